@@ -1,0 +1,66 @@
+# trine_kernel(<target> <name> <header> [LANES <n>] [REGISTERS <n>] [DEFINE <definition>...])
+#
+# Compiles a header in the kernel dialect for every backend, and embeds the results in <target> as
+# the kernel <name>. See docs/kernels.md.
+#
+#   LANES      lanes in a team on a GPU; without it a team is one warp
+#   REGISTERS  the most registers that a CUDA thread may use
+#   DEFINE     preprocessor definitions, for building one header in several variants
+
+if(TRINE_VULKAN)
+    find_program(GLSLC glslc REQUIRED)
+    find_program(SPIRV_OPT spirv-opt REQUIRED)
+    find_program(SPIRV_VAL spirv-val REQUIRED)
+endif()
+
+# Reassociation lets sums vectorise. Infinities and NaNs keep their meaning.
+set(TRINE_CPU_MATH -fno-math-errno -fno-trapping-math -fno-signed-zeros -fassociative-math -ffp-contract=fast)
+# Division and square root to two units in the last place, which is all that Vulkan promises.
+set(TRINE_CUDA_MATH --ftz=true --prec-div=false --prec-sqrt=false)
+
+function(trine_kernel target name header)
+    cmake_parse_arguments(PARSE_ARGV 3 kernel "" "LANES;REGISTERS" "DEFINE")
+    if(NOT kernel_LANES)
+        set(kernel_LANES 0)
+    endif()
+    set(stem ${CMAKE_CURRENT_BINARY_DIR}/kernels/${name})
+    file(RELATIVE_PATH header ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${header})
+    set(definitions KERNEL_NAME=${name} TEAM_SIZE=${kernel_LANES} ${kernel_DEFINE})
+    set(source "#include \"compute/dialect/begin.h\"
+#include \"${header}\"
+#include \"compute/dialect/end.h\"
+")
+
+    file(CONFIGURE OUTPUT ${stem}.cpp CONTENT "${source}")
+    set_source_files_properties(${stem}.cpp PROPERTIES
+        COMPILE_DEFINITIONS "${definitions}" COMPILE_OPTIONS "${TRINE_CPU_MATH}")
+    configure_file(${PROJECT_SOURCE_DIR}/cmake/kernel_image.cpp.in ${stem}_image.cpp)
+    target_sources(${target} PRIVATE ${stem}.cpp ${stem}_image.cpp)
+
+    if(TRINE_CUDA)
+        set(options -lineinfo ${TRINE_CUDA_MATH})
+        if(kernel_REGISTERS)
+            list(APPEND definitions MAX_REGISTERS=${kernel_REGISTERS})
+        endif()
+        file(CONFIGURE OUTPUT ${stem}.cu CONTENT "${source}")
+        set_source_files_properties(${stem}.cu PROPERTIES
+            COMPILE_DEFINITIONS "${definitions}" COMPILE_OPTIONS "${options}")
+        target_sources(${target} PRIVATE ${stem}.cu)
+    endif()
+
+    if(TRINE_VULKAN)
+        file(CONFIGURE OUTPUT ${stem}.comp CONTENT "${source}")
+        list(TRANSFORM definitions PREPEND -D)
+        # No -O: older glslc miscompiles with it, and drivers optimise anyway. Dead code must go,
+        # because unused shared arrays count against the device's limit.
+        add_custom_command(OUTPUT ${stem}.spv.inc
+            COMMAND ${GLSLC} -std=460 --target-env=vulkan1.2 -Werror -I${PROJECT_SOURCE_DIR} ${definitions}
+                    -MD -MF ${stem}.d -MT ${stem}.spv.inc ${stem}.comp -o ${stem}.spv
+            COMMAND ${SPIRV_OPT} --scalar-block-layout --eliminate-dead-functions
+                    --eliminate-dead-code-aggressive ${stem}.spv -o ${stem}.spv
+            COMMAND ${SPIRV_VAL} --scalar-block-layout --target-env vulkan1.2 ${stem}.spv
+            COMMAND ${CMAKE_COMMAND} -DFILE=${stem}.spv -P ${PROJECT_SOURCE_DIR}/cmake/EmbedWords.cmake
+            DEPENDS ${stem}.comp DEPFILE ${stem}.d COMMENT "Building SPIR-V for ${name}" VERBATIM)
+        target_sources(${target} PRIVATE ${stem}.spv.inc)
+    endif()
+endfunction()

@@ -1,0 +1,53 @@
+# Compilers, flags and the shape of a Trine library.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+if(TRINE_CUDA)
+    find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin)
+    if(CMAKE_CUDA_COMPILER)
+        set(CMAKE_CUDA_ARCHITECTURES "80-real;90" CACHE STRING "GPUs to compile for; the PTX serves newer ones")
+        enable_language(CUDA)
+        find_package(CUDAToolkit 12 REQUIRED)
+        set(CMAKE_CUDA_STANDARD 20)
+        if(CMAKE_VERSION VERSION_LESS 3.25.2)  # these do not know nvcc's flag
+            set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+            set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+        endif()
+    else()
+        message(STATUS "nvcc was not found: building without the CUDA backend")
+        set(TRINE_CUDA OFF)
+    endif()
+endif()
+
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
+if(TRINE_WERROR)
+    add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
+endif()
+if(TRINE_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_compile_definitions(TRINE_SANITIZE _GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+# trine_library(<folder> <source>...) makes Trine::<folder>.
+#
+# The target sees a private include root that links to its own folder alone, and inherits the roots
+# of what it links. So an #include from a higher floor does not compile.
+function(trine_library folder)
+    set(root ${PROJECT_BINARY_DIR}/include/${folder})
+    file(MAKE_DIRECTORY ${root})
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/${folder} SYMBOLIC)
+    add_library(trine_${folder} STATIC ${ARGN})
+    add_library(Trine::${folder} ALIAS trine_${folder})
+    target_include_directories(trine_${folder} PUBLIC ${root})
+endfunction()

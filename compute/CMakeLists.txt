@@ -1,0 +1,24 @@
+find_package(fmt REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+trine_library(compute devices.cpp queue.cpp cpu/cpu_device.cpp)
+target_link_libraries(trine_compute PUBLIC fmt::fmt PRIVATE OpenMP::OpenMP_CXX)
+
+if(TRINE_CUDA)
+    target_sources(trine_compute PRIVATE cuda/cuda_device.cpp)
+    string(REGEX MATCHALL "[0-9]+" architectures "${CMAKE_CUDA_ARCHITECTURES}")
+    list(SORT architectures COMPARE NATURAL)
+    list(APPEND architectures 0)  # "native" names none
+    list(GET architectures 0 oldest)
+    target_compile_definitions(trine_compute PRIVATE TRINE_CUDA TRINE_OLDEST_CUDA_ARCHITECTURE=${oldest})
+    target_link_libraries(trine_compute PRIVATE CUDA::cudart_static)
+endif()
+
+if(TRINE_VULKAN)
+    find_path(VOLK_INCLUDE_DIR volk.h REQUIRED)
+    target_sources(trine_compute PRIVATE
+        vulkan/instance.cpp vulkan/vulkan_device.cpp vulkan/vulkan_memory.cpp vulkan/vulkan_queue.cpp)
+    target_compile_definitions(trine_compute PRIVATE TRINE_VULKAN)
+    target_include_directories(trine_compute SYSTEM PRIVATE ${VOLK_INCLUDE_DIR})
+    target_link_libraries(trine_compute PRIVATE ${CMAKE_DL_LIBS})
+endif()

@@ -1,0 +1,181 @@
+// The CPU backend: a team is one OpenMP thread, and work runs as it is queued.
+#include <omp.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+#include <cstring>
+#include <fstream>
+#include <new>
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+#include "compute/backends.h"
+#include "compute/queue.h"
+
+namespace trine {
+namespace {
+
+constexpr std::size_t cache_line = 64;
+constexpr std::size_t max_scratch_bytes = std::size_t{1} << 30;
+
+std::string processor_name() {
+    std::ifstream file("/proc/cpuinfo");
+    for (std::string line; std::getline(file, line);) {
+        const std::size_t colon = line.find(": ");
+        if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+    }
+    return "CPU";
+}
+
+/// The widest of the instruction sets that dialect/end.h builds and this processor has.
+std::string_view simd_name() {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512vl")) return "AVX-512";
+    return __builtin_cpu_supports("avx2") ? "AVX2" : "SSE2";
+#else
+    return "baseline SIMD";
+#endif
+}
+
+/// Flushes denormal floats to zero on this thread, as GPUs do. Decaying forces would otherwise crawl.
+class FlushDenormals {
+#ifdef __x86_64__
+public:
+    FlushDenormals() { _mm_setcsr(saved_ | flush_results | flush_operands); }
+    FlushDenormals(const FlushDenormals&) = delete;
+    FlushDenormals& operator=(const FlushDenormals&) = delete;
+    ~FlushDenormals() { _mm_setcsr(saved_); }
+
+private:
+    static constexpr unsigned flush_results = 0x8000, flush_operands = 0x40;
+    unsigned saved_ = _mm_getcsr();
+#endif
+};
+
+/// Linux grants more memory than it has and later kills the process, so we keep count ourselves.
+class CpuMemory final : public Memory {
+public:
+    CpuMemory(const DeviceInfo& device, std::size_t bytes) : bytes_(bytes) {
+        if (in_use.fetch_add(bytes) + bytes <= device.memory_bytes) {
+            data_ = operator new(bytes, std::align_val_t(cache_line), std::nothrow);
+        }
+        if (data_ == nullptr) {
+            in_use -= bytes;
+            throw out_of_memory(device, bytes);
+        }
+    }
+    CpuMemory(const CpuMemory&) = delete;
+    CpuMemory& operator=(const CpuMemory&) = delete;
+    ~CpuMemory() override {
+        operator delete(data_, std::align_val_t(cache_line));
+        in_use -= bytes_;
+    }
+
+    [[nodiscard]] void* address() const override { return data_; }
+
+private:
+    static inline std::atomic<std::size_t> in_use = 0;
+    std::size_t bytes_;
+    void* data_ = nullptr;
+};
+
+struct CpuSequence final : Sequence {
+    std::vector<std::function<void()>> steps;
+};
+
+class CpuQueue final : public Queue {
+public:
+    CpuQueue(std::shared_ptr<Device> device, int threads) : Queue(std::move(device)), threads_(threads) {}
+
+private:
+    void run_teams(const KernelImage& image, Grid grid, const void* arguments) {
+        constexpr std::size_t line_floats = cache_line / sizeof(float);
+        const int threads = std::min(threads_, grid.teams);
+        const std::size_t stride = (std::size_t(grid.scratch_floats) / line_floats + 1) * line_floats;
+        if (scratch_.size() < stride * threads) scratch_ = Buffer<float>(device(), stride * threads);
+
+#pragma omp parallel num_threads(threads) if (threads > 1)
+        {
+            [[maybe_unused]] const FlushDenormals flush;
+            float* scratch = scratch_.ptr().at + stride * omp_get_thread_num();
+#pragma omp for schedule(guided) nowait
+            for (int team = 0; team < grid.teams; ++team) image.cpu(arguments, team, scratch);
+        }
+    }
+
+    void launch(const Launch& work) override {
+        if (!recording()) return run_teams(*work.image, work.grid, work.arguments.data());
+        sequence_->steps.emplace_back([this, image = work.image, grid = work.grid,
+                                       arguments = std::vector(work.arguments.begin(), work.arguments.end())] {
+            run_teams(*image, grid, arguments.data());
+        });
+    }
+
+    double timed_launch(const Launch& work) override {
+        const auto start = std::chrono::steady_clock::now();
+        launch(work);
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    }
+
+    template <class Step>
+    void run_or_record(const Step& step) {
+        if (!recording()) return step();
+        sequence_->steps.emplace_back(step);
+    }
+
+    void zero_bytes(Memory& memory, std::size_t bytes) override {
+        run_or_record([to = memory.address(), bytes] { std::memset(to, 0, bytes); });
+    }
+    void copy_bytes(Memory& to, const Memory& from, std::size_t bytes) override {
+        run_or_record([target = to.address(), source = from.address(), bytes] { std::memmove(target, source, bytes); });
+    }
+    void upload_bytes(Memory& to, std::span<const std::byte> from) override {
+        std::memcpy(to.address(), from.data(), from.size());
+    }
+    void download_bytes(std::span<std::byte> to, const Memory& from) override {
+        std::memcpy(to.data(), from.address(), to.size());
+    }
+    void wait() override {}
+
+    void begin_sequence() override { sequence_ = std::make_unique<CpuSequence>(); }
+    std::unique_ptr<Sequence> end_sequence() override { return std::move(sequence_); }
+    void launch_sequence(const Sequence& sequence) override {
+        for (const auto& step : dynamic_cast<const CpuSequence&>(sequence).steps) step();
+    }
+
+    int threads_;
+    Buffer<float> scratch_;  // [thread, stride]
+    std::unique_ptr<CpuSequence> sequence_;
+};
+
+class CpuDevice final : public Device {
+public:
+    CpuDevice(const DeviceInfo& info, int threads) : Device(info), threads_(threads) {}
+
+    std::unique_ptr<Memory> allocate(std::size_t bytes) override { return std::make_unique<CpuMemory>(info(), bytes); }
+    std::unique_ptr<Queue> make_queue() override { return std::make_unique<CpuQueue>(shared_from_this(), threads_); }
+
+private:
+    int threads_;
+};
+
+DeviceInfo describe(int threads) {
+    return {.backend = Backend::cpu,
+            .name = fmt::format("{}, {} thread{}, {}", processor_name(), threads, threads == 1 ? "" : "s", simd_name()),
+            .memory_bytes = std::uint64_t(sysconf(_SC_PHYS_PAGES)) * std::uint64_t(sysconf(_SC_PAGESIZE)),
+            .shared_bytes = max_scratch_bytes};
+}
+
+}  // namespace
+
+Survey survey_cpu() { return {.devices = {describe(omp_get_max_threads())}}; }
+
+std::shared_ptr<Device> open_cpu(int threads) {
+    if (threads <= 0) threads = omp_get_max_threads();
+    return std::make_shared<CpuDevice>(describe(threads), threads);
+}
+
+}  // namespace trine

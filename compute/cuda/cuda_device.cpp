@@ -1,0 +1,194 @@
+// The CUDA backend: a team is a block, a queue is a stream, and a sequence is a graph.
+#include <cuda_runtime_api.h>
+
+#include "compute/backends.h"
+#include "compute/queue.h"
+
+namespace trine {
+namespace {
+
+constexpr int warp_size = 32;
+constexpr std::size_t default_shared_bytes = 48 << 10;  // a kernel must opt in to more
+
+/// Faults inside a kernel poison the whole process's context, so they get their own words.
+bool loses_device(cudaError_t result) {
+    return result == cudaErrorIllegalAddress || result == cudaErrorLaunchFailure || result == cudaErrorLaunchTimeout ||
+           result == cudaErrorIllegalInstruction || result == cudaErrorMisalignedAddress ||
+           result == cudaErrorECCUncorrectable || result == cudaErrorHardwareStackError;
+}
+
+[[noreturn]] void fail(cudaError_t result, std::string_view where) {
+    cudaGetLastError();
+    throw Error("{} on {}: {}", loses_device(result) ? "the CUDA device was lost" : "CUDA failed", where,
+                cudaGetErrorString(result));
+}
+
+template <auto Destroy>
+struct Destroyer {
+    void operator()(auto* handle) const { Destroy(handle); }
+};
+
+template <class Handle, auto Destroy>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>;
+
+class CudaMemory final : public Memory {
+public:
+    CudaMemory(const DeviceInfo& device, std::size_t bytes) {
+        void* data = nullptr;
+        cudaError_t result = cudaSetDevice(device.index);
+        if (result == cudaSuccess) result = cudaMalloc(&data, bytes);
+        if (result == cudaErrorMemoryAllocation) {
+            cudaGetLastError();
+            throw out_of_memory(device, bytes);
+        }
+        if (result != cudaSuccess) fail(result, device.name);
+        data_.reset(data);
+    }
+
+    [[nodiscard]] void* address() const override { return data_.get(); }
+
+private:
+    Owned<void*, cudaFree> data_;
+};
+
+struct CudaSequence final : Sequence {
+    Owned<cudaGraphExec_t, cudaGraphExecDestroy> graph;
+};
+
+class CudaQueue final : public Queue {
+public:
+    explicit CudaQueue(std::shared_ptr<Device> owner) : Queue(std::move(owner)) {
+        check(cudaSetDevice(device().info().index));
+        cudaStream_t created = nullptr;
+        check(cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking));
+        stream_.reset(created);
+        for (auto* event : {&start_, &stop_}) {
+            cudaEvent_t handle = nullptr;
+            check(cudaEventCreate(&handle));
+            event->reset(handle);
+        }
+    }
+
+private:
+    void check(cudaError_t result) const {
+        if (result != cudaSuccess) fail(result, whereabouts());
+    }
+
+    /// The stream, with its device made current on this thread.
+    cudaStream_t stream() {
+        check(cudaSetDevice(device().info().index));
+        return stream_.get();
+    }
+
+    void allow_all_shared_memory(const void* entry) {
+        cudaFuncAttributes attributes{};
+        check(cudaFuncGetAttributes(&attributes, entry));
+        const auto most = int(device().info().shared_bytes - attributes.sharedSizeBytes);
+        check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, most));
+    }
+
+    void launch(const Launch& work) override {
+        cudaStream_t on = stream();
+        const void* entry = work.image->cuda();
+        const std::size_t scratch_bytes = sizeof(float) * std::size_t(work.grid.scratch_floats);
+        if (scratch_bytes > default_shared_bytes / 2) allow_all_shared_memory(entry);
+
+        void* arguments[] = {const_cast<std::byte*>(work.arguments.data())};
+        const int lanes = work.image->lanes > 0 ? work.image->lanes : warp_size;
+        check(cudaLaunchKernel(entry, dim3(work.grid.teams), dim3(lanes), arguments, scratch_bytes, on));
+    }
+
+    double timed_launch(const Launch& work) override {
+        check(cudaEventRecord(start_.get(), stream()));
+        launch(work);
+        check(cudaEventRecord(stop_.get(), stream()));
+        wait();
+        float milliseconds = 0;
+        check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()));
+        return 1e-3 * milliseconds;
+    }
+
+    void zero_bytes(Memory& memory, std::size_t bytes) override {
+        check(cudaMemsetAsync(memory.address(), 0, bytes, stream()));
+    }
+    void copy_bytes(Memory& to, const Memory& from, std::size_t bytes) override {
+        check(cudaMemcpyAsync(to.address(), from.address(), bytes, cudaMemcpyDeviceToDevice, stream()));
+    }
+    void upload_bytes(Memory& to, std::span<const std::byte> from) override {
+        check(cudaMemcpyAsync(to.address(), from.data(), from.size(), cudaMemcpyHostToDevice, stream()));
+        wait();
+    }
+    void download_bytes(std::span<std::byte> to, const Memory& from) override {
+        check(cudaMemcpyAsync(to.data(), from.address(), to.size(), cudaMemcpyDeviceToHost, stream()));
+        wait();
+    }
+    void wait() override { check(cudaStreamSynchronize(stream())); }
+
+    void begin_sequence() override { check(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeRelaxed)); }
+
+    std::unique_ptr<Sequence> end_sequence() override {
+        cudaGraph_t captured = nullptr;
+        check(cudaStreamEndCapture(stream(), &captured));
+        const Owned<cudaGraph_t, cudaGraphDestroy> graph(captured);
+        cudaGraphExec_t executable = nullptr;
+        check(cudaGraphInstantiateWithFlags(&executable, graph.get(), 0));
+        auto sequence = std::make_unique<CudaSequence>();
+        sequence->graph.reset(executable);
+        return sequence;
+    }
+
+    void launch_sequence(const Sequence& sequence) override {
+        check(cudaGraphLaunch(dynamic_cast<const CudaSequence&>(sequence).graph.get(), stream()));
+    }
+
+    Owned<cudaStream_t, cudaStreamDestroy> stream_;
+    Owned<cudaEvent_t, cudaEventDestroy> start_, stop_;
+};
+
+class CudaDevice final : public Device {
+public:
+    using Device::Device;
+
+    std::unique_ptr<Memory> allocate(std::size_t bytes) override { return std::make_unique<CudaMemory>(info(), bytes); }
+    std::unique_ptr<Queue> make_queue() override { return std::make_unique<CudaQueue>(shared_from_this()); }
+};
+
+std::string explain(cudaError_t result) {
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    if (driver == 0) return "no NVIDIA driver is installed";
+    if (result != cudaErrorInsufficientDriver) return cudaGetErrorString(result);
+    return fmt::format("the NVIDIA driver supports CUDA {}, and this build needs CUDA {}", driver / 1000,
+                       CUDART_VERSION / 1000);
+}
+
+}  // namespace
+
+Survey survey_cuda() {
+    int count = 0;
+    if (const cudaError_t result = cudaGetDeviceCount(&count); result != cudaSuccess) {
+        return {.problem = explain(result)};
+    }
+    Survey found;
+    for (int index = 0; index < count; ++index) {
+        cudaDeviceProp properties{};
+        if (const cudaError_t result = cudaGetDeviceProperties(&properties, index); result != cudaSuccess) {
+            found.problem = fmt::format("device {}: {}", index, cudaGetErrorString(result));
+        } else if (10 * properties.major + properties.minor < TRINE_OLDEST_CUDA_ARCHITECTURE) {
+            found.problem = fmt::format("{} is older than this build's GPUs; rebuild with CMAKE_CUDA_ARCHITECTURES={}{}",
+                                        properties.name, properties.major, properties.minor);
+        } else {
+            found.devices.push_back({.backend = Backend::cuda,
+                                     .index = index,
+                                     .name = properties.name,
+                                     .memory_bytes = properties.totalGlobalMem,
+                                     .shared_bytes = properties.sharedMemPerBlockOptin,
+                                     .integrated = properties.integrated != 0});
+        }
+    }
+    return found;
+}
+
+std::shared_ptr<Device> open_cuda(const DeviceInfo& info) { return std::make_shared<CudaDevice>(info); }
+
+}  // namespace trine

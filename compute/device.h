@@ -1,0 +1,77 @@
+// Finding and opening devices.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace trine {
+
+class Queue;
+
+enum class Backend { cuda, vulkan, cpu };
+
+std::string_view name_of(Backend backend);
+
+/// Reads "cuda", "vulkan" or "cpu"; "auto" gives nothing.
+std::optional<Backend> parse_backend(std::string_view name);
+
+struct DeviceInfo {
+    Backend backend = Backend::cpu;
+    int index = 0;  ///< among the devices of its backend
+    std::string name;
+    std::uint64_t memory_bytes = 0;
+    std::size_t shared_bytes = 0;  ///< the most shared memory that one team can have
+    bool software = false;         ///< a GPU interface emulated on the CPU, such as lavapipe
+    bool integrated = false;       ///< a GPU that shares the host's memory
+    bool caps_loops = false;       ///< ends loops after 65,535 iterations, as lavapipe did before Mesa 25
+};
+
+/// Untyped device memory. Use Buffer.
+class Memory {
+public:
+    virtual ~Memory() = default;
+    /// The address that kernels use. The host may not dereference it.
+    [[nodiscard]] virtual void* address() const = 0;
+};
+
+/// One GPU, or the CPU's cores. Its memory and queues keep it alive, and any thread may use it.
+class Device : public std::enable_shared_from_this<Device> {
+public:
+    explicit Device(DeviceInfo info) : info_(std::move(info)) {}
+    Device(const Device&) = delete;
+    Device& operator=(const Device&) = delete;
+    virtual ~Device() = default;
+
+    [[nodiscard]] const DeviceInfo& info() const { return info_; }
+
+    /// Uninitialised memory, aligned to at least 64 bytes. Throws Error if there is no room.
+    virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
+    virtual std::unique_ptr<Queue> make_queue() = 0;
+
+private:
+    DeviceInfo info_;
+};
+
+/// What one backend offers on this machine.
+struct Survey {
+    std::vector<DeviceInfo> devices;
+    std::string problem;  ///< why there are no devices, or why some were left out
+};
+
+Survey survey(Backend backend);
+
+struct DeviceChoice {
+    std::optional<Backend> backend;  ///< by default the fastest real device; never software Vulkan
+    std::optional<int> index;
+    int threads = 0;  ///< for the CPU; 0 means one per core
+};
+
+/// A backend or index that is named and missing is an InputError, never a fallback.
+std::shared_ptr<Device> open_device(const DeviceChoice& choice = {});
+
+}  // namespace trine

@@ -1,0 +1,84 @@
+#include <algorithm>
+
+#include "compute/backends.h"
+
+namespace trine {
+
+#ifndef TRINE_CUDA
+Survey survey_cuda() { return {.problem = "this build has no CUDA backend; install the CUDA Toolkit and rebuild"}; }
+std::shared_ptr<Device> open_cuda(const DeviceInfo& /*info*/) { throw Error("{}", survey_cuda().problem); }
+#endif
+
+#ifndef TRINE_VULKAN
+Survey survey_vulkan() { return {.problem = "this build has no Vulkan backend; rebuild with TRINE_VULKAN=ON"}; }
+std::shared_ptr<Device> open_vulkan(const DeviceInfo& /*info*/) { throw Error("{}", survey_vulkan().problem); }
+#endif
+
+namespace {
+
+constexpr Backend fastest_first[] = {Backend::cuda, Backend::vulkan, Backend::cpu};
+
+std::optional<DeviceInfo> best_of(std::vector<DeviceInfo> devices, std::optional<int> index) {
+    if (index) std::erase_if(devices, [&](const DeviceInfo& device) { return device.index != *index; });
+    if (devices.empty()) return std::nullopt;
+    return std::ranges::min(devices, {}, [](const DeviceInfo& d) { return std::pair(d.software, d.integrated); });
+}
+
+DeviceInfo choose(const DeviceChoice& choice) {
+    if (choice.backend) {
+        const std::string_view name = name_of(*choice.backend);
+        const Survey found = survey(*choice.backend);
+        if (found.devices.empty()) throw InputError("the {} backend is not available: {}", name, found.problem);
+        if (auto device = best_of(found.devices, choice.index)) return *device;
+        throw InputError("there is no {} device {}; `trine devices` lists them", name, choice.index.value_or(0));
+    }
+    for (const Backend backend : fastest_first) {
+        const auto device = best_of(survey(backend).devices, choice.index);
+        if (device && !device->software) return *device;
+    }
+    throw InputError("no backend has a device {}; `trine devices` lists them", choice.index.value_or(0));
+}
+
+}  // namespace
+
+std::string_view name_of(Backend backend) {
+    switch (backend) {
+        case Backend::cuda: return "cuda";
+        case Backend::vulkan: return "vulkan";
+        default: return "cpu";
+    }
+}
+
+std::optional<Backend> parse_backend(std::string_view name) {
+    for (const Backend backend : fastest_first) {
+        if (name == name_of(backend)) return backend;
+    }
+    if (name == "auto") return std::nullopt;
+    throw InputError("unknown backend '{}'; choose auto, cuda, vulkan or cpu", name);
+}
+
+Survey survey(Backend backend) {
+    switch (backend) {
+        case Backend::cuda: return survey_cuda();
+        case Backend::vulkan: return survey_vulkan();
+        default: return survey_cpu();
+    }
+}
+
+std::shared_ptr<Device> open_device(const DeviceChoice& choice) {
+    const DeviceInfo info = choose(choice);
+    switch (info.backend) {
+        case Backend::cuda: return open_cuda(info);
+        case Backend::vulkan: return open_vulkan(info);
+        default: return open_cpu(choice.threads);
+    }
+}
+
+Error out_of_memory(const DeviceInfo& device, std::size_t bytes) {
+    constexpr double gibibyte = 1 << 30;
+    return Error("out of memory on {} ({}): no room for a buffer of {:.2f} GiB; the device has {:.1f} GiB in all",
+                 device.name, name_of(device.backend), double(bytes) / gibibyte,
+                 double(device.memory_bytes) / gibibyte);
+}
+
+}  // namespace trine

@@ -1,0 +1,69 @@
+// The dialect on the CPU: a team is one thread, and its lane loops are the SIMD loops.
+#pragma once
+
+#include <atomic>
+
+#include "compute/dialect/half.h"
+
+#define FN inline
+#define UNROLL _Pragma("GCC unroll 32")
+#ifdef __clang__
+#define FOR_LANES(i, begin, end) for (int i = (begin), i##_end = (end); (i) < i##_end; ++(i))
+#else
+#define FOR_LANES(i, begin, end) _Pragma("GCC ivdep") for (int i = (begin), i##_end = (end); i < i##_end; ++i)
+#endif
+#define FOR_OWNED(k, count) for (int k = 0; (k) < (count); ++(k))
+
+// A member, so it lives on the thread's stack. As thread_local it would cost a call per access in a shared library.
+#define SHARED(T, name, count) alignas(64) T name[count];
+
+namespace trine::kernel {
+
+constexpr int WARP = 1;
+constexpr int LANES = 1;
+
+struct TeamBase {
+    float* scratch;
+    int team_index;
+
+    [[nodiscard]] int team() const { return team_index; }
+
+    [[nodiscard]] vec4 scratch_load4(int at) const {
+        return {scratch[at], scratch[at + 1], scratch[at + 2], scratch[at + 3]};
+    }
+
+    void scratch_store4(int at, vec4 v) const {
+        scratch[at] = v.x;
+        scratch[at + 1] = v.y;
+        scratch[at + 2] = v.z;
+        scratch[at + 3] = v.w;
+    }
+};
+
+FN int lane() { return 0; }
+FN void team_sync() {}
+FN uint warp_ballot(bool vote) { return vote ? 1 : 0; }
+FN int warp_prefix(int /*x*/) { return 0; }
+
+template <class T>
+FN T warp_read(T x, int /*from*/) {
+    return x;
+}
+
+template <class T>
+FN T warp_sum(T x) {
+    return x;
+}
+
+template <class T>
+FN T atomic_add(T& target, T x) {
+    return std::atomic_ref(target).fetch_add(x, std::memory_order_relaxed);
+}
+
+/// Volatile, or the vectoriser may scatter colliding updates and lose some.
+template <class T>
+FN void team_add(T& target, T x) {
+    *static_cast<volatile T*>(&target) = target + x;
+}
+
+}  // namespace trine::kernel

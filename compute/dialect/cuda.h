@@ -1,0 +1,70 @@
+// The dialect on CUDA: a team is a block.
+#pragma once
+
+#include "compute/dialect/half.h"
+
+#define FN __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
+#define FOR_LANES(i, begin, end) \
+    _Pragma("unroll 1") for (int i = (begin) + lane(), i##_end = (end); i < i##_end; i += LANES)
+#define FOR_OWNED(k, count) UNROLL for (int k = 0; k < (count); ++k)
+
+// A data member cannot be __shared__, so it points to a function's array that is.
+#define SHARED(T, name, count)             \
+    static FN T* name##_storage() {        \
+        __shared__ T storage[count];       \
+        return storage;                    \
+    }                                      \
+    T* const name = name##_storage();
+
+namespace trine::kernel {
+
+constexpr int WARP = 32;
+constexpr int LANES = TEAM_SIZE > 0 ? TEAM_SIZE : WARP;
+constexpr uint whole_warp = ~0U;
+
+extern __shared__ __align__(16) float scratch[];
+
+struct TeamBase {};
+
+FN int lane() { return int(threadIdx.x); }
+FN int team() { return int(blockIdx.x); }
+
+FN void team_sync() { LANES == WARP ? __syncwarp() : __syncthreads(); }
+
+FN uint warp_ballot(bool vote) { return __ballot_sync(whole_warp, vote); }
+
+template <class T>
+FN T warp_read(T x, int from) {
+    return __shfl_sync(whole_warp, x, from);
+}
+
+template <class T>
+FN T warp_sum(T x) {
+    UNROLL for (int distance = WARP / 2; distance > 0; distance /= 2) x += __shfl_xor_sync(whole_warp, x, distance);
+    return x;
+}
+
+FN int warp_prefix(int x) {
+    int inclusive = x;
+    UNROLL for (int distance = 1; distance < WARP; distance *= 2) {
+        const int below = __shfl_up_sync(whole_warp, inclusive, distance);
+        if (lane() % WARP >= distance) inclusive += below;
+    }
+    return inclusive - x;
+}
+
+template <class T>
+FN T atomic_add(T& target, T x) {
+    return atomicAdd(&target, x);
+}
+
+template <class T>
+FN void team_add(T& target, T x) {
+    atomicAdd(&target, x);
+}
+
+FN vec4 scratch_load4(int at) { return reinterpret_cast<const vec4&>(scratch[at]); }
+FN void scratch_store4(int at, vec4 v) { reinterpret_cast<vec4&>(scratch[at]) = v; }
+
+}  // namespace trine::kernel

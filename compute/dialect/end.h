@@ -1,0 +1,57 @@
+// Comes after every kernel: the entry point that calls its run().
+// clang-format off
+#ifndef __cplusplus
+
+void main() {
+    run();
+    // Once old lavapipe has hit its cap on iterations, every loop makes a single trip.
+    if (WATCH_LOOPS) {
+        int trips = 0;
+        for (int left = watchdog.trips; left > 0; left >>= 1) ++trips;
+        if (trips != watchdog.trips) watchdog.cut_short = 1;
+    }
+}
+
+#else
+};  // struct Team
+// clang-format on
+
+#define TRINE_JOIN(a, b) a##b
+#define TRINE_ENTRY(name, suffix) TRINE_JOIN(name, suffix)
+
+#ifdef __CUDACC__
+
+#ifdef MAX_REGISTERS
+#define TRINE_BOUNDS __launch_bounds__(LANES, 65536 / (MAX_REGISTERS * LANES))
+#else
+#define TRINE_BOUNDS __launch_bounds__(LANES)
+#endif
+
+__global__ TRINE_BOUNDS void KERNEL_NAME(const __grid_constant__ Team::Arguments args) { Team(args).run(); }
+
+}  // namespace
+
+const void* TRINE_ENTRY(KERNEL_NAME, _cuda)() { return reinterpret_cast<const void*>(KERNEL_NAME); }
+
+#else
+
+// One copy for each SIMD width; the loader picks the widest that the processor has.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(TRINE_SANITIZE)
+[[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"), gnu::flatten]]
+#endif
+void run_team(const Team::Arguments& args, int index, float* scratch) {
+    Team team(args);
+    team.scratch = scratch;
+    team.team_index = index;
+    team.run();
+}
+
+}  // namespace
+
+void TRINE_ENTRY(KERNEL_NAME, _cpu)(const void* arguments, int team, float* scratch) {
+    run_team(*static_cast<const Team::Arguments*>(arguments), team, scratch);
+}
+
+#endif
+}  // namespace trine::kernel
+#endif

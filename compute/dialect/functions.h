@@ -1,0 +1,48 @@
+// GLSL's built-in functions, for the two C++ builds of a kernel.
+#pragma once
+
+#include <cmath>
+
+#include "compute/dialect/types.h"
+
+namespace trine::kernel {
+
+#ifdef __CUDACC__
+#define TRINE_BUILTIN __device__ __forceinline__
+TRINE_BUILTIN float min(float a, float b) { return fminf(a, b); }
+TRINE_BUILTIN float max(float a, float b) { return fmaxf(a, b); }
+TRINE_BUILTIN float inversesqrt(float x) { return rsqrtf(x); }
+TRINE_BUILTIN float pow(float x, float y) { return __powf(x, y); }
+TRINE_BUILTIN int bitCount(uint x) { return __popc(x); }
+TRINE_BUILTIN int findLSB(uint x) { return __ffs(int(x)) - 1; }
+TRINE_BUILTIN int floatBitsToInt(float x) { return __float_as_int(x); }
+TRINE_BUILTIN float intBitsToFloat(int x) { return __int_as_float(x); }
+#else
+#define TRINE_BUILTIN TRINE_INLINE
+TRINE_BUILTIN float min(float a, float b) { return a < b ? a : b; }
+TRINE_BUILTIN float max(float a, float b) { return a > b ? a : b; }
+TRINE_BUILTIN float inversesqrt(float x) { return 1.0f / sqrtf(x); }
+TRINE_BUILTIN float pow(float x, float y) { return powf(x, y); }
+TRINE_BUILTIN int bitCount(uint x) { return __builtin_popcount(x); }
+TRINE_BUILTIN int findLSB(uint x) { return __builtin_ffs(int(x)) - 1; }
+TRINE_BUILTIN int floatBitsToInt(float x) { return __builtin_bit_cast(int, x); }
+TRINE_BUILTIN float intBitsToFloat(int x) { return __builtin_bit_cast(float, x); }
+#endif
+
+TRINE_BUILTIN int min(int a, int b) { return a < b ? a : b; }
+TRINE_BUILTIN int max(int a, int b) { return a > b ? a : b; }
+TRINE_BUILTIN int clamp(int x, int low, int high) { return min(max(x, low), high); }
+TRINE_BUILTIN float clamp(float x, float low, float high) { return min(max(x, low), high); }
+TRINE_BUILTIN float abs(float x) { return fabsf(x); }
+TRINE_BUILTIN float floor(float x) { return floorf(x); }
+TRINE_BUILTIN float sqrt(float x) { return sqrtf(x); }
+TRINE_BUILTIN float atan(float y, float x) { return atan2f(y, x); }
+
+TRINE_BUILTIN vec3 abs(vec3 v) { return {abs(v.x), abs(v.y), abs(v.z)}; }
+TRINE_BUILTIN vec3 min(vec3 a, vec3 b) { return {min(a.x, b.x), min(a.y, b.y), min(a.z, b.z)}; }
+TRINE_BUILTIN vec3 max(vec3 a, vec3 b) { return {max(a.x, b.x), max(a.y, b.y), max(a.z, b.z)}; }
+TRINE_BUILTIN vec3 clamp(vec3 v, vec3 low, vec3 high) { return min(max(v, low), high); }
+TRINE_BUILTIN float length(vec3 v) { return sqrt(dot(v, v)); }
+TRINE_BUILTIN vec3 normalize(vec3 v) { return inversesqrt(dot(v, v)) * v; }
+
+}  // namespace trine::kernel

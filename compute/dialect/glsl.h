@@ -1,0 +1,84 @@
+// The dialect on Vulkan: a team is a workgroup. This file is GLSL.
+// clang-format off
+#pragma use_vulkan_memory_model
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_control_flow_attributes : require
+#extension GL_EXT_scalar_block_layout : require
+#extension GL_EXT_shader_atomic_float : require
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+#extension GL_KHR_memory_scope_semantics : require
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_ballot : require
+#extension GL_KHR_shader_subgroup_shuffle : require
+
+#define CONST const
+#define ALIGNED
+#define FN
+#define REF(T) inout T
+#define BEGIN_KERNEL_TYPES
+#define END_KERNEL_TYPES
+#define UNROLL [[unroll]]
+#define FOR_LANES(i, begin, end) [[dont_unroll]] for (int i = (begin) + lane(), i##_end = (end); i < i##_end; i += LANES)
+#define FOR_OWNED(k, count) UNROLL for (int k = 0; k < (count); ++k)
+#define SHARED(T, name, count) shared T name[count];
+
+// Writes through a PTR are nonprivate, so team_sync shows them to the team without giving up the cache.
+#define PTR(T) T##_ptr
+#define CONST_PTR(T) T##_const_ptr
+#define DECLARE_PTR(T, alignment) \
+    layout(buffer_reference, scalar, buffer_reference_align = alignment) nonprivate buffer T##_ptr { T at[]; }; \
+    layout(buffer_reference, scalar, buffer_reference_align = alignment) readonly buffer T##_const_ptr { T at[]; };
+
+DECLARE_PTR(int, 4)
+DECLARE_PTR(uint, 4)
+DECLARE_PTR(float, 4)
+DECLARE_PTR(vec2, 4)
+DECLARE_PTR(vec3, 4)
+DECLARE_PTR(vec4, 16)
+
+#define ARGUMENTS(T) layout(push_constant, scalar) uniform Arguments { T args; };
+#define LARGE_ARGUMENTS(T) layout(binding = 0, scalar) uniform Arguments { T args; };
+layout(binding = 1) buffer Watchdog { int trips; int cut_short; } watchdog;
+
+layout(local_size_x_id = 0) in;
+layout(constant_id = 1) const int WARP = 32;
+layout(constant_id = 2) const int SCRATCH_FLOATS = 1;
+layout(constant_id = 3) const bool WATCH_LOOPS = false;
+#if TEAM_SIZE > 0
+const int LANES = TEAM_SIZE;
+#else
+const int LANES = WARP;
+#endif
+const uint TEAMS_PER_ROW = 32768u;
+
+shared float scratch[SCRATCH_FLOATS];
+
+int lane() { return int(gl_LocalInvocationIndex); }
+int team() { return int(gl_WorkGroupID.y * TEAMS_PER_ROW + gl_WorkGroupID.x); }
+
+#if TEAM_SIZE > 0
+#define TEAM_SCOPE gl_ScopeWorkgroup
+#else
+#define TEAM_SCOPE gl_ScopeSubgroup
+#endif
+
+void team_sync() {
+    controlBarrier(TEAM_SCOPE, TEAM_SCOPE, gl_StorageSemanticsBuffer | gl_StorageSemanticsShared,
+                   gl_SemanticsAcquireRelease | gl_SemanticsMakeAvailable | gl_SemanticsMakeVisible);
+}
+
+uint warp_ballot(bool vote) { return subgroupBallot(vote).x; }
+#define warp_read(x, from) subgroupShuffle(x, uint(from))
+#define warp_sum subgroupAdd
+#define warp_prefix subgroupExclusiveAdd
+
+// Macros, because a function would get a copy of its target.
+#define atomic_add(target, x) atomicAdd(target, x, gl_ScopeQueueFamily, 0, 0)
+#define team_add(target, x) atomicAdd(target, x, gl_ScopeWorkgroup, 0, 0)
+
+vec4 scratch_load4(int at) { return vec4(scratch[at], scratch[at + 1], scratch[at + 2], scratch[at + 3]); }
+void scratch_store4(int at, vec4 v) { scratch[at] = v.x; scratch[at + 1] = v.y; scratch[at + 2] = v.z; scratch[at + 3] = v.w; }
+
+#define half2 f16vec2
+#define to_half2 f16vec2
+#define to_vec2 vec2

@@ -1,0 +1,53 @@
+// Collectives over a whole team, written once in the dialect. Every lane must call them.
+
+// Like FOR_LANES, but all lanes make every trip, so the body may call collectives. It must test i < count.
+#define FOR_ROUNDS(i, count) for (int i = lane(), i##_end = (count) + lane(); (i) < i##_end; (i) += LANES)
+
+#if TEAM_SIZE > 0
+CONST int WARPS = LANES / WARP;
+SHARED(float, team_partial_sums, WARPS)
+SHARED(int, team_partial_counts, WARPS)
+#endif
+
+// The sum of x over the team, added in a fixed order.
+FN float team_sum(float x) {
+    float sum = warp_sum(x);
+#if TEAM_SIZE > 0
+    team_sync();
+    if (lane() % WARP == 0) team_partial_sums[lane() / WARP] = sum;
+    team_sync();
+    sum = 0.0f;
+    for (int w = 0; w < WARPS; ++w) sum += team_partial_sums[w];
+#endif
+    return sum;
+}
+
+// Reserves `count` places for this lane at the end of a list, in lane order. Returns the first, and
+// adds the whole team's places to `size`, which must be the same on every lane.
+FN int team_append(int count, REF(int) size) {
+    int below = warp_prefix(count);
+    int in_warp = warp_read(below + count, WARP - 1);
+    int first = size + below;
+#if TEAM_SIZE > 0
+    team_sync();
+    if (lane() % WARP == 0) team_partial_counts[lane() / WARP] = in_warp;
+    team_sync();
+    for (int w = 0; w < WARPS; ++w) {
+        if (w < lane() / WARP) first += team_partial_counts[w];
+        size += team_partial_counts[w];
+    }
+#else
+    size += in_warp;
+#endif
+    return first;
+}
+
+FN bool team_any(bool vote) {
+#if TEAM_SIZE > 0
+    int votes = 0;
+    team_append(int(vote), votes);
+    return votes > 0;
+#else
+    return warp_ballot(vote) != 0u;
+#endif
+}

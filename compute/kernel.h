@@ -1,0 +1,34 @@
+// A compiled kernel, as the host sees it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace trine {
+
+/// One kernel's code for every backend in this build. CMake's trine_kernel makes it.
+struct KernelImage {
+    int lanes = 0;  ///< in a team on a GPU; 0 means one warp
+    void (*cpu)(const void* arguments, int team, float* scratch) = nullptr;
+    const void* (*cuda)() = nullptr;
+    std::span<const std::uint32_t> spirv;
+};
+
+/// A kernel together with the type of its arguments.
+template <class Arguments>
+struct Kernel {
+    const KernelImage* image;
+};
+
+inline constexpr std::size_t small_argument_bytes = 128;  ///< what Vulkan guarantees in push constants
+inline constexpr std::size_t large_argument_bytes = 4096;
+
+}  // namespace trine
+
+/// Declares `trine::kernel::name`, built by trine_kernel. Use it at global scope.
+#define TRINE_DECLARE_KERNEL(name, Arguments)            \
+    namespace trine::kernel {                            \
+    extern const KernelImage name##_image;               \
+    inline constexpr Kernel<Arguments> name{&name##_image}; \
+    }

@@ -1,0 +1,64 @@
+#include "compute/queue.h"
+
+namespace trine {
+
+void Queue::finish() {
+    require_live("finish");
+    wait();
+}
+
+std::unique_ptr<Sequence> Queue::record(const std::function<void()>& work) {
+    require_live("record");
+    begin_sequence();
+    recording_ = true;
+    try {
+        work();
+    } catch (...) {
+        recording_ = false;
+        end_sequence();
+        throw;
+    }
+    recording_ = false;
+    return end_sequence();
+}
+
+void Queue::replay(const Sequence& sequence) {
+    require_live("replay");
+    latest_launch_ = "a recorded sequence";
+    launch_sequence(sequence);
+}
+
+std::string Queue::whereabouts() const {
+    const std::string& name = device_->info().name;
+    return latest_launch_ != nullptr ? fmt::format("{}, at or before '{}'", name, latest_launch_) : name;
+}
+
+void Queue::dispatch(const Launch& work) {
+    const DeviceInfo& info = device_->info();
+    const std::size_t scratch_bytes = sizeof(float) * std::size_t(work.grid.scratch_floats);
+    if (scratch_bytes > info.shared_bytes) {
+        throw Error("'{}' needs {} bytes of shared memory for each team, and {} has {}", work.name, scratch_bytes,
+                    info.name, info.shared_bytes);
+    }
+    if (work.grid.teams <= 0) return;
+
+    latest_launch_ = work.name;
+    if (timing_ && !recording_) {
+        const double seconds = timed_launch(work);
+        KernelTime& time = times_[work.name];
+        time.seconds += seconds;
+        ++time.launches;
+    } else {
+        launch(work);
+    }
+}
+
+void Queue::require_live(const char* action) const {
+    if (recording_) throw Error("cannot {} while recording a sequence", action);
+}
+
+void Queue::require_room(const char* action, std::size_t wanted, std::size_t size) {
+    if (wanted > size) throw Error("cannot {} {} elements: the buffer holds {}", action, wanted, size);
+}
+
+}  // namespace trine

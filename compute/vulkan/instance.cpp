@@ -1,0 +1,199 @@
+#define VOLK_IMPLEMENTATION
+#include "compute/vulkan/instance.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <mutex>
+
+namespace trine::vulkan {
+namespace {
+
+constexpr std::uint32_t widest_warp = 32;                     // a ballot is one word
+constexpr std::uint64_t widest_offset = std::uint64_t{1} << 32;  // shaders index buffers with 32-bit offsets
+constexpr int first_mesa_without_loop_cap = 25;
+
+std::mutex complaint_mutex;
+std::string complaint;
+
+VKAPI_ATTR VkBool32 VKAPI_CALL note_complaint(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,
+                                              VkDebugUtilsMessageTypeFlagsEXT /*type*/,
+                                              const VkDebugUtilsMessengerCallbackDataEXT* data, void* /*user*/) {
+    const std::scoped_lock lock(complaint_mutex);
+    if (complaint.empty()) complaint = data->pMessage;
+    return VK_FALSE;
+}
+
+/// Calls one of Vulkan's count-then-fill functions.
+template <class T, class Function, class... Leading>
+std::vector<T> enumerate(Function function, Leading... leading) {
+    std::uint32_t count = 0;
+    function(leading..., &count, nullptr);
+    std::vector<T> items(count);
+    function(leading..., &count, items.data());
+    items.resize(count);
+    return items;
+}
+
+VkInstance create_instance() {
+    if (volkInitialize() != VK_SUCCESS) throw Error("the Vulkan loader (libvulkan.so.1) is not installed");
+
+    const bool validate = std::getenv("TRINE_VULKAN_VALIDATION") != nullptr;
+    const char* layer = "VK_LAYER_KHRONOS_validation";
+    const char* extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+    const VkApplicationInfo application{
+        .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Trine", .apiVersion = VK_API_VERSION_1_3};
+    const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                    .pApplicationInfo = &application,
+                                    .enabledLayerCount = validate ? 1U : 0U,
+                                    .ppEnabledLayerNames = &layer,
+                                    .enabledExtensionCount = validate ? 1U : 0U,
+                                    .ppEnabledExtensionNames = &extension};
+    VkInstance instance = nullptr;
+    const VkResult result = vkCreateInstance(&info, nullptr, &instance);
+    if (result == VK_ERROR_INCOMPATIBLE_DRIVER) {
+        throw Error("no Vulkan driver could be loaded (NVIDIA's also needs the package libegl1)");
+    }
+    if (result == VK_ERROR_LAYER_NOT_PRESENT) {
+        throw Error("TRINE_VULKAN_VALIDATION is set, and the validation layer is not installed");
+    }
+    check(result, "creating the instance");
+    volkLoadInstance(instance);
+
+    if (validate) {
+        const VkDebugUtilsMessengerCreateInfoEXT listen{
+            .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+            .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+            .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+            .pfnUserCallback = note_complaint};
+        VkDebugUtilsMessengerEXT messenger = nullptr;
+        check(vkCreateDebugUtilsMessengerEXT(instance, &listen, nullptr, &messenger), "starting validation");
+    }
+    return instance;
+}
+
+std::uint32_t compute_family(VkPhysicalDevice handle, std::string_view name) {
+    const auto families = enumerate<VkQueueFamilyProperties>(vkGetPhysicalDeviceQueueFamilyProperties, handle);
+    for (std::uint32_t i = 0; i < families.size(); ++i) {
+        if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0) return i;
+    }
+    throw Error("{} has no compute queue", name);
+}
+
+bool has_extension(VkPhysicalDevice handle, std::string_view name) {
+    const auto all = enumerate<VkExtensionProperties>(vkEnumerateDeviceExtensionProperties, handle, nullptr);
+    return std::ranges::any_of(all, [&](const VkExtensionProperties& one) { return one.extensionName == name; });
+}
+
+/// Lavapipe's driver information reads "Mesa 22.3.6 (LLVM 15.0.6)".
+bool caps_loops(const VkPhysicalDeviceVulkan12Properties& driver) {
+    const std::string_view text = driver.driverInfo;
+    const std::string_view prefix = "Mesa ";
+    return driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && text.starts_with(prefix) &&
+           std::strtol(&driver.driverInfo[prefix.size()], nullptr, 10) < first_mesa_without_loop_cap;
+}
+
+/// Throws Error if the device cannot run our kernels.
+Adapter inspect(VkPhysicalDevice handle, int index) {
+    VkPhysicalDeviceProperties basic{};
+    vkGetPhysicalDeviceProperties(handle, &basic);
+    if (basic.apiVersion < VK_API_VERSION_1_3) throw Error("{} lacks Vulkan 1.3", basic.deviceName);
+
+    VkPhysicalDeviceVulkan13Properties v13{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES};
+    VkPhysicalDeviceVulkan12Properties v12{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES, &v13};
+    VkPhysicalDeviceVulkan11Properties v11{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, &v12};
+    VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &v11};
+    vkGetPhysicalDeviceProperties2(handle, &all);
+
+    constexpr VkSubgroupFeatureFlags collectives = VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT |
+                                                   VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
+    if ((v11.subgroupSupportedOperations & collectives) != collectives) {
+        throw Error("{} lacks subgroup arithmetic, ballots or shuffles", basic.deviceName);
+    }
+    const bool chooses_warp = v13.minSubgroupSize < v13.maxSubgroupSize &&
+                              (v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
+    const std::uint32_t warp =
+        chooses_warp ? std::clamp(widest_warp, v13.minSubgroupSize, v13.maxSubgroupSize) : v11.subgroupSize;
+    if (warp > widest_warp) throw Error("{} has no subgroup size of {} or less", basic.deviceName, widest_warp);
+
+    Adapter found{.info = {.backend = Backend::vulkan,
+                           .index = index,
+                           .name = basic.deviceName,
+                           .shared_bytes = basic.limits.maxComputeSharedMemorySize,
+                           .software = basic.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
+                           .integrated = basic.deviceType == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU,
+                           .caps_loops = caps_loops(v12)},
+                  .handle = handle,
+                  .limits = basic.limits,
+                  .max_buffer_bytes = std::min(v11.maxMemoryAllocationSize, widest_offset),
+                  .queue_family = compute_family(handle, basic.deviceName),
+                  .warp = warp,
+                  .chooses_warp = chooses_warp,
+                  .float_atomics = has_extension(handle, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)};
+    vkGetPhysicalDeviceMemoryProperties(handle, &found.memory);
+    for (std::uint32_t i = 0; i < found.memory.memoryHeapCount; ++i) {
+        const VkMemoryHeap& heap = found.memory.memoryHeaps[i];
+        if ((heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) != 0) {
+            found.info.memory_bytes = std::max(found.info.memory_bytes, heap.size);
+        }
+    }
+    return found;
+}
+
+struct Adapters {
+    std::vector<Adapter> usable;
+    std::string problem;
+};
+
+Adapters find_adapters() {
+    Adapters found;
+    std::vector<VkPhysicalDevice> handles;
+    try {
+        // The instance lives as long as the process: drivers do not survive being unloaded at exit.
+        handles = enumerate<VkPhysicalDevice>(vkEnumeratePhysicalDevices, create_instance());
+        if (handles.empty()) found.problem = "the Vulkan loader found no device";
+    } catch (const Error& error) {
+        found.problem = error.what();
+    }
+    for (VkPhysicalDevice handle : handles) {
+        try {
+            found.usable.push_back(inspect(handle, int(found.usable.size())));
+        } catch (const Error& error) {
+            found.problem = error.what();
+        }
+    }
+    return found;
+}
+
+const Adapters& adapters() {
+    static const Adapters found = find_adapters();
+    return found;
+}
+
+}  // namespace
+
+void check(VkResult result, std::string_view where) {
+    switch (result) {
+        case VK_SUCCESS: return;
+        case VK_ERROR_DEVICE_LOST:
+            throw Error("the Vulkan device was lost ({}): a kernel faulted or ran too long, or the driver was reset",
+                        where);
+        case VK_ERROR_OUT_OF_DEVICE_MEMORY: throw Error("Vulkan ran out of device memory ({})", where);
+        case VK_ERROR_OUT_OF_HOST_MEMORY: throw Error("Vulkan ran out of host memory ({})", where);
+        default: throw Error("Vulkan failed with VkResult {} ({})", int(result), where);
+    }
+}
+
+void check_validation() {
+    const std::scoped_lock lock(complaint_mutex);
+    if (!complaint.empty()) throw Error("Vulkan validation: {}", std::exchange(complaint, {}));
+}
+
+const Adapter& adapter(int index) { return adapters().usable.at(index); }
+
+}  // namespace trine::vulkan
+
+trine::Survey trine::survey_vulkan() {
+    Survey found{.problem = vulkan::adapters().problem};
+    for (const vulkan::Adapter& one : vulkan::adapters().usable) found.devices.push_back(one.info);
+    return found;
+}

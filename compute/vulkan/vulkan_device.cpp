@@ -1,0 +1,132 @@
+#include "compute/vulkan/vulkan_device.h"
+
+#include <algorithm>
+#include <array>
+
+namespace trine::vulkan {
+namespace {
+
+/// Each scratch size is a pipeline of its own, so sizes are rounded up to this many floats.
+constexpr int scratch_granule = 128;
+
+VkDevice create_device(const Adapter& adapter) {
+    VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT};
+    VkPhysicalDeviceVulkan13Features v13{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+                                         adapter.float_atomics ? &atomics : nullptr};
+    VkPhysicalDeviceVulkan12Features v12{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &v13};
+    VkPhysicalDeviceVulkan11Features v11{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &v12};
+    VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &v11};
+    vkGetPhysicalDeviceFeatures2(adapter.handle, &features);
+    if (v12.scalarBlockLayout == VK_FALSE) throw Error("{} lacks scalarBlockLayout", adapter.info.name);
+
+    // Everything that the device offers is on, but for what slows kernels down.
+    features.features.robustBufferAccess = VK_FALSE;
+    v12.bufferDeviceAddressCaptureReplay = VK_FALSE;
+    v13.robustImageAccess = VK_FALSE;
+
+    const float priority = 1;
+    const char* extension = VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME;
+    const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                        .queueFamilyIndex = adapter.queue_family,
+                                        .queueCount = 1,
+                                        .pQueuePriorities = &priority};
+    const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                  .pNext = &features,
+                                  .queueCreateInfoCount = 1,
+                                  .pQueueCreateInfos = &queue,
+                                  .enabledExtensionCount = adapter.float_atomics ? 1U : 0U,
+                                  .ppEnabledExtensionNames = &extension};
+    VkDevice device = nullptr;
+    check(vkCreateDevice(adapter.handle, &info, nullptr, &device), adapter.info.name);
+    return device;
+}
+
+}  // namespace
+
+VulkanDevice::VulkanDevice(const Adapter& adapter)
+    : Device(adapter.info),
+      adapter_(adapter),
+      device_(create_device(adapter)),
+      set_layout_(handle()),
+      pipeline_layout_(handle()) {
+    vkGetDeviceQueue(handle(), adapter.queue_family, 0, &queue_);
+
+    const std::array<VkDescriptorSetLayoutBinding, 2> bindings{
+        {{large_arguments_binding, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT},
+         {watchdog_binding, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT}}};
+    const VkDescriptorSetLayoutCreateInfo set{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                              .bindingCount = bindings.size(),
+                                              .pBindings = bindings.data()};
+    check(vkCreateDescriptorSetLayout(handle(), &set, nullptr, set_layout_.slot()), info().name);
+
+    const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, small_argument_bytes};
+    const VkPipelineLayoutCreateInfo layout{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                            .setLayoutCount = 1,
+                                            .pSetLayouts = set_layout_.slot(),
+                                            .pushConstantRangeCount = 1,
+                                            .pPushConstantRanges = &range};
+    check(vkCreatePipelineLayout(handle(), &layout, nullptr, pipeline_layout_.slot()), info().name);
+}
+
+std::unique_ptr<Memory> VulkanDevice::allocate(std::size_t bytes) {
+    return std::make_unique<VulkanMemory>(std::static_pointer_cast<VulkanDevice>(shared_from_this()), bytes,
+                                          VulkanMemory::Place::device);
+}
+
+VkPipeline VulkanDevice::pipeline(const KernelImage& image, int scratch_floats, std::string_view name) {
+    // Lavapipe is slow to compile and gains nothing from a tight fit.
+    const int most = int(info().shared_bytes / sizeof(float));
+    const int granule = info().software ? most / 2 : scratch_granule;
+    const int rounded = std::clamp((scratch_floats + granule - 1) / granule * granule, 1, most);
+
+    const std::scoped_lock lock(pipelines_mutex_);
+    auto& pipeline = pipelines_.try_emplace({&image, rounded}, handle()).first->second;
+    if (pipeline.get() == VK_NULL_HANDLE) compile(pipeline.slot(), image, rounded, name);
+    return pipeline.get();
+}
+
+void VulkanDevice::compile(VkPipeline* pipeline, const KernelImage& image, std::uint32_t scratch_floats,
+                           std::string_view name) {
+    const std::string where = fmt::format("compiling '{}' for {}", name, info().name);
+    const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                        .codeSize = image.spirv.size_bytes(),
+                                        .pCode = image.spirv.data()};
+    Owned<VkShaderModule, &vkDestroyShaderModule> shader(handle());
+    check(vkCreateShaderModule(handle(), &code, nullptr, shader.slot()), where);
+
+    // In the order of dialect/glsl.h's constant_id.
+    const std::uint32_t lanes = image.lanes > 0 ? image.lanes : adapter_.warp;
+    const std::array<std::uint32_t, 4> constants{lanes, adapter_.warp, scratch_floats, info().software ? 1U : 0U};
+    std::array<VkSpecializationMapEntry, constants.size()> entries{};
+    for (std::uint32_t i = 0; i < entries.size(); ++i) entries[i] = {i, i * 4, 4};
+    const VkSpecializationInfo specialization{entries.size(), entries.data(), sizeof constants, constants.data()};
+
+    const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo warp{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+        .requiredSubgroupSize = adapter_.warp};
+    const VkComputePipelineCreateInfo create{
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
+        .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                  .pNext = adapter_.chooses_warp ? &warp : nullptr,
+                  .flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT,
+                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                  .module = shader.get(),
+                  .pName = "main",
+                  .pSpecializationInfo = &specialization},
+        .layout = pipeline_layout()};
+    check(vkCreateComputePipelines(handle(), VK_NULL_HANDLE, 1, &create, nullptr, pipeline), where);
+}
+
+VkResult VulkanDevice::submit(VkCommandBuffer commands, VkFence fence) {
+    const VkSubmitInfo batch{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+    const std::scoped_lock lock(queue_mutex_);
+    return vkQueueSubmit(queue_, 1, &batch, fence);
+}
+
+}  // namespace trine::vulkan
+
+std::shared_ptr<trine::Device> trine::open_vulkan(const DeviceInfo& info) {
+    return std::make_shared<vulkan::VulkanDevice>(vulkan::adapter(info.index));
+}

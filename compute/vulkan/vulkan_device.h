@@ -1,0 +1,84 @@
+// The Vulkan backend: a team is a workgroup, and kernels reach buffers by address.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "compute/kernel.h"
+#include "compute/vulkan/instance.h"
+
+namespace trine::vulkan {
+
+/// Owns one object of a VkDevice. `Destroy` points to volk's function for it.
+template <class Handle, auto* Destroy>
+class Owned {
+public:
+    explicit Owned(VkDevice device) : device_(device) {}
+    Owned(const Owned&) = delete;
+    Owned& operator=(const Owned&) = delete;
+    ~Owned() { (*Destroy)(device_, handle_, nullptr); }
+
+    [[nodiscard]] Handle get() const { return handle_; }
+    /// Where a vkCreate function puts the object.
+    Handle* slot() { return &handle_; }
+
+private:
+    VkDevice device_;
+    Handle handle_ = VK_NULL_HANDLE;
+};
+
+/// The bindings of the one descriptor set, as dialect/glsl.h declares them.
+enum Binding : std::uint32_t { large_arguments_binding, watchdog_binding };
+
+class VulkanDevice final : public Device {
+public:
+    explicit VulkanDevice(const Adapter& adapter);
+
+    std::unique_ptr<Memory> allocate(std::size_t bytes) override;
+    std::unique_ptr<Queue> make_queue() override;
+
+    [[nodiscard]] const Adapter& adapter() const { return adapter_; }
+    [[nodiscard]] VkDevice handle() const { return device_.get(); }
+    [[nodiscard]] VkDescriptorSetLayout set_layout() const { return set_layout_.get(); }
+    [[nodiscard]] VkPipelineLayout pipeline_layout() const { return pipeline_layout_.get(); }
+
+    /// Compiled on first use.
+    VkPipeline pipeline(const KernelImage& image, int scratch_floats, std::string_view name);
+    VkResult submit(VkCommandBuffer commands, VkFence fence);
+
+private:
+    struct DestroyDevice {
+        void operator()(VkDevice device) const { vkDestroyDevice(device, nullptr); }
+    };
+
+    void compile(VkPipeline* pipeline, const KernelImage& image, std::uint32_t scratch_floats, std::string_view name);
+
+    const Adapter& adapter_;
+    std::unique_ptr<VkDevice_T, DestroyDevice> device_;
+    Owned<VkDescriptorSetLayout, &vkDestroyDescriptorSetLayout> set_layout_;
+    Owned<VkPipelineLayout, &vkDestroyPipelineLayout> pipeline_layout_;
+    std::map<std::pair<const KernelImage*, int>, Owned<VkPipeline, &vkDestroyPipeline>> pipelines_;
+    VkQueue queue_ = nullptr;
+    std::mutex pipelines_mutex_, queue_mutex_;
+};
+
+class VulkanMemory final : public Memory {
+public:
+    enum class Place { device, host };
+
+    VulkanMemory(std::shared_ptr<VulkanDevice> device, std::size_t bytes, Place place);
+
+    [[nodiscard]] void* address() const override { return address_; }
+    [[nodiscard]] VkBuffer buffer() const { return buffer_.get(); }
+    /// For Place::host.
+    [[nodiscard]] void* mapped() const { return mapped_; }
+
+private:
+    std::shared_ptr<VulkanDevice> device_;
+    Owned<VkDeviceMemory, &vkFreeMemory> memory_;
+    Owned<VkBuffer, &vkDestroyBuffer> buffer_;
+    void* address_ = nullptr;
+    void* mapped_ = nullptr;
+};
+
+}  // namespace trine::vulkan

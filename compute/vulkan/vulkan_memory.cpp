@@ -1,0 +1,59 @@
+#include <bit>
+
+#include "compute/vulkan/vulkan_device.h"
+
+namespace trine::vulkan {
+namespace {
+
+std::uint32_t memory_type(const Adapter& adapter, std::uint32_t allowed, VulkanMemory::Place place) {
+    constexpr VkMemoryPropertyFlags visible = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    const bool host = place == VulkanMemory::Place::host;
+    const VkMemoryPropertyFlags best = host ? visible | VK_MEMORY_PROPERTY_HOST_CACHED_BIT
+                                            : VkMemoryPropertyFlags{VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
+    for (const VkMemoryPropertyFlags wanted : {best, host ? visible : 0}) {
+        for (std::uint32_t type = 0; type < adapter.memory.memoryTypeCount; ++type) {
+            const VkMemoryPropertyFlags flags = adapter.memory.memoryTypes[type].propertyFlags;
+            if ((allowed >> type & 1) != 0 && (flags & wanted) == wanted) return type;
+        }
+    }
+    throw Error("{} has no memory type for buffers", adapter.info.name);
+}
+
+}  // namespace
+
+VulkanMemory::VulkanMemory(std::shared_ptr<VulkanDevice> device, std::size_t bytes, Place place)
+    : device_(std::move(device)), memory_(device_->handle()), buffer_(device_->handle()) {
+    const Adapter& adapter = device_->adapter();
+    const std::string& name = adapter.info.name;
+    VkDevice handle = device_->handle();
+    if (bytes > adapter.max_buffer_bytes) {
+        throw Error("{}, and Vulkan allows {} MiB in one buffer", out_of_memory(adapter.info, bytes).what(),
+                    adapter.max_buffer_bytes >> 20);
+    }
+
+    const VkBufferCreateInfo create{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                                    .size = bytes,
+                                    .usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
+                                             VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                                             VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+    check(vkCreateBuffer(handle, &create, nullptr, buffer_.slot()), name);
+
+    VkMemoryRequirements needs{};
+    vkGetBufferMemoryRequirements(handle, buffer(), &needs);
+    const VkMemoryAllocateFlagsInfo flags{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                          .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    const VkMemoryAllocateInfo allocate{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, needs.size,
+                                        memory_type(adapter, needs.memoryTypeBits, place)};
+    const VkResult result = vkAllocateMemory(handle, &allocate, nullptr, memory_.slot());
+    if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY || result == VK_ERROR_OUT_OF_HOST_MEMORY) {
+        throw out_of_memory(adapter.info, bytes);
+    }
+    check(result, name);
+    check(vkBindBufferMemory(handle, buffer(), memory_.get(), 0), name);
+
+    const VkBufferDeviceAddressInfo query{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer()};
+    address_ = std::bit_cast<void*>(vkGetBufferDeviceAddress(handle, &query));
+    if (place == Place::host) check(vkMapMemory(handle, memory_.get(), 0, bytes, 0, &mapped_), name);
+}
+
+}  // namespace trine::vulkan

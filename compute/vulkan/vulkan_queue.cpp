@@ -1,0 +1,229 @@
+// Work gathers in a command buffer, with a barrier before each piece, and is submitted when the host waits.
+#include <array>
+#include <cstring>
+
+#include "compute/queue.h"
+#include "compute/vulkan/vulkan_device.h"
+
+namespace trine::vulkan {
+namespace {
+
+constexpr std::size_t staging_bytes = 8 << 20;
+constexpr int max_pending_commands = 1024;
+constexpr std::uint32_t teams_per_row = 32768;  // as in dialect/glsl.h
+
+/// As in dialect/glsl.h. Each kernel ends with a loop of `trips`, and sets `cut_short` if it made fewer.
+struct Watchdog {
+    int trips = 2;
+    int cut_short = 0;
+};
+
+VkBuffer buffer_of(const Memory& memory) { return dynamic_cast<const VulkanMemory&>(memory).buffer(); }
+
+/// One command buffer in a pool of its own.
+class Commands final : public Sequence {
+public:
+    Commands(const VulkanDevice& device, VkCommandBufferLevel level) : pool_(device.handle()) {
+        const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                           .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+                                           .queueFamilyIndex = device.adapter().queue_family};
+        check(vkCreateCommandPool(device.handle(), &pool, nullptr, pool_.slot()), device.info().name);
+        const VkCommandBufferAllocateInfo allocate{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, pool_.get(),
+                                                   level, 1};
+        check(vkAllocateCommandBuffers(device.handle(), &allocate, &buffer_), device.info().name);
+    }
+
+    [[nodiscard]] VkCommandBuffer get() const { return buffer_; }
+
+    void begin(VkCommandBufferUsageFlags usage) {
+        const VkCommandBufferInheritanceInfo nothing{VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
+        const VkCommandBufferBeginInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr, usage, &nothing};
+        check(vkBeginCommandBuffer(buffer_, &info), "recording commands");
+    }
+    void end() { check(vkEndCommandBuffer(buffer_), "recording commands"); }
+
+private:
+    Owned<VkCommandPool, &vkDestroyCommandPool> pool_;
+    VkCommandBuffer buffer_ = nullptr;
+};
+
+void order_after_earlier_work(VkCommandBuffer commands) {
+    constexpr VkPipelineStageFlags stages = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
+    const VkMemoryBarrier barrier{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_MEMORY_WRITE_BIT,
+                                  VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+    vkCmdPipelineBarrier(commands, stages, stages | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, nullptr, 0, nullptr);
+}
+
+class VulkanQueue final : public Queue {
+public:
+    explicit VulkanQueue(const std::shared_ptr<VulkanDevice>& owner)
+        : Queue(owner),
+          vulkan_(*owner),
+          staging_(owner, staging_bytes, VulkanMemory::Place::host),
+          watchdog_(owner, sizeof(Watchdog), VulkanMemory::Place::host),
+          large_arguments_(owner, large_argument_bytes, VulkanMemory::Place::device),
+          descriptor_pool_(owner->handle()),
+          timestamps_(owner->handle()),
+          fence_(owner->handle()),
+          pending_(*owner, VK_COMMAND_BUFFER_LEVEL_PRIMARY) {
+        watchdog() = {};
+        create_descriptor_set();
+        const VkQueryPoolCreateInfo queries{
+            .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = 2};
+        verify(vkCreateQueryPool(vulkan_.handle(), &queries, nullptr, timestamps_.slot()));
+        const VkFenceCreateInfo fence{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+        verify(vkCreateFence(vulkan_.handle(), &fence, nullptr, fence_.slot()));
+    }
+
+private:
+    void verify(VkResult result) const {
+        if (result != VK_SUCCESS) check(result, whereabouts());
+    }
+
+    Watchdog& watchdog() { return *static_cast<Watchdog*>(watchdog_.mapped()); }
+
+    void create_descriptor_set() {
+        const std::array<VkDescriptorPoolSize, 2> sizes{
+            {{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1}, {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1}}};
+        const VkDescriptorPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                              .maxSets = 1,
+                                              .poolSizeCount = sizes.size(),
+                                              .pPoolSizes = sizes.data()};
+        verify(vkCreateDescriptorPool(vulkan_.handle(), &pool, nullptr, descriptor_pool_.slot()));
+        VkDescriptorSetLayout layout = vulkan_.set_layout();
+        const VkDescriptorSetAllocateInfo allocate{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr,
+                                                   descriptor_pool_.get(), 1, &layout};
+        verify(vkAllocateDescriptorSets(vulkan_.handle(), &allocate, &descriptors_));
+
+        for (const Binding binding : {large_arguments_binding, watchdog_binding}) {
+            const VulkanMemory& memory = binding == watchdog_binding ? watchdog_ : large_arguments_;
+            const VkDescriptorBufferInfo buffer{memory.buffer(), 0, VK_WHOLE_SIZE};
+            const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                             .dstSet = descriptors_,
+                                             .dstBinding = binding,
+                                             .descriptorCount = 1,
+                                             .descriptorType = sizes[binding].type,
+                                             .pBufferInfo = &buffer};
+            vkUpdateDescriptorSets(vulkan_.handle(), 1, &write, 0, nullptr);
+        }
+    }
+
+    /// Where the next command goes, ordered after all earlier ones.
+    VkCommandBuffer next() {
+        if (!recording() && pending_count_++ == 0) pending_.begin(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+        VkCommandBuffer commands = recording() ? sequence_->get() : pending_.get();
+        order_after_earlier_work(commands);
+        return commands;
+    }
+
+    void launch(const Launch& work) override {
+        if (!recording() && pending_count_ > max_pending_commands) wait();
+        VkPipeline pipeline = vulkan_.pipeline(*work.image, work.grid.scratch_floats, work.name);
+        VkPipelineLayout layout = vulkan_.pipeline_layout();
+
+        const auto [bytes, arguments] = std::pair(std::uint32_t(work.arguments.size()), work.arguments.data());
+        if (bytes > small_argument_bytes) vkCmdUpdateBuffer(next(), large_arguments_.buffer(), 0, bytes, arguments);
+        VkCommandBuffer commands = next();
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+        vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &descriptors_, 0, nullptr);
+        if (bytes <= small_argument_bytes) {
+            vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, bytes, arguments);
+        }
+
+        // Only 65,535 workgroups in a row are guaranteed, so teams fill rows and then part of another.
+        const std::uint32_t rows = work.grid.teams / teams_per_row;
+        const std::uint32_t rest = work.grid.teams % teams_per_row;
+        if (rows > 0) vkCmdDispatch(commands, teams_per_row, rows, 1);
+        if (rest > 0) vkCmdDispatchBase(commands, 0, rows, 0, rest, 1, 1);
+    }
+
+    double timed_launch(const Launch& work) override {
+        wait();
+        vkCmdResetQueryPool(next(), timestamps_.get(), 0, 2);
+        vkCmdWriteTimestamp(next(), VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps_.get(), 0);
+        launch(work);
+        vkCmdWriteTimestamp(next(), VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps_.get(), 1);
+        wait();
+        std::array<std::uint64_t, 2> ticks{};
+        verify(vkGetQueryPoolResults(vulkan_.handle(), timestamps_.get(), 0, 2, sizeof ticks, ticks.data(),
+                                     sizeof ticks[0], VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT));
+        return 1e-9 * vulkan_.adapter().limits.timestampPeriod * double(ticks[1] - ticks[0]);
+    }
+
+    void zero_bytes(Memory& memory, std::size_t bytes) override {
+        vkCmdFillBuffer(next(), buffer_of(memory), 0, bytes, 0);
+    }
+
+    void copy_bytes(Memory& to, const Memory& from, std::size_t bytes) override {
+        const VkBufferCopy region{0, 0, bytes};
+        vkCmdCopyBuffer(next(), buffer_of(from), buffer_of(to), 1, &region);
+    }
+
+    void upload_bytes(Memory& to, std::span<const std::byte> from) override {
+        for (std::size_t done = 0; done < from.size(); done += staging_bytes) {
+            const VkBufferCopy region{0, done, std::min(staging_bytes, from.size() - done)};
+            std::memcpy(staging_.mapped(), &from[done], region.size);
+            vkCmdCopyBuffer(next(), staging_.buffer(), buffer_of(to), 1, &region);
+            wait();
+        }
+    }
+
+    void download_bytes(std::span<std::byte> to, const Memory& from) override {
+        for (std::size_t done = 0; done < to.size(); done += staging_bytes) {
+            const VkBufferCopy region{done, 0, std::min(staging_bytes, to.size() - done)};
+            vkCmdCopyBuffer(next(), buffer_of(from), staging_.buffer(), 1, &region);
+            wait();
+            std::memcpy(&to[done], staging_.mapped(), region.size);
+        }
+    }
+
+    void wait() override {
+        if (std::exchange(pending_count_, 0) == 0) return;
+        order_after_earlier_work(pending_.get());
+        pending_.end();
+        verify(vulkan_.submit(pending_.get(), fence_.get()));
+        verify(vkWaitForFences(vulkan_.handle(), 1, fence_.slot(), VK_TRUE, UINT64_MAX));
+        verify(vkResetFences(vulkan_.handle(), 1, fence_.slot()));
+        check_validation();
+        if (std::exchange(watchdog().cut_short, 0) != 0) {
+            throw Error(
+                "the Vulkan driver cut a kernel's loops short ({}): lavapipe before Mesa 25 allows 65,535 "
+                "iterations; use a newer Mesa or the cpu backend",
+                whereabouts());
+        }
+    }
+
+    void begin_sequence() override {
+        sequence_ = std::make_unique<Commands>(vulkan_, VK_COMMAND_BUFFER_LEVEL_SECONDARY);
+        sequence_->begin(VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
+    }
+
+    std::unique_ptr<Sequence> end_sequence() override {
+        sequence_->end();
+        return std::move(sequence_);
+    }
+
+    void launch_sequence(const Sequence& sequence) override {
+        if (pending_count_ > max_pending_commands) wait();
+        VkCommandBuffer recorded = dynamic_cast<const Commands&>(sequence).get();
+        vkCmdExecuteCommands(next(), 1, &recorded);
+    }
+
+    VulkanDevice& vulkan_;
+    VulkanMemory staging_, watchdog_, large_arguments_;
+    Owned<VkDescriptorPool, &vkDestroyDescriptorPool> descriptor_pool_;
+    Owned<VkQueryPool, &vkDestroyQueryPool> timestamps_;
+    Owned<VkFence, &vkDestroyFence> fence_;
+    VkDescriptorSet descriptors_ = VK_NULL_HANDLE;
+    Commands pending_;
+    int pending_count_ = 0;
+    std::unique_ptr<Commands> sequence_;
+};
+
+}  // namespace
+
+std::unique_ptr<Queue> VulkanDevice::make_queue() {
+    return std::make_unique<VulkanQueue>(std::static_pointer_cast<VulkanDevice>(shared_from_this()));
+}
+
+}  // namespace trine::vulkan

@@ -1,0 +1,30 @@
+// Runs a test once on each backend.
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "compute/queue.h"
+
+namespace trine::test {
+
+/// Skips a backend that this machine lacks, unless $TRINE_REQUIRE names it, as in "cuda,vulkan".
+class OnBackend : public ::testing::TestWithParam<Backend> {
+protected:
+    void SetUp() override;
+
+    std::shared_ptr<Device> device;
+    std::unique_ptr<Queue> queue;
+};
+
+/// Matches a callable that throws E with `text` in its message.
+template <class E>
+auto throws(const std::string& text) {
+    return ::testing::ThrowsMessage<E>(::testing::HasSubstr(text));
+}
+
+}  // namespace trine::test
+
+#define ON_EVERY_BACKEND(Suite)                                                                       \
+    INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::Values(Backend::cpu, Backend::vulkan, Backend::cuda), \
+                             [](const auto& test) { return std::string(name_of(test.param)); })
