@@ -13,6 +13,7 @@ include(Kernels)
 
 # Each folder may include only those listed before it; trine_library checks that.
 add_subdirectory(compute)
+add_subdirectory(physics)
 
 if(TRINE_TESTS)
     enable_testing()

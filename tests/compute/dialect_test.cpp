@@ -44,6 +44,9 @@ TEST_P(Dialect, CollectivesCompactSumAndCount) {
     }
 
     for (const auto variant : {test_collectives_warp, test_collectives_wide}) {
+        if (device->info().caps_loops && variant.image->lanes > 0) {
+            GTEST_SKIP() << "lavapipe before Mesa 25 miscompiles this kernel for teams of several warps";
+        }
         const auto in = queue->upload(values);
         const auto out = queue->upload(std::vector(values.size(), guard));
         const auto bins = queue->upload(std::vector(BINS, 0));

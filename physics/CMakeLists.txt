@@ -1,0 +1,22 @@
+set(mujoco_version 3.12.0)
+find_package(MuJoCo ${mujoco_version} REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+
+trine_library(physics
+    layout.cpp
+    worlds.cpp
+    import/articulation.cpp
+    import/colliders.cpp
+    import/hull.cpp
+    import/import.cpp
+    import/mujoco_library.cpp
+    import/softness.cpp
+    import/unsupported.cpp)
+target_link_libraries(trine_physics PUBLIC Trine::compute PRIVATE MuJoCo::headers Eigen3::Eigen ${CMAKE_DL_LIBS})
+
+trine_kernel(trine_physics step_in_shared_memory step/step.h REGISTERS 128)
+trine_kernel(trine_physics step_in_device_memory step/step.h REGISTERS 128 DEFINE ARENA_IN_DEVICE_MEMORY)
+
+# Programs load this copy at run time, from lib/ beside their own bin/.
+target_compile_definitions(trine_physics PRIVATE TRINE_MUJOCO_VERSION="${mujoco_version}")
+configure_file(${MuJoCo_LIBRARY} ${PROJECT_BINARY_DIR}/lib/libmujoco.so.${mujoco_version} COPYONLY)

@@ -1,0 +1,130 @@
+// What a convex shape shows in a direction: its farthest point, and the face or edge around it.
+
+// Two shapes, in the frame of the first.
+struct ShapePair {
+    Shape a, b;
+    vec3 offset;  // of b
+    mat3 axes;
+};
+
+// The least translation that would make two shapes just touch.
+struct Separation {
+    vec3 normal;     // from a to b
+    float distance;  // negative where they overlap
+    vec3 point;      // on b, where it is deepest
+};
+
+FN Separation make_separation(vec3 normal, float distance, vec3 point) {
+    Separation s = {normal, distance, point};
+    return s;
+}
+
+// Starts at the vertex that a cube map gives for the direction, and climbs edges until none leads higher.
+FN HullEdge climb_hull(Shape hull, vec3 direction) {
+    int axis = longest_axis(direction);
+    int n = hull.cells_per_side;
+    float to_cells = 0.5f * float(n) / max(abs(direction[axis]), TINY);
+    int u = clamp(int(to_cells * direction[(axis + 1) % 3] + 0.5f * float(n)), 0, n - 1);
+    int v = clamp(int(to_cells * direction[(axis + 2) % 3] + 0.5f * float(n)), 0, n - 1);
+    int side = 2 * axis + int(direction[axis] < 0.0f);
+
+    HullEdge best = MODEL.hull_cells.at[hull.first_cell + (side * n + v) * n + u];
+    float height = dot(best.position, direction);
+    for (int from = NONE; from != best.vertex;) {
+        from = best.vertex;
+        HullVertex vertex = MODEL.hull_vertices.at[from];
+        for (int e = 0; e < vertex.edge_count; ++e) {
+            HullEdge edge = MODEL.hull_edges.at[vertex.first_edge + e];
+            float reached = dot(edge.position, direction);
+            if (reached > height) {
+                height = reached;
+                best = edge;
+            }
+        }
+    }
+    return best;
+}
+
+FN vec3 radial_direction(vec3 v) { return direction_or(vec3(v.x, v.y, 0.0f), unit_axis(0)); }
+
+// The point of the core that is farthest along a unit direction.
+FN vec3 support(Shape shape, vec3 direction) {
+    if (shape.kind == SHAPE_HULL) return climb_hull(shape, direction).position;
+    if (shape.kind == SHAPE_ELLIPSOID) return shape.size * normalize(shape.size * direction);
+    if (shape.kind != SHAPE_CYLINDER) return shape.size * signs_of(direction);
+    return shape.size * (radial_direction(direction) + sign_of(direction.z) * unit_axis(2));
+}
+
+FN vec3 support_of_b(ShapePair pair, vec3 direction) {
+    return pair.offset + pair.axes * support(pair.b, direction * pair.axes);
+}
+
+// A flat piece of a core: nothing, a segment, or a polygon that runs anticlockwise about its normal.
+struct Feature {
+    vec3 normal;
+    int count;
+    vec3 points[MAX_FACE_POINTS];
+};
+
+FN void box_face(vec3 size, vec3 direction, REF(Feature) face) {
+    int axis = longest_axis(direction);
+    float side = sign_of(direction[axis]);
+    face.normal = side * unit_axis(axis);
+    vec3 centre = size * face.normal;
+    vec3 u = side * (size * unit_axis((axis + 1) % 3));
+    vec3 v = size * unit_axis((axis + 2) % 3);
+    face.count = 4;
+    face.points[0] = centre + u + v;
+    face.points[1] = centre - u + v;
+    face.points[2] = centre - u - v;
+    face.points[3] = centre + u - v;
+}
+
+FN void side_segment(Shape shape, vec3 direction, REF(Feature) segment) {
+    vec3 centre = shape.size * radial_direction(direction);
+    segment.count = 2;
+    segment.points[0] = centre + shape.size * unit_axis(2);
+    segment.points[1] = centre - shape.size * unit_axis(2);
+}
+
+CONST float ROOT_HALF = 0.70710678f;
+CONST float LEVEL = 2e-3f;  // rad; below this tilt a face counts as flat, and its points stay put from step to step
+
+// An octagon in the rim, with a corner at the rim's farthest point.
+FN void cylinder_cap(vec3 size, vec3 direction, REF(Feature) cap) {
+    cap.normal = sign_of(direction.z) * unit_axis(2);
+    cap.count = MAX_FACE_POINTS;
+    bool tilted = direction.x * direction.x + direction.y * direction.y > LEVEL * LEVEL;
+    vec3 spoke = tilted ? radial_direction(direction) : unit_axis(0);
+    UNROLL for (int i = 0; i < MAX_FACE_POINTS; ++i) {
+        cap.points[i] = size * (spoke + cap.normal);
+        spoke = ROOT_HALF * (spoke + cross(cap.normal, spoke));
+    }
+}
+
+// Of the faces that meet at the farthest vertex, the one that looks most nearly along the direction.
+FN void hull_face(Shape hull, vec3 direction, REF(Feature) face) {
+    HullVertex vertex = MODEL.hull_vertices.at[climb_hull(hull, direction).vertex];
+    HullFace best = MODEL.hull_faces.at[vertex.first_face];
+    for (int f = 1; f < vertex.face_count; ++f) {
+        HullFace other = MODEL.hull_faces.at[vertex.first_face + f];
+        if (dot(other.normal, direction) > dot(best.normal, direction)) best = other;
+    }
+    face.normal = best.normal;
+    face.count = best.point_count;
+    for (int i = 0; i < best.point_count; ++i) face.points[i] = MODEL.hull_points.at[best.first_point + i];
+}
+
+FN void supporting_feature(Shape shape, vec3 direction, REF(Feature) feature) {
+    feature.normal = vec3(0.0f);
+    feature.count = 0;
+    if (shape.kind == SHAPE_BOX) {
+        box_face(shape.size, direction, feature);
+    } else if (shape.kind == SHAPE_HULL) {
+        hull_face(shape, direction, feature);
+    } else if (shape.kind == SHAPE_CYLINDER && abs(direction.z) > ROOT_HALF) {
+        cylinder_cap(shape.size, direction, feature);
+    } else if (shape.kind == SHAPE_CYLINDER || shape.kind == SHAPE_CAPSULE) {
+        side_segment(shape, direction, feature);
+    }
+}

@@ -1,0 +1,115 @@
+// From qpos and qvel to the poses and velocities of bodies.
+
+// Until find_dof_motions, a dof's motion holds its axis and a point on it, in the frame of its body's parent.
+FN void note_axis(int dof, vec3 axis, vec3 anchor) { store_spatial(args.arena.motions, dof, spatial(axis, anchor)); }
+
+FN Pose apply_joint(Joint joint, Pose pose) {
+    int at = args.arena.qpos + joint.qpos;
+    int dof = joint.dof;
+    if (joint.kind == JOINT_FREE) {
+        pose = make_pose(load3(at), no_rotation());
+        UNROLL for (int i = 0; i < 3; ++i) note_axis(dof + i, unit_axis(i), pose.pos);
+        at += 3;
+        dof += 3;
+    }
+
+    vec3 anchor = transform(pose, joint.anchor);
+    if (joint.kind <= JOINT_BALL) {
+        pose.quat = multiply(pose.quat, load_quaternion(at));
+        mat3 axes = rotation_matrix(pose.quat);
+        UNROLL for (int i = 0; i < 3; ++i) note_axis(dof + i, axes[i], anchor);
+    } else {
+        vec3 axis = rotate(pose.quat, joint.axis);
+        float travel = ARENA(at) - joint.reference;
+        note_axis(dof, axis, anchor);
+        if (joint.kind == JOINT_SLIDE) return make_pose(pose.pos + travel * axis, pose.quat);
+        pose.quat = multiply(pose.quat, rotation_about(joint.axis, travel));
+    }
+    return make_pose(anchor - rotate(pose.quat, joint.anchor), pose.quat);
+}
+
+FN Pose mocap_pose(int mocap) {
+    float given[7];
+    UNROLL for (int i = 0; i < 7; ++i) given[i] = args.worlds.mocap.at[7 * (team() * MODEL.nmocap + mocap) + i];
+    return make_pose(vec3(given[0], given[1], given[2]), unit_quaternion(vec4(given[4], given[5], given[6], given[3])));
+}
+
+// The joints' trigonometry needs no parent, so all bodies do it at once.
+FN void place_bodies_in_parents() {
+    FOR_EACH(b, 0, MODEL.body_count) {
+        Body body = MODEL.bodies.at[b];
+        Pose pose = body.mocap == NONE ? make_pose(body.pos, body.quat) : mocap_pose(body.mocap);
+        for (int j = 0; j < body.joint_count; ++j) pose = apply_joint(MODEL.joints.at[body.first_joint + j], pose);
+        store_pose(args.arena.poses, b, pose);
+    }
+    team_sync();
+}
+
+FN void place_bodies_in_world() {
+    for (int level = 1; level < MODEL.branch_level_count; ++level) {
+        FOR_EACH(i, MODEL.branch_levels.at[level], MODEL.branch_levels.at[level + 1]) {
+            Branch branch = MODEL.branches.at[i];
+            store_pose(args.arena.poses, branch.body, compose(body_pose(branch.parent), body_pose(branch.body)));
+        }
+        team_sync();
+    }
+}
+
+// Moments are taken about a point inside each tree, to keep their precision far from the world's origin.
+FN void place_tree_origins() {
+    FOR_EACH(t, 0, MODEL.tree_count) {
+        int root = MODEL.trees.at[t].root;
+        store4(args.arena.origins + 4 * t, vec4(transform(body_pose(root), MODEL.inertials.at[root].pos), 0.0f));
+    }
+    team_sync();
+}
+
+FN void find_dof_motions() {
+    FOR_EACH(k, 0, MODEL.nv) {
+        Dof dof = MODEL.dofs.at[k];
+        Pose parent = body_pose(MODEL.bodies.at[dof.body].parent);
+        Spatial noted = dof_motion(k);
+        vec3 axis = rotate(parent.quat, noted.angular);
+        vec3 arm = transform(parent, noted.linear) - tree_origin(dof.tree);
+        store_spatial(args.arena.motions, k,
+                      dof.slides != 0 ? spatial(vec3(0.0f), axis) : spatial(axis, cross(arm, axis)));
+    }
+    if (lane() == 0) {
+        store_spatial(args.arena.velocities, 0, no_motion());
+        store_spatial(args.arena.bias_accelerations, 0, spatial(vec3(0.0f), -MODEL.gravity));
+    }
+    team_sync();
+}
+
+// Across a joint that adds the velocity s:  a += v x s,  v += s.
+FN void propagate_velocity(Branch branch) {
+    Spatial velocity = load_spatial(args.arena.velocities, branch.parent);
+    Spatial acceleration = load_spatial(args.arena.bias_accelerations, branch.parent);
+    Spatial added = no_motion();
+    for (int k = branch.first_dof, ends = branch.group_ends; ends != 0; ++k, ends >>= 1) {
+        added = add_scaled(added, QVEL(k), dof_motion(k));
+        if ((ends & 1) == 0) continue;
+        acceleration = add(acceleration, cross_motion(velocity, added));
+        velocity = add(velocity, added);
+        added = no_motion();
+    }
+    store_spatial(args.arena.velocities, branch.body, velocity);
+    store_spatial(args.arena.bias_accelerations, branch.body, acceleration);
+}
+
+FN void propagate_velocities() {
+    for (int level = 0; level < MODEL.branch_level_count; ++level) {
+        FOR_EACH(i, MODEL.branch_levels.at[level], MODEL.branch_levels.at[level + 1]) {
+            propagate_velocity(MODEL.branches.at[i]);
+        }
+        team_sync();
+    }
+}
+
+FN void kinematics() {
+    place_bodies_in_parents();
+    place_bodies_in_world();
+    place_tree_origins();
+    find_dof_motions();
+    propagate_velocities();
+}

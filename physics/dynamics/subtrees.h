@@ -1,0 +1,74 @@
+// The inertia of each body's subtree, and the force that it needs to keep its joints from accelerating.
+// These are the backward passes of the composite rigid body and recursive Newton-Euler algorithms,
+// which become plain sums because a whole tree shares one frame.
+
+struct Subtree {
+    float mass;
+    vec3 first_moment;  // mass times centre of mass
+    vec3 diagonal;      // of the rotational inertia: xx, yy, zz
+    vec3 products;      // yz, zx, xy
+    Spatial bias_force;
+};
+
+CONST int SUBTREE_FLOATS = 16;
+
+FN void store_subtree(int body, Subtree s) {
+    int at = args.arena.subtrees + SUBTREE_FLOATS * body;
+    store4(at, vec4(s.first_moment, s.mass));
+    store4(at + 4, vec4(s.diagonal, s.bias_force.linear.x));
+    store4(at + 8, vec4(s.products, s.bias_force.linear.y));
+    store4(at + 12, vec4(s.bias_force.angular, s.bias_force.linear.z));
+}
+
+FN Subtree load_subtree(int body) {
+    int at = args.arena.subtrees + SUBTREE_FLOATS * body;
+    vec4 a = load4(at), b = load4(at + 4), c = load4(at + 8), d = load4(at + 12);
+    Subtree s = {a.w, vec3(a), vec3(b), vec3(c), spatial(vec3(d), vec3(b.w, c.w, d.w))};
+    return s;
+}
+
+FN Spatial momentum_of(Subtree s, Spatial motion) {
+    vec3 w = motion.angular, p = s.products;
+    vec3 spin = s.diagonal * w + vec3(p.z * w.y + p.y * w.z, p.z * w.x + p.x * w.z, p.y * w.x + p.x * w.y);
+    return spatial(spin + cross(s.first_moment, motion.linear), s.mass * motion.linear - cross(s.first_moment, w));
+}
+
+FN vec3 cross_terms(vec3 v) { return vec3(v.y * v.z, v.z * v.x, v.x * v.y); }
+
+// I = R diag(moments) R' + m (|c|^2 - c c'),  f = I a + v x* I v
+FN Subtree lone_body(int b) {
+    Inertial inertial = MODEL.inertials.at[b];
+    Pose frame = compose(body_pose(b), make_pose(inertial.pos, inertial.quat));
+    mat3 axes = rotation_matrix(frame.quat);
+    vec3 c = frame.pos - tree_origin(inertial.tree);
+    vec3 cc = c * c;
+
+    Subtree s = {inertial.mass, inertial.mass * c, inertial.mass * vec3(cc.y + cc.z, cc.z + cc.x, cc.x + cc.y),
+                 -inertial.mass * cross_terms(c), no_motion()};
+    UNROLL for (int i = 0; i < 3; ++i) {
+        s.diagonal += inertial.moments[i] * (axes[i] * axes[i]);
+        s.products += inertial.moments[i] * cross_terms(axes[i]);
+    }
+
+    Spatial velocity = load_spatial(args.arena.velocities, b);
+    s.bias_force = add(momentum_of(s, load_spatial(args.arena.bias_accelerations, b)),
+                       cross_force(velocity, momentum_of(s, velocity)));
+    return s;
+}
+
+FN void sum_subtrees() {
+    FOR_EACH(b, 1, MODEL.body_count) store_subtree(b, lone_body(b));
+    team_sync();
+
+    // Each item carries four of the floats from a tree's leaves to its root.
+    const int parts = SUBTREE_FLOATS / 4;
+    FOR_EACH(item, 0, parts * MODEL.tree_count) {
+        Tree tree = MODEL.trees.at[item / parts];
+        int part = args.arena.subtrees + 4 * (item % parts);
+        for (int b = tree.end - 1; b > tree.root; --b) {
+            int above = part + SUBTREE_FLOATS * MODEL.bodies.at[b].parent;
+            store4(above, load4(above) + load4(part + SUBTREE_FLOATS * b));
+        }
+    }
+    team_sync();
+}

@@ -1,0 +1,21 @@
+// Prepares a convex hull for collision: edges to climb, a map of where to start, and flat faces.
+#pragma once
+
+#include <Eigen/Core>
+#include <array>
+
+#include "physics/model.h"
+
+namespace trine::physics {
+
+inline kernel::vec3 to_vec3(const Eigen::Vector3d& v) { return {float(v.x()), float(v.y()), float(v.z())}; }
+
+struct HullMesh {
+    std::vector<Eigen::Vector3d> vertices;
+    std::vector<std::array<int, 3>> triangles;  ///< wound either way
+};
+
+/// Appends the hull to the model's tables, and returns a shape for it. Its bounding box must be centred.
+kernel::Shape add_hull(const HullMesh& mesh, Model& model);
+
+}  // namespace trine::physics

@@ -1,0 +1,17 @@
+// From a file to a Model. MuJoCo's compiler reads the file, so it means exactly what it means there.
+#pragma once
+
+#include <filesystem>
+
+#include "physics/import/model_arrays.h"
+#include "physics/model.h"
+
+namespace trine::physics {
+
+/// Compiles an MJCF, URDF or MJB file. Throws InputError, with the compiler's message, if it is bad.
+ModelArrays compile_file(const std::filesystem::path& file);
+
+/// Throws InputError, naming each feature and its element, if the model needs any that Trine lacks.
+Model import_model(const ModelArrays& arrays);
+
+}  // namespace trine::physics

@@ -1,0 +1,108 @@
+// Our own copy of MuJoCo, loaded privately. The process may hold another version, whose structs
+// differ, and ordinary linking would silently mix the two.
+#include <dlfcn.h>
+#include <mujoco/mujoco.h>
+
+#include <array>
+#include <csetjmp>
+#include <cstring>
+#include <fstream>
+#include <mutex>
+
+#include "physics/import/import.h"
+#include "physics/import/mujoco_adapter.h"
+
+namespace trine::physics {
+namespace {
+
+namespace fs = std::filesystem;
+
+#ifdef TRINE_SANITIZE
+constexpr int private_binding = RTLD_NOW | RTLD_LOCAL;  // AddressSanitizer refuses deep binding
+#else
+constexpr int private_binding = RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND;
+#endif
+
+/// MuJoCo would print its messages, write them to a file, and exit on an error. They come here instead.
+struct Trap {
+    std::jmp_buf escape;
+    std::array<char, 2048> message;
+};
+
+thread_local Trap* trap = nullptr;
+
+void trap_message(const mjLogMessage* message) {
+    if (trap == nullptr || message->level < mjLOG_WARNING) return;
+    *fmt::format_to_n(trap->message.data(), trap->message.size() - 1, "{}", message->subject).out = '\0';
+    if (message->level == mjLOG_ERROR) std::longjmp(trap->escape, 1);
+}
+
+/// lib/ beside the bin/ of the program, or the folder of the shared library, that holds this code.
+fs::path library_path() {
+    Dl_info self{};
+    dladdr(reinterpret_cast<void*>(&library_path), &self);
+    const std::string name = "libmujoco.so." TRINE_MUJOCO_VERSION;
+    const fs::path holder = self.dli_fname != nullptr ? self.dli_fname : "";
+    if (holder.filename().string().find(".so") != std::string::npos) return holder.parent_path() / name;
+    return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib" / name;
+}
+
+class Mujoco {
+public:
+    Mujoco() : handle_(dlopen(library_path().c_str(), private_binding)) {
+        if (handle_ == nullptr) throw Error("cannot load MuJoCo's model compiler: {}", dlerror());
+        if (const int version = find<decltype(mj_version)>("mj_version")(); version != mjVERSION_HEADER) {
+            throw Error("{} is MuJoCo version {}, and Trine needs {}", library_path().string(), version,
+                        mjVERSION_HEADER);
+        }
+        find<decltype(mju_setLogHandler)>("mju_setLogHandler")(trap_message);
+    }
+
+    ModelArrays compile(const fs::path& file) {
+        const std::scoped_lock lock(mutex_);  // mj_loadXML keeps the last model that it read
+        Trap caught{};
+        const std::unique_ptr<mjModel, decltype(&mj_deleteModel)> model(
+            load(file.c_str(), file.extension() == ".mjb", caught), find<decltype(mj_deleteModel)>("mj_deleteModel"));
+        if (model) return arrays_of(*model);
+
+        std::string message = caught.message.data();
+        message.erase(message.find_last_not_of("\n ") + 1);
+        throw InputError("{}: {}", file.string(), message.empty() ? "this is not a model that MuJoCo reads" : message);
+    }
+
+private:
+    template <class Function>
+    Function* find(const char* name) const {
+        void* symbol = dlsym(handle_, name);
+        if (symbol == nullptr) throw Error("{} has no {}", library_path().string(), name);
+        return reinterpret_cast<Function*>(symbol);
+    }
+
+    /// Holds nothing with a destructor, because an error leaves MuJoCo by longjmp.
+    mjModel* load(const char* file, bool binary, Trap& caught) const {
+        auto* const load_binary = find<decltype(mj_loadModel)>("mj_loadModel");
+        auto* const load_xml = find<decltype(mj_loadXML)>("mj_loadXML");
+        mjModel* volatile model = nullptr;
+        trap = &caught;
+        if (setjmp(caught.escape) == 0) {
+            model = binary ? load_binary(file, nullptr)
+                           : load_xml(file, nullptr, caught.message.data(), int(caught.message.size()));
+        }
+        trap = nullptr;
+        return model;
+    }
+
+    void* handle_;
+    std::mutex mutex_;
+};
+
+}  // namespace
+
+ModelArrays compile_file(const fs::path& file) {
+    if (!std::ifstream(file)) throw InputError("cannot open {}: {}", file.string(), std::strerror(errno));
+    if (fs::is_directory(file)) throw InputError("{} is a folder, not a model file", file.string());
+    static Mujoco mujoco;
+    return mujoco.compile(file);
+}
+
+}  // namespace trine::physics

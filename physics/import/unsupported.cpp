@@ -1,0 +1,178 @@
+// Everything that a model can ask for and Trine cannot do. Nothing that changes the physics is ignored silently.
+#include <algorithm>
+
+#include "physics/import/parts.h"
+
+namespace trine::physics {
+namespace {
+
+/// The first element that uses each missing feature, and how many more do.
+class Gaps {
+public:
+    explicit Gaps(const ModelArrays& m) : m_(m) {}
+
+    void option(bool used, const std::string& feature) {
+        if (used) add(feature, "<option>");
+    }
+
+    /// Tests each row of the array `key`, which has one for each `element`.
+    template <class Uses>
+    void each(std::string_view element, std::string_view key, const std::string& feature, Uses uses) {
+        const Array& array = m_[key];
+        for (int id = 0; id < array.rows(); ++id) {
+            if (uses(array, id)) add(feature, m_.describe(element, id));
+        }
+    }
+
+    void nonzero(std::string_view element, std::string_view key, const std::string& feature) {
+        each(element, key, feature, [](const Array& array, int id) { return array.any(id); });
+    }
+
+    void any(std::string_view element, std::string_view count, const std::string& feature) {
+        for (int id = 0; id < m_.count(count); ++id) add(feature, m_.describe(element, id));
+    }
+
+    void add(const std::string& feature, const std::string& element) {
+        const auto found = std::ranges::find(gaps_, feature, &Gap::feature);
+        if (found != gaps_.end()) {
+            ++found->more;
+        } else {
+            gaps_.push_back({feature, element});
+        }
+    }
+
+    void report() const {
+        if (gaps_.empty()) return;
+        std::string message = "the model needs what Trine does not support:";
+        for (const Gap& gap : gaps_) {
+            message += fmt::format("\n  {}: {}", gap.feature, gap.element);
+            if (gap.more > 0) message += fmt::format(" and {} more", gap.more);
+        }
+        throw InputError("{}", message);
+    }
+
+private:
+    struct Gap {
+        std::string feature, element;
+        int more = 0;
+    };
+
+    const ModelArrays& m_;
+    std::vector<Gap> gaps_;
+};
+
+template <std::size_t N>
+const char* word_for(int value, const char* const (&words)[N]) {
+    return value >= 0 && std::size_t(value) < N ? words[value] : "user";
+}
+
+// In the order of MuJoCo's enumerations.
+// clang-format off
+constexpr const char* equality_words[] = {"connect", "weld", "joint", "tendon", "flex", "flexvert", "flexstrain"};
+constexpr const char* transmission_words[] = {"joint", "jointinparent", "slider-crank", "tendon", "site", "adhesion", "orientation"};
+constexpr const char* dynamics_words[] = {"none", "integrator", "filter", "filterexact", "muscle", "dcmotor", "pid"};
+constexpr const char* law_words[] = {"fixed", "affine", "muscle", "dcmotor", "orientation", "pid"};
+constexpr const char* sensor_words[] = {
+    "touch", "accelerometer", "velocimeter", "gyro", "force", "torque", "magnetometer", "rangefinder", "camprojection",
+    "jointpos", "jointvel", "tendonpos", "tendonvel", "actuatorpos", "actuatorvel", "actuatorfrc", "jointactuatorfrc",
+    "tendonactuatorfrc", "ballquat", "ballangvel", "jointlimitpos", "jointlimitvel", "jointlimitfrc", "tendonlimitpos",
+    "tendonlimitvel", "tendonlimitfrc", "framepos", "framequat", "framexaxis", "frameyaxis", "framezaxis",
+    "framelinvel", "frameangvel", "framelinacc", "frameangacc", "subtreecom", "subtreelinvel", "subtreeangmom",
+    "insidesite", "distance", "normal", "fromto", "contact", "e_potential", "e_kinetic", "clock", "tactile", "plugin"};
+// clang-format on
+static_assert(std::size(sensor_words) == mjSENS_USER);
+
+void check_options(const ModelArrays& m, Gaps& gaps) {
+    const int enabled = m.count("opt.enableflags");
+    gaps.option(m.count("opt.integrator") == mjINT_RK4, "the RK4 integrator (use Euler or implicitfast)");
+    gaps.option(m.count("opt.integrator") == mjINT_IMPLICIT, "the implicit integrator (use implicitfast)");
+    gaps.option(m["opt.density"]() != 0 || m["opt.viscosity"]() != 0, "fluid forces (density, viscosity)");
+    gaps.option(m.count("opt.disableactuator") != 0, "actuatorgroupdisable");
+    gaps.option((enabled & mjENBL_OVERRIDE) != 0, "the override flag");
+    gaps.option((enabled & mjENBL_SLEEP) != 0, "the sleep flag");
+}
+
+void check_structure(const ModelArrays& m, Gaps& gaps) {
+    gaps.any("flex", "nflex", "flex bodies");
+    gaps.any("plugin", "nplugin", "plugins");
+    gaps.any("tendon", "ntendon", "tendons");
+    gaps.any("pair", "npair", "explicit contact pairs");
+    for (int e = 0; e < m.count("neq"); ++e) {
+        gaps.add(fmt::format("{} equality constraints", word_for(m["eq_type"].integer(e), equality_words)),
+                 m.describe("equality", e));
+    }
+    gaps.nonzero("body", "body_gravcomp", "gravity compensation (gravcomp)");
+    gaps.nonzero("joint", "jnt_stiffnesspoly", "polynomial stiffness");
+    for (int k = 0; k < m.count("nv"); ++k) {
+        if (m["dof_dampingpoly"].any(k)) gaps.add("polynomial damping", m.describe("joint", m["dof_jntid"].integer(k)));
+    }
+}
+
+void check_geoms(const ModelArrays& m, Gaps& gaps) {
+    const auto colliding = [&](int type) {
+        return [&m, type](const Array& types, int g) {
+            return types.integer(g) == type && (m["geom_contype"].flag(g) || m["geom_conaffinity"].flag(g));
+        };
+    };
+    gaps.each("geom", "geom_type", "height fields (hfield)", colliding(mjGEOM_HFIELD));
+    gaps.each("geom", "geom_type", "signed distance fields (sdf)", colliding(mjGEOM_SDF));
+    gaps.nonzero("geom", "geom_surfacevel", "surface velocity (surfacevel)");
+    gaps.nonzero("geom", "geom_adhesion", "contact adhesion");
+}
+
+/// The implicit integrator takes a velocity gain on one dof at a time.
+bool couples_dofs(const ModelArrays& m, int a) {
+    if (m.count("opt.integrator") != mjINT_IMPLICITFAST) return false;
+    if (m["actuator_gainprm"](a, 2) == 0 && m["actuator_biasprm"](a, 2) == 0) return false;
+    int geared = 0;
+    const int dofs = dof_count(m["jnt_type"].integer(m["actuator_trnid"].integer(a)));
+    for (int i = 0; i < dofs; ++i) geared += int(m["actuator_gear"](m["actuator_outadr"].integer(a), i) != 0);
+    return geared > 1;
+}
+
+void check_actuators(const ModelArrays& m, Gaps& gaps) {
+    for (int a = 0; a < m.count("nactuator"); ++a) {
+        const std::string element = m.describe("actuator", a);
+        const int transmission = m["actuator_trntype"].integer(a);
+        const int dynamics = m["actuator_dyntype"].integer(a);
+        const int gain = m["actuator_gaintype"].integer(a);
+        const int bias = m["actuator_biastype"].integer(a);
+
+        // On a hinge or slide, jointinparent is the same as joint.
+        const bool on_joint =
+            transmission == mjTRN_JOINT || (transmission == mjTRN_JOINTINPARENT &&
+                                            dof_count(m["jnt_type"].integer(m["actuator_trnid"].integer(a))) == 1);
+        if (!on_joint) gaps.add(fmt::format("{} transmissions", word_for(transmission, transmission_words)), element);
+        if (on_joint && couples_dofs(m, a)) gaps.add("a velocity gain geared to several axes of a joint", element);
+        if (dynamics != mjDYN_NONE) gaps.add(fmt::format("{} activation dynamics", word_for(dynamics, dynamics_words)), element);
+        if (gain > mjGAIN_AFFINE) gaps.add(fmt::format("the {} gain type", word_for(gain, law_words)), element);
+        if (bias > mjBIAS_AFFINE) gaps.add(fmt::format("the {} bias type", bias == mjBIAS_USER ? "user" : law_words[bias]), element);
+    }
+    gaps.nonzero("actuator", "actuator_delay", "control delay");
+    gaps.nonzero("actuator", "actuator_damping", "actuator damping");
+    gaps.nonzero("actuator", "actuator_dampingpoly", "actuator damping");
+    gaps.nonzero("actuator", "actuator_armature", "actuator armature");
+}
+
+void check_sensors(const ModelArrays& m, Gaps& gaps) {
+    for (int s = 0; s < m.count("nsensor"); ++s) {
+        const int type = m["sensor_type"].integer(s);
+        if (!sensor_kind(type)) gaps.add(fmt::format("{} sensors", word_for(type, sensor_words)), m.describe("sensor", s));
+    }
+    gaps.nonzero("sensor", "sensor_delay", "sensor delay");
+    gaps.nonzero("sensor", "sensor_interval", "sensor intervals");
+}
+
+}  // namespace
+
+void refuse_unsupported(const ModelArrays& m) {
+    Gaps gaps(m);
+    check_options(m, gaps);
+    check_structure(m, gaps);
+    check_geoms(m, gaps);
+    check_actuators(m, gaps);
+    check_sensors(m, gaps);
+    gaps.report();
+}
+
+}  // namespace trine::physics
