@@ -1,11 +1,20 @@
 find_package(GTest REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 add_executable(trine-tests
     support/backends.cpp
+    support/scene.cpp
     compute/dialect_test.cpp
-    compute/queue_test.cpp)
+    compute/queue_test.cpp
+    physics/collision_test.cpp
+    physics/contact_test.cpp
+    physics/dynamics_test.cpp
+    physics/import_test.cpp
+    physics/probe.cpp
+    physics/robots_test.cpp
+    physics/worlds_test.cpp)
 target_include_directories(trine-tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(trine-tests PRIVATE Trine::compute GTest::gmock GTest::gtest_main)
+target_link_libraries(trine-tests PRIVATE Trine::physics MuJoCo::mujoco Eigen3::Eigen GTest::gmock GTest::gtest_main)
 
 trine_kernel(trine-tests test_affine compute/kernels/affine.h LANES 64)
 trine_kernel(trine-tests test_collectives_warp compute/kernels/collectives.h)
@@ -13,5 +22,6 @@ trine_kernel(trine-tests test_collectives_wide compute/kernels/collectives.h LAN
 trine_kernel(trine-tests test_halves compute/kernels/halves.h LANES 64)
 trine_kernel(trine-tests test_long_loop compute/kernels/long_loop.h)
 trine_kernel(trine-tests test_tree_search compute/kernels/tree_search.h LANES 64)
+trine_kernel(trine-tests test_probe physics/kernels/probe.h)
 
 add_test(NAME trine-tests COMMAND trine-tests)

@@ -17,6 +17,15 @@ protected:
     std::unique_ptr<Queue> queue;
 };
 
+/// Also skips a device that cannot run the physics step.
+class PhysicsTest : public OnBackend {
+protected:
+    void SetUp() override {
+        OnBackend::SetUp();
+        if (device && device->info().caps_loops) GTEST_SKIP() << "physics needs lavapipe 25 or newer";
+    }
+};
+
 /// Matches a callable that throws E with `text` in its message.
 template <class E>
 auto throws(const std::string& text) {

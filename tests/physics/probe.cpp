@@ -1,0 +1,78 @@
+#include "tests/physics/probe.h"
+
+TRINE_DECLARE_KERNEL(test_probe, StepArgs)
+
+namespace trine::test {
+namespace {
+
+using namespace physics;
+
+SmoothDynamics unpack(const Model& model, const kernel::Layout& layout, std::span<const float> arena) {
+    const int nv = model.qvel.size();
+    const int bodies = int(model.bodies.size());
+    SmoothDynamics result{Eigen::Matrix3Xd(3, bodies), Eigen::Matrix4Xd(4, bodies), {}, to_vector(arena.subspan(layout.smooth_forces, nv))};
+    for (int b = 0; b < bodies; ++b) {
+        const Eigen::VectorXd pose = to_vector(arena.subspan(layout.poses + 8 * b, 8));
+        result.positions.col(b) = pose.head<3>();
+        result.quaternions.col(b) << pose[7], pose.segment<3>(4);
+    }
+
+    // The arena holds H = D L and 1 / sqrt(D), and M = G G' with G' = H / sqrt(D).
+    Eigen::MatrixXd root = Eigen::MatrixXd::Zero(nv, nv);
+    for (const kernel::InertiaEntry& entry : model.entries) {
+        const double inverse_root = arena[layout.inverse_roots + entry.row];
+        root(entry.row, entry.column) = entry.row == entry.column ? 1 / inverse_root : inverse_root * arena[layout.factor + entry.address];
+    }
+    result.inertia = root.transpose() * root;
+    return result;
+}
+
+}  // namespace
+
+void set_states(Worlds& worlds, const std::vector<Keyframe>& states) {
+    for (const auto& [field, member] : {std::pair(Field::qpos, &Keyframe::qpos), std::pair(Field::qvel, &Keyframe::qvel),
+                                        std::pair(Field::ctrl, &Keyframe::ctrl), std::pair(Field::mocap, &Keyframe::mocap)}) {
+        std::vector<float> all;
+        for (const Keyframe& state : states) std::ranges::copy(state.*member, std::back_inserter(all));
+        worlds.write(field, all);
+    }
+}
+
+std::vector<SmoothDynamics> probe_dynamics(const Model& model, Queue& queue, const std::vector<Keyframe>& states) {
+    Worlds worlds(model, queue, {.count = int(states.size())});
+    set_states(worlds, states);
+    kernel::StepArgs args = worlds.arguments();
+    Buffer<float> arenas(queue.device(), states.size() * args.arena.size);
+    queue.zero(arenas);
+    args.worlds.arena = arenas.ptr();
+    queue.run("probe dynamics", kernel::test_probe, {worlds.count()}, args);
+
+    const std::vector<float> all = queue.download(arenas);
+    std::vector<SmoothDynamics> results;
+    for (std::size_t world = 0; world < states.size(); ++world) {
+        results.push_back(unpack(model, args.arena, std::span(all).subspan(world * args.arena.size)));
+    }
+    return results;
+}
+
+std::vector<std::vector<kernel::Contact>> probe_contacts(const Model& model, Queue& queue, const std::vector<Keyframe>& states) {
+    Worlds worlds(model, queue, {.count = int(states.size()), .shared_memory = false});
+    set_states(worlds, states);
+    kernel::StepArgs args = worlds.arguments();
+    Buffer<kernel::Contact> contacts(queue.device(), states.size() * args.worlds.max_contacts);
+    queue.zero(contacts);
+    args.worlds.contacts = contacts.ptr();
+    args.steps = 1;
+    queue.run("probe contacts", kernel::test_probe, {worlds.count()}, args);
+
+    const std::vector<kernel::Contact> all = queue.download(contacts);
+    std::vector<std::vector<kernel::Contact>> results;
+    for (const kernel::WorldStatus& status : worlds.status()) {
+        if (status.most_contacts > args.worlds.max_contacts) throw Error("the probe has too little room for contacts");
+        const auto first = all.begin() + std::ssize(results) * args.worlds.max_contacts;
+        results.emplace_back(first, first + status.most_contacts);
+    }
+    return results;
+}
+
+}  // namespace trine::test

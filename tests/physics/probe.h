@@ -1,0 +1,23 @@
+// Looks inside a step.
+#pragma once
+
+#include "tests/support/scene.h"
+
+namespace trine::test {
+
+/// What the smooth dynamics of one world give.
+struct SmoothDynamics {
+    Eigen::Matrix3Xd positions;
+    Eigen::Matrix4Xd quaternions;  ///< scalar first
+    Eigen::MatrixXd inertia;       ///< rebuilt from its factor, so with any implicit damping
+    Eigen::VectorXd force;
+};
+
+/// Gives each world its own state.
+void set_states(physics::Worlds& worlds, const std::vector<physics::Keyframe>& states);
+
+std::vector<SmoothDynamics> probe_dynamics(const physics::Model& model, Queue& queue, const std::vector<physics::Keyframe>& states);
+
+std::vector<std::vector<kernel::Contact>> probe_contacts(const physics::Model& model, Queue& queue, const std::vector<physics::Keyframe>& states);
+
+}  // namespace trine::test

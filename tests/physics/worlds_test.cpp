@@ -1,0 +1,161 @@
+// What a batch of worlds promises: repeatable, independent, and honest about trouble.
+#include "tests/support/backends.h"
+#include "tests/support/scene.h"
+
+namespace trine::test {
+namespace {
+
+using namespace physics;
+using testing::Each;
+using testing::FloatNear;
+using testing::Pointwise;
+
+// A driven arm that stirs two loose bodies. It has contacts with torques, limits and joint friction.
+const Model& stirrer() {
+    static const Model model = load_xml(R"(<mujoco><worldbody>
+        <geom type="plane" size="0 0 1"/>
+        <body pos="0 0 .04"><joint name="sweep" range="-30 30" frictionloss=".01" damping=".1"/>
+          <geom type="capsule" size=".02" fromto="0 0 0 .2 0 0"/>
+          <body pos=".2 0 0"><joint name="flick" damping=".05"/><geom type="capsule" size=".02" fromto="0 0 0 .1 0 0"/></body>
+        </body>
+        <body pos=".15 .06 .03"><freejoint/><geom type="box" size=".03 .03 .03"/></body>
+        <body pos=".25 -.06 .03"><freejoint/><geom type="cylinder" size=".03 .03" condim="6"/></body>
+      </worldbody>
+      <actuator><position joint="sweep" kp="5"/><position joint="flick" kp="2"/></actuator>
+      <sensor><jointvel joint="flick"/></sensor></mujoco>)");
+    return model;
+}
+
+const ControlSchedule shaking{.starts = {0, 60}, .values = {0.5, 0, -0.5, 0.3}, .noise = 0.8, .seed = 9};
+
+std::vector<float> stir(Queue& queue, const WorldOptions& options, const std::vector<int>& launches) {
+    Worlds worlds(stirrer(), queue, options);
+    worlds.follow(shaking);
+    for (const int steps : launches) {
+        worlds.step(steps);
+        worlds.sense();
+    }
+    return worlds.read(Field::qpos);
+}
+
+std::vector<float> of_world(const std::vector<float>& all, std::ptrdiff_t world, int size) {
+    return {all.begin() + world * size, all.begin() + (world + 1) * size};
+}
+
+class Batch : public PhysicsTest {};
+ON_EVERY_BACKEND(Batch);
+
+TEST_P(Batch, SplittingTheStepsChangesNoBit) {
+    EXPECT_EQ(stir(*queue, {.count = 3}, {200}), stir(*queue, {.count = 3}, {1, 24, 0, 35, 3, 137}));
+}
+
+TEST_P(Batch, TheNumberOfWorldsChangesNoBit) {
+    const int nq = stirrer().qpos.size();
+    const auto few = stir(*queue, {.count = 2}, {200}), many = stir(*queue, {.count = 37}, {200});
+    EXPECT_EQ(of_world(few, 1, nq), of_world(many, 1, nq));
+    EXPECT_NE(of_world(many, 0, nq), of_world(many, 1, nq));
+}
+
+TEST_P(Batch, TheSameStagesRunOverSharedAndDeviceMemory) {
+    ASSERT_TRUE(Worlds(stirrer(), *queue).options().shared_memory);
+    EXPECT_THAT(stir(*queue, {.count = 3, .shared_memory = false}, {60}), Pointwise(FloatNear(1e-4), stir(*queue, {.count = 3}, {60})));
+}
+
+TEST_P(Batch, EveryBackendAgreesWithTheCpu) {
+    const auto cpu = open_device({.backend = Backend::cpu, .threads = 1})->make_queue();
+    EXPECT_THAT(stir(*queue, {.count = 3}, {60}), Pointwise(FloatNear(1e-4), stir(*cpu, {.count = 3}, {60})));
+}
+
+TEST(Threads, TheirNumberChangesNoBit) {
+    const auto with = [](int threads) { return stir(*open_device({.backend = Backend::cpu, .threads = threads})->make_queue(), {.count = 7}, {200}); };
+    EXPECT_EQ(with(1), with(3));
+}
+
+TEST_P(Batch, ResetForgetsEverything) {
+    Worlds worlds(stirrer(), *queue);
+    worlds.follow(shaking);
+    worlds.step(130);
+    worlds.reset(stirrer().initial);
+    worlds.follow(shaking);
+    worlds.step(200);
+    EXPECT_EQ(worlds.read(Field::qpos), stir(*queue, {}, {200}));
+}
+
+TEST_P(Batch, ControlsFollowTheScheduleWithUniformNoise) {
+    Worlds worlds(stirrer(), *queue, {.count = 500});
+    worlds.follow({.starts = {0, 3}, .values = {1, 1, 5, 5}, .noise = 0.5});
+    const Eigen::ArrayXd first = to_vector(worlds.read(Field::ctrl)).array() - 1;
+    EXPECT_LT(first.abs().maxCoeff(), 0.5);
+    EXPECT_NEAR(first.mean(), 0, 0.03);
+    EXPECT_NEAR(first.square().mean(), 1.0 / 12, 0.008);
+
+    worlds.step(ControlSchedule::noise_period - 1);
+    EXPECT_LT((to_vector(worlds.read(Field::ctrl)).array() - 5 - first).abs().maxCoeff(), 1e-6);
+    worlds.step();
+    EXPECT_NEAR(((to_vector(worlds.read(Field::ctrl)).array() - 5) * first).mean(), 0, 0.008);
+}
+
+TEST_P(Batch, ADivergedWorldIsFlaggedAndLeavesTheOthersAlone) {
+    const int nq = stirrer().qpos.size();
+    for (const float poison : {NAN, INFINITY, 1e20f}) {
+        Worlds worlds(stirrer(), *queue, {.count = 3});
+        worlds.follow(shaking);
+        worlds.step(10);
+        std::vector<float> qvel = worlds.read(Field::qvel);
+        const std::vector<float> before = worlds.read(Field::qpos);
+        qvel[stirrer().qvel.size()] = poison;
+        worlds.write(Field::qvel, qvel);
+        worlds.step(190);
+
+        const auto status = worlds.status();
+        const auto after = worlds.read(Field::qpos), healthy = stir(*queue, {.count = 3}, {200});
+        EXPECT_EQ(status[1].diverged_at, 11);
+        EXPECT_EQ(of_world(after, 1, nq), of_world(before, 1, nq));
+        for (const int world : {0, 2}) {
+            EXPECT_EQ(status[world].diverged_at, 0);
+            EXPECT_EQ(of_world(after, world, nq), of_world(healthy, world, nq));
+        }
+    }
+}
+
+TEST_P(Batch, APoseThatIsNotANumberIsFlagged) {
+    Worlds worlds(stirrer(), *queue);
+    worlds.write(Field::qpos, std::vector(stirrer().qpos.size(), NAN));
+    worlds.step(2);
+    EXPECT_EQ(worlds.status()[0].diverged_at, 1);
+}
+
+TEST_P(Batch, AWorldWithTooManyContactsIsFlaggedAndLeavesTheOthersAlone) {
+    const int nq = stirrer().qpos.size();
+    const auto lifted = [&](int max_contacts) {
+        Worlds worlds(stirrer(), *queue, {.count = 2, .max_contacts = max_contacts});
+        std::vector<float> qpos = worlds.read(Field::qpos);
+        qpos[nq + 4] = 5;  // the second world's box
+        worlds.write(Field::qpos, qpos);
+        worlds.step(50);
+        return std::pair(worlds.status(), worlds.read(Field::qpos));
+    };
+    const auto [status, qpos] = lifted(5);
+    EXPECT_EQ(status[0].overflowed_at, 1);
+    EXPECT_EQ(status[0].most_contacts, 8);
+    EXPECT_EQ(status[1].overflowed_at, 0);
+    EXPECT_EQ(of_world(qpos, 1, nq), of_world(lifted(50).second, 1, nq));
+}
+
+TEST_P(Batch, AModelWithNothingToMoveSteps) {
+    Worlds worlds(load_xml(R"(<mujoco><worldbody><geom size="1"/></worldbody></mujoco>)"), *queue, {.count = 2});
+    worlds.step(3);
+    EXPECT_THAT(worlds.status(), Each(testing::Field(&kernel::WorldStatus::diverged_at, 0)));
+}
+
+TEST_P(Batch, BadRequestsNameTheirCause) {
+    EXPECT_THAT([&] { Worlds(stirrer(), *queue, {.count = 0}); }, throws<InputError>("at least 1"));
+    EXPECT_THAT([&] { Worlds(stirrer(), *queue, {.count = 2'000'000'000}); }, throws<Error>("out of memory"));
+    Worlds worlds(stirrer(), *queue);
+    EXPECT_THAT([&] { worlds.write(Field::ctrl, std::vector<float>(3)); }, throws<InputError>("3 were given"));
+    EXPECT_THAT([&] { worlds.follow({.starts = {4}, .values = {0, 0}}); }, throws<InputError>("from step 0"));
+    EXPECT_THAT([&] { worlds.step(-1); }, throws<InputError>("-1 steps"));
+}
+
+}  // namespace
+}  // namespace trine::test

@@ -1,0 +1,88 @@
+// Models for tests, as both Trine and MuJoCo load them.
+#pragma once
+
+#include <mujoco/mujoco.h>
+
+#include <Eigen/Core>
+#include <filesystem>
+
+#include "physics/import/import.h"
+#include "physics/worlds.h"
+
+namespace trine::test {
+
+/// A file of the outside data, under $TRINE_DATA/physics/models. Use it after REQUIRE_DATA.
+std::filesystem::path data_file(const std::string& name);
+
+#define REQUIRE_DATA(name) \
+    if (!std::filesystem::exists(data_file(name))) GTEST_SKIP() << data_file(name) << " is missing; set TRINE_DATA"
+
+/// A file that lasts as long as this object.
+class ScratchFile {
+public:
+    explicit ScratchFile(const std::string& text, const std::string& extension = ".xml");
+    ScratchFile(const ScratchFile&) = delete;
+    ScratchFile& operator=(const ScratchFile&) = delete;
+    ~ScratchFile();
+
+    std::filesystem::path path;
+};
+
+physics::Model load_file(const std::filesystem::path& file);
+physics::Model load_xml(const std::string& xml);
+
+/// MuJoCo's own model and state, as the oracle.
+class Oracle {
+public:
+    explicit Oracle(const std::filesystem::path& file);
+    Oracle(const Oracle&) = delete;
+    Oracle& operator=(const Oracle&) = delete;
+    ~Oracle();
+
+    /// The model as it stands, edits included.
+    [[nodiscard]] physics::Model imported() const;
+    void set(const physics::Keyframe& state) const;
+
+    mjModel* m;
+    mjData* d;
+};
+
+inline Eigen::VectorXd to_vector(const mjtNum* values, std::ptrdiff_t size) {
+    return Eigen::Map<const Eigen::VectorXd>(values, size);
+}
+
+inline Eigen::VectorXd to_vector(std::span<const float> values) {
+    return Eigen::Map<const Eigen::VectorXf>(values.data(), std::ssize(values)).cast<double>();
+}
+
+/// One world, read in double precision.
+class Trial {
+public:
+    Trial(physics::Model loaded, Queue& queue, const physics::WorldOptions& options = {})
+        : model(std::move(loaded)), worlds(model, queue, options) {}
+
+    void start_from(std::string_view keyframe) { worlds.reset(model.keyframe(keyframe)); }
+    void run(double seconds) { worlds.step(steps_in(seconds)); }
+
+    /// Calls `watch` after every step.
+    void run(double seconds, const std::function<void()>& watch) {
+        for (int step = 0; step < steps_in(seconds); ++step) {
+            worlds.step();
+            watch();
+        }
+    }
+
+    Eigen::VectorXd qpos() { return to_vector(worlds.read(physics::Field::qpos)); }
+    Eigen::VectorXd qvel() { return to_vector(worlds.read(physics::Field::qvel)); }
+
+    /// Whether every world is finite and has had room for its contacts.
+    bool unflagged();
+
+    const physics::Model model;
+    physics::Worlds worlds;
+
+private:
+    [[nodiscard]] int steps_in(double seconds) const { return int(std::lround(seconds / model.timestep)); }
+};
+
+}  // namespace trine::test
