@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(Trine VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TRINE_CUDA "Build the CUDA backend, if nvcc is found" ON)
-option(TRINE_VULKAN "Build the Vulkan backend" ON)
+option(TRINE_VULKAN "Build the Vulkan backend, if glslc and volk are found" ON)
 option(TRINE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TRINE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(TRINE_WERROR "Treat warnings as errors" OFF)
@@ -14,6 +14,8 @@ include(Kernels)
 # Each folder may include only those listed before it; trine_library checks that.
 add_subdirectory(compute)
 add_subdirectory(physics)
+add_subdirectory(engine)
+add_subdirectory(apps)
 
 if(TRINE_TESTS)
     enable_testing()

@@ -7,12 +7,6 @@
 #   REGISTERS  the most registers that a CUDA thread may use
 #   DEFINE     preprocessor definitions, for building one header in several variants
 
-if(TRINE_VULKAN)
-    find_program(GLSLC glslc REQUIRED)
-    find_program(SPIRV_OPT spirv-opt REQUIRED)
-    find_program(SPIRV_VAL spirv-val REQUIRED)
-endif()
-
 # Reassociation lets sums vectorise. Infinities and NaNs keep their meaning.
 set(TRINE_CPU_MATH -fno-math-errno -fno-trapping-math -fno-signed-zeros -fassociative-math -ffp-contract=fast)
 # Division and square root to two units in the last place, which is all that Vulkan promises.

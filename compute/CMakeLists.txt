@@ -15,7 +15,6 @@ if(TRINE_CUDA)
 endif()
 
 if(TRINE_VULKAN)
-    find_path(VOLK_INCLUDE_DIR volk.h REQUIRED)
     target_sources(trine_compute PRIVATE
         vulkan/instance.cpp vulkan/vulkan_device.cpp vulkan/vulkan_memory.cpp vulkan/vulkan_queue.cpp)
     target_compile_definitions(trine_compute PRIVATE TRINE_VULKAN)

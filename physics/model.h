@@ -11,7 +11,6 @@ namespace trine::physics {
 /// The state from which worlds can start.
 struct Keyframe {
     std::string name;
-    double time = 0;
     std::vector<float> qpos, qvel, ctrl;
     std::vector<float> mocap;  ///< [mocap body, 7]: position, then quaternion with its scalar first
 };

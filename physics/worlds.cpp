@@ -226,6 +226,8 @@ Buffer<float>& Worlds::buffer(Field field) {
 
 std::vector<float> Worlds::read(Field field) { return queue_.download(buffer(field)); }
 
+void Worlds::read(Field field, std::span<float> values) { queue_.download(values, buffer(field)); }
+
 void Worlds::write(Field field, std::span<const float> values) {
     Buffer<float>& target = buffer(field);
     if (values.size() != target.size()) {

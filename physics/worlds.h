@@ -52,6 +52,7 @@ public:
     void sense();
 
     std::vector<float> read(Field field);
+    void read(Field field, std::span<float> values);
     void write(Field field, std::span<const float> values);
     std::vector<kernel::WorldStatus> status();
     /// The contacts of one world's latest step, with their forces.

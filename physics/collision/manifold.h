@@ -112,6 +112,14 @@ FN Manifold choose_points(REF(Patch) outline, vec3 normal, float spacing) {
     return chosen;
 }
 
+// On a nearly level patch the deepest point may not be chosen. The others then keep its depth for it.
+FN Manifold deepened_to(Manifold manifold, float distance) {
+    float least = UNBOUNDED;
+    UNROLL for (int i = 0; i < MAX_MANIFOLD_POINTS; ++i) least = min(least, manifold.points[i].w);
+    UNROLL for (int i = 0; i < MAX_MANIFOLD_POINTS; ++i) manifold.points[i].w += distance - least;
+    return manifold;
+}
+
 // The feature of a (side 0) or b (side 1) that faces the other, on the shape's surface and in a's frame.
 FN void facing_feature(ShapePair pair, int side, vec3 normal, REF(Feature) feature) {
     Shape shape = side == 0 ? pair.a : pair.b;
@@ -174,11 +182,12 @@ FN Manifold build_manifold(ShapePair pair, Separation deepest, bool has_point, f
     // The features are only polygons, and may miss the deepest point of a curved or finely faceted shape.
     if (has_point && nearest > min(deepest.distance + 10.0f * tolerance_for(pair), reach)) {
         outline.points[kept++] = single_point(deepest).points[0];
+        nearest = deepest.distance;
     }
     outline.count = kept;
 
-    if (kept > 0) return choose_points(outline, normal, SAME_POINT * min(pair.a.scale, pair.b.scale));
-    Manifold none = single_point(deepest);
-    none.count = 0;
-    return none;
+    Manifold manifold = single_point(deepest);
+    manifold.count = 0;
+    if (kept == 0) return manifold;
+    return deepened_to(choose_points(outline, normal, SAME_POINT * min(pair.a.scale, pair.b.scale)), nearest);
 }

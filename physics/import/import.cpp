@@ -91,7 +91,7 @@ void import_keyframes(const ModelArrays& m, Model& model) {
     }
 
     for (int k = 0; k < m.count("nkey"); ++k) {
-        Keyframe key{m.label("key", k), m["key_time"](k), m["key_qpos"].reals(k), m["key_qvel"].reals(k), m["key_ctrl"].reals(k)};
+        Keyframe key{m.label("key", k), m["key_qpos"].reals(k), m["key_qvel"].reals(k), m["key_ctrl"].reals(k)};
         for (int i = 0; i < m.count("nmocap"); ++i) {
             for (int c = 0; c < 3; ++c) key.mocap.push_back(m["key_mpos"].real(k, 3 * i + c));
             for (int c = 0; c < 4; ++c) key.mocap.push_back(m["key_mquat"].real(k, 4 * i + c));

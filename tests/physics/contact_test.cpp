@@ -230,36 +230,41 @@ TEST_P(Contact, ACollisionConservesMomentum) {
 }
 
 /// A 1 kg, 30 cm rod that sticks out level from its joint.
-Model rod(const std::string& joint) {
-    return load_xml(fmt::format(R"(<mujoco><worldbody><body><joint {}/>
-        <geom type="capsule" size=".02" fromto="0 0 0 .3 0 0" mass="1"/></body></worldbody></mujoco>)", joint));
+std::string rod(const std::string& joint) {
+    return fmt::format(R"(<mujoco><worldbody><body><joint {}/>
+        <geom type="capsule" size=".02" fromto="0 0 0 .3 0 0" mass="1"/></body></worldbody></mujoco>)", joint);
 }
 
 TEST_P(Contact, JointFrictionHoldsBelowItsLimitAndSlipsAboveIt) {
     const double torque = 0.15 * g;
-    Trial held(rod(fmt::format(R"(axis="0 1 0" frictionloss="{}")", 2 * torque)), *queue);
+    Trial held(load_xml(rod(fmt::format(R"(axis="0 1 0" frictionloss="{}")", 2 * torque))), *queue);
     held.run(1);
     EXPECT_LE(std::abs(held.qpos()[0]), 0.001);
 
-    Trial free(rod(R"(axis="0 1 0")"), *queue);
-    Trial rubbing(rod(fmt::format(R"(axis="0 1 0" frictionloss="{}")", 0.75 * torque)), *queue);
+    Trial free(load_xml(rod(R"(axis="0 1 0")")), *queue);
+    Trial rubbing(load_xml(rod(fmt::format(R"(axis="0 1 0" frictionloss="{}")", 0.75 * torque))), *queue);
     free.run(0.02);
     rubbing.run(0.02);
     EXPECT_NEAR(rubbing.qvel()[0] / free.qvel()[0], 0.25, 0.001);
 }
 
-TEST_P(Contact, HingesAndBallsStopAtTheirLimits) {
-    for (const char* joint : {R"(axis="0 1 0" range="-10 10")", R"(axis="0 -1 0" range="-10 10")", R"(type="ball" range="0 10")"}) {
-        Trial trial(rod(joint), *queue);
-        const auto excess = [&] {
-            const Eigen::VectorXd q = trial.qpos();
-            return (q.size() == 1 ? std::abs(q[0]) : 2 * std::atan2(q.tail<3>().norm(), q[0])) - 10 * degree;
-        };
+TEST_P(Contact, AHingeStopsAtEitherLimit) {
+    for (const char* joint : {R"(axis="0 1 0" range="-10 10")", R"(axis="0 -1 0" range="-10 10")"}) {
+        Trial trial(load_xml(rod(joint)), *queue);
+        const auto excess = [&] { return std::abs(trial.qpos()[0]) - 10 * degree; };
         double peak = 0;
         trial.run(1, [&] { peak = std::max(peak, excess()); });
         EXPECT_LE(peak, 0.026) << joint;
-        EXPECT_NEAR(excess(), 0.00075, 0.00075) << joint;
+        EXPECT_NEAR(excess(), 0.00093, 0.00005) << joint;  // MuJoCo's
     }
+}
+
+TEST_P(Contact, ABallJointRestsOnItsLimitWhereMuJoCosDoes) {
+    const Oracle oracle(ScratchFile(rod(R"(type="ball" range="0 10" damping=".1" armature=".01")")).path);
+    Trial trial(oracle.imported(), *queue);
+    trial.run(2);
+    while (oracle.d->time < 2) mj_step(oracle.m, oracle.d);
+    EXPECT_LT((trial.qpos() - to_vector(oracle.d->qpos, 4)).norm(), 2e-5);
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ const std::string contraption = R"(
       <body pos="-.2 0 0"><joint name="tail" axis="1 0 0" damping=".5"/><joint name="wag" axis="0 0 1"/><geom/></body>
     </body>
     <body pos="1 0 0" euler="0 0 45"><geom/>
-      <body pos="0 0 .5"><joint name="crank"/><joint type="slide" axis="0 1 0"/><joint name="wrist" type="ball"/><geom/></body>
+      <body pos="0 0 .5"><joint name="crank"/><joint type="slide" axis="0 1 0"/><joint name="wrist" type="ball" armature=".01"/><geom/></body>
     </body>
     <body mocap="true" pos="0 1 0"><body pos="0 0 .3"><joint name="hung" axis="1 0 0"/><geom/></body></body>
   </worldbody>

@@ -56,7 +56,7 @@ std::vector<SmoothDynamics> probe_dynamics(const Model& model, Queue& queue, con
 }
 
 std::vector<std::vector<kernel::Contact>> probe_contacts(const Model& model, Queue& queue, const std::vector<Keyframe>& states) {
-    Worlds worlds(model, queue, {.count = int(states.size()), .shared_memory = false});
+    Worlds worlds(model, queue, {.count = int(states.size()), .max_contacts = 1000, .shared_memory = false});
     set_states(worlds, states);
     kernel::StepArgs args = worlds.arguments();
     Buffer<kernel::Contact> contacts(queue.device(), states.size() * args.worlds.max_contacts);

@@ -84,7 +84,7 @@ double kinetic_energy(const Oracle& oracle) {
 
 /// Both engines get the same controls, drawn from each one's whole range every 0.1 s.
 double energy_against_mujoco(const std::filesystem::path& file, Queue& queue) {
-    constexpr int worlds = 4, periods = 30;
+    constexpr int worlds = 8, periods = 50, samples = 5;
     const Oracle oracle(file), meter(file);
     Trial trial(oracle.imported(), queue, {.count = worlds});
     const auto nq = oracle.m->nq, nv = oracle.m->nv, nu = oracle.m->nu;
@@ -104,21 +104,26 @@ double energy_against_mujoco(const std::filesystem::path& file, Queue& queue) {
         }
     }
 
+    const int steps = int(std::lround(0.1 / samples / trial.model.timestep));
     double ours = 0, theirs = 0;
     trial.worlds.reset(start);
     for (const std::vector<float>& period : controls) {
         trial.worlds.write(Field::ctrl, period);
-        trial.run(0.1);
-        const Eigen::VectorXd qpos = trial.qpos(), qvel = trial.qvel();
-        for (int w = 0; w < worlds; ++w) ours += energy_at(qpos.segment(w * nq, nq), qvel.segment(w * nv, nv));
+        for (int sample = 0; sample < samples; ++sample) {
+            trial.worlds.step(steps);
+            const Eigen::VectorXd qpos = trial.qpos(), qvel = trial.qvel();
+            for (int w = 0; w < worlds; ++w) ours += energy_at(qpos.segment(w * nq, nq), qvel.segment(w * nv, nv));
+        }
     }
     EXPECT_TRUE(trial.unflagged());
     for (int w = 0; w < worlds; ++w) {
         oracle.set(start);
         for (const std::vector<float>& period : controls) {
             std::copy_n(period.begin() + w * nu, nu, oracle.d->ctrl);
-            for (int step = 0; step < std::lround(0.1 / oracle.m->opt.timestep); ++step) mj_step(oracle.m, oracle.d);
-            theirs += energy_at(to_vector(oracle.d->qpos, nq), to_vector(oracle.d->qvel, nv));
+            for (int sample = 0; sample < samples; ++sample) {
+                for (int step = 0; step < steps; ++step) mj_step(oracle.m, oracle.d);
+                theirs += energy_at(to_vector(oracle.d->qpos, nq), to_vector(oracle.d->qvel, nv));
+            }
         }
     }
     return ours / theirs;
@@ -127,7 +132,7 @@ double energy_against_mujoco(const std::filesystem::path& file, Queue& queue) {
 TEST_P(Robots, ThrashingRobotsAreAsLivelyAsInMuJoCo) {
     for (const char* robot : {"leap_hand/scene_cube.xml", "unitree_go2/scene_pd.xml", "unitree_g1/scene.xml", "humanoid/humanoid.xml"}) {
         REQUIRE_DATA(robot);
-        EXPECT_NEAR(energy_against_mujoco(data_file(robot), *queue), 1, 0.3) << robot;
+        EXPECT_NEAR(measured(robot, energy_against_mujoco(data_file(robot), *queue)), 1, 0.3) << robot;
     }
 }
 

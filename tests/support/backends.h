@@ -26,6 +26,12 @@ protected:
     }
 };
 
+/// Returns the figure, and notes it for --gtest_output.
+inline double measured(const std::string& what, double value) {
+    ::testing::Test::RecordProperty(what, fmt::format("{:.4g}", value));
+    return value;
+}
+
 /// Matches a callable that throws E with `text` in its message.
 template <class E>
 auto throws(const std::string& text) {

@@ -1,0 +1,35 @@
+// trine export
+#include "engine/output/export.h"
+
+#include "apps/cli/commands.h"
+#include "apps/cli/terminal.h"
+
+namespace trine::cli {
+namespace {
+
+struct Request {
+    std::string run, file;
+};
+
+void export_to_file(const Request& request) {
+    const engine::RunReader run(request.run);
+    if (!run.summary()) say("note: {} is unfinished, so the export ends at its last saved frame", request.run);
+    {
+        ProgressLine line(run.frame_count(), "frame");
+        engine::export_run(run, request.file, [&](std::size_t frames) { line.show(frames); });
+    }
+    say("Wrote {}: {} of {}, {}", request.file, counted(run.frame_count(), "frame"), counted(run.manifest().worlds, "world"),
+        rounded(double(std::filesystem::file_size(request.file)), "B"));
+}
+
+}  // namespace
+
+void add_export(CLI::App& app) {
+    const auto request = std::make_shared<Request>();
+    CLI::App* command = app.add_subcommand("export", "Write a run as one HDF5 or CSV file");
+    command->add_option("RUN", request->run, "A run's folder")->required()->type_name("");
+    command->add_option("OUT", request->file, "The file to write: .h5 or .csv")->required()->type_name("");
+    command->callback([request] { export_to_file(*request); });
+}
+
+}  // namespace trine::cli

@@ -1,0 +1,70 @@
+// trine info
+#include <fmt/ranges.h>
+
+#include "apps/cli/commands.h"
+#include "engine/robot_run.h"
+#include "physics/layout.h"
+
+namespace trine::cli {
+namespace {
+
+using engine::Json;
+
+Json describe_model(const physics::Model& model) {
+    std::vector<std::string> keyframes;
+    for (const physics::Keyframe& keyframe : model.keyframes) keyframes.push_back(keyframe.name);
+    return {{"kind", "robot"},
+            {"name", model.name},
+            {"nq", model.qpos.size()},
+            {"nv", model.qvel.size()},
+            {"nu", model.ctrl.size()},
+            {"nsensordata", model.sensordata.size()},
+            {"nbody", model.bodies.size()},
+            {"colliding_geoms", model.shapes.size()},
+            {"timestep", model.timestep},
+            {"integrator", model.integrator == physics::Integrator::euler ? "Euler" : "implicitfast"},
+            {"sweeps", physics::default_sweeps(model)},
+            {"max_contacts", physics::default_max_contacts(model)},
+            {"keyframes", keyframes},
+            {"actuators", model.ctrl.names},
+            {"qpos", model.qpos.names},
+            {"sensordata", model.sensordata.names}};
+}
+
+Json describe_run(const engine::RunReader& run) {
+    Json json = {{"kind", "run"}, {"format_version", engine::format_version}, {"complete", run.summary().has_value()}, {"frames", run.frame_count()}};
+    json.update(run.manifest().settings);
+    if (run.summary()) json.update(*run.summary());
+    return json;
+}
+
+std::string plain(const Json& value) {
+    if (value.is_null() || value.empty()) return "none";
+    std::vector<std::string> items;
+    for (const Json& item : value) items.push_back(item.is_string() ? item.get<std::string>() : item.dump());
+    return fmt::format("{}", fmt::join(items, ", "));
+}
+
+struct Request {
+    std::string file;
+    bool json = false;
+};
+
+void show_info(const Request& request) {
+    const Json info = std::filesystem::is_directory(request.file) ? describe_run(engine::RunReader(request.file))
+                                                                  : describe_model(engine::load_model(request.file));
+    if (request.json) return fmt::print("{}", engine::to_text(info));
+    for (const auto& [key, value] : info.items()) fmt::print("{:<18} {}\n", key, plain(value));
+}
+
+}  // namespace
+
+void add_info(CLI::App& app) {
+    const auto request = std::make_shared<Request>();
+    CLI::App* command = app.add_subcommand("info", "Describe a model or a run");
+    command->add_option("FILE", request->file, "A model (.xml, .urdf, .mjb) or a run's folder")->required()->type_name("");
+    command->add_flag("--json", request->json, "Print JSON");
+    command->callback([request] { show_info(*request); });
+}
+
+}  // namespace trine::cli

@@ -1,0 +1,48 @@
+// The trine command. It exits with 0, with 2 for bad input or usage, and with 1 for anything else.
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "apps/cli/commands.h"
+#include "compute/error.h"
+
+namespace {
+
+constexpr int failure = 1, bad_input = 2;
+
+int dispatch(int argc, char** argv) {
+    CLI::App app("Trine steps robots in thousands of worlds at once, on CUDA, Vulkan or the CPU.", "trine");
+    app.set_version_flag("--version", "trine " TRINE_VERSION);
+    app.require_subcommand(0, 1);
+    trine::cli::add_devices(app);
+    trine::cli::add_info(app);
+    trine::cli::add_run(app);
+    trine::cli::add_export(app);
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? 0 : bad_input;
+    }
+    if (!app.get_subcommands().empty()) return 0;
+    std::fputs(app.help().c_str(), stderr);
+    return bad_input;
+}
+
+int report(const char* message, int status) {
+    std::fprintf(stderr, "trine: %s\n", message);
+    return status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    std::signal(SIGXFSZ, SIG_IGN);  // a limit on file sizes then fails the write, which gets its message
+    try {
+        return dispatch(argc, argv);
+    } catch (const trine::InputError& error) {
+        return report(error.what(), bad_input);
+    } catch (const std::bad_alloc&) {
+        return report("the host is out of memory", failure);
+    } catch (const std::exception& error) {
+        return report(error.what(), failure);
+    }
+}

@@ -1,0 +1,41 @@
+#include "apps/cli/terminal.h"
+
+#include <unistd.h>
+
+#include <cmath>
+
+namespace trine::cli {
+namespace {
+
+constexpr std::chrono::milliseconds redraw_time(200);
+constexpr const char* clear_line = "\r\033[K";
+
+}  // namespace
+
+std::string counted(std::size_t count, std::string_view noun) { return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s"); }
+
+std::string rounded(double value, std::string_view unit) {
+    constexpr std::string_view prefixes = "kMGT";
+    std::string_view prefix;
+    for (std::size_t i = 0; i < prefixes.size() && value >= 999.5; ++i) {
+        value /= 1000;
+        prefix = prefixes.substr(i, 1);
+    }
+    return fmt::format("{:.3g} {}{}{}", value, prefix, prefix.empty() || unit == "B" ? "" : " ", unit);
+}
+
+ProgressLine::ProgressLine(std::size_t total, std::string noun) : total_(total), noun_(std::move(noun)), terminal_(isatty(STDERR_FILENO) != 0) {}
+
+ProgressLine::~ProgressLine() {
+    if (shown_ != start_) std::fputs(clear_line, stderr);
+}
+
+void ProgressLine::show(std::size_t done) {
+    if (!terminal_ || done == 0 || Clock::now() - shown_ < redraw_time) return;
+    shown_ = Clock::now();
+    const double share = double(done) / double(total_);
+    const long left = std::lround(std::chrono::duration<double>(shown_ - start_).count() * (1 - share) / share);
+    fmt::print(stderr, "{}{:3.0f}%  {} {} of {}, {}:{:02}:{:02} left", clear_line, 100 * share, noun_, done, total_, left / 3600, left / 60 % 60, left % 60);
+}
+
+}  // namespace trine::cli

@@ -1,0 +1,41 @@
+// Talking to a person, on standard error.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <string>
+
+namespace trine::cli {
+
+template <class... Values>
+void say(fmt::format_string<Values...> message, Values&&... values) {
+    fmt::print(stderr, "{}\n", fmt::format(message, std::forward<Values>(values)...));
+}
+
+/// "1 world", "2 worlds".
+std::string counted(std::size_t count, std::string_view noun);
+
+/// Three digits and an SI prefix: "12.3 MB".
+std::string rounded(double value, std::string_view unit);
+
+/// A line that shows the work done and the time left, if standard error is a terminal.
+class ProgressLine {
+public:
+    ProgressLine(std::size_t total, std::string noun);
+    ProgressLine(const ProgressLine&) = delete;
+    ProgressLine& operator=(const ProgressLine&) = delete;
+    ~ProgressLine();
+
+    void show(std::size_t done);
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    std::size_t total_;
+    std::string noun_;
+    bool terminal_;
+    Clock::time_point start_ = Clock::now(), shown_ = start_;
+};
+
+}  // namespace trine::cli

@@ -1,0 +1,76 @@
+#include "engine/controls_file.h"
+
+#include <fmt/ranges.h>
+
+#include <climits>
+#include <cmath>
+
+#include "engine/csv_reader.h"
+
+namespace trine::engine {
+namespace {
+
+constexpr int time_column = -1;
+
+/// For each column, its actuator or time_column.
+std::vector<int> match_columns(const CsvReader& csv, const std::vector<std::string>& actuators) {
+    const std::vector<std::string>& header = csv.fields();
+    if (std::ranges::count(header, "time") == 0) {
+        throw csv.error(fmt::format("the header has no 'time' column; it must name them all, between commas, and has '{}'", fmt::join(header, "', '")));
+    }
+    std::vector<int> targets;
+    for (const std::string& name : header) {
+        if (std::ranges::count(header, name) > 1) throw csv.error(fmt::format("the column '{}' is there twice", name));
+        const auto actuator = std::ranges::find(actuators, name);
+        if (name != "time" && actuator == actuators.end()) {
+            throw csv.error(fmt::format("there is no actuator '{}'; the model has {}", name,
+                                        actuators.empty() ? "none" : fmt::format("{}", fmt::join(actuators, ", "))));
+        }
+        targets.push_back(name == "time" ? time_column : int(actuator - actuators.begin()));
+    }
+    return targets;
+}
+
+}  // namespace
+
+double steps_to_reach(double seconds, double timestep) {
+    constexpr double rounding = 1e-3;  // of a step
+    return std::ceil(seconds / timestep - rounding);
+}
+
+ControlsFile read_controls(const std::filesystem::path& file, const physics::Model& model, const std::vector<float>& resting) {
+    CsvReader csv(file);
+    if (!csv.next_row()) throw InputError("{} is empty; it needs a header, then rows of controls", file.string());
+    const std::vector<std::string> header = csv.fields();
+    const std::vector<int> targets = match_columns(csv, model.ctrl.names);
+
+    ControlsFile result{.schedule = {.starts = {0}, .values = resting}};
+    for (const std::string& name : model.ctrl.names) {
+        if (std::ranges::count(header, name) == 0) result.absent.push_back(name);
+    }
+
+    std::optional<double> previous;
+    std::vector<float> controls = resting;
+    while (csv.next_row()) {
+        if (csv.fields().size() != header.size()) {
+            throw csv.error(fmt::format("the row has {} values, and the header has {} columns", csv.fields().size(), header.size()));
+        }
+        double time = 0;
+        for (std::size_t column = 0; column < header.size(); ++column) {
+            const double value = csv.number(column, header[column]);
+            if (targets[column] == time_column) {
+                time = value;
+            } else {
+                controls[targets[column]] = float(value);
+            }
+        }
+        if (previous && time <= *previous) throw csv.error(fmt::format("time must increase, and {} follows {}", time, *previous));
+        previous = time;
+        result.schedule.starts.push_back(int(std::clamp<double>(steps_to_reach(time, model.timestep), 0, INT_MAX)));
+        result.schedule.values.insert(result.schedule.values.end(), controls.begin(), controls.end());
+    }
+    if (!previous) throw InputError("{} has a header and no rows of controls", file.string());
+    return result;
+}
+
+}  // namespace trine::engine

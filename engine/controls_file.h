@@ -1,0 +1,22 @@
+// Controls over time, from a CSV file with a `time` column and a column for each actuator.
+#pragma once
+
+#include <filesystem>
+
+#include "physics/worlds.h"
+
+namespace trine::engine {
+
+struct ControlsFile {
+    physics::ControlSchedule schedule;
+    std::vector<std::string> absent;  ///< actuators that have no column
+};
+
+/// A row holds from the first step that starts at or after its time. `resting` holds before the
+/// first row, and for absent actuators. Throws InputError, with the line, if the file is bad.
+ControlsFile read_controls(const std::filesystem::path& file, const physics::Model& model, const std::vector<float>& resting);
+
+/// The fewest steps that last `seconds`, allowing for rounding in a time that was typed or summed.
+double steps_to_reach(double seconds, double timestep);
+
+}  // namespace trine::engine

@@ -1,0 +1,67 @@
+#include "engine/output/durable.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "compute/error.h"
+
+namespace trine::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view unfinished = ".partial";
+constexpr mode_t read_and_write = 0666;
+
+[[noreturn]] void fail() { throw Error("{}", std::strerror(errno)); }
+
+}  // namespace
+
+Descriptor::Descriptor(const fs::path& path, int flags) : number_(open(path.c_str(), flags | O_CLOEXEC, read_and_write)) {
+    if (number_ < 0) fail();
+}
+
+Descriptor::~Descriptor() { close(number_); }
+
+void Descriptor::append(std::string_view text) const {
+    while (!text.empty()) {
+        const ssize_t written = write(number_, text.data(), text.size());
+        if (written < 0 && errno != EINTR) fail();
+        if (written > 0) text.remove_prefix(written);
+    }
+}
+
+void Descriptor::sync() const {
+    if (fsync(number_) != 0 && errno != EINVAL) fail();  // some file systems cannot sync a folder
+}
+
+bool Descriptor::try_lock() const { return flock(number_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
+
+void publish(const fs::path& path, const std::function<void(const fs::path&)>& write) {
+    const fs::path folder = fs::absolute(path).parent_path();
+    const fs::path hidden = folder / fmt::format(".{}.{}{}", path.filename().string(), getpid(), unfinished);
+    std::error_code ignored;
+    try {
+        write(hidden);
+        Descriptor(hidden, O_RDONLY).sync();
+        if (rename(hidden.c_str(), path.c_str()) != 0) fail();
+        Descriptor(folder, O_RDONLY).sync();
+    } catch (const InputError&) {
+        fs::remove(hidden, ignored);
+        throw;
+    } catch (const std::exception& error) {
+        fs::remove(hidden, ignored);
+        throw Error("cannot write {}: {}", path.string(), error.what());
+    }
+}
+
+void publish_text(const fs::path& path, std::string_view text) {
+    publish(path, [&](const fs::path& hidden) { Descriptor(hidden, O_WRONLY | O_CREAT | O_TRUNC).append(text); });
+}
+
+bool is_unpublished(const fs::path& path) { return path.filename().string().starts_with('.') && path.extension() == unfinished; }
+
+}  // namespace trine::engine

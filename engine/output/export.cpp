@@ -1,0 +1,78 @@
+#include "engine/output/export.h"
+
+#include <fcntl.h>
+
+#include "compute/error.h"
+
+namespace trine::engine {
+namespace {
+
+namespace fs = std::filesystem;
+using Progress = std::function<void(std::size_t)>;
+
+void export_hdf5(const RunReader& run, const fs::path& path, const Progress& progress) {
+    hdf5::Object file = hdf5::Object::create_file(path);
+    create_datasets(file, run.manifest(), run.frame_count());
+    file.set_attribute("complete", std::int64_t(run.summary().has_value()));
+    std::size_t done = 0;
+    run.read([&](const Frames& frames) {
+        write_frames(file, run.manifest(), frames, done);
+        progress(done += frames.size());
+    });
+    file.close();
+}
+
+std::string csv_field(const std::string& text) {
+    if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
+    std::string quoted = "\"";
+    for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+    return quoted + '"';
+}
+
+std::string csv_header(const Manifest& manifest) {
+    std::string header = "time,step,world,status";
+    for (const Series& series : manifest.series) {
+        for (const std::string& name : series.names) header += ',' + csv_field(series.name + '.' + name);
+    }
+    return header + '\n';
+}
+
+/// A row for each frame and world. Floats take the fewest digits that read back exactly.
+std::string csv_rows(const Manifest& manifest, const Frames& frames) {
+    std::string text;
+    const auto out = std::back_inserter(text);
+    for (std::size_t row = 0; row < frames.status.size(); ++row) {
+        const std::size_t frame = row / manifest.worlds;
+        fmt::format_to(out, "{:.15g},{},{},{}", frames.time[frame], frames.step[frame], row % manifest.worlds, frames.status[row]);
+        for (std::size_t s = 0; s < manifest.series.size(); ++s) {
+            const std::size_t n = manifest.series[s].names.size();
+            for (const float value : std::span(frames.values[s]).subspan(row * n, n)) fmt::format_to(out, ",{}", value);
+        }
+        text += '\n';
+    }
+    return text;
+}
+
+void export_csv(const RunReader& run, const fs::path& path, const Progress& progress) {
+    const Descriptor file(path, O_WRONLY | O_CREAT | O_TRUNC);
+    file.append(csv_header(run.manifest()));
+    std::size_t done = 0;
+    run.read([&](const Frames& frames) {
+        file.append(csv_rows(run.manifest(), frames));
+        progress(done += frames.size());
+    });
+}
+
+}  // namespace
+
+void export_run(const RunReader& run, const fs::path& file, const Progress& progress) {
+    const fs::path extension = file.extension(), folder = fs::absolute(file).parent_path();
+    if (extension != ".h5" && extension != ".hdf5" && extension != ".csv") {
+        throw InputError("cannot export to {}: the name must end in .h5 or .csv", file.string());
+    }
+    if (!fs::is_directory(folder)) throw InputError("cannot export to {}: there is no folder {}", file.string(), folder.string());
+    if (run.owns(file)) throw InputError("cannot export to {}: that name belongs to the run itself", file.string());
+    publish(file, [&](const fs::path& hidden) { (extension == ".csv" ? export_csv : export_hdf5)(run, hidden, progress); });
+}
+
+}  // namespace trine::engine

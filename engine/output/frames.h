@@ -1,0 +1,53 @@
+// Recorded frames, and the HDF5 layout that a run's files and its export share. docs/output.md describes it.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "engine/output/hdf5.h"
+
+namespace trine::engine {
+
+using Json = nlohmann::ordered_json;
+
+inline constexpr int format_version = 1;
+
+/// Bits of a world's status. Once set they stay set.
+inline constexpr std::uint8_t status_diverged = 1, status_overflowed = 2;
+
+/// One recorded array of [frame, world, n] floats.
+struct Series {
+    std::string name;
+    std::vector<std::string> names, units;  ///< [n]
+};
+
+/// What is known of a run before it starts.
+struct Manifest {
+    Json settings;
+    std::size_t worlds = 0;
+    std::vector<Series> series;
+
+    [[nodiscard]] std::size_t bytes_per_frame() const;
+    [[nodiscard]] Json to_json() const;
+    /// Throws if it is not a manifest, or has a newer format.
+    static Manifest from_json(const Json& json);
+};
+
+/// Consecutive frames.
+struct Frames {
+    std::vector<std::int64_t> step;
+    std::vector<double> time;
+    std::vector<std::uint8_t> status;        ///< [frame, world]
+    std::vector<std::vector<float>> values;  ///< for each series
+
+    [[nodiscard]] std::size_t size() const { return step.size(); }
+};
+
+/// Indented, with any bytes that are not UTF-8 replaced.
+std::string to_text(const Json& json);
+
+void create_datasets(const hdf5::Object& file, const Manifest& manifest, std::size_t frames);
+void write_frames(const hdf5::Object& file, const Manifest& manifest, const Frames& frames, std::size_t first_frame = 0);
+std::size_t count_frames(const hdf5::Object& file);
+Frames read_frames(const hdf5::Object& file, const Manifest& manifest);
+
+}  // namespace trine::engine

@@ -1,0 +1,151 @@
+#include "engine/output/hdf5.h"
+
+#include <hdf5.h>
+
+#include <numeric>
+
+#include "compute/error.h"
+
+namespace trine::hdf5 {
+namespace {
+
+static_assert(std::is_same_v<hid_t, std::int64_t>);
+
+/// The innermost message on HDF5's error stack, or just the system's part of it if it has one.
+std::string latest_error() {
+    std::string message;
+    const auto keep_first = [](unsigned depth, const H5E_error2_t* error, void* kept) -> herr_t {
+        if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(kept) = error->desc;
+        return 0;
+    };
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &message);
+
+    constexpr std::string_view marker = "error message = '";
+    const std::size_t found = message.find(marker);
+    if (found == std::string::npos) return message;
+    const std::size_t start = found + marker.size();
+    return message.substr(start, message.find('\'', start) - start);
+}
+
+template <class T>
+T check(T result) {
+    if (result < 0) throw Error("{}", latest_error());
+    return result;
+}
+
+/// HDF5 would print its errors, and its exit handler crashes on a file that failed to close.
+void tame_library() {
+    H5dont_atexit();
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+template <class T>
+hid_t type_of() {
+    if constexpr (std::is_same_v<T, float>) return H5T_NATIVE_FLOAT;
+    if constexpr (std::is_same_v<T, double>) return H5T_NATIVE_DOUBLE;
+    if constexpr (std::is_same_v<T, std::int64_t>) return H5T_NATIVE_INT64;
+    return H5T_NATIVE_UINT8;
+}
+
+std::size_t elements_in(std::span<const std::size_t> shape) {
+    return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies{});
+}
+
+}  // namespace
+
+Object::Object(std::int64_t id) : id_(check(id)) {}
+
+Object::~Object() {
+    if (id_ != none) H5Idec_ref(id_);
+}
+
+void Object::close() { check(H5Idec_ref(std::exchange(id_, none))); }
+
+// Our files never change once they have their names, so they need no locks, which some cluster file systems refuse.
+
+Object Object::create_file(const std::filesystem::path& path) {
+    tame_library();
+    const Object access(H5Pcreate(H5P_FILE_ACCESS));
+    check(H5Pset_file_locking(access.id_, false, true));
+    check(H5Pset_libver_bounds(access.id_, H5F_LIBVER_V18, H5F_LIBVER_V18));  // lifts the 64 KB limit on attributes
+    return Object(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id_));
+}
+
+Object Object::open_file(const std::filesystem::path& path) {
+    tame_library();
+    const Object access(H5Pcreate(H5P_FILE_ACCESS));
+    check(H5Pset_file_locking(access.id_, false, true));
+    return Object(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id_));
+}
+
+Object Object::space_of(const Shape& shape) {
+    const std::vector<hsize_t> extents(shape.begin(), shape.end());
+    return Object(shape.empty() ? H5Screate(H5S_SCALAR) : H5Screate_simple(int(extents.size()), extents.data(), nullptr));
+}
+
+template <class T>
+Object Object::create_dataset(const std::string& name, const Shape& shape) const {
+    return Object(H5Dcreate2(id_, name.c_str(), type_of<T>(), space_of(shape).id_, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+}
+
+Object Object::open_dataset(const std::string& name) const { return Object(H5Dopen2(id_, name.c_str(), H5P_DEFAULT)); }
+
+Shape Object::shape() const {
+    const Object space(H5Dget_space(id_));
+    std::vector<hsize_t> extents(check(H5Sget_simple_extent_ndims(space.id_)));
+    check(H5Sget_simple_extent_dims(space.id_, extents.data(), nullptr));
+    return {extents.begin(), extents.end()};
+}
+
+template <class T>
+void Object::write(const std::vector<T>& values, std::size_t first_row) const {
+    if (values.empty()) return;
+    Shape rows = shape();
+    rows[0] = values.size() / elements_in(std::span(rows).subspan(1));
+    const std::vector<hsize_t> count(rows.begin(), rows.end());
+    std::vector<hsize_t> start(rows.size());
+    start[0] = first_row;
+
+    const Object target(H5Dget_space(id_));
+    check(H5Sselect_hyperslab(target.id_, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
+    check(H5Dwrite(id_, type_of<T>(), space_of(rows).id_, target.id_, H5P_DEFAULT, values.data()));
+    check(H5Dflush(id_));  // or a full disk would first show in the destructor
+}
+
+template <class T>
+std::vector<T> Object::read() const {
+    std::vector<T> values(elements_in(shape()));
+    if (!values.empty()) check(H5Dread(id_, type_of<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+    return values;
+}
+
+void Object::set_attribute(const char* name, std::int64_t value) const {
+    const Object attribute(H5Acreate2(id_, name, H5T_NATIVE_INT64, space_of({}).id_, H5P_DEFAULT, H5P_DEFAULT));
+    check(H5Awrite(attribute.id_, H5T_NATIVE_INT64, &value));
+}
+
+void Object::set_attribute(const char* name, const std::string& text) const { set_texts(name, {}, {&text, 1}); }
+
+void Object::set_attribute(const char* name, const std::vector<std::string>& texts) const { set_texts(name, {texts.size()}, texts); }
+
+void Object::set_texts(const char* name, const Shape& shape, std::span<const std::string> texts) const {
+    const Object type(H5Tcopy(H5T_C_S1));
+    check(H5Tset_size(type.id_, H5T_VARIABLE));
+    check(H5Tset_cset(type.id_, H5T_CSET_UTF8));
+    const Object attribute(H5Acreate2(id_, name, type.id_, space_of(shape).id_, H5P_DEFAULT, H5P_DEFAULT));
+    std::vector<const char*> pointers;
+    for (const std::string& text : texts) pointers.push_back(text.c_str());
+    if (!pointers.empty()) check(H5Awrite(attribute.id_, type.id_, pointers.data()));
+}
+
+#define TRINE_ELEMENT_TYPE(T)                                                          \
+    template Object Object::create_dataset<T>(const std::string&, const Shape&) const; \
+    template void Object::write(const std::vector<T>&, std::size_t) const;             \
+    template std::vector<T> Object::read() const;
+
+TRINE_ELEMENT_TYPE(float)
+TRINE_ELEMENT_TYPE(double)
+TRINE_ELEMENT_TYPE(std::int64_t)
+TRINE_ELEMENT_TYPE(std::uint8_t)
+
+}  // namespace trine::hdf5

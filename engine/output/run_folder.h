@@ -1,0 +1,65 @@
+// A run on disk: a folder of files that never change once they have their names.
+#pragma once
+
+#include <chrono>
+#include <future>
+#include <optional>
+
+#include "engine/output/durable.h"
+#include "engine/output/frames.h"
+
+namespace trine::engine {
+
+/// Throws InputError unless `folder` is missing or empty, or is a run and `overwrite` is set.
+void check_run_target(const std::filesystem::path& folder, bool overwrite);
+
+/// Gathers frames, and writes them on another thread while the run goes on. It holds at most two files' worth.
+class RunWriter {
+public:
+    /// Of an earlier run, it removes only the files that Trine wrote.
+    RunWriter(std::filesystem::path folder, Manifest manifest, bool overwrite);
+
+    /// `fill` appends one frame.
+    void add_frame(const std::function<void(Frames&)>& fill);
+    /// Starts a write if frames have waited long enough. Throws Error if an earlier write failed.
+    void poll();
+    /// Writes what is left, and then the summary, which marks the run as complete.
+    void finish(const Json& summary);
+
+private:
+    void start_write();
+
+    std::filesystem::path folder_;
+    Manifest manifest_;
+    std::optional<Descriptor> lock_;
+    Frames gathering_, writing_;
+    std::size_t frames_handed_on_ = 0;
+    std::chrono::steady_clock::time_point last_write_;
+    std::future<void> write_;  // last, so that it is waited for first
+};
+
+/// The frames that a run had when this was made. The run may be going on, or have been killed.
+class RunReader {
+public:
+    /// Throws InputError if the folder is not a run, or lacks one of its files.
+    explicit RunReader(const std::filesystem::path& folder);
+
+    [[nodiscard]] const Manifest& manifest() const { return manifest_; }
+    /// Only a complete run has one.
+    [[nodiscard]] const std::optional<Json>& summary() const { return summary_; }
+    [[nodiscard]] std::size_t frame_count() const { return frame_count_; }
+    /// Whether `path` has, or would have, the place of one of the run's own files.
+    [[nodiscard]] bool owns(const std::filesystem::path& path) const;
+
+    /// Visits all frames in order, one file's worth at a time.
+    void read(const std::function<void(const Frames&)>& visit) const;
+
+private:
+    std::filesystem::path folder_;
+    Manifest manifest_;
+    std::optional<Json> summary_;
+    std::vector<std::filesystem::path> files_;
+    std::size_t frame_count_ = 0;
+};
+
+}  // namespace trine::engine

@@ -1,0 +1,199 @@
+#include "engine/robot_run.h"
+
+#include <fmt/ranges.h>
+
+#include <charconv>
+#include <climits>
+#include <cmath>
+
+#include "engine/controls_file.h"
+#include "physics/import/import.h"
+
+namespace trine::engine {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace physics;
+using Clock = std::chrono::steady_clock;
+
+constexpr int default_steps = 1000;
+constexpr int most_steps = INT_MAX - 1;
+constexpr double default_run_bytes = 256e6;
+constexpr std::chrono::milliseconds launch_time(50);  // enough to hide a launch's cost, and far below a display's watchdog
+
+struct Recorded {
+    const char* name;
+    Field field;
+    Labels Model::*labels;
+};
+
+constexpr std::array<Recorded, 4> recorded{{{"qpos", Field::qpos, &Model::qpos},
+                                            {"qvel", Field::qvel, &Model::qvel},
+                                            {"ctrl", Field::ctrl, &Model::ctrl},
+                                            {"sensordata", Field::sensordata, &Model::sensordata}}};
+
+template <class T>
+T positive(std::string_view key, std::string_view text) {
+    T value = 0;
+    const auto [end, failure] = std::from_chars(text.begin(), text.end(), value);
+    if (failure != std::errc() || end != text.end() || !std::isfinite(value) || value <= 0) {
+        throw InputError("{} must be a positive {}, and is '{}'", key, std::is_integral_v<T> ? "whole number" : "number", text);
+    }
+    return value;
+}
+
+int count_steps(const RobotSettings& settings, double timestep) {
+    if (settings.time && !(*settings.time >= 0)) throw InputError("the time must be 0 or more, and is {}", *settings.time);
+    const double steps = settings.time ? steps_to_reach(*settings.time, timestep) : settings.steps.value_or(default_steps);
+    if (steps < 0 || steps > most_steps) throw InputError("a run takes from 0 to {} steps, not {}", most_steps, steps);
+    return int(steps);
+}
+
+Trouble trouble_in(const std::vector<kernel::WorldStatus>& statuses, int kernel::WorldStatus::*since) {
+    Trouble trouble;
+    const auto step_of = [&](int world) { return statuses[world].*since; };
+    for (int world = 0; world < std::ssize(statuses); ++world) {
+        if (step_of(world) != 0) trouble.worlds.push_back(world);
+    }
+    std::ranges::stable_sort(trouble.worlds, {}, step_of);
+    if (!trouble.worlds.empty()) trouble.first_step = step_of(trouble.worlds[0]);
+    return trouble;
+}
+
+}  // namespace
+
+void RobotSettings::set(std::string_view assignment) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string_view::npos) throw InputError("a setting is written key=value, and '{}' has no '='", assignment);
+    const std::string_view key = assignment.substr(0, equals), value = assignment.substr(equals + 1);
+    if (key == "timestep") {
+        timestep = positive<double>(key, value);
+    } else if (key == "sweeps") {
+        worlds.sweeps = positive<int>(key, value);
+    } else if (key == "max_contacts") {
+        worlds.max_contacts = positive<int>(key, value);
+    } else {
+        throw InputError("there is no setting '{}'; robots have timestep, sweeps and max_contacts", key);
+    }
+}
+
+Model load_model(const fs::path& file, std::optional<double> timestep) {
+    ModelArrays arrays = compile_file(file);
+    if (timestep) arrays.arrays.at("opt.timestep").values = {*timestep};
+    try {
+        return import_model(arrays);
+    } catch (const InputError& error) {
+        throw InputError("{}: {}", file.string(), error.what());
+    }
+}
+
+RobotRun::RobotRun(const RobotSettings& settings, Device& device)
+    : model_(load_model(settings.model, settings.timestep)),
+      steps_(count_steps(settings, model_.timestep)),
+      queue_(device.make_queue()),
+      worlds_(model_, *queue_, settings.worlds) {
+    manifest_.worlds = worlds_.count();
+    for (const Recorded& array : recorded) {
+        manifest_.series.push_back({array.name, (model_.*array.labels).names, (model_.*array.labels).units});
+    }
+    start(settings);
+    choose_interval(settings);
+    describe(settings);
+}
+
+void RobotRun::start(const RobotSettings& settings) {
+    if (!std::isfinite(settings.noise) || settings.noise < 0) throw InputError("the noise must be 0 or more, and is {}", settings.noise);
+    const Keyframe& keyframe = settings.keyframe.empty() ? model_.initial : model_.keyframe(settings.keyframe);
+    ControlsFile controls{.schedule = {.starts = {0}, .values = keyframe.ctrl}};
+    if (!settings.controls.empty()) controls = read_controls(settings.controls, model_, keyframe.ctrl);
+    if (!controls.absent.empty()) {
+        notes_.push_back(fmt::format("{} has no column for {}, so the starting controls hold there", settings.controls.string(), fmt::join(controls.absent, ", ")));
+    }
+    controls.schedule.noise = settings.noise;
+    controls.schedule.seed = settings.seed;
+    worlds_.reset(keyframe);
+    worlds_.follow(controls.schedule);
+    queue_->finish();
+}
+
+void RobotRun::choose_interval(const RobotSettings& settings) {
+    if (settings.every && *settings.every < 1) throw InputError("frames must be at least 1 step apart, not {}", *settings.every);
+    if (settings.every) {
+        every_ = *settings.every;
+        return;
+    }
+    const double least = double(manifest_.bytes_per_frame()) * steps_ / default_run_bytes;
+    every_ = int(std::clamp<double>(std::pow(10, std::ceil(std::log10(least))), 1, std::max(steps_, 1)));
+    if (every_ > 1) notes_.push_back(fmt::format("recording a frame every {} steps to keep the run small; --every changes that", every_));
+}
+
+void RobotRun::describe(const RobotSettings& settings) {
+    const auto path_or_null = [](const fs::path& path) { return path.empty() ? Json() : Json(fs::absolute(path).lexically_normal()); };
+    const DeviceInfo& device = queue_->device().info();
+    manifest_.settings = {{"model", path_or_null(settings.model)},
+                          {"model_name", model_.name},
+                          {"keyframe", settings.keyframe.empty() ? Json() : Json(settings.keyframe)},
+                          {"controls", path_or_null(settings.controls)},
+                          {"worlds", worlds_.count()},
+                          {"steps", steps_},
+                          {"every", every_},
+                          {"timestep", model_.timestep},
+                          {"noise", settings.noise},
+                          {"seed", settings.seed},
+                          {"contact", "anchored"},
+                          {"sweeps", options().sweeps},
+                          {"max_contacts", options().max_contacts},
+                          {"backend", name_of(device.backend)},
+                          {"device", device.name}};
+}
+
+void RobotRun::snapshot(Frames& frames) {
+    worlds_.sense();
+    frames.step.push_back(worlds_.steps_taken());
+    frames.time.push_back(worlds_.steps_taken() * model_.timestep);
+    for (const kernel::WorldStatus& status : worlds_.status()) {
+        frames.status.push_back((status.diverged_at != 0 ? status_diverged : 0) | (status.overflowed_at != 0 ? status_overflowed : 0));
+    }
+    for (std::size_t i = 0; i < recorded.size(); ++i) {
+        std::vector<float>& values = frames.values[i];
+        const std::size_t size = manifest_.worlds * manifest_.series[i].names.size();
+        values.resize(values.size() + size);
+        worlds_.read(recorded[i].field, std::span(values).last(size));
+    }
+}
+
+RobotOutcome RobotRun::record(const fs::path& folder, bool overwrite, const std::function<void(int)>& progress) {
+    RunWriter writer(folder, manifest_, overwrite);
+    RobotOutcome outcome;
+    const Clock::time_point began = Clock::now();
+    int steps_per_launch = 1;
+    for (int done = 0;; progress(done = worlds_.steps_taken())) {
+        if (done % every_ == 0 || done == steps_) {
+            writer.add_frame([this](Frames& frames) { snapshot(frames); });
+            ++outcome.frames;
+        }
+        if (done == steps_) break;
+
+        const int steps = std::min({steps_per_launch, every_ - done % every_, steps_ - done});
+        const Clock::time_point launched = Clock::now();
+        worlds_.step(steps);
+        writer.poll();
+        queue_->finish();
+        const Clock::duration took = Clock::now() - launched;
+        if (took < launch_time && steps == steps_per_launch && steps <= most_steps / 2) steps_per_launch *= 2;
+        if (took > 4 * launch_time) steps_per_launch = (steps + 1) / 2;
+    }
+
+    const std::vector<kernel::WorldStatus> statuses = worlds_.status();
+    outcome.seconds = std::chrono::duration<double>(Clock::now() - began).count();
+    outcome.diverged = trouble_in(statuses, &kernel::WorldStatus::diverged_at);
+    outcome.overflowed = trouble_in(statuses, &kernel::WorldStatus::overflowed_at);
+    outcome.most_contacts = std::ranges::max(statuses, {}, &kernel::WorldStatus::most_contacts).most_contacts;
+    writer.finish({{"seconds", outcome.seconds},
+                   {"diverged_worlds", outcome.diverged.worlds},
+                   {"overflowed_worlds", outcome.overflowed.worlds},
+                   {"most_contacts", outcome.most_contacts}});
+    return outcome;
+}
+
+}  // namespace trine::engine

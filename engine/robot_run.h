@@ -1,0 +1,70 @@
+// A batch of robots, stepped from a model file into a run folder.
+#pragma once
+
+#include "engine/output/run_folder.h"
+#include "physics/worlds.h"
+
+namespace trine::engine {
+
+struct RobotSettings {
+    std::filesystem::path model, controls;
+    std::string keyframe;  ///< by default, the pose in which the file draws the model
+
+    std::optional<int> steps;
+    std::optional<double> time;  ///< s, in place of steps
+    std::optional<int> every;    ///< steps between frames; by default 1, or more to keep a run small
+    float noise = 0;
+    std::uint64_t seed = 0;
+
+    std::optional<double> timestep;  ///< in place of the model's
+    physics::WorldOptions worlds;
+
+    /// Applies "key=value". Throws InputError, listing the keys, for one that it does not know.
+    void set(std::string_view assignment);
+};
+
+/// The worlds that met one kind of trouble, in the order that they met it.
+struct Trouble {
+    std::vector<int> worlds;
+    int first_step = 0;
+};
+
+struct RobotOutcome {
+    std::size_t frames = 0;
+    double seconds = 0;  ///< of stepping and recording
+    Trouble diverged, overflowed;
+    int most_contacts = 0;
+};
+
+/// Reads a model file. Errors name it.
+physics::Model load_model(const std::filesystem::path& file, std::optional<double> timestep = {});
+
+class RobotRun {
+public:
+    /// Reads and checks every input, and takes the device's memory. It writes nothing.
+    RobotRun(const RobotSettings& settings, Device& device);
+
+    [[nodiscard]] const physics::Model& model() const { return model_; }
+    [[nodiscard]] const physics::WorldOptions& options() const { return worlds_.options(); }
+    [[nodiscard]] int steps() const { return steps_; }
+    /// What the user should know about how the inputs were read.
+    [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+
+    /// Tells `progress` how many steps are done, several times a second.
+    RobotOutcome record(const std::filesystem::path& folder, bool overwrite, const std::function<void(int)>& progress);
+
+private:
+    void start(const RobotSettings& settings);
+    void choose_interval(const RobotSettings& settings);
+    void describe(const RobotSettings& settings);
+    void snapshot(Frames& frames);
+
+    physics::Model model_;
+    int steps_, every_ = 1;
+    std::unique_ptr<Queue> queue_;
+    physics::Worlds worlds_;
+    Manifest manifest_;
+    std::vector<std::string> notes_;
+};
+
+}  // namespace trine::engine
