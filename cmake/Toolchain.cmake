@@ -41,6 +41,7 @@ if(TRINE_VULKAN)
 endif()
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
+add_link_options(LINKER:--as-needed)  # HDF5 names libraries for drivers that we do not use
 if(TRINE_WERROR)
     add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
 endif()

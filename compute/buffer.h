@@ -11,7 +11,7 @@
 
 namespace trine {
 
-/// Owns `size` uninitialised elements. It must outlive the queued work that uses it.
+/// Owns `size` uninitialised elements. Work that is queued may outlive it; a recorded sequence may not.
 template <class T>
 class Buffer {
     static_assert(std::is_trivially_copyable_v<T>);

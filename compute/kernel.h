@@ -27,8 +27,8 @@ inline constexpr std::size_t large_argument_bytes = 4096;
 }  // namespace trine
 
 /// Declares `trine::kernel::name`, built by trine_kernel. Use it at global scope.
-#define TRINE_DECLARE_KERNEL(name, Arguments)            \
-    namespace trine::kernel {                            \
-    extern const KernelImage name##_image;               \
+#define TRINE_DECLARE_KERNEL(name, Arguments)               \
+    namespace trine::kernel {                               \
+    extern const KernelImage name##_image;                  \
     inline constexpr Kernel<Arguments> name{&name##_image}; \
     }

@@ -16,7 +16,9 @@ constexpr int time_column = -1;
 std::vector<int> match_columns(const CsvReader& csv, const std::vector<std::string>& actuators) {
     const std::vector<std::string>& header = csv.fields();
     if (std::ranges::count(header, "time") == 0) {
-        throw csv.error(fmt::format("the header has no 'time' column; it must name them all, between commas, and has '{}'", fmt::join(header, "', '")));
+        throw csv.error(
+            fmt::format("the header has no 'time' column; it must name them all, between commas, and has '{}'",
+                        fmt::join(header, "', '")));
     }
     std::vector<int> targets;
     for (const std::string& name : header) {
@@ -38,7 +40,8 @@ double steps_to_reach(double seconds, double timestep) {
     return std::ceil(seconds / timestep - rounding);
 }
 
-ControlsFile read_controls(const std::filesystem::path& file, const physics::Model& model, const std::vector<float>& resting) {
+ControlsFile read_controls(const std::filesystem::path& file, const physics::Model& model,
+                           const std::vector<float>& resting) {
     CsvReader csv(file);
     if (!csv.next_row()) throw InputError("{} is empty; it needs a header, then rows of controls", file.string());
     const std::vector<std::string> header = csv.fields();
@@ -53,7 +56,8 @@ ControlsFile read_controls(const std::filesystem::path& file, const physics::Mod
     std::vector<float> controls = resting;
     while (csv.next_row()) {
         if (csv.fields().size() != header.size()) {
-            throw csv.error(fmt::format("the row has {} values, and the header has {} columns", csv.fields().size(), header.size()));
+            throw csv.error(fmt::format("the row has {} values, and the header has {} columns", csv.fields().size(),
+                                        header.size()));
         }
         double time = 0;
         for (std::size_t column = 0; column < header.size(); ++column) {
@@ -64,7 +68,8 @@ ControlsFile read_controls(const std::filesystem::path& file, const physics::Mod
                 controls[targets[column]] = float(value);
             }
         }
-        if (previous && time <= *previous) throw csv.error(fmt::format("time must increase, and {} follows {}", time, *previous));
+        if (previous && time <= *previous)
+            throw csv.error(fmt::format("time must increase, and {} follows {}", time, *previous));
         previous = time;
         result.schedule.starts.push_back(int(std::clamp<double>(steps_to_reach(time, model.timestep), 0, INT_MAX)));
         result.schedule.values.insert(result.schedule.values.end(), controls.begin(), controls.end());

@@ -14,7 +14,8 @@ struct ControlsFile {
 
 /// A row holds from the first step that starts at or after its time. `resting` holds before the
 /// first row, and for absent actuators. Throws InputError, with the line, if the file is bad.
-ControlsFile read_controls(const std::filesystem::path& file, const physics::Model& model, const std::vector<float>& resting);
+ControlsFile read_controls(const std::filesystem::path& file, const physics::Model& model,
+                           const std::vector<float>& resting);
 
 /// The fewest steps that last `seconds`, allowing for rounding in a time that was typed or summed.
 double steps_to_reach(double seconds, double timestep);

@@ -19,7 +19,8 @@ using Clock = std::chrono::steady_clock;
 constexpr int default_steps = 1000;
 constexpr int most_steps = INT_MAX - 1;
 constexpr double default_run_bytes = 256e6;
-constexpr std::chrono::milliseconds launch_time(50);  // enough to hide a launch's cost, and far below a display's watchdog
+constexpr std::chrono::milliseconds launch_time(
+    50);  // enough to hide a launch's cost, and far below a display's watchdog
 
 struct Recorded {
     const char* name;
@@ -37,14 +38,17 @@ T positive(std::string_view key, std::string_view text) {
     T value = 0;
     const auto [end, failure] = std::from_chars(text.begin(), text.end(), value);
     if (failure != std::errc() || end != text.end() || !std::isfinite(value) || value <= 0) {
-        throw InputError("{} must be a positive {}, and is '{}'", key, std::is_integral_v<T> ? "whole number" : "number", text);
+        throw InputError("{} must be a positive {}, and is '{}'", key,
+                         std::is_integral_v<T> ? "whole number" : "number", text);
     }
     return value;
 }
 
 int count_steps(const RobotSettings& settings, double timestep) {
-    if (settings.time && !(*settings.time >= 0)) throw InputError("the time must be 0 or more, and is {}", *settings.time);
-    const double steps = settings.time ? steps_to_reach(*settings.time, timestep) : settings.steps.value_or(default_steps);
+    if (settings.time && !(*settings.time >= 0))
+        throw InputError("the time must be 0 or more, and is {}", *settings.time);
+    const double steps =
+        settings.time ? steps_to_reach(*settings.time, timestep) : settings.steps.value_or(default_steps);
     if (steps < 0 || steps > most_steps) throw InputError("a run takes from 0 to {} steps, not {}", most_steps, steps);
     return int(steps);
 }
@@ -64,7 +68,8 @@ Trouble trouble_in(const std::vector<kernel::WorldStatus>& statuses, int kernel:
 
 void RobotSettings::set(std::string_view assignment) {
     const std::size_t equals = assignment.find('=');
-    if (equals == std::string_view::npos) throw InputError("a setting is written key=value, and '{}' has no '='", assignment);
+    if (equals == std::string_view::npos)
+        throw InputError("a setting is written key=value, and '{}' has no '='", assignment);
     const std::string_view key = assignment.substr(0, equals), value = assignment.substr(equals + 1);
     if (key == "timestep") {
         timestep = positive<double>(key, value);
@@ -102,12 +107,14 @@ RobotRun::RobotRun(const RobotSettings& settings, Device& device)
 }
 
 void RobotRun::start(const RobotSettings& settings) {
-    if (!std::isfinite(settings.noise) || settings.noise < 0) throw InputError("the noise must be 0 or more, and is {}", settings.noise);
+    if (!std::isfinite(settings.noise) || settings.noise < 0)
+        throw InputError("the noise must be 0 or more, and is {}", settings.noise);
     const Keyframe& keyframe = settings.keyframe.empty() ? model_.initial : model_.keyframe(settings.keyframe);
     ControlsFile controls{.schedule = {.starts = {0}, .values = keyframe.ctrl}};
     if (!settings.controls.empty()) controls = read_controls(settings.controls, model_, keyframe.ctrl);
     if (!controls.absent.empty()) {
-        notes_.push_back(fmt::format("{} has no column for {}, so the starting controls hold there", settings.controls.string(), fmt::join(controls.absent, ", ")));
+        notes_.push_back(fmt::format("{} has no column for {}, so the starting controls hold there",
+                                     settings.controls.string(), fmt::join(controls.absent, ", ")));
     }
     controls.schedule.noise = settings.noise;
     controls.schedule.seed = settings.seed;
@@ -117,18 +124,23 @@ void RobotRun::start(const RobotSettings& settings) {
 }
 
 void RobotRun::choose_interval(const RobotSettings& settings) {
-    if (settings.every && *settings.every < 1) throw InputError("frames must be at least 1 step apart, not {}", *settings.every);
+    if (settings.every && *settings.every < 1)
+        throw InputError("frames must be at least 1 step apart, not {}", *settings.every);
     if (settings.every) {
         every_ = *settings.every;
         return;
     }
     const double least = double(manifest_.bytes_per_frame()) * steps_ / default_run_bytes;
     every_ = int(std::clamp<double>(std::pow(10, std::ceil(std::log10(least))), 1, std::max(steps_, 1)));
-    if (every_ > 1) notes_.push_back(fmt::format("recording a frame every {} steps to keep the run small; --every changes that", every_));
+    if (every_ > 1)
+        notes_.push_back(
+            fmt::format("recording a frame every {} steps to keep the run small; --every changes that", every_));
 }
 
 void RobotRun::describe(const RobotSettings& settings) {
-    const auto path_or_null = [](const fs::path& path) { return path.empty() ? Json() : Json(fs::absolute(path).lexically_normal()); };
+    const auto path_or_null = [](const fs::path& path) {
+        return path.empty() ? Json() : Json(fs::absolute(path).lexically_normal());
+    };
     const DeviceInfo& device = queue_->device().info();
     manifest_.settings = {{"model", path_or_null(settings.model)},
                           {"model_name", model_.name},
@@ -152,7 +164,8 @@ void RobotRun::snapshot(Frames& frames) {
     frames.step.push_back(worlds_.steps_taken());
     frames.time.push_back(worlds_.steps_taken() * model_.timestep);
     for (const kernel::WorldStatus& status : worlds_.status()) {
-        frames.status.push_back((status.diverged_at != 0 ? status_diverged : 0) | (status.overflowed_at != 0 ? status_overflowed : 0));
+        frames.status.push_back((status.diverged_at != 0 ? status_diverged : 0) |
+                                (status.overflowed_at != 0 ? status_overflowed : 0));
     }
     for (std::size_t i = 0; i < recorded.size(); ++i) {
         std::vector<float>& values = frames.values[i];

@@ -24,7 +24,8 @@ int default_max_contacts(const Model& model) {
     constexpr int fully_served_shapes = 32;  // in a bigger robot, not every shape touches at once
     constexpr int neighbours = 3;            // of each body in a pile
     const auto shapes = std::span(model.bounds).first(model.shapes.size());
-    const auto moving = std::ranges::count_if(shapes, [&](const Bound& b) { return model.bodies[b.body].tree != NONE; });
+    const auto moving =
+        std::ranges::count_if(shapes, [&](const Bound& b) { return model.bodies[b.body].tree != NONE; });
     const auto resting = std::min(moving, (moving + fully_served_shapes) / 2);
     const auto touching = std::min(resting + neighbours * std::ssize(model.trees), std::ssize(model.pairs));
     return int(points_per_pair * touching + std::ssize(model.limited_balls));

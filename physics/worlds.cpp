@@ -29,7 +29,8 @@ WorldOptions resolve(WorldOptions options, const Model& model) {
     if (options.max_contacts == 0) options.max_contacts = default_max_contacts(model);
     const std::int64_t most_contacts = most_coefficients / std::max(widest_contact(model), 1);
     if (options.max_contacts < 0 || options.max_contacts > most_contacts) {
-        throw InputError("max_contacts must be from 1 to {} for this model, and is {}", most_contacts, options.max_contacts);
+        throw InputError("max_contacts must be from 1 to {} for this model, and is {}", most_contacts,
+                         options.max_contacts);
     }
     return options;
 }
@@ -47,7 +48,9 @@ Worlds::Worlds(const Model& model, Queue& queue, const WorldOptions& options)
     : queue_(queue), options_(resolve(options, model)) {
     const DeviceInfo& device = queue.device().info();
     if (device.caps_loops) {
-        throw InputError("{} ends long loops early, which a physics step cannot survive; use Mesa 25 or the cpu backend", device.name);
+        throw InputError(
+            "{} ends long loops early, which a physics step cannot survive; use Mesa 25 or the cpu backend",
+            device.name);
     }
     args_.arena = arena_layout(model, options_.max_contacts);
     args_.worlds.max_contacts = options_.max_contacts;
@@ -68,8 +71,9 @@ Ptr<const T> Worlds::constant(const std::vector<T>& table) {
 template <class T>
 Buffer<T> Worlds::per_world(std::size_t size) {
     if (size * count() > INT_MAX) {
-        throw Error("out of memory: {} worlds of this model need more than kernels can index; at most {} fit in one run",
-                    count(), INT_MAX / size);
+        throw Error(
+            "out of memory: {} worlds of this model need more than kernels can index; at most {} fit in one run",
+            count(), INT_MAX / size);
     }
     return {queue_.device(), size * count()};
 }
@@ -177,7 +181,6 @@ void Worlds::follow(const ControlSchedule& schedule) {
         throw InputError("a control schedule of {} rows needs {} values for each, and has {} in all", starts.size(),
                          args_.model.nu, schedule.values.size());
     }
-    queue_.finish();  // queued steps may still read the schedule that this replaces
     schedule_starts_ = starts;
     starts_ = queue_.upload(starts);
     scheduled_values_ = queue_.upload(schedule.values);
@@ -193,7 +196,8 @@ void Worlds::follow(const ControlSchedule& schedule) {
 
 void Worlds::step(int steps) {
     if (steps < 0 || steps >= INT_MAX - steps_taken()) {
-        throw InputError("cannot take {} steps after {}: the count must stay from 0 to {}", steps, steps_taken(), INT_MAX - 1);
+        throw InputError("cannot take {} steps after {}: the count must stay from 0 to {}", steps, steps_taken(),
+                         INT_MAX - 1);
     }
     launch("step worlds", steps, false);
     args_.first_step += steps;
@@ -206,7 +210,8 @@ void Worlds::sense() {
 void Worlds::launch(const char* name, int steps, bool sense_only) {
     args_.steps = steps;
     args_.sense_only = int(sense_only);
-    args_.controls.first_row = int(std::ranges::upper_bound(schedule_starts_, steps_taken()) - schedule_starts_.begin()) - 1;
+    args_.controls.first_row =
+        int(std::ranges::upper_bound(schedule_starts_, steps_taken()) - schedule_starts_.begin()) - 1;
     if (options_.shared_memory) {
         queue_.run(name, step_in_shared_memory, {count(), args_.arena.size}, args_);
     } else {

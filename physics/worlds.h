@@ -9,8 +9,8 @@ namespace trine::physics {
 
 struct WorldOptions {
     int count = 1;
-    int sweeps = 0;        ///< of the contact solver; 0 chooses from the timestep
-    int max_contacts = 0;  ///< in one world; 0 chooses from the model
+    int sweeps = 0;             ///< of the contact solver; 0 chooses from the timestep
+    int max_contacts = 0;       ///< in one world; 0 chooses from the model
     bool shared_memory = true;  ///< work there if a world fits; otherwise always in device memory
 };
 

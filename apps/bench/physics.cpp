@@ -14,7 +14,8 @@ namespace {
 using namespace physics;
 
 constexpr int steps_per_iteration = ControlSchedule::noise_period;
-constexpr int iterations_per_episode = 40;  // then worlds start again, so that a fast engine sees the same states as a slow one
+constexpr int iterations_per_episode =
+    40;  // then worlds start again, so that a fast engine sees the same states as a slow one
 constexpr std::chrono::seconds gpu_warm_up(1);
 
 struct Scene {
@@ -61,7 +62,8 @@ const Loaded& load(const Scene& scene) {
 }
 
 /// Times whole episodes, and leaves out the restarts between them.
-void time_episodes(benchmark::State& state, int worlds, const std::function<void()>& restart, const std::function<void()>& iterate) {
+void time_episodes(benchmark::State& state, int worlds, const std::function<void()>& restart,
+                   const std::function<void()>& iterate) {
     while (state.KeepRunningBatch(iterations_per_episode)) {
         state.PauseTiming();
         restart();
@@ -75,7 +77,8 @@ void check(benchmark::State& state, Worlds& worlds) {
     double contacts = 0;
     for (const kernel::WorldStatus& status : worlds.status()) {
         if (status.diverged_at != 0) throw Error("a world diverged at step {}", status.diverged_at);
-        if (status.overflowed_at != 0) throw Error("a world had {} contacts, and too little room", status.most_contacts);
+        if (status.overflowed_at != 0)
+            throw Error("a world had {} contacts, and too little room", status.most_contacts);
         contacts += status.cached_contacts;
     }
     state.counters["contacts"] = contacts / worlds.count();
@@ -108,7 +111,8 @@ void step_trine(benchmark::State& state, const Scene& scene, int count, Backend 
 
 void step_mujoco(benchmark::State& state, const Scene& scene) {
     const Keyframe& start = load(scene).start;
-    const std::unique_ptr<mjModel, decltype(&mj_deleteModel)> m(mj_loadXML(file_of(scene).c_str(), nullptr, nullptr, 0), mj_deleteModel);
+    const std::unique_ptr<mjModel, decltype(&mj_deleteModel)> m(mj_loadXML(file_of(scene).c_str(), nullptr, nullptr, 0),
+                                                                mj_deleteModel);
     const std::unique_ptr<mjData, decltype(&mj_deleteData)> d(mj_makeData(m.get()), mj_deleteData);
     std::mt19937 random(0);
     std::uniform_real_distribution noise(-scene.noise, scene.noise);
@@ -138,7 +142,8 @@ void add_physics_benchmarks() {
                     [=](benchmark::State& state) { step_trine(state, scene, count, backend); });
             }
         }
-        add(fmt::format("physics/{}/1/mujoco", scene.name), [=](benchmark::State& state) { step_mujoco(state, scene); });
+        add(fmt::format("physics/{}/1/mujoco", scene.name),
+            [=](benchmark::State& state) { step_mujoco(state, scene); });
     }
 }
 

@@ -10,7 +10,8 @@ void list_devices() {
     for (const Backend backend : {Backend::cuda, Backend::vulkan, Backend::cpu}) {
         const Survey found = survey(backend);
         for (const DeviceInfo& device : found.devices) {
-            fmt::print("{:<6} {}  {}, {}{}\n", name_of(backend), device.index, device.name, rounded(double(device.memory_bytes), "B"),
+            fmt::print("{:<6} {}  {}, {}{}\n", name_of(backend), device.index, device.name,
+                       rounded(double(device.memory_bytes), "B"),
                        device.software ? " (software: used only if asked for)" : "");
         }
         if (!found.problem.empty()) fmt::print("{:<6} -  {}\n", name_of(backend), found.problem);

@@ -18,8 +18,8 @@ void export_to_file(const Request& request) {
         ProgressLine line(run.frame_count(), "frame");
         engine::export_run(run, request.file, [&](std::size_t frames) { line.show(frames); });
     }
-    say("Wrote {}: {} of {}, {}", request.file, counted(run.frame_count(), "frame"), counted(run.manifest().worlds, "world"),
-        rounded(double(std::filesystem::file_size(request.file)), "B"));
+    say("Wrote {}: {} of {}, {}", request.file, counted(run.frame_count(), "frame"),
+        counted(run.manifest().worlds, "world"), rounded(double(std::filesystem::file_size(request.file)), "B"));
 }
 
 }  // namespace

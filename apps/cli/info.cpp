@@ -32,7 +32,10 @@ Json describe_model(const physics::Model& model) {
 }
 
 Json describe_run(const engine::RunReader& run) {
-    Json json = {{"kind", "run"}, {"format_version", engine::format_version}, {"complete", run.summary().has_value()}, {"frames", run.frame_count()}};
+    Json json = {{"kind", "run"},
+                 {"format_version", engine::format_version},
+                 {"complete", run.summary().has_value()},
+                 {"frames", run.frame_count()}};
     json.update(run.manifest().settings);
     if (run.summary()) json.update(*run.summary());
     return json;
@@ -62,7 +65,9 @@ void show_info(const Request& request) {
 void add_info(CLI::App& app) {
     const auto request = std::make_shared<Request>();
     CLI::App* command = app.add_subcommand("info", "Describe a model or a run");
-    command->add_option("FILE", request->file, "A model (.xml, .urdf, .mjb) or a run's folder")->required()->type_name("");
+    command->add_option("FILE", request->file, "A model (.xml, .urdf, .mjb) or a run's folder")
+        ->required()
+        ->type_name("");
     command->add_flag("--json", request->json, "Print JSON");
     command->callback([request] { show_info(*request); });
 }

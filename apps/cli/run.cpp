@@ -30,23 +30,28 @@ std::string list_worlds(const engine::Trouble& trouble) {
 void report(const engine::RobotRun& run, const engine::RobotOutcome& outcome, const std::filesystem::path& folder) {
     const int worlds = run.options().count;
     std::uintmax_t bytes = 0;
-    for (const auto& entry : std::filesystem::directory_iterator(folder)) bytes += entry.is_regular_file() ? entry.file_size() : 0;
-    say("Took {:.3g} s with recording: {}", outcome.seconds, rounded(double(worlds) * run.steps() / outcome.seconds, "world-steps/s"));
+    for (const auto& entry : std::filesystem::directory_iterator(folder))
+        bytes += entry.is_regular_file() ? entry.file_size() : 0;
+    say("Took {:.3g} s with recording: {}", outcome.seconds,
+        rounded(double(worlds) * run.steps() / outcome.seconds, "world-steps/s"));
     say("Wrote {}: {}, {}", folder.string(), counted(outcome.frames, "frame"), rounded(double(bytes), "B"));
 
     if (!outcome.overflowed.worlds.empty()) {
-        say("warning: contacts overflowed in {}. There was room for {} and up to {} were found; raise --set max_contacts",
+        say("warning: contacts overflowed in {}. There was room for {} and up to {} were found; raise --set "
+            "max_contacts",
             list_worlds(outcome.overflowed), run.options().max_contacts, outcome.most_contacts);
     }
     if (!outcome.diverged.worlds.empty()) {
-        say("warning: the state stopped being finite in {}. Each stays at its last finite state; try a smaller --set timestep",
+        say("warning: the state stopped being finite in {}. Each stays at its last finite state; try a smaller --set "
+            "timestep",
             list_worlds(outcome.diverged));
     }
     if (std::ssize(outcome.diverged.worlds) == worlds) throw Error("every world diverged");
 }
 
 void run_robots(Request request) {
-    if (request.contact != "anchored") throw InputError("Trine does not support the contact mode '{}'; use anchored", request.contact);
+    if (request.contact != "anchored")
+        throw InputError("Trine does not support the contact mode '{}'; use anchored", request.contact);
     for (const std::string& assignment : request.assignments) request.settings.set(assignment);
     request.device.backend = parse_backend(request.backend);
     engine::check_run_target(request.out, request.overwrite);
@@ -54,8 +59,8 @@ void run_robots(Request request) {
     const auto device = open_device(request.device);
     engine::RobotRun run(request.settings, *device);
     for (const std::string& note : run.notes()) say("note: {}", note);
-    say("{}: {}, {} of {:g} ms, on {} ({})", run.model().name, counted(run.options().count, "world"), counted(run.steps(), "step"),
-        1e3 * run.model().timestep, name_of(device->info().backend), device->info().name);
+    say("{}: {}, {} of {:g} ms, on {} ({})", run.model().name, counted(run.options().count, "world"),
+        counted(run.steps(), "step"), 1e3 * run.model().timestep, name_of(device->info().backend), device->info().name);
 
     const engine::RobotOutcome outcome = [&] {
         ProgressLine line(run.steps(), "step");
@@ -92,19 +97,25 @@ void add_run(CLI::App& app) {
     option("FILE", "", settings.model, "A model: .xml, .urdf or .mjb")->required();
     option("--out", "RUN", request->out, "The folder to write")->required();
     command->add_flag("--overwrite", request->overwrite, "Replace an earlier run in that folder");
-    CLI::Option* steps = option("--steps", "N", settings.steps, "Steps to take (default 1000)")->transform(whole_number(0));
+    CLI::Option* steps =
+        option("--steps", "N", settings.steps, "Steps to take (default 1000)")->transform(whole_number(0));
     option("--time", "T", settings.time, "Seconds to simulate")->excludes(steps);
-    option("--every", "K", settings.every, "Record every Kth step (default 1, or more if the run would pass 256 MB)")->transform(whole_number(1));
+    option("--every", "K", settings.every, "Record every Kth step (default 1, or more if the run would pass 256 MB)")
+        ->transform(whole_number(1));
     option("--worlds", "W", settings.worlds.count, "Worlds to step at once (default 1)")->transform(whole_number(1));
     option("--keyframe", "NAME", settings.keyframe, "Start from this keyframe, and hold its controls");
-    option("--controls", "CSV", settings.controls, "A time column and one for each actuator; a row holds until the next");
-    option("--noise", "A", settings.noise, "Add uniform noise of +-A to the controls, drawn for each world every 25 steps");
+    option("--controls", "CSV", settings.controls,
+           "A time column and one for each actuator; a row holds until the next");
+    option("--noise", "A", settings.noise,
+           "Add uniform noise of +-A to the controls, drawn for each world every 25 steps");
     option("--seed", "S", settings.seed, "Seed of the noise (default 0)")->transform(whole_number<std::uint64_t>(0));
     option("--contact", "MODE", request->contact, "The contact model: anchored");
-    option("--set", "KEY=VALUE", request->assignments, "Set timestep, sweeps or max_contacts; may be repeated")->allow_extra_args(false);
+    option("--set", "KEY=VALUE", request->assignments, "Set timestep, sweeps or max_contacts; may be repeated")
+        ->allow_extra_args(false);
     option("--backend", "NAME", request->backend, "auto (the default), cuda, vulkan or cpu");
     option("--device", "N", request->device.index, "Which of the backend's devices")->transform(whole_number(0));
-    option("--threads", "N", request->device.threads, "Threads of the cpu backend (default: one for each core)")->transform(whole_number(1, most_threads));
+    option("--threads", "N", request->device.threads, "Threads of the cpu backend (default: one for each core)")
+        ->transform(whole_number(1, most_threads));
     command->callback([request] { run_robots(*request); });
 }
 

@@ -12,7 +12,9 @@ constexpr const char* clear_line = "\r\033[K";
 
 }  // namespace
 
-std::string counted(std::size_t count, std::string_view noun) { return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s"); }
+std::string counted(std::size_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
 
 std::string rounded(double value, std::string_view unit) {
     constexpr std::string_view prefixes = "kMGT";
@@ -24,7 +26,8 @@ std::string rounded(double value, std::string_view unit) {
     return fmt::format("{:.3g} {}{}{}", value, prefix, prefix.empty() || unit == "B" ? "" : " ", unit);
 }
 
-ProgressLine::ProgressLine(std::size_t total, std::string noun) : total_(total), noun_(std::move(noun)), terminal_(isatty(STDERR_FILENO) != 0) {}
+ProgressLine::ProgressLine(std::size_t total, std::string noun)
+    : total_(total), noun_(std::move(noun)), terminal_(isatty(STDERR_FILENO) != 0) {}
 
 ProgressLine::~ProgressLine() {
     if (shown_ != start_) std::fputs(clear_line, stderr);
@@ -35,7 +38,8 @@ void ProgressLine::show(std::size_t done) {
     shown_ = Clock::now();
     const double share = double(done) / double(total_);
     const long left = std::lround(std::chrono::duration<double>(shown_ - start_).count() * (1 - share) / share);
-    fmt::print(stderr, "{}{:3.0f}%  {} {} of {}, {}:{:02}:{:02} left", clear_line, 100 * share, noun_, done, total_, left / 3600, left / 60 % 60, left % 60);
+    fmt::print(stderr, "{}{:3.0f}%  {} {} of {}, {}:{:02}:{:02} left", clear_line, 100 * share, noun_, done, total_,
+               left / 3600, left / 60 % 60, left % 60);
 }
 
 }  // namespace trine::cli

@@ -175,8 +175,9 @@ Survey survey_cuda() {
         if (const cudaError_t result = cudaGetDeviceProperties(&properties, index); result != cudaSuccess) {
             found.problem = fmt::format("device {}: {}", index, cudaGetErrorString(result));
         } else if (10 * properties.major + properties.minor < TRINE_OLDEST_CUDA_ARCHITECTURE) {
-            found.problem = fmt::format("{} is older than this build's GPUs; rebuild with CMAKE_CUDA_ARCHITECTURES={}{}",
-                                        properties.name, properties.major, properties.minor);
+            found.problem =
+                fmt::format("{} is older than this build's GPUs; rebuild with CMAKE_CUDA_ARCHITECTURES={}{}",
+                            properties.name, properties.major, properties.minor);
         } else {
             found.devices.push_back({.backend = Backend::cuda,
                                      .index = index,

@@ -15,10 +15,10 @@
 
 #define REF(T) T&
 
-#define TRINE_ARGUMENTS(T, fits)                                                       \
+#define TRINE_ARGUMENTS(T, fits)                                                                  \
     static_assert(fits, "ARGUMENTS takes up to 128 bytes, and LARGE_ARGUMENTS more, up to 4096"); \
-    using Arguments = T;                                                               \
-    const Arguments& args;                                                             \
+    using Arguments = T;                                                                          \
+    const Arguments& args;                                                                        \
     FN explicit Team(const Arguments& given) : args(given) {}
 #define ARGUMENTS(T) TRINE_ARGUMENTS(T, sizeof(T) <= small_argument_bytes)
 #define LARGE_ARGUMENTS(T) TRINE_ARGUMENTS(T, sizeof(T) > small_argument_bytes && sizeof(T) <= large_argument_bytes)

@@ -55,7 +55,9 @@ TRINE_INLINE float decode(int bits) {
 
 }  // namespace half
 
-TRINE_INLINE half2 unpackFloat2x16(uint bits) { return {half::decode(int(bits & 0xffff)), half::decode(int(bits >> 16))}; }
+TRINE_INLINE half2 unpackFloat2x16(uint bits) {
+    return {half::decode(int(bits & 0xffff)), half::decode(int(bits >> 16))};
+}
 TRINE_INLINE uint packFloat2x16(half2 h) { return uint(half::encode(h.x)) | uint(half::encode(h.y)) << 16; }
 TRINE_INLINE half2 to_half2(vec2 v) { return unpackFloat2x16(packFloat2x16({v.x, v.y})); }
 TRINE_INLINE vec2 to_vec2(half2 h) { return {h.x, h.y}; }

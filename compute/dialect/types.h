@@ -93,7 +93,9 @@ TRINE_INLINE vec4 operator*(float s, vec4 a) { return {s * a.x, s * a.y, s * a.z
 
 TRINE_INLINE float dot(vec3 a, vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 TRINE_INLINE float dot(vec4 a, vec4 b) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }
-TRINE_INLINE vec3 cross(vec3 a, vec3 b) { return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x}; }
+TRINE_INLINE vec3 cross(vec3 a, vec3 b) {
+    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
 
 /// Three columns. As in GLSL, `m[i]` is a column and `v * m` multiplies by the transpose.
 struct mat3 {

@@ -8,7 +8,7 @@
 namespace trine::vulkan {
 namespace {
 
-constexpr std::uint32_t widest_warp = 32;                     // a ballot is one word
+constexpr std::uint32_t widest_warp = 32;                        // a ballot is one word
 constexpr std::uint64_t widest_offset = std::uint64_t{1} << 32;  // shaders index buffers with 32-bit offsets
 constexpr int first_mesa_without_loop_cap = 25;
 

@@ -120,7 +120,8 @@ void VulkanDevice::compile(VkPipeline* pipeline, const KernelImage& image, std::
 }
 
 VkResult VulkanDevice::submit(VkCommandBuffer commands, VkFence fence) {
-    const VkSubmitInfo batch{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+    const VkSubmitInfo batch{
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
     const std::scoped_lock lock(queue_mutex_);
     return vkQueueSubmit(queue_, 1, &batch, fence);
 }

@@ -30,6 +30,16 @@ private:
 /// The bindings of the one descriptor set, as dialect/glsl.h declares them.
 enum Binding : std::uint32_t { large_arguments_binding, watchdog_binding };
 
+struct Allocation {
+    explicit Allocation(VkDevice device) : memory(device), buffer(device) {}
+
+    Owned<VkDeviceMemory, &vkFreeMemory> memory;
+    Owned<VkBuffer, &vkDestroyBuffer> buffer;
+};
+
+/// Allocations whose owners have gone, and which queued commands may still use.
+using Retired = std::vector<std::unique_ptr<Allocation>>;
+
 class VulkanDevice final : public Device {
 public:
     explicit VulkanDevice(const Adapter& adapter);
@@ -46,6 +56,10 @@ public:
     VkPipeline pipeline(const KernelImage& image, int scratch_floats, std::string_view name);
     VkResult submit(VkCommandBuffer commands, VkFence fence);
 
+    /// While any queue holds the result, `retire` frees nothing.
+    std::shared_ptr<Retired> keep_memory();
+    void retire(std::unique_ptr<Allocation> allocation);
+
 private:
     struct DestroyDevice {
         void operator()(VkDevice device) const { vkDestroyDevice(device, nullptr); }
@@ -59,7 +73,8 @@ private:
     Owned<VkPipelineLayout, &vkDestroyPipelineLayout> pipeline_layout_;
     std::map<std::pair<const KernelImage*, int>, Owned<VkPipeline, &vkDestroyPipeline>> pipelines_;
     VkQueue queue_ = nullptr;
-    std::mutex pipelines_mutex_, queue_mutex_;
+    std::weak_ptr<Retired> retired_;
+    std::mutex pipelines_mutex_, queue_mutex_, retired_mutex_;
 };
 
 class VulkanMemory final : public Memory {
@@ -67,16 +82,18 @@ public:
     enum class Place { device, host };
 
     VulkanMemory(std::shared_ptr<VulkanDevice> device, std::size_t bytes, Place place);
+    VulkanMemory(const VulkanMemory&) = delete;
+    VulkanMemory& operator=(const VulkanMemory&) = delete;
+    ~VulkanMemory() override { device_->retire(std::move(allocation_)); }
 
     [[nodiscard]] void* address() const override { return address_; }
-    [[nodiscard]] VkBuffer buffer() const { return buffer_.get(); }
+    [[nodiscard]] VkBuffer buffer() const { return allocation_->buffer.get(); }
     /// For Place::host.
     [[nodiscard]] void* mapped() const { return mapped_; }
 
 private:
     std::shared_ptr<VulkanDevice> device_;
-    Owned<VkDeviceMemory, &vkFreeMemory> memory_;
-    Owned<VkBuffer, &vkDestroyBuffer> buffer_;
+    std::unique_ptr<Allocation> allocation_;
     void* address_ = nullptr;
     void* mapped_ = nullptr;
 };

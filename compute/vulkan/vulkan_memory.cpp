@@ -6,7 +6,8 @@ namespace trine::vulkan {
 namespace {
 
 std::uint32_t memory_type(const Adapter& adapter, std::uint32_t allowed, VulkanMemory::Place place) {
-    constexpr VkMemoryPropertyFlags visible = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    constexpr VkMemoryPropertyFlags visible =
+        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
     const bool host = place == VulkanMemory::Place::host;
     const VkMemoryPropertyFlags best = host ? visible | VK_MEMORY_PROPERTY_HOST_CACHED_BIT
                                             : VkMemoryPropertyFlags{VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
@@ -22,7 +23,7 @@ std::uint32_t memory_type(const Adapter& adapter, std::uint32_t allowed, VulkanM
 }  // namespace
 
 VulkanMemory::VulkanMemory(std::shared_ptr<VulkanDevice> device, std::size_t bytes, Place place)
-    : device_(std::move(device)), memory_(device_->handle()), buffer_(device_->handle()) {
+    : device_(std::move(device)), allocation_(std::make_unique<Allocation>(device_->handle())) {
     const Adapter& adapter = device_->adapter();
     const std::string& name = adapter.info.name;
     VkDevice handle = device_->handle();
@@ -36,7 +37,7 @@ VulkanMemory::VulkanMemory(std::shared_ptr<VulkanDevice> device, std::size_t byt
                                     .usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
                                              VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
                                              VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
-    check(vkCreateBuffer(handle, &create, nullptr, buffer_.slot()), name);
+    check(vkCreateBuffer(handle, &create, nullptr, allocation_->buffer.slot()), name);
 
     VkMemoryRequirements needs{};
     vkGetBufferMemoryRequirements(handle, buffer(), &needs);
@@ -44,16 +45,28 @@ VulkanMemory::VulkanMemory(std::shared_ptr<VulkanDevice> device, std::size_t byt
                                           .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     const VkMemoryAllocateInfo allocate{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, needs.size,
                                         memory_type(adapter, needs.memoryTypeBits, place)};
-    const VkResult result = vkAllocateMemory(handle, &allocate, nullptr, memory_.slot());
+    const VkResult result = vkAllocateMemory(handle, &allocate, nullptr, allocation_->memory.slot());
     if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY || result == VK_ERROR_OUT_OF_HOST_MEMORY) {
         throw out_of_memory(adapter.info, bytes);
     }
     check(result, name);
-    check(vkBindBufferMemory(handle, buffer(), memory_.get(), 0), name);
+    check(vkBindBufferMemory(handle, buffer(), allocation_->memory.get(), 0), name);
 
     const VkBufferDeviceAddressInfo query{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer()};
     address_ = std::bit_cast<void*>(vkGetBufferDeviceAddress(handle, &query));
-    if (place == Place::host) check(vkMapMemory(handle, memory_.get(), 0, bytes, 0, &mapped_), name);
+    if (place == Place::host) check(vkMapMemory(handle, allocation_->memory.get(), 0, bytes, 0, &mapped_), name);
+}
+
+std::shared_ptr<Retired> VulkanDevice::keep_memory() {
+    const std::scoped_lock lock(retired_mutex_);
+    std::shared_ptr<Retired> retired = retired_.lock();
+    if (!retired) retired_ = retired = std::make_shared<Retired>();
+    return retired;
+}
+
+void VulkanDevice::retire(std::unique_ptr<Allocation> allocation) {
+    const std::scoped_lock lock(retired_mutex_);
+    if (const std::shared_ptr<Retired> retired = retired_.lock()) retired->push_back(std::move(allocation));
 }
 
 }  // namespace trine::vulkan

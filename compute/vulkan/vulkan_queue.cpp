@@ -110,7 +110,10 @@ private:
 
     /// Where the next command goes, ordered after all earlier ones.
     VkCommandBuffer next() {
-        if (!recording() && pending_count_++ == 0) pending_.begin(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+        if (!recording() && pending_count_++ == 0) {
+            kept_memory_ = vulkan_.keep_memory();
+            pending_.begin(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+        }
         VkCommandBuffer commands = recording() ? sequence_->get() : pending_.get();
         order_after_earlier_work(commands);
         return commands;
@@ -184,6 +187,7 @@ private:
         verify(vulkan_.submit(pending_.get(), fence_.get()));
         verify(vkWaitForFences(vulkan_.handle(), 1, fence_.slot(), VK_TRUE, UINT64_MAX));
         verify(vkResetFences(vulkan_.handle(), 1, fence_.slot()));
+        kept_memory_.reset();
         check_validation();
         if (std::exchange(watchdog().cut_short, 0) != 0) {
             throw Error(
@@ -215,6 +219,7 @@ private:
     Owned<VkQueryPool, &vkDestroyQueryPool> timestamps_;
     Owned<VkFence, &vkDestroyFence> fence_;
     VkDescriptorSet descriptors_ = VK_NULL_HANDLE;
+    std::shared_ptr<Retired> kept_memory_;
     Commands pending_;
     int pending_count_ = 0;
     std::unique_ptr<Commands> sequence_;

@@ -20,7 +20,8 @@ constexpr mode_t read_and_write = 0666;
 
 }  // namespace
 
-Descriptor::Descriptor(const fs::path& path, int flags) : number_(open(path.c_str(), flags | O_CLOEXEC, read_and_write)) {
+Descriptor::Descriptor(const fs::path& path, int flags)
+    : number_(open(path.c_str(), flags | O_CLOEXEC, read_and_write)) {
     if (number_ < 0) fail();
 }
 
@@ -62,6 +63,8 @@ void publish_text(const fs::path& path, std::string_view text) {
     publish(path, [&](const fs::path& hidden) { Descriptor(hidden, O_WRONLY | O_CREAT | O_TRUNC).append(text); });
 }
 
-bool is_unpublished(const fs::path& path) { return path.filename().string().starts_with('.') && path.extension() == unfinished; }
+bool is_unpublished(const fs::path& path) {
+    return path.filename().string().starts_with('.') && path.extension() == unfinished;
+}
 
 }  // namespace trine::engine

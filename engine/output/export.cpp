@@ -43,7 +43,8 @@ std::string csv_rows(const Manifest& manifest, const Frames& frames) {
     const auto out = std::back_inserter(text);
     for (std::size_t row = 0; row < frames.status.size(); ++row) {
         const std::size_t frame = row / manifest.worlds;
-        fmt::format_to(out, "{:.15g},{},{},{}", frames.time[frame], frames.step[frame], row % manifest.worlds, frames.status[row]);
+        fmt::format_to(out, "{:.15g},{},{},{}", frames.time[frame], frames.step[frame], row % manifest.worlds,
+                       frames.status[row]);
         for (std::size_t s = 0; s < manifest.series.size(); ++s) {
             const std::size_t n = manifest.series[s].names.size();
             for (const float value : std::span(frames.values[s]).subspan(row * n, n)) fmt::format_to(out, ",{}", value);
@@ -70,9 +71,11 @@ void export_run(const RunReader& run, const fs::path& file, const Progress& prog
     if (extension != ".h5" && extension != ".hdf5" && extension != ".csv") {
         throw InputError("cannot export to {}: the name must end in .h5 or .csv", file.string());
     }
-    if (!fs::is_directory(folder)) throw InputError("cannot export to {}: there is no folder {}", file.string(), folder.string());
+    if (!fs::is_directory(folder))
+        throw InputError("cannot export to {}: there is no folder {}", file.string(), folder.string());
     if (run.owns(file)) throw InputError("cannot export to {}: that name belongs to the run itself", file.string());
-    publish(file, [&](const fs::path& hidden) { (extension == ".csv" ? export_csv : export_hdf5)(run, hidden, progress); });
+    publish(file,
+            [&](const fs::path& hidden) { (extension == ".csv" ? export_csv : export_hdf5)(run, hidden, progress); });
 }
 
 }  // namespace trine::engine

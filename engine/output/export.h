@@ -7,6 +7,7 @@ namespace trine::engine {
 
 /// Writes HDF5 or CSV, as the extension says, and tells `progress` how many frames are done.
 /// A file that is there already is replaced only once the new one is whole.
-void export_run(const RunReader& run, const std::filesystem::path& file, const std::function<void(std::size_t)>& progress);
+void export_run(const RunReader& run, const std::filesystem::path& file,
+                const std::function<void(std::size_t)>& progress);
 
 }  // namespace trine::engine

@@ -12,7 +12,8 @@ constexpr const char* format_name = "trine-robot-run";
 template <class T>
 std::vector<T> read_shaped(const hdf5::Object& file, const std::string& name, const hdf5::Shape& expected) {
     const hdf5::Object dataset = file.open_dataset(name);
-    if (dataset.shape() != expected) throw Error("/{} has the shape {}, and should have {}", name, dataset.shape(), expected);
+    if (dataset.shape() != expected)
+        throw Error("/{} has the shape {}, and should have {}", name, dataset.shape(), expected);
     return dataset.read<T>();
 }
 
@@ -25,7 +26,11 @@ std::size_t Manifest::bytes_per_frame() const {
 }
 
 Json Manifest::to_json() const {
-    Json json = {{"format", format_name}, {"format_version", format_version}, {"trine_version", TRINE_VERSION}, {"worlds", worlds}, {"settings", settings}};
+    Json json = {{"format", format_name},
+                 {"format_version", format_version},
+                 {"trine_version", TRINE_VERSION},
+                 {"worlds", worlds},
+                 {"settings", settings}};
     for (const Series& one : series) json["series"][one.name] = {{"names", one.names}, {"units", one.units}};
     return json;
 }
@@ -33,7 +38,8 @@ Json Manifest::to_json() const {
 Manifest Manifest::from_json(const Json& json) {
     if (json.value("format", "") != format_name) throw Error("it does not describe a Trine run");
     if (const int version = json.at("format_version"); version > format_version) {
-        throw Error("it has format version {}, and this Trine reads up to {}; use a newer Trine", version, format_version);
+        throw Error("it has format version {}, and this Trine reads up to {}; use a newer Trine", version,
+                    format_version);
     }
     Manifest manifest{.worlds = json.at("worlds")};
     manifest.settings = json.at("settings");
@@ -52,9 +58,11 @@ void create_datasets(const hdf5::Object& file, const Manifest& manifest, std::si
     file.create_dataset<std::int64_t>("step", {frames}).set_attribute("units", "1");
     file.create_dataset<double>("time", {frames}).set_attribute("units", "s");
     file.create_dataset<std::uint8_t>("status", {frames, manifest.worlds})
-        .set_attribute("bits", fmt::format("{}: diverged, {}: contacts overflowed", status_diverged, status_overflowed));
+        .set_attribute("bits",
+                       fmt::format("{}: diverged, {}: contacts overflowed", status_diverged, status_overflowed));
     for (const Series& series : manifest.series) {
-        const hdf5::Object dataset = file.create_dataset<float>(series.name, {frames, manifest.worlds, series.names.size()});
+        const hdf5::Object dataset =
+            file.create_dataset<float>(series.name, {frames, manifest.worlds, series.names.size()});
         dataset.set_attribute("names", series.names);
         dataset.set_attribute("units", series.units);
     }

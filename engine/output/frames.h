@@ -46,7 +46,8 @@ struct Frames {
 std::string to_text(const Json& json);
 
 void create_datasets(const hdf5::Object& file, const Manifest& manifest, std::size_t frames);
-void write_frames(const hdf5::Object& file, const Manifest& manifest, const Frames& frames, std::size_t first_frame = 0);
+void write_frames(const hdf5::Object& file, const Manifest& manifest, const Frames& frames,
+                  std::size_t first_frame = 0);
 std::size_t count_frames(const hdf5::Object& file);
 Frames read_frames(const hdf5::Object& file, const Manifest& manifest);
 

@@ -80,12 +80,14 @@ Object Object::open_file(const std::filesystem::path& path) {
 
 Object Object::space_of(const Shape& shape) {
     const std::vector<hsize_t> extents(shape.begin(), shape.end());
-    return Object(shape.empty() ? H5Screate(H5S_SCALAR) : H5Screate_simple(int(extents.size()), extents.data(), nullptr));
+    return Object(shape.empty() ? H5Screate(H5S_SCALAR)
+                                : H5Screate_simple(int(extents.size()), extents.data(), nullptr));
 }
 
 template <class T>
 Object Object::create_dataset(const std::string& name, const Shape& shape) const {
-    return Object(H5Dcreate2(id_, name.c_str(), type_of<T>(), space_of(shape).id_, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    return Object(
+        H5Dcreate2(id_, name.c_str(), type_of<T>(), space_of(shape).id_, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
 }
 
 Object Object::open_dataset(const std::string& name) const { return Object(H5Dopen2(id_, name.c_str(), H5P_DEFAULT)); }
@@ -126,7 +128,9 @@ void Object::set_attribute(const char* name, std::int64_t value) const {
 
 void Object::set_attribute(const char* name, const std::string& text) const { set_texts(name, {}, {&text, 1}); }
 
-void Object::set_attribute(const char* name, const std::vector<std::string>& texts) const { set_texts(name, {texts.size()}, texts); }
+void Object::set_attribute(const char* name, const std::vector<std::string>& texts) const {
+    set_texts(name, {texts.size()}, texts);
+}
 
 void Object::set_texts(const char* name, const Shape& shape, std::span<const std::string> texts) const {
     const Object type(H5Tcopy(H5T_C_S1));

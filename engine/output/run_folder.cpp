@@ -52,7 +52,8 @@ Json read_json(const fs::path& file) {
 Manifest read_manifest(const fs::path& folder) {
     const fs::path file = folder / manifest_name;
     if (!fs::exists(folder)) throw InputError("there is no run at {}", folder.string());
-    if (!fs::exists(file)) throw InputError("{} is not a run, which is a folder with a {}", folder.string(), manifest_name);
+    if (!fs::exists(file))
+        throw InputError("{} is not a run, which is a folder with a {}", folder.string(), manifest_name);
     return reading(file, [&] { return Manifest::from_json(read_json(file)); });
 }
 
@@ -73,15 +74,18 @@ void check_run_target(const fs::path& folder, bool overwrite) {
     if (!fs::exists(folder / manifest_name)) {
         throw InputError("{} has other files in it; a run needs a new or empty folder", folder.string());
     }
-    if (!overwrite) throw InputError("{} holds an earlier run; choose another folder, or pass --overwrite", folder.string());
+    if (!overwrite)
+        throw InputError("{} holds an earlier run; choose another folder, or pass --overwrite", folder.string());
     read_manifest(folder);
 }
 
-RunWriter::RunWriter(fs::path folder, Manifest manifest, bool overwrite) : folder_(std::move(folder)), manifest_(std::move(manifest)) {
+RunWriter::RunWriter(fs::path folder, Manifest manifest, bool overwrite)
+    : folder_(std::move(folder)), manifest_(std::move(manifest)) {
     std::error_code failure;
     fs::create_directories(folder_, failure);
     if (failure) throw InputError("cannot make the folder {}: {}", folder_.string(), failure.message());
-    if (!lock_.emplace(folder_, O_RDONLY).try_lock()) throw InputError("another process is writing {}", folder_.string());
+    if (!lock_.emplace(folder_, O_RDONLY).try_lock())
+        throw InputError("another process is writing {}", folder_.string());
 
     check_run_target(folder_, overwrite);
     remove_run(folder_);

@@ -99,8 +99,10 @@ FN Separation expand_polytope(ShapePair pair, Simplex simplex, Separation best) 
     }
 
     if (best_corners == NONE) return best;
-    best.point = project_origin(polytope.points[corner_of(best_corners, 0)], polytope.points[corner_of(best_corners, 1)],
-                                polytope.points[corner_of(best_corners, 2)]).point.on_b;
+    best.point =
+        project_origin(polytope.points[corner_of(best_corners, 0)], polytope.points[corner_of(best_corners, 1)],
+                       polytope.points[corner_of(best_corners, 2)])
+            .point.on_b;
     return best;
 }
 

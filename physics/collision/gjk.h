@@ -12,7 +12,7 @@ FN float tolerance_for(ShapePair pair) {
 }
 
 struct DifferencePoint {
-    vec3 at;    // b - a
+    vec3 at;  // b - a
     vec3 on_b;
 };
 
@@ -41,9 +41,11 @@ FN Projection project_origin(DifferencePoint a, DifferencePoint b, DifferencePoi
     float u = inverse * dot(normal, cross(ac, a.at));
     float v = inverse * dot(normal, cross(a.at, ab));
     // A multiple of the normal, so that its direction stays true however near the origin is.
-    DifferencePoint point = {inverse * dot(normal, a.at) * normal, a.on_b + u * (b.on_b - a.on_b) + v * (c.on_b - a.on_b)};
+    DifferencePoint point = {inverse * dot(normal, a.at) * normal,
+                             a.on_b + u * (b.on_b - a.on_b) + v * (c.on_b - a.on_b)};
     const float sliver = 1e-10f;
-    Projection projection = {point, min(u, v) >= 0.0f && u + v <= 1.0f && squared(normal) > sliver * squared(ab) * squared(ac)};
+    Projection projection = {
+        point, min(u, v) >= 0.0f && u + v <= 1.0f && squared(normal) > sliver * squared(ab) * squared(ac)};
     return projection;
 }
 

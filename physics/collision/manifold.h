@@ -6,11 +6,11 @@
 CONST int MAX_MANIFOLD_POINTS = 4;
 CONST int MAX_PATCH_POINTS = 2 * MAX_FACE_POINTS + 1;
 
-CONST float SAME_NORMAL = 0.99995f;   // cos 0.01: a face this well aligned lends its exact normal
-CONST float STEEPEST_FACE = 0.2f;     // cosine; the gap to a steeper face is ill-conditioned
-CONST float PARALLEL_EDGES = 0.05f;   // sine
-CONST float STRIP_WIDTH = 0.05f;      // of a round shape's radius, over which it counts as flat
-CONST float SAME_POINT = 0.02f;       // of the smaller shape's size
+CONST float SAME_NORMAL = 0.99995f;  // cos 0.01: a face this well aligned lends its exact normal
+CONST float STEEPEST_FACE = 0.2f;    // cosine; the gap to a steeper face is ill-conditioned
+CONST float PARALLEL_EDGES = 0.05f;  // sine
+CONST float STRIP_WIDTH = 0.05f;     // of a round shape's radius, over which it counts as flat
+CONST float SAME_POINT = 0.02f;      // of the smaller shape's size
 
 struct Manifold {
     vec3 normal;
@@ -43,7 +43,8 @@ FN void clip(REF(Patch) outline, vec3 inward, float offset) {
         float height = dot(inward, point) - offset;
         int room = min(i + 2, MAX_PATCH_POINTS - 1);
         if ((height < 0.0f) != (previous_height < 0.0f) && outline.count < room) {
-            outline.points[outline.count++] = vec4(point + (height / (height - previous_height)) * (previous - point), 0.0f);
+            outline.points[outline.count++] =
+                vec4(point + (height / (height - previous_height)) * (previous - point), 0.0f);
         }
         if (height >= 0.0f && outline.count < room) outline.points[outline.count++] = vec4(point, 0.0f);
         previous = point;
@@ -63,7 +64,9 @@ FN void widen(REF(Feature) segment, vec3 outward, float half_width) {
     segment.points[3] = start + half_width * across;
 }
 
-FN float signed_area(vec4 a, vec4 b, vec4 c, vec3 normal) { return dot(cross(vec3(b) - vec3(a), vec3(c) - vec3(a)), normal); }
+FN float signed_area(vec4 a, vec4 b, vec4 c, vec3 normal) {
+    return dot(cross(vec3(b) - vec3(a), vec3(c) - vec3(a)), normal);
+}
 
 // The deepest point, the farthest from it, and the two that add most area. Points within `spacing` count as one.
 FN Manifold choose_points(REF(Patch) outline, vec3 normal, float spacing) {
@@ -102,8 +105,9 @@ FN Manifold choose_points(REF(Patch) outline, vec3 normal, float spacing) {
     best = least_area;
     for (int i = 0; i < outline.count; ++i) {
         vec4 point = outline.points[i];
-        float area = largest(vec3(signed_area(first, second, point, outside), signed_area(second, third, point, outside),
-                                  signed_area(third, first, point, outside)));
+        float area =
+            largest(vec3(signed_area(first, second, point, outside), signed_area(second, third, point, outside),
+                         signed_area(third, first, point, outside)));
         if (area <= best) continue;
         best = area;
         chosen.points[3] = point;
@@ -127,11 +131,14 @@ FN void facing_feature(ShapePair pair, int side, vec3 normal, REF(Feature) featu
     if (side == 1) feature.normal = pair.axes * feature.normal;
     for (int i = 0; i < feature.count; ++i) {
         vec3 point = feature.points[i];
-        feature.points[i] = side == 0 ? point + shape.radius * normal : pair.offset + pair.axes * point - shape.radius * normal;
+        feature.points[i] =
+            side == 0 ? point + shape.radius * normal : pair.offset + pair.axes * point - shape.radius * normal;
     }
 }
 
-FN bool edges_parallel(vec3 a, vec3 b) { return squared(cross(a, b)) < PARALLEL_EDGES * PARALLEL_EDGES * squared(a) * squared(b); }
+FN bool edges_parallel(vec3 a, vec3 b) {
+    return squared(cross(a, b)) < PARALLEL_EDGES * PARALLEL_EDGES * squared(a) * squared(b);
+}
 
 // The points that are nearer than `reach`, where `deepest` is the separation of the shapes' surfaces.
 FN Manifold build_manifold(ShapePair pair, Separation deepest, bool has_point, float reach) {
@@ -145,13 +152,15 @@ FN Manifold build_manifold(ShapePair pair, Separation deepest, bool has_point, f
     } else if (features[0].count == 0) {
         return single_point(deepest);
     } else if (features[0].count == 2 && features[1].count == 2) {
-        if (!edges_parallel(features[0].points[1] - features[0].points[0], features[1].points[1] - features[1].points[0])) {
+        if (!edges_parallel(features[0].points[1] - features[0].points[0],
+                            features[1].points[1] - features[1].points[0])) {
             return single_point(deepest);
         }
         widen(features[0], normal, STRIP_WIDTH * min(pair.a.size.x + pair.a.radius, pair.b.size.x + pair.b.radius));
     }
 
-    int reference = int(pair.a.kind != SHAPE_PLANE && -dot(features[1].normal, normal) > dot(features[0].normal, normal));
+    int reference =
+        int(pair.a.kind != SHAPE_PLANE && -dot(features[1].normal, normal) > dot(features[0].normal, normal));
     float toward_b = reference == 0 ? 1.0f : -1.0f;
     vec3 face_normal = features[reference].normal;
     float alignment = toward_b * dot(face_normal, normal);

@@ -23,7 +23,8 @@ FN bool is_smooth(Shape shape) { return shape.kind == SHAPE_SPHERE || shape.kind
 // In the frame of the pair's first shape.
 FN Manifold collide(Pair shapes, float reach) {
     Pose relative = relative_pose(bound_pose(shapes.a), bound_pose(shapes.b));
-    ShapePair pair = {MODEL.shapes.at[shapes.a], MODEL.shapes.at[shapes.b], relative.pos, rotation_matrix(relative.quat)};
+    ShapePair pair = {MODEL.shapes.at[shapes.a], MODEL.shapes.at[shapes.b], relative.pos,
+                      rotation_matrix(relative.quat)};
     Separation deepest = separate(pair, reach);
 
     Manifold manifold = single_point(deepest);

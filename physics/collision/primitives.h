@@ -20,7 +20,8 @@ FN Separation two_segments(ShapePair pair) {
     // Cores that meet are parted at right angles to both.
     const float meeting = 1e-6f;
     bool meet = length(gap) < meeting * pair.b.scale;
-    return make_separation(meet ? direction_or(cross(unit_axis(2), axis), unit_axis(0)) : normalize(gap), length(gap), point);
+    return make_separation(meet ? direction_or(cross(unit_axis(2), axis), unit_axis(0)) : normalize(gap), length(gap),
+                           point);
 }
 
 // From a point to a box about the origin.

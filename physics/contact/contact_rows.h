@@ -27,8 +27,17 @@ FN void describe_contact(int c, int contacts, int cached) {
     CONTACT(c).rows = contact.rows;
     CONTACT(c).inverse_weight = contact.inverse_weight;
 
-    ContactRows described = {rows.force, contact.link_count_a + contact.link_count_b - contact.common_links,
-                             rows.bias, 0.0f, vec4(0.0f, 0.0f, 0.0f, 0.0f), rows.friction, 0, rows.torque, 0, rows.torque_bias, 0};
+    ContactRows described = {rows.force,
+                             contact.link_count_a + contact.link_count_b - contact.common_links,
+                             rows.bias,
+                             0.0f,
+                             vec4(0.0f, 0.0f, 0.0f, 0.0f),
+                             rows.friction,
+                             0,
+                             rows.torque,
+                             0,
+                             rows.torque_bias,
+                             0};
     ROWS(c) = described;
 }
 
@@ -52,7 +61,8 @@ FN void set_up_contact_rows(int c) {
     Spatial crowding = row_product(c, rows.width, true);
     vec3 force_split = crowding.linear * inverses_or_zero(trial_force(c));
     vec3 torque_split = MODEL.has_torques != 0 ? crowding.angular * inverses_or_zero(trial_torque(c)) : vec3(0.0f);
-    Response response = respond(softness_of(contact), contact.violation, rows.bias.x, contact.inverse_weight, force_split.x);
+    Response response =
+        respond(softness_of(contact), contact.violation, rows.bias.x, contact.inverse_weight, force_split.x);
 
     rows.compliance = response.compliance;
     rows.gain = vec4(force_split.x > 0.0f ? 1.0f / (force_split.x + response.compliance) : 0.0f,
@@ -87,7 +97,8 @@ FN void sweep_contact_rows(int c, float momentum) {
     ROWS(c).force = force;
     if (MODEL.has_torques == 0) return;
 
-    vec3 torque = trial_torque(c) - vec3(rows.gain.z, rows.gain.w, rows.gain.w) * (acceleration.angular + rows.torque_bias);
+    vec3 torque =
+        trial_torque(c) - vec3(rows.gain.z, rows.gain.w, rows.gain.w) * (acceleration.angular + rows.torque_bias);
     float twist = rows.friction.y * normal;
     float roll = shortening(torque, rows.friction.z * normal);
     torque = vec3(clamp(torque.x, -twist, twist), roll * torque.y, roll * torque.z);

@@ -14,7 +14,8 @@ FN int add_ball_limits(int count) {
         int c = team_append(int(limited), count);
         if (!limited || c >= args.worlds.max_contacts) continue;
 
-        mat3 axes = mat3(dof_motion(joint.dof).angular, dof_motion(joint.dof + 1).angular, dof_motion(joint.dof + 2).angular);
+        mat3 axes =
+            mat3(dof_motion(joint.dof).angular, dof_motion(joint.dof + 1).angular, dof_motion(joint.dof + 2).angular);
         CONTACT(c).position = vec3(0.0f);
         CONTACT(c).pair = MODEL.pair_count + j;
         CONTACT(c).normal = -direction_or(axes * turn, axes[0]);
@@ -66,7 +67,9 @@ FN void describe_touch(REF(Contact) contact, REF(ContactRows) rows) {
     contact.inverse_weight = a.inverse_weight + b.inverse_weight;
 
     int n = 0;
-    while (n < min(a.link_count, b.link_count) && MODEL.links.at[a.first_link + n].dof == MODEL.links.at[b.first_link + n].dof) ++n;
+    while (n < min(a.link_count, b.link_count) &&
+           MODEL.links.at[a.first_link + n].dof == MODEL.links.at[b.first_link + n].dof)
+        ++n;
     contact.common_links = n;
 
     mat3 frame = frame_around(contact.normal);

@@ -49,7 +49,8 @@ FN void cache_forces(int contacts) {
         Contact contact = CONTACT(c);
         ContactRows rows = ROWS(c);
         mat3 frame = frame_around(contact.normal);
-        CachedContact kept = {contact.position, contact.pair, frame * rows.force, int(rows.compliance == 0.0f), frame * rows.torque, 0};
+        CachedContact kept = {
+            contact.position, contact.pair, frame * rows.force, int(rows.compliance == 0.0f), frame * rows.torque, 0};
         CACHED(c) = kept;
     }
 }

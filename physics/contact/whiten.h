@@ -58,10 +58,12 @@ FN void whiten_coefficient(int place) {
     bool on_b = on_chain(k, depth, contact.first_link_b, contact.link_count_b);
     Spatial motion = no_motion();
     if (on_b) {
-        motion = add_chain_motion(motion, 1.0f, k, dof.column, contact.first_link_b + from, contact.first_link_b + contact.link_count_b);
+        motion = add_chain_motion(motion, 1.0f, k, dof.column, contact.first_link_b + from,
+                                  contact.first_link_b + contact.link_count_b);
     }
     if (!on_b || depth < contact.common_links) {
-        motion = add_chain_motion(motion, -1.0f, k, dof.column, contact.first_link_a + from, contact.first_link_a + contact.link_count_a);
+        motion = add_chain_motion(motion, -1.0f, k, dof.column, contact.first_link_a + from,
+                                  contact.first_link_a + contact.link_count_a);
     }
     motion = shifted(motion, contact.position - tree_origin(dof.tree));
 

@@ -28,7 +28,8 @@ FN Actuation actuate(Joint joint, int component) {
     for (int a = joint.first_actuator; a < joint.first_actuator + joint.actuator_count; ++a) {
         Actuator actuator = MODEL.actuators.at[a];
         float gear = MODEL.actuators.at[a].gear[component];
-        vec3 law = clamp(CTRL(actuator.control), actuator.min_control, actuator.max_control) * actuator.gain + actuator.bias;
+        vec3 law =
+            clamp(CTRL(actuator.control), actuator.min_control, actuator.max_control) * actuator.gain + actuator.bias;
         float force = dot(law, transmission_state(a, joint));
         total.force += gear * clamp(force, actuator.min_force, actuator.max_force);
         if (force > actuator.min_force && force < actuator.max_force) total.damping -= gear * gear * law.z;

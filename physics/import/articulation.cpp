@@ -8,7 +8,8 @@ namespace {
 
 using namespace kernel;
 
-static_assert(JOINT_FREE == mjJNT_FREE && JOINT_BALL == mjJNT_BALL && JOINT_SLIDE == mjJNT_SLIDE && JOINT_HINGE == mjJNT_HINGE);
+static_assert(JOINT_FREE == mjJNT_FREE && JOINT_BALL == mjJNT_BALL && JOINT_SLIDE == mjJNT_SLIDE &&
+              JOINT_HINGE == mjJNT_HINGE);
 
 struct Range {
     float low = -UNBOUNDED, high = UNBOUNDED;
@@ -90,15 +91,16 @@ void import_dofs(const ModelArrays& m, Model& model) {
         const int j = m["dof_jntid"].integer(k);
         const Joint& joint = model.joints.at(j);
         const float damping = is_disabled(m, mjDSBL_DAMPER) ? 0 : m["dof_damping"].real(k);
-        model.dofs.push_back({.end = k + 1,
-                              .body = m["dof_bodyid"].integer(k),
-                              .tree = m["dof_treeid"].integer(k),
-                              .joint = j,
-                              .slides = int(joint.kind == JOINT_SLIDE || (joint.kind == JOINT_FREE && k < joint.dof + 3)),
-                              .armature = m["dof_armature"].real(k),
-                              .damping = damping,
-                              .implicit_damping = implicit ? float(model.timestep) * damping : 0,
-                              .friction_loss = rubs ? m["dof_frictionloss"].real(k) : 0});
+        model.dofs.push_back(
+            {.end = k + 1,
+             .body = m["dof_bodyid"].integer(k),
+             .tree = m["dof_treeid"].integer(k),
+             .joint = j,
+             .slides = int(joint.kind == JOINT_SLIDE || (joint.kind == JOINT_FREE && k < joint.dof + 3)),
+             .armature = m["dof_armature"].real(k),
+             .damping = damping,
+             .implicit_damping = implicit ? float(model.timestep) * damping : 0,
+             .friction_loss = rubs ? m["dof_frictionloss"].real(k) : 0});
     }
 }
 

@@ -28,8 +28,12 @@ struct Surface {
 };
 
 Surface surface_of(const ModelArrays& m, int g) {
-    return {m["geom_priority"].integer(g),       m["geom_condim"].integer(g),         row_of<3>(m["geom_friction"], g),
-            row_of<mjNREF>(m["geom_solref"], g), row_of<mjNIMP>(m["geom_solimp"], g), m["geom_solmix"](g),
+    return {m["geom_priority"].integer(g),
+            m["geom_condim"].integer(g),
+            row_of<3>(m["geom_friction"], g),
+            row_of<mjNREF>(m["geom_solref"], g),
+            row_of<mjNIMP>(m["geom_solimp"], g),
+            m["geom_solmix"](g),
             m["geom_margin"](g)};
 }
 
@@ -72,7 +76,8 @@ HullMesh hull_of(const ModelArrays& m, int mesh) {
         hull.vertices.push_back(to_eigen(vertices.vector(m["mesh_vertadr"].integer(mesh) + index)));
     }
     for (int at = first_corner; at < first_corner + 3 * triangle_count; at += 3) {
-        hull.triangles.push_back({in_hull.at(graph.integer(at)), in_hull.at(graph.integer(at + 1)), in_hull.at(graph.integer(at + 2))});
+        hull.triangles.push_back(
+            {in_hull.at(graph.integer(at)), in_hull.at(graph.integer(at + 1)), in_hull.at(graph.integer(at + 2))});
     }
     return hull;
 }
@@ -82,9 +87,12 @@ Shape primitive(int type, vec3 size) {
     switch (type) {
         case mjGEOM_PLANE: return {.size = vec3(0.0f), .kind = SHAPE_PLANE, .scale = 1};
         case mjGEOM_SPHERE: return {.size = vec3(0.0f), .radius = size.x, .kind = SHAPE_SPHERE, .scale = size.x};
-        case mjGEOM_CAPSULE: return {.size = {0, 0, size.y}, .radius = size.x, .kind = SHAPE_CAPSULE, .scale = size.x + size.y};
-        case mjGEOM_ELLIPSOID: return {.size = size, .kind = SHAPE_ELLIPSOID, .scale = std::max({size.x, size.y, size.z})};
-        case mjGEOM_CYLINDER: return {.size = {size.x, size.x, size.y}, .kind = SHAPE_CYLINDER, .scale = std::hypot(size.x, size.y)};
+        case mjGEOM_CAPSULE:
+            return {.size = {0, 0, size.y}, .radius = size.x, .kind = SHAPE_CAPSULE, .scale = size.x + size.y};
+        case mjGEOM_ELLIPSOID:
+            return {.size = size, .kind = SHAPE_ELLIPSOID, .scale = std::max({size.x, size.y, size.z})};
+        case mjGEOM_CYLINDER:
+            return {.size = {size.x, size.x, size.y}, .kind = SHAPE_CYLINDER, .scale = std::hypot(size.x, size.y)};
         default: return {.size = size, .kind = SHAPE_BOX, .scale = radius_of(size)};
     }
 }
@@ -174,7 +182,8 @@ private:
         }
         model_.shapes.push_back(shape);
         model_.bounds.push_back(bound);
-        colliders_.push_back({m_["geom_contype"].integer(g), m_["geom_conaffinity"].integer(g), surface_index(surface)});
+        colliders_.push_back(
+            {m_["geom_contype"].integer(g), m_["geom_conaffinity"].integer(g), surface_index(surface)});
     }
 
     /// The group's extent along the axes `frame`.
@@ -183,7 +192,9 @@ private:
         for (int s = group.first; s < group.end; ++s) {
             const Bound& bound = model_.bounds[s];
             const Vector3d centre = frame.conjugate() * to_eigen(bound.pos);
-            const Vector3d reach = ((frame.conjugate() * to_eigen(bound.quat)).toRotationMatrix().cwiseAbs() * to_eigen(bound.size)).cwiseMin(bound.radius);
+            const Vector3d reach =
+                ((frame.conjugate() * to_eigen(bound.quat)).toRotationMatrix().cwiseAbs() * to_eigen(bound.size))
+                    .cwiseMin(bound.radius);
             box.extend(AlignedBox3d(centre - reach, centre + reach));
         }
         return box;
@@ -205,7 +216,8 @@ private:
 
     /// Not bodies that cannot move apart, nor a parent and its child unless the parent is fixed, nor an excluded pair.
     [[nodiscard]] bool may_touch(const Group& a, const Group& b) const {
-        if (a.weld == b.weld || (model_.bodies[a.body].tree == NONE && model_.bodies[b.body].tree == NONE)) return false;
+        if (a.weld == b.weld || (model_.bodies[a.body].tree == NONE && model_.bodies[b.body].tree == NONE))
+            return false;
         const bool related = a.weld != 0 && b.weld != 0 && (a.weld == b.parent_weld || b.weld == a.parent_weld);
         return !(related && filter_parents_) && !excluded_.contains(std::minmax(a.body, b.body));
     }

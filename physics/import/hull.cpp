@@ -15,7 +15,6 @@ constexpr double flatness = 2e-4;      // of the hull's size: how far a face's v
 constexpr double same_facing = 0.999;  // cosine
 constexpr int max_cells_per_side = 32;
 
-
 class HullBuilder {
 public:
     HullBuilder(const HullMesh& mesh, Model& model)
@@ -60,8 +59,9 @@ private:
         const Vector3d normal = areas_[seed].normalized();
         const Vector3d& origin = points_[mesh_.triangles[seed][0]];
         return areas_[triangle].dot(normal) >= same_facing * areas_[triangle].norm() &&
-               std::ranges::all_of(mesh_.triangles[triangle],
-                                   [&](int v) { return std::abs(normal.dot(points_[v] - origin)) < flatness * radius_; });
+               std::ranges::all_of(mesh_.triangles[triangle], [&](int v) {
+                   return std::abs(normal.dot(points_[v] - origin)) < flatness * radius_;
+               });
     }
 
     /// Grows a face from each triangle that is still alone, the largest first.
@@ -103,7 +103,8 @@ private:
         for (int half = 0; half < 2; ++half) {
             const std::size_t start = outline.size();
             for (const Vector3d& p : sorted) {
-                while (outline.size() >= start + 2 && (outline.back() - outline.end()[-2]).cross(p - outline.back()).dot(normal) <= 0) {
+                while (outline.size() >= start + 2 &&
+                       (outline.back() - outline.end()[-2]).cross(p - outline.back()).dot(normal) <= 0) {
                     outline.pop_back();
                 }
                 outline.push_back(p);

@@ -47,7 +47,8 @@ const char* control_unit(const Actuator& actuator, int joint_kind) {
 void label_controls(const ModelArrays& m, Model& model) {
     for (int a = 0; a < m.count("nu"); ++a) model.ctrl.add(m.label("actuator", a), "1");
     for (const Joint& joint : model.joints) {
-        for (const Actuator& actuator : std::span(model.actuators).subspan(joint.first_actuator, joint.actuator_count)) {
+        for (const Actuator& actuator :
+             std::span(model.actuators).subspan(joint.first_actuator, joint.actuator_count)) {
             model.ctrl.units[actuator.control] = control_unit(actuator, joint.kind);
         }
     }

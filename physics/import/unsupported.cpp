@@ -144,9 +144,11 @@ void check_actuators(const ModelArrays& m, Gaps& gaps) {
                                             dof_count(m["jnt_type"].integer(m["actuator_trnid"].integer(a))) == 1);
         if (!on_joint) gaps.add(fmt::format("{} transmissions", word_for(transmission, transmission_words)), element);
         if (on_joint && couples_dofs(m, a)) gaps.add("a velocity gain geared to several axes of a joint", element);
-        if (dynamics != mjDYN_NONE) gaps.add(fmt::format("{} activation dynamics", word_for(dynamics, dynamics_words)), element);
+        if (dynamics != mjDYN_NONE)
+            gaps.add(fmt::format("{} activation dynamics", word_for(dynamics, dynamics_words)), element);
         if (gain > mjGAIN_AFFINE) gaps.add(fmt::format("the {} gain type", word_for(gain, law_words)), element);
-        if (bias > mjBIAS_AFFINE) gaps.add(fmt::format("the {} bias type", bias == mjBIAS_USER ? "user" : law_words[bias]), element);
+        if (bias > mjBIAS_AFFINE)
+            gaps.add(fmt::format("the {} bias type", bias == mjBIAS_USER ? "user" : law_words[bias]), element);
     }
     gaps.nonzero("actuator", "actuator_delay", "control delay");
     gaps.nonzero("actuator", "actuator_damping", "actuator damping");
@@ -157,7 +159,8 @@ void check_actuators(const ModelArrays& m, Gaps& gaps) {
 void check_sensors(const ModelArrays& m, Gaps& gaps) {
     for (int s = 0; s < m.count("nsensor"); ++s) {
         const int type = m["sensor_type"].integer(s);
-        if (!sensor_kind(type)) gaps.add(fmt::format("{} sensors", word_for(type, sensor_words)), m.describe("sensor", s));
+        if (!sensor_kind(type))
+            gaps.add(fmt::format("{} sensors", word_for(type, sensor_words)), m.describe("sensor", s));
     }
     gaps.nonzero("sensor", "sensor_delay", "sensor delay");
     gaps.nonzero("sensor", "sensor_interval", "sensor intervals");

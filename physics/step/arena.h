@@ -44,7 +44,9 @@ FN void store_pose(int array, int i, Pose pose) {
     store4(array + 8 * i + 4, pose.quat);
 }
 
-FN Spatial load_spatial(int array, int i) { return spatial(vec3(load4(array + 8 * i)), vec3(load4(array + 8 * i + 4))); }
+FN Spatial load_spatial(int array, int i) {
+    return spatial(vec3(load4(array + 8 * i)), vec3(load4(array + 8 * i + 4)));
+}
 
 FN void store_spatial(int array, int i, Spatial s) {
     store4(array + 8 * i, vec4(s.angular, 0.0f));

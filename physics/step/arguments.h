@@ -22,11 +22,11 @@ struct Layout {
     int whitener;            // [entry]: G^-1
 
     // The three groups below share one space. Dynamics:
-    int subtrees;          // [body]: inertia and bias force
-    int momenta;           // [dof]: of its subtree, at unit speed
-    int added_inertia;     // [dof]: armature and implicit damping
-    int factor;            // [entry]
-    int inverse_roots;     // [dof]: 1 / sqrt(D)
+    int subtrees;       // [body]: inertia and bias force
+    int momenta;        // [dof]: of its subtree, at unit speed
+    int added_inertia;  // [dof]: armature and implicit damping
+    int factor;         // [entry]
+    int inverse_roots;  // [dof]: 1 / sqrt(D)
     // Collision:
     int bound_poses;  // [bound]
     // Constraints:

@@ -80,7 +80,9 @@ FN Pose make_pose(vec3 pos, vec4 quat) {
 }
 
 FN vec3 transform(Pose frame, vec3 point) { return frame.pos + rotate(frame.quat, point); }
-FN Pose compose(Pose frame, Pose local) { return make_pose(transform(frame, local.pos), multiply(frame.quat, local.quat)); }
+FN Pose compose(Pose frame, Pose local) {
+    return make_pose(transform(frame, local.pos), multiply(frame.quat, local.quat));
+}
 
 // b, in the frame a.
 FN Pose relative_pose(Pose a, Pose b) {
@@ -99,12 +101,18 @@ FN Spatial spatial(vec3 angular, vec3 linear) {
 }
 
 FN Spatial no_motion() { return spatial(vec3(0.0f), vec3(0.0f)); }
-FN Spatial add_scaled(Spatial a, float s, Spatial b) { return spatial(a.angular + s * b.angular, a.linear + s * b.linear); }
+FN Spatial add_scaled(Spatial a, float s, Spatial b) {
+    return spatial(a.angular + s * b.angular, a.linear + s * b.linear);
+}
 FN Spatial add(Spatial a, Spatial b) { return spatial(a.angular + b.angular, a.linear + b.linear); }
-FN float power_of(Spatial motion, Spatial force) { return dot(motion.angular, force.angular) + dot(motion.linear, force.linear); }
+FN float power_of(Spatial motion, Spatial force) {
+    return dot(motion.angular, force.angular) + dot(motion.linear, force.linear);
+}
 
 // The same motion, about a point at `offset` from the present one.
-FN Spatial shifted(Spatial motion, vec3 offset) { return spatial(motion.angular, motion.linear + cross(motion.angular, offset)); }
+FN Spatial shifted(Spatial motion, vec3 offset) {
+    return spatial(motion.angular, motion.linear + cross(motion.angular, offset));
+}
 
 FN Spatial cross_motion(Spatial v, Spatial m) {
     return spatial(cross(v.angular, m.angular), cross(v.angular, m.linear) + cross(v.linear, m.angular));

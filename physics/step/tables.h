@@ -19,8 +19,8 @@ struct ALIGNED Body {
     vec3 pos;
     int parent;
     int first_joint, joint_count;
-    int mocap;  // or NONE
-    int tree;   // or NONE, if no joint moves the body
+    int mocap;                   // or NONE
+    int tree;                    // or NONE, if no joint moves the body
     int first_link, link_count;  // the dofs that move it
     float inverse_weight;        // 1/kg: MuJoCo's translational body_invweight0
     int unused;
@@ -41,8 +41,8 @@ struct ALIGNED Branch {
 };
 
 struct ALIGNED Tree {
-    int root, end;   // its bodies
-    int free_dof;    // the first of the three rotational dofs, if it is a lone free body; else NONE
+    int root, end;  // its bodies
+    int free_dof;   // the first of the three rotational dofs, if it is a lone free body; else NONE
     int unused;
 };
 

@@ -30,6 +30,17 @@ TEST_P(Queues, LargeTransfersComeBackWhole) {
     EXPECT_TRUE(queue->download(duplicate) == values);
 }
 
+TEST_P(Queues, QueuedWorkMayOutliveItsBuffers) {
+    Buffer<float> result(*device, 1000);
+    {
+        Buffer<float> passing(*device, 1000);
+        queue->zero(passing);
+        affine(*queue, passing, 1, 7, 1000);
+        queue->copy(result, passing);
+    }
+    EXPECT_THAT(queue->download(result), Each(7));
+}
+
 TEST_P(Queues, LaunchesRunInOrderAndStayInBounds) {
     auto values = queue->upload(std::vector<float>{1, 2, 3, 99});
     affine(*queue, values, 2, 0, 3);

@@ -22,7 +22,8 @@ const std::vector<Vector3d>& rock() {
     static const std::vector<Vector3d> points = [] {
         std::mt19937 random(5);
         std::vector<Vector3d> made(40);
-        for (Vector3d& point : made) point = random_direction(random).cwiseProduct(Vector3d(.07, .05, .04)) + Vector3d(.01, 0, .005);
+        for (Vector3d& point : made)
+            point = random_direction(random).cwiseProduct(Vector3d(.07, .05, .04)) + Vector3d(.01, 0, .005);
         return made;
     }();
     return points;
@@ -30,22 +31,27 @@ const std::vector<Vector3d>& rock() {
 
 std::vector<Solid> solids() {
     const Vector3d size(.04, .06, .03);
-    return {{"sphere", R"(type="sphere" size=".04")", [](const Vector3d&) { return .04; }},
-            {"capsule", R"(type="capsule" size=".03 .06")", [](const Vector3d& n) { return .03 + .06 * std::abs(n.z()); }},
-            {"ellipsoid", R"(type="ellipsoid" size=".04 .06 .03")", [=](const Vector3d& n) { return size.cwiseProduct(n).norm(); }},
-            {"cylinder", R"(type="cylinder" size=".04 .05")", [](const Vector3d& n) { return .04 * n.head<2>().norm() + .05 * std::abs(n.z()); }},
-            {"box", R"(type="box" size=".04 .06 .03")", [=](const Vector3d& n) { return size.dot(n.cwiseAbs()); }},
-            {"mesh", R"(type="mesh" mesh="rock")", [&points = rock()](const Vector3d& n) {
-                 double highest = -1;
-                 for (const Vector3d& point : points) highest = std::max(highest, point.dot(n));
-                 return highest;
-             }}};
+    return {
+        {"sphere", R"(type="sphere" size=".04")", [](const Vector3d&) { return .04; }},
+        {"capsule", R"(type="capsule" size=".03 .06")", [](const Vector3d& n) { return .03 + .06 * std::abs(n.z()); }},
+        {"ellipsoid", R"(type="ellipsoid" size=".04 .06 .03")",
+         [=](const Vector3d& n) { return size.cwiseProduct(n).norm(); }},
+        {"cylinder", R"(type="cylinder" size=".04 .05")",
+         [](const Vector3d& n) { return .04 * n.head<2>().norm() + .05 * std::abs(n.z()); }},
+        {"box", R"(type="box" size=".04 .06 .03")", [=](const Vector3d& n) { return size.dot(n.cwiseAbs()); }},
+        {"mesh", R"(type="mesh" mesh="rock")", [&points = rock()](const Vector3d& n) {
+             double highest = -1;
+             for (const Vector3d& point : points) highest = std::max(highest, point.dot(n));
+             return highest;
+         }}};
 }
 
 Model model_of(const std::string& bodies) {
     std::string vertices;
     for (const Vector3d& p : rock()) vertices += fmt::format("{} {} {} ", p.x(), p.y(), p.z());
-    return load_xml(fmt::format(R"(<mujoco><asset><mesh name="rock" vertex="{}"/></asset><worldbody>{}</worldbody></mujoco>)", vertices, bodies));
+    return load_xml(
+        fmt::format(R"(<mujoco><asset><mesh name="rock" vertex="{}"/></asset><worldbody>{}</worldbody></mujoco>)",
+                    vertices, bodies));
 }
 
 std::string loose(const Solid& solid) { return fmt::format("<body><freejoint/><geom {}/></body>", solid.attributes); }
@@ -61,7 +67,8 @@ struct Placement {
     }
 
     void append_to(std::vector<float>& qpos) const {
-        for (const double x : {position.x(), position.y(), position.z(), rotation.w(), rotation.x(), rotation.y(), rotation.z()}) {
+        for (const double x :
+             {position.x(), position.y(), position.z(), rotation.w(), rotation.x(), rotation.y(), rotation.z()}) {
             qpos.push_back(float(x));
         }
     }
@@ -69,19 +76,24 @@ struct Placement {
 
 /// Every third rotation is a number of quarter turns, which makes faces and edges exactly parallel.
 Quaterniond random_rotation(std::mt19937& random, int pose) {
-    if (pose % 3 != 0) return Quaterniond::FromTwoVectors(random_direction(random), random_direction(random)) * Eigen::AngleAxisd(double(random() % 628) / 100, Vector3d::UnitZ());
+    if (pose % 3 != 0)
+        return Quaterniond::FromTwoVectors(random_direction(random), random_direction(random)) *
+               Eigen::AngleAxisd(double(random() % 628) / 100, Vector3d::UnitZ());
     Quaterniond turns = Quaterniond::Identity();
-    for (int axis = 0; axis < 3; ++axis) turns *= Quaterniond(Eigen::AngleAxisd(double(random() % 4) * M_PI / 2, Vector3d::Unit(axis)));
+    for (int axis = 0; axis < 3; ++axis)
+        turns *= Quaterniond(Eigen::AngleAxisd(double(random() % 4) * M_PI / 2, Vector3d::Unit(axis)));
     return turns;
 }
 
 /// From a gap of half a millimetre to a depth of 15 mm, and mostly shallow.
-double random_depth(std::mt19937& random) { return 0.0155 * std::pow(std::uniform_real_distribution()(random), 3) - 0.0005; }
+double random_depth(std::mt19937& random) {
+    return 0.0155 * std::pow(std::uniform_real_distribution()(random), 3) - 0.0005;
+}
 
 Vector3d to_eigen(kernel::vec3 v) { return {v.x, v.y, v.z}; }
 
 constexpr int poses = 150;
-constexpr double depth_tolerance = 2e-5;  // m, for shapes about 0.1 m across
+constexpr double depth_tolerance = 2e-5;   // m, for shapes about 0.1 m across
 constexpr double normal_tolerance = 0.03;  // rad
 
 struct Encounter {
@@ -129,8 +141,10 @@ void expect_separation(const std::vector<kernel::Contact>& contacts, const Encou
     EXPECT_NEAR(normal.norm(), 1, 1e-5);
 
     // Another direction is as good only if it parts the shapes as soon.
-    const bool ties = gap_along(encounter.a, encounter.b, normal).distance > encounter.truth.distance - depth_tolerance / 10;
-    EXPECT_TRUE(ties || (normal - encounter.truth.normal).norm() < normal_tolerance) << (normal - encounter.truth.normal).norm();
+    const bool ties =
+        gap_along(encounter.a, encounter.b, normal).distance > encounter.truth.distance - depth_tolerance / 10;
+    EXPECT_TRUE(ties || (normal - encounter.truth.normal).norm() < normal_tolerance)
+        << (normal - encounter.truth.normal).norm();
 }
 
 class Collision : public PhysicsTest {};
@@ -149,7 +163,8 @@ TEST_P(Collision, EveryPairOfSolidsMatchesBruteForce) {
                 SCOPED_TRACE(fmt::format("{}, pose {}", name, pose));
                 expect_separation(found[pose], known[name].answers[pose]);
                 if (pose % 10 != 0) continue;
-                for (const kernel::Contact& contact : found[pose]) expect_on_surfaces(contact, known[name].answers[pose]);
+                for (const kernel::Contact& contact : found[pose])
+                    expect_on_surfaces(contact, known[name].answers[pose]);
             }
         }
     }
@@ -158,12 +173,14 @@ TEST_P(Collision, EveryPairOfSolidsMatchesBruteForce) {
 TEST_P(Collision, EverySolidMeetsATiltedPlane) {
     const Vector3d up = Vector3d(1, 2, 2) / 3, origin(.1, .2, .3);
     for (const Solid& solid : solids()) {
-        const Model model = model_of(R"(<geom type="plane" size="0 0 1" pos=".1 .2 .3" zaxis="1 2 2"/>)" + loose(solid));
+        const Model model =
+            model_of(R"(<geom type="plane" size="0 0 1" pos=".1 .2 .3" zaxis="1 2 2"/>)" + loose(solid));
         std::mt19937 random(3);
         std::vector<Keyframe> states(poses, model.initial);
         std::vector<double> depths;
         for (int pose = 0; pose < poses; ++pose) {
-            Placement b{random_direction(random), Quaterniond::FromTwoVectors(Vector3d::UnitZ(), up) * random_rotation(random, pose)};
+            Placement b{random_direction(random),
+                        Quaterniond::FromTwoVectors(Vector3d::UnitZ(), up) * random_rotation(random, pose)};
             depths.push_back(random_depth(random));
             b.position += (b.place(solid)(-up) + origin.dot(up) - depths.back()) * up;
             states[pose].qpos.clear();
@@ -173,7 +190,8 @@ TEST_P(Collision, EverySolidMeetsATiltedPlane) {
         for (int pose = 0; pose < poses; ++pose) {
             SCOPED_TRACE(fmt::format("{}, pose {}", solid.name, pose));
             ASSERT_FALSE(found[pose].empty());
-            EXPECT_NEAR(std::ranges::min(found[pose], {}, &kernel::Contact::violation).violation, -depths[pose], depth_tolerance);
+            EXPECT_NEAR(std::ranges::min(found[pose], {}, &kernel::Contact::violation).violation, -depths[pose],
+                        depth_tolerance);
             EXPECT_LT((to_eigen(found[pose][0].normal) - up).norm(), 1e-5);
         }
     }
@@ -195,14 +213,16 @@ BodyPairs overlaps(const Oracle& oracle, double depth) {
     BodyPairs pairs;
     const int* body = oracle.m->geom_bodyid;
     for (const mjContact& contact : std::span(oracle.d->contact, oracle.d->ncon)) {
-        if (contact.dist - contact.includemargin < -depth) pairs.insert(std::minmax(body[contact.geom[0]], body[contact.geom[1]]));
+        if (contact.dist - contact.includemargin < -depth)
+            pairs.insert(std::minmax(body[contact.geom[0]], body[contact.geom[1]]));
     }
     return pairs;
 }
 
 TEST_P(Collision, ContortedRobotsTouchWhereMuJoCoSaysTheyDo) {
     constexpr double clear = 1e-3;  // m; an overlap that neither engine may miss
-    for (const char* robot : {"leap_hand/scene_cube.xml", "unitree_go2/scene_pd.xml", "unitree_g1/scene.xml", "humanoid/humanoid.xml"}) {
+    for (const char* robot :
+         {"leap_hand/scene_cube.xml", "unitree_go2/scene_pd.xml", "unitree_g1/scene.xml", "humanoid/humanoid.xml"}) {
         REQUIRE_DATA(robot);
         const Oracle oracle(data_file(robot));
         const Model model = oracle.imported();
@@ -210,7 +230,8 @@ TEST_P(Collision, ContortedRobotsTouchWhereMuJoCoSaysTheyDo) {
         std::vector<Keyframe> states(30, model.initial);
         for (Keyframe& state : states) {
             for (const kernel::Joint& joint : model.joints) {
-                if (joint.kind == kernel::JOINT_HINGE) state.qpos[joint.qpos] = std::uniform_real_distribution(joint.low, joint.high)(random);
+                if (joint.kind == kernel::JOINT_HINGE)
+                    state.qpos[joint.qpos] = std::uniform_real_distribution(joint.low, joint.high)(random);
             }
         }
         const auto found = probe_contacts(model, *queue, states);

@@ -52,7 +52,9 @@ protected:
     }
 
     double sag_under(double mass) {
-        Trial trial(on_floor(loose({0, 0, half}) + loose({0, 0, 3 * half}, fmt::format(R"(type="box" size=".05 .05 .05" mass="{}")", mass))), *queue);
+        Trial trial(on_floor(loose({0, 0, half}) +
+                             loose({0, 0, 3 * half}, fmt::format(R"(type="box" size=".05 .05 .05" mass="{}")", mass))),
+                    *queue);
         trial.run(2.5);
         return 3 * half - trial.qpos()[9];
     }
@@ -189,7 +191,8 @@ TEST_P(Contact, EveryFlatOrStraightShapeRestsOnEveryOther) {
     for (const Solid& table : tables) {
         for (const Solid& load : loads) {
             const Vector3d start(1 * mm, 2 * mm, 0.5 + table.height + load.height);
-            Trial trial(on_floor(fmt::format(R"(<geom pos="0 0 .5" {}/>)", table.geom) + loose(start, load.geom)), *queue);
+            Trial trial(on_floor(fmt::format(R"(<geom pos="0 0 .5" {}/>)", table.geom) + loose(start, load.geom)),
+                        *queue);
             trial.run(1);
             EXPECT_LE((trial.qpos().head<3>() - start).norm(), 0.3 * mm) << load.geom << " on " << table.geom;
             EXPECT_LE(trial.qvel().tail<3>().norm(), 0.01) << load.geom << " on " << table.geom;
@@ -205,7 +208,8 @@ TEST_P(Contact, MarginsHoldABallOffTheFloor) {
 
 TEST_P(Contact, BouncyBallsReboundAsInMuJoCo) {
     for (const auto& [solref, rebound] : {std::pair("-10000 0", 0.99), {"-10000 -10", 0.74}, {"0.02 0.3", 0.21}}) {
-        Trial trial(on_floor(loose({0, 0, 1 + half}, fmt::format(R"(size=".05" priority="1" solref="{}")", solref))), *queue);
+        Trial trial(on_floor(loose({0, 0, 1 + half}, fmt::format(R"(size=".05" priority="1" solref="{}")", solref))),
+                    *queue);
         trial.run(0.46);
         double highest = 0;
         trial.run(0.6, [&] { highest = std::max(highest, trial.qpos()[2] - half); });
@@ -214,14 +218,19 @@ TEST_P(Contact, BouncyBallsReboundAsInMuJoCo) {
 }
 
 TEST_P(Contact, AMocapBodyHoldsACubeWhereItIsPut) {
-    Trial trial(on_floor(R"(<body mocap="true" pos="3 0 0"><geom type="box" size=".2 .2 .1"/></body>)" + loose({0, 0, 0.7})), *queue);
+    Trial trial(
+        on_floor(R"(<body mocap="true" pos="3 0 0"><geom type="box" size=".2 .2 .1"/></body>)" + loose({0, 0, 0.7})),
+        *queue);
     trial.worlds.write(Field::mocap, std::vector<float>{0, 0, 0.5, 1, 0, 0, 0});
     trial.run(1);
     EXPECT_NEAR(trial.qpos()[2], 0.6 + half, 0.2 * mm);
 }
 
 TEST_P(Contact, ACollisionConservesMomentum) {
-    Trial trial(on_floor(loose({0, 0, 1}) + loose({0.2, 0.03, 1.02}, R"(type="cylinder" size=".05 .04" euler="20 30 0" mass="3")"), {0, 0, 0}), *queue);
+    Trial trial(on_floor(loose({0, 0, 1}) +
+                             loose({0.2, 0.03, 1.02}, R"(type="cylinder" size=".05 .04" euler="20 30 0" mass="3")"),
+                         {0, 0, 0}),
+                *queue);
     launch(trial, {2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
     trial.run(0.3);
     const Eigen::VectorXd qvel = trial.qvel();
@@ -232,7 +241,8 @@ TEST_P(Contact, ACollisionConservesMomentum) {
 /// A 1 kg, 30 cm rod that sticks out level from its joint.
 std::string rod(const std::string& joint) {
     return fmt::format(R"(<mujoco><worldbody><body><joint {}/>
-        <geom type="capsule" size=".02" fromto="0 0 0 .3 0 0" mass="1"/></body></worldbody></mujoco>)", joint);
+        <geom type="capsule" size=".02" fromto="0 0 0 .3 0 0" mass="1"/></body></worldbody></mujoco>)",
+                       joint);
 }
 
 TEST_P(Contact, JointFrictionHoldsBelowItsLimitAndSlipsAboveIt) {

@@ -24,7 +24,9 @@ inline Eigen::Vector3d random_direction(std::mt19937& random) {
     return Eigen::Vector3d::NullaryExpr([&] { return normal(random); }).normalized();
 }
 
-inline Gap gap_along(const Reach& a, const Reach& b, const Eigen::Vector3d& normal) { return {normal, -a(normal) - b(-normal)}; }
+inline Gap gap_along(const Reach& a, const Reach& b, const Eigen::Vector3d& normal) {
+    return {normal, -a(normal) - b(-normal)};
+}
 
 /// Golden-section search for the top of a function with one peak in [-radius, radius].
 template <class Function>

@@ -135,7 +135,8 @@ ON_EVERY_BACKEND(Dynamics);
 TEST_P(Dynamics, EveryKindOfJointAndActuatorMatchesMuJoCo) { expect_same_terms(ScratchFile(contraption).path); }
 
 TEST_P(Dynamics, RealRobotsMatchMuJoCo) {
-    for (const char* robot : {"leap_hand/scene_cube.xml", "unitree_go2/scene_pd.xml", "unitree_g1/scene.xml", "humanoid/humanoid.xml"}) {
+    for (const char* robot :
+         {"leap_hand/scene_cube.xml", "unitree_go2/scene_pd.xml", "unitree_g1/scene.xml", "humanoid/humanoid.xml"}) {
         REQUIRE_DATA(robot);
         SCOPED_TRACE(robot);
         expect_same_terms(data_file(robot));
@@ -158,7 +159,8 @@ TEST_P(Dynamics, ImplicitFastFollowsMuJoCo) {
 
 TEST_P(Dynamics, SensorsMatchMuJoCo) {
     const Oracle oracle(ScratchFile(contraption).path);
-    oracle.m->opt.disableflags |= mjDSBL_EULERDAMP;  // MuJoCo's accelerometer ignores implicit damping, and ours does not
+    oracle.m->opt.disableflags |=
+        mjDSBL_EULERDAMP;  // MuJoCo's accelerometer ignores implicit damping, and ours does not
     const Model model = oracle.imported();
     Worlds worlds(model, *queue);
     for (const Keyframe& state : random_states(model, 10)) {
@@ -169,7 +171,9 @@ TEST_P(Dynamics, SensorsMatchMuJoCo) {
         const std::vector<float> readings = worlds.read(Field::sensordata);
         for (int s = 0; s < oracle.m->nsensor; ++s) {
             const int at = oracle.m->sensor_adr[s], size = oracle.m->sensor_dim[s];
-            EXPECT_LT(relative_error(to_vector(std::span(readings).subspan(at, size)), to_vector(oracle.d->sensordata + at, size)), 1e-4)
+            EXPECT_LT(relative_error(to_vector(std::span(readings).subspan(at, size)),
+                                     to_vector(oracle.d->sensordata + at, size)),
+                      1e-4)
                 << "sensor " << s;
         }
         EXPECT_EQ(worlds.read(Field::qpos), state.qpos);
@@ -179,7 +183,8 @@ TEST_P(Dynamics, SensorsMatchMuJoCo) {
 TEST_P(Dynamics, ATumblingBrickKeepsItsEnergy) {
     Trial trial(load_xml(R"(<mujoco><option gravity="0 0 0"/>
         <worldbody><body><freejoint/><geom type="box" size=".01 .02 .04"/></body></worldbody>
-        <keyframe><key name="start" qvel="0 0 0 180 192 144"/></keyframe></mujoco>)"), *queue);
+        <keyframe><key name="start" qvel="0 0 0 180 192 144"/></keyframe></mujoco>)"),
+                *queue);
     trial.start_from("start");
     const Eigen::Vector3d moments(4 + 16, 1 + 16, 1 + 4);
     const auto energy = [&] { return moments.dot(trial.qvel().tail<3>().cwiseAbs2()); };

@@ -10,7 +10,8 @@ using testing::ElementsAre;
 
 std::string arm_with(const std::string& more) {
     return R"(<mujoco><worldbody><body name="arm"><joint name="knee"/><geom name="shin" size=".1"/><site name="tip"/>
-        <body name="hand" pos="1 0 0"><joint type="slide"/><geom name="palm" size=".1"/></body></body></worldbody>)" + more + "</mujoco>";
+        <body name="hand" pos="1 0 0"><joint type="slide"/><geom name="palm" size=".1"/></body></body></worldbody>)" +
+           more + "</mujoco>";
 }
 
 TEST(Import, AMissingFeatureIsNamedWithItsElement) {
@@ -21,11 +22,15 @@ TEST(Import, AMissingFeatureIsNamedWithItsElement) {
         {R"(<equality><weld name="glue" body1="hand"/></equality>)", "weld equality constraints: equality 'glue'"},
         {R"(<contact><pair geom1="shin" geom2="palm"/></contact>)", "explicit contact pairs: pair 0"},
         {R"(<actuator><motor name="jet" site="tip"/></actuator>)", "site transmissions: actuator 'jet'"},
-        {R"(<actuator><general name="lag" joint="knee" dyntype="filter"/></actuator>)", "filter activation dynamics: actuator 'lag'"},
-        {R"(<sensor><touch name="skin" site="tip"/><touch site="tip"/></sensor>)", "touch sensors: sensor 'skin' and 1 more"},
-        {R"(<worldbody><body name="kite" gravcomp="1"><freejoint/><geom size="1"/></body></worldbody>)", "(gravcomp): body 'kite'"},
+        {R"(<actuator><general name="lag" joint="knee" dyntype="filter"/></actuator>)",
+         "filter activation dynamics: actuator 'lag'"},
+        {R"(<sensor><touch name="skin" site="tip"/><touch site="tip"/></sensor>)",
+         "touch sensors: sensor 'skin' and 1 more"},
+        {R"(<worldbody><body name="kite" gravcomp="1"><freejoint/><geom size="1"/></body></worldbody>)",
+         "(gravcomp): body 'kite'"},
         {R"(<asset><hfield name="h" nrow="2" ncol="2" size="1 1 1 1"/></asset>
-            <worldbody><geom name="hills" type="hfield" hfield="h"/></worldbody>)", "(hfield): geom 'hills'"}};
+            <worldbody><geom name="hills" type="hfield" hfield="h"/></worldbody>)",
+         "(hfield): geom 'hills'"}};
     for (const auto& refusal : cases) {
         EXPECT_THAT([&] { load_xml(arm_with(refusal.first)); }, throws<InputError>(refusal.second));
     }
@@ -36,11 +41,13 @@ TEST(Import, ABadFileIsAnErrorThatSaysWhy) {
     EXPECT_THAT([] { load_xml("<mujoco><worldbody>"); }, throws<InputError>("XML"));
     EXPECT_THAT([] { load_xml(arm_with("<actuator><motor joint='hip'/></actuator>")); }, throws<InputError>("hip"));
     EXPECT_THAT([] { load_file(ScratchFile("not a model", ".mjb").path); }, throws<InputError>(".mjb"));
-    EXPECT_THAT([] { (void)load_xml(arm_with("<keyframe><key name='up'/></keyframe>")).keyframe("down"); }, throws<InputError>("the model has up"));
+    EXPECT_THAT([] { (void)load_xml(arm_with("<keyframe><key name='up'/></keyframe>")).keyframe("down"); },
+                throws<InputError>("the model has up"));
 }
 
 TEST(Import, EveryColumnHasANameAndAUnit) {
-    const Model model = load_xml(arm_with(R"(<actuator><position name="servo" joint="knee"/><motor joint="knee"/></actuator>
+    const Model model =
+        load_xml(arm_with(R"(<actuator><position name="servo" joint="knee"/><motor joint="knee"/></actuator>
         <sensor><gyro name="spin" site="tip"/></sensor>)"));
     EXPECT_THAT(model.qpos.names, ElementsAre("knee", "joint1"));
     EXPECT_THAT(model.qvel.units, ElementsAre("rad/s", "m/s"));
@@ -52,7 +59,8 @@ TEST(Import, EveryColumnHasANameAndAUnit) {
 TEST(Import, ReadsUrdf) {
     const ScratchFile file(R"(<robot name="r"><link name="base"/>
         <link name="arm"><inertial><mass value="2"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial></link>
-        <joint name="hip" type="continuous"><parent link="base"/><child link="arm"/></joint></robot>)", ".urdf");
+        <joint name="hip" type="continuous"><parent link="base"/><child link="arm"/></joint></robot>)",
+                           ".urdf");
     const Model model = load_file(file.path);
     EXPECT_THAT(model.qpos.names, ElementsAre("hip"));
     EXPECT_EQ(model.inertials.back().mass, 2);

@@ -10,7 +10,10 @@ using namespace physics;
 SmoothDynamics unpack(const Model& model, const kernel::Layout& layout, std::span<const float> arena) {
     const int nv = model.qvel.size();
     const int bodies = int(model.bodies.size());
-    SmoothDynamics result{Eigen::Matrix3Xd(3, bodies), Eigen::Matrix4Xd(4, bodies), {}, to_vector(arena.subspan(layout.smooth_forces, nv))};
+    SmoothDynamics result{Eigen::Matrix3Xd(3, bodies),
+                          Eigen::Matrix4Xd(4, bodies),
+                          {},
+                          to_vector(arena.subspan(layout.smooth_forces, nv))};
     for (int b = 0; b < bodies; ++b) {
         const Eigen::VectorXd pose = to_vector(arena.subspan(layout.poses + 8 * b, 8));
         result.positions.col(b) = pose.head<3>();
@@ -21,7 +24,8 @@ SmoothDynamics unpack(const Model& model, const kernel::Layout& layout, std::spa
     Eigen::MatrixXd root = Eigen::MatrixXd::Zero(nv, nv);
     for (const kernel::InertiaEntry& entry : model.entries) {
         const double inverse_root = arena[layout.inverse_roots + entry.row];
-        root(entry.row, entry.column) = entry.row == entry.column ? 1 / inverse_root : inverse_root * arena[layout.factor + entry.address];
+        root(entry.row, entry.column) =
+            entry.row == entry.column ? 1 / inverse_root : inverse_root * arena[layout.factor + entry.address];
     }
     result.inertia = root.transpose() * root;
     return result;
@@ -30,8 +34,9 @@ SmoothDynamics unpack(const Model& model, const kernel::Layout& layout, std::spa
 }  // namespace
 
 void set_states(Worlds& worlds, const std::vector<Keyframe>& states) {
-    for (const auto& [field, member] : {std::pair(Field::qpos, &Keyframe::qpos), std::pair(Field::qvel, &Keyframe::qvel),
-                                        std::pair(Field::ctrl, &Keyframe::ctrl), std::pair(Field::mocap, &Keyframe::mocap)}) {
+    for (const auto& [field, member] :
+         {std::pair(Field::qpos, &Keyframe::qpos), std::pair(Field::qvel, &Keyframe::qvel),
+          std::pair(Field::ctrl, &Keyframe::ctrl), std::pair(Field::mocap, &Keyframe::mocap)}) {
         std::vector<float> all;
         for (const Keyframe& state : states) std::ranges::copy(state.*member, std::back_inserter(all));
         worlds.write(field, all);
@@ -55,7 +60,8 @@ std::vector<SmoothDynamics> probe_dynamics(const Model& model, Queue& queue, con
     return results;
 }
 
-std::vector<std::vector<kernel::Contact>> probe_contacts(const Model& model, Queue& queue, const std::vector<Keyframe>& states) {
+std::vector<std::vector<kernel::Contact>> probe_contacts(const Model& model, Queue& queue,
+                                                         const std::vector<Keyframe>& states) {
     Worlds worlds(model, queue, {.count = int(states.size()), .max_contacts = 1000, .shared_memory = false});
     set_states(worlds, states);
     kernel::StepArgs args = worlds.arguments();

@@ -16,8 +16,10 @@ struct SmoothDynamics {
 /// Gives each world its own state.
 void set_states(physics::Worlds& worlds, const std::vector<physics::Keyframe>& states);
 
-std::vector<SmoothDynamics> probe_dynamics(const physics::Model& model, Queue& queue, const std::vector<physics::Keyframe>& states);
+std::vector<SmoothDynamics> probe_dynamics(const physics::Model& model, Queue& queue,
+                                           const std::vector<physics::Keyframe>& states);
 
-std::vector<std::vector<kernel::Contact>> probe_contacts(const physics::Model& model, Queue& queue, const std::vector<physics::Keyframe>& states);
+std::vector<std::vector<kernel::Contact>> probe_contacts(const physics::Model& model, Queue& queue,
+                                                         const std::vector<physics::Keyframe>& states);
 
 }  // namespace trine::test

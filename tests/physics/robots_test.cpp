@@ -15,12 +15,14 @@ class Robots : public PhysicsTest {};
 ON_EVERY_BACKEND(Robots);
 
 /// Where each of the named geoms is at `qpos`.
-Eigen::Matrix3Xd geom_positions(const Oracle& oracle, const Eigen::VectorXd& qpos, const std::vector<const char*>& geoms) {
+Eigen::Matrix3Xd geom_positions(const Oracle& oracle, const Eigen::VectorXd& qpos,
+                                const std::vector<const char*>& geoms) {
     std::ranges::copy(qpos, oracle.d->qpos);
     mj_kinematics(oracle.m, oracle.d);
     Eigen::Matrix3Xd positions(3, geoms.size());
     for (int i = 0; i < positions.cols(); ++i) {
-        positions.col(i) = to_vector(oracle.d->geom_xpos + std::ptrdiff_t{3} * mj_name2id(oracle.m, mjOBJ_GEOM, geoms[i]), 3);
+        positions.col(i) =
+            to_vector(oracle.d->geom_xpos + std::ptrdiff_t{3} * mj_name2id(oracle.m, mjOBJ_GEOM, geoms[i]), 3);
     }
     return positions;
 }
@@ -130,7 +132,8 @@ double energy_against_mujoco(const std::filesystem::path& file, Queue& queue) {
 }
 
 TEST_P(Robots, ThrashingRobotsAreAsLivelyAsInMuJoCo) {
-    for (const char* robot : {"leap_hand/scene_cube.xml", "unitree_go2/scene_pd.xml", "unitree_g1/scene.xml", "humanoid/humanoid.xml"}) {
+    for (const char* robot :
+         {"leap_hand/scene_cube.xml", "unitree_go2/scene_pd.xml", "unitree_g1/scene.xml", "humanoid/humanoid.xml"}) {
         REQUIRE_DATA(robot);
         EXPECT_NEAR(measured(robot, energy_against_mujoco(data_file(robot), *queue)), 1, 0.3) << robot;
     }

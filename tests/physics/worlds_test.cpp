@@ -58,7 +58,8 @@ TEST_P(Batch, TheNumberOfWorldsChangesNoBit) {
 
 TEST_P(Batch, TheSameStagesRunOverSharedAndDeviceMemory) {
     ASSERT_TRUE(Worlds(stirrer(), *queue).options().shared_memory);
-    EXPECT_THAT(stir(*queue, {.count = 3, .shared_memory = false}, {60}), Pointwise(FloatNear(1e-4), stir(*queue, {.count = 3}, {60})));
+    EXPECT_THAT(stir(*queue, {.count = 3, .shared_memory = false}, {60}),
+                Pointwise(FloatNear(1e-4), stir(*queue, {.count = 3}, {60})));
 }
 
 TEST_P(Batch, EveryBackendAgreesWithTheCpu) {
@@ -67,7 +68,9 @@ TEST_P(Batch, EveryBackendAgreesWithTheCpu) {
 }
 
 TEST(Threads, TheirNumberChangesNoBit) {
-    const auto with = [](int threads) { return stir(*open_device({.backend = Backend::cpu, .threads = threads})->make_queue(), {.count = 7}, {200}); };
+    const auto with = [](int threads) {
+        return stir(*open_device({.backend = Backend::cpu, .threads = threads})->make_queue(), {.count = 7}, {200});
+    };
     EXPECT_EQ(with(1), with(3));
 }
 

@@ -40,6 +40,6 @@ auto throws(const std::string& text) {
 
 }  // namespace trine::test
 
-#define ON_EVERY_BACKEND(Suite)                                                                       \
+#define ON_EVERY_BACKEND(Suite)                                                                        \
     INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::Values(Backend::cpu, Backend::vulkan, Backend::cuda), \
                              [](const auto& test) { return std::string(name_of(test.param)); })
