@@ -18,6 +18,8 @@ find_package_handle_standard_args(MuJoCo
 if(MuJoCo_FOUND AND NOT TARGET MuJoCo::headers)
     add_library(MuJoCo::headers INTERFACE IMPORTED GLOBAL)
     target_include_directories(MuJoCo::headers INTERFACE ${MuJoCo_INCLUDE_DIR})
+    # Under ASan this header expects a MuJoCo that was built with it, by Clang.
+    target_compile_definitions(MuJoCo::headers INTERFACE $<$<BOOL:${TRINE_SANITIZE}>:MUJOCO_INCLUDE_MJSAN_H_>)
     add_library(MuJoCo::mujoco SHARED IMPORTED GLOBAL)
     set_target_properties(MuJoCo::mujoco PROPERTIES IMPORTED_LOCATION ${MuJoCo_LIBRARY})
     target_link_libraries(MuJoCo::mujoco INTERFACE MuJoCo::headers)

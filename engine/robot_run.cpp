@@ -132,8 +132,8 @@ void RobotRun::choose_interval(const RobotSettings& settings) {
     }
     const double least = double(manifest_.bytes_per_frame()) * steps_ / default_run_bytes;
     every_ = int(std::clamp<double>(std::pow(10, std::ceil(std::log10(least))), 1, std::max(steps_, 1)));
-    if (every_ > 1)
-        notes_.push_back(
+    if (every_ == 1) return;
+    notes_.push_back(
             fmt::format("recording a frame every {} steps to keep the run small; --every changes that", every_));
 }
 

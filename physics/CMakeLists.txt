@@ -19,4 +19,11 @@ trine_kernel(trine_physics step_in_device_memory step/step.h REGISTERS 128 DEFIN
 
 # Programs load this copy at run time, from lib/ beside their own bin/.
 target_compile_definitions(trine_physics PRIVATE TRINE_MUJOCO_VERSION="${mujoco_version}")
-configure_file(${MuJoCo_LIBRARY} ${PROJECT_BINARY_DIR}/lib/libmujoco.so.${mujoco_version} COPYONLY)
+set(private_copy ${PROJECT_BINARY_DIR}/lib/libmujoco.so.${mujoco_version})
+if(TRINE_SANITIZE)  # ASan forbids the private binding that lets two copies share a process
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+    file(REMOVE ${private_copy})
+    file(CREATE_LINK ${MuJoCo_LIBRARY} ${private_copy} SYMBOLIC)
+else()
+    configure_file(${MuJoCo_LIBRARY} ${private_copy} COPYONLY)
+endif()

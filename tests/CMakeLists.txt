@@ -25,3 +25,6 @@ trine_kernel(trine-tests test_tree_search compute/kernels/tree_search.h LANES 64
 trine_kernel(trine-tests test_probe physics/kernels/probe.h)
 
 add_test(NAME trine-tests COMMAND trine-tests)
+
+# The brute-force oracle would take minutes under the sanitizers. The kernels that it checks stay instrumented.
+set_source_files_properties(physics/collision_test.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")

@@ -47,6 +47,10 @@ class Trine:
         return self.export()
 
 
+def pytest_addoption(parser):
+    parser.addoption("--trine", action="append", help="a trine program to test; may be repeated")
+
+
 def pytest_generate_tests(metafunc):
     metafunc.parametrize("program", metafunc.config.getoption("trine") or [str(ROOT / "build/bin/trine")])
 

@@ -76,9 +76,10 @@ struct Placement {
 
 /// Every third rotation is a number of quarter turns, which makes faces and edges exactly parallel.
 Quaterniond random_rotation(std::mt19937& random, int pose) {
-    if (pose % 3 != 0)
+    if (pose % 3 != 0) {
         return Quaterniond::FromTwoVectors(random_direction(random), random_direction(random)) *
                Eigen::AngleAxisd(double(random() % 628) / 100, Vector3d::UnitZ());
+    }
     Quaterniond turns = Quaterniond::Identity();
     for (int axis = 0; axis < 3; ++axis)
         turns *= Quaterniond(Eigen::AngleAxisd(double(random() % 4) * M_PI / 2, Vector3d::Unit(axis)));

@@ -66,7 +66,7 @@ inline Gap separation_of(const Reach& a, const Reach& b) {
     Gap best = gaps[0];
     for (int i = 0; i < climbs; ++i) {
         const Eigen::Vector3d start = std::ranges::max(gaps, {}, &Gap::distance).normal;
-        best = std::ranges::max({best, climb(start)}, {}, &Gap::distance);
+        if (const Gap top = climb(start); top.distance > best.distance) best = top;
         std::erase_if(gaps, [&](const Gap& gap) { return (gap.normal - start).norm() < radius; });
     }
     for (int i = 0; i < climbs; ++i) {
