@@ -6,7 +6,7 @@ target_link_libraries(trine PRIVATE Trine::engine CLI11::CLI11)
 
 if(TRINE_TESTS)
     find_package(benchmark REQUIRED)
-    add_executable(trine-bench bench/main.cpp bench/physics.cpp)
+    add_executable(trine-bench bench/bin.cpp bench/main.cpp bench/physics.cpp)
     target_include_directories(trine-bench PRIVATE ${PROJECT_SOURCE_DIR})
     target_link_libraries(trine-bench PRIVATE Trine::physics MuJoCo::mujoco benchmark::benchmark)
 endif()

@@ -5,7 +5,8 @@
 #
 #   LANES      lanes in a team on a GPU; without it a team is one warp
 #   REGISTERS  the most registers that a CUDA thread may use
-#   DEFINE     preprocessor definitions, for building one header in several variants
+#   DEFINE     preprocessor definitions, for building one header in several variants. ONE_SIMD_WIDTH
+#              builds it for the baseline CPU alone, which saves time where its speed there does not matter
 
 # Reassociation lets sums vectorise. Infinities and NaNs keep their meaning.
 set(TRINE_CPU_MATH -fno-math-errno -fno-trapping-math -fno-signed-zeros -fassociative-math -ffp-contract=fast)

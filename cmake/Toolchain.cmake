@@ -47,7 +47,7 @@ if(TRINE_WERROR)
 endif()
 if(TRINE_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
-    add_compile_definitions(TRINE_SANITIZE _GLIBCXX_ASSERTIONS)
+    add_compile_definitions(TRINE_SANITIZE ONE_SIMD_WIDTH _GLIBCXX_ASSERTIONS)
     add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -3,13 +3,15 @@ find_package(nlohmann_json 3.9 REQUIRED)
 find_package(Threads REQUIRED)
 
 trine_library(engine
-    controls_file.cpp
-    csv_reader.cpp
+    hdf5.cpp
+    recordings.cpp
     robot_run.cpp
+    input/controls_file.cpp
+    input/csv_reader.cpp
+    input/inputs_file.cpp
     output/durable.cpp
     output/export.cpp
     output/frames.cpp
-    output/hdf5.cpp
     output/run_folder.cpp)
 target_link_libraries(trine_engine PUBLIC Trine::physics nlohmann_json::nlohmann_json PRIVATE HDF5::HDF5 Threads::Threads)
 target_compile_definitions(trine_engine PUBLIC TRINE_VERSION="${PROJECT_VERSION}")

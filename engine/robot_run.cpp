@@ -6,7 +6,8 @@
 #include <climits>
 #include <cmath>
 
-#include "engine/controls_file.h"
+#include "engine/input/controls_file.h"
+#include "engine/recordings.h"
 #include "physics/import/import.h"
 
 namespace trine::engine {
@@ -22,26 +23,36 @@ constexpr double default_run_bytes = 256e6;
 constexpr std::chrono::milliseconds launch_time(
     50);  // enough to hide a launch's cost, and far below a display's watchdog
 
-struct Recorded {
-    const char* name;
-    Field field;
-    Labels Model::*labels;
-};
-
-constexpr std::array<Recorded, 4> recorded{{{"qpos", Field::qpos, &Model::qpos},
-                                            {"qvel", Field::qvel, &Model::qvel},
-                                            {"ctrl", Field::ctrl, &Model::ctrl},
-                                            {"sensordata", Field::sensordata, &Model::sensordata}}};
-
 template <class T>
-T positive(std::string_view key, std::string_view text) {
+T positive(std::string_view key, std::string_view text, bool or_zero = false) {
     T value = 0;
     const auto [end, failure] = std::from_chars(text.begin(), text.end(), value);
-    if (failure != std::errc() || end != text.end() || !std::isfinite(value) || value <= 0) {
+    if (failure != std::errc() || end != text.end() || !std::isfinite(value) || value < 0 || (value == 0 && !or_zero)) {
         throw InputError("{} must be a positive {}, and is '{}'", key,
                          std::is_integral_v<T> ? "whole number" : "number", text);
     }
     return value;
+}
+
+WorldOptions options_for(const RobotSettings& settings, const Inputs& inputs, const std::vector<Field>& recorded) {
+    WorldOptions options = settings.options;
+    options.count = settings.worlds.value_or(std::max(inputs.worlds, 1));
+    options.report_contacts = std::ranges::count(recorded, Field::contacts) > 0;
+    if (inputs.worlds != 0 && inputs.worlds != options.count) {
+        throw InputError("{} has {} worlds, and {} were asked for", settings.inputs.string(), inputs.worlds,
+                         options.count);
+    }
+    if (inputs.controls && !settings.controls.empty()) {
+        throw InputError("both {} and {} give controls; use one", settings.inputs.string(), settings.controls.string());
+    }
+    return options;
+}
+
+bool is_too_stiff_for_comfree(const Model& model) {
+    constexpr float stiffest = 0.99f;
+    return std::ranges::any_of(model.materials, [](const kernel::Material& material) {
+        return std::max(material.softness.shallow, material.softness.deep) >= stiffest;
+    });
 }
 
 int count_steps(const RobotSettings& settings, double timestep) {
@@ -74,11 +85,18 @@ void RobotSettings::set(std::string_view assignment) {
     if (key == "timestep") {
         timestep = positive<double>(key, value);
     } else if (key == "sweeps") {
-        worlds.sweeps = positive<int>(key, value);
+        options.sweeps = positive<int>(key, value);
     } else if (key == "max_contacts") {
-        worlds.max_contacts = positive<int>(key, value);
+        options.max_contacts = positive<int>(key, value);
+    } else if (key == "comfree_stiffness") {
+        options.comfree_stiffness = positive<float>(key, value);
+    } else if (key == "comfree_damping") {
+        options.comfree_damping = positive<float>(key, value, true);
     } else {
-        throw InputError("there is no setting '{}'; robots have timestep, sweeps and max_contacts", key);
+        throw InputError(
+            "there is no setting '{}'; robots have timestep, max_contacts, sweeps, comfree_stiffness and "
+            "comfree_damping",
+            key);
     }
 }
 
@@ -94,12 +112,20 @@ Model load_model(const fs::path& file, std::optional<double> timestep) {
 
 RobotRun::RobotRun(const RobotSettings& settings, Device& device)
     : model_(load_model(settings.model, settings.timestep)),
+      inputs_(settings.inputs.empty() ? Inputs() : read_inputs(settings.inputs, model_)),
+      recorded_(fields_to_record(settings.record, model_)),
       steps_(count_steps(settings, model_.timestep)),
       queue_(device.make_queue()),
-      worlds_(model_, *queue_, settings.worlds) {
+      worlds_(model_, *queue_, options_for(settings, inputs_, recorded_), inputs_.parameters) {
     manifest_.worlds = worlds_.count();
-    for (const Recorded& array : recorded) {
-        manifest_.series.push_back({array.name, (model_.*array.labels).names, (model_.*array.labels).units});
+    for (const Field field : recorded_) {
+        const Series& series = manifest_.series.emplace_back(series_of(field, model_, options().max_contacts));
+        if (field >= Field::sensordata && series.per_world() > 0) must_sense_ = true;
+    }
+    if (options().report_contacts) manifest_.geom_names = model_.geom_names;
+    if (options().mode == ContactMode::comfree && is_too_stiff_for_comfree(model_)) {
+        notes_.emplace_back(
+            "a colliding geom has a solimp of 0.99 or more, with which comfree may diverge; anchored does not");
     }
     start(settings);
     choose_interval(settings);
@@ -116,11 +142,14 @@ void RobotRun::start(const RobotSettings& settings) {
         notes_.push_back(fmt::format("{} has no column for {}, so the starting controls hold there",
                                      settings.controls.string(), fmt::join(controls.absent, ", ")));
     }
+    if (inputs_.controls) controls.schedule = std::move(*inputs_.controls);
     controls.schedule.noise = settings.noise;
     controls.schedule.seed = settings.seed;
     worlds_.reset(keyframe);
+    for (const auto& [field, values] : inputs_.fields) worlds_.write(field, values);
     worlds_.follow(controls.schedule);
     queue_->finish();
+    inputs_ = {};
 }
 
 void RobotRun::choose_interval(const RobotSettings& settings) {
@@ -134,7 +163,7 @@ void RobotRun::choose_interval(const RobotSettings& settings) {
     every_ = int(std::clamp<double>(std::pow(10, std::ceil(std::log10(least))), 1, std::max(steps_, 1)));
     if (every_ == 1) return;
     notes_.push_back(
-            fmt::format("recording a frame every {} steps to keep the run small; --every changes that", every_));
+        fmt::format("recording a frame every {} steps to keep the run small; --every changes that", every_));
 }
 
 void RobotRun::describe(const RobotSettings& settings) {
@@ -146,13 +175,16 @@ void RobotRun::describe(const RobotSettings& settings) {
                           {"model_name", model_.name},
                           {"keyframe", settings.keyframe.empty() ? Json() : Json(settings.keyframe)},
                           {"controls", path_or_null(settings.controls)},
+                          {"inputs", path_or_null(settings.inputs)},
                           {"worlds", worlds_.count()},
                           {"steps", steps_},
                           {"every", every_},
                           {"timestep", model_.timestep},
                           {"noise", settings.noise},
                           {"seed", settings.seed},
-                          {"contact", "anchored"},
+                          {"contact", options().mode == ContactMode::comfree ? "comfree" : "anchored"},
+                          {"comfree_stiffness", options().comfree_stiffness},
+                          {"comfree_damping", options().comfree_damping},
                           {"sweeps", options().sweeps},
                           {"max_contacts", options().max_contacts},
                           {"backend", name_of(device.backend)},
@@ -160,18 +192,18 @@ void RobotRun::describe(const RobotSettings& settings) {
 }
 
 void RobotRun::snapshot(Frames& frames) {
-    worlds_.sense();
+    if (must_sense_) worlds_.sense();
     frames.step.push_back(worlds_.steps_taken());
     frames.time.push_back(worlds_.steps_taken() * model_.timestep);
     for (const kernel::WorldStatus& status : worlds_.status()) {
         frames.status.push_back((status.diverged_at != 0 ? status_diverged : 0) |
                                 (status.overflowed_at != 0 ? status_overflowed : 0));
     }
-    for (std::size_t i = 0; i < recorded.size(); ++i) {
+    for (std::size_t i = 0; i < recorded_.size(); ++i) {
         std::vector<float>& values = frames.values[i];
-        const std::size_t size = manifest_.worlds * manifest_.series[i].names.size();
+        const std::size_t size = manifest_.worlds * manifest_.series[i].per_world();
         values.resize(values.size() + size);
-        worlds_.read(recorded[i].field, std::span(values).last(size));
+        worlds_.read(recorded_[i], std::span(values).last(size));
     }
 }
 

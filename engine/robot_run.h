@@ -1,23 +1,25 @@
 // A batch of robots, stepped from a model file into a run folder.
 #pragma once
 
+#include "engine/input/inputs_file.h"
 #include "engine/output/run_folder.h"
-#include "physics/worlds.h"
 
 namespace trine::engine {
 
 struct RobotSettings {
-    std::filesystem::path model, controls;
+    std::filesystem::path model, controls, inputs;
     std::string keyframe;  ///< by default, the pose in which the file draws the model
 
     std::optional<int> steps;
     std::optional<double> time;  ///< s, in place of steps
     std::optional<int> every;    ///< steps between frames; by default 1, or more to keep a run small
+    std::vector<std::string> record;
+    std::optional<int> worlds;  ///< by default, as many as the inputs have, or one
     float noise = 0;
     std::uint64_t seed = 0;
 
     std::optional<double> timestep;  ///< in place of the model's
-    physics::WorldOptions worlds;
+    physics::WorldOptions options;   ///< but for the count
 
     /// Applies "key=value". Throws InputError, listing the keys, for one that it does not know.
     void set(std::string_view assignment);
@@ -60,7 +62,10 @@ private:
     void snapshot(Frames& frames);
 
     physics::Model model_;
+    Inputs inputs_;
+    std::vector<physics::Field> recorded_;
     int steps_, every_ = 1;
+    bool must_sense_ = false;
     std::unique_ptr<Queue> queue_;
     physics::Worlds worlds_;
     Manifest manifest_;

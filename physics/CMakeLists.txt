@@ -3,19 +3,28 @@ find_package(MuJoCo ${mujoco_version} REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 trine_library(physics
+    bounds.cpp
+    device_model.cpp
     layout.cpp
+    parameters.cpp
     worlds.cpp
+    import/actuators.cpp
     import/articulation.cpp
-    import/colliders.cpp
     import/hull.cpp
     import/import.cpp
+    import/levers.cpp
     import/mujoco_library.cpp
+    import/pairs.cpp
+    import/sensors.cpp
+    import/shapes.cpp
     import/softness.cpp
+    import/targets.cpp
     import/unsupported.cpp)
 target_link_libraries(trine_physics PUBLIC Trine::compute PRIVATE MuJoCo::headers Eigen3::Eigen ${CMAKE_DL_LIBS})
 
-trine_kernel(trine_physics step_in_shared_memory step/step.h REGISTERS 128)
-trine_kernel(trine_physics step_in_device_memory step/step.h REGISTERS 128 DEFINE ARENA_IN_DEVICE_MEMORY)
+trine_kernel(trine_physics step_fused step/step.h REGISTERS 128)
+trine_kernel(trine_physics step_spread step/step.h REGISTERS 128 DEFINE SPREAD ONE_SIMD_WIDTH)
+trine_kernel(trine_physics fill_rows step/fill_rows.h)
 
 # Programs load this copy at run time, from lib/ beside their own bin/.
 target_compile_definitions(trine_physics PRIVATE TRINE_MUJOCO_VERSION="${mujoco_version}")

@@ -9,7 +9,6 @@ namespace {
 
 using namespace kernel;
 
-constexpr int points_per_pair = 4;
 constexpr int spatial_floats = 8;  // also those of a pose
 
 }  // namespace
@@ -27,21 +26,28 @@ int default_max_contacts(const Model& model) {
     const auto moving =
         std::ranges::count_if(shapes, [&](const Bound& b) { return model.bodies[b.body].tree != NONE; });
     const auto resting = std::min(moving, (moving + fully_served_shapes) / 2);
-    const auto touching = std::min(resting + neighbours * std::ssize(model.trees), std::ssize(model.pairs));
-    return int(points_per_pair * touching + std::ssize(model.limited_balls));
+    const auto pairs = model.grid_members.empty() ? std::ssize(model.pairs) : moving * moving;
+    const auto touching = std::min(resting + neighbours * std::ssize(model.trees), pairs);
+    const auto on_terrain = model.heights.empty() ? 0 : resting;
+    return int(MAX_MANIFOLD_POINTS * touching + (MAX_TERRAIN_POINTS - MAX_MANIFOLD_POINTS) * on_terrain);
+}
+
+int max_candidates(const Model& model, int max_contacts) {
+    constexpr std::int64_t per_contact = 2, spare = 256;  // most near pairs do not touch
+    const std::int64_t room = per_contact * max_contacts + spare;
+    return int(model.grid_members.empty() ? std::min(room, std::ssize(model.pairs)) : room);
 }
 
 int widest_contact(const Model& model) {
     int widest = 0;
     for (const BoundPair& pair : model.bound_pairs) {
-        const Body& a = model.bodies[model.bounds[pair.a].body];
-        const Body& b = model.bodies[model.bounds[pair.b].body];
-        const auto chain_a = std::span(model.links).subspan(a.first_link, a.link_count);
-        const auto chain_b = std::span(model.links).subspan(b.first_link, b.link_count);
-        const auto fork = std::ranges::mismatch(chain_a, chain_b, {}, &Link::dof, &Link::dof).in1;
-        widest = std::max(widest, b.link_count + int(chain_a.end() - fork));
+        const int a = model.bounds[pair.a].body, b = model.bounds[pair.b].body;
+        widest =
+            std::max(widest, model.bodies[a].link_count + model.bodies[b].link_count - count_common_links(model, a, b));
     }
-    for (const int j : model.limited_balls) widest = std::max(widest, model.dofs[model.joints[j].dof + 2].link_count);
+    for (const GridMember& member : model.grid_members) {
+        widest = std::max(widest, 2 * model.bodies[model.bounds[member.bound].body].link_count);
+    }
     return widest;
 }
 
@@ -49,51 +55,82 @@ bool has_torques(const Model& model) {
     return std::ranges::any_of(model.materials, [](const Material& material) { return material.rows > 3; });
 }
 
-Layout arena_layout(const Model& model, int max_contacts) {
-    const int nv = model.qvel.size();
-    const int bodies = int(model.bodies.size());
-    const int entries = int(model.entries.size());
+bool has_fluid(const Model& model) { return model.fluid.density > 0 || model.fluid.viscosity > 0; }
+
+bool has_adhesion(const Model& model) {
+    return std::ranges::any_of(model.actuators,
+                               [](const Actuator& actuator) { return actuator.adhesive_body != NONE; });
+}
+
+int count_common_links(const Model& model, int body_a, int body_b) {
+    const auto chain = [&](int b) {
+        return std::span(model.links).subspan(model.bodies[b].first_link, model.bodies[b].link_count);
+    };
+    const auto chain_a = chain(body_a);
+    return int(std::ranges::mismatch(chain_a, chain(body_b), {}, &Link::dof, &Link::dof).in1 - chain_a.begin());
+}
+
+Layout arena_layout(const Model& model, int max_contacts, bool comfree) {
+    const int nq = model.qpos.size(), nv = model.qvel.size(), na = model.act.size(), nu = model.ctrl.size();
+    const int bodies = size_of(model.bodies), entries = size_of(model.entries);
+    const int coordinates = size_of(model.coordinates), arms = size_of(model.arms);
 
     Layout layout{};
     int next = 0;
-    const auto take = [&](int floats) {
+    const auto take = [&](int floats, bool needed = true) {
         const int start = next;
-        next += (floats + 3) / 4 * 4;  // stages load four floats at a time
+        if (needed) next += (floats + 3) / 4 * 4;  // stages load four floats at a time
         layout.size = std::max(layout.size, next);
         return start;
     };
 
-    layout.qpos = take(model.qpos.size());
+    layout.qpos = take(nq);
     layout.qvel = take(nv);
-    layout.ctrl = take(model.ctrl.size());
-    layout.joint_forces = take(2 * nv);
+    layout.act = take(na);
+    layout.ctrl = take(nu);
+    layout.row_forces = take(2 * coordinates);
+
     layout.poses = take(spatial_floats * bodies);
-    layout.origins = take(4 * int(model.trees.size()));
+    layout.origins = take(4 * size_of(model.trees));
     layout.motions = take(spatial_floats * nv);
     layout.velocities = take(spatial_floats * bodies);
     layout.bias_accelerations = take(spatial_floats * bodies);
+    layout.levers = take(4 * size_of(model.levers));
+    layout.arms = take(arms);
+    layout.actuators = take(2 * nu);
+    layout.activation_rates = take(na);
+    layout.actuations = take(coordinates);
     layout.smooth_forces = take(nv);
     layout.whitener = take(entries);
-    const int reused = next;
+    layout.accelerations = take(nv);
+    layout.predicted = take(nv, comfree);
 
+    const bool slopes = model.integrator == Integrator::runge_kutta;
+    layout.start_qpos = take(nq, slopes);
+    for (int* array : {&layout.start_qvel, &layout.mean_qvel, &layout.mean_qacc, &layout.travel})
+        *array = take(nv, slopes);
+    for (int* array : {&layout.start_act, &layout.mean_rates}) *array = take(na, slopes);
+
+    const int reused = next;
+    layout.bound_poses = take(spatial_floats * size_of(model.bounds));
+
+    next = reused;
     layout.subtrees = take(16 * bodies);
+    layout.drags = take(spatial_floats * bodies, has_fluid(model));
     layout.momenta = take(spatial_floats * nv);
-    layout.added_inertia = take(nv);
+    layout.dampings = take(nv);
     layout.factor = take(entries);
     layout.inverse_roots = take(nv);
 
     next = reused;
-    layout.bound_poses = take(spatial_floats * int(model.bounds.size()));
-
-    next = reused;
-    layout.joint_rows = take(8 * nv);
-    layout.joint_loads = take(nv);
+    layout.coordinate_rows = take(8 * coordinates);
+    layout.loads = take(coordinates);
+    layout.whitened_arms = take(arms);
     layout.whitened_loads = take(nv);
     layout.whitened_total = take(nv);
-    layout.accelerations = take(nv);
     layout.columns = take(nv + 1);
     layout.trial_forces = take(3 * max_contacts);
-    layout.trial_torques = take(has_torques(model) ? 3 * max_contacts : 0);
+    layout.trial_torques = take(3 * max_contacts, has_torques(model));
     return layout;
 }
 

@@ -12,12 +12,21 @@ int default_sweeps(const Model& model);
 /// Enough for every shape to rest on something and for loose bodies to pile up.
 int default_max_contacts(const Model& model);
 
+/// Room for the pairs that the broad phase finds.
+int max_candidates(const Model& model, int max_contacts);
+
 /// The most dofs that can move one contact.
 int widest_contact(const Model& model);
 
 /// Whether any contact has torsional or rolling friction.
 bool has_torques(const Model& model);
 
-kernel::Layout arena_layout(const Model& model, int max_contacts);
+bool has_fluid(const Model& model);
+bool has_adhesion(const Model& model);
+
+/// The dofs that move both bodies.
+int count_common_links(const Model& model, int body_a, int body_b);
+
+kernel::Layout arena_layout(const Model& model, int max_contacts, bool comfree);
 
 }  // namespace trine::physics

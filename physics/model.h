@@ -11,8 +11,7 @@ namespace trine::physics {
 /// The state from which worlds can start.
 struct Keyframe {
     std::string name;
-    std::vector<float> qpos, qvel, ctrl;
-    std::vector<float> mocap;  ///< [mocap body, 7]: position, then quaternion with its scalar first
+    std::vector<float> qpos, qvel, act, ctrl, mocap_pos, mocap_quat;
 };
 
 /// A name and a unit for each element of a vector such as qpos.
@@ -27,46 +26,88 @@ struct Labels {
     }
 };
 
-enum class Integrator { euler, implicit_fast };
+enum class Integrator { euler, implicit_fast, runge_kutta };
 
-/// step/tables.h describes the tables.
+/// Consecutive shapes of one body, and the bound that holds them all.
+struct ShapeGroup {
+    int first, end, bound;
+};
+
+/// Ones for the terms of MuJoCo's gainprm and biasprm that an actuator's type uses.
+struct ActuatorTerms {
+    kernel::vec3 gain, bias;
+};
+
+/// The headers in tables/ describe the tables.
 struct Model {
     std::string name;
     double timestep = 0;
-    kernel::vec3 gravity{0, 0, 0};
     Integrator integrator = Integrator::euler;
+    bool implicit_damping = true;       ///< of joints
+    std::vector<kernel::vec3> gravity;  ///< just one
+    kernel::vec3 magnetic_field{0, 0, 0};
+    kernel::Fluid fluid{};
 
-    Labels qpos, qvel, ctrl, sensordata;
+    Labels qpos, qvel, act, ctrl, sensordata;
+    std::vector<std::string> body_names, geom_names;
     Keyframe initial;  ///< the pose in which the file draws the model, at rest
     std::vector<Keyframe> keyframes;
 
     std::vector<kernel::Body> bodies;
     std::vector<kernel::Inertial> inertials;
+    std::vector<kernel::Foil> foils;
+    std::vector<kernel::Frame> frames;
     std::vector<kernel::Branch> branches;
     std::vector<int> branch_levels;
     std::vector<kernel::Tree> trees;
     std::vector<kernel::Joint> joints;
     std::vector<float> qpos_spring;
-    std::vector<int> limited_balls;
     std::vector<kernel::Dof> dofs;
+    std::vector<float> dampings;
     std::vector<kernel::Link> links;
     std::vector<kernel::InertiaEntry> entries;
     std::vector<int> entry_levels;
-    std::vector<kernel::Actuator> actuators;
-    std::vector<kernel::Sensor> sensors;
 
+    int tendon_count = 0;
+    std::vector<kernel::Coordinate> coordinates;
+    std::vector<kernel::Lever> levers;
+    std::vector<kernel::Arm> arms;
+    std::vector<kernel::ArmOfDof> arms_by_dof;
+    std::vector<kernel::Span> spans;
+    std::vector<kernel::Coupling> couplings;
+    std::vector<kernel::Actuator> actuators;
+    std::vector<ActuatorTerms> actuator_terms;
+    std::vector<int> drives;
+    std::vector<kernel::Muscle> muscles;
+
+    int finish_count = 0;
     std::vector<kernel::Shape> shapes;
+    std::vector<kernel::Surface> surfaces;
+    std::vector<ShapeGroup> groups;
     std::vector<kernel::Bound> bounds;
     std::vector<kernel::BoundPair> bound_pairs;
     std::vector<kernel::Pair> pairs;
+    std::vector<kernel::GridMember> grid_members;
     std::vector<kernel::Material> materials;
     std::vector<kernel::HullVertex> hull_vertices;
     std::vector<kernel::HullEdge> hull_edges, hull_cells;
     std::vector<kernel::HullFace> hull_faces;
     std::vector<kernel::vec3> hull_points;
+    std::vector<float> heights;
+
+    std::vector<kernel::Sensor> sensors;
+    std::vector<kernel::Target> targets;
+    std::vector<kernel::RayNode> ray_nodes;
+    std::vector<kernel::vec3> ray_corners;
 
     /// Throws InputError, listing the keyframes, if there is none of that name.
     [[nodiscard]] const Keyframe& keyframe(std::string_view wanted) const;
 };
+
+/// Kernels count in ints.
+template <class T>
+int size_of(const std::vector<T>& table) {
+    return int(table.size());
+}
 
 }  // namespace trine::physics

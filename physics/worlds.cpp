@@ -1,11 +1,15 @@
 #include "physics/worlds.h"
 
 #include <climits>
+#include <cmath>
+#include <numeric>
 
 #include "physics/layout.h"
+#include "physics/step/fill_rows.h"
 
-TRINE_DECLARE_KERNEL(step_in_shared_memory, StepArgs)
-TRINE_DECLARE_KERNEL(step_in_device_memory, StepArgs)
+TRINE_DECLARE_KERNEL(step_fused, StepArgs)
+TRINE_DECLARE_KERNEL(step_spread, StepArgs)
+TRINE_DECLARE_KERNEL(fill_rows, FillRowsArgs)
 
 namespace trine::physics {
 namespace {
@@ -13,14 +17,18 @@ namespace {
 using namespace kernel;
 
 constexpr int most_sweeps = 10'000;
-constexpr std::int64_t most_coefficients = 1 << 24;  // the arena counts them in floats
+constexpr std::int64_t most_coefficients = 1 << 24;    // the arena counts them in floats
+constexpr std::size_t largest_fused_arena = 28 << 10;  // bytes; with more, too few teams fit on a GPU at once
+constexpr int items_per_team = 32;
+constexpr int teams_to_fill_a_gpu = 4096;
+constexpr int teams_to_fill_a_cpu = 16;
 
-template <class T>
-int size_of(const std::vector<T>& table) {
-    return int(table.size());
-}
-
-WorldOptions resolve(WorldOptions options, const Model& model) {
+WorldOptions resolve(WorldOptions options, const Model& model, const DeviceInfo& device) {
+    if (device.caps_loops) {
+        throw InputError(
+            "{} ends long loops early, which a physics step cannot survive; use Mesa 25 or the cpu backend",
+            device.name);
+    }
     if (options.count < 1) throw InputError("the number of worlds must be at least 1, and is {}", options.count);
     if (options.sweeps < 0 || options.sweeps > most_sweeps) {
         throw InputError("sweeps must be from 1 to {}, and is {}", most_sweeps, options.sweeps);
@@ -32,40 +40,38 @@ WorldOptions resolve(WorldOptions options, const Model& model) {
         throw InputError("max_contacts must be from 1 to {} for this model, and is {}", most_contacts,
                          options.max_contacts);
     }
+
+    // The number of worlds has no say, because the two kernels round differently.
+    const std::size_t arena =
+        sizeof(float) * arena_layout(model, options.max_contacts, options.mode == ContactMode::comfree).size;
+    const bool too_big = arena > device.shared_bytes || (device.backend != Backend::cpu && arena > largest_fused_arena);
+    options.spread = options.spread.value_or(too_big);
     return options;
 }
 
-std::vector<float> repeat(const std::vector<float>& values, int times) {
-    std::vector<float> all;
-    all.reserve(values.size() * times);
-    for (int i = 0; i < times; ++i) all.insert(all.end(), values.begin(), values.end());
-    return all;
+template <class To, class From>
+Ptr<To> reinterpreted(Ptr<From> pointer) {
+    return {reinterpret_cast<To*>(pointer.at)};
 }
 
 }  // namespace
 
-Worlds::Worlds(const Model& model, Queue& queue, const WorldOptions& options)
-    : queue_(queue), options_(resolve(options, model)) {
-    const DeviceInfo& device = queue.device().info();
-    if (device.caps_loops) {
-        throw InputError(
-            "{} ends long loops early, which a physics step cannot survive; use Mesa 25 or the cpu backend",
-            device.name);
-    }
-    args_.arena = arena_layout(model, options_.max_contacts);
+Worlds::Worlds(const Model& model, Queue& queue, const WorldOptions& options, const Parameters& parameters)
+    : queue_(queue),
+      options_(resolve(options, model, queue.device().info())),
+      model_(model, parameters, count(), queue) {
+    const bool comfree = options_.mode == ContactMode::comfree;
+    args_.model = model_.tables();
+    args_.solver = {options_.sweeps, int(comfree), options_.comfree_stiffness, options_.comfree_damping};
+    args_.arena = arena_layout(model, options_.max_contacts, comfree);
+    args_.worlds.max_candidates = max_candidates(model, options_.max_contacts);
     args_.worlds.max_contacts = options_.max_contacts;
     args_.worlds.max_width = widest_contact(model);
-    options_.shared_memory = options_.shared_memory && sizeof(float) * args_.arena.size <= device.shared_bytes;
-    upload_model(model);
-    allocate_worlds();
+    args_.worlds.max_reports = options_.report_contacts ? options_.max_contacts : 0;
+    allocate_workspace();
+    allocate_state();
     reset(model.initial);
-}
-
-template <class T>
-Ptr<const T> Worlds::constant(const std::vector<T>& table) {
-    auto buffer = std::make_shared<Buffer<T>>(queue_.upload(table));
-    owned_.push_back(buffer);
-    return buffer->ptr();
+    if (options_.spread == true) plan_spread();
 }
 
 template <class T>
@@ -81,112 +87,135 @@ Buffer<T> Worlds::per_world(std::size_t size) {
 template <class T>
 Ptr<T> Worlds::workspace(std::size_t size) {
     auto buffer = std::make_shared<Buffer<T>>(per_world<T>(size));
-    owned_.push_back(buffer);
+    workspace_.push_back(buffer);
     return buffer->ptr();
 }
 
-void Worlds::upload_model(const Model& model) {
-    args_.model = {.bodies = constant(model.bodies),
-                   .inertials = constant(model.inertials),
-                   .branches = constant(model.branches),
-                   .branch_levels = constant(model.branch_levels),
-                   .trees = constant(model.trees),
-                   .joints = constant(model.joints),
-                   .qpos_spring = constant(model.qpos_spring),
-                   .limited_balls = constant(model.limited_balls),
-                   .dofs = constant(model.dofs),
-                   .links = constant(model.links),
-                   .entries = constant(model.entries),
-                   .entry_levels = constant(model.entry_levels),
-                   .actuators = constant(model.actuators),
-                   .sensors = constant(model.sensors),
-                   .shapes = constant(model.shapes),
-                   .bounds = constant(model.bounds),
-                   .bound_pairs = constant(model.bound_pairs),
-                   .pairs = constant(model.pairs),
-                   .materials = constant(model.materials),
-                   .hull_vertices = constant(model.hull_vertices),
-                   .hull_edges = constant(model.hull_edges),
-                   .hull_cells = constant(model.hull_cells),
-                   .hull_faces = constant(model.hull_faces),
-                   .hull_points = constant(model.hull_points),
-                   .nq = model.qpos.size(),
-                   .nv = model.qvel.size(),
-                   .nu = model.ctrl.size(),
-                   .nmocap = size_of(model.initial.mocap) / 7,
-                   .nsensordata = model.sensordata.size(),
-                   .body_count = size_of(model.bodies),
-                   .branch_level_count = size_of(model.branch_levels) - 1,
-                   .tree_count = size_of(model.trees),
-                   .joint_count = size_of(model.joints),
-                   .limited_ball_count = size_of(model.limited_balls),
-                   .entry_level_count = size_of(model.entry_levels) - 1,
-                   .sensor_count = size_of(model.sensors),
-                   .bound_count = size_of(model.bounds),
-                   .bound_pair_count = size_of(model.bound_pairs),
-                   .pair_count = size_of(model.pairs),
-                   .has_torques = int(has_torques(model)),
-                   .gravity = model.gravity,
-                   .timestep = float(model.timestep),
-                   .implicit_timestep = model.integrator == Integrator::implicit_fast ? float(model.timestep) : 0,
-                   .sweeps = options_.sweeps};
-}
-
-void Worlds::allocate_worlds() {
+void Worlds::allocate_state() {
     const ModelTables& model = args_.model;
     WorldArrays& arrays = args_.worlds;
-    const auto keep = [this]<class T>(Buffer<T>& buffer, int size) {
-        buffer = per_world<T>(size);
-        return buffer.ptr();
-    };
-    arrays.qpos = keep(qpos_, model.nq);
-    arrays.qvel = keep(qvel_, model.nv);
-    arrays.ctrl = keep(ctrl_, model.nu);
-    arrays.mocap = keep(mocap_, 7 * model.nmocap);
-    arrays.sensordata = keep(sensordata_, model.nsensordata);
-    arrays.joint_forces = keep(joint_forces_, 2 * model.nv);
-    arrays.cache = keep(cache_, arrays.max_contacts);
-    arrays.status = keep(status_, 1);
+    const auto keep = [this](Field field, int size) { return (buffer(field) = per_world<float>(size)).ptr(); };
+    arrays.qpos = keep(Field::qpos, model.nq);
+    arrays.qvel = keep(Field::qvel, model.nv);
+    arrays.act = keep(Field::act, model.na);
+    arrays.ctrl = keep(Field::ctrl, model.nu);
+    arrays.mocap_pos = keep(Field::mocap_pos, 3 * model.nmocap);
+    arrays.mocap_quat = keep(Field::mocap_quat, 4 * model.nmocap);
+    arrays.qfrc_applied = keep(Field::qfrc_applied, model.nv);
+    arrays.xfrc_applied = keep(Field::xfrc_applied, 6 * model.body_count);
+    arrays.sensordata = keep(Field::sensordata, model.nsensordata);
+    arrays.xpos = keep(Field::xpos, 3 * model.body_count);
+    arrays.xquat = keep(Field::xquat, 4 * model.body_count);
+    arrays.reports = reinterpreted<ContactReport>(
+        keep(Field::contacts, arrays.max_reports * int(sizeof(ContactReport) / sizeof(float))));
+    arrays.row_forces = (row_forces_ = per_world<float>(2 * (model.nv + model.lever_count))).ptr();
+    arrays.status = (status_ = per_world<WorldStatus>(1)).ptr();
+    arrays.cache = workspace<CachedContact>(arrays.max_contacts);
+}
 
+void Worlds::allocate_workspace() {
+    const ModelTables& model = args_.model;
+    WorldArrays& arrays = args_.worlds;
     const std::size_t coefficients = std::size_t(arrays.max_contacts) * arrays.max_width;
-    arrays.arena = workspace<float>(options_.shared_memory ? 0 : args_.arena.size);
-    arrays.candidates = workspace<int>(model.pair_count);
-    arrays.contacts = workspace<Contact>(arrays.max_contacts);
-    arrays.rows = workspace<ContactRows>(arrays.max_contacts);
     arrays.force_by_row = workspace<Coefficient>(coefficients);
     arrays.force_by_column = workspace<Coefficient>(coefficients);
     arrays.torque_by_row = workspace<Coefficient>(model.has_torques != 0 ? coefficients : 0);
     arrays.torque_by_column = workspace<Coefficient>(model.has_torques != 0 ? coefficients : 0);
+    arrays.near_pairs = workspace<int>(model.pair_count);
+    arrays.candidates = workspace<Pair>(arrays.max_candidates);
+    arrays.buckets = workspace<int>(model.grid.bucket_count);
+    arrays.next_members = workspace<int>(model.grid.member_count);
+    arrays.first_sides = workspace<int>(model.tree_count);
+    arrays.next_sides = workspace<int>(model.tree_count > FEW_TREES ? 2 * arrays.max_contacts : 0);
+    arrays.contacts = workspace<Contact>(arrays.max_contacts);
+    arrays.rows = workspace<ContactRows>(arrays.max_contacts);
+}
+
+void Worlds::plan_spread() {
+    const DeviceInfo& device = queue_.device().info();
+    const int wanted = device.backend == Backend::cpu || device.software ? teams_to_fill_a_cpu : teams_to_fill_a_gpu;
+    const int useful = std::max(args_.model.nv, options_.max_contacts) / items_per_team + 1;
+    Spread& spread = args_.spread;
+    spread.teams_per_world = std::clamp(wanted / count(), 1, useful);
+    spread.arenas = workspace<float>(args_.arena.size);
+    spread.tallies = (tallies_ = per_world<int>(spread.teams_per_world)).ptr();
+    stepping_stages_ = count_stages(false);
+    sensing_stages_ = count_stages(true);
+    spread.stage_count = std::max(stepping_stages_, sensing_stages_);
+    spread.totals = workspace<int>(spread.stage_count);
+}
+
+int Worlds::count_stages(bool sensing) {
+    StepArgs walk = args_;
+    walk.steps = 1;
+    walk.sensing = int(sensing);
+    walk.spread.stage = NONE;
+    queue_.run("count stages", step_spread, {1}, walk);
+    int stages = 0;
+    queue_.download({&stages, 1}, tallies_);
+    return stages;
+}
+
+template <class T>
+void Worlds::fill_rows(Buffer<T>& table, const std::vector<T>& row, const Buffer<int>& chosen) {
+    if (row.size() * count() != table.size()) throw InputError("the keyframe is not one of this model's");
+    if (row.empty() || chosen.size() == 0) return;
+    const Buffer<T> words = queue_.upload(row);
+    queue_.run("reset worlds", kernel::fill_rows, {int(chosen.size())},
+               {reinterpreted<uint>(table.ptr()), reinterpreted<const uint>(words.ptr()), chosen.ptr(),
+                int(words.bytes() / sizeof(uint))});
 }
 
 void Worlds::reset(const Keyframe& keyframe) {
-    write(Field::qpos, repeat(keyframe.qpos, count()));
-    write(Field::qvel, repeat(keyframe.qvel, count()));
-    write(Field::ctrl, repeat(keyframe.ctrl, count()));
-    write(Field::mocap, repeat(keyframe.mocap, count()));
-    queue_.zero(sensordata_);
-    queue_.zero(joint_forces_);
-    queue_.zero(status_);
     args_.first_step = 0;
-    args_.controls = {};
+    args_.pushed = 0;
+    args_.controls = {.noise_period = ControlSchedule::noise_period};
     schedule_starts_.clear();
+    std::vector<int> all(count());
+    std::iota(all.begin(), all.end(), 0);
+    reset(keyframe, all);
+    for (const Field output : {Field::sensordata, Field::xpos, Field::xquat, Field::contacts})
+        queue_.zero(buffer(output));
+}
+
+void Worlds::reset(const Keyframe& keyframe, const std::vector<int>& chosen) {
+    for (const int world : chosen) {
+        if (world < 0 || world >= count()) throw InputError("there is no world {} among {}", world, count());
+    }
+    const Buffer<int> worlds = queue_.upload(chosen);
+    fill_rows(buffer(Field::qpos), keyframe.qpos, worlds);
+    fill_rows(buffer(Field::qvel), keyframe.qvel, worlds);
+    fill_rows(buffer(Field::act), keyframe.act, worlds);
+    fill_rows(buffer(Field::ctrl), keyframe.ctrl, worlds);
+    fill_rows(buffer(Field::mocap_pos), keyframe.mocap_pos, worlds);
+    fill_rows(buffer(Field::mocap_quat), keyframe.mocap_quat, worlds);
+    for (Buffer<float>* forces : {&buffer(Field::qfrc_applied), &buffer(Field::xfrc_applied), &row_forces_}) {
+        fill_rows(*forces, std::vector<float>(forces->size() / count()), worlds);
+    }
+    fill_rows(status_, {WorldStatus{.started_at = steps_taken()}}, worlds);
 }
 
 void Worlds::follow(const ControlSchedule& schedule) {
     const std::vector<int>& starts = schedule.starts;
+    const int nu = args_.model.nu;
     if (starts.empty() || starts[0] != 0 || !std::ranges::is_sorted(starts)) {
         throw InputError("a control schedule's starts must ascend from step 0");
     }
-    if (schedule.values.size() != starts.size() * args_.model.nu) {
-        throw InputError("a control schedule of {} rows needs {} values for each, and has {} in all", starts.size(),
-                         args_.model.nu, schedule.values.size());
+    const bool shared = schedule.values.size() == starts.size() * nu;
+    if (!shared && schedule.values.size() != starts.size() * count() * nu) {
+        throw InputError(
+            "a control schedule of {} rows needs {} values for each, or for each world in each, and has {} in all",
+            starts.size(), nu, schedule.values.size());
     }
+    if (schedule.values.size() > INT_MAX) throw InputError("a control schedule may have at most {} values", INT_MAX);
     schedule_starts_ = starts;
     starts_ = queue_.upload(starts);
     scheduled_values_ = queue_.upload(schedule.values);
     args_.controls = {.starts = starts_.ptr(),
                       .values = scheduled_values_.ptr(),
                       .row_count = size_of(starts),
+                      .row_stride = shared ? nu : count() * nu,
+                      .world_stride = shared ? 0 : nu,
                       .noise = schedule.noise,
                       .noise_period = ControlSchedule::noise_period,
                       .seed_low = std::uint32_t(schedule.seed),
@@ -199,33 +228,25 @@ void Worlds::step(int steps) {
         throw InputError("cannot take {} steps after {}: the count must stay from 0 to {}", steps, steps_taken(),
                          INT_MAX - 1);
     }
-    launch("step worlds", steps, false);
-    args_.first_step += steps;
-}
-
-void Worlds::sense() {
-    if (args_.model.sensor_count > 0) launch("read sensors", 1, true);
-}
-
-void Worlds::launch(const char* name, int steps, bool sense_only) {
-    args_.steps = steps;
-    args_.sense_only = int(sense_only);
-    args_.controls.first_row =
-        int(std::ranges::upper_bound(schedule_starts_, steps_taken()) - schedule_starts_.begin()) - 1;
-    if (options_.shared_memory) {
-        queue_.run(name, step_in_shared_memory, {count(), args_.arena.size}, args_);
-    } else {
-        queue_.run(name, step_in_device_memory, {count()}, args_);
+    const int at_once = options_.spread == true ? 1 : steps;
+    for (int left = steps; left > 0; left -= at_once) {
+        launch("step worlds", at_once, false);
+        args_.first_step += at_once;
     }
 }
 
-Buffer<float>& Worlds::buffer(Field field) {
-    switch (field) {
-        case Field::qpos: return qpos_;
-        case Field::qvel: return qvel_;
-        case Field::ctrl: return ctrl_;
-        case Field::mocap: return mocap_;
-        default: return sensordata_;
+void Worlds::sense() { launch("sense worlds", 1, true); }
+
+void Worlds::launch(const char* name, int steps, bool sensing) {
+    args_.steps = steps;
+    args_.sensing = int(sensing);
+    args_.controls.first_row =
+        int(std::ranges::upper_bound(schedule_starts_, steps_taken()) - schedule_starts_.begin()) - 1;
+    if (options_.spread == false) return queue_.run(name, step_fused, {count(), args_.arena.size}, args_);
+
+    Spread& spread = args_.spread;
+    for (spread.stage = 0; spread.stage < (sensing ? sensing_stages_ : stepping_stages_); ++spread.stage) {
+        queue_.run(name, step_spread, {count() * spread.teams_per_world}, args_);
     }
 }
 
@@ -238,16 +259,10 @@ void Worlds::write(Field field, std::span<const float> values) {
     if (values.size() != target.size()) {
         throw InputError("{} worlds take {} values, and {} were given", count(), target.size(), values.size());
     }
+    if (field == Field::qfrc_applied || field == Field::xfrc_applied) args_.pushed = 1;
     queue_.upload(target, values);
 }
 
 std::vector<WorldStatus> Worlds::status() { return queue_.download(status_); }
-
-std::vector<CachedContact> Worlds::contacts(int world) {
-    const std::size_t first = std::size_t(world) * options_.max_contacts;
-    std::vector<CachedContact> front(first + status().at(world).cached_contacts);
-    queue_.download(front, cache_);
-    return {front.begin() + std::ptrdiff_t(first), front.end()};
-}
 
 }  // namespace trine::physics

@@ -6,12 +6,20 @@ add_executable(trine-tests
     support/scene.cpp
     compute/dialect_test.cpp
     compute/queue_test.cpp
+    physics/big_worlds_test.cpp
     physics/collision_test.cpp
+    physics/comfree_test.cpp
+    physics/constraints_test.cpp
     physics/contact_test.cpp
+    physics/contraptions.cpp
     physics/dynamics_test.cpp
     physics/import_test.cpp
+    physics/parameters_test.cpp
     physics/probe.cpp
     physics/robots_test.cpp
+    physics/sensors_test.cpp
+    physics/stress_test.cpp
+    physics/terrain_test.cpp
     physics/worlds_test.cpp)
 target_include_directories(trine-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(trine-tests PRIVATE Trine::physics MuJoCo::mujoco Eigen3::Eigen GTest::gmock GTest::gtest_main)
@@ -22,7 +30,7 @@ trine_kernel(trine-tests test_collectives_wide compute/kernels/collectives.h LAN
 trine_kernel(trine-tests test_halves compute/kernels/halves.h LANES 64)
 trine_kernel(trine-tests test_long_loop compute/kernels/long_loop.h)
 trine_kernel(trine-tests test_tree_search compute/kernels/tree_search.h LANES 64)
-trine_kernel(trine-tests test_probe physics/kernels/probe.h)
+trine_kernel(trine-tests test_probe physics/kernels/probe.h DEFINE ONE_SIMD_WIDTH)
 
 add_test(NAME trine-tests COMMAND trine-tests)
 

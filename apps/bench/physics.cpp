@@ -5,6 +5,7 @@
 #include <random>
 
 #include "apps/bench/benchmarks.h"
+#include "apps/bench/bin.h"
 #include "physics/import/import.h"
 #include "physics/worlds.h"
 
@@ -14,31 +15,39 @@ namespace {
 using namespace physics;
 
 constexpr int steps_per_iteration = ControlSchedule::noise_period;
-constexpr int iterations_per_episode =
-    40;  // then worlds start again, so that a fast engine sees the same states as a slow one
+constexpr int most_bodies_for_mujoco = 2000;
 constexpr std::chrono::seconds gpu_warm_up(1);
 
 struct Scene {
-    const char* name;
-    const char* file;
-    const char* keyframe;
-    float noise;
-    int settling_steps;
-    std::vector<int> world_counts;
+    std::string name;
+    std::string file;  ///< or none, for a made pile
+    std::string keyframe;
+    float noise = 0;
+    std::vector<int> world_counts{1, 256, 4096, 32768};
+    int settling_steps = 0;
+    int bodies = 0;  ///< of a made pile
+    /// Iterations before worlds start again, so that a fast engine sees the same states as a slow one.
+    int episode = 40;
 };
 
 std::vector<Scene> scenes() {
-    const std::vector<int> batches{1, 256, 4096, 32768};
-    return {{"leap", "leap_hand/scene_cube.xml", "home", 0.3f, 0, batches},
-            {"go2", "unitree_go2/scene_pd.xml", "home", 0.3f, 0, batches},
-            {"humanoid", "humanoid/humanoid.xml", nullptr, 0.4f, 0, batches},
-            {"g1", "unitree_g1/scene.xml", "stand", 0.1f, 0, batches},
-            {"pile12", "piles/pile_12.xml", nullptr, 0, 1000, batches},
-            {"pile100", "piles/pile_100.xml", nullptr, 0, 1000, {1, 256}},
-            {"pile1000", "piles/pile_1000.xml", nullptr, 0, 1000, {1}}};
+    std::vector<Scene> all{
+        {"leap", "leap_hand/scene_cube.xml", "home", 0.3f},
+        {"go2", "unitree_go2/scene_pd.xml", "home", 0.3f},
+        {"humanoid", "humanoid/humanoid.xml", "", 0.4f},
+        {"g1", "unitree_g1/scene.xml", "stand", 0.1f},
+        {.name = "pile12", .file = "piles/pile_12.xml", .settling_steps = 1000},
+        {.name = "pile100", .file = "piles/pile_100.xml", .world_counts = {1, 256}, .settling_steps = 1000},
+        {.name = "pile1000", .file = "piles/pile_1000.xml", .world_counts = {1}, .settling_steps = 1000, .episode = 4}};
+    for (const int bodies : {250, 500, 1000, 2000, 5000, 10000}) {
+        all.push_back({.name = fmt::format("bin{}", bodies),
+                       .world_counts = {1},
+                       .settling_steps = 500,
+                       .bodies = bodies,
+                       .episode = 2});
+    }
+    return all;
 }
-
-std::filesystem::path file_of(const Scene& scene) { return data_file("physics/models") / scene.file; }
 
 struct Loaded {
     Model model;
@@ -49,10 +58,11 @@ const Loaded& load(const Scene& scene) {
     static std::map<std::string, Loaded> loaded;
     if (const auto found = loaded.find(scene.name); found != loaded.end()) return found->second;
 
-    const Model model = import_model(compile_file(file_of(scene)));
-    Keyframe start = scene.keyframe != nullptr ? model.keyframe(scene.keyframe) : model.initial;
+    const Model model = import_model(scene.file.empty() ? bin_arrays(scene.bodies)
+                                                        : compile_file(data_file("physics/models") / scene.file));
+    Keyframe start = scene.keyframe.empty() ? model.initial : model.keyframe(scene.keyframe);
     if (scene.settling_steps > 0) {
-        const auto queue = open_device({.backend = Backend::cpu})->make_queue();
+        const auto queue = open_device()->make_queue();
         Worlds worlds(model, *queue);
         worlds.step(scene.settling_steps);
         start.qpos = worlds.read(Field::qpos);
@@ -62,13 +72,13 @@ const Loaded& load(const Scene& scene) {
 }
 
 /// Times whole episodes, and leaves out the restarts between them.
-void time_episodes(benchmark::State& state, int worlds, const std::function<void()>& restart,
+void time_episodes(benchmark::State& state, int episode, int worlds, const std::function<void()>& restart,
                    const std::function<void()>& iterate) {
-    while (state.KeepRunningBatch(iterations_per_episode)) {
+    while (state.KeepRunningBatch(episode)) {
         state.PauseTiming();
         restart();
         state.ResumeTiming();
-        for (int i = 0; i < iterations_per_episode; ++i) iterate();
+        for (int i = 0; i < episode; ++i) iterate();
     }
     state.SetItemsProcessed(state.iterations() * steps_per_iteration * worlds);
 }
@@ -91,10 +101,10 @@ void step_trine(benchmark::State& state, const Scene& scene, int count, Backend 
     const Loaded& loaded = load(scene);
     Worlds worlds(loaded.model, *queue, {.count = count});
 
-    std::uint64_t episode = 0;
+    std::uint64_t seed = 0;
     const auto restart = [&] {
         worlds.reset(loaded.start);
-        worlds.follow({.starts = {0}, .values = loaded.start.ctrl, .noise = scene.noise, .seed = episode++});
+        worlds.follow({.starts = {0}, .values = loaded.start.ctrl, .noise = scene.noise, .seed = seed++});
         queue->finish();
     };
     const auto iterate = [&] {
@@ -105,14 +115,17 @@ void step_trine(benchmark::State& state, const Scene& scene, int count, Backend 
     restart();
     const auto warm = std::chrono::steady_clock::now() + gpu_warm_up;
     while (backend != Backend::cpu && std::chrono::steady_clock::now() < warm) iterate();
-    time_episodes(state, count, restart, iterate);
+    time_episodes(state, scene.episode, count, restart, iterate);
     check(state, worlds);
 }
 
 void step_mujoco(benchmark::State& state, const Scene& scene) {
     const Keyframe& start = load(scene).start;
-    const std::unique_ptr<mjModel, decltype(&mj_deleteModel)> m(mj_loadXML(file_of(scene).c_str(), nullptr, nullptr, 0),
-                                                                mj_deleteModel);
+    const MujocoModel m =
+        scene.file.empty()
+            ? compile_bin(scene.bodies, scene.bodies)
+            : MujocoModel(mj_loadXML((data_file("physics/models") / scene.file).c_str(), nullptr, nullptr, 0),
+                          mj_deleteModel);
     const std::unique_ptr<mjData, decltype(&mj_deleteData)> d(mj_makeData(m.get()), mj_deleteData);
     std::mt19937 random(0);
     std::uniform_real_distribution noise(-scene.noise, scene.noise);
@@ -126,7 +139,7 @@ void step_mujoco(benchmark::State& state, const Scene& scene) {
         std::ranges::transform(start.ctrl, d->ctrl, [&](float control) { return control + noise(random); });
         for (int step = 0; step < steps_per_iteration; ++step) mj_step(m.get(), d.get());
     };
-    time_episodes(state, 1, restart, iterate);
+    time_episodes(state, scene.episode, 1, restart, iterate);
     if (d->warning[mjWARN_BADQACC].number > 0) throw Error("MuJoCo diverged");
     state.counters["contacts"] = d->ncon;
 }
@@ -142,6 +155,7 @@ void add_physics_benchmarks() {
                     [=](benchmark::State& state) { step_trine(state, scene, count, backend); });
             }
         }
+        if (scene.bodies > most_bodies_for_mujoco) continue;
         add(fmt::format("physics/{}/1/mujoco", scene.name),
             [=](benchmark::State& state) { step_mujoco(state, scene); });
     }

@@ -11,18 +11,20 @@ namespace {
 using engine::Json;
 
 Json describe_model(const physics::Model& model) {
+    constexpr std::array integrators{"Euler", "implicitfast", "RK4"};
     std::vector<std::string> keyframes;
     for (const physics::Keyframe& keyframe : model.keyframes) keyframes.push_back(keyframe.name);
     return {{"kind", "robot"},
             {"name", model.name},
             {"nq", model.qpos.size()},
             {"nv", model.qvel.size()},
+            {"na", model.act.size()},
             {"nu", model.ctrl.size()},
             {"nsensordata", model.sensordata.size()},
             {"nbody", model.bodies.size()},
             {"colliding_geoms", model.shapes.size()},
             {"timestep", model.timestep},
-            {"integrator", model.integrator == physics::Integrator::euler ? "Euler" : "implicitfast"},
+            {"integrator", integrators.at(std::size_t(model.integrator))},
             {"sweeps", physics::default_sweeps(model)},
             {"max_contacts", physics::default_max_contacts(model)},
             {"keyframes", keyframes},

@@ -50,8 +50,7 @@ void report(const engine::RobotRun& run, const engine::RobotOutcome& outcome, co
 }
 
 void run_robots(Request request) {
-    if (request.contact != "anchored")
-        throw InputError("Trine does not support the contact mode '{}'; use anchored", request.contact);
+    if (request.contact == "comfree") request.settings.options.mode = physics::ContactMode::comfree;
     for (const std::string& assignment : request.assignments) request.settings.set(assignment);
     request.device.backend = parse_backend(request.backend);
     engine::check_run_target(request.out, request.overwrite);
@@ -102,15 +101,23 @@ void add_run(CLI::App& app) {
     option("--time", "T", settings.time, "Seconds to simulate")->excludes(steps);
     option("--every", "K", settings.every, "Record every Kth step (default 1, or more if the run would pass 256 MB)")
         ->transform(whole_number(1));
-    option("--worlds", "W", settings.worlds.count, "Worlds to step at once (default 1)")->transform(whole_number(1));
+    option("--worlds", "W", settings.worlds, "Worlds to step at once (default 1, or as many as the inputs have)")
+        ->transform(whole_number(1));
     option("--keyframe", "NAME", settings.keyframe, "Start from this keyframe, and hold its controls");
     option("--controls", "CSV", settings.controls,
            "A time column and one for each actuator; a row holds until the next");
+    option("--inputs", "H5", settings.inputs, "Each world's own starting state, controls and parameters");
+    option("--record", "FIELDS", settings.record,
+           "Some of qpos,qvel,act,ctrl,sensordata (the default) and poses,contacts")
+        ->delimiter(',')
+        ->allow_extra_args(false);
     option("--noise", "A", settings.noise,
            "Add uniform noise of +-A to the controls, drawn for each world every 25 steps");
     option("--seed", "S", settings.seed, "Seed of the noise (default 0)")->transform(whole_number<std::uint64_t>(0));
-    option("--contact", "MODE", request->contact, "The contact model: anchored");
-    option("--set", "KEY=VALUE", request->assignments, "Set timestep, sweeps or max_contacts; may be repeated")
+    option("--contact", "MODE", request->contact, "anchored (the default) or comfree")
+        ->check(CLI::IsMember({"anchored", "comfree"}).description(""));
+    option("--set", "KEY=VALUE", request->assignments,
+           "timestep, max_contacts, sweeps, comfree_stiffness or comfree_damping")
         ->allow_extra_args(false);
     option("--backend", "NAME", request->backend, "auto (the default), cuda, vulkan or cpu");
     option("--device", "N", request->device.index, "Which of the backend's devices")->transform(whole_number(0));

@@ -60,6 +60,8 @@ FN T atomic_add(T& target, T x) {
     return std::atomic_ref(target).fetch_add(x, std::memory_order_relaxed);
 }
 
+FN int atomic_exchange(int& target, int x) { return std::atomic_ref(target).exchange(x, std::memory_order_relaxed); }
+
 /// Volatile, or the vectoriser may scatter colliding updates and lose some.
 template <class T>
 FN void team_add(T& target, T x) {

@@ -64,6 +64,8 @@ FN void team_add(T& target, T x) {
     atomicAdd(&target, x);
 }
 
+FN int atomic_exchange(int& target, int x) { return atomicExch(&target, x); }
+
 FN vec4 scratch_load4(int at) { return reinterpret_cast<const vec4&>(scratch[at]); }
 FN void scratch_store4(int at, vec4 v) { reinterpret_cast<vec4&>(scratch[at]) = v; }
 

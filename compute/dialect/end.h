@@ -36,7 +36,7 @@ const void* TRINE_ENTRY(KERNEL_NAME, _cuda)() { return reinterpret_cast<const vo
 #else
 
 // One copy for each SIMD width; the loader picks the widest that the processor has.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(TRINE_SANITIZE)
+#if defined(__x86_64__) && !defined(__clang__) && !defined(ONE_SIMD_WIDTH)
 [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"), gnu::flatten]]
 #endif
 void run_team(const Team::Arguments& args, int index, float* scratch) {

@@ -36,6 +36,7 @@ TRINE_BUILTIN float clamp(float x, float low, float high) { return min(max(x, lo
 TRINE_BUILTIN float abs(float x) { return fabsf(x); }
 TRINE_BUILTIN float floor(float x) { return floorf(x); }
 TRINE_BUILTIN float sqrt(float x) { return sqrtf(x); }
+TRINE_BUILTIN float exp(float x) { return expf(x); }
 TRINE_BUILTIN float atan(float y, float x) { return atan2f(y, x); }
 
 TRINE_BUILTIN vec3 abs(vec3 v) { return {abs(v.x), abs(v.y), abs(v.z)}; }

@@ -14,6 +14,7 @@
 #define CONST const
 #define ALIGNED
 #define FN
+#define HOST_FN
 #define REF(T) inout T
 #define BEGIN_KERNEL_TYPES
 #define END_KERNEL_TYPES
@@ -74,6 +75,7 @@ uint warp_ballot(bool vote) { return subgroupBallot(vote).x; }
 
 // Macros, because a function would get a copy of its target.
 #define atomic_add(target, x) atomicAdd(target, x, gl_ScopeQueueFamily, 0, 0)
+#define atomic_exchange(target, x) atomicExchange(target, x, gl_ScopeQueueFamily, 0, 0)
 #define team_add(target, x) atomicAdd(target, x, gl_ScopeWorkgroup, 0, 0)
 
 vec4 scratch_load4(int at) { return vec4(scratch[at], scratch[at + 1], scratch[at + 2], scratch[at + 3]); }

@@ -16,6 +16,7 @@
 #endif
 
 #define CONST static constexpr
+#define HOST_FN TRINE_INLINE
 #define ALIGNED alignas(16)
 #define PTR(T) ::trine::kernel::Ptr<T>
 #define CONST_PTR(T) ::trine::kernel::Ptr<const T>

@@ -32,7 +32,10 @@ std::string csv_field(const std::string& text) {
 std::string csv_header(const Manifest& manifest) {
     std::string header = "time,step,world,status";
     for (const Series& series : manifest.series) {
-        for (const std::string& name : series.names) header += ',' + csv_field(series.name + '.' + name);
+        for (std::size_t i = 0; i < series.per_world(); ++i) {
+            const std::string item = series.items ? (*series.items)[i / series.names.size()] + '.' : "";
+            header += ',' + csv_field(series.name + '.' + item + series.names[i % series.names.size()]);
+        }
     }
     return header + '\n';
 }
@@ -46,7 +49,7 @@ std::string csv_rows(const Manifest& manifest, const Frames& frames) {
         fmt::format_to(out, "{:.15g},{},{},{}", frames.time[frame], frames.step[frame], row % manifest.worlds,
                        frames.status[row]);
         for (std::size_t s = 0; s < manifest.series.size(); ++s) {
-            const std::size_t n = manifest.series[s].names.size();
+            const std::size_t n = manifest.series[s].per_world();
             for (const float value : std::span(frames.values[s]).subspan(row * n, n)) fmt::format_to(out, ",{}", value);
         }
         text += '\n';

@@ -19,9 +19,14 @@ std::vector<T> read_shaped(const hdf5::Object& file, const std::string& name, co
 
 }  // namespace
 
+hdf5::Shape Series::shape(std::size_t frames, std::size_t worlds) const {
+    if (items) return {frames, worlds, items->size(), names.size()};
+    return {frames, worlds, names.size()};
+}
+
 std::size_t Manifest::bytes_per_frame() const {
     std::size_t per_world = sizeof(std::uint8_t);
-    for (const Series& one : series) per_world += sizeof(float) * one.names.size();
+    for (const Series& one : series) per_world += sizeof(float) * one.per_world();
     return sizeof(std::int64_t) + sizeof(double) + worlds * per_world;
 }
 
@@ -31,7 +36,11 @@ Json Manifest::to_json() const {
                  {"trine_version", TRINE_VERSION},
                  {"worlds", worlds},
                  {"settings", settings}};
-    for (const Series& one : series) json["series"][one.name] = {{"names", one.names}, {"units", one.units}};
+    for (const Series& one : series) {
+        json["series"][one.name] = {{"names", one.names}, {"units", one.units}};
+        if (one.items) json["series"][one.name]["items"] = *one.items;
+    }
+    json["geom_names"] = geom_names;
     return json;
 }
 
@@ -43,8 +52,10 @@ Manifest Manifest::from_json(const Json& json) {
     }
     Manifest manifest{.worlds = json.at("worlds")};
     manifest.settings = json.at("settings");
+    json.at("geom_names").get_to(manifest.geom_names);
     for (const auto& [name, labels] : json.at("series").items()) {
         manifest.series.push_back({name, labels.at("names"), labels.at("units")});
+        if (labels.contains("items")) manifest.series.back().items = labels["items"].get<std::vector<std::string>>();
     }
     return manifest;
 }
@@ -61,10 +72,11 @@ void create_datasets(const hdf5::Object& file, const Manifest& manifest, std::si
         .set_attribute("bits",
                        fmt::format("{}: diverged, {}: contacts overflowed", status_diverged, status_overflowed));
     for (const Series& series : manifest.series) {
-        const hdf5::Object dataset =
-            file.create_dataset<float>(series.name, {frames, manifest.worlds, series.names.size()});
+        const hdf5::Object dataset = file.create_dataset<float>(series.name, series.shape(frames, manifest.worlds));
         dataset.set_attribute("names", series.names);
         dataset.set_attribute("units", series.units);
+        if (series.items) dataset.set_attribute("items", *series.items);
+        if (series.name == "contacts") dataset.set_attribute("geom_names", manifest.geom_names);
     }
 }
 
@@ -84,7 +96,7 @@ Frames read_frames(const hdf5::Object& file, const Manifest& manifest) {
     Frames frames{read_shaped<std::int64_t>(file, "step", {count}), read_shaped<double>(file, "time", {count}),
                   read_shaped<std::uint8_t>(file, "status", {count, manifest.worlds})};
     for (const Series& series : manifest.series) {
-        frames.values.push_back(read_shaped<float>(file, series.name, {count, manifest.worlds, series.names.size()}));
+        frames.values.push_back(read_shaped<float>(file, series.name, series.shape(count, manifest.worlds)));
     }
     return frames;
 }

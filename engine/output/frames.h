@@ -2,8 +2,9 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
+#include <optional>
 
-#include "engine/output/hdf5.h"
+#include "engine/hdf5.h"
 
 namespace trine::engine {
 
@@ -14,10 +15,14 @@ inline constexpr int format_version = 1;
 /// Bits of a world's status. Once set they stay set.
 inline constexpr std::uint8_t status_diverged = 1, status_overflowed = 2;
 
-/// One recorded array of [frame, world, n] floats.
+/// One recorded array of floats: [frame, world, n], or [frame, world, item, n].
 struct Series {
     std::string name;
     std::vector<std::string> names, units;  ///< [n]
+    std::optional<std::vector<std::string>> items;
+
+    [[nodiscard]] std::size_t per_world() const { return (items ? items->size() : 1) * names.size(); }
+    [[nodiscard]] hdf5::Shape shape(std::size_t frames, std::size_t worlds) const;
 };
 
 /// What is known of a run before it starts.
@@ -25,6 +30,7 @@ struct Manifest {
     Json settings;
     std::size_t worlds = 0;
     std::vector<Series> series;
+    std::vector<std::string> geom_names;  ///< by the numbers that contacts give
 
     [[nodiscard]] std::size_t bytes_per_frame() const;
     [[nodiscard]] Json to_json() const;

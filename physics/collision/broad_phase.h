@@ -1,28 +1,35 @@
 // Finds the pairs of shapes that are close enough to need the narrow phase: first by the boxes
-// around whole bodies, then by those around single shapes. Pairs keep the model's order.
+// around whole bodies, then by those around single shapes. This is for the model's list of pairs; grid.h finds the
+// rest.
+
+#define NEAR_PAIR(i) STORED(near_pairs, MODEL.pair_count, i)
+#define BUCKET(i) STORED(buckets, MODEL.grid.bucket_count, i)
 
 FN Pose bound_pose(int bound) { return load_pose(args.arena.bound_poses, bound); }
 
 FN void place_bounds() {
     FOR_EACH(i, 0, MODEL.bound_count) {
-        Bound bound = MODEL.bounds.at[i];
+        Bound bound = BOUND(i);
         store_pose(args.arena.bound_poses, i, compose(body_pose(bound.body), make_pose(bound.pos, bound.quat)));
     }
-    team_sync();
+    FOR_EACH(i, 0, MODEL.grid.bucket_count) BUCKET(i) = NONE;
+    end_stage();
 }
 
 FN mat3 magnitudes(mat3 m) { return mat3(abs(m[0]), abs(m[1]), abs(m[2])); }
-FN float largest(vec3 v) { return max(v.x, max(v.y, v.z)); }
+
+FN bool spheres_overlap(int a, int b) {
+    float reach = BOUND(a).radius + BOUND(b).radius;
+    return squared(bound_pose(b).pos - bound_pose(a).pos) <= reach * reach;
+}
 
 // Bounding spheres, then the six face normals as separating axes. Only `a` may be a half space.
 FN bool bounds_overlap(int a, int b) {
-    Bound first = MODEL.bounds.at[a], second = MODEL.bounds.at[b];
-    Pose pose_a = bound_pose(a), pose_b = bound_pose(b);
+    Bound first = BOUND(a), second = BOUND(b);
     bool half_space = first.radius == UNBOUNDED;
-    float reach = first.radius + second.radius;
-    if (!half_space && squared(pose_b.pos - pose_a.pos) > reach * reach) return false;
+    if (!half_space && !spheres_overlap(a, b)) return false;
 
-    Pose relative = relative_pose(pose_a, pose_b);
+    Pose relative = relative_pose(bound_pose(a), bound_pose(b));
     mat3 axes = rotation_matrix(relative.quat);
     mat3 spread = magnitudes(axes);
     vec3 extent = first.size + spread * second.size;
@@ -32,32 +39,24 @@ FN bool bounds_overlap(int a, int b) {
 }
 
 FN int list_pairs_of_near_bodies() {
-    int count = 0;
-    FOR_ROUNDS(i, MODEL.bound_pair_count) {
+    int list = open_list();
+    FOR_EACH_IN_ORDER(i, MODEL.bound_pair_count) {
         BoundPair bounds = MODEL.bound_pairs.at[min(i, MODEL.bound_pair_count - 1)];
         int pairs = i < MODEL.bound_pair_count && bounds_overlap(bounds.a, bounds.b) ? bounds.pair_count : 0;
-        int first = team_append(pairs, count);
-        for (int p = 0; p < pairs; ++p) CANDIDATE(first + p) = bounds.first_pair + p;
+        int first = append(pairs, list);
+        for (int p = 0; p < pairs && first < MODEL.pair_count; ++p) NEAR_PAIR(first + p) = bounds.first_pair + p;
     }
-    team_sync();
-    return count;
+    return close_list(list);
 }
 
-FN int keep_pairs_of_near_shapes(int candidates) {
-    int count = 0;
-    FOR_ROUNDS(i, candidates) {
-        int pair = i < candidates ? CANDIDATE(i) : NONE;
-        bool near = pair != NONE && bounds_overlap(MODEL.pairs.at[pair].a, MODEL.pairs.at[pair].b);
-        int place = team_append(int(near), count);
-        team_sync();  // the list shrinks in place
-        if (near) CANDIDATE(place) = pair;
+// Fills CANDIDATE as far as there is room. Returns how many were found.
+FN int list_pairs_of_near_shapes(int near_pairs) {
+    int list = open_list();
+    FOR_EACH_IN_ORDER(i, near_pairs) {
+        Pair pair = MODEL.pairs.at[NEAR_PAIR(min(i, near_pairs - 1))];
+        bool near = i < near_pairs && bounds_overlap(pair.a, pair.b);
+        int place = append(int(near), list);
+        if (near && place < args.worlds.max_candidates) CANDIDATE(place) = pair;
     }
-    team_sync();
-    return count;
-}
-
-// Fills CANDIDATE, and returns its length.
-FN int broad_phase() {
-    place_bounds();
-    return keep_pairs_of_near_shapes(list_pairs_of_near_bodies());
+    return close_list(list);
 }

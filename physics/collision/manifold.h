@@ -3,7 +3,6 @@
 // Each shape offers its feature along the normal. The flatter one is the reference. The other is
 // clipped to the reference's outline, seen along the normal, and each remaining point has its own gap.
 
-CONST int MAX_MANIFOLD_POINTS = 4;
 CONST int MAX_PATCH_POINTS = 2 * MAX_FACE_POINTS + 1;
 
 CONST float SAME_NORMAL = 0.99995f;  // cos 0.01: a face this well aligned lends its exact normal
@@ -18,10 +17,19 @@ struct Manifold {
     vec4 points[MAX_MANIFOLD_POINTS];  // midway between the surfaces, with the distance in w
 };
 
+// All the points of one pair, each with its normal.
+struct Touches {
+    int count;
+    vec4 points[MAX_TERRAIN_POINTS];
+    vec3 normals[MAX_TERRAIN_POINTS];
+};
+
 struct Patch {
     int count;
     vec4 points[MAX_PATCH_POINTS];
 };
+
+FN bool is_smooth(Shape shape) { return shape.kind == SHAPE_SPHERE || shape.kind == SHAPE_ELLIPSOID; }
 
 FN Manifold single_point(Separation separation) {
     vec4 point = vec4(separation.point - 0.5f * separation.distance * separation.normal, separation.distance);

@@ -6,7 +6,7 @@ FN Separation separate(ShapePair pair, float reach) {
     Separation cores;
     if (pair.a.kind == SHAPE_PLANE) {
         cores = plane_and_core(pair);
-    } else if (pair.b.kind <= SHAPE_CAPSULE) {
+    } else if (pair.a.kind >= SHAPE_SPHERE && pair.b.kind <= SHAPE_CAPSULE) {
         cores = two_segments(pair);
     } else if (pair.a.kind == SHAPE_SPHERE && (pair.b.kind == SHAPE_BOX || pair.b.kind == SHAPE_CYLINDER)) {
         cores = point_and_box_or_cylinder(pair);
@@ -18,70 +18,112 @@ FN Separation separate(ShapePair pair, float reach) {
     return make_separation(cores.normal, cores.distance - radii, cores.point - pair.b.radius * cores.normal);
 }
 
-FN bool is_smooth(Shape shape) { return shape.kind == SHAPE_SPHERE || shape.kind == SHAPE_ELLIPSOID; }
-
-// In the frame of the pair's first shape.
-FN Manifold collide(Pair shapes, float reach) {
-    Pose relative = relative_pose(bound_pose(shapes.a), bound_pose(shapes.b));
-    ShapePair pair = {MODEL.shapes.at[shapes.a], MODEL.shapes.at[shapes.b], relative.pos,
-                      rotation_matrix(relative.quat)};
+// `corner` is where a prism lies in its terrain.
+FN Manifold collide_convex(ShapePair pair, vec3 corner, float reach) {
     Separation deepest = separate(pair, reach);
+    bool has_point = pair.a.kind != SHAPE_BOX || pair.b.kind != SHAPE_BOX;
+    if (pair.a.kind == SHAPE_PRISM && deepest.distance < reach) keep_to_top(pair, corner, deepest, has_point);
 
     Manifold manifold = single_point(deepest);
     if (!(deepest.distance < reach)) {
         manifold.count = 0;
     } else if (!is_smooth(pair.a) && !is_smooth(pair.b)) {
-        manifold = build_manifold(pair, deepest, pair.a.kind != SHAPE_BOX || pair.b.kind != SHAPE_BOX, reach);
+        manifold = build_manifold(pair, deepest, has_point, reach);
     }
     return manifold;
 }
 
+FN ShapePair shape_pair(Pair shapes) {
+    Pose relative = relative_pose(bound_pose(shapes.a), bound_pose(shapes.b));
+    ShapePair pair = {SHAPE(shapes.a), SHAPE(shapes.b), relative.pos, rotation_matrix(relative.quat)};
+    return pair;
+}
+
+// In the frame of the pair's first shape. A terrain is many convex pieces, and any other shape is one.
+FN void collide(Pair shapes, float reach, REF(Touches) touches) {
+    bool terrain = SHAPE(shapes.a).kind == SHAPE_TERRAIN;
+    Footprint footprint = {0, 0, 1, 1, 0.0f};
+    if (terrain) footprint = footprint_of(shape_pair(shapes), reach);
+
+    for (int piece = 0; piece < footprint.pieces; ++piece) {
+        ShapePair pair = shape_pair(shapes);
+        vec3 corner = vec3(0.0f);
+        if (terrain && !cut_prism(footprint, piece, pair, corner)) continue;
+        Manifold manifold = collide_convex(pair, corner, reach);
+        for (int i = 0; i < manifold.count; ++i) {
+            vec4 point = manifold.points[i] + vec4(corner, 0.0f);
+            if (terrain) {
+                offer_terrain_point(point, manifold.normal, touches);
+            } else {
+                touches.points[i] = point;
+                touches.normals[touches.count++] = manifold.normal;
+            }
+        }
+    }
+    if (terrain) merge_terrain_points(SHAPE(shapes.b), touches);
+}
+
 // The motion of b's body relative to a's, about `point`.
 FN Spatial relative_velocity(Pair shapes, vec3 point) {
-    return add_scaled(velocity_at(MODEL.bounds.at[shapes.b].body, point), -1.0f,
-                      velocity_at(MODEL.bounds.at[shapes.a].body, point));
+    return add_scaled(velocity_at(BOUND(shapes.b).body, point), -1.0f, velocity_at(BOUND(shapes.a).body, point));
 }
 
-// Moves a manifold into the world, with violations for distances. Returns a bit for each point that becomes a
-// contact. A gap that is closing fast does not: looking ahead there would trip a box on every seam of a floor.
-FN uint place_manifold(Pair shapes, float margin, REF(Manifold) manifold) {
+// A contact looks ahead across a small gap, unless that is closing fast: it would trip a box on every seam of a floor.
+FN bool can_push(float violation, float speed) {
+    return violation <= 0.0f || (violation < LOOK_AHEAD && !is_fast(speed) && args.solver.comfree == 0);
+}
+
+// Moves the points into the world, with violations for distances, and keeps those that can push or pull.
+FN void place_touches(Pair shapes, Material material, REF(Touches) touches) {
     Pose frame = bound_pose(shapes.a);
     Spatial velocity = relative_velocity(shapes, frame.pos);
-    manifold.normal = rotate(frame.quat, manifold.normal);
-    uint kept = 0u;
-    UNROLL for (int i = 0; i < MAX_MANIFOLD_POINTS; ++i) {
-        if (i >= manifold.count) continue;
-        vec3 arm = rotate(frame.quat, vec3(manifold.points[i]));
-        float violation = manifold.points[i].w - margin;
-        manifold.points[i] = vec4(frame.pos + arm, violation);
-        if (violation <= 0.0f || !is_fast(dot(shifted(velocity, arm).linear, manifold.normal))) kept |= 1u << i;
+    int kept = 0;
+    for (int i = 0; i < touches.count; ++i) {
+        vec3 arm = rotate(frame.quat, vec3(touches.points[i]));
+        vec3 normal = rotate(frame.quat, touches.normals[i]);
+        float violation = touches.points[i].w - material.margin;
+        if (violation >= material.gap && !can_push(violation, dot(shifted(velocity, arm).linear, normal))) continue;
+        touches.points[kept] = vec4(frame.pos + arm, violation);
+        touches.normals[kept++] = normal;
     }
-    return kept;
+    touches.count = kept;
 }
 
-// Sets the position, pair, normal and violation of each CONTACT that there is room for. Returns how many were found.
+// Sets the pair, position, violation and normal of each CONTACT that there is room for. Returns how many were found.
 FN int narrow_phase(int candidates) {
-    int count = 0;
-    FOR_ROUNDS(i, candidates) {
-        int pair = NONE;
-        uint kept = 0u;
-        Manifold manifold;
+    int list = open_list();
+    FOR_EACH_IN_ORDER(i, candidates) {
+        Touches touches;
+        touches.count = 0;
         if (i < candidates) {
-            pair = CANDIDATE(i);
-            Pair shapes = MODEL.pairs.at[pair];
-            float margin = MODEL.materials.at[shapes.material].margin;
-            manifold = collide(shapes, margin + LOOK_AHEAD);
-            if (manifold.count > 0) kept = place_manifold(shapes, margin, manifold);
+            Pair shapes = CANDIDATE(i);
+            Material material = MODEL.materials.at[shapes.material];
+            collide(shapes, material.margin + max(material.gap, LOOK_AHEAD), touches);
+            if (touches.count > 0) place_touches(shapes, material, touches);
         }
-        int c = team_append(bitCount(kept), count);
-        UNROLL for (int p = 0; p < MAX_MANIFOLD_POINTS; ++p) {
-            if ((kept >> p & 1u) == 0u || c >= args.worlds.max_contacts) continue;
-            CONTACT(c).position = vec3(manifold.points[p]);
-            CONTACT(c).pair = pair;
-            CONTACT(c).normal = manifold.normal;
-            CONTACT(c).violation = manifold.points[p].w;
-            ++c;
+        int first = append(touches.count, list);
+        for (int p = 0; p < min(touches.count, args.worlds.max_contacts - first); ++p) {
+            CONTACT(first + p).pair = CANDIDATE(i);
+            CONTACT(first + p).position = vec3(touches.points[p]);
+            CONTACT(first + p).violation = touches.points[p].w;
+            CONTACT(first + p).normal = touches.normals[p];
         }
     }
+    return close_list(list);
+}
+
+struct ContactCount {
+    int kept;
+    int found;  // more than there is room for, if any were lost
+};
+
+FN ContactCount find_contacts() {
+    place_bounds();
+    int candidates = list_pairs_of_near_shapes(list_pairs_of_near_bodies());
+    if (MODEL.grid.member_count > 0) candidates += list_neighbours_in_grid(candidates);
+    int found = narrow_phase(min(candidates, args.worlds.max_candidates));
+
+    ContactCount count = {min(found, args.worlds.max_contacts), found};
+    if (candidates > args.worlds.max_candidates) count.found = max(found, args.worlds.max_contacts + 1);
     return count;
 }

@@ -22,7 +22,7 @@ FN Separation make_separation(vec3 normal, float distance, vec3 point) {
 // Starts at the vertex that a cube map gives for the direction, and climbs edges until none leads higher.
 FN HullEdge climb_hull(Shape hull, vec3 direction) {
     int axis = longest_axis(direction);
-    int n = hull.cells_per_side;
+    int n = hull.columns;
     float to_cells = 0.5f * float(n) / max(abs(direction[axis]), TINY);
     int u = clamp(int(to_cells * direction[(axis + 1) % 3] + 0.5f * float(n)), 0, n - 1);
     int v = clamp(int(to_cells * direction[(axis + 2) % 3] + 0.5f * float(n)), 0, n - 1);
@@ -47,9 +47,24 @@ FN HullEdge climb_hull(Shape hull, vec3 direction) {
 
 FN vec3 radial_direction(vec3 v) { return direction_or(vec3(v.x, v.y, 0.0f), unit_axis(0)); }
 
+// A prism's top has a right angle at the origin, and legs of signed lengths size.x and size.y.
+FN vec3 prism_leg(Shape prism, int axis) {
+    return axis == 0 ? vec3(prism.size.x, 0.0f, prism.rise.x) : vec3(0.0f, prism.size.y, prism.rise.y);
+}
+
+FN vec3 prism_normal(Shape prism) { return normalize(cross(prism_leg(prism, 1), prism_leg(prism, 0))); }
+
+FN vec3 prism_support(Shape prism, vec3 direction) {
+    vec3 upward = vec3(direction.x, direction.y, max(direction.z, 0.0f));
+    vec3 leg = prism_leg(prism, int(dot(prism_leg(prism, 1) - prism_leg(prism, 0), upward) > 0.0f));
+    vec3 corner = dot(leg, upward) > 0.0f ? leg : vec3(0.0f);
+    return vec3(corner.x, corner.y, direction.z < 0.0f ? -prism.size.z : corner.z);
+}
+
 // The point of the core that is farthest along a unit direction.
 FN vec3 support(Shape shape, vec3 direction) {
     if (shape.kind == SHAPE_HULL) return climb_hull(shape, direction).position;
+    if (shape.kind == SHAPE_PRISM) return prism_support(shape, direction);
     if (shape.kind == SHAPE_ELLIPSOID) return shape.size * normalize(shape.size * direction);
     if (shape.kind != SHAPE_CYLINDER) return shape.size * signs_of(direction);
     return shape.size * (radial_direction(direction) + sign_of(direction.z) * unit_axis(2));
@@ -115,6 +130,14 @@ FN void hull_face(Shape hull, vec3 direction, REF(Feature) face) {
     for (int i = 0; i < best.point_count; ++i) face.points[i] = MODEL.hull_points.at[best.first_point + i];
 }
 
+FN void prism_top(Shape prism, REF(Feature) top) {
+    top.normal = prism_normal(prism);
+    top.count = 3;
+    top.points[0] = vec3(0.0f);
+    top.points[1] = prism_leg(prism, 1);
+    top.points[2] = prism_leg(prism, 0);
+}
+
 FN void supporting_feature(Shape shape, vec3 direction, REF(Feature) feature) {
     feature.normal = vec3(0.0f);
     feature.count = 0;
@@ -122,6 +145,8 @@ FN void supporting_feature(Shape shape, vec3 direction, REF(Feature) feature) {
         box_face(shape.size, direction, feature);
     } else if (shape.kind == SHAPE_HULL) {
         hull_face(shape, direction, feature);
+    } else if (shape.kind == SHAPE_PRISM) {
+        prism_top(shape, feature);
     } else if (shape.kind == SHAPE_CYLINDER && abs(direction.z) > ROOT_HALF) {
         cylinder_cap(shape.size, direction, feature);
     } else if (shape.kind == SHAPE_CYLINDER || shape.kind == SHAPE_CAPSULE) {

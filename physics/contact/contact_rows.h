@@ -1,45 +1,9 @@
 // A contact's rows: their mass split, and one sweep with its projection onto the friction cone.
 
-CONST float NULL_ROW = 1e-24f;  // the squared norm of a row that no dof moves, as planar models have
-
-FN float inverse_norm(float squared_norm) { return squared_norm > NULL_ROW ? inversesqrt(squared_norm) : 0.0f; }
 FN vec3 inverse_norms(vec3 v) { return vec3(inverse_norm(v.x), inverse_norm(v.y), inverse_norm(v.z)); }
 FN float inverse_or_zero(float x) { return x > 0.0f ? 1.0f / x : 0.0f; }
 FN vec3 inverses_or_zero(vec3 v) { return vec3(inverse_or_zero(v.x), inverse_or_zero(v.y), inverse_or_zero(v.z)); }
 FN vec3 where_positive(vec3 v) { return vec3(float(v.x > 0.0f), float(v.y > 0.0f), float(v.z > 0.0f)); }
-
-FN void describe_contact(int c, int contacts, int cached) {
-    Contact contact = CONTACT(c);
-    ContactRows rows;
-    if (is_ball_limit(contact)) {
-        describe_ball_limit(contact, rows);
-    } else {
-        describe_touch(contact, rows);
-    }
-    inherit_force(predecessor_of(c, contacts, cached), contact.normal, rows);
-
-    // Field by field, because other lanes are reading this contact's position and pair.
-    CONTACT(c).first_link_a = contact.first_link_a;
-    CONTACT(c).link_count_a = contact.link_count_a;
-    CONTACT(c).first_link_b = contact.first_link_b;
-    CONTACT(c).link_count_b = contact.link_count_b;
-    CONTACT(c).common_links = contact.common_links;
-    CONTACT(c).rows = contact.rows;
-    CONTACT(c).inverse_weight = contact.inverse_weight;
-
-    ContactRows described = {rows.force,
-                             contact.link_count_a + contact.link_count_b - contact.common_links,
-                             rows.bias,
-                             0.0f,
-                             vec4(0.0f, 0.0f, 0.0f, 0.0f),
-                             rows.friction,
-                             0,
-                             rows.torque,
-                             0,
-                             rows.torque_bias,
-                             0};
-    ROWS(c) = described;
-}
 
 // For the mass split, leaves each row's 1 / |Y| in place of its trial force.
 FN void weigh_contact_rows(int c) {
@@ -61,8 +25,8 @@ FN void set_up_contact_rows(int c) {
     Spatial crowding = row_product(c, rows.width, true);
     vec3 force_split = crowding.linear * inverses_or_zero(trial_force(c));
     vec3 torque_split = MODEL.has_torques != 0 ? crowding.angular * inverses_or_zero(trial_torque(c)) : vec3(0.0f);
-    Response response =
-        respond(softness_of(contact), contact.violation, rows.bias.x, contact.inverse_weight, force_split.x);
+    Response response = respond(MODEL.materials.at[contact.pair.material].softness, contact.violation, rows.bias.x,
+                                contact.inverse_weight, force_split.x);
 
     rows.compliance = response.compliance;
     rows.gain = vec4(force_split.x > 0.0f ? 1.0f / (force_split.x + response.compliance) : 0.0f,

@@ -1,80 +1,108 @@
 // Completes the contacts: which dofs move each one, how fast, and with what friction.
-// A ball joint at its limit is a frictionless contact whose row turns about the normal.
-
-FN bool is_ball_limit(Contact contact) { return contact.pair >= MODEL.pair_count; }
-
-// Appends them to `count` contacts, and returns the new count.
-FN int add_ball_limits(int count) {
-    FOR_ROUNDS(i, MODEL.limited_ball_count) {
-        int j = MODEL.limited_balls.at[min(i, MODEL.limited_ball_count - 1)];
-        Joint joint = MODEL.joints.at[j];
-        vec3 turn = rotation_vector(load_quaternion(args.arena.qpos + joint.qpos));
-        float violation = joint.high - length(turn);
-        bool limited = i < MODEL.limited_ball_count && violation < 0.0f;
-        int c = team_append(int(limited), count);
-        if (!limited || c >= args.worlds.max_contacts) continue;
-
-        mat3 axes =
-            mat3(dof_motion(joint.dof).angular, dof_motion(joint.dof + 1).angular, dof_motion(joint.dof + 2).angular);
-        CONTACT(c).position = vec3(0.0f);
-        CONTACT(c).pair = MODEL.pair_count + j;
-        CONTACT(c).normal = -direction_or(axes * turn, axes[0]);
-        CONTACT(c).violation = violation;
-    }
-    team_sync();
-    return count;
-}
-
-FN Softness softness_of(Contact contact) {
-    if (is_ball_limit(contact)) return MODEL.joints.at[contact.pair - MODEL.pair_count].limit;
-    return MODEL.materials.at[MODEL.pairs.at[contact.pair].material].softness;
-}
 
 // Takes a vector of the contact's frame to the rows that it has.
-FN vec3 force_rows(int rows) { return vec3(1.0f, float(rows >= 3), float(rows >= 3)); }
+FN vec3 force_rows(int rows) { return vec3(float(rows >= 1), float(rows >= 3), float(rows >= 3)); }
 FN vec3 torque_rows(int rows) { return vec3(float(rows >= 4), float(rows >= 6), float(rows >= 6)); }
 
-// The two functions below leave the rows' speeds, J v, in place of their biases.
-
-FN void describe_ball_limit(REF(Contact) contact, REF(ContactRows) rows) {
-    Joint joint = MODEL.joints.at[contact.pair - MODEL.pair_count];
-    Dof last = MODEL.dofs.at[joint.dof + 2];
-    contact.first_link_a = last.first_link;
-    contact.link_count_a = last.link_count - 3;
-    contact.first_link_b = last.first_link;
-    contact.link_count_b = last.link_count;
-    contact.common_links = contact.link_count_a;
-    contact.rows = 1;
-    contact.inverse_weight = joint.inverse_weight;
-
-    float speed = 0.0f;
-    for (int k = joint.dof; k < joint.dof + 3; ++k) speed += QVEL(k) * dot(dof_motion(k).angular, contact.normal);
-    rows.bias = vec3(speed, 0.0f, 0.0f);
-    rows.torque_bias = vec3(0.0f);
-    rows.friction = vec3(0.0f);
+// The higher priority decides, and equals take the larger.
+FN vec3 friction_of(Pair pair) {
+    vec3 given = MODEL.materials.at[pair.material].friction;
+    if (given.x >= 0.0f) return given;
+    Surface a = SURFACE(pair.a), b = SURFACE(pair.b);
+    return max(float(a.priority >= b.priority) * a.friction, float(b.priority >= a.priority) * b.friction);
 }
 
-FN void describe_touch(REF(Contact) contact, REF(ContactRows) rows) {
-    Pair shapes = MODEL.pairs.at[contact.pair];
-    Material material = MODEL.materials.at[shapes.material];
-    Body a = MODEL.bodies.at[MODEL.bounds.at[shapes.a].body];
-    Body b = MODEL.bodies.at[MODEL.bounds.at[shapes.b].body];
-    contact.first_link_a = a.first_link;
-    contact.link_count_a = a.link_count;
-    contact.first_link_b = b.first_link;
-    contact.link_count_b = b.link_count;
-    contact.rows = material.rows;
-    contact.inverse_weight = a.inverse_weight + b.inverse_weight;
-
+FN int count_common_links(Body a, Body b) {
     int n = 0;
     while (n < min(a.link_count, b.link_count) &&
            MODEL.links.at[a.first_link + n].dof == MODEL.links.at[b.first_link + n].dof)
         ++n;
-    contact.common_links = n;
+    return n;
+}
 
-    mat3 frame = frame_around(contact.normal);
-    Spatial velocity = relative_velocity(shapes, contact.position);
-    rows.bias = force_rows(material.rows) * (velocity.linear * frame);
-    rows.torque_bias = torque_rows(material.rows) * (velocity.angular * frame);
-    rows.friction = material.friction;
+// With many trees, each lists its own contacts: entry 2 c is side a of contact c, and 2 c + 1 is side b.
+// With few, every tree's list is all contacts.
+
+#define FIRST_SIDE(tree) STORED(first_sides, MODEL.tree_count, tree)
+#define NEXT_SIDE(side) STORED(next_sides, 2 * args.worlds.max_contacts, side)
+
+FN bool trees_list_contacts() { return MODEL.tree_count > FEW_TREES; }
+
+FN int next_side(int side, int contacts) {
+    if (trees_list_contacts()) return NEXT_SIDE(side);
+    return side + 2 < 2 * contacts ? side + 2 : NONE;
+}
+
+FN int first_side(int tree, int contacts) { return trees_list_contacts() ? FIRST_SIDE(tree) : next_side(-2, contacts); }
+
+FN void list_side(int tree, int side) {
+    if (tree != NONE) NEXT_SIDE(side) = atomic_exchange(FIRST_SIDE(tree), side);
+}
+
+// Sides came in any order, and sums need a fixed one.
+FN void sort_sides(int tree) {
+    int sorted = NONE;
+    for (int side = FIRST_SIDE(tree); side != NONE;) {
+        int unsorted = NEXT_SIDE(side), before = NONE, after = sorted;
+        for (; after != NONE && after < side; after = NEXT_SIDE(after)) before = after;
+        NEXT_SIDE(side) = after;
+        if (before == NONE) {
+            sorted = side;
+        } else {
+            NEXT_SIDE(before) = side;
+        }
+        side = unsorted;
+    }
+    FIRST_SIDE(tree) = sorted;
+}
+
+// Leaves the rows' speeds, J v, in place of their biases.
+FN void describe_contact(int c, int contacts, int cached) {
+    Pair pair = CONTACT(c).pair;
+    Body a = MODEL.bodies.at[BOUND(pair.a).body], b = MODEL.bodies.at[BOUND(pair.b).body];
+    mat3 frame = frame_around(CONTACT(c).normal);
+    Spatial velocity = relative_velocity(pair, CONTACT(c).position);
+    int count =
+        can_push(CONTACT(c).violation, dot(velocity.linear, frame[0])) ? MODEL.materials.at[pair.material].rows : 0;
+    int common_links = count_common_links(a, b);
+
+    // Field by field, because other lanes are reading this contact's position and key.
+    CONTACT(c).inverse_weight = a.inverse_weight + b.inverse_weight;
+    CONTACT(c).first_link_a = a.first_link;
+    CONTACT(c).link_count_a = a.link_count;
+    CONTACT(c).first_link_b = b.first_link;
+    CONTACT(c).link_count_b = b.link_count;
+    CONTACT(c).common_links = common_links;
+    CONTACT(c).rows = count;
+
+    Spatial inherited = inherited_wrench(c, contacts, cached);
+    ContactRows rows = {inherited.linear * frame,
+                        a.link_count + b.link_count - common_links,
+                        force_rows(count) * (velocity.linear * frame),
+                        0.0f,
+                        vec4(0.0f, 0.0f, 0.0f, 0.0f),
+                        friction_of(pair),
+                        0,
+                        inherited.angular * frame,
+                        0,
+                        torque_rows(count) * (velocity.angular * frame),
+                        0};
+    ROWS(c) = rows;
+
+    if (!trees_list_contacts()) return;
+    list_side(a.tree, 2 * c);
+    if (b.tree != a.tree) list_side(b.tree, 2 * c + 1);
+}
+
+FN void describe_contacts(int contacts, int cached) {
+    if (trees_list_contacts()) {
+        FOR_EACH(t, 0, MODEL.tree_count) FIRST_SIDE(t) = NONE;
+        end_stage();
+    }
+    FOR_EACH(c, 0, contacts) describe_contact(c, contacts, cached);
+    end_stage();
+    if (trees_list_contacts()) {
+        FOR_EACH(t, 0, MODEL.tree_count) sort_sides(t);
+        end_stage();
+    }
 }

@@ -13,54 +13,57 @@
 #define WHITENED_LOAD(k) ARENA(args.arena.whitened_loads + (k))
 #define WHITENED_TOTAL(k) ARENA(args.arena.whitened_total + (k))
 
-// Sets up every row. Returns whether there are any joint rows.
-FN bool split_mass(int contacts) {
+// Sets up every row. Returns whether there may be any rows of coordinates.
+FN bool split_mass(int contacts, bool constrained) {
     bool found = false;
-    FOR_EACH(k, 0, MODEL.nv) found = weigh_joint_rows(k) || found;
+    FOR_EACH(i, 0, coordinate_count()) found = weigh_coordinate_rows(i, constrained) || found;
     FOR_EACH(c, 0, contacts) weigh_contact_rows(c);
-    bool joint_rows = team_any(found);
-    team_sync();
+    bool coordinate_rows = end_with_hint(found);
 
-    FOR_EACH(k, 0, MODEL.nv) {
-        WHITENED_TOTAL(k) = column_product(k, true) + (joint_rows ? whiten(k, args.arena.joint_loads, true) : 0.0f);
-    }
-    team_sync();
+    FOR_EACH(k, 0, MODEL.nv)
+        WHITENED_TOTAL(k) = column_product(k, true) + (coordinate_rows ? whiten_loads(k, true) : 0.0f);
+    end_stage();
 
-    FOR_EACH(k, 0, MODEL.nv) set_up_joint_rows(k);
+    FOR_EACH(i, 0, coordinate_count()) set_up_coordinate_rows(i);
     FOR_EACH(c, 0, contacts) set_up_contact_rows(c);
-    team_sync();
-    return joint_rows;
+    end_stage();
+    return coordinate_rows;
 }
 
-FN void sum_trial_forces(bool joint_loads_changed) {
+FN void sum_trial_forces(bool loads_changed) {
     FOR_EACH(k, 0, MODEL.nv) {
-        if (joint_loads_changed) WHITENED_LOAD(k) = whiten(k, args.arena.joint_loads, false);
+        if (loads_changed) WHITENED_LOAD(k) = whiten_loads(k, false);
         WHITENED_TOTAL(k) = WHITENED_LOAD(k) + column_product(k, false);
     }
-    team_sync();
+    end_stage();
 }
 
-// Leaves the joint accelerations in ACCELERATION.
-FN void solve_constraints(int contacts, int cached) {
-    FOR_EACH(c, 0, contacts) describe_contact(c, contacts, cached);
-    team_sync();
+// Leaves the joint accelerations in ACCELERATION. Unless `constrained`, there are no rows.
+FN void solve_constraints(int contacts, int cached, bool constrained) {
+    describe_contacts(contacts, cached);
+    if (MODEL.lever_count > 0) whiten_levers();
     whiten_contacts(contacts);
-    bool joint_rows = split_mass(contacts);
 
-    int sweeps = joint_rows || contacts > 0 ? MODEL.sweeps : 0;
+    bool coordinate_rows = false;
+    int sweeps = 0;
+    if (args.solver.comfree != 0) {
+        apply_comfree_forces(contacts, constrained);
+    } else {
+        coordinate_rows = split_mass(contacts, constrained);
+        if (coordinate_rows || contacts > 0) sweeps = args.solver.sweeps;
+    }
+
     for (int n = 0;; ++n) {
-        sum_trial_forces(joint_rows || n == 0);
+        sum_trial_forces(coordinate_rows || n == 0);
         if (n == sweeps) break;
 
         // After the last sweep, the trial forces are the forces themselves.
         float momentum = n + 1 < sweeps ? float(n + 1) / float(n + 4) : 0.0f;
-        if (joint_rows) {
-            FOR_EACH(k, 0, MODEL.nv) sweep_joint_rows(k, momentum);
-        }
+        FOR_EACH(i, 0, coordinate_rows ? coordinate_count() : 0) sweep_coordinate_rows(i, momentum);
         FOR_EACH(c, 0, contacts) sweep_contact_rows(c, momentum);
-        team_sync();
+        end_stage();
     }
 
     FOR_EACH(k, 0, MODEL.nv) ACCELERATION(k) = unwhiten(k, args.arena.whitened_total, false);
-    team_sync();
+    end_stage();
 }

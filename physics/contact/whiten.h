@@ -3,7 +3,7 @@
 // A row is non-zero only on the dofs that move its two bodies. Y is stored twice, by row and by
 // column, so that both Y z and Y' y are sums that gather in a fixed order.
 
-#define COEFFICIENT(array, i) args.worlds.array.at[team() * args.worlds.max_contacts * args.worlds.max_width + (i)]
+#define COEFFICIENT(array, i) STORED(array, args.worlds.max_contacts* args.worlds.max_width, i)
 
 FN int row_start(int c) { return c * args.worlds.max_width; }
 FN int column_start(int k) { return int(ARENA(args.arena.columns + k)); }
@@ -20,20 +20,23 @@ FN bool moves_contact(int k, int depth, int c) {
 
 // Lists each dof's contacts, noting the dof in place of the value. Returns the number of coefficients.
 FN int lay_out_columns(int contacts) {
-    int total = 0;
-    FOR_ROUNDS(k, MODEL.nv + 1) {
+    int list = open_list();
+    FOR_EACH_IN_ORDER(k, MODEL.nv + 1) {
         int depth = k < MODEL.nv ? MODEL.dofs.at[k].link_count - 1 : 0;
+        int first = k < MODEL.nv ? first_side(MODEL.dofs.at[k].tree, contacts) : NONE;
         int count = 0;
-        for (int c = 0; c < contacts; ++c) count += int(moves_contact(k, depth, c));
-        int place = team_append(count, total);
-        if (k <= MODEL.nv) ARENA(args.arena.columns + k) = float(place);
-        for (int c = 0, end = place + count; place < end; ++c) {
-            Coefficient pending = {vec3(float(k)), c};
-            if (moves_contact(k, depth, c)) COEFFICIENT(force_by_column, place++) = pending;
+        for (int side = first; side != NONE; side = next_side(side, contacts))
+            count += int(moves_contact(k, depth, side / 2));
+
+        int place = append(count, list);
+        if (k > MODEL.nv || place > args.worlds.max_contacts * args.worlds.max_width) continue;
+        ARENA(args.arena.columns + k) = float(place);
+        for (int side = first, end = place + count; place < end; side = next_side(side, contacts)) {
+            Coefficient pending = {vec3(float(k)), side / 2};
+            if (moves_contact(k, depth, side / 2)) COEFFICIENT(force_by_column, place++) = pending;
         }
     }
-    team_sync();
-    return total;
+    return close_list(list);
 }
 
 // Adds the motion that the whitened coordinate k gives the end of a chain, through the links from `from` on.
@@ -69,7 +72,7 @@ FN void whiten_coefficient(int place) {
 
     mat3 frame = frame_around(contact.normal);
     int in_row = row_start(c) + (on_b ? depth : contact.link_count_b + depth - contact.common_links);
-    vec3 force = force_rows(contact.rows) * ((is_ball_limit(contact) ? motion.angular : motion.linear) * frame);
+    vec3 force = force_rows(contact.rows) * (motion.linear * frame);
     Coefficient by_column = {force, c}, by_row = {force, k};
     COEFFICIENT(force_by_column, place) = by_column;
     COEFFICIENT(force_by_row, in_row) = by_row;
@@ -84,7 +87,7 @@ FN void whiten_coefficient(int place) {
 FN void whiten_contacts(int contacts) {
     int coefficients = lay_out_columns(contacts);
     FOR_EACH(place, 0, coefficients) whiten_coefficient(place);
-    team_sync();
+    end_stage();
 }
 
 FN vec3 trial_force(int c) { return load3(args.arena.trial_forces + 3 * c); }

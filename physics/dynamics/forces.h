@@ -1,42 +1,4 @@
-// The smooth force on each dof: actuators, springs and dampers, less the bias force.
-
-FN vec3 gear3(int actuator, int first) {
-    return vec3(MODEL.actuators.at[actuator].gear[first], MODEL.actuators.at[actuator].gear[first + 1],
-                MODEL.actuators.at[actuator].gear[first + 2]);
-}
-
-// (1, length, velocity). As in MuJoCo, a free joint has no length.
-FN vec3 transmission_state(int actuator, Joint joint) {
-    if (joint.kind > JOINT_BALL) {
-        float gear = MODEL.actuators.at[actuator].gear[0];
-        return vec3(1.0f, gear * QPOS(joint.qpos), gear * QVEL(joint.dof));
-    }
-    int qvel = args.arena.qvel + joint.dof;
-    vec3 gear = gear3(actuator, 0);
-    float speed = dot(gear, load3(qvel));
-    if (joint.kind == JOINT_FREE) return vec3(1.0f, 0.0f, speed + dot(gear3(actuator, 3), load3(qvel + 3)));
-    return vec3(1.0f, dot(gear, rotation_vector(load_quaternion(args.arena.qpos + joint.qpos))), speed);
-}
-
-struct Actuation {
-    float force;
-    float damping;  // minus its derivative with respect to the dof's speed
-};
-
-FN Actuation actuate(Joint joint, int component) {
-    Actuation total = {0.0f, 0.0f};
-    for (int a = joint.first_actuator; a < joint.first_actuator + joint.actuator_count; ++a) {
-        Actuator actuator = MODEL.actuators.at[a];
-        float gear = MODEL.actuators.at[a].gear[component];
-        vec3 law =
-            clamp(CTRL(actuator.control), actuator.min_control, actuator.max_control) * actuator.gain + actuator.bias;
-        float force = dot(law, transmission_state(a, joint));
-        total.force += gear * clamp(force, actuator.min_force, actuator.max_force);
-        if (force > actuator.min_force && force < actuator.max_force) total.damping -= gear * gear * law.z;
-    }
-    total.force = clamp(total.force, joint.min_force, joint.max_force);
-    return total;
-}
+// The smooth force on each dof: actuators, springs, dampers and applied forces, less the bias force.
 
 // How far one dof of a joint is from where its spring is slack.
 FN float spring_stretch(Joint joint, int component) {
@@ -61,7 +23,7 @@ FN vec3 spin_correction(int body, int first_dof) {
     if (h * h * squared(spin) < FAST_SPIN * FAST_SPIN) return vec3(0.0f);
 
     // Moments are scaled to about one, so that a small body's determinant does not underflow.
-    Inertial inertial = MODEL.inertials.at[body];
+    Inertial inertial = INERTIAL(body);
     float scale = inertial.moments.x + inertial.moments.y + inertial.moments.z;
     vec3 moments = inertial.moments / scale;
     vec3 w = unrotate(inertial.quat, spin);
@@ -75,25 +37,62 @@ FN vec3 spin_correction(int body, int first_dof) {
     return scale * rotate(inertial.quat, gyroscopic - moments * solved);
 }
 
-// Also leaves what factor_inertia needs of each dof.
-FN void apply_smooth_forces() {
-    FOR_EACH(k, 0, MODEL.nv) {
-        Dof dof = MODEL.dofs.at[k];
-        Joint joint = MODEL.joints.at[dof.joint];
-        int component = k - joint.dof;
-        Subtree subtree = load_subtree(dof.body);
-        Spatial motion = dof_motion(k);
-        Actuation actuation = actuate(joint, component);
-
-        float force = actuation.force - dof.damping * QVEL(k) - power_of(motion, subtree.bias_force);
-        if (joint.stiffness != 0.0f) force -= joint.stiffness * spring_stretch(joint, component);
-        int free_dof = MODEL.trees.at[dof.tree].free_dof;
-        if (free_dof != NONE && k >= free_dof) force += spin_correction(dof.body, free_dof)[k - free_dof];
-
-        ARENA(args.arena.smooth_forces + k) = force;
-        ARENA(args.arena.added_inertia + k) =
-            dof.armature + dof.implicit_damping + MODEL.implicit_timestep * actuation.damping;
-        store_spatial(args.arena.momenta, k, momentum_of(subtree, motion));
+FN float gravity_compensation(int body, Spatial motion, vec3 origin) {
+    float force = 0.0f;
+    for (int b = body; b < MODEL.bodies.at[body].end; ++b) {
+        vec3 lift = -MODEL.bodies.at[b].compensation * INERTIAL(b).mass * GRAVITY;
+        force += dot(lift, shifted(motion, inertial_pose(b).pos - origin).linear);
     }
-    team_sync();
+    return force;
+}
+
+FN void load_levers() {
+    FOR_EACH(l, 0, MODEL.lever_count) {
+        Lever lever = MODEL.levers.at[l];
+        Actuation actuation = actuation_of(MODEL.nv + l);
+        float stretch = LEVER_LENGTH(l) - clamp(LEVER_LENGTH(l), lever.slack_low, lever.slack_high);
+        ACTUATION(MODEL.nv + l) = actuation.force;
+        LEVER_FORCE(l) = -lever.stiffness * stretch - lever.damping * LEVER_SPEED(l);
+        LEVER_DAMPING(l) = MODEL.implicit_timestep * (lever.damping + actuation.damping);
+    }
+    end_stage();
+}
+
+// Also leaves what factor_inertia needs of the dof.
+FN void load_dof(int k, bool explicit_step) {
+    Dof dof = MODEL.dofs.at[k];
+    Joint joint = MODEL.joints.at[dof.joint];
+    Subtree subtree = load_subtree(dof.body);
+    Spatial motion = dof_motion(k);
+    Actuation actuation = actuation_of(k);
+
+    float force = -DAMPING(k) * QVEL(k) - power_of(motion, subtree.bias_force);
+    if (joint.stiffness != 0.0f) force -= joint.stiffness * spring_stretch(joint, k - joint.dof);
+    if (args.pushed != 0) force += STORED(qfrc_applied, MODEL.nv, k);
+    for (int i = 0; i < dof.arm_count; ++i) {
+        ArmOfDof own = MODEL.arms_by_dof.at[dof.first_arm + i];
+        force += ARM(own.arm) * LEVER_FORCE(own.lever);
+        actuation.force += ARM(own.arm) * ACTUATION(MODEL.nv + own.lever);
+    }
+    if (MODEL.has_compensation != 0) {
+        float lift = gravity_compensation(dof.body, motion, tree_origin(dof.tree));
+        actuation.force += joint.compensates != 0 ? lift : 0.0f;
+        force += joint.compensates != 0 ? 0.0f : lift;
+    }
+    int free_dof = MODEL.trees.at[dof.tree].free_dof;
+    if (!explicit_step && free_dof != NONE && k >= free_dof) force += spin_correction(dof.body, free_dof)[k - free_dof];
+
+    float driven = clamp(actuation.force, MODEL.coordinates.at[k].min_force, MODEL.coordinates.at[k].max_force);
+    ACTUATION(k) = driven;
+    SMOOTH_FORCE(k) = force + driven;
+    ARENA(args.arena.dampings + k) = MODEL.damping_timestep * DAMPING(k) + MODEL.implicit_timestep * actuation.damping;
+    store_spatial(args.arena.momenta, k, momentum_of(subtree, motion));
+}
+
+FN void apply_smooth_forces(int contacts, bool explicit_step) {
+    if (MODEL.nu > 0) actuate(contacts);
+    if (MODEL.lever_count > 0) load_levers();
+    sum_subtrees(contacts);
+    FOR_EACH(k, 0, MODEL.nv) load_dof(k, explicit_step);
+    end_stage();
 }

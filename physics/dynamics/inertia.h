@@ -1,4 +1,4 @@
-// Factors the inertia, implicit damping included, and inverts the factor.
+// Factors the inertia, with or without implicit damping, and inverts the factor.
 //
 //     M = L' D L = G G',   G = L' sqrt(D)        (Featherstone 2005)
 //
@@ -12,18 +12,35 @@ CONST float SMALLEST_PIVOT = 1e-15f;
 #define INVERSE_ROOT(k) ARENA(args.arena.inverse_roots + (k))
 #define WHITENER(entry) ARENA(args.arena.whitener + (entry))
 
+// The step times the damping that levers and the fluid put between two dofs. Entries that join
+// two branches have no place in the factor, and stay explicit, as in MuJoCo.
+FN float coupled_damping(InertiaEntry entry, Dof dof) {
+    float sum = 0.0f;
+    for (int i = 0; i < dof.arm_count; ++i) {
+        ArmOfDof own = MODEL.arms_by_dof.at[dof.first_arm + i];
+        if (LEVER_DAMPING(own.lever) == 0.0f) continue;
+        int other = own.arm;
+        while (MODEL.arms.at[other].dof != entry.column) --other;
+        sum += LEVER_DAMPING(own.lever) * ARM(own.arm) * ARM(other);
+    }
+    return MODEL.has_fluid != 0 ? sum + fluid_damping(dof, dof_motion(entry.row), dof_motion(entry.column)) : sum;
+}
+
 // H = D L.   H[k][j] = M[k][j] - sum over descendants m of k of H[m][k] H[m][j] / D[m]
-FN void eliminate(InertiaEntry entry) {
+FN void eliminate(InertiaEntry entry, bool damped) {
     int k = entry.row;
     Dof dof = MODEL.dofs.at[k];
     float value = power_of(dof_motion(entry.column), load_spatial(args.arena.momenta, k));
+    if (damped && MODEL.implicit_timestep > 0.0f && MODEL.lever_count + MODEL.has_fluid > 0)
+        value += coupled_damping(entry, dof);
     for (int i = 1; i < dof.end - k; ++i) {
         float inverse_root = INVERSE_ROOT(k + i);
         value -= (inverse_root * FACTOR(dof.column + i)) * (inverse_root * FACTOR(entry.address + i));
     }
     FACTOR(entry.address) = value;
     if (entry.column == k) {
-        INVERSE_ROOT(k) = inversesqrt(max(value + ARENA(args.arena.added_inertia + k), SMALLEST_PIVOT));
+        float added = dof.armature + (damped ? ARENA(args.arena.dampings + k) : 0.0f);
+        INVERSE_ROOT(k) = inversesqrt(max(value + added, SMALLEST_PIVOT));
     }
 }
 
@@ -43,13 +60,15 @@ FN void invert_factor(int m) {
     }
 }
 
-FN void factor_inertia() {
+FN void factor_inertia(bool damped) {
     for (int level = 0; level < MODEL.entry_level_count; ++level) {
-        FOR_EACH(i, MODEL.entry_levels.at[level], MODEL.entry_levels.at[level + 1]) eliminate(MODEL.entries.at[i]);
-        team_sync();
+        FOR_EACH(i, MODEL.entry_levels.at[level], MODEL.entry_levels.at[level + 1]) {
+            eliminate(MODEL.entries.at[i], damped);
+        }
+        end_stage();
     }
     FOR_EACH(m, 0, MODEL.nv) invert_factor(m);
-    team_sync();
+    end_stage();
 }
 
 FN float whitener(int entry, bool magnitudes_only) { return magnitudes_only ? abs(WHITENER(entry)) : WHITENER(entry); }

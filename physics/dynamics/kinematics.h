@@ -29,9 +29,10 @@ FN Pose apply_joint(Joint joint, Pose pose) {
 }
 
 FN Pose mocap_pose(int mocap) {
-    float given[7];
-    UNROLL for (int i = 0; i < 7; ++i) given[i] = args.worlds.mocap.at[7 * (team() * MODEL.nmocap + mocap) + i];
-    return make_pose(vec3(given[0], given[1], given[2]), unit_quaternion(vec4(given[4], given[5], given[6], given[3])));
+    float p[3], q[4];
+    UNROLL for (int i = 0; i < 3; ++i) p[i] = STORED(mocap_pos, 3 * MODEL.nmocap, 3 * mocap + i);
+    UNROLL for (int i = 0; i < 4; ++i) q[i] = STORED(mocap_quat, 4 * MODEL.nmocap, 4 * mocap + i);
+    return make_pose(vec3(p[0], p[1], p[2]), unit_quaternion(vec4(q[1], q[2], q[3], q[0])));
 }
 
 // The joints' trigonometry needs no parent, so all bodies do it at once.
@@ -42,7 +43,7 @@ FN void place_bodies_in_parents() {
         for (int j = 0; j < body.joint_count; ++j) pose = apply_joint(MODEL.joints.at[body.first_joint + j], pose);
         store_pose(args.arena.poses, b, pose);
     }
-    team_sync();
+    end_stage();
 }
 
 FN void place_bodies_in_world() {
@@ -51,7 +52,7 @@ FN void place_bodies_in_world() {
             Branch branch = MODEL.branches.at[i];
             store_pose(args.arena.poses, branch.body, compose(body_pose(branch.parent), body_pose(branch.body)));
         }
-        team_sync();
+        end_stage();
     }
 }
 
@@ -59,9 +60,9 @@ FN void place_bodies_in_world() {
 FN void place_tree_origins() {
     FOR_EACH(t, 0, MODEL.tree_count) {
         int root = MODEL.trees.at[t].root;
-        store4(args.arena.origins + 4 * t, vec4(transform(body_pose(root), MODEL.inertials.at[root].pos), 0.0f));
+        store4(args.arena.origins + 4 * t, vec4(transform(body_pose(root), INERTIAL(root).pos), 0.0f));
     }
-    team_sync();
+    end_stage();
 }
 
 FN void find_dof_motions() {
@@ -74,11 +75,11 @@ FN void find_dof_motions() {
         store_spatial(args.arena.motions, k,
                       dof.slides != 0 ? spatial(vec3(0.0f), axis) : spatial(axis, cross(arm, axis)));
     }
-    if (lane() == 0) {
-        store_spatial(args.arena.velocities, 0, no_motion());
-        store_spatial(args.arena.bias_accelerations, 0, spatial(vec3(0.0f), -MODEL.gravity));
+    FOR_EACH(ground, 0, 1) {
+        store_spatial(args.arena.velocities, ground, no_motion());
+        store_spatial(args.arena.bias_accelerations, ground, spatial(vec3(0.0f), -GRAVITY));
     }
-    team_sync();
+    end_stage();
 }
 
 // Across a joint that adds the velocity s:  a += v x s,  v += s.
@@ -102,7 +103,7 @@ FN void propagate_velocities() {
         FOR_EACH(i, MODEL.branch_levels.at[level], MODEL.branch_levels.at[level + 1]) {
             propagate_velocity(MODEL.branches.at[i]);
         }
-        team_sync();
+        end_stage();
     }
 }
 

@@ -33,18 +33,15 @@ FN Spatial momentum_of(Subtree s, Spatial motion) {
     return spatial(spin + cross(s.first_moment, motion.linear), s.mass * motion.linear - cross(s.first_moment, w));
 }
 
-FN vec3 cross_terms(vec3 v) { return vec3(v.y * v.z, v.z * v.x, v.x * v.y); }
-
-// I = R diag(moments) R' + m (|c|^2 - c c'),  f = I a + v x* I v
-FN Subtree lone_body(int b) {
-    Inertial inertial = MODEL.inertials.at[b];
-    Pose frame = compose(body_pose(b), make_pose(inertial.pos, inertial.quat));
+// I = R diag(moments) R' + m (|c|^2 - c c'),  f = I a + v x* I v - outside wrench
+FN Subtree lone_body(int b, int contacts) {
+    Inertial inertial = INERTIAL(b);
+    Pose frame = inertial_pose(b);
     mat3 axes = rotation_matrix(frame.quat);
     vec3 c = frame.pos - tree_origin(inertial.tree);
-    vec3 cc = c * c;
 
-    Subtree s = {inertial.mass, inertial.mass * c, inertial.mass * vec3(cc.y + cc.z, cc.z + cc.x, cc.x + cc.y),
-                 -inertial.mass * cross_terms(c), no_motion()};
+    Subtree s = {inertial.mass, inertial.mass * c, inertial.mass * other_sums(c * c), -inertial.mass * cross_terms(c),
+                 no_motion()};
     UNROLL for (int i = 0; i < 3; ++i) {
         s.diagonal += inertial.moments[i] * (axes[i] * axes[i]);
         s.products += inertial.moments[i] * cross_terms(axes[i]);
@@ -53,12 +50,14 @@ FN Subtree lone_body(int b) {
     Spatial velocity = load_spatial(args.arena.velocities, b);
     s.bias_force = add(momentum_of(s, load_spatial(args.arena.bias_accelerations, b)),
                        cross_force(velocity, momentum_of(s, velocity)));
+    if (has_outside_wrenches())
+        s.bias_force = add_scaled(s.bias_force, -1.0f, carried(outside_wrench(b, frame, contacts), c));
     return s;
 }
 
-FN void sum_subtrees() {
-    FOR_EACH(b, 1, MODEL.body_count) store_subtree(b, lone_body(b));
-    team_sync();
+FN void sum_subtrees(int contacts) {
+    FOR_EACH(b, 1, MODEL.body_count) store_subtree(b, lone_body(b, contacts));
+    end_stage();
 
     // Each item carries four of the floats from a tree's leaves to its root.
     const int parts = SUBTREE_FLOATS / 4;
@@ -70,5 +69,5 @@ FN void sum_subtrees() {
             store4(above, load4(above) + load4(part + SUBTREE_FLOATS * b));
         }
     }
-    team_sync();
+    end_stage();
 }

@@ -1,4 +1,4 @@
-// The kinematic trees: bodies, joints, dofs and actuators, and the schedules in which kernels walk them.
+// The kinematic trees: bodies, joints and dofs, and the schedules in which kernels walk them.
 #include <algorithm>
 
 #include "physics/import/parts.h"
@@ -11,14 +11,6 @@ using namespace kernel;
 static_assert(JOINT_FREE == mjJNT_FREE && JOINT_BALL == mjJNT_BALL && JOINT_SLIDE == mjJNT_SLIDE &&
               JOINT_HINGE == mjJNT_HINGE);
 
-struct Range {
-    float low = -UNBOUNDED, high = UNBOUNDED;
-};
-
-Range range_of(bool limited, const Array& ranges, int row) {
-    return limited ? Range{ranges.real(row, 0), ranges.real(row, 1)} : Range{};
-}
-
 /// Joins the levels into one list. Returns where each starts, and where the last ends.
 template <class T>
 std::vector<int> flatten(const std::vector<std::vector<T>>& levels, std::vector<T>& list) {
@@ -30,77 +22,35 @@ std::vector<int> flatten(const std::vector<std::vector<T>>& levels, std::vector<
     return starts;
 }
 
-Actuator import_actuator(const ModelArrays& m, int a) {
-    const bool clamps = m["actuator_ctrllimited"].flag(a) && !is_disabled(m, mjDSBL_CLAMPCTRL);
-    const Range control = range_of(clamps, m["actuator_ctrlrange"], a);
-    const Range force = range_of(m["actuator_forcelimited"].flag(a), m["actuator_forcerange"], a);
-    const vec3 gain = m["actuator_gainprm"].vector(a);
-    Actuator actuator{
-        .gain = m["actuator_gaintype"].integer(a) == mjGAIN_AFFINE ? gain : vec3(gain.x, 0, 0),
-        .control = a,
-        .bias = m["actuator_biastype"].integer(a) == mjBIAS_AFFINE ? m["actuator_biasprm"].vector(a) : vec3(0.0f),
-        .min_control = control.low,
-        .max_control = control.high,
-        .min_force = force.low,
-        .max_force = force.high};
-    std::ranges::copy(m["actuator_gear"].reals(a), actuator.gear);
-    return actuator;
-}
-
 void import_joints(const ModelArrays& m, Model& model) {
-    std::vector<std::vector<int>> driven_by(m.count("njnt"));
-    for (int a = 0; a < m.count("nu") && !is_disabled(m, mjDSBL_ACTUATION); ++a) {
-        driven_by.at(m["actuator_trnid"].integer(a)).push_back(a);
-    }
-
     for (int j = 0; j < m.count("njnt"); ++j) {
         const int kind = m["jnt_type"].integer(j);
         const int qpos = m["jnt_qposadr"].integer(j);
-        const int dof = m["jnt_dofadr"].integer(j);
-        const bool limited = m["jnt_limited"].flag(j) && !is_disabled(m, mjDSBL_LIMIT | mjDSBL_CONSTRAINT);
-        const bool force_limited = m["jnt_actfrclimited"].flag(j) && !driven_by[j].empty();
-        const Range limits = range_of(limited, m["jnt_range"], j);
-        const Range force = range_of(force_limited, m["jnt_actfrcrange"], j);
-        const float margin = m["jnt_margin"].real(j);
         model.joints.push_back({.anchor = kind == JOINT_FREE ? vec3(0.0f) : m["jnt_pos"].vector(j),
                                 .kind = kind,
                                 .axis = m["jnt_axis"].vector(j),
                                 .reference = m["qpos0"].real(qpos),
                                 .qpos = qpos,
-                                .dof = dof,
-                                .first_actuator = int(model.actuators.size()),
-                                .actuator_count = int(driven_by[j].size()),
+                                .dof = m["jnt_dofadr"].integer(j),
                                 .stiffness = is_disabled(m, mjDSBL_SPRING) ? 0 : m["jnt_stiffness"].real(j),
-                                .min_force = force.low,
-                                .max_force = force.high,
-                                .inverse_weight = m["dof_invweight0"].real(dof),
-                                .low = limits.low + margin,
-                                .high = limits.high - margin,
-                                .limit = softness_of(row_of<mjNREF>(m["jnt_solref"], j),
-                                                     row_of<mjNIMP>(m["jnt_solimp"], j), model.timestep)});
-        if (limited && kind == JOINT_BALL) model.limited_balls.push_back(j);
-        for (const int a : driven_by[j]) model.actuators.push_back(import_actuator(m, a));
+                                .compensates = m["jnt_actgravcomp"].integer(j)});
     }
     model.qpos_spring.assign(m["qpos_spring"].values.begin(), m["qpos_spring"].values.end());
 }
 
 void import_dofs(const ModelArrays& m, Model& model) {
-    const bool implicit = model.integrator == Integrator::implicit_fast || !is_disabled(m, mjDSBL_EULERDAMP);
-    const bool rubs = !is_disabled(m, mjDSBL_FRICTIONLOSS | mjDSBL_CONSTRAINT);
     for (int k = 0; k < m.count("nv"); ++k) {
         const int j = m["dof_jntid"].integer(k);
         const Joint& joint = model.joints.at(j);
-        const float damping = is_disabled(m, mjDSBL_DAMPER) ? 0 : m["dof_damping"].real(k);
         model.dofs.push_back(
             {.end = k + 1,
              .body = m["dof_bodyid"].integer(k),
              .tree = m["dof_treeid"].integer(k),
              .joint = j,
              .slides = int(joint.kind == JOINT_SLIDE || (joint.kind == JOINT_FREE && k < joint.dof + 3)),
-             .armature = m["dof_armature"].real(k),
-             .damping = damping,
-             .implicit_damping = implicit ? float(model.timestep) * damping : 0,
-             .friction_loss = rubs ? m["dof_frictionloss"].real(k) : 0});
+             .qpos = joint.qpos,
+             .armature = m["dof_armature"].real(k)});
+        model.dampings.push_back(is_disabled(m, mjDSBL_DAMPER) ? 0 : m["dof_damping"].real(k));
     }
 }
 
@@ -142,7 +92,9 @@ void import_bodies(const ModelArrays& m, Model& model) {
                   .joint_count = m["body_jntnum"].integer(b),
                   .mocap = m["body_mocapid"].integer(b),
                   .tree = m["body_treeid"].integer(b),
-                  .inverse_weight = m["body_invweight0"].real(b)};
+                  .inverse_weight = m["body_invweight0"].real(b),
+                  .end = b + 1,
+                  .compensation = has_passive_forces(m) ? m["body_gravcomp"].real(b) : 0};
         if (const int own = m["body_dofnum"].integer(b); own > 0) {
             const Dof& last = model.dofs.at(m["body_dofadr"].integer(b) + own - 1);
             std::tie(body.first_link, body.link_count) = std::pair(last.first_link, last.link_count);
@@ -153,6 +105,38 @@ void import_bodies(const ModelArrays& m, Model& model) {
         model.bodies.push_back(body);
         model.inertials.push_back({m["body_iquat"].quaternion(b), m["body_ipos"].vector(b), m["body_mass"].real(b),
                                    m["body_inertia"].vector(b), body.tree});
+    }
+    for (int b = size_of(model.bodies) - 1; b > 0; --b) {
+        Body& parent = model.bodies[model.bodies[b].parent];
+        parent.end = std::max(parent.end, model.bodies[b].end);
+    }
+}
+
+vec3 radii_of(int type, vec3 size) {
+    switch (type) {
+        case mjGEOM_SPHERE: return vec3(size.x);
+        case mjGEOM_CAPSULE: return {size.x, size.x, size.x + size.y};
+        case mjGEOM_CYLINDER: return {size.x, size.x, size.y};
+        default: return size;
+    }
+}
+
+/// geom_fluid holds a switch, five coefficients, and the added mass and moments.
+void import_foils(const ModelArrays& m, Model& model) {
+    const Array& fluid = m["geom_fluid"];
+    for (int g = 0; g < m.count("ngeom"); ++g) {
+        if (!fluid.flag(g)) continue;
+        Body& body = model.bodies.at(m["geom_bodyid"].integer(g));
+        if (body.foil_count++ == 0) body.first_foil = size_of(model.foils);
+        model.foils.push_back({.frame = frame_of(m, mjOBJ_GEOM, g),
+                               .radii = radii_of(m["geom_type"].integer(g), m["geom_size"].vector(g)),
+                               .blunt_drag = fluid.real(g, 1),
+                               .added_mass = fluid.vector(g, 6),
+                               .slender_drag = fluid.real(g, 2),
+                               .added_moments = fluid.vector(g, 9),
+                               .angular_drag = fluid.real(g, 3),
+                               .kutta_lift = fluid.real(g, 4),
+                               .magnus_lift = fluid.real(g, 5)});
     }
 }
 
@@ -190,11 +174,25 @@ void schedule_branches(Model& model) {
 
 }  // namespace
 
+Frame frame_of(const ModelArrays& m, int object_type, int id) {
+    const auto attached = [&](const std::string& kind) {
+        return Frame{m[kind + "_quat"].quaternion(id), m[kind + "_pos"].vector(id), m[kind + "_bodyid"].integer(id)};
+    };
+    switch (object_type) {
+        case mjOBJ_BODY: return {m["body_iquat"].quaternion(id), m["body_ipos"].vector(id), id};
+        case mjOBJ_GEOM: return attached("geom");
+        case mjOBJ_SITE: return attached("site");
+        case mjOBJ_CAMERA: return attached("cam");
+        default: return {{0, 0, 0, 1}, vec3(0.0f), id};
+    }
+}
+
 void import_articulation(const ModelArrays& m, Model& model) {
     import_joints(m, model);
     import_dofs(m, model);
     link_dofs(m["dof_parentid"], model);
     import_bodies(m, model);
+    import_foils(m, model);
     import_trees(model);
     schedule_branches(model);
 }

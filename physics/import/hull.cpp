@@ -49,7 +49,12 @@ public:
         const int cells_per_side = std::clamp(int(std::sqrt(double(points_.size()))), 2, max_cells_per_side);
         const int first_cell = int(model_.hull_cells.size());
         add_cells(cells_per_side);
-        return {to_vec3(size_), 0, SHAPE_HULL, first_cell, cells_per_side, float(radius_)};
+        return {.size = to_vec3(size_),
+                .kind = SHAPE_HULL,
+                .first_cell = first_cell,
+                .columns = cells_per_side,
+                .rows = cells_per_side,
+                .scale = float(radius_)};
     }
 
 private:

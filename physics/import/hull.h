@@ -1,14 +1,12 @@
 // Prepares a convex hull for collision: edges to climb, a map of where to start, and flat faces.
 #pragma once
 
-#include <Eigen/Core>
 #include <array>
 
+#include "physics/eigen.h"
 #include "physics/model.h"
 
 namespace trine::physics {
-
-inline kernel::vec3 to_vec3(const Eigen::Vector3d& v) { return {float(v.x()), float(v.y()), float(v.z())}; }
 
 struct HullMesh {
     std::vector<Eigen::Vector3d> vertices;

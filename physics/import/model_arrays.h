@@ -22,11 +22,13 @@ struct Array {
     [[nodiscard]] float real(int row = 0, int column = 0) const { return float((*this)(row, column)); }
     [[nodiscard]] int integer(int row = 0, int column = 0) const { return int(std::int64_t((*this)(row, column))); }
     [[nodiscard]] bool flag(int row = 0) const { return (*this)(row) != 0; }
-    [[nodiscard]] kernel::vec3 vector(int row = 0) const { return {real(row, 0), real(row, 1), real(row, 2)}; }
+    [[nodiscard]] kernel::vec3 vector(int row = 0, int first = 0) const {
+        return {real(row, first), real(row, first + 1), real(row, first + 2)};
+    }
 
     /// MuJoCo puts the scalar first, and kernels put it last.
-    [[nodiscard]] kernel::vec4 quaternion(int row) const {
-        return {real(row, 1), real(row, 2), real(row, 3), real(row, 0)};
+    [[nodiscard]] kernel::vec4 quaternion(int row, int first = 0) const {
+        return {vector(row, first + 1), real(row, first)};
     }
 
     [[nodiscard]] std::vector<float> reals(int row) const {

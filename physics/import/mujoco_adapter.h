@@ -12,7 +12,8 @@ namespace adapter {
 
 /// Large arrays that only drawing, or MuJoCo's own collision code, needs.
 inline bool is_skipped(std::string_view name) {
-    for (const char* prefix : {"tex_", "skin_", "oct_", "bvh_", "mesh_face", "mesh_normal", "mesh_tex", "mesh_poly"}) {
+    for (const char* prefix :
+         {"tex_", "skin_", "oct_", "bvh_", "mesh_facenormal", "mesh_facetex", "mesh_normal", "mesh_tex", "mesh_poly"}) {
         if (name.starts_with(prefix)) return true;
     }
     return false;
@@ -60,6 +61,7 @@ inline ModelArrays arrays_of(const mjModel& m) {
     adapter::add_names(model, m, "body", m.name_bodyadr, m.nbody);
     adapter::add_names(model, m, "joint", m.name_jntadr, m.njnt);
     adapter::add_names(model, m, "geom", m.name_geomadr, m.ngeom);
+    adapter::add_names(model, m, "site", m.name_siteadr, m.nsite);
     adapter::add_names(model, m, "mesh", m.name_meshadr, m.nmesh);
     adapter::add_names(model, m, "flex", m.name_flexadr, m.nflex);
     adapter::add_names(model, m, "pair", m.name_pairadr, m.npair);

@@ -68,8 +68,6 @@ const char* word_for(int value, const char* const (&words)[N]) {
 
 // In the order of MuJoCo's enumerations.
 // clang-format off
-constexpr const char* equality_words[] = {"connect", "weld", "joint", "tendon", "flex", "flexvert", "flexstrain"};
-constexpr const char* transmission_words[] = {"joint", "jointinparent", "slider-crank", "tendon", "site", "adhesion", "orientation"};
 constexpr const char* dynamics_words[] = {"none", "integrator", "filter", "filterexact", "muscle", "dcmotor", "pid"};
 constexpr const char* law_words[] = {"fixed", "affine", "muscle", "dcmotor", "orientation", "pid"};
 constexpr const char* sensor_words[] = {
@@ -84,10 +82,7 @@ static_assert(std::size(sensor_words) == mjSENS_USER);
 
 void check_options(const ModelArrays& m, Gaps& gaps) {
     const int enabled = m.count("opt.enableflags");
-    gaps.option(m.count("opt.integrator") == mjINT_RK4, "the RK4 integrator (use Euler or implicitfast)");
     gaps.option(m.count("opt.integrator") == mjINT_IMPLICIT, "the implicit integrator (use implicitfast)");
-    gaps.option(m["opt.density"]() != 0 || m["opt.viscosity"]() != 0, "fluid forces (density, viscosity)");
-    gaps.option(m.count("opt.disableactuator") != 0, "actuatorgroupdisable");
     gaps.option((enabled & mjENBL_OVERRIDE) != 0, "the override flag");
     gaps.option((enabled & mjENBL_SLEEP) != 0, "the sleep flag");
 }
@@ -95,13 +90,10 @@ void check_options(const ModelArrays& m, Gaps& gaps) {
 void check_structure(const ModelArrays& m, Gaps& gaps) {
     gaps.any("flex", "nflex", "flex bodies");
     gaps.any("plugin", "nplugin", "plugins");
-    gaps.any("tendon", "ntendon", "tendons");
-    gaps.any("pair", "npair", "explicit contact pairs");
-    for (int e = 0; e < m.count("neq"); ++e) {
-        gaps.add(fmt::format("{} equality constraints", word_for(m["eq_type"].integer(e), equality_words)),
-                 m.describe("equality", e));
-    }
-    gaps.nonzero("body", "body_gravcomp", "gravity compensation (gravcomp)");
+    gaps.nonzero("tendon", "tendon_armature", "tendon armature");
+    gaps.nonzero("tendon", "tendon_actfrclimited", "a tendon's actuatorfrcrange");
+    gaps.nonzero("tendon", "tendon_stiffnesspoly", "polynomial stiffness");
+    gaps.nonzero("tendon", "tendon_dampingpoly", "polynomial damping");
     gaps.nonzero("joint", "jnt_stiffnesspoly", "polynomial stiffness");
     for (int k = 0; k < m.count("nv"); ++k) {
         if (m["dof_dampingpoly"].any(k)) gaps.add("polynomial damping", m.describe("joint", m["dof_jntid"].integer(k)));
@@ -109,25 +101,16 @@ void check_structure(const ModelArrays& m, Gaps& gaps) {
 }
 
 void check_geoms(const ModelArrays& m, Gaps& gaps) {
-    const auto colliding = [&](int type) {
-        return [&m, type](const Array& types, int g) {
-            return types.integer(g) == type && (m["geom_contype"].flag(g) || m["geom_conaffinity"].flag(g));
-        };
-    };
-    gaps.each("geom", "geom_type", "height fields (hfield)", colliding(mjGEOM_HFIELD));
-    gaps.each("geom", "geom_type", "signed distance fields (sdf)", colliding(mjGEOM_SDF));
+    gaps.each("geom", "geom_type", "signed distance fields (sdf)",
+              [](const Array& types, int g) { return types.integer(g) == mjGEOM_SDF; });
+    gaps.each(
+        "pair", "pair_friction", "friction that differs between the two tangents", [&](const Array& friction, int p) {
+            const int rows = m["pair_dim"].integer(p);
+            return (rows >= 3 && friction(p, 0) != friction(p, 1)) || (rows == 6 && friction(p, 3) != friction(p, 4));
+        });
+    gaps.nonzero("pair", "pair_adhesion", "contact adhesion");
     gaps.nonzero("geom", "geom_surfacevel", "surface velocity (surfacevel)");
     gaps.nonzero("geom", "geom_adhesion", "contact adhesion");
-}
-
-/// The implicit integrator takes a velocity gain on one dof at a time.
-bool couples_dofs(const ModelArrays& m, int a) {
-    if (m.count("opt.integrator") != mjINT_IMPLICITFAST) return false;
-    if (m["actuator_gainprm"](a, 2) == 0 && m["actuator_biasprm"](a, 2) == 0) return false;
-    int geared = 0;
-    const int dofs = dof_count(m["jnt_type"].integer(m["actuator_trnid"].integer(a)));
-    for (int i = 0; i < dofs; ++i) geared += int(m["actuator_gear"](m["actuator_outadr"].integer(a), i) != 0);
-    return geared > 1;
 }
 
 void check_actuators(const ModelArrays& m, Gaps& gaps) {
@@ -138,17 +121,14 @@ void check_actuators(const ModelArrays& m, Gaps& gaps) {
         const int gain = m["actuator_gaintype"].integer(a);
         const int bias = m["actuator_biastype"].integer(a);
 
-        // On a hinge or slide, jointinparent is the same as joint.
-        const bool on_joint =
-            transmission == mjTRN_JOINT || (transmission == mjTRN_JOINTINPARENT &&
-                                            dof_count(m["jnt_type"].integer(m["actuator_trnid"].integer(a))) == 1);
-        if (!on_joint) gaps.add(fmt::format("{} transmissions", word_for(transmission, transmission_words)), element);
-        if (on_joint && couples_dofs(m, a)) gaps.add("a velocity gain geared to several axes of a joint", element);
-        if (dynamics != mjDYN_NONE)
+        if (transmission == mjTRN_SLIDERCRANK) gaps.add("slider-crank transmissions", element);
+        if (transmission > mjTRN_BODY) gaps.add("orientation transmissions", element);
+        if (dynamics > mjDYN_MUSCLE)
             gaps.add(fmt::format("{} activation dynamics", word_for(dynamics, dynamics_words)), element);
-        if (gain > mjGAIN_AFFINE) gaps.add(fmt::format("the {} gain type", word_for(gain, law_words)), element);
-        if (bias > mjBIAS_AFFINE)
+        if (gain > mjGAIN_MUSCLE) gaps.add(fmt::format("the {} gain type", word_for(gain, law_words)), element);
+        if (bias > mjBIAS_MUSCLE)
             gaps.add(fmt::format("the {} bias type", bias == mjBIAS_USER ? "user" : law_words[bias]), element);
+        if (m["actuator_actnum"].integer(a) > 1) gaps.add("several activations (actdim)", element);
     }
     gaps.nonzero("actuator", "actuator_delay", "control delay");
     gaps.nonzero("actuator", "actuator_damping", "actuator damping");
@@ -159,8 +139,17 @@ void check_actuators(const ModelArrays& m, Gaps& gaps) {
 void check_sensors(const ModelArrays& m, Gaps& gaps) {
     for (int s = 0; s < m.count("nsensor"); ++s) {
         const int type = m["sensor_type"].integer(s);
-        if (!sensor_kind(type))
-            gaps.add(fmt::format("{} sensors", word_for(type, sensor_words)), m.describe("sensor", s));
+        const std::string element = m.describe("sensor", s);
+        if (!knows_sensor(type)) gaps.add(fmt::format("{} sensors", word_for(type, sensor_words)), element);
+        if (type == mjSENS_RANGEFINDER &&
+            (m["sensor_objtype"].integer(s) != mjOBJ_SITE || m["sensor_intprm"].integer(s) != 1 << mjRAYDATA_DIST)) {
+            gaps.add("a rangefinder on a camera, or with data other than dist", element);
+        }
+        for (const std::string role : {"sensor_obj", "sensor_ref"}) {
+            const bool camera = m[role + "type"].integer(s) == mjOBJ_CAMERA && m[role + "id"].integer(s) >= 0;
+            if (camera && m["cam_mode"].flag(m[role + "id"].integer(s)))
+                gaps.add("a sensor on a tracking camera", element);
+        }
     }
     gaps.nonzero("sensor", "sensor_delay", "sensor delay");
     gaps.nonzero("sensor", "sensor_interval", "sensor intervals");

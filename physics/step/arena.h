@@ -1,30 +1,32 @@
-// How stages reach one world's state, and how they loop over it.
-//
-// Stages use only ARENA and FOR_EACH, so the same code runs over shared memory, or over device
-// memory when a world is too big for that.
+// How stages reach one world's model and state.
 
 #define MODEL args.model
-#define FOR_EACH FOR_LANES
 
-#ifdef ARENA_IN_DEVICE_MEMORY
-#define ARENA(offset) args.worlds.arena.at[team() * args.arena.size + (offset)]
-FN vec4 load4(int at) { return vec4(ARENA(at), ARENA(at + 1), ARENA(at + 2), ARENA(at + 3)); }
-FN void store4(int at, vec4 v) { UNROLL for (int i = 0; i < 4; ++i) ARENA(at + i) = i < 3 ? vec3(v)[i] : v.w; }
-#else
-#define ARENA(offset) scratch[offset]
-FN vec4 load4(int at) { return scratch_load4(at); }
-FN void store4(int at, vec4 v) { scratch_store4(at, v); }
-#endif
+// Tables that may differ between worlds.
+#define OWN(table, i) MODEL.table.at[world() * MODEL.strides.table + (i)]
+#define GRAVITY OWN(gravity, 0)
+#define INERTIAL(body) OWN(inertials, body)
+#define DAMPING(dof) OWN(dampings, dof)
+#define ACTUATOR(i) OWN(actuators, i)
+#define SHAPE(i) OWN(shapes, i)
+#define SURFACE(shape) OWN(surfaces, shape)
+#define BOUND(i) OWN(bounds, i)
+#define TARGET(i) OWN(targets, i)
 
 #define QPOS(i) ARENA(args.arena.qpos + (i))
 #define QVEL(k) ARENA(args.arena.qvel + (k))
+#define ACT(i) ARENA(args.arena.act + (i))
 #define CTRL(i) ARENA(args.arena.ctrl + (i))
+#define SMOOTH_FORCE(k) ARENA(args.arena.smooth_forces + (k))
+#define ACCELERATION(k) ARENA(args.arena.accelerations + (k))
 
-// Lists whose length varies stay in device memory, where only the part in use costs anything.
-#define CANDIDATE(i) args.worlds.candidates.at[team() * MODEL.pair_count + (i)]
-#define CONTACT(c) args.worlds.contacts.at[team() * args.worlds.max_contacts + (c)]
-#define ROWS(c) args.worlds.rows.at[team() * args.worlds.max_contacts + (c)]
-#define CACHED(c) args.worlds.cache.at[team() * args.worlds.max_contacts + (c)]
+// Element i of this world's part of an array in device memory. Lists whose length varies stay
+// there, where only the part in use costs anything.
+#define STORED(array, size, i) args.worlds.array.at[world() * (size) + (i)]
+#define CANDIDATE(i) STORED(candidates, args.worlds.max_candidates, i)
+#define CONTACT(c) STORED(contacts, args.worlds.max_contacts, c)
+#define ROWS(c) STORED(rows, args.worlds.max_contacts, c)
+#define CACHED(c) STORED(cache, args.worlds.max_contacts, c)
 
 FN vec3 load3(int at) { return vec3(ARENA(at), ARENA(at + 1), ARENA(at + 2)); }
 
@@ -54,10 +56,23 @@ FN void store_spatial(int array, int i, Spatial s) {
 }
 
 FN Pose body_pose(int body) { return load_pose(args.arena.poses, body); }
+FN Pose frame_pose(Frame frame) { return compose(body_pose(frame.body), make_pose(frame.pos, frame.quat)); }
 FN Spatial dof_motion(int dof) { return load_spatial(args.arena.motions, dof); }
 FN vec3 tree_origin(int tree) { return tree == NONE ? vec3(0.0f) : vec3(load4(args.arena.origins + 4 * tree)); }
 
 // A body's angular velocity, and the velocity of its material at `point`.
 FN Spatial velocity_at(int body, vec3 point) {
     return shifted(load_spatial(args.arena.velocities, body), point - tree_origin(MODEL.bodies.at[body].tree));
+}
+
+// The frame of a body's centre of mass and principal axes.
+FN Pose inertial_pose(int body) { return compose(body_pose(body), make_pose(INERTIAL(body).pos, INERTIAL(body).quat)); }
+
+// Adds what the dofs that move a body give it, at the rates in `array`.
+FN Spatial add_chain(Spatial sum, Body body, int array) {
+    for (int i = body.first_link; i < body.first_link + body.link_count; ++i) {
+        int k = MODEL.links.at[i].dof;
+        sum = add_scaled(sum, ARENA(array + k), dof_motion(k));
+    }
+    return sum;
 }

@@ -9,8 +9,8 @@ BEGIN_KERNEL_TYPES
 // Offsets, in floats, into one world's arena. Spatial vectors are about the origin of their tree.
 struct Layout {
     // Kept from step to step.
-    int qpos, qvel, ctrl;
-    int joint_forces;  // [dof, 2]: friction and limit
+    int qpos, qvel, act, ctrl;
+    int row_forces;  // [coordinate, 2]: friction, and limit or equality
 
     // Kept for a step.
     int poses;               // [body]
@@ -18,41 +18,50 @@ struct Layout {
     int motions;             // [dof]: the spatial velocity that unit speed gives
     int velocities;          // [body]
     int bias_accelerations;  // [body]: with no joint acceleration, and the world falling upwards
-    int smooth_forces;       // [dof]: actuator and passive, less bias
+    int levers;              // [lever, 4]: length, speed, force and damping
+    int arms;                // [arm]
+    int actuators;           // [actuator, 2]: force and damping
+    int activation_rates;    // [activation]
+    int actuations;          // [coordinate]
+    int smooth_forces;       // [dof]: actuator, passive and applied, less bias
     int whitener;            // [entry]: G^-1
+    int accelerations;       // [dof]
+    int predicted;           // [dof]: comfree's velocity without constraints
+    int start_qpos, start_qvel, start_act, mean_qvel, mean_qacc, mean_rates, travel;  // for RK4
 
-    // The three groups below share one space. Dynamics:
+    // The three groups below share one space. Collision:
+    int bound_poses;  // [bound]
+    // Dynamics:
     int subtrees;       // [body]: inertia and bias force
+    int drags;          // [body]: the fluid's damping, along its principal axes
     int momenta;        // [dof]: of its subtree, at unit speed
-    int added_inertia;  // [dof]: armature and implicit damping
+    int dampings;       // [dof]: implicit, times the step
     int factor;         // [entry]
     int inverse_roots;  // [dof]: 1 / sqrt(D)
-    // Collision:
-    int bound_poses;  // [bound]
     // Constraints:
-    int joint_rows;      // [dof]
-    int joint_loads;     // [dof]: smooth force plus trial joint forces
-    int whitened_loads;  // [dof]: G^-1 times that
-    int whitened_total;  // [dof]: the same, with the contacts' trial forces
-    int accelerations;   // [dof]
-    int columns;         // [dof + 1]: where each column of Y starts
-    int trial_forces;    // [contact, 3]
-    int trial_torques;   // [contact, 3], if the model has torques
+    int coordinate_rows;  // [coordinate]
+    int loads;            // [coordinate]: trial forces, and a dof's smooth force
+    int whitened_arms;    // [arm]
+    int whitened_loads;   // [dof]: G^-1 times the loads
+    int whitened_total;   // [dof]: the same, with the contacts' trial forces
+    int columns;          // [dof + 1]: where each column of Y starts
+    int trial_forces;     // [contact, 3]
+    int trial_torques;    // [contact, 3], if the model has torques
 
     int size;
 };
 
-// A point contact, or a ball joint at its limit. A's side is pushed against the normal and B's along it.
+// The body of shape a is pushed against the normal, and b's along it.
 struct ALIGNED Contact {
+    Pair pair;
     vec3 position;
-    int pair;  // a ball's is pair_count plus its joint; contacts are in order of this
-    vec3 normal;
     float violation;  // distance less margin
+    vec3 normal;
+    float inverse_weight;
     int first_link_a, link_count_a, first_link_b, link_count_b;
     int common_links;  // at the front of both chains
-    int rows;
-    float inverse_weight;
-    int unused;
+    int rows;          // zero for one that only adhesion feels
+    int unused[2];
 };
 
 // A contact's rows, in its own frame: the normal, then two tangents. Forces along them, then torques about them.
@@ -79,11 +88,17 @@ struct ALIGNED Coefficient {
 // A contact's force at the end of a step, in world axes, from which the next step starts.
 struct ALIGNED CachedContact {
     vec3 position;
-    int pair;
+    int key;
     vec3 force;
     int had_impact;
     vec3 torque;
     int unused;
+};
+
+// For users, all in floats and world axes. Force and torque act on the second geom. Spare ones have geoms of -1.
+struct ContactReport {
+    float first_geom, second_geom, distance;
+    vec3 position, normal, force, torque;
 };
 
 struct WorldStatus {
@@ -91,28 +106,45 @@ struct WorldStatus {
     int overflowed_at;  // the first step that found more contacts than there is room for; or 0
     int most_contacts;  // found in any one step
     int cached_contacts;
+    int started_at;  // the step of its latest reset
 };
 
 DECLARE_PTR(Contact, 16)
 DECLARE_PTR(ContactRows, 16)
 DECLARE_PTR(Coefficient, 16)
 DECLARE_PTR(CachedContact, 16)
+DECLARE_PTR(ContactReport, 4)
 DECLARE_PTR(WorldStatus, 4)
+
+CONST int FEW_TREES = 4;  // up to this many, each dof looks through all contacts for its own
 
 // Every array's first index is the world.
 struct WorldArrays {
     PTR(float) qpos;
     PTR(float) qvel;
+    PTR(float) act;
     PTR(float) ctrl;
-    PTR(float) mocap;  // [mocap body, 7]: position, then quaternion with its scalar first
-    PTR(float) sensordata;
-    PTR(float) joint_forces;
+    PTR(float) mocap_pos;
+    PTR(float) mocap_quat;
+    PTR(float) qfrc_applied;
+    PTR(float) xfrc_applied;  // [body, 6]: force, then torque, at the centre of mass
+    PTR(float) row_forces;
     PTR(CachedContact) cache;
     PTR(WorldStatus) status;
 
-    // Meaningless between launches.
-    PTR(float) arena;  // if it does not fit in shared memory
-    PTR(int) candidates;
+    // Written when sensing.
+    PTR(float) sensordata;
+    PTR(float) xpos;
+    PTR(float) xquat;
+    PTR(ContactReport) reports;
+
+    // Meaningless between steps.
+    PTR(int) near_pairs;
+    PTR(Pair) candidates;
+    PTR(int) buckets;  // each starts a list of grid members
+    PTR(int) next_members;
+    PTR(int) first_sides;  // for each tree, a list of 2 contact + side
+    PTR(int) next_sides;
     PTR(Contact) contacts;
     PTR(ContactRows) rows;
     PTR(Coefficient) force_by_row;  // [contact, max_width]
@@ -120,28 +152,47 @@ struct WorldArrays {
     PTR(Coefficient) force_by_column;  // packed
     PTR(Coefficient) torque_by_column;
 
-    int max_contacts, max_width;
+    int max_candidates, max_contacts, max_width;
+    int max_reports;  // max_contacts, or zero
 };
 
-// Controls for all worlds. Row i holds from step starts[i]. With no rows, each world's ctrl holds.
+// Row i holds from step starts[i]. With no rows, each world's ctrl holds.
 struct ControlTable {
     CONST_PTR(int) starts;
-    CONST_PTR(float) values;  // [row, nu]
-    int row_count;
+    CONST_PTR(float) values;  // [row, nu] or [row, world, nu]
+    int row_count, row_stride, world_stride;
     int first_row;  // in force at the launch's first step
     float noise;
     int noise_period;
     uint seed_low, seed_high;
 };
 
+struct Solver {
+    int sweeps;
+    int comfree;
+    float comfree_stiffness, comfree_damping;
+};
+
+// For worlds that are spread over many teams. See spread.h.
+struct Spread {
+    PTR(float) arenas;
+    PTR(int) tallies;  // [world, team]
+    PTR(int) totals;   // [world, stage]
+    int teams_per_world, stage_count;
+    int stage;  // the one to run; or NONE, to count them into tallies[0]
+    int unused;
+};
+
 struct StepArgs {
     ModelTables model;
     WorldArrays worlds;
     ControlTable controls;
+    Spread spread;
+    Solver solver;
     Layout arena;
     int first_step, steps;
-    int sense_only;  // read the sensors at the present state, and change nothing else
-    int unused;
+    int sensing;  // report on the present state, and change nothing else
+    int pushed;   // whether any force has been applied
 };
 
 END_KERNEL_TYPES

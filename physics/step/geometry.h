@@ -8,6 +8,11 @@ FN float sign_of(float x) { return x < 0.0f ? -1.0f : 1.0f; }
 FN vec3 signs_of(vec3 v) { return vec3(sign_of(v.x), sign_of(v.y), sign_of(v.z)); }
 FN vec3 unit_axis(int i) { return vec3(float(i == 0), float(i == 1), float(i == 2)); }
 
+FN float largest(vec3 v) { return max(v.x, max(v.y, v.z)); }
+FN float sum_of(vec3 v) { return v.x + v.y + v.z; }
+FN vec3 cross_terms(vec3 v) { return vec3(v.y * v.z, v.z * v.x, v.x * v.y); }
+FN vec3 other_sums(vec3 v) { return vec3(v.y + v.z, v.z + v.x, v.x + v.y); }
+
 FN int longest_axis(vec3 v) {
     vec3 size = abs(v);
     if (size.x >= size.y && size.x >= size.z) return 0;
@@ -113,6 +118,13 @@ FN float power_of(Spatial motion, Spatial force) {
 FN Spatial shifted(Spatial motion, vec3 offset) {
     return spatial(motion.angular, motion.linear + cross(motion.angular, offset));
 }
+
+// The same torque and force, about a point from which the present one is at `arm`.
+FN Spatial carried(Spatial wrench, vec3 arm) {
+    return spatial(wrench.angular + cross(arm, wrench.linear), wrench.linear);
+}
+
+FN Spatial rotated(vec4 q, Spatial s) { return spatial(rotate(q, s.angular), rotate(q, s.linear)); }
 
 FN Spatial cross_motion(Spatial v, Spatial m) {
     return spatial(cross(v.angular, m.angular), cross(v.angular, m.linear) + cross(v.linear, m.angular));

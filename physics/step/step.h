@@ -1,4 +1,5 @@
-// The fused kernel: one team takes one world through many steps.
+// The step. Built as it stands, one launch takes each world through many steps on one team.
+// Built with SPREAD, one launch is one stage of one step, on as many teams as help.
 #include "physics/step/arguments.h"
 
 #ifdef KERNEL_BODY
@@ -6,39 +7,68 @@ LARGE_ARGUMENTS(StepArgs)
 
 #include "physics/step/stages.h"
 
-// Notes how many contacts a step found, and returns how many of them there was room for.
-FN int account_for_contacts(int found, int step, REF(WorldStatus) status) {
-    status.most_contacts = max(status.most_contacts, found);
-    if (found > args.worlds.max_contacts && status.overflowed_at == 0) status.overflowed_at = step + 1;
-    return min(found, args.worlds.max_contacts);
+FN int collide_world(int step, REF(WorldStatus) status) {
+    ContactCount count = find_contacts();
+    status.most_contacts = max(status.most_contacts, count.found);
+    if (count.found > count.kept && status.overflowed_at == 0) status.overflowed_at = step + 1;
+    return count.kept;
 }
 
-FN void run() {
-    WorldStatus status = args.worlds.status.at[team()];
-    if (status.diverged_at != 0) return;
-    load_state();
+// An explicit step has neither constraints nor implicit damping.
+FN void accelerate(int contacts, int cached, bool explicit_step) {
+    apply_smooth_forces(contacts, explicit_step);
+    // Comfree first predicts with the undamped inertia. The two share a call so that it is compiled once.
+    for (bool predicting = args.solver.comfree != 0;; predicting = false) {
+        factor_inertia(!explicit_step && !predicting);
+        if (!predicting) break;
+        predict_velocities();
+    }
+    solve_constraints(contacts, cached, !explicit_step);
+}
 
-    int end = args.first_step + args.steps;
-    int control_row = args.controls.first_row;
-    for (int step = args.first_step;; ++step) {
-        follow_control_table(step, control_row);
-        if (step == end) break;
-
-        smooth_dynamics();
-        int contacts = account_for_contacts(add_ball_limits(narrow_phase(broad_phase())), step, status);
-        solve_constraints(contacts, status.cached_contacts);
-        if (step + 1 == end) read_sensors();
-        if (args.sense_only != 0) return;
+// With no rows, an RK4 model takes four slopes, and sensors read MuJoCo's continuous-time acceleration.
+FN void take_step(int step, REF(WorldStatus) status) {
+    int contacts = 0;
+    bool explicit_step = false;
+    for (int slope = 0;; ++slope) {
+        kinematics();
+        measure_levers();
+        if (slope == 0) {
+            contacts = collide_world(step, status);
+            if (MODEL.runge_kutta != 0 || args.sensing != 0) explicit_step = !has_rows(contacts);
+        }
+        accelerate(contacts, status.cached_contacts, explicit_step);
+        if (args.sensing != 0) {
+            sense(contacts, float(step - status.started_at) * MODEL.timestep);
+            return;
+        }
 
         cache_forces(contacts);
         status.cached_contacts = contacts;
-        if (!integrate()) {
-            status.diverged_at = step + 1;
-            break;
-        }
+        if (explicit_step) take_runge_kutta_slope(slope);
+        bool last = !explicit_step || slope == LAST_SLOPE;
+        if (!integrate(explicit_step ? args.arena.travel : args.arena.qvel, last)) status.diverged_at = step + 1;
+        if (last || status.diverged_at != 0) return;
+    }
+}
+
+FN void run() {
+    WorldStatus status = args.worlds.status.at[world()];
+    if (status.diverged_at != 0) return;
+    load_state();
+
+    int control_row = args.controls.first_row;
+    for (int step = args.first_step; status.diverged_at == 0; ++step) {
+        follow_control_table(step, control_row);
+        if (step == args.first_step + args.steps) break;
+        take_step(step, status);
     }
 
-    store_state();
-    if (lane() == 0) args.worlds.status.at[team()] = status;
+    if (args.sensing == 0) {
+        store_state();
+        FOR_EACH(once, 0, 1) args.worlds.status.at[world()] = status;
+        end_stage();
+    }
+    end_launch();
 }
 #endif

@@ -2,8 +2,8 @@
 #include <set>
 
 #include "tests/physics/convex_oracle.h"
-#include "tests/physics/probe.h"
 #include "tests/support/backends.h"
+#include "tests/support/scene.h"
 
 namespace trine::test {
 namespace {
@@ -91,7 +91,13 @@ double random_depth(std::mt19937& random) {
     return 0.0155 * std::pow(std::uniform_real_distribution()(random), 3) - 0.0005;
 }
 
-Vector3d to_eigen(kernel::vec3 v) { return {v.x, v.y, v.z}; }
+std::vector<std::vector<kernel::ContactReport>> probe_contacts(const Model& model, Queue& queue,
+                                                               const std::vector<Keyframe>& states) {
+    constexpr int room = 400;
+    Worlds worlds(model, queue, {.count = size_of(states), .max_contacts = room, .report_contacts = true});
+    set_states(worlds, states);
+    return contacts_of(worlds);
+}
 
 constexpr int poses = 150;
 constexpr double depth_tolerance = 2e-5;   // m, for shapes about 0.1 m across
@@ -125,8 +131,8 @@ Encounters make_encounters(const Model& model, const Solid& first, const Solid& 
 }
 
 /// A contact lies midway between the surfaces, so half its distance either way leads into each shape.
-void expect_on_surfaces(const kernel::Contact& contact, const Encounter& encounter) {
-    const Vector3d half = 0.5 * contact.violation * to_eigen(contact.normal);
+void expect_on_surfaces(const kernel::ContactReport& contact, const Encounter& encounter) {
+    const Vector3d half = 0.5 * contact.distance * to_eigen(contact.normal);
     const auto outside = [&](const Reach& shape, const Vector3d& point) {
         return separation_of(shape, [&](const Vector3d& n) { return point.dot(n); }).distance;
     };
@@ -134,11 +140,11 @@ void expect_on_surfaces(const kernel::Contact& contact, const Encounter& encount
     EXPECT_LT(outside(encounter.b, to_eigen(contact.position) + half), 5e-4);
 }
 
-void expect_separation(const std::vector<kernel::Contact>& contacts, const Encounter& encounter) {
+void expect_separation(const std::vector<kernel::ContactReport>& contacts, const Encounter& encounter) {
     ASSERT_FALSE(contacts.empty());
-    const kernel::Contact deepest = std::ranges::min(contacts, {}, &kernel::Contact::violation);
+    const kernel::ContactReport deepest = std::ranges::min(contacts, {}, &kernel::ContactReport::distance);
     const Vector3d normal = to_eigen(deepest.normal);
-    EXPECT_NEAR(deepest.violation, encounter.truth.distance, depth_tolerance);
+    EXPECT_NEAR(deepest.distance, encounter.truth.distance, depth_tolerance);
     EXPECT_NEAR(normal.norm(), 1, 1e-5);
 
     // Another direction is as good only if it parts the shapes as soon.
@@ -164,7 +170,7 @@ TEST_P(Collision, EveryPairOfSolidsMatchesBruteForce) {
                 SCOPED_TRACE(fmt::format("{}, pose {}", name, pose));
                 expect_separation(found[pose], known[name].answers[pose]);
                 if (pose % 10 != 0) continue;
-                for (const kernel::Contact& contact : found[pose])
+                for (const kernel::ContactReport& contact : found[pose])
                     expect_on_surfaces(contact, known[name].answers[pose]);
             }
         }
@@ -191,7 +197,7 @@ TEST_P(Collision, EverySolidMeetsATiltedPlane) {
         for (int pose = 0; pose < poses; ++pose) {
             SCOPED_TRACE(fmt::format("{}, pose {}", solid.name, pose));
             ASSERT_FALSE(found[pose].empty());
-            EXPECT_NEAR(std::ranges::min(found[pose], {}, &kernel::Contact::violation).violation, -depths[pose],
+            EXPECT_NEAR(std::ranges::min(found[pose], {}, &kernel::ContactReport::distance).distance, -depths[pose],
                         depth_tolerance);
             EXPECT_LT((to_eigen(found[pose][0].normal) - up).norm(), 1e-5);
         }
@@ -201,11 +207,12 @@ TEST_P(Collision, EverySolidMeetsATiltedPlane) {
 /// The bodies of each pair of shapes that overlaps by more than `depth`.
 using BodyPairs = std::set<std::pair<int, int>>;
 
-BodyPairs overlaps(const Model& model, const std::vector<kernel::Contact>& contacts, double depth) {
+BodyPairs overlaps(const Oracle& oracle, const std::vector<kernel::ContactReport>& contacts, double depth) {
     BodyPairs pairs;
-    for (const kernel::Contact& contact : contacts) {
-        const kernel::Pair& pair = model.pairs[contact.pair];
-        if (contact.violation < -depth) pairs.insert(std::minmax(model.bounds[pair.a].body, model.bounds[pair.b].body));
+    const int* body = oracle.m->geom_bodyid;
+    for (const kernel::ContactReport& contact : contacts) {
+        if (contact.distance < -depth)
+            pairs.insert(std::minmax(body[int(contact.first_geom)], body[int(contact.second_geom)]));
     }
     return pairs;
 }
@@ -214,8 +221,7 @@ BodyPairs overlaps(const Oracle& oracle, double depth) {
     BodyPairs pairs;
     const int* body = oracle.m->geom_bodyid;
     for (const mjContact& contact : std::span(oracle.d->contact, oracle.d->ncon)) {
-        if (contact.dist - contact.includemargin < -depth)
-            pairs.insert(std::minmax(body[contact.geom[0]], body[contact.geom[1]]));
+        if (contact.dist < -depth) pairs.insert(std::minmax(body[contact.geom[0]], body[contact.geom[1]]));
     }
     return pairs;
 }
@@ -228,11 +234,11 @@ TEST_P(Collision, ContortedRobotsTouchWhereMuJoCoSaysTheyDo) {
         const Oracle oracle(data_file(robot));
         const Model model = oracle.imported();
         std::mt19937 random(2);
-        std::vector<Keyframe> states(30, model.initial);
+        std::vector<Keyframe> states(80, model.initial);
         for (Keyframe& state : states) {
-            for (const kernel::Joint& joint : model.joints) {
-                if (joint.kind == kernel::JOINT_HINGE)
-                    state.qpos[joint.qpos] = std::uniform_real_distribution(joint.low, joint.high)(random);
+            for (std::ptrdiff_t j = 0; j < oracle.m->njnt; ++j) {
+                std::uniform_real_distribution range(oracle.m->jnt_range[2 * j], oracle.m->jnt_range[2 * j + 1]);
+                if (oracle.m->jnt_type[j] == mjJNT_HINGE) state.qpos[oracle.m->jnt_qposadr[j]] = float(range(random));
             }
         }
         const auto found = probe_contacts(model, *queue, states);
@@ -240,8 +246,8 @@ TEST_P(Collision, ContortedRobotsTouchWhereMuJoCoSaysTheyDo) {
         for (std::size_t i = 0; i < states.size(); ++i) {
             oracle.set(states[i]);
             mj_fwdPosition(oracle.m, oracle.d);
-            EXPECT_THAT(overlaps(model, found[i], 0), testing::IsSupersetOf(overlaps(oracle, clear))) << robot << i;
-            EXPECT_THAT(overlaps(oracle, 0), testing::IsSupersetOf(overlaps(model, found[i], clear))) << robot << i;
+            EXPECT_THAT(overlaps(oracle, found[i], 0), testing::IsSupersetOf(overlaps(oracle, clear))) << robot << i;
+            EXPECT_THAT(overlaps(oracle, 0), testing::IsSupersetOf(overlaps(oracle, found[i], clear))) << robot << i;
             seen += overlaps(oracle, clear).size();
         }
         EXPECT_GT(seen, 5U) << robot;

@@ -1,8 +1,8 @@
 // The contact model against the laws of friction, and against the limits in docs/contact.md.
 #include <random>
 
+#include "tests/physics/floor_scenes.h"
 #include "tests/support/backends.h"
-#include "tests/support/scene.h"
 
 namespace trine::test {
 namespace {
@@ -10,40 +10,20 @@ namespace {
 using Eigen::Vector3d;
 using namespace physics;
 
-constexpr double g = 9.81, mu = 0.5, mm = 1e-3, degree = M_PI / 180;
-constexpr double half = 0.05;  // of a cube's side, and a ball's radius
-
-std::string loose(const Vector3d& at, const std::string& geom = R"(type="box" size=".05 .05 .05" mass="1")") {
-    return fmt::format(R"(<body pos="{} {} {}"><freejoint/><geom {}/></body>)", at.x(), at.y(), at.z(), geom);
-}
-
-Model on_floor(const std::string& bodies, const Vector3d& gravity = {0, 0, -g}, double timestep = 0.002) {
-    return load_xml(fmt::format(R"(<mujoco><option gravity="{} {} {}" timestep="{}"/>
-        <default><geom friction="0.5 0.005 0.002"/></default>
-        <asset><mesh name="cube" scale=".01 .01 .01" vertex="-1 -1 -1 -1 -1 1 -1 1 -1 -1 1 1 1 -1 -1 1 -1 1 1 1 -1 1 1 1"/></asset>
-        <worldbody><geom type="plane" size="0 0 1"/>{}</worldbody></mujoco>)",
-                                gravity.x(), gravity.y(), gravity.z(), timestep, bodies));
-}
-
-Model cube_at(double height) { return on_floor(loose({0, 0, half + height})); }
-
-Model cube_on_incline(double slope, const Vector3d& downhill = Vector3d::UnitX()) {
-    return on_floor(loose({0, 0, half}), g * (std::sin(slope) * downhill - std::cos(slope) * Vector3d::UnitZ()));
-}
-
-void launch(Trial& trial, const std::vector<float>& qvel) { trial.worlds.write(Field::qvel, qvel); }
-
 class Contact : public PhysicsTest {
 protected:
     struct Stack {
         double sag, drift;
     };
 
-    Stack stack_of(int boxes, double timestep = 0.002) {
+    Stack stack_of(int boxes, double timestep = 0.002, const std::string& attributes = "") {
         std::mt19937 random(1);
         std::uniform_real_distribution offset(-2 * mm, 2 * mm);
         std::string bodies;
-        for (int i = 0; i < boxes; ++i) bodies += loose(Vector3d{offset(random), offset(random), half * (2 * i + 1)});
+        for (int i = 0; i < boxes; ++i) {
+            bodies += loose(Vector3d{offset(random), offset(random), half * (2 * i + 1)},
+                            R"(type="box" size=".05 .05 .05" mass="1" )" + attributes);
+        }
         Trial trial(on_floor(bodies, {0, 0, -g}, timestep), *queue);
         const Eigen::VectorXd start = trial.qpos();
         trial.run(4);
@@ -51,10 +31,10 @@ protected:
         return {-moved.z(), moved.head<2>().norm()};
     }
 
-    double sag_under(double mass) {
-        Trial trial(on_floor(loose({0, 0, half}) +
-                             loose({0, 0, 3 * half}, fmt::format(R"(type="box" size=".05 .05 .05" mass="{}")", mass))),
-                    *queue);
+    double sag_under(double mass, double timestep = 0.002) {
+        const std::string heavy =
+            loose({0, 0, 3 * half}, fmt::format(R"(type="box" size=".05 .05 .05" mass="{}")", mass));
+        Trial trial(on_floor(loose({0, 0, half}) + heavy, {0, 0, -g}, timestep), *queue);
         trial.run(2.5);
         return 3 * half - trial.qpos()[9];
     }
@@ -63,25 +43,20 @@ protected:
 ON_EVERY_BACKEND(Contact);
 
 TEST_P(Contact, ACubeRestsOnFourPointsThatCarryItsWeight) {
-    Trial trial(cube_at(0), *queue);
+    Trial trial(cube_at(0), *queue, {.report_contacts = true});
     trial.run(2);
     EXPECT_NEAR(half - trial.qpos()[2], 0.108 * mm, 0.01 * mm);  // MuJoCo's depth, with elliptic cones
-    const auto contacts = trial.worlds.contacts(0);
+    const auto contacts = contacts_of(trial.worlds)[0];
     ASSERT_EQ(contacts.size(), 4U);
-    for (const kernel::CachedContact& contact : contacts) EXPECT_NEAR(contact.force.z, g / 4, 0.01);
+    for (const kernel::ContactReport& contact : contacts) EXPECT_NEAR(contact.force.z, g / 4, 0.01);
 }
 
 TEST_P(Contact, ADroppedCubeNeitherSinksNorRebounds) {
     Trial trial(cube_at(0.5), *queue);
-    double depth = 0, rebound = 0;
-    trial.run(1, [&] {
-        const double height = trial.qpos()[2] - half;
-        depth = std::max(depth, -height);
-        if (depth > 0) rebound = std::max(rebound, height);
-    });
-    EXPECT_GT(depth, 0);
-    EXPECT_LE(depth, 10 * mm);
-    EXPECT_LE(rebound, 2 * mm);
+    const Landing landing = watch_landing(trial);
+    EXPECT_GT(landing.depth, 0);
+    EXPECT_LE(measured("depth", landing.depth / mm), 10);
+    EXPECT_LE(measured("rebound", landing.rebound / mm), 2);
 }
 
 TEST_P(Contact, ABuriedCubeRisesWithoutJumping) {
@@ -94,72 +69,89 @@ TEST_P(Contact, ABuriedCubeRisesWithoutJumping) {
 TEST_P(Contact, ACubeDoesNotCreepBelowTheFrictionAngle) {
     for (const double slope : {20 * degree, 25 * degree}) {
         Trial trial(cube_on_incline(slope), *queue);
-        trial.run(0.7);
-        EXPECT_LE(trial.qvel().head<3>().norm(), 0.05 * mm);
+        EXPECT_LE(measured("creep", creep_of(trial) / mm), 0.05);
     }
 }
 
 TEST_P(Contact, ACubeSlidesAboveTheFrictionAngleInAnyDirection) {
-    const double slope = 35 * degree;
     for (const Vector3d& downhill : {Vector3d(1, 0, 0), Vector3d(1, 1, 0).normalized()}) {
-        Trial trial(cube_on_incline(slope, downhill), *queue);
-        trial.run(0.5);
-        const Eigen::VectorXd before = trial.qvel();
-        trial.run(0.5);
-        const double acceleration = (trial.qvel() - before).head<3>().dot(downhill) / 0.5;
-        EXPECT_NEAR(acceleration / (g * (std::sin(slope) - mu * std::cos(slope))), 1, 0.02);
+        Trial trial(cube_on_incline(steep, downhill), *queue);
+        EXPECT_NEAR(measured("acceleration", acceleration_over_theory(trial, downhill)), 1, 0.02);
     }
+}
+
+TEST_P(Contact, AGrippySlabHoldsAndSlidesOnASteepSlope) {
+    const auto slab_at = [](double slope) {
+        return on_floor(loose({0, 0, 0.01}, R"(type="box" size=".1 .1 .01" friction="2")"),
+                        g * Vector3d(std::sin(slope), 0, -std::cos(slope)));
+    };
+    Trial holding(slab_at(60 * degree), *queue), sliding(slab_at(70 * degree), *queue);
+    holding.run(1);
+    sliding.run(1);
+    EXPECT_LE(holding.qvel().head<3>().norm(), 0.05 * mm);
+    EXPECT_NEAR(sliding.qvel()[0] / (g * (std::sin(70 * degree) - 2 * std::cos(70 * degree))), 1, 0.02);
 }
 
 TEST_P(Contact, ASlidingCubeStopsWhereCoulombSaysAndStaysDown) {
     Trial trial(cube_at(0), *queue);
-    launch(trial, {2, 0, 0, 0, 0, 0});
-    double lift = 0;
-    trial.run(1, [&] { lift = std::max(lift, trial.qpos()[2] - half); });
-    EXPECT_NEAR(trial.qpos()[0] / (2 * 2 / (2 * mu * g)), 1, 0.02);
-    EXPECT_LE(lift, 0.5 * mm);
+    const Slide slide = watch_slide(trial);
+    EXPECT_NEAR(measured("distance", slide.distance_over_theory), 1, 0.02);
+    EXPECT_LE(measured("lift", slide.lift / mm), 0.5);
 }
 
 TEST_P(Contact, AFrictionlessCubeKeepsItsSpeed) {
-    Trial trial(on_floor(loose({0, 0, half}, R"(type="box" size=".05 .05 .05" condim="1" priority="1")")), *queue);
-    launch(trial, {1, 0, 0, 0, 0, 0});
-    trial.run(2);
-    EXPECT_NEAR(trial.qvel()[0], 1, 0.001);
+    for (const char* slippery : {R"(condim="1")", R"(friction="0 0 0" condim="6")"}) {
+        Trial trial(
+            on_floor(loose({0, 0, half}, fmt::format(R"(type="box" size=".05 .05 .05" priority="1" {})", slippery))),
+            *queue);
+        launch(trial, {1, 0, 0, 0, 0, 0});
+        trial.run(2);
+        EXPECT_NEAR(trial.qvel()[0], 1, 0.001);
+    }
 }
 
 TEST_P(Contact, TorsionalFrictionStopsASpinningBall) {
-    Trial trial(on_floor(loose({0, 0, half}, R"(size=".05" mass="1" condim="4")")), *queue);
-    launch(trial, {0, 0, 0, 0, 0, 20});
-    double angle = 0;
-    trial.run(1, [&] { angle += trial.model.timestep * trial.qvel()[5]; });
-    const double deceleration = 0.005 * g / (0.4 * half * half);
-    EXPECT_NEAR(angle / (20 * 20 / (2 * deceleration)), 1, 0.03);
+    Trial trial(ball_with_rows(4), *queue);
+    EXPECT_NEAR(measured("angle", spin_over_theory(trial)), 1, 0.03);
 }
 
 TEST_P(Contact, RollingFrictionSlowsARollingBall) {
-    Trial trial(on_floor(loose({0, 0, half}, R"(size=".05" mass="1" condim="6")")), *queue);
-    launch(trial, {1, 0, 0, 0, 1 / half, 0});
-    trial.run(1);
-    EXPECT_NEAR((1 - trial.qvel()[0]) / (0.002 * g / (1.4 * half)), 1, 0.03);
+    Trial trial(ball_with_rows(6), *queue);
+    EXPECT_NEAR(measured("braking", braking_over_theory(trial)), 1, 0.03);
 }
 
 TEST_P(Contact, FiveBoxesStand) {
     const Stack stack = stack_of(5);
-    EXPECT_LE(stack.sag, 3 * mm);
-    EXPECT_LE(stack.drift, 1 * mm);
+    EXPECT_LE(measured("sag", stack.sag / mm), 3);
+    EXPECT_LE(measured("drift", stack.drift / mm), 1);
+}
+
+TEST_P(Contact, FiveBouncyBoxesStand) {
+    EXPECT_LE(measured("sag", stack_of(5, 0.002, R"(priority="1" solref=".02 .3")").sag / mm), 2);
 }
 
 TEST_P(Contact, TenBoxesStand) {
     const Stack stack = stack_of(10);
-    EXPECT_LE(stack.sag, 8 * mm);
-    EXPECT_LE(stack.drift, 5 * mm);
+    EXPECT_LE(measured("sag", stack.sag / mm), 8);
+    EXPECT_LE(measured("drift", stack.drift / mm), 5);
 }
 
-TEST_P(Contact, TenBoxesStandAtALongStep) { EXPECT_LE(stack_of(10, 0.01).sag, 8 * mm); }
+TEST_P(Contact, StacksStandAtShortAndLongSteps) {
+    for (const double timestep : {0.0005, 0.005, 0.01}) {
+        EXPECT_LE(measured(fmt::format("ten at {}", timestep), stack_of(10, timestep).sag / mm), 8);
+        EXPECT_LE(measured(fmt::format("heavy at {}", timestep), sag_under(100, timestep) / mm), 14);
+    }
+}
+
+TEST_P(Contact, AConnectHoldsAWeight) {
+    Trial trial(hung_from_connect(), *queue);
+    trial.run(1);
+    EXPECT_NEAR(-trial.qpos()[2] / mm, 0.367, 0.01);  // MuJoCo's
+}
 
 TEST_P(Contact, ALightCubeBearsAHeavyOne) {
-    EXPECT_LE(sag_under(10), 2 * mm);
-    EXPECT_LE(sag_under(100), 13 * mm);
+    EXPECT_LE(measured("10 kg", sag_under(10) / mm), 2);
+    EXPECT_LE(measured("100 kg", sag_under(100) / mm), 13);
 }
 
 TEST_P(Contact, APlateOfManyHullsRestsQuietly) {
@@ -221,7 +213,7 @@ TEST_P(Contact, AMocapBodyHoldsACubeWhereItIsPut) {
     Trial trial(
         on_floor(R"(<body mocap="true" pos="3 0 0"><geom type="box" size=".2 .2 .1"/></body>)" + loose({0, 0, 0.7})),
         *queue);
-    trial.worlds.write(Field::mocap, std::vector<float>{0, 0, 0.5, 1, 0, 0, 0});
+    trial.worlds.write(Field::mocap_pos, std::vector<float>{0, 0, 0.5});
     trial.run(1);
     EXPECT_NEAR(trial.qpos()[2], 0.6 + half, 0.2 * mm);
 }
@@ -236,13 +228,6 @@ TEST_P(Contact, ACollisionConservesMomentum) {
     const Eigen::VectorXd qvel = trial.qvel();
     EXPECT_GT(qvel[6], 0.2);
     EXPECT_LT((qvel.head<3>() + 3 * qvel.segment<3>(6) - Vector3d(2, 0, 0)).norm(), 1e-5);
-}
-
-/// A 1 kg, 30 cm rod that sticks out level from its joint.
-std::string rod(const std::string& joint) {
-    return fmt::format(R"(<mujoco><worldbody><body><joint {}/>
-        <geom type="capsule" size=".02" fromto="0 0 0 .3 0 0" mass="1"/></body></worldbody></mujoco>)",
-                       joint);
 }
 
 TEST_P(Contact, JointFrictionHoldsBelowItsLimitAndSlipsAboveIt) {

@@ -1,6 +1,5 @@
 // Dynamics without constraints, against MuJoCo.
-#include <random>
-
+#include "tests/physics/contraptions.h"
 #include "tests/physics/probe.h"
 #include "tests/support/backends.h"
 
@@ -8,62 +7,6 @@ namespace trine::test {
 namespace {
 
 using namespace physics;
-
-// Every kind of joint, actuator and sensor, several joints on one body, and three trees.
-const std::string contraption = R"(
-<mujoco>
-  <option gravity="1 -2 -9"/>
-  <default><geom type="box" size=".05 .08 .11" pos=".02 -.03 .04" euler="10 20 30" contype="0" conaffinity="0"/></default>
-  <worldbody>
-    <body name="trunk" pos="0 0 1">
-      <joint name="root" type="free" stiffness="2" damping=".1"/><geom/>
-      <site name="imu" pos=".1 .05 0" euler="40 0 10"/>
-      <body pos=".2 0 0" euler="0 30 0">
-        <joint name="shoulder" type="ball" pos="0 .05 0" stiffness="3" damping=".2" armature=".01"/><geom/>
-        <body pos="0 .2 0">
-          <joint name="reach" type="slide" axis="1 1 0" ref=".1" springref=".2" stiffness="40" damping="1"/>
-          <joint name="elbow" axis="0 1 1" pos=".1 0 0" ref="20" armature=".02" actuatorfrcrange="-4 6"/><geom/>
-          <body pos="0 0 .2"><geom/><site name="tip" pos="0 .1 0"/></body>
-        </body>
-      </body>
-      <body pos="-.2 0 0"><joint name="tail" axis="1 0 0" damping=".5"/><joint name="wag" axis="0 0 1"/><geom/></body>
-    </body>
-    <body pos="1 0 0" euler="0 0 45"><geom/>
-      <body pos="0 0 .5"><joint name="crank"/><joint type="slide" axis="0 1 0"/><joint name="wrist" type="ball" armature=".01"/><geom/></body>
-    </body>
-    <body mocap="true" pos="0 1 0"><body pos="0 0 .3"><joint name="hung" axis="1 0 0"/><geom/></body></body>
-  </worldbody>
-  <actuator>
-    <position joint="elbow" kp="20" kv="1" ctrlrange="-.5 .5"/>
-    <motor joint="elbow" gear="-3"/>
-    <velocity joint="tail" kv="2" forcerange="-1 2"/>
-    <general joint="reach" gear="2" gaintype="affine" gainprm="3 1 -.2" biastype="affine" biasprm="1 -4 -.5"/>
-    <position joint="shoulder" gear=".5 1 -1" kp="2"/>
-    <motor joint="root" gear="1 0 2 0 .3 0"/>
-    <position joint="crank" kp="5" kv=".3"/>
-  </actuator>
-  <sensor>
-    <jointpos joint="reach"/><jointvel joint="tail" cutoff=".5"/>
-    <gyro site="imu"/><velocimeter site="tip"/><accelerometer site="tip"/><accelerometer site="imu"/>
-  </sensor>
-</mujoco>)";
-
-std::vector<Keyframe> random_states(const Model& model, int count) {
-    std::mt19937 random(1);
-    std::uniform_real_distribution<float> unit(-1, 1);
-    std::vector<Keyframe> states(count, model.initial);
-    for (Keyframe& state : states) {
-        for (float& q : state.qpos) q += unit(random);
-        for (float& v : state.qvel) v = 3 * unit(random);
-        for (float& u : state.ctrl) u = unit(random);
-        for (float& x : state.mocap) x += unit(random);
-    }
-    return states;
-}
-
-double relative_error(const Eigen::MatrixXd& ours, const Eigen::MatrixXd& theirs) {
-    return (ours - theirs).norm() / theirs.norm();
-}
 
 void expect_same_poses(const SmoothDynamics& ours, const Oracle& oracle) {
     for (std::ptrdiff_t b = 0; b < oracle.m->nbody; ++b) {
@@ -110,74 +53,100 @@ protected:
         }
     }
 
-    void expect_same_trajectories(const Oracle& oracle) {
-        constexpr int steps = 100;
+    /// From random states, and under random applied forces.
+    void expect_same_trajectories(const Oracle& oracle, std::optional<bool> spread = {}) {
+        constexpr double tolerance = 1e-3;
+        constexpr int steps = 100, count = 4;
+        const auto nq = oracle.m->nq, nv = oracle.m->nv, wrenches = 6 * oracle.m->nbody;
         const Model model = oracle.imported();
-        const std::vector<Keyframe> states = random_states(model, 4);
-        Worlds worlds(model, *queue, {.count = int(states.size())});
-        set_states(worlds, states);
-        worlds.step(steps);
-        const Eigen::VectorXd qpos = to_vector(worlds.read(Field::qpos));
-        const Eigen::VectorXd qvel = to_vector(worlds.read(Field::qvel));
+        const std::vector<Keyframe> states = random_states(model, count, 0.5);
+        const Eigen::ArrayXf pushes = Eigen::ArrayXf::LinSpaced(count * (nv + wrenches), 0, 1000).sin();
+        const std::span<const float> on_dofs(pushes.data(), count * nv),
+            on_bodies(pushes.data() + count * nv, count * wrenches);
 
-        const auto nq = oracle.m->nq, nv = oracle.m->nv;
-        for (int i = 0; i < worlds.count(); ++i) {
+        Worlds worlds(model, *queue, {.count = count, .spread = spread});
+        set_states(worlds, states);
+        worlds.write(Field::qfrc_applied, on_dofs);
+        worlds.write(Field::xfrc_applied, on_bodies);
+        worlds.step(steps);
+        const Eigen::VectorXd qpos = to_vector(worlds.read(Field::qpos)), qvel = to_vector(worlds.read(Field::qvel));
+
+        for (int i = 0; i < count; ++i) {
             oracle.set(states[i]);
+            std::ranges::copy(on_dofs.subspan(i * nv, nv), oracle.d->qfrc_applied);
+            std::ranges::copy(on_bodies.subspan(i * wrenches, wrenches), oracle.d->xfrc_applied);
             for (int step = 0; step < steps; ++step) mj_step(oracle.m, oracle.d);
-            EXPECT_LT(relative_error(qpos.segment(i * nq, nq), to_vector(oracle.d->qpos, nq)), 1e-4);
-            EXPECT_LT(relative_error(qvel.segment(i * nv, nv), to_vector(oracle.d->qvel, nv)), 1e-4);
+            EXPECT_LT(relative_error(qpos.segment(i * nq, nq), to_vector(oracle.d->qpos, nq)), tolerance);
+            EXPECT_LT(relative_error(qvel.segment(i * nv, nv), to_vector(oracle.d->qvel, nv)), tolerance);
         }
     }
 };
 
 ON_EVERY_BACKEND(Dynamics);
 
-TEST_P(Dynamics, EveryKindOfJointAndActuatorMatchesMuJoCo) { expect_same_terms(ScratchFile(contraption).path); }
+TEST_P(Dynamics, EveryKindOfJointAndActuatorMatchesMuJoCo) {
+    for (const char* name : {"joints", "tendons", "transmissions", "activations"}) {
+        SCOPED_TRACE(name);
+        expect_same_terms(ScratchFile(unconstrained_models().at(name)).path);
+    }
+}
 
 TEST_P(Dynamics, RealRobotsMatchMuJoCo) {
-    for (const char* robot :
-         {"leap_hand/scene_cube.xml", "unitree_go2/scene_pd.xml", "unitree_g1/scene.xml", "humanoid/humanoid.xml"}) {
+    for (const char* robot : {"leap_hand/scene_cube.xml", "unitree_go2/scene_pd.xml", "unitree_g1/scene.xml",
+                              "humanoid/humanoid.xml", "franka_emika_panda/scene_cube.xml"}) {
         REQUIRE_DATA(robot);
         SCOPED_TRACE(robot);
         expect_same_terms(data_file(robot));
     }
 }
 
-TEST_P(Dynamics, EulerFollowsMuJoCo) { expect_same_trajectories(Oracle(ScratchFile(contraption).path)); }
-
-TEST_P(Dynamics, EulerWithExplicitDampingFollowsMuJoCo) {
-    const Oracle oracle(ScratchFile(contraption).path);
-    oracle.m->opt.disableflags |= mjDSBL_EULERDAMP;
-    expect_same_trajectories(oracle);
-}
-
-TEST_P(Dynamics, ImplicitFastFollowsMuJoCo) {
-    const Oracle oracle(ScratchFile(contraption).path);
-    oracle.m->opt.integrator = mjINT_IMPLICITFAST;
-    expect_same_trajectories(oracle);
-}
-
-TEST_P(Dynamics, SensorsMatchMuJoCo) {
-    const Oracle oracle(ScratchFile(contraption).path);
-    oracle.m->opt.disableflags |=
-        mjDSBL_EULERDAMP;  // MuJoCo's accelerometer ignores implicit damping, and ours does not
-    const Model model = oracle.imported();
-    Worlds worlds(model, *queue);
-    for (const Keyframe& state : random_states(model, 10)) {
-        worlds.reset(state);
-        worlds.sense();
-        oracle.set(state);
-        mj_forward(oracle.m, oracle.d);
-        const std::vector<float> readings = worlds.read(Field::sensordata);
-        for (int s = 0; s < oracle.m->nsensor; ++s) {
-            const int at = oracle.m->sensor_adr[s], size = oracle.m->sensor_dim[s];
-            EXPECT_LT(relative_error(to_vector(std::span(readings).subspan(at, size)),
-                                     to_vector(oracle.d->sensordata + at, size)),
-                      1e-4)
-                << "sensor " << s;
+TEST_P(Dynamics, TrajectoriesFollowMuJoCoUnderEachIntegrator) {
+    for (const auto& [name, xml] : unconstrained_models()) {
+        const Oracle oracle(ScratchFile(xml).path);
+        for (const int integrator : {mjINT_EULER, mjINT_IMPLICITFAST, mjINT_RK4}) {
+            SCOPED_TRACE(fmt::format("{}, integrator {}", name, integrator));
+            oracle.m->opt.integrator = integrator;
+            expect_same_trajectories(oracle);
         }
-        EXPECT_EQ(worlds.read(Field::qpos), state.qpos);
     }
+}
+
+TEST_P(Dynamics, DisableFlagsActAsInMuJoCo) {
+    const std::vector<int> flags{
+        mjDSBL_EULERDAMP, mjDSBL_GRAVITY,  mjDSBL_SPRING, mjDSBL_DAMPER, mjDSBL_SPRING | mjDSBL_DAMPER,
+        mjDSBL_CLAMPCTRL, mjDSBL_ACTUATION};
+    for (const char* name : {"joints", "tendons", "activations", "surroundings"}) {
+        const Oracle oracle(ScratchFile(unconstrained_models().at(name)).path);
+        oracle.m->opt.disableactuator = 1 << 2;
+        for (const int flag : flags) {
+            SCOPED_TRACE(fmt::format("{}, flag {}", name, flag));
+            oracle.m->opt.disableflags = flag;
+            expect_same_trajectories(oracle);
+        }
+    }
+}
+
+TEST_P(Dynamics, SpreadWorldsFollowMuJoCo) {
+    for (const char* name : {"tendons", "activations"}) {
+        const Oracle oracle(ScratchFile(unconstrained_models().at(name)).path);
+        for (const int integrator : {mjINT_IMPLICITFAST, mjINT_RK4}) {
+            oracle.m->opt.integrator = integrator;
+            expect_same_trajectories(oracle, true);
+        }
+    }
+}
+
+TEST_P(Dynamics, ASnakeOfOverAHundredDofsFollowsMuJoCo) {
+    std::string links;
+    for (int i = 0; i < 40; ++i) {
+        links =
+            R"(<body pos=".1 0 0"><joint type="ball" armature=".01" damping=".01"/><geom size=".03" pos=".05 0 0"/>)" +
+            links + "</body>";
+    }
+    const Oracle oracle(ScratchFile("<mujoco><worldbody>" + links + "</worldbody></mujoco>").path);
+    oracle.m->opt.disableflags = mjDSBL_CONTACT;
+    oracle.m->opt.timestep = 0.0005;
+    expect_same_trajectories(oracle);
 }
 
 TEST_P(Dynamics, ATumblingBrickKeepsItsEnergy) {

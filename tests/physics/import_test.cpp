@@ -16,21 +16,15 @@ std::string arm_with(const std::string& more) {
 
 TEST(Import, AMissingFeatureIsNamedWithItsElement) {
     const std::vector<std::pair<const char*, const char*>> cases{
-        {R"(<option integrator="RK4"/>)", "the RK4 integrator"},
-        {R"(<option density="1000"/>)", "fluid forces"},
-        {R"(<tendon><fixed name="cord"><joint joint="knee" coef="1"/></fixed></tendon>)", "tendons: tendon 'cord'"},
-        {R"(<equality><weld name="glue" body1="hand"/></equality>)", "weld equality constraints: equality 'glue'"},
-        {R"(<contact><pair geom1="shin" geom2="palm"/></contact>)", "explicit contact pairs: pair 0"},
-        {R"(<actuator><motor name="jet" site="tip"/></actuator>)", "site transmissions: actuator 'jet'"},
-        {R"(<actuator><general name="lag" joint="knee" dyntype="filter"/></actuator>)",
-         "filter activation dynamics: actuator 'lag'"},
-        {R"(<sensor><touch name="skin" site="tip"/><touch site="tip"/></sensor>)",
-         "touch sensors: sensor 'skin' and 1 more"},
-        {R"(<worldbody><body name="kite" gravcomp="1"><freejoint/><geom size="1"/></body></worldbody>)",
-         "(gravcomp): body 'kite'"},
-        {R"(<asset><hfield name="h" nrow="2" ncol="2" size="1 1 1 1"/></asset>
-            <worldbody><geom name="hills" type="hfield" hfield="h"/></worldbody>)",
-         "(hfield): geom 'hills'"}};
+        {R"(<option><flag override="enable"/></option>)", "the override flag"},
+        {R"(<tendon><fixed name="cord" armature="1"><joint joint="knee" coef="1"/></fixed></tendon>)",
+         "tendon armature: tendon 'cord'"},
+        {R"(<contact><pair geom1="shin" geom2="palm" friction="1 2"/></contact>)", "two tangents: pair 0"},
+        {R"(<actuator><general name="odd" joint="knee" gaintype="user"/></actuator>)",
+         "the user gain type: actuator 'odd'"},
+        {R"(<sensor><e_kinetic name="vis"/><e_kinetic/></sensor>)", "e_kinetic sensors: sensor 'vis' and 1 more"},
+        {R"(<worldbody><flexcomp name="rope" type="grid" count="3 1 1" spacing=".1 .1 .1" dim="1"/></worldbody>)",
+         "flex bodies: flex 'rope'"}};
     for (const auto& refusal : cases) {
         EXPECT_THAT([&] { load_xml(arm_with(refusal.first)); }, throws<InputError>(refusal.second));
     }

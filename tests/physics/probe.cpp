@@ -33,50 +33,19 @@ SmoothDynamics unpack(const Model& model, const kernel::Layout& layout, std::spa
 
 }  // namespace
 
-void set_states(Worlds& worlds, const std::vector<Keyframe>& states) {
-    for (const auto& [field, member] :
-         {std::pair(Field::qpos, &Keyframe::qpos), std::pair(Field::qvel, &Keyframe::qvel),
-          std::pair(Field::ctrl, &Keyframe::ctrl), std::pair(Field::mocap, &Keyframe::mocap)}) {
-        std::vector<float> all;
-        for (const Keyframe& state : states) std::ranges::copy(state.*member, std::back_inserter(all));
-        worlds.write(field, all);
-    }
-}
-
 std::vector<SmoothDynamics> probe_dynamics(const Model& model, Queue& queue, const std::vector<Keyframe>& states) {
     Worlds worlds(model, queue, {.count = int(states.size())});
     set_states(worlds, states);
     kernel::StepArgs args = worlds.arguments();
     Buffer<float> arenas(queue.device(), states.size() * args.arena.size);
     queue.zero(arenas);
-    args.worlds.arena = arenas.ptr();
-    queue.run("probe dynamics", kernel::test_probe, {worlds.count()}, args);
+    args.spread.arenas = arenas.ptr();
+    queue.run("probe dynamics", kernel::test_probe, {worlds.count(), args.arena.size}, args);
 
     const std::vector<float> all = queue.download(arenas);
     std::vector<SmoothDynamics> results;
     for (std::size_t world = 0; world < states.size(); ++world) {
         results.push_back(unpack(model, args.arena, std::span(all).subspan(world * args.arena.size)));
-    }
-    return results;
-}
-
-std::vector<std::vector<kernel::Contact>> probe_contacts(const Model& model, Queue& queue,
-                                                         const std::vector<Keyframe>& states) {
-    Worlds worlds(model, queue, {.count = int(states.size()), .max_contacts = 1000, .shared_memory = false});
-    set_states(worlds, states);
-    kernel::StepArgs args = worlds.arguments();
-    Buffer<kernel::Contact> contacts(queue.device(), states.size() * args.worlds.max_contacts);
-    queue.zero(contacts);
-    args.worlds.contacts = contacts.ptr();
-    args.steps = 1;
-    queue.run("probe contacts", kernel::test_probe, {worlds.count()}, args);
-
-    const std::vector<kernel::Contact> all = queue.download(contacts);
-    std::vector<std::vector<kernel::Contact>> results;
-    for (const kernel::WorldStatus& status : worlds.status()) {
-        if (status.most_contacts > args.worlds.max_contacts) throw Error("the probe has too little room for contacts");
-        const auto first = all.begin() + std::ssize(results) * args.worlds.max_contacts;
-        results.emplace_back(first, first + status.most_contacts);
     }
     return results;
 }

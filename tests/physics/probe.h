@@ -9,17 +9,11 @@ namespace trine::test {
 struct SmoothDynamics {
     Eigen::Matrix3Xd positions;
     Eigen::Matrix4Xd quaternions;  ///< scalar first
-    Eigen::MatrixXd inertia;       ///< rebuilt from its factor, so with any implicit damping
+    Eigen::MatrixXd inertia;       ///< rebuilt from its factor
     Eigen::VectorXd force;
 };
 
-/// Gives each world its own state.
-void set_states(physics::Worlds& worlds, const std::vector<physics::Keyframe>& states);
-
 std::vector<SmoothDynamics> probe_dynamics(const physics::Model& model, Queue& queue,
                                            const std::vector<physics::Keyframe>& states);
-
-std::vector<std::vector<kernel::Contact>> probe_contacts(const physics::Model& model, Queue& queue,
-                                                         const std::vector<physics::Keyframe>& states);
 
 }  // namespace trine::test

@@ -61,7 +61,7 @@ TEST_P(Robots, G1StandsAndFeelsGravity) {
     EXPECT_TRUE(trial.unflagged());
     EXPECT_NEAR(trial.qpos()[2], 791 * mm, 1 * mm);
     EXPECT_LE((trial.qpos() - before).head<3>().norm(), 0.5 * mm);
-    EXPECT_NEAR(to_vector(trial.worlds.read(Field::sensordata)).segment<3>(3).norm(), 9.81, 0.01);
+    EXPECT_NEAR(trial.sensordata().segment<3>(3).norm(), 9.81, 0.01);
 }
 
 TEST_P(Robots, TheHumanoidStaysFiniteUnderNoise) {
@@ -76,66 +76,125 @@ TEST_P(Robots, TheHumanoidStaysFiniteUnderNoise) {
     EXPECT_LT(heights.maxCoeff(), 1.5);
 }
 
-double kinetic_energy(const Oracle& oracle) {
-    mj_kinematics(oracle.m, oracle.d);
-    mj_comPos(oracle.m, oracle.d);
-    mj_makeM(oracle.m, oracle.d);
-    mj_energyVel(oracle.m, oracle.d);
-    return oracle.d->energy[1];
-}
+/// Sums of what both engines' states are judged by, as MuJoCo measures them.
+struct Meter {
+    explicit Meter(const std::filesystem::path& file) : oracle(file) {}
 
-/// Both engines get the same controls, drawn from each one's whole range every 0.1 s.
-double energy_against_mujoco(const std::filesystem::path& file, Queue& queue) {
-    constexpr int worlds = 8, periods = 50, samples = 5;
-    const Oracle oracle(file), meter(file);
-    Trial trial(oracle.imported(), queue, {.count = worlds});
-    const auto nq = oracle.m->nq, nv = oracle.m->nv, nu = oracle.m->nu;
-    const Keyframe& start = trial.model.keyframes.empty() ? trial.model.initial : trial.model.keyframes[0];
-    const auto energy_at = [&](const Eigen::VectorXd& qpos, const Eigen::VectorXd& qvel) {
-        std::ranges::copy(qpos, meter.d->qpos);
-        std::ranges::copy(qvel, meter.d->qvel);
-        return kinetic_energy(meter);
-    };
-
-    std::mt19937 random(4);
-    std::vector<std::vector<float>> controls(periods);
-    for (std::vector<float>& period : controls) {
-        for (std::ptrdiff_t i = 0; i < worlds * nu; ++i) {
-            const mjtNum* range = oracle.m->actuator_ctrlrange + 2 * (i % nu);
-            period.push_back(float(std::uniform_real_distribution(range[0], range[1])(random)));
+    void add(const Eigen::VectorXd& qpos, const Eigen::VectorXd& qvel) {
+        const mjModel* m = oracle.m;
+        std::ranges::copy(qpos, oracle.d->qpos);
+        std::ranges::copy(qvel, oracle.d->qvel);
+        mj_kinematics(m, oracle.d);
+        mj_comPos(m, oracle.d);
+        mj_makeM(m, oracle.d);
+        mj_energyVel(m, oracle.d);
+        double worst = 0;
+        for (std::ptrdiff_t j = 0; j < m->njnt; ++j) {
+            const double q = qpos[m->jnt_qposadr[j]];
+            if (m->jnt_limited[j]) worst = std::max({worst, m->jnt_range[2 * j] - q, q - m->jnt_range[2 * j + 1]});
         }
+        energy += oracle.d->energy[1];
+        violation += worst;
+        ++samples;
     }
 
-    const int steps = int(std::lround(0.1 / samples / trial.model.timestep));
-    double ours = 0, theirs = 0;
-    trial.worlds.reset(start);
-    for (const std::vector<float>& period : controls) {
-        trial.worlds.write(Field::ctrl, period);
-        for (int sample = 0; sample < samples; ++sample) {
-            trial.worlds.step(steps);
-            const Eigen::VectorXd qpos = trial.qpos(), qvel = trial.qvel();
-            for (int w = 0; w < worlds; ++w) ours += energy_at(qpos.segment(w * nq, nq), qvel.segment(w * nv, nv));
-        }
-    }
-    EXPECT_TRUE(trial.unflagged());
-    for (int w = 0; w < worlds; ++w) {
-        oracle.set(start);
+    Oracle oracle;
+    double energy = 0, violation = 0;
+    int samples = 0;
+};
+
+/// Controls as [period, world, nu], each held for `steps`. Visits every world's state every `stride` steps.
+struct Drive {
+    std::vector<std::vector<float>> controls;
+    int worlds, steps, stride;
+    Keyframe start;
+
+    using Visit = std::function<void(int world, const Eigen::VectorXd& qpos, const Eigen::VectorXd& qvel)>;
+
+    void in_trine(const Model& model, Queue& queue, const Visit& visit) const {
+        Trial trial(model, queue, {.count = worlds});
+        trial.worlds.reset(start);
         for (const std::vector<float>& period : controls) {
-            std::copy_n(period.begin() + w * nu, nu, oracle.d->ctrl);
-            for (int sample = 0; sample < samples; ++sample) {
-                for (int step = 0; step < steps; ++step) mj_step(oracle.m, oracle.d);
-                theirs += energy_at(to_vector(oracle.d->qpos, nq), to_vector(oracle.d->qvel, nv));
+            trial.worlds.write(Field::ctrl, period);
+            for (int step = 0; step < steps; step += stride) {
+                trial.worlds.step(stride);
+                const Eigen::MatrixXd qpos = trial.qpos().reshaped(model.qpos.size(), worlds),
+                                      qvel = trial.qvel().reshaped(model.qvel.size(), worlds);
+                for (int w = 0; w < worlds; ++w) visit(w, qpos.col(w), qvel.col(w));
+            }
+        }
+        EXPECT_TRUE(trial.unflagged());
+    }
+
+    void in_mujoco(const Oracle& oracle, const Visit& visit) const {
+        for (int w = 0; w < worlds; ++w) {
+            oracle.set(start);
+            for (const std::vector<float>& period : controls) {
+                std::copy_n(period.begin() + w * oracle.m->nu, oracle.m->nu, oracle.d->ctrl);
+                for (int step = 1; step <= steps; ++step) {
+                    mj_step(oracle.m, oracle.d);
+                    if (step % stride == 0)
+                        visit(w, to_vector(oracle.d->qpos, oracle.m->nq), to_vector(oracle.d->qvel, oracle.m->nv));
+                }
             }
         }
     }
-    return ours / theirs;
+};
+
+/// `range` gives the bounds of one actuator's control.
+std::vector<std::vector<float>> draw_controls(int periods, int worlds, int nu,
+                                              const std::function<std::pair<double, double>(int)>& range) {
+    std::mt19937 random(4);
+    std::vector<std::vector<float>> controls(periods);
+    for (std::vector<float>& period : controls) {
+        for (int i = 0; i < worlds * nu; ++i)
+            period.push_back(float(std::uniform_real_distribution(range(i % nu).first, range(i % nu).second)(random)));
+    }
+    return controls;
 }
 
-TEST_P(Robots, ThrashingRobotsAreAsLivelyAsInMuJoCo) {
-    for (const char* robot :
-         {"leap_hand/scene_cube.xml", "unitree_go2/scene_pd.xml", "unitree_g1/scene.xml", "humanoid/humanoid.xml"}) {
+// For 5 s, both engines get the same controls, drawn from each one's whole range every 0.1 s.
+TEST_P(Robots, ThrashingRobotsAreAsLivelyAsInMuJoCoAndKeepTheirLimits) {
+    for (const char* robot : {"leap_hand/scene_cube.xml", "unitree_go2/scene_pd.xml",
+                              "franka_emika_panda/scene_cube.xml", "unitree_g1/scene.xml", "humanoid/humanoid.xml"}) {
         REQUIRE_DATA(robot);
-        EXPECT_NEAR(measured(robot, energy_against_mujoco(data_file(robot), *queue)), 1, 0.3) << robot;
+        const Oracle oracle(data_file(robot));
+        const Model model = oracle.imported();
+        const auto range = [&](std::ptrdiff_t a) {
+            return std::pair(oracle.m->actuator_ctrlrange[2 * a], oracle.m->actuator_ctrlrange[2 * a + 1]);
+        };
+        const int steps = int(std::lround(0.1 / model.timestep));
+        const Drive drive{draw_controls(50, 8, model.ctrl.size(), range), 8, steps, steps / 5,
+                          model.keyframes.empty() ? model.initial : model.keyframes[0]};
+
+        Meter ours(data_file(robot)), theirs(data_file(robot));
+        drive.in_trine(model, *queue, [&](int, const auto& qpos, const auto& qvel) { ours.add(qpos, qvel); });
+        drive.in_mujoco(oracle, [&](int, const auto& qpos, const auto& qvel) { theirs.add(qpos, qvel); });
+        EXPECT_NEAR(measured(robot, ours.energy / theirs.energy), 1, 0.3) << robot;
+        EXPECT_LE(ours.violation / ours.samples, theirs.violation / theirs.samples + 1e-3) << robot;
+    }
+}
+
+TEST_P(Robots, ShortTrajectoriesStayNearMuJoCos) {
+    constexpr int runs = 12;
+    for (const auto& row : {std::tuple("leap_hand/scene_cube.xml", "grasp", 0.2, 16, 12 * mm),
+                            {"unitree_go2/scene_pd.xml", "home", 0.3, 0, 8 * mm}}) {
+        const auto& [robot, keyframe, noise, position, limit] = row;
+        REQUIRE_DATA(robot);
+        const Oracle oracle(data_file(robot));
+        const Model model = oracle.imported();
+        const Keyframe& start = model.keyframe(keyframe);
+        const auto range = [&, reach = noise](int a) {
+            return std::pair(start.ctrl[a] - reach, start.ctrl[a] + reach);
+        };
+        const Drive drive{draw_controls(4, runs, model.ctrl.size(), range), runs, 25, 25, start};
+
+        Eigen::MatrixXd ours(model.qpos.size(), runs), theirs = ours;
+        drive.in_trine(model, *queue, [&](int w, const auto& qpos, const auto&) { ours.col(w) = qpos; });
+        drive.in_mujoco(oracle, [&](int w, const auto& qpos, const auto&) { theirs.col(w) = qpos; });
+        Eigen::VectorXd errors = (ours - theirs).middleRows(position, 3).colwise().norm();
+        std::sort(errors.begin(), errors.end());
+        EXPECT_LE(measured(robot, errors[runs / 2]), limit) << robot;
     }
 }
 
@@ -143,15 +202,19 @@ TEST_P(Robots, AHundredMixedBodiesSettleInABin) {
     REQUIRE_DATA("piles/pile_100.xml");
     const Oracle oracle(data_file("piles/pile_100.xml"));
     Trial trial(oracle.imported(), *queue);
-    trial.run(2);
+    std::vector<double> depths;
+    for (int sample = 0; sample < 100; ++sample) {
+        trial.run(0.02);
+        std::ranges::copy(trial.qpos(), oracle.d->qpos);
+        mj_fwdPosition(oracle.m, oracle.d);
+        for (const mjContact& contact : std::span(oracle.d->contact, oracle.d->ncon)) depths.push_back(-contact.dist);
+    }
     EXPECT_TRUE(trial.unflagged());
-
-    std::ranges::copy(trial.qpos(), oracle.d->qpos);
-    mj_fwdPosition(oracle.m, oracle.d);
+    const Eigen::VectorXd all = to_vector(depths.data(), std::ssize(depths));
     EXPECT_GT(oracle.d->ncon, 100);
-    EXPECT_GE(std::ranges::min(std::span(oracle.d->contact, oracle.d->ncon), {}, &mjContact::dist).dist, -2.5 * mm);
-    const Eigen::MatrixXd velocities = trial.qvel().reshaped(6, 100).topRows(3);
-    EXPECT_LE(velocities.norm() / std::sqrt(100), 20 * mm);
+    EXPECT_LE(measured("mean depth", all.mean() / mm), 0.7);
+    EXPECT_LE(measured("last depth", all.tail(oracle.d->ncon).maxCoeff() / mm), 2.5);
+    EXPECT_LE(measured("speed", trial.qvel().reshaped(6, 100).topRows(3).norm() / std::sqrt(100) / mm), 20);
 }
 
 }  // namespace

@@ -57,8 +57,8 @@ TEST_P(Batch, TheNumberOfWorldsChangesNoBit) {
 }
 
 TEST_P(Batch, TheSameStagesRunOverSharedAndDeviceMemory) {
-    ASSERT_TRUE(Worlds(stirrer(), *queue).options().shared_memory);
-    EXPECT_THAT(stir(*queue, {.count = 3, .shared_memory = false}, {60}),
+    ASSERT_EQ(Worlds(stirrer(), *queue).options().spread, false);
+    EXPECT_THAT(stir(*queue, {.count = 3, .spread = true}, {60}),
                 Pointwise(FloatNear(1e-4), stir(*queue, {.count = 3}, {60})));
 }
 
@@ -82,6 +82,32 @@ TEST_P(Batch, ResetForgetsEverything) {
     worlds.follow(shaking);
     worlds.step(200);
     EXPECT_EQ(worlds.read(Field::qpos), stir(*queue, {}, {200}));
+}
+
+TEST_P(Batch, ResettingChosenWorldsLeavesTheOthersAlone) {
+    const int nq = stirrer().qpos.size();
+    Keyframe start = stirrer().initial;
+    start.ctrl = {0.4, -0.2};
+    const auto after = [&](int steps) {
+        Worlds worlds(stirrer(), *queue);
+        worlds.reset(start);
+        worlds.step(steps);
+        return worlds.read(Field::qpos);
+    };
+
+    Worlds worlds(stirrer(), *queue, {.count = 3});
+    worlds.reset(start);
+    std::vector<float> qvel = worlds.read(Field::qvel);
+    qvel[0] = NAN;
+    worlds.write(Field::qvel, qvel);
+    worlds.step(70);
+    worlds.reset(start, {2, 0});
+    worlds.step(50);
+    const std::vector<float> qpos = worlds.read(Field::qpos);
+    EXPECT_EQ(of_world(qpos, 0, nq), after(50));
+    EXPECT_EQ(of_world(qpos, 1, nq), after(120));
+    EXPECT_EQ(of_world(qpos, 2, nq), after(50));
+    EXPECT_THAT([&] { worlds.reset(start, {3}); }, throws<InputError>("no world 3"));
 }
 
 TEST_P(Batch, ControlsFollowTheScheduleWithUniformNoise) {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <random>
 
 #include "physics/import/mujoco_adapter.h"
 
@@ -30,6 +31,7 @@ physics::Model load_file(const fs::path& file) { return physics::import_model(ph
 physics::Model load_xml(const std::string& xml) { return load_file(ScratchFile(xml).path); }
 
 Oracle::Oracle(const fs::path& file) {
+    mju_user_warning = [](const char*) {};  // or it writes a log file
     std::array<char, 1024> error{};
     m = mj_loadXML(file.c_str(), nullptr, error.data(), int(error.size()));
     if (m == nullptr) throw Error("{}", error.data());
@@ -48,10 +50,50 @@ void Oracle::set(const physics::Keyframe& state) const {
     std::ranges::copy(state.qpos, d->qpos);
     std::ranges::copy(state.qvel, d->qvel);
     std::ranges::copy(state.ctrl, d->ctrl);
-    for (std::ptrdiff_t i = 0; i < m->nmocap; ++i) {
-        std::copy_n(state.mocap.begin() + 7 * i, 3, d->mocap_pos + 3 * i);
-        std::copy_n(state.mocap.begin() + 7 * i + 3, 4, d->mocap_quat + 4 * i);
+    std::ranges::copy(state.act, d->act);
+    std::ranges::copy(state.mocap_pos, d->mocap_pos);
+    std::ranges::copy(state.mocap_quat, d->mocap_quat);
+}
+
+std::vector<std::vector<kernel::ContactReport>> contacts_of(physics::Worlds& worlds) {
+    worlds.sense();
+    const std::vector<float> floats = worlds.read(physics::Field::contacts);
+    std::vector<kernel::ContactReport> all(floats.size() * sizeof(float) / sizeof(kernel::ContactReport));
+    std::ranges::copy(std::as_bytes(std::span(floats)), std::as_writable_bytes(std::span(all)).begin());
+    std::vector<std::vector<kernel::ContactReport>> found(worlds.count());
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        if (all[i].first_geom >= 0) found[i / worlds.options().max_contacts].push_back(all[i]);
     }
+    return found;
+}
+
+void set_states(physics::Worlds& worlds, const std::vector<physics::Keyframe>& states) {
+    using physics::Field, physics::Keyframe;
+    for (const auto& [field, member] : {std::pair(Field::qpos, &Keyframe::qpos),
+                                        {Field::qvel, &Keyframe::qvel},
+                                        {Field::act, &Keyframe::act},
+                                        {Field::ctrl, &Keyframe::ctrl},
+                                        {Field::mocap_pos, &Keyframe::mocap_pos},
+                                        {Field::mocap_quat, &Keyframe::mocap_quat}}) {
+        std::vector<float> all;
+        for (const Keyframe& state : states) std::ranges::copy(state.*member, std::back_inserter(all));
+        worlds.write(field, all);
+    }
+}
+
+std::vector<physics::Keyframe> random_states(const physics::Model& model, int count, float reach) {
+    std::mt19937 random(1);
+    std::uniform_real_distribution<float> unit(-1, 1);
+    std::vector<physics::Keyframe> states(count, model.initial);
+    for (physics::Keyframe& state : states) {
+        for (float& q : state.qpos) q += reach * unit(random);
+        for (float& v : state.qvel) v = 3 * unit(random);
+        for (float& a : state.act) a = 0.5f + 0.5f * unit(random);
+        for (float& u : state.ctrl) u = unit(random);
+        for (float& x : state.mocap_pos) x += reach * unit(random);
+        for (float& x : state.mocap_quat) x += reach * unit(random);
+    }
+    return states;
 }
 
 bool Trial::unflagged() {

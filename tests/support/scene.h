@@ -6,6 +6,7 @@
 #include <Eigen/Core>
 #include <filesystem>
 
+#include "physics/eigen.h"
 #include "physics/import/import.h"
 #include "physics/worlds.h"
 
@@ -55,6 +56,19 @@ inline Eigen::VectorXd to_vector(std::span<const float> values) {
     return Eigen::Map<const Eigen::VectorXf>(values.data(), std::ssize(values)).cast<double>();
 }
 
+inline double relative_error(const Eigen::MatrixXd& ours, const Eigen::MatrixXd& theirs) {
+    return (ours - theirs).norm() / theirs.norm();
+}
+
+/// Each position moves by up to `reach` from the model's own.
+std::vector<physics::Keyframe> random_states(const physics::Model& model, int count, float reach = 1);
+
+/// Gives each world its own state.
+void set_states(physics::Worlds& worlds, const std::vector<physics::Keyframe>& states);
+
+/// Each world's present contacts. The worlds must have been made with report_contacts.
+std::vector<std::vector<kernel::ContactReport>> contacts_of(physics::Worlds& worlds);
+
 /// One world, read in double precision.
 class Trial {
 public:
@@ -74,6 +88,11 @@ public:
 
     Eigen::VectorXd qpos() { return to_vector(worlds.read(physics::Field::qpos)); }
     Eigen::VectorXd qvel() { return to_vector(worlds.read(physics::Field::qvel)); }
+
+    Eigen::VectorXd sensordata() {
+        worlds.sense();
+        return to_vector(worlds.read(physics::Field::sensordata));
+    }
 
     /// Whether every world is finite and has had room for its contacts.
     bool unflagged();

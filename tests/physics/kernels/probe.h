@@ -1,18 +1,19 @@
-// Runs the first stages of a step over device memory, and stops so that a test can read what they left.
-// With no steps it stops after the smooth dynamics; otherwise after collision.
+// Runs the smooth dynamics, and copies out the arena so that a test can read what they left.
 #include "physics/step/arguments.h"
 
 #ifdef KERNEL_BODY
 LARGE_ARGUMENTS(StepArgs)
 
-#define ARENA_IN_DEVICE_MEMORY
 #include "physics/step/stages.h"
 
 FN void run() {
+    FOR_EACH(i, 0, args.arena.size) ARENA(i) = 0.0f;
+    end_stage();
     load_state();
-    smooth_dynamics();
-    if (args.steps == 0) return;
-    int found = narrow_phase(broad_phase());
-    if (lane() == 0) args.worlds.status.at[team()].most_contacts = found;
+    kinematics();
+    measure_levers();
+    apply_smooth_forces(0, false);
+    factor_inertia(false);
+    FOR_EACH(i, 0, args.arena.size) args.spread.arenas.at[world() * args.arena.size + i] = ARENA(i);
 }
 #endif

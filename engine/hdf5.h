@@ -28,6 +28,8 @@ public:
     template <class T>
     [[nodiscard]] Object create_dataset(const std::string& name, const Shape& shape) const;
     [[nodiscard]] Object open_dataset(const std::string& name) const;
+    /// The names in a file's root.
+    [[nodiscard]] std::vector<std::string> children() const;
     [[nodiscard]] Shape shape() const;
 
     /// Fills whole rows of the first dimension.

@@ -1,4 +1,4 @@
-#include "engine/output/hdf5.h"
+#include "engine/hdf5.h"
 
 #include <hdf5.h>
 
@@ -91,6 +91,20 @@ Object Object::create_dataset(const std::string& name, const Shape& shape) const
 }
 
 Object Object::open_dataset(const std::string& name) const { return Object(H5Dopen2(id_, name.c_str(), H5P_DEFAULT)); }
+
+std::vector<std::string> Object::children() const {
+    H5G_info_t root{};
+    check(H5Gget_info(id_, &root));
+    std::vector<std::string> names;
+    for (hsize_t i = 0; i < root.nlinks; ++i) {
+        const auto name_into = [&](char* text, std::size_t room) {
+            return check(H5Lget_name_by_idx(id_, ".", H5_INDEX_NAME, H5_ITER_INC, i, text, room, H5P_DEFAULT));
+        };
+        std::string& name = names.emplace_back(name_into(nullptr, 0), '\0');
+        name_into(name.data(), name.size() + 1);
+    }
+    return names;
+}
 
 Shape Object::shape() const {
     const Object space(H5Dget_space(id_));

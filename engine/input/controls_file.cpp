@@ -1,11 +1,11 @@
-#include "engine/controls_file.h"
+#include "engine/input/controls_file.h"
 
 #include <fmt/ranges.h>
 
 #include <climits>
 #include <cmath>
 
-#include "engine/csv_reader.h"
+#include "engine/input/csv_reader.h"
 
 namespace trine::engine {
 namespace {
@@ -40,6 +40,10 @@ double steps_to_reach(double seconds, double timestep) {
     return std::ceil(seconds / timestep - rounding);
 }
 
+int step_at(double seconds, double timestep) {
+    return int(std::clamp<double>(steps_to_reach(seconds, timestep), 0, INT_MAX));
+}
+
 ControlsFile read_controls(const std::filesystem::path& file, const physics::Model& model,
                            const std::vector<float>& resting) {
     CsvReader csv(file);
@@ -71,7 +75,7 @@ ControlsFile read_controls(const std::filesystem::path& file, const physics::Mod
         if (previous && time <= *previous)
             throw csv.error(fmt::format("time must increase, and {} follows {}", time, *previous));
         previous = time;
-        result.schedule.starts.push_back(int(std::clamp<double>(steps_to_reach(time, model.timestep), 0, INT_MAX)));
+        result.schedule.starts.push_back(step_at(time, model.timestep));
         result.schedule.values.insert(result.schedule.values.end(), controls.begin(), controls.end());
     }
     if (!previous) throw InputError("{} has a header and no rows of controls", file.string());

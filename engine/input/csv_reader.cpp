@@ -1,4 +1,4 @@
-#include "engine/csv_reader.h"
+#include "engine/input/csv_reader.h"
 
 #include <algorithm>
 #include <charconv>

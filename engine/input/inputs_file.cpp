@@ -1,0 +1,130 @@
+#include "engine/input/inputs_file.h"
+
+#include <fmt/ranges.h>
+
+#include <climits>
+#include <cmath>
+#include <set>
+
+#include "engine/hdf5.h"
+#include "engine/input/controls_file.h"
+
+namespace trine::engine {
+namespace {
+
+using hdf5::Shape;
+using physics::Field;
+
+struct StateArray {
+    Field field;
+    Shape shape;
+};
+
+std::map<std::string, StateArray> state_arrays(const physics::Model& model) {
+    const physics::Keyframe& state = model.initial;
+    const std::size_t mocaps = state.mocap_pos.size() / 3;
+    return {{"qpos", {Field::qpos, {state.qpos.size()}}},
+            {"qvel", {Field::qvel, {state.qvel.size()}}},
+            {"act", {Field::act, {state.act.size()}}},
+            {"mocap_pos", {Field::mocap_pos, {mocaps, 3}}},
+            {"mocap_quat", {Field::mocap_quat, {mocaps, 4}}},
+            {"qfrc_applied", {Field::qfrc_applied, {state.qvel.size()}}},
+            {"xfrc_applied", {Field::xfrc_applied, {model.bodies.size(), 6}}}};
+}
+
+template <class T>
+std::vector<T> finite(std::vector<T> values, const std::string& name) {
+    const auto bad = std::ranges::find_if(values, [](T x) { return !std::isfinite(x); });
+    if (bad != values.end())
+        throw Error("/{} must be finite, and its element {} is {}", name, bad - values.begin(), *bad);
+    return values;
+}
+
+class InputsReader {
+public:
+    InputsReader(const std::filesystem::path& path, const physics::Model& model)
+        : file_(hdf5::Object::open_file(path)), model_(model) {}
+
+    Inputs read() {
+        // So that an exported run can be played again.
+        const std::set<std::string> ignored{"time", "step", "status", "sensordata", "xpos", "xquat", "contacts"};
+        const auto states = state_arrays(model_);
+        const auto parameters = physics::parameter_shapes(model_);
+        const std::vector<std::string> names = file_.children();
+        for (const std::string& name : names) {
+            if (name == "ctrl") {
+                inputs_.controls = read_controls(std::ranges::count(names, "time") > 0);
+            } else if (states.contains(name)) {
+                inputs_.fields[states.at(name).field] = read_first_frame(name, states.at(name).shape);
+            } else if (parameters.contains(name)) {
+                inputs_.parameters[name] = read_first_frame(name, parameters.at(name));
+            } else if (!ignored.contains(name)) {
+                std::vector<std::string> known{"ctrl", "time"};
+                for (const auto& state : states) known.push_back(state.first);
+                for (const auto& parameter : parameters) known.push_back(parameter.first);
+                throw Error("/{} is not an input; those are {}", name, fmt::join(known, ", "));
+            }
+        }
+        if (inputs_.worlds == 0) throw Error("it has no inputs, such as /qpos or /ctrl");
+        return std::move(inputs_);
+    }
+
+private:
+    /// Checks a shape of [world, each...] or [frame, world, each...], and returns the number of frames.
+    std::size_t check_shape(const std::string& name, const Shape& each) {
+        const Shape shape = file_.open_dataset(name).shape();
+        const auto leading = std::ssize(shape) - std::ssize(each);
+        if (leading < 1 || leading > 2 || !std::equal(each.begin(), each.end(), shape.begin() + leading)) {
+            throw Error("/{} has the shape {}, and this model needs [world, {}]", name, shape, fmt::join(each, ", "));
+        }
+        const std::size_t worlds = shape[leading - 1];
+        if (shape[0] == 0 || worlds == 0 || worlds > INT_MAX)
+            throw Error("/{} has the shape {}, with no world to run", name, shape);
+        if (inputs_.worlds != 0 && int(worlds) != inputs_.worlds) {
+            throw Error("/{} has {} worlds, and an earlier dataset has {}", name, worlds, inputs_.worlds);
+        }
+        inputs_.worlds = int(worlds);
+        return leading == 2 ? shape[0] : 1;
+    }
+
+    std::vector<float> read_first_frame(const std::string& name, const Shape& each) {
+        const std::size_t frames = check_shape(name, each);
+        std::vector<float> values = file_.open_dataset(name).read<float>();
+        values.resize(values.size() / frames);
+        return finite(std::move(values), name);
+    }
+
+    /// Without /time, each row is one step. A first row always holds from the start.
+    physics::ControlSchedule read_controls(bool timed) {
+        const std::size_t rows = check_shape("ctrl", {model_.initial.ctrl.size()});
+        physics::ControlSchedule schedule{.starts = {0},
+                                          .values = finite(file_.open_dataset("ctrl").read<float>(), "ctrl")};
+        const std::vector<double> times =
+            timed ? finite(file_.open_dataset("time").read<double>(), "time") : std::vector<double>();
+        if (timed && times.size() != rows)
+            throw Error("/time has {} values, and /ctrl has {} rows", times.size(), rows);
+        if (timed && step_at(times[0], model_.timestep) > 0) throw Error("/time must start at 0, not {}", times[0]);
+        for (std::size_t row = 1; row < rows; ++row) {
+            if (timed && times[row] <= times[row - 1])
+                throw Error("/time must increase, and {} follows {}", times[row], times[row - 1]);
+            schedule.starts.push_back(timed ? step_at(times[row], model_.timestep) : int(row));
+        }
+        return schedule;
+    }
+
+    hdf5::Object file_;
+    const physics::Model& model_;
+    Inputs inputs_;
+};
+
+}  // namespace
+
+Inputs read_inputs(const std::filesystem::path& file, const physics::Model& model) {
+    try {
+        return InputsReader(file, model).read();
+    } catch (const Error& error) {
+        throw InputError("cannot use {}: {}", file.string(), error.what());
+    }
+}
+
+}  // namespace trine::engine

@@ -1,0 +1,20 @@
+// Each world's own start, controls and parameters, from an HDF5 file. docs/running.md has the layout.
+#pragma once
+
+#include <filesystem>
+
+#include "physics/worlds.h"
+
+namespace trine::engine {
+
+struct Inputs {
+    int worlds = 0;  ///< zero without a file
+    std::map<physics::Field, std::vector<float>> fields;
+    std::optional<physics::ControlSchedule> controls;
+    physics::Parameters parameters;
+};
+
+/// Throws InputError, naming the dataset, if anything in the file is unknown, misshapen or not finite.
+Inputs read_inputs(const std::filesystem::path& file, const physics::Model& model);
+
+}  // namespace trine::engine

@@ -1,0 +1,67 @@
+#include "engine/recordings.h"
+
+#include <fmt/ranges.h>
+
+#include <set>
+
+namespace trine::engine {
+namespace {
+
+using physics::Field;
+
+/// In the order of kernel::ContactReport.
+Series contact_series(int max_contacts) {
+    Series series{"contacts", {"geom1", "geom2", "dist"}, {"1", "1", "m"}, std::vector<std::string>()};
+    for (const auto& [vector, unit] : {std::pair("pos", "m"), {"normal", "1"}, {"force", "N"}, {"torque", "N m"}}) {
+        for (const char axis : {'x', 'y', 'z'}) {
+            series.names.push_back(fmt::format("{}.{}", vector, axis));
+            series.units.emplace_back(unit);
+        }
+    }
+    for (int c = 0; c < max_contacts; ++c) series.items->push_back(std::to_string(c));
+    return series;
+}
+
+}  // namespace
+
+std::vector<Field> fields_to_record(const std::vector<std::string>& names, const physics::Model& model) {
+    const std::map<std::string, std::set<Field>> known{{"qpos", {Field::qpos}},
+                                                       {"qvel", {Field::qvel}},
+                                                       {"act", {Field::act}},
+                                                       {"ctrl", {Field::ctrl}},
+                                                       {"sensordata", {Field::sensordata}},
+                                                       {"xpos", {Field::xpos}},
+                                                       {"xquat", {Field::xquat}},
+                                                       {"poses", {Field::xpos, Field::xquat}},
+                                                       {"contacts", {Field::contacts}}};
+    std::set<Field> fields;
+    if (names.empty()) fields = {Field::qpos, Field::qvel, Field::ctrl, Field::sensordata};
+    if (names.empty() && model.act.size() > 0) fields.insert(Field::act);
+    for (const std::string& name : names) {
+        if (!known.contains(name)) {
+            std::vector<std::string> choices;
+            for (const auto& choice : known) choices.push_back(choice.first);
+            throw InputError("cannot record '{}'; the fields are {}", name, fmt::join(choices, ", "));
+        }
+        fields.insert(known.at(name).begin(), known.at(name).end());
+    }
+    return {fields.begin(), fields.end()};
+}
+
+Series series_of(Field field, const physics::Model& model, int max_contacts) {
+    const auto labelled = [](const char* name, const physics::Labels& labels) {
+        return Series{name, labels.names, labels.units};
+    };
+    switch (field) {
+        case Field::qpos: return labelled("qpos", model.qpos);
+        case Field::qvel: return labelled("qvel", model.qvel);
+        case Field::act: return labelled("act", model.act);
+        case Field::ctrl: return labelled("ctrl", model.ctrl);
+        case Field::xpos: return {"xpos", {"x", "y", "z"}, {"m", "m", "m"}, model.body_names};
+        case Field::xquat: return {"xquat", {"w", "x", "y", "z"}, {"1", "1", "1", "1"}, model.body_names};
+        case Field::contacts: return contact_series(max_contacts);
+        default: return labelled("sensordata", model.sensordata);
+    }
+}
+
+}  // namespace trine::engine

@@ -1,0 +1,127 @@
+// A height field meets a shape as the prisms under it, two to a cell. Their points are then
+// thinned to at most MAX_TERRAIN_POINTS, so a fine field needs no more room than a coarse one.
+
+// The cells under a shape.
+struct Footprint {
+    int first_column, first_row, columns;
+    int pieces;
+    float lowest;  // no ground below this height is within reach
+};
+
+FN vec3 cell_size(Shape terrain) {
+    return vec3(2.0f * terrain.size.x / float(terrain.columns), 2.0f * terrain.size.y / float(terrain.rows), 0.0f);
+}
+
+FN int cell_at(float from_edge, float width, int cells) {
+    return clamp(int(clamp(from_edge / width, 0.0f, float(cells))), 0, cells - 1);
+}
+
+FN Footprint footprint_of(ShapePair pair, float reach) {
+    vec3 extent = magnitudes(pair.axes) * pair.b.size + vec3(pair.b.radius + reach);
+    vec3 low = pair.offset + pair.a.size - extent, high = pair.offset + pair.a.size + extent;
+    vec3 cell = cell_size(pair.a);
+    int first_column = cell_at(low.x, cell.x, pair.a.columns), first_row = cell_at(low.y, cell.y, pair.a.rows);
+    int columns = cell_at(high.x, cell.x, pair.a.columns) - first_column + 1;
+    int rows = cell_at(high.y, cell.y, pair.a.rows) - first_row + 1;
+    Footprint footprint = {first_column, first_row, columns, 2 * columns * rows, pair.offset.z - extent.z};
+    return footprint;
+}
+
+FN float height_at(Shape terrain, int column, int row) {
+    return MODEL.heights.at[terrain.first_cell + row * (terrain.columns + 1) + column];
+}
+
+// Puts one prism in the terrain's place, with its origin at `corner`. Returns whether it is high enough to matter.
+// As in MuJoCo, a cell's diagonal runs from its lowest x and y to its highest.
+FN bool cut_prism(Footprint footprint, int piece, REF(ShapePair) pair, REF(vec3) corner) {
+    int upper = piece % 2, inward = 2 * upper - 1;
+    int column = footprint.first_column + piece / 2 % footprint.columns + 1 - upper;
+    int row = footprint.first_row + piece / 2 / footprint.columns + upper;
+    float height = height_at(pair.a, column, row);
+    vec2 rise =
+        vec2(height_at(pair.a, column + inward, row) - height, height_at(pair.a, column, row - inward) - height);
+    vec3 cell = cell_size(pair.a);
+    corner = vec3(float(column) * cell.x - pair.a.size.x, float(row) * cell.y - pair.a.size.y, height);
+
+    pair.offset -= corner;
+    pair.a.kind = SHAPE_PRISM;
+    pair.a.size = vec3(float(inward) * cell.x, -float(inward) * cell.y, height + pair.a.size.z);
+    pair.a.rise = rise;
+    pair.a.scale = length(pair.a.size);
+    return height + max(0.0f, max(rise.x, rise.y)) > footprint.lowest;
+}
+
+// The height of the ground at a point of the terrain's frame, or minus infinity beyond its edge.
+FN float ground_height(Shape prism, vec3 point) {
+    float x = point.x / abs(prism.size.x) + 0.5f * float(prism.columns),
+          y = point.y / abs(prism.size.y) + 0.5f * float(prism.rows);
+    if (!(min(x, y) >= 0.0f && x < float(prism.columns) && y < float(prism.rows))) return -UNBOUNDED;
+    int column = int(x), row = int(y);
+    float u = x - float(column), v = y - float(row);
+    float first = height_at(prism, column, row), last = height_at(prism, column + 1, row + 1);
+    float middle = u > v ? height_at(prism, column + 1, row) : height_at(prism, column, row + 1);
+    return first + max(u, v) * (middle - first) + min(u, v) * (last - middle);
+}
+
+// A normal that leans out over a prism's edge is the ground's only if the ground falls away there.
+FN bool is_normal_of_ground(Shape prism, vec3 point, vec3 normal) {
+    const float sideways = 0.5f;  // cosine
+    const float probe = 0.05f;    // of a cell
+    vec3 top = prism_normal(prism);
+    if (max(dot(normal, top), normal.z) < sideways) return false;
+    vec3 lean = top.z * normal - normal.z * top;
+    if (squared(lean) < LEVEL * LEVEL) return true;
+
+    vec3 stride = probe * min(abs(prism.size.x), abs(prism.size.y)) * normalize(lean);
+    float climb = ground_height(prism, point + stride) - point.z;
+    return dot(normal, stride) + normal.z * climb < LEVEL * length(stride);
+}
+
+// A prism's sides lie inside the ground. A shape that would leave through one must leave through the top.
+FN void keep_to_top(ShapePair pair, vec3 corner, REF(Separation) deepest, REF(bool) has_point) {
+    if (is_normal_of_ground(pair.a, corner + deepest.point - deepest.distance * deepest.normal, deepest.normal)) return;
+
+    vec3 top = prism_normal(pair.a);
+    vec3 lowest = support_of_b(pair, -top) - pair.b.radius * top;
+    vec3 foot = lowest - dot(lowest, top) * top;
+    float u = foot.x / pair.a.size.x, v = foot.y / pair.a.size.y;
+    has_point = min(u, v) >= 0.0f && u + v <= 1.0f;
+    bool misses = deepest.distance > 0.0f || (is_smooth(pair.b) && !has_point);
+    deepest = make_separation(top, misses ? UNBOUNDED : dot(lowest, top), lowest);
+}
+
+CONST float DEPTH_WEIGHT = 20.0f;  // a point that is deeper by 1 mm beats one that is 20 mm farther out
+
+// Each place keeps the point that lies farthest out in its own direction, and deepest.
+FN void offer_terrain_point(vec4 point, vec3 normal, REF(Touches) touches) {
+    vec3 outward = vec3(0.96f, 0.28f, 0.0f);
+    for (int i = 0; i < MAX_TERRAIN_POINTS; ++i) {
+        vec4 merit = vec4(outward, -DEPTH_WEIGHT);
+        if (touches.count == 0 || dot(point, merit) > dot(touches.points[i], merit)) {
+            touches.points[i] = point;
+            touches.normals[i] = normal;
+        }
+        outward = ROOT_HALF * (outward + cross(unit_axis(2), outward));
+    }
+    touches.count = MAX_TERRAIN_POINTS;
+}
+
+// Of points at one place, keeps the deepest.
+FN void merge_terrain_points(Shape shape, REF(Touches) touches) {
+    float spacing = SAME_POINT * shape.scale;
+    uint dropped = 0u;
+    for (int i = 0; i < touches.count; ++i) {
+        for (int j = 0; j < touches.count; ++j) {
+            vec4 own = touches.points[i], other = touches.points[j];
+            bool deeper = other.w < own.w || (other.w == own.w && j < i);
+            if (deeper && squared(vec3(own) - vec3(other)) < spacing * spacing) dropped |= 1u << i;
+        }
+    }
+    int kept = 0;
+    for (int i = 0; i < touches.count; ++i) {
+        if ((dropped >> i & 1u) != 0u) continue;
+        touches.points[kept] = touches.points[i];
+        touches.normals[kept++] = touches.normals[i];
+    }
+    touches.count = kept;
+}

@@ -1,0 +1,126 @@
+#include "physics/device_model.h"
+
+#include <bit>
+#include <climits>
+
+#include "physics/layout.h"
+
+namespace trine::physics {
+
+using namespace kernel;
+
+DeviceModel::DeviceModel(const Model& model, const Parameters& parameters, int worlds, Queue& queue) {
+    upload_varied(model, vary_tables(model, parameters, worlds), queue);
+    upload_fixed(model, queue);
+    describe(model);
+}
+
+template <class T>
+Ptr<const T> DeviceModel::upload(const std::vector<T>& table, Queue& queue) {
+    if (table.size() > INT_MAX)
+        throw Error("out of memory: a table of {} rows is more than kernels can index", table.size());
+    auto buffer = std::make_shared<Buffer<T>>(queue.upload(table));
+    buffers_.push_back(buffer);
+    return buffer->ptr();
+}
+
+void DeviceModel::upload_fixed(const Model& model, Queue& queue) {
+    tables_.bodies = upload(model.bodies, queue);
+    tables_.foils = upload(model.foils, queue);
+    tables_.frames = upload(model.frames, queue);
+    tables_.branches = upload(model.branches, queue);
+    tables_.branch_levels = upload(model.branch_levels, queue);
+    tables_.trees = upload(model.trees, queue);
+    tables_.joints = upload(model.joints, queue);
+    tables_.qpos_spring = upload(model.qpos_spring, queue);
+    tables_.dofs = upload(model.dofs, queue);
+    tables_.links = upload(model.links, queue);
+    tables_.entries = upload(model.entries, queue);
+    tables_.entry_levels = upload(model.entry_levels, queue);
+    tables_.coordinates = upload(model.coordinates, queue);
+    tables_.levers = upload(model.levers, queue);
+    tables_.arms = upload(model.arms, queue);
+    tables_.arms_by_dof = upload(model.arms_by_dof, queue);
+    tables_.spans = upload(model.spans, queue);
+    tables_.couplings = upload(model.couplings, queue);
+    tables_.drives = upload(model.drives, queue);
+    tables_.muscles = upload(model.muscles, queue);
+    tables_.bound_pairs = upload(model.bound_pairs, queue);
+    tables_.pairs = upload(model.pairs, queue);
+    tables_.grid_members = upload(model.grid_members, queue);
+    tables_.materials = upload(model.materials, queue);
+    tables_.hull_vertices = upload(model.hull_vertices, queue);
+    tables_.hull_edges = upload(model.hull_edges, queue);
+    tables_.hull_cells = upload(model.hull_cells, queue);
+    tables_.hull_faces = upload(model.hull_faces, queue);
+    tables_.hull_points = upload(model.hull_points, queue);
+    tables_.heights = upload(model.heights, queue);
+    tables_.sensors = upload(model.sensors, queue);
+    tables_.ray_nodes = upload(model.ray_nodes, queue);
+    tables_.ray_corners = upload(model.ray_corners, queue);
+}
+
+void DeviceModel::upload_varied(const Model& model, const VariedTables& varied, Queue& queue) {
+    const auto place = [&](auto& pointer, const auto& copies, const auto& table) {
+        pointer = upload(copies, queue);
+        return copies.size() > table.size() ? size_of(table) : 0;
+    };
+    tables_.strides = {.gravity = place(tables_.gravity, varied.gravity, model.gravity),
+                       .inertials = place(tables_.inertials, varied.inertials, model.inertials),
+                       .dampings = place(tables_.dampings, varied.dampings, model.dampings),
+                       .actuators = place(tables_.actuators, varied.actuators, model.actuators),
+                       .shapes = place(tables_.shapes, varied.shapes, model.shapes),
+                       .surfaces = place(tables_.surfaces, varied.surfaces, model.surfaces),
+                       .bounds = place(tables_.bounds, varied.bounds, model.bounds),
+                       .targets = place(tables_.targets, varied.targets, model.targets)};
+
+    if (model.grid_members.empty()) return;
+    constexpr float rounding = 1.01f;
+    float radius = 0;
+    for (std::size_t first = 0; first < varied.bounds.size(); first += model.bounds.size()) {
+        for (const GridMember& member : model.grid_members)
+            radius = std::max(radius, varied.bounds[first + member.bound].radius);
+    }
+    tables_.grid = {.member_count = size_of(model.grid_members),
+                    .finish_count = model.finish_count,
+                    .bucket_count = int(std::bit_ceil(4 * model.grid_members.size())),
+                    .cells_per_metre = 1 / (2 * rounding * radius)};
+}
+
+void DeviceModel::describe(const Model& model) {
+    tables_.nq = model.qpos.size();
+    tables_.nv = model.qvel.size();
+    tables_.na = model.act.size();
+    tables_.nu = model.ctrl.size();
+    tables_.nmocap = size_of(model.initial.mocap_pos) / 3;
+    tables_.nsensordata = model.sensordata.size();
+    tables_.body_count = size_of(model.bodies);
+    tables_.branch_level_count = size_of(model.branch_levels) - 1;
+    tables_.tree_count = size_of(model.trees);
+    tables_.joint_count = size_of(model.joints);
+    tables_.entry_level_count = size_of(model.entry_levels) - 1;
+    tables_.tendon_count = model.tendon_count;
+    tables_.lever_count = size_of(model.levers);
+    tables_.arm_count = size_of(model.arms);
+    tables_.sensor_count = size_of(model.sensors);
+    tables_.target_count = size_of(model.targets);
+    tables_.shape_count = size_of(model.shapes);
+    tables_.bound_count = size_of(model.bounds);
+    tables_.bound_pair_count = size_of(model.bound_pairs);
+    tables_.pair_count = size_of(model.pairs);
+
+    tables_.has_torques = int(has_torques(model));
+    tables_.has_compensation =
+        int(std::ranges::any_of(model.bodies, [](const Body& b) { return b.compensation != 0; }));
+    tables_.has_adhesion = int(has_adhesion(model));
+    tables_.has_fluid = int(has_fluid(model));
+    tables_.fluid = model.fluid;
+    tables_.magnetic_field = model.magnetic_field;
+
+    tables_.timestep = float(model.timestep);
+    tables_.damping_timestep = model.implicit_damping ? tables_.timestep : 0;
+    tables_.implicit_timestep = model.integrator == Integrator::implicit_fast ? tables_.timestep : 0;
+    tables_.runge_kutta = int(model.integrator == Integrator::runge_kutta);
+}
+
+}  // namespace trine::physics

@@ -1,0 +1,208 @@
+// Which shapes MuJoCo's rules let collide, and with what material. Few shapes get a list of all
+// their pairs. Among many, the small ones find each other through a grid instead.
+#include <algorithm>
+#include <climits>
+#include <cmath>
+#include <set>
+
+#include "physics/import/parts.h"
+
+namespace trine::physics {
+namespace {
+
+using namespace kernel;
+
+constexpr int most_groups_without_grid = 64;
+constexpr float largest_member = 3;  // times the median radius; one giant would make every cell giant
+constexpr int most_grid_finishes = 64;
+
+/// One geom's contact parameters, but for friction, which kernels combine.
+struct Finish {
+    int priority, rows;
+    Solref solref;
+    Solimp solimp;
+    double solmix, margin, gap;
+    bool adhesive;
+
+    auto operator<=>(const Finish&) const = default;
+};
+
+/// The higher priority decides. Equals take the larger condim and blend their softness.
+Material combine(const Finish& a, const Finish& b, double timestep) {
+    Finish mixed = a.priority > b.priority ? a : b;
+    if (a.priority == b.priority) {
+        const double share = a.solmix + b.solmix < mjMINVAL ? 0.5 : a.solmix / (a.solmix + b.solmix);
+        const bool direct = a.solref[0] <= 0 || b.solref[0] <= 0;
+        mixed.rows = std::max(a.rows, b.rows);
+        for (int i = 0; i < mjNIMP; ++i) mixed.solimp[i] = std::lerp(b.solimp[i], a.solimp[i], share);
+        for (int i = 0; i < mjNREF; ++i) {
+            mixed.solref[i] = direct ? std::min(a.solref[i], b.solref[i]) : std::lerp(b.solref[i], a.solref[i], share);
+        }
+    }
+    return {.friction = vec3(-1.0f),
+            .rows = mixed.rows,
+            .softness = softness_of(mixed.solref, mixed.solimp, timestep),
+            .margin = float(a.margin + b.margin),
+            .gap = a.adhesive || b.adhesive ? float(a.gap + b.gap) : 0};
+}
+
+class PairBuilder {
+public:
+    PairBuilder(const ModelArrays& m, Model& model) : m_(m), model_(model) {
+        const Array& signatures = m["exclude_signature"];
+        for (int e = 0; e < signatures.rows(); ++e) {
+            const auto signature = std::uint32_t(signatures.integer(e));
+            const int a = int(signature >> 16), b = int(signature & 0xffff);
+            excluded_bodies_.insert(std::minmax(a, b));
+            special_bodies_.insert({a, b});
+        }
+        for (const Actuator& actuator : model.actuators) adhesive_bodies_.insert(actuator.adhesive_body);
+        for (int s = 0; s < size_of(model.shapes); ++s) model.surfaces[s].finish = finish_of(s);
+        for (const ShapeGroup& group : model.groups) members_.push_back(member_of(group));
+    }
+
+    void build() {
+        for (int p = 0; p < m_.count("npair"); ++p) {
+            for (const char* side : {"pair_geom1", "pair_geom2"})
+                special_bodies_.insert(body_of(shape_of(m_[side].integer(p))));
+        }
+        const std::vector<GridMember> listed = fill_grid();
+        for (int p = 0; p < m_.count("npair"); ++p) add_explicit_pair(p);
+        for (auto a = listed.begin(); a != listed.end(); ++a) {
+            for (auto b = a + 1; b != listed.end(); ++b) pair_up(*a, *b);
+            for (const GridMember& b : model_.grid_members) pair_up(*a, b);
+        }
+
+        const auto shapes = std::ssize(model_.shapes);
+        if (!model_.grid_members.empty() && std::ssize(model_.pairs) + shapes * shapes > INT_MAX) {
+            throw InputError("{} colliding geoms are too many; about 46,000 fit in one world", shapes);
+        }
+    }
+
+private:
+    [[nodiscard]] int body_of(int bound) const { return model_.bounds[bound].body; }
+    [[nodiscard]] bool moves(int bound) const { return model_.bodies[body_of(bound)].tree != NONE; }
+
+    [[nodiscard]] int shape_of(int geom) const {
+        return int(std::ranges::lower_bound(model_.shapes, geom, {}, &Shape::geom) - model_.shapes.begin());
+    }
+
+    int finish_of(int shape) {
+        const int g = model_.shapes[shape].geom;
+        const Finish finish{m_["geom_priority"].integer(g),
+                            m_["geom_condim"].integer(g),
+                            row_of<mjNREF>(m_["geom_solref"], g),
+                            row_of<mjNIMP>(m_["geom_solimp"], g),
+                            m_["geom_solmix"](g),
+                            m_["geom_margin"](g),
+                            m_["geom_gap"](g),
+                            adhesive_bodies_.contains(body_of(shape))};
+        const auto [found, added] = finish_indices_.try_emplace(finish, size_of(finishes_));
+        if (added) finishes_.push_back(finish);
+        return found->second;
+    }
+
+    int material_of(int a, int b) {
+        const auto [found, added] = materials_.try_emplace({a, b}, size_of(model_.materials));
+        if (added) model_.materials.push_back(combine(finishes_[a], finishes_[b], model_.timestep));
+        return found->second;
+    }
+
+    [[nodiscard]] GridMember member_of(const ShapeGroup& group) const {
+        const Array& welds = m_["body_weldid"];
+        const int weld = welds.integer(body_of(group.first));
+        const int parent_weld =
+            is_disabled(m_, mjDSBL_FILTERPARENT) ? NONE : welds.integer(model_.bodies.at(weld).parent);
+        return {group.bound, group.first, group.end - group.first, weld, parent_weld, int(moves(group.first))};
+    }
+
+    [[nodiscard]] bool suits_grid(const GridMember& member, float largest_radius) const {
+        const auto surfaces = std::span(model_.surfaces).subspan(member.first_shape, member.shape_count);
+        const int body = body_of(member.bound);
+        return model_.bounds[member.bound].radius <= largest_radius &&
+               model_.shapes[member.first_shape].kind > SHAPE_TERRAIN && !special_bodies_.contains(body) &&
+               std::ranges::max(surfaces, {}, &Surface::finish).finish < most_grid_finishes;
+    }
+
+    /// Returns the groups that are left out. The grid's materials come first, as a square table.
+    std::vector<GridMember> fill_grid() {
+        if (size_of(members_) <= most_groups_without_grid) return members_;
+        std::vector<float> radii;
+        for (const GridMember& member : members_) radii.push_back(model_.bounds[member.bound].radius);
+        std::ranges::sort(radii);
+
+        std::vector<GridMember> listed;
+        for (const GridMember& member : members_) {
+            (suits_grid(member, largest_member * radii[radii.size() / 2]) ? model_.grid_members : listed)
+                .push_back(member);
+        }
+        model_.finish_count = std::min(size_of(finishes_), most_grid_finishes);
+        for (int a = 0; a < model_.finish_count; ++a) {
+            for (int b = 0; b < model_.finish_count; ++b) material_of(a, b);
+        }
+        return listed;
+    }
+
+    /// Two planes or terrains never collide.
+    void add_pair(int a, int b, int material) {
+        if (model_.shapes[a].kind > model_.shapes[b].kind) std::swap(a, b);
+        if (model_.shapes[b].kind > SHAPE_TERRAIN) model_.pairs.push_back({a, b, material, size_of(model_.pairs)});
+    }
+
+    /// Bounds the pairs from `first_pair` on. A half space must come first.
+    void add_bounds(int a, int b, int first_pair) {
+        if (model_.bounds[b].radius == UNBOUNDED) std::swap(a, b);
+        const int count = size_of(model_.pairs) - first_pair;
+        if (count > 0) model_.bound_pairs.push_back({a, b, first_pair, count});
+    }
+
+    void add_explicit_pair(int p) {
+        const int a = shape_of(m_["pair_geom1"].integer(p)), b = shape_of(m_["pair_geom2"].integer(p));
+        if (!moves(a) && !moves(b)) return;
+        const Array& friction = m_["pair_friction"];
+        const bool adhesive = adhesive_bodies_.contains(body_of(a)) || adhesive_bodies_.contains(body_of(b));
+        model_.materials.push_back(
+            {.friction = {std::max(friction.real(p, 0), 0.0f), friction.real(p, 2), friction.real(p, 3)},
+             .rows = m_["pair_dim"].integer(p),
+             .softness = softness_of(m_["pair_solref"], m_["pair_solimp"], p, model_.timestep),
+             .margin = m_["pair_margin"].real(p),
+             .gap = adhesive ? m_["pair_gap"].real(p) : 0});
+        explicit_pairs_.insert(std::minmax(a, b));
+        const int first_pair = size_of(model_.pairs);
+        add_pair(a, b, size_of(model_.materials) - 1);
+        add_bounds(a, b, first_pair);
+    }
+
+    void pair_up(const GridMember& first, const GridMember& second) {
+        if (!may_touch(first, second) ||
+            excluded_bodies_.contains(std::minmax<int>({body_of(first.bound), body_of(second.bound)})))
+            return;
+        const int first_pair = size_of(model_.pairs);
+        for (int a = first.first_shape; a < first.first_shape + first.shape_count; ++a) {
+            for (int b = second.first_shape; b < second.first_shape + second.shape_count; ++b) {
+                const Surface &one = model_.surfaces[a], &two = model_.surfaces[b];
+                if (masks_match(one, two) && !explicit_pairs_.contains(std::minmax(a, b)))
+                    add_pair(a, b, material_of(one.finish, two.finish));
+            }
+        }
+        add_bounds(first.bound, second.bound, first_pair);
+    }
+
+    const ModelArrays& m_;
+    Model& model_;
+    std::set<std::pair<int, int>> excluded_bodies_, explicit_pairs_;
+    std::set<int> special_bodies_;  // those in either, which the grid knows nothing of
+    std::set<int> adhesive_bodies_;
+    std::vector<GridMember> members_;  // one for each group
+    std::vector<Finish> finishes_;
+    std::map<Finish, int> finish_indices_;
+    std::map<std::pair<int, int>, int> materials_;
+};
+
+}  // namespace
+
+void import_pairs(const ModelArrays& m, Model& model) {
+    if (!model.shapes.empty()) PairBuilder(m, model).build();
+}
+
+}  // namespace trine::physics

@@ -1,0 +1,118 @@
+// Sensors: what each one reads, and the names and units of its numbers.
+#include <algorithm>
+
+#include "physics/import/parts.h"
+
+namespace trine::physics {
+namespace {
+
+using namespace kernel;
+
+struct SensorType {
+    int kind;
+    const char* unit;                    // on a slide or a tendon, if it depends on that
+    const char* turning_unit = nullptr;  // on any other joint
+};
+
+const std::map<int, SensorType>& sensor_types() {
+    static const std::map<int, SensorType> types{{mjSENS_JOINTPOS, {SENSE_LENGTH, "m", "rad"}},
+                                                 {mjSENS_JOINTVEL, {SENSE_SPEED, "m/s", "rad/s"}},
+                                                 {mjSENS_JOINTACTFRC, {SENSE_ACTUATION, "N", "N m"}},
+                                                 {mjSENS_JOINTLIMITPOS, {SENSE_LIMIT_DEPTH, "m", "rad"}},
+                                                 {mjSENS_JOINTLIMITVEL, {SENSE_LIMIT_SPEED, "m/s", "rad/s"}},
+                                                 {mjSENS_JOINTLIMITFRC, {SENSE_LIMIT_FORCE, "N", "N m"}},
+                                                 {mjSENS_BALLQUAT, {SENSE_BALL_QUATERNION, "1"}},
+                                                 {mjSENS_BALLANGVEL, {SENSE_BALL_SPIN, "rad/s"}},
+                                                 {mjSENS_TENDONPOS, {SENSE_LENGTH, "m"}},
+                                                 {mjSENS_TENDONVEL, {SENSE_SPEED, "m/s"}},
+                                                 {mjSENS_TENDONACTFRC, {SENSE_DRIVE_FORCES, "N"}},
+                                                 {mjSENS_TENDONLIMITPOS, {SENSE_LIMIT_DEPTH, "m"}},
+                                                 {mjSENS_TENDONLIMITVEL, {SENSE_LIMIT_SPEED, "m/s"}},
+                                                 {mjSENS_TENDONLIMITFRC, {SENSE_LIMIT_FORCE, "N"}},
+                                                 {mjSENS_ACTUATORPOS, {SENSE_ACTUATOR_LENGTH, "m", "rad"}},
+                                                 {mjSENS_ACTUATORVEL, {SENSE_ACTUATOR_SPEED, "m/s", "rad/s"}},
+                                                 {mjSENS_ACTUATORFRC, {SENSE_ACTUATOR_FORCE, "N", "N m"}},
+                                                 {mjSENS_CLOCK, {SENSE_CLOCK, "s"}},
+                                                 {mjSENS_SUBTREECOM, {SENSE_CENTRE, "m"}},
+                                                 {mjSENS_SUBTREELINVEL, {SENSE_CENTRE_VELOCITY, "m/s"}},
+                                                 {mjSENS_SUBTREEANGMOM, {SENSE_ANGULAR_MOMENTUM, "N m s"}},
+                                                 {mjSENS_TOUCH, {SENSE_TOUCH, "N"}},
+                                                 {mjSENS_FRAMEPOS, {SENSE_POSITION, "m"}},
+                                                 {mjSENS_FRAMEQUAT, {SENSE_ORIENTATION, "1"}},
+                                                 {mjSENS_FRAMEXAXIS, {SENSE_X_AXIS, "1"}},
+                                                 {mjSENS_FRAMEYAXIS, {SENSE_Y_AXIS, "1"}},
+                                                 {mjSENS_FRAMEZAXIS, {SENSE_Z_AXIS, "1"}},
+                                                 {mjSENS_FRAMELINVEL, {SENSE_VELOCITY, "m/s"}},
+                                                 {mjSENS_FRAMEANGVEL, {SENSE_SPIN, "rad/s"}},
+                                                 {mjSENS_FRAMELINACC, {SENSE_ACCELERATION, "m/s^2"}},
+                                                 {mjSENS_FRAMEANGACC, {SENSE_ANGULAR_ACCELERATION, "rad/s^2"}},
+                                                 {mjSENS_GYRO, {SENSE_GYRO, "rad/s"}},
+                                                 {mjSENS_VELOCIMETER, {SENSE_VELOCIMETER, "m/s"}},
+                                                 {mjSENS_ACCELEROMETER, {SENSE_ACCELEROMETER, "m/s^2"}},
+                                                 {mjSENS_MAGNETOMETER, {SENSE_MAGNETOMETER, "G"}},
+                                                 {mjSENS_FORCE, {SENSE_FORCE, "N"}},
+                                                 {mjSENS_TORQUE, {SENSE_TORQUE, "N m"}},
+                                                 {mjSENS_RANGEFINDER, {SENSE_RANGE, "m"}}};
+    return types;
+}
+
+/// A ball joint's is the angle that its limit watches.
+int coordinate_of_joint(const Model& model, int j) {
+    if (dof_count(model.joints.at(j).kind) == 1) return model.joints[j].dof;
+    const auto angle =
+        std::ranges::find_if(model.levers, [j](const Lever& l) { return l.kind == LEVER_BALL_ANGLE && l.a == j; });
+    if (angle == model.levers.end()) throw InputError("a limit sensor needs its joint to be limited");
+    return size_of(model.dofs) + int(angle - model.levers.begin());
+}
+
+int source_of(const ModelArrays& m, int s, int kind, Model& model) {
+    const int type = m["sensor_objtype"].integer(s), id = m["sensor_objid"].integer(s);
+    if (kind <= SENSE_LIMIT_FORCE)
+        return type == mjOBJ_TENDON ? size_of(model.dofs) + id : coordinate_of_joint(model, id);
+    if (kind == SENSE_TOUCH) return add_zone(m, id, model);
+    return kind < SENSE_POSITION ? id : add_frame(model, frame_of(m, type, id));
+}
+
+bool is_on_turning_joint(const ModelArrays& m, int s, const Model& model) {
+    int id = m["sensor_objid"].integer(s);
+    if (m["sensor_objtype"].integer(s) == mjOBJ_ACTUATOR) {
+        if (m["actuator_trntype"].integer(id) > mjTRN_JOINTINPARENT) return false;
+        id = m["actuator_trnid"].integer(id);
+    }
+    return model.joints.at(id).kind != JOINT_SLIDE;
+}
+
+void label(const ModelArrays& m, int s, const SensorType& type, Model& model) {
+    const std::string name = m.label("sensor", s);
+    const char* unit = type.turning_unit != nullptr && is_on_turning_joint(m, s, model) ? type.turning_unit : type.unit;
+    const int size = m["sensor_dim"].integer(s);
+    if (size == 1) return model.sensordata.add(name, unit);
+    for (const char axis : std::string_view("wxyz").substr(4 - size)) model.sensordata.add(name + '.' + axis, unit);
+}
+
+}  // namespace
+
+bool knows_sensor(int type) { return sensor_types().contains(type); }
+
+void import_sensors(const ModelArrays& m, Model& model) {
+    for (int s = 0; s < m.count("nsensor"); ++s) {
+        const SensorType& type = sensor_types().at(m["sensor_type"].integer(s));
+        label(m, s, type, model);
+        if (is_disabled(m, mjDSBL_SENSOR)) continue;
+
+        const int reference = m["sensor_refid"].integer(s);
+        const int reference_type = reference >= 0 ? m["sensor_reftype"].integer(s) : mjOBJ_XBODY;
+        const bool cuts = m["sensor_cutoff"](s) > 0 && m["sensor_datatype"].integer(s) <= mjDATATYPE_POSITIVE;
+        const float cutoff = cuts ? m["sensor_cutoff"].real(s) : UNBOUNDED;
+        model.sensors.push_back({.kind = type.kind,
+                                 .source = source_of(m, s, type.kind, model),
+                                 .reference = add_frame(model, frame_of(m, reference_type, std::max(reference, 0))),
+                                 .address = m["sensor_adr"].integer(s),
+                                 .size = m["sensor_dim"].integer(s),
+                                 .low = m["sensor_datatype"].integer(s) == mjDATATYPE_POSITIVE ? -UNBOUNDED : -cutoff,
+                                 .high = cutoff});
+    }
+    if (std::ranges::count(model.sensors, SENSE_RANGE, &Sensor::kind) > 0) add_visible_geoms(m, model);
+}
+
+}  // namespace trine::physics

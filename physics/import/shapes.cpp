@@ -1,0 +1,151 @@
+// The geoms that collide, with their bounds.
+#include "physics/bounds.h"
+#include "physics/import/hull.h"
+#include "physics/import/parts.h"
+#include "physics/layout.h"
+
+namespace trine::physics {
+namespace {
+
+using Eigen::Vector3d;
+using namespace kernel;
+
+/// MuJoCo's mesh_graph holds two counts, then each vertex's first edge, each vertex's index in the
+/// mesh, the edges, and the triangles.
+HullMesh hull_of(const ModelArrays& m, int mesh) {
+    const Array& graph = m["mesh_graph"];
+    const Array& vertices = m["mesh_vert"];
+    const int start = m["mesh_graphadr"].integer(mesh);
+    if (start < 0) throw InputError("{} collides, and has no convex hull", m.describe("mesh", mesh));
+    const int vertex_count = graph.integer(start);
+    const int triangle_count = graph.integer(start + 1);
+    const int first_index = start + 2 + vertex_count;
+    const int first_corner = first_index + 2 * vertex_count + 3 * triangle_count;
+
+    HullMesh hull;
+    std::map<int, int> in_hull;
+    for (int v = 0; v < vertex_count; ++v) {
+        const int index = graph.integer(first_index + v);
+        in_hull[index] = v;
+        hull.vertices.push_back(to_eigen(vertices.vector(m["mesh_vertadr"].integer(mesh) + index)));
+    }
+    for (int at = first_corner; at < first_corner + 3 * triangle_count; at += 3) {
+        hull.triangles.push_back(
+            {in_hull.at(graph.integer(at)), in_hull.at(graph.integer(at + 1)), in_hull.at(graph.integer(at + 2))});
+    }
+    return hull;
+}
+
+struct CentredHull {
+    Shape shape;
+    Vector3d centre;
+};
+
+CentredHull add_centred_hull(const ModelArrays& m, int mesh, Model& model) {
+    HullMesh hull = hull_of(m, mesh);
+    Eigen::AlignedBox3d box;
+    for (const Vector3d& vertex : hull.vertices) box.extend(vertex);
+    for (Vector3d& vertex : hull.vertices) vertex -= box.center();
+    return {add_hull(hull, model), box.center()};
+}
+
+/// hfield_size holds two half widths, the greatest height, and the depth of the base.
+Shape add_terrain(const ModelArrays& m, int field, Model& model) {
+    const Array& size = m["hfield_size"];
+    const int columns = m["hfield_ncol"].integer(field), rows = m["hfield_nrow"].integer(field);
+    if (columns < 2 || rows < 2) throw InputError("a height field needs at least 2 rows and 2 columns");
+    Shape terrain{.size = {size.real(field, 0), size.real(field, 1), size.real(field, 3)},
+                  .kind = SHAPE_TERRAIN,
+                  .first_cell = size_of(model.heights),
+                  .columns = columns - 1,
+                  .rows = rows - 1};
+    for (const double share :
+         std::span(m["hfield_data"].values).subspan(m["hfield_adr"].integer(field), columns * rows)) {
+        model.heights.push_back(float(share * size(field, 2)));
+    }
+    return terrain;
+}
+
+/// How far beyond each geom's surface its bound must reach; nothing if it never collides.
+std::vector<std::optional<float>> slacks_of(const ModelArrays& m, bool gaps_matter) {
+    std::vector<std::optional<float>> slacks(m.count("ngeom"));
+    const auto reach = [&](int g, float margin, float gap) {
+        slacks.at(g) = std::max(slacks.at(g).value_or(0), margin + (gaps_matter ? gap : 0) + LOOK_AHEAD / 2);
+    };
+    for (int g = 0; g < m.count("ngeom"); ++g) {
+        if (m["geom_contype"].flag(g) || m["geom_conaffinity"].flag(g))
+            reach(g, m["geom_margin"].real(g), m["geom_gap"].real(g));
+    }
+    for (int p = 0; p < m.count("npair"); ++p) {
+        for (const char* side : {"pair_geom1", "pair_geom2"})
+            reach(m[side].integer(p), m["pair_margin"].real(p), m["pair_gap"].real(p));
+    }
+    return slacks;
+}
+
+void add_geom(const ModelArrays& m, int g, float slack, std::map<int, CentredHull>& hulls, Model& model) {
+    const int kind = shape_kind(m["geom_type"].integer(g)), asset = m["geom_dataid"].integer(g);
+    const Frame frame = frame_of(m, mjOBJ_GEOM, g);
+    Bound bound{.quat = frame.quat, .pos = frame.pos, .body = frame.body};
+    Shape shape = kind == SHAPE_TERRAIN ? add_terrain(m, asset, model) : primitive(kind, m["geom_size"].vector(g));
+    if (kind == SHAPE_HULL) {
+        if (!hulls.contains(asset)) hulls[asset] = add_centred_hull(m, asset, model);
+        shape = hulls[asset].shape;
+        bound.pos += to_vec3(to_eigen(bound.quat) * hulls[asset].centre);
+    }
+    Shape envelope = shape;
+    if (kind == SHAPE_TERRAIN)
+        envelope =
+            primitive(SHAPE_BOX, {shape.size.x, shape.size.y, std::max(shape.size.z, m["hfield_size"].real(asset, 2))});
+    fit_bound(envelope, slack, bound);
+
+    shape.geom = g;
+    model.shapes.push_back(shape);
+    model.bounds.push_back(bound);
+    model.surfaces.push_back({to_vec3(to_eigen(m["geom_friction"].vector(g)).cwiseMax(0)),
+                              m["geom_priority"].integer(g), m["geom_contype"].integer(g),
+                              m["geom_conaffinity"].integer(g)});
+}
+
+/// The world's geoms lie far apart, and nothing can hold a plane, so those stand alone.
+void group_shapes(Model& model) {
+    const auto stands_alone = [&](int s) { return model.bounds[s].body == 0 || model.shapes[s].kind <= SHAPE_TERRAIN; };
+    for (int s = 0; s < size_of(model.shapes); ++s) {
+        const bool joins =
+            s > 0 && model.bounds[s].body == model.bounds[s - 1].body && !stands_alone(s) && !stands_alone(s - 1);
+        if (!joins) model.groups.push_back({s, s, s});
+        ++model.groups.back().end;
+    }
+    for (ShapeGroup& group : model.groups) {
+        if (group.end - group.first == 1) continue;
+        group.bound = size_of(model.bounds);
+        model.bounds.push_back(bound_around(std::span(model.bounds).subspan(group.first, group.end - group.first)));
+    }
+}
+
+}  // namespace
+
+int shape_kind(int type) {
+    switch (type) {
+        case mjGEOM_PLANE: return SHAPE_PLANE;
+        case mjGEOM_HFIELD: return SHAPE_TERRAIN;
+        case mjGEOM_SPHERE: return SHAPE_SPHERE;
+        case mjGEOM_CAPSULE: return SHAPE_CAPSULE;
+        case mjGEOM_ELLIPSOID: return SHAPE_ELLIPSOID;
+        case mjGEOM_CYLINDER: return SHAPE_CYLINDER;
+        case mjGEOM_BOX: return SHAPE_BOX;
+        default: return SHAPE_HULL;
+    }
+}
+
+void import_shapes(const ModelArrays& m, Model& model) {
+    if (is_disabled(m, mjDSBL_CONTACT | mjDSBL_CONSTRAINT)) return;
+    const std::vector<std::optional<float>> slacks = slacks_of(m, has_adhesion(model));
+    std::map<int, CentredHull> hulls;
+    for (int g = 0; g < size_of(slacks); ++g) {
+        if (slacks[g]) add_geom(m, g, *slacks[g], hulls, model);
+    }
+    group_shapes(model);
+}
+
+}  // namespace trine::physics

@@ -1,0 +1,112 @@
+// Rays against geoms and sites. A ray is origin + t direction, with t >= 0 and a direction of unit length.
+
+CONST float MISSED = -1.0f;
+
+struct Ray {
+    vec3 origin, direction;
+};
+
+// A convex solid holds an interval of t: x is where the line enters, and y where it leaves. It is empty if x > y.
+
+FN vec2 empty_interval() { return vec2(UNBOUNDED, -UNBOUNDED); }
+FN vec2 overlap_of(vec2 a, vec2 b) { return vec2(max(a.x, b.x), min(a.y, b.y)); }
+
+FN vec2 span_of(vec2 a, vec2 b) { return a.x > a.y ? b : vec2(min(a.x, b.x), max(a.y, b.y)); }
+
+FN vec2 within_slab(float origin, float direction, float low, float high) {
+    if (abs(direction) < TINY) return origin >= low && origin <= high ? vec2(-UNBOUNDED, UNBOUNDED) : empty_interval();
+    float one = (low - origin) / direction, two = (high - origin) / direction;
+    return vec2(min(one, two), max(one, two));
+}
+
+FN vec2 within_box(Ray ray, vec3 low, vec3 high) {
+    vec2 inside = vec2(-UNBOUNDED, UNBOUNDED);
+    UNROLL for (int i = 0; i < 3; ++i) inside =
+        overlap_of(inside, within_slab(ray.origin[i], ray.direction[i], low[i], high[i]));
+    return inside;
+}
+
+// Where |scale (point - centre)| <= 1. A zero in the scale makes an endless cylinder.
+FN vec2 within_quadric(Ray ray, vec3 centre, vec3 scale) {
+    vec3 origin = scale * (ray.origin - centre), direction = scale * ray.direction;
+    float rate = max(squared(direction), TINY);
+    float middle = -dot(origin, direction) / rate;
+    float room = 1.0f - squared(origin + middle * direction);
+    return room < 0.0f ? empty_interval() : vec2(middle - sqrt(room / rate), middle + sqrt(room / rate));
+}
+
+FN vec2 within_solid(Ray ray, Target target) {
+    vec3 size = target.size;
+    if (target.kind == SHAPE_BOX) return within_box(ray, -size, size);
+    float r = 1.0f / size.x;
+    if (target.kind == SHAPE_SPHERE) return within_quadric(ray, vec3(0.0f), vec3(r));
+    if (target.kind == SHAPE_ELLIPSOID) return within_quadric(ray, vec3(0.0f), vec3(r, 1.0f / size.y, 1.0f / size.z));
+
+    vec2 inside = overlap_of(within_quadric(ray, vec3(0.0f), vec3(r, r, 0.0f)),
+                             within_slab(ray.origin.z, ray.direction.z, -size.y, size.y));
+    for (int end = -1; end <= 1 && target.kind == SHAPE_CAPSULE; end += 2) {
+        inside = span_of(inside, within_quadric(ray, float(end) * size.y * unit_axis(2), vec3(r)));
+    }
+    return inside;
+}
+
+// A plane is seen only from above, and only within its size if it has one.
+FN float hit_plane(Ray ray, vec3 size) {
+    if (ray.direction.z > -TINY || ray.origin.z < 0.0f) return MISSED;
+    float t = -ray.origin.z / ray.direction.z;
+    vec3 point = abs(ray.origin + t * ray.direction);
+    return (size.x > 0.0f && point.x > size.x) || (size.y > 0.0f && point.y > size.y) ? MISSED : t;
+}
+
+// The ray passes inside if it turns the same way about all three edges. Triangles overlap a little, so none slips
+// between.
+FN float hit_triangle(Ray ray, int first_corner) {
+    vec3 a = MODEL.ray_corners.at[first_corner] - ray.origin;
+    vec3 b = MODEL.ray_corners.at[first_corner + 1] - ray.origin;
+    vec3 c = MODEL.ray_corners.at[first_corner + 2] - ray.origin;
+    vec3 normal = cross(b - a, c - a);
+    float facing = dot(ray.direction, normal);
+    if (abs(facing) < TINY) return MISSED;
+    const float seam = 1e-5f;
+    vec3 weights = vec3(dot(ray.direction, cross(b, c - b)), dot(ray.direction, cross(c, a - c)),
+                        dot(ray.direction, cross(a, b - a))) /
+                   facing;
+    return largest(-weights) < seam ? dot(a, normal) / facing : MISSED;
+}
+
+FN float nearer_hit(float a, float b) { return b >= 0.0f && (a < 0.0f || b < a) ? b : a; }
+
+FN float hit_triangles(Ray ray, Target target) {
+    float nearest = MISSED;
+    for (int i = target.first_node; i < target.end_node;) {
+        RayNode node = MODEL.ray_nodes.at[i];
+        vec2 inside =
+            overlap_of(within_box(ray, node.low, node.high), vec2(0.0f, nearest < 0.0f ? UNBOUNDED : nearest));
+        bool enters = inside.x <= inside.y;
+        if (enters && node.first_corner != NONE) nearest = nearer_hit(nearest, hit_triangle(ray, node.first_corner));
+        i = enters ? i + 1 : node.end;
+    }
+    return nearest;
+}
+
+// The distance to the target's surface, from outside or inside; or a negative number.
+FN float cast_ray(Target target, vec3 origin, vec3 direction) {
+    Pose pose = frame_pose(target.frame);
+    Ray ray = {unrotate(pose.quat, origin - pose.pos), unrotate(pose.quat, direction)};
+    if (target.kind == SHAPE_PLANE) return hit_plane(ray, target.size);
+    if (target.kind == SHAPE_HULL) return hit_triangles(ray, target);
+    vec2 inside = within_solid(ray, target);
+    return inside.x > inside.y ? MISSED : nearer_hit(inside.y, inside.x);
+}
+
+// Along a frame's z axis, to the nearest geom of another body.
+FN float range_from(Frame frame) {
+    Pose pose = frame_pose(frame);
+    float nearest = MISSED;
+    for (int i = 0; i < MODEL.target_count; ++i) {
+        Target target = TARGET(i);
+        if (target.geom == NONE || target.frame.body == frame.body) continue;
+        nearest = nearer_hit(nearest, cast_ray(target, pose.pos, rotate(pose.quat, unit_axis(2))));
+    }
+    return nearest;
+}
