@@ -83,7 +83,9 @@ void RobotSettings::set(std::string_view assignment) {
         throw InputError("a setting is written key=value, and '{}' has no '='", assignment);
     const std::string_view key = assignment.substr(0, equals), value = assignment.substr(equals + 1);
     if (key == "timestep") {
-        timestep = positive<double>(key, value);
+        overrides["opt.timestep"] = positive<double>(key, value);
+    } else if (key == "integrator") {
+        overrides["opt.integrator"] = integrator_code(value);
     } else if (key == "sweeps") {
         options.sweeps = positive<int>(key, value);
     } else if (key == "max_contacts") {
@@ -94,15 +96,15 @@ void RobotSettings::set(std::string_view assignment) {
         options.comfree_damping = positive<float>(key, value, true);
     } else {
         throw InputError(
-            "there is no setting '{}'; robots have timestep, max_contacts, sweeps, comfree_stiffness and "
+            "there is no setting '{}'; robots have timestep, integrator, max_contacts, sweeps, comfree_stiffness and "
             "comfree_damping",
             key);
     }
 }
 
-Model load_model(const fs::path& file, std::optional<double> timestep) {
+Model load_model(const fs::path& file, const ModelOverrides& overrides) {
     ModelArrays arrays = compile_file(file);
-    if (timestep) arrays.arrays.at("opt.timestep").values = {*timestep};
+    for (const auto& [name, value] : overrides) arrays.arrays.at(name).values = {value};
     try {
         return import_model(arrays);
     } catch (const InputError& error) {
@@ -111,7 +113,7 @@ Model load_model(const fs::path& file, std::optional<double> timestep) {
 }
 
 RobotRun::RobotRun(const RobotSettings& settings, Device& device)
-    : model_(load_model(settings.model, settings.timestep)),
+    : model_(load_model(settings.model, settings.overrides)),
       inputs_(settings.inputs.empty() ? Inputs() : read_inputs(settings.inputs, model_)),
       recorded_(fields_to_record(settings.record, model_)),
       steps_(count_steps(settings, model_.timestep)),

@@ -6,6 +6,9 @@
 
 namespace trine::engine {
 
+/// Values for a model's arrays, such as "opt.timestep", in place of the file's.
+using ModelOverrides = std::map<std::string, double>;
+
 struct RobotSettings {
     std::filesystem::path model, controls, inputs;
     std::string keyframe;  ///< by default, the pose in which the file draws the model
@@ -18,8 +21,8 @@ struct RobotSettings {
     float noise = 0;
     std::uint64_t seed = 0;
 
-    std::optional<double> timestep;  ///< in place of the model's
-    physics::WorldOptions options;   ///< but for the count
+    ModelOverrides overrides;
+    physics::WorldOptions options;  ///< but for the count
 
     /// Applies "key=value". Throws InputError, listing the keys, for one that it does not know.
     void set(std::string_view assignment);
@@ -39,7 +42,7 @@ struct RobotOutcome {
 };
 
 /// Reads a model file. Errors name it.
-physics::Model load_model(const std::filesystem::path& file, std::optional<double> timestep = {});
+physics::Model load_model(const std::filesystem::path& file, const ModelOverrides& overrides = {});
 
 class RobotRun {
 public:

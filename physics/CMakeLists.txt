@@ -22,8 +22,9 @@ trine_library(physics
     import/unsupported.cpp)
 target_link_libraries(trine_physics PUBLIC Trine::compute PRIVATE MuJoCo::headers Eigen3::Eigen ${CMAKE_DL_LIBS})
 
-trine_kernel(trine_physics step_fused step/step.h REGISTERS 128)
-trine_kernel(trine_physics step_spread step/step.h REGISTERS 128 DEFINE SPREAD ONE_SIMD_WIDTH)
+trine_kernel(trine_physics step_basic step/step.h REGISTERS 128 DEFINE BASIC)
+trine_kernel(trine_physics step_fused step/step.h REGISTERS 128 DEFINE ONE_SIMD_WIDTH)
+trine_kernel(trine_physics step_spread step/step.h LANES 256 REGISTERS 128 DEFINE SPREAD ONE_SIMD_WIDTH)
 trine_kernel(trine_physics fill_rows step/fill_rows.h)
 
 # Programs load this copy at run time, from lib/ beside their own bin/.

@@ -110,8 +110,7 @@ void DeviceModel::describe(const Model& model) {
     tables_.pair_count = size_of(model.pairs);
 
     tables_.has_torques = int(has_torques(model));
-    tables_.has_compensation =
-        int(std::ranges::any_of(model.bodies, [](const Body& b) { return b.compensation != 0; }));
+    tables_.has_compensation = int(has_compensation(model));
     tables_.has_adhesion = int(has_adhesion(model));
     tables_.has_fluid = int(has_fluid(model));
     tables_.fluid = model.fluid;

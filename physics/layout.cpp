@@ -55,6 +55,16 @@ bool has_torques(const Model& model) {
     return std::ranges::any_of(model.materials, [](const Material& material) { return material.rows > 3; });
 }
 
+bool needs_extras(const Model& model) {
+    return !model.levers.empty() || !model.muscles.empty() || model.act.size() > 0 || !model.heights.empty() ||
+           !model.grid_members.empty() || model.integrator == Integrator::runge_kutta || has_compensation(model) ||
+           has_fluid(model) || has_adhesion(model);
+}
+
+bool has_compensation(const Model& model) {
+    return std::ranges::any_of(model.bodies, [](const Body& body) { return body.compensation != 0; });
+}
+
 bool has_fluid(const Model& model) { return model.fluid.density > 0 || model.fluid.viscosity > 0; }
 
 bool has_adhesion(const Model& model) {

@@ -21,6 +21,10 @@ int widest_contact(const Model& model);
 /// Whether any contact has torsional or rolling friction.
 bool has_torques(const Model& model);
 
+/// Whether the model has anything that kernels wrap in `extra`.
+bool needs_extras(const Model& model);
+
+bool has_compensation(const Model& model);
 bool has_fluid(const Model& model);
 bool has_adhesion(const Model& model);
 

@@ -7,6 +7,7 @@
 #include "physics/layout.h"
 #include "physics/step/fill_rows.h"
 
+TRINE_DECLARE_KERNEL(step_basic, StepArgs)
 TRINE_DECLARE_KERNEL(step_fused, StepArgs)
 TRINE_DECLARE_KERNEL(step_spread, StepArgs)
 TRINE_DECLARE_KERNEL(fill_rows, FillRowsArgs)
@@ -19,8 +20,9 @@ using namespace kernel;
 constexpr int most_sweeps = 10'000;
 constexpr std::int64_t most_coefficients = 1 << 24;    // the arena counts them in floats
 constexpr std::size_t largest_fused_arena = 28 << 10;  // bytes; with more, too few teams fit on a GPU at once
-constexpr int items_per_team = 32;
-constexpr int teams_to_fill_a_gpu = 4096;
+constexpr int items_per_team = 256;
+constexpr int teams_to_fill_a_gpu = 512;
+constexpr int fewest_teams = 16;  // with fewer for a world, their many launches cost more than they save
 constexpr int teams_to_fill_a_cpu = 16;
 
 WorldOptions resolve(WorldOptions options, const Model& model, const DeviceInfo& device) {
@@ -61,10 +63,12 @@ Worlds::Worlds(const Model& model, Queue& queue, const WorldOptions& options, co
       options_(resolve(options, model, queue.device().info())),
       model_(model, parameters, count(), queue) {
     const bool comfree = options_.mode == ContactMode::comfree;
+    basic_ = !comfree && !needs_extras(model);
     args_.model = model_.tables();
     args_.solver = {options_.sweeps, int(comfree), options_.comfree_stiffness, options_.comfree_damping};
     args_.arena = arena_layout(model, options_.max_contacts, comfree);
     args_.worlds.max_candidates = max_candidates(model, options_.max_contacts);
+    args_.worlds.max_neighbours = model.grid_members.empty() ? 0 : args_.worlds.max_candidates;
     args_.worlds.max_contacts = options_.max_contacts;
     args_.worlds.max_width = widest_contact(model);
     args_.worlds.max_reports = options_.report_contacts ? options_.max_contacts : 0;
@@ -125,6 +129,8 @@ void Worlds::allocate_workspace() {
     arrays.candidates = workspace<Pair>(arrays.max_candidates);
     arrays.buckets = workspace<int>(model.grid.bucket_count);
     arrays.next_members = workspace<int>(model.grid.member_count);
+    arrays.spheres = workspace<vec4>(model.grid.member_count);
+    arrays.neighbours = workspace<Neighbours>(arrays.max_neighbours);
     arrays.first_sides = workspace<int>(model.tree_count);
     arrays.next_sides = workspace<int>(model.tree_count > FEW_TREES ? 2 * arrays.max_contacts : 0);
     arrays.contacts = workspace<Contact>(arrays.max_contacts);
@@ -136,8 +142,13 @@ void Worlds::plan_spread() {
     const int wanted = device.backend == Backend::cpu || device.software ? teams_to_fill_a_cpu : teams_to_fill_a_gpu;
     const int useful = std::max(args_.model.nv, options_.max_contacts) / items_per_team + 1;
     Spread& spread = args_.spread;
-    spread.teams_per_world = std::clamp(wanted / count(), 1, useful);
+    const int teams = std::min(wanted / count(), useful);
+    if (options_.teams_per_world <= 0) options_.teams_per_world = teams >= fewest_teams ? teams : 1;
+    spread.teams_per_world = options_.teams_per_world;
     spread.arenas = workspace<float>(args_.arena.size);
+    spread.arena_quads = reinterpreted<vec4>(spread.arenas);
+    if (spread.teams_per_world == 1) return;
+
     spread.tallies = (tallies_ = per_world<int>(spread.teams_per_world)).ptr();
     stepping_stages_ = count_stages(false);
     sensing_stages_ = count_stages(true);
@@ -228,7 +239,7 @@ void Worlds::step(int steps) {
         throw InputError("cannot take {} steps after {}: the count must stay from 0 to {}", steps, steps_taken(),
                          INT_MAX - 1);
     }
-    const int at_once = options_.spread == true ? 1 : steps;
+    const int at_once = args_.spread.teams_per_world > 1 ? 1 : steps;
     for (int left = steps; left > 0; left -= at_once) {
         launch("step worlds", at_once, false);
         args_.first_step += at_once;
@@ -242,7 +253,9 @@ void Worlds::launch(const char* name, int steps, bool sensing) {
     args_.sensing = int(sensing);
     args_.controls.first_row =
         int(std::ranges::upper_bound(schedule_starts_, steps_taken()) - schedule_starts_.begin()) - 1;
-    if (options_.spread == false) return queue_.run(name, step_fused, {count(), args_.arena.size}, args_);
+    if (options_.spread == false) {
+        return queue_.run(name, basic_ && !sensing ? step_basic : step_fused, {count(), args_.arena.size}, args_);
+    }
 
     Spread& spread = args_.spread;
     for (spread.stage = 0; spread.stage < (sensing ? sensing_stages_ : stepping_stages_); ++spread.stage) {

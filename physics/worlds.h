@@ -20,8 +20,9 @@ struct WorldOptions {
     int sweeps = 0;  ///< anchored's; 0 chooses from the timestep
     float comfree_stiffness = 0.2f, comfree_damping = 0.001f;
 
-    /// Whether each world is spread over many teams. By default, if it is too big for a GPU's shared memory.
+    /// Whether each world is spread over wide teams. By default, if it is too big for a GPU's shared memory.
     std::optional<bool> spread;
+    int teams_per_world = 0;  ///< if it is; 0 chooses. The number changes no result
 };
 
 /// Each row of controls holds from its start until the next one's.
@@ -113,7 +114,8 @@ private:
     Buffer<float> scheduled_values_;
 
     Buffer<int> tallies_;
-    int stepping_stages_ = 0, sensing_stages_ = 0;
+    int stepping_stages_ = 1, sensing_stages_ = 1;  // launches for one step
+    bool basic_ = false;
 };
 
 }  // namespace trine::physics

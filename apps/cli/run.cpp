@@ -117,7 +117,7 @@ void add_run(CLI::App& app) {
     option("--contact", "MODE", request->contact, "anchored (the default) or comfree")
         ->check(CLI::IsMember({"anchored", "comfree"}).description(""));
     option("--set", "KEY=VALUE", request->assignments,
-           "timestep, max_contacts, sweeps, comfree_stiffness or comfree_damping")
+           "timestep, integrator, max_contacts, sweeps, comfree_stiffness or comfree_damping")
         ->allow_extra_args(false);
     option("--backend", "NAME", request->backend, "auto (the default), cuda, vulkan or cpu");
     option("--device", "N", request->device.index, "Which of the backend's devices")->transform(whole_number(0));

@@ -6,8 +6,9 @@
 namespace trine::vulkan {
 namespace {
 
-/// Each scratch size is a pipeline of its own, so sizes are rounded up to this many floats.
-constexpr int scratch_granule = 128;
+/// Each scratch size is a pipeline of its own, and a big kernel takes seconds to compile. So sizes are
+/// rounded up to a few. Registers usually limit the teams on a GPU before the least of these does.
+constexpr int scratch_granule = 1024, least_scratch = 2048;  // floats
 
 VkDevice create_device(const Adapter& adapter) {
     VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics{
@@ -75,10 +76,10 @@ std::unique_ptr<Memory> VulkanDevice::allocate(std::size_t bytes) {
 }
 
 VkPipeline VulkanDevice::pipeline(const KernelImage& image, int scratch_floats, std::string_view name) {
-    // Lavapipe is slow to compile and gains nothing from a tight fit.
     const int most = int(info().shared_bytes / sizeof(float));
-    const int granule = info().software ? most / 2 : scratch_granule;
-    const int rounded = std::clamp((scratch_floats + granule - 1) / granule * granule, 1, most);
+    const int least = info().software ? most : least_scratch;  // lavapipe gains nothing from a tight fit
+    const int granules = (scratch_floats + scratch_granule - 1) / scratch_granule;
+    const int rounded = scratch_floats == 0 ? 1 : std::min(std::max(granules * scratch_granule, least), most);
 
     const std::scoped_lock lock(pipelines_mutex_);
     auto& pipeline = pipelines_.try_emplace({&image, rounded}, handle()).first->second;

@@ -12,24 +12,21 @@ FN void place_bounds() {
         Bound bound = BOUND(i);
         store_pose(args.arena.bound_poses, i, compose(body_pose(bound.body), make_pose(bound.pos, bound.quat)));
     }
-    FOR_EACH(i, 0, MODEL.grid.bucket_count) BUCKET(i) = NONE;
+    FOR_EACH(i, 0, extra(MODEL.grid.bucket_count)) BUCKET(i) = NONE;
     end_stage();
 }
 
 FN mat3 magnitudes(mat3 m) { return mat3(abs(m[0]), abs(m[1]), abs(m[2])); }
 
-FN bool spheres_overlap(int a, int b) {
-    float reach = BOUND(a).radius + BOUND(b).radius;
-    return squared(bound_pose(b).pos - bound_pose(a).pos) <= reach * reach;
-}
-
 // Bounding spheres, then the six face normals as separating axes. Only `a` may be a half space.
 FN bool bounds_overlap(int a, int b) {
     Bound first = BOUND(a), second = BOUND(b);
     bool half_space = first.radius == UNBOUNDED;
-    if (!half_space && !spheres_overlap(a, b)) return false;
+    Pose pose_a = bound_pose(a), pose_b = bound_pose(b);
+    float reach = first.radius + second.radius;
+    if (!half_space && squared(pose_b.pos - pose_a.pos) > reach * reach) return false;
 
-    Pose relative = relative_pose(bound_pose(a), bound_pose(b));
+    Pose relative = relative_pose(pose_a, pose_b);
     mat3 axes = rotation_matrix(relative.quat);
     mat3 spread = magnitudes(axes);
     vec3 extent = first.size + spread * second.size;

@@ -22,7 +22,7 @@ FN Separation separate(ShapePair pair, float reach) {
 FN Manifold collide_convex(ShapePair pair, vec3 corner, float reach) {
     Separation deepest = separate(pair, reach);
     bool has_point = pair.a.kind != SHAPE_BOX || pair.b.kind != SHAPE_BOX;
-    if (pair.a.kind == SHAPE_PRISM && deepest.distance < reach) keep_to_top(pair, corner, deepest, has_point);
+    if (extra(pair.a.kind == SHAPE_PRISM) && deepest.distance < reach) keep_to_top(pair, corner, deepest, has_point);
 
     Manifold manifold = single_point(deepest);
     if (!(deepest.distance < reach)) {
@@ -41,7 +41,7 @@ FN ShapePair shape_pair(Pair shapes) {
 
 // In the frame of the pair's first shape. A terrain is many convex pieces, and any other shape is one.
 FN void collide(Pair shapes, float reach, REF(Touches) touches) {
-    bool terrain = SHAPE(shapes.a).kind == SHAPE_TERRAIN;
+    bool terrain = extra(SHAPE(shapes.a).kind == SHAPE_TERRAIN);
     Footprint footprint = {0, 0, 1, 1, 0.0f};
     if (terrain) footprint = footprint_of(shape_pair(shapes), reach);
 
@@ -70,7 +70,7 @@ FN Spatial relative_velocity(Pair shapes, vec3 point) {
 
 // A contact looks ahead across a small gap, unless that is closing fast: it would trip a box on every seam of a floor.
 FN bool can_push(float violation, float speed) {
-    return violation <= 0.0f || (violation < LOOK_AHEAD && !is_fast(speed) && args.solver.comfree == 0);
+    return violation <= 0.0f || (violation < LOOK_AHEAD && !is_fast(speed) && extra(args.solver.comfree) == 0);
 }
 
 // Moves the points into the world, with violations for distances, and keeps those that can push or pull.
@@ -120,10 +120,15 @@ struct ContactCount {
 FN ContactCount find_contacts() {
     place_bounds();
     int candidates = list_pairs_of_near_shapes(list_pairs_of_near_bodies());
-    if (MODEL.grid.member_count > 0) candidates += list_neighbours_in_grid(candidates);
+    int neighbours = 0;
+    if (extra(MODEL.grid.member_count > 0)) {
+        neighbours = list_neighbours();
+        candidates += list_shapes_of_neighbours(min(neighbours, args.worlds.max_neighbours), candidates);
+    }
     int found = narrow_phase(min(candidates, args.worlds.max_candidates));
 
     ContactCount count = {min(found, args.worlds.max_contacts), found};
-    if (candidates > args.worlds.max_candidates) count.found = max(found, args.worlds.max_contacts + 1);
+    bool lost_pairs = candidates > args.worlds.max_candidates || neighbours > args.worlds.max_neighbours;
+    if (lost_pairs) count.found = max(found, args.worlds.max_contacts + 1);
     return count;
 }

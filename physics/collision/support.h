@@ -64,7 +64,7 @@ FN vec3 prism_support(Shape prism, vec3 direction) {
 // The point of the core that is farthest along a unit direction.
 FN vec3 support(Shape shape, vec3 direction) {
     if (shape.kind == SHAPE_HULL) return climb_hull(shape, direction).position;
-    if (shape.kind == SHAPE_PRISM) return prism_support(shape, direction);
+    if (extra(shape.kind == SHAPE_PRISM)) return prism_support(shape, direction);
     if (shape.kind == SHAPE_ELLIPSOID) return shape.size * normalize(shape.size * direction);
     if (shape.kind != SHAPE_CYLINDER) return shape.size * signs_of(direction);
     return shape.size * (radial_direction(direction) + sign_of(direction.z) * unit_axis(2));
@@ -145,7 +145,7 @@ FN void supporting_feature(Shape shape, vec3 direction, REF(Feature) feature) {
         box_face(shape.size, direction, feature);
     } else if (shape.kind == SHAPE_HULL) {
         hull_face(shape, direction, feature);
-    } else if (shape.kind == SHAPE_PRISM) {
+    } else if (extra(shape.kind == SHAPE_PRISM)) {
         prism_top(shape, feature);
     } else if (shape.kind == SHAPE_CYLINDER && abs(direction.z) > ROOT_HALF) {
         cylinder_cap(shape.size, direction, feature);

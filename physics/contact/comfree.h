@@ -70,7 +70,7 @@ FN void apply_comfree_coordinate(int i, bool constrained) {
 
         Stop stop = stop_of(i);
         float r = comfree_impedance(coordinate.softness,
-                                    coordinate.sibling_count > 0 ? equality_depth(coordinate) : stop.violation);
+                                    extra(coordinate.sibling_count) > 0 ? equality_depth(coordinate) : stop.violation);
         if (stop.side != 0.0f) {
             stopping = stop.side * max(comfree_force(r, coordinate.inverse_weight, stop.violation + coordinate.margin,
                                                      stop.side * speed),

@@ -18,7 +18,7 @@ FN CoordinateRows load_coordinate_rows(int i) {
     return rows;
 }
 
-FN void set_load(int i, float force) { LOAD(i) = force + (i < MODEL.nv ? SMOOTH_FORCE(i) : 0.0f); }
+FN void set_load(int i, float force) { LOAD(i) = force + (is_dof(i) ? SMOOTH_FORCE(i) : 0.0f); }
 
 FN void store_coordinate_rows(int i, CoordinateRows rows) {
     int at = args.arena.coordinate_rows + 8 * i;
@@ -37,7 +37,7 @@ FN Stop stop_of(int i) {
     float below = length_of(i) - coordinate.low, above = coordinate.high - length_of(i);
     Stop limit = {min(below, above) < 0.0f ? sign_of(above - below) : 0.0f, min(below, above), 0.0f};
     Stop equality = {1.0f, length_of(i), -UNBOUNDED};
-    return coordinate.sibling_count > 0 ? equality : limit;
+    return extra(coordinate.sibling_count) > 0 ? equality : limit;
 }
 
 // The rows of one equality share their impedance.
@@ -79,7 +79,7 @@ FN void whiten_levers() {
 FN float whiten_loads(int k, bool magnitudes_only) {
     Dof dof = MODEL.dofs.at[k];
     float sum = whiten(k, args.arena.loads, magnitudes_only);
-    for (int i = 0; i < dof.arm_count; ++i) {
+    for (int i = 0; i < extra(dof.arm_count); ++i) {
         ArmOfDof own = MODEL.arms_by_dof.at[dof.first_arm + i];
         sum += (magnitudes_only ? abs(WHITENED_ARM(own.arm)) : WHITENED_ARM(own.arm)) * LOAD(MODEL.nv + own.lever);
     }
@@ -88,14 +88,14 @@ FN float whiten_loads(int k, bool magnitudes_only) {
 
 // A coordinate's element of Y z, or of |Y| z, for z = whitened_total.
 FN float coordinate_product(int i, bool magnitudes_only) {
-    if (i < MODEL.nv) return unwhiten(i, args.arena.whitened_total, magnitudes_only);
+    if (is_dof(i)) return unwhiten(i, args.arena.whitened_total, magnitudes_only);
     return lever_product(MODEL.levers.at[i - MODEL.nv], args.arena.whitened_arms, args.arena.whitened_total,
                          magnitudes_only);
 }
 
 FN float coordinate_squared_norm(int i) {
     float sum = 0.0f;
-    if (i < MODEL.nv) {
+    if (is_dof(i)) {
         Dof dof = MODEL.dofs.at[i];
         for (int link = dof.first_link; link < dof.first_link + dof.link_count; ++link) {
             sum += WHITENER(MODEL.links.at[link].entry) * WHITENER(MODEL.links.at[link].entry);
@@ -133,7 +133,7 @@ FN void set_up_coordinate_rows(int i) {
         if (stop.side != 0.0f) {
             float speed = stop.side * speed_of(i);
             Response response =
-                coordinate.sibling_count > 0
+                extra(coordinate.sibling_count) > 0
                     ? hold(coordinate.softness, stop.violation, equality_depth(coordinate), speed,
                            coordinate.inverse_weight, split)
                     : respond(coordinate.softness, stop.violation, speed, coordinate.inverse_weight, split);
@@ -159,11 +159,11 @@ FN void sweep_coordinate_rows(int i, float momentum) {
     FRICTION_FORCE(i) = friction;
 
     float residual = rows.stop_side * acceleration + rows.stop_compliance * rows.stop_trial + rows.stop_bias;
-    bool pulls = i >= MODEL.nv && MODEL.coordinates.at[i].sibling_count > 0;
+    bool pulls = !is_dof(i) && extra(MODEL.coordinates.at[i].sibling_count) > 0;
     float force = max(rows.stop_trial - rows.stop_gain * residual, pulls ? -UNBOUNDED : 0.0f);
     rows.stop_trial = force + momentum * (force - rows.stop_side * STOP_FORCE(i));
     // An impact's force is not handed on.
-    bool forget = momentum == 0.0f && rows.stop_compliance == 0.0f && args.sensing == 0;
+    bool forget = momentum == 0.0f && rows.stop_compliance == 0.0f && extra(args.sensing) == 0;
     STOP_FORCE(i) = forget ? 0.0f : rows.stop_side * force;
     store_coordinate_rows(i, rows);
 }

@@ -41,12 +41,12 @@ FN void sum_trial_forces(bool loads_changed) {
 // Leaves the joint accelerations in ACCELERATION. Unless `constrained`, there are no rows.
 FN void solve_constraints(int contacts, int cached, bool constrained) {
     describe_contacts(contacts, cached);
-    if (MODEL.lever_count > 0) whiten_levers();
+    if (extra(MODEL.lever_count) > 0) whiten_levers();
     whiten_contacts(contacts);
 
     bool coordinate_rows = false;
     int sweeps = 0;
-    if (args.solver.comfree != 0) {
+    if (extra(args.solver.comfree) != 0) {
         apply_comfree_forces(contacts, constrained);
     } else {
         coordinate_rows = split_mass(contacts, constrained);

@@ -25,7 +25,8 @@ FN vec2 adhesive_contacts(int body, int contacts) {
 
 // (1, length, speed)
 FN vec3 transmission_state(Actuator actuator, int contacts) {
-    if (actuator.coordinate == NONE) return vec3(1.0f, 0.0f, adhesive_contacts(actuator.adhesive_body, contacts).y);
+    if (extra(actuator.coordinate == NONE))
+        return vec3(1.0f, 0.0f, adhesive_contacts(actuator.adhesive_body, contacts).y);
     return vec3(1.0f, actuator.gear * length_of(actuator.coordinate), actuator.gear * speed_of(actuator.coordinate));
 }
 
@@ -44,14 +45,14 @@ FN float next_activation(Actuator actuator) {
 }
 
 FN float nearest_turn(float target, float position, float period) {
-    return period > 0.0f ? target - period * floor((target - position) / period + 0.5f) : target;
+    return extra(period > 0.0f) ? target - period * floor((target - position) / period + 0.5f) : target;
 }
 
 FN void run_actuator(int a, int contacts) {
     Actuator actuator = ACTUATOR(a);
     float drive = clamp(CTRL(a), actuator.min_control, actuator.max_control);
     vec3 state = transmission_state(actuator, contacts);
-    if (actuator.activation != NONE) {
+    if (extra(actuator.activation != NONE)) {
         ACT(actuator.activation) = nearest_turn(ACT(actuator.activation), state.y, actuator.period);
         ACTIVATION_RATE(actuator.activation) = actuator.enabled != 0 ? activation_rate(actuator, drive) : 0.0f;
         drive = actuator.acts_early != 0 ? next_activation(actuator) : ACT(actuator.activation);
@@ -60,8 +61,10 @@ FN void run_actuator(int a, int contacts) {
 
     vec2 gain = vec2(dot(actuator.gain, state), actuator.gain.z);
     vec2 bias = vec2(dot(actuator.bias, state), actuator.bias.z);
-    if (actuator.gain_muscle != NONE) gain = muscle_gain(MODEL.muscles.at[actuator.gain_muscle], state.y, state.z);
-    if (actuator.bias_muscle != NONE) bias = vec2(muscle_bias(MODEL.muscles.at[actuator.bias_muscle], state.y), 0.0f);
+    if (extra(actuator.gain_muscle != NONE))
+        gain = muscle_gain(MODEL.muscles.at[actuator.gain_muscle], state.y, state.z);
+    if (extra(actuator.bias_muscle != NONE))
+        bias = vec2(muscle_bias(MODEL.muscles.at[actuator.bias_muscle], state.y), 0.0f);
 
     float force = gain.x * drive + bias.x;
     bool responds = actuator.enabled != 0 && force > actuator.min_force && force < actuator.max_force;

@@ -47,7 +47,7 @@ FN float gravity_compensation(int body, Spatial motion, vec3 origin) {
 }
 
 FN void load_levers() {
-    FOR_EACH(l, 0, MODEL.lever_count) {
+    FOR_EACH(l, 0, extra(MODEL.lever_count)) {
         Lever lever = MODEL.levers.at[l];
         Actuation actuation = actuation_of(MODEL.nv + l);
         float stretch = LEVER_LENGTH(l) - clamp(LEVER_LENGTH(l), lever.slack_low, lever.slack_high);
@@ -69,12 +69,12 @@ FN void load_dof(int k, bool explicit_step) {
     float force = -DAMPING(k) * QVEL(k) - power_of(motion, subtree.bias_force);
     if (joint.stiffness != 0.0f) force -= joint.stiffness * spring_stretch(joint, k - joint.dof);
     if (args.pushed != 0) force += STORED(qfrc_applied, MODEL.nv, k);
-    for (int i = 0; i < dof.arm_count; ++i) {
+    for (int i = 0; i < extra(dof.arm_count); ++i) {
         ArmOfDof own = MODEL.arms_by_dof.at[dof.first_arm + i];
         force += ARM(own.arm) * LEVER_FORCE(own.lever);
         actuation.force += ARM(own.arm) * ACTUATION(MODEL.nv + own.lever);
     }
-    if (MODEL.has_compensation != 0) {
+    if (extra(MODEL.has_compensation) != 0) {
         float lift = gravity_compensation(dof.body, motion, tree_origin(dof.tree));
         actuation.force += joint.compensates != 0 ? lift : 0.0f;
         force += joint.compensates != 0 ? 0.0f : lift;
@@ -91,7 +91,7 @@ FN void load_dof(int k, bool explicit_step) {
 
 FN void apply_smooth_forces(int contacts, bool explicit_step) {
     if (MODEL.nu > 0) actuate(contacts);
-    if (MODEL.lever_count > 0) load_levers();
+    if (extra(MODEL.lever_count) > 0) load_levers();
     sum_subtrees(contacts);
     FOR_EACH(k, 0, MODEL.nv) load_dof(k, explicit_step);
     end_stage();

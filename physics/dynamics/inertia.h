@@ -16,14 +16,15 @@ CONST float SMALLEST_PIVOT = 1e-15f;
 // two branches have no place in the factor, and stay explicit, as in MuJoCo.
 FN float coupled_damping(InertiaEntry entry, Dof dof) {
     float sum = 0.0f;
-    for (int i = 0; i < dof.arm_count; ++i) {
+    for (int i = 0; i < extra(dof.arm_count); ++i) {
         ArmOfDof own = MODEL.arms_by_dof.at[dof.first_arm + i];
         if (LEVER_DAMPING(own.lever) == 0.0f) continue;
         int other = own.arm;
         while (MODEL.arms.at[other].dof != entry.column) --other;
         sum += LEVER_DAMPING(own.lever) * ARM(own.arm) * ARM(other);
     }
-    return MODEL.has_fluid != 0 ? sum + fluid_damping(dof, dof_motion(entry.row), dof_motion(entry.column)) : sum;
+    return extra(MODEL.has_fluid) != 0 ? sum + fluid_damping(dof, dof_motion(entry.row), dof_motion(entry.column))
+                                       : sum;
 }
 
 // H = D L.   H[k][j] = M[k][j] - sum over descendants m of k of H[m][k] H[m][j] / D[m]
@@ -31,7 +32,7 @@ FN void eliminate(InertiaEntry entry, bool damped) {
     int k = entry.row;
     Dof dof = MODEL.dofs.at[k];
     float value = power_of(dof_motion(entry.column), load_spatial(args.arena.momenta, k));
-    if (damped && MODEL.implicit_timestep > 0.0f && MODEL.lever_count + MODEL.has_fluid > 0)
+    if (damped && MODEL.implicit_timestep > 0.0f && extra(MODEL.lever_count) + extra(MODEL.has_fluid) > 0)
         value += coupled_damping(entry, dof);
     for (int i = 1; i < dof.end - k; ++i) {
         float inverse_root = INVERSE_ROOT(k + i);

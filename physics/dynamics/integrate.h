@@ -33,7 +33,7 @@ FN bool integrate(int speeds, bool ends_step) {
     if (end_with_vote(diverges)) return false;
 
     FOR_EACH(k, 0, MODEL.nv) QVEL(k) += MODEL.timestep * ACCELERATION(k);
-    FOR_EACH(a, 0, MODEL.na > 0 ? MODEL.nu : 0) {
+    FOR_EACH(a, 0, extra(MODEL.na) > 0 ? MODEL.nu : 0) {
         Actuator actuator = ACTUATOR(a);
         int i = actuator.activation;
         if (i != NONE) ACT(i) = ends_step ? next_activation(actuator) : ACT(i) + MODEL.timestep * ACTIVATION_RATE(i);
@@ -67,7 +67,7 @@ FN void take_runge_kutta_slope(int slope) {
         ACCELERATION(k) = blend_slope(slope, args.arena.mean_qacc + k, ACCELERATION(k));
         return_to_start(slope, args.arena.qvel + k, args.arena.start_qvel + k);
     }
-    FOR_EACH(i, 0, MODEL.na) {
+    FOR_EACH(i, 0, extra(MODEL.na)) {
         ACTIVATION_RATE(i) = blend_slope(slope, args.arena.mean_rates + i, ACTIVATION_RATE(i));
         return_to_start(slope, args.arena.act + i, args.arena.start_act + i);
     }

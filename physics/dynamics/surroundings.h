@@ -96,12 +96,12 @@ FN Spatial applied_wrench(int b) {
     return spatial(vec3(given[3], given[4], given[5]), vec3(given[0], given[1], given[2]));
 }
 
-FN bool has_outside_wrenches() { return (args.pushed | MODEL.has_fluid | MODEL.has_adhesion) != 0; }
+FN bool has_outside_wrenches() { return (args.pushed | extra(MODEL.has_fluid) | extra(MODEL.has_adhesion)) != 0; }
 
 // About the body's centre of mass, which is at `frame`.
 FN Spatial outside_wrench(int b, Pose frame, int contacts) {
     Spatial total = args.pushed != 0 ? applied_wrench(b) : no_motion();
-    if (MODEL.has_fluid != 0) total = add(total, fluid_wrench(b, frame));
-    if (MODEL.has_adhesion != 0) total = add(total, adhesion_wrench(b, frame.pos, contacts));
+    if (extra(MODEL.has_fluid) != 0) total = add(total, fluid_wrench(b, frame));
+    if (extra(MODEL.has_adhesion) != 0) total = add(total, adhesion_wrench(b, frame.pos, contacts));
     return total;
 }

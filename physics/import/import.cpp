@@ -69,6 +69,13 @@ Model import_options(const ModelArrays& m) {
 
 }  // namespace
 
+int integrator_code(std::string_view name) {
+    if (name == "Euler") return mjINT_EULER;
+    if (name == "implicitfast") return mjINT_IMPLICITFAST;
+    if (name == "RK4") return mjINT_RK4;
+    throw InputError("the integrator must be Euler, implicitfast or RK4, and is '{}'", name);
+}
+
 Model import_model(const ModelArrays& arrays) {
     refuse_unsupported(arrays);
     Model model = import_options(arrays);

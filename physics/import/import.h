@@ -14,4 +14,7 @@ ModelArrays compile_file(const std::filesystem::path& file);
 /// Throws InputError, naming each feature and its element, if the model needs any that Trine lacks.
 Model import_model(const ModelArrays& arrays);
 
+/// The value of "opt.integrator" for MJCF's name of an integrator that Trine has. Throws InputError for others.
+int integrator_code(std::string_view name);
+
 }  // namespace trine::physics

@@ -12,7 +12,7 @@ namespace {
 
 using namespace kernel;
 
-constexpr int most_groups_without_grid = 64;
+constexpr int most_groups_without_grid = 128;
 constexpr float largest_member = 3;  // times the median radius; one giant would make every cell giant
 constexpr int most_grid_finishes = 64;
 

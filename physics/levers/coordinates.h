@@ -6,11 +6,13 @@
 #define LEVER_DAMPING(l) ARENA(args.arena.levers + 4 * (l) + 3)  // implicit, times the step
 #define ARM(i) ARENA(args.arena.arms + (i))
 
-FN int coordinate_count() { return MODEL.nv + MODEL.lever_count; }
+FN int coordinate_count() { return MODEL.nv + extra(MODEL.lever_count); }
+
+FN bool is_dof(int coordinate) { return !extra(coordinate >= MODEL.nv); }
 
 // For a dof of a ball or free joint, the length means nothing.
-FN float length_of(int i) { return i < MODEL.nv ? QPOS(MODEL.dofs.at[i].qpos) : LEVER_LENGTH(i - MODEL.nv); }
-FN float speed_of(int i) { return i < MODEL.nv ? QVEL(i) : LEVER_SPEED(i - MODEL.nv); }
+FN float length_of(int i) { return is_dof(i) ? QPOS(MODEL.dofs.at[i].qpos) : LEVER_LENGTH(i - MODEL.nv); }
+FN float speed_of(int i) { return is_dof(i) ? QVEL(i) : LEVER_SPEED(i - MODEL.nv); }
 
 // The product of a lever's arms, or its whitened ones, with a vector of all dofs.
 FN float lever_product(Lever lever, int arms, int array, bool magnitudes_only) {
@@ -29,7 +31,7 @@ FN int arm_of(int dof, int from_arm) {
 
 // Adds the gradient of another coordinate.
 FN void add_gradient(Lever lever, int coordinate, float scale) {
-    if (coordinate < MODEL.nv) {
+    if (is_dof(coordinate)) {
         ARM(arm_of(coordinate, lever.first_arm)) += scale;
         return;
     }

@@ -108,8 +108,8 @@ FN float measure(Lever lever) {
 
 // Tendons, and then the rest.
 FN void measure_levers() {
-    for (int first = 0; first < MODEL.lever_count;) {
-        int end = first < MODEL.tendon_count ? MODEL.tendon_count : MODEL.lever_count;
+    for (int first = 0; first < extra(MODEL.lever_count);) {
+        int end = first < MODEL.tendon_count ? MODEL.tendon_count : extra(MODEL.lever_count);
         FOR_EACH(l, first, end) {
             Lever lever = MODEL.levers.at[l];
             for (int i = 0; i < lever.arm_count; ++i) ARM(lever.first_arm + i) = 0.0f;

@@ -2,6 +2,16 @@
 
 #define MODEL args.model
 
+// Wraps a count or a test of a feature beyond jointed bodies, their plain actuators, and anchored contact among
+// few convex shapes. The BASIC build leaves all those out, and is the faster for it. needs_extras says who may use it.
+#ifdef BASIC
+FN int extra(int /*count*/) { return 0; }
+FN bool extra(bool /*test*/) { return false; }
+#else
+FN int extra(int count) { return count; }
+FN bool extra(bool test) { return test; }
+#endif
+
 // Tables that may differ between worlds.
 #define OWN(table, i) MODEL.table.at[world() * MODEL.strides.table + (i)]
 #define GRAVITY OWN(gravity, 0)

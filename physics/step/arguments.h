@@ -51,6 +51,11 @@ struct Layout {
     int size;
 };
 
+// Two grid members, the later one first.
+struct Neighbours {
+    int a, b;
+};
+
 // The body of shape a is pushed against the normal, and b's along it.
 struct ALIGNED Contact {
     Pair pair;
@@ -109,6 +114,7 @@ struct WorldStatus {
     int started_at;  // the step of its latest reset
 };
 
+DECLARE_PTR(Neighbours, 4)
 DECLARE_PTR(Contact, 16)
 DECLARE_PTR(ContactRows, 16)
 DECLARE_PTR(Coefficient, 16)
@@ -143,6 +149,8 @@ struct WorldArrays {
     PTR(Pair) candidates;
     PTR(int) buckets;  // each starts a list of grid members
     PTR(int) next_members;
+    PTR(vec4) spheres;
+    PTR(Neighbours) neighbours;
     PTR(int) first_sides;  // for each tree, a list of 2 contact + side
     PTR(int) next_sides;
     PTR(Contact) contacts;
@@ -152,8 +160,9 @@ struct WorldArrays {
     PTR(Coefficient) force_by_column;  // packed
     PTR(Coefficient) torque_by_column;
 
-    int max_candidates, max_contacts, max_width;
+    int max_neighbours, max_candidates, max_contacts, max_width;
     int max_reports;  // max_contacts, or zero
+    int unused;
 };
 
 // Row i holds from step starts[i]. With no rows, each world's ctrl holds.
@@ -173,11 +182,12 @@ struct Solver {
     float comfree_stiffness, comfree_damping;
 };
 
-// For worlds that are spread over many teams. See spread.h.
+// For worlds that are spread over wide teams. See spread.h.
 struct Spread {
     PTR(float) arenas;
-    PTR(int) tallies;  // [world, team]
-    PTR(int) totals;   // [world, stage]
+    PTR(vec4) arena_quads;  // the same memory
+    PTR(int) tallies;       // [world, team]
+    PTR(int) totals;        // [world, stage]
     int teams_per_world, stage_count;
     int stage;  // the one to run; or NONE, to count them into tallies[0]
     int unused;

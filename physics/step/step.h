@@ -1,5 +1,5 @@
 // The step. Built as it stands, one launch takes each world through many steps on one team.
-// Built with SPREAD, one launch is one stage of one step, on as many teams as help.
+// Built with SPREAD it takes big worlds, on as many wide teams as help.
 #include "physics/step/arguments.h"
 
 #ifdef KERNEL_BODY
@@ -18,7 +18,7 @@ FN int collide_world(int step, REF(WorldStatus) status) {
 FN void accelerate(int contacts, int cached, bool explicit_step) {
     apply_smooth_forces(contacts, explicit_step);
     // Comfree first predicts with the undamped inertia. The two share a call so that it is compiled once.
-    for (bool predicting = args.solver.comfree != 0;; predicting = false) {
+    for (bool predicting = extra(args.solver.comfree) != 0;; predicting = false) {
         factor_inertia(!explicit_step && !predicting);
         if (!predicting) break;
         predict_velocities();
@@ -35,10 +35,10 @@ FN void take_step(int step, REF(WorldStatus) status) {
         measure_levers();
         if (slope == 0) {
             contacts = collide_world(step, status);
-            if (MODEL.runge_kutta != 0 || args.sensing != 0) explicit_step = !has_rows(contacts);
+            if (extra(MODEL.runge_kutta) != 0 || extra(args.sensing) != 0) explicit_step = !has_rows(contacts);
         }
         accelerate(contacts, status.cached_contacts, explicit_step);
-        if (args.sensing != 0) {
+        if (extra(args.sensing) != 0) {
             sense(contacts, float(step - status.started_at) * MODEL.timestep);
             return;
         }
@@ -64,7 +64,7 @@ FN void run() {
         take_step(step, status);
     }
 
-    if (args.sensing == 0) {
+    if (extra(args.sensing) == 0) {
         store_state();
         FOR_EACH(once, 0, 1) args.worlds.status.at[world()] = status;
         end_stage();

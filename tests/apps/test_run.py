@@ -5,6 +5,7 @@ import json
 import os
 import pty
 
+import h5py
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -123,6 +124,8 @@ def test_a_terminal_is_shown_progress(trine):
         ("--backend metal", "metal"),
         ("--backend cpu --device 3", "3"),
         ("--contact soft", "soft"),
+        ("--record qpos,speed", "cannot record 'speed'"),
+        ("--inputs slider.xml", "slider.xml"),
         ("--set sweps=3", "no setting 'sweps'"),
         ("--set timestep=0", "positive"),
         ("--set sweeps", "key=value"),
@@ -138,3 +141,41 @@ def test_a_bad_model_is_named_and_leaves_no_files(trine):
     (trine.folder / "bad.xml").write_text('<mujoco><worldbody><geom size="x"/></worldbody></mujoco>')
     assert "bad.xml" in trine.refuses("run", "bad.xml", "--out", "run")
     assert sorted(path.name for path in trine.folder.iterdir()) == ["bad.xml", "slider.xml"]
+
+
+def test_comfree_takes_its_two_parameters_and_warns_of_stiff_geoms(trine):
+    def depth(*arguments, solimp=".9 .95 .001"):
+        geoms = f'<geom type="plane" size="0 0 1"/><body pos="0 0 1"><freejoint/><geom size="1" solimp="{solimp}" priority="1"/></body>'
+        (trine.folder / "ball.xml").write_text(f"<mujoco><worldbody>{geoms}</worldbody></mujoco>")
+        return 1 - trine.simulate("--contact", "comfree", *arguments, model="ball.xml")["qpos"][-1, 0, 2]
+
+    assert depth("--set", "comfree_stiffness=0.4", "--set", "comfree_damping=0.002") < 0.6 * depth()
+    depth("--steps", 1, solimp=".9 .99 .001")
+    assert "solimp of 0.99" in trine("run", "ball.xml", "--out", "b", "--contact", "comfree", "--steps", 1).stderr
+
+
+def test_record_chooses_poses_and_contacts(trine):
+    standing = ("--keyframe", "stand", "--time", 1, "--every", 500, "--record", "poses,contacts", "--record", "qpos")
+    run = trine.simulate(*standing, model=trine.assets / "strider.xml")
+    assert run.keys() == {"time", "step", "status", "qpos", "xpos", "xquat", "contacts"}
+    assert_array_equal(run["xpos"][:, 0, 1], run["qpos"][:, 0, :3])
+    assert_allclose(run["xquat"][:, 0, 1], run["qpos"][:, 0, 3:7], atol=1e-6)
+
+    with h5py.File(trine.folder / "out.h5") as file:
+        columns, geoms = (list(file["contacts"].attrs[name]) for name in ("names", "geom_names"))
+        assert file["xpos"].attrs["items"][1] == "trunk"
+    contacts = run["contacts"][-1, 0]
+    on_floor = contacts[contacts[:, columns.index("geom1")] == geoms.index("floor")]
+    assert on_floor[:, columns.index("force.z")].sum() == pytest.approx(5.11 * 9.81, rel=1e-3)
+
+    trine("export", "run", "out.csv")
+    header, row = (line.split(",") for line in (trine.folder / "out.csv").read_text().splitlines()[:2])
+    assert np.float32(row[header.index("xpos.trunk.z")]) == run["qpos"][0, 0, 2]
+
+
+def test_the_integrator_can_be_set(trine):
+    model = trine.folder / "slider.xml"
+    model.write_text(model.read_text().replace("<option", '<option integrator="implicit"'))
+    assert "integrator=implicitfast" in trine.refuses("run", "slider.xml", "--out", "run")
+    exact = trine.simulate("--set", "integrator=RK4", "--time", 1)
+    assert exact["qpos"][-1, 0, 1] == pytest.approx(-10 / 2, rel=1e-5)

@@ -63,10 +63,9 @@ TEST_P(BigWorlds, TheGridFindsThePairsThatMuJoCoDoes) {
 
 TEST_P(BigWorlds, TheNumberOfTeamsChangesNoBit) {
     const Model model = load_xml(heap());
-    const std::vector<float> alone = tumble(model, {.spread = true});
-    EXPECT_EQ(alone,
-              tumble(model, {.count = device->info().backend == Backend::cpu || device->info().software ? 3 : 300,
-                             .spread = true}));
+    const std::vector<float> alone = tumble(model, {.spread = true, .teams_per_world = 1});
+    EXPECT_EQ(alone, tumble(model, {.spread = true, .teams_per_world = 7}));
+    EXPECT_EQ(alone, tumble(model, {.count = 2, .spread = true, .teams_per_world = 3}));
 
     const auto cpu = open_device({.backend = Backend::cpu})->make_queue();
     Worlds fused(model, *cpu, {.spread = false});
@@ -76,7 +75,7 @@ TEST_P(BigWorlds, TheNumberOfTeamsChangesNoBit) {
 
 TEST_P(BigWorlds, TroubleIsFlaggedInASpreadWorld) {
     const Model model = load_xml(heap());
-    Worlds worlds(model, *queue, {.count = 2, .max_contacts = 3, .spread = true});
+    Worlds worlds(model, *queue, {.count = 2, .max_contacts = 3, .spread = true, .teams_per_world = 2});
     std::vector<float> qvel = worlds.read(Field::qvel);
     qvel.back() = NAN;
     worlds.write(Field::qvel, qvel);

@@ -64,7 +64,7 @@ protected:
         const std::span<const float> on_dofs(pushes.data(), count * nv),
             on_bodies(pushes.data() + count * nv, count * wrenches);
 
-        Worlds worlds(model, *queue, {.count = count, .spread = spread});
+        Worlds worlds(model, *queue, {.count = count, .spread = spread, .teams_per_world = 2});
         set_states(worlds, states);
         worlds.write(Field::qfrc_applied, on_dofs);
         worlds.write(Field::xfrc_applied, on_bodies);

@@ -22,7 +22,7 @@ class Sensors : public PhysicsTest {
 protected:
     void expect_same_at_random_states(const std::string& xml, int count, float reach, std::optional<bool> spread = {}) {
         const Oracle oracle(ScratchFile(xml).path);
-        Trial trial(oracle.imported(), *queue, {.spread = spread});
+        Trial trial(oracle.imported(), *queue, {.spread = spread, .teams_per_world = 2});
         const Eigen::ArrayXf pushes = Eigen::ArrayXf::LinSpaced(6 * oracle.m->nbody, 0, 100).sin();
         for (const Keyframe& state : random_states(trial.model, count, reach)) {
             trial.worlds.reset(state);
