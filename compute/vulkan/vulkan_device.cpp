@@ -77,7 +77,8 @@ std::unique_ptr<Memory> VulkanDevice::allocate(std::size_t bytes) {
 
 VkPipeline VulkanDevice::pipeline(const KernelImage& image, int scratch_floats, std::string_view name) {
     const int most = int(info().shared_bytes / sizeof(float));
-    const int least = info().software ? most : least_scratch;  // lavapipe gains nothing from a tight fit
+    // Lavapipe gains nothing from a tight fit. A granule is left for SHARED arrays.
+    const int least = info().software ? most - scratch_granule : least_scratch;
     const int granules = (scratch_floats + scratch_granule - 1) / scratch_granule;
     const int rounded = scratch_floats == 0 ? 1 : std::min(std::max(granules * scratch_granule, least), most);
 

@@ -16,9 +16,7 @@ constexpr int time_column = -1;
 std::vector<int> match_columns(const CsvReader& csv, const std::vector<std::string>& actuators) {
     const std::vector<std::string>& header = csv.fields();
     if (std::ranges::count(header, "time") == 0) {
-        throw csv.error(
-            fmt::format("the header has no 'time' column; it must name them all, between commas, and has '{}'",
-                        fmt::join(header, "', '")));
+        throw csv.error(fmt::format("the header has no 'time' column; it has '{}'", fmt::join(header, "', '")));
     }
     std::vector<int> targets;
     for (const std::string& name : header) {

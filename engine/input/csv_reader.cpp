@@ -16,6 +16,13 @@ CsvReader::CsvReader(const std::filesystem::path& file) : file_(file.string()) {
     text_.assign(std::istreambuf_iterator(stream), {});
     if (text_.find('\0') != std::string::npos) throw InputError("{} is not UTF-8 text; save it as that", file_);
     take("\xEF\xBB\xBF");
+
+    const std::string_view rest =
+        std::string_view(text_).substr(std::min(text_.find_first_not_of("\r\n", at_), text_.size()));
+    const std::string_view header = rest.substr(0, rest.find_first_of("\r\n"));
+    for (const char mark : {';', '\t'}) {
+        if (std::ranges::count(header, mark) > std::ranges::count(header, separator_[0])) separator_ = mark;
+    }
 }
 
 bool CsvReader::take(std::string_view expected) {
@@ -25,8 +32,10 @@ bool CsvReader::take(std::string_view expected) {
 }
 
 std::string CsvReader::take_field() {
-    const auto skip_spaces = [this] { at_ = std::min(text_.find_first_not_of(" \t", at_), text_.size()); };
-    const auto take_until = [this](const char* stops) {
+    const auto skip_spaces = [this] {
+        at_ = std::min(text_.find_first_not_of(separator_ == "\t" ? " " : " \t", at_), text_.size());
+    };
+    const auto take_until = [this](const std::string& stops) {
         const std::size_t start = at_;
         at_ = std::min(text_.find_first_of(stops, at_), text_.size());
         return text_.substr(start, at_ - start);
@@ -34,14 +43,14 @@ std::string CsvReader::take_field() {
 
     skip_spaces();
     if (!take("\"")) {
-        std::string field = take_until(",\r\n");
+        std::string field = take_until(separator_ + "\r\n");
         return field.erase(field.find_last_not_of(" \t") + 1);
     }
     std::string field = take_until("\"\r\n");
     while (take("\"\"")) field += '"' + take_until("\"\r\n");
     if (!take("\"")) throw error("a quote is not closed");
     skip_spaces();
-    if (!take_until(",\r\n").empty()) throw error("a closing quote must be followed by a comma");
+    if (!take_until(separator_ + "\r\n").empty()) throw error("a closing quote must end its field");
     return field;
 }
 
@@ -49,7 +58,8 @@ bool CsvReader::next_row() {
     while (at_ < text_.size()) {
         ++line_;
         fields_ = {take_field()};
-        while (take(",")) fields_.push_back(take_field());
+        while (take(separator_)) fields_.push_back(take_field());
+        if (fields_.size() > 1 && fields_.back().empty()) fields_.pop_back();
         take("\r");
         take("\n");
         if (!std::ranges::all_of(fields_, &std::string::empty)) return true;

@@ -9,6 +9,7 @@
 
 namespace trine::engine {
 
+/// The first line shows whether commas, semicolons or tabs part the fields; a row may also end with one.
 /// Takes UTF-8 with or without a byte order mark, any line ending, quotes, blank lines and spaces around fields.
 class CsvReader {
 public:
@@ -28,6 +29,7 @@ private:
     std::string take_field();
 
     std::string file_, text_;
+    std::string separator_ = ",";
     std::size_t at_ = 0;
     int line_ = 0;
     std::vector<std::string> fields_;

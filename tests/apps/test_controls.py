@@ -25,6 +25,8 @@ def test_an_actuator_without_a_column_keeps_its_control_and_is_mentioned(trine):
     [
         "\ufefftime,push\r\n0,1\r\n0.02,5\r\n",
         "time,push\r0,1\r0.02,5",
+        "time;push;\n0;1;\n0.02;5;\n",
+        "time\tpush\n0\t1\n0.02\t5\n",
         '"time", "push"\n\n 0 ,\t+1.\n"2e-2",5\n,\n',
         "time,push\n-1,9\n0,1\n0.015,7\n0.02,5\n1e30,0\n",
     ],
@@ -38,11 +40,12 @@ def test_spellings_of_one_table(trine, text):
     [
         ("", "is empty"),
         ("time,push\n", "no rows"),
-        ("time;push\n0;1\n", "u.csv:1: the header has no 'time'"),
+        ("t,push\n0,1\n", "u.csv:1: the header has no 'time'"),
+        ("time;push\n0;1,5\n", "'1,5'"),
         ("time,psuh\n0,1\n", "no actuator 'psuh'; the model has push"),
         ("time,push,push\n0,1,2\n", "twice"),
         ("time,push\n0,1\n1\n", "u.csv:3: the row has 1 values"),
-        ("time,push\n0,\n", "u.csv:2: '' in the column 'push'"),
+        ("time,push\n,1\n", "u.csv:2: '' in the column 'time'"),
         ("time,push\n0,nan\n", "finite"),
         ("time,push\n0,1e39\n", "finite"),
         ("time,push\n0,1x\n", "'1x'"),

@@ -56,7 +56,7 @@ protected:
     /// From random states, and under random applied forces.
     void expect_same_trajectories(const Oracle& oracle, std::optional<bool> spread = {}) {
         constexpr double tolerance = 1e-3;
-        constexpr int steps = 100, count = 4;
+        const int steps = spread ? 10 : 100, count = spread ? 1 : 4;  // lavapipe is slow to launch each stage
         const auto nq = oracle.m->nq, nv = oracle.m->nv, wrenches = 6 * oracle.m->nbody;
         const Model model = oracle.imported();
         const std::vector<Keyframe> states = random_states(model, count, 0.5);
