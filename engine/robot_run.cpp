@@ -144,6 +144,10 @@ void RobotRun::start(const RobotSettings& settings) {
         notes_.push_back(fmt::format("{} has no column for {}, so the starting controls hold there",
                                      settings.controls.string(), fmt::join(controls.absent, ", ")));
     }
+    if (inputs_.skips_steps) {
+        notes_.push_back(fmt::format("{} was not recorded at every step, so each frame's controls hold until the next",
+                                     settings.inputs.string()));
+    }
     if (inputs_.controls) controls.schedule = std::move(*inputs_.controls);
     controls.schedule.noise = settings.noise;
     controls.schedule.seed = settings.seed;

@@ -22,12 +22,14 @@ int default_sweeps(const Model& model) {
 int default_max_contacts(const Model& model) {
     constexpr int fully_served_shapes = 32;  // in a bigger robot, not every shape touches at once
     constexpr int neighbours = 3;            // of each body in a pile
+    constexpr int most_supports = 100;       // fixed shapes beyond the first, of which one body may rest on many
     const auto shapes = std::span(model.bounds).first(model.shapes.size());
     const auto moving =
         std::ranges::count_if(shapes, [&](const Bound& b) { return model.bodies[b.body].tree != NONE; });
     const auto resting = std::min(moving, (moving + fully_served_shapes) / 2);
+    const auto supports = std::clamp<std::ptrdiff_t>(std::ssize(shapes) - moving - 1, 0, most_supports);
     const auto pairs = model.grid_members.empty() ? std::ssize(model.pairs) : moving * moving;
-    const auto touching = std::min(resting + neighbours * std::ssize(model.trees), pairs);
+    const auto touching = std::min(resting + supports + neighbours * std::ssize(model.trees), pairs);
     const auto on_terrain = model.heights.empty() ? 0 : resting;
     return int(MAX_MANIFOLD_POINTS * touching + (MAX_TERRAIN_POINTS - MAX_MANIFOLD_POINTS) * on_terrain);
 }

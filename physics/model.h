@@ -47,6 +47,7 @@ struct Model {
     std::vector<kernel::vec3> gravity;  ///< just one
     kernel::vec3 magnetic_field{0, 0, 0};
     kernel::Fluid fluid{};
+    std::vector<std::string> disabled_parameters;  ///< by the model's flags
 
     Labels qpos, qvel, act, ctrl, sensordata;
     std::vector<std::string> body_names, geom_names;

@@ -27,9 +27,10 @@ void check(const std::string& name, const std::vector<float>& values, const Mode
     if (!shapes.contains(name)) throw InputError("there is no parameter '{}'", name);
     std::size_t each = 1;
     for (const std::size_t extent : shapes.at(name)) each *= extent;
-    if (values.size() != each * worlds)
+    if (values.size() != each * worlds) {
         throw InputError("{} needs {} values for each of {} worlds, and has {} in all", name, each, worlds,
                          values.size());
+    }
 
     const bool any_sign = name == "gravity" || name.starts_with("actuator_");
     const auto bad = std::ranges::find_if(values, [&](float x) { return !std::isfinite(x) || (x < 0 && !any_sign); });
@@ -115,6 +116,7 @@ VariedTables vary_tables(const Model& model, const Parameters& parameters, int w
                         model.shapes,  model.surfaces,  model.bounds,   model.targets};
     for (const auto& [name, values] : parameters) {
         check(name, values, model, worlds);
+        if (std::ranges::count(model.disabled_parameters, name) > 0) continue;
         const std::size_t each = values.size() / worlds;
         for (int world = 0; world < worlds; ++world)
             apply(name, {std::span(values).subspan(each * world, each)}, model, world, worlds, tables);

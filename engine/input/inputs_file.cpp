@@ -65,6 +65,9 @@ public:
                 throw Error("/{} is not an input; those are {}", name, fmt::join(known, ", "));
             }
         }
+        if (inputs_.controls && std::ranges::count(names, "step") > 0) {
+            inputs_.skips_steps = inputs_.controls->starts.back() >= std::ssize(inputs_.controls->starts);
+        }
         if (inputs_.worlds == 0) throw Error("it has no inputs, such as /qpos or /ctrl");
         return std::move(inputs_);
     }

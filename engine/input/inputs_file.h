@@ -12,6 +12,7 @@ struct Inputs {
     std::map<physics::Field, std::vector<float>> fields;
     std::optional<physics::ControlSchedule> controls;
     physics::Parameters parameters;
+    bool skips_steps = false;  ///< it is an export that lacks the controls of some steps
 };
 
 /// Throws InputError, naming the dataset, if anything in the file is unknown, misshapen or not finite.

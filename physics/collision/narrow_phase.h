@@ -22,7 +22,8 @@ FN Separation separate(ShapePair pair, float reach) {
 FN Manifold collide_convex(ShapePair pair, vec3 corner, float reach) {
     Separation deepest = separate(pair, reach);
     bool has_point = pair.a.kind != SHAPE_BOX || pair.b.kind != SHAPE_BOX;
-    if (extra(pair.a.kind == SHAPE_PRISM) && deepest.distance < reach) keep_to_top(pair, corner, deepest, has_point);
+    if (extra(pair.a.kind == SHAPE_PRISM) && deepest.distance < reach)
+        keep_to_surface(pair, corner, deepest, has_point);
 
     Manifold manifold = single_point(deepest);
     if (!(deepest.distance < reach)) {

@@ -63,12 +63,13 @@ FN float ground_height(Shape prism, vec3 point) {
     return first + max(u, v) * (middle - first) + min(u, v) * (last - middle);
 }
 
+CONST float SIDEWAYS = 0.5f;  // cosine
+
 // A normal that leans out over a prism's edge is the ground's only if the ground falls away there.
 FN bool is_normal_of_ground(Shape prism, vec3 point, vec3 normal) {
-    const float sideways = 0.5f;  // cosine
-    const float probe = 0.05f;    // of a cell
+    const float probe = 0.05f;  // of a cell
     vec3 top = prism_normal(prism);
-    if (max(dot(normal, top), normal.z) < sideways) return false;
+    if (max(dot(normal, top), normal.z) < SIDEWAYS) return false;
     vec3 lean = top.z * normal - normal.z * top;
     if (squared(lean) < LEVEL * LEVEL) return true;
 
@@ -77,12 +78,34 @@ FN bool is_normal_of_ground(Shape prism, vec3 point, vec3 normal) {
     return dot(normal, stride) + normal.z * climb < LEVEL * length(stride);
 }
 
-// A prism's sides lie inside the ground. A shape that would leave through one must leave through the top.
-FN void keep_to_top(ShapePair pair, vec3 corner, REF(Separation) deepest, REF(bool) has_point) {
+// The terrain's outer wall or underside through which a shape would leave soonest: its normal, and the shape's
+// distance.
+FN vec4 nearest_wall(ShapePair pair, vec3 corner) {
+    vec3 walls = vec3(0.5f * float(pair.a.columns), 0.5f * float(pair.a.rows), 1.0f) * abs(pair.a.size) -
+                 corner.z * unit_axis(2);
+    vec3 sides = vec3(sign_of(corner.x + pair.offset.x), sign_of(corner.y + pair.offset.y), -1.0f);
+    vec4 nearest = vec4(0.0f, 0.0f, 0.0f, -UNBOUNDED);
+    for (int axis = 0; axis < 3; ++axis) {
+        vec3 outward = sides * unit_axis(axis);
+        float distance = dot(corner + support_of_b(pair, -outward), outward) - pair.b.radius - walls[axis];
+        if (distance > nearest.w) nearest = vec4(outward, distance);
+    }
+    return nearest;
+}
+
+// Most sides of prisms lie inside the ground. A shape that would leave through one of those must leave
+// through the top instead, unless one of the terrain's own walls is nearer.
+FN void keep_to_surface(ShapePair pair, vec3 corner, REF(Separation) deepest, REF(bool) has_point) {
     if (is_normal_of_ground(pair.a, corner + deepest.point - deepest.distance * deepest.normal, deepest.normal)) return;
 
     vec3 top = prism_normal(pair.a);
     vec3 lowest = support_of_b(pair, -top) - pair.b.radius * top;
+    vec4 wall = nearest_wall(pair, corner);
+    if (wall.w > dot(lowest, top)) {
+        if (dot(deepest.normal, vec3(wall)) < SIDEWAYS) deepest.distance = UNBOUNDED;
+        return;
+    }
+
     vec3 foot = lowest - dot(lowest, top) * top;
     float u = foot.x / pair.a.size.x, v = foot.y / pair.a.size.y;
     has_point = min(u, v) >= 0.0f && u + v <= 1.0f;

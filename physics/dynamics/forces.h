@@ -14,13 +14,16 @@ FN float spring_stretch(Joint joint, int component) {
 
 CONST float FAST_SPIN = 0.1f;  // rad per step
 
-// The explicit gyroscopic torque -w x Iw makes a tumbling body diverge. A fast one gets the midpoint rule's
-//     -I (I + h/2 ([w] I - [Iw]))^-1 (w x Iw)
-// in its principal axes. This returns the difference between the two, in the body's frame.
+// The explicit gyroscopic torque -w x Iw makes a tumbling body diverge. In its principal axes it can have
+//     -I (I + s ([w] I - [Iw]))^-1 (w x Iw)
+// instead. Under implicitfast s = h, as in MuJoCo. Otherwise a fast body gets s = h/2, which keeps its energy.
+// This returns the difference from the explicit torque, in the body's frame.
 FN vec3 spin_correction(int body, int first_dof) {
     vec3 spin = load3(args.arena.qvel + first_dof);
     float h = MODEL.timestep;
-    if (h * h * squared(spin) < FAST_SPIN * FAST_SPIN) return vec3(0.0f);
+    bool implicit = MODEL.implicit_timestep > 0.0f;
+    if (!implicit && h * h * squared(spin) < FAST_SPIN * FAST_SPIN) return vec3(0.0f);
+    float s = implicit ? h : 0.5f * h;
 
     // Moments are scaled to about one, so that a small body's determinant does not underflow.
     Inertial inertial = INERTIAL(body);
@@ -30,7 +33,7 @@ FN vec3 spin_correction(int body, int first_dof) {
     vec3 gyroscopic = cross(w, moments * w);
     vec3 column[3];
     UNROLL for (int i = 0; i < 3; ++i) {
-        column[i] = moments[i] * unit_axis(i) + 0.5f * h * cross(moments[i] * w - moments * w, unit_axis(i));
+        column[i] = moments[i] * unit_axis(i) + s * cross(moments[i] * w - moments * w, unit_axis(i));
     }
     mat3 cofactors = mat3(cross(column[1], column[2]), cross(column[2], column[0]), cross(column[0], column[1]));
     vec3 solved = (gyroscopic * cofactors) / dot(column[0], cofactors[0]);

@@ -62,6 +62,8 @@ Model import_options(const ModelArrays& m) {
     if (m.count("opt.integrator") == mjINT_RK4) model.integrator = Integrator::runge_kutta;
     if (m.count("opt.integrator") == mjINT_IMPLICITFAST) model.integrator = Integrator::implicit_fast;
     model.implicit_damping = model.integrator == Integrator::implicit_fast || !is_disabled(m, mjDSBL_EULERDAMP);
+    if (is_disabled(m, mjDSBL_GRAVITY)) model.disabled_parameters.emplace_back("gravity");
+    if (is_disabled(m, mjDSBL_DAMPER)) model.disabled_parameters.emplace_back("dof_damping");
     if (has_passive_forces(m))
         model.fluid = {m["opt.wind"].vector(), m["opt.density"].real(), m["opt.viscosity"].real()};
     return model;

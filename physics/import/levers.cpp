@@ -16,6 +16,8 @@ void set_limit(const ModelArrays& m, bool limited, const Array& ranges, const Ar
     coordinate.margin = margins.real(id);
     coordinate.low = range.low + coordinate.margin;
     coordinate.high = range.high - coordinate.margin;
+    // A coordinate has one row for both limits, so margins that overlap meet in the middle.
+    if (coordinate.low > coordinate.high) coordinate.low = coordinate.high = (range.low + range.high) / 2;
 }
 
 void set_friction(const ModelArrays& m, const Array& losses, const Array& solimp, int id, Coordinate& coordinate) {

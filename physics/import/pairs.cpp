@@ -24,7 +24,7 @@ struct Finish {
     double solmix, margin, gap;
     bool adhesive;
 
-    auto operator<=>(const Finish&) const = default;
+    auto operator<=>(const Finish&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads this
 };
 
 /// The higher priority decides. Equals take the larger condim and blend their softness.

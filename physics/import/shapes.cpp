@@ -94,9 +94,10 @@ void add_geom(const ModelArrays& m, int g, float slack, std::map<int, CentredHul
         bound.pos += to_vec3(to_eigen(bound.quat) * hulls[asset].centre);
     }
     Shape envelope = shape;
-    if (kind == SHAPE_TERRAIN)
+    if (kind == SHAPE_TERRAIN) {
         envelope =
             primitive(SHAPE_BOX, {shape.size.x, shape.size.y, std::max(shape.size.z, m["hfield_size"].real(asset, 2))});
+    }
     fit_bound(envelope, slack, bound);
 
     shape.geom = g;

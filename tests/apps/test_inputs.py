@@ -65,3 +65,14 @@ def test_flags_may_not_contradict_the_file(trine):
     inputs = write(trine, ctrl=[[0, 0]] * 2)
     assert "has 2 worlds" in trine.refuses("run", "slider.xml", "--out", "run", *inputs, "--worlds", 3)
     assert "both" in trine.refuses("run", "slider.xml", "--out", "run", *inputs, "--controls", "u.csv")
+
+
+def test_a_disabled_force_stays_disabled(trine):
+    model = trine.folder / "slider.xml"
+    model.write_text(model.read_text().replace("<worldbody>", '<option><flag gravity="disable"/></option><worldbody>'))
+    assert not trine.simulate(*write(trine, gravity=[[0, 0, -5]]), "--steps", 9)["qpos"].any()
+
+
+def test_replaying_a_thinned_export_is_mentioned(trine):
+    trine.simulate("--steps", 20, "--every", 10)
+    assert "not recorded at every step" in trine("run", "slider.xml", "--out", "b", "--inputs", "out.h5").stderr

@@ -145,7 +145,8 @@ def test_a_bad_model_is_named_and_leaves_no_files(trine):
 
 def test_comfree_takes_its_two_parameters_and_warns_of_stiff_geoms(trine):
     def depth(*arguments, solimp=".9 .95 .001"):
-        geoms = f'<geom type="plane" size="0 0 1"/><body pos="0 0 1"><freejoint/><geom size="1" solimp="{solimp}" priority="1"/></body>'
+        ball = f'<geom size="1" solimp="{solimp}" priority="1"/>'
+        geoms = f'<geom type="plane" size="0 0 1"/><body pos="0 0 1"><freejoint/>{ball}</body>'
         (trine.folder / "ball.xml").write_text(f"<mujoco><worldbody>{geoms}</worldbody></mujoco>")
         return 1 - trine.simulate("--contact", "comfree", *arguments, model="ball.xml")["qpos"][-1, 0, 2]
 

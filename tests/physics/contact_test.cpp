@@ -192,6 +192,25 @@ TEST_P(Contact, EveryFlatOrStraightShapeRestsOnEveryOther) {
     }
 }
 
+TEST_P(Contact, ThereIsRoomForAPlateOnManyBlocks) {
+    std::string blocks;
+    for (int i = 0; i < 25; ++i) {
+        const auto [row, column] = std::div(i, 5);
+        blocks += fmt::format(R"(<geom type="box" size=".01 .01 .01" pos="{} {} .5"/>)", 0.04 * row, 0.04 * column);
+    }
+    Trial trial(on_floor(blocks + loose({0.08, 0.08, 0.52}, R"(type="box" size=".1 .1 .01")")), *queue);
+    trial.run(0.5);
+    EXPECT_TRUE(trial.unflagged());
+    EXPECT_NEAR(trial.qpos()[2], 0.52, 0.1 * mm);
+}
+
+TEST_P(Contact, AJointWithinTheMarginsOfBothLimitsRests) {
+    Trial trial(load_xml(rod(R"(type="slide" range="-.01 .01" margin=".02")")), *queue);
+    trial.run(1);
+    EXPECT_NEAR(trial.qpos()[0], 0, 1 * mm);
+    EXPECT_NEAR(trial.qvel()[0], 0, 0.1 * mm);
+}
+
 TEST_P(Contact, MarginsHoldABallOffTheFloor) {
     Trial trial(on_floor(loose({0, 0, 0.1}, R"(size=".05" margin=".01")")), *queue);
     trial.run(1);

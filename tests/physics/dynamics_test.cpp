@@ -149,6 +149,18 @@ TEST_P(Dynamics, ASnakeOfOverAHundredDofsFollowsMuJoCo) {
     expect_same_trajectories(oracle);
 }
 
+TEST_P(Dynamics, ATumblingBrickFollowsMuJoCoUnderImplicitFast) {
+    const Oracle oracle(ScratchFile(R"(<mujoco><option integrator="implicitfast"/>
+        <worldbody><body><freejoint/><geom type="box" size=".1 .05 .02" euler="10 20 30"/></body></worldbody>
+        <keyframe><key name="start" qvel="0 0 0 10 20 30"/></keyframe></mujoco>)")
+                            .path);
+    Trial trial(oracle.imported(), *queue);
+    trial.start_from("start");
+    oracle.set(trial.model.keyframe("start"));
+    trial.run(0.2, [&] { mj_step(oracle.m, oracle.d); });
+    EXPECT_LT(relative_error(trial.qvel(), to_vector(oracle.d->qvel, 6)), 1e-4);
+}
+
 TEST_P(Dynamics, ATumblingBrickKeepsItsEnergy) {
     Trial trial(load_xml(R"(<mujoco><option gravity="0 0 0"/>
         <worldbody><body><freejoint/><geom type="box" size=".01 .02 .04"/></body></worldbody>

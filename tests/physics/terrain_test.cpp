@@ -66,6 +66,23 @@ TEST_P(Terrain, ACubeSlidesOverCellsAsOnAPlane) {
     EXPECT_NEAR(watch_slide(trial).distance_over_theory, 1, 0.02);
 }
 
+TEST_P(Terrain, ItsWallsAndUndersideStopEverySolid) {
+    for (const char* solid : solids) {
+        for (const auto& [start, heading] :
+             {std::pair(Vector3d(1.2, 0.03, 0), Vector3d(-1, 0, 0)), {Vector3d(0.3, 0.1, -0.25), Vector3d(0, 0, 1)}}) {
+            const Oracle oracle(ScratchFile(on_terrain(
+                                                12, 0.5, [](double x, double) { return x; }, loose(start, solid)))
+                                    .path);
+            oracle.m->opt.disableflags = mjDSBL_GRAVITY;
+            Trial trial(oracle.imported(), *queue);
+            launch(trial, {float(0.5 * heading.x()), 0, float(0.5 * heading.z()), 0, 0, 0});
+            trial.run(0.6);
+            EXPECT_LT(trial.qvel().head<3>().norm(), 0.25) << solid;
+            EXPECT_LT((trial.qpos().head<3>() - start).dot(heading), 0.17) << solid;
+        }
+    }
+}
+
 TEST_P(Terrain, ItsSurfaceIsWhereMuJoCosRaysFindIt) {
     constexpr double radius = 1e-3, depth = 2e-4;
     const Oracle oracle(ScratchFile(on_terrain(9, 0.2, hills, loose({0, 0, 9}, R"(size=".001" mass="1")"))).path);
