@@ -1,9 +1,14 @@
 #include <bit>
+#include <cstring>
 
 #include "compute/vulkan/vulkan_device.h"
 
 namespace trine::vulkan {
 namespace {
+
+/// Lavapipe makes a load even in a branch that no lane takes, if all lanes would share its address. An index read
+/// that way from stale memory, or from just past a buffer, sends the next load far away. So it gets zeros in both.
+constexpr std::size_t software_padding = 256;
 
 std::uint32_t memory_type(const Adapter& adapter, std::uint32_t allowed, VulkanMemory::Place place) {
     constexpr VkMemoryPropertyFlags visible =
@@ -33,7 +38,7 @@ VulkanMemory::VulkanMemory(std::shared_ptr<VulkanDevice> device, std::size_t byt
     }
 
     const VkBufferCreateInfo create{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                                    .size = bytes,
+                                    .size = bytes + (adapter.info.software ? software_padding : 0),
                                     .usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
                                              VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
                                              VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
@@ -54,7 +59,10 @@ VulkanMemory::VulkanMemory(std::shared_ptr<VulkanDevice> device, std::size_t byt
 
     const VkBufferDeviceAddressInfo query{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer()};
     address_ = std::bit_cast<void*>(vkGetBufferDeviceAddress(handle, &query));
-    if (place == Place::host) check(vkMapMemory(handle, allocation_->memory.get(), 0, bytes, 0, &mapped_), name);
+    if (place == Place::host || adapter.info.software) {
+        check(vkMapMemory(handle, allocation_->memory.get(), 0, VK_WHOLE_SIZE, 0, &mapped_), name);
+    }
+    if (adapter.info.software) std::memset(mapped_, 0, needs.size);
 }
 
 std::shared_ptr<Retired> VulkanDevice::keep_memory() {
