@@ -16,7 +16,6 @@ void add(const std::string& name, const std::function<void(benchmark::State&)>& 
             state.SkipWithError((std::string("skipped: ") + error.what()).c_str());
         }
     };
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
     benchmark::RegisterBenchmark(name.c_str(), guarded)->UseRealTime()->Unit(benchmark::kMillisecond);
 }
 
