@@ -4,6 +4,9 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
@@ -51,15 +54,14 @@ if(TRINE_SANITIZE)
     add_link_options(-fsanitize=address,undefined)
 endif()
 
-# trine_library(<folder> <source>...) makes Trine::<folder>.
+# trine_library(<folder> <source>...) makes the internal, static trine_<folder>.
 #
 # The target sees a private include root that links to its own folder alone, and inherits the roots
-# of what it links. So an #include from a higher floor does not compile.
+# of what it links. So an #include from a higher floor does not compile. Public headers are in <folder>/include/trine.
 function(trine_library folder)
     set(root ${PROJECT_BINARY_DIR}/include/${folder})
     file(MAKE_DIRECTORY ${root})
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/${folder} SYMBOLIC)
     add_library(trine_${folder} STATIC ${ARGN})
-    add_library(Trine::${folder} ALIAS trine_${folder})
-    target_include_directories(trine_${folder} PUBLIC ${root})
+    target_include_directories(trine_${folder} PUBLIC ${root} ${CMAKE_CURRENT_SOURCE_DIR}/include)
 endfunction()

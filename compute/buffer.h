@@ -21,7 +21,7 @@ public:
     Buffer() = default;
     Buffer(Device& device, std::size_t size) : size_(size) {
         if (size > std::numeric_limits<std::size_t>::max() / 2 / sizeof(T)) {
-            throw Error("out of memory: a buffer of {} elements cannot be addressed", size);
+            throw make_error("out of memory: a buffer of {} elements cannot be addressed", size);
         }
         memory_ = device.allocate(std::max<std::size_t>(size, 1) * sizeof(T));
     }

@@ -4,21 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
+
+#include "trine/device.h"
 
 namespace trine {
 
 class Queue;
-
-enum class Backend { cuda, vulkan, cpu };
-
-std::string_view name_of(Backend backend);
-
-/// Reads "cuda", "vulkan" or "cpu"; "auto" gives nothing.
-std::optional<Backend> parse_backend(std::string_view name);
 
 struct DeviceInfo {
     Backend backend = Backend::cpu;
@@ -65,13 +58,6 @@ struct Survey {
 
 Survey survey(Backend backend);
 
-struct DeviceChoice {
-    std::optional<Backend> backend;  ///< by default the fastest real device; never software Vulkan
-    std::optional<int> index;
-    int threads = 0;  ///< for the CPU; 0 means one per core
-};
-
-/// A backend or index that is named and missing is an InputError, never a fallback.
 std::shared_ptr<Device> open_device(const DeviceChoice& choice = {});
 
 }  // namespace trine

@@ -6,12 +6,12 @@ namespace trine {
 
 #ifndef TRINE_CUDA
 Survey survey_cuda() { return {.problem = "this build has no CUDA backend; install the CUDA Toolkit and rebuild"}; }
-std::shared_ptr<Device> open_cuda(const DeviceInfo& /*info*/) { throw Error("{}", survey_cuda().problem); }
+std::shared_ptr<Device> open_cuda(const DeviceInfo& /*info*/) { throw make_error("{}", survey_cuda().problem); }
 #endif
 
 #ifndef TRINE_VULKAN
 Survey survey_vulkan() { return {.problem = "this build has no Vulkan backend; rebuild with TRINE_VULKAN=ON"}; }
-std::shared_ptr<Device> open_vulkan(const DeviceInfo& /*info*/) { throw Error("{}", survey_vulkan().problem); }
+std::shared_ptr<Device> open_vulkan(const DeviceInfo& /*info*/) { throw make_error("{}", survey_vulkan().problem); }
 #endif
 
 namespace {
@@ -28,15 +28,15 @@ DeviceInfo choose(const DeviceChoice& choice) {
     if (choice.backend) {
         const std::string_view name = name_of(*choice.backend);
         const Survey found = survey(*choice.backend);
-        if (found.devices.empty()) throw InputError("the {} backend is not available: {}", name, found.problem);
+        if (found.devices.empty()) throw input_error("the {} backend is not available: {}", name, found.problem);
         if (auto device = best_of(found.devices, choice.index)) return *device;
-        throw InputError("there is no {} device {}; `trine devices` lists them", name, choice.index.value_or(0));
+        throw input_error("there is no {} device {}; `trine devices` lists them", name, choice.index.value_or(0));
     }
     for (const Backend backend : fastest_first) {
         const auto device = best_of(survey(backend).devices, choice.index);
         if (device && !device->software) return *device;
     }
-    throw InputError("no backend has a device {}; `trine devices` lists them", choice.index.value_or(0));
+    throw input_error("no backend has a device {}; `trine devices` lists them", choice.index.value_or(0));
 }
 
 }  // namespace
@@ -54,7 +54,7 @@ std::optional<Backend> parse_backend(std::string_view name) {
         if (name == name_of(backend)) return backend;
     }
     if (name == "auto") return std::nullopt;
-    throw InputError("unknown backend '{}'; choose auto, cuda, vulkan or cpu", name);
+    throw input_error("unknown backend '{}'; choose auto, cuda, vulkan or cpu", name);
 }
 
 Survey survey(Backend backend) {
@@ -76,9 +76,9 @@ std::shared_ptr<Device> open_device(const DeviceChoice& choice) {
 
 Error out_of_memory(const DeviceInfo& device, std::size_t bytes) {
     constexpr double gibibyte = 1 << 30;
-    return Error("out of memory on {} ({}): no room for a buffer of {:.2f} GiB; the device has {:.1f} GiB in all",
-                 device.name, name_of(device.backend), double(bytes) / gibibyte,
-                 double(device.memory_bytes) / gibibyte);
+    return make_error("out of memory on {} ({}): no room for a buffer of {:.2f} GiB; the device has {:.1f} GiB in all",
+                      device.name, name_of(device.backend), double(bytes) / gibibyte,
+                      double(device.memory_bytes) / gibibyte);
 }
 
 }  // namespace trine

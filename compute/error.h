@@ -1,25 +1,22 @@
-// The two exceptions that Trine throws. A message names the cause and, where there is one, the cure.
+// Exceptions with formatted messages.
 #pragma once
 
 #include <fmt/format.h>
 
-#include <stdexcept>
 #include <utility>
+
+#include "trine/error.h"
 
 namespace trine {
 
-/// The machine could not do what was asked: no memory, a lost device, a full disk.
-class Error : public std::runtime_error {
-public:
-    template <class... Values>
-    explicit Error(fmt::format_string<Values...> message, Values&&... values)
-        : std::runtime_error(fmt::format(message, std::forward<Values>(values)...)) {}
-};
+template <class... Values>
+Error make_error(fmt::format_string<Values...> message, Values&&... values) {
+    return Error(fmt::format(message, std::forward<Values>(values)...));
+}
 
-/// A file, flag or argument is wrong, or asks for a feature that Trine lacks.
-class InputError : public Error {
-public:
-    using Error::Error;
-};
+template <class... Values>
+InputError input_error(fmt::format_string<Values...> message, Values&&... values) {
+    return InputError(fmt::format(message, std::forward<Values>(values)...));
+}
 
 }  // namespace trine

@@ -37,8 +37,8 @@ void Queue::dispatch(const Launch& work) {
     const DeviceInfo& info = device_->info();
     const std::size_t scratch_bytes = sizeof(float) * std::size_t(work.grid.scratch_floats);
     if (scratch_bytes > info.shared_bytes) {
-        throw Error("'{}' needs {} bytes of shared memory for each team, and {} has {}", work.name, scratch_bytes,
-                    info.name, info.shared_bytes);
+        throw make_error("'{}' needs {} bytes of shared memory for each team, and {} has {}", work.name, scratch_bytes,
+                         info.name, info.shared_bytes);
     }
     if (work.grid.teams <= 0) return;
 
@@ -54,11 +54,11 @@ void Queue::dispatch(const Launch& work) {
 }
 
 void Queue::require_live(const char* action) const {
-    if (recording_) throw Error("cannot {} while recording a sequence", action);
+    if (recording_) throw make_error("cannot {} while recording a sequence", action);
 }
 
 void Queue::require_room(const char* action, std::size_t wanted, std::size_t size) {
-    if (wanted > size) throw Error("cannot {} {} elements: the buffer holds {}", action, wanted, size);
+    if (wanted > size) throw make_error("cannot {} {} elements: the buffer holds {}", action, wanted, size);
 }
 
 }  // namespace trine

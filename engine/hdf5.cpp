@@ -29,7 +29,7 @@ std::string latest_error() {
 
 template <class T>
 T check(T result) {
-    if (result < 0) throw Error("{}", latest_error());
+    if (result < 0) throw make_error("{}", latest_error());
     return result;
 }
 

@@ -41,7 +41,7 @@ std::vector<Field> fields_to_record(const std::vector<std::string>& names, const
         if (!known.contains(name)) {
             std::vector<std::string> choices;
             for (const auto& choice : known) choices.push_back(choice.first);
-            throw InputError("cannot record '{}'; the fields are {}", name, fmt::join(choices, ", "));
+            throw input_error("cannot record '{}'; the fields are {}", name, fmt::join(choices, ", "));
         }
         fields.insert(known.at(name).begin(), known.at(name).end());
     }

@@ -28,8 +28,8 @@ T positive(std::string_view key, std::string_view text, bool or_zero = false) {
     T value = 0;
     const auto [end, failure] = std::from_chars(text.begin(), text.end(), value);
     if (failure != std::errc() || end != text.end() || !std::isfinite(value) || value < 0 || (value == 0 && !or_zero)) {
-        throw InputError("{} must be a positive {}, and is '{}'", key,
-                         std::is_integral_v<T> ? "whole number" : "number", text);
+        throw input_error("{} must be a positive {}, and is '{}'", key,
+                          std::is_integral_v<T> ? "whole number" : "number", text);
     }
     return value;
 }
@@ -39,11 +39,12 @@ WorldOptions options_for(const RobotSettings& settings, const Inputs& inputs, co
     options.count = settings.worlds.value_or(std::max(inputs.worlds, 1));
     options.report_contacts = std::ranges::count(recorded, Field::contacts) > 0;
     if (inputs.worlds != 0 && inputs.worlds != options.count) {
-        throw InputError("{} has {} worlds, and {} were asked for", settings.inputs.string(), inputs.worlds,
-                         options.count);
+        throw input_error("{} has {} worlds, and {} were asked for", settings.inputs.string(), inputs.worlds,
+                          options.count);
     }
     if (inputs.controls && !settings.controls.empty()) {
-        throw InputError("both {} and {} give controls; use one", settings.inputs.string(), settings.controls.string());
+        throw input_error("both {} and {} give controls; use one", settings.inputs.string(),
+                          settings.controls.string());
     }
     return options;
 }
@@ -57,10 +58,10 @@ bool is_too_stiff_for_comfree(const Model& model) {
 
 int count_steps(const RobotSettings& settings, double timestep) {
     if (settings.time && !(*settings.time >= 0))
-        throw InputError("the time must be 0 or more, and is {}", *settings.time);
+        throw input_error("the time must be 0 or more, and is {}", *settings.time);
     const double steps =
         settings.time ? steps_to_reach(*settings.time, timestep) : settings.steps.value_or(default_steps);
-    if (steps < 0 || steps > most_steps) throw InputError("a run takes from 0 to {} steps, not {}", most_steps, steps);
+    if (steps < 0 || steps > most_steps) throw input_error("a run takes from 0 to {} steps, not {}", most_steps, steps);
     return int(steps);
 }
 
@@ -80,7 +81,7 @@ Trouble trouble_in(const std::vector<kernel::WorldStatus>& statuses, int kernel:
 void RobotSettings::set(std::string_view assignment) {
     const std::size_t equals = assignment.find('=');
     if (equals == std::string_view::npos)
-        throw InputError("a setting is written key=value, and '{}' has no '='", assignment);
+        throw input_error("a setting is written key=value, and '{}' has no '='", assignment);
     const std::string_view key = assignment.substr(0, equals), value = assignment.substr(equals + 1);
     if (key == "timestep") {
         overrides["opt.timestep"] = positive<double>(key, value);
@@ -95,7 +96,7 @@ void RobotSettings::set(std::string_view assignment) {
     } else if (key == "comfree_damping") {
         options.comfree_damping = positive<float>(key, value, true);
     } else {
-        throw InputError(
+        throw input_error(
             "there is no setting '{}'; robots have timestep, integrator, max_contacts, sweeps, comfree_stiffness and "
             "comfree_damping",
             key);
@@ -108,7 +109,7 @@ Model load_model(const fs::path& file, const ModelOverrides& overrides) {
     try {
         return import_model(arrays);
     } catch (const InputError& error) {
-        throw InputError("{}: {}", file.string(), error.what());
+        throw input_error("{}: {}", file.string(), error.what());
     }
 }
 
@@ -136,7 +137,7 @@ RobotRun::RobotRun(const RobotSettings& settings, Device& device)
 
 void RobotRun::start(const RobotSettings& settings) {
     if (!std::isfinite(settings.noise) || settings.noise < 0)
-        throw InputError("the noise must be 0 or more, and is {}", settings.noise);
+        throw input_error("the noise must be 0 or more, and is {}", settings.noise);
     const Keyframe& keyframe = settings.keyframe.empty() ? model_.initial : model_.keyframe(settings.keyframe);
     ControlsFile controls{.schedule = {.starts = {0}, .values = keyframe.ctrl}};
     if (!settings.controls.empty()) controls = read_controls(settings.controls, model_, keyframe.ctrl);
@@ -160,7 +161,7 @@ void RobotRun::start(const RobotSettings& settings) {
 
 void RobotRun::choose_interval(const RobotSettings& settings) {
     if (settings.every && *settings.every < 1)
-        throw InputError("frames must be at least 1 step apart, not {}", *settings.every);
+        throw input_error("frames must be at least 1 step apart, not {}", *settings.every);
     if (settings.every) {
         every_ = *settings.every;
         return;

@@ -20,7 +20,7 @@ trine_library(physics
     import/softness.cpp
     import/targets.cpp
     import/unsupported.cpp)
-target_link_libraries(trine_physics PUBLIC Trine::compute PRIVATE MuJoCo::headers Eigen3::Eigen ${CMAKE_DL_LIBS})
+target_link_libraries(trine_physics PUBLIC trine_compute Eigen3::Eigen PRIVATE MuJoCo::headers ${CMAKE_DL_LIBS})
 
 trine_kernel(trine_physics step_basic step/step.h REGISTERS 128 DEFINE BASIC)
 trine_kernel(trine_physics step_fused step/step.h REGISTERS 128 DEFINE ONE_SIMD_WIDTH)

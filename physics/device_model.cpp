@@ -18,7 +18,7 @@ DeviceModel::DeviceModel(const Model& model, const Parameters& parameters, int w
 template <class T>
 Ptr<const T> DeviceModel::upload(const std::vector<T>& table, Queue& queue) {
     if (table.size() > INT_MAX)
-        throw Error("out of memory: a table of {} rows is more than kernels can index", table.size());
+        throw make_error("out of memory: a table of {} rows is more than kernels can index", table.size());
     auto buffer = std::make_shared<Buffer<T>>(queue.upload(table));
     buffers_.push_back(buffer);
     return buffer->ptr();

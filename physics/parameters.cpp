@@ -24,19 +24,19 @@ struct Values {
 
 void check(const std::string& name, const std::vector<float>& values, const Model& model, int worlds) {
     const auto shapes = parameter_shapes(model);
-    if (!shapes.contains(name)) throw InputError("there is no parameter '{}'", name);
+    if (!shapes.contains(name)) throw input_error("there is no parameter '{}'", name);
     std::size_t each = 1;
     for (const std::size_t extent : shapes.at(name)) each *= extent;
     if (values.size() != each * worlds) {
-        throw InputError("{} needs {} values for each of {} worlds, and has {} in all", name, each, worlds,
-                         values.size());
+        throw input_error("{} needs {} values for each of {} worlds, and has {} in all", name, each, worlds,
+                          values.size());
     }
 
     const bool any_sign = name == "gravity" || name.starts_with("actuator_");
     const auto bad = std::ranges::find_if(values, [&](float x) { return !std::isfinite(x) || (x < 0 && !any_sign); });
     if (bad == values.end()) return;
-    throw InputError("{} must be finite{}, and is {} in world {}", name, any_sign ? "" : " and not negative", *bad,
-                     std::size_t(bad - values.begin()) / each);
+    throw input_error("{} must be finite{}, and is {} in world {}", name, any_sign ? "" : " and not negative", *bad,
+                      std::size_t(bad - values.begin()) / each);
 }
 
 bool has_size(int kind) { return kind >= SHAPE_SPHERE && kind <= SHAPE_BOX; }
@@ -49,7 +49,7 @@ void resize_shapes(const Model& model, Values sizes, std::span<Shape> shapes, st
         shapes[s].geom = old.geom;
         const vec3 extent = shapes[s].size + vec3(shapes[s].radius);
         if (std::min({extent.x, extent.y, extent.z}) <= 0)
-            throw InputError("geom_size must be positive for geom '{}'", model.geom_names[old.geom]);
+            throw input_error("geom_size must be positive for geom '{}'", model.geom_names[old.geom]);
         fit_bound(shapes[s], bounds[s].radius - old.scale, bounds[s]);
     }
     for (const ShapeGroup& group : model.groups) {

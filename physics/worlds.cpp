@@ -27,20 +27,20 @@ constexpr int teams_to_fill_a_cpu = 16;
 
 WorldOptions resolve(WorldOptions options, const Model& model, const DeviceInfo& device) {
     if (device.caps_loops) {
-        throw InputError(
+        throw input_error(
             "{} ends long loops early, which a physics step cannot survive; use Mesa 25 or the cpu backend",
             device.name);
     }
-    if (options.count < 1) throw InputError("the number of worlds must be at least 1, and is {}", options.count);
+    if (options.count < 1) throw input_error("the number of worlds must be at least 1, and is {}", options.count);
     if (options.sweeps < 0 || options.sweeps > most_sweeps) {
-        throw InputError("sweeps must be from 1 to {}, and is {}", most_sweeps, options.sweeps);
+        throw input_error("sweeps must be from 1 to {}, and is {}", most_sweeps, options.sweeps);
     }
     if (options.sweeps == 0) options.sweeps = default_sweeps(model);
     if (options.max_contacts == 0) options.max_contacts = default_max_contacts(model);
     const std::int64_t most_contacts = most_coefficients / std::max(widest_contact(model), 1);
     if (options.max_contacts < 0 || options.max_contacts > most_contacts) {
-        throw InputError("max_contacts must be from 1 to {} for this model, and is {}", most_contacts,
-                         options.max_contacts);
+        throw input_error("max_contacts must be from 1 to {} for this model, and is {}", most_contacts,
+                          options.max_contacts);
     }
 
     // The number of worlds has no say, because the two kernels round differently.
@@ -81,7 +81,7 @@ Worlds::Worlds(const Model& model, Queue& queue, const WorldOptions& options, co
 template <class T>
 Buffer<T> Worlds::per_world(std::size_t size) {
     if (size * count() > INT_MAX) {
-        throw Error(
+        throw make_error(
             "out of memory: {} worlds of this model need more than kernels can index; at most {} fit in one run",
             count(), INT_MAX / size);
     }
@@ -169,7 +169,7 @@ int Worlds::count_stages(bool sensing) {
 
 template <class T>
 void Worlds::fill_rows(Buffer<T>& table, const std::vector<T>& row, const Buffer<int>& chosen) {
-    if (row.size() * count() != table.size()) throw InputError("the keyframe is not one of this model's");
+    if (row.size() * count() != table.size()) throw input_error("the keyframe is not one of this model's");
     if (row.empty() || chosen.size() == 0) return;
     const Buffer<T> words = queue_.upload(row);
     queue_.run("reset worlds", kernel::fill_rows, {int(chosen.size())},
@@ -191,7 +191,7 @@ void Worlds::reset(const Keyframe& keyframe) {
 
 void Worlds::reset(const Keyframe& keyframe, const std::vector<int>& chosen) {
     for (const int world : chosen) {
-        if (world < 0 || world >= count()) throw InputError("there is no world {} among {}", world, count());
+        if (world < 0 || world >= count()) throw input_error("there is no world {} among {}", world, count());
     }
     const Buffer<int> worlds = queue_.upload(chosen);
     fill_rows(buffer(Field::qpos), keyframe.qpos, worlds);
@@ -210,15 +210,15 @@ void Worlds::follow(const ControlSchedule& schedule) {
     const std::vector<int>& starts = schedule.starts;
     const int nu = args_.model.nu;
     if (starts.empty() || starts[0] != 0 || !std::ranges::is_sorted(starts)) {
-        throw InputError("a control schedule's starts must ascend from step 0");
+        throw input_error("a control schedule's starts must ascend from step 0");
     }
     const bool shared = schedule.values.size() == starts.size() * nu;
     if (!shared && schedule.values.size() != starts.size() * count() * nu) {
-        throw InputError(
+        throw input_error(
             "a control schedule of {} rows needs {} values for each, or for each world in each, and has {} in all",
             starts.size(), nu, schedule.values.size());
     }
-    if (schedule.values.size() > INT_MAX) throw InputError("a control schedule may have at most {} values", INT_MAX);
+    if (schedule.values.size() > INT_MAX) throw input_error("a control schedule may have at most {} values", INT_MAX);
     schedule_starts_ = starts;
     starts_ = queue_.upload(starts);
     scheduled_values_ = queue_.upload(schedule.values);
@@ -236,8 +236,8 @@ void Worlds::follow(const ControlSchedule& schedule) {
 
 void Worlds::step(int steps) {
     if (steps < 0 || steps >= INT_MAX - steps_taken()) {
-        throw InputError("cannot take {} steps after {}: the count must stay from 0 to {}", steps, steps_taken(),
-                         INT_MAX - 1);
+        throw input_error("cannot take {} steps after {}: the count must stay from 0 to {}", steps, steps_taken(),
+                          INT_MAX - 1);
     }
     const int at_once = args_.spread.teams_per_world > 1 ? 1 : steps;
     for (int left = steps; left > 0; left -= at_once) {
@@ -270,7 +270,7 @@ void Worlds::read(Field field, std::span<float> values) { queue_.download(values
 void Worlds::write(Field field, std::span<const float> values) {
     Buffer<float>& target = buffer(field);
     if (values.size() != target.size()) {
-        throw InputError("{} worlds take {} values, and {} were given", count(), target.size(), values.size());
+        throw input_error("{} worlds take {} values, and {} were given", count(), target.size(), values.size());
     }
     if (field == Field::qfrc_applied || field == Field::xfrc_applied) args_.pushed = 1;
     queue_.upload(target, values);

@@ -22,7 +22,7 @@ add_executable(trine-tests
     physics/terrain_test.cpp
     physics/worlds_test.cpp)
 target_include_directories(trine-tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(trine-tests PRIVATE Trine::physics MuJoCo::mujoco Eigen3::Eigen GTest::gmock GTest::gtest_main)
+target_link_libraries(trine-tests PRIVATE trine_physics MuJoCo::mujoco Eigen3::Eigen GTest::gmock GTest::gtest_main)
 
 trine_kernel(trine-tests test_affine compute/kernels/affine.h LANES 64)
 trine_kernel(trine-tests test_collectives_warp compute/kernels/collectives.h)

@@ -86,9 +86,9 @@ void time_episodes(benchmark::State& state, int episode, int worlds, const std::
 void check(benchmark::State& state, Worlds& worlds) {
     double contacts = 0;
     for (const kernel::WorldStatus& status : worlds.status()) {
-        if (status.diverged_at != 0) throw Error("a world diverged at step {}", status.diverged_at);
+        if (status.diverged_at != 0) throw make_error("a world diverged at step {}", status.diverged_at);
         if (status.overflowed_at != 0)
-            throw Error("a world had {} contacts, and too little room", status.most_contacts);
+            throw make_error("a world had {} contacts, and too little room", status.most_contacts);
         contacts += status.cached_contacts;
     }
     state.counters["contacts"] = contacts / worlds.count();
@@ -96,7 +96,7 @@ void check(benchmark::State& state, Worlds& worlds) {
 
 void step_trine(benchmark::State& state, const Scene& scene, int count, Backend backend) {
     const auto device = open_device({.backend = backend});
-    if (device->info().software) throw Error("{} is not a real GPU", device->info().name);
+    if (device->info().software) throw make_error("{} is not a real GPU", device->info().name);
     const auto queue = device->make_queue();
     const Loaded& loaded = load(scene);
     Worlds worlds(loaded.model, *queue, {.count = count});
@@ -140,7 +140,7 @@ void step_mujoco(benchmark::State& state, const Scene& scene) {
         for (int step = 0; step < steps_per_iteration; ++step) mj_step(m.get(), d.get());
     };
     time_episodes(state, scene.episode, 1, restart, iterate);
-    if (d->warning[mjWARN_BADQACC].number > 0) throw Error("MuJoCo diverged");
+    if (d->warning[mjWARN_BADQACC].number > 0) throw make_error("MuJoCo diverged");
     state.counters["contacts"] = d->ncon;
 }
 

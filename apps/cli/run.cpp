@@ -46,7 +46,7 @@ void report(const engine::RobotRun& run, const engine::RobotOutcome& outcome, co
             "timestep",
             list_worlds(outcome.diverged));
     }
-    if (std::ssize(outcome.diverged.worlds) == worlds) throw Error("every world diverged");
+    if (std::ssize(outcome.diverged.worlds) == worlds) throw make_error("every world diverged");
 }
 
 void run_robots(Request request) {

@@ -19,8 +19,8 @@ bool loses_device(cudaError_t result) {
 
 [[noreturn]] void fail(cudaError_t result, std::string_view where) {
     cudaGetLastError();
-    throw Error("{} on {}: {}", loses_device(result) ? "the CUDA device was lost" : "CUDA failed", where,
-                cudaGetErrorString(result));
+    throw make_error("{} on {}: {}", loses_device(result) ? "the CUDA device was lost" : "CUDA failed", where,
+                     cudaGetErrorString(result));
 }
 
 template <auto Destroy>

@@ -35,7 +35,7 @@ std::vector<T> enumerate(Function function, Leading... leading) {
 }
 
 VkInstance create_instance() {
-    if (volkInitialize() != VK_SUCCESS) throw Error("the Vulkan loader (libvulkan.so.1) is not installed");
+    if (volkInitialize() != VK_SUCCESS) throw make_error("the Vulkan loader (libvulkan.so.1) is not installed");
 
     const bool validate = std::getenv("TRINE_VULKAN_VALIDATION") != nullptr;
     const char* layer = "VK_LAYER_KHRONOS_validation";
@@ -51,10 +51,10 @@ VkInstance create_instance() {
     VkInstance instance = nullptr;
     const VkResult result = vkCreateInstance(&info, nullptr, &instance);
     if (result == VK_ERROR_INCOMPATIBLE_DRIVER) {
-        throw Error("no Vulkan driver could be loaded (NVIDIA's also needs the package libegl1)");
+        throw make_error("no Vulkan driver could be loaded (NVIDIA's also needs the package libegl1)");
     }
     if (result == VK_ERROR_LAYER_NOT_PRESENT) {
-        throw Error("TRINE_VULKAN_VALIDATION is set, and the validation layer is not installed");
+        throw make_error("TRINE_VULKAN_VALIDATION is set, and the validation layer is not installed");
     }
     check(result, "creating the instance");
     volkLoadInstance(instance);
@@ -76,7 +76,7 @@ std::uint32_t compute_family(VkPhysicalDevice handle, std::string_view name) {
     for (std::uint32_t i = 0; i < families.size(); ++i) {
         if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0) return i;
     }
-    throw Error("{} has no compute queue", name);
+    throw make_error("{} has no compute queue", name);
 }
 
 bool has_extension(VkPhysicalDevice handle, std::string_view name) {
@@ -96,7 +96,7 @@ bool caps_loops(const VkPhysicalDeviceVulkan12Properties& driver) {
 Adapter inspect(VkPhysicalDevice handle, int index) {
     VkPhysicalDeviceProperties basic{};
     vkGetPhysicalDeviceProperties(handle, &basic);
-    if (basic.apiVersion < VK_API_VERSION_1_3) throw Error("{} lacks Vulkan 1.3", basic.deviceName);
+    if (basic.apiVersion < VK_API_VERSION_1_3) throw make_error("{} lacks Vulkan 1.3", basic.deviceName);
 
     VkPhysicalDeviceVulkan13Properties v13{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES};
     VkPhysicalDeviceVulkan12Properties v12{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES, &v13};
@@ -107,13 +107,13 @@ Adapter inspect(VkPhysicalDevice handle, int index) {
     constexpr VkSubgroupFeatureFlags collectives = VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT |
                                                    VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
     if ((v11.subgroupSupportedOperations & collectives) != collectives) {
-        throw Error("{} lacks subgroup arithmetic, ballots or shuffles", basic.deviceName);
+        throw make_error("{} lacks subgroup arithmetic, ballots or shuffles", basic.deviceName);
     }
     const bool chooses_warp = v13.minSubgroupSize < v13.maxSubgroupSize &&
                               (v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
     const std::uint32_t warp =
         chooses_warp ? std::clamp(widest_warp, v13.minSubgroupSize, v13.maxSubgroupSize) : v11.subgroupSize;
-    if (warp > widest_warp) throw Error("{} has no subgroup size of {} or less", basic.deviceName, widest_warp);
+    if (warp > widest_warp) throw make_error("{} has no subgroup size of {} or less", basic.deviceName, widest_warp);
 
     Adapter found{.info = {.backend = Backend::vulkan,
                            .index = index,
@@ -175,17 +175,17 @@ void check(VkResult result, std::string_view where) {
     switch (result) {
         case VK_SUCCESS: return;
         case VK_ERROR_DEVICE_LOST:
-            throw Error("the Vulkan device was lost ({}): a kernel faulted or ran too long, or the driver was reset",
-                        where);
-        case VK_ERROR_OUT_OF_DEVICE_MEMORY: throw Error("Vulkan ran out of device memory ({})", where);
-        case VK_ERROR_OUT_OF_HOST_MEMORY: throw Error("Vulkan ran out of host memory ({})", where);
-        default: throw Error("Vulkan failed with VkResult {} ({})", int(result), where);
+            throw make_error(
+                "the Vulkan device was lost ({}): a kernel faulted or ran too long, or the driver was reset", where);
+        case VK_ERROR_OUT_OF_DEVICE_MEMORY: throw make_error("Vulkan ran out of device memory ({})", where);
+        case VK_ERROR_OUT_OF_HOST_MEMORY: throw make_error("Vulkan ran out of host memory ({})", where);
+        default: throw make_error("Vulkan failed with VkResult {} ({})", int(result), where);
     }
 }
 
 void check_validation() {
     const std::scoped_lock lock(complaint_mutex);
-    if (!complaint.empty()) throw Error("Vulkan validation: {}", std::exchange(complaint, {}));
+    if (!complaint.empty()) throw make_error("Vulkan validation: {}", std::exchange(complaint, {}));
 }
 
 const Adapter& adapter(int index) { return adapters().usable.at(index); }

@@ -19,7 +19,7 @@ VkDevice create_device(const Adapter& adapter) {
     VkPhysicalDeviceVulkan11Features v11{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &v12};
     VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &v11};
     vkGetPhysicalDeviceFeatures2(adapter.handle, &features);
-    if (v12.scalarBlockLayout == VK_FALSE) throw Error("{} lacks scalarBlockLayout", adapter.info.name);
+    if (v12.scalarBlockLayout == VK_FALSE) throw make_error("{} lacks scalarBlockLayout", adapter.info.name);
 
     // Everything that the device offers is on, but for what slows kernels down.
     features.features.robustBufferAccess = VK_FALSE;

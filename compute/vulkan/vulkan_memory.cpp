@@ -22,7 +22,7 @@ std::uint32_t memory_type(const Adapter& adapter, std::uint32_t allowed, VulkanM
             if ((allowed >> type & 1) != 0 && (flags & wanted) == wanted) return type;
         }
     }
-    throw Error("{} has no memory type for buffers", adapter.info.name);
+    throw make_error("{} has no memory type for buffers", adapter.info.name);
 }
 
 }  // namespace
@@ -33,8 +33,8 @@ VulkanMemory::VulkanMemory(std::shared_ptr<VulkanDevice> device, std::size_t byt
     const std::string& name = adapter.info.name;
     VkDevice handle = device_->handle();
     if (bytes > adapter.max_buffer_bytes) {
-        throw Error("{}, and Vulkan allows {} MiB in one buffer", out_of_memory(adapter.info, bytes).what(),
-                    adapter.max_buffer_bytes >> 20);
+        throw make_error("{}, and Vulkan allows {} MiB in one buffer", out_of_memory(adapter.info, bytes).what(),
+                         adapter.max_buffer_bytes >> 20);
     }
 
     const VkBufferCreateInfo create{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,

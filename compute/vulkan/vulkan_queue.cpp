@@ -190,7 +190,7 @@ private:
         kept_memory_.reset();
         check_validation();
         if (std::exchange(watchdog().cut_short, 0) != 0) {
-            throw Error(
+            throw make_error(
                 "the Vulkan driver cut a kernel's loops short ({}): lavapipe before Mesa 25 allows 65,535 "
                 "iterations; use a newer Mesa or the cpu backend",
                 whereabouts());

@@ -45,7 +45,7 @@ int step_at(double seconds, double timestep) {
 ControlsFile read_controls(const std::filesystem::path& file, const physics::Model& model,
                            const std::vector<float>& resting) {
     CsvReader csv(file);
-    if (!csv.next_row()) throw InputError("{} is empty; it needs a header, then rows of controls", file.string());
+    if (!csv.next_row()) throw input_error("{} is empty; it needs a header, then rows of controls", file.string());
     const std::vector<std::string> header = csv.fields();
     const std::vector<int> targets = match_columns(csv, model.ctrl.names);
 
@@ -76,7 +76,7 @@ ControlsFile read_controls(const std::filesystem::path& file, const physics::Mod
         result.schedule.starts.push_back(step_at(time, model.timestep));
         result.schedule.values.insert(result.schedule.values.end(), controls.begin(), controls.end());
     }
-    if (!previous) throw InputError("{} has a header and no rows of controls", file.string());
+    if (!previous) throw input_error("{} has a header and no rows of controls", file.string());
     return result;
 }
 

@@ -11,10 +11,10 @@ namespace trine::engine {
 
 CsvReader::CsvReader(const std::filesystem::path& file) : file_(file.string()) {
     std::ifstream stream(file, std::ios::binary);
-    if (!stream) throw InputError("cannot open {}: {}", file_, std::strerror(errno));
-    if (std::filesystem::is_directory(file)) throw InputError("{} is a folder, not a CSV file", file_);
+    if (!stream) throw input_error("cannot open {}: {}", file_, std::strerror(errno));
+    if (std::filesystem::is_directory(file)) throw input_error("{} is a folder, not a CSV file", file_);
     text_.assign(std::istreambuf_iterator(stream), {});
-    if (text_.find('\0') != std::string::npos) throw InputError("{} is not UTF-8 text; save it as that", file_);
+    if (text_.find('\0') != std::string::npos) throw input_error("{} is not UTF-8 text; save it as that", file_);
     take("\xEF\xBB\xBF");
 
     const std::string_view rest =
@@ -78,6 +78,8 @@ double CsvReader::number(std::size_t column, const std::string& name) const {
     return value;
 }
 
-InputError CsvReader::error(const std::string& message) const { return InputError("{}:{}: {}", file_, line_, message); }
+InputError CsvReader::error(const std::string& message) const {
+    return input_error("{}:{}: {}", file_, line_, message);
+}
 
 }  // namespace trine::engine

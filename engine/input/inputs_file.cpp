@@ -36,7 +36,7 @@ template <class T>
 std::vector<T> finite(std::vector<T> values, const std::string& name) {
     const auto bad = std::ranges::find_if(values, [](T x) { return !std::isfinite(x); });
     if (bad != values.end())
-        throw Error("/{} must be finite, and its element {} is {}", name, bad - values.begin(), *bad);
+        throw make_error("/{} must be finite, and its element {} is {}", name, bad - values.begin(), *bad);
     return values;
 }
 
@@ -62,13 +62,13 @@ public:
                 std::vector<std::string> known{"ctrl", "time"};
                 for (const auto& state : states) known.push_back(state.first);
                 for (const auto& parameter : parameters) known.push_back(parameter.first);
-                throw Error("/{} is not an input; those are {}", name, fmt::join(known, ", "));
+                throw make_error("/{} is not an input; those are {}", name, fmt::join(known, ", "));
             }
         }
         if (inputs_.controls && std::ranges::count(names, "step") > 0) {
             inputs_.skips_steps = inputs_.controls->starts.back() >= std::ssize(inputs_.controls->starts);
         }
-        if (inputs_.worlds == 0) throw Error("it has no inputs, such as /qpos or /ctrl");
+        if (inputs_.worlds == 0) throw make_error("it has no inputs, such as /qpos or /ctrl");
         return std::move(inputs_);
     }
 
@@ -78,13 +78,14 @@ private:
         const Shape shape = file_.open_dataset(name).shape();
         const auto leading = std::ssize(shape) - std::ssize(each);
         if (leading < 1 || leading > 2 || !std::equal(each.begin(), each.end(), shape.begin() + leading)) {
-            throw Error("/{} has the shape {}, and this model needs [world, {}]", name, shape, fmt::join(each, ", "));
+            throw make_error("/{} has the shape {}, and this model needs [world, {}]", name, shape,
+                             fmt::join(each, ", "));
         }
         const std::size_t worlds = shape[leading - 1];
         if (shape[0] == 0 || worlds == 0 || worlds > INT_MAX)
-            throw Error("/{} has the shape {}, with no world to run", name, shape);
+            throw make_error("/{} has the shape {}, with no world to run", name, shape);
         if (inputs_.worlds != 0 && int(worlds) != inputs_.worlds) {
-            throw Error("/{} has {} worlds, and an earlier dataset has {}", name, worlds, inputs_.worlds);
+            throw make_error("/{} has {} worlds, and an earlier dataset has {}", name, worlds, inputs_.worlds);
         }
         inputs_.worlds = int(worlds);
         return leading == 2 ? shape[0] : 1;
@@ -105,11 +106,12 @@ private:
         const std::vector<double> times =
             timed ? finite(file_.open_dataset("time").read<double>(), "time") : std::vector<double>();
         if (timed && times.size() != rows)
-            throw Error("/time has {} values, and /ctrl has {} rows", times.size(), rows);
-        if (timed && step_at(times[0], model_.timestep) > 0) throw Error("/time must start at 0, not {}", times[0]);
+            throw make_error("/time has {} values, and /ctrl has {} rows", times.size(), rows);
+        if (timed && step_at(times[0], model_.timestep) > 0)
+            throw make_error("/time must start at 0, not {}", times[0]);
         for (std::size_t row = 1; row < rows; ++row) {
             if (timed && times[row] <= times[row - 1])
-                throw Error("/time must increase, and {} follows {}", times[row], times[row - 1]);
+                throw make_error("/time must increase, and {} follows {}", times[row], times[row - 1]);
             schedule.starts.push_back(timed ? step_at(times[row], model_.timestep) : int(row));
         }
         return schedule;
@@ -126,7 +128,7 @@ Inputs read_inputs(const std::filesystem::path& file, const physics::Model& mode
     try {
         return InputsReader(file, model).read();
     } catch (const Error& error) {
-        throw InputError("cannot use {}: {}", file.string(), error.what());
+        throw input_error("cannot use {}: {}", file.string(), error.what());
     }
 }
 

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view unfinished = ".partial";
 constexpr mode_t read_and_write = 0666;
 
-[[noreturn]] void fail() { throw Error("{}", std::strerror(errno)); }
+[[noreturn]] void fail() { throw make_error("{}", std::strerror(errno)); }
 
 }  // namespace
 
@@ -55,7 +55,7 @@ void publish(const fs::path& path, const std::function<void(const fs::path&)>& w
         throw;
     } catch (const std::exception& error) {
         fs::remove(hidden, ignored);
-        throw Error("cannot write {}: {}", path.string(), error.what());
+        throw make_error("cannot write {}: {}", path.string(), error.what());
     }
 }
 

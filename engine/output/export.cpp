@@ -72,11 +72,11 @@ void export_csv(const RunReader& run, const fs::path& path, const Progress& prog
 void export_run(const RunReader& run, const fs::path& file, const Progress& progress) {
     const fs::path extension = file.extension(), folder = fs::absolute(file).parent_path();
     if (extension != ".h5" && extension != ".hdf5" && extension != ".csv") {
-        throw InputError("cannot export to {}: the name must end in .h5 or .csv", file.string());
+        throw input_error("cannot export to {}: the name must end in .h5 or .csv", file.string());
     }
     if (!fs::is_directory(folder))
-        throw InputError("cannot export to {}: there is no folder {}", file.string(), folder.string());
-    if (run.owns(file)) throw InputError("cannot export to {}: that name belongs to the run itself", file.string());
+        throw input_error("cannot export to {}: there is no folder {}", file.string(), folder.string());
+    if (run.owns(file)) throw input_error("cannot export to {}: that name belongs to the run itself", file.string());
     publish(file,
             [&](const fs::path& hidden) { (extension == ".csv" ? export_csv : export_hdf5)(run, hidden, progress); });
 }

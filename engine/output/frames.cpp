@@ -13,7 +13,7 @@ template <class T>
 std::vector<T> read_shaped(const hdf5::Object& file, const std::string& name, const hdf5::Shape& expected) {
     const hdf5::Object dataset = file.open_dataset(name);
     if (dataset.shape() != expected)
-        throw Error("/{} has the shape {}, and should have {}", name, dataset.shape(), expected);
+        throw make_error("/{} has the shape {}, and should have {}", name, dataset.shape(), expected);
     return dataset.read<T>();
 }
 
@@ -45,10 +45,10 @@ Json Manifest::to_json() const {
 }
 
 Manifest Manifest::from_json(const Json& json) {
-    if (json.value("format", "") != format_name) throw Error("it does not describe a Trine run");
+    if (json.value("format", "") != format_name) throw make_error("it does not describe a Trine run");
     if (const int version = json.at("format_version"); version > format_version) {
-        throw Error("it has format version {}, and this Trine reads up to {}; use a newer Trine", version,
-                    format_version);
+        throw make_error("it has format version {}, and this Trine reads up to {}; use a newer Trine", version,
+                         format_version);
     }
     Manifest manifest{.worlds = json.at("worlds")};
     manifest.settings = json.at("settings");

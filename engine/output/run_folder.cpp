@@ -39,21 +39,21 @@ auto reading(const fs::path& file, const Read& read) {
     try {
         return read();
     } catch (const std::exception& error) {
-        throw InputError("cannot read {}: {}", file.string(), error.what());
+        throw input_error("cannot read {}: {}", file.string(), error.what());
     }
 }
 
 Json read_json(const fs::path& file) {
     std::ifstream stream(file);
-    if (!stream) throw Error("{}", std::strerror(errno));
+    if (!stream) throw make_error("{}", std::strerror(errno));
     return Json::parse(stream);
 }
 
 Manifest read_manifest(const fs::path& folder) {
     const fs::path file = folder / manifest_name;
-    if (!fs::exists(folder)) throw InputError("there is no run at {}", folder.string());
+    if (!fs::exists(folder)) throw input_error("there is no run at {}", folder.string());
     if (!fs::exists(file))
-        throw InputError("{} is not a run, which is a folder with a {}", folder.string(), manifest_name);
+        throw input_error("{} is not a run, which is a folder with a {}", folder.string(), manifest_name);
     return reading(file, [&] { return Manifest::from_json(read_json(file)); });
 }
 
@@ -69,13 +69,14 @@ void remove_run(const fs::path& folder) {
 
 void check_run_target(const fs::path& folder, bool overwrite) {
     if (!fs::exists(folder)) return;
-    if (!fs::is_directory(folder)) throw InputError("{} is a file; a run needs a new or empty folder", folder.string());
+    if (!fs::is_directory(folder))
+        throw input_error("{} is a file; a run needs a new or empty folder", folder.string());
     if (std::all_of(fs::directory_iterator(folder), {}, is_unpublished)) return;
     if (!fs::exists(folder / manifest_name)) {
-        throw InputError("{} has other files in it; a run needs a new or empty folder", folder.string());
+        throw input_error("{} has other files in it; a run needs a new or empty folder", folder.string());
     }
     if (!overwrite)
-        throw InputError("{} holds an earlier run; choose another folder, or pass --overwrite", folder.string());
+        throw input_error("{} holds an earlier run; choose another folder, or pass --overwrite", folder.string());
     read_manifest(folder);
 }
 
@@ -83,9 +84,9 @@ RunWriter::RunWriter(fs::path folder, Manifest manifest, bool overwrite)
     : folder_(std::move(folder)), manifest_(std::move(manifest)) {
     std::error_code failure;
     fs::create_directories(folder_, failure);
-    if (failure) throw InputError("cannot make the folder {}: {}", folder_.string(), failure.message());
+    if (failure) throw input_error("cannot make the folder {}: {}", folder_.string(), failure.message());
     if (!lock_.emplace(folder_, O_RDONLY).try_lock())
-        throw InputError("another process is writing {}", folder_.string());
+        throw input_error("another process is writing {}", folder_.string());
 
     check_run_target(folder_, overwrite);
     remove_run(folder_);
@@ -144,7 +145,7 @@ RunReader::RunReader(const fs::path& folder) : folder_(folder), manifest_(read_m
     while (frame_count_ < promised || (!listed.empty() && listed.back() >= folder / frames_name(frame_count_))) {
         const fs::path file = files_.emplace_back(folder / frames_name(frame_count_));
         const std::size_t count = reading(file, [&] { return count_frames(hdf5::Object::open_file(file)); });
-        if (count == 0) throw InputError("cannot read {}: it has no frames", file.string());
+        if (count == 0) throw input_error("cannot read {}: it has no frames", file.string());
         frame_count_ += count;
     }
 }

@@ -57,7 +57,7 @@ Model import_options(const ModelArrays& m) {
                 .gravity = {is_disabled(m, mjDSBL_GRAVITY) ? vec3(0.0f) : m["opt.gravity"].vector()},
                 .magnetic_field = m["opt.magnetic"].vector()};
     if (!std::isnormal(float(model.timestep)) || model.timestep < 0) {
-        throw InputError("the timestep must be positive, and is {}", model.timestep);
+        throw input_error("the timestep must be positive, and is {}", model.timestep);
     }
     if (m.count("opt.integrator") == mjINT_RK4) model.integrator = Integrator::runge_kutta;
     if (m.count("opt.integrator") == mjINT_IMPLICITFAST) model.integrator = Integrator::implicit_fast;
@@ -75,7 +75,7 @@ int integrator_code(std::string_view name) {
     if (name == "Euler") return mjINT_EULER;
     if (name == "implicitfast") return mjINT_IMPLICITFAST;
     if (name == "RK4") return mjINT_RK4;
-    throw InputError("the integrator must be Euler, implicitfast or RK4, and is '{}'", name);
+    throw input_error("the integrator must be Euler, implicitfast or RK4, and is '{}'", name);
 }
 
 Model import_model(const ModelArrays& arrays) {
@@ -101,8 +101,8 @@ const Keyframe& Model::keyframe(std::string_view wanted) const {
         if (key.name == wanted) return key;
         names.push_back(key.name);
     }
-    if (names.empty()) throw InputError("there is no keyframe '{}': the model has none", wanted);
-    throw InputError("there is no keyframe '{}'; the model has {}", wanted, fmt::join(names, ", "));
+    if (names.empty()) throw input_error("there is no keyframe '{}': the model has none", wanted);
+    throw input_error("there is no keyframe '{}'; the model has {}", wanted, fmt::join(names, ", "));
 }
 
 }  // namespace trine::physics

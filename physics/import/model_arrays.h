@@ -54,7 +54,7 @@ struct ModelArrays {
 
     const Array& operator[](std::string_view key) const {
         const auto found = arrays.find(key);
-        if (found == arrays.end()) throw InputError("the model has no array '{}'", key);
+        if (found == arrays.end()) throw input_error("the model has no array '{}'", key);
         return found->second;
     }
 

@@ -50,10 +50,10 @@ fs::path library_path() {
 class Mujoco {
 public:
     Mujoco() : handle_(dlopen(library_path().c_str(), private_binding)) {
-        if (handle_ == nullptr) throw Error("cannot load MuJoCo's model compiler: {}", dlerror());
+        if (handle_ == nullptr) throw make_error("cannot load MuJoCo's model compiler: {}", dlerror());
         if (const int version = find<decltype(mj_version)>("mj_version")(); version != mjVERSION_HEADER) {
-            throw Error("{} is MuJoCo version {}, and Trine needs {}", library_path().string(), version,
-                        mjVERSION_HEADER);
+            throw make_error("{} is MuJoCo version {}, and Trine needs {}", library_path().string(), version,
+                             mjVERSION_HEADER);
         }
         find<decltype(mju_setLogHandler)>("mju_setLogHandler")(trap_message);
     }
@@ -67,14 +67,14 @@ public:
 
         std::string message = caught.message.data();
         message.erase(message.find_last_not_of("\n ") + 1);
-        throw InputError("{}: {}", file.string(), message.empty() ? "this is not a model that MuJoCo reads" : message);
+        throw input_error("{}: {}", file.string(), message.empty() ? "this is not a model that MuJoCo reads" : message);
     }
 
 private:
     template <class Function>
     Function* find(const char* name) const {
         void* symbol = dlsym(handle_, name);
-        if (symbol == nullptr) throw Error("{} has no {}", library_path().string(), name);
+        if (symbol == nullptr) throw make_error("{} has no {}", library_path().string(), name);
         return reinterpret_cast<Function*>(symbol);
     }
 
@@ -99,8 +99,8 @@ private:
 }  // namespace
 
 ModelArrays compile_file(const fs::path& file) {
-    if (!std::ifstream(file)) throw InputError("cannot open {}: {}", file.string(), std::strerror(errno));
-    if (fs::is_directory(file)) throw InputError("{} is a folder, not a model file", file.string());
+    if (!std::ifstream(file)) throw input_error("cannot open {}: {}", file.string(), std::strerror(errno));
+    if (fs::is_directory(file)) throw input_error("{} is a folder, not a model file", file.string());
     static Mujoco mujoco;
     return mujoco.compile(file);
 }

@@ -75,7 +75,7 @@ public:
 
         const auto shapes = std::ssize(model_.shapes);
         if (!model_.grid_members.empty() && std::ssize(model_.pairs) + shapes * shapes > INT_MAX) {
-            throw InputError("{} colliding geoms are too many; about 46,000 fit in one world", shapes);
+            throw input_error("{} colliding geoms are too many; about 46,000 fit in one world", shapes);
         }
     }
 

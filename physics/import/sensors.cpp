@@ -61,7 +61,7 @@ int coordinate_of_joint(const Model& model, int j) {
     if (dof_count(model.joints.at(j).kind) == 1) return model.joints[j].dof;
     const auto angle =
         std::ranges::find_if(model.levers, [j](const Lever& l) { return l.kind == LEVER_BALL_ANGLE && l.a == j; });
-    if (angle == model.levers.end()) throw InputError("a limit sensor needs its joint to be limited");
+    if (angle == model.levers.end()) throw input_error("a limit sensor needs its joint to be limited");
     return size_of(model.dofs) + int(angle - model.levers.begin());
 }
 

@@ -16,7 +16,7 @@ HullMesh hull_of(const ModelArrays& m, int mesh) {
     const Array& graph = m["mesh_graph"];
     const Array& vertices = m["mesh_vert"];
     const int start = m["mesh_graphadr"].integer(mesh);
-    if (start < 0) throw InputError("{} collides, and has no convex hull", m.describe("mesh", mesh));
+    if (start < 0) throw input_error("{} collides, and has no convex hull", m.describe("mesh", mesh));
     const int vertex_count = graph.integer(start);
     const int triangle_count = graph.integer(start + 1);
     const int first_index = start + 2 + vertex_count;
@@ -53,7 +53,7 @@ CentredHull add_centred_hull(const ModelArrays& m, int mesh, Model& model) {
 Shape add_terrain(const ModelArrays& m, int field, Model& model) {
     const Array& size = m["hfield_size"];
     const int columns = m["hfield_ncol"].integer(field), rows = m["hfield_nrow"].integer(field);
-    if (columns < 2 || rows < 2) throw InputError("a height field needs at least 2 rows and 2 columns");
+    if (columns < 2 || rows < 2) throw input_error("a height field needs at least 2 rows and 2 columns");
     Shape terrain{.size = {size.real(field, 0), size.real(field, 1), size.real(field, 3)},
                   .kind = SHAPE_TERRAIN,
                   .first_cell = size_of(model.heights),

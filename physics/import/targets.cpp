@@ -89,7 +89,7 @@ void add_visible_geoms(const ModelArrays& m, Model& model) {
             if (added) {
                 std::vector<Triangle> triangles = (kind == SHAPE_HULL ? mesh_triangles : terrain_triangles)(m, asset);
                 if (triangles.empty())
-                    throw InputError("{} has no triangles for a rangefinder to see", m.describe("geom", g));
+                    throw input_error("{} has no triangles for a rangefinder to see", m.describe("geom", g));
                 add_nodes(triangles, model);
             }
             target.kind = SHAPE_HULL;

@@ -48,7 +48,7 @@ public:
             message += fmt::format("\n  {}: {}", gap.feature, gap.element);
             if (gap.more > 0) message += fmt::format(" and {} more", gap.more);
         }
-        throw InputError("{}", message);
+        throw input_error("{}", message);
     }
 
 private:

@@ -34,7 +34,7 @@ Oracle::Oracle(const fs::path& file) {
     mju_user_warning = [](const char*) {};  // or it writes a log file
     std::array<char, 1024> error{};
     m = mj_loadXML(file.c_str(), nullptr, error.data(), int(error.size()));
-    if (m == nullptr) throw Error("{}", error.data());
+    if (m == nullptr) throw make_error("{}", error.data());
     d = mj_makeData(m);
 }
 

@@ -1,0 +1,56 @@
+// What a trajectory costs. docs/control.md has the formula and examples.
+#pragma once
+
+#include "trine/model.h"
+
+namespace trine {
+
+/// What a term measures.
+enum class Quantity {
+    // Of a body, site or geom, in the frame of another or of the world:
+    position,     ///< 3 numbers
+    orientation,  ///< a quaternion, scalar first. Its error is the rotation vector from the goal, in the goal's axes
+    z_axis,       ///< 3 numbers
+    velocity,     ///< 3 numbers
+    spin,         ///< 3 numbers: the angular velocity
+    distance,     ///< 1 number, between the two origins
+    // Elements of a vector, by their labels:
+    qpos,
+    qvel,
+    ctrl,
+    force,  ///< of actuators
+    sensor
+};
+
+/// Which errors count. With the goal as a threshold: only values above it, or only those below.
+enum class Side { both, above, below };
+
+/// Of the error's length x: x^2, x, or 1 if x > 0.
+enum class Loss { square, linear, step };
+
+/// weight * loss(max(|scale * side(value - goal)| - tolerance, 0))
+struct Term {
+    std::string name;  ///< for changing it later; may be empty
+    Quantity quantity = Quantity::position;
+    /// One frame, such as "cube" or "site:tip". Or labels, in which * matches anything and "cube" also stands for
+    /// "cube.*"; with none, the whole vector.
+    std::vector<std::string> of;
+    std::string relative_to;  ///< a frame; by default the world
+
+    /// Empty for zeros or no rotation. One number stands for all. With an interval, one row after another.
+    std::vector<float> goal;
+    double interval = 0;   ///< s between rows, from time 0. They are interpolated, and the last one holds
+    bool repeats = false;  ///< instead, the first row follows the last
+
+    std::vector<float> scale;  ///< for each number of the error; by default ones
+    Side side = Side::both;
+    float tolerance = 0;
+    Loss loss = Loss::square;
+
+    float weight = 1;        ///< on the mean over the states at which steps begin
+    float final_weight = 0;  ///< on the last state
+};
+
+using Cost = std::vector<Term>;
+
+}  // namespace trine

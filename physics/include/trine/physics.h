@@ -1,0 +1,10 @@
+// All that a controller needs. docs/library.md is the manual.
+//
+// A Model is immutable, and threads may share it. Every other object is for one thread at a time,
+// and separate ones are safe on separate threads.
+#pragma once
+
+#include "trine/planner.h"
+#include "trine/rollout.h"
+#include "trine/task.h"
+#include "trine/worlds.h"

@@ -1,0 +1,84 @@
+// Model-predictive control by sampling. docs/control.md has the methods.
+#pragma once
+
+#include <limits>
+#include <span>
+
+#include "trine/cost.h"
+#include "trine/simulation.h"
+
+namespace trine {
+
+/// How samples make the next plan: a softmin of all, the mean and spread of the elites, or the best one.
+enum class Method { mppi, cross_entropy, predictive_sampling };
+
+enum class Spline { hold, linear, cubic };
+
+struct PlannerOptions {
+    Method method = Method::mppi;
+    int samples = 256;
+    int iterations = 1;     ///< in each call, if the deadline allows
+    double horizon = 0.25;  ///< s
+    double timestep = 0;    ///< s, of the rollouts; 0 takes the model's
+    int knots = 4;
+    Spline spline = Spline::linear;
+
+    std::vector<float> noise{0.2f};  ///< the standard deviation at a knot: one for all actuators, or one each
+    float least_noise = 0.25f;       ///< each sample takes from this share of the noise to all of it
+    float temperature = 0.01f;       ///< MPPI's, in units of cost
+    float elite_share = 0.05f;       ///< cross-entropy's
+    std::uint64_t seed = 0;
+
+    /// s from the state's time until the new plan takes over. Until then, rollouts follow the old one.
+    double delay = 0;
+    /// Each sample costs its mean over this many models, whose values are in simulation.parameters.
+    int models = 1;
+    Simulation simulation;
+};
+
+/// Controls as a function of time. It is a plain value, which may be copied to the thread that drives the robot.
+struct TRINE_API Plan {
+    double start = 0, spacing = 0;  ///< s: knot k is at start + k spacing
+    Spline spline = Spline::linear;
+    Matrix knots;  ///< [knot, nu]
+
+    float cost = std::numeric_limits<float>::infinity();  ///< of the last iteration's best sample
+    Vector term_costs;                                    ///< of the same
+    int samples = 0;                                      ///< that were tried, in all iterations
+    Trouble trouble;                                      ///< of the best sample
+    double seconds = 0;                                   ///< that planning took
+
+    /// The first and last knots hold before and after. Each control stays between its neighbouring knots.
+    void control(double time, std::span<float> ctrl) const;
+    [[nodiscard]] Vector control(double time) const;
+};
+
+/// Sampling, rollouts, costs and the update all stay on the device. After the first call it allocates nothing.
+class TRINE_API Planner {
+public:
+    Planner(const Model& model, const Cost& cost, const PlannerOptions& options = {});
+    Planner(Planner&& other) noexcept;
+    Planner& operator=(Planner&& other) noexcept;
+    ~Planner();
+
+    /// Improves the last plan, moved on to the state's time. The first plan starts from the state's ctrl.
+    ///
+    /// With a deadline, in seconds from now, samples are tried in waves. After the first wave none starts that
+    /// would end too late, and the plan is the best so far. The result lasts until the next call.
+    const Plan& plan(const State& state, double deadline = std::numeric_limits<double>::infinity());
+    /// Forgets the last plan, and starts the noise again.
+    void reset();
+
+    /// Of every term with that name. A goal keeps its number of rows.
+    void set_goal(std::string_view term, std::span<const float> goal);
+    void set_weight(std::string_view term, float weight, float final_weight = 0);
+
+    /// With the backend and the index filled in.
+    [[nodiscard]] DeviceChoice device() const;
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace trine

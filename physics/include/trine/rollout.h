@@ -1,0 +1,51 @@
+// Many control sequences tried at once.
+#pragma once
+
+#include <span>
+
+#include "trine/cost.h"
+#include "trine/simulation.h"
+
+namespace trine {
+
+struct RolloutOptions {
+    int batch = 1;
+    int steps = 1;
+    Cost cost;
+    Simulation simulation;
+};
+
+/// Where results go. One that is empty is not computed.
+struct RolloutResults {
+    std::span<float> states;      ///< [batch, step, nq + nv + na], after each step
+    std::span<float> sensors;     ///< [batch, step, nsensordata], as each step begins
+    std::span<float> costs;       ///< [batch]; infinite for a rollout that diverged
+    std::span<float> term_costs;  ///< [batch, term]
+    std::span<Trouble> trouble;   ///< [batch]
+};
+
+/// A call is one kernel launch. It allocates nothing once a call with the same kinds of arguments has been made.
+class TRINE_API Rollout {
+public:
+    Rollout(const Model& model, const RolloutOptions& options);
+    Rollout(Rollout&& other) noexcept;
+    Rollout& operator=(Rollout&& other) noexcept;
+    ~Rollout();
+
+    /// From one state, or one for each of the batch. `controls` is [batch, step, nu]; if it is empty, each state's
+    /// ctrl holds. A rollout that diverges repeats its last finite state.
+    void operator()(std::span<const State> starts, std::span<const float> controls, const RolloutResults& results);
+    void operator()(const State& start, std::span<const float> controls, const RolloutResults& results) {
+        (*this)({&start, 1}, controls, results);
+    }
+
+    /// Of every term with that name. A goal keeps its number of rows.
+    void set_goal(std::string_view term, std::span<const float> goal);
+    void set_weight(std::string_view term, float weight, float final_weight = 0);
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace trine
