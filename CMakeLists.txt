@@ -4,6 +4,7 @@ project(Trine VERSION 0.1.0 LANGUAGES C CXX)
 option(TRINE_CUDA "Build the CUDA backend, if nvcc is found" ON)
 option(TRINE_VULKAN "Build the Vulkan backend, if glslc and volk are found" ON)
 option(TRINE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(TRINE_PYTHON "Build the Python module" OFF)
 option(TRINE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(TRINE_WERROR "Treat warnings as errors" OFF)
 

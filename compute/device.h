@@ -19,6 +19,7 @@ struct DeviceInfo {
     std::string name;
     std::uint64_t memory_bytes = 0;
     std::size_t shared_bytes = 0;  ///< the most shared memory that one team can have
+    int threads = 0;               ///< of the CPU backend
     bool software = false;         ///< a GPU interface emulated on the CPU, such as lavapipe
     bool integrated = false;       ///< a GPU that shares the host's memory
     bool caps_loops = false;       ///< ends loops after 65,535 iterations, as lavapipe did before Mesa 25
@@ -45,6 +46,8 @@ public:
     /// Uninitialised memory, aligned to at least 64 bytes. Throws Error if there is no room.
     virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
     virtual std::unique_ptr<Queue> make_queue() = 0;
+    /// Under CUDA, a queue on a stream that the caller owns. Otherwise an ordinary one.
+    virtual std::unique_ptr<Queue> borrow_stream(CudaStream stream);
 
 private:
     DeviceInfo info_;
@@ -59,5 +62,7 @@ struct Survey {
 Survey survey(Backend backend);
 
 std::shared_ptr<Device> open_device(const DeviceChoice& choice = {});
+/// A queue of the chosen device, on the chosen stream if there is one.
+std::unique_ptr<Queue> open_queue(const DeviceChoice& choice);
 
 }  // namespace trine

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "compute/backends.h"
+#include "compute/queue.h"
 
 namespace trine {
 
@@ -72,6 +73,13 @@ std::shared_ptr<Device> open_device(const DeviceChoice& choice) {
         case Backend::vulkan: return open_vulkan(info);
         default: return open_cpu(choice.threads);
     }
+}
+
+std::unique_ptr<Queue> Device::borrow_stream(CudaStream /*stream*/) { return make_queue(); }
+
+std::unique_ptr<Queue> open_queue(const DeviceChoice& choice) {
+    const std::shared_ptr<Device> device = open_device(choice);
+    return choice.stream ? device->borrow_stream(*choice.stream) : device->make_queue();
 }
 
 Error out_of_memory(const DeviceInfo& device, std::size_t bytes) {

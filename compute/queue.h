@@ -71,12 +71,20 @@ public:
         return buffer;
     }
 
-    /// Reads the front of `from`, once earlier work is done.
+    /// Fills the front of `to` from an address on this device, and does not wait. Not under Vulkan.
     template <class T>
-    void download(std::span<std::type_identity_t<T>> to, const Buffer<T>& from) {
+    void copy_foreign(Buffer<T>& to, std::span<const std::type_identity_t<T>> from) {
+        require_live("copy foreign memory");
+        require_room("copy", from.size(), to.size());
+        if (!from.empty()) copy_foreign_bytes(to.memory(), std::as_bytes(from));
+    }
+
+    /// Reads from element `first` on, once earlier work is done.
+    template <class T>
+    void download(std::span<std::type_identity_t<T>> to, const Buffer<T>& from, std::size_t first = 0) {
         require_live("download");
-        require_room("download", to.size(), from.size());
-        if (!to.empty()) download_bytes(std::as_writable_bytes(to), from.memory());
+        require_room("download", first + to.size(), from.size());
+        if (!to.empty()) download_bytes(std::as_writable_bytes(to), from.memory(), first * sizeof(T));
     }
 
     template <class T>
@@ -87,6 +95,10 @@ public:
     }
 
     void finish();
+
+    /// Under CUDA: our later work waits for what the stream holds now, or its later work for what we hold.
+    virtual void run_after(CudaStream /*stream*/) {}
+    virtual void run_before(CudaStream /*stream*/) {}
 
     /// Records the calls to run, zero and copy that `work` makes, with their arguments, without running them.
     std::unique_ptr<Sequence> record(const std::function<void()>& work);
@@ -113,7 +125,8 @@ protected:
     virtual void zero_bytes(Memory& memory, std::size_t bytes) = 0;
     virtual void copy_bytes(Memory& to, const Memory& from, std::size_t bytes) = 0;
     virtual void upload_bytes(Memory& to, std::span<const std::byte> from) = 0;
-    virtual void download_bytes(std::span<std::byte> to, const Memory& from) = 0;
+    virtual void download_bytes(std::span<std::byte> to, const Memory& from, std::size_t offset) = 0;
+    virtual void copy_foreign_bytes(Memory& to, std::span<const std::byte> from) = 0;
     virtual void wait() = 0;
     virtual void begin_sequence() = 0;
     virtual std::unique_ptr<Sequence> end_sequence() = 0;

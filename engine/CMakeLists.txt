@@ -7,7 +7,6 @@ trine_library(engine
     recordings.cpp
     robot_run.cpp
     input/controls_file.cpp
-    input/csv_reader.cpp
     input/inputs_file.cpp
     output/durable.cpp
     output/export.cpp

@@ -7,8 +7,6 @@
 namespace trine::engine {
 namespace {
 
-using physics::Field;
-
 /// In the order of kernel::ContactReport.
 Series contact_series(int max_contacts) {
     Series series{"contacts", {"geom1", "geom2", "dist"}, {"1", "1", "m"}, std::vector<std::string>()};

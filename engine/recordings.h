@@ -8,8 +8,8 @@ namespace trine::engine {
 
 /// The fields that the names stand for, each once; or with no names, the state, the controls and the sensors.
 /// Throws InputError, listing the names, for one that it does not know.
-std::vector<physics::Field> fields_to_record(const std::vector<std::string>& names, const physics::Model& model);
+std::vector<Field> fields_to_record(const std::vector<std::string>& names, const physics::Model& model);
 
-Series series_of(physics::Field field, const physics::Model& model, int max_contacts);
+Series series_of(Field field, const physics::Model& model, int max_contacts);
 
 }  // namespace trine::engine

@@ -9,6 +9,7 @@
 #include "engine/input/controls_file.h"
 #include "engine/recordings.h"
 #include "physics/import/import.h"
+#include "physics/timing.h"
 
 namespace trine::engine {
 namespace {
@@ -187,6 +188,7 @@ void RobotRun::describe(const RobotSettings& settings) {
                           {"steps", steps_},
                           {"every", every_},
                           {"timestep", model_.timestep},
+                          {"integrator", model_.integrator_name()},
                           {"noise", settings.noise},
                           {"seed", settings.seed},
                           {"contact", options().mode == ContactMode::comfree ? "comfree" : "anchored"},

@@ -66,7 +66,7 @@ private:
 
     physics::Model model_;
     Inputs inputs_;
-    std::vector<physics::Field> recorded_;
+    std::vector<Field> recorded_;
     int steps_, every_ = 1;
     bool must_sense_ = false;
     std::unique_ptr<Queue> queue_;

@@ -7,7 +7,18 @@ trine_library(physics
     device_model.cpp
     layout.cpp
     parameters.cpp
+    starts.cpp
     worlds.cpp
+    api/compiled_model.cpp
+    api/model.cpp
+    api/planner.cpp
+    api/randomise.cpp
+    api/rollout.cpp
+    api/worlds.cpp
+    control/rollouts.cpp
+    control/sampler.cpp
+    control/terms.cpp
+    task/csv_reader.cpp
     import/actuators.cpp
     import/articulation.cpp
     import/hull.cpp
@@ -25,15 +36,15 @@ target_link_libraries(trine_physics PUBLIC trine_compute Eigen3::Eigen PRIVATE M
 trine_kernel(trine_physics step_basic step/step.h REGISTERS 128 DEFINE BASIC)
 trine_kernel(trine_physics step_fused step/step.h REGISTERS 128 DEFINE ONE_SIMD_WIDTH)
 trine_kernel(trine_physics step_spread step/step.h LANES 256 REGISTERS 128 DEFINE SPREAD ONE_SIMD_WIDTH)
-trine_kernel(trine_physics fill_rows step/fill_rows.h)
+trine_kernel(trine_physics sampling control/sampling.h DEFINE ONE_SIMD_WIDTH)
 
-# Programs load this copy at run time, from lib/ beside their own bin/.
+# Programs load this copy at run time, from lib/trine/ beside their own bin/.
 target_compile_definitions(trine_physics PRIVATE TRINE_MUJOCO_VERSION="${mujoco_version}")
-set(private_copy ${PROJECT_BINARY_DIR}/lib/libmujoco.so.${mujoco_version})
+set(TRINE_MUJOCO_COPY ${PROJECT_BINARY_DIR}/lib/trine/libmujoco.so.${mujoco_version} CACHE INTERNAL "")
 if(TRINE_SANITIZE)  # ASan forbids the private binding that lets two copies share a process
-    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-    file(REMOVE ${private_copy})
-    file(CREATE_LINK ${MuJoCo_LIBRARY} ${private_copy} SYMBOLIC)
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/trine)
+    file(REMOVE ${TRINE_MUJOCO_COPY})
+    file(CREATE_LINK ${MuJoCo_LIBRARY} ${TRINE_MUJOCO_COPY} SYMBOLIC)
 else()
-    configure_file(${MuJoCo_LIBRARY} ${private_copy} COPYONLY)
+    configure_file(${MuJoCo_LIBRARY} ${TRINE_MUJOCO_COPY} COPYONLY)
 endif()

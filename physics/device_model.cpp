@@ -118,7 +118,8 @@ void DeviceModel::describe(const Model& model) {
 
     tables_.timestep = float(model.timestep);
     tables_.damping_timestep = model.implicit_damping ? tables_.timestep : 0;
-    tables_.implicit_timestep = model.integrator == Integrator::implicit_fast ? tables_.timestep : 0;
+    tables_.implicit_timestep = model.is_implicit() ? tables_.timestep : 0;
+    tables_.implicit_bias = int(model.integrator == Integrator::implicit);
     tables_.runge_kutta = int(model.integrator == Integrator::runge_kutta);
 }
 

@@ -28,7 +28,7 @@ int default_max_contacts(const Model& model) {
         std::ranges::count_if(shapes, [&](const Bound& b) { return model.bodies[b.body].tree != NONE; });
     const auto resting = std::min(moving, (moving + fully_served_shapes) / 2);
     const auto supports = std::clamp<std::ptrdiff_t>(std::ssize(shapes) - moving - 1, 0, most_supports);
-    const auto pairs = model.grid_members.empty() ? std::ssize(model.pairs) : moving * moving;
+    const auto pairs = model.grid_members.empty() ? std::ssize(model.pairs) : moving * std::ssize(shapes);
     const auto touching = std::min(resting + supports + neighbours * std::ssize(model.trees), pairs);
     const auto on_terrain = model.heights.empty() ? 0 : resting;
     return int(MAX_MANIFOLD_POINTS * touching + (MAX_TERRAIN_POINTS - MAX_MANIFOLD_POINTS) * on_terrain);
@@ -59,8 +59,9 @@ bool has_torques(const Model& model) {
 
 bool needs_extras(const Model& model) {
     return !model.levers.empty() || !model.muscles.empty() || model.act.size() > 0 || !model.heights.empty() ||
-           !model.grid_members.empty() || model.integrator == Integrator::runge_kutta || has_compensation(model) ||
-           has_fluid(model) || has_adhesion(model);
+           !model.grid_members.empty() || model.integrator == Integrator::runge_kutta ||
+           model.integrator == Integrator::implicit || has_compensation(model) || has_fluid(model) ||
+           has_adhesion(model);
 }
 
 bool has_compensation(const Model& model) {
@@ -116,6 +117,7 @@ Layout arena_layout(const Model& model, int max_contacts, bool comfree) {
     layout.whitener = take(entries);
     layout.accelerations = take(nv);
     layout.predicted = take(nv, comfree);
+    for (int* array : {&layout.lower, &layout.upper}) *array = take(entries, model.integrator == Integrator::implicit);
 
     const bool slopes = model.integrator == Integrator::runge_kutta;
     layout.start_qpos = take(nq, slopes);

@@ -1,6 +1,7 @@
 // A robot and its scene, ready to simulate.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -26,7 +27,9 @@ struct Labels {
     }
 };
 
-enum class Integrator { euler, implicit_fast, runge_kutta };
+/// In MuJoCo's order.
+enum class Integrator { euler, runge_kutta, implicit, implicit_fast };
+inline constexpr std::array<std::string_view, 4> integrator_names{"Euler", "RK4", "implicit", "implicitfast"};
 
 /// Consecutive shapes of one body, and the bound that holds them all.
 struct ShapeGroup {
@@ -100,6 +103,9 @@ struct Model {
     std::vector<kernel::Target> targets;
     std::vector<kernel::RayNode> ray_nodes;
     std::vector<kernel::vec3> ray_corners;
+
+    [[nodiscard]] std::string_view integrator_name() const { return integrator_names.at(std::size_t(integrator)); }
+    [[nodiscard]] bool is_implicit() const { return integrator >= Integrator::implicit; }
 
     /// Throws InputError, listing the keyframes, if there is none of that name.
     [[nodiscard]] const Keyframe& keyframe(std::string_view wanted) const;

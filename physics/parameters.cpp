@@ -111,11 +111,15 @@ std::map<std::string, std::vector<std::size_t>> parameter_shapes(const Model& mo
             {"geom_size", {geoms, 3}}};
 }
 
+void check_parameters(const Model& model, const Parameters& parameters, int worlds) {
+    for (const auto& [name, values] : parameters) check(name, values, model, worlds);
+}
+
 VariedTables vary_tables(const Model& model, const Parameters& parameters, int worlds) {
+    check_parameters(model, parameters, worlds);
     VariedTables tables{model.gravity, model.inertials, model.dampings, model.actuators,
                         model.shapes,  model.surfaces,  model.bounds,   model.targets};
     for (const auto& [name, values] : parameters) {
-        check(name, values, model, worlds);
         if (std::ranges::count(model.disabled_parameters, name) > 0) continue;
         const std::size_t each = values.size() / worlds;
         for (int world = 0; world < worlds; ++world)

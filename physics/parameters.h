@@ -4,11 +4,9 @@
 #include <map>
 
 #include "physics/model.h"
+#include "trine/simulation.h"
 
 namespace trine::physics {
-
-/// For each name, every world's values in turn.
-using Parameters = std::map<std::string, std::vector<float>, std::less<>>;
 
 /// Every name, with the shape of one world's values.
 std::map<std::string, std::vector<std::size_t>> parameter_shapes(const Model& model);
@@ -25,7 +23,8 @@ struct VariedTables {
     std::vector<kernel::Target> targets;
 };
 
-/// Throws InputError for an unknown name, a wrong count, or a value that makes no sense.
+/// Both throw InputError for an unknown name, a wrong count, or a value that makes no sense.
+void check_parameters(const Model& model, const Parameters& parameters, int worlds);
 VariedTables vary_tables(const Model& model, const Parameters& parameters, int worlds);
 
 }  // namespace trine::physics

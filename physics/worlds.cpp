@@ -2,15 +2,12 @@
 
 #include <climits>
 #include <cmath>
-#include <numeric>
 
 #include "physics/layout.h"
-#include "physics/step/fill_rows.h"
 
 TRINE_DECLARE_KERNEL(step_basic, StepArgs)
 TRINE_DECLARE_KERNEL(step_fused, StepArgs)
 TRINE_DECLARE_KERNEL(step_spread, StepArgs)
-TRINE_DECLARE_KERNEL(fill_rows, FillRowsArgs)
 
 namespace trine::physics {
 namespace {
@@ -35,6 +32,10 @@ WorldOptions resolve(WorldOptions options, const Model& model, const DeviceInfo&
     if (options.sweeps < 0 || options.sweeps > most_sweeps) {
         throw input_error("sweeps must be from 1 to {}, and is {}", most_sweeps, options.sweeps);
     }
+    if (!(options.comfree_stiffness > 0) || !(options.comfree_damping >= 0)) {
+        throw input_error("comfree_stiffness must be positive and comfree_damping not negative, and they are {} and {}",
+                          options.comfree_stiffness, options.comfree_damping);
+    }
     if (options.sweeps == 0) options.sweeps = default_sweeps(model);
     if (options.max_contacts == 0) options.max_contacts = default_max_contacts(model);
     const std::int64_t most_contacts = most_coefficients / std::max(widest_contact(model), 1);
@@ -56,12 +57,21 @@ Ptr<To> reinterpreted(Ptr<From> pointer) {
     return {reinterpret_cast<To*>(pointer.at)};
 }
 
+bool reads_acceleration(const Sensor& sensor) {
+    constexpr std::array kinds{SENSE_ACCELERATION, SENSE_ANGULAR_ACCELERATION, SENSE_ACCELEROMETER, SENSE_FORCE,
+                               SENSE_TORQUE};
+    return std::ranges::count(kinds, sensor.kind) > 0;
+}
+
 }  // namespace
 
 Worlds::Worlds(const Model& model, Queue& queue, const WorldOptions& options, const Parameters& parameters)
     : queue_(queue),
       options_(resolve(options, model, queue.device().info())),
-      model_(model, parameters, count(), queue) {
+      model_(model, parameters, count(), queue),
+      starts_(model, options_.max_contacts, queue.device()),
+      timestep_(model.timestep),
+      senses_accelerations_(std::ranges::any_of(model.sensors, reads_acceleration)) {
     const bool comfree = options_.mode == ContactMode::comfree;
     basic_ = !comfree && !needs_extras(model);
     args_.model = model_.tables();
@@ -74,8 +84,8 @@ Worlds::Worlds(const Model& model, Queue& queue, const WorldOptions& options, co
     args_.worlds.max_reports = options_.report_contacts ? options_.max_contacts : 0;
     allocate_workspace();
     allocate_state();
-    reset(model.initial);
     if (options_.spread == true) plan_spread();
+    reset(model.initial);
 }
 
 template <class T>
@@ -98,7 +108,10 @@ Ptr<T> Worlds::workspace(std::size_t size) {
 void Worlds::allocate_state() {
     const ModelTables& model = args_.model;
     WorldArrays& arrays = args_.worlds;
-    const auto keep = [this](Field field, int size) { return (buffer(field) = per_world<float>(size)).ptr(); };
+    const auto keep = [this](Field field, int size) {
+        return (fields_.at(std::size_t(field)) = per_world<float>(size)).ptr();
+    };
+    arrays.time = keep(Field::time, 1);
     arrays.qpos = keep(Field::qpos, model.nq);
     arrays.qvel = keep(Field::qvel, model.nv);
     arrays.act = keep(Field::act, model.na);
@@ -114,7 +127,10 @@ void Worlds::allocate_state() {
         keep(Field::contacts, arrays.max_reports * int(sizeof(ContactReport) / sizeof(float))));
     arrays.row_forces = (row_forces_ = per_world<float>(2 * (model.nv + model.lever_count))).ptr();
     arrays.status = (status_ = per_world<WorldStatus>(1)).ptr();
-    arrays.cache = workspace<CachedContact>(arrays.max_contacts);
+    arrays.clocks = (clocks_ = per_world<Clock>(1)).ptr();
+    arrays.cache = (cache_ = per_world<CachedContact>(arrays.max_contacts)).ptr();
+    chosen_ = per_world<int>(1);
+    queue_.zero(status_);
 }
 
 void Worlds::allocate_workspace() {
@@ -150,16 +166,14 @@ void Worlds::plan_spread() {
     if (spread.teams_per_world == 1) return;
 
     spread.tallies = (tallies_ = per_world<int>(spread.teams_per_world)).ptr();
-    stepping_stages_ = count_stages(false);
-    sensing_stages_ = count_stages(true);
-    spread.stage_count = std::max(stepping_stages_, sensing_stages_);
+    stepping_stages_ = count_stages(Report::nothing);
+    watching_stages_ = count_stages(Report::everything);
+    spread.stage_count = watching_stages_;
     spread.totals = workspace<int>(spread.stage_count);
 }
 
-int Worlds::count_stages(bool sensing) {
-    StepArgs walk = args_;
-    walk.steps = 1;
-    walk.sensing = int(sensing);
+int Worlds::count_stages(Report report) {
+    StepArgs walk = stepping(1, report);
     walk.spread.stage = NONE;
     queue_.run("count stages", step_spread, {1}, walk);
     int stages = 0;
@@ -167,43 +181,60 @@ int Worlds::count_stages(bool sensing) {
     return stages;
 }
 
-template <class T>
-void Worlds::fill_rows(Buffer<T>& table, const std::vector<T>& row, const Buffer<int>& chosen) {
-    if (row.size() * count() != table.size()) throw input_error("the keyframe is not one of this model's");
-    if (row.empty() || chosen.size() == 0) return;
-    const Buffer<T> words = queue_.upload(row);
-    queue_.run("reset worlds", kernel::fill_rows, {int(chosen.size())},
-               {reinterpreted<uint>(table.ptr()), reinterpreted<const uint>(words.ptr()), chosen.ptr(),
-                int(words.bytes() / sizeof(uint))});
-}
-
 void Worlds::reset(const Keyframe& keyframe) {
     args_.first_step = 0;
-    args_.pushed = 0;
-    args_.controls = {.noise_period = ControlSchedule::noise_period};
+    args_.controls = {};
     schedule_starts_.clear();
-    std::vector<int> all(count());
-    std::iota(all.begin(), all.end(), 0);
-    reset(keyframe, all);
-    for (const Field output : {Field::sensordata, Field::xpos, Field::xquat, Field::contacts})
-        queue_.zero(buffer(output));
+    restore(state_of(keyframe));
+    for (const Field result : {Field::sensordata, Field::xpos, Field::xquat, Field::contacts}) {
+        queue_.zero(fields_.at(std::size_t(result)));
+    }
 }
 
-void Worlds::reset(const Keyframe& keyframe, const std::vector<int>& chosen) {
-    for (const int world : chosen) {
-        if (world < 0 || world >= count()) throw input_error("there is no world {} among {}", world, count());
+void Worlds::restore(const State& state, std::optional<std::span<const int>> chosen) {
+    StepArgs args = stepping(0, Report::nothing);
+    use_starts({&state, 1}, args);
+    if (chosen) {
+        choices_.assign(count(), 0);
+        for (const int world : *chosen) choices_[checked_world(world)] = 1;
+        queue_.upload(chosen_, choices_);
+        args.starts.choosy = 1;
     }
-    const Buffer<int> worlds = queue_.upload(chosen);
-    fill_rows(buffer(Field::qpos), keyframe.qpos, worlds);
-    fill_rows(buffer(Field::qvel), keyframe.qvel, worlds);
-    fill_rows(buffer(Field::act), keyframe.act, worlds);
-    fill_rows(buffer(Field::ctrl), keyframe.ctrl, worlds);
-    fill_rows(buffer(Field::mocap_pos), keyframe.mocap_pos, worlds);
-    fill_rows(buffer(Field::mocap_quat), keyframe.mocap_quat, worlds);
-    for (Buffer<float>* forces : {&buffer(Field::qfrc_applied), &buffer(Field::xfrc_applied), &row_forces_}) {
-        fill_rows(*forces, std::vector<float>(forces->size() / count()), worlds);
+    args_.pushed = args.pushed;
+    launch("restore worlds", args, count());
+}
+
+void Worlds::use_starts(std::span<const State> states, StepArgs& args) {
+    args.starts = starts_.upload(states, queue_);
+    args.starts.chosen = chosen_.ptr();
+    if (starts_.push()) args.pushed = 1;
+}
+
+std::size_t Worlds::checked_world(int world) const {
+    if (world < 0 || world >= count()) throw input_error("there is no world {} among {}", world, count());
+    return std::size_t(world);
+}
+
+void Worlds::save(int world, State& state) {
+    const std::size_t w = checked_world(world);
+    const auto own = [&]<class T>(const Buffer<T>& from) {
+        T value{};
+        queue_.download({&value, 1}, from, w);
+        return value;
+    };
+    const Clock clock = own(clocks_);
+    const float time = own(buffer(Field::time));
+    state.time = time == clock.shown ? clock.origin + clock.steps * timestep_ : time;
+    for (const StateVector& vector : state_vectors) {
+        const std::size_t size = buffer(vector.field).size() / count();
+        (state.*vector.member).resize(Eigen::Index(size));
+        queue_.download({(state.*vector.member).data(), size}, buffer(vector.field), w * size);
     }
-    fill_rows(status_, {WorldStatus{.started_at = steps_taken()}}, worlds);
+
+    const ForceCache cache = starts_.make_cache(own(status_).cached_contacts);
+    queue_.download(cache.row_forces, row_forces_, w * cache.row_forces.size());
+    queue_.download(cache.contacts, cache_, w * options_.max_contacts);
+    starts_.pack(cache, state.force_cache);
 }
 
 void Worlds::follow(const ControlSchedule& schedule) {
@@ -220,46 +251,65 @@ void Worlds::follow(const ControlSchedule& schedule) {
     }
     if (schedule.values.size() > INT_MAX) throw input_error("a control schedule may have at most {} values", INT_MAX);
     schedule_starts_ = starts;
-    starts_ = queue_.upload(starts);
+    scheduled_starts_ = queue_.upload(starts);
     scheduled_values_ = queue_.upload(schedule.values);
-    args_.controls = {.starts = starts_.ptr(),
+    args_.controls = {.starts = scheduled_starts_.ptr(),
                       .values = scheduled_values_.ptr(),
                       .row_count = size_of(starts),
                       .row_stride = shared ? nu : count() * nu,
                       .world_stride = shared ? 0 : nu,
                       .noise = schedule.noise,
-                      .noise_period = ControlSchedule::noise_period,
                       .seed_low = std::uint32_t(schedule.seed),
                       .seed_high = std::uint32_t(schedule.seed >> 32)};
-    launch("set controls", 0, false);
+    launch("set controls", stepping(0, Report::nothing), count());
 }
 
-void Worlds::step(int steps) {
-    if (steps < 0 || steps >= INT_MAX - steps_taken()) {
+void Worlds::step(int steps, Report report) {
+    const auto overflows = [&] { return steps >= INT_MAX - steps_taken(); };
+    if (schedule_starts_.empty() && overflows()) args_.first_step = 0;  // nothing else depends on the count
+    if (steps < 0 || overflows()) {
         throw input_error("cannot take {} steps after {}: the count must stay from 0 to {}", steps, steps_taken(),
                           INT_MAX - 1);
     }
     const int at_once = args_.spread.teams_per_world > 1 ? 1 : steps;
     for (int left = steps; left > 0; left -= at_once) {
-        launch("step worlds", at_once, false);
+        launch("step worlds", stepping(at_once, left == at_once ? report : Report::nothing), count());
         args_.first_step += at_once;
     }
 }
 
-void Worlds::sense() { launch("sense worlds", 1, true); }
+void Worlds::sense() {
+    StepArgs args = stepping(0, Report::everything);
+    args.watch.end = args.read_only = 1;
+    args.controls = {};
+    launch("sense worlds", args, count());
+}
 
-void Worlds::launch(const char* name, int steps, bool sensing) {
-    args_.steps = steps;
-    args_.sensing = int(sensing);
-    args_.controls.first_row =
+StepArgs Worlds::stepping(int steps, Report report) const {
+    StepArgs args = args_;
+    args.steps = steps;
+    args.controls.first_row =
         int(std::ranges::upper_bound(schedule_starts_, steps_taken()) - schedule_starts_.begin()) - 1;
-    if (options_.spread == false) {
-        return queue_.run(name, basic_ && !sensing ? step_basic : step_fused, {count(), args_.arena.size}, args_);
-    }
+    args.watch.steps = args.watch.poses = int(report != Report::nothing);
+    if (report == Report::everything) use_sensors(args.watch);
+    return args;
+}
 
-    Spread& spread = args_.spread;
-    for (spread.stage = 0; spread.stage < (sensing ? sensing_stages_ : stepping_stages_); ++spread.stage) {
-        queue_.run(name, step_spread, {count() * spread.teams_per_world}, args_);
+void Worlds::use_sensors(Watch& watch) const {
+    if (args_.model.sensor_count == 0 && args_.worlds.max_reports == 0) return;
+    watch.sensors = watch.forces = 1;
+    watch.accelerations = int(senses_accelerations_);
+}
+
+void Worlds::launch(const char* name, StepArgs args, int worlds) {
+    if (options_.spread == false) {
+        const bool basic = basic_ && args.watch.sensors == 0;
+        return queue_.run(name, basic ? step_basic : step_fused, {worlds, args.arena.size}, args);
+    }
+    Spread& spread = args.spread;
+    for (spread.stage = 0; spread.stage < (args.watch.steps > 0 ? watching_stages_ : stepping_stages_);
+         ++spread.stage) {
+        queue_.run(name, step_spread, {worlds * spread.teams_per_world}, args);
     }
 }
 
@@ -268,14 +318,20 @@ std::vector<float> Worlds::read(Field field) { return queue_.download(buffer(fie
 void Worlds::read(Field field, std::span<float> values) { queue_.download(values, buffer(field)); }
 
 void Worlds::write(Field field, std::span<const float> values) {
-    Buffer<float>& target = buffer(field);
+    Buffer<float>& target = expose(field);
     if (values.size() != target.size()) {
         throw input_error("{} worlds take {} values, and {} were given", count(), target.size(), values.size());
     }
-    if (field == Field::qfrc_applied || field == Field::xfrc_applied) args_.pushed = 1;
     queue_.upload(target, values);
 }
 
+Buffer<float>& Worlds::expose(Field field) {
+    if (field == Field::qfrc_applied || field == Field::xfrc_applied) args_.pushed = 1;
+    return fields_.at(std::size_t(field));
+}
+
 std::vector<WorldStatus> Worlds::status() { return queue_.download(status_); }
+
+void Worlds::status(std::span<WorldStatus> statuses) { queue_.download(statuses, status_); }
 
 }  // namespace trine::physics

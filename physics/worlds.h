@@ -4,12 +4,9 @@
 #include <array>
 
 #include "physics/device_model.h"
-#include "physics/step/arguments.h"
+#include "physics/starts.h"
 
 namespace trine::physics {
-
-/// docs/contact.md compares them.
-enum class ContactMode { anchored, comfree };
 
 struct WorldOptions {
     int count = 1;
@@ -31,26 +28,10 @@ struct ControlSchedule {
     std::vector<float> values;  ///< [row, nu], or [row, world, nu]
     float noise = 0;            ///< adds uniform noise in (-noise, noise), different in each world
     std::uint64_t seed = 0;
-
-    static constexpr int noise_period = 25;  ///< steps between draws
 };
 
-/// The arrays of [world, n] floats, with MuJoCo's names. Those from sensordata on are written by `sense`.
-/// `contacts` holds max_contacts kernel::ContactReports for each world, if they were asked for.
-enum class Field {
-    qpos,
-    qvel,
-    act,
-    ctrl,
-    mocap_pos,
-    mocap_quat,
-    qfrc_applied,
-    xfrc_applied,
-    sensordata,
-    xpos,
-    xquat,
-    contacts
-};
+/// What a launch finds of a state, beside the state itself.
+enum class Report { nothing, poses, everything };
 
 /// A world whose state stops being finite stays at its last finite one, and says so in its status.
 /// On one device and build, a world's trajectory does not depend on the other worlds, on the thread
@@ -67,38 +48,45 @@ public:
 
     /// Puts every world at the keyframe, with no applied or remembered forces, no flags and no schedule.
     void reset(const Keyframe& keyframe);
-    /// The same for the chosen worlds. The others, the count of steps and the schedule go on.
-    void reset(const Keyframe& keyframe, const std::vector<int>& chosen);
+    /// The same at any state, for all worlds or the chosen ones. The count of steps and the schedule go on.
+    void restore(const State& state, std::optional<std::span<const int>> chosen = {});
+    void save(int world, State& state);
     /// From now on the schedule sets ctrl.
     void follow(const ControlSchedule& schedule);
 
-    /// Queues the steps, and allocates nothing.
-    void step(int steps = 1);
+    /// Queues the steps, and allocates nothing. The report is of the state at which the last one begins.
+    void step(int steps = 1, Report report = Report::nothing);
     /// Finds the sensors, poses and contacts of the present state, as mj_forward does, and changes nothing else.
     void sense();
 
+    /// [world, n]. Field::contacts holds max_contacts kernel::ContactReports for each world, if they were asked for.
     std::vector<float> read(Field field);
     void read(Field field, std::span<float> values);
     void write(Field field, std::span<const float> values);
+    [[nodiscard]] const Buffer<float>& buffer(Field field) const { return fields_.at(std::size_t(field)); }
+    /// For those who write it themselves.
+    Buffer<float>& expose(Field field);
     std::vector<kernel::WorldStatus> status();
+    void status(std::span<kernel::WorldStatus> statuses);
 
-    /// For other kernels that are built from the step's stages.
+    // For launches of other shapes, such as rollouts: copy the arguments, change them, and launch.
     [[nodiscard]] const kernel::StepArgs& arguments() const { return args_; }
+    void use_starts(std::span<const State> states, kernel::StepArgs& args);
+    void use_sensors(kernel::Watch& watch) const;
+    void launch(const char* name, kernel::StepArgs args, int worlds);
 
 private:
     template <class T>
     Buffer<T> per_world(std::size_t size);
     template <class T>
     kernel::Ptr<T> workspace(std::size_t size);
-    template <class T>
-    void fill_rows(Buffer<T>& table, const std::vector<T>& row, const Buffer<int>& chosen);
 
     void allocate_state();
     void allocate_workspace();
     void plan_spread();
-    int count_stages(bool sensing);
-    void launch(const char* name, int steps, bool sensing);
-    Buffer<float>& buffer(Field field) { return fields_.at(std::size_t(field)); }
+    [[nodiscard]] std::size_t checked_world(int world) const;
+    int count_stages(Report report);
+    [[nodiscard]] kernel::StepArgs stepping(int steps, Report report) const;
 
     Queue& queue_;
     WorldOptions options_;
@@ -107,15 +95,22 @@ private:
     std::array<Buffer<float>, std::size_t(Field::contacts) + 1> fields_;
     Buffer<float> row_forces_;
     Buffer<kernel::WorldStatus> status_;
+    Buffer<kernel::Clock> clocks_;
+    Buffer<kernel::CachedContact> cache_;
     std::vector<std::shared_ptr<void>> workspace_;  // buffers that only kernels touch
 
+    Starts starts_;
+    std::vector<int> choices_;  // [world]
+    Buffer<int> chosen_;
+
     std::vector<int> schedule_starts_;
-    Buffer<int> starts_;
+    Buffer<int> scheduled_starts_;
     Buffer<float> scheduled_values_;
 
     Buffer<int> tallies_;
-    int stepping_stages_ = 1, sensing_stages_ = 1;  // launches for one step
-    bool basic_ = false;
+    int stepping_stages_ = 1, watching_stages_ = 1;  // launches for one step
+    double timestep_;
+    bool basic_ = false, senses_accelerations_;
 };
 
 }  // namespace trine::physics

@@ -14,7 +14,7 @@ namespace {
 
 using namespace physics;
 
-constexpr int steps_per_iteration = ControlSchedule::noise_period;
+constexpr int steps_per_iteration = kernel::NOISE_PERIOD;
 constexpr int most_bodies_for_mujoco = 1000;  // beyond that it takes minutes
 constexpr std::chrono::seconds gpu_warm_up(1);
 

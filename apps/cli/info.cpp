@@ -11,7 +11,6 @@ namespace {
 using engine::Json;
 
 Json describe_model(const physics::Model& model) {
-    constexpr std::array integrators{"Euler", "implicitfast", "RK4"};
     std::vector<std::string> keyframes;
     for (const physics::Keyframe& keyframe : model.keyframes) keyframes.push_back(keyframe.name);
     return {{"kind", "robot"},
@@ -24,7 +23,7 @@ Json describe_model(const physics::Model& model) {
             {"nbody", model.bodies.size()},
             {"colliding_geoms", model.shapes.size()},
             {"timestep", model.timestep},
-            {"integrator", integrators.at(std::size_t(model.integrator))},
+            {"integrator", model.integrator_name()},
             {"sweeps", physics::default_sweeps(model)},
             {"max_contacts", physics::default_max_contacts(model)},
             {"keyframes", keyframes},

@@ -50,7 +50,7 @@ void report(const engine::RobotRun& run, const engine::RobotOutcome& outcome, co
 }
 
 void run_robots(Request request) {
-    if (request.contact == "comfree") request.settings.options.mode = physics::ContactMode::comfree;
+    if (request.contact == "comfree") request.settings.options.mode = ContactMode::comfree;
     for (const std::string& assignment : request.assignments) request.settings.set(assignment);
     request.device.backend = parse_backend(request.backend);
     engine::check_run_target(request.out, request.overwrite);

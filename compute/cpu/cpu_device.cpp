@@ -88,16 +88,22 @@ struct CpuSequence final : Sequence {
 
 class CpuQueue final : public Queue {
 public:
-    CpuQueue(std::shared_ptr<Device> device, int threads) : Queue(std::move(device)), threads_(threads) {}
+    using Queue::Queue;
 
 private:
     void run_teams(const KernelImage& image, Grid grid, const void* arguments) {
         constexpr std::size_t line_floats = cache_line / sizeof(float);
-        const int threads = std::min(threads_, grid.teams);
+        const int threads = grid.teams > 1 ? device().info().threads : 1;
         const std::size_t stride = (std::size_t(grid.scratch_floats) / line_floats + 1) * line_floats;
         if (scratch_.size() < stride * threads) scratch_ = Buffer<float>(device(), stride * threads);
 
-#pragma omp parallel num_threads(threads) if (threads > 1)
+        // OpenMP allocates for a region of one thread, and whenever the number of threads changes.
+        if (threads == 1) {
+            [[maybe_unused]] const FlushDenormals flush;
+            for (int team = 0; team < grid.teams; ++team) image.cpu(arguments, team, scratch_.ptr().at);
+            return;
+        }
+#pragma omp parallel num_threads(threads)
         {
             [[maybe_unused]] const FlushDenormals flush;
             float* scratch = scratch_.ptr().at + stride * omp_get_thread_num();
@@ -135,8 +141,11 @@ private:
     void upload_bytes(Memory& to, std::span<const std::byte> from) override {
         std::memcpy(to.address(), from.data(), from.size());
     }
-    void download_bytes(std::span<std::byte> to, const Memory& from) override {
-        std::memcpy(to.data(), from.address(), to.size());
+    void download_bytes(std::span<std::byte> to, const Memory& from, std::size_t offset) override {
+        std::memcpy(to.data(), static_cast<const std::byte*>(from.address()) + offset, to.size());
+    }
+    void copy_foreign_bytes(Memory& to, std::span<const std::byte> from) override {
+        std::memmove(to.address(), from.data(), from.size());
     }
     void wait() override {}
 
@@ -146,27 +155,24 @@ private:
         for (const auto& step : dynamic_cast<const CpuSequence&>(sequence).steps) step();
     }
 
-    int threads_;
     Buffer<float> scratch_;  // [thread, stride]
     std::unique_ptr<CpuSequence> sequence_;
 };
 
 class CpuDevice final : public Device {
 public:
-    CpuDevice(const DeviceInfo& info, int threads) : Device(info), threads_(threads) {}
+    using Device::Device;
 
     std::unique_ptr<Memory> allocate(std::size_t bytes) override { return std::make_unique<CpuMemory>(info(), bytes); }
-    std::unique_ptr<Queue> make_queue() override { return std::make_unique<CpuQueue>(shared_from_this(), threads_); }
-
-private:
-    int threads_;
+    std::unique_ptr<Queue> make_queue() override { return std::make_unique<CpuQueue>(shared_from_this()); }
 };
 
 DeviceInfo describe(int threads) {
     return {.backend = Backend::cpu,
             .name = fmt::format("{}, {} thread{}, {}", processor_name(), threads, threads == 1 ? "" : "s", simd_name()),
             .memory_bytes = std::uint64_t(sysconf(_SC_PHYS_PAGES)) * std::uint64_t(sysconf(_SC_PAGESIZE)),
-            .shared_bytes = max_scratch_bytes};
+            .shared_bytes = max_scratch_bytes,
+            .threads = threads};
 }
 
 }  // namespace
@@ -175,7 +181,7 @@ Survey survey_cpu() { return {.devices = {describe(omp_get_max_threads())}}; }
 
 std::shared_ptr<Device> open_cpu(int threads) {
     if (threads <= 0) threads = omp_get_max_threads();
-    return std::make_shared<CpuDevice>(describe(threads), threads);
+    return std::make_shared<CpuDevice>(describe(threads));
 }
 
 }  // namespace trine

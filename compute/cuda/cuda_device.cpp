@@ -57,17 +57,22 @@ struct CudaSequence final : Sequence {
 
 class CudaQueue final : public Queue {
 public:
-    explicit CudaQueue(std::shared_ptr<Device> owner) : Queue(std::move(owner)) {
+    CudaQueue(std::shared_ptr<Device> owner, std::optional<CudaStream> borrowed) : Queue(std::move(owner)) {
         check(cudaSetDevice(device().info().index));
-        cudaStream_t created = nullptr;
-        check(cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking));
-        stream_.reset(created);
-        for (auto* event : {&start_, &stop_}) {
+        stream_ = borrowed.value_or(nullptr);
+        if (!borrowed) {
+            check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
+            own_stream_.reset(stream_);
+        }
+        for (auto* event : {&start_, &stop_, &handover_}) {
             cudaEvent_t handle = nullptr;
-            check(cudaEventCreate(&handle));
+            check(cudaEventCreateWithFlags(&handle, event == &handover_ ? cudaEventDisableTiming : cudaEventDefault));
             event->reset(handle);
         }
     }
+
+    void run_after(CudaStream other) override { hand_over(other, stream()); }
+    void run_before(CudaStream other) override { hand_over(stream(), other); }
 
 private:
     void check(cudaError_t result) const {
@@ -77,7 +82,13 @@ private:
     /// The stream, with its device made current on this thread.
     cudaStream_t stream() {
         check(cudaSetDevice(device().info().index));
-        return stream_.get();
+        return stream_;
+    }
+
+    void hand_over(cudaStream_t first, cudaStream_t then) {
+        if (first == then) return;
+        check(cudaEventRecord(handover_.get(), first));
+        check(cudaStreamWaitEvent(then, handover_.get()));
     }
 
     void allow_all_shared_memory(const void* entry) {
@@ -118,9 +129,13 @@ private:
         check(cudaMemcpyAsync(to.address(), from.data(), from.size(), cudaMemcpyHostToDevice, stream()));
         wait();
     }
-    void download_bytes(std::span<std::byte> to, const Memory& from) override {
-        check(cudaMemcpyAsync(to.data(), from.address(), to.size(), cudaMemcpyDeviceToHost, stream()));
+    void download_bytes(std::span<std::byte> to, const Memory& from, std::size_t offset) override {
+        const std::byte* source = static_cast<const std::byte*>(from.address()) + offset;
+        check(cudaMemcpyAsync(to.data(), source, to.size(), cudaMemcpyDeviceToHost, stream()));
         wait();
+    }
+    void copy_foreign_bytes(Memory& to, std::span<const std::byte> from) override {
+        check(cudaMemcpyAsync(to.address(), from.data(), from.size(), cudaMemcpyDefault, stream()));
     }
     void wait() override { check(cudaStreamSynchronize(stream())); }
 
@@ -141,8 +156,9 @@ private:
         check(cudaGraphLaunch(dynamic_cast<const CudaSequence&>(sequence).graph.get(), stream()));
     }
 
-    Owned<cudaStream_t, cudaStreamDestroy> stream_;
-    Owned<cudaEvent_t, cudaEventDestroy> start_, stop_;
+    cudaStream_t stream_ = nullptr;
+    Owned<cudaStream_t, cudaStreamDestroy> own_stream_;
+    Owned<cudaEvent_t, cudaEventDestroy> start_, stop_, handover_;
 };
 
 class CudaDevice final : public Device {
@@ -150,7 +166,12 @@ public:
     using Device::Device;
 
     std::unique_ptr<Memory> allocate(std::size_t bytes) override { return std::make_unique<CudaMemory>(info(), bytes); }
-    std::unique_ptr<Queue> make_queue() override { return std::make_unique<CudaQueue>(shared_from_this()); }
+    std::unique_ptr<Queue> make_queue() override {
+        return std::make_unique<CudaQueue>(shared_from_this(), std::nullopt);
+    }
+    std::unique_ptr<Queue> borrow_stream(CudaStream stream) override {
+        return std::make_unique<CudaQueue>(shared_from_this(), stream);
+    }
 };
 
 std::string explain(cudaError_t result) {

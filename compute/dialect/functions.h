@@ -37,6 +37,8 @@ TRINE_BUILTIN float abs(float x) { return fabsf(x); }
 TRINE_BUILTIN float floor(float x) { return floorf(x); }
 TRINE_BUILTIN float sqrt(float x) { return sqrtf(x); }
 TRINE_BUILTIN float exp(float x) { return expf(x); }
+TRINE_BUILTIN float log(float x) { return logf(x); }
+TRINE_BUILTIN float cos(float x) { return cosf(x); }
 TRINE_BUILTIN float atan(float y, float x) { return atan2f(y, x); }
 
 TRINE_BUILTIN vec3 abs(vec3 v) { return {abs(v.x), abs(v.y), abs(v.z)}; }

@@ -171,13 +171,17 @@ private:
         }
     }
 
-    void download_bytes(std::span<std::byte> to, const Memory& from) override {
+    void download_bytes(std::span<std::byte> to, const Memory& from, std::size_t offset) override {
         for (std::size_t done = 0; done < to.size(); done += staging_bytes) {
-            const VkBufferCopy region{done, 0, std::min(staging_bytes, to.size() - done)};
+            const VkBufferCopy region{offset + done, 0, std::min(staging_bytes, to.size() - done)};
             vkCmdCopyBuffer(next(), buffer_of(from), staging_.buffer(), 1, &region);
             wait();
             std::memcpy(&to[done], staging_.mapped(), region.size);
         }
+    }
+
+    void copy_foreign_bytes(Memory& /*to*/, std::span<const std::byte> /*from*/) override {
+        throw input_error("Vulkan cannot read another program's memory; use the cuda or cpu backend");
     }
 
     void wait() override {

@@ -2,13 +2,13 @@
 
 #include <fmt/ranges.h>
 
-#include <climits>
-#include <cmath>
-
-#include "engine/input/csv_reader.h"
+#include "physics/task/csv_reader.h"
+#include "physics/timing.h"
 
 namespace trine::engine {
 namespace {
+
+using physics::CsvReader, physics::step_at;
 
 constexpr int time_column = -1;
 
@@ -32,15 +32,6 @@ std::vector<int> match_columns(const CsvReader& csv, const std::vector<std::stri
 }
 
 }  // namespace
-
-double steps_to_reach(double seconds, double timestep) {
-    constexpr double rounding = 1e-3;  // of a step
-    return std::ceil(seconds / timestep - rounding);
-}
-
-int step_at(double seconds, double timestep) {
-    return int(std::clamp<double>(steps_to_reach(seconds, timestep), 0, INT_MAX));
-}
 
 ControlsFile read_controls(const std::filesystem::path& file, const physics::Model& model,
                            const std::vector<float>& resting) {

@@ -17,10 +17,4 @@ struct ControlsFile {
 ControlsFile read_controls(const std::filesystem::path& file, const physics::Model& model,
                            const std::vector<float>& resting);
 
-/// The fewest steps that last `seconds`, allowing for rounding in a time that was typed or summed.
-double steps_to_reach(double seconds, double timestep);
-
-/// The first step that starts at or after a time.
-int step_at(double seconds, double timestep);
-
 }  // namespace trine::engine

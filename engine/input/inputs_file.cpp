@@ -7,13 +7,13 @@
 #include <set>
 
 #include "engine/hdf5.h"
-#include "engine/input/controls_file.h"
+#include "physics/timing.h"
 
 namespace trine::engine {
 namespace {
 
 using hdf5::Shape;
-using physics::Field;
+using physics::step_at;
 
 struct StateArray {
     Field field;

@@ -9,9 +9,9 @@ namespace trine::engine {
 
 struct Inputs {
     int worlds = 0;  ///< zero without a file
-    std::map<physics::Field, std::vector<float>> fields;
+    std::map<Field, std::vector<float>> fields;
     std::optional<physics::ControlSchedule> controls;
-    physics::Parameters parameters;
+    Parameters parameters;
     bool skips_steps = false;  ///< it is an export that lacks the controls of some steps
 };
 

@@ -27,7 +27,7 @@ FN vec3 spin_correction(int body, int first_dof) {
 
     // Moments are scaled to about one, so that a small body's determinant does not underflow.
     Inertial inertial = INERTIAL(body);
-    float scale = inertial.moments.x + inertial.moments.y + inertial.moments.z;
+    float scale = sum_of(inertial.moments);
     vec3 moments = inertial.moments / scale;
     vec3 w = unrotate(inertial.quat, spin);
     vec3 gyroscopic = cross(w, moments * w);
@@ -82,7 +82,7 @@ FN void load_dof(int k, bool explicit_step) {
         actuation.force += joint.compensates != 0 ? lift : 0.0f;
         force += joint.compensates != 0 ? 0.0f : lift;
     }
-    int free_dof = MODEL.trees.at[dof.tree].free_dof;
+    int free_dof = extra(MODEL.implicit_bias) != 0 ? NONE : MODEL.trees.at[dof.tree].free_dof;
     if (!explicit_step && free_dof != NONE && k >= free_dof) force += spin_correction(dof.body, free_dof)[k - free_dof];
 
     float driven = clamp(actuation.force, MODEL.coordinates.at[k].min_force, MODEL.coordinates.at[k].max_force);

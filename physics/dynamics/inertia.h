@@ -11,6 +11,7 @@ CONST float SMALLEST_PIVOT = 1e-15f;
 #define FACTOR(entry) ARENA(args.arena.factor + (entry))
 #define INVERSE_ROOT(k) ARENA(args.arena.inverse_roots + (k))
 #define WHITENER(entry) ARENA(args.arena.whitener + (entry))
+#define LOWER(entry) ARENA(args.arena.lower + (entry))  // for implicit.h
 
 // The step times the damping that levers and the fluid put between two dofs. Entries that join
 // two branches have no place in the factor, and stay explicit, as in MuJoCo.
@@ -34,15 +35,14 @@ FN void eliminate(InertiaEntry entry, bool damped) {
     float value = power_of(dof_motion(entry.column), load_spatial(args.arena.momenta, k));
     if (damped && MODEL.implicit_timestep > 0.0f && extra(MODEL.lever_count) + extra(MODEL.has_fluid) > 0)
         value += coupled_damping(entry, dof);
+    float added = dof.armature + (damped ? ARENA(args.arena.dampings + k) : 0.0f);  // on the diagonal
+    if (extra(MODEL.implicit_bias) != 0) LOWER(entry.address) = entry.column == k ? value + added : value;
     for (int i = 1; i < dof.end - k; ++i) {
         float inverse_root = INVERSE_ROOT(k + i);
         value -= (inverse_root * FACTOR(dof.column + i)) * (inverse_root * FACTOR(entry.address + i));
     }
     FACTOR(entry.address) = value;
-    if (entry.column == k) {
-        float added = dof.armature + (damped ? ARENA(args.arena.dampings + k) : 0.0f);
-        INVERSE_ROOT(k) = inversesqrt(max(value + added, SMALLEST_PIVOT));
-    }
+    if (entry.column == k) INVERSE_ROOT(k) = inversesqrt(max(value + added, SMALLEST_PIVOT));
 }
 
 // Solves G x = e_m, from m up to the root.

@@ -3,7 +3,8 @@
 CONST float LARGEST_SPEED = 1e10f;
 
 // Compares bits, which no compiler may assume to be those of a number.
-FN bool is_sane(float speed) { return (floatBitsToInt(speed) & 0x7fffffff) < floatBitsToInt(LARGEST_SPEED); }
+FN bool is_smaller(float x, float bound) { return (floatBitsToInt(x) & 0x7fffffff) < floatBitsToInt(bound); }
+FN bool is_sane(float speed) { return is_smaller(speed, LARGEST_SPEED); }
 
 FN void advance_joint(Joint joint, int speeds) {
     float h = MODEL.timestep;

@@ -33,8 +33,8 @@ FN Spatial momentum_of(Subtree s, Spatial motion) {
     return spatial(spin + cross(s.first_moment, motion.linear), s.mass * motion.linear - cross(s.first_moment, w));
 }
 
-// I = R diag(moments) R' + m (|c|^2 - c c'),  f = I a + v x* I v - outside wrench
-FN Subtree lone_body(int b, int contacts) {
+// I = R diag(moments) R' + m (|c|^2 - c c')
+FN Subtree inertia_of(int b) {
     Inertial inertial = INERTIAL(b);
     Pose frame = inertial_pose(b);
     mat3 axes = rotation_matrix(frame.quat);
@@ -46,12 +46,20 @@ FN Subtree lone_body(int b, int contacts) {
         s.diagonal += inertial.moments[i] * (axes[i] * axes[i]);
         s.products += inertial.moments[i] * cross_terms(axes[i]);
     }
+    return s;
+}
 
+// f = I a + v x* I v - outside wrench
+FN Subtree lone_body(int b, int contacts) {
+    Subtree s = inertia_of(b);
     Spatial velocity = load_spatial(args.arena.velocities, b);
     s.bias_force = add(momentum_of(s, load_spatial(args.arena.bias_accelerations, b)),
                        cross_force(velocity, momentum_of(s, velocity)));
-    if (has_outside_wrenches())
-        s.bias_force = add_scaled(s.bias_force, -1.0f, carried(outside_wrench(b, frame, contacts), c));
+    if (has_outside_wrenches()) {
+        Pose frame = inertial_pose(b);
+        vec3 arm = frame.pos - tree_origin(INERTIAL(b).tree);
+        s.bias_force = add_scaled(s.bias_force, -1.0f, carried(outside_wrench(b, frame, contacts), arm));
+    }
     return s;
 }
 

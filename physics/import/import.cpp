@@ -59,9 +59,9 @@ Model import_options(const ModelArrays& m) {
     if (!std::isnormal(float(model.timestep)) || model.timestep < 0) {
         throw input_error("the timestep must be positive, and is {}", model.timestep);
     }
-    if (m.count("opt.integrator") == mjINT_RK4) model.integrator = Integrator::runge_kutta;
-    if (m.count("opt.integrator") == mjINT_IMPLICITFAST) model.integrator = Integrator::implicit_fast;
-    model.implicit_damping = model.integrator == Integrator::implicit_fast || !is_disabled(m, mjDSBL_EULERDAMP);
+    static_assert(mjINT_RK4 == int(Integrator::runge_kutta) && mjINT_IMPLICITFAST == int(Integrator::implicit_fast));
+    model.integrator = Integrator(m.count("opt.integrator"));
+    model.implicit_damping = model.is_implicit() || !is_disabled(m, mjDSBL_EULERDAMP);
     if (is_disabled(m, mjDSBL_GRAVITY)) model.disabled_parameters.emplace_back("gravity");
     if (is_disabled(m, mjDSBL_DAMPER)) model.disabled_parameters.emplace_back("dof_damping");
     if (has_passive_forces(m))
@@ -72,10 +72,19 @@ Model import_options(const ModelArrays& m) {
 }  // namespace
 
 int integrator_code(std::string_view name) {
-    if (name == "Euler") return mjINT_EULER;
-    if (name == "implicitfast") return mjINT_IMPLICITFAST;
-    if (name == "RK4") return mjINT_RK4;
-    throw input_error("the integrator must be Euler, implicitfast or RK4, and is '{}'", name);
+    const auto* const found = std::ranges::find(integrator_names, name);
+    if (found != integrator_names.end()) return int(found - integrator_names.begin());
+    throw input_error("the integrator must be one of {}, and is '{}'", fmt::join(integrator_names, ", "), name);
+}
+
+Frame find_frame(const ModelArrays& arrays, std::string_view name) {
+    for (const auto& [element, type] : {std::pair("body", mjOBJ_XBODY), {"site", mjOBJ_SITE}, {"geom", mjOBJ_GEOM}}) {
+        for (int id = 0; id < arrays.count(fmt::format("n{}", element)); ++id) {
+            const std::string label = arrays.label(element, id);
+            if (name == label || name == fmt::format("{}:{}", element, label)) return frame_of(arrays, type, id);
+        }
+    }
+    throw input_error("the model has no body, site or geom '{}'", name);
 }
 
 Model import_model(const ModelArrays& arrays) {

@@ -14,6 +14,10 @@ ModelArrays compile_file(const std::filesystem::path& file);
 /// Throws InputError, naming each feature and its element, if the model needs any that Trine lacks.
 Model import_model(const ModelArrays& arrays);
 
+/// The frame of a body, site or geom, looked for in that order unless the name starts as in "site:tip".
+/// Throws InputError if there is none.
+kernel::Frame find_frame(const ModelArrays& arrays, std::string_view name);
+
 /// The value of "opt.integrator" for MJCF's name of an integrator that Trine has. Throws InputError for others.
 int integrator_code(std::string_view name);
 

@@ -37,11 +37,11 @@ void trap_message(const mjLogMessage* message) {
     if (message->level == mjLOG_ERROR) std::longjmp(trap->escape, 1);
 }
 
-/// lib/ beside the bin/ of the program, or the folder of the shared library, that holds this code.
+/// In trine/, beside the shared library that holds this code, or under the lib/ beside the program's bin/.
 fs::path library_path() {
     Dl_info self{};
     dladdr(reinterpret_cast<void*>(&library_path), &self);
-    const std::string name = "libmujoco.so." TRINE_MUJOCO_VERSION;
+    const std::string name = "trine/libmujoco.so." TRINE_MUJOCO_VERSION;
     const fs::path holder = self.dli_fname != nullptr ? self.dli_fname : "";
     if (holder.filename().string().find(".so") != std::string::npos) return holder.parent_path() / name;
     return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib" / name;
@@ -55,7 +55,6 @@ public:
             throw make_error("{} is MuJoCo version {}, and Trine needs {}", library_path().string(), version,
                              mjVERSION_HEADER);
         }
-        find<decltype(mju_setLogHandler)>("mju_setLogHandler")(trap_message);
     }
 
     ModelArrays compile(const fs::path& file) {
@@ -82,13 +81,17 @@ private:
     mjModel* load(const char* file, bool binary, Trap& caught) const {
         auto* const load_binary = find<decltype(mj_loadModel)>("mj_loadModel");
         auto* const load_xml = find<decltype(mj_loadXML)>("mj_loadXML");
+        auto* const set_handler = find<decltype(mju_setLogHandler)>("mju_setLogHandler");
         mjModel* volatile model = nullptr;
+        // Only for now: the loader gives this copy to any later code that links the same version.
+        const mjfLogHandler others = set_handler(trap_message);
         trap = &caught;
         if (setjmp(caught.escape) == 0) {
             model = binary ? load_binary(file, nullptr)
                            : load_xml(file, nullptr, caught.message.data(), int(caught.message.size()));
         }
         trap = nullptr;
+        set_handler(others);
         return model;
     }
 

@@ -82,7 +82,7 @@ static_assert(std::size(sensor_words) == mjSENS_USER);
 
 void check_options(const ModelArrays& m, Gaps& gaps) {
     const int enabled = m.count("opt.enableflags");
-    gaps.option(m.count("opt.integrator") == mjINT_IMPLICIT, "the implicit integrator (set integrator=implicitfast)");
+    gaps.option(unsigned(m.count("opt.integrator")) >= integrator_names.size(), "an unknown integrator");
     gaps.option((enabled & mjENBL_OVERRIDE) != 0, "the override flag");
     gaps.option((enabled & mjENBL_SLEEP) != 0, "the sleep flag");
 }

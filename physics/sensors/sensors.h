@@ -37,14 +37,19 @@ FN vec3 read_subtree(int kind, int root) {
     return kind == SENSE_CENTRE_VELOCITY ? bulk.velocity : bulk.angular_momentum;
 }
 
+// A body's motion at a point, as another body sees it in the given axes.
+FN Spatial relative_motion(int body, vec3 point, int observer, vec4 axes) {
+    return rotated(conjugate(axes), add_scaled(velocity_at(body, point), -1.0f, velocity_at(observer, point)));
+}
+
 FN vec4 read_relative(int kind, Frame frame, Frame reference) {
     Pose pose = frame_pose(frame), base = frame_pose(reference);
     Pose relative = relative_pose(base, pose);
     if (kind == SENSE_POSITION) return three_numbers(relative.pos);
     if (kind == SENSE_ORIENTATION) return scalar_first(relative.quat);
     if (kind <= SENSE_Z_AXIS) return three_numbers(rotate(relative.quat, unit_axis(kind - SENSE_X_AXIS)));
-    Spatial velocity = add_scaled(velocity_at(frame.body, pose.pos), -1.0f, velocity_at(reference.body, pose.pos));
-    return three_numbers(unrotate(base.quat, kind == SENSE_SPIN ? velocity.angular : velocity.linear));
+    Spatial velocity = relative_motion(frame.body, pose.pos, reference.body, base.quat);
+    return three_numbers(kind == SENSE_SPIN ? velocity.angular : velocity.linear);
 }
 
 // In world axes. As in MuJoCo, a body that no joint moves feels no acceleration.
@@ -86,6 +91,11 @@ FN void report_pose(int b) {
         number_of(scalar_first(pose.quat), i);
 }
 
+FN void report_poses() {
+    FOR_EACH(b, 0, MODEL.body_count) report_pose(b);
+    end_stage();
+}
+
 FN ContactReport report_of(int c, int contacts) {
     ContactReport spare = {float(NONE), float(NONE), 0.0f, vec3(0.0f), vec3(0.0f), vec3(0.0f), vec3(0.0f)};
     if (c >= contacts) return spare;
@@ -110,7 +120,6 @@ FN void sense(int contacts, float time) {
                 clamp(number_of(reading, i), sensor.low, sensor.high);
         }
     }
-    FOR_EACH(b, 0, MODEL.body_count) report_pose(b);
     FOR_EACH(c, 0, args.worlds.max_reports) STORED(reports, args.worlds.max_reports, c) = report_of(c, contacts);
     end_stage();
 }

@@ -3,6 +3,7 @@
 #define TRINE_PHYSICS_STEP_ARGUMENTS_H
 
 #include "physics/step/tables.h"
+#include "physics/tables/costs.h"
 
 BEGIN_KERNEL_TYPES
 
@@ -27,6 +28,7 @@ struct Layout {
     int whitener;            // [entry]: G^-1
     int accelerations;       // [dof]
     int predicted;           // [dof]: comfree's velocity without constraints
+    int lower, upper;        // [entry]: for the implicit integrator
     int start_qpos, start_qvel, start_act, mean_qvel, mean_qacc, mean_rates, travel;  // for RK4
 
     // The three groups below share one space. Collision:
@@ -111,7 +113,13 @@ struct WorldStatus {
     int overflowed_at;  // the first step that found more contacts than there is room for; or 0
     int most_contacts;  // found in any one step
     int cached_contacts;
-    int started_at;  // the step of its latest reset
+};
+
+// Time is origin + steps h, so that rounding does not build up. It starts again if a user changes what it showed.
+struct Clock {
+    float origin;
+    int steps;
+    float shown;
 };
 
 DECLARE_PTR(Neighbours, 4)
@@ -121,11 +129,13 @@ DECLARE_PTR(Coefficient, 16)
 DECLARE_PTR(CachedContact, 16)
 DECLARE_PTR(ContactReport, 4)
 DECLARE_PTR(WorldStatus, 4)
+DECLARE_PTR(Clock, 4)
 
 CONST int FEW_TREES = 4;  // up to this many, each dof looks through all contacts for its own
 
 // Every array's first index is the world.
 struct WorldArrays {
+    PTR(float) time;
     PTR(float) qpos;
     PTR(float) qvel;
     PTR(float) act;
@@ -137,8 +147,9 @@ struct WorldArrays {
     PTR(float) row_forces;
     PTR(CachedContact) cache;
     PTR(WorldStatus) status;
+    PTR(Clock) clocks;
 
-    // Written when sensing.
+    // Written when watching.
     PTR(float) sensordata;
     PTR(float) xpos;
     PTR(float) xquat;
@@ -165,6 +176,8 @@ struct WorldArrays {
     int unused;
 };
 
+CONST int NOISE_PERIOD = 25;  // steps between draws
+
 // Row i holds from step starts[i]. With no rows, each world's ctrl holds.
 struct ControlTable {
     CONST_PTR(int) starts;
@@ -172,8 +185,36 @@ struct ControlTable {
     int row_count, row_stride, world_stride;
     int first_row;  // in force at the launch's first step
     float noise;
-    int noise_period;
     uint seed_low, seed_high;
+    int unused;
+};
+
+// A start has these floats, and then the arrays that restore_state lists.
+CONST int START_TIME = 0, START_FIRST_CONTACT = 1, START_CONTACT_COUNT = 2, START_HEADER = 3;
+
+// States at which worlds are put when a launch begins.
+struct Starts {
+    CONST_PTR(float) values;  // [start, stride]
+    CONST_PTR(CachedContact) contacts;
+    CONST_PTR(int) chosen;  // [world]: if choosy, whether it starts again
+    int count;              // none, one for all worlds, or one for each
+    int stride, choosy, unused;
+};
+
+// Which states a launch watches, and what it finds of them.
+struct Watch {
+    PTR(float) states;          // [world, step, nq + nv + na]
+    PTR(float) sensor_history;  // [world, step, nsensordata]
+    PTR(float) term_costs;      // [world, term]
+    PTR(float) costs;           // [world]; UNBOUNDED if it diverged
+    CostTables cost;
+
+    int steps;  // the states at which this many of the last steps begin
+    int end;    // and the state after them
+    int poses, sensors;
+    int forces;         // whether anything needs more than kinematics
+    int accelerations;  // whether any sensor reads them
+    int keeps_states, keeps_sensors;
 };
 
 struct Solver {
@@ -197,12 +238,15 @@ struct StepArgs {
     ModelTables model;
     WorldArrays worlds;
     ControlTable controls;
+    Starts starts;
+    Watch watch;
     Spread spread;
     Solver solver;
     Layout arena;
-    int first_step, steps;
-    int sensing;  // report on the present state, and change nothing else
-    int pushed;   // whether any force has been applied
+    int first_world, first_step, steps;
+    int read_only;  // it changes no state
+    int pushed;     // whether any force has been applied
+    int unused;
 };
 
 END_KERNEL_TYPES

@@ -4,7 +4,7 @@
 FN vec4 load4(int at) { return scratch_load4(at); }
 FN void store4(int at, vec4 v) { scratch_store4(at, v); }
 
-FN int world() { return team(); }
+FN int world() { return args.first_world + team(); }
 
 // A stage is any number of these loops, whose iterations must all be independent, and then end_stage.
 #define FOR_EACH FOR_LANES

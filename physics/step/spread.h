@@ -10,7 +10,7 @@ CONST int NO_PLACE = 1 << 30;
 int stage = 0;
 
 FN bool alone() { return args.spread.teams_per_world == 1; }
-FN int world() { return team() / args.spread.teams_per_world; }
+FN int world() { return args.first_world + team() / args.spread.teams_per_world; }
 FN int part() { return team() % args.spread.teams_per_world; }
 
 #define ARENA(offset) args.spread.arenas.at[world() * args.arena.size + (offset)]

@@ -1,4 +1,4 @@
-// Every stage of a step, in the order of their dependencies, and the moves between state and arena.
+// Every stage of a step, in the order of their dependencies.
 // Stages reach a world only through ARENA and loop only through FOR_EACH, so they run either way.
 // clang-format off
 #include "physics/step/geometry.h"
@@ -8,6 +8,7 @@
 #include "physics/step/fused.h"
 #endif
 #include "physics/step/arena.h"
+#include "physics/step/random.h"
 #include "physics/step/controls.h"
 #include "physics/dynamics/kinematics.h"
 
@@ -33,6 +34,7 @@
 #include "physics/dynamics/subtrees.h"
 #include "physics/dynamics/forces.h"
 #include "physics/dynamics/inertia.h"
+#include "physics/dynamics/implicit.h"
 #include "physics/dynamics/integrate.h"
 
 #include "physics/contact/force_cache.h"
@@ -46,24 +48,8 @@
 #include "physics/sensors/rays.h"
 #include "physics/sensors/bodies.h"
 #include "physics/sensors/sensors.h"
+
+#include "physics/control/costs.h"
+#include "physics/step/state.h"
+#include "physics/step/watch.h"
 // clang-format on
-
-FN void load_state() {
-    int forces = 2 * coordinate_count();
-    FOR_EACH(i, 0, MODEL.nq) QPOS(i) = STORED(qpos, MODEL.nq, i);
-    FOR_EACH(i, 0, MODEL.nv) QVEL(i) = STORED(qvel, MODEL.nv, i);
-    FOR_EACH(i, 0, MODEL.na) ACT(i) = STORED(act, MODEL.na, i);
-    FOR_EACH(i, 0, MODEL.nu) CTRL(i) = STORED(ctrl, MODEL.nu, i);
-    FOR_EACH(i, 0, forces) ARENA(args.arena.row_forces + i) = STORED(row_forces, forces, i);
-    end_stage();
-}
-
-FN void store_state() {
-    int forces = 2 * coordinate_count();
-    FOR_EACH(i, 0, MODEL.nq) STORED(qpos, MODEL.nq, i) = QPOS(i);
-    FOR_EACH(i, 0, MODEL.nv) STORED(qvel, MODEL.nv, i) = QVEL(i);
-    FOR_EACH(i, 0, MODEL.na) STORED(act, MODEL.na, i) = ACT(i);
-    FOR_EACH(i, 0, MODEL.nu) STORED(ctrl, MODEL.nu, i) = CTRL(i);
-    FOR_EACH(i, 0, forces) STORED(row_forces, forces, i) = ARENA(args.arena.row_forces + i);
-    end_stage();
-}

@@ -26,49 +26,62 @@ FN void accelerate(int contacts, int cached, bool explicit_step) {
     solve_constraints(contacts, cached, !explicit_step);
 }
 
-// With no rows, an RK4 model takes four slopes, and sensors read MuJoCo's continuous-time acceleration.
+// With no rows, an RK4 model takes four slopes. Sensors then read MuJoCo's continuous-time acceleration, which
+// costs other models a pass of its own. The state after the last step is only watched.
 FN void take_step(int step, REF(WorldStatus) status) {
+    int left = args.first_step + args.steps - step;
+    bool watching = left <= args.watch.steps, runge_kutta = extra(MODEL.runge_kutta) != 0;
     int contacts = 0;
     bool explicit_step = false;
-    for (int slope = 0;; ++slope) {
+    for (int slope = 0;;) {
         kinematics();
         measure_levers();
-        if (slope == 0) {
-            contacts = collide_world(step, status);
-            if (extra(MODEL.runge_kutta) != 0 || extra(args.sensing) != 0) explicit_step = !has_rows(contacts);
+        if (left > 0 || args.watch.forces != 0) {
+            if (slope == 0) {
+                contacts = collide_world(step, status);
+                bool may_be_explicit = runge_kutta || (watching && extra(args.watch.accelerations) != 0);
+                explicit_step = may_be_explicit && !has_rows(contacts);
+            }
+            accelerate(contacts, status.cached_contacts, explicit_step);
         }
-        accelerate(contacts, status.cached_contacts, explicit_step);
-        if (extra(args.sensing) != 0) {
-            sense(contacts, float(step - status.started_at) * MODEL.timestep);
-            return;
+        if (watching) {
+            watch_state(step, contacts);
+            watching = false;
+            if (left == 0) return;
+            if (explicit_step && !runge_kutta) continue;
         }
 
         cache_forces(contacts);
         status.cached_contacts = contacts;
+        if (extra(MODEL.implicit_bias) != 0) make_bias_implicit();
         if (explicit_step) take_runge_kutta_slope(slope);
-        bool last = !explicit_step || slope == LAST_SLOPE;
+        bool last = !explicit_step || slope++ == LAST_SLOPE;
         if (!integrate(explicit_step ? args.arena.travel : args.arena.qvel, last)) status.diverged_at = step + 1;
         if (last || status.diverged_at != 0) return;
     }
 }
 
 FN void run() {
-    WorldStatus status = args.worlds.status.at[world()];
+    WorldStatus status = STORED(status, 1, 0);
+    if (is_restored()) {
+        WorldStatus fresh = {0, 0, 0, cached_at_start()};
+        status = fresh;
+        restore_state();
+    }
     if (status.diverged_at != 0) return;
     load_state();
 
-    int control_row = args.controls.first_row;
-    for (int step = args.first_step; status.diverged_at == 0; ++step) {
-        follow_control_table(step, control_row);
-        if (step == args.first_step + args.steps) break;
-        take_step(step, status);
+    int control_row = args.controls.first_row, end = args.first_step + args.steps;
+    for (int step = args.first_step; step <= end; ++step) {
+        if (status.diverged_at == 0) {
+            follow_control_table(step, control_row);
+            if (step < end || args.watch.end != 0) take_step(step, status);
+        }
+        if (step < end && (args.watch.keeps_states | args.watch.keeps_sensors) != 0) keep_history(step);
     }
 
-    if (extra(args.sensing) == 0) {
-        store_state();
-        FOR_EACH(once, 0, 1) args.worlds.status.at[world()] = status;
-        end_stage();
-    }
+    if (args.watch.cost.term_count > 0) total_costs(status.diverged_at != 0);
+    if (args.read_only == 0) store_state(status);
     end_launch();
 }
 #endif

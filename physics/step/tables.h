@@ -86,7 +86,8 @@ struct ModelTables {
     float timestep;
     float damping_timestep;   // the same if joint damping is integrated implicitly; else zero
     float implicit_timestep;  // the same for tendons, actuators and the fluid
-    int runge_kutta;
+    int runge_kutta, implicit_bias;
+    int unused;
 };
 
 END_KERNEL_TYPES

@@ -28,7 +28,7 @@ inline physics::Model cube_on_incline(double slope, const Eigen::Vector3d& downh
     return on_floor(loose({0, 0, half}), g * (std::sin(slope) * downhill - std::cos(slope) * Eigen::Vector3d::UnitZ()));
 }
 
-inline void launch(Trial& trial, const std::vector<float>& qvel) { trial.worlds.write(physics::Field::qvel, qvel); }
+inline void launch(Trial& trial, const std::vector<float>& qvel) { trial.worlds.write(Field::qvel, qvel); }
 
 /// A 1 kg, 30 cm rod that sticks out level from its joint.
 inline std::string rod(const std::string& joint) {

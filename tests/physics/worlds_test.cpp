@@ -118,7 +118,7 @@ TEST_P(Batch, ControlsFollowTheScheduleWithUniformNoise) {
     EXPECT_NEAR(first.mean(), 0, 0.03);
     EXPECT_NEAR(first.square().mean(), 1.0 / 12, 0.008);
 
-    worlds.step(ControlSchedule::noise_period - 1);
+    worlds.step(kernel::NOISE_PERIOD - 1);
     EXPECT_LT((to_vector(worlds.read(Field::ctrl)).array() - 5 - first).abs().maxCoeff(), 1e-6);
     worlds.step();
     EXPECT_NEAR(((to_vector(worlds.read(Field::ctrl)).array() - 5) * first).mean(), 0, 0.008);

@@ -57,7 +57,7 @@ void Oracle::set(const physics::Keyframe& state) const {
 
 std::vector<std::vector<kernel::ContactReport>> contacts_of(physics::Worlds& worlds) {
     worlds.sense();
-    const std::vector<float> floats = worlds.read(physics::Field::contacts);
+    const std::vector<float> floats = worlds.read(Field::contacts);
     std::vector<kernel::ContactReport> all(floats.size() * sizeof(float) / sizeof(kernel::ContactReport));
     std::ranges::copy(std::as_bytes(std::span(floats)), std::as_writable_bytes(std::span(all)).begin());
     std::vector<std::vector<kernel::ContactReport>> found(worlds.count());
@@ -68,7 +68,7 @@ std::vector<std::vector<kernel::ContactReport>> contacts_of(physics::Worlds& wor
 }
 
 void set_states(physics::Worlds& worlds, const std::vector<physics::Keyframe>& states) {
-    using physics::Field, physics::Keyframe;
+    using physics::Keyframe;
     for (const auto& [field, member] : {std::pair(Field::qpos, &Keyframe::qpos),
                                         {Field::qvel, &Keyframe::qvel},
                                         {Field::act, &Keyframe::act},

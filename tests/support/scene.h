@@ -86,12 +86,12 @@ public:
         }
     }
 
-    Eigen::VectorXd qpos() { return to_vector(worlds.read(physics::Field::qpos)); }
-    Eigen::VectorXd qvel() { return to_vector(worlds.read(physics::Field::qvel)); }
+    Eigen::VectorXd qpos() { return to_vector(worlds.read(Field::qpos)); }
+    Eigen::VectorXd qvel() { return to_vector(worlds.read(Field::qvel)); }
 
     Eigen::VectorXd sensordata() {
         worlds.sense();
-        return to_vector(worlds.read(physics::Field::sensordata));
+        return to_vector(worlds.read(Field::sensordata));
     }
 
     /// Whether every world is finite and has had room for its contacts.

@@ -1,7 +1,8 @@
 // What a trajectory costs. docs/control.md has the formula and examples.
 #pragma once
 
-#include "trine/model.h"
+#include <string>
+#include <vector>
 
 namespace trine {
 

@@ -1,45 +1,13 @@
-// A robot and its scene, and the state of one world of it. Names, order and units are MuJoCo's.
+// A robot and its scene.
 #pragma once
 
-#include <Eigen/Core>
-#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <string>
-#include <vector>
 
-#include "trine/error.h"
+#include "trine/simulation.h"
 
 namespace trine {
-
-// Unaligned, so that a program and the library may be compiled for different instruction sets.
-using Vector = Eigen::Matrix<float, Eigen::Dynamic, 1, Eigen::DontAlign>;
-using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor | Eigen::DontAlign>;
-
-/// What a world holds. Those from sensordata on are results, which cannot be written.
-enum class Field {
-    time,
-    qpos,
-    qvel,
-    act,
-    ctrl,
-    mocap_pos,
-    mocap_quat,
-    qfrc_applied,
-    xfrc_applied,
-    sensordata,
-    xpos,
-    xquat,
-    contacts
-};
-
-/// Everything that decides a world's future. An empty vector stands for the model's initial values.
-struct State {
-    double time = 0;
-    Vector qpos, qvel, act, ctrl, mocap_pos, mocap_quat, qfrc_applied, xfrc_applied;
-    /// The constraint forces from which the next step starts. Leave it empty for a state that Trine did not make.
-    std::vector<std::uint32_t> force_cache;
-};
 
 namespace detail {
 struct CompiledModel;
@@ -71,5 +39,16 @@ private:
     friend struct detail::CompiledModel;
     std::shared_ptr<const detail::CompiledModel> compiled_;
 };
+
+/// A factor that is drawn uniformly.
+struct Scaling {
+    std::string parameter;
+    float low = 1, high = 1;
+};
+
+/// The model's own values for each of `worlds`, with a factor for each body, dof, actuator or geom. A body's
+/// inertia goes with its mass, and an actuator's bias with its gain.
+TRINE_API Parameters randomise(const Model& model, int worlds, const std::vector<Scaling>& scalings,
+                               std::uint64_t seed = 0);
 
 }  // namespace trine

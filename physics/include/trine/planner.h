@@ -5,7 +5,7 @@
 #include <span>
 
 #include "trine/cost.h"
-#include "trine/simulation.h"
+#include "trine/model.h"
 
 namespace trine {
 

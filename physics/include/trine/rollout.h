@@ -4,7 +4,7 @@
 #include <span>
 
 #include "trine/cost.h"
-#include "trine/simulation.h"
+#include "trine/model.h"
 
 namespace trine {
 

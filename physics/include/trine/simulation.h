@@ -2,9 +2,10 @@
 #pragma once
 
 #include <map>
+#include <string>
 
 #include "trine/device.h"
-#include "trine/model.h"
+#include "trine/state.h"
 
 namespace trine {
 
@@ -23,17 +24,6 @@ struct Simulation {
     float comfree_stiffness = 0.2f, comfree_damping = 0.001f;
     Parameters parameters;
 };
-
-/// A factor that is drawn uniformly.
-struct Scaling {
-    std::string parameter;
-    float low = 1, high = 1;
-};
-
-/// The model's own values for each of `worlds`, with a factor for each body, dof, actuator or geom. A body's
-/// inertia goes with its mass, and an actuator's bias with its gain.
-TRINE_API Parameters randomise(const Model& model, int worlds, const std::vector<Scaling>& scalings,
-                               std::uint64_t seed = 0);
 
 /// Trouble in one world since it was last restored. It never touches another world.
 struct Trouble {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "trine/simulation.h"
+#include "trine/model.h"
 
 namespace trine {
 

@@ -1,4 +1,4 @@
-#include "engine/input/csv_reader.h"
+#include "physics/task/csv_reader.h"
 
 #include <algorithm>
 #include <charconv>
@@ -7,7 +7,7 @@
 #include <fstream>
 #include <limits>
 
-namespace trine::engine {
+namespace trine::physics {
 
 CsvReader::CsvReader(const std::filesystem::path& file) : file_(file.string()) {
     std::ifstream stream(file, std::ios::binary);
@@ -82,4 +82,4 @@ InputError CsvReader::error(const std::string& message) const {
     return input_error("{}:{}: {}", file_, line_, message);
 }
 
-}  // namespace trine::engine
+}  // namespace trine::physics

@@ -7,7 +7,7 @@
 
 #include "compute/error.h"
 
-namespace trine::engine {
+namespace trine::physics {
 
 /// The first line shows whether commas, semicolons or tabs part the fields; a row may also end with one.
 /// Takes UTF-8 with or without a byte order mark, any line ending, quotes, blank lines and spaces around fields.
@@ -35,4 +35,4 @@ private:
     std::vector<std::string> fields_;
 };
 
-}  // namespace trine::engine
+}  // namespace trine::physics

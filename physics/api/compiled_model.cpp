@@ -1,0 +1,35 @@
+#include "physics/api/compiled_model.h"
+
+#include <fmt/ranges.h>
+
+namespace trine::detail {
+
+Model CompiledModel::edited(const Model& model, const std::string& array, double value) {
+    physics::ModelArrays changed = of(model).arrays;
+    changed.arrays.at(array).values = {value};
+    Model result = model;
+    result.compiled_ = std::make_shared<CompiledModel>(std::move(changed));
+    return result;
+}
+
+physics::WorldOptions options_of(const Simulation& simulation, int worlds) {
+    return {.count = worlds,
+            .max_contacts = simulation.max_contacts,
+            .mode = simulation.contact,
+            .sweeps = simulation.sweeps,
+            .comfree_stiffness = simulation.comfree_stiffness,
+            .comfree_damping = simulation.comfree_damping};
+}
+
+DeviceChoice choice_of(const Device& device, const DeviceChoice& asked) {
+    return {device.info().backend, device.info().index, device.info().threads, asked.stream};
+}
+
+void require_size(std::string_view argument, std::size_t size, std::initializer_list<int> shape) {
+    std::size_t wanted = 1;
+    for (const int extent : shape) wanted *= std::size_t(extent);
+    if (size == wanted) return;
+    throw input_error("{} must have [{}] = {} values, and has {}", argument, fmt::join(shape, ", "), wanted, size);
+}
+
+}  // namespace trine::detail

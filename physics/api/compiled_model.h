@@ -1,0 +1,34 @@
+// What the public classes share.
+#pragma once
+
+#include "physics/import/import.h"
+#include "physics/worlds.h"
+#include "trine/model.h"
+
+namespace trine::detail {
+
+/// What a Model holds. The arrays stay, for names and for models that are derived from it.
+struct CompiledModel {
+    explicit CompiledModel(physics::ModelArrays given) : arrays(std::move(given)), tables(import_model(arrays)) {}
+
+    static const CompiledModel& of(const Model& model) { return *model.compiled_; }
+    /// With one of the arrays, such as "opt.timestep", set to a number.
+    static Model edited(const Model& model, const std::string& array, double value);
+
+    physics::ModelArrays arrays;
+    physics::Model tables;
+};
+
+physics::WorldOptions options_of(const Simulation& simulation, int worlds);
+
+/// The choice that gives this device again.
+DeviceChoice choice_of(const Device& device, const DeviceChoice& asked);
+
+inline Trouble trouble_of(const kernel::WorldStatus& status) {
+    return {status.diverged_at != 0, status.overflowed_at != 0};
+}
+
+/// Throws InputError, naming the argument, unless it has the size of that shape.
+void require_size(std::string_view argument, std::size_t size, std::initializer_list<int> shape);
+
+}  // namespace trine::detail

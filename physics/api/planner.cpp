@@ -1,0 +1,126 @@
+#include <chrono>
+#include <cmath>
+#include <random>
+
+#include "physics/control/sampler.h"
+
+namespace trine {
+namespace {
+
+/// Tells whether another wave of samples would end in time, from how long the slowest one took.
+class Pace {
+public:
+    explicit Pace(double deadline) : deadline_(deadline) {}
+
+    [[nodiscard]] bool hurried() const { return std::isfinite(deadline_); }
+    [[nodiscard]] double elapsed() const { return std::chrono::duration<double>(Clock::now() - began_).count(); }
+
+    /// Call it as each wave ends.
+    bool allows_another() {
+        constexpr double margin = 1.25;  // also for the update
+        const double now = elapsed();
+        slowest_ = std::max(slowest_, now - std::exchange(wave_began_, now));
+        return now + margin * slowest_ < deadline_;
+    }
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    Clock::time_point began_ = Clock::now();
+    double deadline_, wave_began_ = 0, slowest_ = 0;
+};
+
+/// The fewest samples that keep a device busy.
+int samples_in_a_wave(const DeviceInfo& device, int models) {
+    constexpr int per_thread = 2, on_a_gpu = 2048, on_an_emulated_gpu = 8;
+    const int on_others = device.software ? on_an_emulated_gpu : on_a_gpu;
+    return std::max((device.backend == Backend::cpu ? per_thread * device.threads : on_others) / models, 2);
+}
+
+}  // namespace
+
+void Plan::control(double time, std::span<float> ctrl) const {
+    if (knots.rows() == 0 || !(spacing > 0)) throw InputError("the plan is empty");
+    if (std::isnan(time)) throw InputError("time must be a number");
+    detail::require_size("ctrl", ctrl.size(), {int(knots.cols())});
+    const auto [a, b, c, d, t] = kernel::segment_at(float((time - start) / spacing), int(knots.rows()));
+    for (int u = 0; u < knots.cols(); ++u) {
+        const float value = kernel::interpolate(int(spline), knots(a, u), knots(b, u), knots(c, u), knots(d, u), t);
+        ctrl[u] = std::clamp(value, std::min(knots(b, u), knots(c, u)), std::max(knots(b, u), knots(c, u)));
+    }
+}
+
+Vector Plan::control(double time) const {
+    Vector ctrl(knots.cols());
+    control(time, {ctrl.data(), std::size_t(ctrl.size())});
+    return ctrl;
+}
+
+struct Planner::Parts {
+    Parts(const Model& model, const Cost& cost, const PlannerOptions& given)
+        : sampler(model, cost, given), options(given), random(given.seed) {}
+
+    /// Returns whether there is time for more.
+    bool iterate(Pace& pace) {
+        Queue& queue = *sampler.rollouts().queue;
+        const int wave = pace.hurried() ? samples_in_a_wave(queue.device().info(), options.models) : options.samples;
+        sampler.draw(std::uint32_t(random()));
+        int tried = 0;
+        bool in_time = true;
+        while (in_time && tried < options.samples) {
+            const int count = std::min(wave, options.samples - tried);
+            sampler.try_samples(tried, count);
+            tried += count;
+            if (pace.hurried()) queue.finish();
+            in_time = pace.allows_another();
+        }
+        sampler.update(tried);
+        plan.samples += tried;
+        return in_time;
+    }
+
+    physics::Sampler sampler;
+    PlannerOptions options;
+    std::mt19937_64 random;
+    Plan plan;
+    bool warm = false;
+};
+
+Planner::Planner(const Model& model, const Cost& cost, const PlannerOptions& options)
+    : parts_(std::make_unique<Parts>(model, cost, options)) {}
+Planner::Planner(Planner&& other) noexcept = default;
+Planner& Planner::operator=(Planner&& other) noexcept = default;
+Planner::~Planner() = default;
+
+const Plan& Planner::plan(const State& state, double deadline) {
+    if (std::isnan(deadline)) throw InputError("the deadline must be a number");
+    Parts& own = *parts_;
+    Pace pace(std::max(deadline, 0.0));
+    if (!own.warm) own.sampler.hold(state, own.plan);
+    own.sampler.begin(state, own.plan);
+    own.plan.samples = 0;
+    for (int i = 0; i < own.options.iterations; ++i) {
+        if (!own.iterate(pace)) break;
+    }
+    own.sampler.end(own.plan);
+    own.plan.seconds = pace.elapsed();
+    own.warm = true;
+    return own.plan;
+}
+
+void Planner::reset() {
+    parts_->warm = false;
+    parts_->random.seed(parts_->options.seed);
+}
+
+void Planner::set_goal(std::string_view term, std::span<const float> goal) {
+    parts_->sampler.rollouts().cost.set_goal(term, goal);
+}
+
+void Planner::set_weight(std::string_view term, float weight, float final_weight) {
+    parts_->sampler.rollouts().cost.set_weight(term, weight, final_weight);
+}
+
+DeviceChoice Planner::device() const { return parts_->sampler.rollouts().device; }
+
+}  // namespace trine

@@ -1,0 +1,66 @@
+#include <cmath>
+#include <limits>
+
+#include "physics/control/rollouts.h"
+
+namespace trine {
+
+struct Rollout::Parts : physics::Rollouts {
+    using Rollouts::Rollouts;
+
+    void check(std::span<const float> given, const RolloutResults& results) const {
+        const kernel::ModelTables& model = worlds.arguments().model;
+        const auto require = [](std::string_view name, auto values, std::initializer_list<int> shape) {
+            if (!values.empty()) detail::require_size(name, values.size(), shape);
+        };
+        require("controls", given, {batch(), steps, model.nu});
+        require("states", results.states, {batch(), steps, model.nq + model.nv + model.na});
+        require("sensors", results.sensors, {batch(), steps, model.nsensordata});
+        require("costs", results.costs, {batch()});
+        require("term_costs", results.term_costs, {batch(), cost.size()});
+        require("trouble", results.trouble, {batch()});
+        if (!results.costs.empty() && cost.size() == 0) throw InputError("costs were asked for, and no term was given");
+        // A sum of zeros, which vectorises: only an infinity or a NaN spoils it.
+        if (std::isnan((0 * Vector::Map(given.data(), std::ssize(given))).sum())) {
+            throw InputError("controls must be finite");
+        }
+    }
+
+    std::vector<kernel::WorldStatus> statuses;
+};
+
+Rollout::Rollout(const Model& model, const RolloutOptions& options)
+    : parts_(std::make_unique<Parts>(detail::CompiledModel::of(model), options)) {}
+Rollout::Rollout(Rollout&& other) noexcept = default;
+Rollout& Rollout::operator=(Rollout&& other) noexcept = default;
+Rollout::~Rollout() = default;
+
+void Rollout::operator()(std::span<const State> starts, std::span<const float> controls,
+                         const RolloutResults& results) {
+    Parts& own = *parts_;
+    Queue& queue = *own.queue;
+    own.check(controls, results);
+    own.prepare(starts, {.controls = !controls.empty(),
+                         .costs = !results.costs.empty() || !results.term_costs.empty(),
+                         .states = !results.states.empty(),
+                         .sensors = !results.sensors.empty()});
+    queue.upload(own.controls, controls);
+    own.launch(0, own.batch());
+
+    queue.download(results.states, own.states);
+    queue.download(results.sensors, own.sensors);
+    queue.download(results.costs, own.costs);
+    queue.download(results.term_costs, own.term_costs);
+    std::ranges::replace(results.costs, kernel::UNBOUNDED, std::numeric_limits<float>::infinity());
+    own.statuses.resize(results.trouble.size());
+    own.worlds.status(own.statuses);
+    std::ranges::transform(own.statuses, results.trouble.begin(), detail::trouble_of);
+}
+
+void Rollout::set_goal(std::string_view term, std::span<const float> goal) { parts_->cost.set_goal(term, goal); }
+
+void Rollout::set_weight(std::string_view term, float weight, float final_weight) {
+    parts_->cost.set_weight(term, weight, final_weight);
+}
+
+}  // namespace trine

@@ -1,0 +1,78 @@
+#include "physics/control/rollouts.h"
+
+#include <climits>
+#include <numeric>
+
+namespace trine::physics {
+namespace {
+
+WorldOptions options_of(const RolloutOptions& options) {
+    if (options.batch < 1 || options.steps < 1 || options.steps == INT_MAX) {
+        throw input_error("batch and steps must be at least 1, and are {} and {}", options.batch, options.steps);
+    }
+    WorldOptions own = detail::options_of(options.simulation, options.batch);
+    own.teams_per_world = 1;  // more would take a launch for each stage
+    return own;
+}
+
+}  // namespace
+
+Rollouts::Rollouts(const detail::CompiledModel& model, const RolloutOptions& options)
+    : steps(options.steps),
+      queue(open_queue(options.simulation.device)),
+      device(detail::choice_of(queue->device(), options.simulation.device)),
+      worlds(model.tables, *queue, options_of(options), options.simulation.parameters),
+      cost(model, options.cost, *queue),
+      controls(per_step(model.tables.ctrl.size())),
+      states(per_step(0)),
+      sensors(per_step(0)),
+      costs(queue->device(), batch()),
+      term_costs(queue->device(), std::size_t(batch()) * cost.size()) {
+    std::vector<int> every_step(steps);
+    std::iota(every_step.begin(), every_step.end(), 0);
+    row_starts_ = queue->upload(every_step);
+    queue->zero(costs);
+}
+
+Buffer<float> Rollouts::per_step(int size) const {
+    if (double(batch()) * steps * std::max(size, 1) > INT_MAX) {
+        throw make_error("out of memory: {} rollouts of {} steps are more than kernels can index", batch(), steps);
+    }
+    return {queue->device(), std::size_t(batch()) * steps * size};
+}
+
+void Rollouts::prepare(std::span<const State> starts, Uses uses) {
+    if (starts.size() != 1 && std::ssize(starts) != batch()) {
+        throw input_error("starts must be 1 or {} states, and is {}", batch(), starts.size());
+    }
+    args_ = worlds.arguments();
+    args_.steps = steps;
+    worlds.use_starts(starts, args_);
+
+    const kernel::ModelTables& model = args_.model;
+    if (uses.states && states.size() == 0) states = per_step(model.nq + model.nv + model.na);
+    if (uses.sensors && sensors.size() == 0) sensors = per_step(model.nsensordata);
+    args_.controls = {.starts = row_starts_.ptr(),
+                      .values = controls.ptr(),
+                      .row_count = uses.controls ? steps : 0,
+                      .row_stride = model.nu,
+                      .world_stride = steps * model.nu};
+
+    kernel::Watch& watch = args_.watch;
+    const bool costed = uses.costs && cost.size() > 0;
+    watch = {.states = states.ptr(),
+             .sensor_history = sensors.ptr(),
+             .term_costs = term_costs.ptr(),
+             .costs = costs.ptr(),
+             .cost = cost.tables(*queue),
+             .steps = costed || uses.sensors ? steps : 0,
+             .end = int(costed),
+             .forces = int(cost.reads(Quantity::force)),
+             .keeps_states = int(uses.states),
+             .keeps_sensors = int(uses.sensors && model.sensor_count > 0)};
+    if (!costed) watch.cost.term_count = 0;
+    if (uses.sensors || (costed && cost.reads(Quantity::sensor))) worlds.use_sensors(watch);
+    if (uses.sensors && model.sensor_count == 0) queue->zero(sensors);
+}
+
+}  // namespace trine::physics

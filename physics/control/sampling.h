@@ -1,0 +1,177 @@
+// The planner's work around its rollouts. docs/control.md has the methods.
+#include "physics/control/spline.h"
+#include "physics/step/arguments.h"
+
+BEGIN_KERNEL_TYPES
+
+// A team takes the whole plan, a sample, a sample, and one value of the plan or the summary.
+CONST int STAGE_SHIFT = 0, STAGE_SAMPLE = 1, STAGE_RANK = 2, STAGE_UPDATE = 3;
+CONST int METHOD_MPPI = 0, METHOD_CROSS_ENTROPY = 1;
+
+// The summary of the best sample follows the plan's knots, so that one download brings both.
+CONST int SUMMARY_COST = 0, SUMMARY_DIVERGED = 1, SUMMARY_OVERFLOWED = 2, SUMMARY_TERMS = 3;
+
+struct ControlBounds {
+    float low, high, noise;
+};
+
+DECLARE_PTR(ControlBounds, 4)
+
+struct SamplingArgs {
+    PTR(float) plan;            // [knot, nu], then the summary
+    CONST_PTR(float) old_plan;  // which the robot follows meanwhile
+    PTR(float) deviations;      // [knot, nu]
+    PTR(float) samples;         // [sample, knot, nu]
+    PTR(int) ranks;             // [sample]
+    PTR(int) best;              // just one
+    PTR(float) controls;        // [sample, model, step, nu]
+    CONST_PTR(float) costs;     // [sample, model]
+    CONST_PTR(float) term_costs;
+    CONST_PTR(WorldStatus) statuses;
+    CONST_PTR(ControlBounds) bounds;  // [nu]
+
+    int stage, method, spline;
+    int knots, nu, steps, models, terms;
+    int tried;  // samples that have been rolled out
+    int elites;
+    float temperature, least_noise;
+    int delay_steps;  // that follow the old plan
+    float knots_per_step;
+    float first_place;  // of step 0 in the plan, in knots
+    float shift;        // from the old plan's start to this one's
+    uint seed;          // of this iteration
+    int unused;
+};
+
+END_KERNEL_TYPES
+
+#ifdef KERNEL_BODY
+LARGE_ARGUMENTS(SamplingArgs)
+
+#include "physics/step/random.h"
+
+#define SAMPLE(s, value) args.samples.at[(s)*plan_size() + (value)]
+#define KNOTS_AROUND(array, first, segment)                                           \
+    array.at[(first) + segment.a * args.nu], array.at[(first) + segment.b * args.nu], \
+        array.at[(first) + segment.c * args.nu], array.at[(first) + segment.d * args.nu], segment.t
+
+FN int plan_size() { return args.knots * args.nu; }
+
+FN float within_bounds(float control, int u) { return clamp(control, args.bounds.at[u].low, args.bounds.at[u].high); }
+
+FN float old_control(int spline, float place, int u) {
+    Segment segment = segment_at(place + args.shift, args.knots);
+    return within_bounds(interpolate(spline, KNOTS_AROUND(args.old_plan, u, segment)), u);
+}
+
+// The warm start. A held knot becomes the mean of the old plan over its new span, or it would never move on.
+FN void shift_plan() {
+    FOR_LANES(value, 0, plan_size()) {
+        int u = value % args.nu;
+        args.plan.at[value] = old_control(max(args.spline, SPLINE_LINEAR), float(value / args.nu), u);
+        args.deviations.at[value] = args.bounds.at[u].noise;
+    }
+}
+
+// Box and Muller's transform.
+FN float gaussian(uint bits) {
+    const float pi = 3.14159265f;
+    return sqrt(max(-2.0f * log(abs(signed_fraction(bits))), 0.0f)) * cos(pi * signed_fraction(scramble(bits)));
+}
+
+// Sample 0 is the plan itself.
+FN void draw_sample(int s) {
+    uint bits = hash_with(args.seed, s);
+    float share = s == 0 ? 0.0f : exp(abs(signed_fraction(bits)) * log(args.least_noise));
+    FOR_LANES(value, 0, plan_size()) {
+        float noise = share * args.deviations.at[value] * gaussian(hash_with(bits, value));
+        SAMPLE(s, value) = within_bounds(args.plan.at[value] + noise, value % args.nu);
+    }
+    team_sync();
+
+    FOR_LANES(i, 0, args.steps * args.nu) {
+        int step = i / args.nu, u = i % args.nu;
+        float place = args.first_place + float(step) * args.knots_per_step;
+        Segment segment = segment_at(place, args.knots);
+        float control = step < args.delay_steps
+                            ? old_control(args.spline, place, u)
+                            : interpolate(args.spline, KNOTS_AROUND(args.samples, s * plan_size() + u, segment));
+        for (int m = 0; m < args.models; ++m)
+            args.controls.at[(s * args.models + m) * args.steps * args.nu + i] = control;
+    }
+}
+
+// The mean over the models; or UNBOUNDED, if any diverged.
+FN float score_of(int s) {
+    float sum = 0.0f;
+    for (int m = 0; m < args.models; ++m) sum += args.costs.at[s * args.models + m];
+    return sum < UNBOUNDED ? sum / float(args.models) : UNBOUNDED;
+}
+
+// Ties go to the earlier sample, so the plan stays unless something beats it.
+FN void rank_sample(int s) {
+    float own = score_of(s), better = 0.0f;
+    FOR_LANES(rival, 0, args.tried) {
+        float score = score_of(rival);
+        better += float(rival != s && (score < own || (score == own && rival < s)));
+    }
+    int rank = int(team_sum(better));
+    if (lane() == 0) args.ranks.at[s] = rank;
+    if (lane() == 0 && rank == 0) args.best.at[0] = s;
+}
+
+FN float weight_of(int s, float lowest) {
+    float score = score_of(s);
+    if (args.ranks.at[s] == 0) return 1.0f;
+    if (score == UNBOUNDED) return 0.0f;
+    return args.method == METHOD_MPPI ? exp((lowest - score) / args.temperature)
+                                      : float(args.ranks.at[s] < args.elites);
+}
+
+CONST float LEAST_DEVIATION = 0.1f;  // of the noise, so that cross-entropy keeps looking
+
+// Moments are taken about the best sample, where they are small.
+FN void update_value(int value) {
+    int best = args.best.at[0], u = value % args.nu;
+    float lowest = score_of(best), centre = SAMPLE(best, value), total = 0.0f, first = 0.0f, second = 0.0f;
+    FOR_LANES(s, 0, args.tried) {
+        float weight = weight_of(s, lowest), offset = SAMPLE(s, value) - centre;
+        total += weight;
+        first += weight * offset;
+        second += weight * offset * offset;
+    }
+    total = team_sum(total);
+    float mean = team_sum(first) / total, variance = team_sum(second) / total - mean * mean;
+    if (lane() != 0) return;
+    args.plan.at[value] = within_bounds(centre + mean, u);
+    if (args.method == METHOD_CROSS_ENTROPY) {
+        args.deviations.at[value] = max(sqrt(max(variance, 0.0f)), LEAST_DEVIATION * args.bounds.at[u].noise);
+    }
+}
+
+// The mean over the best sample's models.
+FN float summary_item(int item) {
+    int best = args.best.at[0];
+    float sum = 0.0f;
+    for (int w = best * args.models; w < (best + 1) * args.models; ++w) {
+        if (item == SUMMARY_DIVERGED) sum += float(args.statuses.at[w].diverged_at != 0);
+        if (item == SUMMARY_OVERFLOWED) sum += float(args.statuses.at[w].overflowed_at != 0);
+        if (item >= SUMMARY_TERMS) sum += args.term_costs.at[w * args.terms + item - SUMMARY_TERMS];
+    }
+    return item == SUMMARY_COST ? score_of(best) : sum / float(args.models);
+}
+
+FN void run() {
+    if (args.stage == STAGE_SHIFT) {
+        shift_plan();
+    } else if (args.stage == STAGE_SAMPLE) {
+        draw_sample(team());
+    } else if (args.stage == STAGE_RANK) {
+        rank_sample(team());
+    } else if (team() < plan_size()) {
+        update_value(team());
+    } else {
+        FOR_LANES(item, 0, SUMMARY_TERMS + args.terms) args.plan.at[plan_size() + item] = summary_item(item);
+    }
+}
+#endif

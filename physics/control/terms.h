@@ -1,0 +1,43 @@
+// From a cost as users give it to the tables that kernels read.
+#pragma once
+
+#include "physics/api/compiled_model.h"
+#include "trine/cost.h"
+
+namespace trine::physics {
+
+/// The indices that a term of qpos, qvel, ctrl, force or sensor reads, in the order that it names them.
+std::vector<int> elements_of(const Term& term, const Model& model);
+
+/// A cost on the device. Errors name the term.
+class DeviceCost {
+public:
+    DeviceCost(const detail::CompiledModel& model, const Cost& cost, Queue& queue);
+
+    [[nodiscard]] int size() const { return size_of(terms_); }
+    [[nodiscard]] bool reads(Quantity quantity) const;
+    /// Uploads what has changed.
+    kernel::CostTables tables(Queue& queue);
+
+    void set_goal(std::string_view name, std::span<const float> goal);
+    void set_weight(std::string_view name, float weight, float final_weight);
+
+private:
+    void add(const Term& term, const detail::CompiledModel& model);
+    void add_elements(const Term& term, const Model& model, kernel::CostTerm& own);
+    void add_goal(const Term& term, kernel::CostTerm& own);
+    void store_goal(const kernel::CostTerm& term, std::span<const float> goal);
+    template <class Change>
+    void change(std::string_view name, Change apply);
+
+    std::vector<std::string> names_;
+    std::vector<kernel::CostTerm> terms_;
+    std::vector<kernel::CostElement> elements_;
+    std::vector<float> goals_;
+    Buffer<kernel::CostTerm> device_terms_;
+    Buffer<kernel::CostElement> device_elements_;
+    Buffer<float> device_goals_;
+    bool changed_ = false;
+};
+
+}  // namespace trine::physics

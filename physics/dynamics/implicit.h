@@ -1,0 +1,99 @@
+// The `implicit` integrator, which also treats the bias force c(v) implicitly. From implicitfast's acceleration a0:
+//
+//     (M + h dc/dv) a = M a0            M includes the implicit damping
+//
+// The matrix has M's sparsity but no symmetry, so it is eliminated as in inertia.h, with a value on each side of
+// the diagonal. A body with velocity V and inertia I needs the force I A + V x* I V. For a dof with motion S,
+// whose joint takes the velocity from V0 to V1,  dV = S  and  dA = (V0 + V1 - V) x S.
+
+// Entry (m, k) has element [m][k] in LOWER, where factor_inertia left M, and element [k][m] in UPPER.
+#define UPPER(entry) ARENA(args.arena.upper + (entry))
+#define RIGHT_SIDE(k) SMOOTH_FORCE(k)
+
+// V0 + V1. Three dofs that move as one share theirs.
+FN Spatial velocities_around(int k) {
+    Dof dof = MODEL.dofs.at[k];
+    Joint joint = MODEL.joints.at[dof.joint];
+    int first = joint.kind > JOINT_BALL ? k : joint.dof + (k - joint.dof) / 3 * 3;
+    int end = joint.kind > JOINT_BALL ? k + 1 : first + 3;
+    Spatial sum = no_motion();
+    for (int i = 0; i < dof.link_count + end - k - 1; ++i) {
+        int j = i < dof.link_count ? MODEL.links.at[dof.first_link + i].dof : k + 1 + i - dof.link_count;
+        sum = add_scaled(sum, j < first ? 2.0f * QVEL(j) : QVEL(j), dof_motion(j));
+    }
+    return sum;
+}
+
+// dc[row] / dv[column], from the subtree of the deeper one's body.
+FN float bias_derivative(int row, int column) {
+    int root = MODEL.dofs.at[max(row, column)].body;
+    Spatial motion = dof_motion(column), around = velocities_around(column), force = no_motion();
+    for (int b = root; b < MODEL.bodies.at[root].end; ++b) {
+        Subtree body = inertia_of(b);
+        Spatial velocity = load_spatial(args.arena.velocities, b);
+        force = add(force, momentum_of(body, cross_motion(add_scaled(around, -1.0f, velocity), motion)));
+        force = add(force, cross_force(motion, momentum_of(body, velocity)));
+        force = add(force, cross_force(velocity, momentum_of(body, motion)));
+    }
+    return power_of(dof_motion(row), force);
+}
+
+// Element k of M a0.
+FN float inertia_times_acceleration(int k) {
+    Dof dof = MODEL.dofs.at[k];
+    float sum = 0.0f;
+    for (int i = 0; i < dof.link_count; ++i) {
+        Link link = MODEL.links.at[dof.first_link + i];
+        sum += LOWER(link.entry) * ACCELERATION(link.dof);
+    }
+    for (int i = 1; i < dof.end - k; ++i) sum += LOWER(dof.column + i) * ACCELERATION(k + i);
+    return sum;
+}
+
+FN void eliminate_both_sides(InertiaEntry entry) {
+    int k = entry.row, j = entry.column;
+    Dof dof = MODEL.dofs.at[k];
+    float lower = LOWER(entry.address), upper = lower;
+    for (int side = 0; side < 2; ++side) {
+        float change = MODEL.timestep * bias_derivative(side == 0 ? k : j, side == 0 ? j : k);
+        lower += side == 0 ? change : 0.0f;
+        upper += side == 0 ? 0.0f : change;
+    }
+    for (int i = 1; i < dof.end - k; ++i) {
+        float inverse_pivot = 1.0f / LOWER(MODEL.dofs.at[k + i].column);
+        lower -= inverse_pivot * UPPER(dof.column + i) * LOWER(entry.address + i);
+        upper -= inverse_pivot * UPPER(entry.address + i) * LOWER(dof.column + i);
+        if (j == k) RIGHT_SIDE(k) -= inverse_pivot * UPPER(dof.column + i) * RIGHT_SIDE(k + i);
+    }
+    LOWER(entry.address) = lower;
+    UPPER(entry.address) = upper;
+}
+
+// Ancestors have their new accelerations already.
+FN void substitute(int k) {
+    Dof dof = MODEL.dofs.at[k];
+    float rest = RIGHT_SIDE(k);
+    for (int i = 0; i < dof.link_count - 1; ++i) {
+        Link link = MODEL.links.at[dof.first_link + i];
+        rest -= LOWER(link.entry) * ACCELERATION(link.dof);
+    }
+    ACCELERATION(k) = rest / LOWER(dof.column);
+}
+
+FN void make_bias_implicit() {
+    FOR_EACH(k, 0, MODEL.nv) RIGHT_SIDE(k) = inertia_times_acceleration(k);
+    end_stage();
+    for (int level = 0; level < MODEL.entry_level_count; ++level) {
+        FOR_EACH(i, MODEL.entry_levels.at[level], MODEL.entry_levels.at[level + 1]) {
+            eliminate_both_sides(MODEL.entries.at[i]);
+        }
+        end_stage();
+    }
+    for (int level = MODEL.entry_level_count - 1; level >= 0; --level) {
+        FOR_EACH(i, MODEL.entry_levels.at[level], MODEL.entry_levels.at[level + 1]) {
+            InertiaEntry entry = MODEL.entries.at[i];
+            if (entry.row == entry.column) substitute(entry.row);
+        }
+        end_stage();
+    }
+}
