@@ -19,7 +19,8 @@ trine_library(physics
     import/shapes.cpp
     import/softness.cpp
     import/targets.cpp
-    import/unsupported.cpp)
+    import/unsupported.cpp
+    import/versions.cpp)
 target_link_libraries(trine_physics PUBLIC trine_compute Eigen3::Eigen PRIVATE MuJoCo::headers ${CMAKE_DL_LIBS})
 
 trine_kernel(trine_physics step_basic step/step.h REGISTERS 128 DEFINE BASIC)

@@ -5,11 +5,16 @@
 
 #include "physics/import/model_arrays.h"
 #include "physics/model.h"
+#include "trine/detail/model_arrays.h"
 
 namespace trine::physics {
 
 /// Compiles an MJCF, URDF or MJB file. Throws InputError, with the compiler's message, if it is bad.
 ModelArrays compile_file(const std::filesystem::path& file);
+
+/// Restates a model of any MuJoCo in the names, shapes and meanings of ours. Throws InputError if that version is too
+/// old, or the model uses what ours cannot express.
+ModelArrays translate(detail::ModelArrays given);
 
 /// Throws InputError, naming each feature and its element, if the model needs any that Trine lacks.
 Model import_model(const ModelArrays& arrays);

@@ -1,0 +1,30 @@
+// A compiled model as some version of MuJoCo holds it, in types that are the same for all versions.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace trine::detail {
+
+/// Rows of numbers. Integers and flags are held as doubles too, which is exact.
+struct Array {
+    std::vector<double> values;
+    int columns = 1;
+};
+
+struct ModelArrays {
+    /// By their names in mjModel, such as "body_pos", "nq" and "opt.timestep".
+    std::map<std::string, Array> arrays;
+    /// By MJCF element, such as "body" and "joint". An unnamed one has an empty name.
+    std::map<std::string, std::vector<std::string>> names;
+    std::string name;
+    /// As mj_version gives it: 3012000 for 3.12.0.
+    int version = 0;
+    /// What that version's enumerators stand for, such as 6 for "mjGEOM_BOX".
+    std::map<std::string, int> enums;
+    /// The arrays of mjtNum, options aside. They hold physical quantities; the others hold indices, kinds and looks.
+    std::vector<std::string> quantities;
+};
+
+}  // namespace trine::detail
