@@ -3,6 +3,7 @@ find_package(nlohmann_json 3.9 REQUIRED)
 find_package(Threads REQUIRED)
 
 trine_library(engine
+    control_loop.cpp
     hdf5.cpp
     recordings.cpp
     robot_run.cpp

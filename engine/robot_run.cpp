@@ -8,14 +8,14 @@
 
 #include "engine/input/controls_file.h"
 #include "engine/recordings.h"
-#include "physics/import/import.h"
+#include "physics/api/compiled_model.h"
 #include "physics/timing.h"
 
 namespace trine::engine {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace physics;
+using physics::Keyframe, physics::Model, physics::WorldOptions;
 using Clock = std::chrono::steady_clock;
 
 constexpr int default_steps = 1000;
@@ -57,17 +57,34 @@ bool is_too_stiff_for_comfree(const Model& model) {
     });
 }
 
-int count_steps(const RobotSettings& settings, double timestep) {
+std::optional<Task> task_for(const RobotSettings& settings, const DeviceInfo& device) {
+    if (!is_task(settings.file)) return std::nullopt;
+    if (settings.worlds.value_or(1) != 1 || !settings.controls.empty() || !settings.inputs.empty() ||
+        settings.noise != 0) {
+        throw InputError(
+            "a task plans the controls of one world, so it takes no --worlds, --controls, --inputs or --noise");
+    }
+    std::vector<std::string> overrides = settings.task_overrides;
+    if (!settings.keyframe.empty()) overrides.push_back("keyframe=" + Json(settings.keyframe).dump());
+    if (settings.seed) overrides.push_back(fmt::format("planner.seed={}", *settings.seed));
+    Task task = load_task(settings.file, overrides);
+    task.planner.simulation.device = {device.backend, device.index, device.threads};
+    return task;
+}
+
+int count_steps(const RobotSettings& settings, const std::optional<Task>& task, double timestep) {
     if (settings.time && !(*settings.time >= 0))
         throw input_error("the time must be 0 or more, and is {}", *settings.time);
-    const double steps =
-        settings.time ? steps_to_reach(*settings.time, timestep) : settings.steps.value_or(default_steps);
+    const double otherwise = task ? physics::steps_to_reach(task->duration, timestep) : default_steps;
+    const double steps = settings.time    ? physics::steps_to_reach(*settings.time, timestep)
+                         : settings.steps ? *settings.steps
+                                          : otherwise;
     if (steps < 0 || steps > most_steps) throw input_error("a run takes from 0 to {} steps, not {}", most_steps, steps);
     return int(steps);
 }
 
-Trouble trouble_in(const std::vector<kernel::WorldStatus>& statuses, int kernel::WorldStatus::*since) {
-    Trouble trouble;
+Casualties trouble_in(const std::vector<kernel::WorldStatus>& statuses, int kernel::WorldStatus::*since) {
+    Casualties trouble;
     const auto step_of = [&](int world) { return statuses[world].*since; };
     for (int world = 0; world < std::ssize(statuses); ++world) {
         if (step_of(world) != 0) trouble.worlds.push_back(world);
@@ -84,10 +101,12 @@ void RobotSettings::set(std::string_view assignment) {
     if (equals == std::string_view::npos)
         throw input_error("a setting is written key=value, and '{}' has no '='", assignment);
     const std::string_view key = assignment.substr(0, equals), value = assignment.substr(equals + 1);
-    if (key == "timestep") {
+    if (is_task(file)) {
+        task_overrides.emplace_back(assignment);
+    } else if (key == "timestep") {
         overrides["opt.timestep"] = positive<double>(key, value);
     } else if (key == "integrator") {
-        overrides["opt.integrator"] = integrator_code(value);
+        overrides["opt.integrator"] = physics::integrator_code(value);
     } else if (key == "sweeps") {
         options.sweeps = positive<int>(key, value);
     } else if (key == "max_contacts") {
@@ -105,20 +124,17 @@ void RobotSettings::set(std::string_view assignment) {
 }
 
 Model load_model(const fs::path& file, const ModelOverrides& overrides) {
-    ModelArrays arrays = compile_file(file);
+    physics::ModelArrays arrays = physics::compile_file(file);
     for (const auto& [name, value] : overrides) arrays.arrays.at(name).values = {value};
-    try {
-        return import_model(arrays);
-    } catch (const InputError& error) {
-        throw input_error("{}: {}", file.string(), error.what());
-    }
+    return import_model(arrays, file);
 }
 
 RobotRun::RobotRun(const RobotSettings& settings, Device& device)
-    : model_(load_model(settings.model, settings.overrides)),
+    : task_(task_for(settings, device.info())),
+      model_(task_ ? detail::CompiledModel::of(task_->model).tables : load_model(settings.file, settings.overrides)),
       inputs_(settings.inputs.empty() ? Inputs() : read_inputs(settings.inputs, model_)),
       recorded_(fields_to_record(settings.record, model_)),
-      steps_(count_steps(settings, model_.timestep)),
+      steps_(count_steps(settings, task_, model_.timestep)),
       queue_(device.make_queue()),
       worlds_(model_, *queue_, options_for(settings, inputs_, recorded_), inputs_.parameters) {
     manifest_.worlds = worlds_.count();
@@ -131,7 +147,7 @@ RobotRun::RobotRun(const RobotSettings& settings, Device& device)
         notes_.emplace_back(
             "a colliding geom has a solimp of 0.99 or more, with which comfree may diverge; anchored does not");
     }
-    start(settings);
+    task_ ? start_task() : start(settings);
     choose_interval(settings);
     describe(settings);
 }
@@ -152,12 +168,17 @@ void RobotRun::start(const RobotSettings& settings) {
     }
     if (inputs_.controls) controls.schedule = std::move(*inputs_.controls);
     controls.schedule.noise = settings.noise;
-    controls.schedule.seed = settings.seed;
-    worlds_.reset(keyframe);
+    controls.schedule.seed = settings.seed.value_or(0);
+    if (&keyframe != &model_.initial) worlds_.reset(keyframe);
     for (const auto& [field, values] : inputs_.fields) worlds_.write(field, values);
     worlds_.follow(controls.schedule);
     queue_->finish();
     inputs_ = {};
+}
+
+void RobotRun::start_task() {
+    worlds_.restore(task_->start);
+    manifest_.series.push_back(loop_.emplace(*task_).cost_series());
 }
 
 void RobotRun::choose_interval(const RobotSettings& settings) {
@@ -179,7 +200,7 @@ void RobotRun::describe(const RobotSettings& settings) {
         return path.empty() ? Json() : Json(fs::absolute(path).lexically_normal());
     };
     const DeviceInfo& device = queue_->device().info();
-    manifest_.settings = {{"model", path_or_null(settings.model)},
+    manifest_.settings = {{task_ ? "task" : "model", path_or_null(settings.file)},
                           {"model_name", model_.name},
                           {"keyframe", settings.keyframe.empty() ? Json() : Json(settings.keyframe)},
                           {"controls", path_or_null(settings.controls)},
@@ -190,7 +211,7 @@ void RobotRun::describe(const RobotSettings& settings) {
                           {"timestep", model_.timestep},
                           {"integrator", model_.integrator_name()},
                           {"noise", settings.noise},
-                          {"seed", settings.seed},
+                          {"seed", settings.seed.value_or(0)},
                           {"contact", options().mode == ContactMode::comfree ? "comfree" : "anchored"},
                           {"comfree_stiffness", options().comfree_stiffness},
                           {"comfree_damping", options().comfree_damping},
@@ -198,6 +219,9 @@ void RobotRun::describe(const RobotSettings& settings) {
                           {"max_contacts", options().max_contacts},
                           {"backend", name_of(device.backend)},
                           {"device", device.name}};
+    if (!loop_) return;
+    manifest_.settings.update(settings_of(*task_));
+    manifest_.settings["overrides"] = settings.task_overrides;
 }
 
 void RobotRun::snapshot(Frames& frames) {
@@ -214,6 +238,7 @@ void RobotRun::snapshot(Frames& frames) {
         values.resize(values.size() + size);
         worlds_.read(recorded_[i], std::span(values).last(size));
     }
+    if (loop_) loop_->append_costs(frames.values.back());
 }
 
 RobotOutcome RobotRun::record(const fs::path& folder, bool overwrite, const std::function<void(int)>& progress) {
@@ -222,13 +247,14 @@ RobotOutcome RobotRun::record(const fs::path& folder, bool overwrite, const std:
     const Clock::time_point began = Clock::now();
     int steps_per_launch = 1;
     for (int done = 0;; progress(done = worlds_.steps_taken())) {
+        if (loop_) loop_->drive(worlds_);
         if (done % every_ == 0 || done == steps_) {
             writer.add_frame([this](Frames& frames) { snapshot(frames); });
             ++outcome.frames;
         }
         if (done == steps_) break;
 
-        const int steps = std::min({steps_per_launch, every_ - done % every_, steps_ - done});
+        const int steps = loop_ ? 1 : std::min({steps_per_launch, every_ - done % every_, steps_ - done});
         const Clock::time_point launched = Clock::now();
         worlds_.step(steps);
         writer.poll();
@@ -243,6 +269,7 @@ RobotOutcome RobotRun::record(const fs::path& folder, bool overwrite, const std:
     outcome.diverged = trouble_in(statuses, &kernel::WorldStatus::diverged_at);
     outcome.overflowed = trouble_in(statuses, &kernel::WorldStatus::overflowed_at);
     outcome.most_contacts = std::ranges::max(statuses, {}, &kernel::WorldStatus::most_contacts).most_contacts;
+    if (loop_) outcome.planning = loop_->record();
     writer.finish({{"seconds", outcome.seconds},
                    {"diverged_worlds", outcome.diverged.worlds},
                    {"overflowed_worlds", outcome.overflowed.worlds},

@@ -1,6 +1,7 @@
-// A batch of robots, stepped from a model file into a run folder.
+// A batch of robots, stepped from a model or a control task into a run folder.
 #pragma once
 
+#include "engine/control_loop.h"
 #include "engine/input/inputs_file.h"
 #include "engine/output/run_folder.h"
 
@@ -10,7 +11,8 @@ namespace trine::engine {
 using ModelOverrides = std::map<std::string, double>;
 
 struct RobotSettings {
-    std::filesystem::path model, controls, inputs;
+    std::filesystem::path file;  ///< a model, or a task
+    std::filesystem::path controls, inputs;
     std::string keyframe;  ///< by default, the pose in which the file draws the model
 
     std::optional<int> steps;
@@ -19,17 +21,19 @@ struct RobotSettings {
     std::vector<std::string> record;
     std::optional<int> worlds;  ///< by default, as many as the inputs have, or one
     float noise = 0;
-    std::uint64_t seed = 0;
+    std::optional<std::uint64_t> seed;
 
     ModelOverrides overrides;
+    std::vector<std::string> task_overrides;
     physics::WorldOptions options;  ///< but for the count
 
     /// Applies "key=value". Throws InputError, listing the keys, for one that it does not know.
+    /// For a task, the key is one of its file's.
     void set(std::string_view assignment);
 };
 
 /// The worlds that met one kind of trouble, in the order that they met it.
-struct Trouble {
+struct Casualties {
     std::vector<int> worlds;
     int first_step = 0;
 };
@@ -37,9 +41,12 @@ struct Trouble {
 struct RobotOutcome {
     std::size_t frames = 0;
     double seconds = 0;  ///< of stepping and recording
-    Trouble diverged, overflowed;
+    Casualties diverged, overflowed;
     int most_contacts = 0;
+    std::optional<PlanningRecord> planning;
 };
+
+inline bool is_task(const std::filesystem::path& file) { return file.extension() == ".toml"; }
 
 /// Reads a model file. Errors name it.
 physics::Model load_model(const std::filesystem::path& file, const ModelOverrides& overrides = {});
@@ -60,10 +67,12 @@ public:
 
 private:
     void start(const RobotSettings& settings);
+    void start_task();
     void choose_interval(const RobotSettings& settings);
     void describe(const RobotSettings& settings);
     void snapshot(Frames& frames);
 
+    std::optional<Task> task_;
     physics::Model model_;
     Inputs inputs_;
     std::vector<Field> recorded_;
@@ -71,6 +80,7 @@ private:
     bool must_sense_ = false;
     std::unique_ptr<Queue> queue_;
     physics::Worlds worlds_;
+    std::optional<ControlLoop> loop_;
     Manifest manifest_;
     std::vector<std::string> notes_;
 };

@@ -32,6 +32,14 @@ Json describe_model(const physics::Model& model) {
             {"sensordata", model.sensordata.names}};
 }
 
+Json describe_task(const Task& task) {
+    std::vector<std::string> terms;
+    for (const Term& term : task.cost) terms.push_back(term.name);
+    Json json = {{"kind", "task"}, {"name", task.model.name()}, {"duration", task.duration}, {"terms", terms}};
+    json.update(engine::settings_of(task));
+    return json;
+}
+
 Json describe_run(const engine::RunReader& run) {
     Json json = {{"kind", "run"},
                  {"format_version", engine::format_version},
@@ -54,9 +62,13 @@ struct Request {
     bool json = false;
 };
 
+Json describe(const std::filesystem::path& file) {
+    if (std::filesystem::is_directory(file)) return describe_run(engine::RunReader(file));
+    return engine::is_task(file) ? describe_task(load_task(file)) : describe_model(engine::load_model(file));
+}
+
 void show_info(const Request& request) {
-    const Json info = std::filesystem::is_directory(request.file) ? describe_run(engine::RunReader(request.file))
-                                                                  : describe_model(engine::load_model(request.file));
+    const Json info = describe(request.file);
     if (request.json) return fmt::print("{}", engine::to_text(info));
     for (const auto& [key, value] : info.items()) fmt::print("{:<18} {}\n", key, plain(value));
 }
@@ -65,8 +77,8 @@ void show_info(const Request& request) {
 
 void add_info(CLI::App& app) {
     const auto request = std::make_shared<Request>();
-    CLI::App* command = app.add_subcommand("info", "Describe a model or a run");
-    command->add_option("FILE", request->file, "A model (.xml, .urdf, .mjb) or a run's folder")
+    CLI::App* command = app.add_subcommand("info", "Describe a model, a task or a run");
+    command->add_option("FILE", request->file, "A model (.xml, .urdf, .mjb), a task (.toml) or a run's folder")
         ->required()
         ->type_name("");
     command->add_flag("--json", request->json, "Print JSON");

@@ -20,11 +20,20 @@ struct Request {
     bool overwrite = false;
 };
 
-std::string list_worlds(const engine::Trouble& trouble) {
+std::string list_worlds(const engine::Casualties& trouble) {
     constexpr std::size_t shown = 5;
     const auto first = std::span(trouble.worlds).first(std::min(shown, trouble.worlds.size()));
     return fmt::format("{} ({}{}), from step {}", counted(trouble.worlds.size(), "world"), fmt::join(first, ", "),
                        trouble.worlds.size() > shown ? ", ..." : "", trouble.first_step);
+}
+
+void report_planning(const engine::PlanningRecord& planning) {
+    say("Made {}: {:.3g} ms each in the median, and {:.3g} ms at most", counted(planning.plans, "plan"),
+        1e3 * planning.median_seconds, 1e3 * planning.longest_seconds);
+    if (planning.troubled == 0) return;
+    say("warning: in {} the best sample diverged or overflowed its contacts; lower planner.timestep, or raise "
+        "planner.max_contacts",
+        counted(planning.troubled, "plan"));
 }
 
 void report(const engine::RobotRun& run, const engine::RobotOutcome& outcome, const std::filesystem::path& folder) {
@@ -34,6 +43,7 @@ void report(const engine::RobotRun& run, const engine::RobotOutcome& outcome, co
         bytes += entry.is_regular_file() ? entry.file_size() : 0;
     say("Took {:.3g} s with recording: {}", outcome.seconds,
         rounded(double(worlds) * run.steps() / outcome.seconds, "world-steps/s"));
+    if (outcome.planning) report_planning(*outcome.planning);
     say("Wrote {}: {}, {}", folder.string(), counted(outcome.frames, "frame"), rounded(double(bytes), "B"));
 
     if (!outcome.overflowed.worlds.empty()) {
@@ -88,16 +98,16 @@ CLI::Validator whole_number(T least, T most = std::numeric_limits<T>::max()) {
 void add_run(CLI::App& app) {
     const auto request = std::make_shared<Request>();
     engine::RobotSettings& settings = request->settings;
-    CLI::App* command = app.add_subcommand("run", "Simulate a model, and record it in a folder");
+    CLI::App* command = app.add_subcommand("run", "Simulate a model or a control task, and record it in a folder");
     const auto option = [&](const char* name, const char* placeholder, auto& target, const char* help) {
         return command->add_option(name, target, help)->type_name(placeholder);
     };
 
-    option("FILE", "", settings.model, "A model: .xml, .urdf or .mjb")->required();
+    option("FILE", "", settings.file, "A model (.xml, .urdf or .mjb) or a control task (.toml)")->required();
     option("--out", "RUN", request->out, "The folder to write")->required();
     command->add_flag("--overwrite", request->overwrite, "Replace an earlier run in that folder");
-    CLI::Option* steps =
-        option("--steps", "N", settings.steps, "Steps to take (default 1000)")->transform(whole_number(0));
+    CLI::Option* steps = option("--steps", "N", settings.steps, "Steps to take (default 1000, or the task's duration)")
+                             ->transform(whole_number(0));
     option("--time", "T", settings.time, "Seconds to simulate")->excludes(steps);
     option("--every", "K", settings.every, "Record every Kth step (default 1, or more if the run would pass 256 MB)")
         ->transform(whole_number(1));
@@ -117,7 +127,8 @@ void add_run(CLI::App& app) {
     option("--contact", "MODE", request->contact, "anchored (the default) or comfree")
         ->check(CLI::IsMember({"anchored", "comfree"}).description(""));
     option("--set", "KEY=VALUE", request->assignments,
-           "timestep, integrator, max_contacts, sweeps, comfree_stiffness or comfree_damping")
+           "timestep, integrator, max_contacts, sweeps, comfree_stiffness or comfree_damping; for a task, any key of "
+           "its file")
         ->allow_extra_args(false);
     option("--backend", "NAME", request->backend, "auto (the default), cuda, vulkan or cpu");
     option("--device", "N", request->device.index, "Which of the backend's devices")->transform(whole_number(0));

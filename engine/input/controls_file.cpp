@@ -48,10 +48,7 @@ ControlsFile read_controls(const std::filesystem::path& file, const physics::Mod
     std::optional<double> previous;
     std::vector<float> controls = resting;
     while (csv.next_row()) {
-        if (csv.fields().size() != header.size()) {
-            throw csv.error(fmt::format("the row has {} values, and the header has {} columns", csv.fields().size(),
-                                        header.size()));
-        }
+        csv.require_columns(header.size());
         double time = 0;
         for (std::size_t column = 0; column < header.size(); ++column) {
             const double value = csv.number(column, header[column]);
@@ -61,8 +58,7 @@ ControlsFile read_controls(const std::filesystem::path& file, const physics::Mod
                 controls[targets[column]] = float(value);
             }
         }
-        if (previous && time <= *previous)
-            throw csv.error(fmt::format("time must increase, and {} follows {}", time, *previous));
+        if (previous) csv.require_later(time, *previous);
         previous = time;
         result.schedule.starts.push_back(step_at(time, model.timestep));
         result.schedule.values.insert(result.schedule.values.end(), controls.begin(), controls.end());

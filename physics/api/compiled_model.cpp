@@ -4,14 +4,6 @@
 
 namespace trine::detail {
 
-Model CompiledModel::edited(const Model& model, const std::string& array, double value) {
-    physics::ModelArrays changed = of(model).arrays;
-    changed.arrays.at(array).values = {value};
-    Model result = model;
-    result.compiled_ = std::make_shared<CompiledModel>(std::move(changed));
-    return result;
-}
-
 physics::WorldOptions options_of(const Simulation& simulation, int worlds) {
     return {.count = worlds,
             .max_contacts = simulation.max_contacts,

@@ -10,10 +10,10 @@ namespace trine::detail {
 /// What a Model holds. The arrays stay, for names and for models that are derived from it.
 struct CompiledModel {
     explicit CompiledModel(physics::ModelArrays given) : arrays(std::move(given)), tables(import_model(arrays)) {}
+    explicit CompiledModel(const std::filesystem::path& file)
+        : arrays(physics::compile_file(file)), tables(import_model(arrays, file)) {}
 
     static const CompiledModel& of(const Model& model) { return *model.compiled_; }
-    /// With one of the arrays, such as "opt.timestep", set to a number.
-    static Model edited(const Model& model, const std::string& array, double value);
 
     physics::ModelArrays arrays;
     physics::Model tables;

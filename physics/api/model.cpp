@@ -4,18 +4,21 @@ namespace trine {
 
 using detail::CompiledModel;
 
-Model::Model(const std::filesystem::path& file) {
-    physics::ModelArrays arrays = physics::compile_file(file);
-    try {
-        compiled_ = std::make_shared<CompiledModel>(std::move(arrays));
-    } catch (const InputError& error) {
-        throw input_error("{}: {}", file.string(), error.what());
-    }
-}
+Model::Model(const std::filesystem::path& file) : compiled_(std::make_shared<CompiledModel>(file)) {}
+
+Model::Model(detail::ModelArrays arrays)
+    : compiled_(std::make_shared<CompiledModel>(physics::translate(std::move(arrays)))) {}
 
 const std::string& Model::name() const { return compiled_->tables.name; }
 double Model::timestep() const { return compiled_->tables.timestep; }
-Model Model::with_timestep(double seconds) const { return CompiledModel::edited(*this, "opt.timestep", seconds); }
+
+Model Model::with_timestep(double seconds) const {
+    physics::ModelArrays arrays = compiled_->arrays;
+    arrays.arrays.at("opt.timestep").values = {seconds};
+    Model changed = *this;
+    changed.compiled_ = std::make_shared<CompiledModel>(std::move(arrays));
+    return changed;
+}
 
 int Model::size(Field field) const {
     const physics::Model& tables = compiled_->tables;

@@ -162,8 +162,13 @@ FN void sweep_coordinate_rows(int i, float momentum) {
     bool pulls = !is_dof(i) && extra(MODEL.coordinates.at[i].sibling_count) > 0;
     float force = max(rows.stop_trial - rows.stop_gain * residual, pulls ? -UNBOUNDED : 0.0f);
     rows.stop_trial = force + momentum * (force - rows.stop_side * STOP_FORCE(i));
-    // An impact's force is not handed on.
-    bool forget = momentum == 0.0f && rows.stop_compliance == 0.0f && extra(args.sensing) == 0;
-    STOP_FORCE(i) = forget ? 0.0f : rows.stop_side * force;
+    STOP_FORCE(i) = rows.stop_side * force;
     store_coordinate_rows(i, rows);
+}
+
+// An impact's force is not handed on. Nor is any of comfree's.
+FN void forget_impacts() {
+    FOR_EACH(i, 0, coordinate_count()) {
+        if (extra(args.solver.comfree) != 0 || load_coordinate_rows(i).stop_compliance == 0.0f) STOP_FORCE(i) = 0.0f;
+    }
 }

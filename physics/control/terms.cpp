@@ -51,21 +51,12 @@ std::vector<int> elements_of(const Term& term, const Model& model) {
     return elements;
 }
 
-DeviceCost::DeviceCost(const detail::CompiledModel& model, const Cost& cost, Queue& queue) {
-    for (const Term& term : cost) {
-        try {
-            add(term, model);
-        } catch (const InputError& error) {
-            const std::string which = term.name.empty() ? std::to_string(size() + 1) : "'" + term.name + "'";
-            throw input_error("cost term {}: {}", which, error.what());
-        }
-    }
-    device_terms_ = queue.upload(terms_);
-    device_elements_ = queue.upload(elements_);
-    device_goals_ = queue.upload(goals_);
+std::pair<std::string, std::string> frames_of(const Term& term) {
+    if (term.of.size() != 1) throw input_error("it must be of one body, site or geom, and has {}", term.of.size());
+    return {term.of[0], term.relative_to.empty() ? "world" : term.relative_to};
 }
 
-void DeviceCost::add(const Term& term, const detail::CompiledModel& model) {
+void CostRows::add(const Term& term, const detail::CompiledModel& model) {
     require_finite("its weights", std::array{term.weight, term.final_weight});
     if (!(term.tolerance >= 0)) throw input_error("its tolerance must be 0 or more, and is {}", term.tolerance);
     CostTerm own{.quantity = int(term.quantity),
@@ -75,19 +66,18 @@ void DeviceCost::add(const Term& term, const detail::CompiledModel& model) {
                  .weight = term.weight,
                  .final_weight = term.final_weight};
     if (term.quantity < Quantity::qpos) {
-        if (term.of.size() != 1) throw input_error("it must be of one body, site or geom, and has {}", term.of.size());
-        own.frame = find_frame(model.arrays, term.of[0]);
-        own.reference = find_frame(model.arrays, term.relative_to.empty() ? "world" : term.relative_to);
+        const auto [frame, reference] = frames_of(term);
+        own.frame = find_frame(model.arrays, frame);
+        own.reference = find_frame(model.arrays, reference);
     } else if (!term.relative_to.empty()) {
         throw InputError("only a term of a body, site or geom can be relative to another");
     }
     add_elements(term, model.tables, own);
     add_goal(term, own);
-    terms_.push_back(own);
-    names_.push_back(term.name);
+    terms.push_back(own);
 }
 
-void DeviceCost::add_elements(const Term& term, const Model& model, CostTerm& own) {
+void CostRows::add_elements(const Term& term, const Model& model, CostTerm& own) {
     const std::vector<int> sources = term.quantity >= Quantity::qpos
                                          ? elements_of(term, model)
                                          : std::vector<int>(term.quantity == Quantity::distance ? 1 : 3);
@@ -95,14 +85,14 @@ void DeviceCost::add_elements(const Term& term, const Model& model, CostTerm& ow
     if (term.scale.size() > 1 && term.scale.size() != sources.size()) {
         throw input_error("its scale must have 1 or {} numbers, and has {}", sources.size(), term.scale.size());
     }
-    own.first_element = size_of(elements_);
+    own.first_element = size_of(elements);
     own.element_count = size_of(sources);
     for (std::size_t i = 0; i < sources.size(); ++i) {
-        elements_.push_back({sources[i], term.scale.empty() ? 1 : term.scale[i % term.scale.size()]});
+        elements.push_back({sources[i], term.scale.empty() ? 1 : term.scale[i % term.scale.size()]});
     }
 }
 
-void DeviceCost::add_goal(const Term& term, CostTerm& own) {
+void CostRows::add_goal(const Term& term, CostTerm& own) {
     const int width = goal_width(own);
     if (term.interval != 0 && !(term.interval > 0 && std::isnormal(float(term.interval)))) {
         throw input_error("its interval must be positive, and is {}", term.interval);
@@ -110,17 +100,17 @@ void DeviceCost::add_goal(const Term& term, CostTerm& own) {
     if (term.interval > 0 && (term.goal.empty() || term.goal.size() % width != 0)) {
         throw input_error("its goal must be rows of {} numbers, and has {}", width, term.goal.size());
     }
-    own.first_goal = size_of(goals_);
+    own.first_goal = size_of(goals);
     own.goal_rows = term.interval > 0 ? size_of(term.goal) / width : 1;
     own.rows_per_second = term.interval > 0 ? float(1 / term.interval) : 0;
     own.repeats = int(term.repeats);
-    goals_.resize(goals_.size() + std::size_t(own.goal_rows) * width);
-    if (own.quantity == OF_ORIENTATION) goals_[own.first_goal] = 1;
+    goals.resize(goals.size() + std::size_t(own.goal_rows) * width);
+    if (own.quantity == OF_ORIENTATION) goals[own.first_goal] = 1;
     if (!term.goal.empty()) store_goal(own, term.goal);
 }
 
-void DeviceCost::store_goal(const CostTerm& term, std::span<const float> goal) {
-    const std::span<float> stored = std::span(goals_).subspan(term.first_goal, term.goal_rows * goal_width(term));
+void CostRows::store_goal(const CostTerm& term, std::span<const float> goal) {
+    const std::span<float> stored = std::span(goals).subspan(term.first_goal, term.goal_rows * goal_width(term));
     const bool turns = term.quantity == OF_ORIENTATION;
     if (goal.size() != stored.size() && (goal.size() != 1 || turns)) {
         throw input_error("its goal must have {} numbers, and has {}", stored.size(), goal.size());
@@ -133,16 +123,31 @@ void DeviceCost::store_goal(const CostTerm& term, std::span<const float> goal) {
     for (std::size_t i = 0; i < stored.size(); ++i) stored[i] = turns ? goal[i] / length_at(i) : goal[i % goal.size()];
 }
 
+DeviceCost::DeviceCost(const detail::CompiledModel& model, const Cost& cost, Queue& queue) {
+    for (const Term& term : cost) {
+        try {
+            rows_.add(term, model);
+            names_.push_back(term.name);
+        } catch (const InputError& error) {
+            const std::string which = term.name.empty() ? std::to_string(size() + 1) : "'" + term.name + "'";
+            throw input_error("cost term {}: {}", which, error.what());
+        }
+    }
+    terms_ = queue.upload(rows_.terms);
+    elements_ = queue.upload(rows_.elements);
+    goals_ = queue.upload(rows_.goals);
+}
+
 bool DeviceCost::reads(Quantity quantity) const {
-    return std::ranges::count(terms_, int(quantity), &CostTerm::quantity) > 0;
+    return std::ranges::count(rows_.terms, int(quantity), &CostTerm::quantity) > 0;
 }
 
 CostTables DeviceCost::tables(Queue& queue) {
     if (std::exchange(changed_, false)) {
-        queue.upload(device_terms_, terms_);
-        queue.upload(device_goals_, goals_);
+        queue.upload(terms_, rows_.terms);
+        queue.upload(goals_, rows_.goals);
     }
-    return {device_terms_.ptr(), device_elements_.ptr(), device_goals_.ptr(), size()};
+    return {terms_.ptr(), elements_.ptr(), goals_.ptr(), size()};
 }
 
 template <class Change>
@@ -152,8 +157,8 @@ void DeviceCost::change(std::string_view name, Change apply) {
     }
     changed_ = true;
     try {
-        for (std::size_t t = 0; t < terms_.size(); ++t) {
-            if (names_[t] == name) apply(terms_[t]);
+        for (std::size_t t = 0; t < rows_.terms.size(); ++t) {
+            if (names_[t] == name) apply(rows_.terms[t]);
         }
     } catch (const InputError& error) {
         throw input_error("cost term '{}': {}", name, error.what());
@@ -161,7 +166,7 @@ void DeviceCost::change(std::string_view name, Change apply) {
 }
 
 void DeviceCost::set_goal(std::string_view name, std::span<const float> goal) {
-    change(name, [&](const CostTerm& term) { store_goal(term, goal); });
+    change(name, [&](const CostTerm& term) { rows_.store_goal(term, goal); });
 }
 
 void DeviceCost::set_weight(std::string_view name, float weight, float final_weight) {

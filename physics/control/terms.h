@@ -9,12 +9,31 @@ namespace trine::physics {
 /// The indices that a term of qpos, qvel, ctrl, force or sensor reads, in the order that it names them.
 std::vector<int> elements_of(const Term& term, const Model& model);
 
+/// The names of the frame that any other term is of, and of the one that it is relative to.
+std::pair<std::string, std::string> frames_of(const Term& term);
+
+/// A cost's tables on the host.
+class CostRows {
+public:
+    /// Both throw InputError if what they are given makes no sense.
+    void add(const Term& term, const detail::CompiledModel& model);
+    void store_goal(const kernel::CostTerm& term, std::span<const float> goal);
+
+    std::vector<kernel::CostTerm> terms;
+    std::vector<kernel::CostElement> elements;
+    std::vector<float> goals;
+
+private:
+    void add_elements(const Term& term, const Model& model, kernel::CostTerm& own);
+    void add_goal(const Term& term, kernel::CostTerm& own);
+};
+
 /// A cost on the device. Errors name the term.
 class DeviceCost {
 public:
     DeviceCost(const detail::CompiledModel& model, const Cost& cost, Queue& queue);
 
-    [[nodiscard]] int size() const { return size_of(terms_); }
+    [[nodiscard]] int size() const { return size_of(names_); }
     [[nodiscard]] bool reads(Quantity quantity) const;
     /// Uploads what has changed.
     kernel::CostTables tables(Queue& queue);
@@ -23,20 +42,14 @@ public:
     void set_weight(std::string_view name, float weight, float final_weight);
 
 private:
-    void add(const Term& term, const detail::CompiledModel& model);
-    void add_elements(const Term& term, const Model& model, kernel::CostTerm& own);
-    void add_goal(const Term& term, kernel::CostTerm& own);
-    void store_goal(const kernel::CostTerm& term, std::span<const float> goal);
     template <class Change>
     void change(std::string_view name, Change apply);
 
     std::vector<std::string> names_;
-    std::vector<kernel::CostTerm> terms_;
-    std::vector<kernel::CostElement> elements_;
-    std::vector<float> goals_;
-    Buffer<kernel::CostTerm> device_terms_;
-    Buffer<kernel::CostElement> device_elements_;
-    Buffer<float> device_goals_;
+    CostRows rows_;
+    Buffer<kernel::CostTerm> terms_;
+    Buffer<kernel::CostElement> elements_;
+    Buffer<float> goals_;
     bool changed_ = false;
 };
 

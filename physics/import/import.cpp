@@ -1,6 +1,7 @@
 // The options, joint labels and keyframes of a model, and the order of the other parts.
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "physics/import/parts.h"
@@ -102,6 +103,14 @@ Model import_model(const ModelArrays& arrays) {
     for (int b = 0; b < arrays.count("nbody"); ++b) model.body_names.push_back(arrays.label("body", b));
     for (int g = 0; g < arrays.count("ngeom"); ++g) model.geom_names.push_back(arrays.label("geom", g));
     return model;
+}
+
+Model import_model(const ModelArrays& arrays, const std::filesystem::path& file) {
+    try {
+        return import_model(arrays);
+    } catch (const InputError& error) {
+        throw input_error("{}: {}", file.string(), error.what());
+    }
 }
 
 const Keyframe& Model::keyframe(std::string_view wanted) const {

@@ -18,6 +18,8 @@ ModelArrays translate(detail::ModelArrays given);
 
 /// Throws InputError, naming each feature and its element, if the model needs any that Trine lacks.
 Model import_model(const ModelArrays& arrays);
+/// The same, with the file's name in any error.
+Model import_model(const ModelArrays& arrays, const std::filesystem::path& file);
 
 /// The frame of a body, site or geom, looked for in that order unless the name starts as in "site:tip".
 /// Throws InputError if there is none.

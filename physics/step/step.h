@@ -52,6 +52,7 @@ FN void take_step(int step, REF(WorldStatus) status) {
         }
 
         cache_forces(contacts);
+        forget_impacts();
         status.cached_contacts = contacts;
         if (extra(MODEL.implicit_bias) != 0) make_bias_implicit();
         if (explicit_step) take_runge_kutta_slope(slope);

@@ -78,6 +78,15 @@ double CsvReader::number(std::size_t column, const std::string& name) const {
     return value;
 }
 
+void CsvReader::require_columns(std::size_t count) const {
+    if (fields_.size() == count) return;
+    throw error(fmt::format("the row has {} values, and the header has {} columns", fields_.size(), count));
+}
+
+void CsvReader::require_later(double time, double previous) const {
+    if (time <= previous) throw error(fmt::format("time must increase, and {} follows {}", time, previous));
+}
+
 InputError CsvReader::error(const std::string& message) const {
     return input_error("{}:{}: {}", file_, line_, message);
 }

@@ -20,6 +20,8 @@ public:
     [[nodiscard]] const std::vector<std::string>& fields() const { return fields_; }
     /// Throws unless the field is a number that a float can hold. `name` is for the message.
     [[nodiscard]] double number(std::size_t column, const std::string& name) const;
+    void require_columns(std::size_t count) const;
+    void require_later(double time, double previous) const;
 
     /// Names the file and the row's line.
     [[nodiscard]] InputError error(const std::string& message) const;

@@ -10,8 +10,9 @@ struct Task {
     State start;
     Cost cost;
     PlannerOptions planner;
-    double period = 0;    ///< s between plans
-    double duration = 0;  ///< s, of a run
+    double period = 0;                                          ///< s between plans
+    double deadline = std::numeric_limits<double>::infinity();  ///< s, for each plan
+    double duration = 0;                                        ///< s, of a run
 };
 
 /// Each override is a line of TOML that replaces the file's, such as "planner.samples = 1024".

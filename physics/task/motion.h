@@ -1,0 +1,26 @@
+// Recorded motions, and the goals that follow them.
+#pragma once
+
+#include "trine/cost.h"
+#include "trine/model.h"
+
+namespace trine::physics {
+
+/// Evenly spaced poses, from time 0.
+struct Motion {
+    Matrix qpos;  ///< [row, nq]
+    double interval = 0;
+
+    [[nodiscard]] double duration() const { return interval * double(qpos.rows() - 1); }
+};
+
+/// Reads a CSV file with a `time` column and some of qpos's labels, or an export of one world. What has no column
+/// holds as in `resting`. Throws InputError, with the line, if the file is bad.
+Motion read_motion(const std::filesystem::path& file, const trine::Model& model, const Vector& resting);
+
+/// What a term measures at each row of qpos, as rows of its goal. Throws InputError if poses alone do not tell.
+std::vector<float> measure(const Term& term, const trine::Model& model, const Matrix& qpos);
+/// The same at one state, which also has speeds and controls.
+std::vector<float> measure(const Term& term, const trine::Model& model, const State& state);
+
+}  // namespace trine::physics

@@ -1,0 +1,153 @@
+#include "physics/task/table_reader.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+
+namespace trine::physics {
+namespace {
+
+constexpr std::string_view override_source = "an override";
+
+toml::table parse_override(const std::string& line) {
+    const std::size_t equals = line.find('=');
+    if (equals == std::string::npos) throw input_error("an override is written key=value, and '{}' has no '='", line);
+    try {
+        return toml::parse(line, override_source);
+    } catch (const toml::parse_error& error) {
+        const std::string text = line.substr(std::min(line.find_first_not_of(' ', equals + 1), line.size()));
+        try {
+            return toml::parse(fmt::format("{}='''{}'''", line.substr(0, equals), text), override_source);
+        } catch (const toml::parse_error&) {
+            throw input_error("cannot read the override '{}': {}", line, error.description());
+        }
+    }
+}
+
+void merge(toml::table& into, toml::table& from) {
+    for (auto&& [key, node] : from) {
+        if (node.is_table() && into[key].is_table()) {
+            merge(*into[key].as_table(), *node.as_table());
+        } else {
+            node.visit([&into, &name = key](auto& value) { into.insert_or_assign(name, std::move(value)); });
+        }
+    }
+}
+
+bool is_overridden(const toml::node& node) { return node.source().path && *node.source().path == override_source; }
+
+template <class T>
+constexpr std::string_view kind_of = std::is_floating_point_v<T> ? "a finite number" : "a whole number in range";
+template <>
+constexpr std::string_view kind_of<bool> = "true or false";
+template <>
+constexpr std::string_view kind_of<std::string> = "a string";
+template <>
+constexpr std::string_view kind_of<std::vector<float>> = "one or more finite numbers";
+template <>
+constexpr std::string_view kind_of<std::vector<std::string>> = "one or more strings";
+
+template <class T>
+bool convert(const toml::node& node, T& value) {
+    const std::optional<T> found = node.value<T>();
+    if (!found || node.is_boolean() != std::is_same_v<T, bool>) return false;
+    value = *found;
+    if constexpr (std::is_floating_point_v<T>) return std::isfinite(value);
+    return true;
+}
+
+/// Rows of a nested array follow one another.
+template <class T>
+bool append(const toml::node& node, std::vector<T>& values) {
+    if (!node.is_array()) return convert(node, values.emplace_back());
+    return std::ranges::all_of(*node.as_array(), [&](const toml::node& item) { return append(item, values); });
+}
+
+template <class T>
+bool convert(const toml::node& node, std::vector<T>& values) {
+    values.clear();
+    return append(node, values) && !values.empty();
+}
+
+}  // namespace
+
+toml::table read_toml(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
+    std::ifstream stream(file, std::ios::binary);
+    if (!stream) throw input_error("cannot open {}: {}", file.string(), std::strerror(errno));
+    if (std::filesystem::is_directory(file)) throw input_error("{} is a folder, not a TOML file", file.string());
+    toml::table table;
+    try {
+        table = toml::parse(std::string(std::istreambuf_iterator(stream), {}), file.string());
+    } catch (const toml::parse_error& error) {
+        throw input_error("{}:{}: {}", file.string(), error.source().begin.line, error.description());
+    }
+    for (const std::string& line : overrides) {
+        toml::table changes = parse_override(line);
+        merge(table, changes);
+    }
+    return table;
+}
+
+const toml::node* TableReader::find(std::string_view key) {
+    asked_.emplace(key);
+    return table_.get(key);
+}
+
+template <class T>
+void TableReader::read(std::string_view key, T& value) {
+    const toml::node* node = find(key);
+    if (node != nullptr && !convert(*node, value)) throw error(key, fmt::format("must be {}", kind_of<T>));
+}
+
+template void TableReader::read(std::string_view, bool&);
+template void TableReader::read(std::string_view, int&);
+template void TableReader::read(std::string_view, std::uint64_t&);
+template void TableReader::read(std::string_view, float&);
+template void TableReader::read(std::string_view, double&);
+template void TableReader::read(std::string_view, std::string&);
+template void TableReader::read(std::string_view, std::vector<float>&);
+template void TableReader::read(std::string_view, std::vector<std::string>&);
+
+std::optional<int> TableReader::choice(std::string_view key, std::span<const std::string_view> words) {
+    std::string word;
+    read(key, word);
+    if (!has(key)) return std::nullopt;
+    const auto found = std::ranges::find(words, word);
+    if (found != words.end()) return int(found - words.begin());
+    throw error(key, fmt::format("must be one of {}, and is '{}'", fmt::join(words, ", "), word));
+}
+
+TableReader TableReader::table(std::string_view key) {
+    static const toml::table empty;
+    const toml::node* node = find(key);
+    if (node != nullptr && !node->is_table()) throw error(key, "must be a table");
+    return {node != nullptr ? *node->as_table() : empty, fmt::format("{}{}.", prefix_, key)};
+}
+
+std::vector<std::string> TableReader::keys() const {
+    std::vector<std::string> keys;
+    for (const auto& entry : table_) keys.emplace_back(entry.first);
+    std::ranges::stable_sort(keys, {}, [this](const std::string& key) {
+        const toml::node& node = table_.at(key);
+        return std::pair(is_overridden(node), node.source().begin.line);
+    });
+    return keys;
+}
+
+void TableReader::finish() const {
+    for (const std::string& key : keys()) {
+        if (!asked_.contains(key)) throw error(key, fmt::format("is not a key; those are {}", fmt::join(asked_, ", ")));
+    }
+}
+
+InputError TableReader::error(std::string_view key, std::string_view message) const {
+    const toml::node& node = has(key) ? table_.at(key) : table_;
+    std::string place = node.source().path ? *node.source().path : "the task";
+    if (node.source().path && !is_overridden(node)) place += fmt::format(":{}", node.source().begin.line);
+    return input_error("{}: {}{} {}", place, prefix_, key, message);
+}
+
+}  // namespace trine::physics

@@ -1,0 +1,54 @@
+// Reading TOML strictly: every value is checked, and every key must be asked for.
+#pragma once
+
+#include <toml++/toml.h>
+
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <span>
+
+#include "compute/error.h"
+
+namespace trine::physics {
+
+/// Each override is "key = value", and replaces the file's. A value that is not TOML is taken as a string.
+toml::table read_toml(const std::filesystem::path& file, const std::vector<std::string>& overrides);
+
+/// Errors name the file, the line and the key.
+class TableReader {
+public:
+    TableReader(const toml::table& table, std::string prefix) : table_(table), prefix_(std::move(prefix)) {}
+
+    /// Leaves the value alone if the key is absent. T is bool, an arithmetic type, a string, or a vector of floats or
+    /// strings, for which a single value will also do.
+    template <class T>
+    void read(std::string_view key, T& value);
+
+    /// An enumerator, by its word.
+    template <class Enum>
+    void choose(std::string_view key, Enum& value, std::initializer_list<std::string_view> words) {
+        if (const std::optional<int> index = choice(key, words)) value = Enum(*index);
+    }
+
+    /// Reads as empty if it is absent.
+    TableReader table(std::string_view key);
+    /// In the file's order.
+    [[nodiscard]] std::vector<std::string> keys() const;
+    [[nodiscard]] bool has(std::string_view key) const { return table_.contains(key); }
+    [[nodiscard]] bool has_string(std::string_view key) const { return table_[key].is_string(); }
+
+    /// Throws for a key that nobody asked for.
+    void finish() const;
+    [[nodiscard]] InputError error(std::string_view key, std::string_view message) const;
+
+private:
+    const toml::node* find(std::string_view key);
+    std::optional<int> choice(std::string_view key, std::span<const std::string_view> words);
+
+    const toml::table& table_;
+    std::string prefix_;
+    std::set<std::string, std::less<>> asked_;
+};
+
+}  // namespace trine::physics

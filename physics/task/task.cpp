@@ -1,0 +1,148 @@
+#include "trine/task.h"
+
+#include "physics/control/sampler.h"
+#include "physics/task/motion.h"
+#include "physics/task/table_reader.h"
+
+namespace trine {
+namespace {
+
+using physics::Motion, physics::TableReader;
+
+constexpr double default_duration = 10, default_period = 0.02;
+
+/// Adds the place in the file to any InputError.
+template <class Work>
+auto at(const TableReader& table, std::string_view key, Work work) {
+    try {
+        return work();
+    } catch (const InputError& error) {
+        throw table.error(key, fmt::format("is not usable: {}", error.what()));
+    }
+}
+
+/// Empty if the key is absent.
+std::string text_of(TableReader& table, std::string_view key) {
+    std::string text;
+    table.read(key, text);
+    return text;
+}
+
+void read_simulation(TableReader& table, Simulation& simulation) {
+    table.choose("contact", simulation.contact, {"anchored", "comfree"});
+    table.read("max_contacts", simulation.max_contacts);
+    table.read("sweeps", simulation.sweeps);
+    table.read("comfree_stiffness", simulation.comfree_stiffness);
+    table.read("comfree_damping", simulation.comfree_damping);
+}
+
+std::vector<Scaling> read_scalings(TableReader table) {
+    std::vector<Scaling> scalings;
+    for (const std::string& parameter : table.keys()) {
+        std::vector<float> range;
+        table.read(parameter, range);
+        if (range.size() != 2) throw table.error(parameter, "must be two factors, as in [0.8, 1.2]");
+        scalings.push_back({parameter, range[0], range[1]});
+    }
+    return scalings;
+}
+
+PlannerOptions read_planner(TableReader& root, const Model& model) {
+    TableReader table = root.table("planner");
+    PlannerOptions options;
+    table.choose("method", options.method, {"mppi", "cross_entropy", "predictive_sampling"});
+    table.choose("spline", options.spline, {"hold", "linear", "cubic"});
+    table.read("samples", options.samples);
+    table.read("iterations", options.iterations);
+    table.read("horizon", options.horizon);
+    table.read("timestep", options.timestep);
+    table.read("knots", options.knots);
+    table.read("noise", options.noise);
+    table.read("least_noise", options.least_noise);
+    table.read("temperature", options.temperature);
+    table.read("elite_share", options.elite_share);
+    table.read("seed", options.seed);
+    table.read("delay", options.delay);
+    table.read("models", options.models);
+    read_simulation(table, options.simulation);
+    const std::vector<Scaling> scalings = read_scalings(table.table("randomise"));
+    table.finish();
+
+    at(root, "planner", [&] { physics::check(options, model.size(Field::ctrl)); });
+    options.simulation.parameters =
+        at(table, "randomise", [&] { return randomise(model, options.models, scalings, options.seed); });
+    return options;
+}
+
+/// A goal is numbers, the name of a keyframe, or "motion".
+void read_goal(TableReader& table, const Model& model, const std::optional<Motion>& motion, Term& term) {
+    table.read("interval", term.interval);
+    table.read("repeats", term.repeats);
+    if (!table.has_string("goal")) return table.read("goal", term.goal);
+
+    const std::string source = text_of(table, "goal");
+    if (table.has("interval")) throw table.error("interval", "is only for a goal that is given in numbers");
+    const bool moves = source == "motion" && motion;
+    if (moves) term.interval = motion->interval;
+    term.goal = at(table, "goal", [&] {
+        return moves ? physics::measure(term, model, motion->qpos)
+                     : physics::measure(term, model, model.keyframe(source));
+    });
+}
+
+Term read_term(TableReader& terms, const std::string& name, const Model& model, const std::optional<Motion>& motion) {
+    TableReader table = terms.table(name);
+    if (!table.has("quantity")) throw table.error("quantity", "is missing");
+    Term term{.name = name};
+    table.choose("quantity", term.quantity,
+                 {"position", "orientation", "z_axis", "velocity", "spin", "distance", "qpos", "qvel", "ctrl", "force",
+                  "sensor"});
+    table.read("of", term.of);
+    table.read("relative_to", term.relative_to);
+    table.read("scale", term.scale);
+    table.choose("side", term.side, {"both", "above", "below"});
+    table.read("tolerance", term.tolerance);
+    table.choose("loss", term.loss, {"square", "linear", "step"});
+    table.read("weight", term.weight);
+    table.read("final_weight", term.final_weight);
+    read_goal(table, model, motion, term);
+    table.finish();
+    at(terms, name, [&] { physics::CostRows().add(term, detail::CompiledModel::of(model)); });
+    return term;
+}
+
+}  // namespace
+
+Task load_task(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
+    const toml::table toml = physics::read_toml(file, overrides);
+    TableReader root(toml, "");
+    const auto path_of = [&](std::string_view key) { return file.parent_path() / text_of(root, key); };
+    if (!root.has("model")) throw root.error("model", "is missing: a task names its robot's file");
+
+    const std::filesystem::path model_file = path_of("model"), motion_file = path_of("motion");
+    const std::string keyframe = text_of(root, "keyframe");
+    Task task{.model = at(root, "model", [&] { return Model(model_file); }), .period = default_period};
+    task.start = at(root, "keyframe",
+                    [&] { return root.has("keyframe") ? task.model.keyframe(keyframe) : task.model.initial_state(); });
+
+    std::optional<Motion> motion;
+    if (root.has("motion")) {
+        motion = physics::read_motion(motion_file, task.model, task.start.qpos);
+        task.start.qpos = motion->qpos.row(0);
+    }
+    task.duration = motion ? motion->duration() : default_duration;
+    for (const auto& [key, seconds] :
+         {std::pair("duration", &task.duration), {"period", &task.period}, {"deadline", &task.deadline}}) {
+        root.read(key, *seconds);
+        if (*seconds <= 0) throw root.error(key, "must be positive");
+    }
+
+    task.planner = read_planner(root, task.model);
+    TableReader terms = root.table("cost");
+    for (const std::string& name : terms.keys()) task.cost.push_back(read_term(terms, name, task.model, motion));
+    root.finish();
+    if (task.cost.empty()) throw root.error("cost", "is missing: a task needs a term, as in [cost.upright]");
+    return task;
+}
+
+}  // namespace trine
