@@ -3,20 +3,26 @@ project(Trine VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TRINE_CUDA "Build the CUDA backend, if nvcc is found" ON)
 option(TRINE_VULKAN "Build the Vulkan backend, if glslc and volk are found" ON)
+option(TRINE_PROGRAMS "Build the trine command, which needs HDF5" ${PROJECT_IS_TOP_LEVEL})
 option(TRINE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TRINE_PYTHON "Build the Python module" OFF)
 option(TRINE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(TRINE_WERROR "Treat warnings as errors" OFF)
 
-list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 include(Toolchain)
 include(Kernels)
 
 # Each folder may include only those listed before it; trine_library checks that.
 add_subdirectory(compute)
 add_subdirectory(physics)
-add_subdirectory(engine)
-add_subdirectory(apps)
+include(Install)
+
+if(TRINE_PROGRAMS)
+    add_subdirectory(engine)
+    add_subdirectory(apps)
+endif()
 
 if(TRINE_TESTS)
     enable_testing()

@@ -1,4 +1,5 @@
 # Finds MuJoCo's headers and shared library under MuJoCo_ROOT, in a Python wheel, or on the system.
+# Failing those, it has pip download that version's wheel.
 #
 #   MuJoCo::headers   for code that loads the library itself
 #   MuJoCo::mujoco    for tests and benchmarks, which link it
@@ -7,13 +8,26 @@
 file(GLOB wheels
     ${PROJECT_SOURCE_DIR}/.venv/lib/python3*/site-packages/mujoco
     $ENV{VIRTUAL_ENV}/lib/python3*/site-packages/mujoco)
-find_path(MuJoCo_INCLUDE_DIR mujoco/mujoco.h HINTS ${wheels} PATH_SUFFIXES include)
 find_library(MuJoCo_LIBRARY libmujoco.so.${MuJoCo_FIND_VERSION} HINTS ${wheels})
+
+if(NOT MuJoCo_LIBRARY)
+    set(folder ${PROJECT_BINARY_DIR}/mujoco-wheel)
+    find_program(MuJoCo_PYTHON python3)
+    message(STATUS "Downloading MuJoCo ${MuJoCo_FIND_VERSION}")
+    execute_process(COMMAND ${MuJoCo_PYTHON} -m pip install --quiet --no-deps --only-binary :all: --upgrade
+                            --target ${folder} mujoco==${MuJoCo_FIND_VERSION})
+    find_library(MuJoCo_LIBRARY libmujoco.so.${MuJoCo_FIND_VERSION} HINTS ${folder}/mujoco)
+endif()
+
+# Only beside the library, because the system may hold another version's headers.
+get_filename_component(folder "${MuJoCo_LIBRARY}" DIRECTORY)
+find_path(MuJoCo_INCLUDE_DIR mujoco/mujoco.h PATHS ${folder} ${folder}/.. ${folder}/../.. PATH_SUFFIXES include
+    NO_DEFAULT_PATH)
 
 include(FindPackageHandleStandardArgs)
 find_package_handle_standard_args(MuJoCo
     REQUIRED_VARS MuJoCo_LIBRARY MuJoCo_INCLUDE_DIR
-    REASON_FAILURE_MESSAGE "run ./dev build, or set MuJoCo_ROOT to a copy of MuJoCo ${MuJoCo_FIND_VERSION}")
+    REASON_FAILURE_MESSAGE "install pip, or set MuJoCo_ROOT to a copy of MuJoCo ${MuJoCo_FIND_VERSION}")
 
 if(MuJoCo_FOUND AND NOT TARGET MuJoCo::headers)
     add_library(MuJoCo::headers INTERFACE IMPORTED GLOBAL)

@@ -1,6 +1,5 @@
 set(mujoco_version 3.12.0)
 find_package(MuJoCo ${mujoco_version} REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(tomlplusplus 3.3 REQUIRED)
 
 trine_library(physics

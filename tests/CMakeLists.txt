@@ -1,11 +1,14 @@
 find_package(GTest REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 
 add_executable(trine-tests
     support/backends.cpp
     support/scene.cpp
     compute/dialect_test.cpp
     compute/queue_test.cpp
+    control/allocation_test.cpp
+    control/planner_test.cpp
+    control/rollout_test.cpp
+    control/worlds_test.cpp
     physics/big_worlds_test.cpp
     physics/collision_test.cpp
     physics/comfree_test.cpp
@@ -20,9 +23,14 @@ add_executable(trine-tests
     physics/sensors_test.cpp
     physics/stress_test.cpp
     physics/terrain_test.cpp
+    physics/versions_test.cpp
     physics/worlds_test.cpp)
 target_include_directories(trine-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(trine-tests PRIVATE trine_physics MuJoCo::mujoco Eigen3::Eigen GTest::gmock GTest::gtest_main)
+if(TRINE_CUDA)
+    target_sources(trine-tests PRIVATE control/stream_test.cpp)
+    target_link_libraries(trine-tests PRIVATE CUDA::cudart_static)
+endif()
 
 trine_kernel(trine-tests test_affine compute/kernels/affine.h LANES 64)
 trine_kernel(trine-tests test_collectives_warp compute/kernels/collectives.h)

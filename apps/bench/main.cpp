@@ -1,5 +1,8 @@
 // trine-bench takes Google Benchmark's flags, such as --benchmark_filter=physics/go2.
+#include <chrono>
+
 #include "apps/bench/benchmarks.h"
+#include "compute/error.h"
 
 namespace trine::bench {
 
@@ -19,12 +22,22 @@ void add(const std::string& name, const std::function<void(benchmark::State&)>& 
     benchmark::RegisterBenchmark(name.c_str(), guarded)->UseRealTime()->Unit(benchmark::kMillisecond);
 }
 
+void require_real(const DeviceInfo& device) {
+    if (device.software) throw make_error("{} is not a real GPU", device.name);
+}
+
+void warm_up(Backend backend, const std::function<void()>& work) {
+    const auto warm = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+    while (backend != Backend::cpu && std::chrono::steady_clock::now() < warm) work();
+}
+
 }  // namespace trine::bench
 
 int main(int argc, char** argv) {
     benchmark::Initialize(&argc, argv);
     if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
     trine::bench::add_physics_benchmarks();
+    trine::bench::add_rollout_benchmarks();
     benchmark::RunSpecifiedBenchmarks();
     benchmark::Shutdown();
     return 0;

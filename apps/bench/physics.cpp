@@ -1,7 +1,6 @@
 // physics/<scene>/<worlds>/<backend or mujoco>: 25 steps of a stock file, with controls drawn afresh for each world.
 #include <mujoco/mujoco.h>
 
-#include <chrono>
 #include <random>
 
 #include "apps/bench/benchmarks.h"
@@ -16,7 +15,6 @@ using namespace physics;
 
 constexpr int steps_per_iteration = kernel::NOISE_PERIOD;
 constexpr int most_bodies_for_mujoco = 1000;  // beyond that it takes minutes
-constexpr std::chrono::seconds gpu_warm_up(1);
 
 struct Scene {
     std::string name;
@@ -96,7 +94,7 @@ void check(benchmark::State& state, Worlds& worlds) {
 
 void step_trine(benchmark::State& state, const Scene& scene, int count, Backend backend) {
     const auto device = open_device({.backend = backend});
-    if (device->info().software) throw make_error("{} is not a real GPU", device->info().name);
+    require_real(device->info());
     const auto queue = device->make_queue();
     const Loaded& loaded = load(scene);
     Worlds worlds(loaded.model, *queue, {.count = count});
@@ -113,8 +111,7 @@ void step_trine(benchmark::State& state, const Scene& scene, int count, Backend 
     };
 
     restart();
-    const auto warm = std::chrono::steady_clock::now() + gpu_warm_up;
-    while (backend != Backend::cpu && std::chrono::steady_clock::now() < warm) iterate();
+    warm_up(backend, iterate);
     time_episodes(state, scene.episode, count, restart, iterate);
     check(state, worlds);
 }

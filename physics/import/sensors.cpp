@@ -98,7 +98,8 @@ void import_sensors(const ModelArrays& m, Model& model) {
     for (int s = 0; s < m.count("nsensor"); ++s) {
         const SensorType& type = sensor_types().at(m["sensor_type"].integer(s));
         label(m, s, type, model);
-        if (is_disabled(m, mjDSBL_SENSOR)) continue;
+        const bool idle = type.kind == SENSE_ACTUATOR_SPEED && is_disabled(m, mjDSBL_ACTUATION);
+        if (idle || is_disabled(m, mjDSBL_SENSOR)) continue;
 
         const int reference = m["sensor_refid"].integer(s);
         const int reference_type = reference >= 0 ? m["sensor_reftype"].integer(s) : mjOBJ_XBODY;

@@ -175,8 +175,7 @@ def test_record_chooses_poses_and_contacts(trine):
 
 
 def test_the_integrator_can_be_set(trine):
-    model = trine.folder / "slider.xml"
-    model.write_text(model.read_text().replace("<option", '<option integrator="implicit"'))
-    assert "integrator=implicitfast" in trine.refuses("run", "slider.xml", "--out", "run")
+    assert "implicit, implicitfast" in trine.refuses("run", "slider.xml", "--out", "run", "--set", "integrator=rk4")
     exact = trine.simulate("--set", "integrator=RK4", "--time", 1)
     assert exact["qpos"][-1, 0, 1] == pytest.approx(-10 / 2, rel=1e-5)
+    assert json.loads((trine.folder / "run/run.json").read_text())["settings"]["integrator"] == "RK4"

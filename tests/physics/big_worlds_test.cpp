@@ -42,6 +42,21 @@ protected:
 
 ON_EVERY_BACKEND(BigWorlds);
 
+TEST_P(BigWorlds, OneBodyHasRoomToRestOnManyTiles) {
+    std::string tiles;
+    for (int i = 0; i < 144; ++i) {
+        tiles += fmt::format(R"(<body pos="{} {} -.01"><geom type="box" size=".05 .05 .01"/></body>)", i / 12 * 0.1,
+                             i % 12 * 0.1);
+    }
+    Trial trial(load_xml("<mujoco><worldbody>" + tiles + R"(<body pos=".5 .5 .099"><freejoint/>
+        <geom type="box" size=".1 .1 .1"/></body></worldbody></mujoco>)"),
+                *queue);
+    ASSERT_FALSE(trial.model.grid_members.empty());
+    trial.run(0.01);
+    EXPECT_GT(trial.worlds.status()[0].most_contacts, 16);
+    EXPECT_TRUE(trial.unflagged());
+}
+
 TEST_P(BigWorlds, TheGridFindsThePairsThatMuJoCoDoes) {
     const Oracle oracle(ScratchFile(heap()).path);
     const Model model = oracle.imported();

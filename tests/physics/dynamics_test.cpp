@@ -103,7 +103,7 @@ TEST_P(Dynamics, RealRobotsMatchMuJoCo) {
 TEST_P(Dynamics, TrajectoriesFollowMuJoCoUnderEachIntegrator) {
     for (const auto& [name, xml] : unconstrained_models()) {
         const Oracle oracle(ScratchFile(xml).path);
-        for (const int integrator : {mjINT_EULER, mjINT_IMPLICITFAST, mjINT_RK4}) {
+        for (const int integrator : {mjINT_EULER, mjINT_IMPLICITFAST, mjINT_IMPLICIT, mjINT_RK4}) {
             SCOPED_TRACE(fmt::format("{}, integrator {}", name, integrator));
             oracle.m->opt.integrator = integrator;
             expect_same_trajectories(oracle);
@@ -129,7 +129,7 @@ TEST_P(Dynamics, DisableFlagsActAsInMuJoCo) {
 TEST_P(Dynamics, SpreadWorldsFollowMuJoCo) {
     for (const char* name : {"tendons", "activations"}) {
         const Oracle oracle(ScratchFile(unconstrained_models().at(name)).path);
-        for (const int integrator : {mjINT_IMPLICITFAST, mjINT_RK4}) {
+        for (const int integrator : {mjINT_IMPLICIT, mjINT_RK4}) {
             oracle.m->opt.integrator = integrator;
             expect_same_trajectories(oracle, true);
         }
@@ -159,6 +159,23 @@ TEST_P(Dynamics, ATumblingBrickFollowsMuJoCoUnderImplicitFast) {
     oracle.set(trial.model.keyframe("start"));
     trial.run(0.2, [&] { mj_step(oracle.m, oracle.d); });
     EXPECT_LT(relative_error(trial.qvel(), to_vector(oracle.d->qvel, 6)), 1e-4);
+}
+
+TEST_P(Dynamics, AFastGyroscopeFollowsMuJoCoUnderImplicit) {
+    const Oracle oracle(ScratchFile(R"(<mujoco><option integrator="implicit"/><worldbody>
+          <body><joint type="ball"/><geom size=".02" pos=".1 0 0"/>
+            <body pos=".2 0 0"><joint axis="1 0 0"/><geom type="cylinder" size=".1 .01" zaxis="1 0 0"/></body>
+          </body>
+          <body pos="0 1 0"><freejoint/><geom type="box" size=".1 .05 .02" pos=".03 0 0" euler="10 20 30"/></body>
+        </worldbody><keyframe><key name="start" qvel="0 1 2 1500  0 0 0 30 60 90"/></keyframe></mujoco>)")
+                            .path);
+    Trial trial(oracle.imported(), *queue);
+    trial.start_from("start");
+    oracle.set(trial.model.keyframe("start"));
+    trial.run(0.2, [&] { mj_step(oracle.m, oracle.d); });
+    const Eigen::VectorXd theirs = to_vector(oracle.d->qvel, 10);
+    EXPECT_LT(relative_error(trial.qvel().head(3), theirs.head(3)), 1e-3);
+    EXPECT_LT(relative_error(trial.qvel().tail(6), theirs.tail(6)), 1e-3);
 }
 
 TEST_P(Dynamics, ATumblingBrickKeepsItsEnergy) {

@@ -101,13 +101,13 @@ TEST_P(Batch, ResettingChosenWorldsLeavesTheOthersAlone) {
     qvel[0] = NAN;
     worlds.write(Field::qvel, qvel);
     worlds.step(70);
-    worlds.reset(start, {2, 0});
+    worlds.restore(state_of(start), std::array{2, 0});
     worlds.step(50);
     const std::vector<float> qpos = worlds.read(Field::qpos);
     EXPECT_EQ(of_world(qpos, 0, nq), after(50));
     EXPECT_EQ(of_world(qpos, 1, nq), after(120));
     EXPECT_EQ(of_world(qpos, 2, nq), after(50));
-    EXPECT_THAT([&] { worlds.reset(start, {3}); }, throws<InputError>("no world 3"));
+    EXPECT_THAT([&] { worlds.restore(state_of(start), std::array{3}); }, throws<InputError>("no world 3"));
 }
 
 TEST_P(Batch, ControlsFollowTheScheduleWithUniformNoise) {

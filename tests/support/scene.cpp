@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <fstream>
 #include <random>
 
@@ -17,7 +18,7 @@ fs::path data_file(const std::string& name) {
 }
 
 ScratchFile::ScratchFile(const std::string& text, const std::string& extension) {
-    static int made = 0;
+    static std::atomic<int> made = 0;
     path = fs::temp_directory_path() / fmt::format("trine-test-{}-{}{}", getpid(), made++, extension);
     std::ofstream(path) << text;
 }

@@ -1,0 +1,32 @@
+# The shared library that users link as Trine::physics, and what `cmake --install` copies.
+
+include(CMakePackageConfigHelpers)
+
+add_library(trine_shared SHARED $<TARGET_OBJECTS:trine_physics> $<TARGET_OBJECTS:trine_compute>)
+add_library(Trine::physics ALIAS trine_shared)
+set_target_properties(trine_shared PROPERTIES
+    OUTPUT_NAME trine EXPORT_NAME physics LINKER_LANGUAGE CXX
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+target_link_libraries(trine_shared PUBLIC Eigen3::Eigen PRIVATE trine_physics)
+target_link_options(trine_shared PRIVATE LINKER:--exclude-libs,ALL)  # a program's own CUDA runtime stays apart from ours
+target_compile_features(trine_shared INTERFACE cxx_std_20)
+foreach(folder compute physics)
+    target_include_directories(trine_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${folder}/include>)
+endforeach()
+
+if(SKBUILD)  # a wheel has its own layout
+    return()
+endif()
+
+# Always lib/, because the code finds its MuJoCo there.
+install(TARGETS trine_shared EXPORT Trine LIBRARY DESTINATION lib INCLUDES DESTINATION include)
+install(FILES ${TRINE_MUJOCO_COPY} DESTINATION lib/trine)
+install(FILES LICENSE DESTINATION share/trine)
+install(DIRECTORY compute/include/ physics/include/ DESTINATION include)
+install(EXPORT Trine NAMESPACE Trine:: FILE TrineTargets.cmake DESTINATION lib/cmake/Trine)
+write_basic_package_version_file(TrineConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/TrineConfig.cmake ${PROJECT_BINARY_DIR}/TrineConfigVersion.cmake DESTINATION lib/cmake/Trine)
+if(TRINE_PROGRAMS)
+    install(DIRECTORY assets docs DESTINATION share/trine)
+endif()

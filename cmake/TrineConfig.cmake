@@ -1,0 +1,4 @@
+# find_package(Trine) gives Trine::physics.
+include(CMakeFindDependencyMacro)
+find_dependency(Eigen3 3.4 NO_MODULE)
+include(${CMAKE_CURRENT_LIST_DIR}/TrineTargets.cmake)
