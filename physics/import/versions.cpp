@@ -1,11 +1,251 @@
-// Restates a model of any MuJoCo in the terms of ours.
+// Restates a model of any MuJoCo in the terms of ours. What ours cannot express is refused, even if it is of a version
+// that did not exist when this was written.
+#include <algorithm>
+#include <optional>
+
 #include "physics/import/import.h"
+#include "trine/detail/mujoco_arrays.h"
 
 namespace trine::physics {
+namespace {
+
+using Enums = std::map<std::string, int>;
+
+constexpr int oldest_version = 3'006'000;
+constexpr int margin_excludes_gap_since = 3'009'000;
+
+/// Before 3.5, a version had one digit for each part.
+std::string version_text(int version) {
+    const int base = version < 1000 ? 10 : 1000;
+    return fmt::format("{}.{}.{}", version / base / base, version / base % base, version % base);
+}
+
+/// The arrays of our MuJoCo, without rows. One whose width depends on the model has no columns.
+const std::map<std::string, detail::Array>& our_arrays() {
+    static const auto arrays = [] {
+        detail::ModelArrays empty;
+        detail::add_arrays(empty, mjModel{});
+        return empty.arrays;
+    }();
+    return arrays;
+}
+
+/// The element that a row of an array describes. Nothing for cameras, keyframes and assets, which exert no force.
+std::optional<std::string> owner_of(const ModelArrays& m, std::string_view key, int row) {
+    const std::string_view prefix = key.substr(0, key.find_first_of("_."));
+    if (prefix == "opt") return "<option>";
+    if (prefix == "jnt") return m.describe("joint", row);
+    if (prefix == "dof") return m.describe("joint", m["dof_jntid"].integer(row));
+    if (prefix == "eq") return m.describe("equality", row);
+    if (prefix == "wrap") {
+        const std::vector<double>& starts = m["tendon_adr"].values;
+        return m.describe("tendon", int(std::ranges::upper_bound(starts, double(row)) - starts.begin()) - 1);
+    }
+    for (const char* element : {"body", "geom", "site", "pair", "tendon", "actuator", "sensor"}) {
+        if (prefix == element) return m.describe(element, row);
+    }
+    return {};
+}
+
+/// The first element that uses each feature that our MuJoCo lacks.
+class Novelties {
+public:
+    explicit Novelties(const ModelArrays& m) : m_(m) {}
+
+    /// A feature that has no words here goes by its name in MuJoCo's headers.
+    void add(const std::string& feature, std::string_view key, int row) {
+        static const std::map<std::string, std::string> words{{"mjINT_DISCRETE", "the discrete integrator"},
+                                                              {"mjENBL_IPC", "the ipc flag"},
+                                                              {"mjENBL_SPECULATIVE", "the speculative flag"},
+                                                              {"mjGEOM_DISC", "disc geoms"},
+                                                              {"mjWRAP_SPOOL", "tendons wound on a spool"},
+                                                              {"opt.fricmix", "a fricmix other than max"},
+                                                              {"opt.solmix", "a solmix other than average"},
+                                                              {"jnt_springyield", "plastic springs (springyield)"},
+                                                              {"tendon_springyield", "plastic springs (springyield)"},
+                                                              {"wrap_capstan", "capstan friction"}};
+        if (const auto owner = owner_of(m_, key, row))
+            owners_.try_emplace(words.contains(feature) ? words.at(feature) : feature, *owner);
+    }
+
+    void report(int version) const {
+        if (owners_.empty()) return;
+        std::string message =
+            fmt::format("the model, from MuJoCo {}, needs what Trine does not support:", version_text(version));
+        for (const auto& [feature, owner] : owners_) message += fmt::format("\n  {}: {}", feature, owner);
+        throw input_error("{}", message);
+    }
+
+private:
+    const ModelArrays& m_;
+    std::map<std::string, std::string> owners_;
+};
+
+/// Matches one enumeration of the model's MuJoCo to ours, by the names of its enumerators.
+class Enumeration {
+public:
+    Enumeration(const Enums& theirs, const std::string& prefix) {
+        for (auto at = theirs.lower_bound(prefix); at != theirs.end() && at->first.starts_with(prefix); ++at)
+            names_[at->second] = at->first;
+    }
+
+    [[nodiscard]] std::string name(int value, std::string_view key) const {
+        return names_.contains(value) ? names_.at(value) : fmt::format("the value {} in {}", value, key);
+    }
+
+    [[nodiscard]] std::optional<int> ours(int value) const {
+        const Enums& enums = detail::mujoco_enums();
+        const auto found = names_.contains(value) ? enums.find(names_.at(value)) : enums.end();
+        return found != enums.end() ? std::optional(found->second) : std::nullopt;
+    }
+
+private:
+    std::map<int, std::string> names_;
+};
+
+std::vector<double>& values_of(ModelArrays& m, std::string_view key) {
+    const auto found = m.arrays.find(key);
+    if (found == m.arrays.end()) throw input_error("the model has no array '{}'", key);
+    return found->second.values;
+}
+
+void renumber_kinds(ModelArrays& m, const Enums& enums, Novelties& novelties) {
+    constexpr std::pair<const char*, const char*> kinds[] = {
+        {"opt.integrator", "mjINT_"},     {"jnt_type", "mjJNT_"},
+        {"geom_type", "mjGEOM_"},         {"eq_type", "mjEQ_"},
+        {"eq_objtype", "mjOBJ_"},         {"wrap_type", "mjWRAP_"},
+        {"actuator_trntype", "mjTRN_"},   {"actuator_dyntype", "mjDYN_"},
+        {"actuator_gaintype", "mjGAIN_"}, {"actuator_biastype", "mjBIAS_"},
+        {"sensor_type", "mjSENS_"},       {"sensor_datatype", "mjDATATYPE_"},
+        {"sensor_objtype", "mjOBJ_"},     {"sensor_reftype", "mjOBJ_"}};
+    for (const auto& [key, prefix] : kinds) {
+        const Enumeration enumeration(enums, prefix);
+        std::vector<double>& values = values_of(m, key);
+        for (int row = 0; row < size_of(values); ++row) {
+            const std::optional<int> ours = enumeration.ours(int(values[row]));
+            if (!ours) novelties.add(enumeration.name(int(values[row]), key), key, row);
+            values[row] = ours.value_or(-1);
+        }
+    }
+}
+
+void renumber_flags(ModelArrays& m, const Enums& enums, Novelties& novelties) {
+    // These choose between MuJoCo's own algorithms, for which Trine has others.
+    constexpr std::string_view harmless[] = {"mjENBL_MULTICCD", "mjENBL_PRIMALNOSLIP"};
+    for (const auto& [key, prefix] : {std::pair("opt.disableflags", "mjDSBL_"), {"opt.enableflags", "mjENBL_"}}) {
+        const Enumeration enumeration(enums, prefix);
+        int flags = 0;
+        for (int bit = 0; bit < 31; ++bit) {
+            if ((m.count(key) >> bit & 1) == 0) continue;
+            const std::optional<int> ours = enumeration.ours(1 << bit);
+            const std::string name = enumeration.name(1 << bit, key);
+            if (!ours && std::ranges::count(harmless, name) == 0) novelties.add(name, key, 0);
+            flags |= ours.value_or(0);
+        }
+        values_of(m, key) = {double(flags)};
+    }
+}
+
+/// A site's shape matters only as the zone of a touch sensor.
+void renumber_sites(ModelArrays& m, const Enums& enums, Novelties& novelties) {
+    const Enumeration shapes(enums, "mjGEOM_");
+    for (double& type : values_of(m, "site_type")) type = shapes.ours(int(type)).value_or(mjGEOM_NONE);
+    for (int s = 0; s < m.count("nsensor"); ++s) {
+        if (m["sensor_type"].integer(s) != mjSENS_TOUCH) continue;
+        if (m["site_type"].integer(m["sensor_objid"].integer(s)) > mjGEOM_BOX)
+            novelties.add("a touch sensor on a site that is a mesh or another new shape", "sensor_type", s);
+    }
+}
+
+/// Every quantity and option that MuJoCo has gained since 3.6 is zero in a model that does not use it. Its new arrays
+/// of integers, in contrast, hold bookkeeping, and tolerances and iterations tune algorithms that Trine does not run.
+void check_new_arrays(const ModelArrays& m, std::vector<std::string> keys, Novelties& novelties) {
+    for (const auto& [key, array] : m.arrays) {
+        if (key.starts_with("opt.") && !key.ends_with("tolerance") && !key.ends_with("iterations")) keys.push_back(key);
+    }
+    for (const std::string& key : keys) {
+        if (our_arrays().contains(key)) continue;
+        const Array& array = m[key];
+        for (int row = 0; row < array.rows(); ++row) {
+            if (array.any(row)) novelties.add(key, key, row);
+        }
+    }
+}
+
+/// Drops new columns, which must be unused as new arrays must.
+void match_widths(ModelArrays& m, Novelties& novelties) {
+    constexpr int inferred_pose_mark = 11;  // in eq_data since 3.17; only mj_setConst reads it
+    for (const auto& [key, ours] : our_arrays()) {
+        const auto found = m.arrays.find(key);
+        if (found == m.arrays.end() || ours.columns == 0 || found->second.columns == ours.columns) continue;
+        const Array given = std::exchange(found->second, {.columns = ours.columns});
+        if (given.columns < ours.columns && given.rows() > 0) {
+            throw input_error("the model's {} has {} columns, and Trine needs {}", key, given.columns, ours.columns);
+        }
+        for (int row = 0; row < given.rows(); ++row) {
+            for (int column = 0; column < given.columns; ++column) {
+                if (column < ours.columns) {
+                    found->second.values.push_back(given(row, column));
+                } else if (given(row, column) != 0 && (key != "eq_data" || column != inferred_pose_mark)) {
+                    novelties.add(fmt::format("column {} of {}", column, key), key, row);
+                }
+            }
+        }
+    }
+}
+
+/// Gives what a version lacks the value that has no effect.
+void fill_absent_arrays(ModelArrays& m) {
+    m.arrays.try_emplace("nactuator", m["nu"]);
+    const auto fill = [&](const char* count, std::initializer_list<const char*> keys, double value = 0) {
+        for (const char* key : keys) {
+            if (m.arrays.contains(key)) continue;
+            const int columns = our_arrays().at(key).columns;
+            m.arrays[key] = {std::vector(std::size_t(m.count(count)) * columns, value), columns};
+        }
+    };
+    // Added in 3.7.
+    fill("njnt", {"jnt_stiffnesspoly"});
+    fill("nv", {"dof_dampingpoly"});
+    fill("ntendon", {"tendon_stiffnesspoly", "tendon_dampingpoly"});
+    fill("nactuator", {"actuator_armature", "actuator_damping", "actuator_dampingpoly"});
+    // Added in 3.11.
+    fill("ngeom", {"geom_adhesion", "geom_surfacevel"});
+    fill("npair", {"pair_adhesion"});
+    // Removed in 4.1, since when all geoms weigh the same.
+    fill("ngeom", {"geom_solmix"}, 1);
+}
+
+/// Forces used to begin at margin - gap, and now begin at margin.
+void take_gaps_from_margins(ModelArrays& m) {
+    for (const std::string element : {"geom", "pair"}) {
+        std::vector<double>& margins = values_of(m, element + "_margin");
+        const Array& gaps = m[element + "_gap"];
+        for (int row = 0; row < size_of(margins); ++row) margins[row] -= gaps(row);
+    }
+}
+
+}  // namespace
 
 ModelArrays translate(detail::ModelArrays given) {
-    ModelArrays m{.names = {given.names.begin(), given.names.end()}, .model_name = std::move(given.name)};
-    for (auto& [name, array] : given.arrays) m.arrays[name] = {std::move(array.values), array.columns};
+    if (given.version < oldest_version) {
+        throw input_error("the model is from MuJoCo {}, and Trine needs {} or newer", version_text(given.version),
+                          version_text(oldest_version));
+    }
+    ModelArrays m{.model_name = std::move(given.name)};
+    for (auto& [element, names] : given.names) m.names[element] = std::move(names);
+    for (auto& [key, array] : given.arrays) m.arrays[key] = {std::move(array.values), array.columns};
+
+    Novelties novelties(m);
+    match_widths(m, novelties);
+    check_new_arrays(m, std::move(given.quantities), novelties);
+    renumber_kinds(m, given.enums, novelties);
+    renumber_flags(m, given.enums, novelties);
+    renumber_sites(m, given.enums, novelties);
+    novelties.report(given.version);
+
+    fill_absent_arrays(m);
+    if (given.version < margin_excludes_gap_since) take_gaps_from_margins(m);
     return m;
 }
 

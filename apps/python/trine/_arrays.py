@@ -32,8 +32,8 @@ _NAME_ADDRESSES = {
 }
 
 _ENUMS = (
-    *("mjtDisableBit", "mjtEnableBit", "mjtIntegrator", "mjtJoint", "mjtGeom", "mjtCamLight", "mjtEq", "mjtWrap"),
-    *("mjtTrn", "mjtDyn", "mjtGain", "mjtBias", "mjtObj", "mjtSensor", "mjtDataType", "mjtRayDataField"),
+    *("mjtDisableBit", "mjtEnableBit", "mjtIntegrator", "mjtJoint", "mjtGeom", "mjtEq", "mjtWrap"),
+    *("mjtTrn", "mjtDyn", "mjtGain", "mjtBias", "mjtObj", "mjtSensor", "mjtDataType"),
 )
 
 
@@ -68,8 +68,7 @@ def _schema() -> _Schema:
     fields = {name: getattr(empty, name) for name in dir(empty) if not name.startswith("_")}
     wanted = [name for name in fields if name.startswith(_PREFIXES) or name in _FACES]
     arrays = [name for name in wanted if isinstance(fields[name], np.ndarray)]
-    # A version that lacks an enumeration is too old, which the library reports.
-    enums = [getattr(mujoco, name).__members__ for name in _ENUMS if hasattr(mujoco, name)]
+    enums = [getattr(mujoco, name).__members__ for name in _ENUMS]
     return _Schema(
         sizes=[name for name, value in fields.items() if name.startswith("n") and isinstance(value, int)],
         options=[

@@ -108,7 +108,6 @@ inline const std::map<std::string, int>& mujoco_enums() {
         add_kinds<mjtIntegrator>(found);
         add_kinds<mjtJoint>(found);
         add_kinds<mjtGeom>(found);
-        add_kinds<mjtCamLight>(found);
         add_kinds<mjtEq>(found);
         add_kinds<mjtWrap>(found);
         add_kinds<mjtTrn>(found);
@@ -118,7 +117,6 @@ inline const std::map<std::string, int>& mujoco_enums() {
         add_kinds<mjtObj>(found);
         add_kinds<mjtSensor>(found);
         add_kinds<mjtDataType>(found);
-        add_kinds<mjtRayDataField>(found);
         return found;
     }();
     return enums;
