@@ -1,9 +1,10 @@
 // Restates a model of any MuJoCo in the terms of ours. What ours cannot express is refused, even if it is of a version
 // that did not exist when this was written.
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
-#include "physics/import/import.h"
+#include "physics/import/parts.h"
 #include "trine/detail/mujoco_arrays.h"
 
 namespace trine::physics {
@@ -13,6 +14,12 @@ using Enums = std::map<std::string, int>;
 
 constexpr int oldest_version = 3'006'000;
 constexpr int margin_excludes_gap_since = 3'009'000;
+
+// Since these versions MuJoCo computes something else from the same arrays, and Trine computes what 3.12 does.
+constexpr int force_sensors_feel_tendons_since = 3'014'000;
+constexpr int refsite_rotation_changed_since = 3'015'000;
+constexpr int sidesite_changed_since = 4'000'000;
+constexpr int static_sensors_feel_gravity_since = 4'000'000;
 
 /// Before 3.5, a version had one digit for each part.
 std::string version_text(int version) {
@@ -194,6 +201,58 @@ void match_widths(ModelArrays& m, Novelties& novelties) {
     }
 }
 
+bool wraps_geom(const ModelArrays& m, int w) {
+    const int type = m["wrap_type"].integer(w);
+    return type == mjWRAP_SPHERE || type == mjWRAP_CYLINDER;
+}
+
+bool tendon_pulls_on_subtree(const ModelArrays& m, int root) {
+    for (int w = 0; w < m.count("nwrap"); ++w) {
+        if (!wraps_geom(m, w) && m["wrap_type"].integer(w) != mjWRAP_SITE) continue;
+        int body = m[wraps_geom(m, w) ? "geom_bodyid" : "site_bodyid"].integer(m["wrap_objid"].integer(w));
+        while (body > root) body = m["body_parentid"].integer(body);
+        if (body == root) return true;
+    }
+    return false;
+}
+
+void check_changed_sensors(const ModelArrays& m, int version, Novelties& novelties) {
+    for (int s = 0; s < m.count("nsensor"); ++s) {
+        const int type = m["sensor_type"].integer(s);
+        const auto body = [&] {
+            return frame_of(m, m["sensor_objtype"].integer(s), m["sensor_objid"].integer(s)).body;
+        };
+        if (version >= force_sensors_feel_tendons_since && (type == mjSENS_FORCE || type == mjSENS_TORQUE) &&
+            tendon_pulls_on_subtree(m, body())) {
+            novelties.add("a force or torque sensor that feels a spatial tendon, as it does since 3.14", "sensor_type",
+                          s);
+        }
+        if (version >= static_sensors_feel_gravity_since &&
+            (type == mjSENS_ACCELEROMETER || type == mjSENS_FRAMELINACC) && m["body_treeid"](body()) < 0) {
+            novelties.add("an acceleration sensor on a static body, which feels gravity since 4.0", "sensor_type", s);
+        }
+    }
+}
+
+void check_changed_transmissions(const ModelArrays& m, int version, Novelties& novelties) {
+    for (int w = 0; w < m.count("nwrap") && version >= sidesite_changed_since; ++w) {
+        if (wraps_geom(m, w) && m["wrap_prm"](w) >= 0)
+            novelties.add("a sidesite, which guides its tendon differently since 4.0", "wrap_prm", w);
+    }
+    // If some actuator has several gears, rows of gears are not actuators; the importer refuses that one.
+    if (version < refsite_rotation_changed_since || m["actuator_gear"].rows() != m.count("nactuator")) return;
+    const Array& sites = m["actuator_trnid"];
+    const auto is_turned = [&](int site) { return std::abs(m["site_quat"](site)) != 1; };
+    for (int a = 0; a < sites.rows(); ++a) {
+        if (m["actuator_trntype"].integer(a) != mjTRN_SITE || sites(a, 1) < 0) continue;
+        const kernel::vec3 gear = m["actuator_gear"].vector(a, 3);
+        if (dot(gear, gear) > 0 && (is_turned(sites.integer(a, 0)) || is_turned(sites.integer(a, 1)))) {
+            novelties.add("rotation about a refsite, with a site turned in its body, which differs since 3.15",
+                          "actuator_trnid", a);
+        }
+    }
+}
+
 /// Gives what a version lacks the value that has no effect.
 void fill_absent_arrays(ModelArrays& m) {
     m.arrays.try_emplace("nactuator", m["nu"]);
@@ -242,6 +301,8 @@ ModelArrays translate(detail::ModelArrays given) {
     renumber_kinds(m, given.enums, novelties);
     renumber_flags(m, given.enums, novelties);
     renumber_sites(m, given.enums, novelties);
+    check_changed_sensors(m, given.version, novelties);
+    check_changed_transmissions(m, given.version, novelties);
     novelties.report(given.version);
 
     fill_absent_arrays(m);
