@@ -64,7 +64,6 @@ public:
         static const std::map<std::string, std::string> words{{"mjINT_DISCRETE", "the discrete integrator"},
                                                               {"mjENBL_IPC", "the ipc flag"},
                                                               {"mjENBL_SPECULATIVE", "the speculative flag"},
-                                                              {"mjGEOM_DISC", "disc geoms"},
                                                               {"mjWRAP_SPOOL", "tendons wound on a spool"},
                                                               {"opt.fricmix", "a fricmix other than max"},
                                                               {"opt.solmix", "a solmix other than average"},

@@ -128,10 +128,12 @@ def limb(inside):
 
 
 MESH_ZONE = """<asset><mesh name="wedge" vertex="0 0 0  1 0 0  0 1 0  0 0 1"/></asset>
-  <worldbody><site name="zone" type="mesh" mesh="wedge"/></worldbody><sensor><touch name="skin" site="zone"/></sensor>"""
-SPOOL = limb("""<joint/><geom name="drum" type="cylinder" pos="0 0 0"/><site name="knot" pos=".05 0 0"/>""") + (
-    '<tendon><spatial name="line"><site site="knot"/><spool geom="drum"/><site site="mast"/></spatial></tendon>'
-)
+  <worldbody><site name="zone" type="mesh" mesh="wedge"/></worldbody>
+  <sensor><touch name="skin" site="zone"/></sensor>"""
+SPOOL = """<worldbody>
+    <body><joint/><geom name="drum" type="cylinder" pos="0 0 0"/><site name="knot" pos=".05 0 0"/></body>
+  </worldbody>
+  <tendon><spatial name="line"><site site="knot"/><geom geom="drum" turns="1"/><site site="mast"/></spatial></tendon>"""
 
 # The first version that needs the refusal, the MJCF, and what the message must say.
 REFUSALS = [
@@ -153,7 +155,6 @@ REFUSALS = [
     ((4, 0), '<sensor><accelerometer name="still" site="mast"/></sensor>', "static body.*sensor 'still'"),
     ((4, 1), '<option fricmix="min"/>', "fricmix"),
     ((4, 1), '<option solmix="series"/>', "solmix"),
-    ((4, 1), limb('<geom name="coin" type="disc" size=".1 0"/>'), "disc geoms: geom 'coin'"),
     ((4, 1), SPOOL, "spool: tendon 'line'"),
     ((4, 2), SINEW.format('stiffness="1"', '<geom geom="knob" capstan=".3"/>'), "capstan friction: tendon 'sinew'"),
 ]
