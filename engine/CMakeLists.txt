@@ -3,11 +3,11 @@ find_package(nlohmann_json 3.9 REQUIRED)
 find_package(Threads REQUIRED)
 
 trine_library(engine
+    control_loop.cpp
     hdf5.cpp
     recordings.cpp
     robot_run.cpp
     input/controls_file.cpp
-    input/csv_reader.cpp
     input/inputs_file.cpp
     output/durable.cpp
     output/export.cpp

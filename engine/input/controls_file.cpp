@@ -2,13 +2,13 @@
 
 #include <fmt/ranges.h>
 
-#include <climits>
-#include <cmath>
-
-#include "engine/input/csv_reader.h"
+#include "physics/task/csv_reader.h"
+#include "physics/timing.h"
 
 namespace trine::engine {
 namespace {
+
+using physics::CsvReader, physics::step_at;
 
 constexpr int time_column = -1;
 
@@ -33,15 +33,6 @@ std::vector<int> match_columns(const CsvReader& csv, const std::vector<std::stri
 
 }  // namespace
 
-double steps_to_reach(double seconds, double timestep) {
-    constexpr double rounding = 1e-3;  // of a step
-    return std::ceil(seconds / timestep - rounding);
-}
-
-int step_at(double seconds, double timestep) {
-    return int(std::clamp<double>(steps_to_reach(seconds, timestep), 0, INT_MAX));
-}
-
 ControlsFile read_controls(const std::filesystem::path& file, const physics::Model& model,
                            const std::vector<float>& resting) {
     CsvReader csv(file);
@@ -57,10 +48,7 @@ ControlsFile read_controls(const std::filesystem::path& file, const physics::Mod
     std::optional<double> previous;
     std::vector<float> controls = resting;
     while (csv.next_row()) {
-        if (csv.fields().size() != header.size()) {
-            throw csv.error(fmt::format("the row has {} values, and the header has {} columns", csv.fields().size(),
-                                        header.size()));
-        }
+        csv.require_columns(header.size());
         double time = 0;
         for (std::size_t column = 0; column < header.size(); ++column) {
             const double value = csv.number(column, header[column]);
@@ -70,8 +58,7 @@ ControlsFile read_controls(const std::filesystem::path& file, const physics::Mod
                 controls[targets[column]] = float(value);
             }
         }
-        if (previous && time <= *previous)
-            throw csv.error(fmt::format("time must increase, and {} follows {}", time, *previous));
+        if (previous) csv.require_later(time, *previous);
         previous = time;
         result.schedule.starts.push_back(step_at(time, model.timestep));
         result.schedule.values.insert(result.schedule.values.end(), controls.begin(), controls.end());

@@ -1,4 +1,4 @@
-#include "engine/input/csv_reader.h"
+#include "physics/task/csv_reader.h"
 
 #include <algorithm>
 #include <charconv>
@@ -7,7 +7,7 @@
 #include <fstream>
 #include <limits>
 
-namespace trine::engine {
+namespace trine::physics {
 
 CsvReader::CsvReader(const std::filesystem::path& file) : file_(file.string()) {
     std::ifstream stream(file, std::ios::binary);
@@ -78,8 +78,17 @@ double CsvReader::number(std::size_t column, const std::string& name) const {
     return value;
 }
 
+void CsvReader::require_columns(std::size_t count) const {
+    if (fields_.size() == count) return;
+    throw error(fmt::format("the row has {} values, and the header has {} columns", fields_.size(), count));
+}
+
+void CsvReader::require_later(double time, double previous) const {
+    if (time <= previous) throw error(fmt::format("time must increase, and {} follows {}", time, previous));
+}
+
 InputError CsvReader::error(const std::string& message) const {
     return input_error("{}:{}: {}", file_, line_, message);
 }
 
-}  // namespace trine::engine
+}  // namespace trine::physics

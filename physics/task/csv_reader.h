@@ -7,7 +7,7 @@
 
 #include "compute/error.h"
 
-namespace trine::engine {
+namespace trine::physics {
 
 /// The first line shows whether commas, semicolons or tabs part the fields; a row may also end with one.
 /// Takes UTF-8 with or without a byte order mark, any line ending, quotes, blank lines and spaces around fields.
@@ -20,6 +20,8 @@ public:
     [[nodiscard]] const std::vector<std::string>& fields() const { return fields_; }
     /// Throws unless the field is a number that a float can hold. `name` is for the message.
     [[nodiscard]] double number(std::size_t column, const std::string& name) const;
+    void require_columns(std::size_t count) const;
+    void require_later(double time, double previous) const;
 
     /// Names the file and the row's line.
     [[nodiscard]] InputError error(const std::string& message) const;
@@ -35,4 +37,4 @@ private:
     std::vector<std::string> fields_;
 };
 
-}  // namespace trine::engine
+}  // namespace trine::physics
