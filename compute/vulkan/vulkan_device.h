@@ -37,8 +37,19 @@ struct Allocation {
     Owned<VkBuffer, &vkDestroyBuffer> buffer;
 };
 
-/// Allocations whose owners have gone, and which queued commands may still use.
-using Retired = std::vector<std::unique_ptr<Allocation>>;
+/// Keeps allocations whose owners have gone for as long as queued commands may use them. Queues that hold
+/// commands lock it, as they would a shared mutex.
+class Retired {
+public:
+    void add(std::unique_ptr<Allocation> allocation);
+    void lock();
+    void unlock();
+
+private:
+    std::mutex mutex_;
+    int holders_ = 0;
+    std::vector<std::unique_ptr<Allocation>> allocations_;
+};
 
 class VulkanDevice final : public Device {
 public:
@@ -56,9 +67,7 @@ public:
     VkPipeline pipeline(const KernelImage& image, int scratch_floats, std::string_view name);
     VkResult submit(VkCommandBuffer commands, VkFence fence);
 
-    /// While any queue holds the result, `retire` frees nothing.
-    std::shared_ptr<Retired> keep_memory();
-    void retire(std::unique_ptr<Allocation> allocation);
+    Retired& retired() { return retired_; }
 
 private:
     struct DestroyDevice {
@@ -73,8 +82,8 @@ private:
     Owned<VkPipelineLayout, &vkDestroyPipelineLayout> pipeline_layout_;
     std::map<std::pair<const KernelImage*, int>, Owned<VkPipeline, &vkDestroyPipeline>> pipelines_;
     VkQueue queue_ = nullptr;
-    std::weak_ptr<Retired> retired_;
-    std::mutex pipelines_mutex_, queue_mutex_, retired_mutex_;
+    Retired retired_;
+    std::mutex pipelines_mutex_, queue_mutex_;
 };
 
 class VulkanMemory final : public Memory {
@@ -84,7 +93,7 @@ public:
     VulkanMemory(std::shared_ptr<VulkanDevice> device, std::size_t bytes, Place place);
     VulkanMemory(const VulkanMemory&) = delete;
     VulkanMemory& operator=(const VulkanMemory&) = delete;
-    ~VulkanMemory() override { device_->retire(std::move(allocation_)); }
+    ~VulkanMemory() override { device_->retired().add(std::move(allocation_)); }
 
     [[nodiscard]] void* address() const override { return address_; }
     [[nodiscard]] VkBuffer buffer() const { return allocation_->buffer.get(); }

@@ -65,16 +65,19 @@ VulkanMemory::VulkanMemory(std::shared_ptr<VulkanDevice> device, std::size_t byt
     if (adapter.info.software) std::memset(mapped_, 0, needs.size);
 }
 
-std::shared_ptr<Retired> VulkanDevice::keep_memory() {
-    const std::scoped_lock lock(retired_mutex_);
-    std::shared_ptr<Retired> retired = retired_.lock();
-    if (!retired) retired_ = retired = std::make_shared<Retired>();
-    return retired;
+void Retired::add(std::unique_ptr<Allocation> allocation) {
+    const std::scoped_lock lock(mutex_);
+    if (holders_ > 0) allocations_.push_back(std::move(allocation));
 }
 
-void VulkanDevice::retire(std::unique_ptr<Allocation> allocation) {
-    const std::scoped_lock lock(retired_mutex_);
-    if (const std::shared_ptr<Retired> retired = retired_.lock()) retired->push_back(std::move(allocation));
+void Retired::lock() {
+    const std::scoped_lock lock(mutex_);
+    ++holders_;
+}
+
+void Retired::unlock() {
+    const std::scoped_lock lock(mutex_);
+    if (--holders_ == 0) allocations_.clear();
 }
 
 }  // namespace trine::vulkan

@@ -111,7 +111,7 @@ private:
     /// Where the next command goes, ordered after all earlier ones.
     VkCommandBuffer next() {
         if (!recording() && pending_count_++ == 0) {
-            kept_memory_ = vulkan_.keep_memory();
+            kept_memory_ = std::unique_lock(vulkan_.retired());
             pending_.begin(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
         }
         VkCommandBuffer commands = recording() ? sequence_->get() : pending_.get();
@@ -191,7 +191,7 @@ private:
         verify(vulkan_.submit(pending_.get(), fence_.get()));
         verify(vkWaitForFences(vulkan_.handle(), 1, fence_.slot(), VK_TRUE, UINT64_MAX));
         verify(vkResetFences(vulkan_.handle(), 1, fence_.slot()));
-        kept_memory_.reset();
+        kept_memory_.unlock();
         check_validation();
         if (std::exchange(watchdog().cut_short, 0) != 0) {
             throw make_error(
@@ -223,7 +223,7 @@ private:
     Owned<VkQueryPool, &vkDestroyQueryPool> timestamps_;
     Owned<VkFence, &vkDestroyFence> fence_;
     VkDescriptorSet descriptors_ = VK_NULL_HANDLE;
-    std::shared_ptr<Retired> kept_memory_;
+    std::unique_lock<Retired> kept_memory_;
     Commands pending_;
     int pending_count_ = 0;
     std::unique_ptr<Commands> sequence_;

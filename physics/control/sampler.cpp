@@ -104,7 +104,7 @@ Sampler::Sampler(const detail::CompiledModel& model, const Cost& cost, const Pla
              .models = options.models,
              .terms = size_of(cost),
              .temperature = options.temperature,
-             .least_noise = options.least_noise,
+             .least_noise = options.method == Method::cross_entropy ? 1 : options.least_noise,
              .delay_steps = step_at(delay_, model.tables.timestep),
              .knots_per_step = float(model.tables.timestep / spacing_),
              .first_place = float(-delay_ / spacing_)};

@@ -79,7 +79,7 @@ FN float gaussian(uint bits) {
     return sqrt(max(-2.0f * log(abs(signed_fraction(bits))), 0.0f)) * cos(pi * signed_fraction(scramble(bits)));
 }
 
-// Sample 0 is the plan itself.
+// Sample 0 is the plan itself. The others take a share of the noise, uniform in its logarithm.
 FN void draw_sample(int s) {
     uint bits = hash_with(args.seed, s);
     float share = s == 0 ? 0.0f : exp(abs(signed_fraction(bits)) * log(args.least_noise));

@@ -2,6 +2,7 @@
 // fill it can supply a model: our private MuJoCo, a caller's own, or a generator.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <vector>
@@ -66,10 +67,14 @@ struct ModelArrays {
         return found != names.end() && std::size_t(id) < found->second.size() ? found->second[id] : "";
     }
 
-    /// For columns and lookups: "knee", or "joint3".
+    /// For columns and lookups: "knee", or "joint3", with underscores after it if another has that name.
     [[nodiscard]] std::string label(std::string_view element, int id) const {
-        const std::string given = name(element, id);
-        return given.empty() ? fmt::format("{}{}", element, id) : given;
+        std::string label = name(element, id);
+        if (!label.empty()) return label;
+        label = fmt::format("{}{}", element, id);
+        const auto taken = names.find(element);
+        while (taken != names.end() && std::ranges::count(taken->second, label) > 0) label += '_';
+        return label;
     }
 
     /// For messages: "joint 'knee'", or "joint 3".

@@ -66,5 +66,11 @@ TEST(Import, ReadsMjb) {
     EXPECT_THAT(load_file(binary.path).qpos.names, ElementsAre("knee", "joint1"));
 }
 
+TEST(Import, AnUnnamedJointTakesNoOtherJointsLabel) {
+    const Model model = load_xml(R"(<mujoco><worldbody>
+        <body><joint name="joint1"/><joint axis="1 0 0"/><geom size="1"/></body></worldbody></mujoco>)");
+    EXPECT_THAT(model.qpos.names, ::testing::ElementsAre("joint1", "joint1_"));
+}
+
 }  // namespace
 }  // namespace trine::test

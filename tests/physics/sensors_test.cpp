@@ -139,5 +139,13 @@ TEST_P(Sensors, ThoseOfConstraintsMatchMuJoCoAtRest) {
     expect_same_readings(trial.sensordata(), oracle, 0.01, 2e-5);
 }
 
+TEST_P(Sensors, DisabledActuatorsReadAsInMuJoCo) {
+    expect_same_at_random_states(R"(<mujoco><option><flag actuation="disable"/></option>
+        <worldbody><body><joint name="j"/><geom size="1"/></body></worldbody>
+        <actuator><position name="a" joint="j"/></actuator>
+        <sensor><actuatorpos actuator="a"/><actuatorvel actuator="a"/><actuatorfrc actuator="a"/></sensor></mujoco>)",
+                                 2, 1);
+}
+
 }  // namespace
 }  // namespace trine::test

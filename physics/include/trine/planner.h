@@ -24,7 +24,7 @@ struct PlannerOptions {
     Spline spline = Spline::linear;
 
     std::vector<float> noise{0.2f};  ///< the standard deviation at a knot: one for all actuators, or one each
-    float least_noise = 0.25f;       ///< each sample takes from this share of the noise to all of it
+    float least_noise = 0.25f;       ///< samples take from this share of it to all. Cross-entropy adapts instead
     float temperature = 0.01f;       ///< MPPI's, in units of cost
     float elite_share = 0.05f;       ///< cross-entropy's
     std::uint64_t seed = 0;
