@@ -20,7 +20,7 @@ ON_EVERY_BACKEND(RollingOut);
 
 TEST_P(RollingOut, EachRolloutIsItsStartSteppedToTheBit) {
     Worlds world(arm, {.simulation = simulation()});
-    world.restore({.ctrl = Eigen::Vector2f(0.8f, 0)});
+    world.restore({.ctrl = Vector{{0.8f, 0}}});
     std::vector<State> starts;
     for (int b = 0; b < batch; ++b) {
         world.step(10 + b);

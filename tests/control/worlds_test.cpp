@@ -10,7 +10,7 @@ class Library : public PublicTest {
 protected:
     Worlds pushing(int count) {
         Worlds worlds(arm, {.count = count, .simulation = simulation()});
-        worlds.restore({.ctrl = Eigen::Vector2f(0.8f, 0.5f)});
+        worlds.restore({.ctrl = Vector{{0.8f, 0.5f}}});
         return worlds;
     }
 
@@ -85,7 +85,7 @@ TEST_P(Library, RestoringClearsOnlyTheChosenWorldsTrouble) {
 TEST_P(Library, SeparateInstancesRunOnSeparateThreads) {
     const auto run = [this] {
         Worlds worlds(model_of(arm_xml), {.count = 4, .simulation = simulation()});
-        worlds.restore({.ctrl = Eigen::Vector2f(0.8f, 0.5f)});
+        worlds.restore({.ctrl = Vector{{0.8f, 0.5f}}});
         for (int step = 0; step < 30; ++step) worlds.step();
         return worlds.read(Field::qpos);
     };

@@ -16,6 +16,15 @@ const char* signature_with() {
     return __PRETTY_FUNCTION__;
 }
 
+/// Called from a thousand places, where inlining it would be slow to compile.
+[[gnu::noinline]] inline void add_if_named(std::map<std::string, int>& enumerators, const char* signature, int value) {
+    std::string_view name = signature;
+    name.remove_suffix(1);
+    name.remove_prefix(name.find_last_of(" :)") + 1);
+    // Counts, such as mjNGEOMTYPES, have no underscore.
+    if (name.find('_') != std::string_view::npos) enumerators.emplace(name, value);
+}
+
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wconversion"  // most values are no enumerator
 
@@ -23,11 +32,7 @@ template <class Enum, int Value>
 void add_enumerator(std::map<std::string, int>& enumerators) {
     // Clang rejects a value that needs more bits than the enumerators do.
     if constexpr (requires { typename std::integral_constant<Enum, static_cast<Enum>(Value)>; }) {
-        std::string_view name = signature_with<static_cast<Enum>(Value)>();
-        name.remove_suffix(1);
-        name.remove_prefix(name.find_last_of(" :)") + 1);
-        // Counts, such as mjNGEOMTYPES, have no underscore.
-        if (name.find('_') != std::string_view::npos) enumerators.emplace(name, Value);
+        add_if_named(enumerators, signature_with<static_cast<Enum>(Value)>(), Value);
     }
 }
 

@@ -33,17 +33,19 @@ Array copy_of(const T* values, std::size_t rows, std::size_t columns) {
     return {std::vector<double>(values, values + rows * columns), int(columns)};
 }
 
+// Inlining these two into the hundreds of calls below would take the compiler a minute.
 template <class T>
-Array row_of(const T& field) {
+[[gnu::noinline]] void add_row(ModelArrays& model, const char* name, const T& field) {
     if constexpr (std::is_array_v<T>) {
-        return copy_of(field, 1, std::extent_v<T>);
+        model.arrays[name] = copy_of(field, 1, std::extent_v<T>);
     } else {
-        return copy_of(&field, 1, 1);
+        model.arrays[name] = copy_of(&field, 1, 1);
     }
 }
 
 template <class T>
-void add_array(ModelArrays& model, const char* name, const T* values, std::size_t rows, std::size_t columns) {
+[[gnu::noinline]] void add_array(ModelArrays& model, const char* name, const T* values, std::size_t rows,
+                                 std::size_t columns) {
     if (!is_wanted(name)) return;
     model.arrays[name] = copy_of(values, rows, columns);
     if (std::is_same_v<T, mjtNum>) model.quantities.emplace_back(name);
@@ -58,11 +60,11 @@ void add_array(ModelArrays& model, const char* name, const T* values, std::size_
 
 // NOLINTNEXTLINE(readability-function-size): the macros expand to one line for each field
 inline void add_arrays(ModelArrays& model, const mjModel& m) {
-#define X(name) model.arrays[#name] = row_of(m.name);
+#define X(name) add_row(model, #name, m.name);
     MJMODEL_SIZES
 #undef X
 
-#define X(type, name, size) model.arrays["opt." #name] = row_of(m.opt.name);
+#define X(type, name, size) add_row(model, "opt." #name, m.opt.name);
 #define XVEC X
     MJOPTION_FIELDS
 #undef XVEC
