@@ -1,0 +1,43 @@
+# The wheel. Its folders are those of an installed Trine, so the program and the module share one MuJoCo:
+#
+#   trine/bin/trine
+#   trine/lib/_core.*.so
+#   trine/lib/trine/        MuJoCo, and the libraries that a bare Linux lacks
+
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+    OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+# A domain of its own keeps our exception translator and types from other nanobind modules.
+nanobind_add_module(trine_python NB_DOMAIN trine NB_SUPPRESS_WARNINGS
+    core/control.cpp core/keywords.cpp core/model.cpp core/module.cpp core/worlds.cpp)
+target_include_directories(trine_python PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(trine_python PRIVATE TRINE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(trine_python PRIVATE trine_physics)
+# PyTorch and JAX bring CUDA runtimes of their own, which must not meet ours.
+target_link_options(trine_python PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(trine_python PROPERTIES OUTPUT_NAME _core INSTALL_RPATH $ORIGIN/trine)
+
+if(NOT SKBUILD)
+    return()
+endif()
+
+# RPATH, unlike RUNPATH, also serves the libraries that those libraries need.
+target_link_options(trine_python PRIVATE LINKER:--disable-new-dtags)
+target_link_options(trine PRIVATE LINKER:--disable-new-dtags)
+set_target_properties(trine PROPERTIES INSTALL_RPATH $ORIGIN/../lib/trine)
+
+install(TARGETS trine_python DESTINATION trine/lib)
+install(TARGETS trine DESTINATION trine/bin)
+install(FILES ${TRINE_MUJOCO_COPY} DESTINATION trine/lib/trine)
+install(CODE "set(program $<TARGET_FILE:trine>)\nset(module $<TARGET_FILE:trine_python>)")
+install(SCRIPT BundleLibraries.cmake)
+
+get_filename_component(mujoco_folder ${MuJoCo_LIBRARY} DIRECTORY)
+file(GLOB mujoco_licences ${mujoco_folder}/../mujoco-3.12.0.dist-info/licenses/* ${mujoco_folder}/../LICENSE
+    ${mujoco_folder}/../THIRD_PARTY_NOTICES*)
+if(NOT mujoco_licences)
+    message(FATAL_ERROR "MuJoCo's licence must go into the wheel, and is not beside ${mujoco_folder}")
+endif()
+install(FILES ${mujoco_licences} DESTINATION ${SKBUILD_METADATA_DIR}/licenses/mujoco)

@@ -1,0 +1,177 @@
+#include "apps/python/core/keywords.h"
+
+#include <fmt/ranges.h>
+
+#include "compute/error.h"
+
+namespace trine::python {
+namespace {
+
+// In the order of the enumerators.
+using Names = std::vector<std::string_view>;
+Names names_of(Side) { return {"both", "above", "below"}; }
+Names names_of(Loss) { return {"square", "linear", "step"}; }
+Names names_of(Spline) { return {"hold", "linear", "cubic"}; }
+Names names_of(Method) { return {"mppi", "cross_entropy", "predictive_sampling"}; }
+Names names_of(ContactMode) { return {"anchored", "comfree"}; }
+Names names_of(Quantity) {
+    return {"position", "orientation", "z_axis", "velocity", "spin",  "distance",
+            "qpos",     "qvel",        "ctrl",   "force",    "sensor"};
+}
+Names names_of(Field) {
+    return {"time",         "qpos",         "qvel",       "act",  "ctrl",  "mocap_pos", "mocap_quat",
+            "qfrc_applied", "xfrc_applied", "sensordata", "xpos", "xquat", "contacts"};
+}
+
+template <class Enum>
+Enum enumerator_named(std::string_view key, const std::string& name) {
+    const Names names = names_of(Enum{});
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end()) throw input_error("{} must be one of {}, and is '{}'", key, fmt::join(names, ", "), name);
+    return Enum(found - names.begin());
+}
+
+// Each struct lists its members once, for both directions.
+#define MEMBER(name) visit(#name, value.name)
+
+void each_member(Simulation& value, const auto& visit) {
+    visit("backend", value.device.backend);
+    visit("device", value.device.index);
+    visit("threads", value.device.threads);
+    MEMBER(contact), MEMBER(max_contacts), MEMBER(sweeps), MEMBER(comfree_stiffness), MEMBER(comfree_damping);
+    MEMBER(parameters);
+}
+
+void each_member(PlannerOptions& value, const auto& visit) {
+    MEMBER(method), MEMBER(samples), MEMBER(iterations), MEMBER(horizon), MEMBER(timestep), MEMBER(knots);
+    MEMBER(spline), MEMBER(noise), MEMBER(least_noise), MEMBER(temperature), MEMBER(elite_share), MEMBER(seed);
+    MEMBER(delay), MEMBER(models);
+    each_member(value.simulation, visit);
+}
+
+void each_member(Plan& value, const auto& visit) {
+    MEMBER(start), MEMBER(spacing), MEMBER(spline), MEMBER(knots);
+    MEMBER(cost), MEMBER(term_costs), MEMBER(samples), MEMBER(seconds);
+    visit("diverged", value.trouble.diverged);
+    visit("overflowed", value.trouble.overflowed);
+}
+
+void each_member(Term& value, const auto& visit) {
+    MEMBER(name), MEMBER(quantity), MEMBER(of), MEMBER(relative_to), MEMBER(goal), MEMBER(interval), MEMBER(repeats);
+    MEMBER(scale), MEMBER(side), MEMBER(tolerance), MEMBER(loss), MEMBER(weight), MEMBER(final_weight);
+}
+
+void each_member(State& value, const auto& visit) {
+    MEMBER(time), MEMBER(qpos), MEMBER(qvel), MEMBER(act), MEMBER(ctrl), MEMBER(mocap_pos), MEMBER(mocap_quat);
+    MEMBER(qfrc_applied), MEMBER(xfrc_applied);
+}
+
+#undef MEMBER
+
+template <class T>
+const char* description() {
+    if (std::is_same_v<T, bool>) return "True or False";
+    if (std::is_same_v<T, std::string>) return "a string";
+    if (std::is_same_v<T, std::vector<std::string>>) return "a list of strings";
+    if (std::is_floating_point_v<T>) return "a number";
+    if (std::is_unsigned_v<T>) return "an integer from 0 to 2^64 - 1";
+    if (std::is_integral_v<T> || std::is_same_v<T, std::optional<int>>) return "a 32-bit integer";
+    return "an array of float32";
+}
+
+template <class T>
+T cast(const char* key, nb::handle given) {
+    T value{};
+    if (nb::try_cast(given, value)) return value;
+    throw input_error("{} must be {}, and is {}", key, description<T>(), nb::repr(given).c_str());
+}
+
+template <class T>
+void read(const char* key, nb::handle given, T& member) {
+    if constexpr (std::is_enum_v<T>) {
+        member = enumerator_named<T>(key, cast<std::string>(key, given));
+    } else if constexpr (std::is_same_v<T, Vector> || std::is_same_v<T, std::vector<float>>) {
+        const auto array = cast<HostArray<const float>>(key, given);
+        member.resize(array.size());
+        std::ranges::copy(span_of(array), member.data());
+    } else {
+        member = cast<T>(key, given);
+    }
+}
+
+void read(const char* key, nb::handle given, Matrix& member) {
+    const auto array = cast<HostArray<const float>>(key, given);
+    if (array.ndim() != 2) throw input_error("{} must have two dimensions, and has {}", key, array.ndim());
+    member = Eigen::Map<const Matrix>(array.data(), Eigen::Index(array.shape(0)), Eigen::Index(array.shape(1)));
+}
+
+void read(const char* key, nb::handle given, std::optional<Backend>& member) {
+    member = parse_backend(cast<std::string>(key, given));
+}
+
+void read(const char* key, nb::handle given, Parameters& member) {
+    for (const auto [name, values] : nb::cast<nb::dict>(given)) read(key, values, member[cast<std::string>(key, name)]);
+}
+
+template <class T>
+nb::object object_of(const T& member) {
+    if constexpr (std::is_enum_v<T>) {
+        return nb::cast(names_of(member).at(std::size_t(member)));
+    } else if constexpr (std::is_same_v<T, Vector> || std::is_same_v<T, std::vector<float>>) {
+        return to_numpy(member.data(), {std::size_t(member.size())});
+    } else {
+        return nb::cast(member);
+    }
+}
+
+nb::object object_of(const Matrix& member) {
+    return to_numpy(member.data(), {std::size_t(member.rows()), std::size_t(member.cols())});
+}
+
+nb::object object_of(const std::optional<Backend>& member) { return nb::cast(member ? name_of(*member) : "auto"); }
+
+nb::object object_of(const Parameters& member) { return keywords_of(member); }
+
+void read_members(const nb::dict& keywords, auto& value) {
+    Names known;
+    each_member(value, [&](const char* key, auto& member) {
+        known.emplace_back(key);
+        if (keywords.contains(key)) read(key, nb::object(keywords[key]), member);
+    });
+    for (const nb::handle key : keywords.keys()) {
+        const auto name = nb::cast<std::string>(key);
+        if (std::ranges::count(known, name) > 0) continue;
+        throw nb::type_error(fmt::format("unknown keyword '{}'; there are {}", name, fmt::join(known, ", ")).c_str());
+    }
+}
+
+nb::dict members_of(auto& value) {
+    nb::dict keywords;
+    each_member(value, [&](const char* key, const auto& member) { keywords[key] = object_of(member); });
+    return keywords;
+}
+
+}  // namespace
+
+void read_keywords(const nb::dict& keywords, Simulation& simulation) { read_members(keywords, simulation); }
+void read_keywords(const nb::dict& keywords, PlannerOptions& options) { read_members(keywords, options); }
+void read_keywords(const nb::dict& keywords, Plan& plan) { read_members(keywords, plan); }
+void read_keywords(const nb::dict& keywords, Term& term) { read_members(keywords, term); }
+void read_keywords(const nb::dict& keywords, State& state) { read_members(keywords, state); }
+
+nb::dict keywords_of(PlannerOptions options) { return members_of(options); }
+nb::dict keywords_of(Plan plan) { return members_of(plan); }
+nb::dict keywords_of(Term term) { return members_of(term); }
+nb::dict keywords_of(State state) { return members_of(state); }
+
+nb::dict keywords_of(const Parameters& parameters) {
+    nb::dict keywords;
+    for (const auto& [name, values] : parameters) keywords[name.c_str()] = object_of(values);
+    return keywords;
+}
+
+nb::tuple to_python(const DeviceChoice& device) { return nb::make_tuple(object_of(device.backend), device.index); }
+
+Field field_named(const std::string& name) { return enumerator_named<Field>("field", name); }
+
+}  // namespace trine::python

@@ -1,0 +1,33 @@
+// The library's plain structs as dictionaries of keywords, with enumerations as strings.
+#pragma once
+
+#include "apps/python/core/bindings.h"
+
+namespace trine::python {
+
+/// A member with no keyword keeps its default. Raises TypeError for an unknown keyword, and InputError for a bad value.
+void read_keywords(const nb::dict& keywords, Simulation& simulation);
+void read_keywords(const nb::dict& keywords, PlannerOptions& options);
+void read_keywords(const nb::dict& keywords, Plan& plan);
+void read_keywords(const nb::dict& keywords, Term& term);
+void read_keywords(const nb::dict& keywords, State& state);
+
+nb::dict keywords_of(PlannerOptions options);
+nb::dict keywords_of(Plan plan);
+nb::dict keywords_of(Term term);
+nb::dict keywords_of(State state);
+nb::dict keywords_of(const Parameters& parameters);
+
+template <class T>
+T from_keywords(const nb::dict& keywords) {
+    T value;
+    read_keywords(keywords, value);
+    return value;
+}
+
+/// The backend's name and the index.
+nb::tuple to_python(const DeviceChoice& device);
+
+Field field_named(const std::string& name);
+
+}  // namespace trine::python

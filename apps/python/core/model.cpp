@@ -1,0 +1,56 @@
+#include <nanobind/stl/tuple.h>
+
+#include "apps/python/core/keywords.h"
+#include "trine/detail/model_arrays.h"
+
+namespace trine::python {
+namespace {
+
+/// Reads the dataclass of trine/_arrays.py.
+Model model_from_arrays(nb::handle given) {
+    detail::ModelArrays model;
+    for (const auto [name, values] : nb::cast<nb::dict>(given.attr("arrays"))) {
+        const auto array = nb::cast<nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>>(values);
+        model.arrays[nb::cast<std::string>(name)] = {{array.data(), array.data() + array.size()}, int(array.shape(1))};
+    }
+    const auto read = [&]<class T>(const char* name, T& member) { member = nb::cast<T>(given.attr(name)); };
+    read("names", model.names);
+    read("name", model.name);
+    read("version", model.version);
+    read("enums", model.enums);
+    read("quantities", model.quantities);
+    const nb::gil_scoped_release released;
+    return Model(std::move(model));
+}
+
+nb::dict draw_parameters(const Model& model, int worlds,
+                         const std::vector<std::tuple<std::string, float, float>>& ranges, std::uint64_t seed) {
+    std::vector<Scaling> scalings;
+    for (const auto& [parameter, low, high] : ranges) scalings.push_back({parameter, low, high});
+    return keywords_of(without_gil([&] { return randomise(model, worlds, scalings, seed); }));
+}
+
+int default_max_contacts(const Model& model) {
+    constexpr int floats_in_contact = 15;
+    const Worlds world(model, {.contacts = true, .simulation = {.device = {.backend = Backend::cpu}}});
+    return world.size(Field::contacts) / floats_in_contact;
+}
+
+}  // namespace
+
+void bind_model(nb::module_& module) {
+    nb::class_<Model>(module, "Model")
+        .def(nb::init<const std::filesystem::path&>(), nb::call_guard<nb::gil_scoped_release>())
+        .def_static("from_arrays", model_from_arrays)
+        .def("name", &Model::name)
+        .def("timestep", &Model::timestep)
+        .def("with_timestep", &Model::with_timestep, nb::call_guard<nb::gil_scoped_release>())
+        .def("size", [](const Model& model, const std::string& field) { return model.size(field_named(field)); })
+        .def("labels", [](const Model& model, const std::string& field) { return model.labels(field_named(field)); })
+        .def("initial_state", [](const Model& model) { return keywords_of(model.initial_state()); })
+        .def("keyframe", [](const Model& model, std::string_view name) { return keywords_of(model.keyframe(name)); })
+        .def("default_max_contacts", default_max_contacts, nb::call_guard<nb::gil_scoped_release>())
+        .def("randomise", draw_parameters);
+}
+
+}  // namespace trine::python

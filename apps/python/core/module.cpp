@@ -1,0 +1,32 @@
+#include "apps/python/core/bindings.h"
+
+namespace trine::python {
+namespace {
+
+void raise(const char* type, const Error& error) {
+    // A message may quote a path or a file that is not UTF-8.
+    const nb::object message = nb::bytes(error.what()).attr("decode")("utf-8", "replace");
+    PyErr_SetObject(nb::object(nb::module_::import_("trine._errors").attr(type)).ptr(), message.ptr());
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+    try {
+        std::rethrow_exception(thrown);
+    } catch (const InputError& error) {
+        raise("InputError", error);
+    } catch (const Error& error) {
+        raise("Error", error);
+    }
+}
+
+}  // namespace
+}  // namespace trine::python
+
+NB_MODULE(_core, module) {
+    nanobind::set_leak_warnings(false);  // other libraries may hold views of our memory until the process ends
+    nanobind::register_exception_translator(trine::python::translate);
+    module.attr("version") = TRINE_VERSION;
+    trine::python::bind_model(module);
+    trine::python::bind_worlds(module);
+    trine::python::bind_control(module);
+}

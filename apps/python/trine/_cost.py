@@ -1,0 +1,66 @@
+"""What a trajectory costs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from numpy.typing import ArrayLike
+
+from trine import _check
+from trine.lib import _core
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Term:
+    """weight * loss(max(|scale * side(value - goal)| - tolerance, 0)), as docs/control.md explains."""
+
+    name: str = ""
+    quantity: Literal[
+        "position", "orientation", "z_axis", "velocity", "spin", "distance", "qpos", "qvel", "ctrl", "force", "sensor"
+    ] = "position"
+    of: str | Sequence[str] = ()
+    """One frame, such as "cube" or "site:tip". Or labels, in which * matches anything; with none, the whole vector."""
+    relative_to: str = ""
+    goal: ArrayLike = ()
+    """Empty for zeros or no rotation. One number stands for all. With an interval, a row for each time."""
+    interval: float = 0.0
+    repeats: bool = False
+    scale: ArrayLike = ()
+    side: Literal["both", "above", "below"] = "both"
+    tolerance: float = 0.0
+    loss: Literal["square", "linear", "step"] = "square"
+    weight: float = 1.0
+    """On the mean over the states at which steps begin."""
+    final_weight: float = 0.0
+    """On the last state."""
+
+
+def cost_to_core(cost: Sequence[Term]) -> list[dict[str, Any]]:
+    _check.instance("cost", cost, Sequence)
+    for term in cost:
+        _check.instance("each term of cost", term, Term)
+    return [
+        {
+            **vars(term),
+            "of": _check.strings("of", term.of),
+            "goal": _check.floats("goal", term.goal),
+            "scale": _check.floats("scale", term.scale),
+        }
+        for term in cost
+    ]
+
+
+class HasCost:
+    """What rollouts and planners share."""
+
+    _core: _core.Rollout | _core.Planner
+
+    def set_goal(self, term: str, goal: ArrayLike) -> None:
+        """Of every term with that name. A goal keeps its number of rows."""
+        _check.instance("term", term, str)
+        self._core.set_goal(term, _check.floats("goal", goal))
+
+    def set_weight(self, term: str, weight: float, final_weight: float = 0.0) -> None:
+        """Of every term with that name."""
+        _check.instance("term", term, str)
+        self._core.set_weight(term, _check.real("weight", weight), _check.real("final_weight", final_weight))

@@ -1,0 +1,56 @@
+"""The settings that worlds, rollouts and planners share. The library holds their defaults."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, TypedDict
+
+from numpy.typing import ArrayLike
+
+from trine import _check
+from trine._check import Floats
+from trine._errors import InputError
+
+
+class Simulation(TypedDict, total=False):
+    backend: Literal["auto", "cuda", "vulkan", "cpu"]
+    device: int | None
+    threads: int
+    contact: Literal["anchored", "comfree"]
+    max_contacts: int
+    sweeps: int
+    comfree_stiffness: float
+    comfree_damping: float
+    parameters: Mapping[str, ArrayLike]
+
+
+# Of one world's values, where -1 counts the model's bodies, dofs, actuators or geoms.
+_PARAMETER_SHAPES = {
+    "gravity": (3,),
+    "body_mass": (-1,),
+    "body_inertia": (-1, 3),
+    "dof_damping": (-1,),
+    "actuator_gainprm": (-1, 10),
+    "actuator_biasprm": (-1, 10),
+    "geom_friction": (-1, 3),
+    "geom_size": (-1, 3),
+}
+
+
+def shape_parameters(flat: Mapping[str, Floats], worlds: int) -> dict[str, Floats]:
+    return {name: values.reshape(worlds, *_PARAMETER_SHAPES[name]) for name, values in flat.items()}
+
+
+def _parameter(name: str, values: ArrayLike, worlds: int) -> Floats:
+    if name not in _PARAMETER_SHAPES:
+        raise InputError(f"parameters has '{name}', which is not one of {', '.join(_PARAMETER_SHAPES)}")
+    array = _check.floats(name, values)
+    shape = (worlds, *_PARAMETER_SHAPES[name])
+    if array.ndim != len(shape) or any(wanted not in (-1, has) for wanted, has in zip(shape, array.shape, strict=True)):
+        raise InputError(f"{name} must have shape {str(shape).replace('-1', 'n')}, and has {array.shape}")
+    return array
+
+
+def settings(given: Mapping[str, Any], worlds: int) -> dict[str, Any]:
+    """As the compiled module takes them. It checks all but the parameters' shapes."""
+    parameters = given.get("parameters", {})
+    _check.instance("parameters", parameters, Mapping)
+    return {**given, "parameters": {name: _parameter(name, values, worlds) for name, values in parameters.items()}}

@@ -1,0 +1,37 @@
+"""A control problem, read from a TOML file."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import cast
+
+from trine import _check
+from trine._cost import Term
+from trine._model import Model, State, state_from_core
+from trine._planner import PlannerOptions
+from trine._simulation import shape_parameters
+from trine.lib import _core
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    model: Model
+    start: State
+    cost: list[Term]
+    planner: PlannerOptions
+    """Every keyword of Planner."""
+    period: float
+    """Seconds between plans."""
+    duration: float
+    """Seconds in a run."""
+
+
+def load_task(file: str | os.PathLike[str], overrides: Sequence[str] = ()) -> Task:
+    """Each override is a line of TOML that replaces the file's, such as "planner.samples = 1024"."""
+    model, start, cost, planner, period, duration = _core.load_task(
+        os.fspath(file), _check.strings("overrides", overrides)
+    )
+    planner["parameters"] = shape_parameters(planner["parameters"], planner["models"])
+    terms = [Term(**members) for members in cost]
+    options = cast(PlannerOptions, planner)
+    return Task(Model._around(model), state_from_core(model, start), terms, options, period, duration)

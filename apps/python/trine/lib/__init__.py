@@ -1,0 +1,1 @@
+"""The compiled module and its libraries. Nothing here is public."""
