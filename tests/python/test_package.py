@@ -1,0 +1,73 @@
+"""What the wheel brings besides the calls: the command, types, libraries and licences."""
+
+import ast
+import importlib.metadata
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+import trine
+from trine.lib import _core
+
+PACKAGE = Path(trine.__file__).parent
+COMMAND = Path(sysconfig.get_path("scripts")) / "trine"
+
+
+def run(*command, **options):
+    return subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
+
+
+def test_the_command_runs_and_exports(slider_file):
+    folder = slider_file.parent
+    assert run(COMMAND, "--version").stdout == f"trine {trine.__version__}\n"
+    run(COMMAND, "run", slider_file, "--steps=5", "--backend=cpu", "--out=run", cwd=folder, check=True)
+    run(COMMAND, "export", "run", "run.h5", cwd=folder, check=True)
+    assert (folder / "run.h5").read_bytes().startswith(b"\x89HDF")
+    assert run(COMMAND, "info", "nowhere.xml").returncode == 2
+
+
+def test_files_load_without_the_mujoco_package(slider_file):
+    script = "import sys; sys.modules['mujoco'] = None; import trine.mujoco; print(trine.Model(sys.argv[1]).name)"
+    assert run(sys.executable, "-c", script, slider_file, check=True).stdout == "slider\n"
+
+
+def test_the_metadata():
+    wheel = importlib.metadata.distribution("trine")
+    files = [str(file) for file in wheel.files]
+    assert wheel.version == trine.__version__
+    assert not any("mujoco" in requirement for requirement in wheel.requires)
+    assert sum("libmujoco" in file for file in files) == 1
+    assert any(file.endswith("licenses/mujoco/LICENSE") for file in files)
+
+
+@pytest.mark.parametrize("binary", [PACKAGE / "bin/trine", _core.__file__], ids=["program", "module"])
+def test_only_the_c_and_cpp_runtimes_come_from_the_system(binary):
+    lines = [
+        line.split()
+        for line in run("env", "-u", "LD_LIBRARY_PATH", "ldd", binary, check=True).stdout.splitlines()
+        if "=>" in line
+    ]
+    outside = {name.split(".")[0] for name, _, path, *_ in lines if not path.startswith(str(PACKAGE.resolve()))}
+    assert "libc" in outside
+    assert outside <= {"libc", "libm", "libdl", "librt", "libpthread", "libgcc_s", "libstdc++"}
+
+
+def test_the_stub_names_what_the_module_has():
+    def assert_same(node, actual):
+        members = {child.name: child for child in node.body if isinstance(child, ast.ClassDef | ast.FunctionDef)}
+        assert members.keys() - {"__init__"} == {name for name in vars(actual) if name[0] != "_"} - {"version"}
+        for name, child in members.items():
+            if isinstance(child, ast.ClassDef):
+                assert_same(child, getattr(actual, name))
+            else:  # nanobind's docstrings begin with the signature
+                signature = ast.parse(f"def {getattr(actual, name).__doc__.splitlines()[0]}: ...").body[0]
+                assert count_arguments(signature) == count_arguments(child), name
+
+    def count_arguments(function):
+        return len(function.args.posonlyargs + function.args.args)
+
+    assert (PACKAGE / "py.typed").exists()
+    assert_same(ast.parse((PACKAGE / "lib/_core.pyi").read_text()), _core)
