@@ -15,6 +15,15 @@ REACH = [
     trine.Term(name="calm", quantity="qvel", weight=0.02),
 ]
 
+TASK = """
+model = "slider.xml"
+period = 0.02
+deadline = 0.01
+duration = 3
+planner = { method = "cross_entropy", models = 2, randomise = { body_mass = [0.5, 2] } }
+cost.reach = { quantity = "qpos", of = "x", goal = 0.5 }
+"""
+
 
 def drive(planner, model, data, steps):
     for _ in range(steps):
@@ -134,7 +143,7 @@ def test_a_task_holds_a_planners_keywords(slider_file):
     path = slider_file.with_name("task.toml")
     path.write_text(TASK)
     task = trine.load_task(path, ["planner.samples = 16"])
-    assert (task.model.name, task.period) == ("slider", 0.02)
+    assert (task.model.name, task.period, task.deadline, task.duration) == ("slider", 0.02, 0.01, 3)
     assert [(term.name, term.quantity, term.goal.tolist()) for term in task.cost] == [("reach", "qpos", [0.5])]
     assert {"samples": 16, "method": "cross_entropy", "backend": "auto", "seed": 0}.items() <= task.planner.items()
     assert task.planner.keys() == typing.get_type_hints(trine.Task)["planner"].__optional_keys__

@@ -34,7 +34,7 @@ nb::object roll_out(Guarded<Rollout>& self, const std::vector<nb::dict>& starts,
                     const HostArray<float>& term_costs) {
     std::vector<State> from;
     for (const nb::dict& start : starts) from.push_back(from_keywords<State>(start));
-    std::vector<Trouble> trouble(costs.size());
+    std::vector<Trouble> trouble(states.shape(0));
     const RolloutResults results{span_of(states), span_of(sensors), span_of(costs), span_of(term_costs), trouble};
     self.use([&](Rollout& rollout) { rollout(from, span_of(controls), results); });
     return to_numpy(trouble);
@@ -62,7 +62,7 @@ nb::tuple read_task(const std::filesystem::path& file, const std::vector<std::st
     nb::list cost;
     for (const Term& term : task.cost) cost.append(keywords_of(term));
     return nb::make_tuple(Model(task.model), keywords_of(task.start), cost, keywords_of(task.planner), task.period,
-                          task.duration);
+                          task.deadline, task.duration);
 }
 
 }  // namespace

@@ -74,12 +74,12 @@ class Planner(HasCost):
         self._model = core_of(model)
         self._core = _core.Planner(self._model, cost_to_core(cost), keywords)
 
-    def plan(self, state: State, deadline: float | None = None) -> Plan:
+    def plan(self, state: State, deadline: float = math.inf) -> Plan:
         """Improves the last plan, moved on to the state's time. The first plan starts from the state's ctrl.
 
         With a deadline, in seconds from now, samples are tried in waves, and the plan is the best so far.
         """
-        seconds = math.inf if deadline is None else _check.real("deadline", deadline)
+        seconds = _check.real("deadline", deadline)
         return Plan(**self._core.plan(state_to_core(self._model, "state", state), seconds))
 
     def reset(self) -> None:

@@ -49,7 +49,9 @@ def run(
     width = sum(map(model.size, ("qpos", "qvel", "act")))
     shapes = (batch, state_steps, width), (batch, sensor_steps, model.size("sensordata")), (batch,), (batch, terms)
     states, sensors, costs, term_costs = (np.empty(shape, np.float32) for shape in shapes)
-    diverged, overflowed = core.run(starts, controls, states, sensors, costs, term_costs)
+    diverged, overflowed = core.run(starts, controls, states, sensors, costs if terms else costs[:0], term_costs)
+    if not terms:
+        costs[:] = np.where(diverged, np.inf, 0)
     return RolloutResults(states, sensors, costs, term_costs, diverged, overflowed)
 
 

@@ -22,16 +22,16 @@ class Task:
     """Every keyword of Planner."""
     period: float
     """Seconds between plans."""
+    deadline: float
+    """Seconds that a plan may take, or infinity."""
     duration: float
     """Seconds in a run."""
 
 
 def load_task(file: str | os.PathLike[str], overrides: Sequence[str] = ()) -> Task:
     """Each override is a line of TOML that replaces the file's, such as "planner.samples = 1024"."""
-    model, start, cost, planner, period, duration = _core.load_task(
-        os.fspath(file), _check.strings("overrides", overrides)
-    )
+    model, start, cost, planner, *times = _core.load_task(os.fspath(file), _check.strings("overrides", overrides))
     planner["parameters"] = shape_parameters(planner["parameters"], planner["models"])
     terms = [Term(**members) for members in cost]
     options = cast(PlannerOptions, planner)
-    return Task(Model._around(model), state_from_core(model, start), terms, options, period, duration)
+    return Task(Model._around(model), state_from_core(model, start), terms, options, *times)
