@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+import trine
 import trine.mujoco as mjw
 
 needs_numpy_2 = pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.2.5", reason="its views are read-only")
@@ -74,6 +75,22 @@ def test_assign_takes_dlpack(slider):
     d = mjw.make_data(slider, nworld=2)
     d.ctrl.assign(OnlyDLPack(np.array([[1.0], [2.0]])))
     assert d.ctrl.numpy().tolist() == [[1], [2]]
+
+
+def test_the_gpus_way_of_assigning_checks_its_source(arm, monkeypatch):
+    monkeypatch.setattr(mjw.Array, "_shares_gpu_with", lambda *_: True)
+    monkeypatch.setattr(OnlyDLPack, "__dlpack__", lambda self, stream: self.array.__dlpack__())
+    d, values = mjw.make_data(arm, nworld=2, backend="cpu"), np.arange(6, dtype=np.float32).reshape(3, 2)
+    d.ctrl.assign(OnlyDLPack(values[1:]))
+    assert_array_equal(d.ctrl, values[1:])
+    for source, message in (
+        (values, r"ctrl must have shape \(2, 2\), and has \(3, 2\)"),
+        (np.zeros((2, 2)), "ctrl must be float32"),
+        (values[1:].T, "ctrl must be contiguous"),
+        (values[::2], "ctrl must be contiguous"),
+    ):
+        with pytest.raises(trine.InputError, match=message):
+            d.ctrl.assign(OnlyDLPack(source))
 
 
 @pytest.mark.parametrize("backend", ["vulkan"], indirect=True)

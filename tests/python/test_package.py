@@ -2,6 +2,7 @@
 
 import ast
 import importlib.metadata
+import re
 import subprocess
 import sys
 import sysconfig
@@ -63,11 +64,8 @@ def test_the_stub_names_what_the_module_has():
             if isinstance(child, ast.ClassDef):
                 assert_same(child, getattr(actual, name))
             else:  # nanobind's docstrings begin with the signature
-                signature = ast.parse(f"def {getattr(actual, name).__doc__.splitlines()[0]}: ...").body[0]
-                assert count_arguments(signature) == count_arguments(child), name
-
-    def count_arguments(function):
-        return len(function.args.posonlyargs + function.args.args)
+                arguments = re.findall(r"\b(self|arg\d*)\b", getattr(actual, name).__doc__)
+                assert len(arguments) == len(child.args.posonlyargs + child.args.args), name
 
     assert (PACKAGE / "py.typed").exists()
     assert_same(ast.parse((PACKAGE / "lib/_core.pyi").read_text()), _core)
