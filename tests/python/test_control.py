@@ -152,6 +152,14 @@ def test_a_task_holds_a_planners_keywords(slider_file):
         trine.load_task(path, ["planner.sampels = 16"])
 
 
+@pytest.mark.parametrize("name", ["cartpole", "hand", "retarget", "walk"])
+def test_the_shipped_tasks_plan(assets, name):
+    task = trine.load_task(assets / "control" / f"{name}.toml", ["planner.samples = 8"])
+    plan = trine.Planner(task.model, task.cost, **task.planner).plan(task.start, deadline=task.deadline)
+    assert 0 < plan.cost < np.inf
+    assert plan.control(task.period).shape == task.start.ctrl.shape
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [

@@ -75,7 +75,7 @@ def test_control_spec_chooses_the_inputs(arm, random, backend, spec):
     assert_as_mujoco(arm, data, starts(arm, random, (2,)), control, control_spec=spec, backend=backend)
 
 
-def test_without_control_that_of_data_holds(arm, random):
+def test_without_control_data_counts_as_in_this_mujoco(arm, random):
     data = mujoco.MjData(arm)
     data.ctrl = 2, -1
     data.qfrc_applied[0] = 5  # which control_spec leaves out
@@ -144,6 +144,7 @@ def test_divergence_warns_and_spares_the_others(slider):
         ({"control": np.ones(1), "control_spec": Spec.mjSTATE_EQ_ACTIVE}, "eq_active"),
         ({"control_spec": Spec.mjSTATE_QPOS}, "control_spec"),
         ({"nstep": 2.5}, "nstep"),
+        ({"nstep": 0}, "nstep"),
         ({"initial_warmstart": np.zeros(3)}, "initial_warmstart"),
         ({"state": np.zeros((2, 1, 19), int)}, "state must be a writable"),
         ({"state": np.zeros((1, 1, 19))}, r"state must have shape \(2, 1, 19\)"),

@@ -52,8 +52,8 @@ def rollout(
     """Steps a batch, and returns state [nbatch, nstep, 1 + nq + nv + na] and sensordata [nbatch, nstep, nsensordata].
 
     initial_state is [nbatch, 1 + nq + nv + na]: the time, qpos, qvel and act. control is [nbatch, nstep, ncontrol],
-    with the parts that control_spec names; without it, their values in data hold. A leading dimension of an input
-    may be 1 or missing. The results go into state and sensordata if those are given, and are float64 if not.
+    with the parts that control_spec names. A leading dimension of an input may be 1 or missing. The results go into
+    state and sensordata if those are given, and are float64 if not.
 
     skip_checks, initial_warmstart, chunk_size and persistent_pool tune MuJoCo's speed, and Trine needs none of them.
     """
@@ -65,10 +65,12 @@ def rollout(
     if chunk_size is not None:
         _check.integer("chunk_size", chunk_size, least=0)
     widths = _input_widths(first, control_spec)
+    if control is None:
+        widths, control = _held(datas, widths)
     nstate = 1 + first.nq + first.nv + first.na
 
     start = _padded("initial_state", initial_state, 2, nstate)
-    inputs = _padded("control", _held(datas, widths) if control is None else control, 3, sum(widths.values()))
+    inputs = _padded("control", control, 3, sum(widths.values()))
     given = {"initial_state": start, "control": inputs}
     if initial_warmstart is not None:
         given["initial_warmstart"] = _padded("initial_warmstart", initial_warmstart, 2, first.nv)
@@ -77,7 +79,7 @@ def rollout(
             given[name] = _padded(name, _writable(name, output), 3, width)
     nbatch = _agreed("nbatch", {"model": len(models)} | {name: len(array) for name, array in given.items()})
     lengths = {name: array.shape[1] for name, array in given.items() if array.ndim == 3}
-    nstep = _agreed("nstep", {"nstep": _check.integer("nstep", nstep or 1)} | lengths)
+    nstep = _agreed("nstep", {"nstep": _check.integer("nstep", 1 if nstep is None else nstep)} | lengths)
 
     states = given["state"] if state is not None else np.empty((nbatch, nstep, nstate))
     sensors = given["sensordata"] if sensordata is not None else np.empty((nbatch, nstep, first.nsensordata))
@@ -122,14 +124,19 @@ def _input_widths(model: mujoco.MjModel, control_spec: int) -> dict[str, int]:
     return {name: mujoco.mj_stateSize(model, bit) for name, bit in bits.items() if spec & bit}
 
 
-def _held(datas: list[mujoco.MjData], widths: dict[str, int]) -> NDArray[Any]:
+def _held(datas: list[mujoco.MjData], widths: dict[str, int]) -> tuple[dict[str, int], NDArray[Any]]:
+    """What the caller's MuJoCo takes in place of control: the values in data, and from 4.2 on nothing."""
+    import mujoco
+
+    if mujoco.mj_version() >= 4_002_000:
+        return {}, np.empty(0)
     rows = [np.concatenate([[], *(getattr(data, name).ravel() for name in widths)]) for data in datas]
     for row in rows:
         if len(row) != sum(widths.values()):
             raise InputError("data was made for a model with other sizes")
         if not np.array_equal(row, rows[0]):
             raise InputError(f"without control, each of data must hold the same {', '.join(widths)}")
-    return rows[0]
+    return widths, rows[0]
 
 
 def _padded(name: str, value: ArrayLike, ndim: int, width: int) -> NDArray[Any]:
