@@ -25,6 +25,9 @@ add_executable(trine-tests
     physics/terrain_test.cpp
     physics/versions_test.cpp
     physics/worlds_test.cpp)
+# Optimising the tests themselves any further costs more time than it saves.
+get_target_property(sources trine-tests SOURCES)
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O1)
 target_include_directories(trine-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(trine-tests PRIVATE trine_physics MuJoCo::mujoco Eigen3::Eigen GTest::gmock GTest::gtest_main)
 if(TRINE_CUDA)
