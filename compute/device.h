@@ -13,6 +13,8 @@ namespace trine {
 
 class Queue;
 
+inline constexpr int most_threads = 4096;  ///< OpenMP ends the process if it cannot start its threads
+
 struct DeviceInfo {
     Backend backend = Backend::cpu;
     int index = 0;  ///< among the devices of its backend
@@ -46,7 +48,7 @@ public:
     /// Uninitialised memory, aligned to at least 64 bytes. Throws Error if there is no room.
     virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
     virtual std::unique_ptr<Queue> make_queue() = 0;
-    /// Under CUDA, a queue on a stream that the caller owns. Otherwise an ordinary one.
+    /// Under CUDA, a queue on a stream that the caller owns. Other backends take only the null stream.
     virtual std::unique_ptr<Queue> borrow_stream(CudaStream stream);
 
 private:

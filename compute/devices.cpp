@@ -75,7 +75,10 @@ std::shared_ptr<Device> open_device(const DeviceChoice& choice) {
     }
 }
 
-std::unique_ptr<Queue> Device::borrow_stream(CudaStream /*stream*/) { return make_queue(); }
+std::unique_ptr<Queue> Device::borrow_stream(CudaStream stream) {
+    if (stream != nullptr) throw input_error("stream needs the cuda backend, and this is {}", name_of(info_.backend));
+    return make_queue();
+}
 
 std::unique_ptr<Queue> open_queue(const DeviceChoice& choice) {
     const std::shared_ptr<Device> device = open_device(choice);

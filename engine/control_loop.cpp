@@ -1,13 +1,13 @@
 #include "engine/control_loop.h"
 
+#include "physics/control/sampler.h"
 #include "physics/timing.h"
 
 namespace trine::engine {
 
 Json settings_of(const Task& task) {
-    constexpr std::array methods{"mppi", "cross_entropy", "predictive_sampling"};
     const PlannerOptions& planner = task.planner;
-    return {{"seed", planner.seed},       {"method", methods.at(std::size_t(planner.method))},
+    return {{"seed", planner.seed},       {"method", physics::method_names.at(std::size_t(planner.method))},
             {"samples", planner.samples}, {"iterations", planner.iterations},
             {"horizon", planner.horizon}, {"period", task.period},
             {"delay", planner.delay}};
@@ -16,7 +16,7 @@ Json settings_of(const Task& task) {
 ControlLoop::ControlLoop(const Task& task) : task_(task), planner_(task.model, task.cost, task.planner) {}
 
 void ControlLoop::drive(physics::Worlds& world) {
-    const double timestep = task_.model.timestep();
+    const double timestep = world.timestep();
     const int step = world.steps_taken();
     const auto has_come = [&](double time) { return physics::step_at(time, timestep) <= step; };
 

@@ -57,6 +57,11 @@ bool is_too_stiff_for_comfree(const Model& model) {
     });
 }
 
+Model import_edited(physics::ModelArrays arrays, const ModelOverrides& overrides, const fs::path& file) {
+    for (const auto& [name, value] : overrides) arrays.arrays.at(name).values = {value};
+    return import_model(arrays, file);
+}
+
 std::optional<Task> task_for(const RobotSettings& settings, const DeviceInfo& device) {
     if (!is_task(settings.file)) return std::nullopt;
     if (settings.worlds.value_or(1) != 1 || !settings.controls.empty() || !settings.inputs.empty() ||
@@ -101,9 +106,7 @@ void RobotSettings::set(std::string_view assignment) {
     if (equals == std::string_view::npos)
         throw input_error("a setting is written key=value, and '{}' has no '='", assignment);
     const std::string_view key = assignment.substr(0, equals), value = assignment.substr(equals + 1);
-    if (is_task(file)) {
-        task_overrides.emplace_back(assignment);
-    } else if (key == "timestep") {
+    if (key == "timestep") {
         overrides["opt.timestep"] = positive<double>(key, value);
     } else if (key == "integrator") {
         overrides["opt.integrator"] = physics::integrator_code(value);
@@ -115,6 +118,8 @@ void RobotSettings::set(std::string_view assignment) {
         options.comfree_stiffness = positive<float>(key, value);
     } else if (key == "comfree_damping") {
         options.comfree_damping = positive<float>(key, value, true);
+    } else if (is_task(file)) {
+        task_overrides.emplace_back(assignment);
     } else {
         throw input_error(
             "there is no setting '{}'; robots have timestep, integrator, max_contacts, sweeps, comfree_stiffness and "
@@ -124,14 +129,13 @@ void RobotSettings::set(std::string_view assignment) {
 }
 
 Model load_model(const fs::path& file, const ModelOverrides& overrides) {
-    physics::ModelArrays arrays = physics::compile_file(file);
-    for (const auto& [name, value] : overrides) arrays.arrays.at(name).values = {value};
-    return import_model(arrays, file);
+    return import_edited(physics::compile_file(file), overrides, file);
 }
 
 RobotRun::RobotRun(const RobotSettings& settings, Device& device)
     : task_(task_for(settings, device.info())),
-      model_(task_ ? detail::CompiledModel::of(task_->model).tables : load_model(settings.file, settings.overrides)),
+      model_(task_ ? import_edited(detail::CompiledModel::of(task_->model).arrays, settings.overrides, settings.file)
+                   : load_model(settings.file, settings.overrides)),
       inputs_(settings.inputs.empty() ? Inputs() : read_inputs(settings.inputs, model_)),
       recorded_(fields_to_record(settings.record, model_)),
       steps_(count_steps(settings, task_, model_.timestep)),

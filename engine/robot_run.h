@@ -28,7 +28,7 @@ struct RobotSettings {
     physics::WorldOptions options;  ///< but for the count
 
     /// Applies "key=value". Throws InputError, listing the keys, for one that it does not know.
-    /// For a task, the key is one of its file's.
+    /// For a task, other keys are those of its file.
     void set(std::string_view assignment);
 };
 

@@ -332,6 +332,12 @@ Buffer<float>& Worlds::expose(Field field) {
 
 std::vector<WorldStatus> Worlds::status() { return queue_.download(status_); }
 
-void Worlds::status(std::span<WorldStatus> statuses) { queue_.download(statuses, status_); }
+void Worlds::trouble(std::span<Trouble> each) {
+    statuses_.resize(each.size());
+    queue_.download(statuses_, status_);
+    std::ranges::transform(statuses_, each.begin(), [](const WorldStatus& status) {
+        return Trouble{status.diverged_at != 0, status.overflowed_at != 0};
+    });
+}
 
 }  // namespace trine::physics

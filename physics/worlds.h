@@ -44,6 +44,7 @@ public:
     [[nodiscard]] int count() const { return options_.count; }
     /// As given, with every choice made.
     [[nodiscard]] const WorldOptions& options() const { return options_; }
+    [[nodiscard]] double timestep() const { return timestep_; }
     [[nodiscard]] int steps_taken() const { return args_.first_step; }
 
     /// Puts every world at the keyframe, with no applied or remembered forces, no flags and no schedule.
@@ -67,7 +68,8 @@ public:
     /// For those who write it themselves.
     Buffer<float>& expose(Field field);
     std::vector<kernel::WorldStatus> status();
-    void status(std::span<kernel::WorldStatus> statuses);
+    /// Of the first worlds.
+    void trouble(std::span<Trouble> each);
 
     // For launches of other shapes, such as rollouts: copy the arguments, change them, and launch.
     [[nodiscard]] const kernel::StepArgs& arguments() const { return args_; }
@@ -100,6 +102,7 @@ private:
     std::vector<std::shared_ptr<void>> workspace_;  // buffers that only kernels touch
 
     Starts starts_;
+    std::vector<kernel::WorldStatus> statuses_;
     std::vector<int> choices_;  // [world]
     Buffer<int> chosen_;
 

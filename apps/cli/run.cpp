@@ -10,8 +10,6 @@
 namespace trine::cli {
 namespace {
 
-constexpr int most_threads = 4096;
-
 struct Request {
     engine::RobotSettings settings;
     std::vector<std::string> assignments;
@@ -126,9 +124,10 @@ void add_run(CLI::App& app) {
     option("--seed", "S", settings.seed, "Seed of the noise (default 0)")->transform(whole_number<std::uint64_t>(0));
     option("--contact", "MODE", request->contact, "anchored (the default) or comfree")
         ->check(CLI::IsMember({"anchored", "comfree"}).description(""));
-    option("--set", "KEY=VALUE", request->assignments,
-           "timestep, integrator, max_contacts, sweeps, comfree_stiffness or comfree_damping; for a task, any key of "
-           "its file")
+    option(
+        "--set", "KEY=VALUE", request->assignments,
+        "timestep, integrator, max_contacts, sweeps, comfree_stiffness or comfree_damping; for a task, also any key of "
+        "its file")
         ->allow_extra_args(false);
     option("--backend", "NAME", request->backend, "auto (the default), cuda, vulkan or cpu");
     option("--device", "N", request->device.index, "Which of the backend's devices")->transform(whole_number(0));

@@ -25,7 +25,7 @@ int main(int argc, char** argv) try {
                             .timestep = 0.02,
                             .knots = 8,
                             .noise = {3},
-                            .least_noise = 0.03f,
+                            .least_noise_share = 0.03f,
                             .delay = period});
 
     trine::Worlds robot(model);

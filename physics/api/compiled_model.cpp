@@ -4,7 +4,7 @@
 
 namespace trine::detail {
 
-physics::WorldOptions options_of(const Simulation& simulation, int worlds) {
+physics::WorldOptions options_of(const SimulationOptions& simulation, int worlds) {
     return {.count = worlds,
             .max_contacts = simulation.max_contacts,
             .mode = simulation.contact,

@@ -19,14 +19,10 @@ struct CompiledModel {
     physics::Model tables;
 };
 
-physics::WorldOptions options_of(const Simulation& simulation, int worlds);
+physics::WorldOptions options_of(const SimulationOptions& simulation, int worlds);
 
 /// The choice that gives this device again.
 DeviceChoice choice_of(const Device& device, const DeviceChoice& asked);
-
-inline Trouble trouble_of(const kernel::WorldStatus& status) {
-    return {status.diverged_at != 0, status.overflowed_at != 0};
-}
 
 /// Throws InputError, naming the argument, unless it has the size of that shape.
 void require_size(std::string_view argument, std::size_t size, std::initializer_list<int> shape);

@@ -64,12 +64,12 @@ struct Planner::Parts {
     bool iterate(Pace& pace) {
         Queue& queue = *sampler.rollouts().queue;
         const int wave = pace.hurried() ? samples_in_a_wave(queue.device().info(), options.models) : options.samples;
-        sampler.draw(std::uint32_t(random()));
+        const auto seed = std::uint32_t(random());
         int tried = 0;
         bool in_time = true;
         while (in_time && tried < options.samples) {
             const int count = std::min(wave, options.samples - tried);
-            sampler.try_samples(tried, count);
+            sampler.try_samples(seed, tried, count);
             tried += count;
             if (pace.hurried()) queue.finish();
             in_time = pace.allows_another();
@@ -117,7 +117,7 @@ void Planner::set_goal(std::string_view term, std::span<const float> goal) {
     parts_->sampler.rollouts().cost.set_goal(term, goal);
 }
 
-void Planner::set_weight(std::string_view term, float weight, float final_weight) {
+void Planner::set_weight(std::string_view term, float weight, std::optional<float> final_weight) {
     parts_->sampler.rollouts().cost.set_weight(term, weight, final_weight);
 }
 

@@ -25,8 +25,6 @@ struct Rollout::Parts : physics::Rollouts {
             throw InputError("controls must be finite");
         }
     }
-
-    std::vector<kernel::WorldStatus> statuses;
 };
 
 Rollout::Rollout(const Model& model, const RolloutOptions& options)
@@ -51,15 +49,15 @@ void Rollout::operator()(std::span<const State> starts, std::span<const float> c
     queue.download(results.sensors, own.sensors);
     queue.download(results.costs, own.costs);
     queue.download(results.term_costs, own.term_costs);
-    std::ranges::replace(results.costs, kernel::UNBOUNDED, std::numeric_limits<float>::infinity());
-    own.statuses.resize(results.trouble.size());
-    own.worlds.status(own.statuses);
-    std::ranges::transform(own.statuses, results.trouble.begin(), detail::trouble_of);
+    for (const std::span<float> costs : {results.costs, results.term_costs}) {
+        std::ranges::replace(costs, kernel::UNBOUNDED, std::numeric_limits<float>::infinity());
+    }
+    own.worlds.trouble(results.trouble);
 }
 
 void Rollout::set_goal(std::string_view term, std::span<const float> goal) { parts_->cost.set_goal(term, goal); }
 
-void Rollout::set_weight(std::string_view term, float weight, float final_weight) {
+void Rollout::set_weight(std::string_view term, float weight, std::optional<float> final_weight) {
     parts_->cost.set_weight(term, weight, final_weight);
 }
 

@@ -76,8 +76,13 @@ void Worlds::restore(const State& state, std::span<const int> chosen) { parts_->
 
 std::vector<Trouble> Worlds::trouble() {
     std::vector<Trouble> all(count());
-    std::ranges::transform(parts_->worlds.status(), all.begin(), detail::trouble_of);
+    trouble(all);
     return all;
+}
+
+void Worlds::trouble(std::span<Trouble> each) {
+    detail::require_size("trouble", each.size(), {count()});
+    parts_->worlds.trouble(each);
 }
 
 float* Worlds::device_data(Field field) {

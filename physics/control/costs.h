@@ -81,7 +81,9 @@ FN void total_costs(bool diverged) {
     FOR_EACH(once, 0, 1) {
         float sum = 0.0f;
         for (int t = 0; t < args.watch.cost.term_count; ++t) sum += TERM_COST(t);
-        args.watch.costs.at[world()] = !diverged && is_smaller(sum, UNBOUNDED) ? sum : UNBOUNDED;
+        bool lost = diverged || !is_smaller(sum, UNBOUNDED);
+        for (int t = 0; lost && t < args.watch.cost.term_count; ++t) TERM_COST(t) = UNBOUNDED;
+        args.watch.costs.at[world()] = lost ? UNBOUNDED : sum;
     }
     end_stage();
 }

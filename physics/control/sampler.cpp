@@ -14,10 +14,10 @@ using namespace kernel;
 
 static_assert(int(Spline::cubic) == SPLINE_CUBIC && int(Method::cross_entropy) == METHOD_CROSS_ENTROPY);
 
-constexpr int most_samples = 1 << 20, most_knots = 1024;
+constexpr int most_samples = 1 << 20, most_steps = 1 << 20, most_knots = 1024;
 
 trine::Model planning_model(const trine::Model& model, const PlannerOptions& options) {
-    check(options, model.size(Field::ctrl));
+    check(options, model);
     return options.timestep > 0 ? model.with_timestep(options.timestep) : model;
 }
 
@@ -25,7 +25,7 @@ trine::Model planning_model(const trine::Model& model, const PlannerOptions& opt
 RolloutOptions rollout_options(const Model& model, const Cost& cost, const PlannerOptions& options) {
     if (cost.empty()) throw InputError("a planner's cost must have a term");
     const int steps = step_at(options.delay + options.horizon, model.timestep);
-    RolloutOptions own{options.samples * options.models, std::max(steps, 1), cost, options.simulation};
+    RolloutOptions own{options.samples * options.models, steps, cost, options.simulation};
     check_parameters(model, options.simulation.parameters, options.models);
     for (const auto& [name, values] : options.simulation.parameters) {
         for (int s = 1; s < options.samples; ++s)
@@ -44,7 +44,8 @@ std::vector<ControlBounds> bounds_of(const Model& model, const std::vector<float
 
 }  // namespace
 
-void check(const PlannerOptions& options, int nu) {
+void check(const PlannerOptions& options, const trine::Model& model) {
+    const int nu = model.size(Field::ctrl);
     const auto require = [](std::string_view name, double value, bool holds, std::string_view rule) {
         if (!holds || !std::isfinite(value)) throw input_error("{} must be {}, and is {:g}", name, rule, value);
     };
@@ -59,11 +60,14 @@ void check(const PlannerOptions& options, int nu) {
     count("iterations", options.iterations, INT_MAX / options.samples);
     count("models", options.models, INT_MAX / options.samples);
     count("knots", options.knots, most_knots);
-    require("horizon", options.horizon, options.horizon > 0, "positive");
     require("timestep", options.timestep, options.timestep >= 0, "positive, or 0 for the model's");
-    require("delay", options.delay, options.delay >= 0, "0 or more");
+    const double step = options.timestep > 0 ? options.timestep : model.timestep(), longest = most_steps * step;
+    require("horizon", options.horizon, options.horizon >= step && options.horizon <= longest,
+            fmt::format("from one step, {:g} s, to {:g} s", step, longest));
+    require("delay", options.delay, options.delay >= 0 && options.delay <= longest,
+            fmt::format("from 0 to {:g} s", longest));
     require("temperature", options.temperature, options.temperature > 0, "positive");
-    share("least_noise", options.least_noise);
+    share("least_noise_share", options.least_noise_share);
     share("elite_share", options.elite_share);
     if (options.noise.size() != 1 && std::ssize(options.noise) != nu) {
         throw input_error("noise must have 1 or {} numbers, and has {}", nu, options.noise.size());
@@ -89,8 +93,8 @@ Sampler::Sampler(const detail::CompiledModel& model, const Cost& cost, const Pla
              .old_plan = (old_plan_ = {device, values}).ptr(),
              .deviations = (deviations_ = {device, values}).ptr(),
              .samples = (samples_ = {device, values * options.samples}).ptr(),
-             .ranks = (ranks_ = {device, std::size_t(options.samples)}).ptr(),
-             .best = (best_ = {device, 1}).ptr(),
+             .scores = (scores_ = {device, std::size_t(options.samples)}).ptr(),
+             .ranking = (ranking_ = {device, 1}).ptr(),
              .controls = rollouts_.controls.ptr(),
              .costs = rollouts_.costs.ptr(),
              .term_costs = rollouts_.term_costs.ptr(),
@@ -104,7 +108,7 @@ Sampler::Sampler(const detail::CompiledModel& model, const Cost& cost, const Pla
              .models = options.models,
              .terms = size_of(cost),
              .temperature = options.temperature,
-             .least_noise = options.method == Method::cross_entropy ? 1 : options.least_noise,
+             .least_noise_share = options.method == Method::cross_entropy ? 1 : options.least_noise_share,
              .delay_steps = step_at(delay_, model.tables.timestep),
              .knots_per_step = float(model.tables.timestep / spacing_),
              .first_place = float(-delay_ / spacing_)};
@@ -126,15 +130,17 @@ void Sampler::begin(const State& state, const Plan& plan) {
     run("shift plan", STAGE_SHIFT, 1);
 }
 
-void Sampler::draw(std::uint32_t seed) {
+void Sampler::try_samples(std::uint32_t seed, int first, int count) {
     args_.seed = seed;
-    run("draw samples", STAGE_SAMPLE, int(ranks_.size()));
+    args_.first_sample = first;
+    run("draw samples", STAGE_SAMPLE, count);
+    rollouts_.launch(first * args_.models, count * args_.models);
 }
 
 void Sampler::update(int tried) {
     args_.tried = tried;
     args_.elites = int(std::lround(elite_share_ * float(tried)));
-    run("rank samples", STAGE_RANK, tried);
+    run("rank samples", STAGE_RANK, 1);
     run("update plan", STAGE_UPDATE, int(old_plan_.size()) + 1);
 }
 
@@ -143,8 +149,9 @@ void Sampler::end(Plan& plan) {
     const float* summary = &downloaded_[old_plan_.size()];
     plan.start = start_;
     plan.knots = Matrix::Map(downloaded_.data(), args_.knots, args_.nu);
-    plan.cost = summary[SUMMARY_COST] < UNBOUNDED ? summary[SUMMARY_COST] : std::numeric_limits<float>::infinity();
+    plan.cost = summary[SUMMARY_COST];
     plan.term_costs = Vector::Map(summary + SUMMARY_TERMS, args_.terms);
+    if (plan.cost == UNBOUNDED) plan.term_costs.fill(plan.cost = std::numeric_limits<float>::infinity());
     plan.trouble = {summary[SUMMARY_DIVERGED] > 0, summary[SUMMARY_OVERFLOWED] > 0};
 }
 

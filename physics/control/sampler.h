@@ -7,8 +7,10 @@
 
 namespace trine::physics {
 
+inline constexpr std::array<std::string_view, 3> method_names{"mppi", "cross_entropy", "predictive_sampling"};
+
 /// Throws InputError, naming the option, if one makes no sense.
-void check(const PlannerOptions& options, int nu);
+void check(const PlannerOptions& options, const trine::Model& model);
 
 class Sampler {
 public:
@@ -20,8 +22,8 @@ public:
 
     /// Takes the plan that the robot follows, and moves it on to start after the delay.
     void begin(const State& state, const Plan& plan);
-    void draw(std::uint32_t seed);
-    void try_samples(int first, int count) { rollouts_.launch(first * args_.models, count * args_.models); }
+    /// Draws some of the samples that a seed stands for, and rolls them out.
+    void try_samples(std::uint32_t seed, int first, int count);
     void update(int tried);
     /// Waits, and replaces the plan.
     void end(Plan& plan);
@@ -35,8 +37,8 @@ private:
     float elite_share_;
     Vector resting_;
     std::vector<float> downloaded_;
-    Buffer<float> plan_, old_plan_, deviations_, samples_;
-    Buffer<int> ranks_, best_;
+    Buffer<float> plan_, old_plan_, deviations_, samples_, scores_;
+    Buffer<kernel::Ranking> ranking_;
     Buffer<kernel::ControlBounds> bounds_;
     kernel::SamplingArgs args_{};
 };

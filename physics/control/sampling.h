@@ -4,7 +4,7 @@
 
 BEGIN_KERNEL_TYPES
 
-// A team takes the whole plan, a sample, a sample, and one value of the plan or the summary.
+// A team takes the whole plan, a sample, all samples, and one value of the plan or the summary.
 CONST int STAGE_SHIFT = 0, STAGE_SAMPLE = 1, STAGE_RANK = 2, STAGE_UPDATE = 3;
 CONST int METHOD_MPPI = 0, METHOD_CROSS_ENTROPY = 1;
 
@@ -15,15 +15,21 @@ struct ControlBounds {
     float low, high, noise;
 };
 
+struct Ranking {
+    int best;
+    float worst_elite;  // its score
+};
+
 DECLARE_PTR(ControlBounds, 4)
+DECLARE_PTR(Ranking, 4)
 
 struct SamplingArgs {
     PTR(float) plan;            // [knot, nu], then the summary
     CONST_PTR(float) old_plan;  // which the robot follows meanwhile
     PTR(float) deviations;      // [knot, nu]
     PTR(float) samples;         // [sample, knot, nu]
-    PTR(int) ranks;             // [sample]
-    PTR(int) best;              // just one
+    PTR(float) scores;          // [sample]
+    PTR(Ranking) ranking;       // just one
     PTR(float) controls;        // [sample, model, step, nu]
     CONST_PTR(float) costs;     // [sample, model]
     CONST_PTR(float) term_costs;
@@ -34,13 +40,13 @@ struct SamplingArgs {
     int knots, nu, steps, models, terms;
     int tried;  // samples that have been rolled out
     int elites;
-    float temperature, least_noise;
+    float temperature, least_noise_share;
     int delay_steps;  // that follow the old plan
     float knots_per_step;
     float first_place;  // of step 0 in the plan, in knots
     float shift;        // from the old plan's start to this one's
     uint seed;          // of this iteration
-    int unused;
+    int first_sample;   // of those to draw
 };
 
 END_KERNEL_TYPES
@@ -82,7 +88,7 @@ FN float gaussian(uint bits) {
 // Sample 0 is the plan itself. The others take a share of the noise, uniform in its logarithm.
 FN void draw_sample(int s) {
     uint bits = hash_with(args.seed, s);
-    float share = s == 0 ? 0.0f : exp(abs(signed_fraction(bits)) * log(args.least_noise));
+    float share = s == 0 ? 0.0f : exp(abs(signed_fraction(bits)) * log(args.least_noise_share));
     FOR_LANES(value, 0, plan_size()) {
         float noise = share * args.deviations.at[value] * gaussian(hash_with(bits, value));
         SAMPLE(s, value) = within_bounds(args.plan.at[value] + noise, value % args.nu);
@@ -108,34 +114,53 @@ FN float score_of(int s) {
     return sum < UNBOUNDED ? sum / float(args.models) : UNBOUNDED;
 }
 
-// Ties go to the earlier sample, so the plan stays unless something beats it.
-FN void rank_sample(int s) {
-    float own = score_of(s), better = 0.0f;
-    FOR_LANES(rival, 0, args.tried) {
-        float score = score_of(rival);
-        better += float(rival != s && (score < own || (score == own && rival < s)));
+// Turns a float's bits into an int that is ordered as the floats are, and back.
+FN int ordered(int bits) { return bits < 0 ? bits ^ 0x7fffffff : bits; }
+
+// Of the n-th best sample, counted from 1. It is found by bisection, one bit at a time.
+FN float nth_score(int n) {
+    int low = ordered(floatBitsToInt(-UNBOUNDED)), high = ordered(floatBitsToInt(UNBOUNDED));
+    while (low < high) {
+        int middle = (low >> 1) + (high >> 1) + (low & high & 1);
+        float reached = 0.0f;
+        FOR_LANES(s, 0, args.tried) reached += float(ordered(floatBitsToInt(args.scores.at[s])) <= middle);
+        bool enough = int(team_sum(reached)) >= n;
+        low = enough ? low : middle + 1;
+        high = enough ? middle : high;
     }
-    int rank = int(team_sum(better));
-    if (lane() == 0) args.ranks.at[s] = rank;
-    if (lane() == 0 && rank == 0) args.best.at[0] = s;
+    return intBitsToFloat(ordered(low));
 }
 
-FN float weight_of(int s, float lowest) {
-    float score = score_of(s);
-    if (args.ranks.at[s] == 0) return 1.0f;
+// A tie goes to the earlier sample, so the plan stays unless something beats it.
+FN void rank_samples() {
+    FOR_LANES(s, 0, args.tried) args.scores.at[s] = score_of(s);
+    team_sync();
+    float lowest = nth_score(1), worst_elite = args.elites > 1 ? nth_score(args.elites) : -UNBOUNDED;
+    int ties = 0;
+    FOR_ROUNDS(s, args.tried) {
+        bool ties_lowest = s < args.tried && args.scores.at[s] == lowest;
+        Ranking ranking = {s, worst_elite};
+        if (team_append(int(ties_lowest), ties) == 0 && ties_lowest) args.ranking.at[0] = ranking;
+    }
+}
+
+FN float weight_of(int s, Ranking ranking) {
+    float score = args.scores.at[s];
+    if (s == ranking.best) return 1.0f;
     if (score == UNBOUNDED) return 0.0f;
-    return args.method == METHOD_MPPI ? exp((lowest - score) / args.temperature)
-                                      : float(args.ranks.at[s] < args.elites);
+    if (args.method != METHOD_MPPI) return float(score <= ranking.worst_elite);
+    return exp((args.scores.at[ranking.best] - score) / args.temperature);
 }
 
 CONST float LEAST_DEVIATION = 0.1f;  // of the noise, so that cross-entropy keeps looking
 
 // Moments are taken about the best sample, where they are small.
 FN void update_value(int value) {
-    int best = args.best.at[0], u = value % args.nu;
-    float lowest = score_of(best), centre = SAMPLE(best, value), total = 0.0f, first = 0.0f, second = 0.0f;
+    Ranking ranking = args.ranking.at[0];
+    int u = value % args.nu;
+    float centre = SAMPLE(ranking.best, value), total = 0.0f, first = 0.0f, second = 0.0f;
     FOR_LANES(s, 0, args.tried) {
-        float weight = weight_of(s, lowest), offset = SAMPLE(s, value) - centre;
+        float weight = weight_of(s, ranking), offset = SAMPLE(s, value) - centre;
         total += weight;
         first += weight * offset;
         second += weight * offset * offset;
@@ -151,23 +176,23 @@ FN void update_value(int value) {
 
 // The mean over the best sample's models.
 FN float summary_item(int item) {
-    int best = args.best.at[0];
+    int best = args.ranking.at[0].best;
     float sum = 0.0f;
     for (int w = best * args.models; w < (best + 1) * args.models; ++w) {
         if (item == SUMMARY_DIVERGED) sum += float(args.statuses.at[w].diverged_at != 0);
         if (item == SUMMARY_OVERFLOWED) sum += float(args.statuses.at[w].overflowed_at != 0);
         if (item >= SUMMARY_TERMS) sum += args.term_costs.at[w * args.terms + item - SUMMARY_TERMS];
     }
-    return item == SUMMARY_COST ? score_of(best) : sum / float(args.models);
+    return item == SUMMARY_COST ? args.scores.at[best] : sum / float(args.models);
 }
 
 FN void run() {
     if (args.stage == STAGE_SHIFT) {
         shift_plan();
     } else if (args.stage == STAGE_SAMPLE) {
-        draw_sample(team());
+        draw_sample(args.first_sample + team());
     } else if (args.stage == STAGE_RANK) {
-        rank_sample(team());
+        rank_samples();
     } else if (team() < plan_size()) {
         update_value(team());
     } else {

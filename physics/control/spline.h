@@ -18,7 +18,7 @@ struct Segment {
 HOST_FN Segment segment_at(float place, int knots) {
     const float rounding = 1e-4f;  // a held knot starts on time, although its time was rounded down
     int last = knots - 1;
-    float inside = place < 0.0f ? 0.0f : place > float(last) ? float(last) : place;
+    float inside = place > float(last) ? float(last) : place > 0.0f ? place : 0.0f;
     int b = int(inside + rounding);
     Segment segment = {b > 0 ? b - 1 : 0, b, b < last ? b + 1 : last, b + 1 < last ? b + 2 : last,
                        inside > float(b) ? inside - float(b) : 0.0f};

@@ -40,11 +40,13 @@ std::vector<int> elements_of(const Term& term, const Model& model) {
     const std::vector<std::string>& labels = labels_of(term.quantity, model).names;
     std::vector<int> elements;
     for (const std::string& pattern : term.of.empty() ? std::vector<std::string>{"*"} : term.of) {
-        const std::size_t before = elements.size();
+        bool matched = false;
         for (int i = 0; i < size_of(labels); ++i) {
-            if (matches(pattern, labels[i])) elements.push_back(i);
+            if (!matches(pattern, labels[i])) continue;
+            matched = true;
+            if (std::ranges::count(elements, i) == 0) elements.push_back(i);
         }
-        if (elements.size() == before) {
+        if (!matched) {
             throw input_error("nothing matches '{}' among [{}]", pattern, fmt::join(labels, ", "));
         }
     }
@@ -169,11 +171,11 @@ void DeviceCost::set_goal(std::string_view name, std::span<const float> goal) {
     change(name, [&](const CostTerm& term) { rows_.store_goal(term, goal); });
 }
 
-void DeviceCost::set_weight(std::string_view name, float weight, float final_weight) {
+void DeviceCost::set_weight(std::string_view name, float weight, std::optional<float> final_weight) {
     change(name, [&](CostTerm& term) {
-        require_finite("its weights", std::array{weight, final_weight});
+        require_finite("its weights", std::array{weight, final_weight.value_or(0)});
         term.weight = weight;
-        term.final_weight = final_weight;
+        term.final_weight = final_weight.value_or(term.final_weight);
     });
 }
 

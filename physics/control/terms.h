@@ -39,7 +39,7 @@ public:
     kernel::CostTables tables(Queue& queue);
 
     void set_goal(std::string_view name, std::span<const float> goal);
-    void set_weight(std::string_view name, float weight, float final_weight);
+    void set_weight(std::string_view name, float weight, std::optional<float> final_weight);
 
 private:
     template <class Change>

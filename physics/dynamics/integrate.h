@@ -27,10 +27,11 @@ FN void advance_joint(Joint joint, int speeds) {
 }
 
 // Moves the position with the velocity at `speeds`. Returns false, and changes nothing, if the new
-// velocity would not be finite.
+// velocity would not be finite, or a control is not.
 FN bool integrate(int speeds, bool ends_step) {
     bool diverges = false;
     FOR_EACH(k, 0, MODEL.nv) diverges = diverges || !is_sane(QVEL(k) + MODEL.timestep * ACCELERATION(k));
+    FOR_EACH(a, 0, MODEL.nu) diverges = diverges || !is_smaller(CTRL(a), UNBOUNDED);  // clamping hid a NaN
     if (end_with_vote(diverges)) return false;
 
     FOR_EACH(k, 0, MODEL.nv) QVEL(k) += MODEL.timestep * ACCELERATION(k);

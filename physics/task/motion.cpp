@@ -51,7 +51,8 @@ Motion resample(const std::vector<double>& times, const std::vector<Vector>& pos
     const double duration = times.back() - times.front();
     double closest = duration;
     for (std::size_t i = 1; i < times.size(); ++i) closest = std::min(closest, times[i] - times[i - 1]);
-    const int intervals = std::clamp(step_at(duration, std::max(closest, timestep)), 1, most_rows);
+    const int intervals = std::max(step_at(duration, std::max(closest, timestep)), 1);
+    if (intervals > most_rows) throw input_error("{:g} s at its closest spacing is over {} rows", duration, most_rows);
 
     Motion motion{Matrix(intervals + 1, poses[0].size()), duration / intervals};
     for (int row = 0; row <= intervals; ++row) {
@@ -64,9 +65,11 @@ Motion resample(const std::vector<double>& times, const std::vector<Vector>& pos
 }
 
 /// A frame's pose at each row of qpos.
-std::vector<Eigen::Isometry3d> poses_of(std::string_view name, const trine::Model& model, const Matrix& qpos) {
+std::vector<Eigen::Isometry3d> poses_of(std::string_view name, const trine::Model& model, const State& state,
+                                        const Matrix& qpos) {
     const kernel::Frame frame = find_frame(detail::CompiledModel::of(model).arrays, name);
     trine::Worlds world(model, {.sensors = false, .simulation = {.device = {.backend = Backend::cpu}}});
+    world.restore(state);
     std::vector<Eigen::Isometry3d> poses;
     for (const auto& row : qpos.rowwise()) {
         world.write(Field::qpos, {row.data(), std::size_t(row.size())});
@@ -119,13 +122,13 @@ Motion read_motion(const std::filesystem::path& file, const trine::Model& model,
     return resample(times, poses, model.timestep());
 }
 
-std::vector<float> measure(const Term& term, const trine::Model& model, const Matrix& qpos) {
+std::vector<float> measure(const Term& term, const trine::Model& model, const State& state, const Matrix& qpos) {
     if (term.quantity == Quantity::qpos) return pick(term, model, qpos);
     if (term.quantity == Quantity::velocity || term.quantity == Quantity::spin || term.quantity > Quantity::qpos) {
         throw InputError("poses alone do not give this quantity");
     }
     const auto [frame, reference] = frames_of(term);
-    const auto poses = poses_of(frame, model, qpos), bases = poses_of(reference, model, qpos);
+    const auto poses = poses_of(frame, model, state, qpos), bases = poses_of(reference, model, state, qpos);
     std::vector<float> goal;
     for (std::size_t row = 0; row < poses.size(); ++row) {
         for (const double x : measure_pose(term.quantity, bases[row].inverse() * poses[row])) goal.push_back(float(x));
@@ -136,7 +139,7 @@ std::vector<float> measure(const Term& term, const trine::Model& model, const Ma
 std::vector<float> measure(const Term& term, const trine::Model& model, const State& state) {
     if (term.quantity == Quantity::qvel) return pick(term, model, state.qvel.transpose());
     if (term.quantity == Quantity::ctrl) return pick(term, model, state.ctrl.transpose());
-    return measure(term, model, Matrix(state.qpos.transpose()));
+    return measure(term, model, state, state.qpos.transpose());
 }
 
 }  // namespace trine::physics

@@ -18,8 +18,9 @@ struct Motion {
 /// holds as in `resting`. Throws InputError, with the line, if the file is bad.
 Motion read_motion(const std::filesystem::path& file, const trine::Model& model, const Vector& resting);
 
-/// What a term measures at each row of qpos, as rows of its goal. Throws InputError if poses alone do not tell.
-std::vector<float> measure(const Term& term, const trine::Model& model, const Matrix& qpos);
+/// What a term measures at a state with each row of qpos, as rows of its goal.
+/// Throws InputError if poses alone do not tell.
+std::vector<float> measure(const Term& term, const trine::Model& model, const State& state, const Matrix& qpos);
 /// The same at one state, which also has speeds and controls.
 std::vector<float> measure(const Term& term, const trine::Model& model, const State& state);
 

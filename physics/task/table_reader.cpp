@@ -52,7 +52,10 @@ constexpr std::string_view kind_of<std::vector<std::string>> = "one or more stri
 
 template <class T>
 bool convert(const toml::node& node, T& value) {
-    const std::optional<T> found = node.value<T>();
+    std::optional<T> found = node.value<T>();
+    if constexpr (std::is_floating_point_v<T>) {  // toml++ refuses an integer that would be rounded
+        if (node.is_integer()) found = T(node.as_integer()->get());
+    }
     if (!found || node.is_boolean() != std::is_same_v<T, bool>) return false;
     value = *found;
     if constexpr (std::is_floating_point_v<T>) return std::isfinite(value);

@@ -26,8 +26,8 @@ public:
     void read(std::string_view key, T& value);
 
     /// An enumerator, by its word.
-    template <class Enum>
-    void choose(std::string_view key, Enum& value, std::initializer_list<std::string_view> words) {
+    template <class Enum, class Words = std::initializer_list<std::string_view>>
+    void choose(std::string_view key, Enum& value, const Words& words) {
         if (const std::optional<int> index = choice(key, words)) value = Enum(*index);
     }
 

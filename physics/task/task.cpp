@@ -28,7 +28,7 @@ std::string text_of(TableReader& table, std::string_view key) {
     return text;
 }
 
-void read_simulation(TableReader& table, Simulation& simulation) {
+void read_simulation(TableReader& table, SimulationOptions& simulation) {
     table.choose("contact", simulation.contact, {"anchored", "comfree"});
     table.read("max_contacts", simulation.max_contacts);
     table.read("sweeps", simulation.sweeps);
@@ -50,7 +50,7 @@ std::vector<Scaling> read_scalings(TableReader table) {
 PlannerOptions read_planner(TableReader& root, const Model& model) {
     TableReader table = root.table("planner");
     PlannerOptions options;
-    table.choose("method", options.method, {"mppi", "cross_entropy", "predictive_sampling"});
+    table.choose("method", options.method, physics::method_names);
     table.choose("spline", options.spline, {"hold", "linear", "cubic"});
     table.read("samples", options.samples);
     table.read("iterations", options.iterations);
@@ -58,7 +58,7 @@ PlannerOptions read_planner(TableReader& root, const Model& model) {
     table.read("timestep", options.timestep);
     table.read("knots", options.knots);
     table.read("noise", options.noise);
-    table.read("least_noise", options.least_noise);
+    table.read("least_noise_share", options.least_noise_share);
     table.read("temperature", options.temperature);
     table.read("elite_share", options.elite_share);
     table.read("seed", options.seed);
@@ -68,30 +68,32 @@ PlannerOptions read_planner(TableReader& root, const Model& model) {
     const std::vector<Scaling> scalings = read_scalings(table.table("randomise"));
     table.finish();
 
-    at(root, "planner", [&] { physics::check(options, model.size(Field::ctrl)); });
+    at(root, "planner", [&] { physics::check(options, model); });
     options.simulation.parameters =
         at(table, "randomise", [&] { return randomise(model, options.models, scalings, options.seed); });
     return options;
 }
 
 /// A goal is numbers, the name of a keyframe, or "motion".
-void read_goal(TableReader& table, const Model& model, const std::optional<Motion>& motion, Term& term) {
+void read_goal(TableReader& table, const Task& task, const std::optional<Motion>& motion, Term& term) {
     table.read("interval", term.interval);
     table.read("repeats", term.repeats);
     if (!table.has_string("goal")) return table.read("goal", term.goal);
 
     const std::string source = text_of(table, "goal");
     if (table.has("interval")) throw table.error("interval", "is only for a goal that is given in numbers");
-    const bool moves = source == "motion" && motion;
+    const bool moves = source == "motion";
+    if (moves && !motion) throw table.error("goal", "is the motion, and the task names none");
     if (moves) term.interval = motion->interval;
     term.goal = at(table, "goal", [&] {
-        return moves ? physics::measure(term, model, motion->qpos)
-                     : physics::measure(term, model, model.keyframe(source));
+        return moves ? physics::measure(term, task.model, task.start, motion->qpos)
+                     : physics::measure(term, task.model, task.model.keyframe(source));
     });
 }
 
-Term read_term(TableReader& terms, const std::string& name, const Model& model, const std::optional<Motion>& motion) {
+Term read_term(TableReader& terms, const std::string& name, const Task& task, const std::optional<Motion>& motion) {
     TableReader table = terms.table(name);
+    if (name == "total") throw terms.error(name, "is the name of the sum of all terms; choose another");
     if (!table.has("quantity")) throw table.error("quantity", "is missing");
     Term term{.name = name};
     table.choose("quantity", term.quantity,
@@ -105,9 +107,9 @@ Term read_term(TableReader& terms, const std::string& name, const Model& model, 
     table.choose("loss", term.loss, {"square", "linear", "step"});
     table.read("weight", term.weight);
     table.read("final_weight", term.final_weight);
-    read_goal(table, model, motion, term);
+    read_goal(table, task, motion, term);
     table.finish();
-    at(terms, name, [&] { physics::CostRows().add(term, detail::CompiledModel::of(model)); });
+    at(terms, name, [&] { physics::CostRows().add(term, detail::CompiledModel::of(task.model)); });
     return term;
 }
 
@@ -127,7 +129,7 @@ Task load_task(const std::filesystem::path& file, const std::vector<std::string>
 
     std::optional<Motion> motion;
     if (root.has("motion")) {
-        motion = physics::read_motion(motion_file, task.model, task.start.qpos);
+        motion = at(root, "motion", [&] { return physics::read_motion(motion_file, task.model, task.start.qpos); });
         task.start.qpos = motion->qpos.row(0);
     }
     task.duration = motion ? motion->duration() : default_duration;
@@ -139,7 +141,7 @@ Task load_task(const std::filesystem::path& file, const std::vector<std::string>
 
     task.planner = read_planner(root, task.model);
     TableReader terms = root.table("cost");
-    for (const std::string& name : terms.keys()) task.cost.push_back(read_term(terms, name, task.model, motion));
+    for (const std::string& name : terms.keys()) task.cost.push_back(read_term(terms, name, task, motion));
     root.finish();
     if (task.cost.empty()) throw root.error("cost", "is missing: a task needs a term, as in [cost.upright]");
     return task;

@@ -119,6 +119,19 @@ def test_goals_come_from_keyframes_and_motions(trine):
     assert_allclose(run["cost"][[0, -1], 0], [[0.5, 0.25, 0.25, 0], [2, 1, 1, 0]], atol=1e-5)
 
 
+def test_a_keyframes_goal_sees_its_mocap_poses(trine):
+    model = trine.folder / "slider.xml"
+    xml = model.read_text().replace("</worldbody>", '<body name="mark" mocap="true"/></worldbody>')
+    model.write_text(xml.replace('qpos="0 3"', 'qpos="0 3" mpos="5 5 5"'))
+    term = '[cost.apart]\nquantity = "position"\nof = "body1"\nrelative_to = "mark"\ngoal = "hover"\n'
+    run = trine.simulate("--steps", 0, "--set", "planner.noise=0", model=write(trine, HOVER + term))
+    assert run["cost"][0, 0, -1] == pytest.approx(0, abs=1e-9)
+
+
+def test_the_simulated_world_has_its_own_settings(trine):
+    assert trine.simulate("--set", "timestep=0.005", "--steps", 4, model=write(trine))["time"][-1] == 0.02
+
+
 def test_an_export_is_a_motion(trine):
     trine.simulate("--keyframe", "hover", "--steps", 5)
     trine("export", "run", "m.csv")
@@ -139,13 +152,15 @@ def test_info_lists_the_terms_in_order(trine):
         ("samples = 32", "samples = ", "task.toml:6: "),
         ("samples = 32", 'method = "best"', "must be one of mppi, cross_entropy"),
         ("samples = 32", "randomise.mass = [1, 2]", "there is no parameter 'mass'"),
+        ("horizon = 0.6", "horizon = 1e-42", "horizon must be from one step, 0.01 s"),
+        ("cost.calm", "cost.total", "cost.total is the name of the sum"),
         ("noise = 3", "noise = nan", "planner.noise must be one or more finite numbers"),
         ("duration = 2", "duration = -2", "task.toml:3: duration must be positive"),
         ('"hover"', '"home"', "task.toml:2: keyframe is not usable: there is no keyframe 'home'"),
         ("slider.xml", "lost.xml", "task.toml:1: model is not usable: cannot open"),
         ('model = "slider.xml"', "", "model is missing"),
         ("[1, 3]", "[1, 3, 5]", "task.toml:10: cost.place is not usable: its goal must have 2 numbers"),
-        ("[1, 3]", '"motion"', "there is no keyframe 'motion'"),
+        ("[1, 3]", '"motion"', "is the motion, and the task names none"),
         ('quantity = "qvel"', "", "cost.calm.quantity is missing"),
         ('quantity = "qvel"', 'quantity = "spin"', "it must be of one body, site or geom"),
     ],
@@ -171,4 +186,6 @@ def test_a_bad_motion_is_named_with_its_line(trine, text, message):
 
 def test_flags_that_a_task_cannot_take_are_refused(trine):
     assert "no --worlds" in trine.refuses("run", write(trine), "--out", "run", "--worlds", 2)
-    assert "an override: timestep is not a key" in trine.refuses("run", "task.toml", "--out", "run", "--set", "timestep=1")
+    assert "an override: samples is not a key" in trine.refuses(
+        "run", "task.toml", "--out", "run", "--set", "samples=1"
+    )

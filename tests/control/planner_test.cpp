@@ -39,7 +39,7 @@ TEST_P(Planning, EachMethodFindsTheLeastSquaresOptimum) {
                                       .knots = 2,
                                       .spline = Spline::hold,
                                       .noise = {0.5f},
-                                      .least_noise = 0.05f,
+                                      .least_noise_share = 0.05f,
                                       .temperature = 1e-3f,
                                       .elite_share = 0.15f});
         const Plan& plan = planner.plan({});
@@ -52,7 +52,7 @@ TEST_P(Planning, EachMethodFindsTheLeastSquaresOptimum) {
 
 TEST_P(Planning, OneUpdateMovesAsGaussianNoiseSaysItMust) {
     PlannerOptions options{
-        .samples = 4096, .horizon = 0.05, .knots = 1, .noise = {0.3f}, .least_noise = 1, .temperature = 0.5f};
+        .samples = 4096, .horizon = 0.05, .knots = 1, .noise = {0.3f}, .least_noise_share = 1, .temperature = 0.5f};
     // N(0, s^2) weighted by exp(-(u - 1)^2 / T) has the mean 2 s^2 / (T + 2 s^2).
     EXPECT_NEAR(make(push_of(1), options).plan({}).knots(0), 0.18 / 0.68, 0.02);
     // The upper half of N(0, s^2) has the mean s sqrt(2 / pi).
@@ -107,6 +107,16 @@ TEST_P(Planning, ControlsStopAtTheirLimitsAndFollowANewGoal) {
     EXPECT_THAT(planner.plan({}).knots(0), ::testing::AllOf(::testing::Le(2), ::testing::Gt(1.99)));
     planner.set_goal("push", std::array{-1.0f});
     EXPECT_NEAR(planner.plan({}).knots(0), -1, 0.1);
+}
+
+TEST_P(Planning, ANegativeWeightIsAReward) {
+    const Cost reward{{.quantity = Quantity::ctrl, .goal = {-1}, .weight = -1},
+                      {.quantity = Quantity::ctrl, .weight = 3}};
+    for (const Method method : methods) {
+        Planner planner =
+            make(reward, {.method = method, .samples = 64, .iterations = 4, .horizon = 0.05, .knots = 1, .noise = {1}});
+        EXPECT_NEAR(planner.plan({}).cost, -1.5, 0.01);  // at a push of 0.5
+    }
 }
 
 TEST_P(Planning, RandomisedModelsGiveTheBestCompromise) {
@@ -166,7 +176,7 @@ TEST_P(Planning, ADeadlineGivesTheBestPlanSoFar) {
 TEST_P(Planning, BadOptionsAreNamed) {
     EXPECT_THAT([&] { make({}, {}); }, throws<InputError>("must have a term"));
     EXPECT_THAT([&] { make(push_of(0), {.samples = 0}); }, throws<InputError>("samples must be from 1"));
-    EXPECT_THAT([&] { make(push_of(0), {.horizon = NAN}); }, throws<InputError>("horizon must be positive"));
+    EXPECT_THAT([&] { make(push_of(0), {.horizon = NAN}); }, throws<InputError>("horizon must be from one step"));
     EXPECT_THAT([&] { make(push_of(0), {.noise = {1, 2}}); }, throws<InputError>("noise must have 1"));
     EXPECT_THAT(
         [&] {

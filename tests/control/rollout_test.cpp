@@ -108,7 +108,7 @@ std::vector<Example> frame_examples() {
 std::vector<Example> vector_examples() {
     using enum Quantity;
     const auto square = [](double x) { return x * x; };
-    return {{{.quantity = qpos, .of = {"elbow", "sh*"}, .goal = {1, 2}},
+    return {{{.quantity = qpos, .of = {"elbow", "sh*", "elb*"}, .goal = {1, 2}},
              [=](auto, auto d) { return square(d->qpos[1] - 1) + square(d->qpos[0] - 2); }},
             {{.quantity = qpos, .of = {"elbow"}, .goal = {0, 1}, .interval = 0.02, .repeats = true},
              [=](auto, auto d) { return square(d->qpos[1] - std::abs(std::remainder(d->time, 0.04)) / 0.02); }},
@@ -161,7 +161,8 @@ TEST_P(RollingOut, GoalsAndWeightsChangeLive) {
     Rollout changed = make({{.name = "reach", .of = {"tip"}}, {.name = "effort", .quantity = Quantity::ctrl}});
     changed(State(), controls, {.costs = costs});
     changed.set_goal("reach", std::array{0.1f, 0.2f, 0.3f});
-    changed.set_weight("effort", 3, 2);
+    changed.set_weight("effort", 1, 2);
+    changed.set_weight("effort", 3);
     EXPECT_THAT(
         [&] {
             changed.set_goal("reach", std::array{1.0f, 2.0f});
@@ -180,11 +181,12 @@ TEST_P(RollingOut, ADivergedRolloutCostsInfinityAndHoldsItsState) {
     Rollout rollout(model_of(slider_xml), {2, 3, {{.quantity = Quantity::qvel}}, simulation()});
     const std::array<State, 2> starts{State{.qfrc_applied = Vector::Constant(1, 1.5e11f)}, {.ctrl = Vector::Ones(1)}};
     std::array<float, 12> states{};
-    std::array<float, 2> both{};
+    std::array<float, 2> both{}, terms{};
     std::array<Trouble, 2> trouble;
-    rollout(starts, {}, {.states = states, .costs = both, .trouble = trouble});
+    rollout(starts, {}, {.states = states, .costs = both, .term_costs = terms, .trouble = trouble});
     EXPECT_TRUE(trouble[0].diverged && !trouble[1].diverged);
     EXPECT_EQ(both[0], INFINITY);
+    EXPECT_EQ(terms, both);
     EXPECT_FLOAT_EQ(both[1], (0.05 * 0.05 + 0.1 * 0.1) / 3);
     EXPECT_THAT((std::array{states[1], states[3], states[5]}), ::testing::Each(::testing::FloatEq(7.5e9f)));
 }

@@ -29,7 +29,7 @@ protected:
         cudaStream_t stream = nullptr;
         ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
         const Buffer<float> speed = queue->upload(std::vector{2.0f}), position = queue->upload(std::vector{0.0f});
-        Simulation own = simulation();
+        SimulationOptions own = simulation();
         if (borrowed) own.device.stream = stream;
         {
             Worlds world(model_of(slider_xml), {.simulation = own});

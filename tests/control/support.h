@@ -48,7 +48,7 @@ inline std::vector<float> wavy_controls(int batch, int steps, int nu) {
 
 class PublicTest : public PhysicsTest {
 protected:
-    [[nodiscard]] Simulation simulation() const { return {.device = {.backend = GetParam()}}; }
+    [[nodiscard]] SimulationOptions simulation() const { return {.device = {.backend = GetParam()}}; }
 };
 
 }  // namespace trine::test

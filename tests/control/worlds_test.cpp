@@ -82,6 +82,14 @@ TEST_P(Library, RestoringClearsOnlyTheChosenWorldsTrouble) {
     EXPECT_FLOAT_EQ(worlds.read(Field::qpos)(1), 2 * 0.05);
 }
 
+TEST_P(Library, AControlThatIsNotANumberStopsItsWorld) {
+    Worlds worlds(model_of(slider_xml), {.count = 2, .simulation = simulation()});
+    worlds.write(Field::ctrl, std::array{NAN, 1.0f});
+    worlds.step();
+    EXPECT_TRUE(worlds.trouble()[0].diverged && !worlds.trouble()[1].diverged);
+    EXPECT_EQ(worlds.read(Field::qvel)(0), 0);
+}
+
 TEST_P(Library, SeparateInstancesRunOnSeparateThreads) {
     const auto run = [this] {
         Worlds worlds(model_of(arm_xml), {.count = 4, .simulation = simulation()});
@@ -100,7 +108,7 @@ TEST_P(Library, SeparateInstancesRunOnSeparateThreads) {
 
 TEST_P(Library, RandomisedWorldsDifferWithinTheirBounds) {
     const Model slider = model_of(slider_xml);
-    Simulation varied = simulation();
+    SimulationOptions varied = simulation();
     varied.parameters = randomise(slider, 64, {{"body_mass", 0.5f, 2}});
     Worlds worlds(slider, {.count = 64, .simulation = varied});
     worlds.restore({.ctrl = Vector::Ones(1)});

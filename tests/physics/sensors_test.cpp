@@ -141,7 +141,7 @@ TEST_P(Sensors, ThoseOfConstraintsMatchMuJoCoAtRest) {
 
 TEST_P(Sensors, DisabledActuatorsReadAsInMuJoCo) {
     expect_same_at_random_states(R"(<mujoco><option><flag actuation="disable"/></option>
-        <worldbody><body><joint name="j"/><geom size="1"/></body></worldbody>
+        <worldbody><body pos="0 0 1"><joint name="j"/><geom size="1"/></body></worldbody>
         <actuator><position name="a" joint="j"/></actuator>
         <sensor><actuatorpos actuator="a"/><actuatorvel actuator="a"/><actuatorfrc actuator="a"/></sensor></mujoco>)",
                                  2, 1);

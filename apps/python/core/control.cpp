@@ -16,15 +16,18 @@ nb::class_<Guarded<T>> bind_with_cost(nb::module_& module, const char* name) {
     bound.def("set_goal", [](Guarded<T>& self, const std::string& term, const HostArray<const float>& goal) {
         self.use([&](T& value) { value.set_goal(term, span_of(goal)); });
     });
-    bound.def("set_weight", [](Guarded<T>& self, const std::string& term, float weight, float final_weight) {
-        self.use([&](T& value) { value.set_weight(term, weight, final_weight); });
-    });
+    bound.def(
+        "set_weight",
+        [](Guarded<T>& self, const std::string& term, float weight, std::optional<float> final_weight) {
+            self.use([&](T& value) { value.set_weight(term, weight, final_weight); });
+        },
+        nb::arg(), nb::arg(), nb::arg().none());
     return bound;
 }
 
 void construct_rollout(Guarded<Rollout>* self, const Model& model, int batch, int steps,
                        const std::vector<nb::dict>& cost, const nb::dict& simulation) {
-    const RolloutOptions options{batch, steps, cost_of(cost), from_keywords<Simulation>(simulation)};
+    const RolloutOptions options{batch, steps, cost_of(cost), from_keywords<SimulationOptions>(simulation)};
     without_gil([&] { new (self) Guarded<Rollout>(model, options); });
 }
 

@@ -34,7 +34,7 @@ Enum enumerator_named(std::string_view key, const std::string& name) {
 // Each struct lists its members once, for both directions.
 #define MEMBER(name) visit(#name, value.name)
 
-void each_member(Simulation& value, const auto& visit) {
+void each_member(SimulationOptions& value, const auto& visit) {
     visit("backend", value.device.backend);
     visit("device", value.device.index);
     visit("threads", value.device.threads);
@@ -44,7 +44,7 @@ void each_member(Simulation& value, const auto& visit) {
 
 void each_member(PlannerOptions& value, const auto& visit) {
     MEMBER(method), MEMBER(samples), MEMBER(iterations), MEMBER(horizon), MEMBER(timestep), MEMBER(knots);
-    MEMBER(spline), MEMBER(noise), MEMBER(least_noise), MEMBER(temperature), MEMBER(elite_share), MEMBER(seed);
+    MEMBER(spline), MEMBER(noise), MEMBER(least_noise_share), MEMBER(temperature), MEMBER(elite_share), MEMBER(seed);
     MEMBER(delay), MEMBER(models);
     each_member(value.simulation, visit);
 }
@@ -153,7 +153,7 @@ nb::dict members_of(auto& value) {
 
 }  // namespace
 
-void read_keywords(const nb::dict& keywords, Simulation& simulation) { read_members(keywords, simulation); }
+void read_keywords(const nb::dict& keywords, SimulationOptions& simulation) { read_members(keywords, simulation); }
 void read_keywords(const nb::dict& keywords, PlannerOptions& options) { read_members(keywords, options); }
 void read_keywords(const nb::dict& keywords, Plan& plan) { read_members(keywords, plan); }
 void read_keywords(const nb::dict& keywords, Term& term) { read_members(keywords, term); }

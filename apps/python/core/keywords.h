@@ -6,7 +6,7 @@
 namespace trine::python {
 
 /// A member with no keyword keeps its default. Raises TypeError for an unknown keyword, and InputError for a bad value.
-void read_keywords(const nb::dict& keywords, Simulation& simulation);
+void read_keywords(const nb::dict& keywords, SimulationOptions& simulation);
 void read_keywords(const nb::dict& keywords, PlannerOptions& options);
 void read_keywords(const nb::dict& keywords, Plan& plan);
 void read_keywords(const nb::dict& keywords, Term& term);

@@ -70,7 +70,7 @@ private:
 };
 
 void construct(LentWorlds* self, const Model& model, int count, std::uintptr_t stream, const nb::dict& simulation) {
-    WorldsOptions options{.count = count, .simulation = from_keywords<Simulation>(simulation)};
+    WorldsOptions options{.count = count, .simulation = from_keywords<SimulationOptions>(simulation)};
     options.simulation.device.stream = stream_of(stream);
     without_gil([&] { new (self) LentWorlds(model, options); });
 }

@@ -60,7 +60,8 @@ class HasCost:
         _check.instance("term", term, str)
         self._core.set_goal(term, _check.floats("goal", goal))
 
-    def set_weight(self, term: str, weight: float, final_weight: float = 0.0) -> None:
+    def set_weight(self, term: str, weight: float, final_weight: float | None = None) -> None:
         """Of every term with that name."""
         _check.instance("term", term, str)
-        self._core.set_weight(term, _check.real("weight", weight), _check.real("final_weight", final_weight))
+        final = None if final_weight is None else _check.real("final_weight", final_weight)
+        self._core.set_weight(term, _check.real("weight", weight), final)

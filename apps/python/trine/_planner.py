@@ -29,7 +29,7 @@ class PlannerOptions(Simulation, total=False):
     knots: int
     spline: Literal["hold", "linear", "cubic"]
     noise: ArrayLike
-    least_noise: float
+    least_noise_share: float
     temperature: float
     elite_share: float
     seed: int

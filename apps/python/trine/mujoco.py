@@ -148,8 +148,6 @@ def make_data(
 
     worlds = _core.Worlds(imported.model, nworld, stream, keywords)
     backend, _ = worlds.device()
-    if stream and backend != "cuda":
-        raise InputError(f"stream needs the cuda backend, and this is {backend}")
     worlds.forward()
     arrays = {name: Array(worlds, name, (nworld, *shape_of(imported.model, name)), stream) for name in _FIELDS}
     return Data(nworld, backend, **arrays, _import=imported, _worlds=worlds)

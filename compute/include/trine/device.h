@@ -25,7 +25,7 @@ struct DeviceChoice {
     std::optional<Backend> backend;  ///< by default the fastest real device; never software Vulkan
     std::optional<int> index;        ///< among the backend's devices
     int threads = 0;                 ///< for the CPU; 0 means one for each core
-    /// Under CUDA, queues all work on this stream, which must outlive it. Null is the default stream.
+    /// Queues all work on this stream, which must outlive it. Null is CUDA's default stream, and suits any backend.
     std::optional<CudaStream> stream;
 };
 

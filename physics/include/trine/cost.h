@@ -33,7 +33,7 @@ enum class Loss { square, linear, step };
 struct Term {
     std::string name;  ///< for changing it later; may be empty
     Quantity quantity = Quantity::position;
-    /// One frame, such as "cube" or "site:tip". Or labels, in which * matches anything and "cube" also stands for
+    /// One frame, such as "cube" or "site:tip". Or labels, with a shell's wildcards, where "cube" also stands for
     /// "cube.*"; with none, the whole vector.
     std::vector<std::string> of;
     std::string relative_to;  ///< a frame; by default the world

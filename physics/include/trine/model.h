@@ -46,8 +46,8 @@ struct Scaling {
     float low = 1, high = 1;
 };
 
-/// The model's own values for each of `worlds`, with a factor for each body, dof, actuator or geom. A body's
-/// inertia goes with its mass, and an actuator's bias with its gain.
+/// The model's own values for each of `worlds`, with a factor for each body, dof, actuator or geom, and one for
+/// gravity. A body's inertia goes with its mass, and an actuator's bias with its gain.
 TRINE_API Parameters randomise(const Model& model, int worlds, const std::vector<Scaling>& scalings,
                                std::uint64_t seed = 0);
 

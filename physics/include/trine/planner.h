@@ -23,17 +23,17 @@ struct PlannerOptions {
     int knots = 4;
     Spline spline = Spline::linear;
 
-    std::vector<float> noise{0.2f};  ///< the standard deviation at a knot: one for all actuators, or one each
-    float least_noise = 0.25f;       ///< samples take from this share of it to all. Cross-entropy adapts instead
-    float temperature = 0.01f;       ///< MPPI's, in units of cost
-    float elite_share = 0.05f;       ///< cross-entropy's
+    std::vector<float> noise{0.2f};   ///< the standard deviation at a knot: one for all actuators, or one each
+    float least_noise_share = 0.25f;  ///< samples take from this share of it to all. Cross-entropy adapts instead
+    float temperature = 0.01f;        ///< MPPI's, in units of cost
+    float elite_share = 0.05f;        ///< cross-entropy's
     std::uint64_t seed = 0;
 
     /// s from the state's time until the new plan takes over. Until then, rollouts follow the old one.
     double delay = 0;
     /// Each sample costs its mean over this many models, whose values are in simulation.parameters.
     int models = 1;
-    Simulation simulation;
+    SimulationOptions simulation;
 };
 
 /// Controls as a function of time. It is a plain value, which may be copied to the thread that drives the robot.
@@ -69,9 +69,9 @@ public:
     /// Forgets the last plan, and starts the noise again.
     void reset();
 
-    /// Of every term with that name. A goal keeps its number of rows.
+    /// Of every term with that name. A goal keeps its number of rows, and a final weight that is not given stays.
     void set_goal(std::string_view term, std::span<const float> goal);
-    void set_weight(std::string_view term, float weight, float final_weight = 0);
+    void set_weight(std::string_view term, float weight, std::optional<float> final_weight = {});
 
     /// With the backend and the index filled in.
     [[nodiscard]] DeviceChoice device() const;

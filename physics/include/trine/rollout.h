@@ -12,7 +12,7 @@ struct RolloutOptions {
     int batch = 1;
     int steps = 1;
     Cost cost;
-    Simulation simulation;
+    SimulationOptions simulation;
 };
 
 /// Where results go. One that is empty is not computed.
@@ -20,7 +20,7 @@ struct RolloutResults {
     std::span<float> states;      ///< [batch, step, nq + nv + na], after each step
     std::span<float> sensors;     ///< [batch, step, nsensordata], as each step begins
     std::span<float> costs;       ///< [batch]; infinite for a rollout that diverged
-    std::span<float> term_costs;  ///< [batch, term]
+    std::span<float> term_costs;  ///< [batch, term]; likewise
     std::span<Trouble> trouble;   ///< [batch]
 };
 
@@ -39,9 +39,9 @@ public:
         (*this)({&start, 1}, controls, results);
     }
 
-    /// Of every term with that name. A goal keeps its number of rows.
+    /// Of every term with that name. A goal keeps its number of rows, and a final weight that is not given stays.
     void set_goal(std::string_view term, std::span<const float> goal);
-    void set_weight(std::string_view term, float weight, float final_weight = 0);
+    void set_weight(std::string_view term, float weight, std::optional<float> final_weight = {});
 
 private:
     struct Parts;

@@ -16,7 +16,7 @@ enum class ContactMode { anchored, comfree };
 /// body_mass, body_inertia, dof_damping, actuator_gainprm, actuator_biasprm, geom_friction, geom_size and gravity.
 using Parameters = std::map<std::string, std::vector<float>, std::less<>>;
 
-struct Simulation {
+struct SimulationOptions {
     DeviceChoice device;
     ContactMode contact = ContactMode::anchored;
     int max_contacts = 0;  ///< in one world; 0 chooses from the model
@@ -27,7 +27,7 @@ struct Simulation {
 
 /// Trouble in one world since it was last restored. It never touches another world.
 struct Trouble {
-    bool diverged = false;    ///< it stays at its last finite state
+    bool diverged = false;    ///< a speed or a control was not finite. It takes no step until it is restored
     bool overflowed = false;  ///< it dropped contacts; raise max_contacts
 };
 

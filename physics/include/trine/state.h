@@ -11,7 +11,7 @@ namespace trine {
 using Vector = Eigen::Matrix<float, Eigen::Dynamic, 1, Eigen::DontAlign>;
 using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor | Eigen::DontAlign>;
 
-/// What a world holds. Those from sensordata on are results, which cannot be written.
+/// What a world holds. sensordata, xpos, xquat and contacts are results, which cannot be written.
 enum class Field {
     time,
     qpos,

@@ -13,7 +13,7 @@ struct WorldsOptions {
     bool sensors = true;
     /// Whether Field::contacts is filled along with sensordata: max_contacts rows of 15 floats, as in docs/output.md.
     bool contacts = false;
-    Simulation simulation;
+    SimulationOptions simulation;
 };
 
 /// `step` and `forward` only queue work. Whatever moves data to or from the host waits for it.
@@ -42,7 +42,7 @@ public:
     void read(Field field, std::span<float> values);
     void write(Field field, std::span<const float> values);
 
-    /// A world that is restored from what it saved goes on, to the bit, as if it had never stopped.
+    /// A world that is restored from what it saved goes on as if it had never stopped: to the bit, but for its clock.
     [[nodiscard]] State save(int world = 0);
     void save(int world, State& state);
     /// Puts every world, or only the chosen ones, at the state, and clears their trouble.
@@ -50,6 +50,7 @@ public:
     void restore(const State& state, std::span<const int> chosen);
 
     [[nodiscard]] std::vector<Trouble> trouble();
+    void trouble(std::span<Trouble> each);
 
     /// The field where it lives, [world, size], for as long as the worlds do. Throws InputError under Vulkan.
     [[nodiscard]] float* device_data(Field field);

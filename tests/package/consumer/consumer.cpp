@@ -28,7 +28,8 @@ int main(int /*argc*/, char** argv) {
     mjData* d = mj_makeData(m);
     d->ctrl[0] = 3;
     for (int step = 0; step < steps; ++step) mj_step(m, d);
-    std::printf("%s\n%.7f %.7f %.7f\n", mj_versionString(), d->qpos[1], swing(from_file), swing(trine::from_mujoco(*m)));
+    std::printf("%s\n%.7f %.7f %.7f\n", mj_versionString(), d->qpos[1], swing(from_file),
+                swing(trine::from_mujoco(*m)));
 
     try {
         const trine::Model spoiled(argv[2]);
