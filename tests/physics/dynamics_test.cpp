@@ -161,8 +161,9 @@ TEST_P(Dynamics, ATumblingBrickFollowsMuJoCoUnderImplicitFast) {
     EXPECT_LT(relative_error(trial.qvel(), to_vector(oracle.d->qvel, 6)), 1e-4);
 }
 
+// Float32 rounds the spin to 1e-4 rad/s. Strong gravity lifts the precession well clear of that.
 TEST_P(Dynamics, AFastGyroscopeFollowsMuJoCoUnderImplicit) {
-    const Oracle oracle(ScratchFile(R"(<mujoco><option integrator="implicit"/><worldbody>
+    const Oracle oracle(ScratchFile(R"(<mujoco><option integrator="implicit" gravity="0 0 -100"/><worldbody>
           <body><joint type="ball"/><geom size=".02" pos=".1 0 0"/>
             <body pos=".2 0 0"><joint axis="1 0 0"/><geom type="cylinder" size=".1 .01" zaxis="1 0 0"/></body>
           </body>
