@@ -1,9 +1,10 @@
-# trine_kernel(<target> <name> <header> [LANES <n>] [REGISTERS <n>] [DEFINE <definition>...])
+# trine_kernel(<target> <name> <header> [LANES <n> | WARPS <n>] [REGISTERS <n>] [DEFINE <definition>...])
 #
 # Compiles a header in the kernel dialect for every backend, and embeds the results in <target> as
 # the kernel <name>. See docs/kernels.md.
 #
-#   LANES      lanes in a team on a GPU; without it a team is one warp
+#   LANES      lanes in a team on a GPU
+#   WARPS      or warps in it, however wide they are; by default one
 #   REGISTERS  the most registers that a CUDA thread may use
 #   DEFINE     preprocessor definitions, for building one header in several variants. ONE_SIMD_WIDTH
 #              builds it for the baseline CPU alone, which saves time where its speed there does not matter
@@ -14,13 +15,16 @@ set(TRINE_CPU_MATH -fno-math-errno -fno-trapping-math -fno-signed-zeros -fassoci
 set(TRINE_CUDA_MATH --ftz=true --prec-div=false --prec-sqrt=false)
 
 function(trine_kernel target name header)
-    cmake_parse_arguments(PARSE_ARGV 3 kernel "" "LANES;REGISTERS" "DEFINE")
+    cmake_parse_arguments(PARSE_ARGV 3 kernel "" "LANES;WARPS;REGISTERS" "DEFINE")
     if(NOT kernel_LANES)
         set(kernel_LANES 0)
     endif()
+    if(NOT kernel_WARPS)
+        set(kernel_WARPS 1)
+    endif()
     set(stem ${CMAKE_CURRENT_BINARY_DIR}/kernels/${name})
     file(RELATIVE_PATH header ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${header})
-    set(definitions KERNEL_NAME=${name} TEAM_SIZE=${kernel_LANES} ${kernel_DEFINE})
+    set(definitions KERNEL_NAME=${name} TEAM_SIZE=${kernel_LANES} TEAM_WARPS=${kernel_WARPS} ${kernel_DEFINE})
     set(source "#include \"compute/dialect/begin.h\"
 #include \"${header}\"
 #include \"compute/dialect/end.h\"

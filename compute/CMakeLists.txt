@@ -1,8 +1,12 @@
 find_package(fmt REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-trine_library(compute devices.cpp queue.cpp cpu/cpu_device.cpp)
+trine_library(compute devices.cpp queue.cpp scan.cpp sort.cpp cpu/cpu_device.cpp)
 target_link_libraries(trine_compute PUBLIC fmt::fmt PRIVATE OpenMP::OpenMP_CXX)
+
+trine_kernel(trine_compute count_digits kernels/count_digits.h WARPS 8 DEFINE ONE_SIMD_WIDTH)
+trine_kernel(trine_compute sort_pass kernels/sort_pass.h WARPS 8 REGISTERS 128 DEFINE ONE_SIMD_WIDTH)
+trine_kernel(trine_compute scan kernels/scan.h LANES 256 DEFINE ONE_SIMD_WIDTH)
 
 if(TRINE_CUDA)
     target_sources(trine_compute PRIVATE cuda/cuda_device.cpp)

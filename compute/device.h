@@ -21,6 +21,7 @@ struct DeviceInfo {
     std::string name;
     std::uint64_t memory_bytes = 0;
     std::size_t shared_bytes = 0;  ///< the most shared memory that one team can have
+    int warp = 1;                  ///< the kernels' WARP
     int threads = 0;               ///< of the CPU backend
     bool software = false;         ///< a GPU interface emulated on the CPU, such as lavapipe
     bool integrated = false;       ///< a GPU that shares the host's memory

@@ -9,10 +9,13 @@ namespace trine {
 
 /// One kernel's code for every backend in this build. CMake's trine_kernel makes it.
 struct KernelImage {
-    int lanes = 0;  ///< in a team on a GPU; 0 means one warp
+    int lanes = 0;  ///< in a team on a GPU; if 0, see `warps`
+    int warps = 1;
     void (*cpu)(const void* arguments, int team, float* scratch) = nullptr;
     const void* (*cuda)() = nullptr;
     std::span<const std::uint32_t> spirv;
+
+    [[nodiscard]] int team_size(int warp) const { return lanes > 0 ? lanes : warps * warp; }
 };
 
 /// A kernel together with the type of its arguments.

@@ -5,6 +5,8 @@ add_executable(trine-tests
     support/scene.cpp
     compute/dialect_test.cpp
     compute/queue_test.cpp
+    compute/scan_test.cpp
+    compute/sort_test.cpp
     control/allocation_test.cpp
     control/planner_test.cpp
     control/rollout_test.cpp

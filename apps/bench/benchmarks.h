@@ -24,5 +24,6 @@ void warm_up(Backend backend, const std::function<void()>& work);
 
 void add_physics_benchmarks();
 void add_rollout_benchmarks();
+void add_sort_benchmarks();
 
 }  // namespace trine::bench

@@ -38,6 +38,7 @@ int main(int argc, char** argv) {
     if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
     trine::bench::add_physics_benchmarks();
     trine::bench::add_rollout_benchmarks();
+    trine::bench::add_sort_benchmarks();
     benchmark::RunSpecifiedBenchmarks();
     benchmark::Shutdown();
     return 0;

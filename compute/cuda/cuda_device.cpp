@@ -105,7 +105,7 @@ private:
         if (scratch_bytes > default_shared_bytes / 2) allow_all_shared_memory(entry);
 
         void* arguments[] = {const_cast<std::byte*>(work.arguments.data())};
-        const int lanes = work.image->lanes > 0 ? work.image->lanes : warp_size;
+        const int lanes = work.image->team_size(warp_size);
         check(cudaLaunchKernel(entry, dim3(work.grid.teams), dim3(lanes), arguments, scratch_bytes, on));
     }
 
@@ -205,6 +205,7 @@ Survey survey_cuda() {
                                      .name = properties.name,
                                      .memory_bytes = properties.totalGlobalMem,
                                      .shared_bytes = properties.sharedMemPerBlockOptin,
+                                     .warp = warp_size,
                                      .integrated = properties.integrated != 0});
         }
     }

@@ -3,6 +3,7 @@
 // In C++ the kernel becomes the body of a struct. Its functions then share `args` and the SHARED
 // arrays as members, just as they share globals in GLSL.
 #define KERNEL_BODY
+#define WIDE_TEAM (TEAM_SIZE > 0 || TEAM_WARPS > 1)
 
 #ifndef __cplusplus
 #include "compute/dialect/glsl.h"

@@ -7,6 +7,7 @@
 
 #define FN inline
 #define UNROLL _Pragma("GCC unroll 32")
+#define NO_UNROLL
 #ifdef __clang__
 #define FOR_LANES(i, begin, end) for (int i = (begin), i##_end = (end); (i) < i##_end; ++(i))
 #else
@@ -42,8 +43,13 @@ struct TeamBase {
 
 FN int lane() { return 0; }
 FN void team_sync() {}
+FN void warp_sync() {}
 FN uint warp_ballot(bool vote) { return vote ? 1 : 0; }
-FN int warp_prefix(int /*x*/) { return 0; }
+
+template <class T>
+FN T warp_prefix(T /*x*/) {
+    return 0;
+}
 
 template <class T>
 FN T warp_read(T x, int /*from*/) {
@@ -60,6 +66,8 @@ FN T atomic_add(T& target, T x) {
     return std::atomic_ref(target).fetch_add(x, std::memory_order_relaxed);
 }
 
+FN int atomic_load(int& source) { return std::atomic_ref(source).load(std::memory_order_relaxed); }
+FN void atomic_store(int& target, int x) { std::atomic_ref(target).store(x, std::memory_order_relaxed); }
 FN int atomic_exchange(int& target, int x) { return std::atomic_ref(target).exchange(x, std::memory_order_relaxed); }
 
 /// Volatile, or the vectoriser may scatter colliding updates and lose some.

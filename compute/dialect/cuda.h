@@ -5,6 +5,7 @@
 
 #define FN __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
 #define FOR_LANES(i, begin, end) \
     _Pragma("unroll 1") for (int i = (begin) + lane(), i##_end = (end); i < i##_end; i += LANES)
 #define FOR_OWNED(k, count) UNROLL for (int k = 0; k < (count); ++k)
@@ -20,7 +21,7 @@
 namespace trine::kernel {
 
 constexpr int WARP = 32;
-constexpr int LANES = TEAM_SIZE > 0 ? TEAM_SIZE : WARP;
+constexpr int LANES = TEAM_SIZE > 0 ? TEAM_SIZE : TEAM_WARPS* WARP;
 constexpr uint whole_warp = ~0U;
 
 extern __shared__ __align__(16) float scratch[];
@@ -32,6 +33,7 @@ FN int team() { return int(blockIdx.x); }
 
 FN void team_sync() { LANES == WARP ? __syncwarp() : __syncthreads(); }
 
+FN void warp_sync() { __syncwarp(); }
 FN uint warp_ballot(bool vote) { return __ballot_sync(whole_warp, vote); }
 
 template <class T>
@@ -45,10 +47,11 @@ FN T warp_sum(T x) {
     return x;
 }
 
-FN int warp_prefix(int x) {
-    int inclusive = x;
+template <class T>
+FN T warp_prefix(T x) {
+    T inclusive = x;
     UNROLL for (int distance = 1; distance < WARP; distance *= 2) {
-        const int below = __shfl_up_sync(whole_warp, inclusive, distance);
+        const T below = __shfl_up_sync(whole_warp, inclusive, distance);
         if (lane() % WARP >= distance) inclusive += below;
     }
     return inclusive - x;
@@ -64,6 +67,14 @@ FN void team_add(T& target, T x) {
     atomicAdd(&target, x);
 }
 
+// <cuda/atomic> has these too, but would add seconds to every kernel's build.
+FN int atomic_load(const int& source) {
+    int x;
+    asm volatile("ld.relaxed.gpu.b32 %0, [%1];" : "=r"(x) : "l"(&source));
+    return x;
+}
+
+FN void atomic_store(int& target, int x) { asm volatile("st.relaxed.gpu.b32 [%0], %1;" ::"l"(&target), "r"(x)); }
 FN int atomic_exchange(int& target, int x) { return atomicExch(&target, x); }
 
 FN vec4 scratch_load4(int at) { return reinterpret_cast<const vec4&>(scratch[at]); }

@@ -19,6 +19,7 @@
 #define BEGIN_KERNEL_TYPES
 #define END_KERNEL_TYPES
 #define UNROLL [[unroll]]
+#define NO_UNROLL [[dont_unroll]]
 #define FOR_LANES(i, begin, end) [[dont_unroll]] for (int i = (begin) + lane(), i##_end = (end); i < i##_end; i += LANES)
 #define FOR_OWNED(k, count) UNROLL for (int k = 0; k < (count); ++k)
 #define SHARED(T, name, count) shared T name[count];
@@ -48,7 +49,7 @@ layout(constant_id = 3) const bool WATCH_LOOPS = false;
 #if TEAM_SIZE > 0
 const int LANES = TEAM_SIZE;
 #else
-const int LANES = WARP;
+const int LANES = TEAM_WARPS * WARP;
 #endif
 const uint TEAMS_PER_ROW = 32768u;
 
@@ -57,7 +58,7 @@ shared float scratch[SCRATCH_FLOATS];
 int lane() { return int(gl_LocalInvocationIndex); }
 int team() { return int(gl_WorkGroupID.y * TEAMS_PER_ROW + gl_WorkGroupID.x); }
 
-#if TEAM_SIZE > 0
+#if WIDE_TEAM
 #define TEAM_SCOPE gl_ScopeWorkgroup
 #else
 #define TEAM_SCOPE gl_ScopeSubgroup
@@ -68,6 +69,11 @@ void team_sync() {
                    gl_SemanticsAcquireRelease | gl_SemanticsMakeAvailable | gl_SemanticsMakeVisible);
 }
 
+void warp_sync() {
+    controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared,
+                   gl_SemanticsAcquireRelease | gl_SemanticsMakeAvailable | gl_SemanticsMakeVisible);
+}
+
 uint warp_ballot(bool vote) { return subgroupBallot(vote).x; }
 #define warp_read(x, from) subgroupShuffle(x, uint(from))
 #define warp_sum subgroupAdd
@@ -75,6 +81,8 @@ uint warp_ballot(bool vote) { return subgroupBallot(vote).x; }
 
 // Macros, because a function would get a copy of its target.
 #define atomic_add(target, x) atomicAdd(target, x, gl_ScopeQueueFamily, 0, 0)
+#define atomic_load(source) atomicLoad(source, gl_ScopeQueueFamily, 0, 0)
+#define atomic_store(target, x) atomicStore(target, x, gl_ScopeQueueFamily, 0, 0)
 #define atomic_exchange(target, x) atomicExchange(target, x, gl_ScopeQueueFamily, 0, 0)
 #define team_add(target, x) atomicAdd(target, x, gl_ScopeWorkgroup, 0, 0)
 

@@ -3,16 +3,16 @@
 // Like FOR_LANES, but all lanes make every trip, so the body may call collectives. It must test i < count.
 #define FOR_ROUNDS(i, count) for (int i = lane(), i##_end = (count) + lane(); (i) < i##_end; (i) += LANES)
 
-#if TEAM_SIZE > 0
 CONST int WARPS = LANES / WARP;
+#if WIDE_TEAM
 SHARED(float, team_partial_sums, WARPS)
-SHARED(int, team_partial_counts, WARPS)
+SHARED(uint, team_partial_counts, WARPS)
 #endif
 
 // The sum of x over the team, added in a fixed order.
 FN float team_sum(float x) {
     float sum = warp_sum(x);
-#if TEAM_SIZE > 0
+#if WIDE_TEAM
     team_sync();
     if (lane() % WARP == 0) team_partial_sums[lane() / WARP] = sum;
     team_sync();
@@ -24,11 +24,11 @@ FN float team_sum(float x) {
 
 // Reserves `count` places for this lane at the end of a list, in lane order. Returns the first, and
 // adds the whole team's places to `size`, which must be the same on every lane.
-FN int team_append(int count, REF(int) size) {
-    int below = warp_prefix(count);
-    int in_warp = warp_read(below + count, WARP - 1);
-    int first = size + below;
-#if TEAM_SIZE > 0
+FN uint team_append(uint count, REF(uint) size) {
+    uint below = warp_prefix(count);
+    uint in_warp = warp_read(below + count, WARP - 1);
+    uint first = size + below;
+#if WIDE_TEAM
     team_sync();
     if (lane() % WARP == 0) team_partial_counts[lane() / WARP] = in_warp;
     team_sync();
@@ -42,8 +42,14 @@ FN int team_append(int count, REF(int) size) {
     return first;
 }
 
+FN int team_append(int count, REF(int) size) {
+    uint grown = uint(size), first = team_append(uint(count), grown);
+    size = int(grown);
+    return int(first);
+}
+
 FN bool team_any(bool vote) {
-#if TEAM_SIZE > 0
+#if WIDE_TEAM
     int votes = 0;
     team_append(int(vote), votes);
     return votes > 0;

@@ -119,6 +119,7 @@ Adapter inspect(VkPhysicalDevice handle, int index) {
                            .index = index,
                            .name = basic.deviceName,
                            .shared_bytes = basic.limits.maxComputeSharedMemorySize,
+                           .warp = int(warp),
                            .software = basic.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
                            .integrated = basic.deviceType == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU,
                            .caps_loops = caps_loops(v12)},
@@ -126,7 +127,6 @@ Adapter inspect(VkPhysicalDevice handle, int index) {
                   .limits = basic.limits,
                   .max_buffer_bytes = std::min(v11.maxMemoryAllocationSize, widest_offset),
                   .queue_family = compute_family(handle, basic.deviceName),
-                  .warp = warp,
                   .chooses_warp = chooses_warp,
                   .float_atomics = has_extension(handle, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)};
     vkGetPhysicalDeviceMemoryProperties(handle, &found.memory);

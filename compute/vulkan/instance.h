@@ -22,8 +22,7 @@ struct Adapter {
     VkPhysicalDeviceMemoryProperties memory{};
     std::uint64_t max_buffer_bytes = 0;
     std::uint32_t queue_family = 0;
-    std::uint32_t warp = 0;     ///< the subgroup size that kernels get
-    bool chooses_warp = false;  ///< pipelines must ask for that size
+    bool chooses_warp = false;  ///< pipelines must ask for their subgroup size
     bool float_atomics = false;
 };
 

@@ -98,15 +98,15 @@ void VulkanDevice::compile(VkPipeline* pipeline, const KernelImage& image, std::
     check(vkCreateShaderModule(handle(), &code, nullptr, shader.slot()), where);
 
     // In the order of dialect/glsl.h's constant_id.
-    const std::uint32_t lanes = image.lanes > 0 ? image.lanes : adapter_.warp;
-    const std::array<std::uint32_t, 4> constants{lanes, adapter_.warp, scratch_floats, info().software ? 1U : 0U};
+    const std::uint32_t warp_size = info().warp, lanes = image.team_size(info().warp);
+    const std::array<std::uint32_t, 4> constants{lanes, warp_size, scratch_floats, info().software ? 1U : 0U};
     std::array<VkSpecializationMapEntry, constants.size()> entries{};
     for (std::uint32_t i = 0; i < entries.size(); ++i) entries[i] = {i, i * 4, 4};
     const VkSpecializationInfo specialization{entries.size(), entries.data(), sizeof constants, constants.data()};
 
     const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo warp{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
-        .requiredSubgroupSize = adapter_.warp};
+        .requiredSubgroupSize = warp_size};
     const VkComputePipelineCreateInfo create{
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,

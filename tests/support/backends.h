@@ -17,14 +17,16 @@ protected:
     std::unique_ptr<Queue> queue;
 };
 
-/// Also skips a device that cannot run the physics step.
-class PhysicsTest : public OnBackend {
+/// Also skips a device that cuts long kernels short.
+class LongKernelTest : public OnBackend {
 protected:
     void SetUp() override {
         OnBackend::SetUp();
-        if (device && device->info().caps_loops) GTEST_SKIP() << "physics needs lavapipe 25 or newer";
+        if (device && device->info().caps_loops) GTEST_SKIP() << "needs lavapipe 25 or newer";
     }
 };
+
+using PhysicsTest = LongKernelTest;
 
 /// Returns the figure, and notes it for --gtest_output.
 inline double measured(const std::string& what, double value) {

@@ -1,0 +1,98 @@
+// An exclusive prefix sum, in two launches between which teams need not wait for each other. Each team has one
+// segment of the input. It first adds that up, and then scans it, starting from the sum of the earlier segments.
+#include "compute/dialect/types.h"
+
+BEGIN_KERNEL_TYPES
+CONST int SUM_SEGMENTS = 0, SCAN_SEGMENTS = 1;
+CONST int SCAN_GRAIN = 2048;  // a segment is a whole number of these
+
+struct WideSum {
+    uint low, high;
+};
+DECLARE_PTR(WideSum, 4)
+
+struct ScanArgs {
+    CONST_PTR(int) count;
+    PTR(uint) values;
+    PTR(WideSum) segment_sums;
+    PTR(WideSum) total;
+    int capacity, segments, stage, unused;
+};
+END_KERNEL_TYPES
+
+#ifdef KERNEL_BODY
+ARGUMENTS(ScanArgs)
+
+CONST int RUN = LANES > 1 ? 8 : 64;  // the values that a lane holds at once
+CONST int ROUND = LANES * RUN;
+
+FN WideSum plus(WideSum a, uint low, uint high) {
+    WideSum sum = {a.low + low, a.high + high + uint(a.low + low < low)};
+    return sum;
+}
+
+FN uint team_total(uint x) {
+    uint total = 0u;
+    team_append(x, total);
+    return total;
+}
+
+// The low words are added in halves, which leaves room for their carries.
+FN WideSum team_total(WideSum x) {
+    WideSum sum = {team_total(x.low & 0xffffu), team_total(x.high)};
+    uint middle = team_total(x.low >> 16);
+    return plus(sum, middle << 16, middle >> 16);
+}
+
+FN void sum_segment(int first, int end) {
+    WideSum sum = {0u, 0u};
+    for (int round_first = first; round_first < end; round_first += ROUND) {
+        FOR_OWNED(k, RUN) {
+            int i = round_first + k * LANES + lane();
+            sum = plus(sum, i < end ? args.values.at[i] : 0u, 0u);
+        }
+    }
+    sum = team_total(sum);
+    if (lane() == 0) args.segment_sums.at[team()] = sum;
+}
+
+FN WideSum sum_of_segments(int count) {
+    WideSum sum = {0u, 0u};
+    FOR_LANES(i, 0, count) sum = plus(sum, args.segment_sums.at[i].low, args.segment_sums.at[i].high);
+    return team_total(sum);
+}
+
+// A warp has a run of each round, and takes it WARP values at a time.
+FN void scan_segment(int first, int end, uint before) {
+    for (int round_first = first; round_first < end; round_first += ROUND) {
+        int own = round_first + lane() / WARP * WARP * RUN + lane() % WARP;
+        uint held[RUN], in_warp = 0u;
+        FOR_OWNED(k, RUN) held[k] = own + k * WARP < end ? args.values.at[own + k * WARP] : 0u;
+        FOR_OWNED(k, RUN) {
+            uint lower = in_warp + warp_prefix(held[k]);
+            in_warp = warp_read(lower + held[k], WARP - 1);
+            held[k] = lower;
+        }
+        uint start = team_append(lane() % WARP == WARP - 1 ? in_warp : 0u, before);
+        FOR_OWNED(k, RUN) {
+            if (own + k * WARP < end) args.values.at[own + k * WARP] = start + held[k];
+        }
+    }
+}
+
+FN void run() {
+    int count = clamp(args.count.at[0], 0, args.capacity);
+    int segment = (count / (args.segments * SCAN_GRAIN) + 1) * SCAN_GRAIN;
+    int first = team() * segment, end = min(first + segment, count);
+    if (first > count) return;
+    if (args.stage == SUM_SEGMENTS) {
+        sum_segment(first, end);
+        return;
+    }
+    WideSum before = sum_of_segments(team());
+    scan_segment(first, end, before.low);
+    if (first + segment > count && lane() == 0) {
+        args.total.at[0] = plus(before, args.segment_sums.at[team()].low, args.segment_sums.at[team()].high);
+    }
+}
+#endif
