@@ -14,7 +14,7 @@
 
 namespace {
 
-constexpr double time_limit = 10, hold_time = 0.25;
+constexpr double hold_time = 0.25;
 constexpr double position_tolerance = 0.02, orientation_tolerance = 0.04;  // m, and 1 - (q . goal)^2
 constexpr double drop_height = 0.12;
 
@@ -47,7 +47,7 @@ Outcome run_trial(const mjModel* m, const trine::Task& task, int axis, int seed)
     trine::State state = task.start;
     std::optional<trine::Plan> current, coming;
     const double half_step = m->opt.timestep / 2;
-    for (double outside_at = 0; d->time < time_limit - half_step && !outcome.reached && !outcome.dropped;) {
+    for (double outside_at = 0; d->time < task.duration - half_step && !outcome.reached && !outcome.dropped;) {
         if (coming && d->time + half_step >= coming->start) current = std::exchange(coming, {});
         if (d->time + half_step >= double(outcome.planning_seconds.size()) * task.period) {
             state.time = d->time;

@@ -73,8 +73,8 @@ FN float old_control(int spline, float place, int u) {
 // The warm start. A held knot becomes the mean of the old plan over its new span, or it would never move on.
 FN void shift_plan() {
     FOR_LANES(value, 0, plan_size()) {
-        int u = value % args.nu;
-        args.plan.at[value] = old_control(max(args.spline, SPLINE_LINEAR), float(value / args.nu), u);
+        int knot = value / args.nu, u = value % args.nu;
+        args.plan.at[value] = old_control(max(args.spline, SPLINE_LINEAR), float(knot), u);
         args.deviations.at[value] = args.bounds.at[u].noise;
     }
 }

@@ -45,8 +45,9 @@ ON_EVERY_BACKEND(BigWorlds);
 TEST_P(BigWorlds, OneBodyHasRoomToRestOnManyTiles) {
     std::string tiles;
     for (int i = 0; i < 144; ++i) {
-        tiles += fmt::format(R"(<body pos="{} {} -.01"><geom type="box" size=".05 .05 .01"/></body>)", i / 12 * 0.1,
-                             i % 12 * 0.1);
+        const int row = i / 12, column = i % 12;
+        tiles += fmt::format(R"(<body pos="{} {} -.01"><geom type="box" size=".05 .05 .01"/></body>)", row * 0.1,
+                             column * 0.1);
     }
     Trial trial(load_xml("<mujoco><worldbody>" + tiles + R"(<body pos=".5 .5 .099"><freejoint/>
         <geom type="box" size=".1 .1 .1"/></body></worldbody></mujoco>)"),
