@@ -17,6 +17,7 @@ include(Kernels)
 # Each folder may include only those listed before it; trine_library checks that.
 add_subdirectory(compute)
 add_subdirectory(physics)
+add_subdirectory(splatting)
 include(Install)
 
 if(TRINE_PROGRAMS)

@@ -13,5 +13,6 @@ trine_library(engine
     output/export.cpp
     output/frames.cpp
     output/run_folder.cpp)
-target_link_libraries(trine_engine PUBLIC trine_physics nlohmann_json::nlohmann_json PRIVATE HDF5::HDF5 Threads::Threads)
+target_link_libraries(trine_engine
+    PUBLIC trine_physics trine_splatting nlohmann_json::nlohmann_json PRIVATE HDF5::HDF5 Threads::Threads)
 target_compile_definitions(trine_engine PUBLIC TRINE_VERSION="${PROJECT_VERSION}")

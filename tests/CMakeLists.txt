@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 
 add_executable(trine-tests
     support/backends.cpp
+    support/files.cpp
     support/scene.cpp
     compute/dialect_test.cpp
     compute/queue_test.cpp
@@ -31,7 +32,8 @@ add_executable(trine-tests
 get_target_property(sources trine-tests SOURCES)
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O1)
 target_include_directories(trine-tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(trine-tests PRIVATE trine_physics MuJoCo::mujoco Eigen3::Eigen GTest::gmock GTest::gtest_main)
+target_link_libraries(trine-tests PRIVATE
+    trine_physics trine_splatting MuJoCo::mujoco Eigen3::Eigen GTest::gmock GTest::gtest_main)
 if(TRINE_CUDA)
     target_sources(trine-tests PRIVATE control/stream_test.cpp)
     target_link_libraries(trine-tests PRIVATE CUDA::cudart_static)

@@ -6,8 +6,7 @@
 #define FN __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
-#define FOR_LANES(i, begin, end) \
-    _Pragma("unroll 1") for (int i = (begin) + lane(), i##_end = (end); i < i##_end; i += LANES)
+#define FOR_LANES(i, begin, end) NO_UNROLL for (int i = (begin) + lane(), i##_end = (end); i < i##_end; i += LANES)
 #define FOR_OWNED(k, count) UNROLL for (int k = 0; k < (count); ++k)
 
 // A data member cannot be __shared__, so it points to a function's array that is.

@@ -13,6 +13,8 @@ TRINE_BUILTIN float min(float a, float b) { return fminf(a, b); }
 TRINE_BUILTIN float max(float a, float b) { return fmaxf(a, b); }
 TRINE_BUILTIN float inversesqrt(float x) { return rsqrtf(x); }
 TRINE_BUILTIN float pow(float x, float y) { return __powf(x, y); }
+TRINE_BUILTIN float exp2(float x) { return exp2f(x); }
+TRINE_BUILTIN float log2(float x) { return __log2f(x); }
 TRINE_BUILTIN int bitCount(uint x) { return __popc(x); }
 TRINE_BUILTIN int findLSB(uint x) { return __ffs(int(x)) - 1; }
 TRINE_BUILTIN int floatBitsToInt(float x) { return __float_as_int(x); }
@@ -27,6 +29,18 @@ TRINE_BUILTIN int bitCount(uint x) { return __builtin_popcount(x); }
 TRINE_BUILTIN int findLSB(uint x) { return __builtin_ffs(int(x)) - 1; }
 TRINE_BUILTIN int floatBitsToInt(float x) { return __builtin_bit_cast(int, x); }
 TRINE_BUILTIN float intBitsToFloat(int x) { return __builtin_bit_cast(float, x); }
+TRINE_BUILTIN float log2(float x) { return log2f(x); }
+
+/// Within 3 parts in 10^7, for x from -126 to 127. Unlike the C library's, it vectorises.
+TRINE_BUILTIN float exp2(float x) {
+    constexpr int exponent_bias = 127, significand_bits = 23;
+    const float bounded = max(x, 1.0f - exponent_bias);
+    const int exponent = int(bounded + (exponent_bias + 0.5f));
+    const float rest = bounded - float(exponent - exponent_bias);  // from -0.5 to 0.5
+    const float tail = 5.55073375e-2f + rest * (9.67151297e-3f + rest * 1.32647274e-3f);
+    const float power = 1.0f + rest * (0.693146978f + rest * (0.240222421f + rest * tail));
+    return power * intBitsToFloat(exponent << significand_bits);
+}
 #endif
 
 TRINE_BUILTIN int min(int a, int b) { return a < b ? a : b; }
@@ -35,6 +49,7 @@ TRINE_BUILTIN int clamp(int x, int low, int high) { return min(max(x, low), high
 TRINE_BUILTIN float clamp(float x, float low, float high) { return min(max(x, low), high); }
 TRINE_BUILTIN float abs(float x) { return fabsf(x); }
 TRINE_BUILTIN float floor(float x) { return floorf(x); }
+TRINE_BUILTIN float ceil(float x) { return ceilf(x); }
 TRINE_BUILTIN float sqrt(float x) { return sqrtf(x); }
 TRINE_BUILTIN float exp(float x) { return expf(x); }
 TRINE_BUILTIN float log(float x) { return logf(x); }

@@ -20,7 +20,7 @@
 #define END_KERNEL_TYPES
 #define UNROLL [[unroll]]
 #define NO_UNROLL [[dont_unroll]]
-#define FOR_LANES(i, begin, end) [[dont_unroll]] for (int i = (begin) + lane(), i##_end = (end); i < i##_end; i += LANES)
+#define FOR_LANES(i, begin, end) NO_UNROLL for (int i = (begin) + lane(), i##_end = (end); i < i##_end; i += LANES)
 #define FOR_OWNED(k, count) UNROLL for (int k = 0; k < (count); ++k)
 #define SHARED(T, name, count) shared T name[count];
 
@@ -37,6 +37,7 @@ DECLARE_PTR(float, 4)
 DECLARE_PTR(vec2, 4)
 DECLARE_PTR(vec3, 4)
 DECLARE_PTR(vec4, 16)
+DECLARE_PTR(uvec4, 16)
 
 #define ARGUMENTS(T) layout(push_constant, scalar) uniform Arguments { T args; };
 #define LARGE_ARGUMENTS(T) layout(binding = 0, scalar) uniform Arguments { T args; };

@@ -79,6 +79,13 @@ struct alignas(16) vec4 {
     TRINE_INLINE vec4(vec3 v, float d) : x(v.x), y(v.y), z(v.z), w(d) {}
 };
 
+struct alignas(16) uvec4 {
+    uint x, y, z, w;
+
+    uvec4() = default;
+    TRINE_INLINE uvec4(uint a, uint b, uint c, uint d) : x(a), y(b), z(c), w(d) {}
+};
+
 TRINE_INLINE vec3::vec3(vec4 v) : x(v.x), y(v.y), z(v.z) {}
 
 TRINE_INLINE vec3 operator-(vec3 a) { return {-a.x, -a.y, -a.z}; }

@@ -1,9 +1,5 @@
 #include "tests/support/scene.h"
 
-#include <unistd.h>
-
-#include <atomic>
-#include <fstream>
 #include <random>
 
 #include "physics/import/mujoco_adapter.h"
@@ -12,21 +8,7 @@ namespace trine::test {
 
 namespace fs = std::filesystem;
 
-fs::path data_file(const std::string& name) {
-    const char* root = std::getenv("TRINE_DATA");
-    return fs::path(root != nullptr ? root : "../shared") / "physics/models" / name;
-}
-
-ScratchFile::ScratchFile(const std::string& text, const std::string& extension) {
-    static std::atomic<int> made = 0;
-    path = fs::temp_directory_path() / fmt::format("trine-test-{}-{}{}", getpid(), made++, extension);
-    std::ofstream(path) << text;
-}
-
-ScratchFile::~ScratchFile() {
-    std::error_code ignored;
-    fs::remove(path, ignored);
-}
+fs::path data_file(const std::string& name) { return outside_data("physics/models") / name; }
 
 physics::Model load_file(const fs::path& file) { return physics::import_model(physics::compile_file(file)); }
 physics::Model load_xml(const std::string& xml) { return load_file(ScratchFile(xml).path); }

@@ -9,25 +9,14 @@
 #include "physics/eigen.h"
 #include "physics/import/import.h"
 #include "physics/worlds.h"
+#include "tests/support/files.h"
 
 namespace trine::test {
 
 /// A file of the outside data, under $TRINE_DATA/physics/models. Use it after REQUIRE_DATA.
 std::filesystem::path data_file(const std::string& name);
 
-#define REQUIRE_DATA(name) \
-    if (!std::filesystem::exists(data_file(name))) GTEST_SKIP() << data_file(name) << " is missing; set TRINE_DATA"
-
-/// A file that lasts as long as this object.
-class ScratchFile {
-public:
-    explicit ScratchFile(const std::string& text, const std::string& extension = ".xml");
-    ScratchFile(const ScratchFile&) = delete;
-    ScratchFile& operator=(const ScratchFile&) = delete;
-    ~ScratchFile();
-
-    std::filesystem::path path;
-};
+#define REQUIRE_DATA(name) REQUIRE_FILE(data_file(name))
 
 physics::Model load_file(const std::filesystem::path& file);
 physics::Model load_xml(const std::string& xml);

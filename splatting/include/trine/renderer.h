@@ -1,0 +1,63 @@
+// Pictures of splats, which stay on the device until they are read.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "trine/camera.h"
+#include "trine/device.h"
+#include "trine/splats.h"
+
+namespace trine {
+
+struct RenderOptions {
+    Eigen::Vector3f background = Eigen::Vector3f::Zero();
+    int degree = Splats::highest_degree;  ///< harmonics above it are left out
+    std::optional<bool> antialiased;      ///< by default, as each set of splats says
+    bool depth = false;                   ///< whether the two layers of depth are filled
+};
+
+/// Each is [height, width] of floats, from the top row. Depth is along the camera's z, and 0 where there is none.
+enum class Layer {
+    rgba,            ///< four to a pixel: display values over the background, unclamped, and the splats' own alpha
+    expected_depth,  ///< the splats' depths, weighted as their colours are, over alpha
+    median_depth,    ///< of the splat that takes alpha past a half
+};
+
+/// `render` only queues work. Whatever moves data to or from the host waits for it. One thread at a time.
+class TRINE_API Renderer {
+public:
+    explicit Renderer(const DeviceChoice& device = {});
+    Renderer(Renderer&& other) noexcept;
+    Renderer& operator=(Renderer&& other) noexcept;
+    ~Renderer();
+
+    /// With the backend and the index filled in.
+    [[nodiscard]] DeviceChoice device() const;
+
+    /// Copies a set of splats to the device, and returns its number, from 0. All sets are sorted together.
+    int add(const Splats& splats, const Placement& placement = {});
+    /// Moves a set, with its harmonics, at no cost.
+    void place(int set, const Placement& placement);
+
+    /// It allocates and waits only for the first frame after `add`, or of a new size.
+    void render(const Camera& camera, const RenderOptions& options = {});
+    void finish();
+
+    /// Of the latest frame.
+    [[nodiscard]] std::vector<float> read(Layer layer);
+    void read(Layer layer, std::span<float> values);
+
+    /// The layer where it lives, until a frame of another size is rendered. Throws InputError under Vulkan.
+    [[nodiscard]] const float* device_data(Layer layer);
+    /// Our later work waits for what the stream holds now; or the stream's later work waits for what we hold.
+    /// The host waits for neither. Under other backends than CUDA they do nothing.
+    void run_after(CudaStream stream);
+    void run_before(CudaStream stream);
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace trine

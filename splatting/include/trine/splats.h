@@ -1,0 +1,35 @@
+// Gaussian splats on the host, and their files.
+#pragma once
+
+#include <Eigen/Core>
+#include <Eigen/Geometry>
+#include <vector>
+
+#include "trine/error.h"
+
+namespace trine {
+
+struct Splats {
+    static constexpr int highest_degree = 3;
+
+    std::vector<Eigen::Vector3f> means;
+    std::vector<Eigen::Vector3f> scales;        ///< standard deviations along a splat's own axes, not logarithms
+    std::vector<Eigen::Quaternionf> rotations;  ///< of unit length
+    std::vector<float> opacities;               ///< from 0 to 1
+    /// [splat, coefficient], as RGB. With the first alone, a splat's colour is 0.5 + 0.2821 times that.
+    std::vector<Eigen::Vector3f> harmonics;
+    int degree = 0;
+    bool antialiased = false;  ///< trained with the opacity scaled to make up for the screen's blur
+
+    [[nodiscard]] std::size_t size() const { return means.size(); }
+    [[nodiscard]] std::size_t coefficients() const { return std::size_t(degree + 1) * std::size_t(degree + 1); }
+};
+
+/// Takes x to position + scale (rotation x).
+struct Placement {
+    Eigen::Vector3f position = Eigen::Vector3f::Zero();
+    Eigen::Quaternionf rotation = Eigen::Quaternionf::Identity();
+    float scale = 1;
+};
+
+}  // namespace trine

@@ -1,0 +1,26 @@
+// Outside data, and files that tests make.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace trine::test {
+
+/// A path under $TRINE_DATA, or else ../shared. Use it after REQUIRE_FILE.
+std::filesystem::path outside_data(const std::string& name);
+
+#define REQUIRE_FILE(path) \
+    if (!std::filesystem::exists(path)) GTEST_SKIP() << (path) << " is missing; set TRINE_DATA"
+
+/// A file that lasts as long as this object.
+class ScratchFile {
+public:
+    explicit ScratchFile(const std::string& text, const std::string& extension = ".xml");
+    ScratchFile(const ScratchFile&) = delete;
+    ScratchFile& operator=(const ScratchFile&) = delete;
+    ~ScratchFile();
+
+    std::filesystem::path path;
+};
+
+}  // namespace trine::test
