@@ -55,12 +55,12 @@ public:
         if (from.size() > 0) copy_bytes(to.memory(), from.memory(), from.bytes());
     }
 
-    /// Fills the front of `to`, and waits.
+    /// Fills `to` from element `first` on, and waits.
     template <class T>
-    void upload(Buffer<T>& to, std::span<const std::type_identity_t<T>> from) {
+    void upload(Buffer<T>& to, std::span<const std::type_identity_t<T>> from, std::size_t first = 0) {
         require_live("upload");
-        require_room("upload", from.size(), to.size());
-        if (!from.empty()) upload_bytes(to.memory(), std::as_bytes(from));
+        require_room("upload", first + from.size(), to.size());
+        if (!from.empty()) upload_bytes(to.memory(), std::as_bytes(from), first * sizeof(T));
     }
 
     /// A new buffer holding `values`.
@@ -124,7 +124,7 @@ protected:
     virtual double timed_launch(const Launch& launch) = 0;
     virtual void zero_bytes(Memory& memory, std::size_t bytes) = 0;
     virtual void copy_bytes(Memory& to, const Memory& from, std::size_t bytes) = 0;
-    virtual void upload_bytes(Memory& to, std::span<const std::byte> from) = 0;
+    virtual void upload_bytes(Memory& to, std::span<const std::byte> from, std::size_t offset) = 0;
     virtual void download_bytes(std::span<std::byte> to, const Memory& from, std::size_t offset) = 0;
     virtual void copy_foreign_bytes(Memory& to, std::span<const std::byte> from) = 0;
     virtual void wait() = 0;

@@ -27,7 +27,9 @@ add_executable(trine-tests
     physics/stress_test.cpp
     physics/terrain_test.cpp
     physics/versions_test.cpp
-    physics/worlds_test.cpp)
+    physics/worlds_test.cpp
+    splatting/oracle.cpp
+    splatting/render_test.cpp)
 # Optimising the tests themselves any further costs more time than it saves.
 get_target_property(sources trine-tests SOURCES)
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O1)

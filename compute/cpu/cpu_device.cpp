@@ -138,8 +138,8 @@ private:
     void copy_bytes(Memory& to, const Memory& from, std::size_t bytes) override {
         run_or_record([target = to.address(), source = from.address(), bytes] { std::memmove(target, source, bytes); });
     }
-    void upload_bytes(Memory& to, std::span<const std::byte> from) override {
-        std::memcpy(to.address(), from.data(), from.size());
+    void upload_bytes(Memory& to, std::span<const std::byte> from, std::size_t offset) override {
+        std::memcpy(static_cast<std::byte*>(to.address()) + offset, from.data(), from.size());
     }
     void download_bytes(std::span<std::byte> to, const Memory& from, std::size_t offset) override {
         std::memcpy(to.data(), static_cast<const std::byte*>(from.address()) + offset, to.size());

@@ -125,8 +125,9 @@ private:
     void copy_bytes(Memory& to, const Memory& from, std::size_t bytes) override {
         check(cudaMemcpyAsync(to.address(), from.address(), bytes, cudaMemcpyDeviceToDevice, stream()));
     }
-    void upload_bytes(Memory& to, std::span<const std::byte> from) override {
-        check(cudaMemcpyAsync(to.address(), from.data(), from.size(), cudaMemcpyHostToDevice, stream()));
+    void upload_bytes(Memory& to, std::span<const std::byte> from, std::size_t offset) override {
+        std::byte* target = static_cast<std::byte*>(to.address()) + offset;
+        check(cudaMemcpyAsync(target, from.data(), from.size(), cudaMemcpyHostToDevice, stream()));
         wait();
     }
     void download_bytes(std::span<std::byte> to, const Memory& from, std::size_t offset) override {

@@ -10,11 +10,11 @@
 #define FOR_OWNED(k, count) UNROLL for (int k = 0; k < (count); ++k)
 
 // A data member cannot be __shared__, so it points to a function's array that is.
-#define SHARED(T, name, count)       \
-    static FN T* name##_storage() {  \
-        __shared__ T storage[count]; \
-        return storage;              \
-    }                                \
+#define SHARED(T, name, count)                     \
+    static FN T* name##_storage() {                \
+        __shared__ __align__(16) T storage[count]; \
+        return storage;                            \
+    }                                              \
     T* const name = name##_storage();
 
 namespace trine::kernel {

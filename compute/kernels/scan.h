@@ -1,15 +1,10 @@
 // An exclusive prefix sum, in two launches between which teams need not wait for each other. Each team has one
 // segment of the input. It first adds that up, and then scans it, starting from the sum of the earlier segments.
-#include "compute/dialect/types.h"
+#include "compute/kernels/wide_sum.h"
 
 BEGIN_KERNEL_TYPES
 CONST int SUM_SEGMENTS = 0, SCAN_SEGMENTS = 1;
 CONST int SCAN_GRAIN = 2048;  // a segment is a whole number of these
-
-struct WideSum {
-    uint low, high;
-};
-DECLARE_PTR(WideSum, 4)
 
 struct ScanArgs {
     CONST_PTR(int) count;

@@ -162,9 +162,9 @@ private:
         vkCmdCopyBuffer(next(), buffer_of(from), buffer_of(to), 1, &region);
     }
 
-    void upload_bytes(Memory& to, std::span<const std::byte> from) override {
+    void upload_bytes(Memory& to, std::span<const std::byte> from, std::size_t offset) override {
         for (std::size_t done = 0; done < from.size(); done += staging_bytes) {
-            const VkBufferCopy region{0, done, std::min(staging_bytes, from.size() - done)};
+            const VkBufferCopy region{0, offset + done, std::min(staging_bytes, from.size() - done)};
             std::memcpy(staging_.mapped(), &from[done], region.size);
             vkCmdCopyBuffer(next(), staging_.buffer(), buffer_of(to), 1, &region);
             wait();

@@ -1,0 +1,197 @@
+// Blends each tile's footprints from near to far: with T = 1 at first, colour += c alpha T, and T -= alpha T.
+//
+// A warp has a tile, and never waits for another. It sifts its bin's list for the footprints that touch the tile, and
+// takes them in batches. For a batch, each lane first works out one footprint along the tile's rows, and then all
+// lanes blend them all into their own pixels.
+//
+// Footprints whose pairs found no room are the farthest. The warp sifts all of those after its list, which is slow but
+// loses nothing.
+#include "splatting/render/footprint.h"
+
+BEGIN_KERNEL_TYPES
+CONST int TEAM_TILES = 2;  // on a side
+CONST int TEAMS_PER_BIN = (BIN_TILES / TEAM_TILES) * (BIN_TILES / TEAM_TILES);
+
+struct BlendArgs {
+    CONST_PTR(uint) bins;  // in the order in which teams take them
+    CONST_PTR(Span) lists;
+    CONST_PTR(uint) keys;
+    CONST_PTR(uint) pair_slots;
+    CONST_PTR(Footprint) footprints;
+    CONST_PTR(int) listed;
+    CONST_PTR(int) seen;
+    CONST_PTR(uint) ranked_boxes;
+    CONST_PTR(uint) ranked_slots;
+    PTR(vec4) rgba;
+    PTR(float) expected_depth;
+    PTR(float) median_depth;
+    vec3 background;
+    int width, height, bins_across;
+};
+END_KERNEL_TYPES
+
+#ifdef KERNEL_BODY
+ARGUMENTS(BlendArgs)
+
+CONST float MOST_ALPHA = 0.99f;
+CONST float OPAQUE = 1e-4f;  // a tile is finished when no pixel has a higher T
+
+// A lane has ROWS runs of RUN pixels.
+CONST int PIXELS = TILE_SIDE * TILE_SIDE / WARP, RUN = PIXELS < TILE_SIDE ? PIXELS : TILE_SIDE, ROWS = PIXELS / RUN;
+
+CONST int BATCH = 32;
+CONST int GROUP = 4;            // of a batch's footprints, whose rows one load brings
+CONST int ROW = BATCH + GROUP;  // padded, so that a tile's rows are in different banks
+CONST int SIFTED = 4;           // by a lane at once, so that their loads overlap
+CONST int RING = 256;           // holds a batch and a sifting
+
+SHARED(uint, waiting, WARPS* RING)  // slots
+// In pixel x of a row, log2 alpha = row_peak - (row_start + across x)^2.
+SHARED(float, row_starts, WARPS* TILE_SIDE* ROW)
+SHARED(float, row_peaks, WARPS* TILE_SIDE* ROW)
+SHARED(vec4, colour_across, WARPS* BATCH)
+#ifdef DEPTH
+SHARED(float, depths, WARPS* BATCH)
+float depth_sum[PIXELS], median[PIXELS];
+#endif
+
+float through[PIXELS], red[PIXELS], green[PIXELS], blue[PIXELS];
+int tile_x, tile_y;  // the tile's first pixel
+int taken, queued;   // slots that have left and entered the ring
+
+FN int warp() { return lane() / WARP; }
+FN int own_x() { return lane() % WARP * PIXELS % TILE_SIDE; }
+FN int own_y() { return lane() % WARP * PIXELS / TILE_SIDE; }
+FN bool in_image(int k) { return tile_x + own_x() + k % RUN < args.width && tile_y + own_y() + k / RUN < args.height; }
+
+FN void enqueue(bool touches, uint slot) {
+    uint votes = warp_ballot(touches);
+    int place = queued + bitCount(votes & ((1u << (lane() % WARP)) - 1u));
+    if (touches) waiting[warp() * RING + (place & (RING - 1))] = slot;
+    queued += bitCount(votes);
+}
+
+FN void sift_list(REF(Span) list) {
+    uint tile = 1u << (BIN_BITS + tile_y % BIN_SIDE / TILE_SIDE * BIN_TILES + tile_x % BIN_SIDE / TILE_SIDE);
+    uint keys[SIFTED], slots[SIFTED];
+    FOR_OWNED(k, SIFTED) {
+        int pair = list.first + k * WARP + lane() % WARP;
+        keys[k] = pair < list.end ? args.keys.at[pair] : 0u;
+        slots[k] = pair < list.end ? args.pair_slots.at[pair] : 0u;
+    }
+    FOR_OWNED(k, SIFTED) enqueue((keys[k] & tile) != 0u, slots[k]);
+    list.first += SIFTED * WARP;
+}
+
+FN void sift_unlisted(REF(Span) ranks) {
+    int rank = min(ranks.first + lane() % WARP, ranks.end - 1);
+    Box box = unpack_box(args.ranked_boxes.at[rank]);
+    bool touches = ranks.first + lane() % WARP < ranks.end && uint(tile_x / BIN_SIDE - box.x) < uint(box.columns) &&
+                   uint(tile_y / BIN_SIDE - box.y) < uint(box.rows);
+    uint slot = 0u;
+    if (touches) {
+        slot = args.ranked_slots.at[rank];
+        touches = (tiles_in_row(outline_of(args.footprints.at[slot]), tile_x, tile_y) & 1u) != 0u;
+    }
+    enqueue(touches, slot);
+    ranks.first += WARP;
+}
+
+// Places past `count` get the last footprint, made invisible.
+FN void prepare_batch(int count) {
+    for (int i = lane() % WARP; i < (count + GROUP - 1) / GROUP * GROUP; i += WARP) {
+        Footprint f = args.footprints.at[waiting[warp() * RING + ((taken + min(i, count - 1)) & (RING - 1))]];
+        vec2 red_green = unpack_halves(f.red_green), blue_peak = unpack_halves(f.blue_peak);
+        float x = float(tile_x) + 0.5f - f.centre.x, first_y = float(tile_y) + 0.5f - f.centre.y;
+        float peak = i < count ? blue_peak.y : 2.0f * FAINTEST;
+        FOR_OWNED(row, TILE_SIDE) {
+            float y = first_y + float(row), v = f.down * y;
+            row_starts[(warp() * TILE_SIDE + row) * ROW + i] = f.across * (x - f.shear * y);
+            row_peaks[(warp() * TILE_SIDE + row) * ROW + i] = peak - v * v;
+        }
+        colour_across[warp() * BATCH + i] = vec4(red_green.x, red_green.y, blue_peak.x, f.across);
+#ifdef DEPTH
+        depths[warp() * BATCH + i] = f.depth;
+#endif
+    }
+    taken += count;
+}
+
+FN void blend_footprint(int i) {
+    vec4 c = colour_across[warp() * BATCH + i];
+    FOR_OWNED(row, ROWS) {
+        int at = (warp() * TILE_SIDE + own_y() + row) * ROW + i;
+        float start = row_starts[at], peak = row_peaks[at];
+        FOR_OWNED(x, RUN) {
+            int k = row * RUN + x;
+            float u = start + c.w * float(own_x() + x), power = peak - u * u;
+            float weight = power >= FAINTEST ? min(exp2(power), MOST_ALPHA) * through[k] : 0.0f;
+#ifdef DEPTH
+            depth_sum[k] += weight * depths[warp() * BATCH + i];
+            median[k] = through[k] >= 0.5f ? depths[warp() * BATCH + i] : median[k];
+#endif
+            red[k] += weight * c.x;
+            green[k] += weight * c.y;
+            blue[k] += weight * c.z;
+            through[k] -= weight;
+        }
+    }
+}
+
+FN bool is_opaque() {
+    float most = 0.0f;
+    FOR_OWNED(k, PIXELS) most = max(most, through[k]);
+    return warp_ballot(most >= OPAQUE) == 0u;
+}
+
+FN void clear_pixels() {
+    FOR_OWNED(k, PIXELS) {
+        through[k] = in_image(k) ? 1.0f : 0.0f;
+        red[k] = green[k] = blue[k] = 0.0f;
+#ifdef DEPTH
+        depth_sum[k] = median[k] = 0.0f;
+#endif
+    }
+}
+
+FN void write_pixels() {
+    FOR_OWNED(k, PIXELS) {
+        if (!in_image(k)) continue;
+        int pixel = (tile_y + own_y() + k / RUN) * args.width + tile_x + own_x() + k % RUN;
+        float alpha = 1.0f - through[k];
+        args.rgba.at[pixel] = vec4(vec3(red[k], green[k], blue[k]) + through[k] * args.background, alpha);
+#ifdef DEPTH
+        args.expected_depth.at[pixel] = alpha > 0.0f ? depth_sum[k] / alpha : 0.0f;
+        args.median_depth.at[pixel] = through[k] < 0.5f ? median[k] : 0.0f;
+#endif
+    }
+}
+
+FN void blend_tile(Span list) {
+    Span unlisted = {args.listed.at[0], args.seen.at[0]};
+    taken = queued = 0;
+    clear_pixels();
+    while (!is_opaque()) {
+        while (queued - taken < BATCH && list.first < list.end) sift_list(list);
+        while (queued - taken < BATCH && unlisted.first < unlisted.end) sift_unlisted(unlisted);
+        int count = min(queued - taken, BATCH);
+        if (count == 0) break;
+        warp_sync();
+        prepare_batch(count);
+        warp_sync();
+        NO_UNROLL for (int first = 0; first < count; first += GROUP) {
+            FOR_OWNED(k, GROUP) blend_footprint(first + k);
+        }
+    }
+    write_pixels();
+}
+
+FN void run() {
+    int bin = int(args.bins.at[team() / TEAMS_PER_BIN]), part = team() % TEAMS_PER_BIN, parts = BIN_TILES / TEAM_TILES;
+    for (int tile = warp(); tile < TEAM_TILES * TEAM_TILES; tile += WARPS) {
+        tile_x = bin % args.bins_across * BIN_SIDE + (part % parts * TEAM_TILES + tile % TEAM_TILES) * TILE_SIDE;
+        tile_y = bin / args.bins_across * BIN_SIDE + (part / parts * TEAM_TILES + tile / TEAM_TILES) * TILE_SIDE;
+        blend_tile(args.lists.at[bin]);
+    }
+}
+#endif

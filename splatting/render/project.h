@@ -1,0 +1,131 @@
+// Turns one set's splats into footprints (Zwicker et al. 2001; Kerbl et al. 2023).
+//
+// A splat is a unit Gaussian under the map Q diag(s). Near its mean the camera is linear, with the Jacobian J. If m and
+// n are the rows of J Q diag(s), the covariance on the screen is
+//
+//   S = [m.m  m.n] + BLUR I,    and    det S = |m x n|^2 + BLUR (m.m + S_yy),
+//       [m.n  n.n]
+//
+// in which nothing cancels. The camera comes in the set's own frame, so a placement costs nothing.
+//
+// A team has a chunk of splats, and as many slots. It fills the first of them, in order, with those that can be seen.
+#include "splatting/render/harmonics.h"
+
+BEGIN_KERNEL_TYPES
+struct ProjectArgs {
+    CONST_PTR(vec4) spheres;
+    CONST_PTR(Shape) shapes;
+    CONST_PTR(uvec4) harmonics;
+    PTR(Footprint) footprints;  // [slot]
+    PTR(uint) boxes;            // [slot]
+    PTR(uint) depths;           // [slot], as bits, which sort as positive floats do
+    PTR(uint) chunk_sizes;
+    vec3 eye;
+    vec3 right, down, forward;  // an offset from the eye, dotted with these, gives fx x, fy y and z
+    vec2 principal;
+    int width, height;
+    float near_limit;
+    int count, first_chunk;
+    int degree, stored_degree;
+    int antialiased;
+};
+END_KERNEL_TYPES
+
+#ifdef KERNEL_BODY
+LARGE_ARGUMENTS(ProjectArgs)
+
+CONST float BLUR = 0.3f;                  // pixels^2
+CONST float MARGIN = 0.15f;               // of the image. Beyond it, J is that of the margin's edge
+CONST float LEAST_COVERAGE = 2.5e-5f;     // of det S, in the antialiased variant
+CONST float SIGMAS_SQUARED = 11.083f;     // 2 ln 255: how far an opaque splat is seen
+CONST float EXPONENT_SCALE = 0.8493218f;  // sqrt(log2(e) / 2)
+CONST float BRIGHTEST = 65504.0f;         // that a half holds
+CONST float WIDEST = 1e18f;               // pixels; the square must be finite
+
+// The rows of J.
+struct Jacobian {
+    vec3 x, y;
+};
+
+FN Jacobian jacobian_at(vec2 centre, float depth) {
+    float x = clamp(centre.x, -MARGIN * float(args.width), (1.0f + MARGIN) * float(args.width)) - args.principal.x;
+    float y = clamp(centre.y, -MARGIN * float(args.height), (1.0f + MARGIN) * float(args.height)) - args.principal.y;
+    Jacobian j = {(args.right - x * args.forward) / depth, (args.down - y * args.forward) / depth};
+    return j;
+}
+
+// Along one axis of the screen, for a round splat whose size is in `stretch`.
+FN bool may_reach(float centre, vec3 stretch, int pixels) {
+    float gap = max(max(-centre, centre - float(pixels)), 0.0f), variance = dot(stretch, stretch) + BLUR;
+    return gap * gap <= SIGMAS_SQUARED * variance && variance < WIDEST * WIDEST;
+}
+
+FN float low_short(uint bits) { return float(int(bits << 16) >> 16); }
+FN float high_short(uint bits) { return float(int(bits) >> 16); }
+
+// v Q, for the rotation of a quaternion (axis, w) of any length.
+FN vec3 unrotate(vec3 v, vec3 axis, float w) {
+    vec3 turn = cross(v, axis);
+    return v + (2.0f / (dot(axis, axis) + w * w)) * (w * turn + cross(turn, axis));
+}
+
+// Fills in the ellipse, and returns the opacity.
+FN float flatten(Shape shape, float size, Jacobian j, REF(Footprint) f) {
+    vec2 scales_xy = unpack_halves(shape.scales_xy), z_opacity = unpack_halves(shape.scale_z_opacity);
+    vec3 scales = size * vec3(scales_xy.x, scales_xy.y, z_opacity.x);
+    vec3 axis = vec3(low_short(shape.rotation_xy), high_short(shape.rotation_xy), low_short(shape.rotation_zw));
+    vec3 m = scales * unrotate(j.x, axis, high_short(shape.rotation_zw));
+    vec3 n = scales * unrotate(j.y, axis, high_short(shape.rotation_zw));
+
+    float per_y = inversesqrt(dot(n, n) + BLUR);
+    vec3 area = cross(m, per_y * n);
+    float sharp = dot(area, area), blurred = sharp + BLUR * (dot(m, m) * per_y * per_y + 1.0f);  // det S / S_yy
+    f.across = EXPONENT_SCALE * inversesqrt(blurred);
+    f.down = EXPONENT_SCALE * per_y;
+    f.shear = dot(m, per_y * n) * per_y;
+    return args.antialiased != 0 ? z_opacity.y * sqrt(max(sharp / blurred, LEAST_COVERAGE)) : z_opacity.y;
+}
+
+// Whether the splat can be seen. Every test fails for a NaN.
+FN bool project(int splat, REF(Footprint) f, REF(uint) box) {
+    vec4 sphere = args.spheres.at[splat];
+    vec3 offset = vec3(sphere) - args.eye;
+    f.depth = dot(offset, args.forward);
+    if (!(f.depth > args.near_limit)) return false;
+    f.centre =
+        vec2(dot(offset, args.right) / f.depth + args.principal.x, dot(offset, args.down) / f.depth + args.principal.y);
+    Jacobian j = jacobian_at(f.centre, f.depth);
+    if (!may_reach(f.centre.x, sphere.w * j.x, args.width) || !may_reach(f.centre.y, sphere.w * j.y, args.height))
+        return false;
+
+    Shape shape = args.shapes.at[splat];
+    load_harmonics(args.harmonics, splat * harmonic_blocks(args.stored_degree), args.degree);
+    float opacity = flatten(shape, sphere.w, j, f);
+    vec3 colour = min(colour_towards(normalize(offset), args.degree), vec3(BRIGHTEST));
+    f.red_green = pack_halves(colour.x, colour.y);
+    f.blue_peak = pack_halves(colour.z, log2(max(opacity, 0.5f / 255.0f)));
+    if (!(peak_of(f) > FAINTEST)) return false;
+
+    Outline outline = outline_of(f);
+    Span xs = span_of(f.centre.x - reach_of(outline), f.centre.x + reach_of(outline), args.width);
+    Span ys = span_of(f.centre.y - outline.height, f.centre.y + outline.height, args.height);
+    box = pack_box(xs, ys);
+    return xs.first < xs.end && ys.first < ys.end;
+}
+
+FN void run() {
+    int chunk = args.first_chunk + team(), size = 0;
+    FOR_ROUNDS(i, CHUNK) {
+        int splat = team() * CHUNK + i;
+        Footprint f = {vec2(0.0f, 0.0f), 0.0f, 0.0f, 0.0f, 0.0f, 0u, 0u};
+        uint box = 0u;
+        bool seen = splat < args.count && project(splat, f, box);
+        int slot = chunk * CHUNK + team_append(int(seen), size);
+        if (!seen) continue;
+        args.footprints.at[slot] = f;
+        args.boxes.at[slot] = box;
+        args.depths.at[slot] = uint(floatBitsToInt(f.depth));
+    }
+    if (lane() == 0) args.chunk_sizes.at[chunk] = uint(size);
+}
+#endif

@@ -1,0 +1,137 @@
+#include "tests/splatting/oracle.h"
+
+#include <cmath>
+#include <numbers>
+#include <random>
+
+namespace trine::test {
+namespace {
+
+using Eigen::Matrix2d, Eigen::Matrix3d, Eigen::Vector2d, Eigen::Vector3d;
+
+/// From the standard library's, so that it shares no constant with the kernels.
+double real_harmonic(int l, int m, const Vector3d& d) {
+    const double polar = std::sph_legendre(l, std::abs(m), std::acos(std::clamp(d.z(), -1.0, 1.0)));
+    const double azimuth = std::atan2(d.y(), d.x());
+    if (m == 0) return polar;
+    return std::numbers::sqrt2 * polar * (m > 0 ? std::cos(m * azimuth) : std::sin(-m * azimuth));
+}
+
+Vector3d colour_of(const Splats& splats, std::size_t i, const Vector3d& direction, int degree) {
+    Vector3d sum = Vector3d::Constant(0.5);
+    const Eigen::Vector3f* coefficient = &splats.harmonics[i * splats.coefficients()];
+    for (int l = 0; l <= std::min(degree, splats.degree); ++l) {
+        for (int m = -l; m <= l; ++m) sum += real_harmonic(l, m, direction) * (coefficient++)->cast<double>();
+    }
+    return sum.cwiseMax(0);
+}
+
+struct Flat {
+    Vector2d centre;
+    Matrix2d inverse;
+    Vector3d colour;
+    double opacity, depth;
+};
+
+void flatten(const OracleSet& set, const Camera& camera, const RenderOptions& options, std::vector<Flat>& flats) {
+    const auto& [splats, placement] = set;
+    const Matrix3d body = placement.rotation.cast<double>().normalized().toRotationMatrix();
+    const Matrix3d view = camera.rotation.cast<double>().transpose();
+    const Eigen::Array2d focal(camera.fx, camera.fy), principal(camera.cx, camera.cy),
+        size(camera.width, camera.height);
+    for (std::size_t i = 0; i < splats.size(); ++i) {
+        const Vector3d offset = placement.scale * body * splats.means[i].cast<double>() +
+                                placement.position.cast<double>() - camera.position.cast<double>();
+        const Vector3d t = view * offset;
+        if (t.z() <= camera.near) continue;
+        const Eigen::Array2d slope = t.head<2>() / t.z();
+        const Eigen::Array2d held =
+            slope.max((-principal - 0.15 * size) / focal).min((1.15 * size - principal) / focal);
+        const Eigen::Matrix<double, 2, 3> jacobian{{focal.x(), 0, -focal.x() * held.x()},
+                                                   {0, focal.y(), -focal.y() * held.y()}};
+        const Matrix3d axes = placement.scale * body * splats.rotations[i].cast<double>().toRotationMatrix() *
+                              splats.scales[i].cast<double>().asDiagonal();
+        const Eigen::Matrix<double, 2, 3> spread = jacobian * view * axes / t.z();
+        const Matrix2d sharp = spread * spread.transpose(), blurred = sharp + 0.3 * Matrix2d::Identity();
+        const double coverage = std::sqrt(std::max(0.000025, sharp.determinant() / blurred.determinant()));
+        flats.push_back({focal * slope + principal, blurred.inverse(),
+                         colour_of(splats, i, body.transpose() * offset.normalized(), options.degree),
+                         splats.opacities[i] * (options.antialiased.value_or(splats.antialiased) ? coverage : 1),
+                         t.z()});
+    }
+}
+
+void add_pixel(const std::vector<Flat>& flats, const Vector2d& pixel, const Vector3d& background, Picture& picture) {
+    Vector3d colour = Vector3d::Zero();
+    double through = 1, depth = 0, median = 0;
+    for (const Flat& flat : flats) {
+        const double q = (pixel - flat.centre).dot(flat.inverse * (pixel - flat.centre));
+        if (q > 12) continue;
+        const double alpha = std::min(0.99, flat.opacity * std::exp(-q / 2));
+        if (alpha < 1.0 / 255) continue;
+        colour += alpha * through * flat.colour;
+        depth += alpha * through * flat.depth;
+        through *= 1 - alpha;
+        if (through < 0.5 && median == 0) median = flat.depth;
+    }
+    colour += through * background;
+    for (const double value : {colour.x(), colour.y(), colour.z(), 1 - through}) picture.rgba.push_back(float(value));
+    picture.expected_depth.push_back(through < 1 ? float(depth / (1 - through)) : 0);
+    picture.median_depth.push_back(float(median));
+}
+
+}  // namespace
+
+Picture draw_by_definition(const std::vector<OracleSet>& sets, const Camera& camera, const RenderOptions& options) {
+    std::vector<Flat> flats;
+    for (const OracleSet& set : sets) flatten(set, camera, options, flats);
+    std::ranges::stable_sort(flats, {}, &Flat::depth);
+    Picture picture;
+    for (int y = 0; y < camera.height; ++y) {
+        for (int x = 0; x < camera.width; ++x) {
+            add_pixel(flats, {x + 0.5, y + 0.5}, options.background.cast<double>(), picture);
+        }
+    }
+    return picture;
+}
+
+double psnr(std::span<const float> a, std::span<const float> b) {
+    if (a.size() != b.size()) return 0;
+    double sum = 0;
+    for (std::size_t i = 0; i < a.size(); ++i) sum += double(a[i] - b[i]) * double(a[i] - b[i]);
+    return -10 * std::log10(sum / double(a.size()));
+}
+
+Splats random_splats(int count, int degree, float size, unsigned seed) {
+    std::mt19937 random(seed);
+    std::normal_distribution<float> normal;
+    std::uniform_real_distribution<float> uniform;
+    const auto draw = [&](auto& from) { return Eigen::Vector3f{from(random), from(random), from(random)}; };
+    Splats splats{.degree = degree};
+    for (int i = 0; i < count; ++i) {
+        splats.means.emplace_back(0.5f * draw(normal));
+        splats.scales.emplace_back(size * (-4 * draw(uniform)).array().exp());
+        const Eigen::Vector3f axis = draw(normal);
+        splats.rotations.push_back(Eigen::Quaternionf(normal(random), axis.x(), axis.y(), axis.z()).normalized());
+        splats.opacities.push_back(std::min(1.2f * uniform(random), 1.0f));
+        splats.harmonics.push_back(draw(normal));
+        for (std::size_t n = 1; n < splats.coefficients(); ++n) splats.harmonics.emplace_back(0.2f * draw(normal));
+    }
+    return splats;
+}
+
+void add_ball(Splats& splats, const Eigen::Vector3f& mean, float size, const Eigen::Vector3f& colour, float opacity) {
+    splats.means.push_back(mean);
+    splats.scales.emplace_back(size, size, size);
+    splats.rotations.push_back(Eigen::Quaternionf::Identity());
+    splats.opacities.push_back(opacity);
+    splats.harmonics.emplace_back((colour.array() - 0.5f) * 2 * std::sqrt(std::numbers::pi_v<float>));
+}
+
+Camera camera_before(float distance, int width, int height) {
+    const auto w = float(width), h = float(height);
+    return {
+        .width = width, .height = height, .fx = w, .fy = w, .cx = w / 2, .cy = h / 2, .position = {0, 0, -distance}};
+}
+
+}  // namespace trine::test

@@ -1,0 +1,31 @@
+// Splats drawn by the definition: in float64, with every splat tried at every pixel.
+#pragma once
+
+#include "trine/renderer.h"
+
+namespace trine::test {
+
+struct Picture {
+    std::vector<float> rgba, expected_depth, median_depth;
+};
+
+struct OracleSet {
+    Splats splats;
+    Placement placement;
+};
+
+Picture draw_by_definition(const std::vector<OracleSet>& sets, const Camera& camera, const RenderOptions& options = {});
+
+/// In dB, for a peak of 1.
+double psnr(std::span<const float> a, std::span<const float> b);
+
+/// Mostly within 1 of the origin, of every shape, and up to about `size` wide.
+Splats random_splats(int count, int degree, float size, unsigned seed = 0);
+
+/// Adds a round one to splats of degree 0.
+void add_ball(Splats& splats, const Eigen::Vector3f& mean, float size, const Eigen::Vector3f& colour, float opacity);
+
+/// It looks along z, from `distance` before the origin, and sees 53 degrees across.
+Camera camera_before(float distance, int width, int height);
+
+}  // namespace trine::test
