@@ -1,7 +1,7 @@
 find_package(fmt REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-trine_library(compute devices.cpp queue.cpp scan.cpp sort.cpp cpu/cpu_device.cpp)
+trine_library(compute devices.cpp durable.cpp queue.cpp scan.cpp sort.cpp cpu/cpu_device.cpp)
 target_link_libraries(trine_compute PUBLIC fmt::fmt PRIVATE OpenMP::OpenMP_CXX)
 
 trine_kernel(trine_compute count_digits kernels/count_digits.h WARPS 8 DEFINE ONE_SIMD_WIDTH)

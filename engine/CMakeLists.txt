@@ -9,7 +9,6 @@ trine_library(engine
     robot_run.cpp
     input/controls_file.cpp
     input/inputs_file.cpp
-    output/durable.cpp
     output/export.cpp
     output/frames.cpp
     output/run_folder.cpp)

@@ -28,6 +28,7 @@ add_executable(trine-tests
     physics/terrain_test.cpp
     physics/versions_test.cpp
     physics/worlds_test.cpp
+    splatting/fixtures_test.cpp
     splatting/oracle.cpp
     splatting/render_test.cpp)
 # Optimising the tests themselves any further costs more time than it saves.

@@ -28,5 +28,9 @@ require_headers(
     Eigen/Core libeigen3-dev
     fmt/format.h libfmt-dev
     hdf5.h libhdf5-dev
+    minizip/unzip.h libminizip-dev
     nlohmann/json.hpp nlohmann-json3-dev
-    toml++/toml.h libtomlplusplus-dev)
+    toml++/toml.h libtomlplusplus-dev
+    webp/decode.h libwebp-dev
+    zlib.h zlib1g-dev
+    zstd.h libzstd-dev)

@@ -5,7 +5,7 @@
 #include <future>
 #include <optional>
 
-#include "engine/output/durable.h"
+#include "compute/durable.h"
 #include "engine/output/frames.h"
 
 namespace trine::engine {

@@ -1,0 +1,30 @@
+find_package(nlohmann_json 3.9 REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(ZLIB REQUIRED)
+target_link_libraries(trine_splatting PRIVATE nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ZLIB::ZLIB)
+
+# Debian ships no CMake package for some of these.
+function(link_codec name header)
+    find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
+    find_library(${name}_LIBRARY ${name} REQUIRED)
+    target_include_directories(trine_splatting SYSTEM PRIVATE ${${name}_INCLUDE_DIR})
+    target_link_libraries(trine_splatting PRIVATE ${${name}_LIBRARY})
+endfunction()
+link_codec(minizip minizip/unzip.h)
+link_codec(webp webp/decode.h)
+link_codec(zstd zstd.h)
+
+target_sources(trine_splatting PRIVATE
+    arrays.cpp
+    formats/bytes.cpp
+    formats/compressed_ply.cpp
+    formats/input_file.cpp
+    formats/json.cpp
+    formats/load.cpp
+    formats/ply.cpp
+    formats/ply_header.cpp
+    formats/ply_rows.cpp
+    formats/readers.cpp
+    formats/sog.cpp
+    formats/webp_image.cpp
+    formats/zip_archive.cpp)

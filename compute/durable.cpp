@@ -1,4 +1,4 @@
-#include "engine/output/durable.h"
+#include "compute/durable.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -8,7 +8,7 @@
 
 #include "compute/error.h"
 
-namespace trine::engine {
+namespace trine {
 namespace {
 
 namespace fs = std::filesystem;
@@ -67,4 +67,4 @@ bool is_unpublished(const fs::path& path) {
     return path.filename().string().starts_with('.') && path.extension() == unfinished;
 }
 
-}  // namespace trine::engine
+}  // namespace trine

@@ -5,7 +5,7 @@
 #include <functional>
 #include <string_view>
 
-namespace trine::engine {
+namespace trine {
 
 /// Has `write` fill a hidden file beside `path`, syncs that, and renames it. Throws Error, naming `path`.
 void publish(const std::filesystem::path& path, const std::function<void(const std::filesystem::path&)>& write);
@@ -32,4 +32,4 @@ private:
     int number_;
 };
 
-}  // namespace trine::engine
+}  // namespace trine

@@ -1,0 +1,43 @@
+// Making, walking and thinning the arrays of a Splats.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "trine/splats.h"
+
+namespace trine::splatting {
+
+constexpr std::size_t coefficients_of(int degree) { return std::size_t(degree + 1) * std::size_t(degree + 1); }
+
+inline std::span<Eigen::Vector3f> harmonics_of(Splats& splats, std::size_t i) {
+    return {splats.harmonics.data() + i * splats.coefficients(), splats.coefficients()};
+}
+
+inline std::span<const Eigen::Vector3f> harmonics_of(const Splats& splats, std::size_t i) {
+    return {splats.harmonics.data() + i * splats.coefficients(), splats.coefficients()};
+}
+
+/// Room for `count` splats, whose values are not set.
+Splats allocate_splats(std::size_t count, int degree);
+
+/// Has all cores call `work` on blocks that cover [0, count), and rethrows an exception that one of them throws.
+void for_blocks(std::size_t count, const std::function<void(std::size_t begin, std::size_t end)>& work);
+
+template <class Work>
+void for_each_index(std::size_t count, const Work& work) {
+    for_blocks(count, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) work(i);
+    });
+}
+
+/// Keeps the order. `wanted` is asked once for each splat, from any thread. Returns how many were removed.
+std::size_t keep_if(Splats& splats, const std::function<bool(std::size_t)>& wanted);
+
+/// Whether all its numbers are finite and its quaternion is not zero.
+bool is_sound(const Splats& splats, std::size_t i);
+
+/// Drops the higher bands, or adds bands of zeros.
+void set_degree(Splats& splats, int degree);
+
+}  // namespace trine::splatting

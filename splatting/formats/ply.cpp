@@ -1,0 +1,78 @@
+// The PLY of Kerbl et al. 2023 (INRIA), which holds the optimiser's own numbers: logits and logarithms.
+#include "splatting/formats/ply.h"
+
+#include "splatting/arrays.h"
+#include "splatting/formats/encodings.h"
+#include "splatting/formats/readers.h"
+
+namespace trine::splatting {
+namespace {
+
+constexpr std::string_view antialiased_comments[] = {"SplatRenderMode: mip", "postshot.anti_aliasing=1"};
+
+bool is_antialiased(const PlyHeader& header) {
+    return std::ranges::any_of(header.comments, [](const std::string& comment) {
+        return std::ranges::any_of(antialiased_comments, [&](auto mark) { return comment.find(mark) != comment.npos; });
+    });
+}
+
+void refuse_other_kinds(const PlyHeader& header, const PlyElement& vertex) {
+    if (vertex.has("trbf_center")) {
+        throw input_error("holds Spacetime Gaussians, which move and fade; Trine reads only still splats");
+    }
+    if (vertex.has("l_diag_0")) {
+        throw input_error("holds 6DGS Gaussians, whose shape depends on the view; Trine reads only 3D splats");
+    }
+    if (vertex.has("f_dc_0") || vertex.has("scale_0") || vertex.has("rot_0")) return;
+    const PlyElement* faces = header.find("face");
+    throw input_error("a {}, not splats: its vertices have no f_dc_0, scale_0 or rot_0",
+                      faces != nullptr && faces->count > 0 ? "mesh" : "point cloud");
+}
+
+SplatFile read_plain_ply(PlyRows& rows, const PlyElement& vertex) {
+    refuse_other_kinds(rows.header(), vertex);
+    const bool is_flat = !vertex.has("scale_2"), is_linear = vertex.has("opacity_linear");
+    const std::size_t rest_count = vertex.count_prefixed("f_rest_");
+    const int degree = degree_of_rest(rest_count);
+
+    constexpr int mean = 0, opacity = 3, colour = 4, rotation = 7, scale = 11;
+    const int rest = scale + (is_flat ? 2 : 3);
+    std::vector<std::string> names{"x", "y", "z", is_linear ? "opacity_linear" : "opacity"};
+    add_numbered(names, "f_dc_", 3);
+    add_numbered(names, "rot_", 4);
+    add_numbered(names, "scale_", rest - scale);
+    add_numbered(names, "f_rest_", rest_count);
+
+    SplatFile file{.format = "PLY"};
+    Splats& splats = file.splats;
+    rows.request(vertex, names, [&](std::size_t i, const double* row) {
+        splats.means[i] = three_values(row + mean);
+        splats.opacities[i] = is_linear ? float(row[opacity]) : sigmoid(float(row[opacity]));
+        splats.rotations[i] = from_wxyz(Eigen::Vector4d(row + rotation).cast<float>());
+        splats.scales[i] =
+            scales_from_logs({float(row[scale]), float(row[scale + 1]), is_flat ? -INFINITY : float(row[scale + 2])});
+        const std::span<Eigen::Vector3f> harmonics = harmonics_of(splats, i);
+        harmonics[0] = three_values(row + colour);
+        for (std::size_t n = 1; n < harmonics.size(); ++n) {
+            for (int c = 0; c < 3; ++c) harmonics[n][c] = float(row[rest + rest_index(rest_count, c, n)]);
+        }
+    });
+    make_room(file, vertex.count, degree);
+    rows.read();
+    if (is_flat) file.notes.emplace_back(surfel_note);
+    return file;
+}
+
+}  // namespace
+
+SplatFile read_ply(const InputFile& input) {
+    PlyRows rows(input);
+    const PlyElement* vertex = rows.header().find("vertex");
+    if (vertex == nullptr) throw input_error("a PLY without a 'vertex' element holds no splats");
+    SplatFile file =
+        vertex->has("packed_position") ? read_compressed_ply(rows, *vertex) : read_plain_ply(rows, *vertex);
+    file.splats.antialiased = is_antialiased(rows.header());
+    return file;
+}
+
+}  // namespace trine::splatting
