@@ -25,5 +25,6 @@ void warm_up(Backend backend, const std::function<void()>& work);
 void add_physics_benchmarks();
 void add_rollout_benchmarks();
 void add_sort_benchmarks();
+void add_splat_benchmarks();
 
 }  // namespace trine::bench

@@ -39,6 +39,7 @@ int main(int argc, char** argv) {
     trine::bench::add_physics_benchmarks();
     trine::bench::add_rollout_benchmarks();
     trine::bench::add_sort_benchmarks();
+    trine::bench::add_splat_benchmarks();
     benchmark::RunSpecifiedBenchmarks();
     benchmark::Shutdown();
     return 0;

@@ -5,7 +5,7 @@
 void main() {
     run();
     // Once old lavapipe has hit its cap on iterations, every loop makes a single trip.
-    if (WATCH_LOOPS) {
+    if (SOFTWARE) {
         int trips = 0;
         for (int left = watchdog.trips; left > 0; left >>= 1) ++trips;
         if (trips != watchdog.trips) watchdog.cut_short = 1;

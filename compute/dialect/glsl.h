@@ -46,7 +46,7 @@ layout(binding = 1) buffer Watchdog { int trips; int cut_short; } watchdog;
 layout(local_size_x_id = 0) in;
 layout(constant_id = 1) const int WARP = 32;
 layout(constant_id = 2) const int SCRATCH_FLOATS = 1;
-layout(constant_id = 3) const bool WATCH_LOOPS = false;
+layout(constant_id = 3) const bool SOFTWARE = false;
 #if TEAM_SIZE > 0
 const int LANES = TEAM_SIZE;
 #else
@@ -70,9 +70,11 @@ void team_sync() {
                    gl_SemanticsAcquireRelease | gl_SemanticsMakeAvailable | gl_SemanticsMakeVisible);
 }
 
+// Lavapipe makes every barrier the whole team's, so warps that meet it unequally often go wrong. Its lanes are in step.
 void warp_sync() {
-    controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared,
-                   gl_SemanticsAcquireRelease | gl_SemanticsMakeAvailable | gl_SemanticsMakeVisible);
+    const int order = gl_SemanticsAcquireRelease | gl_SemanticsMakeAvailable | gl_SemanticsMakeVisible;
+    if (SOFTWARE) memoryBarrier(gl_ScopeSubgroup, gl_StorageSemanticsShared, order);
+    else controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared, order);
 }
 
 uint warp_ballot(bool vote) { return subgroupBallot(vote).x; }

@@ -9,6 +9,10 @@ SHARED(float, team_partial_sums, WARPS)
 SHARED(uint, team_partial_counts, WARPS)
 #endif
 
+// This lane's warp within the team, and its place there.
+FN int warp() { return int(uint(lane()) / uint(WARP)); }
+FN int warp_lane() { return lane() & (WARP - 1); }
+
 // The sum of x over the team, added in a fixed order.
 FN float team_sum(float x) {
     float sum = warp_sum(x);

@@ -33,7 +33,8 @@ END_KERNEL_TYPES
 #ifdef KERNEL_BODY
 ARGUMENTS(BlendArgs)
 
-CONST float MOST_ALPHA = 0.99f;
+// In units of MOST_ALPHA, the test for the faintest gives the cap as well: it is 1 or 0.
+CONST float MOST_ALPHA = 0.99f, LOG2_MOST_ALPHA = -0.01449957f;
 CONST float OPAQUE = 1e-4f;  // a tile is finished when no pixel has a higher T
 
 // A lane has ROWS runs of RUN pixels.
@@ -46,7 +47,7 @@ CONST int SIFTED = 4;           // by a lane at once, so that their loads overla
 CONST int RING = 256;           // holds a batch and a sifting
 
 SHARED(uint, waiting, WARPS* RING)  // slots
-// In pixel x of a row, log2 alpha = row_peak - (row_start + across x)^2.
+// In pixel x of a row, log2 (alpha / MOST_ALPHA) = row_peak - (row_start + across x)^2.
 SHARED(float, row_starts, WARPS* TILE_SIDE* ROW)
 SHARED(float, row_peaks, WARPS* TILE_SIDE* ROW)
 SHARED(vec4, colour_across, WARPS* BATCH)
@@ -55,18 +56,18 @@ SHARED(float, depths, WARPS* BATCH)
 float depth_sum[PIXELS], median[PIXELS];
 #endif
 
+float columns[RUN];
 float through[PIXELS], red[PIXELS], green[PIXELS], blue[PIXELS];
 int tile_x, tile_y;  // the tile's first pixel
 int taken, queued;   // slots that have left and entered the ring
 
-FN int warp() { return lane() / WARP; }
-FN int own_x() { return lane() % WARP * PIXELS % TILE_SIDE; }
-FN int own_y() { return lane() % WARP * PIXELS / TILE_SIDE; }
+FN int own_x() { return warp_lane() * PIXELS & (TILE_SIDE - 1); }
+FN int own_y() { return int(uint(warp_lane() * PIXELS) / uint(TILE_SIDE)); }
 FN bool in_image(int k) { return tile_x + own_x() + k % RUN < args.width && tile_y + own_y() + k / RUN < args.height; }
 
 FN void enqueue(bool touches, uint slot) {
     uint votes = warp_ballot(touches);
-    int place = queued + bitCount(votes & ((1u << (lane() % WARP)) - 1u));
+    int place = queued + bitCount(votes & ((1u << warp_lane()) - 1u));
     if (touches) waiting[warp() * RING + (place & (RING - 1))] = slot;
     queued += bitCount(votes);
 }
@@ -75,7 +76,7 @@ FN void sift_list(REF(Span) list) {
     uint tile = 1u << (BIN_BITS + tile_y % BIN_SIDE / TILE_SIDE * BIN_TILES + tile_x % BIN_SIDE / TILE_SIDE);
     uint keys[SIFTED], slots[SIFTED];
     FOR_OWNED(k, SIFTED) {
-        int pair = list.first + k * WARP + lane() % WARP;
+        int pair = list.first + k * WARP + warp_lane();
         keys[k] = pair < list.end ? args.keys.at[pair] : 0u;
         slots[k] = pair < list.end ? args.pair_slots.at[pair] : 0u;
     }
@@ -84,9 +85,9 @@ FN void sift_list(REF(Span) list) {
 }
 
 FN void sift_unlisted(REF(Span) ranks) {
-    int rank = min(ranks.first + lane() % WARP, ranks.end - 1);
+    int rank = min(ranks.first + warp_lane(), ranks.end - 1);
     Box box = unpack_box(args.ranked_boxes.at[rank]);
-    bool touches = ranks.first + lane() % WARP < ranks.end && uint(tile_x / BIN_SIDE - box.x) < uint(box.columns) &&
+    bool touches = ranks.first + warp_lane() < ranks.end && uint(tile_x / BIN_SIDE - box.x) < uint(box.columns) &&
                    uint(tile_y / BIN_SIDE - box.y) < uint(box.rows);
     uint slot = 0u;
     if (touches) {
@@ -99,17 +100,17 @@ FN void sift_unlisted(REF(Span) ranks) {
 
 // Places past `count` get the last footprint, made invisible.
 FN void prepare_batch(int count) {
-    for (int i = lane() % WARP; i < (count + GROUP - 1) / GROUP * GROUP; i += WARP) {
+    for (int i = warp_lane(); i < (count + GROUP - 1) / GROUP * GROUP; i += WARP) {
         Footprint f = args.footprints.at[waiting[warp() * RING + ((taken + min(i, count - 1)) & (RING - 1))]];
         vec2 red_green = unpack_halves(f.red_green), blue_peak = unpack_halves(f.blue_peak);
         float x = float(tile_x) + 0.5f - f.centre.x, first_y = float(tile_y) + 0.5f - f.centre.y;
-        float peak = i < count ? blue_peak.y : 2.0f * FAINTEST;
+        float peak = i < count ? blue_peak.y - LOG2_MOST_ALPHA : 2.0f * FAINTEST;
         FOR_OWNED(row, TILE_SIDE) {
             float y = first_y + float(row), v = f.down * y;
             row_starts[(warp() * TILE_SIDE + row) * ROW + i] = f.across * (x - f.shear * y);
             row_peaks[(warp() * TILE_SIDE + row) * ROW + i] = peak - v * v;
         }
-        colour_across[warp() * BATCH + i] = vec4(red_green.x, red_green.y, blue_peak.x, f.across);
+        colour_across[warp() * BATCH + i] = vec4(MOST_ALPHA * vec3(red_green.x, red_green.y, blue_peak.x), f.across);
 #ifdef DEPTH
         depths[warp() * BATCH + i] = f.depth;
 #endif
@@ -124,8 +125,8 @@ FN void blend_footprint(int i) {
         float start = row_starts[at], peak = row_peaks[at];
         FOR_OWNED(x, RUN) {
             int k = row * RUN + x;
-            float u = start + c.w * float(own_x() + x), power = peak - u * u;
-            float weight = power >= FAINTEST ? min(exp2(power), MOST_ALPHA) * through[k] : 0.0f;
+            float u = start + c.w * columns[x], power = peak - u * u;
+            float weight = min(exp2(power), float(power >= FAINTEST - LOG2_MOST_ALPHA)) * through[k];
 #ifdef DEPTH
             depth_sum[k] += weight * depths[warp() * BATCH + i];
             median[k] = through[k] >= 0.5f ? depths[warp() * BATCH + i] : median[k];
@@ -133,7 +134,7 @@ FN void blend_footprint(int i) {
             red[k] += weight * c.x;
             green[k] += weight * c.y;
             blue[k] += weight * c.z;
-            through[k] -= weight;
+            through[k] -= MOST_ALPHA * weight;
         }
     }
 }
@@ -161,7 +162,7 @@ FN void write_pixels() {
         float alpha = 1.0f - through[k];
         args.rgba.at[pixel] = vec4(vec3(red[k], green[k], blue[k]) + through[k] * args.background, alpha);
 #ifdef DEPTH
-        args.expected_depth.at[pixel] = alpha > 0.0f ? depth_sum[k] / alpha : 0.0f;
+        args.expected_depth.at[pixel] = alpha > 0.0f ? MOST_ALPHA * depth_sum[k] / alpha : 0.0f;
         args.median_depth.at[pixel] = through[k] < 0.5f ? median[k] : 0.0f;
 #endif
     }
@@ -188,6 +189,7 @@ FN void blend_tile(Span list) {
 
 FN void run() {
     int bin = int(args.bins.at[team() / TEAMS_PER_BIN]), part = team() % TEAMS_PER_BIN, parts = BIN_TILES / TEAM_TILES;
+    FOR_OWNED(x, RUN) columns[x] = float(own_x() + x);
     for (int tile = warp(); tile < TEAM_TILES * TEAM_TILES; tile += WARPS) {
         tile_x = bin % args.bins_across * BIN_SIDE + (part % parts * TEAM_TILES + tile % TEAM_TILES) * TILE_SIDE;
         tile_y = bin / args.bins_across * BIN_SIDE + (part / parts * TEAM_TILES + tile / TEAM_TILES) * TILE_SIDE;

@@ -26,7 +26,7 @@ CONST float URGENCY_PER_DOUBLING = 8.0f;
 FN int first_pair(int bin) {
     int low = 0, high = args.pair_count.at[0];
     while (low < high) {
-        int stride = (high - low) / (WARP + 1) + 1, tried = low + stride * (lane() % WARP + 1) - 1;
+        int stride = (high - low) / (WARP + 1) + 1, tried = low + stride * (warp_lane() + 1) - 1;
         bool below = tried < high && int(args.keys.at[tried] & ((1u << BIN_BITS) - 1u)) < bin;
         int passed = bitCount(warp_ballot(below));
         low += passed * stride;
@@ -37,9 +37,9 @@ FN int first_pair(int bin) {
 
 FN void run() {
     int end = min((team() + 1) * BINS_PER_TEAM, args.count);
-    for (int bin = team() * BINS_PER_TEAM + lane() / WARP; bin < end; bin += WARPS) {
+    for (int bin = team() * BINS_PER_TEAM + warp(); bin < end; bin += WARPS) {
         Span list = {first_pair(bin), first_pair(bin + 1)};
-        if (lane() % WARP != 0) continue;
+        if (warp_lane() != 0) continue;
         args.lists.at[bin] = list;
         args.urgencies.at[bin] = ~uint(URGENCY_PER_DOUBLING * log2(float(list.end - list.first + 1)));
         args.bins.at[bin] = uint(bin);

@@ -55,7 +55,7 @@ FN void fit_pairs() {
     if (total.high != 0u || total.low > uint(args.capacity)) {
         int chunks = (listed + CHUNK - 1) / CHUNK, begun = 0;
         for (int first = 0; first == begun; first += WARP) {
-            int chunk = first + lane() % WARP;
+            int chunk = first + warp_lane();
             begun += bitCount(warp_ballot(chunk < chunks && args.chunk_pairs.at[chunk] <= uint(args.capacity)));
         }
         listed = (begun - 1) * CHUNK;
