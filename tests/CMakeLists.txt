@@ -28,8 +28,10 @@ add_executable(trine-tests
     physics/terrain_test.cpp
     physics/versions_test.cpp
     physics/worlds_test.cpp
+    splatting/cameras_test.cpp
     splatting/fixtures_test.cpp
     splatting/oracle.cpp
+    splatting/orbit_test.cpp
     splatting/render_test.cpp)
 # Optimising the tests themselves any further costs more time than it saves.
 get_target_property(sources trine-tests SOURCES)

@@ -1,10 +1,13 @@
-// Pinhole cameras.
+// Pinhole cameras: from files, or aimed at a scene. docs/rendering.md describes both.
 #pragma once
 
 #include <Eigen/Core>
+#include <filesystem>
+#include <optional>
 #include <string>
+#include <vector>
 
-#include "trine/error.h"
+#include "trine/splats.h"
 
 namespace trine {
 
@@ -20,5 +23,38 @@ struct Camera {
     Eigen::Matrix3f rotation = Eigen::Matrix3f::Identity();  ///< its columns are right, down and forward in the world
     float near = 0.2f;                                       ///< a splat whose mean is no further ahead is left out
 };
+
+struct CameraFileOptions {
+    /// If not 0, the size of every picture. Each camera keeps its field of view from left to right.
+    int width = 0, height = 0;
+    float scale = 1;  ///< of the resolution
+};
+
+struct CameraFile {
+    std::vector<Camera> cameras;
+    std::string format;
+    std::vector<std::string> notes;  ///< what the file holds and Trine ignores
+};
+
+/// Reads INRIA's cameras.json, nerfstudio's transforms.json or a COLMAP model, or finds one in a folder.
+/// Throws InputError, with the file, the entry and the cause.
+TRINE_API CameraFile load_cameras(const std::filesystem::path& path, const CameraFileOptions& options = {});
+
+struct ViewOptions {
+    int width = 1280, height = 720;
+    float fov = 50;                   ///< degrees, from the top of the picture to its bottom
+    Eigen::Vector3f up = {0, -1, 0};  ///< as in most PLY files
+};
+
+TRINE_API Camera look_at(const Eigen::Vector3f& position, const Eigen::Vector3f& target, const ViewOptions& view = {});
+
+struct OrbitOptions {
+    int frames = 24;
+    ViewOptions view;
+    std::optional<float> distance;  ///< from the subject's centre; by default, as near as shows all of it
+};
+
+/// One turn around the scene's subject, without its floaters and background; or, in a room, one turn inside it.
+TRINE_API std::vector<Camera> orbit(const Splats& splats, const OrbitOptions& options = {});
 
 }  // namespace trine

@@ -1,0 +1,120 @@
+#include "splatting/cameras/camera_files.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "splatting/checks.h"
+
+namespace trine::splatting {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double most_pixels = 1 << 20;  // along one side
+
+/// Where a folder's cameras are looked for, in order. A trainer's output has the first, and a dataset one of the
+/// others.
+constexpr std::array usual_places = {"cameras.json",      "transforms.json",     "images.bin",
+                                     "images.txt",        "sparse/0/images.bin", "sparse/0/images.txt",
+                                     "sparse/images.bin", "sparse/images.txt"};
+
+fs::path find_cameras(const fs::path& path) {
+    std::error_code ignored;
+    if (!fs::is_directory(path, ignored)) return path;
+    for (const char* place : usual_places) {
+        if (fs::exists(path / place, ignored)) return path / place;
+    }
+    throw input_error("{} has no cameras.json or transforms.json, and no COLMAP model in itself, sparse/0 or sparse",
+                      path.string());
+}
+
+bool is_part_of_colmap_model(const fs::path& path) {
+    constexpr std::array parts = {"cameras", "images", "points3D", "frames", "rigs"};
+    return (path.extension() == ".bin" || path.extension() == ".txt") && std::ranges::count(parts, path.stem()) > 0;
+}
+
+/// The same view with other pixels.
+void resample(Camera& camera, double across, double down) {
+    camera.fx = float(camera.fx * across);
+    camera.cx = float(camera.cx * across);
+    camera.fy = float(camera.fy * down);
+    camera.cy = float(camera.cy * down);
+}
+
+void set_size(Camera& camera, int width, int height) {
+    const double ratio = double(width) / camera.width;
+    resample(camera, ratio, ratio);
+    camera.cy += float((height - ratio * camera.height) / 2);
+    camera.width = width;
+    camera.height = height;
+}
+
+void scale_resolution(Camera& camera, double scale) {
+    const auto scaled = [&](int pixels) { return int(std::clamp(std::round(scale * pixels), 1.0, most_pixels)); };
+    const int width = scaled(camera.width), height = scaled(camera.height);
+    resample(camera, double(width) / camera.width, double(height) / camera.height);
+    camera.width = width;
+    camera.height = height;
+}
+
+void check_options(const CameraFileOptions& options) {
+    if (!(options.scale > 0 && std::isfinite(options.scale))) {
+        throw input_error("the cameras' scale must be positive, and is {}", options.scale);
+    }
+    if (options.width == 0 && options.height == 0) return;
+    to_pixels("the cameras' width", options.width);
+    to_pixels("the cameras' height", options.height);
+}
+
+}  // namespace
+
+void CameraList::add(Camera camera) {
+    if (options.width > 0) set_size(camera, options.width, options.height);
+    scale_resolution(camera, options.scale);
+    if (std::max(camera.width, camera.height) > Camera::longest_side) {
+        throw input_error("camera '{}' is {}x{}, and a side can have {} pixels; give a smaller scale", camera.name,
+                          camera.width, camera.height, Camera::longest_side);
+    }
+    check(camera);
+    file.cameras.push_back(std::move(camera));
+}
+
+void CameraList::note(const std::string& text) {
+    if (std::ranges::count(file.notes, text) == 0) file.notes.push_back(text);
+}
+
+void CameraList::note_distortion(std::string_view model) {
+    note(fmt::format("the lens distortion of {} is ignored, so pictures and photographs differ towards their edges",
+                     model));
+}
+
+std::ifstream open_for_reading(const fs::path& path) {
+    std::ifstream stream(path, std::ios::binary);
+    if (!stream || (stream.peek(), stream.bad())) throw input_error("cannot be read: {}", std::strerror(errno));
+    return stream;
+}
+
+int to_pixels(std::string_view name, double value) {
+    if (value >= 1 && value <= most_pixels && value == std::round(value)) return int(value);
+    throw input_error("{} must be a whole number of pixels from 1 to {}, and is {}", name, most_pixels, value);
+}
+
+}  // namespace trine::splatting
+
+namespace trine {
+
+CameraFile load_cameras(const std::filesystem::path& path, const CameraFileOptions& options) {
+    using namespace splatting;
+    check_options(options);
+    const std::filesystem::path found = find_cameras(path);
+    CameraList list(options);
+    if (is_part_of_colmap_model(found)) {
+        read_colmap(found.parent_path(), found.extension(), list);
+    } else {
+        within(found.string(), [&] { read_json_cameras(found, list); });
+    }
+    if (list.file.cameras.empty()) throw input_error("{}: there are no cameras in it", found.string());
+    return std::move(list.file);
+}
+
+}  // namespace trine

@@ -1,0 +1,239 @@
+// A COLMAP model, as text or binary. What it calls a camera is a lens here, which its images share.
+#include <algorithm>
+#include <charconv>
+#include <map>
+
+#include "splatting/cameras/camera_files.h"
+
+namespace trine::splatting {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Its parameters are the focal lengths, the principal point, and then those of distortion.
+struct LensModel {
+    std::string_view name;
+    int focal_lengths, distortions;
+};
+
+/// In the order of their numbers in a binary file.
+constexpr std::array<LensModel, 18> lens_models = {{
+    {"SIMPLE_PINHOLE", 1, 0},
+    {"PINHOLE", 2, 0},
+    {"SIMPLE_RADIAL", 1, 1},
+    {"RADIAL", 1, 2},
+    {"OPENCV", 2, 4},
+    {"OPENCV_FISHEYE", 2, 4},
+    {"FULL_OPENCV", 2, 8},
+    {"FOV", 2, 1},
+    {"SIMPLE_RADIAL_FISHEYE", 1, 1},
+    {"RADIAL_FISHEYE", 1, 2},
+    {"THIN_PRISM_FISHEYE", 2, 8},
+    {"RAD_TAN_THIN_PRISM_FISHEYE", 2, 12},
+    {"SIMPLE_DIVISION", 1, 1},
+    {"DIVISION", 2, 1},
+    {"SIMPLE_FISHEYE", 1, 0},
+    {"FISHEYE", 2, 0},
+    {"EUCM", 2, 2},
+    {"EQUIRECTANGULAR", 0, 0},
+}};
+
+const LensModel& model_named(std::string_view name) {
+    const auto found = std::ranges::find(lens_models, name, &LensModel::name);
+    if (found != lens_models.end() && found->focal_lengths > 0) return *found;
+    throw input_error("the camera model {:.40} is not supported; Trine's cameras are pinholes", name);
+}
+
+/// A record is a line, and its fields are words.
+class TextFile {
+public:
+    explicit TextFile(const fs::path& path) : stream_(open_for_reading(path)) {}
+
+    [[nodiscard]] std::string place() const { return fmt::format("line {}", line_number_); }
+
+    bool next_record() {
+        if (!rest_.empty()) throw input_error("{}: there is a field too many, '{:.40}'", place(), rest_);
+        const bool points_follow = std::exchange(points_follow_, false);
+        if (!next_line()) return false;
+        if (points_follow && holds_points()) rest_ = {};
+        while (rest_.empty() || rest_.front() == '#') {
+            if (!next_line()) return false;
+        }
+        return true;
+    }
+
+    template <class T>
+    T read(const char* what) {
+        const std::string_view text = word(what);
+        if (const std::optional<T> value = parse<T>(text)) return *value;
+        throw input_error("{} must be a {}number, and is '{:.40}'", what, std::is_integral_v<T> ? "whole " : "", text);
+    }
+
+    const LensModel& model() { return model_named(word("MODEL")); }
+
+    /// It may have spaces.
+    std::string name() {
+        if (rest_.empty()) throw input_error("NAME is missing");
+        return std::string(std::exchange(rest_, {}));
+    }
+
+    void skip_points() { points_follow_ = true; }
+
+private:
+    static constexpr std::string_view blanks = " \t\r", byte_order_mark = "\xef\xbb\xbf";
+
+    template <class T>
+    static std::optional<T> parse(std::string_view text) {
+        T value{};
+        const auto [end, failure] = std::from_chars(text.begin(), text.end(), value);
+        return failure == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
+    }
+
+    static std::string_view trimmed(std::string_view text) {
+        text = text.substr(0, text.find_last_not_of(blanks) + 1);
+        return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
+    }
+
+    bool next_line() {
+        if (!std::getline(stream_, line_)) return false;
+        if (++line_number_ == 1 && line_.starts_with(byte_order_mark)) line_.erase(0, byte_order_mark.size());
+        rest_ = trimmed(line_);
+        return true;
+    }
+
+    std::string_view word(const char* what) {
+        if (rest_.empty()) throw input_error("{} is missing", what);
+        const std::string_view first = rest_.substr(0, rest_.find_first_of(blanks));
+        rest_ = trimmed(rest_.substr(first.size()));
+        return first;
+    }
+
+    /// Each image should have a line of (X, Y, POINT3D_ID), if only an empty one. Scripts often leave that out.
+    [[nodiscard]] bool holds_points() const {
+        const auto blank = [](char c) { return c == ' ' || c == '\t'; };
+        std::size_t words = 1;
+        for (std::size_t i = 1; i < rest_.size(); ++i) words += blank(rest_[i - 1]) && !blank(rest_[i]);
+        return words % 3 == 0 && parse<double>(rest_.substr(rest_.find_last_of(blanks) + 1));
+    }
+
+    std::ifstream stream_;
+    std::string line_;
+    std::string_view rest_;
+    std::size_t line_number_ = 0;
+    bool points_follow_ = false;
+};
+
+/// A count, and then that many records, little-endian.
+class BinaryFile {
+public:
+    explicit BinaryFile(const fs::path& path) : stream_(open_for_reading(path)) {
+        std::error_code ignored;
+        size_ = fs::file_size(path, ignored);
+        count_ = read<std::uint64_t>("the count");
+    }
+
+    [[nodiscard]] std::string place() const { return fmt::format("record {} of {}", record_, count_); }
+    bool next_record() { return record_++ < count_; }
+
+    template <class T>
+    T read(const char* what) {
+        T value{};
+        if (!stream_.read(reinterpret_cast<char*>(&value), sizeof value))
+            throw input_error("the file ends in {}", what);
+        return value;
+    }
+
+    const LensModel& model() {
+        const auto number = read<std::uint32_t>("MODEL");
+        return model_named(number < lens_models.size() ? lens_models[number].name : fmt::format("number {}", number));
+    }
+
+    std::string name() {
+        std::string text;
+        while (const char letter = read<char>("NAME")) {
+            if (text.size() == longest_name) throw input_error("NAME is longer than {} bytes", longest_name);
+            text += letter;
+        }
+        return text;
+    }
+
+    void skip_points() {
+        const auto count = read<std::uint64_t>("the count of points");
+        if (count > (size_ - stream_.tellg()) / point_bytes) throw input_error("the file ends in its {} points", count);
+        stream_.seekg(std::streamoff(count * point_bytes), std::ios::cur);
+    }
+
+private:
+    static constexpr std::size_t longest_name = 4096, point_bytes = 24;
+
+    std::ifstream stream_;
+    std::uint64_t size_ = 0, count_ = 0, record_ = 0;
+};
+
+using Lenses = std::map<std::uint32_t, Camera>;
+
+void read_lens(auto& file, Lenses& lenses, CameraList& list) {
+    const auto id = file.template read<std::uint32_t>("CAMERA_ID");
+    if (lenses.contains(id)) throw input_error("camera {} appears twice", id);
+    Camera& lens = lenses[id];
+    const LensModel& model = file.model();
+    lens.width = to_pixels("WIDTH", double(file.template read<std::uint64_t>("WIDTH")));
+    lens.height = to_pixels("HEIGHT", double(file.template read<std::uint64_t>("HEIGHT")));
+
+    const auto parameter = [&](const char* what) { return float(file.template read<double>(what)); };
+    lens.fx = parameter("the focal length");
+    lens.fy = model.focal_lengths == 2 ? parameter("fy") : lens.fx;
+    lens.cx = parameter("cx");
+    lens.cy = parameter("cy");
+    bool distorts = is_fisheye(model.name);
+    for (int i = 0; i < model.distortions; ++i) distorts |= parameter("a parameter of distortion") != 0;
+    if (distorts) list.note_distortion(model.name);
+}
+
+/// The file's pose takes the world to the camera: x' = R x + t.
+Camera read_image(auto& file, const Lenses& lenses) {
+    const auto number = [&](const char* what) { return file.template read<double>(what); };
+    file.template read<std::uint32_t>("IMAGE_ID");
+    const Eigen::Quaterniond turn{number("QW"), number("QX"), number("QY"), number("QZ")};  // braces fix the order
+    const Eigen::Vector3d shift{number("TX"), number("TY"), number("TZ")};
+    const auto id = file.template read<std::uint32_t>("CAMERA_ID");
+    if (!lenses.contains(id)) throw input_error("the model has no camera {}", id);
+    if (turn.norm() == 0) throw input_error("its quaternion is 0");
+
+    Camera camera = lenses.at(id);
+    camera.name = file.name();
+    const Eigen::Matrix3d to_world = turn.normalized().toRotationMatrix().transpose();
+    camera.rotation = to_world.cast<float>();
+    camera.position = (-to_world * shift).cast<float>();
+    file.skip_points();
+    return camera;
+}
+
+template <class File>
+void each_record(const fs::path& path, const auto& read) {
+    within(path.string(), [&] {
+        File file(path);
+        while (file.next_record()) within(file.place(), [&] { read(file); });
+    });
+}
+
+template <class File>
+void read_model(const fs::path& cameras, const fs::path& images, CameraList& list) {
+    Lenses lenses;
+    each_record<File>(cameras, [&](File& file) { read_lens(file, lenses, list); });
+    each_record<File>(images, [&](File& file) { list.add(read_image(file, lenses)); });
+}
+
+}  // namespace
+
+bool is_fisheye(std::string_view model) { return model_named(model).name.ends_with("FISHEYE"); }
+
+void read_colmap(const fs::path& folder, const std::string& extension, CameraList& list) {
+    const bool binary = extension == ".bin";
+    list.file.format = binary ? "COLMAP binary model" : "COLMAP text model";
+    const auto read = binary ? read_model<BinaryFile> : read_model<TextFile>;
+    read(folder / ("cameras" + extension), folder / ("images" + extension), list);
+    std::ranges::stable_sort(list.file.cameras, {}, &Camera::name);  // COLMAP's own order means nothing
+}
+
+}  // namespace trine::splatting

@@ -1,0 +1,205 @@
+// INRIA's cameras.json, which is a list, and the transforms.json of NeRF and nerfstudio, which is an object.
+#include <nlohmann/json.hpp>
+#include <numbers>
+
+#include "splatting/cameras/camera_files.h"
+
+namespace trine::splatting {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+
+/// One camera's object. What it lacks may be in an object that all share.
+class Entry {
+public:
+    Entry(const Json& own, const Json& shared) : own_(own), shared_(shared) {
+        if (!own.is_object()) throw input_error("it must be an object, and is of type {}", own.type_name());
+    }
+
+    [[nodiscard]] bool has(const char* key) const { return find(key) != nullptr; }
+    [[nodiscard]] double number(const char* key) const { return to_number(key, at(key)); }
+    [[nodiscard]] double number(const char* key, double otherwise) const { return has(key) ? number(key) : otherwise; }
+    [[nodiscard]] int pixels(const char* key) const { return to_pixels(key, number(key)); }
+
+    [[nodiscard]] std::string text(const char* key, const std::string& otherwise) const {
+        if (!has(key)) return otherwise;
+        const Json& value = at(key);
+        if (value.is_number_integer()) return value.dump();
+        if (!value.is_string()) throw input_error("{} must be a string, and is of type {}", key, value.type_name());
+        return value;
+    }
+
+    [[nodiscard]] Eigen::Vector3f vector(const char* key) const { return to_vector<3>(key, at(key)); }
+
+    /// The first three of a list of rows.
+    template <int columns>
+    [[nodiscard]] Eigen::Matrix<float, 3, columns> matrix(const char* key) const {
+        const Json& rows = at(key);
+        if (!rows.is_array() || rows.size() < 3 || rows.size() > columns) {
+            throw input_error("{} must be a list of {} rows", key, columns == 3 ? "3" : "3 or 4");
+        }
+        Eigen::Matrix<float, 3, columns> values;
+        for (int i = 0; i < 3; ++i) values.row(i) = to_vector<columns>(fmt::format("each row of {}", key), rows[i]);
+        return values;
+    }
+
+    [[nodiscard]] const Json& at(const char* key) const {
+        if (!has(key)) throw input_error("{} is missing", key);
+        return *find(key);
+    }
+
+private:
+    [[nodiscard]] const Json* find(const char* key) const {
+        for (const Json* object : {&own_, &shared_}) {
+            if (const auto found = object->find(key); found != object->end() && !found->is_null()) return &*found;
+        }
+        return nullptr;
+    }
+
+    static double to_number(std::string_view name, const Json& value) {
+        if (!value.is_number()) throw input_error("{} must be a number, and is of type {}", name, value.type_name());
+        return value;
+    }
+
+    template <int size>
+    static Eigen::Vector<float, size> to_vector(std::string_view name, const Json& list) {
+        if (!list.is_array() || list.size() != size || !std::ranges::all_of(list, &Json::is_number)) {
+            throw input_error("{} must be a list of {} numbers", name, size);
+        }
+        Eigen::Vector<float, size> values;
+        for (int i = 0; i < size; ++i) values[i] = list[i];
+        return values;
+    }
+
+    const Json &own_, &shared_;
+};
+
+void read_principal_point(const Entry& entry, Camera& camera) {
+    camera.cx = float(entry.number("cx", camera.width / 2.0));
+    camera.cy = float(entry.number("cy", camera.height / 2.0));
+}
+
+Camera inria_camera(const Entry& entry) {
+    Camera camera{.name = entry.text("img_name", ""), .width = entry.pixels("width"), .height = entry.pixels("height")};
+    camera.fx = float(entry.number("fx"));
+    camera.fy = float(entry.number("fy"));
+    read_principal_point(entry, camera);
+    camera.position = entry.vector("position");
+    camera.rotation = entry.matrix<3>("rotation");
+    return camera;
+}
+
+/// NeRF's synthetic scenes state no size, and name their pictures without the extension.
+Eigen::Vector2i frame_size(const Entry& frame, const fs::path& image, const CameraFileOptions& options) {
+    if (frame.has("w") || frame.has("h")) return {frame.pixels("w"), frame.pixels("h")};
+    for (const char* extension : {"", ".png", ".jpg", ".jpeg"}) {
+        if (const auto size = image_size(image.string() + extension)) return *size;
+    }
+    if (frame.has("fl_x")) throw input_error("w and h are missing, and there is no PNG or JPEG at {}", image.string());
+    if (options.width > 0) return {options.width, options.height};
+    throw input_error("w and h are missing, and there is no PNG or JPEG at {}; give a size", image.string());
+}
+
+std::optional<float> focal_length(const Entry& frame, const char* length_key, const char* angle_key, int pixels) {
+    if (frame.has(length_key)) return float(frame.number(length_key));
+    if (!frame.has(angle_key)) return {};
+    const double angle = frame.number(angle_key);
+    if (angle <= 0 || angle >= std::numbers::pi) {
+        throw input_error("{} must be in radians, between 0 and pi, and is {}", angle_key, angle);
+    }
+    return float(pixels / (2 * std::tan(angle / 2)));
+}
+
+void note_lens(const Entry& frame, CameraList& list) {
+    const std::string model = frame.text("camera_model", "OPENCV");
+    bool distorts = is_fisheye(model);
+    for (const char* key : {"k1", "k2", "k3", "k4", "p1", "p2"}) distorts |= frame.number(key, 0) != 0;
+    if (frame.has("distortion_params")) {
+        distorts |= std::ranges::any_of(frame.at("distortion_params"), [](const Json& value) { return value != 0; });
+    }
+    if (distorts) list.note_distortion(model);
+}
+
+Camera nerf_camera(const Entry& frame, const fs::path& folder, const CameraFileOptions& options) {
+    Camera camera{.name = frame.text("file_path", "")};
+    std::ranges::replace(camera.name, '\\', '/');
+    const Eigen::Vector2i size = frame_size(frame, folder / camera.name, options);
+    camera.width = size.x();
+    camera.height = size.y();
+
+    const std::optional<float> fx = focal_length(frame, "fl_x", "camera_angle_x", camera.width);
+    const std::optional<float> fy = focal_length(frame, "fl_y", "camera_angle_y", camera.height);
+    if (!fx) throw input_error("fl_x or camera_angle_x is missing");
+    camera.fx = *fx;
+    camera.fy = fy.value_or(*fx);
+    read_principal_point(frame, camera);
+
+    // OpenGL's camera has y up and z back. Exporters that scale a scene often scale these axes with it.
+    const auto pose = frame.matrix<4>("transform_matrix");
+    camera.rotation = pose.leftCols<3>() * Eigen::Vector3f(1, -1, -1).asDiagonal() / pose.col(0).norm();
+    camera.position = pose.col(3);
+    return camera;
+}
+
+/// So that "images/001.jpg" is named as COLMAP would name it.
+void drop_shared_folder(std::vector<Camera>& cameras) {
+    if (cameras.empty()) return;
+    std::string shared = cameras.front().name;
+    for (const Camera& camera : cameras) shared.erase(std::ranges::mismatch(shared, camera.name).in1, shared.end());
+    const std::size_t length = shared.rfind('/') + 1;
+    for (Camera& camera : cameras) camera.name.erase(0, length);
+}
+
+void read_inria(const Json& entries, CameraList& list) {
+    list.file.format = "INRIA cameras.json";
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+        within(fmt::format("entry {}", i), [&] { list.add(inria_camera(Entry(entries[i], Json()))); });
+    }
+}
+
+void read_transforms(const Json& root, const fs::path& folder, CameraList& list) {
+    list.file.format = "nerfstudio transforms.json";
+    const Json& frames = root["frames"];
+    for (std::size_t i = 0; i < frames.size(); ++i) {
+        within(fmt::format("frame {}", i), [&] {
+            const Entry frame(frames[i], root);
+            note_lens(frame, list);
+            list.add(nerf_camera(frame, folder, list.options));
+        });
+    }
+    drop_shared_folder(list.file.cameras);
+
+    const Entry shared(root, root);
+    if (shared.has("applied_transform") && !shared.matrix<4>("applied_transform").isIdentity()) {
+        list.note(
+            "the poses are used as stored, and applied_transform is not undone; for splats that were trained "
+            "from the COLMAP model, give that model");
+    }
+}
+
+Json parse(const fs::path& path) {
+    try {
+        return Json::parse(open_for_reading(path));
+    } catch (const Json::exception& error) {
+        constexpr std::size_t longest_cause = 200;  // it quotes the token at fault, which may be the whole file
+        const std::string_view message = error.what();
+        throw input_error("it is neither JSON nor part of a COLMAP model: {}",
+                          message.substr(message.find(' ') + 1, longest_cause));
+    }
+}
+
+}  // namespace
+
+void read_json_cameras(const fs::path& path, CameraList& list) {
+    const Json root = parse(path);
+    if (root.is_array()) {
+        read_inria(root, list);
+    } else if (root.contains("frames") && root["frames"].is_array()) {
+        read_transforms(root, path.parent_path(), list);
+    } else {
+        throw input_error("it must be a list of cameras, like cameras.json, or have frames, like transforms.json");
+    }
+}
+
+}  // namespace trine::splatting
