@@ -1,5 +1,6 @@
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(nlohmann_json 3.9 REQUIRED)
+find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
 
 trine_library(engine
@@ -7,11 +8,16 @@ trine_library(engine
     hdf5.cpp
     recordings.cpp
     robot_run.cpp
+    splat_pictures.cpp
     input/controls_file.cpp
     input/inputs_file.cpp
     output/export.cpp
     output/frames.cpp
-    output/run_folder.cpp)
+    output/run_folder.cpp
+    pictures/names.cpp
+    pictures/picture.cpp
+    pictures/picture_writer.cpp
+    pictures/video.cpp)
 target_link_libraries(trine_engine
-    PUBLIC trine_physics trine_splatting nlohmann_json::nlohmann_json PRIVATE HDF5::HDF5 Threads::Threads)
+    PUBLIC trine_physics trine_splatting nlohmann_json::nlohmann_json PRIVATE HDF5::HDF5 PNG::PNG Threads::Threads)
 target_compile_definitions(trine_engine PUBLIC TRINE_VERSION="${PROJECT_VERSION}")

@@ -9,5 +9,6 @@ void add_devices(CLI::App& app);
 void add_info(CLI::App& app);
 void add_run(CLI::App& app);
 void add_export(CLI::App& app);
+void add_render(CLI::App& app);
 
 }  // namespace trine::cli

@@ -1,9 +1,8 @@
 // trine run
 #include <fmt/ranges.h>
 
-#include <charconv>
-
 #include "apps/cli/commands.h"
+#include "apps/cli/options.h"
 #include "apps/cli/terminal.h"
 #include "engine/robot_run.h"
 
@@ -13,7 +12,7 @@ namespace {
 struct Request {
     engine::RobotSettings settings;
     std::vector<std::string> assignments;
-    std::string out, contact = "anchored", backend = "auto";
+    std::string out, contact = "anchored";
     DeviceChoice device;
     bool overwrite = false;
 };
@@ -60,7 +59,6 @@ void report(const engine::RobotRun& run, const engine::RobotOutcome& outcome, co
 void run_robots(Request request) {
     if (request.contact == "comfree") request.settings.options.mode = ContactMode::comfree;
     for (const std::string& assignment : request.assignments) request.settings.set(assignment);
-    request.device.backend = parse_backend(request.backend);
     engine::check_run_target(request.out, request.overwrite);
 
     const auto device = open_device(request.device);
@@ -74,21 +72,6 @@ void run_robots(Request request) {
         return run.record(request.out, request.overwrite, [&](int steps) { line.show(steps); });
     }();
     report(run, outcome, request.out);
-}
-
-/// CLI11 alone would read 010 as eight, and let a negative or huge number wrap around.
-template <class T>
-CLI::Validator whole_number(T least, T most = std::numeric_limits<T>::max()) {
-    const auto check = [=](std::string& text) -> std::string {
-        T value = 0;
-        const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
-        if (failure != std::errc() || *end != '\0' || value < least || value > most) {
-            return fmt::format("'{}' is not a whole number from {} to {}", text, least, most);
-        }
-        text = std::to_string(value);
-        return "";
-    };
-    return {check, ""};
 }
 
 }  // namespace
@@ -129,10 +112,7 @@ void add_run(CLI::App& app) {
         "timestep, integrator, max_contacts, sweeps, comfree_stiffness or comfree_damping; for a task, also any key of "
         "its file")
         ->allow_extra_args(false);
-    option("--backend", "NAME", request->backend, "auto (the default), cuda, vulkan or cpu");
-    option("--device", "N", request->device.index, "Which of the backend's devices")->transform(whole_number(0));
-    option("--threads", "N", request->device.threads, "Threads of the cpu backend (default: one for each core)")
-        ->transform(whole_number(1, most_threads));
+    add_device_options(*command, request->device);
     command->callback([request] { run_robots(*request); });
 }
 

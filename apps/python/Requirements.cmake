@@ -30,6 +30,7 @@ require_headers(
     hdf5.h libhdf5-dev
     minizip/unzip.h libminizip-dev
     nlohmann/json.hpp nlohmann-json3-dev
+    png.h libpng-dev
     toml++/toml.h libtomlplusplus-dev
     webp/decode.h libwebp-dev
     zlib.h zlib1g-dev

@@ -1,0 +1,19 @@
+#include "apps/cli/options.h"
+
+#include "compute/device.h"
+
+namespace trine::cli {
+
+void add_device_options(CLI::App& command, DeviceChoice& device) {
+    const auto set_backend = [&device](const std::string& name) { device.backend = parse_backend(name); };
+    command.add_option_function<std::string>("--backend", set_backend, "auto (the default), cuda, vulkan or cpu")
+        ->type_name("NAME");
+    command.add_option("--device", device.index, "Which of the backend's devices")
+        ->type_name("N")
+        ->transform(whole_number(0));
+    command.add_option("--threads", device.threads, "Threads of the cpu backend (default: one for each core)")
+        ->type_name("N")
+        ->transform(whole_number(1, most_threads));
+}
+
+}  // namespace trine::cli

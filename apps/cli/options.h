@@ -1,0 +1,31 @@
+// Options that several subcommands share.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <CLI/App.hpp>
+#include <charconv>
+
+#include "trine/device.h"
+
+namespace trine::cli {
+
+/// --backend, --device and --threads.
+void add_device_options(CLI::App& command, DeviceChoice& device);
+
+/// CLI11 alone would read 010 as eight, and let a negative or huge number wrap around.
+template <class T>
+CLI::Validator whole_number(T least, T most = std::numeric_limits<T>::max()) {
+    const auto check = [=](std::string& text) -> std::string {
+        T value = 0;
+        const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
+        if (failure != std::errc() || *end != '\0' || value < least || value > most) {
+            return fmt::format("'{}' is not a whole number from {} to {}", text, least, most);
+        }
+        text = std::to_string(value);
+        return "";
+    };
+    return {check, ""};
+}
+
+}  // namespace trine::cli

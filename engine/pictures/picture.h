@@ -1,0 +1,33 @@
+// A rendered frame on the host, and its files. docs/output.md describes them.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "trine/camera.h"
+
+namespace trine::engine {
+
+struct Picture {
+    Camera camera;
+    Eigen::Vector3f background = Eigen::Vector3f::Zero();
+    std::vector<float> rgba;                          ///< [height, width, 4]; the colour is over the background
+    std::vector<float> expected_depth, median_depth;  ///< [height, width], or empty
+};
+
+/// Rows from the top, with 8 bits to a channel: round(255 clamp(x)).
+struct Pixels {
+    int width = 0, height = 0, channels = 0;
+    std::vector<std::uint8_t> bytes;
+};
+
+Pixels to_rgb(const Picture& picture);
+/// With the background taken out again, and colours that are not multiplied by alpha.
+Pixels to_straight_rgba(const Picture& picture);
+
+/// These files appear whole or not at all. Any thread may write one.
+void write_png(const Pixels& pixels, const std::filesystem::path& path);
+void write_depth(const Picture& picture, const std::filesystem::path& path);
+
+}  // namespace trine::engine

@@ -1,0 +1,53 @@
+// Turns a series of pictures into files, on other threads than the one that draws them.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <future>
+#include <optional>
+#include <span>
+
+#include "engine/pictures/video.h"
+
+namespace trine::engine {
+
+struct PictureFiles {
+    std::filesystem::path folder;  ///< of the PNG and depth files; none are written if it is empty
+    bool alpha = false, depth = false;
+    VideoSettings video;  ///< none is written if its file is empty
+};
+
+/// Throws InputError for what is plainly impossible, and writes nothing.
+void check(const PictureFiles& files);
+
+class PictureWriter {
+public:
+    /// There will be a picture for each of the cameras, in order. Throws InputError before it writes anything.
+    PictureWriter(PictureFiles files, std::span<const Camera> cameras);
+    PictureWriter(const PictureWriter&) = delete;
+    PictureWriter& operator=(const PictureWriter&) = delete;
+    ~PictureWriter();
+
+    /// Has `draw` fill the next picture, whose arrays have their sizes. Waits only if all threads are busy.
+    void write(const std::function<void(Picture&)>& draw);
+    /// Waits for every file, and returns their bytes.
+    std::uintmax_t finish();
+
+private:
+    struct Slot {
+        Picture picture;
+        std::shared_future<void> written;
+    };
+
+    void write_files(const Picture& picture, const std::string& name, const std::shared_future<void>& previous);
+
+    PictureFiles files_;
+    std::span<const Camera> cameras_;
+    std::vector<std::string> names_;
+    std::optional<Video> video_;
+    std::atomic<std::uintmax_t> bytes_ = 0;
+    std::size_t count_ = 0;
+    std::vector<Slot> slots_;  ///< a ring, with a thread for each picture that is being written
+};
+
+}  // namespace trine::engine

@@ -1,0 +1,49 @@
+// Video, which the ffmpeg program encodes.
+#pragma once
+
+#include <sys/types.h>
+
+#include "engine/pictures/picture.h"
+
+namespace trine::engine {
+
+struct VideoSettings {
+    std::filesystem::path file;
+    double fps = 30;
+};
+
+/// Throws InputError for a name or a rate that cannot serve, or if there is no ffmpeg.
+void check(const VideoSettings& settings);
+
+/// The file appears when `finish` returns, or not at all.
+class Video {
+public:
+    Video(const VideoSettings& settings, int width, int height);
+    Video(const Video&) = delete;
+    Video& operator=(const Video&) = delete;
+    ~Video();
+
+    /// Takes RGB of the video's size.
+    void append(const Pixels& frame);
+    void finish();
+
+private:
+    /// A file descriptor.
+    struct Handle {
+        Handle() = default;
+        Handle(const Handle&) = delete;
+        Handle& operator=(const Handle&) = delete;
+        ~Handle();
+
+        int number = -1;
+    };
+
+    /// Ends ffmpeg's input and waits for it. Throws Error, with its own words, unless it did all its work.
+    void wait(bool had_every_frame);
+
+    std::filesystem::path file_, hidden_;
+    Handle frames_, log_;
+    pid_t process_ = 0;
+};
+
+}  // namespace trine::engine
