@@ -20,7 +20,8 @@ endif()
 
 if(TRINE_VULKAN)
     target_sources(trine_compute PRIVATE
-        vulkan/instance.cpp vulkan/vulkan_device.cpp vulkan/vulkan_memory.cpp vulkan/vulkan_queue.cpp)
+        vulkan/commands.cpp vulkan/instance.cpp vulkan/vulkan_device.cpp vulkan/vulkan_memory.cpp
+        vulkan/vulkan_queue.cpp)
     target_compile_definitions(trine_compute PRIVATE TRINE_VULKAN)
     target_include_directories(trine_compute SYSTEM PRIVATE ${VOLK_INCLUDE_DIR})
     target_link_libraries(trine_compute PRIVATE ${CMAKE_DL_LIBS})

@@ -28,7 +28,7 @@ public:
 };
 
 /// Runs work in the order given; each piece sees all that earlier ones wrote. Work may not start
-/// until the next upload, download or finish, which throw Error if it failed. One thread at a time.
+/// until the next start, upload, download or finish, which throw Error if it failed. One thread at a time.
 class Queue {
 public:
     explicit Queue(std::shared_ptr<Device> device) : device_(std::move(device)) {}
@@ -94,6 +94,8 @@ public:
         return values;
     }
 
+    /// Has the device begin what is queued. It may wait for the work before the previous call.
+    virtual void start() {}
     void finish();
 
     /// Under CUDA: our later work waits for what the stream holds now, or its later work for what we hold.

@@ -6,6 +6,7 @@ namespace trine {
 namespace {
 
 constexpr int most_segments = 1024;  // about as many teams as a large GPU runs at once
+constexpr int most_for_one_team = 4 * kernel::SCAN_GRAIN;
 
 }  // namespace
 
@@ -16,11 +17,15 @@ void Scan::operator()(Queue& queue, Buffer<std::uint32_t>& values, const Buffer<
         throw make_error("a scan takes at most {} values, not {}", most_values, values.size());
     }
     if (count.size() == 0) throw make_error("a scan needs a count");
-    const int capacity = int(values.size()), segments = std::min(capacity / kernel::SCAN_GRAIN + 1, most_segments);
-    for (const int stage : {kernel::SUM_SEGMENTS, kernel::SCAN_SEGMENTS}) {
+    const int capacity = int(values.size());
+    const auto run = [&](int segments, int stages) {
         queue.run("scan", kernel::scan, {segments},
-                  {count.ptr(), values.ptr(), segment_sums_.ptr(), total_.ptr(), capacity, segments, stage});
-    }
+                  {count.ptr(), values.ptr(), segment_sums_.ptr(), total_.ptr(), capacity, segments, stages});
+    };
+    if (capacity <= most_for_one_team) return run(1, kernel::SUM_SEGMENTS | kernel::SCAN_SEGMENTS);
+    const int segments = std::min(capacity / kernel::SCAN_GRAIN + 1, most_segments);
+    run(segments, kernel::SUM_SEGMENTS);
+    run(segments, kernel::SCAN_SEGMENTS);
 }
 
 }  // namespace trine

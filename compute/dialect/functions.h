@@ -47,6 +47,7 @@ TRINE_BUILTIN int min(int a, int b) { return a < b ? a : b; }
 TRINE_BUILTIN int max(int a, int b) { return a > b ? a : b; }
 TRINE_BUILTIN int clamp(int x, int low, int high) { return min(max(x, low), high); }
 TRINE_BUILTIN float clamp(float x, float low, float high) { return min(max(x, low), high); }
+TRINE_BUILTIN float step(float edge, float x) { return x >= edge ? 1.0f : 0.0f; }
 TRINE_BUILTIN float abs(float x) { return fabsf(x); }
 TRINE_BUILTIN float floor(float x) { return floorf(x); }
 TRINE_BUILTIN float ceil(float x) { return ceilf(x); }

@@ -3,15 +3,15 @@
 #include "compute/kernels/wide_sum.h"
 
 BEGIN_KERNEL_TYPES
-CONST int SUM_SEGMENTS = 0, SCAN_SEGMENTS = 1;
-CONST int SCAN_GRAIN = 2048;  // a segment is a whole number of these
+CONST int SUM_SEGMENTS = 1, SCAN_SEGMENTS = 2;  // one launch can do both if there is one segment
+CONST int SCAN_GRAIN = 2048;                    // a segment is a whole number of these
 
 struct ScanArgs {
     CONST_PTR(int) count;
     PTR(uint) values;
     PTR(WideSum) segment_sums;
     PTR(WideSum) total;
-    int capacity, segments, stage, unused;
+    int capacity, segments, stages, unused;
 };
 END_KERNEL_TYPES
 
@@ -80,10 +80,8 @@ FN void run() {
     int segment = (count / (args.segments * SCAN_GRAIN) + 1) * SCAN_GRAIN;
     int first = team() * segment, end = min(first + segment, count);
     if (first > count) return;
-    if (args.stage == SUM_SEGMENTS) {
-        sum_segment(first, end);
-        return;
-    }
+    if ((args.stages & SUM_SEGMENTS) != 0) sum_segment(first, end);
+    if ((args.stages & SCAN_SEGMENTS) == 0) return;
     WideSum before = sum_of_segments(team());
     scan_segment(first, end, before.low);
     if (first + segment > count && lane() == 0) {

@@ -15,6 +15,7 @@ FN bool is_final(int report) { return report < 0; }
 FN int count_in(int report) { return is_final(report) ? ~report : report - 1; }
 
 CONST int WARP_DIGITS = WARPS * DIGITS;
+CONST int GLANCE = 4;
 CONST int PLACE_BITS = 16, PLACE_MASK = (1 << PLACE_BITS) - 1;
 
 SHARED(int, ticket, 1)
@@ -106,12 +107,17 @@ FN int report_of(int other, int digit) {
     return own_report(count);
 }
 
-// Adds up earlier tiles' reports, back to one that is final.
+// Adds up earlier tiles' reports, back to one that is final. It asks for several at once, to wait less often.
 FN int look_back(int digit) {
     int sum = 0, report = 0;
-    for (int other = tile - 1; other >= 0 && !is_final(report); --other) {
-        report = report_of(other, digit);
-        sum += count_in(report);
+    for (int other = tile - 1; other >= 0 && !is_final(report); other -= GLANCE) {
+        int glanced[GLANCE];
+        FOR_OWNED(k, GLANCE) glanced[k] = atomic_load(args.reports.at[max(other - k, 0) * DIGITS + digit]);
+        FOR_OWNED(k, GLANCE) {
+            if (other < k || is_final(report)) continue;
+            report = glanced[k] != 0 ? glanced[k] : report_of(other - k, digit);
+            sum += count_in(report);
+        }
     }
     return sum;
 }

@@ -1,9 +1,8 @@
-// Work gathers in a command buffer, with a barrier before each piece, and is submitted when the host waits.
+// Work gathers in one batch while the device runs another. It is submitted when the host starts it, or waits.
 #include <array>
 #include <cstring>
 
-#include "compute/queue.h"
-#include "compute/vulkan/vulkan_device.h"
+#include "compute/vulkan/commands.h"
 
 namespace trine::vulkan {
 namespace {
@@ -20,40 +19,6 @@ struct Watchdog {
 
 VkBuffer buffer_of(const Memory& memory) { return dynamic_cast<const VulkanMemory&>(memory).buffer(); }
 
-/// One command buffer in a pool of its own.
-class Commands final : public Sequence {
-public:
-    Commands(const VulkanDevice& device, VkCommandBufferLevel level) : pool_(device.handle()) {
-        const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                           .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
-                                           .queueFamilyIndex = device.adapter().queue_family};
-        check(vkCreateCommandPool(device.handle(), &pool, nullptr, pool_.slot()), device.info().name);
-        const VkCommandBufferAllocateInfo allocate{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, pool_.get(),
-                                                   level, 1};
-        check(vkAllocateCommandBuffers(device.handle(), &allocate, &buffer_), device.info().name);
-    }
-
-    [[nodiscard]] VkCommandBuffer get() const { return buffer_; }
-
-    void begin(VkCommandBufferUsageFlags usage) {
-        const VkCommandBufferInheritanceInfo nothing{VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
-        const VkCommandBufferBeginInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr, usage, &nothing};
-        check(vkBeginCommandBuffer(buffer_, &info), "recording commands");
-    }
-    void end() { check(vkEndCommandBuffer(buffer_), "recording commands"); }
-
-private:
-    Owned<VkCommandPool, &vkDestroyCommandPool> pool_;
-    VkCommandBuffer buffer_ = nullptr;
-};
-
-void order_after_earlier_work(VkCommandBuffer commands) {
-    constexpr VkPipelineStageFlags stages = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
-    const VkMemoryBarrier barrier{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_MEMORY_WRITE_BIT,
-                                  VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
-    vkCmdPipelineBarrier(commands, stages, stages | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, nullptr, 0, nullptr);
-}
-
 class VulkanQueue final : public Queue {
 public:
     explicit VulkanQueue(const std::shared_ptr<VulkanDevice>& owner)
@@ -64,15 +29,28 @@ public:
           large_arguments_(owner, large_argument_bytes, VulkanMemory::Place::device),
           descriptor_pool_(owner->handle()),
           timestamps_(owner->handle()),
-          fence_(owner->handle()),
-          pending_(*owner, VK_COMMAND_BUFFER_LEVEL_PRIMARY) {
+          pending_(std::make_unique<Batch>(*owner)),
+          running_(std::make_unique<Batch>(*owner)) {
         watchdog() = {};
         create_descriptor_set();
         const VkQueryPoolCreateInfo queries{
             .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = 2};
         verify(vkCreateQueryPool(vulkan_.handle(), &queries, nullptr, timestamps_.slot()));
-        const VkFenceCreateInfo fence{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-        verify(vkCreateFence(vulkan_.handle(), &fence, nullptr, fence_.slot()));
+    }
+
+    ~VulkanQueue() override {
+        if (running_->size > 0) vkWaitForFences(vulkan_.handle(), 1, running_->done.slot(), VK_TRUE, UINT64_MAX);
+    }
+
+    void start() override {
+        if (recording() || pending_->size == 0) return;
+        const int size = std::exchange(pending_->size, 0);  // if they cannot be submitted, they are dropped
+        pending_->commands.next(Work::host);
+        pending_->commands.end();
+        verify(vulkan_.submit(pending_->commands.get(), pending_->done.get()));
+        pending_->size = size;
+        std::swap(pending_, running_);
+        wait_for(*pending_);
     }
 
 private:
@@ -109,24 +87,22 @@ private:
     }
 
     /// Where the next command goes, ordered after all earlier ones.
-    VkCommandBuffer next() {
-        if (!recording() && pending_count_++ == 0) {
-            kept_memory_ = std::unique_lock(vulkan_.retired());
-            pending_.begin(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+    VkCommandBuffer next(Work work = Work::other) {
+        if (!recording() && pending_->size++ == 0) {
+            pending_->kept_memory = std::unique_lock(vulkan_.retired());
+            pending_->commands.begin(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
         }
-        VkCommandBuffer commands = recording() ? sequence_->get() : pending_.get();
-        order_after_earlier_work(commands);
-        return commands;
+        return (recording() ? *sequence_ : pending_->commands).next(work);
     }
 
     void launch(const Launch& work) override {
-        if (!recording() && pending_count_ > max_pending_commands) wait();
+        if (!recording() && pending_->size > max_pending_commands) wait();
         VkPipeline pipeline = vulkan_.pipeline(*work.image, work.grid.scratch_floats, work.name);
         VkPipelineLayout layout = vulkan_.pipeline_layout();
 
         const auto [bytes, arguments] = std::pair(std::uint32_t(work.arguments.size()), work.arguments.data());
         if (bytes > small_argument_bytes) vkCmdUpdateBuffer(next(), large_arguments_.buffer(), 0, bytes, arguments);
-        VkCommandBuffer commands = next();
+        VkCommandBuffer commands = next(Work::kernel);
         vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
         vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &descriptors_, 0, nullptr);
         if (bytes <= small_argument_bytes) {
@@ -184,14 +160,16 @@ private:
         throw input_error("Vulkan cannot read another program's memory; use the cuda or cpu backend");
     }
 
+    void wait_for(Batch& batch) {
+        if (std::exchange(batch.size, 0) == 0) return;
+        verify(vkWaitForFences(vulkan_.handle(), 1, batch.done.slot(), VK_TRUE, UINT64_MAX));
+        verify(vkResetFences(vulkan_.handle(), 1, batch.done.slot()));
+        batch.kept_memory.unlock();
+    }
+
     void wait() override {
-        if (std::exchange(pending_count_, 0) == 0) return;
-        order_after_earlier_work(pending_.get());
-        pending_.end();
-        verify(vulkan_.submit(pending_.get(), fence_.get()));
-        verify(vkWaitForFences(vulkan_.handle(), 1, fence_.slot(), VK_TRUE, UINT64_MAX));
-        verify(vkResetFences(vulkan_.handle(), 1, fence_.slot()));
-        kept_memory_.unlock();
+        start();
+        wait_for(*running_);
         check_validation();
         if (std::exchange(watchdog().cut_short, 0) != 0) {
             throw make_error(
@@ -212,7 +190,7 @@ private:
     }
 
     void launch_sequence(const Sequence& sequence) override {
-        if (pending_count_ > max_pending_commands) wait();
+        if (pending_->size > max_pending_commands) wait();
         VkCommandBuffer recorded = dynamic_cast<const Commands&>(sequence).get();
         vkCmdExecuteCommands(next(), 1, &recorded);
     }
@@ -221,11 +199,8 @@ private:
     VulkanMemory staging_, watchdog_, large_arguments_;
     Owned<VkDescriptorPool, &vkDestroyDescriptorPool> descriptor_pool_;
     Owned<VkQueryPool, &vkDestroyQueryPool> timestamps_;
-    Owned<VkFence, &vkDestroyFence> fence_;
     VkDescriptorSet descriptors_ = VK_NULL_HANDLE;
-    std::unique_lock<Retired> kept_memory_;
-    Commands pending_;
-    int pending_count_ = 0;
+    std::unique_ptr<Batch> pending_, running_;
     std::unique_ptr<Commands> sequence_;
 };
 

@@ -49,6 +49,28 @@ TEST_P(Queues, LaunchesRunInOrderAndStayInBounds) {
     EXPECT_THAT(queue->download(values), ElementsAre(7, 9, 11, 99));
 }
 
+TEST_P(Queues, StartedWorkKeepsItsOrderAndItsBuffers) {
+    auto values = queue->upload(std::vector<float>(1000, 0));
+    for (int i = 0; i < 10; ++i) {
+        Buffer<float> passing(*device, values.size());
+        queue->copy(passing, values);
+        affine(*queue, passing, 2, 1, 1000);
+        queue->copy(values, passing);
+        queue->start();
+    }
+    EXPECT_THAT(queue->download(values), Each(1023));
+
+    affine(*queue, values, 1, 1, 1000);
+    queue->start();  // and the queue ends while it runs
+}
+
+TEST_P(Queues, UploadsToAnyPartOfABuffer) {
+    auto values = queue->upload(std::vector<float>{1, 2, 3, 4});
+    queue->upload(values, std::vector<float>{8, 9}, 1);
+    EXPECT_THAT([&] { queue->upload(values, std::vector<float>{5, 6}, 3); }, throws<Error>("the buffer holds 4"));
+    EXPECT_THAT(queue->download(values), ElementsAre(1, 8, 9, 4));
+}
+
 TEST_P(Queues, MoreTeamsThanOneVulkanRowHolds) {
     const int count = 70'001 * kernel::AFFINE_PER_TEAM;
     Buffer<float> values(*device, count);

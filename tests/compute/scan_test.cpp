@@ -30,7 +30,7 @@ protected:
 ON_EVERY_BACKEND(Scans);
 
 TEST_P(Scans, TakeSizesAroundWarpsAndSegments) {
-    for (const int round : {1, 32, 2048, 6144, 1024 * 2048}) {
+    for (const int round : {1, 32, 2048, 6144, 8192, 1024 * 2048}) {
         for (const int size : {round - 1, round, round + 1}) check(size, size, 100);
     }
 }
