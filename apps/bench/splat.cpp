@@ -29,8 +29,12 @@ constexpr double least_psnr = 55;
 /// The capture has degree 2. Its third band is made up, as half of the seven coefficients before it.
 Splats scene_of(const Workload& workload) {
     static const Splats one = load_splats(data_file("splatting/scenes/playbot")).splats;
+    const std::size_t count = one.size() * workload.columns * workload.rows;
     Splats scene{.degree = 3};
-    scene.harmonics.reserve(one.size() * workload.columns * workload.rows * scene.coefficients());
+    scene.means.reserve(count);
+    scene.scales.reserve(count);
+    scene.rotations.reserve(count);
+    scene.harmonics.reserve(count * scene.coefficients());
     for (int row = 0; row < workload.rows; ++row) {
         for (int column = 0; column < workload.columns; ++column) {
             const Vector3f steps(float(2 * column + 1 - workload.columns), 0, float(2 * row + 1 - workload.rows));
@@ -63,39 +67,62 @@ Camera camera_of(const Workload& workload, int index) {
     return camera;
 }
 
-/// Against the CPU, which the tests hold to the definition.
-double psnr_of(splatting::Rasteriser& rasteriser, const Splats& scene, const Camera& camera) {
-    Renderer cpu({.backend = Backend::cpu});
-    cpu.add(scene);
-    cpu.render(camera);
-    rasteriser.render(camera);
-    Eigen::ArrayXf ours(rasteriser.size(Layer::rgba)), wanted(ours.size());
-    rasteriser.read(Layer::rgba, {ours.data(), std::size_t(ours.size())});
-    cpu.read(Layer::rgba, {wanted.data(), std::size_t(wanted.size())});
-    if (wanted.maxCoeff() <= 0) throw Error("the picture is empty");
-    return -10 * std::log10((ours - wanted).cast<double>().square().mean());
-}
+/// A workload on a device. Google Benchmark calls a benchmark several times, and this lasts between the calls.
+class Stage {
+public:
+    Stage(const Workload& workload, Backend backend)
+        : queue(open_queue({.backend = backend})), workload_(workload), rasteriser_(*queue) {
+        require_real(queue->device().info());
+        const Splats scene = scene_of(workload);
+        rasteriser_.add(scene);
+        check_against_cpu(scene, camera_of(workload, 0));
+        orbit();
+        warm_up(backend, [&] { orbit(); });
+    }
+
+    void orbit() {
+        for (int index = 0; index < camera_count; ++index) rasteriser_.render(camera_of(workload_, index));
+        rasteriser_.finish();
+    }
+
+    [[nodiscard]] bool is(const Workload& workload, Backend backend) const {
+        return &workload == &workload_ && backend == queue->device().info().backend;
+    }
+
+    std::unique_ptr<Queue> queue;
+
+private:
+    /// The tests hold the CPU to the definition.
+    void check_against_cpu(const Splats& scene, const Camera& camera) {
+        Renderer cpu({.backend = Backend::cpu});
+        cpu.add(scene);
+        cpu.render(camera);
+        rasteriser_.render(camera);
+        Eigen::ArrayXf ours(rasteriser_.size(Layer::rgba)), wanted(ours.size());
+        rasteriser_.read(Layer::rgba, {ours.data(), std::size_t(ours.size())});
+        cpu.read(Layer::rgba, {wanted.data(), std::size_t(wanted.size())});
+        if (wanted.maxCoeff() <= 0) throw Error("the picture is empty");
+        const double psnr = -10 * std::log10((ours - wanted).cast<double>().square().mean());
+        if (!(psnr >= least_psnr)) throw make_error("the picture is {:.1f} dB from the CPU's", psnr);
+    }
+
+    const Workload& workload_;
+    splatting::Rasteriser rasteriser_;
+};
 
 /// The counters are each kernel's microseconds in a frame, when launches are timed one at a time.
 void render_frames(benchmark::State& state, const Workload& workload, Backend backend) {
-    const auto queue = open_queue({.backend = backend});
-    require_real(queue->device().info());
-    const Splats scene = scene_of(workload);
-    splatting::Rasteriser rasteriser(*queue);
-    rasteriser.add(scene);
-    const auto orbit = [&] {
-        for (int index = 0; index < camera_count; ++index) rasteriser.render(camera_of(workload, index));
-        rasteriser.finish();
-    };
-    orbit();
-    warm_up(backend, orbit);
-    while (state.KeepRunningBatch(camera_count)) orbit();
+    static auto& stage = *new std::optional<Stage>;  // drivers may shut down before static destructors run
+    if (!stage || !stage->is(workload, backend)) stage.emplace(workload, backend);
+    while (state.KeepRunningBatch(camera_count)) stage->orbit();
 
-    queue->time_kernels(true);
-    orbit();
-    for (const auto& [name, time] : queue->kernel_times()) state.counters[name] = 1e6 * time.seconds / camera_count;
-    if (!(psnr_of(rasteriser, scene, camera_of(workload, 0)) >= least_psnr))
-        throw Error("the picture is not the CPU's");
+    auto before = stage->queue->kernel_times();
+    stage->queue->time_kernels(true);
+    stage->orbit();
+    stage->queue->time_kernels(false);
+    for (const auto& [name, time] : stage->queue->kernel_times()) {
+        state.counters[name] = 1e6 * (time.seconds - before[name].seconds) / camera_count;
+    }
 }
 
 }  // namespace

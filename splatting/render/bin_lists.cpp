@@ -16,18 +16,17 @@ static_assert(most_bins_across <= 256 && most_bins_across * most_bins_across <= 
 
 }  // namespace
 
-BinLists::Sortable::Sortable(Device& device, std::size_t capacity)
-    : items{{device, capacity}, {device, capacity}}, count(device, 1), sort(device, {.capacity = capacity}) {}
-
 BinLists::BinLists(Queue& queue, const DepthOrder& order)
     : ranked_boxes_(queue.device(), order.boxes().size()),
       chunk_pairs_(queue.device(), order.chunks()),
       chunk_count_(queue.upload(std::vector{order.chunks()})),
-      listed_(queue.device(), 1),
+      pair_count_(queue.device(), 1),
+      class_sizes_(queue.device(), kernel::CLASSES),
+      class_bins_(queue.device(), kernel::CLASSES * most_bins),
+      unlisted_(queue.device(), 1),
+      lists_(queue.device(), most_bins),
       scan_(queue.device()),
-      pairs_(std::make_unique<Sortable>(queue.device(), 0)),
-      bins_(queue.device(), most_bins),
-      lists_(queue.device(), most_bins) {}
+      pairs_(std::make_unique<Pairs>(queue.device(), 0)) {}
 
 void BinLists::count(Queue& queue, const DepthOrder& order) {
     run_pairs(queue, order, "count pairs", kernel::COUNT_PAIRS);
@@ -41,37 +40,31 @@ std::uint64_t BinLists::pairs_needed(Queue& queue) const {
 }
 
 void BinLists::reserve(Device& device, std::size_t pairs) {
-    if (pairs > capacity()) pairs_ = std::make_unique<Sortable>(device, pairs);
+    if (pairs > capacity()) pairs_ = std::make_unique<Pairs>(device, pairs);
 }
 
 kernel::BlendArgs BinLists::list(Queue& queue, const DepthOrder& order, Bins bins) {
-    run_pairs(queue, order, "fit pairs", kernel::FIT_PAIRS);
     run_pairs(queue, order, "write pairs", kernel::WRITE_PAIRS, bins.across);
     const int bin_bits = int(std::bit_width(unsigned(bins.count - 1)));
-    const SortItems& pairs = pairs_->sort(queue, pairs_->items, pairs_->count, {.end = bin_bits});
+    const SortItems& pairs = pairs_->sort(queue, pairs_->items, pair_count_, {.end = bin_bits});
 
     queue.run("find lists", kernel::find_lists, {(bins.count + kernel::BINS_PER_TEAM - 1) / kernel::BINS_PER_TEAM},
-              {pairs_->count.ptr(), pairs.keys.ptr(), lists_.ptr(), bins_.items.keys.ptr(), bins_.items.values.ptr(),
-               bins_.count.ptr(), bins.count});
-    // The CPU's threads begin with long runs of teams, and must not get all the long lists.
-    const bool longest_first = queue.device().info().backend != Backend::cpu;
-    const SortItems& schedule =
-        bins_.sort(queue, bins_.items, bins_.count, {.end = longest_first ? kernel::URGENCY_BITS : 0});
-
-    return {.bins = schedule.values.ptr(),
+              {pair_count_.ptr(), pairs.keys.ptr(), lists_.ptr(), class_sizes_.ptr(), class_bins_.ptr(), bins.count});
+    return {.class_sizes = class_sizes_.ptr(),
+            .class_bins = class_bins_.ptr(),
             .lists = lists_.ptr(),
             .keys = pairs.keys.ptr(),
             .pair_slots = pairs.values.ptr(),
             .footprints = order.footprints().ptr(),
-            .listed = listed_.ptr(),
-            .seen = order.seen().ptr(),
+            .unlisted = unlisted_.ptr(),
             .ranked_boxes = ranked_boxes_.ptr(),
             .ranked_slots = order.ranked_slots().ptr(),
-            .bins_across = bins.across};
+            .bins_across = bins.across,
+            .bin_count = bins.count};
 }
 
 void BinLists::run_pairs(Queue& queue, const DepthOrder& order, const char* name, int stage, int bins_across) {
-    queue.run(name, kernel::pair_splats, {stage == kernel::FIT_PAIRS ? 1 : order.chunks()},
+    queue.run(name, kernel::pair_splats, {order.chunks()},
               {.seen = order.seen().ptr(),
                .slots = order.ranked_slots().ptr(),
                .footprints = order.footprints().ptr(),
@@ -79,8 +72,9 @@ void BinLists::run_pairs(Queue& queue, const DepthOrder& order, const char* name
                .total = scan_.total().ptr(),
                .ranked_boxes = ranked_boxes_.ptr(),
                .chunk_pairs = chunk_pairs_.ptr(),
-               .listed = listed_.ptr(),
-               .pair_count = pairs_->count.ptr(),
+               .unlisted = unlisted_.ptr(),
+               .pair_count = pair_count_.ptr(),
+               .class_sizes = class_sizes_.ptr(),
                .keys = pairs_->items.keys.ptr(),
                .pair_slots = pairs_->items.values.ptr(),
                .capacity = int(capacity()),

@@ -30,22 +30,21 @@ public:
     kernel::BlendArgs list(Queue& queue, const DepthOrder& order, Bins bins);
 
 private:
-    struct Sortable {
-        Sortable(Device& device, std::size_t capacity);
+    struct Pairs {
+        Pairs(Device& device, std::size_t capacity)
+            : items{{device, capacity}, {device, capacity}}, sort(device, {.capacity = capacity}) {}
 
         SortItems items;
-        Buffer<int> count;
         RadixSort sort;
     };
 
     void run_pairs(Queue& queue, const DepthOrder& order, const char* name, int stage, int bins_across = 0);
 
     Buffer<std::uint32_t> ranked_boxes_, chunk_pairs_;
-    Buffer<int> chunk_count_, listed_;
+    Buffer<int> chunk_count_, pair_count_, class_sizes_, class_bins_;
+    Buffer<kernel::Span> unlisted_, lists_;
     Scan scan_;
-    std::unique_ptr<Sortable> pairs_;
-    Sortable bins_;
-    Buffer<kernel::Span> lists_;
+    std::unique_ptr<Pairs> pairs_;
 };
 
 }  // namespace trine::splatting

@@ -13,20 +13,20 @@ CONST int TEAM_TILES = 2;  // on a side
 CONST int TEAMS_PER_BIN = (BIN_TILES / TEAM_TILES) * (BIN_TILES / TEAM_TILES);
 
 struct BlendArgs {
-    CONST_PTR(uint) bins;  // in the order in which teams take them
+    CONST_PTR(int) class_sizes;
+    CONST_PTR(int) class_bins;
     CONST_PTR(Span) lists;
     CONST_PTR(uint) keys;
     CONST_PTR(uint) pair_slots;
-    CONST_PTR(Footprint) footprints;
-    CONST_PTR(int) listed;
-    CONST_PTR(int) seen;
+    CONST_PTR(PackedFootprint) footprints;
+    CONST_PTR(Span) unlisted;  // ranks
     CONST_PTR(uint) ranked_boxes;
     CONST_PTR(uint) ranked_slots;
     PTR(vec4) rgba;
     PTR(float) expected_depth;
     PTR(float) median_depth;
     vec3 background;
-    int width, height, bins_across;
+    int width, height, bins_across, bin_count, unused;
 };
 END_KERNEL_TYPES
 
@@ -41,15 +41,14 @@ CONST float OPAQUE = 1e-4f;  // a tile is finished when no pixel has a higher T
 CONST int PIXELS = TILE_SIDE * TILE_SIDE / WARP, RUN = PIXELS < TILE_SIDE ? PIXELS : TILE_SIDE, ROWS = PIXELS / RUN;
 
 CONST int BATCH = 32;
-CONST int GROUP = 4;            // of a batch's footprints, whose rows one load brings
-CONST int ROW = BATCH + GROUP;  // padded, so that a tile's rows are in different banks
-CONST int SIFTED = 4;           // by a lane at once, so that their loads overlap
-CONST int RING = 256;           // holds a batch and a sifting
+CONST int GROUP = 8;        // of a batch, blended in one trip
+CONST int ROW = BATCH + 2;  // padded, so that a tile's rows are in different banks
+CONST int SIFTED = 4;       // by a lane at once, so that their loads overlap
+CONST int RING = 256;       // holds a batch and a sifting
 
 SHARED(uint, waiting, WARPS* RING)  // slots
-// In pixel x of a row, log2 (alpha / MOST_ALPHA) = row_peak - (row_start + across x)^2.
-SHARED(float, row_starts, WARPS* TILE_SIDE* ROW)
-SHARED(float, row_peaks, WARPS* TILE_SIDE* ROW)
+// A row's start and peak. In its pixel x, log2 (alpha / MOST_ALPHA) = peak - (start + across x)^2.
+SHARED(vec2, rows, WARPS* TILE_SIDE* ROW)
 SHARED(vec4, colour_across, WARPS* BATCH)
 #ifdef DEPTH
 SHARED(float, depths, WARPS* BATCH)
@@ -92,7 +91,7 @@ FN void sift_unlisted(REF(Span) ranks) {
     uint slot = 0u;
     if (touches) {
         slot = args.ranked_slots.at[rank];
-        touches = (tiles_in_row(outline_of(args.footprints.at[slot]), tile_x, tile_y) & 1u) != 0u;
+        touches = (tiles_in_row(outline_of(load_footprint(args.footprints, slot)), tile_x, tile_y) & 1u) != 0u;
     }
     enqueue(touches, slot);
     ranks.first += WARP;
@@ -101,16 +100,15 @@ FN void sift_unlisted(REF(Span) ranks) {
 // Places past `count` get the last footprint, made invisible.
 FN void prepare_batch(int count) {
     for (int i = warp_lane(); i < (count + GROUP - 1) / GROUP * GROUP; i += WARP) {
-        Footprint f = args.footprints.at[waiting[warp() * RING + ((taken + min(i, count - 1)) & (RING - 1))]];
-        vec2 red_green = unpack_halves(f.red_green), blue_peak = unpack_halves(f.blue_peak);
+        Footprint f =
+            load_footprint(args.footprints, waiting[warp() * RING + ((taken + min(i, count - 1)) & (RING - 1))]);
         float x = float(tile_x) + 0.5f - f.centre.x, first_y = float(tile_y) + 0.5f - f.centre.y;
-        float peak = i < count ? blue_peak.y - LOG2_MOST_ALPHA : 2.0f * FAINTEST;
+        float peak = i < count ? f.peak - LOG2_MOST_ALPHA : 2.0f * FAINTEST;
         FOR_OWNED(row, TILE_SIDE) {
             float y = first_y + float(row), v = f.down * y;
-            row_starts[(warp() * TILE_SIDE + row) * ROW + i] = f.across * (x - f.shear * y);
-            row_peaks[(warp() * TILE_SIDE + row) * ROW + i] = peak - v * v;
+            rows[(warp() * TILE_SIDE + row) * ROW + i] = vec2(f.across * (x - f.shear * y), peak - v * v);
         }
-        colour_across[warp() * BATCH + i] = vec4(MOST_ALPHA * vec3(red_green.x, red_green.y, blue_peak.x), f.across);
+        colour_across[warp() * BATCH + i] = vec4(MOST_ALPHA * f.colour, f.across);
 #ifdef DEPTH
         depths[warp() * BATCH + i] = f.depth;
 #endif
@@ -121,12 +119,11 @@ FN void prepare_batch(int count) {
 FN void blend_footprint(int i) {
     vec4 c = colour_across[warp() * BATCH + i];
     FOR_OWNED(row, ROWS) {
-        int at = (warp() * TILE_SIDE + own_y() + row) * ROW + i;
-        float start = row_starts[at], peak = row_peaks[at];
+        vec2 line = rows[(warp() * TILE_SIDE + own_y() + row) * ROW + i];
         FOR_OWNED(x, RUN) {
             int k = row * RUN + x;
-            float u = start + c.w * columns[x], power = peak - u * u;
-            float weight = min(exp2(power), float(power >= FAINTEST - LOG2_MOST_ALPHA)) * through[k];
+            float u = line.x + c.w * columns[x], power = line.y - u * u;
+            float weight = min(exp2(power), step(FAINTEST - LOG2_MOST_ALPHA, power)) * through[k];
 #ifdef DEPTH
             depth_sum[k] += weight * depths[warp() * BATCH + i];
             median[k] = through[k] >= 0.5f ? depths[warp() * BATCH + i] : median[k];
@@ -169,7 +166,7 @@ FN void write_pixels() {
 }
 
 FN void blend_tile(Span list) {
-    Span unlisted = {args.listed.at[0], args.seen.at[0]};
+    Span unlisted = args.unlisted.at[0];
     taken = queued = 0;
     clear_pixels();
     while (!is_opaque()) {
@@ -187,8 +184,17 @@ FN void blend_tile(Span list) {
     write_pixels();
 }
 
+FN int bin_in_turn(int turn) {
+    int place = turn, before = 0;
+    FOR_OWNED(k, CLASSES) {
+        if (turn >= before) place = k * args.bin_count + turn - before;
+        before += args.class_sizes.at[k];
+    }
+    return args.class_bins.at[place];
+}
+
 FN void run() {
-    int bin = int(args.bins.at[team() / TEAMS_PER_BIN]), part = team() % TEAMS_PER_BIN, parts = BIN_TILES / TEAM_TILES;
+    int bin = bin_in_turn(team() / TEAMS_PER_BIN), part = team() % TEAMS_PER_BIN, parts = BIN_TILES / TEAM_TILES;
     FOR_OWNED(x, RUN) columns[x] = float(own_x() + x);
     for (int tile = warp(); tile < TEAM_TILES * TEAM_TILES; tile += WARPS) {
         tile_x = bin % args.bins_across * BIN_SIDE + (part % parts * TEAM_TILES + tile % TEAM_TILES) * TILE_SIDE;

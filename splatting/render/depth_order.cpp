@@ -17,7 +17,7 @@ int chunks_of(std::span<const PlacedSplats> sets) {
     if (chunks * kernel::CHUNK > RadixSort::most_items) {
         throw input_error("a renderer takes at most {} splats", RadixSort::most_items);
     }
-    return int(chunks);
+    return std::max(int(chunks), 1);  // kernels run for an empty scene too
 }
 
 kernel::vec3 to_kernel(const Eigen::Vector3d& v) { return {float(v.x()), float(v.y()), float(v.z())}; }
@@ -41,10 +41,12 @@ DepthOrder::DepthOrder(Queue& queue, std::span<const PlacedSplats> sets)
       depths_(queue.device(), footprints_.size()),
       chunk_starts_(queue.device(), chunks_),
       chunk_count_(queue.upload(std::vector{chunks_})),
-      seen_(queue.upload(std::vector{0})),
+      seen_(queue.device(), 1),
       scan_(queue.device()),
       items_{{queue.device(), footprints_.size()}, {queue.device(), footprints_.size()}},
-      sort_(queue.device(), {.capacity = footprints_.size()}) {}
+      sort_(queue.device(), {.capacity = footprints_.size()}) {
+    queue.zero(chunk_starts_);
+}
 
 void DepthOrder::find(Queue& queue, std::span<const PlacedSplats> sets, const Camera& camera,
                       const RenderOptions& options) {

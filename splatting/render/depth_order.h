@@ -23,14 +23,14 @@ public:
     void find(Queue& queue, std::span<const PlacedSplats> sets, const Camera& camera, const RenderOptions& options);
 
     [[nodiscard]] int chunks() const { return chunks_; }
-    [[nodiscard]] const Buffer<kernel::Footprint>& footprints() const { return footprints_; }  ///< [slot]
-    [[nodiscard]] const Buffer<std::uint32_t>& boxes() const { return boxes_; }                ///< [slot]
+    [[nodiscard]] const Buffer<kernel::PackedFootprint>& footprints() const { return footprints_; }  ///< [slot]
+    [[nodiscard]] const Buffer<std::uint32_t>& boxes() const { return boxes_; }                      ///< [slot]
     [[nodiscard]] const Buffer<std::uint32_t>& ranked_slots() const { return sorted_->values; }
     [[nodiscard]] const Buffer<int>& seen() const { return seen_; }  ///< one element: how many have a rank
 
 private:
     int chunks_;
-    Buffer<kernel::Footprint> footprints_;
+    Buffer<kernel::PackedFootprint> footprints_;
     Buffer<std::uint32_t> boxes_, depths_, chunk_starts_;
     Buffer<int> chunk_count_, seen_;
     Scan scan_;

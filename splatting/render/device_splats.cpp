@@ -26,14 +26,14 @@ class Piece {
 public:
     Piece(const Splats& splats, std::size_t first, int threads)
         : spheres(std::min(piece_splats, splats.size() - first), {0, 0, 0, 0}),
-          shapes(spheres.size(), {.rotation_zw = pack_shorts(0, 1)}),
+          shapes(spheres.size(), {0, pack_shorts(0, 1), 0, 0}),
           harmonics(spheres.size() * kernel::harmonic_blocks(splats.degree), {0, 0, 0, 0}) {
 #pragma omp parallel for num_threads(threads)
         for (std::size_t i = 0; i < spheres.size(); ++i) pack(splats, first + i, i);
     }
 
     std::vector<kernel::vec4> spheres;
-    std::vector<kernel::Shape> shapes;
+    std::vector<kernel::uvec4> shapes;
     std::vector<kernel::uvec4> harmonics;
 
 private:

@@ -14,7 +14,7 @@ struct DeviceSplats {
     [[nodiscard]] int size() const { return int(spheres.size()); }
 
     Buffer<kernel::vec4> spheres;
-    Buffer<kernel::Shape> shapes;
+    Buffer<kernel::uvec4> shapes;
     Buffer<kernel::uvec4> harmonics;
     int degree;
     bool antialiased;

@@ -1,18 +1,16 @@
-// Finds each bin's list among the sorted pairs, and a key that puts the longest first. A frame would otherwise end
-// with a few warps walking long lists on an idle device.
+// Finds each bin's list among the sorted pairs, and files the bin by its length. Unless the longest begin first, a
+// frame ends with a few warps walking long lists on an idle device.
 #include "splatting/render/footprint.h"
 
 BEGIN_KERNEL_TYPES
-CONST int URGENCY_BITS = 8;
 CONST int BINS_PER_TEAM = 8;
 
 struct FindListsArgs {
     CONST_PTR(int) pair_count;
     CONST_PTR(uint) keys;
     PTR(Span) lists;
-    PTR(uint) urgencies;
-    PTR(uint) bins;
-    PTR(int) bin_count;
+    PTR(int) class_sizes;
+    PTR(int) class_bins;  // [class, count]
     int count, unused;
 };
 END_KERNEL_TYPES
@@ -20,7 +18,13 @@ END_KERNEL_TYPES
 #ifdef KERNEL_BODY
 ARGUMENTS(FindListsArgs)
 
-CONST float URGENCY_PER_DOUBLING = 8.0f;
+CONST int SHORT_LIST = 16;  // is in the last class
+
+// The CPU's threads begin with long runs of teams, so there one must not get all the long lists.
+FN int class_of(Span list) {
+    int doublings = int(log2(float(max(list.end - list.first, SHORT_LIST)) / float(SHORT_LIST)));
+    return LANES > 1 ? max(CLASSES - 1 - doublings, 0) : 0;
+}
 
 // The first pair whose bin is not below this one. Each of the warp's lanes tries one place in a round.
 FN int first_pair(int bin) {
@@ -41,9 +45,8 @@ FN void run() {
         Span list = {first_pair(bin), first_pair(bin + 1)};
         if (warp_lane() != 0) continue;
         args.lists.at[bin] = list;
-        args.urgencies.at[bin] = ~uint(URGENCY_PER_DOUBLING * log2(float(list.end - list.first + 1)));
-        args.bins.at[bin] = uint(bin);
+        int own_class = class_of(list);
+        args.class_bins.at[own_class * args.count + atomic_add(args.class_sizes.at[own_class], 1)] = bin;
     }
-    if (team() == 0 && lane() == 0) args.bin_count.at[0] = args.count;
 }
 #endif

@@ -16,13 +16,15 @@ CONST int TILE_SIDE = 8, BIN_TILES = 4, BIN_SIDE = TILE_SIDE * BIN_TILES;
 CONST int BIN_BITS = 16;  // the low bits of a pair's key. Those of the tiles are above, row by row
 CONST int CHUNK = 256;    // the splats that a team projects, or lists
 
-struct ALIGNED Footprint {
-    vec2 centre;
-    float across, down, shear;
-    float depth;
-    uint red_green, blue_peak;  // halves
+// Two vectors, because only those are sure to move in one instruction under Vulkan.
+struct ALIGNED PackedFootprint {
+    vec4 ellipse;
+    uvec4 rest;
 };
-DECLARE_PTR(Footprint, 16)
+DECLARE_PTR(PackedFootprint, 16)
+
+// Bins wait for the blend in classes. A class's lists are half as long as those of the one before it.
+CONST int CLASSES = 16;
 
 struct Span {
     int first, end;
@@ -32,10 +34,33 @@ END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
 CONST float FAINTEST = -7.99435344f;  // log2(1/255): less opacity than this is none
+CONST float LEAST_RISE = 1e-6f;       // of a peak over that, which rounding to a half may have taken away
+
+struct Footprint {
+    vec2 centre;
+    float across, down, shear, peak;
+    vec3 colour;
+    float depth;
+};
 
 FN vec2 unpack_halves(uint bits) { return to_vec2(unpackFloat2x16(bits)); }
 FN uint pack_halves(float low, float high) { return packFloat2x16(to_half2(vec2(low, high))); }
-FN float peak_of(Footprint f) { return unpack_halves(f.blue_peak).y; }
+
+FN void store_footprint(PTR(PackedFootprint) footprints, int slot, Footprint f) {
+    footprints.at[slot].ellipse = vec4(f.centre.x, f.centre.y, f.across, f.down);
+    footprints.at[slot].rest = uvec4(uint(floatBitsToInt(f.shear)), pack_halves(f.peak, f.colour.x),
+                                     pack_halves(f.colour.y, f.colour.z), uint(floatBitsToInt(f.depth)));
+}
+
+FN Footprint load_footprint(CONST_PTR(PackedFootprint) footprints, uint slot) {
+    vec4 ellipse = footprints.at[slot].ellipse;
+    uvec4 rest = footprints.at[slot].rest;
+    vec2 peak_red = unpack_halves(rest.y), green_blue = unpack_halves(rest.z);
+    Footprint f = {vec2(ellipse.x, ellipse.y),  ellipse.z,  ellipse.w,
+                   intBitsToFloat(int(rest.x)), peak_red.x, vec3(peak_red.y, green_blue.x, green_blue.y),
+                   intBitsToFloat(int(rest.w))};
+    return f;
+}
 
 // The ellipse inside which a footprint can be seen. At y = t height, for t from -1 to 1, its sides are at
 // x = lean t +- width sqrt(1 - t^2).
@@ -45,31 +70,28 @@ struct Outline {
 };
 
 FN Outline outline_of(Footprint f) {
-    float radius = sqrt(peak_of(f) - FAINTEST), height = radius / f.down;
+    float radius = sqrt(max(f.peak - FAINTEST, LEAST_RISE)), height = radius / f.down;
     Outline outline = {f.centre, radius / f.across, height, f.shear * height};
     return outline;
 }
 
 FN float reach_of(Outline o) { return sqrt(o.width * o.width + o.lean * o.lean); }
 
-// The pixels, of `count`, whose centres are from low to high.
-FN Span span_of(float low, float high, int count) {
-    Span span = {int(clamp(ceil(low - 0.5f), 0.0f, float(count))), int(clamp(floor(high + 0.5f), 0.0f, float(count)))};
-    return span;
-}
-
 // A bit for each tile that the outline touches, among the BIN_TILES in a row from pixel (x, y). Each side is convex,
 // so it reaches furthest at the t that is nearest to its own extreme.
 FN uint tiles_in_row(Outline o, int x, int y) {
-    float top = max((float(y) + 0.5f - o.centre.y) / o.height, -1.0f);
-    float bottom = min((float(y + TILE_SIDE) - 0.5f - o.centre.y) / o.height, 1.0f);
-    float extreme = o.lean * inversesqrt(o.width * o.width + o.lean * o.lean);
-    float left = min(max(-extreme, top), bottom), right = min(max(extreme, top), bottom);
-    float middle = o.centre.x - float(x);
-    Span span = span_of(middle + o.lean * left - o.width * sqrt(max(1.0f - left * left, 0.0f)),
-                        middle + o.lean * right + o.width * sqrt(max(1.0f - right * right, 0.0f)), BIN_SIDE);
-    uint first = uint(span.first) / uint(TILE_SIDE), end = uint(span.end + TILE_SIDE - 1) / uint(TILE_SIDE);
-    return top <= bottom && span.first < span.end ? (1u << end) - (1u << first) : 0u;
+    float per_y = 1.0f / o.height, extreme = o.lean * inversesqrt(o.width * o.width + o.lean * o.lean);
+    float top = max((float(y) + 0.5f - o.centre.y) * per_y, -1.0f);
+    float bottom = min((float(y) + (float(TILE_SIDE) - 0.5f) - o.centre.y) * per_y, 1.0f);
+    float t_left = min(max(-extreme, top), bottom), t_right = min(max(extreme, top), bottom);
+    float left = o.centre.x - float(x) + o.lean * t_left - o.width * sqrt(abs(1.0f - t_left * t_left));
+    float right = o.centre.x - float(x) + o.lean * t_right + o.width * sqrt(abs(1.0f - t_right * t_right));
+
+    // The centres of a tile's pixels stop half a pixel short of its sides.
+    float per_x = 1.0f / float(TILE_SIDE);
+    int first = int(clamp(per_x * left + 0.5f * per_x, 0.0f, float(BIN_TILES)));
+    int end = int(clamp(per_x * right + (1.0f - 0.5f * per_x), 0.0f, float(BIN_TILES)));
+    return top <= bottom ? (~0u << first) & ~(~0u << end) : 0u;
 }
 
 // The bins around a footprint. Packed, the first and the last of each axis have a byte each.

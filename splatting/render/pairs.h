@@ -1,21 +1,22 @@
 // Makes a pair of each footprint and each bin in its box, from near to far. A footprint's rank is its place in that
-// order, and a team has a chunk of ranks. Between COUNT_PAIRS and FIT_PAIRS, the host queues a scan of the chunks.
+// order, and a team has a chunk of ranks. Between the two stages, the host queues a scan of the chunks.
 #include "compute/kernels/wide_sum.h"
 #include "splatting/render/footprint.h"
 
 BEGIN_KERNEL_TYPES
-CONST int COUNT_PAIRS = 0, FIT_PAIRS = 1, WRITE_PAIRS = 2;
+CONST int COUNT_PAIRS = 0, WRITE_PAIRS = 1;
 
 struct PairArgs {
     CONST_PTR(int) seen;
     CONST_PTR(uint) slots;  // [rank]
-    CONST_PTR(Footprint) footprints;
+    CONST_PTR(PackedFootprint) footprints;
     CONST_PTR(uint) boxes;
     CONST_PTR(WideSum) total;
     PTR(uint) ranked_boxes;
     PTR(uint) chunk_pairs;  // how many; after the scan, where they begin
-    PTR(int) listed;        // the ranks whose pairs fit
+    PTR(Span) unlisted;     // the ranks whose pairs have no room
     PTR(int) pair_count;
+    PTR(int) class_sizes;  // which are cleared
     PTR(uint) keys;
     PTR(uint) pair_slots;
     int capacity, bins_across;
@@ -45,10 +46,11 @@ FN void count_pairs() {
         team_append(area, pairs);
     }
     if (lane() == 0) args.chunk_pairs.at[team()] = uint(pairs);
+    FOR_LANES(i, 0, team() == 0 ? CLASSES : 0) args.class_sizes.at[i] = 0;
 }
 
-// One team finds how many chunks have room. Starts may wrap around, but not within a warp of the first without.
-FN void fit_pairs() {
+// The ranks that have room. Starts may wrap around, but not within a warp of the first chunk that has none.
+FN int fit_pairs() {
     WideSum total = args.total.at[0];
     int listed = args.seen.at[0];
     uint pairs = total.low;
@@ -61,19 +63,22 @@ FN void fit_pairs() {
         listed = (begun - 1) * CHUNK;
         pairs = args.chunk_pairs.at[begun - 1];
     }
-    if (lane() != 0) return;
-    args.listed.at[0] = listed;
-    args.pair_count.at[0] = int(pairs);
+    if (team() == 0 && lane() == 0) {
+        Span unlisted = {listed, args.seen.at[0]};
+        args.unlisted.at[0] = unlisted;
+        args.pair_count.at[0] = int(pairs);
+    }
+    return listed;
 }
 
 // Returns the chunk's pairs.
-FN int load_chunk() {
+FN int load_chunk(int listed) {
     int pairs = 0;
     FOR_ROUNDS(i, CHUNK) {
         int rank = team() * CHUNK + i, area = 0;
-        if (rank < args.listed.at[0]) {
+        if (rank < listed) {
             uint slot = args.slots.at[rank], box = args.ranked_boxes.at[rank];
-            outlines[i] = outline_of(args.footprints.at[slot]);
+            outlines[i] = outline_of(load_footprint(args.footprints, slot));
             chunk_slots[i] = slot;
             chunk_boxes[i] = box;
             area = area_of(box);
@@ -102,8 +107,9 @@ FN uint key_of(Outline outline, Box box, int index) {
 
 // Lanes take pairs rather than footprints, so they share the work of a large one.
 FN void write_pairs() {
-    if (team() * CHUNK >= args.listed.at[0]) return;
-    int pairs = load_chunk(), start = int(args.chunk_pairs.at[team()]);
+    int listed = fit_pairs();
+    if (team() * CHUNK >= listed) return;
+    int pairs = load_chunk(listed), start = int(args.chunk_pairs.at[team()]);
     FOR_LANES(pair, 0, pairs) {
         int owner = owner_of(pair);
         args.keys.at[start + pair] = key_of(outlines[owner], unpack_box(chunk_boxes[owner]), pair - firsts[owner]);
@@ -113,7 +119,6 @@ FN void write_pairs() {
 
 FN void run() {
     if (args.stage == COUNT_PAIRS) count_pairs();
-    if (args.stage == FIT_PAIRS) fit_pairs();
     if (args.stage == WRITE_PAIRS) write_pairs();
 }
 #endif

@@ -14,11 +14,11 @@
 BEGIN_KERNEL_TYPES
 struct ProjectArgs {
     CONST_PTR(vec4) spheres;
-    CONST_PTR(Shape) shapes;
+    CONST_PTR(uvec4) shapes;
     CONST_PTR(uvec4) harmonics;
-    PTR(Footprint) footprints;  // [slot]
-    PTR(uint) boxes;            // [slot]
-    PTR(uint) depths;           // [slot], as bits, which sort as positive floats do
+    PTR(PackedFootprint) footprints;  // [slot]
+    PTR(uint) boxes;                  // [slot]
+    PTR(uint) depths;                 // [slot], as bits, which sort as positive floats do
     PTR(uint) chunk_sizes;
     vec3 eye;
     vec3 right, down, forward;  // an offset from the eye, dotted with these, gives fx x, fy y and z
@@ -70,12 +70,12 @@ FN vec3 unrotate(vec3 v, vec3 axis, float w) {
 }
 
 // Fills in the ellipse, and returns the opacity.
-FN float flatten(Shape shape, float size, Jacobian j, REF(Footprint) f) {
-    vec2 scales_xy = unpack_halves(shape.scales_xy), z_opacity = unpack_halves(shape.scale_z_opacity);
+FN float flatten(uvec4 shape, float size, Jacobian j, REF(Footprint) f) {
+    vec2 scales_xy = unpack_halves(shape.z), z_opacity = unpack_halves(shape.w);
     vec3 scales = size * vec3(scales_xy.x, scales_xy.y, z_opacity.x);
-    vec3 axis = vec3(low_short(shape.rotation_xy), high_short(shape.rotation_xy), low_short(shape.rotation_zw));
-    vec3 m = scales * unrotate(j.x, axis, high_short(shape.rotation_zw));
-    vec3 n = scales * unrotate(j.y, axis, high_short(shape.rotation_zw));
+    vec3 axis = vec3(low_short(shape.x), high_short(shape.x), low_short(shape.y));
+    vec3 m = scales * unrotate(j.x, axis, high_short(shape.y));
+    vec3 n = scales * unrotate(j.y, axis, high_short(shape.y));
 
     float per_y = inversesqrt(dot(n, n) + BLUR);
     vec3 area = cross(m, per_y * n);
@@ -84,6 +84,12 @@ FN float flatten(Shape shape, float size, Jacobian j, REF(Footprint) f) {
     f.down = EXPONENT_SCALE * per_y;
     f.shear = dot(m, per_y * n) * per_y;
     return args.antialiased != 0 ? z_opacity.y * sqrt(max(sharp / blurred, LEAST_COVERAGE)) : z_opacity.y;
+}
+
+// The pixels, of `count`, whose centres are from low to high.
+FN Span span_of(float low, float high, int count) {
+    Span span = {int(clamp(ceil(low - 0.5f), 0.0f, float(count))), int(clamp(floor(high + 0.5f), 0.0f, float(count)))};
+    return span;
 }
 
 // Whether the splat can be seen. Every test fails for a NaN.
@@ -98,13 +104,12 @@ FN bool project(int splat, REF(Footprint) f, REF(uint) box) {
     if (!may_reach(f.centre.x, sphere.w * j.x, args.width) || !may_reach(f.centre.y, sphere.w * j.y, args.height))
         return false;
 
-    Shape shape = args.shapes.at[splat];
+    uvec4 shape = args.shapes.at[splat];
     load_harmonics(args.harmonics, splat * harmonic_blocks(args.stored_degree), args.degree);
     float opacity = flatten(shape, sphere.w, j, f);
-    vec3 colour = min(colour_towards(normalize(offset), args.degree), vec3(BRIGHTEST));
-    f.red_green = pack_halves(colour.x, colour.y);
-    f.blue_peak = pack_halves(colour.z, log2(max(opacity, 0.5f / 255.0f)));
-    if (!(peak_of(f) > FAINTEST)) return false;
+    f.colour = min(colour_towards(normalize(offset), args.degree), vec3(BRIGHTEST));
+    f.peak = log2(opacity);
+    if (!(f.peak > FAINTEST)) return false;
 
     Outline outline = outline_of(f);
     Span xs = span_of(f.centre.x - reach_of(outline), f.centre.x + reach_of(outline), args.width);
@@ -117,12 +122,12 @@ FN void run() {
     int chunk = args.first_chunk + team(), size = 0;
     FOR_ROUNDS(i, CHUNK) {
         int splat = team() * CHUNK + i;
-        Footprint f = {vec2(0.0f, 0.0f), 0.0f, 0.0f, 0.0f, 0.0f, 0u, 0u};
+        Footprint f = {vec2(0.0f, 0.0f), 0.0f, 0.0f, 0.0f, 0.0f, vec3(0.0f), 0.0f};
         uint box = 0u;
         bool seen = splat < args.count && project(splat, f, box);
         int slot = chunk * CHUNK + team_append(int(seen), size);
         if (!seen) continue;
-        args.footprints.at[slot] = f;
+        store_footprint(args.footprints, slot, f);
         args.boxes.at[slot] = box;
         args.depths.at[slot] = uint(floatBitsToInt(f.depth));
     }

@@ -53,6 +53,7 @@ void Rasteriser::render(const Camera& camera, const RenderOptions& options) {
     work_->lists.count(queue_, work_->order);
     reserve_pairs(bins);
     blend(work_->lists.list(queue_, work_->order, bins), camera, options);
+    queue_.start();
     pixels_ = pixels;
     has_depth_ = options.depth;
 }
@@ -110,7 +111,7 @@ void Rasteriser::blend(kernel::BlendArgs args, const Camera& camera, const Rende
     args.width = camera.width;
     args.height = camera.height;
     queue_.run("blend", options.depth ? kernel::blend_with_depth : kernel::blend_colour,
-               {Bins(camera).count * kernel::TEAMS_PER_BIN}, args);
+               {args.bin_count * kernel::TEAMS_PER_BIN}, args);
 }
 
 const Buffer<float>& Rasteriser::buffer(Layer layer) const {

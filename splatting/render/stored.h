@@ -1,7 +1,8 @@
 // A splat as the device stores it. Culling reads only the first of three parts.
 //
 //   vec4   sphere     the mean, and the largest standard deviation
-//   Shape
+//   uvec4  shape      a quaternion (x, y, z, w) of any length, in signed 16-bit integers; then, in halves, the three
+//                     standard deviations as fractions of the largest, and the opacity
 //   uvec4  harmonics  as many as hold 3 (degree + 1)^2 halves, in the order of Splats::harmonics
 #ifndef TRINE_SPLATTING_RENDER_STORED_H
 #define TRINE_SPLATTING_RENDER_STORED_H
@@ -10,12 +11,6 @@
 
 BEGIN_KERNEL_TYPES
 CONST int HALVES_PER_BLOCK = 8;
-
-struct ALIGNED Shape {
-    uint rotation_xy, rotation_zw;    // a quaternion of any length, in signed 16-bit integers
-    uint scales_xy, scale_z_opacity;  // halves; the scales are fractions of the largest
-};
-DECLARE_PTR(Shape, 16)
 
 HOST_FN int harmonic_blocks(int degree) {
     return (3 * (degree + 1) * (degree + 1) + HALVES_PER_BLOCK - 1) / HALVES_PER_BLOCK;
