@@ -1,4 +1,4 @@
-# The shared library that users link as Trine::physics, and what `cmake --install` copies.
+# The shared library that users link as Trine::physics or Trine::splatting, and what `cmake --install` copies.
 
 include(CMakePackageConfigHelpers)
 
@@ -15,15 +15,30 @@ foreach(folder compute physics)
     target_include_directories(trine_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${folder}/include>)
 endforeach()
 
+# It is the same library, so that robots and splats share devices and errors.
+set(exported trine_shared)
+set(public_headers compute/include/ physics/include/)
+if(TRINE_SPLATTING)
+    target_sources(trine_shared PRIVATE $<TARGET_OBJECTS:trine_splatting>)
+    target_link_libraries(trine_shared PRIVATE trine_splatting)
+    add_library(trine_shared_splatting INTERFACE)
+    add_library(Trine::splatting ALIAS trine_shared_splatting)
+    set_target_properties(trine_shared_splatting PROPERTIES EXPORT_NAME splatting)
+    target_link_libraries(trine_shared_splatting INTERFACE trine_shared)
+    target_include_directories(trine_shared_splatting INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/splatting/include>)
+    list(APPEND exported trine_shared_splatting)
+    list(APPEND public_headers splatting/include/)
+endif()
+
 if(SKBUILD)  # a wheel has its own layout
     return()
 endif()
 
 # Always lib/, because the code finds its MuJoCo there.
-install(TARGETS trine_shared EXPORT Trine LIBRARY DESTINATION lib INCLUDES DESTINATION include)
+install(TARGETS ${exported} EXPORT Trine LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(FILES ${TRINE_MUJOCO_COPY} DESTINATION lib/trine)
 install(FILES LICENSE DESTINATION share/trine)
-install(DIRECTORY compute/include/ physics/include/ DESTINATION include)
+install(DIRECTORY ${public_headers} DESTINATION include)
 install(EXPORT Trine NAMESPACE Trine:: FILE TrineTargets.cmake DESTINATION lib/cmake/Trine)
 write_basic_package_version_file(TrineConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/TrineConfig.cmake ${PROJECT_BINARY_DIR}/TrineConfigVersion.cmake DESTINATION lib/cmake/Trine)

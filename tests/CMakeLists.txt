@@ -1,6 +1,8 @@
 find_package(GTest REQUIRED)
+find_package(PNG REQUIRED)
 
 add_executable(trine-tests
+    allocation_test.cpp
     support/backends.cpp
     support/files.cpp
     support/scene.cpp
@@ -8,7 +10,6 @@ add_executable(trine-tests
     compute/queue_test.cpp
     compute/scan_test.cpp
     compute/sort_test.cpp
-    control/allocation_test.cpp
     control/planner_test.cpp
     control/rollout_test.cpp
     control/worlds_test.cpp
@@ -32,13 +33,14 @@ add_executable(trine-tests
     splatting/fixtures_test.cpp
     splatting/oracle.cpp
     splatting/orbit_test.cpp
+    splatting/reference_test.cpp
     splatting/render_test.cpp)
 # Optimising the tests themselves any further costs more time than it saves.
 get_target_property(sources trine-tests SOURCES)
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O1)
 target_include_directories(trine-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(trine-tests PRIVATE
-    trine_physics trine_splatting MuJoCo::mujoco Eigen3::Eigen GTest::gmock GTest::gtest_main)
+    trine_physics trine_splatting MuJoCo::mujoco Eigen3::Eigen PNG::PNG GTest::gmock GTest::gtest_main)
 if(TRINE_CUDA)
     target_sources(trine-tests PRIVATE control/stream_test.cpp)
     target_link_libraries(trine-tests PRIVATE CUDA::cudart_static)

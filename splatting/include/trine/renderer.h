@@ -40,7 +40,8 @@ public:
     /// Moves a set, with its harmonics, at no cost.
     void place(int set, const Placement& placement);
 
-    /// It allocates and waits only for the first frame after `add`, or of a new size.
+    /// It allocates and waits only for the first frame after `add`, for one larger than all before, or once `read` or
+    /// `finish` has found that a frame outgrew the lists of tiles. Until then such frames are whole, but slow.
     void render(const Camera& camera, const RenderOptions& options = {});
     void finish();
 

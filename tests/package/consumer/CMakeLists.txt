@@ -13,4 +13,10 @@ endif()
 add_executable(consumer consumer.cpp)
 target_include_directories(consumer SYSTEM PRIVATE ${OWN_MUJOCO_INCLUDE})
 target_link_libraries(consumer PRIVATE Trine::physics ${OWN_MUJOCO_LIBRARY})
-target_compile_options(consumer PRIVATE -march=native -Wall -Wextra -Wno-missing-field-initializers -Werror)
+
+add_executable(painter painter.cpp)
+target_link_libraries(painter PRIVATE Trine::splatting)
+
+foreach(program consumer painter)
+    target_compile_options(${program} PRIVATE -march=native -Wall -Wextra -Wno-missing-field-initializers -Werror)
+endforeach()

@@ -1,7 +1,8 @@
-// A steady control loop allocates nothing. This file replaces malloc, which AddressSanitizer does too.
+// Steady loops allocate nothing. This file replaces malloc, which AddressSanitizer does too.
 #include <atomic>
 
 #include "tests/control/support.h"
+#include "tests/splatting/oracle.h"
 
 #ifndef TRINE_SANITIZE
 
@@ -83,6 +84,21 @@ TEST_P(Allocation, AControlLoopAllocatesOnlyInItsFirstTick) {
     };
     EXPECT_GT(count(tick), 0);
     for (int i = 0; i < 5; ++i) EXPECT_EQ(count(tick), 0) << "tick " << i;
+}
+
+TEST_P(Allocation, ARendererAllocatesOnlyForItsFirstFrame) {
+    Renderer renderer({.backend = GetParam()});
+    renderer.add(random_splats(3000, 3, 0.1f));
+    std::vector<float> depth(std::size_t{90} * 70);
+    Camera camera = camera_before(3, 90, 70);
+    const auto frame = [&] {
+        camera.position.z() += 0.3f;
+        renderer.place(0, {.scale = 1.1f});
+        renderer.render(camera, {.depth = true});
+        renderer.read(Layer::median_depth, depth);
+    };
+    EXPECT_GT(count(frame), 0);
+    for (int i = 0; i < 5; ++i) EXPECT_EQ(count(frame), 0) << "frame " << i;
 }
 
 }  // namespace
