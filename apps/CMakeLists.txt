@@ -1,7 +1,7 @@
 find_package(CLI11 2.1 REQUIRED)
 
 add_executable(trine cli/devices.cpp cli/export.cpp cli/info.cpp cli/main.cpp cli/run.cpp cli/terminal.cpp)
-target_sources(trine PRIVATE cli/options.cpp cli/render.cpp)
+target_sources(trine PRIVATE cli/convert.cpp cli/options.cpp cli/render.cpp)
 target_include_directories(trine PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(trine PRIVATE trine_engine CLI11::CLI11)
 if(NOT SKBUILD)

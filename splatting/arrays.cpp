@@ -85,6 +85,12 @@ bool is_sound(const Splats& splats, std::size_t i) {
     return probe == 0 && rotation != Eigen::Vector4f::Zero();
 }
 
+Eigen::AlignedBox3f bounds_of(const Splats& splats) {
+    Eigen::AlignedBox3f bounds;
+    for (const Eigen::Vector3f& mean : splats.means) bounds.extend(mean);
+    return bounds;
+}
+
 void set_degree(Splats& splats, int degree) {
     if (degree == splats.degree) return;
     const std::size_t each = coefficients_of(degree), kept = std::min(each, splats.coefficients());

@@ -37,6 +37,9 @@ std::size_t keep_if(Splats& splats, const std::function<bool(std::size_t)>& want
 /// Whether all its numbers are finite and its quaternion is not zero.
 bool is_sound(const Splats& splats, std::size_t i);
 
+/// Of the means.
+Eigen::AlignedBox3f bounds_of(const Splats& splats);
+
 /// Drops the higher bands, or adds bands of zeros.
 void set_degree(Splats& splats, int degree);
 

@@ -30,11 +30,17 @@ add_executable(trine-tests
     physics/versions_test.cpp
     physics/worlds_test.cpp
     splatting/cameras_test.cpp
+    splatting/damage_test.cpp
+    splatting/edit_test.cpp
     splatting/fixtures_test.cpp
+    splatting/gltf_test.cpp
+    splatting/load_test.cpp
     splatting/oracle.cpp
     splatting/orbit_test.cpp
     splatting/reference_test.cpp
-    splatting/render_test.cpp)
+    splatting/render_test.cpp
+    splatting/samples.cpp
+    splatting/save_test.cpp)
 # Optimising the tests themselves any further costs more time than it saves.
 get_target_property(sources trine-tests SOURCES)
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O1)

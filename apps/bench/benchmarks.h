@@ -26,5 +26,6 @@ void add_physics_benchmarks();
 void add_rollout_benchmarks();
 void add_sort_benchmarks();
 void add_splat_benchmarks();
+void add_splat_file_benchmarks();
 
 }  // namespace trine::bench

@@ -10,5 +10,6 @@ void add_info(CLI::App& app);
 void add_run(CLI::App& app);
 void add_export(CLI::App& app);
 void add_render(CLI::App& app);
+void add_convert(CLI::App& app);
 
 }  // namespace trine::cli

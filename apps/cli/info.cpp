@@ -4,6 +4,9 @@
 #include "apps/cli/commands.h"
 #include "engine/robot_run.h"
 #include "physics/layout.h"
+#include "splatting/arrays.h"
+#include "splatting/formats/recognise.h"
+#include "trine/splat_files.h"
 
 namespace trine::cli {
 namespace {
@@ -50,6 +53,23 @@ Json describe_run(const engine::RunReader& run) {
     return json;
 }
 
+/// With the fewest digits that give the same floats.
+Json describe_point(const Eigen::Vector3f& point) {
+    return Json::parse(fmt::format("[{}, {}, {}]", point.x(), point.y(), point.z()));
+}
+
+Json describe_splats(const SplatFile& file) {
+    const Eigen::AlignedBox3f box = splatting::bounds_of(file.splats);
+    return {{"kind", "splats"},
+            {"format", file.format},
+            {"count", file.splats.size()},
+            {"degree", file.splats.degree},
+            {"antialiased", file.splats.antialiased},
+            {"dropped", file.dropped},
+            {"bounds", box.isEmpty() ? Json() : Json::array({describe_point(box.min()), describe_point(box.max())})},
+            {"notes", file.notes}};
+}
+
 std::string plain(const Json& value) {
     if (value.is_null() || value.empty()) return "none";
     std::vector<std::string> items;
@@ -63,6 +83,7 @@ struct Request {
 };
 
 Json describe(const std::filesystem::path& file) {
+    if (splatting::is_splat_file(file)) return describe_splats(load_splats(file));
     if (std::filesystem::is_directory(file)) return describe_run(engine::RunReader(file));
     return engine::is_task(file) ? describe_task(load_task(file)) : describe_model(engine::load_model(file));
 }
@@ -77,8 +98,8 @@ void show_info(const Request& request) {
 
 void add_info(CLI::App& app) {
     const auto request = std::make_shared<Request>();
-    CLI::App* command = app.add_subcommand("info", "Describe a model, a task or a run");
-    command->add_option("FILE", request->file, "A model (.xml, .urdf, .mjb), a task (.toml) or a run's folder")
+    CLI::App* command = app.add_subcommand("info", "Describe a model, a task, a run or splats");
+    command->add_option("FILE", request->file, "A model (.xml, .urdf, .mjb), a task (.toml), a run's folder or splats")
         ->required()
         ->type_name("");
     command->add_flag("--json", request->json, "Print JSON");

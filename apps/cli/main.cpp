@@ -18,6 +18,7 @@ int dispatch(int argc, char** argv) {
     trine::cli::add_run(app);
     trine::cli::add_export(app);
     trine::cli::add_render(app);
+    trine::cli::add_convert(app);
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {

@@ -16,15 +16,31 @@ link_codec(zstd zstd.h)
 
 target_sources(trine_splatting PRIVATE
     arrays.cpp
+    edit.cpp
+    symmetry.cpp
     formats/bytes.cpp
     formats/compressed_ply.cpp
+    formats/compression.cpp
+    formats/dot_splat.cpp
+    formats/gltf_document.cpp
+    formats/gltf_reader.cpp
+    formats/gltf_scene.cpp
+    formats/gltf_writer.cpp
     formats/input_file.cpp
     formats/json.cpp
+    formats/ksplat.cpp
     formats/load.cpp
     formats/ply.cpp
     formats/ply_header.cpp
     formats/ply_rows.cpp
     formats/readers.cpp
+    formats/recognise.cpp
+    formats/save.cpp
     formats/sog.cpp
+    formats/spatial_order.cpp
+    formats/spz_reader.cpp
+    formats/spz_writer.cpp
+    formats/uri.cpp
     formats/webp_image.cpp
+    formats/writers.cpp
     formats/zip_archive.cpp)

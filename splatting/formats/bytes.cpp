@@ -16,6 +16,14 @@ void read_as(Column column, double* values, std::size_t step) {
 
 }  // namespace
 
+std::string excerpt(std::string_view text) {
+    constexpr std::size_t longest = 40;
+    std::string shown(text.substr(0, longest));
+    std::ranges::replace_if(
+        shown, [](char c) { return c < ' ' || c > '~'; }, '?');
+    return "'" + shown + "'";
+}
+
 void Column::read(double* values, std::size_t step) const {
     switch (type) {
         case Scalar::int8: return read_as<std::int8_t>(*this, values, step);

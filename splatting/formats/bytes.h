@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,8 @@ static_assert(std::endian::native == std::endian::little);
 
 using Bytes = std::vector<std::uint8_t>;
 using ByteView = std::span<const std::uint8_t>;
+/// Takes a stream of bytes, piece by piece.
+using Sink = std::function<void(ByteView)>;
 
 inline std::string_view as_text(ByteView bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
 
@@ -25,17 +28,15 @@ inline ByteView as_bytes(std::string_view text) {
     return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
 }
 
+/// The start of some text that may be garbage, in quotes and fit to print.
+std::string excerpt(std::string_view text);
+
 /// The `index`th T from `start`, which need not be aligned.
 template <class T>
 T load(const std::uint8_t* start, std::size_t index = 0) {
     T value;
     std::memcpy(&value, start + index * sizeof(T), sizeof(T));
     return value;
-}
-
-template <class T>
-void store(const T& value, std::uint8_t* start, std::size_t index = 0) {
-    std::memcpy(start + index * sizeof(T), &value, sizeof(T));
 }
 
 template <class T>

@@ -3,6 +3,8 @@
 #include "splatting/formats/encodings.h"
 #include "splatting/formats/ply.h"
 #include "splatting/formats/readers.h"
+#include "splatting/formats/spatial_order.h"
+#include "splatting/formats/writers.h"
 
 namespace trine::splatting {
 namespace {
@@ -105,6 +107,45 @@ int request_harmonics(PlyRows& rows, std::size_t splat_count, Splats& splats) {
     return degree;
 }
 
+Vector3f log_scales_of(const Splats& splats, std::size_t i) {
+    constexpr float lowest = -20;  // any lower would only coarsen the rest of the chunk
+    return logs_of_scales(splats.scales[i], lowest);
+}
+
+Vector3f colour_of(const Splats& splats, std::size_t i) { return colour_from_harmonic(harmonics_of(splats, i)[0]); }
+
+Chunk bound(const Splats& splats, std::span<const std::size_t> members) {
+    Chunk chunk;
+    for (const std::size_t i : members) {
+        chunk.means.extend(splats.means[i]);
+        chunk.log_scales.extend(log_scales_of(splats, i));
+        chunk.colours.extend(colour_of(splats, i));
+    }
+    return chunk;
+}
+
+/// The inverse of `within`.
+Vector3f share_of(const AlignedBox3f& box, const Vector3f& point) {
+    const Eigen::Array3d low = box.min().cast<double>(), size = box.max().cast<double>().array() - low;
+    return (size > 0).select((point.cast<double>().array() - low) / size, 0).cast<float>();
+}
+
+std::uint32_t pack_three(const Vector3f& shares, int x_bits, int y_bits, int z_bits) {
+    return (quantise(shares.x(), x_bits) << y_bits | quantise(shares.y(), y_bits)) << z_bits |
+           quantise(shares.z(), z_bits);
+}
+
+Words pack(const Splats& splats, std::size_t i, const Chunk& chunk) {
+    const SmallestThree rotation = SmallestThree::pack(to_wxyz(unit(splats.rotations[i])));
+    return {.position = pack_three(share_of(chunk.means, splats.means[i]), 11, 10, 11),
+            .rotation = std::uint32_t(rotation.omitted) << 30 | pack_three((rotation.rest.array() + 1) / 2, 10, 10, 10),
+            .scale = pack_three(share_of(chunk.log_scales, log_scales_of(splats, i)), 11, 10, 11),
+            .colour = pack_three(share_of(chunk.colours, colour_of(splats, i)), 8, 8, 8) << 8 |
+                      quantise(splats.opacities[i], 8)};
+}
+
+std::uint8_t pack_harmonic(float value) { return nearest_byte(128 * (value / harmonic_range + 1) - 0.5f); }
+
 }  // namespace
 
 SplatFile read_compressed_ply(PlyRows& rows, const PlyElement& vertex) {
@@ -121,6 +162,35 @@ SplatFile read_compressed_ply(PlyRows& rows, const PlyElement& vertex) {
     rows.read();
     for_each_index(words.size(), [&](std::size_t i) { unpack(words[i], chunks[i / chunk_size], file.splats, i); });
     return file;
+}
+
+Losses write_compressed_ply(const Splats& splats, const Sink& sink) {
+    const std::vector<std::size_t> order = spatial_order(splats.means, chunk_size);
+    std::vector<Chunk> chunks(chunks_for(splats.size()));
+    std::vector<std::string> rest_names;
+    add_numbered(rest_names, "f_rest_", 3 * (splats.coefficients() - 1));
+
+    sink(as_bytes(ply_opening(splats) + ply_element("chunk", chunks.size(), "float", bound_names) +
+                  ply_element("vertex", splats.size(), "uint", word_names)));
+    if (splats.degree > 0) sink(as_bytes(ply_element("sh", splats.size(), "uchar", rest_names)));
+    sink(as_bytes(ply_closing));
+    write_records(sink, chunks.size(), bound_names.size() * sizeof(float), [&](std::size_t c, Record record) {
+        const std::span members = std::span(order).subspan(c * chunk_size);
+        chunks[c] = bound(splats, members.first(std::min(members.size(), chunk_size)));
+        for (const AlignedBox3f& box : {chunks[c].means, chunks[c].log_scales, chunks[c].colours}) {
+            record << box.min() << box.max();
+        }
+    });
+    write_records(sink, splats.size(), sizeof(Words),
+                  [&](std::size_t i, Record record) { record << pack(splats, order[i], chunks[i / chunk_size]); });
+    write_records(sink, splats.size(), rest_names.size(), [&](std::size_t i, Record record) {
+        for (int c = 0; c < 3; ++c) {
+            for (const Vector3f& k : harmonics_of(splats, order[i]).subspan(1)) record << pack_harmonic(k[c]);
+        }
+    });
+    Losses losses;
+    note_clipped_harmonics(losses, splats, harmonic_range);
+    return losses;
 }
 
 }  // namespace trine::splatting

@@ -17,11 +17,23 @@ inline Eigen::Vector3f harmonic_from_colour(const Eigen::Vector3f& rgb) {
     return (rgb.array() - 0.5f) / first_harmonic;
 }
 
+/// From the four bytes of .splat and .ksplat.
+inline void set_colour_and_opacity(Splats& splats, std::size_t i, const std::uint8_t* rgba) {
+    splats.harmonics[i * splats.coefficients()] =
+        harmonic_from_colour(Eigen::Vector3f(rgba[0], rgba[1], rgba[2]) / 255);
+    splats.opacities[i] = float(rgba[3]) / 255;
+}
+
 inline float sigmoid(float logit) { return 1 / (1 + std::exp(-logit)); }
 
 /// Eigen's own would not take minus infinity to exactly 0.
 inline Eigen::Vector3f scales_from_logs(const Eigen::Vector3f& logs) {
     return {std::exp(logs.x()), std::exp(logs.y()), std::exp(logs.z())};
+}
+
+/// No lower than `lowest`, which a flat splat's thickness then gets.
+inline Eigen::Vector3f logs_of_scales(const Eigen::Vector3f& scales, float lowest) {
+    return scales.unaryExpr([=](float scale) { return std::max(std::log(std::abs(scale)), lowest); });
 }
 
 inline Eigen::Vector3f three_bytes(const std::uint8_t* bytes) {
@@ -34,12 +46,31 @@ inline float fraction(std::uint32_t word, int bits) {
     return float(word & most) / float(most);
 }
 
+/// The nearest field of `bits` bits to a fraction from 0 to 1.
+inline std::uint32_t quantise(float share, int bits) {
+    return std::uint32_t(std::rint(std::clamp(share, 0.0f, 1.0f) * float((1u << bits) - 1)));
+}
+
+inline std::uint8_t nearest_byte(float value) { return std::uint8_t(std::rint(std::clamp(value, 0.0f, 255.0f))); }
+
+/// In double precision, because a float's square may overflow or vanish.
+inline Eigen::Quaternionf unit(const Eigen::Quaternionf& q) { return q.cast<double>().normalized().cast<float>(); }
+
+inline Eigen::Vector4f to_wxyz(const Eigen::Quaternionf& q) { return {q.w(), q.x(), q.y(), q.z()}; }
 inline Eigen::Quaternionf from_wxyz(const Eigen::Vector4f& q) { return {q[0], q[1], q[2], q[3]}; }
 
 /// A unit quaternion without its largest component, which is made positive. The rest lie within +-1/sqrt(2).
 struct SmallestThree {
     int omitted = 0;
     Eigen::Vector3f rest;  ///< in their order, and times sqrt(2): from -1 to 1
+
+    static SmallestThree pack(const Eigen::Vector4f& q) {
+        SmallestThree packed;
+        q.cwiseAbs().maxCoeff(&packed.omitted);
+        const float factor = std::copysign(std::numbers::sqrt2_v<float>, q[packed.omitted]);
+        for (int i = 0; i < 3; ++i) packed.rest[i] = factor * q[i < packed.omitted ? i : i + 1];
+        return packed;
+    }
 
     [[nodiscard]] Eigen::Vector4f unpack() const {
         const Eigen::Vector3f three = rest / std::numbers::sqrt2_v<float>;

@@ -20,7 +20,8 @@ Json parse_json(ByteView text) {
         return json;
     } catch (const Json::parse_error& error) {
         if (error.byte > text.size()) throw input_error("cut short: the JSON has no end");
-        throw input_error("the JSON is malformed at byte {}", error.byte);
+        const std::string_view rest = as_text(text).substr(error.byte - 1);  // it counts from 1
+        throw input_error("the JSON is malformed at byte {}, where it has {}", error.byte, excerpt(rest));
     } catch (const Json::out_of_range&) {
         throw input_error("a number in the JSON is too large");
     }
@@ -38,10 +39,10 @@ const Json& array_member(const Json& object, const char* key) {
     return value;
 }
 
-std::string text_member(const Json& object, const char* key) {
+const std::string& text_member(const Json& object, const char* key) {
     const Json& value = member(object, key);
     if (!value.is_string()) throw input_error("'{}' must be a string", key);
-    return value;
+    return value.get_ref<const std::string&>();
 }
 
 std::size_t as_count(const Json& value, const char* key) {
@@ -55,6 +56,11 @@ std::size_t count_member(const Json& object, const char* key) { return as_count(
 
 std::size_t count_member(const Json& object, const char* key, std::size_t otherwise) {
     return object.contains(key) ? count_member(object, key) : otherwise;
+}
+
+const Json& optional_list(const Json& object, const char* key) {
+    static const Json empty = Json::array();
+    return object.contains(key) ? array_member(object, key) : empty;
 }
 
 std::vector<float> numbers_member(const Json& object, const char* key, std::size_t size) {

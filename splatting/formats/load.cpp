@@ -1,51 +1,64 @@
+// Choosing a reader, and making what it read into what Splats promises.
 #include "splatting/arrays.h"
+#include "splatting/formats/compression.h"
+#include "splatting/formats/encodings.h"
 #include "splatting/formats/readers.h"
 #include "splatting/formats/recognise.h"
 
-namespace trine {
-namespace splatting {
+namespace trine::splatting {
 namespace {
 
 namespace fs = std::filesystem;
 
-SplatFile read_any(const fs::path& path) {
-    const InputFile file(fs::is_directory(path) ? path / sog_meta_name : path);
-    const Bytes start = file.read(0, std::min<std::size_t>(file.size(), 64));
-    refuse_lfs_pointer(start);
-    if (as_text(start).starts_with("ply")) return read_ply(file);
-    if (as_text(start).starts_with("PK")) return read_sog_zip(file);
-    if (file.path().extension() == ".json") return read_sog_meta(file);
-    throw input_error("not a PLY or a SOG");
+InputError not_splats(const InputFile& file) {
+    constexpr std::size_t shown = 16;
+    if (file.size() == 0) return input_error("the file is empty");
+    const Bytes opening = file.read(0, std::min(file.size(), shown));
+    if (is_gzip(opening)) return input_error("a gzip stream that holds no SPZ; unpack it first");
+    return input_error("not a PLY, SPZ, SOG or glTF, and not named .splat or .ksplat; it begins with {}",
+                       excerpt(as_text(opening)));
+}
+
+SplatFile read_file(const InputFile& file) {
+    switch (recognise(file)) {
+        case FileKind::ply: return read_ply(file);
+        case FileKind::dot_splat: return read_dot_splat(file);
+        case FileKind::ksplat: return read_ksplat(file);
+        case FileKind::spz: return read_spz(file.read_all());
+        case FileKind::sog_zip: return read_sog_zip(file);
+        case FileKind::sog_meta: return read_sog_meta(file);
+        case FileKind::gltf: return read_gltf(file);
+        case FileKind::unknown: break;
+    }
+    throw not_splats(file);
+}
+
+SplatFile read_file_or_folder(const fs::path& path) {
+    std::error_code ignored;
+    if (!fs::is_directory(path, ignored)) return read_file(InputFile(path));
+    if (!is_splat_file(path)) throw input_error("a folder of splats must be a SOG, and this has no {}", sog_meta_name);
+    return read_file(InputFile(path / sog_meta_name));
 }
 
 /// Brings a splat to what Splats promises, if it can be.
 bool settle(Splats& splats, std::size_t i) {
     if (!is_sound(splats, i)) return false;
     splats.scales[i] = splats.scales[i].cwiseAbs();
-    splats.rotations[i] =
-        splats.rotations[i].cast<double>().normalized().cast<float>();  // a float's square may overflow
+    splats.rotations[i] = unit(splats.rotations[i]);
     splats.opacities[i] = std::clamp(splats.opacities[i], 0.0f, 1.0f);
     return true;
 }
 
 }  // namespace
+}  // namespace trine::splatting
 
-bool is_splat_file(const fs::path& path) {
-    return fs::exists(path / sog_meta_name) || path.filename() == sog_meta_name || path.extension() == ".ply" ||
-           path.extension() == ".sog";
-}
-
-}  // namespace splatting
-
-SplatFile load_splats(const std::filesystem::path& path) {
+trine::SplatFile trine::load_splats(const std::filesystem::path& path) {
     try {
-        SplatFile file = splatting::read_any(path);
-        file.dropped +=
+        SplatFile file = splatting::read_file_or_folder(path);
+        file.dropped =
             splatting::keep_if(file.splats, [&](std::size_t i) { return splatting::settle(file.splats, i); });
         return file;
     } catch (const InputError& error) {
         throw input_error("{}: {}", path.string(), error.what());
     }
 }
-
-}  // namespace trine

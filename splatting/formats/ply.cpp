@@ -4,6 +4,7 @@
 #include "splatting/arrays.h"
 #include "splatting/formats/encodings.h"
 #include "splatting/formats/readers.h"
+#include "splatting/formats/writers.h"
 
 namespace trine::splatting {
 namespace {
@@ -29,16 +30,30 @@ void refuse_other_kinds(const PlyHeader& header, const PlyElement& vertex) {
                       faces != nullptr && faces->count > 0 ? "mesh" : "point cloud");
 }
 
+/// What stands for full brightness, if colours are red, green and blue and not harmonics, as nerfstudio can write them.
+std::optional<float> plain_white(const PlyElement& vertex) {
+    const auto red = std::ranges::find(vertex.properties, "red", &PlyProperty::name);
+    if (vertex.has("f_dc_0") || red == vertex.properties.end()) return std::nullopt;
+    if (red->type == Scalar::uint8) return UINT8_MAX;
+    if (red->type == Scalar::float32 || red->type == Scalar::float64) return 1;
+    throw input_error("'red' must be of type uchar, float or double");
+}
+
 SplatFile read_plain_ply(PlyRows& rows, const PlyElement& vertex) {
     refuse_other_kinds(rows.header(), vertex);
     const bool is_flat = !vertex.has("scale_2"), is_linear = vertex.has("opacity_linear");
+    const std::optional<float> white = plain_white(vertex);
     const std::size_t rest_count = vertex.count_prefixed("f_rest_");
     const int degree = degree_of_rest(rest_count);
 
     constexpr int mean = 0, opacity = 3, colour = 4, rotation = 7, scale = 11;
     const int rest = scale + (is_flat ? 2 : 3);
     std::vector<std::string> names{"x", "y", "z", is_linear ? "opacity_linear" : "opacity"};
-    add_numbered(names, "f_dc_", 3);
+    if (white) {
+        names.insert(names.end(), {"red", "green", "blue"});
+    } else {
+        add_numbered(names, "f_dc_", 3);
+    }
     add_numbered(names, "rot_", 4);
     add_numbered(names, "scale_", rest - scale);
     add_numbered(names, "f_rest_", rest_count);
@@ -52,7 +67,7 @@ SplatFile read_plain_ply(PlyRows& rows, const PlyElement& vertex) {
         splats.scales[i] =
             scales_from_logs({float(row[scale]), float(row[scale + 1]), is_flat ? -INFINITY : float(row[scale + 2])});
         const std::span<Eigen::Vector3f> harmonics = harmonics_of(splats, i);
-        harmonics[0] = three_values(row + colour);
+        harmonics[0] = white ? harmonic_from_colour(three_values(row + colour) / *white) : three_values(row + colour);
         for (std::size_t n = 1; n < harmonics.size(); ++n) {
             for (int c = 0; c < 3; ++c) harmonics[n][c] = float(row[rest + rest_index(rest_count, c, n)]);
         }
@@ -61,6 +76,13 @@ SplatFile read_plain_ply(PlyRows& rows, const PlyElement& vertex) {
     rows.read();
     if (is_flat) file.notes.emplace_back(surfel_note);
     return file;
+}
+
+// Not every reader takes an infinity, so 0 and 1 get values that are as good.
+float finite_logit(float opacity) {
+    constexpr double largest = 30;
+    const double o = std::clamp(opacity, 0.0f, 1.0f);
+    return float(std::clamp(std::log(o) - std::log1p(-o), -largest, largest));
 }
 
 }  // namespace
@@ -72,7 +94,45 @@ SplatFile read_ply(const InputFile& input) {
     SplatFile file =
         vertex->has("packed_position") ? read_compressed_ply(rows, *vertex) : read_plain_ply(rows, *vertex);
     file.splats.antialiased = is_antialiased(rows.header());
+    if (const std::size_t unread = rows.unread(); unread > 0) {
+        add_note(file, fmt::format("{} bytes follow the rows that the header promises, and are left out", unread));
+    }
     return file;
+}
+
+std::string ply_opening(const Splats& splats) {
+    const std::string flag = splats.antialiased ? fmt::format("comment {}\n", antialiased_comments[0]) : "";
+    return "ply\nformat binary_little_endian 1.0\n" + flag;
+}
+
+std::string ply_element(std::string_view name, std::size_t count, std::string_view type,
+                        const std::vector<std::string>& properties) {
+    std::string text = fmt::format("element {} {}\n", name, count);
+    for (const std::string& property : properties) text += fmt::format("property {} {}\n", type, property);
+    return text;
+}
+
+// With the original's order and its empty normals, since some readers know no other layout.
+Losses write_ply(const Splats& splats, const Sink& sink) {
+    constexpr float lowest_log_scale = -80;
+    std::vector<std::string> names{"x", "y", "z", "nx", "ny", "nz"};
+    add_numbered(names, "f_dc_", 3);
+    add_numbered(names, "f_rest_", 3 * (splats.coefficients() - 1));
+    names.emplace_back("opacity");
+    add_numbered(names, "scale_", 3);
+    add_numbered(names, "rot_", 4);
+    sink(as_bytes(ply_opening(splats) + ply_element("vertex", splats.size(), "float", names)));
+    sink(as_bytes(ply_closing));
+    write_records(sink, splats.size(), names.size() * sizeof(float), [&](std::size_t i, Record record) {
+        const std::span<const Eigen::Vector3f> harmonics = harmonics_of(splats, i);
+        record << splats.means[i] << Eigen::Vector3f(0, 0, 0) << harmonics[0];
+        for (int c = 0; c < 3; ++c) {
+            for (const Eigen::Vector3f& coefficient : harmonics.subspan(1)) record << coefficient[c];
+        }
+        record << finite_logit(splats.opacities[i]) << logs_of_scales(splats.scales[i], lowest_log_scale)
+               << to_wxyz(splats.rotations[i]);
+    });
+    return {};
 }
 
 }  // namespace trine::splatting

@@ -10,6 +10,12 @@ namespace trine::splatting {
 
 SplatFile read_compressed_ply(PlyRows& rows, const PlyElement& vertex);
 
+/// The lines before the first element.
+std::string ply_opening(const Splats& splats);
+std::string ply_element(std::string_view name, std::size_t count, std::string_view type,
+                        const std::vector<std::string>& properties);
+constexpr std::string_view ply_closing = "end_header\n";
+
 inline Eigen::Vector3f three_values(const double* values) { return Eigen::Vector3d(values).cast<float>(); }
 
 /// Which f_rest property holds a channel of coefficient `n`, from 1. All of red come first.

@@ -68,6 +68,12 @@ void parse_line(std::string_view keyword, std::string_view rest, PlyHeader& head
     }
 }
 
+void skip_signature(Cursor& cursor) {
+    std::string_view line = cursor.line().value_or("");
+    take_word(line);
+    if (!take_word(line).empty()) throw input_error("lines must end with a line feed, and none follows 'ply'");
+}
+
 }  // namespace
 
 bool PlyElement::has(std::string_view property) const {
@@ -86,7 +92,7 @@ const PlyElement* PlyHeader::find(std::string_view element) const {
 PlyHeader read_ply_header(Cursor& cursor) {
     PlyHeader header;
     bool has_format = false;
-    cursor.line();  // the signature
+    skip_signature(cursor);
     while (true) {
         std::string_view line = cursor.line().value_or("");
         const std::string_view keyword = take_word(line);
@@ -110,14 +116,6 @@ std::string_view take_word(std::string_view& text) {
     const auto end = std::find_if(begin, text.end(), is_blank);
     text = {end, text.end()};
     return {begin, end};
-}
-
-std::string excerpt(std::string_view text) {
-    constexpr std::size_t longest = 40;
-    std::string shown(text.substr(0, longest));
-    std::ranges::replace_if(
-        shown, [](char c) { return c < ' ' || c > '~'; }, '?');
-    return "'" + shown + "'";
 }
 
 }  // namespace trine::splatting

@@ -39,7 +39,4 @@ PlyHeader read_ply_header(Cursor& cursor);
 /// Removes the first word from `text` and returns it. It is empty if none is left.
 std::string_view take_word(std::string_view& text);
 
-/// The start of some text that may be garbage, in quotes and fit to print.
-std::string excerpt(std::string_view text);
-
 }  // namespace trine::splatting

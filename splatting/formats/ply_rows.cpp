@@ -25,8 +25,9 @@ bool has_lists(const PlyElement& element) {
 /// In binary, with every list empty.
 std::size_t row_size(const PlyElement& element) {
     std::size_t size = 0;
-    for (const PlyProperty& property : element.properties)
+    for (const PlyProperty& property : element.properties) {
         size += size_of(property.length_type.value_or(property.type));
+    }
     return size;
 }
 
@@ -38,8 +39,9 @@ std::size_t list_length(double stored) {
 
 double take_number(std::string_view& line, std::size_t line_number) {
     const std::string_view word = take_word(line);
-    if (word.empty())
+    if (word.empty()) {
         throw input_error("line {} is cut short: it has fewer numbers than the header lists", line_number);
+    }
     double value = 0;
     const auto [end, error] = std::from_chars(word.begin() + (word.front() == '+' ? 1 : 0), word.end(), value);
     if (error == std::errc() && end == word.end()) return value;
@@ -102,6 +104,11 @@ void PlyRows::read() {
             read_regular(element, requests_[i]);
         }
     }
+}
+
+std::size_t PlyRows::unread() {
+    const std::size_t left = cursor_.left();
+    return header_.encoding != Encoding::ascii || next_filled_line(cursor_) ? left : 0;
 }
 
 void PlyRows::read_text(const PlyElement& element, const Request& request) {

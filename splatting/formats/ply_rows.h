@@ -23,6 +23,8 @@ public:
 
     /// Goes through the file once, a block at a time.
     void read();
+    /// After `read`, how many bytes follow the last row: none if they are only blank lines of text.
+    [[nodiscard]] std::size_t unread();
 
 private:
     struct Request {

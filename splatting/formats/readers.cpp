@@ -12,6 +12,10 @@ void make_room(SplatFile& file, std::size_t count, std::size_t degree) {
     file.splats = allocate_splats(count, int(degree));
 }
 
+void add_note(SplatFile& file, const std::string& note) {
+    if (std::ranges::find(file.notes, note) == file.notes.end()) file.notes.push_back(note);
+}
+
 int degree_of_rest(std::size_t count) {
     for (int degree = 0; degree <= highest_stored_degree; ++degree) {
         if (count == 3 * (coefficients_of(degree) - 1)) return degree;

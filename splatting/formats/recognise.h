@@ -1,11 +1,22 @@
-// Telling splat files from others.
+// Telling splat files from others, and from each other.
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 
 namespace trine::splatting {
 
+class InputFile;
+
+enum class FileKind { unknown, ply, dot_splat, ksplat, spz, sog_zip, sog_meta, gltf };
+
+/// By its signature, or else, for the formats that have none, by its name.
+FileKind recognise(const InputFile& file);
+
 /// Whether `load_splats` is the one to read this file or folder, or to say what is wrong with it.
 bool is_splat_file(const std::filesystem::path& path);
+
+/// In either case. `ending` is in lower case.
+bool has_ending(const std::filesystem::path& path, std::string_view ending);
 
 }  // namespace trine::splatting

@@ -34,8 +34,9 @@ public:
         };
         const std::vector<float> mins = ends("mins"), maxs = ends("maxs");
         for (int c = 0; c < channels; ++c) {
-            for (int byte = 0; byte < byte_values; ++byte)
+            for (int byte = 0; byte < byte_values; ++byte) {
                 table_[c][byte] = std::lerp(mins[c], maxs[c], fraction(byte, 8));
+            }
         }
     }
 
@@ -69,7 +70,7 @@ struct Sog {
     std::size_t version, count;
     std::vector<WebpImage> images;
 
-    [[nodiscard]] bool has_higher_bands() const { return meta.contains("shN"); }
+    [[nodiscard]] bool has_higher_bands() const { return meta.contains("shN") && !meta["shN"].is_null(); }
 };
 
 void fetch_images(Sog& sog, const Fetch& fetch) {
@@ -95,8 +96,9 @@ void require_plausible_images(const Sog& sog) {
     for (const WebpImage& image :
          std::span(sog.images).first(std::min<std::size_t>(sog.images.size(), Sog::centroids))) {
         bytes += image.file_size();
-        if (image.pixel_count() >= sog.count && image.pixel_count() <= most_padding * sog.count + spare_pixels)
+        if (image.pixel_count() >= sog.count && image.pixel_count() <= most_padding * sog.count + spare_pixels) {
             continue;
+        }
         throw input_error("the JSON promises {} splats, but {} has {} pixels", sog.count, image.name(),
                           image.pixel_count());
     }
@@ -220,8 +222,9 @@ SplatFile read_sog_zip(const InputFile& file) {
     for (const std::filesystem::path name : archive.names()) {
         if (name.filename() == sog_meta_name) metas.push_back(name);
     }
-    if (metas.size() != 1)
+    if (metas.size() != 1) {
         throw input_error("a SOG archive holds one {}, and this has {}", sog_meta_name, metas.size());
+    }
     return read_sog(archive.read(metas[0]),
                     [&](const std::string& name) { return archive.read(metas[0].parent_path() / name); });
 }

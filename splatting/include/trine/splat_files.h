@@ -18,7 +18,13 @@ struct SplatFile {
 /// Throws InputError, with the cause, for a file that is damaged or holds no splats' attributes.
 TRINE_API SplatFile load_splats(const std::filesystem::path& path);
 
+struct SaveOptions {
+    bool overwrite = false;  ///< without it, a file that exists is an InputError
+};
+
 /// In the format that the name ends with. The file appears whole or not at all.
-TRINE_API void save_splats(const Splats& splats, const std::filesystem::path& path);
+/// Returns what the format could not keep, rounding aside.
+TRINE_API std::vector<std::string> save_splats(const Splats& splats, const std::filesystem::path& path,
+                                               const SaveOptions& options = {});
 
 }  // namespace trine

@@ -32,4 +32,16 @@ struct Placement {
     float scale = 1;
 };
 
+/// The harmonics are turned too, so the splats look the same to a camera that is moved with them.
+TRINE_API void transform(Splats& splats, const Placement& placement);
+
+/// Multiplies x, y and z by `signs`, each 1 or -1. One or three minus signs make a mirror image, and two a half turn.
+TRINE_API void flip(Splats& splats, const Eigen::Vector3i& signs);
+
+/// Keeps the splats whose means are in `box` or on its faces.
+TRINE_API void crop(Splats& splats, const Eigen::AlignedBox3f& box);
+
+/// One after another, with the highest of their degrees. It is antialiased if most of the splats were.
+TRINE_API Splats merge(std::vector<Splats> parts);
+
 }  // namespace trine

@@ -1,0 +1,141 @@
+// trine convert
+#include <fmt/ranges.h>
+
+#include <numbers>
+#include <optional>
+
+#include "apps/cli/commands.h"
+#include "apps/cli/options.h"
+#include "apps/cli/terminal.h"
+#include "compute/error.h"
+#include "splatting/arrays.h"
+#include "splatting/formats/save.h"
+
+namespace trine::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Eigen::Vector3f;
+
+struct Request {
+    std::vector<std::string> files;
+    std::string flip;
+    float scale = 1;
+    std::vector<float> rotate{0, 0, 0}, translate{0, 0, 0}, crop;
+    int degree = Splats::highest_degree;
+    SaveOptions save;
+};
+
+Eigen::Vector3i signs_of(const std::string& axes) {
+    Eigen::Vector3i signs = Eigen::Vector3i::Ones();
+    for (const char letter : axes) {
+        const int axis = letter - 'x';
+        if (axis < 0 || axis > 2 || signs[axis] < 0) {
+            throw input_error("--flip takes each of x, y and z at most once, as in yz, and not '{}'", axes);
+        }
+        signs[axis] = -1;
+    }
+    return signs;
+}
+
+Placement placement_of(const Request& request) {
+    const Vector3f degrees(request.rotate.data()), position(request.translate.data());
+    if (!degrees.allFinite()) throw input_error("--rotate must be finite");
+    if (!position.allFinite()) throw input_error("--translate must be finite");
+    if (!(request.scale > 0 && std::isfinite(request.scale))) {
+        throw input_error("--scale must be positive and finite; --flip mirrors");
+    }
+    Eigen::Quaterniond rotation = Eigen::Quaterniond::Identity();
+    for (int axis = 0; axis < 3; ++axis) {
+        rotation = Eigen::AngleAxisd(degrees[axis] * std::numbers::pi / 180, Eigen::Vector3d::Unit(axis)) * rotation;
+    }
+    return {position, rotation.cast<float>(), request.scale};
+}
+
+std::optional<Eigen::AlignedBox3f> box_of(const std::vector<float>& corners) {
+    if (corners.empty()) return std::nullopt;
+    const Vector3f low(corners.data()), high(&corners[3]);
+    if (!(low.array() <= high.array()).all()) {
+        throw input_error("--crop takes the lowest x, y and z, and then the highest");
+    }
+    return Eigen::AlignedBox3f(low, high);
+}
+
+Splats load_all(std::span<const std::string> paths, int highest_degree) {
+    std::vector<Splats> parts;
+    for (const std::string& path : paths) {
+        SplatFile file = load_splats(path);
+        for (const std::string& note : file.notes) say("note: {}: {}", path, note);
+        if (file.dropped > 0) {
+            say("note: {}: dropped {} with a NaN, an infinity or a zero quaternion", path,
+                counted(file.dropped, "splat"));
+        }
+        splatting::set_degree(file.splats, std::min(file.splats.degree, highest_degree));
+        parts.push_back(std::move(file.splats));
+    }
+    const std::size_t antialiased = std::ranges::count_if(parts, &Splats::antialiased);
+    Splats splats = merge(std::move(parts));
+    if (antialiased != 0 && antialiased != paths.size()) {
+        say("note: only some inputs are antialiased; the whole is{}, like most of its splats",
+            splats.antialiased ? "" : " not");
+    }
+    return splats;
+}
+
+// A box that misses the scene is a mistake, and with --overwrite it could cost the only copy.
+void crop_or_refuse(Splats& splats, const Eigen::AlignedBox3f& box) {
+    const Eigen::AlignedBox3f whole = splatting::bounds_of(splats);
+    crop(splats, box);
+    if (splats.size() > 0 || whole.isEmpty()) return;
+    throw input_error("--crop leaves no splat; they lie within {:g},{:g}", fmt::join(whole.min(), ","),
+                      fmt::join(whole.max(), ","));
+}
+
+void convert(const Request& request) {
+    if (request.files.size() < 2) throw input_error("name the files to read, and then the one to write");
+    const fs::path out = request.files.back();
+    const Eigen::Vector3i signs = signs_of(request.flip);
+    const Placement placement = placement_of(request);
+    const std::optional<Eigen::AlignedBox3f> box = box_of(request.crop);
+    splatting::check_save_target(out, request.save);
+
+    Splats splats = load_all(std::span(request.files).first(request.files.size() - 1), request.degree);
+    if (!request.flip.empty()) flip(splats, signs);
+    transform(splats, placement);
+    if (box) crop_or_refuse(splats, *box);
+    for (const std::string& loss : save_splats(splats, out, request.save)) say("note: {}: {}", out.string(), loss);
+    say("Wrote {}: {}, {}", out.string(), counted(splats.size(), "splat"), rounded(double(fs::file_size(out)), "B"));
+}
+
+}  // namespace
+
+void add_convert(CLI::App& app) {
+    const auto request = std::make_shared<Request>();
+    CLI::App* command = app.add_subcommand("convert", "Convert, move, crop and merge Gaussian splats");
+    const auto add_numbers = [&](const char* name, std::vector<float>& numbers, int count, const char* form,
+                                 const char* help) {
+        command->add_option(name, numbers, help)
+            ->delimiter(',')
+            ->expected(count)
+            ->allow_extra_args(false)
+            ->option_text(form);
+    };
+    command
+        ->add_option("FILES", request->files,
+                     "IN... OUT, where OUT is a .ply, .compressed.ply, .splat, .spz, .glb or .gltf")
+        ->required()
+        ->option_text(" ");
+    command->add_option("--flip", request->flip, "Negate these axes, as in yz")->type_name("AXES");
+    command->add_option("--scale", request->scale, "Scale about the origin")->type_name("FACTOR");
+    add_numbers("--rotate", request->rotate, 3, "X,Y,Z", "Degrees about the fixed x axis, then y, then z");
+    add_numbers("--translate", request->translate, 3, "X,Y,Z", "Move");
+    add_numbers("--crop", request->crop, 6, "X0,Y0,Z0,X1,Y1,Z1", "Keep the splats that end up in this box");
+    command->add_option("--degree", request->degree, "Keep harmonics up to this degree")
+        ->transform(whole_number(0, Splats::highest_degree))
+        ->option_text("0..3");
+    command->add_flag("--overwrite", request->save.overwrite, "Replace OUT if it exists");
+    command->footer("The inputs are merged, and then the options apply in the order above, however they are given.");
+    command->callback([request] { convert(*request); });
+}
+
+}  // namespace trine::cli

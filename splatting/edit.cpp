@@ -1,0 +1,97 @@
+// Moving, flipping, cropping and merging splats.
+#include <array>
+
+#include "compute/error.h"
+#include "splatting/checks.h"
+#include "splatting/symmetry.h"
+
+namespace trine {
+namespace {
+
+using Eigen::Vector3f;
+using namespace splatting;
+
+void turn_harmonics(Splats& splats, const Eigen::Quaterniond& rotation) {
+    const HarmonicsMatrix matrix = harmonics_matrix(rotation.toRotationMatrix());
+    for_each_index(splats.size(), [&](std::size_t i) {
+        const std::span<Vector3f> harmonics = harmonics_of(splats, i);
+        std::array<Vector3f, most_coefficients> before;
+        std::ranges::copy(harmonics, before.begin());
+        for (int band = 1; band <= splats.degree; ++band) {
+            const int first = band * band, end = (band + 1) * (band + 1);
+            for (int row = first; row < end; ++row) {
+                Vector3f sum = Vector3f::Zero();
+                for (int column = first; column < end; ++column) sum += matrix(row, column) * before[column];
+                harmonics[row] = sum;
+            }
+        }
+    });
+}
+
+}  // namespace
+
+void transform(Splats& splats, const Placement& placement) {
+    check(splats);
+    check(placement);
+    const Eigen::Quaterniond rotation = placement.rotation.cast<double>().normalized();
+    const Eigen::Matrix3d linear = placement.scale * rotation.toRotationMatrix();
+    for_each_index(splats.size(), [&](std::size_t i) {
+        splats.means[i] = (placement.position.cast<double>() + linear * splats.means[i].cast<double>()).cast<float>();
+        splats.scales[i] *= placement.scale;
+        splats.rotations[i] = (rotation * splats.rotations[i].cast<double>()).cast<float>();
+    });
+    if (!rotation.vec().isZero(0)) turn_harmonics(splats, rotation);
+}
+
+void flip(Splats& splats, const Eigen::Vector3i& signs) {
+    check(splats);
+    if (!(signs.array() == 1 || signs.array() == -1).all()) {
+        throw input_error("a flip's signs must each be 1 or -1, and are {}, {} and {}", signs.x(), signs.y(),
+                          signs.z());
+    }
+    const FlipSigns factors(signs);
+    for_each_index(splats.size(), [&](std::size_t i) {
+        splats.means[i].array() *= factors.mean.array();
+        splats.rotations[i].coeffs().array() *= factors.rotation.array();
+        const std::span<Vector3f> harmonics = harmonics_of(splats, i);
+        for (std::size_t n = 0; n < harmonics.size(); ++n) harmonics[n] *= factors.harmonics[n];
+    });
+}
+
+void crop(Splats& splats, const Eigen::AlignedBox3f& box) {
+    check(splats);
+    if (box.min().hasNaN() || box.max().hasNaN()) throw input_error("a box's corners must be numbers");
+    keep_if(splats, [&](std::size_t i) { return box.contains(splats.means[i]); });
+}
+
+Splats merge(std::vector<Splats> parts) {
+    std::size_t count = 0, antialiased = 0;
+    int degree = 0;
+    for (const Splats& part : parts) {
+        check(part);
+        count += part.size();
+        antialiased += part.antialiased ? part.size() : 0;
+        degree = std::max(degree, part.degree);
+    }
+    if (parts.size() == 1) return std::move(parts.front());
+
+    Splats whole = allocate_splats(count, degree);
+    whole.antialiased = 2 * antialiased > count;
+    std::size_t start = 0;
+    for (Splats& part : parts) {
+        for_each_index(part.size(), [&](std::size_t i) {
+            whole.means[start + i] = part.means[i];
+            whole.scales[start + i] = part.scales[i];
+            whole.rotations[start + i] = part.rotations[i];
+            whole.opacities[start + i] = part.opacities[i];
+            const std::span<Vector3f> harmonics = harmonics_of(whole, start + i);
+            std::fill(std::ranges::copy(harmonics_of(part, i), harmonics.begin()).out, harmonics.end(),
+                      Vector3f::Zero());
+        });
+        start += part.size();
+        part = {};  // its memory goes before the next part's is filled
+    }
+    return whole;
+}
+
+}  // namespace trine

@@ -1,0 +1,71 @@
+#include "splatting/formats/recognise.h"
+
+#include "splatting/formats/compression.h"
+#include "splatting/formats/json.h"
+#include "splatting/formats/readers.h"
+
+namespace trine::splatting {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t opening_size = 4096;  // gzip's own header may hold a name
+constexpr std::string_view endings[] = {".ply", ".splat", ".ksplat", ".spz", ".sog", ".glb", ".gltf"};
+
+std::string_view without_byte_order_mark(std::string_view text) {
+    constexpr std::string_view mark = "\xEF\xBB\xBF";
+    return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
+bool opens_an_object(std::string_view text) {
+    const std::size_t first = text.find_first_not_of(" \t\r\n");
+    return first != text.npos && text[first] == '{';
+}
+
+FileKind recognise_json(const InputFile& file) {
+    const Json json = parse_json(file.read_all());
+    if (json.contains("means")) return FileKind::sog_meta;
+    return json.contains("asset") && json.contains("meshes") ? FileKind::gltf : FileKind::unknown;
+}
+
+}  // namespace
+
+// A .splat begins with any float at all, so only signatures of four bytes or more may overrule its name.
+FileKind recognise(const InputFile& file) {
+    const Bytes opening = file.read(0, std::min(file.size(), opening_size));
+    const std::string_view text = without_byte_order_mark(as_text(opening));
+    refuse_lfs_pointer(opening);
+    if (text.starts_with("ply\n") || text.starts_with("ply\r") || text.starts_with("ply ")) return FileKind::ply;
+    if (text.starts_with("glTF")) return FileKind::gltf;
+    if (text.starts_with("PK\3\4")) return FileKind::sog_zip;
+    if (text.starts_with(spz_signature) || as_text(gunzip_opening(opening, spz_signature.size())) == spz_signature) {
+        return FileKind::spz;
+    }
+    if (has_ending(file.path(), ".splat")) return FileKind::dot_splat;
+    if (has_ending(file.path(), ".ksplat")) return FileKind::ksplat;
+    if (is_gzip(opening) && has_ending(file.path(), ".spz")) return FileKind::spz;
+    if (opening.empty()) return FileKind::unknown;
+    if (has_ending(file.path(), ".gltf")) return FileKind::gltf;
+    if (file.path().filename() == sog_meta_name) return FileKind::sog_meta;
+    return opens_an_object(text) ? recognise_json(file) : FileKind::unknown;
+}
+
+bool is_splat_file(const fs::path& path) {
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored)) return fs::exists(path / sog_meta_name, ignored);
+    if (path.filename() == sog_meta_name) return true;
+    if (std::ranges::any_of(endings, [&](std::string_view ending) { return has_ending(path, ending); })) return true;
+    try {
+        return recognise(InputFile(path)) != FileKind::unknown;
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
+bool has_ending(const fs::path& path, std::string_view ending) {
+    std::string name = path.filename();
+    std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+    return name.ends_with(ending);
+}
+
+}  // namespace trine::splatting

@@ -1,0 +1,92 @@
+#include "splatting/formats/save.h"
+
+#include <fcntl.h>
+
+#include "compute/durable.h"
+#include "splatting/checks.h"
+#include "splatting/formats/recognise.h"
+#include "splatting/formats/writers.h"
+
+namespace trine::splatting {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Writer {
+    std::string_view ending;
+    Losses (*write)(const Splats&, const Sink&);
+};
+
+constexpr Writer writers[] = {{".compressed.ply", write_compressed_ply},
+                              {".ply", write_ply},
+                              {".splat", write_dot_splat},
+                              {".spz", write_spz},
+                              {".glb", write_glb},
+                              {".gltf", write_gltf}};
+
+const Writer& writer_for(const fs::path& path) {
+    for (const Writer& writer : writers) {
+        if (has_ending(path, writer.ending)) return writer;
+    }
+    throw input_error("the name must end with .ply, .compressed.ply, .splat, .spz, .glb or .gltf");
+}
+
+void require_free(const fs::path& path, const SaveOptions& options) {
+    std::error_code ignored;
+    if (options.overwrite || !fs::exists(fs::symlink_status(path, ignored))) return;
+    throw input_error("it exists, and only the overwrite option replaces it");
+}
+
+void require_target(const fs::path& path, const SaveOptions& options) {
+    writer_for(path);
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored)) throw input_error("it is a folder");
+    if (path.has_parent_path() && !fs::is_directory(path.parent_path(), ignored)) {
+        throw input_error("there is no folder {}", path.parent_path().string());
+    }
+    require_free(path, options);
+}
+
+void require_sound(const Splats& splats) {
+    for_each_index(splats.size(), [&](std::size_t i) {
+        if (!is_sound(splats, i)) throw input_error("splat {} has a NaN, an infinity or a zero quaternion", i);
+    });
+}
+
+Losses save(const Splats& splats, const fs::path& path, const SaveOptions& options) {
+    check(splats);
+    require_target(path, options);
+    require_sound(splats);
+    Losses losses;
+    publish(path, [&](const fs::path& hidden) {
+        const Descriptor file(hidden, O_WRONLY | O_CREAT | O_TRUNC);
+        losses = writer_for(path).write(splats, [&](ByteView bytes) { file.append(as_text(bytes)); });
+        require_free(path, options);  // a large scene leaves time for another program to take the name
+    });
+    return losses;
+}
+
+InputError cannot_write(const fs::path& path, const InputError& cause) {
+    return input_error("cannot write {}: {}", path.string(), cause.what());
+}
+
+}  // namespace
+
+void check_save_target(const fs::path& path, const SaveOptions& options) {
+    try {
+        require_target(path, options);
+    } catch (const InputError& cause) {
+        throw cannot_write(path, cause);
+    }
+}
+
+}  // namespace trine::splatting
+
+std::vector<std::string> trine::save_splats(const Splats& splats, const std::filesystem::path& path,
+                                            const SaveOptions& options) {
+    try {
+        return splatting::save(splats, path, options);
+    } catch (const InputError& cause) {
+        throw splatting::cannot_write(path, cause);
+    }
+}
