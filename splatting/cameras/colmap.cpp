@@ -41,7 +41,7 @@ constexpr std::array<LensModel, 18> lens_models = {{
 const LensModel& model_named(std::string_view name) {
     const auto found = std::ranges::find(lens_models, name, &LensModel::name);
     if (found != lens_models.end() && found->focal_lengths > 0) return *found;
-    throw input_error("the camera model {:.40} is not supported; Trine's cameras are pinholes", name);
+    throw input_error("the camera model {:.40} is not supported; only those like PINHOLE and OPENCV are", name);
 }
 
 /// A record is a line, and its fields are words.

@@ -3,12 +3,26 @@
 #include <numbers>
 
 #include "splatting/cameras/camera_files.h"
+#include "splatting/checks.h"
 
 namespace trine::splatting {
 namespace {
 
 namespace fs = std::filesystem;
 using Json = nlohmann::json;
+
+constexpr const char* dataparser_name = "dataparser_transforms.json";
+
+Json parse(const fs::path& path) {
+    try {
+        return Json::parse(open_for_reading(path));
+    } catch (const Json::exception& error) {
+        constexpr std::size_t longest_cause = 200;  // it quotes the token at fault, which may be the whole file
+        const std::string_view message = error.what();
+        throw input_error("it is neither JSON nor part of a COLMAP model: {}",
+                          message.substr(message.find(' ') + 1, longest_cause));
+    }
+}
 
 /// One camera's object. What it lacks may be in an object that all share.
 class Entry {
@@ -158,6 +172,36 @@ void read_inria(const Json& entries, CameraList& list) {
     }
 }
 
+/// Takes x to scale (transform x).
+struct Similarity {
+    Eigen::AffineCompact3f transform;
+    float scale;
+};
+
+Similarity similarity(const Entry& entry, const char* transform_key, const char* scale_key) {
+    Similarity found{Eigen::AffineCompact3f::Identity(), float(entry.number(scale_key, 1))};
+    if (entry.has(transform_key)) found.transform = entry.matrix<4>(transform_key);
+    if (!(found.scale > 0)) throw input_error("{} must be positive, and is {}", scale_key, found.scale);
+    return found;
+}
+
+/// nerfstudio trains in a frame of its own. Both of its files say how their frame comes from COLMAP's.
+void move_to_trained_frame(const Entry& root, const fs::path& dataparser_file, std::vector<Camera>& cameras) {
+    const Similarity applied = similarity(root, "applied_transform", "applied_scale");
+    within(dataparser_file.filename().string(), [&] {
+        const Json dataparser = parse(dataparser_file);
+        const Entry entry(dataparser, dataparser);
+        if (!entry.has("transform")) throw input_error("transform is missing");
+        const Similarity trained = similarity(entry, "transform", "scale");
+        const Eigen::AffineCompact3f between = trained.transform * applied.transform.inverse();
+        for (Camera& camera : cameras) {
+            camera.position = trained.scale / applied.scale * (between * camera.position);
+            camera.rotation = between.linear() * camera.rotation;
+            check(camera);
+        }
+    });
+}
+
 void read_transforms(const Json& root, const fs::path& folder, CameraList& list) {
     list.file.format = "nerfstudio transforms.json";
     const Json& frames = root["frames"];
@@ -171,21 +215,14 @@ void read_transforms(const Json& root, const fs::path& folder, CameraList& list)
     drop_shared_folder(list.file.cameras);
 
     const Entry shared(root, root);
-    if (shared.has("applied_transform") && !shared.matrix<4>("applied_transform").isIdentity()) {
+    if (std::error_code ignored; fs::exists(folder / dataparser_name, ignored)) {
+        move_to_trained_frame(shared, folder / dataparser_name, list.file.cameras);
+        list.file.format += fmt::format(" with {}", dataparser_name);
+    } else if (shared.has("applied_transform") && !shared.matrix<4>("applied_transform").isIdentity()) {
         list.note(
-            "the poses are used as stored, and applied_transform is not undone; for splats that were trained "
-            "from the COLMAP model, give that model");
-    }
-}
-
-Json parse(const fs::path& path) {
-    try {
-        return Json::parse(open_for_reading(path));
-    } catch (const Json::exception& error) {
-        constexpr std::size_t longest_cause = 200;  // it quotes the token at fault, which may be the whole file
-        const std::string_view message = error.what();
-        throw input_error("it is neither JSON nor part of a COLMAP model: {}",
-                          message.substr(message.find(' ') + 1, longest_cause));
+            fmt::format("the poses are used as stored, with their applied_transform. If nerfstudio trained the "
+                        "splats, copy its {} beside this file; if another trainer did, give its COLMAP model",
+                        dataparser_name));
     }
 }
 

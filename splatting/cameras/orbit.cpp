@@ -14,7 +14,7 @@ using Eigen::Vector3d;
 constexpr double degree = std::numbers::pi / 180, full_turn = 360 * degree;
 constexpr int most_frames = 100'000;
 
-constexpr double outdoor_elevation = 25 * degree, indoor_elevation = 10 * degree;
+constexpr double outdoor_elevation = 25 * degree, indoor_elevation = 15 * degree;
 constexpr double stray_share = 0.005;  // of the weight, which may lie beyond each side of the box, or of a picture
 constexpr double margin = 1.12;        // of the distance
 constexpr double near_share = 0.1;     // of the distance
@@ -125,6 +125,11 @@ struct Circle {
     double distance = 0, elevation = 0;
 };
 
+/// At half the room's height, looking down at what stands in it.
+Circle circle_inside(const Vector3d& centre, double distance) {
+    return {centre + distance * std::sin(indoor_elevation) * Vector3d::UnitY(), distance, indoor_elevation};
+}
+
 Circle circle_outside(const Subject& subject, const Vector3d& centre, const OrbitOptions& options) {
     const double tan_down = half_height(options.view), tan_across = tan_down * options.view.width / options.view.height;
     const auto clear = [&](const Vector3d& edge, double tan_a) {
@@ -181,9 +186,8 @@ Orbit orbit_around(Subject subject, const OrbitOptions& options) {
     const Box box = tightest_box(subject);
     const double half_width = std::min(box.size.x(), box.size.z()) / 2;
     const bool indoors = options.distance.value_or(0) <= half_width && is_room(subject, box);
-    const Circle circle =
-        indoors ? Circle{box.centre(), options.distance.value_or(indoor_share * half_width), indoor_elevation}
-                : circle_outside(subject, box.centre(), options);
+    const Circle circle = indoors ? circle_inside(box.centre(), options.distance.value_or(indoor_share * half_width))
+                                  : circle_outside(subject, box.centre(), options);
 
     Orbit path{.distance = float(circle.distance), .indoors = indoors};
     const std::size_t digits = std::max<std::size_t>(4, std::to_string(options.frames - 1).size());

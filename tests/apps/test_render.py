@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
 DATA = Path(os.environ.get("TRINE_DATA", Path(__file__).parents[3] / "shared")).resolve() / "splatting"
+BONSAI = "splats/bonsai.spz"
 Y0, Y2 = 0.28209479177, 0.48860251190
 
 
@@ -135,6 +136,17 @@ def test_cameras_are_resized(render):
     assert render.picture().shape == (14, 18, 3)
     render("--out", "out", "--size", "5x6", cameras=[camera()])
     assert render.picture().shape == (6, 5, 3)
+
+
+def test_the_orbit_shows_the_whole_demo_scene(render):
+    told = render("--out", "out", "--frames", 3, "--size", "96x64", "--alpha", scene=render.trine.assets / BONSAI)
+    assert "3 cameras from an orbit" in told
+    assert "on cpu" in told
+    assert render.files() == {f"out/orbit_000{i}.png" for i in range(3)}
+    for i in range(3):
+        alpha = render.picture(f"orbit_000{i}")[..., 3]
+        assert (alpha > 128).mean() > 0.2
+        assert max(alpha[[0, -1]].max(), alpha[:, [0, -1]].max()) < 128
 
 
 def test_the_orbit_takes_its_options(render):

@@ -70,6 +70,12 @@ def slider_file(tmp_path):
 
 
 @pytest.fixture
+def wall():
+    """One grey splat, 2 ahead of a camera at the origin, that fills its picture with an alpha of 0.6."""
+    return trine.Splats([[0, 0, 2]], [[100, 100, 100]], [[1, 0, 0, 0]], [0.6], np.zeros((1, 1, 3)))
+
+
+@pytest.fixture
 def random():
     return np.random.default_rng(0)
 

@@ -21,6 +21,7 @@ pytestmark = pytest.mark.parametrize("backend", ["cuda"], indirect=True)
 
 WORLDS = 256
 PUSHES = (1, 2, 3)  # the first only warms up
+CAMERA = trine.Camera(width=9, height=7, fx=20)
 
 
 def library(name, required, has_gpu):
@@ -167,6 +168,36 @@ def test_a_mask_may_be_on_the_gpu(torch, slider):
     assert_array_equal(d.qpos.numpy()[:, 0], np.arange(WORLDS) % 2)
 
 
+def test_torch_views_are_the_renderers_memory(torch, wall):
+    renderer = trine.Renderer(backend="cuda")
+    renderer.add(wall)
+    frame = renderer.render(CAMERA, depth=True)
+    for layer in (frame.rgba, frame.expected_depth, frame.median_depth):
+        view = torch.from_dlpack(layer)
+        assert (view.device.type, view.data_ptr()) == ("cuda", torch.from_dlpack(layer).data_ptr())
+        assert_array_equal(view.cpu().numpy(), layer.numpy())
+
+    larger = trine.Camera(width=900, height=7, fx=20)
+    with pytest.raises(trine.InputError, match="a DLPack view still lives"):
+        renderer.render(larger)
+    del view
+    assert torch.from_dlpack(renderer.render(larger).rgba).shape == (7, 900, 4)
+
+
+@pytest.mark.parametrize("stalled", [0, 1], ids=["we are slow", "they are slow"])
+def test_frames_and_their_readers_take_turns(torch, wall, streams, stalled):
+    renderer = trine.Renderer(backend="cuda", stream=streams[0].cuda_stream)
+    renderer.add(wall)
+    with torch.cuda.stream(streams[1]):
+        rgba, kept = torch.from_dlpack(renderer.render(CAMERA).rgba), torch.empty(7, 9, 4, device="cuda")
+        for red in PUSHES:
+            stall(torch, streams[stalled])
+            renderer.render(CAMERA, background=(red, 0, 0))
+            kept.copy_(rgba)
+            renderer.render(CAMERA)
+            assert_allclose(kept.cpu().numpy()[..., 0], 0.3 + 0.4 * red, rtol=1e-3)
+
+
 def test_jax_reads_our_memory_after_our_steps(jax, torch, slider):
     m, d = make(slider)
     for push in PUSHES:
@@ -176,6 +207,15 @@ def test_jax_reads_our_memory_after_our_steps(jax, torch, slider):
         qvel = jax.dlpack.from_dlpack(d.qvel)
         assert_speed_after(push, np.asarray(qvel + 0))
         assert qvel.unsafe_buffer_pointer() == torch.from_dlpack(d.qvel).data_ptr()
+
+
+def test_jax_reads_a_frame_after_it_is_drawn(jax, torch, wall):
+    renderer = trine.Renderer(backend="cuda")
+    renderer.add(wall)
+    for red in PUSHES:
+        stall(torch, torch.cuda.default_stream())
+        rgba = jax.dlpack.from_dlpack(renderer.render(CAMERA, background=(red, 0, 0)).rgba)
+        assert_allclose(np.asarray(rgba + 0)[..., 0], 0.3 + 0.4 * red, rtol=1e-3)
 
 
 def test_assign_waits_for_jax(jax, slider):

@@ -12,3 +12,4 @@ def test_the_examples_run(assets, monkeypatch):
         exec(example, names)
     assert names["state"].shape == (64, 50, 56)
     assert np.isfinite(names["results"].costs).all()
+    assert names["depth"].shape == (240, 320)

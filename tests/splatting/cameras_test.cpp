@@ -128,6 +128,21 @@ TEST_F(CameraFiles, AnAppliedTransformIsNotedAndNotUndone) {
     EXPECT_THAT(file.notes, ElementsAre(HasSubstr("applied_transform")));
 }
 
+TEST_F(CameraFiles, NerfstudiosDataparserTakesThePosesToTheTrainedFrame) {
+    const fs::path path = write_transforms(
+        R"("w": 4, "h": 4, "fl_x": 4, "applied_transform": [[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0]])");
+    // In COLMAP's frame the camera is at (1, -3, 2) and looks along +x, with -y up. Now it turns about y.
+    write("dataparser_transforms.json", R"({"transform": [[0, 0, 1, 4], [0, 1, 0, 5], [-1, 0, 0, 9]], "scale": 0.5})");
+    const CameraFile file = load_cameras(path);
+    EXPECT_EQ(file.cameras.at(0).position, Eigen::Vector3f(3, 1, 4));
+    EXPECT_EQ(file.cameras.at(0).rotation, Eigen::Matrix3f({{-1, 0, 0}, {0, 1, 0}, {0, 0, -1}}));
+    EXPECT_THAT(file.format, HasSubstr("with dataparser_transforms.json"));
+    EXPECT_THAT(file.notes, IsEmpty());
+
+    write("dataparser_transforms.json", R"({"scale": 0.5})");
+    EXPECT_THAT(refusal(path), HasSubstr("dataparser_transforms.json: transform is missing"));
+}
+
 TEST_F(CameraFiles, SyntheticScenesTakeTheirSizeFromAPictureOrAnOption) {
     using namespace std::string_literals;
     const fs::path path = write_transforms(R"("camera_angle_x": 1.5707963267948966)");

@@ -35,6 +35,11 @@ nb::object to_numpy(const T* values, std::initializer_list<std::size_t> shape) {
     return nb::ndarray<nb::numpy, T>(const_cast<T*>(values), shape).cast(nb::rv_policy::copy);
 }
 
+/// A path, or a name from a file, need not be UTF-8.
+inline nb::object to_text(std::string_view bytes) {
+    return nb::bytes(bytes.data(), bytes.size()).attr("decode")("utf-8", "replace");
+}
+
 /// [diverged or overflowed, world]
 inline nb::object to_numpy(std::span<const Trouble> trouble) {
     std::vector<std::uint8_t> flags;
@@ -72,5 +77,6 @@ private:
 void bind_model(nb::module_& module);
 void bind_worlds(nb::module_& module);
 void bind_control(nb::module_& module);
+void bind_splats(nb::module_& module);
 
 }  // namespace trine::python

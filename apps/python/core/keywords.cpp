@@ -14,6 +14,7 @@ Names names_of(Loss) { return {"square", "linear", "step"}; }
 Names names_of(Spline) { return {"hold", "linear", "cubic"}; }
 Names names_of(Method) { return {"mppi", "cross_entropy", "predictive_sampling"}; }
 Names names_of(ContactMode) { return {"anchored", "comfree"}; }
+Names names_of(Layer) { return {"rgba", "expected_depth", "median_depth"}; }
 Names names_of(Quantity) {
     return {"position", "orientation", "z_axis", "velocity", "spin",  "distance",
             "qpos",     "qvel",        "ctrl",   "force",    "sensor"};
@@ -34,10 +35,12 @@ Enum enumerator_named(std::string_view key, const std::string& name) {
 // Each struct lists its members once, for both directions.
 #define MEMBER(name) visit(#name, value.name)
 
+void each_member(DeviceChoice& value, const auto& visit) {
+    MEMBER(backend), visit("device", value.index), MEMBER(threads);
+}
+
 void each_member(SimulationOptions& value, const auto& visit) {
-    visit("backend", value.device.backend);
-    visit("device", value.device.index);
-    visit("threads", value.device.threads);
+    each_member(value.device, visit);
     MEMBER(contact), MEMBER(max_contacts), MEMBER(sweeps), MEMBER(comfree_stiffness), MEMBER(comfree_damping);
     MEMBER(parameters);
 }
@@ -66,11 +69,24 @@ void each_member(State& value, const auto& visit) {
     MEMBER(qfrc_applied), MEMBER(xfrc_applied);
 }
 
+void each_member(Camera& value, const auto& visit) {
+    MEMBER(name), MEMBER(width), MEMBER(height), MEMBER(fx), MEMBER(fy), MEMBER(cx), MEMBER(cy);
+    MEMBER(position), MEMBER(rotation), MEMBER(near);
+}
+
+void each_member(ViewOptions& value, const auto& visit) { MEMBER(width), MEMBER(height), MEMBER(fov), MEMBER(up); }
+
+void each_member(Placement& value, const auto& visit) { MEMBER(position), MEMBER(rotation), MEMBER(scale); }
+
+void each_member(RenderOptions& value, const auto& visit) {
+    MEMBER(background), MEMBER(degree), MEMBER(antialiased), MEMBER(depth);
+}
+
 #undef MEMBER
 
 template <class T>
 const char* description() {
-    if (std::is_same_v<T, bool>) return "True or False";
+    if (std::is_same_v<T, bool> || std::is_same_v<T, std::optional<bool>>) return "True or False";
     if (std::is_same_v<T, std::string>) return "a string";
     if (std::is_same_v<T, std::vector<std::string>>) return "a list of strings";
     if (std::is_floating_point_v<T>) return "a number";
@@ -105,6 +121,24 @@ void read(const char* key, nb::handle given, Matrix& member) {
     member = Eigen::Map<const Matrix>(array.data(), Eigen::Index(array.shape(0)), Eigen::Index(array.shape(1)));
 }
 
+template <int size>
+Eigen::Vector<float, size> cast_floats(const char* key, nb::handle given) {
+    const auto array = cast<HostArray<const float>>(key, given);
+    if (array.size() != size) throw input_error("{} must have {} numbers, and has {}", key, size, array.size());
+    return Eigen::Vector<float, size>(array.data());
+}
+
+void read(const char* key, nb::handle given, Eigen::Vector3f& member) { member = cast_floats<3>(key, given); }
+
+void read(const char* key, nb::handle given, Eigen::Matrix3f& member) {
+    member = cast_floats<9>(key, given).reshaped<Eigen::RowMajor>(3, 3);
+}
+
+void read(const char* key, nb::handle given, Eigen::Quaternionf& member) {
+    const Eigen::Vector4f wxyz = cast_floats<4>(key, given);
+    member = {wxyz[0], wxyz[1], wxyz[2], wxyz[3]};
+}
+
 void read(const char* key, nb::handle given, std::optional<Backend>& member) {
     member = parse_backend(cast<std::string>(key, given));
 }
@@ -119,6 +153,8 @@ nb::object object_of(const T& member) {
         return nb::cast(names_of(member).at(std::size_t(member)));
     } else if constexpr (std::is_same_v<T, Vector> || std::is_same_v<T, std::vector<float>>) {
         return to_numpy(member.data(), {std::size_t(member.size())});
+    } else if constexpr (std::is_same_v<T, std::string>) {
+        return to_text(member);
     } else {
         return nb::cast(member);
     }
@@ -127,6 +163,10 @@ nb::object object_of(const T& member) {
 nb::object object_of(const Matrix& member) {
     return to_numpy(member.data(), {std::size_t(member.rows()), std::size_t(member.cols())});
 }
+
+nb::object object_of(const Eigen::Vector3f& member) { return to_numpy(member.data(), {3}); }
+
+nb::object object_of(const Eigen::Matrix3f& member) { return object_of(Matrix(member)); }
 
 nb::object object_of(const std::optional<Backend>& member) { return nb::cast(member ? name_of(*member) : "auto"); }
 
@@ -158,11 +198,17 @@ void read_keywords(const nb::dict& keywords, PlannerOptions& options) { read_mem
 void read_keywords(const nb::dict& keywords, Plan& plan) { read_members(keywords, plan); }
 void read_keywords(const nb::dict& keywords, Term& term) { read_members(keywords, term); }
 void read_keywords(const nb::dict& keywords, State& state) { read_members(keywords, state); }
+void read_keywords(const nb::dict& keywords, DeviceChoice& device) { read_members(keywords, device); }
+void read_keywords(const nb::dict& keywords, Camera& camera) { read_members(keywords, camera); }
+void read_keywords(const nb::dict& keywords, ViewOptions& view) { read_members(keywords, view); }
+void read_keywords(const nb::dict& keywords, Placement& placement) { read_members(keywords, placement); }
+void read_keywords(const nb::dict& keywords, RenderOptions& options) { read_members(keywords, options); }
 
 nb::dict keywords_of(PlannerOptions options) { return members_of(options); }
 nb::dict keywords_of(Plan plan) { return members_of(plan); }
 nb::dict keywords_of(Term term) { return members_of(term); }
 nb::dict keywords_of(State state) { return members_of(state); }
+nb::dict keywords_of(Camera camera) { return members_of(camera); }
 
 nb::dict keywords_of(const Parameters& parameters) {
     nb::dict keywords;
@@ -173,5 +219,6 @@ nb::dict keywords_of(const Parameters& parameters) {
 nb::tuple to_python(const DeviceChoice& device) { return nb::make_tuple(object_of(device.backend), device.index); }
 
 Field field_named(const std::string& name) { return enumerator_named<Field>("field", name); }
+Layer layer_named(const std::string& name) { return enumerator_named<Layer>("layer", name); }
 
 }  // namespace trine::python

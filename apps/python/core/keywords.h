@@ -2,6 +2,7 @@
 #pragma once
 
 #include "apps/python/core/bindings.h"
+#include "trine/renderer.h"
 
 namespace trine::python {
 
@@ -11,11 +12,17 @@ void read_keywords(const nb::dict& keywords, PlannerOptions& options);
 void read_keywords(const nb::dict& keywords, Plan& plan);
 void read_keywords(const nb::dict& keywords, Term& term);
 void read_keywords(const nb::dict& keywords, State& state);
+void read_keywords(const nb::dict& keywords, DeviceChoice& device);
+void read_keywords(const nb::dict& keywords, Camera& camera);
+void read_keywords(const nb::dict& keywords, ViewOptions& view);
+void read_keywords(const nb::dict& keywords, Placement& placement);
+void read_keywords(const nb::dict& keywords, RenderOptions& options);
 
 nb::dict keywords_of(PlannerOptions options);
 nb::dict keywords_of(Plan plan);
 nb::dict keywords_of(Term term);
 nb::dict keywords_of(State state);
+nb::dict keywords_of(Camera camera);
 nb::dict keywords_of(const Parameters& parameters);
 
 template <class T>
@@ -29,5 +36,6 @@ T from_keywords(const nb::dict& keywords) {
 nb::tuple to_python(const DeviceChoice& device);
 
 Field field_named(const std::string& name);
+Layer layer_named(const std::string& name);
 
 }  // namespace trine::python

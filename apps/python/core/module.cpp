@@ -4,8 +4,7 @@ namespace trine::python {
 namespace {
 
 void raise(const char* type, const Error& error) {
-    // A message may quote a path or a file that is not UTF-8.
-    const nb::object message = nb::bytes(error.what()).attr("decode")("utf-8", "replace");
+    const nb::object message = to_text(error.what());
     PyErr_SetObject(nb::object(nb::module_::import_("trine._errors").attr(type)).ptr(), message.ptr());
 }
 
@@ -29,4 +28,5 @@ NB_MODULE(_core, module) {
     trine::python::bind_model(module);
     trine::python::bind_worlds(module);
     trine::python::bind_control(module);
+    trine::python::bind_splats(module);
 }

@@ -1,31 +1,44 @@
-"""MuJoCo-compatible physics in thousands of worlds at once, with sampling planners.
+"""MuJoCo-compatible physics in thousands of worlds at once, with sampling planners; and Gaussian splats.
 
 trine.mujoco stands in for MuJoCo Warp, and trine.rollout for mujoco.rollout.
 """
 
 from trine import rollout
+from trine._camera import Camera, load_cameras, look_at, orbit
 from trine._cost import Term
 from trine._errors import Error, InputError
 from trine._model import Model, State, randomise
 from trine._planner import Plan, Planner
+from trine._renderer import Frame, Layer, Renderer
 from trine._rollout import Rollout, RolloutResults
+from trine._splats import Splats, load_splats, save_splats
 from trine._task import Task, load_task
 from trine.lib import _core
 
 __version__ = _core.version
 
 __all__ = [
+    "Camera",
     "Error",
+    "Frame",
     "InputError",
+    "Layer",
     "Model",
     "Plan",
     "Planner",
+    "Renderer",
     "Rollout",
     "RolloutResults",
+    "Splats",
     "State",
     "Task",
     "Term",
+    "load_cameras",
+    "load_splats",
     "load_task",
+    "look_at",
+    "orbit",
     "randomise",
     "rollout",
+    "save_splats",
 ]

@@ -37,6 +37,7 @@ struct CameraFile {
 };
 
 /// Reads INRIA's cameras.json, nerfstudio's transforms.json or a COLMAP model, or finds one in a folder.
+/// A dataparser_transforms.json beside a transforms.json takes its poses to the frame that nerfstudio trained in.
 /// Throws InputError, with the file, the entry and the cause.
 TRINE_API CameraFile load_cameras(const std::filesystem::path& path, const CameraFileOptions& options = {});
 

@@ -1,0 +1,90 @@
+"""Gaussian splats on the host, and their files."""
+
+import math
+import os
+import warnings
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from trine import _check
+from trine._check import Floats
+from trine._errors import InputError
+from trine.lib import _core
+
+_COEFFICIENTS = (1, 4, 9, 16)  # for each degree
+
+
+class Splats:
+    """Float32 arrays, which may be changed or replaced. One that is already contiguous float32 is not copied."""
+
+    __slots__ = ("antialiased", "harmonics", "means", "opacities", "rotations", "scales")
+
+    def __init__(
+        self,
+        means: ArrayLike,
+        scales: ArrayLike,
+        rotations: ArrayLike,
+        opacities: ArrayLike,
+        harmonics: ArrayLike,
+        antialiased: bool = False,
+    ) -> None:
+        self.means: Floats = _check.floats("means", means)
+        """(n, 3)"""
+        if self.means.shape[1:] != (3,):
+            raise InputError(f"means must have shape (n, 3), and has {self.means.shape}")
+        count = len(self.means)
+        self.scales: Floats = _check.floats("scales", scales, (count, 3))
+        """(n, 3): standard deviations, not logarithms."""
+        self.rotations: Floats = _check.floats("rotations", rotations, (count, 4))
+        """(n, 4): quaternions as (w, x, y, z), of any length but 0."""
+        self.opacities: Floats = _check.floats("opacities", opacities, (count,))
+        """(n,): from 0 to 1, not logits."""
+        self.harmonics: Floats = _check.floats("harmonics", harmonics)
+        """(n, 1 or 4 or 9 or 16, 3). With the first alone, a splat's colour is 0.5 + 0.2821 times that."""
+        _check.has_shape("harmonics", self.harmonics, *((count, each, 3) for each in _COEFFICIENTS))
+        self.antialiased: bool = bool(antialiased)
+
+    @property
+    def degree(self) -> int:
+        return math.isqrt(self.harmonics.shape[1]) - 1
+
+    def __len__(self) -> int:
+        return len(self.means)
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} trine splats of degree {self.degree}>"
+
+
+def splats_to_core(given: Splats) -> tuple[Floats, Floats, Floats, Floats, Floats, bool]:
+    """A trainer's raw parameters have the right shapes, so values are checked too. NaN passes, and is never drawn."""
+    _check.instance("splats", given, Splats)
+    splats = Splats(given.means, given.scales, given.rotations, given.opacities, given.harmonics, given.antialiased)
+    if np.any(splats.scales < 0):
+        raise InputError("scales must not be negative; if they are logarithms, take their exp")
+    if np.any((splats.opacities < 0) | (splats.opacities > 1)):
+        raise InputError("opacities must be from 0 to 1; if they are logits, take their sigmoid")
+    if not splats.rotations.any(axis=1).all():
+        raise InputError("rotations must not be 0; no rotation is (1, 0, 0, 0)")
+    return splats.means, splats.scales, splats.rotations, splats.opacities, splats.harmonics, splats.antialiased
+
+
+def warn_of(path: str | os.PathLike[str], notes: list[str]) -> None:
+    """Blames the line that called the loader."""
+    for note in notes:
+        warnings.warn(f"{os.fspath(path)}: {note}", RuntimeWarning, stacklevel=3)
+
+
+def load_splats(path: str | os.PathLike[str]) -> Splats:
+    """Splats that had to be dropped, and whatever Trine only approximates, give a RuntimeWarning."""
+    arrays, dropped, notes = _core.load_splats(os.fspath(path))
+    splats = Splats(*arrays)
+    if dropped:
+        notes.append(f"dropped {dropped} of its {dropped + len(splats)} splats, whose numbers are not valid")
+    warn_of(path, notes)
+    return splats
+
+
+def save_splats(splats: Splats, path: str | os.PathLike[str]) -> None:
+    """In the format that the name ends with. The file appears whole or not at all."""
+    _core.save_splats(splats_to_core(splats), os.fspath(path))
