@@ -71,10 +71,13 @@ VkInstance create_instance() {
     return instance;
 }
 
+/// One without graphics if there is one: on NVIDIA's, launches cost less and kernels that use shared memory run faster.
 std::uint32_t compute_family(VkPhysicalDevice handle, std::string_view name) {
     const auto families = enumerate<VkQueueFamilyProperties>(vkGetPhysicalDeviceQueueFamilyProperties, handle);
-    for (std::uint32_t i = 0; i < families.size(); ++i) {
-        if ((families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0) return i;
+    for (const VkQueueFlags unwanted : {VkQueueFlags(VK_QUEUE_GRAPHICS_BIT), VkQueueFlags(0)}) {
+        for (std::uint32_t i = 0; i < families.size(); ++i) {
+            if ((families[i].queueFlags & (VK_QUEUE_COMPUTE_BIT | unwanted)) == VK_QUEUE_COMPUTE_BIT) return i;
+        }
     }
     throw make_error("{} has no compute queue", name);
 }
