@@ -42,7 +42,7 @@ private:
 
     Buffer<std::uint32_t> ranked_boxes_, chunk_pairs_;
     Buffer<int> chunk_count_, pair_count_, class_sizes_, class_bins_;
-    Buffer<kernel::Span> unlisted_, lists_;
+    Buffer<kernel::Slice> unlisted_, lists_;
     Scan scan_;
     std::unique_ptr<Pairs> pairs_;
 };

@@ -15,11 +15,11 @@ CONST int TEAMS_PER_BIN = (BIN_TILES / TEAM_TILES) * (BIN_TILES / TEAM_TILES);
 struct BlendArgs {
     CONST_PTR(int) class_sizes;
     CONST_PTR(int) class_bins;
-    CONST_PTR(Span) lists;
+    CONST_PTR(Slice) lists;
     CONST_PTR(uint) keys;
     CONST_PTR(uint) pair_slots;
     CONST_PTR(PackedFootprint) footprints;
-    CONST_PTR(Span) unlisted;  // ranks
+    CONST_PTR(Slice) unlisted;  // ranks
     CONST_PTR(uint) ranked_boxes;
     CONST_PTR(uint) ranked_slots;
     PTR(vec4) rgba;
@@ -71,7 +71,7 @@ FN void enqueue(bool touches, uint slot) {
     queued += bitCount(votes);
 }
 
-FN void sift_list(REF(Span) list) {
+FN void sift_list(REF(Slice) list) {
     uint tile = 1u << (BIN_BITS + tile_y % BIN_SIDE / TILE_SIDE * BIN_TILES + tile_x % BIN_SIDE / TILE_SIDE);
     uint keys[SIFTED], slots[SIFTED];
     FOR_OWNED(k, SIFTED) {
@@ -83,7 +83,7 @@ FN void sift_list(REF(Span) list) {
     list.first += SIFTED * WARP;
 }
 
-FN void sift_unlisted(REF(Span) ranks) {
+FN void sift_unlisted(REF(Slice) ranks) {
     int rank = min(ranks.first + warp_lane(), ranks.end - 1);
     Box box = unpack_box(args.ranked_boxes.at[rank]);
     bool touches = ranks.first + warp_lane() < ranks.end && uint(tile_x / BIN_SIDE - box.x) < uint(box.columns) &&
@@ -165,8 +165,8 @@ FN void write_pixels() {
     }
 }
 
-FN void blend_tile(Span list) {
-    Span unlisted = args.unlisted.at[0];
+FN void blend_tile(Slice list) {
+    Slice unlisted = args.unlisted.at[0];
     taken = queued = 0;
     clear_pixels();
     while (!is_opaque()) {

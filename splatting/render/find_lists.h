@@ -8,7 +8,7 @@ CONST int BINS_PER_TEAM = 8;
 struct FindListsArgs {
     CONST_PTR(int) pair_count;
     CONST_PTR(uint) keys;
-    PTR(Span) lists;
+    PTR(Slice) lists;
     PTR(int) class_sizes;
     PTR(int) class_bins;  // [class, count]
     int count, unused;
@@ -21,7 +21,7 @@ ARGUMENTS(FindListsArgs)
 CONST int SHORT_LIST = 16;  // is in the last class
 
 // The CPU's threads begin with long runs of teams, so there one must not get all the long lists.
-FN int class_of(Span list) {
+FN int class_of(Slice list) {
     int doublings = int(log2(float(max(list.end - list.first, SHORT_LIST)) / float(SHORT_LIST)));
     return LANES > 1 ? max(CLASSES - 1 - doublings, 0) : 0;
 }
@@ -42,7 +42,7 @@ FN int first_pair(int bin) {
 FN void run() {
     int end = min((team() + 1) * BINS_PER_TEAM, args.count);
     for (int bin = team() * BINS_PER_TEAM + warp(); bin < end; bin += WARPS) {
-        Span list = {first_pair(bin), first_pair(bin + 1)};
+        Slice list = {first_pair(bin), first_pair(bin + 1)};
         if (warp_lane() != 0) continue;
         args.lists.at[bin] = list;
         int own_class = class_of(list);

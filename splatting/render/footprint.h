@@ -26,10 +26,10 @@ DECLARE_PTR(PackedFootprint, 16)
 // Bins wait for the blend in classes. A class's lists are half as long as those of the one before it.
 CONST int CLASSES = 16;
 
-struct Span {
+struct Slice {
     int first, end;
 };
-DECLARE_PTR(Span, 4)
+DECLARE_PTR(Slice, 4)
 END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
@@ -99,7 +99,7 @@ struct Box {
     int x, y, columns, rows;
 };
 
-FN uint pack_box(Span xs, Span ys) {
+FN uint pack_box(Slice xs, Slice ys) {
     uint side = uint(BIN_SIDE);
     return uint(xs.first) / side | uint(xs.end - 1) / side << 8 | uint(ys.first) / side << 16 |
            uint(ys.end - 1) / side << 24;

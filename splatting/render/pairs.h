@@ -14,7 +14,7 @@ struct PairArgs {
     CONST_PTR(WideSum) total;
     PTR(uint) ranked_boxes;
     PTR(uint) chunk_pairs;  // how many; after the scan, where they begin
-    PTR(Span) unlisted;     // the ranks whose pairs have no room
+    PTR(Slice) unlisted;     // the ranks whose pairs have no room
     PTR(int) pair_count;
     PTR(int) class_sizes;  // which are cleared
     PTR(uint) keys;
@@ -64,7 +64,7 @@ FN int fit_pairs() {
         pairs = args.chunk_pairs.at[begun - 1];
     }
     if (team() == 0 && lane() == 0) {
-        Span unlisted = {listed, args.seen.at[0]};
+        Slice unlisted = {listed, args.seen.at[0]};
         args.unlisted.at[0] = unlisted;
         args.pair_count.at[0] = int(pairs);
     }

@@ -87,9 +87,9 @@ FN float flatten(uvec4 shape, float size, Jacobian j, REF(Footprint) f) {
 }
 
 // The pixels, of `count`, whose centres are from low to high.
-FN Span span_of(float low, float high, int count) {
-    Span span = {int(clamp(ceil(low - 0.5f), 0.0f, float(count))), int(clamp(floor(high + 0.5f), 0.0f, float(count)))};
-    return span;
+FN Slice slice_of(float low, float high, int count) {
+    Slice pixels = {int(clamp(ceil(low - 0.5f), 0.0f, float(count))), int(clamp(floor(high + 0.5f), 0.0f, float(count)))};
+    return pixels;
 }
 
 // Whether the splat can be seen. Every test fails for a NaN.
@@ -112,8 +112,8 @@ FN bool project(int splat, REF(Footprint) f, REF(uint) box) {
     if (!(f.peak > FAINTEST)) return false;
 
     Outline outline = outline_of(f);
-    Span xs = span_of(f.centre.x - reach_of(outline), f.centre.x + reach_of(outline), args.width);
-    Span ys = span_of(f.centre.y - outline.height, f.centre.y + outline.height, args.height);
+    Slice xs = slice_of(f.centre.x - reach_of(outline), f.centre.x + reach_of(outline), args.width);
+    Slice ys = slice_of(f.centre.y - outline.height, f.centre.y + outline.height, args.height);
     box = pack_box(xs, ys);
     return xs.first < xs.end && ys.first < ys.end;
 }
