@@ -12,18 +12,15 @@ constexpr int most_for_one_team = 4 * kernel::SCAN_GRAIN;
 
 Scan::Scan(Device& device) : segment_sums_(device, most_segments), total_(device, 1) {}
 
-void Scan::operator()(Queue& queue, Buffer<std::uint32_t>& values, const Buffer<int>& count) {
-    if (values.size() > most_values) {
-        throw make_error("a scan takes at most {} values, not {}", most_values, values.size());
-    }
-    if (count.size() == 0) throw make_error("a scan needs a count");
-    const int capacity = int(values.size());
+void Scan::operator()(Queue& queue, Buffer<std::uint32_t>& values, int count) {
+    const std::size_t most = std::min(values.size(), most_values);
+    if (std::size_t(count) > most) throw make_error("this scan takes from 0 to {} values, not {}", most, count);
     const auto run = [&](int segments, int stages) {
         queue.run("scan", kernel::scan, {segments},
-                  {count.ptr(), values.ptr(), segment_sums_.ptr(), total_.ptr(), capacity, segments, stages});
+                  {values.ptr(), segment_sums_.ptr(), total_.ptr(), count, segments, stages});
     };
-    if (capacity <= most_for_one_team) return run(1, kernel::SUM_SEGMENTS | kernel::SCAN_SEGMENTS);
-    const int segments = std::min(capacity / kernel::SCAN_GRAIN + 1, most_segments);
+    if (count <= most_for_one_team) return run(1, kernel::SUM_SEGMENTS | kernel::SCAN_SEGMENTS);
+    const int segments = std::min(count / kernel::SCAN_GRAIN + 1, most_segments);
     run(segments, kernel::SUM_SEGMENTS);
     run(segments, kernel::SCAN_SEGMENTS);
 }

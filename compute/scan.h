@@ -13,9 +13,9 @@ public:
 
     explicit Scan(Device& device);
 
-    /// Replaces each of the first `count[0]` values, or all if they are fewer, by the sum of those before it, modulo
-    /// 2^32. It neither allocates nor waits, so it may be recorded.
-    void operator()(Queue& queue, Buffer<std::uint32_t>& values, const Buffer<int>& count);
+    /// Replaces each of the first `count` values by the sum of those before it, modulo 2^32. It neither allocates nor
+    /// waits, so it may be recorded.
+    void operator()(Queue& queue, Buffer<std::uint32_t>& values, int count);
 
     /// One element: the exact sum of the last scan's values. Its high word shows whether their prefixes wrapped.
     [[nodiscard]] const Buffer<kernel::WideSum>& total() const { return total_; }

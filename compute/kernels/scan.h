@@ -7,11 +7,10 @@ CONST int SUM_SEGMENTS = 1, SCAN_SEGMENTS = 2;  // one launch can do both if the
 CONST int SCAN_GRAIN = 2048;                    // a segment is a whole number of these
 
 struct ScanArgs {
-    CONST_PTR(int) count;
     PTR(uint) values;
     PTR(WideSum) segment_sums;
     PTR(WideSum) total;
-    int capacity, segments, stages, unused;
+    int count, segments, stages, unused;
 };
 END_KERNEL_TYPES
 
@@ -76,7 +75,7 @@ FN void scan_segment(int first, int end, uint before) {
 }
 
 FN void run() {
-    int count = clamp(args.count.at[0], 0, args.capacity);
+    int count = args.count;
     int segment = (count / (args.segments * SCAN_GRAIN) + 1) * SCAN_GRAIN;
     int first = team() * segment, end = min(first + segment, count);
     if (first > count) return;

@@ -1,39 +1,7 @@
 // Rays against geoms and sites. A ray is origin + t direction, with t >= 0 and a direction of unit length.
+#include "compute/kernels/intervals.h"
 
 CONST float MISSED = -1.0f;
-
-struct Ray {
-    vec3 origin, direction;
-};
-
-// A convex solid holds an interval of t: x is where the line enters, and y where it leaves. It is empty if x > y.
-
-FN vec2 empty_interval() { return vec2(UNBOUNDED, -UNBOUNDED); }
-FN vec2 overlap_of(vec2 a, vec2 b) { return vec2(max(a.x, b.x), min(a.y, b.y)); }
-
-FN vec2 span_of(vec2 a, vec2 b) { return a.x > a.y ? b : vec2(min(a.x, b.x), max(a.y, b.y)); }
-
-FN vec2 within_slab(float origin, float direction, float low, float high) {
-    if (abs(direction) < TINY) return origin >= low && origin <= high ? vec2(-UNBOUNDED, UNBOUNDED) : empty_interval();
-    float one = (low - origin) / direction, two = (high - origin) / direction;
-    return vec2(min(one, two), max(one, two));
-}
-
-FN vec2 within_box(Ray ray, vec3 low, vec3 high) {
-    vec2 inside = vec2(-UNBOUNDED, UNBOUNDED);
-    UNROLL for (int i = 0; i < 3; ++i) inside =
-        overlap_of(inside, within_slab(ray.origin[i], ray.direction[i], low[i], high[i]));
-    return inside;
-}
-
-// Where |scale (point - centre)| <= 1. A zero in the scale makes an endless cylinder.
-FN vec2 within_quadric(Ray ray, vec3 centre, vec3 scale) {
-    vec3 origin = scale * (ray.origin - centre), direction = scale * ray.direction;
-    float rate = max(squared(direction), TINY);
-    float middle = -dot(origin, direction) / rate;
-    float room = 1.0f - squared(origin + middle * direction);
-    return room < 0.0f ? empty_interval() : vec2(middle - sqrt(room / rate), middle + sqrt(room / rate));
-}
 
 FN vec2 within_solid(Ray ray, Target target) {
     vec3 size = target.size;
@@ -41,13 +9,7 @@ FN vec2 within_solid(Ray ray, Target target) {
     float r = 1.0f / size.x;
     if (target.kind == SHAPE_SPHERE) return within_quadric(ray, vec3(0.0f), vec3(r));
     if (target.kind == SHAPE_ELLIPSOID) return within_quadric(ray, vec3(0.0f), vec3(r, 1.0f / size.y, 1.0f / size.z));
-
-    vec2 inside = overlap_of(within_quadric(ray, vec3(0.0f), vec3(r, r, 0.0f)),
-                             within_slab(ray.origin.z, ray.direction.z, -size.y, size.y));
-    for (int end = -1; end <= 1 && target.kind == SHAPE_CAPSULE; end += 2) {
-        inside = span_of(inside, within_quadric(ray, float(end) * size.y * unit_axis(2), vec3(r)));
-    }
-    return inside;
+    return within_rod(ray, size.x, size.y, target.kind == SHAPE_CAPSULE);
 }
 
 // A plane is seen only from above, and only within its size if it has one.

@@ -15,13 +15,12 @@ protected:
         std::vector<std::uint32_t> values(size);
         for (std::uint32_t& value : values) value = std::uniform_int_distribution(0U, largest)(random);
         auto on_device = queue->upload(values);
-        const auto count = queue->upload(std::vector{asked});
         Scan scan(*device);
-        const auto recorded = queue->record([&] { scan(*queue, on_device, count); });
+        const auto recorded = queue->record([&] { scan(*queue, on_device, asked); });
         queue->replay(*recorded);
 
         std::uint64_t sum = 0;
-        for (int i = 0; i < std::min(asked, size); ++i) sum += std::exchange(values[i], std::uint32_t(sum));
+        for (int i = 0; i < asked; ++i) sum += std::exchange(values[i], std::uint32_t(sum));
         EXPECT_TRUE(queue->download(on_device) == values) << asked << " of " << size;
         const kernel::WideSum total = queue->download(scan.total())[0];
         EXPECT_EQ(std::uint64_t{total.high} << 32 | total.low, sum) << asked << " of " << size;
@@ -35,8 +34,9 @@ TEST_P(Scans, TakeSizesAroundWarpsAndSegments) {
     }
 }
 
-TEST_P(Scans, ReadTheirCountOnTheDevice) {
-    for (const int asked : {-1, 0, 5, 2048, 9000, 20'000}) check(10'000, asked, 100);
+TEST_P(Scans, LeaveWhatIsPastTheirCount) {
+    for (const int asked : {0, 5, 2048, 9000}) check(10'000, asked, 100);
+    for (const int asked : {-1, 10'001}) EXPECT_THAT([&] { check(10'000, asked, 100); }, throws<Error>("0 to 10000"));
 }
 
 TEST_P(Scans, GiveAnExactTotalPastThirtyTwoBits) {
