@@ -1,12 +1,16 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 target_sources(trine_splatting PRIVATE
-    render/bin_lists.cpp render/depth_order.cpp render/device_splats.cpp render/rasteriser.cpp render/renderer.cpp)
+    render/bin_lists.cpp render/depth_order.cpp render/device_splats.cpp render/lister.cpp render/rasteriser.cpp
+    render/renderer.cpp render/splat_views.cpp)
 target_link_libraries(trine_splatting PRIVATE OpenMP::OpenMP_CXX)
 
+trine_kernel(trine_splatting put_view render/put_view.h DEFINE ONE_SIMD_WIDTH)
+trine_kernel(trine_splatting aim_views render/aim.h LANES 64 DEFINE ONE_SIMD_WIDTH)
 trine_kernel(trine_splatting project_splats render/project.h LANES 256)
 trine_kernel(trine_splatting gather_depths render/gather_depths.h LANES 128 DEFINE ONE_SIMD_WIDTH)
 trine_kernel(trine_splatting pair_splats render/pairs.h LANES 256)
 trine_kernel(trine_splatting find_lists render/find_lists.h WARPS 8 DEFINE ONE_SIMD_WIDTH)
 trine_kernel(trine_splatting blend_colour render/blend.h WARPS 4)
 trine_kernel(trine_splatting blend_with_depth render/blend.h WARPS 4 DEFINE DEPTH)
+trine_kernel(trine_splatting blend_over render/blend_over.h WARPS 4)

@@ -1,18 +1,16 @@
-// The second half of a frame: for each bin of the image, the footprints that touch it, from near to far.
+// The second half of a frame: for each bin of its views, the footprints that touch it, from near to far.
 #pragma once
 
-#include "splatting/render/blend.h"
 #include "splatting/render/depth_order.h"
+#include "splatting/render/tile.h"
 
 namespace trine::splatting {
 
-struct Bins {
-    explicit Bins(const Camera& camera)
-        : across((camera.width + kernel::BIN_SIDE - 1) / kernel::BIN_SIDE),
-          count(across * ((camera.height + kernel::BIN_SIDE - 1) / kernel::BIN_SIDE)) {}
+inline constexpr int most_bins = 1 << kernel::BIN_BITS;  ///< in a frame
 
-    int across, count;
-};
+/// Along a side of so many pixels.
+inline int bins_in(int pixels) { return (pixels + kernel::BIN_SIDE - 1) / kernel::BIN_SIDE; }
+inline int bins_in(const Camera& lens) { return bins_in(lens.width) * bins_in(lens.height); }
 
 /// Holds the working memory for one DepthOrder. `count` and `list` neither allocate nor wait.
 class BinLists {
@@ -20,14 +18,15 @@ public:
     BinLists(Queue& queue, const DepthOrder& order);
 
     void count(Queue& queue, const DepthOrder& order);
-    /// Waits for the latest count.
-    [[nodiscard]] std::uint64_t pairs_needed(Queue& queue) const;
+    /// These two wait: for the latest count, and for the highest of all that were listed.
+    [[nodiscard]] std::uint64_t pairs_counted(Queue& queue) const;
+    [[nodiscard]] std::uint64_t most_pairs(Queue& queue) const;
 
     [[nodiscard]] std::size_t capacity() const { return pairs_->items.keys.size(); }
     void reserve(Device& device, std::size_t pairs);
 
-    /// Lists the nearest footprints, as far as there is room. Returns all that blending needs but the image.
-    kernel::BlendArgs list(Queue& queue, const DepthOrder& order, Bins bins);
+    /// Lists the nearest footprints, as far as there is room.
+    kernel::Listing list(Queue& queue, const DepthOrder& order, const Views& views);
 
 private:
     struct Pairs {
@@ -38,11 +37,13 @@ private:
         RadixSort sort;
     };
 
-    void run_pairs(Queue& queue, const DepthOrder& order, const char* name, int stage, int bins_across = 0);
+    void run_pairs(Queue& queue, const DepthOrder& order, const char* name, int stage, kernel::BinGrid bins = {});
 
     Buffer<std::uint32_t> ranked_boxes_, chunk_pairs_;
-    Buffer<int> chunk_count_, pair_count_, class_sizes_, class_bins_;
-    Buffer<kernel::Slice> unlisted_, lists_;
+    Buffer<int> pair_count_, class_sizes_;
+    Buffer<kernel::WideSum> most_pairs_;
+    Buffer<kernel::Slice> unlisted_;
+    Buffer<kernel::BinList> lists_;
     Scan scan_;
     std::unique_ptr<Pairs> pairs_;
 };

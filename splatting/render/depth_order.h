@@ -1,38 +1,46 @@
-// The first half of a frame: the footprints that a camera sees, from near to far.
+// The first half of a frame: the footprints that its views see, from near to far.
 #pragma once
 
 #include "compute/scan.h"
 #include "compute/sort.h"
 #include "splatting/render/device_splats.h"
 #include "splatting/render/footprint.h"
+#include "splatting/render/view.h"
 #include "trine/renderer.h"
 
 namespace trine::splatting {
 
-struct PlacedSplats {
-    DeviceSplats splats;
-    Placement placement;
+/// Views through one lens.
+struct Views {
+    const Camera& lens;                     ///< its pose is not used
+    kernel::Ptr<const kernel::View> table;  ///< [view, set]
+    int count = 1;
 };
+
+/// The chunks of slots that these take in one view.
+int chunks_of(const DeviceSplats& set);
+int chunks_of(std::span<const DeviceSplats> sets);
 
 /// Holds the working memory for sets of these sizes.
 class DepthOrder {
 public:
-    DepthOrder(Queue& queue, std::span<const PlacedSplats> sets);
+    DepthOrder(Queue& queue, std::span<const DeviceSplats> sets, int most_views);
 
     /// It neither allocates nor waits.
-    void find(Queue& queue, std::span<const PlacedSplats> sets, const Camera& camera, const RenderOptions& options);
+    void find(Queue& queue, std::span<const DeviceSplats> sets, const Views& views, const RenderOptions& options);
 
-    [[nodiscard]] int chunks() const { return chunks_; }
+    [[nodiscard]] int chunks() const { return chunks_; }  ///< of the latest frame
+    [[nodiscard]] int slots_per_view() const { return chunks_per_view_ * kernel::CHUNK; }
     [[nodiscard]] const Buffer<kernel::PackedFootprint>& footprints() const { return footprints_; }  ///< [slot]
     [[nodiscard]] const Buffer<std::uint32_t>& boxes() const { return boxes_; }                      ///< [slot]
     [[nodiscard]] const Buffer<std::uint32_t>& ranked_slots() const { return sorted_->values; }
     [[nodiscard]] const Buffer<int>& seen() const { return seen_; }  ///< one element: how many have a rank
 
 private:
-    int chunks_;
+    int chunks_per_view_, chunks_;
     Buffer<kernel::PackedFootprint> footprints_;
     Buffer<std::uint32_t> boxes_, depths_, chunk_starts_;
-    Buffer<int> chunk_count_, seen_;
+    Buffer<int> seen_;
     Scan scan_;
     SortItems items_;
     RadixSort sort_;

@@ -8,9 +8,8 @@ CONST int BINS_PER_TEAM = 8;
 struct FindListsArgs {
     CONST_PTR(int) pair_count;
     CONST_PTR(uint) keys;
-    PTR(Slice) lists;
     PTR(int) class_sizes;
-    PTR(int) class_bins;  // [class, count]
+    PTR(BinList) lists;  // [class, count]
     int count, unused;
 };
 END_KERNEL_TYPES
@@ -42,11 +41,10 @@ FN int first_pair(int bin) {
 FN void run() {
     int end = min((team() + 1) * BINS_PER_TEAM, args.count);
     for (int bin = team() * BINS_PER_TEAM + warp(); bin < end; bin += WARPS) {
-        Slice list = {first_pair(bin), first_pair(bin + 1)};
+        BinList list = {bin, {first_pair(bin), first_pair(bin + 1)}};
         if (warp_lane() != 0) continue;
-        args.lists.at[bin] = list;
-        int own_class = class_of(list);
-        args.class_bins.at[own_class * args.count + atomic_add(args.class_sizes.at[own_class], 1)] = bin;
+        int own_class = class_of(list.pairs);
+        args.lists.at[own_class * args.count + atomic_add(args.class_sizes.at[own_class], 1)] = list;
     }
 }
 #endif

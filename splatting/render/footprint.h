@@ -30,6 +30,17 @@ struct Slice {
     int first, end;
 };
 DECLARE_PTR(Slice, 4)
+
+struct BinList {
+    int bin;
+    Slice pairs;
+};
+DECLARE_PTR(BinList, 4)
+
+// Several views of one size may be drawn at once. Each then has its own run of the bins, and of the slots.
+struct BinGrid {
+    int across, per_view, count, slots_per_view;
+};
 END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY

@@ -16,11 +16,12 @@ struct PairArgs {
     PTR(uint) chunk_pairs;  // how many; after the scan, where they begin
     PTR(Slice) unlisted;     // the ranks whose pairs have no room
     PTR(int) pair_count;
+    PTR(WideSum) most_pairs;  // that any frame has needed
     PTR(int) class_sizes;  // which are cleared
     PTR(uint) keys;
     PTR(uint) pair_slots;
-    int capacity, bins_across;
-    int stage, unused;
+    BinGrid bins;
+    int capacity, stage;
 };
 END_KERNEL_TYPES
 
@@ -30,6 +31,7 @@ ARGUMENTS(PairArgs)
 SHARED(int, firsts, CHUNK)  // each footprint's first pair, within the chunk
 SHARED(uint, chunk_boxes, CHUNK)
 SHARED(uint, chunk_slots, CHUNK)
+SHARED(int, first_bins, CHUNK)
 SHARED(Outline, outlines, CHUNK)
 
 FN int area_of(uint box) { return unpack_box(box).columns * unpack_box(box).rows; }
@@ -67,6 +69,8 @@ FN int fit_pairs() {
         Slice unlisted = {listed, args.seen.at[0]};
         args.unlisted.at[0] = unlisted;
         args.pair_count.at[0] = int(pairs);
+        WideSum most = args.most_pairs.at[0];
+        if (total.high == most.high ? total.low > most.low : total.high > most.high) args.most_pairs.at[0] = total;
     }
     return listed;
 }
@@ -81,6 +85,7 @@ FN int load_chunk(int listed) {
             outlines[i] = outline_of(load_footprint(args.footprints, slot));
             chunk_slots[i] = slot;
             chunk_boxes[i] = box;
+            first_bins[i] = int(slot / uint(args.bins.slots_per_view)) * args.bins.per_view;
             area = area_of(box);
         }
         firsts[i] = team_append(area, pairs);
@@ -95,10 +100,12 @@ FN int owner_of(int pair) {
     return owner;
 }
 
-FN uint key_of(Outline outline, Box box, int index) {
+FN uint key_of(int owner, int index) {
+    Outline outline = outlines[owner];
+    Box box = unpack_box(chunk_boxes[owner]);
     int row = int((float(index) + 0.5f) / float(box.columns));
     int x = box.x + index - row * box.columns, y = box.y + row;
-    uint key = uint(y * args.bins_across + x);
+    uint key = uint(first_bins[owner] + y * args.bins.across + x);
     UNROLL for (int k = 0; k < BIN_TILES; ++k) {
         key |= tiles_in_row(outline, x * BIN_SIDE, y * BIN_SIDE + k * TILE_SIDE) << (BIN_BITS + k * BIN_TILES);
     }
@@ -112,7 +119,7 @@ FN void write_pairs() {
     int pairs = load_chunk(listed), start = int(args.chunk_pairs.at[team()]);
     FOR_LANES(pair, 0, pairs) {
         int owner = owner_of(pair);
-        args.keys.at[start + pair] = key_of(outlines[owner], unpack_box(chunk_boxes[owner]), pair - firsts[owner]);
+        args.keys.at[start + pair] = key_of(owner, pair - firsts[owner]);
         args.pair_slots.at[start + pair] = chunk_slots[owner];
     }
 }

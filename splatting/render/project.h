@@ -6,10 +6,12 @@
 //   S = [m.m  m.n] + BLUR I,    and    det S = |m x n|^2 + BLUR (m.m + S_yy),
 //       [m.n  n.n]
 //
-// in which nothing cancels. The camera comes in the set's own frame, so a placement costs nothing.
+// in which nothing cancels.
 //
-// A team has a chunk of splats, and as many slots. It fills the first of them, in order, with those that can be seen.
+// A team has a chunk of splats in one view, and as many slots. It fills the first of them, in order, with those that can
+// be seen. Neighbouring teams have the same splats, which the cache then holds for all views.
 #include "splatting/render/harmonics.h"
+#include "splatting/render/view.h"
 
 BEGIN_KERNEL_TYPES
 struct ProjectArgs {
@@ -18,21 +20,21 @@ struct ProjectArgs {
     CONST_PTR(uvec4) harmonics;
     PTR(PackedFootprint) footprints;  // [slot]
     PTR(uint) boxes;                  // [slot]
-    PTR(uint) depths;                 // [slot], as bits, which sort as positive floats do
+    PTR(uint) depths;                 // [slot], as keys
     PTR(uint) chunk_sizes;
-    vec3 eye;
-    vec3 right, down, forward;  // an offset from the eye, dotted with these, gives fx x, fy y and z
+    CONST_PTR(View) views;  // [view, set], from this set on
     vec2 principal;
     int width, height;
     float near_limit;
     int count, first_chunk;
     int degree, stored_degree;
     int antialiased;
+    int view_count, set_count, chunks_per_view, unused;
 };
 END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
-LARGE_ARGUMENTS(ProjectArgs)
+ARGUMENTS(ProjectArgs)
 
 CONST float BLUR = 0.3f;                  // pixels^2
 CONST float MARGIN = 0.15f;               // of the image. Beyond it, J is that of the margin's edge
@@ -42,6 +44,10 @@ CONST float EXPONENT_SCALE = 0.8493218f;  // sqrt(log2(e) / 2)
 CONST float BRIGHTEST = 65504.0f;         // that a half holds
 CONST float WIDEST = 1e18f;               // pixels; the square must be finite
 
+CONST int DEPTH_BITS = 28, NEIGHBOURHOODS = 1 << (32 - DEPTH_BITS);
+
+vec3 eye, right, down, forward;
+
 // The rows of J.
 struct Jacobian {
     vec3 x, y;
@@ -50,7 +56,7 @@ struct Jacobian {
 FN Jacobian jacobian_at(vec2 centre, float depth) {
     float x = clamp(centre.x, -MARGIN * float(args.width), (1.0f + MARGIN) * float(args.width)) - args.principal.x;
     float y = clamp(centre.y, -MARGIN * float(args.height), (1.0f + MARGIN) * float(args.height)) - args.principal.y;
-    Jacobian j = {(args.right - x * args.forward) / depth, (args.down - y * args.forward) / depth};
+    Jacobian j = {(right - x * forward) / depth, (down - y * forward) / depth};
     return j;
 }
 
@@ -95,11 +101,11 @@ FN Slice slice_of(float low, float high, int count) {
 // Whether the splat can be seen. Every test fails for a NaN.
 FN bool project(int splat, REF(Footprint) f, REF(uint) box) {
     vec4 sphere = args.spheres.at[splat];
-    vec3 offset = vec3(sphere) - args.eye;
-    f.depth = dot(offset, args.forward);
+    vec3 offset = vec3(sphere) - eye;
+    f.depth = dot(offset, forward);
     if (!(f.depth > args.near_limit)) return false;
     f.centre =
-        vec2(dot(offset, args.right) / f.depth + args.principal.x, dot(offset, args.down) / f.depth + args.principal.y);
+        vec2(dot(offset, right) / f.depth + args.principal.x, dot(offset, down) / f.depth + args.principal.y);
     Jacobian j = jacobian_at(f.centre, f.depth);
     if (!may_reach(f.centre.x, sphere.w * j.x, args.width) || !may_reach(f.centre.y, sphere.w * j.y, args.height))
         return false;
@@ -118,10 +124,27 @@ FN bool project(int splat, REF(Footprint) f, REF(uint) box) {
     return xs.first < xs.end && ys.first < ys.end;
 }
 
+// The bits of positive floats sort as they do. Counted from the near limit, 28 of them reach 2^32 times as far. The
+// other four keep nearby views together in the order, and so keep the later stages' gathers within the cache.
+FN uint key_of(float depth, int view) {
+    if (args.view_count == 1) return uint(floatBitsToInt(depth));
+    int steps = min(floatBitsToInt(depth) - floatBitsToInt(args.near_limit), (1 << DEPTH_BITS) - 1);
+    return uint(view * NEIGHBOURHOODS / args.view_count) << DEPTH_BITS | uint(steps);
+}
+
+FN void take_view(View view) {
+    eye = vec3(view.right.w, view.down.w, view.forward.w);
+    right = vec3(view.right);
+    down = vec3(view.down);
+    forward = vec3(view.forward);
+}
+
 FN void run() {
-    int chunk = args.first_chunk + team(), size = 0;
+    int view = team() % args.view_count, own_chunk = team() / args.view_count;
+    int chunk = view * args.chunks_per_view + args.first_chunk + own_chunk, size = 0;
+    take_view(args.views.at[view * args.set_count]);
     FOR_ROUNDS(i, CHUNK) {
-        int splat = team() * CHUNK + i;
+        int splat = own_chunk * CHUNK + i;
         Footprint f = {vec2(0.0f, 0.0f), 0.0f, 0.0f, 0.0f, 0.0f, vec3(0.0f), 0.0f};
         uint box = 0u;
         bool seen = splat < args.count && project(splat, f, box);
@@ -129,7 +152,7 @@ FN void run() {
         if (!seen) continue;
         store_footprint(args.footprints, slot, f);
         args.boxes.at[slot] = box;
-        args.depths.at[slot] = uint(floatBitsToInt(f.depth));
+        args.depths.at[slot] = key_of(f.depth, view);
     }
     if (lane() == 0) args.chunk_sizes.at[chunk] = uint(size);
 }

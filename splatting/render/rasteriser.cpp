@@ -1,7 +1,10 @@
 #include "splatting/render/rasteriser.h"
 
 #include "splatting/checks.h"
+#include "splatting/render/blend.h"
+#include "splatting/render/put_view.h"
 
+TRINE_DECLARE_KERNEL(put_view, PutViewArgs)
 TRINE_DECLARE_KERNEL(blend_colour, BlendArgs)
 TRINE_DECLARE_KERNEL(blend_with_depth, BlendArgs)
 
@@ -10,11 +13,6 @@ namespace {
 
 constexpr std::size_t channels = 4;
 
-// There is room for every splat in a few bins, and for many that fill the screen, before any frame shows the need.
-constexpr std::uint64_t usual_pairs_per_splat = 2, usual_pairs_per_bin = 256;
-constexpr std::uint64_t headroom = 2;
-constexpr std::uint64_t memory_per_pair = 128;  // a pair takes 16 bytes, so all take at most an eighth of the device
-
 void check(const RenderOptions& options) {
     if (options.degree < 0 || options.degree > Splats::highest_degree) {
         throw input_error("degree must be from 0 to {}, and is {}", Splats::highest_degree, options.degree);
@@ -22,46 +20,53 @@ void check(const RenderOptions& options) {
     if (!options.background.allFinite()) throw input_error("the background must be finite");
 }
 
-}  // namespace
+/// Depths stay those of the world, whatever the set's scale.
+kernel::View view_of(const Placement& placement, const Camera& camera) {
+    const Eigen::Matrix3d to_set = placement.rotation.cast<double>().normalized().toRotationMatrix().transpose();
+    const Eigen::Vector3d eye = to_set * (camera.position - placement.position).cast<double>() / placement.scale;
+    const auto axis = [&](int i, double focal) {
+        const Eigen::Vector3f v = (focal * placement.scale * to_set * camera.rotation.col(i).cast<double>()).cast<float>();
+        return kernel::vec4(v.x(), v.y(), v.z(), float(eye[i]));
+    };
+    return {axis(0, camera.fx), axis(1, camera.fy), axis(2, 1)};
+}
 
-Rasteriser::Rasteriser(Queue& queue, std::size_t most_pairs)
-    : queue_(queue), most_pairs_(std::min(most_pairs, queue.device().info().memory_bytes / memory_per_pair)) {}
+}  // namespace
 
 int Rasteriser::add(const Splats& splats, const Placement& placement) {
     check(placement);
-    sets_.push_back({{queue_, splats}, placement});
-    work_.reset();
+    lister_.reset();
+    sets_.emplace_back(queue_, splats);
+    placements_.push_back(placement);
     return int(sets_.size()) - 1;
 }
 
 void Rasteriser::place(int set, const Placement& placement) {
     if (set < 0 || set >= std::ssize(sets_)) throw input_error("there is no set {} among {}", set, sets_.size());
     check(placement);
-    sets_[set].placement = placement;
+    placements_[set] = placement;
 }
 
 void Rasteriser::render(const Camera& camera, const RenderOptions& options) {
     check(camera);
     check(options);
     const std::size_t pixels = std::size_t(camera.width) * std::size_t(camera.height);
-    const Bins bins(camera);
     pixels_ = 0;
     reserve_image(pixels, options.depth);
-    if (!work_) work_ = std::make_unique<Workspace>(queue_, sets_);
-
-    work_->order.find(queue_, sets_, camera, options);
-    work_->lists.count(queue_, work_->order);
-    reserve_pairs(bins);
-    blend(work_->lists.list(queue_, work_->order, bins), camera, options);
+    if (!lister_) {
+        views_ = {queue_.device(), sets_.size()};
+        lister_ = std::make_unique<Lister>(queue_, sets_, 1, most_pairs_);
+    }
+    for (int set = 0; set < std::ssize(sets_); ++set) {
+        queue_.run("put view", kernel::put_view, {1}, {view_of(placements_[set], camera), views_.ptr(), set});
+    }
+    blend(lister_->list({camera, views_.ptr()}, options), options);
     queue_.start();
     pixels_ = pixels;
     has_depth_ = options.depth;
 }
 
-void Rasteriser::finish() {
-    if (!work_ || pixels_ == 0) return queue_.finish();
-    pairs_needed_ = work_->lists.pairs_needed(queue_);
-}
+void Rasteriser::finish() { lister_ ? lister_->learn() : queue_.finish(); }
 
 std::size_t Rasteriser::size(Layer layer) const {
     if (pixels_ == 0) throw input_error("nothing has been rendered");
@@ -92,26 +97,14 @@ void Rasteriser::reserve_image(std::size_t pixels, bool depth) {
     reserve(median_depth_, depth ? pixels : 1);
 }
 
-// A frame that follows a like one goes by what the host last learnt. Only the CPU has nothing to wait for.
-void Rasteriser::reserve_pairs(Bins bins) {
-    const bool unlike = bins.count > work_->most_bins;
-    if (unlike || queue_.device().info().backend == Backend::cpu) pairs_needed_ = work_->lists.pairs_needed(queue_);
-    if (!unlike && pairs_needed_ <= pair_capacity()) return;
-
-    const std::uint64_t usual = usual_pairs_per_splat * work_->order.boxes().size() + usual_pairs_per_bin * bins.count;
-    work_->lists.reserve(queue_.device(), std::min(std::max(headroom * pairs_needed_, usual), most_pairs_));
-    work_->most_bins = std::max(work_->most_bins, bins.count);
-}
-
-void Rasteriser::blend(kernel::BlendArgs args, const Camera& camera, const RenderOptions& options) {
-    args.rgba = {reinterpret_cast<kernel::vec4*>(rgba_.ptr().at)};
-    args.expected_depth = expected_depth_.ptr();
-    args.median_depth = median_depth_.ptr();
-    args.background = {options.background.x(), options.background.y(), options.background.z()};
-    args.width = camera.width;
-    args.height = camera.height;
+void Rasteriser::blend(const kernel::Listing& listing, const RenderOptions& options) {
     queue_.run("blend", options.depth ? kernel::blend_with_depth : kernel::blend_colour,
-               {args.bin_count * kernel::TEAMS_PER_BIN}, args);
+               {listing.bins.count * kernel::TEAMS_PER_BIN},
+               {.listing = listing,
+                .rgba = {reinterpret_cast<kernel::vec4*>(rgba_.ptr().at)},
+                .expected_depth = expected_depth_.ptr(),
+                .median_depth = median_depth_.ptr(),
+                .background = {options.background.x(), options.background.y(), options.background.z()}});
 }
 
 const Buffer<float>& Rasteriser::buffer(Layer layer) const {

@@ -1,16 +1,13 @@
 // Draws sets of splats into an image on their device.
 #pragma once
 
-#include "splatting/render/bin_lists.h"
+#include "splatting/render/lister.h"
 
 namespace trine::splatting {
 
 class Rasteriser {
 public:
-    /// 2 GiB of them. A frame that needs more is still right, but slower.
-    static constexpr std::size_t default_most_pairs = std::size_t{1} << 27;
-
-    explicit Rasteriser(Queue& queue, std::size_t most_pairs = default_most_pairs);
+    explicit Rasteriser(Queue& queue, std::size_t most_pairs = default_most_pairs) : queue_(queue), most_pairs_(most_pairs) {}
 
     int add(const Splats& splats, const Placement& placement = {});
     void place(int set, const Placement& placement);
@@ -24,29 +21,20 @@ public:
     void read(Layer layer, std::span<float> values);
     [[nodiscard]] const float* address(Layer layer) const;
 
-    /// Those of the latest frame that the host has waited for.
-    [[nodiscard]] std::uint64_t pairs_needed() const { return pairs_needed_; }
-    [[nodiscard]] std::size_t pair_capacity() const { return work_ ? work_->lists.capacity() : 0; }
+    /// After a frame.
+    [[nodiscard]] const Lister& lister() const { return *lister_; }
 
 private:
-    struct Workspace {
-        Workspace(Queue& queue, std::span<const PlacedSplats> sets) : order(queue, sets), lists(queue, order) {}
-
-        DepthOrder order;
-        BinLists lists;
-        int most_bins = 0;  ///< of any frame so far
-    };
-
     void reserve_image(std::size_t pixels, bool depth);
-    void reserve_pairs(Bins bins);
-    void blend(kernel::BlendArgs args, const Camera& camera, const RenderOptions& options);
+    void blend(const kernel::Listing& listing, const RenderOptions& options);
     [[nodiscard]] const Buffer<float>& buffer(Layer layer) const;
 
     Queue& queue_;
     std::size_t most_pairs_;
-    std::vector<PlacedSplats> sets_;
-    std::unique_ptr<Workspace> work_;
-    std::uint64_t pairs_needed_ = 0;
+    std::vector<DeviceSplats> sets_;
+    std::vector<Placement> placements_;
+    Buffer<kernel::View> views_;
+    std::unique_ptr<Lister> lister_;
     Buffer<float> rgba_, expected_depth_, median_depth_;
     std::size_t pixels_ = 0;  // of the latest frame
     bool has_depth_ = false;

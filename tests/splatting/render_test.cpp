@@ -23,7 +23,7 @@ protected:
     }
 
     Picture draw(const std::vector<OracleSet>& sets, const Camera& camera, const RenderOptions& options = {},
-                 std::size_t most_pairs = Rasteriser::default_most_pairs) {
+                 std::size_t most_pairs = splatting::default_most_pairs) {
         Rasteriser rasteriser(*queue, most_pairs);
         for (const auto& [splats, placement] : sets) rasteriser.add(splats, placement);
         rasteriser.render(camera, options);
@@ -191,13 +191,13 @@ TEST_P(Render, TheBufferGrowsAfterAFrameThatOverflowed) {
     Rasteriser rasteriser(*queue);
     rasteriser.add(splats);
     rasteriser.render(camera_before(400, 256, 192));
-    const std::size_t room = rasteriser.pair_capacity();
+    const std::size_t room = rasteriser.lister().pair_capacity();
 
     rasteriser.render(camera_before(2, 256, 192));
     const std::vector<float> first = read(rasteriser);
-    ASSERT_GT(rasteriser.pairs_needed(), room);
+    ASSERT_GT(rasteriser.lister().pairs_needed(), room);
     rasteriser.render(camera_before(2, 256, 192));
-    EXPECT_GE(rasteriser.pair_capacity(), rasteriser.pairs_needed());
+    EXPECT_GE(rasteriser.lister().pair_capacity(), rasteriser.lister().pairs_needed());
     EXPECT_THAT(read(rasteriser), Pointwise(FloatNear(half_step), first));
 }
 
@@ -209,7 +209,7 @@ TEST_P(Render, MoreThanFourBillionPairs) {
     rasteriser.add(splats);
     rasteriser.render(camera_before(0, 2048, 1024));
     expect_every_pixel(read(rasteriser), {0.5f, 0.5f, 0, 1});
-    EXPECT_EQ(rasteriser.pairs_needed(), splats.size() * 64 * 32);
+    EXPECT_EQ(rasteriser.lister().pairs_needed(), splats.size() * 64 * 32);
 }
 
 TEST_P(Render, TheLongestSides) {

@@ -1,0 +1,49 @@
+// Blends splats over the solid surfaces that a film already has. A splat whose mean is behind a pixel's surface is
+// hidden there. Where the others let less than half through, the one that takes T below that gives depth and segment.
+#include "splatting/film.h"
+#include "splatting/render/tile.h"
+
+BEGIN_KERNEL_TYPES
+struct BlendOverArgs {
+    Listing listing;
+    Film film;
+    CONST_PTR(int) chunk_segments;  // for the chunks of one view
+};
+END_KERNEL_TYPES
+
+#ifdef KERNEL_BODY
+ARGUMENTS(BlendOverArgs)
+
+CONST float NO_SURFACE = 3e38f;
+
+SHARED(float, depths, WARPS* BATCH)
+SHARED(uint, slots, WARPS* BATCH)
+float surface[PIXELS];
+uint median[PIXELS];  // a slot
+
+FN void begin_pixel(int k, int index) {
+    float depth = index >= 0 ? args.film.depth.at[index] : 0.0f;
+    surface[k] = depth > 0.0f ? depth : NO_SURFACE;
+    median[k] = 0u;
+}
+
+FN void note_footprint(int i, Footprint f, uint slot) {
+    depths[i] = f.depth;
+    slots[i] = slot;
+}
+
+FN bool is_open(int i, int k) { return depths[i] <= surface[k]; }
+FN float gate(int i, int k, float power) { return is_open(i, k) ? gate_of(power) : 0.0f; }
+FN void track(int i, int k, float) { median[k] = through[k] >= 0.5f ? slots[i] : median[k]; }
+
+FN void end_pixel(int k, int index) {
+    if (through[k] == 1.0f) return;
+    vec4 behind = unpack_rgba(args.film.rgba.at[index]);
+    args.film.rgba.at[index] = pack_rgba(vec4(blended_over(vec3(behind), k), 1.0f - through[k] * (1.0f - behind.w)));
+    if (through[k] >= 0.5f) return;
+    args.film.depth.at[index] = load_footprint(args.listing.footprints, median[k]).depth;
+    args.film.segments.at[index] = args.chunk_segments.at[int(median[k]) % args.listing.bins.slots_per_view / CHUNK];
+}
+
+#include "splatting/render/walk.h"
+#endif

@@ -1,0 +1,18 @@
+// Stores one view. Unlike an upload, it does not make the host wait.
+#include "splatting/render/view.h"
+
+BEGIN_KERNEL_TYPES
+struct PutViewArgs {
+    View view;
+    PTR(View) views;
+    int set, unused;
+};
+END_KERNEL_TYPES
+
+#ifdef KERNEL_BODY
+ARGUMENTS(PutViewArgs)
+
+FN void run() {
+    if (lane() == 0) args.views.at[args.set] = args.view;
+}
+#endif

@@ -1,0 +1,43 @@
+// What the blend reads, and the pixels that a warp holds while it blends a tile.
+#ifndef TRINE_SPLATTING_RENDER_TILE_H
+#define TRINE_SPLATTING_RENDER_TILE_H
+
+#include "splatting/render/footprint.h"
+
+BEGIN_KERNEL_TYPES
+CONST int TEAM_TILES = 2;  // on a side
+CONST int TEAMS_PER_BIN = (BIN_TILES / TEAM_TILES) * (BIN_TILES / TEAM_TILES);
+
+struct Listing {
+    CONST_PTR(int) class_sizes;
+    CONST_PTR(BinList) lists;  // [class, bin]
+    CONST_PTR(uint) keys;
+    CONST_PTR(uint) pair_slots;
+    CONST_PTR(PackedFootprint) footprints;
+    CONST_PTR(Slice) unlisted;  // ranks
+    CONST_PTR(uint) ranked_boxes;
+    CONST_PTR(uint) ranked_slots;
+    BinGrid bins;
+    int width, height;
+};
+END_KERNEL_TYPES
+
+#ifdef KERNEL_BODY
+// In units of MOST_ALPHA, the test for the faintest gives the cap as well: it is 1 or 0.
+CONST float MOST_ALPHA = 0.99f, LOG2_MOST_ALPHA = -0.01449957f;
+CONST float OPAQUE = 1e-4f;  // a tile is finished when no pixel has a higher T
+
+// A lane has ROWS runs of RUN pixels.
+CONST int PIXELS = TILE_SIDE * TILE_SIDE / WARP, RUN = PIXELS < TILE_SIDE ? PIXELS : TILE_SIDE, ROWS = PIXELS / RUN;
+
+CONST int BATCH = 32;  // footprints that are blended between two siftings
+
+float through[PIXELS], red[PIXELS], green[PIXELS], blue[PIXELS];
+int view, tile_x, tile_y;  // the tile's first pixel
+
+// 1 if a footprint with this log2 (alpha / MOST_ALPHA) can be seen, and else 0.
+FN float gate_of(float power) { return step(FAINTEST - LOG2_MOST_ALPHA, power); }
+FN vec3 blended_over(vec3 behind, int k) { return vec3(red[k], green[k], blue[k]) + through[k] * behind; }
+#endif
+
+#endif
