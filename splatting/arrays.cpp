@@ -1,6 +1,7 @@
 #include "splatting/arrays.h"
 
 #include <sys/mman.h>
+#include <numbers>
 
 #include <algorithm>
 #include <atomic>
@@ -89,6 +90,14 @@ Eigen::AlignedBox3f bounds_of(const Splats& splats) {
     Eigen::AlignedBox3f bounds;
     for (const Eigen::Vector3f& mean : splats.means) bounds.extend(mean);
     return bounds;
+}
+
+Eigen::Quaternionf rotation_by_degrees(const Eigen::Vector3f& degrees) {
+    Eigen::Quaterniond rotation = Eigen::Quaterniond::Identity();
+    for (int axis = 0; axis < 3; ++axis) {
+        rotation = Eigen::AngleAxisd(degrees[axis] * std::numbers::pi / 180, Eigen::Vector3d::Unit(axis)) * rotation;
+    }
+    return rotation.cast<float>();
 }
 
 void set_degree(Splats& splats, int degree) {

@@ -40,6 +40,9 @@ bool is_sound(const Splats& splats, std::size_t i);
 /// Of the means.
 Eigen::AlignedBox3f bounds_of(const Splats& splats);
 
+/// About the fixed x axis, then y, then z.
+Eigen::Quaternionf rotation_by_degrees(const Eigen::Vector3f& degrees);
+
 /// Drops the higher bands, or adds bands of zeros.
 void set_degree(Splats& splats, int degree);
 

@@ -18,7 +18,8 @@ FN uint to_byte(float x) { return uint(255.0f * clamp(x, 0.0f, 1.0f) + 0.5f); }
 FN uint pack_rgba(vec4 c) { return to_byte(c.x) | to_byte(c.y) << 8 | to_byte(c.z) << 16 | to_byte(c.w) << 24; }
 
 FN vec4 unpack_rgba(uint bits) {
-    return (1.0f / 255.0f) * vec4(float(bits & 255u), float(bits >> 8 & 255u), float(bits >> 16 & 255u), float(bits >> 24));
+    return (1.0f / 255.0f) *
+           vec4(float(bits & 255u), float(bits >> 8 & 255u), float(bits >> 16 & 255u), float(bits >> 24));
 }
 #endif
 

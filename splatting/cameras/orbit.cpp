@@ -15,10 +15,11 @@ constexpr double degree = std::numbers::pi / 180, full_turn = 360 * degree;
 constexpr int most_frames = 100'000;
 
 constexpr double outdoor_elevation = 25 * degree, indoor_elevation = 15 * degree;
-constexpr double stray_share = 0.005;  // of the weight, which may lie beyond each side of the box, or of a picture
-constexpr double margin = 1.12;        // of the distance
-constexpr double near_share = 0.1;     // of the distance
-constexpr double indoor_share = 0.6;   // of the way from the middle of a room to its nearest wall
+constexpr double stray_share = 0.005;   // of the weight, which may lie beyond each side of the box
+constexpr double unseen_share = 0.001;  // or of a picture
+constexpr double margin = 1.12;         // of the distance
+constexpr double near_share = 0.1;      // of the distance
+constexpr double indoor_share = 0.6;    // of the way from the middle of a room to its nearest wall
 constexpr int trial_angles = 12;
 
 /// Its columns are right, down and forward. Looking straight along `up`, any roll is as good as another.
@@ -115,7 +116,7 @@ double distance_to_clear(const Subject& subject, const Vector3d& target, const V
         const auto needed = [&](const Speck& speck) {
             return outward.dot(speck.position - target) + speck.radius / sin_a;
         };
-        distance = std::max(distance, quantile(subject, 1 - stray_share, needed));
+        distance = std::max(distance, quantile(subject, 1 - unseen_share, needed));
     }
     return distance;
 }
@@ -177,7 +178,7 @@ void check(const OrbitOptions& options) {
     }
 }
 
-Orbit orbit_around(Subject subject, const OrbitOptions& options) {
+Orbit orbit_around(Subject subject, const OrbitOptions& options, double first_degrees) {
     check(options);
     const Eigen::Matrix3d to_world = upright_frame(options.view.up.cast<double>());
     if (subject.empty()) subject.push_back({.position = Vector3d::Zero(), .weight = 1});
@@ -192,7 +193,7 @@ Orbit orbit_around(Subject subject, const OrbitOptions& options) {
     Orbit path{.distance = float(circle.distance), .indoors = indoors};
     const std::size_t digits = std::max<std::size_t>(4, std::to_string(options.frames - 1).size());
     for (int i = 0; i < options.frames; ++i) {
-        const Eigen::Matrix3d axes = turned(full_turn * i / options.frames, circle.elevation);
+        const Eigen::Matrix3d axes = turned(first_degrees * degree + full_turn * i / options.frames, circle.elevation);
         const Vector3d eye = circle.target - circle.distance * axes.col(2);
         Camera camera = camera_at(to_world * eye, to_world * axes, options.view);
         camera.name = fmt::format("orbit_{:0{}}", i, digits);

@@ -15,6 +15,7 @@ struct Orbit {
     bool indoors = false;
 };
 
-Orbit orbit_around(Subject subject, const OrbitOptions& options);
+/// It goes anticlockwise as seen from above, and begins `first_degrees` on its way.
+Orbit orbit_around(Subject subject, const OrbitOptions& options, double first_degrees = 0);
 
 }  // namespace trine::splatting

@@ -17,7 +17,7 @@ ARGUMENTS(BlendOverArgs)
 CONST float NO_SURFACE = 3e38f;
 
 SHARED(float, depths, WARPS* BATCH)
-SHARED(uint, slots, WARPS* BATCH)
+SHARED(uint, batch_slots, WARPS* BATCH)
 float surface[PIXELS];
 uint median[PIXELS];  // a slot
 
@@ -29,12 +29,12 @@ FN void begin_pixel(int k, int index) {
 
 FN void note_footprint(int i, Footprint f, uint slot) {
     depths[i] = f.depth;
-    slots[i] = slot;
+    batch_slots[i] = slot;
 }
 
 FN bool is_open(int i, int k) { return depths[i] <= surface[k]; }
 FN float gate(int i, int k, float power) { return is_open(i, k) ? gate_of(power) : 0.0f; }
-FN void track(int i, int k, float) { median[k] = through[k] >= 0.5f ? slots[i] : median[k]; }
+FN void track(int i, int k, float) { median[k] = through[k] >= 0.5f ? batch_slots[i] : median[k]; }
 
 FN void end_pixel(int k, int index) {
     if (through[k] == 1.0f) return;

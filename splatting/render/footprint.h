@@ -95,13 +95,13 @@ FN uint tiles_in_row(Outline o, int x, int y) {
     float top = max((float(y) + 0.5f - o.centre.y) * per_y, -1.0f);
     float bottom = min((float(y) + (float(TILE_SIDE) - 0.5f) - o.centre.y) * per_y, 1.0f);
     float t_left = min(max(-extreme, top), bottom), t_right = min(max(extreme, top), bottom);
-    float left = o.centre.x - float(x) + o.lean * t_left - o.width * sqrt(abs(1.0f - t_left * t_left));
-    float right = o.centre.x - float(x) + o.lean * t_right + o.width * sqrt(abs(1.0f - t_right * t_right));
+    float from = o.centre.x - float(x) + o.lean * t_left - o.width * sqrt(abs(1.0f - t_left * t_left));
+    float to = o.centre.x - float(x) + o.lean * t_right + o.width * sqrt(abs(1.0f - t_right * t_right));
 
     // The centres of a tile's pixels stop half a pixel short of its sides.
     float per_x = 1.0f / float(TILE_SIDE);
-    int first = int(clamp(per_x * left + 0.5f * per_x, 0.0f, float(BIN_TILES)));
-    int end = int(clamp(per_x * right + (1.0f - 0.5f * per_x), 0.0f, float(BIN_TILES)));
+    int first = int(clamp(per_x * from + 0.5f * per_x, 0.0f, float(BIN_TILES)));
+    int end = int(clamp(per_x * to + (1.0f - 0.5f * per_x), 0.0f, float(BIN_TILES)));
     return top <= bottom ? (~0u << first) & ~(~0u << end) : 0u;
 }
 

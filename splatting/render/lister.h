@@ -13,7 +13,8 @@ public:
     /// The queue and the sets must outlive it.
     Lister(Queue& queue, std::span<const DeviceSplats> sets, int most_views, std::size_t most_pairs);
 
-    /// It allocates and waits only for a frame with more bins than any before, or after `learn` has found too little room.
+    /// It allocates and waits only for a frame with more bins than any before, or after `learn` has found too little
+    /// room.
     kernel::Listing list(const Views& views, const RenderOptions& options);
     /// Waits, and finds how much room the frames so far have needed.
     void learn();

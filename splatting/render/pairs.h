@@ -14,10 +14,10 @@ struct PairArgs {
     CONST_PTR(WideSum) total;
     PTR(uint) ranked_boxes;
     PTR(uint) chunk_pairs;  // how many; after the scan, where they begin
-    PTR(Slice) unlisted;     // the ranks whose pairs have no room
+    PTR(Slice) unlisted;    // the ranks whose pairs have no room
     PTR(int) pair_count;
     PTR(WideSum) most_pairs;  // that any frame has needed
-    PTR(int) class_sizes;  // which are cleared
+    PTR(int) class_sizes;     // which are cleared
     PTR(uint) keys;
     PTR(uint) pair_slots;
     BinGrid bins;

@@ -8,8 +8,8 @@
 //
 // in which nothing cancels.
 //
-// A team has a chunk of splats in one view, and as many slots. It fills the first of them, in order, with those that can
-// be seen. Neighbouring teams have the same splats, which the cache then holds for all views.
+// A team has a chunk of splats in one view, and as many slots. It fills the first of them, in order, with those that
+// can be seen. Neighbouring teams have the same splats, which the cache then holds for all views.
 #include "splatting/render/harmonics.h"
 #include "splatting/render/view.h"
 
@@ -94,7 +94,8 @@ FN float flatten(uvec4 shape, float size, Jacobian j, REF(Footprint) f) {
 
 // The pixels, of `count`, whose centres are from low to high.
 FN Slice slice_of(float low, float high, int count) {
-    Slice pixels = {int(clamp(ceil(low - 0.5f), 0.0f, float(count))), int(clamp(floor(high + 0.5f), 0.0f, float(count)))};
+    Slice pixels = {int(clamp(ceil(low - 0.5f), 0.0f, float(count))),
+                    int(clamp(floor(high + 0.5f), 0.0f, float(count)))};
     return pixels;
 }
 
@@ -104,8 +105,7 @@ FN bool project(int splat, REF(Footprint) f, REF(uint) box) {
     vec3 offset = vec3(sphere) - eye;
     f.depth = dot(offset, forward);
     if (!(f.depth > args.near_limit)) return false;
-    f.centre =
-        vec2(dot(offset, right) / f.depth + args.principal.x, dot(offset, down) / f.depth + args.principal.y);
+    f.centre = vec2(dot(offset, right) / f.depth + args.principal.x, dot(offset, down) / f.depth + args.principal.y);
     Jacobian j = jacobian_at(f.centre, f.depth);
     if (!may_reach(f.centre.x, sphere.w * j.x, args.width) || !may_reach(f.centre.y, sphere.w * j.y, args.height))
         return false;

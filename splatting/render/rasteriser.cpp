@@ -25,7 +25,8 @@ kernel::View view_of(const Placement& placement, const Camera& camera) {
     const Eigen::Matrix3d to_set = placement.rotation.cast<double>().normalized().toRotationMatrix().transpose();
     const Eigen::Vector3d eye = to_set * (camera.position - placement.position).cast<double>() / placement.scale;
     const auto axis = [&](int i, double focal) {
-        const Eigen::Vector3f v = (focal * placement.scale * to_set * camera.rotation.col(i).cast<double>()).cast<float>();
+        const Eigen::Vector3f v =
+            (focal * placement.scale * to_set * camera.rotation.col(i).cast<double>()).cast<float>();
         return kernel::vec4(v.x(), v.y(), v.z(), float(eye[i]));
     };
     return {axis(0, camera.fx), axis(1, camera.fy), axis(2, 1)};

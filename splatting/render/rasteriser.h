@@ -7,7 +7,8 @@ namespace trine::splatting {
 
 class Rasteriser {
 public:
-    explicit Rasteriser(Queue& queue, std::size_t most_pairs = default_most_pairs) : queue_(queue), most_pairs_(most_pairs) {}
+    explicit Rasteriser(Queue& queue, std::size_t most_pairs = default_most_pairs)
+        : queue_(queue), most_pairs_(most_pairs) {}
 
     int add(const Splats& splats, const Placement& placement = {});
     void place(int set, const Placement& placement);

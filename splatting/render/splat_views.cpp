@@ -55,8 +55,9 @@ SplatViews::SplatViews(Queue& queue, std::span<const StandingSplats> sets, const
 }
 
 void SplatViews::blend(kernel::Stances stances, int camera, const Camera& lens, kernel::Film film) {
-    queue_.run("aim views", kernel::aim_views, {divide_up(int(views_.size()), kernel::AIMS_PER_TEAM)},
-               {stances, scales_.ptr(), views_.ptr(), {lens.fx, lens.fy}, camera, options_.first_stance, int(sets_.size())});
+    queue_.run(
+        "aim views", kernel::aim_views, {divide_up(int(views_.size()), kernel::AIMS_PER_TEAM)},
+        {stances, scales_.ptr(), views_.ptr(), {lens.fx, lens.fy}, camera, options_.first_stance, int(sets_.size())});
 
     const int group = even_share(options_.worlds, std::min(options_.most_views, most_bins / bins_in(lens)));
     for (int first = 0; first < options_.worlds; first += group) {
@@ -64,7 +65,9 @@ void SplatViews::blend(kernel::Stances stances, int camera, const Camera& lens, 
         const kernel::Listing listing = lister_.list(views, {});
         const std::size_t pixel = std::size_t(first) * lens.width * lens.height;
         queue_.run("blend over", kernel::blend_over, {listing.bins.count * kernel::TEAMS_PER_BIN},
-                   {listing, {{film.rgba.at + pixel}, {film.depth.at + pixel}, {film.segments.at + pixel}}, chunk_segments_.ptr()});
+                   {listing,
+                    {{film.rgba.at + pixel}, {film.depth.at + pixel}, {film.segments.at + pixel}},
+                    chunk_segments_.ptr()});
     }
 }
 

@@ -34,7 +34,8 @@ FN int own_y() { return int(uint(warp_lane() * PIXELS) / uint(TILE_SIDE)); }
 
 FN int index_of(int k) {
     int x = tile_x + own_x() + k % RUN, y = tile_y + own_y() + k / RUN;
-    return x < args.listing.width && y < args.listing.height ? (view * args.listing.height + y) * args.listing.width + x : -1;
+    return x < args.listing.width && y < args.listing.height ? (view * args.listing.height + y) * args.listing.width + x
+                                                             : -1;
 }
 
 FN void enqueue(bool touches, uint slot) {
@@ -64,7 +65,8 @@ FN void sift_unlisted(REF(Slice) ranks) {
     uint slot = 0u;
     if (touches) {
         slot = args.listing.ranked_slots.at[rank];
-        touches = int(slot) / args.listing.bins.slots_per_view == view && (tiles_in_row(outline_of(load_footprint(args.listing.footprints, slot)), tile_x, tile_y) & 1u) != 0u;
+        touches = int(slot) / args.listing.bins.slots_per_view == view &&
+                  (tiles_in_row(outline_of(load_footprint(args.listing.footprints, slot)), tile_x, tile_y) & 1u) != 0u;
     }
     enqueue(touches, slot);
     ranks.first += WARP;
