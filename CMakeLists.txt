@@ -6,7 +6,7 @@ option(TRINE_VULKAN "Build the Vulkan backend, if glslc and volk are found" ON)
 option(TRINE_PROGRAMS "Build the trine command, which needs HDF5" ${PROJECT_IS_TOP_LEVEL})
 option(TRINE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 include(CMakeDependentOption)
-cmake_dependent_option(TRINE_SPLATTING "Put Gaussian splats in the library, which then needs their codecs" ON
+cmake_dependent_option(TRINE_SPLATTING "Put Gaussian splats and cameras in the library, which then needs their codecs" ON
     "NOT TRINE_PROGRAMS;NOT TRINE_TESTS" ON)
 option(TRINE_PYTHON "Build the Python module" OFF)
 option(TRINE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -22,11 +22,11 @@ add_subdirectory(compute)
 add_subdirectory(physics)
 if(TRINE_SPLATTING)
     add_subdirectory(splatting)
+    add_subdirectory(engine)
 endif()
 include(Install)
 
 if(TRINE_PROGRAMS)
-    add_subdirectory(engine)
     add_subdirectory(apps)
 endif()
 

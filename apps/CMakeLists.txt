@@ -15,10 +15,10 @@ endif()
 if(TRINE_TESTS)
     find_package(benchmark REQUIRED)
     find_package(fmt REQUIRED)
-    add_executable(trine-bench bench/bin.cpp bench/main.cpp bench/physics.cpp bench/rollout.cpp bench/sort.cpp
-        bench/splat.cpp bench/splat_files.cpp)
+    add_executable(trine-bench bench/bin.cpp bench/cameras.cpp bench/main.cpp bench/physics.cpp bench/rollout.cpp
+        bench/sort.cpp bench/splat.cpp bench/splat_files.cpp bench/splat_workload.cpp)
     target_include_directories(trine-bench PRIVATE ${PROJECT_SOURCE_DIR})
-    target_link_libraries(trine-bench PRIVATE trine_physics trine_splatting MuJoCo::mujoco benchmark::benchmark)
+    target_link_libraries(trine-bench PRIVATE trine_scene MuJoCo::mujoco benchmark::benchmark)
     if(TRINE_CUDA)
         target_sources(trine-bench PRIVATE bench/cub_sort.cu)
         target_compile_definitions(trine-bench PRIVATE TRINE_CUDA)

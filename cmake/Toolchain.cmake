@@ -55,14 +55,15 @@ if(TRINE_SANITIZE)
     add_link_options(-fsanitize=address,undefined)
 endif()
 
-# trine_library(<folder> <source>...) makes the internal, static trine_<folder>.
+# trine_library(<name> <source>...) makes the internal, static trine_<name>.
 #
 # The target sees a private include root that links to its own folder alone, and inherits the roots
 # of what it links. So an #include from a higher floor does not compile. Public headers are in <folder>/include/trine.
-function(trine_library folder)
+function(trine_library name)
+    get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
     set(root ${PROJECT_BINARY_DIR}/include/${folder})
     file(MAKE_DIRECTORY ${root})
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/${folder} SYMBOLIC)
-    add_library(trine_${folder} STATIC ${ARGN})
-    target_include_directories(trine_${folder} PUBLIC ${root} ${CMAKE_CURRENT_SOURCE_DIR}/include)
+    add_library(trine_${name} STATIC ${ARGN})
+    target_include_directories(trine_${name} PUBLIC ${root} ${CMAKE_CURRENT_SOURCE_DIR}/include)
 endfunction()

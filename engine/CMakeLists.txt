@@ -1,12 +1,26 @@
+# Cameras on robots are part of libtrine, so they need nothing of HDF5.
+trine_library(scene
+    scene/appearance.cpp scene/cameras.cpp scene/meshes.cpp scene/rigging.cpp scene/robot_cameras.cpp scene/scene_file.cpp)
+target_link_libraries(trine_scene PUBLIC trine_physics trine_splatting PRIVATE MuJoCo::headers)
+trine_kernel(trine_scene find_stances scene/mounts.h LANES 64 DEFINE ONE_SIMD_WIDTH)
+
+if(NOT TRINE_PROGRAMS)
+    return()
+endif()
+
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
 
 trine_library(engine
+    camera_recorder.cpp
     control_loop.cpp
     hdf5.cpp
     recordings.cpp
+    picture_settings.cpp
+    replay.cpp
+    robot_pictures.cpp
     robot_run.cpp
     splat_pictures.cpp
     input/controls_file.cpp
@@ -19,5 +33,5 @@ trine_library(engine
     pictures/picture_writer.cpp
     pictures/video.cpp)
 target_link_libraries(trine_engine
-    PUBLIC trine_physics trine_splatting nlohmann_json::nlohmann_json PRIVATE HDF5::HDF5 PNG::PNG Threads::Threads)
+    PUBLIC trine_scene nlohmann_json::nlohmann_json PRIVATE HDF5::HDF5 PNG::PNG Threads::Threads)
 target_compile_definitions(trine_engine PUBLIC TRINE_VERSION="${PROJECT_VERSION}")

@@ -44,6 +44,7 @@ hid_t type_of() {
     if constexpr (std::is_same_v<T, float>) return H5T_NATIVE_FLOAT;
     if constexpr (std::is_same_v<T, double>) return H5T_NATIVE_DOUBLE;
     if constexpr (std::is_same_v<T, std::int64_t>) return H5T_NATIVE_INT64;
+    if constexpr (std::is_same_v<T, std::int32_t>) return H5T_NATIVE_INT32;
     return H5T_NATIVE_UINT8;
 }
 
@@ -86,8 +87,10 @@ Object Object::space_of(const Shape& shape) {
 
 template <class T>
 Object Object::create_dataset(const std::string& name, const Shape& shape) const {
+    const Object linking(H5Pcreate(H5P_LINK_CREATE));
+    check(H5Pset_create_intermediate_group(linking.id_, 1));
     return Object(
-        H5Dcreate2(id_, name.c_str(), type_of<T>(), space_of(shape).id_, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+        H5Dcreate2(id_, name.c_str(), type_of<T>(), space_of(shape).id_, linking.id_, H5P_DEFAULT, H5P_DEFAULT));
 }
 
 Object Object::open_dataset(const std::string& name) const { return Object(H5Dopen2(id_, name.c_str(), H5P_DEFAULT)); }
@@ -140,6 +143,12 @@ void Object::set_attribute(const char* name, std::int64_t value) const {
     check(H5Awrite(attribute.id_, H5T_NATIVE_INT64, &value));
 }
 
+void Object::set_attribute(const char* name, const std::vector<float>& values) const {
+    const Object attribute(
+        H5Acreate2(id_, name, H5T_NATIVE_FLOAT, space_of({values.size()}).id_, H5P_DEFAULT, H5P_DEFAULT));
+    check(H5Awrite(attribute.id_, H5T_NATIVE_FLOAT, values.data()));
+}
+
 void Object::set_attribute(const char* name, const std::string& text) const { set_texts(name, {}, {&text, 1}); }
 
 void Object::set_attribute(const char* name, const std::vector<std::string>& texts) const {
@@ -164,6 +173,7 @@ void Object::set_texts(const char* name, const Shape& shape, std::span<const std
 TRINE_ELEMENT_TYPE(float)
 TRINE_ELEMENT_TYPE(double)
 TRINE_ELEMENT_TYPE(std::int64_t)
+TRINE_ELEMENT_TYPE(std::int32_t)
 TRINE_ELEMENT_TYPE(std::uint8_t)
 
 }  // namespace trine::hdf5

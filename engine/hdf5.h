@@ -12,7 +12,7 @@ namespace trine::hdf5 {
 
 using Shape = std::vector<std::size_t>;
 
-/// An open file or dataset. Elements are float, double, std::int64_t or std::uint8_t.
+/// An open file or dataset. Elements are float, double, std::int64_t, std::int32_t or std::uint8_t.
 class Object {
 public:
     static Object create_file(const std::filesystem::path& path);
@@ -25,6 +25,7 @@ public:
     /// Unlike the destructor, this reports a failed write.
     void close();
 
+    /// With any groups that the name has.
     template <class T>
     [[nodiscard]] Object create_dataset(const std::string& name, const Shape& shape) const;
     [[nodiscard]] Object open_dataset(const std::string& name) const;
@@ -39,6 +40,7 @@ public:
     [[nodiscard]] std::vector<T> read() const;
 
     void set_attribute(const char* name, std::int64_t value) const;
+    void set_attribute(const char* name, const std::vector<float>& values) const;
     void set_attribute(const char* name, const std::string& text) const;
     void set_attribute(const char* name, const std::vector<std::string>& texts) const;
 

@@ -22,7 +22,7 @@ Series contact_series(int max_contacts) {
 
 }  // namespace
 
-std::vector<Field> fields_to_record(const std::vector<std::string>& names, const physics::Model& model) {
+Recorded what_to_record(const std::vector<std::string>& names, const physics::Model& model, bool films) {
     const std::map<std::string, std::set<Field>> known{{"qpos", {Field::qpos}},
                                                        {"qvel", {Field::qvel}},
                                                        {"act", {Field::act}},
@@ -35,15 +35,21 @@ std::vector<Field> fields_to_record(const std::vector<std::string>& names, const
     std::set<Field> fields;
     if (names.empty()) fields = {Field::qpos, Field::qvel, Field::ctrl, Field::sensordata};
     if (names.empty() && model.act.size() > 0) fields.insert(Field::act);
+    std::vector<std::size_t> images;
+    for (std::size_t kind = 0; kind < image_kinds.size(); ++kind) {
+        if (names.empty() ? films : std::ranges::count(names, image_kinds[kind]) > 0) images.push_back(kind);
+    }
     for (const std::string& name : names) {
+        if (std::ranges::count(image_kinds, name) > 0) continue;
         if (!known.contains(name)) {
             std::vector<std::string> choices;
             for (const auto& choice : known) choices.push_back(choice.first);
-            throw input_error("cannot record '{}'; the fields are {}", name, fmt::join(choices, ", "));
+            throw input_error("cannot record '{}'; the fields are {}, and the images {}", name,
+                              fmt::join(choices, ", "), fmt::join(image_kinds, ", "));
         }
         fields.insert(known.at(name).begin(), known.at(name).end());
     }
-    return {fields.begin(), fields.end()};
+    return {{fields.begin(), fields.end()}, images};
 }
 
 Series series_of(Field field, const physics::Model& model, int max_contacts) {

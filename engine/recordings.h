@@ -6,9 +6,13 @@
 
 namespace trine::engine {
 
-/// The fields that the names stand for, each once; or with no names, the state, the controls and the sensors.
-/// Throws InputError, listing the names, for one that it does not know.
-std::vector<Field> fields_to_record(const std::vector<std::string>& names, const physics::Model& model);
+struct Recorded {
+    std::vector<Field> fields;
+    std::vector<std::size_t> images;  ///< among image_kinds
+};
+
+/// No names stand for the usual fields, and for all images if the run `films`. Throws InputError for an unknown one.
+Recorded what_to_record(const std::vector<std::string>& names, const physics::Model& model, bool films);
 
 Series series_of(Field field, const physics::Model& model, int max_contacts);
 

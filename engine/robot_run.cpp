@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "engine/input/controls_file.h"
-#include "engine/recordings.h"
 #include "physics/api/compiled_model.h"
 #include "physics/timing.h"
 
@@ -57,9 +56,18 @@ bool is_too_stiff_for_comfree(const Model& model) {
     });
 }
 
-Model import_edited(physics::ModelArrays arrays, const ModelOverrides& overrides, const fs::path& file) {
-    for (const auto& [name, value] : overrides) arrays.arrays.at(name).values = {value};
-    return import_model(arrays, file);
+const physics::ModelArrays& arrays_of(const Scene& scene) { return detail::CompiledModel::of(scene.model).arrays; }
+
+Model edited_model(const Scene& scene, const RobotSettings& settings) {
+    if (settings.overrides.empty()) return detail::CompiledModel::of(scene.model).tables;
+    physics::ModelArrays arrays = arrays_of(scene);
+    for (const auto& [name, value] : settings.overrides) arrays.arrays.at(name).values = {value};
+    return import_model(arrays, settings.file);
+}
+
+/// A plain model's cameras are often meant for its viewer, so only a scene's are recorded unasked.
+bool films(const Scene& scene, const fs::path& file) {
+    return is_scene(file) && (!scene.scenery.cameras.empty() || arrays_of(scene).count("ncam") > 0);
 }
 
 std::optional<Task> task_for(const RobotSettings& settings, const DeviceInfo& device) {
@@ -128,21 +136,19 @@ void RobotSettings::set(std::string_view assignment) {
     }
 }
 
-Model load_model(const fs::path& file, const ModelOverrides& overrides) {
-    return import_edited(physics::compile_file(file), overrides, file);
-}
-
 RobotRun::RobotRun(const RobotSettings& settings, Device& device)
     : task_(task_for(settings, device.info())),
-      model_(task_ ? import_edited(detail::CompiledModel::of(task_->model).arrays, settings.overrides, settings.file)
-                   : load_model(settings.file, settings.overrides)),
+      scene_(task_ ? Scene{task_->model} : open_scene(settings.file)),
+      model_(edited_model(scene_, settings)),
       inputs_(settings.inputs.empty() ? Inputs() : read_inputs(settings.inputs, model_)),
-      recorded_(fields_to_record(settings.record, model_)),
+      recorded_(what_to_record(settings.record, model_, films(scene_, settings.file))),
       steps_(count_steps(settings, task_, model_.timestep)),
       queue_(device.make_queue()),
-      worlds_(model_, *queue_, options_for(settings, inputs_, recorded_), inputs_.parameters) {
+      worlds_(model_, *queue_, options_for(settings, inputs_, recorded_.fields), inputs_.parameters),
+      notes_(scene_.notes) {
+    if (!settings.keyframe.empty()) scene_.keyframe = settings.keyframe;
     manifest_.worlds = worlds_.count();
-    for (const Field field : recorded_) {
+    for (const Field field : recorded_.fields) {
         const Series& series = manifest_.series.emplace_back(series_of(field, model_, options().max_contacts));
         if (field >= Field::sensordata && series.per_world() > 0) must_sense_ = true;
     }
@@ -152,6 +158,9 @@ RobotRun::RobotRun(const RobotSettings& settings, Device& device)
             "a colliding geom has a solimp of 0.99 or more, with which comfree may diverge; anchored does not");
     }
     task_ ? start_task() : start(settings);
+    if (!recorded_.images.empty())
+        recorder_.emplace(arrays_of(scene_), worlds_, scene_.scenery, recorded_.images, manifest_);
+    scene_.scenery = {};  // the device has it
     choose_interval(settings);
     describe(settings);
 }
@@ -159,7 +168,7 @@ RobotRun::RobotRun(const RobotSettings& settings, Device& device)
 void RobotRun::start(const RobotSettings& settings) {
     if (!std::isfinite(settings.noise) || settings.noise < 0)
         throw input_error("the noise must be 0 or more, and is {}", settings.noise);
-    const Keyframe& keyframe = settings.keyframe.empty() ? model_.initial : model_.keyframe(settings.keyframe);
+    const Keyframe& keyframe = scene_.keyframe.empty() ? model_.initial : model_.keyframe(scene_.keyframe);
     ControlsFile controls{.schedule = {.starts = {0}, .values = keyframe.ctrl}};
     if (!settings.controls.empty()) controls = read_controls(settings.controls, model_, keyframe.ctrl);
     if (!controls.absent.empty()) {
@@ -204,9 +213,12 @@ void RobotRun::describe(const RobotSettings& settings) {
         return path.empty() ? Json() : Json(fs::absolute(path).lexically_normal());
     };
     const DeviceInfo& device = queue_->device().info();
-    manifest_.settings = {{task_ ? "task" : "model", path_or_null(settings.file)},
+    manifest_.settings = {{task_                     ? "task"
+                           : is_scene(settings.file) ? "scene"
+                                                     : "model",
+                           path_or_null(settings.file)},
                           {"model_name", model_.name},
-                          {"keyframe", settings.keyframe.empty() ? Json() : Json(settings.keyframe)},
+                          {"keyframe", scene_.keyframe.empty() ? Json() : Json(scene_.keyframe)},
                           {"controls", path_or_null(settings.controls)},
                           {"inputs", path_or_null(settings.inputs)},
                           {"worlds", worlds_.count()},
@@ -236,13 +248,14 @@ void RobotRun::snapshot(Frames& frames) {
         frames.status.push_back((status.diverged_at != 0 ? status_diverged : 0) |
                                 (status.overflowed_at != 0 ? status_overflowed : 0));
     }
-    for (std::size_t i = 0; i < recorded_.size(); ++i) {
+    for (std::size_t i = 0; i < recorded_.fields.size(); ++i) {
         std::vector<float>& values = frames.values[i];
         const std::size_t size = manifest_.worlds * manifest_.series[i].per_world();
         values.resize(values.size() + size);
-        worlds_.read(recorded_[i], std::span(values).last(size));
+        worlds_.read(recorded_.fields[i], std::span(values).last(size));
     }
     if (loop_) loop_->append_costs(frames.values.back());
+    if (recorder_) recorder_->append(frames);
 }
 
 RobotOutcome RobotRun::record(const fs::path& folder, bool overwrite, const std::function<void(int)>& progress) {

@@ -1,9 +1,12 @@
-// A batch of robots, stepped from a model or a control task into a run folder.
+// A batch of robots, stepped from a model, a scene or a control task into a run folder.
 #pragma once
 
+#include "engine/camera_recorder.h"
 #include "engine/control_loop.h"
 #include "engine/input/inputs_file.h"
 #include "engine/output/run_folder.h"
+#include "engine/recordings.h"
+#include "engine/scene/scene_file.h"
 
 namespace trine::engine {
 
@@ -11,9 +14,9 @@ namespace trine::engine {
 using ModelOverrides = std::map<std::string, double>;
 
 struct RobotSettings {
-    std::filesystem::path file;  ///< a model, or a task
+    std::filesystem::path file;  ///< a model, a scene or a task
     std::filesystem::path controls, inputs;
-    std::string keyframe;  ///< by default, the pose in which the file draws the model
+    std::string keyframe;  ///< by default the scene's, or the pose in which the file draws the model
 
     std::optional<int> steps;
     std::optional<double> time;  ///< s, in place of steps
@@ -46,11 +49,6 @@ struct RobotOutcome {
     std::optional<PlanningRecord> planning;
 };
 
-inline bool is_task(const std::filesystem::path& file) { return file.extension() == ".toml"; }
-
-/// Reads a model file. Errors name it.
-physics::Model load_model(const std::filesystem::path& file, const ModelOverrides& overrides = {});
-
 class RobotRun {
 public:
     /// Reads and checks every input, and takes the device's memory. It writes nothing.
@@ -73,14 +71,16 @@ private:
     void snapshot(Frames& frames);
 
     std::optional<Task> task_;
+    Scene scene_;
     physics::Model model_;
     Inputs inputs_;
-    std::vector<Field> recorded_;
+    Recorded recorded_;
     int steps_, every_ = 1;
     bool must_sense_ = false;
     std::unique_ptr<Queue> queue_;
     physics::Worlds worlds_;
     std::optional<ControlLoop> loop_;
+    std::optional<CameraRecorder> recorder_;
     Manifest manifest_;
     std::vector<std::string> notes_;
 };

@@ -1,26 +1,15 @@
 // Pictures of splat files, from a file's cameras or from an orbit.
 #pragma once
 
-#include "engine/pictures/picture_writer.h"
-#include "trine/renderer.h"
+#include "engine/picture_settings.h"
 
 namespace trine::engine {
-
-struct SplatPictureSettings {
-    std::vector<std::filesystem::path> scenes;
-    std::optional<std::filesystem::path> cameras;  ///< without it, an orbit
-    CameraFileOptions resolution;
-    OrbitOptions orbit;
-    std::optional<float> near;
-    RenderOptions look;  ///< but for depth, which follows from the files
-    PictureFiles files;
-    DeviceChoice device;
-};
 
 class SplatPictures {
 public:
     /// Checks and loads all input, the cheapest first, and writes nothing.
-    explicit SplatPictures(SplatPictureSettings settings);
+    /// The look's background and depth follow from the settings.
+    SplatPictures(PictureSettings settings, const RenderOptions& look);
 
     [[nodiscard]] std::size_t splats() const { return splats_; }
     [[nodiscard]] const std::vector<Camera>& cameras() const { return cameras_.cameras; }
@@ -29,19 +18,14 @@ public:
     [[nodiscard]] const std::vector<std::string>& notes() const { return cameras_.notes; }
     [[nodiscard]] DeviceChoice device() const { return renderer_.device(); }
 
-    struct Outcome {
-        double seconds = 0;
-        std::uintmax_t bytes = 0;
-        std::size_t blank = 0;  ///< pictures that show no splat
-    };
-
     /// Tells `progress` how many pictures have been drawn.
-    Outcome write(const std::function<void(std::size_t)>& progress);
+    PictureOutcome write(const std::function<void(std::size_t)>& progress);
 
 private:
     void load_scenes();
 
-    SplatPictureSettings settings_;
+    PictureSettings settings_;
+    RenderOptions look_;
     CameraFile cameras_;
     Renderer renderer_;
     std::size_t splats_ = 0;

@@ -37,8 +37,8 @@ trine_library(physics
     import/versions.cpp)
 target_link_libraries(trine_physics PUBLIC trine_compute Eigen3::Eigen PRIVATE MuJoCo::headers ${CMAKE_DL_LIBS})
 # Only toml++'s headers are used, so that programs need no library of it.
-target_include_directories(trine_physics SYSTEM PRIVATE
-    $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
+get_target_property(toml_headers tomlplusplus::tomlplusplus INTERFACE_INCLUDE_DIRECTORIES)
+target_include_directories(trine_physics SYSTEM PUBLIC ${toml_headers})
 
 trine_kernel(trine_physics step_basic step/step.h REGISTERS 128 DEFINE BASIC)
 trine_kernel(trine_physics step_fused step/step.h REGISTERS 128 DEFINE ONE_SIMD_WIDTH)

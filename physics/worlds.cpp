@@ -82,6 +82,7 @@ Worlds::Worlds(const Model& model, Queue& queue, const WorldOptions& options, co
     args_.worlds.max_contacts = options_.max_contacts;
     args_.worlds.max_width = widest_contact(model);
     args_.worlds.max_reports = options_.report_contacts ? options_.max_contacts : 0;
+    if (parameters.contains("geom_size")) geom_sizes_ = parameters.at("geom_size");
     allocate_workspace();
     allocate_state();
     if (options_.spread == true) plan_spread();
@@ -283,6 +284,15 @@ void Worlds::sense() {
     args.watch.end = args.read_only = 1;
     args.controls = {};
     launch("sense worlds", args, count());
+}
+
+void Worlds::find_poses(Buffer<float>& xpos, Buffer<float>& xquat) {
+    StepArgs args = stepping(0, Report::poses);
+    args.watch.end = args.read_only = 1;
+    args.controls = {};
+    args.worlds.xpos = xpos.ptr();
+    args.worlds.xquat = xquat.ptr();
+    launch("find poses", args, count());
 }
 
 StepArgs Worlds::stepping(int steps, Report report) const {

@@ -45,6 +45,9 @@ public:
     /// As given, with every choice made.
     [[nodiscard]] const WorldOptions& options() const { return options_; }
     [[nodiscard]] double timestep() const { return timestep_; }
+    /// [world, geom, 3], if a parameter has changed them, and else empty.
+    [[nodiscard]] std::span<const float> geom_sizes() const { return geom_sizes_; }
+    [[nodiscard]] Queue& queue() const { return queue_; }
     [[nodiscard]] int steps_taken() const { return args_.first_step; }
 
     /// Puts every world at the keyframe, with no applied or remembered forces, no flags and no schedule.
@@ -59,6 +62,8 @@ public:
     void step(int steps = 1, Report report = Report::nothing);
     /// Finds the sensors, poses and contacts of the present state, as mj_forward does, and changes nothing else.
     void sense();
+    /// Puts the present state's xpos and xquat into the caller's own buffers, and changes nothing else.
+    void find_poses(Buffer<float>& xpos, Buffer<float>& xquat);
 
     /// [world, n]. Field::contacts holds max_contacts kernel::ContactReports for each world, if they were asked for.
     std::vector<float> read(Field field);
@@ -110,6 +115,7 @@ private:
     Buffer<int> scheduled_starts_;
     Buffer<float> scheduled_values_;
 
+    std::vector<float> geom_sizes_;
     Buffer<int> tallies_;
     int stepping_stages_ = 1, watching_stages_ = 1;  // launches for one step
     double timestep_;

@@ -13,6 +13,10 @@ add_executable(trine-tests
     control/planner_test.cpp
     control/rollout_test.cpp
     control/worlds_test.cpp
+    engine/among_splats_test.cpp
+    engine/lighting_test.cpp
+    engine/rays_test.cpp
+    engine/shoot.cpp
     physics/big_worlds_test.cpp
     physics/collision_test.cpp
     physics/comfree_test.cpp
@@ -29,6 +33,7 @@ add_executable(trine-tests
     physics/terrain_test.cpp
     physics/versions_test.cpp
     physics/worlds_test.cpp
+    splatting/bvh_test.cpp
     splatting/cameras_test.cpp
     splatting/damage_test.cpp
     splatting/edit_test.cpp
@@ -46,7 +51,7 @@ get_target_property(sources trine-tests SOURCES)
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O1)
 target_include_directories(trine-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(trine-tests PRIVATE
-    trine_physics trine_splatting MuJoCo::mujoco Eigen3::Eigen PNG::PNG GTest::gmock GTest::gtest_main)
+    trine_scene MuJoCo::mujoco Eigen3::Eigen PNG::PNG GTest::gmock GTest::gtest_main)
 if(TRINE_CUDA)
     target_sources(trine-tests PRIVATE control/stream_test.cpp)
     target_link_libraries(trine-tests PRIVATE CUDA::cudart_static)

@@ -3,6 +3,7 @@
 
 #include "tests/control/support.h"
 #include "tests/splatting/oracle.h"
+#include "trine/scene.h"
 
 #ifndef TRINE_SANITIZE
 
@@ -96,6 +97,19 @@ TEST_P(Allocation, ARendererAllocatesOnlyForItsFirstFrame) {
         renderer.place(0, {.scale = 1.1f});
         renderer.render(camera, {.depth = true});
         renderer.read(Layer::median_depth, depth);
+    };
+    EXPECT_GT(count(frame), 0);
+    for (int i = 0; i < 5; ++i) EXPECT_EQ(count(frame), 0) << "frame " << i;
+}
+
+TEST_P(Allocation, CamerasAllocateOnlyForTheirFirstImages) {
+    Worlds worlds(model_of(arm_xml), {.count = 3, .simulation = simulation()});
+    Cameras cameras(worlds, {{BodyCamera{camera_before(3, 40, 30)}}, {{random_splats(3000, 3, 0.1f)}}});
+    std::vector<float> depth(std::size_t{3} * 40 * 30);
+    const auto frame = [&] {
+        worlds.step(5);
+        cameras.render();
+        cameras.read_depth(0, depth);
     };
     EXPECT_GT(count(frame), 0);
     for (int i = 0; i < 5; ++i) EXPECT_EQ(count(frame), 0) << "frame " << i;

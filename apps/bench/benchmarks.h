@@ -22,6 +22,7 @@ void require_real(const DeviceInfo& device);
 /// On a GPU, repeats the work until its clocks have risen.
 void warm_up(Backend backend, const std::function<void()>& work);
 
+void add_camera_benchmarks();
 void add_physics_benchmarks();
 void add_rollout_benchmarks();
 void add_sort_benchmarks();

@@ -41,6 +41,7 @@ int main(int argc, char** argv) {
     trine::bench::add_sort_benchmarks();
     trine::bench::add_splat_benchmarks();
     trine::bench::add_splat_file_benchmarks();
+    trine::bench::add_camera_benchmarks();
     benchmark::RunSpecifiedBenchmarks();
     benchmark::Shutdown();
     return 0;

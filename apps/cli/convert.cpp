@@ -1,7 +1,6 @@
 // trine convert
 #include <fmt/ranges.h>
 
-#include <numbers>
 #include <optional>
 
 #include "apps/cli/commands.h"
@@ -9,6 +8,7 @@
 #include "apps/cli/terminal.h"
 #include "compute/error.h"
 #include "splatting/arrays.h"
+#include "splatting/formats/notes.h"
 #include "splatting/formats/save.h"
 
 namespace trine::cli {
@@ -45,11 +45,7 @@ Placement placement_of(const Request& request) {
     if (!(request.scale > 0 && std::isfinite(request.scale))) {
         throw input_error("--scale must be positive and finite; --flip mirrors");
     }
-    Eigen::Quaterniond rotation = Eigen::Quaterniond::Identity();
-    for (int axis = 0; axis < 3; ++axis) {
-        rotation = Eigen::AngleAxisd(degrees[axis] * std::numbers::pi / 180, Eigen::Vector3d::Unit(axis)) * rotation;
-    }
-    return {position, rotation.cast<float>(), request.scale};
+    return {position, splatting::rotation_by_degrees(degrees), request.scale};
 }
 
 std::optional<Eigen::AlignedBox3f> box_of(const std::vector<float>& corners) {
@@ -65,11 +61,7 @@ Splats load_all(std::span<const std::string> paths, int highest_degree) {
     std::vector<Splats> parts;
     for (const std::string& path : paths) {
         SplatFile file = load_splats(path);
-        for (const std::string& note : file.notes) say("note: {}: {}", path, note);
-        if (file.dropped > 0) {
-            say("note: {}: dropped {} with a NaN, an infinity or a zero quaternion", path,
-                counted(file.dropped, "splat"));
-        }
+        for (const std::string& note : splatting::notes_on(file, path)) say("note: {}", note);
         splatting::set_degree(file.splats, std::min(file.splats.degree, highest_degree));
         parts.push_back(std::move(file.splats));
     }

@@ -3,6 +3,7 @@
 
 #include "apps/cli/commands.h"
 #include "engine/robot_run.h"
+#include "physics/api/compiled_model.h"
 #include "physics/layout.h"
 #include "splatting/arrays.h"
 #include "splatting/formats/recognise.h"
@@ -33,6 +34,17 @@ Json describe_model(const physics::Model& model) {
             {"actuators", model.ctrl.names},
             {"qpos", model.qpos.names},
             {"sensordata", model.sensordata.names}};
+}
+
+Json describe_scene(const Scene& scene, bool has_own_file) {
+    const detail::CompiledModel& model = detail::CompiledModel::of(scene.model);
+    Json json = describe_model(model.tables);
+    json["cameras"] = engine::camera_names(model.arrays, scene.scenery);
+    if (!has_own_file) return json;
+    json["kind"] = "scene";
+    json["splats"] = Json::array();
+    for (const BodySplats& set : scene.scenery.splats) json["splats"].push_back(set.name);
+    return json;
 }
 
 Json describe_task(const Task& task) {
@@ -85,7 +97,8 @@ struct Request {
 Json describe(const std::filesystem::path& file) {
     if (splatting::is_splat_file(file)) return describe_splats(load_splats(file));
     if (std::filesystem::is_directory(file)) return describe_run(engine::RunReader(file));
-    return engine::is_task(file) ? describe_task(load_task(file)) : describe_model(engine::load_model(file));
+    if (engine::is_task(file)) return describe_task(load_task(file));
+    return describe_scene(engine::open_scene(file), engine::is_scene(file));
 }
 
 void show_info(const Request& request) {
@@ -98,8 +111,10 @@ void show_info(const Request& request) {
 
 void add_info(CLI::App& app) {
     const auto request = std::make_shared<Request>();
-    CLI::App* command = app.add_subcommand("info", "Describe a model, a task, a run or splats");
-    command->add_option("FILE", request->file, "A model (.xml, .urdf, .mjb), a task (.toml), a run's folder or splats")
+    CLI::App* command = app.add_subcommand("info", "Describe a model, a scene, a task, a run or splats");
+    command
+        ->add_option("FILE", request->file,
+                     "A model (.xml, .urdf, .mjb), a scene or a task (.toml), a run's folder or splats")
         ->required()
         ->type_name("");
     command->add_flag("--json", request->json, "Print JSON");

@@ -4,16 +4,16 @@
 #include "apps/cli/terminal.h"
 #include "compute/device.h"
 #include "compute/error.h"
+#include "engine/robot_pictures.h"
 #include "engine/splat_pictures.h"
 
 namespace trine::cli {
 namespace {
 
-constexpr double orbit_seconds = 6;  // in a video
-
 struct Request {
-    engine::SplatPictureSettings settings;
-    std::optional<int> frames;
+    engine::PictureSettings settings;
+    RenderOptions splats;
+    engine::RobotPictureOptions robots;
     std::optional<std::string> size, up, background;
 };
 
@@ -56,8 +56,8 @@ Eigen::Vector3f parse_background(const std::string& text) {
     throw input_error("--background must be black, white or R,G,B from 0 to 1, and is '{}'", text);
 }
 
-engine::SplatPictureSettings resolve(const Request& request) {
-    engine::SplatPictureSettings settings = request.settings;
+engine::PictureSettings resolve(const Request& request) {
+    engine::PictureSettings settings = request.settings;
     const engine::PictureFiles& files = settings.files;
     if (files.folder.empty() && files.video.file.empty()) throw input_error("--out or --video is required");
     if (request.size) {
@@ -66,12 +66,7 @@ engine::SplatPictureSettings resolve(const Request& request) {
         settings.resolution.height = settings.orbit.view.height = size.y();
     }
     if (request.up) settings.orbit.view.up = parse_up(*request.up);
-    if (request.background) settings.look.background = parse_background(*request.background);
-    if (!files.video.file.empty()) {
-        engine::check(files.video);
-        settings.orbit.frames = int(std::ceil(orbit_seconds * files.video.fps));
-    }
-    settings.orbit.frames = request.frames.value_or(settings.orbit.frames);
+    if (request.background) settings.background = parse_background(*request.background);
     return settings;
 }
 
@@ -84,14 +79,14 @@ std::string describe(const DeviceChoice& device) {
                        std::ranges::find(all, device.index.value_or(0), &DeviceInfo::index)->name);
 }
 
-void render(const engine::SplatPictureSettings& settings) {
-    engine::SplatPictures pictures(settings);
+template <class Pictures>
+engine::PictureOutcome write(Pictures& pictures, const std::string& subject, const engine::PictureSettings& settings) {
     const std::size_t count = pictures.cameras().size();
     for (const std::string& note : pictures.notes()) say("note: {}", note);
-    say("{}, {} from {}, on {}", counted(pictures.splats(), "splat"), counted(count, "camera"),
-        pictures.source_of_cameras(), describe(pictures.device()));
+    say("{}, {} from {}, on {}", subject, counted(count, "picture"), pictures.source_of_cameras(),
+        describe(pictures.device()));
 
-    const engine::SplatPictures::Outcome outcome = [&] {
+    const engine::PictureOutcome outcome = [&] {
         ProgressLine line(count, "picture");
         return pictures.write([&](std::size_t done) { line.show(done); });
     }();
@@ -99,27 +94,51 @@ void render(const engine::SplatPictureSettings& settings) {
     say("Took {:.3g} s with writing: {}", outcome.seconds, rounded(double(count) / outcome.seconds, "pictures/s"));
     say("Wrote {}{}{}: {}, {}", folder, folder.empty() || video.empty() ? "" : " and ", video,
         counted(count, "picture"), rounded(double(outcome.bytes), "B"));
-    if (outcome.blank > 0 && pictures.splats() > 0) {
-        say("warning: there is no splat in {}. The cameras may be in another frame than the splats, or --near may be "
-            "too large",
-            counted(outcome.blank, "picture"));
+    return outcome;
+}
+
+void refuse(const CLI::App& command, std::initializer_list<const char*> options, const char* subject) {
+    for (const char* option : options) {
+        if (command.count(option) > 0) throw input_error("{} does not apply to {}", option, subject);
     }
+}
+
+void render_splats(const Request& request, const CLI::App& command) {
+    refuse(command, {"--camera", "--keyframe", "--world", "--samples"}, "splats");
+    const engine::PictureSettings settings = resolve(request);
+    engine::SplatPictures pictures(settings, request.splats);
+    const std::size_t blank = write(pictures, counted(pictures.splats(), "splat"), settings).blank;
+    if (blank == 0 || pictures.splats() == 0) return;
+    say("warning: there is no splat in {}. The cameras may be in another frame than the splats, or --near may be too "
+        "large",
+        counted(blank, "picture"));
+}
+
+void render_robots(Request request, const CLI::App& command) {
+    refuse(command, {"--degree", "--antialiased"}, "a model, a scene or a run");
+    request.settings.orbit.view.up = Eigen::Vector3f::UnitZ();
+    request.robots.orbits = command.count("--fov") + command.count("--up") + command.count("--distance") > 0;
+    const engine::PictureSettings settings = resolve(request);
+    engine::RobotPictures pictures(settings, request.robots);
+    write(pictures, pictures.name(), settings);
 }
 
 }  // namespace
 
 void add_render(CLI::App& app) {
     const auto request = std::make_shared<Request>();
-    engine::SplatPictureSettings& settings = request->settings;
-    CLI::App* command = app.add_subcommand("render", "Draw Gaussian splats as pictures, depth or video");
+    engine::PictureSettings& settings = request->settings;
+    CLI::App* command =
+        app.add_subcommand("render", "Draw splats, a model, a scene or a run as pictures, depth or video");
     const auto option = [&](const char* name, const char* placeholder, auto& target, const char* help) {
         return command->add_option(name, target, help)->type_name(placeholder);
     };
 
-    option("FILE", "", settings.scenes, "Splat files, which are drawn together")->required();
+    option("FILE", "", settings.subjects,
+           "Splat files, drawn together; or a model or a scene; or a run, and perhaps a scene to draw it in")
+        ->required();
     CLI::Option* out = option("--out", "DIR", settings.files.folder, "Write DIR/NAME.png for each camera");
-    command->add_flag("--alpha", settings.files.alpha, "Make the PNGs transparent where there are no splats")
-        ->needs(out);
+    command->add_flag("--alpha", settings.files.alpha, "Make the PNGs transparent where nothing is drawn")->needs(out);
     command->add_flag("--depth", settings.files.depth, "Also write DIR/NAME.depth.h5")->needs(out);
     CLI::Option* video =
         option("--video", "FILE", settings.files.video.file, "Write an .mp4, .mov, .mkv or .webm, through ffmpeg");
@@ -131,24 +150,37 @@ void add_render(CLI::App& app) {
     option("--scale", "S", settings.resolution.scale, "Multiply the cameras' resolution")
         ->needs(cameras)
         ->excludes(size);
-    option("--frames", "N", request->frames, "Of the orbit (default 24, or 6 seconds of video)")
+    option("--frames", "N", settings.frames,
+           "Of the orbit (default 24, or 6 seconds of video), or of a run (default all, or real time)")
         ->transform(whole_number(1))
         ->excludes(cameras);
+    CLI::Option* named =
+        option("--camera", "NAME", request->robots.camera, "One of the scene's or the model's")->excludes(cameras);
     option("--fov", "DEGREES", settings.orbit.view.fov, "The orbit's vertical field of view (default 50)")
-        ->excludes(cameras);
-    option("--up", "AXIS", request->up, "The orbit's axis: -y (the default), z and so on, or X,Y,Z")->excludes(cameras);
+        ->excludes(cameras, named);
+    option("--up", "AXIS", request->up, "The orbit's axis: -y (for splats), z (for models) and so on, or X,Y,Z")
+        ->excludes(cameras, named);
     option("--distance", "D", settings.orbit.distance, "Of the orbit from its centre (default: to fit)")
-        ->excludes(cameras);
-    option("--near", "D", settings.near, "Leave out nearer splats (default 0.2, or a tenth of the orbit's distance)");
+        ->excludes(cameras, named);
+    option("--near", "D", settings.near,
+           "Leave out what is nearer (default 0.2, the camera's own, or a tenth of the orbit's distance)");
 
-    option("--background", "COLOUR", request->background, "black (the default), white, or R,G,B from 0 to 1");
-    option("--degree", "N", settings.look.degree, "Leave out higher harmonics")
+    option("--background", "COLOUR", request->background,
+           "black, white, or R,G,B from 0 to 1 (default: black, or the model's sky)");
+    option("--degree", "N", request->splats.degree, "Leave out higher harmonics")
         ->transform(whole_number(0, Splats::highest_degree));
-    option("--antialiased", "on|off", settings.look.antialiased,
+    option("--antialiased", "on|off", request->splats.antialiased,
            "How the splats were trained (default: as each file says)")
         ->check(CLI::IsMember({"on", "off"}).description(""));
+    option("--keyframe", "NAME", request->robots.keyframe, "Pose the model by this keyframe");
+    option("--world", "N", request->robots.world, "Of a run (default 0)")->transform(whole_number(0));
+    option("--samples", "N", request->robots.samples, "Rays for each pixel of a model (default 4)")
+        ->transform(whole_number(1));
     add_device_options(*command, settings.device);
-    command->callback([request] { render(resolve(*request)); });
+    command->callback([request, command] {
+        engine::shows_robots(request->settings.subjects.front()) ? render_robots(*request, *command)
+                                                                 : render_splats(*request, *command);
+    });
 }
 
 }  // namespace trine::cli

@@ -79,12 +79,14 @@ void run_robots(Request request) {
 void add_run(CLI::App& app) {
     const auto request = std::make_shared<Request>();
     engine::RobotSettings& settings = request->settings;
-    CLI::App* command = app.add_subcommand("run", "Simulate a model or a control task, and record it in a folder");
+    CLI::App* command =
+        app.add_subcommand("run", "Simulate a model, a scene or a control task, and record it in a folder");
     const auto option = [&](const char* name, const char* placeholder, auto& target, const char* help) {
         return command->add_option(name, target, help)->type_name(placeholder);
     };
 
-    option("FILE", "", settings.file, "A model (.xml, .urdf or .mjb) or a control task (.toml)")->required();
+    option("FILE", "", settings.file, "A model (.xml, .urdf or .mjb), or a scene or a control task (.toml)")
+        ->required();
     option("--out", "RUN", request->out, "The folder to write")->required();
     command->add_flag("--overwrite", request->overwrite, "Replace an earlier run in that folder");
     CLI::Option* steps = option("--steps", "N", settings.steps, "Steps to take (default 1000, or the task's duration)")
@@ -99,7 +101,8 @@ void add_run(CLI::App& app) {
            "A time column and one for each actuator; a row holds until the next");
     option("--inputs", "H5", settings.inputs, "Each world's own starting state, controls and parameters");
     option("--record", "FIELDS", settings.record,
-           "Some of qpos,qvel,act,ctrl,sensordata (the default) and poses,contacts")
+           "Some of qpos,qvel,act,ctrl,sensordata (the default), poses,contacts, and rgb,depth,segmentation (a scene's "
+           "default too)")
         ->delimiter(',')
         ->allow_extra_args(false);
     option("--noise", "A", settings.noise,

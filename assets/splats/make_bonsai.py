@@ -207,4 +207,5 @@ def bonsai() -> Surfels:
 
 
 if __name__ == "__main__":
-    trine.save_splats(bake(bonsai(), random), sys.argv[1] if sys.argv[1:] else Path(__file__).with_name("bonsai.spz"))
+    path = sys.argv[1] if sys.argv[1:] else Path(__file__).with_name("bonsai.spz")
+    trine.save_splats(bake(bonsai(), random), path, overwrite=True)

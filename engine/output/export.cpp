@@ -61,10 +61,12 @@ void export_csv(const RunReader& run, const fs::path& path, const Progress& prog
     const Descriptor file(path, O_WRONLY | O_CREAT | O_TRUNC);
     file.append(csv_header(run.manifest()));
     std::size_t done = 0;
-    run.read([&](const Frames& frames) {
-        file.append(csv_rows(run.manifest(), frames));
-        progress(done += frames.size());
-    });
+    run.read(
+        [&](const Frames& frames) {
+            file.append(csv_rows(run.manifest(), frames));
+            progress(done += frames.size());
+        },
+        Images::skipped);
 }
 
 }  // namespace

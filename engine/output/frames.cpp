@@ -24,9 +24,31 @@ hdf5::Shape Series::shape(std::size_t frames, std::size_t worlds) const {
     return {frames, worlds, names.size()};
 }
 
+std::string ImageSeries::name() const { return fmt::format("{}/{}", image_kinds.at(kind), camera); }
+
+hdf5::Shape ImageSeries::shape(std::size_t frames, std::size_t worlds) const {
+    return kind == 0 ? hdf5::Shape{frames, worlds, height, width, 3} : hdf5::Shape{frames, worlds, height, width};
+}
+
+ImageValues ImageSeries::no_values() const {
+    return std::array<ImageValues, 3>{std::vector<std::uint8_t>(), std::vector<float>(), std::vector<std::int32_t>()}
+        .at(kind);
+}
+
+void Frames::clear(const Manifest& manifest) {
+    step.clear();
+    time.clear();
+    status.clear();
+    values.resize(manifest.series.size());
+    for (std::vector<float>& each : values) each.clear();
+    while (images.size() < manifest.images.size()) images.push_back(manifest.images[images.size()].no_values());
+    for (ImageValues& image : images) std::visit([](auto& each) { each.clear(); }, image);
+}
+
 std::size_t Manifest::bytes_per_frame() const {
     std::size_t per_world = sizeof(std::uint8_t);
     for (const Series& one : series) per_world += sizeof(float) * one.per_world();
+    for (const ImageSeries& one : images) per_world += (one.kind == 0 ? 3 : sizeof(float)) * one.width * one.height;
     return sizeof(std::int64_t) + sizeof(double) + worlds * per_world;
 }
 
@@ -40,7 +62,16 @@ Json Manifest::to_json() const {
         json["series"][one.name] = {{"names", one.names}, {"units", one.units}};
         if (one.items) json["series"][one.name]["items"] = *one.items;
     }
+    json["images"] = Json::array();
+    for (const ImageSeries& one : images) {
+        json["images"].push_back({{"kind", image_kinds.at(one.kind)},
+                                  {"camera", one.camera},
+                                  {"width", one.width},
+                                  {"height", one.height},
+                                  {"intrinsics", one.intrinsics}});
+    }
     json["geom_names"] = geom_names;
+    json["segment_names"] = segment_names;
     return json;
 }
 
@@ -56,6 +87,13 @@ Manifest Manifest::from_json(const Json& json) {
     for (const auto& [name, labels] : json.at("series").items()) {
         manifest.series.push_back({name, labels.at("names"), labels.at("units")});
         if (labels.contains("items")) manifest.series.back().items = labels["items"].get<std::vector<std::string>>();
+    }
+    manifest.segment_names = json.value("segment_names", manifest.segment_names);
+    for (const Json& one : json.value("images", Json::array())) {
+        const auto kind = std::ranges::find(image_kinds, one.at("kind").get<std::string>());
+        if (kind == image_kinds.end()) throw make_error("it has images of the unknown kind {}", one["kind"].dump());
+        manifest.images.push_back({std::size_t(kind - image_kinds.begin()), one.at("camera"), one.at("width"),
+                                   one.at("height"), one.at("intrinsics")});
     }
     return manifest;
 }
@@ -78,6 +116,14 @@ void create_datasets(const hdf5::Object& file, const Manifest& manifest, std::si
         if (series.items) dataset.set_attribute("items", *series.items);
         if (series.name == "contacts") dataset.set_attribute("geom_names", manifest.geom_names);
     }
+    for (const ImageSeries& series : manifest.images) {
+        const auto create = [&]<class T>(const std::vector<T>&) {
+            return file.create_dataset<T>(series.name(), series.shape(frames, manifest.worlds));
+        };
+        const hdf5::Object dataset = std::visit(create, series.no_values());
+        dataset.set_attribute("intrinsics", series.intrinsics);
+        if (image_kinds[series.kind] == "segmentation") dataset.set_attribute("names", manifest.segment_names);
+    }
 }
 
 void write_frames(const hdf5::Object& file, const Manifest& manifest, const Frames& frames, std::size_t first_frame) {
@@ -86,6 +132,10 @@ void write_frames(const hdf5::Object& file, const Manifest& manifest, const Fram
     file.open_dataset("status").write(frames.status, first_frame);
     for (std::size_t i = 0; i < manifest.series.size(); ++i) {
         file.open_dataset(manifest.series[i].name).write(frames.values[i], first_frame);
+    }
+    for (std::size_t i = 0; i < manifest.images.size(); ++i) {
+        std::visit([&](const auto& values) { file.open_dataset(manifest.images[i].name()).write(values, first_frame); },
+                   frames.images[i]);
     }
 }
 
@@ -97,6 +147,12 @@ Frames read_frames(const hdf5::Object& file, const Manifest& manifest) {
                   read_shaped<std::uint8_t>(file, "status", {count, manifest.worlds})};
     for (const Series& series : manifest.series) {
         frames.values.push_back(read_shaped<float>(file, series.name, series.shape(count, manifest.worlds)));
+    }
+    for (const ImageSeries& series : manifest.images) {
+        const auto read = [&]<class T>(const std::vector<T>&) {
+            return ImageValues(read_shaped<T>(file, series.name(), series.shape(count, manifest.worlds)));
+        };
+        frames.images.push_back(std::visit(read, series.no_values()));
     }
     return frames;
 }

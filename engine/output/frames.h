@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <variant>
 
 #include "engine/hdf5.h"
 
@@ -25,12 +26,30 @@ struct Series {
     [[nodiscard]] hdf5::Shape shape(std::size_t frames, std::size_t worlds) const;
 };
 
+/// The values of `rgb`, `depth` or `segmentation`.
+using ImageValues = std::variant<std::vector<std::uint8_t>, std::vector<float>, std::vector<std::int32_t>>;
+inline constexpr std::array<std::string_view, 3> image_kinds{"rgb", "depth", "segmentation"};
+
+/// One camera's images of one kind: [frame, world, height, width], with a last index of 3 for colours.
+struct ImageSeries {
+    std::size_t kind;  ///< among image_kinds
+    std::string camera;
+    std::size_t width, height;
+    std::vector<float> intrinsics;  ///< fx, fy, cx and cy
+
+    [[nodiscard]] std::string name() const;
+    [[nodiscard]] hdf5::Shape shape(std::size_t frames, std::size_t worlds) const;
+    [[nodiscard]] ImageValues no_values() const;
+};
+
 /// What is known of a run before it starts.
 struct Manifest {
     Json settings;
     std::size_t worlds = 0;
     std::vector<Series> series;
-    std::vector<std::string> geom_names;  ///< by the numbers that contacts give
+    std::vector<ImageSeries> images;
+    std::vector<std::string> geom_names;     ///< by the numbers that contacts give
+    std::vector<std::string> segment_names;  ///< by those that segmentation gives
 
     [[nodiscard]] std::size_t bytes_per_frame() const;
     [[nodiscard]] Json to_json() const;
@@ -44,8 +63,11 @@ struct Frames {
     std::vector<double> time;
     std::vector<std::uint8_t> status;        ///< [frame, world]
     std::vector<std::vector<float>> values;  ///< for each series
+    std::vector<ImageValues> images;
 
     [[nodiscard]] std::size_t size() const { return step.size(); }
+    /// Leaves no frame, and an array for each of the manifest's. They keep their memory.
+    void clear(const Manifest& manifest);
 };
 
 /// Indented, with any bytes that are not UTF-8 replaced.

@@ -91,8 +91,7 @@ RunWriter::RunWriter(fs::path folder, Manifest manifest, bool overwrite)
     check_run_target(folder_, overwrite);
     remove_run(folder_);
     publish_text(folder_ / manifest_name, to_text(manifest_.to_json()));
-    gathering_.values.resize(manifest_.series.size());
-    writing_ = gathering_;
+    gathering_.clear(manifest_);
 }
 
 void RunWriter::add_frame(const std::function<void(Frames&)>& fill) {
@@ -110,10 +109,7 @@ void RunWriter::start_write() {
 
     // The two sets of frames take turns, and keep their memory.
     std::swap(gathering_, writing_);
-    gathering_.step.clear();
-    gathering_.time.clear();
-    gathering_.status.clear();
-    for (std::vector<float>& values : gathering_.values) values.clear();
+    gathering_.clear(manifest_);
 
     write_ = std::async(std::launch::async, [this, name = frames_name(frames_handed_on_)] {
         publish(folder_ / name, [this](const fs::path& hidden) {
@@ -155,9 +151,11 @@ bool RunReader::owns(const fs::path& path) const {
     return is_frames_file(path) && fs::equivalent(fs::absolute(path).parent_path(), folder_, ignored);
 }
 
-void RunReader::read(const std::function<void(const Frames&)>& visit) const {
+void RunReader::read(const std::function<void(const Frames&)>& visit, Images images) const {
+    Manifest wanted = manifest_;
+    if (images == Images::skipped) wanted.images.clear();
     for (const fs::path& file : files_) {
-        visit(reading(file, [&] { return read_frames(hdf5::Object::open_file(file), manifest_); }));
+        visit(reading(file, [&] { return read_frames(hdf5::Object::open_file(file), wanted); }));
     }
 }
 

@@ -38,6 +38,8 @@ private:
     std::future<void> write_;  // last, so that it is waited for first
 };
 
+enum class Images { read, skipped };
+
 /// The frames that a run had when this was made. The run may be going on, or have been killed.
 class RunReader {
 public:
@@ -52,7 +54,7 @@ public:
     [[nodiscard]] bool owns(const std::filesystem::path& path) const;
 
     /// Visits all frames in order, one file's worth at a time.
-    void read(const std::function<void(const Frames&)>& visit) const;
+    void read(const std::function<void(const Frames&)>& visit, Images images = Images::read) const;
 
 private:
     std::filesystem::path folder_;

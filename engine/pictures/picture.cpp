@@ -67,8 +67,13 @@ void write_depth_in_place(const Picture& picture, const std::filesystem::path& p
         file.create_dataset<float>(name, shape).write(values);
     };
     const hdf5::Shape image = {std::size_t(camera.height), std::size_t(camera.width)};
-    store("expected_depth", image, picture.expected_depth);
-    store("median_depth", image, picture.median_depth);
+    if (picture.depth.empty()) {
+        store("expected_depth", image, picture.expected_depth);
+        store("median_depth", image, picture.median_depth);
+    } else {
+        store("depth", image, picture.depth);
+        file.create_dataset<std::int32_t>("segmentation", image).write(picture.segmentation);
+    }
     store("alpha", image, alpha);
     store("intrinsics", {3, 3}, {camera.fx, 0, camera.cx, 0, camera.fy, camera.cy, 0, 0, 1});
     store("position", {3}, {camera.position.begin(), camera.position.end()});

@@ -13,7 +13,9 @@ struct Picture {
     Camera camera;
     Eigen::Vector3f background = Eigen::Vector3f::Zero();
     std::vector<float> rgba;                          ///< [height, width, 4]; the colour is over the background
-    std::vector<float> expected_depth, median_depth;  ///< [height, width], or empty
+    std::vector<float> expected_depth, median_depth;  ///< of splats: [height, width], or empty
+    std::vector<float> depth;                         ///< of a model, the same
+    std::vector<std::int32_t> segmentation;
 };
 
 /// Rows from the top, with 8 bits to a channel: round(255 clamp(x)).

@@ -83,10 +83,7 @@ void PictureWriter::write(const std::function<void(Picture&)>& draw) {
 
     Picture& picture = slot.picture;
     picture.camera = cameras_[index];
-    const std::size_t area = area_of(picture.camera);
-    picture.rgba.resize(4 * area);
-    picture.expected_depth.resize(files_.depth ? area : 0);
-    picture.median_depth.resize(files_.depth ? area : 0);
+    picture.rgba.resize(4 * area_of(picture.camera));
     draw(picture);
 
     // A task lets go of the one before it, or each would keep all earlier ones alive.

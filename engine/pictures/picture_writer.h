@@ -28,7 +28,7 @@ public:
     PictureWriter& operator=(const PictureWriter&) = delete;
     ~PictureWriter();
 
-    /// Has `draw` fill the next picture, whose arrays have their sizes. Waits only if all threads are busy.
+    /// Has `draw` fill the next picture, whose rgba has its size. Waits only if all threads are busy.
     void write(const std::function<void(Picture&)>& draw);
     /// Waits for every file, and returns their bytes.
     std::uintmax_t finish();

@@ -1,6 +1,6 @@
 #include "trine/worlds.h"
 
-#include "physics/api/compiled_model.h"
+#include "physics/api/worlds_parts.h"
 
 namespace trine {
 namespace {
@@ -13,29 +13,24 @@ physics::WorldOptions options_of(const WorldsOptions& options) {
 
 }  // namespace
 
-struct Worlds::Parts {
-    Parts(const Model& model, const WorldsOptions& options)
-        : queue(open_queue(options.simulation.device)),
-          device(detail::choice_of(queue->device(), options.simulation.device)),
-          worlds(detail::CompiledModel::of(model).tables, *queue, options_of(options), options.simulation.parameters),
-          report(options.sensors ? physics::Report::everything : physics::Report::poses) {}
+detail::WorldsParts::WorldsParts(const Model& given, const WorldsOptions& options)
+    : model(given),
+      queue(open_queue(options.simulation.device)),
+      device(choice_of(queue->device(), options.simulation.device)),
+      worlds(CompiledModel::of(model).tables, *queue, trine::options_of(options), options.simulation.parameters),
+      report(options.sensors ? physics::Report::everything : physics::Report::poses) {}
 
-    void require_whole(Field field, std::size_t size) const {
-        detail::require_size("values", size, {worlds.count(), int(worlds.buffer(field).size()) / worlds.count()});
-    }
+void detail::WorldsParts::require_whole(Field field, std::size_t size) const {
+    require_size("values", size, {worlds.count(), int(worlds.buffer(field).size()) / worlds.count()});
+}
 
-    void require_writable(Field field, std::size_t size) const {
-        if (field >= Field::sensordata) throw InputError("sensordata, xpos, xquat and contacts cannot be written");
-        require_whole(field, size);
-    }
+void detail::WorldsParts::require_writable(Field field, std::size_t size) const {
+    if (field >= Field::sensordata) throw InputError("sensordata, xpos, xquat and contacts cannot be written");
+    require_whole(field, size);
+}
 
-    std::unique_ptr<Queue> queue;
-    DeviceChoice device;
-    physics::Worlds worlds;
-    physics::Report report;
-};
-
-Worlds::Worlds(const Model& model, const WorldsOptions& options) : parts_(std::make_unique<Parts>(model, options)) {}
+Worlds::Worlds(const Model& model, const WorldsOptions& options)
+    : parts_(std::make_shared<detail::WorldsParts>(model, options)) {}
 Worlds::Worlds(Worlds&& other) noexcept = default;
 Worlds& Worlds::operator=(Worlds&& other) noexcept = default;
 Worlds::~Worlds() = default;

@@ -52,6 +52,7 @@ struct ModelArrays {
     /// By MJCF element, such as "body" and "joint". An unnamed one has an empty name.
     std::map<std::string, std::vector<std::string>, std::less<>> names;
     std::string model_name;
+    std::vector<std::uint8_t> texture_bytes;  ///< tex_data
 
     const Array& operator[](std::string_view key) const {
         const auto found = arrays.find(key);

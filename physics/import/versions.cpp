@@ -290,7 +290,7 @@ ModelArrays translate(detail::ModelArrays given) {
         throw input_error("the model is from MuJoCo {}, and Trine needs {} or newer", version_text(given.version),
                           version_text(oldest_version));
     }
-    ModelArrays m{.model_name = std::move(given.name)};
+    ModelArrays m{.model_name = std::move(given.name), .texture_bytes = std::move(given.texture_bytes)};
     for (auto& [element, names] : given.names) m.names[element] = std::move(names);
     for (auto& [key, array] : given.arrays) m.arrays[key] = {std::move(array.values), array.columns};
 

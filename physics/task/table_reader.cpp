@@ -48,6 +48,8 @@ constexpr std::string_view kind_of<std::string> = "a string";
 template <>
 constexpr std::string_view kind_of<std::vector<float>> = "one or more finite numbers";
 template <>
+constexpr std::string_view kind_of<std::vector<int>> = "one or more whole numbers";
+template <>
 constexpr std::string_view kind_of<std::vector<std::string>> = "one or more strings";
 
 template <class T>
@@ -111,6 +113,7 @@ template void TableReader::read(std::string_view, std::uint64_t&);
 template void TableReader::read(std::string_view, float&);
 template void TableReader::read(std::string_view, double&);
 template void TableReader::read(std::string_view, std::string&);
+template void TableReader::read(std::string_view, std::vector<int>&);
 template void TableReader::read(std::string_view, std::vector<float>&);
 template void TableReader::read(std::string_view, std::vector<std::string>&);
 
@@ -148,7 +151,7 @@ void TableReader::finish() const {
 
 InputError TableReader::error(std::string_view key, std::string_view message) const {
     const toml::node& node = has(key) ? table_.at(key) : table_;
-    std::string place = node.source().path ? *node.source().path : "the task";
+    std::string place = node.source().path ? *node.source().path : "the file";
     if (node.source().path && !is_overridden(node)) place += fmt::format(":{}", node.source().begin.line);
     return input_error("{}: {}{} {}", place, prefix_, key, message);
 }

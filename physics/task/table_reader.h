@@ -20,7 +20,7 @@ class TableReader {
 public:
     TableReader(const toml::table& table, std::string prefix) : table_(table), prefix_(std::move(prefix)) {}
 
-    /// Leaves the value alone if the key is absent. T is bool, an arithmetic type, a string, or a vector of floats or
+    /// Leaves the value alone if the key is absent. T is bool, an arithmetic type, a string, or a vector of numbers or
     /// strings, for which a single value will also do.
     template <class T>
     void read(std::string_view key, T& value);
@@ -29,6 +29,23 @@ public:
     template <class Enum, class Words = std::initializer_list<std::string_view>>
     void choose(std::string_view key, Enum& value, const Words& words) {
         if (const std::optional<int> index = choice(key, words)) value = Enum(*index);
+    }
+
+    /// Empty if the key is absent.
+    std::string text(std::string_view key) {
+        std::string value;
+        read(key, value);
+        return value;
+    }
+
+    /// Does the work, and adds the key's place in the file to any InputError.
+    template <class Work>
+    auto at(std::string_view key, Work work) const {
+        try {
+            return work();
+        } catch (const InputError& cause) {
+            throw error(key, fmt::format("is not usable: {}", cause.what()));
+        }
     }
 
     /// Reads as empty if it is absent.

@@ -11,23 +11,6 @@ using physics::Motion, physics::TableReader;
 
 constexpr double default_duration = 10, default_period = 0.02;
 
-/// Adds the place in the file to any InputError.
-template <class Work>
-auto at(const TableReader& table, std::string_view key, Work work) {
-    try {
-        return work();
-    } catch (const InputError& error) {
-        throw table.error(key, fmt::format("is not usable: {}", error.what()));
-    }
-}
-
-/// Empty if the key is absent.
-std::string text_of(TableReader& table, std::string_view key) {
-    std::string text;
-    table.read(key, text);
-    return text;
-}
-
 void read_simulation(TableReader& table, SimulationOptions& simulation) {
     table.choose("contact", simulation.contact, {"anchored", "comfree"});
     table.read("max_contacts", simulation.max_contacts);
@@ -68,9 +51,9 @@ PlannerOptions read_planner(TableReader& root, const Model& model) {
     const std::vector<Scaling> scalings = read_scalings(table.table("randomise"));
     table.finish();
 
-    at(root, "planner", [&] { physics::check(options, model); });
+    root.at("planner", [&] { physics::check(options, model); });
     options.simulation.parameters =
-        at(table, "randomise", [&] { return randomise(model, options.models, scalings, options.seed); });
+        table.at("randomise", [&] { return randomise(model, options.models, scalings, options.seed); });
     return options;
 }
 
@@ -80,12 +63,12 @@ void read_goal(TableReader& table, const Task& task, const std::optional<Motion>
     table.read("repeats", term.repeats);
     if (!table.has_string("goal")) return table.read("goal", term.goal);
 
-    const std::string source = text_of(table, "goal");
+    const std::string source = table.text("goal");
     if (table.has("interval")) throw table.error("interval", "is only for a goal that is given in numbers");
     const bool moves = source == "motion";
     if (moves && !motion) throw table.error("goal", "is the motion, and the task names none");
     if (moves) term.interval = motion->interval;
-    term.goal = at(table, "goal", [&] {
+    term.goal = table.at("goal", [&] {
         return moves ? physics::measure(term, task.model, task.start, motion->qpos)
                      : physics::measure(term, task.model, task.model.keyframe(source));
     });
@@ -109,7 +92,7 @@ Term read_term(TableReader& terms, const std::string& name, const Task& task, co
     table.read("final_weight", term.final_weight);
     read_goal(table, task, motion, term);
     table.finish();
-    at(terms, name, [&] { physics::CostRows().add(term, detail::CompiledModel::of(task.model)); });
+    terms.at(name, [&] { physics::CostRows().add(term, detail::CompiledModel::of(task.model)); });
     return term;
 }
 
@@ -118,18 +101,18 @@ Term read_term(TableReader& terms, const std::string& name, const Task& task, co
 Task load_task(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
     const toml::table toml = physics::read_toml(file, overrides);
     TableReader root(toml, "");
-    const auto path_of = [&](std::string_view key) { return file.parent_path() / text_of(root, key); };
+    const auto path_of = [&](std::string_view key) { return file.parent_path() / root.text(key); };
     if (!root.has("model")) throw root.error("model", "is missing: a task names its robot's file");
 
     const std::filesystem::path model_file = path_of("model"), motion_file = path_of("motion");
-    const std::string keyframe = text_of(root, "keyframe");
-    Task task{.model = at(root, "model", [&] { return Model(model_file); }), .period = default_period};
-    task.start = at(root, "keyframe",
-                    [&] { return root.has("keyframe") ? task.model.keyframe(keyframe) : task.model.initial_state(); });
+    const std::string keyframe = root.text("keyframe");
+    Task task{.model = root.at("model", [&] { return Model(model_file); }), .period = default_period};
+    task.start = root.at(
+        "keyframe", [&] { return root.has("keyframe") ? task.model.keyframe(keyframe) : task.model.initial_state(); });
 
     std::optional<Motion> motion;
     if (root.has("motion")) {
-        motion = at(root, "motion", [&] { return physics::read_motion(motion_file, task.model, task.start.qpos); });
+        motion = root.at("motion", [&] { return physics::read_motion(motion_file, task.model, task.start.qpos); });
         task.start.qpos = motion->qpos.row(0);
     }
     task.duration = motion ? motion->duration() : default_duration;

@@ -55,7 +55,9 @@ def test_find_package_takes_an_install_that_has_been_moved(tmp_path, other_mujoc
 
     assert "Cart-pole" in run(prefix / "bin/trine", "info", prefix / "share/trine/assets/control/cartpole.toml").stdout
     for header in (prefix / "include").rglob("*.h"):
-        assert not re.search(r"#include .(cuda|vulkan|volk|omp|fmt|compute/|physics/|splatting/)", header.read_text()), header
+        assert not re.search(
+            r"#include .(cuda|vulkan|volk|omp|fmt|compute/|physics/|splatting/)", header.read_text()
+        ), header
     exported = run("nm", "-DC", "--defined-only", prefix / "lib/libtrine.so").stdout
     assert not re.search(r" T (cuda|vk|trine::physics|trine::splatting|trine::kernel)", exported)
 

@@ -61,10 +61,12 @@ void flatten(const OracleSet& set, const Camera& camera, const RenderOptions& op
     }
 }
 
-void add_pixel(const std::vector<Flat>& flats, const Vector2d& pixel, const Vector3d& background, Picture& picture) {
+void add_pixel(const std::vector<Flat>& flats, const Vector2d& pixel, const Eigen::Vector4d& behind, double limit,
+               Picture& picture) {
     Vector3d colour = Vector3d::Zero();
     double through = 1, depth = 0, median = 0;
     for (const Flat& flat : flats) {
+        if (limit > 0 && flat.depth > limit) break;
         const double q = (pixel - flat.centre).dot(flat.inverse * (pixel - flat.centre));
         if (q > 12) continue;
         const double alpha = std::min(0.99, flat.opacity * std::exp(-q / 2));
@@ -74,22 +76,29 @@ void add_pixel(const std::vector<Flat>& flats, const Vector2d& pixel, const Vect
         through *= 1 - alpha;
         if (through < 0.5 && median == 0) median = flat.depth;
     }
-    colour += through * background;
-    for (const double value : {colour.x(), colour.y(), colour.z(), 1 - through}) picture.rgba.push_back(float(value));
+    colour += through * behind.head<3>();
+    for (const double value : {colour.x(), colour.y(), colour.z(), 1 - through * (1 - behind.w())})
+        picture.rgba.push_back(float(value));
     picture.expected_depth.push_back(through < 1 ? float(depth / (1 - through)) : 0);
     picture.median_depth.push_back(float(median));
 }
 
 }  // namespace
 
-Picture draw_by_definition(const std::vector<OracleSet>& sets, const Camera& camera, const RenderOptions& options) {
+Picture draw_by_definition(const std::vector<OracleSet>& sets, const Camera& camera, const RenderOptions& options,
+                           const Picture& surfaces) {
     std::vector<Flat> flats;
     for (const OracleSet& set : sets) flatten(set, camera, options, flats);
     std::ranges::stable_sort(flats, {}, &Flat::depth);
     Picture picture;
     for (int y = 0; y < camera.height; ++y) {
         for (int x = 0; x < camera.width; ++x) {
-            add_pixel(flats, {x + 0.5, y + 0.5}, options.background.cast<double>(), picture);
+            const std::size_t i = picture.median_depth.size();
+            const bool solid = !surfaces.rgba.empty();
+            const Eigen::Vector4f behind =
+                solid ? Eigen::Vector4f(&surfaces.rgba[4 * i])
+                      : Eigen::Vector4f(options.background.x(), options.background.y(), options.background.z(), 0);
+            add_pixel(flats, {x + 0.5, y + 0.5}, behind.cast<double>(), solid ? surfaces.median_depth[i] : 0, picture);
         }
     }
     return picture;

@@ -14,7 +14,9 @@ struct OracleSet {
     Placement placement;
 };
 
-Picture draw_by_definition(const std::vector<OracleSet>& sets, const Camera& camera, const RenderOptions& options = {});
+/// Over `surfaces`, if it has pixels: its rgba is their background, and its median depth, where not 0, hides splats.
+Picture draw_by_definition(const std::vector<OracleSet>& sets, const Camera& camera, const RenderOptions& options = {},
+                           const Picture& surfaces = {});
 
 /// In dB, for a peak of 1.
 double psnr(std::span<const float> a, std::span<const float> b);

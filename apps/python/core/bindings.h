@@ -40,6 +40,20 @@ inline nb::object to_text(std::string_view bytes) {
     return nb::bytes(bytes.data(), bytes.size()).attr("decode")("utf-8", "replace");
 }
 
+inline nb::list to_texts(const std::vector<std::string>& notes) {
+    nb::list texts;
+    for (const std::string& note : notes) texts.append(to_text(note));
+    return texts;
+}
+
+/// A NumPy array that takes over the vector, whose items are made of `Scalar`s.
+template <class Scalar = float, class T>
+nb::object adopt(std::vector<T> values, const std::vector<std::size_t>& shape) {
+    auto* kept = new std::vector<T>(std::move(values));
+    const nb::capsule owner(kept, [](void* vector) noexcept { delete static_cast<std::vector<T>*>(vector); });
+    return nb::ndarray<nb::numpy, Scalar>(kept->data(), shape.size(), shape.data(), owner).cast();
+}
+
 /// [diverged or overflowed, world]
 inline nb::object to_numpy(std::span<const Trouble> trouble) {
     std::vector<std::uint8_t> flags;
@@ -78,5 +92,6 @@ void bind_model(nb::module_& module);
 void bind_worlds(nb::module_& module);
 void bind_control(nb::module_& module);
 void bind_splats(nb::module_& module);
+void bind_cameras(nb::module_& module);
 
 }  // namespace trine::python

@@ -82,6 +82,12 @@ void each_member(RenderOptions& value, const auto& visit) {
     MEMBER(background), MEMBER(degree), MEMBER(antialiased), MEMBER(depth);
 }
 
+void each_member(ModelCamera& value, const auto& visit) { MEMBER(name), MEMBER(width), MEMBER(height), MEMBER(near); }
+
+void each_member(Look& value, const auto& visit) {
+    MEMBER(groups), MEMBER(hidden), MEMBER(shadows), MEMBER(reflections), MEMBER(samples), MEMBER(background);
+}
+
 #undef MEMBER
 
 template <class T>
@@ -89,6 +95,7 @@ const char* description() {
     if (std::is_same_v<T, bool> || std::is_same_v<T, std::optional<bool>>) return "True or False";
     if (std::is_same_v<T, std::string>) return "a string";
     if (std::is_same_v<T, std::vector<std::string>>) return "a list of strings";
+    if (std::is_same_v<T, std::vector<int>>) return "a list of integers";
     if (std::is_floating_point_v<T>) return "a number";
     if (std::is_unsigned_v<T>) return "an integer from 0 to 2^64 - 1";
     if (std::is_integral_v<T> || std::is_same_v<T, std::optional<int>>) return "a 32-bit integer";
@@ -130,6 +137,10 @@ Eigen::Vector<float, size> cast_floats(const char* key, nb::handle given) {
 
 void read(const char* key, nb::handle given, Eigen::Vector3f& member) { member = cast_floats<3>(key, given); }
 
+void read(const char* key, nb::handle given, std::optional<Eigen::Vector3f>& member) {
+    if (!given.is_none()) member = cast_floats<3>(key, given);
+}
+
 void read(const char* key, nb::handle given, Eigen::Matrix3f& member) {
     member = cast_floats<9>(key, given).reshaped<Eigen::RowMajor>(3, 3);
 }
@@ -165,6 +176,12 @@ nb::object object_of(const Matrix& member) {
 }
 
 nb::object object_of(const Eigen::Vector3f& member) { return to_numpy(member.data(), {3}); }
+
+nb::object object_of(const std::optional<Eigen::Vector3f>& member) { return member ? object_of(*member) : nb::none(); }
+
+nb::object object_of(const Eigen::Quaternionf& q) {
+    return to_numpy(std::array{q.w(), q.x(), q.y(), q.z()}.data(), {4});
+}
 
 nb::object object_of(const Eigen::Matrix3f& member) { return object_of(Matrix(member)); }
 
@@ -203,12 +220,17 @@ void read_keywords(const nb::dict& keywords, Camera& camera) { read_members(keyw
 void read_keywords(const nb::dict& keywords, ViewOptions& view) { read_members(keywords, view); }
 void read_keywords(const nb::dict& keywords, Placement& placement) { read_members(keywords, placement); }
 void read_keywords(const nb::dict& keywords, RenderOptions& options) { read_members(keywords, options); }
+void read_keywords(const nb::dict& keywords, ModelCamera& camera) { read_members(keywords, camera); }
+void read_keywords(const nb::dict& keywords, Look& look) { read_members(keywords, look); }
 
 nb::dict keywords_of(PlannerOptions options) { return members_of(options); }
 nb::dict keywords_of(Plan plan) { return members_of(plan); }
 nb::dict keywords_of(Term term) { return members_of(term); }
 nb::dict keywords_of(State state) { return members_of(state); }
 nb::dict keywords_of(Camera camera) { return members_of(camera); }
+nb::dict keywords_of(ModelCamera camera) { return members_of(camera); }
+nb::dict keywords_of(Placement placement) { return members_of(placement); }
+nb::dict keywords_of(Look look) { return members_of(look); }
 
 nb::dict keywords_of(const Parameters& parameters) {
     nb::dict keywords;

@@ -3,6 +3,7 @@
 
 #include "apps/python/core/bindings.h"
 #include "trine/renderer.h"
+#include "trine/scene.h"
 
 namespace trine::python {
 
@@ -17,12 +18,17 @@ void read_keywords(const nb::dict& keywords, Camera& camera);
 void read_keywords(const nb::dict& keywords, ViewOptions& view);
 void read_keywords(const nb::dict& keywords, Placement& placement);
 void read_keywords(const nb::dict& keywords, RenderOptions& options);
+void read_keywords(const nb::dict& keywords, ModelCamera& camera);
+void read_keywords(const nb::dict& keywords, Look& look);
 
 nb::dict keywords_of(PlannerOptions options);
 nb::dict keywords_of(Plan plan);
 nb::dict keywords_of(Term term);
 nb::dict keywords_of(State state);
 nb::dict keywords_of(Camera camera);
+nb::dict keywords_of(ModelCamera camera);
+nb::dict keywords_of(Placement placement);
+nb::dict keywords_of(Look look);
 nb::dict keywords_of(const Parameters& parameters);
 
 template <class T>

@@ -10,11 +10,12 @@ inline CudaStream stream_of(std::uintptr_t handle) {
     return handle == 1 ? nullptr : reinterpret_cast<CudaStream>(handle);  // NOLINT(performance-no-int-to-ptr)
 }
 
-using View = nb::ndarray<nb::array_api, float>;
+using View = nb::ndarray<nb::array_api>;
 
 struct Extent {
-    const float* data = nullptr;
+    const void* data = nullptr;
     std::vector<std::size_t> shape;
+    nb::dlpack::dtype type = nb::dtype<float>();
 };
 
 /// An object whose memory other libraries borrow. While a view lives, our work takes turns with that of its stream.
@@ -39,9 +40,9 @@ public:
         for (const auto& [stream, views] : borrowers_) value_.run_before(stream);
     }
 
-    /// Of the Extent that `locate` returns. The view keeps this object alive.
-    View view(std::optional<std::uintptr_t> stream, const auto& locate) {
-        auto loan = std::make_unique<Loan>(*this);
+    /// Of the Extent that `locate` returns. The view keeps this object alive, and `holder` too.
+    View view(std::optional<std::uintptr_t> stream, const auto& locate, nb::object holder = {}) {
+        auto loan = std::make_unique<Loan>(*this, std::move(holder));
         Extent extent;
         use([&](T& value) {
             extent = locate(value);
@@ -49,12 +50,12 @@ public:
         });
         const nb::capsule owner(loan.release(), [](void* ended) noexcept { delete static_cast<Loan*>(ended); });
         const bool cuda = device_.backend == Backend::cuda;
-        return {const_cast<float*>(extent.data),
+        return {const_cast<void*>(extent.data),
                 extent.shape.size(),
                 extent.shape.data(),
                 owner,
                 nullptr,
-                nb::dtype<float>(),
+                extent.type,
                 cuda ? nb::device::cuda::value : nb::device::cpu::value,
                 cuda ? device_.index.value_or(0) : 0};
     }
@@ -62,7 +63,8 @@ public:
 private:
     class Loan {
     public:
-        explicit Loan(Lent& lender) : reference_(nb::find(lender)), lender_(lender) {}
+        Loan(Lent& lender, nb::object holder)
+            : reference_(nb::find(lender)), holder_(std::move(holder)), lender_(lender) {}
         Loan(const Loan&) = delete;
         Loan& operator=(const Loan&) = delete;
         ~Loan() {
@@ -76,7 +78,7 @@ private:
         }
 
     private:
-        nb::object reference_;
+        nb::object reference_, holder_;
         Lent& lender_;
         std::optional<CudaStream> stream_;
     };

@@ -19,6 +19,8 @@ Model model_from_arrays(nb::handle given) {
     read("version", model.version);
     read("enums", model.enums);
     read("quantities", model.quantities);
+    const auto bytes = nb::cast<nb::bytes>(given.attr("texture_bytes"));
+    model.texture_bytes.assign(bytes.c_str(), bytes.c_str() + bytes.size());
     const nb::gil_scoped_release released;
     return Model(std::move(model));
 }

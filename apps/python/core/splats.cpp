@@ -1,55 +1,16 @@
 #include <nanobind/stl/array.h>
-#include <nanobind/stl/tuple.h>
 
 #include "apps/python/core/keywords.h"
 #include "apps/python/core/lending.h"
+#include "apps/python/core/splat_arrays.h"
 #include "compute/error.h"
 #include "splatting/checks.h"
-#include "trine/splat_files.h"
+#include "splatting/formats/notes.h"
 
 namespace trine::python {
 namespace {
 
 namespace fs = std::filesystem;
-using Floats = HostArray<const float>;
-
-/// Means, scales, rotations as (w, x, y, z), opacities, harmonics, and whether they are antialiased.
-using SplatArrays = std::tuple<Floats, Floats, Floats, Floats, Floats, bool>;
-
-std::vector<Eigen::Vector3f> to_vectors(const Floats& array) {
-    const auto* first = reinterpret_cast<const Eigen::Vector3f*>(array.data());
-    return {first, first + array.size() / 3};
-}
-
-/// It needs no GIL.
-Splats to_splats(const SplatArrays& arrays) {
-    const auto& [means, scales, rotations, opacities, harmonics, antialiased] = arrays;
-    Splats splats{.means = to_vectors(means),
-                  .scales = to_vectors(scales),
-                  .opacities = {opacities.data(), opacities.data() + opacities.size()},
-                  .harmonics = to_vectors(harmonics),
-                  .degree = int(std::lround(std::sqrt(harmonics.shape(1)))) - 1,
-                  .antialiased = antialiased};
-    for (const float *q = rotations.data(), *end = q + rotations.size(); q != end; q += 4) {
-        splats.rotations.push_back(Eigen::Quaterniond(q[0], q[1], q[2], q[3]).normalized().cast<float>());
-    }
-    return splats;
-}
-
-/// A NumPy array that takes over the vector's floats.
-template <class T>
-nb::object adopt(std::vector<T> values, const std::vector<std::size_t>& shape) {
-    auto* kept = new std::vector<T>(std::move(values));
-    const nb::capsule owner(kept, [](void* vector) noexcept { delete static_cast<std::vector<T>*>(vector); });
-    return nb::ndarray<nb::numpy, float>(kept->data(), shape.size(), shape.data(), owner).cast();
-}
-
-nb::list to_texts(const std::vector<std::string>& notes) {
-    nb::list texts;
-    for (const std::string& note : notes) texts.append(to_text(note));
-    return texts;
-}
-
 nb::list to_list(const std::vector<Camera>& cameras) {
     nb::list list;
     for (const Camera& camera : cameras) list.append(keywords_of(camera));
@@ -57,23 +18,13 @@ nb::list to_list(const std::vector<Camera>& cameras) {
 }
 
 nb::tuple load(const fs::path& path) {
-    SplatFile file = without_gil([&] {
-        SplatFile loaded = load_splats(path);
-        // Eigen stores w last.
-        for (Eigen::Quaternionf& q : loaded.splats.rotations) q.coeffs() = Eigen::Vector4f(q.w(), q.x(), q.y(), q.z());
-        return loaded;
-    });
-    Splats& splats = file.splats;
-    const std::size_t n = splats.size();
-    const nb::tuple arrays =
-        nb::make_tuple(adopt(std::move(splats.means), {n, 3}), adopt(std::move(splats.scales), {n, 3}),
-                       adopt(std::move(splats.rotations), {n, 4}), adopt(std::move(splats.opacities), {n}),
-                       adopt(std::move(splats.harmonics), {n, splats.coefficients(), 3}), splats.antialiased);
-    return nb::make_tuple(arrays, file.dropped, to_texts(file.notes));
+    SplatFile file = without_gil([&] { return load_splats(path); });
+    const nb::list notes = to_texts(splatting::notes_on(file, path));
+    return nb::make_tuple(to_arrays(std::move(file.splats)), notes);
 }
 
-void save(const SplatArrays& arrays, const fs::path& path) {
-    without_gil([&] { save_splats(to_splats(arrays), path); });
+nb::list save(const SplatArrays& arrays, const fs::path& path, bool overwrite) {
+    return to_texts(without_gil([&] { return save_splats(to_splats(arrays), path, {overwrite}); }));
 }
 
 nb::tuple cameras_in(const fs::path& path, int width, int height, float scale) {
@@ -97,7 +48,8 @@ struct Canvas : Renderer {
 
     [[nodiscard]] std::vector<std::size_t> shape(std::uint64_t frame, Layer layer) const {
         if (frame != latest) {
-            throw input_error("a later frame has replaced this one; to keep a layer, call its numpy() before rendering");
+            throw input_error(
+                "a later frame has replaced this one; to keep a layer, call its numpy() before rendering");
         }
         return layer == Layer::rgba ? std::vector{height, width, std::size_t{4}} : std::vector{height, width};
     }

@@ -1,16 +1,18 @@
-"""MuJoCo-compatible physics in thousands of worlds at once, with sampling planners; and Gaussian splats.
+"""MuJoCo-compatible physics in thousands of worlds at once, with sampling planners, cameras and Gaussian splats.
 
 trine.mujoco stands in for MuJoCo Warp, and trine.rollout for mujoco.rollout.
 """
 
 from trine import rollout
 from trine._camera import Camera, load_cameras, look_at, orbit
+from trine._cameras import Cameras, Image, Images
 from trine._cost import Term
 from trine._errors import Error, InputError
 from trine._model import Model, State, randomise
 from trine._planner import Plan, Planner
 from trine._renderer import Frame, Layer, Renderer
 from trine._rollout import Rollout, RolloutResults
+from trine._scene import BodyCamera, BodySplats, Look, ModelCamera, Scene, Scenery, load_scene
 from trine._splats import Splats, load_splats, save_splats
 from trine._task import Task, load_task
 from trine.lib import _core
@@ -18,22 +20,32 @@ from trine.lib import _core
 __version__ = _core.version
 
 __all__ = [
+    "BodyCamera",
+    "BodySplats",
     "Camera",
+    "Cameras",
     "Error",
     "Frame",
+    "Image",
+    "Images",
     "InputError",
     "Layer",
+    "Look",
     "Model",
+    "ModelCamera",
     "Plan",
     "Planner",
     "Renderer",
     "Rollout",
     "RolloutResults",
+    "Scene",
+    "Scenery",
     "Splats",
     "State",
     "Task",
     "Term",
     "load_cameras",
+    "load_scene",
     "load_splats",
     "load_task",
     "look_at",

@@ -2,24 +2,31 @@
 
 import functools
 import math
+import operator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-# These leave out the large arrays that only drawing, or MuJoCo's own algorithms, need.
+# These leave out the large arrays that only MuJoCo's own algorithms need.
 _PREFIXES = (
     *("qpos", "body_", "jnt_", "dof_", "geom_", "site_", "cam_", "hfield_", "pair_", "eq_", "tendon_", "wrap_"),
-    *("actuator_", "sensor_", "key_", "exclude_", "mesh_vert", "mesh_graph", "mat_rgba"),
+    *("actuator_", "sensor_", "key_", "exclude_", "light_", "mat_", "tex_"),
+    *("mesh_vert", "mesh_graph", "mesh_face", "mesh_normal", "mesh_texcoord"),
 )
-_FACES = ("mesh_face", "mesh_faceadr", "mesh_facenum")
+_LOOKS = (
+    *("stat.extent", "vis.global.azimuth", "vis.rgba.haze"),
+    *(f"vis.headlight.{name}" for name in ("active", "ambient", "diffuse", "specular")),
+    *(f"vis.map.{name}" for name in ("haze", "zfar", "znear")),
+)
 
 _NAME_ADDRESSES = {
     "body": "name_bodyadr",
     "joint": "name_jntadr",
     "geom": "name_geomadr",
     "site": "name_siteadr",
+    "camera": "name_camadr",
     "mesh": "name_meshadr",
     "flex": "name_flexadr",
     "pair": "name_pairadr",
@@ -47,6 +54,7 @@ class ModelArrays:
     version: int
     enums: dict[str, int]
     quantities: list[str]
+    texture_bytes: bytes
 
 
 @dataclass(frozen=True)
@@ -66,7 +74,7 @@ def _schema() -> _Schema:
 
     empty = mujoco.MjModel.from_xml_string("<mujoco/>")
     fields = {name: getattr(empty, name) for name in dir(empty) if not name.startswith("_")}
-    wanted = [name for name in fields if name.startswith(_PREFIXES) or name in _FACES]
+    wanted = [name for name in fields if name.startswith(_PREFIXES) and name != "tex_data"]
     arrays = [name for name in wanted if isinstance(fields[name], np.ndarray)]
     enums = [getattr(mujoco, name).__members__ for name in _ENUMS]
     return _Schema(
@@ -100,11 +108,20 @@ def arrays_of(model: object) -> ModelArrays:
     arrays = dict(zip(schema.sizes, sizes.reshape(-1, 1, 1), strict=True))
     arrays |= {f"opt.{name}": np.array(getattr(model.opt, name), np.float64, ndmin=2) for name in schema.options}
     arrays |= {name: _rows(getattr(model, name)) for name in schema.arrays}
+    for name in _LOOKS:
+        value = operator.attrgetter(name.replace("global", "global_"))(model)
+        arrays[name] = np.array(value, np.float64, ndmin=2)
     text = model.names
     names = {
         element: [_name_at(text, address) for address in getattr(model, addresses).tolist()]
         for element, addresses in _NAME_ADDRESSES.items()
     }
     return ModelArrays(
-        arrays, names, _name_at(text, 0), mujoco.mj_version(), dict(schema.enums), list(schema.quantities)
+        arrays,
+        names,
+        _name_at(text, 0),
+        mujoco.mj_version(),
+        dict(schema.enums),
+        list(schema.quantities),
+        model.tex_data.tobytes(),
     )

@@ -73,7 +73,7 @@ def load_cameras(
     given = width is not None or height is not None
     size = (_check.integer("width", width), _check.integer("height", height)) if given else (0, 0)
     cameras, notes = _core.load_cameras(os.fspath(path), *size, _check.real("scale", scale))
-    warn_of(path, notes)
+    warn_of(notes, path)
     return [Camera(**members) for members in cameras]
 
 

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from trine import _check
-from trine._check import Floats
 from trine._errors import InputError
 
 # DLPack's numbers.
@@ -23,7 +22,7 @@ class DeviceArray(ABC):
         self._device = {"cpu": (CPU, 0), "cuda": (CUDA, index)}.get(backend)
 
     @abstractmethod
-    def numpy(self) -> Floats:
+    def numpy(self) -> NDArray[Any]:
         """A copy on the host."""
 
     @abstractmethod

@@ -49,7 +49,7 @@ class Frame:
     """(height, width): of the splat that takes alpha past a half; 0 for none."""
 
 
-def _placement(position: ArrayLike, rotation: ArrayLike, scale: float) -> dict[str, Any]:
+def placement_to_core(position: ArrayLike, rotation: ArrayLike, scale: float) -> dict[str, Any]:
     return {
         "position": _check.floats("position", position, (3,)),
         "rotation": _check.floats("rotation", rotation, (4,)),
@@ -81,13 +81,13 @@ class Renderer:
         self, splats: Splats, *, position: ArrayLike = (0, 0, 0), rotation: ArrayLike = (1, 0, 0, 0), scale: float = 1.0
     ) -> int:
         """Copies the splats to the device, and returns the number of their set. The rotation is (w, x, y, z)."""
-        return self._core.add(splats_to_core(splats), _placement(position, rotation, scale))
+        return self._core.add(splats_to_core(splats), placement_to_core(position, rotation, scale))
 
     def place(
         self, number: int, *, position: ArrayLike = (0, 0, 0), rotation: ArrayLike = (1, 0, 0, 0), scale: float = 1.0
     ) -> None:
         """Replaces a set's placement, at no cost."""
-        self._core.place(_check.integer("number", number, least=0), _placement(position, rotation, scale))
+        self._core.place(_check.integer("number", number, least=0), placement_to_core(position, rotation, scale))
 
     def render(
         self,

@@ -69,22 +69,19 @@ def splats_to_core(given: Splats) -> tuple[Floats, Floats, Floats, Floats, Float
     return splats.means, splats.scales, splats.rotations, splats.opacities, splats.harmonics, splats.antialiased
 
 
-def warn_of(path: str | os.PathLike[str], notes: list[str]) -> None:
+def warn_of(notes: list[str], path: str | os.PathLike[str] | None = None) -> None:
     """Blames the line that called the loader."""
     for note in notes:
-        warnings.warn(f"{os.fspath(path)}: {note}", RuntimeWarning, stacklevel=3)
+        warnings.warn(note if path is None else f"{os.fspath(path)}: {note}", RuntimeWarning, stacklevel=3)
 
 
 def load_splats(path: str | os.PathLike[str]) -> Splats:
     """Splats that had to be dropped, and whatever Trine only approximates, give a RuntimeWarning."""
-    arrays, dropped, notes = _core.load_splats(os.fspath(path))
-    splats = Splats(*arrays)
-    if dropped:
-        notes.append(f"dropped {dropped} of its {dropped + len(splats)} splats, whose numbers are not valid")
-    warn_of(path, notes)
-    return splats
+    arrays, notes = _core.load_splats(os.fspath(path))
+    warn_of(notes)
+    return Splats(*arrays)
 
 
-def save_splats(splats: Splats, path: str | os.PathLike[str]) -> None:
-    """In the format that the name ends with. The file appears whole or not at all."""
-    _core.save_splats(splats_to_core(splats), os.fspath(path))
+def save_splats(splats: Splats, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+    """In the format that the name ends with, whole or not at all. What that cannot keep gives a RuntimeWarning."""
+    warn_of(_core.save_splats(splats_to_core(splats), os.fspath(path), bool(overwrite)), path)

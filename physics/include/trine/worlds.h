@@ -7,6 +7,10 @@
 
 namespace trine {
 
+namespace detail {
+struct WorldsParts;
+}
+
 struct WorldsOptions {
     int count = 1;
     /// Whether `step` fills sensordata. A model that has sensors steps faster without. `forward` always fills it.
@@ -62,8 +66,8 @@ public:
     void run_before(CudaStream stream);
 
 private:
-    struct Parts;
-    std::unique_ptr<Parts> parts_;
+    friend struct detail::WorldsParts;
+    std::shared_ptr<detail::WorldsParts> parts_;
 };
 
 }  // namespace trine

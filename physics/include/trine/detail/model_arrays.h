@@ -1,6 +1,7 @@
 // A compiled model as some version of MuJoCo holds it, in types that are the same for all versions.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -25,6 +26,8 @@ struct ModelArrays {
     std::map<std::string, int> enums;
     /// The arrays of mjtNum, options aside. They hold physical quantities; the others hold indices, kinds and looks.
     std::vector<std::string> quantities;
+    /// tex_data, which is too large to hold as doubles.
+    std::vector<std::uint8_t> texture_bytes;
 };
 
 }  // namespace trine::detail

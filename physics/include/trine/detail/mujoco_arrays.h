@@ -19,12 +19,13 @@
 namespace trine::detail {
 namespace {
 
-/// Leaves out the large arrays that only drawing, or MuJoCo's own algorithms, need.
+/// Leaves out the large arrays that only MuJoCo's own algorithms need.
 inline bool is_wanted(std::string_view name) {
     static constexpr std::string_view prefixes[] = {
-        "qpos",    "body_", "jnt_",      "dof_",    "geom_", "site_",    "cam_",      "hfield_",    "pair_",   "eq_",
-        "tendon_", "wrap_", "actuator_", "sensor_", "key_",  "exclude_", "mesh_vert", "mesh_graph", "mat_rgba"};
-    return name == "mesh_face" || name == "mesh_faceadr" || name == "mesh_facenum" ||
+        "qpos",     "body_", "jnt_", "dof_",      "geom_",      "site_",     "cam_",        "light_",
+        "hfield_",  "pair_", "eq_",  "tendon_",   "wrap_",      "actuator_", "sensor_",     "key_",
+        "exclude_", "mat_",  "tex_", "mesh_vert", "mesh_graph", "mesh_face", "mesh_normal", "mesh_texcoord"};
+    return name != "tex_data" &&
            std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
@@ -81,6 +82,20 @@ inline void add_arrays(ModelArrays& model, const mjModel& m) {
 #pragma pop_macro("XVEC")
 #pragma pop_macro("X")
 
+inline void add_looks(ModelArrays& model, const mjModel& m) {
+    add_row(model, "stat.extent", m.stat.extent);
+    add_row(model, "vis.global.azimuth", m.vis.global.azimuth);
+    add_row(model, "vis.headlight.active", m.vis.headlight.active);
+    add_row(model, "vis.headlight.ambient", m.vis.headlight.ambient);
+    add_row(model, "vis.headlight.diffuse", m.vis.headlight.diffuse);
+    add_row(model, "vis.headlight.specular", m.vis.headlight.specular);
+    add_row(model, "vis.map.haze", m.vis.map.haze);
+    add_row(model, "vis.map.zfar", m.vis.map.zfar);
+    add_row(model, "vis.map.znear", m.vis.map.znear);
+    add_row(model, "vis.rgba.haze", m.vis.rgba.haze);
+    model.texture_bytes.assign(m.tex_data, m.tex_data + m.ntexdata);
+}
+
 inline void add_names(ModelArrays& model, const mjModel& m) {
     const auto add = [&](const char* element, const int* addresses, const char* count) {
         std::vector<std::string>& names = model.names[element];
@@ -91,6 +106,7 @@ inline void add_names(ModelArrays& model, const mjModel& m) {
     add("joint", m.name_jntadr, "njnt");
     add("geom", m.name_geomadr, "ngeom");
     add("site", m.name_siteadr, "nsite");
+    add("camera", m.name_camadr, "ncam");
     add("mesh", m.name_meshadr, "nmesh");
     add("flex", m.name_flexadr, "nflex");
     add("pair", m.name_pairadr, "npair");
@@ -130,6 +146,7 @@ inline ModelArrays arrays_of(const mjModel& m) {
     model.version = mjVERSION_HEADER;
     model.enums = mujoco_enums();
     add_arrays(model, m);
+    add_looks(model, m);
     add_names(model, m);
     return model;
 }

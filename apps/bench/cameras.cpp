@@ -1,0 +1,146 @@
+// splat/<batch>/<backend>: colour, depth and segmentation of a captured scene, from one camera in each of many worlds.
+// cameras/<go2 or go2_playbot>/<worlds>/<backend>: ten steps of each world, and then its camera's images.
+#include "apps/bench/bin.h"
+#include "apps/bench/splat_workload.h"
+#include "physics/api/worlds_parts.h"
+#include "splatting/arrays.h"
+#include "trine/mujoco.h"
+#include "trine/scene.h"
+#include "trine/splat_files.h"
+
+namespace trine::bench {
+namespace {
+
+constexpr std::array<Workload, 4> batches{{{"b256_250k", 1, 1, 1.5f, -1.2f, -0.35f, 128, 128, 110, 256},
+                                           {"b256_1m", 2, 2, 1.9f, -1.5f, 0, 128, 128, 110, 256},
+                                           {"b64vga_1m", 2, 2, 1.9f, -1.5f, 0, 640, 480, 550, 64},
+                                           {"b4096_1m", 2, 2, 1.9f, -1.5f, 0, 128, 128, 110, 4096}}};
+constexpr int steps_per_frame = 10, frames_per_episode = 25;
+
+Queue& queue_of(Worlds& worlds) { return *detail::WorldsParts::of(worlds)->queue; }
+
+Worlds open_worlds(const Model& model, int count, Backend backend) {
+    Worlds worlds(model, {.count = count, .sensors = false, .simulation = {.device = {.backend = backend}}});
+    require_real(queue_of(worlds).device().info());
+    return worlds;
+}
+
+Model tripod() {
+    const std::unique_ptr<mjSpec, decltype(&mj_deleteSpec)> spec(
+        mj_parseXMLString(R"(<mujoco><worldbody><body name="tripod" mocap="true"/></worldbody></mujoco>)", nullptr,
+                          nullptr, 0),
+        mj_deleteSpec);
+    return from_mujoco(*MujocoModel(mj_compile(spec.get(), nullptr), mj_deleteModel));
+}
+
+class Batch {
+public:
+    Batch(const Workload& workload, Backend backend) : worlds(open_worlds(tripod(), workload.cameras, backend)) {
+        std::vector<float> positions, rotations;
+        for (int index = 0; index < workload.cameras; ++index) {
+            const Camera camera = camera_of(workload, index);
+            const Eigen::Quaternionf q(camera.rotation);
+            positions.insert(positions.end(), camera.position.begin(), camera.position.end());
+            rotations.insert(rotations.end(), {q.w(), q.x(), q.y(), q.z()});
+        }
+        worlds.write(Field::mocap_pos, positions);
+        worlds.write(Field::mocap_quat, rotations);
+
+        Camera lens = camera_of(workload, 0);
+        lens.position.setZero();
+        lens.rotation.setIdentity();
+        Scenery scenery{.cameras = {BodyCamera{lens, "tripod"}}};
+        scenery.splats.push_back({scene_of(workload)});
+        cameras_ = std::make_unique<Cameras>(worlds, scenery);
+        render();
+
+        const Eigen::Index size = 4 * workload.width * workload.height;
+        Eigen::ArrayX<std::uint8_t> bytes(size * workload.cameras);
+        cameras_->read_rgba(0, {bytes.data(), std::size_t(bytes.size())});
+        psnr = check_picture(bytes.tail(size).cast<float>() / 255, scenery.splats[0].splats,
+                             camera_of(workload, workload.cameras - 1), backend, 1);
+        warm_up(backend, [&] { render(); });
+    }
+
+    void render() {
+        cameras_->render();
+        cameras_->finish();
+    }
+
+    Worlds worlds;
+    double psnr = 0;  ///< of the last view
+
+private:
+    std::unique_ptr<Cameras> cameras_;
+};
+
+void render_batches(benchmark::State& state, const Workload& workload, Backend backend) {
+    auto& batch = stage_for<Batch>(workload, backend);
+    while (state.KeepRunning()) batch.render();
+    count_kernel_times(state, queue_of(batch.worlds), 1, [&] { batch.render(); });
+    state.counters["psnr"] = batch.psnr;
+}
+
+/// A camera on the robot's back looks over its head, at the capture or else at the floor.
+Scenery go2_scenery(bool captured) {
+    const ViewOptions view{.width = 128, .height = 128, .fov = 70, .up = Eigen::Vector3f::UnitZ()};
+    Camera camera = look_at({0, 0, 0.2f}, {1, 0, 0}, view);
+    camera.near = 0.01f;
+    Scenery scenery{.cameras = {BodyCamera{camera, "base"}}};
+    if (!captured) return scenery;
+    scenery.look.hidden = {"floor"};
+    scenery.splats.push_back(
+        {load_splats(data_file("splatting/scenes/playbot")).splats,
+         {.position = {1, 0, 0}, .rotation = splatting::rotation_by_degrees({-90, 0, 0}), .scale = 1.2f}});
+    return scenery;
+}
+
+void check_go2_images(Cameras& cameras, int count, int scenery_segment) {
+    std::vector<std::int32_t> segments(std::size_t(count) * cameras.camera(0).width * cameras.camera(0).height);
+    cameras.read_segmentation(0, segments);
+    const auto share = [&](int segment) {
+        return double(std::ranges::count(segments, segment)) / double(segments.size());
+    };
+    if (share(scenery_segment) < 0.1 || share(scenery_segment) + share(-1) > 0.99)
+        throw Error("the cameras do not see both the robot and its scene");
+}
+
+void run_go2(benchmark::State& state, bool captured, int count, Backend backend) {
+    const Model model(data_file("physics/models/unitree_go2/scene_pd.xml"));
+    Worlds worlds = open_worlds(model, count, backend);
+    Cameras cameras(worlds, go2_scenery(captured));
+    const State home = model.keyframe("home");
+    detail::WorldsParts::of(worlds)->worlds.follow(
+        {.starts = {0}, .values = {home.ctrl.begin(), home.ctrl.end()}, .noise = 0.3f});
+    const auto episode = [&] {
+        worlds.restore(home);
+        for (int frame = 0; frame < frames_per_episode; ++frame) {
+            worlds.step(steps_per_frame);
+            cameras.render();
+            cameras.finish();
+        }
+    };
+    warm_up(backend, episode);
+    while (state.KeepRunningBatch(frames_per_episode)) episode();
+    state.SetItemsProcessed(state.iterations() * count);
+    count_kernel_times(state, queue_of(worlds), frames_per_episode, episode);
+    check_go2_images(cameras, count, captured ? detail::CompiledModel::of(model).arrays.count("ngeom") : 0);
+}
+
+}  // namespace
+
+void add_camera_benchmarks() {
+    for (const Backend backend : {Backend::cuda, Backend::vulkan, Backend::cpu}) {
+        for (const Workload& batch : batches) {
+            add(fmt::format("splat/{}/{}", batch.name, name_of(backend)),
+                [&batch, backend](benchmark::State& state) { render_batches(state, batch, backend); });
+        }
+        const int count = backend == Backend::cpu ? 4 : 1024;
+        for (const bool captured : {false, true}) {
+            add(fmt::format("cameras/go2{}/{}/{}", captured ? "_playbot" : "", count, name_of(backend)),
+                [=](benchmark::State& state) { run_go2(state, captured, count, backend); });
+        }
+    }
+}
+
+}  // namespace trine::bench

@@ -1,0 +1,126 @@
+#include <numeric>
+
+#include "apps/python/core/keywords.h"
+#include "apps/python/core/lending.h"
+#include "apps/python/core/splat_arrays.h"
+
+namespace trine::python {
+namespace {
+
+/// Its keywords; and unless it is the model's own, its body and whether it turns.
+using CameraItem = std::tuple<nb::dict, std::optional<std::string>, bool>;
+/// Its arrays, its placement, its body and its name.
+using SplatsItem = std::tuple<SplatArrays, nb::dict, std::string, std::string>;
+
+nb::tuple item_of(const ModelCamera& camera) { return nb::make_tuple(keywords_of(camera), nb::none(), true); }
+nb::tuple item_of(const BodyCamera& own) {
+    return nb::make_tuple(keywords_of(own.camera), to_text(own.body), own.turns);
+}
+
+nb::tuple load(const std::filesystem::path& file) {
+    Scene scene = without_gil([&] { return load_scene(file); });
+    nb::list cameras, splats;
+    for (const auto& camera : scene.scenery.cameras)
+        cameras.append(std::visit([](const auto& one) { return item_of(one); }, camera));
+    for (BodySplats& set : scene.scenery.splats) {
+        splats.append(nb::make_tuple(to_arrays(std::move(set.splats)), keywords_of(set.placement), to_text(set.body),
+                                     to_text(set.name)));
+    }
+    return nb::make_tuple(scene.model_file, to_text(scene.keyframe), cameras, splats, keywords_of(scene.scenery.look),
+                          to_texts(scene.notes));
+}
+
+Scenery scenery_of(const std::vector<CameraItem>& cameras, const std::vector<SplatsItem>& splats,
+                   const nb::dict& look) {
+    Scenery scenery{.look = from_keywords<Look>(look)};
+    for (const auto& [keywords, body, turns] : cameras) {
+        if (body) {
+            scenery.cameras.emplace_back(BodyCamera{from_keywords<Camera>(keywords), *body, turns});
+        } else {
+            scenery.cameras.emplace_back(from_keywords<ModelCamera>(keywords));
+        }
+    }
+    for (const auto& [arrays, placement, body, name] : splats) {
+        scenery.splats.push_back({to_splats(arrays), from_keywords<Placement>(placement), body, name});
+    }
+    return scenery;
+}
+
+/// All its work takes turns with that of the worlds, whose queue it shares.
+class LentCameras {
+public:
+    LentCameras(Lent<Worlds>& worlds, const std::vector<CameraItem>& cameras, const std::vector<SplatsItem>& splats,
+                const nb::dict& look)
+        : reference_(nb::find(worlds)), worlds_(worlds) {
+        const Scenery scenery = scenery_of(cameras, splats, look);
+        worlds.use([&](Worlds& given) {
+            cameras_ = std::make_unique<Cameras>(given, scenery);
+            count_ = given.count();
+        });
+    }
+
+    [[nodiscard]] nb::list lenses() const {
+        nb::list list;
+        for (int camera = 0; camera < cameras_->count(); ++camera) list.append(keywords_of(cameras_->camera(camera)));
+        return list;
+    }
+
+    void render() {
+        worlds_.use([&](Worlds&) { cameras_->render(); });
+    }
+    void finish() {
+        worlds_.use([&](Worlds&) { cameras_->finish(); });
+    }
+
+    nb::object read(int camera, const std::string& image) {
+        if (image == "rgba") return read_as(camera, image, &Cameras::read_rgba);
+        return image == "depth" ? read_as(camera, image, &Cameras::read_depth)
+                                : read_as(camera, image, &Cameras::read_segmentation);
+    }
+
+    View view(int camera, const std::string& image, std::optional<std::uintptr_t> stream) {
+        const auto locate = [&](Worlds&) -> Extent {
+            const DeviceImages images = cameras_->device_data(camera);
+            if (image == "rgba") return {images.rgba, shape(camera, image), nb::dtype<std::uint8_t>()};
+            if (image == "depth") return {images.depth, shape(camera, image)};
+            return {images.segmentation, shape(camera, image), nb::dtype<std::int32_t>()};
+        };
+        return worlds_.view(stream, locate, nb::find(*this));
+    }
+
+private:
+    [[nodiscard]] std::vector<std::size_t> shape(int camera, const std::string& image) const {
+        std::vector<std::size_t> extents{count_, std::size_t(cameras_->camera(camera).height),
+                                         std::size_t(cameras_->camera(camera).width)};
+        if (image == "rgba") extents.push_back(4);
+        return extents;
+    }
+
+    template <class T>
+    nb::object read_as(int camera, const std::string& image, void (Cameras::*reader)(int, std::span<T>)) {
+        const std::vector<std::size_t> extents = shape(camera, image);
+        std::vector<T> values(std::reduce(extents.begin(), extents.end(), std::size_t{1}, std::multiplies()));
+        worlds_.use([&](Worlds&) { std::invoke(reader, *cameras_, camera, values); });
+        return adopt<T>(std::move(values), extents);
+    }
+
+    nb::object reference_;
+    Lent<Worlds>& worlds_;
+    std::unique_ptr<Cameras> cameras_;
+    std::size_t count_ = 0;
+};
+
+}  // namespace
+
+void bind_cameras(nb::module_& module) {
+    module.def("load_scene", load);
+    nb::class_<LentCameras>(module, "Cameras")
+        .def(nb::init<Lent<Worlds>&, const std::vector<CameraItem>&, const std::vector<SplatsItem>&, const nb::dict&>())
+        .def("lenses", &LentCameras::lenses)
+        .def("render", &LentCameras::render)
+        .def("finish", &LentCameras::finish)
+        .def("read", &LentCameras::read)
+        .def("view", &LentCameras::view, nb::arg(), nb::arg(), nb::arg().none());
+}
+
+}  // namespace trine::python

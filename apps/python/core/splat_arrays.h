@@ -1,0 +1,20 @@
+// Splats as the arrays of a trine.Splats.
+#pragma once
+
+#include <nanobind/stl/tuple.h>
+
+#include "apps/python/core/bindings.h"
+#include "trine/splats.h"
+
+namespace trine::python {
+
+using Floats = HostArray<const float>;
+
+/// Means, scales, rotations as (w, x, y, z), opacities, harmonics, and whether they are antialiased.
+using SplatArrays = std::tuple<Floats, Floats, Floats, Floats, Floats, bool>;
+
+/// It needs no GIL.
+Splats to_splats(const SplatArrays& arrays);
+nb::tuple to_arrays(Splats splats);
+
+}  // namespace trine::python

@@ -1,0 +1,82 @@
+"""What cameras see beside a model, and how they hang on it. docs/cameras.md describes the members."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from numpy.typing import ArrayLike
+
+from trine._camera import Camera
+from trine._splats import Splats, warn_of
+from trine.lib import _core
+
+
+@dataclass(eq=False, slots=True)
+class ModelCamera:
+    """One of the model's own. What is left at 0 is as in the model; if that gives no size, it is 640 by 480."""
+
+    name: str
+    width: int = 0
+    height: int = 0
+    near: float = 0.0
+
+
+@dataclass(eq=False, slots=True)
+class BodyCamera:
+    camera: Camera
+    """Posed in the body's frame."""
+    body: str = "world"
+    turns: bool = True
+    """Or else it goes where the body goes, and keeps the world's axes."""
+
+
+@dataclass(eq=False, slots=True)
+class BodySplats:
+    splats: Splats
+    body: str = "world"
+    position: ArrayLike = (0, 0, 0)
+    rotation: ArrayLike = (1, 0, 0, 0)
+    """(w, x, y, z)"""
+    scale: float = 1.0
+    name: str = ""
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Look:
+    groups: Sequence[int] = (0, 1, 2)
+    hidden: Sequence[str] = ()
+    shadows: bool = True
+    reflections: bool = True
+    samples: int = 1
+    background: ArrayLike | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Scenery:
+    cameras: Sequence[ModelCamera | BodyCamera] = ()
+    """If there are none, all of the model's."""
+    splats: Sequence[BodySplats] = ()
+    look: Look = field(default_factory=Look)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Scene:
+    model_file: Path
+    keyframe: str | None
+    scenery: Scenery
+
+
+def load_scene(file: str | os.PathLike[str]) -> Scene:
+    """Reads a .toml scene and its splats, which warn as in load_splats."""
+    model_file, keyframe, cameras, splats, look, notes = _core.load_scene(os.fspath(file))
+    warn_of(notes)
+    scenery = Scenery(
+        [
+            ModelCamera(**members) if body is None else BodyCamera(Camera(**members), body, turns)
+            for members, body, turns in cameras
+        ],
+        [BodySplats(Splats(*arrays), body, **placement, name=name) for arrays, placement, body, name in splats],
+        Look(**look),
+    )
+    return Scene(model_file, keyframe or None, scenery)

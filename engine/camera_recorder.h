@@ -1,0 +1,29 @@
+// The images of a run.
+#pragma once
+
+#include "engine/output/frames.h"
+#include "engine/scene/robot_cameras.h"
+
+namespace trine::engine {
+
+class CameraRecorder {
+public:
+    /// Adds every camera's images of these kinds, which are among image_kinds, to the manifest.
+    CameraRecorder(const physics::ModelArrays& model, physics::Worlds& worlds, const Scenery& scenery,
+                   std::span<const std::size_t> kinds, Manifest& manifest);
+
+    /// Of the worlds' present state.
+    void append(Frames& frames);
+
+private:
+    void append(int camera, std::vector<std::uint8_t>& rgb);
+    template <class T>
+    void append(int camera, std::vector<T>& values);
+    [[nodiscard]] std::size_t pixels_of(int camera) const;
+
+    RobotCameras cameras_;
+    std::size_t worlds_;
+    std::vector<std::array<std::uint8_t, 4>> rgba_;
+};
+
+}  // namespace trine::engine

@@ -1,0 +1,43 @@
+// One world of a recorded run, frame by frame.
+#pragma once
+
+#include "engine/input/inputs_file.h"
+#include "engine/output/run_folder.h"
+
+namespace trine::engine {
+
+bool is_run(const std::filesystem::path& path);
+
+class Replay {
+public:
+    /// Throws InputError if the run has no such world, no frames, or neither qpos nor poses.
+    Replay(const std::filesystem::path& folder, int world);
+
+    /// The model, scene or task that it ran. Throws InputError if that is gone.
+    [[nodiscard]] std::filesystem::path source() const;
+    [[nodiscard]] std::string keyframe() const;
+    [[nodiscard]] std::vector<std::string> task_overrides() const;
+    /// The world's own share of the run's --inputs. Throws InputError if the run is not of this model.
+    [[nodiscard]] Inputs inputs(const physics::Model& model, std::vector<std::string>& notes) const;
+
+    /// The frames to show: so many, spread evenly, of which one is the last; or at a rate, in real time; or all.
+    [[nodiscard]] std::vector<std::size_t> choose(std::optional<int> count, std::optional<double> rate) const;
+
+    struct Pose {
+        std::span<const float> qpos, xpos, xquat;  ///< either qpos is empty, or the others are
+    };
+
+    /// Visits the frames, which must not descend.
+    void play(std::span<const std::size_t> frames, const std::function<void(const Pose&)>& visit) const;
+
+private:
+    [[nodiscard]] std::optional<std::size_t> find(std::string_view series) const;
+    [[nodiscard]] std::string setting(const char* key) const;
+
+    std::filesystem::path folder_;
+    RunReader run_;
+    std::size_t world_;
+    bool has_poses_;
+};
+
+}  // namespace trine::engine

@@ -1,0 +1,234 @@
+#include "engine/scene/appearance.h"
+
+#include <mujoco/mjmodel.h>
+#include <mujoco/mjvisualize.h>
+
+#include <bit>
+#include <numbers>
+
+#include "engine/scene/meshes.h"
+
+namespace trine::engine {
+namespace {
+
+using namespace kernel;
+using physics::ModelArrays;
+
+constexpr int most_samples = 64;
+constexpr float sharpest_highlight = 128;  // the exponent for a shininess of 1
+constexpr float unlit_ambient = 0.3f;      // of a model with no light at all
+constexpr float sky_distance = 0.7f;       // of the far limit
+
+/// A geom's own colour overrules its material's, unless it is the default.
+vec4 colour_of(const ModelArrays& m, int geom) {
+    const int material = m["geom_matid"].integer(geom);
+    const bool is_default = m["geom_rgba"].reals(geom) == std::vector{0.5f, 0.5f, 0.5f, 1.0f};
+    const std::vector<float> rgba =
+        material >= 0 && is_default ? m["mat_rgba"].reals(material) : m["geom_rgba"].reals(geom);
+    return {rgba[0], rgba[1], rgba[2], rgba[3]};
+}
+
+Solid primitive(int type, vec3 size) {
+    switch (type) {
+        case mjGEOM_PLANE: return {{size.x, size.y, 0}, SOLID_PLANE};
+        case mjGEOM_SPHERE: return {vec3(size.x), SOLID_ELLIPSOID};
+        case mjGEOM_ELLIPSOID: return {size, SOLID_ELLIPSOID};
+        case mjGEOM_CAPSULE: return {{size.x, size.x, size.x + size.y}, SOLID_CAPSULE};
+        case mjGEOM_CYLINDER: return {{size.x, size.x, size.y}, SOLID_CYLINDER};
+        case mjGEOM_BOX: return {size, SOLID_BOX};
+        default: return {size, SOLID_MESH};
+    }
+}
+
+splatting::Texture texture_of(const ModelArrays& m, int id) {
+    const int width = m["tex_width"].integer(id), height = m["tex_height"].integer(id);
+    const int channels = m["tex_nchannel"].integer(id);
+    const bool cube = m["tex_type"].integer(id) != mjTEXTURE_2D;
+    splatting::Texture texture{width, cube ? width : height, cube};
+    texture.texels.resize(std::size_t(width) * (cube && height < 6 * width ? width : cube ? 6 * width : height));
+
+    const std::span bytes = std::span(m.texture_bytes).subspan(std::size_t(m["tex_adr"](id)));
+    const std::size_t stored = std::size_t(width) * height;
+    for (std::size_t i = 0; i < texture.texels.size(); ++i) {
+        const std::uint8_t* own = &bytes[i % stored * channels];
+        const bool grey = channels < 3;
+        texture.texels[i] = std::bit_cast<std::uint32_t>(std::array<std::uint8_t, 4>{
+            own[0], own[grey ? 0 : 1], own[grey ? 0 : 2], channels % 2 == 0 ? own[channels - 1] : std::uint8_t(255)});
+    }
+    return texture;
+}
+
+class Builder {
+public:
+    Builder(const ModelArrays& m, const Look& look) : m_(m), look_(look) {}
+
+    Appearance build(std::span<const float> geom_sizes) {
+        const std::vector<int> geoms = visible_geoms(m_, look_);
+        for (const int geom : geoms) {
+            scene_.solids.push_back(solid_of(geom));
+            scene_.paints.push_back(paint_of(geom, scene_.solids.back()));
+            mounts_.push_back(geom_mount(m_, geom));
+        }
+        if (!geom_sizes.empty()) resize(geoms, geom_sizes);
+        add_lamps();
+        add_sky();
+        scene_.samples = look_.samples;
+        return {std::move(scene_), std::move(mounts_)};
+    }
+
+private:
+    Solid solid_of(int geom) {
+        const int type = m_["geom_type"].integer(geom), asset = m_["geom_dataid"].integer(geom);
+        Solid solid = primitive(type, m_["geom_size"].vector(geom));
+        if (solid.kind != SOLID_MESH) return solid;
+        const auto [place, added] = meshes_.try_emplace({type, asset}, int(scene_.meshes.size()));
+        if (added)
+            scene_.meshes.push_back((type == mjGEOM_HFIELD ? triangles_of_terrain : triangles_of_mesh)(m_, asset));
+        solid.mesh = place->second;
+        return solid;
+    }
+
+    /// As in the simulation, only the closed primitives follow geom_size.
+    void resize(std::span<const int> geoms, std::span<const float> sizes) {
+        const std::vector<Solid> usual = std::exchange(scene_.solids, {});
+        const physics::Array& types = m_["geom_type"];
+        for (; !sizes.empty(); sizes = sizes.subspan(3 * types.values.size())) {
+            for (std::size_t i = 0; i < geoms.size(); ++i) {
+                const float* size = &sizes[3 * geoms[i]];
+                const bool keeps = usual[i].kind == SOLID_PLANE || usual[i].kind == SOLID_MESH;
+                scene_.solids.push_back(keeps ? usual[i]
+                                              : primitive(types.integer(geoms[i]), {size[0], size[1], size[2]}));
+            }
+        }
+    }
+
+    int add_texture(int id) {
+        const auto [place, added] = textures_.try_emplace(id, int(scene_.textures.size()));
+        if (added) scene_.textures.push_back(texture_of(m_, id));
+        return place->second;
+    }
+
+    Paint paint_of(int geom, const Solid& solid) {
+        const vec4 rgba = colour_of(m_, geom);
+        Paint paint{.colour = vec3(rgba),
+                    .opacity = std::min(rgba.w, 1.0f),
+                    .specular = 0.5f,
+                    .shininess = sharpest_highlight / 2,
+                    .texture = ABSENT,
+                    .segment = geom};
+        const int material = m_["geom_matid"].integer(geom);
+        if (material < 0) return paint;
+        paint.emission = m_["mat_emission"].real(material);
+        paint.specular = m_["mat_specular"].real(material);
+        paint.shininess = sharpest_highlight * m_["mat_shininess"].real(material);
+        const bool is_flat = solid.kind == SOLID_PLANE || solid.kind == SOLID_BOX;
+        if (look_.reflections && is_flat) paint.reflectance = m_["mat_reflectance"].real(material);
+        for (const int role : {mjTEXROLE_RGBA, mjTEXROLE_RGB}) {
+            const int texture = m_["mat_texid"].integer(material, role);
+            if (texture >= 0) map_texture(texture, geom, solid, paint);
+        }
+        return paint;
+    }
+
+    /// A texture spans the geom, or if it is uniform a unit of length.
+    void map_texture(int texture, int geom, const Solid& solid, Paint& paint) {
+        const int material = m_["geom_matid"].integer(geom), asset = m_["geom_dataid"].integer(geom);
+        const bool uniform = m_["mat_texuniform"].flag(material);
+        const auto per_length = [&](int axis) { return uniform || solid.size[axis] <= 0 ? 1 : 1 / solid.size[axis]; };
+        const auto repeats = [&](int axis) {
+            return m_["mat_texrepeat"].real(material, axis) > 0 ? m_["mat_texrepeat"].real(material, axis) : 1;
+        };
+
+        paint.texture = add_texture(texture);
+        if (scene_.textures[paint.texture].cube) {
+            paint.mapping = MAP_CUBE;
+            paint.scale = solid.kind == SOLID_MESH ? vec3(1) : vec3(per_length(0), per_length(1), per_length(2));
+        } else if (m_["geom_type"].integer(geom) == mjGEOM_MESH && m_["mesh_texcoordadr"](asset) >= 0) {
+            paint.mapping = MAP_CORNERS;
+        } else {
+            paint.mapping = MAP_FLAT;
+            paint.scale = {repeats(0) * per_length(0) / 2, -repeats(1) * per_length(1) / 2, 0};
+        }
+    }
+
+    void add_lamps() {
+        if (m_["vis.headlight.active"].flag()) {
+            scene_.lamps.push_back({.ambient = m_["vis.headlight.ambient"].vector(),
+                                    .diffuse = m_["vis.headlight.diffuse"].vector(),
+                                    .specular = m_["vis.headlight.specular"].vector(),
+                                    .stance = ABSENT,
+                                    .directional = 1});
+        }
+        for (int light = 0; light < m_.count("nlight"); ++light) {
+            const int type = m_["light_type"].integer(light);
+            if (!m_["light_active"].flag(light) || type == mjLIGHT_IMAGE) continue;
+            const bool spot = type == mjLIGHT_SPOT;
+            scene_.lamps.push_back(
+                {.ambient = m_["light_ambient"].vector(light),
+                 .diffuse = m_["light_diffuse"].vector(light),
+                 .specular = m_["light_specular"].vector(light),
+                 .attenuation = m_["light_attenuation"].vector(light),
+                 .cutoff_cosine =
+                     spot ? std::cos(m_["light_cutoff"].real(light) * std::numbers::pi_v<float> / 180) : -2,
+                 .exponent = spot ? m_["light_exponent"].real(light) : 0,
+                 .stance = int(mounts_.size()),
+                 .directional = int(type == mjLIGHT_DIRECTIONAL),
+                 .casts_shadows = int(look_.shadows && m_["light_castshadow"].flag(light))});
+            mounts_.push_back(light_mount(m_, light));
+        }
+        if (scene_.lamps.empty())
+            scene_.lamps.push_back({.ambient = vec3(unlit_ambient), .stance = ABSENT, .directional = 1});
+    }
+
+    void add_sky() {
+        const Eigen::Vector3f colour = look_.background.value_or(Eigen::Vector3f::Zero());
+        const float distance = sky_distance * m_["vis.map.zfar"].real() * m_["stat.extent"].real();
+        scene_.sky = {.colour = {colour.x(), colour.y(), colour.z()},
+                      .texture = ABSENT,
+                      .haze = m_["vis.rgba.haze"].vector(),
+                      .haze_from = (1 - m_["vis.map.haze"].real()) * distance,
+                      .haze_to = distance};
+        const std::vector<double>& types = m_["tex_type"].values;
+        const auto skybox = std::ranges::find(types, double(mjTEXTURE_SKYBOX));
+        if (skybox != types.end() && !look_.background) scene_.sky.texture = add_texture(int(skybox - types.begin()));
+    }
+
+    const ModelArrays& m_;
+    const Look& look_;
+    splatting::SurfaceScene scene_;
+    std::vector<Mount> mounts_;
+    std::map<std::pair<int, int>, int> meshes_;  // by the geom's type and asset
+    std::map<int, int> textures_;
+};
+
+void check(const Look& look) {
+    if (look.samples < 1 || look.samples > most_samples) {
+        throw input_error("samples must be from 1 to {}, and is {}", most_samples, look.samples);
+    }
+    if (look.background && !(look.background->array() >= 0 && look.background->array() <= 1).all()) {
+        throw input_error("the background must be three numbers from 0 to 1");
+    }
+    for (const int group : look.groups) {
+        if (group < 0 || group >= mjNGROUP)
+            throw input_error("groups are from 0 to {}, and one is {}", mjNGROUP - 1, group);
+    }
+}
+
+}  // namespace
+
+std::vector<int> visible_geoms(const ModelArrays& m, const Look& look) {
+    check(look);
+    std::vector<int> geoms;
+    for (int geom = 0; geom < m.count("ngeom"); ++geom) {
+        const int group = std::clamp(m["geom_group"].integer(geom), 0, mjNGROUP - 1);
+        if (std::ranges::count(look.groups, group) > 0 && colour_of(m, geom).w > 0) geoms.push_back(geom);
+    }
+    for (const std::string& name : look.hidden) std::erase(geoms, id_of(m, "geom", name));
+    return geoms;
+}
+
+Appearance appearance_of(const ModelArrays& m, const Look& look, std::span<const float> geom_sizes) {
+    return Builder(m, look).build(geom_sizes);
+}
+
+}  // namespace trine::engine

@@ -1,0 +1,20 @@
+// What a model looks like: its geoms, materials, lights and sky, as MuJoCo's viewer draws them.
+#pragma once
+
+#include "engine/scene/rigging.h"
+#include "splatting/surfaces/surfaces.h"
+
+namespace trine::engine {
+
+struct Appearance {
+    splatting::SurfaceScene surfaces;
+    std::vector<kernel::Mount> mounts;  ///< for the stances that the surfaces count on
+};
+
+/// Throws InputError for a look that cannot be.
+std::vector<int> visible_geoms(const physics::ModelArrays& m, const Look& look);
+
+/// `geom_sizes` is empty, or [world, geom, 3].
+Appearance appearance_of(const physics::ModelArrays& m, const Look& look, std::span<const float> geom_sizes);
+
+}  // namespace trine::engine

@@ -1,0 +1,48 @@
+#include "engine/scene/robot_cameras.h"
+#include "physics/api/worlds_parts.h"
+
+namespace trine {
+
+using engine::Image;
+
+struct Cameras::Parts {
+    Parts(Worlds& given, const Scenery& scenery)
+        : worlds(detail::WorldsParts::of(given)),
+          cameras(detail::CompiledModel::of(worlds->model).arrays, worlds->worlds, scenery) {}
+
+    std::shared_ptr<detail::WorldsParts> worlds;
+    engine::RobotCameras cameras;
+};
+
+Cameras::Cameras(Worlds& worlds, const Scenery& scenery) : parts_(std::make_unique<Parts>(worlds, scenery)) {}
+Cameras::Cameras(Cameras&& other) noexcept = default;
+Cameras& Cameras::operator=(Cameras&& other) noexcept = default;
+Cameras::~Cameras() = default;
+
+int Cameras::count() const { return parts_->cameras.count(); }
+const Camera& Cameras::camera(int index) const { return parts_->cameras.lens(index); }
+
+void Cameras::render() { parts_->cameras.render(); }
+void Cameras::finish() { parts_->cameras.finish(); }
+
+void Cameras::read_rgba(int camera, std::span<std::uint8_t> values) {
+    parts_->cameras.read(camera, Image::rgba, std::as_writable_bytes(values));
+}
+
+void Cameras::read_depth(int camera, std::span<float> values) {
+    parts_->cameras.read(camera, Image::depth, std::as_writable_bytes(values));
+}
+
+void Cameras::read_segmentation(int camera, std::span<std::int32_t> values) {
+    parts_->cameras.read(camera, Image::segmentation, std::as_writable_bytes(values));
+}
+
+DeviceImages Cameras::device_data(int camera) {
+    if (parts_->worlds->device.backend == Backend::vulkan) {
+        throw InputError("Vulkan's memory cannot be shared; read the images, or use the cuda or cpu backend");
+    }
+    const kernel::Film film = parts_->cameras.film(camera);
+    return {reinterpret_cast<const std::uint8_t*>(film.rgba.at), film.depth.at, film.segments.at};
+}
+
+}  // namespace trine

@@ -1,0 +1,68 @@
+// From the poses of bodies to the stances of what is mounted on them.
+#include "splatting/stance.h"
+
+BEGIN_KERNEL_TYPES
+CONST int MOUNTS_PER_TEAM = 64;
+CONST int NO_TARGET = -1;
+
+// A body's origin; or, if `end` is not 0, the centre of mass of the bodies from it up to `end`.
+struct Anchor {
+    int body, end;
+};
+
+struct ALIGNED Mount {
+    Stance own;  // about the anchor: in its body's axes if it turns, and else in the world's
+    Anchor anchor;
+    Anchor target;  // which it faces, upright, unless its body is NO_TARGET
+    int turns;
+    int unused[3];
+};
+DECLARE_PTR(Mount, 16)
+
+struct MountArgs {
+    CONST_PTR(Mount) mounts;
+    CONST_PTR(vec4) masses;  // [body]: the centre in its frame, and the mass
+    CONST_PTR(vec3) xpos;    // [world, body]
+    CONST_PTR(vec4) xquat;   // the scalar first
+    PTR(Stance) stances;     // [world, mount]
+    int worlds, bodies, mount_count, unused;
+};
+END_KERNEL_TYPES
+
+#ifdef KERNEL_BODY
+ARGUMENTS(MountArgs)
+
+#include "compute/kernels/rotations.h"
+
+FN mat3 body_axes(int index) {
+    vec4 q = args.xquat.at[index];
+    return rotation_matrix(unit_quaternion(vec4(q.y, q.z, q.w, q.x)));
+}
+
+FN vec3 point_of(Anchor anchor, int first_body) {
+    vec4 sum = vec4(0.0f, 0.0f, 0.0f, 0.0f);
+    for (int body = anchor.body; body < anchor.end; ++body) {
+        vec4 mass = args.masses.at[body];
+        sum = sum + mass.w * vec4(args.xpos.at[first_body + body] + body_axes(first_body + body) * vec3(mass), 1.0f);
+    }
+    return sum.w > 0.0f ? vec3(sum) / sum.w : args.xpos.at[first_body + anchor.body];
+}
+
+FN mat3 facing(vec3 way) {
+    vec3 forward = direction_or(way, -unit_axis(0)), right = direction_or(cross(forward, unit_axis(2)), unit_axis(0));
+    return mat3(right, cross(forward, right), forward);
+}
+
+FN Stance stance_of(Mount mount, int first_body) {
+    mat3 turn = mount.turns != 0 ? body_axes(first_body + mount.anchor.body) : rotation_matrix(no_rotation());
+    vec3 origin = point_of(mount.anchor, first_body) + turn * origin_of(mount.own);
+    if (mount.target.body != NO_TARGET) return stance_at(origin, facing(point_of(mount.target, first_body) - origin));
+    return stance_at(origin, mat3(turn * vec3(mount.own.x), turn * vec3(mount.own.y), turn * vec3(mount.own.z)));
+}
+
+FN void run() {
+    FOR_LANES(i, team() * MOUNTS_PER_TEAM, min((team() + 1) * MOUNTS_PER_TEAM, args.worlds * args.mount_count)) {
+        args.stances.at[i] = stance_of(args.mounts.at[i % args.mount_count], i / args.mount_count * args.bodies);
+    }
+}
+#endif

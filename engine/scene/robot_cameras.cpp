@@ -1,0 +1,151 @@
+#include "engine/scene/robot_cameras.h"
+
+#include <bit>
+
+TRINE_DECLARE_KERNEL(find_stances, MountArgs)
+
+namespace trine::engine {
+namespace {
+
+// Vulkan addresses 4 GiB of a buffer.
+constexpr std::size_t most_pixels = std::size_t{1} << 30, most_stances = std::size_t{1} << 26;
+
+std::vector<kernel::vec4> masses_of(const physics::ModelArrays& m) {
+    std::vector<kernel::vec4> masses;
+    for (int body = 0; body < m.count("nbody"); ++body)
+        masses.emplace_back(m["body_ipos"].vector(body), m["body_mass"].real(body));
+    return masses;
+}
+
+template <class To, class From>
+kernel::Ptr<To> viewed_as(const Buffer<From>& buffer) {
+    return {reinterpret_cast<To*>(buffer.ptr().at)};
+}
+
+}  // namespace
+
+RobotCameras::RobotCameras(const physics::ModelArrays& model, physics::Worlds& worlds, const Scenery& scenery,
+                           splatting::SplatViewOptions splat_options)
+    : model_(model),
+      worlds_(worlds),
+      queue_(worlds.queue()),
+      xpos_(queue_.device(), worlds.buffer(Field::xpos).size()),
+      xquat_(queue_.device(), worlds.buffer(Field::xquat).size()),
+      masses_(queue_.upload(masses_of(model))) {
+    const std::vector<RiggedCamera> rigged = rig_cameras(model, scenery);
+    auto [surfaces, mounts] = appearance_of(model, scenery.look, worlds.geom_sizes());
+    first_camera_ = int(mounts.size());
+    for (const RiggedCamera& camera : rigged) {
+        mounts.push_back(camera.mount);
+        cameras_.push_back(install(camera.lens));
+    }
+
+    splat_options.worlds = worlds.count();
+    splat_options.first_stance = int(mounts.size());
+    splat_options.first_segment = model.count("ngeom");
+    std::vector<splatting::StandingSplats> sets;
+    for (const BodySplats& set : scenery.splats) {
+        mounts.push_back(splats_mount(model, set));
+        sets.push_back({set.splats, set.placement.scale});
+    }
+    if (!sets.empty()) splats_ = std::make_unique<splatting::SplatViews>(queue_, sets, splat_options);
+
+    if (mounts.size() * worlds.count() > most_stances) {
+        throw input_error("cameras can see at most {} worlds of this model", most_stances / mounts.size());
+    }
+    mounts_ = queue_.upload(mounts);
+    stances_ = {queue_.device(), mounts.size() * worlds.count()};
+    queue_.zero(xpos_);  // a world that has diverged gives no poses
+    queue_.zero(xquat_);
+    worlds.find_poses(xpos_, xquat_);
+    find_stances();
+    std::vector<kernel::Stance> typical(mounts.size());
+    queue_.download(typical, stances_);
+    surfaces_ = std::make_unique<splatting::Surfaces>(queue_, std::move(surfaces), worlds.count(), typical);
+}
+
+const RobotCameras::Installed& RobotCameras::checked(int camera) const {
+    if (camera < 0 || camera >= count()) throw input_error("there is no camera {} among {}", camera, count());
+    return cameras_[camera];
+}
+
+RobotCameras::Installed RobotCameras::install(const Camera& lens) const {
+    const std::size_t area = std::size_t(lens.width) * lens.height;
+    if (area * worlds_.count() > most_pixels) {
+        throw input_error("camera '{}' is {}x{}, and so can see at most {} worlds", lens.name, lens.width, lens.height,
+                          most_pixels / area);
+    }
+    Installed camera{lens};
+    for (Buffer<std::uint32_t>& image : camera.images) {
+        image = {queue_.device(), area * worlds_.count()};
+        queue_.zero(image);
+    }
+    return camera;
+}
+
+Camera RobotCameras::placed(int camera, int world) const {
+    Camera found = lens(camera);
+    kernel::Stance stance{};
+    queue_.download({&stance, 1}, stances_, world * mounts_.size() + first_camera_ + camera);
+    const auto columns = std::bit_cast<std::array<float, 12>>(stance);
+    const Eigen::Matrix<float, 4, 3> axes_and_origin(columns.data());
+    found.rotation = axes_and_origin.topRows<3>();
+    found.position = axes_and_origin.row(3);
+    return found;
+}
+
+void RobotCameras::replace(int camera, const std::variant<ModelCamera, BodyCamera>& with) {
+    const RiggedCamera rigged = rig(model_, with);
+    if (rigged.lens.width != lens(camera).width || rigged.lens.height != lens(camera).height)
+        cameras_[camera] = install(rigged.lens);
+    cameras_[camera].lens = rigged.lens;
+    queue_.upload(mounts_, {&rigged.mount, 1}, first_camera_ + camera);
+}
+
+void RobotCameras::render() {
+    worlds_.find_poses(xpos_, xquat_);
+    draw();
+}
+
+void RobotCameras::render(std::span<const float> xpos, std::span<const float> xquat) {
+    queue_.upload(xpos_, xpos);
+    queue_.upload(xquat_, xquat);
+    draw();
+}
+
+kernel::Stances RobotCameras::find_stances() {
+    const int teams = int((stances_.size() + kernel::MOUNTS_PER_TEAM - 1) / kernel::MOUNTS_PER_TEAM);
+    queue_.run("find stances", kernel::find_stances, {teams},
+               {mounts_.ptr(), masses_.ptr(), viewed_as<kernel::vec3>(xpos_), viewed_as<kernel::vec4>(xquat_),
+                stances_.ptr(), worlds_.count(), int(masses_.size()), int(mounts_.size())});
+    return {stances_.ptr(), worlds_.count(), int(mounts_.size())};
+}
+
+void RobotCameras::draw() {
+    const kernel::Stances stances = find_stances();
+    surfaces_->fit(stances);
+    for (int camera = 0; camera < count(); ++camera) {
+        surfaces_->cast(stances, first_camera_ + camera, lens(camera), film(camera));
+        if (splats_) splats_->blend(stances, first_camera_ + camera, lens(camera), film(camera));
+    }
+    queue_.start();
+}
+
+void RobotCameras::finish() { splats_ ? splats_->finish() : queue_.finish(); }
+
+void RobotCameras::read(int camera, Image image, std::span<std::byte> bytes) {
+    const Buffer<std::uint32_t>& from = checked(camera).images.at(std::size_t(image));
+    if (bytes.size() != from.bytes()) {
+        throw input_error("{} images of {}x{} take {} bytes, and there is room for {}", worlds_.count(),
+                          lens(camera).width, lens(camera).height, from.bytes(), bytes.size());
+    }
+    finish();
+    queue_.download({reinterpret_cast<std::uint32_t*>(bytes.data()), from.size()}, from);
+}
+
+kernel::Film RobotCameras::film(int camera) const {
+    const auto& [rgba, depth, segmentation] = checked(camera).images;
+    return {rgba.ptr(), viewed_as<float>(depth), viewed_as<int>(segmentation)};
+}
+
+}  // namespace trine::engine

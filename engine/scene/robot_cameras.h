@@ -1,0 +1,58 @@
+// Joins worlds to the renderer: poses become stances, rays find the solids, and splats are blended over them.
+#pragma once
+
+#include "engine/scene/appearance.h"
+#include "physics/worlds.h"
+#include "splatting/render/splat_views.h"
+
+namespace trine::engine {
+
+enum class Image { rgba, depth, segmentation };
+
+class RobotCameras {
+public:
+    /// The model and the worlds must outlive it. `splat_options` may narrow the memory that splats take.
+    RobotCameras(const physics::ModelArrays& model, physics::Worlds& worlds, const Scenery& scenery,
+                 splatting::SplatViewOptions splat_options = {});
+
+    [[nodiscard]] int count() const { return int(cameras_.size()); }
+    [[nodiscard]] const Camera& lens(int camera) const { return checked(camera).lens; }
+    /// With its pose in the world at the latest render. It waits.
+    [[nodiscard]] Camera placed(int camera, int world) const;
+    /// Its images may move, and it waits.
+    void replace(int camera, const std::variant<ModelCamera, BodyCamera>& with);
+
+    /// Of the worlds' present state; or of these poses, as in Field::xpos and Field::xquat.
+    void render();
+    void render(std::span<const float> xpos, std::span<const float> xquat);
+    void finish();
+
+    /// [world, y, x]
+    void read(int camera, Image image, std::span<std::byte> bytes);
+    [[nodiscard]] kernel::Film film(int camera) const;
+
+private:
+    struct Installed {
+        Camera lens;
+        std::array<Buffer<std::uint32_t>, 3> images;
+    };
+
+    [[nodiscard]] const Installed& checked(int camera) const;
+    [[nodiscard]] Installed install(const Camera& lens) const;
+    kernel::Stances find_stances();
+    void draw();
+
+    const physics::ModelArrays& model_;
+    physics::Worlds& worlds_;
+    Queue& queue_;
+    std::vector<Installed> cameras_;
+    int first_camera_ = 0;  // among the mounts
+    Buffer<float> xpos_, xquat_;
+    Buffer<kernel::vec4> masses_;
+    Buffer<kernel::Mount> mounts_;
+    Buffer<kernel::Stance> stances_;
+    std::unique_ptr<splatting::Surfaces> surfaces_;
+    std::unique_ptr<splatting::SplatViews> splats_;  // if there are any
+};
+
+}  // namespace trine::engine

@@ -1,0 +1,143 @@
+#include "engine/scene/scene_file.h"
+
+#include "engine/scene/appearance.h"
+#include "physics/api/compiled_model.h"
+#include "physics/task/table_reader.h"
+#include "splatting/arrays.h"
+#include "splatting/formats/notes.h"
+
+namespace trine {
+namespace {
+
+namespace fs = std::filesystem;
+using Eigen::Vector3f;
+using physics::ModelArrays, physics::TableReader;
+
+constexpr int usual_side = 128;
+constexpr float usual_near = 0.01f;
+
+template <int count>
+std::optional<Eigen::Vector<float, count>> numbers(TableReader& table, std::string_view key) {
+    std::vector<float> values;
+    table.read(key, values);
+    if (!table.has(key)) return std::nullopt;
+    if (values.size() != count) throw table.error(key, fmt::format("must be {} numbers", count));
+    return Eigen::Vector<float, count>(values.data());
+}
+
+std::string body_in(TableReader& table, const ModelArrays& m) {
+    std::string body = "world";
+    table.read("body", body);
+    table.at("body", [&] { return engine::id_of(m, "body", body); });
+    return body;
+}
+
+BodyCamera read_own_camera(TableReader& table, const ModelCamera& basics, const ModelArrays& m) {
+    const auto position = numbers<3>(table, "position"), target = numbers<3>(table, "target");
+    if (!target) throw table.error("target", "is missing: a camera with a position needs a point to look at");
+    ViewOptions view{.width = basics.width != 0 ? basics.width : usual_side,
+                     .height = basics.height != 0 ? basics.height : usual_side,
+                     .up = numbers<3>(table, "up").value_or(Vector3f::UnitZ())};
+    table.read("fov", view.fov);
+
+    BodyCamera own{
+        .camera = table.at("target", [&] { return look_at(position.value_or(Vector3f::Zero()), *target, view); }),
+        .body = body_in(table, m)};
+    table.read("turns", own.turns);
+    own.camera.name = basics.name;
+    own.camera.near = basics.near != 0 ? basics.near : usual_near;
+    if (const auto k = numbers<4>(table, "intrinsics")) {
+        if (table.has("fov")) throw table.error("intrinsics", "and fov say the same thing; give one");
+        std::tie(own.camera.fx, own.camera.fy, own.camera.cx, own.camera.cy) = std::tie(k->x(), k->y(), k->z(), k->w());
+    }
+    return own;
+}
+
+std::variant<ModelCamera, BodyCamera> read_camera(TableReader& all, const std::string& name, const ModelArrays& m) {
+    TableReader table = all.table(name);
+    ModelCamera basics{name};
+    std::vector<int> size;
+    table.read("size", size);
+    if (table.has("size")) {
+        if (size.size() != 2 || std::ranges::min(size) < 1)
+            throw table.error("size", "must be a width and a height, as in [128, 128]");
+        std::tie(basics.width, basics.height) = std::tie(size[0], size[1]);
+    }
+    table.read("near", basics.near);
+    if (table.has("near") && basics.near <= 0) throw table.error("near", "must be positive");
+
+    std::variant<ModelCamera, BodyCamera> camera = basics;
+    if (table.has("position") || table.has("target") || table.has("body")) camera = read_own_camera(table, basics, m);
+    table.finish();
+    all.at(name, [&] { return engine::rig(m, camera); });
+    return camera;
+}
+
+BodySplats read_splats(TableReader& all, const std::string& name, const fs::path& folder, Scene& scene) {
+    TableReader table = all.table(name);
+    if (!table.has("file")) throw table.error("file", "is missing");
+    const fs::path path = folder / table.text("file");
+    BodySplats set{.placement = {.position = numbers<3>(table, "position").value_or(Vector3f::Zero()),
+                                 .rotation = splatting::rotation_by_degrees(
+                                     numbers<3>(table, "rotate").value_or(Vector3f::Zero()))},
+                   .body = body_in(table, detail::CompiledModel::of(scene.model).arrays),
+                   .name = name};
+    table.read("scale", set.placement.scale);
+    if (set.placement.scale <= 0) throw table.error("scale", "must be positive");
+    bool antialiased = false;
+    table.read("antialiased", antialiased);
+    table.finish();
+
+    SplatFile file = table.at("file", [&] { return load_splats(path); });
+    std::ranges::move(splatting::notes_on(file, path), std::back_inserter(scene.notes));
+    set.splats = std::move(file.splats);
+    if (table.has("antialiased")) set.splats.antialiased = antialiased;
+    return set;
+}
+
+Look read_look(TableReader& root, const ModelArrays& m) {
+    TableReader table = root.table("look");
+    Look look{.background = numbers<3>(table, "background")};
+    table.read("groups", look.groups);
+    table.read("hidden", look.hidden);
+    table.read("shadows", look.shadows);
+    table.read("reflections", look.reflections);
+    table.read("samples", look.samples);
+    table.finish();
+    root.at("look", [&] { return engine::visible_geoms(m, look); });
+    return look;
+}
+
+}  // namespace
+
+bool engine::is_scene(const fs::path& file) {
+    if (file.extension() != ".toml") return false;
+    const toml::table toml = physics::read_toml(file, {});
+    return !toml.contains("cost") && (toml.contains("camera") || toml.contains("splats") || toml.contains("look"));
+}
+
+Scene engine::open_scene(const fs::path& file) {
+    return file.extension() == ".toml" ? load_scene(file) : Scene{Model(file)};
+}
+
+Scene load_scene(const fs::path& file) {
+    const toml::table toml = physics::read_toml(file, {});
+    TableReader root(toml, "");
+    if (!root.has("model")) throw root.error("model", "is missing: a scene names its robot's file");
+    const fs::path model_file = file.parent_path() / root.text("model");
+    Scene scene{.model = root.at("model", [&] { return Model(model_file); }),
+                .keyframe = root.text("keyframe"),
+                .model_file = model_file};
+    if (root.has("keyframe")) root.at("keyframe", [&] { return scene.model.keyframe(scene.keyframe); });
+
+    const ModelArrays& m = detail::CompiledModel::of(scene.model).arrays;
+    TableReader cameras = root.table("camera"), splats = root.table("splats");
+    scene.scenery.look = read_look(root, m);
+    root.finish();
+    for (const std::string& name : cameras.keys()) scene.scenery.cameras.push_back(read_camera(cameras, name, m));
+    for (const std::string& name : splats.keys())
+        scene.scenery.splats.push_back(read_splats(splats, name, file.parent_path(), scene));
+    return scene;
+}
+
+}  // namespace trine

@@ -1,0 +1,16 @@
+// Files that may be scenes.
+#pragma once
+
+#include "trine/scene.h"
+
+namespace trine::engine {
+
+/// A .toml is a scene if it has a camera, splats or a look, and no cost. Throws InputError if it cannot be read.
+bool is_scene(const std::filesystem::path& file);
+
+inline bool is_task(const std::filesystem::path& file) { return file.extension() == ".toml" && !is_scene(file); }
+
+/// A scene, or a model as a scene with nothing else in it.
+Scene open_scene(const std::filesystem::path& file);
+
+}  // namespace trine::engine

@@ -1,0 +1,138 @@
+// Robots among splats: against the definition, against the single-view renderer, and under rigid motions.
+#include "engine/scene/robot_cameras.h"
+#include "physics/api/worlds_parts.h"
+#include "tests/engine/shoot.h"
+#include "tests/splatting/oracle.h"
+
+namespace trine::test {
+namespace {
+
+using Eigen::Quaternionf, Eigen::Vector3f;
+
+constexpr double least_psnr = 55;
+
+constexpr const char* carts_xml = R"(<mujoco><worldbody>
+    <body name="cart" mocap="true"><geom type="box" size=".5 .02 .4" euler="0 20 40" rgba=".9 .6 .2 1"/></body>
+    <body name="tripod" mocap="true"/></worldbody></mujoco>)";
+
+std::vector<float> clamped(std::vector<float> values) {
+    for (float& value : values) value = std::clamp(value, 0.0f, 1.0f);
+    return values;
+}
+
+State posed(const Placement& cart, const Placement& tripod = {}) {
+    State state{.mocap_pos = Vector(6), .mocap_quat = Vector(8)};
+    state.mocap_pos << cart.position, tripod.position;
+    state.mocap_quat << cart.rotation.w(), cart.rotation.vec(), tripod.rotation.w(), tripod.rotation.vec();
+    return state;
+}
+
+Placement motion(int i) {
+    const auto t = float(i);
+    return {0.2f * Vector3f(std::sin(t), std::cos(2 * t), std::sin(3 * t)),
+            Quaternionf(Eigen::AngleAxisf(0.9f * t, Vector3f(1, t, 2).normalized()))};
+}
+
+class AmongSplats : public CameraTest {
+protected:
+    Worlds worlds_at(const std::vector<State>& states) {
+        Worlds worlds(model, {.count = int(states.size()), .simulation = simulation()});
+        for (int world = 0; world < worlds.count(); ++world) worlds.restore(states[world], {&world, 1});
+        return worlds;
+    }
+
+    const Model model = model_of(carts_xml);
+    const Camera camera = aimed({0.2f, -2.5f, 0.6f}, {0, 0, 0}, 83, 61);
+    const Placement tilted{{0.3f, 0, 0.1f}, Quaternionf(0.8f, 0, 0.6f, 0), 0.7f};
+    const Scenery scenery{
+        .cameras = {BodyCamera{camera, "tripod"}},
+        .splats = {{random_splats(900, 1, 0.08f, 1)}, {random_splats(700, 3, 0.12f, 2), tilted, "cart"}}};
+};
+ON_EVERY_BACKEND(AmongSplats);
+
+TEST_P(AmongSplats, ASurfaceThatCutsACloudMatchesTheDefinition) {
+    const Shot bare = shoot(model, {.cameras = scenery.cameras}), shot = shoot(model, scenery);
+    const std::vector<OracleSet> sets{{scenery.splats[0].splats}, {scenery.splats[1].splats, tilted}};
+    const Picture wanted = draw_by_definition(sets, camera, {}, {.rgba = bare.rgba, .median_depth = bare.depth});
+    EXPECT_GE(measured("psnr", psnr(shot.rgba, clamped(wanted.rgba))), least_psnr);
+    EXPECT_LT(psnr(shot.rgba, clamped(draw_by_definition(sets, camera).rgba)), 30);
+
+    std::map<int, int> agreeing;  // by segment
+    for (std::size_t i = 0; i < shot.depth.size(); ++i) {
+        const bool splat = wanted.median_depth[i] > 0;
+        const bool same_depth = std::abs(shot.depth[i] - (splat ? wanted.median_depth[i] : bare.depth[i])) < 1e-5;
+        agreeing[shot.segments[i]] +=
+            same_depth && (splat ? shot.segments[i] > 0 : shot.segments[i] == bare.segments[i]);
+    }
+    for (const int segment : {-1, 0, 1, 2}) EXPECT_GT(agreeing[segment], 50) << segment;
+    EXPECT_GT(agreeing[-1] + agreeing[0] + agreeing[1] + agreeing[2], 0.995 * double(shot.depth.size()));
+}
+
+TEST_P(AmongSplats, SegmentsNameTheSetThatIsSeen) {
+    Scenery balls{
+        .cameras = {BodyCamera{camera_before(3, 2, 1)}}, .splats = std::vector<BodySplats>(3), .look = {.groups = {}}};
+    std::get<BodyCamera>(balls.cameras[0]).camera.fx = 1;
+    add_ball(balls.splats[0].splats, {1.5f, 0, 0}, 0.01f, Vector3f::Ones(), 0.9f);
+    add_ball(balls.splats[2].splats, {-1, 0, -1}, 0.01f, Vector3f::Ones(), 0.9f);
+    const Shot shot = shoot(model, balls);
+    EXPECT_THAT(shot.segments, testing::ElementsAre(3, 1));
+    EXPECT_THAT(shot.depth, testing::ElementsAre(2, 3));
+}
+
+TEST_P(AmongSplats, MovingABodyIsMovingTheCameraTheOtherWay) {
+    const Placement moved = motion(1), back{moved.rotation.inverse() * -moved.position, moved.rotation.inverse()};
+    Worlds worlds = worlds_at({posed(moved), posed({}, back), posed({})});
+    Cameras cameras(worlds, {.cameras = scenery.cameras, .splats = {scenery.splats[1]}});
+    cameras.render();
+    EXPECT_GE(measured("psnr", psnr(shot_of(cameras, 0, 0, 3).rgba, shot_of(cameras, 0, 1, 3).rgba)), least_psnr);
+    EXPECT_LT(psnr(shot_of(cameras, 0, 0, 3).rgba, shot_of(cameras, 0, 2, 3).rgba), 30);
+}
+
+TEST_P(AmongSplats, AViewInABatchIsThatOfTheSingleViewRenderer) {
+    constexpr int count = 19;
+    std::vector<State> states;
+    for (int world = 0; world < count; ++world) states.push_back(posed(motion(world)));
+    Worlds worlds = worlds_at(states);
+    Camera wide = aimed({2, 1, 0}, {0, 0, 0}, 140, 30);
+    Cameras cameras(
+        worlds, {.cameras = {BodyCamera{camera}, BodyCamera{wide}}, .splats = scenery.splats, .look = {.groups = {}}});
+    cameras.render();
+
+    Renderer single(simulation().device);
+    for (const BodySplats& set : scenery.splats) single.add(set.splats);
+    double least = INFINITY;
+    for (int view = 0; view < 2 * count; ++view) {
+        const Placement cart = motion(view / 2);
+        single.place(1,
+                     {cart.position + cart.rotation * tilted.position, cart.rotation * tilted.rotation, tilted.scale});
+        single.render(cameras.camera(view % 2));
+        least =
+            std::min(least, psnr(shot_of(cameras, view % 2, view / 2, count).rgba, clamped(single.read(Layer::rgba))));
+    }
+    EXPECT_GE(measured("psnr", least), least_psnr);
+}
+
+TEST_P(AmongSplats, GroupingAndALackOfRoomChangeNoPixel) {
+    constexpr int count = 7;
+    std::vector<State> states;
+    for (int world = 0; world < count; ++world) states.push_back(posed(motion(world), motion(world % 2)));
+    Worlds worlds = worlds_at(states);
+    const auto images = [&](const splatting::SplatViewOptions& options) {
+        engine::RobotCameras cameras(detail::CompiledModel::of(model).arrays, detail::WorldsParts::of(worlds)->worlds,
+                                     scenery, options);
+        cameras.render();
+        std::array<std::vector<std::byte>, 3> all;
+        for (int image = 0; image < 3; ++image) {
+            all[image].resize(4 * count * camera.width * camera.height);
+            cameras.read(0, engine::Image(image), all[image]);
+        }
+        return all;
+    };
+    const auto alone = images({.most_views = 1});
+    EXPECT_TRUE(images({.most_views = 3}) == alone);
+    EXPECT_TRUE(images({.most_views = count}) == alone);
+    EXPECT_TRUE(images({.most_views = count, .most_pairs = 3000}) == alone);
+}
+
+}  // namespace
+}  // namespace trine::test
