@@ -40,6 +40,13 @@ Solid primitive(int type, vec3 size) {
     }
 }
 
+/// A texture begins at the corner of a plane that has one, and is otherwise centred.
+vec2 flat_offset(const Solid& solid, vec3 scale) {
+    const vec3 reach = solid.kind == SOLID_PLANE ? scale * solid.size : vec3(0);
+    const float centring = reach.x != 0 && reach.y != 0 ? 0 : 0.5f;
+    return {reach.x + centring, centring - reach.y};
+}
+
 splatting::Texture texture_of(const ModelArrays& m, int id) {
     const int width = m["tex_width"].integer(id), height = m["tex_height"].integer(id);
     const int channels = m["tex_nchannel"].integer(id);
@@ -130,24 +137,29 @@ private:
         return paint;
     }
 
-    /// A texture spans the geom, or if it is uniform a unit of length.
     void map_texture(int texture, int geom, const Solid& solid, Paint& paint) {
         const int material = m_["geom_matid"].integer(geom), asset = m_["geom_dataid"].integer(geom);
         const bool uniform = m_["mat_texuniform"].flag(material);
-        const auto per_length = [&](int axis) { return uniform || solid.size[axis] <= 0 ? 1 : 1 / solid.size[axis]; };
+        // A texture spans the geom's size so many times, or if it is uniform a size of 1.
+        const auto span = [&](int axis) { return uniform || solid.size[axis] <= 0 ? 1 : solid.size[axis]; };
         const auto repeats = [&](int axis) {
-            return m_["mat_texrepeat"].real(material, axis) > 0 ? m_["mat_texrepeat"].real(material, axis) : 1;
+            const float given = m_["mat_texrepeat"].real(material, axis);
+            return (given > 0 ? given : 1) / span(axis);
         };
 
         paint.texture = add_texture(texture);
         if (scene_.textures[paint.texture].cube) {
             paint.mapping = MAP_CUBE;
-            paint.scale = solid.kind == SOLID_MESH ? vec3(1) : vec3(per_length(0), per_length(1), per_length(2));
+            paint.scale = solid.kind == SOLID_MESH ? vec3(1) : vec3(1 / span(0), 1 / span(1), 1 / span(2));
         } else if (m_["geom_type"].integer(geom) == mjGEOM_MESH && m_["mesh_texcoordadr"](asset) >= 0) {
             paint.mapping = MAP_CORNERS;
-        } else {
+        } else if (solid.kind == SOLID_PLANE || solid.kind == SOLID_MESH) {
             paint.mapping = MAP_FLAT;
-            paint.scale = {repeats(0) * per_length(0) / 2, -repeats(1) * per_length(1) / 2, 0};
+            paint.scale = {repeats(0) / 2, -repeats(1) / 2, 0};
+            paint.offset = flat_offset(solid, paint.scale);
+        } else {
+            paint.mapping = MAP_WRAPPED;
+            paint.scale = {repeats(0) * solid.size.x, repeats(1) * solid.size.y, 0};
         }
     }
 

@@ -26,6 +26,7 @@ LARGE_ARGUMENTS(CastArgs)
 #include "compute/kernels/intervals.h"
 #include "splatting/surfaces/trace.h"
 #include "splatting/surfaces/filter.h"
+#include "splatting/surfaces/mapping.h"
 #include "splatting/surfaces/shade.h"
 // clang-format on
 
@@ -36,8 +37,8 @@ FN vec3 y_up(vec3 v) { return vec3(v.x, v.z, -v.y); }
 
 FN vec3 sky_along(Beam beam) {
     if (args.scene.sky.texture == ABSENT) return args.scene.sky.colour;
-    return vec3(
-        filtered(args.scene.sky.texture, cube_patch(y_up(beam.ray.direction), y_up(beam.across), y_up(beam.down))));
+    Dab dab = {y_up(beam.ray.direction), y_up(beam.across), y_up(beam.down)};
+    return vec3(filtered(args.scene.sky.texture, cube_patch(dab)));
 }
 
 // The shares of haze, and of sky within that, which stand before a surface.
@@ -68,7 +69,7 @@ FN vec4 follow(Beam beam, REF(Hit) first) {
     Beam unbent = beam;
     bool reflected = false;
     NO_UNROLL for (int layer = 0; layer < MOST_LAYERS && weight > NEGLIGIBLE; ++layer) {
-        Hit hit = trace(beam.ray, from, ENDLESS, false);
+        Hit hit = trace(beam.ray, from, ENDLESS, ABSENT);
         if (layer == 0) first = hit;
         if (hit.solid == ABSENT) {
             sky_share += reflected ? 0.0f : weight;
@@ -79,7 +80,8 @@ FN vec4 follow(Beam beam, REF(Hit) first) {
         vec3 point = beam.ray.origin + hit.t * beam.ray.direction;
         vec4 texel =
             paint.texture == ABSENT ? vec4(1.0f, 1.0f, 1.0f, 1.0f) : filtered(paint.texture, spot.texture_patch);
-        vec3 lit = min(vec3(texel) * light_on(paint, point, spot.normal, beam.ray.origin - point), vec3(1.0f));
+        vec3 lit =
+            min(vec3(texel) * light_on(hit.solid, paint, point, spot.normal, beam.ray.origin - point), vec3(1.0f));
 
         vec2 haze = reflected ? vec2(0.0f, 0.0f) : haze_before(beam, hit);
         colour += weight * haze.x * (1.0f - haze.y) * args.scene.sky.haze;

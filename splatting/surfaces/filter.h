@@ -50,19 +50,3 @@ FN vec4 filtered(int texture_index, TexturePatch p) {
     }
     return sum;
 }
-
-// The coordinates are dot(s, point) + 1/2 and dot(t, point) + 1/2.
-FN TexturePatch linear_patch(int face, vec3 s, vec3 t, vec3 point, vec3 across, vec3 down) {
-    TexturePatch p = {face, vec2(dot(s, point) + 0.5f, dot(t, point) + 0.5f), vec2(dot(s, across), dot(t, across)),
-                      vec2(dot(s, down), dot(t, down))};
-    return p;
-}
-
-// Faces lie as in OpenGL.
-FN TexturePatch cube_patch(vec3 direction, vec3 across, vec3 down) {
-    int axis = longest_axis(direction);
-    float side = sign_of(direction[axis]), scale = 0.5f / max(abs(direction[axis]), TINY);
-    vec3 s = axis == 0 ? vec3(0.0f, 0.0f, -side) : vec3(axis == 1 ? 1.0f : side, 0.0f, 0.0f);
-    vec3 t = axis == 1 ? vec3(0.0f, 0.0f, side) : vec3(0.0f, -1.0f, 0.0f);
-    return linear_patch(2 * axis + int(side < 0.0f), scale * s, scale * t, direction, across, down);
-}

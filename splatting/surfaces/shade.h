@@ -29,52 +29,44 @@ FN vec3 convex_normal(Solid solid, vec3 point) {
     return squared(radial) > scaled.z * scaled.z ? radial : scaled - radial;
 }
 
-// A point's weights for a facet's second and third corners are its offset from the first, dotted with `to_second` and
-// `to_third`.
-FN void interpolate_corners(int facet_index, vec3 point, vec3 across, vec3 down, REF(Spot) spot) {
-    Facet facet = args.scene.facets.at[facet_index];
-    vec3 area = cross(vec3(facet.first_side), vec3(facet.second_side)), offset = point - vec3(facet.corner);
-    vec3 dual = area / max(squared(area), TINY);
-    vec3 to_second = cross(vec3(facet.second_side), dual), to_third = cross(dual, vec3(facet.first_side));
-    CornerLook a = args.scene.corners.at[3 * facet_index], b = args.scene.corners.at[3 * facet_index + 1],
-               c = args.scene.corners.at[3 * facet_index + 2];
+// A point's weights for a facet's second and third corners are its offset from the first, dotted with `to_b` and
+// `to_c`.
+FN void interpolate_corners(int index, Dab dab, bool maps, REF(Spot) spot) {
+    Facet facet = args.scene.facets.at[index];
+    vec3 area = cross(vec3(facet.first_side), vec3(facet.second_side)), dual = area / max(squared(area), TINY);
+    vec3 to_b = cross(vec3(facet.second_side), dual), to_c = cross(dual, vec3(facet.first_side));
+    CornerLook a = args.scene.corners.at[3 * index], b = args.scene.corners.at[3 * index + 1],
+               c = args.scene.corners.at[3 * index + 2];
+    dab.point -= vec3(facet.corner);
     spot.normal =
-        a.normal + dot(offset, to_second) * (b.normal - a.normal) + dot(offset, to_third) * (c.normal - a.normal);
-    spot.texture_patch =
-        linear_patch(0, (b.uv.x - a.uv.x) * to_second + (c.uv.x - a.uv.x) * to_third,
-                     (b.uv.y - a.uv.y) * to_second + (c.uv.y - a.uv.y) * to_third, offset, across, down);
-    spot.texture_patch.at = vec2(spot.texture_patch.at.x + a.uv.x - 0.5f, spot.texture_patch.at.y + a.uv.y - 0.5f);
+        a.normal + dot(dab.point, to_b) * (b.normal - a.normal) + dot(dab.point, to_c) * (c.normal - a.normal);
+    if (!maps) return;
+    spot.texture_patch = linear_patch(a.uv, (b.uv.x - a.uv.x) * to_b + (c.uv.x - a.uv.x) * to_c,
+                                      (b.uv.y - a.uv.y) * to_b + (c.uv.y - a.uv.y) * to_c, dab);
 }
 
-// Neighbouring rays meet the tangent plane at these offsets (Igehy 1999).
+// Neighbouring rays are taken to meet the tangent plane (Igehy 1999).
 FN Spot spot_at(Beam beam, Hit hit, Paint paint) {
     Solid solid = solid_at(hit.solid);
     Stance stance = stance_of(hit.solid);
     Ray ray = into(stance, beam.ray);
     vec3 point = ray.origin + hit.t * ray.direction, normal = convex_normal(solid, point);
     if (hit.facet != ABSENT) {
-        normal =
-            cross(vec3(args.scene.facets.at[hit.facet].first_side), vec3(args.scene.facets.at[hit.facet].second_side));
+        Facet facet = args.scene.facets.at[hit.facet];
+        normal = cross(vec3(facet.first_side), vec3(facet.second_side));
     }
     vec3 slide = ray.direction / min(dot(ray.direction, normal), -TINY);
     vec3 across = hit.t * (beam.across * axes_of(stance)), down = hit.t * (beam.down * axes_of(stance));
-    across -= dot(across, normal) * slide;
-    down -= dot(down, normal) * slide;
+    Dab dab = {point, across - dot(across, normal) * slide, down - dot(down, normal) * slide};
 
-    Spot spot = {normal,
-                 linear_patch(0, paint.scale.x * unit_axis(0), paint.scale.y * unit_axis(1), point, across, down),
-                 paint.reflectance > 0.0f && normal.z > 0.0f};
-    TexturePatch flat_patch = spot.texture_patch;
-    if (hit.facet != ABSENT) interpolate_corners(hit.facet, point, across, down, spot);
-    if (paint.mapping == MAP_FLAT) spot.texture_patch = flat_patch;
-    if (paint.mapping == MAP_CUBE)
-        spot.texture_patch = cube_patch(paint.scale * point, paint.scale * across, paint.scale * down);
+    Spot spot = {normal, patch_on(solid, paint, dab), paint.reflectance > 0.0f && normal.z > 0.0f};
+    if (hit.facet != ABSENT) interpolate_corners(hit.facet, dab, paint.mapping == MAP_CORNERS, spot);
     spot.normal = direction_or(axes_of(stance) * spot.normal, vec3(stance.z));
     return spot;
 }
 
 // A directional lamp's shadows begin at the plane through its own position.
-FN vec3 light_from(Lamp lamp, Paint paint, vec3 point, vec3 normal, vec3 to_eye) {
+FN vec3 light_from(Lamp lamp, int solid, Paint paint, vec3 point, vec3 normal, vec3 to_eye) {
     Stance stance = stance_of(lamp.stance == ABSENT ? args.camera : lamp.stance);
     vec3 to_lamp = origin_of(stance) - point;
     Ray ray = {point, lamp.directional != 0 ? -vec3(stance.z) : direction_or(to_lamp, normal)};
@@ -87,7 +79,7 @@ FN vec3 light_from(Lamp lamp, Paint paint, vec3 point, vec3 normal, vec3 to_eye)
     }
     vec3 light = lamp.ambient * paint.colour;
     float facing = dot(normal, ray.direction), clearance = CLEARANCE * (length(point) + length(to_eye));
-    if (facing > 0.0f && (lamp.casts_shadows == 0 || trace(ray, clearance, reach, true).solid == ABSENT)) {
+    if (facing > 0.0f && (lamp.casts_shadows == 0 || trace(ray, clearance, reach, solid).solid == ABSENT)) {
         float highlight = dot(normal, direction_or(ray.direction + normalize(to_eye), normal));
         light += facing * lamp.diffuse * paint.colour +
                  paint.specular * pow(max(highlight, TINY), paint.shininess) * lamp.specular;
@@ -95,9 +87,9 @@ FN vec3 light_from(Lamp lamp, Paint paint, vec3 point, vec3 normal, vec3 to_eye)
     return min(strength * light, vec3(1.0f));
 }
 
-FN vec3 light_on(Paint paint, vec3 point, vec3 normal, vec3 to_eye) {
+FN vec3 light_on(int solid, Paint paint, vec3 point, vec3 normal, vec3 to_eye) {
     vec3 sum = paint.emission * paint.colour;
     NO_UNROLL for (int i = 0; i < args.scene.lamp_count; ++i) sum +=
-        light_from(args.scene.lamps.at[i], paint, point, normal, to_eye);
+        light_from(args.scene.lamps.at[i], solid, paint, point, normal, to_eye);
     return sum;
 }

@@ -43,9 +43,11 @@ struct CornerLook {
 };
 DECLARE_PTR(CornerLook, 4)
 
-// A texture is found from a point p in the solid's frame: at (scale.x p.x, scale.y p.y) + 1/2, in the direction of
-// scale p, or by the mesh's own coordinates.
-CONST int MAP_FLAT = 0, MAP_CUBE = 1, MAP_CORNERS = 2;
+// How a point p in a solid's frame finds its place in a texture.
+CONST int MAP_FLAT = 0;     // at offset + scale p, in x and y
+CONST int MAP_WRAPPED = 1;  // at scale times its place on the unwrapped primitive
+CONST int MAP_CUBE = 2;     // in the direction of scale p
+CONST int MAP_CORNERS = 3;  // by the mesh's own coordinates
 
 struct Paint {
     vec3 colour;
@@ -54,6 +56,7 @@ struct Paint {
     float reflectance;                    // of the side that faces along the solid's z
     int texture, mapping;
     vec3 scale;
+    vec2 offset;
     int segment;
 };
 DECLARE_PTR(Paint, 4)

@@ -1,5 +1,6 @@
-// The first surface on a ray. Surfaces are seen only from outside, so a camera may sit within a solid, and a ray that
-// leaves a surface cannot meet it again through rounding. A ray's direction may have any length.
+// The first surface on a ray, whose direction may have any length. Surfaces are seen only from outside, so a camera may
+// sit within a solid, and a ray that leaves a solid cannot meet it again through rounding. But either side of another
+// mesh stops a shadow's ray, because meshes are often open.
 
 struct Hit {
     float t;  // before there is one, the ray's end
@@ -60,12 +61,14 @@ FN Fork fork_at(CONST_PTR(BvhBox) boxes, int first, Ray inverted, float from, fl
 // Surfaces
 
 // Moller and Trumbore (1997). Facets overlap a little, so that no ray slips between two.
-FN float meet_facet(Ray ray, Facet facet) {
+FN float meet_facet(Ray ray, Facet facet, bool either_side) {
     const float seam = 1e-5f;
     vec3 offset = ray.origin - vec3(facet.corner);
     vec3 p = cross(ray.direction, vec3(facet.second_side)), q = cross(offset, vec3(facet.first_side));
     float facing = dot(vec3(facet.first_side), p), u = dot(offset, p), v = dot(ray.direction, q);
-    bool inside = facing > 0.0f && min(min(u, v), facing - u - v) >= -seam * facing;
+    float side = either_side ? sign_of(facing) : 1.0f;
+    bool inside =
+        side * facing > 0.0f && min(min(side * u, side * v), side * (facing - u - v)) >= -seam * side * facing;
     return inside ? dot(vec3(facet.second_side), q) / facing : ENDLESS;
 }
 
@@ -90,20 +93,21 @@ FN void take_nearer(REF(Hit) hit, float from, float t, int solid, int facet) {
     if (t > from && t < hit.t) hit = found;
 }
 
-FN void trace_mesh(Ray ray, int solid, int link, float from, REF(Hit) hit) {
+FN void trace_mesh(Ray ray, int solid, int link, float from, bool either_side, REF(Hit) hit) {
     Ray inverted = for_boxes(ray);
     int later[DEEPEST], waiting = 0;
     for (;; link = later[--waiting]) {
         DESCEND(args.scene.mesh_boxes, 0)
         for (int facet = first_in_leaf(link); facet < first_in_leaf(link) + count_in_leaf(link); ++facet) {
-            take_nearer(hit, from, meet_facet(ray, args.scene.facets.at[facet]), solid, facet);
+            take_nearer(hit, from, meet_facet(ray, args.scene.facets.at[facet], either_side), solid, facet);
         }
         if (waiting == 0) break;
     }
 }
 
-// Between `from` and `to`. If `any_will_do`, it need not be the first.
-FN Hit trace(Ray ray, float from, float to, bool any_will_do) {
+// Between `from` and `to`. A shadow's ray names the solid that it leaves, and for it any hit will do.
+FN Hit trace(Ray ray, float from, float to, int left) {
+    bool shadow = left != ABSENT;
     Hit hit = {to, ABSENT, ABSENT};
     for (int i = 0; i < args.scene.plane_count; ++i) {
         int plane = args.scene.planes.at[i];
@@ -119,12 +123,12 @@ FN Hit trace(Ray ray, float from, float to, bool any_will_do) {
             Solid solid = solid_at(i);
             Ray own = into(stance_of(i), ray);
             if (solid.kind == SOLID_MESH) {
-                trace_mesh(own, i, solid.mesh, from, hit);
+                trace_mesh(own, i, solid.mesh, from, shadow && i != left, hit);
             } else {
                 take_nearer(hit, from, meet_convex(own, solid), i, ABSENT);
             }
         }
-        if (waiting == 0 || (any_will_do && hit.solid != ABSENT)) break;
+        if (waiting == 0 || (shadow && hit.solid != ABSENT)) break;
     }
     return hit;
 }

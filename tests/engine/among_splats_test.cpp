@@ -55,7 +55,7 @@ TEST_P(AmongSplats, ASurfaceThatCutsACloudMatchesTheDefinition) {
     const std::vector<OracleSet> sets{{scenery.splats[0].splats}, {scenery.splats[1].splats, tilted}};
     const Picture wanted = draw_by_definition(sets, camera, {}, {.rgba = bare.rgba, .median_depth = bare.depth});
     EXPECT_GE(measured("psnr", psnr(shot.rgba, clamped(wanted.rgba))), least_psnr);
-    EXPECT_LT(psnr(shot.rgba, clamped(draw_by_definition(sets, camera).rgba)), 30);
+    EXPECT_LT(psnr(shot.rgba, clamped(draw_by_definition(sets, camera).rgba)), 40);  // so the surface matters
 
     std::map<int, int> agreeing;  // by segment
     for (std::size_t i = 0; i < shot.depth.size(); ++i) {

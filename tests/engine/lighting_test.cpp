@@ -2,6 +2,7 @@
 #include <numbers>
 
 #include "tests/engine/shoot.h"
+#include "trine/mujoco.h"
 
 namespace trine::test {
 namespace {
@@ -98,6 +99,42 @@ TEST_P(Lighting, ACheckerRepeatsAndFadesToItsMeanUnderASky) {
 
     const Shot distant = shoot(model, {.cameras = {BodyCamera{aimed({0.3f, 0.2f, 12}, {0, 0, 0}, 9, 9)}}});
     for (int i = 0; i < 9; ++i) EXPECT_COLOUR(distant.colour(i, i), 0.5f, 0.5f, 0, 1);
+}
+
+// The coordinates are those that MuJoCo 3.12's OpenGL renderer shows at the same points.
+TEST_P(Lighting, TexturesLieOnEachShapeAsInMujoco) {
+    struct Case {
+        const char *geom, *material;
+        Vector3f point, outward;
+        float u, v;
+    };
+    constexpr const char *plane = "type='plane' size='.5 .8 1'", *box = "type='box' size='.5 .8 .4'";
+    constexpr const char *cylinder = "type='cylinder' size='.5 .8'", *capsule = "type='capsule' size='.5 .8'";
+    const Vector3f level(0.4045f, 0.2939f, 0), raised(0.3273f, 0.2378f, 0.2939f), up = Vector3f::UnitZ();
+    for (const Case& one : std::vector<Case>{{plane, "texrepeat='.5 .25'", {0.1f, 0.4f, 0}, up, 0.3f, 0.063f},
+                                             {plane, "texuniform='true'", {-0.3f, -0.2f, 0}, up, 0.1f, 0.5f},
+                                             {"type='plane' size='0 0 1'", "", {0.1f, 0.4f, 0}, up, 0.55f, 0.3f},
+                                             {"type='plane' size='.5 0 1'", "", {0.1f, 0.4f, 0}, up, 0.1f, 0.3f},
+                                             {box, "", {0.1f, 0.4f, 0.4f}, up, 0.6f, 0.25f},
+                                             {box, "", {-0.5f, 0.4f, 0.3f}, {-1, 0, 0}, 0.75f, 0.125f},
+                                             {box, "texuniform='true'", {0.1f, 0.8f, 0.3f}, {0, 1, 0}, 0.3f, 0.1f},
+                                             {"size='.5'", "", raised, raised, 0.1f, 0.3f},
+                                             {cylinder, "", 0.4f * up - level, -level, 0.6f, 0.25f},
+                                             {cylinder, "", {0.1f, 0.3f, 0.8f}, up, 0.6f, 0.8f},
+                                             {capsule, "texuniform='true'", level + 0.4f * up, level, 0.05f, 0.125f},
+                                             {capsule, "", raised + 0.8f * up, raised, 0.1f, 0.6f}}) {
+        const Oracle oracle(
+            ScratchFile(fmt::format(
+                            R"(<mujoco><visual><headlight ambient="1 1 1" specular="0 0 0"/></visual><asset>
+            <texture name="t" type="2d" builtin="flat" width="256" height="256"/><material name="m" texture="t" {}/>
+            </asset><worldbody><geom {} material="m"/></worldbody></mujoco>)",
+                            one.material, one.geom))
+                .path);
+        for (int i = 0; i < 256 * 256; ++i)
+            std::ranges::copy(std::array{i % 256, i / 256, 0}, &oracle.m->tex_data[3 * i]);
+        const Vector4f found = colour(from_mujoco(*oracle.m), one.point + one.outward, one.point);
+        EXPECT_LT((found - Vector4f(one.u, one.v, 0, 1)).norm(), 0.008) << one.geom << ": " << found.transpose();
+    }
 }
 
 TEST_P(Lighting, SamplesFindTheCoverageOfAnEdge) {

@@ -119,7 +119,7 @@ TEST_P(Rays, AgreeWithMujocoForEveryShapeAndCameraInEveryWorld) {
 
 TEST_P(Rays, AgreeWithMujocoOnRealRobots) {
     for (const char* name : {"unitree_go2/scene.xml", "unitree_g1/scene.xml", "franka_emika_panda/scene_cube.xml",
-                             "leap_hand/scene_cube.xml", "humanoid/humanoid.xml", "piles/pile_100.xml"}) {
+                             "leap_hand/scene_cube.xml", "humanoid/humanoid.xml"}) {
         REQUIRE_DATA(name);
         const Oracle oracle(data_file(name));
         mj_forward(oracle.m, oracle.d);
@@ -132,6 +132,29 @@ TEST_P(Rays, AgreeWithMujocoOnRealRobots) {
         EXPECT_GE(measured(name, agreement(shot, oracle, camera)), least_agreement) << name;
         EXPECT_GT(std::set(shot.segments.begin(), shot.segments.end()).size(), 10U) << name;
     }
+}
+
+TEST_P(Rays, FindHundredsOfBodiesAfterTheyHaveScattered) {
+    std::string bodies;
+    for (int i = 0; i < 300; ++i) {
+        bodies +=
+            fmt::format(R"(<body pos="{} 0 0"><freejoint/><geom type="{}" size=".05 .1 .03" contype="0"/></body>)",
+                        0.001 * i, std::array{"box", "capsule", "cylinder", "ellipsoid"}[i % 4]);
+    }
+    const ScratchFile file("<mujoco><worldbody>" + bodies + "</worldbody></mujoco>");
+    const Oracle oracle(file.path);
+    Worlds worlds(Model(file.path), {.simulation = simulation()});
+    const Camera camera = aimed({0, -3, 1}, {0, 0, 0});
+    Cameras cameras(worlds, {.cameras = {BodyCamera{camera}}});
+
+    const physics::Keyframe scattered = random_states(oracle.imported(), 1)[0];
+    worlds.restore(physics::state_of(scattered));
+    cameras.render();
+    oracle.set(scattered);
+    mj_forward(oracle.m, oracle.d);
+    const Shot shot = shot_of(cameras);
+    EXPECT_GE(measured("agreement", agreement(shot, oracle, camera)), least_agreement);
+    EXPECT_GT(std::set(shot.segments.begin(), shot.segments.end()).size(), 150U);
 }
 
 TEST_P(Rays, SeeTheChosenGroupsAndEachWorldsOwnSizes) {
