@@ -10,6 +10,13 @@ struct Film {
     PTR(float) depth;   // along the camera's z, or 0
     PTR(int) segments;  // what is at that depth, or -1
 };
+
+// Where a pixel's rays end at two depths, splats may lie between them. So the rays that end far from the centre's go
+// to a film of their own. Splats are blended over both, and then the two are joined.
+struct Fringe {
+    Film film;
+    PTR(float) shares;  // of the pixel's rays
+};
 END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY

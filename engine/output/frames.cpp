@@ -53,11 +53,9 @@ std::size_t Manifest::bytes_per_frame() const {
 }
 
 Json Manifest::to_json() const {
-    Json json = {{"format", format_name},
-                 {"format_version", format_version},
-                 {"trine_version", TRINE_VERSION},
-                 {"worlds", worlds},
-                 {"settings", settings}};
+    Json json = {{"format", format_name},          {"format_version", format_version},
+                 {"trine_version", TRINE_VERSION}, {"worlds", worlds},
+                 {"settings", settings},           {"series", Json::object()}};
     for (const Series& one : series) {
         json["series"][one.name] = {{"names", one.names}, {"units", one.units}};
         if (one.items) json["series"][one.name]["items"] = *one.items;

@@ -9,6 +9,7 @@ namespace {
 
 // Vulkan addresses 4 GiB of a buffer.
 constexpr std::size_t most_pixels = std::size_t{1} << 30, most_stances = std::size_t{1} << 26;
+constexpr std::size_t film_layers = 3;
 
 std::vector<kernel::vec4> masses_of(const physics::ModelArrays& m) {
     std::vector<kernel::vec4> masses;
@@ -22,6 +23,10 @@ kernel::Ptr<To> viewed_as(const Buffer<From>& buffer) {
     return {reinterpret_cast<To*>(buffer.ptr().at)};
 }
 
+kernel::Film film_in(std::span<const Buffer<std::uint32_t>> layers) {
+    return {layers[0].ptr(), viewed_as<float>(layers[1]), viewed_as<int>(layers[2])};
+}
+
 }  // namespace
 
 RobotCameras::RobotCameras(const physics::ModelArrays& model, physics::Worlds& worlds, const Scenery& scenery,
@@ -29,6 +34,7 @@ RobotCameras::RobotCameras(const physics::ModelArrays& model, physics::Worlds& w
     : model_(model),
       worlds_(worlds),
       queue_(worlds.queue()),
+      has_fringe_(scenery.look.samples > 1 && !scenery.splats.empty()),
       xpos_(queue_.device(), worlds.buffer(Field::xpos).size()),
       xquat_(queue_.device(), worlds.buffer(Field::xquat).size()),
       masses_(queue_.upload(masses_of(model))) {
@@ -75,7 +81,7 @@ RobotCameras::Installed RobotCameras::install(const Camera& lens) const {
         throw input_error("camera '{}' is {}x{}, and so can see at most {} worlds", lens.name, lens.width, lens.height,
                           most_pixels / area);
     }
-    Installed camera{lens};
+    Installed camera{lens, std::vector<Buffer<std::uint32_t>>(has_fringe_ ? 2 * film_layers + 1 : film_layers)};
     for (Buffer<std::uint32_t>& image : camera.images) {
         image = {queue_.device(), area * worlds_.count()};
         queue_.zero(image);
@@ -125,8 +131,18 @@ void RobotCameras::draw() {
     const kernel::Stances stances = find_stances();
     surfaces_->fit(stances);
     for (int camera = 0; camera < count(); ++camera) {
-        surfaces_->cast(stances, first_camera_ + camera, lens(camera), film(camera));
-        if (splats_) splats_->blend(stances, first_camera_ + camera, lens(camera), film(camera));
+        const auto& [lens, images] = cameras_[camera];
+        const int stance = first_camera_ + camera;
+        if (has_fringe_) {
+            const kernel::Fringe fringe{film_in(std::span(images).subspan(film_layers)),
+                                        viewed_as<float>(images.back())};
+            surfaces_->cast(stances, stance, lens, film(camera), fringe);
+            splats_->blend(stances, stance, lens, {film(camera), fringe.film});
+            surfaces_->join(film(camera), fringe, int(images.back().size()));
+        } else {
+            surfaces_->cast(stances, stance, lens, film(camera), {});
+            if (splats_) splats_->blend(stances, stance, lens, {film(camera)});
+        }
     }
     queue_.start();
 }
@@ -143,9 +159,6 @@ void RobotCameras::read(int camera, Image image, std::span<std::byte> bytes) {
     queue_.download({reinterpret_cast<std::uint32_t*>(bytes.data()), from.size()}, from);
 }
 
-kernel::Film RobotCameras::film(int camera) const {
-    const auto& [rgba, depth, segmentation] = checked(camera).images;
-    return {rgba.ptr(), viewed_as<float>(depth), viewed_as<int>(segmentation)};
-}
+kernel::Film RobotCameras::film(int camera) const { return film_in(checked(camera).images); }
 
 }  // namespace trine::engine

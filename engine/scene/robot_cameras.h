@@ -34,7 +34,7 @@ public:
 private:
     struct Installed {
         Camera lens;
-        std::array<Buffer<std::uint32_t>, 3> images;
+        std::vector<Buffer<std::uint32_t>> images;  ///< by Image; and then the same, and the shares, of any fringe
     };
 
     [[nodiscard]] const Installed& checked(int camera) const;
@@ -46,6 +46,7 @@ private:
     physics::Worlds& worlds_;
     Queue& queue_;
     std::vector<Installed> cameras_;
+    bool has_fringe_;
     int first_camera_ = 0;  // among the mounts
     Buffer<float> xpos_, xquat_;
     Buffer<kernel::vec4> masses_;

@@ -54,7 +54,8 @@ SplatViews::SplatViews(Queue& queue, std::span<const StandingSplats> sets, const
     chunk_segments_ = queue.upload(segments);
 }
 
-void SplatViews::blend(kernel::Stances stances, int camera, const Camera& lens, kernel::Film film) {
+void SplatViews::blend(kernel::Stances stances, int camera, const Camera& lens,
+                       std::initializer_list<kernel::Film> films) {
     queue_.run(
         "aim views", kernel::aim_views, {divide_up(int(views_.size()), kernel::AIMS_PER_TEAM)},
         {stances, scales_.ptr(), views_.ptr(), {lens.fx, lens.fy}, camera, options_.first_stance, int(sets_.size())});
@@ -64,10 +65,11 @@ void SplatViews::blend(kernel::Stances stances, int camera, const Camera& lens, 
         const Views views{lens, {views_.ptr().at + first * sets_.size()}, std::min(group, options_.worlds - first)};
         const kernel::Listing listing = lister_.list(views, {});
         const std::size_t pixel = std::size_t(first) * lens.width * lens.height;
-        queue_.run("blend over", kernel::blend_over, {listing.bins.count * kernel::TEAMS_PER_BIN},
-                   {listing,
-                    {{film.rgba.at + pixel}, {film.depth.at + pixel}, {film.segments.at + pixel}},
-                    chunk_segments_.ptr()});
+        for (const kernel::Film film : films) {
+            const kernel::Film own{{film.rgba.at + pixel}, {film.depth.at + pixel}, {film.segments.at + pixel}};
+            queue_.run("blend over", kernel::blend_over, {listing.bins.count * kernel::TEAMS_PER_BIN},
+                       {listing, own, chunk_segments_.ptr()});
+        }
     }
 }
 

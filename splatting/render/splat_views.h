@@ -27,7 +27,7 @@ public:
     SplatViews& operator=(const SplatViews&) = delete;
 
     /// `camera` is the stance of the lens.
-    void blend(kernel::Stances stances, int camera, const Camera& lens, kernel::Film film);
+    void blend(kernel::Stances stances, int camera, const Camera& lens, std::initializer_list<kernel::Film> films);
     /// Waits, and takes the chance to learn how much room frames need.
     void finish() { lister_.learn(); }
 

@@ -9,12 +9,13 @@ struct CastArgs {
     SurfaceTables scene;
     Stances stances;
     Film film;
+    Fringe fringe;
     vec2 focal, principal;
     float near_limit;
     int width, height;
     int camera;   // its stance
     int samples;  // rays for a pixel's colour
-    int unused;
+    int has_fringe;
 };
 END_KERNEL_TYPES
 
@@ -30,7 +31,8 @@ LARGE_ARGUMENTS(CastArgs)
 #include "splatting/surfaces/shade.h"
 // clang-format on
 
-CONST int MOST_LAYERS = 8;  // of glass and mirrors
+CONST int MOST_LAYERS = 8;       // of glass and mirrors
+CONST float SAME_DEPTH = 0.02f;  // as a fraction
 CONST float NEGLIGIBLE = 1.0f / 512.0f;
 
 FN vec3 y_up(vec3 v) { return vec3(v.x, v.z, -v.y); }
@@ -113,18 +115,35 @@ FN Beam beam_through(int x, int y, int sample_index) {
     return beam;
 }
 
-// A beam advances by one along the camera's z for each unit of t, so t is depth.
+FN void expose(Film film, int pixel, vec4 sum, int rays, Hit hit) {
+    film.rgba.at[pixel] = pack_rgba((1.0f / float(max(rays, 1))) * sum);
+    film.depth.at[pixel] = hit.t < ENDLESS ? hit.t : 0.0f;
+    film.segments.at[pixel] = hit.solid == ABSENT ? ABSENT : args.scene.paints.at[hit.solid].segment;
+}
+
+// A beam advances by one along the camera's z for each unit of t, so t is depth. A fringe with no rays is put at the
+// near limit, where it hides all splats and so costs nothing.
 FN void cast_pixel(int x, int y) {
-    int pixel = (world * args.height + y) * args.width + x;
-    vec4 sum = vec4(0.0f, 0.0f, 0.0f, 0.0f);
+    vec4 sum = vec4(0.0f, 0.0f, 0.0f, 0.0f), fringe_sum = sum;
+    Hit centre = {args.near_limit, ABSENT, ABSENT}, fringe = centre;
+    int fringe_rays = 0;
     NO_UNROLL for (int i = 0; i < args.samples; ++i) {
-        Hit hit = {0.0f, ABSENT, ABSENT};
-        sum = sum + follow(beam_through(x, y, i), hit);
-        if (i > 0) continue;
-        args.film.depth.at[pixel] = hit.solid == ABSENT ? 0.0f : hit.t;
-        args.film.segments.at[pixel] = hit.solid == ABSENT ? ABSENT : args.scene.paints.at[hit.solid].segment;
+        Hit hit = centre;
+        vec4 colour = follow(beam_through(x, y, i), hit);
+        if (i == 0) centre = hit;
+        if (args.has_fringe != 0 && abs(hit.t - centre.t) > SAME_DEPTH * min(hit.t, centre.t)) {
+            fringe_sum = fringe_sum + colour;
+            fringe = hit;
+            ++fringe_rays;
+        } else {
+            sum = sum + colour;
+        }
     }
-    args.film.rgba.at[pixel] = pack_rgba((1.0f / float(args.samples)) * sum);
+    int pixel = (world * args.height + y) * args.width + x;
+    expose(args.film, pixel, sum, args.samples - fringe_rays, centre);
+    if (args.has_fringe == 0) return;
+    expose(args.fringe.film, pixel, fringe_sum, fringe_rays, fringe);
+    args.fringe.shares.at[pixel] = float(fringe_rays) / float(args.samples);
 }
 
 FN void run() {

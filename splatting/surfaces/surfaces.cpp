@@ -3,9 +3,11 @@
 #include "splatting/surfaces/bvh.h"
 #include "splatting/surfaces/cast.h"
 #include "splatting/surfaces/fit.h"
+#include "splatting/surfaces/join_fringe.h"
 
 TRINE_DECLARE_KERNEL(fit_solids, FitArgs)
 TRINE_DECLARE_KERNEL(cast_rays, CastArgs)
+TRINE_DECLARE_KERNEL(join_fringe, JoinFringeArgs)
 
 namespace trine::splatting {
 namespace {
@@ -125,19 +127,25 @@ void Surfaces::fit(Stances stances) {
                 tables_.box_count, int(level_starts_.size()) - 1});
 }
 
-void Surfaces::cast(Stances stances, int camera, const Camera& lens, Film film) {
+void Surfaces::cast(Stances stances, int camera, const Camera& lens, Film film, const std::optional<Fringe>& fringe) {
     const auto squares = [](int pixels) { return (pixels + CAST_SIDE - 1) / CAST_SIDE; };
     queue_.run("cast rays", cast_rays, {stances.worlds * squares(lens.width) * squares(lens.height)},
-               {tables_,
-                stances,
-                film,
-                {lens.fx, lens.fy},
-                {lens.cx, lens.cy},
-                lens.near,
-                lens.width,
-                lens.height,
-                camera,
-                samples_});
+               {.scene = tables_,
+                .stances = stances,
+                .film = film,
+                .fringe = fringe.value_or(Fringe()),
+                .focal = {lens.fx, lens.fy},
+                .principal = {lens.cx, lens.cy},
+                .near_limit = lens.near,
+                .width = lens.width,
+                .height = lens.height,
+                .camera = camera,
+                .samples = samples_,
+                .has_fringe = int(fringe.has_value())});
+}
+
+void Surfaces::join(Film film, Fringe fringe, int pixels) {
+    queue_.run("join fringe", join_fringe, {(pixels + JOINED_PER_TEAM - 1) / JOINED_PER_TEAM}, {film, fringe, pixels});
 }
 
 }  // namespace trine::splatting

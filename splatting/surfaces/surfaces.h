@@ -34,8 +34,10 @@ public:
 
     /// Call it when the stances have changed, before `cast`. Neither allocates or waits.
     void fit(kernel::Stances stances);
-    /// Fills the whole film. `camera` is the stance of the lens.
-    void cast(kernel::Stances stances, int camera, const Camera& lens, kernel::Film film);
+    /// Fills the whole film, and the fringe if there is one. `camera` is the stance of the lens.
+    void cast(kernel::Stances stances, int camera, const Camera& lens, kernel::Film film,
+              const std::optional<kernel::Fringe>& fringe);
+    void join(kernel::Film film, kernel::Fringe fringe, int pixels);
 
 private:
     template <class T>

@@ -110,7 +110,7 @@ def test_what_is_lost_is_told(trine):
     write_ply(trine.folder / "in.ply", [*MEANS, [np.nan, 0, 0]])
     assert (info(trine, "in.ply")["count"], info(trine, "in.ply")["dropped"]) == (3, 1)
     message = trine("convert", "in.ply", "out.splat").stderr
-    assert "in.ply: dropped 1 splat" in message
+    assert "in.ply: dropped 1 of its 4 splats" in message
     assert "out.splat: harmonics of degree 1 are cut to 0" in message
 
 

@@ -140,7 +140,7 @@ def test_cameras_are_resized(render):
 
 def test_the_orbit_shows_the_whole_demo_scene(render):
     told = render("--out", "out", "--frames", 3, "--size", "96x64", "--alpha", scene=render.trine.assets / BONSAI)
-    assert "3 cameras from an orbit" in told
+    assert "3 pictures from an orbit" in told
     assert "on cpu" in told
     assert render.files() == {f"out/orbit_000{i}.png" for i in range(3)}
     for i in range(3):

@@ -79,6 +79,23 @@ TEST_P(AmongSplats, SegmentsNameTheSetThatIsSeen) {
     EXPECT_THAT(shot.depth, testing::ElementsAre(2, 3));
 }
 
+// A red box has part of the pixel, before green fog that hides a blue sky.
+TEST_P(AmongSplats, AnEdgeIsSmoothedAgainstTheSplatsBehindIt) {
+    const Model box = model_of(R"(<mujoco><visual><headlight ambient="1 1 1" specular="0 0 0"/></visual>
+        <worldbody><geom type="box" size="1 1 1" pos="1 0 0" rgba="1 0 0 1"/></worldbody></mujoco>)");
+    Scenery foggy{.splats = std::vector<BodySplats>(1), .look = {.samples = 64, .background = Vector3f::UnitZ()}};
+    add_ball(foggy.splats[0].splats, {0, 5, 0}, 100, Vector3f::UnitY(), 0.9f);
+    for (const float edge : {0.2f, 0.7f}) {
+        Camera lens = aimed({0, -3, 0}, {0, 0, 0}, 1, 1);
+        lens.fx = lens.fy = 100;
+        lens.cx = edge;
+        foggy.cameras = {BodyCamera{lens}};
+        const Shot shot = shoot(box, foggy);
+        EXPECT_LT((shot.colour(0, 0).head<3>() - Vector3f(1 - edge, 0.9f * edge, 0.1f * edge)).norm(), 0.04) << edge;
+        EXPECT_EQ(shot.depth[0], edge < 0.5f ? 2 : 8);
+    }
+}
+
 TEST_P(AmongSplats, MovingABodyIsMovingTheCameraTheOtherWay) {
     const Placement moved = motion(1), back{moved.rotation.inverse() * -moved.position, moved.rotation.inverse()};
     Worlds worlds = worlds_at({posed(moved), posed({}, back), posed({})});

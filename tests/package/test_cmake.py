@@ -44,8 +44,8 @@ def check_consumer(folder, mujoco, *options):
     assert (rest, result.stderr, list(work.iterdir())) == (["refused", "own handler: kept"], "", [])
     assert not re.search(r"hdf5|mpi|glfw|X11|cudart|vulkan", run("ldd", folder / "build/consumer").stdout)
 
-    middle = run(folder / "build/painter", work / "ball.ply").stdout.split()
-    assert list(map(float, middle)) == pytest.approx([0.4, 0.4, 0.4, 0.8, 3], abs=1e-3)
+    middle = run(folder / "build/painter", work / "ball.ply", ROOT / "assets/strider.xml").stdout.split()
+    assert list(map(float, middle)) == pytest.approx([0.4, 0.4, 0.4, 0.8, 3, 2 - 0.295], abs=1e-3)
 
 
 def test_find_package_takes_an_install_that_has_been_moved(tmp_path, other_mujoco):
@@ -56,7 +56,7 @@ def test_find_package_takes_an_install_that_has_been_moved(tmp_path, other_mujoc
     assert "Cart-pole" in run(prefix / "bin/trine", "info", prefix / "share/trine/assets/control/cartpole.toml").stdout
     for header in (prefix / "include").rglob("*.h"):
         assert not re.search(
-            r"#include .(cuda|vulkan|volk|omp|fmt|compute/|physics/|splatting/)", header.read_text()
+            r"#include .(cuda|vulkan|volk|omp|fmt|compute/|physics/|splatting/|engine/)", header.read_text()
         ), header
     exported = run("nm", "-DC", "--defined-only", prefix / "lib/libtrine.so").stdout
     assert not re.search(r" T (cuda|vk|trine::physics|trine::splatting|trine::kernel)", exported)

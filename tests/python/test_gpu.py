@@ -198,6 +198,23 @@ def test_frames_and_their_readers_take_turns(torch, wall, streams, stalled):
             assert_allclose(kept.cpu().numpy()[..., 0], 0.3 + 0.4 * red, rtol=1e-3)
 
 
+@pytest.mark.parametrize("stalled", [0, 1], ids=["we are slow", "they are slow"])
+def test_cameras_and_a_policy_take_turns(torch, slider, streams, stalled):
+    d = mjw.make_data(slider, WORLDS, backend="cuda", stream=streams[0].cuda_stream)
+    lens = trine.look_at((-1, 0, 0), (0, 0, 0), width=9, height=7, up=(0, 0, 1))
+    cameras = trine.Cameras(d, trine.Scenery([trine.BodyCamera(lens)]))
+    with torch.cuda.stream(streams[1]):
+        images = cameras.render()[""]
+        rgba, depth, segments = (torch.from_dlpack(each) for each in (images.rgba, images.depth, images.segmentation))
+        assert (rgba.dtype, segments.dtype, rgba.shape) == (torch.uint8, torch.int32, (WORLDS, 7, 9, 4))
+        qpos = torch.from_dlpack(d.qpos)
+        for push in PUSHES:
+            stall(torch, streams[stalled])
+            qpos.fill_(push)
+            cameras.render()
+            assert_allclose(depth[:, 3, 4].cpu().numpy(), push + 0.9, rtol=1e-5)
+
+
 def test_jax_reads_our_memory_after_our_steps(jax, torch, slider):
     m, d = make(slider)
     for push in PUSHES:

@@ -13,3 +13,4 @@ def test_the_examples_run(assets, monkeypatch):
     assert names["state"].shape == (64, 50, 56)
     assert np.isfinite(names["results"].costs).all()
     assert names["depth"].shape == (240, 320)
+    assert names["rgb"].shape == (4, 64, 64, 3)

@@ -1,0 +1,25 @@
+// Gives a fringe its share of each pixel's colour.
+#include "splatting/film.h"
+
+BEGIN_KERNEL_TYPES
+CONST int JOINED_PER_TEAM = 1024;
+
+struct JoinFringeArgs {
+    Film film;
+    Fringe fringe;
+    int pixels, unused;
+};
+END_KERNEL_TYPES
+
+#ifdef KERNEL_BODY
+ARGUMENTS(JoinFringeArgs)
+
+FN void run() {
+    FOR_LANES(i, team() * JOINED_PER_TEAM, min((team() + 1) * JOINED_PER_TEAM, args.pixels)) {
+        float share = args.fringe.shares.at[i];
+        if (share == 0.0f) continue;
+        args.film.rgba.at[i] = pack_rgba((1.0f - share) * unpack_rgba(args.film.rgba.at[i]) +
+                                         share * unpack_rgba(args.fringe.film.rgba.at[i]));
+    }
+}
+#endif
