@@ -18,6 +18,7 @@ trine_library(engine
     control_loop.cpp
     hdf5.cpp
     recordings.cpp
+    overview.cpp
     picture_settings.cpp
     replay.cpp
     robot_pictures.cpp

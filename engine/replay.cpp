@@ -45,22 +45,25 @@ std::vector<std::string> Replay::task_overrides() const {
     return run_.manifest().settings.value("overrides", std::vector<std::string>());
 }
 
+void Replay::fit(const physics::Model& model) {
+    const auto series = [&](const char* name) { return run_.manifest().series[find(name).value_or(0)]; };
+    has_poses_ = has_poses_ && series("xpos").items == model.body_names;
+    if (has_poses_ || (find("qpos") && series("qpos").names == model.qpos.names)) return;
+    throw input_error("{} has other {} than the model '{}'", folder_.string(), find("qpos") ? "joints" : "bodies",
+                      model.name);
+}
+
 Inputs Replay::inputs(const physics::Model& model, std::vector<std::string>& notes) const {
-    const Series& series = run_.manifest().series[find(has_poses_ ? "xpos" : "qpos").value_or(0)];
-    if (has_poses_ ? series.items != model.body_names : series.names != model.qpos.names) {
-        throw input_error("{} has other {} than the model '{}'", folder_.string(), has_poses_ ? "bodies" : "joints",
-                          model.name);
-    }
     const fs::path file = setting("inputs");
     if (file.empty()) return {};
-    if (!fs::exists(file)) {
-        notes.push_back(
-            fmt::format("{} is gone, so any sizes and mocap poses that it gave are not shown", file.string()));
+    Inputs inputs;
+    try {
+        inputs = read_inputs(file, model);
+        if (std::size_t(inputs.worlds) != run_.manifest().worlds) throw input_error("{} has changed", file.string());
+    } catch (const InputError& cause) {
+        notes.push_back(fmt::format("any sizes and mocap poses of the run's inputs are not shown: {}", cause.what()));
         return {};
     }
-    Inputs inputs = read_inputs(file, model);
-    if (std::size_t(inputs.worlds) != run_.manifest().worlds)
-        throw input_error("{} has changed since the run", file.string());
     const auto keep_own = [&](std::vector<float>& values) {
         const auto own =
             std::span(values).subspan(values.size() / inputs.worlds * world_, values.size() / inputs.worlds);

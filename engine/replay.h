@@ -17,7 +17,9 @@ public:
     [[nodiscard]] std::filesystem::path source() const;
     [[nodiscard]] std::string keyframe() const;
     [[nodiscard]] std::vector<std::string> task_overrides() const;
-    /// The world's own share of the run's --inputs. Throws InputError if the run is not of this model.
+    /// Chooses what poses this model. Throws InputError if the run has neither its bodies nor its joints.
+    void fit(const physics::Model& model);
+    /// The world's own share of the run's --inputs. If they are gone or do not fit, it adds a note.
     [[nodiscard]] Inputs inputs(const physics::Model& model, std::vector<std::string>& notes) const;
 
     /// The frames to show: so many, spread evenly, of which one is the last; or at a rate, in real time; or all.

@@ -2,10 +2,9 @@
 
 #include <chrono>
 
+#include "engine/overview.h"
 #include "engine/scene/scene_file.h"
 #include "physics/api/compiled_model.h"
-#include "physics/eigen.h"
-#include "splatting/cameras/orbit.h"
 #include "splatting/formats/recognise.h"
 #include "trine/task.h"
 
@@ -13,29 +12,20 @@ namespace trine::engine {
 namespace {
 
 namespace fs = std::filesystem;
-using physics::ModelArrays;
 
 constexpr int usual_samples = 4;
-constexpr double room_to_move = 2;  // times the size of a geom that a run's camera follows
 
 std::optional<Replay> replay_of(const PictureSettings& settings, const RobotPictureOptions& options) {
     const bool run = is_run(settings.subjects.front());
     if (settings.subjects.size() > (run ? 2 : 1))
         throw input_error("only splat files are drawn together; a .toml scene joins a model and splats");
     if (!run && options.world) throw input_error("--world applies only to a run");
+    if (!run && settings.frames && !options.camera.empty())
+        throw input_error("a camera takes one picture of a model; --frames is for an orbit or a run");
     if (!run) return std::nullopt;
     if (settings.cameras || !options.keyframe.empty())
         throw input_error("--cameras and --keyframe do not apply to a run");
     return Replay(settings.subjects.front(), options.world.value_or(0));
-}
-
-/// The geoms that are drawn, by the root of their tree. Those of the world itself count only if there are no others.
-std::map<int, std::vector<int>> geoms_by_root(const ModelArrays& m, const Look& look) {
-    std::map<int, std::vector<int>> trees;
-    for (const int geom : visible_geoms(m, look))
-        trees[m["body_rootid"].integer(m["geom_bodyid"].integer(geom))].push_back(geom);
-    if (trees.size() > 1) trees.erase(0);
-    return trees;
 }
 
 /// It keeps its field of view: a model's camera from top to bottom, as in MuJoCo, and others from left to right.
@@ -99,13 +89,22 @@ Scene RobotPictures::open(const RobotPictureOptions& options) {
         return {task.model, options.keyframe};
     }
     Scene scene = open_scene(file);
-    if (replay_) scene.keyframe = replay_->keyframe();
+    const std::vector<physics::Keyframe>& keyframes = detail::CompiledModel::of(scene.model).tables.keyframes;
+    if (replay_ && (own_source || std::ranges::count(keyframes, replay_->keyframe(), &physics::Keyframe::name) > 0)) {
+        scene.keyframe = replay_->keyframe();
+    }
+    if (is_scene(file) && scene.scenery.cameras.empty()) {
+        for (const std::string& name : camera_names(detail::CompiledModel::of(scene.model).arrays, {})) {
+            scene.scenery.cameras.emplace_back(ModelCamera{name});
+        }
+    }
     if (!options.keyframe.empty()) scene.keyframe = options.keyframe;
     return scene;
 }
 
 void RobotPictures::start() {
     const physics::Model& tables = detail::CompiledModel::of(scene_.model).tables;
+    if (replay_) replay_->fit(tables);
     const Inputs inputs = replay_ ? replay_->inputs(tables, scene_.notes) : Inputs();
     world_ = std::make_unique<physics::Worlds>(tables, *queue_, physics::WorldOptions(), inputs.parameters);
     world_->restore(scene_.keyframe.empty() ? start_ : scene_.model.keyframe(scene_.keyframe));
@@ -135,41 +134,11 @@ std::vector<RobotPictures::Shot> RobotPictures::choose_shots(const RobotPictureO
     return shots;
 }
 
-/// For a run, the first of them. It follows the tree that has most of the geoms, if there is one.
 std::vector<RobotPictures::Shot> RobotPictures::orbit_shots() {
-    constexpr double mujoco_azimuth_along_y = 90;
-    world_->sense();
-    const std::vector<float> xpos = world_->read(Field::xpos), xquat = world_->read(Field::xquat);
-    const auto position_of = [&](int body) { return Eigen::Vector3f(&xpos[3 * body]); };
-
-    std::vector<int> geoms;
-    int followed = 0;
-    const std::map<int, std::vector<int>> trees = geoms_by_root(model_, scene_.scenery.look);
-    for (const auto& tree : trees) geoms.insert(geoms.end(), tree.second.begin(), tree.second.end());
-    for (const auto& [root, own] : trees) {
-        if (replay_ && 2 * own.size() > geoms.size() && model_["body_dofnum"](root) > 0) followed = root;
-    }
-    if (followed != 0) geoms = trees.at(followed);
-
-    splatting::Subject subject;
-    for (const int geom : geoms) {
-        const int body = model_["geom_bodyid"].integer(geom);
-        const Eigen::Quaterniond turn(xquat[4 * body], xquat[4 * body + 1], xquat[4 * body + 2], xquat[4 * body + 3]);
-        subject.push_back({position_of(body).cast<double>() + turn * physics::to_eigen(model_["geom_pos"].vector(geom)),
-                           model_["geom_rbound"](geom) * (replay_ ? room_to_move : 1), 1});
-    }
-    OrbitOptions options = settings_.orbit;
-    if (replay_) options.frames = 1;
-    const splatting::Orbit path =
-        splatting::orbit_around(std::move(subject), options, model_["vis.global.azimuth"]() - mujoco_azimuth_along_y);
-    source_ = fmt::format("{} distance {:.3g}", replay_ ? "the" : "an orbit at", path.distance);
-
-    std::vector<Shot> shots;
-    for (Camera camera : path.cameras) {
-        camera.position -= position_of(followed);
-        shots.emplace_back(BodyCamera{camera, model_.label("body", followed), false});
-    }
-    return shots;
+    const Overview overview = replay_ ? follow(model_, scene_.scenery, *world_, settings_.orbit)
+                                      : orbit(model_, scene_.scenery, *world_, settings_.orbit);
+    source_ = fmt::format("{} at distance {:.3g}", replay_ ? "a camera" : "an orbit", overview.distance);
+    return {overview.cameras.begin(), overview.cameras.end()};
 }
 
 DeviceChoice RobotPictures::device() const { return detail::choice_of(queue_->device(), settings_.device); }

@@ -244,10 +244,14 @@ void RobotRun::snapshot(Frames& frames) {
     if (must_sense_) worlds_.sense();
     frames.step.push_back(worlds_.steps_taken());
     frames.time.push_back(worlds_.steps_taken() * model_.timestep);
+    bool diverged = false;
     for (const kernel::WorldStatus& status : worlds_.status()) {
         frames.status.push_back((status.diverged_at != 0 ? status_diverged : 0) |
                                 (status.overflowed_at != 0 ? status_overflowed : 0));
+        diverged = diverged || status.diverged_at != 0;
     }
+    // Sensing passes over a world that has diverged.
+    if (must_sense_ && diverged) worlds_.find_poses(worlds_.expose(Field::xpos), worlds_.expose(Field::xquat));
     for (std::size_t i = 0; i < recorded_.fields.size(); ++i) {
         std::vector<float>& values = frames.values[i];
         const std::size_t size = manifest_.worlds * manifest_.series[i].per_world();

@@ -47,8 +47,8 @@ public:
 
     Inputs read() {
         // So that an exported run can be played again.
-        const std::set<std::string> ignored{"time", "step",  "status",   "sensordata",
-                                            "xpos", "xquat", "contacts", "cost"};
+        const std::set<std::string> ignored{"time",     "step", "status", "sensordata", "xpos",        "xquat",
+                                            "contacts", "cost", "rgb",    "depth",      "segmentation"};
         const auto states = state_arrays(model_);
         const auto parameters = physics::parameter_shapes(model_);
         const std::vector<std::string> names = file_.children();

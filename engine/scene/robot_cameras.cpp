@@ -61,8 +61,6 @@ RobotCameras::RobotCameras(const physics::ModelArrays& model, physics::Worlds& w
     }
     mounts_ = queue_.upload(mounts);
     stances_ = {queue_.device(), mounts.size() * worlds.count()};
-    queue_.zero(xpos_);  // a world that has diverged gives no poses
-    queue_.zero(xquat_);
     worlds.find_poses(xpos_, xquat_);
     find_stances();
     std::vector<kernel::Stance> typical(mounts.size());

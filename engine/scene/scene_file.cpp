@@ -39,6 +39,8 @@ BodyCamera read_own_camera(TableReader& table, const ModelCamera& basics, const 
                      .height = basics.height != 0 ? basics.height : usual_side,
                      .up = numbers<3>(table, "up").value_or(Vector3f::UnitZ())};
     table.read("fov", view.fov);
+    if (view.fov <= 0 || view.fov >= 180) throw table.error("fov", "must be between 0 and 180 degrees");
+    if (view.up.isZero(0)) throw table.error("up", "must not be 0");
 
     BodyCamera own{
         .camera = table.at("target", [&] { return look_at(position.value_or(Vector3f::Zero()), *target, view); }),
@@ -59,8 +61,9 @@ std::variant<ModelCamera, BodyCamera> read_camera(TableReader& all, const std::s
     std::vector<int> size;
     table.read("size", size);
     if (table.has("size")) {
-        if (size.size() != 2 || std::ranges::min(size) < 1)
-            throw table.error("size", "must be a width and a height, as in [128, 128]");
+        if (size.size() != 2 || std::ranges::min(size) < 1 || std::ranges::max(size) > Camera::longest_side)
+            throw table.error("size", fmt::format("must be a width and a height from 1 to {}, as in [128, 128]",
+                                                  Camera::longest_side));
         std::tie(basics.width, basics.height) = std::tie(size[0], size[1]);
     }
     table.read("near", basics.near);
@@ -113,7 +116,8 @@ Look read_look(TableReader& root, const ModelArrays& m) {
 bool engine::is_scene(const fs::path& file) {
     if (file.extension() != ".toml") return false;
     const toml::table toml = physics::read_toml(file, {});
-    return !toml.contains("cost") && (toml.contains("camera") || toml.contains("splats") || toml.contains("look"));
+    constexpr std::array task_keys{"cost", "planner", "motion", "duration", "period", "deadline"};
+    return std::ranges::none_of(task_keys, [&](const char* key) { return toml.contains(key); });
 }
 
 Scene engine::open_scene(const fs::path& file) {

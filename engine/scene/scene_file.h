@@ -5,7 +5,7 @@
 
 namespace trine::engine {
 
-/// A .toml is a scene if it has a camera, splats or a look, and no cost. Throws InputError if it cannot be read.
+/// A .toml is a scene unless it has a key that only a task has. Throws InputError if it cannot be read.
 bool is_scene(const std::filesystem::path& file);
 
 inline bool is_task(const std::filesystem::path& file) { return file.extension() == ".toml" && !is_scene(file); }

@@ -69,6 +69,8 @@ FN void run() {
         status = fresh;
         restore_state();
     }
+    bool only_poses = args.read_only != 0 && args.steps == 0 && args.watch.forces == 0;
+    if (only_poses) status.diverged_at = 0;  // its last good state has them too
     if (status.diverged_at != 0) return;
     load_state();
 

@@ -2,6 +2,8 @@
 // sit within a solid, and a ray that leaves a solid cannot meet it again through rounding. But either side of another
 // mesh stops a shadow's ray, because meshes are often open.
 
+CONST float LEAST_SHADING = 0.5f;  // a solid of less opacity casts no shadow
+
 struct Hit {
     float t;  // before there is one, the ray's end
     int solid, facet;
@@ -118,7 +120,7 @@ FN Hit trace(Ray ray, float from, float to, int left) {
     int later[DEEPEST], waiting = 0;
     for (int link = args.scene.root;; link = later[--waiting]) {
         DESCEND(args.scene.world_boxes, world * args.scene.box_count)
-        if (link != EMPTY_LINK) {
+        if (link != EMPTY_LINK && !(shadow && args.scene.paints.at[first_in_leaf(link)].opacity < LEAST_SHADING)) {
             int i = first_in_leaf(link);
             Solid solid = solid_at(i);
             Ray own = into(stance_of(i), ray);

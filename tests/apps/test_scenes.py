@@ -69,6 +69,7 @@ def test_a_run_records_images_of_each_frames_state(trine):
         assert [segments.attrs["names"][segments[0, 0, y, 4]] for y in (3, 0)] == ["geom0", "fog"]
         assert_allclose(file["depth/on_board"][:, :, 1, 2], 2, rtol=1e-5)
         assert file["depth/on_board"].attrs["intrinsics"].tolist() == [4, 4, 2.5, 1.5]
+    trine("run", "scene.toml", "--inputs", "out.h5", "--steps", 1, "--out", "again", "--backend", "cpu")
     trine("export", "run", "out.csv")
     assert len((trine.folder / "out.csv").read_text().splitlines()) == 11
 
@@ -103,6 +104,36 @@ def test_a_plain_run_is_followed_or_drawn_in_a_scene(trine):
 
     render(trine, "run", "scene.toml", "--frames", 1, "--depth")
     assert_allclose(depth_of(trine, "frame_000000")["depth"][3, 4], 5 - heights[-1], rtol=1e-5)
+
+
+def test_a_run_is_drawn_in_a_model_with_more_bodies_and_no_keyframe(trine):
+    run(trine, "--keyframe", "hover", "--record", "qpos,poses").close()
+    model = re.sub("<keyframe>.*</keyframe>", "", (trine.folder / "slider.xml").read_text())
+    extras = '<body/><camera name="top" pos="0 0 9" resolution="3 3"/></worldbody>'
+    (trine.folder / "other.xml").write_text(model.replace("</worldbody>", extras))
+    (trine.folder / "other.toml").write_text("model = 'other.xml'")
+    render(trine, "run", "other.toml", "--frames", 1, "--depth")
+    assert_allclose(depth_of(trine, "frame_000000")["depth"][1, 1], 5, rtol=1e-5)
+
+
+def test_a_diverged_world_has_the_poses_and_images_of_its_last_state(trine):
+    with h5py.File(trine.folder / "starts.h5", "w") as inputs:
+        inputs["ctrl"] = [[[0, 0], [0, 1e30 * (step == 5)]] for step in range(40)]
+    with run(trine, "--inputs", "starts.h5", "--record", "qpos,poses,sensordata,depth") as file:
+        assert file["status"][-1].tolist() == [0, 1]
+        assert file["qpos"][-1, 1, 1] < -0.01
+        assert_allclose(file["xpos"][:, :, 1, 2], file["qpos"][..., 1], atol=1e-6)
+        assert_allclose(file["depth/above"][:, :, 3, 4], 5 - file["qpos"][..., 1], rtol=1e-5)
+
+
+def test_a_scene_of_splats_alone_is_orbited(trine):
+    (trine.folder / "empty.xml").write_text("<mujoco/>")
+    write_splat(trine.folder / "ball.ply", size=0.1, opacity=0.9)
+    (trine.folder / "far.toml").write_text(
+        "model = 'empty.xml'\n[splats.ball]\nfile = 'ball.ply'\nposition = [10, 0, 0]"
+    )
+    render(trine, "far.toml", "--frames", 1, "--size", "9x9", "--depth")
+    assert depth_of(trine, "orbit_0000")["segmentation"][4, 4] == 0
 
 
 def test_a_video_keeps_real_time(trine):

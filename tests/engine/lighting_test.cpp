@@ -36,7 +36,8 @@ TEST_P(Lighting, FollowsLambertAndBlinnAndStopsAtShadows) {
     const Model model = stage(
         R"(<material name="m" rgba="1 .5 .25 1" specular=".4" shininess=".1" emission=".1"/>)",
         R"(<light directional="true" pos="0 0 9" dir="1 0 -1" ambient=".1 .1 .1" diffuse=".5 .5 .5" specular="1 1 1"/>
-                                 <geom type="plane" size="0 0 1" material="m"/><geom size=".2" pos="3 0 1"/>)");
+                                 <geom type="plane" size="0 0 1" material="m"/><geom size=".2" pos="3 0 1"/>
+                                 <geom size=".2" pos="-1 0 1" rgba="1 1 1 .4"/>)");
     const float diffuse = 0.2f + 0.5f / std::numbers::sqrt2_v<float>;
     const float glint = 0.4f * std::pow(std::cos(std::numbers::pi_v<float> / 8), 12.8f);
     const Vector4f lit(diffuse + glint, diffuse / 2 + glint, diffuse / 4 + glint, 1);

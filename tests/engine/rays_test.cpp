@@ -192,6 +192,19 @@ TEST_P(Rays, ChangeNothingInTheWorlds) {
         EXPECT_EQ(watched.read(field), alone.read(field));
 }
 
+TEST_P(Rays, ShowADivergedWorldAtItsLastGoodState) {
+    Worlds worlds(model_of(slider_xml), {.simulation = simulation()});
+    worlds.write(Field::qvel, std::array{1.0f});
+    worlds.step(10);
+    worlds.write(Field::ctrl, std::array{NAN});
+    worlds.step(10);
+    ASSERT_TRUE(worlds.trouble()[0].diverged);
+    Cameras cameras(worlds, {.cameras = {BodyCamera{aimed({-1, 0, 0}, {0, 0, 0}, 1, 1)}}});
+    cameras.render();
+    EXPECT_NEAR(shot_of(cameras).depth[0], 1.4, 1e-5);
+    EXPECT_TRUE(worlds.trouble()[0].diverged);
+}
+
 TEST_P(Rays, PassOutOfASolidAndThroughWhatIsTooNear) {
     const Model model = model_of(R"(<mujoco><worldbody>
         <geom size=".3"/><geom type="box" size=".01 1 1" pos=".5 0 0"/><geom type="box" size=".1 1 1" pos="2 0 0"/>
