@@ -20,6 +20,7 @@ struct Fringe {
 END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
+// NOLINTNEXTLINE(bugprone-incorrect-roundings): it is not negative, and GLSL has no lround
 FN uint to_byte(float x) { return uint(255.0f * clamp(x, 0.0f, 1.0f) + 0.5f); }
 
 FN uint pack_rgba(vec4 c) { return to_byte(c.x) | to_byte(c.y) << 8 | to_byte(c.z) << 16 | to_byte(c.w) << 24; }

@@ -61,9 +61,10 @@ std::variant<ModelCamera, BodyCamera> read_camera(TableReader& all, const std::s
     std::vector<int> size;
     table.read("size", size);
     if (table.has("size")) {
-        if (size.size() != 2 || std::ranges::min(size) < 1 || std::ranges::max(size) > Camera::longest_side)
+        if (size.size() != 2 || std::ranges::min(size) < 1 || std::ranges::max(size) > Camera::longest_side) {
             throw table.error("size", fmt::format("must be a width and a height from 1 to {}, as in [128, 128]",
                                                   Camera::longest_side));
+        }
         std::tie(basics.width, basics.height) = std::tie(size[0], size[1]);
     }
     table.read("near", basics.near);

@@ -1,8 +1,6 @@
 #include "splatting/formats/gltf_scene.h"
 
 #include <Eigen/SVD>
-#include <ranges>
-
 #include "splatting/arrays.h"
 
 namespace trine::splatting::gltf {
@@ -54,9 +52,9 @@ std::vector<Instance> instances(const Document& document) {
     }
     std::vector<std::pair<std::size_t, Eigen::Affine3d>> waiting;  // a node, and where its parent stands
     const auto add = [&](const Json& parent, const char* key, const Eigen::Affine3d& to_world) {
-        for (const Json& child : optional_list(parent, key) | std::views::reverse) {
-            waiting.emplace_back(as_count(child, key), to_world);
-        }
+        const Json& children = optional_list(parent, key);
+        for (auto child = children.rbegin(); child != children.rend(); ++child)
+            waiting.emplace_back(as_count(*child, key), to_world);
     };
     add(document.entry("scenes", count_member(json, "scene", 0)), "nodes", Eigen::Affine3d::Identity());
     std::vector<bool> seen(optional_list(json, "nodes").size());

@@ -21,7 +21,7 @@ struct Record {
 
     template <class T>
     Record& operator<<(const T& value) {
-        std::memcpy(next, &value, sizeof(T));
+        std::memcpy(next, static_cast<const void*>(&value), sizeof(T));
         next += sizeof(T);
         return *this;
     }

@@ -53,8 +53,8 @@ std::size_t split(std::span<int> order, std::span<const Box> items, bool evenly)
         }
     }
     if (best_bin > 0) {
-        return std::ranges::partition(order, [&](int item) { return bin_of(item, best_axis) < best_bin; }).begin() -
-               order.begin();
+        const auto is_below = [&](int item) { return bin_of(item, best_axis) < best_bin; };
+        return std::partition(order.begin(), order.end(), is_below) - order.begin();
     }
     centres.sizes().maxCoeff(&best_axis);
     const auto middle = order.begin() + std::ssize(order) / 2;

@@ -12,9 +12,10 @@ using Eigen::AlignedBox3f, Eigen::Vector3f;
 
 /// Returns the depth.
 int visit(const splatting::Bvh& bvh, int link, std::vector<int>& found) {
-    if (link >= 0)
-        return 1 + std::max(visit(bvh, int(bvh.boxes.at(link).low.w), found),
-                            visit(bvh, int(bvh.boxes.at(link + 1).low.w), found));
+    if (link >= 0) {
+        const auto side = [&](int i) { return visit(bvh, int(bvh.boxes.at(link + i).low.w), found); };
+        return 1 + std::max(side(0), side(1));
+    }
     for (int i = 0; i < kernel::count_in_leaf(link); ++i)
         found.push_back(bvh.order.at(kernel::first_in_leaf(link) + i));
     return 0;
@@ -26,7 +27,7 @@ TEST(Bvh, TakesItemsThatCoincideOrSpreadExponentially) {
             std::vector<AlignedBox3f> items;
             for (int i = 0; i < count; ++i) {
                 const Vector3f corner =
-                    std::min(1e-18f * std::pow(growth, float(i / 3)), 1e18f) * Vector3f::Unit(i % 3);
+                    std::min(1e-18f * std::pow(growth, std::floor(float(i) / 3)), 1e18f) * Vector3f::Unit(i % 3);
                 items.emplace_back(corner, corner + 0.1f * corner.norm() * Vector3f::Ones());
             }
             const splatting::Bvh bvh = splatting::build_bvh(items, {});
