@@ -5,6 +5,7 @@
 #include "physics/task/table_reader.h"
 #include "splatting/arrays.h"
 #include "splatting/formats/notes.h"
+#include "splatting/formats/recognise.h"
 
 namespace trine {
 namespace {
@@ -15,6 +16,8 @@ using physics::ModelArrays, physics::TableReader;
 
 constexpr int usual_side = 128;
 constexpr float usual_near = 0.01f;
+
+bool is_toml(const fs::path& file) { return splatting::has_ending(file, ".toml"); }
 
 template <int count>
 std::optional<Eigen::Vector<float, count>> numbers(TableReader& table, std::string_view key) {
@@ -115,15 +118,15 @@ Look read_look(TableReader& root, const ModelArrays& m) {
 }  // namespace
 
 bool engine::is_scene(const fs::path& file) {
-    if (file.extension() != ".toml") return false;
+    if (!is_toml(file)) return false;
     const toml::table toml = physics::read_toml(file, {});
     constexpr std::array task_keys{"cost", "planner", "motion", "duration", "period", "deadline"};
     return std::ranges::none_of(task_keys, [&](const char* key) { return toml.contains(key); });
 }
 
-Scene engine::open_scene(const fs::path& file) {
-    return file.extension() == ".toml" ? load_scene(file) : Scene{Model(file)};
-}
+bool engine::is_task(const fs::path& file) { return is_toml(file) && !is_scene(file); }
+
+Scene engine::open_scene(const fs::path& file) { return is_toml(file) ? load_scene(file) : Scene{Model(file)}; }
 
 Scene load_scene(const fs::path& file) {
     const toml::table toml = physics::read_toml(file, {});

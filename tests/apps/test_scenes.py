@@ -163,7 +163,8 @@ def test_a_tasks_run_is_drawn(trine):
 
 
 def test_info_names_cameras_and_splats(trine):
-    info = json.loads(trine("info", "scene.toml", "--json").stdout)
+    (trine.folder / "scene.toml").rename(trine.folder / "SCENE.TOML")
+    info = json.loads(trine("info", "SCENE.TOML", "--json").stdout)
     assert (info["kind"], info["cameras"], info["splats"]) == ("scene", ["above", "on/board"], ["fog"])
 
 
