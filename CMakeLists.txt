@@ -20,6 +20,7 @@ include(Kernels)
 # Each folder may include only those listed before it; trine_library checks that.
 add_subdirectory(compute)
 add_subdirectory(physics)
+add_subdirectory(particles)
 if(TRINE_SPLATTING)
     add_subdirectory(splatting)
     add_subdirectory(engine)

@@ -1,0 +1,5 @@
+trine_library(particles plasma.cpp)
+target_link_libraries(trine_particles PUBLIC trine_compute)
+
+include(deck/Deck.cmake)
+include(pic/Pic.cmake)

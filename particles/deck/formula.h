@@ -1,0 +1,39 @@
+// A function of position, as a deck writes it.
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace trine::particles {
+
+using Point = std::array<double, 3>;
+using Constants = std::map<std::string, double>;
+
+/// One thread at a time may evaluate it; each copy is independent.
+class Formula {
+public:
+    Formula(double value = 0);
+    /// Of x, y and z, as far as there are `dimensions`. Throws InputError if it cannot be parsed. `source` says where it
+    /// was written, as in "deck.toml:12: species.ions.density".
+    Formula(const std::string& text, const Constants& constants, int dimensions, std::string source);
+    Formula(const Formula& other);
+    Formula& operator=(const Formula& other);
+    ~Formula();
+
+    /// Its value, if that is the same everywhere.
+    [[nodiscard]] std::optional<double> constant() const;
+    [[nodiscard]] const std::string& source() const { return source_; }
+    /// Throws InputError, with the source and the point, unless the value is finite.
+    double operator()(const Point& point) const;
+
+private:
+    struct Parser;
+    double value_ = 0;
+    std::unique_ptr<Parser> parser_;
+    std::string source_;
+};
+
+}  // namespace trine::particles

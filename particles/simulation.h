@@ -1,0 +1,37 @@
+// A particle-in-cell plasma on a device. trine/plasma.h documents what it has in common with Plasma.
+#pragma once
+
+#include "compute/queue.h"
+#include "particles/forecast.h"
+#include "trine/plasma.h"
+
+namespace trine::particles {
+
+class Simulation {
+public:
+    virtual ~Simulation() = default;
+
+    [[nodiscard]] virtual const Deck& deck() const = 0;
+    [[nodiscard]] virtual const Forecast& expected() const = 0;
+    [[nodiscard]] virtual Queue& queue() = 0;
+
+    virtual void step(std::int64_t count) = 0;
+    [[nodiscard]] virtual std::int64_t steps() const = 0;
+    [[nodiscard]] double time() const { return double(steps()) * deck().dt; }
+
+    /// A periodic axis has a point for each cell. Another has one more, unless the component lies between its nodes.
+    [[nodiscard]] virtual PlasmaField field(std::string_view name) = 0;
+    [[nodiscard]] virtual PlasmaParticles particles(std::string_view species) = 0;
+    /// Of all species.
+    [[nodiscard]] virtual std::int64_t particle_count() = 0;
+    /// It costs a pass over the particles, so ask for many steps at once.
+    [[nodiscard]] virtual std::vector<PlasmaSample> history(std::int64_t first) = 0;
+    /// How far the window has moved along x.
+    [[nodiscard]] virtual double travel() const = 0;
+    /// What the fields and particles take now.
+    [[nodiscard]] virtual std::uint64_t device_bytes() const = 0;
+};
+
+std::unique_ptr<Simulation> make_simulation(Deck deck, std::unique_ptr<Queue> queue);
+
+}  // namespace trine::particles
