@@ -1,8 +1,12 @@
 find_package(fmt REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(tomlplusplus 3.3 REQUIRED)
 
-trine_library(compute devices.cpp durable.cpp queue.cpp scan.cpp sort.cpp cpu/cpu_device.cpp)
+trine_library(compute devices.cpp durable.cpp queue.cpp scan.cpp sort.cpp spelling.cpp table_reader.cpp cpu/cpu_device.cpp)
 target_link_libraries(trine_compute PUBLIC fmt::fmt PRIVATE OpenMP::OpenMP_CXX)
+# Only toml++'s headers are used, so that programs need no library of it.
+get_target_property(toml_headers tomlplusplus::tomlplusplus INTERFACE_INCLUDE_DIRECTORIES)
+target_include_directories(trine_compute SYSTEM PUBLIC ${toml_headers})
 
 trine_kernel(trine_compute count_digits kernels/count_digits.h WARPS 8 DEFINE ONE_SIMD_WIDTH)
 trine_kernel(trine_compute sort_pass kernels/sort_pass.h WARPS 8 REGISTERS 128 DEFINE ONE_SIMD_WIDTH)

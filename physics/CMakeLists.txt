@@ -1,6 +1,5 @@
 set(mujoco_version 3.12.0)
 find_package(MuJoCo ${mujoco_version} REQUIRED)
-find_package(tomlplusplus 3.3 REQUIRED)
 
 trine_library(physics
     bounds.cpp
@@ -20,7 +19,6 @@ trine_library(physics
     control/terms.cpp
     task/csv_reader.cpp
     task/motion.cpp
-    task/table_reader.cpp
     task/task.cpp
     import/actuators.cpp
     import/articulation.cpp
@@ -36,9 +34,6 @@ trine_library(physics
     import/unsupported.cpp
     import/versions.cpp)
 target_link_libraries(trine_physics PUBLIC trine_compute Eigen3::Eigen PRIVATE MuJoCo::headers ${CMAKE_DL_LIBS})
-# Only toml++'s headers are used, so that programs need no library of it.
-get_target_property(toml_headers tomlplusplus::tomlplusplus INTERFACE_INCLUDE_DIRECTORIES)
-target_include_directories(trine_physics SYSTEM PUBLIC ${toml_headers})
 
 trine_kernel(trine_physics step_basic step/step.h REGISTERS 128 DEFINE BASIC)
 trine_kernel(trine_physics step_fused step/step.h REGISTERS 128 DEFINE ONE_SIMD_WIDTH)

@@ -1,8 +1,8 @@
 #include "engine/scene/scene_file.h"
 
+#include "compute/table_reader.h"
 #include "engine/scene/appearance.h"
 #include "physics/api/compiled_model.h"
-#include "physics/task/table_reader.h"
 #include "splatting/arrays.h"
 #include "splatting/formats/notes.h"
 #include "splatting/formats/recognise.h"
@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using Eigen::Vector3f;
-using physics::ModelArrays, physics::TableReader;
+using physics::ModelArrays;
 
 constexpr int usual_side = 128;
 constexpr float usual_near = 0.01f;
@@ -119,7 +119,7 @@ Look read_look(TableReader& root, const ModelArrays& m) {
 
 bool engine::is_scene(const fs::path& file) {
     if (!is_toml(file)) return false;
-    const toml::table toml = physics::read_toml(file, {});
+    const toml::table toml = read_toml(file, {});
     constexpr std::array task_keys{"cost", "planner", "motion", "duration", "period", "deadline"};
     return std::ranges::none_of(task_keys, [&](const char* key) { return toml.contains(key); });
 }
@@ -129,7 +129,7 @@ bool engine::is_task(const fs::path& file) { return is_toml(file) && !is_scene(f
 Scene engine::open_scene(const fs::path& file) { return is_toml(file) ? load_scene(file) : Scene{Model(file)}; }
 
 Scene load_scene(const fs::path& file) {
-    const toml::table toml = physics::read_toml(file, {});
+    const toml::table toml = read_toml(file, {});
     TableReader root(toml, "");
     if (!root.has("model")) throw root.error("model", "is missing: a scene names its robot's file");
     const fs::path model_file = file.parent_path() / root.text("model");

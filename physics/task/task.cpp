@@ -1,13 +1,13 @@
 #include "trine/task.h"
 
+#include "compute/table_reader.h"
 #include "physics/control/sampler.h"
 #include "physics/task/motion.h"
-#include "physics/task/table_reader.h"
 
 namespace trine {
 namespace {
 
-using physics::Motion, physics::TableReader;
+using physics::Motion;
 
 constexpr double default_duration = 10, default_period = 0.02;
 
@@ -99,7 +99,7 @@ Term read_term(TableReader& terms, const std::string& name, const Task& task, co
 }  // namespace
 
 Task load_task(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
-    const toml::table toml = physics::read_toml(file, overrides);
+    const toml::table toml = read_toml(file, overrides);
     TableReader root(toml, "");
     const auto path_of = [&](std::string_view key) { return file.parent_path() / root.text(key); };
     if (!root.has("model")) throw root.error("model", "is missing: a task names its robot's file");

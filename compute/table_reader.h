@@ -10,15 +10,22 @@
 
 #include "compute/error.h"
 
-namespace trine::physics {
+namespace trine {
 
-/// Each override is "key = value", and replaces the file's. A value that is not TOML is taken as a string.
+std::string read_toml_text(const std::filesystem::path& file);
+/// Each override is "key = value", and replaces the text's. A value that is not TOML is taken as a string. Messages
+/// call the text `source`.
+toml::table parse_toml(std::string_view text, const std::string& source, const std::vector<std::string>& overrides);
 toml::table read_toml(const std::filesystem::path& file, const std::vector<std::string>& overrides);
 
 /// Errors name the file, the line and the key.
 class TableReader {
 public:
-    TableReader(const toml::table& table, std::string prefix) : table_(table), prefix_(std::move(prefix)) {}
+    TableReader(const toml::table& table, std::string prefix)
+        : table_(table), prefix_(std::move(prefix)), file_(table.source().path) {}
+
+    /// Null if the key is absent.
+    const toml::node* find(std::string_view key);
 
     /// Leaves the value alone if the key is absent. T is bool, an arithmetic type, a string, or a vector of numbers or
     /// strings, for which a single value will also do.
@@ -54,18 +61,24 @@ public:
     [[nodiscard]] std::vector<std::string> keys() const;
     [[nodiscard]] bool has(std::string_view key) const { return table_.contains(key); }
     [[nodiscard]] bool has_string(std::string_view key) const { return table_[key].is_string(); }
+    [[nodiscard]] bool has_table(std::string_view key) const { return table_[key].is_table(); }
+    [[nodiscard]] bool has_override(std::string_view key) const;
 
+    /// Throws for any other key. Called first, it finds a misspelt key before the true one is missed.
+    void allow_only(std::span<const std::string_view> known) const;
     /// Throws for a key that nobody asked for.
     void finish() const;
+    /// As in "task.toml:6: planner.samples".
+    [[nodiscard]] std::string place(std::string_view key) const;
     [[nodiscard]] InputError error(std::string_view key, std::string_view message) const;
 
 private:
-    const toml::node* find(std::string_view key);
     std::optional<int> choice(std::string_view key, std::span<const std::string_view> words);
 
     const toml::table& table_;
     std::string prefix_;
+    toml::source_path_ptr file_;
     std::set<std::string, std::less<>> asked_;
 };
 
-}  // namespace trine::physics
+}  // namespace trine

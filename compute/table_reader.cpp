@@ -1,4 +1,4 @@
-#include "physics/task/table_reader.h"
+#include "compute/table_reader.h"
 
 #include <fmt/ranges.h>
 
@@ -7,7 +7,9 @@
 #include <cstring>
 #include <fstream>
 
-namespace trine::physics {
+#include "compute/spelling.h"
+
+namespace trine {
 namespace {
 
 constexpr std::string_view override_source = "an override";
@@ -79,21 +81,29 @@ bool convert(const toml::node& node, std::vector<T>& values) {
 
 }  // namespace
 
-toml::table read_toml(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
+std::string read_toml_text(const std::filesystem::path& file) {
     std::ifstream stream(file, std::ios::binary);
     if (!stream) throw input_error("cannot open {}: {}", file.string(), std::strerror(errno));
     if (std::filesystem::is_directory(file)) throw input_error("{} is a folder, not a TOML file", file.string());
+    return {std::istreambuf_iterator(stream), {}};
+}
+
+toml::table parse_toml(std::string_view text, const std::string& source, const std::vector<std::string>& overrides) {
     toml::table table;
     try {
-        table = toml::parse(std::string(std::istreambuf_iterator(stream), {}), file.string());
+        table = toml::parse(text, std::string_view(source));
     } catch (const toml::parse_error& error) {
-        throw input_error("{}:{}: {}", file.string(), error.source().begin.line, error.description());
+        throw input_error("{}:{}: {}", source, error.source().begin.line, error.description());
     }
     for (const std::string& line : overrides) {
         toml::table changes = parse_override(line);
         merge(table, changes);
     }
     return table;
+}
+
+toml::table read_toml(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
+    return parse_toml(read_toml_text(file), file.string(), overrides);
 }
 
 const toml::node* TableReader::find(std::string_view key) {
@@ -130,7 +140,9 @@ TableReader TableReader::table(std::string_view key) {
     static const toml::table empty;
     const toml::node* node = find(key);
     if (node != nullptr && !node->is_table()) throw error(key, "must be a table");
-    return {node != nullptr ? *node->as_table() : empty, fmt::format("{}{}.", prefix_, key)};
+    TableReader inner(node != nullptr ? *node->as_table() : empty, fmt::format("{}{}.", prefix_, key));
+    inner.file_ = file_;
+    return inner;
 }
 
 std::vector<std::string> TableReader::keys() const {
@@ -143,17 +155,28 @@ std::vector<std::string> TableReader::keys() const {
     return keys;
 }
 
-void TableReader::finish() const {
+bool TableReader::has_override(std::string_view key) const { return has(key) && is_overridden(table_.at(key)); }
+
+void TableReader::allow_only(std::span<const std::string_view> known) const {
     for (const std::string& key : keys()) {
-        if (!asked_.contains(key)) throw error(key, fmt::format("is not a key; those are {}", fmt::join(asked_, ", ")));
+        if (std::ranges::find(known, key) != known.end()) continue;
+        throw error(key, fmt::format("is not a key; those are {}. The nearest is '{}'", fmt::join(known, ", "),
+                                     nearest_word(key, known)));
     }
 }
 
-InputError TableReader::error(std::string_view key, std::string_view message) const {
+void TableReader::finish() const { allow_only(std::vector<std::string_view>(asked_.begin(), asked_.end())); }
+
+std::string TableReader::place(std::string_view key) const {
     const toml::node& node = has(key) ? table_.at(key) : table_;
-    std::string place = node.source().path ? *node.source().path : "the file";
-    if (node.source().path && !is_overridden(node)) place += fmt::format(":{}", node.source().begin.line);
-    return input_error("{}: {}{} {}", place, prefix_, key, message);
+    const toml::source_path_ptr& file = node.source().path ? node.source().path : file_;
+    std::string where = file ? *file : "the file";
+    if (node.source().path && !is_overridden(node)) where += fmt::format(":{}", node.source().begin.line);
+    return fmt::format("{}: {}{}", where, prefix_, key);
 }
 
-}  // namespace trine::physics
+InputError TableReader::error(std::string_view key, std::string_view message) const {
+    return input_error("{} {}", place(key), message);
+}
+
+}  // namespace trine
