@@ -14,7 +14,7 @@ enum class Solver { electromagnetic, electrostatic };
 enum class Pusher { boris, vay, higuera_cary };
 enum class FieldBoundary { periodic, conducting, absorbing };
 enum class ParticleBoundary { periodic, reflecting, absorbing };
-/// Fixed charge: none; the same everywhere, so that the box is neutral; or cancelling the starting charge at each point.
+/// Fixed charge: none; the same everywhere, so that the box is neutral; or cancelling each point's starting charge.
 enum class Background { none, uniform, matched };
 /// Evenly spread positions and velocities; evenly spread positions alone; or neither.
 enum class Start { quiet, lattice, random };

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace trine::particles {
 
@@ -15,9 +16,9 @@ using Constants = std::map<std::string, double>;
 /// One thread at a time may evaluate it; each copy is independent.
 class Formula {
 public:
-    Formula(double value = 0);
-    /// Of x, y and z, as far as there are `dimensions`. Throws InputError if it cannot be parsed. `source` says where it
-    /// was written, as in "deck.toml:12: species.ions.density".
+    Formula(double value = 0, std::string source = {});
+    /// Of x, y and z, as far as there are `dimensions`. Throws InputError if it cannot be parsed. `source` says where
+    /// it was written, as in "deck.toml:12: species.ions.density".
     Formula(const std::string& text, const Constants& constants, int dimensions, std::string source);
     Formula(const Formula& other);
     Formula& operator=(const Formula& other);
@@ -35,5 +36,12 @@ private:
     std::unique_ptr<Parser> parser_;
     std::string source_;
 };
+
+/// The constants, coordinates and functions that a formula's text mentions.
+std::vector<std::string> names_in(std::string_view text);
+/// Whether it is a coordinate or a function.
+bool is_reserved(std::string_view name);
+/// A letter, then letters, digits and underscores.
+bool is_name(std::string_view text);
 
 }  // namespace trine::particles

@@ -1,0 +1,39 @@
+#include "particles/deck/deck.h"
+
+#include "particles/deck/readers.h"
+
+namespace trine::particles {
+namespace {
+
+Deck read_text(std::string text, std::string source, const std::vector<std::string>& settings) {
+    Deck deck{.source = std::move(source), .text = std::move(text), .settings = settings};
+    const toml::table toml = parse_toml(deck.text, deck.source, settings);
+    const TableReader table(toml, "");
+    table.allow_only(
+        Words{"plasma", "constants", "grid", "time", "species", "fields", "external", "laser", "window", "output"});
+
+    const Constants constants = read_constants(table);
+    Section root(table, constants);
+    read_method(root, deck);
+    read_window(root, deck);
+    read_grid(root, deck);
+    read_background(root, deck);
+    read_time(root, deck);
+    read_species(root, deck);
+    read_fields(root, deck);
+    read_lasers(root, deck);
+    read_output(root, deck);
+    return deck;
+}
+
+}  // namespace
+
+Deck read_deck(const std::filesystem::path& file, const std::vector<std::string>& settings) {
+    return read_text(read_toml_text(file), file.string(), settings);
+}
+
+Deck parse_deck(std::string_view text, const std::vector<std::string>& settings) {
+    return read_text(std::string(text), "deck", settings);
+}
+
+}  // namespace trine::particles

@@ -1,0 +1,174 @@
+#include "particles/deck/formula.h"
+
+#include <fmt/ranges.h>
+#include <muParser.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "compute/error.h"
+#include "compute/spelling.h"
+
+namespace trine::particles {
+namespace {
+
+constexpr std::array<std::string_view, 3> coordinates{"x", "y", "z"};
+
+// Our own lists, because muParser's vary with its version, and so does the base of its `log`.
+template <class... Arguments>
+struct Function {
+    const char* name;
+    double (*call)(Arguments...);
+};
+constexpr Function<double> unary_functions[] = {
+    {"sqrt", std::sqrt}, {"exp", std::exp},     {"log", std::log},    {"log10", std::log10}, {"sin", std::sin},
+    {"cos", std::cos},   {"tan", std::tan},     {"asin", std::asin},  {"acos", std::acos},   {"atan", std::atan},
+    {"sinh", std::sinh}, {"cosh", std::cosh},   {"tanh", std::tanh},  {"erf", std::erf},     {"abs", std::fabs},
+    {"ceil", std::ceil}, {"floor", std::floor}, {"round", std::round}};
+constexpr Function<double, double> binary_functions[] = {
+    {"atan2", std::atan2}, {"min", std::fmin}, {"max", std::fmax}, {"mod", std::fmod}};
+
+std::vector<std::string_view> function_names() {
+    std::vector<std::string_view> names;
+    for (const auto& function : unary_functions) names.emplace_back(function.name);
+    for (const auto& function : binary_functions) names.emplace_back(function.name);
+    return names;
+}
+
+bool contains(std::span<const std::string_view> names, std::string_view name) {
+    return std::ranges::find(names, name) != names.end();
+}
+
+// Unlike those of <cctype>, these do not depend on the locale.
+bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_in_name(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
+
+void check_name(const std::string& name, const Constants& constants, int dimensions, const std::string& source) {
+    std::vector<std::string_view> known(coordinates.begin(), coordinates.begin() + dimensions);
+    for (const auto& constant : constants) known.emplace_back(constant.first);
+    for (std::string_view function : function_names()) known.push_back(function);
+    if (contains(known, name)) return;
+
+    if (!contains(coordinates, name)) {
+        throw input_error("{} uses '{}', which is not a constant or a function. The nearest is '{}'", source, name,
+                          nearest_word(name, known));
+    }
+    if (dimensions == 0) throw input_error("{} is one number, and so cannot depend on {}", source, name);
+    throw input_error("{} uses {}, and a {}D grid has only {}", source, name, dimensions,
+                      fmt::join(coordinates.begin(), coordinates.begin() + dimensions, " and "));
+}
+
+/// muParser would take "x = 1" and change x.
+bool assigns(std::string_view text) {
+    for (std::size_t at = text.find_first_of("=<>!"); at != text.npos; at = text.find_first_of("=<>!", at + 1)) {
+        if (text.substr(at + 1).starts_with('=')) {
+            ++at;
+        } else if (text[at] == '=') {
+            return true;
+        }
+    }
+    return false;
+}
+
+std::string with_carets(std::string text) {
+    for (std::size_t at = text.find("**"); at != text.npos; at = text.find("**", at)) text.replace(at, 2, "^ ");
+    return text;
+}
+
+}  // namespace
+
+/// It cannot be copied, because muParser holds the address of `point`.
+struct Formula::Parser {
+    Parser(std::string formula, Constants values, int axes)
+        : text(std::move(formula)), constants(std::move(values)), dimensions(axes) {
+        parser.ClearConst();
+        parser.ClearFun();
+        for (const auto& function : unary_functions) parser.DefineFun(function.name, function.call);
+        for (const auto& function : binary_functions) parser.DefineFun(function.name, function.call);
+        for (const auto& [name, value] : constants) parser.DefineConst(name, value);
+        for (int axis = 0; axis < dimensions; ++axis) parser.DefineVar(std::string(coordinates[axis]), &point[axis]);
+        parser.SetExpr(text);
+    }
+    Parser(const Parser&) = delete;
+
+    std::string text;
+    Constants constants;
+    int dimensions;
+    Point point{};
+    mu::Parser parser;
+};
+
+Formula::Formula(double value, std::string source) : value_(value), source_(std::move(source)) {}
+
+Formula::Formula(const std::string& text, const Constants& constants, int dimensions, std::string source)
+    : source_(std::move(source)) {
+    Constants used;
+    bool varies = false;
+    for (const std::string& name : names_in(text)) {
+        check_name(name, constants, dimensions, source_);
+        if (constants.contains(name)) used[name] = constants.at(name);
+        varies |= contains(coordinates, name);
+    }
+    if (assigns(text)) throw input_error("{} has '=' in its formula; to compare, write '=='", source_);
+    try {
+        parser_ = std::make_unique<Parser>(with_carets(text), std::move(used), dimensions);
+        value_ = parser_->parser.Eval();
+    } catch (const mu::ParserError& error) {
+        throw input_error("{} cannot be read as a formula: {}", source_, error.GetMsg());
+    }
+    if (parser_->parser.GetNumResults() != 1) {
+        throw input_error("{} has a comma outside a function's arguments; the decimal mark is '.'", source_);
+    }
+    if (varies) return;
+    parser_.reset();
+    if (!std::isfinite(value_)) throw input_error("{} must be finite, and comes to {}", source_, value_);
+}
+
+Formula::Formula(const Formula& other) { *this = other; }
+
+Formula& Formula::operator=(const Formula& other) {
+    if (this == &other) return *this;
+    const Parser* from = other.parser_.get();
+    parser_ = from != nullptr ? std::make_unique<Parser>(from->text, from->constants, from->dimensions) : nullptr;
+    value_ = other.value_;
+    source_ = other.source_;
+    return *this;
+}
+
+Formula::~Formula() = default;
+
+std::optional<double> Formula::constant() const { return parser_ ? std::nullopt : std::optional(value_); }
+
+double Formula::operator()(const Point& point) const {
+    if (!parser_) return value_;
+    parser_->point = point;
+    const double value = parser_->parser.Eval();
+    if (std::isfinite(value)) return value;
+    std::vector<std::string> where;
+    for (int axis = 0; axis < parser_->dimensions; ++axis) {
+        where.push_back(fmt::format("{} = {:g}", coordinates[axis], point[axis]));
+    }
+    throw input_error("{} is not finite at {}", source_, fmt::join(where, ", "));
+}
+
+std::vector<std::string> names_in(std::string_view text) {
+    std::vector<std::string> names;
+    for (std::size_t at = 0; at < text.size();) {
+        const std::size_t first = at++;
+        if (!is_in_name(text[first])) continue;
+        const bool number = is_digit(text[first]);  // which may hold letters, as "1.e5" does
+        while (at < text.size() && (is_in_name(text[at]) || (number && text[at] == '.'))) ++at;
+        if (!number) names.emplace_back(text.substr(first, at - first));
+    }
+    return names;
+}
+
+bool is_reserved(std::string_view name) { return contains(coordinates, name) || contains(function_names(), name); }
+
+bool is_name(std::string_view text) {
+    return !text.empty() && is_letter(text[0]) && std::ranges::all_of(text, is_in_name);
+}
+
+}  // namespace trine::particles

@@ -1,0 +1,23 @@
+// A reader for each part of a deck. Each takes the whole file, and relies on what those above it have read.
+#pragma once
+
+#include "particles/deck/deck.h"
+#include "particles/deck/section.h"
+
+namespace trine::particles {
+
+inline constexpr std::string_view needs_light = "is only for the electromagnetic solver";
+
+/// With the built-in ones.
+Constants read_constants(const TableReader& root);
+void read_method(Section& root, Deck& deck);
+void read_window(Section& root, Deck& deck);
+void read_grid(Section& root, Deck& deck);
+void read_background(Section& root, Deck& deck);
+void read_time(Section& root, Deck& deck);
+void read_species(Section& root, Deck& deck);
+void read_fields(Section& root, Deck& deck);
+void read_lasers(Section& root, Deck& deck);
+void read_output(Section& root, Deck& deck);
+
+}  // namespace trine::particles

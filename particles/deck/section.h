@@ -1,0 +1,84 @@
+// A deck's tables and values, in which any number may be a formula.
+#pragma once
+
+#include "compute/table_reader.h"
+#include "particles/deck/formula.h"
+
+namespace trine::particles {
+
+using Words = std::initializer_list<std::string_view>;
+
+/// What a key holds, or one item of that. Each reading throws InputError, with the place, if the value does not fit.
+class Value {
+public:
+    Value(const toml::node& node, std::string place, const Constants& constants)
+        : node_(&node), place_(std::move(place)), constants_(&constants) {}
+
+    [[nodiscard]] bool flag() const;
+    [[nodiscard]] double number() const;
+    [[nodiscard]] double number(double least, double most, std::string_view unit = "") const;
+    [[nodiscard]] double positive() const;
+    [[nodiscard]] std::int64_t whole(std::int64_t least, std::int64_t most) const;
+    [[nodiscard]] Formula profile(int dimensions) const;
+    /// The x, y and z components of a vector.
+    [[nodiscard]] std::array<Formula, 3> profiles(int dimensions) const;
+    [[nodiscard]] Point point(int dimensions) const;
+    /// Empty unless it is a string.
+    [[nodiscard]] std::string text() const { return node_->value_or(std::string()); }
+
+    /// Its place among the words.
+    [[nodiscard]] int index_in(std::span<const std::string_view> words) const;
+    template <class Enum>
+    [[nodiscard]] Enum choice(Words words) const {
+        return Enum(index_in(words));
+    }
+
+    [[nodiscard]] bool is_list() const { return node_->is_array(); }
+    /// A single value is a list of one.
+    [[nodiscard]] std::vector<Value> items() const;
+    [[nodiscard]] std::vector<Value> per_axis(int dimensions) const;
+
+    [[nodiscard]] const std::string& place() const { return place_; }
+    template <class... Values>
+    [[nodiscard]] InputError error(fmt::format_string<Values...> message, Values&&... values) const {
+        return input_error("{} {}", place_, fmt::format(message, std::forward<Values>(values)...));
+    }
+
+private:
+    const toml::node* node_;
+    std::string place_;
+    const Constants* constants_;
+};
+
+class Section {
+public:
+    Section(TableReader table, const Constants& constants) : table_(std::move(table)), constants_(constants) {}
+
+    /// A table whose keys are the user's names. It reads as empty if it is absent.
+    Section section(std::string_view key) { return {table_.table(key), constants_}; }
+    /// A table that may have only these keys.
+    Section section(std::string_view key, Words known);
+
+    /// In the file's order.
+    [[nodiscard]] std::vector<std::string> keys() const { return table_.keys(); }
+    [[nodiscard]] bool is_table(std::string_view key) const { return table_.has_table(key); }
+    [[nodiscard]] const Constants& constants() const { return constants_; }
+
+    std::optional<Value> find(std::string_view key);
+    /// `meaning` says what to write, if the key is missing.
+    Value need(std::string_view key, std::string_view meaning);
+    /// Two ways to say one thing, of which at most one is returned. An override of either replaces the file's other.
+    std::pair<std::optional<Value>, std::optional<Value>> either(std::string_view first, std::string_view second);
+    /// Throws if the key is there.
+    void refuse(std::string_view key, std::string_view reason) const;
+
+    [[nodiscard]] InputError error(std::string_view key, std::string_view message) const {
+        return table_.error(key, message);
+    }
+
+private:
+    TableReader table_;
+    const Constants& constants_;
+};
+
+}  // namespace trine::particles
