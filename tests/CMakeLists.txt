@@ -17,6 +17,7 @@ add_executable(trine-tests
     engine/lighting_test.cpp
     engine/rays_test.cpp
     engine/shoot.cpp
+    particles/deck_test.cpp
     physics/big_worlds_test.cpp
     physics/collision_test.cpp
     physics/comfree_test.cpp
@@ -51,7 +52,7 @@ get_target_property(sources trine-tests SOURCES)
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O1)
 target_include_directories(trine-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(trine-tests PRIVATE
-    trine_scene MuJoCo::mujoco Eigen3::Eigen PNG::PNG GTest::gmock GTest::gtest_main)
+    trine_particles trine_scene MuJoCo::mujoco Eigen3::Eigen PNG::PNG GTest::gmock GTest::gtest_main)
 if(TRINE_CUDA)
     target_sources(trine-tests PRIVATE control/stream_test.cpp)
     target_link_libraries(trine-tests PRIVATE CUDA::cudart_static)
