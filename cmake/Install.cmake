@@ -1,4 +1,4 @@
-# The shared library that users link as Trine::physics or Trine::splatting, and what `cmake --install` copies.
+# The shared library that users link as Trine::physics, Trine::splatting or Trine::plasma, and what is installed.
 
 include(CMakePackageConfigHelpers)
 
@@ -15,7 +15,7 @@ foreach(folder compute physics)
     target_include_directories(trine_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${folder}/include>)
 endforeach()
 
-# It is the same library, so that robots and splats share devices and errors.
+# It is the same library, so that robots, splats and plasma share devices and errors.
 set(exported trine_shared)
 set(public_headers compute/include/ physics/include/)
 if(TRINE_SPLATTING)
@@ -30,6 +30,17 @@ if(TRINE_SPLATTING)
     endforeach()
     list(APPEND exported trine_shared_splatting)
     list(APPEND public_headers splatting/include/ engine/include/)
+endif()
+if(TRINE_PLASMA)
+    target_sources(trine_shared PRIVATE $<TARGET_OBJECTS:trine_particles>)
+    target_link_libraries(trine_shared PRIVATE trine_particles)
+    add_library(trine_shared_plasma INTERFACE)
+    add_library(Trine::plasma ALIAS trine_shared_plasma)
+    set_target_properties(trine_shared_plasma PROPERTIES EXPORT_NAME plasma)
+    target_link_libraries(trine_shared_plasma INTERFACE trine_shared)
+    target_include_directories(trine_shared_plasma INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/particles/include>)
+    list(APPEND exported trine_shared_plasma)
+    list(APPEND public_headers particles/include/)
 endif()
 
 if(SKBUILD)  # a wheel has its own layout

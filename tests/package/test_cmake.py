@@ -1,5 +1,6 @@
 """The C++ library from outside the checkout, in a program that has another MuJoCo."""
 
+import math
 import os
 import re
 import shutil
@@ -47,6 +48,10 @@ def check_consumer(folder, mujoco, *options):
     middle = run(folder / "build/painter", work / "ball.ply", ROOT / "assets/strider.xml").stdout.split()
     assert list(map(float, middle)) == pytest.approx([0.4, 0.4, 0.4, 0.8, 3, 2 - 0.295], abs=1e-3)
 
+    *field, refusal = run(folder / "build/ringer").stdout.splitlines()
+    assert list(map(float, field)) == pytest.approx([0.01, 0.01 * math.cos(3)], rel=0.01)
+    assert "The nearest is 'order'" in refusal
+
 
 def test_find_package_takes_an_install_that_has_been_moved(tmp_path, other_mujoco):
     run("cmake", "--install", ROOT / "build", "--prefix", tmp_path / "first")
@@ -55,11 +60,10 @@ def test_find_package_takes_an_install_that_has_been_moved(tmp_path, other_mujoc
 
     assert "Cart-pole" in run(prefix / "bin/trine", "info", prefix / "share/trine/assets/control/cartpole.toml").stdout
     for header in (prefix / "include").rglob("*.h"):
-        assert not re.search(
-            r"#include .(cuda|vulkan|volk|omp|fmt|compute/|physics/|splatting/|engine/)", header.read_text()
-        ), header
+        private = r"#include .(cuda|vulkan|volk|omp|fmt|muParser|compute/|physics/|splatting/|particles/|engine/)"
+        assert not re.search(private, header.read_text()), header
     exported = run("nm", "-DC", "--defined-only", prefix / "lib/libtrine.so").stdout
-    assert not re.search(r" T (cuda|vk|trine::physics|trine::splatting|trine::kernel)", exported)
+    assert not re.search(r" T (cuda|vk|trine::physics|trine::splatting|trine::particles|trine::kernel)", exported)
 
 
 def test_fetch_content_builds_the_last_commit_with_no_programs(tmp_path, other_mujoco):

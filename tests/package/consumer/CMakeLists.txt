@@ -17,6 +17,9 @@ target_link_libraries(consumer PRIVATE Trine::physics ${OWN_MUJOCO_LIBRARY})
 add_executable(painter painter.cpp)
 target_link_libraries(painter PRIVATE Trine::splatting)
 
-foreach(program consumer painter)
+add_executable(ringer ringer.cpp)
+target_link_libraries(ringer PRIVATE Trine::plasma)
+
+foreach(program consumer painter ringer)
     target_compile_options(${program} PRIVATE -march=native -Wall -Wextra -Wno-missing-field-initializers -Werror)
 endforeach()

@@ -1,0 +1,25 @@
+// Prints the amplitude of a cold plasma's oscillation at the start and at t = 3, and then why a setting is refused.
+#include <trine/error.h>
+#include <trine/plasma.h>
+
+#include <cstdio>
+
+constexpr const char* deck_text = R"toml(
+plasma = {solver = "electrostatic"}
+grid = {cells = [64], upper = ["2*pi"]}
+time = {dt = 0.1, end = 3}
+species.electrons = {density = "1 + 0.01*sin(x)", per_cell = 16, start = "quiet"}
+)toml";
+
+int main() {
+    const trine::PlasmaDeck deck = trine::PlasmaDeck::parse(deck_text);
+    trine::Plasma plasma(deck, {.backend = trine::Backend::cpu});
+    plasma.step(deck.steps());
+    const std::vector<trine::PlasmaSample> history = plasma.history();
+    std::printf("%g\n%g\n", history.front().modes[0].real(), history.back().modes[0].real());
+    try {
+        trine::PlasmaDeck::parse(deck_text, {"plasma.ordre = 2"});
+    } catch (const trine::InputError& error) {
+        std::puts(error.what());
+    }
+}
