@@ -29,6 +29,7 @@ require_headers(
     fmt/format.h libfmt-dev
     hdf5.h libhdf5-dev
     minizip/unzip.h libminizip-dev
+    muParser.h libmuparser-dev
     nlohmann/json.hpp nlohmann-json3-dev
     png.h libpng-dev
     toml++/toml.h libtomlplusplus-dev

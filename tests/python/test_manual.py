@@ -14,3 +14,4 @@ def test_the_examples_run(assets, monkeypatch):
     assert np.isfinite(names["results"].costs).all()
     assert names["depth"].shape == (240, 320)
     assert names["rgb"].shape == (4, 64, 64, 3)
+    assert names["amplitude"].shape == (201,)

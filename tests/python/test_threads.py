@@ -39,7 +39,7 @@ def test_the_probe_sees_a_call_that_holds_the_gil():
     assert not lets_another_thread_run(lambda: sum(range(2000)))
 
 
-@pytest.mark.parametrize("name", ["load", "step", "forward", "rollout", "plan", "load splats", "render"])
+@pytest.mark.parametrize("name", ["load", "step", "forward", "rollout", "plan", "load splats", "render", "plasma"])
 def test_long_calls_release_the_gil(arm, assets, name):
     m, d, model = mjw.put_model(arm), mjw.make_data(arm, nworld=256), trine.Model(arm)
     calls = {
@@ -50,6 +50,7 @@ def test_long_calls_release_the_gil(arm, assets, name):
         "plan": partial(trine.Planner(model, COST, samples=8).plan, trine.State()),
         "load splats": partial(trine.load_splats, assets / "splats/bonsai.spz"),
         "render": partial(trine.Renderer(backend="cpu").render, trine.Camera(width=256, height=256, fx=100)),
+        "plasma": trine.Plasma(assets / "plasma/weibel.toml", backend="cpu").step,
     }
     assert lets_another_thread_run(calls[name])
 

@@ -30,4 +30,5 @@ NB_MODULE(_core, module) {
     trine::python::bind_control(module);
     trine::python::bind_splats(module);
     trine::python::bind_cameras(module);
+    trine::python::bind_plasma(module);
 }

@@ -1,4 +1,4 @@
-"""MuJoCo-compatible physics in thousands of worlds at once, with sampling planners, cameras and Gaussian splats.
+"""MuJoCo-compatible physics in thousands of worlds at once, with planners and cameras; Gaussian splats; and plasma.
 
 trine.mujoco stands in for MuJoCo Warp, and trine.rollout for mujoco.rollout.
 """
@@ -10,6 +10,7 @@ from trine._cost import Term
 from trine._errors import Error, InputError
 from trine._model import Model, State, randomise
 from trine._planner import Plan, Planner
+from trine._plasma import Plasma, PlasmaField, PlasmaHistory, PlasmaParticles
 from trine._renderer import Frame, Layer, Renderer
 from trine._rollout import Rollout, RolloutResults
 from trine._scene import BodyCamera, BodySplats, Look, ModelCamera, Scene, Scenery, load_scene
@@ -35,6 +36,10 @@ __all__ = [
     "ModelCamera",
     "Plan",
     "Planner",
+    "Plasma",
+    "PlasmaField",
+    "PlasmaHistory",
+    "PlasmaParticles",
     "Renderer",
     "Rollout",
     "RolloutResults",

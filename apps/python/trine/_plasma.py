@@ -1,0 +1,172 @@
+"""Particle-in-cell plasma, from a deck. All values are in the deck's units."""
+
+import json
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trine import _check
+from trine._errors import InputError
+from trine.lib import _core
+
+Doubles: TypeAlias = NDArray[np.float64]
+
+_BATCH_SECONDS = 0.05  # Python hears Ctrl-C only between batches of steps
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class PlasmaField:
+    """One component of a field, without its absorbing layers."""
+
+    values: Doubles
+    """(nx,), (ny, nx) or (nz, ny, nx)."""
+    coordinates: tuple[Doubles, ...]
+    """Where the points are along each axis, x first."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class PlasmaParticles:
+    """In no particular order, unless the deck is deterministic: then by id."""
+
+    position: Doubles
+    """(n, axes of the grid)."""
+    u: Doubles
+    """(n, 3): gamma v / c, half a step before the positions."""
+    weight: Doubles
+    """(n,): the real particles that each stands for."""
+    id: NDArray[np.uint64]
+    """(n,): within the species."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class PlasmaHistory:
+    """Each array has a value for each step. In 1D and 2D, energies are for a unit length along each missing axis."""
+
+    step: NDArray[np.int64]
+    time: Doubles
+    electric_energy: Doubles
+    magnetic_energy: Doubles
+    kinetic_energy: dict[str, Doubles]
+    """By species."""
+    modes: dict[str, NDArray[np.complex128]]
+    """By names such as "Ex_1". A field A cos(k.x + p) gives A exp(ip)."""
+
+
+def _toml(key: str, value: object) -> str:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, bool | str):
+        return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, int | float):
+        return repr(value)
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{name} = {_toml(key, item)}" for name, item in value.items()) + "}"
+    if isinstance(value, Sequence):
+        return "[" + ", ".join(_toml(key, item) for item in value) + "]"
+    raise InputError(f"the setting {key} must be a number, a string, a list or a dictionary, and is {value!r}")
+
+
+def _lines(settings: Mapping[str, object]) -> list[str]:
+    _check.instance("settings", settings, Mapping)
+    return [f"{key} = {_toml(key, value)}" for key, value in settings.items()]
+
+
+class Plasma:
+    """Made from a deck's file, or from its text. Each setting, such as {"constants.k": 0.4}, replaces the deck's."""
+
+    __slots__ = ("_core", "_dt", "_modes", "_species", "_total_steps")
+
+    def __init__(
+        self,
+        file: str | os.PathLike[str] | None = None,
+        settings: Mapping[str, object] | None = None,
+        *,
+        text: str | None = None,
+        backend: Literal["auto", "cuda", "vulkan", "cpu"] = "auto",
+        device: int | None = None,
+        threads: int = 0,
+    ) -> None:
+        if (file is None) == (text is None):
+            raise TypeError("Plasma takes either a deck's file or its text")
+        if text is not None:
+            _check.instance("text", text, str)
+        if isinstance(file, str) and "\n" in file:
+            raise InputError("file has several lines; pass a deck's text as text=")
+        path = None if file is None else os.fspath(file)
+        choice = {"backend": backend, "device": device, "threads": threads}
+        self._core = _core.Plasma(path, text or "", _lines({} if settings is None else settings), choice)
+        self._dt, self._total_steps, self._species, self._modes = self._core.deck()
+        for warning in self.warnings:
+            warnings.warn(warning, RuntimeWarning, stacklevel=2)
+
+    @property
+    def backend(self) -> str:
+        return self._core.device()[0]
+
+    @property
+    def warnings(self) -> list[str]:
+        """What may spoil the result, such as cells that are wider than the Debye length."""
+        return self._core.warnings()
+
+    @property
+    def species(self) -> list[str]:
+        return list(self._species)
+
+    @property
+    def dt(self) -> float:
+        return self._dt
+
+    @property
+    def total_steps(self) -> int:
+        """How long the deck asks to run."""
+        return self._total_steps
+
+    @property
+    def steps(self) -> int:
+        """How many have been taken."""
+        return self._core.steps()
+
+    @property
+    def time(self) -> float:
+        return self.steps * self._dt
+
+    def step(self, count: int = 1) -> None:
+        """Takes the steps, and waits for them. Ctrl-C stops it after a whole step, from which it can go on."""
+        left, batch = _check.integer("count", count, 0, 2**63 - 1), 1
+        while left > 0:
+            batch, began = min(batch, left), perf_counter()
+            self._core.step(batch)
+            left -= batch
+            batch = 2 * batch if perf_counter() - began < _BATCH_SECONDS else (batch + 1) // 2
+
+    def field(self, name: str) -> PlasmaField:
+        """Ex to Ez, Bx to Bz, jx to jz, or rho. The current is half a step old. External fields are left out."""
+        _check.instance("name", name, str)
+        values, first, spacing = self._core.field(name)
+        axes = zip(first, spacing, reversed(values.shape), strict=True)
+        return PlasmaField(values, tuple(x + dx * np.arange(points, dtype=np.float64) for x, dx, points in axes))
+
+    def particles(self, species: str) -> PlasmaParticles:
+        _check.instance("species", species, str)
+        position, u, weight, ids = self._core.particles(species)
+        return PlasmaParticles(np.stack(position, axis=1), np.stack(u, axis=1), weight, ids)
+
+    def history(self, first: int = 0) -> PlasmaHistory:
+        """From step `first` to the present one. It costs a pass over the particles, so ask for many steps at once."""
+        steps, energies, parts = self._core.history(_check.integer("first", first, 0, self.steps))
+        electric, magnetic, *kinetic = energies.reshape(len(steps), -1).T
+        modes = parts.view(np.complex128).reshape(len(steps), len(self._modes)).T
+        return PlasmaHistory(
+            steps,
+            steps.astype(np.float64) * self._dt,
+            electric,
+            magnetic,
+            dict(zip(self._species, kinetic, strict=True)),
+            dict(zip(self._modes, modes, strict=True)),
+        )
