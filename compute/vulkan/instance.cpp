@@ -87,6 +87,13 @@ bool has_extension(VkPhysicalDevice handle, std::string_view name) {
     return std::ranges::any_of(all, [&](const VkExtensionProperties& one) { return one.extensionName == name; });
 }
 
+bool has_wide_numbers(VkPhysicalDevice handle) {
+    VkPhysicalDeviceVulkan12Features v12{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+    VkPhysicalDeviceFeatures2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &v12};
+    vkGetPhysicalDeviceFeatures2(handle, &all);
+    return (all.features.shaderFloat64 & all.features.shaderInt64 & v12.shaderBufferInt64Atomics) != VK_FALSE;
+}
+
 /// Lavapipe's driver information reads "Mesa 22.3.6 (LLVM 15.0.6)".
 bool caps_loops(const VkPhysicalDeviceVulkan12Properties& driver) {
     const std::string_view text = driver.driverInfo;
@@ -131,7 +138,8 @@ Adapter inspect(VkPhysicalDevice handle, int index) {
                   .max_buffer_bytes = std::min(v11.maxMemoryAllocationSize, widest_offset),
                   .queue_family = compute_family(handle, basic.deviceName),
                   .chooses_warp = chooses_warp,
-                  .float_atomics = has_extension(handle, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME)};
+                  .float_atomics = has_extension(handle, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME),
+                  .wide_numbers = has_wide_numbers(handle)};
     vkGetPhysicalDeviceMemoryProperties(handle, &found.memory);
     for (std::uint32_t i = 0; i < found.memory.memoryHeapCount; ++i) {
         const VkMemoryHeap& heap = found.memory.memoryHeaps[i];

@@ -10,6 +10,15 @@ namespace {
 /// rounded up to a few. Registers usually limit the teams on a GPU before the least of these does.
 constexpr int scratch_granule = 1024, least_scratch = 2048;  // floats
 
+/// A module begins with five words of header, and then declares its capabilities, in two words each.
+bool needs_wide_numbers(std::span<const std::uint32_t> spirv) {
+    constexpr std::uint32_t declaration = 2 << 16 | 17, float64 = 10, int64_atomics = 12;
+    for (std::size_t i = 5; spirv[i] == declaration; i += 2) {
+        if (spirv[i + 1] == float64 || spirv[i + 1] == int64_atomics) return true;
+    }
+    return false;
+}
+
 VkDevice create_device(const Adapter& adapter) {
     VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics{
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT};
@@ -91,6 +100,10 @@ VkPipeline VulkanDevice::pipeline(const KernelImage& image, int scratch_floats, 
 void VulkanDevice::compile(VkPipeline* pipeline, const KernelImage& image, std::uint32_t scratch_floats,
                            std::string_view name) {
     const std::string where = fmt::format("compiling '{}' for {}", name, info().name);
+    if (!adapter_.wide_numbers && needs_wide_numbers(image.spirv)) {
+        throw make_error("{} lacks the doubles or 64-bit atomics that '{}' needs; use the cpu backend", info().name,
+                         name);
+    }
     const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                         .codeSize = image.spirv.size_bytes(),
                                         .pCode = image.spirv.data()};

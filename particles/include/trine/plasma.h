@@ -70,7 +70,7 @@ public:
     /// What may spoil the result, such as cells that are wider than the Debye length.
     [[nodiscard]] const std::vector<std::string>& warnings() const;
 
-    /// Queues the steps. Whatever reads waits for them, and throws Error if the plasma has become infinite.
+    /// Queues the steps. It and `history` throw Error once they see that the plasma has become infinite.
     void step(std::int64_t count = 1);
     void finish();
     [[nodiscard]] std::int64_t steps() const;

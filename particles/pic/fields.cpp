@@ -1,0 +1,74 @@
+#include "particles/pic/fields.h"
+
+#include "particles/pic/kernels/slide.h"
+#include "particles/pic/laser.h"
+
+TRINE_DECLARE_KERNEL(slide, SlideArgs)
+
+namespace trine::particles {
+
+Fields::Fields(Queue& queue, const Mesh& mesh, const Deck& deck) : queue_(queue), mesh_(mesh), deck_(deck) {
+    HostFields start = deck.lasers.empty() ? HostFields() : laser_fields(mesh, deck.lasers);
+    for (int c = 0; c < (deck.solver == Solver::electrostatic ? kernel::FIRST_MAGNETIC : kernel::COMPONENTS); ++c) {
+        own[c] = Reals(queue.device(), mesh.points(), mesh.float64);
+        queue.zero(own[c].words());
+        std::vector<double> values = std::move(start[c]);
+        if (deck.initial[c].constant() != 0.0) {
+            values.resize(mesh.points());
+            for (std::size_t i = 0; i < values.size(); ++i) {
+                const Index at = mesh.unflat(i);
+                if (!mesh.grounded(c, at)) values[i] += value_at(deck.initial[c], c, at, 0);
+            }
+        }
+        own[c].write(queue, values);
+    }
+    for (int c = 0; c < kernel::COMPONENTS; ++c) {
+        if (deck.external[c].constant() == 0.0) continue;
+        std::vector<double> values(mesh.points());
+        for (std::size_t i = 0; i < values.size(); ++i) values[i] = value_at(deck.external[c], c, mesh.unflat(i), 0);
+        applied[c] = Reals(queue.device(), mesh.points(), mesh.float64);
+        applied[c].write(queue, values);
+    }
+    if (deck.window_start) incoming_ = Reals(queue.device(), mesh.rows(), mesh.float64);
+}
+
+// A formula need not hold outside the box, so absorbing layers continue its value at the edge. A window has no such
+// edge.
+double Fields::value_at(const Formula& formula, int component, const Index& at, std::int64_t travel) const {
+    Point point = mesh_.position(component, at);
+    for (int a = deck_.window_start ? 1 : 0; a < mesh_.dimensions(); ++a) {
+        point[a] = std::clamp(point[a], mesh_.axes[a].lower, mesh_.axes[a].upper);
+    }
+    point[0] += double(travel) * mesh_.axes[0].spacing();
+    return formula(point) / mesh_.field_unit(component);
+}
+
+void Fields::slide(std::int64_t travel) {
+    const int row_points = mesh_.grid.points[0];
+    for (int c = 0; c < kernel::COMPONENTS; ++c) {
+        slide_rows(queue_, own[c], row_points);
+        if (deck_.external[c].constant()) continue;
+        std::vector<double> column(mesh_.rows());
+        for (std::size_t row = 0; row < column.size(); ++row) {
+            column[row] = value_at(deck_.external[c], c, mesh_.unflat((row + 1) * row_points - 1), travel);
+        }
+        incoming_.write(queue_, column);
+        slide_rows(queue_, applied[c], row_points, &incoming_);
+    }
+}
+
+std::size_t Fields::bytes() const {
+    std::size_t sum = incoming_.bytes();
+    for (int c = 0; c < kernel::COMPONENTS; ++c) sum += own[c].bytes() + applied[c].bytes();
+    return sum;
+}
+
+void slide_rows(Queue& queue, Reals& values, int row_points, const Reals* incoming) {
+    if (values.size() == 0) return;
+    const int words = values.words_per_real();
+    queue.run("slide", kernel::slide, {int(values.size() / row_points)},
+              {values.ptr(), (incoming != nullptr ? *incoming : values).ptr(), row_points * words, words,
+               int(incoming != nullptr)});
+}
+
+}  // namespace trine::particles

@@ -1,0 +1,33 @@
+// E and B on the device: the plasma's own, and those that the deck applies.
+#pragma once
+
+#include "particles/pic/mesh.h"
+#include "particles/pic/reals.h"
+
+namespace trine::particles {
+
+class Fields {
+public:
+    /// Starts them as the deck's formulas and lasers say.
+    Fields(Queue& queue, const Mesh& mesh, const Deck& deck);
+
+    /// Follows a window that has now moved `travel` cells, one more than before.
+    void slide(std::int64_t travel);
+    [[nodiscard]] std::size_t bytes() const;
+
+    /// A component that is always zero is empty: B, if the deck is electrostatic, and what it does not apply.
+    std::array<Reals, kernel::COMPONENTS> own, applied;
+
+private:
+    [[nodiscard]] double value_at(const Formula& formula, int component, const Index& at, std::int64_t travel) const;
+
+    Queue& queue_;
+    const Mesh& mesh_;
+    const Deck& deck_;
+    Reals incoming_;
+};
+
+/// Moves each row back by one point. The last comes from `incoming`, or is zero.
+void slide_rows(Queue& queue, Reals& values, int row_points, const Reals* incoming = nullptr);
+
+}  // namespace trine::particles

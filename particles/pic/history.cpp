@@ -1,0 +1,103 @@
+#include "particles/pic/history.h"
+
+#include <numbers>
+
+#include "particles/pic/kernels/measure.h"
+
+TRINE_DECLARE_KERNEL(measure32, MeasureArgs)
+TRINE_DECLARE_KERNEL(measure64, MeasureArgs)
+
+namespace trine::particles {
+namespace {
+
+constexpr int steps_held = 256;
+constexpr int most_teams = 8192;  // enough to fill a GPU, and few enough that their atomics do not queue
+
+std::vector<double> phases_of(const Mesh& mesh, const std::vector<Mode>& modes) {
+    std::vector<double> phases;
+    for (const Mode& mode : modes) {
+        for (int a = 0; a < 3; ++a) {
+            const double k = 2 * std::numbers::pi * mode.waves[a] / (mesh.axes[a].upper - mesh.axes[a].lower);
+            for (int i = 0; i < mesh.grid.points[a]; ++i) {
+                const double x = mesh.position(mode.component, {i, i, i})[a];
+                phases.insert(phases.end(), {std::cos(k * x), -std::sin(k * x)});
+            }
+        }
+    }
+    return phases;
+}
+
+}  // namespace
+
+History::History(Queue& queue, const Mesh& mesh, const Deck& deck, std::vector<double> kinetic_units)
+    : queue_(queue),
+      mesh_(mesh),
+      deck_(deck),
+      kinetic_units_(std::move(kinetic_units)),
+      first_kinetic_(kernel::FIRST_MODE_TALLY + 2 * int(deck.output.modes.size())),
+      per_step_(first_kinetic_ + int(kinetic_units_.size())),
+      tallies_(queue.device(), std::size_t(steps_held) * per_step_ * kernel::TALLY_WORDS) {
+    const std::vector<double> phases = phases_of(mesh, deck.output.modes);
+    phases_ = Reals(queue.device(), phases.size(), mesh.float64);
+    phases_.write(queue, phases);
+    queue.zero(tallies_);
+}
+
+bool History::has_room_for(std::int64_t step) const { return step - std::ssize(samples_) < steps_held; }
+
+int History::kinetic_tally(std::int64_t step, int species) const {
+    return int(step - std::ssize(samples_)) * per_step_ + first_kinetic_ + species;
+}
+
+void History::measure_fields(const Fields& fields, std::int64_t step) {
+    const std::vector<Mode>& modes = deck_.output.modes;
+    kernel::MeasureArgs args{.phases = phases_.ptr(),
+                             .tallies = tallies_.ptr(),
+                             .grid = mesh_.grid,
+                             .modes = int(modes.size()),
+                             .first_tally = int(step - std::ssize(samples_)) * per_step_,
+                             .teams = std::min(mesh_.grid.segments, most_teams)};
+    for (int c = 0; c < kernel::COMPONENTS && fields.own[c].size() > 0; ++c)
+        args.fields[args.components++] = fields.own[c].ptr();
+    std::ranges::transform(modes, args.mode_components, &Mode::component);
+    queue_.run("measure fields", mesh_.float64 ? kernel::measure64 : kernel::measure32, {args.teams}, args);
+}
+
+PlasmaSample History::decode(std::span<const kernel::int64> words, std::int64_t step) const {
+    const auto tally = [&](std::size_t index) {
+        const auto digits = words.subspan(index * kernel::TALLY_WORDS, kernel::TALLY_WORDS);
+        if (digits[kernel::TALLY_FAULTS] != 0) {
+            throw make_error("{}: the plasma's energy has grown without bound by step {}; try a shorter step",
+                             deck_.source, step);
+        }
+        double sum = 0;
+        for (int word = kernel::TALLY_WORDS - 1; word > 0; --word)
+            sum = sum / kernel::TALLY_BASE + double(digits[word]);
+        return sum * std::pow(double(kernel::TALLY_BASE), kernel::TALLY_UNITS - 1);
+    };
+    const double field_unit = mesh_.cell_size() / 2 * mesh_.units.energy() * mesh_.units.weight(mesh_.dimensions());
+    PlasmaSample sample{step, double(step) * deck_.dt, field_unit * tally(0), field_unit * tally(1)};
+    for (std::size_t s = 0; s < kinetic_units_.size(); ++s) {
+        sample.kinetic_energy.push_back(kinetic_units_[s] * tally(first_kinetic_ + s));
+    }
+    for (const Mode& mode : deck_.output.modes) {
+        const std::size_t first = kernel::FIRST_MODE_TALLY + 2 * sample.modes.size();
+        const double unit = (mode.waves == Index{} ? 1 : 2) * mesh_.field_unit(mode.component) / double(mesh_.cells());
+        sample.modes.emplace_back(unit * tally(first), unit * tally(first + 1));
+    }
+    return sample;
+}
+
+void History::fetch(std::int64_t last_step) {
+    const std::size_t step_words = std::size_t(per_step_) * kernel::TALLY_WORDS;
+    std::vector<kernel::int64> words((last_step + 1 - samples_.size()) * step_words);
+    queue_.download(words, tallies_);
+    std::vector<PlasmaSample> fetched;
+    for (std::size_t row = 0; row * step_words < words.size(); ++row) {
+        fetched.push_back(decode(std::span(words).subspan(row * step_words), std::int64_t(samples_.size() + row)));
+    }
+    samples_.insert(samples_.end(), fetched.begin(), fetched.end());
+    queue_.zero(tallies_);
+}
+
+}  // namespace trine::particles

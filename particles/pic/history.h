@@ -1,0 +1,38 @@
+// Energies and mode amplitudes for every step. They gather on the device, and are fetched many steps at a time.
+#pragma once
+
+#include "particles/pic/fields.h"
+#include "trine/plasma.h"
+
+namespace trine::particles {
+
+class History {
+public:
+    /// `kinetic_units` has the energy that a tally of 1 stands for, for each species.
+    History(Queue& queue, const Mesh& mesh, const Deck& deck, std::vector<double> kinetic_units);
+
+    void measure_fields(const Fields& fields, std::int64_t step);
+    /// Where a pass adds a species' energy, for a step that has not been fetched.
+    [[nodiscard]] kernel::Ptr<kernel::int64> tallies() const { return tallies_.ptr(); }
+    [[nodiscard]] int kinetic_tally(std::int64_t step, int species) const;
+
+    [[nodiscard]] bool has(std::int64_t step) const { return step < std::ssize(samples_); }
+    [[nodiscard]] bool has_room_for(std::int64_t step) const;
+    /// Takes the steps up to this one, whose tallies must be whole. Throws Error if an energy is not finite.
+    void fetch(std::int64_t last_step);
+    [[nodiscard]] const std::vector<PlasmaSample>& samples() const { return samples_; }
+
+private:
+    [[nodiscard]] PlasmaSample decode(std::span<const kernel::int64> words, std::int64_t step) const;
+
+    Queue& queue_;
+    const Mesh& mesh_;
+    const Deck& deck_;
+    std::vector<double> kinetic_units_;
+    int first_kinetic_, per_step_;
+    Reals phases_;
+    Buffer<kernel::int64> tallies_;
+    std::vector<PlasmaSample> samples_;
+};
+
+}  // namespace trine::particles

@@ -1,0 +1,50 @@
+// Copies the particles that have left their tile, or are new, to the tile that they are now in. See tiles.h.
+#include "particles/pic/kernels/tiles.h"
+
+BEGIN_KERNEL_TYPES
+CONST int PLACE_LEAVERS = 0, COUNT_NEWCOMERS = 1, PLACE_NEWCOMERS = 2;
+CONST int NEWCOMERS_PER_TEAM = 1024;
+
+struct MigrateArgs {
+    TileLists lists;  // newcomers stand in place of the first set
+    PTR(uint) counts;
+    int stage, newcomers, dimensions, unused;
+};
+END_KERNEL_TYPES
+
+#ifdef KERNEL_BODY
+LARGE_ARGUMENTS(MigrateArgs)
+
+FN int tile_of(int particle) { return args.lists.sets[0].cell.at[particle] >> args.lists.tile_bits; }
+
+FN void copy_particle(int from, int to) {
+    args.lists.sets[1].cell.at[to] = args.lists.sets[0].cell.at[from];
+    UNROLL for (int a = 0; a < 3; ++a) {
+        if (a < args.dimensions) args.lists.sets[1].fraction[a].at[to] = args.lists.sets[0].fraction[a].at[from];
+        args.lists.sets[1].u[a].at[to] = args.lists.sets[0].u[a].at[from];
+    }
+    args.lists.sets[1].weight.at[to] = args.lists.sets[0].weight.at[from];
+    args.lists.sets[1].id.at[to] = args.lists.sets[0].id.at[from];
+}
+
+FN void run() {
+    int home = NOWHERE, first = team() * NEWCOMERS_PER_TEAM, end = min(first + NEWCOMERS_PER_TEAM, args.newcomers);
+    if (args.stage == PLACE_LEAVERS) {
+        home = team() / args.lists.slices;
+        int begin = int(args.lists.begins[0].at[home]), count = int(args.lists.begins[0].at[home + 1]) - begin;
+        int share = (count + args.lists.slices - 1) / args.lists.slices;
+        first = begin + team() % args.lists.slices * share;
+        end = min(first + share, begin + count);
+    }
+    FOR_LANES(i, first, end) {
+        int tile = tile_of(i);
+        if (tile == home || tile == NOWHERE) continue;
+        if (args.stage == COUNT_NEWCOMERS) {
+            atomic_add(args.counts.at[tile], 1u);
+        } else {
+            int earlier = atomic_add(args.lists.arrivals.at[tile], 1);
+            copy_particle(i, int(args.lists.begins[1].at[tile + 1]) - 1 - earlier);
+        }
+    }
+}
+#endif

@@ -1,0 +1,35 @@
+// The change of u = gamma v over a step, given e = q E dt / 2m and tau = q B dt / 2m.
+
+FN real gamma_of(real3 u) { return sqrt(1 + dot(u, u)); }
+FN real inverse_gamma(real3 u) { return inversesqrt(1 + dot(u, u)); }
+
+// Boris (1970): half a kick, a rotation by 2 atan |t|, and the other half.
+FN real3 boris(real3 u, real3 e, real3 tau) {
+    real3 w = u + e;
+    real3 t = inverse_gamma(w) * tau;
+    return w + (2 / (1 + dot(t, t))) * cross(w + cross(w, t), t) + e;
+}
+
+// The t = tau / gamma(r) for which r = w + r x t. That gamma's square is the positive root of
+// g^2 - (1 + w^2 - tau^2) g - tau^2 - (w . tau)^2.
+FN real3 implicit_turn(real3 w, real3 tau) {
+    real s = 1 + dot(w, w) - dot(tau, tau), along = dot(w, tau);
+    return inversesqrt((s + sqrt(s * s + 4 * (dot(tau, tau) + along * along))) / 2) * tau;
+}
+
+// Solves r = w + r x t.
+FN real3 turned(real3 w, real3 t) { return (1 / (1 + dot(t, t))) * (w + dot(w, t) * t + cross(w, t)); }
+
+// Vay (2008): the magnetic force takes the mean of the old and new velocities, so E + v x B can cancel exactly.
+FN real3 vay(real3 u, real3 e, real3 tau) {
+    real3 w = u + real(2) * e + inverse_gamma(u) * cross(u, tau);
+    return turned(w, implicit_turn(w, tau));
+}
+
+// Higuera and Cary (2017): it takes the velocity of the mean u, which also keeps phase-space volume.
+FN real3 higuera_cary(real3 u, real3 e, real3 tau) {
+    real3 w = u + e;
+    real3 t = implicit_turn(w, tau);
+    real3 midway = turned(w, t);
+    return midway + e + cross(midway, t);
+}

@@ -1,0 +1,58 @@
+// Making a species' particles from its deck, on the host.
+#pragma once
+
+#include <functional>
+
+#include "particles/pic/mesh.h"
+
+namespace trine::particles {
+
+/// As in kernel::ParticleArrays.
+struct HostParticles {
+    std::vector<int> cell;
+    std::array<std::vector<double>, 3> fraction, u;
+    std::vector<double> weight;
+    std::vector<std::uint32_t> id;
+};
+
+/// Columns of cells, counted along x from where the box starts, and how many particles each piece of them has.
+struct Census {
+    std::int64_t first_column = 0, columns = 0;
+    std::vector<std::int64_t> begins{0};  ///< of each piece's particles, and the end of the last
+    double peak_density = 0;
+
+    [[nodiscard]] std::int64_t count() const { return begins.back(); }
+};
+
+/// A cell gets the same number of particles whatever its density, which sets their weight; none where that is zero.
+/// A particle depends only on the seed, its species, its cell and its number there.
+class Loader {
+public:
+    Loader(const Mesh& mesh, const Deck& deck, int species, int threads);
+
+    [[nodiscard]] Census census(std::int64_t first_column, std::int64_t columns);
+
+    /// Hands over the particles in pieces, one at a time and in any order, each with its first place among them.
+    /// Weights are shares of `peak_density`, and the box has moved by `travel` cells.
+    void make(const Census& census, double peak_density, std::int64_t travel,
+              const std::function<void(const HostParticles&, std::int64_t)>& take);
+
+private:
+    struct Site;
+
+    void for_pieces(const Census& census, const std::function<void(const Species&, std::int64_t)>& work);
+    template <class Visit>
+    void for_sites(const Census& census, std::int64_t piece, const Species& species, Visit visit) const;
+    [[nodiscard]] Point place_in_cell(std::uint64_t serial, int number) const;
+    [[nodiscard]] Point normal_deviates(std::uint64_t serial) const;
+    [[nodiscard]] double uniform(std::uint64_t serial, int draw) const;
+
+    const Mesh& mesh_;
+    const Species& species_;
+    std::vector<Species> copies_;  // one for each thread, whose formulas it alone evaluates
+    std::optional<Index> lattice_;
+    std::uint64_t key_;
+    std::int64_t piece_cells_, made_ = 0;
+};
+
+}  // namespace trine::particles

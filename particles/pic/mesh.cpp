@@ -1,0 +1,50 @@
+#include "particles/pic/mesh.h"
+
+namespace trine::particles {
+namespace {
+
+Units kernel_units(const Deck& deck) {
+    const double length = deck.axes[0].spacing();
+    return deck.si ? normalised_in_si(length)
+                   : Units{.length = length, .time = length, .density = 1 / (length * length)};
+}
+
+}  // namespace
+
+Mesh::Mesh(const Deck& deck)
+    : axes(deck.axes), float64(deck.float64), units(kernel_units(deck)), dt(deck.dt / units.time) {
+    grid.dimensions = tiling.dimensions = deck.dimensions;
+    const int side = 1 << TILE_SIDE_BITS(deck.dimensions);
+    for (int a = 0; a < 3; ++a) {
+        const Axis& axis = axes[a];
+        const auto layer = [&](int end) {
+            return axis.fields[end] == FieldBoundary::absorbing ? deck.absorber_cells : 0;
+        };
+        grid.cells[a] = axis.cells;
+        grid.periodic[a] = int(axis.periodic());
+        grid.first[a] = layer(0);
+        grid.points[a] = axis.periodic() ? axis.cells : layer(0) + axis.cells + 1 + layer(1);
+        tiling.tiles[a] = (axis.cells + side - 1) / side;
+        spacing[a] = a < deck.dimensions ? axis.spacing() / units.length : 1;
+    }
+    grid.segments = int(rows()) * ((grid.points[0] + kernel::SEGMENT_POINTS - 1) / kernel::SEGMENT_POINTS);
+}
+
+Point Mesh::position(int component, const Index& at) const {
+    Point point{};
+    for (int a = 0; a < 3; ++a)
+        point[a] = coordinate(a, at[a] - grid.first[a] + (between_nodes(component, a) ? 0.5 : 0));
+    return point;
+}
+
+bool Mesh::grounded(int component, const Index& at) const {
+    for (int a = 0; a < dimensions(); ++a) {
+        if (grid.periodic[a] != 0) continue;
+        const bool last = at[a] == grid.points[a] - 1;
+        if (between_nodes(component, a) ? last : component < kernel::FIRST_MAGNETIC && (last || at[a] == 0))
+            return true;
+    }
+    return false;
+}
+
+}  // namespace trine::particles

@@ -1,0 +1,59 @@
+// A deck's grid, and the units that kernels work in.
+#pragma once
+
+#include "particles/deck/deck.h"
+#include "particles/pic/kernels/grid.h"
+#include "particles/pic/kernels/tiles.h"
+
+namespace trine::particles {
+
+inline constexpr int on_nodes = kernel::NOWHERE;  ///< in place of a component: the charge
+
+using Index = std::array<int, 3>;
+
+struct Mesh {
+    explicit Mesh(const Deck& deck);
+
+    kernel::YeeGrid grid{};
+    kernel::Tiling tiling{};
+    std::array<Axis, 3> axes;
+    bool float64;
+    Units units;      ///< the kernels', in the deck's
+    Point spacing{};  ///< in the kernels' units
+    double dt;        ///< likewise
+
+    [[nodiscard]] int dimensions() const { return grid.dimensions; }
+    [[nodiscard]] std::size_t points() const { return std::size_t(grid.points[0]) * grid.points[1] * grid.points[2]; }
+    [[nodiscard]] std::size_t rows() const { return points() / grid.points[0]; }
+    [[nodiscard]] std::int64_t cells() const { return std::int64_t(grid.cells[0]) * grid.cells[1] * grid.cells[2]; }
+    [[nodiscard]] int tiles() const { return tiling.tiles[0] * tiling.tiles[1] * tiling.tiles[2]; }
+    [[nodiscard]] int tile_bits() const { return TILE_SIDE_BITS(dimensions()) * dimensions(); }
+    [[nodiscard]] double cell_size() const { return spacing[0] * spacing[1] * spacing[2]; }
+    [[nodiscard]] std::size_t real_bytes() const { return float64 ? sizeof(double) : sizeof(float); }
+
+    [[nodiscard]] std::size_t flat(const Index& at) const {
+        return (std::size_t(at[2]) * grid.points[1] + at[1]) * grid.points[0] + at[0];
+    }
+    [[nodiscard]] Index unflat(std::size_t i) const {
+        const std::size_t row = i / grid.points[0];
+        return {int(i % grid.points[0]), int(row % grid.points[1]), int(row / grid.points[1])};
+    }
+
+    [[nodiscard]] bool between_nodes(int component, int axis) const {
+        return component != on_nodes && axis < dimensions() && kernel::staggered(component, axis);
+    }
+    /// In the deck's units, of a place that is this many cells into the box.
+    [[nodiscard]] double coordinate(int axis, double cells) const {
+        return axis < dimensions() ? axes[axis].lower + cells * axes[axis].spacing() : 0;
+    }
+    /// Of a component's stored point, before any window has moved.
+    [[nodiscard]] Point position(int component, const Index& at) const;
+    /// Whether a wall holds the component at zero there, or the point lies beyond the wall.
+    [[nodiscard]] bool grounded(int component, const Index& at) const;
+    /// The size of a component's unit, in the deck's.
+    [[nodiscard]] double field_unit(int component) const {
+        return component < kernel::FIRST_MAGNETIC ? units.electric() : units.magnetic();
+    }
+};
+
+}  // namespace trine::particles

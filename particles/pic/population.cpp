@@ -1,0 +1,165 @@
+#include "particles/pic/population.h"
+
+#include <numeric>
+
+#define TRINE_DECLARE_ORDERS(name)                                          \
+    TRINE_DECLARE_KERNEL(name##_order1, AdvanceArgs)                        \
+    TRINE_DECLARE_KERNEL(name##_order2, AdvanceArgs)                        \
+    TRINE_DECLARE_KERNEL(name##_order3, AdvanceArgs)                        \
+    namespace trine::kernel {                                               \
+    constexpr std::array name{name##_order1, name##_order2, name##_order3}; \
+    }
+TRINE_DECLARE_ORDERS(advance32_1d)
+TRINE_DECLARE_ORDERS(advance32_2d)
+TRINE_DECLARE_ORDERS(advance32_3d)
+TRINE_DECLARE_ORDERS(advance64_1d)
+TRINE_DECLARE_ORDERS(advance64_2d)
+TRINE_DECLARE_ORDERS(advance64_3d)
+
+namespace trine::particles {
+namespace {
+
+// In float32 a particle's whole charge is a little over 2^27 in a tile's sums: finer than its position, and small
+// enough that a GPU seldom needs their high words.
+constexpr int tile_charge_bits = 27;
+
+static_assert(int(Pusher::boris) == kernel::BORIS && int(Pusher::vay) == kernel::VAY &&
+              int(Pusher::higuera_cary) == kernel::HIGUERA_CARY);
+
+Kernel<kernel::AdvanceArgs> advance_kernel(const Deck& deck) {
+    constexpr std::array in_float32{kernel::advance32_1d, kernel::advance32_2d, kernel::advance32_3d};
+    constexpr std::array in_float64{kernel::advance64_1d, kernel::advance64_2d, kernel::advance64_3d};
+    return (deck.float64 ? in_float64 : in_float32).at(deck.dimensions - 1).at(deck.order - 1);
+}
+
+template <class T>
+void reorder(std::vector<T>& values, const std::vector<std::uint32_t>& order) {
+    std::vector<T> sorted(values.size());
+    std::ranges::transform(order, sorted.begin(), [&](std::uint32_t i) { return values[i]; });
+    values = std::move(sorted);
+}
+
+void sort_by_id(PlasmaParticles& particles) {
+    std::vector<std::uint32_t> order(particles.id.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](std::uint32_t i) { return std::pair(particles.id[i], particles.position[0][i]); });
+    for (auto& values : particles.position) reorder(values, order);
+    for (auto& values : particles.u) reorder(values, order);
+    reorder(particles.weight, order);
+    reorder(particles.id, order);
+}
+
+}  // namespace
+
+Population::Population(Queue& queue, const Mesh& mesh, const Deck& deck, int species, double peak_density,
+                       std::int64_t room)
+    : queue_(queue),
+      mesh_(mesh),
+      deck_(deck),
+      species_(deck.species[species]),
+      loader_(mesh, deck, species, queue.device().info().threads) {
+    const Census census = loader_.census(0, mesh.grid.cells[0]);
+    if (census.count() > TiledParticles::most_particles) {
+        throw input_error("{}: species {} has {} particles, and may have {}", deck.source, species_.name,
+                          census.count(), TiledParticles::most_particles);
+    }
+    peak_density_ = std::max(peak_density, census.peak_density);
+    particles_.emplace(queue, mesh, std::max(census.count(), deck.window_start ? room : 0), species_.per_cell);
+    fill(particles_->last_written(), census, 0);
+    particles_->list(&particles_->last_written(), census.count());
+}
+
+void Population::fill(ParticleSet& set, const Census& census, std::int64_t travel) {
+    if (census.count() == 0) return;
+    loader_.make(census, peak_density_ > 0 ? peak_density_ : 1, travel,
+                 [&](const HostParticles& made, std::int64_t first) { set.write(queue_, made, first); });
+}
+
+kernel::AdvanceArgs Population::arguments(const Pass& pass) const {
+    kernel::AdvanceArgs args{.lists = particles_->lists(),
+                             .tallies = pass.tallies,
+                             .gain = 1,
+                             .kick = species_.charge / species_.mass * pass.steps * mesh_.dt / 2,
+                             .grid = mesh_.grid,
+                             .tiling = mesh_.tiling,
+                             .stages = pass.stages,
+                             .pusher = int(deck_.pusher),
+                             .electrostatic = int(deck_.solver == Solver::electrostatic),
+                             .tally = pass.tally,
+                             .window_shift = int(pass.window_moves)};
+    if (peak_charge() == 0) args.stages &= ~(kernel::DEPOSIT_CHARGE | kernel::DEPOSIT_CURRENT);
+    for (int c = 0; c < kernel::COMPONENTS && pass.fields != nullptr; ++c) {
+        args.fields[c] = pass.fields->own[c].ptr();
+        args.applied[c] = pass.fields->applied[c].ptr();
+        args.own_components |= int(pass.fields->own[c].size() > 0) << c;
+        args.applied_components |= int(pass.fields->applied[c].size() > 0) << c;
+    }
+    for (int a = 0; a < 3; ++a) {
+        args.courant[a] = mesh_.dt / mesh_.spacing[a];
+        for (const int end : {0, 1}) {
+            args.reflecting |= int(mesh_.axes[a].particles[end] == ParticleBoundary::reflecting) << (2 * a + end);
+        }
+        if ((args.stages & kernel::DEPOSIT_CURRENT) != 0) args.sums[a] = pass.sources->current[a].ptr();
+    }
+    if ((args.stages & kernel::DEPOSIT_CHARGE) != 0) args.sums[0] = pass.sources->charge.ptr();
+    if (args.sums[0].at != nullptr) {
+        const double charge =
+            std::copysign(peak_charge(), species_.charge) / species_.per_cell / pass.sources->per_charge();
+        if (!mesh_.float64) args.gain <<= std::max(0, std::ilogb(charge) - tile_charge_bits);
+        args.charge = charge / double(args.gain);
+    }
+    return args;
+}
+
+void Population::run(const Pass& pass, std::int64_t travel) {
+    kernel::AdvanceArgs args = arguments(pass);
+    if (args.stages == 0) return;
+    const bool stores = (pass.stages & kernel::STORE_PARTICLES) != 0;
+    if (stores) args.counts = particles_->start_storing();
+    queue_.run("advance particles", advance_kernel(deck_), {particles_->teams()}, args);
+    if (!stores) return;
+    if (!pass.window_moves) return particles_->list();
+
+    const Census census = loader_.census(travel + mesh_.grid.cells[0] - 1, 1);
+    if (std::size_t(census.count()) > entering_.capacity()) {
+        entering_ = ParticleSet(queue_.device(), mesh_, mesh_.cells() / mesh_.grid.cells[0] * species_.per_cell);
+    }
+    fill(entering_, census, travel);
+    particles_->list(&entering_, census.count());
+}
+
+double Population::peak_charge() const {
+    return species_.tracer ? 0 : std::abs(species_.charge) * peak_density_ / mesh_.units.density;
+}
+
+double Population::weight_unit() const {
+    return peak_density_ / species_.per_cell * mesh_.cell_size() * std::pow(mesh_.units.length, mesh_.dimensions());
+}
+
+double Population::energy_unit() const {
+    return species_.tracer ? 0 : weight_unit() * species_.mass * mesh_.units.energy();
+}
+
+PlasmaParticles Population::read(std::int64_t travel) {
+    run({.stages = kernel::STORE_PARTICLES}, travel);
+    HostParticles held = particles_->read();
+    PlasmaParticles particles{.weight = std::move(held.weight), .id = {held.id.begin(), held.id.end()}};
+    for (int a = 0; a < mesh_.dimensions(); ++a) {
+        std::vector<double>& position = particles.position.emplace_back(std::move(held.fraction[a]));
+        for (std::size_t i = 0; i < position.size(); ++i) {
+            const std::int64_t cell = kernel::decode_cell(mesh_.tiling, held.cell[i], a) + (a == 0 ? travel : 0);
+            position[i] = mesh_.coordinate(a, double(cell) + position[i]);
+        }
+    }
+    for (std::vector<double>& u : held.u) particles.u.push_back(std::move(u));
+    const double unit = weight_unit();
+    for (double& weight : particles.weight) weight *= unit;
+    if (deck_.deterministic) sort_by_id(particles);
+    return particles;
+}
+
+std::size_t Population::bytes() const {
+    return particles_->bytes() + entering_.capacity() * ParticleSet::bytes_each(mesh_);
+}
+
+}  // namespace trine::particles

@@ -1,0 +1,55 @@
+// One species: making its particles, passing over them, and reading them.
+#pragma once
+
+#include "particles/pic/fields.h"
+#include "particles/pic/kernels/advance.h"
+#include "particles/pic/sources.h"
+#include "particles/pic/tiled_particles.h"
+#include "trine/plasma.h"
+
+namespace trine::particles {
+
+/// What a pass does, and what it works on.
+struct Pass {
+    int stages = 0;    ///< of kernels/advance.h
+    double steps = 1;  ///< the length of the push
+    bool window_moves = false;
+    const Fields* fields = nullptr;
+    const Sources* sources = nullptr;
+    kernel::Ptr<kernel::int64> tallies{};
+    int tally = 0;  ///< of the kinetic energy
+};
+
+class Population {
+public:
+    /// Fills the box. `peak_density` is the greatest that is expected, and `room` the number.
+    Population(Queue& queue, const Mesh& mesh, const Deck& deck, int species, double peak_density, std::int64_t room);
+
+    /// `travel` is how many cells the window has moved once the pass is done. If it moves, new plasma enters.
+    void run(const Pass& pass, std::int64_t travel);
+
+    /// The greatest charge density, without its sign, in the kernels' units.
+    [[nodiscard]] double peak_charge() const;
+    /// The kinetic energy that a tally of 1 stands for, in the deck's units.
+    [[nodiscard]] double energy_unit() const;
+    [[nodiscard]] std::int64_t count() { return particles_->count(); }
+    [[nodiscard]] PlasmaParticles read(std::int64_t travel);
+    [[nodiscard]] std::size_t bytes() const;
+
+private:
+    [[nodiscard]] kernel::AdvanceArgs arguments(const Pass& pass) const;
+    void fill(ParticleSet& set, const Census& census, std::int64_t travel);
+    /// The real particles, in the deck's units, that a weight of 1 stands for.
+    [[nodiscard]] double weight_unit() const;
+
+    Queue& queue_;
+    const Mesh& mesh_;
+    const Deck& deck_;
+    const Species& species_;
+    Loader loader_;
+    double peak_density_ = 0;
+    std::optional<TiledParticles> particles_;
+    ParticleSet entering_;
+};
+
+}  // namespace trine::particles

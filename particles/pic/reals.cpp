@@ -1,0 +1,32 @@
+#include "particles/pic/reals.h"
+
+#include <bit>
+#include <cstring>
+
+namespace trine::particles {
+
+void Reals::write(Queue& queue, std::span<const double> values, std::size_t first) {
+    if (values.empty()) return;
+    std::vector<kernel::real> words(values.size() * words_per_real_);
+    if (words_per_real_ == 2) {
+        std::memcpy(words.data(), values.data(), values.size_bytes());
+    } else {
+        std::ranges::transform(values, words.begin(), [](double x) { return std::bit_cast<kernel::real>(float(x)); });
+    }
+    queue.upload(words_, words, first * words_per_real_);
+}
+
+std::vector<double> Reals::read(Queue& queue, std::size_t count) const {
+    if (count == 0) return {};
+    std::vector<kernel::real> words(count * words_per_real_);
+    queue.download(words, words_);
+    std::vector<double> values(count);
+    if (words_per_real_ == 2) {
+        std::memcpy(values.data(), words.data(), count * sizeof(double));
+    } else {
+        std::ranges::transform(words, values.begin(), [](kernel::real word) { return std::bit_cast<float>(word); });
+    }
+    return values;
+}
+
+}  // namespace trine::particles

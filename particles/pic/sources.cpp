@@ -1,0 +1,60 @@
+#include "particles/pic/sources.h"
+
+#include "particles/pic/kernels/binomial.h"
+
+TRINE_DECLARE_KERNEL(binomial, BinomialArgs)
+
+namespace trine::particles {
+namespace {
+
+// Of the 63 bits of a sum, those below the peak density. The filter needs two, and the rest let the plasma bunch.
+constexpr int fraction_bits_float32 = 44, fraction_bits_float64 = 51;
+constexpr double noise_float32 = 1e-7, noise_float64 = 1e-12;
+
+}  // namespace
+
+Sources::Sources(Queue& queue, const Mesh& mesh, const Deck& deck, double peak_charge)
+    : charge(queue.device(), mesh.points()),
+      queue_(queue),
+      mesh_(mesh),
+      passes_(deck.smoothing),
+      peak_charge_(peak_charge > 0 ? peak_charge : 1),
+      per_charge_(std::ldexp(peak_charge_, mesh.float64 ? -fraction_bits_float64 : -fraction_bits_float32)) {
+    if (passes_ > 0) spare_ = Sums(queue.device(), mesh.points());
+    if (deck.solver == Solver::electrostatic) return;
+    for (Sums& sums : current) {
+        sums = Sums(queue.device(), mesh.points());
+        queue.zero(sums);
+    }
+}
+
+// Along an axis of the grid, a sum is the charge that crossed a face during the step.
+double Sources::per_current(int axis) const {
+    return axis < mesh_.dimensions() ? per_charge_ * mesh_.spacing[axis] / mesh_.dt : per_charge_;
+}
+
+double Sources::charge_noise() const { return peak_charge_ * (mesh_.float64 ? noise_float64 : noise_float32); }
+
+void Sources::find_charge(const std::function<void()>& deposit) {
+    queue_.zero(charge);
+    deposit();
+    smooth(charge, on_nodes);
+}
+
+void Sources::find_current(const std::function<void()>& deposit) {
+    for (Sums& sums : current) queue_.zero(sums);
+    deposit();
+    for (int a = 0; a < 3; ++a) smooth(current[a], a);
+}
+
+void Sources::smooth(Sums& sums, int component) {
+    for (int pass = 0; pass < passes_; ++pass) {
+        for (int a = 0; a < mesh_.dimensions(); ++a) {
+            queue_.run("smooth", kernel::binomial, {mesh_.grid.segments},
+                       {sums.ptr(), spare_.ptr(), mesh_.grid, a, int(mesh_.between_nodes(component, a))});
+            std::swap(sums, spare_);
+        }
+    }
+}
+
+}  // namespace trine::particles

@@ -1,0 +1,236 @@
+#include "particles/simulation.h"
+
+#include <deque>
+
+#include "particles/pic/background.h"
+#include "particles/pic/history.h"
+#include "particles/pic/maxwell.h"
+#include "particles/pic/poisson.h"
+#include "particles/pic/population.h"
+
+namespace trine::particles {
+namespace {
+
+constexpr std::array<std::string_view, 10> field_names{"Ex", "Ey", "Ez", "Bx", "By", "Bz", "jx", "jy", "jz", "rho"};
+constexpr int first_current = kernel::COMPONENTS, charge_field = first_current + 3;
+
+Forecast checked_forecast(const Deck& deck, const DeviceInfo& device) {
+    Forecast expected = forecast(deck);
+    if (expected.device_bytes > device.memory_bytes) {
+        constexpr double gibibyte = 1 << 30;
+        throw make_error("{} needs about {:.1f} GiB of memory, and {} has {:.1f} GiB", deck.source,
+                         double(expected.device_bytes) / gibibyte, device.name, double(device.memory_bytes) / gibibyte);
+    }
+    return expected;
+}
+
+/// The part of a stored array that lies in the box, which has moved `travel` cells. The array may be a cell `behind`.
+template <class T>
+PlasmaField cropped(const Mesh& mesh, int component, const std::vector<T>& stored, double unit, double travel,
+                    int behind = 0) {
+    const kernel::YeeGrid& grid = mesh.grid;
+    Index points{};
+    for (int a = 0; a < 3; ++a)
+        points[a] = grid.cells[a] + int(grid.periodic[a] == 0 && !mesh.between_nodes(component, a));
+    PlasmaField field{.points = {points.begin(), points.begin() + mesh.dimensions()}};
+    for (int a = 0; a < mesh.dimensions(); ++a) {
+        field.first.push_back(mesh.coordinate(a, mesh.between_nodes(component, a) ? 0.5 : 0) + (a == 0 ? travel : 0));
+        field.spacing.push_back(mesh.axes[a].spacing());
+    }
+    field.values.resize(std::size_t(points[0]) * points[1] * points[2]);
+    for (int row = 0; row < points[1] * points[2] && !stored.empty(); ++row) {
+        const std::size_t first =
+            mesh.flat({grid.first[0] + behind, grid.first[1] + row % points[1], grid.first[2] + row / points[1]});
+        for (int x = 0; x < points[0] - behind; ++x) {
+            field.values[std::size_t(row) * points[0] + x] = unit * double(stored[first + x]);
+        }
+    }
+    return field;
+}
+
+class Cartesian final : public Simulation {
+public:
+    Cartesian(Deck given, std::unique_ptr<Queue> on)
+        : deck_(std::move(given)),
+          queue_(std::move(on)),
+          expected_(checked_forecast(deck_, queue_->device().info())),
+          mesh_(deck_),
+          fields_(*queue_, mesh_, deck_),
+          populations_(populate()),
+          sources_(*queue_, mesh_, deck_, peak_charge()),
+          history_(*queue_, mesh_, deck_, kinetic_units()) {
+        if (deck_.solver == Solver::electromagnetic) maxwell_.emplace(*queue_, mesh_);
+        solve_for_start();
+        pass({.stages = kernel::PUSH | kernel::STORE_PARTICLES, .steps = -0.5});
+        history_.measure_fields(fields_, 0);
+    }
+
+    [[nodiscard]] const Deck& deck() const override { return deck_; }
+    [[nodiscard]] const Forecast& expected() const override { return expected_; }
+    [[nodiscard]] Queue& queue() override { return *queue_; }
+    [[nodiscard]] std::int64_t steps() const override { return steps_; }
+    [[nodiscard]] double travel() const override { return double(travel_) * mesh_.axes[0].spacing(); }
+
+    void step(std::int64_t count) override {
+        if (count < 0) throw input_error("a plasma cannot take {} steps", count);
+        unless_broken([&] {
+            for (std::int64_t i = 0; i < count; ++i) {
+                maxwell_ ? electromagnetic_step() : electrostatic_step();
+                if (!history_.has_room_for(steps_ + 1)) history_.fetch(steps_);
+                history_.measure_fields(fields_, ++steps_);
+            }
+        });
+    }
+
+    std::vector<PlasmaSample> history(std::int64_t first) override {
+        if (first < 0) throw input_error("a plasma's history starts at step 0, not {}", first);
+        if (!history_.has(steps_)) {
+            unless_broken([&] {
+                pass({.stages = kernel::MEASURE_ENERGY});
+                history_.fetch(steps_);
+            });
+        }
+        const std::vector<PlasmaSample>& all = history_.samples();
+        return {all.begin() + std::min(first, std::ssize(all)), all.end()};
+    }
+
+    PlasmaField field(std::string_view name) override {
+        const int which = int(std::ranges::find(field_names, name) - field_names.begin());
+        if (which < first_current) {
+            const Reals& values = fields_.own[which];
+            return cropped(mesh_, which, values.read(*queue_, values.size()), mesh_.field_unit(which), travel());
+        }
+        if (which < charge_field) {
+            if (!maxwell_) throw input_error("an electrostatic plasma has no {}", name);
+            const int axis = which - first_current;
+            return cropped(mesh_, axis, queue_->download(sources_.current[axis]),
+                           sources_.per_current(axis) * mesh_.units.current(), travel(), int(window_moved_));
+        }
+        if (which > charge_field) {
+            throw input_error("there is no field '{}'; there are {}", name, fmt::join(field_names, ", "));
+        }
+        if (maxwell_) deposit_charge();
+        return cropped(mesh_, on_nodes, queue_->download(sources_.charge),
+                       sources_.per_charge() * mesh_.units.charge_density(), travel());
+    }
+
+    PlasmaParticles particles(std::string_view species) override {
+        std::vector<std::string_view> names;
+        for (std::size_t s = 0; s < populations_.size(); ++s) {
+            if (names.emplace_back(deck_.species[s].name) == species) return populations_[s].read(travel_);
+        }
+        throw input_error("there is no species '{}'; the deck has {}", species,
+                          names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", ")));
+    }
+
+    std::int64_t particle_count() override {
+        std::int64_t count = 0;
+        for (Population& population : populations_) count += population.count();
+        return count;
+    }
+
+    [[nodiscard]] std::uint64_t device_bytes() const override {
+        std::uint64_t sum = fields_.bytes() + sources_.bytes() + (maxwell_ ? maxwell_->bytes() : poisson_->bytes());
+        for (const Population& population : populations_) sum += population.bytes();
+        return sum;
+    }
+
+private:
+    static constexpr int moving = kernel::PUSH | kernel::DRIFT | kernel::STORE_PARTICLES | kernel::MEASURE_ENERGY;
+
+    void electromagnetic_step() {
+        const double reach = double(steps_ + 1) * mesh_.dt - deck_.window_start.value_or(HUGE_VAL) / mesh_.units.time;
+        window_moved_ = reach >= double(travel_ + 1);
+        travel_ += int(window_moved_);
+        sources_.find_current(
+            [&] { pass({.stages = moving | kernel::DEPOSIT_CURRENT, .window_moves = window_moved_}); });
+        maxwell_->advance(fields_, sources_);
+        if (!window_moved_) return;
+        fields_.slide(travel_);
+        maxwell_->slide();
+    }
+
+    void electrostatic_step() {
+        pass({.stages = moving});
+        deposit_charge();
+        for (int a = 0; a < mesh_.dimensions(); ++a) queue_->zero(fields_.own[a].words());
+        poisson_->add_field(fields_, sources_);
+    }
+
+    void deposit_charge() {
+        sources_.find_charge([&] { pass({.stages = kernel::DEPOSIT_CHARGE}); });
+    }
+
+    void pass(Pass work) {
+        if (history_.has(steps_)) work.stages &= ~kernel::MEASURE_ENERGY;
+        work.fields = &fields_;
+        work.sources = &sources_;
+        work.tallies = history_.tallies();
+        for (int s = 0; s < std::ssize(populations_); ++s) {
+            work.tally = history_.kinetic_tally(steps_, s);
+            populations_[s].run(work, travel_);
+        }
+    }
+
+    // Maxwell's equations only preserve Gauss's law, so it must hold at the start.
+    void solve_for_start() {
+        if (maxwell_ && (deck_.background == Background::matched || peak_charge() == 0)) return;
+        deposit_charge();
+        poisson_.emplace(*queue_, mesh_, background_charge(*queue_, mesh_, deck_, sources_));
+        poisson_->add_field(fields_, sources_);
+        if (maxwell_) poisson_.reset();
+    }
+
+    /// A step that fails part of the way cannot be taken again, so the error stays.
+    void unless_broken(const std::function<void()>& work) {
+        if (failure_) std::rethrow_exception(failure_);
+        try {
+            work();
+        } catch (...) {
+            failure_ = std::current_exception();
+            throw;
+        }
+    }
+
+    std::deque<Population> populate() {
+        std::deque<Population> made;
+        for (int s = 0; s < std::ssize(deck_.species); ++s) {
+            made.emplace_back(*queue_, mesh_, deck_, s, expected_.peak_density[s], expected_.room[s]);
+        }
+        return made;
+    }
+
+    [[nodiscard]] double peak_charge() const {
+        double sum = 0;
+        for (const Population& population : populations_) sum += population.peak_charge();
+        return sum;
+    }
+
+    [[nodiscard]] std::vector<double> kinetic_units() const {
+        std::vector<double> units;
+        for (const Population& population : populations_) units.push_back(population.energy_unit());
+        return units;
+    }
+
+    Deck deck_;
+    std::unique_ptr<Queue> queue_;
+    Forecast expected_;
+    Mesh mesh_;
+    Fields fields_;
+    std::deque<Population> populations_;
+    Sources sources_;
+    History history_;
+    std::optional<Maxwell> maxwell_;
+    std::optional<Poisson> poisson_;
+    std::int64_t steps_ = 0, travel_ = 0;
+    bool window_moved_ = false;
+    std::exception_ptr failure_;
+};
+
+}  // namespace
+
+std::unique_ptr<Simulation> make_simulation(Deck deck, std::unique_ptr<Queue> queue) {
+    return std::make_unique<Cartesian>(std::move(deck), std::move(queue));
+}
+
+}  // namespace trine::particles
