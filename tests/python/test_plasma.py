@@ -14,7 +14,7 @@ COLD = """
 plasma = {solver = "electrostatic", deterministic = true}
 grid = {cells = [64], upper = ["2*pi"]}
 time = {dt = 0.1, steps = 30}
-species.electrons = {density = "1 + 0.01*sin(x)", per_cell = 16, start = "quiet"}
+species.electrons = {density = "1 + 0.001*sin(x)", per_cell = 64, start = "quiet"}
 """
 
 VACUUM = """
@@ -37,13 +37,13 @@ def test_a_cold_plasma_rings(backend):
 
     history = plasma.history()
     assert_array_equal(history.step, np.arange(31))
-    assert_allclose(history.modes["Ex_1"], 0.01 * np.cos(history.time), atol=1e-4)
-    assert_allclose(history.electric_energy + history.kinetic_energy["electrons"], np.pi * 0.01**2 / 2, rtol=0.02)
+    assert_allclose(history.modes["Ex_1"], 0.001 * np.cos(history.time), atol=1e-5)
+    assert_allclose(history.electric_energy + history.kinetic_energy["electrons"], np.pi * 0.001**2 / 2, rtol=0.02)
     assert not history.magnetic_energy.any()
     assert_array_equal(plasma.history(28).electric_energy, history.electric_energy[28:])
 
     field = plasma.field("Ex")
-    assert_allclose(field.values, 0.01 * np.cos(3) * np.cos(*field.coordinates), atol=1e-4)
+    assert_allclose(field.values, 0.001 * np.cos(3) * np.cos(*field.coordinates), atol=1e-5)
 
 
 def test_a_field_has_x_last_and_its_own_points():
