@@ -89,6 +89,8 @@ struct Formula::Parser {
         for (const auto& function : binary_functions) parser.DefineFun(function.name, function.call);
         for (const auto& [name, value] : constants) parser.DefineConst(name, value);
         for (int axis = 0; axis < dimensions; ++axis) parser.DefineVar(std::string(coordinates[axis]), &point[axis]);
+        // The optimiser cuts the operands of && and || to integers, and so takes 0.5 as false.
+        parser.EnableOptimizer(text.find_first_of("&|") == std::string::npos);
         parser.SetExpr(text);
     }
     Parser(const Parser&) = delete;

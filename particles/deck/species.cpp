@@ -8,12 +8,21 @@ constexpr std::size_t longest_name = 64;
 constexpr std::int64_t most_per_cell = 1 << 24;
 // These also catch a charge in coulombs, or a mass in kilograms.
 constexpr double least_charge = 1e-9, most_charge = 1e9, least_mass = 1e-9, most_mass = 1e24;
+constexpr double most_u = 1e7;  // and this a good share of c in metres a second
 
 /// A profile that varies is checked where it is sampled.
 Formula not_negative(const Value& value, int dimensions) {
     const Formula profile = value.profile(dimensions);
     if (profile.constant().value_or(0) < 0) throw value.error("must not be negative, and is {:g}", *profile.constant());
     return profile;
+}
+
+void check_u(const std::array<Formula, 3>& components) {
+    for (const Formula& u : components) {
+        if (std::abs(u.constant().value_or(0)) <= most_u) continue;
+        throw input_error("{} gives u = gamma v / c = {:g}, and the most is {:g}; u has no unit, even in SI",
+                          u.source(), *u.constant(), most_u);
+    }
 }
 
 double read_charge(const Value& value) {
@@ -99,6 +108,8 @@ Species read_one(Section& all, const std::string& name, const Deck& deck) {
     if (const auto tracer = section.find("tracer")) species.tracer = tracer->flag();
     if (const auto drift = section.find("drift")) species.drift = drift->profiles(deck.dimensions);
     read_spread(section, deck, species);
+    check_u(species.drift);
+    check_u(species.thermal);
     if (const auto positions = section.find("positions")) {
         read_positions(section, *positions, deck, species);
     } else {

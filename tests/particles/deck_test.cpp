@@ -51,6 +51,7 @@ TEST(Formula, FollowsTheRulesOfMathematics) {
     EXPECT_EQ(value_of("max(x, 1) + min(y, 1) + mod(7, 4)", {3, 4}), 7);
     EXPECT_EQ(value_of("x >= 1 && y != 2 ? 5 : 6", {1, 3}), 5);
     EXPECT_EQ(value_of("(x <= 1) + (y == 2)", {1, 3}), 1);
+    EXPECT_EQ(value_of("(0.5 && k) + (0.5 || 0)"), 2);
 }
 
 TEST(Formula, KnowsWhetherItVaries) {
@@ -268,6 +269,7 @@ TEST(Deck, RefusesBadSpecies) {
                      {{"species.electrons.mass = m_e"}, "electron masses"},
                      {{"species.electrons.charge = -q_e"}, "elementary charges"},
                      {{"species.electrons.drift = 0.1"}, "three components"},
+                     {{"species.electrons.drift = ['0.1*c', 0, 0]"}, "drift gives u = gamma v / c = 2.99792e+07"},
                      {{"species.electrons.thermal = [1, 2]"}, "one or three entries"},
                      {{"species.electrons.temperature = -1"}, "must not be negative"},
                      {{"species.electrons.per_cell = 0"}, "from 1 to 16777216"},
