@@ -1,0 +1,26 @@
+// Colours for plots, laid out in Oklab so that equal steps in a value look equal.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+namespace trine::plots {
+
+/// sRGB, from 0 to 1.
+using Colour = std::array<float, 3>;
+
+enum class ColourMap {
+    sequential,  ///< from dark to light
+    reversed,    ///< from light to dark
+    diverging,   ///< from blue through white to red, equally dark on both sides
+};
+
+/// `share` is clamped to lie from 0 to 1.
+Colour colour_of(ColourMap map, double share);
+
+inline constexpr std::size_t distinct_line_colours = 8;
+
+/// They repeat after that many.
+Colour line_colour(std::size_t index);
+
+}  // namespace trine::plots

@@ -1,0 +1,11 @@
+// A map's values as the colours of pixels.
+#pragma once
+
+#include "engine/plots/plot.h"
+
+namespace trine::plots {
+
+/// `frame` spans the plot's axes, which must be linear. Cells that are smaller than pixels are averaged.
+void paint_map(const Plot& plot, const Box& frame, Canvas& canvas);
+
+}  // namespace trine::plots

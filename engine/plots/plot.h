@@ -1,0 +1,44 @@
+// Plots with labelled axes, and figures made of them. All text is as lettering.h describes.
+#pragma once
+
+#include <optional>
+
+#include "engine/plots/axis.h"
+#include "engine/plots/canvas.h"
+
+namespace trine::plots {
+
+struct Line {
+    std::string name;  ///< for the legend, if it has one
+    Colour colour;
+    std::vector<double> x, y;
+    double weight = 1;  ///< its thickness, as a multiple of the usual
+};
+
+/// Values at the centres of a grid's cells.
+struct Map {
+    int columns = 0, rows = 0;
+    Range x, y;                  ///< to the cells' outer edges
+    std::vector<double> values;  ///< [row, column], from the lowest y. A NaN is left blank
+    Axis scale;                  ///< of the colour bar
+    ColourMap colours = ColourMap::sequential;
+};
+
+struct Plot {
+    std::string title;
+    Axis x, y;
+    bool true_shape = false;  ///< whether a unit is as long on both axes
+    std::optional<Map> map;
+    std::vector<Line> lines;       ///< over the map
+    std::optional<double> cursor;  ///< an x to mark
+};
+
+struct Figure {
+    std::string title, remark;  ///< at the top left and the top right
+    std::vector<Plot> plots;    ///< in rows
+};
+
+/// Fills the canvas. The layout depends on the plots' kinds and shapes and not on their values, so a video holds still.
+void draw(const Figure& figure, Canvas& canvas);
+
+}  // namespace trine::plots
