@@ -13,6 +13,8 @@ find_package(nlohmann_json 3.9 REQUIRED)
 find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
 
+include(plots/Plots.cmake)
+
 trine_library(engine
     camera_recorder.cpp
     control_loop.cpp
@@ -28,11 +30,24 @@ trine_library(engine
     input/inputs_file.cpp
     output/export.cpp
     output/frames.cpp
+    output/run_files.cpp
     output/run_folder.cpp
     pictures/names.cpp
     pictures/picture.cpp
     pictures/picture_writer.cpp
-    pictures/video.cpp)
+    pictures/video.cpp
+    plasma/description.cpp
+    plasma/field_panel.cpp
+    plasma/history.cpp
+    plasma/history_export.cpp
+    plasma/history_panels.cpp
+    plasma/openpmd.cpp
+    plasma/phase_panel.cpp
+    plasma/plasma_pictures.cpp
+    plasma/plasma_reader.cpp
+    plasma/plasma_run.cpp
+    plasma/plasma_writer.cpp
+    plasma/snapshot_file.cpp)
 target_link_libraries(trine_engine
-    PUBLIC trine_scene nlohmann_json::nlohmann_json PRIVATE HDF5::HDF5 PNG::PNG Threads::Threads)
+    PUBLIC trine_scene trine_particles trine_plots nlohmann_json::nlohmann_json PRIVATE HDF5::HDF5 PNG::PNG Threads::Threads)
 target_compile_definitions(trine_engine PUBLIC TRINE_VERSION="${PROJECT_VERSION}")

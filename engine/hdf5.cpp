@@ -45,6 +45,8 @@ hid_t type_of() {
     if constexpr (std::is_same_v<T, double>) return H5T_NATIVE_DOUBLE;
     if constexpr (std::is_same_v<T, std::int64_t>) return H5T_NATIVE_INT64;
     if constexpr (std::is_same_v<T, std::int32_t>) return H5T_NATIVE_INT32;
+    if constexpr (std::is_same_v<T, std::uint64_t>) return H5T_NATIVE_UINT64;
+    if constexpr (std::is_same_v<T, std::uint32_t>) return H5T_NATIVE_UINT32;
     return H5T_NATIVE_UINT8;
 }
 
@@ -93,6 +95,14 @@ Object Object::create_dataset(const std::string& name, const Shape& shape) const
         H5Dcreate2(id_, name.c_str(), type_of<T>(), space_of(shape).id_, linking.id_, H5P_DEFAULT, H5P_DEFAULT));
 }
 
+Object Object::create_group(const std::string& name) const {
+    const Object linking(H5Pcreate(H5P_LINK_CREATE));
+    check(H5Pset_create_intermediate_group(linking.id_, 1));
+    return Object(H5Gcreate2(id_, name.c_str(), linking.id_, H5P_DEFAULT, H5P_DEFAULT));
+}
+
+Object Object::open_group(const std::string& name) const { return Object(H5Gopen2(id_, name.c_str(), H5P_DEFAULT)); }
+
 Object Object::open_dataset(const std::string& name) const { return Object(H5Dopen2(id_, name.c_str(), H5P_DEFAULT)); }
 
 std::vector<std::string> Object::children() const {
@@ -116,18 +126,22 @@ Shape Object::shape() const {
     return {extents.begin(), extents.end()};
 }
 
+Object Object::select_rows(std::size_t first_row, const Shape& rows) const {
+    const std::vector<hsize_t> count(rows.begin(), rows.end());
+    std::vector<hsize_t> start(rows.size());
+    start[0] = first_row;
+    Object space(H5Dget_space(id_));
+    check(H5Sselect_hyperslab(space.id_, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
+    return space;
+}
+
 template <class T>
 void Object::write(const std::vector<T>& values, std::size_t first_row) const {
     if (values.empty()) return;
     Shape rows = shape();
     rows[0] = values.size() / elements_in(std::span(rows).subspan(1));
-    const std::vector<hsize_t> count(rows.begin(), rows.end());
-    std::vector<hsize_t> start(rows.size());
-    start[0] = first_row;
-
-    const Object target(H5Dget_space(id_));
-    check(H5Sselect_hyperslab(target.id_, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
-    check(H5Dwrite(id_, type_of<T>(), space_of(rows).id_, target.id_, H5P_DEFAULT, values.data()));
+    check(
+        H5Dwrite(id_, type_of<T>(), space_of(rows).id_, select_rows(first_row, rows).id_, H5P_DEFAULT, values.data()));
     check(H5Dflush(id_));  // or a full disk would first show in the destructor
 }
 
@@ -138,15 +152,54 @@ std::vector<T> Object::read() const {
     return values;
 }
 
-void Object::set_attribute(const char* name, std::int64_t value) const {
-    const Object attribute(H5Acreate2(id_, name, H5T_NATIVE_INT64, space_of({}).id_, H5P_DEFAULT, H5P_DEFAULT));
-    check(H5Awrite(attribute.id_, H5T_NATIVE_INT64, &value));
+template <class T>
+std::vector<T> Object::read_rows(std::size_t first_row, std::size_t count) const {
+    Shape rows = shape();
+    rows.at(0) = count;
+    std::vector<T> values(elements_in(rows));
+    if (values.empty()) return values;
+    check(H5Dread(id_, type_of<T>(), space_of(rows).id_, select_rows(first_row, rows).id_, H5P_DEFAULT, values.data()));
+    return values;
 }
 
-void Object::set_attribute(const char* name, const std::vector<float>& values) const {
-    const Object attribute(
-        H5Acreate2(id_, name, H5T_NATIVE_FLOAT, space_of({values.size()}).id_, H5P_DEFAULT, H5P_DEFAULT));
-    check(H5Awrite(attribute.id_, H5T_NATIVE_FLOAT, values.data()));
+std::vector<double> Object::attribute(const char* name, std::size_t count) const {
+    const Object attribute(H5Aopen(id_, name, H5P_DEFAULT)), space(H5Aget_space(attribute.id_));
+    std::vector<double> values(check(H5Sget_simple_extent_npoints(space.id_)));
+    if (values.size() != count) throw make_error("{} has {} numbers, and should have {}", name, values.size(), count);
+    check(H5Aread(attribute.id_, H5T_NATIVE_DOUBLE, values.data()));
+    return values;
+}
+
+void Object::store_attribute(const char* name, std::int64_t type, const Shape& shape, const void* values) const {
+    const Object attribute(H5Acreate2(id_, name, type, space_of(shape).id_, H5P_DEFAULT, H5P_DEFAULT));
+    if (elements_in(shape) > 0) check(H5Awrite(attribute.id_, type, values));
+}
+
+template <class T>
+void Object::set_number(const char* name, T value) const {
+    store_attribute(name, type_of<T>(), {}, &value);
+}
+
+template <class T>
+void Object::set_numbers(const char* name, const std::vector<T>& values) const {
+    store_attribute(name, type_of<T>(), {values.size()}, values.data());
+}
+
+void Object::set_ascii(const char* name, const std::string& text) const { set_padded_texts(name, {}, {&text, 1}); }
+
+void Object::set_ascii(const char* name, const std::vector<std::string>& texts) const {
+    set_padded_texts(name, {texts.size()}, texts);
+}
+
+void Object::set_padded_texts(const char* name, const Shape& shape, std::span<const std::string> texts) const {
+    std::size_t length = 1;
+    for (const std::string& text : texts) length = std::max(length, text.size());
+    std::string padded;
+    for (const std::string& text : texts) padded.append(text).append(length - text.size(), '\0');
+    const Object type(H5Tcopy(H5T_C_S1));
+    check(H5Tset_size(type.id_, length));
+    check(H5Tset_strpad(type.id_, H5T_STR_NULLPAD));
+    store_attribute(name, type.id_, shape, padded.data());
 }
 
 void Object::set_attribute(const char* name, const std::string& text) const { set_texts(name, {}, {&text, 1}); }
@@ -159,21 +212,25 @@ void Object::set_texts(const char* name, const Shape& shape, std::span<const std
     const Object type(H5Tcopy(H5T_C_S1));
     check(H5Tset_size(type.id_, H5T_VARIABLE));
     check(H5Tset_cset(type.id_, H5T_CSET_UTF8));
-    const Object attribute(H5Acreate2(id_, name, type.id_, space_of(shape).id_, H5P_DEFAULT, H5P_DEFAULT));
     std::vector<const char*> pointers;
     for (const std::string& text : texts) pointers.push_back(text.c_str());
-    if (!pointers.empty()) check(H5Awrite(attribute.id_, type.id_, pointers.data()));
+    store_attribute(name, type.id_, shape, pointers.data());
 }
 
 #define TRINE_ELEMENT_TYPE(T)                                                          \
     template Object Object::create_dataset<T>(const std::string&, const Shape&) const; \
     template void Object::write(const std::vector<T>&, std::size_t) const;             \
-    template std::vector<T> Object::read() const;
+    template std::vector<T> Object::read() const;                                      \
+    template std::vector<T> Object::read_rows(std::size_t, std::size_t) const;         \
+    template void Object::set_number(const char*, T) const;                            \
+    template void Object::set_numbers(const char*, const std::vector<T>&) const;
 
 TRINE_ELEMENT_TYPE(float)
 TRINE_ELEMENT_TYPE(double)
 TRINE_ELEMENT_TYPE(std::int64_t)
 TRINE_ELEMENT_TYPE(std::int32_t)
+TRINE_ELEMENT_TYPE(std::uint64_t)
+TRINE_ELEMENT_TYPE(std::uint32_t)
 TRINE_ELEMENT_TYPE(std::uint8_t)
 
 }  // namespace trine::hdf5

@@ -12,7 +12,7 @@ namespace trine::hdf5 {
 
 using Shape = std::vector<std::size_t>;
 
-/// An open file or dataset. Elements are float, double, std::int64_t, std::int32_t or std::uint8_t.
+/// An open file, group or dataset. Elements are float, double, std::uint8_t, or integers of 32 or 64 bits.
 class Object {
 public:
     static Object create_file(const std::filesystem::path& path);
@@ -28,19 +28,32 @@ public:
     /// With any groups that the name has.
     template <class T>
     [[nodiscard]] Object create_dataset(const std::string& name, const Shape& shape) const;
+    [[nodiscard]] Object create_group(const std::string& name) const;
     [[nodiscard]] Object open_dataset(const std::string& name) const;
+    [[nodiscard]] Object open_group(const std::string& name) const;
     /// The names in a file's root.
     [[nodiscard]] std::vector<std::string> children() const;
     [[nodiscard]] Shape shape() const;
 
-    /// Fills whole rows of the first dimension.
+    /// Fills whole rows of the first dimension, converting the values to the dataset's type.
     template <class T>
     void write(const std::vector<T>& values, std::size_t first_row = 0) const;
     template <class T>
     [[nodiscard]] std::vector<T> read() const;
+    template <class T>
+    [[nodiscard]] std::vector<T> read_rows(std::size_t first_row, std::size_t count) const;
 
-    void set_attribute(const char* name, std::int64_t value) const;
-    void set_attribute(const char* name, const std::vector<float>& values) const;
+    /// Throws unless it has that many numbers.
+    [[nodiscard]] std::vector<double> attribute(const char* name, std::size_t count) const;
+    template <class T>
+    void set_number(const char* name, T value) const;
+    template <class T>
+    void set_numbers(const char* name, const std::vector<T>& values) const;
+    /// Strings of a fixed length, for formats that allow no other.
+    void set_ascii(const char* name, const std::string& text) const;
+    void set_ascii(const char* name, const std::vector<std::string>& texts) const;
+    void set_attribute(const char* name, std::int64_t value) const { set_number(name, value); }
+    void set_attribute(const char* name, const std::vector<float>& values) const { set_numbers(name, values); }
     void set_attribute(const char* name, const std::string& text) const;
     void set_attribute(const char* name, const std::vector<std::string>& texts) const;
 
@@ -50,6 +63,10 @@ private:
     /// Takes the result of any HDF5 call that makes an identifier.
     explicit Object(std::int64_t id);
     static Object space_of(const Shape& shape);
+    /// Of this dataset's space.
+    [[nodiscard]] Object select_rows(std::size_t first_row, const Shape& rows) const;
+    void store_attribute(const char* name, std::int64_t type, const Shape& shape, const void* values) const;
+    void set_padded_texts(const char* name, const Shape& shape, std::span<const std::string> texts) const;
     void set_texts(const char* name, const Shape& shape, std::span<const std::string> texts) const;
 
     std::int64_t id_;

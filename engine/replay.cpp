@@ -8,7 +8,7 @@ namespace fs = std::filesystem;
 
 bool is_run(const fs::path& path) {
     std::error_code ignored;
-    return fs::exists(path / "run.json", ignored);
+    return fs::exists(path / robot_files.manifest, ignored);
 }
 
 Replay::Replay(const fs::path& folder, int world)

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "engine/input/controls_file.h"
+#include "engine/pace.h"
 #include "physics/api/compiled_model.h"
 #include "physics/timing.h"
 
@@ -20,8 +21,6 @@ using Clock = std::chrono::steady_clock;
 constexpr int default_steps = 1000;
 constexpr int most_steps = INT_MAX - 1;
 constexpr double default_run_bytes = 256e6;
-constexpr std::chrono::milliseconds launch_time(
-    50);  // enough to hide a launch's cost, and far below a display's watchdog
 
 template <class T>
 T positive(std::string_view key, std::string_view text, bool or_zero = false) {
@@ -266,7 +265,7 @@ RobotOutcome RobotRun::record(const fs::path& folder, bool overwrite, const std:
     RunWriter writer(folder, manifest_, overwrite);
     RobotOutcome outcome;
     const Clock::time_point began = Clock::now();
-    int steps_per_launch = 1;
+    Pace pace;
     for (int done = 0;; progress(done = worlds_.steps_taken())) {
         if (loop_) loop_->drive(worlds_);
         if (done % every_ == 0 || done == steps_) {
@@ -275,14 +274,12 @@ RobotOutcome RobotRun::record(const fs::path& folder, bool overwrite, const std:
         }
         if (done == steps_) break;
 
-        const int steps = loop_ ? 1 : std::min({steps_per_launch, every_ - done % every_, steps_ - done});
+        const int steps = loop_ ? 1 : std::min({pace.steps(), every_ - done % every_, steps_ - done});
         const Clock::time_point launched = Clock::now();
         worlds_.step(steps);
         writer.poll();
         queue_->finish();
-        const Clock::duration took = Clock::now() - launched;
-        if (took < launch_time && steps == steps_per_launch && steps <= most_steps / 2) steps_per_launch *= 2;
-        if (took > 4 * launch_time) steps_per_launch = (steps + 1) / 2;
+        pace.learn(steps, Clock::now() - launched);
     }
 
     const std::vector<kernel::WorldStatus> statuses = worlds_.status();

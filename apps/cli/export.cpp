@@ -2,7 +2,9 @@
 #include "engine/output/export.h"
 
 #include "apps/cli/commands.h"
+#include "apps/cli/plasma.h"
 #include "apps/cli/terminal.h"
+#include "engine/plasma/plasma_reader.h"
 
 namespace trine::cli {
 namespace {
@@ -12,6 +14,7 @@ struct Request {
 };
 
 void export_to_file(const Request& request) {
+    if (engine::is_plasma_run(request.run)) return export_plasma(request.run, request.file);
     const engine::RunReader run(request.run);
     if (!run.summary()) say("note: {} is unfinished, so the export ends at its last saved frame", request.run);
     {
@@ -26,7 +29,7 @@ void export_to_file(const Request& request) {
 
 void add_export(CLI::App& app) {
     const auto request = std::make_shared<Request>();
-    CLI::App* command = app.add_subcommand("export", "Write a run as one HDF5 or CSV file");
+    CLI::App* command = app.add_subcommand("export", "Write a run, or a plasma's history, as one HDF5 or CSV file");
     command->add_option("RUN", request->run, "A run's folder")->required()->type_name("");
     command->add_option("OUT", request->file, "The file to write: .h5 or .csv")->required()->type_name("");
     command->callback([request] { export_to_file(*request); });

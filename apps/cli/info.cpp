@@ -2,6 +2,9 @@
 #include <fmt/ranges.h>
 
 #include "apps/cli/commands.h"
+#include "apps/cli/plasma.h"
+#include "engine/plasma/description.h"
+#include "engine/plasma/plasma_reader.h"
 #include "engine/robot_run.h"
 #include "physics/api/compiled_model.h"
 #include "physics/layout.h"
@@ -57,7 +60,7 @@ Json describe_task(const Task& task) {
 
 Json describe_run(const engine::RunReader& run) {
     Json json = {{"kind", "run"},
-                 {"format_version", engine::format_version},
+                 {"format_version", engine::robot_files.version},
                  {"complete", run.summary().has_value()},
                  {"frames", run.frame_count()}};
     json.update(run.manifest().settings);
@@ -95,8 +98,10 @@ struct Request {
 };
 
 Json describe(const std::filesystem::path& file) {
+    if (engine::is_plasma_run(file)) return describe_plasma_run(file);
     if (splatting::is_splat_file(file)) return describe_splats(load_splats(file));
     if (std::filesystem::is_directory(file)) return describe_run(engine::RunReader(file));
+    if (engine::is_deck(file)) return describe_deck(file);
     if (engine::is_task(file)) return describe_task(load_task(file));
     return describe_scene(engine::open_scene(file), engine::is_scene(file));
 }
@@ -111,10 +116,10 @@ void show_info(const Request& request) {
 
 void add_info(CLI::App& app) {
     const auto request = std::make_shared<Request>();
-    CLI::App* command = app.add_subcommand("info", "Describe a model, a scene, a task, a run or splats");
+    CLI::App* command = app.add_subcommand("info", "Describe a model, a scene, a task, a plasma deck, a run or splats");
     command
         ->add_option("FILE", request->file,
-                     "A model (.xml, .urdf, .mjb), a scene or a task (.toml), a run's folder or splats")
+                     "A model (.xml, .urdf, .mjb), a scene, a task or a deck (.toml), a run's folder or splats")
         ->required()
         ->type_name("");
     command->add_flag("--json", request->json, "Print JSON");

@@ -10,7 +10,9 @@ namespace {
 constexpr int failure = 1, bad_input = 2;
 
 int dispatch(int argc, char** argv) {
-    CLI::App app("Trine steps robots in thousands of worlds and renders splats, on CUDA, Vulkan or the CPU.", "trine");
+    CLI::App app(
+        "Trine steps robots in thousands of worlds, renders splats and simulates plasma, on CUDA, Vulkan or the CPU.",
+        "trine");
     app.set_version_flag("--version", "trine " TRINE_VERSION);
     app.require_subcommand(0, 1);
     trine::cli::add_devices(app);

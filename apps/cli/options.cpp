@@ -1,6 +1,7 @@
 #include "apps/cli/options.h"
 
 #include "compute/device.h"
+#include "compute/error.h"
 
 namespace trine::cli {
 
@@ -14,6 +15,12 @@ void add_device_options(CLI::App& command, DeviceChoice& device) {
     command.add_option("--threads", device.threads, "Threads of the cpu backend (default: one for each core)")
         ->type_name("N")
         ->transform(whole_number(1, most_threads));
+}
+
+void refuse(const CLI::App& command, std::initializer_list<const char*> options, const char* subject) {
+    for (const char* option : options) {
+        if (command.count(option) > 0) throw input_error("{} does not apply to {}", option, subject);
+    }
 }
 
 }  // namespace trine::cli

@@ -13,6 +13,9 @@ namespace trine::cli {
 /// --backend, --device and --threads.
 void add_device_options(CLI::App& command, DeviceChoice& device);
 
+/// Throws InputError if the command was given one of the options.
+void refuse(const CLI::App& command, std::initializer_list<const char*> options, const char* subject);
+
 /// CLI11 alone would read 010 as eight, and let a negative or huge number wrap around.
 template <class T>
 CLI::Validator whole_number(T least, T most = std::numeric_limits<T>::max()) {

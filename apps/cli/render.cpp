@@ -4,6 +4,8 @@
 #include "apps/cli/terminal.h"
 #include "compute/device.h"
 #include "compute/error.h"
+#include "engine/plasma/description.h"
+#include "engine/plasma/plasma_pictures.h"
 #include "engine/robot_pictures.h"
 #include "engine/splat_pictures.h"
 
@@ -15,6 +17,7 @@ struct Request {
     RenderOptions splats;
     engine::RobotPictureOptions robots;
     std::optional<std::string> size, up, background;
+    std::vector<std::string> shown;
 };
 
 /// Exactly `count` numbers, with the separator between them.
@@ -80,12 +83,7 @@ std::string describe(const DeviceChoice& device) {
 }
 
 template <class Pictures>
-engine::PictureOutcome write(Pictures& pictures, const std::string& subject, const engine::PictureSettings& settings) {
-    const std::size_t count = pictures.cameras().size();
-    for (const std::string& note : pictures.notes()) say("note: {}", note);
-    say("{}, {} from {}, on {}", subject, counted(count, "picture"), pictures.source_of_cameras(),
-        describe(pictures.device()));
-
+engine::PictureOutcome write(Pictures& pictures, std::size_t count, const engine::PictureSettings& settings) {
     const engine::PictureOutcome outcome = [&] {
         ProgressLine line(count, "picture");
         return pictures.write([&](std::size_t done) { line.show(done); });
@@ -97,17 +95,20 @@ engine::PictureOutcome write(Pictures& pictures, const std::string& subject, con
     return outcome;
 }
 
-void refuse(const CLI::App& command, std::initializer_list<const char*> options, const char* subject) {
-    for (const char* option : options) {
-        if (command.count(option) > 0) throw input_error("{} does not apply to {}", option, subject);
-    }
+template <class Pictures>
+engine::PictureOutcome shoot(Pictures& pictures, const std::string& subject, const engine::PictureSettings& settings) {
+    const std::size_t count = pictures.cameras().size();
+    for (const std::string& note : pictures.notes()) say("note: {}", note);
+    say("{}, {} from {}, on {}", subject, counted(count, "picture"), pictures.source_of_cameras(),
+        describe(pictures.device()));
+    return write(pictures, count, settings);
 }
 
 void render_splats(const Request& request, const CLI::App& command) {
-    refuse(command, {"--camera", "--keyframe", "--world", "--samples"}, "splats");
+    refuse(command, {"--camera", "--keyframe", "--world", "--samples", "--show"}, "splats");
     const engine::PictureSettings settings = resolve(request);
     engine::SplatPictures pictures(settings, request.splats);
-    const std::size_t blank = write(pictures, counted(pictures.splats(), "splat"), settings).blank;
+    const std::size_t blank = shoot(pictures, counted(pictures.splats(), "splat"), settings).blank;
     if (blank == 0 || pictures.splats() == 0) return;
     say("warning: there is no splat in {}. The cameras may be in another frame than the splats, or --near may be too "
         "large",
@@ -115,12 +116,34 @@ void render_splats(const Request& request, const CLI::App& command) {
 }
 
 void render_robots(Request request, const CLI::App& command) {
-    refuse(command, {"--degree", "--antialiased"}, "a model, a scene or a run");
+    refuse(command, {"--degree", "--antialiased", "--show"}, "a model, a scene or a run of robots");
     request.settings.orbit.view.up = Eigen::Vector3f::UnitZ();
     request.robots.orbits = command.count("--fov") + command.count("--up") + command.count("--distance") > 0;
     const engine::PictureSettings settings = resolve(request);
     engine::RobotPictures pictures(settings, request.robots);
-    write(pictures, pictures.name(), settings);
+    shoot(pictures, pictures.name(), settings);
+}
+
+void render_plasma(const Request& request, const CLI::App& command) {
+    refuse(command,
+           {"--alpha", "--depth", "--cameras", "--camera", "--fov", "--up", "--distance", "--near", "--background",
+            "--degree", "--antialiased", "--keyframe", "--world", "--samples"},
+           "a plasma's run");
+    const engine::PictureSettings settings = resolve(request);
+    const DeviceChoice& device = settings.device;
+    if (device.backend.value_or(Backend::cpu) != Backend::cpu || device.index)
+        say("note: plots are drawn on the CPU, whatever the backend");
+    engine::PlasmaPictures pictures(settings, request.shown);
+    if (!pictures.run().summary()) say("note: {} is unfinished", pictures.run().folder().string());
+    write(pictures, pictures.count(), settings);
+}
+
+void render(const Request& request, const CLI::App& command) {
+    const std::filesystem::path& subject = request.settings.subjects.front();
+    if (engine::is_plasma_run(subject)) return render_plasma(request, command);
+    if (engine::is_deck(subject))
+        throw input_error("{} is a plasma deck; run it, and then draw the run's folder", subject.string());
+    engine::shows_robots(subject) ? render_robots(request, command) : render_splats(request, command);
 }
 
 }  // namespace
@@ -176,11 +199,12 @@ void add_render(CLI::App& app) {
     option("--world", "N", request->robots.world, "Of a run (default 0)")->transform(whole_number(0));
     option("--samples", "N", request->robots.samples, "Rays for each pixel of a model (default 4)")
         ->transform(whole_number(1));
+    option("--show", "PLOTS", request->shown,
+           "Of a plasma's run, in one picture: such as Ex,rho,electrons:x:ux,energy,modes")
+        ->delimiter(',')
+        ->allow_extra_args(false);
     add_device_options(*command, settings.device);
-    command->callback([request, command] {
-        engine::shows_robots(request->settings.subjects.front()) ? render_robots(*request, *command)
-                                                                 : render_splats(*request, *command);
-    });
+    command->callback([request, command] { render(*request, *command); });
 }
 
 }  // namespace trine::cli

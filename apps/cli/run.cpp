@@ -3,7 +3,9 @@
 
 #include "apps/cli/commands.h"
 #include "apps/cli/options.h"
+#include "apps/cli/plasma.h"
 #include "apps/cli/terminal.h"
+#include "engine/plasma/description.h"
 #include "engine/robot_run.h"
 
 namespace trine::cli {
@@ -74,25 +76,41 @@ void run_robots(Request request) {
     report(run, outcome, request.out);
 }
 
+/// The options that a deck has keys for become settings, so that the run's own deck and settings repeat it.
+void run_deck(const Request& request, const CLI::App& command) {
+    refuse(command, {"--worlds", "--keyframe", "--controls", "--inputs", "--record", "--noise", "--contact"},
+           "a plasma deck");
+    const engine::RobotSettings& given = request.settings;
+    std::vector<std::string> settings = request.assignments;
+    if (given.steps) settings.push_back(fmt::format("time.steps={}", *given.steps));
+    if (given.time) settings.push_back(fmt::format("time.end={}", *given.time));
+    if (given.every) settings.push_back(fmt::format("output.every={}", *given.every));
+    if (given.seed) settings.push_back(fmt::format("plasma.seed={}", *given.seed));
+    run_plasma(given.file, settings, request.device, request.out, request.overwrite);
+}
+
 }  // namespace
 
 void add_run(CLI::App& app) {
     const auto request = std::make_shared<Request>();
     engine::RobotSettings& settings = request->settings;
     CLI::App* command =
-        app.add_subcommand("run", "Simulate a model, a scene or a control task, and record it in a folder");
+        app.add_subcommand("run", "Simulate a model, a scene, a control task or a plasma, and record it in a folder");
     const auto option = [&](const char* name, const char* placeholder, auto& target, const char* help) {
         return command->add_option(name, target, help)->type_name(placeholder);
     };
 
-    option("FILE", "", settings.file, "A model (.xml, .urdf or .mjb), or a scene or a control task (.toml)")
+    option("FILE", "", settings.file,
+           "A model (.xml, .urdf or .mjb), or a scene, a control task or a plasma deck (.toml)")
         ->required();
     option("--out", "RUN", request->out, "The folder to write")->required();
     command->add_flag("--overwrite", request->overwrite, "Replace an earlier run in that folder");
-    CLI::Option* steps = option("--steps", "N", settings.steps, "Steps to take (default 1000, or the task's duration)")
-                             ->transform(whole_number(0));
-    option("--time", "T", settings.time, "Seconds to simulate")->excludes(steps);
-    option("--every", "K", settings.every, "Record every Kth step (default 1, or more if the run would pass 256 MB)")
+    CLI::Option* steps =
+        option("--steps", "N", settings.steps, "Steps to take (default 1000, or the task's or the deck's)")
+            ->transform(whole_number(0));
+    option("--time", "T", settings.time, "Time to simulate, in seconds or the deck's unit")->excludes(steps);
+    option("--every", "K", settings.every,
+           "Record every Kth step (default 1, or more if the run would pass 256 MB, or the deck's)")
         ->transform(whole_number(1));
     option("--worlds", "W", settings.worlds, "Worlds to step at once (default 1, or as many as the inputs have)")
         ->transform(whole_number(1));
@@ -107,16 +125,19 @@ void add_run(CLI::App& app) {
         ->allow_extra_args(false);
     option("--noise", "A", settings.noise,
            "Add uniform noise of +-A to the controls, drawn for each world every 25 steps");
-    option("--seed", "S", settings.seed, "Seed of the noise (default 0)")->transform(whole_number<std::uint64_t>(0));
+    option("--seed", "S", settings.seed, "Seed of the noise (default 0), or of a plasma")
+        ->transform(whole_number<std::uint64_t>(0));
     option("--contact", "MODE", request->contact, "anchored (the default) or comfree")
         ->check(CLI::IsMember({"anchored", "comfree"}).description(""));
     option(
         "--set", "KEY=VALUE", request->assignments,
         "timestep, integrator, max_contacts, sweeps, comfree_stiffness or comfree_damping; for a task, also any key of "
-        "its file")
+        "its file; for a deck, any of its keys, such as grid.cells=[128]")
         ->allow_extra_args(false);
     add_device_options(*command, request->device);
-    command->callback([request] { run_robots(*request); });
+    command->callback([request, command] {
+        engine::is_deck(request->settings.file) ? run_deck(*request, *command) : run_robots(*request);
+    });
 }
 
 }  // namespace trine::cli

@@ -32,6 +32,7 @@ require_headers(
     muParser.h libmuparser-dev
     nlohmann/json.hpp nlohmann-json3-dev
     png.h libpng-dev
+    stb/stb_truetype.h libstb-dev
     toml++/toml.h libtomlplusplus-dev
     webp/decode.h libwebp-dev
     zlib.h zlib1g-dev

@@ -71,16 +71,20 @@ void export_csv(const RunReader& run, const fs::path& path, const Progress& prog
 
 }  // namespace
 
-void export_run(const RunReader& run, const fs::path& file, const Progress& progress) {
+ExportFormat export_format(const fs::path& file) {
     const fs::path extension = file.extension(), folder = fs::absolute(file).parent_path();
     if (extension != ".h5" && extension != ".hdf5" && extension != ".csv") {
         throw input_error("cannot export to {}: the name must end in .h5 or .csv", file.string());
     }
     if (!fs::is_directory(folder))
         throw input_error("cannot export to {}: there is no folder {}", file.string(), folder.string());
+    return extension == ".csv" ? ExportFormat::csv : ExportFormat::hdf5;
+}
+
+void export_run(const RunReader& run, const fs::path& file, const Progress& progress) {
+    const auto write = export_format(file) == ExportFormat::csv ? export_csv : export_hdf5;
     if (run.owns(file)) throw input_error("cannot export to {}: that name belongs to the run itself", file.string());
-    publish(file,
-            [&](const fs::path& hidden) { (extension == ".csv" ? export_csv : export_hdf5)(run, hidden, progress); });
+    publish(file, [&](const fs::path& hidden) { write(run, hidden, progress); });
 }
 
 }  // namespace trine::engine

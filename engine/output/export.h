@@ -5,6 +5,11 @@
 
 namespace trine::engine {
 
+enum class ExportFormat { hdf5, csv };
+
+/// By the file's extension. Throws InputError for any other, or if its folder is missing.
+ExportFormat export_format(const std::filesystem::path& file);
+
 /// Writes HDF5 or CSV, as the extension says, and tells `progress` how many frames are done.
 /// A file that is there already is replaced only once the new one is whole.
 void export_run(const RunReader& run, const std::filesystem::path& file,

@@ -7,8 +7,6 @@
 namespace trine::engine {
 namespace {
 
-constexpr const char* format_name = "trine-robot-run";
-
 template <class T>
 std::vector<T> read_shaped(const hdf5::Object& file, const std::string& name, const hdf5::Shape& expected) {
     const hdf5::Object dataset = file.open_dataset(name);
@@ -53,7 +51,7 @@ std::size_t Manifest::bytes_per_frame() const {
 }
 
 Json Manifest::to_json() const {
-    Json json = {{"format", format_name},          {"format_version", format_version},
+    Json json = {{"format", robot_files.format},   {"format_version", robot_files.version},
                  {"trine_version", TRINE_VERSION}, {"worlds", worlds},
                  {"settings", settings},           {"series", Json::object()}};
     for (const Series& one : series) {
@@ -74,11 +72,6 @@ Json Manifest::to_json() const {
 }
 
 Manifest Manifest::from_json(const Json& json) {
-    if (json.value("format", "") != format_name) throw make_error("it does not describe a Trine run");
-    if (const int version = json.at("format_version"); version > format_version) {
-        throw make_error("it has format version {}, and this Trine reads up to {}; use a newer Trine", version,
-                         format_version);
-    }
     Manifest manifest{.worlds = json.at("worlds")};
     manifest.settings = json.at("settings");
     json.at("geom_names").get_to(manifest.geom_names);
@@ -96,11 +89,9 @@ Manifest Manifest::from_json(const Json& json) {
     return manifest;
 }
 
-std::string to_text(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
-
 void create_datasets(const hdf5::Object& file, const Manifest& manifest, std::size_t frames) {
-    file.set_attribute("format", format_name);
-    file.set_attribute("format_version", format_version);
+    file.set_attribute("format", robot_files.format);
+    file.set_attribute("format_version", robot_files.version);
     file.set_attribute("settings", to_text(manifest.settings));
     file.create_dataset<std::int64_t>("step", {frames}).set_attribute("units", "1");
     file.create_dataset<double>("time", {frames}).set_attribute("units", "s");

@@ -1,17 +1,13 @@
 // Recorded frames, and the HDF5 layout that a run's files and its export share. docs/output.md describes it.
 #pragma once
 
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <variant>
 
 #include "engine/hdf5.h"
+#include "engine/output/run_files.h"
 
 namespace trine::engine {
-
-using Json = nlohmann::ordered_json;
-
-inline constexpr int format_version = 1;
 
 /// Bits of a world's status. Once set they stay set.
 inline constexpr std::uint8_t status_diverged = 1, status_overflowed = 2;
@@ -53,7 +49,6 @@ struct Manifest {
 
     [[nodiscard]] std::size_t bytes_per_frame() const;
     [[nodiscard]] Json to_json() const;
-    /// Throws if it is not a manifest, or has a newer format.
     static Manifest from_json(const Json& json);
 };
 
@@ -69,9 +64,6 @@ struct Frames {
     /// Leaves no frame, and an array for each of the manifest's. They keep their memory.
     void clear(const Manifest& manifest);
 };
-
-/// Indented, with any bytes that are not UTF-8 replaced.
-std::string to_text(const Json& json);
 
 void create_datasets(const hdf5::Object& file, const Manifest& manifest, std::size_t frames);
 void write_frames(const hdf5::Object& file, const Manifest& manifest, const Frames& frames,

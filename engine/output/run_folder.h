@@ -1,22 +1,17 @@
-// A run on disk: a folder of files that never change once they have their names.
+// Writing and reading a run of robots.
 #pragma once
 
 #include <chrono>
 #include <future>
 #include <optional>
 
-#include "compute/durable.h"
 #include "engine/output/frames.h"
 
 namespace trine::engine {
 
-/// Throws InputError unless `folder` is missing or empty, or is a run and `overwrite` is set.
-void check_run_target(const std::filesystem::path& folder, bool overwrite);
-
 /// Gathers frames, and writes them on another thread while the run goes on. It holds at most two files' worth.
 class RunWriter {
 public:
-    /// Of an earlier run, it removes only the files that Trine wrote.
     RunWriter(std::filesystem::path folder, Manifest manifest, bool overwrite);
 
     /// `fill` appends one frame.
@@ -31,7 +26,7 @@ private:
 
     std::filesystem::path folder_;
     Manifest manifest_;
-    std::optional<Descriptor> lock_;
+    RunClaim claim_;
     Frames gathering_, writing_;
     std::size_t frames_handed_on_ = 0;
     std::chrono::steady_clock::time_point last_write_;

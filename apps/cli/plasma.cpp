@@ -1,0 +1,107 @@
+#include "apps/cli/plasma.h"
+
+#include <fmt/ranges.h>
+
+#include <numeric>
+
+#include "apps/cli/interruption.h"
+#include "apps/cli/terminal.h"
+#include "engine/plasma/description.h"
+#include "engine/plasma/history_export.h"
+#include "engine/plasma/plasma_run.h"
+
+namespace trine::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using engine::Json;
+using particles::Deck, particles::Forecast;
+
+std::int64_t most_particles(const Forecast& forecast) {
+    return std::accumulate(forecast.room.begin(), forecast.room.end(), std::int64_t{0});
+}
+
+void announce(const Deck& deck, const Forecast& forecast, const DeviceInfo& device) {
+    std::vector<int> cells;
+    for (int axis = 0; axis < deck.dimensions; ++axis) cells.push_back(deck.axes[axis].cells);
+    const std::int64_t snapshots = engine::count_snapshots(deck);
+    say("{}: {} cells, about {}, {} of {:.4g} {}, on {} ({})", fs::path(deck.source).stem().string(),
+        fmt::join(cells, " x "), counted(most_particles(forecast), "particle"), counted(deck.steps, "step"), deck.dt,
+        deck.si ? "s" : "/ omega_p", name_of(device.backend), device.name);
+    say("Needs about {} of the device's memory, and {} of disk for {}", rounded(double(forecast.device_bytes), "B"),
+        rounded(double(snapshots) * engine::bytes_per_snapshot(deck, forecast), "B"), counted(snapshots, "snapshot"));
+    for (const std::string& warning : forecast.warnings) say("warning: {}", warning);
+}
+
+void report(const Deck& deck, const engine::PlasmaOutcome& outcome, const fs::path& folder) {
+    const bool has_particles = outcome.particle_steps > 0;
+    const double cells = double(deck.axes[0].cells) * deck.axes[1].cells * deck.axes[2].cells;
+    const double work = has_particles ? outcome.particle_steps : cells * double(outcome.steps);
+    if (work > 0) {
+        say("Took {:.3g} s with recording, and {:.3g} s without: {:.3g} ns per {}-step", outcome.seconds,
+            outcome.stepping_seconds, 1e9 * outcome.stepping_seconds / work, has_particles ? "particle" : "cell");
+    }
+    say("Wrote {}: {} and the history of {}, {}", folder.string(), counted(outcome.snapshots, "snapshot"),
+        counted(outcome.steps, "step"), rounded(double(outcome.bytes), "B"));
+}
+
+}  // namespace
+
+void run_plasma(const fs::path& deck_file, const std::vector<std::string>& settings, const DeviceChoice& choice,
+                const fs::path& out, bool overwrite) {
+    const Deck deck = particles::read_deck(deck_file, settings);
+    engine::check_run_target(out, overwrite);
+    const Forecast forecast = particles::forecast(deck);
+    const auto device = open_device(choice);
+    announce(deck, forecast, device->info());
+    const auto simulation = particles::make_simulation(deck, device->make_queue());
+
+    const Interruption interruption;
+    const engine::PlasmaOutcome outcome = [&] {
+        ProgressLine line(deck.steps, "step");
+        return engine::record(*simulation, out, overwrite, [&](std::int64_t steps) {
+            line.show(steps);
+            return !interruption.came();
+        });
+    }();
+    if (outcome.steps < deck.steps) say("Interrupted after step {} of {}", outcome.steps, deck.steps);
+    report(deck, outcome, out);
+    interruption.pass_on();
+}
+
+void export_plasma(const fs::path& folder, const fs::path& file) {
+    const engine::PlasmaReader run(folder);
+    if (!run.summary()) say("note: {} is unfinished, so the export ends at its last saved step", folder.string());
+    engine::export_history(run, file);
+    say("Wrote {}: {}, {}", file.string(), counted(run.rows(), "row"), rounded(double(fs::file_size(file)), "B"));
+}
+
+Json describe_deck(const fs::path& file) {
+    const Deck deck = particles::read_deck(file);
+    const Forecast forecast = particles::forecast(deck);
+    Json json = {{"kind", "deck"}};
+    json.update(engine::settings_of(deck));
+    for (std::size_t i = 0; i < deck.species.size(); ++i)
+        json["species"][i].update({{"peak_density", forecast.peak_density[i]}, {"particles", forecast.room[i]}});
+    json.update({{"particles", most_particles(forecast)},
+                 {"device_bytes", forecast.device_bytes},
+                 {"snapshots", engine::count_snapshots(deck)},
+                 {"snapshot_bytes", std::uint64_t(engine::bytes_per_snapshot(deck, forecast))},
+                 {"warnings", forecast.warnings}});
+    return json;
+}
+
+Json describe_plasma_run(const fs::path& folder) {
+    const engine::PlasmaReader run(folder);
+    Json json = {{"kind", "plasma run"},
+                 {"format_version", run.manifest().at("format_version")},
+                 {"complete", run.summary().has_value()},
+                 {"snapshots", run.snapshots().size()},
+                 {"history_rows", run.rows()}};
+    json.update(run.manifest().at("settings"));
+    json["warnings"] = run.manifest().value("warnings", Json::array());
+    if (run.summary()) json.update(*run.summary());
+    return json;
+}
+
+}  // namespace trine::cli

@@ -1,0 +1,20 @@
+// A deck, with every default resolved, for people and scripts.
+#pragma once
+
+#include "engine/output/run_files.h"
+#include "particles/forecast.h"
+
+namespace trine::engine {
+
+/// Whether it is a .toml file with a [plasma] or a [grid] table.
+bool is_deck(const std::filesystem::path& file);
+
+Json settings_of(const particles::Deck& deck);
+
+/// Step 0, every Kth step, and the last.
+std::int64_t count_snapshots(const particles::Deck& deck);
+
+/// Roughly, if the box is as full as it will ever be.
+double bytes_per_snapshot(const particles::Deck& deck, const particles::Forecast& forecast);
+
+}  // namespace trine::engine

@@ -1,0 +1,64 @@
+#include "engine/plasma/history_export.h"
+
+#include <fcntl.h>
+
+#include "engine/output/export.h"
+
+namespace trine::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+void export_hdf5(const PlasmaReader& run, const fs::path& path) {
+    hdf5::Object file = hdf5::Object::create_file(path);
+    create_history(file, run.columns(), run.rows());
+    file.set_attribute("settings", to_text(run.manifest().at("settings")));
+    file.set_attribute("complete", std::int64_t(run.summary().has_value()));
+    std::size_t done = 0;
+    run.read([&](const History& history) {
+        write_history(file, run.columns(), history, done);
+        done += history.size();
+    });
+    file.close();
+}
+
+/// Numbers take the fewest digits that read back exactly.
+std::string csv_rows(const History& history) {
+    std::string text;
+    const auto out = std::back_inserter(text);
+    for (std::size_t row = 0; row < history.size(); ++row) {
+        fmt::format_to(out, "{},{}", history.values[0][row], history.step[row]);
+        for (const std::vector<double>& column : std::span(history.values).subspan(1))
+            fmt::format_to(out, ",{}", column[row]);
+        text += '\n';
+    }
+    return text;
+}
+
+void export_csv(const PlasmaReader& run, const fs::path& path) {
+    std::string header = "time,step";
+    for (const Column& column : std::span(run.columns()).subspan(1)) header += ',' + column.name;
+    const Descriptor file(path, O_WRONLY | O_CREAT | O_TRUNC);
+    file.append(header + '\n');
+    run.read([&](const History& history) { file.append(csv_rows(history)); });
+}
+
+void check_place(const PlasmaReader& run, const fs::path& file) {
+    const fs::path folder = fs::absolute(file).parent_path();
+    if (fs::equivalent(folder, run.folder())) {
+        throw input_error("cannot export to {}: readers of openPMD would take it for a snapshot; choose another folder",
+                          file.string());
+    }
+    if (history_files.number_of(file) && fs::equivalent(folder, (run.folder() / history_files.prefix).parent_path()))
+        throw input_error("cannot export to {}: that name belongs to the run itself", file.string());
+}
+
+}  // namespace
+
+void export_history(const PlasmaReader& run, const fs::path& file) {
+    const bool csv = export_format(file) == ExportFormat::csv;
+    if (!csv) check_place(run, file);
+    publish(file, [&](const fs::path& hidden) { (csv ? export_csv : export_hdf5)(run, hidden); });
+}
+
+}  // namespace trine::engine

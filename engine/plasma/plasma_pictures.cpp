@@ -1,0 +1,176 @@
+#include "engine/plasma/plasma_pictures.h"
+
+#include <fmt/ranges.h>
+
+namespace trine::engine {
+namespace {
+
+using Names = std::vector<std::string>;
+
+constexpr int least_width = 320, least_height = 180;
+
+const PictureSettings& checked_for_plots(const PictureSettings& settings) {
+    check(settings.files);
+    if (settings.subjects.size() > 1) throw input_error("a plasma's run is drawn alone");
+    const ViewOptions& size = settings.orbit.view;
+    if (size.width < least_width || size.height < least_height)
+        throw input_error("plots need a --size of at least {}x{}", least_width, least_height);
+    return settings;
+}
+
+/// So many, spread evenly, and ending with the last.
+std::vector<std::uint64_t> choose_steps(const std::vector<std::uint64_t>& all, std::optional<int> count) {
+    if (!count || *count >= std::ssize(all)) return all;
+    std::vector<std::uint64_t> steps(*count, all.back());
+    for (int i = 0; i + 1 < *count; ++i) steps[i] = all[std::lround(double(all.size() - 1) * i / (*count - 1))];
+    return steps;
+}
+
+Names field_names(const PlasmaReader& run) {
+    Names names;
+    for (const std::string& field : run.outline().fields)
+        std::ranges::move(components_of(field), std::back_inserter(names));
+    return names;
+}
+
+Names coordinate_names(const PlasmaReader& run) {
+    Names names(axis_names.begin(), axis_names.begin() + std::ssize(run.outline().cells));
+    names.insert(names.end(), {"ux", "uy", "uz"});
+    return names;
+}
+
+Names usual_phase_names(const PlasmaReader& run) {
+    Names names;
+    for (const Names& kind : run.outline().kinds) {
+        for (const char* plane : {"x:ux", "ux:uy"}) names.push_back(fmt::format("{}:{}", fmt::join(kind, "+"), plane));
+    }
+    return names;
+}
+
+Names split(const std::string& text, char separator) {
+    Names parts(1);
+    for (const char letter : text) letter == separator ? void(parts.emplace_back()) : parts.back().push_back(letter);
+    return parts;
+}
+
+/// Each at most once.
+bool are_among(const Names& names, const Names& known) {
+    return std::ranges::all_of(names, [&](const std::string& name) {
+        return std::ranges::count(known, name) > 0 && std::ranges::count(names, name) == 1;
+    });
+}
+
+InputError no_such_panel(const PlasmaReader& run, const std::string& name) {
+    Names known = field_names(run);
+    known.insert(known.end(), {"energy", "modes"});
+    for (const std::string& species : run.outline().particles) known.push_back(species + ":A:B");
+    const std::string coordinates =
+        fmt::format(", where A and B are two of {}", fmt::join(coordinate_names(run), ", "));
+    return input_error("cannot show '{}': {} has {}{}", name, run.folder().string(), fmt::join(known, ", "),
+                       run.outline().particles.empty() ? "" : coordinates);
+}
+
+Panel make_panel(const PlasmaReader& run, const std::string& name, Steps steps) {
+    if (name == "energy") return energy_panel(run);
+    if (name == "modes") return modes_panel(run);
+    if (are_among({name}, field_names(run))) return field_panel(run, name, steps);
+    const Names parts = split(name, ':'), species = split(parts[0], '+');
+    if (parts.size() == 3 && are_among(species, run.outline().particles) &&
+        are_among({parts[1], parts[2]}, coordinate_names(run))) {
+        return phase_panel(run, species, {parts[1], parts[2]}, steps);
+    }
+    throw no_such_panel(run, name);
+}
+
+}  // namespace
+
+PlasmaPictures::PlasmaPictures(const PictureSettings& settings, const Names& shown)
+    : settings_(checked_for_plots(settings)),
+      run_(settings.subjects.front()),
+      steps_(choose_steps(run_.snapshots(), settings.frames)) {
+    if (shown.empty()) {
+        plan_usual_pictures(settings.files);
+    } else {
+        std::vector<const Panel*> panels;
+        for (const std::string& name : shown) panels.push_back(&panel(name));
+        add_pages(albums_.emplace_back(Album{settings.files}), "frame", panels);
+    }
+    for (const Album& album : albums_) {
+        if (!album.pages.empty()) continue;
+        throw input_error("{} has nothing to draw{}", run_.folder().string(), run_.summary() ? "" : " yet");
+    }
+}
+
+const Panel& PlasmaPictures::panel(const std::string& name) {
+    if (!panels_.contains(name)) panels_[name] = make_panel(run_, name, steps_);
+    return panels_[name];
+}
+
+std::vector<const Panel*> PlasmaPictures::worth_showing(const Names& names) {
+    std::vector<const Panel*> panels;
+    for (const std::string& name : names) {
+        if (!panel(name).is_blank) panels.push_back(&panel(name));
+    }
+    return panels;
+}
+
+void PlasmaPictures::add_pages(Album& album, std::string_view prefix, const std::vector<const Panel*>& panels) const {
+    if (panels.empty()) return;
+    for (const std::uint64_t step : steps_)
+        album.pages.push_back({fmt::format("{}_{:06}", prefix, step), panels, step});
+}
+
+void PlasmaPictures::plan_usual_pictures(const PictureFiles& files) {
+    const std::vector<const Panel*> fields = worth_showing(field_names(run_)),
+                                    phase = worth_showing(usual_phase_names(run_));
+    if (!files.folder.empty()) {
+        Album& album = albums_.emplace_back(Album{{.folder = files.folder}});
+        add_pages(album, "fields", fields);
+        add_pages(album, "phase", phase);
+        const std::vector<const Panel*> history = worth_showing({"energy", "modes"});
+        if (!history.empty()) album.pages.push_back({"history", history});
+    }
+    if (files.video.file.empty()) return;
+    std::vector<const Panel*> all = fields;
+    for (const auto& more : {phase, worth_showing({"energy"})}) all.insert(all.end(), more.begin(), more.end());
+    add_pages(albums_.emplace_back(Album{{.video = files.video}}), "frame", all);
+}
+
+std::size_t PlasmaPictures::count() const {
+    std::size_t pages = 0;
+    for (const Album& album : albums_) pages += album.pages.size();
+    return pages;
+}
+
+void PlasmaPictures::draw(const Page& page, Picture& picture) const {
+    const std::filesystem::path deck = run_.manifest().at("settings").value("deck", "");
+    plots::Figure figure{plots::verbatim(deck.stem().string())};
+    if (page.step) {
+        const std::string time = unit_of(run_, &UnitNames::time).measure(double(*page.step) * run_.outline().dt);
+        figure.remark = fmt::format("t = {}     step {}", time, *page.step);
+    }
+    for (const Panel* one : page.panels) figure.plots.push_back(one->plot(page.step));
+    plots::Canvas canvas(picture.rgba, picture.camera.width, picture.camera.height);
+    plots::draw(figure, canvas);
+}
+
+PictureOutcome PlasmaPictures::write(const std::function<void(std::size_t)>& progress) {
+    const auto began = std::chrono::steady_clock::now();
+    PictureOutcome outcome;
+    std::size_t done = 0;
+    for (const Album& album : albums_) {
+        std::vector<Camera> sheets;
+        for (const Page& page : album.pages)
+            sheets.push_back({page.name, settings_.orbit.view.width, settings_.orbit.view.height});
+        PictureWriter writer(album.files, sheets);
+        for (const Page& page : album.pages) {
+            writer.write([&](Picture& picture) { draw(page, picture); });
+            progress(++done);
+        }
+        outcome.bytes += writer.finish();
+    }
+    outcome.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+    return outcome;
+}
+
+}  // namespace trine::engine

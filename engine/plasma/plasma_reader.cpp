@@ -1,0 +1,74 @@
+#include "engine/plasma/plasma_reader.h"
+
+namespace trine::engine {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+std::vector<std::vector<std::string>> group_alike(const Json& all, const std::vector<std::string>& wanted) {
+    std::vector<Json> traits;
+    std::vector<std::vector<std::string>> kinds;
+    for (const Json& species : all) {
+        const std::string name = species.at("name");
+        if (std::ranges::count(wanted, name) == 0) continue;
+        const Json own = species.at("tracer") ? Json(name) : Json::array({species.at("charge"), species.at("mass")});
+        const auto kind = std::size_t(std::ranges::find(traits, own) - traits.begin());
+        if (kind == kinds.size()) {
+            traits.push_back(own);
+            kinds.emplace_back();
+        }
+        kinds[kind].push_back(name);
+    }
+    return kinds;
+}
+
+}  // namespace
+
+bool is_plasma_run(const fs::path& path) {
+    std::error_code ignored;
+    return fs::exists(path / plasma_files.manifest, ignored) && !fs::exists(path / robot_files.manifest, ignored);
+}
+
+PlasmaReader::PlasmaReader(fs::path folder)
+    : folder_(std::move(folder)), manifest_(read_manifest(folder_, plasma_files)) {
+    const std::size_t steps = reading(folder_ / plasma_files.manifest, [&] {
+        read_outline();
+        return manifest_.at("settings").at("steps").get<std::size_t>();
+    });
+    // The summary is written last, so reading it first never promises files that are not there yet.
+    if (const fs::path file = folder_ / plasma_files.summary; fs::exists(file))
+        summary_ = reading(file, [&] { return read_json(file); });
+    snapshots_ = snapshot_files.numbers_in(folder_);
+    list_history(summary_ ? steps + 1 : 0);
+}
+
+void PlasmaReader::read_outline() {
+    const Json& settings = manifest_.at("settings");
+    outline_ = {settings.at("units") == "SI", settings.at("dt"), settings.at("cells"), settings.at("output_fields"),
+                settings.at("output_particles")};
+    outline_.kinds = group_alike(settings.at("species"), outline_.particles);
+    for (const Json& column : manifest_.at("history"))
+        columns_.push_back({column.at("name"), column.at("unit"), column.at("unit_si")});
+    const std::vector<int>& cells = outline_.cells;
+    if (cells.empty() || cells.size() > 3 || std::ranges::min(cells) < 1 || !(outline_.dt > 0) || columns_.empty())
+        throw make_error("its grid, step or history is impossible");
+}
+
+void PlasmaReader::list_history(std::size_t promised) {
+    const std::vector<std::uint64_t> listed = history_files.numbers_in(folder_);
+    while (rows_ < promised || (!listed.empty() && listed.back() >= rows_)) {
+        const fs::path& file = history_.emplace_back(folder_ / history_files.name(rows_));
+        const std::size_t count =
+            reading(file, [&] { return hdf5::Object::open_file(file).open_dataset("step").shape().at(0); });
+        if (count == 0) throw input_error("cannot read {}: it has no steps", file.string());
+        rows_ += count;
+    }
+}
+
+void PlasmaReader::read(const std::function<void(const History&)>& visit) const {
+    for (const fs::path& file : history_)
+        visit(reading(file, [&] { return read_history(hdf5::Object::open_file(file), columns_); }));
+}
+
+}  // namespace trine::engine

@@ -1,0 +1,27 @@
+// The fields and particles that a deck asks to keep, copied to the host.
+#pragma once
+
+#include "engine/plasma/names.h"
+#include "particles/simulation.h"
+
+namespace trine::engine {
+
+struct Snapshot {
+    std::int64_t step = 0;
+    double travel = 0;                             ///< of the window
+    std::vector<std::vector<PlasmaField>> fields;  ///< [the output's field][component]
+    std::vector<PlasmaParticles> particles;        ///< [the output's species]
+};
+
+inline Snapshot take_snapshot(particles::Simulation& simulation) {
+    const particles::Output& output = simulation.deck().output;
+    Snapshot snapshot{simulation.steps(), simulation.travel()};
+    for (const std::string& name : output.fields) {
+        std::vector<PlasmaField>& field = snapshot.fields.emplace_back();
+        for (const std::string& component : components_of(name)) field.push_back(simulation.field(component));
+    }
+    for (const std::string& name : output.particles) snapshot.particles.push_back(simulation.particles(name));
+    return snapshot;
+}
+
+}  // namespace trine::engine

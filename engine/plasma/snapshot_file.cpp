@@ -1,0 +1,88 @@
+#include "engine/plasma/snapshot_file.h"
+
+#include "engine/plasma/names.h"
+
+namespace trine::engine {
+namespace {
+
+constexpr std::size_t particles_at_once = 1 << 18;
+
+hdf5::Object open_iteration(const std::filesystem::path& file, std::uint64_t step) {
+    return reading(file, [&] { return hdf5::Object::open_file(file).open_group(fmt::format("data/{}", step)); });
+}
+
+SnapshotFile::Field read_field(const hdf5::Object& mesh, const hdf5::Object& dataset, std::size_t dimensions) {
+    hdf5::Shape shape = dataset.shape();
+    if (shape.size() != dimensions || std::ranges::min(shape) == 0) throw make_error("a field has the wrong shape");
+    const std::vector<double> spacing = mesh.attribute("gridSpacing", dimensions);
+    const std::vector<double> corner = mesh.attribute("gridGlobalOffset", dimensions);
+    std::vector<double> start = dataset.attribute("position", dimensions);  // in cells
+
+    SnapshotFile::Field field;
+    if (dimensions == 3) {
+        const std::size_t middle = shape[0] / 2;
+        field.values = dataset.read_rows<double>(middle, shape[0] = 1);
+        start[0] += double(middle);
+    } else {
+        field.values = dataset.read<double>();
+    }
+    for (std::size_t i = dimensions; i-- > 0;) {
+        if (!(spacing[i] > 0) || !std::isfinite(corner[i] + start[i] * spacing[i]))
+            throw make_error("a field has an impossible grid");
+        field.points.push_back(int(shape[i]));
+        field.first.push_back(corner[i] + start[i] * spacing[i]);
+        field.spacing.push_back(spacing[i]);
+        field.corner.push_back(corner[i]);
+    }
+    return field;
+}
+
+}  // namespace
+
+SnapshotFile::SnapshotFile(const PlasmaReader& run, std::uint64_t step)
+    : path_(run.folder() / snapshot_files.name(step)),
+      dimensions_(run.outline().cells.size()),
+      iteration_(open_iteration(path_, step)) {}
+
+SnapshotFile::Field SnapshotFile::field(const std::string& component) const {
+    return reading(path_, [&] {
+        if (component == "rho") {
+            const hdf5::Object dataset = iteration_.open_dataset("meshes/rho");
+            return read_field(dataset, dataset, dimensions_);
+        }
+        const hdf5::Object mesh = iteration_.open_group("meshes/" + component.substr(0, 1));
+        return read_field(mesh, mesh.open_dataset(component.substr(1)), dimensions_);
+    });
+}
+
+std::array<double, 2> SnapshotFile::ends(const std::string& species, int axis) const {
+    return reading(path_, [&] {
+        const auto read = [&](const char* record) {
+            const std::string name =
+                fmt::format("particles/{}/particlePatches/{}/{}", species, record, axis_names[axis]);
+            return iteration_.open_dataset(name).read<double>().at(0);
+        };
+        const double lower = read("offset"), upper = lower + read("extent");
+        if (!(upper > lower) || !std::isfinite(upper - lower)) throw make_error("its box is impossible");
+        return std::array{lower, upper};
+    });
+}
+
+void SnapshotFile::read_particles(const std::string& species, const std::vector<std::string>& datasets,
+                                  const std::function<void(const std::vector<std::vector<double>>&)>& visit) const {
+    reading(path_, [&] {
+        const hdf5::Object group = iteration_.open_group("particles/" + species);
+        const std::size_t count = group.open_dataset("id").shape().at(0);
+        std::vector<std::vector<double>> values(datasets.size());
+        for (std::size_t first = 0; first < count; first += particles_at_once) {
+            for (std::size_t i = 0; i < datasets.size(); ++i) {
+                const hdf5::Object dataset = group.open_dataset(datasets[i]);
+                if (dataset.shape() != hdf5::Shape{count}) throw make_error("{} has the wrong shape", datasets[i]);
+                values[i] = dataset.read_rows<double>(first, std::min(particles_at_once, count - first));
+            }
+            visit(values);
+        }
+    });
+}
+
+}  // namespace trine::engine
