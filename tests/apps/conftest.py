@@ -46,6 +46,10 @@ class Trine:
         self("run", model, "--out", "run", "--overwrite", "--backend", "cpu", *arguments)
         return self.export()
 
+    def run_deck(self, text, *arguments):
+        (self.folder / "deck.toml").write_text(text)
+        return self("run", "deck.toml", "--out", "run", "--overwrite", "--backend", "cpu", *arguments)
+
 
 def pytest_addoption(parser):
     parser.addoption("--trine", action="append", help="a trine program to test; may be repeated")
