@@ -38,7 +38,7 @@ void report(const Deck& deck, const engine::PlasmaOutcome& outcome, const fs::pa
     const double cells = double(deck.axes[0].cells) * deck.axes[1].cells * deck.axes[2].cells;
     const double work = has_particles ? outcome.particle_steps : cells * double(outcome.steps);
     if (work > 0) {
-        say("Took {:.3g} s with recording, and {:.3g} s without: {:.3g} ns per {}-step", outcome.seconds,
+        say("Took {:.3g} s with recording, and {:.3g} s without: {:.4g} ns per {}-step", outcome.seconds,
             outcome.stepping_seconds, 1e9 * outcome.stepping_seconds / work, has_particles ? "particle" : "cell");
     }
     say("Wrote {}: {} and the history of {}, {}", folder.string(), counted(outcome.snapshots, "snapshot"),

@@ -187,9 +187,10 @@ private:
         describe_particles(offset, {length});
 
         const Object momentum = group.create_group("momentum");
-        for (int axis = 0; axis < 3; ++axis)
+        for (int axis = 0; axis < 3; ++axis) {
             store_reals(momentum, axis_names[axis], {count}, particles.u[axis],
                         species.mass * si::electron_mass * si::c);
+        }
         describe_particles(momentum, {.dimension = {1, 1, -1}, .steps_late = half_a_step_old, .weighting_power = 1});
 
         describe_particles(store_reals(group, "weighting", {count}, particles.weight, units_.weight(deck_.dimensions)),

@@ -11,7 +11,9 @@ namespace {
 
 constexpr double slack = 1e-9;  // lets a tick lie on an end of its axis, whatever the rounding
 
-std::string with_true_minus(std::string number) { return number.starts_with('-') ? "−" + number.substr(1) : number; }
+std::string with_true_minus(const std::string& number) {
+    return number.starts_with('-') ? "−" + number.substr(1) : number;
+}
 
 std::string power_of_ten(int exponent) { return "10^{" + with_true_minus(std::to_string(exponent)) + '}'; }
 

@@ -139,9 +139,10 @@ private:
     void paint_colour_bar(const Map& map) {
         const Box bar{frame_.right + pixels(bar_gap), frame_.top, frame_.right + pixels(bar_gap + bar_width),
                       frame_.bottom};
-        for (int y = bar.top; y < bar.bottom; ++y)
+        for (int y = bar.top; y < bar.bottom; ++y) {
             canvas_.fill({bar.left, y, bar.right, y + 1},
                          colour_of(map.colours, (bar.bottom - y - 0.5) / bar.height()));
+        }
         canvas_.outline(bar, thin(), ink);
         paint_ruler_beside(rule_upward(map.scale), Side::right, bar.right);
 
