@@ -17,7 +17,12 @@ add_executable(trine-tests
     engine/lighting_test.cpp
     engine/rays_test.cpp
     engine/shoot.cpp
+    particles/conservation_test.cpp
     particles/deck_test.cpp
+    particles/fields_test.cpp
+    particles/loading_test.cpp
+    particles/support.cpp
+    particles/theory_test.cpp
     physics/big_worlds_test.cpp
     physics/collision_test.cpp
     physics/comfree_test.cpp
@@ -65,6 +70,9 @@ trine_kernel(trine-tests test_halves compute/kernels/halves.h LANES 64)
 trine_kernel(trine-tests test_long_loop compute/kernels/long_loop.h)
 trine_kernel(trine-tests test_tree_search compute/kernels/tree_search.h LANES 64)
 trine_kernel(trine-tests test_probe physics/kernels/probe.h DEFINE ONE_SIMD_WIDTH)
+
+# Tests and benchmarks find these beside their bin/, as they do in a bundle.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/assets ${PROJECT_BINARY_DIR}/assets SYMBOLIC)
 
 add_test(NAME trine-tests COMMAND trine-tests)
 

@@ -24,6 +24,7 @@ void warm_up(Backend backend, const std::function<void()>& work);
 
 void add_camera_benchmarks();
 void add_physics_benchmarks();
+void add_plasma_benchmarks();
 void add_rollout_benchmarks();
 void add_sort_benchmarks();
 void add_splat_benchmarks();

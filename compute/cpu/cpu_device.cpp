@@ -55,12 +55,20 @@ private:
 #endif
 };
 
+/// Large blocks all begin at the same place in a page, and so in the same set of the cache, which holds only about
+/// eight lines. A kernel that walks along more arrays than that needs them to begin at different places.
+std::size_t next_stagger(std::size_t bytes) {
+    constexpr std::size_t page = 4096, large = 32 * page, stride = 5 * cache_line;
+    static std::atomic<std::size_t> made = 0;
+    return bytes < large ? 0 : made++ * stride % page;
+}
+
 /// Linux grants more memory than it has and later kills the process, so we keep count ourselves.
 class CpuMemory final : public Memory {
 public:
-    CpuMemory(const DeviceInfo& device, std::size_t bytes) : bytes_(bytes) {
+    CpuMemory(const DeviceInfo& device, std::size_t bytes) : bytes_(bytes), stagger_(next_stagger(bytes)) {
         if (in_use.fetch_add(bytes) + bytes <= device.memory_bytes) {
-            data_ = operator new(bytes, std::align_val_t(cache_line), std::nothrow);
+            data_ = operator new(bytes + stagger_, std::align_val_t(cache_line), std::nothrow);
         }
         if (data_ == nullptr) {
             in_use -= bytes;
@@ -74,11 +82,11 @@ public:
         in_use -= bytes_;
     }
 
-    [[nodiscard]] void* address() const override { return data_; }
+    [[nodiscard]] void* address() const override { return static_cast<std::byte*>(data_) + stagger_; }
 
 private:
     static inline std::atomic<std::size_t> in_use = 0;
-    std::size_t bytes_;
+    std::size_t bytes_, stagger_;
     void* data_ = nullptr;
 };
 

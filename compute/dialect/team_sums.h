@@ -9,6 +9,13 @@ FN void clear_sum(int at) { team_sums[at] = 0; }
 FN void add_to_sum(int at, int64 x) { team_sums[at] += std::uint64_t(x); }
 FN int64 sum_at(int at) { return int64(team_sums[at]); }
 
+// The nearest integer to x, which must be below 2^51 in size. Adding 1.5 * 2^52 leaves it in the low bits of a double.
+// Unlike a conversion, that vectorises without AVX-512.
+FN int64 nearest_integer(real x) {
+    constexpr double shifter = 0x1.8p52;
+    return int64(__builtin_bit_cast(std::uint64_t, x + shifter) - __builtin_bit_cast(std::uint64_t, shifter));
+}
+
 #else
 
 // GPUs add 32-bit integers in shared memory directly, and anything else by retrying. So a sum is two words. The low one
@@ -22,14 +29,17 @@ FN void clear_sum(int at) {
     high_sums[at] = 0u;
 }
 
+#ifdef __CUDACC__
+FN uint add_to_low_sum(int at, uint x) { return atomicAdd(&low_sums[at], x); }
+FN int64 nearest_integer(real x) { return llrint(x); }
+#else
+FN uint add_to_low_sum(int at, uint x) { return team_add(low_sums[at], x); }
+FN int64 nearest_integer(real x) { return int64(roundEven(x)); }
+#endif
+
 FN void add_to_sum(int at, int64 x) {
     if (x == 0) return;
-    uint low = uint(x);
-#ifdef __CUDACC__
-    uint before = atomic_add(low_sums[at], low);
-#else
-    uint before = team_add(low_sums[at], low);
-#endif
+    uint low = uint(x), before = add_to_low_sum(at, low);
     uint high = uint(x >> 32) + uint(before + low < low);
     if (high != 0u) team_add(high_sums[at], high);
 }

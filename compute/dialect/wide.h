@@ -4,6 +4,16 @@
 
 #include "compute/dialect/types.h"
 
+// FOR_ROW loops over a few independent neighbours in memory, whose count is a constant. A GPU unrolls it, and on the
+// CPU it is a few SIMD instructions. OWNED goes before a lane's own array that a kernel's functions share.
+#if defined(__cplusplus) && !defined(__CUDACC__) && !defined(__clang__)
+#define FOR_ROW(i, count) _Pragma("GCC unroll 1") _Pragma("GCC ivdep") for (int i = 0; i < (count); ++i)
+#define OWNED alignas(64)
+#else
+#define FOR_ROW(i, count) FOR_OWNED(i, count)
+#define OWNED
+#endif
+
 #ifndef __cplusplus
 // clang-format off
 #extension GL_EXT_shader_atomic_int64 : require

@@ -5,13 +5,14 @@ target_sources(trine_particles PRIVATE forecast.cpp simulation.cpp
 target_link_libraries(trine_particles PRIVATE OpenMP::OpenMP_CXX)
 
 foreach(bits 32 64)
+    math(EXPR registers "${bits} * 4")
     foreach(dimensions 1 2 3)
         foreach(order 1 2 3)
             trine_kernel(trine_particles advance${bits}_${dimensions}d_order${order} pic/kernels/advance.h
-                LANES 128 REGISTERS 128 DEFINE FLOAT${bits} DIMENSIONS=${dimensions} ORDER=${order})
+                LANES 128 REGISTERS ${registers} DEFINE FLOAT${bits} DIMENSIONS=${dimensions} ORDER=${order})
         endforeach()
     endforeach()
-    trine_kernel(trine_particles maxwell${bits} pic/kernels/maxwell.h LANES 64 DEFINE FLOAT${bits} ONE_SIMD_WIDTH)
+    trine_kernel(trine_particles maxwell${bits} pic/kernels/maxwell.h LANES 64 DEFINE FLOAT${bits})
     trine_kernel(trine_particles measure${bits} pic/kernels/measure.h DEFINE FLOAT${bits})
     trine_kernel(trine_particles migrate${bits} pic/kernels/migrate.h LANES 64 DEFINE FLOAT${bits} ONE_SIMD_WIDTH)
     trine_kernel(trine_particles multigrid${bits} pic/kernels/multigrid.h LANES 256 DEFINE FLOAT${bits} ONE_SIMD_WIDTH)

@@ -27,6 +27,9 @@ MultigridLevel level_with(const Mesh& mesh, const Index& cells, int offset) {
         level.stiffness[a] = cells[a] > 1 ? std::pow(cells[a] / (finest * mesh.spacing[a]), 2) : 0;
         level.size *= level.points[a];
     }
+    level.strips =
+        level.points[1] * level.points[2] * ((level.points[0] + kernel::STRIP_POINTS - 1) / kernel::STRIP_POINTS);
+    level.strips_per_team = points_per_team / std::min(level.points[0], kernel::STRIP_POINTS);
     return level;
 }
 
@@ -114,6 +117,7 @@ Poisson::Poisson(Queue& queue, const Mesh& mesh, Sums background)
       rho_(queue.device(), phi_.size()),
       wanted_(queue.device(), most_cycles + 1) {
     queue.zero(phi_);
+    queue.zero(spare_);
 }
 
 void Poisson::add_field(Fields& fields, const Sources& sources) {
@@ -126,8 +130,7 @@ void Poisson::add_field(Fields& fields, const Sources& sources) {
                                .charge = sources.charge.ptr(),
                                .background = background_.ptr(),
                                .per_charge = sources.per_charge(),
-                               .tolerance = sources.charge_noise(),
-                               .points_per_team = points_per_team};
+                               .tolerance = sources.charge_noise()};
     for (int a = 0; a < 3; ++a) {
         args.electric[a] = fields.own[a].ptr();
         args.inverse_spacing[a] = 1 / mesh_.spacing[a];
@@ -135,7 +138,8 @@ void Poisson::add_field(Fields& fields, const Sources& sources) {
     }
     queue_.zero(wanted_);
     const auto teams_for = [&](int s) {
-        return (levels_[stages_[s].level].size + points_per_team - 1) / points_per_team;
+        const MultigridLevel& level = levels_[stages_[s].level];
+        return (level.strips + level.strips_per_team - 1) / level.strips_per_team;
     };
     while (args.end_stage < std::ssize(stages_)) {
         args.first_stage = args.end_stage++;

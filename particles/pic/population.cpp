@@ -19,9 +19,11 @@ TRINE_DECLARE_ORDERS(advance64_3d)
 namespace trine::particles {
 namespace {
 
-// In float32 a particle's whole charge is a little over 2^27 in a tile's sums: finer than its position, and small
-// enough that a GPU seldom needs their high words.
-constexpr int tile_charge_bits = 27;
+// A particle's whole charge is a little over 2^bits in a tile's sums. In float32 that is finer than its position, and
+// small enough that a GPU seldom needs their high words. In float64 it keeps the densest particle's below 2^51.
+constexpr int tile_bits_float32 = 27, tile_bits_float64 = 48;
+// The fixed point is chosen for the greatest density that is foreseen.
+constexpr double most_unforeseen_density = 4;
 
 static_assert(int(Pusher::boris) == kernel::BORIS && int(Pusher::vay) == kernel::VAY &&
               int(Pusher::higuera_cary) == kernel::HIGUERA_CARY);
@@ -105,7 +107,7 @@ kernel::AdvanceArgs Population::arguments(const Pass& pass) const {
     if (args.sums[0].at != nullptr) {
         const double charge =
             std::copysign(peak_charge(), species_.charge) / species_.per_cell / pass.sources->per_charge();
-        if (!mesh_.float64) args.gain <<= std::max(0, std::ilogb(charge) - tile_charge_bits);
+        args.gain <<= std::max(0, std::ilogb(charge) - (mesh_.float64 ? tile_bits_float64 : tile_bits_float32));
         args.charge = charge / double(args.gain);
     }
     return args;
@@ -121,6 +123,12 @@ void Population::run(const Pass& pass, std::int64_t travel) {
     if (!pass.window_moves) return particles_->list();
 
     const Census census = loader_.census(travel + mesh_.grid.cells[0] - 1, 1);
+    if (census.peak_density > most_unforeseen_density * peak_density_) {
+        throw input_error(
+            "{}: {} has a density of {:g} where the window now is, and at most {:g} up to the deck's end; "
+            "lengthen the deck's time",
+            deck_.source, species_.name, census.peak_density, peak_density_);
+    }
     if (std::size_t(census.count()) > entering_.capacity()) {
         entering_ = ParticleSet(queue_.device(), mesh_, mesh_.cells() / mesh_.grid.cells[0] * species_.per_cell);
     }

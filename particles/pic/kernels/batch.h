@@ -2,13 +2,13 @@
 
 CONST int BATCH = LANES > 1 ? 1 : 16;
 
-int held[BATCH];  // 0 for an empty place, which is computed like the others and then dropped
-int lost[BATCH];
-int cell[DIMENSIONS][BATCH];  // counted from the tile's first
-real fraction[DIMENSIONS][BATCH];
-real momentum[3][BATCH];
-real weight[BATCH];
-uint identity[BATCH];
+OWNED int held[BATCH];  // 0 for an empty place, which is computed like the others and then dropped
+OWNED int lost[BATCH];
+OWNED int cell[DIMENSIONS][BATCH];  // counted from the tile's first
+OWNED real fraction[DIMENSIONS][BATCH];
+OWNED real momentum[3][BATCH];
+OWNED real weight[BATCH];
+OWNED uint identity[BATCH];
 
 FN real3 momentum_of(int k) { return real3(momentum[0][k], momentum[1][k], momentum[2][k]); }
 
@@ -59,17 +59,28 @@ FN int reserve_stayers(int tile) {
 
 // Writes the batch to the next set from `first` on, and counts each leaver in its new tile. Returns how many stay.
 FN int store_batch(int first, int tile) {
+    int codes[BATCH];  // of those that plainly stay
+    FOR_ROW(k, BATCH) {
+        int code = tile << (SIDE_BITS * DIMENSIONS), stays = 1 - lost[k];
+        UNROLL for (int a = 0; a < DIMENSIONS; ++a) {
+            int at = cell[a][k] - (a == 0 ? args.window_shift : 0);
+            stays &= int(uint(at) < uint(min(SIDE, args.grid.cells[a] - origin[a])));
+            code += at * (1 << (a * SIDE_BITS));
+        }
+        codes[k] = stays != 0 ? code : NOWHERE;
+    }
+    ParticleArrays to = args.lists.sets[1];
     int i = first, staying = 0;
     FOR_OWNED(k, BATCH) {
         if (held[k] == 0) continue;
-        int code = final_cell(k), new_tile = code >> (SIDE_BITS * DIMENSIONS);
+        int code = codes[k] != NOWHERE ? codes[k] : final_cell(k), new_tile = code >> (SIDE_BITS * DIMENSIONS);
         staying += int(new_tile == tile);
         if (new_tile != tile && code != NOWHERE) atomic_add(args.counts.at[new_tile], 1u);
-        args.lists.sets[1].cell.at[i] = code;
-        UNROLL for (int a = 0; a < DIMENSIONS; ++a) args.lists.sets[1].fraction[a].at[i] = fraction[a][k];
-        UNROLL for (int a = 0; a < 3; ++a) args.lists.sets[1].u[a].at[i] = momentum[a][k];
-        args.lists.sets[1].weight.at[i] = weight[k];
-        args.lists.sets[1].id.at[i] = identity[k];
+        to.cell.at[i] = code;
+        UNROLL for (int a = 0; a < DIMENSIONS; ++a) to.fraction[a].at[i] = fraction[a][k];
+        UNROLL for (int a = 0; a < 3; ++a) to.u[a].at[i] = momentum[a][k];
+        to.weight.at[i] = weight[k];
+        to.id.at[i] = identity[k];
         ++i;
     }
     return staying;

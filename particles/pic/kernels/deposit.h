@@ -10,25 +10,30 @@
 
 CONST int WINDOW = ORDER + 2;
 
-int window_start[3][BATCH];  // among the tile's sums
-int widened[3][BATCH];       // whether the window's last node is in use
-real mean[3][WINDOW][BATCH], change[3][WINDOW][BATCH];
-real flux[3][WINDOW - 1][BATCH];  // the first factor, times the charge
+OWNED int window_start[3][BATCH];  // among the tile's sums
+OWNED int widened[3][BATCH];       // not 0 if the window's last node is in use
+OWNED real mean[3][WINDOW][BATCH];
+OWNED real change[3][WINDOW][BATCH];
+OWNED real flux[3][WINDOW - 1][BATCH];       // the first factor, times the charge
+OWNED real flux_rows[BATCH][3][WIDEST_ROW];  // the same, with each particle's together
 
 FN void find_window(int k, int a, real charge) {
     Shape after = shape_at(cell[a][k], fraction[a][k]);
     int moved = after.first - first_node[a][k];
     window_start[a][k] = min(after.first, first_node[a][k]) + 1;
-    widened[a][k] = int(moved != 0);
+    widened[a][k] = moved;
+    // Factors of 0 and 1 shift the weights. With conditions, the CPU's compiler would compute every case.
+    real crossed = real(moved) * real(moved), forward = (crossed + real(moved)) / 2, back = crossed - forward;
     real passed = 0, old_before = 0, new_before = 0;
     UNROLL for (int j = 0; j < WINDOW; ++j) {
         real old_here = j <= ORDER ? node_weights[a][j % (ORDER + 1)][k] : real(0);
         real new_here = j <= ORDER ? after.nodes[j % (ORDER + 1)] : real(0);
-        real old_weight = moved < 0 ? old_before : old_here, new_weight = moved > 0 ? new_before : new_here;
+        real old_weight = back * old_before + (1 - back) * old_here;
+        real new_weight = forward * new_before + (1 - forward) * new_here;
         mean[a][j][k] = (old_weight + new_weight) / 2;
         change[a][j][k] = new_weight - old_weight;
         passed -= new_weight - old_weight;
-        if (j <= ORDER) flux[a][j % (ORDER + 1)][k] = j == ORDER && moved == 0 ? real(0) : charge * passed;
+        if (j <= ORDER) flux[a][j % (ORDER + 1)][k] = (j == ORDER ? crossed * charge : charge) * passed;
         old_before = old_here;
         new_before = new_here;
     }
@@ -36,31 +41,46 @@ FN void find_window(int k, int a, real charge) {
 
 FN void find_windows(real full_charge) {
     UNROLL for (int a = 0; a < DIMENSIONS; ++a) {
-        FOR_OWNED(k, BATCH) find_window(k, a, full_charge * weight[k]);
+        FOR_ROW(k, BATCH) find_window(k, a, full_charge * weight[k]);
     }
     UNROLL for (int a = DIMENSIONS; a < 3; ++a) {
-        FOR_OWNED(k, BATCH) {
+        FOR_ROW(k, BATCH) {
             window_start[a][k] = widened[a][k] = 0;
             mean[a][0][k] = 1;
             change[a][0][k] = 0;
             flux[a][0][k] = full_charge * weight[k] * momentum[a][k] * inverse_gamma(momentum_of(k));
         }
     }
+    FOR_OWNED(k, BATCH) {
+        UNROLL for (int a = 0; a < 3; ++a) {
+            UNROLL for (int i = 0; i < row_width(along(a, ORDER + 1)); ++i) {
+                flux_rows[k][a][i] = i <= ORDER ? flux[a][i % (ORDER + 1)][k] : real(0);
+            }
+        }
+    }
+}
+
+// Along axis a, for a range of the window along each of the next two axes.
+FN void deposit_block(int k, int a, int first_m, int end_m, int first_n, int end_n) {
+    int b = (a + 1) % 3, c = (a + 2) % 3;
+    int corner = sum_index(a, window_start[a][k], window_start[b][k], window_start[c][k]) - sum_index(a, 0, 0, 0);
+    FOR_ROW(i, row_width(along(a, ORDER + 1))) {
+        UNROLL for (int n = first_n; n < end_n; ++n) {
+            real by_mean = flux_rows[k][a][i] * mean[c][n][k];
+            real by_change = flux_rows[k][a][i] * (change[c][n][k] * (real(1) / real(12)));
+            UNROLL for (int m = first_m; m < end_m; ++m) {
+                real passed = by_mean * mean[b][m][k] + by_change * change[b][m][k];
+                add_to_sum(corner + sum_index(a, i, m, n), nearest_integer(passed));
+            }
+        }
+    }
 }
 
 FN void deposit_along(int k, int a) {
     int b = (a + 1) % 3, c = (a + 2) % 3;
-    int corner = sum_index(a, window_start[a][k], window_start[b][k], window_start[c][k]);
-    UNROLL for (int n = 0; n < along(c, WINDOW); ++n) {
-        if (n > ORDER && widened[c][k] == 0) continue;
-        real twelfth = change[c][n][k] * (real(1) / real(12));
-        UNROLL for (int m = 0; m < along(b, WINDOW); ++m) {
-            if (m > ORDER && widened[b][k] == 0) continue;
-            real across = mean[b][m][k] * mean[c][n][k] + change[b][m][k] * twelfth;
-            int row = corner + sum_index(a, 0, m, n) - sum_index(a, 0, 0, 0);
-            UNROLL for (int i = 0; i < along(a, ORDER + 1); ++i) add_to_sum(row + i, int64(flux[a][i][k] * across));
-        }
-    }
+    deposit_block(k, a, 0, along(b, ORDER + 1), 0, along(c, ORDER + 1));
+    if (b < DIMENSIONS && widened[b][k] != 0) deposit_block(k, a, ORDER + 1, WINDOW, 0, along(c, ORDER + 1));
+    if (c < DIMENSIONS && widened[c][k] != 0) deposit_block(k, a, 0, along(b, WINDOW), ORDER + 1, WINDOW);
 }
 
 FN void deposit_current(real full_charge) {
@@ -76,12 +96,14 @@ FN void deposit_charge(real full_charge) {
         if (held[k] == 0) continue;
         int corner = sum_index(0, shape_start(k, 0) + 1, shape_start(k, 1) + int(DIMENSIONS > 1),
                                shape_start(k, 2) + int(DIMENSIONS > 2));
+        real along_x[WIDEST_ROW];
+        UNROLL for (int x = 0; x < WIDEST_ROW; ++x) along_x[x] =
+            x <= ORDER ? node_weights[0][x % (ORDER + 1)][k] : real(0);
         UNROLL for (int z = 0; z < shape_size(2, false); ++z) {
             UNROLL for (int y = 0; y < shape_size(1, false); ++y) {
                 real in_row = full_charge * weight[k] * shape_weight(k, 1, y, false) * shape_weight(k, 2, z, false);
-                UNROLL for (int x = 0; x <= ORDER; ++x) {
-                    add_to_sum(corner + sum_index(0, x, y, z), int64(in_row * node_weights[0][x][k]));
-                }
+                int row = corner + sum_index(0, 0, y, z);
+                FOR_ROW(x, WIDEST_ROW) add_to_sum(row + x, nearest_integer(in_row * along_x[x]));
             }
         }
     }

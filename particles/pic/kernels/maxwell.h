@@ -43,25 +43,26 @@ FN real absorbed(int a, int which, int x, int y, int z, int across, real differe
     return difference + psi;
 }
 
-// E looks back for its differences and B forward, so "here minus neighbour" has the right sign for both.
-FN void update(int x, int y, int z, int here) {
-    bool electric = args.electric != 0;
+// E looks back for its differences and B forward, so "here minus neighbour" has the right sign for both. A `plain`
+// point is in no layer and at neither end of its row.
+FN void update(int x, Segment segment, bool electric, bool plain) {
+    int here = segment.row + x, direction = electric ? -1 : 1;
     real increase[3] = {real(0), real(0), real(0)};
     bool grounded[3] = {false, false, false};
     UNROLL for (int a = 0; a < 3; ++a) {
-        if (a >= args.grid.dimensions) continue;
-        int b = (a + 1) % 3, c = (a + 2) % 3, i = a == 0 ? x : a == 1 ? y : z;
-        int there = here + (neighbour(args.grid, a, i, electric ? -1 : 1) - i) * stride_of(args.grid, a);
+        int b = (a + 1) % 3, c = (a + 2) % 3, i = a == 0 ? x : a == 1 ? segment.y : segment.z;
+        int away = plain && a == 0 ? direction : neighbour(args.grid, a, i, direction) - i;
+        int there = here + away * stride_of(args.grid, a);
         real of_b = args.source[b].at[here] - args.source[b].at[there];
         real of_c = args.source[c].at[here] - args.source[c].at[there];
-        int across = layer_point(a, i);
+        int across = plain ? -1 : layer_point(a, i);
         if (across >= 0) {
-            of_b = absorbed(a, 0, x, y, z, across, of_b);
-            of_c = absorbed(a, 1, x, y, z, across, of_c);
+            of_b = absorbed(a, 0, x, segment.y, segment.z, across, of_b);
+            of_c = absorbed(a, 1, x, segment.y, segment.z, across, of_c);
         }
         increase[c] += real(args.courant[a]) * of_b;
         increase[b] -= real(args.courant[a]) * of_c;
-        if (electric && on_wall(args.grid, a, i)) {
+        if (!plain && electric && on_wall(args.grid, a, i)) {
             grounded[b] = grounded[c] = true;
             grounded[a] = grounded[a] || i > 0;  // it lies beyond the wall
         }
@@ -72,8 +73,23 @@ FN void update(int x, int y, int z, int here) {
     }
 }
 
+FN bool plain_along(int a, int i) { return layer_point(a, i) < 0 && !on_wall(args.grid, a, i); }
+
 FN void run() {
     Segment segment = segment_of(args.grid, team());
-    FOR_LANES(x, segment.first, segment.end) update(x, segment.y, segment.z, segment.row + x);
+    int first_plain = segment.first, end_plain = segment.first;
+    if (plain_along(1, segment.y) && plain_along(2, segment.z)) {
+        first_plain = clamp(max(args.absorbers[0].low, 1), segment.first, segment.end);
+        end_plain = clamp(args.grid.points[0] - max(args.absorbers[0].high, 1), first_plain, segment.end);
+    }
+    bool electric = args.electric != 0;
+    if (electric) {
+        FOR_LANES(x, first_plain, end_plain) update(x, segment, true, true);
+    } else {
+        FOR_LANES(x, first_plain, end_plain) update(x, segment, false, true);
+    }
+    FOR_LANES(i, segment.first, segment.end - (end_plain - first_plain)) {
+        update(i < first_plain ? i : i + end_plain - first_plain, segment, electric, false);
+    }
 }
 #endif

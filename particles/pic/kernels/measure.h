@@ -37,21 +37,24 @@ FN void add_to_tally(int tally, double term) {
 
 // How much of the cell around a point is in the box.
 FN real share(int component, int axis, int i) {
-    int inside = i - args.grid.first[axis], cells = args.grid.cells[axis];
-    if (args.grid.periodic[axis] != 0 || staggered(component, axis)) return real(inside >= 0 && inside < cells);
-    return real(int(inside >= 0 && inside < cells) + int(inside > 0 && inside <= cells)) / 2;
+    int inside = i - args.grid.first[axis];
+    int before = args.grid.periodic[axis] != 0 || staggered(component, axis) ? inside : inside - 1;
+    uint cells = uint(args.grid.cells[axis]);
+    return real(int(uint(inside) < cells) + int(uint(before) < cells)) / 2;
 }
 
-FN double sum_of_squares(int component) {
+FN double sum_of_squares(int first_component) {
     double sum = 0;
     for (int s = team(); s < args.grid.segments; s += args.teams) {
         Segment segment = segment_of(args.grid, s);
-        real in_row = 0;
-        FOR_LANES(x, segment.first, segment.end) {
-            real value = args.fields[component].at[segment.row + x];
-            in_row += share(component, 0, x) * value * value;
+        UNROLL for (int c = first_component; c < first_component + 3; ++c) {
+            real in_row = 0;
+            FOR_LANES(x, segment.first, segment.end) {
+                real value = args.fields[c].at[segment.row + x];
+                in_row += share(c, 0, x) * value * value;
+            }
+            sum += double(in_row * share(c, 1, segment.y) * share(c, 2, segment.z));
         }
-        sum += double(in_row * share(component, 1, segment.y) * share(component, 2, segment.z));
     }
     return sum;
 }
@@ -89,11 +92,8 @@ FN void measure_mode(int mode) {
 }
 
 FN void run() {
-    for (int first = 0; first < args.components; first += 3) {
-        double sum = 0;
-        for (int c = first; c < first + 3; ++c) sum += sum_of_squares(c);
-        add_to_tally(first / 3, sum);
-    }
+    add_to_tally(0, sum_of_squares(0));
+    if (args.components > FIRST_MAGNETIC) add_to_tally(1, sum_of_squares(FIRST_MAGNETIC));
     for (int mode = 0; mode < args.modes; ++mode) {
         if (args.mode_components[mode] < args.components) measure_mode(mode);
     }

@@ -15,8 +15,6 @@ END_KERNEL_TYPES
 #ifdef KERNEL_BODY
 LARGE_ARGUMENTS(MigrateArgs)
 
-FN int tile_of(int particle) { return args.lists.sets[0].cell.at[particle] >> args.lists.tile_bits; }
-
 FN void copy_particle(int from, int to) {
     args.lists.sets[1].cell.at[to] = args.lists.sets[0].cell.at[from];
     UNROLL for (int a = 0; a < 3; ++a) {
@@ -36,8 +34,10 @@ FN void run() {
         first = begin + team() % args.lists.slices * share;
         end = min(first + share, begin + count);
     }
+    PTR(int) cells = args.lists.sets[0].cell;
+    int tile_bits = args.lists.tile_bits;
     FOR_LANES(i, first, end) {
-        int tile = tile_of(i);
+        int tile = cells.at[i] >> tile_bits;
         if (tile == home || tile == NOWHERE) continue;
         if (args.stage == COUNT_NEWCOMERS) {
             atomic_add(args.counts.at[tile], 1u);

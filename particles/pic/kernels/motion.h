@@ -10,11 +10,11 @@ CONST real LONGEST_MOVE = real(1 << 20);
 
 FN void push(real kick) {
     if (args.pusher == BORIS) {
-        FOR_OWNED(k, BATCH) set_momentum(k, boris(momentum_of(k), kick * felt_vector(k, 0), kick * felt_vector(k, 3)));
+        FOR_ROW(k, BATCH) set_momentum(k, boris(momentum_of(k), kick * felt_vector(k, 0), kick * felt_vector(k, 3)));
     } else if (args.pusher == VAY) {
-        FOR_OWNED(k, BATCH) set_momentum(k, vay(momentum_of(k), kick * felt_vector(k, 0), kick * felt_vector(k, 3)));
+        FOR_ROW(k, BATCH) set_momentum(k, vay(momentum_of(k), kick * felt_vector(k, 0), kick * felt_vector(k, 3)));
     } else {
-        FOR_OWNED(k, BATCH) {
+        FOR_ROW(k, BATCH) {
             set_momentum(k, higuera_cary(momentum_of(k), kick * felt_vector(k, 0), kick * felt_vector(k, 3)));
         }
     }
@@ -23,10 +23,10 @@ FN void push(real kick) {
 FN void drift() {
     real limit = args.electrostatic != 0 ? LONGEST_MOVE : LONGEST_DEPOSITED_MOVE;
     real slowing[BATCH];
-    FOR_OWNED(k, BATCH) slowing[k] = inverse_gamma(momentum_of(k));
+    FOR_ROW(k, BATCH) slowing[k] = inverse_gamma(momentum_of(k));
     UNROLL for (int a = 0; a < DIMENSIONS; ++a) {
         real courant = real(args.courant[a]);
-        FOR_OWNED(k, BATCH) {
+        FOR_ROW(k, BATCH) {
             real move = courant * slowing[k] * momentum[a][k];
             move = move > -limit ? move : -limit;  // this way round, it also catches a NaN
             real reached = fraction[a][k] + (move < limit ? move : limit), cells = floor(reached);
@@ -60,7 +60,7 @@ int faults;
 
 // Half the electric kick brings gamma to the time of the fields. gamma - 1 = u^2 / (gamma + 1) loses no digits.
 FN void measure_energy(real kick) {
-    FOR_OWNED(k, BATCH) {
+    FOR_ROW(k, BATCH) {
         real3 u = momentum_of(k) + kick * felt_vector(k, 0);
         real energy = weight[k] * dot(u, u) / (gamma_of(u) + 1);
         bool sound = energy < real(TALLY_BASE);

@@ -8,11 +8,13 @@
 BEGIN_KERNEL_TYPES
 CONST int TAKE_CHARGE = 0, RELAX = 1, RELAX_BACK = 2, FIND_RESIDUAL = 3, RESTRICT_RESIDUAL = 4, PROLONG = 5;
 CONST int GIVE_FIELD = 6;
+CONST int STRIP_POINTS = 256;  // a warp takes a strip of a row at a time
 
 struct MultigridLevel {
     double stiffness[3];  // 1 / dx^2; or 0, along a periodic axis with one node
     int points[3], cells[3];
     int offset, size;  // of its points in the arrays
+    int strips, strips_per_team;
 };
 DECLARE_PTR(MultigridLevel, 8)
 
@@ -35,121 +37,150 @@ struct MultigridArgs {
     double tolerance;
     double inverse_spacing[3];
     int periodic[3];
-    int first_stage, end_stage, points_per_team;
+    int first_stage, end_stage, unused;
 };
 END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
 LARGE_ARGUMENTS(MultigridArgs)
 
-struct Node {
-    int at[3];
-    int index;  // in the arrays
-    bool on_wall;
+struct Strip {
+    int y, z;
+    int row;         // the index in the arrays of its point with x = 0
+    int beside[4];   // and of the rows before and after it along y, and along z
+    int first, end;  // along x
 };
 
-FN Node node_of(MultigridLevel level, int i) {
-    int row = i / level.points[0];
-    Node node = {{i - row * level.points[0], row % level.points[1], row / level.points[1]}, level.offset + i, false};
-    UNROLL for (int a = 0; a < 3; ++a) {
-        if (args.periodic[a] == 0 && (node.at[a] == 0 || node.at[a] == level.cells[a])) node.on_wall = true;
-    }
-    return node;
-}
-
-FN int index_of(MultigridLevel level, int x, int y, int z) {
-    return level.offset + (z * level.points[1] + y) * level.points[0] + x;
-}
+#define FOR_STRIP(x, strip) for (int x = (strip).first + warp_lane(); (x) < (strip).end; (x) += WARP)
 
 FN int wrapped(int i, int points) { return i < 0 ? i + points : i >= points ? i - points : i; }
 
-FN int index_beside(MultigridLevel level, Node node, int a, int direction) {
-    int stride = (a > 0 ? level.points[0] : 1) * (a > 1 ? level.points[1] : 1);
-    return node.index + (wrapped(node.at[a] + direction, level.points[a]) - node.at[a]) * stride;
+FN int row_of(MultigridLevel level, int y, int z) {
+    return level.offset +
+           (wrapped(z, level.points[2]) * level.points[1] + wrapped(y, level.points[1])) * level.points[0];
 }
 
-FN double residual(MultigridLevel level, Node node, PTR(double) phi) {
-    if (node.on_wall) return double(0);
-    double sum = args.rho.at[node.index], own = phi.at[node.index];
-    UNROLL for (int a = 0; a < 3; ++a) {
-        double below = phi.at[index_beside(level, node, a, -1)], above = phi.at[index_beside(level, node, a, 1)];
-        sum += level.stiffness[a] * ((below - own) + (above - own));
+FN bool is_wall(MultigridLevel level, int a, int i) { return args.periodic[a] == 0 && (i == 0 || i == level.cells[a]); }
+
+// Nothing on a wall ever changes, so it leaves those points out unless `with_walls`.
+FN Strip strip_of(MultigridLevel level, int index, bool with_walls) {
+    int in_row = (level.points[0] + STRIP_POINTS - 1) / STRIP_POINTS, row = index / in_row;
+    int y = row % level.points[1], z = row / level.points[1], first = index % in_row * STRIP_POINTS;
+    int margin = int(!with_walls && args.periodic[0] == 0);
+    Strip strip = {y,
+                   z,
+                   row_of(level, y, z),
+                   {row_of(level, y - 1, z), row_of(level, y + 1, z), row_of(level, y, z - 1), row_of(level, y, z + 1)},
+                   max(first, margin),
+                   min(first + STRIP_POINTS, level.points[0] - margin)};
+    if (!with_walls && (is_wall(level, 1, y) || is_wall(level, 2, z))) strip.end = 0;
+    return strip;
+}
+
+FN double residual(MultigridLevel level, Strip strip, int x, PTR(double) phi) {
+    int before = x > 0 ? x - 1 : level.points[0] - 1, after = x + 1 < level.points[0] ? x + 1 : 0;
+    double twice = 2 * phi.at[strip.row + x];
+    return args.rho.at[strip.row + x] +
+           level.stiffness[0] * (phi.at[strip.row + before] + phi.at[strip.row + after] - twice) +
+           level.stiffness[1] * (phi.at[strip.beside[0] + x] + phi.at[strip.beside[1] + x] - twice) +
+           level.stiffness[2] * (phi.at[strip.beside[2] + x] + phi.at[strip.beside[3] + x] - twice);
+}
+
+FN void relax(MultigridLevel level, Strip strip, double damping, PTR(double) from, PTR(double) to) {
+    FOR_STRIP(x, strip) to.at[strip.row + x] = from.at[strip.row + x] + damping * residual(level, strip, x, from);
+}
+
+// Returns whether any is above the tolerance.
+FN bool find_residual(MultigridLevel level, Strip strip) {
+    bool unsolved = false;
+    FOR_STRIP(x, strip) {
+        double left = residual(level, strip, x, args.phi);
+        args.spare.at[strip.row + x] = left;
+        unsolved = unsolved || left > args.tolerance || left < -args.tolerance;
     }
-    return sum;
+    return unsolved;
 }
 
-// The nodes of one level that lie within a coarse cell of a node of another, along one axis, and the tent's value at
-// each.
-CONST int MOST_TAPS = 4;
+// The nodes of another level that may lie within a coarse cell of node i, along one axis, and a tent's value at each.
+// `ratio` is that level's cells over this one's; and `slope` is its inverse if that level is finer, or else 1.
+CONST int TAPS = 4;
 struct Taps {
     int first, count;
-    double weights[MOST_TAPS];
+    double weights[TAPS];
 };
 
-FN Taps taps_around(int i, int own_cells, int other_cells) {
-    Taps taps = {i, 1, {double(1), double(0), double(0), double(0)}};
-    if (own_cells == other_cells) return taps;
-    double ratio = double(other_cells) / double(own_cells), centre = ratio * double(i);
-    double reach = ratio > 1 ? ratio : double(1), slope = 1 / reach;
-    taps.count = ratio > 1 ? MOST_TAPS : 2;
-    taps.first = int(centre - reach + MOST_TAPS) - MOST_TAPS + 1;
-    UNROLL for (int j = 0; j < MOST_TAPS; ++j) {
+FN Taps taps_around(int i, double ratio, double slope) {
+    double centre = ratio * double(i);
+    Taps taps;
+    taps.count = ratio > 1 ? TAPS : ratio < 1 ? 2 : 1;
+    taps.first = int(centre) - int(ratio > 1);
+    UNROLL for (int j = 0; j < TAPS; ++j) {
         double away = (double(taps.first + j) - centre) * slope, tent = 1 - (away < 0 ? -away : away);
         taps.weights[j] = tent > 0 ? tent * slope : double(0);
     }
     return taps;
 }
 
-// Another level's values, weighted around a node of this one.
-FN double resampled(MultigridLevel level, Node node, MultigridLevel other, PTR(double) values) {
-    if (node.on_wall) return double(0);
-    Taps x = taps_around(node.at[0], level.cells[0], other.cells[0]);
-    Taps y = taps_around(node.at[1], level.cells[1], other.cells[1]);
-    Taps z = taps_around(node.at[2], level.cells[2], other.cells[2]);
-    double sum = 0;
-    for (int k = 0; k < z.count; ++k) {
-        for (int j = 0; j < y.count; ++j) {
-            int row = index_of(other, 0, wrapped(y.first + j, other.points[1]), wrapped(z.first + k, other.points[2]));
-            double across = z.weights[k] * y.weights[j];
-            for (int i = 0; i < x.count; ++i) {
-                sum += across * x.weights[i] * values.at[row + wrapped(x.first + i, other.points[0])];
+// Restriction takes the finer level's residual as this one's charge. Prolongation adds the coarser level's potential.
+FN void transfer(MultigridLevel level, Strip strip, MultigridLevel other, bool restricting) {
+    double ratio[3], slope[3];
+    UNROLL for (int a = 0; a < 3; ++a) {
+        ratio[a] = double(other.cells[a]) / double(level.cells[a]);
+        slope[a] = restricting ? 1 / ratio[a] : double(1);
+    }
+    Taps along_y = taps_around(strip.y, ratio[1], slope[1]), along_z = taps_around(strip.z, ratio[2], slope[2]);
+    PTR(double) from = restricting ? args.spare : args.phi;
+    FOR_STRIP(x, strip) {
+        Taps along_x = taps_around(x, ratio[0], slope[0]);
+        double sum = 0;
+        for (int k = 0; k < along_z.count; ++k) {
+            for (int j = 0; j < along_y.count; ++j) {
+                double across = along_z.weights[k] * along_y.weights[j];
+                if (across == 0) continue;
+                int row = row_of(other, along_y.first + j, along_z.first + k);
+                for (int i = 0; i < along_x.count; ++i) {
+                    sum += across * along_x.weights[i] * from.at[row + wrapped(along_x.first + i, other.points[0])];
+                }
             }
         }
+        if (restricting) args.rho.at[strip.row + x] = sum;
+        args.phi.at[strip.row + x] = restricting ? double(0) : args.phi.at[strip.row + x] + sum;
     }
-    return sum;
 }
 
-FN void give_field(MultigridLevel level, Node node) {
-    UNROLL for (int a = 0; a < 3; ++a) {
-        double fall = args.phi.at[node.index] - args.phi.at[index_beside(level, node, a, 1)];
-        args.electric[a].at[node.index] += real(fall * args.inverse_spacing[a]);
+FN void take_charge(Strip strip) {
+    FOR_STRIP(x, strip) {
+        int here = strip.row + x;
+        args.rho.at[here] = args.per_charge * double(args.charge.at[here] + args.background.at[here]);
+    }
+}
+
+FN void give_field(MultigridLevel level, Strip strip) {
+    FOR_STRIP(x, strip) {
+        int here = strip.row + x;
+        int next[3] = {strip.row + wrapped(x + 1, level.points[0]), strip.beside[1] + x, strip.beside[3] + x};
+        UNROLL for (int a = 0; a < 3; ++a) {
+            args.electric[a].at[here] += real((args.phi.at[here] - args.phi.at[next[a]]) * args.inverse_spacing[a]);
+        }
     }
 }
 
 FN void run_stage(MultigridStage stage) {
     MultigridLevel level = args.levels.at[stage.level];
-    int first = team() * args.points_per_team, end = min(first + args.points_per_team, level.size);
-    bool unsolved = false;
-    FOR_LANES(i, first, end) {
-        Node node = node_of(level, i);
-        int here = node.index;
+    int first = team() * level.strips_per_team, end = min(first + level.strips_per_team, level.strips);
+    bool unsolved = false, restricting = stage.kind == RESTRICT_RESIDUAL, back = stage.kind == RELAX_BACK;
+    for (int s = first + warp(); s < end; s += WARPS) {
+        Strip strip = strip_of(level, s, stage.kind == GIVE_FIELD);
         if (stage.kind == TAKE_CHARGE) {
-            args.rho.at[here] = args.per_charge * double(args.charge.at[here] + args.background.at[here]);
-        } else if (stage.kind == RELAX) {
-            args.spare.at[here] = args.phi.at[here] + stage.damping * residual(level, node, args.phi);
-        } else if (stage.kind == RELAX_BACK) {
-            args.phi.at[here] = args.spare.at[here] + stage.damping * residual(level, node, args.spare);
+            take_charge(strip);
+        } else if (stage.kind == RELAX || back) {
+            relax(level, strip, stage.damping, back ? args.spare : args.phi, back ? args.phi : args.spare);
         } else if (stage.kind == FIND_RESIDUAL) {
-            double left = residual(level, node, args.phi);
-            args.spare.at[here] = left;
-            unsolved = unsolved || left > args.tolerance || left < -args.tolerance;
-        } else if (stage.kind == RESTRICT_RESIDUAL) {
-            args.rho.at[here] = resampled(level, node, args.levels.at[stage.level - 1], args.spare);
-            args.phi.at[here] = 0;
-        } else if (stage.kind == PROLONG) {
-            args.phi.at[here] += resampled(level, node, args.levels.at[stage.level + 1], args.phi);
+            unsolved = find_residual(level, strip) || unsolved;
+        } else if (stage.kind == PROLONG || restricting) {
+            transfer(level, strip, args.levels.at[stage.level + (restricting ? -1 : 1)], restricting);
         } else {
-            give_field(level, node);
+            give_field(level, strip);
         }
     }
     if (unsolved && stage.level == 0) atomic_store(args.wanted.at[stage.cycle + 1], 1);

@@ -3,11 +3,10 @@
 FN real gamma_of(real3 u) { return sqrt(1 + dot(u, u)); }
 FN real inverse_gamma(real3 u) { return inversesqrt(1 + dot(u, u)); }
 
-// Boris (1970): half a kick, a rotation by 2 atan |t|, and the other half.
+// Boris (1970): half a kick, a rotation by 2 atan(|tau| / gamma), and the other half.
 FN real3 boris(real3 u, real3 e, real3 tau) {
     real3 w = u + e;
-    real3 t = inverse_gamma(w) * tau;
-    return w + (2 / (1 + dot(t, t))) * cross(w + cross(w, t), t) + e;
+    return w + (2 / (1 + dot(w, w) + dot(tau, tau))) * cross(gamma_of(w) * w + cross(w, tau), tau) + e;
 }
 
 // The t = tau / gamma(r) for which r = w + r x t. That gamma's square is the positive root of

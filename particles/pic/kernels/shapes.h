@@ -27,13 +27,13 @@ FN Shape shape_at(int in_cell, real across) {
 }
 
 // The batch's shapes at the start of the step.
-int first_node[DIMENSIONS][BATCH];
-real node_weights[DIMENSIONS][ORDER + 1][BATCH];
-real between_weights[DIMENSIONS][ORDER][BATCH];
+OWNED int first_node[DIMENSIONS][BATCH];
+OWNED real node_weights[DIMENSIONS][ORDER + 1][BATCH];
+OWNED real between_weights[DIMENSIONS][ORDER][BATCH];
 
 FN void find_shapes() {
     UNROLL for (int a = 0; a < DIMENSIONS; ++a) {
-        FOR_OWNED(k, BATCH) {
+        FOR_ROW(k, BATCH) {
             Shape shape = shape_at(cell[a][k], fraction[a][k]);
             first_node[a][k] = shape.first;
             UNROLL for (int j = 0; j <= ORDER; ++j) node_weights[a][j][k] = shape.nodes[j];
@@ -41,6 +41,10 @@ FN void find_shapes() {
         }
     }
 }
+
+// Rows of a shape are padded with zeros to fill a SIMD register.
+CONST int WIDEST_ROW = BATCH == 1 || ORDER != 2 ? ORDER + 1 : 4;
+FN int row_width(int count) { return BATCH == 1 || count == 1 ? count : WIDEST_ROW; }
 
 // These three also serve an axis that the grid lacks, along which a particle covers one point.
 FN int shape_start(int k, int axis) { return axis < DIMENSIONS ? first_node[axis % DIMENSIONS][k] : 0; }

@@ -15,7 +15,7 @@ CONST int TEAM_SUMS = FAULT_SUM + 1;
 
 #include "compute/dialect/team_sums.h"
 
-SHARED(real, tile_fields, COMPONENTS* FIELD_POINTS)
+SHARED(real, tile_fields, FIELD_POINTS* COMPONENTS + 1)  // a padded row may overrun by one
 // [staggered][axis][point of the sums]: the point's part of an index into the grid; its complement, in a mirror image.
 SHARED(int, grid_offsets, 2 * DIMENSIONS * SUM_SPAN)
 
@@ -77,24 +77,31 @@ FN real field_at(int component, int x, int y, int z) {
     return value;
 }
 
+// Loops over the rows of a block of points, and along each. On a GPU, neighbouring lanes take neighbouring points.
+CONST int ROW_LANES = LANES == 1 || DIMENSIONS == 1 ? LANES : 2 * SIDE;
+#define FOR_BLOCK(x, row, width, rows)                                                   \
+    NO_UNROLL for (int row = lane() / ROW_LANES; row < (rows); row += LANES / ROW_LANES) \
+        NO_UNROLL for (int x = lane() % ROW_LANES; x < (width); x += ROW_LANES)
+
 // Electrostatic particles feel E on the nodes, with the shape of their charge, which conserves momentum.
 FN void load_fields() {
+    if (lane() == 0) tile_fields[COMPONENTS * FIELD_POINTS] = 0;
     NO_UNROLL for (int c = 0; c < COMPONENTS; ++c) {
         bool to_nodes = args.electrostatic != 0 && c < DIMENSIONS;
-        FOR_LANES(i, 0, FIELD_POINTS) {
-            int x = i % FIELD_SPAN + 1, y = i / FIELD_SPAN % FIELD_SPAN + 1, z = i / (FIELD_SPAN * FIELD_SPAN) + 1;
-            real value = field_at(c, x, y, z);
-            if (to_nodes) value = (value + field_at(c, x - int(c == 0), y - int(c == 1), z - int(c == 2))) / 2;
-            tile_fields[c * FIELD_POINTS + i] = value;
+        FOR_BLOCK(x, row, FIELD_SPAN, FIELD_POINTS / FIELD_SPAN) {
+            int y = row % FIELD_SPAN, z = row / FIELD_SPAN;
+            real value = field_at(c, x + 1, y + 1, z + 1);
+            if (to_nodes) value = (value + field_at(c, x + int(c != 0), y + int(c != 1), z + int(c != 2))) / 2;
+            tile_fields[field_index(c, x, y, z)] = value;
         }
     }
 }
 
 // Adds the sums of j along axis a to the grid; or those of the charge, which stand in the place of jx.
 FN void flush_sums(int a, int component) {
-    int count_x = SUM_SPAN - int(a == 0), count_y = along(1, SUM_SPAN - int(a == 1));
-    FOR_LANES(i, 0, count_x * count_y * along(2, SUM_SPAN - int(a == 2))) {
-        int x = i % count_x, y = i / count_x % count_y, z = i / (count_x * count_y);
+    int count_y = along(1, SUM_SPAN - int(a == 1)), count_z = along(2, SUM_SPAN - int(a == 2));
+    FOR_BLOCK(x, row, SUM_SPAN - int(a == 0), count_y * count_z) {
+        int y = row % count_y, z = row / count_y;
         int64 sum = sum_at(a == 0 ? sum_index(0, x, y, z) : a == 1 ? sum_index(1, y, z, x) : sum_index(2, z, x, y));
         if (sum == 0) continue;
         GridPoint point = grid_point(component, x, y, z);

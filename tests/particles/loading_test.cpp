@@ -1,0 +1,115 @@
+// Starting a plasma: its particles, the forecast, and what is refused.
+#include "particles/pic/sequences.h"
+#include "tests/particles/support.h"
+
+namespace trine::test {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+using PlasmaStart = PlasmaTest;
+ON_EVERY_BACKEND(PlasmaStart);
+
+constexpr std::string_view warm = R"toml(
+    plasma = { units = "SI", background = "matched" }
+    grid = { cells = [20, 10], upper = [2e-7, 1e-7] }
+    time.steps = 10
+    species.electrons = { density = "1e24 * (1 + x/2e-7)", temperature = 100, drift = [0, 0, 0.001], per_cell = 150 })toml";
+
+particles::Forecast forecast_of(const Settings& settings) {
+    return particles::forecast(particles::parse_deck(warm, settings));
+}
+
+TEST(PlasmaSequences, InverseNormalInvertsTheErrorFunction) {
+    for (const double p : {1e-15, 1e-6, 0.03, 0.4, 0.5, 0.77, 0.9999}) {
+        EXPECT_NEAR(std::erfc(-particles::inverse_normal(p) / std::numbers::sqrt2) / 2 / p, 1, 1e-8) << p;
+    }
+}
+
+TEST_P(PlasmaStart, ParticlesHaveTheDecksMoments) {
+    for (const auto& [kind, tolerance] : {std::pair("random", 0.03), {"lattice", 0.03}, {"quiet", 0.002}}) {
+        const auto plasma = start(warm, {fmt::format("species.electrons.start={}", kind)});
+        const PlasmaParticles all = plasma->particles("electrons");
+        ASSERT_EQ(all.id.size(), 20 * 10 * 150);
+        const double rest_energy = particles::si::electron_mass * particles::si::c * particles::si::c;
+        const double variance = 100 * particles::si::e / rest_energy;
+        double number = 0, drift = 0, spread = 0, correlation = 0;
+        for (std::size_t i = 0; i < all.id.size(); ++i) {
+            number += all.weight[i];
+            drift += all.weight[i] * all.u[2][i];
+            spread += all.weight[i] * all.u[1][i] * all.u[1][i];
+            correlation += all.weight[i] * all.u[0][i] * all.u[1][i];
+        }
+        EXPECT_NEAR(number / (1.5e24 * 2e-14), 1, 1e-3) << kind;
+        EXPECT_NEAR(drift / number, 0.001, tolerance * std::sqrt(variance)) << kind;
+        EXPECT_NEAR(spread / number / variance, 1, tolerance) << kind;
+        EXPECT_NEAR(correlation / number / variance, 0, tolerance) << kind;
+        EXPECT_NEAR(plasma->history(0)[0].kinetic_energy[0] / (number * rest_energy * (3 * variance + 1e-6) / 2), 1,
+                    tolerance);
+    }
+}
+
+TEST_P(PlasmaStart, ADriftingPlasmaHasItsCurrent) {
+    const auto plasma = start(warm, {"species.electrons.density=1e24", "species.electrons.temperature=0",
+                                     "plasma.order=2", "species.electrons.drift=[0.1, -0.2, 0.3]",
+                                     "species.electrons.per_cell=4", "species.electrons.start=lattice"});
+    plasma->step(1);
+    const double charge = -1e24 * particles::si::e, flow = charge * particles::si::c / std::sqrt(1.14);
+    for (const auto& [name, expected] :
+         {std::pair("rho", charge), {"jx", 0.1 * flow}, {"jy", -0.2 * flow}, {"jz", 0.3 * flow}}) {
+        EXPECT_LT(largest_difference(plasma->field(name).values, std::vector(200, expected)), 1e-5 * std::abs(expected))
+            << name;
+    }
+}
+
+TEST_P(PlasmaStart, TheForecastKnowsTheMemory) {
+    for (const Settings& settings : {Settings{"grid.fields=absorbing", "plasma.smoothing=1", "external.B=[0, 0, 1]"},
+                                     {"plasma.solver=electrostatic", "time.dt=1e-15", "plasma.precision=float64"}}) {
+        const auto plasma = start(warm, settings);
+        EXPECT_NEAR(double(plasma->device_bytes()) / double(plasma->expected().device_bytes), 1, 1e-3);
+    }
+    const double benchmark = double(start_asset("thermal", {"constants.n=16"})->device_bytes()) / (16 * 16 * 16 * 8);
+    EXPECT_LT(measured("bytes_per_particle", benchmark), 80);
+}
+
+TEST(PlasmaForecast, WarnsOfWhatIsUnresolved) {
+    EXPECT_THAT(forecast_of({}).warnings, IsEmpty());
+    EXPECT_THAT(forecast_of({"species.electrons.temperature=0.1"}).warnings,
+                ElementsAre(HasSubstr("5.98 Debye lengths")));
+    EXPECT_THAT(forecast_of({"plasma.solver=electrostatic", "time.dt=1e-14"}).warnings,
+                ElementsAre(HasSubstr("omega_p dt is 0.79")));
+    EXPECT_THAT(forecast_of({"laser.a={ a0 = 1, wavelength = 5e-8, duration = 3e-16, centre = 1e-7 }"}).warnings,
+                ElementsAre(HasSubstr("5 cells to a wavelength"), HasSubstr("cuts a laser off")));
+    EXPECT_THAT(
+        [] {
+            forecast_of({"plasma.solver=electrostatic", "time.dt=1e-13"});
+        },
+        throws<InputError>("2 / omega_p = 2.52"));
+    EXPECT_THAT([] { forecast_of({"species.electrons.per_cell=10000000"}); },
+                throws<InputError>("2000000000 particles"));
+}
+
+TEST_P(PlasmaStart, RefusesWhatCannotRun) {
+    EXPECT_THAT([&] { start(warm, {"species.electrons.density='1e24*(x - 1e-7)'"}); },
+                throws<InputError>("may not be negative"));
+    EXPECT_THAT([&] { start(warm, {"plasma.background=none"}); }, throws<InputError>("must be neutral"));
+    Settings huge{"plasma.precision=float64"};
+    for (int s = 0; s < 12; ++s) huge.push_back(fmt::format("species.s{}={{ density = 1, per_cell = 5000000 }}", s));
+    EXPECT_THAT([&] { start(warm, huge); }, throws<Error>("GiB of memory"));
+
+    const auto plasma = start(warm);
+    EXPECT_THAT([&] { (void)plasma->field("Ew"); }, throws<InputError>("Ex, Ey"));
+    EXPECT_THAT([&] { (void)plasma->particles("ions"); }, throws<InputError>("the deck has electrons"));
+}
+
+TEST_P(PlasmaStart, ARunawayIsAnError) {
+    const auto plasma = start(warm, {"external.E=[1e45, 0, 0]", "species.electrons.per_cell=1"});
+    plasma->step(5);
+    EXPECT_THAT([&] { (void)plasma->history(0); }, throws<Error>("without bound by step"));
+    EXPECT_THAT([&] { plasma->step(1); }, throws<Error>("without bound by step"));
+}
+
+}  // namespace
+}  // namespace trine::test

@@ -1,0 +1,48 @@
+// Plasmas for tests, and what is measured on them.
+#pragma once
+
+#include <numbers>
+
+#include "particles/simulation.h"
+#include "tests/support/backends.h"
+
+namespace trine::test {
+
+using Settings = std::vector<std::string>;
+using Simulation = std::unique_ptr<particles::Simulation>;
+using std::numbers::pi;
+
+class PlasmaTest : public LongKernelTest {
+protected:
+    Simulation start(std::string_view text, const Settings& settings = {}) {
+        return particles::make_simulation(particles::parse_deck(text, settings), device->make_queue());
+    }
+    /// One of assets/plasma/.
+    Simulation start_asset(const std::string& name, const Settings& settings = {});
+};
+
+/// Of one of the deck's modes, over the samples between two times.
+struct Signal {
+    Signal(particles::Simulation& plasma, double from, double to, int mode = 0);
+
+    /// The omega + i gamma of the damped cosine that fits best, where the mode keeps one phase.
+    [[nodiscard]] std::complex<double> frequency() const;
+    /// The slope of the logarithm of its size.
+    [[nodiscard]] double growth_rate() const;
+
+    double dt;
+    std::vector<std::complex<double>> values;
+};
+
+/// div E - rho on every node that is not at an end of the box; or div B, in the middle of every cell.
+std::vector<double> gauss_residual(particles::Simulation& plasma);
+std::vector<double> magnetic_divergence(particles::Simulation& plasma);
+
+double largest(const std::vector<double>& values);
+double largest_difference(const std::vector<double>& a, const std::vector<double>& b);
+double total_energy(const PlasmaSample& sample);
+
+/// A TOML list of the first few entries.
+std::string first_of(int count, const std::vector<std::string>& entries);
+
+}  // namespace trine::test
