@@ -21,6 +21,12 @@ std::vector<std::string> PlasmaDeck::species() const {
     return names;
 }
 
+std::vector<std::string> PlasmaDeck::modes() const {
+    std::vector<std::string> names;
+    for (const particles::Mode& mode : deck_->output.modes) names.push_back(mode.name);
+    return names;
+}
+
 Plasma::Plasma(const PlasmaDeck& deck, const DeviceChoice& device)
     : simulation_(particles::make_simulation(*deck.deck_, open_queue(device))) {}
 Plasma::Plasma(Plasma&& other) noexcept = default;

@@ -163,12 +163,14 @@ private:
 
     void pass(Pass work) {
         if (history_.has(steps_)) work.stages &= ~kernel::MEASURE_ENERGY;
+        work.travel = travel_;
+        work.time = double(steps_ + 1) * mesh_.dt;
         work.fields = &fields_;
         work.sources = &sources_;
         work.tallies = history_.tallies();
         for (int s = 0; s < std::ssize(populations_); ++s) {
             work.tally = history_.kinetic_tally(steps_, s);
-            populations_[s].run(work, travel_);
+            populations_[s].run(work);
         }
     }
 

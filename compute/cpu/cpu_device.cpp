@@ -1,5 +1,6 @@
 // The CPU backend: a team is one OpenMP thread, and work runs as it is queued.
 #include <omp.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -63,6 +64,13 @@ std::size_t next_stagger(std::size_t bytes) {
     return bytes < large ? 0 : made++ * stride % page;
 }
 
+/// Asks for huge pages wherever a whole one fits in the block, so that streaming through it seldom misses the TLB.
+void prefer_huge_pages(void* data, std::size_t bytes) {
+    constexpr std::size_t huge_page = std::size_t{2} << 20;
+    if (std::align(huge_page, huge_page, data, bytes) != nullptr)
+        madvise(data, bytes - bytes % huge_page, MADV_HUGEPAGE);
+}
+
 /// Linux grants more memory than it has and later kills the process, so we keep count ourselves.
 class CpuMemory final : public Memory {
 public:
@@ -74,6 +82,7 @@ public:
             in_use -= bytes;
             throw out_of_memory(device, bytes);
         }
+        prefer_huge_pages(data_, bytes);
     }
     CpuMemory(const CpuMemory&) = delete;
     CpuMemory& operator=(const CpuMemory&) = delete;

@@ -33,6 +33,7 @@ void read_method(Section& root, Deck& deck) {
 
 void read_background(Section& root, Deck& deck) {
     deck.background = std::ranges::all_of(deck.axes, &Axis::periodic) ? Background::uniform : Background::none;
+    if (deck.window_start) deck.background = Background::matched;
     const std::optional<Value> background = root.section("plasma").find("background");
     if (!background) return;
     deck.background = background->choice<Background>({"none", "uniform", "matched"});

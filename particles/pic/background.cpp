@@ -1,15 +1,34 @@
 #include "particles/pic/background.h"
 
+#include <numeric>
+
 namespace trine::particles {
 namespace {
 
 constexpr double sampling_error = 1e-3;  // of the peak density: a net charge below this comes from chance
 
-bool in_box(const Mesh& mesh, const Index& node) {
-    for (int a = 0; a < 3; ++a) {
-        if (node[a] < mesh.grid.first[a] || node[a] > mesh.grid.first[a] + mesh.grid.cells[a]) return false;
+// What an evenly filled cell gives to the nodes from the one before its own two to the one after, for each order.
+constexpr std::array<std::array<double, 4>, 3> cell_weights{
+    {{0, 1.0 / 2, 1.0 / 2, 0}, {1.0 / 48, 23.0 / 48, 23.0 / 48, 1.0 / 48}, {1.0 / 24, 11.0 / 24, 11.0 / 24, 1.0 / 24}}};
+
+// Along one axis, a uniform charge as particles would leave it: with their shape, their images and their smoothing.
+std::vector<double> uniform_profile(const Mesh& mesh, const Deck& deck, int axis) {
+    const int last = mesh.grid.points[axis] - 1;
+    std::vector<double> profile(last + 1, mesh.grid.periodic[axis]);
+    if (mesh.grid.periodic[axis] != 0) return profile;
+    for (int cell = 0; cell < mesh.grid.cells[axis]; ++cell) {
+        for (int j = 0; j < 4; ++j) {
+            const int node = mesh.grid.first[axis] + cell - 1 + j;
+            const int image = node < 0 ? -node : node > last ? 2 * last - node : node;
+            profile[image] += (image == node ? 1 : -1) * cell_weights[deck.order - 1][j];
+        }
     }
-    return true;
+    for (int pass = 0; pass < deck.smoothing; ++pass) {
+        std::vector<double> rough = profile;
+        rough.front() = rough.back() = 0;
+        for (int i = 1; i < last; ++i) profile[i] = (rough[i - 1] + 2 * rough[i] + rough[i + 1]) / 4;
+    }
+    return profile;
 }
 
 }  // namespace
@@ -20,11 +39,14 @@ Sums background_charge(Queue& queue, const Mesh& mesh, const Deck& deck, const S
         for (kernel::int64& sum : sums) sum = -sum;
         return queue.upload(sums);
     }
-    __int128 total = 0;
-    for (const kernel::int64 sum : sums) total += sum;
-    auto mean = kernel::int64(total / mesh.cells());
+    auto mean = double(std::accumulate(sums.begin(), sums.end(), __int128{0}));
+    std::array<std::vector<double>, 3> profiles;
+    for (int a = 0; a < 3; ++a) {
+        profiles[a] = uniform_profile(mesh, deck, a);
+        mean /= std::accumulate(profiles[a].begin(), profiles[a].end(), 0.0);
+    }
     if (deck.background == Background::none) {
-        const double net = double(mean) * sources.per_charge();
+        const double net = mean * sources.per_charge();
         if (!std::ranges::all_of(mesh.axes, &Axis::periodic)) {
             mean = 0;
         } else if (std::abs(net) > sampling_error * sources.peak_charge()) {
@@ -34,7 +56,10 @@ Sums background_charge(Queue& queue, const Mesh& mesh, const Deck& deck, const S
                 deck.source, net * mesh.units.charge_density());
         }
     }
-    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] = in_box(mesh, mesh.unflat(i)) ? -mean : 0;
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+        const Index at = mesh.unflat(i);
+        sums[i] = -std::llround(mean * profiles[0][at[0]] * profiles[1][at[1]] * profiles[2][at[2]]);
+    }
     return queue.upload(sums);
 }
 

@@ -67,8 +67,10 @@ PlasmaSample History::decode(std::span<const kernel::int64> words, std::int64_t 
     const auto tally = [&](std::size_t index) {
         const auto digits = words.subspan(index * kernel::TALLY_WORDS, kernel::TALLY_WORDS);
         if (digits[kernel::TALLY_FAULTS] != 0) {
-            throw make_error("{}: the plasma's energy has grown without bound by step {}; the step may be too long, or a field too strong",
-                             deck_.source, step);
+            throw make_error(
+                "{}: the plasma's energy has grown without bound by step {}; the step may be too long, or a field too "
+                "strong",
+                deck_.source, step);
         }
         double sum = 0;
         for (int word = kernel::TALLY_WORDS - 1; word > 0; --word)

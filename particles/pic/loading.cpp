@@ -94,7 +94,7 @@ void Loader::for_sites(const Census& census, std::int64_t piece, const Species& 
             for (int a = 0; a < mesh_.dimensions(); ++a) {
                 const double across = (site.point[a] - mesh_.axes[a].lower) / mesh_.axes[a].spacing();
                 site.cell[a] = std::clamp(int(across), 0, grid.cells[a] - 1);
-                site.fraction[a] = std::clamp(across - double(site.cell[a]), 0.0, 1.0);
+                site.fraction[a] = std::clamp(across - double(site.cell[a]), 0.0, std::nextafter(1.0, 0.0));
             }
             visit(site);
         }
@@ -148,17 +148,20 @@ Census Loader::census(std::int64_t first_column, std::int64_t columns) {
     return found;
 }
 
-void Loader::make(const Census& census, double peak_density, std::int64_t travel,
+void Loader::make(const Census& census, double peak_density, double progress,
                   const std::function<void(const HostParticles&, std::int64_t)>& take) {
     std::mutex taking;
     for_pieces(census, [&](const Species& species, std::int64_t piece) {
         HostParticles made;
         for_sites(census, piece, species, [&](const Site& site) {
             made.id.push_back(std::uint32_t(made_ + census.begins[piece] + std::ssize(made.id)));
+            const double x = site.fraction[0] + (std::floor(progress) - progress);
+            const int column = int(double(site.cell[0]) - std::floor(progress) + std::floor(x));
             made.cell.push_back(
-                kernel::encode_cell(mesh_.tiling, int(site.cell[0] - travel), int(site.cell[1]), int(site.cell[2])));
+                kernel::encode_cell(mesh_.tiling, std::max(column, 0), int(site.cell[1]), int(site.cell[2])));
             made.weight.push_back(site.density / peak_density);
-            for (int a = 0; a < mesh_.dimensions(); ++a) made.fraction[a].push_back(site.fraction[a]);
+            made.fraction[0].push_back(x - std::floor(x));
+            for (int a = 1; a < mesh_.dimensions(); ++a) made.fraction[a].push_back(site.fraction[a]);
             Point spread{};
             for (int a = 0; a < 3; ++a) spread[a] = not_negative(species.thermal[a], site.point, mesh_.dimensions());
             const Point deviates = spread == Point{} ? spread : normal_deviates(site.serial);

@@ -33,8 +33,8 @@ public:
     [[nodiscard]] Census census(std::int64_t first_column, std::int64_t columns);
 
     /// Hands over the particles in pieces, one at a time and in any order, each with its first place among them.
-    /// Weights are shares of `peak_density`, and the box has moved by `travel` cells.
-    void make(const Census& census, double peak_density, std::int64_t travel,
+    /// Weights are shares of `peak_density`, and the box begins `progress` cells into the plasma.
+    void make(const Census& census, double peak_density, double progress,
               const std::function<void(const HostParticles&, std::int64_t)>& take);
 
 private:

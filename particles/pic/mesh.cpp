@@ -1,7 +1,11 @@
 #include "particles/pic/mesh.h"
 
+#include "compute/error.h"
+
 namespace trine::particles {
 namespace {
+
+constexpr int most_points = 1 << 30;  // so that all the levels of a multigrid can be indexed by an int
 
 Units kernel_units(const Deck& deck) {
     const double length = deck.axes[0].spacing();
@@ -26,6 +30,10 @@ Mesh::Mesh(const Deck& deck)
         grid.points[a] = axis.periodic() ? axis.cells : layer(0) + axis.cells + 1 + layer(1);
         tiling.tiles[a] = (axis.cells + side - 1) / side;
         spacing[a] = a < deck.dimensions ? axis.spacing() / units.length : 1;
+    }
+    const double padded_cells = std::ldexp(double(tiling.tiles[0]) * tiling.tiles[1] * tiling.tiles[2], tile_bits());
+    if (std::max(padded_cells, double(points())) > most_points) {
+        throw input_error("{}: with its walls and whole tiles, the grid has over {} points", deck.source, most_points);
     }
     grid.segments = int(rows()) * ((grid.points[0] + kernel::SEGMENT_POINTS - 1) / kernel::SEGMENT_POINTS);
 }

@@ -1,7 +1,6 @@
 #include "particles/pic/poisson.h"
 
 #include <numbers>
-#include <numeric>
 
 TRINE_DECLARE_KERNEL(multigrid32, MultigridArgs)
 TRINE_DECLARE_KERNEL(multigrid64, MultigridArgs)
@@ -57,13 +56,15 @@ double diagonal(const MultigridLevel& level) {
 }
 
 // The waves that the coarser level cannot hold have eigenvalues from about 2 / dx^2, along the softest axis that it
-// coarsens, to twice the diagonal. The sweeps are the factors of the Chebyshev polynomial that is least on that range.
+// coarsens, to twice the diagonal. An axis with one node between its walls adds just 2 / dx^2 to all of them. The
+// sweeps are the factors of the Chebyshev polynomial that is least on that range.
 double damping(const MultigridLevel& level, const MultigridLevel& coarser, int sweep) {
-    const double highest = 2 * diagonal(level);
-    double lowest = highest;
+    double softest = HUGE_VAL, between_walls = 0;
     for (int a = 0; a < 3; ++a) {
-        if (coarser.cells[a] < level.cells[a]) lowest = std::min(lowest, 2 * level.stiffness[a]);
+        if (coarser.cells[a] < level.cells[a]) softest = std::min(softest, 2 * level.stiffness[a]);
+        if (level.cells[a] == 2 && level.points[a] == 3) between_walls += 2 * level.stiffness[a];
     }
+    const double lowest = softest + between_walls, highest = 2 * diagonal(level) - between_walls;
     return 2 / (highest + lowest + (highest - lowest) * std::cos(std::numbers::pi * (sweep + 0.5) / sweeps));
 }
 
@@ -147,11 +148,6 @@ void Poisson::add_field(Fields& fields, const Sources& sources) {
         while (teams == 1 && args.end_stage < std::ssize(stages_) && teams_for(args.end_stage) == 1) ++args.end_stage;
         queue_.run("multigrid", mesh_.float64 ? kernel::multigrid64 : kernel::multigrid32, {teams}, args);
     }
-}
-
-int Poisson::cycles() const {
-    const std::vector<int> wanted = queue_.download(wanted_);
-    return std::accumulate(wanted.begin(), wanted.end(), 1);
 }
 
 }  // namespace trine::particles

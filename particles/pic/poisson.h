@@ -15,8 +15,6 @@ public:
     /// Adds the field to E. It starts from the last solution, and cycles until the residual is the charge's own
     /// rounding.
     void add_field(Fields& fields, const Sources& sources);
-    /// That the last solve took. It waits.
-    [[nodiscard]] int cycles() const;
 
     [[nodiscard]] std::size_t bytes() const { return background_.bytes() + 3 * phi_.bytes(); }
     static std::size_t bytes_for(const Mesh& mesh);

@@ -19,11 +19,11 @@ TRINE_DECLARE_ORDERS(advance64_3d)
 namespace trine::particles {
 namespace {
 
-// A particle's whole charge is a little over 2^bits in a tile's sums. In float32 that is finer than its position, and
-// small enough that a GPU seldom needs their high words. In float64 it keeps the densest particle's below 2^51.
-constexpr int tile_bits_float32 = 27, tile_bits_float64 = 48;
-// The fixed point is chosen for the greatest density that is foreseen.
-constexpr double most_unforeseen_density = 4;
+// The heaviest particle's charge is up to a little over 2^bits in a tile's sums. Where all weigh the same, 27 bits are
+// finer than a position in float32, and so few that a GPU seldom needs the sums' high words.
+constexpr int few_tile_bits = 27, many_tile_bits = 48;
+// By how much a density may exceed the peak that the fixed point was chosen for. A term must stay below 2^51.
+constexpr double unforeseen_float32 = 64, unforeseen_float64 = 4;
 
 static_assert(int(Pusher::boris) == kernel::BORIS && int(Pusher::vay) == kernel::VAY &&
               int(Pusher::higuera_cary) == kernel::HIGUERA_CARY);
@@ -59,21 +59,25 @@ Population::Population(Queue& queue, const Mesh& mesh, const Deck& deck, int spe
       mesh_(mesh),
       deck_(deck),
       species_(deck.species[species]),
-      loader_(mesh, deck, species, queue.device().info().threads) {
-    const Census census = loader_.census(0, mesh.grid.cells[0]);
+      loader_(mesh, deck, species, queue.device().info().threads),
+      inflow_(deck, species_),
+      columns_loaded_(inflow_.columns_reached(0)) {
+    const Census census = loader_.census(0, columns_loaded_);
     if (census.count() > TiledParticles::most_particles) {
         throw input_error("{}: species {} has {} particles, and may have {}", deck.source, species_.name,
                           census.count(), TiledParticles::most_particles);
     }
     peak_density_ = std::max(peak_density, census.peak_density);
-    particles_.emplace(queue, mesh, std::max(census.count(), deck.window_start ? room : 0), species_.per_cell);
+    particles_.emplace(queue, mesh,
+                       std::max(census.count(), deck.window_start ? TiledParticles::room_to_grow(room) : 0),
+                       species_.per_cell);
     fill(particles_->last_written(), census, 0);
     particles_->list(&particles_->last_written(), census.count());
 }
 
-void Population::fill(ParticleSet& set, const Census& census, std::int64_t travel) {
+void Population::fill(ParticleSet& set, const Census& census, double progress) {
     if (census.count() == 0) return;
-    loader_.make(census, peak_density_ > 0 ? peak_density_ : 1, travel,
+    loader_.make(census, peak_density_ > 0 ? peak_density_ : 1, progress,
                  [&](const HostParticles& made, std::int64_t first) { set.write(queue_, made, first); });
 }
 
@@ -107,32 +111,41 @@ kernel::AdvanceArgs Population::arguments(const Pass& pass) const {
     if (args.sums[0].at != nullptr) {
         const double charge =
             std::copysign(peak_charge(), species_.charge) / species_.per_cell / pass.sources->per_charge();
-        args.gain <<= std::max(0, std::ilogb(charge) - (mesh_.float64 ? tile_bits_float64 : tile_bits_float32));
+        const bool few = !mesh_.float64 && species_.density.constant();
+        args.gain <<= std::max(0, std::ilogb(charge) - (few ? few_tile_bits : many_tile_bits));
         args.charge = charge / double(args.gain);
     }
     return args;
 }
 
-void Population::run(const Pass& pass, std::int64_t travel) {
+void Population::run(const Pass& pass) {
     kernel::AdvanceArgs args = arguments(pass);
     if (args.stages == 0) return;
     const bool stores = (pass.stages & kernel::STORE_PARTICLES) != 0;
     if (stores) args.counts = particles_->start_storing();
     queue_.run("advance particles", advance_kernel(deck_), {particles_->teams()}, args);
     if (!stores) return;
-    if (!pass.window_moves) return particles_->list();
+    if ((pass.stages & kernel::DRIFT) == 0) return particles_->list();
+    admit(inflow_.progress(double(pass.travel), pass.time));
+}
 
-    const Census census = loader_.census(travel + mesh_.grid.cells[0] - 1, 1);
-    if (census.peak_density > most_unforeseen_density * peak_density_) {
+void Population::admit(double progress) {
+    const std::int64_t columns = inflow_.columns_reached(progress) - columns_loaded_;
+    if (columns <= 0) return particles_->list();
+    const Census census = loader_.census(columns_loaded_, columns);
+    columns_loaded_ += columns;
+    if (census.peak_density > (mesh_.float64 ? unforeseen_float64 : unforeseen_float32) * peak_density_) {
         throw input_error(
-            "{}: {} has a density of {:g} where the window now is, and at most {:g} up to the deck's end; "
-            "lengthen the deck's time",
+            "{}: the window has met {} at a density of {:g}, where at most {:g} was foreseen. Either the run has "
+            "passed "
+            "the deck's end, or that peak is too small for the samples of its profile to find",
             deck_.source, species_.name, census.peak_density, peak_density_);
     }
     if (std::size_t(census.count()) > entering_.capacity()) {
-        entering_ = ParticleSet(queue_.device(), mesh_, mesh_.cells() / mesh_.grid.cells[0] * species_.per_cell);
+        entering_ =
+            ParticleSet(queue_.device(), mesh_, mesh_.cells() / mesh_.grid.cells[0] * columns * species_.per_cell);
     }
-    fill(entering_, census, travel);
+    fill(entering_, census, progress);
     particles_->list(&entering_, census.count());
 }
 
@@ -149,7 +162,7 @@ double Population::energy_unit() const {
 }
 
 PlasmaParticles Population::read(std::int64_t travel) {
-    run({.stages = kernel::STORE_PARTICLES}, travel);
+    run({.stages = kernel::STORE_PARTICLES});
     HostParticles held = particles_->read();
     PlasmaParticles particles{.weight = std::move(held.weight), .id = {held.id.begin(), held.id.end()}};
     for (int a = 0; a < mesh_.dimensions(); ++a) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "particles/pic/fields.h"
+#include "particles/pic/inflow.h"
 #include "particles/pic/kernels/advance.h"
 #include "particles/pic/sources.h"
 #include "particles/pic/tiled_particles.h"
@@ -14,6 +15,8 @@ struct Pass {
     int stages = 0;    ///< of kernels/advance.h
     double steps = 1;  ///< the length of the push
     bool window_moves = false;
+    std::int64_t travel = 0;  ///< the cells that the window has moved once the pass is done
+    double time = 0;          ///< by then, in the kernels' units
     const Fields* fields = nullptr;
     const Sources* sources = nullptr;
     kernel::Ptr<kernel::int64> tallies{};
@@ -25,8 +28,7 @@ public:
     /// Fills the box. `peak_density` is the greatest that is expected, and `room` the number.
     Population(Queue& queue, const Mesh& mesh, const Deck& deck, int species, double peak_density, std::int64_t room);
 
-    /// `travel` is how many cells the window has moved once the pass is done. If it moves, new plasma enters.
-    void run(const Pass& pass, std::int64_t travel);
+    void run(const Pass& pass);
 
     /// The greatest charge density, without its sign, in the kernels' units.
     [[nodiscard]] double peak_charge() const;
@@ -38,7 +40,9 @@ public:
 
 private:
     [[nodiscard]] kernel::AdvanceArgs arguments(const Pass& pass) const;
-    void fill(ParticleSet& set, const Census& census, std::int64_t travel);
+    void fill(ParticleSet& set, const Census& census, double progress);
+    /// Lists the particles, together with those that the window has now reached.
+    void admit(double progress);
     /// The real particles, in the deck's units, that a weight of 1 stands for.
     [[nodiscard]] double weight_unit() const;
 
@@ -47,6 +51,8 @@ private:
     const Deck& deck_;
     const Species& species_;
     Loader loader_;
+    Inflow inflow_;
+    std::int64_t columns_loaded_;
     double peak_density_ = 0;
     std::optional<TiledParticles> particles_;
     ParticleSet entering_;

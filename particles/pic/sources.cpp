@@ -7,7 +7,7 @@ TRINE_DECLARE_KERNEL(binomial, BinomialArgs)
 namespace trine::particles {
 namespace {
 
-// Of the 63 bits of a sum, those below the peak density. The filter needs two, and the rest let the plasma bunch.
+// Of the 63 bits of a sum, those below the peak density. The rest let the plasma bunch.
 constexpr int fraction_bits_float32 = 44, fraction_bits_float64 = 51;
 constexpr double noise_float32 = 1e-7, noise_float64 = 1e-12;
 

@@ -113,7 +113,6 @@ void TiledParticles::list(const ParticleSet* newcomers, std::int64_t count) {
     if (count > 0) migrate(kernel::PLACE_NEWCOMERS, *newcomers, count);
 }
 
-// It leaves an eighth to spare, so that the host seldom has to ask how many there really are.
 void TiledParticles::make_room(std::int64_t newcomers) {
     const auto room = std::int64_t(sets_[0].capacity());
     at_most_ += newcomers;
@@ -121,7 +120,7 @@ void TiledParticles::make_room(std::int64_t newcomers) {
     at_most_ = total_of(begins_[0]) + newcomers;
     if (at_most_ > most_particles) throw make_error("a species has grown past {} particles", most_particles);
     if (at_most_ <= room - room / 16) return;
-    const std::size_t wanted = std::min(at_most_ + at_most_ / 8, most_particles);
+    const std::size_t wanted = room_to_grow(at_most_);
     if (std::int64_t(wanted) <= room) return;
     sets_[1] = {};
     ParticleSet larger(queue_.device(), mesh_, wanted);

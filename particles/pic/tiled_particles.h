@@ -33,6 +33,9 @@ public:
     static constexpr std::int64_t most_particles = std::int64_t{1} << 30;
     static constexpr std::size_t bytes_per_tile = 5 * sizeof(int);
 
+    /// With some to spare, the host seldom has to ask how many there really are.
+    static std::int64_t room_to_grow(std::int64_t count) { return std::min(count + count / 8, most_particles); }
+
     /// With no particles, and room for that many. `per_cell` says how many teams a tile deserves.
     TiledParticles(Queue& queue, const Mesh& mesh, std::int64_t room, int per_cell);
 

@@ -1,4 +1,6 @@
 // Fields: light in a vacuum, walls and absorbing layers, lasers, the moving window, and Poisson's equation.
+#include <numeric>
+
 #include "tests/particles/support.h"
 
 namespace trine::test {
@@ -107,7 +109,7 @@ TEST_P(PlasmaFields, TheWindowBringsInPlasmaAndAppliedFields) {
     plasma->step(150);
     ASSERT_GT(plasma->travel(), 20);
     const PlasmaParticles before = plasma->particles("dust");
-    ASSERT_EQ(before.id.size(), 40 * 6 * 2);
+    ASSERT_EQ(before.id.size(), 38 * 6 * 2);
     EXPECT_EQ(before.id.back() - before.id.front(), before.id.size() - 1);
     EXPECT_NEAR(*std::ranges::min_element(before.position[0]), plasma->travel() + 0.25 / 4, 1e-9);
     plasma->step(1);
@@ -117,7 +119,21 @@ TEST_P(PlasmaFields, TheWindowBringsInPlasmaAndAppliedFields) {
         EXPECT_NEAR(before.weight[i], (before.position[0][i] + 20) * 0.25 * 0.5 / 2, 1e-9);
         EXPECT_NEAR(after.u[2][j] - before.u[2][i], -1e-6 * before.position[0][i] * plasma->deck().dt, 1e-15);
     }
-    EXPECT_THAT([&] { plasma->step(1000); }, throws<InputError>("lengthen the deck's time"));
+    EXPECT_THAT([&] { plasma->step(1000); }, throws<InputError>("passed the deck's end"));
+}
+
+TEST_P(PlasmaFields, TheWindowKeepsAMovingPlasmasDensity) {
+    for (const char* motion : {"drift=[-0.577, 0, 0]", "drift=[0.577, 0.3, 0]", "thermal=0.1"}) {
+        const auto plasma = start(R"toml(
+            grid = { cells = [100], upper = [100] }
+            time.end = 400
+            window.start = 3
+            species.electrons = { density = 1e-8, per_cell = 16, start = "quiet" })toml",
+                                  {fmt::format("species.electrons.{}", motion)});
+        plasma->step(plasma->deck().steps);
+        const std::vector<double> rho = plasma->field("rho").values;
+        EXPECT_NEAR(std::accumulate(&rho[10], &rho[90], 0.0) / 80 / -1e-8, 1, 0.005) << motion;
+    }
 }
 
 // Shapes of order 2 and 3 reproduce a linear field exactly, if each component is read where it lies.
@@ -162,6 +178,7 @@ TEST_P(PlasmaFields, MultigridConvergesOnAnyGrid) {
          {std::tuple("[1001]", "[3]", "'periodic'"),
           {"[2]", "[1]", "'conducting'"},
           {"[37, 100]", "[1, 1]", "'conducting'"},
+          {"[64, 2]", "[64, 0.05]", "['periodic', 'conducting']"},
           {"[64, 3]", "[1, 9]", "'periodic'"},
           {"[33, 17, 12]", "[1, 1, 1]", "'periodic'"},
           {"[16, 23, 30]", "[8, 0.1, 1]", "['conducting', 'periodic', 'conducting']"}}) {

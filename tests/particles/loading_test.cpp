@@ -64,6 +64,41 @@ TEST_P(PlasmaStart, ADriftingPlasmaHasItsCurrent) {
     }
 }
 
+TEST_P(PlasmaStart, AUniformBackgroundCancelsAUniformPlasmaUpToTheEdges) {
+    const auto plasma = start(R"toml(
+        plasma = { background = "uniform", order = 3, smoothing = 4 }
+        grid = { cells = [16, 12], upper = [1.6, 1.2], fields = [["conducting", "absorbing"], "conducting"] }
+        time.steps = 1
+        species.electrons = { density = 1, per_cell = [16, 16], start = "lattice" })toml");
+    EXPECT_LT(largest(plasma->field("Ex").values), 2e-5);
+    EXPECT_LT(largest(plasma->field("Ey").values), 2e-5);
+}
+
+TEST_P(PlasmaStart, ThinPlasmaBesideDenseStillOscillates) {
+    const auto plasma = start(R"toml(
+        plasma.background = "matched"
+        grid = { cells = [40], upper = [40] }
+        time = { dt = 0.5, end = "100*pi" }
+        [species.electrons]
+        density = "x < 10 ? 1 : 1e-4"
+        drift = ["x < 15 ? 0 : 3e-5", 0, 0]
+        per_cell = 4
+        start = "lattice")toml");
+    plasma->step(plasma->deck().steps);
+    const PlasmaParticles all = plasma->particles("electrons");
+    const auto inside = std::ranges::find(all.id, 25 * 4) - all.id.begin();
+    EXPECT_NEAR(all.u[0].at(inside) / 3e-5, -1, 0.01);
+}
+
+TEST(PlasmaForecast, FindsAThinChannelOnALongWay) {
+    const auto deck = particles::parse_deck(R"toml(
+        grid = { cells = [8, 64, 64], lower = [0, -3.2, -3.2], upper = [0.8, 3.2, 3.2] }
+        time.steps = 60000
+        window.start = 0
+        species.electrons.density = "x > 1 ? exp(-(y^2 + z^2)/0.3^2) : 0")toml");
+    EXPECT_GT(particles::forecast(deck).peak_density[0], 0.9);
+}
+
 TEST_P(PlasmaStart, TheForecastKnowsTheMemory) {
     for (const Settings& settings : {Settings{"grid.fields=absorbing", "plasma.smoothing=1", "external.B=[0, 0, 1]"},
                                      {"plasma.solver=electrostatic", "time.dt=1e-15", "plasma.precision=float64"}}) {
@@ -76,6 +111,7 @@ TEST_P(PlasmaStart, TheForecastKnowsTheMemory) {
 
 TEST(PlasmaForecast, WarnsOfWhatIsUnresolved) {
     EXPECT_THAT(forecast_of({}).warnings, IsEmpty());
+    EXPECT_THAT(forecast_of({"species.electrons.drift=[9, 0, 0]"}).warnings, ElementsAre(HasSubstr("will radiate")));
     EXPECT_THAT(forecast_of({"species.electrons.temperature=0.1"}).warnings,
                 ElementsAre(HasSubstr("5.98 Debye lengths")));
     EXPECT_THAT(forecast_of({"plasma.solver=electrostatic", "time.dt=1e-14"}).warnings,

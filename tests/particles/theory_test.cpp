@@ -94,6 +94,15 @@ TEST_P(Theory, Gyration) {
     }
 }
 
+TEST_P(Theory, PushersKeepTheSpeedWhenAStepIsManyTurns) {
+    for (const char* pusher : {"boris", "vay", "higuera-cary"}) {
+        const auto plasma = start(one_positron, {fmt::format("plasma.pusher={}", pusher), "plasma.precision=float32",
+                                                 "external.B=[0, 0, 4e4]"});
+        plasma->step(10);
+        EXPECT_NEAR(std::abs(u_across(*plasma)), 1, 1e-4) << pusher;
+    }
+}
+
 TEST_P(Theory, CrossedFieldDrift) {
     const auto furthest = [&](const char* pusher) {
         const auto plasma = start(one_positron, {fmt::format("plasma.pusher={}", pusher), "external.E=[0, 0.99, 0]",

@@ -28,6 +28,8 @@ public:
     /// How long the deck asks to run.
     [[nodiscard]] std::int64_t steps() const;
     [[nodiscard]] std::vector<std::string> species() const;
+    /// Such as "Ex_1", in the order of a sample's.
+    [[nodiscard]] std::vector<std::string> modes() const;
 
 private:
     friend class Plasma;

@@ -23,13 +23,19 @@ FN int64 beside(int here, int i, int direction) {
     return args.rough.at[here + (j - i) * stride_of(args.grid, axis)];
 }
 
+// Without a sum that could overflow.
+FN int64 filtered(int64 before, int64 own, int64 after) {
+    int64 remainders = (before & 3) + 2 * (own & 1) + (after & 3);
+    return (before >> 2) + (own >> 1) + (after >> 2) + ((remainders + 2) >> 2);
+}
+
 FN void run() {
     Segment segment = segment_of(args.grid, team());
     FOR_LANES(x, segment.first, segment.end) {
         int here = segment.row + x, i = args.axis == 0 ? x : args.axis == 1 ? segment.y : segment.z;
         int64 own = args.rough.at[here];
         bool kept = on_wall(args.grid, args.axis, i) && (args.between == 0 || i > 0);
-        args.smoothed.at[here] = kept ? own : (beside(here, i, -1) + 2 * own + beside(here, i, 1) + 2) >> 2;
+        args.smoothed.at[here] = kept ? own : filtered(beside(here, i, -1), own, beside(here, i, 1));
     }
 }
 #endif

@@ -13,7 +13,8 @@ FN real3 boris(real3 u, real3 e, real3 tau) {
 // g^2 - (1 + w^2 - tau^2) g - tau^2 - (w . tau)^2.
 FN real3 implicit_turn(real3 w, real3 tau) {
     real s = 1 + dot(w, w) - dot(tau, tau), along = dot(w, tau);
-    return inversesqrt((s + sqrt(s * s + 4 * (dot(tau, tau) + along * along))) / 2) * tau;
+    real q = dot(tau, tau) + along * along, bigger = (abs(s) + sqrt(s * s + 4 * q)) / 2;
+    return inversesqrt(s >= 0 ? bigger : q / bigger) * tau;  // the roots' product is -q, so nothing need cancel
 }
 
 // Solves r = w + r x t.

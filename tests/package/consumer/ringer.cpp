@@ -1,4 +1,4 @@
-// Prints the amplitude of a cold plasma's oscillation at the start and at t = 3, and then why a setting is refused.
+// Prints the mode in which a cold plasma oscillates, its amplitude at t = 0 and 3, and then why a setting is refused.
 #include <trine/error.h>
 #include <trine/plasma.h>
 
@@ -16,6 +16,7 @@ int main() {
     trine::Plasma plasma(deck, {.backend = trine::Backend::cpu});
     plasma.step(deck.steps());
     const std::vector<trine::PlasmaSample> history = plasma.history();
+    std::puts(deck.modes().front().c_str());
     std::printf("%g\n%g\n", history.front().modes[0].real(), history.back().modes[0].real());
     try {
         trine::PlasmaDeck::parse(deck_text, {"plasma.ordre = 2"});
