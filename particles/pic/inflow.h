@@ -29,8 +29,7 @@ public:
     }
 
 private:
-    // The box moves in jumps, and lags light by up to this much. New plasma stays clear, or the front would absorb
-    // some.
+    // The box moves in jumps, and lags light by up to this much. The front would absorb new plasma that lay nearer.
     static constexpr int guard_cells = 2;
 
     int columns_;

@@ -137,8 +137,7 @@ void Population::admit(double progress) {
     if (census.peak_density > (mesh_.float64 ? unforeseen_float64 : unforeseen_float32) * peak_density_) {
         throw input_error(
             "{}: the window has met {} at a density of {:g}, where at most {:g} was foreseen. Either the run has "
-            "passed "
-            "the deck's end, or that peak is too small for the samples of its profile to find",
+            "passed the deck's end, or that peak is too small for the samples of its profile to find",
             deck_.source, species_.name, census.peak_density, peak_density_);
     }
     if (std::size_t(census.count()) > entering_.capacity()) {

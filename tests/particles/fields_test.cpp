@@ -122,8 +122,11 @@ TEST_P(PlasmaFields, TheWindowBringsInPlasmaAndAppliedFields) {
     EXPECT_THAT([&] { plasma->step(1000); }, throws<InputError>("passed the deck's end"));
 }
 
+// Thermal motion begins at the front, so a velocity v fills the box by 1 / (1 - v), whose mean is near 1 + <v^2>.
 TEST_P(PlasmaFields, TheWindowKeepsAMovingPlasmasDensity) {
-    for (const char* motion : {"drift=[-0.577, 0, 0]", "drift=[0.577, 0.3, 0]", "thermal=0.1"}) {
+    const std::pair<const char*, double> cases[]{
+        {"drift=[-0.577, 0, 0]", 1}, {"drift=[0.577, 0.3, 0]", 1}, {"thermal=0.03", 1.0009}, {"thermal=0.1", 1.01}};
+    for (const auto& [motion, density] : cases) {
         const auto plasma = start(R"toml(
             grid = { cells = [100], upper = [100] }
             time.end = 400
@@ -132,7 +135,7 @@ TEST_P(PlasmaFields, TheWindowKeepsAMovingPlasmasDensity) {
                                   {fmt::format("species.electrons.{}", motion)});
         plasma->step(plasma->deck().steps);
         const std::vector<double> rho = plasma->field("rho").values;
-        EXPECT_NEAR(std::accumulate(&rho[10], &rho[90], 0.0) / 80 / -1e-8, 1, 0.005) << motion;
+        EXPECT_NEAR(std::accumulate(&rho[10], &rho[90], 0.0) / 80 / -1e-8, density, 0.005) << motion;
     }
 }
 

@@ -37,7 +37,8 @@ private:
     std::shared_ptr<const particles::Deck> deck_;
 };
 
-/// One component of a field, without its absorbing layers. Each vector but `values` has an entry for each axis, x first.
+/// One component of a field, without its absorbing layers. Each vector but `values` has an entry for each axis, x
+/// first.
 struct PlasmaField {
     std::vector<int> points;
     std::vector<double> first, spacing;  ///< where the first point is, and the distance between points
