@@ -54,7 +54,7 @@ add_executable(trine-tests
     splatting/save_test.cpp)
 # Optimising the tests themselves any further costs more time than it saves.
 get_target_property(sources trine-tests SOURCES)
-set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<IF:$<BOOL:${TRINE_SANITIZE}>,-Og,-O1>)
 target_include_directories(trine-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(trine-tests PRIVATE
     trine_particles trine_scene MuJoCo::mujoco Eigen3::Eigen PNG::PNG GTest::gmock GTest::gtest_main)

@@ -31,7 +31,7 @@ def check_consumer(folder, mujoco, *options):
     source = shutil.copytree(ROOT / "tests/package/consumer", folder / "source")
     own = [f"-DOWN_MUJOCO_INCLUDE={mujoco}/include", f"-DOWN_MUJOCO_LIBRARY={mujoco}/libmujoco.so.{OTHER_MUJOCO}"]
     run("cmake", "-S", source, "-B", folder / "build", "-G", "Ninja", *own, *options)
-    run("cmake", "--build", folder / "build", "--parallel", os.cpu_count())
+    run("cmake", "--build", folder / "build", "--parallel", os.cpu_count(), env=os.environ | {"CCACHE_BASEDIR": folder})
 
     work = folder / "work"
     work.mkdir()
