@@ -154,7 +154,8 @@ TEST_P(PlasmaFields, ParticlesFeelTheFieldWhereTheyAre) {
         const PlasmaParticles after = plasma->particles("probe");
         const double x = 4.2, y = 1.9, z = 3.1;
         const kernel::vec3 v = kernel::vec3(0.3f, -0.4f, 0.5f) / std::sqrt(1.5f);
-        const kernel::vec3 force = kernel::vec3(x + 2 * y, y - z, 3 * z + x) + cross(v, {y + x, z - 2 * y, x + z});
+        const kernel::vec3 electric(x + 2 * y, y - z, 3 * z + x), magnetic(y + x, z - 2 * y, x + z);
+        const kernel::vec3 force = electric + cross(v, magnetic);
         for (int a = 0; a < 3; ++a) EXPECT_NEAR((after.u[a][0] - before.u[a][0]) / 1e-5, force[a], 1e-5) << solver;
     }
 }
