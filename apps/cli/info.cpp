@@ -2,10 +2,12 @@
 #include <fmt/ranges.h>
 
 #include "apps/cli/commands.h"
+#include "apps/cli/equilibrium.h"
 #include "apps/cli/plasma.h"
 #include "engine/plasma/description.h"
 #include "engine/plasma/plasma_reader.h"
 #include "engine/robot_run.h"
+#include "particles/tokamak/geqdsk.h"
 #include "physics/api/compiled_model.h"
 #include "physics/layout.h"
 #include "splatting/arrays.h"
@@ -101,6 +103,7 @@ Json describe(const std::filesystem::path& file) {
     if (engine::is_plasma_run(file)) return describe_plasma_run(file);
     if (splatting::is_splat_file(file)) return describe_splats(load_splats(file));
     if (std::filesystem::is_directory(file)) return describe_run(engine::RunReader(file));
+    if (tokamak::looks_like_geqdsk(file)) return describe_equilibrium(file);
     if (engine::is_deck(file)) return describe_deck(file);
     if (engine::is_task(file)) return describe_task(load_task(file));
     return describe_scene(engine::open_scene(file), engine::is_scene(file));
@@ -116,10 +119,12 @@ void show_info(const Request& request) {
 
 void add_info(CLI::App& app) {
     const auto request = std::make_shared<Request>();
-    CLI::App* command = app.add_subcommand("info", "Describe a model, a scene, a task, a plasma deck, a run or splats");
+    CLI::App* command =
+        app.add_subcommand("info", "Describe a model, a scene, a task, a deck, an equilibrium, a run or splats");
     command
         ->add_option("FILE", request->file,
-                     "A model (.xml, .urdf, .mjb), a scene, a task or a deck (.toml), a run's folder or splats")
+                     "A model (.xml, .urdf, .mjb), a scene, a task or a deck (.toml), a G-EQDSK file, a run's "
+                     "folder or splats")
         ->required()
         ->type_name("");
     command->add_flag("--json", request->json, "Print JSON");
