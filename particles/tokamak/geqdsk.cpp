@@ -127,6 +127,10 @@ private:
     void set_toroidal_field() {
         const double on_axis = std::abs(records_.toroidal.front());
         if (!std::isnormal(on_axis)) throw error(records_.lines.toroidal, "F is 0 on the axis: no toroidal field");
+        for (const double value : records_.toroidal) {
+            if (std::abs(value) > 100 * on_axis)
+                throw error(records_.lines.toroidal, "F reaches {:g} T m, but is {:g} on the axis", value, on_axis);
+        }
         result_.metres = found_.axis.R;
         result_.tesla = on_axis / result_.metres;
         result_.axis = {1, found_.axis.Z / result_.metres};
@@ -183,9 +187,10 @@ private:
         const double radians = by_current ? *by_current : *by_q;
         if (!by_current)
             warn("Ip is {:g} A but psi holds {:.3g} A, which is used", records_.current, amperes / radians);
-        if (by_q != radians)
+        if (by_q != radians) {
             warn("half-way out in psi the file's q is {:.4g} but psi and F give {:.4g}, which is used", stated_q,
                  q * radians);
+        }
         result_.assumed.push_back(fmt::format("psi is {} since that fits {}",
                                               radians == 1 ? "in Wb/rad" : "the whole flux in Wb",
                                               by_current ? "Ip by Ampere's law" : "the file's q"));

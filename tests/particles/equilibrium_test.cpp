@@ -352,6 +352,7 @@ TEST(Geqdsk, IsRefusedWithTheLineAndTheCause) {
         {with_number(2, 1, "0"), ":2: the grid is 1.503 by 0 m"},
         {with_number(2, 3, "-1"), ":2: the grid starts at R = -1 m"},
         {with_number(6, 0, "0"), ":6: F is 0 on the axis"},
+        {with_number(6, 2, "3.3E+30"), ":6: F reaches 3.3e+30 T m"},
         {flat, ":3: psi has no maximum or minimum near the axis"},
         {with_number(3, 2, "7", with_number(4, 1, "7", with_number(3, 3, "8", with_number(5, 2, "8")))),
          ":3: the header has psi go from 7 on the axis to 8"},
