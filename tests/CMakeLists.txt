@@ -19,8 +19,13 @@ add_executable(trine-tests
     engine/shoot.cpp
     particles/conservation_test.cpp
     particles/deck_test.cpp
+    particles/equilibrium_test.cpp
     particles/fields_test.cpp
+    particles/geqdsk_writer.cpp
+    particles/gyro_test.cpp
+    particles/itg_test.cpp
     particles/loading_test.cpp
+    particles/orbits_test.cpp
     particles/support.cpp
     particles/theory_test.cpp
     physics/big_worlds_test.cpp

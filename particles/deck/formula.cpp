@@ -45,8 +45,10 @@ bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z')
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_in_name(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
 
-void check_name(const std::string& name, const Constants& constants, int dimensions, const std::string& source) {
-    std::vector<std::string_view> known(coordinates.begin(), coordinates.begin() + dimensions);
+void check_name(const std::string& name, const Constants& constants, std::string_view variables,
+                const std::string& source) {
+    std::vector<std::string_view> known;
+    for (const char& letter : variables) known.emplace_back(&letter, 1);
     for (const auto& constant : constants) known.emplace_back(constant.first);
     for (std::string_view function : function_names()) known.push_back(function);
     if (contains(known, name)) return;
@@ -55,9 +57,10 @@ void check_name(const std::string& name, const Constants& constants, int dimensi
         throw input_error("{} uses '{}', which is not a constant or a function. The nearest is '{}'", source, name,
                           nearest_word(name, known));
     }
-    if (dimensions == 0) throw input_error("{} is one number, and so cannot depend on {}", source, name);
-    throw input_error("{} uses {}, and a {}D grid has only {}", source, name, dimensions,
-                      fmt::join(coordinates.begin(), coordinates.begin() + dimensions, " and "));
+    if (variables.empty()) throw input_error("{} is one number, and so cannot depend on {}", source, name);
+    if (variables == "r") throw input_error("{} uses {}, and may depend only on r", source, name);
+    throw input_error("{} uses {}, and a {}D grid has only {}", source, name, variables.size(),
+                      fmt::join(variables, " and "));
 }
 
 /// muParser would take "x = 1" and change x.
@@ -81,14 +84,14 @@ std::string with_carets(std::string text) {
 
 /// It cannot be copied, because muParser holds the address of `point`.
 struct Formula::Parser {
-    Parser(std::string formula, Constants values, int axes)
-        : text(std::move(formula)), constants(std::move(values)), dimensions(axes) {
+    Parser(std::string formula, Constants values, std::string_view letters)
+        : text(std::move(formula)), constants(std::move(values)), variables(letters) {
         parser.ClearConst();
         parser.ClearFun();
         for (const auto& function : unary_functions) parser.DefineFun(function.name, function.call);
         for (const auto& function : binary_functions) parser.DefineFun(function.name, function.call);
         for (const auto& [name, value] : constants) parser.DefineConst(name, value);
-        for (int axis = 0; axis < dimensions; ++axis) parser.DefineVar(std::string(coordinates[axis]), &point[axis]);
+        for (std::size_t axis = 0; axis < variables.size(); ++axis) parser.DefineVar({variables[axis]}, &point[axis]);
         // The optimiser cuts the operands of && and || to integers, and so takes 0.5 as false.
         parser.EnableOptimizer(text.find_first_of("&|") == std::string::npos);
         parser.SetExpr(text);
@@ -97,25 +100,25 @@ struct Formula::Parser {
 
     std::string text;
     Constants constants;
-    int dimensions;
+    std::string variables;
     Point point{};
     mu::Parser parser;
 };
 
 Formula::Formula(double value, std::string source) : value_(value), source_(std::move(source)) {}
 
-Formula::Formula(const std::string& text, const Constants& constants, int dimensions, std::string source)
+Formula::Formula(const std::string& text, const Constants& constants, std::string_view variables, std::string source)
     : source_(std::move(source)) {
     Constants used;
     bool varies = false;
     for (const std::string& name : names_in(text)) {
-        check_name(name, constants, dimensions, source_);
+        check_name(name, constants, variables, source_);
         if (constants.contains(name)) used[name] = constants.at(name);
-        varies |= contains(coordinates, name);
+        varies |= name.size() == 1 && variables.find(name) != variables.npos;
     }
     if (assigns(text)) throw input_error("{} has '=' in its formula; to compare, write '=='", source_);
     try {
-        parser_ = std::make_unique<Parser>(with_carets(text), std::move(used), dimensions);
+        parser_ = std::make_unique<Parser>(with_carets(text), std::move(used), variables);
         value_ = parser_->parser.Eval();
     } catch (const mu::ParserError& error) {
         throw input_error("{} cannot be read as a formula: {}", source_, error.GetMsg());
@@ -133,7 +136,7 @@ Formula::Formula(const Formula& other) { *this = other; }
 Formula& Formula::operator=(const Formula& other) {
     if (this == &other) return *this;
     const Parser* from = other.parser_.get();
-    parser_ = from != nullptr ? std::make_unique<Parser>(from->text, from->constants, from->dimensions) : nullptr;
+    parser_ = from != nullptr ? std::make_unique<Parser>(from->text, from->constants, from->variables) : nullptr;
     value_ = other.value_;
     source_ = other.source_;
     return *this;
@@ -149,8 +152,8 @@ double Formula::operator()(const Point& point) const {
     const double value = parser_->parser.Eval();
     if (std::isfinite(value)) return value;
     std::vector<std::string> where;
-    for (int axis = 0; axis < parser_->dimensions; ++axis) {
-        where.push_back(fmt::format("{} = {:g}", coordinates[axis], point[axis]));
+    for (std::size_t axis = 0; axis < parser_->variables.size(); ++axis) {
+        where.push_back(fmt::format("{} = {:g}", parser_->variables[axis], point[axis]));
     }
     throw input_error("{} is not finite at {}", source_, fmt::join(where, ", "));
 }

@@ -13,13 +13,15 @@ namespace trine::particles {
 using Point = std::array<double, 3>;
 using Constants = std::map<std::string, double>;
 
+inline std::string_view grid_variables(int dimensions) { return std::string_view("xyz").substr(0, dimensions); }
+
 /// One thread at a time may evaluate it; each copy is independent.
 class Formula {
 public:
     Formula(double value = 0, std::string source = {});
-    /// Of x, y and z, as far as there are `dimensions`. Throws InputError if it cannot be parsed. `source` says where
-    /// it was written, as in "deck.toml:12: species.ions.density".
-    Formula(const std::string& text, const Constants& constants, int dimensions, std::string source);
+    /// `variables` has a letter for each coordinate, as in "xy". Throws InputError if it cannot be parsed. `source`
+    /// says where it was written, as in "deck.toml:12: species.ions.density".
+    Formula(const std::string& text, const Constants& constants, std::string_view variables, std::string source);
     Formula(const Formula& other);
     Formula& operator=(const Formula& other);
     ~Formula();

@@ -15,6 +15,8 @@ void read_window(Section& root, Deck& deck);
 void read_grid(Section& root, Deck& deck);
 void read_background(Section& root, Deck& deck);
 void read_time(Section& root, Deck& deck);
+/// From `steps` or `end`.
+std::int64_t read_steps(Section& time, double dt, std::int64_t most);
 void read_species(Section& root, Deck& deck);
 void read_fields(Section& root, Deck& deck);
 void read_lasers(Section& root, Deck& deck);

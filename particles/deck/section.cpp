@@ -40,8 +40,8 @@ std::int64_t Value::whole(std::int64_t least, std::int64_t most) const {
     throw error("must be a whole number from {} to {}, and is {}", least, most, value);
 }
 
-Formula Value::profile(int dimensions) const {
-    if (node_->is_string()) return {text(), *constants_, dimensions, place_};
+Formula Value::formula(std::string_view variables) const {
+    if (node_->is_string()) return {text(), *constants_, variables, place_};
     if (!node_->is_number()) throw error("must be a number, or a formula in quotes");
     const double value = node_->is_integer() ? double(node_->as_integer()->get()) : node_->as_floating_point()->get();
     if (!std::isfinite(value)) throw error("must be finite, and is {}", value);

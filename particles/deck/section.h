@@ -19,7 +19,8 @@ public:
     [[nodiscard]] double number(double least, double most, std::string_view unit = "") const;
     [[nodiscard]] double positive() const;
     [[nodiscard]] std::int64_t whole(std::int64_t least, std::int64_t most) const;
-    [[nodiscard]] Formula profile(int dimensions) const;
+    [[nodiscard]] Formula profile(int dimensions) const { return formula(grid_variables(dimensions)); }
+    [[nodiscard]] Formula radial_profile() const { return formula("r"); }
     /// The x, y and z components of a vector.
     [[nodiscard]] std::array<Formula, 3> profiles(int dimensions) const;
     [[nodiscard]] Point point(int dimensions) const;
@@ -45,6 +46,8 @@ public:
     }
 
 private:
+    [[nodiscard]] Formula formula(std::string_view variables) const;
+
     const toml::node* node_;
     std::string place_;
     const Constants* constants_;

@@ -36,7 +36,7 @@ double read_charge(const Value& value) {
 Formula spread_at(const Value& temperature, double rest_energy, const Constants& constants, int dimensions) {
     const std::optional<double> uniform = not_negative(temperature, dimensions).constant();
     if (uniform) return {std::sqrt(*uniform / rest_energy), temperature.place()};
-    return {fmt::format("sqrt(({})/{})", temperature.text(), rest_energy), constants, dimensions,
+    return {fmt::format("sqrt(({})/{})", temperature.text(), rest_energy), constants, grid_variables(dimensions),
             temperature.place() + "'s square root"};
 }
 

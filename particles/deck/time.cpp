@@ -36,18 +36,18 @@ double read_step(Section& time, const Deck& deck) {
     return step;
 }
 
-std::int64_t read_steps(Section& time, double dt) {
-    const std::optional<Value> end = time.either("steps", "end").second;
-    if (!end) return time.need("steps", "how long to run, unless end gives the time").whole(0, most_steps);
-    return std::int64_t(std::ceil(end->number(0, double(most_steps) * dt) / dt * (1 - rounding)));
-}
-
 }  // namespace
+
+std::int64_t read_steps(Section& time, double dt, std::int64_t most) {
+    const std::optional<Value> end = time.either("steps", "end").second;
+    if (!end) return time.need("steps", "how long to run, unless end gives the time").whole(0, most);
+    return std::int64_t(std::ceil(end->number(0, double(most) * dt) / dt * (1 - rounding)));
+}
 
 void read_time(Section& root, Deck& deck) {
     Section time = root.section("time", {"dt", "cfl", "steps", "end"});
     deck.dt = read_step(time, deck);
-    deck.steps = read_steps(time, deck.dt);
+    deck.steps = read_steps(time, deck.dt, most_steps);
 }
 
 }  // namespace trine::particles

@@ -38,7 +38,9 @@ void expect_refusals(const std::vector<std::pair<Settings, std::string>>& cases)
     }
 }
 
-double value_of(const std::string& text, const Point& point = {}) { return Formula(text, {{"k", 2}}, 2, "f")(point); }
+double value_of(const std::string& text, const Point& point = {}) {
+    return Formula(text, {{"k", 2}}, "xy", "f")(point);
+}
 
 TEST(Formula, FollowsTheRulesOfMathematics) {
     EXPECT_EQ(value_of("k*x + y", {3, 4, 5}), 10);
@@ -55,12 +57,12 @@ TEST(Formula, FollowsTheRulesOfMathematics) {
 }
 
 TEST(Formula, KnowsWhetherItVaries) {
-    EXPECT_EQ(Formula("exp(k - 2)", {{"k", 2}}, 3, "f").constant(), 1);
-    EXPECT_EQ(Formula("z", {}, 3, "f").constant(), std::nullopt);
+    EXPECT_EQ(Formula("exp(k - 2)", {{"k", 2}}, "xyz", "f").constant(), 1);
+    EXPECT_EQ(Formula("z", {}, "xyz", "f").constant(), std::nullopt);
 }
 
 TEST(Formula, ACopyOutlivesItsOriginal) {
-    auto original = std::make_unique<Formula>("k*x", Constants{{"k", 2}}, 1, "f");
+    auto original = std::make_unique<Formula>("k*x", Constants{{"k", 2}}, grid_variables(1), "f");
     const Formula copy = *original;
     original.reset();
     EXPECT_EQ(copy({4}), 8);

@@ -1,0 +1,36 @@
+// The field-aligned filter. The potential at the nodes is a sum of columns B_j(r) exp(-i m theta*): quadratic B-splines
+// that lie wholly between the rims, each with the few m nearest to n q. Anything else would vary along B faster than a
+// step can follow.
+#pragma once
+
+#include "particles/tokamak/deck.h"
+
+namespace trine::tokamak {
+
+/// Column j * width + k has spline j, and m = first_m[j] + k.
+struct Basis {
+    Basis(const Deck& deck, int n);
+
+    [[nodiscard]] int splines() const { return int(first_m.size()); }
+    [[nodiscard]] int columns() const { return splines() * width; }
+    /// A radius in knot spacings from the inner rim. Spline j covers j to j + 3.
+    [[nodiscard]] double along(double radius) const { return (radius - knots.first) / knots.spacing(); }
+    [[nodiscard]] double spline(int j, double radius) const;
+    /// The values at a point of spline j's columns.
+    void columns_at(int j, double radius, double straight_angle, std::span<std::complex<double>> values) const;
+
+    struct Range {
+        int begin, end;
+    };
+    /// Those of some sorted radii at which spline j is not zero.
+    [[nodiscard]] Range covered(int j, std::span<const double> radii) const;
+
+    [[nodiscard]] std::complex<double> harmonic(std::span<const std::complex<double>> coefficients, int m,
+                                                double radius) const;
+
+    Knots knots;
+    int width;
+    std::vector<int> first_m;
+};
+
+}  // namespace trine::tokamak

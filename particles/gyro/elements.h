@@ -1,0 +1,18 @@
+// The finite-element matrices of the field equation, over the whole torus. With nodal functions N,
+//
+//     mass = integral (n / T) N_i N_j dV          stiffness = integral (n rho^2 / B^2) grad N_i . grad N_j dV
+#pragma once
+
+#include <Eigen/SparseCore>
+
+#include "particles/gyro/annulus.h"
+
+namespace trine::tokamak {
+
+struct ElementMatrices {
+    Eigen::SparseMatrix<double> mass, stiffness;
+};
+
+ElementMatrices assemble(const Deck& deck, const Annulus& annulus);
+
+}  // namespace trine::tokamak

@@ -1,0 +1,46 @@
+// Turns the markers' deposits into the potential, on the device.
+#pragma once
+
+#include "compute/queue.h"
+#include "particles/gyro/basis.h"
+#include "particles/gyro/device_mesh.h"
+#include "particles/gyro/kernels/solve.h"
+
+namespace trine::tokamak {
+
+/// One solve, within the filter's columns.
+struct FilteredField {
+    std::vector<std::complex<double>> charge, potential;
+};
+
+class FieldSolver {
+public:
+    /// How many solves it can record.
+    static constexpr int slots = 32;
+
+    /// There are `copies` sets of sums to deposit in.
+    FieldSolver(const Deck& deck, int n, const Annulus& annulus, const Basis& basis, int copies, Queue& queue);
+
+    [[nodiscard]] kernel::Ptr<kernel::int64> sums() const { return args_.sums; }
+    [[nodiscard]] int sums_per_copy() const { return args_.sums_per_copy; }
+    [[nodiscard]] kernel::Ptr<kernel::Quadratic> potential() const { return args_.potential; }
+    [[nodiscard]] const kernel::Triangles& mesh() const { return mesh_.view(); }
+
+    /// Clears the sums, and records the result in a slot.
+    void solve(int slot);
+    /// The first `count` slots.
+    [[nodiscard]] std::vector<FilteredField> recorded(int count) const;
+
+private:
+    Queue& queue_;
+    DeviceMesh mesh_;
+    Buffer<int> corners_, first_place_, places_;
+    Buffer<kernel::FilterSpline> splines_;
+    Buffer<float> along_, angle_, real_parts_, imaginary_parts_;
+    Buffer<kernel::vec2> response_, record_;
+    Buffer<kernel::int64> sums_;
+    Buffer<kernel::Quadratic> potential_;
+    kernel::SolveArgs args_;
+};
+
+}  // namespace trine::tokamak

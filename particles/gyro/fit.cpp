@@ -1,0 +1,109 @@
+#include "particles/gyro/fit.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace trine::tokamak {
+namespace {
+
+using Samples = std::span<const GyrokineticSample>;
+using Quantity = double GyrokineticSample::*;
+
+constexpr double fitted_share = 0.4;
+constexpr std::size_t parts = 5, fewest_samples = 2 * parts + 1;
+constexpr double most_drift = 0.05;  // of the growth rate, between the halves of the span; and its most error
+constexpr double fewest_foldings = 1;
+
+double mean(Samples samples, Quantity quantity) {
+    double sum = 0;
+    for (const GyrokineticSample& sample : samples) sum += sample.*quantity;
+    return sum / double(samples.size());
+}
+
+/// By least squares.
+double slope(Samples samples, Quantity quantity) {
+    const double middle = mean(samples, &GyrokineticSample::time), level = mean(samples, quantity);
+    double moment = 0, spread = 0;
+    for (const GyrokineticSample& sample : samples) {
+        moment += (sample.time - middle) * (sample.*quantity - level);
+        spread += (sample.time - middle) * (sample.time - middle);
+    }
+    return moment / spread;
+}
+
+/// Neighbouring parts share a sample.
+Samples part_of(Samples samples, std::size_t part, std::size_t count) {
+    const std::size_t steps = samples.size() - 1, first = steps * part / count;
+    return samples.subspan(first, steps * (part + 1) / count - first + 1);
+}
+
+/// Neighbouring samples are far from independent, so the scatter is taken between long parts.
+double standard_error(Samples samples, Quantity quantity) {
+    const double whole = slope(samples, quantity);
+    double scatter = 0;
+    for (std::size_t part = 0; part < parts; ++part)
+        scatter += std::pow(slope(part_of(samples, part, parts), quantity) - whole, 2);
+    return std::sqrt(scatter / (parts * (parts - 1)));
+}
+
+std::string judge(Samples span, const GyrokineticFit& fit) {
+    const double duration = span.back().time - span.front().time;
+    if (!(fit.growth_rate * duration > fewest_foldings)) {
+        return fmt::format(
+            "the amplitude changes only {:.2g}-fold over the fitted span, so the mode is stable or the "
+            "run is too short",
+            std::exp(fit.growth_rate * duration));
+    }
+    const double early = slope(part_of(span, 0, 2), &GyrokineticSample::log_energy) / 2;
+    const double late = slope(part_of(span, 1, 2), &GyrokineticSample::log_energy) / 2;
+    if (std::max(std::abs(late - early), fit.growth_rate_error) <= most_drift * fit.growth_rate) return {};
+    return fmt::format(
+        "the growth is not yet exponential: its rate is {:.3g} in the first half of the fitted span and "
+        "{:.3g} in the second; run for longer",
+        early, late);
+}
+
+/// Where the flow's spectrum peaks. A cosine transform has its peak at the frequency of a damped cosine.
+double ringing_frequency(Samples samples, double residual) {
+    constexpr double slowest = 0.5, fastest = 20, resolution = 0.002, longest = 200;
+    const double dt = samples[1].time - samples[0].time;
+    samples = samples.first(std::min(samples.size(), std::size_t(longest / dt)));
+    double best = 0, highest = 0;
+    for (int i = int(slowest / resolution); i < int(std::min(fastest, 3 / dt) / resolution); ++i) {
+        const std::complex<double> turn = std::polar(1.0, i * resolution * dt);
+        std::complex<double> wave = 1;
+        double height = 0;
+        for (const GyrokineticSample& sample : samples) {
+            height += (sample.zonal_flow - residual) * wave.real();
+            wave *= turn;
+        }
+        if (height > highest) best = i * resolution;
+        highest = std::max(highest, height);
+    }
+    return best;
+}
+
+}  // namespace
+
+GyrokineticFit fit_history(Samples history, int n) {
+    const Samples span = history.last(std::min(history.size(), std::size_t(fitted_share * double(history.size())) + 1));
+    if (span.size() < fewest_samples) return {NAN, NAN, NAN, NAN, std::nullopt, "there are too few steps to fit"};
+
+    GyrokineticFit fit{.growth_rate = slope(span, &GyrokineticSample::log_energy) / 2,
+                       .growth_rate_error = standard_error(span, &GyrokineticSample::log_energy) / 2};
+    if (n == 0) {
+        const double residual = mean(part_of(history, 1, 2), &GyrokineticSample::zonal_flow);
+        fit.residual_flow = residual;
+        fit.frequency = ringing_frequency(history, residual);
+        fit.frequency_error = std::abs(ringing_frequency(part_of(history, 0, 2), residual) - fit.frequency);
+    } else {
+        fit.frequency = slope(span, &GyrokineticSample::phase);
+        fit.frequency_error = standard_error(span, &GyrokineticSample::phase);
+        fit.warning = judge(span, fit);
+    }
+    return fit;
+}
+
+}  // namespace trine::tokamak

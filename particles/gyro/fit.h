@@ -1,0 +1,13 @@
+// The growth rate and frequency of a run, from its history.
+#pragma once
+
+#include <span>
+
+#include "trine/tokamak.h"
+
+namespace trine::tokamak {
+
+/// With too few samples, the figures are NaN and the warning says so.
+GyrokineticFit fit_history(std::span<const GyrokineticSample> history, int n);
+
+}  // namespace trine::tokamak

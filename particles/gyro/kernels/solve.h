@@ -1,0 +1,197 @@
+// The field solve, in five passes. With P the filter's columns at the nodes, and G the response,
+//
+//     COLLECT  s = the triangles' sums, which are cleared       EXPAND    Phi = P c
+//     PROJECT  p = P^H s                                        TABULATE  Phi as a quadratic in each triangle
+//     RESPOND  c = G p
+//
+// P's entries B_j(r) exp(-i m theta*) are cheaper to compute than to fetch.
+#include "compute/dialect/wide.h"
+#include "particles/gyro/kernels/triangles.h"
+
+BEGIN_KERNEL_TYPES
+CONST int COLLECT = 0, PROJECT = 1, RESPOND = 2, EXPAND = 3, TABULATE = 4;
+CONST int ITEMS_PER_TEAM = 128;  // nodes or triangles
+
+/// The nodes that a spline covers, and its first poloidal number.
+struct FilterSpline {
+    int begin, end, first_m;
+};
+DECLARE_PTR(FilterSpline, 4)
+
+struct SolveArgs {
+    Triangles mesh;
+    CONST_PTR(int) corners;      // [triangle - 1][node]
+    CONST_PTR(int) first_place;  // of each node, among `places`
+    CONST_PTR(int) places;
+    CONST_PTR(float) along;  // each node's radius, in knot spacings
+    CONST_PTR(float) angle;  // and its theta*, in turns
+    CONST_PTR(FilterSpline) splines;
+    CONST_PTR(vec2) response;
+    PTR(int64) sums;
+    PTR(float) real_parts, imaginary_parts;  // of s at the nodes, and then of Phi
+    PTR(vec2) record;                        // [slot][p, c][column]
+    PTR(Quadratic) potential;
+    int nodes, triangles, order, spline_count, width, copies, sums_per_copy, pass, slot, unused;
+};
+END_KERNEL_TYPES
+
+#ifdef KERNEL_BODY
+LARGE_ARGUMENTS(SolveArgs)
+
+#include "particles/gyro/kernels/complex.h"
+
+FN int columns() { return args.spline_count * args.width; }
+FN int projected(int column) { return 2 * args.slot * columns() + column; }
+FN int coefficient(int column) { return projected(column) + columns(); }
+
+FN vec2 at_node(int node) { return vec2(args.real_parts.at[node], args.imaginary_parts.at[node]); }
+
+FN float spline(int j, float knots) {
+    float off_centre = abs(knots - float(j) - 1.5f);
+    float wide = max(1.5f - off_centre, 0.0f), narrow = max(0.5f - off_centre, 0.0f);
+    return 0.5f * wide * wide - 1.5f * narrow * narrow;
+}
+
+FN void store_sum(int at, float re, float im) {
+    vec2 sum = vec2(team_sum(re), team_sum(im));
+    if (lane() == 0) args.record.at[at] = sum;
+}
+
+FN void collect(int node) {
+    int64 re = 0, im = 0;
+    for (int copy = 0; copy < args.copies; ++copy) {
+        for (int k = args.first_place.at[node]; k < args.first_place.at[node + 1]; ++k) {
+            int at = copy * args.sums_per_copy + 2 * args.places.at[k];
+            re += args.sums.at[at];
+            im += args.sums.at[at + 1];
+            args.sums.at[at] = 0;
+            args.sums.at[at + 1] = 0;
+        }
+    }
+    args.real_parts.at[node] = float(re);
+    args.imaginary_parts.at[node] = float(im);
+}
+
+FN void project(int column) {
+    int j = column / args.width;
+    FilterSpline own = args.splines.at[j];
+    float m = float(own.first_m + column % args.width), re = 0.0f, im = 0.0f;
+    FOR_LANES(node, own.begin, own.end) {
+        vec2 term = times(at_node(node), phasor(m * args.angle.at[node]));
+        float height = spline(j, args.along.at[node]);
+        re += height * term.x;
+        im += height * term.y;
+    }
+    store_sum(projected(column), re, im);
+}
+
+FN void respond(int row) {
+    float re = 0.0f, im = 0.0f;
+    int first = row * columns(), charge = projected(0);
+    FOR_LANES(column, 0, columns()) {
+        vec2 term = times(args.response.at[first + column], args.record.at[charge + column]);
+        re += term.x;
+        im += term.y;
+    }
+    store_sum(coefficient(row), re, im);
+}
+
+// A lane's nodes: one on a GPU, and all the team's on the CPU.
+CONST int OWN = ITEMS_PER_TEAM / LANES;
+OWNED float along[OWN];
+OWNED float angle[OWN];
+OWNED float turn[2][OWN];
+OWNED float total[2][OWN];
+
+// A spline's harmonics are a polynomial in exp(-i theta*).
+FN void add_spline(int j) {
+    float sum[2][OWN];
+    FOR_ROW(k, OWN) sum[0][k] = sum[1][k] = 0.0f;
+    for (int power = args.width - 1; power >= 0; --power) {
+        vec2 next = args.record.at[coefficient(j * args.width + power)];
+        FOR_ROW(k, OWN) {
+            vec2 turned = times(vec2(sum[0][k], sum[1][k]), vec2(turn[0][k], turn[1][k]));
+            sum[0][k] = turned.x + next.x;
+            sum[1][k] = turned.y + next.y;
+        }
+    }
+    float first_m = float(args.splines.at[j].first_m);
+    FOR_ROW(k, OWN) {
+        vec2 term = times(vec2(sum[0][k], sum[1][k]), phasor(-first_m * angle[k]));
+        total[0][k] += spline(j, along[k]) * term.x;
+        total[1][k] += spline(j, along[k]) * term.y;
+    }
+}
+
+// Nodes are in the order of their radii.
+FN void expand(int first) {
+    FOR_OWNED(k, OWN) {
+        along[k] = args.along.at[min(first + k, args.nodes - 1)];
+        angle[k] = args.angle.at[min(first + k, args.nodes - 1)];
+    }
+    FOR_ROW(k, OWN) {
+        vec2 step = phasor(-angle[k]);
+        turn[0][k] = step.x;
+        turn[1][k] = step.y;
+        total[0][k] = total[1][k] = 0.0f;
+    }
+    for (int j = max(int(along[0]) - 2, 0); j <= min(int(along[OWN - 1]), args.spline_count - 1); ++j) add_spline(j);
+    FOR_OWNED(k, OWN) {
+        if (first + k >= args.nodes) continue;
+        args.real_parts.at[first + k] = total[0][k];
+        args.imaginary_parts.at[first + k] = total[1][k];
+    }
+}
+
+struct Jet {
+    float value, x, z, xx, xz, zz;
+};
+
+// At corner 0. The middles of a linear element's edges have the means of their ends.
+FN Jet jet_of(PTR(float) values, int triangle, vec4 g) {
+    int first = (triangle - 1) * 3 * args.order;
+    float f[PLACES];
+    UNROLL for (int k = 0; k < 3; ++k) f[k] = values.at[args.corners.at[first + k]];
+    UNROLL for (int k = 0; k < 3; ++k) {
+        f[3 + k] = args.order == 2 ? values.at[args.corners.at[first + 3 + k]] : 0.5f * (f[k] + f[(k + 1) % 3]);
+    }
+    // By the barycentric coordinates, and then by the chain rule.
+    float d1 = 4.0f * f[3] - 3.0f * f[0] - f[1], d2 = 4.0f * f[5] - 3.0f * f[0] - f[2];
+    float d11 = 4.0f * (f[0] + f[1] - 2.0f * f[3]), d22 = 4.0f * (f[0] + f[2] - 2.0f * f[5]);
+    float d12 = 4.0f * (f[0] + f[4] - f[3] - f[5]);
+    vec2 by_x = vec2(d11 * g.x + d12 * g.z, d12 * g.x + d22 * g.z);
+    vec2 by_z = vec2(d11 * g.y + d12 * g.w, d12 * g.y + d22 * g.w);
+    Jet jet = {f[0],
+               d1 * g.x + d2 * g.z,
+               d1 * g.y + d2 * g.w,
+               by_x.x * g.x + by_x.y * g.z,
+               by_x.x * g.y + by_x.y * g.w,
+               by_z.x * g.y + by_z.y * g.w};
+    return jet;
+}
+
+FN void tabulate(int triangle) {
+    vec4 gradients = args.mesh.gradients.at[triangle];
+    vec2 origin = args.mesh.origins.at[triangle];
+    Jet re = jet_of(args.real_parts, triangle, gradients), im = jet_of(args.imaginary_parts, triangle, gradients);
+    args.potential.at[triangle].value_and_origin = vec4(re.value, im.value, origin.x, origin.y);
+    args.potential.at[triangle].gradient = vec4(re.x, im.x, re.z, im.z);
+    args.potential.at[triangle].gradient_by_x = vec4(re.xx, im.xx, re.xz, im.xz);
+    args.potential.at[triangle].gradient_by_z = vec4(re.xz, im.xz, re.zz, im.zz);
+}
+
+FN void run() {
+    int first = team() * ITEMS_PER_TEAM;
+    if (args.pass == COLLECT) {
+        FOR_LANES(node, first, min(first + ITEMS_PER_TEAM, args.nodes)) collect(node);
+    } else if (args.pass == PROJECT) {
+        project(team());
+    } else if (args.pass == RESPOND) {
+        respond(team());
+    } else if (args.pass == EXPAND) {
+        expand(first + lane() * OWN);
+    } else {
+        FOR_LANES(triangle, first, min(first + ITEMS_PER_TEAM, args.triangles)) tabulate(triangle + 1);
+    }
+}
+#endif

@@ -1,0 +1,91 @@
+#include "particles/gyro/markers.h"
+
+TRINE_DECLARE_KERNEL(push_markers, PushArgs)
+
+namespace trine::tokamak {
+namespace {
+
+static_assert(most_ring_points <= kernel::MOST_RING_POINTS);
+
+int divide_up(int count, int size) { return (count + size - 1) / size; }
+
+}  // namespace
+
+int Markers::copies_on(const DeviceInfo& device, const Deck& deck) {
+    if (device.backend != Backend::cpu) return 1;
+    // A team's sums must be collected, which takes longer than pushing fewer markers than this.
+    const double worthwhile = estimate_triangles(deck) / 4;
+    return std::clamp(int(deck.gyrokinetic->markers.count / worthwhile), 1, device.threads);
+}
+
+Markers::Markers(const Deck& deck, int n, const FieldSolver& solver, Queue& queue)
+    : deck_(deck), queue_(queue), field_(deck, queue) {
+    const MarkerSettings& settings = deck.gyrokinetic->markers;
+    const int rounds = divide_up(settings.count, kernel::MARKERS_PER_ROUND);
+    const Load load = load_markers(deck, n);
+    log_weight_unit_ = std::log(load.weight_unit);
+    background_ = queue.upload(tabulate_background(deck));
+    markers_ = queue.upload(load.markers.values);
+    triangles_ = {queue.device(), std::size_t(rounds) * kernel::MARKERS_PER_ROUND * settings.ring_points};
+    alarms_ = {queue.device(), std::size_t(FieldSolver::slots) * kernel::ALARMS};
+    queue.zero(triangles_);
+    queue.zero(alarms_);
+
+    const DeviceInfo& device = queue.device().info();
+    grid_ = {device.backend == Backend::cpu ? copies_on(device, deck) : rounds};
+    args_ = {.field = field_.view(),
+             .mesh = solver.mesh(),
+             .markers = markers_.ptr(),
+             .triangles = triangles_.ptr(),
+             .background = background_.ptr(),
+             .potential = solver.potential(),
+             .sums = solver.sums(),
+             .alarms = alarms_.ptr(),
+             .n = float(n),
+             .rounds = rounds,
+             .rounds_per_team = divide_up(rounds, grid_.teams),
+             .ring_points = settings.ring_points,
+             .sums_per_team = solver.sums_per_copy()};
+    for (int point = 0; point < settings.ring_points; ++point) {
+        const double angle = full_turn * point / settings.ring_points;
+        args_.ring_turns[point] = {float(std::cos(angle)), float(std::sin(angle))};
+    }
+    push(0, 0);  // a stage that takes no time only deposits
+    args_.dt = float(deck.dt);
+}
+
+void Markers::push(int stage, int slot) {
+    args_.stage = stage;
+    args_.slot = slot;
+    queue_.run("push", kernel::push_markers, grid_, args_);
+}
+
+std::vector<double> Markers::settle(int count) {
+    const std::vector<int> alarms = queue_.download(alarms_);
+    std::vector<double> log_units;
+    for (int slot = 0; slot < count; ++slot) {
+        if (alarms[slot * kernel::ALARMS + kernel::OVERFLOWED] != 0) {
+            throw make_error(
+                "{}: the perturbation grew more than tenfold in one step, so the run is unstable; make "
+                "time.dt or modes.harmonics smaller, or markers.count larger",
+                deck_.source);
+        }
+        if (alarms[slot * kernel::ALARMS + kernel::RESCALED] != 0) log_weight_unit_ -= std::log(kernel::RESCALE);
+        log_units.push_back(log_weight_unit_);
+    }
+    queue_.zero(alarms_);
+    return log_units;
+}
+
+std::vector<OrbitPoint> Markers::points(double time) const {
+    using namespace kernel;
+    MarkerTable table{queue_.download(markers_)};
+    std::vector<OrbitPoint> points;
+    for (int i = 0; i < deck_.gyrokinetic->markers.count; ++i) {
+        const vec4 state(table(ROW_X, i), table(ROW_Z, i), table(ROW_PHI, i), table(ROW_SPEED, i));
+        points.push_back(from_state(deck_, state, table(ROW_MOMENT, i), time));
+    }
+    return points;
+}
+
+}  // namespace trine::tokamak

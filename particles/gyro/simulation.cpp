@@ -1,0 +1,157 @@
+#include "particles/gyro/simulation.h"
+
+#include <algorithm>
+
+#include "particles/gyro/fit.h"
+#include "particles/gyro/markers.h"
+
+namespace trine::tokamak {
+namespace {
+
+using Complex = std::complex<double>;
+
+constexpr int stages = 4, radii_per_knot = 4;
+
+Complex inner_product(std::span<const Complex> a, std::span<const Complex> b) {
+    Complex sum = 0;
+    for (std::size_t i = 0; i < a.size(); ++i) sum += std::conj(a[i]) * b[i];
+    return sum;
+}
+
+Forecast require_room(const Deck& deck, int n, const DeviceInfo& device) {
+    Forecast expected = forecast(deck, n);
+    if (expected.device_bytes <= device.memory_bytes) return expected;
+    throw make_error("{} needs about {:.1f} GiB of memory, and {} has {:.1f} GiB", deck.source,
+                     double(expected.device_bytes) * 0x1p-30, device.name, double(device.memory_bytes) * 0x1p-30);
+}
+
+}  // namespace
+
+struct Simulation::Parts {
+    Parts(std::shared_ptr<const Deck> given, int toroidal_number, std::unique_ptr<Queue> own_queue)
+        : deck(std::move(given)),
+          n(toroidal_number),
+          queue(std::move(own_queue)),
+          expected(require_room(*deck, n, queue->device().info())),
+          annulus(make_annulus(*deck)),
+          basis(*deck, n),
+          solver(*deck, n, annulus, basis, Markers::copies_on(queue->device().info(), *deck), *queue),
+          markers(*deck, n, solver, *queue) {
+        solver.solve(0);
+        read_slots(1);
+    }
+
+    void read_slots(int count) {
+        const std::vector<double> log_units = markers.settle(count);
+        std::vector<FilteredField> fields = solver.recorded(count);
+        for (int slot = 0; slot < count; ++slot) add_sample(std::move(fields[slot]), log_units[slot]);
+    }
+
+    /// The response is Hermitian and positive, so a charge times a potential is an inner product of two fields.
+    [[nodiscard]] Complex overlap(const FilteredField& a, const FilteredField& b) const {
+        return inner_product(a.charge, b.potential) / double(deck->gyrokinetic->markers.ring_points);
+    }
+
+    [[nodiscard]] double zonal_slope(const FilteredField& field) const {
+        const double middle = (basis.knots.first + basis.knots.last) / 2, apart = basis.knots.spacing() / 16;
+        return std::real(basis.harmonic(field.potential, 0, middle + apart) -
+                         basis.harmonic(field.potential, 0, middle - apart));
+    }
+
+    void add_sample(FilteredField field, double log_unit) {
+        const auto step = std::int64_t(history.size());
+        GyrokineticSample sample{.step = step,
+                                 .time = double(step) * deck->dt,
+                                 .log_energy = std::log(overlap(field, field).real()) + 2 * log_unit};
+        if (step > 0) {  // the ions' diamagnetic drift turns over with the poloidal field
+            const double sense = deck->equilibrium().edge_flux > 0 ? 1 : -1;
+            sample.phase = history.back().phase - sense * std::arg(overlap(latest, field));
+        }
+        if (n == 0) {
+            const double flow = zonal_slope(field) * std::exp(log_unit);
+            if (step == 0) first_flow = flow;
+            sample.zonal_flow = flow / first_flow;
+        }
+        history.push_back(sample);
+        latest = std::move(field);
+    }
+
+    [[nodiscard]] std::vector<Complex> unit_coefficients() const {
+        const double energy = overlap(latest, latest).real();
+        std::vector<Complex> coefficients = latest.potential;
+        for (Complex& value : coefficients) value *= energy > 0 ? 1 / std::sqrt(energy) : 0;
+        return coefficients;
+    }
+
+    std::shared_ptr<const Deck> deck;
+    int n;
+    std::unique_ptr<Queue> queue;
+    Forecast expected;
+    Annulus annulus;
+    Basis basis;
+    FieldSolver solver;
+    Markers markers;
+    FilteredField latest;
+    double first_flow = 0;
+    std::vector<GyrokineticSample> history;
+};
+
+Simulation::Simulation(std::shared_ptr<const Deck> deck, int n, std::unique_ptr<Queue> queue)
+    : parts_(std::make_unique<Parts>(std::move(deck), n, std::move(queue))) {}
+Simulation::~Simulation() = default;
+
+void Simulation::step(std::int64_t count) {
+    if (count < 0) throw input_error("the number of steps must not be negative, and is {}", count);
+    for (; count > 0; count -= FieldSolver::slots) {
+        const int batch = int(std::min<std::int64_t>(count, FieldSolver::slots));
+        for (int slot = 0; slot < batch; ++slot) {
+            for (int stage = 0; stage < stages; ++stage) {
+                parts_->markers.push(stage, slot);
+                parts_->solver.solve(slot);
+            }
+        }
+        parts_->read_slots(batch);
+    }
+}
+
+std::vector<Complex> Simulation::potential() const {
+    const Basis& basis = parts_->basis;
+    const Annulus& annulus = parts_->annulus;
+    const std::vector<Complex> coefficients = parts_->unit_coefficients();
+    std::vector<Complex> values(annulus.radius.size()), columns(basis.width);
+    for (int j = 0; j < basis.splines(); ++j) {
+        const auto [begin, end] = basis.covered(j, annulus.radius);
+        for (int node = begin; node < end; ++node) {
+            basis.columns_at(j, annulus.radius[node], annulus.straight_angle[node], columns);
+            for (int k = 0; k < basis.width; ++k) values[node] += columns[k] * coefficients[j * basis.width + k];
+        }
+    }
+    return values;
+}
+
+PoloidalHarmonics Simulation::harmonics() const {
+    const Basis& basis = parts_->basis;
+    const Knots radii{basis.knots.first, basis.knots.last, (basis.knots.count - 1) * radii_per_knot + 1};
+    PoloidalHarmonics harmonics;
+    for (int i = 0; i < radii.count; ++i) {
+        harmonics.radius.push_back(radii.at(i));
+        harmonics.q.push_back(parts_->deck->surfaces->q(radii.at(i)));
+    }
+    const std::vector<Complex> coefficients = parts_->unit_coefficients();
+    const auto [least, most] = std::ranges::minmax(basis.first_m);
+    for (int m = least; m < most + basis.width; ++m) {
+        harmonics.m.push_back(m);
+        for (const double radius : harmonics.radius)
+            harmonics.values.push_back(basis.harmonic(coefficients, m, radius));
+    }
+    return harmonics;
+}
+
+const std::vector<std::string>& Simulation::warnings() const { return parts_->expected.warnings; }
+Queue& Simulation::queue() const { return *parts_->queue; }
+const TriangleMesh& Simulation::mesh() const { return parts_->annulus.mesh; }
+const std::vector<GyrokineticSample>& Simulation::history() const { return parts_->history; }
+GyrokineticFit Simulation::fit() const { return fit_history(history(), parts_->n); }
+std::vector<OrbitPoint> Simulation::markers() const { return parts_->markers.points(history().back().time); }
+
+}  // namespace trine::tokamak

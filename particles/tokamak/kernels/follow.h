@@ -1,0 +1,143 @@
+// Follows guiding centres for some steps, a lane for each. It notes their paths, where they cross the plane phi = 0,
+// and where they meet the wall.
+#include "particles/tokamak/kernels/magnetic_field.h"
+
+BEGIN_KERNEL_TYPES
+CONST int ORBITS_PER_TEAM = 32;
+
+struct ALIGNED Waypoint {
+    vec4 state;
+    int turns;       // to add to the state's phi
+    int step;        // the time, in whole steps
+    float fraction;  // and a part of one
+    int unused;
+};
+DECLARE_PTR(Waypoint, 16)
+
+struct ALIGNED Track {
+    Waypoint now;
+    float moment;
+    int lost, waypoints, punctures;
+};
+DECLARE_PTR(Track, 16)
+
+struct FollowArgs {
+    MagneticField field;
+    PTR(Track) tracks;
+    PTR(Waypoint) paths;
+    PTR(Waypoint) punctures;
+    CONST_PTR(vec2) wall;        // the first corner comes again at the end
+    CONST_PTR(float) clearance;  // no point of a cell is nearer to the wall
+    float dt;
+    int count, wall_edges, last_step, every;
+    int most_waypoints, most_punctures;  // of each orbit
+    int unused;
+};
+END_KERNEL_TYPES
+
+#ifdef KERNEL_BODY
+ARGUMENTS(FollowArgs)
+
+#include "particles/tokamak/kernels/guiding_centre.h"
+
+CONST float MISSED = 2.0f;  // a fraction of a step
+
+// The slopes are per step.
+struct Arc {
+    vec4 start, change, first_slope, last_slope;
+    bool on_grid;
+};
+
+FN Arc take_step(vec4 start, float mu) {
+    vec4 none = vec4(0.0f, 0.0f, 0.0f, 0.0f), state = start;
+    Arc arc = {start, none, none, none, true};
+    NO_UNROLL for (int stage = 0; stage < STAGES; ++stage) {
+        GridCell cell = cell_of(args.field.grid, state.x, state.y);
+        // Off the grid, the last rate will do to find the wall.
+        if (cell.inside == 0.0f) arc.on_grid = false;
+        if (arc.on_grid) arc.last_slope = args.dt * motion_in(field_in(cell, state.x), state.w, mu).rate;
+        if (stage == 0) arc.first_slope = arc.last_slope;
+        arc.change = arc.change + stage_share(stage) * arc.last_slope;
+        state = start + stage_reach(stage) * arc.last_slope;
+    }
+    return arc;
+}
+
+// Hermite's cubic.
+FN vec4 along_arc(Arc arc, float t) {
+    float rest = 1.0f - t;
+    return arc.start + (t * t * (3.0f - 2.0f * t)) * arc.change + (t * rest * rest) * arc.first_slope +
+           (-t * t * rest) * arc.last_slope;
+}
+
+// The fraction of the step at which its chord first cuts the wall.
+FN float wall_crossing(Arc arc) {
+    GridCell cell = cell_of(args.field.grid, arc.start.x, arc.start.y);
+    if (cell.inside == 0.0f) return 0.0f;
+    float dx = arc.change.x, dz = arc.change.y, first = arc.on_grid ? MISSED : 1.0f;
+    if (sqrt(dx * dx + dz * dz) < args.clearance.at[cell.index]) return first;
+
+    // Each corner's side of the chord is found once, so that no chord slips between two edges.
+    vec2 from = args.wall.at[0];
+    float from_side = dx * (from.y - arc.start.y) - dz * (from.x - arc.start.x);
+    for (int edge = 0; edge < args.wall_edges; ++edge) {
+        vec2 to = args.wall.at[edge + 1];
+        float to_side = dx * (to.y - arc.start.y) - dz * (to.x - arc.start.x);
+        if ((from_side < 0.0f) != (to_side < 0.0f)) {
+            float t = ((from.x - arc.start.x) * (to.y - from.y) - (from.y - arc.start.y) * (to.x - from.x)) /
+                      (to_side - from_side);
+            if (t >= 0.0f && t <= 1.0f) first = min(first, t);
+        }
+        from = to;
+        from_side = to_side;
+    }
+    return first;
+}
+
+// The fraction of the step at which phi has a value, by bisection.
+FN float plane_crossing(Arc arc, float phi) {
+    float low = 0.0f, high = 1.0f;
+    NO_UNROLL for (int halving = 0; halving < 22; ++halving) {
+        float middle = 0.5f * (low + high);
+        bool before = (along_arc(arc, middle).z < phi) == (arc.change.z > 0.0f);
+        low = before ? middle : low;
+        high = before ? high : middle;
+    }
+    return 0.5f * (low + high);
+}
+
+FN void advance(int orbit, REF(Track) track) {
+    Arc arc = take_step(track.now.state, track.moment);
+    float reached = wall_crossing(arc);
+    track.lost = int(reached < MISSED);
+    vec4 end = arc.start + min(reached, 1.0f) * arc.change;
+
+    // Between steps phi is kept within half a turn of 0, which is where float32 is finest.
+    if ((arc.start.z < 0.0f) != (end.z < 0.0f) && arc.start.z != 0.0f && track.punctures < args.most_punctures) {
+        float t = plane_crossing(arc, 0.0f);
+        Waypoint puncture = {along_arc(arc, t), track.now.turns, track.now.step, t, 0};
+        args.punctures.at[orbit * args.most_punctures + track.punctures] = puncture;
+        ++track.punctures;
+    }
+    float turns = floor(end.z + 0.5f);
+    track.now.state = vec4(end.x, end.y, end.z - turns, end.w);
+    track.now.turns += int(turns);
+    track.now.step += 1 - track.lost;
+    track.now.fraction = track.lost != 0 ? reached : 0.0f;
+}
+
+FN void run() {
+    int first = team() * ORBITS_PER_TEAM;
+    for (int orbit = first + lane(); orbit < min(first + ORBITS_PER_TEAM, args.count); orbit += LANES) {
+        Track track = args.tracks.at[orbit];
+        while (track.lost == 0 && track.now.step < args.last_step) {
+            if (track.now.step % args.every == 0) {
+                args.paths.at[orbit * args.most_waypoints + track.waypoints] = track.now;
+                ++track.waypoints;
+            }
+            advance(orbit, track);
+        }
+        args.tracks.at[orbit] = track;
+    }
+}
+#endif
