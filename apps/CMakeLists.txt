@@ -1,7 +1,8 @@
 find_package(CLI11 2.1 REQUIRED)
 
 add_executable(trine cli/devices.cpp cli/export.cpp cli/info.cpp cli/main.cpp cli/run.cpp cli/terminal.cpp)
-target_sources(trine PRIVATE cli/convert.cpp cli/options.cpp cli/plasma.cpp cli/render.cpp)
+target_sources(trine PRIVATE cli/convert.cpp cli/equilibrium.cpp cli/options.cpp cli/plasma.cpp cli/render.cpp
+    cli/tokamak.cpp)
 target_include_directories(trine PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(trine PRIVATE trine_engine CLI11::CLI11)
 if(NOT SKBUILD)
@@ -15,10 +16,11 @@ endif()
 if(TRINE_TESTS)
     find_package(benchmark REQUIRED)
     find_package(fmt REQUIRED)
-    add_executable(trine-bench bench/bin.cpp bench/cameras.cpp bench/main.cpp bench/physics.cpp bench/rollout.cpp
-        bench/plasma.cpp bench/sort.cpp bench/splat.cpp bench/splat_files.cpp bench/splat_workload.cpp)
+    find_package(OpenMP REQUIRED COMPONENTS CXX)
+    add_executable(trine-bench bench/bin.cpp bench/cameras.cpp bench/gyro.cpp bench/main.cpp bench/physics.cpp
+        bench/plasma.cpp bench/rollout.cpp bench/sort.cpp bench/splat.cpp bench/splat_files.cpp bench/splat_workload.cpp)
     target_include_directories(trine-bench PRIVATE ${PROJECT_SOURCE_DIR})
-    target_link_libraries(trine-bench PRIVATE trine_particles trine_scene MuJoCo::mujoco benchmark::benchmark)
+    target_link_libraries(trine-bench PRIVATE trine_particles trine_scene MuJoCo::mujoco benchmark::benchmark OpenMP::OpenMP_CXX)
     if(TRINE_CUDA)
         target_sources(trine-bench PRIVATE bench/cub_sort.cu)
         target_compile_definitions(trine-bench PRIVATE TRINE_CUDA)

@@ -16,6 +16,7 @@ find_package(Threads REQUIRED)
 include(plots/Plots.cmake)
 
 trine_library(engine
+    albums.cpp
     camera_recorder.cpp
     control_loop.cpp
     hdf5.cpp
@@ -47,7 +48,13 @@ trine_library(engine
     plasma/plasma_reader.cpp
     plasma/plasma_run.cpp
     plasma/plasma_writer.cpp
-    plasma/snapshot_file.cpp)
+    plasma/snapshot_file.cpp
+    tokamak/figures.cpp
+    tokamak/records.cpp
+    tokamak/text_files.cpp
+    tokamak/tokamak_pictures.cpp
+    tokamak/tokamak_reader.cpp
+    tokamak/tokamak_writer.cpp)
 target_link_libraries(trine_engine
     PUBLIC trine_scene trine_particles trine_plots nlohmann_json::nlohmann_json PRIVATE HDF5::HDF5 PNG::PNG Threads::Threads)
 target_compile_definitions(trine_engine PUBLIC TRINE_VERSION="${PROJECT_VERSION}")

@@ -23,6 +23,7 @@ void require_real(const DeviceInfo& device);
 void warm_up(Backend backend, const std::function<void()>& work);
 
 void add_camera_benchmarks();
+void add_gyro_benchmarks();
 void add_physics_benchmarks();
 void add_plasma_benchmarks();
 void add_rollout_benchmarks();

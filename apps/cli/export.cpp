@@ -4,7 +4,9 @@
 #include "apps/cli/commands.h"
 #include "apps/cli/plasma.h"
 #include "apps/cli/terminal.h"
+#include "apps/cli/tokamak.h"
 #include "engine/plasma/plasma_reader.h"
+#include "engine/tokamak/tokamak_reader.h"
 
 namespace trine::cli {
 namespace {
@@ -15,6 +17,7 @@ struct Request {
 
 void export_to_file(const Request& request) {
     if (engine::is_plasma_run(request.run)) return export_plasma(request.run, request.file);
+    if (engine::is_tokamak_run(request.run)) return export_tokamak(request.run, request.file);
     const engine::RunReader run(request.run);
     if (!run.summary()) say("note: {} is unfinished, so the export ends at its last saved frame", request.run);
     {

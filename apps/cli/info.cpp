@@ -4,9 +4,11 @@
 #include "apps/cli/commands.h"
 #include "apps/cli/equilibrium.h"
 #include "apps/cli/plasma.h"
+#include "apps/cli/tokamak.h"
 #include "engine/plasma/description.h"
 #include "engine/plasma/plasma_reader.h"
 #include "engine/robot_run.h"
+#include "engine/tokamak/tokamak_reader.h"
 #include "particles/tokamak/geqdsk.h"
 #include "physics/api/compiled_model.h"
 #include "physics/layout.h"
@@ -101,10 +103,12 @@ struct Request {
 
 Json describe(const std::filesystem::path& file) {
     if (engine::is_plasma_run(file)) return describe_plasma_run(file);
+    if (engine::is_tokamak_run(file)) return describe_tokamak_run(file);
     if (splatting::is_splat_file(file)) return describe_splats(load_splats(file));
     if (std::filesystem::is_directory(file)) return describe_run(engine::RunReader(file));
     if (tokamak::looks_like_geqdsk(file)) return describe_equilibrium(file);
-    if (engine::is_deck(file)) return describe_deck(file);
+    if (const engine::DeckKind kind = engine::kind_of_deck(file); kind != engine::DeckKind::none)
+        return kind == engine::DeckKind::plasma ? describe_deck(file) : describe_tokamak_deck(file);
     if (engine::is_task(file)) return describe_task(load_task(file));
     return describe_scene(engine::open_scene(file), engine::is_scene(file));
 }

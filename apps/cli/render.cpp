@@ -8,6 +8,7 @@
 #include "engine/plasma/plasma_pictures.h"
 #include "engine/robot_pictures.h"
 #include "engine/splat_pictures.h"
+#include "engine/tokamak/tokamak_pictures.h"
 
 namespace trine::cli {
 namespace {
@@ -124,24 +125,39 @@ void render_robots(Request request, const CLI::App& command) {
     shoot(pictures, pictures.name(), settings);
 }
 
-void render_plasma(const Request& request, const CLI::App& command) {
+engine::PictureSettings resolve_for_plots(const Request& request, const CLI::App& command) {
     refuse(command,
            {"--alpha", "--depth", "--cameras", "--camera", "--fov", "--up", "--distance", "--near", "--background",
             "--degree", "--antialiased", "--keyframe", "--world", "--samples"},
            "a plasma's run");
-    const engine::PictureSettings settings = resolve(request);
+    engine::PictureSettings settings = resolve(request);
     const DeviceChoice& device = settings.device;
     if (device.backend.value_or(Backend::cpu) != Backend::cpu || device.index)
         say("note: plots are drawn on the CPU, whatever the backend");
-    engine::PlasmaPictures pictures(settings, request.shown);
+    return settings;
+}
+
+void render_plasma(const Request& request, const CLI::App& command) {
+    const engine::PictureSettings settings = resolve_for_plots(request, command);
+    const engine::PlasmaPictures pictures(settings, request.shown);
     if (!pictures.run().summary()) say("note: {} is unfinished", pictures.run().folder().string());
-    write(pictures, pictures.count(), settings);
+    write(pictures.albums(), pictures.albums().count(), settings);
+}
+
+void render_tokamak(const Request& request, const CLI::App& command) {
+    refuse(command, {"--show", "--frames"}, "a tokamak's run");
+    const engine::PictureSettings settings = resolve_for_plots(request, command);
+    const engine::TokamakReader run(settings.subjects.front());
+    const engine::Albums albums = engine::plan_pictures(run, settings);
+    if (!run.summary()) say("note: {} is unfinished", run.folder().string());
+    write(albums, albums.count(), settings);
 }
 
 void render(const Request& request, const CLI::App& command) {
     const std::filesystem::path& subject = request.settings.subjects.front();
     if (engine::is_plasma_run(subject)) return render_plasma(request, command);
-    if (engine::is_deck(subject))
+    if (engine::is_tokamak_run(subject)) return render_tokamak(request, command);
+    if (engine::kind_of_deck(subject) != engine::DeckKind::none)
         throw input_error("{} is a plasma deck; run it, and then draw the run's folder", subject.string());
     engine::shows_robots(subject) ? render_robots(request, command) : render_splats(request, command);
 }

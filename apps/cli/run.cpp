@@ -5,6 +5,7 @@
 #include "apps/cli/options.h"
 #include "apps/cli/plasma.h"
 #include "apps/cli/terminal.h"
+#include "apps/cli/tokamak.h"
 #include "engine/plasma/description.h"
 #include "engine/robot_run.h"
 
@@ -77,16 +78,16 @@ void run_robots(Request request) {
 }
 
 /// The options that a deck has keys for become settings, so that the run's own deck and settings repeat it.
-void run_deck(const Request& request, const CLI::App& command) {
+void run_deck(const Request& request, const CLI::App& command, bool tokamak) {
     refuse(command, {"--worlds", "--keyframe", "--controls", "--inputs", "--record", "--noise", "--contact"},
-           "a plasma deck");
+           tokamak ? "a tokamak deck" : "a plasma deck");
     const engine::RobotSettings& given = request.settings;
     std::vector<std::string> settings = request.assignments;
     if (given.steps) settings.push_back(fmt::format("time.steps={}", *given.steps));
     if (given.time) settings.push_back(fmt::format("time.end={}", *given.time));
     if (given.every) settings.push_back(fmt::format("output.every={}", *given.every));
-    if (given.seed) settings.push_back(fmt::format("plasma.seed={}", *given.seed));
-    run_plasma(given.file, settings, request.device, request.out, request.overwrite);
+    if (given.seed) settings.push_back(fmt::format("{}.seed={}", tokamak ? "markers" : "plasma", *given.seed));
+    (tokamak ? run_tokamak : run_plasma)(given.file, settings, request.device, request.out, request.overwrite);
 }
 
 }  // namespace
@@ -101,7 +102,7 @@ void add_run(CLI::App& app) {
     };
 
     option("FILE", "", settings.file,
-           "A model (.xml, .urdf or .mjb), or a scene, a control task or a plasma deck (.toml)")
+           "A model (.xml, .urdf or .mjb), or a scene, a control task, or a plasma or tokamak deck (.toml)")
         ->required();
     option("--out", "RUN", request->out, "The folder to write")->required();
     command->add_flag("--overwrite", request->overwrite, "Replace an earlier run in that folder");
@@ -136,7 +137,9 @@ void add_run(CLI::App& app) {
         ->allow_extra_args(false);
     add_device_options(*command, request->device);
     command->callback([request, command] {
-        engine::is_deck(request->settings.file) ? run_deck(*request, *command) : run_robots(*request);
+        const engine::DeckKind kind = engine::kind_of_deck(request->settings.file);
+        if (kind == engine::DeckKind::none) return run_robots(*request);
+        run_deck(*request, *command, kind == engine::DeckKind::tokamak);
     });
 }
 

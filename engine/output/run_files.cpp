@@ -5,6 +5,8 @@
 #include <cstring>
 #include <fstream>
 
+#include "engine/output/tokamak_files.h"
+
 namespace trine::engine {
 namespace {
 
@@ -13,8 +15,10 @@ namespace fs = std::filesystem;
 fs::path inner_folder(const fs::path& run) { return (run / plasma_files.manifest).parent_path(); }
 
 const RunFiles* kind_of(const fs::path& folder) {
-    if (fs::exists(folder / robot_files.manifest)) return &robot_files;
-    return fs::exists(folder / plasma_files.manifest) ? &plasma_files : nullptr;
+    for (const RunFiles* kind : {&robot_files, &plasma_files, &tokamak_files}) {
+        if (fs::exists(folder / kind->manifest)) return kind;
+    }
+    return nullptr;
 }
 
 /// Whether it is no more than a run that died before its manifest could have left.
@@ -23,9 +27,9 @@ bool is_leftover(const fs::path& path) {
     return path == inner_folder(path.parent_path()) && std::all_of(fs::directory_iterator(path), {}, is_unpublished);
 }
 
-void remove_unpublished(const fs::path& folder) {
+void remove_matching(const fs::path& folder, bool (*matches)(const fs::path&)) {
     std::vector<fs::path> files;
-    std::copy_if(fs::directory_iterator(folder), {}, std::back_inserter(files), is_unpublished);
+    std::copy_if(fs::directory_iterator(folder), {}, std::back_inserter(files), matches);
     for (const fs::path& file : files) fs::remove(file);
 }
 
@@ -38,15 +42,17 @@ void remove_backwards(const fs::path& folder, const NumberedFiles& files) {
 void remove_data(const fs::path& folder, const RunFiles& kind) {
     fs::remove(folder / kind.summary);
     if (&kind == &robot_files) return remove_backwards(folder, frames_files);
+    remove_matching(inner_folder(folder), is_unpublished);
+    if (&kind == &tokamak_files) return remove_matching(folder, is_tokamak_data);
     remove_backwards(folder, history_files);
     remove_backwards(folder, snapshot_files);
-    remove_unpublished(inner_folder(folder));
 }
 
 void remove_manifest(const fs::path& folder, const RunFiles& kind) {
-    if (&kind == &plasma_files) fs::remove(folder / deck_file);
+    if (&kind != &robot_files) fs::remove(folder / deck_file);
+    if (&kind == &tokamak_files) fs::remove(folder / equilibrium_copy);
     fs::remove(folder / kind.manifest);
-    if (&kind == &plasma_files && fs::is_empty(inner_folder(folder))) fs::remove(inner_folder(folder));
+    if (&kind != &robot_files && fs::is_empty(inner_folder(folder))) fs::remove(inner_folder(folder));
 }
 
 const fs::path& made(const fs::path& folder) {
@@ -87,8 +93,8 @@ Json read_manifest(const fs::path& folder, const RunFiles& kind) {
     const fs::path file = folder / kind.manifest;
     if (!fs::exists(folder)) throw input_error("there is no run at {}", folder.string());
     if (!fs::exists(file)) {
-        throw input_error("{} is not a run, which is a folder with a {} or a {}", folder.string(), robot_files.manifest,
-                          plasma_files.manifest);
+        throw input_error("{} is not a run, which is a folder with a {}, a {} or a {}", folder.string(),
+                          robot_files.manifest, plasma_files.manifest, tokamak_files.manifest);
     }
     return reading(file, [&] {
         Json json = read_json(file);
@@ -121,7 +127,7 @@ RunClaim::RunClaim(const fs::path& folder, const RunFiles& kind, const Json& man
     made((folder / kind.manifest).parent_path());
 
     if (earlier) remove_data(folder, *earlier);
-    remove_unpublished(folder);
+    remove_matching(folder, is_unpublished);
     publish_text(folder / kind.manifest, to_text(manifest));
     if (earlier && earlier != &kind) remove_manifest(folder, *earlier);
 }

@@ -36,10 +36,12 @@ Json describe_species(const particles::Species& species) {
 
 }  // namespace
 
-bool is_deck(const std::filesystem::path& file) {
-    if (!splatting::has_ending(file, ".toml") || std::filesystem::is_directory(file)) return false;
+DeckKind kind_of_deck(const std::filesystem::path& file) {
+    if (!splatting::has_ending(file, ".toml") || std::filesystem::is_directory(file)) return DeckKind::none;
     const toml::table toml = read_toml(file, {});
-    return toml.contains("plasma") || toml.contains("grid");
+    if (toml.contains("plasma") || toml.contains("grid")) return DeckKind::plasma;
+    // [ions] stands in for an [equilibrium] that is missing, so that the error names it.
+    return toml.contains("equilibrium") || toml.contains("ions") ? DeckKind::tokamak : DeckKind::none;
 }
 
 Json settings_of(const Deck& deck) {

@@ -6,8 +6,10 @@
 
 namespace trine::engine {
 
-/// Whether it is a .toml file with a [plasma] or a [grid] table.
-bool is_deck(const std::filesystem::path& file);
+enum class DeckKind { none, plasma, tokamak };
+
+/// A tokamak's deck is a .toml file with an [equilibrium] table. A plasma's has a [plasma] or a [grid].
+DeckKind kind_of_deck(const std::filesystem::path& file);
 
 Json settings_of(const particles::Deck& deck);
 

@@ -7,17 +7,6 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-constexpr int least_width = 320, least_height = 180;
-
-const PictureSettings& checked_for_plots(const PictureSettings& settings) {
-    check(settings.files);
-    if (settings.subjects.size() > 1) throw input_error("a plasma's run is drawn alone");
-    const ViewOptions& size = settings.orbit.view;
-    if (size.width < least_width || size.height < least_height)
-        throw input_error("plots need a --size of at least {}x{}", least_width, least_height);
-    return settings;
-}
-
 /// So many, spread evenly, and ending with the last.
 std::vector<std::uint64_t> choose_steps(const std::vector<std::uint64_t>& all, std::optional<int> count) {
     if (!count || *count >= std::ssize(all)) return all;
@@ -93,9 +82,9 @@ PlasmaPictures::PlasmaPictures(const PictureSettings& settings, const Names& sho
     } else {
         std::vector<const Panel*> panels;
         for (const std::string& name : shown) panels.push_back(&panel(name));
-        add_pages(albums_.emplace_back(Album{settings.files}), "frame", panels);
+        add_pages(add_album(settings.files), "frame", panels);
     }
-    for (const Album& album : albums_) {
+    for (const Album& album : albums_.all) {
         if (!album.pages.empty()) continue;
         throw input_error("{} has nothing to draw{}", run_.folder().string(), run_.summary() ? "" : " yet");
     }
@@ -114,63 +103,41 @@ std::vector<const Panel*> PlasmaPictures::worth_showing(const Names& names) {
     return panels;
 }
 
+Album& PlasmaPictures::add_album(const PictureFiles& files) {
+    return albums_.all.emplace_back(Album{files, settings_.orbit.view.width, settings_.orbit.view.height});
+}
+
 void PlasmaPictures::add_pages(Album& album, std::string_view prefix, const std::vector<const Panel*>& panels) const {
     if (panels.empty()) return;
     for (const std::uint64_t step : steps_)
-        album.pages.push_back({fmt::format("{}_{:06}", prefix, step), panels, step});
+        album.pages.push_back({fmt::format("{}_{:06}", prefix, step), [=, this] { return figure(panels, step); }});
 }
 
 void PlasmaPictures::plan_usual_pictures(const PictureFiles& files) {
     const std::vector<const Panel*> fields = worth_showing(field_names(run_)),
                                     phase = worth_showing(usual_phase_names(run_));
     if (!files.folder.empty()) {
-        Album& album = albums_.emplace_back(Album{{.folder = files.folder}});
+        Album& album = add_album({.folder = files.folder});
         add_pages(album, "fields", fields);
         add_pages(album, "phase", phase);
         const std::vector<const Panel*> history = worth_showing({"energy", "modes"});
-        if (!history.empty()) album.pages.push_back({"history", history});
+        if (!history.empty()) album.pages.push_back({"history", [=, this] { return figure(history, {}); }});
     }
     if (files.video.file.empty()) return;
     std::vector<const Panel*> all = fields;
     for (const auto& more : {phase, worth_showing({"energy"})}) all.insert(all.end(), more.begin(), more.end());
-    add_pages(albums_.emplace_back(Album{{.video = files.video}}), "frame", all);
+    add_pages(add_album({.video = files.video}), "frame", all);
 }
 
-std::size_t PlasmaPictures::count() const {
-    std::size_t pages = 0;
-    for (const Album& album : albums_) pages += album.pages.size();
-    return pages;
-}
-
-void PlasmaPictures::draw(const Page& page, Picture& picture) const {
+plots::Figure PlasmaPictures::figure(const std::vector<const Panel*>& panels, std::optional<std::uint64_t> step) const {
     const std::filesystem::path deck = run_.manifest().at("settings").value("deck", "");
     plots::Figure figure{plots::verbatim(deck.stem().string())};
-    if (page.step) {
-        const std::string time = unit_of(run_, &UnitNames::time).measure(double(*page.step) * run_.outline().dt);
-        figure.remark = fmt::format("t = {}     step {}", time, *page.step);
+    if (step) {
+        const std::string time = unit_of(run_, &UnitNames::time).measure(double(*step) * run_.outline().dt);
+        figure.remark = fmt::format("t = {}     step {}", time, *step);
     }
-    for (const Panel* one : page.panels) figure.plots.push_back(one->plot(page.step));
-    plots::Canvas canvas(picture.rgba, picture.camera.width, picture.camera.height);
-    plots::draw(figure, canvas);
-}
-
-PictureOutcome PlasmaPictures::write(const std::function<void(std::size_t)>& progress) {
-    const auto began = std::chrono::steady_clock::now();
-    PictureOutcome outcome;
-    std::size_t done = 0;
-    for (const Album& album : albums_) {
-        std::vector<Camera> sheets;
-        for (const Page& page : album.pages)
-            sheets.push_back({page.name, settings_.orbit.view.width, settings_.orbit.view.height});
-        PictureWriter writer(album.files, sheets);
-        for (const Page& page : album.pages) {
-            writer.write([&](Picture& picture) { draw(page, picture); });
-            progress(++done);
-        }
-        outcome.bytes += writer.finish();
-    }
-    outcome.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
-    return outcome;
+    for (const Panel* one : panels) figure.plots.push_back(one->plot(step));
+    return figure;
 }
 
 }  // namespace trine::engine

@@ -1,7 +1,7 @@
 // Pictures and video of a plasma's run.
 #pragma once
 
-#include "engine/picture_settings.h"
+#include "engine/albums.h"
 #include "engine/plasma/panels.h"
 
 namespace trine::engine {
@@ -15,36 +15,22 @@ public:
     PlasmaPictures& operator=(const PlasmaPictures&) = delete;
 
     [[nodiscard]] const PlasmaReader& run() const { return run_; }
-    /// With a video's frames.
-    [[nodiscard]] std::size_t count() const;
-
-    /// Tells `progress` how many pictures have been drawn.
-    PictureOutcome write(const std::function<void(std::size_t)>& progress);
+    [[nodiscard]] const Albums& albums() const { return albums_; }
 
 private:
-    struct Page {
-        std::string name;
-        std::vector<const Panel*> panels;
-        std::optional<std::uint64_t> step;
-    };
-
-    /// Pages that go to the same files.
-    struct Album {
-        PictureFiles files;
-        std::vector<Page> pages;
-    };
-
     const Panel& panel(const std::string& name);
     std::vector<const Panel*> worth_showing(const std::vector<std::string>& names);
+    Album& add_album(const PictureFiles& files);
     void add_pages(Album& album, std::string_view prefix, const std::vector<const Panel*>& panels) const;
     void plan_usual_pictures(const PictureFiles& files);
-    void draw(const Page& page, Picture& picture) const;
+    [[nodiscard]] plots::Figure figure(const std::vector<const Panel*>& panels,
+                                       std::optional<std::uint64_t> step) const;
 
     PictureSettings settings_;
     PlasmaReader run_;
     std::vector<std::uint64_t> steps_;
     std::map<std::string, Panel> panels_;
-    std::vector<Album> albums_;
+    Albums albums_;
 };
 
 }  // namespace trine::engine

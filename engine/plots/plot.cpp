@@ -43,6 +43,7 @@ public:
         const Ruler up = rule_upward(plot_.y);
         plot_.map ? paint_map(plot_, frame_, canvas_) : paint_grid(across, up);
         paint_lines();
+        paint_labels();
         canvas_.outline(frame_, thin(), ink);
         paint_ruler_below(across);
         paint_ruler_beside(up, Side::left, frame_.left);
@@ -112,6 +113,21 @@ private:
         if (!plot_.cursor) return;
         const double x = x_at(plot_.x.share(*plot_.cursor));
         canvas_.stroke(std::array{Point{x, y_at(0)}, Point{x, y_at(1)}}, thin(), pencil, frame_);
+    }
+
+    void paint_labels() {
+        const Type type = small(Align::middle);
+        std::vector<Point> taken;
+        for (const Label& label : plot_.labels) {
+            const Point at{x_at(plot_.x.share(label.x)), y_at(plot_.y.share(label.y)) - 0.7 * type.size};
+            const auto touches = [&](Point other) {
+                return std::abs(other.x - at.x) < width_of(label.text, type.size) &&
+                       std::abs(other.y - at.y) < type.size;
+            };
+            if (std::ranges::any_of(taken, touches)) continue;
+            canvas_.write(label.text, at, type);
+            taken.push_back(at);
+        }
     }
 
     void paint_ruler_below(const Ruler& ruler) {

@@ -24,12 +24,19 @@ struct Map {
     ColourMap colours = ColourMap::sequential;
 };
 
+/// Text that stands just above a point.
+struct Label {
+    std::string text;
+    double x, y;
+};
+
 struct Plot {
     std::string title;
     Axis x, y;
     bool true_shape = false;  ///< whether a unit is as long on both axes
     std::optional<Map> map;
     std::vector<Line> lines;       ///< over the map
+    std::vector<Label> labels;     ///< one that would touch an earlier one is left out
     std::optional<double> cursor;  ///< an x to mark
 };
 

@@ -60,13 +60,12 @@ std::vector<float> shape_factors(int order) {
 DeviceMesh::DeviceMesh(const Deck& deck, const Annulus& annulus, Queue& queue) {
     std::vector<kernel::vec4> gradients(1);  // BEYOND's
     std::vector<kernel::vec2> origins(1);
-    std::vector<int> neighbours(4, kernel::BEYOND);
+    std::vector<int> neighbours(3, kernel::BEYOND);
     for (int triangle = 0; triangle < annulus.triangles(); ++triangle) {
         const TriangleMap map(annulus, triangle);
         gradients.push_back(narrow(map.gradients[0][0], map.gradients[0][1], map.gradients[1][0], map.gradients[1][1]));
         origins.push_back(from_axis(deck.equilibrium(), map.origin));
         for (int corner = 0; corner < 3; ++corner) neighbours.push_back(annulus.neighbours[3 * triangle + corner] + 1);
-        neighbours.push_back(triangle + 1);
     }
     gradients_ = queue.upload(gradients);
     origins_ = queue.upload(origins);

@@ -94,5 +94,6 @@ void bind_control(nb::module_& module);
 void bind_splats(nb::module_& module);
 void bind_cameras(nb::module_& module);
 void bind_plasma(nb::module_& module);
+void bind_tokamak(nb::module_& module);
 
 }  // namespace trine::python

@@ -31,4 +31,5 @@ NB_MODULE(_core, module) {
     trine::python::bind_splats(module);
     trine::python::bind_cameras(module);
     trine::python::bind_plasma(module);
+    trine::python::bind_tokamak(module);
 }

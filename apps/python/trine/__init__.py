@@ -16,6 +16,16 @@ from trine._rollout import Rollout, RolloutResults
 from trine._scene import BodyCamera, BodySplats, Look, ModelCamera, Scene, Scenery, load_scene
 from trine._splats import Splats, load_splats, save_splats
 from trine._task import Task, load_task
+from trine._tokamak import (
+    GyrokineticFit,
+    GyrokineticHistory,
+    Gyrokinetics,
+    Orbit,
+    OrbitPoints,
+    PoloidalHarmonics,
+    TokamakDeck,
+    TriangleMesh,
+)
 from trine.lib import _core
 
 __version__ = _core.version
@@ -27,6 +37,9 @@ __all__ = [
     "Cameras",
     "Error",
     "Frame",
+    "GyrokineticFit",
+    "GyrokineticHistory",
+    "Gyrokinetics",
     "Image",
     "Images",
     "InputError",
@@ -34,12 +47,15 @@ __all__ = [
     "Look",
     "Model",
     "ModelCamera",
+    "Orbit",
+    "OrbitPoints",
     "Plan",
     "Planner",
     "Plasma",
     "PlasmaField",
     "PlasmaHistory",
     "PlasmaParticles",
+    "PoloidalHarmonics",
     "Renderer",
     "Rollout",
     "RolloutResults",
@@ -49,6 +65,8 @@ __all__ = [
     "State",
     "Task",
     "Term",
+    "TokamakDeck",
+    "TriangleMesh",
     "load_cameras",
     "load_scene",
     "load_splats",

@@ -1,23 +1,16 @@
 """Particle-in-cell plasma, from a deck. All values are in the deck's units."""
 
-import json
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from time import perf_counter
-from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from trine import _check
-from trine._errors import InputError
+from trine import _check, _decks
+from trine._decks import Backend, Doubles
 from trine.lib import _core
-
-Doubles: TypeAlias = NDArray[np.float64]
-
-_BATCH_SECONDS = 0.05  # Python hears Ctrl-C only between batches of steps
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -58,25 +51,6 @@ class PlasmaHistory:
     """By names such as "Ex_1". A field A cos(k.x + p) gives A exp(ip)."""
 
 
-def _toml(key: str, value: object) -> str:
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, bool | str):
-        return json.dumps(value, ensure_ascii=False)
-    if isinstance(value, int | float):
-        return repr(value)
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{name} = {_toml(key, item)}" for name, item in value.items()) + "}"
-    if isinstance(value, Sequence):
-        return "[" + ", ".join(_toml(key, item) for item in value) + "]"
-    raise InputError(f"the setting {key} must be a number, a string, a list or a dictionary, and is {value!r}")
-
-
-def _lines(settings: Mapping[str, object]) -> list[str]:
-    _check.instance("settings", settings, Mapping)
-    return [f"{key} = {_toml(key, value)}" for key, value in settings.items()]
-
-
 class Plasma:
     """Made from a deck's file, or from its text. Each setting, such as {"constants.k": 0.4}, replaces the deck's."""
 
@@ -88,19 +62,12 @@ class Plasma:
         settings: Mapping[str, object] | None = None,
         *,
         text: str | None = None,
-        backend: Literal["auto", "cuda", "vulkan", "cpu"] = "auto",
+        backend: Backend = "auto",
         device: int | None = None,
         threads: int = 0,
     ) -> None:
-        if (file is None) == (text is None):
-            raise TypeError("Plasma takes either a deck's file or its text")
-        if text is not None:
-            _check.instance("text", text, str)
-        if isinstance(file, str) and "\n" in file:
-            raise InputError("file has several lines; pass a deck's text as text=")
-        path = None if file is None else os.fspath(file)
         choice = {"backend": backend, "device": device, "threads": threads}
-        self._core = _core.Plasma(path, text or "", _lines({} if settings is None else settings), choice)
+        self._core = _core.Plasma(*_decks.source("Plasma", file, text, settings), choice)
         self._dt, self._total_steps, self._species, self._modes = self._core.deck()
         for warning in self.warnings:
             warnings.warn(warning, RuntimeWarning, stacklevel=2)
@@ -138,12 +105,7 @@ class Plasma:
 
     def step(self, count: int = 1) -> None:
         """Takes the steps, and waits for them. Ctrl-C stops it after a whole step, from which it can go on."""
-        left, batch = _check.integer("count", count, 0, 2**63 - 1), 1
-        while left > 0:
-            batch, began = min(batch, left), perf_counter()
-            self._core.step(batch)
-            left -= batch
-            batch = 2 * batch if perf_counter() - began < _BATCH_SECONDS else (batch + 1) // 2
+        _decks.step_in_batches(self._core.step, count)
 
     def field(self, name: str) -> PlasmaField:
         """Ex to Ez, Bx to Bz, jx to jz, or rho. The current is half a step old. External fields are left out."""

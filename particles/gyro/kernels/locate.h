@@ -9,33 +9,58 @@ OWNED float point_z[OWN];
 OWNED int found[OWN];
 OWNED float barycentric[2][OWN];  // of corners 1 and 2
 
-// Moves point k to the next triangle, unless it is in this one.
-FN bool walk(int k) {
-    vec4 gradients = args.mesh.gradients.at[found[k]];
-    vec2 origin = args.mesh.origins.at[found[k]];
+OWNED int way_out[OWN];  // the corner whose opposite edge the point is beyond, or INSIDE
+
+FN void place(int k, vec4 gradients, vec2 origin) {
     float dx = point_x[k] - origin.x, dz = point_z[k] - origin.y;
     float first = gradients.x * dx + gradients.y * dz, second = gradients.z * dx + gradients.w * dz;
     barycentric[0][k] = first;
     barycentric[1][k] = second;
-    int way = int(first + second <= 1.0f - ON_EDGE) * (1 + int(first >= ON_EDGE) * (1 + int(second >= ON_EDGE)));
-    found[k] = args.mesh.neighbours.at[4 * found[k] + way];
-    return way != INSIDE;
+    int past_first = int(first + second <= 1.0f - ON_EDGE), past_second = past_first & int(first >= ON_EDGE);
+    way_out[k] = past_first + past_second + (past_second & int(second >= ON_EDGE));
+}
+
+FN void look_up() {
+    vec4 gradients[OWN];
+    vec2 origins[OWN];
+    FOR_ROW(k, OWN) found[k] = cell_of(args.mesh.grid, point_x[k], point_z[k]).index;
+    FOR_OWNED(k, OWN) found[k] = args.mesh.nearest.at[found[k]];
+    FOR_OWNED(k, OWN) {
+        gradients[k] = args.mesh.gradients.at[found[k]];
+        origins[k] = args.mesh.origins.at[found[k]];
+    }
+    FOR_ROW(k, OWN) place(k, gradients[k], origins[k]);
+}
+
+int walkers[OWN];
+FN int walker(int i) { return OWN == 1 ? 0 : walkers[i]; }
+
+// Drops those that have arrived.
+FN int still_walking(int count) {
+    int left = 0;
+    for (int i = 0; i < count; ++i) {
+        int k = walker(i);
+        if (OWN > 1) walkers[left] = k;
+        left += int(way_out[k] != INSIDE);
+    }
+    return left;
 }
 
 FN void locate() {
-    int walking[OWN], count = OWN;
-    FOR_ROW(k, OWN) {
-        found[k] = args.mesh.nearest.at[cell_of(args.mesh.grid, point_x[k], point_z[k]).index];
-        walking[k] = k;
+    look_up();
+    int count = 0;
+    FOR_OWNED(k, OWN) {
+        if (OWN > 1) walkers[count] = k;
+        count += int(way_out[k] != INSIDE);
     }
-    NO_UNROLL for (int crossings = 0; count > 0 && crossings <= MOST_CROSSINGS; ++crossings) {
-        int left = 0;
-        NO_UNROLL for (int i = 0; i < count; ++i) {
-            int k = OWN == 1 ? 0 : walking[i];
-            if (OWN > 1) walking[left] = k;
-            left += int(walk(k));
+    NO_UNROLL for (int crossings = 0; count > 0 && crossings < MOST_CROSSINGS; ++crossings) {
+        for (int i = 0; i < count; ++i)
+            found[walker(i)] = args.mesh.neighbours.at[3 * found[walker(i)] + way_out[walker(i)]];
+        for (int i = 0; i < count; ++i) {
+            int k = walker(i);
+            place(k, args.mesh.gradients.at[found[k]], args.mesh.origins.at[found[k]]);
         }
-        count = left;
+        count = still_walking(count);
     }
-    for (int i = 0; i < count; ++i) found[OWN == 1 ? 0 : walking[i]] = BEYOND;
+    for (int i = 0; i < count; ++i) found[walker(i)] = BEYOND;
 }

@@ -15,7 +15,7 @@ FN void read_flux() {
     vec4 cubics[4][OWN];
     FOR_ROW(k, OWN) cells[k] = own_cell(k).index;
     FOR_OWNED(k, OWN) {
-        UNROLL for (int power = 0; power < 4; ++power) cubics[power][k] = flux_cubic(cells[k], power);
+        UNROLL for (int power = 0; power < 4; ++power) cubics[power][k] = args.field.flux.at[4 * cells[k] + power];
     }
     FOR_ROW(k, OWN) {
         Flux psi = flux_of(own_cell(k), cubics[0][k], cubics[1][k], cubics[2][k], cubics[3][k]);

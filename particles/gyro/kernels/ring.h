@@ -59,9 +59,9 @@ FN int64 term_of(int term, int i) {
 // the CPU each team has sums of its own.
 FN void add_terms() {
     if (LANES > 1) {
-        int term = lane() % TERMS;
-        UNROLL for (int pass = 0; pass < TERMS; ++pass) {
-            int i = pass * (LANES / TERMS) + lane() / TERMS;
+        int used = 2 * MOST_NODES, term = lane() % used;
+        UNROLL for (int pass = 0; pass < used; ++pass) {
+            int i = pass * (LANES / used) + lane() / used;
             int64 x = term_of(term, i);
             if (x != 0) atomic_add_wide(args.sums.at[targets[i] * TERMS + term], x);
         }

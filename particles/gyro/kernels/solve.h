@@ -150,7 +150,7 @@ struct Jet {
 // At corner 0. The middles of a linear element's edges have the means of their ends.
 FN Jet jet_of(PTR(float) values, int triangle, vec4 g) {
     int first = (triangle - 1) * 3 * args.order;
-    float f[PLACES];
+    float f[MOST_NODES];
     UNROLL for (int k = 0; k < 3; ++k) f[k] = values.at[args.corners.at[first + k]];
     UNROLL for (int k = 0; k < 3; ++k) {
         f[3 + k] = args.order == 2 ? values.at[args.corners.at[first + 3 + k]] : 0.5f * (f[k] + f[(k + 1) % 3]);

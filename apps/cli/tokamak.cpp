@@ -1,0 +1,243 @@
+#include "apps/cli/tokamak.h"
+
+#include <fmt/ranges.h>
+
+#include "apps/cli/interruption.h"
+#include "apps/cli/terminal.h"
+#include "engine/tokamak/tokamak_reader.h"
+#include "engine/tokamak/tokamak_writer.h"
+#include "particles/tokamak/orbits.h"
+
+namespace trine::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
+using engine::Json, engine::ModeRecord, engine::TokamakWriter;
+using tokamak::Deck, tokamak::Forecast, tokamak::Simulation;
+
+double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+
+std::string about(int n, const std::string& warning) { return fmt::format("n = {}: {}", n, warning); }
+
+/// The most that any toroidal number needs, and every warning. One that they all have is given once.
+Forecast forecast_all(const Deck& deck) {
+    Forecast most{.warnings = deck.equilibrium().warnings};
+    if (!deck.gyrokinetic) return most;
+    const std::vector<int>& numbers = deck.gyrokinetic->toroidal_numbers;
+    std::vector<Forecast> each;
+    for (const int n : numbers) each.push_back(tokamak::forecast(deck, n));
+    for (std::size_t i = 0; i < each.size(); ++i) {
+        most = {each[i].triangles, each[i].nodes, std::max(most.columns, each[i].columns),
+                std::max(most.device_bytes, each[i].device_bytes), std::move(most.warnings)};
+        for (const std::string& warning : each[i].warnings) {
+            const auto has_it = [&](const Forecast& one) { return std::ranges::count(one.warnings, warning) > 0; };
+            if (has_it(most)) continue;
+            most.warnings.push_back(std::ranges::all_of(each, has_it) ? warning : about(numbers[i], warning));
+        }
+    }
+    return most;
+}
+
+/// Roughly: three doubles for each node of each potential; or every point of every path.
+double disk_bytes(const Deck& deck, const Forecast& forecast) {
+    const auto records = double(engine::count_potentials(deck));
+    if (!deck.gyrokinetic)
+        return std::max(records, 2.0) * double(deck.orbits.size() * (sizeof(OrbitPoint) + sizeof(int)));
+    const double potentials = records * double(deck.gyrokinetic->toroidal_numbers.size());
+    return double(forecast.nodes * sizeof(double)) * (2 + 3 * potentials);
+}
+
+void announce(const Deck& deck, const Forecast& forecast, const DeviceInfo& device) {
+    const std::string name = fs::path(deck.source).stem(), disk = rounded(disk_bytes(deck, forecast), "B");
+    const std::string pace = fmt::format("{} of {:.4g} R0/v_th, on {} ({})", counted(deck.steps, "step"), deck.dt,
+                                         name_of(device.backend), device.name);
+    if (const auto& model = deck.gyrokinetic) {
+        say("{}: n = {}; {}, about {}, {}, {}", name, fmt::join(model->toroidal_numbers, ", "),
+            counted(model->markers.count, "marker"), counted(forecast.triangles, "triangle"),
+            counted(forecast.columns, "unknown"), pace);
+        say("Needs about {} of the device's memory, and {} of disk", rounded(double(forecast.device_bytes), "B"), disk);
+    } else {
+        say("{}: {}, {}", name, counted(deck.orbits.size(), "orbit"), pace);
+        say("Needs up to {} of disk for the paths", disk);
+    }
+    for (const std::string& assumption : deck.equilibrium().assumed) say("assumed: {}", assumption);
+    for (const std::string& warning : forecast.warnings) say("warning: {}", warning);
+}
+
+/// The table is the run's result, so it goes to standard output, and each row as soon as it is known.
+void print_row(std::string_view n, std::string_view growth, std::string_view frequency, std::string_view remark) {
+    fmt::print("{:>5}  {:>18}  {:>18}{}{}\n", n, growth, frequency, remark.empty() ? "" : "  ", remark);
+    std::fflush(stdout);
+}
+
+void print_row(const ModeRecord& mode) {
+    const auto measured = [](double value, double error) {
+        if (std::isnan(value)) return std::string("-");
+        return fmt::format("{:.4f} +- {:6}", value, std::isnan(error) ? "?" : fmt::format("{:.4f}", error));
+    };
+    const GyrokineticFit& fit = mode.fit;
+    print_row(std::to_string(mode.n), mode.n == 0 ? "-" : measured(fit.growth_rate, fit.growth_rate_error),
+              measured(fit.frequency, fit.frequency_error),
+              fit.residual_flow ? fmt::format("residual flow {:.4f}", *fit.residual_flow) : "");
+}
+
+struct Job {
+    std::shared_ptr<const Deck> deck;
+    Forecast forecast;
+    std::shared_ptr<Device> device;
+    fs::path out;
+    bool overwrite;
+    Clock::time_point began = Clock::now();
+
+    [[nodiscard]] TokamakWriter claim() const { return {out, *deck, device->info(), forecast.warnings, overwrite}; }
+
+    [[nodiscard]] std::unique_ptr<Simulation> prepare(int n) const {
+        auto simulation = std::make_unique<Simulation>(deck, n, device->make_queue());
+        for (const std::string& warning : simulation->warnings()) {
+            const auto was_given = [&](const std::string& given) { return given.ends_with(warning); };
+            if (std::ranges::none_of(forecast.warnings, was_given)) say("warning: {}", about(n, warning));
+        }
+        return simulation;
+    }
+};
+
+void conclude_scan(TokamakWriter& writer) {
+    for (const ModeRecord& mode : writer.modes()) {
+        if (!mode.fit.warning.empty()) say("warning: {}", about(mode.n, mode.fit.warning));
+    }
+    writer.save_spectrum();
+}
+
+Json spectrum_of(const std::vector<ModeRecord>& modes) {
+    Json rows = Json::array();
+    for (const ModeRecord& mode : modes) rows.push_back(engine::describe(mode));
+    return rows;
+}
+
+void run_modes(const Job& job) {
+    const std::vector<int>& numbers = job.deck->gyrokinetic->toroidal_numbers;
+    const std::int64_t steps = job.deck->steps;
+    std::unique_ptr<Simulation> simulation = job.prepare(numbers.front());  // if it fails, an earlier run is kept
+    const Interruption interruption;
+    TokamakWriter writer = job.claim();
+    print_row("n", "growth (v_th/R0)", "frequency", "");
+    try {
+        for (const int n : numbers) {
+            if (!simulation) simulation = job.prepare(n);
+            if (interruption.came()) break;
+            print_row([&]() -> const ModeRecord& {
+                ProgressLine line(steps, about(n, "step"));
+                return writer.record(*simulation, n, [&](std::int64_t done) {
+                    line.show(done);
+                    return !interruption.came();
+                });
+            }());
+            simulation.reset();
+            if (interruption.came()) break;
+        }
+    } catch (const Error&) {
+        conclude_scan(writer);
+        throw;
+    }
+    conclude_scan(writer);
+
+    const std::vector<ModeRecord>& modes = writer.modes();
+    const double seconds = seconds_since(job.began);
+    if (!modes.empty() && modes.back().history.back().step < steps) {
+        say("Interrupted after step {} of {}, at n = {}", modes.back().history.back().step, steps, modes.back().n);
+    } else if (modes.size() < numbers.size()) {
+        say("Interrupted before n = {}", numbers[modes.size()]);
+    } else {
+        writer.finish({{"seconds", seconds}, {"spectrum", spectrum_of(modes)}});
+    }
+    say("Took {:.3g} s with set-up and recording", seconds);
+    say("Wrote {}: {}, {}", job.out.string(), counted(modes.size(), "toroidal number"),
+        rounded(double(writer.bytes()), "B"));
+    interruption.pass_on();
+}
+
+void run_orbits(const Job& job) {
+    const Deck& deck = *job.deck;
+    const Interruption interruption;
+    std::optional<TokamakWriter> writer;
+    const auto claim = [&] {
+        if (!writer) writer.emplace(job.out, deck, job.device->info(), job.forecast.warnings, job.overwrite);
+    };
+    std::int64_t stopped_at = deck.steps;
+    std::vector<Orbit> orbits = [&] {
+        ProgressLine line(deck.steps, "step");
+        return tokamak::follow_orbits(deck, *job.device->make_queue(), [&](std::int64_t done) {
+            claim();  // only now that the memory has been found, so that a failure keeps an earlier run
+            line.show(done);
+            if (interruption.came()) stopped_at = done;
+            return stopped_at == deck.steps;
+        });
+    }();
+    claim();
+
+    Json summary = engine::describe(writer->save_orbits(std::move(orbits)));
+    fmt::print(
+        "{} of {} lost to the wall\nLargest drift: {:.2g} of the energy, and {:.2g} of the edge's flux in the "
+        "toroidal momentum\n",
+        summary["lost"].get<int>(), counted(deck.orbits.size(), "orbit"), summary["energy_drift"].get<double>(),
+        summary["momentum_drift"].get<double>());
+    std::fflush(stdout);
+    summary["seconds"] = seconds_since(job.began);
+    stopped_at < deck.steps ? say("Interrupted after step {} of {}", stopped_at, deck.steps) : writer->finish(summary);
+    say("Took {:.3g} s with recording", summary["seconds"].get<double>());
+    say("Wrote {}: {}", job.out.string(), rounded(double(writer->bytes()), "B"));
+    interruption.pass_on();
+}
+
+}  // namespace
+
+void run_tokamak(const fs::path& deck_file, const std::vector<std::string>& settings, const DeviceChoice& choice,
+                 const fs::path& out, bool overwrite) {
+    const auto deck = std::make_shared<const Deck>(tokamak::read_deck(deck_file, settings));
+    engine::check_run_target(out, overwrite);
+    const Job job{deck, forecast_all(*deck), open_device(choice), out, overwrite};
+    announce(*deck, job.forecast, job.device->info());
+    deck->gyrokinetic ? run_modes(job) : run_orbits(job);
+}
+
+void export_tokamak(const fs::path& folder, const fs::path& file) {
+    const engine::TokamakReader run(folder);
+    if (!run.summary()) say("note: {} is unfinished, so the export has only what it has saved", folder.string());
+    run.export_to(file);
+    say("Wrote {}: {}", file.string(), rounded(double(fs::file_size(file)), "B"));
+}
+
+Json describe_tokamak_deck(const fs::path& file) {
+    const Deck deck = tokamak::read_deck(file);
+    const Forecast forecast = forecast_all(deck);
+    Json json = {{"kind", "tokamak deck"}};
+    json.update(engine::settings_of(deck));
+    if (deck.gyrokinetic) {
+        json.update({{"triangles", forecast.triangles},
+                     {"nodes", forecast.nodes},
+                     {"unknowns", forecast.columns},
+                     {"device_bytes", forecast.device_bytes}});
+    }
+    json.update({{"disk_bytes", std::uint64_t(disk_bytes(deck, forecast))}, {"warnings", forecast.warnings}});
+    return json;
+}
+
+Json describe_tokamak_run(const fs::path& folder) {
+    const engine::TokamakReader run(folder);
+    Json json = {{"kind", "tokamak run"},
+                 {"format_version", run.manifest().at("format_version")},
+                 {"complete", run.summary().has_value()}};
+    json.update(run.manifest().at("settings"));
+    json["warnings"] = run.manifest().value("warnings", Json::array());
+    if (run.summary()) {
+        json.update(*run.summary());
+    } else if (run.has_orbits()) {
+        json.update(engine::describe(run.orbits()));
+    } else if (!run.modes().empty()) {
+        json["spectrum"] = spectrum_of(run.modes());
+    }
+    return json;
+}
+
+}  // namespace trine::cli

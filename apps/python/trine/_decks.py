@@ -1,0 +1,57 @@
+"""What the decks of a plasma and of a tokamak share."""
+
+import json
+import os
+from collections.abc import Callable, Mapping, Sequence
+from time import perf_counter
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trine import _check
+from trine._errors import InputError
+
+Doubles: TypeAlias = NDArray[np.float64]
+Backend: TypeAlias = Literal["auto", "cuda", "vulkan", "cpu"]
+
+_BATCH_SECONDS = 0.05  # Python hears Ctrl-C only between batches of steps
+
+
+def _toml(key: str, value: object) -> str:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, bool | str):
+        return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, int | float):
+        return repr(value)
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{name} = {_toml(key, item)}" for name, item in value.items()) + "}"
+    if isinstance(value, Sequence):
+        return "[" + ", ".join(_toml(key, item) for item in value) + "]"
+    raise InputError(f"the setting {key} must be a number, a string, a list or a dictionary, and is {value!r}")
+
+
+def source(
+    taker: str, file: str | os.PathLike[str] | None, text: str | None, settings: Mapping[str, object] | None
+) -> tuple[str | None, str, list[str]]:
+    """The file, the text and the settings, as the core takes them."""
+    if (file is None) == (text is None):
+        raise TypeError(f"{taker} takes either a deck's file or its text")
+    if text is not None:
+        _check.instance("text", text, str)
+    if isinstance(file, str) and "\n" in file:
+        raise InputError("file has several lines; pass a deck's text as text=")
+    settings = {} if settings is None else settings
+    _check.instance("settings", settings, Mapping)
+    lines = [f"{key} = {_toml(key, value)}" for key, value in settings.items()]
+    return None if file is None else os.fspath(file), text or "", lines
+
+
+def step_in_batches(step: Callable[[int], None], count: int) -> None:
+    left, batch = _check.integer("count", count, 0, 2**63 - 1), 1
+    while left > 0:
+        batch, began = min(batch, left), perf_counter()
+        step(batch)
+        left -= batch
+        batch = 2 * batch if perf_counter() - began < _BATCH_SECONDS else (batch + 1) // 2

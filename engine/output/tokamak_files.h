@@ -1,0 +1,34 @@
+// The files of a tokamak's run. Their paths are relative to its folder.
+#pragma once
+
+#include "engine/output/run_files.h"
+
+namespace trine::engine {
+
+inline constexpr RunFiles tokamak_files{"trine-tokamak-run", 1, "trine/tokamak.json", "trine/summary.json"};
+inline constexpr const char* equilibrium_copy = "trine/equilibrium.geqdsk";
+inline constexpr const char *mesh_file = "mesh.h5", *spectrum_file = "spectrum.csv", *orbits_file = "orbits.h5";
+
+inline std::string mode_file(int n) { return fmt::format("n{}.h5", n); }
+inline std::string xdmf_file(int n) { return fmt::format("n{}.xdmf", n); }
+inline std::string snapshot_prefix(int n) { return fmt::format("n{}_", n); }
+inline std::string snapshot_file(int n, std::int64_t step) {
+    return fmt::format("{}{:06}.h5", snapshot_prefix(n), step);
+}
+
+/// The step, if the name is that of one of this toroidal number's snapshots.
+inline std::optional<std::int64_t> snapshot_step(int n, const std::string& name) {
+    if (!name.starts_with(snapshot_prefix(n))) return {};
+    const std::int64_t step = std::strtoll(name.c_str() + snapshot_prefix(n).size(), nullptr, 10);
+    return name == snapshot_file(n, step) ? std::optional(step) : std::nullopt;
+}
+
+/// Whether a run may give that name to a file at the top of its folder.
+inline bool is_tokamak_data(const std::filesystem::path& file) {
+    const std::string name = file.filename();
+    if (!name.starts_with('n')) return name == mesh_file || name == spectrum_file || name == orbits_file;
+    const int n = int(std::strtol(name.c_str() + 1, nullptr, 10));
+    return name == mode_file(n) || name == xdmf_file(n) || snapshot_step(n, name);
+}
+
+}  // namespace trine::engine

@@ -1,0 +1,12 @@
+// Pictures and video of a tokamak's run.
+#pragma once
+
+#include "engine/albums.h"
+#include "engine/tokamak/tokamak_reader.h"
+
+namespace trine::engine {
+
+/// They must not outlive the run. Throws InputError if it has nothing to draw, and writes nothing.
+Albums plan_pictures(const TokamakReader& run, const PictureSettings& settings);
+
+}  // namespace trine::engine

@@ -1,0 +1,95 @@
+#include "engine/tokamak/tokamak_reader.h"
+
+#include "engine/output/export.h"
+#include "engine/tokamak/text_files.h"
+#include "engine/tokamak/tokamak_writer.h"
+
+namespace trine::engine {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+template <class Read>
+auto read_file(const fs::path& file, const Read& read) {
+    return reading(file, [&] { return read(hdf5::Object::open_file(file)); });
+}
+
+double number_or_zero(const Json& value) { return value.is_null() ? 0 : value.get<double>(); }
+
+}  // namespace
+
+bool is_tokamak_run(const fs::path& path) {
+    const auto has = [&](const RunFiles& kind) {
+        std::error_code ignored;
+        return fs::exists(path / kind.manifest, ignored);
+    };
+    return has(tokamak_files) && !has(plasma_files) && !has(robot_files);
+}
+
+TokamakReader::TokamakReader(fs::path folder)
+    : folder_(std::move(folder)), manifest_(read_manifest(folder_, tokamak_files)) {
+    const std::vector<int> numbers = reading(folder_ / tokamak_files.manifest, [&] {
+        const Json& settings = manifest_.at("settings");
+        name_ = fs::path(settings.at("deck").get<std::string>()).stem();
+        scales_ = {number_or_zero(settings.at("R0")), number_or_zero(settings.at("v_th")),
+                   number_or_zero(settings.at("B0"))};
+        return settings.value("toroidal_numbers", std::vector<int>());
+    });
+    // The summary is written last, so reading it first never promises files that are not there yet.
+    if (const fs::path file = folder_ / tokamak_files.summary; fs::exists(file))
+        summary_ = reading(file, [&] { return read_json(file); });
+    const auto is_due = [&](const std::string& name) { return summary_ || fs::exists(folder_ / name); };
+    for (const int n : numbers) {
+        if (is_due(mode_file(n))) modes_.push_back(read_file(folder_ / mode_file(n), read_mode));
+    }
+    has_orbits_ = numbers.empty() && is_due(orbits_file);
+}
+
+std::vector<std::int64_t> TokamakReader::potentials(const ModeRecord& mode) const {
+    std::vector<std::int64_t> steps{mode.history.back().step};
+    for (const fs::path& file : fs::directory_iterator(folder_)) {
+        if (const auto step = snapshot_step(mode.n, file.filename())) steps.push_back(*step);
+    }
+    std::ranges::sort(steps);
+    return steps;
+}
+
+MeshRecord TokamakReader::mesh() const { return read_file(folder_ / mesh_file, read_mesh); }
+
+PotentialRecord TokamakReader::potential(const ModeRecord& mode, std::int64_t step, const TriangleMesh& mesh) const {
+    const std::string name = step == mode.history.back().step ? mode_file(mode.n) : snapshot_file(mode.n, step);
+    return read_file(folder_ / name, [&](const hdf5::Object& file) { return read_potential(file, mesh); });
+}
+
+OrbitsRecord TokamakReader::orbits() const { return read_file(folder_ / orbits_file, read_orbits); }
+
+void TokamakReader::export_hdf5(const fs::path& path) const {
+    hdf5::Object file = hdf5::Object::create_file(path);
+    stamp(file);
+    file.set_attribute("settings", to_text(manifest_.at("settings")));
+    file.set_attribute("complete", std::int64_t(summary_.has_value()));
+    if (has_orbits_) {
+        write_record(file, orbits(), scales_);
+    } else {
+        const MeshRecord shared = mesh();
+        write_record(file, shared, scales_);
+        for (const ModeRecord& mode : modes_) {
+            const hdf5::Object group = file.create_group(fs::path(mode_file(mode.n)).stem());
+            write_record(group, mode, scales_);
+            write_record(group, potential(mode, mode.history.back().step, shared.mesh), scales_);
+        }
+    }
+    file.close();
+}
+
+void TokamakReader::export_to(const fs::path& file) const {
+    const ExportFormat format = export_format(file);
+    if (is_tokamak_data(file) && fs::equivalent(fs::absolute(file).parent_path(), folder_))
+        throw input_error("cannot export to {}: that name belongs to the run itself", file.string());
+    if (!has_orbits_ && modes_.empty()) throw input_error("{} has nothing to export yet", folder_.string());
+    if (format == ExportFormat::hdf5) return publish(file, [this](const fs::path& hidden) { export_hdf5(hidden); });
+    publish_text(file, has_orbits_ ? paths_csv(orbits().orbits) : history_csv(modes_));
+}
+
+}  // namespace trine::engine

@@ -1,0 +1,49 @@
+// Reading a tokamak's run, which may be going on, or have been killed.
+#pragma once
+
+#include "engine/output/tokamak_files.h"
+#include "engine/tokamak/records.h"
+
+namespace trine::engine {
+
+bool is_tokamak_run(const std::filesystem::path& path);
+
+/// The run as it was when this was made. Every call throws InputError, naming the file, if one is missing or damaged.
+class TokamakReader {
+public:
+    explicit TokamakReader(std::filesystem::path folder);
+
+    [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+    [[nodiscard]] const Json& manifest() const { return manifest_; }
+    /// The deck's, without its folder or ending.
+    [[nodiscard]] const std::string& name() const { return name_; }
+    /// Only a complete run has one.
+    [[nodiscard]] const std::optional<Json>& summary() const { return summary_; }
+
+    /// Those that have been saved, in the deck's order.
+    [[nodiscard]] const std::vector<ModeRecord>& modes() const { return modes_; }
+    /// The mode's steps that have a potential, in order. People delete snapshots to make room.
+    [[nodiscard]] std::vector<std::int64_t> potentials(const ModeRecord& mode) const;
+    [[nodiscard]] MeshRecord mesh() const;
+    [[nodiscard]] PotentialRecord potential(const ModeRecord& mode, std::int64_t step, const TriangleMesh& mesh) const;
+
+    /// Whether they have been saved.
+    [[nodiscard]] bool has_orbits() const { return has_orbits_; }
+    [[nodiscard]] OrbitsRecord orbits() const;
+
+    /// Writes HDF5 or CSV, as the extension says. An existing file is replaced only once the new one is whole.
+    void export_to(const std::filesystem::path& file) const;
+
+private:
+    void export_hdf5(const std::filesystem::path& path) const;
+
+    std::filesystem::path folder_;
+    Json manifest_;
+    std::string name_;
+    TokamakScales scales_;
+    std::optional<Json> summary_;
+    std::vector<ModeRecord> modes_;
+    bool has_orbits_ = false;
+};
+
+}  // namespace trine::engine

@@ -1,0 +1,204 @@
+#include "engine/tokamak/tokamak_writer.h"
+
+#include <fstream>
+#include <numbers>
+
+#include "engine/pace.h"
+#include "engine/tokamak/text_files.h"
+
+namespace trine::engine {
+namespace {
+
+namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
+using tokamak::Deck;
+
+Json path_or_null(const fs::path& path) { return path.empty() ? Json() : Json(fs::absolute(path).lexically_normal()); }
+Json positive_or_null(double value) { return value > 0 ? Json(value) : Json(); }
+
+Json settings_of(const tokamak::Gyrokinetic& model) {
+    return {{"toroidal_numbers", model.toroidal_numbers},
+            {"electron_temperature", model.electron_temperature},
+            {"polarisation", model.polarisation == tokamak::Polarisation::pade ? "pade" : "long wavelength"},
+            {"mesh_rims", {model.mesh.inner, model.mesh.outer}},
+            {"mesh_spacing", model.mesh.spacing},
+            {"mesh_order", model.mesh.order},
+            {"knot_spacing", model.filter.knot_spacing},
+            {"harmonics", model.filter.harmonics},
+            {"markers", model.markers.count},
+            {"ring_points", model.markers.ring_points},
+            {"marker_temperature", model.markers.temperature},
+            {"marker_margin", model.markers.margin},
+            {"seed", model.markers.seed}};
+}
+
+Json manifest_of(const Deck& deck, const DeviceInfo& device, const std::vector<std::string>& warnings) {
+    Json manifest = {{"format", tokamak_files.format},
+                     {"format_version", tokamak_files.version},
+                     {"trine_version", TRINE_VERSION},
+                     {"settings", engine::settings_of(deck)},
+                     {"warnings", warnings}};
+    manifest["settings"].update({{"backend", name_of(device.backend)}, {"device", device.name}});
+    return manifest;
+}
+
+std::string contents_of(const fs::path& file) {
+    if (file.empty()) return "";
+    std::ifstream stream(file, std::ios::binary);
+    if (!stream) throw input_error("cannot read {} again, to copy it into the run", file.string());
+    return {std::istreambuf_iterator<char>(stream), {}};
+}
+
+CrossSection section_of(const Deck& deck, std::vector<double> radii) {
+    constexpr int points = 256;
+    CrossSection section{deck.equilibrium().wall, std::move(radii)};
+    for (const double radius : section.radii) {
+        std::vector<PoloidalPoint>& surface = section.surfaces.emplace_back();
+        for (int i = 0; i < points; ++i)
+            surface.push_back(deck.surfaces->point(radius, 2 * std::numbers::pi * i / points));
+    }
+    return section;
+}
+
+PotentialRecord potential_of(const tokamak::Simulation& simulation) {
+    return {simulation.history().back(), simulation.potential(), simulation.harmonics()};
+}
+
+double largest_change(const Orbit& orbit, double OrbitPoint::*invariant) {
+    double largest = 0;
+    for (const auto* points : {&orbit.path, &orbit.punctures}) {
+        for (const OrbitPoint& point : *points)
+            largest = std::max(largest, std::abs(point.*invariant - orbit.path.at(0).*invariant));
+    }
+    return largest;
+}
+
+}  // namespace
+
+Json settings_of(const Deck& deck) {
+    const tokamak::Equilibrium& equilibrium = deck.equilibrium();
+    Json settings = {{"deck", path_or_null(deck.source)},
+                     {"overrides", deck.settings},
+                     {"model", deck.gyrokinetic ? "gyrokinetic" : "orbits"},
+                     {"equilibrium", path_or_null(deck.equilibrium_file)},
+                     {"assumed", equilibrium.assumed},
+                     {"R0", positive_or_null(equilibrium.metres)},
+                     {"B0", positive_or_null(equilibrium.tesla)},
+                     {"v_th", positive_or_null(deck.thermal_speed)},
+                     {"minor_radius", deck.surfaces->minor_radius()},
+                     {"rho_star", deck.rho_star()},
+                     {"dt", deck.dt},
+                     {"steps", deck.steps},
+                     {"every", deck.every}};
+    settings.update(deck.gyrokinetic ? settings_of(*deck.gyrokinetic)
+                                     : Json{{"orbits", deck.orbits.size()}, {"punctures", deck.punctures}});
+    return settings;
+}
+
+Json describe(const ModeRecord& mode) {
+    const GyrokineticFit& fit = mode.fit;
+    Json row = {{"n", mode.n},
+                {"steps", mode.history.back().step},
+                {"growth_rate", fit.growth_rate},
+                {"growth_rate_error", fit.growth_rate_error},
+                {"frequency", fit.frequency},
+                {"frequency_error", fit.frequency_error}};
+    if (fit.residual_flow) row["residual_flow"] = *fit.residual_flow;
+    row["warning"] = fit.warning;
+    return row;
+}
+
+Json describe(const OrbitsRecord& record) {
+    const auto largest = [](const std::vector<double>& drifts) {
+        return drifts.empty() ? 0 : std::ranges::max(drifts);
+    };
+    return {{"lost", std::ranges::count_if(record.orbits, &Orbit::lost)},
+            {"energy_drift", largest(record.energy_drift)},
+            {"momentum_drift", largest(record.momentum_drift)}};
+}
+
+std::int64_t count_potentials(const Deck& deck) {
+    return 1 + (deck.every > 0 ? (deck.steps + deck.every - 1) / deck.every : 0);
+}
+
+void stamp(const hdf5::Object& file) {
+    file.set_attribute("format", tokamak_files.format);
+    file.set_attribute("format_version", tokamak_files.version);
+}
+
+TokamakWriter::TokamakWriter(fs::path folder, const Deck& deck, const DeviceInfo& device,
+                             const std::vector<std::string>& warnings, bool overwrite)
+    : folder_(std::move(folder)),
+      deck_(deck),
+      equilibrium_(contents_of(deck.equilibrium_file)),
+      claim_(folder_, tokamak_files, manifest_of(deck, device, warnings), overwrite) {
+    save_text(deck_file, deck.text);
+    if (equilibrium_.empty()) {
+        fs::remove(folder_ / equilibrium_copy);
+    } else {
+        save_text(equilibrium_copy, equilibrium_);
+    }
+}
+
+template <class... Records>
+void TokamakWriter::save(const std::string& name, const Records&... records) {
+    const TokamakScales scales{deck_.equilibrium().metres, deck_.thermal_speed, deck_.equilibrium().tesla};
+    publish(folder_ / name, [&](const fs::path& hidden) {
+        hdf5::Object file = hdf5::Object::create_file(hidden);
+        stamp(file);
+        (write_record(file, records, scales), ...);
+        file.close();
+    });
+    bytes_ += fs::file_size(folder_ / name);
+}
+
+void TokamakWriter::save_text(const std::string& name, std::string_view text) {
+    publish_text(folder_ / name, text);
+    bytes_ += text.size();
+}
+
+const ModeRecord& TokamakWriter::record(tokamak::Simulation& simulation, int n,
+                                        const std::function<bool(std::int64_t)>& go_on) {
+    if (modes_.empty()) {
+        const tokamak::MeshSettings& mesh = deck_.gyrokinetic->mesh;
+        save(mesh_file, MeshRecord{simulation.mesh(), section_of(deck_, {mesh.inner, mesh.outer})});
+    }
+    const std::int64_t last = deck_.steps, every = deck_.every > 0 ? deck_.every : last;
+    std::vector<XdmfFrame> frames;
+    Pace pace;
+    for (std::int64_t done = 0; done < last && go_on(done); done = simulation.steps()) {
+        if (deck_.every > 0 && done % every == 0) {
+            frames.push_back({simulation.history().back().time, snapshot_file(n, done)});
+            save(frames.back().file, potential_of(simulation));
+        }
+        const int steps = int(std::min<std::int64_t>({pace.steps(), every - done % every, last - done}));
+        const Clock::time_point launched = Clock::now();
+        simulation.step(steps);
+        pace.learn(steps, Clock::now() - launched);
+    }
+
+    ModeRecord mode{n, simulation.history(), simulation.fit()};
+    frames.push_back({mode.history.back().time, mode_file(n)});
+    save(mode_file(n), mode, potential_of(simulation));
+    save_text(xdmf_file(n), potential_xdmf(simulation.mesh(), mesh_file, frames));
+    return modes_.emplace_back(std::move(mode));
+}
+
+void TokamakWriter::save_spectrum() {
+    if (!modes_.empty()) save_text(spectrum_file, spectrum_csv(modes_));
+}
+
+OrbitsRecord TokamakWriter::save_orbits(std::vector<Orbit> orbits) {
+    OrbitsRecord record{.orbits = std::move(orbits), .section = section_of(deck_, {0.2, 0.4, 0.6, 0.8, 0.95})};
+    for (const Orbit& orbit : record.orbits) {
+        const double energy = orbit.path.at(0).energy, edge_flux = std::abs(deck_.equilibrium().edge_flux);
+        record.energy_drift.push_back(energy > 0 ? largest_change(orbit, &OrbitPoint::energy) / energy : 0);
+        record.momentum_drift.push_back(largest_change(orbit, &OrbitPoint::toroidal_momentum) / edge_flux);
+    }
+    save(orbits_file, record);
+    return record;
+}
+
+void TokamakWriter::finish(const Json& summary) { save_text(tokamak_files.summary, to_text(summary)); }
+
+}  // namespace trine::engine
