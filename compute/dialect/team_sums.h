@@ -1,4 +1,7 @@
 // TEAM_SUMS exact 64-bit sums in shared memory, which any lane may add to. Define that constant, and then include this.
+//
+// add_to_sum is start_adding, and then finish_adding with the carry that it returns. A carry is seldom other than 0,
+// and then needs no finishing. So a hot loop starts many additions, and branches once for all their carries.
 #include "compute/dialect/wide.h"
 
 #if defined(__cplusplus) && !defined(__CUDACC__)
@@ -6,8 +9,14 @@
 SHARED(std::uint64_t, team_sums, TEAM_SUMS)
 
 FN void clear_sum(int at) { team_sums[at] = 0; }
-FN void add_to_sum(int at, int64 x) { team_sums[at] += std::uint64_t(x); }
 FN int64 sum_at(int at) { return int64(team_sums[at]); }
+
+FN uint start_adding(int at, int64 x) {
+    team_sums[at] += std::uint64_t(x);
+    return 0;
+}
+
+FN void finish_adding(int /*at*/, uint /*carry*/) {}
 
 // The nearest integer to x, which must be below 2^51 in size. Adding 1.5 * 2^52 leaves it in the low bits of a double.
 // Unlike a conversion, that vectorises without AVX-512.
@@ -37,13 +46,13 @@ FN uint add_to_low_sum(int at, uint x) { return team_add(low_sums[at], x); }
 FN int64 nearest_integer(real x) { return int64(roundEven(x)); }
 #endif
 
-FN void add_to_sum(int at, int64 x) {
-    if (x == 0) return;
-    uint low = uint(x), before = add_to_low_sum(at, low);
-    uint high = uint(x >> 32) + uint(before + low < low);
-    if (high != 0u) team_add(high_sums[at], high);
-}
-
+FN uint start_adding(int at, int64 x) { return uint((x + int64(add_to_low_sum(at, uint(x)))) >> 32); }
+FN void finish_adding(int at, uint carry) { team_add(high_sums[at], carry); }
 FN int64 sum_at(int at) { return (int64(int(high_sums[at])) << 32) + int64(low_sums[at]) - int64(HALF_FULL); }
 
 #endif
+
+FN void add_to_sum(int at, int64 x) {
+    uint carry = start_adding(at, x);
+    if (carry != 0u) finish_adding(at, carry);
+}

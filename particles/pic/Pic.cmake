@@ -5,9 +5,12 @@ target_sources(trine_particles PRIVATE forecast.cpp simulation.cpp
 target_link_libraries(trine_particles PRIVATE OpenMP::OpenMP_CXX)
 
 foreach(bits 32 64)
-    math(EXPR registers "${bits} * 4")
     foreach(dimensions 1 2 3)
         foreach(order 1 2 3)
+            math(EXPR registers "${bits} * 4")
+            if(order EQUAL 1)  # it waits on memory, so more warps gain more than a few spills lose
+                math(EXPR registers "${bits} * 2")
+            endif()
             trine_kernel(trine_particles advance${bits}_${dimensions}d_order${order} pic/kernels/advance.h
                 LANES 128 REGISTERS ${registers} DEFINE FLOAT${bits} DIMENSIONS=${dimensions} ORDER=${order})
         endforeach()

@@ -60,19 +60,31 @@ FN void find_windows(real full_charge) {
     }
 }
 
-// Along axis a, for a range of the window along each of the next two axes.
+// Through face i along axis a, for a range of the window along each of the next two axes.
+FN void deposit_face(int k, int a, int i, int corner, int first_m, int end_m, int first_n, int end_n) {
+    int b = (a + 1) % 3, c = (a + 2) % 3;
+    uint carries[WINDOW][WINDOW], any_carry = 0u;
+    UNROLL for (int n = first_n; n < end_n; ++n) {
+        real by_mean = flux_rows[k][a][i] * mean[c][n][k];
+        real by_change = flux_rows[k][a][i] * (change[c][n][k] * (real(1) / real(12)));
+        UNROLL for (int m = first_m; m < end_m; ++m) {
+            real passed = by_mean * mean[b][m][k] + by_change * change[b][m][k];
+            carries[n][m] = start_adding(corner + sum_index(a, i, m, n), nearest_integer(passed));
+            any_carry |= carries[n][m];
+        }
+    }
+    if (any_carry == 0u) return;
+    UNROLL for (int n = first_n; n < end_n; ++n) {
+        UNROLL for (int m = first_m; m < end_m; ++m) finish_adding(corner + sum_index(a, i, m, n), carries[n][m]);
+    }
+}
+
+// Nothing crosses the last face unless the window has widened. The CPU takes all the faces at once anyway.
 FN void deposit_block(int k, int a, int first_m, int end_m, int first_n, int end_n) {
     int b = (a + 1) % 3, c = (a + 2) % 3;
     int corner = sum_index(a, window_start[a][k], window_start[b][k], window_start[c][k]) - sum_index(a, 0, 0, 0);
     FOR_ROW(i, row_width(along(a, ORDER + 1))) {
-        UNROLL for (int n = first_n; n < end_n; ++n) {
-            real by_mean = flux_rows[k][a][i] * mean[c][n][k];
-            real by_change = flux_rows[k][a][i] * (change[c][n][k] * (real(1) / real(12)));
-            UNROLL for (int m = first_m; m < end_m; ++m) {
-                real passed = by_mean * mean[b][m][k] + by_change * change[b][m][k];
-                add_to_sum(corner + sum_index(a, i, m, n), nearest_integer(passed));
-            }
-        }
+        if (BATCH > 1 || i < ORDER || widened[a][k] != 0) deposit_face(k, a, i, corner, first_m, end_m, first_n, end_n);
     }
 }
 
@@ -87,7 +99,9 @@ FN void deposit_current(real full_charge) {
     find_windows(full_charge);
     FOR_OWNED(k, BATCH) {
         if (held[k] == 0) continue;
-        UNROLL for (int a = 0; a < 3; ++a) deposit_along(k, a);
+        deposit_along(k, 0);  // NVIDIA's Vulkan driver would not unroll a loop of these
+        deposit_along(k, 1);
+        deposit_along(k, 2);
     }
 }
 

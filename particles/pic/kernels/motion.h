@@ -76,7 +76,7 @@ FN void measure_energy(real kick) {
 
 FN void share_energy() {
     UNROLL for (int d = 0; d < ENERGY_DIGITS; ++d) add_to_sum(ENERGY_SUMS + d, energy_digits[d]);
-    add_to_sum(FAULT_SUM, int64(faults));
+    if (faults != 0) add_to_sum(FAULT_SUM, int64(faults));
 }
 
 FN void flush_energy() {
