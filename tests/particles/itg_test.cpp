@@ -92,9 +92,7 @@ void expect_cyclone(const tokamak::Simulation& simulation) {
     EXPECT_NEAR(measured("outboard", outboard_share(simulation.mesh(), simulation.potential())), 0.73, 0.04);
 }
 
-TEST_P(Itg, CoarseCyclone) {
-    expect_cyclone(*run("cyclone", {"markers.count=65536", "mesh.spacing=4", "modes.knot_spacing=2.2", "time.dt=0.2"}));
-}
+TEST_P(Itg, CycloneWithFewMarkers) { expect_cyclone(*run("cyclone", {"markers.count=65536"})); }
 
 TEST_P(LongItg, Cyclone) { expect_cyclone(*run("cyclone")); }
 
