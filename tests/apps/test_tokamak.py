@@ -19,7 +19,7 @@ ions = {rho_star = "1/30", temperature = "exp(-r)"}
 modes = {n = [3, 0, 2], harmonics = 1, knot_spacing = 3}
 mesh = {inner = 0.3, outer = 0.7}
 markers = {count = 256, margin = 1}
-time = {dt = 0.1, steps = 20}
+time = {dt = 0.1, steps = 30}
 """
 
 # The last is a fast ion near the edge.
@@ -75,12 +75,14 @@ def test_a_scan_prints_and_keeps_the_same_figures(trine):
     assert deck["warnings"] == described["warnings"] != []  # of too few markers
     assert all(f"warning: {warning}\n" in result.stderr for warning in deck["warnings"])
 
-    rows = zip([3, 0, 2], result.stdout.splitlines()[1:], table(run / "spectrum.csv"), described["spectrum"], strict=True)
+    rows = zip(
+        [3, 0, 2], result.stdout.splitlines()[1:], table(run / "spectrum.csv"), described["spectrum"], strict=True
+    )
     for n, printed, row, summary in rows:
         with h5py.File(run / f"n{n}.h5") as file:
             fit = dict(file["fit"].attrs)
-            assert_array_equal(file["history/step"], np.arange(21))
-            assert_allclose(file["history/time"], 0.1 * np.arange(21))
+            assert_array_equal(file["history/step"], np.arange(31))
+            assert_allclose(file["history/time"], 0.1 * np.arange(31))
             assert file["history/time"].attrs["units"] == "R0/v_th"
             assert "unitSI" not in file["history/time"].attrs
             assert file["harmonics/real"].shape == (len(file["harmonics/m"]), len(file["harmonics/radius"]))

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import trine
 
-TINY = {"ions.rho_star": "1/50", "markers.count": 1024, "modes.n": [5, 0], "time.end": 2}
+TINY = {"ions.rho_star": "1/50", "markers.count": 1024, "modes.n": [5, 0], "time.end": 3}
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def start(deck, n, backend="cpu"):
 def test_a_mode_is_the_sum_of_its_harmonics(deck, backend):
     mode = start(deck, 5, backend)
     mode.step(deck.steps)
-    assert (deck.toroidal_numbers, mode.backend, mode.steps, mode.time) == ([5, 0], backend, 20, pytest.approx(2))
+    assert (deck.toroidal_numbers, mode.backend, mode.steps, mode.time) == ([5, 0], backend, 30, pytest.approx(3))
 
     mesh, potential, harmonics = mode.mesh(), mode.potential(), mode.harmonics()
     corners = mesh.nodes[mesh.triangles[:, :3]]
@@ -41,11 +41,11 @@ def test_a_mode_is_the_sum_of_its_harmonics(deck, backend):
     assert np.linalg.norm(total - potential) < 0.05 * np.linalg.norm(potential)
 
     history, fit = mode.history(), mode.fit()
-    assert_array_equal(history.step, np.arange(21))
+    assert_array_equal(history.step, np.arange(31))
     assert_allclose(history.time, deck.dt * history.step)
-    late = slice(12, None)
-    assert fit.growth_rate == pytest.approx(np.polyfit(history.time[late], history.log_energy[late], 1)[0] / 2, abs=0.05)
-    assert fit.frequency == pytest.approx(np.polyfit(history.time[late], history.phase[late], 1)[0], abs=0.05)
+    late = slice(18, None)
+    assert fit.growth_rate == pytest.approx(np.polyfit(history.time[late], history.log_energy[late], 1)[0] / 2)
+    assert fit.frequency == pytest.approx(np.polyfit(history.time[late], history.phase[late], 1)[0])
     assert fit.residual_flow is None
 
 
@@ -54,7 +54,7 @@ def test_a_zonal_flow_has_a_residual(deck):
     mode.step(deck.steps)
     flow = mode.history().zonal_flow
     assert flow[0] == 1
-    assert flow[10:].min() <= mode.fit().residual_flow <= flow[10:].max()
+    assert flow[15:].min() <= mode.fit().residual_flow <= flow[15:].max()
 
 
 def test_orbits(assets, backend):

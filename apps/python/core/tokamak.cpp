@@ -15,17 +15,17 @@ struct SharedDeck {
     std::shared_ptr<const Deck> deck;
 };
 
-struct Running {
-    Running(const SharedDeck& shared, int n, const DeviceChoice& device)
+struct GrowingMode {
+    GrowingMode(const SharedDeck& shared, int n, const DeviceChoice& device)
         : simulation(shared.deck, n, open_queue(device)) {}
     Simulation simulation;
 };
 
-using GuardedRun = Guarded<Running>;
+using GuardedRun = Guarded<GrowingMode>;
 
 /// A copy of what a member of the simulation gives.
 auto get(GuardedRun& self, const auto& member) {
-    return self.use([&](Running& running) { return std::invoke(member, running.simulation); });
+    return self.use([&](GrowingMode& mode) { return std::invoke(member, mode.simulation); });
 }
 
 /// A row for each item, which is made of doubles.
@@ -119,7 +119,7 @@ void bind_tokamak(nb::module_& module) {
         .def("device", read_device)
         .def("warnings", [](GuardedRun& self) { return to_texts(get(self, &Simulation::warnings)); })
         .def("step", [](GuardedRun& self,
-                        std::int64_t count) { self.use([&](Running& running) { running.simulation.step(count); }); })
+                        std::int64_t count) { self.use([&](GrowingMode& mode) { mode.simulation.step(count); }); })
         .def("steps", [](GuardedRun& self) { return get(self, &Simulation::steps); })
         .def("mesh", read_mesh)
         .def("potential", read_potential)
