@@ -4,7 +4,7 @@
 
 namespace trine::engine {
 
-const PictureSettings& checked_for_plots(const PictureSettings& settings) {
+PictureSettings checked_for_plots(const PictureSettings& settings) {
     constexpr int least_width = 320, least_height = 180;
     check(settings.files);
     if (settings.subjects.size() > 1) throw input_error("a plasma's run is drawn alone");

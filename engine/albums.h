@@ -19,7 +19,7 @@ struct Album {
 };
 
 /// Throws InputError for what is plainly impossible.
-const PictureSettings& checked_for_plots(const PictureSettings& settings);
+PictureSettings checked_for_plots(const PictureSettings& settings);
 
 struct Albums {
     std::vector<Album> all;

@@ -214,7 +214,7 @@ void Object::set_texts(const char* name, const Shape& shape, std::span<const std
     check(H5Tset_cset(type.id_, H5T_CSET_UTF8));
     std::vector<const char*> pointers;
     for (const std::string& text : texts) pointers.push_back(text.c_str());
-    store_attribute(name, type.id_, shape, pointers.data());
+    store_attribute(name, type.id_, shape, static_cast<const void*>(pointers.data()));
 }
 
 #define TRINE_ELEMENT_TYPE(T)                                                          \

@@ -50,9 +50,10 @@ void time_cyclone(benchmark::State& state, Backend backend) {
 }  // namespace
 
 void add_gyro_benchmarks() {
-    for (const Backend backend : {Backend::cuda, Backend::vulkan, Backend::cpu})
+    for (const Backend backend : {Backend::cuda, Backend::vulkan, Backend::cpu}) {
         add(fmt::format("gyro/cyclone/{}", name_of(backend)),
             [=](benchmark::State& state) { time_cyclone(state, backend); });
+    }
 }
 
 }  // namespace trine::bench

@@ -55,7 +55,7 @@ void remove_manifest(const fs::path& folder, const RunFiles& kind) {
     if (&kind != &robot_files && fs::is_empty(inner_folder(folder))) fs::remove(inner_folder(folder));
 }
 
-const fs::path& made(const fs::path& folder) {
+fs::path made(const fs::path& folder) {
     std::error_code failure;
     fs::create_directories(folder, failure);
     if (failure) throw input_error("cannot make the folder {}: {}", folder.string(), failure.message());

@@ -127,7 +127,7 @@ double Axis::share(double value) const {
 }
 
 Ruler rule(const Axis& axis, double most_texts) {
-    constexpr double fewest = 4;  // rounding the step up then leaves two
+    constexpr double fewest = 5;  // rounding the step up then leaves two
     return (axis.logarithmic ? rule_by_decades : rule_evenly)(axis, std::max(most_texts, fewest));
 }
 

@@ -74,7 +74,7 @@ Row typeset(std::string_view text, float size) {
             row.add(characters[i], script_size * size, y);
             continue;
         }
-        while (++i < characters.size() && characters[i] != '}') row.add(characters[i], script_size * size, y);
+        for (++i; i < characters.size() && characters[i] != '}'; ++i) row.add(characters[i], script_size * size, y);
     }
     return row;
 }

@@ -119,12 +119,14 @@ private:
         const Type type = small(Align::middle);
         std::vector<Point> taken;
         for (const Label& label : plot_.labels) {
-            const Point at{x_at(plot_.x.share(label.x)), y_at(plot_.y.share(label.y)) - 0.7 * type.size};
+            Point at{x_at(plot_.x.share(label.x)), y_at(plot_.y.share(label.y)) - 0.7 * type.size};
             const auto touches = [&](Point other) {
                 return std::abs(other.x - at.x) < width_of(label.text, type.size) &&
                        std::abs(other.y - at.y) < type.size;
             };
-            if (std::ranges::any_of(taken, touches)) continue;
+            if (const auto other = std::ranges::find_if(taken, touches); other != taken.end())
+                at.y = other->y - 1.01 * type.size;
+            if (at.y < frame_.top || std::ranges::any_of(taken, touches)) continue;
             canvas_.write(label.text, at, type);
             taken.push_back(at);
         }

@@ -11,7 +11,7 @@
 namespace trine::engine {
 namespace {
 
-using plots::Axis, plots::Colour, plots::Figure, plots::Line, plots::line_colour, plots::Plot, plots::Range;
+using plots::Colour, plots::Figure, plots::Line, plots::line_colour, plots::Plot, plots::Range;
 
 constexpr Colour dark{0.13f, 0.14f, 0.16f}, grey{0.55f, 0.57f, 0.6f}, pale{0.78f, 0.79f, 0.81f};
 constexpr double margin = 0.04, thin = 0.6, band = 3.2, small_dot = 2.2, large_dot = 4.5;

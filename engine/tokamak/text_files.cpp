@@ -51,9 +51,10 @@ std::string spectrum_csv(std::span<const ModeRecord> modes) {
 std::string history_csv(std::span<const ModeRecord> modes) {
     std::string text = "n,step,time,log_energy,phase,zonal_flow\n";
     for (const ModeRecord& mode : modes) {
-        for (const GyrokineticSample& at : mode.history)
+        for (const GyrokineticSample& at : mode.history) {
             text +=
                 fmt::format("{},{},{},{},{},{}\n", mode.n, at.step, at.time, at.log_energy, at.phase, at.zonal_flow);
+        }
     }
     return text;
 }

@@ -35,9 +35,9 @@ std::vector<std::string> warnings_for(const Deck& deck, int n, int columns) {
     const double widest = most_phase_per_node * model.mesh.order / wavenumber;
     if (model.mesh.spacing > widest) {
         warnings.push_back(
-            fmt::format("n = {} has k_theta rho = {:.2f} at r = {:g}, which needs a mesh.spacing of at "
+            fmt::format("k_theta rho is {:.2f} at r = {:g}, which needs a mesh.spacing of at "
                         "most {:.2g}, and it is {:g}",
-                        n, wavenumber, middle, widest, model.mesh.spacing));
+                        wavenumber, middle, widest, model.mesh.spacing));
     }
     return warnings;
 }

@@ -48,9 +48,10 @@ def check_consumer(folder, mujoco, *options):
     middle = run(folder / "build/painter", work / "ball.ply", ROOT / "assets/strider.xml").stdout.split()
     assert list(map(float, middle)) == pytest.approx([0.4, 0.4, 0.4, 0.8, 3, 2 - 0.295], abs=1e-3)
 
-    mode, *field, refusal = run(folder / "build/ringer").stdout.splitlines()
+    mode, *field, energy, refusal = run(folder / "build/ringer").stdout.splitlines()
     assert mode == "Ex_1"
     assert list(map(float, field)) == pytest.approx([0.01, 0.01 * math.cos(3)], rel=0.01)
+    assert float(energy) == pytest.approx(2, rel=1e-3)
     assert "The nearest is 'order'" in refusal
 
 

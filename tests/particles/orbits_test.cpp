@@ -6,8 +6,8 @@
 namespace trine::test {
 namespace {
 
-using Orbits = LongKernelTest;
-ON_EVERY_BACKEND(Orbits);
+using GuidingCentres = LongKernelTest;
+ON_EVERY_BACKEND(GuidingCentres);
 
 Settings one_orbit(double r, double speed, double pitch, Settings more = {}) {
     more.insert(more.end(), {fmt::format("orbits.r={}", r), fmt::format("orbits.speed={}", speed),
@@ -36,7 +36,7 @@ Circuit first_circuit(const std::vector<OrbitPoint>& path) {
     return {};
 }
 
-TEST_P(Orbits, BananasAndAPassingIonMatchAnIndependentIntegration) {
+TEST_P(GuidingCentres, BananasAndAPassingIonMatchAnIndependentIntegration) {
     const std::vector<Orbit> orbits = follow_orbits(tokamak_deck("orbits", {"time.end=40"}), *queue);
     const Circuit expected[] = {
         {34.2748, 0.0110442, -0.25656}, {33.4389, 0.0105844, -0.24561}, {11.8707, 0.0057991, 9.01142}};
@@ -48,7 +48,7 @@ TEST_P(Orbits, BananasAndAPassingIonMatchAnIndependentIntegration) {
     }
 }
 
-TEST_P(Orbits, ConserveEnergyAndToroidalMomentumInRealEquilibria) {
+TEST_P(GuidingCentres, ConserveEnergyAndToroidalMomentumInRealEquilibria) {
     for (const char* name : {"diiid_145419_efit", "sparc_dn_freegs", "compassu_baseline_fiesta"}) {
         REQUIRE_FILE(real_equilibrium(name));
         const tokamak::Deck deck = tokamak::parse_deck(R"(
@@ -71,7 +71,7 @@ TEST_P(Orbits, ConserveEnergyAndToroidalMomentumInRealEquilibria) {
     }
 }
 
-TEST_P(Orbits, PuncturesOfAFieldLineAdvanceByOneOverQ) {
+TEST_P(GuidingCentres, PuncturesOfAFieldLineAdvanceByOneOverQ) {
     const double q = 0.86 - 0.16 * 0.5 + 2.52 * 0.25;
     for (const double pitch : {1, -1}) {
         const auto deck =
@@ -88,7 +88,7 @@ TEST_P(Orbits, PuncturesOfAFieldLineAdvanceByOneOverQ) {
     }
 }
 
-TEST_P(Orbits, ALostIonEndsOnTheWall) {
+TEST_P(GuidingCentres, ALostIonEndsOnTheWall) {
     const auto end_of = [&](double pitch, const char* dt) {
         const Orbit orbit = follow_orbits(tokamak_deck("orbits", one_orbit(0.9, 6, pitch, {dt})), *queue)[0];
         EXPECT_EQ(orbit.lost, pitch > 0);  // against the current, its banana opens outwards
@@ -100,7 +100,7 @@ TEST_P(Orbits, ALostIonEndsOnTheWall) {
     EXPECT_NEAR(end_of(-0.5, "time.dt=0.02").time, 200, 1e-9);
 }
 
-TEST_P(Orbits, KeepTheStartEverySoManyStepsAndTheEnd) {
+TEST_P(GuidingCentres, KeepTheStartEverySoManyStepsAndTheEnd) {
     const auto times = [&](const Settings& settings, std::int64_t stop_after = INT64_MAX) {
         std::vector<double> found;
         const auto deck = tokamak_deck("orbits", one_orbit(0.5, 1, 0.3, settings));

@@ -49,11 +49,12 @@ nb::list follow_orbits(const SharedDeck& self, const nb::dict& keywords) {
         if (PyErr_CheckSignals() != 0) throw nb::python_error();
         return true;
     };
+    const auto follow = [&] { return tokamak::follow_orbits(*self.deck, *open_queue(device), hear_signals); };
     nb::list orbits;
-    for (Orbit& orbit :
-         without_gil([&] { return tokamak::follow_orbits(*self.deck, *open_queue(device), hear_signals); }))
+    for (Orbit& orbit : without_gil(follow)) {
         orbits.append(
             nb::make_tuple(adopt_rows(std::move(orbit.path)), adopt_rows(std::move(orbit.punctures)), orbit.lost));
+    }
     return orbits;
 }
 

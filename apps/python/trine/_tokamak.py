@@ -94,7 +94,7 @@ def _warn(messages: list[str]) -> None:
 
 
 class TokamakDeck:
-    """Made from a deck's file, or from its text. Each setting, such as {"markers.count": 65536}, replaces the deck's."""
+    """Made from a file or from text. Each setting, such as {"markers.count": 65536}, replaces the deck's."""
 
     __slots__ = ("_core",)
 
