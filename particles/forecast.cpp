@@ -151,7 +151,7 @@ Forecast forecast(const Deck& deck) {
                               species.name, count, TiledParticles::most_particles);
         }
         expected.peak_density.push_back(profile.peak_density * mesh.units.density);
-        expected.room.push_back(count);
+        expected.peak_count.push_back(count);
         const std::int64_t room = deck.window_start ? TiledParticles::room_to_grow(count) : count;
         expected.device_bytes +=
             2 * room * ParticleSet::bytes_each(mesh) + mesh.tiles() * TiledParticles::bytes_per_tile;

@@ -6,8 +6,8 @@
 namespace trine::particles {
 
 struct Forecast {
-    std::vector<double> peak_density;  ///< [species], wherever the box will be
-    std::vector<std::int64_t> room;    ///< [species]: about how many particles it will hold at most
+    std::vector<double> peak_density;      ///< [species], wherever the box will be
+    std::vector<std::int64_t> peak_count;  ///< [species], roughly
     std::uint64_t device_bytes = 0;
     std::vector<std::string> warnings;
 };

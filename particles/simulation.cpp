@@ -197,7 +197,7 @@ private:
     std::deque<Population> populate() {
         std::deque<Population> made;
         for (int s = 0; s < std::ssize(deck_.species); ++s) {
-            made.emplace_back(*queue_, mesh_, deck_, s, expected_.peak_density[s], expected_.room[s]);
+            made.emplace_back(*queue_, mesh_, deck_, s, expected_.peak_density[s], expected_.peak_count[s]);
         }
         return made;
     }

@@ -95,7 +95,7 @@ double bytes_per_snapshot(const Deck& deck, const particles::Forecast& forecast)
     for (const std::string& field : deck.output.fields) bytes += (field == "rho" ? 1 : 3) * real * cells;
     for (std::size_t i = 0; i < deck.species.size(); ++i) {
         if (std::ranges::count(deck.output.particles, deck.species[i].name) == 0) continue;
-        bytes += double(forecast.room[i]) * (position_and_id + momentum_and_weight);
+        bytes += double(forecast.peak_count[i]) * (position_and_id + momentum_and_weight);
     }
     return bytes;
 }

@@ -54,7 +54,7 @@ void sort_by_id(PlasmaParticles& particles) {
 }  // namespace
 
 Population::Population(Queue& queue, const Mesh& mesh, const Deck& deck, int species, double peak_density,
-                       std::int64_t room)
+                       std::int64_t peak_count)
     : queue_(queue),
       mesh_(mesh),
       deck_(deck),
@@ -69,7 +69,7 @@ Population::Population(Queue& queue, const Mesh& mesh, const Deck& deck, int spe
     }
     peak_density_ = std::max(peak_density, census.peak_density);
     particles_.emplace(queue, mesh,
-                       std::max(census.count(), deck.window_start ? TiledParticles::room_to_grow(room) : 0),
+                       std::max(census.count(), deck.window_start ? TiledParticles::room_to_grow(peak_count) : 0),
                        species_.per_cell);
     fill(particles_->last_written(), census, 0);
     particles_->list(&particles_->last_written(), census.count());

@@ -25,8 +25,9 @@ struct Pass {
 
 class Population {
 public:
-    /// Fills the box. `peak_density` is the greatest that is expected, and `room` the number.
-    Population(Queue& queue, const Mesh& mesh, const Deck& deck, int species, double peak_density, std::int64_t room);
+    /// Fills the box. `peak_density` is the greatest that is expected, and `peak_count` the number.
+    Population(Queue& queue, const Mesh& mesh, const Deck& deck, int species, double peak_density,
+               std::int64_t peak_count);
 
     void run(const Pass& pass);
 
