@@ -20,6 +20,9 @@ std::vector<int> TokamakDeck::toroidal_numbers() const {
     return deck_->gyrokinetic ? deck_->gyrokinetic->toroidal_numbers : std::vector<int>();
 }
 
+const std::vector<std::string>& TokamakDeck::warnings() const { return deck_->equilibrium().warnings; }
+const std::vector<std::string>& TokamakDeck::assumed() const { return deck_->equilibrium().assumed; }
+
 std::vector<Orbit> TokamakDeck::follow_orbits(const DeviceChoice& device) const {
     return tokamak::follow_orbits(*deck_, *open_queue(device));
 }

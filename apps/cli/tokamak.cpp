@@ -28,8 +28,12 @@ Forecast forecast_all(const Deck& deck) {
     std::vector<Forecast> each;
     for (const int n : numbers) each.push_back(tokamak::forecast(deck, n));
     for (std::size_t i = 0; i < each.size(); ++i) {
-        most = {each[i].triangles, each[i].nodes, std::max(most.columns, each[i].columns),
-                std::max(most.device_bytes, each[i].device_bytes), std::move(most.warnings)};
+        most = {each[i].triangles,
+                each[i].nodes,
+                std::max(most.columns, each[i].columns),
+                std::max(most.device_bytes, each[i].device_bytes),
+                std::max(most.host_bytes, each[i].host_bytes),
+                std::move(most.warnings)};
         for (const std::string& warning : each[i].warnings) {
             const auto has_it = [&](const Forecast& one) { return std::ranges::count(one.warnings, warning) > 0; };
             if (has_it(most)) continue;
@@ -39,11 +43,12 @@ Forecast forecast_all(const Deck& deck) {
     return most;
 }
 
-/// Roughly: three doubles for each node of each potential; or every point of every path.
+/// Roughly: three doubles for each node of each potential; or every point and puncture that the orbits may have.
 double disk_bytes(const Deck& deck, const Forecast& forecast) {
     const auto records = double(engine::count_potentials(deck));
     if (!deck.gyrokinetic)
-        return std::max(records, 2.0) * double(deck.orbits.size() * (sizeof(OrbitPoint) + sizeof(int)));
+        return (std::max(records, 2.0) + deck.punctures) *
+               double(deck.orbits.size() * (sizeof(OrbitPoint) + sizeof(int)));
     const double potentials = records * double(deck.gyrokinetic->toroidal_numbers.size());
     return double(forecast.nodes * sizeof(double)) * (2 + 3 * potentials);
 }
@@ -56,10 +61,11 @@ void announce(const Deck& deck, const Forecast& forecast, const DeviceInfo& devi
         say("{}: n = {}; {}, about {}, {}, {}", name, fmt::join(model->toroidal_numbers, ", "),
             counted(model->markers.count, "marker"), counted(forecast.triangles, "triangle"),
             counted(forecast.columns, "unknown"), pace);
-        say("Needs about {} of the device's memory, and {} of disk", rounded(double(forecast.device_bytes), "B"), disk);
+        say("Needs about {} of the device's memory, {} of the host's to set up, and {} of disk",
+            rounded(double(forecast.device_bytes), "B"), rounded(double(forecast.host_bytes), "B"), disk);
     } else {
         say("{}: {}, {}", name, counted(deck.orbits.size(), "orbit"), pace);
-        say("Needs up to {} of disk for the paths", disk);
+        say("Needs up to {} of disk", disk);
     }
     for (const std::string& assumption : deck.equilibrium().assumed) say("assumed: {}", assumption);
     for (const std::string& warning : forecast.warnings) say("warning: {}", warning);
@@ -217,7 +223,8 @@ Json describe_tokamak_deck(const fs::path& file) {
         json.update({{"triangles", forecast.triangles},
                      {"nodes", forecast.nodes},
                      {"unknowns", forecast.columns},
-                     {"device_bytes", forecast.device_bytes}});
+                     {"device_bytes", forecast.device_bytes},
+                     {"host_bytes", forecast.host_bytes}});
     }
     json.update({{"disk_bytes", std::uint64_t(disk_bytes(deck, forecast))}, {"warnings", forecast.warnings}});
     return json;

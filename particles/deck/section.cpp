@@ -108,4 +108,8 @@ void Section::refuse(std::string_view key, std::string_view reason) const {
     if (table_.has(key)) throw error(key, reason);
 }
 
+void Section::refuse_without(std::string_view key, std::string_view owner, std::string_view reason) const {
+    if (!table_.has(owner) || table_.has_override(key)) refuse(key, reason);
+}
+
 }  // namespace trine::particles

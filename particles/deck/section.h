@@ -74,6 +74,8 @@ public:
     std::pair<std::optional<Value>, std::optional<Value>> either(std::string_view first, std::string_view second);
     /// Throws if the key is there.
     void refuse(std::string_view key, std::string_view reason) const;
+    /// For a key that goes with an `owner` which is not in use. Throws, unless an override has replaced them together.
+    void refuse_without(std::string_view key, std::string_view owner, std::string_view reason) const;
 
     [[nodiscard]] InputError error(std::string_view key, std::string_view message) const {
         return table_.error(key, message);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace trine::tokamak {
 namespace {
@@ -15,6 +16,8 @@ constexpr double fitted_share = 0.4;
 constexpr std::size_t parts = 5, fewest_samples = 2 * parts + 1;
 constexpr double most_drift = 0.05;  // of the growth rate, between the halves of the span; and its most error
 constexpr double fewest_foldings = 1;
+constexpr double resolution = 0.002, longest_ringing = 200;  // of the zonal flow's spectrum
+constexpr double fewest_periods = 5;                         // to average its ringing away
 
 double mean(Samples samples, Quantity quantity) {
     double sum = 0;
@@ -67,9 +70,8 @@ std::string judge(Samples span, const GyrokineticFit& fit) {
 
 /// Where the flow's spectrum peaks. A cosine transform has its peak at the frequency of a damped cosine.
 double ringing_frequency(Samples samples, double residual) {
-    constexpr double slowest = 0.5, fastest = 20, resolution = 0.002, longest = 200;
+    constexpr double slowest = 0.5, fastest = 20;
     const double dt = samples[1].time - samples[0].time;
-    samples = samples.first(std::min(samples.size(), std::size_t(longest / dt)));
     double best = 0, highest = 0;
     for (int i = int(slowest / resolution); i < int(std::min(fastest, 3 / dt) / resolution); ++i) {
         const std::complex<double> turn = std::polar(1.0, i * resolution * dt);
@@ -85,6 +87,20 @@ double ringing_frequency(Samples samples, double residual) {
     return best;
 }
 
+void fit_zonal_flow(Samples history, GyrokineticFit& fit) {
+    const Samples settled = part_of(history, 1, 2);
+    const double residual = mean(settled, &GyrokineticSample::zonal_flow), dt = history[1].time - history[0].time;
+    const Samples ringing = history.first(std::min(history.size(), std::size_t(longest_ringing / dt)));
+    fit.residual_flow = residual;
+    fit.frequency = ringing_frequency(ringing, residual);
+    fit.frequency_error =
+        std::max(resolution, std::abs(ringing_frequency(part_of(ringing, 0, 2), residual) - fit.frequency));
+    const double periods = fit.frequency * (settled.back().time - settled.front().time) / (2 * std::numbers::pi);
+    if (periods < fewest_periods)
+        fit.warning =
+            fmt::format("the residual is a mean over only {:.2g} periods of the ringing; run for longer", periods);
+}
+
 }  // namespace
 
 GyrokineticFit fit_history(Samples history, int n) {
@@ -94,10 +110,7 @@ GyrokineticFit fit_history(Samples history, int n) {
     GyrokineticFit fit{.growth_rate = slope(span, &GyrokineticSample::log_energy) / 2,
                        .growth_rate_error = standard_error(span, &GyrokineticSample::log_energy) / 2};
     if (n == 0) {
-        const double residual = mean(part_of(history, 1, 2), &GyrokineticSample::zonal_flow);
-        fit.residual_flow = residual;
-        fit.frequency = ringing_frequency(history, residual);
-        fit.frequency_error = std::abs(ringing_frequency(part_of(history, 0, 2), residual) - fit.frequency);
+        fit_zonal_flow(history, fit);
     } else {
         fit.frequency = slope(span, &GyrokineticSample::phase);
         fit.frequency_error = standard_error(span, &GyrokineticSample::phase);

@@ -39,6 +39,11 @@ std::vector<std::string> warnings_for(const Deck& deck, int n, int columns) {
                         "most {:.2g}, and it is {:g}",
                         wavenumber, middle, widest, model.mesh.spacing));
     }
+    if (const double room = (last_radius - model.mesh.outer) / deck.rho_star(); room < model.markers.margin) {
+        warnings.push_back(fmt::format(
+            "markers stop at r = {:g}, which leaves {:.2g} of their margin of {:g} Larmor radii beyond mesh.outer",
+            last_radius, room, model.markers.margin));
+    }
     return warnings;
 }
 
@@ -70,10 +75,13 @@ Forecast forecast(const Deck& deck, int n) {
     const double bytes = model.markers.count * marker_bytes + triangles * triangle_bytes + nodes * 20 + cells * 4 +
                          8.0 * columns * (columns + 2 * FieldSolver::slots) +
                          64.0 * double(deck.equilibrium().flux.patches().size());
+    // The set-up holds three dense matrices, and each node's values in the three splines that cover it.
+    const double dense_values = 3.0 * columns * columns, band_values = 3 * nodes * (2 * model.harmonics + 1);
     return {.triangles = std::llround(triangles),
             .nodes = std::llround(nodes),
             .columns = columns,
             .device_bytes = std::uint64_t(bytes),
+            .host_bytes = std::uint64_t(dense_values + band_values) * sizeof(std::complex<double>),
             .warnings = warnings_for(deck, n, columns)};
 }
 

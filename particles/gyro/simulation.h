@@ -11,6 +11,7 @@ struct Forecast {
     std::int64_t triangles = 0, nodes = 0;
     int columns = 0;  ///< the unknowns of the filtered field
     std::uint64_t device_bytes = 0;
+    std::uint64_t host_bytes = 0;  ///< at the peak of the set-up
     std::vector<std::string> warnings;
 };
 

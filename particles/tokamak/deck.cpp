@@ -16,7 +16,7 @@ constexpr double least_rho_star = 1e-5, most_rho_star = 0.2;
 constexpr double deuteron_mass = 1.9990075;  // in protons
 
 Equilibrium read_circles(Section& section) {
-    section.refuse("toroidal_direction", "is only for an equilibrium from a file");
+    section.refuse_without("toroidal_direction", "file", "is only for an equilibrium from a file");
     const Value radius =
         section.need("minor_radius", "a / R0 of concentric circles, unless `file` names a G-EQDSK file");
     const Value given = section.need("q", "the safety factor, as a number or a formula of r");
@@ -36,7 +36,7 @@ void read_equilibrium(Section& root, const fs::path& folder, Deck& deck) {
         deck.surfaces = std::make_shared<const FluxSurfaces>(read_circles(section));
         return;
     }
-    if (!section.find("minor_radius")) section.refuse("q", "is only for circles; a file has its own");
+    section.refuse_without("q", "minor_radius", "is only for circles; a file has its own");
     if (file->text().empty()) throw file->error("must be the name of a G-EQDSK file, in quotes");
     const std::optional<Value> given = section.find("toroidal_direction");
     const auto direction =
@@ -56,9 +56,8 @@ void read_larmor_radius(Section& root, Deck& deck) {
     if (!kev) {
         const Value rho_star = ions.need("rho_star", "the Larmor radius over the minor radius, unless `kev` is given");
         deck.larmor_radius = rho_star.number(least_rho_star, most_rho_star) * deck.surfaces->minor_radius();
-        for (const char* key : {"mass", "charge"}) {
-            if (!ions.find("kev")) ions.refuse(key, "goes with `kev`; `rho_star` already allows for it");
-        }
+        for (const char* key : {"mass", "charge"})
+            ions.refuse_without(key, "kev", "goes with `kev`; `rho_star` already allows for it");
         return;
     }
     const Equilibrium& equilibrium = deck.equilibrium();

@@ -169,7 +169,9 @@ private:
         const auto touching = numbers.empty() ? std::nullopt : touching_sizes(numbers.back());
         if (touching && touching->second <= most_knots) return *touching;
         if (numbers.size() < 2) throw error("a G-EQDSK file's first line must end with the grid's size, as in 129 129");
-        return {numbers[numbers.size() - 2], numbers.back()};
+        const std::int64_t columns = numbers[numbers.size() - 2];
+        const auto after_unused = touching_sizes(columns);  // the number before the sizes means nothing
+        return {after_unused ? after_unused->second : columns, numbers.back()};
     }
 
     Sizes outline_sizes(const GeqdskRecords& records) {

@@ -13,7 +13,8 @@ namespace {
 
 using kernel::Track, kernel::vec2, kernel::Waypoint;
 
-constexpr int steps_per_launch = 1024;
+/// Short enough for a display's watchdog, and for one core to hear an interruption within a second.
+int steps_per_launch(int orbits) { return std::clamp((1 << 22) / orbits, 1, 1024); }
 
 std::vector<vec2> closed_wall(const Equilibrium& equilibrium) {
     std::vector<vec2> wall;
@@ -98,7 +99,7 @@ std::vector<Orbit> follow_orbits(const Deck& deck, Queue& queue, const std::func
                             .most_waypoints = most_waypoints,
                             .most_punctures = deck.punctures};
     while (args.last_step < steps) {
-        args.last_step = std::min(args.last_step + steps_per_launch, steps);
+        args.last_step = std::min(args.last_step + steps_per_launch(count), steps);
         queue.run("follow", kernel::follow, {(count - 1) / kernel::ORBITS_PER_TEAM + 1}, args);
         queue.finish();
         if (go_on && !go_on(args.last_step)) break;

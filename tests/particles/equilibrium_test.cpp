@@ -265,6 +265,7 @@ TEST(Geqdsk, IsReadHoweverItIsSpelt) {
 TEST(Geqdsk, SeparatesSizesThatTouch) {
     const std::string tall = geqdsk_text(ellipses(), {.columns = 4, .rows = 1025});
     EXPECT_EQ(read(tall).flux.y().count, 1025);
+    EXPECT_EQ(read(geqdsk_text(ellipses(), {.columns = 1025, .rows = 4})).flux.x().count, 1025);
 
     const std::string fine = small_file({.limiter = trace_surface(ellipses(), 1.2, 1200)});
     EXPECT_EQ(read(with_line(36, " 1291200", fine)).wall.size(), 1200);

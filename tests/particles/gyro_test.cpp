@@ -145,6 +145,8 @@ TEST(GyroForecast, WarnsOfTooFewMarkersAndTooCoarseAMesh) {
     EXPECT_THAT(forecast(tokamak_deck("cyclone", {"markers.count=32768"}), 20).warnings,
                 ElementsAre(HasSubstr("63800")));
     EXPECT_THAT(forecast(tokamak_deck("cyclone"), 50).warnings, ElementsAre(HasSubstr("mesh.spacing of at most 2")));
+    EXPECT_THAT(forecast(tokamak_deck("cyclone", {"mesh.outer=0.95"}), 20).warnings,
+                ElementsAre(HasSubstr("leaves 3.6 of their margin")));
     EXPECT_THAT([] { forecast(tokamak_deck("cyclone", {"ions.rho_star=1e-5"}), 20); }, throws<InputError>("too fine"));
 }
 
@@ -171,9 +173,13 @@ TEST(GyroFit, FindsAnExponentialAndWarnsOfAnythingElse) {
                     .warning,
                 HasSubstr("too few steps"));
 
-    const GyrokineticFit zonal = fit_of(0, [](double t) { return 0.1 + 0.9 * std::exp(-0.2 * t) * std::cos(2.7 * t); });
+    const auto ringing = [](double t) { return 0.1 + 0.9 * std::exp(-0.2 * t) * std::cos(2.7 * t); };
+    const GyrokineticFit zonal = fit_of(0, ringing);
     EXPECT_NEAR(zonal.frequency, 2.7, 0.004);
     EXPECT_NEAR(zonal.residual_flow.value_or(0), 0.1, 1e-3);
+    EXPECT_EQ(zonal.warning, "");
+    EXPECT_THAT(fit_of(0, ringing, 60).warning, HasSubstr("periods of the ringing"));
+    EXPECT_GT(fit_of(0, ringing, 5000).frequency_error, 0);
 }
 
 }  // namespace

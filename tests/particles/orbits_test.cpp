@@ -1,6 +1,7 @@
 // Guiding-centre orbits, against an independent integration, their invariants and the geometry of the field.
 #include "particles/tokamak/orbits.h"
 
+#include "tests/particles/geqdsk_writer.h"
 #include "tests/particles/tokamak_support.h"
 
 namespace trine::test {
@@ -92,6 +93,9 @@ TEST_P(GuidingCentres, ALostIonEndsOnTheWall) {
     const auto end_of = [&](double pitch, const char* dt) {
         const Orbit orbit = follow_orbits(tokamak_deck("orbits", one_orbit(0.9, 6, pitch, {dt})), *queue)[0];
         EXPECT_EQ(orbit.lost, pitch > 0);  // against the current, its banana opens outwards
+        if (orbit.lost) {
+            EXPECT_NEAR(orbit.path.back().energy / orbit.path.front().energy, 1, 2e-6);
+        }
         return orbit.path.back();
     };
     const OrbitPoint coarse = end_of(0.5, "time.dt=0.02"), fine = end_of(0.5, "time.dt=0.002");
@@ -116,12 +120,30 @@ TEST_P(GuidingCentres, KeepTheStartEverySoManyStepsAndTheEnd) {
     EXPECT_THAT(times({"output.every=1000"}, 1), ElementsAre(0, 1000, 1024));
 }
 
+TEST(TokamakDeck, TellsOfItsFileUnlessCirclesReplaceIt) {
+    const ScratchFile file(geqdsk_text(tokamak_deck("orbits").equilibrium(), {.current_factor = 0}), ".geqdsk");
+    const std::string text = equilibrium_setting(file.path) + R"(
+        equilibrium.toroidal_direction = "clockwise"
+        ions = { kev = 1, mass = 3 }
+        orbits = { r = 0.5, pitch = 0.3 }
+        time = { dt = 0.1, steps = 1 })";
+    const auto from_file = TokamakDeck::parse(text);
+    EXPECT_THAT(from_file.warnings(), testing::Contains(testing::HasSubstr("Ip is 0 A")));
+    EXPECT_THAT(from_file.assumed(), testing::Contains(testing::HasSubstr(" clockwise")));
+
+    Settings circles{"equilibrium.minor_radius=0.3", "equilibrium.q=2", "ions.rho_star=0.01"};
+    EXPECT_THAT(TokamakDeck::parse(text, circles).assumed(), testing::IsEmpty());
+    circles.emplace_back("ions.mass=2");
+    EXPECT_THAT([&] { TokamakDeck::parse(text, circles); }, throws<InputError>("goes with `kev`"));
+}
+
 TEST(TokamakDeck, NamesTheCauseOfBadInput) {
     const std::tuple<const char*, Settings, const char*> cases[] = {
         {"cyclone", {"mesh.spaceing=3"}, "spacing"},
         {"cyclone", {"equilibrium.q='1 - 2*r'"}, "must keep its sign"},
         {"cyclone", {"equilibrium.q='1 + x'"}, "may depend only on r"},
         {"cyclone", {"equilibrium.file=absent.geqdsk"}, "absent.geqdsk"},
+        {"cyclone", {"equilibrium.file=absent.geqdsk", "equilibrium.q=2"}, "is only for circles"},
         {"cyclone", {"constants.r=1"}, "is the radius"},
         {"cyclone", {"ions.kev=2"}, "needs a size and a field"},
         {"cyclone", {"ions.temperature='0.8 - r'"}, "must be positive up to r = 0.97"},

@@ -28,6 +28,8 @@ def test_a_mode_is_the_sum_of_its_harmonics(deck, backend):
     mode.step(deck.steps)
     assert (deck.toroidal_numbers, mode.backend, mode.steps, mode.time) == ([5, 0], backend, 30, pytest.approx(3))
 
+    assert deck.assumed == []
+
     mesh, potential, harmonics = mode.mesh(), mode.potential(), mode.harmonics()
     corners = mesh.nodes[mesh.triangles[:, :3]]
     assert_allclose(mesh.nodes[mesh.triangles[:, 3:]], (corners + np.roll(corners, -1, axis=1)) / 2, atol=1e-6)

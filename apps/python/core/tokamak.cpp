@@ -113,6 +113,7 @@ void bind_tokamak(nb::module_& module) {
                  return self.deck->gyrokinetic ? self.deck->gyrokinetic->toroidal_numbers : std::vector<int>();
              })
         .def("warnings", [](const SharedDeck& self) { return to_texts(self.deck->equilibrium().warnings); })
+        .def("assumed", [](const SharedDeck& self) { return to_texts(self.deck->equilibrium().assumed); })
         .def("follow_orbits", follow_orbits);
 
     nb::class_<GuardedRun>(module, "Gyrokinetics")

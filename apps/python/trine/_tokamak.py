@@ -61,7 +61,7 @@ class GyrokineticFit:
     residual_flow: float | None
     """Only for n = 0."""
     warning: str
-    """Empty if the growth is exponential."""
+    """Empty if the growth is exponential, or the flow has rung long enough."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -121,6 +121,11 @@ class TokamakDeck:
     def toroidal_numbers(self) -> list[int]:
         """Empty for a deck of orbits."""
         return self._core.toroidal_numbers()
+
+    @property
+    def assumed(self) -> list[str]:
+        """What a G-EQDSK file left unsaid, and was taken to mean."""
+        return self._core.assumed()
 
     def follow_orbits(self, *, backend: Backend = "auto", device: int | None = None, threads: int = 0) -> list[Orbit]:
         """Follows the guiding centres of a deck that has [orbits], for all its steps."""

@@ -52,10 +52,11 @@ struct GyrokineticSample {
 /// From the last 40% of the steps so far. The errors are standard errors over five parts of that span.
 struct GyrokineticFit {
     double growth_rate = 0, growth_rate_error = 0;  ///< of the amplitude
-    /// Negative in the ions' diamagnetic direction. For n = 0 it is the geodesic acoustic mode's, from the whole run.
+    /// Negative in the ions' diamagnetic direction. For n = 0 it is the geodesic acoustic mode's, from the whole run
+    /// up to t = 200, and its error is the change when that span is halved.
     double frequency = 0, frequency_error = 0;
     std::optional<double> residual_flow;  ///< for n = 0: the mean of `zonal_flow` over the second half
-    std::string warning;                  ///< empty if the growth is exponential
+    std::string warning;                  ///< empty if the growth is exponential, or the flow has rung long enough
 };
 
 struct OrbitPoint {
@@ -83,6 +84,9 @@ public:
     [[nodiscard]] std::int64_t steps() const;
     /// Empty for a deck of orbits.
     [[nodiscard]] std::vector<int> toroidal_numbers() const;
+    /// What is doubtful in a G-EQDSK file, and what it left unsaid and was taken to mean.
+    [[nodiscard]] const std::vector<std::string>& warnings() const;
+    [[nodiscard]] const std::vector<std::string>& assumed() const;
 
     /// Follows the guiding centres of a deck that has [orbits], for all its steps.
     [[nodiscard]] std::vector<Orbit> follow_orbits(const DeviceChoice& device = {}) const;
@@ -96,7 +100,7 @@ private:
 /// The perturbation Re[Phi(R, Z) exp(i n phi)] of one toroidal number. One thread at a time may use it.
 class TRINE_API Gyrokinetics {
 public:
-    /// `n` need not be among the deck's. Throws Error before it takes more memory than the device has.
+    /// `n` need not be among the deck's. Throws Error before it takes more memory than the device or the host has.
     Gyrokinetics(const TokamakDeck& deck, int n, const DeviceChoice& device = {});
     Gyrokinetics(Gyrokinetics&& other) noexcept;
     Gyrokinetics& operator=(Gyrokinetics&& other) noexcept;

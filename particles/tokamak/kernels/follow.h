@@ -63,35 +63,42 @@ FN Arc take_step(vec4 start, float mu) {
     return arc;
 }
 
-// Hermite's cubic.
-FN vec4 along_arc(Arc arc, float t) {
+// The mean slope of Hermite's cubic, from the start to the fraction t of the step.
+FN vec4 secant(Arc arc, float t) {
     float rest = 1.0f - t;
-    return arc.start + (t * t * (3.0f - 2.0f * t)) * arc.change + (t * rest * rest) * arc.first_slope +
-           (-t * t * rest) * arc.last_slope;
+    return (t * (3.0f - 2.0f * t)) * arc.change + (rest * rest) * arc.first_slope + (-t * rest) * arc.last_slope;
 }
 
-// The fraction of the step at which its chord first cuts the wall.
-FN float wall_crossing(Arc arc) {
-    GridCell cell = cell_of(args.field.grid, arc.start.x, arc.start.y);
+FN vec4 along_arc(Arc arc, float t) { return arc.start + t * secant(arc, t); }
+
+// The fraction of a chord at which it first cuts the wall, if that is less than `first`.
+FN float chord_crossing(vec4 start, vec4 chord, float first) {
+    GridCell cell = cell_of(args.field.grid, start.x, start.y);
     if (cell.inside == 0.0f) return 0.0f;
-    float dx = arc.change.x, dz = arc.change.y, first = arc.on_grid ? MISSED : 1.0f;
+    float dx = chord.x, dz = chord.y;
     if (sqrt(dx * dx + dz * dz) < args.clearance.at[cell.index]) return first;
 
     // Each corner's side of the chord is found once, so that no chord slips between two edges.
     vec2 from = args.wall.at[0];
-    float from_side = dx * (from.y - arc.start.y) - dz * (from.x - arc.start.x);
+    float from_side = dx * (from.y - start.y) - dz * (from.x - start.x);
     for (int edge = 0; edge < args.wall_edges; ++edge) {
         vec2 to = args.wall.at[edge + 1];
-        float to_side = dx * (to.y - arc.start.y) - dz * (to.x - arc.start.x);
+        float to_side = dx * (to.y - start.y) - dz * (to.x - start.x);
         if ((from_side < 0.0f) != (to_side < 0.0f)) {
-            float t = ((from.x - arc.start.x) * (to.y - from.y) - (from.y - arc.start.y) * (to.x - from.x)) /
-                      (to_side - from_side);
+            float t =
+                ((from.x - start.x) * (to.y - from.y) - (from.y - start.y) * (to.x - from.x)) / (to_side - from_side);
             if (t >= 0.0f && t <= 1.0f) first = min(first, t);
         }
         from = to;
         from_side = to_side;
     }
     return first;
+}
+
+// The fraction of the step at which the ion is lost. The whole chord tells whether it is, and a secant refines where.
+FN float wall_crossing(Arc arc) {
+    float t = chord_crossing(arc.start, arc.change, arc.on_grid ? MISSED : 1.0f);
+    return t < 1.0f ? chord_crossing(arc.start, secant(arc, t), 1.0f) : t;
 }
 
 // The fraction of the step at which phi has a value, by bisection.
@@ -110,7 +117,7 @@ FN void advance(int orbit, REF(Track) track) {
     Arc arc = take_step(track.now.state, track.moment);
     float reached = wall_crossing(arc);
     track.lost = int(reached < MISSED);
-    vec4 end = arc.start + min(reached, 1.0f) * arc.change;
+    vec4 end = track.lost != 0 ? along_arc(arc, reached) : arc.start + arc.change;
 
     // Between steps phi is kept within half a turn of 0, which is where float32 is finest.
     if ((arc.start.z < 0.0f) != (end.z < 0.0f) && arc.start.z != 0.0f && track.punctures < args.most_punctures) {
