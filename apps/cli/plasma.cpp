@@ -18,7 +18,7 @@ using engine::Json;
 using particles::Deck, particles::Forecast;
 
 std::int64_t most_particles(const Forecast& forecast) {
-    return std::accumulate(forecast.count.begin(), forecast.room.end(), std::int64_t{0});
+    return std::accumulate(forecast.peak_count.begin(), forecast.peak_count.end(), std::int64_t{0});
 }
 
 void announce(const Deck& deck, const Forecast& forecast, const DeviceInfo& device) {
@@ -82,7 +82,7 @@ Json describe_deck(const fs::path& file) {
     Json json = {{"kind", "deck"}};
     json.update(engine::settings_of(deck));
     for (std::size_t i = 0; i < deck.species.size(); ++i)
-        json["species"][i].update({{"peak_density", forecast.peak_density[i]}, {"particles", forecast.count[i]}});
+        json["species"][i].update({{"peak_density", forecast.peak_density[i]}, {"particles", forecast.peak_count[i]}});
     json.update({{"particles", most_particles(forecast)},
                  {"device_bytes", forecast.device_bytes},
                  {"snapshots", engine::count_snapshots(deck)},
