@@ -76,7 +76,7 @@ Forecast forecast(const Deck& deck, int n) {
                          8.0 * columns * (columns + 2 * FieldSolver::slots) +
                          64.0 * double(deck.equilibrium().flux.patches().size());
     // The set-up holds three dense matrices, and each node's values in the three splines that cover it.
-    const double dense_values = 3.0 * columns * columns, band_values = 3 * nodes * (2 * model.harmonics + 1);
+    const double dense_values = 3.0 * columns * columns, band_values = 3 * nodes * (2 * model.filter.harmonics + 1);
     return {.triangles = std::llround(triangles),
             .nodes = std::llround(nodes),
             .columns = columns,
