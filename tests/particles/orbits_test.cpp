@@ -128,7 +128,7 @@ TEST(TokamakDeck, TellsOfItsFileUnlessCirclesReplaceIt) {
         orbits = { r = 0.5, pitch = 0.3 }
         time = { dt = 0.1, steps = 1 })";
     const auto from_file = TokamakDeck::parse(text);
-    EXPECT_THAT(from_file.warnings(), testing::Contains(testing::HasSubstr("Ip is 0 A")));
+    EXPECT_THAT(from_file.warnings(), testing::Contains(testing::HasSubstr("but psi holds")));
     EXPECT_THAT(from_file.assumed(), testing::Contains(testing::HasSubstr(" clockwise")));
 
     Settings circles{"equilibrium.minor_radius=0.3", "equilibrium.q=2", "ions.rho_star=0.01"};
