@@ -46,9 +46,10 @@ Forecast forecast_all(const Deck& deck) {
 /// Roughly: three doubles for each node of each potential; or every point and puncture that the orbits may have.
 double disk_bytes(const Deck& deck, const Forecast& forecast) {
     const auto records = double(engine::count_potentials(deck));
-    if (!deck.gyrokinetic)
-        return (std::max(records, 2.0) + deck.punctures) *
-               double(deck.orbits.size() * (sizeof(OrbitPoint) + sizeof(int)));
+    if (!deck.gyrokinetic) {
+        constexpr double point = sizeof(OrbitPoint) + sizeof(int), outcome = 2 * sizeof(double) + sizeof(int);
+        return double(deck.orbits.size()) * ((std::max(records, 2.0) + deck.punctures) * point + outcome);
+    }
     const double potentials = records * double(deck.gyrokinetic->toroidal_numbers.size());
     return double(forecast.nodes * sizeof(double)) * (2 + 3 * potentials);
 }
