@@ -17,7 +17,7 @@ inline tokamak::Deck tokamak_deck(const std::string& name, const Settings& setti
 }
 
 inline std::string equilibrium_setting(const std::filesystem::path& file) {
-    return fmt::format("equilibrium.file='{}'", file.string());
+    return fmt::format("equilibrium.file='{}'", std::filesystem::absolute(file).string());
 }
 
 inline std::filesystem::path real_equilibrium(const std::string& name) {
