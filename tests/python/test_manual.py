@@ -15,3 +15,4 @@ def test_the_examples_run(assets, monkeypatch):
     assert names["depth"].shape == (240, 320)
     assert names["rgb"].shape == (4, 64, 64, 3)
     assert names["amplitude"].shape == (201,)
+    assert len(names["potential"]) == len(names["mesh"].nodes)
