@@ -1,6 +1,7 @@
 """These tests run against the installed package, with any version of mujoco."""
 
 import os
+import signal
 from pathlib import Path
 
 import mujoco
@@ -78,6 +79,14 @@ def wall():
 @pytest.fixture
 def random():
     return np.random.default_rng(0)
+
+
+@pytest.fixture
+def ctrl_c():
+    """Call it to press Ctrl-C, which a job in the background would otherwise ignore."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield lambda: os.kill(os.getpid(), signal.SIGINT)
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture

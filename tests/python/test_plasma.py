@@ -1,7 +1,5 @@
 """trine.Plasma. The physics is validated in tests/particles; here it shows that each array is what it says."""
 
-import os
-import signal
 import threading
 
 import numpy as np
@@ -106,19 +104,15 @@ def test_bad_arguments_are_named(cold, call, error, message):
         call(cold)
 
 
-def test_ctrl_c_stops_a_long_step_and_loses_nothing(cold):
+def test_ctrl_c_stops_a_long_step_and_loses_nothing(cold, ctrl_c):
     def interrupt():
         while cold.steps == 0:
             pass
-        os.kill(os.getpid(), signal.SIGINT)
+        ctrl_c()
 
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background ignores it
-    try:
-        threading.Thread(target=interrupt, daemon=True).start()
-        with pytest.raises(KeyboardInterrupt):
-            cold.step(10**12)
-    finally:
-        signal.signal(signal.SIGINT, before)
+    threading.Thread(target=interrupt, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        cold.step(10**12)
     cold.step(5)
 
     unbroken = trine.Plasma(text=COLD, backend="cpu")

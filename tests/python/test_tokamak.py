@@ -1,7 +1,5 @@
 """Tokamaks. The physics is validated in tests/particles; here it shows that each array is what it says."""
 
-import os
-import signal
 import threading
 
 import numpy as np
@@ -72,9 +70,9 @@ def test_orbits(assets, backend):
     assert_allclose(punctures.phi[-1], 2 * np.pi * (path.phi[-1] // (2 * np.pi)), atol=1e-4)
 
 
-def test_ctrl_c_stops_orbits(assets):
+def test_ctrl_c_stops_orbits(assets, ctrl_c):
     deck = trine.TokamakDeck(assets / "plasma/orbits.toml", {"time.steps": 10**9, "output.every": 0})
-    threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
+    threading.Timer(0.1, ctrl_c).start()
     with pytest.raises(KeyboardInterrupt):
         deck.follow_orbits(backend="cpu")
 
