@@ -96,9 +96,10 @@ void fit_zonal_flow(Samples history, GyrokineticFit& fit) {
     fit.frequency_error =
         std::max(resolution, std::abs(ringing_frequency(part_of(ringing, 0, 2), residual) - fit.frequency));
     const double periods = fit.frequency * (settled.back().time - settled.front().time) / (2 * std::numbers::pi);
-    if (periods < fewest_periods)
+    if (periods < fewest_periods) {
         fit.warning =
             fmt::format("the residual is a mean over only {:.2g} periods of the ringing; run for longer", periods);
+    }
 }
 
 }  // namespace
