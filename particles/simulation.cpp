@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "particles/memory.h"
 #include "particles/pic/background.h"
 #include "particles/pic/history.h"
 #include "particles/pic/maxwell.h"
@@ -16,11 +17,7 @@ constexpr int first_current = kernel::COMPONENTS, charge_field = first_current +
 
 Forecast checked_forecast(const Deck& deck, const DeviceInfo& device) {
     Forecast expected = forecast(deck);
-    if (expected.device_bytes > device.memory_bytes) {
-        constexpr double gibibyte = 1 << 30;
-        throw make_error("{} needs about {:.1f} GiB of memory, and {} has {:.1f} GiB", deck.source,
-                         double(expected.device_bytes) / gibibyte, device.name, double(device.memory_bytes) / gibibyte);
-    }
+    require_memory(deck.source, expected.device_bytes, device.name, device.memory_bytes);
     return expected;
 }
 

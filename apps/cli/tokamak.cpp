@@ -28,12 +28,11 @@ Forecast forecast_all(const Deck& deck) {
     std::vector<Forecast> each;
     for (const int n : numbers) each.push_back(tokamak::forecast(deck, n));
     for (std::size_t i = 0; i < each.size(); ++i) {
-        most = {each[i].triangles,
-                each[i].nodes,
-                std::max(most.columns, each[i].columns),
-                std::max(most.device_bytes, each[i].device_bytes),
-                std::max(most.host_bytes, each[i].host_bytes),
-                std::move(most.warnings)};
+        most.triangles = each[i].triangles;
+        most.nodes = each[i].nodes;
+        most.columns = std::max(most.columns, each[i].columns);
+        most.device_bytes = std::max(most.device_bytes, each[i].device_bytes);
+        most.host_bytes = std::max(most.host_bytes, each[i].host_bytes);
         for (const std::string& warning : each[i].warnings) {
             const auto has_it = [&](const Forecast& one) { return std::ranges::count(one.warnings, warning) > 0; };
             if (has_it(most)) continue;

@@ -217,11 +217,10 @@ Plot paths_plot(const OrbitsRecord& record) {
     for (const PoloidalPoint& corner : record.section.wall) across.include(corner.R);
     Plot plot = orbits_plot("paths", record, 1, [&](Line& line, const Orbit& orbit) {
         const bool only_its_ends = orbit.path.size() <= 2;
+        const double longest = only_its_ends ? 0 : longest_chord * across.size();
         for (const OrbitPoint& at : orbit.path) {
             // A line between distant points would show where the ion never was.
-            if (!line.x.empty() && (only_its_ends || std::hypot(at.R - line.x.back(), at.Z - line.y.back()) >
-                                                         longest_chord * across.size()))
-                lift_pen(line);
+            if (!line.x.empty() && std::hypot(at.R - line.x.back(), at.Z - line.y.back()) > longest) lift_pen(line);
             add(line, at.R, at.Z);
         }
         lift_pen(line);

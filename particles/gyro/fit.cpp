@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
+
+#include "particles/tokamak/equilibrium.h"
 
 namespace trine::tokamak {
 namespace {
@@ -95,7 +96,7 @@ void fit_zonal_flow(Samples history, GyrokineticFit& fit) {
     fit.frequency = ringing_frequency(ringing, residual);
     fit.frequency_error =
         std::max(resolution, std::abs(ringing_frequency(part_of(ringing, 0, 2), residual) - fit.frequency));
-    const double periods = fit.frequency * (settled.back().time - settled.front().time) / (2 * std::numbers::pi);
+    const double periods = fit.frequency * (settled.back().time - settled.front().time) / full_turn;
     if (periods < fewest_periods) {
         fit.warning =
             fmt::format("the residual is a mean over only {:.2g} periods of the ringing; run for longer", periods);

@@ -4,6 +4,7 @@
 
 #include "particles/gyro/fit.h"
 #include "particles/gyro/markers.h"
+#include "particles/memory.h"
 
 namespace trine::tokamak {
 namespace {
@@ -19,14 +20,10 @@ Complex inner_product(std::span<const Complex> a, std::span<const Complex> b) {
 }
 
 Forecast require_room(const Deck& deck, int n, const DeviceInfo& device) {
-    const auto require = [&](std::uint64_t bytes, std::string_view owner, std::uint64_t owned) {
-        if (bytes <= owned) return;
-        throw make_error("{} needs about {:.1f} GiB of memory, and {} has {:.1f} GiB", deck.source,
-                         double(bytes) * 0x1p-30, owner, double(owned) * 0x1p-30);
-    };
     Forecast expected = forecast(deck, n);
-    require(expected.device_bytes, device.name, device.memory_bytes);
-    require(expected.host_bytes, "the host", survey(Backend::cpu).devices.front().memory_bytes);
+    particles::require_memory(deck.source, expected.device_bytes, device.name, device.memory_bytes);
+    particles::require_memory(deck.source, expected.host_bytes, "the host",
+                              survey(Backend::cpu).devices.front().memory_bytes);
     return expected;
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 using kernel::Track, kernel::vec2, kernel::Waypoint;
 
-/// Short enough for a display's watchdog, and for one core to hear an interruption within a second.
+/// Bounds a launch's work, for the sake of a display's watchdog and of Ctrl-C.
 int steps_per_launch(int orbits) { return std::clamp((1 << 22) / orbits, 1, 1024); }
 
 std::vector<vec2> closed_wall(const Equilibrium& equilibrium) {
