@@ -25,6 +25,8 @@ public:
         }
         memory_ = device.allocate(std::max<std::size_t>(size, 1) * sizeof(T));
     }
+    Buffer(Device& device, std::size_t size, const ExportedMemory& exported)
+        : memory_(device.import_memory(exported, size * sizeof(T))), size_(size) {}
 
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] std::size_t bytes() const { return size_ * sizeof(T); }

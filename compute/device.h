@@ -1,6 +1,7 @@
 // Finding and opening devices.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -15,6 +16,9 @@ class Queue;
 
 inline constexpr int most_threads = 4096;  ///< OpenMP ends the process if it cannot start its threads
 
+/// One GPU has the same under CUDA and Vulkan. The CPU's is zero.
+using Uuid = std::array<std::uint8_t, 16>;
+
 struct DeviceInfo {
     Backend backend = Backend::cpu;
     int index = 0;  ///< among the devices of its backend
@@ -26,6 +30,14 @@ struct DeviceInfo {
     bool software = false;         ///< a GPU interface emulated on the CPU, such as lavapipe
     bool integrated = false;       ///< a GPU that shares the host's memory
     bool caps_loops = false;       ///< ends loops after 65,535 iterations, as lavapipe did before Mesa 25
+    Uuid uuid{};
+};
+
+/// A whole allocation that a Vulkan device has exported. Whoever imports it takes over the file descriptor.
+struct ExportedMemory {
+    int descriptor = -1;
+    std::size_t bytes = 0;
+    std::uint32_t memory_type = 0;
 };
 
 /// Untyped device memory. Use Buffer.
@@ -48,6 +60,8 @@ public:
 
     /// Uninitialised memory, aligned to at least 64 bytes. Throws Error if there is no room.
     virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
+    /// The first `bytes` of memory that was exported on a device with our UUID. Throws Error if the driver refuses.
+    virtual std::unique_ptr<Memory> import_memory(const ExportedMemory& exported, std::size_t bytes);
     virtual std::unique_ptr<Queue> make_queue() = 0;
     /// Under CUDA, a queue on a stream that the caller owns. Other backends take only the null stream.
     virtual std::unique_ptr<Queue> borrow_stream(CudaStream stream);

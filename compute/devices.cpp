@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "compute/backends.h"
@@ -73,6 +75,11 @@ std::shared_ptr<Device> open_device(const DeviceChoice& choice) {
         case Backend::vulkan: return open_vulkan(info);
         default: return open_cpu(choice.threads);
     }
+}
+
+std::unique_ptr<Memory> Device::import_memory(const ExportedMemory& exported, std::size_t /*bytes*/) {
+    close(exported.descriptor);
+    throw make_error("{} cannot share memory with a display", info_.name);
 }
 
 std::unique_ptr<Queue> Device::borrow_stream(CudaStream stream) {

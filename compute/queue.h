@@ -20,6 +20,8 @@ struct KernelTime {
     double seconds = 0;
 };
 
+using KernelTimes = std::map<std::string, KernelTime>;
+
 /// Work recorded once and replayed cheaply: a CUDA graph, or a reusable command buffer.
 /// It belongs to the queue that recorded it, and must be destroyed first.
 class Sequence {
@@ -108,7 +110,9 @@ public:
 
     /// While on, each launch outside a sequence is waited for and timed by the device's own clock.
     void time_kernels(bool on) { timing_ = on; }
-    [[nodiscard]] const std::map<std::string, KernelTime>& kernel_times() const { return times_; }
+    [[nodiscard]] const KernelTimes& kernel_times() const { return times_; }
+    /// Returns them, and counts from zero again.
+    KernelTimes take_kernel_times() { return std::exchange(times_, {}); }
 
 protected:
     struct Launch {
@@ -140,7 +144,7 @@ private:
     static void require_room(const char* action, std::size_t wanted, std::size_t size);
 
     std::shared_ptr<Device> device_;
-    std::map<std::string, KernelTime> times_;
+    KernelTimes times_;
     const char* latest_launch_ = nullptr;
     bool timing_ = false;
     bool recording_ = false;

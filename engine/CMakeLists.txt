@@ -26,6 +26,7 @@ trine_library(engine
     replay.cpp
     robot_pictures.cpp
     robot_run.cpp
+    robot_source.cpp
     splat_pictures.cpp
     input/controls_file.cpp
     input/inputs_file.cpp
@@ -58,3 +59,5 @@ trine_library(engine
 target_link_libraries(trine_engine
     PUBLIC trine_scene trine_particles trine_plots nlohmann_json::nlohmann_json PRIVATE HDF5::HDF5 PNG::PNG Threads::Threads)
 target_compile_definitions(trine_engine PUBLIC TRINE_VERSION="${PROJECT_VERSION}")
+
+include(live/Live.cmake)

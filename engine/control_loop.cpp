@@ -32,6 +32,13 @@ void ControlLoop::drive(physics::Worlds& world) {
     world.write(Field::ctrl, {ctrl.data(), std::size_t(ctrl.size())});
 }
 
+void ControlLoop::restart() {
+    planner_.reset();
+    plans_.clear();
+    seconds_.clear();
+    troubled_ = 0;
+}
+
 Series ControlLoop::cost_series() const {
     Series series{"cost", {"total"}};
     for (const Term& term : task_.cost) series.names.push_back(term.name);

@@ -26,6 +26,13 @@ public:
     /// Plans if a period has passed, and sets the controls of the world's next step.
     void drive(physics::Worlds& world);
 
+    /// For a world that starts again from step 0.
+    void restart();
+
+    [[nodiscard]] Planner& planner() { return planner_; }
+    [[nodiscard]] int plans_made() const { return int(seconds_.size()); }
+    [[nodiscard]] const Plan& latest_plan() const { return plans_.back(); }
+
     /// The latest plan's cost, and that of each term.
     [[nodiscard]] Series cost_series() const;
     void append_costs(std::vector<float>& values) const;

@@ -2,6 +2,7 @@
 
 #include <hdf5.h>
 
+#include <mutex>
 #include <numeric>
 
 #include "compute/error.h"
@@ -10,6 +11,9 @@ namespace trine::hdf5 {
 namespace {
 
 static_assert(std::is_same_v<hid_t, std::int64_t>);
+
+/// Not every build of HDF5 takes calls from several threads at once.
+std::recursive_mutex library;
 
 /// The innermost message on HDF5's error stack, or just the system's part of it if it has one.
 std::string latest_error() {
@@ -59,14 +63,19 @@ std::size_t elements_in(std::span<const std::size_t> shape) {
 Object::Object(std::int64_t id) : id_(check(id)) {}
 
 Object::~Object() {
+    const std::scoped_lock turn(library);
     if (id_ != none) H5Idec_ref(id_);
 }
 
-void Object::close() { check(H5Idec_ref(std::exchange(id_, none))); }
+void Object::close() {
+    const std::scoped_lock turn(library);
+    check(H5Idec_ref(std::exchange(id_, none)));
+}
 
 // Our files never change once they have their names, so they need no locks, which some cluster file systems refuse.
 
 Object Object::create_file(const std::filesystem::path& path) {
+    const std::scoped_lock turn(library);
     tame_library();
     const Object access(H5Pcreate(H5P_FILE_ACCESS));
     check(H5Pset_file_locking(access.id_, false, true));
@@ -75,6 +84,7 @@ Object Object::create_file(const std::filesystem::path& path) {
 }
 
 Object Object::open_file(const std::filesystem::path& path) {
+    const std::scoped_lock turn(library);
     tame_library();
     const Object access(H5Pcreate(H5P_FILE_ACCESS));
     check(H5Pset_file_locking(access.id_, false, true));
@@ -89,6 +99,7 @@ Object Object::space_of(const Shape& shape) {
 
 template <class T>
 Object Object::create_dataset(const std::string& name, const Shape& shape) const {
+    const std::scoped_lock turn(library);
     const Object linking(H5Pcreate(H5P_LINK_CREATE));
     check(H5Pset_create_intermediate_group(linking.id_, 1));
     return Object(
@@ -96,16 +107,24 @@ Object Object::create_dataset(const std::string& name, const Shape& shape) const
 }
 
 Object Object::create_group(const std::string& name) const {
+    const std::scoped_lock turn(library);
     const Object linking(H5Pcreate(H5P_LINK_CREATE));
     check(H5Pset_create_intermediate_group(linking.id_, 1));
     return Object(H5Gcreate2(id_, name.c_str(), linking.id_, H5P_DEFAULT, H5P_DEFAULT));
 }
 
-Object Object::open_group(const std::string& name) const { return Object(H5Gopen2(id_, name.c_str(), H5P_DEFAULT)); }
+Object Object::open_group(const std::string& name) const {
+    const std::scoped_lock turn(library);
+    return Object(H5Gopen2(id_, name.c_str(), H5P_DEFAULT));
+}
 
-Object Object::open_dataset(const std::string& name) const { return Object(H5Dopen2(id_, name.c_str(), H5P_DEFAULT)); }
+Object Object::open_dataset(const std::string& name) const {
+    const std::scoped_lock turn(library);
+    return Object(H5Dopen2(id_, name.c_str(), H5P_DEFAULT));
+}
 
 std::vector<std::string> Object::children() const {
+    const std::scoped_lock turn(library);
     H5G_info_t root{};
     check(H5Gget_info(id_, &root));
     std::vector<std::string> names;
@@ -120,6 +139,7 @@ std::vector<std::string> Object::children() const {
 }
 
 Shape Object::shape() const {
+    const std::scoped_lock turn(library);
     const Object space(H5Dget_space(id_));
     std::vector<hsize_t> extents(check(H5Sget_simple_extent_ndims(space.id_)));
     check(H5Sget_simple_extent_dims(space.id_, extents.data(), nullptr));
@@ -137,6 +157,7 @@ Object Object::select_rows(std::size_t first_row, const Shape& rows) const {
 
 template <class T>
 void Object::write(const std::vector<T>& values, std::size_t first_row) const {
+    const std::scoped_lock turn(library);
     if (values.empty()) return;
     Shape rows = shape();
     rows[0] = values.size() / elements_in(std::span(rows).subspan(1));
@@ -147,6 +168,7 @@ void Object::write(const std::vector<T>& values, std::size_t first_row) const {
 
 template <class T>
 std::vector<T> Object::read() const {
+    const std::scoped_lock turn(library);
     std::vector<T> values(elements_in(shape()));
     if (!values.empty()) check(H5Dread(id_, type_of<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
     return values;
@@ -154,6 +176,7 @@ std::vector<T> Object::read() const {
 
 template <class T>
 std::vector<T> Object::read_rows(std::size_t first_row, std::size_t count) const {
+    const std::scoped_lock turn(library);
     Shape rows = shape();
     rows.at(0) = count;
     std::vector<T> values(elements_in(rows));
@@ -163,6 +186,7 @@ std::vector<T> Object::read_rows(std::size_t first_row, std::size_t count) const
 }
 
 std::vector<double> Object::attribute(const char* name, std::size_t count) const {
+    const std::scoped_lock turn(library);
     const Object attribute(H5Aopen(id_, name, H5P_DEFAULT)), space(H5Aget_space(attribute.id_));
     std::vector<double> values(check(H5Sget_simple_extent_npoints(space.id_)));
     if (values.size() != count) throw make_error("{} has {} numbers, and should have {}", name, values.size(), count);
@@ -177,11 +201,13 @@ void Object::store_attribute(const char* name, std::int64_t type, const Shape& s
 
 template <class T>
 void Object::set_number(const char* name, T value) const {
+    const std::scoped_lock turn(library);
     store_attribute(name, type_of<T>(), {}, &value);
 }
 
 template <class T>
 void Object::set_numbers(const char* name, const std::vector<T>& values) const {
+    const std::scoped_lock turn(library);
     store_attribute(name, type_of<T>(), {values.size()}, values.data());
 }
 
@@ -192,6 +218,7 @@ void Object::set_ascii(const char* name, const std::vector<std::string>& texts) 
 }
 
 void Object::set_padded_texts(const char* name, const Shape& shape, std::span<const std::string> texts) const {
+    const std::scoped_lock turn(library);
     std::size_t length = 1;
     for (const std::string& text : texts) length = std::max(length, text.size());
     std::string padded;
@@ -209,6 +236,7 @@ void Object::set_attribute(const char* name, const std::vector<std::string>& tex
 }
 
 void Object::set_texts(const char* name, const Shape& shape, std::span<const std::string> texts) const {
+    const std::scoped_lock turn(library);
     const Object type(H5Tcopy(H5T_C_S1));
     check(H5Tset_size(type.id_, H5T_VARIABLE));
     check(H5Tset_cset(type.id_, H5T_CSET_UTF8));

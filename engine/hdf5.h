@@ -1,4 +1,4 @@
-// The little of HDF5 that Trine needs, with ownership and exceptions. One thread at a time.
+// The little of HDF5 that Trine needs, with ownership and exceptions. Threads take turns in it.
 #pragma once
 
 #include <cstdint>

@@ -68,4 +68,26 @@ Series series_of(Field field, const physics::Model& model, int max_contacts) {
     }
 }
 
+void append_frame(Frames& frames, physics::Worlds& worlds, std::span<const Field> fields) {
+    const bool must_sense = std::ranges::any_of(
+        fields, [&](Field field) { return field >= Field::sensordata && worlds.buffer(field).size() > 0; });
+    if (must_sense) worlds.sense();
+    frames.step.push_back(worlds.steps_taken());
+    frames.time.push_back(worlds.steps_taken() * worlds.timestep());
+    bool diverged = false;
+    for (const kernel::WorldStatus& status : worlds.status()) {
+        frames.status.push_back((status.diverged_at != 0 ? status_diverged : 0) |
+                                (status.overflowed_at != 0 ? status_overflowed : 0));
+        diverged = diverged || status.diverged_at != 0;
+    }
+    // Sensing passes over a world that has diverged.
+    if (must_sense && diverged) worlds.find_poses(worlds.expose(Field::xpos), worlds.expose(Field::xquat));
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+        std::vector<float>& values = frames.values[i];
+        const std::size_t size = worlds.buffer(fields[i]).size();
+        values.resize(values.size() + size);
+        worlds.read(fields[i], std::span(values).last(size));
+    }
+}
+
 }  // namespace trine::engine

@@ -16,4 +16,7 @@ Recorded what_to_record(const std::vector<std::string>& names, const physics::Mo
 
 Series series_of(Field field, const physics::Model& model, int max_contacts);
 
+/// Of the worlds' present state. The fields are the frames' first series.
+void append_frame(Frames& frames, physics::Worlds& worlds, std::span<const Field> fields);
+
 }  // namespace trine::engine

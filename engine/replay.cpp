@@ -12,13 +12,19 @@ bool is_run(const fs::path& path) {
 }
 
 Replay::Replay(const fs::path& folder, int world)
-    : folder_(folder), run_(folder), world_(world), has_poses_(find("xpos") && find("xquat")) {
-    if (world_ >= run_.manifest().worlds) {
-        throw input_error("{} has worlds 0 to {}, and no world {}", folder.string(), run_.manifest().worlds - 1, world);
-    }
+    : folder_(folder), run_(folder), has_poses_(find("xpos") && find("xquat")) {
+    choose_world(world);
     if (run_.frame_count() == 0) throw input_error("{} has no frames yet", folder.string());
     if (!has_poses_ && !find("qpos"))
         throw input_error("{} recorded neither qpos nor poses, so it cannot be drawn", folder.string());
+}
+
+void Replay::choose_world(int world) {
+    if (std::size_t(world) >= run_.manifest().worlds) {
+        throw input_error("{} has worlds 0 to {}, and no world {}", folder_.string(), run_.manifest().worlds - 1,
+                          world);
+    }
+    world_ = world;
 }
 
 std::optional<std::size_t> Replay::find(std::string_view series) const {
@@ -53,7 +59,7 @@ void Replay::fit(const physics::Model& model) {
                       model.name);
 }
 
-Inputs Replay::inputs(const physics::Model& model, std::vector<std::string>& notes) const {
+Inputs Replay::inputs(const physics::Model& model, std::vector<std::string>& notes, int count) const {
     const fs::path file = setting("inputs");
     if (file.empty()) return {};
     Inputs inputs;
@@ -66,7 +72,7 @@ Inputs Replay::inputs(const physics::Model& model, std::vector<std::string>& not
     }
     const auto keep_own = [&](std::vector<float>& values) {
         const auto own =
-            std::span(values).subspan(values.size() / inputs.worlds * world_, values.size() / inputs.worlds);
+            std::span(values).subspan(values.size() / inputs.worlds * world_, values.size() / inputs.worlds * count);
         values = std::vector(own.begin(), own.end());
     };
     for (auto& field : inputs.fields) keep_own(field.second);
@@ -78,7 +84,9 @@ std::vector<std::size_t> Replay::choose(std::optional<int> count, std::optional<
     const Json& settings = run_.manifest().settings;
     const auto last = double(run_.frame_count() - 1);
     const double apart = settings.value("every", 1) * settings.value("timestep", 0.0);  // s
-    const double seconds = std::min(last * apart, settings.value("steps", 0) * settings.value("timestep", 0.0));
+    const Json steps = settings.value("steps", Json());
+    const double seconds =
+        std::min(last * apart, steps.is_number() ? steps.get<double>() * settings.value("timestep", 0.0) : HUGE_VAL);
     const std::size_t pictures = count  ? *count
                                  : rate ? std::size_t(std::lround(seconds * *rate)) + 1
                                         : run_.frame_count();

@@ -2,13 +2,11 @@
 
 #include <fmt/ranges.h>
 
-#include <charconv>
 #include <climits>
 #include <cmath>
 
 #include "engine/input/controls_file.h"
 #include "engine/pace.h"
-#include "physics/api/compiled_model.h"
 #include "physics/timing.h"
 
 namespace trine::engine {
@@ -21,17 +19,6 @@ using Clock = std::chrono::steady_clock;
 constexpr int default_steps = 1000;
 constexpr int most_steps = INT_MAX - 1;
 constexpr double default_run_bytes = 256e6;
-
-template <class T>
-T positive(std::string_view key, std::string_view text, bool or_zero = false) {
-    T value = 0;
-    const auto [end, failure] = std::from_chars(text.begin(), text.end(), value);
-    if (failure != std::errc() || end != text.end() || !std::isfinite(value) || value < 0 || (value == 0 && !or_zero)) {
-        throw input_error("{} must be a positive {}, and is '{}'", key,
-                          std::is_integral_v<T> ? "whole number" : "number", text);
-    }
-    return value;
-}
 
 WorldOptions options_for(const RobotSettings& settings, const Inputs& inputs, const std::vector<Field>& recorded) {
     WorldOptions options = settings.options;
@@ -55,33 +42,9 @@ bool is_too_stiff_for_comfree(const Model& model) {
     });
 }
 
-const physics::ModelArrays& arrays_of(const Scene& scene) { return detail::CompiledModel::of(scene.model).arrays; }
-
-Model edited_model(const Scene& scene, const RobotSettings& settings) {
-    if (settings.overrides.empty()) return detail::CompiledModel::of(scene.model).tables;
-    physics::ModelArrays arrays = arrays_of(scene);
-    for (const auto& [name, value] : settings.overrides) arrays.arrays.at(name).values = {value};
-    return import_model(arrays, settings.file);
-}
-
 /// A plain model's cameras are often meant for its viewer, so only a scene's are recorded unasked.
-bool films(const Scene& scene, const fs::path& file) {
-    return is_scene(file) && (!scene.scenery.cameras.empty() || arrays_of(scene).count("ncam") > 0);
-}
-
-std::optional<Task> task_for(const RobotSettings& settings, const DeviceInfo& device) {
-    if (!is_task(settings.file)) return std::nullopt;
-    if (settings.worlds.value_or(1) != 1 || !settings.controls.empty() || !settings.inputs.empty() ||
-        settings.noise != 0) {
-        throw InputError(
-            "a task plans the controls of one world, so it takes no --worlds, --controls, --inputs or --noise");
-    }
-    std::vector<std::string> overrides = settings.task_overrides;
-    if (!settings.keyframe.empty()) overrides.push_back("keyframe=" + Json(settings.keyframe).dump());
-    if (settings.seed) overrides.push_back(fmt::format("planner.seed={}", *settings.seed));
-    Task task = load_task(settings.file, overrides);
-    task.planner.simulation.device = {device.backend, device.index, device.threads};
-    return task;
+bool films(const RobotSource& source, const fs::path& file) {
+    return is_scene(file) && (!source.scene.scenery.cameras.empty() || source.arrays().count("ncam") > 0);
 }
 
 int count_steps(const RobotSettings& settings, const std::optional<Task>& task, double timestep) {
@@ -108,68 +71,36 @@ Casualties trouble_in(const std::vector<kernel::WorldStatus>& statuses, int kern
 
 }  // namespace
 
-void RobotSettings::set(std::string_view assignment) {
-    const std::size_t equals = assignment.find('=');
-    if (equals == std::string_view::npos)
-        throw input_error("a setting is written key=value, and '{}' has no '='", assignment);
-    const std::string_view key = assignment.substr(0, equals), value = assignment.substr(equals + 1);
-    if (key == "timestep") {
-        overrides["opt.timestep"] = positive<double>(key, value);
-    } else if (key == "integrator") {
-        overrides["opt.integrator"] = physics::integrator_code(value);
-    } else if (key == "sweeps") {
-        options.sweeps = positive<int>(key, value);
-    } else if (key == "max_contacts") {
-        options.max_contacts = positive<int>(key, value);
-    } else if (key == "comfree_stiffness") {
-        options.comfree_stiffness = positive<float>(key, value);
-    } else if (key == "comfree_damping") {
-        options.comfree_damping = positive<float>(key, value, true);
-    } else if (is_task(file)) {
-        task_overrides.emplace_back(assignment);
-    } else {
-        throw input_error(
-            "there is no setting '{}'; robots have timestep, integrator, max_contacts, sweeps, comfree_stiffness and "
-            "comfree_damping",
-            key);
-    }
-}
-
 RobotRun::RobotRun(const RobotSettings& settings, Device& device)
-    : task_(task_for(settings, device.info())),
-      scene_(task_ ? Scene{task_->model} : open_scene(settings.file)),
-      model_(edited_model(scene_, settings)),
-      inputs_(settings.inputs.empty() ? Inputs() : read_inputs(settings.inputs, model_)),
-      recorded_(what_to_record(settings.record, model_, films(scene_, settings.file))),
-      steps_(count_steps(settings, task_, model_.timestep)),
+    : source_(settings, device.info()),
+      inputs_(settings.inputs.empty() ? Inputs() : read_inputs(settings.inputs, model())),
+      recorded_(what_to_record(settings.record, model(), films(source_, settings.file))),
+      steps_(count_steps(settings, source_.task, model().timestep)),
       queue_(device.make_queue()),
-      worlds_(model_, *queue_, options_for(settings, inputs_, recorded_.fields), inputs_.parameters),
-      notes_(scene_.notes) {
-    if (!settings.keyframe.empty()) scene_.keyframe = settings.keyframe;
+      worlds_(model(), *queue_, options_for(settings, inputs_, recorded_.fields), inputs_.parameters),
+      notes_(source_.scene.notes) {
     manifest_.worlds = worlds_.count();
-    for (const Field field : recorded_.fields) {
-        const Series& series = manifest_.series.emplace_back(series_of(field, model_, options().max_contacts));
-        if (field >= Field::sensordata && series.per_world() > 0) must_sense_ = true;
-    }
-    if (options().report_contacts) manifest_.geom_names = model_.geom_names;
-    if (options().mode == ContactMode::comfree && is_too_stiff_for_comfree(model_)) {
+    for (const Field field : recorded_.fields)
+        manifest_.series.push_back(series_of(field, model(), options().max_contacts));
+    if (options().report_contacts) manifest_.geom_names = model().geom_names;
+    if (options().mode == ContactMode::comfree && is_too_stiff_for_comfree(model())) {
         notes_.emplace_back(
             "a colliding geom has a solimp of 0.99 or more, with which comfree may diverge; anchored does not");
     }
-    task_ ? start_task() : start(settings);
+    source_.task ? start_task() : start(settings);
     if (!recorded_.images.empty())
-        recorder_.emplace(arrays_of(scene_), worlds_, scene_.scenery, recorded_.images, manifest_);
-    scene_.scenery = {};  // the device has it
+        recorder_.emplace(source_.arrays(), worlds_, source_.scene.scenery, recorded_.images, manifest_);
+    source_.scene.scenery = {};  // the device has it
     choose_interval(settings);
-    describe(settings);
+    manifest_.settings = source_.describe(settings, worlds_, steps_, every_);
 }
 
 void RobotRun::start(const RobotSettings& settings) {
     if (!std::isfinite(settings.noise) || settings.noise < 0)
         throw input_error("the noise must be 0 or more, and is {}", settings.noise);
-    const Keyframe& keyframe = scene_.keyframe.empty() ? model_.initial : model_.keyframe(scene_.keyframe);
+    const Keyframe& keyframe = source_.keyframe();
     ControlsFile controls{.schedule = {.starts = {0}, .values = keyframe.ctrl}};
-    if (!settings.controls.empty()) controls = read_controls(settings.controls, model_, keyframe.ctrl);
+    if (!settings.controls.empty()) controls = read_controls(settings.controls, model(), keyframe.ctrl);
     if (!controls.absent.empty()) {
         notes_.push_back(fmt::format("{} has no column for {}, so the starting controls hold there",
                                      settings.controls.string(), fmt::join(controls.absent, ", ")));
@@ -181,7 +112,7 @@ void RobotRun::start(const RobotSettings& settings) {
     if (inputs_.controls) controls.schedule = std::move(*inputs_.controls);
     controls.schedule.noise = settings.noise;
     controls.schedule.seed = settings.seed.value_or(0);
-    if (&keyframe != &model_.initial) worlds_.reset(keyframe);
+    if (&keyframe != &model().initial) worlds_.reset(keyframe);
     for (const auto& [field, values] : inputs_.fields) worlds_.write(field, values);
     worlds_.follow(controls.schedule);
     queue_->finish();
@@ -189,8 +120,8 @@ void RobotRun::start(const RobotSettings& settings) {
 }
 
 void RobotRun::start_task() {
-    worlds_.restore(task_->start);
-    manifest_.series.push_back(loop_.emplace(*task_).cost_series());
+    worlds_.restore(source_.task->start);
+    manifest_.series.push_back(loop_.emplace(*source_.task).cost_series());
 }
 
 void RobotRun::choose_interval(const RobotSettings& settings) {
@@ -207,56 +138,8 @@ void RobotRun::choose_interval(const RobotSettings& settings) {
         fmt::format("recording a frame every {} steps to keep the run small; --every changes that", every_));
 }
 
-void RobotRun::describe(const RobotSettings& settings) {
-    const auto path_or_null = [](const fs::path& path) {
-        return path.empty() ? Json() : Json(fs::absolute(path).lexically_normal());
-    };
-    const DeviceInfo& device = queue_->device().info();
-    manifest_.settings = {{task_                     ? "task"
-                           : is_scene(settings.file) ? "scene"
-                                                     : "model",
-                           path_or_null(settings.file)},
-                          {"model_name", model_.name},
-                          {"keyframe", scene_.keyframe.empty() ? Json() : Json(scene_.keyframe)},
-                          {"controls", path_or_null(settings.controls)},
-                          {"inputs", path_or_null(settings.inputs)},
-                          {"worlds", worlds_.count()},
-                          {"steps", steps_},
-                          {"every", every_},
-                          {"timestep", model_.timestep},
-                          {"integrator", model_.integrator_name()},
-                          {"noise", settings.noise},
-                          {"seed", settings.seed.value_or(0)},
-                          {"contact", options().mode == ContactMode::comfree ? "comfree" : "anchored"},
-                          {"comfree_stiffness", options().comfree_stiffness},
-                          {"comfree_damping", options().comfree_damping},
-                          {"sweeps", options().sweeps},
-                          {"max_contacts", options().max_contacts},
-                          {"backend", name_of(device.backend)},
-                          {"device", device.name}};
-    if (!loop_) return;
-    manifest_.settings.update(settings_of(*task_));
-    manifest_.settings["overrides"] = settings.task_overrides;
-}
-
 void RobotRun::snapshot(Frames& frames) {
-    if (must_sense_) worlds_.sense();
-    frames.step.push_back(worlds_.steps_taken());
-    frames.time.push_back(worlds_.steps_taken() * model_.timestep);
-    bool diverged = false;
-    for (const kernel::WorldStatus& status : worlds_.status()) {
-        frames.status.push_back((status.diverged_at != 0 ? status_diverged : 0) |
-                                (status.overflowed_at != 0 ? status_overflowed : 0));
-        diverged = diverged || status.diverged_at != 0;
-    }
-    // Sensing passes over a world that has diverged.
-    if (must_sense_ && diverged) worlds_.find_poses(worlds_.expose(Field::xpos), worlds_.expose(Field::xquat));
-    for (std::size_t i = 0; i < recorded_.fields.size(); ++i) {
-        std::vector<float>& values = frames.values[i];
-        const std::size_t size = manifest_.worlds * manifest_.series[i].per_world();
-        values.resize(values.size() + size);
-        worlds_.read(recorded_.fields[i], std::span(values).last(size));
-    }
+    append_frame(frames, worlds_, recorded_.fields);
     if (loop_) loop_->append_costs(frames.values.back());
     if (recorder_) recorder_->append(frames);
 }

@@ -5,6 +5,7 @@
 #include "particles/memory.h"
 #include "particles/pic/background.h"
 #include "particles/pic/history.h"
+#include "particles/pic/kernels/migrate.h"
 #include "particles/pic/maxwell.h"
 #include "particles/pic/poisson.h"
 #include "particles/pic/population.h"
@@ -111,10 +112,10 @@ public:
                        sources_.per_charge() * mesh_.units.charge_density(), travel());
     }
 
-    PlasmaParticles particles(std::string_view species) override {
+    PlasmaParticles sample(std::string_view species, double share) override {
         std::vector<std::string_view> names;
         for (std::size_t s = 0; s < populations_.size(); ++s) {
-            if (names.emplace_back(deck_.species[s].name) == species) return populations_[s].read(travel_);
+            if (names.emplace_back(deck_.species[s].name) == species) return populations_[s].read(travel_, share);
         }
         throw input_error("there is no species '{}'; the deck has {}", species,
                           names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", ")));
@@ -227,6 +228,8 @@ private:
 };
 
 }  // namespace
+
+bool is_sampled(std::uint32_t id, double share) { return kernel::hash_of_id(id) <= share * UINT32_MAX; }
 
 std::unique_ptr<Simulation> make_simulation(Deck deck, std::unique_ptr<Queue> queue) {
     return std::make_unique<Cartesian>(std::move(deck), std::move(queue));

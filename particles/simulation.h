@@ -21,7 +21,9 @@ public:
 
     /// A periodic axis has a point for each cell. Another has one more, unless the component lies between its nodes.
     [[nodiscard]] virtual PlasmaField field(std::string_view name) = 0;
-    [[nodiscard]] virtual PlasmaParticles particles(std::string_view species) = 0;
+    [[nodiscard]] PlasmaParticles particles(std::string_view species) { return sample(species, 1); }
+    /// About that share of them, and the same ones at every step. Only those leave the device.
+    [[nodiscard]] virtual PlasmaParticles sample(std::string_view species, double share) = 0;
     /// Of all species.
     [[nodiscard]] virtual std::int64_t particle_count() = 0;
     /// It costs a pass over the particles, so ask for many steps at once.
@@ -31,6 +33,9 @@ public:
     /// What the fields and particles take now.
     [[nodiscard]] virtual std::uint64_t device_bytes() const = 0;
 };
+
+/// Whether a sample of that share has the particle.
+bool is_sampled(std::uint32_t id, double share);
 
 std::unique_ptr<Simulation> make_simulation(Deck deck, std::unique_ptr<Queue> queue);
 

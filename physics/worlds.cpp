@@ -238,6 +238,20 @@ void Worlds::save(int world, State& state) {
     starts_.pack(cache, state.force_cache);
 }
 
+void Worlds::succeed(Worlds& earlier) {
+    State first;
+    earlier.save(0, first);
+    first.force_cache.clear();
+    restore(first);
+    for (const StateVector& vector : state_vectors) {
+        const std::vector<float> values = earlier.read(vector.field);
+        Buffer<float>& own = fields_.at(std::size_t(vector.field));
+        queue_.upload(own, std::span(values).first(std::min(values.size(), own.size())));
+    }
+    args_.pushed = earlier.args_.pushed;
+    args_.first_step = earlier.steps_taken();
+}
+
 void Worlds::follow(const ControlSchedule& schedule) {
     const std::vector<int>& starts = schedule.starts;
     const int nu = args_.model.nu;

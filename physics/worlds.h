@@ -55,6 +55,9 @@ public:
     /// The same at any state, for all worlds or the chosen ones. The count of steps and the schedule go on.
     void restore(const State& state, std::optional<std::span<const int>> chosen = {});
     void save(int world, State& state);
+    /// Goes on from the states and the count of steps of other worlds of the model, but for their remembered forces.
+    /// Worlds that they lack start as their first.
+    void succeed(Worlds& earlier);
     /// From now on the schedule sets ctrl.
     void follow(const ControlSchedule& schedule);
 

@@ -10,6 +10,7 @@ void add_info(CLI::App& app);
 void add_run(CLI::App& app);
 void add_export(CLI::App& app);
 void add_render(CLI::App& app);
+void add_view(CLI::App& app);
 void add_convert(CLI::App& app);
 
 }  // namespace trine::cli

@@ -20,6 +20,7 @@ int dispatch(int argc, char** argv) {
     trine::cli::add_run(app);
     trine::cli::add_export(app);
     trine::cli::add_render(app);
+    trine::cli::add_view(app);
     trine::cli::add_convert(app);
     try {
         app.parse(argc, argv);

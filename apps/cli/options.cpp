@@ -2,6 +2,7 @@
 
 #include "compute/device.h"
 #include "compute/error.h"
+#include "trine/camera.h"
 
 namespace trine::cli {
 
@@ -15,6 +16,14 @@ void add_device_options(CLI::App& command, DeviceChoice& device) {
     command.add_option("--threads", device.threads, "Threads of the cpu backend (default: one for each core)")
         ->type_name("N")
         ->transform(whole_number(1, most_threads));
+}
+
+std::pair<int, int> parse_size(const std::string& text) {
+    const auto size = parse_numbers<int, 2>(text, 'x');
+    if (size && std::ranges::min(*size) >= 1 && std::ranges::max(*size) <= Camera::longest_side)
+        return {size->front(), size->back()};
+    throw input_error("--size must be like 1920x1080, with sides from 1 to {}, and is '{}'", Camera::longest_side,
+                      text);
 }
 
 void refuse(const CLI::App& command, std::initializer_list<const char*> options, const char* subject) {

@@ -16,6 +16,23 @@ void add_device_options(CLI::App& command, DeviceChoice& device);
 /// Throws InputError if the command was given one of the options.
 void refuse(const CLI::App& command, std::initializer_list<const char*> options, const char* subject);
 
+/// Exactly `count` numbers, with the separator between them.
+template <class T, int count>
+std::optional<std::array<T, count>> parse_numbers(const std::string& text, char separator) {
+    std::array<T, count> values;
+    const char* next = text.c_str();
+    for (int i = 0; i < count; ++i) {
+        while (*next == ' ') ++next;
+        const auto [end, failure] = std::from_chars(next, text.c_str() + text.size(), values[i]);
+        if (failure != std::errc() || *end != (i + 1 < count ? separator : '\0')) return {};
+        next = end + 1;
+    }
+    return values;
+}
+
+/// Of --size. Throws InputError unless it is like 1920x1080.
+std::pair<int, int> parse_size(const std::string& text);
+
 /// CLI11 alone would read 010 as eight, and let a negative or huge number wrap around.
 template <class T>
 CLI::Validator whole_number(T least, T most = std::numeric_limits<T>::max()) {

@@ -21,34 +21,13 @@ struct Request {
     std::vector<std::string> shown;
 };
 
-/// Exactly `count` numbers, with the separator between them.
-template <class T, int count>
-std::optional<Eigen::Vector<T, count>> parse_numbers(const std::string& text, char separator) {
-    Eigen::Vector<T, count> values;
-    const char* next = text.c_str();
-    for (int i = 0; i < count; ++i) {
-        while (*next == ' ') ++next;
-        const auto [end, failure] = std::from_chars(next, text.c_str() + text.size(), values[i]);
-        if (failure != std::errc() || *end != (i + 1 < count ? separator : '\0')) return {};
-        next = end + 1;
-    }
-    return values;
-}
-
-Eigen::Vector2i parse_size(const std::string& text) {
-    const auto size = parse_numbers<int, 2>(text, 'x');
-    if (size && size->minCoeff() >= 1 && size->maxCoeff() <= Camera::longest_side) return *size;
-    throw input_error("--size must be like 1920x1080, with sides from 1 to {}, and is '{}'", Camera::longest_side,
-                      text);
-}
-
 Eigen::Vector3f parse_up(const std::string& text) {
     for (int axis = 0; axis < 3; ++axis) {
         const std::string name(1, "xyz"[axis]);
         if (text == name || text == '+' + name) return Eigen::Vector3f::Unit(axis);
         if (text == '-' + name) return -Eigen::Vector3f::Unit(axis);
     }
-    if (const auto direction = parse_numbers<float, 3>(text, ',')) return *direction;
+    if (const auto direction = parse_numbers<float, 3>(text, ',')) return Eigen::Vector3f(direction->data());
     throw input_error("--up must be an axis, such as z or -y, or a direction X,Y,Z, and is '{}'", text);
 }
 
@@ -56,7 +35,8 @@ Eigen::Vector3f parse_background(const std::string& text) {
     if (text == "black") return Eigen::Vector3f::Zero();
     if (text == "white") return Eigen::Vector3f::Ones();
     const auto colour = parse_numbers<float, 3>(text, ',');
-    if (colour && (colour->array() >= 0 && colour->array() <= 1).all()) return *colour;
+    if (colour && std::ranges::all_of(*colour, [](float x) { return x >= 0 && x <= 1; }))
+        return Eigen::Vector3f(colour->data());
     throw input_error("--background must be black, white or R,G,B from 0 to 1, and is '{}'", text);
 }
 
@@ -65,9 +45,9 @@ engine::PictureSettings resolve(const Request& request) {
     const engine::PictureFiles& files = settings.files;
     if (files.folder.empty() && files.video.file.empty()) throw input_error("--out or --video is required");
     if (request.size) {
-        const Eigen::Vector2i size = parse_size(*request.size);
-        settings.resolution.width = settings.orbit.view.width = size.x();
-        settings.resolution.height = settings.orbit.view.height = size.y();
+        const auto [width, height] = parse_size(*request.size);
+        settings.resolution.width = settings.orbit.view.width = width;
+        settings.resolution.height = settings.orbit.view.height = height;
     }
     if (request.up) settings.orbit.view.up = parse_up(*request.up);
     if (request.background) settings.background = parse_background(*request.background);

@@ -1,5 +1,8 @@
 // The CUDA backend: a team is a block, a queue is a stream, and a sequence is a graph.
 #include <cuda_runtime_api.h>
+#include <unistd.h>
+
+#include <bit>
 
 #include "compute/backends.h"
 #include "compute/queue.h"
@@ -45,9 +48,30 @@ public:
         data_.reset(data);
     }
 
+    CudaMemory(const DeviceInfo& device, const ExportedMemory& exported, std::size_t bytes) {
+        const cudaExternalMemoryHandleDesc handle{.type = cudaExternalMemoryHandleTypeOpaqueFd,
+                                                  .handle = {.fd = exported.descriptor},
+                                                  .size = exported.bytes};
+        cudaExternalMemory_t imported = nullptr;
+        cudaError_t result = cudaSetDevice(device.index);
+        if (result == cudaSuccess) result = cudaImportExternalMemory(&imported, &handle);
+        if (result != cudaSuccess) {
+            close(exported.descriptor);
+            fail(result, device.name);
+        }
+        imported_.reset(imported);
+
+        const cudaExternalMemoryBufferDesc part{.size = bytes};
+        void* data = nullptr;
+        result = cudaExternalMemoryGetMappedBuffer(&data, imported, &part);
+        if (result != cudaSuccess) fail(result, device.name);
+        data_.reset(data);
+    }
+
     [[nodiscard]] void* address() const override { return data_.get(); }
 
 private:
+    Owned<cudaExternalMemory_t, cudaDestroyExternalMemory> imported_;
     Owned<void*, cudaFree> data_;
 };
 
@@ -167,6 +191,9 @@ public:
     using Device::Device;
 
     std::unique_ptr<Memory> allocate(std::size_t bytes) override { return std::make_unique<CudaMemory>(info(), bytes); }
+    std::unique_ptr<Memory> import_memory(const ExportedMemory& exported, std::size_t bytes) override {
+        return std::make_unique<CudaMemory>(info(), exported, bytes);
+    }
     std::unique_ptr<Queue> make_queue() override {
         return std::make_unique<CudaQueue>(shared_from_this(), std::nullopt);
     }
@@ -207,7 +234,8 @@ Survey survey_cuda() {
                                      .memory_bytes = properties.totalGlobalMem,
                                      .shared_bytes = properties.sharedMemPerBlockOptin,
                                      .warp = warp_size,
-                                     .integrated = properties.integrated != 0});
+                                     .integrated = properties.integrated != 0,
+                                     .uuid = std::bit_cast<Uuid>(properties.uuid)});
         }
     }
     return found;

@@ -23,15 +23,18 @@ VKAPI_ATTR VkBool32 VKAPI_CALL note_complaint(VkDebugUtilsMessageSeverityFlagBit
     return VK_FALSE;
 }
 
-/// Calls one of Vulkan's count-then-fill functions.
-template <class T, class Function, class... Leading>
-std::vector<T> enumerate(Function function, Leading... leading) {
-    std::uint32_t count = 0;
-    function(leading..., &count, nullptr);
-    std::vector<T> items(count);
-    function(leading..., &count, items.data());
-    items.resize(count);
-    return items;
+bool is_among(const std::vector<VkExtensionProperties>& all, std::string_view name) {
+    return std::ranges::any_of(all, [&](const VkExtensionProperties& one) { return one.extensionName == name; });
+}
+
+/// Those of the loader's that a window may need.
+std::vector<const char*> surface_extensions() {
+    const auto offered = enumerate<VkExtensionProperties>(vkEnumerateInstanceExtensionProperties, nullptr);
+    std::vector<const char*> found;
+    for (const char* name : {"VK_KHR_surface", "VK_KHR_xcb_surface", "VK_KHR_xlib_surface", "VK_KHR_wayland_surface"}) {
+        if (is_among(offered, name)) found.push_back(name);
+    }
+    return found;
 }
 
 VkInstance create_instance() {
@@ -39,15 +42,16 @@ VkInstance create_instance() {
 
     const bool validate = std::getenv("TRINE_VULKAN_VALIDATION") != nullptr;
     const char* layer = "VK_LAYER_KHRONOS_validation";
-    const char* extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+    std::vector<const char*> extensions = surface_extensions();
+    if (validate) extensions.push_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
     const VkApplicationInfo application{
         .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Trine", .apiVersion = VK_API_VERSION_1_3};
     const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                     .pApplicationInfo = &application,
                                     .enabledLayerCount = validate ? 1U : 0U,
                                     .ppEnabledLayerNames = &layer,
-                                    .enabledExtensionCount = validate ? 1U : 0U,
-                                    .ppEnabledExtensionNames = &extension};
+                                    .enabledExtensionCount = std::uint32_t(extensions.size()),
+                                    .ppEnabledExtensionNames = extensions.data()};
     VkInstance instance = nullptr;
     const VkResult result = vkCreateInstance(&info, nullptr, &instance);
     if (result == VK_ERROR_INCOMPATIBLE_DRIVER) {
@@ -80,11 +84,6 @@ std::uint32_t compute_family(VkPhysicalDevice handle, std::string_view name) {
         }
     }
     throw make_error("{} has no compute queue", name);
-}
-
-bool has_extension(VkPhysicalDevice handle, std::string_view name) {
-    const auto all = enumerate<VkExtensionProperties>(vkEnumerateDeviceExtensionProperties, handle, nullptr);
-    return std::ranges::any_of(all, [&](const VkExtensionProperties& one) { return one.extensionName == name; });
 }
 
 bool has_wide_numbers(VkPhysicalDevice handle) {
@@ -132,14 +131,16 @@ Adapter inspect(VkPhysicalDevice handle, int index) {
                            .warp = int(warp),
                            .software = basic.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
                            .integrated = basic.deviceType == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU,
-                           .caps_loops = caps_loops(v12)},
+                           .caps_loops = caps_loops(v12),
+                           .uuid = std::to_array(v11.deviceUUID)},
                   .handle = handle,
                   .limits = basic.limits,
                   .max_buffer_bytes = std::min(v11.maxMemoryAllocationSize, widest_offset),
                   .queue_family = compute_family(handle, basic.deviceName),
                   .chooses_warp = chooses_warp,
                   .float_atomics = has_extension(handle, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME),
-                  .wide_numbers = has_wide_numbers(handle)};
+                  .wide_numbers = has_wide_numbers(handle),
+                  .shares_memory = has_extension(handle, VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME)};
     vkGetPhysicalDeviceMemoryProperties(handle, &found.memory);
     for (std::uint32_t i = 0; i < found.memory.memoryHeapCount; ++i) {
         const VkMemoryHeap& heap = found.memory.memoryHeaps[i];
@@ -159,8 +160,7 @@ Adapters find_adapters() {
     Adapters found;
     std::vector<VkPhysicalDevice> handles;
     try {
-        // The instance lives as long as the process: drivers do not survive being unloaded at exit.
-        handles = enumerate<VkPhysicalDevice>(vkEnumeratePhysicalDevices, create_instance());
+        handles = enumerate<VkPhysicalDevice>(vkEnumeratePhysicalDevices, instance());
         if (handles.empty()) found.problem = "the Vulkan loader found no device";
     } catch (const Error& error) {
         found.problem = error.what();
@@ -181,6 +181,26 @@ const Adapters& adapters() {
 }
 
 }  // namespace
+
+VkInstance instance() {
+    // It lives as long as the process: drivers do not survive being unloaded at exit.
+    static VkInstance one = create_instance();
+    return one;
+}
+
+bool has_extension(VkPhysicalDevice handle, std::string_view name) {
+    return is_among(enumerate<VkExtensionProperties>(vkEnumerateDeviceExtensionProperties, handle, nullptr), name);
+}
+
+std::uint32_t memory_type(const VkPhysicalDeviceMemoryProperties& memory, std::uint32_t allowed,
+                          VkMemoryPropertyFlags best, VkMemoryPropertyFlags needed) {
+    for (const VkMemoryPropertyFlags wanted : {best | needed, needed}) {
+        for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
+            if ((allowed >> type & 1) != 0 && (memory.memoryTypes[type].propertyFlags & wanted) == wanted) return type;
+        }
+    }
+    throw make_error("the Vulkan device has no memory of the type that is needed");
+}
 
 void check(VkResult result, std::string_view where) {
     switch (result) {

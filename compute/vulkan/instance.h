@@ -14,6 +14,26 @@ void check(VkResult result, std::string_view where);
 /// The layer is on when the environment sets TRINE_VULKAN_VALIDATION.
 void check_validation();
 
+/// Made on first use. Throws Error if there is no loader or no driver.
+VkInstance instance();
+
+/// Calls one of Vulkan's count-then-fill functions.
+template <class T, class Function, class... Leading>
+std::vector<T> enumerate(Function function, Leading... leading) {
+    std::uint32_t count = 0;
+    function(leading..., &count, nullptr);
+    std::vector<T> items(count);
+    function(leading..., &count, items.data());
+    items.resize(count);
+    return items;
+}
+
+bool has_extension(VkPhysicalDevice handle, std::string_view name);
+
+/// The first of the allowed types that has the best properties, or else the needed ones. Throws Error if none has.
+std::uint32_t memory_type(const VkPhysicalDeviceMemoryProperties& memory, std::uint32_t allowed,
+                          VkMemoryPropertyFlags best, VkMemoryPropertyFlags needed);
+
 /// What a physical device is and can do.
 struct Adapter {
     DeviceInfo info;
@@ -25,6 +45,7 @@ struct Adapter {
     bool chooses_warp = false;  ///< pipelines must ask for their subgroup size
     bool float_atomics = false;
     bool wide_numbers = false;  ///< doubles, and 64-bit integers with atomics
+    bool shares_memory = false;
 };
 
 const Adapter& adapter(int index);

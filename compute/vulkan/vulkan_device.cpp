@@ -36,7 +36,9 @@ VkDevice create_device(const Adapter& adapter) {
     v13.robustImageAccess = VK_FALSE;
 
     const float priority = 1;
-    const char* extension = VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME;
+    std::vector<const char*> extensions;
+    if (adapter.float_atomics) extensions.push_back(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
+    if (adapter.shares_memory) extensions.push_back(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
     const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                         .queueFamilyIndex = adapter.queue_family,
                                         .queueCount = 1,
@@ -45,8 +47,8 @@ VkDevice create_device(const Adapter& adapter) {
                                   .pNext = &features,
                                   .queueCreateInfoCount = 1,
                                   .pQueueCreateInfos = &queue,
-                                  .enabledExtensionCount = adapter.float_atomics ? 1U : 0U,
-                                  .ppEnabledExtensionNames = &extension};
+                                  .enabledExtensionCount = std::uint32_t(extensions.size()),
+                                  .ppEnabledExtensionNames = extensions.data()};
     VkDevice device = nullptr;
     check(vkCreateDevice(adapter.handle, &info, nullptr, &device), adapter.info.name);
     return device;
@@ -82,6 +84,11 @@ VulkanDevice::VulkanDevice(const Adapter& adapter)
 std::unique_ptr<Memory> VulkanDevice::allocate(std::size_t bytes) {
     return std::make_unique<VulkanMemory>(std::static_pointer_cast<VulkanDevice>(shared_from_this()), bytes,
                                           VulkanMemory::Place::device);
+}
+
+std::unique_ptr<Memory> VulkanDevice::import_memory(const ExportedMemory& exported, std::size_t bytes) {
+    if (!adapter_.shares_memory) return Device::import_memory(exported, bytes);
+    return std::make_unique<VulkanMemory>(std::static_pointer_cast<VulkanDevice>(shared_from_this()), exported, bytes);
 }
 
 VkPipeline VulkanDevice::pipeline(const KernelImage& image, int scratch_floats, std::string_view name) {

@@ -27,6 +27,10 @@ private:
     Handle handle_ = VK_NULL_HANDLE;
 };
 
+struct DestroyDevice {
+    void operator()(VkDevice device) const { vkDestroyDevice(device, nullptr); }
+};
+
 /// The bindings of the one descriptor set, as dialect/glsl.h declares them.
 enum Binding : std::uint32_t { large_arguments_binding, watchdog_binding };
 
@@ -56,6 +60,7 @@ public:
     explicit VulkanDevice(const Adapter& adapter);
 
     std::unique_ptr<Memory> allocate(std::size_t bytes) override;
+    std::unique_ptr<Memory> import_memory(const ExportedMemory& exported, std::size_t bytes) override;
     std::unique_ptr<Queue> make_queue() override;
 
     [[nodiscard]] const Adapter& adapter() const { return adapter_; }
@@ -70,10 +75,6 @@ public:
     Retired& retired() { return retired_; }
 
 private:
-    struct DestroyDevice {
-        void operator()(VkDevice device) const { vkDestroyDevice(device, nullptr); }
-    };
-
     void compile(VkPipeline* pipeline, const KernelImage& image, std::uint32_t scratch_floats, std::string_view name);
 
     const Adapter& adapter_;
@@ -91,12 +92,15 @@ public:
     enum class Place { device, host };
 
     VulkanMemory(std::shared_ptr<VulkanDevice> device, std::size_t bytes, Place place);
+    /// It serves only for copies, and has no address.
+    VulkanMemory(std::shared_ptr<VulkanDevice> device, const ExportedMemory& exported, std::size_t bytes);
     VulkanMemory(const VulkanMemory&) = delete;
     VulkanMemory& operator=(const VulkanMemory&) = delete;
     ~VulkanMemory() override { device_->retired().add(std::move(allocation_)); }
 
     [[nodiscard]] void* address() const override { return address_; }
     [[nodiscard]] VkBuffer buffer() const { return allocation_->buffer.get(); }
+    [[nodiscard]] bool is_imported() const { return address_ == nullptr; }
     /// For Place::host.
     [[nodiscard]] void* mapped() const { return mapped_; }
 

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <bit>
 #include <cstring>
 
@@ -13,16 +15,9 @@ constexpr std::size_t software_padding = 256;
 std::uint32_t memory_type(const Adapter& adapter, std::uint32_t allowed, VulkanMemory::Place place) {
     constexpr VkMemoryPropertyFlags visible =
         VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    const bool host = place == VulkanMemory::Place::host;
-    const VkMemoryPropertyFlags best = host ? visible | VK_MEMORY_PROPERTY_HOST_CACHED_BIT
-                                            : VkMemoryPropertyFlags{VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
-    for (const VkMemoryPropertyFlags wanted : {best, host ? visible : 0}) {
-        for (std::uint32_t type = 0; type < adapter.memory.memoryTypeCount; ++type) {
-            const VkMemoryPropertyFlags flags = adapter.memory.memoryTypes[type].propertyFlags;
-            if ((allowed >> type & 1) != 0 && (flags & wanted) == wanted) return type;
-        }
-    }
-    throw make_error("{} has no memory type for buffers", adapter.info.name);
+    return place == VulkanMemory::Place::host
+               ? vulkan::memory_type(adapter.memory, allowed, VK_MEMORY_PROPERTY_HOST_CACHED_BIT, visible)
+               : vulkan::memory_type(adapter.memory, allowed, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0);
 }
 
 }  // namespace
@@ -63,6 +58,28 @@ VulkanMemory::VulkanMemory(std::shared_ptr<VulkanDevice> device, std::size_t byt
         check(vkMapMemory(handle, allocation_->memory.get(), 0, VK_WHOLE_SIZE, 0, &mapped_), name);
     }
     if (adapter.info.software) std::memset(mapped_, 0, needs.size);
+}
+
+VulkanMemory::VulkanMemory(std::shared_ptr<VulkanDevice> device, const ExportedMemory& exported, std::size_t bytes)
+    : device_(std::move(device)), allocation_(std::make_unique<Allocation>(device_->handle())) {
+    constexpr VkExternalMemoryHandleTypeFlagBits kind = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT;
+    const std::string& name = device_->info().name;
+    const VkImportMemoryFdInfoKHR source{VK_STRUCTURE_TYPE_IMPORT_MEMORY_FD_INFO_KHR, nullptr, kind,
+                                         exported.descriptor};
+    const VkMemoryAllocateInfo allocate{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &source, exported.bytes,
+                                        exported.memory_type};
+    const VkResult result = vkAllocateMemory(device_->handle(), &allocate, nullptr, allocation_->memory.slot());
+    if (result != VK_SUCCESS) close(exported.descriptor);
+    check(result, name);
+
+    const VkExternalMemoryBufferCreateInfo external{VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, nullptr,
+                                                    kind};
+    const VkBufferCreateInfo create{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                                    .pNext = &external,
+                                    .size = bytes,
+                                    .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+    check(vkCreateBuffer(device_->handle(), &create, nullptr, allocation_->buffer.slot()), name);
+    check(vkBindBufferMemory(device_->handle(), buffer(), allocation_->memory.get(), 0), name);
 }
 
 void Retired::add(std::unique_ptr<Allocation> allocation) {

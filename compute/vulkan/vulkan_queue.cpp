@@ -136,6 +136,18 @@ private:
     void copy_bytes(Memory& to, const Memory& from, std::size_t bytes) override {
         const VkBufferCopy region{0, 0, bytes};
         vkCmdCopyBuffer(next(), buffer_of(from), buffer_of(to), 1, &region);
+        if (dynamic_cast<const VulkanMemory&>(to).is_imported()) hand_back(buffer_of(to));
+    }
+
+    void hand_back(VkBuffer imported) {
+        const VkBufferMemoryBarrier release{.sType = VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
+                                            .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+                                            .srcQueueFamilyIndex = vulkan_.adapter().queue_family,
+                                            .dstQueueFamilyIndex = VK_QUEUE_FAMILY_EXTERNAL,
+                                            .buffer = imported,
+                                            .size = VK_WHOLE_SIZE};
+        vkCmdPipelineBarrier(next(), VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, 0, 0,
+                             nullptr, 1, &release, 0, nullptr);
     }
 
     void upload_bytes(Memory& to, std::span<const std::byte> from, std::size_t offset) override {

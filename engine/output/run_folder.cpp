@@ -61,18 +61,26 @@ RunReader::RunReader(const fs::path& folder)
     : folder_(folder), manifest_(reading(folder / robot_files.manifest, [json = read_manifest(folder, robot_files)] {
           return Manifest::from_json(json);
       })) {
+    refresh();
+}
+
+bool RunReader::refresh() {
+    if (summary_) return false;
+    const std::size_t known = frame_count_;
     // The summary is written last, so reading it first never promises frames that are not there yet.
     std::size_t promised = 0;
-    if (const fs::path file = folder / robot_files.summary; fs::exists(file)) {
+    if (const fs::path file = folder_ / robot_files.summary; fs::exists(file)) {
         promised = reading(file, [&] { return summary_.emplace(read_json(file)).at("frames").get<std::size_t>(); });
     }
-    const std::vector<std::uint64_t> listed = frames_files.numbers_in(folder);
+    const std::vector<std::uint64_t> listed = frames_files.numbers_in(folder_);
     while (frame_count_ < promised || (!listed.empty() && listed.back() >= frame_count_)) {
-        const fs::path file = files_.emplace_back(folder / frames_files.name(frame_count_));
+        const fs::path file = folder_ / frames_files.name(frame_count_);
         const std::size_t count = reading(file, [&] { return count_frames(hdf5::Object::open_file(file)); });
         if (count == 0) throw input_error("cannot read {}: it has no frames", file.string());
+        firsts_.push_back(frame_count_);
         frame_count_ += count;
     }
+    return summary_ || frame_count_ > known;
 }
 
 bool RunReader::owns(const fs::path& path) const {
@@ -80,12 +88,20 @@ bool RunReader::owns(const fs::path& path) const {
     return frames_files.number_of(path) && fs::equivalent(fs::absolute(path).parent_path(), folder_, ignored);
 }
 
-void RunReader::read(const std::function<void(const Frames&)>& visit, Images images) const {
+Frames RunReader::read_file(std::size_t first, Images images) const {
     Manifest wanted = manifest_;
     if (images == Images::skipped) wanted.images.clear();
-    for (const fs::path& file : files_) {
-        visit(reading(file, [&] { return read_frames(hdf5::Object::open_file(file), wanted); }));
-    }
+    const fs::path file = folder_ / frames_files.name(first);
+    return reading(file, [&] { return read_frames(hdf5::Object::open_file(file), wanted); });
+}
+
+void RunReader::read(const std::function<void(const Frames&)>& visit, Images images) const {
+    for (const std::size_t first : firsts_) visit(read_file(first, images));
+}
+
+std::pair<std::size_t, Frames> RunReader::read_around(std::size_t frame) const {
+    const std::size_t first = *std::prev(std::ranges::upper_bound(firsts_, frame));
+    return {first, read_file(first, Images::skipped)};
 }
 
 }  // namespace trine::engine

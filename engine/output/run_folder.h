@@ -35,11 +35,14 @@ private:
 
 enum class Images { read, skipped };
 
-/// The frames that a run had when this was made. The run may be going on, or have been killed.
+/// The frames that a run had when this was made or refreshed. The run may be going on, or have been killed.
 class RunReader {
 public:
     /// Throws InputError if the folder is not a run, or lacks one of its files.
     explicit RunReader(const std::filesystem::path& folder);
+
+    /// Takes in the files that have appeared since, and returns whether there were any.
+    bool refresh();
 
     [[nodiscard]] const Manifest& manifest() const { return manifest_; }
     /// Only a complete run has one.
@@ -50,12 +53,16 @@ public:
 
     /// Visits all frames in order, one file's worth at a time.
     void read(const std::function<void(const Frames&)>& visit, Images images = Images::read) const;
+    /// The first frame of the file that holds this one, and that file's frames, without their images.
+    [[nodiscard]] std::pair<std::size_t, Frames> read_around(std::size_t frame) const;
 
 private:
+    [[nodiscard]] Frames read_file(std::size_t first, Images images) const;
+
     std::filesystem::path folder_;
     Manifest manifest_;
     std::optional<Json> summary_;
-    std::vector<std::filesystem::path> files_;
+    std::vector<std::size_t> firsts_;  // of each file's frames
     std::size_t frame_count_ = 0;
 };
 

@@ -1,5 +1,4 @@
 #include "engine/plasma/panels.h"
-#include "engine/plasma/snapshot_file.h"
 
 namespace trine::engine {
 namespace {
@@ -10,12 +9,12 @@ constexpr double margin = 0.06;
 // A few spikes must not wash out a map, nor may a small pulse be lost among the outliers.
 constexpr double outliers = 1e-3, least_share_of_peak = 0.2;
 
-Axis value_axis(const PlasmaReader& run, const std::string& component) {
-    if (component == "rho") return {"ρ", unit_of(run, &UnitNames::charge_density)};
+Axis value_axis(const Outline& outline, const std::string& component) {
+    if (component == "rho") return {"ρ", unit_of(outline, &UnitNames::charge_density)};
     const auto quantity = component[0] == 'E'   ? &UnitNames::electric
                           : component[0] == 'B' ? &UnitNames::magnetic
                                                 : &UnitNames::current;
-    return {fmt::format("{}_{}", component[0], component[1]), unit_of(run, quantity)};
+    return {fmt::format("{}_{}", component[0], component[1]), unit_of(outline, quantity)};
 }
 
 Range coloured_range(const std::vector<double>& values) {
@@ -42,48 +41,58 @@ Range extent(const PlasmaField& field, int axis) {
 }
 
 /// The same for every component, however it is staggered.
-Axis space_axis(const PlasmaReader& run, const SnapshotFile::Field& field, int axis) {
+Axis space_axis(const Outline& outline, const SnapshotFile::Field& field, int axis) {
     const double lower = field.corner[axis];
     return {axis_names[axis],
-            unit_of(run, &UnitNames::length),
-            {lower, lower + run.outline().cells[axis] * field.spacing[axis]}};
+            unit_of(outline, &UnitNames::length),
+            {lower, lower + outline.cells[axis] * field.spacing[axis]}};
 }
 
-Plot line_plot(const PlasmaReader& run, SnapshotFile::Field field, Axis values) {
+Plot line_plot(const Outline& outline, SnapshotFile::Field field, Axis values) {
     values.range = values.range.padded(margin);
-    Plot plot{.x = space_axis(run, field, 0), .y = values};
+    Plot plot{.x = space_axis(outline, field, 0), .y = values};
     plots::Line& line =
         plot.lines.emplace_back(plots::Line{.colour = plots::line_colour(0), .y = std::move(field.values)});
     for (int i = 0; i < field.points[0]; ++i) line.x.push_back(field.first[0] + i * field.spacing[0]);
     return plot;
 }
 
-Plot map_plot(const PlasmaReader& run, SnapshotFile::Field field, const Axis& values) {
-    Plot plot{.x = space_axis(run, field, 0), .y = space_axis(run, field, 1)};
+Plot map_plot(const Outline& outline, SnapshotFile::Field field, const Axis& values, int across) {
+    const int x = across == 0 ? 1 : 0, y = across == 2 ? 1 : 2;
+    Plot plot{.x = space_axis(outline, field, x), .y = space_axis(outline, field, y)};
     plot.true_shape = can_keep_shape(plot.x.range, plot.y.range);
-    plot.map = {field.points[0], field.points[1], extent(field, 0), extent(field, 1), std::move(field.values), values};
+    plot.map = {field.points[x], field.points[y], extent(field, x), extent(field, y), std::move(field.values), values};
     std::tie(plot.map->scale.range, plot.map->colours) = colouring(values.range);
     if (field.points.size() == 3) {
-        const double z = std::abs(field.first[2]) < 1e-6 * field.spacing[2] ? 0 : field.first[2];  // not its rounding
-        plot.title = "z = " + plot.x.unit.measure(z);
+        const double at = field.first[across];
+        const bool is_zero = std::abs(at) < 1e-6 * field.spacing[across];  // but for its rounding
+        plot.title = fmt::format("{} = {}", axis_names[across], plot.x.unit.measure(is_zero ? 0 : at));
     }
     return plot;
 }
 
+Range shown_range(const Outline& outline, const std::vector<double>& values) {
+    return outline.cells.size() == 1 ? plots::range_of(values) : coloured_range(values);
+}
+
 }  // namespace
 
+Plot field_plot(const Outline& outline, const std::string& component, SnapshotFile::Field field, Range values,
+                int across) {
+    Axis axis = value_axis(outline, component);
+    axis.range = values.empty() ? shown_range(outline, field.values) : values;
+    return outline.cells.size() == 1 ? line_plot(outline, std::move(field), axis)
+                                     : map_plot(outline, std::move(field), axis, across);
+}
+
 Panel field_panel(const PlasmaReader& run, const std::string& component, Steps steps) {
-    const bool is_line = run.outline().cells.size() == 1;
-    Axis values = value_axis(run, component);
-    for (const std::uint64_t step : steps) {
-        const std::vector<double> all = SnapshotFile(run, step).field(component).values;
-        values.range.include(is_line ? plots::range_of(all) : coloured_range(all));
-    }
-    const auto plot = [&run, component, values, is_line](std::optional<std::uint64_t> step) {
-        SnapshotFile::Field field = SnapshotFile(run, step.value()).field(component);
-        return is_line ? line_plot(run, std::move(field), values) : map_plot(run, std::move(field), values);
+    Range values;
+    for (const std::uint64_t step : steps)
+        values.include(shown_range(run.outline(), SnapshotFile(run, step).field(component).values));
+    const auto plot = [&run, component, values](std::optional<std::uint64_t> step) {
+        return field_plot(run.outline(), component, SnapshotFile(run, step.value()).field(component), values);
     };
-    return {plot, values.range.lower == 0 && values.range.upper == 0};
+    return {plot, values.lower == 0 && values.upper == 0};
 }
 
 }  // namespace trine::engine

@@ -13,10 +13,10 @@ constexpr plots::Colour band_colour{0.78f, 0.79f, 0.81f};
 constexpr double band_weight = 3.2;
 
 /// A line for each column that `name_of` gives a name, unless it is never positive.
-std::vector<Line> read_lines(const PlasmaReader& run, std::string (*name_of)(const std::string&)) {
+std::vector<Line> read_lines(const HistorySource& source, std::string (*name_of)(const std::string&)) {
     std::vector<Line> lines;
-    for (const Column& column : run.columns()) lines.push_back({name_of(column.name)});
-    run.read([&](const History& history) {
+    for (const Column& column : source.columns) lines.push_back({name_of(column.name)});
+    source.read([&](const History& history) {
         for (std::size_t i = 0; i < lines.size(); ++i) {
             if (lines[i].name.empty()) continue;
             lines[i].x.insert(lines[i].x.end(), history.values[0].begin(), history.values[0].end());
@@ -41,9 +41,9 @@ Range logarithmic_range(const std::vector<Line>& lines) {
     return {std::pow(10, decades.lower), std::pow(10, decades.upper)};
 }
 
-Panel panel_of(const PlasmaReader& run, const char* name, const plots::Unit& unit, std::vector<Line> lines) {
-    const double dt = run.outline().dt, end = dt * double(std::max<std::size_t>(run.rows(), 2) - 1);
-    const plots::Axis time{"t", unit_of(run, &UnitNames::time), {0, end}};
+Panel panel_of(const HistorySource& source, const char* name, const plots::Unit& unit, std::vector<Line> lines) {
+    const double dt = source.outline.dt;
+    const plots::Axis time{"t", unit_of(source.outline, &UnitNames::time), {0, std::max(source.end, dt)}};
     const plots::Axis size{name, unit, logarithmic_range(lines), true};
     const Plot still{.x = time, .y = size, .lines = std::move(lines)};
 
@@ -82,10 +82,18 @@ void keep_strongest(std::vector<Line>& lines) {
     while (lines.size() > plots::distinct_line_colours) lines.erase(std::ranges::min_element(lines, {}, peak));
 }
 
+HistorySource source_of(const PlasmaReader& run) {
+    return {run.outline(), run.columns(), run.outline().dt * (double(run.rows()) - 1),
+            std::bind_front(&PlasmaReader::read, &run)};
+}
+
 }  // namespace
 
-Panel energy_panel(const PlasmaReader& run) {
-    std::vector<Line> lines = read_lines(run, energy_name);
+Panel energy_panel(const PlasmaReader& run) { return energy_panel(source_of(run)); }
+Panel modes_panel(const PlasmaReader& run) { return modes_panel(source_of(run)); }
+
+Panel energy_panel(const HistorySource& source) {
+    std::vector<Line> lines = read_lines(source, energy_name);
     colour_in_turn(lines);
     if (!lines.empty()) {
         // The total comes last. It is a band behind the rest, since one of them is often nearly all of it.
@@ -93,22 +101,23 @@ Panel energy_panel(const PlasmaReader& run) {
         lines.back().weight = band_weight;
         std::rotate(lines.begin(), lines.end() - 1, lines.end());
     }
-    return panel_of(run, "energy", unit_of(run, &UnitNames::energy), std::move(lines));
+    return panel_of(source, "energy", unit_of(source.outline, &UnitNames::energy), std::move(lines));
 }
 
-Panel modes_panel(const PlasmaReader& run) {
-    std::vector<Line> lines = read_lines(run, mode_name);
+Panel modes_panel(const HistorySource& source) {
+    std::vector<Line> lines = read_lines(source, mode_name);
     const auto is_magnetic = [](const Line& line) { return line.name.starts_with('B'); };
     const bool only_magnetic = !lines.empty() && std::ranges::all_of(lines, is_magnetic);
     for (Line& line : lines) {
         if (only_magnetic || !is_magnetic(line)) continue;
         // c B is in the unit of E.
         line.name = fmt::format("c{}", line.name);
-        for (double& value : line.y) value *= run.outline().si ? particles::si::c : 1;
+        for (double& value : line.y) value *= source.outline.si ? particles::si::c : 1;
     }
     keep_strongest(lines);
     colour_in_turn(lines);
-    return panel_of(run, "amplitude", unit_of(run, only_magnetic ? &UnitNames::magnetic : &UnitNames::electric),
+    return panel_of(source, "amplitude",
+                    unit_of(source.outline, only_magnetic ? &UnitNames::magnetic : &UnitNames::electric),
                     std::move(lines));
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/plasma/names.h"
-#include "engine/plasma/plasma_reader.h"
+#include "engine/plasma/snapshot_file.h"
 #include "engine/plots/lettering.h"
 #include "engine/plots/plot.h"
 
@@ -14,6 +14,7 @@ struct Panel {
     bool is_blank = false;                                               ///< whether it has nothing to show at any step
 };
 
+using Outline = PlasmaReader::Outline;
 using Steps = std::span<const std::uint64_t>;
 
 /// A line in 1D, a map in 2D, and a map of the middle plane in 3D.
@@ -26,9 +27,37 @@ Panel phase_panel(const PlasmaReader& run, const std::vector<std::string>& speci
 Panel energy_panel(const PlasmaReader& run);
 Panel modes_panel(const PlasmaReader& run);
 
-/// One of the run's unit_names.
-inline plots::Unit unit_of(const PlasmaReader& run, std::string UnitNames::*quantity) {
-    return {unit_names(run.outline().si, int(run.outline().cells.size())).*quantity, run.outline().si};
+// The same plots, of what is not in a run's files.
+
+/// A field in 3D is one plane across that axis. An empty range is found from the field.
+plots::Plot field_plot(const Outline& outline, const std::string& component, SnapshotFile::Field field,
+                       plots::Range values = {}, int across = 2);
+
+struct ParticleSource {
+    using Visit = std::function<void(const std::vector<std::vector<double>>&)>;
+
+    std::string title;
+    /// As SnapshotFile's functions.
+    std::function<void(std::uint64_t step, const std::vector<std::string>& datasets, const Visit& visit)> read;
+    std::function<std::array<double, 2>(std::uint64_t step, int axis)> ends;
+};
+
+Panel phase_panel(const Outline& outline, ParticleSource source, const std::array<std::string, 2>& coordinates,
+                  Steps steps);
+
+struct HistorySource {
+    const Outline& outline;
+    std::span<const Column> columns;
+    double end;  ///< of the time axis
+    std::function<void(const std::function<void(const History&)>&)> read;
+};
+
+Panel energy_panel(const HistorySource& source);
+Panel modes_panel(const HistorySource& source);
+
+/// One of its unit_names.
+inline plots::Unit unit_of(const Outline& outline, std::string UnitNames::*quantity) {
+    return {unit_names(outline.si, int(outline.cells.size())).*quantity, outline.si};
 }
 
 /// Much longer than it is wide, a box in its true shape would show nothing.

@@ -1,7 +1,6 @@
 #include <fmt/ranges.h>
 
 #include "engine/plasma/panels.h"
-#include "engine/plasma/snapshot_file.h"
 
 namespace trine::engine {
 namespace {
@@ -20,9 +19,9 @@ struct Coordinate {
     int bins = 0;
 };
 
-Coordinate coordinate_of(const PlasmaReader& run, const std::string& name) {
+Coordinate coordinate_of(const Outline& outline, const std::string& name) {
     if (name[0] == 'u') return {"momentum/" + name.substr(1), {"p_" + name.substr(1), {"mc"}}};
-    return {"position/" + name, {name, unit_of(run, &UnitNames::length)}, name[0] - 'x'};
+    return {"position/" + name, {name, unit_of(outline, &UnitNames::length)}, name[0] - 'x'};
 }
 
 /// A whole number of bins to a cell, or nearly of cells to a bin, lest a lattice of particles beat against them.
@@ -46,11 +45,10 @@ struct Neighbours {
 
 class PhaseSpace {
 public:
-    PhaseSpace(const PlasmaReader& run, std::vector<std::string> species, const std::array<std::string, 2>& names,
-               Steps steps)
-        : run_(run),
-          species_(std::move(species)),
-          coordinates_{coordinate_of(run, names[0]), coordinate_of(run, names[1])} {
+    PhaseSpace(const Outline& outline, ParticleSource source, const std::array<std::string, 2>& names, Steps steps)
+        : cells_(outline.cells),
+          source_(std::move(source)),
+          coordinates_{coordinate_of(outline, names[0]), coordinate_of(outline, names[1])} {
         find_ranges(steps);
         for (const std::uint64_t step : steps) peak_ = std::max(peak_, std::ranges::max(histogram(step).values));
     }
@@ -58,7 +56,7 @@ public:
     [[nodiscard]] bool is_blank() const { return is_blank_; }
 
     Plot operator()(std::optional<std::uint64_t> step) const {
-        Plot plot{.title = plots::verbatim(fmt::format("{}", fmt::join(species_, " + "))),
+        Plot plot{.title = plots::verbatim(source_.title),
                   .x = coordinates_[0].axis,
                   .y = coordinates_[1].axis,
                   .map = histogram(step.value())};
@@ -71,9 +69,8 @@ public:
     }
 
 private:
-    void read(const SnapshotFile& file, const std::function<void(const Particles&)>& visit) const {
-        for (const std::string& one : species_)
-            file.read_particles(one, {coordinates_[0].dataset, coordinates_[1].dataset, "weighting"}, visit);
+    void read(std::uint64_t step, const ParticleSource::Visit& visit) const {
+        source_.read(step, {coordinates_[0].dataset, coordinates_[1].dataset, "weighting"}, visit);
     }
 
     /// Of the peak. It need only show the lightest particle, which is shared among bins.
@@ -87,7 +84,7 @@ private:
         std::size_t most_particles = 0;
         for (const std::uint64_t step : steps) {
             std::size_t count = 0;
-            read(SnapshotFile(run_, step), [&](const Particles& particles) {
+            read(step, [&](const Particles& particles) {
                 for (std::size_t i = 0; i < ranges.size(); ++i) {
                     for (const double value : particles[i]) ranges[i].include(value);
                 }
@@ -104,23 +101,22 @@ private:
         for (std::size_t i = 0; i < coordinates_.size(); ++i) {
             Coordinate& one = coordinates_[i];
             one.axis.range = ranges[i].padded(margin);
-            one.bins = one.grid_axis ? bins_along(run_.outline().cells[*one.grid_axis], bins) : int(bins);
+            one.bins = one.grid_axis ? bins_along(cells_[*one.grid_axis], bins) : int(bins);
         }
     }
 
-    [[nodiscard]] Range range_of(const Coordinate& coordinate, const SnapshotFile& file) const {
+    [[nodiscard]] Range range_of(const Coordinate& coordinate, std::uint64_t step) const {
         if (!coordinate.grid_axis) return coordinate.axis.range;
-        const auto [lower, upper] = file.ends(species_.front(), *coordinate.grid_axis);
+        const auto [lower, upper] = source_.ends(step, *coordinate.grid_axis);
         return {lower, upper};
     }
 
     /// Each particle is shared among the four nearest bins. Tracers without weight count alike.
     [[nodiscard]] Map histogram(std::uint64_t step) const {
-        const SnapshotFile file(run_, step);
         const auto& [across, up] = coordinates_;
-        Map map{across.bins, up.bins, range_of(across, file), range_of(up, file),
+        Map map{across.bins, up.bins, range_of(across, step), range_of(up, step),
                 std::vector<double>(across.bins * up.bins)};
-        read(file, [&](const Particles& particles) {
+        read(step, [&](const Particles& particles) {
             for (std::size_t i = 0; i < particles[0].size(); ++i) {
                 const Neighbours x(particles[0][i], map.x, map.columns), y(particles[1][i], map.y, map.rows);
                 const auto add_to_row = [&](std::size_t row, double weight) {
@@ -135,8 +131,8 @@ private:
         return map;
     }
 
-    const PlasmaReader& run_;
-    std::vector<std::string> species_;
+    std::vector<int> cells_;
+    ParticleSource source_;
     std::array<Coordinate, 2> coordinates_;
     bool has_weight_ = false, is_blank_ = false;
     double lightest_ = 1, peak_ = 0;
@@ -146,7 +142,20 @@ private:
 
 Panel phase_panel(const PlasmaReader& run, const std::vector<std::string>& species,
                   const std::array<std::string, 2>& coordinates, Steps steps) {
-    const PhaseSpace space(run, species, coordinates, steps);
+    const auto read = [&run, species](std::uint64_t step, const std::vector<std::string>& datasets,
+                                      const ParticleSource::Visit& visit) {
+        const SnapshotFile file(run, step);
+        for (const std::string& one : species) file.read_particles(one, datasets, visit);
+    };
+    const auto ends = [&run, species](std::uint64_t step, int axis) {
+        return SnapshotFile(run, step).ends(species.front(), axis);
+    };
+    return phase_panel(run.outline(), {fmt::format("{}", fmt::join(species, " + ")), read, ends}, coordinates, steps);
+}
+
+Panel phase_panel(const Outline& outline, ParticleSource source, const std::array<std::string, 2>& coordinates,
+                  Steps steps) {
+    const PhaseSpace space(outline, std::move(source), coordinates, steps);
     return {space, space.is_blank()};
 }
 

@@ -133,7 +133,7 @@ plots::Figure PlasmaPictures::figure(const std::vector<const Panel*>& panels, st
     const std::filesystem::path deck = run_.manifest().at("settings").value("deck", "");
     plots::Figure figure{plots::verbatim(deck.stem().string())};
     if (step) {
-        const std::string time = unit_of(run_, &UnitNames::time).measure(double(*step) * run_.outline().dt);
+        const std::string time = unit_of(run_.outline(), &UnitNames::time).measure(double(*step) * run_.outline().dt);
         figure.remark = fmt::format("t = {}     step {}", time, *step);
     }
     for (const Panel* one : panels) figure.plots.push_back(one->plot(step));

@@ -32,15 +32,22 @@ bool is_plasma_run(const fs::path& path) {
 
 PlasmaReader::PlasmaReader(fs::path folder)
     : folder_(std::move(folder)), manifest_(read_manifest(folder_, plasma_files)) {
-    const std::size_t steps = reading(folder_ / plasma_files.manifest, [&] {
+    steps_ = reading(folder_ / plasma_files.manifest, [&] {
         read_outline();
         return manifest_.at("settings").at("steps").get<std::size_t>();
     });
+    refresh();
+}
+
+bool PlasmaReader::refresh() {
+    if (summary_) return false;
+    const std::pair known(snapshots_.size(), rows_);
     // The summary is written last, so reading it first never promises files that are not there yet.
     if (const fs::path file = folder_ / plasma_files.summary; fs::exists(file))
         summary_ = reading(file, [&] { return read_json(file); });
     snapshots_ = snapshot_files.numbers_in(folder_);
-    list_history(summary_ ? steps + 1 : 0);
+    list_history(summary_ ? steps_ + 1 : 0);
+    return summary_ || known != std::pair(snapshots_.size(), rows_);
 }
 
 void PlasmaReader::read_outline() {
@@ -58,17 +65,23 @@ void PlasmaReader::read_outline() {
 void PlasmaReader::list_history(std::size_t promised) {
     const std::vector<std::uint64_t> listed = history_files.numbers_in(folder_);
     while (rows_ < promised || (!listed.empty() && listed.back() >= rows_)) {
-        const fs::path& file = history_.emplace_back(folder_ / history_files.name(rows_));
+        const fs::path file = folder_ / history_files.name(rows_);
         const std::size_t count =
             reading(file, [&] { return hdf5::Object::open_file(file).open_dataset("step").shape().at(0); });
         if (count == 0) throw input_error("cannot read {}: it has no steps", file.string());
+        firsts_.push_back(rows_);
         rows_ += count;
     }
 }
 
-void PlasmaReader::read(const std::function<void(const History&)>& visit) const {
-    for (const fs::path& file : history_)
+void PlasmaReader::read(const std::function<void(const History&)>& visit) const { read_from(0, visit); }
+
+void PlasmaReader::read_from(std::size_t row, const std::function<void(const History&)>& visit) const {
+    if (row >= rows_) return;
+    for (auto first = std::prev(std::ranges::upper_bound(firsts_, row)); first != firsts_.end(); ++first) {
+        const fs::path file = folder_ / history_files.name(*first);
         visit(reading(file, [&] { return read_history(hdf5::Object::open_file(file), columns_); }));
+    }
 }
 
 }  // namespace trine::engine

@@ -7,7 +7,7 @@ namespace trine::engine {
 
 bool is_plasma_run(const std::filesystem::path& path);
 
-/// The run as it was when this was made.
+/// The run as it was when this was made or refreshed.
 class PlasmaReader {
 public:
     /// What readers need of the settings.
@@ -24,6 +24,9 @@ public:
     /// Throws InputError if the folder is not a plasma's run, or lacks a part of its history.
     explicit PlasmaReader(std::filesystem::path folder);
 
+    /// Takes in the files that have appeared since, and returns whether there were any.
+    bool refresh();
+
     [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
     [[nodiscard]] const Json& manifest() const { return manifest_; }
     [[nodiscard]] const Outline& outline() const { return outline_; }
@@ -37,6 +40,8 @@ public:
 
     /// Visits the history in order, one file's worth at a time.
     void read(const std::function<void(const History&)>& visit) const;
+    /// The same, without the files that end before that row.
+    void read_from(std::size_t row, const std::function<void(const History&)>& visit) const;
 
 private:
     void read_outline();
@@ -48,8 +53,8 @@ private:
     std::optional<Json> summary_;
     std::vector<std::uint64_t> snapshots_;
     std::vector<Column> columns_;
-    std::vector<std::filesystem::path> history_;
-    std::size_t rows_ = 0;
+    std::vector<std::size_t> firsts_;  // of each file's rows
+    std::size_t steps_ = 0, rows_ = 0;
 };
 
 }  // namespace trine::engine

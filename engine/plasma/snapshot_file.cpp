@@ -11,7 +11,8 @@ hdf5::Object open_iteration(const std::filesystem::path& file, std::uint64_t ste
     return reading(file, [&] { return hdf5::Object::open_file(file).open_group(fmt::format("data/{}", step)); });
 }
 
-SnapshotFile::Field read_field(const hdf5::Object& mesh, const hdf5::Object& dataset, std::size_t dimensions) {
+SnapshotFile::Field read_field(const hdf5::Object& mesh, const hdf5::Object& dataset, std::size_t dimensions,
+                               const Plane& plane) {
     hdf5::Shape shape = dataset.shape();
     if (shape.size() != dimensions || std::ranges::min(shape) == 0) throw make_error("a field has the wrong shape");
     const std::vector<double> spacing = mesh.attribute("gridSpacing", dimensions);
@@ -19,10 +20,10 @@ SnapshotFile::Field read_field(const hdf5::Object& mesh, const hdf5::Object& dat
     std::vector<double> start = dataset.attribute("position", dimensions);  // in cells
 
     SnapshotFile::Field field;
-    if (dimensions == 3) {
-        const std::size_t middle = shape[0] / 2;
-        field.values = dataset.read_rows<double>(middle, shape[0] = 1);
-        start[0] += double(middle);
+    if (dimensions == 3 && plane.across == 2) {
+        const std::size_t row = plane.index_among(shape[0]);
+        field.values = dataset.read_rows<double>(row, shape[0] = 1);
+        start[0] += double(row);
     } else {
         field.values = dataset.read<double>();
     }
@@ -34,24 +35,44 @@ SnapshotFile::Field read_field(const hdf5::Object& mesh, const hdf5::Object& dat
         field.spacing.push_back(spacing[i]);
         field.corner.push_back(corner[i]);
     }
+    cut(field, plane);
     return field;
 }
 
 }  // namespace
+
+void cut(PlasmaField& field, const Plane& plane) {
+    if (field.points.size() < 3) return;
+    const std::size_t points = field.points[plane.across], kept = plane.index_among(points);
+    std::size_t stride = 1;
+    for (int axis = 0; axis < plane.across; ++axis) stride *= field.points[axis];
+    std::vector<double> values;
+    for (std::size_t first = kept * stride; first < field.values.size(); first += points * stride)
+        std::ranges::copy(std::span(field.values).subspan(first, stride), std::back_inserter(values));
+    field.values = std::move(values);
+    field.points[plane.across] = 1;
+    field.first[plane.across] += double(kept) * field.spacing[plane.across];
+}
 
 SnapshotFile::SnapshotFile(const PlasmaReader& run, std::uint64_t step)
     : path_(run.folder() / snapshot_files.name(step)),
       dimensions_(run.outline().cells.size()),
       iteration_(open_iteration(path_, step)) {}
 
-SnapshotFile::Field SnapshotFile::field(const std::string& component) const {
+SnapshotFile::Field SnapshotFile::field(const std::string& component, const Plane& plane) const {
     return reading(path_, [&] {
         if (component == "rho") {
             const hdf5::Object dataset = iteration_.open_dataset("meshes/rho");
-            return read_field(dataset, dataset, dimensions_);
+            return read_field(dataset, dataset, dimensions_, plane);
         }
         const hdf5::Object mesh = iteration_.open_group("meshes/" + component.substr(0, 1));
-        return read_field(mesh, mesh.open_dataset(component.substr(1)), dimensions_);
+        return read_field(mesh, mesh.open_dataset(component.substr(1)), dimensions_, plane);
+    });
+}
+
+std::int64_t SnapshotFile::count(const std::string& species) const {
+    return reading(path_, [&] {
+        return std::int64_t(iteration_.open_dataset(fmt::format("particles/{}/id", species)).shape().at(0));
     });
 }
 
@@ -70,15 +91,15 @@ std::array<double, 2> SnapshotFile::ends(const std::string& species, int axis) c
 
 void SnapshotFile::read_particles(const std::string& species, const std::vector<std::string>& datasets,
                                   const std::function<void(const std::vector<std::vector<double>>&)>& visit) const {
+    const std::size_t all = count(species);
     reading(path_, [&] {
         const hdf5::Object group = iteration_.open_group("particles/" + species);
-        const std::size_t count = group.open_dataset("id").shape().at(0);
         std::vector<std::vector<double>> values(datasets.size());
-        for (std::size_t first = 0; first < count; first += particles_at_once) {
+        for (std::size_t first = 0; first < all; first += particles_at_once) {
             for (std::size_t i = 0; i < datasets.size(); ++i) {
                 const hdf5::Object dataset = group.open_dataset(datasets[i]);
-                if (dataset.shape() != hdf5::Shape{count}) throw make_error("{} has the wrong shape", datasets[i]);
-                values[i] = dataset.read_rows<double>(first, std::min(particles_at_once, count - first));
+                if (dataset.shape() != hdf5::Shape{all}) throw make_error("{} has the wrong shape", datasets[i]);
+                values[i] = dataset.read_rows<double>(first, std::min(particles_at_once, all - first));
             }
             visit(values);
         }

@@ -5,6 +5,19 @@
 
 namespace trine::engine {
 
+struct Plane {
+    int across = 2;      ///< the axis
+    double share = 0.5;  ///< of the way along it
+
+    bool operator==(const Plane&) const = default;
+    [[nodiscard]] std::size_t index_among(std::size_t points) const {
+        return std::min(std::size_t(share * double(points)), points - 1);
+    }
+};
+
+/// Leaves just that plane of a field in 3D.
+void cut(PlasmaField& field, const Plane& plane);
+
 /// Each function throws InputError, naming the file, if it is damaged.
 class SnapshotFile {
 public:
@@ -14,9 +27,10 @@ public:
 
     SnapshotFile(const PlasmaReader& run, std::uint64_t step);
 
-    /// A component, such as "Ex" or "rho". Of a 3D field, it reads just the middle plane across z.
-    [[nodiscard]] Field field(const std::string& component) const;
+    /// A component, such as "Ex" or "rho". Of a 3D field, it reads just one plane.
+    [[nodiscard]] Field field(const std::string& component, const Plane& plane = {}) const;
 
+    [[nodiscard]] std::int64_t count(const std::string& species) const;
     /// The box's lower and upper end.
     [[nodiscard]] std::array<double, 2> ends(const std::string& species, int axis) const;
     /// Visits the same particles of each dataset, such as "position/x", some thousands at a time.

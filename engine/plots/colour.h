@@ -23,4 +23,9 @@ inline constexpr std::size_t distinct_line_colours = 8;
 /// They repeat after that many.
 Colour line_colour(std::size_t index);
 
+inline constexpr Colour night{0.094f, 0.102f, 0.122f};
+
+/// What stands out against `night` as this does against white.
+Colour for_night(Colour colour);
+
 }  // namespace trine::plots

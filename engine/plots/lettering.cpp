@@ -13,12 +13,9 @@ namespace {
 constexpr float script_size = 0.72f, subscript_drop = 0.2f, superscript_rise = 0.38f;
 
 const stbtt_fontinfo& font() {
-    static constexpr unsigned char file[] = {
-#include "font.inc"
-    };
     static const stbtt_fontinfo parsed = [] {
         stbtt_fontinfo info{};
-        stbtt_InitFont(&info, file, 0);
+        stbtt_InitFont(&info, font_file().data(), 0);
         return info;
     }();
     return parsed;
@@ -109,6 +106,13 @@ std::vector<Dot> letter(std::string_view text, float size) {
         }
     }
     return dots;
+}
+
+std::span<const unsigned char> font_file() {
+    static constexpr unsigned char file[] = {
+#include "font.inc"
+    };
+    return file;
 }
 
 }  // namespace trine::plots

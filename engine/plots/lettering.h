@@ -1,6 +1,7 @@
 // A line of text as coverage of pixels, in the font that is built in.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,5 +23,8 @@ std::string verbatim(std::string_view text);
 
 float width_of(std::string_view text, float size);
 std::vector<Dot> letter(std::string_view text, float size);
+
+/// In TrueType.
+std::span<const unsigned char> font_file();
 
 }  // namespace trine::plots

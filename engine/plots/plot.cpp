@@ -9,7 +9,13 @@
 namespace trine::plots {
 namespace {
 
-constexpr Colour paper{1, 1, 1}, ink{0.13f, 0.14f, 0.16f}, pencil{0.42f, 0.44f, 0.47f}, ruling{0.91f, 0.92f, 0.93f};
+struct Inks {
+    Colour paper, ink, pencil, ruling;
+    bool dark = false;
+};
+
+constexpr Inks on_white{{1, 1, 1}, {0.13f, 0.14f, 0.16f}, {0.42f, 0.44f, 0.47f}, {0.91f, 0.92f, 0.93f}};
+constexpr Inks on_night{night, {0.78f, 0.8f, 0.84f}, {0.6f, 0.63f, 0.68f}, {0.17f, 0.18f, 0.21f}, true};
 
 // Lengths are in ems of the labels, which grow with the picture.
 constexpr double left_margin = 4.6, right_margin = 1.3, bottom_margin = 3.5, row_height = 1.35;
@@ -25,7 +31,8 @@ enum class Side { left, right };
 
 class PlotPainter {
 public:
-    PlotPainter(const Plot& plot, Canvas& canvas, double em) : plot_(plot), canvas_(canvas), em_(em) {}
+    PlotPainter(const Plot& plot, Canvas& canvas, double em, const Inks& inks)
+        : plot_(plot), canvas_(canvas), em_(em), inks_(inks) {}
 
     void paint(const Box& cell, bool leave_room_for_bar) {
         frame_ = {cell.left + pixels(left_margin), cell.top,
@@ -44,7 +51,7 @@ public:
         plot_.map ? paint_map(plot_, frame_, canvas_) : paint_grid(across, up);
         paint_lines();
         paint_labels();
-        canvas_.outline(frame_, thin(), ink);
+        canvas_.outline(frame_, thin(), inks_.ink);
         paint_ruler_below(across);
         paint_ruler_beside(up, Side::left, frame_.left);
         if (plot_.map) paint_colour_bar(*plot_.map);
@@ -53,8 +60,9 @@ public:
 
 private:
     [[nodiscard]] int pixels(double ems) const { return int(std::lround(ems * em_)); }
+    [[nodiscard]] Colour pen_of(const Line& line) const { return inks_.dark ? for_night(line.colour) : line.colour; }
     [[nodiscard]] int thin() const { return std::max(1, pixels(hairline)); }
-    [[nodiscard]] Type small(Align align) const { return {float(tick_size * em_), ink, align}; }
+    [[nodiscard]] Type small(Align align) const { return {float(tick_size * em_), inks_.ink, align}; }
     [[nodiscard]] double x_at(double share) const { return frame_.left + share * frame_.width(); }
     [[nodiscard]] double y_at(double share) const { return frame_.bottom - share * frame_.height(); }
     /// The first pixel of a thin line that is centred there.
@@ -95,11 +103,11 @@ private:
     void paint_grid(const Ruler& across, const Ruler& up) {
         for (const Tick& tick : across.ticks) {
             const int x = snap(x_at(tick.share));
-            if (!tick.text.empty()) canvas_.fill({x, frame_.top, x + thin(), frame_.bottom}, ruling);
+            if (!tick.text.empty()) canvas_.fill({x, frame_.top, x + thin(), frame_.bottom}, inks_.ruling);
         }
         for (const Tick& tick : up.ticks) {
             const int y = snap(y_at(tick.share));
-            if (!tick.text.empty()) canvas_.fill({frame_.left, y, frame_.right, y + thin()}, ruling);
+            if (!tick.text.empty()) canvas_.fill({frame_.left, y, frame_.right, y + thin()}, inks_.ruling);
         }
     }
 
@@ -108,11 +116,11 @@ private:
             std::vector<Point> points(line.x.size());
             for (std::size_t i = 0; i < points.size(); ++i)
                 points[i] = {x_at(plot_.x.share(line.x[i])), y_at(plot_.y.share(line.y[i]))};
-            canvas_.stroke(points, line.weight * line_thickness * em_, line.colour, frame_);
+            canvas_.stroke(points, line.weight * line_thickness * em_, pen_of(line), frame_);
         }
         if (!plot_.cursor) return;
         const double x = x_at(plot_.x.share(*plot_.cursor));
-        canvas_.stroke(std::array{Point{x, y_at(0)}, Point{x, y_at(1)}}, thin(), pencil, frame_);
+        canvas_.stroke(std::array{Point{x, y_at(0)}, Point{x, y_at(1)}}, thin(), inks_.pencil, frame_);
     }
 
     void paint_labels() {
@@ -135,23 +143,24 @@ private:
     void paint_ruler_below(const Ruler& ruler) {
         for (const Tick& tick : ruler.ticks) {
             const int x = snap(x_at(tick.share));
-            canvas_.fill({x, frame_.bottom, x + thin(), frame_.bottom + length_of(tick)}, ink);
+            canvas_.fill({x, frame_.bottom, x + thin(), frame_.bottom + length_of(tick)}, inks_.ink);
             canvas_.write(tick.text, {x_at(tick.share), frame_.bottom + em_ * (tick_gap + 0.4)}, small(Align::middle));
         }
-        canvas_.write(ruler.label, {frame_.centre().x, frame_.bottom + em_ * (tick_gap + 1.7)}, {float(em_), ink});
+        canvas_.write(ruler.label, {frame_.centre().x, frame_.bottom + em_ * (tick_gap + 1.7)},
+                      {float(em_), inks_.ink});
     }
 
     void paint_ruler_beside(const Ruler& ruler, Side side, int edge) {
         const int outward = side == Side::left ? -1 : 1;
         for (const Tick& tick : ruler.ticks) {
             const int y = snap(y_at(tick.share)), tip = edge + outward * length_of(tick);
-            canvas_.fill({std::min(edge, tip), y, std::max(edge, tip), y + thin()}, ink);
+            canvas_.fill({std::min(edge, tip), y, std::max(edge, tip), y + thin()}, inks_.ink);
             canvas_.write(tick.text, {edge + outward * tick_gap * em_, y_at(tick.share)},
                           small(side == Side::left ? Align::end : Align::start));
         }
         const double room = frame_.height() + 2 * em_, wanted = width_of(ruler.label, float(em_));
         canvas_.write(ruler.label, {edge + outward * (label_offset * em_ + overhang(ruler)), frame_.centre().y},
-                      {.size = float(em_ * std::min(1.0, room / wanted)), .colour = ink, .upward = true});
+                      {.size = float(em_ * std::min(1.0, room / wanted)), .colour = inks_.ink, .upward = true});
     }
 
     void paint_colour_bar(const Map& map) {
@@ -161,7 +170,7 @@ private:
             canvas_.fill({bar.left, y, bar.right, y + 1},
                          colour_of(map.colours, (bar.bottom - y - 0.5) / bar.height()));
         }
-        canvas_.outline(bar, thin(), ink);
+        canvas_.outline(bar, thin(), inks_.ink);
         paint_ruler_beside(rule_upward(map.scale), Side::right, bar.right);
 
         const auto [least, most] = range_of(map.values);
@@ -174,20 +183,20 @@ private:
     void paint_point(const Box& bar, int first_row, int direction, const Colour& colour) {
         for (int row = 0; 2 * row < bar.width() + 2 * thin(); ++row) {
             const int y = first_row + direction * row;
-            canvas_.fill({bar.left + row - thin(), y, bar.right - row + thin(), y + 1}, ink);
+            canvas_.fill({bar.left + row - thin(), y, bar.right - row + thin(), y + 1}, inks_.ink);
             canvas_.fill({bar.left + row, y, bar.right - row, y + 1}, colour);
         }
     }
 
     void paint_heading(const std::vector<Point>& legend, double first_row) {
-        canvas_.write(plot_.title, {x_at(0), first_row}, {float(em_), ink, Align::start});
+        canvas_.write(plot_.title, {x_at(0), first_row}, {float(em_), inks_.ink, Align::start});
         auto place = legend.begin();
         for (const Line& line : plot_.lines) {
             if (line.name.empty()) continue;
             const Point from{frame_.left + place->x, first_row + place->y * row_height * em_};
             const Point to{from.x + swatch_length * em_, from.y};
             const Box around{int(from.x - em_), int(from.y - em_), int(to.x + em_), int(to.y + em_)};
-            canvas_.stroke(std::array{from, to}, (line.weight + 0.5) * line_thickness * em_, line.colour, around);
+            canvas_.stroke(std::array{from, to}, (line.weight + 0.5) * line_thickness * em_, pen_of(line), around);
             canvas_.write(line.name, {to.x + swatch_gap * em_, to.y}, small(Align::start));
             ++place;
         }
@@ -196,6 +205,7 @@ private:
     const Plot& plot_;
     Canvas& canvas_;
     double em_;
+    const Inks& inks_;
     Box frame_{};  ///< of the data
 };
 
@@ -239,9 +249,9 @@ void draw(const Figure& figure, Canvas& canvas) {
     const Box whole = canvas.bounds();
     const double em = std::min(whole.width() / ems_in_picture.x, whole.height() / ems_in_picture.y);
     const double heading = 0.6 * heading_height * em;
-    canvas.fill(whole, paper);
-    canvas.write(figure.title, {em, heading}, {float(heading_size * em), ink, Align::start});
-    canvas.write(figure.remark, {whole.right - em, heading}, {float(heading_size * em), pencil, Align::end});
+    canvas.fill(whole, on_white.paper);
+    canvas.write(figure.title, {em, heading}, {float(heading_size * em), on_white.ink, Align::start});
+    canvas.write(figure.remark, {whole.right - em, heading}, {float(heading_size * em), on_white.pencil, Align::end});
     if (figure.plots.empty()) return;
 
     const Box page{int(em / 3), int(heading_height * em), whole.right - int(em / 3), whole.bottom};
@@ -256,7 +266,19 @@ void draw(const Figure& figure, Canvas& canvas) {
                        edge(page.top, page.height(), row, layout.rows),
                        edge(page.left, page.width(), column + 1, layout.columns),
                        edge(page.top, page.height(), row + 1, layout.rows)};
-        PlotPainter(figure.plots[i], canvas, layout.em).paint(cell, column_has_map);
+        PlotPainter(figure.plots[i], canvas, layout.em, on_white).paint(cell, column_has_map);
+    }
+}
+
+void draw_row(std::span<const Plot> plots, Canvas& canvas, double largest_em) {
+    const Box page = canvas.bounds();
+    canvas.fill(page, on_night.paper);
+    if (plots.empty()) return;
+    const int count = int(plots.size());
+    const double em = arrange(count, count, page, largest_em).em;
+    for (int i = 0; i < count; ++i) {
+        const Box cell{page.right * i / count, int(em / 2), page.right * (i + 1) / count, page.bottom};
+        PlotPainter(plots[i], canvas, em, on_night).paint(cell, plots[i].map.has_value());
     }
 }
 

@@ -48,4 +48,7 @@ struct Figure {
 /// Fills the canvas. The layout depends on the plots' kinds and shapes and not on their values, so a video holds still.
 void draw(const Figure& figure, Canvas& canvas);
 
+/// Fills the canvas with plots side by side, on `night`, with labels of at most that many pixels to an em.
+void draw_row(std::span<const Plot> plots, Canvas& canvas, double largest_em);
+
 }  // namespace trine::plots

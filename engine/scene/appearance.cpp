@@ -243,4 +243,29 @@ Appearance appearance_of(const ModelArrays& m, const Look& look, std::span<const
     return Builder(m, look).build(geom_sizes);
 }
 
+Appearance side_by_side(Appearance one, const ModelArrays& m, int copies) {
+    if (copies == 1) return one;
+    splatting::SurfaceScene& scene = one.surfaces;
+    const std::vector<Solid> solids = std::exchange(scene.solids, {});
+    const std::vector<Paint> paints = std::exchange(scene.paints, {});
+    const std::vector<Mount> mounts = std::exchange(one.mounts, {});
+    const int bodies = m.count("nbody"), geoms = m.count("ngeom");
+    for (int copy = 0; copy < copies; ++copy) {
+        for (std::size_t i = 0; i < paints.size(); ++i) {
+            Solid solid = solids[(copy * paints.size() + i) % solids.size()];
+            if (solid.kind == SOLID_PLANE && copy > 0) continue;
+            if (solid.kind == SOLID_PLANE) solid.size = vec3(0);
+            scene.solids.push_back(solid);
+            scene.paints.emplace_back(paints[i]).segment += copy * geoms;
+            one.mounts.emplace_back(mounts[i]).anchor.body += copy * bodies;
+        }
+    }
+    for (Lamp& lamp : scene.lamps) {
+        if (lamp.stance == ABSENT) continue;
+        one.mounts.push_back(mounts[lamp.stance]);
+        lamp.stance = int(one.mounts.size()) - 1;
+    }
+    return one;
+}
+
 }  // namespace trine::engine

@@ -17,4 +17,7 @@ std::vector<int> visible_geoms(const physics::ModelArrays& m, const Look& look);
 /// `geom_sizes` is empty, or [world, geom, 3].
 Appearance appearance_of(const physics::ModelArrays& m, const Look& look, std::span<const float> geom_sizes);
 
+/// Copies of a model in one world. They share the first one's lights, and its planes, which then have no end.
+Appearance side_by_side(Appearance one, const physics::ModelArrays& m, int copies);
+
 }  // namespace trine::engine

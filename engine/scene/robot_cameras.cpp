@@ -11,10 +11,11 @@ namespace {
 constexpr std::size_t most_pixels = std::size_t{1} << 30, most_stances = std::size_t{1} << 26;
 constexpr std::size_t film_layers = 3;
 
-std::vector<kernel::vec4> masses_of(const physics::ModelArrays& m) {
+std::vector<kernel::vec4> masses_of(const physics::ModelArrays& m, int copies) {
     std::vector<kernel::vec4> masses;
     for (int body = 0; body < m.count("nbody"); ++body)
         masses.emplace_back(m["body_ipos"].vector(body), m["body_mass"].real(body));
+    for (std::size_t i = 0, more = masses.size() * (copies - 1); i < more; ++i) masses.push_back(masses[i]);
     return masses;
 }
 
@@ -31,24 +32,34 @@ kernel::Film film_in(std::span<const Buffer<std::uint32_t>> layers) {
 
 RobotCameras::RobotCameras(const physics::ModelArrays& model, physics::Worlds& worlds, const Scenery& scenery,
                            splatting::SplatViewOptions splat_options)
+    : RobotCameras(model,
+                   {.queue = worlds.queue(),
+                    .worlds = worlds.count(),
+                    .geom_sizes = worlds.geom_sizes(),
+                    .find_poses = std::bind_front(&physics::Worlds::find_poses, &worlds)},
+                   scenery, splat_options) {}
+
+RobotCameras::RobotCameras(const physics::ModelArrays& model, const Posing& posing, const Scenery& scenery,
+                           splatting::SplatViewOptions splat_options)
     : model_(model),
-      worlds_(worlds),
-      queue_(worlds.queue()),
+      queue_(posing.queue),
+      worlds_(posing.worlds),
+      find_poses_(posing.find_poses),
       has_fringe_(scenery.look.samples > 1 && !scenery.splats.empty()),
-      xpos_(queue_.device(), worlds.buffer(Field::xpos).size()),
-      xquat_(queue_.device(), worlds.buffer(Field::xquat).size()),
-      masses_(queue_.upload(masses_of(model))) {
+      xpos_(queue_.device(), std::size_t{3} * worlds_ * posing.copies * model.count("nbody")),
+      xquat_(queue_.device(), xpos_.size() / 3 * 4),
+      masses_(queue_.upload(masses_of(model, posing.copies))) {
     const std::vector<RiggedCamera> rigged = rig_cameras(model, scenery);
-    auto [surfaces, mounts] = appearance_of(model, scenery.look, worlds.geom_sizes());
+    auto [surfaces, mounts] = side_by_side(appearance_of(model, scenery.look, posing.geom_sizes), model, posing.copies);
     first_camera_ = int(mounts.size());
     for (const RiggedCamera& camera : rigged) {
         mounts.push_back(camera.mount);
         cameras_.push_back(install(camera.lens));
     }
 
-    splat_options.worlds = worlds.count();
+    splat_options.worlds = worlds_;
     splat_options.first_stance = int(mounts.size());
-    splat_options.first_segment = model.count("ngeom");
+    splat_options.first_segment = posing.copies * model.count("ngeom");
     std::vector<splatting::StandingSplats> sets;
     for (const BodySplats& set : scenery.splats) {
         mounts.push_back(splats_mount(model, set));
@@ -56,16 +67,16 @@ RobotCameras::RobotCameras(const physics::ModelArrays& model, physics::Worlds& w
     }
     if (!sets.empty()) splats_ = std::make_unique<splatting::SplatViews>(queue_, sets, splat_options);
 
-    if (mounts.size() * worlds.count() > most_stances) {
+    if (mounts.size() * worlds_ > most_stances) {
         throw input_error("cameras can see at most {} worlds of this model", most_stances / mounts.size());
     }
     mounts_ = queue_.upload(mounts);
-    stances_ = {queue_.device(), mounts.size() * worlds.count()};
-    worlds.find_poses(xpos_, xquat_);
+    stances_ = {queue_.device(), mounts.size() * worlds_};
+    find_poses_(xpos_, xquat_);
     find_stances();
     std::vector<kernel::Stance> typical(mounts.size());
     queue_.download(typical, stances_);
-    surfaces_ = std::make_unique<splatting::Surfaces>(queue_, std::move(surfaces), worlds.count(), typical);
+    surfaces_ = std::make_unique<splatting::Surfaces>(queue_, std::move(surfaces), worlds_, typical);
 }
 
 const RobotCameras::Installed& RobotCameras::checked(int camera) const {
@@ -75,13 +86,13 @@ const RobotCameras::Installed& RobotCameras::checked(int camera) const {
 
 RobotCameras::Installed RobotCameras::install(const Camera& lens) const {
     const std::size_t area = std::size_t(lens.width) * lens.height;
-    if (area * worlds_.count() > most_pixels) {
+    if (area * worlds_ > most_pixels) {
         throw input_error("camera '{}' is {}x{}, and so can see at most {} worlds", lens.name, lens.width, lens.height,
                           most_pixels / area);
     }
     Installed camera{lens, std::vector<Buffer<std::uint32_t>>(has_fringe_ ? 2 * film_layers + 1 : film_layers)};
     for (Buffer<std::uint32_t>& image : camera.images) {
-        image = {queue_.device(), area * worlds_.count()};
+        image = {queue_.device(), area * worlds_};
         queue_.zero(image);
     }
     return camera;
@@ -106,8 +117,13 @@ void RobotCameras::replace(int camera, const std::variant<ModelCamera, BodyCamer
     queue_.upload(mounts_, {&rigged.mount, 1}, first_camera_ + camera);
 }
 
+void RobotCameras::set_samples(int rays) {
+    surfaces_->set_samples(rays);
+    uses_fringe_ = has_fringe_ && rays > 1;
+}
+
 void RobotCameras::render() {
-    worlds_.find_poses(xpos_, xquat_);
+    find_poses_(xpos_, xquat_);
     draw();
 }
 
@@ -121,8 +137,8 @@ kernel::Stances RobotCameras::find_stances() {
     const int teams = int((stances_.size() + kernel::MOUNTS_PER_TEAM - 1) / kernel::MOUNTS_PER_TEAM);
     queue_.run("find stances", kernel::find_stances, {teams},
                {mounts_.ptr(), masses_.ptr(), viewed_as<kernel::vec3>(xpos_), viewed_as<kernel::vec4>(xquat_),
-                stances_.ptr(), worlds_.count(), int(masses_.size()), int(mounts_.size())});
-    return {stances_.ptr(), worlds_.count(), int(mounts_.size())};
+                stances_.ptr(), worlds_, int(masses_.size()), int(mounts_.size())});
+    return {stances_.ptr(), worlds_, int(mounts_.size())};
 }
 
 void RobotCameras::draw() {
@@ -131,7 +147,7 @@ void RobotCameras::draw() {
     for (int camera = 0; camera < count(); ++camera) {
         const auto& [lens, images] = cameras_[camera];
         const int stance = first_camera_ + camera;
-        if (has_fringe_) {
+        if (uses_fringe_) {
             const kernel::Fringe fringe{film_in(std::span(images).subspan(film_layers)),
                                         viewed_as<float>(images.back())};
             surfaces_->cast(stances, stance, lens, film(camera), fringe);
@@ -148,13 +164,17 @@ void RobotCameras::draw() {
 void RobotCameras::finish() { splats_ ? splats_->finish() : queue_.finish(); }
 
 void RobotCameras::read(int camera, Image image, std::span<std::byte> bytes) {
-    const Buffer<std::uint32_t>& from = checked(camera).images.at(std::size_t(image));
+    const Buffer<std::uint32_t>& from = buffer(camera, image);
     if (bytes.size() != from.bytes()) {
-        throw input_error("{} images of {}x{} take {} bytes, and there is room for {}", worlds_.count(),
-                          lens(camera).width, lens(camera).height, from.bytes(), bytes.size());
+        throw input_error("{} images of {}x{} take {} bytes, and there is room for {}", worlds_, lens(camera).width,
+                          lens(camera).height, from.bytes(), bytes.size());
     }
     finish();
     queue_.download({reinterpret_cast<std::uint32_t*>(bytes.data()), from.size()}, from);
+}
+
+const Buffer<std::uint32_t>& RobotCameras::buffer(int camera, Image image) const {
+    return checked(camera).images.at(std::size_t(image));
 }
 
 kernel::Film RobotCameras::film(int camera) const { return film_in(checked(camera).images); }

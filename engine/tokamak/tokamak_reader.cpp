@@ -15,6 +15,10 @@ auto read_file(const fs::path& file, const Read& read) {
     return reading(file, [&] { return read(hdf5::Object::open_file(file)); });
 }
 
+PotentialRecord potential_in(const fs::path& path, const TriangleMesh& mesh) {
+    return read_file(path, [&](const hdf5::Object& file) { return read_potential(file, mesh); });
+}
+
 double number_or_zero(const Json& value) { return value.is_null() ? 0 : value.get<double>(); }
 
 }  // namespace
@@ -29,7 +33,7 @@ bool is_tokamak_run(const fs::path& path) {
 
 TokamakReader::TokamakReader(fs::path folder)
     : folder_(std::move(folder)), manifest_(read_manifest(folder_, tokamak_files)) {
-    const std::vector<int> numbers = reading(folder_ / tokamak_files.manifest, [&] {
+    numbers_ = reading(folder_ / tokamak_files.manifest, [&] {
         const Json& settings = manifest_.at("settings");
         name_ = fs::path(settings.at("deck").get<std::string>()).stem();
         scales_ = {number_or_zero(settings.at("R0")), number_or_zero(settings.at("v_th")),
@@ -40,16 +44,22 @@ TokamakReader::TokamakReader(fs::path folder)
     if (const fs::path file = folder_ / tokamak_files.summary; fs::exists(file))
         summary_ = reading(file, [&] { return read_json(file); });
     const auto is_due = [&](const std::string& name) { return summary_ || fs::exists(folder_ / name); };
-    for (const int n : numbers) {
+    for (const int n : numbers_) {
         if (is_due(mode_file(n))) modes_.push_back(read_file(folder_ / mode_file(n), read_mode));
     }
-    has_orbits_ = numbers.empty() && is_due(orbits_file);
+    has_orbits_ = numbers_.empty() && is_due(orbits_file);
 }
 
 std::vector<std::int64_t> TokamakReader::potentials(const ModeRecord& mode) const {
-    std::vector<std::int64_t> steps{mode.history.back().step};
+    std::vector<std::int64_t> steps = snapshots(mode.n);
+    steps.push_back(mode.history.back().step);
+    return steps;
+}
+
+std::vector<std::int64_t> TokamakReader::snapshots(int n) const {
+    std::vector<std::int64_t> steps;
     for (const fs::path& file : fs::directory_iterator(folder_)) {
-        if (const auto step = snapshot_step(mode.n, file.filename())) steps.push_back(*step);
+        if (const auto step = snapshot_step(n, file.filename())) steps.push_back(*step);
     }
     std::ranges::sort(steps);
     return steps;
@@ -58,8 +68,12 @@ std::vector<std::int64_t> TokamakReader::potentials(const ModeRecord& mode) cons
 MeshRecord TokamakReader::mesh() const { return read_file(folder_ / mesh_file, read_mesh); }
 
 PotentialRecord TokamakReader::potential(const ModeRecord& mode, std::int64_t step, const TriangleMesh& mesh) const {
-    const std::string name = step == mode.history.back().step ? mode_file(mode.n) : snapshot_file(mode.n, step);
-    return read_file(folder_ / name, [&](const hdf5::Object& file) { return read_potential(file, mesh); });
+    if (step != mode.history.back().step) return snapshot(mode.n, step, mesh);
+    return potential_in(folder_ / mode_file(mode.n), mesh);
+}
+
+PotentialRecord TokamakReader::snapshot(int n, std::int64_t step, const TriangleMesh& mesh) const {
+    return potential_in(folder_ / snapshot_file(n, step), mesh);
 }
 
 OrbitsRecord TokamakReader::orbits() const { return read_file(folder_ / orbits_file, read_orbits); }

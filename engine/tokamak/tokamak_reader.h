@@ -24,6 +24,10 @@ public:
     [[nodiscard]] const std::vector<ModeRecord>& modes() const { return modes_; }
     /// The mode's steps that have a potential, in order. People delete snapshots to make room.
     [[nodiscard]] std::vector<std::int64_t> potentials(const ModeRecord& mode) const;
+    /// The deck's, and what there is of one whose mode is not yet saved.
+    [[nodiscard]] const std::vector<int>& toroidal_numbers() const { return numbers_; }
+    [[nodiscard]] std::vector<std::int64_t> snapshots(int n) const;
+    [[nodiscard]] PotentialRecord snapshot(int n, std::int64_t step, const TriangleMesh& mesh) const;
     [[nodiscard]] MeshRecord mesh() const;
     [[nodiscard]] PotentialRecord potential(const ModeRecord& mode, std::int64_t step, const TriangleMesh& mesh) const;
 
@@ -42,6 +46,7 @@ private:
     std::string name_;
     TokamakScales scales_;
     std::optional<Json> summary_;
+    std::vector<int> numbers_;
     std::vector<ModeRecord> modes_;
     bool has_orbits_ = false;
 };

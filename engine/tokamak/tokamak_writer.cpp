@@ -4,7 +4,6 @@
 #include <numbers>
 
 #include "engine/pace.h"
-#include "engine/tokamak/text_files.h"
 
 namespace trine::engine {
 namespace {
@@ -58,10 +57,6 @@ CrossSection section_of(const Deck& deck, std::vector<double> radii) {
             surface.push_back(deck.surfaces->point(radius, 2 * std::numbers::pi * i / points));
     }
     return section;
-}
-
-PotentialRecord potential_of(const tokamak::Simulation& simulation) {
-    return {simulation.history().back(), simulation.potential(), simulation.harmonics()};
 }
 
 double largest_change(const Orbit& orbit, double OrbitPoint::*invariant) {
@@ -121,6 +116,24 @@ std::int64_t count_potentials(const Deck& deck) {
     return 1 + (deck.every > 0 ? (deck.steps + deck.every - 1) / deck.every : 0);
 }
 
+MeshRecord mesh_of(const Deck& deck, const tokamak::Simulation& simulation) {
+    return {simulation.mesh(), section_of(deck, {deck.gyrokinetic->mesh.inner, deck.gyrokinetic->mesh.outer})};
+}
+
+PotentialRecord potential_of(const tokamak::Simulation& simulation) {
+    return {simulation.history().back(), simulation.potential(), simulation.harmonics()};
+}
+
+OrbitsRecord record_of(const Deck& deck, std::vector<Orbit> orbits) {
+    OrbitsRecord record{.orbits = std::move(orbits), .section = section_of(deck, {0.2, 0.4, 0.6, 0.8, 0.95})};
+    for (const Orbit& orbit : record.orbits) {
+        const double energy = orbit.path.at(0).energy, edge_flux = std::abs(deck.equilibrium().edge_flux);
+        record.energy_drift.push_back(energy > 0 ? largest_change(orbit, &OrbitPoint::energy) / energy : 0);
+        record.momentum_drift.push_back(largest_change(orbit, &OrbitPoint::toroidal_momentum) / edge_flux);
+    }
+    return record;
+}
+
 void stamp(const hdf5::Object& file) {
     file.set_attribute("format", tokamak_files.format);
     file.set_attribute("format_version", tokamak_files.version);
@@ -159,28 +172,34 @@ void TokamakWriter::save_text(const std::string& name, std::string_view text) {
 
 const ModeRecord& TokamakWriter::record(tokamak::Simulation& simulation, int n,
                                         const std::function<bool(std::int64_t)>& go_on) {
-    if (modes_.empty()) {
-        const tokamak::MeshSettings& mesh = deck_.gyrokinetic->mesh;
-        save(mesh_file, MeshRecord{simulation.mesh(), section_of(deck_, {mesh.inner, mesh.outer})});
-    }
     const std::int64_t last = deck_.steps, every = deck_.every > 0 ? deck_.every : last;
-    std::vector<XdmfFrame> frames;
     Pace pace;
     for (std::int64_t done = 0; done < last && go_on(done); done = simulation.steps()) {
-        if (deck_.every > 0 && done % every == 0) {
-            frames.push_back({simulation.history().back().time, snapshot_file(n, done)});
-            save(frames.back().file, potential_of(simulation));
-        }
+        if (deck_.every > 0 && done % every == 0) save_potential(simulation, n);
         const int steps = int(std::min<std::int64_t>({pace.steps(), every - done % every, last - done}));
         const Clock::time_point launched = Clock::now();
         simulation.step(steps);
         pace.learn(steps, Clock::now() - launched);
     }
+    return save_mode(simulation, n);
+}
 
+void TokamakWriter::save_mesh_once(const tokamak::Simulation& simulation) {
+    if (modes_.empty() && frames_.empty()) save(mesh_file, mesh_of(deck_, simulation));
+}
+
+void TokamakWriter::save_potential(const tokamak::Simulation& simulation, int n) {
+    save_mesh_once(simulation);
+    frames_.push_back({simulation.history().back().time, snapshot_file(n, simulation.steps())});
+    save(frames_.back().file, potential_of(simulation));
+}
+
+const ModeRecord& TokamakWriter::save_mode(const tokamak::Simulation& simulation, int n) {
+    save_mesh_once(simulation);
     ModeRecord mode{n, simulation.history(), simulation.fit()};
-    frames.push_back({mode.history.back().time, mode_file(n)});
+    frames_.push_back({mode.history.back().time, mode_file(n)});
     save(mode_file(n), mode, potential_of(simulation));
-    save_text(xdmf_file(n), potential_xdmf(simulation.mesh(), mesh_file, frames));
+    save_text(xdmf_file(n), potential_xdmf(simulation.mesh(), mesh_file, std::exchange(frames_, {})));
     return modes_.emplace_back(std::move(mode));
 }
 
@@ -189,12 +208,7 @@ void TokamakWriter::save_spectrum() {
 }
 
 OrbitsRecord TokamakWriter::save_orbits(std::vector<Orbit> orbits) {
-    OrbitsRecord record{.orbits = std::move(orbits), .section = section_of(deck_, {0.2, 0.4, 0.6, 0.8, 0.95})};
-    for (const Orbit& orbit : record.orbits) {
-        const double energy = orbit.path.at(0).energy, edge_flux = std::abs(deck_.equilibrium().edge_flux);
-        record.energy_drift.push_back(energy > 0 ? largest_change(orbit, &OrbitPoint::energy) / energy : 0);
-        record.momentum_drift.push_back(largest_change(orbit, &OrbitPoint::toroidal_momentum) / edge_flux);
-    }
+    OrbitsRecord record = record_of(deck_, std::move(orbits));
     save(orbits_file, record);
     return record;
 }

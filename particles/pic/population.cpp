@@ -160,9 +160,9 @@ double Population::energy_unit() const {
     return species_.tracer ? 0 : weight_unit() * species_.mass * mesh_.units.energy();
 }
 
-PlasmaParticles Population::read(std::int64_t travel) {
+PlasmaParticles Population::read(std::int64_t travel, double share) {
     run({.stages = kernel::STORE_PARTICLES});
-    HostParticles held = particles_->read();
+    HostParticles held = particles_->read(share);
     PlasmaParticles particles{.weight = std::move(held.weight), .id = {held.id.begin(), held.id.end()}};
     for (int a = 0; a < mesh_.dimensions(); ++a) {
         std::vector<double>& position = particles.position.emplace_back(std::move(held.fraction[a]));

@@ -36,7 +36,7 @@ public:
     /// The kinetic energy that a tally of 1 stands for, in the deck's units.
     [[nodiscard]] double energy_unit() const;
     [[nodiscard]] std::int64_t count() { return particles_->count(); }
-    [[nodiscard]] PlasmaParticles read(std::int64_t travel);
+    [[nodiscard]] PlasmaParticles read(std::int64_t travel, double share);
     [[nodiscard]] std::size_t bytes() const;
 
 private:

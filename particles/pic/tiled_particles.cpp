@@ -144,7 +144,27 @@ std::int64_t TiledParticles::total_of(const Buffer<std::uint32_t>& begins) {
 }
 
 std::int64_t TiledParticles::count() { return total_of(begins_[1]); }
-HostParticles TiledParticles::read() { return sets_[0].read(queue_, total_of(begins_[0])); }
+HostParticles TiledParticles::read(double share) {
+    const std::int64_t all = total_of(begins_[0]);
+    if (share >= 1) return sets_[0].read(queue_, all);
+
+    constexpr double spare_deviations = 8;
+    const double expected = share * double(all);
+    const auto room = std::size_t(expected + spare_deviations * (std::sqrt(expected) + 1));
+    const ParticleSet sample(queue_.device(), mesh_, room);
+    Buffer<std::uint32_t> size(queue_.device(), 1);
+    queue_.zero(size);
+    queue_.run("take sample", mesh_.float64 ? kernel::migrate64 : kernel::migrate32,
+               {int((all + kernel::NEWCOMERS_PER_TEAM - 1) / kernel::NEWCOMERS_PER_TEAM)},
+               {.lists = {.sets = {sets_[0].arrays(), sample.arrays()}},
+                .counts = size.ptr(),
+                .stage = kernel::TAKE_SAMPLE,
+                .newcomers = int(all),
+                .dimensions = mesh_.dimensions(),
+                .highest_hash = std::uint32_t(share * UINT32_MAX),
+                .room = int(room)});
+    return sample.read(queue_, std::min<std::size_t>(queue_.download(size)[0], room));
+}
 
 std::size_t TiledParticles::bytes() const {
     return 2 * sets_[0].capacity() * ParticleSet::bytes_each(mesh_) + mesh_.tiles() * bytes_per_tile;

@@ -50,8 +50,9 @@ public:
     /// Before the first `list` it is free, and may serve as the newcomers.
     [[nodiscard]] ParticleSet& last_written() { return sets_[0]; }
     /// These two wait. Until a pass has stored them, `read` lacks the newcomers and may have absorbed particles.
+    /// A share below 1 takes about that many, and the same ones each time.
     [[nodiscard]] std::int64_t count();
-    [[nodiscard]] HostParticles read();
+    [[nodiscard]] HostParticles read(double share);
     [[nodiscard]] std::size_t bytes() const;
 
 private:

@@ -123,4 +123,6 @@ void Planner::set_weight(std::string_view term, float weight, std::optional<floa
 
 DeviceChoice Planner::device() const { return parts_->sampler.rollouts().device; }
 
+physics::Sampler& detail::PlannerAccess::sampler_of(Planner& planner) { return planner.parts_->sampler; }
+
 }  // namespace trine

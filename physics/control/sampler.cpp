@@ -2,6 +2,7 @@
 
 #include <climits>
 #include <cmath>
+#include <numeric>
 
 #include "physics/timing.h"
 
@@ -123,7 +124,7 @@ void Sampler::hold(const State& state, Plan& plan) const {
 }
 
 void Sampler::begin(const State& state, const Plan& plan) {
-    rollouts_.prepare({&state, 1}, {});
+    rollouts_.prepare({&state, 1}, {.states = keeps_paths_});
     rollouts_.queue->upload(old_plan_, {plan.knots.data(), old_plan_.size()});
     start_ = state.time + delay_;
     args_.shift = float((start_ - plan.start) / spacing_);
@@ -153,6 +154,25 @@ void Sampler::end(Plan& plan) {
     plan.term_costs = Vector::Map(summary + SUMMARY_TERMS, args_.terms);
     if (plan.cost == UNBOUNDED) plan.term_costs.fill(plan.cost = std::numeric_limits<float>::infinity());
     plan.trouble = {summary[SUMMARY_DIVERGED] > 0, summary[SUMMARY_OVERFLOWED] > 0};
+}
+
+SampledPaths Sampler::paths(int most) {
+    if (rollouts_.states.size() == 0) return {};
+    Queue& queue = *rollouts_.queue;
+    std::vector<float> scores(args_.tried);
+    queue.download(scores, scores_);
+    std::vector<int> ranked(scores.size());
+    std::iota(ranked.begin(), ranked.end(), 0);
+    std::ranges::sort(ranked, {}, [&](int sample) { return scores[sample]; });
+
+    const std::size_t count = std::min(most, args_.tried), size = rollouts_.states.size() / rollouts_.batch();
+    SampledPaths found{.steps = rollouts_.steps, .states = std::vector<float>(count * size)};
+    for (std::size_t i = 0; i < count; ++i) {
+        const int sample = ranked[i * ranked.size() / count];
+        found.costs.push_back(scores[sample]);
+        queue.download(std::span(found.states).subspan(i * size, size), rollouts_.states, size * sample * args_.models);
+    }
+    return found;
 }
 
 void Sampler::run(const char* name, int stage, int teams) {

@@ -12,6 +12,13 @@ inline constexpr std::array<std::string_view, 3> method_names{"mppi", "cross_ent
 /// Throws InputError, naming the option, if one makes no sense.
 void check(const PlannerOptions& options, const trine::Model& model);
 
+/// Some samples of the latest iteration, the best first.
+struct SampledPaths {
+    int steps = 0;
+    std::vector<float> costs;
+    std::vector<float> states;  ///< [sample, step, nq + nv + na], in the first model
+};
+
 class Sampler {
 public:
     Sampler(const trine::Model& model, const Cost& cost, const PlannerOptions& options);
@@ -28,6 +35,11 @@ public:
     /// Waits, and replaces the plan.
     void end(Plan& plan);
 
+    /// Later plans keep the states that their samples pass through.
+    void keep_paths() { keeps_paths_ = true; }
+    /// The best, and others that are spread evenly through the ranking. It waits.
+    SampledPaths paths(int most);
+
 private:
     Sampler(const detail::CompiledModel& model, const Cost& cost, const PlannerOptions& options);
     void run(const char* name, int stage, int teams);
@@ -35,6 +47,7 @@ private:
     Rollouts rollouts_;
     double delay_, spacing_, start_ = 0;
     float elite_share_;
+    bool keeps_paths_ = false;
     Vector resting_;
     std::vector<float> downloaded_;
     Buffer<float> plan_, old_plan_, deviations_, samples_, scores_;
@@ -44,3 +57,7 @@ private:
 };
 
 }  // namespace trine::physics
+
+struct trine::detail::PlannerAccess {
+    static physics::Sampler& sampler_of(Planner& planner);
+};

@@ -21,12 +21,17 @@ InputFile::InputFile(fs::path path) : path_(std::move(path)) {
     if (error) throw input_error("{}", error.message());
     descriptor_ = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
     if (descriptor_ < 0) throw input_error("{}", std::strerror(errno));
+    if (meter_ != nullptr) meter_->opened += size_;
 }
 
 InputFile::~InputFile() { close(descriptor_); }
 
 Bytes InputFile::read(std::size_t offset, std::size_t size, std::string_view what) const {
     require_bytes(size_, offset, size, what);
+    if (meter_ != nullptr) {
+        if (meter_->cancelled) throw input_error("loading was cancelled");
+        meter_->read += size;
+    }
     Bytes bytes(size);
     for (std::size_t done = 0; done < size;) {
         const ssize_t got = pread(descriptor_, bytes.data() + done, size - done, off_t(offset + done));

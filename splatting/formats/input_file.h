@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "splatting/formats/bytes.h"
+#include "splatting/formats/read_meter.h"
 
 namespace trine::splatting {
 
@@ -27,6 +28,7 @@ private:
     std::filesystem::path path_;
     std::size_t size_ = 0;
     int descriptor_ = -1;
+    ReadMeter* meter_ = read_meter;
 };
 
 /// Walks through a file. What it returns lasts until the next call.

@@ -1,4 +1,5 @@
 // Blends splats over a plain background, into layers of floats. Built with DEPTH, it fills the two layers of depth too.
+// Built with OVERDRAW, it puts the number of splats that each pixel blends before it is opaque in the first of them.
 #include "splatting/render/tile.h"
 
 BEGIN_KERNEL_TYPES
@@ -26,6 +27,12 @@ FN void track(int i, int k, float weight) {
     depth_sum[k] += weight * depths[i];
     median[k] = through[k] >= 0.5f ? depths[i] : median[k];
 }
+#elif defined(OVERDRAW)
+float blended[PIXELS];
+
+FN void begin_pixel(int k, int) { blended[k] = 0.0f; }
+FN void note_footprint(int, Footprint, uint) {}
+FN void track(int, int k, float weight) { blended[k] += weight > 0.0f && through[k] >= OPAQUE ? 1.0f : 0.0f; }
 #else
 FN void begin_pixel(int, int) {}
 FN void note_footprint(int, Footprint, uint) {}
@@ -41,6 +48,8 @@ FN void end_pixel(int k, int index) {
 #ifdef DEPTH
     args.expected_depth.at[index] = alpha > 0.0f ? MOST_ALPHA * depth_sum[k] / alpha : 0.0f;
     args.median_depth.at[index] = through[k] < 0.5f ? median[k] : 0.0f;
+#elif defined(OVERDRAW)
+    args.expected_depth.at[index] = blended[k];
 #endif
 }
 

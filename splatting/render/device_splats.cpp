@@ -72,11 +72,16 @@ DeviceSplats::DeviceSplats(Queue& queue, const Splats& splats)
         throw input_error("a set takes at most {} splats, and this has {}; split it", most_splats, splats.size());
     }
     Device& device = queue.device();
-    const std::size_t blocks = kernel::harmonic_blocks(degree);
     spheres = {device, splats.size()};
     shapes = {device, splats.size()};
-    harmonics = {device, splats.size() * blocks};
-    const int threads = device.info().backend == Backend::cpu ? device.info().threads : omp_get_max_threads();
+    harmonics = {device, splats.size() * kernel::harmonic_blocks(degree)};
+    write(queue, splats);
+}
+
+void DeviceSplats::write(Queue& queue, const Splats& splats) {
+    const DeviceInfo& device = queue.device().info();
+    const std::size_t blocks = kernel::harmonic_blocks(degree);
+    const int threads = device.backend == Backend::cpu ? device.threads : omp_get_max_threads();
     for (std::size_t first = 0; first < splats.size(); first += piece_splats) {
         const Piece piece(splats, first, threads);
         queue.upload(spheres, piece.spheres, first);

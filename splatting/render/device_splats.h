@@ -11,6 +11,9 @@ struct DeviceSplats {
     /// Packs and uploads a little at a time. A splat with a value that is not finite is stored, and never seen.
     DeviceSplats(Queue& queue, const Splats& splats);
 
+    /// Replaces them with as many others, of the same degree.
+    void write(Queue& queue, const Splats& splats);
+
     [[nodiscard]] int size() const { return int(spheres.size()); }
 
     Buffer<kernel::vec4> spheres;

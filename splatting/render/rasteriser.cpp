@@ -2,11 +2,16 @@
 
 #include "splatting/checks.h"
 #include "splatting/render/blend.h"
+#include "splatting/render/crop.h"
+#include "splatting/render/develop.h"
 #include "splatting/render/put_view.h"
 
 TRINE_DECLARE_KERNEL(put_view, PutViewArgs)
 TRINE_DECLARE_KERNEL(blend_colour, BlendArgs)
 TRINE_DECLARE_KERNEL(blend_with_depth, BlendArgs)
+TRINE_DECLARE_KERNEL(blend_overdraw, BlendArgs)
+TRINE_DECLARE_KERNEL(crop_splats, CropArgs)
+TRINE_DECLARE_KERNEL(develop, DevelopArgs)
 
 namespace trine::splatting {
 namespace {
@@ -42,13 +47,67 @@ int Rasteriser::add(const Splats& splats, const Placement& placement) {
     return int(sets_.size()) - 1;
 }
 
-void Rasteriser::place(int set, const Placement& placement) {
+void Rasteriser::check_set(int set) const {
     if (set < 0 || set >= std::ssize(sets_)) throw input_error("there is no set {} among {}", set, sets_.size());
+}
+
+void Rasteriser::place(int set, const Placement& placement) {
+    check_set(set);
     check(placement);
     placements_[set] = placement;
 }
 
+void Rasteriser::replace(int set, const Splats& splats) {
+    check_set(set);
+    check(splats);
+    uncropped_.erase(set);
+    DeviceSplats& own = sets_[set];
+    own.antialiased = splats.antialiased;
+    if (std::size_t(own.size()) == splats.size() && own.degree == splats.degree) return own.write(queue_, splats);
+    lister_.reset();
+    own = {queue_, splats};
+}
+
+void Rasteriser::crop(int set, const Eigen::AlignedBox3f& box) {
+    check_set(set);
+    Buffer<kernel::vec4>& spheres = sets_[set].spheres;
+    const auto [whole, is_new] = uncropped_.try_emplace(set, queue_.device(), spheres.size());
+    if (is_new) queue_.copy(whole->second, spheres);
+    const auto corner = [](const Eigen::Vector3f& v) { return kernel::vec3(v.x(), v.y(), v.z()); };
+    queue_.run("crop", kernel::crop_splats,
+               {(sets_[set].size() + kernel::CROPPED_PER_TEAM - 1) / kernel::CROPPED_PER_TEAM},
+               {whole->second.ptr(), spheres.ptr(), corner(box.min()), corner(box.max()), sets_[set].size()});
+}
+
 void Rasteriser::render(const Camera& camera, const RenderOptions& options) {
+    draw(camera, options, options.depth ? kernel::blend_with_depth : kernel::blend_colour);
+}
+
+void Rasteriser::render_overdraw(const Camera& camera, RenderOptions options) {
+    options.depth = true;
+    draw(camera, options, kernel::blend_overdraw);
+}
+
+void Rasteriser::develop(Buffer<std::uint32_t>& pixels, const std::optional<Palette>& palette) {
+    const int count = int(size(Layer::rgba) / channels);
+    if (pixels.size() != pixels_) pixels = {queue_.device(), pixels_};
+    kernel::DevelopArgs args{.rgba = {reinterpret_cast<const kernel::vec4*>(rgba_.ptr().at)},
+                             .values = rgba_.ptr(),  // lavapipe loads even where no lane looks
+                             .palette = pixels.ptr(),
+                             .pixels = pixels.ptr(),
+                             .count = count};
+    if (palette) {
+        args.values = {address(palette->layer)};
+        args.palette = palette->colours.ptr();
+        args.colours = int(palette->colours.size());
+        args.first_log2 = std::log2(palette->first);
+        args.last_log2 = std::log2(palette->last);
+    }
+    queue_.run("develop", kernel::develop, {(count + kernel::DEVELOPED_PER_TEAM - 1) / kernel::DEVELOPED_PER_TEAM},
+               args);
+}
+
+void Rasteriser::draw(const Camera& camera, const RenderOptions& options, Kernel<kernel::BlendArgs> blend) {
     check(camera);
     check(options);
     const std::size_t pixels = std::size_t(camera.width) * std::size_t(camera.height);
@@ -61,7 +120,13 @@ void Rasteriser::render(const Camera& camera, const RenderOptions& options) {
     for (int set = 0; set < std::ssize(sets_); ++set) {
         queue_.run("put view", kernel::put_view, {1}, {view_of(placements_[set], camera), views_.ptr(), set});
     }
-    blend(lister_->list({camera, views_.ptr()}, options), options);
+    const kernel::Listing listing = lister_->list({camera, views_.ptr()}, options);
+    queue_.run("blend", blend, {listing.bins.count * kernel::TEAMS_PER_BIN},
+               {.listing = listing,
+                .rgba = {reinterpret_cast<kernel::vec4*>(rgba_.ptr().at)},
+                .expected_depth = expected_depth_.ptr(),
+                .median_depth = median_depth_.ptr(),
+                .background = {options.background.x(), options.background.y(), options.background.z()}});
     queue_.start();
     pixels_ = pixels;
     has_depth_ = options.depth;
@@ -89,6 +154,13 @@ const float* Rasteriser::address(Layer layer) const {
     return buffer(layer).ptr().at;
 }
 
+float Rasteriser::read(Layer layer, std::size_t index) {
+    static_cast<void>(size(layer));
+    float value = 0;
+    queue_.download({&value, 1}, buffer(layer), index);
+    return value;
+}
+
 void Rasteriser::reserve_image(std::size_t pixels, bool depth) {
     const auto reserve = [&](Buffer<float>& layer, std::size_t floats) {
         if (layer.size() < floats) layer = {queue_.device(), floats};
@@ -96,16 +168,6 @@ void Rasteriser::reserve_image(std::size_t pixels, bool depth) {
     reserve(rgba_, channels * pixels);
     reserve(expected_depth_, depth ? pixels : 1);
     reserve(median_depth_, depth ? pixels : 1);
-}
-
-void Rasteriser::blend(const kernel::Listing& listing, const RenderOptions& options) {
-    queue_.run("blend", options.depth ? kernel::blend_with_depth : kernel::blend_colour,
-               {listing.bins.count * kernel::TEAMS_PER_BIN},
-               {.listing = listing,
-                .rgba = {reinterpret_cast<kernel::vec4*>(rgba_.ptr().at)},
-                .expected_depth = expected_depth_.ptr(),
-                .median_depth = median_depth_.ptr(),
-                .background = {options.background.x(), options.background.y(), options.background.z()}});
 }
 
 const Buffer<float>& Rasteriser::buffer(Layer layer) const {

@@ -37,6 +37,7 @@ public:
     /// Fills the whole film, and the fringe if there is one. `camera` is the stance of the lens.
     void cast(kernel::Stances stances, int camera, const Camera& lens, kernel::Film film,
               const std::optional<kernel::Fringe>& fringe);
+    void set_samples(int rays) { samples_ = rays; }
     void join(kernel::Film film, kernel::Fringe fringe, int pixels);
 
 private:

@@ -1,15 +1,25 @@
 // Copies the particles that have left their tile, or are new, to the tile that they are now in. See tiles.h.
+// It also copies out a sample: those whose id has a small hash, and so the same ones at every step.
 #include "particles/pic/kernels/tiles.h"
 
 BEGIN_KERNEL_TYPES
-CONST int PLACE_LEAVERS = 0, COUNT_NEWCOMERS = 1, PLACE_NEWCOMERS = 2;
+CONST int PLACE_LEAVERS = 0, COUNT_NEWCOMERS = 1, PLACE_NEWCOMERS = 2, TAKE_SAMPLE = 3;
 CONST int NEWCOMERS_PER_TEAM = 1024;
 
 struct MigrateArgs {
     TileLists lists;  // newcomers stand in place of the first set
     PTR(uint) counts;
-    int stage, newcomers, dimensions, unused;
+    int stage, newcomers, dimensions;
+    uint highest_hash;  // of a sample, whose size goes to counts[0]
+    int room, unused;
 };
+
+// A quiet start's ids run through a lattice, which a plain product would sample in stripes.
+HOST_FN uint hash_of_id(uint id) {
+    uint bits = (id + 1u) * 0x9e3779b1u;
+    bits = (bits ^ bits >> 15) * 0x85ebca77u;
+    return (bits ^ bits >> 13) * 0xc2b2ae3du;
+}
 END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
@@ -25,8 +35,20 @@ FN void copy_particle(int from, int to) {
     args.lists.sets[1].id.at[to] = args.lists.sets[0].id.at[from];
 }
 
+FN void take_sample(int first, int end) {
+    for (int i = first + lane(); i < end; i += LANES) {
+        if (hash_of_id(args.lists.sets[0].id.at[i]) > args.highest_hash) continue;
+        int place = int(atomic_add(args.counts.at[0], 1u));
+        if (place < args.room) copy_particle(i, place);
+    }
+}
+
 FN void run() {
     int home = NOWHERE, first = team() * NEWCOMERS_PER_TEAM, end = min(first + NEWCOMERS_PER_TEAM, args.newcomers);
+    if (args.stage == TAKE_SAMPLE) {
+        take_sample(first, end);
+        return;
+    }
     if (args.stage == PLACE_LEAVERS) {
         home = team() / args.lists.slices;
         int begin = int(args.lists.begins[0].at[home]), count = int(args.lists.begins[0].at[home + 1]) - begin;

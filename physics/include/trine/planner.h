@@ -9,6 +9,10 @@
 
 namespace trine {
 
+namespace detail {
+struct PlannerAccess;
+}
+
 /// How samples make the next plan: a softmin of all, the mean and spread of the elites, or the best one.
 enum class Method { mppi, cross_entropy, predictive_sampling };
 
@@ -77,6 +81,7 @@ public:
     [[nodiscard]] DeviceChoice device() const;
 
 private:
+    friend struct detail::PlannerAccess;
     struct Parts;
     std::unique_ptr<Parts> parts_;
 };

@@ -1,0 +1,233 @@
+// Splat files in the viewer.
+#include <fmt/ranges.h>
+
+#include "apps/viewer/content.h"
+#include "splatting/cameras/orbit.h"
+#include "splatting/formats/notes.h"
+
+namespace trine::viewer {
+namespace {
+
+namespace fs = std::filesystem;
+using Eigen::AlignedBox3f, Eigen::Vector3f;
+using engine::SplatLook;
+
+const std::vector<std::string> view_names{"Colour", "Depth", "Overdraw"}, up_names{"+x", "−x", "+y", "−y", "+z", "−z"};
+const std::vector<std::string> degree_names{"0", "1", "2", "3"};
+constexpr int y_is_down = 3;
+constexpr float depth_reach = 2.5f;  // each way from the target's distance, as a factor
+
+/// Beside the splats; or where a trainer leaves them, above point_cloud/iteration_N.
+std::optional<fs::path> find_cameras(const fs::path& file) {
+    const fs::path folder = file.parent_path();
+    for (const fs::path& place : {folder / "cameras.json", folder / "transforms.json", folder / "sparse"}) {
+        if (fs::exists(place)) return fs::is_directory(place) ? folder : place;
+    }
+    const fs::path trainers = folder.parent_path().parent_path() / "cameras.json";
+    return folder.parent_path().filename() == "point_cloud" && fs::exists(trainers) ? std::optional(trainers)
+                                                                                    : std::nullopt;
+}
+
+AlignedBox3f box_around(const splatting::Subject& subject) {
+    constexpr double strays = 0.002;
+    if (subject.empty()) return {-Vector3f::Ones(), Vector3f::Ones()};
+    AlignedBox3f box;
+    for (int axis = 0; axis < 3; ++axis) {
+        const auto along = [axis](const splatting::Speck& speck) { return speck.position[axis]; };
+        box.min()[axis] = float(splatting::quantile(subject, strays, along));
+        box.max()[axis] = float(splatting::quantile(subject, 1 - strays, along));
+    }
+    return box;
+}
+
+class SplatScene final : public Content {
+public:
+    explicit SplatScene(const Opening& opening) : files_(opening.request.files) {
+        kind = "splats";
+        std::vector<Splats> sets;
+        for (const fs::path& path : files_) {
+            SplatFile file = load_splats(path);
+            std::ranges::copy(splatting::notes_on(file, path.filename()), back_inserter(notes));
+            std::ranges::copy(splatting::subject_of(file.splats), back_inserter(subject_));
+            format_ = file.format;
+            count_ += file.splats.size();
+            degree_ = stored_degree_ = std::max(stored_degree_, file.splats.degree);
+            antialiased_ = was_antialiased_ = file.splats.antialiased;
+            sets.push_back(std::move(file.splats));
+        }
+        opening.progress.phase = "Preparing";
+        stage = std::make_shared<engine::SplatStage>(sets, *opening.open_device());
+        crop_ = whole_ = box_around(subject_);
+        load_dataset(opening.request.cameras);
+    }
+
+    void list(Settings& settings) override {
+        settings.one_of("view", view_, view_names);
+        settings.within("degree", degree_, 0, stored_degree_);
+        settings("antialiased", antialiased_);
+        settings.numbers("background", background_);
+        settings("cropped", crops_);
+        settings.numbers("crop_from", {crop_.min().data(), 3});
+        settings.numbers("crop_to", {crop_.max().data(), 3});
+        settings("dataset_cameras", shows_cameras_);
+    }
+
+    void frame(Navigator& navigator, const engine::Moment* /*moment*/, bool first) override {
+        if (first) navigator.up = usual_up();
+        if (crops_ && !first) return navigator.frame(crop_.center(), crop_.sizes().norm() / 2);
+        const splatting::Orbit orbit =
+            splatting::orbit_around(subject_, {.frames = 1, .view = {.width = 900, .up = navigator.up}});
+        navigator.adopt(orbit.cameras.front(), orbit.distance);
+    }
+
+    void update(Navigator& navigator, const engine::Playback& /*playback*/, const Input& keys) override {
+        const int count = int(cameras_.size());
+        if (count > 0 && keys.typed(']')) camera_ = (camera_ + 1) % count;
+        if (count > 0 && keys.typed('[')) camera_ = (std::max(camera_, 0) + count - 1) % count;
+        if (std::exchange(visited_, camera_) == camera_ || camera_ < 0) return;
+        const Camera& camera = cameras_[camera_];
+        const float ahead = (whole_.center() - camera.position).dot(camera.rotation.col(2));
+        navigator.adopt(camera, std::max(ahead, whole_.sizes().norm() / 10));
+    }
+
+    void camera_moved(Navigator& /*navigator*/, const Camera& /*shown*/) override { camera_ = -1; }
+
+    [[nodiscard]] Shot shot(const MomentPtr& /*moment*/, const Navigator& navigator) override {
+        SplatLook look{SplatLook::View(view_),
+                       {Vector3f(background_.data()), degree_},
+                       navigator.wanted.distance / depth_reach,
+                       navigator.wanted.distance * depth_reach};
+        if (antialiased_ != was_antialiased_) look.options.antialiased = antialiased_;
+        if (crops_) look.crop = crop_;
+        return {[own = std::static_pointer_cast<engine::SplatStage>(stage), look](const Camera& camera, bool) {
+            return own->draw(camera, look);
+        }};
+    }
+
+    void panels(Navigator& navigator, const engine::Playback& /*playback*/) override {
+        if (ui::section("Splats")) look_panel(navigator);
+        if (ui::section("Crop")) crop_panel();
+        if (!ui::section("Dataset")) return;
+        if (cameras_.empty())
+            return ui::paragraph("Drop a cameras.json, a transforms.json or a COLMAP folder here to see its cameras.");
+        ui::choice("Seen from", camera_, camera_names_);
+        ui::tip("[ and ] go through them");
+        ui::check(fmt::format("Show all {} cameras", cameras_.size()), shows_cameras_);
+    }
+
+    void overlay(Viewport& viewport, const engine::Moment* /*shown*/) override {
+        for (int i = 0; i < std::ssize(cameras_) && shows_cameras_ && camera_ < 0; ++i)
+            draw_frustum(viewport, cameras_[i]);
+        if (!crops_) return;
+        viewport.outline(crop_, ui::with_alpha(ui::text, 0.7f));
+        constexpr std::array colours{ui::red, ui::green, ui::accent};
+        for (int face = 0; face < 6; ++face) {
+            const int axis = face / 2;
+            float& side = (face % 2 == 0 ? crop_.max() : crop_.min())[axis];
+            Vector3f middle = crop_.center();
+            middle[axis] = side;
+            // The plane along the axis that most nearly faces the camera.
+            Vector3f normal = viewport.camera().rotation.col(2);
+            normal[axis] = 0;
+            if (const auto point =
+                    viewport.handle("crop " + up_names[face], middle, colours[axis], normal.normalized()))
+                side = face % 2 == 0 ? std::max((*point)[axis], crop_.min()[axis])
+                                     : std::min((*point)[axis], crop_.max()[axis]);
+        }
+    }
+
+private:
+    void load_dataset(const fs::path& given) {
+        const std::optional<fs::path> path = given.empty() ? find_cameras(files_.front()) : given;
+        try {
+            if (path) cameras_ = load_cameras(*path).cameras;
+        } catch (const InputError& error) {
+            if (!given.empty()) throw;
+            notes.emplace_back(error.what());
+        }
+        for (const Camera& camera : cameras_) camera_names_.push_back(camera.name);
+    }
+
+    /// People hold cameras upright, on the whole.
+    [[nodiscard]] Vector3f usual_up() const {
+        constexpr float agreement = 0.5f;
+        Vector3f sum = Vector3f::Zero();
+        for (const Camera& camera : cameras_) sum -= camera.rotation.col(1);
+        return sum.norm() > agreement * float(cameras_.size()) ? sum.normalized() : up_of(y_is_down);
+    }
+
+    static Vector3f up_of(int index) { return (index % 2 == 0 ? 1.0f : -1.0f) * Vector3f::Unit(index / 2); }
+
+    void look_panel(Navigator& navigator) {
+        ui::value("Count", fmt::format("{}", count_));
+        ui::value("Format", format_);
+        ui::buttons("", view_, view_names);
+        const auto palette = [](plots::ColourMap map) {
+            return [map](double share) { return plots::colour_of(map, share); };
+        };
+        const float distance = navigator.wanted.distance;
+        if (SplatLook::View(view_) == SplatLook::View::depth)
+            ui::colour_bar(fmt::format("{:.3g} ahead", distance / depth_reach),
+                           fmt::format("{:.3g}", distance * depth_reach), palette(plots::ColourMap::reversed));
+        if (SplatLook::View(view_) == SplatLook::View::overdraw)
+            ui::colour_bar("0", fmt::format("{:g} splats in a pixel", SplatLook::most_overdraw),
+                           palette(plots::ColourMap::sequential));
+        if (stored_degree_ > 0) ui::buttons("Harmonics", degree_, std::span(degree_names).first(stored_degree_ + 1));
+
+        int up = 0;
+        while (up < std::ssize(up_names) && navigator.up != up_of(up)) ++up;
+        if (ui::buttons("Up", up, up_names)) {
+            navigator.up = up_of(up);
+            frame(navigator, nullptr, false);
+            navigator.orbit(Eigen::Vector2f::Zero());
+        }
+        ui::row("Background");
+        ImGui::ColorEdit3("##background", background_.data(), ImGuiColorEditFlags_NoInputs);
+        ui::check("Trained with antialiasing", antialiased_);
+    }
+
+    void crop_panel() {
+        ui::check("Crop to a box", crops_);
+        if (!crops_) return;
+        const float pace = whole_.sizes().maxCoeff() / ui::px(600);
+        if (ui::numbers("From", {crop_.min().data(), 3}, pace)) crop_.min() = crop_.min().cwiseMin(crop_.max());
+        if (ui::numbers("To", {crop_.max().data(), 3}, pace)) crop_.max() = crop_.max().cwiseMax(crop_.min());
+        const std::string option =
+            fmt::format("--crop={:.5g},{:.5g}", fmt::join(crop_.min(), ","), fmt::join(crop_.max(), ","));
+        if (ui::button("Copy for trine convert", -1)) ImGui::SetClipboardText(option.c_str());
+        ui::tip(option);
+    }
+
+    void draw_frustum(const Viewport& viewport, const Camera& camera) const {
+        const float depth = whole_.sizes().norm() / 60;
+        const auto corner = [&](int i) -> Vector3f {
+            const float x = float(i % 4 == 1 || i % 4 == 2 ? camera.width : 0),
+                        y = float(i % 4 >= 2 ? camera.height : 0);
+            return camera.position +
+                   depth * camera.rotation * Vector3f((x - camera.cx) / camera.fx, (y - camera.cy) / camera.fy, 1);
+        };
+        for (int i = 0; i < 4; ++i) {
+            viewport.line(camera.position, corner(i), ui::with_alpha(ui::amber, 0.5f));
+            viewport.line(corner(i), corner(i + 1), ui::amber);
+        }
+    }
+
+    std::vector<fs::path> files_;
+    splatting::Subject subject_;
+    std::string format_;
+    std::size_t count_ = 0;
+    int stored_degree_ = 0, degree_ = 0, view_ = 0;
+    bool was_antialiased_ = false, antialiased_ = false, crops_ = false, shows_cameras_ = false;
+    std::array<float, 3> background_{};
+    AlignedBox3f whole_, crop_;
+
+    std::vector<Camera> cameras_;
+    std::vector<std::string> camera_names_;
+    int camera_ = -1, visited_ = -1;  // or -1, once the user has moved on
+};
+
+}  // namespace
+
+std::unique_ptr<Content> open_splats(const Opening& opening) { return std::make_unique<SplatScene>(opening); }
+
+}  // namespace trine::viewer

@@ -1,0 +1,35 @@
+// A control task's goals and weights, and what its planner is thinking.
+#pragma once
+
+#include "apps/viewer/content.h"
+
+namespace trine::viewer {
+
+class TaskPanel {
+public:
+    TaskPanel(const engine::RobotScene& scene, engine::Player& player);
+
+    void list(Settings& settings);
+    void send_changes();
+    void panel(const engine::RobotMoment& moment);
+    void overlay(Viewport& viewport, const engine::RobotMoment& moment);
+
+private:
+    struct Edit {
+        float weight, final_weight;
+        std::vector<float> goal;
+
+        bool operator==(const Edit&) const = default;
+    };
+
+    void draw_samples(const Viewport& viewport, const engine::Forecasts& forecasts) const;
+    void drag_goal(Viewport& viewport, const engine::RobotMoment& moment, std::size_t term);
+
+    const engine::RobotScene& scene_;
+    const Cost& terms_;
+    engine::Player& player_;
+    std::vector<Edit> given_, edits_, sent_;  // [term]
+    bool shows_samples_ = true, shows_goals_ = true;
+};
+
+}  // namespace trine::viewer

@@ -1,0 +1,55 @@
+// Draws Dear ImGui's lists, with the pictures among them, into a window's image or into memory.
+#pragma once
+
+#include <imgui.h>
+
+#include <bit>
+
+#include "apps/viewer/display/images.h"
+#include "engine/pictures/picture.h"
+
+namespace trine::viewer {
+
+using DrawLists = std::span<const ImDrawList* const>;
+
+inline ImTextureID id_of(const Texture& texture) { return std::bit_cast<ImTextureID>(texture.descriptor()); }
+
+class Compositor {
+public:
+    /// The format has a byte for each of RGBA or BGRA.
+    Compositor(Gpu& gpu, VkFormat format);
+
+    /// What it draws into.
+    class Sheet {
+    public:
+        Sheet(const Compositor& compositor, VkImage image, VkExtent2D size);
+
+    private:
+        friend class Compositor;
+        VkImage image_;
+        VkExtent2D size_;
+        ImageView view_;
+        Owned<VkFramebuffer, &vkDestroyFramebuffer> framebuffer_;
+    };
+
+    /// Draws once `after` is signalled, leaves the image ready to be presented, and waits.
+    void draw(DrawLists lists, const Sheet& sheet, VkSemaphore after);
+    /// The same picture, of a part of the window, in RGB.
+    engine::Pixels capture(DrawLists lists, VkRect2D part);
+
+private:
+    void create_pass();
+    void create_pipeline();
+    /// Returns where the indices begin.
+    VkDeviceSize upload(DrawLists lists);
+    void record(VkCommandBuffer commands, DrawLists lists, const Sheet& sheet, VkOffset2D corner, VkImageLayout then);
+
+    Gpu& gpu_;
+    VkFormat format_;
+    Owned<VkRenderPass, &vkDestroyRenderPass> pass_;
+    Owned<VkPipelineLayout, &vkDestroyPipelineLayout> layout_;
+    Owned<VkPipeline, &vkDestroyPipeline> pipeline_;
+    std::optional<HostBuffer> geometry_;
+};
+
+}  // namespace trine::viewer

@@ -1,0 +1,56 @@
+// The Vulkan device that puts pictures and the interface on a screen. It computes nothing.
+#pragma once
+
+#include <functional>
+
+#include "compute/vulkan/vulkan_device.h"
+
+namespace trine::viewer {
+
+using vulkan::Owned;
+
+/// Any thread may make and destroy its objects. One thread runs its commands.
+class Gpu {
+public:
+    /// One that can draw on the surface, if there is any; and the one with that UUID, if it can.
+    Gpu(VkSurfaceKHR surface, const Uuid& preferred);
+
+    [[nodiscard]] const DeviceInfo& info() const { return choice_.info; }
+    [[nodiscard]] VkPhysicalDevice physical() const { return choice_.handle; }
+    [[nodiscard]] VkDevice handle() const { return device_.get(); }
+    [[nodiscard]] VkQueue queue() const { return queue_; }
+    [[nodiscard]] std::uint32_t family() const { return choice_.family; }
+    /// Whether that device can write to our memory.
+    [[nodiscard]] bool shares_with(const DeviceInfo& device) const;
+    /// Of a descriptor set that has one texture.
+    [[nodiscard]] VkDescriptorSetLayout texture_layout() const { return texture_layout_.get(); }
+
+    void check(VkResult result) const { vulkan::check(result, info().name); }
+    /// Returns the memory's type.
+    std::uint32_t allocate(VkDeviceMemory* memory, const VkMemoryRequirements& needs, VkMemoryPropertyFlags best,
+                           VkMemoryPropertyFlags needed, const void* more = nullptr) const;
+    /// Records commands, runs them once `after` is signalled, and waits for them.
+    void run(const std::function<void(VkCommandBuffer)>& record, VkSemaphore after = VK_NULL_HANDLE);
+
+    struct Choice {
+        DeviceInfo info;
+        VkPhysicalDevice handle = nullptr;
+        std::uint32_t family = 0;
+        bool exports = false;
+    };
+
+private:
+    Choice choice_;
+    std::unique_ptr<VkDevice_T, vulkan::DestroyDevice> device_;
+    VkQueue queue_ = nullptr;
+    Owned<VkCommandPool, &vkDestroyCommandPool> pool_;
+    VkCommandBuffer commands_ = nullptr;
+    Owned<VkFence, &vkDestroyFence> done_;
+    Owned<VkSampler, &vkDestroySampler> sampler_;
+    Owned<VkDescriptorSetLayout, &vkDestroyDescriptorSetLayout> texture_layout_;
+};
+
+/// After all earlier commands, and before all later ones.
+void change_layout(VkCommandBuffer commands, VkImage image, VkImageLayout from, VkImageLayout to);
+
+}  // namespace trine::viewer

@@ -1,0 +1,51 @@
+// The free camera. It turns about a target, and eases towards where it has been sent.
+#pragma once
+
+#include "trine/camera.h"
+
+namespace trine::viewer {
+
+struct Viewpoint {
+    Eigen::Vector3f target = Eigen::Vector3f::Zero();
+    Eigen::Quaternionf rotation = Eigen::Quaternionf::Identity();  ///< from right, down and forward to the world
+    float distance = 1;
+    float fov = 45;  ///< degrees, from top to bottom
+
+    [[nodiscard]] Eigen::Vector3f forward() const { return rotation * Eigen::Vector3f::UnitZ(); }
+    [[nodiscard]] Eigen::Vector3f position() const { return target - distance * forward(); }
+};
+
+/// Movements on the screen are in heights of the picture, to the right and down.
+class Navigator {
+public:
+    [[nodiscard]] Camera camera(int width, int height) const;
+    /// Returns whether it is still on its way.
+    bool ease(float seconds);
+    void arrive() { shown_ = wanted; }
+
+    void orbit(const Eigen::Vector2f& movement);
+    void look_around(const Eigen::Vector2f& movement);
+    void pan(const Eigen::Vector2f& movement);
+    void zoom(float notches);
+    /// Right, up and forward, in distances to the target.
+    void fly(const Eigen::Vector3f& movement);
+    /// With no easing, as when it tracks something.
+    void carry(const Eigen::Vector3f& shift);
+
+    /// These keep the camera level.
+    void face(const Eigen::Vector3f& direction);
+    void turn_to(const Eigen::Vector3f& target);
+    void frame(const Eigen::Vector3f& centre, float radius);
+    /// Stands exactly where the camera does.
+    void adopt(const Camera& camera, float distance);
+
+    Viewpoint wanted;
+    Eigen::Vector3f up = Eigen::Vector3f::UnitZ();
+
+private:
+    void turn(const Eigen::Vector2f& radians);
+
+    Viewpoint shown_;
+};
+
+}  // namespace trine::viewer

@@ -1,0 +1,49 @@
+#include "apps/viewer/saved_view.h"
+
+namespace trine::viewer {
+namespace {
+
+namespace fs = std::filesystem;
+using engine::Json;
+
+constexpr const char* format = "trine-view";
+constexpr int version = 1;
+
+Json listed(const Eigen::Vector3f& v) { return {v.x(), v.y(), v.z()}; }
+
+}  // namespace
+
+fs::path view_file_of(const fs::path& document) { return document.string() + ".view.json"; }
+
+Json load_view(const fs::path& document) {
+    const fs::path file = view_file_of(document);
+    if (std::error_code ignored; !fs::exists(file, ignored)) return Json::object();
+    return engine::reading(file, [&] {
+        Json view = engine::read_json(file);
+        if (!view.is_object() || view.value("format", "") != format) throw make_error("it is not a saved view");
+        if (const int given = view.at("format_version"); given > version)
+            throw make_error("it has format version {}, and this Trine reads up to {}", given, version);
+        return view;
+    });
+}
+
+void save_view(const fs::path& document, const Json& view) {
+    Json whole = {{"format", format}, {"format_version", version}};
+    whole.update(view);
+    publish_text(view_file_of(document), engine::to_text(whole));
+}
+
+void save_camera(const fs::path& file, const Camera& camera) {
+    const Eigen::Matrix3f& axes = camera.rotation;
+    const Json one = {{"id", 0},
+                      {"img_name", file.stem()},
+                      {"width", camera.width},
+                      {"height", camera.height},
+                      {"position", listed(camera.position)},
+                      {"rotation", {listed(axes.row(0)), listed(axes.row(1)), listed(axes.row(2))}},
+                      {"fx", camera.fx},
+                      {"fy", camera.fy}};
+    publish_text(file, engine::to_text(Json::array({one})));
+}
+
+}  // namespace trine::viewer

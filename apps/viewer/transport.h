@@ -1,0 +1,25 @@
+// The bar that plays, pauses, steps and scrubs, and its keys.
+#pragma once
+
+#include "apps/viewer/display/input.h"
+#include "apps/viewer/ui/widgets.h"
+#include "engine/live/player.h"
+
+namespace trine::viewer {
+
+class Transport {
+public:
+    /// A player that takes over from another keeps the speed.
+    void start(engine::Player& player, bool keeps_speed);
+    void take_keys(engine::Player& player, const engine::Playback& playback, const Input& keys);
+    void draw(engine::Player& player, const engine::Playback& playback, const ui::Box& box);
+
+private:
+    void set_speed(engine::Player& player, int index);
+    void timeline(engine::Player& player, const engine::Playback& playback, float width);
+
+    int speed_ = 0;
+    bool resumes_ = false;  // once the scrubbing ends
+};
+
+}  // namespace trine::viewer

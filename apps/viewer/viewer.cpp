@@ -1,0 +1,372 @@
+#include "apps/viewer/viewer.h"
+
+#include <fstream>
+
+#include "apps/viewer/capture.h"
+#include "apps/viewer/display/window.h"
+#include "apps/viewer/loader.h"
+#include "apps/viewer/saved_view.h"
+#include "apps/viewer/speed_panel.h"
+#include "apps/viewer/transport.h"
+#include "apps/viewer/ui/screens.h"
+#include "splatting/formats/recognise.h"
+
+namespace trine::viewer {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+using ui::px;
+
+constexpr float bar_height = 44, side_width = 320, usual_plots_height = 250, least_plots_height = 120;
+constexpr ImGuiWindowFlags unscrolled = ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
+
+/// A command, with its button and its key.
+struct Action {
+    std::string label, about;
+    int key, modifiers;
+    std::function<void()> act;
+    bool is_on = false;
+};
+
+class Viewer {
+public:
+    explicit Viewer(const Options& options)
+        : device_(options.request.device),
+          window_(options.width, options.height, options.scale, open_device(device_)->info().uuid),
+          textures_(window_.gpu()),
+          capture_(options.out, Window::wake),
+          loader_(window_.gpu(), Window::wake) {
+        if (!options.request.files.empty()) loader_.open(options.request);
+    }
+
+    [[nodiscard]] bool should_close() const { return quits_ || window_.should_close(); }
+
+    void show_frame() {
+        window_.wait(longest_sleep());
+        if (std::exchange(scale_, window_.scale()) != window_.scale()) {
+            ui::apply_theme(scale_);
+            window_.upload_fonts();
+        }
+        const Input& input = window_.begin_frame();
+        const Input keys = ImGui::GetIO().WantTextInput ? Input() : input;
+        ui::places().clear();
+        take_files(input.dropped);
+        take_keys(keys, input.pressed(GLFW_KEY_ESCAPE));
+
+        const Layout layout = lay_out();
+        if (shows_panels()) top_bar();
+        document_ ? show_document(layout, keys) : show_start(layout.scene);
+        show_cards(layout.scene);
+        const ImDrawList& stage = *ImGui::GetBackgroundDrawList();
+        window_.end_frame(std::exchange(textures_.changed, false));
+        if (document_ && document_->frame() != nullptr) film(stage, layout);
+        report(layout);
+    }
+
+private:
+    [[nodiscard]] bool shows_panels() const { return !hides_panels_ || !document_; }
+    [[nodiscard]] const fs::path& file() const { return document_->request().files.front(); }
+
+    [[nodiscard]] std::chrono::milliseconds longest_sleep() const {
+        if (document_ && document_->is_easing()) return 0ms;
+        const bool is_busy = loader_.is_loading() || capture_.is_filming() || (document_ && !document_->is_final());
+        return is_busy ? 25ms : 150ms;
+    }
+
+    /// What fails is shown, and the viewer goes on.
+    void attempt(const std::string& title, const std::function<void()>& work) {
+        try {
+            work();
+        } catch (const std::exception& error) {
+            notices_.fail(title, error.what());
+        }
+    }
+
+    void open(const std::vector<fs::path>& files) {
+        Request request{.files = files, .device = device_};
+        const bool adds_cameras = document_ && document_->content().kind == "splats" && holds_cameras(files.front());
+        const bool adds_controls =
+            document_ && document_->content().kind == "robots" && splatting::has_ending(files.front(), ".csv");
+        if (adds_cameras || adds_controls) {
+            request = document_->request();
+            (adds_cameras ? request.cameras : request.controls) = files.front();
+        }
+        loader_.open(request);
+    }
+
+    void take_files(const std::vector<fs::path>& dropped) {
+        if (!dropped.empty()) open(dropped);
+        if (const std::optional<Request> request = loader_.changed()) loader_.open(*request);
+        if (std::unique_ptr<Document> next = loader_.collect(notices_)) take_over(std::move(next));
+        if (!document_ || !document_->content().wanted_assignment) return;
+        Request request = document_->request();
+        request.assignments.push_back(*std::exchange(document_->content().wanted_assignment, {}));
+        loader_.open(request);
+    }
+
+    /// The same file again keeps its view, and whether it is playing.
+    void take_over(std::unique_ptr<Document> next) {
+        const bool is_reload = document_ && next->request().files == document_->request().files;
+        const bool plays = is_reload ? document_->playback().playing : !next->request().paused;
+        attempt("Could not restore the view",
+                [&] { next->restore(is_reload ? document_->view() : load_view(next->request().files.front())); });
+        if (engine::Player* player = next->content().player.get()) {
+            transport_.start(*player, is_reload);
+            player->play(plays);
+        }
+        loader_.close(std::exchange(document_, std::move(next)));
+        device_ = document_->request().device;
+        window_.set_title(file().filename().string() + " – Trine");
+        if (is_reload) notices_.tell("Reloaded " + file().filename().string());
+        ++openings_;
+    }
+
+    void close_document() {
+        capture_.end_video();
+        loader_.forget();
+        loader_.close(std::move(document_));
+        window_.set_title("Trine");
+    }
+
+    void toggle_recording() {
+        engine::Player& player = *document_->content().player;
+        if (document_->playback().recording) return player.change<engine::Live>(&engine::Live::stop_recording);
+        const fs::path folder = capture_.next_name(file(), "-run");
+        player.change<engine::Live>([folder](engine::Live& live) { live.start_recording(folder); });
+        notices_.tell("Recording to " + folder.string());
+    }
+
+    void toggle_video() { capture_.is_filming() ? capture_.end_video() : capture_.start_video(file()); }
+
+    void keep_view() {
+        save_view(file(), document_->view());
+        notices_.tell("Saved " + view_file_of(file()).string());
+    }
+
+    [[nodiscard]] std::vector<Action> file_actions() {
+        const auto browse = [this] { browser_.emplace(document_ ? file().parent_path() : fs::path("."), is_document); };
+        std::vector<Action> all{{"Open", "Open a file or a run (Ctrl O)", GLFW_KEY_O, GLFW_MOD_CONTROL, browse}};
+        if (document_)
+            all.push_back({"Examples", "Close this, and go to the start screen (Ctrl W)", GLFW_KEY_W, GLFW_MOD_CONTROL,
+                           [this] { close_document(); }});
+        return all;
+    }
+
+    [[nodiscard]] std::vector<Action> output_actions() {
+        std::vector<Action> all;
+        if (document_ && document_->playback().tempo.records) {
+            all.push_back({"Record", "Write the simulation to a run of HDF5 files (R)", GLFW_KEY_R, 0,
+                           [this] { toggle_recording(); }, document_->playback().recording});
+        }
+        if (document_) {
+            all.push_back({"Screenshot", "Save the scene and its plots as a PNG (P)", GLFW_KEY_P, 0,
+                           [this] { capture_.ask_for_screenshot(file()); }, capture_.wants_screenshot()});
+            all.push_back({"Video", "Start or end an MP4 of the scene and its plots (V)", GLFW_KEY_V, 0,
+                           [this] { toggle_video(); }, capture_.is_filming()});
+            all.push_back({"Save view", "Keep the camera and the edited settings for this file (Ctrl S)", GLFW_KEY_S,
+                           GLFW_MOD_CONTROL, [this] { keep_view(); }});
+        }
+        all.push_back(
+            {"Keys", "The mouse and the keys (? or F1)", GLFW_KEY_F1, 0, [this] { helps_ = !helps_; }, helps_});
+        return all;
+    }
+
+    void take_keys(const Input& keys, bool escapes) {
+        if (escapes) {
+            browser_.reset();
+            helps_ = false;
+            notices_.dismiss();
+        }
+        for (const auto list : {&Viewer::file_actions, &Viewer::output_actions}) {
+            for (const Action& action : (this->*list)()) {
+                if (keys.pressed(action.key, action.modifiers)) attempt("Could not save", action.act);
+            }
+        }
+        if (keys.typed('?')) helps_ = !helps_;
+        if (keys.pressed(GLFW_KEY_Q, GLFW_MOD_CONTROL)) quits_ = true;
+        if (!document_) return;
+        if (keys.pressed(GLFW_KEY_H)) hides_panels_ = !hides_panels_;
+        if (keys.pressed(GLFW_KEY_F)) document_->frame_content();
+        if (keys.pressed(GLFW_KEY_R, GLFW_MOD_CONTROL)) loader_.open(document_->request());
+        if (engine::Player* player = document_->content().player.get())
+            transport_.take_keys(*player, document_->playback(), keys);
+    }
+
+    [[nodiscard]] Layout lay_out() const {
+        const ImVec2 size = ImGui::GetIO().DisplaySize;
+        const bool has_panels = document_ && shows_panels();
+        const float top = shows_panels() ? px(bar_height) : 0;
+        const float right = has_panels ? std::max(size.x - px(side_width), std::floor(size.x / 2)) : size.x;
+        const float bottom = std::max(size.y - (has_panels && document_->playback().moment ? px(bar_height) : 0), top);
+        const float plots =
+            document_ && document_->has_plots() ? std::min(px(plots_height_), std::floor(0.7f * (bottom - top))) : 0;
+        return {{0, top, right, bottom - plots},
+                {0, bottom - plots, right, bottom},
+                {right, top, size.x, size.y},
+                {0, bottom, right, size.y}};
+    }
+
+    void buttons(const std::vector<Action>& actions) {
+        for (const Action& action : actions) {
+            if (ui::button(action.label, 0, action.is_on)) attempt("Could not save", action.act);
+            ui::tip(action.about);
+            ImGui::SameLine(0, px(4));
+        }
+    }
+
+    void top_bar() {
+        const ui::Box box{0, 0, ImGui::GetIO().DisplaySize.x, px(bar_height)};
+        const auto contents = [&] {
+            ImGui::GetWindowDrawList()->AddLine({0, box.bottom - 1}, {box.right, box.bottom - 1}, ui::rule);
+            buttons(file_actions());
+            const std::vector<Action> outputs = output_actions();
+            float right = box.right - px(8);
+            for (const Action& action : outputs)
+                right -= ImGui::CalcTextSize(action.label.c_str()).x + 2 * ImGui::GetStyle().FramePadding.x + px(4);
+            if (document_) {
+                ImGui::SameLine(0, px(16));
+                ImGui::PushClipRect(box.low(), {right - px(8), box.bottom}, true);
+                ui::write(file().filename());
+                ui::tip(file());
+                ImGui::SameLine(0, px(10));
+                ui::write(fmt::format("on {}", name_of(document_->device().backend)), ui::faint);
+                ImGui::PopClipRect();
+            }
+            ImGui::SameLine(right);
+            buttons(outputs);
+        };
+        ui::pane("top", box, contents, unscrolled);
+    }
+
+    void camera_panel() {
+        if (!ui::section("Camera", false)) return;
+        Navigator& navigator = document_->navigator();
+        ui::slider("Field of view", navigator.wanted.fov, 10, 120, "%.0f°");
+        ui::numbers("Target", {navigator.wanted.target.data(), 3}, navigator.wanted.distance / px(500));
+        if (ui::button("Frame", (ImGui::GetContentRegionAvail().x - px(4)) / 2)) document_->frame_content();
+        ImGui::SameLine(0, px(4));
+        const bool exports = ui::button("Export", -1);
+        ui::tip("Write a camera file for trine render --cameras");
+        if (!exports || document_->frame() == nullptr) return;
+        attempt("Could not save", [&] {
+            const fs::path name = capture_.next_name(file(), "-camera.json");
+            save_camera(name, document_->camera());
+            notices_.tell("Saved " + name.string());
+        });
+    }
+
+    void side_panels() {
+        Content& content = document_->content();
+        if (!content.notes.empty() && ui::section("Notes")) {
+            for (const std::string& note : content.notes) ui::paragraph(note, ui::amber);
+        }
+        content.panels(document_->navigator(), document_->playback());
+        camera_panel();
+        if (const std::optional<DeviceChoice> device = speed_.draw(*document_, window_.gpu())) {
+            Request request = document_->request();
+            request.device = *device;
+            loader_.open(request);
+        }
+    }
+
+    void divider(const ui::Box& plots) {
+        ui::pane(
+            "divider", {plots.left, plots.top, plots.right, plots.top + px(8)},
+            [&] {
+                ImGui::SetCursorPos({0, 0});
+                ImGui::InvisibleButton("divider", {plots.width(), px(8)});
+                if (ImGui::IsItemActive())
+                    plots_height_ = std::max((plots.bottom - ImGui::GetMousePos().y) / scale_, least_plots_height);
+                const ImVec2 grip(plots.centre().x - px(18), plots.top + px(3));
+                ImGui::GetForegroundDrawList()->AddRectFilled(grip, {grip.x + px(36), grip.y + px(3)},
+                                                              ImGui::IsItemHovered() ? ui::accent : ui::hovered, px(2));
+            },
+            unscrolled | ImGuiWindowFlags_NoBackground);
+    }
+
+    void show_document(const Layout& layout, const Input& keys) {
+        using Detail = Painter::Detail;
+        document_->painter().least_detail = capture_.wants_screenshot() ? Detail::finest
+                                            : capture_.is_filming()     ? Detail::full
+                                                                        : Detail::adaptive;
+        if (shows_panels()) {
+            ui::pane("side", layout.side, [this] { side_panels(); });
+            if (engine::Player* player = document_->content().player.get())
+                transport_.draw(*player, document_->playback(), layout.transport);
+            if (layout.plots.height() > 0) divider(layout.plots);
+        }
+        document_->show(layout, keys, textures_, notices_);
+    }
+
+    void show_start(const ui::Box& box) {
+        if (const std::optional<Example> example = start_screen(box))
+            loader_.open({.files = {example->file}, .controls = example->controls, .device = device_});
+    }
+
+    void show_cards(const ui::Box& scene) {
+        const ui::Box whole{0, 0, ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y};
+        capture_.report(notices_);
+        loader_.draw_progress(scene);
+        notices_.draw(scene);
+        if (helps_) helps_ = key_help(whole);
+        if (const std::optional<fs::path> chosen = browser_ ? browser_->draw(whole) : std::nullopt) {
+            browser_.reset();
+            if (!chosen->empty()) open({*chosen});
+        }
+    }
+
+    void film(const ImDrawList& stage, const Layout& layout) {
+        const bool is_fine =
+            document_->playback().playing ? document_->frame()->coarseness <= 1 : document_->is_final();
+        attempt("Could not save", [&] {
+            capture_.take(window_.compositor(), stage,
+                          {layout.scene.left, layout.scene.top, layout.scene.right, layout.plots.bottom}, is_fine);
+        });
+    }
+
+    void report(const Layout& layout) {
+        static const char* const target = std::getenv("TRINE_VIEW_REPORT");
+        if (target == nullptr) return;
+        ui::places().insert({{"scene", layout.scene}, {"plots", layout.plots}, {"side", layout.side}});
+        Json json = {{"window_frames", ImGui::GetFrameCount()},
+                     {"events_wait", window_.has_events()},
+                     {"openings", openings_},
+                     {"loading", loader_.is_loading()},
+                     {"error", notices_.error()},
+                     {"news", notices_.latest()},
+                     {"kernels", Json::array()}};
+        for (const auto& [name, box] : ui::places()) json["places"][name] = {box.left, box.top, box.right, box.bottom};
+        for (const auto& kernel : speed_.times()) json["kernels"].push_back(kernel.first);
+        if (document_) document_->report(json);
+        const std::string draft = std::string(target) + ".draft";
+        std::ofstream(draft) << engine::to_text(json);
+        std::rename(draft.c_str(), target);
+    }
+
+    DeviceChoice device_;
+    Window window_;
+    Textures textures_;
+    Notices notices_;
+    Capture capture_;
+    Loader loader_;
+    std::unique_ptr<Document> document_;
+    Transport transport_;
+    SpeedPanel speed_;
+    std::optional<FileBrowser> browser_;
+    float scale_ = 0, plots_height_ = usual_plots_height;
+    int openings_ = 0;
+    bool helps_ = false, hides_panels_ = false, quits_ = false;
+};
+
+}  // namespace
+
+void view(const Options& options, const std::function<bool()>& interrupted) {
+    {
+        Viewer viewer(options);
+        while (!viewer.should_close() && !interrupted()) viewer.show_frame();
+    }
+    vulkan::check_validation();  // of the closing too
+}
+
+}  // namespace trine::viewer

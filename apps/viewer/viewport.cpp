@@ -1,0 +1,161 @@
+#include "apps/viewer/viewport.h"
+
+namespace trine::viewer {
+namespace {
+
+using Eigen::Vector2f;
+using ui::px;
+
+constexpr ImU32 shadow = IM_COL32(0, 0, 0, 170);
+
+ImDrawList& canvas() { return *ImGui::GetBackgroundDrawList(); }
+Vector2f vector_of(ImVec2 at) { return {at.x, at.y}; }
+ImVec2 point_of(const Vector2f& at) { return {at.x(), at.y()}; }
+float thickness(float width) { return width * px(100) / 100; }
+
+bool has_moved(int button) { return ImGui::GetIO().MouseDragMaxDistanceSqr[button] > px(4) * px(4); }
+
+}  // namespace
+
+void Viewport::begin(const ui::Box& box, const Camera& camera) {
+    box_ = box;
+    camera_ = camera;
+    hovered_ = !ImGui::GetIO().WantCaptureMouse && box.contains(ImGui::GetMousePos());
+    for (int button = 0; button < std::ssize(began_here_); ++button) {
+        if (ImGui::IsMouseClicked(button)) began_here_[button] = hovered_;
+    }
+    if (!ImGui::IsMouseDown(ImGuiMouseButton_Left)) holder_.clear();
+}
+
+ImVec2 Viewport::on_screen(const Point& at) const {
+    constexpr float far_outside = 1e5f;
+    const auto place = [&](float pixel, int pixels, float first, float size) {
+        return first + std::clamp(pixel / float(pixels) * size, -far_outside, far_outside);
+    };
+    return {place(camera_.fx * at.x() / at.z() + camera_.cx, camera_.width, box_.left, box_.width()),
+            place(camera_.fy * at.y() / at.z() + camera_.cy, camera_.height, box_.top, box_.height())};
+}
+
+std::optional<ImVec2> Viewport::project(const Point& point) const {
+    const Point at = in_camera(point);
+    return at.z() > camera_.near && at.allFinite() ? std::optional(on_screen(at)) : std::nullopt;
+}
+
+float Viewport::length_of(float pixels, const Point& at) const {
+    return px(pixels) * float(camera_.height) / box_.height() / camera_.fy * in_camera(at).z();
+}
+
+void Viewport::line(const Point& from, const Point& to, ImU32 colour, float width) const {
+    Point a = in_camera(from), b = in_camera(to);
+    if (a.z() > b.z()) std::swap(a, b);
+    if (!(b.z() > camera_.near) || !a.allFinite()) return;
+    if (a.z() < camera_.near) a += (b - a) * (camera_.near - a.z()) / (b.z() - a.z());
+    canvas().AddLine(on_screen(a), on_screen(b), colour, thickness(width));
+}
+
+void Viewport::path(std::span<const Point> points, ImU32 colour, float width) const {
+    std::optional<Vector2f> last;
+    for (const Point& point : points) {
+        const std::optional<ImVec2> at = project(point);
+        if (!at || (last && (vector_of(*at) - *last).norm() < 2)) continue;  // or its corners would spike
+        canvas().PathLineTo(*at);
+        last = vector_of(*at);
+    }
+    canvas().PathStroke(colour, 0, thickness(width));
+}
+
+void Viewport::arrow(const Point& from, const Point& to, ImU32 colour, float width) const {
+    const std::optional<ImVec2> tail = project(from), tip = project(to);
+    if (!tail || !tip) return;
+    const Vector2f way = vector_of(*tip) - vector_of(*tail);
+    const Vector2f head = std::min(px(5 * width), way.norm()) * way.normalized(), base = vector_of(*tip) - head;
+    const Vector2f side = 0.4f * Vector2f(-head.y(), head.x());
+    canvas().AddLine(*tail, point_of(base), colour, thickness(width));
+    canvas().AddTriangleFilled(*tip, point_of(base + side), point_of(base - side), colour);
+}
+
+void Viewport::outline(const Eigen::AlignedBox3f& box, ImU32 colour, float width) const {
+    using Corner = Eigen::AlignedBox3f::CornerType;
+    for (int corner = 0; corner < 8; ++corner) {
+        for (const int axis : {1, 2, 4}) {
+            if ((corner & axis) == 0)
+                line(box.corner(Corner(corner)), box.corner(Corner(corner | axis)), colour, width);
+        }
+    }
+}
+
+void Viewport::dot(const Point& point, ImU32 colour, float radius) const {
+    const std::optional<ImVec2> at = project(point);
+    if (!at) return;
+    canvas().AddCircleFilled(*at, px(radius + 1), shadow);
+    canvas().AddCircleFilled(*at, px(radius), colour);
+}
+
+void Viewport::label(const Point& point, const std::string& words, ImU32 colour, bool centred) const {
+    const std::optional<ImVec2> at = project(point);
+    if (!at) return;
+    const Vector2f size = vector_of(ImGui::CalcTextSize(words.c_str())), margin(px(5), px(2));
+    const Vector2f corner =
+        (vector_of(*at) + Vector2f(centred ? -size.x() / 2 : px(17), -size.y() / 2)).array().round();
+    canvas().AddRectFilled(point_of(corner - margin), point_of(corner + size + margin), shadow, px(4));
+    canvas().AddText(point_of(corner), colour, words.c_str());
+}
+
+bool Viewport::is_pressed() const {
+    return hovered_ && holder_.empty() && ImGui::IsMouseClicked(ImGuiMouseButton_Left);
+}
+
+bool Viewport::is_clicked() const {
+    return began_here_[ImGuiMouseButton_Left] && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
+           !has_moved(ImGuiMouseButton_Left);
+}
+
+void Viewport::claim(const std::string& holder, const Point& anchor) {
+    holder_ = holder;
+    anchor_ = anchor;
+    began_here_[ImGuiMouseButton_Left] = false;
+}
+
+std::optional<Vector2f> Viewport::camera_drag(int button) const {
+    const Vector2f movement = vector_of(ImGui::GetIO().MouseDelta);
+    if (!began_here_[button] || !ImGui::IsMouseDown(button) || !has_moved(button) || movement.isZero())
+        return std::nullopt;
+    return movement / box_.height();
+}
+
+Viewport::Point Viewport::under_pointer(const Point& in_plane, const std::optional<Point>& normal) const {
+    constexpr float grazing = 0.1f;
+    const ImVec2 pointer = ImGui::GetMousePos();
+    const Point ray =
+        camera_.rotation *
+        Point(((pointer.x - box_.left) / box_.width() * float(camera_.width) - camera_.cx) / camera_.fx,
+              ((pointer.y - box_.top) / box_.height() * float(camera_.height) - camera_.cy) / camera_.fy, 1);
+    const Point to_plane = in_plane - camera_.position;
+    const Point facing = camera_.position + in_camera(in_plane).z() * ray;
+    if (!normal) return facing;
+    const float slope = ray.dot(*normal) * std::copysign(1.0f, to_plane.dot(*normal));
+    if (slope < grazing) return facing - (facing - in_plane).dot(*normal) * *normal;
+    return camera_.position + std::abs(to_plane.dot(*normal)) / slope * ray;
+}
+
+std::optional<Viewport::Point> Viewport::handle(const std::string& name, const Point& point, ImU32 colour,
+                                                const std::optional<Point>& normal) {
+    if (const std::optional<ImVec2> at = project(point); at && box_.contains(*at)) {
+        const float reach = px(12);
+        const ui::Box around{at->x - reach, at->y - reach, at->x + reach, at->y + reach};
+        const bool is_near = hovered_ && around.contains(ImGui::GetMousePos());
+        ui::places()[name] = around;
+        if (is_near && is_pressed()) claim(name, point);
+        dot(point, colour, 5);
+        canvas().AddCircle(*at, px(is_near || holder_ == name ? 11 : 9), colour, 0, thickness(1.5f));
+    }
+    if (holder_ != name || !has_moved(ImGuiMouseButton_Left)) return std::nullopt;
+    return under_pointer(anchor_, normal);
+}
+
+Probe Viewport::probe() {
+    const ImVec2 pointer = ImGui::GetMousePos();
+    return Probe(painter_.probe({(pointer.x - box_.left) / box_.width(), (pointer.y - box_.top) / box_.height()}));
+}
+
+}  // namespace trine::viewer

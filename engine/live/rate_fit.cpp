@@ -1,0 +1,87 @@
+#include "engine/live/rate_fit.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace trine::engine {
+namespace {
+
+struct Point {
+    double time, log;
+};
+
+using Points = std::vector<Point>;
+
+constexpr std::size_t fewest_points = 3;
+constexpr double least_rise = 2.5, longest_rise = 12;  // e-folds
+// Down from the top of a rise, as shares of it. Above them it saturates, and below them other modes still show.
+constexpr double fitted_from = 0.6, fitted_to = 0.2;
+constexpr double least_dip = 0.5;  // e-folds, between two peaks of a signal that rings
+
+/// Each is the highest point between two dips.
+Points peaks_of(const Points& points) {
+    Points peaks;
+    Point extreme = points.front();
+    bool rising = false;
+    for (const Point& point : points) {
+        const double beyond = rising ? point.log - extreme.log : extreme.log - point.log;
+        if (beyond < -least_dip) {
+            if (rising) peaks.push_back(extreme);
+            rising = !rising;
+        }
+        if (beyond >= 0 || beyond < -least_dip) extreme = point;
+    }
+    return peaks;
+}
+
+Points falling_peaks(const Points& points) {
+    Points peaks = peaks_of(points);
+    const auto turn = std::ranges::adjacent_find(peaks, std::less{}, &Point::log);
+    if (turn == peaks.end()) return peaks;
+    peaks.erase(turn, peaks.end());  // the last that fell is already in the noise
+    return peaks;
+}
+
+Points middle_of_rise(const Points& points) {
+    const auto top = std::ranges::max_element(points, {}, &Point::log);
+    const double start = std::ranges::max(std::span(points).first(fewest_points), {}, &Point::log).log;
+    if (top->log - start < least_rise) return {};
+    const double rise = std::min(top->log - start, longest_rise);
+    const auto end = std::find_if(points.begin(), top, [&](Point p) { return p.log > top->log - fitted_to * rise; });
+    auto begin = end;
+    while (begin != points.begin() && begin[-1].log > top->log - fitted_from * rise) --begin;
+    return {begin, end};
+}
+
+std::optional<RateFit> least_squares(const Points& points) {
+    if (points.size() < fewest_points) return std::nullopt;
+    Point mean{0, 0};
+    for (const auto& [time, log] : points) mean = {mean.time + time / points.size(), mean.log + log / points.size()};
+    double covariance = 0, variance = 0;
+    for (const auto& [time, log] : points) {
+        covariance += (time - mean.time) * (log - mean.log);
+        variance += (time - mean.time) * (time - mean.time);
+    }
+    const double rate = covariance / variance;
+    return RateFit{rate, mean.log - rate * mean.time, {points.front().time, points.back().time}};
+}
+
+}  // namespace
+
+std::optional<RateFit> fit_rate(std::span<const double> times, std::span<const double> values,
+                                std::optional<plots::Range> span) {
+    Points points;
+    for (std::size_t i = 0; i < times.size(); ++i) {
+        const bool inside = !span || (times[i] >= span->lower && times[i] <= span->upper);
+        if (inside && values[i] > 0 && std::isfinite(values[i])) points.push_back({times[i], std::log(values[i])});
+    }
+    if (points.size() < fewest_points) return std::nullopt;
+    if (span) {
+        const Points peaks = peaks_of(points);
+        return least_squares(peaks.size() >= fewest_points ? peaks : points);
+    }
+    const Points rise = middle_of_rise(points);
+    return least_squares(rise.empty() ? falling_peaks(points) : rise);
+}
+
+}  // namespace trine::engine

@@ -1,0 +1,16 @@
+// Keeping a history short enough to plot, however long it goes on.
+#pragma once
+
+#include <vector>
+
+namespace trine::engine {
+
+inline constexpr std::size_t most_plotted_rows = 4096;
+
+template <class T>
+void drop_every_other(std::vector<T>& rows) {
+    for (std::size_t i = 2; i < rows.size(); i += 2) rows[i / 2] = std::move(rows[i]);
+    rows.resize((rows.size() + 1) / 2);
+}
+
+}  // namespace trine::engine
