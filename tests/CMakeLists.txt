@@ -57,6 +57,14 @@ add_executable(trine-tests
     splatting/render_test.cpp
     splatting/samples.cpp
     splatting/save_test.cpp)
+if(TARGET trine_live)
+    target_sources(trine-tests PRIVATE engine/live_plasma_test.cpp engine/live_robots_test.cpp engine/player_test.cpp)
+    target_link_libraries(trine-tests PRIVATE trine_live)
+endif()
+if(TARGET trine_viewer)
+    target_sources(trine-tests PRIVATE viewer/screen_test.cpp)
+    target_link_libraries(trine-tests PRIVATE trine_viewer)
+endif()
 # Optimising the tests themselves any further costs more time than it saves.
 get_target_property(sources trine-tests SOURCES)
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<IF:$<BOOL:${TRINE_SANITIZE}>,-Og,-O1>)

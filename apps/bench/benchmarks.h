@@ -27,6 +27,7 @@ void add_gyro_benchmarks();
 void add_physics_benchmarks();
 void add_plasma_benchmarks();
 void add_rollout_benchmarks();
+void add_screen_benchmarks();
 void add_sort_benchmarks();
 void add_splat_benchmarks();
 void add_splat_file_benchmarks();

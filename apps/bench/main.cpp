@@ -44,6 +44,9 @@ int main(int argc, char** argv) {
     trine::bench::add_camera_benchmarks();
     trine::bench::add_plasma_benchmarks();
     trine::bench::add_gyro_benchmarks();
+#ifdef TRINE_VIEWER
+    trine::bench::add_screen_benchmarks();
+#endif
     benchmark::RunSpecifiedBenchmarks();
     benchmark::Shutdown();
     return 0;

@@ -32,6 +32,8 @@ bool is_same(const Camera& a, const Camera& b) {
            a.rotation == b.rotation;
 }
 
+float aspect_of(const ui::Box& box) { return std::clamp(box.width() / std::max(box.height(), 1.0f), 0.2f, 5.0f); }
+
 void draw_image(const Texture& texture, const ui::Box& box) {
     if (!texture.is_empty()) ImGui::GetBackgroundDrawList()->AddImage(id_of(texture), box.low(), box.high());
 }
@@ -46,9 +48,13 @@ Document::Document(const Request& request, const Gpu& gpu, const std::function<v
       viewport_(painter_),
       playback_(content_->player ? content_->player->playback() : engine::Playback()),
       defaults_(settings_of(*content_)) {
+    has_plots_ = content_->plots(playback_.moment) != nullptr;
+}
+
+void Document::begin(const Layout& layout) {
+    navigator_.aspect = aspect_of(layout.scene);
     content_->frame(navigator_, playback_.moment.get(), true);
     navigator_.arrive();
-    has_plots_ = content_->plots(playback_.moment) != nullptr;
 }
 
 void Document::list_camera(Settings& settings) {
@@ -99,7 +105,7 @@ void Document::steer(const Input& keys) {
 
     const auto along = [&](int more, int less) { return float(int(keys.held[more]) - int(keys.held[less])); };
     const Vector3f way(along(GLFW_KEY_D, GLFW_KEY_A), along(GLFW_KEY_E, GLFW_KEY_Q), along(GLFW_KEY_W, GLFW_KEY_S));
-    if (!way.isZero() && !io.KeyCtrl)
+    if (!way.isZero())
         moving().fly((io.KeyShift ? hurry : 1) * flying_speed * std::min(io.DeltaTime, longest_frame) * way);
 }
 
@@ -153,6 +159,7 @@ void Document::show(const Layout& layout, const Input& keys, Textures& textures,
         canvas.PopClipRect();
         steer(keys);
     }
+    navigator_.aspect = aspect_of(layout.scene);
     content_->update(navigator_, playback_, keys);
     is_easing_ = navigator_.ease(std::min(ImGui::GetIO().DeltaTime, longest_frame));
     order(layout);

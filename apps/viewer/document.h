@@ -39,6 +39,8 @@ public:
     [[nodiscard]] bool is_final() const { return painter_.is_final() && plotter_.is_final(); }
     [[nodiscard]] bool is_easing() const { return is_easing_; }
 
+    /// Frames it for the first time.
+    void begin(const Layout& layout);
     /// The camera, and the settings that differ from the file's own.
     [[nodiscard]] Json view();
     void restore(const Json& view);

@@ -99,7 +99,7 @@ void Navigator::frame(const Vector3f& centre, float radius) {
     constexpr float margin = 1.15f;
     if (!centre.allFinite() || !std::isnormal(radius)) return;
     wanted.target = centre;
-    wanted.distance = margin * radius / std::sin(wanted.fov * degree / 2);
+    wanted.distance = margin * radius / std::sin(std::atan(std::min(aspect, 1.0f) * half_height(wanted.fov)));
 }
 
 void Navigator::adopt(const Camera& camera, float distance) {

@@ -41,6 +41,7 @@ public:
 
     Viewpoint wanted;
     Eigen::Vector3f up = Eigen::Vector3f::UnitZ();
+    float aspect = 1;  ///< the picture's width over its height
 
 private:
     void turn(const Eigen::Vector2f& radians);

@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 using ui::px;
 
-constexpr float bar_height = 44, side_width = 320, usual_plots_height = 250, least_plots_height = 120;
+constexpr float bar_height = 44, side_width = 320, usual_plots_height = 260, least_plots_height = 120;
 constexpr ImGuiWindowFlags unscrolled = ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
 
 /// A command, with its button and its key.
@@ -109,13 +109,14 @@ private:
     void take_over(std::unique_ptr<Document> next) {
         const bool is_reload = document_ && next->request().files == document_->request().files;
         const bool plays = is_reload ? document_->playback().playing : !next->request().paused;
-        attempt("Could not restore the view",
-                [&] { next->restore(is_reload ? document_->view() : load_view(next->request().files.front())); });
-        if (engine::Player* player = next->content().player.get()) {
+        const Json view = is_reload ? document_->view() : Json();
+        loader_.close(std::exchange(document_, std::move(next)));
+        document_->begin(lay_out());
+        attempt("Could not restore the view", [&] { document_->restore(is_reload ? view : load_view(file())); });
+        if (engine::Player* player = document_->content().player.get()) {
             transport_.start(*player, is_reload);
             player->play(plays);
         }
-        loader_.close(std::exchange(document_, std::move(next)));
         device_ = document_->request().device;
         window_.set_title(file().filename().string() + " – Trine");
         if (is_reload) notices_.tell("Reloaded " + file().filename().string());

@@ -17,9 +17,15 @@
     <position kp="1" forcerange="-0.5 0.5" inheritrange="1"/>
   </default>
 
+  <asset>
+    <texture type="skybox" builtin="gradient" rgb1="0.3 0.52 0.88" rgb2="1 1 0.95" width="32" height="32"/>
+    <texture name="tiles" type="2d" builtin="checker" rgb1="0.82 0.82 0.8" rgb2="0.72 0.72 0.7" width="128" height="128"/>
+    <material name="floor" texture="tiles" texuniform="true" texrepeat="16 16"/>
+  </asset>
+
   <worldbody>
     <light pos="0.3 -0.3 1" dir="-0.3 0.3 -1" directional="true"/>
-    <geom name="floor" type="plane" size="0 0 0.05" rgba="0.8 0.8 0.78 1"/>
+    <geom name="floor" type="plane" size="0 0 0.05" material="floor"/>
 
     <body name="palm" pos="0 0 0.15">
       <geom type="box" size="0.045 0.05 0.012" friction="0.4" contype="2" conaffinity="0" rgba="0.95 0.5 0.1 1"/>

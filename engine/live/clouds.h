@@ -33,7 +33,7 @@ Splats particle_cloud(const PlasmaMoment& moment, const CloudLook& look);
 struct TorusLook {
     float cut_degrees = 110;  ///< of the wedge that is left out of a mode
     float depth = 0.5f;       ///< of its surface, from the mesh's inner rim to its outer
-    float trail = 1;          ///< the share of the time so far for which orbits are drawn
+    float trail = 0.15f;      ///< the share of the time so far for which orbits are drawn
     bool wall = true;
 
     bool operator==(const TorusLook&) const = default;

@@ -42,9 +42,12 @@ GoalHandle position_handle(const Isometry3f& own, const Isometry3f& base, const 
     if (term.scale.size() == 3) scale = Eigen::Array3f(term.scale.data()).abs();
     const Eigen::Array<bool, 3, 1> counts = scale >= least_scale * scale.maxCoeff();
     const Vector3f shown = counts.select(goal, base.inverse() * own.translation());
-    return {own.translation(), base * shown, {}, [=](const Vector3f& point, const Quaternionf&) {
-                return listed(counts.select(base.inverse() * point, goal));
-            }};
+    return {
+        own.translation(),
+        base * shown,
+        {},
+        [=](const Vector3f& point, const Quaternionf&) { return listed(counts.select(base.inverse() * point, goal)); },
+        !counts.all()};
 }
 
 GoalHandle velocity_handle(const Vector3f& from, const Eigen::Matrix3f& axes, const Vector3f& goal) {

@@ -15,6 +15,7 @@ struct GoalHandle {
     std::optional<std::array<Eigen::Quaternionf, 2>> rotations;
     /// The goal if the handle is dragged to a point, or turned about the world's axes.
     std::function<std::vector<float>(const Eigen::Vector3f& point, const Eigen::Quaternionf& turn)> goal_for;
+    bool is_partial = false;  ///< it moves along some axes only
 };
 
 /// For a position, a velocity, an orientation, or the position of one sliding joint. A threshold has none.

@@ -81,9 +81,12 @@ Ball RobotScene::ball_around(const RobotMoment& moment, BodyId id) const {
 }
 
 Ball RobotScene::ball_around(const RobotMoment& moment) const {
+    constexpr float small_setting = 3;
     const std::array corners{0, columns_for(moment.worlds) - 1, moment.worlds - 1};
-    const Ball ball = ball_of(arrays(), moment, corners, [](int body) { return body != 0; });
-    return ball.radius > 0 ? ball : ball_around(moment, {});
+    const Ball bodies = ball_of(arrays(), moment, corners, [](int body) { return body != 0; });
+    const Ball all = ball_of(arrays(), moment, corners, [](int) { return true; });
+    if (all.radius == 0) return ball_around(moment, {});
+    return bodies.radius == 0 || all.radius < small_setting * bodies.radius ? all : bodies;
 }
 
 std::vector<Channel> RobotScene::channels() const {

@@ -77,7 +77,7 @@ public:
     /// Whether that is free, and has joints to move itself by.
     [[nodiscard]] bool roams() const;
 
-    /// Around a body and all that hangs on it; or around the bodies of all worlds.
+    /// Around a body and all that hangs on it; or around the bodies of all worlds, with their setting if that is small.
     [[nodiscard]] Ball ball_around(const RobotMoment& moment, BodyId id) const;
     [[nodiscard]] Ball ball_around(const RobotMoment& moment) const;
 

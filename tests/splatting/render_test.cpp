@@ -243,6 +243,47 @@ TEST_P(Render, ASteadyFrameNeverWaits) {
     EXPECT_EQ(read(rasteriser), draw({{splats}}, camera_before(2, 64, 64)).rgba);
 }
 
+TEST_P(Render, ACropBoxShowsWhatCroppingKeepsAndLosesNothing) {
+    const Splats whole = random_splats(3000, 1, 0.1f);
+    const Eigen::AlignedBox3f box(Vector3f(-0.3f, -2, -0.5f), Vector3f(0.6f, 0.1f, 0.4f));
+    const Camera camera = camera_before(3, 96, 64);
+    Splats kept = whole;
+    crop(kept, box);
+
+    Rasteriser rasteriser(*queue);
+    rasteriser.crop(rasteriser.add(whole), box);
+    rasteriser.render(camera);
+    EXPECT_GT(psnr(read(rasteriser), draw_by_definition({{kept}}, camera).rgba), same_picture);
+    rasteriser.crop(0, {Vector3f::Constant(-100), Vector3f::Constant(100)});
+    rasteriser.render(camera);
+    EXPECT_EQ(read(rasteriser), draw({{whole}}, camera).rgba);
+}
+
+TEST_P(Render, ReplacedSplatsAreDrawnAsIfTheyWereNew) {
+    const Camera camera = camera_before(3, 96, 64);
+    Rasteriser rasteriser(*queue);
+    rasteriser.add(random_splats(500, 0, 0.1f));
+    for (const Splats& next : {random_splats(500, 0, 0.2f, 1), random_splats(2000, 2, 0.1f, 2)}) {
+        rasteriser.render(camera);
+        rasteriser.replace(0, next);
+        rasteriser.render(camera);
+        EXPECT_EQ(read(rasteriser), draw({{next}}, camera).rgba);
+    }
+}
+
+TEST_P(Render, OverdrawCountsTheSplatsThatAPixelBlendsUntilItIsOpaque) {
+    Splats splats;
+    for (int i = 0; i < 7; ++i) add_ball(splats, {-0.7f, 0, 0.01f * float(i)}, 0.1f, red, 0.1f);
+    for (int i = 0; i < 20; ++i) add_ball(splats, {0.7f, 0, 0.01f * float(i)}, 0.2f, red, 0.8f);
+    Rasteriser rasteriser(*queue);
+    rasteriser.add(splats);
+    rasteriser.render_overdraw(camera_before(3, 90, 64), {});
+    const std::vector<float> counts = read(rasteriser, Layer::expected_depth);
+    EXPECT_EQ(counts[32 * 90 + 24], 7);
+    EXPECT_EQ(counts[32 * 90 + 66], 6);  // 0.2^6 is the first power below 1e-4
+    EXPECT_EQ(counts[0], 0);
+}
+
 ON_EVERY_BACKEND(Render);
 
 TEST(Renderer, NamesWhatIsWrong) {

@@ -67,7 +67,8 @@ public:
 
     void frame(Navigator& navigator, const engine::Moment* moment, bool first) override {
         if (first) navigator.face({-0.35f, 1, subject_->outline.cells.size() == 1 ? -0.25f : -0.6f});
-        navigator.frame(Vector3f::Zero(), 0.8f * frame_of(as_plasma(moment), look_).half_size.norm());
+        navigator.frame(Vector3f::Zero(), (subject_->outline.cells.size() == 1 ? 0.68f : 0.85f) *
+                                              frame_of(as_plasma(moment), look_).half_size.norm());
     }
 
     void update(Navigator& /*navigator*/, const engine::Playback& /*playback*/, const Input& /*keys*/) override {

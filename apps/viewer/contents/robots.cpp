@@ -132,7 +132,8 @@ void Robots::list(Settings& settings) {
 }
 
 void Robots::frame(Navigator& navigator, const engine::Moment* moment, bool first) {
-    constexpr float elevation = 0.35f, aside = 0.5f, room = 1.2f;  // rad, rad, radii
+    constexpr float elevation = 0.35f, aside = 0.5f;      // rad
+    constexpr float room = 1.4f, seen_slantwise = 0.75f;  // radii
     const RobotMoment& robots = as_robots(moment);
     if (first) {
         const float azimuth = scene_->arrays()["vis.global.azimuth"].real() * std::numbers::pi_v<float> / 180 + aside;
@@ -140,9 +141,10 @@ void Robots::frame(Navigator& navigator, const engine::Moment* moment, bool firs
     } else {
         camera_ = 0;
     }
-    const std::optional<engine::BodyId> selected = first ? std::nullopt : hand_->selected();
-    const engine::Ball ball = selected ? scene_->ball_around(robots, *selected) : scene_->ball_around(robots);
-    navigator.frame(ball.centre, (robots.worlds > 1 && !selected ? 0.8f : room) * ball.radius);
+    std::optional<engine::BodyId> subject = hand_->selected();
+    if (first && robots.worlds == 1 && scene_->roams()) subject = {0, scene_->main_body()};
+    const engine::Ball ball = subject ? scene_->ball_around(robots, *subject) : scene_->ball_around(robots);
+    navigator.frame(ball.centre, (subject ? room : robots.worlds > 1 ? seen_slantwise : 1) * ball.radius);
     framed_worlds_ = robots.worlds;
 }
 

@@ -74,9 +74,10 @@ public:
 
     void frame(Navigator& navigator, const engine::Moment* /*moment*/, bool first) override {
         if (first) navigator.up = usual_up();
-        if (crops_ && !first) return navigator.frame(crop_.center(), crop_.sizes().norm() / 2);
-        const splatting::Orbit orbit =
-            splatting::orbit_around(subject_, {.frames = 1, .view = {.width = 900, .up = navigator.up}});
+        if (crops_ && !first) return navigator.frame(crop_.center(), 0.4f * crop_.sizes().norm());
+        const splatting::Orbit orbit = splatting::orbit_around(
+            subject_,
+            {.frames = 1, .view = {.width = int(1000 * navigator.aspect), .height = 1000, .up = navigator.up}});
         navigator.adopt(orbit.cameras.front(), orbit.distance);
     }
 
@@ -106,7 +107,7 @@ public:
 
     void panels(Navigator& navigator, const engine::Playback& /*playback*/) override {
         if (ui::section("Splats")) look_panel(navigator);
-        if (ui::section("Crop")) crop_panel();
+        if (ui::section("Crop")) crop_panel(navigator);
         if (!ui::section("Dataset")) return;
         if (cameras_.empty())
             return ui::paragraph("Drop a cameras.json, a transforms.json or a COLMAP folder here to see its cameras.");
@@ -186,8 +187,9 @@ private:
         ui::check("Trained with antialiasing", antialiased_);
     }
 
-    void crop_panel() {
-        ui::check("Crop to a box", crops_);
+    void crop_panel(Navigator& navigator) {
+        if (ui::check("Crop to a box", crops_) && crops_)
+            frame(navigator, nullptr, false);  // to bring its knobs into view
         if (!crops_) return;
         const float pace = whole_.sizes().maxCoeff() / ui::px(600);
         if (ui::numbers("From", {crop_.min().data(), 3}, pace)) crop_.min() = crop_.min().cwiseMin(crop_.max());

@@ -24,11 +24,23 @@ TaskPanel::TaskPanel(const engine::RobotScene& scene, engine::Player& player)
     : scene_(scene), terms_(scene.task->cost), player_(player) {
     for (const Term& term : terms_) given_.push_back({term.weight, term.final_weight, engine::whole_goal(scene, term)});
     edits_ = sent_ = given_;
+
+    const MomentPtr moment = player.playback().moment;
+    bool is_partial = true;
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
+        const auto handle =
+            engine::handle_of(scene, terms_[i], given_[i].goal, dynamic_cast<const engine::RobotMoment&>(*moment));
+        if (!handle) continue;
+        draggable_.push_back(terms_[i].name);
+        if (draggable_.size() > 2 && (!is_partial || handle->is_partial)) continue;
+        dragged_ = terms_[i].name;
+        is_partial = handle->is_partial;
+    }
 }
 
 void TaskPanel::list(Settings& settings) {
     settings("samples", shows_samples_);
-    settings("goals", shows_goals_);
+    settings.one_of("dragged_goal", dragged_, draggable_);
     for (std::size_t i = 0; i < terms_.size(); ++i) {
         settings(fmt::format("cost.{}.weight", terms_[i].name), edits_[i].weight);
         settings(fmt::format("cost.{}.final_weight", terms_[i].name), edits_[i].final_weight);
@@ -59,8 +71,6 @@ void TaskPanel::panel(const engine::RobotMoment& moment) {
         if (is_late) ui::tip("The world waits for each plan, so it runs slower than real time");
         ui::value("Cost", fmt::format("{:.4g}", costs.front()));
         ui::check("Sampled paths", shows_samples_);
-        ImGui::SameLine();
-        ui::check("Goals", shows_goals_);
     }
     if (ui::section("Weights")) {
         for (std::size_t i = 0; i < terms_.size(); ++i) {
@@ -78,7 +88,8 @@ void TaskPanel::panel(const engine::RobotMoment& moment) {
         if (ui::button("Back to the file's", -1)) edits_ = given_;
         ImGui::EndDisabled();
     }
-    if (!ui::section("Goals as numbers", false)) return;
+    if (!ui::section("Goals")) return;
+    if (draggable_.size() > 1) ui::choice("Knob for", dragged_, draggable_);
     ImGui::PushID("goals");
     for (std::size_t i = 0; i < terms_.size(); ++i) {
         std::vector<float>& goal = edits_[i].goal;
@@ -105,7 +116,7 @@ void TaskPanel::drag_goal(Viewport& viewport, const engine::RobotMoment& moment,
     const Term& term = terms_[i];
     std::vector<float>& goal = edits_[i].goal;
     const std::optional<engine::GoalHandle> handle = engine::handle_of(scene_, term, goal, moment);
-    if (!handle || (edits_[i].weight == 0 && edits_[i].final_weight == 0)) return;
+    if (!handle) return;
 
     const std::string name = "goal " + term.name;
     if (!handle->rotations) {
@@ -132,7 +143,9 @@ void TaskPanel::drag_goal(Viewport& viewport, const engine::RobotMoment& moment,
 
 void TaskPanel::overlay(Viewport& viewport, const engine::RobotMoment& moment) {
     if (shows_samples_ && moment.forecasts) draw_samples(viewport, *moment.forecasts);
-    for (std::size_t i = 0; i < terms_.size() && shows_goals_; ++i) drag_goal(viewport, moment, i);
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
+        if (terms_[i].name == dragged_) drag_goal(viewport, moment, i);
+    }
 }
 
 }  // namespace trine::viewer

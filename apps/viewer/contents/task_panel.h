@@ -28,8 +28,10 @@ private:
     const engine::RobotScene& scene_;
     const Cost& terms_;
     engine::Player& player_;
-    std::vector<Edit> given_, edits_, sent_;  // [term]
-    bool shows_samples_ = true, shows_goals_ = true;
+    std::vector<Edit> given_, edits_, sent_;      // [term]
+    std::vector<std::string> draggable_{"none"};  // one at a time, since most lie on one body
+    std::string dragged_ = draggable_.front();
+    bool shows_samples_ = true;
 };
 
 }  // namespace trine::viewer

@@ -47,7 +47,7 @@ public:
         for (const PoloidalPoint& corner : (now.orbits ? now.orbits->section : now.mesh->section).wall)
             radius = std::max(radius, std::hypot(corner.R, corner.Z));
         if (first) navigator.face({0, 1, -0.55f});
-        navigator.frame(Eigen::Vector3f::Zero(), 0.85f * float(radius));
+        navigator.frame(Eigen::Vector3f::Zero(), 0.68f * float(radius));
     }
 
     [[nodiscard]] Shot shot(const MomentPtr& given, const Navigator& /*navigator*/) override {

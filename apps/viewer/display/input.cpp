@@ -127,7 +127,8 @@ void Events::take(const Event& event, float pixels_per_unit) {
         case Kind::key:
             feed_modifiers(down ? event.modifiers | modifier_of(event.code)
                                 : event.modifiers & ~modifier_of(event.code));
-            input_.held[event.code] = down;
+            if (event.action != GLFW_REPEAT)
+                input_.held[event.code] = down && (event.modifiers & GLFW_MOD_CONTROL) == 0;
             if (down) input_.presses.emplace_back(event.code, event.modifiers & counted_modifiers);
             for (const auto& [key, named] : imgui_keys) {
                 if (key == event.code) feed_key(key, named, down);

@@ -18,7 +18,7 @@ struct Input {
 
     std::vector<std::pair<int, int>> presses;  ///< keys, with their modifiers
     std::u32string text;
-    std::bitset<GLFW_KEY_LAST + 1> held;
+    std::bitset<GLFW_KEY_LAST + 1> held;  ///< but for those that went down with Ctrl
     std::vector<std::filesystem::path> dropped;
 };
 

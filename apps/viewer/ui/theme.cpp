@@ -37,9 +37,9 @@ void set_colours(ImGuiStyle& style) {
     set(raised, {ImGuiCol_FrameBg, ImGuiCol_Button});
     set(hovered, {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered,
                   ImGuiCol_ScrollbarGrab, ImGuiCol_ScrollbarGrabHovered});
-    set(filled, {ImGuiCol_ButtonActive, ImGuiCol_Header, ImGuiCol_HeaderActive, ImGuiCol_SliderGrab,
-                 ImGuiCol_TextSelectedBg, ImGuiCol_PlotHistogram});
-    set(accent, {ImGuiCol_CheckMark, ImGuiCol_SliderGrabActive});
+    set(filled, {ImGuiCol_ButtonActive, ImGuiCol_Header, ImGuiCol_HeaderActive, ImGuiCol_TextSelectedBg,
+                 ImGuiCol_PlotHistogram});
+    set(accent, {ImGuiCol_CheckMark});
     set(0, {ImGuiCol_ScrollbarBg, ImGuiCol_ChildBg});
 }
 
@@ -59,7 +59,7 @@ void apply_theme(float scale) {
     style.FrameRounding = style.GrabRounding = style.PopupRounding = style.ScrollbarRounding = 4;
     style.WindowBorderSize = 0;
     style.ScrollbarSize = 10;
-    style.GrabMinSize = 8;
+    style.GrabMinSize = 1;
     style.WindowMinSize = {8, 8};
     style.ScaleAllSizes(scale);
     ImGui::GetStyle() = style;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cfloat>
+#include <cmath>
 
 namespace trine::viewer::ui {
 namespace {
@@ -30,6 +31,29 @@ std::string shortened(const std::string& words, float width) {
 bool named(const std::string& name, bool result) {
     name_item(name);
     return result;
+}
+
+/// A slider is a bar that fills, since a knob would cover its number.
+bool filling_slider(const std::string& label, float x, float least, float most, bool logarithmic,
+                    const std::function<bool(const char*, ImGuiSliderFlags)>& slide) {
+    row(label);
+    const float share = logarithmic ? std::log(x / least) / std::log(most / least) : (x - least) / (most - least);
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    const ImVec2 far(corner.x + ImGui::CalcItemWidth(), corner.y + ImGui::GetFrameHeight());
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    list.AddRectFilled(corner, far, ImGui::GetColorU32(raised), ImGui::GetStyle().FrameRounding);
+    list.PushClipRect(corner, {std::lerp(corner.x + px(4), far.x, share > 0 ? std::min(share, 1.0f) : 0), far.y}, true);
+    list.AddRectFilled(corner, far, ImGui::GetColorU32(filled), ImGui::GetStyle().FrameRounding);
+    list.PopClipRect();
+
+    for (const ImGuiCol part : {ImGuiCol_FrameBg, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive})
+        ImGui::PushStyleColor(part, 0);
+    for (const ImGuiCol part : {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive})
+        ImGui::PushStyleColor(part, with_alpha(text, 0.08f));
+    const bool changed =
+        slide(hidden(label).c_str(), ImGuiSliderFlags_AlwaysClamp | (logarithmic ? ImGuiSliderFlags_Logarithmic : 0));
+    ImGui::PopStyleColor(5);
+    return named(label, changed);
 }
 
 void draw_icon(Icon icon, ImVec2 centre) {
@@ -169,16 +193,15 @@ bool check(const std::string& label, bool& on) {
 }
 
 bool slider(const std::string& label, float& x, float least, float most, const char* format, bool logarithmic) {
-    row(label);
-    const ImGuiSliderFlags flags = ImGuiSliderFlags_NoRoundToFormat | ImGuiSliderFlags_AlwaysClamp |
-                                   (logarithmic ? ImGuiSliderFlags_Logarithmic : 0);
-    return named(label, ImGui::SliderFloat(hidden(label).c_str(), &x, least, most, format, flags));
+    return filling_slider(label, x, least, most, logarithmic, [&](const char* id, ImGuiSliderFlags flags) {
+        return ImGui::SliderFloat(id, &x, least, most, format, flags | ImGuiSliderFlags_NoRoundToFormat);
+    });
 }
 
 bool slider(const std::string& label, int& x, int least, int most, bool logarithmic) {
-    row(label);
-    const ImGuiSliderFlags flags = ImGuiSliderFlags_AlwaysClamp | (logarithmic ? ImGuiSliderFlags_Logarithmic : 0);
-    return named(label, ImGui::SliderInt(hidden(label).c_str(), &x, least, most, "%d", flags));
+    return filling_slider(
+        label, float(x), float(least), float(most), logarithmic,
+        [&](const char* id, ImGuiSliderFlags flags) { return ImGui::SliderInt(id, &x, least, most, "%d", flags); });
 }
 
 bool numbers(const std::string& label, std::span<float> values, float per_pixel) {

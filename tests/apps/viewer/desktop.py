@@ -10,7 +10,7 @@ from PIL import ImageGrab
 from Xlib import X, display
 from Xlib.protocol import event
 
-PATIENCE = 240  # s; lavapipe takes long to compile a kernel
+PATIENCE = float(os.environ.get("PATIENCE", 240))  # s; lavapipe takes long to compile a kernel
 
 
 class Desktop:
@@ -31,7 +31,7 @@ class Window:
     """`state` is what the viewer says of its latest frame. Its "places" are those of the controls."""
 
     def __init__(self, desktop, program, folder, *arguments, validate=True):
-        self.desktop, self.folder = desktop, folder
+        self.desktop, self.folder, self.closed = desktop, folder, False
         self.report, self.log = folder / "report.json", folder / "viewer.log"
         self.report.unlink(missing_ok=True)
         self.environment = {**os.environ, "DISPLAY": desktop.name, "TRINE_VIEW_REPORT": str(self.report)}
@@ -110,6 +110,12 @@ class Window:
         self.hold(where, by, button)
         return self.act("mouseup", button)
 
+    def type_into(self, slider, value):
+        self.move(slider)
+        self.act("keydown", "ctrl", "click", 1, "keyup", "ctrl")
+        self.act("type", "--", value)
+        return self.key("Return")
+
     def picture(self, where=None):
         box = tuple(map(int, self.state["places"][where])) if where else None
         return np.asarray(ImageGrab.grab(box, xdisplay=self.desktop.name).convert("RGB")).astype(int)
@@ -132,7 +138,8 @@ class Window:
         asked.requestor.change_property(asked.property, asked.target, 8, f"{path.as_uri()}\r\n".encode())
         fields = {name: getattr(asked, name) for name in ("time", "requestor", "selection", "target", "property")}
         asked.requestor.send_event(event.SelectionNotify(**fields))
-        screen.sync()
+        while getattr(screen.next_event(), "client_type", None) != atom("XdndFinished"):
+            pass
         screen.close()
 
     def quit(self):
@@ -140,3 +147,4 @@ class Window:
         self.send("key", "Escape", "ctrl+q")
         assert self.process.wait(PATIENCE) == 0, self.log.read_text()
         assert "validation" not in self.log.read_text().lower()
+        self.closed = True

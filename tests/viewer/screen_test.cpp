@@ -1,0 +1,95 @@
+// From the renderer to the image that a window would present, with no window.
+#include "apps/viewer/display/compositor.h"
+#include "apps/viewer/painter.h"
+#include "tests/splatting/oracle.h"
+#include "tests/support/backends.h"
+
+namespace trine::test {
+namespace {
+
+using namespace viewer;
+
+class Screen : public LongKernelTest {
+protected:
+    void SetUp() override {
+        LongKernelTest::SetUp();
+        if (IsSkipped() || HasFailure()) return;
+        if (survey(Backend::vulkan).devices.empty()) GTEST_SKIP() << "there is no Vulkan device to draw with";
+        gpu.emplace(VK_NULL_HANDLE, device->info().uuid);
+    }
+
+    /// In RGB, when it is drawn at (5, 3) of a larger sheet.
+    std::vector<std::uint8_t> presented(const Parcel& parcel, VkFormat format) {
+        Texture texture(*gpu, true);
+        texture.take(parcel);
+        const std::unique_ptr<ImGuiContext, void (*)(ImGuiContext*)> imgui(ImGui::CreateContext(),
+                                                                           ImGui::DestroyContext);
+        const ImVec2 corner(5, 3), far(corner.x + float(parcel.size().width), corner.y + float(parcel.size().height));
+        unsigned char* unused = nullptr;
+        ImGui::GetIO().Fonts->GetTexDataAsAlpha8(&unused, nullptr, nullptr);
+        ImGui::GetIO().IniFilename = nullptr;
+        ImGui::GetIO().DisplaySize = far;
+        ImGui::NewFrame();
+        ImDrawList* list = ImGui::GetBackgroundDrawList();
+        list->AddImage(id_of(texture), corner, far);
+        ImGui::Render();
+        return Compositor(*gpu, format).capture(std::array<const ImDrawList*, 1>{list}, {{5, 3}, parcel.size()}).bytes;
+    }
+
+    std::optional<Gpu> gpu;
+};
+
+std::vector<float> in_units(const std::vector<std::uint8_t>& bytes) {
+    std::vector<float> values;
+    for (const std::uint8_t byte : bytes) values.push_back(float(byte) / 255);
+    return values;
+}
+
+std::vector<float> without_alpha(const std::vector<float>& rgba) {
+    std::vector<float> rgb;
+    for (std::size_t i = 0; i < rgba.size(); ++i) {
+        if (i % 4 < 3) rgb.push_back(std::clamp(rgba[i], 0.0f, 1.0f));
+    }
+    return rgb;
+}
+
+TEST_P(Screen, ShowsEveryByteThatWasDrawnAndKeepsItOnAGpu) {
+    Parcel parcel;
+    for (const VkExtent2D size : {VkExtent2D{64, 48}, {1921, 1079}, {333, 7}}) {
+        std::vector<std::uint32_t> pixels(size.width * size.height);
+        std::vector<std::uint8_t> rgb;
+        for (std::uint32_t i = 0; i < pixels.size(); ++i) {
+            pixels[i] = (i + size.width) * 2654435761U;
+            for (const int shift : {0, 8, 16}) rgb.push_back(std::uint8_t(pixels[i] >> shift));
+        }
+        parcel.fill(*gpu, *queue, queue->upload(pixels), size);
+        EXPECT_EQ(parcel.is_shared(), GetParam() != Backend::cpu);
+        for (const VkFormat format : {VK_FORMAT_B8G8R8A8_UNORM, VK_FORMAT_R8G8B8A8_UNORM})
+            EXPECT_TRUE(presented(parcel, format) == rgb) << size.width;
+    }
+}
+
+TEST_P(Screen, ShowsWhatThePaintersThreadRendered) {
+    const std::vector<Splats> splats{random_splats(2000, 1, 0.1f)};
+    const auto stage = std::make_shared<engine::SplatStage>(splats, *device);
+    Painter painter(*gpu, stage, [] {});
+    painter.least_detail = Painter::Detail::finest;
+    for (const float distance : {3.0f, 2.5f, 4.0f, 3.5f}) {  // once round its three parcels
+        const Camera camera = camera_before(distance, 160, 96);
+        painter.order({[&](const Camera& lens, bool) { return stage->draw(lens, {}); }}, camera, nullptr);
+        const Frame* frame = nullptr;
+        while ((frame = painter.collect()) == nullptr) {
+            ASSERT_EQ(painter.take_error(), "");
+            std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        }
+        const std::vector<float> shown = in_units(presented(frame->parcel, VK_FORMAT_B8G8R8A8_UNORM));
+        constexpr double bytes_alone = 55;  // dB; rounding to them gives 59
+        EXPECT_GT(measured("psnr", psnr(shown, without_alpha(draw_by_definition({{splats[0]}}, camera).rgba))),
+                  bytes_alone);
+    }
+}
+
+ON_EVERY_BACKEND(Screen);
+
+}  // namespace
+}  // namespace trine::test
