@@ -14,7 +14,8 @@ add_library(trine_viewer STATIC
     contents/plasma.cpp contents/robot_hand.cpp contents/robot_panels.cpp contents/robots.cpp contents/splats.cpp
     contents/task_panel.cpp contents/tokamak.cpp
     display/compositor.cpp display/gpu.cpp display/images.cpp display/input.cpp display/swapchain.cpp display/window.cpp
-    ui/file_browser.cpp ui/key_help.cpp ui/notices.cpp ui/start_screen.cpp ui/theme.cpp ui/widgets.cpp)
+    ui/file_browser.cpp ui/key_help.cpp ui/layout.cpp ui/notices.cpp ui/start_screen.cpp ui/theme.cpp
+    ui/toolbar.cpp ui/widgets.cpp)
 target_include_directories(trine_viewer PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(trine_viewer SYSTEM PUBLIC ${VOLK_INCLUDE_DIR} ${GLFW_INCLUDE_DIR} ${IMGUI_INCLUDE_DIR})
 target_compile_definitions(trine_viewer INTERFACE TRINE_VIEWER)

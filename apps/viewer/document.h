@@ -2,14 +2,10 @@
 #pragma once
 
 #include "apps/viewer/content.h"
+#include "apps/viewer/ui/layout.h"
 #include "apps/viewer/ui/notices.h"
 
 namespace trine::viewer {
-
-/// The parts of the window. One that is not shown has no area.
-struct Layout {
-    ui::Box scene, plots, side, transport;
-};
 
 /// They outlast a document, so the old picture stays until the next one's first.
 struct Textures {

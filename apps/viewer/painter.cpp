@@ -17,6 +17,7 @@ constexpr int full_size = 1, half_size = 3;
 // A frame that takes longer than the first is made coarser. It is made finer if it would then take less than the
 // second.
 constexpr double slow_seconds = 0.05, quick_seconds = 0.035, smooth_seconds = 0.007;
+constexpr double fixed_share = 0.4;  // pixels that add less to what is fixed are always worth it
 // Stillness before each finer picture, which cannot be interrupted.
 constexpr auto wait_for_full_size = 200ms, wait_for_smooth = 700ms;
 
@@ -81,16 +82,26 @@ void Painter::paint(int coarseness) {
     });
 }
 
+// A picture takes t = fixed + c p, where c is its rung's cost. Sorting splats is fixed, and may be most of it.
 void Painter::learn(const Frame& frame) {
-    const auto expected = [&](int rung) {
-        return frame.drawing_seconds * ladder[rung].cost / ladder[frame.coarseness].cost;
-    };
+    const double cost = ladder[frame.coarseness].cost;
+    if (frame.order == shown_order_ && frame.coarseness == full_size && shown_coarseness_ > full_size) {
+        const double less = ladder[shown_coarseness_].cost;
+        fixed_seconds_ =
+            std::clamp((shown_seconds_ - less * frame.drawing_seconds) / (1 - less), 0.0, frame.drawing_seconds);
+    }
     int& rung = moving_coarseness_;
     if (frame.coarseness != std::max(rung, finest())) return;
+
     rung = frame.coarseness;
-    if (expected(rung) > (rung == 0 ? 2 * smooth_seconds : slow_seconds)) {
+    const double fixed = std::min(fixed_seconds_, frame.drawing_seconds), excuse = fixed_share * fixed;
+    const auto for_pixels = [&](int other) { return (frame.drawing_seconds - fixed) * ladder[other].cost / cost; };
+    const auto fits = [&](int other, double seconds) {
+        return fixed + for_pixels(other) < seconds || (other > 0 && for_pixels(other) < excuse);
+    };
+    if (!fits(rung, rung == 0 ? 2 * smooth_seconds : slow_seconds)) {
         rung = std::min(rung + 1, int(ladder.size()) - 1);
-    } else if (rung > finest() && expected(rung - 1) < (rung == full_size ? smooth_seconds : quick_seconds)) {
+    } else if (rung > finest() && fits(rung - 1, rung == full_size ? smooth_seconds : quick_seconds)) {
         --rung;
     }
 }
@@ -100,6 +111,7 @@ const Frame* Painter::collect() {
     const Frame* frame = frames_.collect();
     if (frame != nullptr) {
         learn(*frame);
+        shown_seconds_ = frame->drawing_seconds;
         shown_order_ = frame->order;
         shown_coarseness_ = frame->coarseness;
     }

@@ -60,6 +60,7 @@ private:
     Clock::time_point ordered_;
     int orders_ = 0, shown_order_ = -1;
     int moving_coarseness_, asked_coarseness_ = 0, shown_coarseness_ = 0;
+    double shown_seconds_ = 0, fixed_seconds_ = 0;
     Mailbox<Frame> frames_;
     Worker worker_;
 };

@@ -64,13 +64,11 @@ void SpeedPanel::kernel_table() const {
     }
 }
 
-std::optional<DeviceChoice> SpeedPanel::draw(Document& document, const Gpu& gpu) {
-    gather(document);
-    if (!ui::section("Device and speed", false)) return std::nullopt;
-    for (const Backend backend :
-         devices_.empty() ? std::vector{Backend::cuda, Backend::vulkan, Backend::cpu} : std::vector<Backend>())
-        std::ranges::copy(survey(backend).devices, back_inserter(devices_));
-
+std::optional<DeviceChoice> SpeedPanel::backend_row(const Document& document) {
+    if (devices_.empty()) {
+        for (const Backend backend : {Backend::cuda, Backend::vulkan, Backend::cpu})
+            std::ranges::copy(survey(backend).devices, back_inserter(devices_));
+    }
     std::vector<std::string> names;
     int present = 0;
     for (const DeviceInfo& device : devices_) {
@@ -82,12 +80,23 @@ std::optional<DeviceChoice> SpeedPanel::draw(Document& document, const Gpu& gpu)
     ui::row("Backend");
     ui::drop_down("Backend", std::string(name_of(document.device().backend)), chosen, names);
     ui::tip(document.device().name + ". Another starts the simulation again");
-    describe_frames(document, gpu);
-    ui::check("Time each kernel", times_kernels_);
-    ui::tip("Each launch is then waited for, which slows things down");
-    if (times_kernels_) kernel_table();
     if (chosen == present) return std::nullopt;
     return DeviceChoice{devices_[chosen].backend, devices_[chosen].index, document.request().device.threads};
+}
+
+std::optional<DeviceChoice> SpeedPanel::draw(Document& document, const Gpu& gpu, const ui::Box& over) {
+    times_kernels_ = times_kernels_ && is_open;
+    gather(document);
+    std::optional<DeviceChoice> chosen;
+    if (!is_open) return chosen;
+    ui::card("speed", {over.right - px(12), over.top + px(12)}, {1, 0}, px(330), [&] {
+        chosen = backend_row(document);
+        describe_frames(document, gpu);
+        ui::check("Time each kernel", times_kernels_);
+        ui::tip("Each launch is then waited for, which slows things down");
+        if (times_kernels_) kernel_table();
+    });
+    return chosen;
 }
 
 }  // namespace trine::viewer

@@ -112,7 +112,7 @@ void Transport::draw(engine::Player& player, const engine::Playback& playback, c
         ImGui::SameLine(box.width() - px(12) - ImGui::CalcTextSize(count.c_str()).x);
         ui::write(count, ui::faint);
     };
-    ui::pane("transport", box, contents, ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
+    ui::pane("transport", box, contents, ui::unscrolled);
 }
 
 }  // namespace trine::viewer

@@ -9,6 +9,7 @@
 #include "apps/viewer/speed_panel.h"
 #include "apps/viewer/transport.h"
 #include "apps/viewer/ui/screens.h"
+#include "apps/viewer/ui/toolbar.h"
 #include "splatting/formats/recognise.h"
 
 namespace trine::viewer {
@@ -17,17 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 using ui::px;
-
-constexpr float bar_height = 44, side_width = 320, usual_plots_height = 260, least_plots_height = 120;
-constexpr ImGuiWindowFlags unscrolled = ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
-
-/// A command, with its button and its key.
-struct Action {
-    std::string label, about;
-    int key, modifiers;
-    std::function<void()> act;
-    bool is_on = false;
-};
 
 class Viewer {
 public:
@@ -39,6 +29,9 @@ public:
           loader_(window_.gpu(), Window::wake) {
         if (!options.request.files.empty()) loader_.open(options.request);
     }
+
+    /// Its threads may take a while to end.
+    ~Viewer() { window_.hide(); }
 
     [[nodiscard]] bool should_close() const { return quits_ || window_.should_close(); }
 
@@ -54,8 +47,8 @@ public:
         take_files(input.dropped);
         take_keys(keys, input.pressed(GLFW_KEY_ESCAPE));
 
+        if (shows_panels()) show_toolbar(lay_out().toolbar);
         const Layout layout = lay_out();
-        if (shows_panels()) top_bar();
         document_ ? show_document(layout, keys) : show_start(layout.scene);
         show_cards(layout.scene);
         const ImDrawList& stage = *ImGui::GetBackgroundDrawList();
@@ -156,6 +149,11 @@ private:
 
     [[nodiscard]] std::vector<Action> output_actions() {
         std::vector<Action> all;
+        if (document_) {
+            all.push_back({fmt::format("On {}", name_of(document_->device().backend)),
+                           "The device, its speed, and each kernel's time (I)", GLFW_KEY_I, 0,
+                           [this] { speed_.is_open = !speed_.is_open; }, speed_.is_open});
+        }
         if (document_ && document_->playback().tempo.records) {
             all.push_back({"Record", "Write the simulation to a run of HDF5 files (R)", GLFW_KEY_R, 0,
                            [this] { toggle_recording(); }, document_->playback().recording});
@@ -195,49 +193,15 @@ private:
     }
 
     [[nodiscard]] Layout lay_out() const {
-        const ImVec2 size = ImGui::GetIO().DisplaySize;
-        const bool has_panels = document_ && shows_panels();
-        const float top = shows_panels() ? px(bar_height) : 0;
-        const float right = has_panels ? std::max(size.x - px(side_width), std::floor(size.x / 2)) : size.x;
-        const float bottom = std::max(size.y - (has_panels && document_->playback().moment ? px(bar_height) : 0), top);
-        const float plots =
-            document_ && document_->has_plots() ? std::min(px(plots_height_), std::floor(0.7f * (bottom - top))) : 0;
-        return {{0, top, right, bottom - plots},
-                {0, bottom - plots, right, bottom},
-                {right, top, size.x, size.y},
-                {0, bottom, right, size.y}};
+        if (!document_) return divisions_.lay_out({});
+        return divisions_.lay_out(
+            {!hides_panels_, document_->has_plots(), !hides_panels_, !hides_panels_ && document_->playback().moment});
     }
 
-    void buttons(const std::vector<Action>& actions) {
-        for (const Action& action : actions) {
-            if (ui::button(action.label, 0, action.is_on)) attempt("Could not save", action.act);
-            ui::tip(action.about);
-            ImGui::SameLine(0, px(4));
-        }
-    }
-
-    void top_bar() {
-        const ui::Box box{0, 0, ImGui::GetIO().DisplaySize.x, px(bar_height)};
-        const auto contents = [&] {
-            ImGui::GetWindowDrawList()->AddLine({0, box.bottom - 1}, {box.right, box.bottom - 1}, ui::rule);
-            buttons(file_actions());
-            const std::vector<Action> outputs = output_actions();
-            float right = box.right - px(8);
-            for (const Action& action : outputs)
-                right -= ImGui::CalcTextSize(action.label.c_str()).x + 2 * ImGui::GetStyle().FramePadding.x + px(4);
-            if (document_) {
-                ImGui::SameLine(0, px(16));
-                ImGui::PushClipRect(box.low(), {right - px(8), box.bottom}, true);
-                ui::write(file().filename());
-                ui::tip(file());
-                ImGui::SameLine(0, px(10));
-                ui::write(fmt::format("on {}", name_of(document_->device().backend)), ui::faint);
-                ImGui::PopClipRect();
-            }
-            ImGui::SameLine(right);
-            buttons(outputs);
-        };
-        ui::pane("top", box, contents, unscrolled);
+    void show_toolbar(const ui::Box& box) {
+        const std::vector<Action> left = file_actions(), right = output_actions();
+        if (const Action* pressed = toolbar(box, left, document_ ? file().filename() : "", right))
+            attempt("Could not save", pressed->act);
     }
 
     void camera_panel() {
@@ -264,26 +228,14 @@ private:
         }
         content.panels(document_->navigator(), document_->playback());
         camera_panel();
-        if (const std::optional<DeviceChoice> device = speed_.draw(*document_, window_.gpu())) {
+    }
+
+    void show_speed(const ui::Box& scene) {
+        if (const std::optional<DeviceChoice> device = speed_.draw(*document_, window_.gpu(), scene)) {
             Request request = document_->request();
             request.device = *device;
             loader_.open(request);
         }
-    }
-
-    void divider(const ui::Box& plots) {
-        ui::pane(
-            "divider", {plots.left, plots.top, plots.right, plots.top + px(8)},
-            [&] {
-                ImGui::SetCursorPos({0, 0});
-                ImGui::InvisibleButton("divider", {plots.width(), px(8)});
-                if (ImGui::IsItemActive())
-                    plots_height_ = std::max((plots.bottom - ImGui::GetMousePos().y) / scale_, least_plots_height);
-                const ImVec2 grip(plots.centre().x - px(18), plots.top + px(3));
-                ImGui::GetForegroundDrawList()->AddRectFilled(grip, {grip.x + px(36), grip.y + px(3)},
-                                                              ImGui::IsItemHovered() ? ui::accent : ui::hovered, px(2));
-            },
-            unscrolled | ImGuiWindowFlags_NoBackground);
     }
 
     void show_document(const Layout& layout, const Input& keys) {
@@ -295,8 +247,9 @@ private:
             ui::pane("side", layout.side, [this] { side_panels(); });
             if (engine::Player* player = document_->content().player.get())
                 transport_.draw(*player, document_->playback(), layout.transport);
-            if (layout.plots.height() > 0) divider(layout.plots);
+            if (layout.plots.height() > 0) divisions_.draw_divider(layout.plots);
         }
+        show_speed(layout.scene);
         document_->show(layout, keys, textures_, notices_);
     }
 
@@ -355,7 +308,8 @@ private:
     Transport transport_;
     SpeedPanel speed_;
     std::optional<FileBrowser> browser_;
-    float scale_ = 0, plots_height_ = usual_plots_height;
+    Divisions divisions_;
+    float scale_ = 0;
     int openings_ = 0;
     bool helps_ = false, hides_panels_ = false, quits_ = false;
 };

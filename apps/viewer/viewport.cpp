@@ -11,7 +11,7 @@ constexpr ImU32 shadow = IM_COL32(0, 0, 0, 170);
 ImDrawList& canvas() { return *ImGui::GetBackgroundDrawList(); }
 Vector2f vector_of(ImVec2 at) { return {at.x, at.y}; }
 ImVec2 point_of(const Vector2f& at) { return {at.x(), at.y()}; }
-float thickness(float width) { return width * px(100) / 100; }
+float thickness(float width) { return width * ui::scale(); }
 
 bool has_moved(int button) { return ImGui::GetIO().MouseDragMaxDistanceSqr[button] > px(4) * px(4); }
 

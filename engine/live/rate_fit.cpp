@@ -34,11 +34,16 @@ Points peaks_of(const Points& points) {
     return peaks;
 }
 
+/// Until they fall much less steeply than they have so far, as when they sink into the noise.
 Points falling_peaks(const Points& points) {
+    constexpr double least_steepness = 0.75;
     Points peaks = peaks_of(points);
-    const auto turn = std::ranges::adjacent_find(peaks, std::less{}, &Point::log);
-    if (turn == peaks.end()) return peaks;
-    peaks.erase(turn, peaks.end());  // the last that fell is already in the noise
+    const auto fall = [&](std::size_t from, std::size_t to) {
+        return (peaks[from].log - peaks[to].log) / (peaks[to].time - peaks[from].time);
+    };
+    std::size_t kept = 1;
+    while (kept < peaks.size() && fall(kept - 1, kept) > (kept > 1 ? least_steepness * fall(0, kept - 1) : 0)) ++kept;
+    peaks.resize(std::min(kept, peaks.size()));
     return peaks;
 }
 

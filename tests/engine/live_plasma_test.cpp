@@ -13,7 +13,7 @@ constexpr const char* warm_box = R"deck(
 plasma = { units = "normalised", solver = "electromagnetic" }
 grid = { cells = [8, 6, 4], upper = [0.8, 0.6, 0.4] }
 time = { dt = 0.05, steps = 12 }
-fields.initial = { Bz = "0.001*(sin(2*pi*x/0.8) + 10*sin(2*pi*y/0.6))" }
+fields.B = [0, 0, "0.001*(sin(2*pi*x/0.8) + 10*sin(2*pi*y/0.6))"]
 species.electrons = { density = 1, thermal = 0.2, per_cell = 64 }
 )deck";
 

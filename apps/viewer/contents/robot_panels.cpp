@@ -133,8 +133,8 @@ void Robots::contact_panel(const RobotMoment& moment) {
     }
     ui::slider("Friction", setup_.friction, 0, 3, "%.2f×");
     ui::slider("Gravity", setup_.gravity, 0, 3, "%.2f×");
-    ui::slider("Room", setup_.max_contacts, 1, std::max(most_contacts, setup_.max_contacts), true);
-    ui::tip("The most contacts in one world");
+    ui::slider("Max contacts", setup_.max_contacts, 1, std::max(most_contacts, setup_.max_contacts), true);
+    ui::tip("In one world");
     if (task_) ui::paragraph("The planner keeps the task's own settings.");
 }
 

@@ -143,7 +143,8 @@ void Robots::frame(Navigator& navigator, const engine::Moment* moment, bool firs
     }
     std::optional<engine::BodyId> subject = hand_->selected();
     if (first && robots.worlds == 1 && scene_->roams()) subject = {0, scene_->main_body()};
-    const engine::Ball ball = subject ? scene_->ball_around(robots, *subject) : scene_->ball_around(robots);
+    engine::Ball ball = subject ? scene_->ball_around(robots, *subject) : scene_->ball_around(robots);
+    if (task_ && !subject) ball = task_->with_goals(ball, robots);
     navigator.frame(ball.centre, (subject ? room : robots.worlds > 1 ? seen_slantwise : 1) * ball.radius);
     framed_worlds_ = robots.worlds;
 }

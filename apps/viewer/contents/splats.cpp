@@ -111,7 +111,8 @@ public:
         if (!ui::section("Dataset")) return;
         if (cameras_.empty())
             return ui::paragraph("Drop a cameras.json, a transforms.json or a COLMAP folder here to see its cameras.");
-        ui::choice("Seen from", camera_, camera_names_);
+        ui::row("Seen from");
+        ui::drop_down("Seen from", camera_ < 0 ? "Free" : camera_names_[camera_], camera_, camera_names_);
         ui::tip("[ and ] go through them");
         ui::check(fmt::format("Show all {} cameras", cameras_.size()), shows_cameras_);
     }
@@ -171,7 +172,7 @@ private:
             ui::colour_bar(fmt::format("{:.3g} ahead", distance / depth_reach),
                            fmt::format("{:.3g}", distance * depth_reach), palette(plots::ColourMap::reversed));
         if (SplatLook::View(view_) == SplatLook::View::overdraw)
-            ui::colour_bar("0", fmt::format("{:g} splats in a pixel", SplatLook::most_overdraw),
+            ui::colour_bar("0", fmt::format("{:g} splats a pixel, log scale", SplatLook::most_overdraw),
                            palette(plots::ColourMap::sequential));
         if (stored_degree_ > 0) ui::buttons("Harmonics", degree_, std::span(degree_names).first(stored_degree_ + 1));
 
@@ -201,7 +202,7 @@ private:
     }
 
     void draw_frustum(const Viewport& viewport, const Camera& camera) const {
-        const float depth = whole_.sizes().norm() / 60;
+        const float depth = whole_.sizes().norm() / (15 + 2 * std::sqrt(float(cameras_.size())));
         const auto corner = [&](int i) -> Vector3f {
             const float x = float(i % 4 == 1 || i % 4 == 2 ? camera.width : 0),
                         y = float(i % 4 >= 2 ? camera.height : 0);

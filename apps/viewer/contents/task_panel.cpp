@@ -9,7 +9,8 @@ namespace {
 using Eigen::Quaternionf, Eigen::Vector3f;
 
 constexpr std::size_t most_shown_numbers = 4;
-constexpr float weight_range = 100;  // each way from the file's
+constexpr ImU32 sample_colour = IM_COL32(214, 84, 236, 255);  // shows on light ground and on dark
+constexpr float weight_range = 100;                           // each way from the file's
 
 void weight_slider(const char* label, float& weight, float given) {
     const float usual = given != 0 ? std::abs(given) : 1, sign = given < 0 ? -1 : 1;
@@ -98,10 +99,20 @@ void TaskPanel::panel(const engine::RobotMoment& moment) {
     ImGui::PopID();
 }
 
+engine::Ball TaskPanel::with_goals(engine::Ball ball, const engine::RobotMoment& moment) const {
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
+        const auto handle = engine::handle_of(scene_, terms_[i], edits_[i].goal, moment);
+        const float beyond = handle ? (handle->point - ball.centre).norm() - ball.radius : 0;
+        if (beyond > 0)
+            ball = {ball.centre + beyond / 2 * (handle->point - ball.centre).normalized(), ball.radius + beyond / 2};
+    }
+    return ball;
+}
+
 void TaskPanel::draw_samples(const Viewport& viewport, const engine::Forecasts& forecasts) const {
     for (int sample = forecasts.samples - 1; sample >= 0; --sample) {
         const float rank = float(sample) / float(forecasts.samples);
-        const ImU32 colour = sample == 0 ? ui::green : ui::with_alpha(ui::accent, std::lerp(0.75f, 0.25f, rank));
+        const ImU32 colour = sample == 0 ? ui::green : ui::with_alpha(sample_colour, std::lerp(0.9f, 0.35f, rank));
         for (int point = 0; point < forecasts.points; ++point) {
             const std::size_t first = std::size_t(sample * forecasts.points + point) * forecasts.steps;
             viewport.path(std::span(forecasts.positions).subspan(first, forecasts.steps), colour,

@@ -13,6 +13,8 @@ public:
     void send_changes();
     void panel(const engine::RobotMoment& moment);
     void overlay(Viewport& viewport, const engine::RobotMoment& moment);
+    /// Grown to hold them.
+    [[nodiscard]] engine::Ball with_goals(engine::Ball ball, const engine::RobotMoment& moment) const;
 
 private:
     struct Edit {

@@ -135,6 +135,7 @@ Window::Window(int width, int height, std::optional<float> scale, const Uuid& pr
 float Window::scale() const { return given_scale_.value_or(content_scale(native_.window)); }
 bool Window::should_close() const { return glfw().WindowShouldClose(native_.window) != GLFW_FALSE; }
 void Window::set_title(const std::string& title) { glfw().SetWindowTitle(native_.window, title.c_str()); }
+void Window::hide() { glfw().HideWindow(native_.window); }
 void Window::wake() { glfw().PostEmptyEvent(); }
 
 void Window::upload_fonts() {

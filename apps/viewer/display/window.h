@@ -19,6 +19,7 @@ public:
     [[nodiscard]] float scale() const;
     [[nodiscard]] bool should_close() const;
     [[nodiscard]] bool has_events() const { return events_.are_waiting(); }
+    void hide();
     void set_title(const std::string& title);
     /// After Dear ImGui's fonts have changed.
     void upload_fonts();

@@ -40,14 +40,15 @@ bool key_help(const ui::Box& over) {
                       {"Right, Left", "One step on, or back"},
                       {"+  −", "Faster, slower"},
                       {"Backspace", "Reset"}});
-        list("Files", {{"Ctrl O", "Open"},
-                       {"Ctrl R", "Reload"},
-                       {"Ctrl S", "Save the camera and settings"},
-                       {"P,  V", "Screenshot, video"},
-                       {"R", "Record to HDF5"},
-                       {"H", "Hide the panels"},
-                       {"Ctrl Q", "Quit"},
-                       {"Ctrl click", "Type a slider's value"}});
+        list("Files and the window", {{"Ctrl O", "Open"},
+                                      {"Ctrl R", "Reload"},
+                                      {"Ctrl S", "Save the camera and settings"},
+                                      {"P,  V", "Screenshot, video"},
+                                      {"R", "Record to HDF5"},
+                                      {"I", "The device and its speed"},
+                                      {"H", "Hide the panels"},
+                                      {"Ctrl Q", "Quit"},
+                                      {"Ctrl click", "Type a slider's value"}});
         ImGui::EndGroup();
         stays = !ui::button("Close", -1);
     });

@@ -45,6 +45,7 @@ void set_colours(ImGuiStyle& style) {
 
 }  // namespace
 
+float scale() { return present_scale; }
 float px(float length) { return std::round(length * present_scale); }
 
 void apply_theme(float scale) {

@@ -24,7 +24,8 @@ inline ImU32 colour_of(const plots::Colour& rgb) { return ImGui::ColorConvertFlo
 /// Makes the fonts anew, so call it between frames.
 void apply_theme(float scale);
 
-/// Pixels, from those at a scale of 1.
+float scale();
+/// Whole pixels, from those at a scale of 1.
 float px(float length);
 
 enum class Font { body, heading, title };

@@ -17,17 +17,6 @@ Box latest_box() {
     return {ImGui::GetItemRectMin().x, ImGui::GetItemRectMin().y, ImGui::GetItemRectMax().x, ImGui::GetItemRectMax().y};
 }
 
-/// Names tend to differ at their ends, so it is the start that goes.
-std::string shortened(const std::string& words, float width) {
-    if (ImGui::CalcTextSize(words.c_str()).x <= width) return words;
-    for (std::size_t first = 1; first < words.size(); ++first) {
-        const std::string rest = "…" + words.substr(first);
-        const bool is_whole = (words[first] & 0xc0) != 0x80;
-        if (is_whole && ImGui::CalcTextSize(rest.c_str()).x <= width) return rest;
-    }
-    return "…";
-}
-
 bool named(const std::string& name, bool result) {
     name_item(name);
     return result;
@@ -147,6 +136,16 @@ void tip(const std::string& words) {
     write(words);
     ImGui::PopTextWrapPos();
     ImGui::EndTooltip();
+}
+
+std::string shortened(const std::string& words, float width) {
+    if (ImGui::CalcTextSize(words.c_str()).x <= width) return words;
+    for (std::size_t first = 1; first < words.size(); ++first) {
+        const std::string rest = "…" + words.substr(first);
+        const bool is_whole = (words[first] & 0xc0) != 0x80;
+        if (is_whole && ImGui::CalcTextSize(rest.c_str()).x <= width) return rest;
+    }
+    return "…";
 }
 
 std::string plain(std::string words) {

@@ -29,6 +29,8 @@ std::map<std::string, Box>& places();
 /// Names the latest item.
 void name_item(const std::string& name);
 
+inline constexpr ImGuiWindowFlags unscrolled = ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
+
 /// A window that fills the box.
 void pane(const char* name, const Box& box, const std::function<void()>& contents, ImGuiWindowFlags flags = 0);
 /// A window that floats with its `pivot`, in shares of its size, at a point. It is as tall as its contents.
@@ -42,6 +44,8 @@ void write(const std::string& words, ImU32 colour = text);
 void paragraph(const std::string& words, ImU32 colour = faint);
 /// For the latest item.
 void tip(const std::string& words);
+/// Names tend to differ at their ends, so it is the start that goes.
+std::string shortened(const std::string& words, float width);
 /// Without the marks that raise and lower letters in plots.
 std::string plain(std::string words);
 

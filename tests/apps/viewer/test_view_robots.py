@@ -5,10 +5,10 @@ import signal
 import numpy as np
 import pytest
 
-CRATE = """<mujoco><worldbody>
+CRATE = """<mujoco><asset><material name="red" rgba="1 0 0 1" specular="0"/></asset><worldbody>
   <light pos="0 0 3"/><geom type="plane" size="0 0 1"/>
   <camera name="above" pos="0 0 3"/>
-  <body name="crate" pos="0 0 0.1"><freejoint/><geom type="box" size="0.1 0.1 0.1" rgba="1 0 0 1"/></body>
+  <body name="crate" pos="0 0 0.1"><freejoint/><geom type="box" size="0.1 0.1 0.1" material="red"/></body>
   <body name="arm" pos="0 0.5 0.5" gravcomp="1">
     <joint name="elbow" axis="0 1 0" range="-90 90" damping="2"/><geom type="capsule" size="0.03" fromto="0 0 0 0.2 0 0"/>
   </body>
@@ -23,6 +23,16 @@ CRATE = """<mujoco><worldbody>
 def crate(trine):
     (trine.folder / "crate.xml").write_text(CRATE)
     return trine.folder / "crate.xml"
+
+
+def count_blobs(mask):
+    left, count = set(zip(*np.nonzero(mask[::3, ::3]), strict=True)), 0
+    while left:
+        count, front = count + 1, {left.pop()}
+        while front:
+            front = {(y + dy, x + dx) for y, x in front for dy in (-1, 0, 1) for dx in (-1, 0, 1)} & left
+            left -= front
+    return count
 
 
 def test_pause_stops_time_and_step_and_reset_move_it(view, crate):
@@ -114,11 +124,10 @@ def test_plots_cameras_and_a_grid_of_worlds(view, crate):
 
     window.type_into("Worlds", "9")
     window.until(lambda state: state["worlds"] == 9)
+    window.drag("scene", (0, 200))  # from above, where none hides another
     window.settled()
-    red = window.picture("scene")
-    rows, columns = np.nonzero((red[..., 0] > 60) & (red[..., 1] < 10))
-    assert np.ptp(columns) > 0.5 * red.shape[1]
-    assert len(rows) < 0.1 * np.ptp(rows) * np.ptp(columns)  # small crates, far apart
+    picture = window.picture("scene")
+    assert count_blobs((picture[..., 0] > 20) & (picture[..., 1] < 10)) == 9
 
 
 def test_a_recording_is_what_the_command_would_have_run(view, trine):

@@ -191,13 +191,14 @@ def test_changes_backend_and_times_kernels(view, trine):
     window.drag("scene", (60, 0))
     window.settled()
     before = window.picture("scene")
-    window.click("Device and speed")
+    window.click("On cpu")
     window.choose("Backend", "vulkan")
     window.until(lambda state: state["backend"] == "vulkan")
     assert window.settled()["shared"]
     window.until(lambda state: not state["news"])
-    window.frames(2)
+    window.key("i")
     assert np.abs(window.picture("scene") - before).mean() < 0.1
+    window.key("i")
     window.click("Time each kernel")
     window.drag("scene", (30, 0))
     window.until(lambda state: {"blend", "develop"} <= set(state["kernels"]))

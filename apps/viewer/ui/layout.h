@@ -1,0 +1,27 @@
+// How the window is divided.
+#pragma once
+
+#include "apps/viewer/ui/widgets.h"
+
+namespace trine::viewer {
+
+/// A part that is not shown has no area.
+struct Layout {
+    ui::Box toolbar, scene, plots, side, transport;
+};
+
+class Divisions {
+public:
+    struct Parts {
+        bool toolbar = true, plots = false, side = false, transport = false;
+    };
+
+    [[nodiscard]] Layout lay_out(Parts parts) const;
+    /// The grip between the scene and the plots.
+    void draw_divider(const ui::Box& plots);
+
+private:
+    float plots_height_ = 260;  // at a scale of 1
+};
+
+}  // namespace trine::viewer
