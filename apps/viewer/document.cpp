@@ -48,6 +48,7 @@ Document::Document(const Request& request, const Gpu& gpu, const std::function<v
       viewport_(painter_),
       playback_(content_->player ? content_->player->playback() : engine::Playback()),
       defaults_(settings_of(*content_)) {
+    content_->frame(navigator_, playback_.moment.get(), true);  // what cannot be framed does not open
     has_plots_ = content_->plots(playback_.moment) != nullptr;
 }
 

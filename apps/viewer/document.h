@@ -35,7 +35,7 @@ public:
     [[nodiscard]] bool is_final() const { return painter_.is_final() && plotter_.is_final(); }
     [[nodiscard]] bool is_easing() const { return is_easing_; }
 
-    /// Frames it for the first time.
+    /// Frames it for the room that it has.
     void begin(const Layout& layout);
     /// The camera, and the settings that differ from the file's own.
     [[nodiscard]] Json view();

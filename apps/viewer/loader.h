@@ -18,6 +18,7 @@ public:
     void cancel();
     /// Stops watching.
     void forget() { open_ = failed_ = std::nullopt; }
+    void forget_failure() { failed_.reset(); }
     /// Waits for its threads, elsewhere.
     void close(std::unique_ptr<Document> document);
 

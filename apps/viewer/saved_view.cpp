@@ -9,20 +9,31 @@ using engine::Json;
 constexpr const char* format = "trine-view";
 constexpr int version = 1;
 
+std::vector<std::string> keys_set_by(const Request& request) {
+    std::vector<std::string> keys;
+    if (request.worlds) keys.emplace_back("worlds");
+    if (!request.keyframe.empty()) keys.emplace_back("keyframe");
+    for (const std::string& assignment : request.assignments)
+        keys.push_back(assignment.substr(0, assignment.find_first_of(" =")));
+    return keys;
+}
+
 Json listed(const Eigen::Vector3f& v) { return {v.x(), v.y(), v.z()}; }
 
 }  // namespace
 
 fs::path view_file_of(const fs::path& document) { return document.string() + ".view.json"; }
 
-Json load_view(const fs::path& document) {
-    const fs::path file = view_file_of(document);
+Json load_view(const Request& request) {
+    const fs::path file = view_file_of(request.files.front());
     if (std::error_code ignored; !fs::exists(file, ignored)) return Json::object();
     return engine::reading(file, [&] {
         Json view = engine::read_json(file);
         if (!view.is_object() || view.value("format", "") != format) throw make_error("it is not a saved view");
         if (const int given = view.at("format_version"); given > version)
             throw make_error("it has format version {}, and this Trine reads up to {}", given, version);
+        if (!view.contains("settings")) return view;
+        for (const std::string& key : keys_set_by(request)) view["settings"].erase(key);
         return view;
     });
 }

@@ -1,6 +1,7 @@
 // The camera and the edited settings, in a file beside the one that they belong to. docs/viewer.md has the format.
 #pragma once
 
+#include "apps/viewer/request.h"
 #include "engine/output/run_files.h"
 #include "trine/camera.h"
 
@@ -8,8 +9,9 @@ namespace trine::viewer {
 
 std::filesystem::path view_file_of(const std::filesystem::path& document);
 
-/// Empty if there is none. Throws InputError if it is damaged, or newer than this program.
-engine::Json load_view(const std::filesystem::path& document);
+/// Empty if there is none. It lacks what the request itself sets. Throws InputError if it is damaged, or newer than
+/// this program.
+engine::Json load_view(const Request& request);
 void save_view(const std::filesystem::path& document, const engine::Json& view);
 
 /// As a cameras.json, for `trine render --cameras`.

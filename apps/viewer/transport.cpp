@@ -22,7 +22,7 @@ std::string clock_of(const engine::Playback& playback) {
     constexpr double shortest_plain = 1e-3;
     const double time = playback.moment->time;
     const std::string& unit = playback.tempo.time_unit;
-    if (unit != "s") return fmt::format("{:.1f} {}", time, ui::plain(unit.starts_with("1/") ? unit.substr(1) : unit));
+    if (unit != "s") return fmt::format("{:#.4g} {}", time, ui::plain(unit.starts_with("1/") ? unit.substr(1) : unit));
     return time == 0 || time >= shortest_plain ? fmt::format("{:.3f} s", time) : plots::Unit{unit, true}.measure(time);
 }
 

@@ -47,8 +47,8 @@ public:
         take_files(input.dropped);
         take_keys(keys, input.pressed(GLFW_KEY_ESCAPE));
 
-        if (shows_panels()) show_toolbar(lay_out().toolbar);
-        const Layout layout = lay_out();
+        if (shows_panels()) show_toolbar(lay_out(document_.get()).toolbar);
+        const Layout layout = lay_out(document_.get());
         document_ ? show_document(layout, keys) : show_start(layout.scene);
         show_cards(layout.scene);
         const ImDrawList& stage = *ImGui::GetBackgroundDrawList();
@@ -90,6 +90,7 @@ private:
 
     void take_files(const std::vector<fs::path>& dropped) {
         if (!dropped.empty()) open(dropped);
+        if (document_ && notices_.error().empty()) loader_.forget_failure();
         if (const std::optional<Request> request = loader_.changed()) loader_.open(*request);
         if (std::unique_ptr<Document> next = loader_.collect(notices_)) take_over(std::move(next));
         if (!document_ || !document_->content().wanted_assignment) return;
@@ -103,9 +104,10 @@ private:
         const bool is_reload = document_ && next->request().files == document_->request().files;
         const bool plays = is_reload ? document_->playback().playing : !next->request().paused;
         const Json view = is_reload ? document_->view() : Json();
+        next->begin(lay_out(next.get()));
         loader_.close(std::exchange(document_, std::move(next)));
-        document_->begin(lay_out());
-        attempt("Could not restore the view", [&] { document_->restore(is_reload ? view : load_view(file())); });
+        attempt("Could not restore the view",
+                [&] { document_->restore(is_reload ? view : load_view(document_->request())); });
         if (engine::Player* player = document_->content().player.get()) {
             transport_.start(*player, is_reload);
             player->play(plays);
@@ -126,9 +128,16 @@ private:
     void toggle_recording() {
         engine::Player& player = *document_->content().player;
         if (document_->playback().recording) return player.change<engine::Live>(&engine::Live::stop_recording);
-        const fs::path folder = capture_.next_name(file(), "-run");
-        player.change<engine::Live>([folder](engine::Live& live) { live.start_recording(folder); });
-        notices_.tell("Recording to " + folder.string());
+        recording_ = capture_.next_name(file(), "-run");
+        player.record(recording_);
+        notices_.tell("Recording to " + recording_.string());
+    }
+
+    /// A reset, a reload or a new setting ends one too.
+    void notice_end_of_recording() {
+        const bool records = document_ && document_->playback().recording;
+        if (std::exchange(was_recording_, records) && !records)
+            notices_.tell("The recording has ended: " + recording_.string());
     }
 
     void toggle_video() { capture_.is_filming() ? capture_.end_video() : capture_.start_video(file()); }
@@ -192,10 +201,10 @@ private:
             transport_.take_keys(*player, document_->playback(), keys);
     }
 
-    [[nodiscard]] Layout lay_out() const {
-        if (!document_) return divisions_.lay_out({});
+    [[nodiscard]] Layout lay_out(const Document* document) const {
+        if (document == nullptr) return divisions_.lay_out({});
         return divisions_.lay_out(
-            {!hides_panels_, document_->has_plots(), !hides_panels_, !hides_panels_ && document_->playback().moment});
+            {!hides_panels_, document->has_plots(), !hides_panels_, !hides_panels_ && document->playback().moment});
     }
 
     void show_toolbar(const ui::Box& box) {
@@ -250,7 +259,7 @@ private:
             if (layout.plots.height() > 0) divisions_.draw_divider(layout.plots);
         }
         show_speed(layout.scene);
-        document_->show(layout, keys, textures_, notices_);
+        attempt("Could not draw", [&] { document_->show(layout, keys, textures_, notices_); });
     }
 
     void show_start(const ui::Box& box) {
@@ -260,6 +269,7 @@ private:
 
     void show_cards(const ui::Box& scene) {
         const ui::Box whole{0, 0, ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y};
+        notice_end_of_recording();
         capture_.report(notices_);
         loader_.draw_progress(scene);
         notices_.draw(scene);
@@ -311,7 +321,8 @@ private:
     Divisions divisions_;
     float scale_ = 0;
     int openings_ = 0;
-    bool helps_ = false, hides_panels_ = false, quits_ = false;
+    fs::path recording_;
+    bool was_recording_ = false, helps_ = false, hides_panels_ = false, quits_ = false;
 };
 
 }  // namespace

@@ -13,8 +13,8 @@ using Eigen::Vector3f;
 
 constexpr double remembered_seconds = 10, readings_per_second = 100;
 constexpr int many_worlds_every = 10;  // steps between their recorded frames
-constexpr std::array recorded_fields{Field::qpos,       Field::qvel, Field::act,  Field::ctrl,
-                                     Field::sensordata, Field::xpos, Field::xquat};
+constexpr std::array usually_recorded{Field::qpos,       Field::qvel, Field::act,  Field::ctrl,
+                                      Field::sensordata, Field::xpos, Field::xquat};
 
 // The spring of a pull, for the mass that the gripped point seems to have.
 constexpr float pull_frequency = 16;        // rad/s
@@ -28,6 +28,7 @@ LiveRobots::LiveRobots(std::shared_ptr<const RobotScene> scene, RobotSettings se
     : scene_(std::move(scene)),
       settings_(std::move(settings)),
       tuning_{.options = settings_.options, .noise = settings_.noise},
+      keyframe_(scene_->scene.keyframe),
       start_(scene_->task ? scene_->task->start : physics::state_of(scene_->keyframe())),
       queue_(device.make_queue()) {
     tuning_.options.count = settings_.worlds.value_or(1);
@@ -69,6 +70,7 @@ void LiveRobots::tune(const Tuning& tuning) {
 
 void LiveRobots::start_from(const std::string& keyframe) {
     start_ = physics::state_of(keyframe.empty() ? scene_->model.initial : scene_->model.keyframe(keyframe));
+    keyframe_ = keyframe;
     reset();
 }
 
@@ -118,6 +120,18 @@ void LiveRobots::set_joint(int joint, float position) {
     };
     set(Field::qpos, "jnt_qposadr", position);
     set(Field::qvel, "jnt_dofadr", 0);
+}
+
+void LiveRobots::set_term(const std::string& name, float weight, float final_weight, const std::vector<float>& goal) {
+    Planner& planner = loop_.value().planner();
+    planner.set_weight(name, weight, final_weight);
+    if (!goal.empty()) planner.set_goal(name, goal);
+
+    const auto line = [&](const char* key, const Json& value) {
+        return fmt::format("cost.{}.{}={}", Json(name).dump(), key, value.dump());
+    };
+    term_overrides_[name] = {line("weight", weight), line("final_weight", final_weight)};
+    if (!goal.empty()) term_overrides_[name].push_back(line("goal", goal));
 }
 
 Eigen::Isometry3f LiveRobots::find_pose(BodyId id) {
@@ -214,7 +228,7 @@ std::shared_ptr<const Moment> LiveRobots::look() {
     moment->pull_force = pull_force_;
     moment->qpos = read(Field::qpos, 0);
     moment->ctrl = read(Field::ctrl, 0);
-    moment->contacts = contacts_in(read(Field::contacts, 0));
+    moment->contacts = contacts_in(read(Field::contacts, 0), *scene_);
     moment->forecasts = forecasts_;
     moment->reading = take_reading(*moment);
     if (!loop_ && controls_.starts.size() == 1) moment->ctrl = controls_.values;  // without the noise
@@ -226,11 +240,27 @@ std::shared_ptr<const Moment> LiveRobots::look() {
     return moment;
 }
 
+Json LiveRobots::describe() const {
+    RobotSettings now = settings_;
+    now.noise = tuning_.noise;
+    if (controls_.starts.size() == 1) now.controls.clear();
+    for (const auto& term : term_overrides_) std::ranges::copy(term.second, back_inserter(now.task_overrides));
+    Json json = scene_->describe(now, *worlds_, {}, frame_interval(*worlds_));
+    json.update({{"keyframe", keyframe_.empty() ? Json() : Json(keyframe_)},
+                 {"friction", tuning_.friction},
+                 {"gravity", tuning_.gravity}});
+    return json;
+}
+
 void LiveRobots::start_recording(const std::filesystem::path& folder) {
-    Manifest manifest{scene_->describe(settings_, *worlds_, {}, frame_interval(*worlds_)),
-                      std::size_t(worlds_->count())};
-    manifest.settings.update({{"noise", tuning_.noise}, {"friction", tuning_.friction}, {"gravity", tuning_.gravity}});
-    for (const Field field : recorded_fields) manifest.series.push_back(series_of(field, scene_->model, 0));
+    Manifest manifest{describe(), std::size_t(worlds_->count())};
+    recorded_.assign(usually_recorded.begin(), usually_recorded.end());
+    if (records_contacts) {
+        recorded_.push_back(Field::contacts);
+        manifest.geom_names = scene_->model.geom_names;
+    }
+    for (const Field field : recorded_)
+        manifest.series.push_back(series_of(field, scene_->model, worlds_->options().max_contacts));
     if (loop_) manifest.series.push_back(loop_->cost_series());
     writer_.emplace(folder, std::move(manifest), false);
     record_frame();
@@ -239,7 +269,7 @@ void LiveRobots::start_recording(const std::filesystem::path& folder) {
 void LiveRobots::record_frame() try {
     if (loop_) loop_->drive(*worlds_);
     writer_->add_frame([this](Frames& frames) {
-        append_frame(frames, *worlds_, recorded_fields);
+        append_frame(frames, *worlds_, recorded_);
         if (loop_) loop_->append_costs(frames.values.back());
     });
     writer_->poll();

@@ -45,8 +45,10 @@ public:
     /// Puts the gripped point at the target, if the body's tree is free or is moved by mocap.
     void place(const Pull& pull);
 
-    /// For a task.
-    [[nodiscard]] Planner& planner() { return loop_.value().planner(); }
+    /// Of a task. An empty goal stays as it is.
+    void set_term(const std::string& name, float weight, float final_weight, const std::vector<float>& goal);
+
+    bool records_contacts = false;  ///< in the next recording
 
 private:
     [[nodiscard]] std::unique_ptr<physics::Worlds> make_worlds(const Tuning& tuning) const;
@@ -55,12 +57,14 @@ private:
     [[nodiscard]] Eigen::Isometry3f find_pose(BodyId id);
     void follow_controls();
     void apply_pull();
+    [[nodiscard]] Json describe() const;
     void record_frame();
     [[nodiscard]] Reading take_reading(const RobotMoment& moment) const;
 
     std::shared_ptr<const RobotScene> scene_;
     RobotSettings settings_;
     Tuning tuning_;
+    std::string keyframe_;
     State start_;
     std::unique_ptr<Queue> queue_;
     std::unique_ptr<physics::Worlds> worlds_;
@@ -73,10 +77,12 @@ private:
     float pull_force_ = 0;
 
     std::optional<ControlLoop> loop_;
+    std::map<std::string, std::vector<std::string>> term_overrides_;  // by the term's name
     std::optional<PathTracer> tracer_;
     std::shared_ptr<const Forecasts> forecasts_;
     int traced_plans_ = 0;
 
+    std::vector<Field> recorded_;
     std::optional<RunWriter> writer_;
 };
 

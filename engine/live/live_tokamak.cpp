@@ -13,49 +13,52 @@ namespace fs = std::filesystem;
 using tokamak::Deck;
 
 constexpr const char* time_unit = "R_0/v_{th}";
-constexpr std::int64_t orbit_frames = 1200, most_waypoints = 1 << 21;
+constexpr std::int64_t mode_frames = 100, orbit_frames = 1200, most_waypoints = 1 << 21;
 
 class LiveMode final : public Live {
 public:
     LiveMode(std::shared_ptr<const Deck> deck, int n, std::shared_ptr<Device> device)
         : deck_(std::move(deck)), n_(n), device_(std::move(device)) {
         reset();
-        mesh_ = std::make_shared<MeshRecord>(mesh_of(*deck_, *simulation_));
+        mesh_ = std::make_shared<MeshRecord>(mesh_of(*deck_, simulation()));
     }
 
-    [[nodiscard]] const std::vector<std::string>& warnings() const { return simulation_->warnings(); }
+    [[nodiscard]] const std::vector<std::string>& warnings() const { return simulation().warnings(); }
 
     [[nodiscard]] Tempo tempo() const override {
         return {pace_to_fill(deck_->steps), time_unit, deck_->steps, false, false, true};
     }
 
-    [[nodiscard]] std::int64_t step() const override { return simulation_->steps(); }
+    [[nodiscard]] std::int64_t step() const override { return simulation_ ? simulation_->steps() : 0; }
 
     void go_to(std::int64_t wanted) override {
-        const std::int64_t every = writer_ && deck_->every > 0 ? deck_->every : deck_->steps;
+        const std::int64_t every = deck_->every;
         while (step() < wanted) {
-            if (writer_ && step() % every == 0) writer_->save_potential(*simulation_, n_);
-            simulation_->step(std::min(wanted - step(), every - step() % every));
+            if (writer_ && step() % every == 0) writer_->save_potential(simulation(), n_);
+            simulation().step(std::min(wanted - step(), every - step() % every));
         }
         if (step() == deck_->steps) stop_recording();
     }
 
     void reset() override {
         stop_recording();
+        simulation_.reset();  // two might not fit
         simulation_ = std::make_unique<tokamak::Simulation>(deck_, n_, device_->make_queue());
     }
 
     [[nodiscard]] std::shared_ptr<const Moment> look() override {
         auto moment = std::make_shared<TokamakMoment>();
         moment->mesh = mesh_;
-        moment->mode = {n_, simulation_->history(), simulation_->fit()};
-        moment->potential = potential_of(*simulation_);
+        moment->mode = {n_, simulation().history(), simulation().fit()};
+        moment->potential = potential_of(simulation());
         moment->step = step();
         moment->time = moment->potential.at.time;
         return moment;
     }
 
-    [[nodiscard]] std::vector<Queue*> queues() override { return {&simulation_->queue()}; }
+    [[nodiscard]] std::vector<Queue*> queues() override {
+        return simulation_ ? std::vector{&simulation_->queue()} : std::vector<Queue*>();
+    }
 
     void start_recording(const fs::path& folder) override {
         writer_ = std::make_unique<TokamakWriter>(folder, *deck_, device_->info(), warnings(), false);
@@ -64,7 +67,7 @@ public:
     void stop_recording() override {
         const std::unique_ptr<TokamakWriter> writer = std::move(writer_);
         if (!writer) return;
-        const Json row = describe(writer->save_mode(*simulation_, n_));
+        const Json row = describe(writer->save_mode(simulation(), n_));
         writer->save_spectrum();
         if (step() == deck_->steps) writer->finish({{"spectrum", Json::array({row})}});
     }
@@ -72,6 +75,11 @@ public:
     [[nodiscard]] bool is_recording() const override { return writer_ != nullptr; }
 
 private:
+    [[nodiscard]] tokamak::Simulation& simulation() const {
+        if (!simulation_) throw make_error("the mode could not be set up again; reset it");
+        return *simulation_;
+    }
+
     std::shared_ptr<const Deck> deck_;
     int n_;
     std::shared_ptr<Device> device_;
@@ -187,6 +195,7 @@ std::unique_ptr<Live> simulate_tokamak(Deck deck, std::shared_ptr<Device> device
     std::vector<int>& numbers = deck.gyrokinetic->toroidal_numbers;
     const int chosen = numbers.front();
     numbers = {chosen};
+    if (deck.every == 0) deck.every = std::max<std::int64_t>(deck.steps / mode_frames, 1);  // for a recording to scrub
     auto mode = std::make_unique<LiveMode>(std::make_shared<Deck>(std::move(deck)), chosen, std::move(device));
     std::ranges::copy(mode->warnings(), back_inserter(notes));
     return mode;

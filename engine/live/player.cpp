@@ -10,6 +10,7 @@ using Seconds = std::chrono::duration<double>;
 
 constexpr auto tick = 8ms;  // between looks, and the length of a batch of steps
 constexpr auto poll_period = 250ms, counting_period = 500ms;
+constexpr auto longest_silence = 5s;   // of a run that is still being written
 constexpr double longest_debt = 0.25;  // s of lost time that are made up for
 constexpr int steps_per_look = 2;      // in time, at the least
 
@@ -47,7 +48,8 @@ KernelTimes Player::take_kernel_times() {
 
 void Player::play(bool on) {
     post([this, on] {
-        if (on && steps_left() == 0 && !live_->tempo().grows) live_->reset();
+        const bool awaits_more = live_->tempo().grows && Clock::now() < grew_ + longest_silence;
+        if (on && steps_left() == 0 && !awaits_more) live_->reset();
         playing_ = on;
         owed_steps_ = reached_speed_ = 0;
         counted_steps_ = 0;
@@ -75,6 +77,13 @@ void Player::seek(std::int64_t step) {
 
 void Player::reset() {
     post([this] { live_->reset(); }, "reset");
+}
+
+void Player::record(const std::filesystem::path& folder) {
+    post([this, folder] {
+        if (steps_left() == 0) live_->reset();
+        live_->start_recording(folder);
+    });
 }
 
 void Player::time_kernels(bool on) {
@@ -133,6 +142,20 @@ void Player::take_due_steps() {
     }
 }
 
+// A folder that has gone fails at every poll, and is told of once.
+void Player::poll() {
+    next_poll_ = Clock::now() + poll_period;
+    const std::int64_t left = steps_left();
+    try {
+        stale_ = live_->poll() || stale_;
+    } catch (const std::exception&) {
+        if (!std::exchange(poll_failed_, true)) throw;
+        return;
+    }
+    poll_failed_ = false;
+    if (steps_left() > left) grew_ = Clock::now();
+}
+
 void Player::publish() {
     stale_ = false;
     const Clock::time_point began = Clock::now();
@@ -161,10 +184,7 @@ void Player::run() {
         for (const Errand& errand : errands) attempt(errand.work);
         stale_ = stale_ || !errands.empty();
         for (Queue* queue : live_->queues()) queue->time_kernels(timing_);
-        if (Clock::now() >= next_poll_) {
-            attempt([this] { stale_ = live_->poll() || stale_; });
-            next_poll_ = Clock::now() + poll_period;
-        }
+        if (Clock::now() >= next_poll_) attempt([this] { poll(); });
         if (playing_ && !ending) attempt([this] { take_due_steps(); });
         if (stale_ && !ending && (!playing_ || Clock::now() >= next_look_)) attempt([this] { publish(); });
     }

@@ -36,6 +36,8 @@ public:
     void step_by(std::int64_t steps);
     void seek(std::int64_t step);
     void reset();
+    /// At the end, it starts again.
+    void record(const std::filesystem::path& folder);
     void time_kernels(bool on);
 
     /// Has the thread change the simulation between steps, and look again. If the latest change still waits and has
@@ -58,14 +60,15 @@ private:
     void attempt(const std::function<void()>& work);
     [[nodiscard]] std::int64_t steps_left() const;
     void take_due_steps();
+    void poll();
     void publish();
 
     // Only the thread uses these.
     std::unique_ptr<Live> live_;
     std::function<void()> changed_;
-    bool playing_ = false, stale_ = false, timing_ = false;
+    bool playing_ = false, stale_ = false, timing_ = false, poll_failed_ = false;
     double speed_ = 1, owed_steps_ = 0, most_steps_ = 1, reached_speed_ = 0;
-    Clock::time_point ticked_, next_look_, next_poll_, counted_since_;
+    Clock::time_point ticked_, next_look_, next_poll_, counted_since_, grew_;
     std::int64_t counted_steps_ = 0;
 
     mutable std::mutex mutex_;

@@ -2,6 +2,8 @@
 
 #include <mujoco/mjmodel.h>
 
+#include <numbers>
+
 #include "engine/scene/rigging.h"
 #include "physics/eigen.h"
 
@@ -34,6 +36,14 @@ Ball ball_of(const ModelArrays& m, const RobotMoment& moment, std::span<const in
     return box.isEmpty() ? Ball() : Ball{box.center(), (box.sizes().norm() + box.sizes().maxCoeff()) / 4};
 }
 
+/// Some files write "no limit" as the largest double.
+std::optional<std::pair<float, float>> limits_of(const ModelArrays& m, const char* limited, const char* range,
+                                                 int row) {
+    constexpr double endless = 1e6;
+    if (!m[limited].flag(row) || !(m[range](row, 1) - m[range](row, 0) < endless)) return std::nullopt;
+    return std::pair(m[range].real(row, 0), m[range].real(row, 1));
+}
+
 int columns_for(int worlds) { return int(std::ceil(std::sqrt(worlds))); }
 
 }  // namespace
@@ -46,7 +56,7 @@ Eigen::Isometry3f RobotMoment::pose(BodyId id) const {
 
 std::optional<BodyId> RobotScene::body_of(int segment, int worlds) const {
     const int geoms = arrays().count("ngeom");
-    if (segment < 0) return std::nullopt;
+    if (segment < 0 || segment >= worlds * geoms + std::ssize(scene.scenery.splats)) return std::nullopt;
     const BodyId id = segment < worlds * geoms
                           ? BodyId{segment / geoms, arrays()["geom_bodyid"].integer(segment % geoms)}
                           : BodyId{0, id_of(arrays(), "body", scene.scenery.splats.at(segment - worlds * geoms).body)};
@@ -89,6 +99,30 @@ Ball RobotScene::ball_around(const RobotMoment& moment) const {
     return bodies.radius == 0 || all.radius < small_setting * bodies.radius ? all : bodies;
 }
 
+std::pair<float, float> RobotScene::joint_span(int joint) const {
+    const ModelArrays& m = arrays();
+    const float reach =
+        m["jnt_type"].integer(joint) == mjJNT_SLIDE ? m["stat.extent"].real() : std::numbers::pi_v<float>;
+    return limits_of(m, "jnt_limited", "jnt_range", joint).value_or(std::pair(-reach, reach));
+}
+
+std::pair<float, float> RobotScene::control_span(int actuator) const {
+    const ModelArrays& m = arrays();
+    if (const auto limits = limits_of(m, "actuator_ctrllimited", "actuator_ctrlrange", actuator)) return *limits;
+    const bool is_servo =
+        m["actuator_biastype"].integer(actuator) == mjBIAS_AFFINE && m["actuator_biasprm"](actuator, 1) < 0;
+    if (is_servo && m["actuator_trntype"].integer(actuator) == mjTRN_JOINT)
+        return joint_span(m["actuator_trnid"].integer(actuator, 0));
+
+    float reach = 1;
+    const auto forces = limits_of(m, "actuator_forcelimited", "actuator_forcerange", actuator);
+    const float gain = std::abs(m["actuator_gainprm"].real(actuator, 0));
+    if (forces && gain > 0 && !is_servo) reach = std::max(-forces->first, forces->second) / gain;
+    for (const physics::Keyframe& keyframe : model.keyframes)
+        reach = std::max(reach, 2 * std::abs(keyframe.ctrl.at(actuator)));
+    return {-reach, reach};
+}
+
 std::vector<Channel> RobotScene::channels() const {
     std::vector<Channel> all;
     const auto add = [&](Channel::Kind kind, const physics::Labels& labels) {
@@ -118,10 +152,12 @@ Vector3f WorldGrid::offset(int world, int worlds) const {
     return spacing_ * Vector3f(float(column), float(row), 0);
 }
 
-std::vector<kernel::ContactReport> contacts_in(std::span<const float> rows) {
+std::vector<kernel::ContactReport> contacts_in(std::span<const float> rows, const RobotScene& scene) {
     std::vector<kernel::ContactReport> contacts(rows.size_bytes() / sizeof(kernel::ContactReport));
     std::ranges::copy(std::as_bytes(rows), std::as_writable_bytes(std::span(contacts)).begin());
-    std::erase_if(contacts, [](const kernel::ContactReport& contact) { return contact.first_geom < 0; });
+    std::erase_if(contacts, [geoms = float(scene.arrays().count("ngeom"))](const kernel::ContactReport& contact) {
+        return !(contact.second_geom >= 0 && contact.second_geom < geoms);
+    });
     return contacts;
 }
 

@@ -81,6 +81,10 @@ public:
     [[nodiscard]] Ball ball_around(const RobotMoment& moment, BodyId id) const;
     [[nodiscard]] Ball ball_around(const RobotMoment& moment) const;
 
+    /// What a slider should span: the limits, or else a likely range.
+    [[nodiscard]] std::pair<float, float> joint_span(int joint) const;
+    [[nodiscard]] std::pair<float, float> control_span(int actuator) const;
+
     [[nodiscard]] std::vector<Channel> channels() const;
 };
 
@@ -95,7 +99,7 @@ private:
     float spacing_ = 0;
 };
 
-/// Those among [n, 15] floats that are not spare.
-std::vector<kernel::ContactReport> contacts_in(std::span<const float> rows);
+/// Those among [n, 15] floats that are not spare, and whose geoms the model has.
+std::vector<kernel::ContactReport> contacts_in(std::span<const float> rows, const RobotScene& scene);
 
 }  // namespace trine::engine

@@ -125,7 +125,7 @@ std::shared_ptr<const Moment> RobotReplay::look() {
         moment->diverged += int((status & status_diverged) != 0);
         moment->overflowed += int((status & status_overflowed) != 0);
     }
-    moment->contacts = contacts_in(rows(frames_, frame, "contacts"));
+    moment->contacts = contacts_in(rows(frames_, frame, "contacts"), *scene_);
     moment->reading = reading_of(frames_, frame);
     const auto qpos = moment->reading.values.begin() + scene_->model.sensordata.size();
     const auto ctrl = qpos + scene_->model.qpos.size();

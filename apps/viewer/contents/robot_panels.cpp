@@ -1,7 +1,5 @@
 #include <mujoco/mjmodel.h>
 
-#include <numbers>
-
 #include "apps/viewer/contents/robots.h"
 
 namespace trine::viewer {
@@ -10,8 +8,6 @@ namespace {
 using engine::Channel, engine::LiveRobots, engine::RobotMoment;
 using ui::px;
 
-constexpr float pi = std::numbers::pi_v<float>;
-
 /// Only those in view, since a model may have thousands.
 void rows(int count, const std::function<void(int)>& draw) {
     ImGuiListClipper clipper;
@@ -19,12 +15,6 @@ void rows(int count, const std::function<void(int)>& draw) {
     while (clipper.Step()) {
         for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) draw(i);
     }
-}
-
-std::pair<float, float> range_of(const physics::ModelArrays& m, const char* limited, const char* range, int row,
-                                 float otherwise) {
-    return m[limited].flag(row) ? std::pair(m[range].real(row, 0), m[range].real(row, 1))
-                                : std::pair(-otherwise, otherwise);
 }
 
 }  // namespace
@@ -68,6 +58,8 @@ void Robots::model_panel(const RobotMoment& moment) {
         ui::slider("Noise", setup_.noise, 0, 1, "%.2f");
         ui::tip("Added to the controls, and different in each world");
     }
+    if (setup_.worlds > 1 && !scene_->scene.scenery.splats.empty())
+        ui::paragraph("Only the first world has the splats.");
     if (is_live()) return;
     setup_.first_world = std::min(setup_.first_world, recorded_worlds_ - setup_.worlds);
     if (recorded_worlds_ > setup_.worlds)
@@ -76,13 +68,12 @@ void Robots::model_panel(const RobotMoment& moment) {
 
 void Robots::controls_panel(const RobotMoment& moment) {
     const physics::Labels& labels = scene_->model.ctrl;
-    if (labels.size() == 0 || !ui::section("Actuators", is_live() && !task_)) return;
+    if (labels.size() == 0 || lacks_.contains(Channel::Kind::ctrl) || !ui::section("Actuators", is_live() && !task_))
+        return;
     ImGui::PushID("ctrl");
     ImGui::BeginDisabled(!is_live() || task_);
     rows(labels.size(), [&](int i) {
-        const auto [least, most] = range_of(scene_->arrays(), "actuator_ctrllimited", "actuator_ctrlrange", i,
-                                            std::max(1.0f, std::abs(moment.ctrl[i])));
-        if (float value = moment.ctrl[i]; ui::slider(labels.names[i], value, least, most))
+        if (float value = moment.ctrl[i]; ui::open_slider(labels.names[i], value, scene_->control_span(i)))
             player->change<LiveRobots>([=](LiveRobots& robots) { robots.set_control(i, value); },
                                        fmt::format("ctrl {}", i));
     });
@@ -96,16 +87,15 @@ void Robots::joints_panel(const RobotMoment& moment, bool playing) {
     for (int joint = 0; joint < m.count("njnt"); ++joint) {
         if (m["jnt_type"].integer(joint) >= mjJNT_SLIDE) joints.push_back(joint);
     }
-    if (joints.empty() || !ui::section("Joints", false)) return;
+    if (joints.empty() || lacks_.contains(Channel::Kind::qpos) || !ui::section("Joints", false)) return;
     if (is_live() && playing) ui::paragraph("Pause to hold a pose.");
     ImGui::PushID("qpos");
     ImGui::BeginDisabled(!is_live());
     rows(int(joints.size()), [&](int i) {
         const int joint = joints[i], address = m["jnt_qposadr"].integer(joint);
         const bool turns = m["jnt_type"].integer(joint) == mjJNT_HINGE;
-        const auto [least, most] = range_of(m, "jnt_limited", "jnt_range", joint, turns ? pi : m["stat.extent"].real());
-        if (float value = moment.qpos[address];
-            ui::slider(scene_->model.qpos.names[address], value, least, most, turns ? "%.2f rad" : "%.3f m"))
+        if (float value = moment.qpos[address]; ui::open_slider(
+                scene_->model.qpos.names[address], value, scene_->joint_span(joint), turns ? "%.2f rad" : "%.3f m"))
             player->change<LiveRobots>([=](LiveRobots& robots) { robots.set_joint(joint, value); },
                                        fmt::format("joint {}", joint));
     });
@@ -122,7 +112,11 @@ void Robots::contact_panel(const RobotMoment& moment) {
     ImGui::SameLine(0, px(16));
     ui::write(fmt::format("{} now", moment.contacts.size()), ui::faint);
     if (shows_forces_) ui::slider("Arrow length", force_scale_, 0.03f, 30, "%.2g×", true);
-    if (!is_live()) return ui::paragraph("A run shows them if it was made with --record contacts.");
+    if (!is_live())
+        return has_contacts_ ? void()
+                             : ui::paragraph(
+                                   "This run has none. `trine run --record` can keep them, and Record does while they "
+                                   "are shown.");
 
     ui::buttons("Model", setup_.mode, contact_modes);
     if (ContactMode(setup_.mode) == ContactMode::anchored) {
@@ -145,8 +139,10 @@ void Robots::plots_panel(const RobotMoment& moment) {
         const auto end =
             std::find_if(first, channels_.end(), [&](const Channel& one) { return one.kind != first->kind; });
         const char* title = titles.at(std::size_t(first->kind));
-        const bool is_open = ImGui::TreeNodeEx(title, first == channels_.begin() ? ImGuiTreeNodeFlags_DefaultOpen : 0);
-        ui::name_item(title);
+        const bool has = !lacks_.contains(first->kind);
+        const bool is_open =
+            has && ImGui::TreeNodeEx(title, first == channels_.begin() ? ImGuiTreeNodeFlags_DefaultOpen : 0);
+        if (has) ui::name_item(title);
         if (is_open) {
             rows(int(end - first), [&](int i) {
                 const std::string key = key_of(first[i]);
@@ -158,7 +154,7 @@ void Robots::plots_panel(const RobotMoment& moment) {
                 ImGui::SetCursorPosX(
                     ImGui::GetCursorPosX() +
                     std::max(ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(value.c_str()).x, 0.0f));
-                ui::write(value == "nan" ? "" : value, ui::faint);
+                ui::write(value, ui::faint);
             });
             ImGui::TreePop();
         }

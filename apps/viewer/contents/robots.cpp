@@ -17,14 +17,13 @@ constexpr const char *free_camera = "Free", *no_keyframe = "As modelled";
 const RobotMoment& as_robots(const engine::Moment* moment) { return dynamic_cast<const RobotMoment&>(*moment); }
 
 /// A task's costs; or else the first sensor.
-std::vector<std::string> usually_plotted(std::span<const Channel> channels, bool is_live) {
+std::vector<std::string> usually_plotted(std::span<const Channel> channels, const std::set<Channel::Kind>& lacks) {
     constexpr std::size_t most_of_a_sensor = 4;
     std::vector<std::string> keys;
     for (const Channel& channel : channels) {
-        if (channel.kind == Channel::Kind::cost || (channel.kind == Channel::Kind::planning && is_live))
-            keys.push_back(key_of(channel));
+        if (channel.kind >= Channel::Kind::cost && !lacks.contains(channel.kind)) keys.push_back(key_of(channel));
     }
-    if (!keys.empty()) return keys;
+    if (!keys.empty() || lacks.contains(Channel::Kind::sensor)) return keys;
     const auto sensor_of = [](const Channel& channel) {
         return channel.name.substr(0, channel.name.find_last_of(".["));
     };
@@ -63,11 +62,12 @@ Robots::Robots(const Opening& opening) : cameras_{free_camera}, keyframes_{no_ke
     const Look& given = scene_->scene.scenery.look;
     look_ = {given.groups, given.shadows, given.reflections};
     channels_ = scene_->channels();
-    plotted_ = usually_plotted(channels_, is_live());
+    plotted_ = usually_plotted(channels_, lacks_);
     hand_.emplace(*scene_, is_live() ? player.get() : nullptr);
     if (scene_->task && is_live()) task_.emplace(*scene_, *player);
     // What a planner walks, or a run records, soon leaves the picture.
     tracks_ = scene_->roams() && (scene_->task || !is_live() || !request.controls.empty());
+    followed_ = ground_place(as_robots(player->playback().moment.get()));
     sent_ = setup_;
 }
 
@@ -95,6 +95,13 @@ std::unique_ptr<engine::Live> Robots::replay(const Request& request, Device& dev
     setup_.worlds = std::min(request.worlds.value_or(1), recorded_worlds_);
     if (setup_.worlds > 1) run->show(0, setup_.worlds);
     notes = run->notes();
+    if (request.files.size() == 1) other_files = {run->source()};
+    has_contacts_ = run->has("contacts");
+    using enum Channel::Kind;
+    for (const auto& [series, wanted] :
+         {std::pair("sensordata", sensor), {"qpos", qpos}, {"ctrl", ctrl}, {"cost", cost}, {"planning", planning}}) {
+        if (!run->has(series)) lacks_.insert(wanted);
+    }
     return run;
 }
 
@@ -106,6 +113,7 @@ void Robots::list(Settings& settings) {
     settings.within("worlds", setup_.worlds, 1, most_worlds());
     settings.one_of("camera", camera_, cameras_);
     settings("track", tracks_);
+    if (tracks_) settings.numbers("tracked_at", {followed_.data(), 3});
     settings("shadows", look_.shadows);
     settings("reflections", look_.reflections);
     settings("splats", look_.splats);
@@ -155,6 +163,8 @@ void Robots::send_changes() {
             [name = keyframe_ > 0 ? keyframes_[keyframe_] : ""](LiveRobots& robots) { robots.start_from(name); });
     }
     if (task_) task_->send_changes();
+    if (const bool shown = shows_points_ || shows_forces_; is_live() && std::exchange(sent_contacts_, shown) != shown)
+        player->change<LiveRobots>([shown](LiveRobots& robots) { robots.records_contacts = shown; });
     if (std::exchange(sent_, setup_) == setup_) return;
     if (!is_live()) {
         return player->change<engine::RobotReplay>(
@@ -172,14 +182,20 @@ void Robots::send_changes() {
     player->change<LiveRobots>([tuning](LiveRobots& robots) { robots.tune(tuning); }, "tuning");
 }
 
-// It follows only across the ground, or each footfall would shake the picture.
+// The camera follows it only across the ground, or each footfall would shake the picture.
+Vector3f Robots::ground_place(const RobotMoment& moment) const {
+    return moment.pose({0, scene_->main_body()}).translation().cwiseProduct(Vector3f(1, 1, 0));
+}
+
 void Robots::track(Navigator& navigator, const RobotMoment& moment) {
-    const engine::BodyId body = hand_->selected().value_or(engine::BodyId{0, scene_->main_body()});
-    Vector3f place = moment.pose(body).translation();
-    if (!hand_->selected()) place.z() = 0;
-    if (tracks_ && tracked_ && tracked_->first == body && !hand_->is_pulling())
-        navigator.carry(place - tracked_->second);
-    tracked_.emplace(body, place);
+    const std::optional<engine::BodyId> body = hand_->selected();
+    const Vector3f ground = ground_place(moment), place = body ? moment.pose(*body).translation() : ground;
+    if (tracks_ && !hand_->is_pulling()) {
+        if (!body) navigator.carry(ground - followed_);
+        if (body && tracked_ && tracked_->first == *body) navigator.carry(place - tracked_->second);
+    }
+    followed_ = ground;
+    tracked_.emplace(body.value_or(engine::BodyId()), place);
 }
 
 void Robots::update(Navigator& navigator, const engine::Playback& playback, const Input& keys) {

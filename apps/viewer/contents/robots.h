@@ -1,6 +1,8 @@
 // Robots in the viewer: a model, a scene, a control task, or a run of any of them.
 #pragma once
 
+#include <set>
+
 #include "apps/viewer/contents/robot_hand.h"
 #include "apps/viewer/contents/task_panel.h"
 #include "engine/live/live_robots.h"
@@ -39,6 +41,7 @@ private:
     [[nodiscard]] bool is_live() const { return recorded_worlds_ == 0; }
     [[nodiscard]] int most_worlds() const;
     void send_changes();
+    [[nodiscard]] Eigen::Vector3f ground_place(const engine::RobotMoment& moment) const;
     void track(Navigator& navigator, const engine::RobotMoment& moment);
     void draw_contacts(const Viewport& viewport, const engine::RobotMoment& moment) const;
 
@@ -54,6 +57,8 @@ private:
     std::vector<engine::Channel> channels_;
     std::vector<std::string> cameras_, keyframes_;  // the first of each is none
     int recorded_worlds_ = 0;
+    std::set<engine::Channel::Kind> lacks_;  // that a run did not record
+    bool has_contacts_ = true, sent_contacts_ = false;
 
     Setup setup_, sent_;
     int keyframe_ = 0, sent_keyframe_ = 0, camera_ = 0;
@@ -65,6 +70,7 @@ private:
     std::optional<RobotHand> hand_;
     std::optional<TaskPanel> task_;
     std::optional<std::pair<engine::BodyId, Eigen::Vector3f>> tracked_;  // and where it last was
+    Eigen::Vector3f followed_;  // where the robot was for the camera that is saved
     int framed_worlds_ = 0;
     bool reframes_ = false;  // when their number changes, unless a saved view did that
 };

@@ -142,6 +142,7 @@ private:
     void load_dataset(const fs::path& given) {
         const std::optional<fs::path> path = given.empty() ? find_cameras(files_.front()) : given;
         try {
+            if (path) other_files = {*path};
             if (path) cameras_ = load_cameras(*path).cameras;
         } catch (const InputError& error) {
             if (!given.empty()) throw;

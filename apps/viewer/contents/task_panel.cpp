@@ -53,8 +53,7 @@ void TaskPanel::send_changes() {
     for (std::size_t i = 0; i < terms_.size(); ++i) {
         if (std::exchange(sent_[i], edits_[i]) == edits_[i]) continue;
         const auto change = [name = terms_[i].name, edit = edits_[i]](engine::LiveRobots& robots) {
-            robots.planner().set_weight(name, edit.weight, edit.final_weight);
-            if (!edit.goal.empty()) robots.planner().set_goal(name, edit.goal);
+            robots.set_term(name, edit.weight, edit.final_weight, edit.goal);
         };
         player_.change<engine::LiveRobots>(change, "term " + terms_[i].name);
     }

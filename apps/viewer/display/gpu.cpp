@@ -5,6 +5,18 @@
 namespace trine::viewer {
 namespace {
 
+bool can_export(VkPhysicalDevice handle) {
+    const VkPhysicalDeviceExternalBufferInfo buffer{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_BUFFER_INFO,
+                                                    .usage = for_copies,
+                                                    .handleType = by_descriptor};
+    VkExternalBufferProperties found{VK_STRUCTURE_TYPE_EXTERNAL_BUFFER_PROPERTIES};
+    vkGetPhysicalDeviceExternalBufferProperties(handle, &buffer, &found);
+    constexpr VkExternalMemoryFeatureFlags both_ways =
+        VK_EXTERNAL_MEMORY_FEATURE_EXPORTABLE_BIT | VK_EXTERNAL_MEMORY_FEATURE_IMPORTABLE_BIT;
+    return vulkan::has_extension(handle, VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME) &&
+           found.externalMemoryProperties.externalMemoryFeatures == both_ways;
+}
+
 std::optional<Gpu::Choice> inspect(VkPhysicalDevice handle, VkSurfaceKHR surface) {
     VkPhysicalDeviceIDProperties identity{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
     VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &identity};
@@ -24,7 +36,7 @@ std::optional<Gpu::Choice> inspect(VkPhysicalDevice handle, VkSurfaceKHR surface
                             .uuid = std::to_array(identity.deviceUUID)},
                            handle,
                            family,
-                           vulkan::has_extension(handle, VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME)};
+                           can_export(handle)};
     }
     return std::nullopt;
 }
@@ -93,7 +105,10 @@ Gpu::Gpu(VkSurfaceKHR surface, const Uuid& preferred)
 }
 
 bool Gpu::shares_with(const DeviceInfo& device) const {
-    return choice_.exports && device.backend != Backend::cpu && device.uuid == info().uuid;
+    if (!choice_.exports || device.backend == Backend::cpu) return false;
+    // One card may have two Vulkan drivers, which cannot share.
+    return device.backend == Backend::cuda ? device.uuid == info().uuid
+                                           : vulkan::adapter(device.index).handle == physical();
 }
 
 std::uint32_t Gpu::allocate(VkDeviceMemory* memory, const VkMemoryRequirements& needs, VkMemoryPropertyFlags best,

@@ -9,6 +9,10 @@ namespace trine::viewer {
 
 using vulkan::Owned;
 
+// How buffers are shared.
+inline constexpr VkExternalMemoryHandleTypeFlagBits by_descriptor = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT;
+inline constexpr VkBufferUsageFlags for_copies = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+
 /// Any thread may make and destroy its objects. One thread runs its commands.
 class Gpu {
 public:

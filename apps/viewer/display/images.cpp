@@ -3,8 +3,6 @@
 namespace trine::viewer {
 namespace {
 
-constexpr VkExternalMemoryHandleTypeFlagBits by_descriptor = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT;
-constexpr VkBufferUsageFlags for_copies = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
 constexpr VkFormat texture_format = VK_FORMAT_R8G8B8A8_UNORM;
 
 VkMemoryRequirements create_buffer(const Gpu& gpu, vulkan::Allocation& made, std::size_t bytes,
@@ -112,9 +110,10 @@ Texture::Texture(Gpu& gpu, bool opaque) : gpu_(gpu), opaque_(opaque), pool_(gpu.
 }
 
 void Texture::resize(VkExtent2D size) {
-    view_.reset();
-    image_.emplace(gpu_, size, texture_format, VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
-    view_.emplace(gpu_, image_->handle(), texture_format, opaque_);
+    auto made = std::make_unique<Image>(gpu_, size, texture_format,
+                                        VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
+    view_ = std::make_unique<ImageView>(gpu_, made->handle(), texture_format, opaque_);
+    image_ = std::move(made);  // only now, so that the old picture stays if there is no room
     const VkDescriptorImageInfo image{VK_NULL_HANDLE, view_->get(), VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
     const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                      .dstSet = descriptor_,

@@ -81,8 +81,8 @@ private:
     bool opaque_;
     Owned<VkDescriptorPool, &vkDestroyDescriptorPool> pool_;
     VkDescriptorSet descriptor_ = VK_NULL_HANDLE;
-    std::optional<Image> image_;
-    std::optional<ImageView> view_;
+    std::unique_ptr<Image> image_;
+    std::unique_ptr<ImageView> view_;
 };
 
 inline bool operator==(VkExtent2D a, VkExtent2D b) { return a.width == b.width && a.height == b.height; }

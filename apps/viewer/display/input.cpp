@@ -129,7 +129,8 @@ void Events::take(const Event& event, float pixels_per_unit) {
                                 : event.modifiers & ~modifier_of(event.code));
             if (event.action != GLFW_REPEAT)
                 input_.held[event.code] = down && (event.modifiers & GLFW_MOD_CONTROL) == 0;
-            if (down) input_.presses.emplace_back(event.code, event.modifiers & counted_modifiers);
+            if (event.action == GLFW_PRESS || (down && (event.code == GLFW_KEY_LEFT || event.code == GLFW_KEY_RIGHT)))
+                input_.presses.emplace_back(event.code, event.modifiers & counted_modifiers);
             for (const auto& [key, named] : imgui_keys) {
                 if (key == event.code) feed_key(key, named, down);
             }

@@ -16,7 +16,7 @@ struct Input {
     [[nodiscard]] bool pressed(int key, int modifiers = 0) const;
     [[nodiscard]] bool typed(char32_t character) const { return text.find(character) != std::u32string::npos; }
 
-    std::vector<std::pair<int, int>> presses;  ///< keys, with their modifiers
+    std::vector<std::pair<int, int>> presses;  ///< keys, with their modifiers. Only Left and Right repeat
     std::u32string text;
     std::bitset<GLFW_KEY_LAST + 1> held;  ///< but for those that went down with Ctrl
     std::vector<std::filesystem::path> dropped;

@@ -166,7 +166,9 @@ const Input& Window::begin_frame() {
     unsettled_frames_ = events_.are_waiting() ? settling_frames : std::max(unsettled_frames_ - 1, 0);
 
     ImGuiIO& io = ImGui::GetIO();
-    io.DisplaySize = {float(size.width), float(size.height)};
+    // Some window managers ignore the limits on its size. The interface is then cut off, and not crushed.
+    io.DisplaySize = {std::max(float(size.width), scale() * least_width / 2),
+                      std::max(float(size.height), scale() * least_height / 2)};
     io.DeltaTime = std::max(std::chrono::duration<float>(now - std::exchange(began_frame_, now)).count(), 1e-6f);
     const Input& input = events_.next_frame(pixels_per_unit(native_.window));
     ImGui::NewFrame();

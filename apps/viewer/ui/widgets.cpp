@@ -197,6 +197,13 @@ bool slider(const std::string& label, float& x, float least, float most, const c
     });
 }
 
+bool open_slider(const std::string& label, float& x, std::pair<float, float> span, const char* format) {
+    return filling_slider(label, x, span.first, span.second, false, [&](const char* id, ImGuiSliderFlags /*flags*/) {
+        return ImGui::SliderFloat(id, &x, span.first, span.second, format, ImGuiSliderFlags_NoRoundToFormat) &&
+               std::isfinite(x);
+    });
+}
+
 bool slider(const std::string& label, int& x, int least, int most, bool logarithmic) {
     return filling_slider(
         label, float(x), float(least), float(most), logarithmic,

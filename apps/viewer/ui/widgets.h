@@ -59,6 +59,8 @@ void value(const std::string& label, const std::string& words, ImU32 colour = te
 bool check(const std::string& label, bool& on);
 bool slider(const std::string& label, float& x, float least, float most, const char* format = "%.3g",
             bool logarithmic = false);
+/// A value that is typed may lie beyond its ends.
+bool open_slider(const std::string& label, float& x, std::pair<float, float> span, const char* format = "%.3g");
 bool slider(const std::string& label, int& x, int least, int most, bool logarithmic = false);
 /// Up to four, which are dragged or typed.
 bool numbers(const std::string& label, std::span<float> values, float per_pixel);

@@ -10,7 +10,7 @@ from PIL import ImageGrab
 from Xlib import X, display
 from Xlib.protocol import event
 
-PATIENCE = float(os.environ.get("PATIENCE", 240))  # s; lavapipe takes long to compile a kernel
+PATIENCE = float(os.environ.get("TRINE_PATIENCE", 240))  # s; lavapipe takes long to compile a kernel
 
 
 class Desktop:
@@ -76,7 +76,8 @@ class Window:
 
     def settled(self):
         self.frames(3)
-        return self.until(lambda state: state["final"])
+        self.until(lambda state: state["final"])
+        return self.frames(1)  # the last may not have reached the screen
 
     def key(self, *keys):
         return self.act("key", *keys)

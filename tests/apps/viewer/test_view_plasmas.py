@@ -63,7 +63,8 @@ def test_a_recorded_plasma_has_the_commands_history_and_can_be_scrubbed(view, tr
 
     window.drop(trine.folder / "two_stream-001-run")
     window.until(lambda state: state["kind"] == "plasma run")
-    assert window.settled()["last_step"] == 4
+    window.key("Left", "BackSpace")  # a step pauses it
+    assert (window.settled()["step"], window.state["last_step"]) == (0, 4)
     first = window.picture("plots")
     window.click("timeline", across=0.75)
     assert window.settled()["time"] == pytest.approx(15)
@@ -81,7 +82,7 @@ def test_a_tokamaks_mode_is_shown_as_it_grows_and_from_its_recording(view, trine
 
     window.drop(trine.folder / "cyclone-001-run")
     window.until(lambda state: state["kind"] == "tokamak run")
-    window.key("space")
+    window.key("Left")
     window.click("timeline")
     state = window.settled()
     assert (state["n"], state["last_step"], state["time"], state["rate"]) == (6, 4, pytest.approx(1), rate)

@@ -1,5 +1,6 @@
 """Models, scenes, tasks and their runs."""
 
+import json
 import signal
 
 import numpy as np
@@ -10,7 +11,8 @@ CRATE = """<mujoco><asset><material name="red" rgba="1 0 0 1" specular="0"/></as
   <camera name="above" pos="0 0 3"/>
   <body name="crate" pos="0 0 0.1"><freejoint/><geom type="box" size="0.1 0.1 0.1" material="red"/></body>
   <body name="arm" pos="0 0.5 0.5" gravcomp="1">
-    <joint name="elbow" axis="0 1 0" range="-90 90" damping="2"/><geom type="capsule" size="0.03" fromto="0 0 0 0.2 0 0"/>
+    <joint name="elbow" axis="0 1 0" range="-90 90" damping="2"/>
+    <geom type="capsule" size="0.03" fromto="0 0 0 0.2 0 0"/>
   </body>
 </worldbody>
 <actuator><position name="bend" joint="elbow" kp="50" ctrlrange="-1 1"/></actuator>
@@ -142,6 +144,53 @@ def test_a_recording_is_what_the_command_would_have_run(view, trine):
     for name in ("time", "qpos", "qvel", "sensordata"):
         assert (recorded[name] == ran[name]).all()
     trine("render", "slider-001-run", "--video", "out.mp4", "--size", "32x32", "--backend", "cpu")
+
+
+def test_a_recording_says_how_it_began_and_when_it_ends(view, trine, crate):
+    window = view(crate, "--paused")
+    window.choose("Keyframe", "raised")
+    window.key("c")
+    window.act("keydown", "r", "sleep", 1.2, "keyup", "r")  # long enough to repeat
+    window.until(lambda state: state["recording"])
+    window.key("space")
+    window.until(lambda state: state["contacts"] > 0)
+    window.key("BackSpace")
+    window.until(lambda state: "has ended" in state["news"])
+    (run,) = trine.folder.glob("*-run")
+    assert json.loads((run / "run.json").read_text())["settings"]["keyframe"] == "raised"
+
+    window.drop(run)
+    window.until(lambda state: state["kind"] == "robot run" and state.get("contacts", 0) > 0)
+    crate.write_text(
+        CRATE.replace('<geom type="plane" size="0 0 1"/>', "").replace(
+            '<geom type="capsule"', "<inertial pos='0 0 0' mass='1' diaginertia='1 1 1'/><site type='capsule'"
+        )
+    )
+    window.until(lambda state: state["openings"] == 3)
+    window.key("c")
+    assert window.click("timeline", across=0.99)["contacts"] == 0  # of geoms that the model no longer has
+
+
+def test_sliders_serve_joints_and_actuators_without_limits(view, crate):
+    crate.write_text(CRATE.replace('range="-90 90"', 'range="-1.7e308 1.7e308"').replace(' ctrlrange="-1 1"', ""))
+    window = view(crate, "--paused")
+    window.click("Joints")
+    window.click("elbow", across=0.75)
+    window.type_into("bend", "7.5")
+    state = window.settled()
+    assert (state["qpos"][7], state["ctrl"]) == (pytest.approx(np.pi / 2, abs=0.1), [7.5])
+
+
+def test_the_camera_stays_with_a_walking_robot_through_a_reload(view, trine):
+    window = view(trine.assets / "strider.xml", "--keyframe", "stand", "--controls", trine.assets / "strider_trot.csv")
+    window.until(lambda state: state["qpos"][0] > 0.3)
+    window.key("space")
+    before = window.settled()
+    window.key("ctrl+r")
+    window.until(lambda state: state["openings"] == 2)
+    after = window.settled()
+    assert after["time"] == 0
+    assert after["target"][0] - after["qpos"][0] == pytest.approx(before["target"][0] - before["qpos"][0], abs=1e-4)
 
 
 def test_a_robot_is_seen_among_splats(view, trine):

@@ -11,6 +11,9 @@ from PIL import Image
 BALL = """<mujoco><option gravity="0 0 0"/><include file="paint.xml"/><worldbody>
   <body name="ball"><freejoint/><geom size="0.1" material="paint"/></body>
 </worldbody></mujoco>"""
+COLUMNS = ["x", "y", "z", "opacity", *(f"{name}_{i}" for name in ("f_dc", "scale", "rot") for i in range(3)), "rot_3"]
+PROPERTIES = "".join(f"property float {name}\n" for name in COLUMNS)
+VAST_SPLAT = f"ply\nformat ascii 1.0\nelement vertex 1\n{PROPERTIES}end_header\n0 0 0 5 1 1 1 88 88 88 1 0 0 0\n"
 PAINT = '<mujoco><asset><material name="paint" rgba="{} 1" specular="0"/></asset></mujoco>'
 
 
@@ -59,15 +62,18 @@ def test_a_bad_file_shows_its_error_and_the_old_scene_stays(view, trine, ball):
     window = view(ball, "--paused")
     window.settled()
     before = window.picture("scene")
-    for name, text, cause in [("bad.xml", "<mujoco><wrldbody/></mujoco>", "wrldbody"), ("bad.ply", "ply\n", "bad.ply")]:
+    bad = [("bad.xml", "<mujoco><wrldbody/></mujoco>", "wrldbody"), ("bad.ply", "ply\n", "bad.ply")]
+    for name, text, cause in [*bad, ("vast.ply", VAST_SPLAT, "near must be positive")]:
         (trine.folder / name).write_text(text)
         window.drop(trine.folder / name)
         window.until(lambda state, cause=cause: cause in state["error"])
         assert window.frames(3)["file"] == str(ball)
         assert (window.picture("scene") == [255, 105, 97]).all(axis=2).sum() > 500  # the card's red edge
         assert window.click("Dismiss")["error"] == ""
-        window.frames(3)
+        window.settled()
         assert (window.picture("scene") == before).all()
+    (trine.folder / "vast.ply").write_text(VAST_SPLAT.replace("88", "0"))
+    assert window.frames(15)["file"] == str(ball)  # one that was dismissed does not come back
 
 
 def test_a_file_that_is_bad_at_first_opens_once_it_is_mended(view, ball):
@@ -150,8 +156,11 @@ def test_a_saved_view_comes_back_and_its_camera_renders_the_same(view, trine, ba
 
     saved = json.loads((trine.folder / "ball.xml.view.json").read_text())
     assert (saved["format_version"], saved["settings"]) == (1, {"sweeps": 13})
-    state = view(ball, "--paused").settled()
+    window = view(ball, "--paused")
+    state = window.settled()
+    window.quit()
     assert (state["position"], state["settings"]["sweeps"]) == (pytest.approx(position), 13)
+    assert view(ball, "--set", "sweeps=7").state["settings"]["sweeps"] == 7
     trine("render", ball, "--cameras", "ball-001-camera.json", "--near", 0.01, "--out", ".", "--backend", "cpu")
     shot, rendered = (
         np.asarray(Image.open(trine.folder / f"ball-001{end}.png")).astype(int) for end in ("", "-camera")
@@ -213,6 +222,14 @@ def test_the_window_answers_while_a_file_loads(view, trine, ball):
     assert not window.click("Cancel")["loading"]
     (trine.folder / "slow.csv").write_text("time\n0\n")
     assert window.frames(5)["openings"] == 1
+
+
+def test_survives_being_made_tiny(view, ball):
+    for arguments in ([], [ball]):
+        window = view(*arguments)
+        window.send("windowsize", window.id, 40, 20)
+        assert window.frames(5)["error"] == ""
+        window.quit()
 
 
 def test_everything_is_twice_as_large_at_a_scale_of_two(view, ball):
