@@ -7,7 +7,7 @@ namespace {
 
 void hand_over(benchmark::State& state, VkExtent2D size, Backend backend, bool through_host) {
     const std::unique_ptr<Queue> queue = open_queue({.backend = backend});
-    viewer::Gpu gpu(VK_NULL_HANDLE, queue->device().info().uuid);
+    viewer::Gpu gpu(queue->device().info().uuid);
     require_real(gpu.info());
     Buffer<std::uint32_t> pixels(queue->device(), std::size_t(size.width) * size.height);
     queue->zero(pixels);

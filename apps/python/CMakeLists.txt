@@ -3,6 +3,7 @@
 #   trine/bin/trine
 #   trine/lib/_core.*.so
 #   trine/lib/trine/        MuJoCo, and the libraries that a bare Linux lacks
+#   trine/share/trine/      the viewer's examples
 
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
@@ -33,6 +34,7 @@ set_target_properties(trine PROPERTIES INSTALL_RPATH $ORIGIN/../lib/trine)
 install(TARGETS trine_python DESTINATION trine/lib)
 install(TARGETS trine DESTINATION trine/bin)
 install(FILES ${TRINE_MUJOCO_COPY} DESTINATION trine/lib/trine)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/assets DESTINATION trine/share/trine FILES_MATCHING REGEX "\\.(xml|toml|csv|spz)$")
 install(CODE "set(program $<TARGET_FILE:trine>)\nset(module $<TARGET_FILE:trine_python>)")
 install(SCRIPT BundleLibraries.cmake)
 

@@ -27,11 +27,12 @@ bool is_among(const std::vector<VkExtensionProperties>& all, std::string_view na
     return std::ranges::any_of(all, [&](const VkExtensionProperties& one) { return one.extensionName == name; });
 }
 
-/// Those of the loader's that a window may need.
+/// Those of the loader's that a window, or a test of one, may need.
 std::vector<const char*> surface_extensions() {
     const auto offered = enumerate<VkExtensionProperties>(vkEnumerateInstanceExtensionProperties, nullptr);
     std::vector<const char*> found;
-    for (const char* name : {"VK_KHR_surface", "VK_KHR_xcb_surface", "VK_KHR_xlib_surface", "VK_KHR_wayland_surface"}) {
+    for (const char* name : {"VK_KHR_surface", "VK_KHR_xcb_surface", "VK_KHR_xlib_surface", "VK_KHR_wayland_surface",
+                             "VK_EXT_headless_surface"}) {
         if (is_among(offered, name)) found.push_back(name);
     }
     return found;

@@ -36,28 +36,38 @@ Vector3f in_space(PoloidalPoint at, double phi) {
     return Eigen::Vector3d(at.R * std::cos(phi), at.R * std::sin(phi), at.Z).cast<float>();
 }
 
-/// Hoops around the torus, and a few rings along it.
-void add_cage(Splats& splats, const std::vector<PoloidalPoint>& outline, int hoops, float opacity) {
-    constexpr Colour grey{0.62f, 0.66f, 0.74f};
-    constexpr int rings = 4, ring_points = 256;
+void add_hoop(Splats& splats, const std::vector<PoloidalPoint>& outline, double phi, float width, const Colour& colour,
+              float opacity) {
     constexpr double longest = 0.03;
-    constexpr float width = 0.0008f;
     for (std::size_t i = 0; i < outline.size(); ++i) {
         const PoloidalPoint a = outline[i], b = outline[(i + 1) % outline.size()];
         const int pieces = 1 + int(std::hypot(b.R - a.R, b.Z - a.Z) / longest);
-        for (int k = 0; k < hoops * pieces; ++k) {
-            const int hoop = k / pieces;
-            const auto at = [&](double t) {
-                return in_space({std::lerp(a.R, b.R, t / pieces), std::lerp(a.Z, b.Z, t / pieces)},
-                                full_turn * hoop / hoops);
-            };
-            add_stroke(splats, at(k % pieces), at(k % pieces + 1), width, grey, opacity);
-        }
+        const auto at = [&](double k) {
+            return in_space({std::lerp(a.R, b.R, k / pieces), std::lerp(a.Z, b.Z, k / pieces)}, phi);
+        };
+        for (int k = 0; k < pieces; ++k) add_stroke(splats, at(k), at(k + 1), width, colour, opacity);
     }
+}
+
+/// Hoops around the torus, and a few rings along it.
+void add_cage(Splats& splats, const std::vector<PoloidalPoint>& outline, float opacity) {
+    constexpr Colour grey{0.62f, 0.66f, 0.74f};
+    constexpr int hoops = 10, rings = 4, ring_points = 256;
+    constexpr float width = 0.0008f;
+    for (int hoop = 0; hoop < hoops; ++hoop) add_hoop(splats, outline, full_turn * hoop / hoops, width, grey, opacity);
     for (int k = 0; k < rings * ring_points && !outline.empty(); ++k) {
         const PoloidalPoint at = outline[k / ring_points * outline.size() / rings];
         add_stroke(splats, in_space(at, full_turn * k / ring_points), in_space(at, full_turn * (k + 1) / ring_points),
                    width, grey, opacity);
+    }
+}
+
+/// On both sides of the axis, and brightest at the core.
+void add_surfaces(Splats& splats, const CrossSection& section) {
+    constexpr float width = 0.003f;
+    for (std::size_t i = 0; i < section.surfaces.size(); ++i) {
+        const Colour colour = energy_colour(1 - double(i) / double(section.surfaces.size()));
+        for (const double phi : {0.0, full_turn / 2}) add_hoop(splats, section.surfaces[i], phi, width, colour, 1);
     }
 }
 
@@ -90,9 +100,8 @@ void add_orbits(Splats& splats, const OrbitsRecord& record, double time, const T
             std::ranges::lower_bound(path.begin(), end, (1 - look.trail) * time, {}, &OrbitPoint::time), end);
         add_trail(splats, shown.last(std::min(shown.size(), most_points / count)), species_colour(i));
     }
-    if (look.wall) add_cage(splats, record.section.wall, 12, 0.5f);
-    if (count > 0) return;
-    for (const auto& surface : record.section.surfaces) add_cage(splats, surface, 4, 0.9f);
+    if (look.wall) add_cage(splats, record.section.wall, 0.5f);
+    if (count == 0) add_surfaces(splats, record.section);
 }
 
 /// Phi over the poloidal plane, scaled to a peak of 1.
@@ -178,7 +187,7 @@ void add_mode(Splats& splats, const TokamakMoment& moment, const TorusLook& look
         for (const double phi : {first, first + span})
             add(splats, in_space(at, phi), scales, colour_at(potential.at(at), phi, 1), 1, turned(phi));
     }
-    if (look.wall) add_cage(splats, moment.mesh->section.wall, 12, 0.3f);
+    if (look.wall) add_cage(splats, moment.mesh->section.wall, 0.3f);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // From the renderer to the image that a window would present, with no window.
-#include "apps/viewer/display/compositor.h"
+#include "apps/viewer/display/swapchain.h"
 #include "apps/viewer/painter.h"
 #include "tests/splatting/oracle.h"
 #include "tests/support/backends.h"
@@ -9,18 +9,18 @@ namespace {
 
 using namespace viewer;
 
-class Screen : public LongKernelTest {
+class Presenting : public LongKernelTest {
 protected:
     void SetUp() override {
         LongKernelTest::SetUp();
         if (IsSkipped() || HasFailure()) return;
         if (survey(Backend::vulkan).devices.empty()) GTEST_SKIP() << "there is no Vulkan device to draw with";
-        gpu.emplace(VK_NULL_HANDLE, device->info().uuid);
+        gpu.emplace(device->info().uuid);
     }
 
-    /// In RGB, when it is drawn at (5, 3) of a larger sheet.
-    std::vector<std::uint8_t> presented(const Parcel& parcel, VkFormat format) {
-        Texture texture(*gpu, true);
+    /// With a list that has the picture at (5, 3).
+    static void with_list(Gpu& on, const Parcel& parcel, const std::function<void(DrawLists)>& use) {
+        Texture texture(on, true);
         texture.take(parcel);
         const std::unique_ptr<ImGuiContext, void (*)(ImGuiContext*)> imgui(ImGui::CreateContext(),
                                                                            ImGui::DestroyContext);
@@ -33,7 +33,16 @@ protected:
         ImDrawList* list = ImGui::GetBackgroundDrawList();
         list->AddImage(id_of(texture), corner, far);
         ImGui::Render();
-        return Compositor(*gpu, format).capture(std::array<const ImDrawList*, 1>{list}, {{5, 3}, parcel.size()}).bytes;
+        use(std::array<const ImDrawList*, 1>{list});
+    }
+
+    /// In RGB.
+    std::vector<std::uint8_t> presented(const Parcel& parcel, VkFormat format) {
+        engine::Pixels pixels;
+        with_list(*gpu, parcel, [&](DrawLists lists) {
+            pixels = Compositor(*gpu, format).capture(lists, {{5, 3}, parcel.size()});
+        });
+        return pixels.bytes;
     }
 
     std::optional<Gpu> gpu;
@@ -53,7 +62,7 @@ std::vector<float> without_alpha(const std::vector<float>& rgba) {
     return rgb;
 }
 
-TEST_P(Screen, ShowsEveryByteThatWasDrawnAndKeepsItOnAGpu) {
+TEST_P(Presenting, ShowsEveryByteThatWasDrawnAndKeepsItOnAGpu) {
     Parcel parcel;
     for (const VkExtent2D size : {VkExtent2D{64, 48}, {1921, 1079}, {333, 7}}) {
         std::vector<std::uint32_t> pixels(size.width * size.height);
@@ -69,7 +78,7 @@ TEST_P(Screen, ShowsEveryByteThatWasDrawnAndKeepsItOnAGpu) {
     }
 }
 
-TEST_P(Screen, ShowsWhatThePaintersThreadRendered) {
+TEST_P(Presenting, ShowsWhatThePaintersThreadRendered) {
     const std::vector<Splats> splats{random_splats(2000, 1, 0.1f)};
     const auto stage = std::make_shared<engine::SplatStage>(splats, *device);
     Painter painter(*gpu, stage, [] {});
@@ -89,7 +98,26 @@ TEST_P(Screen, ShowsWhatThePaintersThreadRendered) {
     }
 }
 
-ON_EVERY_BACKEND(Screen);
+TEST_P(Presenting, ASwapchainTakesSharedPicturesThroughChangesOfSize) {
+    if (vkCreateHeadlessSurfaceEXT == nullptr) GTEST_SKIP() << "the driver has no surface without a window";
+    const VkHeadlessSurfaceCreateInfoEXT info{VK_STRUCTURE_TYPE_HEADLESS_SURFACE_CREATE_INFO_EXT};
+    VkSurfaceKHR surface = VK_NULL_HANDLE;
+    ASSERT_EQ(vkCreateHeadlessSurfaceEXT(vulkan::instance(), &info, nullptr, &surface), VK_SUCCESS);
+    {
+        const std::unique_ptr<Screen> screen = Screen::open(surface, {64, 64}, device->info().uuid);
+        Parcel parcel;
+        for (const VkExtent2D size : {VkExtent2D{640, 480}, {1920, 1080}, {333, 77}}) {
+            parcel.fill(screen->gpu, *queue, queue->upload(std::vector(size.width * size.height, 0xff0080ffU)), size);
+            EXPECT_EQ(parcel.is_shared(), GetParam() != Backend::cpu);
+            with_list(screen->gpu, parcel, [&](DrawLists lists) {
+                for (int frame = 0; frame < 8; ++frame) EXPECT_TRUE(screen->swapchain.present(lists, size));
+            });
+        }
+    }
+    vkDestroySurfaceKHR(vulkan::instance(), surface, nullptr);
+}
+
+ON_EVERY_BACKEND(Presenting);
 
 }  // namespace
 }  // namespace trine::test

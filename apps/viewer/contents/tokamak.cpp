@@ -43,11 +43,13 @@ public:
 
     void frame(Navigator& navigator, const engine::Moment* moment, bool first) override {
         const TokamakMoment& now = as_tokamak(moment);
-        double radius = 1;
-        for (const PoloidalPoint& corner : (now.orbits ? now.orbits->section : now.mesh->section).wall)
-            radius = std::max(radius, std::hypot(corner.R, corner.Z));
+        double width = 1, height = 0;
+        for (const PoloidalPoint& corner : (now.orbits ? now.orbits->section : now.mesh->section).wall) {
+            width = std::max(width, corner.R);
+            height = std::max(height, std::abs(corner.Z));
+        }
         if (first) navigator.face({0, 1, -0.55f});
-        navigator.frame(Eigen::Vector3f::Zero(), 0.68f * float(radius));
+        navigator.frame(Eigen::Vector3f::Zero(), float(0.55 * width + 0.7 * height));  // as seen from there
     }
 
     [[nodiscard]] Shot shot(const MomentPtr& given, const Navigator& /*navigator*/) override {

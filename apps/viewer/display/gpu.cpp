@@ -36,26 +36,15 @@ std::optional<Gpu::Choice> inspect(VkPhysicalDevice handle, VkSurfaceKHR surface
                             .uuid = std::to_array(identity.deviceUUID)},
                            handle,
                            family,
+                           surface != VK_NULL_HANDLE,
                            can_export(handle)};
     }
     return std::nullopt;
 }
 
-Gpu::Choice choose(VkSurfaceKHR surface, const Uuid& preferred) {
-    std::vector<Gpu::Choice> choices;
-    for (VkPhysicalDevice handle :
-         vulkan::enumerate<VkPhysicalDevice>(vkEnumeratePhysicalDevices, vulkan::instance())) {
-        if (auto choice = inspect(handle, surface)) choices.push_back(*choice);
-    }
-    if (choices.empty())
-        throw make_error("no Vulkan device can draw on this display; mesa-vulkan-drivers has one that can");
-    return std::ranges::min(
-        choices, {}, [&](const Gpu::Choice& one) { return std::pair(one.info.uuid != preferred, one.info.software); });
-}
-
-VkDevice create_device(const Gpu::Choice& choice, bool presents) {
+VkDevice create_device(const Gpu::Choice& choice) {
     std::vector<const char*> extensions;
-    if (presents) extensions.push_back(VK_KHR_SWAPCHAIN_EXTENSION_NAME);
+    if (choice.presents) extensions.push_back(VK_KHR_SWAPCHAIN_EXTENSION_NAME);
     if (choice.exports) extensions.push_back(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
     const float priority = 1;
     const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -74,9 +63,20 @@ VkDevice create_device(const Gpu::Choice& choice, bool presents) {
 
 }  // namespace
 
-Gpu::Gpu(VkSurfaceKHR surface, const Uuid& preferred)
-    : choice_(choose(surface, preferred)),
-      device_(create_device(choice_, surface != VK_NULL_HANDLE)),
+std::vector<Gpu::Choice> Gpu::choices(VkSurfaceKHR surface, const Uuid& preferred) {
+    std::vector<Choice> all;
+    for (VkPhysicalDevice handle :
+         vulkan::enumerate<VkPhysicalDevice>(vkEnumeratePhysicalDevices, vulkan::instance())) {
+        if (auto choice = inspect(handle, surface)) all.push_back(*choice);
+    }
+    std::ranges::stable_sort(
+        all, {}, [&](const Choice& one) { return std::pair(one.info.uuid != preferred, one.info.software); });
+    return all;
+}
+
+Gpu::Gpu(Choice choice)
+    : choice_(std::move(choice)),
+      device_(create_device(choice_)),
       pool_(handle()),
       done_(handle()),
       sampler_(handle()),

@@ -16,8 +16,19 @@ inline constexpr VkBufferUsageFlags for_copies = VK_BUFFER_USAGE_TRANSFER_SRC_BI
 /// Any thread may make and destroy its objects. One thread runs its commands.
 class Gpu {
 public:
-    /// One that can draw on the surface, if there is any; and the one with that UUID, if it can.
-    Gpu(VkSurfaceKHR surface, const Uuid& preferred);
+    struct Choice {
+        DeviceInfo info;
+        VkPhysicalDevice handle = nullptr;
+        std::uint32_t family = 0;
+        bool presents = false, exports = false;
+    };
+
+    /// Those that say they can draw on the surface, if there is one. The preferred one is first, and software last.
+    static std::vector<Choice> choices(VkSurfaceKHR surface, const Uuid& preferred);
+
+    explicit Gpu(Choice choice);
+    /// With no window.
+    explicit Gpu(const Uuid& preferred) : Gpu(choices(VK_NULL_HANDLE, preferred).at(0)) {}
 
     [[nodiscard]] const DeviceInfo& info() const { return choice_.info; }
     [[nodiscard]] VkPhysicalDevice physical() const { return choice_.handle; }
@@ -35,13 +46,6 @@ public:
                            VkMemoryPropertyFlags needed, const void* more = nullptr) const;
     /// Records commands, runs them once `after` is signalled, and waits for them.
     void run(const std::function<void(VkCommandBuffer)>& record, VkSemaphore after = VK_NULL_HANDLE);
-
-    struct Choice {
-        DeviceInfo info;
-        VkPhysicalDevice handle = nullptr;
-        std::uint32_t family = 0;
-        bool exports = false;
-    };
 
 private:
     Choice choice_;

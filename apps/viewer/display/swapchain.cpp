@@ -19,7 +19,7 @@ VkSurfaceFormatKHR choose_format(const Gpu& gpu, VkSurfaceKHR surface) {
 
 }  // namespace
 
-Swapchain::Swapchain(Gpu& gpu, VkSurfaceKHR surface)
+Swapchain::Swapchain(Gpu& gpu, VkSurfaceKHR surface, VkExtent2D size)
     : gpu_(gpu),
       surface_(surface),
       format_(choose_format(gpu, surface)),
@@ -27,6 +27,7 @@ Swapchain::Swapchain(Gpu& gpu, VkSurfaceKHR surface)
       acquired_(gpu.handle()) {
     const VkSemaphoreCreateInfo semaphore{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
     gpu.check(vkCreateSemaphore(gpu.handle(), &semaphore, nullptr, acquired_.slot()));
+    remake(size);
 }
 
 Swapchain::~Swapchain() { vkQueueWaitIdle(gpu_.queue()); }
@@ -80,6 +81,21 @@ bool Swapchain::present(DrawLists lists, VkExtent2D size) {
     }
     gpu_.check(result);
     return true;
+}
+
+std::unique_ptr<Screen> Screen::open(VkSurfaceKHR surface, VkExtent2D size, const Uuid& preferred) {
+    std::string causes;
+    for (const Gpu::Choice& choice : Gpu::choices(surface, preferred)) {
+        try {
+            return std::make_unique<Screen>(choice, surface, size);
+        } catch (const Error& cause) {
+            causes += fmt::format(" {}.", cause.what());
+        }
+    }
+    throw make_error(
+        "no Vulkan device can draw on this display.{} The package mesa-vulkan-drivers has one that draws on any; "
+        "`trine render` needs none",
+        causes);
 }
 
 }  // namespace trine::viewer

@@ -112,9 +112,8 @@ Window::Window(int width, int height, std::optional<float> scale, const Uuid& pr
     : native_(width, height, scale),
       events_(native_.window),
       given_scale_(scale),
-      gpu_(native_.surface, preferred_gpu),
-      swapchain_(gpu_, native_.surface),
-      font_(gpu_, false),
+      screen_(Screen::open(native_.surface, pixels_of(native_.window), preferred_gpu)),
+      font_(gpu(), false),
       imgui_(ImGui::CreateContext(), ImGui::DestroyContext) {
     ImGuiIO& io = ImGui::GetIO();
     io.IniFilename = nullptr;
@@ -144,7 +143,7 @@ void Window::upload_fonts() {
     int width = 0, height = 0;
     atlas.GetTexDataAsRGBA32(&pixels, &width, &height);
     Parcel parcel;
-    const std::span<std::uint32_t> copy = parcel.on_host(gpu_, {std::uint32_t(width), std::uint32_t(height)});
+    const std::span<std::uint32_t> copy = parcel.on_host(gpu(), {std::uint32_t(width), std::uint32_t(height)});
     std::memcpy(copy.data(), pixels, copy.size_bytes());
     font_.take(parcel);
     atlas.SetTexID(id_of(font_));
@@ -154,7 +153,8 @@ void Window::wait(std::chrono::duration<double> longest) {
     const bool is_busy = events_.are_waiting() || unsettled_frames_ > 0 || must_draw_ || longest <= 0s;
     if (!is_busy) glfw().WaitEventsTimeout(longest.count());
     if (!events_.are_waiting() || must_draw_)
-        std::this_thread::sleep_until(began_frame_ + (gpu_.info().software ? shortest_software_frame : shortest_frame));
+        std::this_thread::sleep_until(began_frame_ +
+                                      (gpu().info().software ? shortest_software_frame : shortest_frame));
     glfw().PollEvents();
 }
 
@@ -181,7 +181,7 @@ void Window::end_frame(bool textures_changed) {
     const DrawLists lists = data.CmdListsCount > 0 ? DrawLists(&data.CmdLists[0], data.CmdListsCount) : DrawLists();
     const std::size_t hash = hash_of(lists);
     if (std::exchange(drawn_hash_, hash) == hash && !textures_changed && !must_draw_) return;
-    must_draw_ = !swapchain_.present(lists, size_) && size_.width > 0;
+    must_draw_ = !screen_->swapchain.present(lists, size_) && size_.width > 0;
 }
 
 }  // namespace trine::viewer

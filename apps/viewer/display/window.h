@@ -13,8 +13,8 @@ public:
     /// The size is at a scale of 1. Throws Error, pointing to `trine render`, if there is no display.
     Window(int width, int height, std::optional<float> scale, const Uuid& preferred_gpu);
 
-    [[nodiscard]] Gpu& gpu() { return gpu_; }
-    [[nodiscard]] Compositor& compositor() { return swapchain_.compositor(); }
+    [[nodiscard]] Gpu& gpu() { return screen_->gpu; }
+    [[nodiscard]] Compositor& compositor() { return screen_->swapchain.compositor(); }
     /// Of the interface: as it was given, or else the desktop's.
     [[nodiscard]] float scale() const;
     [[nodiscard]] bool should_close() const;
@@ -50,8 +50,7 @@ private:
     Native native_;
     Events events_;
     std::optional<float> given_scale_;
-    Gpu gpu_;
-    Swapchain swapchain_;
+    std::unique_ptr<Screen> screen_;
     Texture font_;
     std::unique_ptr<ImGuiContext, void (*)(ImGuiContext*)> imgui_;
 

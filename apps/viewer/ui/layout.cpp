@@ -8,8 +8,8 @@ namespace {
 
 using ui::px;
 
-constexpr float bar_height = 44, side_width = 320, least_plots_height = 120;
-constexpr float most_plots_share = 0.7f;
+constexpr float bar_height = 44, side_width = 320, usual_plots_height = 260, least_plots_height = 120;
+constexpr float usual_plots_share = 0.4f, most_plots_share = 0.8f;
 
 }  // namespace
 
@@ -18,8 +18,8 @@ Layout Divisions::lay_out(Parts parts) const {
     const float top = parts.toolbar ? px(bar_height) : 0;
     const float right = parts.side ? std::max(size.x - px(side_width), std::floor(size.x / 2)) : size.x;
     const float bottom = std::max(size.y - (parts.transport ? px(bar_height) : 0), top);
-    const float divide =
-        bottom - (parts.plots ? std::min(px(plots_height_), std::floor(most_plots_share * (bottom - top))) : 0);
+    const float room = std::floor((plots_height_ ? most_plots_share : usual_plots_share) * (bottom - top));
+    const float divide = bottom - (parts.plots ? std::min(px(plots_height_.value_or(usual_plots_height)), room) : 0);
     return {{0, 0, size.x, top},
             {0, top, right, divide},
             {0, divide, right, bottom},

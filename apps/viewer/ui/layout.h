@@ -1,6 +1,8 @@
 // How the window is divided.
 #pragma once
 
+#include <optional>
+
 #include "apps/viewer/ui/widgets.h"
 
 namespace trine::viewer {
@@ -21,7 +23,7 @@ public:
     void draw_divider(const ui::Box& plots);
 
 private:
-    float plots_height_ = 260;  // at a scale of 1
+    std::optional<float> plots_height_;  // at a scale of 1, once it has been dragged
 };
 
 }  // namespace trine::viewer

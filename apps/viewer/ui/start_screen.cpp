@@ -37,7 +37,7 @@ const std::vector<Shelf>& shelves() {
           {"Wakefield", "A laser pulse drives a plasma wave", "plasma/wakefield.toml"}}},
         {"Tokamak",
          ui::red,
-         {{"Cyclone", "An ion-temperature-gradient mode grows", "plasma/cyclone.toml"},
+         {{"Cyclone", "A drift wave grows around the torus", "plasma/cyclone.toml"},
           {"Zonal flow", "A flow rings, and settles", "plasma/zonal_flow.toml"},
           {"Orbits", "Trapped, passing and lost ions", "plasma/orbits.toml"}}}};
     return all;
