@@ -71,6 +71,14 @@ std::optional<RateFit> least_squares(const Points& points) {
     return RateFit{rate, mean.log - rate * mean.time, {points.front().time, points.back().time}};
 }
 
+/// A power of the time rises too, as the field of a plasma does that starts without one.
+bool is_straight(const Points& points) {
+    constexpr double most_bend = 1.3;
+    const auto middle = points.begin() + std::ssize(points) / 2;
+    const auto early = least_squares({points.begin(), middle}), late = least_squares({middle, points.end()});
+    return early && late && early->rate < most_bend * late->rate && late->rate < most_bend * early->rate;
+}
+
 }  // namespace
 
 std::optional<RateFit> fit_rate(std::span<const double> times, std::span<const double> values,
@@ -86,7 +94,8 @@ std::optional<RateFit> fit_rate(std::span<const double> times, std::span<const d
         return least_squares(peaks.size() >= fewest_points ? peaks : points);
     }
     const Points rise = middle_of_rise(points);
-    return least_squares(rise.empty() ? falling_peaks(points) : rise);
+    if (rise.empty()) return least_squares(falling_peaks(points));
+    return is_straight(rise) ? least_squares(rise) : std::nullopt;
 }
 
 }  // namespace trine::engine

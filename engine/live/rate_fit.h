@@ -14,7 +14,7 @@ struct RateFit {
 };
 
 /// Least squares on the logarithm: of the peaks, if it rings, and else of all points. Without a span, it takes the
-/// middle of the longest rise; or if there is none, the peaks for as long as they fall.
+/// middle of the rise, if that is exponential; or if there is none, the peaks for as long as they fall.
 std::optional<RateFit> fit_rate(std::span<const double> times, std::span<const double> values,
                                 std::optional<plots::Range> span = {});
 

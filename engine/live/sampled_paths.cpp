@@ -20,7 +20,8 @@ std::vector<kernel::Frame> points_of(const RobotScene& scene) {
     }
     for (int body = 1; body < scene.bodies(); ++body) {
         const int geoms = m["body_geomnum"].integer(body);
-        if (geoms == 0 || std::ranges::count(m["body_parentid"].values, body) > 0) continue;
+        const bool is_loose = m["body_rootid"].integer(body) == body;
+        if (geoms == 0 || is_loose || std::ranges::count(m["body_parentid"].values, body) > 0) continue;
         add({.pos = m["geom_pos"].vector(m["body_geomadr"].integer(body) + geoms - 1), .body = body});
     }
     return points;

@@ -260,6 +260,7 @@ Appearance side_by_side(Appearance one, const ModelArrays& m, int copies) {
             one.mounts.emplace_back(mounts[i]).anchor.body += copy * bodies;
         }
     }
+    for (float* distance : {&scene.sky.haze_from, &scene.sky.haze_to}) *distance *= std::sqrt(float(copies));
     for (Lamp& lamp : scene.lamps) {
         if (lamp.stance == ABSENT) continue;
         one.mounts.push_back(mounts[lamp.stance]);

@@ -76,9 +76,10 @@ TEST(RateFit, FollowsThePeaksOfAWaveThatIsDampedIntoTheNoise) {
     EXPECT_NEAR(fit_of(wave, plots::Range{1, 15}).value().rate, -0.3, 0.001);
 }
 
-TEST(RateFit, ClaimsNothingOfWhatIsSteadyOrEmpty) {
+TEST(RateFit, ClaimsNothingOfWhatIsSteadyOrEmptyOrAPowerOfTheTime) {
     EXPECT_FALSE(fit_of([](double t) { return 5 + 0.1 * std::sin(t); }));
     EXPECT_FALSE(fit_of([](double) { return 0; }));
+    EXPECT_FALSE(fit_of([](double t) { return t * t / (400 + t * t); }));
 }
 
 }  // namespace

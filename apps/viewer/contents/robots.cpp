@@ -142,6 +142,7 @@ void Robots::list(Settings& settings) {
 void Robots::frame(Navigator& navigator, const engine::Moment* moment, bool first) {
     constexpr float elevation = 0.35f, aside = 0.5f;      // rad
     constexpr float room = 1.4f, seen_slantwise = 0.75f;  // radii
+    constexpr float most_framed_worlds = 100;             // more would be specks
     const RobotMoment& robots = as_robots(moment);
     if (first) {
         const float azimuth = scene_->arrays()["vis.global.azimuth"].real() * std::numbers::pi_v<float> / 180 + aside;
@@ -153,7 +154,8 @@ void Robots::frame(Navigator& navigator, const engine::Moment* moment, bool firs
     if (first && robots.worlds == 1 && scene_->roams()) subject = {0, scene_->main_body()};
     engine::Ball ball = subject ? scene_->ball_around(robots, *subject) : scene_->ball_around(robots);
     if (task_ && !subject) ball = task_->with_goals(ball, robots);
-    navigator.frame(ball.centre, (subject ? room : robots.worlds > 1 ? seen_slantwise : 1) * ball.radius);
+    const float crowd_share = std::sqrt(std::min(most_framed_worlds / float(robots.worlds), 1.0f));
+    navigator.frame(ball.centre, (subject ? room : robots.worlds > 1 ? seen_slantwise * crowd_share : 1) * ball.radius);
     framed_worlds_ = robots.worlds;
 }
 

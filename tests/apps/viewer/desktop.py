@@ -10,7 +10,7 @@ from PIL import ImageGrab
 from Xlib import X, display
 from Xlib.protocol import event
 
-PATIENCE = float(os.environ.get("TRINE_PATIENCE", 240))  # s; lavapipe takes long to compile a kernel
+PATIENCE = 240  # s; lavapipe takes long to compile a kernel
 
 
 class Desktop:
