@@ -90,4 +90,22 @@ void append_frame(Frames& frames, physics::Worlds& worlds, std::span<const Field
     }
 }
 
+Casualties trouble_in(const std::vector<kernel::WorldStatus>& statuses, int kernel::WorldStatus::*since) {
+    Casualties trouble;
+    const auto step_of = [&](int world) { return statuses[world].*since; };
+    for (int world = 0; world < std::ssize(statuses); ++world) {
+        if (step_of(world) != 0) trouble.worlds.push_back(world);
+    }
+    std::ranges::stable_sort(trouble.worlds, {}, step_of);
+    if (!trouble.worlds.empty()) trouble.first_step = step_of(trouble.worlds[0]);
+    return trouble;
+}
+
+Json summary_of(const std::vector<kernel::WorldStatus>& statuses) {
+    using Status = kernel::WorldStatus;
+    return {{"diverged_worlds", trouble_in(statuses, &Status::diverged_at).worlds},
+            {"overflowed_worlds", trouble_in(statuses, &Status::overflowed_at).worlds},
+            {"most_contacts", std::ranges::max(statuses, {}, &Status::most_contacts).most_contacts}};
+}
+
 }  // namespace trine::engine

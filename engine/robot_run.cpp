@@ -58,17 +58,6 @@ int count_steps(const RobotSettings& settings, const std::optional<Task>& task, 
     return int(steps);
 }
 
-Casualties trouble_in(const std::vector<kernel::WorldStatus>& statuses, int kernel::WorldStatus::*since) {
-    Casualties trouble;
-    const auto step_of = [&](int world) { return statuses[world].*since; };
-    for (int world = 0; world < std::ssize(statuses); ++world) {
-        if (step_of(world) != 0) trouble.worlds.push_back(world);
-    }
-    std::ranges::stable_sort(trouble.worlds, {}, step_of);
-    if (!trouble.worlds.empty()) trouble.first_step = step_of(trouble.worlds[0]);
-    return trouble;
-}
-
 }  // namespace
 
 RobotRun::RobotRun(const RobotSettings& settings, Device& device)
@@ -169,12 +158,11 @@ RobotOutcome RobotRun::record(const fs::path& folder, bool overwrite, const std:
     outcome.seconds = std::chrono::duration<double>(Clock::now() - began).count();
     outcome.diverged = trouble_in(statuses, &kernel::WorldStatus::diverged_at);
     outcome.overflowed = trouble_in(statuses, &kernel::WorldStatus::overflowed_at);
-    outcome.most_contacts = std::ranges::max(statuses, {}, &kernel::WorldStatus::most_contacts).most_contacts;
     if (loop_) outcome.planning = loop_->record();
-    writer.finish({{"seconds", outcome.seconds},
-                   {"diverged_worlds", outcome.diverged.worlds},
-                   {"overflowed_worlds", outcome.overflowed.worlds},
-                   {"most_contacts", outcome.most_contacts}});
+    Json summary = {{"seconds", outcome.seconds}};
+    summary.update(summary_of(statuses));
+    outcome.most_contacts = summary["most_contacts"];
+    writer.finish(summary);
     return outcome;
 }
 

@@ -10,12 +10,6 @@
 
 namespace trine::engine {
 
-/// The worlds that met one kind of trouble, in the order that they met it.
-struct Casualties {
-    std::vector<int> worlds;
-    int first_step = 0;
-};
-
 struct RobotOutcome {
     std::size_t frames = 0;
     double seconds = 0;  ///< of stepping and recording

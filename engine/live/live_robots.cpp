@@ -279,7 +279,7 @@ void LiveRobots::record_frame() try {
 }
 
 void LiveRobots::stop_recording() try {
-    if (writer_) writer_->finish(Json::object());
+    if (writer_) writer_->finish(summary_of(worlds_->status()));
     writer_.reset();
 } catch (...) {
     writer_.reset();

@@ -6,16 +6,15 @@
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
 
-#define TRINE_GLFW_FUNCTIONS(X)                                                                                     \
-    X(CreateWindow)                                                                                                 \
-    X(CreateWindowSurface)                                                                                          \
-    X(DestroyWindow)                                                                                                \
-    X(GetClipboardString) X(GetError) X(GetFramebufferSize) X(GetMonitorWorkarea) X(GetPrimaryMonitor)              \
-        X(GetWindowContentScale) X(GetWindowSize) X(GetWindowUserPointer) X(HideWindow) X(Init) X(PollEvents)       \
-            X(PostEmptyEvent) X(SetCharCallback) X(SetClipboardString) X(SetCursorPosCallback) X(SetDropCallback)   \
-                X(SetKeyCallback) X(SetMouseButtonCallback) X(SetScrollCallback) X(SetWindowRefreshCallback)        \
-                    X(SetWindowSize) X(SetWindowSizeLimits) X(SetWindowTitle) X(SetWindowUserPointer) X(ShowWindow) \
-                        X(Terminate) X(WaitEventsTimeout) X(WindowHint) X(WindowShouldClose)
+// clang-format off
+#define TRINE_GLFW_FUNCTIONS(X) \
+    X(CreateWindow) X(CreateWindowSurface) X(DestroyWindow) X(GetClipboardString) X(GetError) X(GetFramebufferSize) \
+    X(GetMonitorWorkarea) X(GetPrimaryMonitor) X(GetWindowContentScale) X(GetWindowSize) X(GetWindowUserPointer) \
+    X(HideWindow) X(Init) X(PollEvents) X(PostEmptyEvent) X(SetCharCallback) X(SetClipboardString) \
+    X(SetCursorPosCallback) X(SetDropCallback) X(SetKeyCallback) X(SetMouseButtonCallback) X(SetScrollCallback) \
+    X(SetWindowRefreshCallback) X(SetWindowSize) X(SetWindowSizeLimits) X(SetWindowTitle) X(SetWindowUserPointer) \
+    X(ShowWindow) X(Terminate) X(WaitEventsTimeout) X(WindowHint) X(WindowShouldClose)
+// clang-format on
 
 namespace trine::viewer {
 
