@@ -22,10 +22,21 @@ Forecast checked_forecast(const Deck& deck, const DeviceInfo& device) {
     return expected;
 }
 
-/// The part of a stored array that lies in the box, which has moved `travel` cells. The array may be a cell `behind`.
+std::vector<double> fetch(Queue& queue, const Reals& stored, std::size_t first, std::size_t count) {
+    return stored.read(queue, count, first);
+}
+
 template <class T>
-PlasmaField cropped(const Mesh& mesh, int component, const std::vector<T>& stored, double unit, double travel,
-                    int behind = 0) {
+std::vector<T> fetch(Queue& queue, const Buffer<T>& stored, std::size_t first, std::size_t count) {
+    std::vector<T> values(count);
+    queue.download(values, stored, first);
+    return values;
+}
+
+/// The part of a stored array that lies in the box, which has moved `travel` cells. The array may be a cell `behind`.
+template <class Stored>
+PlasmaField cropped(Queue& queue, const Mesh& mesh, int component, const Stored& stored, double unit, double travel,
+                    std::optional<double> layer, int behind = 0) {
     const kernel::YeeGrid& grid = mesh.grid;
     Index points{};
     for (int a = 0; a < 3; ++a)
@@ -35,12 +46,24 @@ PlasmaField cropped(const Mesh& mesh, int component, const std::vector<T>& store
         field.first.push_back(mesh.coordinate(a, mesh.between_nodes(component, a) ? 0.5 : 0) + (a == 0 ? travel : 0));
         field.spacing.push_back(mesh.axes[a].spacing());
     }
+    int lowest = grid.first[2];
+    if (layer && mesh.dimensions() == 3) {
+        const int below = std::min(int(*layer * points[2]), points[2] - 1);
+        lowest += below;
+        field.first[2] += below * field.spacing[2];
+        field.points[2] = points[2] = 1;
+    }
     field.values.resize(std::size_t(points[0]) * points[1] * points[2]);
-    for (int row = 0; row < points[1] * points[2] && !stored.empty(); ++row) {
+    if (stored.size() == 0) return field;
+
+    const std::size_t begin = mesh.flat({0, 0, lowest}),
+                      end = std::min(mesh.flat({0, 0, lowest + points[2]}), stored.size());
+    const auto values = fetch(queue, stored, begin, end - begin);
+    for (int row = 0; row < points[1] * points[2]; ++row) {
         const std::size_t first =
-            mesh.flat({grid.first[0] + behind, grid.first[1] + row % points[1], grid.first[2] + row / points[1]});
+            mesh.flat({grid.first[0] + behind, grid.first[1] + row % points[1], lowest + row / points[1]}) - begin;
         for (int x = 0; x < points[0] - behind; ++x) {
-            field.values[std::size_t(row) * points[0] + x] = unit * double(stored[first + x]);
+            field.values[std::size_t(row) * points[0] + x] = unit * double(values[first + x]);
         }
     }
     return field;
@@ -92,24 +115,23 @@ public:
         return {all.begin() + std::min(first, std::ssize(all)), all.end()};
     }
 
-    PlasmaField field(std::string_view name) override {
+    PlasmaField layer(std::string_view name, std::optional<double> share) override {
         const int which = int(std::ranges::find(field_names, name) - field_names.begin());
         if (which < first_current) {
-            const Reals& values = fields_.own[which];
-            return cropped(mesh_, which, values.read(*queue_, values.size()), mesh_.field_unit(which), travel());
+            return cropped(*queue_, mesh_, which, fields_.own[which], mesh_.field_unit(which), travel(), share);
         }
         if (which < charge_field) {
             if (!maxwell_) throw input_error("an electrostatic plasma has no {}", name);
             const int axis = which - first_current;
-            return cropped(mesh_, axis, queue_->download(sources_.current[axis]),
-                           sources_.per_current(axis) * mesh_.units.current(), travel(), int(window_moved_));
+            return cropped(*queue_, mesh_, axis, sources_.current[axis],
+                           sources_.per_current(axis) * mesh_.units.current(), travel(), share, int(window_moved_));
         }
         if (which > charge_field) {
             throw input_error("there is no field '{}'; there are {}", name, fmt::join(field_names, ", "));
         }
         if (maxwell_) deposit_charge();
-        return cropped(mesh_, on_nodes, queue_->download(sources_.charge),
-                       sources_.per_charge() * mesh_.units.charge_density(), travel());
+        return cropped(*queue_, mesh_, on_nodes, sources_.charge, sources_.per_charge() * mesh_.units.charge_density(),
+                       travel(), share);
     }
 
     PlasmaParticles sample(std::string_view species, double share) override {

@@ -20,7 +20,9 @@ public:
     [[nodiscard]] double time() const { return double(steps()) * deck().dt; }
 
     /// A periodic axis has a point for each cell. Another has one more, unless the component lies between its nodes.
-    [[nodiscard]] virtual PlasmaField field(std::string_view name) = 0;
+    [[nodiscard]] PlasmaField field(std::string_view name) { return layer(name, {}); }
+    /// In 3D, just the plane across z at that share of the way, if one is given. Only that leaves the device.
+    [[nodiscard]] virtual PlasmaField layer(std::string_view name, std::optional<double> share) = 0;
     [[nodiscard]] PlasmaParticles particles(std::string_view species) { return sample(species, 1); }
     /// About that share of them, and the same ones at every step. Only those leave the device.
     [[nodiscard]] virtual PlasmaParticles sample(std::string_view species, double share) = 0;

@@ -131,7 +131,7 @@ Viewport::Point Viewport::under_pointer(const Point& in_plane, const std::option
         Point(((pointer.x - box_.left) / box_.width() * float(camera_.width) - camera_.cx) / camera_.fx,
               ((pointer.y - box_.top) / box_.height() * float(camera_.height) - camera_.cy) / camera_.fy, 1);
     const Point to_plane = in_plane - camera_.position;
-    const Point facing = camera_.position + in_camera(in_plane).z() * ray;
+    Point facing = camera_.position + in_camera(in_plane).z() * ray;
     if (!normal) return facing;
     const float slope = ray.dot(*normal) * std::copysign(1.0f, to_plane.dot(*normal));
     if (slope < grazing) return facing - (facing - in_plane).dot(*normal) * *normal;

@@ -1,11 +1,14 @@
-// Plasmas as splats.
+// A plasma's particles as splats.
 #pragma once
 
-#include "engine/live/live_tokamak.h"
 #include "engine/live/plasma_plots.h"
 #include "trine/splats.h"
 
 namespace trine::engine {
+
+/// To splats of degree 0.
+void add_splat(Splats& splats, const Eigen::Vector3f& mean, const Eigen::Vector3f& scales, const plots::Colour& colour,
+               float opacity, const Eigen::Quaternionf& rotation = Eigen::Quaternionf::Identity());
 
 struct CloudLook {
     static constexpr const char* flat = "flat";  ///< in place of a coordinate
@@ -29,17 +32,5 @@ CloudFrame frame_of(const PlasmaMoment& moment, const CloudLook& look);
 plots::Colour species_colour(std::size_t index);
 plots::Colour energy_colour(double share);
 Splats particle_cloud(const PlasmaMoment& moment, const CloudLook& look);
-
-struct TorusLook {
-    float cut_degrees = 110;  ///< of the wedge that is left out of a mode
-    float depth = 0.5f;       ///< of its surface, from the mesh's inner rim to its outer
-    float trail = 0.15f;      ///< the share of the time so far for which orbits are drawn
-    bool wall = true;
-
-    bool operator==(const TorusLook&) const = default;
-};
-
-/// In units of R0, with Z up.
-Splats torus_cloud(const TokamakMoment& moment, const TorusLook& look);
 
 }  // namespace trine::engine

@@ -17,7 +17,8 @@ public:
     void append(const History& more) {
         kept_.values.resize(std::max(kept_.values.size(), more.values.size()));
         for (std::size_t row = 0; row < more.size(); ++row) {
-            if (more.step[row] < seen_ || seen_++ % stride_ != 0) continue;
+            if (more.step[row] < seen_) continue;
+            if (seen_++ % stride_ != 0) continue;
             kept_.step.push_back(more.step[row]);
             for (std::size_t i = 0; i < more.values.size(); ++i) kept_.values[i].push_back(more.values[i][row]);
             if (kept_.size() < most_plotted_rows) continue;
@@ -121,7 +122,8 @@ public:
             moment->box.push_back({corner.back(), deck_.axes[axis].upper + travel});
         }
         if (!probe.component.empty()) {
-            moment->field = {plasma.field(probe.component), corner};
+            const auto share = probe.plane.across == 2 ? std::optional(probe.plane.share) : std::nullopt;
+            moment->field = {plasma.layer(probe.component, share), corner};
             cut(*moment->field, probe.plane);
         }
         moment->particles = plasma.particle_count();

@@ -16,10 +16,10 @@ void Reals::write(Queue& queue, std::span<const double> values, std::size_t firs
     queue.upload(words_, words, first * words_per_real_);
 }
 
-std::vector<double> Reals::read(Queue& queue, std::size_t count) const {
+std::vector<double> Reals::read(Queue& queue, std::size_t count, std::size_t first) const {
     if (count == 0) return {};
     std::vector<kernel::real> words(count * words_per_real_);
-    queue.download(words, words_);
+    queue.download(words, words_, first * words_per_real_);
     std::vector<double> values(count);
     if (words_per_real_ == 2) {
         std::memcpy(values.data(), words.data(), count * sizeof(double));

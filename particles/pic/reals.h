@@ -22,7 +22,7 @@ public:
     }
 
     void write(Queue& queue, std::span<const double> values, std::size_t first = 0);
-    [[nodiscard]] std::vector<double> read(Queue& queue, std::size_t count) const;
+    [[nodiscard]] std::vector<double> read(Queue& queue, std::size_t count, std::size_t first = 0) const;
 
 private:
     int words_per_real_ = 1;

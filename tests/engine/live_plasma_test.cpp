@@ -53,6 +53,20 @@ TEST_P(Watching, ASliceIsThePlaneThatItNames) {
     }
 }
 
+TEST_P(Watching, ALayerFromTheDeviceIsThatOfTheWholeField) {
+    const Simulation plasma = start(warm_box, {"plasma.precision = \"float64\""});
+    plasma->step(3);
+    for (const char* name : {"Ez", "jx", "rho"}) {
+        for (const double share : {0.0, 0.6, 1.0}) {
+            PlasmaField whole = plasma->field(name);
+            cut(whole, {2, share});
+            const PlasmaField layer = plasma->layer(name, share);
+            EXPECT_EQ(std::tie(layer.points, layer.first, layer.values),
+                      std::tie(whole.points, whole.first, whole.values));
+        }
+    }
+}
+
 ON_EVERY_BACKEND(Watching);
 
 std::optional<RateFit> fit_of(const std::function<double(double)>& signal, std::optional<plots::Range> span = {}) {

@@ -89,9 +89,10 @@ public:
                 fit = fit_] {
             const PlasmaMoment& plasma = as_plasma(moment.get());
             std::vector<plots::Plot> all;
-            if (plasma.field)
+            if (plasma.field) {
                 all.push_back(
                     field_plot(subject->outline, plasma.probe.component, *plasma.field, {}, plasma.probe.plane.across));
+            }
             if (!plasma.species.empty()) all.push_back(phase_plot(*subject, plasma, phase, hidden));
             engine::FittedPlot history = history_plot(*subject, plasma, modes, span);
             all.push_back(std::move(history.plot));

@@ -58,9 +58,10 @@ void RobotHand::overlay(Viewport& viewport, const engine::RobotMoment& moment) {
 
 void RobotHand::panel(const engine::RobotMoment& moment) {
     if (!ui::section("Selection")) return;
-    if (!held_)
+    if (!held_) {
         return ui::paragraph(player_ != nullptr ? "Click a body, and drag its knob to pull it. Ctrl-drag does both."
                                                 : "Click a body.");
+    }
     const auto [world, body] = held_->held;
     const Eigen::Vector3f at = moment.pose({0, body}).translation();
     ui::value("Body", scene_.model.body_names[body] + (moment.worlds > 1 ? fmt::format(", world {}", world) : ""));

@@ -33,14 +33,16 @@ void Robots::panels(Navigator& /*navigator*/, const engine::Playback& playback) 
 
 void Robots::model_panel(const RobotMoment& moment) {
     constexpr float noise_of_a_crowd = 0.3f;
-    if (moment.diverged > 0)
+    if (moment.diverged > 0) {
         ui::paragraph(fmt::format("{} of {} worlds diverged, and stand still. A smaller timestep may help.",
                                   moment.diverged, moment.worlds),
                       ui::red);
-    if (moment.overflowed > 0)
+    }
+    if (moment.overflowed > 0) {
         ui::paragraph(fmt::format("{} of {} worlds ran out of room for contacts, and dropped some.", moment.overflowed,
                                   moment.worlds),
                       ui::amber);
+    }
     if (!ui::section("Model", !task_)) return;
     const physics::Model& model = scene_->model;
     ui::value("Name", model.name);
@@ -73,9 +75,10 @@ void Robots::controls_panel(const RobotMoment& moment) {
     ImGui::PushID("ctrl");
     ImGui::BeginDisabled(!is_live() || task_);
     rows(labels.size(), [&](int i) {
-        if (float value = moment.ctrl[i]; ui::open_slider(labels.names[i], value, scene_->control_span(i)))
+        if (float value = moment.ctrl[i]; ui::open_slider(labels.names[i], value, scene_->control_span(i))) {
             player->change<LiveRobots>([=](LiveRobots& robots) { robots.set_control(i, value); },
                                        fmt::format("ctrl {}", i));
+        }
     });
     ImGui::EndDisabled();
     ImGui::PopID();
@@ -95,9 +98,10 @@ void Robots::joints_panel(const RobotMoment& moment, bool playing) {
         const int joint = joints[i], address = m["jnt_qposadr"].integer(joint);
         const bool turns = m["jnt_type"].integer(joint) == mjJNT_HINGE;
         if (float value = moment.qpos[address]; ui::open_slider(
-                scene_->model.qpos.names[address], value, scene_->joint_span(joint), turns ? "%.2f rad" : "%.3f m"))
+                scene_->model.qpos.names[address], value, scene_->joint_span(joint), turns ? "%.2f rad" : "%.3f m")) {
             player->change<LiveRobots>([=](LiveRobots& robots) { robots.set_joint(joint, value); },
                                        fmt::format("joint {}", joint));
+        }
     });
     ImGui::EndDisabled();
     ImGui::PopID();
@@ -112,11 +116,9 @@ void Robots::contact_panel(const RobotMoment& moment) {
     ImGui::SameLine(0, px(16));
     ui::write(fmt::format("{} now", moment.contacts.size()), ui::faint);
     if (shows_forces_) ui::slider("Arrow length", force_scale_, 0.03f, 30, "%.2g×", true);
-    if (!is_live())
-        return has_contacts_ ? void()
-                             : ui::paragraph(
-                                   "This run has none. `trine run --record` can keep them, and Record does while they "
-                                   "are shown.");
+    if (!is_live() && !has_contacts_)
+        ui::paragraph("This run has none. `trine run --record` can keep them, and Record does while they are shown.");
+    if (!is_live()) return;
 
     ui::buttons("Model", setup_.mode, contact_modes);
     if (ContactMode(setup_.mode) == ContactMode::anchored) {

@@ -132,9 +132,10 @@ public:
             Vector3f normal = viewport.camera().rotation.col(2);
             normal[axis] = 0;
             if (const auto point =
-                    viewport.handle("crop " + up_names[face], middle, colours[axis], normal.normalized()))
+                    viewport.handle("crop " + up_names[face], middle, colours[axis], normal.normalized())) {
                 side = face % 2 == 0 ? std::max((*point)[axis], crop_.min()[axis])
                                      : std::min((*point)[axis], crop_.max()[axis]);
+            }
         }
     }
 
@@ -169,12 +170,14 @@ private:
             return [map](double share) { return plots::colour_of(map, share); };
         };
         const float distance = navigator.wanted.distance;
-        if (SplatLook::View(view_) == SplatLook::View::depth)
+        if (SplatLook::View(view_) == SplatLook::View::depth) {
             ui::colour_bar(fmt::format("{:.3g} ahead", distance / depth_reach),
                            fmt::format("{:.3g}", distance * depth_reach), palette(plots::ColourMap::reversed));
-        if (SplatLook::View(view_) == SplatLook::View::overdraw)
+        }
+        if (SplatLook::View(view_) == SplatLook::View::overdraw) {
             ui::colour_bar("0", fmt::format("{:g} splats a pixel, log scale", SplatLook::most_overdraw),
                            palette(plots::ColourMap::sequential));
+        }
         if (stored_degree_ > 0) ui::buttons("Harmonics", degree_, std::span(degree_names).first(stored_degree_ + 1));
 
         int up = 0;

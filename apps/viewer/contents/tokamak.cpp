@@ -2,7 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "apps/viewer/contents/cloud.h"
-#include "engine/live/clouds.h"
+#include "engine/live/torus_cloud.h"
 #include "engine/plasma/description.h"
 #include "engine/tokamak/figures.h"
 #include "engine/tokamak/tokamak_reader.h"

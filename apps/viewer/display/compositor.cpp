@@ -173,7 +173,7 @@ void Compositor::record(VkCommandBuffer commands, DrawLists lists, const Sheet& 
         for (const ImDrawCmd& command : list->CmdBuffer) {
             if (command.ElemCount == 0) continue;
             const VkRect2D scissor = clipped(command.ClipRect, corner, sheet.size_);
-            auto* const texture = std::bit_cast<VkDescriptorSet>(command.GetTexID());
+            auto* const texture = reinterpret_cast<VkDescriptorSet>(command.GetTexID());
             vkCmdSetScissor(commands, 0, 1, &scissor);
             vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, layout_.get(), 0, 1, &texture, 0,
                                     nullptr);

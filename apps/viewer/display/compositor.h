@@ -3,8 +3,6 @@
 
 #include <imgui.h>
 
-#include <bit>
-
 #include "apps/viewer/display/images.h"
 #include "engine/pictures/picture.h"
 
@@ -12,7 +10,7 @@ namespace trine::viewer {
 
 using DrawLists = std::span<const ImDrawList* const>;
 
-inline ImTextureID id_of(const Texture& texture) { return std::bit_cast<ImTextureID>(texture.descriptor()); }
+inline ImTextureID id_of(const Texture& texture) { return reinterpret_cast<ImTextureID>(texture.descriptor()); }
 
 class Compositor {
 public:

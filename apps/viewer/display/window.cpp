@@ -152,9 +152,10 @@ void Window::upload_fonts() {
 void Window::wait(std::chrono::duration<double> longest) {
     const bool is_busy = events_.are_waiting() || unsettled_frames_ > 0 || must_draw_ || longest <= 0s;
     if (!is_busy) glfw().WaitEventsTimeout(longest.count());
-    if (!events_.are_waiting() || must_draw_)
+    if (!events_.are_waiting() || must_draw_) {
         std::this_thread::sleep_until(began_frame_ +
                                       (gpu().info().software ? shortest_software_frame : shortest_frame));
+    }
     glfw().PollEvents();
 }
 

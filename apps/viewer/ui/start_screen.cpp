@@ -75,7 +75,7 @@ std::optional<Example> start_screen(const ui::Box& box) {
     ImGui::PushStyleColor(ImGuiCol_WindowBg, ui::ground);
     ui::pane("start", box, [&] {
         ImGui::SetCursorPos(
-            {float(int(box.width() - width) / 2), std::max(px(16), float(int(box.height() - px(500)) / 2))});
+            {std::floor((box.width() - width) / 2), std::max(px(16), std::floor((box.height() - px(500)) / 2))});
         ImGui::BeginGroup();
         {
             const ui::InFont title(ui::Font::title);
