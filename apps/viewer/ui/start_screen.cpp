@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <cmath>
+
 #include "apps/viewer/ui/screens.h"
 
 namespace trine::viewer {
