@@ -28,6 +28,7 @@ trine_library(engine
     robot_run.cpp
     robot_source.cpp
     splat_pictures.cpp
+    splat_sources.cpp
     input/controls_file.cpp
     input/inputs_file.cpp
     output/export.cpp

@@ -53,4 +53,8 @@ void check(const Camera& camera) {
     }
 }
 
+void check_time(double time) {
+    if (!std::isfinite(time)) throw input_error("the time must be finite, and is {}", time);
+}
+
 }  // namespace trine::splatting

@@ -10,5 +10,6 @@ namespace trine::splatting {
 void check(const Splats& splats);
 void check(const Placement& placement);
 void check(const Camera& camera);
+void check_time(double time);
 
 }  // namespace trine::splatting

@@ -44,19 +44,23 @@ add_executable(trine-tests
     physics/terrain_test.cpp
     physics/versions_test.cpp
     physics/worlds_test.cpp
+    splatting/budget_test.cpp
     splatting/bvh_test.cpp
     splatting/cameras_test.cpp
     splatting/damage_test.cpp
     splatting/edit_test.cpp
     splatting/fixtures_test.cpp
+    splatting/generator_test.cpp
     splatting/gltf_test.cpp
+    splatting/hexplane_test.cpp
     splatting/load_test.cpp
     splatting/oracle.cpp
     splatting/orbit_test.cpp
     splatting/reference_test.cpp
     splatting/render_test.cpp
     splatting/samples.cpp
-    splatting/save_test.cpp)
+    splatting/save_test.cpp
+    splatting/trained_files.cpp)
 if(TARGET trine_live)
     target_sources(trine-tests PRIVATE engine/live_plasma_test.cpp engine/live_robots_test.cpp engine/player_test.cpp)
     target_link_libraries(trine-tests PRIVATE trine_live)

@@ -30,6 +30,8 @@ void add_rollout_benchmarks();
 void add_screen_benchmarks();
 void add_sort_benchmarks();
 void add_splat_benchmarks();
+void add_splat_budget_benchmarks();
 void add_splat_file_benchmarks();
+void add_splat_motion_benchmarks();
 
 }  // namespace trine::bench

@@ -40,7 +40,9 @@ int main(int argc, char** argv) {
     trine::bench::add_rollout_benchmarks();
     trine::bench::add_sort_benchmarks();
     trine::bench::add_splat_benchmarks();
+    trine::bench::add_splat_budget_benchmarks();
     trine::bench::add_splat_file_benchmarks();
+    trine::bench::add_splat_motion_benchmarks();
     trine::bench::add_camera_benchmarks();
     trine::bench::add_plasma_benchmarks();
     trine::bench::add_gyro_benchmarks();

@@ -5,10 +5,10 @@
 namespace trine::bench {
 namespace {
 
-constexpr std::array<Workload, 4> workloads{{{"hd_250k", 1, 1, 1.5f, -1.2f, -0.35f, 1920, 1080, 1600},
+constexpr std::array<Workload, 4> workloads{{hd_250k,
                                              {"hd_1m", 2, 2, 1.9f, -1.5f, 0, 1920, 1080, 1600},
                                              {"hd_6m", 6, 4, 4, -2.2f, 0.6f, 1920, 1080, 1600},
-                                             {"uhd_6m", 6, 4, 4, -2.2f, 0.6f, 3840, 2160, 3200}}};
+                                             uhd_6m}};
 
 class Stage {
 public:

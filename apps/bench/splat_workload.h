@@ -16,6 +16,9 @@ struct Workload {
     int cameras = 8;
 };
 
+inline constexpr Workload hd_250k{"hd_250k", 1, 1, 1.5f, -1.2f, -0.35f, 1920, 1080, 1600};
+inline constexpr Workload uhd_6m{"uhd_6m", 6, 4, 4, -2.2f, 0.6f, 3840, 2160, 3200};
+
 Splats scene_of(const Workload& workload);
 Camera camera_of(const Workload& workload, int index);
 

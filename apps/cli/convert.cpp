@@ -7,8 +7,9 @@
 #include "apps/cli/options.h"
 #include "apps/cli/terminal.h"
 #include "compute/error.h"
+#include "engine/splat_sources.h"
 #include "splatting/arrays.h"
-#include "splatting/formats/notes.h"
+#include "splatting/formats/recognise.h"
 #include "splatting/formats/save.h"
 
 namespace trine::cli {
@@ -23,6 +24,9 @@ struct Request {
     float scale = 1;
     std::vector<float> rotate{0, 0, 0}, translate{0, 0, 0}, crop;
     int degree = Splats::highest_degree;
+    std::optional<double> time;
+    std::optional<std::string> keep, cameras;
+    DeviceChoice device;
     SaveOptions save;
 };
 
@@ -57,13 +61,32 @@ std::optional<Eigen::AlignedBox3f> box_of(const std::vector<float>& corners) {
     return Eigen::AlignedBox3f(low, high);
 }
 
-Splats load_all(std::span<const std::string> paths, int highest_degree) {
+/// They move with the splats. In a mirror, right and left change places.
+std::vector<Camera> moved_cameras(const fs::path& path, const Eigen::Vector3i& signs, const Placement& placement) {
+    const Eigen::Matrix3f turn = placement.rotation.matrix() * signs.cast<float>().asDiagonal();
+    std::vector<Camera> cameras = load_cameras(path).cameras;
+    for (Camera& camera : cameras) {
+        camera.position = placement.position + placement.scale * (turn * camera.position);
+        camera.rotation = turn * camera.rotation;
+        camera.near *= placement.scale;
+        if (signs.prod() > 0) continue;
+        camera.rotation.col(0) *= -1;
+        camera.cx = float(camera.width) - camera.cx;
+    }
+    return cameras;
+}
+
+Splats load_all(const Request& request) {
+    const auto paths = std::span(request.files).first(request.files.size() - 1);
+    if (request.time && !(*request.time >= 0 && *request.time <= 1)) throw input_error("--time must be from 0 to 1");
+    if (request.time && std::ranges::none_of(paths, splatting::holds_generator))
+        throw input_error("--time does not apply to splats that do not move");
     std::vector<Splats> parts;
     for (const std::string& path : paths) {
-        SplatFile file = load_splats(path);
-        for (const std::string& note : splatting::notes_on(file, path)) say("note: {}", note);
-        splatting::set_degree(file.splats, std::min(file.splats.degree, highest_degree));
-        parts.push_back(std::move(file.splats));
+        std::vector<std::string> notes;
+        Splats& part = parts.emplace_back(engine::load_still(path, request.time, request.device, notes));
+        for (const std::string& note : notes) say("note: {}", note);
+        splatting::set_degree(part, std::min(part.degree, request.degree));
     }
     const std::size_t antialiased = std::ranges::count_if(parts, &Splats::antialiased);
     Splats splats = merge(std::move(parts));
@@ -89,12 +112,17 @@ void convert(const Request& request) {
     const Eigen::Vector3i signs = signs_of(request.flip);
     const Placement placement = placement_of(request);
     const std::optional<Eigen::AlignedBox3f> box = box_of(request.crop);
+    const Budget budget = request.keep ? splatting::parse_budget(*request.keep) : Budget();
+    if (budget.seconds) throw input_error("--keep takes a share or a count, and not a time");
+    const std::vector<Camera> views =
+        request.cameras ? moved_cameras(*request.cameras, signs, placement) : std::vector<Camera>();
     splatting::check_save_target(out, request.save);
 
-    Splats splats = load_all(std::span(request.files).first(request.files.size() - 1), request.degree);
+    Splats splats = load_all(request);
     if (!request.flip.empty()) flip(splats, signs);
     transform(splats, placement);
     if (box) crop_or_refuse(splats, *box);
+    if (request.keep) splats = thin(splats, budget, views, request.device);
     for (const std::string& loss : save_splats(splats, out, request.save)) say("note: {}: {}", out.string(), loss);
     say("Wrote {}: {}, {}", out.string(), counted(splats.size(), "splat"), rounded(double(fs::file_size(out)), "B"));
 }
@@ -103,7 +131,7 @@ void convert(const Request& request) {
 
 void add_convert(CLI::App& app) {
     const auto request = std::make_shared<Request>();
-    CLI::App* command = app.add_subcommand("convert", "Convert, move, crop and merge Gaussian splats");
+    CLI::App* command = app.add_subcommand("convert", "Convert, move, crop, merge and prune Gaussian splats");
     const auto add_numbers = [&](const char* name, std::vector<float>& numbers, int count, const char* form,
                                  const char* help) {
         command->add_option(name, numbers, help)
@@ -117,6 +145,7 @@ void add_convert(CLI::App& app) {
                      "IN... OUT, where OUT is a .ply, .compressed.ply, .splat, .spz, .glb or .gltf")
         ->required()
         ->option_text(" ");
+    command->add_option("--time", request->time, "Take moving splats at this time, from 0 to 1")->type_name("T");
     command->add_option("--flip", request->flip, "Negate these axes, as in yz")->type_name("AXES");
     command->add_option("--scale", request->scale, "Scale about the origin")->type_name("FACTOR");
     add_numbers("--rotate", request->rotate, 3, "X,Y,Z", "Degrees about the fixed x axis, then y, then z");
@@ -125,6 +154,14 @@ void add_convert(CLI::App& app) {
     command->add_option("--degree", request->degree, "Keep harmonics up to this degree")
         ->transform(whole_number(0, Splats::highest_degree))
         ->option_text("0..3");
+    CLI::Option* keep =
+        command->add_option("--keep", request->keep, "Prune to a share (25%) or a count (80000, 1.5M)")->type_name("B");
+    command
+        ->add_option("--cameras", request->cameras,
+                     "The inputs' cameras, from which to rank them (default: all around)")
+        ->type_name("PATH")
+        ->needs(keep);
+    add_device_options(*command, request->device);
     command->add_flag("--overwrite", request->save.overwrite, "Replace OUT if it exists");
     command->footer("The inputs are merged, and then the options apply in the order above, however they are given.");
     command->callback([request] { convert(*request); });

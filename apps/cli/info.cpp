@@ -89,6 +89,17 @@ Json describe_splats(const SplatFile& file) {
             {"notes", file.notes}};
 }
 
+Json describe_generator(const GeneratorFile& file) {
+    return {{"kind", "splats"},
+            {"format", file.format},
+            {"count", file.count},
+            {"degree", file.degree},
+            {"changes_with", file.moves ? "time" : "view"},
+            {"frames", file.frames > 0 ? Json(file.frames) : Json()},
+            {"background", describe_point(file.background)},
+            {"notes", file.notes}};
+}
+
 std::string plain(const Json& value) {
     if (value.is_null() || value.empty()) return "none";
     std::vector<std::string> items;
@@ -104,6 +115,7 @@ struct Request {
 Json describe(const std::filesystem::path& file) {
     if (engine::is_plasma_run(file)) return describe_plasma_run(file);
     if (engine::is_tokamak_run(file)) return describe_tokamak_run(file);
+    if (splatting::holds_generator(file)) return describe_generator(load_generator(file));
     if (splatting::is_splat_file(file)) return describe_splats(load_splats(file));
     if (std::filesystem::is_directory(file)) return describe_run(engine::RunReader(file));
     if (tokamak::looks_like_geqdsk(file)) return describe_equilibrium(file);

@@ -15,9 +15,9 @@ namespace {
 
 struct Request {
     engine::PictureSettings settings;
-    RenderOptions splats;
+    engine::SplatPictureOptions splats;
     engine::RobotPictureOptions robots;
-    std::optional<std::string> size, up, background;
+    std::optional<std::string> size, up, background, time, budget, gaze;
     std::vector<std::string> shown;
 };
 
@@ -38,6 +38,34 @@ Eigen::Vector3f parse_background(const std::string& text) {
     if (colour && std::ranges::all_of(*colour, [](float x) { return x >= 0 && x <= 1; }))
         return Eigen::Vector3f(colour->data());
     throw input_error("--background must be black, white or R,G,B from 0 to 1, and is '{}'", text);
+}
+
+TimeRange parse_times(const std::string& text) {
+    const auto both = parse_numbers<double, 2>(text.find(':') == text.npos ? text + ':' + text : text, ':');
+    if (both && std::ranges::all_of(*both, [](double x) { return x >= 0 && x <= 1; })) return {(*both)[0], (*both)[1]};
+    throw input_error("--time must be a number from 0 to 1, or two as in 0.2:0.8, and is '{}'", text);
+}
+
+Gaze parse_gaze(const std::string& text) {
+    const bool has_radius = std::ranges::count(text, ',') > 1;
+    const auto all = parse_numbers<float, 3>(has_radius ? text : fmt::format("{},{}", text, Gaze().radius), ',');
+    const auto is_share = [](float x) { return x >= 0 && x <= 1; };
+    if (all && is_share((*all)[0]) && is_share((*all)[1])) return {Eigen::Vector2f(all->data()), (*all)[2]};
+    throw input_error("--gaze must be X,Y from 0 to 1, and perhaps a radius in degrees, as in 0.5,0.5,6, and is '{}'",
+                      text);
+}
+
+engine::SplatPictureOptions resolve_for_splats(const Request& request) {
+    engine::SplatPictureOptions options = request.splats;
+    options.camera = request.robots.camera;
+    if (!options.camera.empty() && !request.settings.cameras)
+        throw input_error("for splats, --camera names one of --cameras");
+    if (options.camera.empty() && request.settings.cameras && request.settings.frames)
+        throw input_error("--cameras excludes --frames, unless --camera picks one of them");
+    if (request.time) options.times = parse_times(*request.time);
+    if (request.budget) options.look.budget = splatting::parse_budget(*request.budget);
+    if (request.gaze) splatting::check(options.look.gaze.emplace(parse_gaze(*request.gaze)));
+    return options;
 }
 
 engine::PictureSettings resolve(const Request& request) {
@@ -86,10 +114,11 @@ engine::PictureOutcome shoot(Pictures& pictures, const std::string& subject, con
 }
 
 void render_splats(const Request& request, const CLI::App& command) {
-    refuse(command, {"--camera", "--keyframe", "--world", "--samples", "--show"}, "splats");
+    refuse(command, {"--keyframe", "--world", "--samples", "--show"}, "splats");
     const engine::PictureSettings settings = resolve(request);
-    engine::SplatPictures pictures(settings, request.splats);
+    engine::SplatPictures pictures(settings, resolve_for_splats(request));
     const std::size_t blank = shoot(pictures, counted(pictures.splats(), "splat"), settings).blank;
+    if (pictures.fraction() < 1) say("The last had {:.3g}% of the splats", 100 * pictures.fraction());
     if (blank == 0 || pictures.splats() == 0) return;
     say("warning: there is no splat in {}. The cameras may be in another frame than the splats, or --near may be too "
         "large",
@@ -97,7 +126,10 @@ void render_splats(const Request& request, const CLI::App& command) {
 }
 
 void render_robots(Request request, const CLI::App& command) {
-    refuse(command, {"--degree", "--antialiased", "--show"}, "a model, a scene or a run of robots");
+    refuse(command, {"--degree", "--antialiased", "--show", "--time", "--budget", "--gaze"},
+           "a model, a scene or a run of robots");
+    if (request.settings.cameras && (request.settings.frames || command.count("--camera") > 0))
+        throw input_error("--cameras excludes --frames and --camera, except for splats");
     request.settings.orbit.view.up = Eigen::Vector3f::UnitZ();
     request.robots.orbits = command.count("--fov") + command.count("--up") + command.count("--distance") > 0;
     const engine::PictureSettings settings = resolve(request);
@@ -108,7 +140,7 @@ void render_robots(Request request, const CLI::App& command) {
 engine::PictureSettings resolve_for_plots(const Request& request, const CLI::App& command) {
     refuse(command,
            {"--alpha", "--depth", "--cameras", "--camera", "--fov", "--up", "--distance", "--near", "--background",
-            "--degree", "--antialiased", "--keyframe", "--world", "--samples"},
+            "--degree", "--antialiased", "--keyframe", "--world", "--samples", "--time", "--budget", "--gaze"},
            "a plasma's run");
     engine::PictureSettings settings = resolve(request);
     const DeviceChoice& device = settings.device;
@@ -171,10 +203,9 @@ void add_render(CLI::App& app) {
         ->excludes(size);
     option("--frames", "N", settings.frames,
            "Of the orbit (default 24, or 6 seconds of video), or of a run (default all, or real time)")
-        ->transform(whole_number(1))
-        ->excludes(cameras);
-    CLI::Option* named =
-        option("--camera", "NAME", request->robots.camera, "One of the scene's or the model's")->excludes(cameras);
+        ->transform(whole_number(1));
+    CLI::Option* named = option("--camera", "NAME", request->robots.camera,
+                                "One of the scene's or the model's; for splats, one of --cameras");
     option("--fov", "DEGREES", settings.orbit.view.fov, "The orbit's vertical field of view (default 50)")
         ->excludes(cameras, named);
     option("--up", "AXIS", request->up, "The orbit's axis: -y (for splats), z (for models) and so on, or X,Y,Z")
@@ -186,11 +217,17 @@ void add_render(CLI::App& app) {
 
     option("--background", "COLOUR", request->background,
            "black, white, or R,G,B from 0 to 1 (default: black, or the model's sky)");
-    option("--degree", "N", request->splats.degree, "Leave out higher harmonics")
+    option("--degree", "N", request->splats.look.degree, "Leave out higher harmonics")
         ->transform(whole_number(0, Splats::highest_degree));
-    option("--antialiased", "on|off", request->splats.antialiased,
+    option("--antialiased", "on|off", request->splats.look.antialiased,
            "How the splats were trained (default: as each file says)")
         ->check(CLI::IsMember({"on", "off"}).description(""));
+    option("--time", "T[:T]", request->time,
+           "Of moving splats, or a range from the first picture to the last (default 0:1)");
+    option("--budget", "B", request->budget,
+           "Draw fewer splats: a share (25%), a count (80000, 1.5M) or a frame's time (8ms)");
+    option("--gaze", "X,Y[,R]", request->gaze,
+           "Draw fewer splats beyond R degrees (default 6) of this point; 0.5,0.5 is the middle");
     option("--keyframe", "NAME", request->robots.keyframe, "Pose the model by this keyframe");
     option("--world", "N", request->robots.world, "Of a run (default 0)")->transform(whole_number(0));
     option("--samples", "N", request->robots.samples, "Rays for each pixel of a model (default 4)")

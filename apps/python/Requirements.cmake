@@ -30,6 +30,7 @@ require_headers(
     hdf5.h libhdf5-dev
     minizip/unzip.h libminizip-dev
     muParser.h libmuparser-dev
+    nanoflann.hpp libnanoflann-dev
     nlohmann/json.hpp nlohmann-json3-dev
     png.h libpng-dev
     stb/stb_truetype.h libstb-dev

@@ -41,6 +41,10 @@ bool is_document(const fs::path& folder) {
            splatting::is_splat_file(folder);
 }
 
+bool has_frames(const fs::path& folder) {
+    return splatting::recognise_generator(folder) == splatting::GeneratorKind::sequence;
+}
+
 bool holds_cameras(const fs::path& path) {
     std::error_code ignored;
     if (fs::is_directory(path, ignored)) return !is_document(path);

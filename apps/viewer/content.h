@@ -107,6 +107,7 @@ std::unique_ptr<Content> open_tokamak(const Opening& opening);
 
 /// Whether a folder is a run, or holds splats.
 bool is_document(const std::filesystem::path& folder);
+bool has_frames(const std::filesystem::path& folder);
 /// Whether it is a dataset's cameras, going by its name.
 bool holds_cameras(const std::filesystem::path& path);
 

@@ -22,6 +22,7 @@ std::string clock_of(const engine::Playback& playback) {
     constexpr double shortest_plain = 1e-3;
     const double time = playback.moment->time;
     const std::string& unit = playback.tempo.time_unit;
+    if (unit.empty()) return fmt::format("{:.3f}", time);
     if (unit != "s") return fmt::format("{:#.4g} {}", time, ui::plain(unit.starts_with("1/") ? unit.substr(1) : unit));
     return time == 0 || time >= shortest_plain ? fmt::format("{:.3f} s", time) : plots::Unit{unit, true}.measure(time);
 }
@@ -68,7 +69,8 @@ void Transport::timeline(engine::Player& player, const engine::Playback& playbac
         step = std::llround(std::clamp((ImGui::GetMousePos().x - left) / length, 0.0f, 1.0f) * double(last));
         if (step != playback.moment->step) player.seek(step);
     }
-    if (ImGui::IsItemDeactivated() && std::exchange(resumes_, false) && (step < last || playback.tempo.grows))
+    if (ImGui::IsItemDeactivated() && std::exchange(resumes_, false) &&
+        (step < last || playback.tempo.grows || playback.tempo.loops))
         player.play(true);
 
     ImDrawList& list = *ImGui::GetWindowDrawList();

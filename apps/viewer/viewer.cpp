@@ -148,7 +148,9 @@ private:
     }
 
     [[nodiscard]] std::vector<Action> file_actions() {
-        const auto browse = [this] { browser_.emplace(document_ ? file().parent_path() : fs::path("."), is_document); };
+        const auto browse = [this] {
+            browser_.emplace(document_ ? file().parent_path() : fs::path("."), is_document, has_frames);
+        };
         std::vector<Action> all{{"Open", "Open a file or a run (Ctrl O)", GLFW_KEY_O, GLFW_MOD_CONTROL, browse}};
         if (document_) {
             all.push_back({"Examples", "Close this, and go to the start screen (Ctrl W)", GLFW_KEY_W, GLFW_MOD_CONTROL,

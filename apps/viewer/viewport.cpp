@@ -27,6 +27,11 @@ void Viewport::begin(const ui::Box& box, const Camera& camera) {
     if (!ImGui::IsMouseDown(ImGuiMouseButton_Left)) holder_.clear();
 }
 
+Vector2f Viewport::pointer() const {
+    return (vector_of(ImGui::GetMousePos()) - vector_of(box_.low()))
+        .cwiseQuotient(Vector2f(box_.width(), box_.height()));
+}
+
 ImVec2 Viewport::on_screen(const Point& at) const {
     constexpr float far_outside = 1e5f;
     const auto place = [&](float pixel, int pixels, float first, float size) {

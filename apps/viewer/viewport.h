@@ -45,6 +45,8 @@ public:
     void label(const Point& point, const std::string& words, ImU32 colour, bool centred = false) const;
 
     [[nodiscard]] bool is_hovered() const { return hovered_; }
+    /// As shares of the picture's width and height.
+    [[nodiscard]] Eigen::Vector2f pointer() const;
     /// Whether the left button has just gone down here, and nothing has claimed that.
     [[nodiscard]] bool is_pressed() const;
     /// Whether it has just come up again without moving.

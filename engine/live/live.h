@@ -20,8 +20,9 @@ struct Tempo {
     double steps_per_second = 1;  ///< at the usual speed
     std::string time_unit = "s";
     std::optional<std::int64_t> last_step;
-    bool seeks = false;    ///< whether it can go to any step at once
-    bool grows = false;    ///< whether more steps may come after the last
+    bool seeks = false;  ///< whether it can go to any step at once
+    bool grows = false;  ///< whether more steps may come after the last
+    bool loops = false;
     bool records = false;  ///< whether it can be written as a run
 };
 

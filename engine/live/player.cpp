@@ -123,15 +123,16 @@ void Player::take_due_steps() {
     const Clock::time_point now = Clock::now();
     const double rate = speed_ * tempo.steps_per_second, passed = Seconds(now - std::exchange(ticked_, now)).count();
     owed_steps_ = std::isinf(rate) ? most_steps_ : std::min(owed_steps_ + rate * passed, rate * longest_debt + 1);
-    const std::int64_t steps = std::min(std::int64_t(std::min(owed_steps_, most_steps_)), steps_left());
+    const auto due = std::int64_t(std::min(owed_steps_, most_steps_));
+    const std::int64_t steps = std::min(due, tempo.loops ? *tempo.last_step : steps_left());
     if (steps > 0) {
-        live_->go_to(live_->step() + steps);
+        live_->go_to(tempo.loops ? (live_->step() + steps) % (*tempo.last_step + 1) : live_->step() + steps);
         most_steps_ = std::clamp(double(steps) * (tick / Seconds(Clock::now() - now)), 1.0, 2.0 * double(steps));
         owed_steps_ -= double(steps);
         counted_steps_ += steps;
         stale_ = true;
     }
-    if (steps_left() == 0) {
+    if (steps_left() == 0 && !tempo.loops) {
         owed_steps_ = 0;
         playing_ = tempo.grows;
         stale_ = stale_ || !playing_;

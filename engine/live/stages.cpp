@@ -93,30 +93,12 @@ std::pair<float, int> RobotStage::read_pixel(std::size_t index) {
     return {std::bit_cast<float>(word(Image::depth)), std::bit_cast<int>(word(Image::segmentation))};
 }
 
-SplatStage::SplatStage(std::span<const Splats> sets, Device& device)
-    : Stage(device), rasteriser_(queue()), sets_(int(sets.size())), palette_(queue().upload(sequential_palette())) {
-    for (const Splats& splats : sets) rasteriser_.add(splats);
-}
-
-// Unseen splats fill it to one of a few sizes, so that the memory is seldom made anew.
-void SplatStage::replace(Splats splats) {
-    constexpr std::size_t granule = 1 << 14;
-    if (splats.size() > room_ || splats.size() + 2 * granule < room_) room_ = (splats.size() / granule + 1) * granule;
-    splats.means.resize(room_, Eigen::Vector3f::Zero());
-    splats.scales.resize(room_, Eigen::Vector3f::Zero());
-    splats.rotations.resize(room_, Eigen::Quaternionf::Identity());
-    splats.opacities.resize(room_, 0);
-    splats.harmonics.resize(room_ * splats.coefficients(), Eigen::Vector3f::Zero());
-    rasteriser_.replace(0, splats);
-}
+SplatStage::SplatStage(Device& device)
+    : Stage(device), rasteriser_(queue()), palette_(queue().upload(sequential_palette())) {}
 
 Exposure SplatStage::draw(const Camera& camera, const SplatLook& look) {
-    if (look.crop.has_value() != crop_.has_value() || (look.crop && !look.crop->isApprox(*crop_, 0))) {
-        const Eigen::Vector3f endless = Eigen::Vector3f::Constant(std::numeric_limits<float>::max());
-        for (int set = 0; set < sets_; ++set)
-            rasteriser_.crop(set, look.crop.value_or(Eigen::AlignedBox3f(-endless, endless)));
-        crop_ = look.crop;
-    }
+    for (int set = 0; set < rasteriser_.set_count(); ++set) rasteriser_.set(set).crop = look.crop;
+    latest_time_ = look.options.time;
     RenderOptions options = look.options;
     options.depth = look.view == SplatLook::View::depth;
     std::optional<splatting::Palette> palette;
@@ -134,7 +116,7 @@ Exposure SplatStage::draw(const Camera& camera, const SplatLook& look) {
 }
 
 std::pair<float, int> SplatStage::read_pixel(std::size_t index) {
-    rasteriser_.render(latest_, {.degree = 0, .depth = true});
+    rasteriser_.render(latest_, {.degree = 0, .depth = true, .time = latest_time_});
     return {rasteriser_.read(Layer::median_depth, index), -1};
 }
 

@@ -77,20 +77,17 @@ struct SplatLook {
 
 class SplatStage final : public Stage {
 public:
-    /// Each set keeps its own frame, which is the world's.
-    SplatStage(std::span<const Splats> sets, Device& device);
+    explicit SplatStage(Device& device);
 
-    /// For a cloud that changes. There must be just one set.
-    void replace(Splats splats);
+    /// Its sets are not placed: their own frame is the world's.
+    [[nodiscard]] splatting::Rasteriser& rasteriser() { return rasteriser_; }
     Exposure draw(const Camera& camera, const SplatLook& look);
 
 private:
     std::pair<float, int> read_pixel(std::size_t index) override;
 
     splatting::Rasteriser rasteriser_;
-    int sets_;
-    std::size_t room_ = 0;
-    std::optional<Eigen::AlignedBox3f> crop_;
+    double latest_time_ = 0;
     Buffer<std::uint32_t> palette_, pixels_;
 };
 

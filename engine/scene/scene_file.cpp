@@ -4,6 +4,7 @@
 #include "engine/scene/appearance.h"
 #include "physics/api/compiled_model.h"
 #include "splatting/arrays.h"
+#include "splatting/budget/limits.h"
 #include "splatting/formats/notes.h"
 #include "splatting/formats/recognise.h"
 
@@ -80,6 +81,15 @@ std::variant<ModelCamera, BodyCamera> read_camera(TableReader& all, const std::s
     return camera;
 }
 
+Budget read_budget(TableReader& table) {
+    double number = 1;
+    if (!table.has_string("keep")) table.read("keep", number);
+    const std::string text = table.has_string("keep") ? table.text("keep") : fmt::format("{}", number);
+    const Budget budget = table.at("keep", [&] { return splatting::parse_budget(text); });
+    if (budget.seconds) throw table.error("keep", "must be a share or a count, so that the pictures repeat");
+    return budget;
+}
+
 BodySplats read_splats(TableReader& all, const std::string& name, const fs::path& folder, Scene& scene) {
     TableReader table = all.table(name);
     if (!table.has("file")) throw table.error("file", "is missing");
@@ -93,12 +103,14 @@ BodySplats read_splats(TableReader& all, const std::string& name, const fs::path
     if (set.placement.scale <= 0) throw table.error("scale", "must be positive");
     bool antialiased = false;
     table.read("antialiased", antialiased);
+    const Budget budget = read_budget(table);
     table.finish();
 
     SplatFile file = table.at("file", [&] { return load_splats(path); });
     std::ranges::move(splatting::notes_on(file, path), std::back_inserter(scene.notes));
     set.splats = std::move(file.splats);
     if (table.has("antialiased")) set.splats.antialiased = antialiased;
+    if (table.has("keep")) set.splats = thin(set.splats, budget, {}, {.backend = Backend::cpu});
     return set;
 }
 

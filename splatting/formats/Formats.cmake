@@ -19,6 +19,8 @@ target_sources(trine_splatting PRIVATE
     edit.cpp
     symmetry.cpp
     formats/bytes.cpp
+    formats/cfg_args.cpp
+    formats/checkpoint.cpp
     formats/compressed_ply.cpp
     formats/compression.cpp
     formats/dot_splat.cpp
@@ -30,6 +32,8 @@ target_sources(trine_splatting PRIVATE
     formats/json.cpp
     formats/ksplat.cpp
     formats/load.cpp
+    formats/model_folders.cpp
+    formats/pickle.cpp
     formats/ply.cpp
     formats/ply_header.cpp
     formats/ply_rows.cpp

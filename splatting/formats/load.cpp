@@ -34,9 +34,18 @@ SplatFile read_file(const InputFile& file) {
 }
 
 SplatFile read_file_or_folder(const fs::path& path) {
+    if (const GeneratorKind kind = recognise_generator(path); kind != GeneratorKind::none) {
+        constexpr std::array names{"", "a 4D-GS model", "Spacetime Gaussians", "6DGS Gaussians", "numbered frames"};
+        throw input_error("holds {}, where still splats are needed. load_generator reads it{}", names[int(kind)],
+                          kind == GeneratorKind::directional ? "" : ", and trine convert --time makes a still of it");
+    }
     std::error_code ignored;
     if (!fs::is_directory(path, ignored)) return read_file(InputFile(path));
-    if (!is_splat_file(path)) throw input_error("a folder of splats must be a SOG, and this has no {}", sog_meta_name);
+    if (!is_splat_file(path))
+        throw input_error(
+            "a folder of splats must be a SOG, a 4D-GS model or numbered frames, and this has no {}, no "
+            "deformation.pth and no such files",
+            sog_meta_name);
     return read_file(InputFile(path / sog_meta_name));
 }
 

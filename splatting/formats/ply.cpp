@@ -11,19 +11,7 @@ namespace {
 
 constexpr std::string_view antialiased_comments[] = {"SplatRenderMode: mip", "postshot.anti_aliasing=1"};
 
-bool is_antialiased(const PlyHeader& header) {
-    return std::ranges::any_of(header.comments, [](const std::string& comment) {
-        return std::ranges::any_of(antialiased_comments, [&](auto mark) { return comment.find(mark) != comment.npos; });
-    });
-}
-
 void refuse_other_kinds(const PlyHeader& header, const PlyElement& vertex) {
-    if (vertex.has("trbf_center")) {
-        throw input_error("holds Spacetime Gaussians, which move and fade; Trine reads only still splats");
-    }
-    if (vertex.has("l_diag_0")) {
-        throw input_error("holds 6DGS Gaussians, whose shape depends on the view; Trine reads only 3D splats");
-    }
     if (vertex.has("f_dc_0") || vertex.has("scale_0") || vertex.has("rot_0")) return;
     const PlyElement* faces = header.find("face");
     throw input_error("a {}, not splats: its vertices have no f_dc_0, scale_0 or rot_0",
@@ -67,10 +55,8 @@ SplatFile read_plain_ply(PlyRows& rows, const PlyElement& vertex) {
         splats.scales[i] =
             scales_from_logs({float(row[scale]), float(row[scale + 1]), is_flat ? -INFINITY : float(row[scale + 2])});
         const std::span<Eigen::Vector3f> harmonics = harmonics_of(splats, i);
-        harmonics[0] = white ? harmonic_from_colour(three_values(row + colour) / *white) : three_values(row + colour);
-        for (std::size_t n = 1; n < harmonics.size(); ++n) {
-            for (int c = 0; c < 3; ++c) harmonics[n][c] = float(row[rest + rest_index(rest_count, c, n)]);
-        }
+        take_harmonics(row + colour, row + rest, rest_count, harmonics);
+        if (white) harmonics[0] = harmonic_from_colour(harmonics[0] / *white);
     });
     make_room(file, vertex.count, degree);
     rows.read();
@@ -87,12 +73,22 @@ float finite_logit(float opacity) {
 
 }  // namespace
 
-SplatFile read_ply(const InputFile& input) {
-    PlyRows rows(input);
+bool is_antialiased(const PlyHeader& header) {
+    return std::ranges::any_of(header.comments, [](const std::string& comment) {
+        return std::ranges::any_of(antialiased_comments, [&](auto mark) { return comment.find(mark) != comment.npos; });
+    });
+}
+
+const PlyElement& vertices_of(const PlyRows& rows) {
     const PlyElement* vertex = rows.header().find("vertex");
     if (vertex == nullptr) throw input_error("a PLY without a 'vertex' element holds no splats");
-    SplatFile file =
-        vertex->has("packed_position") ? read_compressed_ply(rows, *vertex) : read_plain_ply(rows, *vertex);
+    return *vertex;
+}
+
+SplatFile read_ply(const InputFile& input) {
+    PlyRows rows(input);
+    const PlyElement& vertex = vertices_of(rows);
+    SplatFile file = vertex.has("packed_position") ? read_compressed_ply(rows, vertex) : read_plain_ply(rows, vertex);
     file.splats.antialiased = is_antialiased(rows.header());
     if (const std::size_t unread = rows.unread(); unread > 0) {
         add_note(file, fmt::format("{} bytes follow the rows that the header promises, and are left out", unread));

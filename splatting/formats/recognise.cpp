@@ -2,6 +2,8 @@
 
 #include "splatting/formats/compression.h"
 #include "splatting/formats/json.h"
+#include "splatting/formats/model_folders.h"
+#include "splatting/formats/ply.h"
 #include "splatting/formats/readers.h"
 
 namespace trine::splatting {
@@ -50,11 +52,25 @@ FileKind recognise(const InputFile& file) {
     return opens_an_object(text) ? recognise_json(file) : FileKind::unknown;
 }
 
+GeneratorKind recognise_generator(const fs::path& path) {
+    if (find_deformation(path)) return GeneratorKind::hexplane;
+    if (std::error_code ignored; fs::exists(path / sog_meta_name, ignored)) return GeneratorKind::none;
+    if (!find_sequences(path).empty()) return GeneratorKind::sequence;
+    try {
+        const InputFile file(path);
+        if (recognise(file) != FileKind::ply) return GeneratorKind::none;
+        const PlyRows rows(file);
+        if (vertices_of(rows).has("trbf_center")) return GeneratorKind::spacetime;
+        return vertices_of(rows).has("l_diag_0") ? GeneratorKind::directional : GeneratorKind::none;
+    } catch (const InputError&) {
+        return GeneratorKind::none;
+    }
+}
+
 bool is_splat_file(const fs::path& path) {
     std::error_code ignored;
-    if (fs::is_directory(path, ignored)) return fs::exists(path / sog_meta_name, ignored);
-    if (path.filename() == sog_meta_name) return true;
-    if (std::ranges::any_of(endings, [&](std::string_view ending) { return has_ending(path, ending); })) return true;
+    if (fs::is_directory(path, ignored)) return fs::exists(path / sog_meta_name, ignored) || holds_generator(path);
+    if (path.filename() == sog_meta_name || has_splat_ending(path) || find_deformation(path)) return true;
     try {
         return recognise(InputFile(path)) != FileKind::unknown;
     } catch (const InputError&) {
@@ -66,6 +82,10 @@ bool has_ending(const fs::path& path, std::string_view ending) {
     std::string name = path.filename();
     std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
     return name.ends_with(ending);
+}
+
+bool has_splat_ending(const fs::path& path) {
+    return std::ranges::any_of(endings, [&](std::string_view ending) { return has_ending(path, ending); });
 }
 
 }  // namespace trine::splatting

@@ -13,10 +13,19 @@ enum class FileKind { unknown, ply, dot_splat, ksplat, spz, sog_zip, sog_meta, g
 /// By its signature, or else, for the formats that have none, by its name.
 FileKind recognise(const InputFile& file);
 
-/// Whether `load_splats` is the one to read this file or folder, or to say what is wrong with it.
+enum class GeneratorKind { none, hexplane, spacetime, directional, sequence };
+
+/// Of a file or a folder. It is none for one that cannot be read.
+GeneratorKind recognise_generator(const std::filesystem::path& path);
+inline bool holds_generator(const std::filesystem::path& path) {
+    return recognise_generator(path) != GeneratorKind::none;
+}
+
+/// Whether `load_splats` or `load_generator` is the one to read this file or folder, or to say what is wrong with it.
 bool is_splat_file(const std::filesystem::path& path);
 
 /// In either case. `ending` is in lower case.
 bool has_ending(const std::filesystem::path& path, std::string_view ending);
+bool has_splat_ending(const std::filesystem::path& path);
 
 }  // namespace trine::splatting

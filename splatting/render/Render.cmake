@@ -2,7 +2,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 target_sources(trine_splatting PRIVATE
     render/bin_lists.cpp render/depth_order.cpp render/device_splats.cpp render/lister.cpp render/rasteriser.cpp
-    render/renderer.cpp render/splat_views.cpp)
+    render/renderer.cpp render/splat_set.cpp render/splat_views.cpp)
 target_link_libraries(trine_splatting PRIVATE OpenMP::OpenMP_CXX)
 
 trine_kernel(trine_splatting put_view render/put_view.h DEFINE ONE_SIMD_WIDTH)

@@ -40,6 +40,7 @@ FN void track(int, int, float) {}
 #endif
 
 FN float gate(int, int, float power) { return gate_of(power); }
+FN void leave_footprint(int) {}
 FN bool is_open(int, int) { return true; }
 
 FN void end_pixel(int k, int index) {

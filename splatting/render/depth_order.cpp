@@ -8,34 +8,32 @@ TRINE_DECLARE_KERNEL(gather_depths, GatherDepthsArgs)
 
 namespace trine::splatting {
 
-int chunks_of(const DeviceSplats& set) { return (set.size() + kernel::CHUNK - 1) / kernel::CHUNK; }
+int chunks_of(const ShownSplats& set) { return (set.count + kernel::CHUNK - 1) / kernel::CHUNK; }
 
-int chunks_of(std::span<const DeviceSplats> sets) {
+int chunks_of(std::span<const ShownSplats> sets) {
     std::size_t chunks = 0;
-    for (const DeviceSplats& set : sets) chunks += chunks_of(set);
+    for (const ShownSplats& set : sets) chunks += chunks_of(set);
     if (chunks * kernel::CHUNK > RadixSort::most_items) {
         throw input_error("a renderer takes at most {} splats", RadixSort::most_items);
     }
     return std::max(int(chunks), 1);  // kernels run for an empty scene too
 }
 
-DepthOrder::DepthOrder(Queue& queue, std::span<const DeviceSplats> sets, int most_views)
-    : chunks_per_view_(chunks_of(sets)),
-      chunks_(chunks_per_view_ * most_views),
-      footprints_(queue.device(), std::size_t(chunks_) * kernel::CHUNK),
+DepthOrder::DepthOrder(Queue& queue, int most_chunks)
+    : footprints_(queue.device(), std::size_t(most_chunks) * kernel::CHUNK),
       boxes_(queue.device(), footprints_.size()),
       depths_(queue.device(), footprints_.size()),
-      chunk_starts_(queue.device(), chunks_),
+      chunk_starts_(queue.device(), most_chunks),
       seen_(queue.device(), 1),
       scan_(queue.device()),
       items_{{queue.device(), footprints_.size()}, {queue.device(), footprints_.size()}},
-      sort_(queue.device(), {.capacity = footprints_.size()}) {
-    queue.zero(chunk_starts_);
-}
+      sort_(queue.device(), {.capacity = footprints_.size()}) {}
 
-void DepthOrder::find(Queue& queue, std::span<const DeviceSplats> sets, const Views& views,
+void DepthOrder::find(Queue& queue, std::span<const ShownSplats> sets, const Views& views,
                       const RenderOptions& options) {
+    chunks_per_view_ = chunks_of(sets);
     chunks_ = chunks_per_view_ * views.count;
+    if (std::ranges::count(sets, 0, &ShownSplats::count) == std::ssize(sets)) queue.zero(chunk_starts_);
     kernel::ProjectArgs args{.footprints = footprints_.ptr(),
                              .boxes = boxes_.ptr(),
                              .depths = depths_.ptr(),
@@ -48,16 +46,18 @@ void DepthOrder::find(Queue& queue, std::span<const DeviceSplats> sets, const Vi
                              .view_count = views.count,
                              .set_count = int(sets.size()),
                              .chunks_per_view = chunks_per_view_};
-    for (const DeviceSplats& set : sets) {
-        args.spheres = set.spheres.ptr();
-        args.shapes = set.shapes.ptr();
-        args.harmonics = set.harmonics.ptr();
-        args.count = set.size();
+    for (const ShownSplats& set : sets) {
+        args.stored = set.stored;
+        args.count = set.count;
         args.degree = std::min(options.degree, set.degree);
         args.stored_degree = set.degree;
         args.antialiased = int(options.antialiased.value_or(set.antialiased));
         queue.run("project splats", kernel::project_splats, {chunks_of(set) * views.count}, args);
-        args.first_chunk += chunks_of(set);
+        const int slots = chunks_of(set) * kernel::CHUNK;
+        args.footprints.at += slots;
+        args.boxes.at += slots;
+        args.depths.at += slots;
+        args.chunk_sizes.at += chunks_of(set);
         ++args.views.at;
     }
     scan_(queue, chunk_starts_, chunks_);

@@ -18,16 +18,16 @@ struct Views {
 };
 
 /// The chunks of slots that these take in one view.
-int chunks_of(const DeviceSplats& set);
-int chunks_of(std::span<const DeviceSplats> sets);
+int chunks_of(const ShownSplats& set);
+int chunks_of(std::span<const ShownSplats> sets);
 
-/// Holds the working memory for sets of these sizes.
+/// Holds the working memory for frames of up to so many chunks, in all their views.
 class DepthOrder {
 public:
-    DepthOrder(Queue& queue, std::span<const DeviceSplats> sets, int most_views);
+    DepthOrder(Queue& queue, int most_chunks);
 
     /// It neither allocates nor waits.
-    void find(Queue& queue, std::span<const DeviceSplats> sets, const Views& views, const RenderOptions& options);
+    void find(Queue& queue, std::span<const ShownSplats> sets, const Views& views, const RenderOptions& options);
 
     [[nodiscard]] int chunks() const { return chunks_; }  ///< of the latest frame
     [[nodiscard]] int slots_per_view() const { return chunks_per_view_ * kernel::CHUNK; }
@@ -37,7 +37,7 @@ public:
     [[nodiscard]] const Buffer<int>& seen() const { return seen_; }  ///< one element: how many have a rank
 
 private:
-    int chunks_per_view_, chunks_;
+    int chunks_per_view_ = 0, chunks_ = 0;
     Buffer<kernel::PackedFootprint> footprints_;
     Buffer<std::uint32_t> boxes_, depths_, chunk_starts_;
     Buffer<int> seen_;

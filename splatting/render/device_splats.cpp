@@ -2,17 +2,21 @@
 
 #include <omp.h>
 
-#include <cstring>
+#include <bit>
 
 #include "compute/dialect/half.h"
+#include "splatting/arrays.h"
 #include "splatting/checks.h"
 
 namespace trine::splatting {
 namespace {
 
+using kernel::LARGEST_HALF;
+
 constexpr std::size_t most_splats = std::size_t{1} << 28;  // kernels count a set's blocks of harmonics in an int
 constexpr std::size_t piece_splats = std::size_t{1} << 16;
-constexpr float largest_half = 65504;
+
+using Halves = std::array<std::uint16_t, 3 * coefficients_of(Splats::highest_degree)>;
 
 std::uint32_t pack_halves(float low, float high) { return kernel::packFloat2x16({low, high}); }
 
@@ -22,23 +26,16 @@ std::uint32_t pack_shorts(float low, float high) {
 }
 
 /// Some of a set's splats, packed.
-class Piece {
-public:
-    Piece(const Splats& splats, std::size_t first, int threads)
-        : spheres(std::min(piece_splats, splats.size() - first), {0, 0, 0, 0}),
+struct Piece {
+    Piece(std::size_t count, std::size_t higher_blocks)
+        : blocks(higher_blocks),
+          spheres(std::min(piece_splats, count), {0, 0, 0, 0}),
           shapes(spheres.size(), {0, pack_shorts(0, 1), 0, 0}),
-          harmonics(spheres.size() * kernel::harmonic_blocks(splats.degree), {0, 0, 0, 0}) {
-#pragma omp parallel for num_threads(threads)
-        for (std::size_t i = 0; i < spheres.size(); ++i) pack(splats, first + i, i);
-    }
+          bases(spheres.size(), {0, 0, 0, 0}),
+          harmonics(spheres.size() * blocks, {0, 0, 0, 0}) {}
 
-    std::vector<kernel::vec4> spheres;
-    std::vector<kernel::uvec4> shapes;
-    std::vector<kernel::uvec4> harmonics;
-
-private:
     void pack(const Splats& splats, std::size_t from, std::size_t to) {
-        const Eigen::Map<const Eigen::ArrayXf> coefficients(splats.harmonics[from * splats.coefficients()].data(),
+        const Eigen::Map<const Eigen::ArrayXf> coefficients(harmonics_of(splats, from)[0].data(),
                                                             Eigen::Index(3 * splats.coefficients()));
         const Eigen::Vector3f &mean = splats.means[from], scales = splats.scales[from].cwiseAbs();
         const Eigen::Vector4f& rotation = splats.rotations[from].coeffs();
@@ -54,40 +51,105 @@ private:
         shapes[to] = {pack_shorts(spread.x(), spread.y()), pack_shorts(spread.z(), spread.w()),
                       pack_halves(scales.x() / size, scales.y() / size), pack_halves(scales.z() / size, opacity)};
 
-        std::array<std::uint16_t, 3 * (Splats::highest_degree + 1) * (Splats::highest_degree + 1)> halves{};
+        Halves halves{};
         for (int k = 0; k < coefficients.size(); ++k) {
-            halves[k] = std::uint16_t(kernel::half::encode(std::clamp(coefficients[k], -largest_half, largest_half)));
+            halves[k] = std::uint16_t(kernel::half::encode(std::clamp(coefficients[k], -LARGEST_HALF, LARGEST_HALF)));
         }
-        const int blocks = kernel::harmonic_blocks(splats.degree);
-        std::memcpy(static_cast<void*>(&harmonics[to * blocks]), halves.data(), blocks * sizeof(kernel::uvec4));
+        const auto all = std::bit_cast<std::array<kernel::uvec4, sizeof(Halves) / sizeof(kernel::uvec4)>>(halves);
+        bases[to] = all[0];
+        std::copy_n(&all[1], blocks, harmonics.data() + to * blocks);
     }
+
+    void unpack(std::size_t from, Splats& splats, std::size_t to) const {
+        const kernel::vec4 sphere = spheres[from];
+        const auto shape = std::bit_cast<std::array<std::uint16_t, 8>>(shapes[from]);
+        const auto part = [&](int k) { return float(std::int16_t(shape[k])); };
+        const auto share = [&](int k) { return kernel::half::decode(shape[k]); };
+        splats.means[to] = {sphere.x, sphere.y, sphere.z};
+        splats.rotations[to] = Eigen::Quaternionf(part(3), part(0), part(1), part(2)).normalized();
+        splats.scales[to] = sphere.w * Eigen::Vector3f(share(4), share(5), share(6));
+        splats.opacities[to] = share(7);
+
+        std::array<kernel::uvec4, sizeof(Halves) / sizeof(kernel::uvec4)> all{bases[from]};
+        std::copy_n(harmonics.data() + from * blocks, blocks, &all[1]);
+        const auto halves = std::bit_cast<Halves>(all);
+        for (std::size_t k = 0; k < 3 * splats.coefficients(); ++k)
+            harmonics_of(splats, to)[k / 3][int(k % 3)] = kernel::half::decode(halves[k]);
+    }
+
+    std::size_t blocks;
+    std::vector<kernel::vec4> spheres;
+    std::vector<kernel::uvec4> shapes, bases, harmonics;
 };
+
+int threads_for(const Queue& queue) {
+    const DeviceInfo& device = queue.device().info();
+    return device.backend == Backend::cpu ? device.threads : omp_get_max_threads();
+}
 
 }  // namespace
 
-DeviceSplats::DeviceSplats(Queue& queue, const Splats& splats)
-    : degree(splats.degree), antialiased(splats.antialiased) {
-    check(splats);
-    if (splats.size() > most_splats) {
-        throw input_error("a set takes at most {} splats, and this has {}; split it", most_splats, splats.size());
-    }
-    Device& device = queue.device();
-    spheres = {device, splats.size()};
-    shapes = {device, splats.size()};
-    harmonics = {device, splats.size() * kernel::harmonic_blocks(degree)};
-    write(queue, splats);
+void DeviceSplats::resize(Queue& queue, std::size_t count, int degree) {
+    if (count > most_splats)
+        throw input_error("a set takes at most {} splats, and this has {}; split it", most_splats, count);
+    count_ = 0;  // in case there is no memory
+    degree_ = degree;
+    make_room(queue.device(), spheres_, count);
+    make_room(queue.device(), shapes_, count);
+    make_room(queue.device(), bases_, count);
+    make_room(queue.device(), harmonics_, count * higher_blocks());
+    count_ = int(count);
 }
 
 void DeviceSplats::write(Queue& queue, const Splats& splats) {
-    const DeviceInfo& device = queue.device().info();
-    const std::size_t blocks = kernel::harmonic_blocks(degree);
-    const int threads = device.backend == Backend::cpu ? device.threads : omp_get_max_threads();
+    check(splats);
+    resize(queue, splats.size(), splats.degree);
+    antialiased_ = splats.antialiased;
     for (std::size_t first = 0; first < splats.size(); first += piece_splats) {
-        const Piece piece(splats, first, threads);
-        queue.upload(spheres, piece.spheres, first);
-        queue.upload(shapes, piece.shapes, first);
-        queue.upload(harmonics, piece.harmonics, first * blocks);
+        Piece piece(splats.size() - first, higher_blocks());
+#pragma omp parallel for num_threads(threads_for(queue))
+        for (std::size_t i = 0; i < piece.spheres.size(); ++i) piece.pack(splats, first + i, i);
+        queue.upload(spheres_, piece.spheres, first);
+        queue.upload(shapes_, piece.shapes, first);
+        queue.upload(bases_, piece.bases, first);
+        queue.upload(harmonics_, piece.harmonics, first * piece.blocks);
     }
+}
+
+void DeviceSplats::copy(Queue& queue, const DeviceSplats& other) {
+    const auto take = [&](auto& to, const auto& from) {
+        make_room(queue.device(), to, from.size());
+        queue.copy(to, from);
+    };
+    count_ = 0;
+    take(spheres_, other.spheres_);
+    take(shapes_, other.shapes_);
+    take(bases_, other.bases_);
+    take(harmonics_, other.harmonics_);
+    std::tie(count_, degree_, antialiased_) = std::tie(other.count_, other.degree_, other.antialiased_);
+}
+
+Splats DeviceSplats::read(Queue& queue) const {
+    Splats splats = allocate_splats(count_, degree_);
+    splats.antialiased = antialiased_;
+    for (std::size_t first = 0; first < splats.size(); first += piece_splats) {
+        Piece piece(splats.size() - first, higher_blocks());
+        queue.download(piece.spheres, spheres_, first);
+        queue.download(piece.shapes, shapes_, first);
+        queue.download(piece.bases, bases_, first);
+        queue.download(piece.harmonics, harmonics_, first * piece.blocks);
+#pragma omp parallel for num_threads(threads_for(queue))
+        for (std::size_t i = 0; i < piece.spheres.size(); ++i) piece.unpack(i, splats, first + i);
+    }
+    return splats;
+}
+
+std::size_t DeviceSplats::bytes() const {
+    return spheres_.bytes() + shapes_.bytes() + bases_.bytes() + harmonics_.bytes();
+}
+
+ShownSplats DeviceSplats::shown() const {
+    return {{spheres_.ptr(), shapes_.ptr(), bases_.ptr(), harmonics_.ptr()}, count_, degree_, antialiased_};
 }
 
 }  // namespace trine::splatting

@@ -8,7 +8,7 @@
 #ifndef TRINE_SPLATTING_RENDER_FOOTPRINT_H
 #define TRINE_SPLATTING_RENDER_FOOTPRINT_H
 
-#include "compute/dialect/types.h"
+#include "splatting/render/stored.h"
 
 BEGIN_KERNEL_TYPES
 // A warp blends a tile. Splats are listed by bin, each with a bit for every tile of the bin that it touches.
@@ -53,9 +53,6 @@ struct Footprint {
     vec3 colour;
     float depth;
 };
-
-FN vec2 unpack_halves(uint bits) { return to_vec2(unpackFloat2x16(bits)); }
-FN uint pack_halves(float low, float high) { return packFloat2x16(to_half2(vec2(low, high))); }
 
 FN void store_footprint(PTR(PackedFootprint) footprints, int slot, Footprint f) {
     footprints.at[slot].ellipse = vec4(f.centre.x, f.centre.y, f.across, f.down);

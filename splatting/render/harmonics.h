@@ -1,6 +1,5 @@
-// A splat's colour from one side: max(0, 1/2 + sum of Y_n(d) k_n), over the real spherical harmonics Y_n with the
+// The sum of Y_n(d) k_n that gives a splat's colour from one side, over the real spherical harmonics Y_n with the
 // Condon-Shortley phase. The unit vector d points from the eye to the splat.
-#include "splatting/render/footprint.h"
 #include "splatting/render/stored.h"
 
 #ifdef KERNEL_BODY
@@ -9,7 +8,7 @@ CONST int MOST_COEFFICIENTS = 16, MOST_WORDS = 3 * MOST_COEFFICIENTS / 2, BLOCK_
 FN float harmonic(int n, vec3 d) {
     float xx = d.x * d.x, yy = d.y * d.y, zz = d.z * d.z;
     switch (n) {
-        case 0: return 0.28209479177f;
+        case 0: return FIRST_HARMONIC;
         case 1: return -0.48860251190f * d.y;
         case 2: return 0.48860251190f * d.z;
         case 3: return -0.48860251190f * d.x;
@@ -31,10 +30,12 @@ FN float harmonic(int n, vec3 d) {
 uint words[MOST_WORDS];  // of one splat's coefficients
 
 // All loads begin before any is used.
-FN void load_harmonics(CONST_PTR(uvec4) harmonics, int first, int degree) {
+FN void load_harmonics(StoredSplats stored, int splat, int stored_degree, int degree) {
+    int first = splat * (harmonic_blocks(stored_degree) - 1);
     UNROLL for (int k = 0; k < MOST_WORDS / BLOCK_WORDS; ++k) {
         uvec4 block = uvec4(0u, 0u, 0u, 0u);
-        if (k < harmonic_blocks(degree)) block = harmonics.at[first + k];
+        if (k == 0) block = stored.bases.at[splat];
+        if (k > 0 && k < harmonic_blocks(degree)) block = stored.harmonics.at[first + k - 1];
         words[BLOCK_WORDS * k] = block.x;
         words[BLOCK_WORDS * k + 1] = block.y;
         words[BLOCK_WORDS * k + 2] = block.z;
@@ -44,12 +45,12 @@ FN void load_harmonics(CONST_PTR(uvec4) harmonics, int first, int degree) {
 
 FN float half_at(int i) { return i % 2 == 0 ? unpack_halves(words[i / 2]).x : unpack_halves(words[i / 2]).y; }
 
-FN vec3 colour_towards(vec3 d, int degree) {
-    vec3 sum = vec3(0.5f);
+FN vec3 sum_harmonics(vec3 d, int degree, float offset) {
+    vec3 sum = vec3(offset);
     UNROLL for (int n = 0; n < MOST_COEFFICIENTS; ++n) {
         if (n < (degree + 1) * (degree + 1))
             sum += harmonic(n, d) * vec3(half_at(3 * n), half_at(3 * n + 1), half_at(3 * n + 2));
     }
-    return max(sum, vec3(0.0f));
+    return sum;
 }
 #endif

@@ -10,15 +10,14 @@ constexpr std::uint64_t memory_per_pair = 128;  // a pair takes 16 bytes, so all
 
 }  // namespace
 
-Lister::Lister(Queue& queue, std::span<const DeviceSplats> sets, int most_views, std::size_t most_pairs)
+Lister::Lister(Queue& queue, int most_chunks, std::size_t most_pairs)
     : queue_(queue),
-      sets_(sets),
       most_pairs_(std::min(most_pairs, queue.device().info().memory_bytes / memory_per_pair)),
-      order_(queue, sets, most_views),
+      order_(queue, most_chunks),
       lists_(queue, order_) {}
 
-kernel::Listing Lister::list(const Views& views, const RenderOptions& options) {
-    order_.find(queue_, sets_, views, options);
+kernel::Listing Lister::list(std::span<const ShownSplats> sets, const Views& views, const RenderOptions& options) {
+    order_.find(queue_, sets, views, options);
     lists_.count(queue_, order_);
     reserve_pairs(bins_in(views.lens) * views.count);
     return lists_.list(queue_, order_, views);

@@ -10,15 +10,16 @@ inline constexpr std::size_t default_most_pairs = std::size_t{1} << 27;
 
 class Lister {
 public:
-    /// The queue and the sets must outlive it.
-    Lister(Queue& queue, std::span<const DeviceSplats> sets, int most_views, std::size_t most_pairs);
+    /// For frames of up to so many chunks, in all their views. The queue must outlive it.
+    Lister(Queue& queue, int most_chunks, std::size_t most_pairs);
 
     /// It allocates and waits only for a frame with more bins than any before, or after `learn` has found too little
     /// room.
-    kernel::Listing list(const Views& views, const RenderOptions& options);
+    kernel::Listing list(std::span<const ShownSplats> sets, const Views& views, const RenderOptions& options);
     /// Waits, and finds how much room the frames so far have needed.
     void learn();
 
+    [[nodiscard]] int most_chunks() const { return int(order_.boxes().size() / kernel::CHUNK); }
     [[nodiscard]] std::uint64_t pairs_needed() const { return pairs_needed_; }
     [[nodiscard]] std::size_t pair_capacity() const { return lists_.capacity(); }
 
@@ -26,7 +27,6 @@ private:
     void reserve_pairs(int bins);
 
     Queue& queue_;
-    std::span<const DeviceSplats> sets_;
     std::size_t most_pairs_;
     DepthOrder order_;
     BinLists lists_;

@@ -10,26 +10,25 @@
 //
 // A team has a chunk of splats in one view, and as many slots. It fills the first of them, in order, with those that
 // can be seen. Neighbouring teams have the same splats, which the cache then holds for all views.
+#include "splatting/render/footprint.h"
 #include "splatting/render/harmonics.h"
 #include "splatting/render/view.h"
 
 BEGIN_KERNEL_TYPES
 struct ProjectArgs {
-    CONST_PTR(vec4) spheres;
-    CONST_PTR(uvec4) shapes;
-    CONST_PTR(uvec4) harmonics;
-    PTR(PackedFootprint) footprints;  // [slot]
+    StoredSplats stored;
+    PTR(PackedFootprint) footprints;  // [slot]. These five begin at this set's part of the first view
     PTR(uint) boxes;                  // [slot]
     PTR(uint) depths;                 // [slot], as keys
     PTR(uint) chunk_sizes;
-    CONST_PTR(View) views;  // [view, set], from this set on
+    CONST_PTR(View) views;  // [view, set]
     vec2 principal;
     int width, height;
     float near_limit;
-    int count, first_chunk;
+    int count;
     int degree, stored_degree;
     int antialiased;
-    int view_count, set_count, chunks_per_view, unused;
+    int view_count, set_count, chunks_per_view;
 };
 END_KERNEL_TYPES
 
@@ -41,7 +40,6 @@ CONST float MARGIN = 0.15f;               // of the image. Beyond it, J is that 
 CONST float LEAST_COVERAGE = 2.5e-5f;     // of det S, in the antialiased variant
 CONST float SIGMAS_SQUARED = 11.083f;     // 2 ln 255: how far an opaque splat is seen
 CONST float EXPONENT_SCALE = 0.8493218f;  // sqrt(log2(e) / 2)
-CONST float BRIGHTEST = 65504.0f;         // that a half holds
 CONST float WIDEST = 1e18f;               // pixels; the square must be finite
 
 CONST int DEPTH_BITS = 28, NEIGHBOURHOODS = 1 << (32 - DEPTH_BITS);
@@ -65,9 +63,6 @@ FN bool may_reach(float centre, vec3 stretch, int pixels) {
     float gap = max(max(-centre, centre - float(pixels)), 0.0f), variance = dot(stretch, stretch) + BLUR;
     return gap * gap <= SIGMAS_SQUARED * variance && variance < WIDEST * WIDEST;
 }
-
-FN float low_short(uint bits) { return float(int(bits << 16) >> 16); }
-FN float high_short(uint bits) { return float(int(bits) >> 16); }
 
 // v Q, for the rotation of a quaternion (axis, w) of any length.
 FN vec3 unrotate(vec3 v, vec3 axis, float w) {
@@ -101,7 +96,7 @@ FN Slice slice_of(float low, float high, int count) {
 
 // Whether the splat can be seen. Every test fails for a NaN.
 FN bool project(int splat, REF(Footprint) f, REF(uint) box) {
-    vec4 sphere = args.spheres.at[splat];
+    vec4 sphere = args.stored.spheres.at[splat];
     vec3 offset = vec3(sphere) - eye;
     f.depth = dot(offset, forward);
     if (!(f.depth > args.near_limit)) return false;
@@ -110,10 +105,10 @@ FN bool project(int splat, REF(Footprint) f, REF(uint) box) {
     if (!may_reach(f.centre.x, sphere.w * j.x, args.width) || !may_reach(f.centre.y, sphere.w * j.y, args.height))
         return false;
 
-    uvec4 shape = args.shapes.at[splat];
-    load_harmonics(args.harmonics, splat * harmonic_blocks(args.stored_degree), args.degree);
+    uvec4 shape = args.stored.shapes.at[splat];
+    load_harmonics(args.stored, splat, args.stored_degree, args.degree);
     float opacity = flatten(shape, sphere.w, j, f);
-    f.colour = min(colour_towards(normalize(offset), args.degree), vec3(BRIGHTEST));
+    f.colour = clamp(sum_harmonics(normalize(offset), args.degree, 0.5f), vec3(0.0f), vec3(LARGEST_HALF));
     f.peak = log2(opacity);
     if (!(f.peak > FAINTEST)) return false;
 
@@ -141,7 +136,7 @@ FN void take_view(View view) {
 
 FN void run() {
     int view = team() % args.view_count, own_chunk = team() / args.view_count;
-    int chunk = view * args.chunks_per_view + args.first_chunk + own_chunk, size = 0;
+    int chunk = view * args.chunks_per_view + own_chunk, size = 0;
     take_view(args.views.at[view * args.set_count]);
     FOR_ROUNDS(i, CHUNK) {
         int splat = own_chunk * CHUNK + i;

@@ -1,16 +1,17 @@
 #include "splatting/render/rasteriser.h"
 
+#include <chrono>
+
 #include "splatting/checks.h"
 #include "splatting/render/blend.h"
-#include "splatting/render/crop.h"
 #include "splatting/render/develop.h"
+#include "splatting/render/own_frame.h"
 #include "splatting/render/put_view.h"
 
 TRINE_DECLARE_KERNEL(put_view, PutViewArgs)
 TRINE_DECLARE_KERNEL(blend_colour, BlendArgs)
 TRINE_DECLARE_KERNEL(blend_with_depth, BlendArgs)
 TRINE_DECLARE_KERNEL(blend_overdraw, BlendArgs)
-TRINE_DECLARE_KERNEL(crop_splats, CropArgs)
 TRINE_DECLARE_KERNEL(develop, DevelopArgs)
 
 namespace trine::splatting {
@@ -23,60 +24,44 @@ void check(const RenderOptions& options) {
         throw input_error("degree must be from 0 to {}, and is {}", Splats::highest_degree, options.degree);
     }
     if (!options.background.allFinite()) throw input_error("the background must be finite");
-}
-
-/// Depths stay those of the world, whatever the set's scale.
-kernel::View view_of(const Placement& placement, const Camera& camera) {
-    const Eigen::Matrix3d to_set = placement.rotation.cast<double>().normalized().toRotationMatrix().transpose();
-    const Eigen::Vector3d eye = to_set * (camera.position - placement.position).cast<double>() / placement.scale;
-    const auto axis = [&](int i, double focal) {
-        const Eigen::Vector3f v =
-            (focal * placement.scale * to_set * camera.rotation.col(i).cast<double>()).cast<float>();
-        return kernel::vec4(v.x(), v.y(), v.z(), float(eye[i]));
-    };
-    return {axis(0, camera.fx), axis(1, camera.fy), axis(2, 1)};
+    check_time(options.time);
+    splatting::check(options.budget);
+    if (options.gaze) splatting::check(*options.gaze);
 }
 
 }  // namespace
 
 int Rasteriser::add(const Splats& splats, const Placement& placement) {
     check(placement);
+    auto added = std::make_unique<SplatSet>(queue_);
+    added->target.fill(splats);
+    added->placement = placement;
+    sets_.push_back(std::move(added));
     lister_.reset();
-    sets_.emplace_back(queue_, splats);
-    placements_.push_back(placement);
     return int(sets_.size()) - 1;
 }
 
-void Rasteriser::check_set(int set) const {
-    if (set < 0 || set >= std::ssize(sets_)) throw input_error("there is no set {} among {}", set, sets_.size());
+SplatSet& Rasteriser::set(int number) {
+    if (number < 0 || number >= std::ssize(sets_))
+        throw input_error("there is no set {} among {}", number, sets_.size());
+    return *sets_[number];
 }
 
-void Rasteriser::place(int set, const Placement& placement) {
-    check_set(set);
+void Rasteriser::place(int number, const Placement& placement) {
+    SplatSet& moved = set(number);
     check(placement);
-    placements_[set] = placement;
+    moved.placement = placement;
 }
 
-void Rasteriser::replace(int set, const Splats& splats) {
-    check_set(set);
-    check(splats);
-    uncropped_.erase(set);
-    DeviceSplats& own = sets_[set];
-    own.antialiased = splats.antialiased;
-    if (std::size_t(own.size()) == splats.size() && own.degree == splats.degree) return own.write(queue_, splats);
-    lister_.reset();
-    own = {queue_, splats};
-}
-
-void Rasteriser::crop(int set, const Eigen::AlignedBox3f& box) {
-    check_set(set);
-    Buffer<kernel::vec4>& spheres = sets_[set].spheres;
-    const auto [whole, is_new] = uncropped_.try_emplace(set, queue_.device(), spheres.size());
-    if (is_new) queue_.copy(whole->second, spheres);
-    const auto corner = [](const Eigen::Vector3f& v) { return kernel::vec3(v.x(), v.y(), v.z()); };
-    queue_.run("crop", kernel::crop_splats,
-               {(sets_[set].size() + kernel::CROPPED_PER_TEAM - 1) / kernel::CROPPED_PER_TEAM},
-               {whole->second.ptr(), spheres.ptr(), corner(box.min()), corner(box.max()), sets_[set].size()});
+void Rasteriser::rank(std::span<const Camera> views, TimeRange times) {
+    check_time(times.first);
+    check_time(times.last);
+    for (const Camera& view : views) check(view);
+    for (const auto& ranked : sets_) {
+        std::vector<Camera> own;
+        for (const Camera& view : views) own.push_back(in_own_frame(ranked->placement, view));
+        ranked->rank(own, times);
+    }
 }
 
 void Rasteriser::render(const Camera& camera, const RenderOptions& options) {
@@ -110,17 +95,15 @@ void Rasteriser::develop(Buffer<std::uint32_t>& pixels, const std::optional<Pale
 void Rasteriser::draw(const Camera& camera, const RenderOptions& options, Kernel<kernel::BlendArgs> blend) {
     check(camera);
     check(options);
+    for (const auto& each : sets_) {
+        if (needs_ranking(options) && !each->was_ranked()) each->rank({}, {});
+    }
+    const auto start = std::chrono::steady_clock::now();
+    const std::vector<ShownSplats> shown = show_sets(camera, options);
     const std::size_t pixels = std::size_t(camera.width) * std::size_t(camera.height);
     pixels_ = 0;
     reserve_image(pixels, options.depth);
-    if (!lister_) {
-        views_ = {queue_.device(), sets_.size()};
-        lister_ = std::make_unique<Lister>(queue_, sets_, 1, most_pairs_);
-    }
-    for (int set = 0; set < std::ssize(sets_); ++set) {
-        queue_.run("put view", kernel::put_view, {1}, {view_of(placements_[set], camera), views_.ptr(), set});
-    }
-    const kernel::Listing listing = lister_->list({camera, views_.ptr()}, options);
+    const kernel::Listing listing = list(shown, camera, options);
     queue_.run("blend", blend, {listing.bins.count * kernel::TEAMS_PER_BIN},
                {.listing = listing,
                 .rgba = {reinterpret_cast<kernel::vec4*>(rgba_.ptr().at)},
@@ -130,6 +113,39 @@ void Rasteriser::draw(const Camera& camera, const RenderOptions& options, Kernel
     queue_.start();
     pixels_ = pixels;
     has_depth_ = options.depth;
+    if (!options.budget.seconds) return;
+    finish();
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    pacer_.learn(fraction_, taken.count(), *options.budget.seconds);
+}
+
+std::vector<ShownSplats> Rasteriser::show_sets(const Camera& camera, const RenderOptions& options) {
+    std::size_t count = 0;
+    for (const auto& each : sets_) {
+        each->generate(options.time, in_own_frame(each->placement, camera));
+        count += each->target.size();
+    }
+    fraction_ = std::min(fraction_of(options.budget, count), options.budget.seconds ? pacer_.fraction() : 1);
+    std::vector<ShownSplats> shown;
+    for (const auto& each : sets_)
+        shown.push_back(each->filter(in_own_frame(each->placement, camera), fraction_, options.gaze));
+    return shown;
+}
+
+kernel::Listing Rasteriser::list(std::span<const ShownSplats> shown, const Camera& camera,
+                                 const RenderOptions& options) {
+    if (const int chunks = chunks_of(shown); !lister_ || chunks > lister_->most_chunks()) {
+        const int spare = lister_ ? chunks / 4 : 0;  // sets that have grown may grow again
+        lister_.reset();
+        views_ = {queue_.device(), sets_.size()};
+        lister_ = std::make_unique<Lister>(queue_, chunks + spare, most_pairs_);
+    }
+    for (int number = 0; number < std::ssize(sets_); ++number) {
+        const Placement& placement = sets_[number]->placement;
+        queue_.run("put view", kernel::put_view, {1},
+                   {view_of(in_own_frame(placement, camera), placement.scale), views_.ptr(), number});
+    }
+    return lister_->list(shown, {camera, views_.ptr()}, options);
 }
 
 void Rasteriser::finish() { lister_ ? lister_->learn() : queue_.finish(); }

@@ -1,7 +1,9 @@
 // Draws sets of splats into an image on their device.
 #pragma once
 
+#include "splatting/budget/limits.h"
 #include "splatting/render/lister.h"
+#include "splatting/render/splat_set.h"
 
 namespace trine::kernel {
 struct BlendArgs;
@@ -16,18 +18,20 @@ struct Palette {
     float first, last;  ///< the values at its ends
 };
 
+inline bool needs_ranking(const RenderOptions& options) {
+    return options.budget.fraction < 1 || options.budget.count || options.budget.seconds || options.gaze;
+}
+
 class Rasteriser {
 public:
     explicit Rasteriser(Queue& queue, std::size_t most_pairs = default_most_pairs)
         : queue_(queue), most_pairs_(most_pairs) {}
 
     int add(const Splats& splats, const Placement& placement = {});
-    void place(int set, const Placement& placement);
-
-    /// It allocates only if their number or degree is new. The set is whole again.
-    void replace(int set, const Splats& splats);
-    /// Shows only the splats whose means are in the box, in the set's own frame.
-    void crop(int set, const Eigen::AlignedBox3f& box);
+    void place(int number, const Placement& placement);
+    [[nodiscard]] int set_count() const { return int(sets_.size()); }
+    [[nodiscard]] SplatSet& set(int number);
+    void rank(std::span<const Camera> views, TimeRange times = {});
 
     void render(const Camera& camera, const RenderOptions& options = {});
     /// Fills Layer::expected_depth with the number of splats that each pixel blends before it is opaque.
@@ -44,19 +48,21 @@ public:
     [[nodiscard]] float read(Layer layer, std::size_t index);
 
     /// After a frame.
+    [[nodiscard]] double fraction() const { return fraction_; }
     [[nodiscard]] const Lister& lister() const { return *lister_; }
 
 private:
     void reserve_image(std::size_t pixels, bool depth);
     void draw(const Camera& camera, const RenderOptions& options, Kernel<kernel::BlendArgs> blend);
-    void check_set(int set) const;
+    std::vector<ShownSplats> show_sets(const Camera& camera, const RenderOptions& options);
+    kernel::Listing list(std::span<const ShownSplats> shown, const Camera& camera, const RenderOptions& options);
     [[nodiscard]] const Buffer<float>& buffer(Layer layer) const;
 
     Queue& queue_;
     std::size_t most_pairs_;
-    std::vector<DeviceSplats> sets_;
-    std::vector<Placement> placements_;
-    std::map<int, Buffer<kernel::vec4>> uncropped_;  // the spheres of the sets that have been cropped
+    std::vector<std::unique_ptr<SplatSet>> sets_;
+    Pacer pacer_;
+    double fraction_ = 1;
     Buffer<kernel::View> views_;
     std::unique_ptr<Lister> lister_;
     Buffer<float> rgba_, expected_depth_, median_depth_;

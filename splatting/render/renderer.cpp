@@ -26,7 +26,17 @@ int Renderer::add(const Splats& splats, const Placement& placement) {
     return parts_->rasteriser.add(splats, placement);
 }
 
+int Renderer::add(SplatGenerator generator, const Placement& placement) {
+    if (!generator) throw input_error("the generator is empty");
+    const int set = add(Splats(), placement);
+    parts_->rasteriser.set(set).generator = std::move(generator);
+    return set;
+}
+
+SplatTarget& Renderer::splats(int set) { return parts_->rasteriser.set(set).target; }
 void Renderer::place(int set, const Placement& placement) { parts_->rasteriser.place(set, placement); }
+void Renderer::rank(std::span<const Camera> views, TimeRange times) { parts_->rasteriser.rank(views, times); }
+double Renderer::fraction() const { return parts_->rasteriser.fraction(); }
 
 void Renderer::render(const Camera& camera, const RenderOptions& options) {
     parts_->rasteriser.render(camera, options);

@@ -25,7 +25,13 @@ std::vector<DeviceSplats> upload(Queue& queue, std::span<const StandingSplats> s
     return uploaded;
 }
 
-SplatViewOptions resolve(SplatViewOptions options, std::span<const DeviceSplats> sets, const DeviceInfo& device) {
+std::vector<ShownSplats> show(std::span<const DeviceSplats> sets) {
+    std::vector<ShownSplats> shown;
+    for (const DeviceSplats& set : sets) shown.push_back(set.shown());
+    return shown;
+}
+
+SplatViewOptions resolve(SplatViewOptions options, std::span<const ShownSplats> sets, const DeviceInfo& device) {
     if (options.most_views == 0) {
         const std::size_t slots = device.backend == Backend::cpu || device.software
                                       ? most_cpu_slots
@@ -40,10 +46,11 @@ SplatViewOptions resolve(SplatViewOptions options, std::span<const DeviceSplats>
 
 SplatViews::SplatViews(Queue& queue, std::span<const StandingSplats> sets, const SplatViewOptions& options)
     : queue_(queue),
-      sets_(upload(queue, sets)),
+      stored_(upload(queue, sets)),
+      sets_(show(stored_)),
       options_(resolve(options, sets_, queue.device().info())),
       views_(queue.device(), options.worlds * sets.size()),
-      lister_(queue, sets_, options_.most_views, options.most_pairs) {
+      lister_(queue, chunks_of(sets_) * options_.most_views, options.most_pairs) {
     std::vector<float> scales;
     std::vector<int> segments;
     for (int set = 0; set < std::ssize(sets); ++set) {
@@ -63,7 +70,7 @@ void SplatViews::blend(kernel::Stances stances, int camera, const Camera& lens,
     const int group = even_share(options_.worlds, std::min(options_.most_views, most_bins / bins_in(lens)));
     for (int first = 0; first < options_.worlds; first += group) {
         const Views views{lens, {views_.ptr().at + first * sets_.size()}, std::min(group, options_.worlds - first)};
-        const kernel::Listing listing = lister_.list(views, {});
+        const kernel::Listing listing = lister_.list(sets_, views, {});
         const std::size_t pixel = std::size_t(first) * lens.width * lens.height;
         for (const kernel::Film film : films) {
             const kernel::Film own{{film.rgba.at + pixel}, {film.depth.at + pixel}, {film.segments.at + pixel}};

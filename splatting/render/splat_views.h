@@ -33,7 +33,8 @@ public:
 
 private:
     Queue& queue_;
-    std::vector<DeviceSplats> sets_;
+    std::vector<DeviceSplats> stored_;
+    std::vector<ShownSplats> sets_;
     SplatViewOptions options_;
     Buffer<float> scales_;
     Buffer<int> chunk_segments_;

@@ -14,6 +14,7 @@
 //   note_footprint(i, footprint, slot)           as it enters the batch
 //   gate(i, k, power)                            gate_of(power), or 0 if the footprint is hidden
 //   track(i, k, weight)                          before the footprint is blended
+//   leave_footprint(i)                           after it is, with the whole warp
 //   is_open(i, k)                                whether anything behind the footprint may still be seen
 
 CONST int GROUP = 8;        // of a batch, blended in one trip
@@ -104,6 +105,7 @@ FN void blend_footprint(int i) {
             through[k] -= MOST_ALPHA * weight;
         }
     }
+    leave_footprint(warp() * BATCH + i);
 }
 
 FN bool is_finished(int last) {

@@ -256,3 +256,33 @@ def test_a_jax_policy_closes_the_loop(jax, slider):
         d.ctrl.assign(policy(jax.dlpack.from_dlpack(d.qvel)))
         mjw.step(m, d)
     assert_allclose(d.qvel.numpy(), 1 - 0.5**5, rtol=1e-5)
+
+
+def ball():
+    return trine.Splats([[0, 0, 2]], [[0.05] * 3], [[1, 0, 0, 0]], [0.9], np.ones((1, 1, 3)))
+
+
+def test_a_generators_tensors_are_read_after_their_streams_work(torch, streams):
+    ours, theirs = streams
+    renderer = trine.Renderer(backend="cuda", stream=ours.cuda_stream)
+    target = renderer.splats(renderer.add(ball()))
+    means = torch.tensor([[0.0, 0, 2]], device="cuda")
+    torch.cuda.synchronize()
+    for push in PUSHES:
+        stall(torch, theirs)
+        with torch.cuda.stream(theirs):
+            means[:, 0] += 0.1
+            target.update(means=means)
+        assert renderer.render(CAMERA).rgba.numpy()[3, :, 3].argmax() == 4 + push
+    with pytest.raises(trine.InputError, match="means must be float32"):
+        target.update(means=means.double())
+
+
+def test_a_generator_in_jax_makes_all_its_splats(jax):
+    def generate(time, camera, splats):
+        arrays = {name: jax.numpy.asarray(getattr(ball(), name)) for name in ("scales", "rotations", "opacities")}
+        splats.update(means=jax.numpy.array([[time, 0, 2]]), harmonics=jax.numpy.ones((1, 4, 3)), **arrays)
+
+    renderer = trine.Renderer(backend="cuda")
+    renderer.add(generate)
+    assert renderer.render(CAMERA, time=-0.2).rgba.numpy()[3, :, 3].argmax() == 2

@@ -251,10 +251,10 @@ TEST_P(Render, ACropBoxShowsWhatCroppingKeepsAndLosesNothing) {
     crop(kept, box);
 
     Rasteriser rasteriser(*queue);
-    rasteriser.crop(rasteriser.add(whole), box);
+    rasteriser.set(rasteriser.add(whole)).crop = box;
     rasteriser.render(camera);
     EXPECT_GT(psnr(read(rasteriser), draw_by_definition({{kept}}, camera).rgba), same_picture);
-    rasteriser.crop(0, {Vector3f::Constant(-100), Vector3f::Constant(100)});
+    rasteriser.set(0).crop.reset();
     rasteriser.render(camera);
     EXPECT_EQ(read(rasteriser), draw({{whole}}, camera).rgba);
 }
@@ -263,9 +263,10 @@ TEST_P(Render, ReplacedSplatsAreDrawnAsIfTheyWereNew) {
     const Camera camera = camera_before(3, 96, 64);
     Rasteriser rasteriser(*queue);
     rasteriser.add(random_splats(500, 0, 0.1f));
-    for (const Splats& next : {random_splats(500, 0, 0.2f, 1), random_splats(2000, 2, 0.1f, 2)}) {
+    for (const Splats& next :
+         {random_splats(500, 0, 0.2f, 1), random_splats(2000, 2, 0.1f, 2), Splats(), random_splats(300, 3, 0.1f, 3)}) {
         rasteriser.render(camera);
-        rasteriser.replace(0, next);
+        rasteriser.set(0).target.fill(next);
         rasteriser.render(camera);
         EXPECT_EQ(read(rasteriser), draw({{next}}, camera).rgba);
     }

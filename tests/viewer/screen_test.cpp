@@ -80,7 +80,8 @@ TEST_P(Presenting, ShowsEveryByteThatWasDrawnAndKeepsItOnAGpu) {
 
 TEST_P(Presenting, ShowsWhatThePaintersThreadRendered) {
     const std::vector<Splats> splats{random_splats(2000, 1, 0.1f)};
-    const auto stage = std::make_shared<engine::SplatStage>(splats, *device);
+    const auto stage = std::make_shared<engine::SplatStage>(*device);
+    stage->rasteriser().add(splats[0]);
     Painter painter(*gpu, stage, [] {});
     painter.least_detail = Painter::Detail::finest;
     for (const float distance : {3.0f, 2.5f, 4.0f, 3.5f}) {  // once round its three parcels

@@ -78,8 +78,12 @@ void each_member(ViewOptions& value, const auto& visit) { MEMBER(width), MEMBER(
 
 void each_member(Placement& value, const auto& visit) { MEMBER(position), MEMBER(rotation), MEMBER(scale); }
 
+void each_member(Budget& value, const auto& visit) { MEMBER(fraction), MEMBER(count), MEMBER(seconds); }
+
+void each_member(Gaze& value, const auto& visit) { MEMBER(point), MEMBER(radius); }
+
 void each_member(RenderOptions& value, const auto& visit) {
-    MEMBER(background), MEMBER(degree), MEMBER(antialiased), MEMBER(depth);
+    MEMBER(background), MEMBER(degree), MEMBER(antialiased), MEMBER(depth), MEMBER(time), MEMBER(budget), MEMBER(gaze);
 }
 
 void each_member(ModelCamera& value, const auto& visit) { MEMBER(name), MEMBER(width), MEMBER(height), MEMBER(near); }
@@ -135,6 +139,7 @@ Eigen::Vector<float, size> cast_floats(const char* key, nb::handle given) {
     return Eigen::Vector<float, size>(array.data());
 }
 
+void read(const char* key, nb::handle given, Eigen::Vector2f& member) { member = cast_floats<2>(key, given); }
 void read(const char* key, nb::handle given, Eigen::Vector3f& member) { member = cast_floats<3>(key, given); }
 
 void read(const char* key, nb::handle given, std::optional<Eigen::Vector3f>& member) {
@@ -152,6 +157,12 @@ void read(const char* key, nb::handle given, Eigen::Quaternionf& member) {
 
 void read(const char* key, nb::handle given, std::optional<Backend>& member) {
     member = parse_backend(cast<std::string>(key, given));
+}
+
+void read(const char* /*key*/, nb::handle given, Budget& member) { read_keywords(nb::cast<nb::dict>(given), member); }
+
+void read(const char* /*key*/, nb::handle given, std::optional<Gaze>& member) {
+    read_keywords(nb::cast<nb::dict>(given), member.emplace());
 }
 
 void read(const char* key, nb::handle given, Parameters& member) {
@@ -219,6 +230,8 @@ void read_keywords(const nb::dict& keywords, DeviceChoice& device) { read_member
 void read_keywords(const nb::dict& keywords, Camera& camera) { read_members(keywords, camera); }
 void read_keywords(const nb::dict& keywords, ViewOptions& view) { read_members(keywords, view); }
 void read_keywords(const nb::dict& keywords, Placement& placement) { read_members(keywords, placement); }
+void read_keywords(const nb::dict& keywords, Budget& budget) { read_members(keywords, budget); }
+void read_keywords(const nb::dict& keywords, Gaze& gaze) { read_members(keywords, gaze); }
 void read_keywords(const nb::dict& keywords, RenderOptions& options) { read_members(keywords, options); }
 void read_keywords(const nb::dict& keywords, ModelCamera& camera) { read_members(keywords, camera); }
 void read_keywords(const nb::dict& keywords, Look& look) { read_members(keywords, look); }

@@ -17,6 +17,8 @@ void read_keywords(const nb::dict& keywords, DeviceChoice& device);
 void read_keywords(const nb::dict& keywords, Camera& camera);
 void read_keywords(const nb::dict& keywords, ViewOptions& view);
 void read_keywords(const nb::dict& keywords, Placement& placement);
+void read_keywords(const nb::dict& keywords, Budget& budget);
+void read_keywords(const nb::dict& keywords, Gaze& gaze);
 void read_keywords(const nb::dict& keywords, RenderOptions& options);
 void read_keywords(const nb::dict& keywords, ModelCamera& camera);
 void read_keywords(const nb::dict& keywords, Look& look);
@@ -43,5 +45,11 @@ nb::tuple to_python(const DeviceChoice& device);
 
 Field field_named(const std::string& name);
 Layer layer_named(const std::string& name);
+
+inline std::vector<Camera> to_cameras(const nb::list& list) {
+    std::vector<Camera> cameras;
+    for (const nb::handle keywords : list) cameras.push_back(from_keywords<Camera>(nb::cast<nb::dict>(keywords)));
+    return cameras;
+}
 
 }  // namespace trine::python

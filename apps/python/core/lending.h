@@ -2,12 +2,25 @@
 #pragma once
 
 #include "apps/python/core/bindings.h"
+#include "compute/error.h"
 
 namespace trine::python {
 
 /// DLPack and CUDA both call the default stream 1, and 0 means the same to us.
 inline CudaStream stream_of(std::uintptr_t handle) {
     return handle == 1 ? nullptr : reinterpret_cast<CudaStream>(handle);  // NOLINT(performance-no-int-to-ptr)
+}
+
+/// Throws InputError unless they are contiguous float32.
+inline std::span<const float> borrowed_floats(const std::string& name, const nb::ndarray<nb::ro>& source) {
+    if (source.dtype() != nb::dtype<float>()) throw input_error("{} must be float32 when it is on the GPU", name);
+    std::int64_t stride = 1;
+    for (std::size_t axis = source.ndim(); axis-- > 0 && source.size() > 0;
+         stride *= std::int64_t(source.shape(axis))) {
+        if (source.shape(axis) > 1 && source.stride(axis) != stride)
+            throw input_error("{} must be contiguous when it is on the GPU", name);
+    }
+    return {static_cast<const float*>(source.data()), source.size()};
 }
 
 using View = nb::ndarray<nb::array_api>;

@@ -4,7 +4,7 @@
 #include <nanobind/stl/tuple.h>
 
 #include "apps/python/core/bindings.h"
-#include "trine/splats.h"
+#include "trine/generator.h"
 
 namespace trine::python {
 
@@ -16,5 +16,10 @@ using SplatArrays = std::tuple<Floats, Floats, Floats, Floats, Floats, bool>;
 /// It needs no GIL.
 Splats to_splats(const SplatArrays& arrays);
 nb::tuple to_arrays(Splats splats);
+
+/// One of Trine's own, which needs no GIL.
+struct Generator {
+    SplatGenerator generate;
+};
 
 }  // namespace trine::python

@@ -1,10 +1,7 @@
 #include <nanobind/stl/array.h>
 
 #include "apps/python/core/keywords.h"
-#include "apps/python/core/lending.h"
 #include "apps/python/core/splat_arrays.h"
-#include "compute/error.h"
-#include "splatting/checks.h"
 #include "splatting/formats/notes.h"
 
 namespace trine::python {
@@ -42,81 +39,25 @@ nb::list circle(const SplatArrays& arrays, int frames, std::optional<float> dist
     return to_list(without_gil([&] { return orbit(to_splats(arrays), options); }));
 }
 
-/// A renderer that numbers its frames, so that none is mistaken for a later one.
-struct Canvas : Renderer {
-    using Renderer::Renderer;
-
-    [[nodiscard]] std::vector<std::size_t> shape(std::uint64_t frame, Layer layer) const {
-        if (frame != latest) {
-            throw input_error(
-                "a later frame has replaced this one; to keep a layer, call its numpy() before rendering");
-        }
-        return layer == Layer::rgba ? std::vector{height, width, std::size_t{4}} : std::vector{height, width};
-    }
-
-    std::uint64_t latest = 0;
-    std::size_t width = 0, height = 0;
-};
-
-using LentCanvas = Lent<Canvas>;
-
-void construct(LentCanvas* self, std::uintptr_t stream, const nb::dict& keywords) {
-    auto device = from_keywords<DeviceChoice>(keywords);
-    device.stream = stream_of(stream);
-    without_gil([&] { new (self) LentCanvas(stream_of(stream), device); });
+nb::tuple open_generator(const fs::path& path) {
+    GeneratorFile file = without_gil([&] { return load_generator(path); });
+    return nb::make_tuple(nb::make_tuple(Generator{std::move(file.generator)}, file.format, file.count, file.degree,
+                                         file.moves, file.frames, to_numpy(file.background.data(), {3})),
+                          to_texts(file.notes));
 }
 
-int add(LentCanvas& self, const SplatArrays& arrays, const nb::dict& keywords) {
-    const auto placement = from_keywords<Placement>(keywords);
-    int set = 0;
-    self.use([&](Canvas& canvas) { set = canvas.add(to_splats(arrays), placement); });
-    return set;
-}
-
-void place(LentCanvas& self, int set, const nb::dict& keywords) {
-    const auto placement = from_keywords<Placement>(keywords);
-    self.use([&](Canvas& canvas) { canvas.place(set, placement); });
-}
-
-/// Returns the frame's number.
-std::uint64_t render(LentCanvas& self, const nb::dict& camera_keywords, const nb::dict& option_keywords) {
+nb::tuple take_snapshot(const Generator& generator, double time, const nb::dict& camera_keywords,
+                        const nb::dict& choice) {
     const auto camera = from_keywords<Camera>(camera_keywords);
-    const auto options = from_keywords<RenderOptions>(option_keywords);
-    splatting::check(camera);
-    const std::size_t width = camera.width, height = camera.height;
-    std::uint64_t frame = 0;
-    self.use([&](Canvas& canvas) {
-        if (self.has_views() && (width != canvas.width || height != canvas.height)) {
-            throw input_error(
-                "a {}x{} frame would free the memory of the {}x{} one, of which a DLPack view still lives; "
-                "delete the view first, or keep a copy",
-                width, height, canvas.width, canvas.height);
-        }
-        canvas.render(camera, options);
-        canvas.width = width;
-        canvas.height = height;
-        frame = ++canvas.latest;
-    });
-    return frame;
+    const auto device = from_keywords<DeviceChoice>(choice);
+    return to_arrays(without_gil([&] { return snapshot(generator.generate, time, camera, device); }));
 }
 
-nb::object read(LentCanvas& self, std::uint64_t frame, const std::string& name) {
-    const Layer layer = layer_named(name);
-    std::vector<std::size_t> shape;
-    std::vector<float> values;
-    self.use([&](Canvas& canvas) {
-        shape = canvas.shape(frame, layer);
-        values = canvas.read(layer);
-    });
-    return adopt(std::move(values), shape);
-}
-
-View view(LentCanvas& self, std::uint64_t frame, const std::string& name, std::optional<std::uintptr_t> stream) {
-    const Layer layer = layer_named(name);
-    return self.view(stream, [&](Canvas& canvas) {
-        const std::vector<std::size_t> shape = canvas.shape(frame, layer);
-        return Extent{canvas.device_data(layer), shape};
-    });
+nb::tuple thinned(const SplatArrays& arrays, const nb::dict& limits, const nb::list& cameras, const nb::dict& choice) {
+    const auto budget = from_keywords<Budget>(limits);
+    const std::vector<Camera> views = to_cameras(cameras);
+    const auto device = from_keywords<DeviceChoice>(choice);
+    return to_arrays(without_gil([&] { return thin(to_splats(arrays), budget, views, device); }));
 }
 
 }  // namespace
@@ -127,15 +68,10 @@ void bind_splats(nb::module_& module) {
     module.def("load_cameras", cameras_in);
     module.def("look_at", aim);
     module.def("orbit", circle, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
-    nb::class_<LentCanvas>(module, "Renderer")
-        .def("__init__", construct)
-        .def("device", [](LentCanvas& self) { return to_python(self.device()); })
-        .def("add", add)
-        .def("place", place)
-        .def("render", render)
-        .def("finish", [](LentCanvas& self) { self.use([](Canvas& canvas) { canvas.finish(); }); })
-        .def("read", read)
-        .def("view", view, nb::arg(), nb::arg(), nb::arg().none());
+    nb::class_<Generator>(module, "Generator");
+    module.def("load_generator", open_generator);
+    module.def("snapshot", take_snapshot);
+    module.def("thin", thinned);
 }
 
 }  // namespace trine::python

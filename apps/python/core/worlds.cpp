@@ -27,15 +27,10 @@ void write_from_device(LentWorlds& self, const std::string& name, const std::vec
         const auto text = [](const auto& sizes) { return std::string(nb::repr(nb::tuple(nb::cast(sizes))).c_str()); };
         throw input_error("{} must have shape {}, and has {}", name, text(shape), text(extents));
     }
-    if (source.dtype() != nb::dtype<float>()) throw input_error("{} must be float32 when it is on the GPU", name);
-    if (source.size() == 0) return;
-    std::int64_t stride = 1;
-    for (std::size_t axis = shape.size(); axis-- > 0; stride *= std::int64_t(shape[axis])) {
-        if (shape[axis] > 1 && source.stride(axis) != stride)
-            throw input_error("{} must be contiguous when it is on the GPU", name);
-    }
+    const std::span<const float> values = borrowed_floats(name, source);
+    if (values.empty()) return;
     self.use([&](Worlds& worlds) {
-        worlds.write_from_device(field_named(name), {static_cast<const float*>(source.data()), source.size()});
+        worlds.write_from_device(field_named(name), values);
         // DLPack does not tell us on which stream the source will next be changed or freed.
         worlds.finish();
     });

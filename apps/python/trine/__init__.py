@@ -4,10 +4,12 @@ trine.mujoco stands in for MuJoCo Warp, and trine.rollout for mujoco.rollout.
 """
 
 from trine import rollout
+from trine._budget import Budget, Gaze, thin
 from trine._camera import Camera, load_cameras, look_at, orbit
 from trine._cameras import Cameras, Image, Images
 from trine._cost import Term
 from trine._errors import Error, InputError
+from trine._generator import GeneratorFile, SplatTarget, load_generator
 from trine._model import Model, State, randomise
 from trine._planner import Plan, Planner
 from trine._plasma import Plasma, PlasmaField, PlasmaHistory, PlasmaParticles
@@ -33,10 +35,13 @@ __version__ = _core.version
 __all__ = [
     "BodyCamera",
     "BodySplats",
+    "Budget",
     "Camera",
     "Cameras",
     "Error",
     "Frame",
+    "Gaze",
+    "GeneratorFile",
     "GyrokineticFit",
     "GyrokineticHistory",
     "Gyrokinetics",
@@ -61,6 +66,7 @@ __all__ = [
     "RolloutResults",
     "Scene",
     "Scenery",
+    "SplatTarget",
     "Splats",
     "State",
     "Task",
@@ -68,6 +74,7 @@ __all__ = [
     "TokamakDeck",
     "TriangleMesh",
     "load_cameras",
+    "load_generator",
     "load_scene",
     "load_splats",
     "load_task",
@@ -76,4 +83,5 @@ __all__ = [
     "randomise",
     "rollout",
     "save_splats",
+    "thin",
 ]

@@ -14,6 +14,13 @@ CPU, CUDA = 1, 2
 DEFAULT_STREAM, NO_STREAM = 1, -1
 
 
+def is_on_gpu(array: Any, backend: str, index: int) -> bool:
+    """Whether another library's array is on the device that we compute on, and that is CUDA's."""
+    return (
+        backend == "cuda" and hasattr(array, "__dlpack_device__") and tuple(array.__dlpack_device__()) == (CUDA, index)
+    )
+
+
 class DeviceArray(ABC):
     __slots__ = ("_device", "_name")
 

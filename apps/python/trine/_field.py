@@ -6,7 +6,7 @@ import numpy as np
 
 from trine import _check
 from trine._check import Floats
-from trine._dlpack import CUDA, DEFAULT_STREAM, DeviceArray
+from trine._dlpack import DEFAULT_STREAM, DeviceArray, is_on_gpu
 from trine._model import WIDTHS
 from trine.lib import _core
 
@@ -33,14 +33,10 @@ class Array(DeviceArray):
 
     def assign(self, src: Any) -> None:
         """Copies values that have the shape of numpy(). Those on the same GPU stay there, and must be float32."""
-        if self._shares_gpu_with(src):
+        if is_on_gpu(src, *self._worlds.device()):
             self._worlds.write_from_device(self._name, self._extents, src.__dlpack__(stream=self._stream))
         else:
             self._worlds.write(self._name, _check.floats(self._name, src, self._extents))
-
-    def _shares_gpu_with(self, other: Any) -> bool:
-        on_gpu = self._device is not None and self._device[0] == CUDA
-        return on_gpu and hasattr(other, "__dlpack_device__") and tuple(other.__dlpack_device__()) == self._device
 
     def _view(self, stream: int | None) -> Any:
         return self._worlds.view(self._name, self._extents, stream)

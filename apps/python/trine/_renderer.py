@@ -1,16 +1,22 @@
 """Pictures of splats, which stay on the device until they are read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from trine import _check
-from trine._camera import Camera, camera_to_core
+from trine._budget import Budget, Gaze, budget_to_core, gaze_to_core
+from trine._camera import Camera, camera_to_core, look_at
 from trine._check import Floats
 from trine._dlpack import DeviceArray
+from trine._generator import GeneratorFile, SplatGenerator, SplatTarget
 from trine._splats import Splats, splats_to_core
 from trine.lib import _core
+
+_NO_SPLATS = Splats(np.empty((0, 3)), np.empty((0, 3)), np.empty((0, 4)), np.empty(0), np.empty((0, 1, 3)))
 
 
 class Layer(DeviceArray):
@@ -51,8 +57,8 @@ class Frame:
 
 def placement_to_core(position: ArrayLike, rotation: ArrayLike, scale: float) -> dict[str, Any]:
     return {
-        "position": _check.floats("position", position, (3,)),
-        "rotation": _check.floats("rotation", rotation, (4,)),
+        "position": _check.floats("position", position, (3,)).copy(),
+        "rotation": _check.floats("rotation", rotation, (4,)).copy(),
         "scale": scale,
     }
 
@@ -60,7 +66,7 @@ def placement_to_core(position: ArrayLike, rotation: ArrayLike, scale: float) ->
 class Renderer:
     """Holds sets of splats on a device, and draws them together."""
 
-    __slots__ = ("_core",)
+    __slots__ = ("_core", "_generators", "_placements", "_stream")
 
     def __init__(
         self,
@@ -71,23 +77,66 @@ class Renderer:
         stream: int = 0,
     ) -> None:
         choice = {"backend": backend, "device": device, "threads": threads}
-        self._core = _core.Renderer(_check.integer("stream", stream, 0, 2**64 - 1), choice)
+        self._stream = _check.integer("stream", stream, 0, 2**64 - 1)
+        self._core = _core.Renderer(self._stream, choice)
+        self._generators: dict[int, SplatGenerator] = {}  # those that are written in Python
+        self._placements: dict[int, dict[str, Any]] = {}
 
     @property
     def backend(self) -> str:
         return self._core.device()[0]
 
+    @property
+    def fraction(self) -> float:
+        """The share of the splats that the latest frame's budget allowed."""
+        return self._core.fraction()
+
     def add(
-        self, splats: Splats, *, position: ArrayLike = (0, 0, 0), rotation: ArrayLike = (1, 0, 0, 0), scale: float = 1.0
+        self,
+        splats: Splats | SplatGenerator,
+        *,
+        position: ArrayLike = (0, 0, 0),
+        rotation: ArrayLike = (1, 0, 0, 0),
+        scale: float = 1.0,
     ) -> int:
-        """Copies the splats to the device, and returns the number of their set. The rotation is (w, x, y, z)."""
-        return self._core.add(splats_to_core(splats), placement_to_core(position, rotation, scale))
+        """Copies the splats to the device, or takes a generator of them, and returns the number of their set.
+
+        The rotation is (w, x, y, z).
+        """
+        placement = placement_to_core(position, rotation, scale)
+        if isinstance(splats, GeneratorFile):
+            return self._core.add_generator(splats._generator, placement)
+        number = self._core.add(splats_to_core(_NO_SPLATS if callable(splats) else splats), placement)
+        self._placements[number] = placement
+        if callable(splats):
+            self._generators[number] = splats
+        return number
+
+    def splats(self, number: int) -> SplatTarget:
+        """For changing a set between frames, as a generator would."""
+        self._core.size_and_degree(_check.integer("number", number, least=0))
+        return SplatTarget(self._core, int(number), self._stream)
 
     def place(
         self, number: int, *, position: ArrayLike = (0, 0, 0), rotation: ArrayLike = (1, 0, 0, 0), scale: float = 1.0
     ) -> None:
         """Replaces a set's placement, at no cost."""
-        self._core.place(_check.integer("number", number, least=0), placement_to_core(position, rotation, scale))
+        placement = placement_to_core(position, rotation, scale)
+        self._core.place(_check.integer("number", number, least=0), placement)
+        self._placements[number] = placement
+
+    def rank(self, views: Sequence[Camera] = (), *, times: tuple[float, float] = (0, 1)) -> None:
+        """Orders each set's splats for budgets and gazes, by what they give to the views, or else from all around.
+
+        A GeneratorFile is ranked over the range of times, and any other generator in the middle of it.
+        """
+        cameras, (first, last) = [camera_to_core(view) for view in views], _check.floats("times", times, (2,)).tolist()
+        self._generate((first + last) / 2, cameras[0] if cameras else camera_to_core(look_at((0, 0, -1), (0, 0, 0))))
+        self._core.rank(cameras, first, last)
+
+    def _generate(self, time: float, camera: dict[str, Any]) -> None:
+        for number, generator in list(self._generators.items()):
+            generator(time, Camera(**_core.in_own_frame(self._placements[number], camera)), self.splats(number))
 
     def render(
         self,
@@ -97,11 +146,21 @@ class Renderer:
         degree: int = 3,
         antialiased: bool | None = None,
         depth: bool = False,
+        time: float = 0.0,
+        budget: Budget | None = None,
+        gaze: Gaze | None = None,
     ) -> Frame:
         """Queues a frame. It overwrites any DLPack view of an earlier one, which must be of the same size."""
         colour = _check.floats("background", background, (3,))
-        options = {"background": colour, "degree": degree, "antialiased": antialiased, "depth": depth}
-        number, size = self._core.render(camera_to_core(camera), options), (camera.height, camera.width)
+        options: dict[str, Any] = {"background": colour, "degree": degree, "antialiased": antialiased, "depth": depth}
+        options["time"] = _check.real("time", time)
+        if budget is not None:
+            options["budget"] = budget_to_core(budget)
+        if gaze is not None:
+            options["gaze"] = gaze_to_core(gaze)
+        lens = camera_to_core(camera)
+        self._generate(options["time"], lens)
+        number, size = self._core.render(lens, options), (camera.height, camera.width)
         return Frame(
             Layer(self._core, number, "rgba", (*size, 4)),
             Layer(self._core, number, "expected_depth", size),

@@ -12,7 +12,7 @@ from trine._check import Floats
 from trine._errors import InputError
 from trine.lib import _core
 
-_COEFFICIENTS = (1, 4, 9, 16)  # for each degree
+COEFFICIENTS = (1, 4, 9, 16)  # for each degree
 
 
 class Splats:
@@ -42,7 +42,7 @@ class Splats:
         """(n,): from 0 to 1, not logits."""
         self.harmonics: Floats = _check.floats("harmonics", harmonics)
         """(n, 1 or 4 or 9 or 16, 3). With the first alone, a splat's colour is 0.5 + 0.2821 times that."""
-        _check.has_shape("harmonics", self.harmonics, *((count, each, 3) for each in _COEFFICIENTS))
+        _check.has_shape("harmonics", self.harmonics, *((count, each, 3) for each in COEFFICIENTS))
         self.antialiased: bool = bool(antialiased)
 
     @property
@@ -56,16 +56,20 @@ class Splats:
         return f"<{len(self)} trine splats of degree {self.degree}>"
 
 
-def splats_to_core(given: Splats) -> tuple[Floats, Floats, Floats, Floats, Floats, bool]:
+def check_units(scales: Floats | None, rotations: Floats | None, opacities: Floats | None) -> None:
     """A trainer's raw parameters have the right shapes, so values are checked too. NaN passes, and is never drawn."""
+    if scales is not None and np.any(scales < 0):
+        raise InputError("scales must not be negative; if they are logarithms, take their exp")
+    if opacities is not None and np.any((opacities < 0) | (opacities > 1)):
+        raise InputError("opacities must be from 0 to 1; if they are logits, take their sigmoid")
+    if rotations is not None and not rotations.any(axis=1).all():
+        raise InputError("rotations must not be 0; no rotation is (1, 0, 0, 0)")
+
+
+def splats_to_core(given: Splats) -> tuple[Floats, Floats, Floats, Floats, Floats, bool]:
     _check.instance("splats", given, Splats)
     splats = Splats(given.means, given.scales, given.rotations, given.opacities, given.harmonics, given.antialiased)
-    if np.any(splats.scales < 0):
-        raise InputError("scales must not be negative; if they are logarithms, take their exp")
-    if np.any((splats.opacities < 0) | (splats.opacities > 1)):
-        raise InputError("opacities must be from 0 to 1; if they are logits, take their sigmoid")
-    if not splats.rotations.any(axis=1).all():
-        raise InputError("rotations must not be 0; no rotation is (1, 0, 0, 0)")
+    check_units(splats.scales, splats.rotations, splats.opacities)
     return splats.means, splats.scales, splats.rotations, splats.opacities, splats.harmonics, splats.antialiased
 
 

@@ -8,7 +8,9 @@ namespace trine::viewer {
 template <class Look>
 class Cloud {
 public:
-    explicit Cloud(Device& device) : stage_(std::make_shared<engine::SplatStage>(std::vector<Splats>(1), device)) {}
+    explicit Cloud(Device& device) : stage_(std::make_shared<engine::SplatStage>(device)) {
+        stage_->rasteriser().add({});
+    }
 
     [[nodiscard]] const std::shared_ptr<engine::SplatStage>& stage() const { return stage_; }
 
@@ -17,7 +19,7 @@ public:
         const auto prepare = [stage = stage_, held = held_, wanted = std::pair(moment, look),
                               splats = std::move(make)] {
             if (*held == wanted) return;
-            stage->replace(splats());
+            stage->rasteriser().set(0).target.fill(splats());
             *held = wanted;
         };
         const auto draw = [stage = stage_](const Camera& camera, bool) {

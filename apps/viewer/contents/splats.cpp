@@ -2,8 +2,11 @@
 #include <fmt/ranges.h>
 
 #include "apps/viewer/content.h"
+#include "apps/viewer/contents/splat_budget.h"
+#include "engine/live/splat_clock.h"
+#include "engine/splat_sources.h"
 #include "splatting/cameras/orbit.h"
-#include "splatting/formats/notes.h"
+#include "splatting/formats/recognise.h"
 
 namespace trine::viewer {
 namespace {
@@ -19,7 +22,7 @@ constexpr float depth_reach = 2.5f;  // each way from the target's distance, as 
 
 /// Beside the splats; or where a trainer leaves them, above point_cloud/iteration_N.
 std::optional<fs::path> find_cameras(const fs::path& file) {
-    const fs::path folder = file.parent_path();
+    const fs::path folder = fs::is_directory(file) && splatting::holds_generator(file) ? file : file.parent_path();
     for (const fs::path& place : {folder / "cameras.json", folder / "transforms.json", folder / "sparse"}) {
         if (fs::exists(place)) return fs::is_directory(place) ? folder : place;
     }
@@ -44,39 +47,36 @@ class SplatScene final : public Content {
 public:
     explicit SplatScene(const Opening& opening) : files_(opening.request.files) {
         kind = "splats";
-        std::vector<Splats> sets;
-        for (const fs::path& path : files_) {
-            SplatFile file = load_splats(path);
-            std::ranges::copy(splatting::notes_on(file, path.filename()), back_inserter(notes));
-            std::ranges::copy(splatting::subject_of(file.splats), back_inserter(subject_));
-            format_ = file.format;
-            count_ += file.splats.size();
-            degree_ = stored_degree_ = std::max(stored_degree_, file.splats.degree);
-            antialiased_ = was_antialiased_ = file.splats.antialiased;
-            sets.push_back(std::move(file.splats));
-        }
-        opening.progress.phase = "Preparing";
-        stage = std::make_shared<engine::SplatStage>(sets, *opening.open_device());
-        crop_ = whole_ = box_around(subject_);
+        stage = stage_ = std::make_shared<engine::SplatStage>(*opening.open_device());
+        sources_ = engine::add_files(stage_->rasteriser(), files_);
+        notes = sources_.notes;
+        degree_ = sources_.degree;
+        antialiased_ = sources_.antialiased;
+        std::ranges::copy(sources_.background, background_.begin());
+        if (sources_.moves)
+            player = std::make_unique<engine::Player>(std::make_unique<engine::SplatClock>(sources_.frames),
+                                                      opening.changed);
+        crop_ = whole_ = box_around(sources_.subject);
         load_dataset(opening.request.cameras);
     }
 
     void list(Settings& settings) override {
         settings.one_of("view", view_, view_names);
-        settings.within("degree", degree_, 0, stored_degree_);
+        settings.within("degree", degree_, 0, sources_.degree);
         settings("antialiased", antialiased_);
         settings.numbers("background", background_);
         settings("cropped", crops_);
         settings.numbers("crop_from", {crop_.min().data(), 3});
         settings.numbers("crop_to", {crop_.max().data(), 3});
         settings("dataset_cameras", shows_cameras_);
+        if (sources_.frames == 0) budget_.list(settings);
     }
 
     void frame(Navigator& navigator, const engine::Moment* /*moment*/, bool first) override {
         if (first) navigator.up = usual_up();
         if (crops_ && !first) return navigator.frame(crop_.center(), 0.4f * crop_.sizes().norm());
         const splatting::Orbit orbit = splatting::orbit_around(
-            subject_,
+            sources_.subject,
             {.frames = 1, .view = {.width = int(1000 * navigator.aspect), .height = 1000, .up = navigator.up}});
         navigator.adopt(orbit.cameras.front(), orbit.distance);
     }
@@ -93,20 +93,22 @@ public:
 
     void camera_moved(Navigator& /*navigator*/, const Camera& /*shown*/) override { camera_ = -1; }
 
-    [[nodiscard]] Shot shot(const MomentPtr& /*moment*/, const Navigator& navigator) override {
+    [[nodiscard]] Shot shot(const MomentPtr& moment, const Navigator& navigator) override {
         SplatLook look{SplatLook::View(view_),
                        {Vector3f(background_.data()), degree_},
                        navigator.wanted.distance / depth_reach,
                        navigator.wanted.distance * depth_reach};
-        if (antialiased_ != was_antialiased_) look.options.antialiased = antialiased_;
+        if (antialiased_ != sources_.antialiased) look.options.antialiased = antialiased_;
         if (crops_) look.crop = crop_;
-        return {[own = std::static_pointer_cast<engine::SplatStage>(stage), look](const Camera& camera, bool) {
-            return own->draw(camera, look);
-        }};
+        if (moment) look.options.time = moment->time;
+        budget_.limit(look.options);
+        return {[own = stage_, look](const Camera& camera, bool) { return own->draw(camera, look); },
+                budget_.ranking(stage_, cameras_)};
     }
 
     void panels(Navigator& navigator, const engine::Playback& /*playback*/) override {
         if (ui::section("Splats")) look_panel(navigator);
+        if (sources_.frames == 0 && ui::section("Budget")) budget_.panel(sources_.count);
         if (ui::section("Crop")) crop_panel(navigator);
         if (!ui::section("Dataset")) return;
         if (cameras_.empty())
@@ -120,6 +122,7 @@ public:
     void overlay(Viewport& viewport, const engine::Moment* /*shown*/) override {
         for (int i = 0; i < std::ssize(cameras_) && shows_cameras_ && camera_ < 0; ++i)
             draw_frustum(viewport, cameras_[i]);
+        budget_.overlay(viewport);
         if (!crops_) return;
         viewport.outline(crop_, ui::with_alpha(ui::text, 0.7f));
         constexpr std::array colours{ui::red, ui::green, ui::accent};
@@ -163,8 +166,8 @@ private:
     static Vector3f up_of(int index) { return (index % 2 == 0 ? 1.0f : -1.0f) * Vector3f::Unit(index / 2); }
 
     void look_panel(Navigator& navigator) {
-        ui::value("Count", fmt::format("{}", count_));
-        ui::value("Format", format_);
+        ui::value("Count", fmt::format("{}", sources_.count));
+        ui::value("Format", sources_.format);
         ui::buttons("", view_, view_names);
         const auto palette = [](plots::ColourMap map) {
             return [map](double share) { return plots::colour_of(map, share); };
@@ -178,7 +181,7 @@ private:
             ui::colour_bar("0", fmt::format("{:g} splats a pixel, log scale", SplatLook::most_overdraw),
                            palette(plots::ColourMap::sequential));
         }
-        if (stored_degree_ > 0) ui::buttons("Harmonics", degree_, std::span(degree_names).first(stored_degree_ + 1));
+        if (sources_.degree > 0) ui::buttons("Harmonics", degree_, std::span(degree_names).first(sources_.degree + 1));
 
         int up = 0;
         while (up < std::ssize(up_names) && navigator.up != up_of(up)) ++up;
@@ -220,11 +223,11 @@ private:
     }
 
     std::vector<fs::path> files_;
-    splatting::Subject subject_;
-    std::string format_;
-    std::size_t count_ = 0;
-    int stored_degree_ = 0, degree_ = 0, view_ = 0;
-    bool was_antialiased_ = false, antialiased_ = false, crops_ = false, shows_cameras_ = false;
+    std::shared_ptr<engine::SplatStage> stage_;
+    engine::SplatSources sources_;
+    SplatBudget budget_;
+    int degree_ = 0, view_ = 0;
+    bool antialiased_ = false, crops_ = false, shows_cameras_ = false;
     std::array<float, 3> background_{};
     AlignedBox3f whole_, crop_;
 

@@ -9,8 +9,10 @@ namespace trine::viewer {
 namespace fs = std::filesystem;
 using ui::px;
 
-FileBrowser::FileBrowser(const fs::path& folder, std::function<bool(const fs::path&)> can_open)
-    : can_open_(std::move(can_open)) {
+FileBrowser::FileBrowser(const fs::path& folder, FolderTest can_open, FolderTest has_frames)
+    : can_open_(
+          [opens = std::move(can_open), has_frames](const fs::path& path) { return opens(path) && !has_frames(path); }),
+      has_frames_(std::move(has_frames)) {
     enter(folder);
 }
 
@@ -26,6 +28,7 @@ void FileBrowser::enter(const fs::path& folder) {
     std::ranges::sort(entries_);
     if (folder_.has_relative_path()) entries_.insert(entries_.begin(), {false, ".."});
     problem_ = failure ? failure.message() : "";
+    shows_frames_ = has_frames_(folder_);
     typed_ = {};
     wants_focus_ = true;
 }
@@ -39,7 +42,7 @@ std::optional<fs::path> FileBrowser::take(const fs::path& path) {
 
 std::optional<fs::path> FileBrowser::draw(const ui::Box& over) {
     std::optional<fs::path> chosen;
-    bool gave_up = false;
+    bool gave_up = false, plays = false;
     ui::card("open", over.centre(), {0.5f, 0.5f}, px(560), [&] {
         ui::paragraph(folder_.string(), ui::text);
         if (std::exchange(wants_focus_, false)) ImGui::SetKeyboardFocusHere();
@@ -48,7 +51,7 @@ std::optional<fs::path> FileBrowser::draw(const ui::Box& over) {
                                      typed_.size(), ImGuiInputTextFlags_EnterReturnsTrue)) {
             chosen = folder_ / typed_.data();
         }
-        ImGui::BeginChild("entries", {0, std::min(px(320), over.height() - px(170))});
+        ImGui::BeginChild("entries", {0, std::min(px(320), over.height() - px(shows_frames_ ? 205 : 170))});
         if (!problem_.empty()) ui::paragraph(problem_, ui::red);
         for (const auto& [opens, name] : entries_) {
             if (name.find(typed_.data()) == std::string::npos) continue;
@@ -58,8 +61,10 @@ std::optional<fs::path> FileBrowser::draw(const ui::Box& over) {
             ui::name_item(name);
         }
         ImGui::EndChild();
+        plays = shows_frames_ && ui::button("Play the numbered files", -1);
         gave_up = ui::button("Cancel", -1);
     });
+    if (plays) return folder_;
     return gave_up ? fs::path() : chosen ? take(*chosen) : std::nullopt;
 }
 

@@ -21,8 +21,10 @@ bool key_help(const ui::Box& over);
 
 class FileBrowser {
 public:
-    /// `can_open` says which folders are documents, and are not to be entered.
-    FileBrowser(const std::filesystem::path& folder, std::function<bool(const std::filesystem::path&)> can_open);
+    using FolderTest = std::function<bool(const std::filesystem::path&)>;
+
+    /// A folder that `can_open` is a document, and is not entered, unless it `has_frames`, which are documents too.
+    FileBrowser(const std::filesystem::path& folder, FolderTest can_open, FolderTest has_frames);
 
     /// Returns a path once one is chosen, which is empty if the user gave up.
     std::optional<std::filesystem::path> draw(const ui::Box& over);
@@ -38,12 +40,12 @@ private:
     void enter(const std::filesystem::path& folder);
     std::optional<std::filesystem::path> take(const std::filesystem::path& path);
 
-    std::function<bool(const std::filesystem::path&)> can_open_;
+    FolderTest can_open_, has_frames_;
     std::filesystem::path folder_;
     std::vector<Entry> entries_;
     std::string problem_;
     std::array<char, 4096> typed_{};
-    bool wants_focus_ = true;
+    bool wants_focus_ = true, shows_frames_ = false;
 };
 
 }  // namespace trine::viewer

@@ -4,9 +4,8 @@
 #include <memory>
 #include <span>
 
-#include "trine/camera.h"
-#include "trine/device.h"
-#include "trine/splats.h"
+#include "trine/budget.h"
+#include "trine/generator.h"
 
 namespace trine {
 
@@ -15,6 +14,9 @@ struct RenderOptions {
     int degree = Splats::highest_degree;  ///< harmonics above it are left out
     std::optional<bool> antialiased;      ///< by default, as each set of splats says
     bool depth = false;                   ///< whether the two layers of depth are filled
+    double time = 0;                      ///< for the generators
+    Budget budget;
+    std::optional<Gaze> gaze;
 };
 
 /// Each is [height, width] of floats, from the top row. Depth is along the camera's z, and 0 where there is none.
@@ -37,13 +39,25 @@ public:
 
     /// Copies a set of splats to the device, and returns its number, from 0. All sets are sorted together.
     int add(const Splats& splats, const Placement& placement = {});
+    /// A set that has no splats until its generator makes some.
+    int add(SplatGenerator generator, const Placement& placement = {});
+    /// For changing a set between frames, as a generator would. It lasts as long as the renderer.
+    [[nodiscard]] SplatTarget& splats(int set);
     /// Moves a set, with its harmonics, at no cost.
     void place(int set, const Placement& placement);
 
+    /// Orders each set's splats for budgets and gazes, by what they give to these views, and waits. With no views it
+    /// takes some from all around, as the first frame that needs a ranking does. Generators run at times in the range.
+    void rank(std::span<const Camera> views = {}, TimeRange times = {});
+
     /// It allocates and waits only for the first frame after `add`, for one larger than all before, or once `read` or
     /// `finish` has found that a frame outgrew the lists of tiles. Until then such frames are whole, but slow.
+    /// With a budget in seconds, it waits for every frame, to time it.
     void render(const Camera& camera, const RenderOptions& options = {});
     void finish();
+
+    /// The share of the splats that the latest frame's budget allowed.
+    [[nodiscard]] double fraction() const;
 
     /// Of the latest frame.
     [[nodiscard]] std::vector<float> read(Layer layer);

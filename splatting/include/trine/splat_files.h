@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "trine/splats.h"
+#include "trine/generator.h"
 
 namespace trine {
 
@@ -17,6 +17,21 @@ struct SplatFile {
 
 /// Throws InputError, with the cause, for a file that is damaged or holds no splats' attributes.
 TRINE_API SplatFile load_splats(const std::filesystem::path& path);
+
+struct GeneratorFile {
+    SplatGenerator generator;  ///< which any number of renderers may share. Its time runs from 0 to 1
+    std::string format;
+    std::size_t count = 0;  ///< of a sequence, in its first frame
+    int degree = 0;
+    bool moves = true;                                     ///< with the time, rather than with the view alone
+    int frames = 0;                                        ///< of a sequence
+    Eigen::Vector3f background = Eigen::Vector3f::Zero();  ///< that it was trained over
+    std::vector<std::string> notes;
+};
+
+/// Reads a 4D-GS model's folder, a PLY of Spacetime Gaussians or of 6DGS, or a folder of numbered frames.
+/// Throws InputError, with the cause. So does a sequence's generator, for a frame that it then cannot read.
+TRINE_API GeneratorFile load_generator(const std::filesystem::path& path);
 
 struct SaveOptions {
     bool overwrite = false;  ///< without it, a file that exists is an InputError

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from moving import write_sequence, write_spacetime
 from PIL import Image
 
 
@@ -68,3 +69,46 @@ def test_a_dropped_datasets_camera_shows_what_render_draws(view, trine, bonsai):
     trine("render", bonsai, "--cameras", "cameras.json", "--out", ".", "--backend", "cpu")
     window.until(lambda state: not state["news"])
     assert np.abs(seen(window) - np.asarray(Image.open(trine.folder / "rolled.png"))).mean() < 0.05
+
+
+def test_moving_splats_loop_and_can_be_scrubbed(view, trine):
+    write_spacetime(trine.folder / "ball.ply")
+    window = view("ball.ply")
+    window.until(lambda state: state["time"] > 0.7)
+    window.until(lambda state: state["time"] < 0.3)
+    window.key("Left")
+    columns = []
+    for share in (0.25, 0.5, 0.75):
+        window.click("timeline", across=share)
+        assert window.settled()["time"] == pytest.approx(share, abs=0.03)
+        red = seen(window)[..., 0]
+        columns.append(np.nonzero(red > 200)[1].mean())
+    assert np.diff(columns) == pytest.approx(np.diff(columns).mean(), rel=0.3)
+    assert abs(columns[2] - columns[0]) > 50
+
+
+def test_numbered_files_are_browsed_and_played(view, trine):
+    write_sequence(trine.folder / "film")
+    window = view()
+    window.key("ctrl+o")
+    assert "frame9.ply" in window.click("film")["places"]
+    window.click("Play the numbered files")
+    assert "Keep" not in window.until(lambda state: state.get("last_step") == 2)["places"]
+
+
+def test_the_budget_thins_the_splats_and_the_gaze_follows_the_mouse(view, bonsai):
+    window = view(bonsai)
+    whole = seen(window)
+    window.type_into("Keep", "5")
+    thinned = seen(window)
+    assert np.abs(thinned - whole).mean() > 0.3
+    assert thinned.mean() == pytest.approx(whole.mean(), rel=0.1)
+
+    window.type_into("Keep", "100")
+    window.click("Gaze follows the mouse")
+    height, width = whole.shape[:2]
+    spots = {down: np.s_[int(down * height) - 20 :, width // 2 - 20 :] for down in (0.25, 0.75)}
+    for down in spots:
+        window.move("scene", down=down)
+        changed = np.abs(seen(window) - whole)
+        assert [changed[spot][:40, :40].max() <= 1 for spot in spots.values()] == [each == down for each in spots]

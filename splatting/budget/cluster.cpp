@@ -1,0 +1,101 @@
+#include "splatting/budget/cluster.h"
+
+#include <Eigen/Eigenvalues>
+#include <bit>
+
+#include "compute/dialect/half.h"
+#include "splatting/arrays.h"
+#include "splatting/render/stored.h"
+
+namespace trine::splatting {
+namespace {
+
+using Eigen::Matrix3d, Eigen::Matrix3f, Eigen::Vector3d, Eigen::Vector3f;
+
+constexpr float least_weight = 1e-4f;  // pixels, for a splat that no view saw
+// A share of the variance that is added each way, so that a flat splat is still near others that are off its plane.
+constexpr float roundness = 0.03f;
+constexpr float colour_weight = 0.5f;
+// A guest brings its mass only as far as it was seen, or hidden layers would swell the surface above them. One that
+// was seen this much less than its host still counts in full.
+constexpr float slack = 2;
+constexpr float most_swelling = 4;  // of the area
+
+/// In proportion to the root mean square of the outline's area, over all directions.
+float area_of(const Matrix3f& covariance) {
+    const Matrix3d c = covariance.cast<double>();
+    return float(std::sqrt(std::max(0.0, c.trace() * c.trace() - c.squaredNorm())));
+}
+
+struct Ellipsoid {
+    Eigen::Quaterniond rotation;
+    Vector3d scales;
+};
+
+/// Of the 24 ways to name its axes, this takes the one with the least rotation.
+Ellipsoid ellipsoid_of(const Matrix3d& covariance) {
+    Eigen::SelfAdjointEigenSolver<Matrix3d> solver;
+    const Matrix3d& found = solver.computeDirect(covariance).eigenvectors();
+    std::array order{0, 1, 2}, best = order;
+    const auto alignment = [&](const std::array<int, 3>& columns) {
+        return found(Eigen::all, columns).cwiseAbs().trace();
+    };
+    while (std::ranges::next_permutation(order).found) {
+        if (alignment(order) > alignment(best)) best = order;
+    }
+    Matrix3d axes = found(Eigen::all, best);
+    for (int k = 0; k < 2; ++k) axes.col(k) *= std::copysign(1.0, axes(k, k));
+    axes.col(2) = axes.col(0).cross(axes.col(1));
+    return {Eigen::Quaterniond(axes), solver.eigenvalues()(best).cwiseMax(0).cwiseSqrt()};
+}
+
+}  // namespace
+
+Cluster::Cluster(const Splats& splats, std::size_t i, float pixels)
+    : mean(splats.means[i]),
+      colour(harmonics_of(splats, i)[0]),
+      weight(pixels + least_weight),
+      opacity(splats.opacities[i]) {
+    const Matrix3f axes = splats.rotations[i].matrix() * splats.scales[i].asDiagonal();
+    covariance = axes * axes.transpose();
+    mass = opacity * area_of(covariance);
+}
+
+float Cluster::unlikeness(const Cluster& other) const {
+    const Matrix3f both = covariance + other.covariance;
+    const Vector3f gap = other.mean - mean;
+    const Matrix3f shape = both / both.trace() + roundness * Matrix3f::Identity();
+    return gap.dot(shape.inverse() * gap) / both.trace() + colour_weight * (other.colour - colour).squaredNorm();
+}
+
+void Cluster::absorb(const Cluster& other) {
+    const float share = other.weight / (weight + other.weight);
+    const Vector3f gap = other.mean - mean;
+    covariance += share * (other.covariance - covariance + (1 - share) * gap * gap.transpose());
+    mean += share * gap;
+    colour += share * (other.colour - colour);
+    opacity += share * (other.opacity - opacity);
+    mass += std::min(other.mass, slack * mass * other.weight / weight);
+    weight += other.weight;
+}
+
+kernel::PackedCover Cluster::cover(const Splats& splats, std::size_t i, const std::array<float, 2>& ramp) const {
+    const Matrix3d axes = splats.rotations[i].cast<double>().normalized().matrix();
+    const Vector3d scales = splats.scales[i].cast<double>();
+    // The moments alone would leave gaps. The mass is kept by more opacity, and once that is 1, by more area.
+    const float density = mass / area_of(covariance), swelling = std::clamp(density, 1.0f, most_swelling);
+    const Ellipsoid whole = ellipsoid_of(swelling * axes.transpose() * covariance.cast<double>() * axes);
+
+    Eigen::Vector<double, 16> values;  // in the order of kernel::Cover
+    values << axes.transpose() * (mean - splats.means[i]).cast<double>() / scales.maxCoeff(),
+        (whole.scales - scales) / scales.maxCoeff(), whole.rotation.vec() / whole.rotation.w(),
+        (colour - harmonics_of(splats, i)[0]).cast<double>(),
+        std::min(std::max(opacity, density), 1.0f) / splats.opacities[i] - 1, 0, ramp[0], ramp[1];
+
+    std::array<std::uint16_t, 16> halves{};
+    if ((values.array().abs() < kernel::LARGEST_HALF).all())
+        std::ranges::transform(values, halves.begin(), [](double x) { return kernel::half::encode(float(x)); });
+    return std::bit_cast<kernel::PackedCover>(halves);
+}
+
+}  // namespace trine::splatting

@@ -1,0 +1,18 @@
+// One order of a set's splats, of which every budget draws the first.
+#pragma once
+
+#include "splatting/budget/contribution.h"
+#include "splatting/budget/cover.h"
+
+namespace trine::splatting {
+
+struct Ranking {
+    std::vector<int> ranks;                   ///< [splat]
+    std::vector<kernel::PackedCover> covers;  ///< [level from 1, rank]
+};
+
+/// Each level drops the half that gives least for its work. The most like of its kept neighbours absorbs each dropped
+/// splat, and inherits its contribution.
+Ranking rank_splats(const Splats& splats, const Contributions& contributions);
+
+}  // namespace trine::splatting

@@ -1,0 +1,65 @@
+#include "splatting/budget/thinning.h"
+
+#include <numbers>
+
+#include "splatting/arrays.h"
+#include "splatting/budget/thin_splats.h"
+#include "splatting/render/own_frame.h"
+
+TRINE_DECLARE_KERNEL(thin_splats, ThinArgs)
+
+namespace trine::splatting {
+namespace {
+
+/// The blur of the screen lets a splat reach this much further than its size does.
+float fovea_of(const Gaze& gaze, const Camera& camera) {
+    constexpr float blurred_pixels = 2;
+    return gaze.radius * std::numbers::pi_v<float> / 180 + blurred_pixels / std::min(camera.fx, camera.fy);
+}
+
+}  // namespace
+
+Eigen::Vector3f direction_of(const Gaze& gaze, const Camera& camera) {
+    const Eigen::Vector3f ray((gaze.point.x() * float(camera.width) - camera.cx) / camera.fx,
+                              (gaze.point.y() * float(camera.height) - camera.cy) / camera.fy, 1);
+    return (camera.rotation * ray).stableNormalized();
+}
+
+Thinning::Thinning(Queue& queue, const Ranking& ranking)
+    : queue_(queue), ranks_(queue.upload(ranking.ranks)), covers_(queue.upload(ranking.covers)), thinned_(queue) {
+    thinned_.resize(queue, ranks_.size(), 0);
+}
+
+ShownSplats Thinning::apply(ShownSplats splats, std::uint64_t revision, double fraction,
+                            const std::optional<Gaze>& gaze, const Camera& camera) {
+    const auto kept = int(std::lround(fraction * splats.count));
+    if (gaze || kept != kept_ || revision != revision_) {
+        queue_.run("thin", kernel::thin_splats, grid_for(splats.count),
+                   {.from = splats.stored,
+                    .to = thinned_.to_fill(),
+                    .ranks = ranks_.ptr(),
+                    .covers = covers_.ptr(),
+                    .eye = to_kernel(camera.position),
+                    .gaze = to_kernel(gaze ? direction_of(*gaze, camera) : Eigen::Vector3f::UnitZ()),
+                    .fovea = gaze ? fovea_of(*gaze, camera) : -1,
+                    .count = splats.count,
+                    .kept = kept});
+    }
+    kept_ = kept;
+    revision_ = gaze ? std::nullopt : std::optional(revision);
+    const kernel::StoredSplats own = thinned_.shown().stored;
+    splats.stored = {own.spheres, own.shapes, own.bases, splats.stored.harmonics};
+    return splats;
+}
+
+Splats Thinning::read(Splats splats) const {
+    Splats thinned = thinned_.read(queue_);
+    for_each_index(splats.size(), [&](std::size_t i) { harmonics_of(splats, i)[0] = thinned.harmonics[i]; });
+    thinned.harmonics = std::move(splats.harmonics);
+    std::tie(thinned.degree, thinned.antialiased) = std::tie(splats.degree, splats.antialiased);
+    const std::vector<int> ranks = queue_.download(ranks_);
+    keep_if(thinned, [&](std::size_t i) { return ranks[i] < kept_; });
+    return thinned;
+}
+
+}  // namespace trine::splatting

@@ -1,0 +1,31 @@
+// The filter that applies a budget and a gaze to a ranked set.
+#pragma once
+
+#include "splatting/budget/ranking.h"
+#include "trine/budget.h"
+
+namespace trine::splatting {
+
+/// Of unit length, in the frame that the camera stands in.
+Eigen::Vector3f direction_of(const Gaze& gaze, const Camera& camera);
+
+class Thinning {
+public:
+    Thinning(Queue& queue, const Ranking& ranking);
+
+    /// The camera is in the splats' own frame. Splats of one `revision` are not thinned twice in the same way.
+    ShownSplats apply(ShownSplats splats, std::uint64_t revision, double fraction, const std::optional<Gaze>& gaze,
+                      const Camera& camera);
+    /// What the latest `apply`, without a gaze, made of these splats.
+    [[nodiscard]] Splats read(Splats splats) const;
+
+private:
+    Queue& queue_;
+    Buffer<int> ranks_;
+    Buffer<kernel::PackedCover> covers_;
+    DeviceSplats thinned_;  // without the higher harmonics, which stay as they are
+    int kept_ = 0;
+    std::optional<std::uint64_t> revision_;
+};
+
+}  // namespace trine::splatting

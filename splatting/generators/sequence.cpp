@@ -1,0 +1,70 @@
+// Numbered files of splats, as the frames of a film.
+#include "splatting/formats/notes.h"
+#include "splatting/generators/readers.h"
+#include "splatting/generators/target.h"
+
+namespace trine::splatting {
+namespace {
+
+using Frames = std::vector<NumberedFile>;
+
+/// It reads a frame when that is first shown. As many as fit in a share of the device's memory stay there: in a loop,
+/// keeping the latest instead would never keep the one that is next.
+class SequencePlayer {
+public:
+    static constexpr std::size_t shares_of_memory = 4;
+
+    SequencePlayer(const Frames& frames, Target& target)
+        : frames_(frames), target_(target), room_(target.queue().device().info().memory_bytes / shares_of_memory) {}
+
+    void play(double time, const Camera& /*camera*/) {
+        const auto frame = std::size_t(std::lround(time * double(frames_.size() - 1)));
+        if (played_.is(double(frame), target_)) return;
+        Queue& queue = target_.queue();
+        if (kept_.contains(frame)) {
+            target_.to_replace().copy(queue, kept_.at(frame));
+        } else {
+            DeviceSplats loaded(queue, load_splats(frames_[frame].path).splats);
+            target_.to_replace().copy(queue, loaded);
+            keep(frame, std::move(loaded));
+        }
+        played_.set(double(frame), target_);
+    }
+
+private:
+    void keep(std::size_t frame, DeviceSplats splats) {
+        if (splats.bytes() > room_) return;
+        room_ -= splats.bytes();
+        kept_.emplace(frame, std::move(splats));
+    }
+
+    const Frames& frames_;
+    Target& target_;
+    std::size_t room_;
+    std::map<std::size_t, DeviceSplats> kept_;
+    LastPlayed played_;
+};
+
+}  // namespace
+
+GeneratorFile read_sequence(const Frames& frames) {
+    const SplatFile first = load_splats(frames.front().path);
+    GeneratorFile file{.generator = generator_of<SequencePlayer>(std::make_shared<const Frames>(frames)),
+                       .format = "sequence of " + first.format,
+                       .count = first.splats.size(),
+                       .degree = first.splats.degree,
+                       .frames = int(frames.size()),
+                       .notes = notes_on(first, frames.front().path.filename())};
+    for (std::size_t i = 1; i < frames.size(); ++i) {
+        const std::string name = frames[i].path.filename(), before = frames[i - 1].path.filename();
+        const std::uint64_t step = frames[i].number - frames[i - 1].number;
+        if (step == 0) throw input_error("{} and {} have the same number", before, name);
+        if (step == frames[1].number - frames[0].number) continue;
+        file.notes.push_back(
+            fmt::format("the numbers are uneven, as from {} to {}; the frames are played evenly", before, name));
+        break;
+    }
+    return file;
+}
+
+}  // namespace trine::splatting

@@ -1,0 +1,55 @@
+// Packs a generator's arrays of floats into the stored splats.
+#include "splatting/render/form.h"
+
+BEGIN_KERNEL_TYPES
+CONST int NEW_MEANS = 1, NEW_SCALES = 2, NEW_ROTATIONS = 4, NEW_OPACITIES = 8, NEW_HARMONICS = 16;
+
+struct UpdateArgs {
+    FilledSplats splats;
+    CONST_PTR(float) means;
+    CONST_PTR(float) scales;
+    CONST_PTR(float) rotations;
+    CONST_PTR(float) opacities;
+    CONST_PTR(float) harmonics;
+    int count, degree;
+    int given, unused;  // a bit for each array
+};
+END_KERNEL_TYPES
+
+#ifdef KERNEL_BODY
+ARGUMENTS(UpdateArgs)
+
+FN bool has(int array) { return (args.given & array) != 0; }
+FN vec3 three_at(CONST_PTR(float) values, int first) {
+    return vec3(values.at[first], values.at[first + 1], values.at[first + 2]);
+}
+
+FN void update_form(int splat) {
+    Form form = unpack_form(args.splats.spheres.at[splat], args.splats.shapes.at[splat]);
+    if (has(NEW_MEANS)) form.mean = three_at(args.means, 3 * splat);
+    if (has(NEW_SCALES)) form.scales = three_at(args.scales, 3 * splat);
+    if (has(NEW_ROTATIONS)) form.rotation = vec4(three_at(args.rotations, 4 * splat + 1), args.rotations.at[4 * splat]);
+    if (has(NEW_OPACITIES)) form.opacity = args.opacities.at[splat];
+    store_form(args.splats, splat, form);
+}
+
+FN void update_block(int splat, int block) {
+    int size = harmonic_values(args.degree);
+    float values[HALVES_PER_BLOCK];
+    FOR_OWNED(k, HALVES_PER_BLOCK) {
+        int index = block * HALVES_PER_BLOCK + k;
+        values[k] = index < size ? args.harmonics.at[splat * size + index] : 0.0f;
+    }
+    store_block(args.splats, splat, args.degree, block, values);
+}
+
+FN void run() {
+    if (args.given != NEW_HARMONICS) {
+        FOR_OWN_SPLATS(splat, args.count) update_form(splat);
+    }
+    int first = team() * FILLED_PER_TEAM, blocks = harmonic_blocks(args.degree);
+    FOR_LANES(i, 0, has(NEW_HARMONICS) ? min(FILLED_PER_TEAM, args.count - first) * blocks : 0) {
+        update_block(first + i / blocks, i % blocks);
+    }
+}
+#endif

@@ -1,0 +1,28 @@
+// Drawing fewer splats, of which each covers for some that are left out. docs/budgets.md describes how.
+#pragma once
+
+#include <span>
+
+#include "trine/camera.h"
+#include "trine/device.h"
+
+namespace trine {
+
+/// The tightest of them holds.
+struct Budget {
+    double fraction = 1;
+    std::optional<std::size_t> count;  ///< of all sets together
+    std::optional<double> seconds;     ///< that a frame should take
+};
+
+struct Gaze {
+    Eigen::Vector2f point{0.5f, 0.5f};  ///< as shares of the picture's width and height, from its top left
+    float radius = 6;                   ///< degrees around it within which the gaze changes nothing
+};
+
+/// The splats that a budget draws, in their own order. They are ranked in `views`, or else from all around.
+/// The budget must not be in seconds.
+TRINE_API Splats thin(const Splats& splats, const Budget& budget, std::span<const Camera> views = {},
+                      const DeviceChoice& device = {});
+
+}  // namespace trine
