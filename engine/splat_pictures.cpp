@@ -26,7 +26,7 @@ SplatPictures::SplatPictures(PictureSettings settings, const SplatPictureOptions
       rasteriser_(*queue_),
       sources_(add_files(rasteriser_, settings_.subjects, times_)) {
     if (options.times && !sources_.moves) throw input_error("a time does not apply to splats that do not move");
-    if (splatting::needs_ranking(look_) && sources_.frames > 0)
+    if (splatting::needs_ranking(look_, sources_.count) && sources_.frames > 0)
         throw input_error("a budget or a gaze does not apply to a sequence, whose frames have no splats in common");
     look_.depth = settings_.files.depth;
     look_.background = settings_.background.value_or(sources_.background);
@@ -66,7 +66,7 @@ void SplatPictures::choose_camera(const std::string& name) {
 PictureOutcome SplatPictures::write(const std::function<void(std::size_t)>& progress) {
     const auto start = std::chrono::steady_clock::now();
     PictureOutcome outcome;
-    if (splatting::needs_ranking(look_)) rasteriser_.rank(cameras(), times_);
+    if (splatting::needs_ranking(look_, sources_.count)) rasteriser_.rank(cameras(), times_);
     PictureWriter writer(settings_.files, cameras());
     for (std::size_t done = 0; done < cameras().size(); progress(++done)) {
         writer.write([&](Picture& picture) {

@@ -53,8 +53,11 @@ public:
     }
 
     /// Against the whole scene: the mean over the cameras of each pixel's squared error in colour.
-    Eigen::ArrayXf errors(splatting::Rasteriser& rasteriser, const RenderOptions& options) {
-        Eigen::ArrayXf sum = Eigen::ArrayXf::Zero(Eigen::Index(workload.width) * workload.height);
+    const Eigen::ArrayXf& errors(const std::string& name, splatting::Rasteriser& rasteriser,
+                                 const RenderOptions& options) {
+        Eigen::ArrayXf& sum = errors_[name];
+        if (sum.size() > 0) return sum;
+        sum = Eigen::ArrayXf::Zero(Eigen::Index(workload.width) * workload.height);
         for (int index = 0; index < workload.cameras; ++index)
             sum += (draw(rasteriser, index, options) - draw(ranked, index, {}))
                        .topRows<3>()
@@ -62,7 +65,7 @@ public:
                        .colwise()
                        .mean()
                        .transpose();
-        return sum / float(workload.cameras);
+        return sum /= float(workload.cameras);
     }
 
     std::unique_ptr<Queue> queue;
@@ -78,6 +81,8 @@ private:
         rasteriser.read(Layer::rgba, {rgba.data(), std::size_t(rgba.size())});
         return rgba.min(1);
     }
+
+    std::map<std::string, Eigen::ArrayXf> errors_;
 };
 
 double psnr_of(double squared_error) { return -10 * std::log10(squared_error); }
@@ -102,21 +107,23 @@ void with_budget(benchmark::State& state, const std::string& way, double fractio
     splatting::Rasteriser& rasteriser = way == "ranked" ? stage.ranked : other;
     const RenderOptions options{.budget = {way == "ranked" || way == "around" ? fraction : 1}};
     stage.time(state, rasteriser, options);
-    state.counters["psnr"] = psnr_of(stage.errors(rasteriser, options).cast<double>().mean());
+    state.counters["psnr"] =
+        psnr_of(stage.errors(fmt::format("{} {}", way, fraction), rasteriser, options).cast<double>().mean());
     state.counters["ranking_seconds"] = stage.ranking_seconds;
 }
 
-void with_gaze(benchmark::State& state, const RenderOptions& options, Backend backend) {
+void with_gaze(benchmark::State& state, const std::string& way, const RenderOptions& options, Backend backend) {
     auto& stage = stage_for<Stage>(uhd_6m, backend);
     stage.time(state, stage.ranked, options);
-    const Eigen::ArrayXf errors = stage.errors(stage.ranked, options);
+    const Eigen::ArrayXf& errors = stage.errors(way, stage.ranked, options);
     const auto psnr_between = [&](double least_degrees, double most_degrees) {
+        const auto in_pixels = [](double degrees) { return uhd_6m.focal * std::tan(degrees * std::numbers::pi / 180); };
+        const double least = in_pixels(least_degrees), most = in_pixels(most_degrees);
         double sum = 0, pixels = 0;
         for (int i = 0; i < errors.size(); ++i) {
             const auto [y, x] = std::div(i, uhd_6m.width);
-            const double reach = std::hypot(x + 0.5 - uhd_6m.width / 2.0, y + 0.5 - uhd_6m.height / 2.0);
-            const double degrees = std::atan(reach / uhd_6m.focal) * 180 / std::numbers::pi;
-            if (degrees < least_degrees || degrees >= most_degrees) continue;
+            const double reach = Eigen::Vector2d(x + 0.5 - uhd_6m.width / 2.0, y + 0.5 - uhd_6m.height / 2.0).norm();
+            if (reach < least || reach >= most) continue;
             sum += errors[i];
             ++pixels;
         }
@@ -142,7 +149,7 @@ void add_splat_budget_benchmarks() {
         }
         for (const auto& way : gazes) {
             add(fmt::format("gaze/{}/{}", way.first, name_of(backend)),
-                [=](benchmark::State& state) { with_gaze(state, way.second, backend); });
+                [=](benchmark::State& state) { with_gaze(state, way.first, way.second, backend); });
         }
         add(fmt::format("budget/1ms/{}", name_of(backend)), [=](benchmark::State& state) {
             auto& stage = stage_for<Stage>(uhd_6m, backend);

@@ -82,7 +82,8 @@ std::variant<ModelCamera, BodyCamera> read_camera(TableReader& all, const std::s
 }
 
 Budget read_budget(TableReader& table) {
-    double number = 1;
+    if (!table.has("keep")) return {};
+    double number = 0;
     if (!table.has_string("keep")) table.read("keep", number);
     const std::string text = table.has_string("keep") ? table.text("keep") : fmt::format("{}", number);
     const Budget budget = table.at("keep", [&] { return splatting::parse_budget(text); });

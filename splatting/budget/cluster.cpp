@@ -15,7 +15,7 @@ using Eigen::Matrix3d, Eigen::Matrix3f, Eigen::Vector3d, Eigen::Vector3f;
 constexpr float least_weight = 1e-4f;  // pixels, for a splat that no view saw
 // A share of the variance that is added each way, so that a flat splat is still near others that are off its plane.
 constexpr float roundness = 0.03f;
-constexpr float colour_weight = 0.5f;
+constexpr float colour_weight = 0.5f, absence_weight = 30;
 // A guest brings its mass only as far as it was seen, or hidden layers would swell the surface above them. One that
 // was seen this much less than its host still counts in full.
 constexpr float slack = 2;
@@ -51,11 +51,12 @@ Ellipsoid ellipsoid_of(const Matrix3d& covariance) {
 
 }  // namespace
 
-Cluster::Cluster(const Splats& splats, std::size_t i, float pixels)
+Cluster::Cluster(const Splats& splats, std::size_t i, float pixels, const Presence& when)
     : mean(splats.means[i]),
       colour(harmonics_of(splats, i)[0]),
       weight(pixels + least_weight),
-      opacity(splats.opacities[i]) {
+      opacity(splats.opacities[i]),
+      presence(when) {
     const Matrix3f axes = splats.rotations[i].matrix() * splats.scales[i].asDiagonal();
     covariance = axes * axes.transpose();
     mass = opacity * area_of(covariance);
@@ -65,7 +66,11 @@ float Cluster::unlikeness(const Cluster& other) const {
     const Matrix3f both = covariance + other.covariance;
     const Vector3f gap = other.mean - mean;
     const Matrix3f shape = both / both.trace() + roundness * Matrix3f::Identity();
-    return gap.dot(shape.inverse() * gap) / both.trace() + colour_weight * (other.colour - colour).squaredNorm();
+    int absence = 0;
+    for (std::size_t k = 0; k < presence.size(); ++k)
+        absence = std::max(absence, std::abs(presence[k] - other.presence[k]));
+    return absence_weight * float(absence * absence) / (255 * 255) + gap.dot(shape.inverse() * gap) / both.trace() +
+           colour_weight * (other.colour - colour).squaredNorm();
 }
 
 void Cluster::absorb(const Cluster& other) {

@@ -6,11 +6,14 @@
 
 namespace trine::splatting {
 
+/// A splat's opacity at evenly spread times, in 255ths of its highest.
+using Presence = std::array<std::uint8_t, 9>;
+
 struct Cluster {
     Cluster() = default;
-    Cluster(const Splats& splats, std::size_t i, float pixels);
+    Cluster(const Splats& splats, std::size_t i, float pixels, const Presence& when);
 
-    /// Grows with their distance, measured in their own sizes, and with their difference in colour.
+    /// Grows with their distance, measured in their own sizes, and with their differences in colour and in presence.
     [[nodiscard]] float unlikeness(const Cluster& other) const;
     void absorb(const Cluster& other);
     /// What makes the splat that it began as into the whole.
@@ -21,6 +24,7 @@ struct Cluster {
     Eigen::Matrix3f covariance;
     float weight = 0, opacity = 0;
     float mass = 0;  ///< the sum of opacity times area
+    Presence presence{};
 };
 
 }  // namespace trine::splatting

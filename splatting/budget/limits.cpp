@@ -33,8 +33,8 @@ Budget parse_budget(std::string_view text) {
         if (unit == "ms") return {.seconds = number / 1000};
         if (unit == "k" || unit == "M")
             return {.count = std::size_t(std::ceil(number * (unit == "k" ? 1e3 : 1e6) - 1e-6))};
-        if (unit.empty() && number <= 1) return {.fraction = number};
-        if (unit.empty() && number == std::floor(number)) return {.count = std::size_t(number)};
+        if (unit.empty() && number < 1) return {.fraction = number};
+        if (unit.empty() && number > 1 && number == std::floor(number)) return {.count = std::size_t(number)};
     }
     throw input_error(
         "'{}' is no budget; give a share such as 25%, a count such as 80000 or 1.5M, or a time such as 8ms", text);

@@ -4,14 +4,14 @@
 #include <numeric>
 
 #include "splatting/arrays.h"
-#include "splatting/budget/cluster.h"
 
 namespace trine::splatting {
 namespace {
 
 constexpr float fixed_work = 4;  // projecting and sorting a splat, in tiles blended
 constexpr float faintest = 1.0f / 255;
-constexpr std::size_t neighbours = 8;
+// Of which a guest chooses its host. Among splats that come and go, most are there at other times.
+constexpr std::size_t usual_neighbours = 8, most_neighbours = 32;
 // Of a halving. In one alone, a region that is seen a little less than others would lose all its splats.
 constexpr int rounds = 3;
 constexpr int nobody = -1, unranked = -1;
@@ -19,7 +19,8 @@ constexpr int nobody = -1, unranked = -1;
 /// The kept clusters that can absorb others.
 class Hosts {
 public:
-    Hosts(std::span<const Cluster> clusters, std::span<const int> kept) : clusters_(clusters) {
+    Hosts(std::span<const Cluster> clusters, std::span<const int> kept, std::size_t neighbours)
+        : clusters_(clusters), neighbours_(neighbours) {
         std::ranges::copy_if(kept, back_inserter(hosts_), [&](int i) { return clusters[i].opacity > faintest; });
         means_.resize(std::ssize(hosts_), 3);
         for (int k = 0; k < means_.rows(); ++k) means_.row(k) = clusters[hosts_[k]].mean;
@@ -28,13 +29,13 @@ public:
 
     [[nodiscard]] int host_for(const Cluster& guest) const {
         if (!tree_ || !(guest.opacity > faintest)) return nobody;
-        std::array<Eigen::Index, neighbours> nearest{};
-        std::array<float, neighbours> distances{};
-        tree_->query(guest.mean.data(), std::min(neighbours, hosts_.size()), nearest.data(), distances.data());
+        std::array<Eigen::Index, most_neighbours> nearest{};
+        std::array<float, most_neighbours> distances{};
+        tree_->query(guest.mean.data(), std::min(neighbours_, hosts_.size()), nearest.data(), distances.data());
 
         int best = nobody;
         float least = INFINITY;
-        for (const Eigen::Index k : std::span(nearest).first(std::min(neighbours, hosts_.size()))) {
+        for (const Eigen::Index k : std::span(nearest).first(std::min(neighbours_, hosts_.size()))) {
             const float unlikeness = clusters_[hosts_[k]].unlikeness(guest);
             if (unlikeness < least) std::tie(best, least) = std::tie(hosts_[k], unlikeness);
         }
@@ -45,6 +46,7 @@ private:
     using Points = Eigen::Matrix<float, Eigen::Dynamic, 3, Eigen::RowMajor>;
 
     std::span<const Cluster> clusters_;
+    std::size_t neighbours_;
     std::vector<int> hosts_;
     Points means_;
     std::optional<nanoflann::KDTreeEigenMatrixAdaptor<Points, 3, nanoflann::metric_L2_Simple>> tree_;
@@ -70,14 +72,17 @@ private:
 /// Files keep neighbours together, so lists of splats are walked in the file's order for the cache's sake.
 class Ranker {
 public:
-    Ranker(const Splats& splats, const Contributions& contributions)
+    Ranker(const Splats& splats, const Contributions& contributions, std::span<const Presence> presences)
         : splats_(splats),
           tiles_(contributions.tiles),
+          neighbours_(presences.empty() ? usual_neighbours : most_neighbours),
           clusters_(splats.size()),
           arrivals_(splats.size()),
           ranks_(splats.size(), unranked),
           left_(splats.size()) {
-        for_each_index(splats.size(), [&](std::size_t i) { clusters_[i] = {splats, i, contributions.pixels[i]}; });
+        for_each_index(splats.size(), [&](std::size_t i) {
+            clusters_[i] = {splats, i, contributions.pixels[i], presences.empty() ? Presence() : presences[i]};
+        });
         std::iota(left_.begin(), left_.end(), 0);
     }
 
@@ -123,7 +128,7 @@ private:
         const auto whole = double(left_.size());
         for (int round = 1; round <= rounds; ++round) {
             const std::vector<int> guests = rank_from(std::size_t(whole * std::exp2(-double(round) / rounds)));
-            const Hosts all(clusters_, left_);
+            const Hosts all(clusters_, left_, neighbours_);
             std::vector<int> hosts(guests.size());
             for_each_index(guests.size(), [&](std::size_t k) { hosts[k] = all.host_for(clusters_[guests[k]]); });
             for (std::size_t k = 0; k < guests.size(); ++k) {
@@ -137,6 +142,7 @@ private:
 
     const Splats& splats_;
     std::span<const float> tiles_;
+    std::size_t neighbours_;
     std::vector<Cluster> clusters_;
     std::vector<Arrivals> arrivals_;
     std::vector<int> ranks_, left_;
@@ -144,8 +150,8 @@ private:
 
 }  // namespace
 
-Ranking rank_splats(const Splats& splats, const Contributions& contributions) {
-    return Ranker(splats, contributions).run();
+Ranking rank_splats(const Splats& splats, const Contributions& contributions, std::span<const Presence> presences) {
+    return Ranker(splats, contributions, presences).run();
 }
 
 }  // namespace trine::splatting

@@ -1,8 +1,8 @@
 // One order of a set's splats, of which every budget draws the first.
 #pragma once
 
+#include "splatting/budget/cluster.h"
 #include "splatting/budget/contribution.h"
-#include "splatting/budget/cover.h"
 
 namespace trine::splatting {
 
@@ -12,7 +12,7 @@ struct Ranking {
 };
 
 /// Each level drops the half that gives least for its work. The most like of its kept neighbours absorbs each dropped
-/// splat, and inherits its contribution.
-Ranking rank_splats(const Splats& splats, const Contributions& contributions);
+/// splat, and inherits its contribution. Only splats that come and go need presences.
+Ranking rank_splats(const Splats& splats, const Contributions& contributions, std::span<const Presence> presences = {});
 
 }  // namespace trine::splatting

@@ -6,6 +6,8 @@
 #include "splatting/render/form.h"
 
 BEGIN_KERNEL_TYPES
+CONST int THINNED_PER_TEAM = 512;
+
 struct ThinArgs {
     StoredSplats from;
     FilledSplats to;
@@ -21,6 +23,8 @@ END_KERNEL_TYPES
 #include "compute/kernels/rotations.h"
 
 ARGUMENTS(ThinArgs)
+
+SHARED(int, drawn_splats, THINNED_PER_TEAM)
 
 CONST int RINGS = 3;
 CONST float RING_WIDTH = 0.07f;  // radians
@@ -44,7 +48,7 @@ FN Allowance allowance_at(vec4 sphere) {
     float gap = args.fovea < 0.0f ? 0.0f : max(beyond_fovea(vec3(sphere), sphere.w), 0.0f), rings = gap / RING_WIDTH;
     int ring = min(int(rings), RINGS - 1);
     float x = min(2.0f * (rings - float(ring)), 1.0f);
-    Allowance allowance = {gap, args.kept >> ring, args.kept >> (ring + 1), x * x * (3.0f - 2.0f * x)};
+    Allowance allowance = {gap, max(args.kept >> ring, 1), max(args.kept >> (ring + 1), 1), x * x * (3.0f - 2.0f * x)};
     return allowance;
 }
 
@@ -98,13 +102,22 @@ FN uvec4 tinted(uvec4 base, vec3 tint) {
                  pack_halves(blue_next.x + tint.z, blue_next.y), base.z, base.w);
 }
 
-// Returns whether the splat is drawn.
-FN bool thin(int splat, int rank) {
+// How much of the splat is left.
+FN float fade_of(int rank, Allowance allowance) {
+    return rank < allowance.outer ? 1.0f : rank < allowance.inner ? 1.0f - allowance.crossed : 0.0f;
+}
+
+FN bool is_drawn(int splat) {
+    int rank = args.ranks.at[splat];
+    if (rank >= args.kept) return false;
+    vec4 sphere = args.from.spheres.at[splat];
+    return sphere.w > 0.0f && fade_of(rank, allowance_at(sphere)) > 0.0f;
+}
+
+FN void store_covering(int splat) {
+    int rank = args.ranks.at[splat];
     vec4 sphere = args.from.spheres.at[splat];
     Allowance allowance = allowance_at(sphere);
-    float fade = rank < allowance.outer ? 1.0f : rank < allowance.inner ? 1.0f - allowance.crossed : 0.0f;
-    if (fade <= 0.0f) return false;
-
     Cover cover = cover_of(rank, allowance, 1.0f);
     Form own = unpack_form(sphere, args.from.shapes.at[splat]), form = covering(own, sphere.w, cover);
     float intrusion = allowance.gap > 0.0f ? -beyond_fovea(form.mean, largest(abs(form.scales))) : 0.0f;
@@ -112,16 +125,22 @@ FN bool thin(int splat, int rank) {
         cover = cover_of(rank, allowance, allowance.gap / (allowance.gap + intrusion));
         form = covering(own, sphere.w, cover);
     }
-    form.opacity *= fade;
+    form.opacity *= fade_of(rank, allowance);
     store_form(args.to, splat, form);
     args.to.bases.at[splat] = tinted(args.from.bases.at[splat], cover.tint);
-    return true;
 }
 
+// Few splats are drawn, so they are gathered first, and then fill whole warps.
 FN void run() {
-    FOR_OWN_SPLATS(splat, args.count) {
-        int rank = args.ranks.at[splat];
-        if (rank >= args.kept || !thin(splat, rank)) args.to.spheres.at[splat] = vec4(vec3(0.0f), HIDDEN);
+    int drawn = 0;
+    FOR_ROUNDS(i, THINNED_PER_TEAM) {
+        int splat = team() * THINNED_PER_TEAM + i;
+        bool draws = splat < args.count && is_drawn(splat);
+        int place = team_append(int(draws), drawn);
+        if (draws) drawn_splats[place] = splat;
+        if (!draws && splat < args.count) args.to.spheres.at[splat] = vec4(vec3(0.0f), HIDDEN);
     }
+    team_sync();
+    FOR_LANES(i, 0, drawn) store_covering(drawn_splats[i]);
 }
 #endif

@@ -32,9 +32,10 @@ Thinning::Thinning(Queue& queue, const Ranking& ranking)
 
 ShownSplats Thinning::apply(ShownSplats splats, std::uint64_t revision, double fraction,
                             const std::optional<Gaze>& gaze, const Camera& camera) {
-    const auto kept = int(std::lround(fraction * splats.count));
+    const int kept = kept_of(fraction, splats.count);
     if (gaze || kept != kept_ || revision != revision_) {
-        queue_.run("thin", kernel::thin_splats, grid_for(splats.count),
+        queue_.run("thin", kernel::thin_splats,
+                   {(splats.count + kernel::THINNED_PER_TEAM - 1) / kernel::THINNED_PER_TEAM},
                    {.from = splats.stored,
                     .to = thinned_.to_fill(),
                     .ranks = ranks_.ptr(),
@@ -53,13 +54,21 @@ ShownSplats Thinning::apply(ShownSplats splats, std::uint64_t revision, double f
 }
 
 Splats Thinning::read(Splats splats) const {
-    Splats thinned = thinned_.read(queue_);
-    for_each_index(splats.size(), [&](std::size_t i) { harmonics_of(splats, i)[0] = thinned.harmonics[i]; });
-    thinned.harmonics = std::move(splats.harmonics);
-    std::tie(thinned.degree, thinned.antialiased) = std::tie(splats.degree, splats.antialiased);
+    constexpr float finest_share = 1e-4f;  // of a splat's size, below which a half loses a scale
+    const Splats thinned = thinned_.read(queue_);
+    for_each_index(splats.size(), [&](std::size_t i) {
+        if (thinned.opacities[i] == 0) return;
+        const Eigen::Array3f scales = thinned.scales[i];
+        const float finest = finest_share * scales.maxCoeff();
+        splats.scales[i] = (scales < finest).select(splats.scales[i].array().min(finest), scales);
+        splats.means[i] = thinned.means[i];
+        splats.rotations[i] = thinned.rotations[i];
+        splats.opacities[i] = thinned.opacities[i];
+        harmonics_of(splats, i)[0] = thinned.harmonics[i];
+    });
     const std::vector<int> ranks = queue_.download(ranks_);
-    keep_if(thinned, [&](std::size_t i) { return ranks[i] < kept_; });
-    return thinned;
+    keep_if(splats, [&](std::size_t i) { return ranks[i] < kept_; });
+    return splats;
 }
 
 }  // namespace trine::splatting

@@ -9,6 +9,11 @@ namespace trine::splatting {
 /// Of unit length, in the frame that the camera stands in.
 Eigen::Vector3f direction_of(const Gaze& gaze, const Camera& camera);
 
+/// A set is never lost altogether.
+inline int kept_of(double fraction, int splats) {
+    return std::min(std::max(int(std::lround(fraction * splats)), 1), splats);
+}
+
 class Thinning {
 public:
     Thinning(Queue& queue, const Ranking& ranking);

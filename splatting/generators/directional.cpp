@@ -25,7 +25,7 @@ class DirectionalPlayer {
 public:
     DirectionalPlayer(const Directional& model, Target& target)
         : target_(target), stored_(target.queue(), model.splats), slants_(target.queue().upload(model.slants)) {
-        target.to_replace().resize(target.queue(), slants_.size(), 0);
+        target.to_replace().resize(target.queue(), slants_.size(), 0, model.splats.antialiased);
     }
 
     void play(double /*time*/, const Camera& camera) {

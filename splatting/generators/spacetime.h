@@ -22,16 +22,10 @@ END_KERNEL_TYPES
 #ifdef KERNEL_BODY
 ARGUMENTS(SpacetimeArgs)
 
-CONST float UNSEEN = 1.0f / 512.0f;
-
 FN void live(int splat) {
     vec4 mean = args.lives.at[splat].mean, linear = args.lives.at[splat].linear,
          quadratic = args.lives.at[splat].quadratic;
     float d = args.time - mean.w, x = d * linear.w, opacity = quadratic.w * exp(-x * x);
-    if (opacity < UNSEEN) {
-        hide(args.splats, splat);
-        return;
-    }
     Form form = {vec3(mean + d * (linear + d * (quadratic + d * args.lives.at[splat].cubic))),
                  vec3(args.lives.at[splat].scales), args.lives.at[splat].rotation + d * args.lives.at[splat].spin,
                  opacity};

@@ -65,10 +65,9 @@ void SplatTarget::update(const SplatUpdate& arrays) {
     const std::size_t new_size = is_whole ? arrays.opacities.size() : size();
     const int new_degree = is_whole ? degree_of(arrays) : degree();
     check_sizes(arrays, new_size, new_degree);
-    if (new_size != size() || new_degree != degree()) {
-        self.forget_player();
-        self.to_replace().resize(self.queue(), new_size, new_degree);
-    }
+    if (is_whole) self.forget_player();
+    if (new_size != size() || new_degree != degree())
+        self.to_replace().resize(self.queue(), new_size, new_degree, self.splats().shown().antialiased);
     if (arrays.on_device) self.queue().run_after(arrays.stream);
     self.pack(arrays);
     if (arrays.on_device) self.queue().run_before(arrays.stream);

@@ -24,13 +24,20 @@ FN vec3 three_at(CONST_PTR(float) values, int first) {
     return vec3(values.at[first], values.at[first + 1], values.at[first + 2]);
 }
 
+// Where some arrays are kept, a value that is not finite hides the splat until the next update, and loses nothing.
 FN void update_form(int splat) {
-    Form form = unpack_form(args.splats.spheres.at[splat], args.splats.shapes.at[splat]);
+    vec4 sphere = args.splats.spheres.at[splat];
+    Form form = unpack_form(sphere, args.splats.shapes.at[splat]);
     if (has(NEW_MEANS)) form.mean = three_at(args.means, 3 * splat);
     if (has(NEW_SCALES)) form.scales = three_at(args.scales, 3 * splat);
     if (has(NEW_ROTATIONS)) form.rotation = vec4(three_at(args.rotations, 4 * splat + 1), args.rotations.at[4 * splat]);
     if (has(NEW_OPACITIES)) form.opacity = args.opacities.at[splat];
-    store_form(args.splats, splat, form);
+    bool is_whole = has(NEW_MEANS) && has(NEW_SCALES) && has(NEW_ROTATIONS) && has(NEW_OPACITIES);
+    if (is_whole || (sphere.w != HIDDEN && is_sound(form))) {
+        store_form(args.splats, splat, form);
+    } else {
+        args.splats.spheres.at[splat] = vec4(vec3(sphere), -abs(sphere.w));
+    }
 }
 
 FN void update_block(int splat, int block) {

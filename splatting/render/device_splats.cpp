@@ -25,12 +25,14 @@ std::uint32_t pack_shorts(float low, float high) {
     return to_short(low) | to_short(high) << 16;
 }
 
+kernel::uvec4 no_shape() { return {0, pack_shorts(0, 1), 0, 0}; }
+
 /// Some of a set's splats, packed.
 struct Piece {
     Piece(std::size_t count, std::size_t higher_blocks)
         : blocks(higher_blocks),
-          spheres(std::min(piece_splats, count), {0, 0, 0, 0}),
-          shapes(spheres.size(), {0, pack_shorts(0, 1), 0, 0}),
+          spheres(std::min(piece_splats, count), {0, 0, 0, kernel::HIDDEN}),
+          shapes(spheres.size(), no_shape()),
           bases(spheres.size(), {0, 0, 0, 0}),
           harmonics(spheres.size() * blocks, {0, 0, 0, 0}) {}
 
@@ -62,13 +64,14 @@ struct Piece {
 
     void unpack(std::size_t from, Splats& splats, std::size_t to) const {
         const kernel::vec4 sphere = spheres[from];
-        const auto shape = std::bit_cast<std::array<std::uint16_t, 8>>(shapes[from]);
+        const bool has_form = sphere.w != kernel::HIDDEN;
+        const auto shape = std::bit_cast<std::array<std::uint16_t, 8>>(has_form ? shapes[from] : no_shape());
         const auto part = [&](int k) { return float(std::int16_t(shape[k])); };
         const auto share = [&](int k) { return kernel::half::decode(shape[k]); };
         splats.means[to] = {sphere.x, sphere.y, sphere.z};
         splats.rotations[to] = Eigen::Quaternionf(part(3), part(0), part(1), part(2)).normalized();
-        splats.scales[to] = sphere.w * Eigen::Vector3f(share(4), share(5), share(6));
-        splats.opacities[to] = share(7);
+        splats.scales[to] = std::abs(sphere.w) * Eigen::Vector3f(share(4), share(5), share(6));
+        splats.opacities[to] = sphere.w < 0 ? 0 : share(7);
 
         std::array<kernel::uvec4, sizeof(Halves) / sizeof(kernel::uvec4)> all{bases[from]};
         std::copy_n(harmonics.data() + from * blocks, blocks, &all[1]);
@@ -89,11 +92,12 @@ int threads_for(const Queue& queue) {
 
 }  // namespace
 
-void DeviceSplats::resize(Queue& queue, std::size_t count, int degree) {
+void DeviceSplats::resize(Queue& queue, std::size_t count, int degree, bool antialiased) {
     if (count > most_splats)
         throw input_error("a set takes at most {} splats, and this has {}; split it", most_splats, count);
     count_ = 0;  // in case there is no memory
     degree_ = degree;
+    antialiased_ = antialiased;
     make_room(queue.device(), spheres_, count);
     make_room(queue.device(), shapes_, count);
     make_room(queue.device(), bases_, count);
@@ -103,8 +107,7 @@ void DeviceSplats::resize(Queue& queue, std::size_t count, int degree) {
 
 void DeviceSplats::write(Queue& queue, const Splats& splats) {
     check(splats);
-    resize(queue, splats.size(), splats.degree);
-    antialiased_ = splats.antialiased;
+    resize(queue, splats.size(), splats.degree, splats.antialiased);
     for (std::size_t first = 0; first < splats.size(); first += piece_splats) {
         Piece piece(splats.size() - first, higher_blocks());
 #pragma omp parallel for num_threads(threads_for(queue))

@@ -29,12 +29,12 @@ public:
     DeviceSplats(Queue& queue, const Splats& splats) { write(queue, splats); }
 
     /// These three allocate only for more than it has held. After the first, the values are not set.
-    void resize(Queue& queue, std::size_t count, int degree);
+    void resize(Queue& queue, std::size_t count, int degree, bool antialiased = false);
     /// Packs and uploads a little at a time. A splat with a value that is not finite is stored, and never seen.
     void write(Queue& queue, const Splats& splats);
     void copy(Queue& queue, const DeviceSplats& other);
 
-    /// A hidden splat comes back with no size and no opacity.
+    /// A hidden splat comes back with no opacity.
     [[nodiscard]] Splats read(Queue& queue) const;
 
     [[nodiscard]] int size() const { return count_; }

@@ -8,6 +8,7 @@
 #define FOR_OWN_SPLATS(i, count) FOR_LANES(i, team() * FILLED_PER_TEAM, min((team() + 1) * FILLED_PER_TEAM, count))
 
 CONST float SMALLEST_SIZE = 1e-30f, LARGEST_SHORT = 32767.0f;
+CONST float UNSEEN = 1.0f / 512.0f;  // an opacity that no rounding makes visible
 
 // All of a splat but its colour.
 struct Form {
@@ -18,7 +19,7 @@ struct Form {
 
 FN Form unpack_form(vec4 sphere, uvec4 shape) {
     vec2 scales_xy = unpack_halves(shape.z), z_opacity = unpack_halves(shape.w);
-    Form form = {vec3(sphere), sphere.w * vec3(scales_xy.x, scales_xy.y, z_opacity.x),
+    Form form = {vec3(sphere), abs(sphere.w) * vec3(scales_xy.x, scales_xy.y, z_opacity.x),
                  vec4(low_short(shape.x), high_short(shape.x), low_short(shape.y), high_short(shape.y)), z_opacity.y};
     return form;
 }
@@ -27,29 +28,31 @@ FN float sigmoid(float x) { return 1.0f / (1.0f + exp(-x)); }
 FN float largest_of(vec3 v) { return max(v.x, max(v.y, v.z)); }
 
 // By its bits, since a compiler may assume that no float is a NaN.
-FN bool is_tame(float x) { return (floatBitsToInt(x) & 0x7fffffff) < floatBitsToInt(HIDDEN); }
+FN bool is_tame(float x) { return (floatBitsToInt(x) & 0x7fffffff) < floatBitsToInt(-HIDDEN); }
 
 FN uint pack_shorts(float low, float high) {
     return (uint(int(floor(low + 0.5f))) & 0xffffu) | uint(int(floor(high + 0.5f))) << 16;
 }
 
-FN void hide(FilledSplats to, int splat) {
-    to.spheres.at[splat] = vec4(vec3(0.0f), HIDDEN);
-    to.shapes.at[splat] = uvec4(0u, pack_shorts(0.0f, LARGEST_SHORT), 0u, 0u);
+FN float longest_of(vec4 q) { return max(largest_of(abs(vec3(q))), abs(q.w)); }
+
+// Whether it is finite, and its quaternion is not 0.
+FN bool is_sound(Form form) {
+    vec3 sizes = abs(form.mean) + abs(form.scales) + abs(vec3(form.rotation));
+    return is_tame(sizes.x + sizes.y + sizes.z + abs(form.rotation.w) + abs(form.opacity)) &&
+           longest_of(form.rotation) > SMALLEST_SIZE;
 }
 
-// A splat with a NaN in its form, or with a quaternion of 0, is hidden.
 FN void store_form(FilledSplats to, int splat, Form form) {
-    vec3 scales = abs(form.scales), axis = abs(vec3(form.rotation));
-    float longest = max(largest_of(axis), abs(form.rotation.w)), size = max(largest_of(scales), SMALLEST_SIZE);
-    float all = dot(abs(form.mean) + scales + axis, vec3(1.0f)) + abs(form.rotation.w) + abs(form.opacity);
-    if (!is_tame(all) || longest < SMALLEST_SIZE) {
-        hide(to, splat);
+    if (!is_sound(form)) {
+        to.spheres.at[splat] = vec4(vec3(0.0f), HIDDEN);
         return;
     }
-    vec4 q = (LARGEST_SHORT / longest) * form.rotation;
+    vec3 scales = abs(form.scales);
+    float size = max(largest_of(scales), SMALLEST_SIZE);
+    vec4 q = (LARGEST_SHORT / longest_of(form.rotation)) * form.rotation;
     vec3 shares = scales / size;
-    to.spheres.at[splat] = vec4(form.mean, size);
+    to.spheres.at[splat] = vec4(form.mean, form.opacity < UNSEEN ? -size : size);
     to.shapes.at[splat] = uvec4(pack_shorts(q.x, q.y), pack_shorts(q.z, q.w), pack_halves(shares.x, shares.y),
                                 pack_halves(shares.z, clamp(form.opacity, 0.0f, 1.0f)));
 }

@@ -99,7 +99,7 @@ FN bool project(int splat, REF(Footprint) f, REF(uint) box) {
     vec4 sphere = args.stored.spheres.at[splat];
     vec3 offset = vec3(sphere) - eye;
     f.depth = dot(offset, forward);
-    if (!(f.depth > args.near_limit)) return false;
+    if (!(f.depth > args.near_limit && sphere.w >= 0.0f)) return false;
     f.centre = vec2(dot(offset, right) / f.depth + args.principal.x, dot(offset, down) / f.depth + args.principal.y);
     Jacobian j = jacobian_at(f.centre, f.depth);
     if (!may_reach(f.centre.x, sphere.w * j.x, args.width) || !may_reach(f.centre.y, sphere.w * j.y, args.height))

@@ -95,11 +95,14 @@ void Rasteriser::develop(Buffer<std::uint32_t>& pixels, const std::optional<Pale
 void Rasteriser::draw(const Camera& camera, const RenderOptions& options, Kernel<kernel::BlendArgs> blend) {
     check(camera);
     check(options);
-    for (const auto& each : sets_) {
-        if (needs_ranking(options) && !each->was_ranked()) each->rank({}, {});
+    auto start = std::chrono::steady_clock::now();
+    const std::size_t count = generate(camera, options.time);
+    if (needs_ranking(options, count) && rank_new_sets()) {
+        start = std::chrono::steady_clock::now();
+        generate(camera, options.time);
     }
-    const auto start = std::chrono::steady_clock::now();
-    const std::vector<ShownSplats> shown = show_sets(camera, options);
+    const double fraction = std::min(fraction_for(options.budget), options.budget.seconds ? pacer_.fraction() : 1);
+    const std::vector<ShownSplats> shown = filter(camera, fraction, options.gaze);
     const std::size_t pixels = std::size_t(camera.width) * std::size_t(camera.height);
     pixels_ = 0;
     reserve_image(pixels, options.depth);
@@ -116,19 +119,47 @@ void Rasteriser::draw(const Camera& camera, const RenderOptions& options, Kernel
     if (!options.budget.seconds) return;
     finish();
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    pacer_.learn(fraction_, taken.count(), *options.budget.seconds);
+    pacer_.learn(fraction, taken.count(), *options.budget.seconds);
 }
 
-std::vector<ShownSplats> Rasteriser::show_sets(const Camera& camera, const RenderOptions& options) {
+std::size_t Rasteriser::generate(const Camera& camera, double time) {
     std::size_t count = 0;
     for (const auto& each : sets_) {
-        each->generate(options.time, in_own_frame(each->placement, camera));
+        each->generate(time, in_own_frame(each->placement, camera));
         count += each->target.size();
     }
-    fraction_ = std::min(fraction_of(options.budget, count), options.budget.seconds ? pacer_.fraction() : 1);
+    return count;
+}
+
+bool Rasteriser::rank_new_sets() {
+    bool any = false;
+    for (const auto& each : sets_) {
+        if (each->was_ranked() || each->target.size() == 0) continue;
+        each->rank({}, {});
+        any = true;
+    }
+    return any;
+}
+
+// Sets that are drawn whole take their part of a count first.
+double Rasteriser::fraction_for(Budget budget) const {
+    std::size_t ranked = 0;
+    for (const auto& each : sets_) {
+        if (each->can_thin()) ranked += each->target.size();
+        if (!each->can_thin() && budget.count) *budget.count -= std::min(*budget.count, each->target.size());
+    }
+    return fraction_of(budget, ranked);
+}
+
+std::vector<ShownSplats> Rasteriser::filter(const Camera& camera, double fraction, const std::optional<Gaze>& gaze) {
     std::vector<ShownSplats> shown;
-    for (const auto& each : sets_)
-        shown.push_back(each->filter(in_own_frame(each->placement, camera), fraction_, options.gaze));
+    double all = 0, kept = 0;
+    for (const auto& each : sets_) {
+        const int count = shown.emplace_back(each->filter(in_own_frame(each->placement, camera), fraction, gaze)).count;
+        all += count;
+        kept += each->can_thin() ? kept_of(fraction, count) : count;
+    }
+    fraction_ = all > 0 ? kept / all : 1;
     return shown;
 }
 

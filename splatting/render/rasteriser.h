@@ -18,8 +18,8 @@ struct Palette {
     float first, last;  ///< the values at its ends
 };
 
-inline bool needs_ranking(const RenderOptions& options) {
-    return options.budget.fraction < 1 || options.budget.count || options.budget.seconds || options.gaze;
+inline bool needs_ranking(const RenderOptions& options, std::size_t splats) {
+    return fraction_of(options.budget, splats) < 1 || options.budget.seconds || options.gaze;
 }
 
 class Rasteriser {
@@ -54,7 +54,12 @@ public:
 private:
     void reserve_image(std::size_t pixels, bool depth);
     void draw(const Camera& camera, const RenderOptions& options, Kernel<kernel::BlendArgs> blend);
-    std::vector<ShownSplats> show_sets(const Camera& camera, const RenderOptions& options);
+    /// Returns how many splats there then are.
+    std::size_t generate(const Camera& camera, double time);
+    /// Returns whether there were any.
+    bool rank_new_sets();
+    [[nodiscard]] double fraction_for(Budget budget) const;
+    std::vector<ShownSplats> filter(const Camera& camera, double fraction, const std::optional<Gaze>& gaze);
     kernel::Listing list(std::span<const ShownSplats> shown, const Camera& camera, const RenderOptions& options);
     [[nodiscard]] const Buffer<float>& buffer(Layer layer) const;
 

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "splatting/arrays.h"
 #include "splatting/budget/limits.h"
 #include "splatting/render/crop.h"
 #include "splatting/render/own_frame.h"
@@ -37,26 +38,51 @@ void SplatSet::rank(std::span<const Camera> views, TimeRange times) {
         return std::lerp(times.first, times.last, std::fmod(0.5 + std::numbers::phi * double(view), 1));
     };
     thinning_.reset();
-    ranked_edition_.reset();
     const std::vector<Camera> sample = views.empty() ? views_all_around(subject(times)) : sample_of(views);
     generate(time_of(0), sample.front());
-    const std::uint64_t edition = target.edition();
-    const Splats splats = target.splats().read(target.queue());
+    was_ranked_ = target.size() > 0;
+    ranked_edition_ = target.edition();
+    Splats splats = target.splats().read(target.queue());
+    const std::vector<Presence> presences = follow(splats, times, sample.front());
 
     Weigher weigher(target.queue(), int(splats.size()));
     for (std::size_t view = 0; view < sample.size(); ++view) {
         generate(time_of(view), sample[view]);
-        if (target.edition() != edition) break;
+        if (target.edition() != ranked_edition_) return;
         weigher.add_view(target.splats().shown(), sample[view]);
     }
-    if (target.edition() == edition) thinning_.emplace(target.queue(), rank_splats(splats, weigher.contributions()));
-    ranked_edition_ = edition;
+    thinning_.emplace(target.queue(), rank_splats(splats, weigher.contributions(), presences));
+}
+
+std::vector<Presence> SplatSet::follow(Splats& splats, TimeRange times, const Camera& camera) {
+    constexpr float clearly_more = 1.5f;
+    constexpr int looks = std::tuple_size_v<Presence>;
+    if (!generator || times.first == times.last) return {};
+    Eigen::ArrayXXf opacities(looks, splats.size());
+    for (int look = 0; look < looks; ++look) {
+        generate(std::lerp(times.first, times.last, look / (looks - 1.0)), camera);
+        if (target.edition() != ranked_edition_) return {};
+        const Splats now = target.splats().read(target.queue());
+        for_each_index(splats.size(), [&](std::size_t i) {
+            opacities(look, Eigen::Index(i)) = now.opacities[i];
+            if (now.opacities[i] <= clearly_more * splats.opacities[i]) return;
+            std::tie(splats.means[i], splats.scales[i], splats.rotations[i], splats.opacities[i]) =
+                std::tie(now.means[i], now.scales[i], now.rotations[i], now.opacities[i]);
+            harmonics_of(splats, i)[0] = harmonics_of(now, i)[0];
+        });
+    }
+    std::vector<Presence> presences(splats.size());
+    for (int i = 0; i < opacities.cols(); ++i) {
+        const float highest = std::max(opacities.col(i).maxCoeff(), std::numeric_limits<float>::min());
+        for (int look = 0; look < looks; ++look)
+            presences[i][look] = std::uint8_t(255 * (opacities(look, i) / highest));
+    }
+    return presences;
 }
 
 ShownSplats SplatSet::filter(const Camera& camera, double fraction, const std::optional<Gaze>& gaze) {
-    if (ranked_edition_ != target.edition()) thinning_.reset();
     ShownSplats splats = target.splats().shown();
-    if (thinning_ && (fraction < 1 || gaze))
+    if (can_thin() && (fraction < 1 || gaze))
         splats = thinning_->apply(splats, target.revision(), fraction, gaze, camera);
     return crop ? cropped(splats, *crop) : splats;
 }
@@ -76,7 +102,7 @@ Splats thin(const Splats& splats, const Budget& budget, std::span<const Camera> 
     splatting::check(budget);
     if (budget.seconds) throw input_error("only a renderer's budget can be a time; give a share or a count");
     const double fraction = splatting::fraction_of(budget, splats.size());
-    if (fraction == 1) return splats;
+    if (fraction == 1 || splats.size() == 0) return splats;
 
     const std::unique_ptr<Queue> queue = open_queue(device);
     splatting::SplatSet set(*queue);

@@ -19,7 +19,8 @@ public:
 
     /// Waits. With no views it takes some from all around. Once its splats are replaced, it is drawn whole again.
     void rank(std::span<const Camera> views, TimeRange times);
-    [[nodiscard]] bool was_ranked() const { return ranked_edition_.has_value(); }
+    [[nodiscard]] bool was_ranked() const { return was_ranked_; }
+    [[nodiscard]] bool can_thin() const { return thinning_ && ranked_edition_ == target.edition(); }
 
     ShownSplats filter(const Camera& camera, double fraction, const std::optional<Gaze>& gaze);
     /// After `filter`, with a fraction below 1.
@@ -31,10 +32,13 @@ public:
     std::optional<Eigen::AlignedBox3f> crop;  ///< which shows only the splats whose means are in it
 
 private:
+    /// Gives each splat the form that it has when it is plainest to see.
+    std::vector<Presence> follow(Splats& splats, TimeRange times, const Camera& camera);
     ShownSplats cropped(ShownSplats splats, const Eigen::AlignedBox3f& box);
 
     std::optional<Thinning> thinning_;
-    std::optional<std::uint64_t> ranked_edition_;
+    std::uint64_t ranked_edition_ = 0;
+    bool was_ranked_ = false;
     Buffer<kernel::vec4> cropped_;
 };
 

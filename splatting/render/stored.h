@@ -1,6 +1,6 @@
 // A splat as the device stores it. Culling reads only the first part, and a filter replaces at most the first three.
 //
-//   vec4   sphere     the mean, and the largest standard deviation
+//   vec4   sphere     the mean, and the largest standard deviation. That is negated while the splat cannot be seen
 //   uvec4  shape      a quaternion (x, y, z, w) of any length, in signed 16-bit integers; then, in halves, the three
 //                     standard deviations as fractions of the largest, and the opacity
 //   uvec4  base       the first of the blocks that hold 3 (degree + 1)^2 halves, in the order of Splats::harmonics
@@ -13,7 +13,7 @@
 BEGIN_KERNEL_TYPES
 CONST int HALVES_PER_BLOCK = 8;
 CONST int FILLED_PER_TEAM = 256;  // by the kernels that take splats one at a time
-CONST float HIDDEN = 1e36f;       // a sphere too wide to be projected
+CONST float HIDDEN = -1e36f;      // the size of a splat that has no form at all
 CONST float LARGEST_HALF = 65504.0f;
 CONST float FIRST_HARMONIC = 0.28209479177f;
 

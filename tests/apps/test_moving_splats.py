@@ -73,7 +73,8 @@ def test_a_pruned_file_is_what_the_budget_draws(trine):
 
 def test_a_time_that_no_frame_can_meet_lowers_the_budget(trine):
     options = ["--size", "32x24", "--frames", 3, "--out", "out", "--backend", "cpu"]
-    assert "The last had 49% of the splats" in trine("render", "ball.ply", "--budget", "1e-9ms", *options).stderr
+    write_columns(trine.folder / "row.ply", **ball(np.linspace(-1, 1, 100)), **numbered("f_dc", 1, 1, 1))
+    assert "The last had 49% of the splats" in trine("render", "row.ply", "--budget", "1e-9ms", *options).stderr
 
 
 def test_a_scene_keeps_a_share_of_its_splats(trine):

@@ -65,7 +65,7 @@ def test_five_arrays_may_change_the_number(renderer, wall):
 
 def test_errors_reach_the_caller_and_lose_nothing(renderer):
     target = renderer.splats(renderer.add(slide))
-    renderer.add(lambda time, camera, splats: 1 / time)
+    renderer.add(lambda time, camera, splats: splats.update(opacities=np.full(0, 1 / time)))
     with pytest.raises(ZeroDivisionError):
         renderer.render(CAMERA)
     with pytest.raises(trine.InputError, match=r"scales must have shape \(1, 3\), and has \(3, 1\)"):
@@ -73,6 +73,11 @@ def test_errors_reach_the_caller_and_lose_nothing(renderer):
     with pytest.raises(trine.InputError, match="take their sigmoid"):
         target.update(opacities=[-2])
     assert column(renderer.render(CAMERA, time=0.2)) == 12
+    with pytest.raises(trine.InputError, match="time must be finite"):
+        renderer.render(CAMERA, time=np.nan)
+    renderer.add(lambda time, camera, splats: ball())
+    with pytest.raises(TypeError, match="a generator returns nothing"):
+        renderer.render(CAMERA, time=0.2)
 
 
 def test_a_files_generator_can_be_shared_and_wrapped(renderer, film, backend):

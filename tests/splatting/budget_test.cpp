@@ -144,6 +144,37 @@ TEST_P(Budgets, CoversMoveWithTheirSplats) {
     }
 }
 
+TEST_P(Budgets, AWallOfSplatsThatComeAndGoStaysOpaqueThroughout) {
+    constexpr int shifts = 3;
+    const Splats walls = merge({wall(40), wall(41), wall(42)});
+    const Camera camera = camera_before(1.6f, 80, 80);
+    Rasteriser rasteriser(*queue);
+    rasteriser.set(rasteriser.add(walls)).generator = [&](double time, const Camera& /*camera*/, SplatTarget& target) {
+        std::vector<float> opacities;
+        for (int k = 0; k < shifts; ++k)
+            opacities.insert(opacities.end(), std::size_t(40 + k) * (40 + k), k == std::lround(2 * time) ? 0.95f : 0);
+        target.update({.opacities = opacities});
+    };
+    rasteriser.rank(std::vector(12, camera_before(2.4f, 100, 100)));
+    for (const double time : {0.0, 0.5, 1.0})
+        EXPECT_GT(measured(fmt::format("alpha_at_{}", time),
+                           mean_alpha(draw(rasteriser, camera, {.time = time, .budget = {0.25}}))),
+                  0.85)
+            << time;
+}
+
+TEST_P(Budgets, ACountIsSharedAfterTheSetsThatAreDrawnWhole) {
+    const Camera camera = camera_before(3, 32, 32);
+    Rasteriser rasteriser(*queue);
+    for (const int count : {1000, 300, 1}) rasteriser.add(random_splats(count, 0, 0.1f));
+    rasteriser.render(camera, {.budget = {.count = 5000}});
+    EXPECT_FALSE(rasteriser.set(0).was_ranked());
+    rasteriser.rank({&camera, 1});
+    rasteriser.set(1).target.fill(random_splats(200, 0, 0.1f));
+    rasteriser.render(camera, {.budget = {.count = 300}});
+    EXPECT_DOUBLE_EQ(rasteriser.fraction(), (100 + 200 + 1) / 1201.0) << "and no set loses its last splat";
+}
+
 TEST_P(Budgets, AGazeKeepsItsFoveaAndMovesWithoutJumps) {
     Camera camera = camera_before(2, 200, 150);
     camera.cx = 80;
@@ -232,7 +263,7 @@ TEST(BudgetText, IsAShareACountOrATime) {
     for (const char* text : {"25%", "25 %", "0.25"}) EXPECT_EQ(parse_budget(text).fraction, 0.25);
     for (const char* text : {"1100000", "1.1M", "1100k", "1.1e6"}) EXPECT_EQ(parse_budget(text).count, 1'100'000);
     EXPECT_EQ(parse_budget("8ms").seconds, 0.008);
-    for (const char* text : {"", "0", "-1", "101%", "2.5", "nan", "1e30", "0,25", "8s"})
+    for (const char* text : {"", "0", "1", "-1", "101%", "2.5", "nan", "1e30", "0,25", "8s"})
         EXPECT_THAT([&] { parse_budget(text); }, throws<InputError>("is no budget")) << text;
 }
 

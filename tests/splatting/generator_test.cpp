@@ -124,6 +124,19 @@ TEST_P(Generators, ASplatThatIsNotFiniteIsNotDrawn) {
     EXPECT_GT(against({{splats}}), same_picture);
 }
 
+TEST_P(Generators, ABadValueIsForgottenAndASplatWithNoFormStaysHidden) {
+    Splats splats = random_splats(40, 0, 0.4f), broken = splats;
+    broken.scales[0].x() = NAN;
+    SplatTarget& target = renderer().splats(renderer().add(broken));
+    std::ranges::fill(broken.means, Vector3f::Constant(NAN));
+    target.update({.means = floats_of(broken.means)});
+    EXPECT_GT(against({}), same_picture);
+    target.update({.opacities = std::vector<float>(40)});
+    target.update({.means = floats_of(splats.means), .opacities = splats.opacities});
+    splats.opacities[0] = 0;
+    EXPECT_GT(against({{splats}}), same_picture);
+}
+
 TEST_P(Generators, AWrongUpdateOrAThrowLosesNothing) {
     const Splats splats = random_splats(50, 1, 0.3f);
     const std::vector<float> few(12);
@@ -238,6 +251,7 @@ TEST_P(Generators, ASequencePlaysInTheOrderOfItsNumbers) {
     renderer().render(camera, {.time = 0.5, .budget = {.fraction = 0.1}});
     EXPECT_GT(psnr(renderer().read(Layer::rgba), draw_by_definition({{frames[1]}}, camera).rgba), same_picture)
         << "it is drawn whole";
+    EXPECT_EQ(renderer().fraction(), 1);
 
     folder.write("take2_13.ply", "ply\n");
     const GeneratorFile longer = load_generator(folder.path);

@@ -83,7 +83,7 @@ class SplatTarget:
         return f"<trine set {self._number} of {len(self)} splats>"
 
 
-SplatGenerator: TypeAlias = Callable[[float, Camera, SplatTarget], None]
+SplatGenerator: TypeAlias = Callable[[float, Camera, SplatTarget], object]
 """Called before each frame, with the camera in the set's own frame. The splats are as the last call left them."""
 
 

@@ -1,5 +1,6 @@
 """Pictures of splats, which stay on the device until they are read."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -12,6 +13,7 @@ from trine._budget import Budget, Gaze, budget_to_core, gaze_to_core
 from trine._camera import Camera, camera_to_core, look_at
 from trine._check import Floats
 from trine._dlpack import DeviceArray
+from trine._errors import InputError
 from trine._generator import GeneratorFile, SplatGenerator, SplatTarget
 from trine._splats import Splats, splats_to_core
 from trine.lib import _core
@@ -135,8 +137,12 @@ class Renderer:
         self._core.rank(cameras, first, last)
 
     def _generate(self, time: float, camera: dict[str, Any]) -> None:
+        if not math.isfinite(time):
+            raise InputError(f"the time must be finite, and is {time}")
         for number, generator in list(self._generators.items()):
-            generator(time, Camera(**_core.in_own_frame(self._placements[number], camera)), self.splats(number))
+            own = Camera(**_core.in_own_frame(self._placements[number], camera))
+            if generator(time, own, self.splats(number)) is not None:
+                raise TypeError("a generator returns nothing; it calls fill or update on its third argument")
 
     def render(
         self,

@@ -41,7 +41,7 @@ public:
 
     /// Replaces them with others.
     void fill(const Splats& splats);
-    /// Changes them. With all five arrays, their number and degree may be new too.
+    /// Changes them. With all five arrays, their number and degree may be new too, which replaces them.
     void update(const SplatUpdate& arrays);
 
 private:
@@ -51,6 +51,7 @@ private:
 };
 
 /// Called before each frame, with the camera in the set's own frame. The splats are as the last call left them.
+/// Ranking them for a budget calls it too, with sample views and times in no order. It must not use the renderer.
 using SplatGenerator = std::function<void(double time, const Camera& camera, SplatTarget& splats)>;
 
 /// What a generator makes of no splats, with the precision in which a device holds them.

@@ -48,11 +48,12 @@ public:
 
     /// Orders each set's splats for budgets and gazes, by what they give to these views, and waits. With no views it
     /// takes some from all around, as the first frame that needs a ranking does. Generators run at times in the range.
+    /// A set whose splats are then replaced is drawn whole, until this is called again.
     void rank(std::span<const Camera> views = {}, TimeRange times = {});
 
     /// It allocates and waits only for the first frame after `add`, for one larger than all before, or once `read` or
     /// `finish` has found that a frame outgrew the lists of tiles. Until then such frames are whole, but slow.
-    /// With a budget in seconds, it waits for every frame, to time it.
+    /// A ranking, a generator that copies from the host, and a budget in seconds, which times the frame, also wait.
     void render(const Camera& camera, const RenderOptions& options = {});
     void finish();
 
