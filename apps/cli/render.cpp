@@ -51,7 +51,7 @@ Gaze parse_gaze(const std::string& text) {
     const auto all = parse_numbers<float, 3>(has_radius ? text : fmt::format("{},{}", text, Gaze().radius), ',');
     const auto is_share = [](float x) { return x >= 0 && x <= 1; };
     if (all && is_share((*all)[0]) && is_share((*all)[1])) return {Eigen::Vector2f(all->data()), (*all)[2]};
-    throw input_error("--gaze must be X,Y from 0 to 1, and perhaps a radius in degrees, as in 0.5,0.5,6, and is '{}'",
+    throw input_error("--gaze must be X,Y from 0 to 1, and perhaps a radius in degrees, as in 0.5,0.5,8, and is '{}'",
                       text);
 }
 
@@ -227,7 +227,7 @@ void add_render(CLI::App& app) {
     option("--budget", "B", request->budget,
            "Draw fewer splats: a share (25%), a count (80000, 1.5M) or a frame's time (8ms)");
     option("--gaze", "X,Y[,R]", request->gaze,
-           "Draw fewer splats beyond R degrees (default 6) of this point; 0.5,0.5 is the middle");
+           "Draw fewer splats beyond R degrees (default 5) of this point; 0.5,0.5 is the middle");
     option("--keyframe", "NAME", request->robots.keyframe, "Pose the model by this keyframe");
     option("--world", "N", request->robots.world, "Of a run (default 0)")->transform(whole_number(0));
     option("--samples", "N", request->robots.samples, "Rays for each pixel of a model (default 4)")

@@ -2,20 +2,25 @@
 //
 // Around a gaze, the budget is halved in each of three rings. In the inner half of a ring, the splats that it leaves
 // out fade away while the others grow. A splat is in the ring of its nearest edge, so the fovea is untouched.
+//
+// Beyond the rings, nothing depends on the gaze. A splat that was there in the last launch, and still is, is left
+// alone.
 #include "splatting/budget/cover.h"
 #include "splatting/render/form.h"
 
 BEGIN_KERNEL_TYPES
-CONST int THINNED_PER_TEAM = 512;
+CONST int THINNED_PER_TEAM = 256;
 
 struct ThinArgs {
     StoredSplats from;
     FilledSplats to;
     CONST_PTR(int) ranks;
     CONST_PTR(PackedCover) covers;  // [level from 1, rank]
+    PTR(float) far_sizes;           // of a splat that was beyond the rings, with its cover; or else NEAR
     vec3 eye, gaze;                 // which has unit length
     float fovea;                    // its radius, in radians; or negative if there is no gaze
-    int count, kept, unused;
+    int count, kept;
+    int continues;  // whether the last launch differed only in where the eye and the gaze were
 };
 END_KERNEL_TYPES
 
@@ -27,8 +32,11 @@ ARGUMENTS(ThinArgs)
 SHARED(int, drawn_splats, THINNED_PER_TEAM)
 
 CONST int RINGS = 3;
-CONST float RING_WIDTH = 0.07f;  // radians
+CONST float RING_WIDTH = 0.06f;  // radians
 CONST float REACH = 3.33f;       // standard deviations within which an opaque splat is seen
+
+CONST float FAR_GAP = (float(RINGS) - 0.5f) * RING_WIDTH, NEAR = -1.0f;
+CONST int SIFTED = 4;  // by a lane at once, so that their loads overlap
 
 struct Allowance {
     float gap;         // between the splat and the fovea, in radians
@@ -107,11 +115,14 @@ FN float fade_of(int rank, Allowance allowance) {
     return rank < allowance.outer ? 1.0f : rank < allowance.inner ? 1.0f - allowance.crossed : 0.0f;
 }
 
-FN bool is_drawn(int splat) {
-    int rank = args.ranks.at[splat];
-    if (rank >= args.kept) return false;
-    vec4 sphere = args.from.spheres.at[splat];
-    return sphere.w > 0.0f && fade_of(rank, allowance_at(sphere)) > 0.0f;
+// Returns whether the splat is yet to be stored.
+FN bool sift(int splat, vec4 sphere, float far_size) {
+    if (far_size != NEAR && beyond_fovea(vec3(sphere), far_size) >= FAR_GAP) return false;
+    Allowance allowance = allowance_at(sphere);
+    if (sphere.w > 0.0f && fade_of(args.ranks.at[splat], allowance) > 0.0f) return true;
+    args.to.spheres.at[splat] = vec4(vec3(0.0f), HIDDEN);
+    args.far_sizes.at[splat] = allowance.gap >= FAR_GAP ? abs(sphere.w) : NEAR;
+    return false;
 }
 
 FN void store_covering(int splat) {
@@ -128,17 +139,29 @@ FN void store_covering(int splat) {
     form.opacity *= fade_of(rank, allowance);
     store_form(args.to, splat, form);
     args.to.bases.at[splat] = tinted(args.from.bases.at[splat], cover.tint);
+
+    float size = max(sphere.w, largest(abs(form.scales)) + length(form.mean - own.mean) / REACH);
+    args.far_sizes.at[splat] = allowance.gap >= FAR_GAP && intrusion <= 0.0f ? size : NEAR;
 }
 
 // Few splats are drawn, so they are gathered first, and then fill whole warps.
 FN void run() {
     int drawn = 0;
-    FOR_ROUNDS(i, THINNED_PER_TEAM) {
-        int splat = team() * THINNED_PER_TEAM + i;
-        bool draws = splat < args.count && is_drawn(splat);
-        int place = team_append(int(draws), drawn);
-        if (draws) drawn_splats[place] = splat;
-        if (!draws && splat < args.count) args.to.spheres.at[splat] = vec4(vec3(0.0f), HIDDEN);
+    for (int first = team() * THINNED_PER_TEAM + lane(), end = first + THINNED_PER_TEAM; first < end;
+         first += SIFTED * LANES) {
+        vec4 spheres[SIFTED];
+        float far_sizes[SIFTED];
+        FOR_OWNED(k, SIFTED) {
+            int splat = min(first + k * LANES, args.count - 1);
+            spheres[k] = args.from.spheres.at[splat];
+            far_sizes[k] = args.continues != 0 && first + k * LANES < args.count ? args.far_sizes.at[splat] : NEAR;
+        }
+        FOR_OWNED(k, SIFTED) {
+            int splat = first + k * LANES;
+            bool draws = splat < args.count && sift(splat, spheres[k], far_sizes[k]);
+            int place = team_append(int(draws), drawn);
+            if (draws) drawn_splats[place] = splat;
+        }
     }
     team_sync();
     FOR_LANES(i, 0, drawn) store_covering(drawn_splats[i]);

@@ -26,28 +26,34 @@ Eigen::Vector3f direction_of(const Gaze& gaze, const Camera& camera) {
 }
 
 Thinning::Thinning(Queue& queue, const Ranking& ranking)
-    : queue_(queue), ranks_(queue.upload(ranking.ranks)), covers_(queue.upload(ranking.covers)), thinned_(queue) {
+    : queue_(queue),
+      ranks_(queue.upload(ranking.ranks)),
+      covers_(queue.upload(ranking.covers)),
+      far_sizes_(queue.device(), ranks_.size()),
+      thinned_(queue) {
     thinned_.resize(queue, ranks_.size(), 0);
 }
 
 ShownSplats Thinning::apply(ShownSplats splats, std::uint64_t revision, double fraction,
                             const std::optional<Gaze>& gaze, const Camera& camera) {
     const int kept = kept_of(fraction, splats.count);
-    if (gaze || kept != kept_ || revision != revision_) {
+    const Launch launch{revision, kept, gaze.has_value()};
+    if (gaze || launch != latest_) {
         queue_.run("thin", kernel::thin_splats,
                    {(splats.count + kernel::THINNED_PER_TEAM - 1) / kernel::THINNED_PER_TEAM},
                    {.from = splats.stored,
                     .to = thinned_.to_fill(),
                     .ranks = ranks_.ptr(),
                     .covers = covers_.ptr(),
+                    .far_sizes = far_sizes_.ptr(),
                     .eye = to_kernel(camera.position),
                     .gaze = to_kernel(gaze ? direction_of(*gaze, camera) : Eigen::Vector3f::UnitZ()),
                     .fovea = gaze ? fovea_of(*gaze, camera) : -1,
                     .count = splats.count,
-                    .kept = kept});
+                    .kept = kept,
+                    .continues = int(launch == latest_)});
     }
-    kept_ = kept;
-    revision_ = gaze ? std::nullopt : std::optional(revision);
+    latest_ = launch;
     const kernel::StoredSplats own = thinned_.shown().stored;
     splats.stored = {own.spheres, own.shapes, own.bases, splats.stored.harmonics};
     return splats;
@@ -67,7 +73,7 @@ Splats Thinning::read(Splats splats) const {
         harmonics_of(splats, i)[0] = thinned.harmonics[i];
     });
     const std::vector<int> ranks = queue_.download(ranks_);
-    keep_if(splats, [&](std::size_t i) { return ranks[i] < kept_; });
+    keep_if(splats, [&](std::size_t i) { return ranks[i] < latest_.kept; });
     return splats;
 }
 

@@ -25,12 +25,20 @@ public:
     [[nodiscard]] Splats read(Splats splats) const;
 
 private:
+    struct Launch {
+        std::uint64_t revision = 0;
+        int kept = 0;
+        bool has_gaze = false;
+
+        bool operator==(const Launch&) const = default;
+    };
+
     Queue& queue_;
     Buffer<int> ranks_;
     Buffer<kernel::PackedCover> covers_;
+    Buffer<float> far_sizes_;
     DeviceSplats thinned_;  // without the higher harmonics, which stay as they are
-    int kept_ = 0;
-    std::optional<std::uint64_t> revision_;
+    Launch latest_;
 };
 
 }  // namespace trine::splatting

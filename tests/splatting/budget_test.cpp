@@ -201,6 +201,11 @@ TEST_P(Budgets, AGazeKeepsItsFoveaAndMovesWithoutJumps) {
     EXPECT_GT(psnr(between(1, 5, 15), between(0, 5, 15)), psnr(between(2, 5, 15), between(0, 5, 15)) + 3);
     EXPECT_GT(psnr(between(1, 26, 90), between(2, 26, 90)), 80) << "far away, it is a budget of an eighth";
 
+    const RenderOptions elsewhere{.gaze = Gaze{{0.8f, 0.2f}, 9}};
+    const std::vector<float> afresh = draw(rasteriser, camera, elsewhere);
+    EXPECT_EQ(draw(rasteriser, camera, {.gaze = gaze}), pictures[1]) << "the gaze before leaves no trace";
+    EXPECT_EQ(draw(rasteriser, camera, elsewhere), afresh);
+
     // A change ten times as small has an error 20 dB lower, unless splats pop in and out.
     const auto moved = [&](float by) {
         return psnr(draw(rasteriser, camera, {.gaze = Gaze{{0.3f + by, 0.6f}, 5}}), pictures[1]);

@@ -27,7 +27,7 @@ class Budget:
 class Gaze:
     point: ArrayLike = (0.5, 0.5)
     """As shares of the picture's width and height, from its top left."""
-    radius: float = 6.0
+    radius: float = 5.0
     """Degrees around it within which the gaze changes nothing."""
 
 

@@ -17,7 +17,7 @@ struct Budget {
 
 struct Gaze {
     Eigen::Vector2f point{0.5f, 0.5f};  ///< as shares of the picture's width and height, from its top left
-    float radius = 6;                   ///< degrees around it within which the gaze changes nothing
+    float radius = 5;                   ///< degrees around it within which the gaze changes nothing
 };
 
 /// The splats that a budget draws, in their own order. They are ranked in `views`, or else from all around.
