@@ -11,8 +11,8 @@ endif()
 add_library(trine_viewer STATIC
     capture.cpp content.cpp document.cpp loader.cpp navigator.cpp painter.cpp plotter.cpp saved_view.cpp speed_panel.cpp
     transport.cpp viewer.cpp viewport.cpp
-    contents/plasma.cpp contents/robot_hand.cpp contents/robot_panels.cpp contents/robots.cpp contents/splat_budget.cpp contents/splats.cpp
-    contents/task_panel.cpp contents/tokamak.cpp
+    contents/plasma.cpp contents/robot_hand.cpp contents/robot_panels.cpp contents/robots.cpp
+    contents/splat_budget.cpp contents/splats.cpp contents/task_panel.cpp contents/tokamak.cpp
     display/compositor.cpp display/gpu.cpp display/images.cpp display/input.cpp display/swapchain.cpp display/window.cpp
     ui/file_browser.cpp ui/key_help.cpp ui/layout.cpp ui/notices.cpp ui/start_screen.cpp ui/theme.cpp
     ui/toolbar.cpp ui/widgets.cpp)
