@@ -26,7 +26,10 @@ public:
     [[nodiscard]] const std::vector<std::string>& warnings() const { return simulation().warnings(); }
 
     [[nodiscard]] Tempo tempo() const override {
-        return {pace_to_fill(deck_->steps), time_unit, deck_->steps, false, false, true};
+        return {.steps_per_second = pace_to_fill(deck_->steps),
+                .time_unit = time_unit,
+                .last_step = deck_->steps,
+                .records = true};
     }
 
     [[nodiscard]] std::int64_t step() const override { return simulation_ ? simulation_->steps() : 0; }
@@ -100,7 +103,11 @@ public:
     }
 
     [[nodiscard]] Tempo tempo() const override {
-        return {pace_to_fill(orbit_frames), time_unit, orbit_frames, true, false, deck_.has_value()};
+        return {.steps_per_second = pace_to_fill(orbit_frames),
+                .time_unit = time_unit,
+                .last_step = orbit_frames,
+                .seeks = true,
+                .records = deck_.has_value()};
     }
 
     [[nodiscard]] std::shared_ptr<const Moment> look() override {
@@ -133,7 +140,11 @@ public:
 
     [[nodiscard]] Tempo tempo() const override {
         const std::int64_t last = std::ssize(frames_) - 1;
-        return {pace_to_fill(last), time_unit, last, true, !run_.summary()};
+        return {.steps_per_second = pace_to_fill(last),
+                .time_unit = time_unit,
+                .last_step = last,
+                .seeks = true,
+                .grows = !run_.summary()};
     }
 
     bool poll() override {
