@@ -77,7 +77,13 @@ class Window:
     def settled(self):
         self.frames(3)
         self.until(lambda state: state["final"])
-        return self.frames(1)  # the last may not have reached the screen
+        shown = None
+        for _ in range(10):  # on a busy machine, the screen is some frames behind
+            state = self.frames(2)
+            before, shown = shown, self.picture("scene")
+            if np.array_equal(before, shown):
+                break
+        return state
 
     def key(self, *keys):
         return self.act("key", *keys)

@@ -70,8 +70,7 @@ def test_a_bad_file_shows_its_error_and_the_old_scene_stays(view, trine, ball):
         assert window.frames(3)["file"] == str(ball)
         assert (window.picture("scene") == [255, 105, 97]).all(axis=2).sum() > 500  # the card's red edge
         assert window.click("Dismiss")["error"] == ""
-        window.settled()
-        assert (window.picture("scene") == before).all()
+        window.until(lambda _: np.array_equal(window.picture("scene"), before))
     (trine.folder / "vast.ply").write_text(VAST_SPLAT.replace("88", "0"))
     assert window.frames(15)["file"] == str(ball)  # one that was dismissed does not come back
 
