@@ -54,9 +54,10 @@ void SplatPictures::choose_orbit() {
 
 void SplatPictures::choose_camera(const std::string& name) {
     const auto found = std::ranges::find(cameras_.cameras, name, &Camera::name);
-    if (found == cameras_.cameras.end())
+    if (found == cameras_.cameras.end()) {
         throw input_error("there is no camera '{}'; the first of {} is '{}'", name, cameras().size(),
                           cameras().front().name);
+    }
     const int frames =
         settings_.frames.value_or(sources_.moves && times_.first != times_.last ? settings_.orbit.frames : 1);
     cameras_.cameras.assign(frames, Camera(*found));

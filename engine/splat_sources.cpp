@@ -39,9 +39,10 @@ void add_generator(splatting::Rasteriser& rasteriser, const fs::path& path, Time
 
 SplatSources add_files(splatting::Rasteriser& rasteriser, std::span<const fs::path> paths, TimeRange times) {
     SplatSources all;
-    for (const fs::path& path : paths)
+    for (const fs::path& path : paths) {
         splatting::holds_generator(path) ? add_generator(rasteriser, path, times, all)
                                          : add_still(rasteriser, path, all);
+    }
     return all;
 }
 
@@ -53,9 +54,10 @@ Splats load_still(const fs::path& path, std::optional<double> time, const Device
         return std::move(file.splats);
     }
     const GeneratorFile file = load_generator(path);
-    if (!file.moves)
+    if (!file.moves) {
         throw input_error("{}: {} changes with the view, so no still splats can stand for it", path.string(),
                           file.format);
+    }
     std::ranges::copy(splatting::notes_on(file, path), back_inserter(notes));
     Splats splats = snapshot(file.generator, *time, {}, device);
     splatting::keep_if(splats, [&](std::size_t i) { return splats.opacities[i] > 0; });

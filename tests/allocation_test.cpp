@@ -95,6 +95,7 @@ TEST_P(Allocation, ARendererAllocatesOnlyForItsFirstFrame) {
     const auto frame = [&] {
         camera.position.z() += 0.3f;
         renderer.place(0, {.scale = 1.1f});
+        renderer.render(camera, {.depth = true, .budget = {0.5}, .gaze = Gaze()});
         renderer.render(camera, {.depth = true});
         renderer.read(Layer::median_depth, depth);
     };

@@ -58,13 +58,14 @@ public:
         Eigen::ArrayXf& sum = errors_[name];
         if (sum.size() > 0) return sum;
         sum = Eigen::ArrayXf::Zero(Eigen::Index(workload.width) * workload.height);
-        for (int index = 0; index < workload.cameras; ++index)
+        for (int index = 0; index < workload.cameras; ++index) {
             sum += (draw(rasteriser, index, options) - draw(ranked, index, {}))
                        .topRows<3>()
                        .square()
                        .colwise()
                        .mean()
                        .transpose();
+        }
         return sum /= float(workload.cameras);
     }
 

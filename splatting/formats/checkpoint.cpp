@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view pickle_name = "data.pkl";
 
-const std::filesystem::path& zipped(const std::filesystem::path& path) {
+std::filesystem::path zipped(const std::filesystem::path& path) {
     constexpr std::size_t opening_size = 256;
     const InputFile file(path);
     const Bytes opening = file.read(0, std::min(file.size(), opening_size));

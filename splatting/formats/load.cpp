@@ -41,11 +41,12 @@ SplatFile read_file_or_folder(const fs::path& path) {
     }
     std::error_code ignored;
     if (!fs::is_directory(path, ignored)) return read_file(InputFile(path));
-    if (!is_splat_file(path))
+    if (!is_splat_file(path)) {
         throw input_error(
             "a folder of splats must be a SOG, a 4D-GS model or numbered frames, and this has no {}, no "
             "deformation.pth and no such files",
             sog_meta_name);
+    }
     return read_file(InputFile(path / sog_meta_name));
 }
 

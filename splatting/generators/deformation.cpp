@@ -73,9 +73,10 @@ private:
         Activations inputs{.runs = 0, .run = features, .padded_run = rounded_up(features, quad)};
         made_.quads = int(inputs.padded_run / quad);
         for (; has(fmt::format("grid.grids.{}.0", inputs.runs)); ++inputs.runs) {
-            for (int plane = 0; plane < kernel::PLANES; ++plane)
+            for (int plane = 0; plane < kernel::PLANES; ++plane) {
                 add_plane(read(fmt::format("grid.grids.{}.{}", inputs.runs, plane), {1, features, 0, 0}),
                           inputs.padded_run);
+            }
         }
         return inputs;
     }

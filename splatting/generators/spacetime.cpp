@@ -56,9 +56,10 @@ kernel::Life life_of(const float* row) {
 
 GeneratorFile read_spacetime(const InputFile& input) {
     PlyRows rows(input);
-    if (vertices_of(rows).has("f_t_0") || vertices_of(rows).has("f_dc_3"))
+    if (vertices_of(rows).has("f_t_0") || vertices_of(rows).has("f_dc_3")) {
         throw input_error(
             "holds the full model of Spacetime Gaussians, whose colours need a network; Trine reads the lite model");
+    }
     if (vertices_of(rows).has("f_rest_0"))
         throw input_error("holds Spacetime Gaussians with f_rest; Trine reads the lite model, whose colours are plain");
     std::vector<std::string> names{"x", "y", "z", "trbf_center", "trbf_scale", "opacity"};

@@ -47,7 +47,7 @@ private:
 /// A model is on the host and never changes, so its generator may serve many renderers. Each gets a
 /// Player(model, target), whose play(time, camera) has a time from 0 to 1.
 template <class Player, class Model>
-SplatGenerator generator_of(std::shared_ptr<const Model> model) {
+SplatGenerator generator_of(const std::shared_ptr<const Model>& model) {
     return [model](double time, const Camera& camera, SplatTarget& splats) {
         static_cast<Target&>(splats).player_of<Player>(model).play(std::clamp(time, 0.0, 1.0), camera);
     };

@@ -8,13 +8,19 @@ namespace trine::splatting {
 
 inline kernel::vec3 to_kernel(const Eigen::Vector3f& v) { return {v.x(), v.y(), v.z()}; }
 
-/// It takes the same picture of the set, if that is not placed.
-inline Camera in_own_frame(const Placement& placement, Camera camera) {
+/// It takes the same picture of the set, if that is not placed. It has no name, so nothing is allocated.
+inline Camera in_own_frame(const Placement& placement, const Camera& camera) {
     const Eigen::Matrix3d to_set = placement.rotation.cast<double>().normalized().toRotationMatrix().transpose();
-    camera.position = (to_set * (camera.position - placement.position).cast<double>() / placement.scale).cast<float>();
-    camera.rotation = (to_set * camera.rotation.cast<double>()).cast<float>();
-    camera.near /= placement.scale;
-    return camera;
+    const Eigen::Vector3d eye = to_set * (camera.position - placement.position).cast<double>() / placement.scale;
+    return {.width = camera.width,
+            .height = camera.height,
+            .fx = camera.fx,
+            .fy = camera.fy,
+            .cx = camera.cx,
+            .cy = camera.cy,
+            .position = eye.cast<float>(),
+            .rotation = (to_set * camera.rotation.cast<double>()).cast<float>(),
+            .near = camera.near / placement.scale};
 }
 
 /// Of a camera in the set's own frame. With the set's scale, depths stay those of the world.

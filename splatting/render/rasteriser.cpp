@@ -102,11 +102,11 @@ void Rasteriser::draw(const Camera& camera, const RenderOptions& options, Kernel
         generate(camera, options.time);
     }
     const double fraction = std::min(fraction_for(options.budget), options.budget.seconds ? pacer_.fraction() : 1);
-    const std::vector<ShownSplats> shown = filter(camera, fraction, options.gaze);
+    filter(camera, fraction, options.gaze);
     const std::size_t pixels = std::size_t(camera.width) * std::size_t(camera.height);
     pixels_ = 0;
     reserve_image(pixels, options.depth);
-    const kernel::Listing listing = list(shown, camera, options);
+    const kernel::Listing listing = list(camera, options);
     queue_.run("blend", blend, {listing.bins.count * kernel::TEAMS_PER_BIN},
                {.listing = listing,
                 .rgba = {reinterpret_cast<kernel::vec4*>(rgba_.ptr().at)},
@@ -151,21 +151,20 @@ double Rasteriser::fraction_for(Budget budget) const {
     return fraction_of(budget, ranked);
 }
 
-std::vector<ShownSplats> Rasteriser::filter(const Camera& camera, double fraction, const std::optional<Gaze>& gaze) {
-    std::vector<ShownSplats> shown;
+void Rasteriser::filter(const Camera& camera, double fraction, const std::optional<Gaze>& gaze) {
+    shown_.clear();
     double all = 0, kept = 0;
     for (const auto& each : sets_) {
-        const int count = shown.emplace_back(each->filter(in_own_frame(each->placement, camera), fraction, gaze)).count;
+        const int count =
+            shown_.emplace_back(each->filter(in_own_frame(each->placement, camera), fraction, gaze)).count;
         all += count;
         kept += each->can_thin() ? kept_of(fraction, count) : count;
     }
     fraction_ = all > 0 ? kept / all : 1;
-    return shown;
 }
 
-kernel::Listing Rasteriser::list(std::span<const ShownSplats> shown, const Camera& camera,
-                                 const RenderOptions& options) {
-    if (const int chunks = chunks_of(shown); !lister_ || chunks > lister_->most_chunks()) {
+kernel::Listing Rasteriser::list(const Camera& camera, const RenderOptions& options) {
+    if (const int chunks = chunks_of(shown_); !lister_ || chunks > lister_->most_chunks()) {
         const int spare = lister_ ? chunks / 4 : 0;  // sets that have grown may grow again
         lister_.reset();
         views_ = {queue_.device(), sets_.size()};
@@ -176,7 +175,7 @@ kernel::Listing Rasteriser::list(std::span<const ShownSplats> shown, const Camer
         queue_.run("put view", kernel::put_view, {1},
                    {view_of(in_own_frame(placement, camera), placement.scale), views_.ptr(), number});
     }
-    return lister_->list(shown, {camera, views_.ptr()}, options);
+    return lister_->list(shown_, {camera, views_.ptr()}, options);
 }
 
 void Rasteriser::finish() { lister_ ? lister_->learn() : queue_.finish(); }

@@ -59,13 +59,14 @@ private:
     /// Returns whether there were any.
     bool rank_new_sets();
     [[nodiscard]] double fraction_for(Budget budget) const;
-    std::vector<ShownSplats> filter(const Camera& camera, double fraction, const std::optional<Gaze>& gaze);
-    kernel::Listing list(std::span<const ShownSplats> shown, const Camera& camera, const RenderOptions& options);
+    void filter(const Camera& camera, double fraction, const std::optional<Gaze>& gaze);
+    kernel::Listing list(const Camera& camera, const RenderOptions& options);
     [[nodiscard]] const Buffer<float>& buffer(Layer layer) const;
 
     Queue& queue_;
     std::size_t most_pairs_;
     std::vector<std::unique_ptr<SplatSet>> sets_;
+    std::vector<ShownSplats> shown_;
     Pacer pacer_;
     double fraction_ = 1;
     Buffer<kernel::View> views_;

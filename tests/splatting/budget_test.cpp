@@ -156,11 +156,12 @@ TEST_P(Budgets, AWallOfSplatsThatComeAndGoStaysOpaqueThroughout) {
         target.update({.opacities = opacities});
     };
     rasteriser.rank(std::vector(12, camera_before(2.4f, 100, 100)));
-    for (const double time : {0.0, 0.5, 1.0})
+    for (const double time : {0.0, 0.5, 1.0}) {
         EXPECT_GT(measured(fmt::format("alpha_at_{}", time),
                            mean_alpha(draw(rasteriser, camera, {.time = time, .budget = {0.25}}))),
                   0.85)
             << time;
+    }
 }
 
 TEST_P(Budgets, ACountIsSharedAfterTheSetsThatAreDrawnWhole) {

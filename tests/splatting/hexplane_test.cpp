@@ -33,9 +33,10 @@ public:
         VectorXd x = VectorXd::Ones(Eigen::Index(shape_.levels * shape_.features));
         for (std::size_t i = 0; i < shape_.levels * shape_.features; ++i) {
             for (int a = 0, plane = 0; a < 4; ++a) {
-                for (int b = a + 1; b < 4; ++b)
+                for (int b = a + 1; b < 4; ++b) {
                     x[int(i)] *= sample(at(fmt::format("grid.grids.{}.{}", i / shape_.features, plane++)),
                                         i % shape_.features, p[a], p[b]);
+                }
             }
         }
         for (int k = 0; k < shape_.depth; ++k) x = layer(fmt::format("feature_out.{}", 2 * k), x).cwiseMax(0);
@@ -58,9 +59,10 @@ private:
         };
         const std::size_t rows = plane.shape[2], columns = plane.shape[3];
         double sum = 0;
-        for (std::size_t i = 0; i < rows * columns; ++i)
+        for (std::size_t i = 0; i < rows * columns; ++i) {
             sum +=
                 tent(a, i % columns, columns) * tent(b, i / columns, rows) * plane.values[feature * rows * columns + i];
+        }
         return sum;
     }
 
@@ -214,9 +216,10 @@ TEST_F(HexplaneFiles, UnknownGlobalsAreRefusedByName) {
 
 TEST_F(HexplaneFiles, WhatIsWrongIsNamed) {
     const std::string good = checkpoint_of(tensors, pickle);
-    for (const char* option : {"apply_rotation", "static_mlp", "empty_voxel", "no_grid"})
+    for (const char* option : {"apply_rotation", "static_mlp", "empty_voxel", "no_grid"}) {
         EXPECT_THAT(refusal(good, fmt::format("Namespace({}=True)", option)),
                     HasSubstr(fmt::format("cfg_args: it was trained with {}", option)));
+    }
     EXPECT_THAT(refusal(good, "Namespace(grid_pe=2)"), HasSubstr("grid_pe"));
     EXPECT_THAT(refusal(good, "Namespace(no_dx='maybe')"), HasSubstr("no_dx should be True or False"));
     EXPECT_THAT(refusal(good, "Namespace(no_dx=True"), HasSubstr("cut short"));

@@ -51,9 +51,10 @@ Columns raw_columns(const Splats& splats) {
         for (std::size_t i = 0; i < splats.size(); ++i) column.push_back(value_of(i));
     };
     fill("opacity", [&](std::size_t i) { return -std::log(1 / std::clamp(splats.opacities[i], 1e-4f, 0.9999f) - 1); });
-    for (int k = 0; k < 4; ++k)
+    for (int k = 0; k < 4; ++k) {
         fill(fmt::format("rot_{}", k),
              [&](std::size_t i) { return float(1 + i % 3) * splats.rotations[i].coeffs()[(k + 3) % 4]; });
+    }
     for (int k = 0; k < 3; ++k) {
         fill(std::string(1, "xyz"[k]), [&](std::size_t i) { return splats.means[i][k]; });
         fill(fmt::format("scale_{}", k), [&](std::size_t i) { return std::log(std::max(splats.scales[i][k], 1e-9f)); });
@@ -129,14 +130,16 @@ Tensors random_network(const NetworkShape& shape, float reach) {
     for (std::size_t level = 0; level < shape.levels; ++level) {
         const auto cells = [&](int axis) { return shape.cells[axis] << (axis < 3 ? level : 0); };
         for (int a = 0, plane = 0; a < 4; ++a) {
-            for (int b = a + 1; b < 4; ++b)
+            for (int b = a + 1; b < 4; ++b) {
                 add(fmt::format("grid.grids.{}.{}", level, plane++), {1, shape.features, cells(b), cells(a)}, 0.5f,
                     1.5f);
+            }
         }
     }
-    for (int k = 0; k < shape.depth; ++k)
+    for (int k = 0; k < shape.depth; ++k) {
         add_layer(fmt::format("feature_out.{}", 2 * k), shape.width,
                   k == 0 ? shape.levels * shape.features : shape.width, 1);
+    }
     for (const auto& [head, outputs] :
          {std::pair("pos", 3), {"scales", 3}, {"rotations", 4}, {"opacity", 1}, {"shs", 48}}) {
         add_layer(fmt::format("{}_deform.1", head), shape.width, shape.width, 1);

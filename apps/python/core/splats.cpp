@@ -68,7 +68,7 @@ void bind_splats(nb::module_& module) {
     module.def("load_cameras", cameras_in);
     module.def("look_at", aim);
     module.def("orbit", circle, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
-    nb::class_<Generator>(module, "Generator");
+    nb::class_<Generator>(module, "Generator").doc() = "One of Trine's own generators of splats.";
     module.def("load_generator", open_generator);
     module.def("snapshot", take_snapshot);
     module.def("thin", thinned);

@@ -53,9 +53,10 @@ public:
         degree_ = sources_.degree;
         antialiased_ = sources_.antialiased;
         std::ranges::copy(sources_.background, background_.begin());
-        if (sources_.moves)
+        if (sources_.moves) {
             player = std::make_unique<engine::Player>(std::make_unique<engine::SplatClock>(sources_.frames),
                                                       opening.changed);
+        }
         crop_ = whole_ = box_around(sources_.subject);
         load_dataset(opening.request.cameras);
     }
