@@ -1,6 +1,6 @@
 find_package(CLI11 2.1 REQUIRED)
 
-add_executable(trine cli/devices.cpp cli/export.cpp cli/info.cpp cli/main.cpp cli/run.cpp cli/terminal.cpp)
+add_executable(trine cli/devices.cpp cli/export.cpp cli/info.cpp cli/main.cpp cli/run.cpp cli/supervisor.cpp cli/terminal.cpp)
 target_sources(trine PRIVATE cli/convert.cpp cli/equilibrium.cpp cli/options.cpp cli/plasma.cpp cli/render.cpp
     cli/tokamak.cpp cli/view.cpp)
 target_include_directories(trine PRIVATE ${PROJECT_SOURCE_DIR})

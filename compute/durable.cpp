@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -40,6 +41,24 @@ void Descriptor::sync() const {
 }
 
 bool Descriptor::try_lock() const { return flock(number_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
+
+bool Descriptor::is_at(const fs::path& path) const {
+    struct stat own {
+    }, named{};
+    return fstat(number_, &own) == 0 && stat(path.c_str(), &named) == 0 && own.st_ino == named.st_ino;
+}
+
+FolderLock::FolderLock(const fs::path& folder) : path_(folder / file_name) {
+    try {
+        file_.emplace(path_, O_RDWR | O_CREAT);
+    } catch (const Error& error) {
+        throw input_error("cannot write in {}: {}", folder.string(), error.what());
+    }
+    // Its last holder may have removed the file since we opened it.
+    if (!file_->try_lock() || !file_->is_at(path_)) throw input_error("another process is writing {}", folder.string());
+}
+
+FolderLock::~FolderLock() { unlink(path_.c_str()); }
 
 void publish(const fs::path& path, const std::function<void(const fs::path&)>& write) {
     const fs::path folder = fs::absolute(path).parent_path();

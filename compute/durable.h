@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string_view>
 
 namespace trine {
@@ -27,9 +28,28 @@ public:
     void sync() const;
     /// False if another process has the lock. Ours ends with this object, or with the process.
     [[nodiscard]] bool try_lock() const;
+    /// Whether the name still leads to this file.
+    [[nodiscard]] bool is_at(const std::filesystem::path& path) const;
 
 private:
     int number_;
+};
+
+/// Keeps other processes from locking a folder. It locks a file there, because network file systems share the locks of
+/// files between machines, and not those of folders. A process that dies leaves the file, but not the lock.
+class FolderLock {
+public:
+    static constexpr const char* file_name = ".lock";
+
+    /// Throws InputError if another process has the folder, or if it cannot be written.
+    explicit FolderLock(const std::filesystem::path& folder);
+    FolderLock(const FolderLock&) = delete;
+    FolderLock& operator=(const FolderLock&) = delete;
+    ~FolderLock();
+
+private:
+    std::filesystem::path path_;
+    std::optional<Descriptor> file_;
 };
 
 }  // namespace trine

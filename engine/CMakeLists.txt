@@ -12,6 +12,7 @@ find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
 
 include(plots/Plots.cmake)
 
@@ -24,15 +25,22 @@ trine_library(engine
     overview.cpp
     picture_settings.cpp
     replay.cpp
+    robot_inputs.cpp
     robot_pictures.cpp
     robot_run.cpp
     robot_source.cpp
+    run_loop.cpp
     splat_pictures.cpp
     splat_sources.cpp
     input/controls_file.cpp
     input/inputs_file.cpp
+    output/checkpoint_file.cpp
+    output/checkpoints.cpp
+    output/compression.cpp
     output/export.cpp
     output/frames.cpp
+    output/provenance.cpp
+    output/run_claim.cpp
     output/run_files.cpp
     output/run_folder.cpp
     pictures/names.cpp
@@ -56,9 +64,14 @@ trine_library(engine
     tokamak/text_files.cpp
     tokamak/tokamak_pictures.cpp
     tokamak/tokamak_reader.cpp
+    tokamak/tokamak_run.cpp
     tokamak/tokamak_writer.cpp)
 target_link_libraries(trine_engine
-    PUBLIC trine_scene trine_particles trine_plots nlohmann_json::nlohmann_json PRIVATE HDF5::HDF5 PNG::PNG Threads::Threads)
+    PUBLIC trine_scene trine_particles trine_plots nlohmann_json::nlohmann_json
+    PRIVATE HDF5::HDF5 PNG::PNG Threads::Threads ZLIB::ZLIB)
 target_compile_definitions(trine_engine PUBLIC TRINE_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE output/provenance.cpp
+    PROPERTY COMPILE_DEFINITIONS TRINE_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+target_link_options(trine_engine INTERFACE LINKER:--build-id)  # which a run records
 
 include(live/Live.cmake)

@@ -1,5 +1,6 @@
 #include "engine/control_loop.h"
 
+#include "compute/archive.h"
 #include "physics/control/sampler.h"
 #include "physics/timing.h"
 
@@ -10,7 +11,7 @@ Json settings_of(const Task& task) {
     return {{"seed", planner.seed},       {"method", physics::method_names.at(std::size_t(planner.method))},
             {"samples", planner.samples}, {"iterations", planner.iterations},
             {"horizon", planner.horizon}, {"period", task.period},
-            {"delay", planner.delay}};
+            {"delay", planner.delay},     {"deadline", std::isfinite(task.deadline) ? Json(task.deadline) : Json()}};
 }
 
 ControlLoop::ControlLoop(const Task& task) : task_(task), planner_(task.model, task.cost, task.planner) {}
@@ -37,6 +38,17 @@ void ControlLoop::restart() {
     plans_.clear();
     seconds_.clear();
     troubled_ = 0;
+}
+
+void ControlLoop::keep(Archive& archive) {
+    auto plans = std::int64_t(plans_.size());
+    archive.keep("plan_count", plans);
+    plans_.resize(plans);
+    for (std::size_t i = 0; i < plans_.size(); ++i)
+        archive.within(fmt::format("plans/{}", i), [&] { physics::keep(plans_[i], archive); });
+    archive.within("planner", [&] { detail::PlannerAccess::keep(planner_, archive); });
+    archive.keep("seconds", seconds_);
+    archive.keep("troubled", troubled_);
 }
 
 Series ControlLoop::cost_series() const {

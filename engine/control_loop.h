@@ -29,6 +29,8 @@ public:
     /// For a world that starts again from step 0.
     void restart();
 
+    void keep(Archive& archive);
+
     [[nodiscard]] Planner& planner() { return planner_; }
     [[nodiscard]] int plans_made() const { return int(seconds_.size()); }
     [[nodiscard]] const Plan& latest_plan() const { return plans_.back(); }

@@ -2,6 +2,7 @@
 
 #include <hdf5.h>
 
+#include <memory>
 #include <mutex>
 #include <numeric>
 
@@ -11,6 +12,10 @@ namespace trine::hdf5 {
 namespace {
 
 static_assert(std::is_same_v<hid_t, std::int64_t>);
+
+constexpr std::size_t elements_per_chunk = 1 << 17;
+constexpr std::size_t fewest_compressed = 1024;  // a smaller dataset would grow by its index of chunks
+constexpr unsigned deflate_level = 3;
 
 /// Not every build of HDF5 takes calls from several threads at once.
 std::recursive_mutex library;
@@ -58,9 +63,17 @@ std::size_t elements_in(std::span<const std::size_t> shape) {
     return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies{});
 }
 
+/// As many of the last dimensions as fit, whole, and then a part of the next.
+std::vector<hsize_t> chunk_of(const Shape& shape) {
+    std::vector<hsize_t> chunk(shape.size());
+    std::size_t room = elements_per_chunk;
+    for (std::size_t i = shape.size(); i-- > 0; room /= chunk[i]) chunk[i] = std::min(shape[i], room);
+    return chunk;
+}
+
 }  // namespace
 
-Object::Object(std::int64_t id) : id_(check(id)) {}
+Object::Object(std::int64_t id, Storage storage) : id_(check(id)), storage_(storage) {}
 
 Object::~Object() {
     const std::scoped_lock turn(library);
@@ -74,13 +87,13 @@ void Object::close() {
 
 // Our files never change once they have their names, so they need no locks, which some cluster file systems refuse.
 
-Object Object::create_file(const std::filesystem::path& path) {
+Object Object::create_file(const std::filesystem::path& path, Storage storage) {
     const std::scoped_lock turn(library);
     tame_library();
     const Object access(H5Pcreate(H5P_FILE_ACCESS));
     check(H5Pset_file_locking(access.id_, false, true));
     check(H5Pset_libver_bounds(access.id_, H5F_LIBVER_V18, H5F_LIBVER_V18));  // lifts the 64 KB limit on attributes
-    return Object(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id_));
+    return Object(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id_), storage);
 }
 
 Object Object::open_file(const std::filesystem::path& path) {
@@ -102,20 +115,26 @@ Object Object::create_dataset(const std::string& name, const Shape& shape) const
     const std::scoped_lock turn(library);
     const Object linking(H5Pcreate(H5P_LINK_CREATE));
     check(H5Pset_create_intermediate_group(linking.id_, 1));
+    const Object layout(H5Pcreate(H5P_DATASET_CREATE));
+    if (storage_ == Storage::compressed && elements_in(shape) >= fewest_compressed) {
+        check(H5Pset_chunk(layout.id_, int(shape.size()), chunk_of(shape).data()));
+        check(H5Pset_shuffle(layout.id_));
+        check(H5Pset_deflate(layout.id_, deflate_level));
+    }
     return Object(
-        H5Dcreate2(id_, name.c_str(), type_of<T>(), space_of(shape).id_, linking.id_, H5P_DEFAULT, H5P_DEFAULT));
+        H5Dcreate2(id_, name.c_str(), type_of<T>(), space_of(shape).id_, linking.id_, layout.id_, H5P_DEFAULT));
 }
 
 Object Object::create_group(const std::string& name) const {
     const std::scoped_lock turn(library);
     const Object linking(H5Pcreate(H5P_LINK_CREATE));
     check(H5Pset_create_intermediate_group(linking.id_, 1));
-    return Object(H5Gcreate2(id_, name.c_str(), linking.id_, H5P_DEFAULT, H5P_DEFAULT));
+    return Object(H5Gcreate2(id_, name.c_str(), linking.id_, H5P_DEFAULT, H5P_DEFAULT), storage_);
 }
 
 Object Object::open_group(const std::string& name) const {
     const std::scoped_lock turn(library);
-    return Object(H5Gopen2(id_, name.c_str(), H5P_DEFAULT));
+    return Object(H5Gopen2(id_, name.c_str(), H5P_DEFAULT), storage_);
 }
 
 Object Object::open_dataset(const std::string& name) const {
@@ -183,6 +202,49 @@ std::vector<T> Object::read_rows(std::size_t first_row, std::size_t count) const
     if (values.empty()) return values;
     check(H5Dread(id_, type_of<T>(), space_of(rows).id_, select_rows(first_row, rows).id_, H5P_DEFAULT, values.data()));
     return values;
+}
+
+Object Object::native_type() const { return Object(H5Tget_native_type(Object(H5Dget_type(id_)).id_, H5T_DIR_DEFAULT)); }
+
+std::size_t Object::bytes() const {
+    const std::scoped_lock turn(library);
+    const Shape extents = shape();
+    if (extents.size() != 1) throw make_error("a dataset has {} dimensions, and should have 1", extents.size());
+    return extents[0] * H5Tget_size(native_type().id_);
+}
+
+void Object::write_bytes(std::span<const std::byte> bytes, std::size_t first) const {
+    const std::scoped_lock turn(library);
+    const Object type = native_type();
+    const std::size_t size = H5Tget_size(type.id_);
+    const Shape rows{bytes.size() / size};
+    check(H5Dwrite(id_, type.id_, space_of(rows).id_, select_rows(first / size, rows).id_, H5P_DEFAULT, bytes.data()));
+    check(H5Dflush(id_));
+}
+
+void Object::read_bytes(std::span<std::byte> bytes, std::size_t first) const {
+    const std::scoped_lock turn(library);
+    const Object type = native_type();
+    const std::size_t size = H5Tget_size(type.id_);
+    const Shape rows{bytes.size() / size};
+    check(H5Dread(id_, type.id_, space_of(rows).id_, select_rows(first / size, rows).id_, H5P_DEFAULT, bytes.data()));
+}
+
+bool Object::has_attribute(const char* name) const {
+    const std::scoped_lock turn(library);
+    return check(H5Aexists(id_, name)) > 0;
+}
+
+std::string Object::text_attribute(const char* name) const {
+    const std::scoped_lock turn(library);
+    const Object attribute(H5Aopen(id_, name, H5P_DEFAULT));
+    const Object type(H5Aget_type(attribute.id_)), space(H5Aget_space(attribute.id_));
+    if (H5Tis_variable_str(type.id_) <= 0 || H5Sget_simple_extent_npoints(space.id_) != 1)
+        throw make_error("{} is not a text", name);
+    char* text = nullptr;
+    check(H5Aread(attribute.id_, type.id_, static_cast<void*>(&text)));
+    const std::unique_ptr<char, decltype(&H5free_memory)> owned(text, H5free_memory);
+    return text != nullptr ? text : "";
 }
 
 std::vector<double> Object::attribute(const char* name, std::size_t count) const {

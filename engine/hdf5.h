@@ -12,13 +12,16 @@ namespace trine::hdf5 {
 
 using Shape = std::vector<std::size_t>;
 
+/// Large datasets of a file that is compressed are shuffled and deflated, which every build of HDF5 reads.
+enum class Storage { plain, compressed };
+
 /// An open file, group or dataset. Elements are float, double, std::uint8_t, or integers of 32 or 64 bits.
 class Object {
 public:
-    static Object create_file(const std::filesystem::path& path);
+    static Object create_file(const std::filesystem::path& path, Storage storage = Storage::plain);
     static Object open_file(const std::filesystem::path& path);
 
-    Object(Object&& other) noexcept : id_(std::exchange(other.id_, none)) {}
+    Object(Object&& other) noexcept : id_(std::exchange(other.id_, none)), storage_(other.storage_) {}
     Object& operator=(Object&&) = delete;
     ~Object();
 
@@ -43,6 +46,14 @@ public:
     template <class T>
     [[nodiscard]] std::vector<T> read_rows(std::size_t first_row, std::size_t count) const;
 
+    /// Of a dataset with one dimension, in its own type. Each takes whole elements, from that byte on.
+    [[nodiscard]] std::size_t bytes() const;
+    void write_bytes(std::span<const std::byte> bytes, std::size_t first) const;
+    void read_bytes(std::span<std::byte> bytes, std::size_t first) const;
+
+    [[nodiscard]] bool has_attribute(const char* name) const;
+    /// One that `set_attribute` wrote.
+    [[nodiscard]] std::string text_attribute(const char* name) const;
     /// Throws unless it has that many numbers.
     [[nodiscard]] std::vector<double> attribute(const char* name, std::size_t count) const;
     template <class T>
@@ -61,8 +72,10 @@ private:
     static constexpr std::int64_t none = -1;
 
     /// Takes the result of any HDF5 call that makes an identifier.
-    explicit Object(std::int64_t id);
+    explicit Object(std::int64_t id, Storage storage = Storage::plain);
     static Object space_of(const Shape& shape);
+    /// The type of this dataset's elements in memory.
+    [[nodiscard]] Object native_type() const;
     /// Of this dataset's space.
     [[nodiscard]] Object select_rows(std::size_t first_row, const Shape& rows) const;
     void store_attribute(const char* name, std::int64_t type, const Shape& shape, const void* values) const;
@@ -70,6 +83,7 @@ private:
     void set_texts(const char* name, const Shape& shape, std::span<const std::string> texts) const;
 
     std::int64_t id_;
+    Storage storage_;
 };
 
 }  // namespace trine::hdf5

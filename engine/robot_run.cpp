@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "engine/input/controls_file.h"
-#include "engine/pace.h"
+#include "engine/robot_inputs.h"
 #include "physics/timing.h"
 
 namespace trine::engine {
@@ -14,7 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using physics::Keyframe, physics::Model, physics::WorldOptions;
-using Clock = std::chrono::steady_clock;
 
 constexpr int default_steps = 1000;
 constexpr int most_steps = INT_MAX - 1;
@@ -64,11 +63,12 @@ RobotRun::RobotRun(const RobotSettings& settings, Device& device)
     : source_(settings, device.info()),
       inputs_(settings.inputs.empty() ? Inputs() : read_inputs(settings.inputs, model())),
       recorded_(what_to_record(settings.record, model(), films(source_, settings.file))),
-      steps_(count_steps(settings, source_.task, model().timestep)),
+      length_(count_steps(settings, source_.task, model().timestep)),
       queue_(device.make_queue()),
       worlds_(model(), *queue_, options_for(settings, inputs_, recorded_.fields), inputs_.parameters),
       notes_(source_.scene.notes) {
     manifest_.worlds = worlds_.count();
+    manifest_.inputs = inputs_of(source_, settings, inputs_);
     for (const Field field : recorded_.fields)
         manifest_.series.push_back(series_of(field, model(), options().max_contacts));
     if (options().report_contacts) manifest_.geom_names = model().geom_names;
@@ -81,7 +81,7 @@ RobotRun::RobotRun(const RobotSettings& settings, Device& device)
         recorder_.emplace(source_.arrays(), worlds_, source_.scene.scenery, recorded_.images, manifest_);
     source_.scene.scenery = {};  // the device has it
     choose_interval(settings);
-    manifest_.settings = source_.describe(settings, worlds_, steps_, every_);
+    manifest_.settings = source_.describe(settings, worlds_, length_, every_);
 }
 
 void RobotRun::start(const RobotSettings& settings) {
@@ -99,6 +99,7 @@ void RobotRun::start(const RobotSettings& settings) {
                                      settings.inputs.string()));
     }
     if (inputs_.controls) controls.schedule = std::move(*inputs_.controls);
+    if (inputs_.controls || !settings.controls.empty()) manifest_.inputs["controls"] = digest_of(controls.schedule);
     controls.schedule.noise = settings.noise;
     controls.schedule.seed = settings.seed.value_or(0);
     if (&keyframe != &model().initial) worlds_.reset(keyframe);
@@ -120,8 +121,8 @@ void RobotRun::choose_interval(const RobotSettings& settings) {
         every_ = *settings.every;
         return;
     }
-    const double least = double(manifest_.bytes_per_frame()) * steps_ / default_run_bytes;
-    every_ = int(std::clamp<double>(std::pow(10, std::ceil(std::log10(least))), 1, std::max(steps_, 1)));
+    const double least = double(manifest_.bytes_per_frame()) * length_ / default_run_bytes;
+    every_ = int(std::clamp<double>(std::pow(10, std::ceil(std::log10(least))), 1, std::max(length_, 1)));
     if (every_ == 1) return;
     notes_.push_back(
         fmt::format("recording a frame every {} steps to keep the run small; --every changes that", every_));
@@ -133,36 +134,37 @@ void RobotRun::snapshot(Frames& frames) {
     if (recorder_) recorder_->append(frames);
 }
 
-RobotOutcome RobotRun::record(const fs::path& folder, bool overwrite, const std::function<void(int)>& progress) {
-    RunWriter writer(folder, manifest_, overwrite);
-    RobotOutcome outcome;
-    const Clock::time_point began = Clock::now();
-    Pace pace;
-    for (int done = 0;; progress(done = worlds_.steps_taken())) {
-        if (loop_) loop_->drive(worlds_);
-        if (done % every_ == 0 || done == steps_) {
-            writer.add_frame([this](Frames& frames) { snapshot(frames); });
-            ++outcome.frames;
-        }
-        if (done == steps_) break;
+void RobotRun::record() {
+    if (loop_) loop_->drive(worlds_);
+    const bool is_due = steps() % every_ == 0 || steps() == length_;
+    if (is_due && !writer_->has(steps())) writer_->add_frame([this](Frames& frames) { snapshot(frames); });
+    writer_->poll();
+}
 
-        const int steps = loop_ ? 1 : std::min({pace.steps(), every_ - done % every_, steps_ - done});
-        const Clock::time_point launched = Clock::now();
-        worlds_.step(steps);
-        writer.poll();
-        queue_->finish();
-        pace.learn(steps, Clock::now() - launched);
-    }
+void RobotRun::keep(Archive& archive) {
+    archive.within("worlds", [&] { worlds_.keep(archive); });
+    if (loop_) archive.within("control", [&] { loop_->keep(archive); });
+}
+
+void RobotRun::take_up(std::int64_t first_step) {
+    writer_->take_up(first_step, first_step > 0 ? (first_step - 1) / every_ * every_ : -1);
+}
+
+std::optional<RobotOutcome> RobotRun::run(const RunTarget& target, Supervisor& supervisor) {
+    RunWriter writer(target, manifest_);
+    if (writer.claim().is_complete()) return {};
+    writer_ = &writer;
+    RobotOutcome outcome{.progress = run_course(*this, {length_, loop_ ? 1 : every_}, writer.claim(), supervisor)};
 
     const std::vector<kernel::WorldStatus> statuses = worlds_.status();
-    outcome.seconds = std::chrono::duration<double>(Clock::now() - began).count();
+    outcome.frames = writer.frame_count();
     outcome.diverged = trouble_in(statuses, &kernel::WorldStatus::diverged_at);
     outcome.overflowed = trouble_in(statuses, &kernel::WorldStatus::overflowed_at);
     if (loop_) outcome.planning = loop_->record();
-    Json summary = {{"seconds", outcome.seconds}};
+    Json summary = {{"seconds", outcome.progress.seconds}};
     summary.update(summary_of(statuses));
     outcome.most_contacts = summary["most_contacts"];
-    writer.finish(summary);
+    if (steps() == length_) writer.finish(summary);
     return outcome;
 }
 

@@ -7,32 +7,41 @@
 #include "engine/output/run_folder.h"
 #include "engine/recordings.h"
 #include "engine/robot_source.h"
+#include "engine/run_loop.h"
 
 namespace trine::engine {
 
 struct RobotOutcome {
     std::size_t frames = 0;
-    double seconds = 0;  ///< of stepping and recording
+    RunProgress progress;
     Casualties diverged, overflowed;
     int most_contacts = 0;
     std::optional<PlanningRecord> planning;
 };
 
-class RobotRun {
+class RobotRun final : Stepper {
 public:
     /// Reads and checks every input, and takes the device's memory. It writes nothing.
     RobotRun(const RobotSettings& settings, Device& device);
 
     [[nodiscard]] const physics::Model& model() const { return source_.model; }
     [[nodiscard]] const physics::WorldOptions& options() const { return worlds_.options(); }
-    [[nodiscard]] int steps() const { return steps_; }
+    [[nodiscard]] int length() const { return length_; }  ///< in steps
     /// What the user should know about how the inputs were read.
     [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
-    /// Tells `progress` how many steps are done, several times a second.
-    RobotOutcome record(const std::filesystem::path& folder, bool overwrite, const std::function<void(int)>& progress);
+    /// Returns nothing for a run that was complete already.
+    std::optional<RobotOutcome> run(const RunTarget& target, Supervisor& supervisor);
 
 private:
+    Queue& queue() override { return *queue_; }
+    [[nodiscard]] std::int64_t steps() const override { return worlds_.steps_taken(); }
+    void step(int count) override { worlds_.step(count); }
+    void record() override;
+    Pending flush() override { return writer_->flush(); }
+    void keep(Archive& archive) override;
+    void take_up(std::int64_t first_step) override;
+
     void start(const RobotSettings& settings);
     void start_task();
     void choose_interval(const RobotSettings& settings);
@@ -41,13 +50,14 @@ private:
     RobotSource source_;
     Inputs inputs_;
     Recorded recorded_;
-    int steps_, every_ = 1;
+    int length_, every_ = 1;
     std::unique_ptr<Queue> queue_;
     physics::Worlds worlds_;
     std::optional<ControlLoop> loop_;
     std::optional<CameraRecorder> recorder_;
     Manifest manifest_;
     std::vector<std::string> notes_;
+    RunWriter* writer_ = nullptr;  // during `run`
 };
 
 }  // namespace trine::engine

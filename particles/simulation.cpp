@@ -105,14 +105,24 @@ public:
 
     std::vector<PlasmaSample> history(std::int64_t first) override {
         if (first < 0) throw input_error("a plasma's history starts at step 0, not {}", first);
-        if (!history_.has(steps_)) {
-            unless_broken([&] {
-                pass({.stages = kernel::MEASURE_ENERGY});
-                history_.fetch(steps_);
-            });
-        }
-        const std::vector<PlasmaSample>& all = history_.samples();
-        return {all.begin() + std::min(first, std::ssize(all)), all.end()};
+        complete_history();
+        const std::span<const PlasmaSample> samples = history_.samples(first);
+        return {samples.begin(), samples.end()};
+    }
+
+    void forget_history(std::int64_t before) override { history_.forget_before(before); }
+
+    void keep(Archive& archive) override {
+        if (!archive.restores()) complete_history();  // which throws rather than save a plasma that is infinite
+        archive.keep("step", steps_);
+        archive.keep("travel", travel_);
+        archive.within("fields", [&] { fields_.keep(archive); });
+        maxwell_ ? archive.within("absorbers", [&] { maxwell_->keep(archive); })
+                 : archive.within("poisson", [&] { poisson_->keep(archive); });
+        for (std::size_t s = 0; s < populations_.size(); ++s)
+            archive.within("species/" + deck_.species[s].name, [&] { populations_[s].keep(archive); });
+        archive.within("sources", [&] { sources_.keep(archive); });
+        archive.within("history", [&] { history_.keep(archive); });
     }
 
     PlasmaField layer(std::string_view name, std::optional<double> share) override {
@@ -175,6 +185,14 @@ private:
         deposit_charge();
         for (int a = 0; a < mesh_.dimensions(); ++a) queue_->zero(fields_.own[a].words());
         poisson_->add_field(fields_, sources_);
+    }
+
+    void complete_history() {
+        if (history_.has(steps_)) return;
+        unless_broken([&] {
+            pass({.stages = kernel::MEASURE_ENERGY});
+            history_.fetch(steps_);
+        });
     }
 
     void deposit_charge() {

@@ -1,7 +1,7 @@
 // A particle-in-cell plasma on a device. trine/plasma.h documents what it has in common with Plasma.
 #pragma once
 
-#include "compute/queue.h"
+#include "compute/archive.h"
 #include "particles/forecast.h"
 #include "trine/plasma.h"
 
@@ -30,6 +30,10 @@ public:
     [[nodiscard]] virtual std::int64_t particle_count() = 0;
     /// It costs a pass over the particles, so ask for many steps at once.
     [[nodiscard]] virtual std::vector<PlasmaSample> history(std::int64_t first) = 0;
+    /// Frees the samples that have been read, up to that step.
+    virtual void forget_history(std::int64_t before) = 0;
+    /// Saves or restores it. A plasma that was restored has no history, current or charge until its next step.
+    virtual void keep(Archive& archive) = 0;
     /// How far the window has moved along x.
     [[nodiscard]] virtual double travel() const = 0;
     /// What the fields and particles take now.

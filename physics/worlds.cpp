@@ -3,6 +3,7 @@
 #include <climits>
 #include <cmath>
 
+#include "compute/archive.h"
 #include "physics/layout.h"
 
 TRINE_DECLARE_KERNEL(step_basic, StepArgs)
@@ -132,6 +133,7 @@ void Worlds::allocate_state() {
     arrays.cache = (cache_ = per_world<CachedContact>(arrays.max_contacts)).ptr();
     chosen_ = per_world<int>(1);
     queue_.zero(status_);
+    queue_.zero(cache_);
 }
 
 void Worlds::allocate_workspace() {
@@ -250,6 +252,21 @@ void Worlds::succeed(Worlds& earlier) {
     }
     args_.pushed = earlier.args_.pushed;
     args_.first_step = earlier.steps_taken();
+}
+
+void Worlds::keep(Archive& archive) {
+    const auto keep_field = [&](const char* name, Field field) { archive.keep(name, fields_.at(std::size_t(field))); };
+    archive.keep("step", args_.first_step);
+    archive.keep("pushed", args_.pushed);
+    keep_field("time", Field::time);
+    for (const StateVector& vector : state_vectors) keep_field(vector.name, vector.field);
+    // A world that has diverged goes on showing its last readings.
+    keep_field("sensordata", Field::sensordata);
+    keep_field("contacts", Field::contacts);
+    archive.keep("row_forces", row_forces_);
+    archive.keep_as<int>("status", status_, status_.size());
+    archive.keep_as<std::uint32_t>("clocks", clocks_, clocks_.size());
+    archive.keep_as<std::uint32_t>("contact_cache", cache_, cache_.size());
 }
 
 void Worlds::follow(const ControlSchedule& schedule) {

@@ -6,6 +6,10 @@
 #include "physics/device_model.h"
 #include "physics/starts.h"
 
+namespace trine {
+class Archive;
+}
+
 namespace trine::physics {
 
 struct WorldOptions {
@@ -58,6 +62,9 @@ public:
     /// Goes on from the states and the count of steps of other worlds of the model, but for their remembered forces.
     /// Worlds that they lack start as their first.
     void succeed(Worlds& earlier);
+    /// Saves or restores all that steps change. The options, the parameters and the schedule are the caller's to
+    /// repeat.
+    void keep(Archive& archive);
     /// From now on the schedule sets ctrl.
     void follow(const ControlSchedule& schedule);
 

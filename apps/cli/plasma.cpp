@@ -4,8 +4,7 @@
 
 #include <numeric>
 
-#include "apps/cli/interruption.h"
-#include "apps/cli/terminal.h"
+#include "apps/cli/supervisor.h"
 #include "engine/plasma/description.h"
 #include "engine/plasma/history_export.h"
 #include "engine/plasma/plasma_run.h"
@@ -34,39 +33,35 @@ void announce(const Deck& deck, const Forecast& forecast, const DeviceInfo& devi
 }
 
 void report(const Deck& deck, const engine::PlasmaOutcome& outcome, const fs::path& folder) {
+    const engine::RunProgress& progress = outcome.progress;
     const bool has_particles = outcome.particle_steps > 0;
     const double cells = double(deck.axes[0].cells) * deck.axes[1].cells * deck.axes[2].cells;
-    const double work = has_particles ? outcome.particle_steps : cells * double(outcome.steps);
+    const double work = has_particles ? outcome.particle_steps : cells * double(progress.steps);
     if (work > 0) {
-        say("Took {:.3g} s with recording, and {:.3g} s without: {:.4g} ns per {}-step", outcome.seconds,
-            outcome.stepping_seconds, 1e9 * outcome.stepping_seconds / work, has_particles ? "particle" : "cell");
+        say("Took {:.3g} s with recording, and {:.3g} s without: {:.4g} ns per {}-step", progress.seconds,
+            progress.stepping_seconds, 1e9 * progress.stepping_seconds / work, has_particles ? "particle" : "cell");
     }
     say("Wrote {}: {} and the history of {}, {}", folder.string(), counted(outcome.snapshots, "snapshot"),
-        counted(outcome.steps, "step"), rounded(double(outcome.bytes), "B"));
+        counted(progress.steps, "step"), rounded(double(outcome.bytes), "B"));
 }
 
 }  // namespace
 
 void run_plasma(const fs::path& deck_file, const std::vector<std::string>& settings, const DeviceChoice& choice,
-                const fs::path& out, bool overwrite) {
-    const Deck deck = particles::read_deck(deck_file, settings);
-    engine::check_run_target(out, overwrite);
+                const engine::RunTarget& target) {
+    Deck deck = particles::read_deck(deck_file, settings);
+    engine::check_run_target(target);
+    deck.output.every = interval_to_resume(target, engine::plasma_files).value_or(deck.output.every);
     const Forecast forecast = particles::forecast(deck);
     const auto device = open_device(choice);
     announce(deck, forecast, device->info());
     const auto simulation = particles::make_simulation(deck, device->make_queue());
 
-    const Interruption interruption;
-    const engine::PlasmaOutcome outcome = [&] {
-        ProgressLine line(deck.steps, "step");
-        return engine::record(*simulation, out, overwrite, [&](std::int64_t steps) {
-            line.show(steps);
-            return !interruption.came();
-        });
-    }();
-    if (outcome.steps < deck.steps) say("Interrupted after step {} of {}", outcome.steps, deck.steps);
-    report(deck, outcome, out);
-    interruption.pass_on();
+    Supervisor supervisor;
+    const auto outcome = supervisor.follow(deck.steps, "", [&] { return record(*simulation, target, supervisor); });
+    if (!outcome) return say_complete(target);
+    supervisor.report(outcome->progress, deck.steps);
+    report(deck, *outcome, target.folder);
 }
 
 void export_plasma(const fs::path& folder, const fs::path& file) {

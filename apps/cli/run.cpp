@@ -4,7 +4,7 @@
 #include "apps/cli/commands.h"
 #include "apps/cli/options.h"
 #include "apps/cli/plasma.h"
-#include "apps/cli/terminal.h"
+#include "apps/cli/supervisor.h"
 #include "apps/cli/tokamak.h"
 #include "engine/plasma/description.h"
 #include "engine/robot_run.h"
@@ -15,9 +15,9 @@ namespace {
 struct Request {
     engine::RobotSettings settings;
     std::vector<std::string> assignments;
-    std::string out, contact = "anchored";
+    std::string contact = "anchored";
     DeviceChoice device;
-    bool overwrite = false;
+    engine::RunTarget target;
 };
 
 std::string list_worlds(const engine::Casualties& trouble) {
@@ -38,11 +38,12 @@ void report_planning(const engine::PlanningRecord& planning) {
 
 void report(const engine::RobotRun& run, const engine::RobotOutcome& outcome, const std::filesystem::path& folder) {
     const int worlds = run.options().count;
+    const engine::RunProgress& progress = outcome.progress;
     std::uintmax_t bytes = 0;
     for (const auto& entry : std::filesystem::directory_iterator(folder))
         bytes += entry.is_regular_file() ? entry.file_size() : 0;
-    say("Took {:.3g} s with recording: {}", outcome.seconds,
-        rounded(double(worlds) * run.steps() / outcome.seconds, "world-steps/s"));
+    say("Took {:.3g} s with recording: {}", progress.seconds,
+        rounded(worlds * double(progress.steps) / progress.seconds, "world-steps/s"));
     if (outcome.planning) report_planning(*outcome.planning);
     say("Wrote {}: {}, {}", folder.string(), counted(outcome.frames, "frame"), rounded(double(bytes), "B"));
 
@@ -59,22 +60,26 @@ void report(const engine::RobotRun& run, const engine::RobotOutcome& outcome, co
     if (std::ssize(outcome.diverged.worlds) == worlds) throw make_error("every world diverged");
 }
 
-void run_robots(Request request) {
+void run_robots(Request request, const CLI::App& command) {
+    refuse(command, {"--field-error"}, "robots");
     if (request.contact == "comfree") request.settings.options.mode = ContactMode::comfree;
     for (const std::string& assignment : request.assignments) request.settings.set(assignment);
-    engine::check_run_target(request.out, request.overwrite);
+    const engine::RunTarget& target = request.target;
+    engine::check_run_target(target);
+    if (!request.settings.every) request.settings.every = interval_to_resume(target, engine::robot_files);
 
     const auto device = open_device(request.device);
     engine::RobotRun run(request.settings, *device);
     for (const std::string& note : run.notes()) say("note: {}", note);
     say("{}: {}, {} of {:g} ms, on {} ({})", run.model().name, counted(run.options().count, "world"),
-        counted(run.steps(), "step"), 1e3 * run.model().timestep, name_of(device->info().backend), device->info().name);
+        counted(run.length(), "step"), 1e3 * run.model().timestep, name_of(device->info().backend),
+        device->info().name);
 
-    const engine::RobotOutcome outcome = [&] {
-        ProgressLine line(run.steps(), "step");
-        return run.record(request.out, request.overwrite, [&](int steps) { line.show(steps); });
-    }();
-    report(run, outcome, request.out);
+    Supervisor supervisor;
+    const auto outcome = supervisor.follow(run.length(), "", [&] { return run.run(target, supervisor); });
+    if (!outcome) return say_complete(target);
+    supervisor.report(outcome->progress, run.length());
+    report(run, *outcome, target.folder);
 }
 
 /// The options that a deck has keys for become settings, so that the run's own deck and settings repeat it.
@@ -87,7 +92,7 @@ void run_deck(const Request& request, const CLI::App& command, bool tokamak) {
     if (given.time) settings.push_back(fmt::format("time.end={}", *given.time));
     if (given.every) settings.push_back(fmt::format("output.every={}", *given.every));
     if (given.seed) settings.push_back(fmt::format("{}.seed={}", tokamak ? "markers" : "plasma", *given.seed));
-    (tokamak ? run_tokamak : run_plasma)(given.file, settings, request.device, request.out, request.overwrite);
+    (tokamak ? run_tokamak : run_plasma)(given.file, settings, request.device, request.target);
 }
 
 }  // namespace
@@ -95,17 +100,34 @@ void run_deck(const Request& request, const CLI::App& command, bool tokamak) {
 void add_run(CLI::App& app) {
     const auto request = std::make_shared<Request>();
     engine::RobotSettings& settings = request->settings;
+    engine::RunTarget& target = request->target;
     CLI::App* command =
         app.add_subcommand("run", "Simulate a model, a scene, a control task or a plasma, and record it in a folder");
-    const auto option = [&](const char* name, const char* placeholder, auto& target, const char* help) {
-        return command->add_option(name, target, help)->type_name(placeholder);
+    const auto option = [&](const char* name, const char* placeholder, auto& value, const char* help) {
+        return command->add_option(name, value, help)->type_name(placeholder);
     };
 
     option("FILE", "", settings.file,
            "A model (.xml, .urdf or .mjb), or a scene, a control task, or a plasma or tokamak deck (.toml)")
         ->required();
-    option("--out", "RUN", request->out, "The folder to write")->required();
-    command->add_flag("--overwrite", request->overwrite, "Replace an earlier run in that folder");
+    option("--out", "RUN", target.folder, "The folder to write")->required();
+    const auto opening = [&](const char* name, engine::Opening chosen, const char* help) {
+        return command->add_flag_callback(
+            name, [&target, chosen] { target.opening = chosen; }, help);
+    };
+    CLI::Option* overwrite =
+        opening("--overwrite", engine::Opening::overwrite, "Replace an earlier run in that folder");
+    opening("--resume", engine::Opening::resume, "Go on from the latest checkpoint of the run there, or else begin it")
+        ->excludes(overwrite);
+    option("--checkpoint-every", "K", target.checkpoint_every,
+           "Save the state every K steps and at the end. Ctrl-C, SIGTERM and SIGUSR1 always save it")
+        ->transform(whole_number<std::int64_t>(1));
+    command->add_flag("--compress", target.compression.on, "Compress the output, and lose nothing");
+    command
+        ->add_option_function<std::string>(
+            "--field-error", [&target](const std::string& text) { target.compression.set_field_error(text); },
+            "Compress it, and store a plasma's fields to within E, or to within E% of their largest values")
+        ->type_name("E");
     CLI::Option* steps =
         option("--steps", "N", settings.steps, "Steps to take (default 1000, or the task's or the deck's)")
             ->transform(whole_number(0));
@@ -137,9 +159,11 @@ void add_run(CLI::App& app) {
         ->allow_extra_args(false);
     add_device_options(*command, request->device);
     command->callback([request, command] {
+        listen_for_checkpoint_requests();
         const engine::DeckKind kind = engine::kind_of_deck(request->settings.file);
-        if (kind == engine::DeckKind::none) return run_robots(*request);
-        run_deck(*request, *command, kind == engine::DeckKind::tokamak);
+        kind == engine::DeckKind::none ? run_robots(*request, *command)
+                                       : run_deck(*request, *command, kind == engine::DeckKind::tokamak);
+        Interruption::pass_on();
     });
 }
 

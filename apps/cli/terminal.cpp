@@ -29,17 +29,21 @@ std::string rounded(double value, std::string_view unit) {
 ProgressLine::ProgressLine(std::size_t total, std::string noun)
     : total_(total), noun_(std::move(noun)), terminal_(isatty(STDERR_FILENO) != 0) {}
 
-ProgressLine::~ProgressLine() {
+ProgressLine::~ProgressLine() { clear(); }
+
+void ProgressLine::clear() const {
     if (shown_ != start_) std::fputs(clear_line, stderr);
 }
 
 void ProgressLine::show(std::size_t done) {
-    if (!terminal_ || done == 0 || Clock::now() - shown_ < redraw_time) return;
+    if (!terminal_ || done <= first_ || Clock::now() - shown_ < redraw_time) return;
     shown_ = Clock::now();
     const double share = double(done) / double(total_);
-    const long left = std::lround(std::chrono::duration<double>(shown_ - start_).count() * (1 - share) / share);
-    fmt::print(stderr, "{}{:3.0f}%  {} {} of {}, {}:{:02}:{:02} left", clear_line, 100 * share, noun_, done, total_,
-               left / 3600, left / 60 % 60, left % 60);
+    const double seconds_each = std::chrono::duration<double>(shown_ - start_).count() / double(done - first_);
+    const long left = std::lround(seconds_each * (double(total_) - double(done)));
+    const std::string line = fmt::format("{}{:3.0f}%  {} {} of {}, {}:{:02}:{:02} left", clear_line, 100 * share, noun_,
+                                         done, total_, left / 3600, left / 60 % 60, left % 60);
+    std::fputs(line.c_str(), stderr);
 }
 
 }  // namespace trine::cli

@@ -8,9 +8,10 @@
 
 namespace trine::cli {
 
+/// A terminal that has gone away is no reason to stop working.
 template <class... Values>
 void say(fmt::format_string<Values...> message, Values&&... values) {
-    fmt::print(stderr, "{}\n", fmt::format(message, std::forward<Values>(values)...));
+    std::fputs((fmt::format(message, std::forward<Values>(values)...) + '\n').c_str(), stderr);
 }
 
 /// "1 world", "2 worlds".
@@ -27,12 +28,16 @@ public:
     ProgressLine& operator=(const ProgressLine&) = delete;
     ~ProgressLine();
 
+    /// That much was done before, and says nothing of the speed.
+    void start_from(std::size_t done) { first_ = done; }
     void show(std::size_t done);
+    /// Makes way for a message.
+    void clear() const;
 
 private:
     using Clock = std::chrono::steady_clock;
 
-    std::size_t total_;
+    std::size_t total_, first_ = 0;
     std::string noun_;
     bool terminal_;
     Clock::time_point start_ = Clock::now(), shown_ = start_;

@@ -2,11 +2,9 @@
 
 #include <fmt/ranges.h>
 
-#include "apps/cli/interruption.h"
-#include "apps/cli/terminal.h"
+#include "apps/cli/supervisor.h"
 #include "engine/tokamak/tokamak_reader.h"
-#include "engine/tokamak/tokamak_writer.h"
-#include "particles/tokamak/orbits.h"
+#include "engine/tokamak/tokamak_run.h"
 
 namespace trine::cli {
 namespace {
@@ -92,11 +90,10 @@ struct Job {
     std::shared_ptr<const Deck> deck;
     Forecast forecast;
     std::shared_ptr<Device> device;
-    fs::path out;
-    bool overwrite;
+    engine::RunTarget target;
     Clock::time_point began = Clock::now();
 
-    [[nodiscard]] TokamakWriter claim() const { return {out, *deck, device->info(), forecast.warnings, overwrite}; }
+    [[nodiscard]] TokamakWriter claim() const { return {target, *deck, device->info(), forecast.warnings}; }
 
     [[nodiscard]] std::unique_ptr<Simulation> prepare(int n) const {
         auto simulation = std::make_unique<Simulation>(deck, n, device->make_queue());
@@ -124,23 +121,27 @@ Json spectrum_of(const std::vector<ModeRecord>& modes) {
 void run_modes(const Job& job) {
     const std::vector<int>& numbers = job.deck->gyrokinetic->toroidal_numbers;
     const std::int64_t steps = job.deck->steps;
-    std::unique_ptr<Simulation> simulation = job.prepare(numbers.front());  // if it fails, an earlier run is kept
-    const Interruption interruption;
+    std::unique_ptr<Simulation> simulation;
+    // If the first cannot be set up, an earlier run is kept.
+    if (job.target.opening != engine::Opening::resume) simulation = job.prepare(numbers.front());
+    Supervisor supervisor;
     TokamakWriter writer = job.claim();
+    if (writer.claim().is_complete()) return say_complete(job.target);
+
     print_row("n", "growth (v_th/R0)", "frequency", "");
+    std::size_t finished = 0;
     try {
         for (const int n : numbers) {
-            if (!simulation) simulation = job.prepare(n);
-            if (interruption.came()) break;
-            print_row([&]() -> const ModeRecord& {
-                ProgressLine line(steps, about(n, "step"));
-                return writer.record(*simulation, n, [&](std::int64_t done) {
-                    line.show(done);
-                    return !interruption.came();
-                });
-            }());
+            if (!writer.adopt_mode(n)) {
+                if (!simulation) simulation = job.prepare(n);
+                supervisor.report(supervisor.follow(steps, about(n, ""),
+                                                    [&] { return record_mode(*simulation, n, writer, supervisor); }),
+                                  steps);
+            }
             simulation.reset();
-            if (interruption.came()) break;
+            print_row(writer.modes().back());
+            finished += int(writer.modes().back().history.back().step == steps);
+            if (supervisor.is_stopping()) break;
         }
     } catch (const Error&) {
         conclude_scan(writer);
@@ -148,61 +149,50 @@ void run_modes(const Job& job) {
     }
     conclude_scan(writer);
 
-    const std::vector<ModeRecord>& modes = writer.modes();
     const double seconds = seconds_since(job.began);
-    if (!modes.empty() && modes.back().history.back().step < steps) {
-        say("Interrupted after step {} of {}, at n = {}", modes.back().history.back().step, steps, modes.back().n);
-    } else if (modes.size() < numbers.size()) {
-        say("Interrupted before n = {}", numbers[modes.size()]);
-    } else {
-        writer.finish({{"seconds", seconds}, {"spectrum", spectrum_of(modes)}});
+    if (finished == numbers.size()) {
+        writer.finish({{"seconds", seconds}, {"spectrum", spectrum_of(writer.modes())}});
+    } else if (finished == writer.modes().size()) {
+        say("Interrupted before n = {}; the same command with --resume goes on from there", numbers[finished]);
     }
     say("Took {:.3g} s with set-up and recording", seconds);
-    say("Wrote {}: {}, {}", job.out.string(), counted(modes.size(), "toroidal number"),
-        rounded(double(writer.bytes()), "B"));
-    interruption.pass_on();
+    say("Wrote {}: {}, {}", job.target.folder.string(), counted(writer.modes().size(), "toroidal number"),
+        rounded(double(writer.claim().bytes()), "B"));
 }
 
 void run_orbits(const Job& job) {
     const Deck& deck = *job.deck;
-    const Interruption interruption;
-    std::optional<TokamakWriter> writer;
-    const auto claim = [&] {
-        if (!writer) writer.emplace(job.out, deck, job.device->info(), job.forecast.warnings, job.overwrite);
-    };
-    std::int64_t stopped_at = deck.steps;
-    std::vector<Orbit> orbits = [&] {
-        ProgressLine line(deck.steps, "step");
-        return tokamak::follow_orbits(deck, *job.device->make_queue(), [&](std::int64_t done) {
-            claim();  // only now that the memory has been found, so that a failure keeps an earlier run
-            line.show(done);
-            if (interruption.came()) stopped_at = done;
-            return stopped_at == deck.steps;
-        });
-    }();
-    claim();
+    const std::unique_ptr<Queue> queue = job.device->make_queue();
+    tokamak::OrbitFollower follower(deck, *queue);  // if there is no room for it, an earlier run is kept
+    Supervisor supervisor;
+    TokamakWriter writer = job.claim();
+    if (writer.claim().is_complete()) return say_complete(job.target);
+    const engine::RunProgress progress =
+        supervisor.follow(deck.steps, "", [&] { return engine::follow(follower, writer, supervisor); });
 
-    Json summary = engine::describe(writer->save_orbits(std::move(orbits)));
+    Json summary = engine::describe(writer.save_orbits(follower.orbits()));
+    summary["seconds"] = progress.seconds;
+    if (progress.steps == deck.steps) writer.finish(summary);
     fmt::print(
         "{} of {} lost to the wall\nLargest drift: {:.2g} of the energy, and {:.2g} of the edge's flux in the "
         "toroidal momentum\n",
         summary["lost"].get<int>(), counted(deck.orbits.size(), "orbit"), summary["energy_drift"].get<double>(),
         summary["momentum_drift"].get<double>());
     std::fflush(stdout);
-    summary["seconds"] = seconds_since(job.began);
-    stopped_at < deck.steps ? say("Interrupted after step {} of {}", stopped_at, deck.steps) : writer->finish(summary);
-    say("Took {:.3g} s with recording", summary["seconds"].get<double>());
-    say("Wrote {}: {}", job.out.string(), rounded(double(writer->bytes()), "B"));
-    interruption.pass_on();
+    supervisor.report(progress, deck.steps);
+    say("Took {:.3g} s with recording", progress.seconds);
+    say("Wrote {}: {}", job.target.folder.string(), rounded(double(writer.claim().bytes()), "B"));
 }
 
 }  // namespace
 
 void run_tokamak(const fs::path& deck_file, const std::vector<std::string>& settings, const DeviceChoice& choice,
-                 const fs::path& out, bool overwrite) {
+                 const engine::RunTarget& target) {
     const auto deck = std::make_shared<const Deck>(tokamak::read_deck(deck_file, settings));
-    engine::check_run_target(out, overwrite);
-    const Job job{deck, forecast_all(*deck), open_device(choice), out, overwrite};
+    if (!deck->gyrokinetic && target.compression.field_error > 0)
+        throw InputError("--field-error does not apply to orbits");
+    engine::check_run_target(target);
+    const Job job{deck, forecast_all(*deck), open_device(choice), target};
     announce(*deck, job.forecast, job.device->info());
     deck->gyrokinetic ? run_modes(job) : run_orbits(job);
 }

@@ -12,7 +12,7 @@ void view([[maybe_unused]] const viewer::Options& options) {
 #ifdef TRINE_VIEWER
     const Interruption interruption;
     viewer::view(options, [&] { return interruption.came(); });
-    interruption.pass_on();
+    Interruption::pass_on();
 #else
     throw make_error(
         "this build has no viewer, which needs Vulkan, Dear ImGui and GLFW; `trine render` draws pictures and video");

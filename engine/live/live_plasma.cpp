@@ -139,7 +139,7 @@ public:
     }
 
     void start_recording(const fs::path& folder) override {
-        writer_.emplace(folder, simulation(), false);
+        writer_.emplace(RunTarget{folder}, simulation());
         write([this] { save_snapshot(); });
     }
 
@@ -148,7 +148,7 @@ public:
         if (!writer_) return;
         write([this] {
             if (saved_step_ != step()) save_snapshot();
-            writer_->flush();
+            writer_->drain();
             if (step() == deck_.steps) writer_->finish({{"particles", simulation().particle_count()}});
         });
         writer_.reset();

@@ -4,6 +4,7 @@
 
 #include "engine/input/controls_file.h"
 #include "engine/recordings.h"
+#include "engine/robot_inputs.h"
 #include "physics/eigen.h"
 
 namespace trine::engine {
@@ -262,7 +263,8 @@ void LiveRobots::start_recording(const std::filesystem::path& folder) {
     for (const Field field : recorded_)
         manifest.series.push_back(series_of(field, scene_->model, worlds_->options().max_contacts));
     if (loop_) manifest.series.push_back(loop_->cost_series());
-    writer_.emplace(folder, std::move(manifest), false);
+    manifest.inputs = inputs_of(*scene_, settings_, {});
+    writer_.emplace(RunTarget{folder}, std::move(manifest));
     record_frame();
 }
 

@@ -64,7 +64,7 @@ public:
     }
 
     void start_recording(const fs::path& folder) override {
-        writer_ = std::make_unique<TokamakWriter>(folder, *deck_, device_->info(), warnings(), false);
+        writer_ = std::make_unique<TokamakWriter>(RunTarget{folder}, *deck_, device_->info(), warnings());
     }
 
     void stop_recording() override {
@@ -119,7 +119,7 @@ public:
     }
 
     void start_recording(const fs::path& folder) override {
-        TokamakWriter writer(folder, deck_.value(), device_, {}, false);
+        TokamakWriter writer({folder}, deck_.value(), device_, {});
         writer.finish(describe(writer.save_orbits(record_->orbits)));
     }
 

@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include "compute/error.h"
+#include "engine/output/provenance.h"
 
 namespace trine::engine {
 namespace {
@@ -11,7 +11,8 @@ namespace fs = std::filesystem;
 using Progress = std::function<void(std::size_t)>;
 
 void export_hdf5(const RunReader& run, const fs::path& path, const Progress& progress) {
-    hdf5::Object file = hdf5::Object::create_file(path);
+    hdf5::Object file = hdf5::Object::create_file(path, storage_of(run.json()));
+    stamp(file, run.json());
     create_datasets(file, run.manifest(), run.frame_count());
     file.set_attribute("complete", std::int64_t(run.summary().has_value()));
     std::size_t done = 0;

@@ -43,6 +43,15 @@ void Frames::clear(const Manifest& manifest) {
     for (ImageValues& image : images) std::visit([](auto& each) { each.clear(); }, image);
 }
 
+void Frames::cut_to(std::size_t count) {
+    const auto cut = [count, all = size()](auto& each) { each.resize(each.size() / all * count); };
+    cut(step);
+    cut(time);
+    cut(status);
+    std::ranges::for_each(values, cut);
+    for (ImageValues& image : images) std::visit(cut, image);
+}
+
 std::size_t Manifest::bytes_per_frame() const {
     std::size_t per_world = sizeof(std::uint8_t);
     for (const Series& one : series) per_world += sizeof(float) * one.per_world();
@@ -51,9 +60,7 @@ std::size_t Manifest::bytes_per_frame() const {
 }
 
 Json Manifest::to_json() const {
-    Json json = {{"format", robot_files.format},   {"format_version", robot_files.version},
-                 {"trine_version", TRINE_VERSION}, {"worlds", worlds},
-                 {"settings", settings},           {"series", Json::object()}};
+    Json json = {{"worlds", worlds}, {"settings", settings}, {"series", Json::object()}};
     for (const Series& one : series) {
         json["series"][one.name] = {{"names", one.names}, {"units", one.units}};
         if (one.items) json["series"][one.name]["items"] = *one.items;
@@ -68,6 +75,7 @@ Json Manifest::to_json() const {
     }
     json["geom_names"] = geom_names;
     json["segment_names"] = segment_names;
+    json["inputs"] = inputs;
     return json;
 }
 
@@ -90,9 +98,6 @@ Manifest Manifest::from_json(const Json& json) {
 }
 
 void create_datasets(const hdf5::Object& file, const Manifest& manifest, std::size_t frames) {
-    file.set_attribute("format", robot_files.format);
-    file.set_attribute("format_version", robot_files.version);
-    file.set_attribute("settings", to_text(manifest.settings));
     file.create_dataset<std::int64_t>("step", {frames}).set_attribute("units", "1");
     file.create_dataset<double>("time", {frames}).set_attribute("units", "s");
     file.create_dataset<std::uint8_t>("status", {frames, manifest.worlds})

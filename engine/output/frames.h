@@ -46,6 +46,7 @@ struct Manifest {
     std::vector<ImageSeries> images;
     std::vector<std::string> geom_names;     ///< by the numbers that contacts give
     std::vector<std::string> segment_names;  ///< by those that segmentation gives
+    Json inputs;
 
     [[nodiscard]] std::size_t bytes_per_frame() const;
     [[nodiscard]] Json to_json() const;
@@ -63,6 +64,8 @@ struct Frames {
     [[nodiscard]] std::size_t size() const { return step.size(); }
     /// Leaves no frame, and an array for each of the manifest's. They keep their memory.
     void clear(const Manifest& manifest);
+    /// Leaves the first so many.
+    void cut_to(std::size_t count);
 };
 
 void create_datasets(const hdf5::Object& file, const Manifest& manifest, std::size_t frames);

@@ -38,6 +38,9 @@ inline constexpr RunFiles plasma_files{"trine-plasma-run", 1, "trine/run.json", 
 inline constexpr NumberedFiles snapshot_files{"data_", 6}, history_files{"trine/history_", 10};
 inline constexpr const char* deck_file = "trine/deck.toml";
 
+inline constexpr const char* checkpoint_folder = "checkpoints";
+inline constexpr int checkpoint_digits = 10;
+
 /// Indented, with any bytes that are not UTF-8 replaced.
 std::string to_text(const Json& json);
 
@@ -54,18 +57,5 @@ auto reading(const std::filesystem::path& file, const Read& read) {
 Json read_json(const std::filesystem::path& file);
 /// Throws InputError unless the folder is a run of that kind, in a version that we can read.
 Json read_manifest(const std::filesystem::path& folder, const RunFiles& kind);
-
-/// Throws InputError unless `folder` is missing or empty, or is a run and `overwrite` is set.
-void check_run_target(const std::filesystem::path& folder, bool overwrite);
-
-/// While it lasts, no other process can start a run in the folder.
-class RunClaim {
-public:
-    /// Makes the folder, and writes the manifest. Of an earlier run, it removes only the files that Trine wrote.
-    RunClaim(const std::filesystem::path& folder, const RunFiles& kind, const Json& manifest, bool overwrite);
-
-private:
-    Descriptor lock_;
-};
 
 }  // namespace trine::engine

@@ -2,35 +2,49 @@
 #pragma once
 
 #include <chrono>
-#include <future>
 #include <optional>
 
 #include "engine/output/frames.h"
+#include "engine/output/run_claim.h"
+#include "engine/output/write_queue.h"
 
 namespace trine::engine {
 
-/// Gathers frames, and writes them on another thread while the run goes on. It holds at most two files' worth.
+/// Gathers frames, and writes them on another thread while the run goes on. It holds two files' worth, and
+/// one more after a flush.
 class RunWriter {
 public:
-    RunWriter(std::filesystem::path folder, Manifest manifest, bool overwrite);
+    RunWriter(const RunTarget& target, Manifest manifest);
+
+    [[nodiscard]] RunClaim& claim() { return claim_; }
+    /// Goes on from an earlier process's frames, which must reach `last_due`. Those from `first_step` on are set aside,
+    /// unless they would be repeated.
+    void take_up(std::int64_t first_step, std::int64_t last_due);
+    /// Whether the run's frames have reached that step.
+    [[nodiscard]] bool has(std::int64_t step) const { return step <= last_step_; }
+    [[nodiscard]] std::size_t frame_count() const { return frames_handed_on_ + gathering_.size(); }
 
     /// `fill` appends one frame.
     void add_frame(const std::function<void(Frames&)>& fill);
     /// Starts a write if frames have waited long enough. Throws Error if an earlier write failed.
     void poll();
+    /// Starts to write the frames that wait, and does not itself wait.
+    Pending flush();
     /// Writes what is left, and then the summary, which marks the run as complete.
     void finish(const Json& summary);
 
 private:
     void start_write();
+    void write(const hdf5::Object& file, const Frames& frames) const;
 
-    std::filesystem::path folder_;
     Manifest manifest_;
     RunClaim claim_;
-    Frames gathering_, writing_;
+    Frames gathering_;
+    std::shared_ptr<Frames> writing_ = std::make_shared<Frames>();
     std::size_t frames_handed_on_ = 0;
+    std::int64_t last_step_ = -1;
     std::chrono::steady_clock::time_point last_write_;
-    std::future<void> write_;  // last, so that it is waited for first
+    WriteQueue writes_;  // last, so that it is waited for first
 };
 
 enum class Images { read, skipped };
@@ -45,6 +59,8 @@ public:
     bool refresh();
 
     [[nodiscard]] const Manifest& manifest() const { return manifest_; }
+    /// The same, as its file has it.
+    [[nodiscard]] const Json& json() const { return json_; }
     /// Only a complete run has one.
     [[nodiscard]] const std::optional<Json>& summary() const { return summary_; }
     [[nodiscard]] std::size_t frame_count() const { return frame_count_; }
@@ -53,13 +69,14 @@ public:
 
     /// Visits all frames in order, one file's worth at a time.
     void read(const std::function<void(const Frames&)>& visit, Images images = Images::read) const;
-    /// The first frame of the file that holds this one, and that file's frames, without their images.
-    [[nodiscard]] std::pair<std::size_t, Frames> read_around(std::size_t frame) const;
+    /// The first frame of the file that holds this one, and that file's frames.
+    [[nodiscard]] std::pair<std::size_t, Frames> read_around(std::size_t frame, Images images = Images::skipped) const;
 
 private:
     [[nodiscard]] Frames read_file(std::size_t first, Images images) const;
 
     std::filesystem::path folder_;
+    Json json_;
     Manifest manifest_;
     std::optional<Json> summary_;
     std::vector<std::size_t> firsts_;  // of each file's frames

@@ -23,6 +23,16 @@ inline std::optional<std::int64_t> snapshot_step(int n, const std::string& name)
     return name == snapshot_file(n, step) ? std::optional(step) : std::nullopt;
 }
 
+/// The steps of that toroidal number's snapshots, in rising order.
+inline std::vector<std::int64_t> snapshots_in(const std::filesystem::path& run, int n) {
+    std::vector<std::int64_t> steps;
+    for (const std::filesystem::path& file : std::filesystem::directory_iterator(run)) {
+        if (const auto step = snapshot_step(n, file.filename())) steps.push_back(*step);
+    }
+    std::ranges::sort(steps);
+    return steps;
+}
+
 /// Whether a run may give that name to a file at the top of its folder.
 inline bool is_tokamak_data(const std::filesystem::path& file) {
     const std::string name = file.filename();

@@ -52,8 +52,6 @@ History tabulate(std::span<const PlasmaSample> samples) {
 }
 
 void create_history(const hdf5::Object& file, std::span<const Column> columns, std::size_t rows) {
-    file.set_attribute("format", plasma_files.format);
-    file.set_attribute("format_version", plasma_files.version);
     file.create_dataset<std::int64_t>("step", {rows}).set_attribute("units", "1");
     for (const Column& column : columns) {
         const hdf5::Object dataset = file.create_dataset<double>(column.name, {rows});

@@ -23,6 +23,10 @@ struct History {
     std::vector<std::vector<double>> values;  ///< [column][row]
 
     [[nodiscard]] std::size_t size() const { return step.size(); }
+    void cut_to(std::size_t rows) {
+        step.resize(rows);
+        for (std::vector<double>& column : values) column.resize(rows);
+    }
 };
 
 /// There must be at least one sample.

@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 
+#include "engine/output/compression.h"
 #include "engine/output/export.h"
+#include "engine/output/provenance.h"
 
 namespace trine::engine {
 namespace {
@@ -10,9 +12,9 @@ namespace {
 namespace fs = std::filesystem;
 
 void export_hdf5(const PlasmaReader& run, const fs::path& path) {
-    hdf5::Object file = hdf5::Object::create_file(path);
+    hdf5::Object file = hdf5::Object::create_file(path, storage_of(run.manifest()));
+    stamp(file, run.manifest());
     create_history(file, run.columns(), run.rows());
-    file.set_attribute("settings", to_text(run.manifest().at("settings")));
     file.set_attribute("complete", std::int64_t(run.summary().has_value()));
     std::size_t done = 0;
     run.read([&](const History& history) {

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cfloat>
 
-#include "engine/hdf5.h"
-
 namespace trine::engine {
 namespace {
 
@@ -87,7 +85,8 @@ void set_dimension(const Object& record, const Dimension& dimension) {
 
 class Writer {
 public:
-    Writer(const Deck& deck, const Snapshot& snapshot) : deck_(deck), snapshot_(snapshot), units_(deck.units_in_si()) {
+    Writer(const Deck& deck, const Snapshot& snapshot, const Compression& compression)
+        : deck_(deck), snapshot_(snapshot), compression_(compression), units_(deck.units_in_si()) {
         for (int axis = 0; axis < deck.dimensions; ++axis) corner_.push_back(deck.axes[axis].lower);
         corner_[0] += snapshot.travel;
     }
@@ -131,6 +130,19 @@ private:
                                                       : store<double>(parent, name, shape, values, unit_si);
     }
 
+    Object store_field(const Object& parent, const std::string& name, const hdf5::Shape& shape,
+                       std::vector<double> values, double unit_si) const {
+        if (compression_.field_error == 0) return store_reals(parent, name, shape, values, unit_si);
+        const bool single = !deck_.float64 && fits_float32(values);
+        if (single) std::ranges::transform(values, values.begin(), [](double value) { return float(value); });
+        const double bound = compression_.bound_for(values);
+        coarsen(values, bound);
+        Object dataset = single ? store<float>(parent, name, shape, values, unit_si)
+                                : store<double>(parent, name, shape, values, unit_si);
+        dataset.set_number("trine_error_bound", bound);
+        return dataset;
+    }
+
     void describe(const Object& object, const Record& record) const {
         set_dimension(object, record.dimension);
         object.set_number("timeOffset", record.steps_late * deck_.dt);
@@ -165,7 +177,7 @@ private:
             stagger.push_back(0.5 * double(std::lround(2 * (field.first[axis] - corner_[axis]) / field.spacing[axis])));
         }
         Object dataset =
-            store_reals(parent, name, slowest_first(cells), one_for_each_cell(field, deck_), record.unit_si);
+            store_field(parent, name, slowest_first(cells), one_for_each_cell(field, deck_), record.unit_si);
         dataset.set_numbers("position", slowest_first(stagger));
         return dataset;
     }
@@ -219,16 +231,15 @@ private:
 
     const Deck& deck_;
     const Snapshot& snapshot_;
+    const Compression& compression_;
     particles::Units units_;
     std::vector<double> corner_;  ///< the box's lower one, now
 };
 
 }  // namespace
 
-void write_openpmd(const Deck& deck, const Snapshot& snapshot, const std::filesystem::path& path) {
-    Object file = Object::create_file(path);
-    Writer(deck, snapshot).write(file);
-    file.close();
+void write_openpmd(const Object& file, const Deck& deck, const Snapshot& snapshot, const Compression& compression) {
+    Writer(deck, snapshot, compression).write(file);
 }
 
 }  // namespace trine::engine

@@ -1,10 +1,12 @@
 // A snapshot as a file of openPMD 1.1. docs/plasma-output.md describes it.
 #pragma once
 
+#include "engine/output/compression.h"
 #include "engine/plasma/snapshot.h"
 
 namespace trine::engine {
 
-void write_openpmd(const particles::Deck& deck, const Snapshot& snapshot, const std::filesystem::path& path);
+void write_openpmd(const hdf5::Object& file, const particles::Deck& deck, const Snapshot& snapshot,
+                   const Compression& compression);
 
 }  // namespace trine::engine

@@ -1,5 +1,7 @@
 #include "engine/plasma/plasma_reader.h"
 
+#include "engine/output/provenance.h"
+
 namespace trine::engine {
 
 namespace fs = std::filesystem;
@@ -67,7 +69,7 @@ void PlasmaReader::list_history(std::size_t promised) {
     while (rows_ < promised || (!listed.empty() && listed.back() >= rows_)) {
         const fs::path file = folder_ / history_files.name(rows_);
         const std::size_t count =
-            reading(file, [&] { return hdf5::Object::open_file(file).open_dataset("step").shape().at(0); });
+            reading(file, [&] { return open_stamped(file, plasma_files.version).open_dataset("step").shape().at(0); });
         if (count == 0) throw input_error("cannot read {}: it has no steps", file.string());
         firsts_.push_back(rows_);
         rows_ += count;

@@ -1,50 +1,59 @@
 #include "engine/plasma/plasma_run.h"
 
-#include "engine/pace.h"
 #include "engine/plasma/plasma_writer.h"
 
 namespace trine::engine {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+class PlasmaStepper final : public Stepper {
+public:
+    PlasmaStepper(particles::Simulation& simulation, PlasmaWriter& writer) : simulation_(simulation), writer_(writer) {}
 
-double seconds_in(Clock::duration duration) { return std::chrono::duration<double>(duration).count(); }
+    Queue& queue() override { return simulation_.queue(); }
+    [[nodiscard]] std::int64_t steps() const override { return simulation_.steps(); }
+    [[nodiscard]] double particle_steps() const { return particle_steps_; }
+    Pending flush() override { return writer_.flush(); }
+    void take_up(std::int64_t first_step) override { writer_.take_up(first_step); }
+
+    void step(int count) override {
+        simulation_.step(count);
+        particle_steps_ += double(simulation_.particle_count()) * count;
+    }
+
+    void record() override {
+        const particles::Deck& deck = simulation_.deck();
+        if (steps() > 0) writer_.poll();
+        simulation_.forget_history(writer_.rows());
+        if (steps() % deck.output.every == 0 || steps() == deck.steps) writer_.save_snapshot();
+    }
+
+    void keep(Archive& archive) override {
+        archive.keep("particle_steps", particle_steps_);
+        archive.within("plasma", [&] { simulation_.keep(archive); });
+    }
+
+private:
+    particles::Simulation& simulation_;
+    PlasmaWriter& writer_;
+    double particle_steps_ = 0;
+};
 
 }  // namespace
 
-PlasmaOutcome record(particles::Simulation& simulation, const std::filesystem::path& folder, bool overwrite,
-                     const std::function<bool(std::int64_t)>& go_on) {
-    const std::int64_t last = simulation.deck().steps, every = simulation.deck().output.every;
-    PlasmaWriter writer(folder, simulation, overwrite);
-    PlasmaOutcome outcome;
-    Pace pace;
-    const Clock::time_point began = Clock::now();
-    writer.save_snapshot();
-    for (std::int64_t& done = outcome.steps; done < last && go_on(done);) {
-        const int steps = int(std::min<std::int64_t>({pace.steps(), every - done % every, last - done}));
-        const Clock::time_point launched = Clock::now();
-        simulation.step(steps);
-        simulation.queue().finish();
-        const Clock::duration took = Clock::now() - launched;
-        pace.learn(steps, took);
-        done += steps;
-        outcome.stepping_seconds += seconds_in(took);
-        outcome.particle_steps += double(simulation.particle_count()) * steps;
-
-        writer.poll();
-        if (done % every == 0 || done == last) writer.save_snapshot();
+std::optional<PlasmaOutcome> record(particles::Simulation& simulation, const RunTarget& target,
+                                    Supervisor& supervisor) {
+    const particles::Deck& deck = simulation.deck();
+    PlasmaWriter writer(target, simulation);
+    if (writer.claim().is_complete()) return {};
+    PlasmaStepper stepper(simulation, writer);
+    const RunProgress progress = run_course(stepper, {deck.steps, deck.output.every}, writer.claim(), supervisor);
+    if (progress.steps == deck.steps) {
+        writer.finish({{"seconds", progress.seconds},
+                       {"stepping_seconds", progress.stepping_seconds},
+                       {"particle_steps", stepper.particle_steps()},
+                       {"particles", simulation.particle_count()}});
     }
-    writer.flush();
-
-    outcome.seconds = seconds_in(Clock::now() - began);
-    outcome.snapshots = writer.snapshots();
-    outcome.bytes = writer.bytes();
-    if (outcome.steps < last) return outcome;
-    writer.finish({{"seconds", outcome.seconds},
-                   {"stepping_seconds", outcome.stepping_seconds},
-                   {"particle_steps", outcome.particle_steps},
-                   {"particles", simulation.particle_count()}});
-    return outcome;
+    return PlasmaOutcome{progress, stepper.particle_steps(), writer.snapshots(), writer.claim().bytes()};
 }
 
 }  // namespace trine::engine

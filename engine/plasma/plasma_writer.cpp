@@ -1,7 +1,9 @@
 #include "engine/plasma/plasma_writer.h"
 
+#include "engine/output/provenance.h"
 #include "engine/plasma/description.h"
 #include "engine/plasma/openpmd.h"
+#include "engine/plasma/plasma_reader.h"
 
 namespace trine::engine {
 namespace {
@@ -13,76 +15,104 @@ constexpr std::chrono::seconds usual_wait(2);
 constexpr int waits_per_run = 100;
 
 Json manifest_of(particles::Simulation& simulation, const std::vector<Column>& columns) {
+    const particles::Deck& deck = simulation.deck();
     const DeviceInfo& device = simulation.queue().device().info();
-    Json settings = settings_of(simulation.deck());
+    Json settings = settings_of(deck);
     settings.update({{"backend", name_of(device.backend)}, {"device", device.name}});
     Json history = Json::array();
     for (const Column& column : columns)
         history.push_back({{"name", column.name}, {"unit", column.unit}, {"unit_si", column.unit_si}});
-    return {
-        {"format", plasma_files.format}, {"format_version", plasma_files.version},     {"trine_version", TRINE_VERSION},
-        {"settings", settings},          {"warnings", simulation.expected().warnings}, {"history", history}};
+    return {{"settings", settings},
+            {"warnings", simulation.expected().warnings},
+            {"history", history},
+            {"inputs", values_of(deck.text, deck.settings, {"time.steps", "time.end"})}};
 }
 
 }  // namespace
 
-PlasmaWriter::PlasmaWriter(fs::path folder, particles::Simulation& simulation, bool overwrite)
-    : folder_(std::move(folder)),
-      simulation_(simulation),
+PlasmaWriter::PlasmaWriter(const RunTarget& target, particles::Simulation& simulation)
+    : simulation_(simulation),
       columns_(history_columns(simulation.deck())),
-      claim_(folder_, plasma_files, manifest_of(simulation, columns_), overwrite) {
-    publish_text(folder_ / deck_file, simulation.deck().text);
+      claim_(target, plasma_files, manifest_of(simulation, columns_)) {
+    if (!claim_.resumes()) claim_.save_text(deck_file, simulation.deck().text);
 }
 
-void PlasmaWriter::wait() {
-    if (write_.valid()) bytes_ += write_.get();
+void PlasmaWriter::take_up(std::int64_t first_step) {
+    rows_ = std::int64_t(PlasmaReader(claim_.folder()).rows());
+    if (rows_ < first_step) {
+        throw input_error("cannot resume {}: {} is missing", claim_.folder().string(),
+                          history_files.name(rows_).string());
+    }
+    if (!claim_.repeats()) set_aside(first_step);
+    claim_.save_text(deck_file, simulation_.deck().text);
 }
 
-template <class Write>
-void PlasmaWriter::start(const fs::path& name, Write write) {
-    write_ = std::async(std::launch::async, [file = folder_ / name, kept = std::move(write)]() mutable {
-        publish(file, std::move(kept));  // which frees the data as soon as they are written
-        return fs::file_size(file);
-    });
+// From the end backwards, so that a crash on the way leaves a shorter run.
+void PlasmaWriter::set_aside(std::int64_t first_step) {
+    std::vector<std::uint64_t> firsts = history_files.numbers_in(claim_.folder());
+    for (; rows_ > first_step; firsts.pop_back()) {
+        const auto first = std::int64_t(firsts.back());
+        const fs::path name = history_files.name(first);
+        if (first >= first_step) {
+            claim_.set_aside(name);
+        } else {
+            History history = read_history(hdf5::Object::open_file(claim_.folder() / name), columns_);
+            history.cut_to(first_step - first);
+            claim_.set_aside(name, [&](const hdf5::Object& file) { write(file, history); });
+        }
+        rows_ = std::max(first, first_step);
+    }
+    for (const std::uint64_t step : snapshot_files.numbers_in(claim_.folder())) {
+        if (std::int64_t(step) >= first_step) claim_.set_aside(snapshot_files.name(step));
+    }
 }
 
 void PlasmaWriter::save_snapshot() {
-    wait();
-    start(snapshot_files.name(simulation_.steps()),
-          [&deck = simulation_.deck(), snapshot = take_snapshot(simulation_)](const fs::path& hidden) {
-              write_openpmd(deck, snapshot, hidden);
-          });
+    writes_.wait();
+    const fs::path name = snapshot_files.name(simulation_.steps());
+    if (claim_.resumes() && fs::exists(claim_.folder() / name)) return;
+    writes_.add([this, name, snapshot = take_snapshot(simulation_)] {
+        claim_.save_foreign(name, [&](const fs::path& hidden) {
+            hdf5::Object file = hdf5::Object::create_file(hidden, storage_of(claim_.manifest()));
+            stamp_as_guest(file, claim_.manifest());
+            write_openpmd(file, simulation_.deck(), snapshot, claim_.target().compression);
+            file.close();
+        });
+    });
     ++snapshots_;
 }
 
 void PlasmaWriter::poll() {
-    using namespace std::chrono_literals;
     const Clock::time_point now = Clock::now();
     const bool is_due = now - saved_history_ >= std::max<Clock::duration>(usual_wait, (now - began_) / waits_per_run);
-    const bool would_wait_anyway = is_due && simulation_.steps() % simulation_.deck().output.every == 0;
-    if (!would_wait_anyway && write_.valid() && write_.wait_for(0s) != std::future_status::ready) return;
-    wait();
-    if (is_due) save_history();
+    const bool would_wait_anyway = simulation_.steps() % simulation_.deck().output.every == 0;
+    if ((writes_.is_idle() || would_wait_anyway) && is_due) flush();
 }
 
-void PlasmaWriter::save_history() {
-    if (rows_ > simulation_.steps()) return;
-    start(history_files.name(rows_), [this, history = tabulate(simulation_.history(rows_))](const fs::path& hidden) {
-        hdf5::Object file = hdf5::Object::create_file(hidden);
-        create_history(file, columns_, history.size());
-        write_history(file, columns_, history);
-        file.close();
-    });
-    rows_ = simulation_.steps() + 1;
-    saved_history_ = Clock::now();
+void PlasmaWriter::write(const hdf5::Object& file, const History& history) const {
+    create_history(file, columns_, history.size());
+    write_history(file, columns_, history);
 }
 
-void PlasmaWriter::flush() {
-    wait();
-    save_history();
-    wait();
+Pending PlasmaWriter::flush() {
+    if (rows_ <= simulation_.steps()) {
+        writes_.add([this, name = history_files.name(rows_), history = tabulate(simulation_.history(rows_))] {
+            claim_.save(name, [&](const hdf5::Object& file) { write(file, history); });
+        });
+        rows_ = simulation_.steps() + 1;
+        saved_history_ = Clock::now();
+    }
+    return writes_.pending();
 }
 
-void PlasmaWriter::finish(const Json& summary) { publish_text(folder_ / plasma_files.summary, to_text(summary)); }
+void PlasmaWriter::drain() {
+    flush();
+    writes_.wait();
+}
+
+void PlasmaWriter::finish(const Json& summary) {
+    drain();
+    claim_.finish(summary);
+}
 
 }  // namespace trine::engine

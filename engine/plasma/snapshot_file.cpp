@@ -1,5 +1,6 @@
 #include "engine/plasma/snapshot_file.h"
 
+#include "engine/output/provenance.h"
 #include "engine/plasma/names.h"
 
 namespace trine::engine {
@@ -8,7 +9,8 @@ namespace {
 constexpr std::size_t particles_at_once = 1 << 18;
 
 hdf5::Object open_iteration(const std::filesystem::path& file, std::uint64_t step) {
-    return reading(file, [&] { return hdf5::Object::open_file(file).open_group(fmt::format("data/{}", step)); });
+    return reading(file,
+                   [&] { return open_stamped(file, plasma_files.version).open_group(fmt::format("data/{}", step)); });
 }
 
 SnapshotFile::Field read_field(const hdf5::Object& mesh, const hdf5::Object& dataset, std::size_t dimensions,

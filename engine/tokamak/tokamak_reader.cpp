@@ -1,8 +1,9 @@
 #include "engine/tokamak/tokamak_reader.h"
 
+#include "engine/output/compression.h"
 #include "engine/output/export.h"
+#include "engine/output/provenance.h"
 #include "engine/tokamak/text_files.h"
-#include "engine/tokamak/tokamak_writer.h"
 
 namespace trine::engine {
 
@@ -12,7 +13,7 @@ namespace {
 
 template <class Read>
 auto read_file(const fs::path& file, const Read& read) {
-    return reading(file, [&] { return read(hdf5::Object::open_file(file)); });
+    return reading(file, [&] { return read(open_stamped(file, tokamak_files.version)); });
 }
 
 PotentialRecord potential_in(const fs::path& path, const TriangleMesh& mesh) {
@@ -52,18 +53,13 @@ TokamakReader::TokamakReader(fs::path folder)
 
 std::vector<std::int64_t> TokamakReader::potentials(const ModeRecord& mode) const {
     std::vector<std::int64_t> steps = snapshots(mode.n);
+    // A run that was resumed, and then killed, has snapshots that are newer than the mode's file.
+    std::erase_if(steps, [&](std::int64_t step) { return step >= mode.history.back().step; });
     steps.push_back(mode.history.back().step);
     return steps;
 }
 
-std::vector<std::int64_t> TokamakReader::snapshots(int n) const {
-    std::vector<std::int64_t> steps;
-    for (const fs::path& file : fs::directory_iterator(folder_)) {
-        if (const auto step = snapshot_step(n, file.filename())) steps.push_back(*step);
-    }
-    std::ranges::sort(steps);
-    return steps;
-}
+std::vector<std::int64_t> TokamakReader::snapshots(int n) const { return snapshots_in(folder_, n); }
 
 MeshRecord TokamakReader::mesh() const { return read_file(folder_ / mesh_file, read_mesh); }
 
@@ -79,9 +75,8 @@ PotentialRecord TokamakReader::snapshot(int n, std::int64_t step, const Triangle
 OrbitsRecord TokamakReader::orbits() const { return read_file(folder_ / orbits_file, read_orbits); }
 
 void TokamakReader::export_hdf5(const fs::path& path) const {
-    hdf5::Object file = hdf5::Object::create_file(path);
-    stamp(file);
-    file.set_attribute("settings", to_text(manifest_.at("settings")));
+    hdf5::Object file = hdf5::Object::create_file(path, storage_of(manifest_));
+    stamp(file, manifest_);
     file.set_attribute("complete", std::int64_t(summary_.has_value()));
     if (has_orbits_) {
         write_record(file, orbits(), scales_);

@@ -3,13 +3,12 @@
 #include <fstream>
 #include <numbers>
 
-#include "engine/pace.h"
+#include "engine/output/provenance.h"
 
 namespace trine::engine {
 namespace {
 
 namespace fs = std::filesystem;
-using Clock = std::chrono::steady_clock;
 using tokamak::Deck;
 
 Json path_or_null(const fs::path& path) { return path.empty() ? Json() : Json(fs::absolute(path).lexically_normal()); }
@@ -31,12 +30,13 @@ Json settings_of(const tokamak::Gyrokinetic& model) {
             {"seed", model.markers.seed}};
 }
 
-Json manifest_of(const Deck& deck, const DeviceInfo& device, const std::vector<std::string>& warnings) {
-    Json manifest = {{"format", tokamak_files.format},
-                     {"format_version", tokamak_files.version},
-                     {"trine_version", TRINE_VERSION},
-                     {"settings", engine::settings_of(deck)},
-                     {"warnings", warnings}};
+Json manifest_of(const Deck& deck, const DeviceInfo& device, const std::vector<std::string>& warnings,
+                 std::string_view equilibrium) {
+    // Orbits have room for the steps that they began with, so their length is one of their inputs.
+    Json inputs = deck.gyrokinetic ? values_of(deck.text, deck.settings, {"time.steps", "time.end"})
+                                   : values_of(deck.text, deck.settings, {});
+    if (!equilibrium.empty()) inputs["equilibrium"]["file"] = Digest().add(equilibrium).text();
+    Json manifest = {{"settings", engine::settings_of(deck)}, {"warnings", warnings}, {"inputs", inputs}};
     manifest["settings"].update({{"backend", name_of(device.backend)}, {"device", device.name}});
     return manifest;
 }
@@ -134,77 +134,71 @@ OrbitsRecord record_of(const Deck& deck, std::vector<Orbit> orbits) {
     return record;
 }
 
-void stamp(const hdf5::Object& file) {
-    file.set_attribute("format", tokamak_files.format);
-    file.set_attribute("format_version", tokamak_files.version);
-}
-
-TokamakWriter::TokamakWriter(fs::path folder, const Deck& deck, const DeviceInfo& device,
-                             const std::vector<std::string>& warnings, bool overwrite)
-    : folder_(std::move(folder)),
-      deck_(deck),
+TokamakWriter::TokamakWriter(const RunTarget& target, const Deck& deck, const DeviceInfo& device,
+                             const std::vector<std::string>& warnings)
+    : deck_(deck),
       equilibrium_(contents_of(deck.equilibrium_file)),
-      claim_(folder_, tokamak_files, manifest_of(deck, device, warnings), overwrite) {
-    save_text(deck_file, deck.text);
+      claim_(target, tokamak_files, manifest_of(deck, device, warnings, equilibrium_)) {
+    if (claim_.is_complete()) return;
+    claim_.save_text(deck_file, deck.text);
     if (equilibrium_.empty()) {
-        fs::remove(folder_ / equilibrium_copy);
+        fs::remove(claim_.folder() / equilibrium_copy);
     } else {
-        save_text(equilibrium_copy, equilibrium_);
+        claim_.save_text(equilibrium_copy, equilibrium_);
     }
 }
 
 template <class... Records>
 void TokamakWriter::save(const std::string& name, const Records&... records) {
     const TokamakScales scales{deck_.equilibrium().metres, deck_.thermal_speed, deck_.equilibrium().tesla};
-    publish(folder_ / name, [&](const fs::path& hidden) {
-        hdf5::Object file = hdf5::Object::create_file(hidden);
-        stamp(file);
-        (write_record(file, records, scales), ...);
-        file.close();
-    });
-    bytes_ += fs::file_size(folder_ / name);
-}
-
-void TokamakWriter::save_text(const std::string& name, std::string_view text) {
-    publish_text(folder_ / name, text);
-    bytes_ += text.size();
-}
-
-const ModeRecord& TokamakWriter::record(tokamak::Simulation& simulation, int n,
-                                        const std::function<bool(std::int64_t)>& go_on) {
-    const std::int64_t last = deck_.steps, every = deck_.every > 0 ? deck_.every : last;
-    Pace pace;
-    for (std::int64_t done = 0; done < last && go_on(done); done = simulation.steps()) {
-        if (deck_.every > 0 && done % every == 0) save_potential(simulation, n);
-        const int steps = int(std::min<std::int64_t>({pace.steps(), every - done % every, last - done}));
-        const Clock::time_point launched = Clock::now();
-        simulation.step(steps);
-        pace.learn(steps, Clock::now() - launched);
-    }
-    return save_mode(simulation, n);
+    claim_.save(name, [&](const hdf5::Object& file) { (write_record(file, records, scales), ...); });
 }
 
 void TokamakWriter::save_mesh_once(const tokamak::Simulation& simulation) {
-    if (modes_.empty() && frames_.empty()) save(mesh_file, mesh_of(deck_, simulation));
+    if (!fs::exists(claim_.folder() / mesh_file)) save(mesh_file, mesh_of(deck_, simulation));
+}
+
+// Each part has half the bound, so that the size keeps within it too.
+PotentialRecord TokamakWriter::stored_potential(const tokamak::Simulation& simulation) const {
+    PotentialRecord record = potential_of(simulation);
+    const std::span parts(reinterpret_cast<double*>(record.values.data()), 2 * record.values.size());
+    coarsen(parts, claim_.target().compression.bound_for(parts) / 2);
+    return record;
 }
 
 void TokamakWriter::save_potential(const tokamak::Simulation& simulation, int n) {
     save_mesh_once(simulation);
-    frames_.push_back({simulation.history().back().time, snapshot_file(n, simulation.steps())});
-    save(frames_.back().file, potential_of(simulation));
+    save(snapshot_file(n, simulation.steps()), stored_potential(simulation));
 }
 
 const ModeRecord& TokamakWriter::save_mode(const tokamak::Simulation& simulation, int n) {
     save_mesh_once(simulation);
     ModeRecord mode{n, simulation.history(), simulation.fit()};
-    frames_.push_back({mode.history.back().time, mode_file(n)});
-    save(mode_file(n), mode, potential_of(simulation));
-    save_text(xdmf_file(n), potential_xdmf(simulation.mesh(), mesh_file, std::exchange(frames_, {})));
+    save(mode_file(n), mode, stored_potential(simulation));
+    return add_mode(std::move(mode), simulation.mesh());
+}
+
+bool TokamakWriter::adopt_mode(int n) {
+    const fs::path file = claim_.folder() / mode_file(n), mesh = claim_.folder() / mesh_file;
+    if (!claim_.resumes() || !fs::exists(file)) return false;
+    ModeRecord mode = reading(file, [&] { return read_mode(open_stamped(file, tokamak_files.version)); });
+    if (mode.history.back().step != deck_.steps) return false;
+    add_mode(std::move(mode), reading(mesh, [&] { return read_mesh(hdf5::Object::open_file(mesh)); }).mesh);
+    return true;
+}
+
+const ModeRecord& TokamakWriter::add_mode(ModeRecord mode, const TriangleMesh& mesh) {
+    std::vector<XdmfFrame> frames;
+    for (const std::int64_t step : snapshots_in(claim_.folder(), mode.n)) {
+        if (step < mode.history.back().step) frames.push_back({double(step) * deck_.dt, snapshot_file(mode.n, step)});
+    }
+    frames.push_back({mode.history.back().time, mode_file(mode.n)});
+    claim_.save_text(xdmf_file(mode.n), potential_xdmf(mesh, mesh_file, frames));
     return modes_.emplace_back(std::move(mode));
 }
 
 void TokamakWriter::save_spectrum() {
-    if (!modes_.empty()) save_text(spectrum_file, spectrum_csv(modes_));
+    if (!modes_.empty()) claim_.save_text(spectrum_file, spectrum_csv(modes_));
 }
 
 OrbitsRecord TokamakWriter::save_orbits(std::vector<Orbit> orbits) {
@@ -213,6 +207,6 @@ OrbitsRecord TokamakWriter::save_orbits(std::vector<Orbit> orbits) {
     return record;
 }
 
-void TokamakWriter::finish(const Json& summary) { save_text(tokamak_files.summary, to_text(summary)); }
+void TokamakWriter::finish(const Json& summary) { claim_.finish(summary); }
 
 }  // namespace trine::engine

@@ -1,6 +1,7 @@
-// A tokamak, stepped into a run folder.
+// Writes a tokamak's run.
 #pragma once
 
+#include "engine/output/run_claim.h"
 #include "engine/output/tokamak_files.h"
 #include "engine/tokamak/text_files.h"
 #include "particles/gyro/simulation.h"
@@ -21,21 +22,19 @@ MeshRecord mesh_of(const tokamak::Deck& deck, const tokamak::Simulation& simulat
 PotentialRecord potential_of(const tokamak::Simulation& simulation);
 OrbitsRecord record_of(const tokamak::Deck& deck, std::vector<Orbit> orbits);
 
-/// Marks an HDF5 file as one of ours.
-void stamp(const hdf5::Object& file);
-
 class TokamakWriter {
 public:
     /// Claims the folder, and writes the manifest and copies of the input. The deck must outlive this.
-    TokamakWriter(std::filesystem::path folder, const tokamak::Deck& deck, const DeviceInfo& device,
-                  const std::vector<std::string>& warnings, bool overwrite);
+    TokamakWriter(const RunTarget& target, const tokamak::Deck& deck, const DeviceInfo& device,
+                  const std::vector<std::string>& warnings);
 
-    /// Takes the deck's steps, and tells `go_on` how many are done, several times a second. If that returns false, the
-    /// mode is saved as it is then.
-    const ModeRecord& record(tokamak::Simulation& simulation, int n, const std::function<bool(std::int64_t)>& go_on);
-    /// The parts of `record`, for a caller that takes the steps.
+    [[nodiscard]] RunClaim& claim() { return claim_; }
+    [[nodiscard]] const tokamak::Deck& deck() const { return deck_; }
+
     void save_potential(const tokamak::Simulation& simulation, int n);
     const ModeRecord& save_mode(const tokamak::Simulation& simulation, int n);
+    /// Adds the mode to its own, and returns true, if an earlier process took all its steps.
+    bool adopt_mode(int n);
 
     [[nodiscard]] const std::vector<ModeRecord>& modes() const { return modes_; }
     /// Of the modes so far, if there are any.
@@ -45,21 +44,18 @@ public:
 
     /// The summary marks the run as complete.
     void finish(const Json& summary);
-    [[nodiscard]] std::uintmax_t bytes() const { return bytes_; }
 
 private:
     template <class... Records>
     void save(const std::string& name, const Records&... records);
     void save_mesh_once(const tokamak::Simulation& simulation);
-    void save_text(const std::string& name, std::string_view text);
+    [[nodiscard]] PotentialRecord stored_potential(const tokamak::Simulation& simulation) const;
+    const ModeRecord& add_mode(ModeRecord mode, const TriangleMesh& mesh);
 
-    std::filesystem::path folder_;
     const tokamak::Deck& deck_;
     std::string equilibrium_;  ///< read before the claim, so that a failure keeps an earlier run
     RunClaim claim_;
     std::vector<ModeRecord> modes_;
-    std::vector<XdmfFrame> frames_;  ///< of the mode that is not yet saved
-    std::uintmax_t bytes_ = 0;
 };
 
 }  // namespace trine::engine

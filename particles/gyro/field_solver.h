@@ -1,7 +1,7 @@
 // Turns the markers' deposits into the potential, on the device.
 #pragma once
 
-#include "compute/queue.h"
+#include "compute/archive.h"
 #include "particles/gyro/basis.h"
 #include "particles/gyro/device_mesh.h"
 #include "particles/gyro/kernels/solve.h"
@@ -30,6 +30,7 @@ public:
     void solve(int slot);
     /// The first `count` slots.
     [[nodiscard]] std::vector<FilteredField> recorded(int count) const;
+    void keep(Archive& archive) { archive.keep_as<float>("quadratics", potential_, potential_.size()); }
 
 private:
     Queue& queue_;

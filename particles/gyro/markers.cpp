@@ -77,6 +77,12 @@ std::vector<double> Markers::settle(int count) {
     return log_units;
 }
 
+void Markers::keep(Archive& archive) {
+    archive.keep("table", markers_);
+    archive.keep("triangles", triangles_);  // a point on an edge belongs to the one that its search meets first
+    archive.keep("log_weight_unit", log_weight_unit_);
+}
+
 std::vector<OrbitPoint> Markers::points(double time) const {
     using namespace kernel;
     MarkerTable table{queue_.download(markers_)};

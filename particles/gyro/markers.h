@@ -21,6 +21,9 @@ public:
     /// slots. Throws Error if the weights overflowed.
     std::vector<double> settle(int count);
 
+    /// Between steps.
+    void keep(Archive& archive);
+
     [[nodiscard]] std::vector<OrbitPoint> points(double time) const;
 
 private:

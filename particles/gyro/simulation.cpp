@@ -116,6 +116,29 @@ void Simulation::step(std::int64_t count) {
     }
 }
 
+void Simulation::keep(Archive& archive) {
+    Parts& own = *parts_;
+    archive.within("markers", [&] { own.markers.keep(archive); });
+    archive.within("field", [&] {
+        own.solver.keep(archive);
+        archive.keep_span<double>("charge", std::span(own.latest.charge));
+        archive.keep_span<double>("potential", std::span(own.latest.potential));
+        archive.keep("first_flow", own.first_flow);
+    });
+    using Sample = GyrokineticSample;
+    for (const auto& [name, member] : {std::pair("history/time", &Sample::time),
+                                       {"history/log_energy", &Sample::log_energy},
+                                       {"history/phase", &Sample::phase},
+                                       {"history/zonal_flow", &Sample::zonal_flow}}) {
+        std::vector<double> column;
+        for (const Sample& sample : own.history) column.push_back(sample.*member);
+        archive.keep(name, column);
+        while (own.history.size() < column.size()) own.history.push_back({.step = std::ssize(own.history)});
+        own.history.resize(column.size());
+        for (std::size_t step = 0; step < column.size(); ++step) own.history[step].*member = column[step];
+    }
+}
+
 std::vector<Complex> Simulation::potential() const {
     const Basis& basis = parts_->basis;
     const Annulus& annulus = parts_->annulus;

@@ -1,7 +1,7 @@
 // A linear gyrokinetic run of one toroidal number. trine/tokamak.h documents what it shares with Gyrokinetics.
 #pragma once
 
-#include "compute/queue.h"
+#include "compute/archive.h"
 #include "particles/tokamak/deck.h"
 
 namespace trine::tokamak {
@@ -27,6 +27,7 @@ public:
 
     void step(std::int64_t count);
     [[nodiscard]] std::int64_t steps() const { return history().back().step; }
+    void keep(Archive& archive);
 
     /// The same for every n.
     [[nodiscard]] const TriangleMesh& mesh() const;

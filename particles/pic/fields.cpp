@@ -57,6 +57,14 @@ void Fields::slide(std::int64_t travel) {
     }
 }
 
+void Fields::keep(Archive& archive) {
+    for (int c = 0; c < kernel::COMPONENTS; ++c) {
+        const std::string name{"EB"[c / 3], "xyz"[c % 3]};
+        own[c].keep(archive, name);
+        if (deck_.window_start) applied[c].keep(archive, "applied/" + name);
+    }
+}
+
 std::size_t Fields::bytes() const {
     std::size_t sum = incoming_.bytes();
     for (int c = 0; c < kernel::COMPONENTS; ++c) sum += own[c].bytes() + applied[c].bytes();

@@ -43,10 +43,10 @@ History::History(Queue& queue, const Mesh& mesh, const Deck& deck, std::vector<d
     queue.zero(tallies_);
 }
 
-bool History::has_room_for(std::int64_t step) const { return step - std::ssize(samples_) < steps_held; }
+bool History::has_room_for(std::int64_t step) const { return step - end() < steps_held; }
 
 int History::kinetic_tally(std::int64_t step, int species) const {
-    return int(step - std::ssize(samples_)) * per_step_ + first_kinetic_ + species;
+    return int(step - end()) * per_step_ + first_kinetic_ + species;
 }
 
 void History::measure_fields(const Fields& fields, std::int64_t step) {
@@ -55,7 +55,7 @@ void History::measure_fields(const Fields& fields, std::int64_t step) {
                              .tallies = tallies_.ptr(),
                              .grid = mesh_.grid,
                              .modes = int(modes.size()),
-                             .first_tally = int(step - std::ssize(samples_)) * per_step_,
+                             .first_tally = int(step - end()) * per_step_,
                              .teams = std::min(mesh_.grid.segments, most_teams)};
     for (int c = 0; c < kernel::COMPONENTS && fields.own[c].size() > 0; ++c)
         args.fields[args.components++] = fields.own[c].ptr();
@@ -92,13 +92,33 @@ PlasmaSample History::decode(std::span<const kernel::int64> words, std::int64_t 
 
 void History::fetch(std::int64_t last_step) {
     const std::size_t step_words = std::size_t(per_step_) * kernel::TALLY_WORDS;
-    std::vector<kernel::int64> words((last_step + 1 - samples_.size()) * step_words);
+    std::vector<kernel::int64> words((last_step + 1 - end()) * step_words);
     queue_.download(words, tallies_);
     std::vector<PlasmaSample> fetched;
     for (std::size_t row = 0; row * step_words < words.size(); ++row) {
-        fetched.push_back(decode(std::span(words).subspan(row * step_words), std::int64_t(samples_.size() + row)));
+        fetched.push_back(decode(std::span(words).subspan(row * step_words), end() + std::int64_t(row)));
     }
     samples_.insert(samples_.end(), fetched.begin(), fetched.end());
+    queue_.zero(tallies_);
+}
+
+std::span<const PlasmaSample> History::samples(std::int64_t first) const {
+    return std::span(samples_).subspan(std::clamp(first, first_, end()) - first_);
+}
+
+void History::forget_before(std::int64_t step) {
+    const std::int64_t count = std::clamp(step, first_, end()) - first_;
+    samples_.erase(samples_.begin(), samples_.begin() + count);
+    first_ += count;
+}
+
+void History::keep(Archive& archive) {
+    std::int64_t next = end();
+    archive.keep("next_step", next);
+    archive.keep_span<double>("kinetic_units", std::span(kinetic_units_));
+    if (!archive.restores()) return;
+    first_ = next;
+    samples_.clear();
     queue_.zero(tallies_);
 }
 

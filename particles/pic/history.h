@@ -16,13 +16,18 @@ public:
     [[nodiscard]] kernel::Ptr<kernel::int64> tallies() const { return tallies_.ptr(); }
     [[nodiscard]] int kinetic_tally(std::int64_t step, int species) const;
 
-    [[nodiscard]] bool has(std::int64_t step) const { return step < std::ssize(samples_); }
+    [[nodiscard]] bool has(std::int64_t step) const { return step < end(); }
     [[nodiscard]] bool has_room_for(std::int64_t step) const;
     /// Takes the steps up to this one, whose tallies must be whole. Throws Error if an energy is not finite.
     void fetch(std::int64_t last_step);
-    [[nodiscard]] const std::vector<PlasmaSample>& samples() const { return samples_; }
+    /// Those that have been fetched and not forgotten, from that step on.
+    [[nodiscard]] std::span<const PlasmaSample> samples(std::int64_t first) const;
+    void forget_before(std::int64_t step);
+    /// The present step must have been fetched. Restoring brings back no samples.
+    void keep(Archive& archive);
 
 private:
+    [[nodiscard]] std::int64_t end() const { return first_ + std::ssize(samples_); }
     [[nodiscard]] PlasmaSample decode(std::span<const kernel::int64> words, std::int64_t step) const;
 
     Queue& queue_;
@@ -32,6 +37,7 @@ private:
     int first_kinetic_, per_step_;
     Reals phases_;
     Buffer<kernel::int64> tallies_;
+    std::int64_t first_ = 0;  // the step of the first sample
     std::vector<PlasmaSample> samples_;
 };
 

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "compute/archive.h"
 #include "particles/pic/mesh.h"
 
 namespace trine::particles {
@@ -36,6 +37,8 @@ public:
     /// Weights are shares of `peak_density`, and the box begins `progress` cells into the plasma.
     void make(const Census& census, double peak_density, double progress,
               const std::function<void(const HostParticles&, std::int64_t)>& take);
+    /// The count that ids go on from.
+    void keep(Archive& archive) { archive.keep("made", made_); }
 
 private:
     struct Site;

@@ -83,6 +83,18 @@ void Maxwell::slide() {
     }
 }
 
+void Maxwell::keep(Archive& archive) {
+    for (const Equation equation : {faraday, ampere}) {
+        for (int a = 0; a < 3; ++a) {
+            for (const int i : {0, 1}) {
+                const std::string name =
+                    fmt::format("{}/{}{}", equation == faraday ? "faraday" : "ampere", "xyz"[a], i);
+                layers_[equation][a].psi[i].keep(archive, name);
+            }
+        }
+    }
+}
+
 std::size_t Maxwell::bytes() const {
     std::size_t sum = 0;
     for (const auto& of_equation : layers_) {

@@ -14,6 +14,7 @@ public:
     void advance(Fields& fields, const Sources& sources);
     /// Follows the window by one cell.
     void slide();
+    void keep(Archive& archive);
     [[nodiscard]] std::size_t bytes() const;
 
     /// The points in the layers at both ends of an axis.

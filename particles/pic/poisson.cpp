@@ -121,6 +121,11 @@ Poisson::Poisson(Queue& queue, const Mesh& mesh, Sums background)
     queue.zero(spare_);
 }
 
+void Poisson::keep(Archive& archive) {
+    archive.keep("background", background_);
+    archive.keep("potential", phi_);
+}
+
 void Poisson::add_field(Fields& fields, const Sources& sources) {
     kernel::MultigridArgs args{.levels = device_levels_.ptr(),
                                .stages = device_stages_.ptr(),

@@ -16,6 +16,8 @@ public:
     /// rounding.
     void add_field(Fields& fields, const Sources& sources);
 
+    void keep(Archive& archive);
+
     [[nodiscard]] std::size_t bytes() const { return background_.bytes() + 3 * phi_.bytes(); }
     static std::size_t bytes_for(const Mesh& mesh);
 

@@ -129,6 +129,14 @@ void Population::run(const Pass& pass) {
     admit(inflow_.progress(double(pass.travel), pass.time));
 }
 
+void Population::keep(Archive& archive) {
+    archive.keep("peak_density", peak_density_);
+    archive.keep("columns_loaded", columns_loaded_);
+    loader_.keep(archive);
+    if (!archive.restores()) run({.stages = kernel::STORE_PARTICLES});
+    particles_->keep(archive);
+}
+
 void Population::admit(double progress) {
     const std::int64_t columns = inflow_.columns_reached(progress) - columns_loaded_;
     if (columns <= 0) return particles_->list();

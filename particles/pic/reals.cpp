@@ -29,4 +29,9 @@ std::vector<double> Reals::read(Queue& queue, std::size_t count, std::size_t fir
     return values;
 }
 
+void Reals::keep(Archive& archive, std::string_view name, std::size_t most) {
+    const std::size_t words = std::min(most, size()) * words_per_real_;
+    words_per_real_ == 2 ? archive.keep_as<double>(name, words_, words) : archive.keep_as<float>(name, words_, words);
+}
+
 }  // namespace trine::particles

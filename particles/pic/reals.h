@@ -1,8 +1,8 @@
 // An array of floats or of doubles on the device, which the host sees as doubles.
 #pragma once
 
+#include "compute/archive.h"
 #include "compute/dialect/wide.h"
-#include "compute/queue.h"
 
 namespace trine::particles {
 
@@ -23,6 +23,8 @@ public:
 
     void write(Queue& queue, std::span<const double> values, std::size_t first = 0);
     [[nodiscard]] std::vector<double> read(Queue& queue, std::size_t count, std::size_t first = 0) const;
+    /// Saves or restores them, or at most so many.
+    void keep(Archive& archive, std::string_view name, std::size_t most = SIZE_MAX);
 
 private:
     int words_per_real_ = 1;

@@ -47,6 +47,11 @@ void Sources::find_current(const std::function<void()>& deposit) {
     for (int a = 0; a < 3; ++a) smooth(current[a], a);
 }
 
+void Sources::keep(Archive& archive) {
+    archive.keep("peak_charge", peak_charge_);
+    archive.keep("per_charge", per_charge_);
+}
+
 void Sources::smooth(Sums& sums, int component) {
     for (int pass = 0; pass < passes_; ++pass) {
         for (int a = 0; a < mesh_.dimensions(); ++a) {

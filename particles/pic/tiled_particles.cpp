@@ -69,6 +69,16 @@ void ParticleSet::copy_from(Queue& queue, ParticleSet& other) {
     queue.copy(id_, other.id_);
 }
 
+void ParticleSet::keep(Archive& archive, std::size_t count) {
+    archive.keep_as<int>("cell", cell_, count);
+    for (int a = 0; a < 3; ++a) {
+        fraction_[a].keep(archive, fmt::format("fraction/{}", "xyz"[a]), count);
+        u_[a].keep(archive, fmt::format("u/{}", "xyz"[a]), count);
+    }
+    weight_.keep(archive, "weight", count);
+    archive.keep_as<std::uint32_t>("id", id_, count);
+}
+
 TiledParticles::TiledParticles(Queue& queue, const Mesh& mesh, std::int64_t room, int per_cell)
     : queue_(queue),
       mesh_(mesh),
@@ -164,6 +174,21 @@ HostParticles TiledParticles::read(double share) {
                 .highest_hash = std::uint32_t(share * UINT32_MAX),
                 .room = int(room)});
     return sample.read(queue_, std::min<std::size_t>(queue_.download(size)[0], room));
+}
+
+void TiledParticles::keep(Archive& archive) {
+    std::int64_t all = count();
+    archive.keep("count", all);
+    if (archive.restores() && all > std::int64_t(sets_[0].capacity())) {
+        sets_ = {};
+        for (ParticleSet& set : sets_) set = ParticleSet(queue_.device(), mesh_, room_to_grow(all));
+    }
+    sets_[0].keep(archive, all);
+    if (!archive.restores()) return;
+    queue_.zero(begins_[1]);
+    queue_.zero(counts_);
+    at_most_ = 0;
+    list(&last_written(), all);
 }
 
 std::size_t TiledParticles::bytes() const {

@@ -20,6 +20,7 @@ public:
     void write(Queue& queue, const HostParticles& particles, std::size_t first);
     [[nodiscard]] HostParticles read(Queue& queue, std::size_t count) const;
     void copy_from(Queue& queue, ParticleSet& other);
+    void keep(Archive& archive, std::size_t count);
 
 private:
     Buffer<int> cell_;
@@ -53,6 +54,8 @@ public:
     /// A share below 1 takes about that many, and the same ones each time.
     [[nodiscard]] std::int64_t count();
     [[nodiscard]] HostParticles read(double share);
+    /// Saving needs a pass that has just stored them where they were.
+    void keep(Archive& archive);
     [[nodiscard]] std::size_t bytes() const;
 
 private:

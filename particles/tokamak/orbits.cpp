@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "particles/tokamak/device_field.h"
-#include "particles/tokamak/kernels/follow.h"
-
 TRINE_DECLARE_KERNEL(follow, FollowArgs)
 
 namespace trine::tokamak {
@@ -74,45 +71,60 @@ Orbit to_orbit(const Deck& deck, const Track& track, const Waypoint* path, const
 
 }  // namespace
 
-std::vector<Orbit> follow_orbits(const Deck& deck, Queue& queue, const std::function<bool(std::int64_t)>& go_on) {
+OrbitFollower::OrbitFollower(const Deck& deck, Queue& queue) : deck_(deck), queue_(queue), field_(deck, queue) {
     if (deck.orbits.empty()) throw input_error("{} has no [orbits] to follow", deck.source);
-    const DeviceField field(deck, queue);
     const std::vector<vec2> corners = closed_wall(deck.equilibrium());
-    const Buffer<vec2> wall = queue.upload(corners);
-    const Buffer<float> clearance = queue.upload(clearances(corners, field.view().grid));
-
     const int count = int(deck.orbits.size()), steps = int(deck.steps);
     const int every = deck.every > 0 ? int(deck.every) : std::max(steps, 1), most_waypoints = steps / every + 1;
-    const Buffer<Track> tracks = queue.upload(starting_tracks(deck));
-    const Buffer<Waypoint> paths(queue.device(), std::size_t(count) * most_waypoints);
-    const Buffer<Waypoint> punctures(queue.device(), std::size_t(count) * deck.punctures);
-    kernel::FollowArgs args{.field = field.view(),
-                            .tracks = tracks.ptr(),
-                            .paths = paths.ptr(),
-                            .punctures = punctures.ptr(),
-                            .wall = wall.ptr(),
-                            .clearance = clearance.ptr(),
-                            .dt = float(deck.dt),
-                            .count = count,
-                            .wall_edges = int(corners.size()) - 1,
-                            .every = every,
-                            .most_waypoints = most_waypoints,
-                            .most_punctures = deck.punctures};
-    while (args.last_step < steps) {
-        args.last_step = std::min(args.last_step + steps_per_launch(count), steps);
-        queue.run("follow", kernel::follow, {(count - 1) / kernel::ORBITS_PER_TEAM + 1}, args);
-        queue.finish();
-        if (go_on && !go_on(args.last_step)) break;
-    }
+    args_ = {.field = field_.view(),
+             .tracks = (tracks_ = queue.upload(starting_tracks(deck))).ptr(),
+             .paths = (paths_ = {queue.device(), std::size_t(count) * most_waypoints}).ptr(),
+             .punctures = (punctures_ = {queue.device(), std::size_t(count) * deck.punctures}).ptr(),
+             .wall = (wall_ = queue.upload(corners)).ptr(),
+             .clearance = (clearance_ = queue.upload(clearances(corners, field_.view().grid))).ptr(),
+             .dt = float(deck.dt),
+             .count = count,
+             .wall_edges = int(corners.size()) - 1,
+             .every = every,
+             .most_waypoints = most_waypoints,
+             .most_punctures = deck.punctures};
+    queue.zero(paths_);
+    queue.zero(punctures_);
+}
 
-    const std::vector<Waypoint> all_paths = queue.download(paths), all_punctures = queue.download(punctures);
-    std::vector<Orbit> orbits;
-    for (const Track& track : queue.download(tracks)) {
-        const std::size_t i = orbits.size();
-        orbits.push_back(
-            to_orbit(deck, track, all_paths.data() + i * most_waypoints, all_punctures.data() + i * deck.punctures));
+void OrbitFollower::step(int count) {
+    for (int left = std::min(count, int(deck_.steps) - steps()); left > 0; left -= steps_per_launch(args_.count)) {
+        args_.last_step += std::min(left, steps_per_launch(args_.count));
+        queue_.run("follow", kernel::follow, {(args_.count - 1) / kernel::ORBITS_PER_TEAM + 1}, args_);
+        queue_.finish();
     }
-    return orbits;
+}
+
+void OrbitFollower::keep(Archive& archive) {
+    archive.keep("step", args_.last_step);
+    archive.keep_as<std::uint32_t>("tracks", tracks_, tracks_.size());
+    archive.keep_as<std::uint32_t>("paths", paths_, paths_.size());
+    archive.keep_as<std::uint32_t>("punctures", punctures_, punctures_.size());
+}
+
+std::vector<Orbit> OrbitFollower::orbits() const {
+    const std::vector<Waypoint> paths = queue_.download(paths_), punctures = queue_.download(punctures_);
+    std::vector<Orbit> found;
+    for (const Track& track : queue_.download(tracks_)) {
+        const std::size_t i = found.size();
+        found.push_back(
+            to_orbit(deck_, track, paths.data() + i * args_.most_waypoints, punctures.data() + i * deck_.punctures));
+    }
+    return found;
+}
+
+std::vector<Orbit> follow_orbits(const Deck& deck, Queue& queue, const std::function<bool(std::int64_t)>& go_on) {
+    OrbitFollower follower(deck, queue);
+    while (follower.steps() < deck.steps) {
+        follower.step(steps_per_launch(int(deck.orbits.size())));
+        if (go_on && !go_on(follower.steps())) break;
+    }
+    return follower.orbits();
 }
 
 }  // namespace trine::tokamak

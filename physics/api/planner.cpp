@@ -2,6 +2,7 @@
 #include <cmath>
 #include <random>
 
+#include "compute/archive.h"
 #include "physics/control/sampler.h"
 
 namespace trine {
@@ -65,6 +66,7 @@ struct Planner::Parts {
         Queue& queue = *sampler.rollouts().queue;
         const int wave = pace.hurried() ? samples_in_a_wave(queue.device().info(), options.models) : options.samples;
         const auto seed = std::uint32_t(random());
+        ++draws;
         int tried = 0;
         bool in_time = true;
         while (in_time && tried < options.samples) {
@@ -82,6 +84,7 @@ struct Planner::Parts {
     physics::Sampler sampler;
     PlannerOptions options;
     std::mt19937_64 random;
+    std::int64_t draws = 0;  ///< from it, since it was seeded
     Plan plan;
     bool warm = false;
 };
@@ -110,6 +113,7 @@ const Plan& Planner::plan(const State& state, double deadline) {
 
 void Planner::reset() {
     parts_->warm = false;
+    parts_->draws = 0;
     parts_->random.seed(parts_->options.seed);
 }
 
@@ -124,5 +128,15 @@ void Planner::set_weight(std::string_view term, float weight, std::optional<floa
 DeviceChoice Planner::device() const { return parts_->sampler.rollouts().device; }
 
 physics::Sampler& detail::PlannerAccess::sampler_of(Planner& planner) { return planner.parts_->sampler; }
+
+void detail::PlannerAccess::keep(Planner& planner, Archive& archive) {
+    Planner::Parts& own = *planner.parts_;
+    archive.keep("draws", own.draws);
+    physics::keep(own.plan, archive);
+    if (!archive.restores()) return;
+    own.warm = own.draws > 0;
+    own.random.seed(own.options.seed);
+    own.random.discard(own.draws);
+}
 
 }  // namespace trine

@@ -12,6 +12,9 @@ inline constexpr std::array<std::string_view, 3> method_names{"mppi", "cross_ent
 /// Throws InputError, naming the option, if one makes no sense.
 void check(const PlannerOptions& options, const trine::Model& model);
 
+/// Saves or restores it.
+void keep(Plan& plan, Archive& archive);
+
 /// Some samples of the latest iteration, the best first.
 struct SampledPaths {
     int steps = 0;
@@ -60,4 +63,6 @@ private:
 
 struct trine::detail::PlannerAccess {
     static physics::Sampler& sampler_of(Planner& planner);
+    /// Saves or restores its last plan and its noise. Goals and weights are the caller's to repeat.
+    static void keep(Planner& planner, Archive& archive);
 };

@@ -1,0 +1,80 @@
+#include "engine/output/checkpoint_file.h"
+
+#include "engine/output/provenance.h"
+
+namespace trine::engine {
+namespace {
+
+using Element = Archive::Element;
+
+constexpr const char* checkpoint_format = "trine-checkpoint";
+constexpr int checkpoint_version = 1;
+constexpr std::size_t piece_bytes = 8 << 20;  // all that the host holds of an array
+
+/// Visits each piece in turn, with its first byte. A piece has whole items.
+template <class Visit>
+void for_pieces(std::size_t bytes, std::size_t item_bytes, const Visit& visit) {
+    std::vector<std::byte> room(std::min(bytes, piece_bytes - piece_bytes % (2 * item_bytes)));
+    for (std::size_t first = 0; first < bytes; first += room.size())
+        visit(std::span(room).first(std::min(room.size(), bytes - first)), first);
+}
+
+hdf5::Object create_dataset(const hdf5::Object& file, const Archive::Array& array) {
+    const auto create = [&]<class T>(T) {
+        return file.create_dataset<T>(array.name, {array.items * array.item_bytes / sizeof(T)});
+    };
+    switch (array.element) {
+        case Element::int32: return create(std::int32_t());
+        case Element::uint32: return create(std::uint32_t());
+        case Element::int64: return create(std::int64_t());
+        case Element::float32: return create(float());
+        default: return create(double());
+    }
+}
+
+}  // namespace
+
+void write_checkpoint(const std::filesystem::path& path, const Json& manifest, std::int64_t step,
+                      std::vector<Archive::Array> arrays, Queue& queue) {
+    hdf5::Object file = hdf5::Object::create_file(path);
+    Json own = manifest;
+    own.update({{"format", checkpoint_format}, {"format_version", checkpoint_version}});
+    stamp(file, own);
+    file.set_attribute("run", to_text(manifest));
+    file.set_attribute("step", step);
+    for (Archive::Array& array : arrays) {
+        const hdf5::Object dataset = create_dataset(file, array);
+        Digest digest;
+        for_pieces(array.items * array.item_bytes, array.item_bytes,
+                   [&](std::span<std::byte> piece, std::size_t first) {
+                       array.read(queue, piece, first / array.item_bytes);
+                       digest.add(piece);
+                       dataset.write_bytes(piece, first);
+                   });
+        dataset.set_number("crc32", digest.value());
+        array.read = nullptr;
+    }
+    file.close();
+}
+
+CheckpointFile::CheckpointFile(const std::filesystem::path& path) : file_(open_stamped(path, checkpoint_version)) {
+    if (!file_.has_attribute("format") || file_.text_attribute("format") != checkpoint_format)
+        throw make_error("it is not a checkpoint");
+}
+
+Json CheckpointFile::manifest() const { return Json::parse(file_.text_attribute("run")); }
+
+std::size_t CheckpointFile::bytes_of(const std::string& name) const { return file_.open_dataset(name).bytes(); }
+
+void CheckpointFile::read(const std::string& name, std::size_t item_bytes, const Take& take) const {
+    const hdf5::Object dataset = file_.open_dataset(name);
+    Digest digest;
+    for_pieces(dataset.bytes(), item_bytes, [&](std::span<std::byte> piece, std::size_t first) {
+        dataset.read_bytes(piece, first);
+        digest.add(piece);
+        take(piece, first / item_bytes);
+    });
+    if (digest.value() != dataset.attribute("crc32", 1)[0]) throw make_error("/{} is damaged", name);
+}
+
+}  // namespace trine::engine

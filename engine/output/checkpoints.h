@@ -1,0 +1,44 @@
+// The checkpoints of one simulation in a run's folder.
+#pragma once
+
+#include "compute/archive.h"
+#include "engine/output/run_claim.h"
+#include "engine/output/write_queue.h"
+
+namespace trine::engine {
+
+class Checkpoints {
+public:
+    using Keep = std::function<void(Archive&)>;
+
+    /// Their names begin with `series`, which has no underscore. `keep` names the state of the simulation on that
+    /// queue.
+    Checkpoints(const RunClaim& claim, std::string_view series, Queue& queue, Keep keep);
+
+    /// Restores the latest, if there is one. Throws InputError if that is damaged, or belongs to another run.
+    void restore();
+    /// The step of the one that was last restored or saved.
+    [[nodiscard]] std::optional<std::int64_t> latest() const { return latest_; }
+    [[nodiscard]] std::filesystem::path path_of(std::int64_t step) const;
+
+    /// Waits for the one before, and then only for a copy on the device. The file appears after the run's `output` up
+    /// to this step is safe, and then all but the one before it are removed.
+    void save(std::int64_t step, const Pending& output);
+    /// These two throw the error of a write that has failed.
+    [[nodiscard]] bool is_idle() const { return writes_.is_idle(); }
+    void wait() const { writes_.wait(); }
+
+private:
+    [[nodiscard]] NumberedFiles files() const { return {prefix_.c_str(), checkpoint_digits}; }
+    void write(std::int64_t step, std::vector<Archive::Array> arrays);
+
+    const RunClaim& claim_;
+    std::string prefix_;
+    Queue& queue_;
+    Keep keep_;
+    std::optional<std::int64_t> latest_;
+    std::unique_ptr<Queue> writers_queue_;
+    WriteQueue writes_;  // last, so that it is waited for first
+};
+
+}  // namespace trine::engine

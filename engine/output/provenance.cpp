@@ -1,0 +1,160 @@
+#include "engine/output/provenance.h"
+
+#include <fmt/ranges.h>
+#include <link.h>
+#include <zlib.h>
+
+#include <sstream>
+
+#include "compute/table_reader.h"
+
+namespace trine::engine {
+namespace {
+
+constexpr std::string_view digest_prefix = "crc32:";
+constexpr std::size_t longest_value_shown = 60, build_id_bytes = 6;
+
+/// Settings that say where things are, or that `inputs` and `steps` stand for.
+constexpr std::array incidental{"model",       "scene",     "task",    "deck",   "controls", "inputs",
+                                "equilibrium", "overrides", "backend", "device", "steps"};
+
+/// The first object that the loader lists is the program itself.
+int find_build_id(dl_phdr_info* program, std::size_t /*size*/, void* found) {
+    const auto padded = [](std::size_t bytes) { return (bytes + 3) / 4 * 4; };
+    for (const ElfW(Phdr) & segment : std::span(program->dlpi_phdr, program->dlpi_phnum)) {
+        if (segment.p_type != PT_NOTE) continue;
+        const auto* notes = std::bit_cast<const unsigned char*>(program->dlpi_addr + segment.p_vaddr);
+        for (std::size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment.p_memsz;) {
+            const auto& note = *reinterpret_cast<const ElfW(Nhdr)*>(notes + at);
+            at += sizeof note + padded(note.n_namesz);
+            if (note.n_type == NT_GNU_BUILD_ID) {
+                const std::span id(notes + at, std::min<std::size_t>(note.n_descsz, build_id_bytes));
+                *static_cast<std::string*>(found) = fmt::format(", build {:02x}", fmt::join(id, ""));
+            }
+            at += padded(note.n_descsz);
+        }
+    }
+    return 1;
+}
+
+bool is_digest(const Json& value) { return value.is_string() && value.get<std::string>().starts_with(digest_prefix); }
+
+std::string shown(const Json& value) {
+    return value.is_null() ? "not given" : value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+void compare(const std::string& name, const Json& earlier, const Json& now, std::vector<std::string>& phrases) {
+    const auto inner = [&](const std::string& key) { return name.empty() ? key : fmt::format("{}.{}", name, key); };
+    const auto is_table = [](const Json& value) { return value.is_object() || value.is_null(); };
+    if (is_table(earlier) && is_table(now)) {
+        const auto member = [](const Json& of, const std::string& key) { return of.contains(key) ? of[key] : Json(); };
+        for (const auto& item : earlier.items())
+            compare(inner(item.key()), item.value(), member(now, item.key()), phrases);
+        for (const auto& item : now.items()) {
+            if (!earlier.contains(item.key())) compare(inner(item.key()), Json(), item.value(), phrases);
+        }
+    } else if (earlier != now) {
+        const std::string was = shown(earlier), is = shown(now);
+        const bool telling =
+            !is_digest(earlier) && !is_digest(now) && std::max(was.size(), is.size()) <= longest_value_shown;
+        phrases.push_back(telling ? fmt::format("{} was {} and is now {}", name, was, is) : name + " has changed");
+    }
+}
+
+Json essentials_of(const Json& manifest) {
+    Json essentials = manifest.at("settings");
+    for (const char* key : incidental) essentials.erase(key);
+    for (const char* key : {"compression", "images"}) essentials[key] = manifest.value(key, Json());
+    const Json all_series = manifest.value("series", Json::object());
+    for (const auto& series : all_series.items()) essentials["record"].push_back(series.key());
+    return essentials;
+}
+
+/// A model has hundreds of arrays, so outside the manifest one digest stands for them.
+Json brief_inputs(const Json& manifest) {
+    Json inputs = manifest.value("inputs", Json::object());
+    if (inputs.contains("model")) inputs["model"] = Digest().add(to_text(inputs["model"])).text();
+    return inputs;
+}
+
+}  // namespace
+
+const std::string& build_name() {
+    static const std::string name = [] {
+        std::string id;
+        dl_iterate_phdr(find_build_id, &id);
+        return "Trine " TRINE_VERSION ", " TRINE_COMPILER + id;
+    }();
+    return name;
+}
+
+Digest& Digest::add(std::span<const std::byte> bytes) {
+    if (!bytes.empty()) crc_ = std::uint32_t(crc32_z(crc_, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+    return *this;
+}
+
+std::string Digest::text() const { return fmt::format("{}{:08x}", digest_prefix, crc_); }
+
+Json values_of(std::string_view toml, const std::vector<std::string>& overrides,
+               std::initializer_list<std::string_view> left_out) {
+    std::ostringstream text;
+    text << toml::json_formatter(parse_toml(toml, "the input", overrides));
+    Json values = Json::parse(text.str());
+    for (const std::string_view key : left_out) {
+        const std::size_t dot = key.find('.');
+        const std::string first(key.substr(0, dot));
+        if (dot == std::string_view::npos) {
+            values.erase(first);
+        } else if (values.contains(first)) {
+            values[first].erase(std::string(key.substr(dot + 1)));
+        }
+    }
+    return values;
+}
+
+std::vector<std::string> differences(const Json& earlier, const Json& now) {
+    const Json stored = Json::parse(to_text(now));  // as the earlier one has been
+    std::vector<std::string> phrases;
+    compare("", earlier.at("inputs"), stored.at("inputs"), phrases);
+    std::vector<std::string> of_settings;
+    compare("", essentials_of(earlier), essentials_of(stored), of_settings);
+    for (const std::string& phrase : of_settings) {  // many are inputs too, by a longer name
+        const auto says_it = [&](const std::string& said) { return said.ends_with('.' + phrase); };
+        if (std::ranges::none_of(phrases, says_it)) phrases.push_back(phrase);
+    }
+    const std::int64_t before = earlier.at("settings").at("steps"), after = stored.at("settings").at("steps");
+    if (after < before) phrases.push_back(fmt::format("it had {} steps, and cannot be cut to {}", before, after));
+    return phrases;
+}
+
+void stamp(const hdf5::Object& file, const Json& manifest) {
+    file.set_attribute("format", manifest.at("format").get<std::string>());
+    file.set_attribute("format_version", manifest.at("format_version").get<std::int64_t>());
+    file.set_attribute("build", manifest.value("build", ""));
+    file.set_attribute("settings", to_text(manifest.at("settings")));
+    file.set_attribute("inputs", to_text(brief_inputs(manifest)));
+}
+
+void stamp_as_guest(const hdf5::Object& file, const Json& manifest) {
+    const auto ascii = [](const Json& json) { return json.dump(-1, ' ', true, Json::error_handler_t::replace); };
+    file.set_ascii("trine_format", manifest.at("format").get<std::string>());
+    file.set_number("trine_format_version", manifest.at("format_version").get<std::int64_t>());
+    file.set_ascii("trine_build", manifest.at("build").get<std::string>());
+    file.set_ascii("trine_settings", ascii(manifest.at("settings")));
+    file.set_ascii("trine_inputs", ascii(brief_inputs(manifest)));
+}
+
+void require_version(int version, int newest) {
+    if (version <= newest) return;
+    throw make_error("it has format version {}, and this Trine reads up to {}; use a newer Trine", version, newest);
+}
+
+hdf5::Object open_stamped(const std::filesystem::path& file, int newest_version) {
+    hdf5::Object opened = hdf5::Object::open_file(file);
+    for (const char* name : {"format_version", "trine_format_version"}) {
+        if (opened.has_attribute(name)) require_version(int(opened.attribute(name, 1)[0]), newest_version);
+    }
+    return opened;
+}
+
+}  // namespace trine::engine

@@ -1,0 +1,48 @@
+// What a run was made from, and by which program.
+#pragma once
+
+#include <span>
+
+#include "engine/hdf5.h"
+#include "engine/output/run_files.h"
+
+namespace trine::engine {
+
+/// The version, the compiler, and the linker's hash of the program.
+const std::string& build_name();
+
+/// Stands for data that are too large to list, and tells if they change.
+class Digest {
+public:
+    template <class T>
+    Digest& add(const std::vector<T>& values) {
+        return add(std::as_bytes(std::span(values)));
+    }
+    Digest& add(std::string_view text) { return add(std::as_bytes(std::span(text))); }
+    Digest& add(std::span<const std::byte> bytes);
+
+    [[nodiscard]] std::uint32_t value() const { return crc_; }
+    [[nodiscard]] std::string text() const;
+
+private:
+    std::uint32_t crc_ = 0;
+};
+
+/// The values of a TOML file, after its overrides, but for some keys such as "time.end".
+Json values_of(std::string_view toml, const std::vector<std::string>& overrides,
+               std::initializer_list<std::string_view> left_out);
+
+/// A phrase for each way in which the second manifest asks for another run than the first. It may run for longer, on
+/// another device, and from files that have moved.
+std::vector<std::string> differences(const Json& earlier, const Json& now);
+
+/// Gives the file the manifest's format, version, build, settings and inputs.
+void stamp(const hdf5::Object& file, const Json& manifest);
+/// The same in strings of a fixed length, and with names that begin with "trine_", for formats that are not ours.
+void stamp_as_guest(const hdf5::Object& file, const Json& manifest);
+
+/// Throws Error unless we can read that version.
+void require_version(int version, int newest);
+hdf5::Object open_stamped(const std::filesystem::path& file, int newest_version);
+
+}  // namespace trine::engine
