@@ -5,6 +5,7 @@ option(TRINE_CUDA "Build the CUDA backend, if nvcc is found" ON)
 option(TRINE_VULKAN "Build the Vulkan backend, if glslc and volk are found" ON)
 option(TRINE_PROGRAMS "Build the trine command, which needs HDF5" ${PROJECT_IS_TOP_LEVEL})
 option(TRINE_VIEWER "Give it a window, if Vulkan, Dear ImGui and GLFW are found" ON)
+option(TRINE_MPI "Let it spread a run over ranks, if MPI is found" ON)
 option(TRINE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 include(CMakeDependentOption)
 cmake_dependent_option(TRINE_SPLATTING "Put Gaussian splats and cameras in the library, which then needs their codecs" ON

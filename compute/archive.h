@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compute/queue.h"
+#include "compute/ranks.h"
 
 namespace trine {
 
@@ -14,6 +15,7 @@ public:
         std::string name;
         Element element;
         std::size_t items, item_bytes;
+        bool split;  ///< whether the whole is every rank's part in turn, or else the first rank's
         /// Fills `to` with whole items. The queue may be any of the device's, on any thread.
         std::function<void(Queue&, std::span<std::byte> to, std::size_t first_item)> read;
     };
@@ -45,6 +47,32 @@ public:
         group_ = outer;
     }
 
+    /// Each rank has some of `all` things, such as worlds, and a buffer that `keep_parts` names has as many items for
+    /// each. Saving joins the ranks' parts. Restoring takes this rank's `own` things, which are in rising order.
+    void among_ranks(std::size_t all, std::vector<Range> own, const std::function<void()>& keep_parts) {
+        share_ = Share{all, std::move(own)};
+        keep_parts();
+        share_.reset();
+    }
+
+    /// Every rank has the whole buffer, and its `own` part is up to date. Restoring fills all of it.
+    template <class Stored, class T>
+    void keep_part(std::string_view name, Buffer<T>& buffer, Range own) {
+        if (buffer.size() == 0) return;
+        restores() ? restore_whole(name, buffer, buffer.size()) : save_part<Stored>(name, buffer, own, true);
+    }
+
+    /// While restoring, shows all of an array, a piece at a time.
+    template <class T, class Visit>
+    void look_through(std::string_view name, std::size_t count, const Visit& visit) {
+        const std::string path = path_of(name);
+        if (const std::size_t bytes = source_->bytes_of(path); bytes != count * sizeof(T))
+            throw make_error("/{} has {} bytes, and should have {}", path, bytes, count * sizeof(T));
+        source_->read(path, sizeof(T), [&](std::span<const std::byte> items, std::size_t first) {
+            visit(std::span(reinterpret_cast<const T*>(items.data()), items.size() / sizeof(T)), first);
+        });
+    }
+
     /// A number.
     template <class T>
     void keep(std::string_view name, T& value) {
@@ -71,31 +99,33 @@ public:
     /// The buffer's first `count` items.
     template <class Stored, class T>
     void keep_as(std::string_view name, Buffer<T>& buffer, std::size_t count) {
-        if (count == 0) return;
-        if (restores()) {
-            return restore<T>(
-                name, count, [&](std::span<const T> items, std::size_t first) { queue_.upload(buffer, items, first); });
+        if (!restores()) {
+            if (count > 0 || share_) save_part<Stored>(name, buffer, {0, count}, share_.has_value());
+        } else if (count > 0) {
+            share_ ? restore_own(name, buffer, count, *share_) : restore_whole(name, buffer, count);
         }
-        save<Stored, T>(name, count, [copy = copy_of(buffer)](Queue& queue, std::span<T> to, std::size_t first) {
-            queue.download(to, *copy, first);
-        });
     }
 
     /// Restoring needs as many values as were saved.
     template <class Stored, class T>
     void keep_span(std::string_view name, std::span<T> values) {
         if (restores()) {
-            return restore<T>(name, values.size(), [&](std::span<const T> items, std::size_t first) {
+            return look_through<T>(name, values.size(), [&](std::span<const T> items, std::size_t first) {
                 std::ranges::copy(items, values.subspan(first).begin());
             });
         }
-        save<Stored, T>(name, values.size(),
+        save<Stored, T>(name, values.size(), false,
                         [copy = std::vector(values.begin(), values.end())](Queue&, std::span<T> to, std::size_t first) {
                             std::ranges::copy(std::span(copy).subspan(first, to.size()), to.begin());
                         });
     }
 
 private:
+    struct Share {
+        std::size_t all;
+        std::vector<Range> own;
+    };
+
     template <class Stored>
     static constexpr Element element_of() {
         if constexpr (std::is_same_v<Stored, float>) return Element::float32;
@@ -120,26 +150,51 @@ private:
     }
 
     template <class Stored, class T, class Read>
-    void save(std::string_view name, std::size_t count, Read read) {
-        arrays_.push_back({path_of(name), element_of<Stored>(), count, sizeof(T),
+    void save(std::string_view name, std::size_t count, bool split, Read read) {
+        arrays_.push_back({path_of(name), element_of<Stored>(), count, sizeof(T), split,
                            [kept = std::move(read)](Queue& queue, std::span<std::byte> to, std::size_t first) {
                                kept(queue, {reinterpret_cast<T*>(to.data()), to.size() / sizeof(T)}, first);
                            }});
     }
 
-    template <class T, class Write>
-    void restore(std::string_view name, std::size_t count, const Write& write) {
-        const std::string path = path_of(name);
-        if (const std::size_t bytes = source_->bytes_of(path); bytes != count * sizeof(T))
-            throw make_error("/{} has {} bytes, and should have {}", path, bytes, count * sizeof(T));
-        source_->read(path, sizeof(T), [&](std::span<const std::byte> items, std::size_t first) {
-            write({reinterpret_cast<const T*>(items.data()), items.size() / sizeof(T)}, first);
+    template <class Stored, class T>
+    void save_part(std::string_view name, const Buffer<T>& buffer, Range part, bool split) {
+        save<Stored, T>(
+            name, part.count, split,
+            [copy = part.count > 0 ? copy_of(buffer) : nullptr, part](
+                Queue& queue, std::span<T> to, std::size_t first) { queue.download(to, *copy, part.first + first); });
+    }
+
+    template <class T>
+    void restore_whole(std::string_view name, Buffer<T>& buffer, std::size_t count) {
+        look_through<T>(name, count,
+                        [&](std::span<const T> items, std::size_t first) { queue_.upload(buffer, items, first); });
+    }
+
+    template <class T>
+    void restore_own(std::string_view name, Buffer<T>& buffer, std::size_t count, const Share& share) {
+        std::span<const Range> next = share.own;
+        std::size_t things = 0;
+        for (const Range& range : next) things += range.count;
+        const std::size_t each = count / std::max<std::size_t>(things, 1);
+        std::size_t taken = 0;
+        std::vector<T> chosen;
+        look_through<T>(name, share.all * each, [&](std::span<const T> items, std::size_t first) {
+            const std::size_t end = first + items.size();
+            for (chosen.clear(); !next.empty() && next[0].first * each < end; next = next.subspan(1)) {
+                const Range wanted = next[0].times(each);
+                chosen.insert(chosen.end(), items.begin() + (std::max(wanted.first, first) - first),
+                              items.begin() + (std::min(wanted.end(), end) - first));
+                if (wanted.end() > end) break;
+            }
+            queue_.upload(buffer, chosen, std::exchange(taken, taken + chosen.size()));
         });
     }
 
     Queue& queue_;
     const Source* source_ = nullptr;
     std::string group_;
+    std::optional<Share> share_;
     std::vector<Array> arrays_;
     bool borrows_ = false;
 };

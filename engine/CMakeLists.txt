@@ -22,6 +22,7 @@ trine_library(engine
     control_loop.cpp
     hdf5.cpp
     recordings.cpp
+    orders.cpp
     overview.cpp
     picture_settings.cpp
     replay.cpp

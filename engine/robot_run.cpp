@@ -7,6 +7,7 @@
 
 #include "engine/input/controls_file.h"
 #include "engine/robot_inputs.h"
+#include "physics/parameters.h"
 #include "physics/timing.h"
 
 namespace trine::engine {
@@ -19,14 +20,38 @@ constexpr int default_steps = 1000;
 constexpr int most_steps = INT_MAX - 1;
 constexpr double default_run_bytes = 256e6;
 
-WorldOptions options_for(const RobotSettings& settings, const Inputs& inputs, const std::vector<Field>& recorded) {
-    WorldOptions options = settings.options;
-    options.count = settings.worlds.value_or(std::max(inputs.worlds, 1));
-    options.report_contacts = std::ranges::count(recorded, Field::contacts) > 0;
-    if (inputs.worlds != 0 && inputs.worlds != options.count) {
-        throw input_error("{} has {} worlds, and {} were asked for", settings.inputs.string(), inputs.worlds,
-                          options.count);
+int count_worlds(const RobotSettings& settings, const Inputs& inputs, const Ranks& ranks) {
+    const int count = settings.worlds.value_or(std::max(inputs.worlds, 1));
+    if (inputs.worlds != 0 && inputs.worlds != count)
+        throw input_error("{} has {} worlds, and {} were asked for", settings.inputs.string(), inputs.worlds, count);
+    if (count < ranks.size() && ranks.size() > 1) {
+        throw input_error("ranks divide a run by its worlds, so {} ranks need at least as many, and it has {}",
+                          ranks.size(), count);
     }
+    return count;
+}
+
+/// Of values that are [row, world, n].
+std::vector<float> part_of(const std::vector<float>& values, std::size_t rows, std::size_t worlds, Range own) {
+    const std::size_t row_size = values.size() / rows;
+    const Range part = own.times(row_size / worlds);
+    std::vector<float> kept;
+    for (std::size_t row = 0; row < rows; ++row)
+        std::ranges::copy(std::span(values).subspan(row * row_size + part.first, part.count), back_inserter(kept));
+    return kept;
+}
+
+Parameters part_of(Parameters parameters, const Model& model, int worlds, Range own) {
+    physics::check_parameters(model, parameters, worlds);  // while a message can still name the right world
+    for (auto& [name, values] : parameters) values = part_of(values, 1, worlds, own);
+    return parameters;
+}
+
+WorldOptions options_for(const RobotSettings& settings, const Inputs& inputs, const std::vector<Field>& recorded,
+                         Range own) {
+    WorldOptions options = settings.options;
+    options.count = int(own.count);
+    options.report_contacts = std::ranges::count(recorded, Field::contacts) > 0;
     if (inputs.controls && !settings.controls.empty()) {
         throw input_error("both {} and {} give controls; use one", settings.inputs.string(),
                           settings.controls.string());
@@ -59,15 +84,18 @@ int count_steps(const RobotSettings& settings, const std::optional<Task>& task, 
 
 }  // namespace
 
-RobotRun::RobotRun(const RobotSettings& settings, Device& device)
-    : source_(settings, device.info()),
+RobotRun::RobotRun(const RobotSettings& settings, Device& device, Ranks& ranks)
+    : ranks_(ranks),
+      source_(settings, device.info()),
       inputs_(settings.inputs.empty() ? Inputs() : read_inputs(settings.inputs, model())),
+      world_count_(count_worlds(settings, inputs_, ranks)),
       recorded_(what_to_record(settings.record, model(), films(source_, settings.file))),
       length_(count_steps(settings, source_.task, model().timestep)),
       queue_(device.make_queue()),
-      worlds_(model(), *queue_, options_for(settings, inputs_, recorded_.fields), inputs_.parameters),
+      worlds_(model(), *queue_, options_for(settings, inputs_, recorded_.fields, own_worlds()),
+              part_of(inputs_.parameters, model(), world_count_, own_worlds())),
       notes_(source_.scene.notes) {
-    manifest_.worlds = worlds_.count();
+    manifest_.worlds = world_count_;
     manifest_.inputs = inputs_of(source_, settings, inputs_);
     for (const Field field : recorded_.fields)
         manifest_.series.push_back(series_of(field, model(), options().max_contacts));
@@ -82,6 +110,7 @@ RobotRun::RobotRun(const RobotSettings& settings, Device& device)
     source_.scene.scenery = {};  // the device has it
     choose_interval(settings);
     manifest_.settings = source_.describe(settings, worlds_, length_, every_);
+    manifest_.settings.update({{"worlds", world_count_}, {"ranks", ranks.size()}});
 }
 
 void RobotRun::start(const RobotSettings& settings) {
@@ -103,8 +132,13 @@ void RobotRun::start(const RobotSettings& settings) {
     controls.schedule.noise = settings.noise;
     controls.schedule.seed = settings.seed.value_or(0);
     if (&keyframe != &model().initial) worlds_.reset(keyframe);
-    for (const auto& [field, values] : inputs_.fields) worlds_.write(field, values);
-    worlds_.follow(controls.schedule);
+    for (const auto& [field, values] : inputs_.fields)
+        worlds_.write(field, part_of(values, 1, world_count_, own_worlds()));
+    physics::ControlSchedule& schedule = controls.schedule;
+    if (schedule.values.size() != schedule.starts.size() * keyframe.ctrl.size())
+        schedule.values = part_of(schedule.values, schedule.starts.size(), world_count_, own_worlds());
+    schedule.first_world = int(own_worlds().first);
+    worlds_.follow(schedule);
     queue_->finish();
     inputs_ = {};
 }
@@ -132,17 +166,35 @@ void RobotRun::snapshot(Frames& frames) {
     append_frame(frames, worlds_, recorded_.fields);
     if (loop_) loop_->append_costs(frames.values.back());
     if (recorder_) recorder_->append(frames);
+    ranks_.gather(frames.status);
+    for (std::vector<float>& values : frames.values) ranks_.gather(values);
+    for (ImageValues& image : frames.images) std::visit([this](auto& values) { ranks_.gather(values); }, image);
+}
+
+std::vector<kernel::WorldStatus> RobotRun::statuses() {
+    std::vector<kernel::WorldStatus> all = worlds_.status();
+    ranks_.gather(all);
+    return all;
+}
+
+void RobotRun::obey(Order order) {
+    outgoing_.clear(manifest_);
+    order == Order::frame ? snapshot(outgoing_) : void(statuses());
 }
 
 void RobotRun::record() {
     if (loop_) loop_->drive(worlds_);
     const bool is_due = steps() % every_ == 0 || steps() == length_;
-    if (is_due && !writer_->has(steps())) writer_->add_frame([this](Frames& frames) { snapshot(frames); });
+    if (is_due && !writer_->has(steps())) {
+        give(ranks_, {Order::frame});
+        writer_->add_frame([this](Frames& frames) { snapshot(frames); });
+    }
     writer_->poll();
 }
 
 void RobotRun::keep(Archive& archive) {
-    archive.within("worlds", [&] { worlds_.keep(archive); });
+    archive.within("worlds",
+                   [&] { archive.among_ranks(world_count_, {own_worlds()}, [&] { worlds_.keep(archive); }); });
     if (loop_) archive.within("control", [&] { loop_->keep(archive); });
 }
 
@@ -156,13 +208,14 @@ std::optional<RobotOutcome> RobotRun::run(const RunTarget& target, Supervisor& s
     writer_ = &writer;
     RobotOutcome outcome{.progress = run_course(*this, {length_, loop_ ? 1 : every_}, writer.claim(), supervisor)};
 
-    const std::vector<kernel::WorldStatus> statuses = worlds_.status();
+    give(ranks_, {Order::status});
+    const std::vector<kernel::WorldStatus> ends = statuses();
     outcome.frames = writer.frame_count();
-    outcome.diverged = trouble_in(statuses, &kernel::WorldStatus::diverged_at);
-    outcome.overflowed = trouble_in(statuses, &kernel::WorldStatus::overflowed_at);
+    outcome.diverged = trouble_in(ends, &kernel::WorldStatus::diverged_at);
+    outcome.overflowed = trouble_in(ends, &kernel::WorldStatus::overflowed_at);
     if (loop_) outcome.planning = loop_->record();
     Json summary = {{"seconds", outcome.progress.seconds}};
-    summary.update(summary_of(statuses));
+    summary.update(summary_of(ends));
     outcome.most_contacts = summary["most_contacts"];
     if (steps() == length_) writer.finish(summary);
     return outcome;

@@ -22,33 +22,45 @@ struct RobotOutcome {
 class RobotRun final : Stepper {
 public:
     /// Reads and checks every input, and takes the device's memory. It writes nothing.
-    RobotRun(const RobotSettings& settings, Device& device);
+    /// Each rank takes a share of the worlds.
+    RobotRun(const RobotSettings& settings, Device& device, Ranks& ranks);
 
     [[nodiscard]] const physics::Model& model() const { return source_.model; }
     [[nodiscard]] const physics::WorldOptions& options() const { return worlds_.options(); }
+    /// Of all ranks.
+    [[nodiscard]] int world_count() const { return world_count_; }
     [[nodiscard]] int length() const { return length_; }  ///< in steps
     /// What the user should know about how the inputs were read.
     [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
     /// Returns nothing for a run that was complete already.
     std::optional<RobotOutcome> run(const RunTarget& target, Supervisor& supervisor);
+    /// On the other ranks.
+    void serve() { engine::serve(*this); }
 
 private:
     Queue& queue() override { return *queue_; }
+    Ranks& ranks() override { return ranks_; }
     [[nodiscard]] std::int64_t steps() const override { return worlds_.steps_taken(); }
     void step(int count) override { worlds_.step(count); }
     void record() override;
     Pending flush() override { return writer_->flush(); }
     void keep(Archive& archive) override;
     void take_up(std::int64_t first_step) override;
+    void obey(Order order) override;
 
     void start(const RobotSettings& settings);
     void start_task();
     void choose_interval(const RobotSettings& settings);
+    /// The first rank gets every rank's worlds.
     void snapshot(Frames& frames);
+    std::vector<kernel::WorldStatus> statuses();
+    [[nodiscard]] Range own_worlds() const { return ranks_.share_of(world_count_); }
 
+    Ranks& ranks_;
     RobotSource source_;
     Inputs inputs_;
+    int world_count_;
     Recorded recorded_;
     int length_, every_ = 1;
     std::unique_ptr<Queue> queue_;
@@ -56,6 +68,7 @@ private:
     std::optional<ControlLoop> loop_;
     std::optional<CameraRecorder> recorder_;
     Manifest manifest_;
+    Frames outgoing_;  // on the other ranks
     std::vector<std::string> notes_;
     RunWriter* writer_ = nullptr;  // during `run`
 };

@@ -17,7 +17,8 @@ public:
           claim_(claim),
           supervisor_(supervisor),
           interval_(claim.target().checkpoint_every),
-          checkpoints_(claim, course.series, stepper.queue(), [this](Archive& archive) { keep(archive); }) {}
+          checkpoints_(claim, course.series, stepper.queue(), stepper.ranks(),
+                       [this](Archive& archive) { keep(archive); }) {}
 
     RunProgress run() {
         begin();
@@ -67,6 +68,7 @@ private:
             if (period > 0) count = std::min(count, period - done % period);
         }
         const Clock::time_point launched = Clock::now();
+        give(stepper_.ranks(), {Order::step, count});
         stepper_.step(int(count));
         stepper_.queue().finish();
         const Clock::duration took = Clock::now() - launched;
@@ -128,6 +130,23 @@ private:
 
 RunProgress run_course(Stepper& stepper, const Course& course, RunClaim& claim, Supervisor& supervisor) {
     return Loop(stepper, course, claim, supervisor).run();
+}
+
+void serve(Stepper& stepper) {
+    Ranks& ranks = stepper.ranks();
+    CheckpointShare share(stepper.queue(), ranks, [&](Archive& archive) { stepper.keep(archive); });
+    const auto carry_out = [&](const Message& message) {
+        switch (message.order) {
+            case Order::step: stepper.step(int(message.number)); return stepper.queue().finish();
+            case Order::save: return share.save();
+            case Order::restore: return share.restore(message.text);
+            default: return stepper.obey(message.order);
+        }
+    };
+    // An error ends the job from here, because unwinding would wait for a checkpoint that may never be received.
+    or_end_job(ranks, [&] {
+        for (Message message = take(ranks); message.order != Order::dismiss; message = take(ranks)) carry_out(message);
+    });
 }
 
 }  // namespace trine::engine

@@ -1,6 +1,7 @@
 // The loop that takes every kind of run to its end: through checkpoints, and from them.
 #pragma once
 
+#include "engine/orders.h"
 #include "engine/output/checkpoints.h"
 
 namespace trine::engine {
@@ -11,6 +12,7 @@ public:
     virtual ~Stepper() = default;
 
     [[nodiscard]] virtual Queue& queue() = 0;
+    [[nodiscard]] virtual Ranks& ranks() = 0;
     [[nodiscard]] virtual std::int64_t steps() const = 0;
     virtual void step(int count) = 0;
     /// Records what is due at the present step, unless the folder has it.
@@ -20,6 +22,8 @@ public:
     virtual void keep(Archive& archive) = 0;
     /// Takes up the output of an earlier process. That has recorded the steps before this one, and perhaps more.
     virtual void take_up(std::int64_t /*first_step*/) {}
+    /// On the other ranks: the orders that its own recording gives.
+    virtual void obey(Order /*order*/) {}
 };
 
 enum class Wish { go_on, checkpoint, stop };
@@ -52,5 +56,8 @@ struct RunProgress {
 
 /// Returns at the last step, or when the supervisor wishes it, with every file written.
 RunProgress run_course(Stepper& stepper, const Course& course, RunClaim& claim, Supervisor& supervisor);
+
+/// What the other ranks do instead, until they are dismissed.
+void serve(Stepper& stepper);
 
 }  // namespace trine::engine

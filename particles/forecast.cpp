@@ -153,8 +153,9 @@ Forecast forecast(const Deck& deck) {
         expected.peak_density.push_back(profile.peak_density * mesh.units.density);
         expected.peak_count.push_back(count);
         const std::int64_t room = deck.window_start ? TiledParticles::room_to_grow(count) : count;
-        expected.device_bytes +=
-            2 * room * ParticleSet::bytes_each(mesh) + mesh.tiles() * TiledParticles::bytes_per_tile;
+        const std::uint64_t bytes = 2 * room * ParticleSet::bytes_each(mesh);
+        expected.particle_bytes += bytes;
+        expected.device_bytes += bytes + mesh.tiles() * TiledParticles::bytes_per_tile;
         if (species.tracer) continue;
         frequency_squared += species.charge * species.charge * profile.peak_density / species.mass;
         check_species(deck, mesh, species, profile, expected.warnings);

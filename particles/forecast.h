@@ -10,6 +10,12 @@ struct Forecast {
     std::vector<std::int64_t> peak_count;  ///< [species], roughly
     std::uint64_t device_bytes = 0;
     std::vector<std::string> warnings;
+    std::uint64_t particle_bytes = 0;  ///< the part of `device_bytes` that ranks divide
+
+    /// If the particles are spread evenly.
+    [[nodiscard]] std::uint64_t bytes_on_each(int ranks) const {
+        return device_bytes - particle_bytes + particle_bytes / ranks;
+    }
 };
 
 /// Samples the deck's profiles. Throws InputError if the step is too long for the plasma frequency.

@@ -16,9 +16,9 @@ namespace {
 constexpr std::array<std::string_view, 10> field_names{"Ex", "Ey", "Ez", "Bx", "By", "Bz", "jx", "jy", "jz", "rho"};
 constexpr int first_current = kernel::COMPONENTS, charge_field = first_current + 3;
 
-Forecast checked_forecast(const Deck& deck, const DeviceInfo& device) {
+Forecast checked_forecast(const Deck& deck, const DeviceInfo& device, int ranks) {
     Forecast expected = forecast(deck);
-    require_memory(deck.source, expected.device_bytes, device.name, device.memory_bytes);
+    require_memory(deck.source, expected.bytes_on_each(ranks), device.name, device.memory_bytes);
     return expected;
 }
 
@@ -71,16 +71,17 @@ PlasmaField cropped(Queue& queue, const Mesh& mesh, int component, const Stored&
 
 class Cartesian final : public Simulation {
 public:
-    Cartesian(Deck given, std::unique_ptr<Queue> on)
+    Cartesian(Deck given, std::unique_ptr<Queue> on, Ranks& among)
         : deck_(std::move(given)),
           queue_(std::move(on)),
-          expected_(checked_forecast(deck_, queue_->device().info())),
+          expected_(checked_forecast(deck_, queue_->device().info(), among.size())),
           mesh_(deck_),
-          fields_(*queue_, mesh_, deck_),
+          domain_(mesh_, deck_, among),
+          fields_(*queue_, mesh_, domain_, deck_),
           populations_(populate()),
-          sources_(*queue_, mesh_, deck_, peak_charge()),
-          history_(*queue_, mesh_, deck_, kinetic_units()) {
-        if (deck_.solver == Solver::electromagnetic) maxwell_.emplace(*queue_, mesh_);
+          sources_(*queue_, mesh_, domain_, deck_, peak_charge()),
+          history_(*queue_, mesh_, domain_, deck_, kinetic_units()) {
+        if (deck_.solver == Solver::electromagnetic) maxwell_.emplace(*queue_, mesh_, domain_);
         solve_for_start();
         pass({.stages = kernel::PUSH | kernel::STORE_PARTICLES, .steps = -0.5});
         history_.measure_fields(fields_, 0);
@@ -89,6 +90,7 @@ public:
     [[nodiscard]] const Deck& deck() const override { return deck_; }
     [[nodiscard]] const Forecast& expected() const override { return expected_; }
     [[nodiscard]] Queue& queue() override { return *queue_; }
+    [[nodiscard]] Ranks& ranks() const override { return domain_.ranks(); }
     [[nodiscard]] std::int64_t steps() const override { return steps_; }
     [[nodiscard]] double travel() const override { return double(travel_) * mesh_.axes[0].spacing(); }
 
@@ -128,11 +130,15 @@ public:
     PlasmaField layer(std::string_view name, std::optional<double> share) override {
         const int which = int(std::ranges::find(field_names, name) - field_names.begin());
         if (which < first_current) {
+            domain_.assemble(*queue_, fields_.own[which].words());
+            if (!ranks().leads()) return {};
             return cropped(*queue_, mesh_, which, fields_.own[which], mesh_.field_unit(which), travel(), share);
         }
         if (which < charge_field) {
             if (!maxwell_) throw input_error("an electrostatic plasma has no {}", name);
             const int axis = which - first_current;
+            domain_.assemble(*queue_, sources_.current[axis]);
+            if (!ranks().leads()) return {};
             return cropped(*queue_, mesh_, axis, sources_.current[axis],
                            sources_.per_current(axis) * mesh_.units.current(), travel(), share, int(window_moved_));
         }
@@ -140,6 +146,7 @@ public:
             throw input_error("there is no field '{}'; there are {}", name, fmt::join(field_names, ", "));
         }
         if (maxwell_) deposit_charge();
+        if (!ranks().leads()) return {};
         return cropped(*queue_, mesh_, on_nodes, sources_.charge, sources_.per_charge() * mesh_.units.charge_density(),
                        travel(), share);
     }
@@ -156,6 +163,7 @@ public:
     std::int64_t particle_count() override {
         std::int64_t count = 0;
         for (Population& population : populations_) count += population.count();
+        ranks().sum({&count, 1});
         return count;
     }
 
@@ -235,7 +243,7 @@ private:
     std::deque<Population> populate() {
         std::deque<Population> made;
         for (int s = 0; s < std::ssize(deck_.species); ++s) {
-            made.emplace_back(*queue_, mesh_, deck_, s, expected_.peak_density[s], expected_.peak_count[s]);
+            made.emplace_back(*queue_, mesh_, domain_, deck_, s, expected_.peak_density[s], expected_.peak_count[s]);
         }
         return made;
     }
@@ -256,6 +264,7 @@ private:
     std::unique_ptr<Queue> queue_;
     Forecast expected_;
     Mesh mesh_;
+    Domain domain_;
     Fields fields_;
     std::deque<Population> populations_;
     Sources sources_;
@@ -271,8 +280,14 @@ private:
 
 bool is_sampled(std::uint32_t id, double share) { return kernel::hash_of_id(id) <= share * UINT32_MAX; }
 
-std::unique_ptr<Simulation> make_simulation(Deck deck, std::unique_ptr<Queue> queue) {
-    return std::make_unique<Cartesian>(std::move(deck), std::move(queue));
+std::unique_ptr<Simulation> make_simulation(Deck deck, std::unique_ptr<Queue> queue, Ranks& ranks) {
+    return std::make_unique<Cartesian>(std::move(deck), std::move(queue), ranks);
+}
+
+std::string describe_division(const Deck& deck, int ranks) {
+    if (!Domain::suits_slabs(deck, ranks)) return "each takes a share of the particles, and advances the whole grid";
+    const int axis = deck.dimensions - 1;
+    return fmt::format("each takes a slab of about {} cells along {}", deck.axes[axis].cells / ranks, "xyz"[axis]);
 }
 
 }  // namespace trine::particles

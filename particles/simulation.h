@@ -7,6 +7,7 @@
 
 namespace trine::particles {
 
+/// If ranks share it, all must make each call that is not const, and the first gets the fields and particles.
 class Simulation {
 public:
     virtual ~Simulation() = default;
@@ -14,6 +15,7 @@ public:
     [[nodiscard]] virtual const Deck& deck() const = 0;
     [[nodiscard]] virtual const Forecast& expected() const = 0;
     [[nodiscard]] virtual Queue& queue() = 0;
+    [[nodiscard]] virtual Ranks& ranks() const = 0;
 
     virtual void step(std::int64_t count) = 0;
     [[nodiscard]] virtual std::int64_t steps() const = 0;
@@ -43,6 +45,9 @@ public:
 /// Whether a sample of that share has the particle.
 bool is_sampled(std::uint32_t id, double share);
 
-std::unique_ptr<Simulation> make_simulation(Deck deck, std::unique_ptr<Queue> queue);
+std::unique_ptr<Simulation> make_simulation(Deck deck, std::unique_ptr<Queue> queue, Ranks& ranks = Ranks::alone());
+
+/// How that many ranks would divide it, in words.
+std::string describe_division(const Deck& deck, int ranks);
 
 }  // namespace trine::particles

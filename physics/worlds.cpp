@@ -292,7 +292,8 @@ void Worlds::follow(const ControlSchedule& schedule) {
                       .world_stride = shared ? 0 : nu,
                       .noise = schedule.noise,
                       .seed_low = std::uint32_t(schedule.seed),
-                      .seed_high = std::uint32_t(schedule.seed >> 32)};
+                      .seed_high = std::uint32_t(schedule.seed >> 32),
+                      .first_world = schedule.first_world};
     launch("set controls", stepping(0, Report::nothing), count());
 }
 

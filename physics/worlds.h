@@ -32,6 +32,7 @@ struct ControlSchedule {
     std::vector<float> values;  ///< [row, nu], or [row, world, nu]
     float noise = 0;            ///< adds uniform noise in (-noise, noise), different in each world
     std::uint64_t seed = 0;
+    int first_world = 0;  ///< if these worlds are a part of a batch: their place in it, which their noise depends on
 };
 
 /// What a launch finds of a state, beside the state itself.

@@ -5,7 +5,9 @@ add_executable(trine-tests
     allocation_test.cpp
     support/backends.cpp
     support/files.cpp
+    support/ranks.cpp
     support/scene.cpp
+    compute/archive_test.cpp
     compute/dialect_test.cpp
     compute/queue_test.cpp
     compute/scan_test.cpp
@@ -26,6 +28,7 @@ add_executable(trine-tests
     particles/itg_test.cpp
     particles/loading_test.cpp
     particles/orbits_test.cpp
+    particles/ranks_test.cpp
     particles/support.cpp
     particles/theory_test.cpp
     physics/big_worlds_test.cpp

@@ -20,14 +20,16 @@ std::int64_t most_particles(const Forecast& forecast) {
     return std::accumulate(forecast.peak_count.begin(), forecast.peak_count.end(), std::int64_t{0});
 }
 
-void announce(const Deck& deck, const Forecast& forecast, const DeviceInfo& device) {
+void announce(const Deck& deck, const Forecast& forecast, const DeviceInfo& device, int ranks) {
     std::vector<int> cells;
     for (int axis = 0; axis < deck.dimensions; ++axis) cells.push_back(deck.axes[axis].cells);
     const std::int64_t snapshots = engine::count_snapshots(deck);
     say("{}: {} cells, about {}, {} of {:.4g} {}, on {} ({})", fs::path(deck.source).stem().string(),
         fmt::join(cells, " x "), counted(most_particles(forecast), "particle"), counted(deck.steps, "step"), deck.dt,
         deck.si ? "s" : "/ omega_p", name_of(device.backend), device.name);
-    say("Needs about {} of the device's memory, and {} of disk for {}", rounded(double(forecast.device_bytes), "B"),
+    if (ranks > 1) say("Of {} ranks, {}", ranks, particles::describe_division(deck, ranks));
+    say("Needs about {} of {} device's memory, and {} of disk for {}",
+        rounded(double(forecast.bytes_on_each(ranks)), "B"), ranks > 1 ? "each" : "the",
         rounded(double(snapshots) * engine::bytes_per_snapshot(deck, forecast), "B"), counted(snapshots, "snapshot"));
     for (const std::string& warning : forecast.warnings) say("warning: {}", warning);
 }
@@ -48,16 +50,16 @@ void report(const Deck& deck, const engine::PlasmaOutcome& outcome, const fs::pa
 }  // namespace
 
 void run_plasma(const fs::path& deck_file, const std::vector<std::string>& settings, const DeviceChoice& choice,
-                const engine::RunTarget& target) {
+                const engine::RunTarget& target, Ranks& ranks) {
     Deck deck = particles::read_deck(deck_file, settings);
-    engine::check_run_target(target);
-    deck.output.every = interval_to_resume(target, engine::plasma_files).value_or(deck.output.every);
+    if (ranks.leads()) deck.output.every = interval_to_resume(target, engine::plasma_files).value_or(deck.output.every);
     const Forecast forecast = particles::forecast(deck);
     const auto device = open_device(choice);
-    announce(deck, forecast, device->info());
-    const auto simulation = particles::make_simulation(deck, device->make_queue());
+    announce(deck, forecast, device->info(), ranks.size());
+    const auto simulation = particles::make_simulation(deck, device->make_queue(), ranks);
 
     Supervisor supervisor;
+    if (!ranks.leads()) return engine::serve(*simulation);
     const auto outcome = supervisor.follow(deck.steps, "", [&] { return record(*simulation, target, supervisor); });
     if (!outcome) return say_complete(target);
     supervisor.report(outcome->progress, deck.steps);

@@ -1,6 +1,7 @@
 // What run, export and info do with plasma decks and their runs.
 #pragma once
 
+#include "compute/ranks.h"
 #include "engine/output/run_claim.h"
 #include "trine/device.h"
 
@@ -8,7 +9,7 @@ namespace trine::cli {
 
 /// Each setting is "key=value", and replaces the deck's.
 void run_plasma(const std::filesystem::path& deck_file, const std::vector<std::string>& settings,
-                const DeviceChoice& choice, const engine::RunTarget& target);
+                const DeviceChoice& choice, const engine::RunTarget& target, Ranks& ranks);
 void export_plasma(const std::filesystem::path& folder, const std::filesystem::path& file);
 
 engine::Json describe_deck(const std::filesystem::path& file);

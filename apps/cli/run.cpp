@@ -6,6 +6,7 @@
 #include "apps/cli/plasma.h"
 #include "apps/cli/supervisor.h"
 #include "apps/cli/tokamak.h"
+#include "compute/mpi/launch.h"
 #include "engine/plasma/description.h"
 #include "engine/robot_run.h"
 
@@ -37,7 +38,7 @@ void report_planning(const engine::PlanningRecord& planning) {
 }
 
 void report(const engine::RobotRun& run, const engine::RobotOutcome& outcome, const std::filesystem::path& folder) {
-    const int worlds = run.options().count;
+    const int worlds = run.world_count();
     const engine::RunProgress& progress = outcome.progress;
     std::uintmax_t bytes = 0;
     for (const auto& entry : std::filesystem::directory_iterator(folder))
@@ -60,22 +61,24 @@ void report(const engine::RobotRun& run, const engine::RobotOutcome& outcome, co
     if (std::ssize(outcome.diverged.worlds) == worlds) throw make_error("every world diverged");
 }
 
-void run_robots(Request request, const CLI::App& command) {
+void run_robots(Request request, const CLI::App& command, Ranks& ranks) {
     refuse(command, {"--field-error"}, "robots");
     if (request.contact == "comfree") request.settings.options.mode = ContactMode::comfree;
     for (const std::string& assignment : request.assignments) request.settings.set(assignment);
     const engine::RunTarget& target = request.target;
-    engine::check_run_target(target);
-    if (!request.settings.every) request.settings.every = interval_to_resume(target, engine::robot_files);
+    if (ranks.leads() && !request.settings.every)
+        request.settings.every = interval_to_resume(target, engine::robot_files);
 
     const auto device = open_device(request.device);
-    engine::RobotRun run(request.settings, *device);
+    engine::RobotRun run(request.settings, *device, ranks);
     for (const std::string& note : run.notes()) say("note: {}", note);
-    say("{}: {}, {} of {:g} ms, on {} ({})", run.model().name, counted(run.options().count, "world"),
+    say("{}: {}, {} of {:g} ms, on {} ({})", run.model().name, counted(run.world_count(), "world"),
         counted(run.length(), "step"), 1e3 * run.model().timestep, name_of(device->info().backend),
         device->info().name);
+    if (ranks.size() > 1) say("Of {} ranks, each takes a share of the worlds", ranks.size());
 
     Supervisor supervisor;
+    if (!ranks.leads()) return run.serve();
     const auto outcome = supervisor.follow(run.length(), "", [&] { return run.run(target, supervisor); });
     if (!outcome) return say_complete(target);
     supervisor.report(outcome->progress, run.length());
@@ -83,7 +86,7 @@ void run_robots(Request request, const CLI::App& command) {
 }
 
 /// The options that a deck has keys for become settings, so that the run's own deck and settings repeat it.
-void run_deck(const Request& request, const CLI::App& command, bool tokamak) {
+void run_deck(const Request& request, const CLI::App& command, bool tokamak, Ranks& ranks) {
     refuse(command, {"--worlds", "--keyframe", "--controls", "--inputs", "--record", "--noise", "--contact"},
            tokamak ? "a tokamak deck" : "a plasma deck");
     const engine::RobotSettings& given = request.settings;
@@ -92,7 +95,24 @@ void run_deck(const Request& request, const CLI::App& command, bool tokamak) {
     if (given.time) settings.push_back(fmt::format("time.end={}", *given.time));
     if (given.every) settings.push_back(fmt::format("output.every={}", *given.every));
     if (given.seed) settings.push_back(fmt::format("{}.seed={}", tokamak ? "markers" : "plasma", *given.seed));
-    (tokamak ? run_tokamak : run_plasma)(given.file, settings, request.device, request.target);
+    (tokamak ? run_tokamak : run_plasma)(given.file, settings, request.device, request.target, ranks);
+}
+
+void run_file(const Request& request, const CLI::App& command, Ranks& ranks) {
+    if (ranks.leads()) engine::check_run_target(request.target);
+    const engine::DeckKind kind = engine::kind_of_deck(request.settings.file);
+    kind == engine::DeckKind::none ? run_robots(request, command, ranks)
+                                   : run_deck(request, command, kind == engine::DeckKind::tokamak, ranks);
+}
+
+void run_as_rank(Request request, const CLI::App& command, Launch& launch) {
+    Ranks& ranks = launch.ranks();
+    is_quiet = !ranks.leads();
+    engine::or_end_job(ranks, [&] {
+        request.device = own_device(launch, request.device);
+        run_file(request, command, ranks);
+        if (ranks.leads()) engine::give(ranks, {engine::Order::dismiss});
+    });
 }
 
 }  // namespace
@@ -160,10 +180,12 @@ void add_run(CLI::App& app) {
     add_device_options(*command, request->device);
     command->callback([request, command] {
         listen_for_checkpoint_requests();
-        const engine::DeckKind kind = engine::kind_of_deck(request->settings.file);
-        kind == engine::DeckKind::none ? run_robots(*request, *command)
-                                       : run_deck(*request, *command, kind == engine::DeckKind::tokamak);
-        Interruption::pass_on();
+        if (const std::unique_ptr<Launch> launch = join_launch()) {
+            run_as_rank(*request, *command, *launch);
+        } else {
+            run_file(*request, *command, Ranks::alone());
+        }
+        if (!is_quiet) Interruption::pass_on();
     });
 }
 

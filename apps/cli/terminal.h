@@ -8,10 +8,13 @@
 
 namespace trine::cli {
 
+/// Set on all ranks but the first, which speaks for them.
+inline bool is_quiet = false;
+
 /// A terminal that has gone away is no reason to stop working.
 template <class... Values>
 void say(fmt::format_string<Values...> message, Values&&... values) {
-    std::fputs((fmt::format(message, std::forward<Values>(values)...) + '\n').c_str(), stderr);
+    if (!is_quiet) std::fputs((fmt::format(message, std::forward<Values>(values)...) + '\n').c_str(), stderr);
 }
 
 /// "1 world", "2 worlds".

@@ -91,12 +91,16 @@ struct Job {
     Forecast forecast;
     std::shared_ptr<Device> device;
     engine::RunTarget target;
+    Ranks& ranks;
     Clock::time_point began = Clock::now();
 
-    [[nodiscard]] TokamakWriter claim() const { return {target, *deck, device->info(), forecast.warnings}; }
+    [[nodiscard]] TokamakWriter claim() const {
+        return {target, *deck, device->info(), forecast.warnings, ranks.size()};
+    }
 
     [[nodiscard]] std::unique_ptr<Simulation> prepare(int n) const {
-        auto simulation = std::make_unique<Simulation>(deck, n, device->make_queue());
+        if (ranks.leads()) engine::give(ranks, {engine::Order::begin_mode, n});
+        auto simulation = std::make_unique<Simulation>(deck, n, device->make_queue(), ranks);
         for (const std::string& warning : simulation->warnings()) {
             const auto was_given = [&](const std::string& given) { return given.ends_with(warning); };
             if (std::ranges::none_of(forecast.warnings, was_given)) say("warning: {}", about(n, warning));
@@ -160,6 +164,14 @@ void run_modes(const Job& job) {
         rounded(double(writer.claim().bytes()), "B"));
 }
 
+/// On the other ranks.
+void serve_modes(const Job& job) {
+    const Supervisor hears_signals;
+    for (engine::Message next = engine::take(job.ranks); next.order == engine::Order::begin_mode;
+         next = engine::take(job.ranks))
+        engine::serve(*job.prepare(int(next.number)));
+}
+
 void run_orbits(const Job& job) {
     const Deck& deck = *job.deck;
     const std::unique_ptr<Queue> queue = job.device->make_queue();
@@ -187,13 +199,16 @@ void run_orbits(const Job& job) {
 }  // namespace
 
 void run_tokamak(const fs::path& deck_file, const std::vector<std::string>& settings, const DeviceChoice& choice,
-                 const engine::RunTarget& target) {
+                 const engine::RunTarget& target, Ranks& ranks) {
     const auto deck = std::make_shared<const Deck>(tokamak::read_deck(deck_file, settings));
     if (!deck->gyrokinetic && target.compression.field_error > 0)
         throw InputError("--field-error does not apply to orbits");
-    engine::check_run_target(target);
-    const Job job{deck, forecast_all(*deck), open_device(choice), target};
+    if (!deck->gyrokinetic && ranks.size() > 1)
+        throw InputError("orbits are followed by one process, not by several ranks");
+    const Job job{deck, forecast_all(*deck), open_device(choice), target, ranks};
     announce(*deck, job.forecast, job.device->info());
+    if (ranks.size() > 1) say("Of {} ranks, each takes a share of the markers", ranks.size());
+    if (!ranks.leads()) return serve_modes(job);
     deck->gyrokinetic ? run_modes(job) : run_orbits(job);
 }
 

@@ -1,5 +1,7 @@
 #include "engine/output/checkpoint_file.h"
 
+#include <numeric>
+
 #include "engine/output/provenance.h"
 
 namespace trine::engine {
@@ -19,9 +21,9 @@ void for_pieces(std::size_t bytes, std::size_t item_bytes, const Visit& visit) {
         visit(std::span(room).first(std::min(room.size(), bytes - first)), first);
 }
 
-hdf5::Object create_dataset(const hdf5::Object& file, const Archive::Array& array) {
+hdf5::Object create_dataset(const hdf5::Object& file, const Archive::Array& array, std::size_t items) {
     const auto create = [&]<class T>(T) {
-        return file.create_dataset<T>(array.name, {array.items * array.item_bytes / sizeof(T)});
+        return file.create_dataset<T>(array.name, {items * array.item_bytes / sizeof(T)});
     };
     switch (array.element) {
         case Element::int32: return create(std::int32_t());
@@ -32,10 +34,30 @@ hdf5::Object create_dataset(const hdf5::Object& file, const Archive::Array& arra
     }
 }
 
+void write_array(const hdf5::Object& file, const Archive::Array& array, Queue& queue, Ranks& ranks) {
+    std::vector<std::size_t> parts{array.items};
+    if (array.split) ranks.gather(parts);
+    const std::size_t items = std::reduce(parts.begin(), parts.end());
+    if (array.split && items == 0) return;
+
+    const hdf5::Object dataset = create_dataset(file, array, items);
+    Digest digest;
+    std::size_t written = 0;
+    for (int rank = 0; rank < std::ssize(parts); ++rank) {
+        for_pieces(parts[rank] * array.item_bytes, array.item_bytes,
+                   [&](std::span<std::byte> piece, std::size_t first) {
+                       rank == 0 ? array.read(queue, piece, first / array.item_bytes) : ranks.receive(rank, piece);
+                       digest.add(piece);
+                       dataset.write_bytes(piece, std::exchange(written, written + piece.size()));
+                   });
+    }
+    dataset.set_number("crc32", digest.value());
+}
+
 }  // namespace
 
 void write_checkpoint(const std::filesystem::path& path, const Json& manifest, std::int64_t step,
-                      std::vector<Archive::Array> arrays, Queue& queue) {
+                      std::vector<Archive::Array> arrays, Queue& queue, Ranks& ranks) {
     hdf5::Object file = hdf5::Object::create_file(path);
     Json own = manifest;
     own.update({{"format", checkpoint_format}, {"format_version", checkpoint_version}});
@@ -43,18 +65,24 @@ void write_checkpoint(const std::filesystem::path& path, const Json& manifest, s
     file.set_attribute("run", to_text(manifest));
     file.set_attribute("step", step);
     for (Archive::Array& array : arrays) {
-        const hdf5::Object dataset = create_dataset(file, array);
-        Digest digest;
-        for_pieces(array.items * array.item_bytes, array.item_bytes,
-                   [&](std::span<std::byte> piece, std::size_t first) {
-                       array.read(queue, piece, first / array.item_bytes);
-                       digest.add(piece);
-                       dataset.write_bytes(piece, first);
-                   });
-        dataset.set_number("crc32", digest.value());
+        write_array(file, array, queue, ranks);
         array.read = nullptr;
     }
     file.close();
+}
+
+void send_checkpoint(std::vector<Archive::Array> arrays, Queue& queue, Ranks& ranks) {
+    std::erase_if(arrays, [](const Archive::Array& array) { return !array.split; });
+    for (Archive::Array& array : arrays) {
+        std::vector<std::size_t> own{array.items};
+        ranks.gather(own);
+        for_pieces(array.items * array.item_bytes, array.item_bytes,
+                   [&](std::span<std::byte> piece, std::size_t first) {
+                       array.read(queue, piece, first / array.item_bytes);
+                       ranks.send(0, piece);
+                   });
+        array.read = nullptr;
+    }
 }
 
 CheckpointFile::CheckpointFile(const std::filesystem::path& path) : file_(open_stamped(path, checkpoint_version)) {

@@ -9,7 +9,9 @@ namespace trine::engine {
 
 /// The arrays leave the device in pieces, through that queue, and each is freed once it is written.
 void write_checkpoint(const std::filesystem::path& path, const Json& manifest, std::int64_t step,
-                      std::vector<Archive::Array> arrays, Queue& queue);
+                      std::vector<Archive::Array> arrays, Queue& queue, Ranks& ranks);
+/// What the other ranks do meanwhile.
+void send_checkpoint(std::vector<Archive::Array> arrays, Queue& queue, Ranks& ranks);
 
 class CheckpointFile final : public Archive::Source {
 public:

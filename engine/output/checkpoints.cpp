@@ -1,5 +1,6 @@
 #include "engine/output/checkpoints.h"
 
+#include "engine/orders.h"
 #include "engine/output/checkpoint_file.h"
 
 namespace trine::engine {
@@ -11,8 +12,12 @@ constexpr std::size_t checkpoints_kept = 2;  // a disk may spoil one
 
 }  // namespace
 
-Checkpoints::Checkpoints(const RunClaim& claim, std::string_view series, Queue& queue, Keep keep)
-    : claim_(claim), prefix_(fmt::format("{}/{}_", checkpoint_folder, series)), queue_(queue), keep_(std::move(keep)) {}
+Checkpoints::Checkpoints(const RunClaim& claim, std::string_view series, Queue& queue, Ranks& ranks, Keep keep)
+    : claim_(claim),
+      prefix_(fmt::format("{}/{}_", checkpoint_folder, series)),
+      queue_(queue),
+      ranks_(ranks),
+      keep_(std::move(keep)) {}
 
 fs::path Checkpoints::path_of(std::int64_t step) const { return claim_.folder() / files().name(step); }
 
@@ -25,6 +30,7 @@ void Checkpoints::restore() {
     try {
         const CheckpointFile file(path);
         claim_.require_same(file.manifest(), path);
+        give(ranks_, {.order = Order::restore, .text = fs::absolute(path)});
         Archive archive(queue_, file);
         keep_(archive);
         queue_.finish();
@@ -40,6 +46,7 @@ void Checkpoints::restore() {
 void Checkpoints::save(std::int64_t step, const Pending& output) {
     wait();
     if (!writers_queue_) writers_queue_ = queue_.device().make_queue();
+    give(ranks_, {Order::save});
     Archive archive(queue_);
     keep_(archive);
     queue_.finish();
@@ -54,10 +61,31 @@ void Checkpoints::save(std::int64_t step, const Pending& output) {
 void Checkpoints::write(std::int64_t step, std::vector<Archive::Array> arrays) {
     publish(path_of(step), [&](const fs::path& hidden) {
         fs::create_directory(hidden.parent_path());
-        write_checkpoint(hidden, claim_.manifest(), step, std::move(arrays), *writers_queue_);
+        write_checkpoint(hidden, claim_.manifest(), step, std::move(arrays), *writers_queue_, ranks_.background());
     });
     const std::vector<std::uint64_t> steps = files().numbers_in(claim_.folder());
     for (std::size_t i = 0; i + checkpoints_kept < steps.size(); ++i) fs::remove(path_of(std::int64_t(steps[i])));
+}
+
+void CheckpointShare::restore(const fs::path& path) {
+    reading(path, [&] {
+        const CheckpointFile file(path);
+        Archive archive(queue_, file);
+        keep_(archive);
+        queue_.finish();
+    });
+}
+
+void CheckpointShare::save() {
+    sends_.wait();
+    if (!senders_queue_) senders_queue_ = queue_.device().make_queue();
+    Archive archive(queue_);
+    keep_(archive);
+    queue_.finish();
+    sends_.add([this, arrays = archive.take_arrays()]() mutable {
+        or_end_job(ranks_, [&] { send_checkpoint(std::move(arrays), *senders_queue_, ranks_.background()); });
+    });
+    if (archive.borrows()) sends_.wait();
 }
 
 }  // namespace trine::engine

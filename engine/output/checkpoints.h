@@ -13,7 +13,7 @@ public:
 
     /// Their names begin with `series`, which has no underscore. `keep` names the state of the simulation on that
     /// queue.
-    Checkpoints(const RunClaim& claim, std::string_view series, Queue& queue, Keep keep);
+    Checkpoints(const RunClaim& claim, std::string_view series, Queue& queue, Ranks& ranks, Keep keep);
 
     /// Restores the latest, if there is one. Throws InputError if that is damaged, or belongs to another run.
     void restore();
@@ -35,10 +35,28 @@ private:
     const RunClaim& claim_;
     std::string prefix_;
     Queue& queue_;
+    Ranks& ranks_;
     Keep keep_;
     std::optional<std::int64_t> latest_;
     std::unique_ptr<Queue> writers_queue_;
     WriteQueue writes_;  // last, so that it is waited for first
+};
+
+/// The part that each other rank has in them.
+class CheckpointShare {
+public:
+    CheckpointShare(Queue& queue, Ranks& ranks, Checkpoints::Keep keep)
+        : queue_(queue), ranks_(ranks), keep_(std::move(keep)) {}
+
+    void restore(const std::filesystem::path& path);
+    void save();
+
+private:
+    Queue& queue_;
+    Ranks& ranks_;
+    Checkpoints::Keep keep_;
+    std::unique_ptr<Queue> senders_queue_;
+    WriteQueue sends_;  // last, so that it is waited for first
 };
 
 }  // namespace trine::engine

@@ -16,7 +16,7 @@ constexpr std::size_t longest_value_shown = 60, build_id_bytes = 6;
 
 /// Settings that say where things are, or that `inputs` and `steps` stand for.
 constexpr std::array incidental{"model",       "scene",     "task",    "deck",   "controls", "inputs",
-                                "equilibrium", "overrides", "backend", "device", "steps"};
+                                "equilibrium", "overrides", "backend", "device", "ranks",    "steps"};
 
 /// The first object that the loader lists is the program itself.
 int find_build_id(dl_phdr_info* program, std::size_t /*size*/, void* found) {

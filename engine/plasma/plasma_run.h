@@ -16,4 +16,7 @@ struct PlasmaOutcome {
 /// Returns nothing for a run that was complete already.
 std::optional<PlasmaOutcome> record(particles::Simulation& simulation, const RunTarget& target, Supervisor& supervisor);
 
+/// What the other ranks do instead.
+void serve(particles::Simulation& simulation);
+
 }  // namespace trine::engine

@@ -1,5 +1,6 @@
 #include "engine/plasma/plasma_writer.h"
 
+#include "engine/orders.h"
 #include "engine/output/provenance.h"
 #include "engine/plasma/description.h"
 #include "engine/plasma/openpmd.h"
@@ -18,7 +19,8 @@ Json manifest_of(particles::Simulation& simulation, const std::vector<Column>& c
     const particles::Deck& deck = simulation.deck();
     const DeviceInfo& device = simulation.queue().device().info();
     Json settings = settings_of(deck);
-    settings.update({{"backend", name_of(device.backend)}, {"device", device.name}});
+    settings.update(
+        {{"backend", name_of(device.backend)}, {"device", device.name}, {"ranks", simulation.ranks().size()}});
     Json history = Json::array();
     for (const Column& column : columns)
         history.push_back({{"name", column.name}, {"unit", column.unit}, {"unit_si", column.unit_si}});
@@ -71,6 +73,7 @@ void PlasmaWriter::save_snapshot() {
     writes_.wait();
     const fs::path name = snapshot_files.name(simulation_.steps());
     if (claim_.resumes() && fs::exists(claim_.folder() / name)) return;
+    give(simulation_.ranks(), {Order::snapshot});
     writes_.add([this, name, snapshot = take_snapshot(simulation_)] {
         claim_.save_foreign(name, [&](const fs::path& hidden) {
             hdf5::Object file = hdf5::Object::create_file(hidden, storage_of(claim_.manifest()));
@@ -96,6 +99,7 @@ void PlasmaWriter::write(const hdf5::Object& file, const History& history) const
 
 Pending PlasmaWriter::flush() {
     if (rows_ <= simulation_.steps()) {
+        give(simulation_.ranks(), {Order::history});
         writes_.add([this, name = history_files.name(rows_), history = tabulate(simulation_.history(rows_))] {
             claim_.save(name, [&](const hdf5::Object& file) { write(file, history); });
         });

@@ -9,8 +9,10 @@ namespace trine::engine {
 
 /// Takes the deck's steps, or as many as the supervisor wishes, and adds the mode to the writer's as it is then.
 RunProgress record_mode(tokamak::Simulation& simulation, int n, TokamakWriter& writer, Supervisor& supervisor);
+/// What the other ranks do instead.
+void serve(tokamak::Simulation& simulation);
 
-/// The same, but the caller saves the orbits.
+/// Likewise, but the caller saves the orbits.
 RunProgress follow(tokamak::OrbitFollower& follower, TokamakWriter& writer, Supervisor& supervisor);
 
 }  // namespace trine::engine

@@ -31,13 +31,13 @@ Json settings_of(const tokamak::Gyrokinetic& model) {
 }
 
 Json manifest_of(const Deck& deck, const DeviceInfo& device, const std::vector<std::string>& warnings,
-                 std::string_view equilibrium) {
+                 std::string_view equilibrium, int ranks) {
     // Orbits have room for the steps that they began with, so their length is one of their inputs.
     Json inputs = deck.gyrokinetic ? values_of(deck.text, deck.settings, {"time.steps", "time.end"})
                                    : values_of(deck.text, deck.settings, {});
     if (!equilibrium.empty()) inputs["equilibrium"]["file"] = Digest().add(equilibrium).text();
     Json manifest = {{"settings", engine::settings_of(deck)}, {"warnings", warnings}, {"inputs", inputs}};
-    manifest["settings"].update({{"backend", name_of(device.backend)}, {"device", device.name}});
+    manifest["settings"].update({{"backend", name_of(device.backend)}, {"device", device.name}, {"ranks", ranks}});
     return manifest;
 }
 
@@ -135,10 +135,10 @@ OrbitsRecord record_of(const Deck& deck, std::vector<Orbit> orbits) {
 }
 
 TokamakWriter::TokamakWriter(const RunTarget& target, const Deck& deck, const DeviceInfo& device,
-                             const std::vector<std::string>& warnings)
+                             const std::vector<std::string>& warnings, int ranks)
     : deck_(deck),
       equilibrium_(contents_of(deck.equilibrium_file)),
-      claim_(target, tokamak_files, manifest_of(deck, device, warnings, equilibrium_)) {
+      claim_(target, tokamak_files, manifest_of(deck, device, warnings, equilibrium_, ranks)) {
     if (claim_.is_complete()) return;
     claim_.save_text(deck_file, deck.text);
     if (equilibrium_.empty()) {

@@ -26,7 +26,7 @@ class TokamakWriter {
 public:
     /// Claims the folder, and writes the manifest and copies of the input. The deck must outlive this.
     TokamakWriter(const RunTarget& target, const tokamak::Deck& deck, const DeviceInfo& device,
-                  const std::vector<std::string>& warnings);
+                  const std::vector<std::string>& warnings, int ranks = 1);
 
     [[nodiscard]] RunClaim& claim() { return claim_; }
     [[nodiscard]] const tokamak::Deck& deck() const { return deck_; }

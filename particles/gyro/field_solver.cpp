@@ -38,8 +38,9 @@ std::vector<kernel::FilterSpline> splines_of(const Annulus& annulus, const Basis
 
 }  // namespace
 
-FieldSolver::FieldSolver(const Deck& deck, int n, const Annulus& annulus, const Basis& basis, int copies, Queue& queue)
-    : queue_(queue), mesh_(deck, annulus, queue) {
+FieldSolver::FieldSolver(const Deck& deck, int n, const Annulus& annulus, const Basis& basis, int copies, Queue& queue,
+                         Ranks& ranks)
+    : queue_(queue), ranks_(ranks), mesh_(deck, annulus, queue) {
     const int triangles = annulus.triangles(), nodes = int(annulus.mesh.nodes.size());
     const Incidence incidence = incidence_of(annulus);
     corners_ = queue.upload(annulus.mesh.triangles);
@@ -62,6 +63,8 @@ FieldSolver::FieldSolver(const Deck& deck, int n, const Annulus& annulus, const 
     record_ = {queue.device(), std::size_t(slots) * 2 * basis.columns()};
     sums_ = {queue.device(), std::size_t(copies) * (triangles + 1) * kernel::TERMS};
     potential_ = {queue.device(), std::size_t(triangles) + 1};
+    on_host_.resize(ranks.size() > 1 ? 2 * nodes : 0);
+    node_sums_ = {queue.device(), on_host_.size()};
     queue.zero(sums_);
     queue.zero(potential_);
     args_ = {.mesh = mesh_.view(),
@@ -73,6 +76,7 @@ FieldSolver::FieldSolver(const Deck& deck, int n, const Annulus& annulus, const 
              .splines = splines_.ptr(),
              .response = response_.ptr(),
              .sums = sums_.ptr(),
+             .node_sums = node_sums_.ptr(),
              .real_parts = real_parts_.ptr(),
              .imaginary_parts = imaginary_parts_.ptr(),
              .record = record_.ptr(),
@@ -83,7 +87,8 @@ FieldSolver::FieldSolver(const Deck& deck, int n, const Annulus& annulus, const 
              .spline_count = basis.splines(),
              .width = basis.width,
              .copies = copies,
-             .sums_per_copy = (triangles + 1) * kernel::TERMS};
+             .sums_per_copy = (triangles + 1) * kernel::TERMS,
+             .has_company = int(ranks.size() > 1)};
 }
 
 void FieldSolver::solve(int slot) {
@@ -95,6 +100,12 @@ void FieldSolver::solve(int slot) {
         queue_.run(name, kernel::solve, {teams}, args_);
     };
     run("collect", kernel::COLLECT, teams_for(args_.nodes));
+    if (args_.has_company != 0) {
+        queue_.download(on_host_, node_sums_);
+        ranks_.sum(on_host_);
+        queue_.upload(node_sums_, on_host_);
+        run("receive", kernel::RECEIVE, teams_for(args_.nodes));
+    }
     run("project", kernel::PROJECT, columns);
     run("respond", kernel::RESPOND, columns);
     run("expand", kernel::EXPAND, teams_for(args_.nodes));

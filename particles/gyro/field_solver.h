@@ -18,8 +18,9 @@ public:
     /// How many solves it can record.
     static constexpr int slots = 32;
 
-    /// There are `copies` sets of sums to deposit in.
-    FieldSolver(const Deck& deck, int n, const Annulus& annulus, const Basis& basis, int copies, Queue& queue);
+    /// There are `copies` sets of sums to deposit in. Every rank solves for the deposits of all.
+    FieldSolver(const Deck& deck, int n, const Annulus& annulus, const Basis& basis, int copies, Queue& queue,
+                Ranks& ranks);
 
     [[nodiscard]] kernel::Ptr<kernel::int64> sums() const { return args_.sums; }
     [[nodiscard]] int sums_per_copy() const { return args_.sums_per_copy; }
@@ -34,12 +35,14 @@ public:
 
 private:
     Queue& queue_;
+    Ranks& ranks_;
     DeviceMesh mesh_;
     Buffer<int> corners_, first_place_, places_;
     Buffer<kernel::FilterSpline> splines_;
     Buffer<float> along_, angle_, real_parts_, imaginary_parts_;
     Buffer<kernel::vec2> response_, record_;
-    Buffer<kernel::int64> sums_;
+    Buffer<kernel::int64> sums_, node_sums_;
+    std::vector<kernel::int64> on_host_;
     Buffer<kernel::Quadratic> potential_;
     kernel::SolveArgs args_;
 };

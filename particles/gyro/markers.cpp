@@ -18,14 +18,24 @@ int Markers::copies_on(const DeviceInfo& device, const Deck& deck) {
     return std::clamp(int(deck.gyrokinetic->markers.count / worthwhile), 1, device.threads);
 }
 
-Markers::Markers(const Deck& deck, int n, const FieldSolver& solver, Queue& queue)
-    : deck_(deck), queue_(queue), field_(deck, queue) {
+Markers::Markers(const Deck& deck, int n, const FieldSolver& solver, Queue& queue, Ranks& ranks)
+    : deck_(deck),
+      queue_(queue),
+      ranks_(ranks),
+      all_rounds_(divide_up(deck.gyrokinetic->markers.count, kernel::MARKERS_PER_ROUND)),
+      field_(deck, queue) {
     const MarkerSettings& settings = deck.gyrokinetic->markers;
-    const int rounds = divide_up(settings.count, kernel::MARKERS_PER_ROUND);
+    if (all_rounds_ < ranks.size()) {
+        throw input_error("{}: {} ranks need more than {} markers", deck.source, ranks.size(),
+                          (ranks.size() - 1) * kernel::MARKERS_PER_ROUND);
+    }
+    const int rounds = int(ranks.share_of(all_rounds_).count);
     const Load load = load_markers(deck, n);
     log_weight_unit_ = std::log(load.weight_unit);
     background_ = queue.upload(tabulate_background(deck));
-    markers_ = queue.upload(load.markers.values);
+    const Range own = ranks.share_of(all_rounds_).times(load.markers.values.size() / all_rounds_);
+    markers_ = {queue.device(), own.count};
+    queue.upload(markers_, std::span(load.markers.values).subspan(own.first, own.count));
     triangles_ = {queue.device(), std::size_t(rounds) * kernel::MARKERS_PER_ROUND * settings.ring_points};
     alarms_ = {queue.device(), std::size_t(FieldSolver::slots) * kernel::ALARMS};
     queue.zero(triangles_);
@@ -58,10 +68,19 @@ void Markers::push(int stage, int slot) {
     args_.stage = stage;
     args_.slot = slot;
     queue_.run("push", kernel::push_markers, grid_, args_);
+    if (stage == 0 && ranks_.size() > 1) queue_.upload(alarms_, all_alarms());  // so that all rescale together
+}
+
+std::vector<int> Markers::all_alarms() {
+    std::vector<int> alarms = queue_.download(alarms_);
+    std::vector<std::int64_t> counts(alarms.begin(), alarms.end());
+    ranks_.sum(counts);
+    std::ranges::transform(counts, alarms.begin(), [](std::int64_t count) { return int(count > 0); });
+    return alarms;
 }
 
 std::vector<double> Markers::settle(int count) {
-    const std::vector<int> alarms = queue_.download(alarms_);
+    const std::vector<int> alarms = all_alarms();
     std::vector<double> log_units;
     for (int slot = 0; slot < count; ++slot) {
         if (alarms[slot * kernel::ALARMS + kernel::OVERFLOWED] != 0) {
@@ -78,8 +97,10 @@ std::vector<double> Markers::settle(int count) {
 }
 
 void Markers::keep(Archive& archive) {
-    archive.keep("table", markers_);
-    archive.keep("triangles", triangles_);  // a point on an edge belongs to the one that its search meets first
+    archive.among_ranks(all_rounds_, {ranks_.share_of(all_rounds_)}, [&] {
+        archive.keep("table", markers_);
+        archive.keep("triangles", triangles_);  // a point on an edge belongs to the one that its search meets first
+    });
     archive.keep("log_weight_unit", log_weight_unit_);
 }
 
@@ -87,7 +108,8 @@ std::vector<OrbitPoint> Markers::points(double time) const {
     using namespace kernel;
     MarkerTable table{queue_.download(markers_)};
     std::vector<OrbitPoint> points;
-    for (int i = 0; i < deck_.gyrokinetic->markers.count; ++i) {
+    const Range own = ranks_.share_of(all_rounds_).times(MARKERS_PER_ROUND);
+    for (int i = 0; i < std::min(int(own.count), deck_.gyrokinetic->markers.count - int(own.first)); ++i) {
         const vec4 state(table(ROW_X, i), table(ROW_Z, i), table(ROW_PHI, i), table(ROW_SPEED, i));
         points.push_back(from_state(deck_, state, table(ROW_MOMENT, i), time));
     }

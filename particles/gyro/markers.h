@@ -9,8 +9,8 @@ namespace trine::tokamak {
 
 class Markers {
 public:
-    /// Loads them, and queues their first deposit.
-    Markers(const Deck& deck, int n, const FieldSolver& solver, Queue& queue);
+    /// Loads this rank's share of them, and queues their first deposit.
+    Markers(const Deck& deck, int n, const FieldSolver& solver, Queue& queue, Ranks& ranks);
 
     /// The sets of sums that they deposit in: one on a GPU, and one for each team on the CPU.
     static int copies_on(const DeviceInfo& device, const Deck& deck);
@@ -24,11 +24,17 @@ public:
     /// Between steps.
     void keep(Archive& archive);
 
+    /// Of this rank's.
     [[nodiscard]] std::vector<OrbitPoint> points(double time) const;
 
 private:
+    /// Those that any rank has raised.
+    std::vector<int> all_alarms();
+
     const Deck& deck_;
     Queue& queue_;
+    Ranks& ranks_;
+    int all_rounds_;
     DeviceField field_;
     Buffer<kernel::vec4> background_;
     Buffer<float> markers_;

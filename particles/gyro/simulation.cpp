@@ -30,15 +30,16 @@ Forecast require_room(const Deck& deck, int n, const DeviceInfo& device) {
 }  // namespace
 
 struct Simulation::Parts {
-    Parts(std::shared_ptr<const Deck> given, int toroidal_number, std::unique_ptr<Queue> own_queue)
+    Parts(std::shared_ptr<const Deck> given, int toroidal_number, std::unique_ptr<Queue> own_queue, Ranks& among)
         : deck(std::move(given)),
           n(toroidal_number),
           queue(std::move(own_queue)),
+          ranks(among),
           expected(require_room(*deck, n, queue->device().info())),
           annulus(make_annulus(*deck)),
           basis(*deck, n),
-          solver(*deck, n, annulus, basis, Markers::copies_on(queue->device().info(), *deck), *queue),
-          markers(*deck, n, solver, *queue) {
+          solver(*deck, n, annulus, basis, Markers::copies_on(queue->device().info(), *deck), *queue, ranks),
+          markers(*deck, n, solver, *queue, ranks) {
         solver.solve(0);
         read_slots(1);
     }
@@ -88,6 +89,7 @@ struct Simulation::Parts {
     std::shared_ptr<const Deck> deck;
     int n;
     std::unique_ptr<Queue> queue;
+    Ranks& ranks;
     Forecast expected;
     Annulus annulus;
     Basis basis;
@@ -98,8 +100,8 @@ struct Simulation::Parts {
     std::vector<GyrokineticSample> history;
 };
 
-Simulation::Simulation(std::shared_ptr<const Deck> deck, int n, std::unique_ptr<Queue> queue)
-    : parts_(std::make_unique<Parts>(std::move(deck), n, std::move(queue))) {}
+Simulation::Simulation(std::shared_ptr<const Deck> deck, int n, std::unique_ptr<Queue> queue, Ranks& ranks)
+    : parts_(std::make_unique<Parts>(std::move(deck), n, std::move(queue), ranks)) {}
 Simulation::~Simulation() = default;
 
 void Simulation::step(std::int64_t count) {
@@ -174,6 +176,7 @@ PoloidalHarmonics Simulation::harmonics() const {
 
 const std::vector<std::string>& Simulation::warnings() const { return parts_->expected.warnings; }
 Queue& Simulation::queue() const { return *parts_->queue; }
+Ranks& Simulation::ranks() const { return parts_->ranks; }
 const TriangleMesh& Simulation::mesh() const { return parts_->annulus.mesh; }
 const std::vector<GyrokineticSample>& Simulation::history() const { return parts_->history; }
 GyrokineticFit Simulation::fit() const { return fit_history(history(), parts_->n); }

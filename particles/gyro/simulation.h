@@ -19,11 +19,13 @@ Forecast forecast(const Deck& deck, int n);
 
 class Simulation {
 public:
-    Simulation(std::shared_ptr<const Deck> deck, int n, std::unique_ptr<Queue> queue);
+    /// Ranks share the markers. All must step and keep together, and each has the field and the history.
+    Simulation(std::shared_ptr<const Deck> deck, int n, std::unique_ptr<Queue> queue, Ranks& ranks = Ranks::alone());
     ~Simulation();
 
     [[nodiscard]] const std::vector<std::string>& warnings() const;
     [[nodiscard]] Queue& queue() const;
+    [[nodiscard]] Ranks& ranks() const;
 
     void step(std::int64_t count);
     [[nodiscard]] std::int64_t steps() const { return history().back().step; }

@@ -7,7 +7,8 @@ TRINE_DECLARE_KERNEL(slide, SlideArgs)
 
 namespace trine::particles {
 
-Fields::Fields(Queue& queue, const Mesh& mesh, const Deck& deck) : queue_(queue), mesh_(mesh), deck_(deck) {
+Fields::Fields(Queue& queue, const Mesh& mesh, const Domain& domain, const Deck& deck)
+    : queue_(queue), mesh_(mesh), domain_(domain), deck_(deck) {
     HostFields start = deck.lasers.empty() ? HostFields() : laser_fields(mesh, deck.lasers);
     for (int c = 0; c < (deck.solver == Solver::electrostatic ? kernel::FIRST_MAGNETIC : kernel::COMPONENTS); ++c) {
         own[c] = Reals(queue.device(), mesh.points(), mesh.float64);
@@ -46,22 +47,22 @@ double Fields::value_at(const Formula& formula, int component, const Index& at, 
 void Fields::slide(std::int64_t travel) {
     const int row_points = mesh_.grid.points[0];
     for (int c = 0; c < kernel::COMPONENTS; ++c) {
-        slide_rows(queue_, own[c], row_points);
+        slide_rows(queue_, domain_, own[c], row_points);
         if (deck_.external[c].constant()) continue;
         std::vector<double> column(mesh_.rows());
         for (std::size_t row = 0; row < column.size(); ++row) {
             column[row] = value_at(deck_.external[c], c, mesh_.unflat((row + 1) * row_points - 1), travel);
         }
         incoming_.write(queue_, column);
-        slide_rows(queue_, applied[c], row_points, &incoming_);
+        slide_rows(queue_, domain_, applied[c], row_points, &incoming_);
     }
 }
 
 void Fields::keep(Archive& archive) {
     for (int c = 0; c < kernel::COMPONENTS; ++c) {
         const std::string name{"EB"[c / 3], "xyz"[c % 3]};
-        own[c].keep(archive, name);
-        if (deck_.window_start) applied[c].keep(archive, "applied/" + name);
+        own[c].keep_part(archive, name, domain_.part_of(own[c].size()));
+        if (deck_.window_start) applied[c].keep_part(archive, "applied/" + name, domain_.part_of(applied[c].size()));
     }
 }
 
@@ -71,11 +72,21 @@ std::size_t Fields::bytes() const {
     return sum;
 }
 
-void slide_rows(Queue& queue, Reals& values, int row_points, const Reals* incoming) {
+void slide_rows(Queue& queue, const Domain& domain, Reals& values, int row_points, const Reals* incoming) {
+    domain.for_planes(Domain::electric_halo, [&](Range planes) {
+        slide_rows(queue, values, row_points, planes.times(values.size() / row_points / domain.plane_count()),
+                   incoming);
+    });
+}
+
+void slide_rows(Queue& queue, Reals& values, int row_points, Range rows, const Reals* incoming) {
     if (values.size() == 0) return;
     const int words = values.words_per_real();
-    queue.run("slide", kernel::slide, {int(values.size() / row_points)},
-              {values.ptr(), (incoming != nullptr ? *incoming : values).ptr(), row_points * words, words,
+    queue.run("slide", kernel::slide, {int(rows.count)},
+              {{values.ptr().at + rows.first * row_points * words},
+               {(incoming != nullptr ? *incoming : values).ptr().at + rows.first * words},
+               row_points * words,
+               words,
                int(incoming != nullptr)});
 }
 

@@ -1,7 +1,7 @@
 // E and B on the device: the plasma's own, and those that the deck applies.
 #pragma once
 
-#include "particles/pic/mesh.h"
+#include "particles/pic/domain.h"
 #include "particles/pic/reals.h"
 
 namespace trine::particles {
@@ -9,7 +9,7 @@ namespace trine::particles {
 class Fields {
 public:
     /// Starts them as the deck's formulas and lasers say.
-    Fields(Queue& queue, const Mesh& mesh, const Deck& deck);
+    Fields(Queue& queue, const Mesh& mesh, const Domain& domain, const Deck& deck);
 
     /// Follows a window that has now moved `travel` cells, one more than before.
     void slide(std::int64_t travel);
@@ -24,11 +24,14 @@ private:
 
     Queue& queue_;
     const Mesh& mesh_;
+    const Domain& domain_;
     const Deck& deck_;
     Reals incoming_;
 };
 
-/// Moves each row back by one point. The last comes from `incoming`, or is zero.
-void slide_rows(Queue& queue, Reals& values, int row_points, const Reals* incoming = nullptr);
+/// Moves rows back by one point: those in a rank's planes and their halo, or the given ones. The last point comes from
+/// `incoming`, or is zero.
+void slide_rows(Queue& queue, const Domain& domain, Reals& values, int row_points, const Reals* incoming = nullptr);
+void slide_rows(Queue& queue, Reals& values, int row_points, Range rows, const Reals* incoming = nullptr);
 
 }  // namespace trine::particles

@@ -29,9 +29,11 @@ std::vector<double> phases_of(const Mesh& mesh, const std::vector<Mode>& modes) 
 
 }  // namespace
 
-History::History(Queue& queue, const Mesh& mesh, const Deck& deck, std::vector<double> kinetic_units)
+History::History(Queue& queue, const Mesh& mesh, const Domain& domain, const Deck& deck,
+                 std::vector<double> kinetic_units)
     : queue_(queue),
       mesh_(mesh),
+      domain_(domain),
       deck_(deck),
       kinetic_units_(std::move(kinetic_units)),
       first_kinetic_(kernel::FIRST_MODE_TALLY + 2 * int(deck.output.modes.size())),
@@ -51,16 +53,22 @@ int History::kinetic_tally(std::int64_t step, int species) const {
 
 void History::measure_fields(const Fields& fields, std::int64_t step) {
     const std::vector<Mode>& modes = deck_.output.modes;
+    const int per_plane = mesh_.grid.segments / domain_.plane_count();
+    const int per_team = std::min((mesh_.grid.segments - 1) / most_teams + 1, per_plane);
     kernel::MeasureArgs args{.phases = phases_.ptr(),
                              .tallies = tallies_.ptr(),
                              .grid = mesh_.grid,
                              .modes = int(modes.size()),
                              .first_tally = int(step - end()) * per_step_,
-                             .teams = std::min(mesh_.grid.segments, most_teams)};
+                             .first_plane = int(domain_.planes().first),
+                             .teams_per_plane = (per_plane - 1) / per_team + 1,
+                             .segments_per_plane = per_plane,
+                             .segments_per_team = per_team};
     for (int c = 0; c < kernel::COMPONENTS && fields.own[c].size() > 0; ++c)
         args.fields[args.components++] = fields.own[c].ptr();
     std::ranges::transform(modes, args.mode_components, &Mode::component);
-    queue_.run("measure fields", mesh_.float64 ? kernel::measure64 : kernel::measure32, {args.teams}, args);
+    queue_.run("measure fields", mesh_.float64 ? kernel::measure64 : kernel::measure32,
+               {int(domain_.planes().count) * args.teams_per_plane}, args);
 }
 
 PlasmaSample History::decode(std::span<const kernel::int64> words, std::int64_t step) const {
@@ -94,6 +102,7 @@ void History::fetch(std::int64_t last_step) {
     const std::size_t step_words = std::size_t(per_step_) * kernel::TALLY_WORDS;
     std::vector<kernel::int64> words((last_step + 1 - end()) * step_words);
     queue_.download(words, tallies_);
+    domain_.ranks().sum(words);
     std::vector<PlasmaSample> fetched;
     for (std::size_t row = 0; row * step_words < words.size(); ++row) {
         fetched.push_back(decode(std::span(words).subspan(row * step_words), end() + std::int64_t(row)));

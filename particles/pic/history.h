@@ -9,7 +9,7 @@ namespace trine::particles {
 class History {
 public:
     /// `kinetic_units` has the energy that a tally of 1 stands for, for each species.
-    History(Queue& queue, const Mesh& mesh, const Deck& deck, std::vector<double> kinetic_units);
+    History(Queue& queue, const Mesh& mesh, const Domain& domain, const Deck& deck, std::vector<double> kinetic_units);
 
     void measure_fields(const Fields& fields, std::int64_t step);
     /// Where a pass adds a species' energy, for a step that has not been fetched.
@@ -32,6 +32,7 @@ private:
 
     Queue& queue_;
     const Mesh& mesh_;
+    const Domain& domain_;
     const Deck& deck_;
     std::vector<double> kinetic_units_;
     int first_kinetic_, per_step_;

@@ -43,13 +43,16 @@ struct Loader::Site {
     double density;
 };
 
-Loader::Loader(const Mesh& mesh, const Deck& deck, int species, int threads)
+Loader::Loader(const Mesh& mesh, const Domain& domain, const Deck& deck, int species, int threads)
     : mesh_(mesh),
+      domain_(domain),
       species_(deck.species[species]),
       copies_(threads > 0 ? threads : omp_get_max_threads(), species_),
       lattice_(lattice_of(species_, mesh.dimensions())),
       key_(split_mix(split_mix(0, deck.seed), species)),
       piece_cells_(std::max<std::int64_t>(1, piece_particles / species_.per_cell)) {}
+
+bool Loader::is_own(const Site& site) const { return domain_.takes(site.cell[domain_.axis()], site.serial); }
 
 double Loader::uniform(std::uint64_t serial, int draw) const {
     return to_unit_interval(split_mix(key_, serial * draws_per_particle + draw));
@@ -134,16 +137,22 @@ void Loader::for_pieces(const Census& census, const std::function<void(const Spe
 Census Loader::census(std::int64_t first_column, std::int64_t columns) {
     const std::int64_t cells = mesh_.cells() / mesh_.grid.cells[0] * columns;
     const std::int64_t pieces = species_.positions.empty() ? (cells + piece_cells_ - 1) / piece_cells_ : 1;
-    Census found{first_column, columns, std::vector<std::int64_t>(pieces + 1)};
+    Census found{first_column, columns, std::vector<std::int64_t>(pieces + 1), std::vector<std::int64_t>(pieces + 1)};
     std::vector<double> peaks(pieces);
     for_pieces(found, [&](const Species& species, std::int64_t piece) {
-        std::int64_t count = 0;
+        std::int64_t count = 0, own = 0;
         double peak = 0;
-        for_sites(found, piece, species, [&](const Site& site) { ++count, peak = std::max(peak, site.density); });
-        found.begins[piece + 1] = count;
+        for_sites(found, piece, species, [&](const Site& site) {
+            ++count;
+            own += int(is_own(site));
+            peak = std::max(peak, site.density);
+        });
+        found.begins[piece + 1] = own;
+        found.numbers[piece + 1] = count;
         peaks[piece] = peak;
     });
-    std::partial_sum(found.begins.begin(), found.begins.end(), found.begins.begin());
+    for (auto* counts : {&found.begins, &found.numbers})
+        std::partial_sum(counts->begin(), counts->end(), counts->begin());
     found.peak_density = *std::ranges::max_element(peaks);
     return found;
 }
@@ -152,9 +161,13 @@ void Loader::make(const Census& census, double peak_density, double progress,
                   const std::function<void(const HostParticles&, std::int64_t)>& take) {
     std::mutex taking;
     for_pieces(census, [&](const Species& species, std::int64_t piece) {
+        if (census.begins[piece] == census.begins[piece + 1]) return;
         HostParticles made;
+        std::int64_t number = made_ + census.numbers[piece];
         for_sites(census, piece, species, [&](const Site& site) {
-            made.id.push_back(std::uint32_t(made_ + census.begins[piece] + std::ssize(made.id)));
+            const auto id = std::uint32_t(number++);
+            if (!is_own(site)) return;
+            made.id.push_back(id);
             const double x = site.fraction[0] + (std::floor(progress) - progress);
             const int column = int(double(site.cell[0]) - std::floor(progress) + std::floor(x));
             made.cell.push_back(
@@ -170,7 +183,7 @@ void Loader::make(const Census& census, double peak_density, double progress,
         const std::scoped_lock lock(taking);
         take(made, census.begins[piece]);
     });
-    made_ += census.count();
+    made_ += census.total();
 }
 
 }  // namespace trine::particles

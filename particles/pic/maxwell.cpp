@@ -36,7 +36,8 @@ std::size_t Maxwell::layer_points(const Mesh& mesh, int axis) {
     return mesh.points() / mesh.grid.points[axis] * (lower_points(mesh, axis) + upper_points(mesh, axis));
 }
 
-Maxwell::Maxwell(Queue& queue, const Mesh& mesh) : queue_(queue), mesh_(mesh) {
+Maxwell::Maxwell(Queue& queue, const Mesh& mesh, const Domain& domain)
+    : queue_(queue), mesh_(mesh), domain_(domain), halo_(queue, domain, Domain::electric_halo) {
     for (const Equation equation : {faraday, ampere}) {
         for (int a = 0; a < mesh.dimensions(); ++a) {
             const auto decay = equation == faraday ? decays(mesh, a, 0.5, mesh.dt / 2) : decays(mesh, a, 0, mesh.dt);
@@ -51,8 +52,12 @@ Maxwell::Maxwell(Queue& queue, const Mesh& mesh) : queue_(queue), mesh_(mesh) {
     }
 }
 
+// A slab advances B in its halo too, from the same E as its neighbour. So only E is ever sent.
 void Maxwell::advance(Fields& fields, const Sources& sources) {
-    for (const Equation equation : {faraday, ampere, faraday}) run(equation, fields, sources);
+    run(faraday, fields, sources);
+    run(ampere, fields, sources);
+    if (domain_.has_slabs()) halo_.refresh({fields.own[0].words(), fields.own[1].words(), fields.own[2].words()});
+    run(faraday, fields, sources);
 }
 
 void Maxwell::run(Equation equation, Fields& fields, const Sources& sources) {
@@ -71,16 +76,33 @@ void Maxwell::run(Equation equation, Fields& fields, const Sources& sources) {
         args.courant[a] = (electric ? mesh_.dt : mesh_.dt / 2) / mesh_.spacing[a];
         args.per_current[a] = mesh_.dt * sources.per_current(a);
     }
-    queue_.run(electric ? "ampere" : "faraday", mesh_.float64 ? kernel::maxwell64 : kernel::maxwell32,
-               {mesh_.grid.segments}, args);
+    domain_.for_segments(electric ? 0 : Domain::magnetic_halo, [&](Range segments) {
+        args.first_segment = int(segments.first);
+        queue_.run(electric ? "ampere" : "faraday", mesh_.float64 ? kernel::maxwell64 : kernel::maxwell32,
+                   {int(segments.count)}, args);
+    });
 }
 
 void Maxwell::slide() {
     for (auto& of_equation : layers_) {
         for (int a = 1; a < mesh_.dimensions(); ++a) {
-            for (Reals& psi : of_equation[a].psi) slide_rows(queue_, psi, mesh_.grid.points[0]);
+            for (Reals& psi : of_equation[a].psi) {
+                a == domain_.axis()
+                    ? slide_rows(queue_, psi, mesh_.grid.points[0], {0, psi.size() / mesh_.grid.points[0]})
+                    : slide_rows(queue_, domain_, psi, mesh_.grid.points[0]);
+            }
         }
     }
+}
+
+// The layers across the slabs belong to the first and the last.
+Range Maxwell::own_part(int axis) const {
+    const std::size_t all = layer_points(mesh_, axis);
+    if (!domain_.has_slabs()) return {0, domain_.ranks().leads() ? all : 0};
+    if (axis != domain_.axis()) return domain_.part_of(all);
+    const std::size_t lower = mesh_.points() / domain_.plane_count() * lower_points(mesh_, axis);
+    if (domain_.ranks().leads()) return {0, lower};
+    return {lower, domain_.neighbour(upper_side) == Ranks::nobody ? all - lower : 0};
 }
 
 void Maxwell::keep(Archive& archive) {
@@ -89,7 +111,7 @@ void Maxwell::keep(Archive& archive) {
             for (const int i : {0, 1}) {
                 const std::string name =
                     fmt::format("{}/{}{}", equation == faraday ? "faraday" : "ampere", "xyz"[a], i);
-                layers_[equation][a].psi[i].keep(archive, name);
+                layers_[equation][a].psi[i].keep_part(archive, name, own_part(a));
             }
         }
     }

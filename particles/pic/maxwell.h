@@ -8,7 +8,7 @@ namespace trine::particles {
 
 class Maxwell {
 public:
-    Maxwell(Queue& queue, const Mesh& mesh);
+    Maxwell(Queue& queue, const Mesh& mesh, const Domain& domain);
 
     /// Half a step of B, a step of E, and the other half.
     void advance(Fields& fields, const Sources& sources);
@@ -28,10 +28,14 @@ private:
         std::array<Reals, 2> psi;
     };
 
+    /// Of an axis's layers: the part that this rank saves.
+    [[nodiscard]] Range own_part(int axis) const;
     void run(Equation equation, Fields& fields, const Sources& sources);
 
     Queue& queue_;
     const Mesh& mesh_;
+    const Domain& domain_;
+    Halo halo_;
     std::array<std::array<Layers, 3>, 2> layers_;  // [equation][axis]
 };
 

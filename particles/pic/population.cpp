@@ -41,6 +41,13 @@ void reorder(std::vector<T>& values, const std::vector<std::uint32_t>& order) {
     values = std::move(sorted);
 }
 
+void gather(PlasmaParticles& particles, Ranks& ranks) {
+    for (auto& values : particles.position) ranks.gather(values);
+    for (auto& values : particles.u) ranks.gather(values);
+    ranks.gather(particles.weight);
+    ranks.gather(particles.id);
+}
+
 void sort_by_id(PlasmaParticles& particles) {
     std::vector<std::uint32_t> order(particles.id.size());
     std::iota(order.begin(), order.end(), 0);
@@ -53,30 +60,33 @@ void sort_by_id(PlasmaParticles& particles) {
 
 }  // namespace
 
-Population::Population(Queue& queue, const Mesh& mesh, const Deck& deck, int species, double peak_density,
-                       std::int64_t peak_count)
+Population::Population(Queue& queue, const Mesh& mesh, const Domain& domain, const Deck& deck, int species,
+                       double peak_density, std::int64_t peak_count)
     : queue_(queue),
       mesh_(mesh),
+      domain_(domain),
       deck_(deck),
       species_(deck.species[species]),
-      loader_(mesh, deck, species, queue.device().info().threads),
+      loader_(mesh, domain, deck, species, queue.device().info().threads),
       inflow_(deck, species_),
       columns_loaded_(inflow_.columns_reached(0)) {
     const Census census = loader_.census(0, columns_loaded_);
-    if (census.count() > TiledParticles::most_particles) {
+    if (census.total() > TiledParticles::most_particles) {
         throw input_error("{}: species {} has {} particles, and may have {}", deck.source, species_.name,
-                          census.count(), TiledParticles::most_particles);
+                          census.total(), TiledParticles::most_particles);
     }
     peak_density_ = std::max(peak_density, census.peak_density);
-    particles_.emplace(queue, mesh,
-                       std::max(census.count(), deck.window_start ? TiledParticles::room_to_grow(peak_count) : 0),
+    const std::int64_t expected = deck.window_start    ? peak_count / domain.ranks().size()
+                                  : domain.has_slabs() ? census.count()
+                                                       : 0;
+    particles_.emplace(queue, mesh, std::max(census.count(), TiledParticles::room_to_grow(expected)),
                        species_.per_cell);
+    if (domain.has_slabs()) ferry_.emplace(queue, mesh, domain);
     fill(particles_->last_written(), census, 0);
     particles_->list(&particles_->last_written(), census.count());
 }
 
 void Population::fill(ParticleSet& set, const Census& census, double progress) {
-    if (census.count() == 0) return;
     loader_.make(census, peak_density_ > 0 ? peak_density_ : 1, progress,
                  [&](const HostParticles& made, std::int64_t first) { set.write(queue_, made, first); });
 }
@@ -126,7 +136,7 @@ void Population::run(const Pass& pass) {
     queue_.run("advance particles", advance_kernel(deck_), {particles_->teams()}, args);
     if (!stores) return;
     if ((pass.stages & kernel::DRIFT) == 0) return particles_->list();
-    admit(inflow_.progress(double(pass.travel), pass.time));
+    admit(inflow_.progress(double(pass.travel), pass.time), ferry_ ? ferry_->cross(*particles_, args.counts) : 0);
 }
 
 void Population::keep(Archive& archive) {
@@ -134,13 +144,13 @@ void Population::keep(Archive& archive) {
     archive.keep("columns_loaded", columns_loaded_);
     loader_.keep(archive);
     if (!archive.restores()) run({.stages = kernel::STORE_PARTICLES});
-    particles_->keep(archive);
+    particles_->keep(archive, domain_);
 }
 
-void Population::admit(double progress) {
-    const std::int64_t columns = inflow_.columns_reached(progress) - columns_loaded_;
-    if (columns <= 0) return particles_->list();
-    const Census census = loader_.census(columns_loaded_, columns);
+void Population::admit(double progress, std::int64_t ferried) {
+    const std::int64_t columns = std::max<std::int64_t>(inflow_.columns_reached(progress) - columns_loaded_, 0);
+    if (columns == 0 && ferried == 0) return particles_->list();
+    const Census census = columns > 0 ? loader_.census(columns_loaded_, columns) : Census();
     columns_loaded_ += columns;
     if (census.peak_density > (mesh_.float64 ? unforeseen_float64 : unforeseen_float32) * peak_density_) {
         throw input_error(
@@ -148,12 +158,14 @@ void Population::admit(double progress) {
             "passed the deck's end, or that peak is too small for the samples of its profile to find",
             deck_.source, species_.name, census.peak_density, peak_density_);
     }
-    if (std::size_t(census.count()) > entering_.capacity()) {
-        entering_ =
-            ParticleSet(queue_.device(), mesh_, mesh_.cells() / mesh_.grid.cells[0] * columns * species_.per_cell);
+    const std::int64_t newcomers = census.count() + ferried;
+    if (std::size_t(newcomers) > entering_.capacity()) {
+        const std::int64_t full_columns = mesh_.cells() / mesh_.grid.cells[0] * columns * species_.per_cell;
+        entering_ = ParticleSet(queue_.device(), mesh_, std::max(full_columns, census.count()) + 2 * ferried);
     }
     fill(entering_, census, progress);
-    particles_->list(&entering_, census.count());
+    if (ferry_) ferry_->unload(entering_, census.count());
+    particles_->list(&entering_, newcomers);
 }
 
 double Population::peak_charge() const {
@@ -182,7 +194,8 @@ PlasmaParticles Population::read(std::int64_t travel, double share) {
     for (std::vector<double>& u : held.u) particles.u.push_back(std::move(u));
     const double unit = weight_unit();
     for (double& weight : particles.weight) weight *= unit;
-    if (deck_.deterministic) sort_by_id(particles);
+    gather(particles, domain_.ranks());
+    if (deck_.deterministic && domain_.ranks().leads()) sort_by_id(particles);
     return particles;
 }
 

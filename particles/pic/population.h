@@ -1,6 +1,7 @@
 // One species: making its particles, passing over them, and reading them.
 #pragma once
 
+#include "particles/pic/ferry.h"
 #include "particles/pic/fields.h"
 #include "particles/pic/inflow.h"
 #include "particles/pic/kernels/advance.h"
@@ -26,7 +27,7 @@ struct Pass {
 class Population {
 public:
     /// Fills the box. `peak_density` is the greatest that is expected, and `peak_count` the number.
-    Population(Queue& queue, const Mesh& mesh, const Deck& deck, int species, double peak_density,
+    Population(Queue& queue, const Mesh& mesh, const Domain& domain, const Deck& deck, int species, double peak_density,
                std::int64_t peak_count);
 
     void run(const Pass& pass);
@@ -36,20 +37,23 @@ public:
     [[nodiscard]] double peak_charge() const;
     /// The kinetic energy that a tally of 1 stands for, in the deck's units.
     [[nodiscard]] double energy_unit() const;
+    /// On this rank.
     [[nodiscard]] std::int64_t count() { return particles_->count(); }
+    /// The first rank gets those of all.
     [[nodiscard]] PlasmaParticles read(std::int64_t travel, double share);
     [[nodiscard]] std::size_t bytes() const;
 
 private:
     [[nodiscard]] kernel::AdvanceArgs arguments(const Pass& pass) const;
     void fill(ParticleSet& set, const Census& census, double progress);
-    /// Lists the particles, together with those that the window has now reached.
-    void admit(double progress);
+    /// Lists the particles, together with those that the window has now reached and those that the ferry has brought.
+    void admit(double progress, std::int64_t ferried);
     /// The real particles, in the deck's units, that a weight of 1 stands for.
     [[nodiscard]] double weight_unit() const;
 
     Queue& queue_;
     const Mesh& mesh_;
+    const Domain& domain_;
     const Deck& deck_;
     const Species& species_;
     Loader loader_;
@@ -58,6 +62,7 @@ private:
     double peak_density_ = 0;
     std::optional<TiledParticles> particles_;
     ParticleSet entering_;
+    std::optional<Ferry> ferry_;
 };
 
 }  // namespace trine::particles

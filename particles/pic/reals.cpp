@@ -34,4 +34,9 @@ void Reals::keep(Archive& archive, std::string_view name, std::size_t most) {
     words_per_real_ == 2 ? archive.keep_as<double>(name, words_, words) : archive.keep_as<float>(name, words_, words);
 }
 
+void Reals::keep_part(Archive& archive, std::string_view name, Range own) {
+    words_per_real_ == 2 ? archive.keep_part<double>(name, words_, own.times(2))
+                         : archive.keep_part<float>(name, words_, own);
+}
+
 }  // namespace trine::particles

@@ -13,14 +13,18 @@ constexpr double noise_float32 = 1e-7, noise_float64 = 1e-12;
 
 }  // namespace
 
-Sources::Sources(Queue& queue, const Mesh& mesh, const Deck& deck, double peak_charge)
+Sources::Sources(Queue& queue, const Mesh& mesh, const Domain& domain, const Deck& deck, double peak_charge)
     : charge(queue.device(), mesh.points()),
       queue_(queue),
       mesh_(mesh),
+      domain_(domain),
       passes_(deck.smoothing),
+      halo_width_(Domain::current_halo(deck)),
+      halo_(queue, domain, halo_width_),
       peak_charge_(peak_charge > 0 ? peak_charge : 1),
       per_charge_(std::ldexp(peak_charge_, mesh.float64 ? -fraction_bits_float64 : -fraction_bits_float32)) {
     if (passes_ > 0) spare_ = Sums(queue.device(), mesh.points());
+    queue.zero(spare_);
     if (deck.solver == Solver::electrostatic) return;
     for (Sums& sums : current) {
         sums = Sums(queue.device(), mesh.points());
@@ -38,12 +42,21 @@ double Sources::charge_noise() const { return peak_charge_ * (mesh_.float64 ? no
 void Sources::find_charge(const std::function<void()>& deposit) {
     queue_.zero(charge);
     deposit();
+    add_over_ranks(charge);
     smooth(charge, on_nodes);
 }
 
 void Sources::find_current(const std::function<void()>& deposit) {
-    for (Sums& sums : current) queue_.zero(sums);
-    deposit();
+    if (domain_.has_slabs()) {
+        const GridVector vector(current[0], current[1], current[2]);
+        halo_.clear(vector);
+        deposit();
+        halo_.add_up(vector);
+    } else {
+        for (Sums& sums : current) queue_.zero(sums);
+        deposit();
+        for (Sums& sums : current) add_over_ranks(sums);
+    }
     for (int a = 0; a < 3; ++a) smooth(current[a], a);
 }
 
@@ -52,11 +65,25 @@ void Sources::keep(Archive& archive) {
     archive.keep("per_charge", per_charge_);
 }
 
+void Sources::add_over_ranks(Sums& sums) {
+    if (domain_.ranks().size() == 1) return;
+    on_host_.resize(sums.size());
+    queue_.download(on_host_, sums);
+    domain_.ranks().sum(on_host_);
+    queue_.upload(sums, on_host_);
+}
+
+// Each pass spoils one more plane of a slab's halo, from the outside in.
 void Sources::smooth(Sums& sums, int component) {
     for (int pass = 0; pass < passes_; ++pass) {
         for (int a = 0; a < mesh_.dimensions(); ++a) {
-            queue_.run("smooth", kernel::binomial, {mesh_.grid.segments},
-                       {sums.ptr(), spare_.ptr(), mesh_.grid, a, int(mesh_.between_nodes(component, a))});
+            const auto filter = [&](Range segments) {
+                queue_.run("smooth", kernel::binomial, {int(segments.count)},
+                           {sums.ptr(), spare_.ptr(), mesh_.grid, a, int(mesh_.between_nodes(component, a)),
+                            int(segments.first)});
+            };
+            component == on_nodes ? filter({0, std::size_t(mesh_.grid.segments)})
+                                  : domain_.for_segments(halo_width_, filter);
             std::swap(sums, spare_);
         }
     }

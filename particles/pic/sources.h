@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compute/archive.h"
-#include "particles/pic/mesh.h"
+#include "particles/pic/halo.h"
 
 namespace trine::particles {
 
@@ -11,7 +11,7 @@ using Sums = Buffer<kernel::int64>;
 class Sources {
 public:
     /// `peak_charge` is the species' greatest charge densities, added without their signs, in the kernels' units.
-    Sources(Queue& queue, const Mesh& mesh, const Deck& deck, double peak_charge);
+    Sources(Queue& queue, const Mesh& mesh, const Domain& domain, const Deck& deck, double peak_charge);
 
     /// The charge density, and a component of the current, that a sum of 1 stands for.
     [[nodiscard]] double per_charge() const { return per_charge_; }
@@ -20,7 +20,7 @@ public:
     [[nodiscard]] double charge_noise() const;
     [[nodiscard]] double peak_charge() const { return peak_charge_; }
 
-    /// Each is cleared, filled by `deposit`, and smoothed.
+    /// Each is cleared, filled by every rank's `deposit`, and smoothed. In slabs, only the charge is found everywhere.
     void find_charge(const std::function<void()>& deposit);
     void find_current(const std::function<void()>& deposit);
 
@@ -33,13 +33,17 @@ public:
     std::array<Sums, 3> current;  ///< if the deck is electromagnetic
 
 private:
+    void add_over_ranks(Sums& sums);
     void smooth(Sums& sums, int component);
 
     Queue& queue_;
     const Mesh& mesh_;
-    int passes_;
+    const Domain& domain_;
+    int passes_, halo_width_;
+    Halo halo_;
     double peak_charge_, per_charge_;
     Sums spare_;
+    std::vector<kernel::int64> on_host_;
 };
 
 }  // namespace trine::particles

@@ -176,19 +176,37 @@ HostParticles TiledParticles::read(double share) {
     return sample.read(queue_, std::min<std::size_t>(queue_.download(size)[0], room));
 }
 
-void TiledParticles::keep(Archive& archive) {
-    std::int64_t all = count();
+std::vector<Range> TiledParticles::own_among(Archive& archive, const Domain& domain, std::size_t all) const {
+    if (!domain.has_slabs() || all == 0) return {domain.ranks().share_of(all)};
+    std::vector<Range> own;
+    archive.look_through<int>("cell", all, [&, slab = domain.cells()](std::span<const int> codes, std::size_t first) {
+        for (std::size_t i = 0; i < codes.size(); ++i) {
+            if (!slab.has(kernel::decode_cell(mesh_.tiling, codes[i], domain.axis()))) continue;
+            if (own.empty() || own.back().end() != first + i) own.push_back({first + i});
+            ++own.back().count;
+        }
+    });
+    return own;
+}
+
+void TiledParticles::keep(Archive& archive, const Domain& domain) {
+    std::int64_t here = count(), all = here;
+    domain.ranks().sum({&all, 1});
     archive.keep("count", all);
-    if (archive.restores() && all > std::int64_t(sets_[0].capacity())) {
+    if (!archive.restores()) return archive.among_ranks(all, {}, [&] { sets_[0].keep(archive, here); });
+
+    std::vector<Range> own = own_among(archive, domain, all);
+    here = 0;
+    for (const Range& range : own) here += std::int64_t(range.count);
+    if (here > std::int64_t(sets_[0].capacity())) {
         sets_ = {};
-        for (ParticleSet& set : sets_) set = ParticleSet(queue_.device(), mesh_, room_to_grow(all));
+        for (ParticleSet& set : sets_) set = ParticleSet(queue_.device(), mesh_, room_to_grow(here));
     }
-    sets_[0].keep(archive, all);
-    if (!archive.restores()) return;
+    archive.among_ranks(all, std::move(own), [&] { sets_[0].keep(archive, here); });
     queue_.zero(begins_[1]);
     queue_.zero(counts_);
     at_most_ = 0;
-    list(&last_written(), all);
+    list(&last_written(), here);
 }
 
 std::size_t TiledParticles::bytes() const {

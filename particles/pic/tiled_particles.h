@@ -55,11 +55,13 @@ public:
     [[nodiscard]] std::int64_t count();
     [[nodiscard]] HostParticles read(double share);
     /// Saving needs a pass that has just stored them where they were.
-    void keep(Archive& archive);
+    void keep(Archive& archive, const Domain& domain);
     [[nodiscard]] std::size_t bytes() const;
 
 private:
     [[nodiscard]] std::int64_t total_of(const Buffer<std::uint32_t>& begins);
+    /// Of all that were saved.
+    [[nodiscard]] std::vector<Range> own_among(Archive& archive, const Domain& domain, std::size_t all) const;
     void make_room(std::int64_t newcomers);
     void migrate(int stage, const ParticleSet& from, std::int64_t newcomers);
 

@@ -186,7 +186,7 @@ struct ControlTable {
     int first_row;  // in force at the launch's first step
     float noise;
     uint seed_low, seed_high;
-    int unused;
+    int first_world;  // as the noise counts them
 };
 
 // A start has these floats, and then the arrays that restore_state lists.

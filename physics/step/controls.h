@@ -3,7 +3,7 @@
 
 FN float control_noise(int period, int control) {
     uint seed = scramble(args.controls.seed_low ^ scramble(args.controls.seed_high));
-    return signed_fraction(hash_with(hash_with(hash_with(seed, world()), period), control));
+    return signed_fraction(hash_with(hash_with(hash_with(seed, args.controls.first_world + world()), period), control));
 }
 
 // Sets ctrl for `step`. `row` is the row that was in force a step earlier.

@@ -210,7 +210,7 @@ def test_what_cannot_be_drawn_is_refused(trine):
     assert "no camera 'side'" in refuses("run", "--camera", "side")
     assert "has other joints than the model 'Strider'" in refuses("run", trine.assets / "strider.xml")
     assert "a .toml scene joins a model and splats" in refuses("slider.xml", "fog.ply")
-    assert "--camera does not apply to splats" in refuses("fog.ply", "--camera", "above")
+    assert "for splats, --camera names one of --cameras" in refuses("fog.ply", "--camera", "above")
     (trine.folder / "scene.toml").rename(trine.folder / "moved.toml")
     assert "is gone; name the model or a scene after the run" in refuses("run")
     run(trine, "--record", "qvel", model="slider.xml").close()

@@ -4,12 +4,13 @@
 //     PROJECT  p = P^H s                                        TABULATE  Phi as a quadratic in each triangle
 //     RESPOND  c = G p
 //
-// P's entries B_j(r) exp(-i m theta*) are cheaper to compute than to fetch.
+// P's entries B_j(r) exp(-i m theta*) are cheaper to compute than to fetch. If ranks share the markers, COLLECT leaves
+// s as integers for them to add up, and RECEIVE then takes the total.
 #include "compute/dialect/wide.h"
 #include "particles/gyro/kernels/triangles.h"
 
 BEGIN_KERNEL_TYPES
-CONST int COLLECT = 0, PROJECT = 1, RESPOND = 2, EXPAND = 3, TABULATE = 4;
+CONST int COLLECT = 0, PROJECT = 1, RESPOND = 2, EXPAND = 3, TABULATE = 4, RECEIVE = 5;
 CONST int ITEMS_PER_TEAM = 128;  // nodes or triangles
 
 /// The nodes that a spline covers, and its first poloidal number.
@@ -28,10 +29,11 @@ struct SolveArgs {
     CONST_PTR(FilterSpline) splines;
     CONST_PTR(vec2) response;
     PTR(int64) sums;
+    PTR(int64) node_sums;                    // [node][real, imaginary], if `has_company`
     PTR(float) real_parts, imaginary_parts;  // of s at the nodes, and then of Phi
     PTR(vec2) record;                        // [slot][p, c][column]
     PTR(Quadratic) potential;
-    int nodes, triangles, order, spline_count, width, copies, sums_per_copy, pass, slot, unused;
+    int nodes, triangles, order, spline_count, width, copies, sums_per_copy, pass, slot, has_company;
 };
 END_KERNEL_TYPES
 
@@ -57,6 +59,11 @@ FN void store_sum(int at, float re, float im) {
     if (lane() == 0) args.record.at[at] = sum;
 }
 
+FN void set_charge(int node, int64 re, int64 im) {
+    args.real_parts.at[node] = float(re);
+    args.imaginary_parts.at[node] = float(im);
+}
+
 FN void collect(int node) {
     int64 re = 0, im = 0;
     for (int copy = 0; copy < args.copies; ++copy) {
@@ -68,9 +75,15 @@ FN void collect(int node) {
             args.sums.at[at + 1] = 0;
         }
     }
-    args.real_parts.at[node] = float(re);
-    args.imaginary_parts.at[node] = float(im);
+    if (args.has_company == 0) {
+        set_charge(node, re, im);
+    } else {
+        args.node_sums.at[2 * node] = re;
+        args.node_sums.at[2 * node + 1] = im;
+    }
 }
+
+FN void receive(int node) { set_charge(node, args.node_sums.at[2 * node], args.node_sums.at[2 * node + 1]); }
 
 FN void project(int column) {
     int j = column / args.width;
@@ -184,6 +197,8 @@ FN void run() {
     int first = team() * ITEMS_PER_TEAM;
     if (args.pass == COLLECT) {
         FOR_LANES(node, first, min(first + ITEMS_PER_TEAM, args.nodes)) collect(node);
+    } else if (args.pass == RECEIVE) {
+        FOR_LANES(node, first, min(first + ITEMS_PER_TEAM, args.nodes)) receive(node);
     } else if (args.pass == PROJECT) {
         project(team());
     } else if (args.pass == RESPOND) {

@@ -8,6 +8,7 @@ struct BinomialArgs {
     PTR(int64) smoothed;
     YeeGrid grid;
     int axis, between;  // whether the values lie between the nodes along it
+    int first_segment, unused;
 };
 END_KERNEL_TYPES
 
@@ -30,7 +31,7 @@ FN int64 filtered(int64 before, int64 own, int64 after) {
 }
 
 FN void run() {
-    Segment segment = segment_of(args.grid, team());
+    Segment segment = segment_of(args.grid, args.first_segment + team());
     FOR_LANES(x, segment.first, segment.end) {
         int here = segment.row + x, i = args.axis == 0 ? x : args.axis == 1 ? segment.y : segment.z;
         int64 own = args.rough.at[here];

@@ -20,7 +20,7 @@ struct MaxwellArgs {
     double courant[3];      // dt / dx
     double per_current[3];  // dt j, for a sum of 1
     YeeGrid grid;
-    int electric, unused;
+    int electric, first_segment;
 };
 END_KERNEL_TYPES
 
@@ -76,7 +76,7 @@ FN void update(int x, Segment segment, bool electric, bool plain) {
 FN bool plain_along(int a, int i) { return layer_point(a, i) < 0 && !on_wall(args.grid, a, i); }
 
 FN void run() {
-    Segment segment = segment_of(args.grid, team());
+    Segment segment = segment_of(args.grid, args.first_segment + team());
     int first_plain = segment.first, end_plain = segment.first;
     if (plain_along(1, segment.y) && plain_along(2, segment.z)) {
         first_plain = clamp(max(args.absorbers[0].low, 1), segment.first, segment.end);

@@ -12,12 +12,16 @@ struct MeasureArgs {
     PTR(int64) tallies;
     YeeGrid grid;
     int mode_components[MOST_MODES];
-    int modes, components, first_tally, teams;
+    int modes, components, first_tally;
+    // A team sums some segments of one plane. So its sum is rounded alike, whichever rank has that plane.
+    int first_plane, teams_per_plane, segments_per_plane, segments_per_team, unused;
 };
 END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
 LARGE_ARGUMENTS(MeasureArgs)
+
+int first_segment, end_segment;
 
 FN void add_to_tally(int tally, double term) {
     double rest = warp_sum(term), base = double(TALLY_BASE);
@@ -45,7 +49,7 @@ FN real share(int component, int axis, int i) {
 
 FN double sum_of_squares(int first_component) {
     double sum = 0;
-    for (int s = team(); s < args.grid.segments; s += args.teams) {
+    for (int s = first_segment; s < end_segment; ++s) {
         Segment segment = segment_of(args.grid, s);
         UNROLL for (int c = first_component; c < first_component + 3; ++c) {
             real in_row = 0;
@@ -74,7 +78,7 @@ FN void measure_mode(int mode) {
     int along_x = mode * (args.grid.points[0] + args.grid.points[1] + args.grid.points[2]);
     int along_y = along_x + args.grid.points[0], along_z = along_y + args.grid.points[1];
     double re = 0, im = 0;
-    for (int s = team(); s < args.grid.segments; s += args.teams) {
+    for (int s = first_segment; s < end_segment; ++s) {
         Segment segment = segment_of(args.grid, s);
         Complex sum = {real(0), real(0)};
         FOR_LANES(x, segment.first, segment.end) {
@@ -92,6 +96,9 @@ FN void measure_mode(int mode) {
 }
 
 FN void run() {
+    int plane = args.first_plane + team() / args.teams_per_plane;
+    first_segment = plane * args.segments_per_plane + team() % args.teams_per_plane * args.segments_per_team;
+    end_segment = min(first_segment + args.segments_per_team, (plane + 1) * args.segments_per_plane);
     add_to_tally(0, sum_of_squares(0));
     if (args.components > FIRST_MAGNETIC) add_to_tally(1, sum_of_squares(FIRST_MAGNETIC));
     for (int mode = 0; mode < args.modes; ++mode) {

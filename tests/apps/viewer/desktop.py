@@ -76,12 +76,12 @@ class Window:
 
     def settled(self):
         self.frames(3)
-        self.until(lambda state: state["final"])
         shown = None
-        for _ in range(10):  # on a busy machine, the screen is some frames behind
+        for _ in range(10):  # on a busy machine, the screen is some frames behind, and a new picture may be ordered late
+            self.until(lambda state: state["final"])
             state = self.frames(2)
             before, shown = shown, self.picture("scene")
-            if np.array_equal(before, shown):
+            if state["final"] and self.state["final"] and np.array_equal(before, shown):
                 break
         return state
 

@@ -1,0 +1,28 @@
+// The processes that mpirun or srun has started.
+#pragma once
+
+#include "compute/device.h"
+#include "compute/ranks.h"
+
+namespace trine {
+
+class Launch {
+public:
+    virtual ~Launch() = default;
+
+    [[nodiscard]] virtual Ranks& ranks() = 0;
+    /// Among the ranks on this machine.
+    [[nodiscard]] virtual int local_rank() const = 0;
+    [[nodiscard]] virtual int local_size() const = 0;
+};
+
+/// Null for a process that was started alone. MPI is loaded only otherwise, so the program runs where there is none.
+std::unique_ptr<Launch> join_launch();
+
+/// Fills in what the choice leaves open: the machine's GPUs go to its ranks in turn, and its cores are divided.
+DeviceChoice own_device(const Launch& launch, DeviceChoice choice);
+
+}  // namespace trine
+
+/// What libtrine-mpi.so exports.
+extern "C" __attribute__((visibility("default"))) trine::Launch* trine_join_mpi();

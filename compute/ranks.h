@@ -1,0 +1,81 @@
+// The processes that share one run. Every one of them must make each call, but for those that name a rank.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace trine {
+
+struct Range {
+    std::size_t first = 0, count = 0;
+
+    [[nodiscard]] std::size_t end() const { return first + count; }
+    [[nodiscard]] bool has(std::size_t index) const { return index >= first && index < end(); }
+    /// Of the items, where each of this range's has that many.
+    [[nodiscard]] Range times(std::size_t items) const { return {first * items, count * items}; }
+};
+
+class Ranks {
+public:
+    static constexpr int nobody = -1;
+
+    Ranks(int rank, int size) : rank_(rank), size_(size) {}
+    Ranks(const Ranks&) = delete;
+    Ranks& operator=(const Ranks&) = delete;
+    virtual ~Ranks() = default;
+
+    /// A process that shares its work with no other.
+    static Ranks& alone();
+
+    [[nodiscard]] int rank() const { return rank_; }
+    [[nodiscard]] int size() const { return size_; }
+    [[nodiscard]] bool leads() const { return rank_ == 0; }
+    /// A rank's even part of so many things, in the order of the ranks.
+    [[nodiscard]] Range share_of(std::size_t count, int rank) const {
+        const std::size_t first = count * rank / size_;
+        return {first, count * (rank + 1) / size_ - first};
+    }
+    [[nodiscard]] Range share_of(std::size_t count) const { return share_of(count, rank_); }
+
+    /// Integers, so that the sums do not depend on the number of ranks.
+    virtual void sum(std::span<std::int64_t> values) = 0;
+    /// From the first rank.
+    virtual void broadcast(std::span<std::byte> bytes) = 0;
+    /// Either rank may be nobody. The receiver must know how much will come.
+    virtual void exchange(int to, std::span<const std::byte> sent, int from, std::span<std::byte> received) = 0;
+    /// The same ranks, for one other thread. Its messages never meet these.
+    virtual Ranks& background() = 0;
+    /// Any thread of any one rank may call it. It shows the error, and ends every rank.
+    [[noreturn]] virtual void fail(const char* message, int status) = 0;
+
+    template <class T>
+    void send(int to, std::span<T> values) {
+        exchange(to, std::as_bytes(values), nobody, {});
+    }
+    template <class T>
+    void receive(int from, std::span<T> values) {
+        exchange(nobody, {}, from, std::as_writable_bytes(values));
+    }
+
+    /// Sends one vector, and appends what comes to another.
+    template <class T>
+    void pass(int to, const std::vector<T>& sent, int from, std::vector<T>& received) {
+        std::uint64_t going = sent.size(), coming = 0;
+        exchange(to, std::as_bytes(std::span(&going, 1)), from, std::as_writable_bytes(std::span(&coming, 1)));
+        received.resize(received.size() + coming);
+        exchange(to, std::as_bytes(std::span(sent)), from, std::as_writable_bytes(std::span(received).last(coming)));
+    }
+
+    /// The first rank appends the others' values to its own, in their order.
+    template <class T>
+    void gather(std::vector<T>& values) {
+        if (!leads()) return pass(0, values, nobody, values);
+        for (int from = 1; from < size_; ++from) pass(nobody, {}, from, values);
+    }
+
+private:
+    int rank_, size_;
+};
+
+}  // namespace trine

@@ -1,0 +1,127 @@
+// A plasma that ranks share gives the bits of one that a single process has.
+#include "tests/support/ranks.h"
+
+#include "particles/gyro/simulation.h"
+#include "particles/pic/domain.h"
+#include "tests/particles/support.h"
+
+namespace trine::test {
+namespace {
+
+// Hot enough that many particles cross between slabs in every step, and lopsided so that some ranks must grow.
+constexpr std::string_view hot_box = R"toml(
+    plasma = {deterministic = true, background = "matched"}
+    time = {cfl = 0.95, steps = 20}
+    fields = {B = [0.3, 0, 0.2]}
+    [species.electrons]
+    density = "y + z < 3 ? 1 + 0.5*sin(x) : 0"
+    thermal = 1
+    drift = [0, 1, 1]
+    per_cell = 3
+)toml";
+
+class SharedPlasma : public LongKernelTest {
+protected:
+    std::unique_ptr<Queue> own_queue() {
+        return device->info().backend == Backend::cpu ? open_queue({.backend = Backend::cpu, .threads = 1})
+                                                      : device->make_queue();
+    }
+
+    /// Every field, particle and sample at the end.
+    std::map<std::string, std::vector<double>> outcome(const particles::Deck& deck, int size) {
+        std::map<std::string, std::vector<double>> first;
+        on_ranks(size, [&](Ranks& ranks) {
+            const Simulation plasma = make_simulation(deck, own_queue(), ranks);
+            plasma->step(deck.steps);
+            std::map<std::string, std::vector<double>> found;
+            for (const std::string name : {"Ex", "Ey", "Ez", "Bx", "By", "Bz", "jx", "jy", "jz", "rho"}) {
+                if (name[0] != 'j' || deck.solver == particles::Solver::electromagnetic)
+                    found[name] = plasma->field(name).values;
+            }
+            const PlasmaParticles electrons = plasma->particles("electrons");
+            for (const auto& values : electrons.position) std::ranges::copy(values, back_inserter(found["position"]));
+            for (const auto& values : electrons.u) std::ranges::copy(values, back_inserter(found["u"]));
+            found["weight"] = electrons.weight;
+            found["id"].assign(electrons.id.begin(), electrons.id.end());
+            for (const PlasmaSample& sample : plasma->history(0))
+                found["history"].insert(found["history"].end(), {total_energy(sample), std::abs(sample.modes.at(0))});
+            if (ranks.leads()) first = std::move(found);
+        });
+        return first;
+    }
+
+    void expect_same(const Settings& settings, bool in_slabs) {
+        SCOPED_TRACE(fmt::format("{}", fmt::join(settings, ", ")));
+        const particles::Deck deck = particles::parse_deck(hot_box, settings);
+        const auto alone = outcome(deck, 1);
+        ASSERT_GT(alone.at("id").size(), 100);
+        for (const int size : {2, 3, 4}) {
+            EXPECT_EQ(particles::Domain::suits_slabs(deck, size), in_slabs);
+            for (const auto& [name, values] : outcome(deck, size))
+                EXPECT_TRUE(values == alone.at(name)) << name << " differs on " << size << " ranks";
+        }
+    }
+};
+ON_EVERY_BACKEND(SharedPlasma);
+
+TEST_P(SharedPlasma, SlabsOfAPeriodicBox) {
+    expect_same({"grid.cells=[9, 27]", "grid.upper=[3, 9]", "plasma.background=uniform"}, true);
+    expect_same({"grid.cells=[5, 4, 25]", "grid.upper=[2, 2, 8]", "plasma.order=3", "plasma.precision=float64",
+                 "plasma.smoothing=3"},
+                true);
+}
+
+TEST_P(SharedPlasma, SlabsBetweenWallsAndAbsorbers) {
+    expect_same({"grid.cells=[6, 5, 24]", "grid.upper=[2, 2, 6]", "grid.fields=absorbing", "grid.absorber_cells=4",
+                 "grid.particles=absorbing"},
+                true);
+    expect_same({"grid.cells=[9, 41]", "grid.upper=[3, 7]", "grid.fields=conducting", "grid.particles=reflecting",
+                 "plasma.order=2", "plasma.smoothing=5"},
+                true);
+}
+
+TEST_P(SharedPlasma, SlabsInAMovingWindow) {
+    expect_same({"grid.cells=[20, 26]", "grid.upper=[5, 6]", "grid.fields=absorbing", "window.start=0.3",
+                 "external.B=[0, 0, 'sin(x + y)']", "plasma.order=2"},
+                true);
+}
+
+TEST_P(SharedPlasma, ParticlesAloneAreDividedWhereSlabsDoNotSuit) {
+    expect_same({"grid.cells=[200]", "grid.upper=[50]", "window.start=0"}, false);
+    expect_same({"grid.cells=[16, 10]", "grid.upper=[4, 4]"}, false);
+    const particles::Deck electrostatic = particles::parse_deck(R"toml(
+        plasma = {solver = "electrostatic", deterministic = true}
+        grid = {cells = [8, 24], upper = [2, 3]}
+        time = {dt = 0.2, steps = 10}
+        species.electrons = {density = 1, thermal = 2, per_cell = 3}
+    )toml");
+    EXPECT_TRUE(outcome(electrostatic, 3) == outcome(electrostatic, 1));
+}
+
+TEST_P(SharedPlasma, MarkersGiveTheSameModeThroughARescaling) {
+    const auto deck = std::make_shared<const tokamak::Deck>(tokamak::parse_deck(R"toml(
+        equilibrium = {minor_radius = 0.36, q = "0.86 + 2.4*r^2"}
+        ions = {rho_star = "1/30", temperature = "exp(-4*r)"}
+        modes = {n = 3, harmonics = 1, knot_spacing = 3}
+        mesh = {inner = 0.3, outer = 0.7}
+        markers = {count = 400, margin = 1}
+        time = {dt = 0.2, steps = 80}
+    )toml"));
+    std::map<int, std::vector<std::complex<double>>> potentials;
+    std::map<int, double> growths;
+    for (const int size : {1, 2, 4}) {
+        on_ranks(size, [&](Ranks& ranks) {
+            tokamak::Simulation mode(deck, 3, own_queue(), ranks);
+            mode.step(deck->steps);
+            if (!ranks.leads()) return;
+            potentials[size] = mode.potential();
+            growths[size] = mode.history().back().log_energy - mode.history().front().log_energy;
+        });
+        EXPECT_TRUE(potentials[size] == potentials[1]) << size << " ranks";
+        EXPECT_EQ(growths[size], growths[1]);
+    }
+    EXPECT_GT(growths[1], 2 * std::log(16.0));  // so the weights have been rescaled
+}
+
+}  // namespace
+}  // namespace trine::test
