@@ -2,7 +2,9 @@ find_package(fmt REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(tomlplusplus 3.3 REQUIRED)
 
-trine_library(compute devices.cpp durable.cpp queue.cpp scan.cpp sort.cpp spelling.cpp table_reader.cpp cpu/cpu_device.cpp)
+trine_library(compute
+    csv_field.cpp decimal.cpp devices.cpp durable.cpp queue.cpp scan.cpp sort.cpp spelling.cpp table_reader.cpp
+    text_file.cpp toml_screen.cpp cpu/cpu_device.cpp)
 target_link_libraries(trine_compute PUBLIC fmt::fmt PRIVATE OpenMP::OpenMP_CXX)
 # Only toml++'s headers are used, so that programs need no library of it.
 get_target_property(toml_headers tomlplusplus::tomlplusplus INTERFACE_INCLUDE_DIRECTORIES)

@@ -30,6 +30,8 @@ int edits_between(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string_view nearest_word(std::string_view word, std::span<const std::string_view> known) {
+    constexpr std::size_t longest_word = 256;
+    word = word.substr(0, longest_word);
     return *std::ranges::min_element(known, {}, [&](std::string_view other) { return edits_between(word, other); });
 }
 

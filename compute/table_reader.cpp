@@ -1,28 +1,38 @@
+// toml++ asserts on some malformed text that it then goes on to report, such as "[.]".
+#define TOML_ASSERT(condition) static_cast<void>(0)
 #include "compute/table_reader.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
-#include <fstream>
 
 #include "compute/spelling.h"
+#include "compute/text_file.h"
+#include "compute/toml_screen.h"
 
 namespace trine {
 namespace {
 
 constexpr std::string_view override_source = "an override";
+constexpr TextFormat toml_format{.name = "a TOML file", .most_mebibytes = 16};
+
+toml::table parse_screened(std::string_view text, std::string_view source) {
+    if (const std::optional<TomlFault> fault = screen_toml(text)) {
+        throw toml::parse_error(fault->cause.c_str(), toml::source_position{toml::source_index(fault->line), 1});
+    }
+    return toml::parse(text, source);
+}
 
 toml::table parse_override(const std::string& line) {
     const std::size_t equals = line.find('=');
     if (equals == std::string::npos) throw input_error("an override is written key=value, and '{}' has no '='", line);
     try {
-        return toml::parse(line, override_source);
+        return parse_screened(line, override_source);
     } catch (const toml::parse_error& error) {
         const std::string text = line.substr(std::min(line.find_first_not_of(' ', equals + 1), line.size()));
         try {
-            return toml::parse(fmt::format("{}='''{}'''", line.substr(0, equals), text), override_source);
+            return parse_screened(fmt::format("{}='''{}'''", line.substr(0, equals), text), override_source);
         } catch (const toml::parse_error&) {
             throw input_error("cannot read the override '{}': {}", line, error.description());
         }
@@ -81,17 +91,12 @@ bool convert(const toml::node& node, std::vector<T>& values) {
 
 }  // namespace
 
-std::string read_toml_text(const std::filesystem::path& file) {
-    std::ifstream stream(file, std::ios::binary);
-    if (!stream) throw input_error("cannot open {}: {}", file.string(), std::strerror(errno));
-    if (std::filesystem::is_directory(file)) throw input_error("{} is a folder, not a TOML file", file.string());
-    return {std::istreambuf_iterator(stream), {}};
-}
+std::string read_toml_text(const std::filesystem::path& file) { return read_text_file(file, toml_format); }
 
 toml::table parse_toml(std::string_view text, const std::string& source, const std::vector<std::string>& overrides) {
     toml::table table;
     try {
-        table = toml::parse(text, std::string_view(source));
+        table = parse_screened(text, source);
     } catch (const toml::parse_error& error) {
         throw input_error("{}:{}: {}", source, error.source().begin.line, error.description());
     }
@@ -172,7 +177,7 @@ std::string TableReader::place(std::string_view key) const {
     const toml::source_path_ptr& file = node.source().path ? node.source().path : file_;
     std::string where = file ? *file : "the file";
     if (node.source().path && !is_overridden(node)) where += fmt::format(":{}", node.source().begin.line);
-    return fmt::format("{}: {}{}", where, prefix_, key);
+    return fmt::format("{}: {}{:.200}", where, prefix_, key);
 }
 
 InputError TableReader::error(std::string_view key, std::string_view message) const {

@@ -1,7 +1,7 @@
 #include "engine/live/dependencies.h"
 
-#include <fstream>
-
+#include "compute/error.h"
+#include "compute/text_file.h"
 #include "engine/output/tokamak_files.h"
 #include "splatting/formats/recognise.h"
 
@@ -10,19 +10,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t most_files = 2000, longest_text = 1 << 24, longest_name = 1024;
+constexpr std::size_t most_files = 2000, longest_name = 1024;
+constexpr TextFormat watched_format{.name = "a watched file", .most_mebibytes = 16};
 
 bool is_text(const fs::path& file) {
     return std::ranges::any_of(std::array{".xml", ".mjcf", ".urdf", ".toml"},
                                [&](const char* ending) { return splatting::has_ending(file, ending); });
 }
 
+/// Empty if it cannot be read, which is for its loader to tell.
+std::string text_of(const fs::path& file) {
+    try {
+        return is_text(file) ? read_text_file(file, watched_format) : "";
+    } catch (const InputError&) {
+        return "";
+    }
+}
+
 /// Each value in quotes, with the word before its equals sign.
 std::vector<std::pair<std::string, std::string>> quoted_in(const fs::path& file) {
-    std::error_code ignored;
-    if (!is_text(file) || !fs::is_regular_file(file, ignored) || fs::file_size(file, ignored) > longest_text) return {};
-    std::ifstream stream(file);
-    const std::string text(std::istreambuf_iterator<char>(stream), {});
+    const std::string text = text_of(file);
     std::vector<std::pair<std::string, std::string>> found;
     for (std::size_t equals = text.find('=', 1); equals != std::string::npos; equals = text.find('=', equals + 1)) {
         const std::size_t open = text.find_first_not_of(" \t", equals + 1),

@@ -2,11 +2,17 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <numbers>
 
 #include "particles/deck/readers.h"
 
 namespace trine::particles {
+namespace {
+
+constexpr std::size_t most_constants = 1000;
+
+}  // namespace
 
 Constants read_constants(const TableReader& root) {
     Constants constants{{"pi", std::numbers::pi},
@@ -18,16 +24,17 @@ Constants read_constants(const TableReader& root) {
                         {"mu0", 1 / (si::epsilon0 * si::c * si::c)}};
     Section section = Section(root, constants).section("constants");
     std::vector<std::string> waiting = section.keys();
+    if (waiting.size() > most_constants) throw root.error("constants", fmt::format("may have {} keys", most_constants));
+    std::map<std::string, std::vector<std::string>> uses;
     for (const std::string& name : waiting) {
         if (!is_name(name)) throw section.error(name, "must be named by a letter, then letters, digits and '_'");
         if (constants.contains(name) || is_reserved(name))
             throw section.error(name, "is built in; choose another name");
+        uses[name] = names_in(section.find(name)->text());
     }
 
-    const auto is_waiting = [&](const std::string& name) { return std::ranges::count(waiting, name) != 0; };
-    const auto is_ready = [&](const std::string& name) {
-        return std::ranges::none_of(names_in(section.find(name)->text()), is_waiting);
-    };
+    const auto is_waiting = [&](const std::string& name) { return uses.contains(name) && !constants.contains(name); };
+    const auto is_ready = [&](const std::string& name) { return std::ranges::none_of(uses.at(name), is_waiting); };
     while (!waiting.empty()) {
         const auto next = std::ranges::find_if(waiting, is_ready);
         if (next == waiting.end()) {

@@ -14,6 +14,7 @@ namespace trine::particles {
 namespace {
 
 constexpr std::array<std::string_view, 3> coordinates{"x", "y", "z"};
+constexpr std::size_t longest_formula = 16'000;  // muParser's own limit is a little higher
 
 // Our own lists, because muParser's vary with its version, and so does the base of its `log`.
 template <class... Arguments>
@@ -109,6 +110,7 @@ Formula::Formula(double value, std::string source) : value_(value), source_(std:
 
 Formula::Formula(const std::string& text, const Constants& constants, std::string_view variables, std::string source)
     : source_(std::move(source)) {
+    if (text.size() > longest_formula) throw input_error("{} may have {} characters", source_, longest_formula);
     Constants used;
     bool varies = false;
     for (const std::string& name : names_in(text)) {

@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <cstring>
-#include <fstream>
 #include <limits>
 #include <optional>
 #include <sstream>
 
 #include "compute/error.h"
+#include "compute/text_file.h"
 
 namespace trine::tokamak {
 namespace {
 
+constexpr TextFormat geqdsk_format{.name = "a G-EQDSK file", .most_mebibytes = 256};
 constexpr int fewest_knots = 4, most_knots = 2049;
 constexpr std::string_view blanks = " \t\r\n", digits = "0123456789";
 
@@ -73,9 +73,7 @@ std::optional<double> take_real(std::string_view& text) {
 
 class Parser {
 public:
-    Parser(std::string_view text, std::string file) : rest_(text), file_(std::move(file)) {
-        if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
-    }
+    Parser(std::string_view text, std::string file) : rest_(text), file_(std::move(file)) {}
 
     /// The first line, and the five numbers after it.
     void read_grid(GeqdskRecords& records) {
@@ -159,7 +157,6 @@ private:
     Sizes grid_size() {
         if (at_end()) throw error("the file is empty");
         const std::string title(take_until("\r\n"));
-        if (title.find('\0') != std::string::npos) throw error("the file is binary or UTF-16; G-EQDSK is plain text");
 
         std::vector<std::int64_t> numbers;
         std::istringstream words(title);
@@ -222,18 +219,12 @@ private:
 }  // namespace
 
 GeqdskRecords read_geqdsk_records(const std::filesystem::path& file) {
-    std::ifstream stream(file, std::ios::binary);
-    if (!stream) throw input_error("cannot open {}: {}", file.string(), std::strerror(errno));
-    if (std::filesystem::is_directory(file)) throw input_error("{} is a folder, not a G-EQDSK file", file.string());
-    const std::string text{std::istreambuf_iterator<char>(stream), {}};
+    const std::string text = read_text_file(file, geqdsk_format);
     return Parser(text, file.string()).read();
 }
 
 bool starts_as_geqdsk(const std::filesystem::path& file) {
-    std::error_code ignored;
-    if (!std::filesystem::is_regular_file(file, ignored)) return false;
-    std::string start(1024, ' ');
-    std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+    const std::string start = read_text_opening(file);
     try {
         GeqdskRecords records;
         Parser(start, file.string()).read_grid(records);

@@ -9,6 +9,7 @@
 #include <fstream>
 #include <mutex>
 
+#include "compute/text_file.h"
 #include "physics/import/import.h"
 #include "physics/import/mujoco_adapter.h"
 
@@ -102,8 +103,8 @@ private:
 }  // namespace
 
 ModelArrays compile_file(const fs::path& file) {
+    refuse_special_file(file, "a model file");
     if (!std::ifstream(file)) throw input_error("cannot open {}: {}", file.string(), std::strerror(errno));
-    if (fs::is_directory(file)) throw input_error("{} is a folder, not a model file", file.string());
     static Mujoco mujoco;
     return mujoco.compile(file);
 }

@@ -330,7 +330,7 @@ TEST(Geqdsk, IsRefusedWithTheLineAndTheCause) {
     for (int line = 14; line < 34; ++line) flat = with_line(line, line < 33 ? "1 1 1 1 1" : "1 1 1 1", flat);
     const std::vector<std::pair<std::string, const char*>> cases = {
         {"", ":1: the file is empty"},
-        {std::string("\xFF\xFE\x39\0", 4), ":1: the file is binary or UTF-16"},
+        {std::string("9\0", 2), "is binary, or UTF-16 without a byte-order mark"},
         {with_line(1, "EFIT 129"), ":1: a G-EQDSK file's first line must end with the grid's size"},
         {with_line(1, "3 9 -11"), ":1: the grid has 9 x -11 points, but needs 4 to 2049"},
         {with_line(1, "3 1000000 1000000"), ":1: the grid has 1000000 x 1000000 points"},
