@@ -14,13 +14,8 @@ constexpr int time_column = -1;
 
 /// For each column, its actuator or time_column.
 std::vector<int> match_columns(const CsvReader& csv, const std::vector<std::string>& actuators) {
-    const std::vector<std::string>& header = csv.fields();
-    if (std::ranges::count(header, "time") == 0) {
-        throw csv.error(fmt::format("the header has no 'time' column; it has '{}'", fmt::join(header, "', '")));
-    }
     std::vector<int> targets;
-    for (const std::string& name : header) {
-        if (std::ranges::count(header, name) > 1) throw csv.error(fmt::format("the column '{}' is there twice", name));
+    for (const std::string& name : csv.header()) {
         const auto actuator = std::ranges::find(actuators, name);
         if (name != "time" && actuator == actuators.end()) {
             throw csv.error(fmt::format("there is no actuator '{}'; the model has {}", name,
@@ -35,9 +30,8 @@ std::vector<int> match_columns(const CsvReader& csv, const std::vector<std::stri
 
 ControlsFile read_controls(const std::filesystem::path& file, const physics::Model& model,
                            const std::vector<float>& resting) {
-    CsvReader csv(file);
-    if (!csv.next_row()) throw input_error("{} is empty; it needs a header, then rows of controls", file.string());
-    const std::vector<std::string> header = csv.fields();
+    CsvReader csv(file, "controls", model.ctrl.names);
+    const std::vector<std::string>& header = csv.header();
     const std::vector<int> targets = match_columns(csv, model.ctrl.names);
 
     ControlsFile result{.schedule = {.starts = {0}, .values = resting}};
@@ -48,10 +42,9 @@ ControlsFile read_controls(const std::filesystem::path& file, const physics::Mod
     std::optional<double> previous;
     std::vector<float> controls = resting;
     while (csv.next_row()) {
-        csv.require_columns(header.size());
         double time = 0;
         for (std::size_t column = 0; column < header.size(); ++column) {
-            const double value = csv.number(column, header[column]);
+            const double value = csv.number(column);
             if (targets[column] == time_column) {
                 time = value;
             } else {

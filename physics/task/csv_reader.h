@@ -1,7 +1,8 @@
-// Comma-separated text as spreadsheets and scripts write it.
+// A table of numbers over time, as spreadsheets and scripts write it.
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,32 +10,43 @@
 
 namespace trine::physics {
 
-/// The first line shows whether commas, semicolons or tabs part the fields; a row may also end with one.
-/// Takes UTF-8 with or without a byte order mark, any line ending, quotes, blank lines and spaces around fields.
+/// The header is the first line with a `time` column, and shows whether commas, semicolons or tabs part the fields.
+/// Takes a title above it, quotes, spaces around fields, blank rows, and blank columns on either side.
 class CsvReader {
 public:
-    explicit CsvReader(const std::filesystem::path& file);
+    /// Reads as far as the header. `rows` says what the rows hold, for messages. A column takes the spelling of the
+    /// one name in `known` that differs from it only by case or padding.
+    CsvReader(const std::filesystem::path& file, std::string_view rows, std::vector<std::string> known);
 
-    /// Returns false at the end of the file.
+    /// It has "time", and no name twice.
+    [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
+    /// Returns false at the end of the file. A row has a field for each column.
     bool next_row();
-    [[nodiscard]] const std::vector<std::string>& fields() const { return fields_; }
-    /// Throws unless the field is a number that a float can hold. `name` is for the message.
-    [[nodiscard]] double number(std::size_t column, const std::string& name) const;
-    void require_columns(std::size_t count) const;
+    /// Throws unless the field is a number that a float can hold.
+    double number(std::size_t column);
     void require_later(double time, double previous) const;
 
     /// Names the file and the row's line.
     [[nodiscard]] InputError error(const std::string& message) const;
 
 private:
-    bool take(std::string_view expected);
+    void find_header();
+    void name_columns(const std::vector<std::string>& known);
+    bool take(char expected);
     std::string take_field();
+    bool take_fields();
+    void note_decimal_mark(const std::string& field);
 
     std::string file_, text_;
-    std::string separator_ = ",";
-    std::size_t at_ = 0;
+    char separator_ = ',';
+    std::size_t at_ = 0, line_start_ = 0;
     int line_ = 0;
-    std::vector<std::string> fields_;
+    std::vector<std::string> header_, fields_;
+    std::size_t margin_ = 0;  ///< columns before the first that has a name
+
+    std::string with_point_, with_comma_;  ///< the latest numbers with each decimal mark
+    bool comma_is_decimal_ = false;
+    std::optional<InputError> comma_doubt_;  ///< stands unless some number shows that
 };
 
 }  // namespace trine::physics

@@ -16,11 +16,10 @@ constexpr int most_rows = 1 << 22;
 
 /// For each column, its element of qpos.
 std::vector<int> match_columns(const CsvReader& csv, const std::vector<std::string>& labels) {
-    const std::vector<std::string>& header = csv.fields();
+    const std::vector<std::string>& header = csv.header();
     const bool exported = std::ranges::count(header, "world") > 0 && std::ranges::count(header, "status") > 0;
     std::vector<int> targets;
     for (const std::string& name : header) {
-        if (std::ranges::count(header, name) > 1) throw csv.error(fmt::format("the column '{}' is there twice", name));
         const auto label =
             std::ranges::find_if(labels, [&](auto& own) { return name == (exported ? "qpos." + own : own); });
         if (name != "time" && label == labels.end() && (!exported || name.starts_with("qpos."))) {
@@ -30,7 +29,6 @@ std::vector<int> match_columns(const CsvReader& csv, const std::vector<std::stri
                           : label == labels.end() ? unused_column
                                                   : int(label - labels.begin()));
     }
-    if (std::ranges::count(targets, time_column) == 0) throw csv.error("the header has no 'time' column");
     if (std::ranges::max(targets) < 0) throw csv.error("the header has no column of qpos");
     return targets;
 }
@@ -100,19 +98,16 @@ std::vector<float> pick(const Term& term, const trine::Model& model, const Matri
 }  // namespace
 
 Motion read_motion(const std::filesystem::path& file, const trine::Model& model, const Vector& resting) {
-    CsvReader csv(file);
-    if (!csv.next_row()) throw input_error("{} is empty; it needs a header, then rows of qpos", file.string());
-    const std::vector<std::string> header = csv.fields();
+    CsvReader csv(file, "qpos", model.labels(Field::qpos));
     const std::vector<int> targets = match_columns(csv, model.labels(Field::qpos));
 
     std::vector<double> times;
     std::vector<Vector> poses;
     while (csv.next_row()) {
-        csv.require_columns(header.size());
         Vector qpos = resting;
-        for (std::size_t column = 0; column < header.size(); ++column) {
-            if (targets[column] == time_column) times.push_back(csv.number(column, "time"));
-            if (targets[column] >= 0) qpos[targets[column]] = float(csv.number(column, header[column]));
+        for (std::size_t column = 0; column < targets.size(); ++column) {
+            if (targets[column] == time_column) times.push_back(csv.number(column));
+            if (targets[column] >= 0) qpos[targets[column]] = float(csv.number(column));
         }
         if (times.size() > 1) csv.require_later(times.back(), times.end()[-2]);
         align_quaternions(qpos, poses.empty() ? resting : poses.back(), detail::CompiledModel::of(model).tables, csv);
