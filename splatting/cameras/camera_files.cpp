@@ -1,7 +1,6 @@
 #include "splatting/cameras/camera_files.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "splatting/checks.h"
 
@@ -88,12 +87,6 @@ void CameraList::note_distortion(std::string_view model) {
                      model));
 }
 
-std::ifstream open_for_reading(const fs::path& path) {
-    std::ifstream stream(path, std::ios::binary);
-    if (!stream || (stream.peek(), stream.bad())) throw input_error("cannot be read: {}", std::strerror(errno));
-    return stream;
-}
-
 int to_pixels(std::string_view name, double value) {
     if (value >= 1 && value <= most_pixels && value == std::round(value)) return int(value);
     throw input_error("{} must be a whole number of pixels from 1 to {}, and is {}", name, most_pixels, value);
@@ -111,7 +104,7 @@ CameraFile load_cameras(const std::filesystem::path& path, const CameraFileOptio
     if (is_part_of_colmap_model(found)) {
         read_colmap(found.parent_path(), found.extension(), list);
     } else {
-        within(found.string(), [&] { read_json_cameras(found, list); });
+        read_json_cameras(found, list);
     }
     if (list.file.cameras.empty()) throw input_error("{}: there are no cameras in it", found.string());
     return std::move(list.file);

@@ -1,8 +1,6 @@
 // The readers behind load_cameras, and what they share.
 #pragma once
 
-#include <fstream>
-
 #include "compute/error.h"
 #include "trine/camera.h"
 
@@ -33,8 +31,6 @@ bool is_fisheye(std::string_view model);
 
 /// The width and height of a PNG or JPEG file, if that is one.
 std::optional<Eigen::Vector2i> image_size(const std::filesystem::path& path);
-
-std::ifstream open_for_reading(const std::filesystem::path& path);
 
 /// Checks a width or a height, which may still be too large to render until it is scaled.
 int to_pixels(std::string_view name, double value);

@@ -1,14 +1,20 @@
 // A COLMAP model, as text or binary. What it calls a camera is a lens here, which its images share.
 #include <algorithm>
 #include <charconv>
+#include <cstring>
+#include <fstream>
 #include <map>
 
+#include "compute/decimal.h"
+#include "compute/text_file.h"
 #include "splatting/cameras/camera_files.h"
 
 namespace trine::splatting {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr TextFormat text_format{.name = "a COLMAP text file", .most_mebibytes = 4096};  // its points can be many
 
 /// Its parameters are the focal lengths, the principal point, and then those of distortion.
 struct LensModel {
@@ -47,7 +53,7 @@ const LensModel& model_named(std::string_view name) {
 /// A record is a line, and its fields are words.
 class TextFile {
 public:
-    explicit TextFile(const fs::path& path) : stream_(open_for_reading(path)) {}
+    explicit TextFile(const fs::path& path) : text_(read_text_file(path, text_format)) {}
 
     [[nodiscard]] std::string place() const { return fmt::format("line {}", line_number_); }
 
@@ -80,10 +86,11 @@ public:
     void skip_points() { points_follow_ = true; }
 
 private:
-    static constexpr std::string_view blanks = " \t\r", byte_order_mark = "\xef\xbb\xbf";
+    static constexpr std::string_view blanks = " \t";
 
     template <class T>
     static std::optional<T> parse(std::string_view text) {
+        if constexpr (std::is_floating_point_v<T>) return parse_decimal(text);
         T value{};
         const auto [end, failure] = std::from_chars(text.begin(), text.end(), value);
         return failure == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
@@ -95,9 +102,11 @@ private:
     }
 
     bool next_line() {
-        if (!std::getline(stream_, line_)) return false;
-        if (++line_number_ == 1 && line_.starts_with(byte_order_mark)) line_.erase(0, byte_order_mark.size());
-        rest_ = trimmed(line_);
+        if (at_ >= text_.size()) return false;
+        const std::size_t end = std::min(text_.find('\n', at_), text_.size());
+        rest_ = trimmed(std::string_view(text_).substr(at_, end - at_));
+        at_ = end + 1;
+        ++line_number_;
         return true;
     }
 
@@ -110,26 +119,32 @@ private:
 
     /// Each image should have a line of (X, Y, POINT3D_ID), if only an empty one. Scripts often leave that out.
     [[nodiscard]] bool holds_points() const {
-        const auto blank = [](char c) { return c == ' ' || c == '\t'; };
-        std::size_t words = 1;
-        for (std::size_t i = 1; i < rest_.size(); ++i) words += blank(rest_[i - 1]) && !blank(rest_[i]);
-        return words % 3 == 0 && parse<double>(rest_.substr(rest_.find_last_of(blanks) + 1));
+        constexpr std::size_t words_before_name = 9;
+        std::size_t words = 0;
+        for (std::string_view left = rest_; !left.empty(); ++words) {
+            const std::string_view next = left.substr(0, left.find_first_of(blanks));
+            left = trimmed(left.substr(next.size()));
+            if ((words == words_before_name || left.empty()) && !parse_decimal(next)) return false;
+        }
+        return words % 3 == 0;
     }
 
-    std::ifstream stream_;
-    std::string line_;
+    std::string text_;
     std::string_view rest_;
-    std::size_t line_number_ = 0;
+    std::size_t at_ = 0, line_number_ = 0;
     bool points_follow_ = false;
 };
 
 /// A count, and then that many records, little-endian.
 class BinaryFile {
 public:
-    explicit BinaryFile(const fs::path& path) : stream_(open_for_reading(path)) {
+    explicit BinaryFile(const fs::path& path) {
+        refuse_special_file(path, "a COLMAP file");
+        stream_.open(path, std::ios::binary);
+        if (!stream_) throw input_error("cannot open {}: {}", path.string(), std::strerror(errno));
         std::error_code ignored;
         size_ = fs::file_size(path, ignored);
-        count_ = read<std::uint64_t>("the count");
+        count_ = within(path.string(), [&] { return read<std::uint64_t>("the count"); });
     }
 
     [[nodiscard]] std::string place() const { return fmt::format("record {} of {}", record_, count_); }
@@ -211,8 +226,8 @@ Camera read_image(auto& file, const Lenses& lenses) {
 
 template <class File>
 void each_record(const fs::path& path, const auto& read) {
+    File file(path);
     within(path.string(), [&] {
-        File file(path);
         while (file.next_record()) within(file.place(), [&] { read(file); });
     });
 }

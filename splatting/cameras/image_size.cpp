@@ -1,4 +1,6 @@
 // The size of a photograph, from its header alone.
+#include <fstream>
+
 #include "splatting/cameras/camera_files.h"
 
 namespace trine::splatting {

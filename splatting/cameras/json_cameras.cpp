@@ -1,9 +1,13 @@
 // INRIA's cameras.json, which is a list, and the transforms.json of NeRF and nerfstudio, which is an object.
+#include <strings.h>
+
 #include <nlohmann/json.hpp>
 #include <numbers>
 
+#include "compute/text_file.h"
 #include "splatting/cameras/camera_files.h"
 #include "splatting/checks.h"
+#include "splatting/formats/json_screen.h"
 
 namespace trine::splatting {
 namespace {
@@ -12,10 +16,12 @@ namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
 constexpr const char* dataparser_name = "dataparser_transforms.json";
+constexpr TextFormat json_format{.name = "a camera file", .most_mebibytes = 256, .may_be_pipe = true};
 
-Json parse(const fs::path& path) {
+Json parse(const std::string& text) {
+    screen_json(text, RepeatedKeys::refused);
     try {
-        return Json::parse(open_for_reading(path));
+        return Json::parse(text);
     } catch (const Json::exception& error) {
         constexpr std::size_t longest_cause = 200;  // it quotes the token at fault, which may be the whole file
         const std::string_view message = error.what();
@@ -64,9 +70,15 @@ public:
     }
 
 private:
+    /// A key in other capitals will do, or "CX" would silently give way to the default.
     [[nodiscard]] const Json* find(const char* key) const {
         for (const Json* object : {&own_, &shared_}) {
-            if (const auto found = object->find(key); found != object->end() && !found->is_null()) return &*found;
+            if (!object->is_object()) continue;
+            auto found = object->find(key);
+            for (auto other = object->begin(); found == object->end() && other != object->end(); ++other) {
+                if (strcasecmp(other.key().c_str(), key) == 0) found = other;
+            }
+            if (found != object->end() && !found->is_null()) return &*found;
         }
         return nullptr;
     }
@@ -188,8 +200,9 @@ Similarity similarity(const Entry& entry, const char* transform_key, const char*
 /// nerfstudio trains in a frame of its own. Both of its files say how their frame comes from COLMAP's.
 void move_to_trained_frame(const Entry& root, const fs::path& dataparser_file, std::vector<Camera>& cameras) {
     const Similarity applied = similarity(root, "applied_transform", "applied_scale");
+    const std::string text = read_text_file(dataparser_file, json_format);
     within(dataparser_file.filename().string(), [&] {
-        const Json dataparser = parse(dataparser_file);
+        const Json dataparser = parse(text);
         const Entry entry(dataparser, dataparser);
         if (!entry.has("transform")) throw input_error("transform is missing");
         const Similarity trained = similarity(entry, "transform", "scale");
@@ -226,17 +239,21 @@ void read_transforms(const Json& root, const fs::path& folder, CameraList& list)
     }
 }
 
-}  // namespace
-
-void read_json_cameras(const fs::path& path, CameraList& list) {
-    const Json root = parse(path);
+void read_either(const Json& root, const fs::path& folder, CameraList& list) {
     if (root.is_array()) {
         read_inria(root, list);
     } else if (root.contains("frames") && root["frames"].is_array()) {
-        read_transforms(root, path.parent_path(), list);
+        read_transforms(root, folder, list);
     } else {
         throw input_error("it must be a list of cameras, like cameras.json, or have frames, like transforms.json");
     }
+}
+
+}  // namespace
+
+void read_json_cameras(const fs::path& path, CameraList& list) {
+    const std::string text = read_text_file(path, json_format);
+    within(path.string(), [&] { read_either(parse(text), path.parent_path(), list); });
 }
 
 }  // namespace trine::splatting

@@ -30,6 +30,7 @@ target_sources(trine_splatting PRIVATE
     formats/gltf_writer.cpp
     formats/input_file.cpp
     formats/json.cpp
+    formats/json_screen.cpp
     formats/ksplat.cpp
     formats/load.cpp
     formats/model_folders.cpp

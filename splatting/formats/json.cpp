@@ -2,20 +2,14 @@
 
 #include <cmath>
 
+#include "splatting/formats/json_screen.h"
+
 namespace trine::splatting {
-namespace {
-
-bool limit_depth(int depth, Json::parse_event_t, Json&) {
-    constexpr int deepest = 64;  // what walks the tree recurses
-    if (depth > deepest) throw input_error("the JSON is nested more than {} deep", deepest);
-    return true;
-}
-
-}  // namespace
 
 Json parse_json(ByteView text) {
+    screen_json(as_text(text), RepeatedKeys::allowed);  // as glTF allows
     try {
-        Json json = Json::parse(text.begin(), text.end(), limit_depth);
+        Json json = Json::parse(text.begin(), text.end());
         if (!json.is_object()) throw input_error("the JSON is not an object");
         return json;
     } catch (const Json::parse_error& error) {

@@ -1,4 +1,5 @@
 // Choosing a reader, and making what it read into what Splats promises.
+#include "compute/text_file.h"
 #include "splatting/arrays.h"
 #include "splatting/formats/compression.h"
 #include "splatting/formats/encodings.h"
@@ -14,6 +15,7 @@ InputError not_splats(const InputFile& file) {
     constexpr std::size_t shown = 16;
     if (file.size() == 0) return input_error("the file is empty");
     const Bytes opening = file.read(0, std::min(file.size(), shown));
+    if (is_wide_text(as_text(opening))) return input_error("the text is UTF-16 or UTF-32; save it as UTF-8");
     if (is_gzip(opening)) return input_error("a gzip stream that holds no SPZ; unpack it first");
     return input_error("not a PLY, SPZ, SOG or glTF, and not named .splat or .ksplat; it begins with {}",
                        excerpt(as_text(opening)));

@@ -1,8 +1,8 @@
 #include "splatting/formats/ply_rows.h"
 
-#include <charconv>
 #include <cmath>
 
+#include "compute/decimal.h"
 #include "splatting/arrays.h"
 #include "splatting/formats/readers.h"
 
@@ -42,9 +42,7 @@ double take_number(std::string_view& line, std::size_t line_number) {
     if (word.empty()) {
         throw input_error("line {} is cut short: it has fewer numbers than the header lists", line_number);
     }
-    double value = 0;
-    const auto [end, error] = std::from_chars(word.begin() + (word.front() == '+' ? 1 : 0), word.end(), value);
-    if (error == std::errc() && end == word.end()) return value;
+    if (const std::optional<double> value = parse_decimal(word)) return *value;
     throw input_error("line {}: {} is not a number", line_number, excerpt(word));
 }
 

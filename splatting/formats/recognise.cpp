@@ -1,5 +1,6 @@
 #include "splatting/formats/recognise.h"
 
+#include "compute/text_file.h"
 #include "splatting/formats/compression.h"
 #include "splatting/formats/json.h"
 #include "splatting/formats/model_folders.h"
@@ -46,7 +47,7 @@ FileKind recognise(const InputFile& file) {
     if (has_ending(file.path(), ".splat")) return FileKind::dot_splat;
     if (has_ending(file.path(), ".ksplat")) return FileKind::ksplat;
     if (is_gzip(opening) && has_ending(file.path(), ".spz")) return FileKind::spz;
-    if (opening.empty()) return FileKind::unknown;
+    if (opening.empty() || is_wide_text(text)) return FileKind::unknown;
     if (has_ending(file.path(), ".gltf")) return FileKind::gltf;
     if (file.path().filename() == sog_meta_name) return FileKind::sog_meta;
     return opens_an_object(text) ? recognise_json(file) : FileKind::unknown;

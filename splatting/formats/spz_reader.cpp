@@ -43,6 +43,13 @@ Header read_header(ByteView bytes) {
 
 std::string promise_of(const Header& header) { return fmt::format("the header promises {} splats", header.count); }
 
+// Equal splats shrink to almost nothing, so a small file could fill any memory. A real splat takes ten bytes or more.
+void require_plausible_count(const Header& header, std::size_t file_size) {
+    constexpr std::size_t spare_splats = 1 << 20;
+    if (header.count <= file_size + spare_splats) return;
+    throw input_error("{}, but the data has only {} bytes", promise_of(header), file_size);
+}
+
 Vector3f decode_mean(const Header& header, const std::uint8_t* bytes) {
     Vector3f mean;
     for (int axis = 0; axis < 3; ++axis) {
@@ -109,6 +116,7 @@ SplatFile decode(const Header& header, const Arrays& arrays, ByteView extensions
 SplatFile read_one_stream(ByteView packed) {
     const Header header = read_header(gunzip_opening(packed, sizeof(Header)));
     if (header.version == newest_version) throw input_error("SPZ version 4 is never in a gzip stream; unpack it first");
+    require_plausible_count(header, packed.size());
     const auto sizes = array_sizes(header);
     const std::size_t size = sizeof(Header) + header.count * std::reduce(sizes.begin(), sizes.end());
     constexpr std::size_t spare = 1 << 16, extensions_growth = 4;
@@ -132,6 +140,7 @@ SplatFile read_many_streams(ByteView bytes) {
     };
     const Header header = read_header(bytes);
     if (header.version != newest_version) throw input_error("SPZ version {} must be in a gzip stream", header.version);
+    require_plausible_count(header, bytes.size());
     const std::size_t table_offset =
         load<std::uint32_t>(&slice(bytes, 0, long_header_size, "the header")[sizeof(Header)]);
     if (table_offset < long_header_size) throw input_error("the table of streams lies within the header");

@@ -209,7 +209,7 @@ def test_a_failed_write_leaves_no_part_of_a_file(render):
     ("arguments", "cameras", "message"),
     [
         (["none.ply"], None, "none.ply"),
-        (["--cameras", "none.json"], None, "none.json: cannot be read"),
+        (["--cameras", "none.json"], None, "cannot open none.json"),
         ([], [camera(), camera(fx=0)], "cameras.json: entry 1: camera 'view': fx and fy must be positive"),
         ([], [camera("x" * 300)], "a file's name can have 200 bytes"),
         (["--video", "a.mp4"], [camera("a"), camera("b", 8)], "'a' is 9x7 and 'b' is 8x7"),

@@ -187,7 +187,7 @@ TEST_F(CameraFiles, BadJsonIsToldWhereAndWhy) {
     EXPECT_THAT(edited("}]", "}"), HasSubstr("parse error at line 2"));
     EXPECT_THAT(refusal(write("c.json", "[]")), HasSubstr("there are no cameras"));
     EXPECT_THAT(refusal(write("c.json", "{}")), HasSubstr("must be a list of cameras"));
-    EXPECT_THAT(refusal(folder / "none.json"), HasSubstr("none.json: cannot be read: No such file"));
+    EXPECT_THAT(refusal(folder / "none.json"), HasSubstr("none.json: No such file"));
     EXPECT_THAT(refusal(folder), HasSubstr("no COLMAP model"));
 }
 
