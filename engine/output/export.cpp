@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "compute/csv_field.h"
 #include "compute/error.h"
 
 namespace trine::engine {
@@ -20,13 +21,6 @@ void export_hdf5(const RunReader& run, const fs::path& path, const Progress& pro
         progress(done += frames.size());
     });
     file.close();
-}
-
-std::string csv_field(const std::string& text) {
-    if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
-    std::string quoted = "\"";
-    for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-    return quoted + '"';
 }
 
 std::string csv_header(const Manifest& manifest) {

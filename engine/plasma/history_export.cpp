@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "compute/csv_field.h"
 #include "engine/output/export.h"
 
 namespace trine::engine {
@@ -37,7 +38,7 @@ std::string csv_rows(const History& history) {
 
 void export_csv(const PlasmaReader& run, const fs::path& path) {
     std::string header = "time,step";
-    for (const Column& column : std::span(run.columns()).subspan(1)) header += ',' + column.name;
+    for (const Column& column : std::span(run.columns()).subspan(1)) header += ',' + csv_field(column.name);
     const Descriptor file(path, O_WRONLY | O_CREAT | O_TRUNC);
     file.append(header + '\n');
     run.read([&](const History& history) { file.append(csv_rows(history)); });
