@@ -78,6 +78,14 @@ void publish(const fs::path& path, const std::function<void(const fs::path&)>& w
     }
 }
 
+void make_folder(const fs::path& folder) {
+    std::error_code failure;
+    const bool is_new = fs::create_directories(folder, failure);
+    if (failure) throw input_error("cannot make the folder {}: {}", folder.string(), failure.message());
+    if (const fs::path above = folder / ".."; is_new && access(above.c_str(), R_OK) == 0)
+        Descriptor(above, O_RDONLY).sync();
+}
+
 void publish_text(const fs::path& path, std::string_view text) {
     publish(path, [&](const fs::path& hidden) { Descriptor(hidden, O_WRONLY | O_CREAT | O_TRUNC).append(text); });
 }

@@ -11,6 +11,9 @@ namespace trine {
 /// Has `write` fill a hidden file beside `path`, syncs that, and renames it. Throws Error, naming `path`.
 void publish(const std::filesystem::path& path, const std::function<void(const std::filesystem::path&)>& write);
 
+/// Makes it, with any folders above it, so that it outlasts the machine. Throws InputError.
+void make_folder(const std::filesystem::path& folder);
+
 void publish_text(const std::filesystem::path& path, std::string_view text);
 
 /// Whether this is a hidden file that `publish` has not finished.

@@ -17,6 +17,7 @@ constexpr std::array<std::string_view, 10> field_names{"Ex", "Ey", "Ez", "Bx", "
 constexpr int first_current = kernel::COMPONENTS, charge_field = first_current + 3;
 
 Forecast checked_forecast(const Deck& deck, const DeviceInfo& device, int ranks) {
+    if (device.caps_loops) throw input_error("{} is too old for plasma; use Mesa 25 or the cpu backend", device.name);
     Forecast expected = forecast(deck);
     require_memory(deck.source, expected.bytes_on_each(ranks), device.name, device.memory_bytes);
     return expected;

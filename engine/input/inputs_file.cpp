@@ -6,7 +6,8 @@
 #include <cmath>
 #include <set>
 
-#include "engine/hdf5.h"
+#include "compute/text_file.h"
+#include "engine/output/provenance.h"
 #include "physics/timing.h"
 
 namespace trine::engine {
@@ -43,7 +44,7 @@ std::vector<T> finite(std::vector<T> values, const std::string& name) {
 class InputsReader {
 public:
     InputsReader(const std::filesystem::path& path, const physics::Model& model)
-        : file_(hdf5::Object::open_file(path)), model_(model) {}
+        : file_(open_stamped(path, robot_files.version)), model_(model) {}
 
     Inputs read() {
         // So that an exported run can be played again.
@@ -93,21 +94,31 @@ private:
     }
 
     std::vector<float> read_first_frame(const std::string& name, const Shape& each) {
-        const std::size_t frames = check_shape(name, each);
-        std::vector<float> values = file_.open_dataset(name).read<float>();
-        values.resize(values.size() / frames);
-        return finite(std::move(values), name);
+        const bool has_frames = check_shape(name, each) > 1;
+        const hdf5::Object dataset = file_.open_dataset(name);
+        require_room(name, 1, each);
+        return finite(has_frames ? dataset.read_rows<float>(0, 1) : dataset.read<float>(), name);
+    }
+
+    /// A small file can promise any shape, and fill it with zeros.
+    void require_room(const std::string& name, std::size_t rows, const Shape& each) const {
+        double values = double(rows) * inputs_.worlds;
+        for (const std::size_t extent : each) values *= double(std::max<std::size_t>(extent, 1));
+        if (values > INT_MAX) throw make_error("/{} has {:.3g} values, and may have {}", name, values, INT_MAX);
     }
 
     /// Without /time, each row is one step. A first row always holds from the start.
     physics::ControlSchedule read_controls(bool timed) {
         const std::size_t rows = check_shape("ctrl", {model_.initial.ctrl.size()});
+        require_room("ctrl", rows, {model_.initial.ctrl.size()});
+        if (timed && file_.open_dataset("time").shape() != Shape{rows}) {
+            throw make_error("/time has {} values, and /ctrl has {} rows",
+                             fmt::join(file_.open_dataset("time").shape(), " x "), rows);
+        }
         physics::ControlSchedule schedule{.starts = {0},
                                           .values = finite(file_.open_dataset("ctrl").read<float>(), "ctrl")};
         const std::vector<double> times =
             timed ? finite(file_.open_dataset("time").read<double>(), "time") : std::vector<double>();
-        if (timed && times.size() != rows)
-            throw make_error("/time has {} values, and /ctrl has {} rows", times.size(), rows);
         if (timed && step_at(times[0], model_.timestep) > 0)
             throw make_error("/time must start at 0, not {}", times[0]);
         for (std::size_t row = 1; row < rows; ++row) {
@@ -126,6 +137,7 @@ private:
 }  // namespace
 
 Inputs read_inputs(const std::filesystem::path& file, const physics::Model& model) {
+    refuse_special_file(file, "an HDF5 file");
     try {
         return InputsReader(file, model).read();
     } catch (const Error& error) {

@@ -45,7 +45,10 @@ void Checkpoints::restore() {
 
 void Checkpoints::save(std::int64_t step, const Pending& output) {
     wait();
-    if (!writers_queue_) writers_queue_ = queue_.device().make_queue();
+    if (!writers_queue_) {
+        make_folder(claim_.folder() / checkpoint_folder);
+        writers_queue_ = queue_.device().make_queue();
+    }
     give(ranks_, {Order::save});
     Archive archive(queue_);
     keep_(archive);
@@ -60,7 +63,6 @@ void Checkpoints::save(std::int64_t step, const Pending& output) {
 
 void Checkpoints::write(std::int64_t step, std::vector<Archive::Array> arrays) {
     publish(path_of(step), [&](const fs::path& hidden) {
-        fs::create_directory(hidden.parent_path());
         write_checkpoint(hidden, claim_.manifest(), step, std::move(arrays), *writers_queue_, ranks_.background());
     });
     const std::vector<std::uint64_t> steps = files().numbers_in(claim_.folder());

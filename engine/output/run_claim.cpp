@@ -72,9 +72,7 @@ void remove_manifest(const fs::path& folder, const RunFiles& kind) {
 }
 
 fs::path made(const fs::path& folder) {
-    std::error_code failure;
-    fs::create_directories(folder, failure);
-    if (failure) throw input_error("cannot make the folder {}: {}", folder.string(), failure.message());
+    make_folder(folder);
     return folder;
 }
 

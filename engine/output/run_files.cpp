@@ -1,10 +1,9 @@
 #include "engine/output/run_files.h"
 
-#include <cstring>
-#include <fstream>
-
+#include "compute/text_file.h"
 #include "engine/output/provenance.h"
 #include "engine/output/tokamak_files.h"
+#include "splatting/formats/json_screen.h"
 
 namespace trine::engine {
 
@@ -30,9 +29,10 @@ std::vector<std::uint64_t> NumberedFiles::numbers_in(const fs::path& run) const 
 std::string to_text(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
 Json read_json(const fs::path& file) {
-    std::ifstream stream(file);
-    if (!stream) throw make_error("{}", std::strerror(errno));
-    return Json::parse(stream);
+    constexpr TextFormat format{.name = "a run's JSON file", .most_mebibytes = 256};
+    const std::string text = read_text_file(file, format);
+    splatting::screen_json(text, splatting::RepeatedKeys::allowed);
+    return Json::parse(text);
 }
 
 Json read_manifest(const fs::path& folder, const RunFiles& kind) {

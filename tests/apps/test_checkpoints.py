@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import resource
 import shutil
 import signal
@@ -156,8 +157,8 @@ def test_on_another_device_the_later_files_are_set_aside(trine, kind):
 def test_a_checkpoint_of_a_gpu_resumes_on_the_cpu(trine, kind):
     devices = trine("devices").stdout
     backend = next((name for name in ("cuda", "vulkan") if f"\n{name} 0" in f"\n{devices}"), None)
-    if backend is None:
-        pytest.skip("there is no GPU")
+    if backend is None or (backend == "vulkan" and re.search(r"LLVM 1[0-8]\.", devices)):
+        pytest.skip("there is no GPU, nor a lavapipe that is new enough")
     trine(*command(trine, kind, "unbroken", 20))
     trine(*command(trine, kind, steps=10, backend=backend), "--checkpoint-every", 10)
     assert "Resuming from step 10" in trine(*command(trine, kind, steps=20), "--resume").stderr
@@ -299,4 +300,4 @@ def test_a_checkpoint_that_cannot_be_written_ends_the_run_and_spoils_nothing(tri
     failure = trine(*command(trine, "wake", steps=ENDLESS), *arguments, status=1, preexec_fn=small_files).stderr
     assert "checkpoints/step_0000000040.h5: File too large" in failure
     assert [step_of(path) for path in checkpoints(trine)] == [20]
-    assert len(open_all(trine.folder / "run")) == len([path for path in (trine.folder / "run").rglob("*.*")])
+    assert len(open_all(trine.folder / "run")) == len(list((trine.folder / "run").rglob("*.*")))

@@ -76,3 +76,9 @@ def test_a_disabled_force_stays_disabled(trine):
 def test_replaying_a_thinned_export_is_mentioned(trine):
     trine.simulate("--steps", 20, "--every", 10)
     assert "not recorded at every step" in trine("run", "slider.xml", "--out", "b", "--inputs", "out.h5").stderr
+
+
+def test_a_small_file_cannot_promise_a_vast_dataset(trine):
+    with h5py.File(trine.folder / "inputs.h5", "w") as inputs:
+        inputs.create_dataset("ctrl", (10**6, 10**6, 2), "f4", chunks=(1, 1000, 2))
+    assert "/ctrl has 2e+12 values" in trine.refuses("run", "slider.xml", "--inputs", "inputs.h5", "--out", "run")
