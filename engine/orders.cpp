@@ -26,6 +26,13 @@ Message take(Ranks& ranks) {
     return message;
 }
 
+void require_agreement(Ranks& ranks, std::string_view what, const std::string& text) {
+    Message first{.text = text};
+    broadcast(ranks, first);
+    if (first.text == text) return;
+    throw input_error("all ranks share one run, and this one has {}; for separate runs, set TRINE_ALONE=1", what);
+}
+
 void or_end_job(Ranks& ranks, const std::function<void()>& work) {
     constexpr int failure = 1, bad_input = 2;
     try {

@@ -111,6 +111,9 @@ RobotRun::RobotRun(const RobotSettings& settings, Device& device, Ranks& ranks)
     choose_interval(settings);
     manifest_.settings = source_.describe(settings, worlds_, length_, every_);
     manifest_.settings.update({{"worlds", world_count_}, {"ranks", ranks.size()}});
+    Json shared = manifest_.to_json();
+    for (const char* own : {"backend", "device", "every"}) shared["settings"].erase(own);
+    require_agreement(ranks, "other inputs or settings", to_text(shared));
 }
 
 void RobotRun::start(const RobotSettings& settings) {
@@ -178,16 +181,16 @@ std::vector<kernel::WorldStatus> RobotRun::statuses() {
 }
 
 void RobotRun::obey(Order order) {
-    outgoing_.clear(manifest_);
-    order == Order::frame ? snapshot(outgoing_) : void(statuses());
+    passing_.clear(manifest_);
+    order == Order::frame ? snapshot(passing_) : void(statuses());
 }
 
 void RobotRun::record() {
     if (loop_) loop_->drive(worlds_);
-    const bool is_due = steps() % every_ == 0 || steps() == length_;
-    if (is_due && !writer_->has(steps())) {
+    if (steps() % every_ == 0 || steps() == length_) {
         give(ranks_, {Order::frame});
-        writer_->add_frame([this](Frames& frames) { snapshot(frames); });
+        // One that the run has is still sensed, because a world that diverges goes on showing its last readings.
+        writer_->has(steps()) ? obey(Order::frame) : writer_->add_frame([this](Frames& frames) { snapshot(frames); });
     }
     writer_->poll();
 }

@@ -46,6 +46,7 @@ private:
     void record() override;
     Pending flush() override { return writer_->flush(); }
     void keep(Archive& archive) override;
+    [[nodiscard]] std::int64_t furthest_saved() const override { return writer_->furthest_saved(); }
     void take_up(std::int64_t first_step) override;
     void obey(Order order) override;
 
@@ -68,7 +69,7 @@ private:
     std::optional<ControlLoop> loop_;
     std::optional<CameraRecorder> recorder_;
     Manifest manifest_;
-    Frames outgoing_;  // on the other ranks
+    Frames passing_;  // one that this rank does not write
     std::vector<std::string> notes_;
     RunWriter* writer_ = nullptr;  // during `run`
 };

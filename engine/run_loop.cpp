@@ -54,11 +54,16 @@ private:
                               checkpoints_.path_of(*checkpoints_.latest()).string(), stepper_.steps());
         }
         if (claim_.resumes()) {
+            if (const std::int64_t reached = std::max(stepper_.steps(), stepper_.furthest_saved());
+                reached > course_.last) {
+                throw input_error("cannot resume {}: it has reached step {}, and cannot be cut to {}",
+                                  claim_.folder().string(), reached, course_.last);
+            }
             stepper_.take_up(stepper_.steps() + int(restored));
             claim_.reopen();
             supervisor_.resumed(stepper_.steps(), claim_.aside());
         }
-        if (!restored) stepper_.record();
+        if (!restored || stepper_.steps() == course_.last) stepper_.record();
     }
 
     void advance() {

@@ -124,7 +124,6 @@ public:
                  : archive.within("poisson", [&] { poisson_->keep(archive); });
         for (std::size_t s = 0; s < populations_.size(); ++s)
             archive.within("species/" + deck_.species[s].name, [&] { populations_[s].keep(archive); });
-        archive.within("sources", [&] { sources_.keep(archive); });
         archive.within("history", [&] { history_.keep(archive); });
     }
 

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "apps/cli/supervisor.h"
+#include "engine/output/provenance.h"
 #include "engine/plasma/description.h"
 #include "engine/plasma/history_export.h"
 #include "engine/plasma/plasma_run.h"
@@ -52,7 +53,10 @@ void report(const Deck& deck, const engine::PlasmaOutcome& outcome, const fs::pa
 void run_plasma(const fs::path& deck_file, const std::vector<std::string>& settings, const DeviceChoice& choice,
                 const engine::RunTarget& target, Ranks& ranks) {
     Deck deck = particles::read_deck(deck_file, settings);
-    if (ranks.leads()) deck.output.every = interval_to_resume(target, engine::plasma_files).value_or(deck.output.every);
+    const Json given = engine::values_of(deck.text, settings, {});
+    engine::require_agreement(ranks, "another deck", engine::to_text(given));
+    if (ranks.leads() && !given.contains(Json::json_pointer("/output/every")))
+        deck.output.every = interval_to_resume(target, engine::plasma_files).value_or(deck.output.every);
     const Forecast forecast = particles::forecast(deck);
     const auto device = open_device(choice);
     announce(deck, forecast, device->info(), ranks.size());

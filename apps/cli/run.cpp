@@ -7,6 +7,7 @@
 #include "apps/cli/supervisor.h"
 #include "apps/cli/tokamak.h"
 #include "compute/mpi/launch.h"
+#include "engine/output/provenance.h"
 #include "engine/plasma/description.h"
 #include "engine/robot_run.h"
 
@@ -109,6 +110,8 @@ void run_as_rank(Request request, const CLI::App& command, Launch& launch) {
     Ranks& ranks = launch.ranks();
     is_quiet = !ranks.leads();
     engine::or_end_job(ranks, [&] {
+        engine::require_agreement(ranks, "another folder to write, or is another build",
+                                  request.target.folder.string() + engine::build_name());
         request.device = own_device(launch, request.device);
         run_file(request, command, ranks);
         if (ranks.leads()) engine::give(ranks, {engine::Order::dismiss});
@@ -140,7 +143,7 @@ void add_run(CLI::App& app) {
     opening("--resume", engine::Opening::resume, "Go on from the latest checkpoint of the run there, or else begin it")
         ->excludes(overwrite);
     option("--checkpoint-every", "K", target.checkpoint_every,
-           "Save the state every K steps and at the end. Ctrl-C, SIGTERM and SIGUSR1 always save it")
+           "Save the state every K steps and at the end. Ctrl-C, SIGTERM and SIGUSR1 save it too")
         ->transform(whole_number<std::int64_t>(1));
     command->add_flag("--compress", target.compression.on, "Compress the output, and lose nothing");
     command

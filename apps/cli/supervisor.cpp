@@ -42,8 +42,6 @@ void Supervisor::report(const engine::RunProgress& progress, std::int64_t last) 
         progress.steps, last);
 }
 
-void say_complete(const engine::RunTarget& target) {
-    say("{} is complete already; --steps or --time can make it longer", target.folder.string());
-}
+void say_complete(const engine::RunTarget& target) { say("{} is complete already", target.folder.string()); }
 
 }  // namespace trine::cli

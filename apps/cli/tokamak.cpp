@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "apps/cli/supervisor.h"
+#include "engine/output/provenance.h"
 #include "engine/tokamak/tokamak_reader.h"
 #include "engine/tokamak/tokamak_run.h"
 
@@ -155,6 +156,7 @@ void run_modes(const Job& job) {
 
     const double seconds = seconds_since(job.began);
     if (finished == numbers.size()) {
+        writer.claim().reopen();  // in case every mode was there already
         writer.finish({{"seconds", seconds}, {"spectrum", spectrum_of(writer.modes())}});
     } else if (finished == writer.modes().size()) {
         say("Interrupted before n = {}; the same command with --resume goes on from there", numbers[finished]);
@@ -201,6 +203,7 @@ void run_orbits(const Job& job) {
 void run_tokamak(const fs::path& deck_file, const std::vector<std::string>& settings, const DeviceChoice& choice,
                  const engine::RunTarget& target, Ranks& ranks) {
     const auto deck = std::make_shared<const Deck>(tokamak::read_deck(deck_file, settings));
+    engine::require_agreement(ranks, "another deck", engine::to_text(engine::values_of(deck->text, settings, {})));
     if (!deck->gyrokinetic && target.compression.field_error > 0)
         throw InputError("--field-error does not apply to orbits");
     if (!deck->gyrokinetic && ranks.size() > 1)

@@ -12,6 +12,7 @@ namespace trine {
 namespace {
 
 bool has_company() {
+    if (std::getenv("TRINE_ALONE") != nullptr) return false;
     for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
         if (const char* size = std::getenv(name)) return std::strtol(size, nullptr, 10) > 1;
     }

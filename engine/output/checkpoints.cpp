@@ -54,8 +54,12 @@ void Checkpoints::save(std::int64_t step, const Pending& output) {
     keep_(archive);
     queue_.finish();
     writes_.add([this, step, output, arrays = archive.take_arrays()]() mutable {
-        if (output.valid()) output.get();
-        write(step, std::move(arrays));
+        const auto work = [&] {
+            if (output.valid()) output.get();
+            write(step, std::move(arrays));
+        };
+        // Another rank may be waiting to send its part, and would keep this one's steps from ever seeing the error.
+        ranks_.size() > 1 ? or_end_job(ranks_, work) : work();
     });
     latest_ = step;
     if (archive.borrows()) wait();

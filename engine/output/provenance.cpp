@@ -64,9 +64,10 @@ void compare(const std::string& name, const Json& earlier, const Json& now, std:
 Json essentials_of(const Json& manifest) {
     Json essentials = manifest.at("settings");
     for (const char* key : incidental) essentials.erase(key);
-    for (const char* key : {"compression", "images"}) essentials[key] = manifest.value(key, Json());
+    for (const char* key : {"compression", "images", "segment_names"}) essentials[key] = manifest.value(key, Json());
     const Json all_series = manifest.value("series", Json::object());
     for (const auto& series : all_series.items()) essentials["record"].push_back(series.key());
+    if (all_series.contains("cost")) essentials["the order of the cost's terms"] = all_series["cost"].at("names");
     return essentials;
 }
 
@@ -122,8 +123,6 @@ std::vector<std::string> differences(const Json& earlier, const Json& now) {
         const auto says_it = [&](const std::string& said) { return said.ends_with('.' + phrase); };
         if (std::ranges::none_of(phrases, says_it)) phrases.push_back(phrase);
     }
-    const std::int64_t before = earlier.at("settings").at("steps"), after = stored.at("settings").at("steps");
-    if (after < before) phrases.push_back(fmt::format("it had {} steps, and cannot be cut to {}", before, after));
     return phrases;
 }
 

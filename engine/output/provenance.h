@@ -32,8 +32,8 @@ private:
 Json values_of(std::string_view toml, const std::vector<std::string>& overrides,
                std::initializer_list<std::string_view> left_out);
 
-/// A phrase for each way in which the second manifest asks for another run than the first. It may run for longer, on
-/// another device, and from files that have moved.
+/// A phrase for each way in which the second manifest asks for another run than the first. It may have another length
+/// and device, and files that have moved.
 std::vector<std::string> differences(const Json& earlier, const Json& now);
 
 /// Gives the file the manifest's format, version, build, settings and inputs.

@@ -86,10 +86,18 @@ Json with_heading(const RunFiles& kind, const RunTarget& target, const Json& res
     return manifest;
 }
 
-/// All that decides how a step is rounded.
+/// All that decides how a step is rounded. The number of threads does not, and a plasma's fixed point does.
 Json maker_of(const Json& manifest) {
     const Json& settings = manifest.at("settings");
-    return {{"backend", settings.at("backend")}, {"device", settings.at("device")}, {"build", manifest.at("build")}};
+    std::string device = settings.at("device");
+    if (const std::size_t word = device.rfind(" thread");
+        word != device.npos && device.rfind(',', word) != device.npos) {
+        const std::size_t comma = device.rfind(',', word);
+        device.erase(comma, device.find(',', word) - comma);
+    }
+    Json maker = {{"backend", settings.at("backend")}, {"device", device}, {"build", manifest.at("build")}};
+    if (manifest.contains("peak_densities")) maker["peak_densities"] = manifest["peak_densities"];
+    return maker;
 }
 
 }  // namespace

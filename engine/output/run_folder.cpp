@@ -18,6 +18,11 @@ RunWriter::RunWriter(const RunTarget& target, Manifest manifest)
     gathering_.clear(manifest_);
 }
 
+std::int64_t RunWriter::furthest_saved() const {
+    const RunReader run(claim_.folder());
+    return run.frame_count() > 0 ? run.read_around(run.frame_count() - 1).second.step.back() : -1;
+}
+
 // From the end backwards, so that a crash on the way leaves a shorter run.
 void RunWriter::take_up(std::int64_t first_step, std::int64_t last_due) {
     const RunReader earlier(claim_.folder());

@@ -26,8 +26,9 @@ Json manifest_of(particles::Simulation& simulation, const std::vector<Column>& c
         history.push_back({{"name", column.name}, {"unit", column.unit}, {"unit_si", column.unit_si}});
     return {{"settings", settings},
             {"warnings", simulation.expected().warnings},
+            {"peak_densities", simulation.expected().peak_density},
             {"history", history},
-            {"inputs", values_of(deck.text, deck.settings, {"time.steps", "time.end"})}};
+            {"inputs", values_of(deck.text, deck.settings, {"time.steps", "time.end", "output.every"})}};
 }
 
 }  // namespace
@@ -37,6 +38,11 @@ PlasmaWriter::PlasmaWriter(const RunTarget& target, particles::Simulation& simul
       columns_(history_columns(simulation.deck())),
       claim_(target, plasma_files, manifest_of(simulation, columns_)) {
     if (!claim_.resumes()) claim_.save_text(deck_file, simulation.deck().text);
+}
+
+std::int64_t PlasmaWriter::furthest_saved() const {
+    const PlasmaReader run(claim_.folder());
+    return std::max(std::int64_t(run.rows()) - 1, run.snapshots().empty() ? -1 : std::int64_t(run.snapshots().back()));
 }
 
 void PlasmaWriter::take_up(std::int64_t first_step) {

@@ -3,39 +3,65 @@
 namespace trine::engine {
 namespace {
 
-/// Its few files are small, and are written as they come.
-template <class Simulation>
-class TokamakStepper final : public Stepper {
+// A tokamak's few files are small, and are written as they come.
+
+class ModeStepper final : public Stepper {
 public:
-    TokamakStepper(Simulation& simulation, Ranks& ranks, std::function<void()> before_steps)
-        : simulation_(simulation), ranks_(ranks), before_steps_(std::move(before_steps)) {}
+    /// Only the first rank has a writer.
+    ModeStepper(tokamak::Simulation& simulation, int n, TokamakWriter* writer)
+        : simulation_(simulation), n_(n), writer_(writer) {}
 
     Queue& queue() override { return simulation_.queue(); }
-    Ranks& ranks() override { return ranks_; }
+    Ranks& ranks() override { return simulation_.ranks(); }
     [[nodiscard]] std::int64_t steps() const override { return simulation_.steps(); }
     void record() override {}
     Pending flush() override { return {}; }
     void keep(Archive& archive) override { simulation_.keep(archive); }
+    [[nodiscard]] std::int64_t furthest_saved() const override { return writer_->furthest_saved(n_); }
 
+    // The mode's own file has the last potential, so a snapshot waits until more steps are sure to come.
     void step(int count) override {
-        before_steps_();
+        const std::int64_t every = writer_ != nullptr ? writer_->deck().every : 0;
+        if (every > 0 && steps() % every == 0) writer_->save_potential(simulation_, n_);
         simulation_.step(count);
     }
 
+    void take_up(std::int64_t first_step) override {
+        if (!writer_->claim().repeats()) writer_->set_aside(n_, first_step);
+        writer_->save_inputs();
+    }
+
 private:
-    Simulation& simulation_;
-    Ranks& ranks_;
-    std::function<void()> before_steps_;
+    tokamak::Simulation& simulation_;
+    int n_;
+    TokamakWriter* writer_;
+};
+
+/// Orbits are saved only together with a checkpoint or at their end, so no file is ever ahead.
+class OrbitStepper final : public Stepper {
+public:
+    OrbitStepper(tokamak::OrbitFollower& follower, TokamakWriter& writer) : follower_(follower), writer_(writer) {}
+
+    Queue& queue() override { return follower_.queue(); }
+    Ranks& ranks() override { return Ranks::alone(); }
+    [[nodiscard]] std::int64_t steps() const override { return follower_.steps(); }
+    void step(int count) override { follower_.step(count); }
+    void record() override {}
+    Pending flush() override { return {}; }
+    void keep(Archive& archive) override { follower_.keep(archive); }
+    [[nodiscard]] std::int64_t furthest_saved() const override { return -1; }
+    void take_up(std::int64_t /*first_step*/) override { writer_.save_inputs(); }
+
+private:
+    tokamak::OrbitFollower& follower_;
+    TokamakWriter& writer_;
 };
 
 }  // namespace
 
 RunProgress record_mode(tokamak::Simulation& simulation, int n, TokamakWriter& writer, Supervisor& supervisor) {
     const tokamak::Deck& deck = writer.deck();
-    // The mode's own file has the last potential, so a snapshot waits until more steps are sure to come.
-    TokamakStepper stepper(simulation, simulation.ranks(), [&] {
-        if (deck.every > 0 && simulation.steps() % deck.every == 0) writer.save_potential(simulation, n);
-    });
+    ModeStepper stepper(simulation, n, &writer);
     const RunProgress progress =
         run_course(stepper, {deck.steps, deck.every, fmt::format("n{}", n)}, writer.claim(), supervisor);
     give(simulation.ranks(), {Order::dismiss});
@@ -44,12 +70,12 @@ RunProgress record_mode(tokamak::Simulation& simulation, int n, TokamakWriter& w
 }
 
 void serve(tokamak::Simulation& simulation) {
-    TokamakStepper stepper(simulation, simulation.ranks(), [] {});
+    ModeStepper stepper(simulation, 0, nullptr);
     serve(stepper);
 }
 
 RunProgress follow(tokamak::OrbitFollower& follower, TokamakWriter& writer, Supervisor& supervisor) {
-    TokamakStepper stepper(follower, Ranks::alone(), [] {});
+    OrbitStepper stepper(follower, writer);
     return run_course(stepper, {writer.deck().steps}, writer.claim(), supervisor);
 }
 

@@ -139,8 +139,11 @@ TokamakWriter::TokamakWriter(const RunTarget& target, const Deck& deck, const De
     : deck_(deck),
       equilibrium_(contents_of(deck.equilibrium_file)),
       claim_(target, tokamak_files, manifest_of(deck, device, warnings, equilibrium_, ranks)) {
-    if (claim_.is_complete()) return;
-    claim_.save_text(deck_file, deck.text);
+    if (!claim_.resumes()) save_inputs();
+}
+
+void TokamakWriter::save_inputs() {
+    claim_.save_text(deck_file, deck_.text);
     if (equilibrium_.empty()) {
         fs::remove(claim_.folder() / equilibrium_copy);
     } else {
@@ -174,17 +177,40 @@ void TokamakWriter::save_potential(const tokamak::Simulation& simulation, int n)
 const ModeRecord& TokamakWriter::save_mode(const tokamak::Simulation& simulation, int n) {
     save_mesh_once(simulation);
     ModeRecord mode{n, simulation.history(), simulation.fit()};
+    if (const auto saved = saved_mode(n); saved && saved->history.size() > mode.history.size())
+        return modes_.emplace_back(std::move(mode));
     save(mode_file(n), mode, stored_potential(simulation));
     return add_mode(std::move(mode), simulation.mesh());
 }
 
+std::optional<ModeRecord> TokamakWriter::saved_mode(int n) const {
+    const fs::path file = claim_.folder() / mode_file(n);
+    if (!fs::exists(file)) return {};
+    return reading(file, [&] { return read_mode(open_stamped(file, tokamak_files.version)); });
+}
+
 bool TokamakWriter::adopt_mode(int n) {
-    const fs::path file = claim_.folder() / mode_file(n), mesh = claim_.folder() / mesh_file;
-    if (!claim_.resumes() || !fs::exists(file)) return false;
-    ModeRecord mode = reading(file, [&] { return read_mode(open_stamped(file, tokamak_files.version)); });
-    if (mode.history.back().step != deck_.steps) return false;
-    add_mode(std::move(mode), reading(mesh, [&] { return read_mesh(hdf5::Object::open_file(mesh)); }).mesh);
+    std::optional<ModeRecord> mode = saved_mode(n);
+    if (!mode || mode->history.back().step != deck_.steps) return false;
+    const fs::path mesh = claim_.folder() / mesh_file;
+    add_mode(std::move(*mode), reading(mesh, [&] { return read_mesh(hdf5::Object::open_file(mesh)); }).mesh);
     return true;
+}
+
+std::int64_t TokamakWriter::furthest_saved(int n) const {
+    const std::vector<std::int64_t> snapshots = snapshots_in(claim_.folder(), n);
+    const std::optional<ModeRecord> mode = saved_mode(n);
+    return std::max(snapshots.empty() ? -1 : snapshots.back(), mode ? mode->history.back().step : -1);
+}
+
+void TokamakWriter::set_aside(int n, std::int64_t first_step) {
+    if (const auto mode = saved_mode(n); mode && mode->history.back().step >= first_step) {
+        fs::remove(claim_.folder() / xdmf_file(n));
+        claim_.set_aside(mode_file(n));
+    }
+    for (const std::int64_t step : snapshots_in(claim_.folder(), n)) {
+        if (step >= first_step) claim_.set_aside(snapshot_file(n, step));
+    }
 }
 
 const ModeRecord& TokamakWriter::add_mode(ModeRecord mode, const TriangleMesh& mesh) {
@@ -198,7 +224,11 @@ const ModeRecord& TokamakWriter::add_mode(ModeRecord mode, const TriangleMesh& m
 }
 
 void TokamakWriter::save_spectrum() {
-    if (!modes_.empty()) claim_.save_text(spectrum_file, spectrum_csv(modes_));
+    std::vector<ModeRecord> saved;
+    for (const int n : deck_.gyrokinetic->toroidal_numbers) {
+        if (std::optional<ModeRecord> mode = saved_mode(n)) saved.push_back(std::move(*mode));
+    }
+    if (!saved.empty()) claim_.save_text(spectrum_file, spectrum_csv(saved));
 }
 
 OrbitsRecord TokamakWriter::save_orbits(std::vector<Orbit> orbits) {

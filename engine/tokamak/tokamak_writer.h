@@ -32,12 +32,19 @@ public:
     [[nodiscard]] const tokamak::Deck& deck() const { return deck_; }
 
     void save_potential(const tokamak::Simulation& simulation, int n);
+    /// It leaves a file that has more steps.
     const ModeRecord& save_mode(const tokamak::Simulation& simulation, int n);
     /// Adds the mode to its own, and returns true, if an earlier process took all its steps.
     bool adopt_mode(int n);
+    /// The last step that the mode has a file for, or -1.
+    [[nodiscard]] std::int64_t furthest_saved(int n) const;
+    /// Of the mode's files, those from that step on.
+    void set_aside(int n, std::int64_t first_step);
+    /// A run that resumes calls it once it is sure to go on.
+    void save_inputs();
 
     [[nodiscard]] const std::vector<ModeRecord>& modes() const { return modes_; }
-    /// Of the modes so far, if there are any.
+    /// Of the modes that have files, if there are any.
     void save_spectrum();
 
     OrbitsRecord save_orbits(std::vector<Orbit> orbits);
@@ -49,6 +56,7 @@ private:
     template <class... Records>
     void save(const std::string& name, const Records&... records);
     void save_mesh_once(const tokamak::Simulation& simulation);
+    [[nodiscard]] std::optional<ModeRecord> saved_mode(int n) const;
     [[nodiscard]] PotentialRecord stored_potential(const tokamak::Simulation& simulation) const;
     const ModeRecord& add_mode(ModeRecord mode, const TriangleMesh& mesh);
 

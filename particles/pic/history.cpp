@@ -124,7 +124,6 @@ void History::forget_before(std::int64_t step) {
 void History::keep(Archive& archive) {
     std::int64_t next = end();
     archive.keep("next_step", next);
-    archive.keep_span<double>("kinetic_units", std::span(kinetic_units_));
     if (!archive.restores()) return;
     first_ = next;
     samples_.clear();

@@ -140,11 +140,13 @@ void Population::run(const Pass& pass) {
 }
 
 void Population::keep(Archive& archive) {
-    archive.keep("peak_density", peak_density_);
+    // A window that goes further than it was first meant to may meet denser plasma, and weights are shares of the peak.
+    double saved_peak = peak_density_;
+    archive.keep("peak_density", saved_peak);
     archive.keep("columns_loaded", columns_loaded_);
     loader_.keep(archive);
     if (!archive.restores()) run({.stages = kernel::STORE_PARTICLES});
-    particles_->keep(archive, domain_);
+    particles_->keep(archive, domain_, peak_density_ > 0 ? saved_peak / peak_density_ : 1);
 }
 
 void Population::admit(double progress, std::int64_t ferried) {

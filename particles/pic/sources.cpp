@@ -60,11 +60,6 @@ void Sources::find_current(const std::function<void()>& deposit) {
     for (int a = 0; a < 3; ++a) smooth(current[a], a);
 }
 
-void Sources::keep(Archive& archive) {
-    archive.keep("peak_charge", peak_charge_);
-    archive.keep("per_charge", per_charge_);
-}
-
 void Sources::add_over_ranks(Sums& sums) {
     if (domain_.ranks().size() == 1) return;
     on_host_.resize(sums.size());

@@ -79,6 +79,12 @@ void ParticleSet::keep(Archive& archive, std::size_t count) {
     archive.keep_as<std::uint32_t>("id", id_, count);
 }
 
+void ParticleSet::scale_weights(Queue& queue, std::size_t count, double factor) {
+    std::vector<double> weights = weight_.read(queue, count);
+    for (double& weight : weights) weight *= factor;
+    weight_.write(queue, weights);
+}
+
 TiledParticles::TiledParticles(Queue& queue, const Mesh& mesh, std::int64_t room, int per_cell)
     : queue_(queue),
       mesh_(mesh),
@@ -189,7 +195,7 @@ std::vector<Range> TiledParticles::own_among(Archive& archive, const Domain& dom
     return own;
 }
 
-void TiledParticles::keep(Archive& archive, const Domain& domain) {
+void TiledParticles::keep(Archive& archive, const Domain& domain, double weight_factor) {
     std::int64_t here = count(), all = here;
     domain.ranks().sum({&all, 1});
     archive.keep("count", all);
@@ -203,6 +209,7 @@ void TiledParticles::keep(Archive& archive, const Domain& domain) {
         for (ParticleSet& set : sets_) set = ParticleSet(queue_.device(), mesh_, room_to_grow(here));
     }
     archive.among_ranks(all, std::move(own), [&] { sets_[0].keep(archive, here); });
+    if (weight_factor != 1) sets_[0].scale_weights(queue_, here, weight_factor);
     queue_.zero(begins_[1]);
     queue_.zero(counts_);
     at_most_ = 0;

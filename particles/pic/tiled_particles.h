@@ -21,6 +21,7 @@ public:
     [[nodiscard]] HostParticles read(Queue& queue, std::size_t count) const;
     void copy_from(Queue& queue, ParticleSet& other);
     void keep(Archive& archive, std::size_t count);
+    void scale_weights(Queue& queue, std::size_t count, double factor);
 
 private:
     Buffer<int> cell_;
@@ -54,8 +55,8 @@ public:
     /// A share below 1 takes about that many, and the same ones each time.
     [[nodiscard]] std::int64_t count();
     [[nodiscard]] HostParticles read(double share);
-    /// Saving needs a pass that has just stored them where they were.
-    void keep(Archive& archive, const Domain& domain);
+    /// Saving needs a pass that has just stored them where they were. Restoring multiplies their weights.
+    void keep(Archive& archive, const Domain& domain, double weight_factor);
     [[nodiscard]] std::size_t bytes() const;
 
 private:

@@ -1,6 +1,7 @@
 """A small run of each kind, and ways to stop and compare them."""
 
 import json
+import os
 import signal
 import subprocess
 import time
@@ -12,6 +13,7 @@ import h5py
 from test_tokamak import MODES, ORBITS
 
 ASSETS = Path(__file__).parents[2] / "assets"
+BACKEND = os.environ.get("TRINE_BACKEND", "cpu")
 
 # It has all that a plasma can remember: absorbing layers, a window that brings new particles, and applied fields.
 WAKE = """
@@ -55,7 +57,7 @@ KINDS = {
 }
 
 
-def command(trine, kind, out="run", steps=None, backend="cpu"):
+def command(trine, kind, out="run", steps=None, backend=BACKEND):
     for name, text in TEXTS.items():
         if not (trine.folder / f"{name}.toml").exists():
             (trine.folder / f"{name}.toml").write_text(text)

@@ -35,8 +35,13 @@ SLIDING = ("run", "slider.xml", "--out", "run", "--backend", "cpu", "--noise", 1
 
 def lasting(folder):
     """The files that never change or go, once they have their names."""
-    patterns = ("frames_*", "data_*", "history_*")
-    return {path: path.read_bytes() for pattern in patterns for path in folder.rglob(pattern)}
+    patterns = ("frames_*", "data_*", "history_*", "n*_*[0-9].h5")
+    return {
+        path: path.read_bytes()
+        for pattern in patterns
+        for path in folder.rglob(pattern)
+        if path.parent.name != "checkpoints"
+    }
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -76,7 +81,9 @@ def test_a_finished_run_can_be_made_longer(trine, kind, more):
     first = int(arguments[arguments.index("--every") + 1]) if "--every" in arguments else 33
     trine(*command(trine, kind, "unbroken", 2 * first + 3), *more)
     trine(*command(trine, kind, steps=first), *more, "--checkpoint-every", 10**6)
-    assert f"Resuming from step {first}\n" in trine(*command(trine, kind, steps=2 * first + 3), *more, "--resume").stderr
+    assert (
+        f"Resuming from step {first}\n" in trine(*command(trine, kind, steps=2 * first + 3), *more, "--resume").stderr
+    )
     assert differing(results(trine), results(trine, "unbroken")) == []
     assert info(trine, "run")["complete"]
     assert step_of(checkpoints(trine)[-1]) == 2 * first + 3
@@ -133,41 +140,97 @@ def test_sigusr1_writes_a_checkpoint_and_the_run_goes_on(trine):
     assert [str(path.relative_to(trine.folder)) for path in checkpoints(trine)] == sorted(seen)[2:]
 
 
-@pytest.mark.parametrize("kind", ["scene", "wake"])
-def test_on_another_device_the_later_files_are_set_aside(trine, kind):
-    steps = 200
-    trine(*command(trine, kind, "unbroken", steps), "--threads", 1)
+@pytest.mark.parametrize("kind", ["scene", "wake", "modes"])
+def test_after_another_build_the_later_files_are_set_aside(trine, kind):
+    run = trine.folder / "run"
+    trine(*command(trine, kind, "unbroken", 200))
     # A checkpoint that lies in the middle of a file, as one does that was taken while steps were being repeated.
-    trine(*command(trine, kind, "short", 120), "--threads", 1, "--checkpoint-every", 120)
-    shutil.copytree(trine.folder / "unbroken", trine.folder / "run")
-    shutil.copytree(trine.folder / "short/checkpoints", trine.folder / "run/checkpoints")
-    next((trine.folder / "run").rglob("summary.json")).unlink()
-    before = set(lasting(trine.folder / "run").values())
+    trine(*command(trine, kind, "short", 120), "--checkpoint-every", 120)
+    shutil.copytree(trine.folder / "unbroken", run)
+    shutil.copytree(trine.folder / "short/checkpoints", run / "checkpoints")
+    for unfinished in [*run.rglob("summary.json"), *run.glob("n2.*")]:
+        unfinished.unlink()
+    manifest = next(run.rglob("*.json"))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"build": "another"}))
+    before = set(lasting(run).values())
 
-    messages = trine(*command(trine, kind, steps=steps), "--threads", 2, "--resume").stderr
+    messages = trine(*command(trine, kind, steps=200), "--resume").stderr
     assert "Resuming from step 120" in messages
     assert "run/set_aside/1" in messages
-    assert before <= set(lasting(trine.folder / "run").values())
+    assert before <= set(lasting(run).values())
     assert differing(results(trine), results(trine, "unbroken")) == []
-    manifest = json.loads(next((trine.folder / "run").rglob("run.json")).read_text())
-    assert "1 thread" in manifest["resumed_from"][0]["device"]
+    assert json.loads(manifest.read_text())["resumed_from"][0]["build"] == "another"
 
 
-@pytest.mark.parametrize("kind", ["wake", "modes"])
-def test_a_checkpoint_of_a_gpu_resumes_on_the_cpu(trine, kind):
+def test_other_threads_set_nothing_aside(trine):
+    trine(*SLIDING, "--steps", 5, "--threads", 1)
+    assert "note" not in trine(*SLIDING, "--steps", 9, "--threads", 3, "--resume").stderr
+
+
+@pytest.mark.parametrize("checkpoint", [(), ("--checkpoint-every", 90)])
+def test_a_window_that_is_made_longer_may_meet_denser_plasma(trine, checkpoint):
+    ramp = ("--set", "species.electrons.density=x > 32 ? 0.1 : 1e-4", "--set", "plasma.precision=float64")
+    trine(*command(trine, "wake", "unbroken", 160), *ramp)
+    trine(*command(trine, "wake", steps=90), *ramp, *checkpoint)
+    assert ("set_aside" in trine(*command(trine, "wake", steps=160), *ramp, "--resume").stderr) == (not checkpoint)
+    resumed, unbroken = trine.export(), trine.export("unbroken")
+    for name in ("field_energy", "kinetic_energy.electrons"):
+        assert_allclose(resumed[name], unbroken[name], rtol=1e-9)
+
+
+def test_a_scan_that_is_stopped_on_its_way_to_more_steps_keeps_its_results(trine):
+    trine(*command(trine, "modes", steps=400), "--set", "modes.n=[3, 2]")
+    rows = (trine.folder / "run/spectrum.csv").read_text().splitlines()
+    with running(trine, *command(trine, "modes", steps=10**6), "--set", "modes.n=[3, 2]", "--resume") as process:
+        while "Resuming" not in (line := process.stderr.readline()):
+            assert line
+        process.terminate()
+        process.communicate(timeout=600)
+    now = (trine.folder / "run/spectrum.csv").read_text().splitlines()
+    assert int(now[1].split(",")[1]) >= 400
+    assert now[2] == rows[2]
+
+
+@pytest.mark.parametrize("kind", ["robots", "streams"])
+def test_a_run_can_be_ended_at_the_step_that_it_has_reached(trine, kind):
+    with running(trine, *command(trine, kind, steps=ENDLESS), "--checkpoint-every", 10) as process:
+        wait_until(process, lambda: checkpoints(trine))
+        process.terminate()
+        process.communicate(timeout=600)
+    reached = step_of(checkpoints(trine)[-1])
+    trine(*command(trine, kind, steps=reached), "--resume")
+    trine(*command(trine, kind, "unbroken", reached))
+    assert info(trine, "run")["complete"]
+    assert differing(results(trine), results(trine, "unbroken")) == []
+
+
+def test_a_tasks_terms_must_keep_their_order(trine):
+    head, *terms = (trine.assets / "control/cartpole.toml").read_text().split("[cost.")
+    shutil.copy(trine.assets / "control/cartpole.xml", trine.folder)
+    arguments = ("run", "task.toml", "--out", "run", "--backend", "cpu", "--resume", "--steps")
+    (trine.folder / "task.toml").write_text("[cost.".join([head, *terms]))
+    trine(*arguments, 1)
+    (trine.folder / "task.toml").write_text("[cost.".join([head, *reversed(terms)]))
+    assert "the order of the cost's terms" in trine.refuses(*arguments, 2)
+
+
+@pytest.mark.parametrize(
+    ("kind", "half", "name"),
+    [("wake", 10, "total_energy"), ("modes", 10, "n3/history/log_energy"), ("robots", 35, "qpos")],
+)
+def test_a_checkpoint_of_a_gpu_resumes_on_the_cpu(trine, kind, half, name):
     devices = trine("devices").stdout
-    backend = next((name for name in ("cuda", "vulkan") if f"\n{name} 0" in f"\n{devices}"), None)
+    backend = next((word for word in ("cuda", "vulkan") if re.search(rf"{word} +0", devices)), None)
     if backend is None or (backend == "vulkan" and re.search(r"LLVM 1[0-8]\.", devices)):
         pytest.skip("there is no GPU, nor a lavapipe that is new enough")
-    trine(*command(trine, kind, "unbroken", 20))
-    trine(*command(trine, kind, steps=10, backend=backend), "--checkpoint-every", 10)
-    assert "Resuming from step 10" in trine(*command(trine, kind, steps=20), "--resume").stderr
-    name = "total_energy" if kind == "wake" else "n3/history/log_energy"
-    energies = []
+    trine(*command(trine, kind, "unbroken", 2 * half, "cpu"))
+    trine(*command(trine, kind, "run", half, backend), "--checkpoint-every", half)
+    assert f"Resuming from step {half}" in trine(*command(trine, kind, "run", 2 * half, "cpu"), "--resume").stderr
+    values = []
     for run in ("run", "unbroken"):
         trine("export", run, "all.h5")
-        energies.append(datasets(trine.folder / "all.h5")[name])
-    assert_allclose(*energies, rtol=1e-4, atol=1e-4)
+        values.append(datasets(trine.folder / "all.h5")[name])
+    assert_allclose(*values, rtol=1e-4, atol=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -207,13 +270,14 @@ def test_it_is_what_the_files_mean_that_counts(trine):
     assert "Resuming from step 2" in trine("run", "moved.xml", *longer).stderr
 
 
-def test_a_world_that_has_diverged_stays_so(trine):
+@pytest.mark.parametrize("checkpoint", [(), ("--checkpoint-every", 40)])
+def test_a_world_that_has_diverged_stays_so(trine, checkpoint):
     with h5py.File(trine.folder / "inputs.h5", "w") as inputs:
-        inputs["qfrc_applied"] = [[0, 0], [1e11, 0]]
+        inputs["qfrc_applied"] = [[0, 0], [0, 3e11]]
     arguments = (*SLIDING[:2], "--inputs", "inputs.h5", "--backend", "cpu")
     trine(*arguments, "--out", "unbroken", "--steps", 60)
-    trine(*arguments, "--out", "run", "--steps", 40, "--checkpoint-every", 40)
-    assert "1 world (1), from step 2" in trine(*arguments, "--out", "run", "--steps", 60, "--resume").stderr
+    trine(*arguments, "--out", "run", "--steps", 40, *checkpoint)
+    assert "1 world (1), from step 7" in trine(*arguments, "--out", "run", "--steps", 60, "--resume").stderr
     assert differing(results(trine), results(trine, "unbroken")) == []
 
 
@@ -301,3 +365,40 @@ def test_a_checkpoint_that_cannot_be_written_ends_the_run_and_spoils_nothing(tri
     assert "checkpoints/step_0000000040.h5: File too large" in failure
     assert [step_of(path) for path in checkpoints(trine)] == [20]
     assert len(open_all(trine.folder / "run")) == len(list((trine.folder / "run").rglob("*.*")))
+
+
+def on_a_disk_of_its_own(trine, script, *arguments):
+    """The script has a disk of 2 MB at disk/, and runs trine as "$@". The run there is then copied to run/."""
+    (trine.folder / "disk").mkdir()
+    private = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
+    mount = "mount -t tmpfs -o size=2m tmpfs disk"
+    if subprocess.run([*private, mount], cwd=trine.folder, capture_output=True).returncode != 0:
+        pytest.skip("this user cannot mount a disk")
+    whole = f"{mount} && {script}; status=$?; cp -r disk/run run; exit $status"
+    words = map(str, [*private, whole, "sh", trine.program, *arguments])
+    return subprocess.run(list(words), cwd=trine.folder, capture_output=True, text=True, timeout=600)
+
+
+@pytest.mark.parametrize(("kind", "every"), [("robots", 1), ("wake", 10), ("modes", 1)])
+def test_a_full_disk_ends_the_run_and_it_resumes_where_there_is_room(trine, kind, every):
+    def arguments(out):
+        words = list(command(trine, kind, out, steps=400 if kind == "robots" else 100))
+        words[words.index("--every") + 1] = every
+        return (*words, "--checkpoint-every", 20, "--resume")
+
+    ended = on_a_disk_of_its_own(trine, '"$@"', *arguments("disk/run"))
+    assert ended.returncode == 1
+    assert "No space left on device" in ended.stderr
+    assert len(open_all(trine.folder / "run")) > 3
+    assert not list((trine.folder / "run").rglob(".*"))
+    trine(*arguments("run"))
+    trine(*arguments("unbroken"))
+    assert differing(results(trine), results(trine, "unbroken")) == []
+
+
+def test_a_folder_that_cannot_be_written_is_named(trine):
+    script = '"$@" --steps 5 && mount -o remount,ro,bind disk && "$@" --steps 9 --resume'
+    ended = on_a_disk_of_its_own(trine, script, "run", "slider.xml", "--out", "disk/run", "--backend", "cpu")
+    assert ended.returncode == 2
+    assert "cannot write in disk/run: Read-only file system" in ended.stderr
+    assert len(trine.export()["step"]) == 6

@@ -22,7 +22,9 @@ def test_compression_loses_nothing(trine, kind, steps):
 
 def test_a_large_export_of_a_compressed_run_is_compressed(trine):
     plain = trine.simulate("--worlds", 700, "--steps", 200, "--noise", 1)
-    assert_array_equal(trine.simulate("--worlds", 700, "--steps", 200, "--noise", 1, "--compress")["qpos"], plain["qpos"])
+    assert_array_equal(
+        trine.simulate("--worlds", 700, "--steps", 200, "--noise", 1, "--compress")["qpos"], plain["qpos"]
+    )
     with h5py.File(trine.folder / "out.h5") as file:
         assert file["qpos"].compression == "gzip"
         assert file["qpos"].chunks[0] < 200

@@ -27,7 +27,17 @@ class Mpirun:
     def start(self, *arguments, **options):
         words = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", self.ranks]
         # All ranks are on this machine, so the job needs no network. Open MPI's own leaks are no concern of ours.
-        words += ["--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", "btl_vader_single_copy_mechanism", "none"]
+        words += [
+            "--mca",
+            "pml",
+            "ob1",
+            "--mca",
+            "btl",
+            "self,vader",
+            "--mca",
+            "btl_vader_single_copy_mechanism",
+            "none",
+        ]
         words += ["--mca", "plm", "isolated", "--mca", "oob_tcp_if_include", "lo"]
         environment = os.environ | {"ASAN_OPTIONS": "detect_leaks=0", "HWLOC_COMPONENTS": "-opencl,-gl"}
         words += [self.trine.program, *arguments]
@@ -134,3 +144,17 @@ def test_a_rank_that_dies_or_cannot_write_never_hangs_the_job(trine, on, victim)
     assert process.returncode != 0
     assert ("File too large" if victim == 0 else "signal 9") in messages
     assert open_all(trine.folder / "run")
+
+
+def test_ranks_must_be_given_the_same_run(trine, on):
+    script = trine.folder / "farm"
+    seeded = 'run slider.xml --worlds 2 --backend cpu --seed "$OMPI_COMM_WORLD_RANK" --out "$1"'
+    script.write_text(f'#!/bin/sh\nexec "{trine.program}" {seeded}\n')
+    script.chmod(0o755)
+    farm = on(2)
+    farm.trine = type(trine)(script, trine.folder)
+    assert "this one has other inputs or settings" in farm("run", status=2)
+
+    script.write_text(script.read_text().replace("exec", "TRINE_ALONE=1 exec").replace("$1", "$1$OMPI_COMM_WORLD_RANK"))
+    farm("own")
+    assert [info(trine, f"own{rank}")["seed"] for rank in (0, 1)] == [0, 1]

@@ -77,7 +77,9 @@ class Window:
     def settled(self):
         self.frames(3)
         shown = None
-        for _ in range(10):  # on a busy machine, the screen is some frames behind, and a new picture may be ordered late
+        for _ in range(
+            10
+        ):  # on a busy machine, the screen is some frames behind, and a new picture may be ordered late
             self.until(lambda state: state["final"])
             state = self.frames(2)
             before, shown = shown, self.picture("scene")
