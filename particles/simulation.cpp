@@ -119,12 +119,15 @@ public:
         if (!archive.restores()) complete_history();  // which throws rather than save a plasma that is infinite
         archive.keep("step", steps_);
         archive.keep("travel", travel_);
+        archive.keep("window_moved", window_moved_);
         archive.within("fields", [&] { fields_.keep(archive); });
         maxwell_ ? archive.within("absorbers", [&] { maxwell_->keep(archive); })
                  : archive.within("poisson", [&] { poisson_->keep(archive); });
         for (std::size_t s = 0; s < populations_.size(); ++s)
             archive.within("species/" + deck_.species[s].name, [&] { populations_[s].keep(archive); });
+        archive.within("sources", [&] { sources_.keep(archive); });
         archive.within("history", [&] { history_.keep(archive); });
+        if (archive.restores() && !maxwell_) deposit_charge();
     }
 
     PlasmaField layer(std::string_view name, std::optional<double> share) override {
@@ -140,7 +143,7 @@ public:
             domain_.assemble(*queue_, sources_.current[axis]);
             if (!ranks().leads()) return {};
             return cropped(*queue_, mesh_, axis, sources_.current[axis],
-                           sources_.per_current(axis) * mesh_.units.current(), travel(), share, int(window_moved_));
+                           sources_.per_current(axis) * mesh_.units.current(), travel(), share, window_moved_);
         }
         if (which > charge_field) {
             throw input_error("there is no field '{}'; there are {}", name, fmt::join(field_names, ", "));
@@ -178,12 +181,12 @@ private:
 
     void electromagnetic_step() {
         const double reach = double(steps_ + 1) * mesh_.dt - deck_.window_start.value_or(HUGE_VAL) / mesh_.units.time;
-        window_moved_ = reach >= double(travel_ + 1);
-        travel_ += int(window_moved_);
+        window_moved_ = int(reach >= double(travel_ + 1));
+        travel_ += window_moved_;
         sources_.find_current(
-            [&] { pass({.stages = moving | kernel::DEPOSIT_CURRENT, .window_moves = window_moved_}); });
+            [&] { pass({.stages = moving | kernel::DEPOSIT_CURRENT, .window_moves = window_moved_ != 0}); });
         maxwell_->advance(fields_, sources_);
-        if (!window_moved_) return;
+        if (window_moved_ == 0) return;
         fields_.slide(travel_);
         maxwell_->slide();
     }
@@ -272,7 +275,7 @@ private:
     std::optional<Maxwell> maxwell_;
     std::optional<Poisson> poisson_;
     std::int64_t steps_ = 0, travel_ = 0;
-    bool window_moved_ = false;
+    int window_moved_ = 0;  // the cells, in the latest step
     std::exception_ptr failure_;
 };
 

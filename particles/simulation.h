@@ -34,7 +34,7 @@ public:
     [[nodiscard]] virtual std::vector<PlasmaSample> history(std::int64_t first) = 0;
     /// Frees the samples that have been read, up to that step.
     virtual void forget_history(std::int64_t before) = 0;
-    /// Saves or restores it. A plasma that was restored has no history, current or charge until its next step.
+    /// Saves or restores it. The history of one that was restored begins with its next step.
     virtual void keep(Archive& archive) = 0;
     /// How far the window has moved along x.
     [[nodiscard]] virtual double travel() const = 0;

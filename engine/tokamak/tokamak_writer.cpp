@@ -171,7 +171,8 @@ PotentialRecord TokamakWriter::stored_potential(const tokamak::Simulation& simul
 
 void TokamakWriter::save_potential(const tokamak::Simulation& simulation, int n) {
     save_mesh_once(simulation);
-    save(snapshot_file(n, simulation.steps()), stored_potential(simulation));
+    const std::string name = snapshot_file(n, simulation.steps());
+    if (!fs::exists(claim_.folder() / name)) save(name, stored_potential(simulation));
 }
 
 const ModeRecord& TokamakWriter::save_mode(const tokamak::Simulation& simulation, int n) {

@@ -31,6 +31,7 @@ public:
     [[nodiscard]] RunClaim& claim() { return claim_; }
     [[nodiscard]] const tokamak::Deck& deck() const { return deck_; }
 
+    /// Unless the folder has it.
     void save_potential(const tokamak::Simulation& simulation, int n);
     /// It leaves a file that has more steps.
     const ModeRecord& save_mode(const tokamak::Simulation& simulation, int n);

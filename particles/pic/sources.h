@@ -1,6 +1,7 @@
 // The charge and the current on the grid, in fixed point, so that they do not depend on the order of the particles.
 #pragma once
 
+#include "compute/archive.h"
 #include "particles/pic/halo.h"
 
 namespace trine::particles {
@@ -22,6 +23,9 @@ public:
     /// Each is cleared, filled by every rank's `deposit`, and smoothed. In slabs, only the charge is found everywhere.
     void find_charge(const std::function<void()>& deposit);
     void find_current(const std::function<void()>& deposit);
+
+    /// The current, which no step needs, but a snapshot shows.
+    void keep(Archive& archive);
 
     [[nodiscard]] std::size_t bytes() const { return charge.bytes() + 3 * current[0].bytes() + spare_.bytes(); }
 

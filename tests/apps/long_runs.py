@@ -20,10 +20,11 @@ WAKE = """
 plasma = {order = 2, smoothing = 1, deterministic = true}
 grid = {cells = [48, 32], upper = [12, 16], fields = "absorbing"}
 time = {cfl = 0.9, steps = 100}
-window = {start = 2}
+window = {start = 1}
 external = {B = [0, 0, "0.02*sin(x)"]}
 laser.drive = {a0 = 1, wavelength = 3, duration = 2, waist = 3, centre = 6}
 species.electrons = {density = "0.1*(1 + 0.3*sin(x))", thermal = 0.2, per_cell = 2}
+output = {fields = ["E", "B", "j", "rho"]}
 """
 
 STREAMS = """

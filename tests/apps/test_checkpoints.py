@@ -191,15 +191,16 @@ def test_a_scan_that_is_stopped_on_its_way_to_more_steps_keeps_its_results(trine
     assert now[2] == rows[2]
 
 
-@pytest.mark.parametrize("kind", ["robots", "streams"])
+@pytest.mark.parametrize("kind", ["robots", "streams", "wake"])
 def test_a_run_can_be_ended_at_the_step_that_it_has_reached(trine, kind):
-    with running(trine, *command(trine, kind, steps=ENDLESS), "--checkpoint-every", 10) as process:
+    more = ("--set", "species.electrons.density=0.1") if kind == "wake" else ()  # whose peak no length changes
+    with running(trine, *command(trine, kind, steps=ENDLESS), *more, "--checkpoint-every", 10) as process:
         wait_until(process, lambda: checkpoints(trine))
         process.terminate()
         process.communicate(timeout=600)
     reached = step_of(checkpoints(trine)[-1])
-    trine(*command(trine, kind, steps=reached), "--resume")
-    trine(*command(trine, kind, "unbroken", reached))
+    trine(*command(trine, kind, steps=reached), *more, "--resume")
+    trine(*command(trine, kind, "unbroken", reached), *more)
     assert info(trine, "run")["complete"]
     assert differing(results(trine), results(trine, "unbroken")) == []
 
@@ -223,6 +224,8 @@ def test_a_checkpoint_of_a_gpu_resumes_on_the_cpu(trine, kind, half, name):
     backend = next((word for word in ("cuda", "vulkan") if re.search(rf"{word} +0", devices)), None)
     if backend is None or (backend == "vulkan" and re.search(r"LLVM 1[0-8]\.", devices)):
         pytest.skip("there is no GPU, nor a lavapipe that is new enough")
+    if kind == "robots" and backend == "vulkan" and "software" in devices:
+        pytest.skip("lavapipe takes a minute to compile the step")
     trine(*command(trine, kind, "unbroken", 2 * half, "cpu"))
     trine(*command(trine, kind, "run", half, backend), "--checkpoint-every", half)
     assert f"Resuming from step {half}" in trine(*command(trine, kind, "run", 2 * half, "cpu"), "--resume").stderr

@@ -8,13 +8,13 @@
 namespace trine::test {
 namespace {
 
-// Hot enough that many particles cross between slabs in every step, and lopsided so that some ranks must grow.
+// Hot enough that many particles cross between slabs in every step.
 constexpr std::string_view hot_box = R"toml(
     plasma = {deterministic = true, background = "matched"}
     time = {cfl = 0.95, steps = 20}
     fields = {B = [0.3, 0, 0.2]}
     [species.electrons]
-    density = "y + z < 3 ? 1 + 0.5*sin(x) : 0"
+    density = "1 + 0.5*sin(x)"
     thermal = 1
     drift = [0, 1, 1]
     per_cell = 3
@@ -50,9 +50,13 @@ protected:
         return first;
     }
 
-    void expect_same(const Settings& settings, bool in_slabs) {
+    /// The plasma starts in a part of the box, so that some ranks begin with none.
+    void expect_same(Settings settings, bool in_slabs) {
         SCOPED_TRACE(fmt::format("{}", fmt::join(settings, ", ")));
-        const particles::Deck deck = particles::parse_deck(hot_box, settings);
+        particles::Deck deck = particles::parse_deck(hot_box, settings);
+        settings.push_back(
+            fmt::format("species.electrons.density={} < 3 ? 1 + 0.5*sin(x) : 0", "xyz"[deck.dimensions - 1]));
+        deck = particles::parse_deck(hot_box, settings);
         const auto alone = outcome(deck, 1);
         ASSERT_GT(alone.at("id").size(), 100);
         for (const int size : {2, 3, 4}) {
@@ -87,7 +91,7 @@ TEST_P(SharedPlasma, SlabsInAMovingWindow) {
 }
 
 TEST_P(SharedPlasma, ParticlesAloneAreDividedWhereSlabsDoNotSuit) {
-    expect_same({"grid.cells=[200]", "grid.upper=[50]", "window.start=0"}, false);
+    expect_same({"grid.cells=[200]", "grid.upper=[4]", "window.start=0"}, false);
     expect_same({"grid.cells=[16, 10]", "grid.upper=[4, 4]"}, false);
     const particles::Deck electrostatic = particles::parse_deck(R"toml(
         plasma = {solver = "electrostatic", deterministic = true}
@@ -105,7 +109,7 @@ TEST_P(SharedPlasma, MarkersGiveTheSameModeThroughARescaling) {
         modes = {n = 3, harmonics = 1, knot_spacing = 3}
         mesh = {inner = 0.3, outer = 0.7}
         markers = {count = 400, margin = 1}
-        time = {dt = 0.2, steps = 80}
+        time = {dt = 0.3, steps = 150}
     )toml"));
     std::map<int, std::vector<std::complex<double>>> potentials;
     std::map<int, double> growths;
