@@ -14,6 +14,8 @@ from test_tokamak import MODES, ORBITS
 
 ASSETS = Path(__file__).parents[2] / "assets"
 BACKEND = os.environ.get("TRINE_BACKEND", "cpu")
+ENDLESS = 10**9
+SLIDING = ("run", "slider.xml", "--out", "run", "--backend", "cpu", "--noise", 1)
 
 # It has all that a plasma can remember: absorbing layers, a window that brings new particles, and applied fields.
 WAKE = """

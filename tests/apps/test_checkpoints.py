@@ -4,7 +4,6 @@ import json
 import os
 import random
 import re
-import resource
 import shutil
 import signal
 import subprocess
@@ -14,7 +13,9 @@ import h5py
 import numpy as np
 import pytest
 from long_runs import (
+    ENDLESS,
     KINDS,
+    SLIDING,
     checkpoints,
     command,
     datasets,
@@ -29,8 +30,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from test_plasma import contents, info
 
 KILLS = int(os.environ.get("TRINE_KILLS", "2"))  # of each kind of run
-ENDLESS = 10**9
-SLIDING = ("run", "slider.xml", "--out", "run", "--backend", "cpu", "--noise", 1)
 
 
 def lasting(folder):
@@ -205,16 +204,6 @@ def test_a_run_can_be_ended_at_the_step_that_it_has_reached(trine, kind):
     assert differing(results(trine), results(trine, "unbroken")) == []
 
 
-def test_a_tasks_terms_must_keep_their_order(trine):
-    head, *terms = (trine.assets / "control/cartpole.toml").read_text().split("[cost.")
-    shutil.copy(trine.assets / "control/cartpole.xml", trine.folder)
-    arguments = ("run", "task.toml", "--out", "run", "--backend", "cpu", "--resume", "--steps")
-    (trine.folder / "task.toml").write_text("[cost.".join([head, *terms]))
-    trine(*arguments, 1)
-    (trine.folder / "task.toml").write_text("[cost.".join([head, *reversed(terms)]))
-    assert "the order of the cost's terms" in trine.refuses(*arguments, 2)
-
-
 @pytest.mark.parametrize(
     ("kind", "half", "name"),
     [("wake", 10, "total_energy"), ("modes", 10, "n3/history/log_energy"), ("robots", 35, "qpos")],
@@ -236,43 +225,6 @@ def test_a_checkpoint_of_a_gpu_resumes_on_the_cpu(trine, kind, half, name):
     assert_allclose(*values, rtol=1e-4, atol=1e-4)
 
 
-@pytest.mark.parametrize(
-    ("kind", "change", "named"),
-    [
-        ("robots", ("--seed", 4), "seed was 0 and is now 4"),
-        ("robots", ("--set", "timestep=0.001"), "timestep was 0.002 and is now 0.001"),
-        ("robots", ("--record", "poses"), "record"),
-        ("robots", ("--compress",), "compression"),
-        ("task", ("--set", "cost.calm.weight=0.5"), "task.cost.calm.weight was 0.01 and is now 0.5"),
-        ("wake", ("--set", "species.electrons.thermal=0.1"), "species.electrons.thermal was 0.2 and is now 0.1"),
-        ("wake", ("--set", "plasma.pusher=vay"), 'plasma.pusher was not given and is now "vay"'),
-        ("modes", ("--set", "markers.count=300"), "markers.count was 256 and is now 300"),
-    ],
-)
-def test_other_settings_are_refused_by_name(trine, kind, change, named):
-    trine(*command(trine, kind, steps=2), "--checkpoint-every", 1)
-    before = contents(trine.folder / "run")
-    assert named in trine.refuses(*command(trine, kind, steps=4), "--resume", *change)
-    assert contents(trine.folder / "run") == before
-
-
-def test_it_is_what_the_files_mean_that_counts(trine):
-    model, controls = trine.folder / "slider.xml", trine.folder / "controls.csv"
-    controls.write_text("time,push\n0,1\n")
-    trine(*SLIDING, "--controls", controls, "--steps", 2, "--checkpoint-every", 2)
-    longer = ("--out", "run", "--noise", 1, "--backend", "cpu", "--controls", controls, "--steps", 4, "--resume")
-
-    (trine.folder / "heavy.xml").write_text(model.read_text().replace('mass="2"', 'mass="3"'))
-    assert "model.body_mass was [0,2] and is now [0,3]" in trine.refuses("run", "heavy.xml", *longer)
-    controls.write_text("time,push\n0,2\n")
-    assert "controls has changed" in trine.refuses("run", model, *longer)
-    assert "not a trine-plasma-run" in trine.refuses(*command(trine, "streams"), "--resume")
-
-    controls.write_text("time;push\r\n0.0;1.0\r\n")
-    (trine.folder / "moved.xml").write_text("<!-- The same. -->" + model.read_text())
-    assert "Resuming from step 2" in trine("run", "moved.xml", *longer).stderr
-
-
 @pytest.mark.parametrize("checkpoint", [(), ("--checkpoint-every", 40)])
 def test_a_world_that_has_diverged_stays_so(trine, checkpoint):
     with h5py.File(trine.folder / "inputs.h5", "w") as inputs:
@@ -282,126 +234,3 @@ def test_a_world_that_has_diverged_stays_so(trine, checkpoint):
     trine(*arguments, "--out", "run", "--steps", 40, *checkpoint)
     assert "1 world (1), from step 7" in trine(*arguments, "--out", "run", "--steps", 60, "--resume").stderr
     assert differing(results(trine), results(trine, "unbroken")) == []
-
-
-def damage_a_value(path):
-    with h5py.File(path) as file:
-        offset = file["worlds/qvel"].id.get_offset()
-    data = bytearray(path.read_bytes())
-    data[offset] ^= 1
-    path.write_bytes(data)
-
-
-def make_newer(path):
-    with h5py.File(path, "r+") as file:
-        file.attrs["format_version"] = 7
-
-
-@pytest.mark.parametrize(
-    ("spoil", "cause"),
-    [
-        (damage_a_value, "/worlds/qvel is damaged"),
-        (lambda path: path.write_bytes(path.read_bytes()[:-100]), "truncated"),
-        (make_newer, "format version 7, and this Trine reads up to 1"),
-    ],
-)
-def test_a_spoilt_checkpoint_is_named_and_the_one_before_it_serves(trine, spoil, cause):
-    trine(*SLIDING, "--steps", 5, "--checkpoint-every", 5)
-    trine(*SLIDING, "--steps", 10, "--resume")
-    latest = checkpoints(trine)[-1]
-    spoil(latest)
-    before = contents(trine.folder / "run")
-    message = trine.refuses(*SLIDING, "--steps", 15, "--resume")
-    assert latest.name in message
-    assert cause in message
-    assert "from step 5" in message
-    assert contents(trine.folder / "run") == before
-
-    latest.unlink()
-    trine(*SLIDING, "--steps", 15, "--resume")
-    resumed = trine.export()
-    assert_array_equal(resumed["qpos"], trine.simulate("--noise", 1, "--steps", 15)["qpos"])
-    assert checkpoints(trine) == []
-
-
-def test_a_checkpoint_needs_its_own_run_and_the_output_before_it(trine):
-    trine(*SLIDING, "--steps", 5, "--checkpoint-every", 5)
-    trine("run", "slider.xml", "--out", "other", "--steps", 6, "--checkpoint-every", 6)
-    stranger = shutil.copy(checkpoints(trine, "other")[0], trine.folder / "run/checkpoints")
-    assert "noise was 0.0 and is now 1.0" in trine.refuses(*SLIDING, "--steps", 9, "--resume")
-    os.remove(stranger)
-    for name in ("summary.json", "frames_0000000001.h5"):
-        (trine.folder / "run" / name).unlink()
-    assert "frames_0000000001.h5 is missing" in trine.refuses(*SLIDING, "--steps", 9, "--resume")
-
-
-@pytest.mark.parametrize("kind", KINDS)
-def test_every_file_says_what_made_it(trine, kind):
-    trine(*command(trine, kind, steps=3), "--checkpoint-every", 3)
-    trine("export", "run", "all.h5")
-    files = [trine.folder / "all.h5", *(trine.folder / "run").rglob("*.h5")]
-    assert len(files) >= 3
-    for path in files:
-        with h5py.File(path) as file:
-            prefix = "trine_" if "openPMD" in file.attrs else ""
-            assert file.attrs[prefix + "format_version"] == 1
-            assert np.asarray(file.attrs[prefix + "build"], str).item().startswith("Trine 0.")
-            assert json.loads(file.attrs[prefix + "settings"])["steps"] == 3
-            assert json.loads(file.attrs[prefix + "inputs"])
-
-
-@pytest.mark.parametrize("kind", ["robots", "streams", "orbits"])
-def test_a_file_of_a_newer_format_is_refused_by_name(trine, kind):
-    trine(*command(trine, kind, steps=3))
-    newer = next(path for path in (trine.folder / "run").rglob("*.h5") if not path.name.startswith("data"))
-    make_newer(newer)
-    assert f"{newer.name}: it has format version 7" in trine.refuses("export", "run", "all.h5")
-
-
-def test_a_checkpoint_that_cannot_be_written_ends_the_run_and_spoils_nothing(trine):
-    def small_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (10**5, 10**5))
-
-    arguments = ("--set", "output.particles=[]", "--checkpoint-every", 20, "--resume")
-    trine(*command(trine, "wake", steps=20), *arguments)
-    failure = trine(*command(trine, "wake", steps=ENDLESS), *arguments, status=1, preexec_fn=small_files).stderr
-    assert "checkpoints/step_0000000040.h5: File too large" in failure
-    assert [step_of(path) for path in checkpoints(trine)] == [20]
-    assert len(open_all(trine.folder / "run")) == len(list((trine.folder / "run").rglob("*.*")))
-
-
-def on_a_disk_of_its_own(trine, script, *arguments):
-    """The script has a disk of 2 MB at disk/, and runs trine as "$@". The run there is then copied to run/."""
-    (trine.folder / "disk").mkdir()
-    private = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
-    mount = "mount -t tmpfs -o size=2m tmpfs disk"
-    if subprocess.run([*private, mount], cwd=trine.folder, capture_output=True).returncode != 0:
-        pytest.skip("this user cannot mount a disk")
-    whole = f"{mount} && {script}; status=$?; cp -r disk/run run; exit $status"
-    words = map(str, [*private, whole, "sh", trine.program, *arguments])
-    return subprocess.run(list(words), cwd=trine.folder, capture_output=True, text=True, timeout=600)
-
-
-@pytest.mark.parametrize(("kind", "every"), [("robots", 1), ("wake", 10), ("modes", 1)])
-def test_a_full_disk_ends_the_run_and_it_resumes_where_there_is_room(trine, kind, every):
-    def arguments(out):
-        words = list(command(trine, kind, out, steps=400 if kind == "robots" else 100))
-        words[words.index("--every") + 1] = every
-        return (*words, "--checkpoint-every", 20, "--resume")
-
-    ended = on_a_disk_of_its_own(trine, '"$@"', *arguments("disk/run"))
-    assert ended.returncode == 1
-    assert "No space left on device" in ended.stderr
-    assert len(open_all(trine.folder / "run")) > 3
-    assert not list((trine.folder / "run").rglob(".*"))
-    trine(*arguments("run"))
-    trine(*arguments("unbroken"))
-    assert differing(results(trine), results(trine, "unbroken")) == []
-
-
-def test_a_folder_that_cannot_be_written_is_named(trine):
-    script = '"$@" --steps 5 && mount -o remount,ro,bind disk && "$@" --steps 9 --resume'
-    ended = on_a_disk_of_its_own(trine, script, "run", "slider.xml", "--out", "disk/run", "--backend", "cpu")
-    assert ended.returncode == 2
-    assert "cannot write in disk/run: Read-only file system" in ended.stderr
-    assert len(trine.export()["step"]) == 6
