@@ -19,6 +19,7 @@ class Desktop:
         command = ["Xvfb", "-displayfd", str(writer), "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-noreset"]
         self.server = subprocess.Popen(command, pass_fds=[writer], stderr=subprocess.DEVNULL)
         os.close(writer)
+        self.middle = [int(side) // 2 for side in size.split("x")]
         with os.fdopen(reader) as number:
             self.name = ":" + number.readline().strip()
 
@@ -38,6 +39,7 @@ class Window:
         self.environment.pop("WAYLAND_DISPLAY", None)
         if validate:
             self.environment["TRINE_VULKAN_VALIDATION"] = "1"
+        self.send("mousemove", *desktop.middle)  # where an earlier test left it, it may raise a tooltip
         with open(self.log, "w") as log:
             command = [program, "view", *map(str, arguments)]
             self.process = subprocess.Popen(command, cwd=folder, env=self.environment, stderr=log)
