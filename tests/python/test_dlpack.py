@@ -78,7 +78,7 @@ def test_assign_takes_dlpack(slider):
 
 
 def test_the_gpus_way_of_assigning_checks_its_source(arm, monkeypatch):
-    monkeypatch.setattr(mjw.Array, "_shares_gpu_with", lambda *_: True)
+    monkeypatch.setattr("trine._field.is_on_gpu", lambda *_: True)
     monkeypatch.setattr(OnlyDLPack, "__dlpack__", lambda self, stream: self.array.__dlpack__())
     d, values = mjw.make_data(arm, nworld=2, backend="cpu"), np.arange(6, dtype=np.float32).reshape(3, 2)
     d.ctrl.assign(OnlyDLPack(values[1:]))
