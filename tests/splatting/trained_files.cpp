@@ -18,6 +18,17 @@ std::string bytes(std::size_t number) {
 
 constexpr auto two_bytes = bytes<std::uint16_t>, four_bytes = bytes<std::uint32_t>;
 
+std::vector<std::size_t> strides_of(const Tensor& tensor, bool transposed) {
+    std::vector<std::size_t> strides(tensor.shape.size());
+    for (std::size_t k = 0, stride = 1; k < strides.size(); ++k) {
+        const std::size_t axis = transposed ? k : strides.size() - 1 - k;
+        strides[axis] = std::exchange(stride, stride * tensor.shape[axis]);
+    }
+    return strides;
+}
+
+}  // namespace
+
 std::string zip_of(const std::map<std::string, std::string>& files) {
     std::string body, directory;
     for (const auto& [name, data] : files) {
@@ -31,17 +42,6 @@ std::string zip_of(const std::map<std::string, std::string>& files) {
     return fmt::format("{0}{1}PK\5\6{2}{3}{3}{4}{5}{6}", body, directory, four_bytes(0), two_bytes(files.size()),
                        four_bytes(directory.size()), four_bytes(body.size()), two_bytes(0));
 }
-
-std::vector<std::size_t> strides_of(const Tensor& tensor, bool transposed) {
-    std::vector<std::size_t> strides(tensor.shape.size());
-    for (std::size_t k = 0, stride = 1; k < strides.size(); ++k) {
-        const std::size_t axis = transposed ? k : strides.size() - 1 - k;
-        strides[axis] = std::exchange(stride, stride * tensor.shape[axis]);
-    }
-    return strides;
-}
-
-}  // namespace
 
 Columns raw_columns(const Splats& splats) {
     Columns columns;

@@ -13,6 +13,9 @@ namespace trine::test {
 using Columns = std::map<std::string, std::vector<float>>;
 using Tensors = std::map<std::string, splatting::Tensor>;
 
+/// Of contents by name, which are stored as they are.
+std::string zip_of(const std::map<std::string, std::string>& files);
+
 /// Logarithms and logits, with quaternions of several lengths.
 Columns raw_columns(const Splats& splats);
 std::string ply_of(const Columns& columns, const std::string& comment = "");
