@@ -15,6 +15,7 @@ namespace {
 
 constexpr TextFormat geqdsk_format{.name = "a G-EQDSK file", .most_mebibytes = 256};
 constexpr int fewest_knots = 4, most_knots = 2049;
+constexpr double most_cell_aspect = 1000;  // surfaces are sought in steps of a cell's shorter side
 constexpr std::string_view blanks = " \t\r\n", digits = "0123456789";
 
 bool starts_with_one_of(std::string_view text, std::string_view characters) {
@@ -94,6 +95,11 @@ public:
         const double width = records.R.last - records.R.first, height = records.Z.last - records.Z.first;
         if (width <= 0 || height <= 0) throw error("the grid is {:g} by {:g} m, which is not positive", width, height);
         if (records.R.first < 0) throw error("the grid starts at R = {:g} m, which is negative", records.R.first);
+        const double across = records.R.spacing(), up = records.Z.spacing();
+        if (std::max(across, up) > most_cell_aspect * std::min(across, up)) {
+            throw error("the grid's cells are {:g} by {:g} m, and one side may be at most {:g} times the other", across,
+                        up, most_cell_aspect);
+        }
 
         records.lines.axis = next_line();
         const std::vector<double> first = reals(5, "the header");

@@ -8,6 +8,7 @@ import re
 import struct
 
 import pytest
+from test_equilibria import circles
 from test_render import camera, write_splat
 from test_tasks import HOVER
 
@@ -50,6 +51,7 @@ FILES = [
     ("info", "wide.ply", "ply\n".encode("utf-16"), "UTF-16 or UTF-32; save it as UTF-8"),
     ("info", "line.ply", b"ply\n" + b"a" * MANY, "has no end in 65536 bytes"),
     ("info", "bomb.spz", gzip.compress(struct.pack("<4sII4x", b"NGSP", 2, 1 << 21) + bytes(MANY)), "has only"),
+    ("info", "flat.geqdsk", circles().replace("2.000000000E+00", "2E-7", 1).encode(), "at most 1000 times the other"),
 ]
 
 
