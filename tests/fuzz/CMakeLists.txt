@@ -46,7 +46,7 @@ set_source_files_properties(${root}/particles/tokamak/spline.cpp
     PROPERTIES COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
 
 # These have the sanitizers, and do not guide the fuzzer.
-group(harness tests/fuzz/target.cpp)
+group(harness tests/fuzz/target.cpp tests/fuzz/mutator.cpp)
 group(splat_samples tests/splatting/samples.cpp tests/splatting/trained_files.cpp)
 group(geqdsk_samples tests/particles/geqdsk_writer.cpp)
 group(loaders compute/devices.cpp physics/import/mujoco_library.cpp)  # without GPUs, and as ASan can load MuJoCo
