@@ -66,6 +66,10 @@ constexpr std::string_view kind_of<std::vector<std::string>> = "one or more stri
 
 template <class T>
 bool convert(const toml::node& node, T& value) {
+    if constexpr (std::is_integral_v<T>) {  // toml++ casts a float to 64 bits before it asks whether that fits
+        constexpr double beyond_integers = 0x1p63;
+        if (node.is_floating_point() && std::abs(node.as_floating_point()->get()) >= beyond_integers) return false;
+    }
     std::optional<T> found = node.value<T>();
     if constexpr (std::is_floating_point_v<T>) {  // toml++ refuses an integer that would be rounded
         if (node.is_integer()) found = T(node.as_integer()->get());

@@ -45,6 +45,7 @@ FILES = [
     ("info", "lists.toml", b"a = " + b"[" * MANY, "nested more than 64 deep"),
     ("info", "formula.toml", f'{GRID}dt = "{"(" * MANY}"'.encode(), "time.dt may have 16000 characters"),
     ("info", "many.toml", b"".join(b"constants.a%d = 1\n" % i for i in range(1001)) + b"[grid]", "may have 1000"),
+    ("info", "huge.toml", HOVER.replace("32", "1e160").encode(), "samples must be a whole number in range"),
     (CAMERAS, "deep.json", b"[" * MANY, "nested more than 64 deep"),
     (CAMERAS, "twice.json", b'[{"fx": 1,\n"fx": 2}]', "line 2: the key 'fx' is there twice"),
     ("info", "deep.gltf", b'{"a":' * MANY, "nested more than 64 deep"),
