@@ -8,6 +8,7 @@ import re
 import struct
 
 import pytest
+from test_equilibria import circles
 from test_render import camera, write_splat
 from test_tasks import HOVER
 
@@ -44,12 +45,14 @@ FILES = [
     ("info", "lists.toml", b"a = " + b"[" * MANY, "nested more than 64 deep"),
     ("info", "formula.toml", f'{GRID}dt = "{"(" * MANY}"'.encode(), "time.dt may have 16000 characters"),
     ("info", "many.toml", b"".join(b"constants.a%d = 1\n" % i for i in range(1001)) + b"[grid]", "may have 1000"),
+    ("info", "huge.toml", HOVER.replace("32", "1e160").encode(), "samples must be a whole number in range"),
     (CAMERAS, "deep.json", b"[" * MANY, "nested more than 64 deep"),
     (CAMERAS, "twice.json", b'[{"fx": 1,\n"fx": 2}]', "line 2: the key 'fx' is there twice"),
     ("info", "deep.gltf", b'{"a":' * MANY, "nested more than 64 deep"),
     ("info", "wide.ply", "ply\n".encode("utf-16"), "UTF-16 or UTF-32; save it as UTF-8"),
     ("info", "line.ply", b"ply\n" + b"a" * MANY, "has no end in 65536 bytes"),
     ("info", "bomb.spz", gzip.compress(struct.pack("<4sII4x", b"NGSP", 2, 1 << 21) + bytes(MANY)), "has only"),
+    ("info", "flat.geqdsk", circles().replace("2.000000000E+00", "2E-7", 1).encode(), "at most 1000 times the other"),
 ]
 
 
