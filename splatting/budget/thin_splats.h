@@ -54,7 +54,7 @@ FN float beyond_fovea(vec3 mean, float size) {
 
 FN Allowance allowance_at(vec4 sphere) {
     float gap = args.fovea < 0.0f ? 0.0f : max(beyond_fovea(vec3(sphere), sphere.w), 0.0f), rings = gap / RING_WIDTH;
-    int ring = min(int(rings), RINGS - 1);
+    int ring = int(min(rings, float(RINGS - 1)));  // a hidden splat's gap may be infinite
     float x = min(2.0f * (rings - float(ring)), 1.0f);
     Allowance allowance = {gap, max(args.kept >> ring, 1), max(args.kept >> (ring + 1), 1), x * x * (3.0f - 2.0f * x)};
     return allowance;
