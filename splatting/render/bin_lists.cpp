@@ -2,17 +2,19 @@
 
 #include <bit>
 
+#include "splatting/render/count_pairs.h"
 #include "splatting/render/find_lists.h"
-#include "splatting/render/pairs.h"
+#include "splatting/render/write_pairs.h"
 
-TRINE_DECLARE_KERNEL(pair_splats, PairArgs)
+TRINE_DECLARE_KERNEL(count_pairs, CountPairsArgs)
+TRINE_DECLARE_KERNEL(write_pairs, WritePairsArgs)
 TRINE_DECLARE_KERNEL(find_lists, FindListsArgs)
 
 namespace trine::splatting {
 namespace {
 
-constexpr int most_bins_across = Camera::longest_side / kernel::BIN_SIDE;
-static_assert(most_bins_across <= 256 && most_bins_across * most_bins_across <= most_bins, "for boxes, and for keys");
+int bits_for(int count) { return int(std::bit_width(unsigned(count - 1))); }
+int parted_bits(const Views& views) { return std::min(bits_for(views.count), kernel::MOST_PARTED_BITS); }
 
 std::uint64_t read_sum(Queue& queue, const Buffer<kernel::WideSum>& buffer) {
     kernel::WideSum sum{};
@@ -36,7 +38,10 @@ BinLists::BinLists(Queue& queue, const DepthOrder& order)
 }
 
 void BinLists::count(Queue& queue, const DepthOrder& order) {
-    run_pairs(queue, order, "count pairs", kernel::COUNT_PAIRS);
+    queue.run("count pairs", kernel::count_pairs,
+              {(order.chunks() + kernel::COUNTED_CHUNKS - 1) / kernel::COUNTED_CHUNKS},
+              {order.seen().ptr(), order.ranked_slots().ptr(), order.boxes().ptr(), ranked_boxes_.ptr(),
+               chunk_pairs_.ptr(), class_sizes_.ptr(), order.chunks()});
     scan_(queue, chunk_pairs_, order.chunks());
 }
 
@@ -48,16 +53,19 @@ void BinLists::reserve(Device& device, std::size_t pairs) {
 }
 
 kernel::Listing BinLists::list(Queue& queue, const DepthOrder& order, const Views& views) {
-    const kernel::BinGrid bins{.across = bins_in(views.lens.width),
-                               .per_view = bins_in(views.lens),
-                               .count = bins_in(views.lens) * views.count,
+    const kernel::BinGrid bins{.across = views.tiling.bins_in(views.lens.width),
+                               .per_view = views.tiling.bins_in(views.lens),
+                               .count = views.tiling.bins_in(views.lens) * views.count,
                                .slots_per_view = order.slots_per_view()};
-    run_pairs(queue, order, "write pairs", kernel::WRITE_PAIRS, bins);
-    const int bin_bits = int(std::bit_width(unsigned(bins.count - 1)));
-    const SortItems& pairs = pairs_->sort(queue, pairs_->items, pair_count_, {.end = bin_bits});
+    write_pairs(queue, order, views, bins);
+    const int parted = parted_bits(views),
+              last_key = kernel::bin_key(views.count - 1, bins.per_view - 1, bins.per_view, parted);
+    const SortItems& pairs =
+        pairs_->sort(queue, pairs_->items, pair_count_, {.first = parted, .end = bits_for(last_key + 1)});
 
-    queue.run("find lists", kernel::find_lists, {(bins.count + kernel::BINS_PER_TEAM - 1) / kernel::BINS_PER_TEAM},
-              {pair_count_.ptr(), pairs.keys.ptr(), class_sizes_.ptr(), lists_.ptr(), bins.count});
+    queue.run(
+        "find lists", kernel::find_lists, {(bins.count + kernel::BINS_PER_TEAM - 1) / kernel::BINS_PER_TEAM},
+        {pair_count_.ptr(), pairs.keys.ptr(), class_sizes_.ptr(), lists_.ptr(), bins.count, bins.per_view, parted});
     return {.class_sizes = class_sizes_.ptr(),
             .lists = lists_.ptr(),
             .keys = pairs.keys.ptr(),
@@ -71,24 +79,23 @@ kernel::Listing BinLists::list(Queue& queue, const DepthOrder& order, const View
             .height = views.lens.height};
 }
 
-void BinLists::run_pairs(Queue& queue, const DepthOrder& order, const char* name, int stage, kernel::BinGrid bins) {
-    queue.run(name, kernel::pair_splats, {order.chunks()},
+void BinLists::write_pairs(Queue& queue, const DepthOrder& order, const Views& views, kernel::BinGrid bins) {
+    queue.run("write pairs", kernel::write_pairs, {order.chunks()},
               {.seen = order.seen().ptr(),
                .slots = order.ranked_slots().ptr(),
-               .footprints = order.footprints().ptr(),
-               .boxes = order.boxes().ptr(),
-               .total = scan_.total().ptr(),
                .ranked_boxes = ranked_boxes_.ptr(),
+               .footprints = order.footprints().ptr(),
                .chunk_pairs = chunk_pairs_.ptr(),
+               .total = scan_.total().ptr(),
                .unlisted = unlisted_.ptr(),
                .pair_count = pair_count_.ptr(),
                .most_pairs = most_pairs_.ptr(),
-               .class_sizes = class_sizes_.ptr(),
                .keys = pairs_->items.keys.ptr(),
                .pair_slots = pairs_->items.values.ptr(),
                .bins = bins,
-               .capacity = int(capacity()),
-               .stage = stage});
+               .tile_side = views.tiling.tile_side(),
+               .parted_bits = parted_bits(views),
+               .capacity = int(capacity())});
 }
 
 }  // namespace trine::splatting

@@ -6,12 +6,6 @@
 
 namespace trine::splatting {
 
-inline constexpr int most_bins = 1 << kernel::BIN_BITS;  ///< in a frame
-
-/// Along a side of so many pixels.
-inline int bins_in(int pixels) { return (pixels + kernel::BIN_SIDE - 1) / kernel::BIN_SIDE; }
-inline int bins_in(const Camera& lens) { return bins_in(lens.width) * bins_in(lens.height); }
-
 /// Holds the working memory for one DepthOrder. `count` and `list` neither allocate nor wait.
 class BinLists {
 public:
@@ -37,7 +31,7 @@ private:
         RadixSort sort;
     };
 
-    void run_pairs(Queue& queue, const DepthOrder& order, const char* name, int stage, kernel::BinGrid bins = {});
+    void write_pairs(Queue& queue, const DepthOrder& order, const Views& views, kernel::BinGrid bins);
 
     Buffer<std::uint32_t> ranked_boxes_, chunk_pairs_;
     Buffer<int> pair_count_, class_sizes_;

@@ -27,16 +27,23 @@ FN void track(int i, int k, float weight) {
     depth_sum[k] += weight * depths[i];
     median[k] = through[k] >= 0.5f ? depths[i] : median[k];
 }
+
+FN void merge_pixel(int k, int distance) {
+    depth_sum[k] += of_partner(depth_sum[k], distance);
+    median[k] = max(median[k], of_partner(median[k], distance));
+}
 #elif defined(OVERDRAW)
 float blended[PIXELS];
 
 FN void begin_pixel(int k, int) { blended[k] = 0.0f; }
 FN void note_footprint(int, Footprint, uint) {}
 FN void track(int, int k, float weight) { blended[k] += weight > 0.0f && through[k] >= OPAQUE ? 1.0f : 0.0f; }
+FN void merge_pixel(int k, int distance) { blended[k] += of_partner(blended[k], distance); }
 #else
 FN void begin_pixel(int, int) {}
 FN void note_footprint(int, Footprint, uint) {}
 FN void track(int, int, float) {}
+FN void merge_pixel(int, int) {}
 #endif
 
 FN float gate(int, int, float power) { return gate_of(power); }

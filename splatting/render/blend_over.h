@@ -15,6 +15,7 @@ END_KERNEL_TYPES
 ARGUMENTS(BlendOverArgs)
 
 CONST float NO_SURFACE = 3e38f;
+CONST uint NO_SLOT = ~0u;
 
 SHARED(float, depths, WARPS* BATCH)
 SHARED(uint, batch_slots, WARPS* BATCH)
@@ -24,7 +25,7 @@ uint median[PIXELS];  // a slot
 FN void begin_pixel(int k, int index) {
     float depth = index >= 0 ? args.film.depth.at[index] : 0.0f;
     surface[k] = depth > 0.0f ? depth : NO_SURFACE;
-    median[k] = 0u;
+    median[k] = NO_SLOT;
 }
 
 FN void note_footprint(int i, Footprint f, uint slot) {
@@ -37,12 +38,21 @@ FN float gate(int i, int k, float power) { return is_open(i, k) ? gate_of(power)
 FN void leave_footprint(int) {}
 FN void track(int i, int k, float) { median[k] = through[k] >= 0.5f ? batch_slots[i] : median[k]; }
 
+FN float depth_of(uint slot) { return slot == NO_SLOT ? 0.0f : load_footprint(args.listing.footprints, slot).depth; }
+
+// Keeps the later of the two.
+FN void merge_pixel(int k, int distance) {
+    uint other = warp_read(median[k], warp_lane() ^ distance);
+    float depth = depth_of(median[k]), other_depth = of_partner(depth, distance);
+    if (other_depth > depth || (other_depth == depth && other > median[k])) median[k] = other;
+}
+
 FN void end_pixel(int k, int index) {
     if (through[k] == 1.0f) return;
     vec4 behind = unpack_rgba(args.film.rgba.at[index]);
     args.film.rgba.at[index] = pack_rgba(vec4(blended_over(vec3(behind), k), 1.0f - through[k] * (1.0f - behind.w)));
     if (through[k] >= 0.5f) return;
-    args.film.depth.at[index] = load_footprint(args.listing.footprints, median[k]).depth;
+    args.film.depth.at[index] = depth_of(median[k]);
     args.film.segments.at[index] = args.chunk_segments.at[int(median[k]) % args.listing.bins.slots_per_view / CHUNK];
 }
 

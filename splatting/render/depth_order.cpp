@@ -1,5 +1,7 @@
 #include "splatting/render/depth_order.h"
 
+#include <bit>
+
 #include "splatting/render/gather_depths.h"
 #include "splatting/render/project.h"
 
@@ -7,6 +9,12 @@ TRINE_DECLARE_KERNEL(project_splats, ProjectArgs)
 TRINE_DECLARE_KERNEL(gather_depths, GatherDepthsArgs)
 
 namespace trine::splatting {
+
+std::size_t count_of(std::span<const ShownSplats> sets) {
+    std::size_t count = 0;
+    for (const ShownSplats& set : sets) count += set.count;
+    return count;
+}
 
 int chunks_of(const ShownSplats& set) { return (set.count + kernel::CHUNK - 1) / kernel::CHUNK; }
 
@@ -33,7 +41,7 @@ void DepthOrder::find(Queue& queue, std::span<const ShownSplats> sets, const Vie
                       const RenderOptions& options) {
     chunks_per_view_ = chunks_of(sets);
     chunks_ = chunks_per_view_ * views.count;
-    if (std::ranges::count(sets, 0, &ShownSplats::count) == std::ssize(sets)) queue.zero(chunk_starts_);
+    if (count_of(sets) == 0) queue.zero(chunk_starts_);
     kernel::ProjectArgs args{.footprints = footprints_.ptr(),
                              .boxes = boxes_.ptr(),
                              .depths = depths_.ptr(),
@@ -45,7 +53,8 @@ void DepthOrder::find(Queue& queue, std::span<const ShownSplats> sets, const Vie
                              .near_limit = views.lens.near,
                              .view_count = views.count,
                              .set_count = int(sets.size()),
-                             .chunks_per_view = chunks_per_view_};
+                             .chunks_per_view = chunks_per_view_,
+                             .bin_side_bits = std::countr_zero(unsigned(views.tiling.bin_side()))};
     for (const ShownSplats& set : sets) {
         args.stored = set.stored;
         args.count = set.count;

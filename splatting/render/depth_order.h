@@ -4,7 +4,7 @@
 #include "compute/scan.h"
 #include "compute/sort.h"
 #include "splatting/render/device_splats.h"
-#include "splatting/render/footprint.h"
+#include "splatting/render/tiling.h"
 #include "splatting/render/view.h"
 #include "trine/renderer.h"
 
@@ -15,7 +15,10 @@ struct Views {
     const Camera& lens;                     ///< its pose is not used
     kernel::Ptr<const kernel::View> table;  ///< [view, set]
     int count = 1;
+    Tiling tiling;
 };
+
+std::size_t count_of(std::span<const ShownSplats> sets);
 
 /// The chunks of slots that these take in one view.
 int chunks_of(const ShownSplats& set);

@@ -10,7 +10,7 @@ struct FindListsArgs {
     CONST_PTR(uint) keys;
     PTR(int) class_sizes;
     PTR(BinList) lists;  // [class, count]
-    int count, unused;
+    int count, per_view, parted_bits, unused;
 };
 END_KERNEL_TYPES
 
@@ -25,12 +25,12 @@ FN int class_of(Slice list) {
     return LANES > 1 ? max(CLASSES - 1 - doublings, 0) : 0;
 }
 
-// The first pair whose bin is not below this one. Each of the warp's lanes tries one place in a round.
-FN int first_pair(int bin) {
+// The first pair whose key is not below this one. Each of the warp's lanes tries one place in a round.
+FN int first_pair(int key) {
     int low = 0, high = args.pair_count.at[0];
     while (low < high) {
         int stride = (high - low) / (WARP + 1) + 1, tried = low + stride * (warp_lane() + 1) - 1;
-        bool below = tried < high && int(args.keys.at[tried] & ((1u << BIN_BITS) - 1u)) < bin;
+        bool below = tried < high && int(args.keys.at[tried] & ((1u << BIN_BITS) - 1u)) < key;
         int passed = bitCount(warp_ballot(below));
         low += passed * stride;
         if (passed < WARP) high = min(high, low + stride - 1);
@@ -41,7 +41,8 @@ FN int first_pair(int bin) {
 FN void run() {
     int end = min((team() + 1) * BINS_PER_TEAM, args.count);
     for (int bin = team() * BINS_PER_TEAM + warp(); bin < end; bin += WARPS) {
-        BinList list = {bin, {first_pair(bin), first_pair(bin + 1)}};
+        int key = bin_key(bin / args.per_view, bin % args.per_view, args.per_view, args.parted_bits);
+        BinList list = {bin, {first_pair(key), first_pair(key + 1)}};
         if (warp_lane() != 0) continue;
         int own_class = class_of(list.pairs);
         args.lists.at[own_class * args.count + atomic_add(args.class_sizes.at[own_class], 1)] = list;

@@ -12,7 +12,8 @@
 
 BEGIN_KERNEL_TYPES
 // A warp blends a tile. Splats are listed by bin, each with a bit for every tile of the bin that it touches.
-CONST int TILE_SIDE = 8, BIN_TILES = 4, BIN_SIDE = TILE_SIDE * BIN_TILES;
+CONST int COARSE_TILE = 8, FINE_TILE = 4;  // pixels on a side
+CONST int BIN_TILES = 4;
 CONST int BIN_BITS = 16;  // the low bits of a pair's key. Those of the tiles are above, row by row
 CONST int CHUNK = 256;    // the splats that a team projects, or lists
 
@@ -41,6 +42,14 @@ DECLARE_PTR(BinList, 4)
 struct BinGrid {
     int across, per_view, count, slots_per_view;
 };
+
+// The sort by depth parts the views by the low bits of their numbers, which keeps the later stages' gathers within
+// the cache. Those bits are the lowest of a pair's key, where the sort by bin need not look.
+CONST int MOST_PARTED_BITS = 4;
+
+HOST_FN int bin_key(int of_view, int bin, int per_view, int parted_bits) {
+    return ((of_view >> parted_bits) * per_view + bin) << parted_bits | (of_view & ((1 << parted_bits) - 1));
+}
 END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
@@ -87,16 +96,16 @@ FN float reach_of(Outline o) { return sqrt(o.width * o.width + o.lean * o.lean);
 
 // A bit for each tile that the outline touches, among the BIN_TILES in a row from pixel (x, y). Each side is convex,
 // so it reaches furthest at the t that is nearest to its own extreme.
-FN uint tiles_in_row(Outline o, int x, int y) {
+FN uint tiles_in_row(Outline o, int x, int y, int tile_side) {
     float per_y = 1.0f / o.height, extreme = o.lean * inversesqrt(o.width * o.width + o.lean * o.lean);
     float top = max((float(y) + 0.5f - o.centre.y) * per_y, -1.0f);
-    float bottom = min((float(y) + (float(TILE_SIDE) - 0.5f) - o.centre.y) * per_y, 1.0f);
+    float bottom = min((float(y) + (float(tile_side) - 0.5f) - o.centre.y) * per_y, 1.0f);
     float t_left = min(max(-extreme, top), bottom), t_right = min(max(extreme, top), bottom);
     float from = o.centre.x - float(x) + o.lean * t_left - o.width * sqrt(abs(1.0f - t_left * t_left));
     float to = o.centre.x - float(x) + o.lean * t_right + o.width * sqrt(abs(1.0f - t_right * t_right));
 
     // The centres of a tile's pixels stop half a pixel short of its sides.
-    float per_x = 1.0f / float(TILE_SIDE);
+    float per_x = 1.0f / float(tile_side);
     int first = int(clamp(per_x * from + 0.5f * per_x, 0.0f, float(BIN_TILES)));
     int end = int(clamp(per_x * to + (1.0f - 0.5f * per_x), 0.0f, float(BIN_TILES)));
     return top <= bottom ? (~0u << first) & ~(~0u << end) : 0u;
@@ -107,10 +116,9 @@ struct Box {
     int x, y, columns, rows;
 };
 
-FN uint pack_box(Slice xs, Slice ys) {
-    uint side = uint(BIN_SIDE);
-    return uint(xs.first) / side | uint(xs.end - 1) / side << 8 | uint(ys.first) / side << 16 |
-           uint(ys.end - 1) / side << 24;
+FN uint pack_box(Slice xs, Slice ys, int bin_side_bits) {
+    return uint(xs.first >> bin_side_bits) | uint((xs.end - 1) >> bin_side_bits) << 8 |
+           uint(ys.first >> bin_side_bits) << 16 | uint((ys.end - 1) >> bin_side_bits) << 24;
 }
 
 FN Box unpack_box(uint bits) {
@@ -118,6 +126,8 @@ FN Box unpack_box(uint bits) {
     Box box = {x, y, int(bits >> 8 & 255u) + 1 - x, int(bits >> 24) + 1 - y};
     return box;
 }
+
+FN int area_of(uint box) { return unpack_box(box).columns * unpack_box(box).rows; }
 #endif
 
 #endif

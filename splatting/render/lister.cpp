@@ -19,7 +19,7 @@ Lister::Lister(Queue& queue, int most_chunks, std::size_t most_pairs)
 kernel::Listing Lister::list(std::span<const ShownSplats> sets, const Views& views, const RenderOptions& options) {
     order_.find(queue_, sets, views, options);
     lists_.count(queue_, order_);
-    reserve_pairs(bins_in(views.lens) * views.count);
+    reserve_pairs(views.tiling.bins_in(views.lens) * views.count);
     return lists_.list(queue_, order_, views);
 }
 

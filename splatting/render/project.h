@@ -29,6 +29,7 @@ struct ProjectArgs {
     int degree, stored_degree;
     int antialiased;
     int view_count, set_count, chunks_per_view;
+    int bin_side_bits, unused;
 };
 END_KERNEL_TYPES
 
@@ -42,7 +43,7 @@ CONST float SIGMAS_SQUARED = 11.083f;     // 2 ln 255: how far an opaque splat i
 CONST float EXPONENT_SCALE = 0.8493218f;  // sqrt(log2(e) / 2)
 CONST float WIDEST = 1e18f;               // pixels; the square must be finite
 
-CONST int DEPTH_BITS = 28, NEIGHBOURHOODS = 1 << (32 - DEPTH_BITS);
+CONST int DEPTH_BITS = 32 - MOST_PARTED_BITS;
 
 vec3 eye, right, down, forward;
 
@@ -115,16 +116,16 @@ FN bool project(int splat, REF(Footprint) f, REF(uint) box) {
     Outline outline = outline_of(f);
     Slice xs = slice_of(f.centre.x - reach_of(outline), f.centre.x + reach_of(outline), args.width);
     Slice ys = slice_of(f.centre.y - outline.height, f.centre.y + outline.height, args.height);
-    box = pack_box(xs, ys);
+    box = pack_box(xs, ys, args.bin_side_bits);
     return xs.first < xs.end && ys.first < ys.end;
 }
 
 // The bits of positive floats sort as they do. Counted from the near limit, 28 of them reach 2^32 times as far. The
-// other four keep nearby views together in the order, and so keep the later stages' gathers within the cache.
+// other four part the views.
 FN uint key_of(float depth, int view) {
     if (args.view_count == 1) return uint(floatBitsToInt(depth));
     int steps = min(floatBitsToInt(depth) - floatBitsToInt(args.near_limit), (1 << DEPTH_BITS) - 1);
-    return uint(view * NEIGHBOURHOODS / args.view_count) << DEPTH_BITS | uint(steps);
+    return uint(view) << DEPTH_BITS | uint(steps);
 }
 
 FN void take_view(View view) {

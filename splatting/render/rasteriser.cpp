@@ -10,8 +10,11 @@
 
 TRINE_DECLARE_KERNEL(put_view, PutViewArgs)
 TRINE_DECLARE_KERNEL(blend_colour, BlendArgs)
+TRINE_DECLARE_KERNEL(blend_colour_fine, BlendArgs)
 TRINE_DECLARE_KERNEL(blend_with_depth, BlendArgs)
+TRINE_DECLARE_KERNEL(blend_with_depth_fine, BlendArgs)
 TRINE_DECLARE_KERNEL(blend_overdraw, BlendArgs)
+TRINE_DECLARE_KERNEL(blend_overdraw_fine, BlendArgs)
 TRINE_DECLARE_KERNEL(develop, DevelopArgs)
 
 namespace trine::splatting {
@@ -65,12 +68,14 @@ void Rasteriser::rank(std::span<const Camera> views, TimeRange times) {
 }
 
 void Rasteriser::render(const Camera& camera, const RenderOptions& options) {
-    draw(camera, options, options.depth ? kernel::blend_with_depth : kernel::blend_colour);
+    draw(camera, options,
+         options.depth ? Blend{kernel::blend_with_depth, kernel::blend_with_depth_fine}
+                       : Blend{kernel::blend_colour, kernel::blend_colour_fine});
 }
 
 void Rasteriser::render_overdraw(const Camera& camera, RenderOptions options) {
     options.depth = true;
-    draw(camera, options, kernel::blend_overdraw);
+    draw(camera, options, {kernel::blend_overdraw, kernel::blend_overdraw_fine});
 }
 
 void Rasteriser::develop(Buffer<std::uint32_t>& pixels, const std::optional<Palette>& palette) {
@@ -92,7 +97,7 @@ void Rasteriser::develop(Buffer<std::uint32_t>& pixels, const std::optional<Pale
                args);
 }
 
-void Rasteriser::draw(const Camera& camera, const RenderOptions& options, Kernel<kernel::BlendArgs> blend) {
+void Rasteriser::draw(const Camera& camera, const RenderOptions& options, const Blend& blend) {
     check(camera);
     check(options);
     auto start = std::chrono::steady_clock::now();
@@ -106,8 +111,9 @@ void Rasteriser::draw(const Camera& camera, const RenderOptions& options, Kernel
     const std::size_t pixels = std::size_t(camera.width) * std::size_t(camera.height);
     pixels_ = 0;
     reserve_image(pixels, options.depth);
-    const kernel::Listing listing = list(camera, options);
-    queue_.run("blend", blend, {listing.bins.count * kernel::TEAMS_PER_BIN},
+    const Tiling tiling = tiling_for(camera, count_of(shown_));
+    const kernel::Listing listing = list(camera, tiling, options);
+    queue_.run("blend", tiling.fine ? blend.fine : blend.coarse, {listing.bins.count * kernel::TEAMS_PER_BIN},
                {.listing = listing,
                 .rgba = {reinterpret_cast<kernel::vec4*>(rgba_.ptr().at)},
                 .expected_depth = expected_depth_.ptr(),
@@ -163,7 +169,7 @@ void Rasteriser::filter(const Camera& camera, double fraction, const std::option
     fraction_ = all > 0 ? kept / all : 1;
 }
 
-kernel::Listing Rasteriser::list(const Camera& camera, const RenderOptions& options) {
+kernel::Listing Rasteriser::list(const Camera& camera, Tiling tiling, const RenderOptions& options) {
     if (const int chunks = chunks_of(shown_); !lister_ || chunks > lister_->most_chunks()) {
         const int spare = lister_ ? chunks / 4 : 0;  // sets that have grown may grow again
         lister_.reset();
@@ -175,7 +181,7 @@ kernel::Listing Rasteriser::list(const Camera& camera, const RenderOptions& opti
         queue_.run("put view", kernel::put_view, {1},
                    {view_of(in_own_frame(placement, camera), placement.scale), views_.ptr(), number});
     }
-    return lister_->list(shown_, {camera, views_.ptr()}, options);
+    return lister_->list(shown_, {camera, views_.ptr(), 1, tiling}, options);
 }
 
 void Rasteriser::finish() { lister_ ? lister_->learn() : queue_.finish(); }

@@ -52,15 +52,20 @@ public:
     [[nodiscard]] const Lister& lister() const { return *lister_; }
 
 private:
+    /// One way to blend, for each tiling.
+    struct Blend {
+        Kernel<kernel::BlendArgs> coarse, fine;
+    };
+
     void reserve_image(std::size_t pixels, bool depth);
-    void draw(const Camera& camera, const RenderOptions& options, Kernel<kernel::BlendArgs> blend);
+    void draw(const Camera& camera, const RenderOptions& options, const Blend& blend);
     /// Returns how many splats there then are.
     std::size_t generate(const Camera& camera, double time);
     /// Returns whether there were any.
     bool rank_new_sets();
     [[nodiscard]] double fraction_for(Budget budget) const;
     void filter(const Camera& camera, double fraction, const std::optional<Gaze>& gaze);
-    kernel::Listing list(const Camera& camera, const RenderOptions& options);
+    kernel::Listing list(const Camera& camera, Tiling tiling, const RenderOptions& options);
     [[nodiscard]] const Buffer<float>& buffer(Layer layer) const;
 
     Queue& queue_;

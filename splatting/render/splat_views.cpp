@@ -1,10 +1,13 @@
 #include "splatting/render/splat_views.h"
 
+#include <bit>
+
 #include "splatting/render/aim.h"
 #include "splatting/render/blend_over.h"
 
 TRINE_DECLARE_KERNEL(aim_views, AimArgs)
 TRINE_DECLARE_KERNEL(blend_over, BlendOverArgs)
+TRINE_DECLARE_KERNEL(blend_over_fine, BlendOverArgs)
 
 namespace trine::splatting {
 namespace {
@@ -67,15 +70,18 @@ void SplatViews::blend(kernel::Stances stances, int camera, const Camera& lens,
         "aim views", kernel::aim_views, {divide_up(int(views_.size()), kernel::AIMS_PER_TEAM)},
         {stances, scales_.ptr(), views_.ptr(), {lens.fx, lens.fy}, camera, options_.first_stance, int(sets_.size())});
 
-    const int group = even_share(options_.worlds, std::min(options_.most_views, most_bins / bins_in(lens)));
+    const Tiling tiling = tiling_for(lens, count_of(sets_));
+    const int most_keyed = int(std::bit_floor(unsigned(most_bins / tiling.bins_in(lens))));  // bin_key rounds up
+    const int group = even_share(options_.worlds, std::min(options_.most_views, most_keyed));
     for (int first = 0; first < options_.worlds; first += group) {
-        const Views views{lens, {views_.ptr().at + first * sets_.size()}, std::min(group, options_.worlds - first)};
+        const Views views{
+            lens, {views_.ptr().at + first * sets_.size()}, std::min(group, options_.worlds - first), tiling};
         const kernel::Listing listing = lister_.list(sets_, views, {});
         const std::size_t pixel = std::size_t(first) * lens.width * lens.height;
         for (const kernel::Film film : films) {
             const kernel::Film own{{film.rgba.at + pixel}, {film.depth.at + pixel}, {film.segments.at + pixel}};
-            queue_.run("blend over", kernel::blend_over, {listing.bins.count * kernel::TEAMS_PER_BIN},
-                       {listing, own, chunk_segments_.ptr()});
+            queue_.run("blend over", tiling.fine ? kernel::blend_over_fine : kernel::blend_over,
+                       {listing.bins.count * kernel::TEAMS_PER_BIN}, {listing, own, chunk_segments_.ptr()});
         }
     }
 }

@@ -27,8 +27,17 @@ END_KERNEL_TYPES
 CONST float MOST_ALPHA = 0.99f, LOG2_MOST_ALPHA = -0.01449957f;
 CONST float OPAQUE = 1e-4f;  // a tile is finished when no pixel has a higher T
 
-// A lane has ROWS runs of RUN pixels.
-CONST int PIXELS = TILE_SIDE * TILE_SIDE / WARP, RUN = PIXELS < TILE_SIDE ? PIXELS : TILE_SIDE, ROWS = PIXELS / RUN;
+#ifdef FINE
+CONST int TILE_SIDE = FINE_TILE;
+#else
+CONST int TILE_SIDE = COARSE_TILE;
+#endif
+CONST int BIN_SIDE = TILE_SIDE * BIN_TILES, TILE_PIXELS = TILE_SIDE * TILE_SIDE;
+
+// A lane has ROWS runs of RUN pixels. If that leaves lanes over, the warp has several squads, each with all the pixels.
+CONST int PIXELS = TILE_PIXELS / WARP > 2 ? TILE_PIXELS / WARP : 2;
+CONST int RUN = PIXELS < TILE_SIDE ? PIXELS : TILE_SIDE, ROWS = PIXELS / RUN;
+CONST int SQUAD_LANES = TILE_PIXELS / PIXELS, SQUADS = WARP / SQUAD_LANES;
 
 CONST int BATCH = 32;  // footprints that are blended between two siftings
 
@@ -37,6 +46,7 @@ int view, tile_x, tile_y;  // the tile's first pixel
 
 // 1 if a footprint with this log2 (alpha / MOST_ALPHA) can be seen, and else 0.
 FN float gate_of(float power) { return step(FAINTEST - LOG2_MOST_ALPHA, power); }
+FN float of_partner(float own, int distance) { return warp_read(own, warp_lane() ^ distance); }
 FN vec3 blended_over(vec3 behind, int k) { return vec3(red[k], green[k], blue[k]) + through[k] * behind; }
 #endif
 

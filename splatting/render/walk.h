@@ -4,6 +4,9 @@
 // takes them in batches. For a batch, each lane first works out one footprint along the tile's rows, and then all
 // lanes blend them all into their own pixels.
 //
+// A fine tile has too few pixels for a warp, so each squad of its lanes takes a part of the batch. The product of
+// 1 - alpha over the earlier squads' parts gives it the T to start from, and the squads' colours are added at the end.
+//
 // Footprints whose pairs found no room are the farthest. The warp sifts all of those after its list, which is slow but
 // loses nothing.
 //
@@ -15,9 +18,11 @@
 //   gate(i, k, power)                            gate_of(power), or 0 if the footprint is hidden
 //   track(i, k, weight)                          before the footprint is blended
 //   leave_footprint(i)                           after it is, with the whole warp
+//   merge_pixel(k, distance)                     with that of another squad, whose values of_partner gives
 //   is_open(i, k)                                whether anything behind the footprint may still be seen
 
-CONST int GROUP = 8;        // of a batch, blended in one trip
+CONST int GROUP = 8;  // of a batch, that a squad blends in one trip
+CONST int TRIP = GROUP * SQUADS;
 CONST int ROW = BATCH + 2;  // padded, so that a tile's rows are in different banks
 CONST int SIFTED = 4;       // by a lane at once, so that their loads overlap
 CONST int RING = 256;       // holds a batch and a sifting
@@ -30,8 +35,9 @@ SHARED(vec4, colour_across, WARPS* BATCH)
 float columns[RUN];
 int taken, queued;  // slots that have left and entered the ring
 
+FN int own_squad() { return int(uint(warp_lane()) / uint(SQUAD_LANES)); }
 FN int own_x() { return warp_lane() * PIXELS & (TILE_SIDE - 1); }
-FN int own_y() { return int(uint(warp_lane() * PIXELS) / uint(TILE_SIDE)); }
+FN int own_y() { return int(uint(warp_lane() * PIXELS) / uint(TILE_SIDE)) & (TILE_SIDE - 1); }
 
 FN int index_of(int k) {
     int x = tile_x + own_x() + k % RUN, y = tile_y + own_y() + k / RUN;
@@ -67,7 +73,8 @@ FN void sift_unlisted(REF(Slice) ranks) {
     if (touches) {
         slot = args.listing.ranked_slots.at[rank];
         touches = int(slot) / args.listing.bins.slots_per_view == view &&
-                  (tiles_in_row(outline_of(load_footprint(args.listing.footprints, slot)), tile_x, tile_y) & 1u) != 0u;
+                  (tiles_in_row(outline_of(load_footprint(args.listing.footprints, slot)), tile_x, tile_y, TILE_SIDE) &
+                   1u) != 0u;
     }
     enqueue(touches, slot);
     ranks.first += WARP;
@@ -75,7 +82,7 @@ FN void sift_unlisted(REF(Slice) ranks) {
 
 // Places past `count` get the last footprint, made invisible.
 FN void prepare_batch(int count) {
-    for (int i = warp_lane(); i < (count + GROUP - 1) / GROUP * GROUP; i += WARP) {
+    for (int i = warp_lane(); i < (count + TRIP - 1) / TRIP * TRIP; i += WARP) {
         uint slot = waiting[warp() * RING + ((taken + min(i, count - 1)) & (RING - 1))];
         Footprint f = load_footprint(args.listing.footprints, slot);
         float x = float(tile_x) + 0.5f - f.centre.x, first_y = float(tile_y) + 0.5f - f.centre.y;
@@ -90,22 +97,80 @@ FN void prepare_batch(int count) {
     taken += count;
 }
 
+// In units of MOST_ALPHA.
+FN float alpha_of(int i, int row, int x) {
+    vec2 line = rows[(warp() * TILE_SIDE + own_y() + row) * ROW + i];
+    float u = line.x + colour_across[warp() * BATCH + i].w * columns[x], power = line.y - u * u;
+    return min(exp2(power), gate(warp() * BATCH + i, row * RUN + x, power));
+}
+
+FN void blend_pixel(int i, int k, vec3 colour, float alpha) {
+    float weight = alpha * through[k];
+    track(warp() * BATCH + i, k, weight);
+    red[k] += weight * colour.x;
+    green[k] += weight * colour.y;
+    blue[k] += weight * colour.z;
+    through[k] -= MOST_ALPHA * weight;
+}
+
 FN void blend_footprint(int i) {
-    vec4 c = colour_across[warp() * BATCH + i];
+    vec3 colour = vec3(colour_across[warp() * BATCH + i]);
     FOR_OWNED(row, ROWS) {
-        vec2 line = rows[(warp() * TILE_SIDE + own_y() + row) * ROW + i];
-        FOR_OWNED(x, RUN) {
-            int k = row * RUN + x;
-            float u = line.x + c.w * columns[x], power = line.y - u * u;
-            float weight = min(exp2(power), gate(warp() * BATCH + i, k, power)) * through[k];
-            track(warp() * BATCH + i, k, weight);
-            red[k] += weight * c.x;
-            green[k] += weight * c.y;
-            blue[k] += weight * c.z;
-            through[k] -= MOST_ALPHA * weight;
-        }
+        FOR_OWNED(x, RUN) blend_pixel(i, row * RUN + x, colour, alpha_of(i, row, x));
     }
     leave_footprint(warp() * BATCH + i);
+}
+
+// Multiplies `passed` over all squads, and returns the product over those before this one.
+FN float pass_through_squads(REF(float) passed) {
+    float before = 1.0f;
+    UNROLL for (int distance = SQUAD_LANES; distance < WARP; distance *= 2) {
+        float other = of_partner(passed, distance);
+        if ((warp_lane() & distance) != 0) before *= other;
+        passed *= other;
+    }
+    return before;
+}
+
+FN void blend_in_squads(int first) {
+    float alphas[GROUP][RUN], after[RUN];
+    FOR_OWNED(j, GROUP) {
+        FOR_OWNED(x, RUN) alphas[j][x] = alpha_of(first + j, 0, x);
+    }
+    FOR_OWNED(x, RUN) {
+        float passed = 1.0f;
+        FOR_OWNED(j, GROUP) passed *= 1.0f - MOST_ALPHA * alphas[j][x];
+        float before = pass_through_squads(passed);
+        after[x] = through[x] * passed;
+        through[x] *= before;
+    }
+    warp_sync();  // or the compiler loads all the colours first, and runs out of registers
+    FOR_OWNED(j, GROUP) {
+        vec3 colour = vec3(colour_across[warp() * BATCH + first + j]);
+        FOR_OWNED(x, RUN) blend_pixel(first + j, x, colour, alphas[j][x]);
+    }
+    FOR_OWNED(x, RUN) through[x] = after[x];
+}
+
+FN void blend_batch(int count) {
+    NO_UNROLL for (int first = 0; first < count; first += TRIP) {
+        if (SQUADS > 1) {
+            blend_in_squads(first + own_squad() * GROUP);
+        } else {
+            FOR_OWNED(j, GROUP) blend_footprint(first + j);
+        }
+    }
+}
+
+FN void merge_squads() {
+    UNROLL for (int distance = SQUAD_LANES; distance < WARP; distance *= 2) {
+        FOR_OWNED(k, PIXELS) {
+            red[k] += of_partner(red[k], distance);
+            green[k] += of_partner(green[k], distance);
+            blue[k] += of_partner(blue[k], distance);
+            merge_pixel(k, distance);
+        }
+    }
 }
 
 FN bool is_finished(int last) {
@@ -130,13 +195,12 @@ FN void blend_tile(Slice list) {
         warp_sync();
         prepare_batch(count);
         warp_sync();
-        NO_UNROLL for (int first = 0; first < count; first += GROUP) {
-            FOR_OWNED(k, GROUP) blend_footprint(first + k);
-        }
+        blend_batch(count);
         finished = is_finished(count - 1);
     }
+    merge_squads();
     FOR_OWNED(k, PIXELS) {
-        if (index_of(k) >= 0) end_pixel(k, index_of(k));
+        if (own_squad() == 0 && index_of(k) >= 0) end_pixel(k, index_of(k));
     }
 }
 

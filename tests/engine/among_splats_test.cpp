@@ -1,6 +1,7 @@
 // Robots among splats: against the definition, against the single-view renderer, and under rigid motions.
 #include "engine/scene/robot_cameras.h"
 #include "physics/api/worlds_parts.h"
+#include "splatting/render/tiling.h"
 #include "tests/engine/shoot.h"
 #include "tests/splatting/oracle.h"
 
@@ -41,6 +42,9 @@ protected:
         return worlds;
     }
 
+    /// Of two sets that stand as those of `scenery` do.
+    void expect_the_definition(const Scenery& shown);
+
     const Model model = model_of(carts_xml);
     const Camera camera = aimed({0.2f, -2.5f, 0.6f}, {0, 0, 0}, 83, 61);
     const Placement tilted{{0.3f, 0, 0.1f}, Quaternionf(0.8f, 0, 0.6f, 0), 0.7f};
@@ -50,12 +54,13 @@ protected:
 };
 ON_EVERY_BACKEND(AmongSplats);
 
-TEST_P(AmongSplats, ASurfaceThatCutsACloudMatchesTheDefinition) {
-    const Shot bare = shoot(model, {.cameras = scenery.cameras}), shot = shoot(model, scenery);
-    const std::vector<OracleSet> sets{{scenery.splats[0].splats}, {scenery.splats[1].splats, tilted}};
-    const Picture wanted = draw_by_definition(sets, camera, {}, {.rgba = bare.rgba, .median_depth = bare.depth});
+void AmongSplats::expect_the_definition(const Scenery& shown) {
+    const Camera& lens = std::get<BodyCamera>(shown.cameras[0]).camera;
+    const Shot bare = shoot(model, {.cameras = shown.cameras}), shot = shoot(model, shown);
+    const std::vector<OracleSet> sets{{shown.splats[0].splats}, {shown.splats[1].splats, tilted}};
+    const Picture wanted = draw_by_definition(sets, lens, {}, {.rgba = bare.rgba, .median_depth = bare.depth});
     EXPECT_GE(measured("psnr", psnr(shot.rgba, clamped(wanted.rgba))), least_psnr);
-    EXPECT_LT(psnr(shot.rgba, clamped(draw_by_definition(sets, camera).rgba)), 40);  // so the surface matters
+    EXPECT_LT(psnr(shot.rgba, clamped(draw_by_definition(sets, lens).rgba)), 40);  // so the surface matters
 
     std::map<int, int> agreeing;  // by segment
     for (std::size_t i = 0; i < shot.depth.size(); ++i) {
@@ -66,6 +71,21 @@ TEST_P(AmongSplats, ASurfaceThatCutsACloudMatchesTheDefinition) {
     }
     for (const int segment : {-1, 0, 1, 2}) EXPECT_GT(agreeing[segment], 50) << segment;
     EXPECT_GT(agreeing[-1] + agreeing[0] + agreeing[1] + agreeing[2], 0.995 * double(shot.depth.size()));
+}
+
+TEST_P(AmongSplats, ASurfaceThatCutsACloudMatchesTheDefinition) { expect_the_definition(scenery); }
+
+TEST_P(AmongSplats, SoDoesOneThatCutsSpecksOnFineTiles) {
+    const Camera small = aimed({0.2f, -2.5f, 0.6f}, {0, 0, 0}, 54, 39);
+    Scenery specks = scenery;
+    specks.cameras = {BodyCamera{small, "tripod"}};
+    specks.splats[0].splats = random_splats(9000, 1, 0.02f, 1);
+    specks.splats[1].splats = random_splats(9000, 0, 0.03f, 2);
+    for (BodySplats& set : specks.splats) {
+        for (float& opacity : set.splats.opacities) opacity *= 0.2f;
+    }
+    ASSERT_TRUE(splatting::tiling_for(small, 18'000).fine);
+    expect_the_definition(specks);
 }
 
 TEST_P(AmongSplats, SegmentsNameTheSetThatIsSeen) {

@@ -135,6 +135,24 @@ TEST_P(Render, DepthsFollowTheDefinition) {
     EXPECT_GT(measured("median", fraction_within(1e-5f, ours.median_depth, wanted.median_depth)), 0.995);
 }
 
+TEST_P(Render, SpecksOnFineTilesFollowTheDefinition) {
+    Splats splats = random_splats(12'000, 1, 0.04f);
+    for (float& opacity : splats.opacities) opacity *= 0.3f;
+    for (std::size_t i = 0; i < splats.size(); i += 3) splats.means[i].z() = -0.5f;  // ties
+    const Camera camera = camera_before(2, 42, 35);
+    ASSERT_TRUE(splatting::tiling_for(camera, splats.size()).fine);
+
+    const Picture ours = draw({{splats}}, camera, {.depth = true}), wanted = draw_by_definition({{splats}}, camera);
+    EXPECT_GT(measured("psnr", psnr(ours.rgba, wanted.rgba)), same_picture);
+    EXPECT_GT(measured("expected", fraction_within(0.01f, ours.expected_depth, wanted.expected_depth)), 0.995);
+    EXPECT_GT(measured("median", fraction_within(1e-5f, ours.median_depth, wanted.median_depth)), 0.995);
+    EXPECT_GT(psnr(draw({{splats}}, camera).rgba, wanted.rgba), same_picture);
+
+    const Picture tight = draw({{splats}}, camera, {.depth = true}, 5000);
+    EXPECT_THAT(tight.rgba, Pointwise(FloatNear(half_step), ours.rgba));
+    EXPECT_EQ(tight.median_depth, ours.median_depth);
+}
+
 TEST_P(Render, VeilsThatFillTheScreen) {
     Splats splats;
     add_ball(splats, {0, 0, 3}, 1e3f, blue, 1);

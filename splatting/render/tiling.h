@@ -1,0 +1,32 @@
+// How a frame's pixels are divided among the warps that blend them.
+#pragma once
+
+#include "splatting/render/footprint.h"
+#include "trine/camera.h"
+
+namespace trine::splatting {
+
+inline constexpr int most_bins = 1 << kernel::BIN_BITS;  ///< in a frame
+
+struct Tiling {
+    bool fine = false;
+
+    [[nodiscard]] int tile_side() const { return fine ? kernel::FINE_TILE : kernel::COARSE_TILE; }
+    [[nodiscard]] int bin_side() const { return kernel::BIN_TILES * tile_side(); }
+    /// Along a side of so many pixels.
+    [[nodiscard]] int bins_in(int pixels) const { return (pixels + bin_side() - 1) / bin_side(); }
+    [[nodiscard]] int bins_in(const Camera& lens) const { return bins_in(lens.width) * bins_in(lens.height); }
+};
+
+/// Where splats far outnumber pixels most are specks, and a coarse tile would mostly visit pixels that they miss.
+inline Tiling tiling_for(const Camera& lens, std::size_t splats) {
+    constexpr double splats_per_pixel = 8;
+    constexpr int most_bins_across = 256;  // a box has a byte for each
+    static_assert(Camera::longest_side <= most_bins_across * kernel::BIN_TILES * kernel::COARSE_TILE);
+    static_assert(most_bins_across * most_bins_across <= most_bins);
+
+    const bool fits = Tiling{.fine = true}.bins_in(std::max(lens.width, lens.height)) <= most_bins_across;
+    return {.fine = fits && double(splats) >= splats_per_pixel * lens.width * lens.height};
+}
+
+}  // namespace trine::splatting
