@@ -1,10 +1,11 @@
-# trine_kernel(<target> <name> <header> [LANES <n> | WARPS <n>] [REGISTERS <n>] [DEFINE <definition>...])
+# trine_kernel(<target> <name> <header> [LANES <n> | WARPS <n> | CREW <n>] [REGISTERS <n>] [DEFINE <definition>...])
 #
 # Compiles a header in the kernel dialect for every backend, and embeds the results in <target> as
 # the kernel <name>. See docs/kernels.md.
 #
 #   LANES      lanes in a team on a GPU
 #   WARPS      or warps in it, however wide they are; by default one
+#   CREW       the most teams of one warp that keep pace with each other on a GPU
 #   REGISTERS  the most registers that a CUDA thread may use
 #   DEFINE     preprocessor definitions, for building one header in several variants. ONE_SIMD_WIDTH
 #              builds it for the baseline CPU alone, which saves time where its speed there does not matter
@@ -15,12 +16,17 @@ set(TRINE_CPU_MATH -fno-math-errno -fno-trapping-math -fno-signed-zeros -fassoci
 set(TRINE_CUDA_MATH --ftz=true --prec-div=false --prec-sqrt=false)
 
 function(trine_kernel target name header)
-    cmake_parse_arguments(PARSE_ARGV 3 kernel "" "LANES;WARPS;REGISTERS" "DEFINE")
+    cmake_parse_arguments(PARSE_ARGV 3 kernel "" "LANES;WARPS;CREW;REGISTERS" "DEFINE")
     if(NOT kernel_LANES)
         set(kernel_LANES 0)
     endif()
     if(NOT kernel_WARPS)
         set(kernel_WARPS 1)
+    endif()
+    if(kernel_CREW)
+        list(APPEND kernel_DEFINE MOST_CREW=${kernel_CREW})
+    else()
+        set(kernel_CREW 1)
     endif()
     set(stem ${CMAKE_CURRENT_BINARY_DIR}/kernels/${name})
     file(RELATIVE_PATH header ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${header})

@@ -11,11 +11,21 @@ namespace trine {
 struct KernelImage {
     int lanes = 0;  ///< in a team on a GPU; if 0, see `warps`
     int warps = 1;
+    int crew = 1;  ///< the most teams that a GPU runs side by side, to share the instructions that it fetches
     void (*cpu)(const void* arguments, int team, float* scratch) = nullptr;
     const void* (*cuda)() = nullptr;
     std::span<const std::uint32_t> spirv;
 
     [[nodiscard]] int team_size(int warp) const { return lanes > 0 ? lanes : warps * warp; }
+
+    /// The largest crew whose scratch fits. A few teams each do better with a core to themselves.
+    [[nodiscard]] int crew_size(int teams, std::size_t scratch_bytes, std::size_t shared_bytes) const {
+        constexpr int teams_to_fill_a_gpu = 1024,
+                      schedulers = 4;  // the second in a core, which a crew should fill evenly
+        int size = teams < teams_to_fill_a_gpu ? 1 : crew;
+        while (size > 1 && size * scratch_bytes > shared_bytes) size -= size > schedulers ? schedulers : 1;
+        return size;
+    }
 };
 
 /// A kernel together with the type of its arguments.

@@ -125,12 +125,15 @@ private:
     void launch(const Launch& work) override {
         cudaStream_t on = stream();
         const void* entry = work.image->cuda();
-        const std::size_t scratch_bytes = sizeof(float) * std::size_t(work.grid.scratch_floats);
+        const std::size_t team_bytes = 4 * sizeof(float) * std::size_t((work.grid.scratch_floats + 3) / 4);
+        const int crew = work.image->crew_size(work.grid.teams, team_bytes, device().info().shared_bytes);
+        const std::size_t scratch_bytes = crew * team_bytes;
         if (scratch_bytes > default_shared_bytes / 2) allow_all_shared_memory(entry);
 
         void* arguments[] = {const_cast<std::byte*>(work.arguments.data())};
         const int lanes = work.image->team_size(warp_size);
-        check(cudaLaunchKernel(entry, dim3(work.grid.teams), dim3(lanes), arguments, scratch_bytes, on));
+        const int blocks = (work.grid.teams + crew - 1) / crew;
+        check(cudaLaunchKernel(entry, dim3(blocks), dim3(lanes, crew), arguments, scratch_bytes, on));
     }
 
     double timed_launch(const Launch& work) override {

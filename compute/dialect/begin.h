@@ -4,6 +4,9 @@
 // arrays as members, just as they share globals in GLSL.
 #define KERNEL_BODY
 #define WIDE_TEAM (TEAM_SIZE > 0 || TEAM_WARPS > 1)
+#ifndef MOST_CREW
+#define MOST_CREW 1
+#endif
 
 #ifndef __cplusplus
 #include "compute/dialect/glsl.h"
@@ -15,6 +18,7 @@
 #endif
 
 #define REF(T) T&
+#define SCRATCH(i) scratch[i]
 
 #define TRINE_ARGUMENTS(T, fits)                                                                  \
     static_assert(fits, "ARGUMENTS takes up to 128 bytes, and LARGE_ARGUMENTS more, up to 4096"); \

@@ -18,6 +18,9 @@
 // A member, so it lives on the thread's stack. As thread_local it would cost a call per access in a shared library.
 #define SHARED(T, name, count) alignas(64) T name[count];
 
+#define DECLARE_WORKBENCH(T) T workbench;
+#define WORKBENCH workbench
+
 namespace trine::kernel {
 
 constexpr int WARP = 1;
@@ -42,6 +45,7 @@ struct TeamBase {
 };
 
 FN int lane() { return 0; }
+FN void keep_pace() {}
 FN void team_sync() {}
 FN void warp_sync() {}
 FN uint warp_ballot(bool vote) { return vote ? 1 : 0; }

@@ -1,4 +1,4 @@
-// The dialect on CUDA: a team is a block.
+// The dialect on CUDA: a team is a block, or one row of a block that is a crew.
 #pragma once
 
 #include "compute/dialect/half.h"
@@ -17,18 +17,43 @@
     }                                              \
     T* const name = name##_storage();
 
+// It is no member, since one array with a computed index would take all the members with it into local memory.
+#define DECLARE_WORKBENCH(T) using Workbench = T;
+#define WORKBENCH (*static_cast<Workbench*>(workbench))
+
 namespace trine::kernel {
 
 constexpr int WARP = 32;
 constexpr int LANES = TEAM_SIZE > 0 ? TEAM_SIZE : TEAM_WARPS* WARP;
 constexpr uint whole_warp = ~0U;
 
-extern __shared__ __align__(16) float scratch[];
+extern __shared__ __align__(16) float crew_scratch[];
 
-struct TeamBase {};
+// A shuffle tells the compiler that all lanes have the same value, which can then stay in a uniform register.
+FN int uniform(uint x) { return __shfl_sync(whole_warp, int(x), 0); }
+
+FN int scratch_floats_of_team() {
+    uint bytes;
+    asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+    return 4 * uniform(bytes / sizeof(vec4) / blockDim.y);
+}
+
+struct TeamBase {
+    struct Workbench {};
+    void* workbench = nullptr;
+    const int place_in_crew = MOST_CREW > 1 ? uniform(threadIdx.y) : 0;
+    float* const scratch = crew_scratch + (MOST_CREW > 1 ? place_in_crew * scratch_floats_of_team() : 0);
+
+    FN int team() const { return MOST_CREW > 1 ? int(blockIdx.x * blockDim.y) + place_in_crew : int(blockIdx.x); }
+    FN vec4 scratch_load4(int at) const { return reinterpret_cast<const vec4&>(scratch[at]); }
+    FN void scratch_store4(int at, vec4 v) const { reinterpret_cast<vec4&>(scratch[at]) = v; }
+};
 
 FN int lane() { return int(threadIdx.x); }
-FN int team() { return int(blockIdx.x); }
+
+FN void keep_pace() {
+    if (MOST_CREW > 1) __syncthreads();
+}
 
 FN void team_sync() { LANES == WARP ? __syncwarp() : __syncthreads(); }
 
@@ -75,8 +100,5 @@ FN int atomic_load(const int& source) {
 
 FN void atomic_store(int& target, int x) { asm volatile("st.relaxed.gpu.b32 [%0], %1;" ::"l"(&target), "r"(x)); }
 FN int atomic_exchange(int& target, int x) { return atomicExch(&target, x); }
-
-FN vec4 scratch_load4(int at) { return reinterpret_cast<const vec4&>(scratch[at]); }
-FN void scratch_store4(int at, vec4 v) { reinterpret_cast<vec4&>(scratch[at]) = v; }
 
 }  // namespace trine::kernel

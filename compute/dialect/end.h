@@ -22,12 +22,17 @@ void main() {
 #ifdef __CUDACC__
 
 #ifdef MAX_REGISTERS
-#define TRINE_BOUNDS __launch_bounds__(LANES, 65536 / (MAX_REGISTERS * LANES))
+#define TRINE_BOUNDS __launch_bounds__(MOST_CREW* LANES, 65536 / (MAX_REGISTERS * MOST_CREW * LANES))
 #else
-#define TRINE_BOUNDS __launch_bounds__(LANES)
+#define TRINE_BOUNDS __launch_bounds__(MOST_CREW* LANES)
 #endif
 
-__global__ TRINE_BOUNDS void KERNEL_NAME(const __grid_constant__ Team::Arguments args) { Team(args).run(); }
+__global__ TRINE_BOUNDS void KERNEL_NAME(const __grid_constant__ Team::Arguments args) {
+    Team::Workbench workbench;
+    Team team(args);
+    team.workbench = &workbench;
+    team.run();
+}
 
 }  // namespace
 

@@ -1,4 +1,4 @@
-// The dialect on Vulkan: a team is a workgroup. This file is GLSL.
+// The dialect on Vulkan: a team is a workgroup, or one subgroup of a workgroup that is a crew. This file is GLSL.
 // clang-format off
 #pragma use_vulkan_memory_model
 #extension GL_EXT_buffer_reference : require
@@ -16,6 +16,8 @@
 #define FN
 #define HOST_FN
 #define REF(T) inout T
+#define DECLARE_WORKBENCH(T) T workbench;
+#define WORKBENCH workbench
 #define BEGIN_KERNEL_TYPES
 #define END_KERNEL_TYPES
 #define UNROLL [[unroll]]
@@ -45,19 +47,44 @@ layout(binding = 1) buffer Watchdog { int trips; int cut_short; } watchdog;
 
 layout(local_size_x_id = 0) in;
 layout(constant_id = 1) const int WARP = 32;
-layout(constant_id = 2) const int SCRATCH_FLOATS = 1;
+layout(constant_id = 2) const int SCRATCH_QUADS = 1;  // of one team
 layout(constant_id = 3) const bool SOFTWARE = false;
+layout(constant_id = 4) const int CREW = 1;
 #if TEAM_SIZE > 0
 const int LANES = TEAM_SIZE;
 #else
 const int LANES = TEAM_WARPS * WARP;
 #endif
-const uint TEAMS_PER_ROW = 32768u;
+const uint GROUPS_PER_ROW = 32768u;
 
-shared float scratch[SCRATCH_FLOATS];
+int workgroup() { return int(gl_WorkGroupID.y * GROUPS_PER_ROW + gl_WorkGroupID.x); }
 
+#if MOST_CREW > 1
+int place_in_crew() { return int(gl_SubgroupID); }
+int lane() { return int(gl_SubgroupInvocationID); }
+int team() { return workgroup() * CREW + place_in_crew(); }
+void keep_pace() { if (CREW > 1) controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, 0, 0); }
+#else
+int place_in_crew() { return 0; }
 int lane() { return int(gl_LocalInvocationIndex); }
-int team() { return int(gl_WorkGroupID.y * TEAMS_PER_ROW + gl_WorkGroupID.x); }
+int team() { return workgroup(); }
+void keep_pace() {}
+#endif
+
+// Drivers do not join the loads of neighbouring floats, so the scratch is made of quads. A crew's is also seen as
+// floats, which saves splitting each index, but needs an extension and rules out SHARED.
+uint in_crew_scratch(int at) { return uint(4 * SCRATCH_QUADS * place_in_crew() + at); }
+#if MOST_CREW > 1
+#extension GL_EXT_shared_memory_block : require
+shared Quads { vec4 crew_scratch[CREW * SCRATCH_QUADS]; };
+shared Floats { float crew_floats[CREW * SCRATCH_QUADS * 4]; };
+#define SCRATCH(i) crew_floats[in_crew_scratch(i)]
+#else
+shared vec4 crew_scratch[SCRATCH_QUADS];
+#define SCRATCH(i) crew_scratch[in_crew_scratch(i) >> 2][in_crew_scratch(i) & 3u]
+#endif
+vec4 scratch_load4(int at) { return crew_scratch[in_crew_scratch(at) >> 2]; }
+void scratch_store4(int at, vec4 v) { crew_scratch[in_crew_scratch(at) >> 2] = v; }
 
 #if WIDE_TEAM
 #define TEAM_SCOPE gl_ScopeWorkgroup
@@ -88,9 +115,6 @@ uint warp_ballot(bool vote) { return subgroupBallot(vote).x; }
 #define atomic_store(target, x) atomicStore(target, x, gl_ScopeQueueFamily, 0, 0)
 #define atomic_exchange(target, x) atomicExchange(target, x, gl_ScopeQueueFamily, 0, 0)
 #define team_add(target, x) atomicAdd(target, x, gl_ScopeWorkgroup, 0, 0)
-
-vec4 scratch_load4(int at) { return vec4(scratch[at], scratch[at + 1], scratch[at + 2], scratch[at + 3]); }
-void scratch_store4(int at, vec4 v) { scratch[at] = v.x; scratch[at + 1] = v.y; scratch[at + 2] = v.z; scratch[at + 3] = v.w; }
 
 #define half2 f16vec2
 #define to_half2 f16vec2

@@ -141,6 +141,7 @@ Adapter inspect(VkPhysicalDevice handle, int index) {
                   .chooses_warp = chooses_warp,
                   .float_atomics = has_extension(handle, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME),
                   .wide_numbers = has_wide_numbers(handle),
+                  .aliases_scratch = has_extension(handle, VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME),
                   .shares_memory = has_extension(handle, VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME)};
     vkGetPhysicalDeviceMemoryProperties(handle, &found.memory);
     for (std::uint32_t i = 0; i < found.memory.memoryHeapCount; ++i) {

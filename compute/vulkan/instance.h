@@ -44,7 +44,8 @@ struct Adapter {
     std::uint32_t queue_family = 0;
     bool chooses_warp = false;  ///< pipelines must ask for their subgroup size
     bool float_atomics = false;
-    bool wide_numbers = false;  ///< doubles, and 64-bit integers with atomics
+    bool wide_numbers = false;     ///< doubles, and 64-bit integers with atomics
+    bool aliases_scratch = false;  ///< as both floats and quads
     bool shares_memory = false;
 };
 

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace trine::vulkan {
 namespace {
 
 /// Each scratch size is a pipeline of its own, and a big kernel takes seconds to compile. So sizes are
 /// rounded up to a few. Registers usually limit the teams on a GPU before the least of these does.
-constexpr int scratch_granule = 1024, least_scratch = 2048;  // floats
+constexpr int scratch_granule = 256, least_scratch = 2048, room_for_arrays = 1024;  // floats
 
 /// A module begins with five words of header, and then declares its capabilities, in two words each.
 bool needs_wide_numbers(std::span<const std::uint32_t> spirv) {
@@ -22,8 +23,11 @@ bool needs_wide_numbers(std::span<const std::uint32_t> spirv) {
 VkDevice create_device(const Adapter& adapter) {
     VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics{
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT};
-    VkPhysicalDeviceVulkan13Features v13{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
-                                         adapter.float_atomics ? &atomics : nullptr};
+    VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR aliases{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR};
+    VkPhysicalDeviceVulkan13Features v13{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES};
+    if (adapter.float_atomics) atomics.pNext = std::exchange(v13.pNext, &atomics);
+    if (adapter.aliases_scratch) aliases.pNext = std::exchange(v13.pNext, &aliases);
     VkPhysicalDeviceVulkan12Features v12{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &v13};
     VkPhysicalDeviceVulkan11Features v11{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &v12};
     VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &v11};
@@ -38,6 +42,7 @@ VkDevice create_device(const Adapter& adapter) {
     const float priority = 1;
     std::vector<const char*> extensions;
     if (adapter.float_atomics) extensions.push_back(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
+    if (adapter.aliases_scratch) extensions.push_back(VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME);
     if (adapter.shares_memory) extensions.push_back(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
     const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                         .queueFamilyIndex = adapter.queue_family,
@@ -91,25 +96,32 @@ std::unique_ptr<Memory> VulkanDevice::import_memory(const ExportedMemory& export
     return std::make_unique<VulkanMemory>(std::static_pointer_cast<VulkanDevice>(shared_from_this()), exported, bytes);
 }
 
-VkPipeline VulkanDevice::pipeline(const KernelImage& image, int scratch_floats, std::string_view name) {
+Workgroup VulkanDevice::workgroup_for(const KernelImage& image, Grid grid) const {
     const int most = int(info().shared_bytes / sizeof(float));
-    // Lavapipe gains nothing from a tight fit. A granule is left for SHARED arrays.
-    const int least = info().software ? most - scratch_granule : least_scratch;
-    const int granules = (scratch_floats + scratch_granule - 1) / scratch_granule;
-    const int rounded = scratch_floats == 0 ? 1 : std::min(std::max(granules * scratch_granule, least), most);
+    // Lavapipe gains nothing from a tight fit, and its barriers are too wide for a crew.
+    const int least = info().software ? most - room_for_arrays : least_scratch;
+    const int granules = (grid.scratch_floats + scratch_granule - 1) / scratch_granule;
+    const int rounded = grid.scratch_floats == 0 ? 4 : std::min(std::max(granules * scratch_granule, least), most);
+    const int crew = info().software ? 1 : image.crew_size(grid.teams, sizeof(float) * rounded, info().shared_bytes);
+    return {std::uint32_t(crew), std::uint32_t(rounded / 4)};
+}
 
+VkPipeline VulkanDevice::pipeline(const KernelImage& image, Workgroup group, std::string_view name) {
     const std::scoped_lock lock(pipelines_mutex_);
-    auto& pipeline = pipelines_.try_emplace({&image, rounded}, handle()).first->second;
-    if (pipeline.get() == VK_NULL_HANDLE) compile(pipeline.slot(), image, rounded, name);
+    auto& pipeline = pipelines_.try_emplace({&image, group}, handle()).first->second;
+    if (pipeline.get() == VK_NULL_HANDLE) compile(pipeline.slot(), image, group, name);
     return pipeline.get();
 }
 
-void VulkanDevice::compile(VkPipeline* pipeline, const KernelImage& image, std::uint32_t scratch_floats,
-                           std::string_view name) {
+void VulkanDevice::compile(VkPipeline* pipeline, const KernelImage& image, Workgroup group, std::string_view name) {
     const std::string where = fmt::format("compiling '{}' for {}", name, info().name);
     if (!adapter_.wide_numbers && needs_wide_numbers(image.spirv)) {
         throw make_error("{} lacks the doubles or 64-bit atomics that '{}' needs; use the cpu backend", info().name,
                          name);
+    }
+    if (!adapter_.aliases_scratch && image.crew > 1) {
+        throw make_error("{} lacks {}, which '{}' needs; use the cpu backend", info().name,
+                         VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME, name);
     }
     const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                         .codeSize = image.spirv.size_bytes(),
@@ -118,8 +130,9 @@ void VulkanDevice::compile(VkPipeline* pipeline, const KernelImage& image, std::
     check(vkCreateShaderModule(handle(), &code, nullptr, shader.slot()), where);
 
     // In the order of dialect/glsl.h's constant_id.
-    const std::uint32_t warp_size = info().warp, lanes = image.team_size(info().warp);
-    const std::array<std::uint32_t, 4> constants{lanes, warp_size, scratch_floats, info().software ? 1U : 0U};
+    const std::uint32_t warp_size = info().warp, lanes = group.crew * image.team_size(info().warp);
+    const std::array<std::uint32_t, 5> constants{lanes, warp_size, group.scratch_quads, info().software ? 1U : 0U,
+                                                 group.crew};
     std::array<VkSpecializationMapEntry, constants.size()> entries{};
     for (std::uint32_t i = 0; i < entries.size(); ++i) entries[i] = {i, i * 4, 4};
     const VkSpecializationInfo specialization{entries.size(), entries.data(), sizeof constants, constants.data()};

@@ -55,6 +55,13 @@ private:
     std::vector<std::unique_ptr<Allocation>> allocations_;
 };
 
+/// What a pipeline is specialised for.
+struct Workgroup {
+    std::uint32_t crew, scratch_quads;  ///< the second for each team
+
+    auto operator<=>(const Workgroup&) const = default;
+};
+
 class VulkanDevice final : public Device {
 public:
     explicit VulkanDevice(const Adapter& adapter);
@@ -69,19 +76,20 @@ public:
     [[nodiscard]] VkPipelineLayout pipeline_layout() const { return pipeline_layout_.get(); }
 
     /// Compiled on first use.
-    VkPipeline pipeline(const KernelImage& image, int scratch_floats, std::string_view name);
+    VkPipeline pipeline(const KernelImage& image, Workgroup group, std::string_view name);
+    [[nodiscard]] Workgroup workgroup_for(const KernelImage& image, Grid grid) const;
     VkResult submit(VkCommandBuffer commands, VkFence fence);
 
     Retired& retired() { return retired_; }
 
 private:
-    void compile(VkPipeline* pipeline, const KernelImage& image, std::uint32_t scratch_floats, std::string_view name);
+    void compile(VkPipeline* pipeline, const KernelImage& image, Workgroup group, std::string_view name);
 
     const Adapter& adapter_;
     std::unique_ptr<VkDevice_T, DestroyDevice> device_;
     Owned<VkDescriptorSetLayout, &vkDestroyDescriptorSetLayout> set_layout_;
     Owned<VkPipelineLayout, &vkDestroyPipelineLayout> pipeline_layout_;
-    std::map<std::pair<const KernelImage*, int>, Owned<VkPipeline, &vkDestroyPipeline>> pipelines_;
+    std::map<std::pair<const KernelImage*, Workgroup>, Owned<VkPipeline, &vkDestroyPipeline>> pipelines_;
     VkQueue queue_ = nullptr;
     Retired retired_;
     std::mutex pipelines_mutex_, queue_mutex_;

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t staging_bytes = 8 << 20;
 constexpr int max_pending_commands = 1024;
-constexpr std::uint32_t teams_per_row = 32768;  // as in dialect/glsl.h
+constexpr std::uint32_t groups_per_row = 32768;  // as in dialect/glsl.h
 
 /// As in dialect/glsl.h. Each kernel ends with a loop of `trips`, and sets `cut_short` if it made fewer.
 struct Watchdog {
@@ -97,7 +97,8 @@ private:
 
     void launch(const Launch& work) override {
         if (!recording() && pending_->size > max_pending_commands) wait();
-        VkPipeline pipeline = vulkan_.pipeline(*work.image, work.grid.scratch_floats, work.name);
+        const Workgroup group = vulkan_.workgroup_for(*work.image, work.grid);
+        VkPipeline pipeline = vulkan_.pipeline(*work.image, group, work.name);
         VkPipelineLayout layout = vulkan_.pipeline_layout();
 
         const auto [bytes, arguments] = std::pair(std::uint32_t(work.arguments.size()), work.arguments.data());
@@ -109,10 +110,10 @@ private:
             vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, bytes, arguments);
         }
 
-        // Only 65,535 workgroups in a row are guaranteed, so teams fill rows and then part of another.
-        const std::uint32_t rows = work.grid.teams / teams_per_row;
-        const std::uint32_t rest = work.grid.teams % teams_per_row;
-        if (rows > 0) vkCmdDispatch(commands, teams_per_row, rows, 1);
+        // Only 65,535 workgroups in a row are guaranteed, so they fill rows and then part of another.
+        const std::uint32_t groups = (work.grid.teams + group.crew - 1) / group.crew;
+        const std::uint32_t rows = groups / groups_per_row, rest = groups % groups_per_row;
+        if (rows > 0) vkCmdDispatch(commands, groups_per_row, rows, 1);
         if (rest > 0) vkCmdDispatchBase(commands, 0, rows, 0, rest, 1, 1);
     }
 

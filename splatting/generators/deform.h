@@ -82,10 +82,10 @@ FN void sample_planes() {
         vec4 moving = times(times(bilinear(first + 2, quad, x, args.time), bilinear(first + 4, quad, y, args.time)),
                             bilinear(first + 5, quad, z, args.time));
         vec4 product = times(still, moving);
-        scratch[scratch_at(4 * part, own)] = product.x;
-        scratch[scratch_at(4 * part + 1, own)] = product.y;
-        scratch[scratch_at(4 * part + 2, own)] = product.z;
-        scratch[scratch_at(4 * part + 3, own)] = product.w;
+        SCRATCH(scratch_at(4 * part, own)) = product.x;
+        SCRATCH(scratch_at(4 * part + 1, own)) = product.y;
+        SCRATCH(scratch_at(4 * part + 2, own)) = product.z;
+        SCRATCH(scratch_at(4 * part + 3, own)) = product.w;
     }
 }
 
@@ -123,7 +123,7 @@ FN void apply(DenseLayer layer) {
 // Value k of those that begin at `first` among the raw values, and at `head` among the rows.
 FN float deformed(int own, int first, int head, int k) {
     int at = splat_of(own) * args.raw_size + first + k;
-    float value = args.rest.at[at] + (head == NO_HEAD ? 0.0f : scratch[scratch_at(max(head, 0) + k, own)]);
+    float value = args.rest.at[at] + (head == NO_HEAD ? 0.0f : SCRATCH(scratch_at(max(head, 0) + k, own)));
     if (args.keeps_raw != 0) args.raw.at[at] = value;
     return value;
 }

@@ -28,17 +28,17 @@ FN void run() {
     FOR_ROUNDS(i, ROW) {
         int value = i < ROW ? args.values.at[row + i] : -1;
         int place = team_append(int(value > 0), count);
-        if (value > 0) scratch[place] = float(value);
+        if (value > 0) SCRATCH(place) = float(value);
         zero = zero || value == 0;
     }
     team_sync();
 
     float sum = 0.0f;
     FOR_LANES(i, 0, count) {
-        int value = int(scratch[i]);
+        int value = int(SCRATCH(i));
         args.kept.at[row + i] = value;
         team_add(bins[args.bin_of[value]], 1);
-        sum += scratch[i];
+        sum += SCRATCH(i);
     }
     sum = team_sum(sum);
     zero = team_any(zero);
