@@ -35,6 +35,7 @@ void DeviceModel::upload_fixed(const Model& model, Queue& queue) {
     tables_.qpos_spring = upload(model.qpos_spring, queue);
     tables_.dofs = upload(model.dofs, queue);
     tables_.links = upload(model.links, queue);
+    tables_.link_pairs = {reinterpret_cast<const uvec4*>(tables_.links.at)};
     tables_.entries = upload(model.entries, queue);
     tables_.entry_levels = upload(model.entry_levels, queue);
     tables_.coordinates = upload(model.coordinates, queue);
@@ -98,6 +99,8 @@ void DeviceModel::describe(const Model& model) {
     tables_.branch_level_count = size_of(model.branch_levels) - 1;
     tables_.tree_count = size_of(model.trees);
     tables_.joint_count = size_of(model.joints);
+    tables_.entry_count = size_of(model.entries);
+    tables_.entry_room = model.entry_room;
     tables_.entry_level_count = size_of(model.entry_levels) - 1;
     tables_.tendon_count = model.tendon_count;
     tables_.lever_count = size_of(model.levers);

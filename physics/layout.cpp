@@ -50,7 +50,7 @@ int widest_contact(const Model& model) {
     for (const GridMember& member : model.grid_members) {
         widest = std::max(widest, 2 * model.bodies[model.bounds[member.bound].body].link_count);
     }
-    return widest;
+    return (widest + ROW_STRIDE - 1) / ROW_STRIDE * ROW_STRIDE;
 }
 
 bool has_torques(const Model& model) {
@@ -85,7 +85,7 @@ int count_common_links(const Model& model, int body_a, int body_b) {
 
 Layout arena_layout(const Model& model, int max_contacts, bool comfree) {
     const int nq = model.qpos.size(), nv = model.qvel.size(), na = model.act.size(), nu = model.ctrl.size();
-    const int bodies = size_of(model.bodies), entries = size_of(model.entries);
+    const int bodies = size_of(model.bodies), entries = model.entry_room;
     const int coordinates = size_of(model.coordinates), arms = size_of(model.arms);
 
     Layout layout{};

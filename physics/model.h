@@ -70,6 +70,7 @@ struct Model {
     std::vector<float> dampings;
     std::vector<kernel::Link> links;
     std::vector<kernel::InertiaEntry> entries;
+    int entry_room = 0;  ///< floats, with their padding
     std::vector<int> entry_levels;
 
     int tendon_count = 0;

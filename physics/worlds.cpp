@@ -140,10 +140,10 @@ void Worlds::allocate_workspace() {
     const ModelTables& model = args_.model;
     WorldArrays& arrays = args_.worlds;
     const std::size_t coefficients = std::size_t(arrays.max_contacts) * arrays.max_width;
-    arrays.force_by_row = workspace<Coefficient>(coefficients);
-    arrays.force_by_column = workspace<Coefficient>(coefficients);
-    arrays.torque_by_row = workspace<Coefficient>(model.has_torques != 0 ? coefficients : 0);
-    arrays.torque_by_column = workspace<Coefficient>(model.has_torques != 0 ? coefficients : 0);
+    arrays.force_by_row = workspace<vec4>(coefficients);
+    arrays.force_by_column = workspace<vec4>(coefficients);
+    arrays.torque_by_row = workspace<vec4>(model.has_torques != 0 ? coefficients : 0);
+    arrays.torque_by_column = workspace<vec4>(model.has_torques != 0 ? coefficients : 0);
     arrays.near_pairs = workspace<int>(model.pair_count);
     arrays.candidates = workspace<Pair>(arrays.max_candidates);
     arrays.buckets = workspace<int>(model.grid.bucket_count);
@@ -154,6 +154,7 @@ void Worlds::allocate_workspace() {
     arrays.next_sides = workspace<int>(model.tree_count > FEW_TREES ? 2 * arrays.max_contacts : 0);
     arrays.contacts = workspace<Contact>(arrays.max_contacts);
     arrays.rows = workspace<ContactRows>(arrays.max_contacts);
+    arrays.row_quads = reinterpreted<vec4>(arrays.rows);
 }
 
 void Worlds::plan_spread() {
@@ -177,6 +178,7 @@ void Worlds::plan_spread() {
 
 int Worlds::count_stages(Report report) {
     StepArgs walk = stepping(1, report);
+    walk.end_world = 1;
     walk.spread.stage = NONE;
     queue_.run("count stages", step_spread, {1}, walk);
     int stages = 0;
@@ -344,6 +346,7 @@ void Worlds::use_sensors(Watch& watch) const {
 }
 
 void Worlds::launch(const char* name, StepArgs args, int worlds) {
+    args.end_world = args.first_world + worlds;
     if (options_.spread == false) {
         const bool basic = basic_ && args.watch.sensors == 0;
         return queue_.run(name, basic ? step_basic : step_fused, {worlds, args.arena.size}, args);

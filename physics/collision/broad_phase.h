@@ -41,7 +41,7 @@ FN int list_pairs_of_near_bodies() {
         BoundPair bounds = MODEL.bound_pairs.at[min(i, MODEL.bound_pair_count - 1)];
         int pairs = i < MODEL.bound_pair_count && bounds_overlap(bounds.a, bounds.b) ? bounds.pair_count : 0;
         int first = append(pairs, list);
-        for (int p = 0; p < pairs && first < MODEL.pair_count; ++p) NEAR_PAIR(first + p) = bounds.first_pair + p;
+        FOR_RANGE(p, 0, first < MODEL.pair_count ? pairs : 0) NEAR_PAIR(first + p) = bounds.first_pair + p;
     }
     return close_list(list);
 }

@@ -55,7 +55,7 @@ FN Separation expand_polytope(ShapePair pair, Simplex simplex, Separation best) 
 
     for (int added = 3; added < MAX_POLYTOPE_POINTS && face_count > 0; ++added) {
         int nearest = 0;
-        for (int f = 1; f < face_count; ++f) {
+        FOR_RANGE(f, 1, face_count) {
             if (polytope.planes[f].w < polytope.planes[nearest].w) nearest = f;
         }
         vec4 plane = polytope.planes[nearest];
@@ -99,16 +99,16 @@ FN Separation expand_polytope(ShapePair pair, Simplex simplex, Separation best) 
     }
 
     if (best_corners == NONE) return best;
-    best.point =
-        project_origin(polytope.points[corner_of(best_corners, 0)], polytope.points[corner_of(best_corners, 1)],
-                       polytope.points[corner_of(best_corners, 2)])
-            .point.on_b;
+    DifferencePoint a = polytope.points[corner_of(best_corners, 0)], b = polytope.points[corner_of(best_corners, 1)];
+    DifferencePoint c = polytope.points[corner_of(best_corners, 2)];
+    best.point = point_on_b(project_origin(a.at, b.at, c.at), a, b, c);
     return best;
 }
 
 FN Separation two_convex_cores(ShapePair pair, float reach) {
-    Separation result;
-    Simplex simplex;
+    Separation result = make_separation(direction_or(pair.offset, unit_axis(2)), -UNBOUNDED, pair.offset);
+    DifferencePoint none = {vec3(0.0f), vec3(0.0f)};
+    Simplex simplex = {{none, none, none}, 0};
     if (cores_apart(pair, reach, result, simplex) || simplex.count == 0) return result;
     return expand_polytope(pair, simplex, result);
 }

@@ -25,61 +25,69 @@ FN DifferencePoint difference_support(ShapePair pair, vec3 direction) {
 struct Simplex {
     DifferencePoint corners[3];
     int count;
-    DifferencePoint nearest;  // to the origin
 };
 
 // The point a + u (b - a) + v (c - a) of a triangle's plane that is nearest the origin.
 struct Projection {
-    DifferencePoint point;
+    vec3 at;
+    float u, v;
     bool inside;
 };
 
-FN Projection project_origin(DifferencePoint a, DifferencePoint b, DifferencePoint c) {
-    vec3 ab = b.at - a.at, ac = c.at - a.at;
+FN Projection project_origin(vec3 a, vec3 b, vec3 c) {
+    const float sliver = 1e-10f;
+    vec3 ab = b - a, ac = c - a;
     vec3 normal = cross(ab, ac);
     float inverse = 1.0f / max(squared(normal), TINY);
-    float u = inverse * dot(normal, cross(ac, a.at));
-    float v = inverse * dot(normal, cross(a.at, ab));
+    float u = inverse * dot(normal, cross(ac, a));
+    float v = inverse * dot(normal, cross(a, ab));
     // A multiple of the normal, so that its direction stays true however near the origin is.
-    DifferencePoint point = {inverse * dot(normal, a.at) * normal,
-                             a.on_b + u * (b.on_b - a.on_b) + v * (c.on_b - a.on_b)};
-    const float sliver = 1e-10f;
     Projection projection = {
-        point, min(u, v) >= 0.0f && u + v <= 1.0f && squared(normal) > sliver * squared(ab) * squared(ac)};
+        inverse * dot(normal, a) * normal, u, v,
+        min(u, v) >= 0.0f && u + v <= 1.0f && squared(normal) > sliver * squared(ab) * squared(ac)};
     return projection;
 }
 
-FN void try_edge(DifferencePoint a, DifferencePoint b, REF(Simplex) best) {
-    vec3 ab = b.at - a.at;
-    float t = clamp(-dot(a.at, ab) / max(squared(ab), TINY), 0.0f, 1.0f);
-    DifferencePoint point = {a.at + t * ab, a.on_b + t * (b.on_b - a.on_b)};
-    if (squared(point.at) >= squared(best.nearest.at)) return;
-    best.corners[1] = b;
-    best.count = 2;
-    best.nearest = point;
+FN Projection project_on_edge(vec3 a, vec3 b) {
+    float u = clamp(-dot(a, b - a) / max(squared(b - a), TINY), 0.0f, 1.0f);
+    Projection projection = {a + u * (b - a), u, 0.0f, true};
+    return projection;
 }
 
-FN void try_triangle(DifferencePoint a, DifferencePoint b, DifferencePoint c, REF(Simplex) best) {
-    Projection projection = project_origin(a, b, c);
-    if (!projection.inside || squared(projection.point.at) > squared(best.nearest.at)) return;
-    best.corners[1] = b;
-    best.corners[2] = c;
-    best.count = 3;
-    best.nearest = projection.point;
+FN vec3 point_on_b(Projection p, DifferencePoint a, DifferencePoint b, DifferencePoint c) {
+    return a.on_b + p.u * (b.on_b - a.on_b) + p.v * (c.on_b - a.on_b);
 }
+
+// A new point, with count - 1 of an old simplex's corners from `first` on.
+struct Part {
+    Projection nearest;
+    int first, count;
+};
 
 // The nearest part of the simplex that a new point joins. Only parts that include the point can be nearer than before.
-FN Simplex extend(Simplex old, DifferencePoint added) {
-    Simplex best = {{added, added, added}, 1, added};
+FN Part nearest_part(Simplex old, vec3 added) {
+    Part best = {{added, 0.0f, 0.0f, true}, 0, 1};
     UNROLL for (int i = 0; i < 3; ++i) {
-        if (i < old.count) try_edge(added, old.corners[i], best);
+        if (i >= old.count) continue;
+        Part edge = {project_on_edge(added, old.corners[i].at), i, 2};
+        if (squared(edge.nearest.at) < squared(best.nearest.at)) best = edge;
     }
     UNROLL for (int i = 0; i < 3; ++i) {
-        if (old.count == 3 || (old.count == 2 && i == 0)) {
-            try_triangle(added, old.corners[i], old.corners[(i + 1) % 3], best);
-        }
+        if (old.count < (i == 0 ? 2 : 3)) continue;
+        Part face = {project_origin(added, old.corners[i].at, old.corners[(i + 1) % 3].at), i, 3};
+        if (face.nearest.inside && squared(face.nearest.at) <= squared(best.nearest.at)) best = face;
     }
     return best;
+}
+
+FN Simplex simplex_of(Part part, Simplex old, DifferencePoint added) {
+    Simplex simplex = {{added, old.corners[0], old.corners[1]}, part.count};
+    UNROLL for (int i = 1; i < 3; ++i) {
+        if (part.first != i) continue;
+        simplex.corners[1] = old.corners[i];
+        simplex.corners[2] = old.corners[(i + 1) % 3];
+    }
+    return simplex;
 }
 
 // Whether the tetrahedron holds the origin, given that its apex lies beyond the origin from its base.
@@ -91,29 +99,27 @@ FN bool encloses_origin(Simplex base, vec3 apex) {
 }
 
 // Returns whether the cores are apart. If so `result` is their separation, or any that exceeds `reach`.
-// If not, `simplex` is close to the origin.
+// If not, `simplex` is close to the origin. At first that is empty, and `result` has a guess at the normal.
 FN bool cores_apart(ShapePair pair, float reach, REF(Separation) result, REF(Simplex) simplex) {
     float tolerance = tolerance_for(pair);
-    vec3 normal = direction_or(pair.offset, unit_axis(2));
+    vec3 normal = result.normal;
     float upper = UNBOUNDED;
-    result = make_separation(normal, -UNBOUNDED, pair.offset);
-    simplex.count = 0;
 
-    for (int iteration = 0; iteration < MAX_GJK_ITERATIONS; ++iteration) {
+    FOR_RANGE(iteration, 0, MAX_GJK_ITERATIONS) {
         DifferencePoint added = difference_support(pair, -normal);
         float lower = dot(added.at, normal);
         if (lower > result.distance) result = make_separation(normal, lower, result.point);
         if (lower > reach || upper - result.distance < tolerance) return true;
         if (lower < 0.0f && simplex.count == 3 && encloses_origin(simplex, added.at)) return false;
 
-        Simplex extended = extend(simplex, added);
-        float distance = length(extended.nearest.at);
+        Part part = nearest_part(simplex, added.at);
+        float distance = length(part.nearest.at);
         if (!(distance < upper)) break;  // rounding has stopped progress
-        simplex = extended;
+        simplex = simplex_of(part, simplex, added);
         upper = distance;
-        result.point = simplex.nearest.on_b;
+        result.point = point_on_b(part.nearest, added, simplex.corners[1], simplex.corners[2]);
         if (distance < tolerance) return false;
-        normal = simplex.nearest.at / distance;
+        normal = part.nearest.at / distance;
     }
     return result.distance > 0.0f;
 }

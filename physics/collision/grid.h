@@ -40,7 +40,7 @@ FN int visit_neighbours(int member, int first) {
     vec4 own = SPHERE(member);
     Cell home = cell_of(own);
     int count = 0;
-    for (int around = 0; around < 27; ++around) {
+    FOR_RANGE(around, 0, 27) {
         Cell cell = {home.x + around % 3 - 1, home.y + around / 3 % 3 - 1, home.z + around / 9 - 1};
         for (int other = BUCKET(bucket_of(cell)); other != NONE; other = NEXT_MEMBER(other)) {
             vec4 sphere = SPHERE(other);
@@ -59,7 +59,7 @@ FN int visit_shapes(Neighbours members, int first) {
     GridMember own = MODEL.grid_members.at[members.a], other = MODEL.grid_members.at[members.b];
     if (!may_touch(own, other)) return 0;
     int count = 0;
-    for (int i = 0; i < other.shape_count * own.shape_count; ++i) {
+    FOR_RANGE(i, 0, other.shape_count * own.shape_count) {
         int a = other.first_shape + i / own.shape_count, b = own.first_shape + i % own.shape_count;
         Surface one = SURFACE(a), two = SURFACE(b);
         if (!masks_match(one, two) || !bounds_overlap(a, b)) continue;

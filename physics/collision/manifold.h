@@ -3,8 +3,6 @@
 // Each shape offers its feature along the normal. The flatter one is the reference. The other is
 // clipped to the reference's outline, seen along the normal, and each remaining point has its own gap.
 
-CONST int MAX_PATCH_POINTS = 2 * MAX_FACE_POINTS + 1;
-
 CONST float SAME_NORMAL = 0.99995f;  // cos 0.01: a face this well aligned lends its exact normal
 CONST float STEEPEST_FACE = 0.2f;    // cosine; the gap to a steeper face is ill-conditioned
 CONST float PARALLEL_EDGES = 0.05f;  // sine
@@ -17,18 +15,6 @@ struct Manifold {
     vec4 points[MAX_MANIFOLD_POINTS];  // midway between the surfaces, with the distance in w
 };
 
-// All the points of one pair, each with its normal.
-struct Touches {
-    int count;
-    vec4 points[MAX_TERRAIN_POINTS];
-    vec3 normals[MAX_TERRAIN_POINTS];
-};
-
-struct Patch {
-    int count;
-    vec4 points[MAX_PATCH_POINTS];
-};
-
 FN bool is_smooth(Shape shape) { return shape.kind == SHAPE_SPHERE || shape.kind == SHAPE_ELLIPSOID; }
 
 FN Manifold single_point(Separation separation) {
@@ -38,38 +24,38 @@ FN Manifold single_point(Separation separation) {
 }
 
 // Keeps the part of a convex outline where dot(inward, p) >= offset (Sutherland and Hodgman 1974).
-FN void clip(REF(Patch) outline, vec3 inward, float offset) {
-    if (outline.count == 0) return;
+FN void clip(vec3 inward, float offset) {
+    if (OUTLINE.count == 0) return;
     // A convex outline gains at most one point, so writing stays behind a read that runs one point ahead.
-    int count = outline.count;
-    vec3 previous = vec3(outline.points[count - 1]), next = vec3(outline.points[0]);
+    int count = OUTLINE.count;
+    vec3 previous = vec3(OUTLINE.points[count - 1]), next = vec3(OUTLINE.points[0]);
     float previous_height = dot(inward, previous) - offset;
-    outline.count = 0;
-    for (int i = 0; i < count; ++i) {
+    OUTLINE.count = 0;
+    FOR_RANGE(i, 0, count) {
         vec3 point = next;
-        next = vec3(outline.points[min(i + 1, count - 1)]);
+        next = vec3(OUTLINE.points[min(i + 1, count - 1)]);
         float height = dot(inward, point) - offset;
         int room = min(i + 2, MAX_PATCH_POINTS - 1);
-        if ((height < 0.0f) != (previous_height < 0.0f) && outline.count < room) {
-            outline.points[outline.count++] =
+        if ((height < 0.0f) != (previous_height < 0.0f) && OUTLINE.count < room) {
+            OUTLINE.points[OUTLINE.count++] =
                 vec4(point + (height / (height - previous_height)) * (previous - point), 0.0f);
         }
-        if (height >= 0.0f && outline.count < room) outline.points[outline.count++] = vec4(point, 0.0f);
+        if (height >= 0.0f && OUTLINE.count < room) OUTLINE.points[OUTLINE.count++] = vec4(point, 0.0f);
         previous = point;
         previous_height = height;
     }
 }
 
 // Turns a segment into a thin rectangle that faces along `outward`.
-FN void widen(REF(Feature) segment, vec3 outward, float half_width) {
-    vec3 start = segment.points[0], end = segment.points[1];
+FN void widen(int which, vec3 outward, float half_width) {
+    vec3 start = FEATURE(which).points[0], end = FEATURE(which).points[1];
     vec3 across = direction_or(cross(outward, end - start), vec3(0.0f));
-    segment.normal = direction_or(cross(end - start, across), vec3(0.0f));
-    segment.count = 4;
-    segment.points[0] = start - half_width * across;
-    segment.points[1] = end - half_width * across;
-    segment.points[2] = end + half_width * across;
-    segment.points[3] = start + half_width * across;
+    FEATURE(which).normal = direction_or(cross(end - start, across), vec3(0.0f));
+    FEATURE(which).count = 4;
+    FEATURE(which).points[0] = start - half_width * across;
+    FEATURE(which).points[1] = end - half_width * across;
+    FEATURE(which).points[2] = end + half_width * across;
+    FEATURE(which).points[3] = start + half_width * across;
 }
 
 FN float signed_area(vec4 a, vec4 b, vec4 c, vec3 normal) {
@@ -77,21 +63,21 @@ FN float signed_area(vec4 a, vec4 b, vec4 c, vec3 normal) {
 }
 
 // The deepest point, the farthest from it, and the two that add most area. Points within `spacing` count as one.
-FN Manifold choose_points(REF(Patch) outline, vec3 normal, float spacing) {
+FN Manifold choose_points(vec3 normal, float spacing) {
     // On a level patch the first choice would flicker, so depth gets a slight slope in a fixed, skew direction.
     vec3 slope = LEVEL * (frame_around(normal) * vec3(0.0f, 0.8f, 0.6f));
-    vec4 first = outline.points[0];
-    for (int i = 1; i < outline.count; ++i) {
-        if (dot(outline.points[i], vec4(slope, 1.0f)) < dot(first, vec4(slope, 1.0f))) first = outline.points[i];
+    vec4 first = OUTLINE.points[0];
+    FOR_RANGE(i, 1, OUTLINE.count) {
+        if (dot(OUTLINE.points[i], vec4(slope, 1.0f)) < dot(first, vec4(slope, 1.0f))) first = OUTLINE.points[i];
     }
     Manifold chosen = {normal, 1, {first, first, first, first}};
 
     float best = spacing * spacing;
-    for (int i = 0; i < outline.count; ++i) {
-        float apart = squared(cross(vec3(outline.points[i]) - vec3(first), normal));
+    FOR_RANGE(i, 0, OUTLINE.count) {
+        float apart = squared(cross(vec3(OUTLINE.points[i]) - vec3(first), normal));
         if (apart <= best) continue;
         best = apart;
-        chosen.points[1] = outline.points[i];
+        chosen.points[1] = OUTLINE.points[i];
         chosen.count = 2;
     }
     if (chosen.count < 2) return chosen;
@@ -99,11 +85,11 @@ FN Manifold choose_points(REF(Patch) outline, vec3 normal, float spacing) {
     vec4 second = chosen.points[1];
     float least_area = spacing * sqrt(best);
     best = least_area;
-    for (int i = 0; i < outline.count; ++i) {
-        float area = abs(signed_area(first, second, outline.points[i], normal));
+    FOR_RANGE(i, 0, OUTLINE.count) {
+        float area = abs(signed_area(first, second, OUTLINE.points[i], normal));
         if (area <= best) continue;
         best = area;
-        chosen.points[2] = outline.points[i];
+        chosen.points[2] = OUTLINE.points[i];
         chosen.count = 3;
     }
     if (chosen.count < 3) return chosen;
@@ -111,8 +97,8 @@ FN Manifold choose_points(REF(Patch) outline, vec3 normal, float spacing) {
     vec4 third = chosen.points[2];
     vec3 outside = -sign_of(signed_area(first, second, third, normal)) * normal;
     best = least_area;
-    for (int i = 0; i < outline.count; ++i) {
-        vec4 point = outline.points[i];
+    FOR_RANGE(i, 0, OUTLINE.count) {
+        vec4 point = OUTLINE.points[i];
         float area =
             largest(vec3(signed_area(first, second, point, outside), signed_area(second, third, point, outside),
                          signed_area(third, first, point, outside)));
@@ -133,13 +119,13 @@ FN Manifold deepened_to(Manifold manifold, float distance) {
 }
 
 // The feature of a (side 0) or b (side 1) that faces the other, on the shape's surface and in a's frame.
-FN void facing_feature(ShapePair pair, int side, vec3 normal, REF(Feature) feature) {
+FN void find_facing_feature(ShapePair pair, int side, vec3 normal) {
     Shape shape = side == 0 ? pair.a : pair.b;
-    supporting_feature(shape, side == 0 ? normal : -normal * pair.axes, feature);
-    if (side == 1) feature.normal = pair.axes * feature.normal;
-    for (int i = 0; i < feature.count; ++i) {
-        vec3 point = feature.points[i];
-        feature.points[i] =
+    supporting_feature(shape, side == 0 ? normal : -normal * pair.axes, side);
+    if (side == 1) FEATURE(side).normal = pair.axes * FEATURE(side).normal;
+    FOR_RANGE(i, 0, FEATURE(side).count) {
+        vec3 point = FEATURE(side).points[i];
+        FEATURE(side).points[i] =
             side == 0 ? point + shape.radius * normal : pair.offset + pair.axes * point - shape.radius * normal;
     }
 }
@@ -151,60 +137,56 @@ FN bool edges_parallel(vec3 a, vec3 b) {
 // The points that are nearer than `reach`, where `deepest` is the separation of the shapes' surfaces.
 FN Manifold build_manifold(ShapePair pair, Separation deepest, bool has_point, float reach) {
     vec3 normal = deepest.normal;
-    Feature features[2];
-    for (int side = 0; side < 2; ++side) facing_feature(pair, side, normal, features[side]);
+    for (int side = 0; side < 2; ++side) find_facing_feature(pair, side, normal);
 
     if (pair.a.kind == SHAPE_PLANE) {
-        features[0].normal = normal;
-        features[0].points[0] = vec3(0.0f);
-    } else if (features[0].count == 0) {
+        FEATURE(0).normal = normal;
+        FEATURE(0).points[0] = vec3(0.0f);
+    } else if (FEATURE(0).count == 0) {
         return single_point(deepest);
-    } else if (features[0].count == 2 && features[1].count == 2) {
-        if (!edges_parallel(features[0].points[1] - features[0].points[0],
-                            features[1].points[1] - features[1].points[0])) {
+    } else if (FEATURE(0).count == 2 && FEATURE(1).count == 2) {
+        if (!edges_parallel(FEATURE(0).points[1] - FEATURE(0).points[0], FEATURE(1).points[1] - FEATURE(1).points[0])) {
             return single_point(deepest);
         }
-        widen(features[0], normal, STRIP_WIDTH * min(pair.a.size.x + pair.a.radius, pair.b.size.x + pair.b.radius));
+        widen(0, normal, STRIP_WIDTH * min(pair.a.size.x + pair.a.radius, pair.b.size.x + pair.b.radius));
     }
 
-    int reference =
-        int(pair.a.kind != SHAPE_PLANE && -dot(features[1].normal, normal) > dot(features[0].normal, normal));
+    int reference = int(pair.a.kind != SHAPE_PLANE && -dot(FEATURE(1).normal, normal) > dot(FEATURE(0).normal, normal));
     float toward_b = reference == 0 ? 1.0f : -1.0f;
-    vec3 face_normal = features[reference].normal;
+    vec3 face_normal = FEATURE(reference).normal;
     float alignment = toward_b * dot(face_normal, normal);
-    if (alignment < STEEPEST_FACE || features[1].count == 0) return single_point(deepest);
+    if (alignment < STEEPEST_FACE || FEATURE(1).count == 0) return single_point(deepest);
     if (alignment > SAME_NORMAL) {
         normal = toward_b * face_normal;
         alignment = 1.0f;
     }
 
-    Patch outline;
-    outline.count = features[1 - reference].count;
-    for (int i = 0; i < outline.count; ++i) outline.points[i] = vec4(features[1 - reference].points[i], 0.0f);
-    int corners = features[reference].count;
-    for (int i = 0; i < corners; ++i) {
-        vec3 start = features[reference].points[i];
-        vec3 inward = toward_b * cross(normal, features[reference].points[i + 1 < corners ? i + 1 : 0] - start);
-        clip(outline, inward, dot(inward, start));
+    OUTLINE.count = FEATURE(1 - reference).count;
+    FOR_RANGE(i, 0, OUTLINE.count) OUTLINE.points[i] = vec4(FEATURE(1 - reference).points[i], 0.0f);
+    int corners = FEATURE(reference).count;
+    FOR_RANGE(i, 0, corners) {
+        vec3 start = FEATURE(reference).points[i];
+        vec3 inward = toward_b * cross(normal, FEATURE(reference).points[i + 1 < corners ? i + 1 : 0] - start);
+        clip(inward, dot(inward, start));
     }
 
     int kept = 0;
     float nearest = UNBOUNDED;
-    for (int i = 0; i < outline.count; ++i) {
-        vec3 point = vec3(outline.points[i]);
-        float distance = max(dot(point - features[reference].points[0], face_normal) / alignment, deepest.distance);
+    FOR_RANGE(i, 0, OUTLINE.count) {
+        vec3 point = vec3(OUTLINE.points[i]);
+        float distance = max(dot(point - FEATURE(reference).points[0], face_normal) / alignment, deepest.distance);
         nearest = min(nearest, distance);
-        if (distance < reach) outline.points[kept++] = vec4(point - 0.5f * toward_b * distance * normal, distance);
+        if (distance < reach) OUTLINE.points[kept++] = vec4(point - 0.5f * toward_b * distance * normal, distance);
     }
     // The features are only polygons, and may miss the deepest point of a curved or finely faceted shape.
     if (has_point && nearest > min(deepest.distance + 10.0f * tolerance_for(pair), reach)) {
-        outline.points[kept++] = single_point(deepest).points[0];
+        OUTLINE.points[kept++] = single_point(deepest).points[0];
         nearest = deepest.distance;
     }
-    outline.count = kept;
+    OUTLINE.count = kept;
 
     Manifold manifold = single_point(deepest);
     manifold.count = 0;
     if (kept == 0) return manifold;
-    return deepened_to(choose_points(outline, normal, SAME_POINT * min(pair.a.scale, pair.b.scale)), nearest);
+    return deepened_to(choose_points(normal, SAME_POINT * min(pair.a.scale, pair.b.scale)), nearest);
 }

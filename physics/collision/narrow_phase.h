@@ -41,27 +41,27 @@ FN ShapePair shape_pair(Pair shapes) {
 }
 
 // In the frame of the pair's first shape. A terrain is many convex pieces, and any other shape is one.
-FN void collide(Pair shapes, float reach, REF(Touches) touches) {
+FN void collide(Pair shapes, float reach) {
     bool terrain = extra(SHAPE(shapes.a).kind == SHAPE_TERRAIN);
     Footprint footprint = {0, 0, 1, 1, 0.0f};
     if (terrain) footprint = footprint_of(shape_pair(shapes), reach);
 
-    for (int piece = 0; piece < footprint.pieces; ++piece) {
+    FOR_RANGE(piece, 0, footprint.pieces) {
         ShapePair pair = shape_pair(shapes);
         vec3 corner = vec3(0.0f);
         if (terrain && !cut_prism(footprint, piece, pair, corner)) continue;
         Manifold manifold = collide_convex(pair, corner, reach);
-        for (int i = 0; i < manifold.count; ++i) {
+        FOR_RANGE(i, 0, manifold.count) {
             vec4 point = manifold.points[i] + vec4(corner, 0.0f);
             if (terrain) {
-                offer_terrain_point(point, manifold.normal, touches);
+                offer_terrain_point(point, manifold.normal);
             } else {
-                touches.points[i] = point;
-                touches.normals[touches.count++] = manifold.normal;
+                TOUCHES.points[i] = point;
+                TOUCHES.normals[TOUCHES.count++] = manifold.normal;
             }
         }
     }
-    if (terrain) merge_terrain_points(SHAPE(shapes.b), touches);
+    if (terrain) merge_terrain_points(SHAPE(shapes.b));
 }
 
 // The motion of b's body relative to a's, about `point`.
@@ -75,39 +75,38 @@ FN bool can_push(float violation, float speed) {
 }
 
 // Moves the points into the world, with violations for distances, and keeps those that can push or pull.
-FN void place_touches(Pair shapes, Material material, REF(Touches) touches) {
+FN void place_touches(Pair shapes, Material material) {
     Pose frame = bound_pose(shapes.a);
     Spatial velocity = relative_velocity(shapes, frame.pos);
     int kept = 0;
-    for (int i = 0; i < touches.count; ++i) {
-        vec3 arm = rotate(frame.quat, vec3(touches.points[i]));
-        vec3 normal = rotate(frame.quat, touches.normals[i]);
-        float violation = touches.points[i].w - material.margin;
+    FOR_RANGE(i, 0, TOUCHES.count) {
+        vec3 arm = rotate(frame.quat, vec3(TOUCHES.points[i]));
+        vec3 normal = rotate(frame.quat, TOUCHES.normals[i]);
+        float violation = TOUCHES.points[i].w - material.margin;
         if (violation >= material.gap && !can_push(violation, dot(shifted(velocity, arm).linear, normal))) continue;
-        touches.points[kept] = vec4(frame.pos + arm, violation);
-        touches.normals[kept++] = normal;
+        TOUCHES.points[kept] = vec4(frame.pos + arm, violation);
+        TOUCHES.normals[kept++] = normal;
     }
-    touches.count = kept;
+    TOUCHES.count = kept;
 }
 
 // Sets the pair, position, violation and normal of each CONTACT that there is room for. Returns how many were found.
 FN int narrow_phase(int candidates) {
     int list = open_list();
     FOR_EACH_IN_ORDER(i, candidates) {
-        Touches touches;
-        touches.count = 0;
+        TOUCHES.count = 0;
         if (i < candidates) {
             Pair shapes = CANDIDATE(i);
             Material material = MODEL.materials.at[shapes.material];
-            collide(shapes, material.margin + max(material.gap, LOOK_AHEAD), touches);
-            if (touches.count > 0) place_touches(shapes, material, touches);
+            collide(shapes, material.margin + max(material.gap, LOOK_AHEAD));
+            if (TOUCHES.count > 0) place_touches(shapes, material);
         }
-        int first = append(touches.count, list);
-        for (int p = 0; p < min(touches.count, args.worlds.max_contacts - first); ++p) {
+        int first = append(TOUCHES.count, list);
+        FOR_RANGE(p, 0, min(TOUCHES.count, args.worlds.max_contacts - first)) {
             CONTACT(first + p).pair = CANDIDATE(i);
-            CONTACT(first + p).position = vec3(touches.points[p]);
-            CONTACT(first + p).violation = touches.points[p].w;
-            CONTACT(first + p).normal = touches.normals[p];
+            CONTACT(first + p).position = vec3(TOUCHES.points[p]);
+            CONTACT(first + p).violation = TOUCHES.points[p].w;
+            CONTACT(first + p).normal = TOUCHES.normals[p];
         }
     }
     return close_list(list);

@@ -33,12 +33,14 @@ FN HullEdge climb_hull(Shape hull, vec3 direction) {
     for (int from = NONE; from != best.vertex;) {
         from = best.vertex;
         HullVertex vertex = MODEL.hull_vertices.at[from];
-        for (int e = 0; e < vertex.edge_count; ++e) {
-            HullEdge edge = MODEL.hull_edges.at[vertex.first_edge + e];
-            float reached = dot(edge.position, direction);
-            if (reached > height) {
-                height = reached;
-                best = edge;
+        NO_UNROLL for (int first = 0; first < vertex.edge_count; first += AT_ONCE) {
+            FOR_OWNED(e, AT_ONCE) {
+                HullEdge edge = MODEL.hull_edges.at[vertex.first_edge + min(first + e, vertex.edge_count - 1)];
+                float reached = dot(edge.position, direction);
+                if (reached > height) {
+                    height = reached;
+                    best = edge;
+                }
             }
         }
     }
@@ -81,75 +83,100 @@ struct Feature {
     vec3 points[MAX_FACE_POINTS];
 };
 
-FN void box_face(vec3 size, vec3 direction, REF(Feature) face) {
+CONST int MAX_PATCH_POINTS = 2 * MAX_FACE_POINTS + 1;
+
+struct Patch {
+    int count;
+    vec4 points[MAX_PATCH_POINTS];
+};
+
+// All the points of one pair, each with its normal.
+struct Touches {
+    int count;
+    vec4 points[MAX_TERRAIN_POINTS];
+    vec3 normals[MAX_TERRAIN_POINTS];
+};
+
+// The lists that a lane works on while it collides one pair.
+struct CollisionLists {
+    Feature features[2];
+    Patch outline;
+    Touches touches;
+};
+DECLARE_WORKBENCH(CollisionLists)
+#define FEATURE(which) WORKBENCH.features[which]
+#define OUTLINE WORKBENCH.outline
+#define TOUCHES WORKBENCH.touches
+
+FN void box_face(vec3 size, vec3 direction, int which) {
     int axis = longest_axis(direction);
     float side = sign_of(direction[axis]);
-    face.normal = side * unit_axis(axis);
-    vec3 centre = size * face.normal;
+    FEATURE(which).normal = side * unit_axis(axis);
+    vec3 centre = size * FEATURE(which).normal;
     vec3 u = side * (size * unit_axis((axis + 1) % 3));
     vec3 v = size * unit_axis((axis + 2) % 3);
-    face.count = 4;
-    face.points[0] = centre + u + v;
-    face.points[1] = centre - u + v;
-    face.points[2] = centre - u - v;
-    face.points[3] = centre + u - v;
+    FEATURE(which).count = 4;
+    FEATURE(which).points[0] = centre + u + v;
+    FEATURE(which).points[1] = centre - u + v;
+    FEATURE(which).points[2] = centre - u - v;
+    FEATURE(which).points[3] = centre + u - v;
 }
 
-FN void side_segment(Shape shape, vec3 direction, REF(Feature) segment) {
+FN void side_segment(Shape shape, vec3 direction, int which) {
     vec3 centre = shape.size * radial_direction(direction);
-    segment.count = 2;
-    segment.points[0] = centre + shape.size * unit_axis(2);
-    segment.points[1] = centre - shape.size * unit_axis(2);
+    FEATURE(which).count = 2;
+    FEATURE(which).points[0] = centre + shape.size * unit_axis(2);
+    FEATURE(which).points[1] = centre - shape.size * unit_axis(2);
 }
 
 CONST float ROOT_HALF = 0.70710678f;
 CONST float LEVEL = 2e-3f;  // rad; below this tilt a face counts as flat, and its points stay put from step to step
 
 // An octagon in the rim, with a corner at the rim's farthest point.
-FN void cylinder_cap(vec3 size, vec3 direction, REF(Feature) cap) {
-    cap.normal = sign_of(direction.z) * unit_axis(2);
-    cap.count = MAX_FACE_POINTS;
+FN void cylinder_cap(vec3 size, vec3 direction, int which) {
+    FEATURE(which).normal = sign_of(direction.z) * unit_axis(2);
+    FEATURE(which).count = MAX_FACE_POINTS;
     bool tilted = direction.x * direction.x + direction.y * direction.y > LEVEL * LEVEL;
     vec3 spoke = tilted ? radial_direction(direction) : unit_axis(0);
     UNROLL for (int i = 0; i < MAX_FACE_POINTS; ++i) {
-        cap.points[i] = size * (spoke + cap.normal);
-        spoke = ROOT_HALF * (spoke + cross(cap.normal, spoke));
+        FEATURE(which).points[i] = size * (spoke + FEATURE(which).normal);
+        spoke = ROOT_HALF * (spoke + cross(FEATURE(which).normal, spoke));
     }
 }
 
 // Of the faces that meet at the farthest vertex, the one that looks most nearly along the direction.
-FN void hull_face(Shape hull, vec3 direction, REF(Feature) face) {
+FN void hull_face(Shape hull, vec3 direction, int which) {
     HullVertex vertex = MODEL.hull_vertices.at[climb_hull(hull, direction).vertex];
     HullFace best = MODEL.hull_faces.at[vertex.first_face];
-    for (int f = 1; f < vertex.face_count; ++f) {
+    FOR_RANGE(f, 1, vertex.face_count) {
         HullFace other = MODEL.hull_faces.at[vertex.first_face + f];
         if (dot(other.normal, direction) > dot(best.normal, direction)) best = other;
     }
-    face.normal = best.normal;
-    face.count = best.point_count;
-    for (int i = 0; i < best.point_count; ++i) face.points[i] = MODEL.hull_points.at[best.first_point + i];
+    FEATURE(which).normal = best.normal;
+    FEATURE(which).count = best.point_count;
+    FOR_RANGE(i, 0, best.point_count) FEATURE(which).points[i] = MODEL.hull_points.at[best.first_point + i];
 }
 
-FN void prism_top(Shape prism, REF(Feature) top) {
-    top.normal = prism_normal(prism);
-    top.count = 3;
-    top.points[0] = vec3(0.0f);
-    top.points[1] = prism_leg(prism, 1);
-    top.points[2] = prism_leg(prism, 0);
+FN void prism_top(Shape prism, int which) {
+    FEATURE(which).normal = prism_normal(prism);
+    FEATURE(which).count = 3;
+    FEATURE(which).points[0] = vec3(0.0f);
+    FEATURE(which).points[1] = prism_leg(prism, 1);
+    FEATURE(which).points[2] = prism_leg(prism, 0);
 }
 
-FN void supporting_feature(Shape shape, vec3 direction, REF(Feature) feature) {
-    feature.normal = vec3(0.0f);
-    feature.count = 0;
+FN void supporting_feature(Shape shape, vec3 direction, int which) {
+    FEATURE(which).normal = vec3(0.0f);
+    FEATURE(which).count = 0;
     if (shape.kind == SHAPE_BOX) {
-        box_face(shape.size, direction, feature);
+        box_face(shape.size, direction, which);
     } else if (shape.kind == SHAPE_HULL) {
-        hull_face(shape, direction, feature);
+        hull_face(shape, direction, which);
     } else if (extra(shape.kind == SHAPE_PRISM)) {
-        prism_top(shape, feature);
+        prism_top(shape, which);
     } else if (shape.kind == SHAPE_CYLINDER && abs(direction.z) > ROOT_HALF) {
-        cylinder_cap(shape.size, direction, feature);
+        cylinder_cap(shape.size, direction, which);
     } else if (shape.kind == SHAPE_CYLINDER || shape.kind == SHAPE_CAPSULE) {
-        side_segment(shape, direction, feature);
+        side_segment(shape, direction, which);
     }
 }

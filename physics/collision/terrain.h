@@ -116,35 +116,35 @@ FN void keep_to_surface(ShapePair pair, vec3 corner, REF(Separation) deepest, RE
 CONST float DEPTH_WEIGHT = 20.0f;  // a point that is deeper by 1 mm beats one that is 20 mm farther out
 
 // Each place keeps the point that lies farthest out in its own direction, and deepest.
-FN void offer_terrain_point(vec4 point, vec3 normal, REF(Touches) touches) {
+FN void offer_terrain_point(vec4 point, vec3 normal) {
     vec3 outward = vec3(0.96f, 0.28f, 0.0f);
     for (int i = 0; i < MAX_TERRAIN_POINTS; ++i) {
         vec4 merit = vec4(outward, -DEPTH_WEIGHT);
-        if (touches.count == 0 || dot(point, merit) > dot(touches.points[i], merit)) {
-            touches.points[i] = point;
-            touches.normals[i] = normal;
+        if (TOUCHES.count == 0 || dot(point, merit) > dot(TOUCHES.points[i], merit)) {
+            TOUCHES.points[i] = point;
+            TOUCHES.normals[i] = normal;
         }
         outward = ROOT_HALF * (outward + cross(unit_axis(2), outward));
     }
-    touches.count = MAX_TERRAIN_POINTS;
+    TOUCHES.count = MAX_TERRAIN_POINTS;
 }
 
 // Of points at one place, keeps the deepest.
-FN void merge_terrain_points(Shape shape, REF(Touches) touches) {
+FN void merge_terrain_points(Shape shape) {
     float spacing = SAME_POINT * shape.scale;
     uint dropped = 0u;
-    for (int i = 0; i < touches.count; ++i) {
-        for (int j = 0; j < touches.count; ++j) {
-            vec4 own = touches.points[i], other = touches.points[j];
+    FOR_RANGE(i, 0, TOUCHES.count) {
+        FOR_RANGE(j, 0, TOUCHES.count) {
+            vec4 own = TOUCHES.points[i], other = TOUCHES.points[j];
             bool deeper = other.w < own.w || (other.w == own.w && j < i);
             if (deeper && squared(vec3(own) - vec3(other)) < spacing * spacing) dropped |= 1u << i;
         }
     }
     int kept = 0;
-    for (int i = 0; i < touches.count; ++i) {
+    FOR_RANGE(i, 0, TOUCHES.count) {
         if ((dropped >> i & 1u) != 0u) continue;
-        touches.points[kept] = touches.points[i];
-        touches.normals[kept++] = touches.normals[i];
+        TOUCHES.points[kept] = TOUCHES.points[i];
+        TOUCHES.normals[kept++] = TOUCHES.normals[i];
     }
-    touches.count = kept;
+    TOUCHES.count = kept;
 }

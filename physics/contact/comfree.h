@@ -7,6 +7,8 @@
 CONST float COMFREE_WIDTH = 0.01f;  // m; it takes the place of solimp's
 
 FN void predict_velocities() {
+    pad_for_whitening(args.arena.smooth_forces, MODEL.nv);
+    end_stage();
     FOR_EACH(k, 0, MODEL.nv) ACCELERATION(k) = whiten(k, args.arena.smooth_forces, false);
     end_stage();
     FOR_EACH(k, 0, MODEL.nv) {
@@ -44,7 +46,7 @@ FN void apply_comfree_contact(int c) {
 
     Spatial wrench = no_motion();
     if (contact.rows == 1) wrench.linear.x = max(comfree_force(r, contact.inverse_weight, distance, sliding.x), 0.0f);
-    for (int row = 1; row < contact.rows; ++row) {
+    FOR_RANGE(row, 1, contact.rows) {
         float mu = ROWS(c).friction[row < 3 ? 0 : min(row - 2, 2)];
         float across = mu * (row < 3 ? sliding[row] : turning[row - 3]);
         float with = max(comfree_force(r, contact.inverse_weight, distance, sliding.x + across), 0.0f);

@@ -8,21 +8,23 @@ FN vec3 where_positive(vec3 v) { return vec3(float(v.x > 0.0f), float(v.y > 0.0f
 // For the mass split, leaves each row's 1 / |Y| in place of its trial force.
 FN void weigh_contact_rows(int c) {
     Spatial squares = no_motion();
-    for (int i = row_start(c), end = i + ROWS(c).width; i < end; ++i) {
-        vec3 force = COEFFICIENT(force_by_row, i).value;
+    NO_UNROLL for (int i = row_start(c), end = i + ROWS(c).width; i < end; ++i) {
+        vec3 force = vec3(COEFFICIENT(force_by_row, i));
         squares.linear += force * force;
         if (MODEL.has_torques == 0) continue;
-        vec3 torque = COEFFICIENT(torque_by_row, i).value;
+        vec3 torque = vec3(COEFFICIENT(torque_by_row, i));
         squares.angular += torque * torque;
     }
     store_trial(c, spatial(inverse_norms(squares.angular), inverse_norms(squares.linear)));
 }
 
 // Needs the crowding c in whitened_total. Two rows that are projected together share the larger split.
-FN void set_up_contact_rows(int c) {
+FN void set_up_contact_rows(RowShare share) {
+    int c = share.contact;
+    Spatial crowding = row_product(share, ROWS(c).width, true);
+    if (!share.leads) return;
     Contact contact = CONTACT(c);
-    ContactRows rows = ROWS(c);
-    Spatial crowding = row_product(c, rows.width, true);
+    ContactRows rows = load_rows(c);
     vec3 force_split = crowding.linear * inverses_or_zero(trial_force(c));
     vec3 torque_split = MODEL.has_torques != 0 ? crowding.angular * inverses_or_zero(trial_torque(c)) : vec3(0.0f);
     Response response = respond(MODEL.materials.at[contact.pair.material].softness, contact.violation, rows.bias.x,
@@ -36,7 +38,7 @@ FN void set_up_contact_rows(int c) {
     rows.torque_bias = rows.torque_bias / MODEL.timestep;
     rows.force = rows.force * where_positive(force_split);
     rows.torque = rows.torque * where_positive(torque_split);
-    ROWS(c) = rows;
+    store_rows(c, rows);
     store_trial(c, spatial(rows.torque, rows.force));
 }
 
@@ -47,9 +49,11 @@ FN float shortening(vec3 v, float bound) {
 }
 
 // Friction is bounded by the new normal force.
-FN void sweep_contact_rows(int c, float momentum) {
-    ContactRows rows = ROWS(c);
-    Spatial acceleration = row_product(c, rows.width, false);
+FN void sweep_contact_rows(RowShare share, float momentum) {
+    int c = share.contact;
+    ContactRows rows = load_rows(c);
+    Spatial acceleration = row_product(share, rows.width, false);
+    if (!share.leads) return;
 
     vec3 trial = trial_force(c);
     vec3 residual = acceleration.linear + rows.bias + vec3(rows.compliance * trial.x, 0.0f, 0.0f);

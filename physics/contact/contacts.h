@@ -4,12 +4,45 @@
 FN vec3 force_rows(int rows) { return vec3(float(rows >= 1), float(rows >= 3), float(rows >= 3)); }
 FN vec3 torque_rows(int rows) { return vec3(float(rows >= 4), float(rows >= 6), float(rows >= 6)); }
 
+// ROWS(c), a quad at a time, which Vulkan's drivers would not do of themselves.
+CONST int ROW_QUADS = 6;
+#define ROW_QUAD(c, i) STORED(row_quads, ROW_QUADS* args.worlds.max_contacts, ROW_QUADS*(c) + (i))
+
+FN ContactRows load_rows(int c) {
+    vec4 force = ROW_QUAD(c, 0), bias = ROW_QUAD(c, 1);
+    ContactRows rows = {vec3(force),
+                        floatBitsToInt(force.w),
+                        vec3(bias),
+                        bias.w,
+                        ROW_QUAD(c, 2),
+                        vec3(ROW_QUAD(c, 3)),
+                        0,
+                        vec3(ROW_QUAD(c, 4)),
+                        0,
+                        vec3(ROW_QUAD(c, 5)),
+                        0};
+    return rows;
+}
+
+FN void store_rows(int c, ContactRows rows) {
+    ROW_QUAD(c, 0) = vec4(rows.force, intBitsToFloat(rows.width));
+    ROW_QUAD(c, 1) = vec4(rows.bias, rows.compliance);
+    ROW_QUAD(c, 2) = rows.gain;
+    ROW_QUAD(c, 3) = vec4(rows.friction, 0.0f);
+    ROW_QUAD(c, 4) = vec4(rows.torque, 0.0f);
+    ROW_QUAD(c, 5) = vec4(rows.torque_bias, 0.0f);
+}
+
 // The higher priority decides, and equals take the larger.
 FN vec3 friction_of(Pair pair) {
     vec3 given = MODEL.materials.at[pair.material].friction;
     if (given.x >= 0.0f) return given;
     Surface a = SURFACE(pair.a), b = SURFACE(pair.b);
     return max(float(a.priority >= b.priority) * a.friction, float(b.priority >= a.priority) * b.friction);
+}
+
+FN int last_dof_of(Body body) {
+    return body.link_count > 0 ? MODEL.links.at[body.first_link + body.link_count - 1].dof : NONE;
 }
 
 FN int count_common_links(Body a, Body b) {
@@ -74,6 +107,8 @@ FN void describe_contact(int c, int contacts, int cached) {
     CONTACT(c).link_count_b = b.link_count;
     CONTACT(c).common_links = common_links;
     CONTACT(c).rows = count;
+    CONTACT(c).last_dof_a = last_dof_of(a);
+    CONTACT(c).last_dof_b = last_dof_of(b);
 
     Spatial inherited = inherited_wrench(c, contacts, cached);
     ContactRows rows = {inherited.linear * frame,
@@ -87,7 +122,7 @@ FN void describe_contact(int c, int contacts, int cached) {
                         0,
                         torque_rows(count) * (velocity.angular * frame),
                         0};
-    ROWS(c) = rows;
+    store_rows(c, rows);
 
     if (!trees_list_contacts()) return;
     list_side(a.tree, 2 * c);

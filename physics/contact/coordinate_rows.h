@@ -43,7 +43,7 @@ FN Stop stop_of(int i) {
 // The rows of one equality share their impedance.
 FN float equality_depth(Coordinate coordinate) {
     float sum = 0.0f;
-    for (int i = 0; i < coordinate.sibling_count; ++i) {
+    FOR_RANGE(i, 0, coordinate.sibling_count) {
         float error = length_of(coordinate.first_sibling + i);
         sum += error * error;
     }
@@ -79,9 +79,9 @@ FN void whiten_levers() {
 FN float whiten_loads(int k, bool magnitudes_only) {
     Dof dof = MODEL.dofs.at[k];
     float sum = whiten(k, args.arena.loads, magnitudes_only);
-    for (int i = 0; i < extra(dof.arm_count); ++i) {
+    FOR_RANGE(i, 0, extra(dof.arm_count)) {
         ArmOfDof own = MODEL.arms_by_dof.at[dof.first_arm + i];
-        sum += (magnitudes_only ? abs(WHITENED_ARM(own.arm)) : WHITENED_ARM(own.arm)) * LOAD(MODEL.nv + own.lever);
+        sum += signed_or_not(WHITENED_ARM(own.arm), magnitudes_only) * LOAD(MODEL.nv + own.lever);
     }
     return sum;
 }
@@ -94,17 +94,10 @@ FN float coordinate_product(int i, bool magnitudes_only) {
 }
 
 FN float coordinate_squared_norm(int i) {
+    if (is_dof(i)) return inverse_inertia(i);
+    Lever lever = MODEL.levers.at[i - MODEL.nv];
     float sum = 0.0f;
-    if (is_dof(i)) {
-        Dof dof = MODEL.dofs.at[i];
-        for (int link = dof.first_link; link < dof.first_link + dof.link_count; ++link) {
-            sum += WHITENER(MODEL.links.at[link].entry) * WHITENER(MODEL.links.at[link].entry);
-        }
-    } else {
-        Lever lever = MODEL.levers.at[i - MODEL.nv];
-        for (int arm = lever.first_arm; arm < lever.first_arm + lever.arm_count; ++arm)
-            sum += WHITENED_ARM(arm) * WHITENED_ARM(arm);
-    }
+    FOR_RANGE(arm, lever.first_arm, lever.first_arm + lever.arm_count) sum += WHITENED_ARM(arm) * WHITENED_ARM(arm);
     return sum;
 }
 

@@ -25,7 +25,7 @@ FN bool split_mass(int contacts, bool constrained) {
     end_stage();
 
     FOR_EACH(i, 0, coordinate_count()) set_up_coordinate_rows(i);
-    FOR_EACH(c, 0, contacts) set_up_contact_rows(c);
+    FOR_EACH(i, 0, count_shares(contacts)) set_up_contact_rows(row_share(i, contacts));
     end_stage();
     return coordinate_rows;
 }
@@ -40,6 +40,7 @@ FN void sum_trial_forces(bool loads_changed) {
 
 // Leaves the joint accelerations in ACCELERATION. Unless `constrained`, there are no rows.
 FN void solve_constraints(int contacts, int cached, bool constrained) {
+    pad_for_whitening(args.arena.loads, coordinate_count());
     describe_contacts(contacts, cached);
     if (extra(MODEL.lever_count) > 0) whiten_levers();
     whiten_contacts(contacts);
@@ -53,14 +54,14 @@ FN void solve_constraints(int contacts, int cached, bool constrained) {
         if (coordinate_rows || contacts > 0) sweeps = args.solver.sweeps;
     }
 
-    for (int n = 0;; ++n) {
+    NO_UNROLL for (int n = 0;; ++n) {
         sum_trial_forces(coordinate_rows || n == 0);
         if (n == sweeps) break;
 
         // After the last sweep, the trial forces are the forces themselves.
         float momentum = n + 1 < sweeps ? float(n + 1) / float(n + 4) : 0.0f;
         FOR_EACH(i, 0, coordinate_rows ? coordinate_count() : 0) sweep_coordinate_rows(i, momentum);
-        FOR_EACH(c, 0, contacts) sweep_contact_rows(c, momentum);
+        FOR_EACH(i, 0, count_shares(contacts)) sweep_contact_rows(row_share(i, contacts), momentum);
         end_stage();
     }
 

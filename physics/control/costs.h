@@ -51,7 +51,7 @@ FN float loss_of(CostTerm term, float time) {
     vec3 measured = of_frame ? measure_frame(term, rows) : vec3(0.0f);
 
     float squares = 0.0f;
-    for (int i = 0; i < term.element_count; ++i) {
+    FOR_RANGE(i, 0, term.element_count) {
         CostElement element = args.watch.cost.elements.at[term.first_element + i];
         float error = of_frame ? measured[i] : measure_element(term.quantity, element.source);
         if (term.quantity != OF_ORIENTATION) {
@@ -80,7 +80,7 @@ FN void add_costs(int step, float time) {
 FN void total_costs(bool diverged) {
     FOR_EACH(once, 0, 1) {
         float sum = 0.0f;
-        for (int t = 0; t < args.watch.cost.term_count; ++t) sum += TERM_COST(t);
+        FOR_RANGE(t, 0, args.watch.cost.term_count) sum += TERM_COST(t);
         bool lost = diverged || !is_smaller(sum, UNBOUNDED);
         for (int t = 0; lost && t < args.watch.cost.term_count; ++t) TERM_COST(t) = UNBOUNDED;
         args.watch.costs.at[world()] = lost ? UNBOUNDED : sum;

@@ -14,7 +14,7 @@ FN bool adheres(int body, Contact contact) {
 // The number of contacts at which a body pulls, and the mean speed at which they close.
 FN vec2 adhesive_contacts(int body, int contacts) {
     float count = 0.0f, closing = 0.0f;
-    for (int c = 0; c < contacts; ++c) {
+    FOR_RANGE(c, 0, contacts) {
         Contact contact = CONTACT(c);
         if (!adheres(body, contact)) continue;
         count += 1.0f;
@@ -85,7 +85,7 @@ struct Actuation {
 FN Actuation actuation_of(int coordinate) {
     Actuation total = {0.0f, 0.0f};
     int first = MODEL.coordinates.at[coordinate].first_drive;
-    for (int i = first, end = first + MODEL.coordinates.at[coordinate].drive_count; i < end; ++i) {
+    NO_UNROLL for (int i = first, end = first + MODEL.coordinates.at[coordinate].drive_count; i < end; ++i) {
         int a = MODEL.drives.at[i];
         float gear = ACTUATOR(a).gear;
         total.force += gear * ACTUATOR_FORCE(a);
@@ -97,7 +97,7 @@ FN Actuation actuation_of(int coordinate) {
 // On body b, about `point`. Each adhesion actuator shares its force evenly among its body's contacts.
 FN Spatial adhesion_wrench(int b, vec3 point, int contacts) {
     Spatial total = no_motion();
-    for (int c = 0; c < contacts; ++c) {
+    FOR_RANGE(c, 0, contacts) {
         Contact contact = CONTACT(c);
         float side = float(BOUND(contact.pair.a).body == b) - float(BOUND(contact.pair.b).body == b);
         for (int a = 0; a < MODEL.nu && side != 0.0f; ++a) {

@@ -42,7 +42,7 @@ FN vec3 spin_correction(int body, int first_dof) {
 
 FN float gravity_compensation(int body, Spatial motion, vec3 origin) {
     float force = 0.0f;
-    for (int b = body; b < MODEL.bodies.at[body].end; ++b) {
+    FOR_RANGE(b, body, MODEL.bodies.at[body].end) {
         vec3 lift = -MODEL.bodies.at[b].compensation * INERTIAL(b).mass * GRAVITY;
         force += dot(lift, shifted(motion, inertial_pose(b).pos - origin).linear);
     }
@@ -72,7 +72,7 @@ FN void load_dof(int k, bool explicit_step) {
     float force = -DAMPING(k) * QVEL(k) - power_of(motion, subtree.bias_force);
     if (joint.stiffness != 0.0f) force -= joint.stiffness * spring_stretch(joint, k - joint.dof);
     if (args.pushed != 0) force += STORED(qfrc_applied, MODEL.nv, k);
-    for (int i = 0; i < extra(dof.arm_count); ++i) {
+    FOR_RANGE(i, 0, extra(dof.arm_count)) {
         ArmOfDof own = MODEL.arms_by_dof.at[dof.first_arm + i];
         force += ARM(own.arm) * LEVER_FORCE(own.lever);
         actuation.force += ARM(own.arm) * ACTUATION(MODEL.nv + own.lever);

@@ -17,7 +17,7 @@ FN Spatial velocities_around(int k) {
     int first = joint.kind > JOINT_BALL ? k : joint.dof + (k - joint.dof) / 3 * 3;
     int end = joint.kind > JOINT_BALL ? k + 1 : first + 3;
     Spatial sum = no_motion();
-    for (int i = 0; i < dof.link_count + end - k - 1; ++i) {
+    FOR_RANGE(i, 0, dof.link_count + end - k - 1) {
         int j = i < dof.link_count ? MODEL.links.at[dof.first_link + i].dof : k + 1 + i - dof.link_count;
         sum = add_scaled(sum, j < first ? 2.0f * QVEL(j) : QVEL(j), dof_motion(j));
     }
@@ -28,7 +28,7 @@ FN Spatial velocities_around(int k) {
 FN float bias_derivative(int row, int column) {
     int root = MODEL.dofs.at[max(row, column)].body;
     Spatial motion = dof_motion(column), around = velocities_around(column), force = no_motion();
-    for (int b = root; b < MODEL.bodies.at[root].end; ++b) {
+    FOR_RANGE(b, root, MODEL.bodies.at[root].end) {
         Subtree body = inertia_of(b);
         Spatial velocity = load_spatial(args.arena.velocities, b);
         force = add(force, momentum_of(body, cross_motion(add_scaled(around, -1.0f, velocity), motion)));
@@ -42,11 +42,11 @@ FN float bias_derivative(int row, int column) {
 FN float inertia_times_acceleration(int k) {
     Dof dof = MODEL.dofs.at[k];
     float sum = 0.0f;
-    for (int i = 0; i < dof.link_count; ++i) {
+    FOR_RANGE(i, 0, dof.link_count) {
         Link link = MODEL.links.at[dof.first_link + i];
         sum += LOWER(link.entry) * ACCELERATION(link.dof);
     }
-    for (int i = 1; i < dof.end - k; ++i) sum += LOWER(dof.column + i) * ACCELERATION(k + i);
+    FOR_RANGE(i, 1, dof.end - k) sum += LOWER(dof.column + i) * ACCELERATION(k + i);
     return sum;
 }
 
@@ -59,7 +59,7 @@ FN void eliminate_both_sides(InertiaEntry entry) {
         lower += side == 0 ? change : 0.0f;
         upper += side == 0 ? 0.0f : change;
     }
-    for (int i = 1; i < dof.end - k; ++i) {
+    FOR_RANGE(i, 1, dof.end - k) {
         float inverse_pivot = 1.0f / LOWER(MODEL.dofs.at[k + i].column);
         lower -= inverse_pivot * UPPER(dof.column + i) * LOWER(entry.address + i);
         upper -= inverse_pivot * UPPER(entry.address + i) * LOWER(dof.column + i);
@@ -73,7 +73,7 @@ FN void eliminate_both_sides(InertiaEntry entry) {
 FN void substitute(int k) {
     Dof dof = MODEL.dofs.at[k];
     float rest = RIGHT_SIDE(k);
-    for (int i = 0; i < dof.link_count - 1; ++i) {
+    FOR_RANGE(i, 0, dof.link_count - 1) {
         Link link = MODEL.links.at[dof.first_link + i];
         rest -= LOWER(link.entry) * ACCELERATION(link.dof);
     }
@@ -83,7 +83,7 @@ FN void substitute(int k) {
 FN void make_bias_implicit() {
     FOR_EACH(k, 0, MODEL.nv) RIGHT_SIDE(k) = inertia_times_acceleration(k);
     end_stage();
-    for (int level = 0; level < MODEL.entry_level_count; ++level) {
+    FOR_RANGE(level, 0, MODEL.entry_level_count) {
         FOR_EACH(i, MODEL.entry_levels.at[level], MODEL.entry_levels.at[level + 1]) {
             eliminate_both_sides(MODEL.entries.at[i]);
         }

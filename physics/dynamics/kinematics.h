@@ -40,14 +40,14 @@ FN void place_bodies_in_parents() {
     FOR_EACH(b, 0, MODEL.body_count) {
         Body body = MODEL.bodies.at[b];
         Pose pose = body.mocap == NONE ? make_pose(body.pos, body.quat) : mocap_pose(body.mocap);
-        for (int j = 0; j < body.joint_count; ++j) pose = apply_joint(MODEL.joints.at[body.first_joint + j], pose);
+        FOR_RANGE(j, 0, body.joint_count) pose = apply_joint(MODEL.joints.at[body.first_joint + j], pose);
         store_pose(args.arena.poses, b, pose);
     }
     end_stage();
 }
 
 FN void place_bodies_in_world() {
-    for (int level = 1; level < MODEL.branch_level_count; ++level) {
+    FOR_RANGE(level, 1, MODEL.branch_level_count) {
         FOR_EACH(i, MODEL.branch_levels.at[level], MODEL.branch_levels.at[level + 1]) {
             Branch branch = MODEL.branches.at[i];
             store_pose(args.arena.poses, branch.body, compose(body_pose(branch.parent), body_pose(branch.body)));
@@ -99,7 +99,7 @@ FN void propagate_velocity(Branch branch) {
 }
 
 FN void propagate_velocities() {
-    for (int level = 0; level < MODEL.branch_level_count; ++level) {
+    FOR_RANGE(level, 0, MODEL.branch_level_count) {
         FOR_EACH(i, MODEL.branch_levels.at[level], MODEL.branch_levels.at[level + 1]) {
             propagate_velocity(MODEL.branches.at[i]);
         }

@@ -32,7 +32,7 @@ FN Spatial box_wrench(int b, Pose frame) {
 // The step times the boxes' damping between two motions of a dof's subtree.
 FN float fluid_damping(Dof dof, Spatial first, Spatial second) {
     float sum = 0.0f;
-    for (int b = dof.body; b < MODEL.bodies.at[dof.body].end; ++b) {
+    FOR_RANGE(b, dof.body, MODEL.bodies.at[dof.body].end) {
         Pose frame = inertial_pose(b);
         vec3 arm = frame.pos - tree_origin(dof.tree);
         Spatial one = rotated(conjugate(frame.quat), shifted(first, arm)),
@@ -84,8 +84,7 @@ FN Spatial fluid_wrench(int b, Pose frame) {
     Spatial total = no_motion();
     store_spatial(args.arena.drags, b, total);
     if (INERTIAL(b).mass < massless) return total;
-    for (int i = 0; i < body.foil_count; ++i)
-        total = add(total, foil_wrench(MODEL.foils.at[body.first_foil + i], frame.pos));
+    FOR_RANGE(i, 0, body.foil_count) total = add(total, foil_wrench(MODEL.foils.at[body.first_foil + i], frame.pos));
     return body.foil_count > 0 ? total : box_wrench(b, frame);
 }
 

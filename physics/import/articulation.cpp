@@ -11,6 +11,8 @@ using namespace kernel;
 static_assert(JOINT_FREE == mjJNT_FREE && JOINT_BALL == mjJNT_BALL && JOINT_SLIDE == mjJNT_SLIDE &&
               JOINT_HINGE == mjJNT_HINGE);
 
+int round_up(int count, int unit) { return (count + unit - 1) / unit * unit; }
+
 /// Joins the levels into one list. Returns where each starts, and where the last ends.
 template <class T>
 std::vector<int> flatten(const std::vector<std::vector<T>>& levels, std::vector<T>& list) {
@@ -64,10 +66,10 @@ void link_dofs(const Array& parents, Model& model) {
     }
 
     std::vector<std::vector<InertiaEntry>> levels;
-    int entries = 0;
+    model.entry_room = QUAD;
     for (int k = 0; k < count; ++k) {
-        dofs[k].column = entries;
-        entries += dofs[k].end - k;
+        dofs[k].column = model.entry_room + k % QUAD;
+        model.entry_room = round_up(dofs[k].column + dofs[k].end - k, QUAD);
         dofs[k].first_link = int(model.links.size());
         for (int j = k; j != NONE; j = parents.integer(j)) {
             model.links.insert(model.links.begin() + dofs[k].first_link, {j, dofs[j].column + k - j});
@@ -76,8 +78,9 @@ void link_dofs(const Array& parents, Model& model) {
 
         levels.resize(std::max<std::size_t>(levels.size(), dofs[k].link_count));
         for (const Link link : std::span(model.links).subspan(dofs[k].first_link)) {
-            levels[dofs[k].link_count - 1].push_back({k, link.dof, link.entry});
+            levels[dofs[k].link_count - 1].push_back({k, link.dof, link.entry, dofs[k].column});
         }
+        model.links.resize(round_up(size_of(model.links), QUAD), {k, NO_ENTRY});
     }
     std::ranges::reverse(levels);
     model.entry_levels = flatten(levels, model.entries);

@@ -17,7 +17,7 @@ FN float speed_of(int i) { return is_dof(i) ? QVEL(i) : LEVER_SPEED(i - MODEL.nv
 // The product of a lever's arms, or its whitened ones, with a vector of all dofs.
 FN float lever_product(Lever lever, int arms, int array, bool magnitudes_only) {
     float sum = 0.0f;
-    for (int i = lever.first_arm; i < lever.first_arm + lever.arm_count; ++i) {
+    FOR_RANGE(i, lever.first_arm, lever.first_arm + lever.arm_count) {
         sum += (magnitudes_only ? abs(ARENA(arms + i)) : ARENA(arms + i)) * ARENA(array + MODEL.arms.at[i].dof);
     }
     return sum;

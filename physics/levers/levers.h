@@ -30,7 +30,7 @@ FN float measure_spatial_span(Lever lever, Span span) {
         }
     }
 
-    for (int i = 0; i < count; ++i) {
+    FOR_RANGE(i, 0, count) {
         vec3 outward = points[i] - points[i ^ 1];
         total += 0.5f * length(outward);
         if (bodies[i] == bodies[i ^ 1]) continue;
@@ -41,7 +41,7 @@ FN float measure_spatial_span(Lever lever, Span span) {
 
 FN float measure_tendon(Lever lever) {
     float total = 0.0f;
-    for (int i = lever.a; i < lever.b; ++i) {
+    FOR_RANGE(i, lever.a, lever.b) {
         Span span = MODEL.spans.at[i];
         total += lever.kind == LEVER_FIXED_TENDON ? measure_fixed_span(lever, span) : measure_spatial_span(lever, span);
     }
@@ -112,7 +112,7 @@ FN void measure_levers() {
         int end = first < MODEL.tendon_count ? MODEL.tendon_count : extra(MODEL.lever_count);
         FOR_EACH(l, first, end) {
             Lever lever = MODEL.levers.at[l];
-            for (int i = 0; i < lever.arm_count; ++i) ARM(lever.first_arm + i) = 0.0f;
+            FOR_RANGE(i, 0, lever.arm_count) ARM(lever.first_arm + i) = 0.0f;
             float measured = measure(lever);
             LEVER_LENGTH(l) = measured;
             LEVER_SPEED(l) = lever_product(lever, args.arena.arms, args.arena.qvel, false);

@@ -54,7 +54,7 @@ FN Wrap wrap_inside(vec3 a, vec3 b, float radius) {
     const int halvings = 22;
     if (squared(nearest_to_origin(a, b)) <= radius * radius) return make_wrap(false, a, b, 0.0f);
     vec3 low = normalize(a), high = normalize(b), point = a;
-    for (int i = 0; i < halvings; ++i) {
+    FOR_RANGE(i, 0, halvings) {
         vec3 middle = normalize(low + high);
         point = radius * middle;
         bool passed = turn_between(middle, normalize(a - point) + normalize(b - point)) * turn_between(a, b) < 0.0f;

@@ -23,7 +23,7 @@ FN Bulk bulk_of_subtree(int root) {
     vec3 origin = inertial_pose(root).pos, moment = vec3(0.0f);
     Spatial momentum = no_motion();
     float total = 0.0f;
-    for (int b = root; b < MODEL.bodies.at[root].end; ++b) {
+    FOR_RANGE(b, root, MODEL.bodies.at[root].end) {
         Pose frame = inertial_pose(b);
         Spatial velocity = velocity_at(b, frame.pos);
         float mass = INERTIAL(b).mass;
@@ -42,12 +42,12 @@ FN float share_in_subtree(int root, int body) { return float(body >= root && bod
 // What contacts, connects and welds do to a subtree, about `point`.
 FN Spatial constraint_wrench(int root, vec3 point, int contacts) {
     Spatial total = no_motion();
-    for (int c = 0; c < contacts; ++c) {
+    FOR_RANGE(c, 0, contacts) {
         Pair pair = CONTACT(c).pair;
         float side = share_in_subtree(root, BOUND(pair.b).body) - share_in_subtree(root, BOUND(pair.a).body);
         total = add_scaled(total, side, carried(contact_wrench(c), CONTACT(c).position - point));
     }
-    for (int l = 0; l < MODEL.lever_count; ++l) {
+    FOR_RANGE(l, 0, MODEL.lever_count) {
         Lever lever = MODEL.levers.at[l];
         if (lever.kind != LEVER_GAP) continue;
         Frame first = MODEL.frames.at[lever.a], second = MODEL.frames.at[lever.b];
@@ -63,7 +63,7 @@ FN Spatial constraint_wrench(int root, vec3 point, int contacts) {
 // As in MuJoCo, the pull of tendons, actuators and the fluid counts as coming through the joint.
 FN Spatial joint_wrench(int root, vec3 point, int contacts) {
     Spatial total = add_scaled(no_motion(), -1.0f, constraint_wrench(root, point, contacts));
-    for (int b = root; b < MODEL.bodies.at[root].end; ++b) {
+    FOR_RANGE(b, root, MODEL.bodies.at[root].end) {
         Pose frame = inertial_pose(b);
         Spatial acceleration = acceleration_at(b, frame.pos);
         vec3 spin = velocity_at(b, frame.pos).angular;
@@ -78,7 +78,7 @@ FN Spatial joint_wrench(int root, vec3 point, int contacts) {
 // The normal forces of a body's contacts that lie in a zone, or whose outward normal leads into it.
 FN float touch_in(Target zone, int contacts) {
     float total = 0.0f;
-    for (int c = 0; c < contacts; ++c) {
+    FOR_RANGE(c, 0, contacts) {
         Contact contact = CONTACT(c);
         float side =
             float(BOUND(contact.pair.a).body == zone.frame.body) - float(BOUND(contact.pair.b).body == zone.frame.body);

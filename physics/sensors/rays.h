@@ -65,7 +65,7 @@ FN float cast_ray(Target target, vec3 origin, vec3 direction) {
 FN float range_from(Frame frame) {
     Pose pose = frame_pose(frame);
     float nearest = MISSED;
-    for (int i = 0; i < MODEL.target_count; ++i) {
+    FOR_RANGE(i, 0, MODEL.target_count) {
         Target target = TARGET(i);
         if (target.geom == NONE || target.frame.body == frame.body) continue;
         nearest = nearer_hit(nearest, cast_ray(target, pose.pos, rotate(pose.quat, unit_axis(2))));

@@ -12,8 +12,7 @@ FN float read_coordinate(int kind, int i) {
     if (kind == SENSE_DRIVE_FORCES) {
         Coordinate coordinate = MODEL.coordinates.at[i];
         float sum = 0.0f;
-        for (int d = 0; d < coordinate.drive_count; ++d)
-            sum += ACTUATOR_FORCE(MODEL.drives.at[coordinate.first_drive + d]);
+        FOR_RANGE(d, 0, coordinate.drive_count) sum += ACTUATOR_FORCE(MODEL.drives.at[coordinate.first_drive + d]);
         return sum;
     }
     Stop stop = stop_of(i);
@@ -115,7 +114,7 @@ FN void sense(int contacts, float time) {
     FOR_EACH(s, 0, MODEL.sensor_count) {
         Sensor sensor = MODEL.sensors.at[s];
         vec4 reading = read_sensor(sensor, contacts, time);
-        for (int i = 0; i < sensor.size; ++i) {
+        FOR_RANGE(i, 0, sensor.size) {
             STORED(sensordata, MODEL.nsensordata, sensor.address + i) =
                 clamp(number_of(reading, i), sensor.low, sensor.high);
         }

@@ -80,7 +80,7 @@ FN Pose inertial_pose(int body) { return compose(body_pose(body), make_pose(INER
 
 // Adds what the dofs that move a body give it, at the rates in `array`.
 FN Spatial add_chain(Spatial sum, Body body, int array) {
-    for (int i = body.first_link; i < body.first_link + body.link_count; ++i) {
+    FOR_RANGE(i, body.first_link, body.first_link + body.link_count) {
         int k = MODEL.links.at[i].dof;
         sum = add_scaled(sum, ARENA(array + k), dof_motion(k));
     }

@@ -39,7 +39,7 @@ struct Layout {
     int momenta;        // [dof]: of its subtree, at unit speed
     int dampings;       // [dof]: implicit, times the step
     int factor;         // [entry]
-    int inverse_roots;  // [dof]: 1 / sqrt(D)
+    int inverse_roots;  // [dof]: 1 / G[k][k]
     // Constraints:
     int coordinate_rows;  // [coordinate]
     int loads;            // [coordinate]: trial forces, and a dof's smooth force
@@ -66,9 +66,9 @@ struct ALIGNED Contact {
     vec3 normal;
     float inverse_weight;
     int first_link_a, link_count_a, first_link_b, link_count_b;
-    int common_links;  // at the front of both chains
-    int rows;          // zero for one that only adhesion feels
-    int unused[2];
+    int common_links;            // at the front of both chains
+    int rows;                    // zero for one that only adhesion feels
+    int last_dof_a, last_dof_b;  // of the chains, or NONE
 };
 
 // A contact's rows, in its own frame: the normal, then two tangents. Forces along them, then torques about them.
@@ -86,11 +86,7 @@ struct ALIGNED ContactRows {
     int unused_3;
 };
 
-// What three rows of one contact hold for one dof. Stored by row, `index` is the dof; by column, the contact.
-struct ALIGNED Coefficient {
-    vec3 value;
-    int index;
-};
+CONST int ROW_STRIDE = 3;  // a row of Y is padded with zeros to a multiple of this, and is summed so many at a time
 
 // A contact's force at the end of a step, in world axes, from which the next step starts.
 struct ALIGNED CachedContact {
@@ -125,13 +121,12 @@ struct Clock {
 DECLARE_PTR(Neighbours, 4)
 DECLARE_PTR(Contact, 16)
 DECLARE_PTR(ContactRows, 16)
-DECLARE_PTR(Coefficient, 16)
 DECLARE_PTR(CachedContact, 16)
 DECLARE_PTR(ContactReport, 4)
 DECLARE_PTR(WorldStatus, 4)
 DECLARE_PTR(Clock, 4)
 
-CONST int FEW_TREES = 4;  // up to this many, each dof looks through all contacts for its own
+CONST int FEW_TREES = 8;  // up to this many, each dof looks through all contacts for its own
 
 // Every array's first index is the world.
 struct WorldArrays {
@@ -166,10 +161,11 @@ struct WorldArrays {
     PTR(int) next_sides;
     PTR(Contact) contacts;
     PTR(ContactRows) rows;
-    PTR(Coefficient) force_by_row;  // [contact, max_width]
-    PTR(Coefficient) torque_by_row;
-    PTR(Coefficient) force_by_column;  // packed
-    PTR(Coefficient) torque_by_column;
+    PTR(vec4) row_quads;     // the same memory
+    PTR(vec4) force_by_row;  // [contact, max_width]: the coefficients of whiten.h
+    PTR(vec4) torque_by_row;
+    PTR(vec4) force_by_column;  // packed
+    PTR(vec4) torque_by_column;
 
     int max_neighbours, max_candidates, max_contacts, max_width;
     int max_reports;  // max_contacts, or zero
@@ -243,10 +239,10 @@ struct StepArgs {
     Spread spread;
     Solver solver;
     Layout arena;
-    int first_world, first_step, steps;
+    int first_world, end_world;  // a crew may have teams beyond the end
+    int first_step, steps;
     int read_only;  // it changes no state
     int pushed;     // whether any force has been applied
-    int unused;
 };
 
 END_KERNEL_TYPES

@@ -1,6 +1,6 @@
 // Runs a world on one team, with its arena in shared memory. spread.h is the other way to run one.
 
-#define ARENA(offset) scratch[offset]
+#define ARENA(offset) SCRATCH(offset)
 FN vec4 load4(int at) { return scratch_load4(at); }
 FN void store4(int at, vec4 v) { scratch_store4(at, v); }
 

@@ -62,8 +62,10 @@ FN void take_step(int step, REF(WorldStatus) status) {
     }
 }
 
-FN void run() {
-    WorldStatus status = STORED(status, 1, 0);
+// Returns whether the world takes part in this launch.
+FN bool begin_world(REF(WorldStatus) status) {
+    if (world() >= args.end_world) return false;
+    status = STORED(status, 1, 0);
     if (is_restored()) {
         WorldStatus fresh = {0, 0, 0, cached_at_start()};
         status = fresh;
@@ -71,17 +73,27 @@ FN void run() {
     }
     bool only_poses = args.read_only != 0 && args.steps == 0 && args.watch.forces == 0;
     if (only_poses) status.diverged_at = 0;  // its last good state has them too
-    if (status.diverged_at != 0) return;
+    if (status.diverged_at != 0) return false;
     load_state();
+    return true;
+}
+
+// The step is longer than a GPU's cache of instructions, so a crew's worlds begin each one together.
+FN void run() {
+    WorldStatus status = {0, 0, 0, 0};
+    bool takes_part = begin_world(status);
 
     int control_row = args.controls.first_row, end = args.first_step + args.steps;
     for (int step = args.first_step; step <= end; ++step) {
+        keep_pace();
+        if (!takes_part) continue;
         if (status.diverged_at == 0) {
             follow_control_table(step, control_row);
             if (step < end || args.watch.end != 0) take_step(step, status);
         }
         if (step < end && (args.watch.keeps_states | args.watch.keeps_sensors) != 0) keep_history(step);
     }
+    if (!takes_part) return;
 
     if (args.watch.cost.term_count > 0) total_costs(status.diverged_at != 0);
     if (args.read_only == 0) store_state(status);

@@ -39,6 +39,7 @@ struct ModelTables {
     CONST_PTR(Dof) dofs;
     CONST_PTR(float) dampings;
     CONST_PTR(Link) links;
+    CONST_PTR(uvec4) link_pairs;      // the same memory
     CONST_PTR(InertiaEntry) entries;  // deepest rows first
     CONST_PTR(int) entry_levels;
 
@@ -73,7 +74,7 @@ struct ModelTables {
 
     Strides strides;
     int nq, nv, na, nu, nmocap, nsensordata;
-    int body_count, branch_level_count, tree_count, joint_count, entry_level_count;
+    int body_count, branch_level_count, tree_count, joint_count, entry_count, entry_room, entry_level_count;
     int tendon_count, lever_count, arm_count, sensor_count, target_count;
     int shape_count, bound_count, bound_pair_count, pair_count;
     GridShape grid;

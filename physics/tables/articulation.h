@@ -76,6 +76,11 @@ struct ALIGNED Joint {
     int compensates;  // whether its actuators' force limit also covers gravity compensation
 };
 
+// Sums over the inertia take four terms in a trip, with no test between them. So each dof's links are padded to whole
+// quads, and so is its column, in which entry (m, k) has the place in its quad that m has. The first quad is no
+// column's.
+CONST int QUAD = 4, NO_ENTRY = 0;
+
 struct ALIGNED Dof {
     int first_link, link_count;  // its ancestors from the root down, ending with itself
     int column, end;             // entry (m, k) of the inertia, for k <= m < end, is at column + m - k
@@ -93,7 +98,8 @@ struct Link {
 
 // A structural non-zero of the inertia: `column` is `row` or one of its ancestors.
 struct ALIGNED InertiaEntry {
-    int row, column, address, unused;
+    int row, column, address;
+    int diagonal;  // the address of entry (row, row)
 };
 
 DECLARE_PTR(Body, 16)

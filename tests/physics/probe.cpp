@@ -20,12 +20,12 @@ SmoothDynamics unpack(const Model& model, const kernel::Layout& layout, std::spa
         result.quaternions.col(b) << pose[7], pose.segment<3>(4);
     }
 
-    // The arena holds H = D L and 1 / sqrt(D), and M = G G' with G' = H / sqrt(D).
+    // M = G G'. The arena holds G, but for its diagonal, which it has inverted.
     Eigen::MatrixXd root = Eigen::MatrixXd::Zero(nv, nv);
     for (const kernel::InertiaEntry& entry : model.entries) {
         const double inverse_root = arena[layout.inverse_roots + entry.row];
         root(entry.row, entry.column) =
-            entry.row == entry.column ? 1 / inverse_root : inverse_root * arena[layout.factor + entry.address];
+            entry.row == entry.column ? 1 / inverse_root : arena[layout.factor + entry.address];
     }
     result.inertia = root.transpose() * root;
     return result;
