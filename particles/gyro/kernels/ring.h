@@ -44,15 +44,26 @@ FN vec2 ring_potential(int k) {
 SHARED(float, deposits, 4 * MARKERS_PER_ROUND)
 SHARED(int, targets, MARKERS_PER_ROUND)
 
-FN float factor(int which, int term, int i) {
-    int at = 3 * which * TERMS + term;
-    return args.mesh.shapes.at[at] + args.mesh.shapes.at[at + TERMS] * deposits[i] +
-           args.mesh.shapes.at[at + 2 * TERMS] * deposits[MARKERS_PER_ROUND + i];
+// A nodal function's two factors, each as its coefficients of 1, l1 and l2.
+struct Factors {
+    vec3 first, second;
+};
+
+FN vec3 factor(int at) {
+    return vec3(args.mesh.shapes.at[at], args.mesh.shapes.at[at + TERMS], args.mesh.shapes.at[at + 2 * TERMS]);
 }
 
-FN int64 term_of(int term, int i) {
-    float re = deposits[2 * MARKERS_PER_ROUND + i], im = deposits[3 * MARKERS_PER_ROUND + i];
-    return int64(int(factor(0, term, i) * factor(1, term, i) * ((term & 1) == 0 ? re : im)));
+FN Factors factors_of(int term) {
+    Factors both = {factor(term), factor(3 * TERMS + term)};
+    return both;
+}
+
+FN float evaluate(vec3 linear, int i) {
+    return linear.x + linear.y * deposits[i] + linear.z * deposits[MARKERS_PER_ROUND + i];
+}
+
+FN int64 term_of(Factors factors, float charge, int i) {
+    return int64(int(evaluate(factors.first, i) * evaluate(factors.second, i) * charge));
 }
 
 // A triangle's sums lie together. On a GPU neighbouring lanes add to them, which the cache serves as one request. On
@@ -60,16 +71,18 @@ FN int64 term_of(int term, int i) {
 FN void add_terms() {
     if (LANES > 1) {
         int used = 2 * MOST_NODES, term = lane() % used;
+        Factors factors = factors_of(term);
         UNROLL for (int pass = 0; pass < used; ++pass) {
             int i = pass * (LANES / used) + lane() / used;
-            int64 x = term_of(term, i);
+            int64 x = term_of(factors, deposits[(2 + (term & 1)) * MARKERS_PER_ROUND + i], i);
             if (x != 0) atomic_add_wide(args.sums.at[targets[i] * TERMS + term], x);
         }
     } else {
         int own_sums = team() * args.sums_per_team;
         for (int i = 0; i < MARKERS_PER_ROUND; ++i) {
             int first = own_sums + targets[i] * TERMS;
-            FOR_ROW(term, TERMS) args.sums.at[first + term] += term_of(term, i);
+            float re = deposits[2 * MARKERS_PER_ROUND + i], im = deposits[3 * MARKERS_PER_ROUND + i];
+            FOR_ROW(term, TERMS) args.sums.at[first + term] += term_of(factors_of(term), (term & 1) == 0 ? re : im, i);
         }
     }
 }

@@ -64,13 +64,20 @@ FN void set_charge(int node, int64 re, int64 im) {
     args.imaginary_parts.at[node] = float(im);
 }
 
+// No sum is cleared before all are read, so that their loads can overlap.
 FN void collect(int node) {
     int64 re = 0, im = 0;
-    for (int copy = 0; copy < args.copies; ++copy) {
-        for (int k = args.first_place.at[node]; k < args.first_place.at[node + 1]; ++k) {
+    int first = args.first_place.at[node], end = args.first_place.at[node + 1];
+    FOR_RANGE(copy, 0, args.copies) {
+        NO_UNROLL for (int next = first; next < end; next += AT_ONCE) {
+            FOR_OWNED(k, AT_ONCE) {
+                int at = copy * args.sums_per_copy + 2 * args.places.at[min(next + k, end - 1)];
+                re += int64(next + k < end) * args.sums.at[at];
+                im += int64(next + k < end) * args.sums.at[at + 1];
+            }
+        }
+        FOR_RANGE(k, first, end) {
             int at = copy * args.sums_per_copy + 2 * args.places.at[k];
-            re += args.sums.at[at];
-            im += args.sums.at[at + 1];
             args.sums.at[at] = 0;
             args.sums.at[at + 1] = 0;
         }

@@ -67,10 +67,12 @@ FN void update(int x, Segment segment, bool electric, bool plain) {
             grounded[a] = grounded[a] || i > 0;  // it lies beyond the wall
         }
     }
+    real updated[3];  // a store would hold back the loads after it
     UNROLL for (int a = 0; a < 3; ++a) {
         if (electric) increase[a] -= real(args.per_current[a]) * real(args.current[a].at[here]);
-        args.target[a].at[here] = grounded[a] ? real(0) : args.target[a].at[here] + increase[a];
+        updated[a] = args.target[a].at[here] + increase[a];
     }
+    UNROLL for (int a = 0; a < 3; ++a) args.target[a].at[here] = grounded[a] ? real(0) : updated[a];
 }
 
 FN bool plain_along(int a, int i) { return layer_point(a, i) < 0 && !on_wall(args.grid, a, i); }

@@ -25,14 +25,23 @@ END_KERNEL_TYPES
 #ifdef KERNEL_BODY
 LARGE_ARGUMENTS(MigrateArgs)
 
+// All of it is read first, since a store would hold back the loads after it.
 FN void copy_particle(int from, int to) {
-    args.lists.sets[1].cell.at[to] = args.lists.sets[0].cell.at[from];
+    int cell = args.lists.sets[0].cell.at[from];
+    uint id = args.lists.sets[0].id.at[from];
+    real weight = args.lists.sets[0].weight.at[from], fraction[3], u[3];
     UNROLL for (int a = 0; a < 3; ++a) {
-        if (a < args.dimensions) args.lists.sets[1].fraction[a].at[to] = args.lists.sets[0].fraction[a].at[from];
-        args.lists.sets[1].u[a].at[to] = args.lists.sets[0].u[a].at[from];
+        fraction[a] = a < args.dimensions ? args.lists.sets[0].fraction[a].at[from] : real(0);
+        u[a] = args.lists.sets[0].u[a].at[from];
     }
-    args.lists.sets[1].weight.at[to] = args.lists.sets[0].weight.at[from];
-    args.lists.sets[1].id.at[to] = args.lists.sets[0].id.at[from];
+
+    args.lists.sets[1].cell.at[to] = cell;
+    args.lists.sets[1].id.at[to] = id;
+    args.lists.sets[1].weight.at[to] = weight;
+    UNROLL for (int a = 0; a < 3; ++a) {
+        if (a < args.dimensions) args.lists.sets[1].fraction[a].at[to] = fraction[a];
+        args.lists.sets[1].u[a].at[to] = u[a];
+    }
 }
 
 FN void take_sample(int first, int end) {

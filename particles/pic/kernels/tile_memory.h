@@ -86,14 +86,15 @@ CONST int ROW_LANES = LANES == 1 || DIMENSIONS == 1 ? LANES : 2 * SIDE;
 // Electrostatic particles feel E on the nodes, with the shape of their charge, which conserves momentum.
 FN void load_fields() {
     if (lane() == 0) tile_fields[COMPONENTS * FIELD_POINTS] = 0;
-    NO_UNROLL for (int c = 0; c < COMPONENTS; ++c) {
-        bool to_nodes = args.electrostatic != 0 && c < DIMENSIONS;
-        FOR_BLOCK(x, row, FIELD_SPAN, FIELD_POINTS / FIELD_SPAN) {
-            int y = row % FIELD_SPAN, z = row / FIELD_SPAN;
-            real value = field_at(c, x + 1, y + 1, z + 1);
-            if (to_nodes) value = (value + field_at(c, x + int(c != 0), y + int(c != 1), z + int(c != 2))) / 2;
-            tile_fields[field_index(c, x, y, z)] = value;
+    FOR_LANES(point, 0, FIELD_POINTS) {
+        int x = point % FIELD_SPAN, y = point / FIELD_SPAN % FIELD_SPAN, z = point / (FIELD_SPAN * FIELD_SPAN);
+        real values[COMPONENTS];  // all are asked for before any is stored, so that their loads overlap
+        UNROLL for (int c = 0; c < COMPONENTS; ++c) values[c] = field_at(c, x + 1, y + 1, z + 1);
+        if (args.electrostatic != 0) {
+            UNROLL for (int c = 0; c < DIMENSIONS; ++c) values[c] =
+                (values[c] + field_at(c, x + int(c != 0), y + int(c != 1), z + int(c != 2))) / 2;
         }
+        UNROLL for (int c = 0; c < COMPONENTS; ++c) tile_fields[field_index(c, x, y, z)] = values[c];
     }
 }
 
