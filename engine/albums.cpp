@@ -1,6 +1,7 @@
 #include "engine/albums.h"
 
 #include "compute/error.h"
+#include "compute/stopwatch.h"
 
 namespace trine::engine {
 
@@ -21,7 +22,7 @@ std::size_t Albums::count() const {
 }
 
 PictureOutcome Albums::write(const std::function<void(std::size_t)>& progress) const {
-    const auto began = std::chrono::steady_clock::now();
+    const Stopwatch watch;
     PictureOutcome outcome;
     std::size_t done = 0;
     for (const Album& album : all) {
@@ -37,7 +38,7 @@ PictureOutcome Albums::write(const std::function<void(std::size_t)>& progress) c
         }
         outcome.bytes += writer.finish();
     }
-    outcome.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+    outcome.seconds = watch.seconds();
     return outcome;
 }
 

@@ -1,7 +1,6 @@
 #include "engine/robot_pictures.h"
 
-#include <chrono>
-
+#include "compute/stopwatch.h"
 #include "engine/overview.h"
 #include "engine/scene/scene_file.h"
 #include "physics/api/compiled_model.h"
@@ -162,7 +161,7 @@ void RobotPictures::draw(std::size_t index, const Replay::Pose& pose, Picture& p
 }
 
 PictureOutcome RobotPictures::write(const std::function<void(std::size_t)>& progress) {
-    const auto began = std::chrono::steady_clock::now();
+    const Stopwatch watch;
     PictureWriter writer(settings_.files, lenses_);
     std::size_t done = 0;
     const auto take = [&](const Replay::Pose& pose) {
@@ -172,7 +171,7 @@ PictureOutcome RobotPictures::write(const std::function<void(std::size_t)>& prog
     if (replay_) replay_->play(frames_, take);
     while (!replay_ && done < lenses_.size()) take({});
     const std::uintmax_t bytes = writer.finish();
-    return {std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count(), bytes};
+    return {watch.seconds(), bytes};
 }
 
 }  // namespace trine::engine

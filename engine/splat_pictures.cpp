@@ -1,8 +1,7 @@
 #include "engine/splat_pictures.h"
 
-#include <chrono>
-
 #include "compute/error.h"
+#include "compute/stopwatch.h"
 #include "splatting/cameras/orbit.h"
 
 namespace trine::engine {
@@ -65,7 +64,7 @@ void SplatPictures::choose_camera(const std::string& name) {
 }
 
 PictureOutcome SplatPictures::write(const std::function<void(std::size_t)>& progress) {
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch watch;
     PictureOutcome outcome;
     if (splatting::needs_ranking(look_, sources_.count)) rasteriser_.rank(cameras(), times_);
     PictureWriter writer(settings_.files, cameras());
@@ -85,7 +84,7 @@ PictureOutcome SplatPictures::write(const std::function<void(std::size_t)>& prog
         });
     }
     outcome.bytes = writer.finish();
-    outcome.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    outcome.seconds = watch.seconds();
     return outcome;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compute/rounding.h"
 #include "engine/plots/lettering.h"
 #include "engine/plots/map.h"
 
@@ -215,7 +216,7 @@ struct Layout {
 };
 
 Layout arrange(std::size_t plots, int columns, const Box& page, double largest_em) {
-    const int rows = int((plots + columns - 1) / columns);
+    const int rows = int(divide_up(plots, columns));
     return {columns, rows,
             std::min({largest_em, page.width() / (columns * fewest_ems_in_plot.x),
                       page.height() / (rows * fewest_ems_in_plot.y)})};

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "compute/rounding.h"
+
 TRINE_DECLARE_KERNEL(find_stances, MountArgs)
 
 namespace trine::engine {
@@ -134,7 +136,7 @@ void RobotCameras::render(std::span<const float> xpos, std::span<const float> xq
 }
 
 kernel::Stances RobotCameras::find_stances() {
-    const int teams = int((stances_.size() + kernel::MOUNTS_PER_TEAM - 1) / kernel::MOUNTS_PER_TEAM);
+    const int teams = int(divide_up(stances_.size(), kernel::MOUNTS_PER_TEAM));
     queue_.run("find stances", kernel::find_stances, {teams},
                {mounts_.ptr(), masses_.ptr(), viewed_as<kernel::vec3>(xpos_), viewed_as<kernel::vec4>(xquat_),
                 stances_.ptr(), worlds_, int(masses_.size()), int(mounts_.size())});

@@ -1,8 +1,8 @@
-#include <chrono>
 #include <cmath>
 #include <random>
 
 #include "compute/archive.h"
+#include "compute/stopwatch.h"
 #include "physics/control/sampler.h"
 
 namespace trine {
@@ -14,7 +14,7 @@ public:
     explicit Pace(double deadline) : deadline_(deadline) {}
 
     [[nodiscard]] bool hurried() const { return std::isfinite(deadline_); }
-    [[nodiscard]] double elapsed() const { return std::chrono::duration<double>(Clock::now() - began_).count(); }
+    [[nodiscard]] double elapsed() const { return watch_.seconds(); }
 
     /// Call it as each wave ends.
     bool allows_another() {
@@ -25,9 +25,7 @@ public:
     }
 
 private:
-    using Clock = std::chrono::steady_clock;
-
-    Clock::time_point began_ = Clock::now();
+    Stopwatch watch_;
     double deadline_, wave_began_ = 0, slowest_ = 0;
 };
 

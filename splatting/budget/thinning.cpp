@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "compute/rounding.h"
 #include "splatting/arrays.h"
 #include "splatting/budget/thin_splats.h"
 #include "splatting/render/own_frame.h"
@@ -39,8 +40,7 @@ ShownSplats Thinning::apply(ShownSplats splats, std::uint64_t revision, double f
     const int kept = kept_of(fraction, splats.count);
     const Launch launch{revision, kept, gaze.has_value()};
     if (gaze || launch != latest_) {
-        queue_.run("thin", kernel::thin_splats,
-                   {(splats.count + kernel::THINNED_PER_TEAM - 1) / kernel::THINNED_PER_TEAM},
+        queue_.run("thin", kernel::thin_splats, {divide_up(splats.count, kernel::THINNED_PER_TEAM)},
                    {.from = splats.stored,
                     .to = thinned_.to_fill(),
                     .ranks = ranks_.ptr(),

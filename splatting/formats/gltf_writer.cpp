@@ -1,4 +1,5 @@
 // One primitive of floats. A .gltf has its buffer within it, so that it too is one file.
+#include "compute/rounding.h"
 #include "splatting/formats/encodings.h"
 #include "splatting/formats/gltf.h"
 #include "splatting/formats/json.h"
@@ -128,7 +129,7 @@ Losses write_glb(const Splats& splats, const Sink& sink) {
     Json json = output.json();
     if (has_buffer) json["buffers"][0]["byteLength"] = output.buffer_size();
     std::string text = json.dump();
-    text.resize((text.size() + alignment - 1) / alignment * alignment, ' ');
+    text.resize(round_up(text.size(), alignment), ' ');
     const std::size_t size = sizeof(BinaryHeader) + sizeof(ChunkHeader) + text.size() +
                              (has_buffer ? sizeof(ChunkHeader) + output.buffer_size() : 0);
     if (size > UINT32_MAX) {

@@ -5,6 +5,8 @@
 #include <Eigen/Geometry>
 #include <algorithm>
 
+#include "compute/rounding.h"
+
 namespace trine::splatting {
 namespace {
 
@@ -19,7 +21,7 @@ void split(std::span<Item> items, std::size_t chunk_size) {
     for (const Item& item : items) bounds.extend(item.point);
     int axis = 0;
     bounds.sizes().maxCoeff(&axis);
-    const std::size_t chunks = (items.size() + chunk_size - 1) / chunk_size, half = chunks / 2 * chunk_size;
+    const std::size_t chunks = divide_up(items.size(), chunk_size), half = chunks / 2 * chunk_size;
     std::ranges::nth_element(items, items.begin() + half, {}, [axis](const Item& item) { return item.point[axis]; });
     split(items.first(half), chunk_size);
     split(items.subspan(half), chunk_size);

@@ -1,4 +1,5 @@
 // Lays out the tensors of a 4D-GS network for its kernel.
+#include "compute/rounding.h"
 #include "splatting/formats/checkpoint.h"
 #include "splatting/generators/hexplane.h"
 
@@ -9,8 +10,6 @@ using kernel::OUTPUT_GROUP;
 
 constexpr std::size_t quad = 4, widest = 512, most_quads = INT32_MAX;
 constexpr float rectified = 0, unrectified = -std::numeric_limits<float>::max();
-
-std::size_t rounded_up(std::size_t size, std::size_t step) { return (size + step - 1) / step * step; }
 
 /// Room for so many floats, all 0, at the end of `quads`.
 float* extend(std::vector<kernel::vec4>& quads, std::size_t floats) {
@@ -38,7 +37,7 @@ public:
         read_box();
         Activations trunk = add_planes();
         const std::size_t width = read("feature_out.0.bias", {0}).shape[0];
-        half_ = std::max(trunk.rows(), rounded_up(width, OUTPUT_GROUP));
+        half_ = std::max(trunk.rows(), round_up(width, OUTPUT_GROUP));
         if (half_ > widest) throw input_error("a layer is {} wide, and Trine takes at most {}", half_, widest);
         made_.rows = int(2 * half_);
 
@@ -70,7 +69,7 @@ private:
 
     Activations add_planes() {
         const std::size_t features = read("grid.grids.0.0", {1, 0, 0, 0}).shape[1];
-        Activations inputs{.runs = 0, .run = features, .padded_run = rounded_up(features, quad)};
+        Activations inputs{.runs = 0, .run = features, .padded_run = round_up(features, quad)};
         made_.quads = int(inputs.padded_run / quad);
         for (; has(fmt::format("grid.grids.{}.0", inputs.runs)); ++inputs.runs) {
             for (int plane = 0; plane < kernel::PLANES; ++plane) {
@@ -92,7 +91,7 @@ private:
     Activations add_layer(const std::string& name, const Activations& from, std::size_t outputs, std::size_t to_row,
                           float least) {
         const Tensor weight = read(name + ".weight", {outputs, from.size()}), bias = read(name + ".bias", {outputs});
-        const Activations to{.first = to_row, .run = outputs, .padded_run = rounded_up(outputs, OUTPUT_GROUP)};
+        const Activations to{.first = to_row, .run = outputs, .padded_run = round_up(outputs, OUTPUT_GROUP)};
         made_.layers.push_back({int(made_.weights.size()), int(from.rows()), int(to.rows() / OUTPUT_GROUP),
                                 int(from.first), int(to.first), least});
         float* const weights = extend(made_.weights, to.rows() * (from.rows() + 1));

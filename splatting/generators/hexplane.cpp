@@ -1,5 +1,6 @@
 #include "splatting/generators/hexplane.h"
 
+#include "compute/rounding.h"
 #include "splatting/arrays.h"
 #include "splatting/formats/cfg_args.h"
 #include "splatting/generators/readers.h"
@@ -118,8 +119,8 @@ std::vector<float> HexplanePlayer::raw_values(double time) {
 void HexplanePlayer::launch(double time, kernel::DeformArgs args) {
     args.splats = target_.to_change();
     args.time = float((time + 1) / 2);
-    target_.queue().run("deform", kernel::deform_splats,
-                        {(args.count + args.per_team - 1) / args.per_team, rows_ * args.per_team}, args);
+    target_.queue().run("deform", kernel::deform_splats, {divide_up(args.count, args.per_team), rows_ * args.per_team},
+                        args);
     played_.set(time, target_);
 }
 

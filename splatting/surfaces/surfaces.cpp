@@ -1,5 +1,6 @@
 #include "splatting/surfaces/surfaces.h"
 
+#include "compute/rounding.h"
 #include "splatting/surfaces/bvh.h"
 #include "splatting/surfaces/cast.h"
 #include "splatting/surfaces/fit.h"
@@ -128,7 +129,7 @@ void Surfaces::fit(Stances stances) {
 }
 
 void Surfaces::cast(Stances stances, int camera, const Camera& lens, Film film, const std::optional<Fringe>& fringe) {
-    const auto squares = [](int pixels) { return (pixels + CAST_SIDE - 1) / CAST_SIDE; };
+    const auto squares = [](int pixels) { return divide_up(pixels, CAST_SIDE); };
     queue_.run("cast rays", cast_rays, {stances.worlds * squares(lens.width) * squares(lens.height)},
                {.scene = tables_,
                 .stances = stances,
@@ -145,7 +146,7 @@ void Surfaces::cast(Stances stances, int camera, const Camera& lens, Film film, 
 }
 
 void Surfaces::join(Film film, Fringe fringe, int pixels) {
-    queue_.run("join fringe", join_fringe, {(pixels + JOINED_PER_TEAM - 1) / JOINED_PER_TEAM}, {film, fringe, pixels});
+    queue_.run("join fringe", join_fringe, {divide_up(pixels, JOINED_PER_TEAM)}, {film, fringe, pixels});
 }
 
 }  // namespace trine::splatting

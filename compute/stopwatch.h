@@ -1,0 +1,19 @@
+// Wall time on the host.
+#pragma once
+
+#include <chrono>
+
+namespace trine {
+
+/// Runs from when it is made.
+class Stopwatch {
+public:
+    [[nodiscard]] double seconds() const { return std::chrono::duration<double>(Clock::now() - began_).count(); }
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    Clock::time_point began_ = Clock::now();
+};
+
+}  // namespace trine
