@@ -142,19 +142,19 @@ def test_randomised_models_serve_a_planner(arm):
 def test_a_task_holds_a_planners_keywords(slider_file):
     path = slider_file.with_name("task.toml")
     path.write_text(TASK)
-    task = trine.load_task(path, ["planner.samples = 16"])
+    task = trine.load_task(path, {"planner.samples": 16})
     assert (task.model.name, task.period, task.deadline, task.duration) == ("slider", 0.02, 0.01, 3)
     assert [(term.name, term.quantity, term.goal.tolist()) for term in task.cost] == [("reach", "qpos", [0.5])]
     assert {"samples": 16, "method": "cross_entropy", "backend": "auto", "seed": 0}.items() <= task.planner.items()
     assert task.planner.keys() == typing.get_type_hints(trine.Task)["planner"].__optional_keys__
     assert trine.Planner(task.model, task.cost, **task.planner).plan(task.start).samples == 16
     with pytest.raises(trine.InputError, match="sampels"):
-        trine.load_task(path, ["planner.sampels = 16"])
+        trine.load_task(path, {"planner.sampels": 16})
 
 
 @pytest.mark.parametrize("name", ["cartpole", "hand", "retarget", "walk"])
 def test_the_shipped_tasks_plan(assets, name):
-    task = trine.load_task(assets / "control" / f"{name}.toml", ["planner.samples = 8"])
+    task = trine.load_task(assets / "control" / f"{name}.toml", {"planner.samples": 8})
     plan = trine.Planner(task.model, task.cost, **task.planner).plan(task.start, deadline=task.deadline)
     assert 0 < plan.cost < np.inf
     assert plan.control(task.period).shape == task.start.ctrl.shape

@@ -1,35 +1,20 @@
 """What the decks of a plasma and of a tokamak share."""
 
-import json
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from time import perf_counter
 from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from trine import _check
+from trine import _check, _settings
 from trine._errors import InputError
 
 Doubles: TypeAlias = NDArray[np.float64]
 Backend: TypeAlias = Literal["auto", "cuda", "vulkan", "cpu"]
 
 _BATCH_SECONDS = 0.05  # Python hears Ctrl-C only between batches of steps
-
-
-def _toml(key: str, value: object) -> str:
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, bool | str):
-        return json.dumps(value, ensure_ascii=False)
-    if isinstance(value, int | float):
-        return repr(value)
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{name} = {_toml(key, item)}" for name, item in value.items()) + "}"
-    if isinstance(value, Sequence):
-        return "[" + ", ".join(_toml(key, item) for item in value) + "]"
-    raise InputError(f"the setting {key} must be a number, a string, a list or a dictionary, and is {value!r}")
 
 
 def source(
@@ -42,10 +27,7 @@ def source(
         _check.instance("text", text, str)
     if isinstance(file, str) and "\n" in file:
         raise InputError("file has several lines; pass a deck's text as text=")
-    settings = {} if settings is None else settings
-    _check.instance("settings", settings, Mapping)
-    lines = [f"{key} = {_toml(key, value)}" for key, value in settings.items()]
-    return None if file is None else os.fspath(file), text or "", lines
+    return None if file is None else os.fspath(file), text or "", _settings.lines(settings)
 
 
 def step_in_batches(step: Callable[[int], None], count: int) -> None:

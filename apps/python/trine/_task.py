@@ -1,11 +1,11 @@
 """A control problem, read from a TOML file."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import cast
 
-from trine import _check
+from trine import _settings
 from trine._cost import Term
 from trine._model import Model, State, state_from_core
 from trine._planner import PlannerOptions
@@ -28,9 +28,9 @@ class Task:
     """Seconds in a run."""
 
 
-def load_task(file: str | os.PathLike[str], overrides: Sequence[str] = ()) -> Task:
-    """Each override is a line of TOML that replaces the file's, such as "planner.samples = 1024"."""
-    model, start, cost, planner, *times = _core.load_task(os.fspath(file), _check.strings("overrides", overrides))
+def load_task(file: str | os.PathLike[str], settings: Mapping[str, object] | None = None) -> Task:
+    """Each setting, such as {"planner.samples": 1024}, replaces the file's."""
+    model, start, cost, planner, *times = _core.load_task(os.fspath(file), _settings.lines(settings))
     planner["parameters"] = shape_parameters(planner["parameters"], planner["models"])
     terms = [Term(**members) for members in cost]
     options = cast(PlannerOptions, planner)
