@@ -5,6 +5,7 @@
 
 #include "engine/control_loop.h"
 #include "physics/api/compiled_model.h"
+#include "splatting/formats/recognise.h"
 
 namespace trine::engine {
 namespace {
@@ -44,6 +45,12 @@ std::optional<Task> task_for(const RobotSettings& settings, const DeviceInfo& de
     return task;
 }
 
+Scene scene_to_run(const fs::path& file) {
+    if (!splatting::is_splat_file(file)) return open_scene(file);
+    throw input_error("{} holds splats, which are drawn and not run; render them, or name them in a scene",
+                      file.string());
+}
+
 }  // namespace
 
 void RobotSettings::set(std::string_view assignment) {
@@ -75,7 +82,7 @@ void RobotSettings::set(std::string_view assignment) {
 
 RobotSource::RobotSource(const RobotSettings& settings, const DeviceInfo& device)
     : task(task_for(settings, device)),
-      scene(task ? Scene{task->model} : open_scene(settings.file)),
+      scene(task ? Scene{task->model} : scene_to_run(settings.file)),
       model(edited_model(scene, settings)) {
     if (!settings.keyframe.empty()) scene.keyframe = settings.keyframe;
 }

@@ -32,7 +32,7 @@ void export_to_file(const Request& request) {
 
 void add_export(CLI::App& app) {
     const auto request = std::make_shared<Request>();
-    CLI::App* command = app.add_subcommand("export", "Write a run, or a plasma's history, as one HDF5 or CSV file");
+    CLI::App* command = app.add_subcommand("export", "Write a run as one HDF5 or CSV file; of a plasma, its history");
     command->add_option("RUN", request->run, "A run's folder")->required()->type_name("");
     command->add_option("OUT", request->file, "The file to write: .h5 or .csv")->required()->type_name("");
     command->callback([request] { export_to_file(*request); });

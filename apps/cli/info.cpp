@@ -63,7 +63,7 @@ Json describe_task(const Task& task) {
 }
 
 Json describe_run(const engine::RunReader& run) {
-    Json json = {{"kind", "run"},
+    Json json = {{"kind", "robot run"},
                  {"format_version", engine::robot_files.version},
                  {"complete", run.summary().has_value()},
                  {"frames", run.frame_count()}};
@@ -100,11 +100,30 @@ Json describe_generator(const GeneratorFile& file) {
             {"notes", file.notes}};
 }
 
+/// For a person, so with no quotes, and none of the digits that a float gains as a double.
 std::string plain(const Json& value) {
-    if (value.is_null() || value.empty()) return "none";
-    std::vector<std::string> items;
-    for (const Json& item : value) items.push_back(item.is_string() ? item.get<std::string>() : item.dump());
-    return fmt::format("{}", fmt::join(items, ", "));
+    if (value.is_string()) return value.get<std::string>();
+    if (value.is_number_float()) return fmt::format("{:.6g}", value.get<double>());
+    if (value.empty()) return "none";
+    if (value.is_primitive()) return value.dump();
+    std::vector<std::string> parts;
+    for (const auto& [key, item] : value.items()) {
+        const std::string text = item.is_structured() && !item.empty() ? '[' + plain(item) + ']' : plain(item);
+        parts.push_back(value.is_object() ? fmt::format("{} {}", key, text) : text);
+    }
+    return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+/// A list of records, such as species, takes a line for each.
+void print_table(const Json& info) {
+    std::size_t width = 0;
+    for (const auto& entry : info.items()) width = std::max(width, entry.key().size());
+    for (const auto& [key, value] : info.items()) {
+        const bool has_records = value.is_array() && !value.empty() && value.front().is_object();
+        std::string_view label = key;
+        for (const Json& line : has_records ? value : Json::array({value}))
+            fmt::print("{:<{}}  {}\n", std::exchange(label, ""), width, plain(line));
+    }
 }
 
 struct Request {
@@ -128,7 +147,7 @@ Json describe(const std::filesystem::path& file) {
 void show_info(const Request& request) {
     const Json info = describe(request.file);
     if (request.json) return fmt::print("{}", engine::to_text(info));
-    for (const auto& [key, value] : info.items()) fmt::print("{:<18} {}\n", key, plain(value));
+    print_table(info);
 }
 
 }  // namespace

@@ -137,11 +137,11 @@ void render_robots(Request request, const CLI::App& command) {
     shoot(pictures, pictures.name(), settings);
 }
 
-engine::PictureSettings resolve_for_plots(const Request& request, const CLI::App& command) {
+engine::PictureSettings resolve_for_plots(const Request& request, const CLI::App& command, const char* subject) {
     refuse(command,
            {"--alpha", "--depth", "--cameras", "--camera", "--fov", "--up", "--distance", "--near", "--background",
             "--degree", "--antialiased", "--keyframe", "--world", "--samples", "--time", "--budget", "--gaze"},
-           "a plasma's run");
+           subject);
     engine::PictureSettings settings = resolve(request);
     const DeviceChoice& device = settings.device;
     if (device.backend.value_or(Backend::cpu) != Backend::cpu || device.index)
@@ -150,15 +150,16 @@ engine::PictureSettings resolve_for_plots(const Request& request, const CLI::App
 }
 
 void render_plasma(const Request& request, const CLI::App& command) {
-    const engine::PictureSettings settings = resolve_for_plots(request, command);
+    const engine::PictureSettings settings = resolve_for_plots(request, command, "a plasma's run");
     const engine::PlasmaPictures pictures(settings, request.shown);
     if (!pictures.run().summary()) say("note: {} is unfinished", pictures.run().folder().string());
     write(pictures.albums(), pictures.albums().count(), settings);
 }
 
 void render_tokamak(const Request& request, const CLI::App& command) {
-    refuse(command, {"--show", "--frames"}, "a tokamak's run");
-    const engine::PictureSettings settings = resolve_for_plots(request, command);
+    constexpr const char* subject = "a tokamak's run";
+    refuse(command, {"--show", "--frames"}, subject);
+    const engine::PictureSettings settings = resolve_for_plots(request, command, subject);
     const engine::TokamakReader run(settings.subjects.front());
     const engine::Albums albums = engine::plan_pictures(run, settings);
     if (!run.summary()) say("note: {} is unfinished", run.folder().string());
@@ -170,7 +171,7 @@ void render(const Request& request, const CLI::App& command) {
     if (engine::is_plasma_run(subject)) return render_plasma(request, command);
     if (engine::is_tokamak_run(subject)) return render_tokamak(request, command);
     if (engine::kind_of_deck(subject) != engine::DeckKind::none)
-        throw input_error("{} is a plasma deck; run it, and then draw the run's folder", subject.string());
+        throw input_error("{} is a deck; run it, and then draw the run's folder", subject.string());
     engine::shows_robots(subject) ? render_robots(request, command) : render_splats(request, command);
 }
 
@@ -180,7 +181,7 @@ void add_render(CLI::App& app) {
     const auto request = std::make_shared<Request>();
     engine::PictureSettings& settings = request->settings;
     CLI::App* command =
-        app.add_subcommand("render", "Draw splats, a model, a scene or a run as pictures, depth or video");
+        app.add_subcommand("render", "Draw splats, a model, a scene or a run as pictures, depth, plots or video");
     const auto option = [&](const char* name, const char* placeholder, auto& target, const char* help) {
         return command->add_option(name, target, help)->type_name(placeholder);
     };
@@ -188,7 +189,7 @@ void add_render(CLI::App& app) {
     option("FILE", "", settings.subjects,
            "Splat files, drawn together; or a model or a scene; or a run, and perhaps a scene to draw it in")
         ->required();
-    CLI::Option* out = option("--out", "DIR", settings.files.folder, "Write DIR/NAME.png for each camera");
+    CLI::Option* out = option("--out", "DIR", settings.files.folder, "Write DIR/NAME.png for each camera or plot");
     command->add_flag("--alpha", settings.files.alpha, "Make the PNGs transparent where nothing is drawn")->needs(out);
     command->add_flag("--depth", settings.files.depth, "Also write DIR/NAME.depth.h5")->needs(out);
     CLI::Option* video =

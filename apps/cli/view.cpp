@@ -24,7 +24,8 @@ void view([[maybe_unused]] const viewer::Options& options) {
 void add_view(CLI::App& app) {
     const auto options = std::make_shared<viewer::Options>();
     viewer::Request& request = options->request;
-    CLI::App* command = app.add_subcommand("view", "Open a window on a model, splats, a task, a plasma or a run");
+    CLI::App* command = app.add_subcommand(
+        "view", "Open a window on a model, a scene, a task, a deck, an equilibrium, a run or splats");
     const auto option = [&](const char* name, const char* placeholder, auto& target, const char* help) {
         return command->add_option(name, target, help)->type_name(placeholder);
     };

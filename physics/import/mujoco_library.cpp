@@ -48,6 +48,14 @@ fs::path library_path() {
     return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib" / name;
 }
 
+bool is_binary(const fs::path& file) { return file.extension() == ".mjb"; }
+
+bool looks_like_xml(const fs::path& file) {
+    const std::string opening = read_text_opening(file);
+    const std::size_t first = opening.find_first_not_of(" \t\r\n");
+    return first != opening.npos && opening[first] == '<';
+}
+
 class Mujoco {
 public:
     Mujoco() : handle_(dlopen(library_path().c_str(), private_binding)) {
@@ -62,9 +70,11 @@ public:
         const std::scoped_lock lock(mutex_);  // mj_loadXML keeps the last model that it read
         Trap caught{};
         const std::unique_ptr<mjModel, decltype(&mj_deleteModel)> model(
-            load(file.c_str(), file.extension() == ".mjb", caught), find<decltype(mj_deleteModel)>("mj_deleteModel"));
+            load(file.c_str(), is_binary(file), caught), find<decltype(mj_deleteModel)>("mj_deleteModel"));
         if (model) return arrays_of(*model);
 
+        if (!is_binary(file) && !looks_like_xml(file))
+            throw input_error("{} is not a model, which is MJCF or URDF in XML, or is named .mjb", file.string());
         std::string message = caught.message.data();
         message.erase(message.find_last_not_of("\n ") + 1);
         throw input_error("{}: {}", file.string(), message.empty() ? "this is not a model that MuJoCo reads" : message);

@@ -60,6 +60,9 @@ def test_info_shows_a_models_sizes_and_a_runs_resolved_settings(trine):
     trine.simulate("--time", 0.1, "--seed", 7, "--set", "timestep=0.005", "--set", "max_contacts=9")
     expected = {"steps": 20, "frames": 21, "seed": 7, "sweeps": 20, "max_contacts": 9, "format_version": 1}
     assert json.loads(trine("info", "run", "--json").stdout).items() >= expected.items()
+    shown = [line.split(maxsplit=1) for line in trine("info", "run").stdout.splitlines()]
+    assert shown[0] == ["kind", "robot run"]
+    assert ["comfree_stiffness", "0.2"] in shown
 
 
 def test_a_big_run_is_thinned_by_default(trine):
@@ -135,6 +138,20 @@ def test_a_terminal_is_shown_progress(trine):
 def test_bad_arguments_are_named_and_write_nothing(trine, arguments, message):
     assert message in trine.refuses("run", "slider.xml", "--out", "run", *arguments.split())
     assert not (trine.folder / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("splats/bonsai.spz", "holds splats"), ("strider_trot.csv", "is not a model")]
+)
+def test_a_file_of_another_kind_is_told_from_a_bad_model(trine, name, message):
+    assert f"{name} {message}" in trine.refuses("run", trine.assets / name, "--out", "run")
+
+
+def test_info_gives_a_person_a_line_for_each_record(trine):
+    lines = trine("info", trine.assets / "plasma/two_stream.toml").stdout.splitlines()
+    first, second = (line for line in lines if "per_cell" in line)
+    assert first.split()[:4] == ["species", "name", "left,", "charge"]
+    assert second.index("name right, charge -1, mass 1,") == first.index("name")
 
 
 def test_a_bad_model_is_named_and_leaves_no_files(trine):
