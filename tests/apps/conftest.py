@@ -56,7 +56,8 @@ def pytest_addoption(parser):
 
 
 def pytest_generate_tests(metafunc):
-    metafunc.parametrize("program", metafunc.config.getoption("trine") or [str(ROOT / "build/bin/trine")])
+    if "program" in metafunc.fixturenames:
+        metafunc.parametrize("program", metafunc.config.getoption("trine") or [str(ROOT / "build/bin/trine")])
 
 
 @pytest.fixture
