@@ -102,8 +102,8 @@ Json describe_generator(const GeneratorFile& file) {
 
 /// For a person, so with no quotes, and none of the digits that a float gains as a double.
 std::string plain(const Json& value) {
-    if (value.empty() || value == "") return "none";
-    if (value.is_string()) return value.get<std::string>();
+    if (value.is_string() && !value.get<std::string>().empty()) return value.get<std::string>();
+    if (value.is_string() || value.empty()) return "none";
     if (value.is_number_float()) return fmt::format("{:.6g}", value.get<double>());
     if (value.is_primitive()) return value.dump();
     std::vector<std::string> parts;
