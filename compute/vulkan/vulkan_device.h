@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "compute/kernel.h"
+#include "compute/queue.h"
 #include "compute/vulkan/instance.h"
 
 namespace trine::vulkan {
