@@ -18,6 +18,7 @@
 #endif
 
 #define REF(T) T&
+#define ROLLED(stride) (stride)
 #define SCRATCH(i) scratch[i]
 
 #define TRINE_ARGUMENTS(T, fits)                                                                  \

@@ -3,6 +3,9 @@
 #ifndef __cplusplus
 
 void main() {
+#if MOST_CREW > 1
+    first_float = subgroupShuffle(4 * SCRATCH_QUADS * place_in_crew(), 0u);
+#endif
     run();
     // Once old lavapipe has hit its cap on iterations, every loop makes a single trip.
     if (SOFTWARE) {

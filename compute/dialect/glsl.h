@@ -22,7 +22,9 @@
 #define END_KERNEL_TYPES
 #define UNROLL [[unroll]]
 #define NO_UNROLL [[dont_unroll]]
-#define FOR_LANES(i, begin, end) NO_UNROLL for (int i = (begin) + lane(), i##_end = (end); i < i##_end; i += LANES)
+// NVIDIA's driver unrolls a short loop regardless, unless it cannot know the stride. That factor is always 1.
+#define ROLLED(stride) ((stride) * int(gl_NumWorkGroups.z))
+#define FOR_LANES(i, begin, end) NO_UNROLL for (int i = (begin) + lane(), i##_end = (end); i < i##_end; i += ROLLED(LANES))
 #define FOR_OWNED(k, count) UNROLL for (int k = 0; k < (count); ++k)
 #define SHARED(T, name, count) shared T name[count];
 
@@ -73,18 +75,20 @@ void keep_pace() {}
 
 // Drivers do not join the loads of neighbouring floats, so the scratch is made of quads. A crew's is also seen as
 // floats, which saves splitting each index, but needs an extension and rules out SHARED.
-uint in_crew_scratch(int at) { return uint(4 * SCRATCH_QUADS * place_in_crew() + at); }
 #if MOST_CREW > 1
 #extension GL_EXT_shared_memory_block : require
-shared Quads { vec4 crew_scratch[CREW * SCRATCH_QUADS]; };
+shared Quads { vec4 crew_quads[CREW * SCRATCH_QUADS]; };
 shared Floats { float crew_floats[CREW * SCRATCH_QUADS * 4]; };
-#define SCRATCH(i) crew_floats[in_crew_scratch(i)]
+int first_float;  // of this team's. It comes through a shuffle, or the driver works it out again at every access
+#define SCRATCH(i) crew_floats[first_float + (i)]
+#define SCRATCH_QUAD(i) crew_quads[uint(first_float + (i)) >> 2]
 #else
-shared vec4 crew_scratch[SCRATCH_QUADS];
-#define SCRATCH(i) crew_scratch[in_crew_scratch(i) >> 2][in_crew_scratch(i) & 3u]
+shared vec4 scratch_quads[SCRATCH_QUADS];
+#define SCRATCH(i) scratch_quads[uint(i) >> 2][uint(i) & 3u]
+#define SCRATCH_QUAD(i) scratch_quads[uint(i) >> 2]
 #endif
-vec4 scratch_load4(int at) { return crew_scratch[in_crew_scratch(at) >> 2]; }
-void scratch_store4(int at, vec4 v) { crew_scratch[in_crew_scratch(at) >> 2] = v; }
+vec4 scratch_load4(int at) { return SCRATCH_QUAD(at); }
+void scratch_store4(int at, vec4 v) { SCRATCH_QUAD(at) = v; }
 
 #if WIDE_TEAM
 #define TEAM_SCOPE gl_ScopeWorkgroup

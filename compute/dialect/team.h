@@ -3,9 +3,10 @@
 // Like FOR_LANES, but all lanes make every trip, so the body may call collectives. It must test i < count.
 #define FOR_ROUNDS(i, count) for (int i = lane(), i##_end = (count) + lane(); (i) < i##_end; (i) += LANES)
 
-// A loop of one lane's own, which stays rolled. Compilers otherwise unroll it several ways, among which a warp
+// Loops of one lane's own, which stay rolled. Compilers otherwise unroll them several ways, among which a warp
 // diverges.
-#define FOR_RANGE(i, begin, end) NO_UNROLL for (int i = (begin); (i) < (end); ++(i))
+#define FOR_STEPS(i, begin, end, stride) NO_UNROLL for (int i = (begin); (i) < (end); (i) += ROLLED(stride))
+#define FOR_RANGE(i, begin, end) FOR_STEPS(i, begin, end, 1)
 
 // On a GPU, a lane should ask for so many of a list's items before it uses any, and wait once for them all.
 CONST int AT_ONCE = LANES > 1 ? 4 : 1;

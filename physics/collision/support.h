@@ -19,6 +19,20 @@ FN Separation make_separation(vec3 normal, float distance, vec3 point) {
     return s;
 }
 
+// The edge that leads highest above `height`, which it raises; or NONE.
+FN int highest_edge(HullVertex vertex, vec3 direction, REF(float) height) {
+    int highest = NONE, last = vertex.first_edge + vertex.edge_count - 1;
+    FOR_STEPS(first, vertex.first_edge, last + 1, AT_ONCE) {
+        FOR_OWNED(k, AT_ONCE) {
+            int edge = min(first + k, last);
+            float reached = dot(MODEL.hull_edges.at[edge].position, direction);
+            highest = reached > height ? edge : highest;
+            height = max(height, reached);
+        }
+    }
+    return highest;
+}
+
 // Starts at the vertex that a cube map gives for the direction, and climbs edges until none leads higher.
 FN HullEdge climb_hull(Shape hull, vec3 direction) {
     int axis = longest_axis(direction);
@@ -30,19 +44,10 @@ FN HullEdge climb_hull(Shape hull, vec3 direction) {
 
     HullEdge best = MODEL.hull_cells.at[hull.first_cell + (side * n + v) * n + u];
     float height = dot(best.position, direction);
-    for (int from = NONE; from != best.vertex;) {
-        from = best.vertex;
-        HullVertex vertex = MODEL.hull_vertices.at[from];
-        NO_UNROLL for (int first = 0; first < vertex.edge_count; first += AT_ONCE) {
-            FOR_OWNED(e, AT_ONCE) {
-                HullEdge edge = MODEL.hull_edges.at[vertex.first_edge + min(first + e, vertex.edge_count - 1)];
-                float reached = dot(edge.position, direction);
-                if (reached > height) {
-                    height = reached;
-                    best = edge;
-                }
-            }
-        }
+    for (;;) {
+        int edge = highest_edge(MODEL.hull_vertices.at[best.vertex], direction, height);
+        if (edge == NONE) break;
+        best = MODEL.hull_edges.at[edge];
     }
     return best;
 }
@@ -147,11 +152,14 @@ FN void cylinder_cap(vec3 size, vec3 direction, int which) {
 // Of the faces that meet at the farthest vertex, the one that looks most nearly along the direction.
 FN void hull_face(Shape hull, vec3 direction, int which) {
     HullVertex vertex = MODEL.hull_vertices.at[climb_hull(hull, direction).vertex];
-    HullFace best = MODEL.hull_faces.at[vertex.first_face];
-    FOR_RANGE(f, 1, vertex.face_count) {
-        HullFace other = MODEL.hull_faces.at[vertex.first_face + f];
-        if (dot(other.normal, direction) > dot(best.normal, direction)) best = other;
+    int flattest = vertex.first_face;
+    float most = -UNBOUNDED;
+    FOR_RANGE(f, vertex.first_face, vertex.first_face + vertex.face_count) {
+        float alignment = dot(MODEL.hull_faces.at[f].normal, direction);
+        flattest = alignment > most ? f : flattest;
+        most = max(most, alignment);
     }
+    HullFace best = MODEL.hull_faces.at[flattest];
     FEATURE(which).normal = best.normal;
     FEATURE(which).count = best.point_count;
     FOR_RANGE(i, 0, best.point_count) FEATURE(which).points[i] = MODEL.hull_points.at[best.first_point + i];

@@ -8,7 +8,8 @@ FN vec3 where_positive(vec3 v) { return vec3(float(v.x > 0.0f), float(v.y > 0.0f
 // For the mass split, leaves each row's 1 / |Y| in place of its trial force.
 FN void weigh_contact_rows(int c) {
     Spatial squares = no_motion();
-    NO_UNROLL for (int i = row_start(c), end = i + ROWS(c).width; i < end; ++i) {
+    int end = row_start(c) + ROWS(c).width;
+    FOR_RANGE(i, row_start(c), end) {
         vec3 force = vec3(COEFFICIENT(force_by_row, i));
         squares.linear += force * force;
         if (MODEL.has_torques == 0) continue;

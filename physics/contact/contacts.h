@@ -6,7 +6,7 @@ FN vec3 torque_rows(int rows) { return vec3(float(rows >= 4), float(rows >= 6), 
 
 // ROWS(c), a quad at a time, which Vulkan's drivers would not do of themselves.
 CONST int ROW_QUADS = 6;
-#define ROW_QUAD(c, i) STORED(row_quads, ROW_QUADS* args.worlds.max_contacts, ROW_QUADS*(c) + (i))
+#define ROW_QUAD(c, i) args.worlds.row_quads.at[ROW_QUADS * (world() * args.worlds.max_contacts + (c)) + (i)]
 
 FN ContactRows load_rows(int c) {
     vec4 force = ROW_QUAD(c, 0), bias = ROW_QUAD(c, 1);

@@ -28,13 +28,13 @@ FN int lay_out_columns(int contacts) {
         int end = k < MODEL.nv ? MODEL.dofs.at[k].end : 0;
         int first = k < MODEL.nv ? first_side(MODEL.dofs.at[k].tree, contacts) : NONE;
         int count = 0;
-        NO_UNROLL for (int side = first; side != NONE; side = next_side(side, contacts)) count +=
-            int(moves_contact(k, end, side >> 1));
+        for (int side = first; side != NONE; side = next_side(side, contacts))
+            count += int(moves_contact(k, end, side >> 1));
 
         int place = append(count, list);
         if (k > MODEL.nv || place > args.worlds.max_contacts * args.worlds.max_width) continue;
         ARENA(args.arena.columns + k) = float(place);
-        NO_UNROLL for (int side = first, last = place + count; place < last; side = next_side(side, contacts)) {
+        for (int side = first, last = place + count; place < last; side = next_side(side, contacts)) {
             if (moves_contact(k, end, side >> 1))
                 COEFFICIENT(force_by_column, place++) = coefficient(vec3(float(k)), side >> 1);
         }
@@ -109,12 +109,14 @@ FN void store_trial(int c, Spatial trial) {
 }
 
 // Of the column's coefficients from `first` on, for the trial forces or torques at `trials`.
-FN float column_part(PTR(vec4) all, int first, int count, int trials, bool magnitudes_only) {
+FN float column_part(PTR(vec4) all, int first, int end, int trials, bool magnitudes_only) {
     vec4 part[AT_ONCE];
-    FOR_OWNED(i, AT_ONCE) part[i] = i == 0 || i < count ? all.at[first + i] : coefficient(vec3(0.0f), 0);
+    FOR_OWNED(i, AT_ONCE) part[i] = all.at[min(first + i, end - 1)];
     float sum = 0.0f;
-    FOR_OWNED(i, AT_ONCE)
-        sum += dot(signed_or_not(vec3(part[i]), magnitudes_only), load3(trials + 3 * index_of(part[i])));
+    FOR_OWNED(i, AT_ONCE) {
+        float term = dot(signed_or_not(vec3(part[i]), magnitudes_only), load3(trials + 3 * index_of(part[i])));
+        sum += i == 0 || first + i < end ? term : 0.0f;
+    }
     return sum;
 }
 
@@ -122,10 +124,10 @@ FN float column_part(PTR(vec4) all, int first, int count, int trials, bool magni
 FN float column_product(int k, bool magnitudes_only) {
     float sum = 0.0f;
     int end = first_coefficient() + column_start(k + 1);
-    NO_UNROLL for (int i = first_coefficient() + column_start(k); i < end; i += AT_ONCE) {
-        sum += column_part(args.worlds.force_by_column, i, end - i, args.arena.trial_forces, magnitudes_only);
+    FOR_STEPS(i, first_coefficient() + column_start(k), end, AT_ONCE) {
+        sum += column_part(args.worlds.force_by_column, i, end, args.arena.trial_forces, magnitudes_only);
         if (MODEL.has_torques == 0) continue;
-        sum += column_part(args.worlds.torque_by_column, i, end - i, args.arena.trial_torques, magnitudes_only);
+        sum += column_part(args.worlds.torque_by_column, i, end, args.arena.trial_torques, magnitudes_only);
     }
     return sum;
 }
@@ -147,30 +149,31 @@ FN RowShare row_share(int i, int contacts) {
     return share;
 }
 
-FN vec3 add_partner(vec3 v, int distance) {
+FN vec3 of_partner(vec3 v, int distance) {
     int partner = warp_lane() ^ distance;
-    return v + vec3(warp_read(v.x, partner), warp_read(v.y, partner), warp_read(v.z, partner));
+    return vec3(warp_read(v.x, partner), warp_read(v.y, partner), warp_read(v.z, partner));
+}
+
+// With no branch or loop: at each, a Vulkan driver would have to find out which lanes take it.
+FN Spatial add_part(Spatial sum, RowShare share, int distance) {
+    Spatial part = spatial(of_partner(sum.angular, distance), of_partner(sum.linear, distance));
+    return add_scaled(sum, float(distance < share.parts), part);
 }
 
 // One contact's elements of Y z, or of |Y| z, for z = whitened_total.
 FN Spatial row_product(RowShare share, int width, bool magnitudes_only) {
     Spatial sum = no_motion();
-    int start = row_start(share.contact);
-    NO_UNROLL for (int first = start + ROW_STRIDE * share.part; first < start + width;
-                   first += ROW_STRIDE * share.parts) {
+    int start = first_coefficient() + row_start(share.contact);
+    FOR_STEPS(first, start + ROW_STRIDE * share.part, start + width, ROW_STRIDE * share.parts) {
         float z[ROW_STRIDE];
         UNROLL for (int i = 0; i < ROW_STRIDE; ++i) {
-            vec4 force = COEFFICIENT(force_by_row, first + i);
+            vec4 force = args.worlds.force_by_row.at[first + i];
             z[i] = ARENA(args.arena.whitened_total + index_of(force));
             sum.linear += z[i] * signed_or_not(vec3(force), magnitudes_only);
         }
         if (MODEL.has_torques == 0) continue;
         UNROLL for (int i = 0; i < ROW_STRIDE; ++i) sum.angular +=
-            z[i] * signed_or_not(vec3(COEFFICIENT(torque_by_row, first + i)), magnitudes_only);
+            z[i] * signed_or_not(vec3(args.worlds.torque_by_row.at[first + i]), magnitudes_only);
     }
-    NO_UNROLL for (int distance = 1; distance < share.parts; distance *= 2) {
-        sum.linear = add_partner(sum.linear, distance);
-        if (MODEL.has_torques != 0) sum.angular = add_partner(sum.angular, distance);
-    }
-    return sum;
+    return WARP == 1 ? sum : add_part(add_part(sum, share, 1), share, 2);
 }

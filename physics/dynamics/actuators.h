@@ -85,7 +85,8 @@ struct Actuation {
 FN Actuation actuation_of(int coordinate) {
     Actuation total = {0.0f, 0.0f};
     int first = MODEL.coordinates.at[coordinate].first_drive;
-    NO_UNROLL for (int i = first, end = first + MODEL.coordinates.at[coordinate].drive_count; i < end; ++i) {
+    int end = first + MODEL.coordinates.at[coordinate].drive_count;
+    FOR_RANGE(i, first, end) {
         int a = MODEL.drives.at[i];
         float gear = ACTUATOR(a).gear;
         total.force += gear * ACTUATOR_FORCE(a);

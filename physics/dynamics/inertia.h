@@ -97,7 +97,7 @@ FN void pad_for_whitening(int array, int count) {
 FN float whiten(int k, int array, bool magnitudes_only) {
     Dof dof = MODEL.dofs.at[k];
     float sum = 0.0f;
-    NO_UNROLL for (int m = k & -QUAD; m < dof.end; m += QUAD) {
+    FOR_STEPS(m, k & -QUAD, dof.end, QUAD) {
         sum += dot(signed_or_not(load4(args.arena.whitener + dof.column + m - k), magnitudes_only), load4(array + m));
     }
     return sum;
@@ -120,7 +120,7 @@ FN LinkQuad link_quad(int first, int array) {
 FN float unwhiten(int m, int array, bool magnitudes_only) {
     Dof dof = MODEL.dofs.at[m];
     float sum = 0.0f;
-    NO_UNROLL for (int first = dof.first_link; first < dof.first_link + dof.link_count; first += QUAD) {
+    FOR_STEPS(first, dof.first_link, dof.first_link + dof.link_count, QUAD) {
         LinkQuad quad = link_quad(first, array);
         sum += dot(signed_or_not(quad.weights, magnitudes_only), quad.values);
     }
@@ -131,7 +131,7 @@ FN float unwhiten(int m, int array, bool magnitudes_only) {
 FN float inverse_inertia(int m) {
     Dof dof = MODEL.dofs.at[m];
     float sum = 0.0f;
-    NO_UNROLL for (int first = dof.first_link; first < dof.first_link + dof.link_count; first += QUAD) {
+    FOR_STEPS(first, dof.first_link, dof.first_link + dof.link_count, QUAD) {
         vec4 weights = link_quad(first, 0).weights;
         sum += dot(weights, weights);
     }

@@ -72,7 +72,8 @@ FN void sum_subtrees(int contacts) {
     FOR_EACH(item, 0, parts * MODEL.tree_count) {
         Tree tree = MODEL.trees.at[item / parts];
         int part = args.arena.subtrees + 4 * (item % parts);
-        NO_UNROLL for (int b = tree.end - 1; b > tree.root; --b) {
+        FOR_RANGE(done, 1, tree.end - tree.root) {
+            int b = tree.end - done;
             int above = part + SUBTREE_FLOATS * MODEL.bodies.at[b].parent;
             store4(above, load4(above) + load4(part + SUBTREE_FLOATS * b));
         }

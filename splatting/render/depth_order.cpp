@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "compute/rounding.h"
 #include "splatting/render/gather_depths.h"
 #include "splatting/render/project.h"
 
@@ -61,7 +62,8 @@ void DepthOrder::find(Queue& queue, std::span<const ShownSplats> sets, const Vie
         args.degree = std::min(options.degree, set.degree);
         args.stored_degree = set.degree;
         args.antialiased = int(options.antialiased.value_or(set.antialiased));
-        queue.run("project splats", kernel::project_splats, {chunks_of(set) * views.count}, args);
+        queue.run("project splats", kernel::project_splats,
+                  {chunks_of(set) * divide_up(views.count, kernel::VIEWS_PER_TEAM)}, args);
         const int slots = chunks_of(set) * kernel::CHUNK;
         args.footprints.at += slots;
         args.boxes.at += slots;

@@ -8,13 +8,15 @@
 //
 // in which nothing cancels.
 //
-// A team has a chunk of splats in one view, and as many slots. It fills the first of them, in order, with those that
-// can be seen. Neighbouring teams have the same splats, which the cache then holds for all views.
+// A team has a chunk of splats in a few views, and as many slots in each. It fills the first of them, in order, with
+// those that can be seen.
 #include "splatting/render/footprint.h"
 #include "splatting/render/harmonics.h"
 #include "splatting/render/view.h"
 
 BEGIN_KERNEL_TYPES
+CONST int VIEWS_PER_TEAM = 8;
+
 struct ProjectArgs {
     StoredSplats stored;
     PTR(PackedFootprint) footprints;  // [slot]. These five begin at this set's part of the first view
@@ -46,6 +48,8 @@ CONST float WIDEST = 1e18f;               // pixels; the square must be finite
 CONST int DEPTH_BITS = 32 - MOST_PARTED_BITS;
 
 vec3 eye, right, down, forward;
+int held_splat;  // whose shape and harmonics this lane has loaded. On a GPU it keeps one through all its views
+uvec4 held_shape;
 
 // The rows of J.
 struct Jacobian {
@@ -106,9 +110,12 @@ FN bool project(int splat, REF(Footprint) f, REF(uint) box) {
     if (!may_reach(f.centre.x, sphere.w * j.x, args.width) || !may_reach(f.centre.y, sphere.w * j.y, args.height))
         return false;
 
-    uvec4 shape = args.stored.shapes.at[splat];
-    load_harmonics(args.stored, splat, args.stored_degree, args.degree);
-    float opacity = flatten(shape, sphere.w, j, f);
+    if (held_splat != splat) {
+        held_splat = splat;
+        held_shape = args.stored.shapes.at[splat];
+        load_harmonics(args.stored, splat, args.stored_degree, args.degree);
+    }
+    float opacity = flatten(held_shape, sphere.w, j, f);
     f.colour = clamp(sum_harmonics(normalize(offset), args.degree, 0.5f), vec3(0.0f), vec3(LARGEST_HALF));
     f.peak = log2(opacity);
     if (!(f.peak > FAINTEST)) return false;
@@ -135,8 +142,7 @@ FN void take_view(View view) {
     forward = vec3(view.forward);
 }
 
-FN void run() {
-    int view = team() % args.view_count, own_chunk = team() / args.view_count;
+FN void project_chunk(int own_chunk, int view) {
     int chunk = view * args.chunks_per_view + own_chunk, size = 0;
     take_view(args.views.at[view * args.set_count]);
     FOR_ROUNDS(i, CHUNK) {
@@ -151,5 +157,12 @@ FN void run() {
         args.depths.at[slot] = key_of(f.depth, view);
     }
     if (lane() == 0) args.chunk_sizes.at[chunk] = uint(size);
+}
+
+// Neighbouring teams have the same splats, which the cache then holds for all views.
+FN void run() {
+    int groups = (args.view_count + VIEWS_PER_TEAM - 1) / VIEWS_PER_TEAM, first = team() % groups * VIEWS_PER_TEAM;
+    held_splat = -1;
+    FOR_RANGE(view, first, min(first + VIEWS_PER_TEAM, args.view_count)) project_chunk(team() / groups, view);
 }
 #endif
