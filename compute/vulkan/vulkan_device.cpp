@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <utility>
 
 namespace trine::vulkan {
@@ -96,19 +97,20 @@ std::unique_ptr<Memory> VulkanDevice::import_memory(const ExportedMemory& export
     return std::make_unique<VulkanMemory>(std::static_pointer_cast<VulkanDevice>(shared_from_this()), exported, bytes);
 }
 
-Workgroup VulkanDevice::workgroup_for(const KernelImage& image, Grid grid) const {
+Workgroup VulkanDevice::workgroup_for(const KernelImage& image, int scratch_floats) const {
     const int most = int(info().shared_bytes / sizeof(float));
     // Lavapipe gains nothing from a tight fit, and its barriers are too wide for a crew.
     const int least = info().software ? most - room_for_arrays : least_scratch;
-    const int granules = (grid.scratch_floats + scratch_granule - 1) / scratch_granule;
-    const int rounded = grid.scratch_floats == 0 ? 4 : std::min(std::max(granules * scratch_granule, least), most);
-    const int crew = info().software ? 1 : image.crew_size(grid.teams, sizeof(float) * rounded, info().shared_bytes);
+    const int granules = (scratch_floats + scratch_granule - 1) / scratch_granule;
+    const int rounded = scratch_floats == 0 ? 4 : std::min(std::max(granules * scratch_granule, least), most);
+    // One pipeline serves any number of teams, since another might round differently.
+    const int crew = info().software ? 1 : image.crew_size(INT_MAX, sizeof(float) * rounded, info().shared_bytes);
     return {std::uint32_t(crew), std::uint32_t(rounded / 4)};
 }
 
 VkPipeline VulkanDevice::pipeline(const KernelImage& image, Workgroup group, std::string_view name) {
     const std::scoped_lock lock(pipelines_mutex_);
-    auto& pipeline = pipelines_.try_emplace({&image, group}, handle()).first->second;
+    auto& pipeline = pipelines_.try_emplace({&image, group.scratch_quads}, handle()).first->second;
     if (pipeline.get() == VK_NULL_HANDLE) compile(pipeline.slot(), image, group, name);
     return pipeline.get();
 }

@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "compute/queue.h"
+#include "compute/kernel.h"
 #include "compute/vulkan/instance.h"
 
 namespace trine::vulkan {
@@ -58,8 +58,6 @@ private:
 /// What a pipeline is specialised for.
 struct Workgroup {
     std::uint32_t crew, scratch_quads;  ///< the second for each team
-
-    auto operator<=>(const Workgroup&) const = default;
 };
 
 class VulkanDevice final : public Device {
@@ -77,7 +75,7 @@ public:
 
     /// Compiled on first use.
     VkPipeline pipeline(const KernelImage& image, Workgroup group, std::string_view name);
-    [[nodiscard]] Workgroup workgroup_for(const KernelImage& image, Grid grid) const;
+    [[nodiscard]] Workgroup workgroup_for(const KernelImage& image, int scratch_floats) const;
     VkResult submit(VkCommandBuffer commands, VkFence fence);
 
     Retired& retired() { return retired_; }
@@ -89,7 +87,7 @@ private:
     std::unique_ptr<VkDevice_T, DestroyDevice> device_;
     Owned<VkDescriptorSetLayout, &vkDestroyDescriptorSetLayout> set_layout_;
     Owned<VkPipelineLayout, &vkDestroyPipelineLayout> pipeline_layout_;
-    std::map<std::pair<const KernelImage*, Workgroup>, Owned<VkPipeline, &vkDestroyPipeline>> pipelines_;
+    std::map<std::pair<const KernelImage*, std::uint32_t>, Owned<VkPipeline, &vkDestroyPipeline>> pipelines_;
     VkQueue queue_ = nullptr;
     Retired retired_;
     std::mutex pipelines_mutex_, queue_mutex_;

@@ -97,7 +97,7 @@ private:
 
     void launch(const Launch& work) override {
         if (!recording() && pending_->size > max_pending_commands) wait();
-        const Workgroup group = vulkan_.workgroup_for(*work.image, work.grid);
+        const Workgroup group = vulkan_.workgroup_for(*work.image, work.grid.scratch_floats);
         VkPipeline pipeline = vulkan_.pipeline(*work.image, group, work.name);
         VkPipelineLayout layout = vulkan_.pipeline_layout();
 

@@ -163,6 +163,8 @@ FN void project_chunk(int own_chunk, int view) {
 FN void run() {
     int groups = (args.view_count + VIEWS_PER_TEAM - 1) / VIEWS_PER_TEAM, first = team() % groups * VIEWS_PER_TEAM;
     held_splat = -1;
+    held_shape = uvec4(0u, 0u, 0u, 0u);
+    FOR_OWNED(k, MOST_WORDS) words[k] = 0u;
     FOR_RANGE(view, first, min(first + VIEWS_PER_TEAM, args.view_count)) project_chunk(team() / groups, view);
 }
 #endif

@@ -56,6 +56,30 @@ TEST_P(Batch, TheNumberOfWorldsChangesNoBit) {
     EXPECT_NE(of_world(many, 0, nq), of_world(many, 1, nq));
 }
 
+// So many worlds run in crews on a GPU. The last crew is not full, and has a world that has dropped out.
+TEST_P(Batch, NorDoesRunningInCrews) {
+    constexpr int count = 1027, steps = 60;
+    if (device->info().software) GTEST_SKIP() << "software Vulkan has no crews";
+    const int nq = stirrer().qpos.size(), nv = stirrer().qvel.size();
+    Worlds worlds(stirrer(), *queue, {.count = count});
+    std::vector<float> qvel = worlds.read(Field::qvel);
+    qvel[std::size_t(count - 2) * nv] = NAN;
+    worlds.write(Field::qvel, qvel);
+    ControlSchedule schedule = shaking;
+    worlds.follow(schedule);
+    for (const int part : {steps / 3, 2 * steps / 3}) worlds.step(part);
+    const std::vector<float> qpos = worlds.read(Field::qpos);
+    EXPECT_EQ(worlds.status()[count - 2].diverged_at, 1);
+
+    for (const int world : {0, 5, 514, count - 3, count - 1}) {
+        Worlds alone(stirrer(), *queue);
+        schedule.first_world = world;
+        alone.follow(schedule);
+        alone.step(steps);
+        EXPECT_EQ(alone.read(Field::qpos), of_world(qpos, world, nq)) << world;
+    }
+}
+
 TEST_P(Batch, TheSameStagesRunOverSharedAndDeviceMemory) {
     ASSERT_EQ(Worlds(stirrer(), *queue).options().spread, false);
     EXPECT_THAT(stir(*queue, {.count = 3, .spread = true}, {60}),
