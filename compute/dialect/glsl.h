@@ -22,8 +22,12 @@
 #define END_KERNEL_TYPES
 #define UNROLL [[unroll]]
 #define NO_UNROLL [[dont_unroll]]
-// NVIDIA's driver unrolls a short loop regardless, unless it cannot know the stride. That factor is always 1.
+// NVIDIA's driver unrolls a short loop regardless, which a long kernel cannot afford. But it cannot see that this is 1.
+#if MOST_CREW > 1
 #define ROLLED(stride) ((stride) * int(gl_NumWorkGroups.z))
+#else
+#define ROLLED(stride) (stride)
+#endif
 #define FOR_LANES(i, begin, end) NO_UNROLL for (int i = (begin) + lane(), i##_end = (end); i < i##_end; i += ROLLED(LANES))
 #define FOR_OWNED(k, count) UNROLL for (int k = 0; k < (count); ++k)
 #define SHARED(T, name, count) shared T name[count];
@@ -81,7 +85,7 @@ shared Quads { vec4 crew_quads[CREW * SCRATCH_QUADS]; };
 shared Floats { float crew_floats[CREW * SCRATCH_QUADS * 4]; };
 int first_float;  // of this team's. It comes through a shuffle, or the driver works it out again at every access
 #define SCRATCH(i) crew_floats[first_float + (i)]
-#define SCRATCH_QUAD(i) crew_quads[uint(first_float + (i)) >> 2]
+#define SCRATCH_QUAD(i) crew_quads[uint((first_float & -4) + (i)) >> 2]
 #else
 shared vec4 scratch_quads[SCRATCH_QUADS];
 #define SCRATCH(i) scratch_quads[uint(i) >> 2][uint(i) & 3u]

@@ -97,8 +97,9 @@ FN void pad_for_whitening(int array, int count) {
 FN float whiten(int k, int array, bool magnitudes_only) {
     Dof dof = MODEL.dofs.at[k];
     float sum = 0.0f;
+    int column = (args.arena.whitener + dof.column - k) & -QUAD, x = array & -QUAD;  // the masks only tell the compiler
     FOR_STEPS(m, k & -QUAD, dof.end, QUAD) {
-        sum += dot(signed_or_not(load4(args.arena.whitener + dof.column + m - k), magnitudes_only), load4(array + m));
+        sum += dot(signed_or_not(load4(column + m), magnitudes_only), load4(x + m));
     }
     return sum;
 }

@@ -7,7 +7,7 @@ target_link_libraries(trine_splatting PRIVATE OpenMP::OpenMP_CXX)
 
 trine_kernel(trine_splatting put_view render/put_view.h DEFINE ONE_SIMD_WIDTH)
 trine_kernel(trine_splatting aim_views render/aim.h LANES 64 DEFINE ONE_SIMD_WIDTH)
-trine_kernel(trine_splatting project_splats render/project.h LANES 256)
+trine_kernel(trine_splatting project_splats render/project.h LANES 256 REGISTERS 64)
 trine_kernel(trine_splatting gather_depths render/gather_depths.h LANES 128 DEFINE ONE_SIMD_WIDTH)
 trine_kernel(trine_splatting count_pairs render/count_pairs.h WARPS 4 DEFINE ONE_SIMD_WIDTH)
 trine_kernel(trine_splatting write_pairs render/write_pairs.h LANES 256)

@@ -4,9 +4,6 @@
 // takes them in batches. For a batch, each lane first works out one footprint along the tile's rows, and then all
 // lanes blend them all into their own pixels.
 //
-// A fine tile has too few pixels for a warp, so each squad of its lanes takes a part of the batch. The product of
-// 1 - alpha over the earlier squads' parts gives it the T to start from, and the squads' colours are added at the end.
-//
 // Footprints whose pairs found no room are the farthest. The warp sifts all of those after its list, which is slow but
 // loses nothing.
 //
@@ -97,11 +94,12 @@ FN void prepare_batch(int count) {
     taken += count;
 }
 
+FN vec2 line_of(int i, int row) { return rows[(warp() * TILE_SIDE + own_y() + row) * ROW + i]; }
+
 // In units of MOST_ALPHA.
-FN float alpha_of(int i, int row, int x) {
-    vec2 line = rows[(warp() * TILE_SIDE + own_y() + row) * ROW + i];
-    float u = line.x + colour_across[warp() * BATCH + i].w * columns[x], power = line.y - u * u;
-    return min(exp2(power), gate(warp() * BATCH + i, row * RUN + x, power));
+FN float alpha_of(int i, int k, vec2 line, float across) {
+    float u = line.x + across * columns[k % RUN], power = line.y - u * u;
+    return min(exp2(power), gate(warp() * BATCH + i, k, power));
 }
 
 FN void blend_pixel(int i, int k, vec3 colour, float alpha) {
@@ -114,62 +112,27 @@ FN void blend_pixel(int i, int k, vec3 colour, float alpha) {
 }
 
 FN void blend_footprint(int i) {
-    vec3 colour = vec3(colour_across[warp() * BATCH + i]);
+    vec4 c = colour_across[warp() * BATCH + i];
     FOR_OWNED(row, ROWS) {
-        FOR_OWNED(x, RUN) blend_pixel(i, row * RUN + x, colour, alpha_of(i, row, x));
+        vec2 line = line_of(i, row);
+        FOR_OWNED(x, RUN) blend_pixel(i, row * RUN + x, vec3(c), alpha_of(i, row * RUN + x, line, c.w));
     }
     leave_footprint(warp() * BATCH + i);
 }
 
-// Multiplies `passed` over all squads, and returns the product over those before this one.
-FN float pass_through_squads(REF(float) passed) {
-    float before = 1.0f;
-    UNROLL for (int distance = SQUAD_LANES; distance < WARP; distance *= 2) {
-        float other = of_partner(passed, distance);
-        if ((warp_lane() & distance) != 0) before *= other;
-        passed *= other;
-    }
-    return before;
-}
-
-FN void blend_in_squads(int first) {
-    float alphas[GROUP][RUN], after[RUN];
-    FOR_OWNED(j, GROUP) {
-        FOR_OWNED(x, RUN) alphas[j][x] = alpha_of(first + j, 0, x);
-    }
-    FOR_OWNED(x, RUN) {
-        float passed = 1.0f;
-        FOR_OWNED(j, GROUP) passed *= 1.0f - MOST_ALPHA * alphas[j][x];
-        float before = pass_through_squads(passed);
-        after[x] = through[x] * passed;
-        through[x] *= before;
-    }
-    warp_sync();  // or the compiler loads all the colours first, and runs out of registers
-    FOR_OWNED(j, GROUP) {
-        vec3 colour = vec3(colour_across[warp() * BATCH + first + j]);
-        FOR_OWNED(x, RUN) blend_pixel(first + j, x, colour, alphas[j][x]);
-    }
-    FOR_OWNED(x, RUN) through[x] = after[x];
-}
+#ifdef FINE
+#include "splatting/render/squads.h"
+#endif
 
 FN void blend_batch(int count) {
     NO_UNROLL for (int first = 0; first < count; first += TRIP) {
+#ifdef FINE
         if (SQUADS > 1) {
             blend_in_squads(first + own_squad() * GROUP);
-        } else {
-            FOR_OWNED(j, GROUP) blend_footprint(first + j);
+            continue;
         }
-    }
-}
-
-FN void merge_squads() {
-    UNROLL for (int distance = SQUAD_LANES; distance < WARP; distance *= 2) {
-        FOR_OWNED(k, PIXELS) {
-            red[k] += of_partner(red[k], distance);
-            green[k] += of_partner(green[k], distance);
-            blue[k] += of_partner(blue[k], distance);
-            merge_pixel(k, distance);
-        }
+#endif
+        FOR_OWNED(j, GROUP) blend_footprint(first + j);
     }
 }
 
@@ -198,7 +161,9 @@ FN void blend_tile(Slice list) {
         blend_batch(count);
         finished = is_finished(count - 1);
     }
+#ifdef FINE
     merge_squads();
+#endif
     FOR_OWNED(k, PIXELS) {
         if (own_squad() == 0 && index_of(k) >= 0) end_pixel(k, index_of(k));
     }

@@ -82,7 +82,7 @@ TEST_P(AmongSplats, SoDoesOneThatCutsSpecksOnFineTiles) {
     specks.splats[0].splats = random_splats(9000, 1, 0.02f, 1);
     specks.splats[1].splats = random_splats(9000, 0, 0.03f, 2);
     for (BodySplats& set : specks.splats) {
-        for (float& opacity : set.splats.opacities) opacity *= 0.2f;
+        for (float& opacity : set.splats.opacities) opacity *= 0.07f;
     }
     ASSERT_TRUE(splatting::tiling_for(small, 18'000).fine);
     expect_the_definition(specks);
