@@ -3,9 +3,9 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(tomlplusplus 3.3 REQUIRED)
 
 trine_library(compute
-    csv_field.cpp decimal.cpp devices.cpp durable.cpp queue.cpp ranks.cpp scan.cpp sort.cpp spelling.cpp
-    table_reader.cpp text_file.cpp toml_screen.cpp cpu/cpu_device.cpp)
-target_link_libraries(trine_compute PUBLIC fmt::fmt PRIVATE OpenMP::OpenMP_CXX)
+    csv_field.cpp decimal.cpp devices.cpp durable.cpp private_library.cpp queue.cpp ranks.cpp scan.cpp sort.cpp
+    spelling.cpp table_reader.cpp text_file.cpp toml_screen.cpp cpu/cpu_device.cpp)
+target_link_libraries(trine_compute PUBLIC fmt::fmt PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 # Only toml++'s headers are used, so that programs need no library of it.
 get_target_property(toml_headers tomlplusplus::tomlplusplus INTERFACE_INCLUDE_DIRECTORIES)
 target_include_directories(trine_compute SYSTEM PUBLIC ${toml_headers})
@@ -30,12 +30,10 @@ if(TRINE_VULKAN)
         vulkan/vulkan_queue.cpp)
     target_compile_definitions(trine_compute PRIVATE TRINE_VULKAN)
     target_include_directories(trine_compute SYSTEM PRIVATE ${VOLK_INCLUDE_DIR})
-    target_link_libraries(trine_compute PRIVATE ${CMAKE_DL_LIBS})
 endif()
 
 if(TRINE_PROGRAMS)
     target_sources(trine_compute PRIVATE mpi/launch.cpp)
-    target_link_libraries(trine_compute PRIVATE ${CMAKE_DL_LIBS})
 endif()
 if(TRINE_PROGRAMS AND TRINE_MPI)
     find_package(MPI COMPONENTS C)

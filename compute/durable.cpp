@@ -40,6 +40,12 @@ void Descriptor::sync() const {
     if (fsync(number_) != 0 && errno != EINVAL) fail();  // some file systems cannot sync a folder
 }
 
+void Descriptor::start_sync() const {
+    sync_file_range(number_, 0, 0, SYNC_FILE_RANGE_WRITE);
+    posix_fadvise(number_, 0, 0,
+                  POSIX_FADV_DONTNEED);  // so that later writes reuse the pages that have reached the disk
+}
+
 bool Descriptor::try_lock() const { return flock(number_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
 
 bool Descriptor::is_at(const fs::path& path) const {

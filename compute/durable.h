@@ -29,6 +29,8 @@ public:
 
     void append(std::string_view text) const;
     void sync() const;
+    /// Has the disk begin on what is written, so that `sync` waits less. Only that reports a failure.
+    void start_sync() const;
     /// False if another process has the lock. Ours ends with this object, or with the process.
     [[nodiscard]] bool try_lock() const;
     /// Whether the name still leads to this file.

@@ -41,6 +41,7 @@ trine_library(engine
     output/export.cpp
     output/frames.cpp
     output/provenance.cpp
+    output/rank_state.cpp
     output/run_claim.cpp
     output/run_files.cpp
     output/run_folder.cpp

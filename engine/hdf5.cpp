@@ -17,8 +17,21 @@ constexpr std::size_t elements_per_chunk = 1 << 17;
 constexpr std::size_t fewest_compressed = 1024;  // a smaller dataset would grow by its index of chunks
 constexpr unsigned deflate_level = 3;
 
-/// Not every build of HDF5 takes calls from several threads at once.
-std::recursive_mutex library;
+/// A thread's turn in the library, since not every build of it takes calls from several at once.
+class Turn {
+public:
+    // HDF5's exit handler crashes on a file that failed to close; and each thread would print its own errors.
+    Turn() {
+        static thread_local bool tamed = false;
+        if (std::exchange(tamed, true)) return;
+        H5dont_atexit();
+        H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+    }
+
+private:
+    static inline std::recursive_mutex library;
+    std::scoped_lock<std::recursive_mutex> lock_{library};
+};
 
 /// The innermost message on HDF5's error stack, or just the system's part of it if it has one.
 std::string latest_error() {
@@ -40,12 +53,6 @@ template <class T>
 T check(T result) {
     if (result < 0) throw make_error("{}", latest_error());
     return result;
-}
-
-/// HDF5 would print its errors, and its exit handler crashes on a file that failed to close.
-void tame_library() {
-    H5dont_atexit();
-    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
 template <class T>
@@ -76,20 +83,19 @@ std::vector<hsize_t> chunk_of(const Shape& shape) {
 Object::Object(std::int64_t id, Storage storage) : id_(check(id)), storage_(storage) {}
 
 Object::~Object() {
-    const std::scoped_lock turn(library);
+    const Turn turn;
     if (id_ != none) H5Idec_ref(id_);
 }
 
 void Object::close() {
-    const std::scoped_lock turn(library);
+    const Turn turn;
     check(H5Idec_ref(std::exchange(id_, none)));
 }
 
 // Our files never change once they have their names, so they need no locks, which some cluster file systems refuse.
 
 Object Object::create_file(const std::filesystem::path& path, Storage storage) {
-    const std::scoped_lock turn(library);
-    tame_library();
+    const Turn turn;
     const Object access(H5Pcreate(H5P_FILE_ACCESS));
     check(H5Pset_file_locking(access.id_, false, true));
     check(H5Pset_libver_bounds(access.id_, H5F_LIBVER_V18, H5F_LIBVER_V18));  // lifts the 64 KB limit on attributes
@@ -97,8 +103,7 @@ Object Object::create_file(const std::filesystem::path& path, Storage storage) {
 }
 
 Object Object::open_file(const std::filesystem::path& path) {
-    const std::scoped_lock turn(library);
-    tame_library();
+    const Turn turn;
     const Object access(H5Pcreate(H5P_FILE_ACCESS));
     check(H5Pset_file_locking(access.id_, false, true));
     return Object(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id_));
@@ -112,7 +117,7 @@ Object Object::space_of(const Shape& shape) {
 
 template <class T>
 Object Object::create_dataset(const std::string& name, const Shape& shape) const {
-    const std::scoped_lock turn(library);
+    const Turn turn;
     const Object linking(H5Pcreate(H5P_LINK_CREATE));
     check(H5Pset_create_intermediate_group(linking.id_, 1));
     const Object layout(H5Pcreate(H5P_DATASET_CREATE));
@@ -126,24 +131,24 @@ Object Object::create_dataset(const std::string& name, const Shape& shape) const
 }
 
 Object Object::create_group(const std::string& name) const {
-    const std::scoped_lock turn(library);
+    const Turn turn;
     const Object linking(H5Pcreate(H5P_LINK_CREATE));
     check(H5Pset_create_intermediate_group(linking.id_, 1));
     return Object(H5Gcreate2(id_, name.c_str(), linking.id_, H5P_DEFAULT, H5P_DEFAULT), storage_);
 }
 
 Object Object::open_group(const std::string& name) const {
-    const std::scoped_lock turn(library);
+    const Turn turn;
     return Object(H5Gopen2(id_, name.c_str(), H5P_DEFAULT), storage_);
 }
 
 Object Object::open_dataset(const std::string& name) const {
-    const std::scoped_lock turn(library);
+    const Turn turn;
     return Object(H5Dopen2(id_, name.c_str(), H5P_DEFAULT));
 }
 
 std::vector<std::string> Object::children() const {
-    const std::scoped_lock turn(library);
+    const Turn turn;
     H5G_info_t root{};
     check(H5Gget_info(id_, &root));
     std::vector<std::string> names;
@@ -158,7 +163,7 @@ std::vector<std::string> Object::children() const {
 }
 
 Shape Object::shape() const {
-    const std::scoped_lock turn(library);
+    const Turn turn;
     const Object space(H5Dget_space(id_));
     std::vector<hsize_t> extents(check(H5Sget_simple_extent_ndims(space.id_)));
     check(H5Sget_simple_extent_dims(space.id_, extents.data(), nullptr));
@@ -176,7 +181,7 @@ Object Object::select_rows(std::size_t first_row, const Shape& rows) const {
 
 template <class T>
 void Object::write(const std::vector<T>& values, std::size_t first_row) const {
-    const std::scoped_lock turn(library);
+    const Turn turn;
     if (values.empty()) return;
     Shape rows = shape();
     rows[0] = values.size() / elements_in(std::span(rows).subspan(1));
@@ -187,7 +192,7 @@ void Object::write(const std::vector<T>& values, std::size_t first_row) const {
 
 template <class T>
 std::vector<T> Object::read() const {
-    const std::scoped_lock turn(library);
+    const Turn turn;
     std::vector<T> values(elements_in(shape()));
     if (!values.empty()) check(H5Dread(id_, type_of<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
     return values;
@@ -195,7 +200,7 @@ std::vector<T> Object::read() const {
 
 template <class T>
 std::vector<T> Object::read_rows(std::size_t first_row, std::size_t count) const {
-    const std::scoped_lock turn(library);
+    const Turn turn;
     Shape rows = shape();
     rows.at(0) = count;
     std::vector<T> values(elements_in(rows));
@@ -207,14 +212,16 @@ std::vector<T> Object::read_rows(std::size_t first_row, std::size_t count) const
 Object Object::native_type() const { return Object(H5Tget_native_type(Object(H5Dget_type(id_)).id_, H5T_DIR_DEFAULT)); }
 
 std::size_t Object::bytes() const {
-    const std::scoped_lock turn(library);
+    const Turn turn;
     const Shape extents = shape();
     if (extents.size() != 1) throw make_error("a dataset has {} dimensions, and should have 1", extents.size());
+    if (extents[0] > 0 && H5Dget_storage_size(id_) == 0)
+        throw make_error("a dataset of {} values was never written", extents[0]);
     return extents[0] * H5Tget_size(native_type().id_);
 }
 
 void Object::write_bytes(std::span<const std::byte> bytes, std::size_t first) const {
-    const std::scoped_lock turn(library);
+    const Turn turn;
     const Object type = native_type();
     const std::size_t size = H5Tget_size(type.id_);
     const Shape rows{bytes.size() / size};
@@ -223,7 +230,7 @@ void Object::write_bytes(std::span<const std::byte> bytes, std::size_t first) co
 }
 
 void Object::read_bytes(std::span<std::byte> bytes, std::size_t first) const {
-    const std::scoped_lock turn(library);
+    const Turn turn;
     const Object type = native_type();
     const std::size_t size = H5Tget_size(type.id_);
     const Shape rows{bytes.size() / size};
@@ -231,12 +238,12 @@ void Object::read_bytes(std::span<std::byte> bytes, std::size_t first) const {
 }
 
 bool Object::has_attribute(const char* name) const {
-    const std::scoped_lock turn(library);
+    const Turn turn;
     return check(H5Aexists(id_, name)) > 0;
 }
 
 std::string Object::text_attribute(const char* name) const {
-    const std::scoped_lock turn(library);
+    const Turn turn;
     const Object attribute(H5Aopen(id_, name, H5P_DEFAULT));
     const Object type(H5Aget_type(attribute.id_)), space(H5Aget_space(attribute.id_));
     if (H5Tis_variable_str(type.id_) <= 0 || H5Sget_simple_extent_npoints(space.id_) != 1)
@@ -248,7 +255,7 @@ std::string Object::text_attribute(const char* name) const {
 }
 
 std::vector<double> Object::attribute(const char* name, std::size_t count) const {
-    const std::scoped_lock turn(library);
+    const Turn turn;
     const Object attribute(H5Aopen(id_, name, H5P_DEFAULT)), space(H5Aget_space(attribute.id_));
     std::vector<double> values(check(H5Sget_simple_extent_npoints(space.id_)));
     if (values.size() != count) throw make_error("{} has {} numbers, and should have {}", name, values.size(), count);
@@ -263,13 +270,13 @@ void Object::store_attribute(const char* name, std::int64_t type, const Shape& s
 
 template <class T>
 void Object::set_number(const char* name, T value) const {
-    const std::scoped_lock turn(library);
+    const Turn turn;
     store_attribute(name, type_of<T>(), {}, &value);
 }
 
 template <class T>
 void Object::set_numbers(const char* name, const std::vector<T>& values) const {
-    const std::scoped_lock turn(library);
+    const Turn turn;
     store_attribute(name, type_of<T>(), {values.size()}, values.data());
 }
 
@@ -280,7 +287,7 @@ void Object::set_ascii(const char* name, const std::vector<std::string>& texts) 
 }
 
 void Object::set_padded_texts(const char* name, const Shape& shape, std::span<const std::string> texts) const {
-    const std::scoped_lock turn(library);
+    const Turn turn;
     std::size_t length = 1;
     for (const std::string& text : texts) length = std::max(length, text.size());
     std::string padded;
@@ -298,7 +305,7 @@ void Object::set_attribute(const char* name, const std::vector<std::string>& tex
 }
 
 void Object::set_texts(const char* name, const Shape& shape, std::span<const std::string> texts) const {
-    const std::scoped_lock turn(library);
+    const Turn turn;
     const Object type(H5Tcopy(H5T_C_S1));
     check(H5Tset_size(type.id_, H5T_VARIABLE));
     check(H5Tset_cset(type.id_, H5T_CSET_UTF8));

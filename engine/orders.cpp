@@ -3,6 +3,7 @@
 #include <array>
 
 #include "compute/error.h"
+#include "engine/failure.h"
 
 namespace trine::engine {
 namespace {
@@ -26,7 +27,9 @@ Message take(Ranks& ranks) {
     return message;
 }
 
-void require_agreement(Ranks& ranks, std::string_view what, const std::string& text) {
+void require_agreement(Ranks& ranks, std::string_view what, const std::function<std::string()>& describe) {
+    if (ranks.size() == 1) return;
+    const std::string text = describe();
     Message first{.text = text};
     broadcast(ranks, first);
     if (first.text == text) return;
@@ -34,15 +37,11 @@ void require_agreement(Ranks& ranks, std::string_view what, const std::string& t
 }
 
 void or_end_job(Ranks& ranks, const std::function<void()>& work) {
-    constexpr int failure = 1, bad_input = 2;
     try {
         work();
-    } catch (const InputError& error) {
-        ranks.fail(error.what(), bad_input);
-    } catch (const std::bad_alloc&) {
-        ranks.fail("the host is out of memory", failure);
     } catch (const std::exception& error) {
-        ranks.fail(error.what(), failure);
+        const auto [message, status] = failure_of(error);
+        ranks.fail(message, status);
     }
 }
 

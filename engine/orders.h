@@ -21,8 +21,8 @@ struct Message {
 void give(Ranks& ranks, Message message);
 Message take(Ranks& ranks);
 
-/// Throws InputError on a rank whose text is not the first rank's, and says that it has `what`.
-void require_agreement(Ranks& ranks, std::string_view what, const std::string& text);
+/// Throws InputError on a rank whose description is not the first rank's, and says that it has `what`.
+void require_agreement(Ranks& ranks, std::string_view what, const std::function<std::string()>& describe);
 
 /// If the work throws, the job ends with the message. So no other rank waits for this one for ever.
 void or_end_job(Ranks& ranks, const std::function<void()>& work);

@@ -111,9 +111,11 @@ RobotRun::RobotRun(const RobotSettings& settings, Device& device, Ranks& ranks)
     choose_interval(settings);
     manifest_.settings = source_.describe(settings, worlds_, length_, every_);
     manifest_.settings.update({{"worlds", world_count_}, {"ranks", ranks.size()}});
-    Json shared = manifest_.to_json();
-    for (const char* own : {"backend", "device", "every"}) shared["settings"].erase(own);
-    require_agreement(ranks, "other inputs or settings", to_text(shared));
+    require_agreement(ranks, "other inputs or settings", [this] {
+        Json shared = manifest_.to_json();
+        for (const char* own : {"backend", "device", "threads", "every"}) shared["settings"].erase(own);
+        return to_text(shared);
+    });
 }
 
 void RobotRun::start(const RobotSettings& settings) {

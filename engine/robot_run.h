@@ -46,7 +46,6 @@ private:
     void record() override;
     Pending flush() override { return writer_->flush(); }
     void keep(Archive& archive) override;
-    [[nodiscard]] std::int64_t furthest_saved() const override { return writer_->furthest_saved(); }
     void take_up(std::int64_t first_step) override;
     void obey(Order order) override;
 

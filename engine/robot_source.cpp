@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/control_loop.h"
+#include "engine/output/provenance.h"
 #include "physics/api/compiled_model.h"
 
 namespace trine::engine {
@@ -112,9 +113,8 @@ Json RobotSource::describe(const RobotSettings& settings, const physics::Worlds&
                  {"comfree_stiffness", options.comfree_stiffness},
                  {"comfree_damping", options.comfree_damping},
                  {"sweeps", options.sweeps},
-                 {"max_contacts", options.max_contacts},
-                 {"backend", name_of(device.backend)},
-                 {"device", device.name}};
+                 {"max_contacts", options.max_contacts}};
+    json.update(settings_of(device));
     if (!task) return json;
     json.update(settings_of(*task));
     json["overrides"] = settings.task_overrides;

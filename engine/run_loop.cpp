@@ -54,11 +54,6 @@ private:
                               checkpoints_.path_of(*checkpoints_.latest()).string(), stepper_.steps());
         }
         if (claim_.resumes()) {
-            if (const std::int64_t reached = std::max(stepper_.steps(), stepper_.furthest_saved());
-                reached > course_.last) {
-                throw input_error("cannot resume {}: it has reached step {}, and cannot be cut to {}",
-                                  claim_.folder().string(), reached, course_.last);
-            }
             stepper_.take_up(stepper_.steps() + int(restored));
             claim_.reopen();
             supervisor_.resumed(stepper_.steps(), claim_.aside());
@@ -139,12 +134,12 @@ RunProgress run_course(Stepper& stepper, const Course& course, RunClaim& claim, 
 
 void serve(Stepper& stepper) {
     Ranks& ranks = stepper.ranks();
-    CheckpointShare share(stepper.queue(), ranks, [&](Archive& archive) { stepper.keep(archive); });
+    RankState state(stepper.queue(), ranks, [&](Archive& archive) { stepper.keep(archive); });
     const auto carry_out = [&](const Message& message) {
         switch (message.order) {
             case Order::step: stepper.step(int(message.number)); return stepper.queue().finish();
-            case Order::save: return share.save();
-            case Order::restore: return share.restore(message.text);
+            case Order::save: return save_share(state);
+            case Order::restore: return restore_share(state, message.text);
             default: return stepper.obey(message.order);
         }
     };

@@ -20,9 +20,8 @@ public:
     /// Starts to write all that has been recorded.
     virtual Pending flush() = 0;
     virtual void keep(Archive& archive) = 0;
-    /// The last step of which the folder has output, or -1.
-    [[nodiscard]] virtual std::int64_t furthest_saved() const = 0;
     /// Takes up the output of an earlier process. That has recorded the steps before this one, and perhaps more.
+    /// Before it changes any file, it gives RunClaim::require_uncut the last of them.
     virtual void take_up(std::int64_t first_step) = 0;
     /// On the other ranks: the orders that its own recording gives.
     virtual void obey(Order /*order*/) {}

@@ -3,11 +3,11 @@
 #include <csignal>
 
 #include "apps/cli/commands.h"
-#include "compute/error.h"
+#include "engine/failure.h"
 
 namespace {
 
-constexpr int failure = 1, bad_input = 2;
+using trine::engine::bad_input_status;
 
 int dispatch(int argc, char** argv) {
     CLI::App app(
@@ -25,16 +25,11 @@ int dispatch(int argc, char** argv) {
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
-        return app.exit(error) == 0 ? 0 : bad_input;
+        return app.exit(error) == 0 ? 0 : bad_input_status;
     }
     if (!app.get_subcommands().empty()) return 0;
     std::fputs(app.help().c_str(), stderr);
-    return bad_input;
-}
-
-int report(const char* message, int status) {
-    std::fprintf(stderr, "trine: %s\n", message);
-    return status;
+    return bad_input_status;
 }
 
 }  // namespace
@@ -43,11 +38,9 @@ int main(int argc, char** argv) {
     std::signal(SIGXFSZ, SIG_IGN);  // a limit on file sizes then fails the write, which gets its message
     try {
         return dispatch(argc, argv);
-    } catch (const trine::InputError& error) {
-        return report(error.what(), bad_input);
-    } catch (const std::bad_alloc&) {
-        return report("the host is out of memory", failure);
     } catch (const std::exception& error) {
-        return report(error.what(), failure);
+        const auto [message, status] = trine::engine::failure_of(error);
+        std::fprintf(stderr, "trine: %s\n", message);
+        return status;
     }
 }

@@ -25,9 +25,9 @@ void announce(const Deck& deck, const Forecast& forecast, const DeviceInfo& devi
     std::vector<int> cells;
     for (int axis = 0; axis < deck.dimensions; ++axis) cells.push_back(deck.axes[axis].cells);
     const std::int64_t snapshots = engine::count_snapshots(deck);
-    say("{}: {} cells, about {}, {} of {:.4g} {}, on {} ({})", fs::path(deck.source).stem().string(),
+    say("{}: {} cells, about {}, {} of {:.4g} {}, on {}", fs::path(deck.source).stem().string(),
         fmt::join(cells, " x "), counted(most_particles(forecast), "particle"), counted(deck.steps, "step"), deck.dt,
-        deck.si ? "s" : "/ omega_p", name_of(device.backend), device.name);
+        deck.si ? "s" : "/ omega_p", described(device));
     if (ranks > 1) say("Of {} ranks, {}", ranks, particles::describe_division(deck, ranks));
     say("Needs about {} of {} device's memory, and {} of disk for {}",
         rounded(double(forecast.bytes_on_each(ranks)), "B"), ranks > 1 ? "each" : "the",
@@ -54,7 +54,7 @@ void run_plasma(const fs::path& deck_file, const std::vector<std::string>& setti
                 const engine::RunTarget& target, Ranks& ranks) {
     Deck deck = particles::read_deck(deck_file, settings);
     const Json given = engine::values_of(deck.text, settings, {});
-    engine::require_agreement(ranks, "another deck", engine::to_text(given));
+    engine::require_agreement(ranks, "another deck", [&] { return engine::to_text(given); });
     if (ranks.leads() && !given.contains(Json::json_pointer("/output/every")))
         deck.output.every = interval_to_resume(target, engine::plasma_files).value_or(deck.output.every);
     const Forecast forecast = particles::forecast(deck);

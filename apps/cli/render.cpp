@@ -82,13 +82,12 @@ engine::PictureSettings resolve(const Request& request) {
     return settings;
 }
 
-/// Opening a GPU a second time is slow, and only the CPU's name depends on the choice.
+/// Opening a GPU a second time is slow, and only the CPU's threads depend on the choice.
 std::string describe(const DeviceChoice& device) {
     const Backend backend = device.backend.value_or(Backend::cpu);
-    if (backend == Backend::cpu) return fmt::format("cpu ({})", open_device(device)->info().name);
+    if (backend == Backend::cpu) return described(open_device(device)->info());
     const std::vector<DeviceInfo> all = survey(backend).devices;
-    return fmt::format("{} ({})", name_of(backend),
-                       std::ranges::find(all, device.index.value_or(0), &DeviceInfo::index)->name);
+    return described(*std::ranges::find(all, device.index.value_or(0), &DeviceInfo::index));
 }
 
 template <class Pictures>

@@ -73,9 +73,8 @@ void run_robots(Request request, const CLI::App& command, Ranks& ranks) {
     const auto device = open_device(request.device);
     engine::RobotRun run(request.settings, *device, ranks);
     for (const std::string& note : run.notes()) say("note: {}", note);
-    say("{}: {}, {} of {:g} ms, on {} ({})", run.model().name, counted(run.world_count(), "world"),
-        counted(run.length(), "step"), 1e3 * run.model().timestep, name_of(device->info().backend),
-        device->info().name);
+    say("{}: {}, {} of {:g} ms, on {}", run.model().name, counted(run.world_count(), "world"),
+        counted(run.length(), "step"), 1e3 * run.model().timestep, described(device->info()));
     if (ranks.size() > 1) say("Of {} ranks, each takes a share of the worlds", ranks.size());
 
     Supervisor supervisor;
@@ -111,7 +110,7 @@ void run_as_rank(Request request, const CLI::App& command, Launch& launch) {
     is_quiet = !ranks.leads();
     engine::or_end_job(ranks, [&] {
         engine::require_agreement(ranks, "another folder to write, or is another build",
-                                  request.target.folder.string() + engine::build_name());
+                                  [&] { return request.target.folder.string() + engine::build_name(); });
         request.device = own_device(launch, request.device);
         run_file(request, command, ranks);
         if (ranks.leads()) engine::give(ranks, {engine::Order::dismiss});

@@ -26,6 +26,11 @@ std::string rounded(double value, std::string_view unit) {
     return fmt::format("{:.3g} {}{}{}", value, prefix, prefix.empty() || unit == "B" ? "" : " ", unit);
 }
 
+std::string described(const DeviceInfo& device) {
+    const std::string threads = device.backend == Backend::cpu ? ", " + counted(device.threads, "thread") : "";
+    return fmt::format("{} ({}{})", name_of(device.backend), device.name, threads);
+}
+
 ProgressLine::ProgressLine(std::size_t total, std::string noun)
     : total_(total), noun_(std::move(noun)), terminal_(isatty(STDERR_FILENO) != 0) {}
 

@@ -6,6 +6,8 @@
 #include <chrono>
 #include <string>
 
+#include "compute/device.h"
+
 namespace trine::cli {
 
 /// Set on all ranks but the first, which speaks for them.
@@ -22,6 +24,9 @@ std::string counted(std::size_t count, std::string_view noun);
 
 /// Three digits and an SI prefix: "12.3 MB".
 std::string rounded(double value, std::string_view unit);
+
+/// "cuda (NVIDIA H100)". The CPU also has its number of threads.
+std::string described(const DeviceInfo& device);
 
 /// A line that shows the work done and the time left, if standard error is a terminal.
 class ProgressLine {

@@ -54,8 +54,8 @@ double disk_bytes(const Deck& deck, const Forecast& forecast) {
 
 void announce(const Deck& deck, const Forecast& forecast, const DeviceInfo& device) {
     const std::string name = fs::path(deck.source).stem(), disk = rounded(disk_bytes(deck, forecast), "B");
-    const std::string pace = fmt::format("{} of {:.4g} R0/v_th, on {} ({})", counted(deck.steps, "step"), deck.dt,
-                                         name_of(device.backend), device.name);
+    const std::string pace =
+        fmt::format("{} of {:.4g} R0/v_th, on {}", counted(deck.steps, "step"), deck.dt, described(device));
     if (const auto& model = deck.gyrokinetic) {
         say("{}: n = {}; {}, about {}, {}, {}", name, fmt::join(model->toroidal_numbers, ", "),
             counted(model->markers.count, "marker"), counted(forecast.triangles, "triangle"),
@@ -114,7 +114,7 @@ void conclude_scan(TokamakWriter& writer) {
     for (const ModeRecord& mode : writer.modes()) {
         if (!mode.fit.warning.empty()) say("warning: {}", about(mode.n, mode.fit.warning));
     }
-    writer.save_spectrum();
+    if (writer.claim().is_open()) writer.save_spectrum();
 }
 
 Json spectrum_of(const std::vector<ModeRecord>& modes) {
@@ -152,11 +152,11 @@ void run_modes(const Job& job) {
         conclude_scan(writer);
         throw;
     }
+    if (finished == numbers.size()) writer.claim().reopen();  // in case every mode was there already
     conclude_scan(writer);
 
     const double seconds = seconds_since(job.began);
     if (finished == numbers.size()) {
-        writer.claim().reopen();  // in case every mode was there already
         writer.finish({{"seconds", seconds}, {"spectrum", spectrum_of(writer.modes())}});
     } else if (finished == writer.modes().size()) {
         say("Interrupted before n = {}; the same command with --resume goes on from there", numbers[finished]);
@@ -203,7 +203,8 @@ void run_orbits(const Job& job) {
 void run_tokamak(const fs::path& deck_file, const std::vector<std::string>& settings, const DeviceChoice& choice,
                  const engine::RunTarget& target, Ranks& ranks) {
     const auto deck = std::make_shared<const Deck>(tokamak::read_deck(deck_file, settings));
-    engine::require_agreement(ranks, "another deck", engine::to_text(engine::values_of(deck->text, settings, {})));
+    engine::require_agreement(ranks, "another deck",
+                              [&] { return engine::to_text(engine::values_of(deck->text, settings, {})); });
     if (!deck->gyrokinetic && target.compression.field_error > 0)
         throw InputError("--field-error does not apply to orbits");
     if (!deck->gyrokinetic && ranks.size() > 1)

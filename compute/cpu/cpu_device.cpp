@@ -186,7 +186,7 @@ public:
 
 DeviceInfo describe(int threads) {
     return {.backend = Backend::cpu,
-            .name = fmt::format("{}, {} thread{}, {}", processor_name(), threads, threads == 1 ? "" : "s", simd_name()),
+            .name = fmt::format("{}, {}", processor_name(), simd_name()),
             .memory_bytes = std::uint64_t(sysconf(_SC_PHYS_PAGES)) * std::uint64_t(sysconf(_SC_PAGESIZE)),
             .shared_bytes = max_scratch_bytes,
             .threads = threads};

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "compute/error.h"
+#include "compute/private_library.h"
 
 namespace trine {
 namespace {
@@ -23,8 +24,7 @@ bool has_company() {
 
 std::unique_ptr<Launch> join_launch() {
     if (!has_company()) return nullptr;
-    const std::filesystem::path plugin =
-        std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/trine/libtrine-mpi.so";
+    const std::filesystem::path plugin = private_library("libtrine-mpi.so");
     if (!std::filesystem::exists(plugin))
         throw input_error("several ranks were started, and this build has no MPI; install Open MPI and rebuild");
     void* library = dlopen(plugin.c_str(), RTLD_NOW | RTLD_GLOBAL);  // MPI's own plug-ins need its symbols

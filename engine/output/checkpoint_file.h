@@ -3,15 +3,17 @@
 
 #include "compute/archive.h"
 #include "engine/hdf5.h"
+#include "engine/output/conveyor.h"
 #include "engine/output/run_files.h"
 
 namespace trine::engine {
 
-/// The arrays leave the device in pieces, through that queue, and each is freed once it is written.
+/// The arrays leave the device in pieces, which the lanes download, sum and write side by side. Each array is freed
+/// once it is written.
 void write_checkpoint(const std::filesystem::path& path, const Json& manifest, std::int64_t step,
-                      std::vector<Archive::Array> arrays, Queue& queue, Ranks& ranks);
+                      std::vector<Archive::Array> arrays, const Lanes& lanes, Ranks& ranks);
 /// What the other ranks do meanwhile.
-void send_checkpoint(std::vector<Archive::Array> arrays, Queue& queue, Ranks& ranks);
+void send_checkpoint(std::vector<Archive::Array> arrays, const Lanes& lanes, Ranks& ranks);
 
 class CheckpointFile final : public Archive::Source {
 public:

@@ -1,19 +1,16 @@
 // The checkpoints of one simulation in a run's folder.
 #pragma once
 
-#include "compute/archive.h"
+#include "engine/output/rank_state.h"
 #include "engine/output/run_claim.h"
-#include "engine/output/write_queue.h"
 
 namespace trine::engine {
 
 class Checkpoints {
 public:
-    using Keep = std::function<void(Archive&)>;
-
     /// Their names begin with `series`, which has no underscore. `keep` names the state of the simulation on that
     /// queue.
-    Checkpoints(const RunClaim& claim, std::string_view series, Queue& queue, Ranks& ranks, Keep keep);
+    Checkpoints(const RunClaim& claim, std::string_view series, Queue& queue, Ranks& ranks, RankState::Keep keep);
 
     /// Restores the latest, if there is one. Throws InputError if that is damaged, or belongs to another run.
     void restore();
@@ -25,38 +22,21 @@ public:
     /// to this step is safe, and then all but the one before it are removed.
     void save(std::int64_t step, const Pending& output);
     /// These two throw the error of a write that has failed.
-    [[nodiscard]] bool is_idle() const { return writes_.is_idle(); }
-    void wait() const { writes_.wait(); }
+    [[nodiscard]] bool is_idle() const { return state_.is_idle(); }
+    void wait() const { state_.wait(); }
 
 private:
     [[nodiscard]] NumberedFiles files() const { return {prefix_.c_str(), checkpoint_digits}; }
-    void write(std::int64_t step, std::vector<Archive::Array> arrays);
+    void write(std::int64_t step, std::vector<Archive::Array> arrays, const Lanes& lanes);
 
     const RunClaim& claim_;
     std::string prefix_;
-    Queue& queue_;
-    Ranks& ranks_;
-    Keep keep_;
     std::optional<std::int64_t> latest_;
-    std::unique_ptr<Queue> writers_queue_;
-    WriteQueue writes_;  // last, so that it is waited for first
+    RankState state_;  // last, so that it is waited for first
 };
 
 /// The part that each other rank has in them.
-class CheckpointShare {
-public:
-    CheckpointShare(Queue& queue, Ranks& ranks, Checkpoints::Keep keep)
-        : queue_(queue), ranks_(ranks), keep_(std::move(keep)) {}
-
-    void restore(const std::filesystem::path& path);
-    void save();
-
-private:
-    Queue& queue_;
-    Ranks& ranks_;
-    Checkpoints::Keep keep_;
-    std::unique_ptr<Queue> senders_queue_;
-    WriteQueue sends_;  // last, so that it is waited for first
-};
+void restore_share(RankState& state, const std::filesystem::path& path);
+void save_share(RankState& state);
 
 }  // namespace trine::engine

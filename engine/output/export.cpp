@@ -77,9 +77,10 @@ ExportFormat export_format(const fs::path& file) {
 }
 
 void export_run(const RunReader& run, const fs::path& file, const Progress& progress) {
-    const auto write = export_format(file) == ExportFormat::csv ? export_csv : export_hdf5;
+    const bool csv = export_format(file) == ExportFormat::csv;
     if (run.owns(file)) throw input_error("cannot export to {}: that name belongs to the run itself", file.string());
-    publish(file, [&](const fs::path& hidden) { write(run, hidden, progress); });
+    if (csv) return publish_table(file, run.json(), [&](const fs::path& hidden) { export_csv(run, hidden, progress); });
+    publish(file, [&](const fs::path& hidden) { export_hdf5(run, hidden, progress); });
 }
 
 }  // namespace trine::engine

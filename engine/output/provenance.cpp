@@ -1,5 +1,6 @@
 #include "engine/output/provenance.h"
 
+#include <fcntl.h>
 #include <fmt/ranges.h>
 #include <link.h>
 #include <zlib.h>
@@ -11,12 +12,14 @@
 namespace trine::engine {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr std::string_view digest_prefix = "crc32:";
 constexpr std::size_t longest_value_shown = 60, build_id_bytes = 6;
 
 /// Settings that say where things are, or that `inputs` and `steps` stand for.
-constexpr std::array incidental{"model",       "scene",     "task",    "deck",   "controls", "inputs",
-                                "equilibrium", "overrides", "backend", "device", "ranks",    "steps"};
+constexpr std::array incidental{"model",     "scene",   "task",   "deck",    "controls", "inputs", "equilibrium",
+                                "overrides", "backend", "device", "threads", "ranks",    "steps"};
 
 /// The first object that the loader lists is the program itself.
 int find_build_id(dl_phdr_info* program, std::size_t /*size*/, void* found) {
@@ -89,9 +92,19 @@ const std::string& build_name() {
     return name;
 }
 
+Json settings_of(const DeviceInfo& device) {
+    Json settings = {{"backend", name_of(device.backend)}, {"device", device.name}};
+    if (device.backend == Backend::cpu) settings["threads"] = device.threads;
+    return settings;
+}
+
 Digest& Digest::add(std::span<const std::byte> bytes) {
     if (!bytes.empty()) crc_ = std::uint32_t(crc32_z(crc_, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
     return *this;
+}
+
+void Digest::join(Digest next, std::size_t length) {
+    crc_ = std::uint32_t(crc32_combine(crc_, next.crc_, z_off_t(length)));
 }
 
 std::string Digest::text() const { return fmt::format("{}{:08x}", digest_prefix, crc_); }
@@ -126,32 +139,62 @@ std::vector<std::string> differences(const Json& earlier, const Json& now) {
     return phrases;
 }
 
+Json stamp_of(const Json& manifest) {
+    return {{"format", manifest.at("format")},
+            {"format_version", manifest.at("format_version")},
+            {"build", manifest.value("build", "")},
+            {"settings", manifest.at("settings")},
+            {"inputs", brief_inputs(manifest)}};
+}
+
 void stamp(const hdf5::Object& file, const Json& manifest) {
-    file.set_attribute("format", manifest.at("format").get<std::string>());
-    file.set_attribute("format_version", manifest.at("format_version").get<std::int64_t>());
-    file.set_attribute("build", manifest.value("build", ""));
-    file.set_attribute("settings", to_text(manifest.at("settings")));
-    file.set_attribute("inputs", to_text(brief_inputs(manifest)));
+    const Json all = stamp_of(manifest);
+    for (const auto& [name, value] : all.items()) {
+        if (value.is_number()) {
+            file.set_attribute(name.c_str(), value.get<std::int64_t>());
+        } else {
+            file.set_attribute(name.c_str(), value.is_string() ? value.get<std::string>() : to_text(value));
+        }
+    }
 }
 
 void stamp_as_guest(const hdf5::Object& file, const Json& manifest) {
-    const auto ascii = [](const Json& json) { return json.dump(-1, ' ', true, Json::error_handler_t::replace); };
-    file.set_ascii("trine_format", manifest.at("format").get<std::string>());
-    file.set_number("trine_format_version", manifest.at("format_version").get<std::int64_t>());
-    file.set_ascii("trine_build", manifest.at("build").get<std::string>());
-    file.set_ascii("trine_settings", ascii(manifest.at("settings")));
-    file.set_ascii("trine_inputs", ascii(brief_inputs(manifest)));
+    const Json all = stamp_of(manifest);
+    for (const auto& [key, value] : all.items()) {
+        const std::string name = "trine_" + key;
+        if (value.is_number()) {
+            file.set_number(name.c_str(), value.get<std::int64_t>());
+        } else {
+            file.set_ascii(name.c_str(), to_ascii(value));
+        }
+    }
 }
 
-void require_version(int version, int newest) {
+// Not .json, which readers of openPMD would take for a snapshot.
+fs::path stamp_file_of(fs::path table) { return table += ".meta"; }
+
+void publish_table(const fs::path& table, const Json& manifest, const std::function<void(const fs::path&)>& write) {
+    publish(table, [&](const fs::path& hidden) {
+        write(hidden);
+        fs::remove(stamp_file_of(table));
+    });
+    publish_text(stamp_file_of(table), to_text(stamp_of(manifest)));
+}
+
+void publish_table(const fs::path& table, const Json& manifest, std::string_view text) {
+    publish_table(table, manifest,
+                  [&](const fs::path& hidden) { Descriptor(hidden, O_WRONLY | O_CREAT | O_TRUNC).append(text); });
+}
+
+void require_version(double version, int newest) {
     if (version <= newest) return;
     throw make_error("it has format version {}, and this Trine reads up to {}; use a newer Trine", version, newest);
 }
 
-hdf5::Object open_stamped(const std::filesystem::path& file, int newest_version) {
+hdf5::Object open_stamped(const fs::path& file, int newest_version) {
     hdf5::Object opened = hdf5::Object::open_file(file);
     for (const char* name : {"format_version", "trine_format_version"}) {
-        if (opened.has_attribute(name)) require_version(int(opened.attribute(name, 1)[0]), newest_version);
+        if (opened.has_attribute(name)) require_version(opened.attribute(name, 1)[0], newest_version);
     }
     return opened;
 }

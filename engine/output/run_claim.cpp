@@ -89,13 +89,8 @@ Json with_heading(const RunFiles& kind, const RunTarget& target, const Json& res
 /// All that decides how a step is rounded. The number of threads does not, and a plasma's fixed point does.
 Json maker_of(const Json& manifest) {
     const Json& settings = manifest.at("settings");
-    std::string device = settings.at("device");
-    if (const std::size_t word = device.rfind(" thread");
-        word != device.npos && device.rfind(',', word) != device.npos) {
-        const std::size_t comma = device.rfind(',', word);
-        device.erase(comma, device.find(',', word) - comma);
-    }
-    Json maker = {{"backend", settings.at("backend")}, {"device", device}, {"build", manifest.at("build")}};
+    Json maker = {
+        {"backend", settings.at("backend")}, {"device", settings.at("device")}, {"build", manifest.at("build")}};
     if (manifest.contains("peak_densities")) maker["peak_densities"] = manifest["peak_densities"];
     return maker;
 }
@@ -121,7 +116,7 @@ std::optional<std::int64_t> interval_to_resume(const RunTarget& target, const Ru
     if (target.opening != Opening::resume || kind_of(target.folder) != &kind) return {};
     const Json manifest = read_manifest(target.folder, kind);
     return reading(target.folder / kind.manifest, [&] {
-        const std::int64_t every = manifest.at("settings").at("every");
+        const auto every = whole<std::int64_t>(manifest.at("settings").at("every"));
         if (every < 1) throw make_error("its records are {} steps apart", every);
         return every;
     });
@@ -161,6 +156,13 @@ void RunClaim::require_same(const Json& manifest, const fs::path& source) const 
                       shown < phrases.size() ? fmt::format("; and {} more", phrases.size() - shown) : "");
 }
 
+void RunClaim::require_uncut(std::int64_t reached) const {
+    const std::int64_t last = manifest_["settings"]["steps"];
+    if (reached <= last) return;
+    throw input_error("cannot resume {}: it has reached step {}, and cannot be cut to {}", folder().string(), reached,
+                      last);
+}
+
 bool RunClaim::is_complete() const {
     return resumes() && fs::exists(folder() / kind_.summary) &&
            earlier_["settings"]["steps"] == manifest_["settings"]["steps"];
@@ -191,6 +193,7 @@ void RunClaim::reopen() {
     remove_unpublished(folder());
     fs::remove(folder() / kind_.summary);
     publish_text(folder() / kind_.manifest, to_text(manifest_));
+    reopened_ = true;
 }
 
 void RunClaim::save(const fs::path& name, const std::function<void(const hdf5::Object&)>& write) {
@@ -207,11 +210,22 @@ void RunClaim::save_text(const fs::path& name, std::string_view text) {
     bytes_ += text.size();
 }
 
+void RunClaim::save_table(const fs::path& name, std::string_view text) {
+    publish_table(folder() / name, manifest_, text);
+    bytes_ += text.size() + fs::file_size(stamp_file_of(folder() / name));
+}
+
 void RunClaim::save_foreign(const fs::path& name, const std::function<void(const fs::path&)>& write) {
     publish(folder() / name, [&](const fs::path& hidden) {
         write(hidden);
         bytes_ += fs::file_size(hidden);
     });
+}
+
+void RunClaim::finish(const Json& summary) {
+    Json stamped = summary;
+    stamped.update(stamp_of(manifest_));
+    save_text(kind_.summary, to_text(stamped));
 }
 
 }  // namespace trine::engine

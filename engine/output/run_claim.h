@@ -42,6 +42,8 @@ public:
     [[nodiscard]] bool repeats() const;
     /// Throws InputError unless `manifest`, which `source` holds, asks for this run.
     void require_same(const Json& manifest, const std::filesystem::path& source) const;
+    /// Throws InputError if the run that it resumes has passed the last step that is now asked for.
+    void require_uncut(std::int64_t reached) const;
 
     /// Moves a file into `aside()`. If `replace` is given, it then writes what stays in the file's place.
     void set_aside(const std::filesystem::path& name, const std::function<void(const hdf5::Object&)>& replace = {});
@@ -49,15 +51,19 @@ public:
     [[nodiscard]] const std::filesystem::path& aside() const { return aside_; }
     /// Marks a run that it resumes as unfinished, and gives it the new manifest.
     void reopen();
+    /// False while a run that it resumes must stay as it is.
+    [[nodiscard]] bool is_open() const { return !resumes() || reopened_; }
 
     /// Any thread may call these. An HDF5 file is stamped, and compressed if the run is.
     void save(const std::filesystem::path& name, const std::function<void(const hdf5::Object&)>& write);
     void save_text(const std::filesystem::path& name, std::string_view text);
+    /// CSV, with its stamp beside it.
+    void save_table(const std::filesystem::path& name, std::string_view text);
     /// `write` is given the path to fill.
     void save_foreign(const std::filesystem::path& name,
                       const std::function<void(const std::filesystem::path&)>& write);
     /// The summary marks the run as complete.
-    void finish(const Json& summary) { save_text(kind_.summary, to_text(summary)); }
+    void finish(const Json& summary);
     /// Of the files that it has saved.
     [[nodiscard]] std::uintmax_t bytes() const { return bytes_; }
 
@@ -67,6 +73,7 @@ private:
     Json manifest_, earlier_;
     FolderLock lock_;
     std::filesystem::path aside_;
+    bool reopened_ = false;
     std::atomic<std::uintmax_t> bytes_ = 0;
 };
 

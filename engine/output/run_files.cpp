@@ -6,8 +6,19 @@
 #include "splatting/formats/json_screen.h"
 
 namespace trine::engine {
+namespace {
 
 namespace fs = std::filesystem;
+
+/// What every kind of manifest has.
+void check_heading(const Json& manifest) {
+    whole<int>(manifest.at("format_version"));
+    if (!manifest.at("settings").is_object()) throw make_error("its settings are not a table");
+    if (!manifest.value("resumed_from", Json::array()).is_array()) throw make_error("its resumed_from is not a list");
+    stamp_of(manifest);
+}
+
+}  // namespace
 
 fs::path NumberedFiles::name(std::uint64_t number) const { return fmt::format("{}{:0{}}.h5", prefix, number, digits); }
 
@@ -28,6 +39,10 @@ std::vector<std::uint64_t> NumberedFiles::numbers_in(const fs::path& run) const 
 
 std::string to_text(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
+std::string to_ascii(const Json& json) {
+    return json.is_string() ? json.get<std::string>() : json.dump(-1, ' ', true, Json::error_handler_t::replace);
+}
+
 Json read_json(const fs::path& file) {
     constexpr TextFormat format{.name = "a run's JSON file", .most_mebibytes = 256};
     const std::string text = read_text_file(file, format);
@@ -46,6 +61,18 @@ Json read_manifest(const fs::path& folder, const RunFiles& kind) {
         Json json = read_json(file);
         if (json.value("format", "") != kind.format) throw make_error("it does not describe a Trine run");
         require_version(json.at("format_version"), kind.version);
+        check_heading(json);
+        return json;
+    });
+}
+
+std::optional<Json> read_summary(const fs::path& folder, const RunFiles& kind) {
+    const fs::path file = folder / kind.summary;
+    if (!fs::exists(file)) return {};
+    return reading(file, [&] {
+        Json json = read_json(file);
+        require_version(json.value("format_version", 0.0), kind.version);
+        for (const char* key : {"format", "format_version", "build", "settings", "inputs"}) json.erase(key);
         return json;
     });
 }

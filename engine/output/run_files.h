@@ -43,6 +43,23 @@ inline constexpr int checkpoint_digits = 10;
 
 /// Indented, with any bytes that are not UTF-8 replaced.
 std::string to_text(const Json& json);
+/// On one line, with all that is not ASCII escaped. A string alone is as it is.
+std::string to_ascii(const Json& json);
+
+/// Throws Error unless the value is a whole number, from 0 to the most that a T holds.
+template <class T>
+T whole(const Json& value) {
+    if (!value.is_number_unsigned() || !std::in_range<T>(value.get<std::uint64_t>()))
+        throw make_error("it has {} in place of a count", to_ascii(value));
+    return value.get<T>();
+}
+
+template <class T>
+std::vector<T> wholes(const Json& list) {
+    std::vector<T> values;
+    for (const Json& value : list) values.push_back(whole<T>(value));
+    return values;
+}
 
 /// Runs `read`, and blames the file for whatever it throws.
 template <class Read>
@@ -57,5 +74,7 @@ auto reading(const std::filesystem::path& file, const Read& read) {
 Json read_json(const std::filesystem::path& file);
 /// Throws InputError unless the folder is a run of that kind, in a version that we can read.
 Json read_manifest(const std::filesystem::path& folder, const RunFiles& kind);
+/// Its results, without its stamp; or nothing, if the run is not complete. Throws InputError.
+std::optional<Json> read_summary(const std::filesystem::path& folder, const RunFiles& kind);
 
 }  // namespace trine::engine

@@ -18,17 +18,13 @@ RunWriter::RunWriter(const RunTarget& target, Manifest manifest)
     gathering_.clear(manifest_);
 }
 
-std::int64_t RunWriter::furthest_saved() const {
-    const RunReader run(claim_.folder());
-    return run.frame_count() > 0 ? run.read_around(run.frame_count() - 1).second.step.back() : -1;
-}
-
 // From the end backwards, so that a crash on the way leaves a shorter run.
 void RunWriter::take_up(std::int64_t first_step, std::int64_t last_due) {
     const RunReader earlier(claim_.folder());
     for (frames_handed_on_ = earlier.frame_count(); frames_handed_on_ > 0 && last_step_ < 0;) {
         auto [first, read] = earlier.read_around(frames_handed_on_ - 1, Images::read);
         Frames& frames = read;
+        claim_.require_uncut(std::max(first_step - 1, frames.step.back()));
         const std::size_t kept =
             claim_.repeats() ? frames.size() : std::ranges::lower_bound(frames.step, first_step) - frames.step.begin();
         if (kept == 0) {
@@ -99,10 +95,9 @@ bool RunReader::refresh() {
     if (summary_) return false;
     const std::size_t known = frame_count_;
     // The summary is written last, so reading it first never promises frames that are not there yet.
-    std::size_t promised = 0;
-    if (const fs::path file = folder_ / robot_files.summary; fs::exists(file)) {
-        promised = reading(file, [&] { return summary_.emplace(read_json(file)).at("frames").get<std::size_t>(); });
-    }
+    summary_ = read_summary(folder_, robot_files);
+    const std::size_t promised = reading(folder_ / robot_files.summary,
+                                         [&] { return summary_ ? whole<std::size_t>(summary_->at("frames")) : 0; });
     const std::vector<std::uint64_t> listed = frames_files.numbers_in(folder_);
     while (frame_count_ < promised || (!listed.empty() && listed.back() >= frame_count_)) {
         const fs::path file = folder_ / frames_files.name(frame_count_);

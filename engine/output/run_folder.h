@@ -17,7 +17,6 @@ public:
     RunWriter(const RunTarget& target, Manifest manifest);
 
     [[nodiscard]] RunClaim& claim() { return claim_; }
-    [[nodiscard]] std::int64_t furthest_saved() const;
     /// Goes on from an earlier process's frames, which must reach `last_due`. Those from `first_step` on are set aside,
     /// unless they would be repeated.
     void take_up(std::int64_t first_step, std::int64_t last_due);

@@ -1,7 +1,7 @@
 // The files of a tokamak's run. Their paths are relative to its folder.
 #pragma once
 
-#include "engine/output/run_files.h"
+#include "engine/output/provenance.h"
 
 namespace trine::engine {
 
@@ -36,6 +36,7 @@ inline std::vector<std::int64_t> snapshots_in(const std::filesystem::path& run, 
 /// Whether a run may give that name to a file at the top of its folder.
 inline bool is_tokamak_data(const std::filesystem::path& file) {
     const std::string name = file.filename();
+    if (name == stamp_file_of(spectrum_file)) return true;
     if (!name.starts_with('n')) return name == mesh_file || name == spectrum_file || name == orbits_file;
     const int n = int(std::strtol(name.c_str() + 1, nullptr, 10));
     return name == mode_file(n) || name == xdmf_file(n) || snapshot_step(n, name);

@@ -59,9 +59,10 @@ void check_place(const PlasmaReader& run, const fs::path& file) {
 }  // namespace
 
 void export_history(const PlasmaReader& run, const fs::path& file) {
-    const bool csv = export_format(file) == ExportFormat::csv;
-    if (!csv) check_place(run, file);
-    publish(file, [&](const fs::path& hidden) { (csv ? export_csv : export_hdf5)(run, hidden); });
+    if (export_format(file) == ExportFormat::csv)
+        return publish_table(file, run.manifest(), [&](const fs::path& hidden) { export_csv(run, hidden); });
+    check_place(run, file);
+    publish(file, [&](const fs::path& hidden) { export_hdf5(run, hidden); });
 }
 
 }  // namespace trine::engine

@@ -36,7 +36,7 @@ PlasmaReader::PlasmaReader(fs::path folder)
     : folder_(std::move(folder)), manifest_(read_manifest(folder_, plasma_files)) {
     steps_ = reading(folder_ / plasma_files.manifest, [&] {
         read_outline();
-        return manifest_.at("settings").at("steps").get<std::size_t>();
+        return whole<std::int64_t>(manifest_.at("settings").at("steps"));
     });
     refresh();
 }
@@ -45,8 +45,7 @@ bool PlasmaReader::refresh() {
     if (summary_) return false;
     const std::pair known(snapshots_.size(), rows_);
     // The summary is written last, so reading it first never promises files that are not there yet.
-    if (const fs::path file = folder_ / plasma_files.summary; fs::exists(file))
-        summary_ = reading(file, [&] { return read_json(file); });
+    summary_ = read_summary(folder_, plasma_files);
     snapshots_ = snapshot_files.numbers_in(folder_);
     list_history(summary_ ? steps_ + 1 : 0);
     return summary_ || known != std::pair(snapshots_.size(), rows_);
@@ -54,8 +53,8 @@ bool PlasmaReader::refresh() {
 
 void PlasmaReader::read_outline() {
     const Json& settings = manifest_.at("settings");
-    outline_ = {settings.at("units") == "SI", settings.at("dt"), settings.at("cells"), settings.at("output_fields"),
-                settings.at("output_particles")};
+    outline_ = {settings.at("units") == "SI", settings.at("dt"), wholes<int>(settings.at("cells")),
+                settings.at("output_fields"), settings.at("output_particles")};
     outline_.kinds = group_alike(settings.at("species"), outline_.particles);
     for (const Json& column : manifest_.at("history"))
         columns_.push_back({column.at("name"), column.at("unit"), column.at("unit_si")});

@@ -16,7 +16,6 @@ public:
     [[nodiscard]] std::int64_t steps() const override { return simulation_.steps(); }
     [[nodiscard]] double particle_steps() const { return particle_steps_; }
     Pending flush() override { return writer_->flush(); }
-    [[nodiscard]] std::int64_t furthest_saved() const override { return writer_->furthest_saved(); }
     void take_up(std::int64_t first_step) override { writer_->take_up(first_step); }
 
     void step(int count) override {

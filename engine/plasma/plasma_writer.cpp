@@ -17,10 +17,9 @@ constexpr int waits_per_run = 100;
 
 Json manifest_of(particles::Simulation& simulation, const std::vector<Column>& columns) {
     const particles::Deck& deck = simulation.deck();
-    const DeviceInfo& device = simulation.queue().device().info();
     Json settings = settings_of(deck);
-    settings.update(
-        {{"backend", name_of(device.backend)}, {"device", device.name}, {"ranks", simulation.ranks().size()}});
+    settings.update(settings_of(simulation.queue().device().info()));
+    settings["ranks"] = simulation.ranks().size();
     Json history = Json::array();
     for (const Column& column : columns)
         history.push_back({{"name", column.name}, {"unit", column.unit}, {"unit_si", column.unit_si}});
@@ -40,13 +39,11 @@ PlasmaWriter::PlasmaWriter(const RunTarget& target, particles::Simulation& simul
     if (!claim_.resumes()) claim_.save_text(deck_file, simulation.deck().text);
 }
 
-std::int64_t PlasmaWriter::furthest_saved() const {
-    const PlasmaReader run(claim_.folder());
-    return std::max(std::int64_t(run.rows()) - 1, run.snapshots().empty() ? -1 : std::int64_t(run.snapshots().back()));
-}
-
 void PlasmaWriter::take_up(std::int64_t first_step) {
-    rows_ = std::int64_t(PlasmaReader(claim_.folder()).rows());
+    const PlasmaReader earlier(claim_.folder());
+    rows_ = std::int64_t(earlier.rows());
+    claim_.require_uncut(
+        std::max(rows_ - 1, earlier.snapshots().empty() ? -1 : std::int64_t(earlier.snapshots().back())));
     if (rows_ < first_step) {
         throw input_error("cannot resume {}: {} is missing", claim_.folder().string(),
                           history_files.name(rows_).string());

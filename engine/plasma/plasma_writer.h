@@ -14,7 +14,6 @@ public:
     PlasmaWriter(const RunTarget& target, particles::Simulation& simulation);
 
     [[nodiscard]] RunClaim& claim() { return claim_; }
-    [[nodiscard]] std::int64_t furthest_saved() const;
     /// Goes on from an earlier process's files. Those from that step on are set aside, unless they would be repeated.
     void take_up(std::int64_t first_step);
 

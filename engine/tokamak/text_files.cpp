@@ -11,10 +11,22 @@ std::string quoted_for_csv(std::string_view text) {
     return text.empty() ? "" : fmt::format("\"{}\"", inside);
 }
 
+/// For an attribute in single quotes, which leave JSON legible.
+std::string escaped_for_xml(std::string_view text) {
+    std::string escaped;
+    for (const char letter : text) {
+        const bool is_markup = letter == '&' || letter == '<' || letter == '>' || letter == '\'';
+        escaped += is_markup ? fmt::format("&#{};", int(letter)) : std::string(1, letter);
+    }
+    return escaped;
+}
+
+constexpr std::string_view xdmf_information = "    <Information Name=\"{}\" Value='{}'/>\n";
+
 constexpr std::string_view xdmf_series = R"(<?xml version="1.0"?>
 <Xdmf Version="3.0">
   <Domain>
-    <Grid Name="potential" GridType="Collection" CollectionType="Temporal">
+{}    <Grid Name="potential" GridType="Collection" CollectionType="Temporal">
 {}    </Grid>
   </Domain>
 </Xdmf>
@@ -70,9 +82,12 @@ std::string paths_csv(std::span<const Orbit> orbits) {
     return text;
 }
 
-std::string potential_xdmf(const TriangleMesh& mesh, std::string_view mesh_file, std::span<const XdmfFrame> frames) {
+std::string potential_xdmf(const TriangleMesh& mesh, std::string_view mesh_file, std::span<const XdmfFrame> frames,
+                           const Json& stamp) {
     const int each = mesh.nodes_per_triangle;
-    std::string grids;
+    std::string information, grids;
+    for (const auto& [name, value] : stamp.items())
+        information += fmt::format(xdmf_information, name, escaped_for_xml(to_ascii(value)));
     for (const XdmfFrame& frame : frames) {
         std::string attributes;
         for (const auto& [name, dataset] : {std::pair{"real", "real"}, {"imaginary", "imag"}, {"magnitude", "abs"}})
@@ -82,7 +97,7 @@ std::string potential_xdmf(const TriangleMesh& mesh, std::string_view mesh_file,
                              fmt::arg("triangles", mesh.triangles.size() / each), fmt::arg("nodes", mesh.nodes.size()),
                              fmt::arg("attributes", attributes));
     }
-    return fmt::format(xdmf_series, grids);
+    return fmt::format(xdmf_series, information, grids);
 }
 
 }  // namespace trine::engine

@@ -1,6 +1,7 @@
 // A tokamak's records as CSV, and as XDMF for ParaView.
 #pragma once
 
+#include "engine/output/run_files.h"
 #include "engine/tokamak/records.h"
 
 namespace trine::engine {
@@ -17,6 +18,7 @@ struct XdmfFrame {
 };
 
 /// A series in time, on the mesh of `mesh_file`. The files are named from the folder that the text will lie in.
-std::string potential_xdmf(const TriangleMesh& mesh, std::string_view mesh_file, std::span<const XdmfFrame> frames);
+std::string potential_xdmf(const TriangleMesh& mesh, std::string_view mesh_file, std::span<const XdmfFrame> frames,
+                           const Json& stamp);
 
 }  // namespace trine::engine

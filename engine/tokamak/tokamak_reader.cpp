@@ -39,11 +39,10 @@ TokamakReader::TokamakReader(fs::path folder)
         name_ = fs::path(settings.at("deck").get<std::string>()).stem();
         scales_ = {number_or_zero(settings.at("R0")), number_or_zero(settings.at("v_th")),
                    number_or_zero(settings.at("B0"))};
-        return settings.value("toroidal_numbers", std::vector<int>());
+        return wholes<int>(settings.value("toroidal_numbers", Json::array()));
     });
     // The summary is written last, so reading it first never promises files that are not there yet.
-    if (const fs::path file = folder_ / tokamak_files.summary; fs::exists(file))
-        summary_ = reading(file, [&] { return read_json(file); });
+    summary_ = read_summary(folder_, tokamak_files);
     const auto is_due = [&](const std::string& name) { return summary_ || fs::exists(folder_ / name); };
     for (const int n : numbers_) {
         if (is_due(mode_file(n))) modes_.push_back(read_file(folder_ / mode_file(n), read_mode));
@@ -98,7 +97,7 @@ void TokamakReader::export_to(const fs::path& file) const {
         throw input_error("cannot export to {}: that name belongs to the run itself", file.string());
     if (!has_orbits_ && modes_.empty()) throw input_error("{} has nothing to export yet", folder_.string());
     if (format == ExportFormat::hdf5) return publish(file, [this](const fs::path& hidden) { export_hdf5(hidden); });
-    publish_text(file, has_orbits_ ? paths_csv(orbits().orbits) : history_csv(modes_));
+    publish_table(file, manifest_, has_orbits_ ? paths_csv(orbits().orbits) : history_csv(modes_));
 }
 
 }  // namespace trine::engine

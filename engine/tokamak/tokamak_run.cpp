@@ -17,7 +17,6 @@ public:
     void record() override {}
     Pending flush() override { return {}; }
     void keep(Archive& archive) override { simulation_.keep(archive); }
-    [[nodiscard]] std::int64_t furthest_saved() const override { return writer_->furthest_saved(n_); }
 
     // The mode's own file has the last potential, so a snapshot waits until more steps are sure to come.
     void step(int count) override {
@@ -27,7 +26,7 @@ public:
     }
 
     void take_up(std::int64_t first_step) override {
-        if (!writer_->claim().repeats()) writer_->set_aside(n_, first_step);
+        writer_->take_up(n_, first_step);
         writer_->save_inputs();
     }
 
@@ -37,7 +36,8 @@ private:
     TokamakWriter* writer_;
 };
 
-/// Orbits are saved only together with a checkpoint or at their end, so no file is ever ahead.
+/// Orbits are saved only together with a checkpoint or at their end, so no file is ever ahead. Their length is an
+/// input, so it cannot be cut.
 class OrbitStepper final : public Stepper {
 public:
     OrbitStepper(tokamak::OrbitFollower& follower, TokamakWriter& writer) : follower_(follower), writer_(writer) {}
@@ -49,7 +49,6 @@ public:
     void record() override {}
     Pending flush() override { return {}; }
     void keep(Archive& archive) override { follower_.keep(archive); }
-    [[nodiscard]] std::int64_t furthest_saved() const override { return -1; }
     void take_up(std::int64_t /*first_step*/) override { writer_.save_inputs(); }
 
 private:

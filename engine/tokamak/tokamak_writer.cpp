@@ -37,7 +37,8 @@ Json manifest_of(const Deck& deck, const DeviceInfo& device, const std::vector<s
                                    : values_of(deck.text, deck.settings, {});
     if (!equilibrium.empty()) inputs["equilibrium"]["file"] = Digest().add(equilibrium).text();
     Json manifest = {{"settings", engine::settings_of(deck)}, {"warnings", warnings}, {"inputs", inputs}};
-    manifest["settings"].update({{"backend", name_of(device.backend)}, {"device", device.name}, {"ranks", ranks}});
+    manifest["settings"].update(engine::settings_of(device));
+    manifest["settings"]["ranks"] = ranks;
     return manifest;
 }
 
@@ -198,18 +199,17 @@ bool TokamakWriter::adopt_mode(int n) {
     return true;
 }
 
-std::int64_t TokamakWriter::furthest_saved(int n) const {
+void TokamakWriter::take_up(int n, std::int64_t first_step) {
     const std::vector<std::int64_t> snapshots = snapshots_in(claim_.folder(), n);
     const std::optional<ModeRecord> mode = saved_mode(n);
-    return std::max(snapshots.empty() ? -1 : snapshots.back(), mode ? mode->history.back().step : -1);
-}
-
-void TokamakWriter::set_aside(int n, std::int64_t first_step) {
-    if (const auto mode = saved_mode(n); mode && mode->history.back().step >= first_step) {
+    const std::int64_t ended_at = mode ? mode->history.back().step : -1;
+    claim_.require_uncut(std::max({first_step - 1, ended_at, snapshots.empty() ? -1 : snapshots.back()}));
+    if (claim_.repeats()) return;
+    if (ended_at >= first_step) {
         fs::remove(claim_.folder() / xdmf_file(n));
         claim_.set_aside(mode_file(n));
     }
-    for (const std::int64_t step : snapshots_in(claim_.folder(), n)) {
+    for (const std::int64_t step : snapshots) {
         if (step >= first_step) claim_.set_aside(snapshot_file(n, step));
     }
 }
@@ -220,7 +220,7 @@ const ModeRecord& TokamakWriter::add_mode(ModeRecord mode, const TriangleMesh& m
         if (step < mode.history.back().step) frames.push_back({double(step) * deck_.dt, snapshot_file(mode.n, step)});
     }
     frames.push_back({mode.history.back().time, mode_file(mode.n)});
-    claim_.save_text(xdmf_file(mode.n), potential_xdmf(mesh, mesh_file, frames));
+    claim_.save_text(xdmf_file(mode.n), potential_xdmf(mesh, mesh_file, frames, stamp_of(claim_.manifest())));
     return modes_.emplace_back(std::move(mode));
 }
 
@@ -229,7 +229,7 @@ void TokamakWriter::save_spectrum() {
     for (const int n : deck_.gyrokinetic->toroidal_numbers) {
         if (std::optional<ModeRecord> mode = saved_mode(n)) saved.push_back(std::move(*mode));
     }
-    if (!saved.empty()) claim_.save_text(spectrum_file, spectrum_csv(saved));
+    if (!saved.empty()) claim_.save_table(spectrum_file, spectrum_csv(saved));
 }
 
 OrbitsRecord TokamakWriter::save_orbits(std::vector<Orbit> orbits) {

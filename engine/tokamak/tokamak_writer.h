@@ -37,10 +37,9 @@ public:
     const ModeRecord& save_mode(const tokamak::Simulation& simulation, int n);
     /// Adds the mode to its own, and returns true, if an earlier process took all its steps.
     bool adopt_mode(int n);
-    /// The last step that the mode has a file for, or -1.
-    [[nodiscard]] std::int64_t furthest_saved(int n) const;
-    /// Of the mode's files, those from that step on.
-    void set_aside(int n, std::int64_t first_step);
+    /// Goes on from an earlier process's files of the mode. It sets aside those from that step on, unless they would
+    /// repeat.
+    void take_up(int n, std::int64_t first_step);
     /// A run that resumes calls it once it is sure to go on.
     void save_inputs();
 

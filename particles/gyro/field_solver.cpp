@@ -40,7 +40,7 @@ std::vector<kernel::FilterSpline> splines_of(const Annulus& annulus, const Basis
 
 FieldSolver::FieldSolver(const Deck& deck, int n, const Annulus& annulus, const Basis& basis, int copies, Queue& queue,
                          Ranks& ranks)
-    : queue_(queue), ranks_(ranks), mesh_(deck, annulus, queue) {
+    : queue_(queue), over_ranks_(queue, ranks), mesh_(deck, annulus, queue) {
     const int triangles = annulus.triangles(), nodes = int(annulus.mesh.nodes.size());
     const Incidence incidence = incidence_of(annulus);
     corners_ = queue.upload(annulus.mesh.triangles);
@@ -63,8 +63,7 @@ FieldSolver::FieldSolver(const Deck& deck, int n, const Annulus& annulus, const 
     record_ = {queue.device(), std::size_t(slots) * 2 * basis.columns()};
     sums_ = {queue.device(), std::size_t(copies) * (triangles + 1) * kernel::TERMS};
     potential_ = {queue.device(), std::size_t(triangles) + 1};
-    on_host_.resize(ranks.size() > 1 ? 2 * nodes : 0);
-    node_sums_ = {queue.device(), on_host_.size()};
+    node_sums_ = {queue.device(), std::size_t(ranks.size() > 1 ? 2 * nodes : 0)};
     queue.zero(sums_);
     queue.zero(potential_);
     args_ = {.mesh = mesh_.view(),
@@ -101,9 +100,7 @@ void FieldSolver::solve(int slot) {
     };
     run("collect", kernel::COLLECT, teams_for(args_.nodes));
     if (args_.has_company != 0) {
-        queue_.download(on_host_, node_sums_);
-        ranks_.sum(on_host_);
-        queue_.upload(node_sums_, on_host_);
+        over_ranks_.add_up(node_sums_);
         run("receive", kernel::RECEIVE, teams_for(args_.nodes));
     }
     run("project", kernel::PROJECT, columns);

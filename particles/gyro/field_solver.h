@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compute/archive.h"
+#include "compute/rank_sums.h"
 #include "particles/gyro/basis.h"
 #include "particles/gyro/device_mesh.h"
 #include "particles/gyro/kernels/solve.h"
@@ -35,14 +36,13 @@ public:
 
 private:
     Queue& queue_;
-    Ranks& ranks_;
+    RankSums over_ranks_;
     DeviceMesh mesh_;
     Buffer<int> corners_, first_place_, places_;
     Buffer<kernel::FilterSpline> splines_;
     Buffer<float> along_, angle_, real_parts_, imaginary_parts_;
     Buffer<kernel::vec2> response_, record_;
     Buffer<kernel::int64> sums_, node_sums_;
-    std::vector<kernel::int64> on_host_;
     Buffer<kernel::Quadratic> potential_;
     kernel::SolveArgs args_;
 };

@@ -21,6 +21,7 @@ Sources::Sources(Queue& queue, const Mesh& mesh, const Domain& domain, const Dec
       passes_(deck.smoothing),
       halo_width_(Domain::current_halo(deck)),
       halo_(queue, domain, halo_width_),
+      over_ranks_(queue, domain.ranks()),
       peak_charge_(peak_charge > 0 ? peak_charge : 1),
       per_charge_(std::ldexp(peak_charge_, mesh.float64 ? -fraction_bits_float64 : -fraction_bits_float32)) {
     if (passes_ > 0) spare_ = Sums(queue.device(), mesh.points());
@@ -42,7 +43,7 @@ double Sources::charge_noise() const { return peak_charge_ * (mesh_.float64 ? no
 void Sources::find_charge(const std::function<void()>& deposit) {
     queue_.zero(charge);
     deposit();
-    add_over_ranks(charge);
+    over_ranks_.add_up(charge);
     smooth(charge, on_nodes);
 }
 
@@ -55,7 +56,7 @@ void Sources::find_current(const std::function<void()>& deposit) {
     } else {
         for (Sums& sums : current) queue_.zero(sums);
         deposit();
-        for (Sums& sums : current) add_over_ranks(sums);
+        for (Sums& sums : current) over_ranks_.add_up(sums);
     }
     for (int a = 0; a < 3; ++a) smooth(current[a], a);
 }
@@ -71,14 +72,6 @@ void Sources::keep(Archive& archive) {
         for (kernel::int64& value : values) value = std::llround(double(value) * saved_unit / per_charge_);
         queue_.upload(sums, values);
     }
-}
-
-void Sources::add_over_ranks(Sums& sums) {
-    if (domain_.ranks().size() == 1) return;
-    on_host_.resize(sums.size());
-    queue_.download(on_host_, sums);
-    domain_.ranks().sum(on_host_);
-    queue_.upload(sums, on_host_);
 }
 
 // Each pass spoils one more plane of a slab's halo, from the outside in.

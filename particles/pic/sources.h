@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compute/archive.h"
+#include "compute/rank_sums.h"
 #include "particles/pic/halo.h"
 
 namespace trine::particles {
@@ -33,7 +34,6 @@ public:
     std::array<Sums, 3> current;  ///< if the deck is electromagnetic
 
 private:
-    void add_over_ranks(Sums& sums);
     void smooth(Sums& sums, int component);
 
     Queue& queue_;
@@ -41,9 +41,9 @@ private:
     const Domain& domain_;
     int passes_, halo_width_;
     Halo halo_;
+    RankSums over_ranks_;
     double peak_charge_, per_charge_;
     Sums spare_;
-    std::vector<kernel::int64> on_host_;
 };
 
 }  // namespace trine::particles

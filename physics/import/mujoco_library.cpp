@@ -9,6 +9,7 @@
 #include <fstream>
 #include <mutex>
 
+#include "compute/private_library.h"
 #include "compute/text_file.h"
 #include "physics/import/import.h"
 #include "physics/import/mujoco_adapter.h"
@@ -38,15 +39,7 @@ void trap_message(const mjLogMessage* message) {
     if (message->level == mjLOG_ERROR) std::longjmp(trap->escape, 1);
 }
 
-/// In trine/, beside the shared library that holds this code, or under the lib/ beside the program's bin/.
-fs::path library_path() {
-    Dl_info self{};
-    dladdr(reinterpret_cast<void*>(&library_path), &self);
-    const std::string name = "trine/libmujoco.so." TRINE_MUJOCO_VERSION;
-    const fs::path holder = self.dli_fname != nullptr ? self.dli_fname : "";
-    if (holder.filename().string().find(".so") != std::string::npos) return holder.parent_path() / name;
-    return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib" / name;
-}
+fs::path library_path() { return private_library("libmujoco.so." TRINE_MUJOCO_VERSION); }
 
 class Mujoco {
 public:

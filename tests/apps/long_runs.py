@@ -87,16 +87,22 @@ def results(trine, run="run"):
     for file in (trine.folder / run).glob("[dn]*_*.h5"):
         found |= {f"{file.name}/{name}": values for name, values in datasets(file).items()}
     found = {name: (values.shape, values.tobytes()) for name, values in found.items()}
-    return found | {file.name: file.read_bytes() for file in (trine.folder / run).glob("*.[cx][sd]*")}
+    for file in (*(trine.folder / run).glob("*.csv"), *(trine.folder / run).glob("*.xdmf")):
+        found[file.name] = [line for line in file.read_text().splitlines() if "<Information" not in line]
+    return found
 
 
 def differing(one, other):
     return sorted(name for name in one.keys() | other.keys() if one.get(name) != other.get(name))
 
 
+def read_json(path):
+    return json.loads(path.read_text())
+
+
 def open_all(folder):
     """Reads each visible file to its end, and returns their paths."""
-    readers = {".h5": datasets, ".json": lambda path: json.loads(path.read_text()), ".xdmf": ElementTree.parse}
+    readers = {".h5": datasets, ".json": read_json, ".meta": read_json, ".xdmf": ElementTree.parse}
     visible = [path for path in folder.rglob("[!.]*") if path.is_file()]
     for path in visible:
         assert readers.get(path.suffix, Path.read_text)(path) is not None

@@ -23,6 +23,7 @@ def test_a_checkpoint_that_cannot_be_written_ends_the_run_and_spoils_nothing(tri
     trine(*command(trine, "wake", steps=20), *arguments)
     failure = trine(*command(trine, "wake", steps=ENDLESS), *arguments, status=1, preexec_fn=small_files).stderr
     assert "checkpoints/step_0000000040.h5: File too large" in failure
+    assert "HDF5" not in failure
     assert [step_of(path) for path in checkpoints(trine)] == [20]
     assert len(open_all(trine.folder / "run")) == len(list((trine.folder / "run").rglob("*.*")))
 

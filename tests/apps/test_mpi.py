@@ -5,6 +5,7 @@ import resource
 import shutil
 import signal
 import subprocess
+import zlib
 from pathlib import Path
 
 import h5py
@@ -81,6 +82,24 @@ def test_any_number_of_ranks_gives_the_same_bits_and_resumes_from_any_other(trin
     assert differing(results(trine), alone) == []
     assert f"Resuming from step {half}" in on(2)(*command(trine, kind, "copy", steps), *more, "--resume")
     assert differing(results(trine, "copy"), alone) == []
+
+
+def test_a_checkpoint_of_many_pieces_is_the_same_from_any_ranks(trine, on):
+    """Each rank's part of an array is over a piece of 8 MB, and there are more pieces than travel at once."""
+    crowd = ("--set", "species.left.per_cell=34000", "--set", "output.particles=[]", "--checkpoint-every", 1)
+    trine(*command(trine, "streams", "alone", 0), *crowd)
+    on(2)(*command(trine, "streams", steps=0), *crowd)
+    particles = []
+    for run in ("alone", "run"):
+        with h5py.File(checkpoints(trine, run)[0]) as file:
+            left = file["plasma/species/left"]
+            arrays = [left[name] for name in ("id", "cell", "fraction/x", "u/x", "u/y", "u/z", "weight")]
+            assert left["u/x"].nbytes > 2 * 2**23
+            assert [array.attrs["crc32"] for array in arrays] == [zlib.crc32(array[()]) for array in arrays]
+            order = left["id"][()].argsort()
+            particles.append([array[()][order].tobytes() for array in arrays])
+    assert particles[0] == particles[1]
+    assert "Resuming from step 0" in trine(*command(trine, "streams", steps=1), *crowd, "--resume").stderr
 
 
 def test_each_world_gets_its_own_inputs(trine, on):

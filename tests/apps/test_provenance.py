@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from xml.etree import ElementTree
 
 import h5py
 import numpy as np
@@ -10,8 +11,10 @@ import pytest
 from long_runs import (
     KINDS,
     SLIDING,
+    TEXTS,
     checkpoints,
     command,
+    read_json,
 )
 from numpy.testing import assert_array_equal
 from test_plasma import contents
@@ -72,6 +75,12 @@ def damage_a_value(path):
     path.write_bytes(data)
 
 
+def promise_values(path):
+    with h5py.File(path, "r+") as file:
+        del file["worlds/qvel"]
+        file.create_dataset("worlds/qvel", (2**40,), "f4")
+
+
 def make_newer(path):
     with h5py.File(path, "r+") as file:
         file.attrs["format_version"] = 7
@@ -82,6 +91,7 @@ def make_newer(path):
     [
         (damage_a_value, "/worlds/qvel is damaged"),
         (lambda path: path.write_bytes(path.read_bytes()[:-100]), "truncated"),
+        (promise_values, "a dataset of 1099511627776 values was never written"),
         (make_newer, "format version 7, and this Trine reads up to 1"),
     ],
 )
@@ -115,19 +125,55 @@ def test_a_checkpoint_needs_its_own_run_and_the_output_before_it(trine):
     assert "frames_0000000001.h5 is missing" in trine.refuses(*SLIDING, "--steps", 9, "--resume")
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_every_file_says_what_made_it(trine, kind):
-    trine(*command(trine, kind, steps=3), "--checkpoint-every", 3)
-    trine("export", "run", "all.h5")
-    files = [trine.folder / "all.h5", *(trine.folder / "run").rglob("*.h5")]
-    assert len(files) >= 3
-    for path in files:
+def stamp_of(path):
+    if path.suffix == ".csv":
+        return read_json(path.with_suffix(".csv.meta"))
+    if path.suffix in (".json", ".meta"):
+        return read_json(path)
+    if path.suffix == ".xdmf":
+        texts = {item.get("Name"): item.get("Value") for item in ElementTree.parse(path).findall("Domain/Information")}
+    else:
         with h5py.File(path) as file:
             prefix = "trine_" if "openPMD" in file.attrs else ""
-            assert file.attrs[prefix + "format_version"] == 1
-            assert np.asarray(file.attrs[prefix + "build"], str).item().startswith("Trine 0.")
-            assert json.loads(file.attrs[prefix + "settings"])["steps"] == 3
-            assert json.loads(file.attrs[prefix + "inputs"])
+            names = ("format", "format_version", "build", "settings", "inputs")
+            texts = {name: np.asarray(file.attrs[prefix + name], str).item() for name in names}
+    return {name: text if name in ("format", "build") else json.loads(text) for name, text in texts.items()}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_file_says_what_made_it(trine, kind):
+    trine(*command(trine, kind, steps=3), "--checkpoint-every", 3, "--threads", 1)
+    exports = [trine.folder / "all.h5", trine.folder / "all.csv"]
+    for export in exports:
+        trine("export", "run", export)
+    made = stamp_of(exports[0])
+    assert made["build"].startswith("Trine 0.")
+    assert made["settings"]["steps"] == 3
+    assert made["inputs"]
+
+    files = [path for path in (trine.folder / "run").rglob("*.*") if path.name != "deck.toml"]
+    assert len(files) >= 4
+    for path in [*exports, *files]:
+        stamp = stamp_of(path)
+        assert stamp["format"] == ("trine-checkpoint" if path.parent.name == "checkpoints" else made["format"])
+        assert stamp["format_version"] == 1
+        assert (stamp["build"], stamp["settings"]) == (made["build"], made["settings"])
+        assert stamp["inputs"].keys() == made["inputs"].keys()
+
+
+def test_markup_in_a_path_survives_in_the_xdmf(trine):
+    deck = trine.folder / '<l\'été> & "co".toml'
+    deck.write_text(TEXTS["modes"])
+    trine("run", deck, "--out", "run", "--steps", 1, "--backend", "cpu")
+    assert stamp_of(trine.folder / "run/n2.xdmf")["settings"]["deck"] == str(deck)
+
+
+def test_the_manifest_has_the_threads_apart_from_the_device(trine):
+    def settings(threads):
+        trine(*SLIDING, "--steps", 1, "--threads", threads, "--overwrite")
+        return read_json(trine.folder / "run/run.json")["settings"]
+
+    assert settings(1) | {"threads": 3} == settings(3)
 
 
 @pytest.mark.parametrize("kind", ["robots", "streams", "orbits"])
@@ -136,3 +182,36 @@ def test_a_file_of_a_newer_format_is_refused_by_name(trine, kind):
     newer = next(path for path in (trine.folder / "run").rglob("*.h5") if not path.name.startswith("data"))
     make_newer(newer)
     assert f"{newer.name}: it has format version 7" in trine.refuses("export", "run", "all.h5")
+
+
+@pytest.mark.parametrize("kind", ["robots", "streams", "orbits"])
+def test_a_summary_of_a_newer_format_is_refused_by_name(trine, kind):
+    trine(*command(trine, kind, steps=3))
+    assert "settings" not in json.loads(trine("info", "run", "--json").stdout)
+    summary = next((trine.folder / "run").rglob("summary.json"))
+    summary.write_text(json.dumps(read_json(summary) | {"format_version": 7}))
+    assert "summary.json: it has format version 7" in trine.refuses("info", "run")
+
+
+@pytest.mark.parametrize(
+    ("kind", "change", "cause"),
+    [
+        ("robots", {"worlds": 5.5}, "5.5 in place of a count"),
+        ("robots", {"format_version": 1e39}, "format version 1e+39"),
+        ("robots", {"build": 3}, "must be string"),
+        ("robots", {"settings": []}, "settings are not a table"),
+        ("robots", {"resumed_from": 1}, "resumed_from is not a list"),
+        ("streams", {"settings": {"steps": -1}}, "-1 in place of a count"),
+        ("streams", {"settings": {"cells": [2**32 + 64]}}, "4294967360 in place of a count"),
+    ],
+)
+def test_a_spoilt_manifest_is_refused_by_name(trine, kind, change, cause):
+    trine(*command(trine, kind, steps=1))
+    file = next((trine.folder / "run").rglob("run.json"))
+    manifest = read_json(file)
+    for key, value in change.items():
+        manifest[key] = manifest[key] | value if isinstance(value, dict) else value
+    file.write_text(json.dumps(manifest))
+    message = trine.refuses("export", "run", "all.h5")
+    assert file.name in message
+    assert cause in message

@@ -66,7 +66,7 @@ def geqdsk(points=17):
 
 def test_a_scan_prints_and_keeps_the_same_figures(trine):
     result, run = trine.run_deck(MODES), trine.folder / "run"
-    kept = ["mesh.h5", "n0.h5", "n0.xdmf", "n2.h5", "n2.xdmf", "n3.h5", "n3.xdmf", "spectrum.csv"]
+    kept = ["mesh.h5", "n0.h5", "n0.xdmf", "n2.h5", "n2.xdmf", "n3.h5", "n3.xdmf", "spectrum.csv", "spectrum.csv.meta"]
     assert files(run) == [*kept, "trine/deck.toml", "trine/summary.json", "trine/tokamak.json"]
     assert (run / "trine/deck.toml").read_text() == MODES
 
