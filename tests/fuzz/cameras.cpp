@@ -50,21 +50,21 @@ Reader colmap(const std::string& extension, const Parts& seed) {
     return {read, [seed] { return std::vector<Parts>{seed}; }};
 }
 
+void read_photograph(const Parts& parts) { splatting::image_size(write("a.jpg", parts[0])); }
+
+std::vector<Parts> photograph_seeds() { return {{png}, {jpeg}}; }
+
 }  // namespace
 
-std::vector<Reader> readers() {
-    return {
-        {read_json, json_seeds},
-        colmap(".txt", {"# lenses\n7 SIMPLE_PINHOLE 9 7 20 4 3\r\n8 OPENCV 9 7 20 2D1 4 3 0.1 0 0 0\n",
-                        "1 1 0 0 0 0 0 2 7 my photo 1\n1.5 2.5 -1\n2 0 1 0 0 1 2 3 8 b.png\n\n"}),
+Targets camera_targets() {
+    const Reader text = colmap(".txt", {"# lenses\n7 SIMPLE_PINHOLE 9 7 20 4 3\r\n8 OPENCV 9 7 20 2D1 4 3 0.1 0 0 0\n",
+                                        "1 1 0 0 0 0 0 2 7 my photo 1\n1.5 2.5 -1\n2 0 1 0 0 1 2 3 8 b.png\n\n"});
+    const Reader binary =
         colmap(".bin", {packed(Counts{1}) + packed(Words{7, 2}) + packed(Counts{9, 7}) + packed<double>({20, 4, 3, 1}),
                         packed(Counts{1}) + packed(Words{1}) + packed<double>({1, 0, 0, 0, 0, 0, 2}) +
-                            packed(Words{7}) + "a.png\0"s + packed(Counts{1, 0, 0, 0})}),
-        {[](const Parts& parts) { splatting::image_size(write("a.jpg", parts[0])); },
-         [] {
-             return std::vector<Parts>{{png}, {jpeg}};
-         }},
-    };
+                            packed(Words{7}) + "a.png\0"s + packed(Counts{1, 0, 0, 0})});
+    return {{"json-cameras", {{read_json, json_seeds}}},
+            {"colmap", {text, binary, {read_photograph, photograph_seeds}}}};
 }
 
 }  // namespace trine::fuzz

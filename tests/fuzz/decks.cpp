@@ -34,6 +34,8 @@ void read_tokamak(const Parts& parts) {
     tokamak::read_deck(write("a.toml", parts[0]), overrides(parts));
 }
 
+std::vector<Parts> tokamak_seeds() { return decks({"cyclone", "orbits", "zonal_flow"}); }
+
 void read_formula(const Parts& parts) {
     const particles::Formula formula(parts[0], {{"k", 0.5}}, "xy", "the formula");
     require(std::isfinite(particles::Formula(formula)({1, 2})), "a formula's value is finite");
@@ -45,14 +47,10 @@ std::vector<Parts> formula_seeds() {
 
 }  // namespace
 
-std::vector<Reader> readers() {
-    return {{read_any, any_seeds},
-            {read_plasma, plasma_seeds},
-            {read_tokamak,
-             [] {
-                 return decks({"cyclone", "orbits", "zonal_flow"});
-             }},
-            {read_formula, formula_seeds}};
+Targets deck_targets() {
+    return {{"toml", {{read_any, any_seeds}}},
+            {"plasma-deck", {{read_plasma, plasma_seeds}, {read_formula, formula_seeds}}},
+            {"tokamak-deck", {{read_tokamak, tokamak_seeds}}}};
 }
 
 }  // namespace trine::fuzz

@@ -35,6 +35,6 @@ std::vector<Parts> seeds() {
 
 }  // namespace
 
-std::vector<Reader> readers() { return {{read_records, seeds}, {read_surfaces, seeds}}; }
+Targets geqdsk_targets() { return {{"geqdsk", {{read_records, seeds}, {read_surfaces, seeds}}}}; }
 
 }  // namespace trine::fuzz

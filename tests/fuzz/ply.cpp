@@ -41,11 +41,12 @@ std::vector<Parts> moving_seeds() {
                      "6dgs_color_activation sigmoid")}};
 }
 
+void read_still(const Parts& parts) { load_still(write("a.ply", parts[0])); }
+
+void read_moving(const Parts& parts) { load_generator(write("a.ply", parts[0])); }
+
 }  // namespace
 
-std::vector<Reader> readers() {
-    return {{[](const Parts& parts) { load_still(write("a.ply", parts[0])); }, still_seeds},
-            {[](const Parts& parts) { load_generator(write("a.ply", parts[0])); }, moving_seeds}};
-}
+Targets ply_targets() { return {{"ply", {{read_still, still_seeds}, {read_moving, moving_seeds}}}}; }
 
 }  // namespace trine::fuzz

@@ -89,11 +89,9 @@ std::vector<Parts> scene_seeds() {
 
 }  // namespace
 
-std::vector<Reader> readers() {
-    return {{read_controls, controls_seeds},
-            {read_motion, motion_seeds},
-            {read_task, task_seeds},
-            {read_scene, scene_seeds}};
+Targets robot_targets() {
+    return {{"csv", {{read_controls, controls_seeds}, {read_motion, motion_seeds}}},
+            {"task-scene", {{read_task, task_seeds}, {read_scene, scene_seeds}}}};
 }
 
 }  // namespace trine::fuzz

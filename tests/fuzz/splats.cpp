@@ -17,15 +17,21 @@ using splatting::as_bytes, splatting::as_text, test::packed, test::replaced;
 using Files = std::map<std::string, std::string>;
 using Words = std::vector<std::uint32_t>;
 
-/// A file that is read as it is.
-Reader plain(const std::string& name, const std::function<std::vector<Parts>()>& seeds) {
-    return {[name](const Parts& parts) { load_still(write(name, parts[0])); }, seeds};
+/// A reader of the one file that `pack` makes.
+Reader packing(const std::string& name, const std::function<std::string(const Parts&)>& pack, const Seeds& seeds) {
+    return {[name, pack](const Parts& parts) { load_still(write(name, pack(parts))); }, seeds};
 }
 
-std::string gzipped(const std::string& bytes) {
+/// A file that is read as it is.
+Reader plain(const std::string& name, const Seeds& seeds) {
+    return packing(
+        name, [](const Parts& parts) { return parts[0]; }, seeds);
+}
+
+std::string gzipped(const Parts& parts) {
     const std::filesystem::path path = write("stream.gz", "");
     gzFile file = gzopen(path.c_str(), "wb0");
-    gzwrite(file, bytes.data(), bytes.size());
+    gzwrite(file, parts[0].data(), parts[0].size());
     gzclose(file);
     return contents(path);
 }
@@ -53,11 +59,13 @@ std::string spz_version_4(const Parts& parts) {
 }
 
 /// One splat of degree 1.
-Parts spz_streams() {
+std::vector<Parts> spz_streams() {
     Parts parts{"NGSP" + packed(Words{4, 1}) + packed<char>({1, 12, 0, 6}) + packed(Words{32, 0, 0, 0})};
     for (const int size : {9, 1, 3, 3, 4, 9}) parts.emplace_back(size, 'a');
-    return parts;
+    return {parts};
 }
+
+std::vector<Parts> spz_seeds() { return {{saved("a.spz", 0)}, {spz_version_4(spz_streams()[0])}}; }
 
 /// One splat of degree 1 in one bucket. The parts are the starts of the two headers, and the data.
 Parts ksplat_parts(std::uint32_t level) {
@@ -66,13 +74,15 @@ Parts ksplat_parts(std::uint32_t level) {
             packed(Words{1, 0, 0, 0}) + std::string(longest_record, '<')};
 }
 
-void read_ksplat(const Parts& parts) {
+std::vector<Parts> ksplat_seeds() { return {ksplat_parts(0), ksplat_parts(1), ksplat_parts(2)}; }
+
+std::string ksplat_file(const Parts& parts) {
     constexpr std::size_t header_size = 4096, section_size = 1024;
     std::string file = parts[0];
     file.resize(header_size);
     file += parts[1];
     file.resize(header_size + section_size);
-    load_still(write("a.ksplat", file + parts[2]));
+    return file + parts[2];
 }
 
 constexpr std::array sog_names{"meta.json",  "low.webp", "high.webp",   "scales.webp",
@@ -96,6 +106,8 @@ std::vector<Parts> sog_seeds() {
     }
     return seeds;
 }
+
+std::string sog_archive(const Parts& parts) { return test::zip_of(sog_files(parts)); }
 
 void read_sog_folder(const Parts& parts) {
     std::filesystem::path folder;
@@ -145,35 +157,29 @@ std::vector<Parts> hexplane_seeds() {
     return {{"Namespace(no_do=False, grid_pe=0, path='a,\\'b', config={'a': [1, (2,)]})", test::pickle_of(network())}};
 }
 
+void read_pickle(const Parts& parts) { splatting::unpickle_tensors(as_bytes(parts[0])); }
+
 /// A seed of one file.
-std::function<std::vector<Parts>()> one(const std::function<std::string()>& make) {
+Seeds one(const std::function<std::string()>& make) {
     return [make] { return std::vector<Parts>{{make()}}; };
 }
 
 }  // namespace
 
-std::vector<Reader> readers() {
+Targets splat_targets() {
     return {
-        plain("a.splat", one([] { return saved("a.splat", 0); })),
-        plain("a.glb", one([] { return saved("a.glb", 1); })),
-        plain("a.sog", one([] { return test::zip_of(test::sog_version_1()); })),
-        plain("a.spz",
-              [] {
-                  return std::vector<Parts>{{saved("a.spz", 0)}, {spz_version_4(spz_streams())}};
-              }),
-        {[](const Parts& parts) { load_still(write("a.spz", gzipped(parts[0]))); }, unpacked_spz},
-        {[](const Parts& parts) { load_still(write("a.spz", spz_version_4(parts))); },
-         [] { return std::vector<Parts>{spz_streams()}; }},
-        {read_ksplat,
-         [] {
-             return std::vector{ksplat_parts(0), ksplat_parts(1), ksplat_parts(2)};
-         }},
-        {read_sog_folder, sog_seeds},
-        {[](const Parts& parts) { load_still(write("a.sog", test::zip_of(sog_files(parts)))); }, sog_seeds},
-        {read_gltf, gltf_seeds},
-        {read_hexplane, hexplane_seeds},
-        {[](const Parts& parts) { splatting::unpickle_tensors(as_bytes(parts[0])); },
-         one([] { return test::pickle_of({*network().begin()}); })},
+        {"splat",
+         {plain("a.splat", one([] { return saved("a.splat", 0); })), packing("a.ksplat", ksplat_file, ksplat_seeds)}},
+        {"spz",
+         {plain("a.spz", spz_seeds), packing("a.spz", gzipped, unpacked_spz),
+          packing("a.spz", spz_version_4, spz_streams)}},
+        {"sog",
+         {plain("a.sog", one([] { return test::zip_of(test::sog_version_1()); })),
+          packing("a.sog", sog_archive, sog_seeds),
+          {read_sog_folder, sog_seeds}}},
+        {"gltf", {plain("a.glb", one([] { return saved("a.glb", 1); })), {read_gltf, gltf_seeds}}},
+        {"4d-gs",
+         {{read_hexplane, hexplane_seeds}, {read_pickle, one([] { return test::pickle_of({*network().begin()}); })}}},
     };
 }
 

@@ -1,9 +1,10 @@
-// What a fuzz target defines, and what it may use. An input is one byte, which picks a reader, and then the contents of
-// that reader's files, with `separator` between them.
+// The fuzz targets, and what they may use. A target is one parser, and has a reader for each way into it. An input is
+// one byte, which picks a reader, and then the contents of that reader's files, with `separator` between them.
 #pragma once
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@ namespace trine::fuzz {
 
 /// The contents of each file. A reader may take any of them, and finds those that the input lacks empty.
 using Parts = std::vector<std::string>;
+using Seeds = std::function<std::vector<Parts>()>;
 
 inline constexpr std::string_view separator = "\n@@@\n";
 inline constexpr std::size_t most_parts = 8;
@@ -18,13 +20,24 @@ inline constexpr std::size_t most_parts = 8;
 struct Reader {
     /// It passes by returning, or by throwing InputError.
     std::function<void(const Parts&)> read;
-    std::function<std::vector<Parts>()> seeds;
+    Seeds seeds;
 };
 
-/// Each target defines it.
-std::vector<Reader> readers();
+/// By name.
+using Targets = std::map<std::string, std::vector<Reader>>;
 
-/// Into a folder that lasts as long as the process. Returns the path.
+Targets camera_targets();
+Targets dataset_targets();
+Targets deck_targets();
+Targets geqdsk_targets();
+Targets ply_targets();
+Targets robot_targets();
+Targets run_targets();
+Targets splat_targets();
+
+/// It lasts as long as the process.
+const std::filesystem::path& scratch_folder();
+/// Into that folder. Returns the path.
 std::filesystem::path write(const std::string& name, std::string_view contents);
 
 std::string contents(const std::filesystem::path& path);
