@@ -1,6 +1,7 @@
 #include "compute/sort.h"
 
 #include "compute/kernels/digits.h"
+#include "compute/rounding.h"
 
 TRINE_DECLARE_KERNEL(count_digits, SortArgs)
 TRINE_DECLARE_KERNEL(sort_pass, SortArgs)
@@ -9,8 +10,6 @@ namespace trine {
 namespace {
 
 constexpr int most_counting_teams = 512;  // each ends with an atomic for every digit of every pass
-
-int divide_up(int dividend, int divisor) { return (dividend + divisor - 1) / divisor; }
 
 int tiles_for(std::size_t capacity, const DeviceInfo& device) {
     if (capacity > RadixSort::most_items) {

@@ -1,6 +1,7 @@
 // The trine command. It exits with 0, with 2 for bad input or usage, and with 1 for anything else.
 #include <CLI/CLI.hpp>
 #include <csignal>
+#include <cstdlib>
 
 #include "apps/cli/commands.h"
 #include "engine/failure.h"
@@ -32,9 +33,18 @@ int dispatch(int argc, char** argv) {
     return bad_input_status;
 }
 
+/// With no desktop session, Mesa's layer that orders the GPUs has nothing to ask, and prints errors as it looks.
+void quieten_mesa() {
+    for (const char* name : {"XDG_RUNTIME_DIR", "DISPLAY", "MESA_VK_DEVICE_SELECT", "DRI_PRIME"}) {
+        if (std::getenv(name) != nullptr) return;
+    }
+    setenv("NODEVICE_SELECT", "1", 0);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
+    quieten_mesa();
     std::signal(SIGXFSZ, SIG_IGN);  // a limit on file sizes then fails the write, which gets its message
     try {
         return dispatch(argc, argv);

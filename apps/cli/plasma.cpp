@@ -80,7 +80,7 @@ void export_plasma(const fs::path& folder, const fs::path& file) {
 Json describe_deck(const fs::path& file) {
     const Deck deck = particles::read_deck(file);
     const Forecast forecast = particles::forecast(deck);
-    Json json = {{"kind", "deck"}};
+    Json json = {{"kind", "plasma deck"}};
     json.update(engine::settings_of(deck));
     for (std::size_t i = 0; i < deck.species.size(); ++i)
         json["species"][i].update({{"peak_density", forecast.peak_density[i]}, {"particles", forecast.peak_count[i]}});

@@ -124,7 +124,7 @@ void add_run(CLI::App& app) {
     engine::RobotSettings& settings = request->settings;
     engine::RunTarget& target = request->target;
     CLI::App* command =
-        app.add_subcommand("run", "Simulate a model, a scene, a control task or a plasma, and record it in a folder");
+        app.add_subcommand("run", "Simulate a model, a scene, a control task or a deck, and record it in a folder");
     const auto option = [&](const char* name, const char* placeholder, auto& value, const char* help) {
         return command->add_option(name, value, help)->type_name(placeholder);
     };
@@ -148,7 +148,8 @@ void add_run(CLI::App& app) {
     command
         ->add_option_function<std::string>(
             "--field-error", [&target](const std::string& text) { target.compression.set_field_error(text); },
-            "Compress it, and store a plasma's fields to within E, or to within E% of their largest values")
+            "Compress it, and store a plasma's or a tokamak's fields to within E, or to within E% of their largest "
+            "values")
         ->type_name("E");
     CLI::Option* steps =
         option("--steps", "N", settings.steps, "Steps to take (default 1000, or the task's or the deck's)")
@@ -170,7 +171,7 @@ void add_run(CLI::App& app) {
         ->allow_extra_args(false);
     option("--noise", "A", settings.noise,
            "Add uniform noise of +-A to the controls, drawn for each world every 25 steps");
-    option("--seed", "S", settings.seed, "Seed of the noise (default 0), or of a plasma")
+    option("--seed", "S", settings.seed, "Seed of the noise (default 0), or of a task or a deck")
         ->transform(whole_number<std::uint64_t>(0));
     option("--contact", "MODE", request->contact, "anchored (the default) or comfree")
         ->check(CLI::IsMember({"anchored", "comfree"}).description(""));

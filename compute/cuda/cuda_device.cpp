@@ -6,6 +6,7 @@
 
 #include "compute/backends.h"
 #include "compute/queue.h"
+#include "compute/rounding.h"
 
 namespace trine {
 namespace {
@@ -132,7 +133,7 @@ private:
 
         void* arguments[] = {const_cast<std::byte*>(work.arguments.data())};
         const int lanes = work.image->team_size(warp_size);
-        const int blocks = (work.grid.teams + crew - 1) / crew;
+        const int blocks = divide_up(work.grid.teams, crew);
         check(cudaLaunchKernel(entry, dim3(blocks), dim3(lanes, crew), arguments, scratch_bytes, on));
     }
 

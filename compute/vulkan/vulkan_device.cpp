@@ -5,6 +5,8 @@
 #include <climits>
 #include <utility>
 
+#include "compute/rounding.h"
+
 namespace trine::vulkan {
 namespace {
 
@@ -101,7 +103,7 @@ Workgroup VulkanDevice::workgroup_for(const KernelImage& image, int scratch_floa
     const int most = int(info().shared_bytes / sizeof(float));
     // Lavapipe gains nothing from a tight fit, and its barriers are too wide for a crew.
     const int least = info().software ? most - room_for_arrays : least_scratch;
-    const int granules = (scratch_floats + scratch_granule - 1) / scratch_granule;
+    const int granules = divide_up(scratch_floats, scratch_granule);
     const int rounded = scratch_floats == 0 ? 4 : std::min(std::max(granules * scratch_granule, least), most);
     // One pipeline serves any number of teams, since another might round differently.
     const int crew = info().software ? 1 : image.crew_size(INT_MAX, sizeof(float) * rounded, info().shared_bytes);

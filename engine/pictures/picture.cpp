@@ -60,7 +60,7 @@ void write_depth_in_place(const Picture& picture, const std::filesystem::path& p
     static std::mutex library;
     const std::scoped_lock one_at_a_time(library);
     hdf5::Object file = hdf5::Object::create_file(path);
-    file.set_attribute("format", "trine depth");
+    file.set_attribute("format", "trine-depth");
     file.set_attribute("format_version", depth_format_version);
     file.set_attribute("name", camera.name);
     const auto store = [&](const char* name, const hdf5::Shape& shape, const std::vector<float>& values) {

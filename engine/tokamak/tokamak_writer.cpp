@@ -3,6 +3,7 @@
 #include <fstream>
 #include <numbers>
 
+#include "compute/rounding.h"
 #include "engine/output/provenance.h"
 
 namespace trine::engine {
@@ -113,9 +114,7 @@ Json describe(const OrbitsRecord& record) {
             {"momentum_drift", largest(record.momentum_drift)}};
 }
 
-std::int64_t count_potentials(const Deck& deck) {
-    return 1 + (deck.every > 0 ? (deck.steps + deck.every - 1) / deck.every : 0);
-}
+std::int64_t count_potentials(const Deck& deck) { return 1 + (deck.every > 0 ? divide_up(deck.steps, deck.every) : 0); }
 
 MeshRecord mesh_of(const Deck& deck, const tokamak::Simulation& simulation) {
     return {simulation.mesh(), section_of(deck, {deck.gyrokinetic->mesh.inner, deck.gyrokinetic->mesh.outer})};

@@ -1,6 +1,7 @@
 // [output]: what snapshots hold, and which modes the history follows.
 #include <algorithm>
 
+#include "compute/rounding.h"
 #include "particles/deck/readers.h"
 
 namespace trine::particles {
@@ -74,7 +75,7 @@ void read_output(Section& root, Deck& deck) {
     Section output = root.section("output", {"every", "fields", "particles", "modes"});
     const std::optional<Value> every = output.find("every");
     deck.output.every = every ? every->whole(1, std::numeric_limits<std::int64_t>::max())
-                              : std::max<std::int64_t>(1, (deck.steps + default_snapshots - 1) / default_snapshots);
+                              : std::max<std::int64_t>(1, divide_up(deck.steps, default_snapshots));
     deck.output.fields = read_field_names(output, deck.solver == Solver::electromagnetic);
     deck.output.particles = read_species_names(output, deck);
     deck.output.modes = read_modes(output, deck);

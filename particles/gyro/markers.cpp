@@ -1,13 +1,13 @@
 #include "particles/gyro/markers.h"
 
+#include "compute/rounding.h"
+
 TRINE_DECLARE_KERNEL(push_markers, PushArgs)
 
 namespace trine::tokamak {
 namespace {
 
 static_assert(most_ring_points <= kernel::MOST_RING_POINTS);
-
-int divide_up(int count, int size) { return (count + size - 1) / size; }
 
 }  // namespace
 

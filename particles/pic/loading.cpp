@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "compute/error.h"
+#include "compute/rounding.h"
 #include "particles/pic/sequences.h"
 
 namespace trine::particles {
@@ -136,7 +137,7 @@ void Loader::for_pieces(const Census& census, const std::function<void(const Spe
 
 Census Loader::census(std::int64_t first_column, std::int64_t columns) {
     const std::int64_t cells = mesh_.cells() / mesh_.grid.cells[0] * columns;
-    const std::int64_t pieces = species_.positions.empty() ? (cells + piece_cells_ - 1) / piece_cells_ : 1;
+    const std::int64_t pieces = species_.positions.empty() ? divide_up(cells, piece_cells_) : 1;
     Census found{first_column, columns, std::vector<std::int64_t>(pieces + 1), std::vector<std::int64_t>(pieces + 1)};
     std::vector<double> peaks(pieces);
     for_pieces(found, [&](const Species& species, std::int64_t piece) {

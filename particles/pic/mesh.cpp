@@ -1,6 +1,7 @@
 #include "particles/pic/mesh.h"
 
 #include "compute/error.h"
+#include "compute/rounding.h"
 
 namespace trine::particles {
 namespace {
@@ -28,14 +29,14 @@ Mesh::Mesh(const Deck& deck)
         grid.periodic[a] = int(axis.periodic());
         grid.first[a] = layer(0);
         grid.points[a] = axis.periodic() ? axis.cells : layer(0) + axis.cells + 1 + layer(1);
-        tiling.tiles[a] = (axis.cells + side - 1) / side;
+        tiling.tiles[a] = divide_up(axis.cells, side);
         spacing[a] = a < deck.dimensions ? axis.spacing() / units.length : 1;
     }
     const double padded_cells = std::ldexp(double(tiling.tiles[0]) * tiling.tiles[1] * tiling.tiles[2], tile_bits());
     if (std::max(padded_cells, double(points())) > most_points) {
         throw input_error("{}: with its walls and whole tiles, the grid has over {} points", deck.source, most_points);
     }
-    grid.segments = int(rows()) * ((grid.points[0] + kernel::SEGMENT_POINTS - 1) / kernel::SEGMENT_POINTS);
+    grid.segments = int(rows()) * divide_up(grid.points[0], kernel::SEGMENT_POINTS);
 }
 
 Point Mesh::position(int component, const Index& at) const {

@@ -2,6 +2,8 @@
 
 #include <numbers>
 
+#include "compute/rounding.h"
+
 TRINE_DECLARE_KERNEL(multigrid32, MultigridArgs)
 TRINE_DECLARE_KERNEL(multigrid64, MultigridArgs)
 
@@ -26,8 +28,7 @@ MultigridLevel level_with(const Mesh& mesh, const Index& cells, int offset) {
         level.stiffness[a] = cells[a] > 1 ? std::pow(cells[a] / (finest * mesh.spacing[a]), 2) : 0;
         level.size *= level.points[a];
     }
-    level.strips =
-        level.points[1] * level.points[2] * ((level.points[0] + kernel::STRIP_POINTS - 1) / kernel::STRIP_POINTS);
+    level.strips = level.points[1] * level.points[2] * divide_up(level.points[0], kernel::STRIP_POINTS);
     level.strips_per_team = points_per_team / std::min(level.points[0], kernel::STRIP_POINTS);
     return level;
 }
@@ -145,7 +146,7 @@ void Poisson::add_field(Fields& fields, const Sources& sources) {
     queue_.zero(wanted_);
     const auto teams_for = [&](int s) {
         const MultigridLevel& level = levels_[stages_[s].level];
-        return (level.strips + level.strips_per_team - 1) / level.strips_per_team;
+        return divide_up(level.strips, level.strips_per_team);
     };
     while (args.end_stage < std::ssize(stages_)) {
         args.first_stage = args.end_stage++;

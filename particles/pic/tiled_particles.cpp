@@ -1,5 +1,6 @@
 #include "particles/pic/tiled_particles.h"
 
+#include "compute/rounding.h"
 #include "particles/pic/kernels/migrate.h"
 
 TRINE_DECLARE_KERNEL(migrate32, MigrateArgs)
@@ -148,7 +149,7 @@ void TiledParticles::make_room(std::int64_t newcomers) {
 void TiledParticles::migrate(int stage, const ParticleSet& from, std::int64_t newcomers) {
     kernel::MigrateArgs args{lists(), counts_.ptr(), stage, int(newcomers), mesh_.dimensions()};
     args.lists.sets[0] = from.arrays();
-    const int for_newcomers = (args.newcomers + kernel::NEWCOMERS_PER_TEAM - 1) / kernel::NEWCOMERS_PER_TEAM;
+    const int for_newcomers = divide_up(args.newcomers, kernel::NEWCOMERS_PER_TEAM);
     queue_.run("migrate", mesh_.float64 ? kernel::migrate64 : kernel::migrate32,
                {stage == kernel::PLACE_LEAVERS ? teams() : for_newcomers}, args);
 }
@@ -171,7 +172,7 @@ HostParticles TiledParticles::read(double share) {
     Buffer<std::uint32_t> size(queue_.device(), 1);
     queue_.zero(size);
     queue_.run("take sample", mesh_.float64 ? kernel::migrate64 : kernel::migrate32,
-               {int((all + kernel::NEWCOMERS_PER_TEAM - 1) / kernel::NEWCOMERS_PER_TEAM)},
+               {int(divide_up(all, kernel::NEWCOMERS_PER_TEAM))},
                {.lists = {.sets = {sets_[0].arrays(), sample.arrays()}},
                 .counts = size.ptr(),
                 .stage = kernel::TAKE_SAMPLE,

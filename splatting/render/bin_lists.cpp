@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "compute/rounding.h"
 #include "splatting/render/count_pairs.h"
 #include "splatting/render/find_lists.h"
 #include "splatting/render/write_pairs.h"
@@ -64,7 +65,7 @@ kernel::Listing BinLists::list(Queue& queue, const DepthOrder& order, const View
         pairs_->sort(queue, pairs_->items, pair_count_, {.first = parted, .end = bits_for(last_key + 1)});
 
     queue.run(
-        "find lists", kernel::find_lists, {(bins.count + kernel::BINS_PER_TEAM - 1) / kernel::BINS_PER_TEAM},
+        "find lists", kernel::find_lists, {divide_up(bins.count, kernel::BINS_PER_TEAM)},
         {pair_count_.ptr(), pairs.keys.ptr(), class_sizes_.ptr(), lists_.ptr(), bins.count, bins.per_view, parted});
     return {.class_sizes = class_sizes_.ptr(),
             .lists = lists_.ptr(),

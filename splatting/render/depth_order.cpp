@@ -17,7 +17,7 @@ std::size_t count_of(std::span<const ShownSplats> sets) {
     return count;
 }
 
-int chunks_of(const ShownSplats& set) { return (set.count + kernel::CHUNK - 1) / kernel::CHUNK; }
+int chunks_of(const ShownSplats& set) { return divide_up(set.count, kernel::CHUNK); }
 
 int chunks_of(std::span<const ShownSplats> sets) {
     std::size_t chunks = 0;

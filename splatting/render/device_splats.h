@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compute/queue.h"
+#include "compute/rounding.h"
 #include "splatting/render/stored.h"
 #include "trine/splats.h"
 
@@ -15,7 +16,7 @@ struct ShownSplats {
 };
 
 /// For a kernel that loops with FOR_OWN_SPLATS.
-inline Grid grid_for(int splats) { return {(splats + kernel::FILLED_PER_TEAM - 1) / kernel::FILLED_PER_TEAM}; }
+inline Grid grid_for(int splats) { return {divide_up(splats, kernel::FILLED_PER_TEAM)}; }
 
 /// Room for at least so many. What it held is lost if it grows.
 template <class T>

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "compute/rounding.h"
 #include "splatting/checks.h"
 #include "splatting/render/blend.h"
 #include "splatting/render/develop.h"
@@ -93,8 +94,7 @@ void Rasteriser::develop(Buffer<std::uint32_t>& pixels, const std::optional<Pale
         args.first_log2 = std::log2(palette->first);
         args.last_log2 = std::log2(palette->last);
     }
-    queue_.run("develop", kernel::develop, {(count + kernel::DEVELOPED_PER_TEAM - 1) / kernel::DEVELOPED_PER_TEAM},
-               args);
+    queue_.run("develop", kernel::develop, {divide_up(count, kernel::DEVELOPED_PER_TEAM)}, args);
 }
 
 void Rasteriser::draw(const Camera& camera, const RenderOptions& options, const Blend& blend) {

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "compute/rounding.h"
 #include "splatting/render/aim.h"
 #include "splatting/render/blend_over.h"
 
@@ -16,8 +17,6 @@ namespace {
 // fastest with what fits its caches.
 constexpr std::size_t most_gpu_slots = 1 << 25, most_cpu_slots = 1 << 18;
 constexpr std::size_t memory_per_slot = 1024;
-
-int divide_up(int dividend, int divisor) { return (dividend + divisor - 1) / divisor; }
 
 /// The size of the fewest equal groups of at most `most`.
 int even_share(int count, int most) { return divide_up(count, divide_up(count, most)); }

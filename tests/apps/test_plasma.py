@@ -144,7 +144,7 @@ def test_a_deterministic_deck_repeats_to_the_bit_from_what_the_run_holds(trine):
 def test_info_foresees_a_deck_and_describes_its_run(trine):
     messages = trine.run_deck(DECK.replace("per_cell = 4", "per_cell = 400\nthermal = 1e-3", 1), "--seed", 3).stderr
     deck, run = info(trine, "deck.toml"), info(trine, "run")
-    assert (deck["kind"], deck["cells"], deck["steps"], deck["seed"]) == ("deck", [32], 25, 0)
+    assert (deck["kind"], deck["cells"], deck["steps"], deck["seed"]) == ("plasma deck", [32], 25, 0)
     assert [species["name"] for species in deck["species"]] == ["electrons", "heavy_ions"]
     assert deck["device_bytes"] > 32 * 404 * 20
     assert "Debye" in deck["warnings"][0]

@@ -114,7 +114,7 @@ def test_depth_of_two_walls(render):
     rolled = [[0, -1, 0], [1, 0, 0], [0, 0, 1]]
     render("veil.ply", "--out", "out", "--depth", cameras=[camera(position=[0, 0, -1], rotation=rolled, fy=30, cx=4)])
     with h5py.File(render.folder / "out/view.depth.h5") as file:
-        assert dict(file.attrs) == {"format": "trine depth", "format_version": 1, "name": "view"}
+        assert dict(file.attrs) == {"format": "trine-depth", "format_version": 1, "name": "view"}
         assert_allclose(file["alpha"], np.full((7, 9), 0.68), rtol=1e-3)
         assert_allclose(file["expected_depth"], np.full((7, 9), (0.2 * 2 + 0.48 * 3) / 0.68), rtol=1e-3)
         assert_array_equal(file["median_depth"], np.full((7, 9), 3))
