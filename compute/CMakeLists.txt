@@ -3,8 +3,8 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(tomlplusplus 3.3 REQUIRED)
 
 trine_library(compute
-    csv_field.cpp decimal.cpp devices.cpp durable.cpp private_library.cpp queue.cpp ranks.cpp scan.cpp sort.cpp
-    spelling.cpp table_reader.cpp text_file.cpp toml_screen.cpp cpu/cpu_device.cpp)
+    cpu/cpu_device.cpp devices.cpp durable.cpp private_library.cpp queue.cpp ranks.cpp scan.cpp sort.cpp
+    text/csv_field.cpp text/decimal.cpp text/spelling.cpp text/table_reader.cpp text/text_file.cpp text/toml_screen.cpp)
 target_link_libraries(trine_compute PUBLIC fmt::fmt PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 # Only toml++'s headers are used, so that programs need no library of it.
 get_target_property(toml_headers tomlplusplus::tomlplusplus INTERFACE_INCLUDE_DIRECTORIES)

@@ -17,22 +17,6 @@ find_package(ZLIB REQUIRED)
 include(plots/Plots.cmake)
 
 trine_library(engine
-    albums.cpp
-    camera_recorder.cpp
-    control_loop.cpp
-    hdf5.cpp
-    recordings.cpp
-    orders.cpp
-    overview.cpp
-    picture_settings.cpp
-    replay.cpp
-    robot_inputs.cpp
-    robot_pictures.cpp
-    robot_run.cpp
-    robot_source.cpp
-    run_loop.cpp
-    splat_pictures.cpp
-    splat_sources.cpp
     input/controls_file.cpp
     input/inputs_file.cpp
     output/checkpoint_file.cpp
@@ -40,13 +24,16 @@ trine_library(engine
     output/compression.cpp
     output/export.cpp
     output/frames.cpp
+    output/hdf5.cpp
     output/provenance.cpp
     output/rank_state.cpp
     output/run_claim.cpp
     output/run_files.cpp
     output/run_folder.cpp
+    pictures/albums.cpp
     pictures/names.cpp
     pictures/picture.cpp
+    pictures/picture_settings.cpp
     pictures/picture_writer.cpp
     pictures/video.cpp
     plasma/description.cpp
@@ -61,6 +48,19 @@ trine_library(engine
     plasma/plasma_run.cpp
     plasma/plasma_writer.cpp
     plasma/snapshot_file.cpp
+    robots/camera_recorder.cpp
+    robots/control_loop.cpp
+    robots/overview.cpp
+    robots/recordings.cpp
+    robots/replay.cpp
+    robots/robot_inputs.cpp
+    robots/robot_pictures.cpp
+    robots/robot_run.cpp
+    robots/robot_source.cpp
+    run/orders.cpp
+    run/run_loop.cpp
+    splats/splat_pictures.cpp
+    splats/splat_sources.cpp
     tokamak/figures.cpp
     tokamak/records.cpp
     tokamak/text_files.cpp

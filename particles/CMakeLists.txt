@@ -1,4 +1,4 @@
-trine_library(particles plasma.cpp)
+trine_library(particles api/plasma.cpp)
 target_link_libraries(trine_particles PUBLIC trine_compute)
 
 include(deck/Deck.cmake)

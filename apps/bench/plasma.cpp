@@ -1,7 +1,7 @@
 // pic<32 or 64>/order<1 or 3>/<backend>: whole steps of assets/plasma/thermal.toml, with 48^3 cells on one core of the
 // CPU, and 256^3 on a GPU.
 #include "apps/bench/benchmarks.h"
-#include "particles/simulation.h"
+#include "particles/pic/simulation.h"
 
 namespace trine::bench {
 namespace {

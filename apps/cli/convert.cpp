@@ -7,7 +7,7 @@
 #include "apps/cli/options.h"
 #include "apps/cli/terminal.h"
 #include "compute/error.h"
-#include "engine/splat_sources.h"
+#include "engine/splats/splat_sources.h"
 #include "splatting/arrays.h"
 #include "splatting/formats/recognise.h"
 #include "splatting/formats/save.h"

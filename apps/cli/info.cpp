@@ -7,7 +7,7 @@
 #include "apps/cli/tokamak.h"
 #include "engine/plasma/description.h"
 #include "engine/plasma/plasma_reader.h"
-#include "engine/robot_run.h"
+#include "engine/robots/robot_run.h"
 #include "engine/tokamak/tokamak_reader.h"
 #include "particles/tokamak/geqdsk.h"
 #include "physics/api/compiled_model.h"

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "apps/cli/commands.h"
-#include "engine/failure.h"
+#include "engine/run/failure.h"
 
 namespace {
 

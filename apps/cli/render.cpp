@@ -6,8 +6,8 @@
 #include "compute/error.h"
 #include "engine/plasma/description.h"
 #include "engine/plasma/plasma_pictures.h"
-#include "engine/robot_pictures.h"
-#include "engine/splat_pictures.h"
+#include "engine/robots/robot_pictures.h"
+#include "engine/splats/splat_pictures.h"
 #include "engine/tokamak/tokamak_pictures.h"
 
 namespace trine::cli {

@@ -9,7 +9,7 @@
 #include "compute/mpi/launch.h"
 #include "engine/output/provenance.h"
 #include "engine/plasma/description.h"
-#include "engine/robot_run.h"
+#include "engine/robots/robot_run.h"
 
 namespace trine::cli {
 namespace {

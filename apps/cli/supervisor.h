@@ -3,7 +3,7 @@
 
 #include "apps/cli/interruption.h"
 #include "apps/cli/terminal.h"
-#include "engine/run_loop.h"
+#include "engine/run/run_loop.h"
 
 namespace trine::cli {
 

@@ -2,7 +2,7 @@
 
 #include "engine/plasma/description.h"
 #include "engine/plasma/plasma_reader.h"
-#include "engine/robot_pictures.h"
+#include "engine/robots/robot_pictures.h"
 #include "engine/tokamak/tokamak_reader.h"
 #include "particles/tokamak/geqdsk.h"
 #include "splatting/formats/recognise.h"

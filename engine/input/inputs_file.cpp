@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "compute/text_file.h"
+#include "compute/text/text_file.h"
 #include "engine/output/provenance.h"
 #include "physics/timing.h"
 

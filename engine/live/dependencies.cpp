@@ -1,7 +1,7 @@
 #include "engine/live/dependencies.h"
 
 #include "compute/error.h"
-#include "compute/text_file.h"
+#include "compute/text/text_file.h"
 #include "engine/output/tokamak_files.h"
 #include "splatting/formats/recognise.h"
 

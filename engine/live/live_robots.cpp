@@ -3,8 +3,8 @@
 #include <mujoco/mjmodel.h>
 
 #include "engine/input/controls_file.h"
-#include "engine/recordings.h"
-#include "engine/robot_inputs.h"
+#include "engine/robots/recordings.h"
+#include "engine/robots/robot_inputs.h"
 #include "physics/eigen.h"
 
 namespace trine::engine {

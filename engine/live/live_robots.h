@@ -1,9 +1,9 @@
 // Robots that are simulated while someone watches and meddles.
 #pragma once
 
-#include "engine/control_loop.h"
 #include "engine/live/sampled_paths.h"
 #include "engine/output/run_folder.h"
+#include "engine/robots/control_loop.h"
 
 namespace trine::engine {
 

@@ -4,7 +4,7 @@
 #include <Eigen/Geometry>
 
 #include "engine/live/live.h"
-#include "engine/robot_source.h"
+#include "engine/robots/robot_source.h"
 
 namespace trine::engine {
 

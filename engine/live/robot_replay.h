@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/live/robot_moment.h"
-#include "engine/replay.h"
+#include "engine/robots/replay.h"
 
 namespace trine::engine {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "compute/archive.h"
-#include "engine/hdf5.h"
 #include "engine/output/conveyor.h"
+#include "engine/output/hdf5.h"
 #include "engine/output/run_files.h"
 
 namespace trine::engine {

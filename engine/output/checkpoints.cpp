@@ -1,6 +1,6 @@
 #include "engine/output/checkpoints.h"
 
-#include "engine/orders.h"
+#include "engine/run/orders.h"
 
 namespace trine::engine {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "engine/hdf5.h"
+#include "engine/output/hdf5.h"
 #include "engine/output/run_files.h"
 
 namespace trine::engine {

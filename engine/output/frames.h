@@ -4,7 +4,7 @@
 #include <optional>
 #include <variant>
 
-#include "engine/hdf5.h"
+#include "engine/output/hdf5.h"
 #include "engine/output/run_files.h"
 
 namespace trine::engine {

@@ -7,7 +7,7 @@
 
 #include <sstream>
 
-#include "compute/table_reader.h"
+#include "compute/text/table_reader.h"
 
 namespace trine::engine {
 namespace {

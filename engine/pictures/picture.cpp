@@ -7,7 +7,7 @@
 
 #include "compute/durable.h"
 #include "compute/error.h"
-#include "engine/hdf5.h"
+#include "engine/output/hdf5.h"
 
 namespace trine::engine {
 namespace {

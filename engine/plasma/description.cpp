@@ -1,6 +1,6 @@
 #include "engine/plasma/description.h"
 
-#include "compute/table_reader.h"
+#include "compute/text/table_reader.h"
 #include "splatting/formats/recognise.h"
 
 namespace trine::engine {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/output/run_files.h"
-#include "particles/forecast.h"
+#include "particles/pic/forecast.h"
 
 namespace trine::engine {
 

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "engine/hdf5.h"
+#include "engine/output/hdf5.h"
 #include "engine/output/run_files.h"
 #include "particles/deck/deck.h"
 #include "trine/plasma.h"

@@ -1,8 +1,8 @@
 // A plasma, stepped into a run folder.
 #pragma once
 
-#include "engine/run_loop.h"
-#include "particles/simulation.h"
+#include "engine/run/run_loop.h"
+#include "particles/pic/simulation.h"
 
 namespace trine::engine {
 

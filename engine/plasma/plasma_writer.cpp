@@ -1,10 +1,10 @@
 #include "engine/plasma/plasma_writer.h"
 
-#include "engine/orders.h"
 #include "engine/output/provenance.h"
 #include "engine/plasma/description.h"
 #include "engine/plasma/openpmd.h"
 #include "engine/plasma/plasma_reader.h"
+#include "engine/run/orders.h"
 
 namespace trine::engine {
 namespace {

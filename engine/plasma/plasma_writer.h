@@ -4,7 +4,7 @@
 #include "engine/output/run_claim.h"
 #include "engine/output/write_queue.h"
 #include "engine/plasma/history.h"
-#include "particles/simulation.h"
+#include "particles/pic/simulation.h"
 
 namespace trine::engine {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/plasma/names.h"
-#include "particles/simulation.h"
+#include "particles/pic/simulation.h"
 
 namespace trine::engine {
 

@@ -1,6 +1,6 @@
 #include "engine/scene/scene_file.h"
 
-#include "compute/table_reader.h"
+#include "compute/text/table_reader.h"
 #include "engine/scene/appearance.h"
 #include "physics/api/compiled_model.h"
 #include "splatting/arrays.h"

@@ -1,7 +1,7 @@
 // What a tokamak's run keeps, and its layout in HDF5. docs/tokamak-output.md lists the datasets.
 #pragma once
 
-#include "engine/hdf5.h"
+#include "engine/output/hdf5.h"
 #include "trine/tokamak.h"
 
 namespace trine::engine {

@@ -1,7 +1,7 @@
 // A tokamak's modes or orbits, stepped into a run folder.
 #pragma once
 
-#include "engine/run_loop.h"
+#include "engine/run/run_loop.h"
 #include "engine/tokamak/tokamak_writer.h"
 #include "particles/tokamak/orbits.h"
 

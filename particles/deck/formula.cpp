@@ -8,7 +8,7 @@
 #include <span>
 
 #include "compute/error.h"
-#include "compute/spelling.h"
+#include "compute/text/spelling.h"
 
 namespace trine::particles {
 namespace {

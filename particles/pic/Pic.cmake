@@ -1,5 +1,5 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-target_sources(trine_particles PRIVATE forecast.cpp simulation.cpp
+target_sources(trine_particles PRIVATE pic/forecast.cpp pic/simulation.cpp
     pic/background.cpp pic/domain.cpp pic/ferry.cpp pic/fields.cpp pic/halo.cpp pic/history.cpp pic/laser.cpp pic/loading.cpp
     pic/maxwell.cpp pic/mesh.cpp pic/poisson.cpp pic/population.cpp pic/reals.cpp pic/sources.cpp pic/tiled_particles.cpp)
 target_link_libraries(trine_particles PRIVATE OpenMP::OpenMP_CXX)

@@ -1,5 +1,5 @@
 target_sources(trine_particles PRIVATE
-    tokamak.cpp
+    api/tokamak.cpp
     tokamak/deck.cpp
     tokamak/device_field.cpp
     tokamak/equilibrium.cpp

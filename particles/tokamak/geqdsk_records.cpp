@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "compute/error.h"
-#include "compute/text_file.h"
+#include "compute/text/text_file.h"
 
 namespace trine::tokamak {
 namespace {

@@ -10,7 +10,7 @@
 #include <mutex>
 
 #include "compute/private_library.h"
-#include "compute/text_file.h"
+#include "compute/text/text_file.h"
 #include "physics/import/import.h"
 #include "physics/import/mujoco_adapter.h"
 

@@ -5,8 +5,8 @@
 #include <fstream>
 #include <map>
 
-#include "compute/decimal.h"
-#include "compute/text_file.h"
+#include "compute/text/decimal.h"
+#include "compute/text/text_file.h"
 #include "splatting/cameras/camera_files.h"
 
 namespace trine::splatting {

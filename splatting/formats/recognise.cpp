@@ -1,6 +1,6 @@
 #include "splatting/formats/recognise.h"
 
-#include "compute/text_file.h"
+#include "compute/text/text_file.h"
 #include "splatting/formats/compression.h"
 #include "splatting/formats/json.h"
 #include "splatting/formats/model_folders.h"

@@ -30,8 +30,8 @@ endfunction()
 
 # These guide the fuzzer.
 group(parsers
-    compute/decimal.cpp compute/spelling.cpp compute/table_reader.cpp compute/text_file.cpp compute/toml_screen.cpp
-    engine/hdf5.cpp engine/input/*.cpp engine/output/checkpoint_file.cpp engine/output/export.cpp engine/output/frames.cpp
+    compute/text/decimal.cpp compute/text/spelling.cpp compute/text/table_reader.cpp compute/text/text_file.cpp compute/text/toml_screen.cpp
+    engine/output/hdf5.cpp engine/input/*.cpp engine/output/checkpoint_file.cpp engine/output/export.cpp engine/output/frames.cpp
     engine/output/provenance.cpp engine/output/run_*.cpp engine/plasma/plasma_reader.cpp engine/scene/scene_file.cpp
     engine/tokamak/tokamak_reader.cpp
     particles/deck/*.cpp particles/tokamak/deck.cpp particles/tokamak/equilibrium.cpp particles/tokamak/geqdsk*.cpp
@@ -43,7 +43,7 @@ group(parsers
     splatting/generators/deformation.cpp splatting/generators/directional.cpp splatting/generators/hexplane.cpp
     splatting/generators/readers.cpp splatting/generators/spacetime.cpp)
 
-set_source_files_properties(${root}/engine/hdf5.cpp PROPERTIES INCLUDE_DIRECTORIES "${HDF5_INCLUDE_DIRS}")
+set_source_files_properties(${root}/engine/output/hdf5.cpp PROPERTIES INCLUDE_DIRECTORIES "${HDF5_INCLUDE_DIRS}")
 set_source_files_properties(${root}/engine/output/provenance.cpp ${root}/engine/output/run_claim.cpp
     PROPERTIES COMPILE_DEFINITIONS "TRINE_VERSION=\"0\";TRINE_COMPILER=\"Clang\"")
 

@@ -3,7 +3,7 @@
 #include "engine/output/export.h"
 #include "engine/plasma/history_export.h"
 #include "engine/plasma/plasma_run.h"
-#include "engine/robot_run.h"
+#include "engine/robots/robot_run.h"
 #include "engine/tokamak/tokamak_reader.h"
 #include "engine/tokamak/tokamak_run.h"
 #include "tests/fuzz/target.h"

@@ -3,7 +3,7 @@
 
 #include <numbers>
 
-#include "particles/simulation.h"
+#include "particles/pic/simulation.h"
 #include "tests/support/backends.h"
 
 namespace trine::test {

@@ -1,5 +1,5 @@
 #include "apps/python/core/keywords.h"
-#include "particles/simulation.h"
+#include "particles/pic/simulation.h"
 
 namespace trine::python {
 namespace {

@@ -4,7 +4,7 @@
 #include "apps/viewer/content.h"
 #include "apps/viewer/contents/splat_budget.h"
 #include "engine/live/splat_clock.h"
-#include "engine/splat_sources.h"
+#include "engine/splats/splat_sources.h"
 #include "splatting/cameras/orbit.h"
 #include "splatting/formats/recognise.h"
 

@@ -1,0 +1,333 @@
+#include "engine/output/hdf5.h"
+
+#include <hdf5.h>
+
+#include <memory>
+#include <mutex>
+#include <numeric>
+
+#include "compute/error.h"
+
+namespace trine::hdf5 {
+namespace {
+
+static_assert(std::is_same_v<hid_t, std::int64_t>);
+
+constexpr std::size_t elements_per_chunk = 1 << 17;
+constexpr std::size_t fewest_compressed = 1024;  // a smaller dataset would grow by its index of chunks
+constexpr unsigned deflate_level = 3;
+
+/// A thread's turn in the library, since not every build of it takes calls from several at once.
+class Turn {
+public:
+    // HDF5's exit handler crashes on a file that failed to close; and each thread would print its own errors.
+    Turn() {
+        static thread_local bool tamed = false;
+        if (std::exchange(tamed, true)) return;
+        H5dont_atexit();
+        H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+    }
+
+private:
+    static inline std::recursive_mutex library;
+    std::scoped_lock<std::recursive_mutex> lock_{library};
+};
+
+/// The innermost message on HDF5's error stack, or just the system's part of it if it has one.
+std::string latest_error() {
+    std::string message;
+    const auto keep_first = [](unsigned depth, const H5E_error2_t* error, void* kept) -> herr_t {
+        if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(kept) = error->desc;
+        return 0;
+    };
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &message);
+
+    constexpr std::string_view marker = "error message = '";
+    const std::size_t found = message.find(marker);
+    if (found == std::string::npos) return message;
+    const std::size_t start = found + marker.size();
+    return message.substr(start, message.find('\'', start) - start);
+}
+
+template <class T>
+T check(T result) {
+    if (result < 0) throw make_error("{}", latest_error());
+    return result;
+}
+
+template <class T>
+hid_t type_of() {
+    if constexpr (std::is_same_v<T, float>) return H5T_NATIVE_FLOAT;
+    if constexpr (std::is_same_v<T, double>) return H5T_NATIVE_DOUBLE;
+    if constexpr (std::is_same_v<T, std::int64_t>) return H5T_NATIVE_INT64;
+    if constexpr (std::is_same_v<T, std::int32_t>) return H5T_NATIVE_INT32;
+    if constexpr (std::is_same_v<T, std::uint64_t>) return H5T_NATIVE_UINT64;
+    if constexpr (std::is_same_v<T, std::uint32_t>) return H5T_NATIVE_UINT32;
+    return H5T_NATIVE_UINT8;
+}
+
+std::size_t elements_in(std::span<const std::size_t> shape) {
+    return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies{});
+}
+
+/// As many of the last dimensions as fit, whole, and then a part of the next.
+std::vector<hsize_t> chunk_of(const Shape& shape) {
+    std::vector<hsize_t> chunk(shape.size());
+    std::size_t room = elements_per_chunk;
+    for (std::size_t i = shape.size(); i-- > 0; room /= chunk[i]) chunk[i] = std::min(shape[i], room);
+    return chunk;
+}
+
+}  // namespace
+
+Object::Object(std::int64_t id, Storage storage) : id_(check(id)), storage_(storage) {}
+
+Object::~Object() {
+    const Turn turn;
+    if (id_ != none) H5Idec_ref(id_);
+}
+
+void Object::close() {
+    const Turn turn;
+    check(H5Idec_ref(std::exchange(id_, none)));
+}
+
+// Our files never change once they have their names, so they need no locks, which some cluster file systems refuse.
+
+Object Object::create_file(const std::filesystem::path& path, Storage storage) {
+    const Turn turn;
+    const Object access(H5Pcreate(H5P_FILE_ACCESS));
+    check(H5Pset_file_locking(access.id_, false, true));
+    check(H5Pset_libver_bounds(access.id_, H5F_LIBVER_V18, H5F_LIBVER_V18));  // lifts the 64 KB limit on attributes
+    return Object(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id_), storage);
+}
+
+Object Object::open_file(const std::filesystem::path& path) {
+    const Turn turn;
+    const Object access(H5Pcreate(H5P_FILE_ACCESS));
+    check(H5Pset_file_locking(access.id_, false, true));
+    return Object(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id_));
+}
+
+Object Object::space_of(const Shape& shape) {
+    const std::vector<hsize_t> extents(shape.begin(), shape.end());
+    return Object(shape.empty() ? H5Screate(H5S_SCALAR)
+                                : H5Screate_simple(int(extents.size()), extents.data(), nullptr));
+}
+
+template <class T>
+Object Object::create_dataset(const std::string& name, const Shape& shape) const {
+    const Turn turn;
+    const Object linking(H5Pcreate(H5P_LINK_CREATE));
+    check(H5Pset_create_intermediate_group(linking.id_, 1));
+    const Object layout(H5Pcreate(H5P_DATASET_CREATE));
+    if (storage_ == Storage::compressed && elements_in(shape) >= fewest_compressed) {
+        check(H5Pset_chunk(layout.id_, int(shape.size()), chunk_of(shape).data()));
+        check(H5Pset_shuffle(layout.id_));
+        check(H5Pset_deflate(layout.id_, deflate_level));
+    }
+    return Object(
+        H5Dcreate2(id_, name.c_str(), type_of<T>(), space_of(shape).id_, linking.id_, layout.id_, H5P_DEFAULT));
+}
+
+Object Object::create_group(const std::string& name) const {
+    const Turn turn;
+    const Object linking(H5Pcreate(H5P_LINK_CREATE));
+    check(H5Pset_create_intermediate_group(linking.id_, 1));
+    return Object(H5Gcreate2(id_, name.c_str(), linking.id_, H5P_DEFAULT, H5P_DEFAULT), storage_);
+}
+
+Object Object::open_group(const std::string& name) const {
+    const Turn turn;
+    return Object(H5Gopen2(id_, name.c_str(), H5P_DEFAULT), storage_);
+}
+
+Object Object::open_dataset(const std::string& name) const {
+    const Turn turn;
+    return Object(H5Dopen2(id_, name.c_str(), H5P_DEFAULT));
+}
+
+std::vector<std::string> Object::children() const {
+    const Turn turn;
+    H5G_info_t root{};
+    check(H5Gget_info(id_, &root));
+    std::vector<std::string> names;
+    for (hsize_t i = 0; i < root.nlinks; ++i) {
+        const auto name_into = [&](char* text, std::size_t room) {
+            return check(H5Lget_name_by_idx(id_, ".", H5_INDEX_NAME, H5_ITER_INC, i, text, room, H5P_DEFAULT));
+        };
+        std::string& name = names.emplace_back(name_into(nullptr, 0), '\0');
+        name_into(name.data(), name.size() + 1);
+    }
+    return names;
+}
+
+Shape Object::shape() const {
+    const Turn turn;
+    const Object space(H5Dget_space(id_));
+    std::vector<hsize_t> extents(check(H5Sget_simple_extent_ndims(space.id_)));
+    check(H5Sget_simple_extent_dims(space.id_, extents.data(), nullptr));
+    return {extents.begin(), extents.end()};
+}
+
+Object Object::select_rows(std::size_t first_row, const Shape& rows) const {
+    const std::vector<hsize_t> count(rows.begin(), rows.end());
+    std::vector<hsize_t> start(rows.size());
+    start[0] = first_row;
+    Object space(H5Dget_space(id_));
+    check(H5Sselect_hyperslab(space.id_, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
+    return space;
+}
+
+template <class T>
+void Object::write(const std::vector<T>& values, std::size_t first_row) const {
+    const Turn turn;
+    if (values.empty()) return;
+    Shape rows = shape();
+    rows[0] = values.size() / elements_in(std::span(rows).subspan(1));
+    check(
+        H5Dwrite(id_, type_of<T>(), space_of(rows).id_, select_rows(first_row, rows).id_, H5P_DEFAULT, values.data()));
+    check(H5Dflush(id_));  // or a full disk would first show in the destructor
+}
+
+template <class T>
+std::vector<T> Object::read() const {
+    const Turn turn;
+    std::vector<T> values(elements_in(shape()));
+    if (!values.empty()) check(H5Dread(id_, type_of<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+    return values;
+}
+
+template <class T>
+std::vector<T> Object::read_rows(std::size_t first_row, std::size_t count) const {
+    const Turn turn;
+    Shape rows = shape();
+    rows.at(0) = count;
+    std::vector<T> values(elements_in(rows));
+    if (values.empty()) return values;
+    check(H5Dread(id_, type_of<T>(), space_of(rows).id_, select_rows(first_row, rows).id_, H5P_DEFAULT, values.data()));
+    return values;
+}
+
+Object Object::native_type() const { return Object(H5Tget_native_type(Object(H5Dget_type(id_)).id_, H5T_DIR_DEFAULT)); }
+
+std::size_t Object::bytes() const {
+    const Turn turn;
+    const Shape extents = shape();
+    if (extents.size() != 1) throw make_error("a dataset has {} dimensions, and should have 1", extents.size());
+    if (extents[0] > 0 && H5Dget_storage_size(id_) == 0)
+        throw make_error("a dataset of {} values was never written", extents[0]);
+    return extents[0] * H5Tget_size(native_type().id_);
+}
+
+void Object::write_bytes(std::span<const std::byte> bytes, std::size_t first) const {
+    const Turn turn;
+    const Object type = native_type();
+    const std::size_t size = H5Tget_size(type.id_);
+    const Shape rows{bytes.size() / size};
+    check(H5Dwrite(id_, type.id_, space_of(rows).id_, select_rows(first / size, rows).id_, H5P_DEFAULT, bytes.data()));
+    check(H5Dflush(id_));
+}
+
+void Object::read_bytes(std::span<std::byte> bytes, std::size_t first) const {
+    const Turn turn;
+    const Object type = native_type();
+    const std::size_t size = H5Tget_size(type.id_);
+    const Shape rows{bytes.size() / size};
+    check(H5Dread(id_, type.id_, space_of(rows).id_, select_rows(first / size, rows).id_, H5P_DEFAULT, bytes.data()));
+}
+
+bool Object::has_attribute(const char* name) const {
+    const Turn turn;
+    return check(H5Aexists(id_, name)) > 0;
+}
+
+std::string Object::text_attribute(const char* name) const {
+    const Turn turn;
+    const Object attribute(H5Aopen(id_, name, H5P_DEFAULT));
+    const Object type(H5Aget_type(attribute.id_)), space(H5Aget_space(attribute.id_));
+    if (H5Tis_variable_str(type.id_) <= 0 || H5Sget_simple_extent_npoints(space.id_) != 1)
+        throw make_error("{} is not a text", name);
+    char* text = nullptr;
+    check(H5Aread(attribute.id_, type.id_, static_cast<void*>(&text)));
+    const std::unique_ptr<char, decltype(&H5free_memory)> owned(text, H5free_memory);
+    return text != nullptr ? text : "";
+}
+
+std::vector<double> Object::attribute(const char* name, std::size_t count) const {
+    const Turn turn;
+    const Object attribute(H5Aopen(id_, name, H5P_DEFAULT)), space(H5Aget_space(attribute.id_));
+    std::vector<double> values(check(H5Sget_simple_extent_npoints(space.id_)));
+    if (values.size() != count) throw make_error("{} has {} numbers, and should have {}", name, values.size(), count);
+    check(H5Aread(attribute.id_, H5T_NATIVE_DOUBLE, values.data()));
+    return values;
+}
+
+void Object::store_attribute(const char* name, std::int64_t type, const Shape& shape, const void* values) const {
+    const Object attribute(H5Acreate2(id_, name, type, space_of(shape).id_, H5P_DEFAULT, H5P_DEFAULT));
+    if (elements_in(shape) > 0) check(H5Awrite(attribute.id_, type, values));
+}
+
+template <class T>
+void Object::set_number(const char* name, T value) const {
+    const Turn turn;
+    store_attribute(name, type_of<T>(), {}, &value);
+}
+
+template <class T>
+void Object::set_numbers(const char* name, const std::vector<T>& values) const {
+    const Turn turn;
+    store_attribute(name, type_of<T>(), {values.size()}, values.data());
+}
+
+void Object::set_ascii(const char* name, const std::string& text) const { set_padded_texts(name, {}, {&text, 1}); }
+
+void Object::set_ascii(const char* name, const std::vector<std::string>& texts) const {
+    set_padded_texts(name, {texts.size()}, texts);
+}
+
+void Object::set_padded_texts(const char* name, const Shape& shape, std::span<const std::string> texts) const {
+    const Turn turn;
+    std::size_t length = 1;
+    for (const std::string& text : texts) length = std::max(length, text.size());
+    std::string padded;
+    for (const std::string& text : texts) padded.append(text).append(length - text.size(), '\0');
+    const Object type(H5Tcopy(H5T_C_S1));
+    check(H5Tset_size(type.id_, length));
+    check(H5Tset_strpad(type.id_, H5T_STR_NULLPAD));
+    store_attribute(name, type.id_, shape, padded.data());
+}
+
+void Object::set_attribute(const char* name, const std::string& text) const { set_texts(name, {}, {&text, 1}); }
+
+void Object::set_attribute(const char* name, const std::vector<std::string>& texts) const {
+    set_texts(name, {texts.size()}, texts);
+}
+
+void Object::set_texts(const char* name, const Shape& shape, std::span<const std::string> texts) const {
+    const Turn turn;
+    const Object type(H5Tcopy(H5T_C_S1));
+    check(H5Tset_size(type.id_, H5T_VARIABLE));
+    check(H5Tset_cset(type.id_, H5T_CSET_UTF8));
+    std::vector<const char*> pointers;
+    for (const std::string& text : texts) pointers.push_back(text.c_str());
+    store_attribute(name, type.id_, shape, static_cast<const void*>(pointers.data()));
+}
+
+#define TRINE_ELEMENT_TYPE(T)                                                          \
+    template Object Object::create_dataset<T>(const std::string&, const Shape&) const; \
+    template void Object::write(const std::vector<T>&, std::size_t) const;             \
+    template std::vector<T> Object::read() const;                                      \
+    template std::vector<T> Object::read_rows(std::size_t, std::size_t) const;         \
+    template void Object::set_number(const char*, T) const;                            \
+    template void Object::set_numbers(const char*, const std::vector<T>&) const;
+
+TRINE_ELEMENT_TYPE(float)
+TRINE_ELEMENT_TYPE(double)
+TRINE_ELEMENT_TYPE(std::int64_t)
+TRINE_ELEMENT_TYPE(std::int32_t)
+TRINE_ELEMENT_TYPE(std::uint64_t)
+TRINE_ELEMENT_TYPE(std::uint32_t)
+TRINE_ELEMENT_TYPE(std::uint8_t)
+
+}  // namespace trine::hdf5

@@ -1,0 +1,119 @@
+#include "engine/robots/replay.h"
+
+#include "compute/error.h"
+
+namespace trine::engine {
+
+namespace fs = std::filesystem;
+
+bool is_run(const fs::path& path) {
+    std::error_code ignored;
+    return fs::exists(path / robot_files.manifest, ignored);
+}
+
+Replay::Replay(const fs::path& folder, int world)
+    : folder_(folder), run_(folder), has_poses_(find("xpos") && find("xquat")) {
+    choose_world(world);
+    if (run_.frame_count() == 0) throw input_error("{} has no frames yet", folder.string());
+    if (!has_poses_ && !find("qpos"))
+        throw input_error("{} recorded neither qpos nor poses, so it cannot be drawn", folder.string());
+}
+
+void Replay::choose_world(int world) {
+    if (std::size_t(world) >= run_.manifest().worlds) {
+        throw input_error("{} has worlds 0 to {}, and no world {}", folder_.string(), run_.manifest().worlds - 1,
+                          world);
+    }
+    world_ = world;
+}
+
+std::optional<std::size_t> Replay::find(std::string_view series) const {
+    const std::vector<Series>& all = run_.manifest().series;
+    const auto found = std::ranges::find(all, series, &Series::name);
+    return found != all.end() ? std::optional<std::size_t>(found - all.begin()) : std::nullopt;
+}
+
+std::string Replay::setting(const char* key) const {
+    const Json value = run_.manifest().settings.value(key, Json());
+    return value.is_string() ? value.get<std::string>() : "";
+}
+
+fs::path Replay::source() const {
+    fs::path file = setting("model") + setting("scene") + setting("task");  // it has one of them
+    if (fs::exists(file)) return file;
+    throw input_error("{} is a run of {}, which is gone; name the model or a scene after the run", folder_.string(),
+                      file.string());
+}
+
+std::string Replay::keyframe() const { return setting("keyframe"); }
+
+std::vector<std::string> Replay::task_overrides() const {
+    return run_.manifest().settings.value("overrides", std::vector<std::string>());
+}
+
+void Replay::fit(const physics::Model& model) {
+    const auto series = [&](const char* name) { return run_.manifest().series[find(name).value_or(0)]; };
+    has_poses_ = has_poses_ && series("xpos").items == model.body_names;
+    if (has_poses_ || (find("qpos") && series("qpos").names == model.qpos.names)) return;
+    throw input_error("{} has other {} than the model '{}'", folder_.string(), find("qpos") ? "joints" : "bodies",
+                      model.name);
+}
+
+Inputs Replay::inputs(const physics::Model& model, std::vector<std::string>& notes, int count) const {
+    const fs::path file = setting("inputs");
+    if (file.empty()) return {};
+    Inputs inputs;
+    try {
+        inputs = read_inputs(file, model);
+        if (std::size_t(inputs.worlds) != run_.manifest().worlds) throw input_error("{} has changed", file.string());
+    } catch (const InputError& cause) {
+        notes.push_back(fmt::format("any sizes and mocap poses of the run's inputs are not shown: {}", cause.what()));
+        return {};
+    }
+    const auto keep_own = [&](std::vector<float>& values) {
+        const auto own =
+            std::span(values).subspan(values.size() / inputs.worlds * world_, values.size() / inputs.worlds * count);
+        values = std::vector(own.begin(), own.end());
+    };
+    for (auto& field : inputs.fields) keep_own(field.second);
+    for (auto& parameter : inputs.parameters) keep_own(parameter.second);
+    return inputs;
+}
+
+std::vector<std::size_t> Replay::choose(std::optional<int> count, std::optional<double> rate) const {
+    const Json& settings = run_.manifest().settings;
+    const auto last = double(run_.frame_count() - 1);
+    const double apart = settings.value("every", 1) * settings.value("timestep", 0.0);  // s
+    const Json steps = settings.value("steps", Json());
+    const double seconds =
+        std::min(last * apart, steps.is_number() ? steps.get<double>() * settings.value("timestep", 0.0) : HUGE_VAL);
+    const std::size_t pictures = count  ? *count
+                                 : rate ? std::size_t(std::lround(seconds * *rate)) + 1
+                                        : run_.frame_count();
+    std::vector<std::size_t> frames(pictures, std::size_t(last));
+    for (std::size_t i = 0; i + 1 < pictures; ++i) {
+        const double frame = rate && !count ? double(i) / *rate / apart : last * double(i) / double(pictures - 1);
+        frames[i] = std::size_t(std::min(std::round(frame), last));
+    }
+    return frames;
+}
+
+void Replay::play(std::span<const std::size_t> frames, const std::function<void(const Pose&)>& visit) const {
+    std::size_t first = 0;
+    run_.read(
+        [&](const Frames& read) {
+            for (; !frames.empty() && frames.front() < first + read.size(); frames = frames.subspan(1)) {
+                const auto row = [&](const char* name) {
+                    const std::size_t series = find(name).value_or(0),
+                                      size = run_.manifest().series[series].per_world();
+                    return std::span(read.values[series])
+                        .subspan(((frames.front() - first) * run_.manifest().worlds + world_) * size, size);
+                };
+                visit(has_poses_ ? Pose{.xpos = row("xpos"), .xquat = row("xquat")} : Pose{.qpos = row("qpos")});
+            }
+            first += read.size();
+        },
+        Images::skipped);
+}
+
+}  // namespace trine::engine

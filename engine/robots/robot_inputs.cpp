@@ -1,0 +1,69 @@
+#include "engine/robots/robot_inputs.h"
+
+#include "compute/text/table_reader.h"
+#include "engine/output/provenance.h"
+
+namespace trine::engine {
+namespace {
+
+constexpr std::size_t most_values_listed = 3;
+
+/// Kernels take floats. In doubles, the last bits that MuJoCo's compiler gives can differ between machines.
+Json describe(const physics::Array& array) {
+    const std::vector<float> values(array.values.begin(), array.values.end());
+    if (values.size() > most_values_listed) return Digest().add(values).text();
+    Json listed = Json::array();
+    for (const float value : values)
+        listed.push_back(std::isfinite(value) ? Json::parse(fmt::format("{}", value)) : Json());
+    return values.size() == 1 ? listed[0] : listed;
+}
+
+Json describe(const physics::ModelArrays& model) {
+    Json json = Json::object();
+    for (const auto& [name, array] : model.arrays) {
+        const bool depends_on_paths = name.find("path") != std::string::npos || name == "nbuffer";
+        if (!array.values.empty() && !depends_on_paths) json[name] = describe(array);
+    }
+    for (const auto& [element, names] : model.names) {
+        if (!names.empty()) json[element + "_names"] = Digest().add(to_text(names)).text();
+    }
+    if (!model.texture_bytes.empty()) json["tex_data"] = Digest().add(model.texture_bytes).text();
+    return json;
+}
+
+std::string digest_of(const Splats& splats) {
+    Digest digest;
+    return digest.add(splats.means)
+        .add(splats.scales)
+        .add(splats.rotations)
+        .add(splats.opacities)
+        .add(splats.harmonics)
+        .text();
+}
+
+}  // namespace
+
+Json inputs_of(const RobotSource& source, const RobotSettings& settings, const Inputs& inputs) {
+    Json json = Json::object();
+    if (source.task) {
+        json["task"] =
+            values_of(read_toml_text(settings.file), settings.task_overrides, {"model", "motion", "duration"});
+        for (const Term& term : source.task->cost) json["goals"][term.name] = Digest().add(term.goal).text();
+    } else if (is_scene(settings.file)) {
+        json["scene"] = values_of(read_toml_text(settings.file), {}, {"model"});
+        for (const BodySplats& set : source.scene.scenery.splats) json["splats"][set.name] = digest_of(set.splats);
+    }
+    for (const physics::StateVector& vector : physics::state_vectors) {
+        const auto given = inputs.fields.find(vector.field);
+        if (given != inputs.fields.end()) json["inputs"][vector.name] = Digest().add(given->second).text();
+    }
+    for (const auto& [name, values] : inputs.parameters) json["inputs"][name] = Digest().add(values).text();
+    json["model"] = describe(source.arrays());
+    return json;
+}
+
+std::string digest_of(const physics::ControlSchedule& controls) {
+    return Digest().add(controls.starts).add(controls.values).text();
+}
+
+}  // namespace trine::engine

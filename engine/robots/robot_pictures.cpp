@@ -1,0 +1,177 @@
+#include "engine/robots/robot_pictures.h"
+
+#include "compute/stopwatch.h"
+#include "engine/robots/overview.h"
+#include "engine/scene/scene_file.h"
+#include "physics/api/compiled_model.h"
+#include "splatting/formats/recognise.h"
+#include "trine/task.h"
+
+namespace trine::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int usual_samples = 4;
+
+std::optional<Replay> replay_of(const PictureSettings& settings, const RobotPictureOptions& options) {
+    const bool run = is_run(settings.subjects.front());
+    if (settings.subjects.size() > (run ? 2 : 1))
+        throw input_error("only splat files are drawn together; a .toml scene joins a model and splats");
+    if (!run && options.world) throw input_error("--world applies only to a run");
+    if (!run && settings.frames && !options.camera.empty())
+        throw input_error("a camera takes one picture of a model; --frames is for an orbit or a run");
+    if (!run) return std::nullopt;
+    if (settings.cameras || !options.keyframe.empty())
+        throw input_error("--cameras and --keyframe do not apply to a run");
+    return Replay(settings.subjects.front(), options.world.value_or(0));
+}
+
+/// It keeps its field of view: a model's camera from top to bottom, as in MuJoCo, and others from left to right.
+void resize(std::variant<ModelCamera, BodyCamera>& shot, const PictureSettings& settings) {
+    const int width = settings.resolution.width, height = settings.resolution.height;
+    if (auto* named = std::get_if<ModelCamera>(&shot)) {
+        named->near = settings.near.value_or(named->near);
+        if (width != 0) std::tie(named->width, named->height) = std::tie(width, height);
+        return;
+    }
+    Camera& lens = std::get<BodyCamera>(shot).camera;
+    lens.near = settings.near.value_or(lens.near);
+    if (width == 0) return;
+    const float scale = float(width) / float(lens.width);
+    lens.cy = scale * (lens.cy - float(lens.height) / 2) + float(height) / 2;
+    for (float* length : {&lens.fx, &lens.fy, &lens.cx}) *length *= scale;
+    std::tie(lens.width, lens.height) = std::tie(width, height);
+}
+
+}  // namespace
+
+bool shows_robots(const fs::path& path) {
+    const auto ends_with = [&](std::string_view ending) { return splatting::has_ending(path, ending); };
+    return is_run(path) || std::ranges::any_of(std::array{".xml", ".mjcf", ".urdf", ".mjb", ".toml"}, ends_with);
+}
+
+RobotPictures::RobotPictures(PictureSettings settings, const RobotPictureOptions& options)
+    : settings_(checked(std::move(settings))),
+      replay_(replay_of(settings_, options)),
+      scene_(open(options)),
+      model_(detail::CompiledModel::of(scene_.model).arrays),
+      queue_(open_queue(settings_.device)) {
+    Look& look = scene_.scenery.look;
+    look.samples = options.samples.value_or(std::max(look.samples, usual_samples));
+    if (settings_.background) look.background = settings_.background;
+    if (settings_.files.alpha && !look.background) look.background = Eigen::Vector3f::Zero();
+    start();
+
+    shots_ = choose_shots(options);
+    for (Shot& shot : shots_) {
+        resize(shot, settings_);
+        lenses_.push_back(rig(model_, shot).lens);
+    }
+    if (replay_) {
+        const VideoSettings& video = settings_.files.video;
+        frames_ = replay_->choose(settings_.frames, video.file.empty() ? std::nullopt : std::optional(video.fps));
+        lenses_.resize(frames_.size(), Camera(lenses_.front()));
+        for (std::size_t i = 0; i < frames_.size(); ++i) lenses_[i].name = fmt::format("frame_{:06}", i);
+    }
+    scene_.scenery.cameras = {shots_.front()};
+    renderer_ = std::make_unique<RobotCameras>(model_, *world_, scene_.scenery);
+    scene_.scenery.splats.clear();  // the device has them
+}
+
+Scene RobotPictures::open(const RobotPictureOptions& options) {
+    const bool own_source = replay_ && settings_.subjects.size() == 1;
+    const fs::path file = own_source ? replay_->source() : settings_.subjects.back();
+    if (is_task(file)) {
+        const Task task = load_task(file, own_source ? replay_->task_overrides() : std::vector<std::string>());
+        start_ = task.start;
+        return {task.model, options.keyframe};
+    }
+    Scene scene = open_scene(file);
+    const std::vector<physics::Keyframe>& keyframes = detail::CompiledModel::of(scene.model).tables.keyframes;
+    if (replay_ && (own_source || std::ranges::count(keyframes, replay_->keyframe(), &physics::Keyframe::name) > 0)) {
+        scene.keyframe = replay_->keyframe();
+    }
+    if (is_scene(file) && scene.scenery.cameras.empty()) {
+        for (const std::string& name : camera_names(detail::CompiledModel::of(scene.model).arrays, {})) {
+            scene.scenery.cameras.emplace_back(ModelCamera{name});
+        }
+    }
+    if (!options.keyframe.empty()) scene.keyframe = options.keyframe;
+    return scene;
+}
+
+void RobotPictures::start() {
+    const physics::Model& tables = detail::CompiledModel::of(scene_.model).tables;
+    if (replay_) replay_->fit(tables);
+    const Inputs inputs = replay_ ? replay_->inputs(tables, scene_.notes) : Inputs();
+    world_ = std::make_unique<physics::Worlds>(tables, *queue_, physics::WorldOptions(), inputs.parameters);
+    world_->restore(scene_.keyframe.empty() ? start_ : scene_.model.keyframe(scene_.keyframe));
+    for (const auto& [field, values] : inputs.fields) world_->write(field, values);
+}
+
+std::vector<RobotPictures::Shot> RobotPictures::choose_shots(const RobotPictureOptions& options) {
+    std::vector<Shot> shots = scene_.scenery.cameras;
+    if (settings_.cameras) {
+        CameraFile file = load_cameras(*settings_.cameras, settings_.resolution);
+        std::ranges::move(file.notes, std::back_inserter(scene_.notes));
+        source_ = file.format;
+        shots.clear();
+        for (const Camera& camera : file.cameras) shots.emplace_back(BodyCamera{camera});
+        return shots;
+    }
+    if (!options.camera.empty()) {
+        std::erase_if(shots, [&](const Shot& shot) { return rig(model_, shot).lens.name != options.camera; });
+        if (shots.empty()) shots.emplace_back(ModelCamera{options.camera});
+    } else if (shots.empty() || options.orbits ||
+               (!replay_ && (settings_.frames || !settings_.files.video.file.empty()))) {
+        return orbit_shots();
+    }
+    if (replay_) shots.resize(1);
+    source_ =
+        shots.size() == 1 ? fmt::format("the camera '{}'", rig(model_, shots[0]).lens.name) : "the scene's cameras";
+    return shots;
+}
+
+std::vector<RobotPictures::Shot> RobotPictures::orbit_shots() {
+    const Overview overview = replay_ ? follow(model_, scene_.scenery, *world_, settings_.orbit)
+                                      : orbit(model_, scene_.scenery, *world_, settings_.orbit);
+    source_ = fmt::format("{} at distance {:.3g}", replay_ ? "a camera" : "an orbit", overview.distance);
+    return {overview.cameras.begin(), overview.cameras.end()};
+}
+
+DeviceChoice RobotPictures::device() const { return detail::choice_of(queue_->device(), settings_.device); }
+
+void RobotPictures::draw(std::size_t index, const Replay::Pose& pose, Picture& picture) {
+    if (!replay_) renderer_->replace(0, shots_[index]);
+    if (!pose.qpos.empty()) world_->write(Field::qpos, pose.qpos);
+    pose.xpos.empty() ? renderer_->render() : renderer_->render(pose.xpos, pose.xquat);
+
+    bytes_.resize(picture.rgba.size());
+    renderer_->read(0, Image::rgba, std::as_writable_bytes(std::span(bytes_)));
+    std::ranges::transform(bytes_, picture.rgba.begin(), [](std::uint8_t byte) { return float(byte) / 255; });
+    picture.background = scene_.scenery.look.background.value_or(Eigen::Vector3f::Zero());
+    if (!settings_.files.depth) return;
+    picture.camera = renderer_->placed(0, 0);
+    picture.camera.name = lenses_[index].name;
+    picture.depth.resize(picture.rgba.size() / 4);
+    picture.segmentation.resize(picture.depth.size());
+    renderer_->read(0, Image::depth, std::as_writable_bytes(std::span(picture.depth)));
+    renderer_->read(0, Image::segmentation, std::as_writable_bytes(std::span(picture.segmentation)));
+}
+
+PictureOutcome RobotPictures::write(const std::function<void(std::size_t)>& progress) {
+    const Stopwatch watch;
+    PictureWriter writer(settings_.files, lenses_);
+    std::size_t done = 0;
+    const auto take = [&](const Replay::Pose& pose) {
+        writer.write([&](Picture& picture) { draw(done, pose, picture); });
+        progress(++done);
+    };
+    if (replay_) replay_->play(frames_, take);
+    while (!replay_ && done < lenses_.size()) take({});
+    const std::uintmax_t bytes = writer.finish();
+    return {watch.seconds(), bytes};
+}
+
+}  // namespace trine::engine

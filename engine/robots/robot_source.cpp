@@ -1,0 +1,131 @@
+#include "engine/robots/robot_source.h"
+
+#include <charconv>
+#include <cmath>
+
+#include "engine/output/provenance.h"
+#include "engine/robots/control_loop.h"
+#include "physics/api/compiled_model.h"
+#include "splatting/formats/recognise.h"
+
+namespace trine::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class T>
+T positive(std::string_view key, std::string_view text, bool or_zero = false) {
+    T value = 0;
+    const auto [end, failure] = std::from_chars(text.begin(), text.end(), value);
+    if (failure != std::errc() || end != text.end() || !std::isfinite(value) || value < 0 || (value == 0 && !or_zero)) {
+        throw input_error("{} must be a positive {}, and is '{}'", key,
+                          std::is_integral_v<T> ? "whole number" : "number", text);
+    }
+    return value;
+}
+
+physics::Model edited_model(const Scene& scene, const RobotSettings& settings) {
+    if (settings.overrides.empty()) return detail::CompiledModel::of(scene.model).tables;
+    physics::ModelArrays arrays = detail::CompiledModel::of(scene.model).arrays;
+    for (const auto& [name, value] : settings.overrides) arrays.arrays.at(name).values = {value};
+    return import_model(arrays, settings.file);
+}
+
+std::optional<Task> task_for(const RobotSettings& settings, const DeviceInfo& device) {
+    if (!is_task(settings.file)) return std::nullopt;
+    if (settings.worlds.value_or(1) != 1 || !settings.controls.empty() || !settings.inputs.empty() ||
+        settings.noise != 0) {
+        throw InputError(
+            "a task plans the controls of one world, so it takes no --worlds, --controls, --inputs or --noise");
+    }
+    std::vector<std::string> overrides = settings.task_overrides;
+    if (!settings.keyframe.empty()) overrides.push_back("keyframe=" + Json(settings.keyframe).dump());
+    if (settings.seed) overrides.push_back(fmt::format("planner.seed={}", *settings.seed));
+    Task task = load_task(settings.file, overrides);
+    task.planner.simulation.device = {device.backend, device.index, device.threads};
+    return task;
+}
+
+Scene scene_to_run(const fs::path& file) {
+    if (!splatting::is_splat_file(file)) return open_scene(file);
+    throw input_error("{} holds splats, which are drawn and not run; render them, or name them in a scene",
+                      file.string());
+}
+
+}  // namespace
+
+void RobotSettings::set(std::string_view assignment) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string_view::npos)
+        throw input_error("a setting is written key=value, and '{}' has no '='", assignment);
+    const std::string_view key = assignment.substr(0, equals), value = assignment.substr(equals + 1);
+    if (key == "timestep") {
+        overrides["opt.timestep"] = positive<double>(key, value);
+    } else if (key == "integrator") {
+        overrides["opt.integrator"] = physics::integrator_code(value);
+    } else if (key == "sweeps") {
+        options.sweeps = positive<int>(key, value);
+    } else if (key == "max_contacts") {
+        options.max_contacts = positive<int>(key, value);
+    } else if (key == "comfree_stiffness") {
+        options.comfree_stiffness = positive<float>(key, value);
+    } else if (key == "comfree_damping") {
+        options.comfree_damping = positive<float>(key, value, true);
+    } else if (is_task(file)) {
+        task_overrides.emplace_back(assignment);
+    } else {
+        throw input_error(
+            "there is no setting '{}'; robots have timestep, integrator, max_contacts, sweeps, comfree_stiffness and "
+            "comfree_damping",
+            key);
+    }
+}
+
+RobotSource::RobotSource(const RobotSettings& settings, const DeviceInfo& device)
+    : task(task_for(settings, device)),
+      scene(task ? Scene{task->model} : scene_to_run(settings.file)),
+      model(edited_model(scene, settings)) {
+    if (!settings.keyframe.empty()) scene.keyframe = settings.keyframe;
+}
+
+const physics::ModelArrays& RobotSource::arrays() const { return detail::CompiledModel::of(scene.model).arrays; }
+
+const physics::Keyframe& RobotSource::keyframe() const {
+    return scene.keyframe.empty() ? model.initial : model.keyframe(scene.keyframe);
+}
+
+Json RobotSource::describe(const RobotSettings& settings, const physics::Worlds& worlds, std::optional<int> steps,
+                           int every) const {
+    const auto path_or_null = [](const fs::path& path) {
+        return path.empty() ? Json() : Json(fs::absolute(path).lexically_normal());
+    };
+    const DeviceInfo& device = worlds.queue().device().info();
+    const physics::WorldOptions& options = worlds.options();
+    Json json = {{task                      ? "task"
+                  : is_scene(settings.file) ? "scene"
+                                            : "model",
+                  path_or_null(settings.file)},
+                 {"model_name", model.name},
+                 {"keyframe", scene.keyframe.empty() ? Json() : Json(scene.keyframe)},
+                 {"controls", path_or_null(settings.controls)},
+                 {"inputs", path_or_null(settings.inputs)},
+                 {"worlds", worlds.count()},
+                 {"steps", steps ? Json(*steps) : Json()},
+                 {"every", every},
+                 {"timestep", model.timestep},
+                 {"integrator", model.integrator_name()},
+                 {"noise", settings.noise},
+                 {"seed", settings.seed.value_or(0)},
+                 {"contact", options.mode == ContactMode::comfree ? "comfree" : "anchored"},
+                 {"comfree_stiffness", options.comfree_stiffness},
+                 {"comfree_damping", options.comfree_damping},
+                 {"sweeps", options.sweeps},
+                 {"max_contacts", options.max_contacts}};
+    json.update(settings_of(device));
+    if (!task) return json;
+    json.update(settings_of(*task));
+    json["overrides"] = settings.task_overrides;
+    return json;
+}
+
+}  // namespace trine::engine

@@ -1,0 +1,67 @@
+#include "engine/splats/splat_sources.h"
+
+#include "splatting/arrays.h"
+#include "splatting/formats/notes.h"
+#include "splatting/formats/recognise.h"
+
+namespace trine::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+void add_still(splatting::Rasteriser& rasteriser, const fs::path& path, SplatSources& all) {
+    const SplatFile file = load_splats(path);
+    rasteriser.add(file.splats);
+    all.format = file.format;
+    all.count += file.splats.size();
+    all.degree = std::max(all.degree, file.splats.degree);
+    all.antialiased = file.splats.antialiased;
+    std::ranges::copy(splatting::subject_of(file.splats), back_inserter(all.subject));
+    std::ranges::copy(splatting::notes_on(file, path), back_inserter(all.notes));
+}
+
+void add_generator(splatting::Rasteriser& rasteriser, const fs::path& path, TimeRange times, SplatSources& all) {
+    const GeneratorFile file = load_generator(path);
+    splatting::SplatSet& set = rasteriser.set(rasteriser.add({}));
+    set.generator = file.generator;
+    std::ranges::copy(set.subject(times), back_inserter(all.subject));
+    all.format = file.format;
+    all.count += file.count;
+    all.degree = std::max(all.degree, set.target.degree());
+    all.antialiased = set.target.splats().shown().antialiased;
+    all.moves = all.moves || file.moves;
+    all.frames = std::max(all.frames, file.frames);
+    all.background = all.background.cwiseMax(file.background);
+    std::ranges::copy(splatting::notes_on(file, path), back_inserter(all.notes));
+}
+
+}  // namespace
+
+SplatSources add_files(splatting::Rasteriser& rasteriser, std::span<const fs::path> paths, TimeRange times) {
+    SplatSources all;
+    for (const fs::path& path : paths) {
+        splatting::holds_generator(path) ? add_generator(rasteriser, path, times, all)
+                                         : add_still(rasteriser, path, all);
+    }
+    return all;
+}
+
+Splats load_still(const fs::path& path, std::optional<double> time, const DeviceChoice& device,
+                  std::vector<std::string>& notes) {
+    if (!time || !splatting::holds_generator(path)) {
+        SplatFile file = load_splats(path);
+        std::ranges::copy(splatting::notes_on(file, path), back_inserter(notes));
+        return std::move(file.splats);
+    }
+    const GeneratorFile file = load_generator(path);
+    if (!file.moves) {
+        throw input_error("{}: {} changes with the view, so no still splats can stand for it", path.string(),
+                          file.format);
+    }
+    std::ranges::copy(splatting::notes_on(file, path), back_inserter(notes));
+    Splats splats = snapshot(file.generator, *time, {}, device);
+    splatting::keep_if(splats, [&](std::size_t i) { return splats.opacities[i] > 0; });
+    return splats;
+}
+
+}  // namespace trine::engine
