@@ -122,17 +122,18 @@ FN void blend_footprint(int i) {
 
 #ifdef FINE
 #include "splatting/render/squads.h"
+#else
+FN void blend_in_squads(int) {}
+FN void merge_squads() {}
 #endif
 
 FN void blend_batch(int count) {
     NO_UNROLL for (int first = 0; first < count; first += TRIP) {
-#ifdef FINE
         if (SQUADS > 1) {
             blend_in_squads(first + own_squad() * GROUP);
-            continue;
+        } else {
+            FOR_OWNED(j, GROUP) blend_footprint(first + j);
         }
-#endif
-        FOR_OWNED(j, GROUP) blend_footprint(first + j);
     }
 }
 
@@ -161,9 +162,7 @@ FN void blend_tile(Slice list) {
         blend_batch(count);
         finished = is_finished(count - 1);
     }
-#ifdef FINE
     merge_squads();
-#endif
     FOR_OWNED(k, PIXELS) {
         if (own_squad() == 0 && index_of(k) >= 0) end_pixel(k, index_of(k));
     }
