@@ -4,6 +4,8 @@
 #include <cmath>
 #include <span>
 
+#include "compute/rounding.h"
+
 namespace trine::physics {
 namespace {
 
@@ -50,7 +52,7 @@ int widest_contact(const Model& model) {
     for (const GridMember& member : model.grid_members) {
         widest = std::max(widest, 2 * model.bodies[model.bounds[member.bound].body].link_count);
     }
-    return (widest + ROW_STRIDE - 1) / ROW_STRIDE * ROW_STRIDE;
+    return round_up(widest, ROW_STRIDE);
 }
 
 bool has_torques(const Model& model) {

@@ -127,7 +127,9 @@ private:
         cudaStream_t on = stream();
         const void* entry = work.image->cuda();
         const std::size_t team_bytes = 4 * sizeof(float) * std::size_t((work.grid.scratch_floats + 3) / 4);
-        const int crew = work.image->crew_size(work.grid.teams, team_bytes, device().info().shared_bytes);
+        constexpr int crews_per_core = 2;  // one alone could leave half of the shared memory idle
+        const int crew =
+            work.image->crew_size(work.grid.teams, team_bytes, device().info().shared_bytes / crews_per_core);
         const std::size_t scratch_bytes = crew * team_bytes;
         if (scratch_bytes > default_shared_bytes / 2) allow_all_shared_memory(entry);
 

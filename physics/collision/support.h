@@ -27,7 +27,7 @@ FN int highest_edge(HullVertex vertex, vec3 direction, REF(float) height) {
             int edge = min(first + k, last);
             float reached = dot(MODEL.hull_edges.at[edge].position, direction);
             highest = reached > height ? edge : highest;
-            height = max(height, reached);
+            height = max(reached, height);  // in this order a NaN never lowers it, so the climb ends
         }
     }
     return highest;

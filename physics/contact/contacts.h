@@ -4,7 +4,12 @@
 FN vec3 force_rows(int rows) { return vec3(float(rows >= 1), float(rows >= 3), float(rows >= 3)); }
 FN vec3 torque_rows(int rows) { return vec3(float(rows >= 4), float(rows >= 6), float(rows >= 6)); }
 
-// ROWS(c), a quad at a time, which Vulkan's drivers would not do of themselves.
+#ifdef __cplusplus
+static_assert(sizeof(ContactRows) == 6 * sizeof(vec4), "as GLSL has it below");
+FN ContactRows load_rows(int c) { return ROWS(c); }
+FN void store_rows(int c, ContactRows rows) { ROWS(c) = rows; }
+#else
+// A quad at a time, which Vulkan's drivers would not do of themselves. C++ does, and forbids the second view.
 CONST int ROW_QUADS = 6;
 #define ROW_QUAD(c, i) args.worlds.row_quads.at[ROW_QUADS * (world() * args.worlds.max_contacts + (c)) + (i)]
 
@@ -32,6 +37,7 @@ FN void store_rows(int c, ContactRows rows) {
     ROW_QUAD(c, 4) = vec4(rows.torque, 0.0f);
     ROW_QUAD(c, 5) = vec4(rows.torque_bias, 0.0f);
 }
+#endif
 
 // The higher priority decides, and equals take the larger.
 FN vec3 friction_of(Pair pair) {

@@ -104,17 +104,15 @@ FN float whiten(int k, int array, bool magnitudes_only) {
     return sum;
 }
 
-// Four elements of a column of G^-1, and the elements of a vector that they multiply.
-struct LinkQuad {
-    vec4 weights, values;
-};
-
-FN LinkQuad link_quad(int first, int array) {
+// Of four links from `first` on: their entries of G^-1, and their dofs' elements of the vector at `array`.
+FN vec4 link_weights(int first) {
     uvec4 a = MODEL.link_pairs.at[first >> 1], b = MODEL.link_pairs.at[(first >> 1) + 1];
-    LinkQuad quad = {
-        vec4(WHITENER(int(a.y)), WHITENER(int(a.w)), WHITENER(int(b.y)), WHITENER(int(b.w))),
-        vec4(ARENA(array + int(a.x)), ARENA(array + int(a.z)), ARENA(array + int(b.x)), ARENA(array + int(b.z)))};
-    return quad;
+    return vec4(WHITENER(int(a.y)), WHITENER(int(a.w)), WHITENER(int(b.y)), WHITENER(int(b.w)));
+}
+
+FN vec4 link_values(int first, int array) {
+    uvec4 a = MODEL.link_pairs.at[first >> 1], b = MODEL.link_pairs.at[(first >> 1) + 1];
+    return vec4(ARENA(array + int(a.x)), ARENA(array + int(a.z)), ARENA(array + int(b.x)), ARENA(array + int(b.z)));
 }
 
 // Element m of G^-T x, or of |G^-T| x.
@@ -122,8 +120,7 @@ FN float unwhiten(int m, int array, bool magnitudes_only) {
     Dof dof = MODEL.dofs.at[m];
     float sum = 0.0f;
     FOR_STEPS(first, dof.first_link, dof.first_link + dof.link_count, QUAD) {
-        LinkQuad quad = link_quad(first, array);
-        sum += dot(signed_or_not(quad.weights, magnitudes_only), quad.values);
+        sum += dot(signed_or_not(link_weights(first), magnitudes_only), link_values(first, array));
     }
     return sum;
 }
@@ -133,7 +130,7 @@ FN float inverse_inertia(int m) {
     Dof dof = MODEL.dofs.at[m];
     float sum = 0.0f;
     FOR_STEPS(first, dof.first_link, dof.first_link + dof.link_count, QUAD) {
-        vec4 weights = link_quad(first, 0).weights;
+        vec4 weights = link_weights(first);
         sum += dot(weights, weights);
     }
     return sum;

@@ -1,6 +1,7 @@
 // The kinematic trees: bodies, joints and dofs, and the schedules in which kernels walk them.
 #include <algorithm>
 
+#include "compute/rounding.h"
 #include "physics/import/parts.h"
 
 namespace trine::physics {
@@ -10,8 +11,6 @@ using namespace kernel;
 
 static_assert(JOINT_FREE == mjJNT_FREE && JOINT_BALL == mjJNT_BALL && JOINT_SLIDE == mjJNT_SLIDE &&
               JOINT_HINGE == mjJNT_HINGE);
-
-int round_up(int count, int unit) { return (count + unit - 1) / unit * unit; }
 
 /// Joins the levels into one list. Returns where each starts, and where the last ends.
 template <class T>

@@ -70,7 +70,8 @@ void SplatViews::blend(kernel::Stances stances, int camera, const Camera& lens,
         {stances, scales_.ptr(), views_.ptr(), {lens.fx, lens.fy}, camera, options_.first_stance, int(sets_.size())});
 
     const Tiling tiling = tiling_for(lens, count_of(sets_));
-    const int most_keyed = int(std::bit_floor(unsigned(most_bins / tiling.bins_in(lens))));  // bin_key rounds up
+    // Keys leave room for views up to a power of two, or a multiple of 16.
+    const int most_keyed = int(std::bit_floor(unsigned(most_bins / tiling.bins_in(lens))));
     const int group = even_share(options_.worlds, std::min(options_.most_views, most_keyed));
     for (int first = 0; first < options_.worlds; first += group) {
         const Views views{
