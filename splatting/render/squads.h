@@ -21,7 +21,7 @@ FN void blend_in_squads(int first) {
     FOR_OWNED(j, GROUP) {
         vec2 line = line_of(first + j, 0);
         float across = colour_across[warp() * BATCH + first + j].w;
-        alphas[j] = vec2(alpha_of(first + j, left, line, across), alpha_of(first + j, right, line, across));
+        alphas[j] = vec2(alpha_of(first + j, 0, left, line, across), alpha_of(first + j, 0, right, line, across));
         passage.all.x *= 1.0f - MOST_ALPHA * alphas[j].x;
         passage.all.y *= 1.0f - MOST_ALPHA * alphas[j].y;
     }

@@ -14,7 +14,7 @@
 //   note_footprint(i, footprint, slot)           as it enters the batch
 //   gate(i, k, power)                            gate_of(power), or 0 if the footprint is hidden
 //   track(i, k, weight)                          before the footprint is blended
-//   leave_footprint(i)                           after it is, with the whole warp
+//   leave_footprint(i)                           after it is, with the whole warp; on coarse tiles only
 //   merge_pixel(k, distance)                     with that of another squad, whose values of_partner gives
 //   is_open(i, k)                                whether anything behind the footprint may still be seen
 
@@ -97,9 +97,9 @@ FN void prepare_batch(int count) {
 FN vec2 line_of(int i, int row) { return rows[(warp() * TILE_SIDE + own_y() + row) * ROW + i]; }
 
 // In units of MOST_ALPHA.
-FN float alpha_of(int i, int k, vec2 line, float across) {
-    float u = line.x + across * columns[k % RUN], power = line.y - u * u;
-    return min(exp2(power), gate(warp() * BATCH + i, k, power));
+FN float alpha_of(int i, int row, int x, vec2 line, float across) {
+    float u = line.x + across * columns[x], power = line.y - u * u;
+    return min(exp2(power), gate(warp() * BATCH + i, row * RUN + x, power));
 }
 
 FN void blend_pixel(int i, int k, vec3 colour, float alpha) {
@@ -115,7 +115,7 @@ FN void blend_footprint(int i) {
     vec4 c = colour_across[warp() * BATCH + i];
     FOR_OWNED(row, ROWS) {
         vec2 line = line_of(i, row);
-        FOR_OWNED(x, RUN) blend_pixel(i, row * RUN + x, vec3(c), alpha_of(i, row * RUN + x, line, c.w));
+        FOR_OWNED(x, RUN) blend_pixel(i, row * RUN + x, vec3(c), alpha_of(i, row, x, line, c.w));
     }
     leave_footprint(warp() * BATCH + i);
 }
