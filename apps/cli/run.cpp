@@ -117,12 +117,35 @@ void run_as_rank(Request request, const CLI::App& command, Launch& launch) {
     });
 }
 
+void add_target_options(CLI::App& command, engine::RunTarget& target) {
+    command.add_option("--out", target.folder, "The folder to write")->type_name("RUN")->required();
+    const auto opening = [&](const char* name, engine::Opening chosen, const char* help) {
+        return command.add_flag_callback(
+            name, [&target, chosen] { target.opening = chosen; }, help);
+    };
+    CLI::Option* overwrite =
+        opening("--overwrite", engine::Opening::overwrite, "Replace an earlier run in that folder");
+    opening("--resume", engine::Opening::resume, "Go on from the latest checkpoint of the run there, or else begin it")
+        ->excludes(overwrite);
+    command
+        .add_option("--checkpoint-every", target.checkpoint_every,
+                    "Save the state every K steps and at the end. Ctrl-C, SIGTERM and SIGUSR1 save it too")
+        ->type_name("K")
+        ->transform(whole_number<std::int64_t>(1));
+    command.add_flag("--compress", target.compression.on, "Compress the output, and lose nothing");
+    command
+        .add_option_function<std::string>(
+            "--field-error", [&target](const std::string& text) { target.compression.set_field_error(text); },
+            "Compress it, and store a plasma's or a tokamak's fields to within E, or to within E% of their largest "
+            "values")
+        ->type_name("E");
+}
+
 }  // namespace
 
 void add_run(CLI::App& app) {
     const auto request = std::make_shared<Request>();
     engine::RobotSettings& settings = request->settings;
-    engine::RunTarget& target = request->target;
     CLI::App* command =
         app.add_subcommand("run", "Simulate a model, a scene, a control task or a deck, and record it in a folder");
     const auto option = [&](const char* name, const char* placeholder, auto& value, const char* help) {
@@ -132,25 +155,7 @@ void add_run(CLI::App& app) {
     option("FILE", "", settings.file,
            "A model (.xml, .urdf or .mjb), or a scene, a control task, or a plasma or tokamak deck (.toml)")
         ->required();
-    option("--out", "RUN", target.folder, "The folder to write")->required();
-    const auto opening = [&](const char* name, engine::Opening chosen, const char* help) {
-        return command->add_flag_callback(
-            name, [&target, chosen] { target.opening = chosen; }, help);
-    };
-    CLI::Option* overwrite =
-        opening("--overwrite", engine::Opening::overwrite, "Replace an earlier run in that folder");
-    opening("--resume", engine::Opening::resume, "Go on from the latest checkpoint of the run there, or else begin it")
-        ->excludes(overwrite);
-    option("--checkpoint-every", "K", target.checkpoint_every,
-           "Save the state every K steps and at the end. Ctrl-C, SIGTERM and SIGUSR1 save it too")
-        ->transform(whole_number<std::int64_t>(1));
-    command->add_flag("--compress", target.compression.on, "Compress the output, and lose nothing");
-    command
-        ->add_option_function<std::string>(
-            "--field-error", [&target](const std::string& text) { target.compression.set_field_error(text); },
-            "Compress it, and store a plasma's or a tokamak's fields to within E, or to within E% of their largest "
-            "values")
-        ->type_name("E");
+    add_target_options(*command, request->target);
     CLI::Option* steps =
         option("--steps", "N", settings.steps, "Steps to take (default 1000, or the task's or the deck's)")
             ->transform(whole_number(0));
