@@ -20,8 +20,8 @@ struct KernelImage {
 
     /// The largest crew whose scratch fits. A few teams each do better with a core to themselves.
     [[nodiscard]] int crew_size(int teams, std::size_t scratch_bytes, std::size_t shared_bytes) const {
-        constexpr int teams_to_fill_a_gpu = 1024,
-                      schedulers = 4;  // the second in a core, which a crew should fill evenly
+        constexpr int teams_to_fill_a_gpu = 1024;
+        constexpr int schedulers = 4;  // in a core. A crew should fill them evenly
         int size = teams < teams_to_fill_a_gpu ? 1 : crew;
         while (size > 1 && size * scratch_bytes > shared_bytes) size -= size > schedulers ? schedulers : 1;
         return size;

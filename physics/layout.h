@@ -15,7 +15,7 @@ int default_max_contacts(const Model& model);
 /// Room for the pairs that the broad phase finds.
 int max_candidates(const Model& model, int max_contacts);
 
-/// The most dofs that can move one contact.
+/// The most dofs that can move one contact, with their padding.
 int widest_contact(const Model& model);
 
 /// Whether any contact has torsional or rolling friction.
