@@ -126,7 +126,7 @@ private:
     void launch(const Launch& work) override {
         cudaStream_t on = stream();
         const void* entry = work.image->cuda();
-        const std::size_t team_bytes = 4 * sizeof(float) * std::size_t((work.grid.scratch_floats + 3) / 4);
+        const std::size_t team_bytes = sizeof(float) * std::size_t(round_up(work.grid.scratch_floats, 4));
         constexpr int crews_per_core = 2;  // one alone could leave half of the shared memory idle
         const int crew =
             work.image->crew_size(work.grid.teams, team_bytes, device().info().shared_bytes / crews_per_core);

@@ -39,8 +39,7 @@ BinLists::BinLists(Queue& queue, const DepthOrder& order)
 }
 
 void BinLists::count(Queue& queue, const DepthOrder& order) {
-    queue.run("count pairs", kernel::count_pairs,
-              {(order.chunks() + kernel::COUNTED_CHUNKS - 1) / kernel::COUNTED_CHUNKS},
+    queue.run("count pairs", kernel::count_pairs, {divide_up(order.chunks(), kernel::COUNTED_CHUNKS)},
               {order.seen().ptr(), order.ranked_slots().ptr(), order.boxes().ptr(), ranked_boxes_.ptr(),
                chunk_pairs_.ptr(), class_sizes_.ptr(), order.chunks()});
     scan_(queue, chunk_pairs_, order.chunks());

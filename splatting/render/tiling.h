@@ -1,6 +1,7 @@
 // How a frame's pixels are divided among the warps that blend them.
 #pragma once
 
+#include "compute/rounding.h"
 #include "splatting/render/footprint.h"
 #include "trine/camera.h"
 
@@ -14,7 +15,7 @@ struct Tiling {
     [[nodiscard]] int tile_side() const { return fine ? kernel::FINE_TILE : kernel::COARSE_TILE; }
     [[nodiscard]] int bin_side() const { return kernel::BIN_TILES * tile_side(); }
     /// Along a side of so many pixels.
-    [[nodiscard]] int bins_in(int pixels) const { return (pixels + bin_side() - 1) / bin_side(); }
+    [[nodiscard]] int bins_in(int pixels) const { return divide_up(pixels, bin_side()); }
     [[nodiscard]] int bins_in(const Camera& lens) const { return bins_in(lens.width) * bins_in(lens.height); }
 };
 
