@@ -59,7 +59,7 @@ target_compile_definitions(harness PRIVATE TRINE_ASSETS="${root}/assets")
 
 # All else, such as kernels and the model's importer, comes as it is from the release build.
 set(release ${root}/build)
-load_cache(${release} READ_WITH_PREFIX release_ MuJoCo_INCLUDE_DIR TRINE_MUJOCO_COPY)
+load_cache(${release} READ_WITH_PREFIX release_ CUDA_cudart_static_LIBRARY MuJoCo_INCLUDE_DIR TRINE_MUJOCO_COPY)
 string(REGEX MATCH "[0-9][0-9.]*$" mujoco_version ${release_TRINE_MUJOCO_COPY})
 target_compile_definitions(support PRIVATE TRINE_SANITIZE TRINE_MUJOCO_VERSION="${mujoco_version}")
 target_include_directories(support SYSTEM PRIVATE ${release_MuJoCo_INCLUDE_DIR})
@@ -71,4 +71,5 @@ target_link_libraries(trine-fuzz PRIVATE harness parsers support
     ${release}/engine/libtrine_engine.a
     ${release}/engine/libtrine_scene.a ${release}/physics/libtrine_physics.a ${release}/splatting/libtrine_splatting.a
     ${release}/particles/libtrine_particles.a ${release}/compute/libtrine_compute.a
+    ${release_CUDA_cudart_static_LIBRARY}  # if the kernels were built for CUDA too
     HDF5::HDF5 muparser::muparser ZLIB::ZLIB minizip webp zstd gomp ${CMAKE_DL_LIBS} -fsanitize=fuzzer)
