@@ -12,6 +12,7 @@ target_include_directories(trine_compute SYSTEM PUBLIC ${toml_headers})
 
 trine_kernel(trine_compute count_digits kernels/count_digits.h WARPS 8 DEFINE ONE_SIMD_WIDTH)
 trine_kernel(trine_compute sort_pass kernels/sort_pass.h WARPS 8 REGISTERS 128 DEFINE ONE_SIMD_WIDTH)
+trine_kernel(trine_compute clear kernels/clear.h LANES 256 DEFINE ONE_SIMD_WIDTH)
 trine_kernel(trine_compute scan kernels/scan.h LANES 256 DEFINE ONE_SIMD_WIDTH)
 
 if(TRINE_CUDA)

@@ -18,11 +18,10 @@ struct KernelImage {
 
     [[nodiscard]] int team_size(int warp) const { return lanes > 0 ? lanes : warps * warp; }
 
-    /// The largest crew whose scratch fits. A few teams each do better with a core to themselves.
-    [[nodiscard]] int crew_size(int teams, std::size_t scratch_bytes, std::size_t shared_bytes) const {
-        constexpr int teams_to_fill_a_gpu = 1024;
+    /// The largest crew whose scratch fits.
+    [[nodiscard]] int crew_size(std::size_t scratch_bytes, std::size_t shared_bytes) const {
         constexpr int schedulers = 4;  // in a core. A crew should fill them evenly
-        int size = teams < teams_to_fill_a_gpu ? 1 : crew;
+        int size = crew;
         while (size > 1 && size * scratch_bytes > shared_bytes) size -= size > schedulers ? schedulers : 1;
         return size;
     }

@@ -1,5 +1,10 @@
 #include "compute/queue.h"
 
+#include "compute/kernels/clear.h"
+#include "compute/rounding.h"
+
+TRINE_DECLARE_KERNEL(clear, ClearArgs)
+
 namespace trine {
 
 void Queue::finish() {
@@ -51,6 +56,18 @@ void Queue::dispatch(const Launch& work) {
     } else {
         launch(work);
     }
+}
+
+void Queue::clear(Memory& memory, std::size_t bytes) {
+    constexpr std::size_t most_for_a_kernel = 1 << 20, word = sizeof(std::uint32_t);
+    if (device_->info().backend == Backend::cpu || bytes > most_for_a_kernel || bytes % word != 0) {
+        return zero_bytes(memory, bytes);
+    }
+    const kernel::ClearArgs args{.words = {static_cast<std::uint32_t*>(memory.address())}, .count = int(bytes / word)};
+    launch({"clear",
+            kernel::clear.image,
+            {divide_up(args.count, kernel::CLEARED_PER_TEAM)},
+            std::as_bytes(std::span(&args, 1))});
 }
 
 void Queue::require_live(const char* action) const {

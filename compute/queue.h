@@ -48,7 +48,7 @@ public:
 
     template <class T>
     void zero(Buffer<T>& buffer) {
-        if (buffer.size() > 0) zero_bytes(buffer.memory(), buffer.bytes());
+        if (buffer.size() > 0) clear(buffer.memory(), buffer.bytes());
     }
 
     template <class T>
@@ -140,6 +140,7 @@ protected:
 
 private:
     void dispatch(const Launch& work);
+    void clear(Memory& memory, std::size_t bytes);
     void require_live(const char* action) const;
     static void require_room(const char* action, std::size_t wanted, std::size_t size);
 

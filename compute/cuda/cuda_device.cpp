@@ -123,20 +123,43 @@ private:
         check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, most));
     }
 
+    /// A few teams each do better with a core to themselves.
+    [[nodiscard]] int crew_for(const Launch& work, std::size_t team_bytes) const {
+        constexpr int teams_to_fill_a_gpu = 1024;
+        constexpr int crews_per_core = 2;  // one alone could leave half of the shared memory idle
+        if (work.grid.teams < teams_to_fill_a_gpu) return 1;
+        return work.image->crew_size(team_bytes, device().info().shared_bytes / crews_per_core);
+    }
+
+    /// Whether this device's code has the wait in dialect/cuda.h. All kernels are built alike, so one tells.
+    bool may_start_early(const void* entry) {
+        constexpr int hopper = 90;
+        if (!starts_early_) {
+            cudaFuncAttributes attributes{};
+            check(cudaFuncGetAttributes(&attributes, entry));
+            starts_early_ = attributes.ptxVersion >= hopper;
+        }
+        return *starts_early_;
+    }
+
     void launch(const Launch& work) override {
         cudaStream_t on = stream();
         const void* entry = work.image->cuda();
         const std::size_t team_bytes = sizeof(float) * std::size_t(round_up(work.grid.scratch_floats, 4));
-        constexpr int crews_per_core = 2;  // one alone could leave half of the shared memory idle
-        const int crew =
-            work.image->crew_size(work.grid.teams, team_bytes, device().info().shared_bytes / crews_per_core);
+        const int crew = crew_for(work, team_bytes);
         const std::size_t scratch_bytes = crew * team_bytes;
         if (scratch_bytes > default_shared_bytes / 2) allow_all_shared_memory(entry);
 
         void* arguments[] = {const_cast<std::byte*>(work.arguments.data())};
-        const int lanes = work.image->team_size(warp_size);
-        const int blocks = divide_up(work.grid.teams, crew);
-        check(cudaLaunchKernel(entry, dim3(blocks), dim3(lanes, crew), arguments, scratch_bytes, on));
+        cudaLaunchAttribute early{.id = cudaLaunchAttributeProgrammaticStreamSerialization,
+                                  .val = {.programmaticStreamSerializationAllowed = 1}};
+        const cudaLaunchConfig_t config{.gridDim = dim3(divide_up(work.grid.teams, crew)),
+                                        .blockDim = dim3(work.image->team_size(warp_size), crew),
+                                        .dynamicSmemBytes = scratch_bytes,
+                                        .stream = on,
+                                        .attrs = &early,
+                                        .numAttrs = may_start_early(entry) ? 1U : 0U};
+        check(cudaLaunchKernelExC(&config, entry, arguments));
     }
 
     double timed_launch(const Launch& work) override {
@@ -188,6 +211,7 @@ private:
     }
 
     cudaStream_t stream_ = nullptr;
+    std::optional<bool> starts_early_;
     Owned<cudaStream_t, cudaStreamDestroy> own_stream_;
     Owned<cudaEvent_t, cudaEventDestroy> start_, stop_, handover_;
 };

@@ -25,6 +25,7 @@ namespace trine::kernel {
 
 constexpr int WARP = 32;
 constexpr int LANES = TEAM_SIZE > 0 ? TEAM_SIZE : TEAM_WARPS* WARP;
+constexpr bool FLUSHES_TO_ZERO = true;
 constexpr uint whole_warp = ~0U;
 
 extern __shared__ __align__(16) float crew_scratch[];
@@ -48,6 +49,14 @@ struct TeamBase {
     FN vec4 scratch_load4(int at) const { return reinterpret_cast<const vec4&>(scratch[at]); }
     FN void scratch_store4(int at, vec4 v) const { reinterpret_cast<vec4&>(scratch[at]) = v; }
 };
+
+// From Hopper on, a kernel may start while the one before it is ending, which hides part of a launch's delay. So it
+// must wait for that one before it touches memory.
+FN void await_turn() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
 
 FN int lane() { return int(threadIdx.x); }
 

@@ -31,6 +31,7 @@ void main() {
 #endif
 
 __global__ TRINE_BOUNDS void KERNEL_NAME(const __grid_constant__ Team::Arguments args) {
+    await_turn();
     Team::Workbench workbench;
     Team team(args);
     team.workbench = &workbench;

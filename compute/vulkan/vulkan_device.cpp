@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <climits>
 #include <utility>
 
 #include "compute/rounding.h"
@@ -106,7 +105,7 @@ Workgroup VulkanDevice::workgroup_for(const KernelImage& image, int scratch_floa
     const int granules = divide_up(scratch_floats, scratch_granule);
     const int rounded = scratch_floats == 0 ? 4 : std::min(std::max(granules * scratch_granule, least), most);
     // One pipeline serves any number of teams, since another might round differently.
-    const int crew = info().software ? 1 : image.crew_size(INT_MAX, sizeof(float) * rounded, info().shared_bytes);
+    const int crew = info().software ? 1 : image.crew_size(sizeof(float) * rounded, info().shared_bytes);
     return {std::uint32_t(crew), std::uint32_t(rounded / 4)};
 }
 
