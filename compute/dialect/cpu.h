@@ -25,6 +25,7 @@ namespace trine::kernel {
 
 constexpr int WARP = 1;
 constexpr int LANES = 1;
+constexpr bool FLUSHES_TO_ZERO = false;
 
 struct TeamBase {
     float* scratch;

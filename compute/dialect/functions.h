@@ -15,6 +15,7 @@ TRINE_BUILTIN float inversesqrt(float x) { return rsqrtf(x); }
 TRINE_BUILTIN float pow(float x, float y) { return __powf(x, y); }
 TRINE_BUILTIN float exp2(float x) { return exp2f(x); }
 TRINE_BUILTIN float log2(float x) { return __log2f(x); }
+TRINE_BUILTIN float saturate(float x) { return __saturatef(x); }
 TRINE_BUILTIN int bitCount(uint x) { return __popc(x); }
 TRINE_BUILTIN int findLSB(uint x) { return __ffs(int(x)) - 1; }
 TRINE_BUILTIN int floatBitsToInt(float x) { return __float_as_int(x); }
@@ -30,6 +31,7 @@ TRINE_BUILTIN int findLSB(uint x) { return __builtin_ffs(int(x)) - 1; }
 TRINE_BUILTIN int floatBitsToInt(float x) { return __builtin_bit_cast(int, x); }
 TRINE_BUILTIN float intBitsToFloat(int x) { return __builtin_bit_cast(float, x); }
 TRINE_BUILTIN float log2(float x) { return log2f(x); }
+TRINE_BUILTIN float saturate(float x) { return min(max(x, 0.0f), 1.0f); }
 
 /// Within 3 parts in 10^7, for x from -126 to 127. Unlike the C library's, it vectorises.
 TRINE_BUILTIN float exp2(float x) {

@@ -61,6 +61,7 @@ const int LANES = TEAM_SIZE;
 #else
 const int LANES = TEAM_WARPS * WARP;
 #endif
+const bool FLUSHES_TO_ZERO = false;  // a driver may, or may not
 const uint GROUPS_PER_ROW = 32768u;
 
 int workgroup() { return int(gl_WorkGroupID.y * GROUPS_PER_ROW + gl_WorkGroupID.x); }
@@ -123,6 +124,8 @@ uint warp_ballot(bool vote) { return subgroupBallot(vote).x; }
 #define atomic_store(target, x) atomicStore(target, x, gl_ScopeQueueFamily, 0, 0)
 #define atomic_exchange(target, x) atomicExchange(target, x, gl_ScopeQueueFamily, 0, 0)
 #define team_add(target, x) atomicAdd(target, x, gl_ScopeWorkgroup, 0, 0)
+
+float saturate(float x) { return clamp(x, 0.0f, 1.0f); }
 
 #define half2 f16vec2
 #define to_half2 f16vec2

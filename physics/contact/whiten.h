@@ -149,11 +149,6 @@ FN RowShare row_share(int i, int contacts) {
     return share;
 }
 
-FN vec3 of_partner(vec3 v, int distance) {
-    int partner = warp_lane() ^ distance;
-    return vec3(warp_read(v.x, partner), warp_read(v.y, partner), warp_read(v.z, partner));
-}
-
 // With no branch or loop: at each, a Vulkan driver would have to find out which lanes take it.
 FN Spatial add_part(Spatial sum, RowShare share, int distance) {
     Spatial part = spatial(of_partner(sum.angular, distance), of_partner(sum.linear, distance));

@@ -21,7 +21,6 @@ float latest[PIXELS];
 
 FN void begin_pixel(int, int) {}
 FN void end_pixel(int, int) {}
-FN float gate(int, int, float power) { return gate_of(power); }
 FN bool is_open(int, int) { return true; }
 FN void track(int, int k, float weight) { latest[k] = weight; }
 

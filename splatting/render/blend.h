@@ -46,7 +46,6 @@ FN void track(int, int, float) {}
 FN void merge_pixel(int, int) {}
 #endif
 
-FN float gate(int, int, float power) { return gate_of(power); }
 FN void leave_footprint(int) {}
 FN bool is_open(int, int) { return true; }
 

@@ -34,7 +34,6 @@ FN void note_footprint(int i, Footprint f, uint slot) {
 }
 
 FN bool is_open(int i, int k) { return depths[i] <= surface[k]; }
-FN float gate(int i, int k, float power) { return is_open(i, k) ? gate_of(power) : 0.0f; }
 FN void leave_footprint(int) {}
 FN void track(int i, int k, float) { median[k] = through[k] >= 0.5f ? batch_slots[i] : median[k]; }
 

@@ -23,7 +23,6 @@ struct Listing {
 END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
-// In units of MOST_ALPHA, the test for the faintest gives the cap as well: it is 1 or 0.
 CONST float MOST_ALPHA = 0.99f, LOG2_MOST_ALPHA = -0.01449957f;
 CONST float OPAQUE = 1e-4f;  // a tile is finished when no pixel has a higher T
 
@@ -44,9 +43,18 @@ CONST int BATCH = 32;  // footprints that are blended between two siftings
 float through[PIXELS], red[PIXELS], green[PIXELS], blue[PIXELS];
 int view, tile_x, tile_y;  // the tile's first pixel
 
-// 1 if a footprint with this log2 (alpha / MOST_ALPHA) can be seen, and else 0.
-FN float gate_of(float power) { return step(FAINTEST - LOG2_MOST_ALPHA, power); }
-FN float of_partner(float own, int distance) { return warp_read(own, warp_lane() ^ distance); }
+// A footprint's power is log2 (alpha / MOST_ALPHA) + POWER_BIAS. Where floats below 2^-126 are zero, the bias puts
+// the faintest alpha there, and exp2 then needs no test.
+CONST float LEAST_POWER = FLUSHES_TO_ZERO ? -126.0f : FAINTEST - LOG2_MOST_ALPHA;
+CONST float POWER_BIAS = LEAST_POWER - (FAINTEST - LOG2_MOST_ALPHA);
+CONST float UNBIASED = 3.3697996e35f;  // 2^-POWER_BIAS, where there is one
+
+// In units of MOST_ALPHA, so at most 1.
+FN float alpha_at(float power, bool hidden) {
+    if (FLUSHES_TO_ZERO) return hidden ? 0.0f : saturate(UNBIASED * exp2(power));
+    return min(exp2(power), hidden ? 0.0f : step(LEAST_POWER, power));
+}
+
 FN vec3 blended_over(vec3 behind, int k) { return vec3(red[k], green[k], blue[k]) + through[k] * behind; }
 #endif
 

@@ -12,11 +12,10 @@
 //
 //   begin_pixel(k, index), end_pixel(k, index)   index is in [view, y, x], or -1 outside the image
 //   note_footprint(i, footprint, slot)           as it enters the batch
-//   gate(i, k, power)                            gate_of(power), or 0 if the footprint is hidden
 //   track(i, k, weight)                          before the footprint is blended
 //   leave_footprint(i)                           after it is, with the whole warp; on coarse tiles only
 //   merge_pixel(k, distance)                     with that of another squad, whose values of_partner gives
-//   is_open(i, k)                                whether anything behind the footprint may still be seen
+//   is_open(i, k)                                whether the footprint, and anything behind it, may be seen
 
 CONST int GROUP = 8;  // of a batch, that a squad blends in one trip
 CONST int TRIP = GROUP * SQUADS;
@@ -25,7 +24,7 @@ CONST int SIFTED = 4;       // by a lane at once, so that their loads overlap
 CONST int RING = 256;       // holds a batch and a sifting
 
 SHARED(uint, waiting, WARPS* RING)  // slots
-// A row's start and peak. In its pixel x, log2 (alpha / MOST_ALPHA) = peak - (start + across x)^2.
+// A row's start and peak. In its pixel x, the power is peak - (start + across x)^2.
 SHARED(vec2, rows, WARPS* TILE_SIDE* ROW)
 SHARED(vec4, colour_across, WARPS* BATCH)
 
@@ -83,7 +82,7 @@ FN void prepare_batch(int count) {
         uint slot = waiting[warp() * RING + ((taken + min(i, count - 1)) & (RING - 1))];
         Footprint f = load_footprint(args.listing.footprints, slot);
         float x = float(tile_x) + 0.5f - f.centre.x, first_y = float(tile_y) + 0.5f - f.centre.y;
-        float peak = i < count ? f.peak - LOG2_MOST_ALPHA : 2.0f * FAINTEST;
+        float peak = i < count ? f.peak + (POWER_BIAS - LOG2_MOST_ALPHA) : 2.0f * LEAST_POWER;
         FOR_OWNED(row, TILE_SIDE) {
             float y = first_y + float(row), v = f.down * y;
             rows[(warp() * TILE_SIDE + row) * ROW + i] = vec2(f.across * (x - f.shear * y), peak - v * v);
@@ -96,10 +95,9 @@ FN void prepare_batch(int count) {
 
 FN vec2 line_of(int i, int row) { return rows[(warp() * TILE_SIDE + own_y() + row) * ROW + i]; }
 
-// In units of MOST_ALPHA.
 FN float alpha_of(int i, int row, int x, vec2 line, float across) {
-    float u = line.x + across * columns[x], power = line.y - u * u;
-    return min(exp2(power), gate(warp() * BATCH + i, row * RUN + x, power));
+    float u = line.x + across * columns[x];
+    return alpha_at(line.y - u * u, !is_open(warp() * BATCH + i, row * RUN + x));
 }
 
 FN void blend_pixel(int i, int k, vec3 colour, float alpha) {
