@@ -62,36 +62,25 @@ FN float signed_area(vec4 a, vec4 b, vec4 c, vec3 normal) {
     return dot(cross(vec3(b) - vec3(a), vec3(c) - vec3(a)), normal);
 }
 
-// A search of the outline for the point that scores highest, if any beats the score that it starts with.
-struct Leader {
-    int point;
-    float score;
-};
-
-FN Leader after_challenge(Leader leader, int point, float score) {
-    Leader next = {score > leader.score ? point : leader.point, max(score, leader.score)};
-    return next;
-}
-
 // The deepest point, the farthest from it, and the two that add most area. Points within `spacing` count as one.
 FN Manifold choose_points(vec3 normal, float spacing) {
     // On a level patch the first choice would flicker, so depth gets a slight slope in a fixed, skew direction.
     vec3 slope = LEVEL * (frame_around(normal) * vec3(0.0f, 0.8f, 0.6f));
     Leader deepest = {0, -UNBOUNDED};
     FOR_RANGE(i, 0, OUTLINE.count) deepest = after_challenge(deepest, i, -dot(OUTLINE.points[i], vec4(slope, 1.0f)));
-    vec4 first = OUTLINE.points[deepest.point];
+    vec4 first = OUTLINE.points[deepest.index];
 
-    Leader farthest = {deepest.point, spacing * spacing};
+    Leader farthest = {deepest.index, spacing * spacing};
     FOR_RANGE(i, 0, OUTLINE.count)
         farthest = after_challenge(farthest, i, squared(cross(vec3(OUTLINE.points[i]) - vec3(first), normal)));
-    vec4 second = OUTLINE.points[farthest.point];
-    bool has_second = farthest.point != deepest.point;
+    vec4 second = OUTLINE.points[farthest.index];
+    bool has_second = farthest.index != deepest.index;
 
-    Leader widest = {deepest.point, spacing * sqrt(farthest.score)}, last = widest;
+    Leader widest = {deepest.index, spacing * sqrt(farthest.score)}, last = widest;
     FOR_RANGE(i, 0, has_second ? OUTLINE.count : 0)
         widest = after_challenge(widest, i, abs(signed_area(first, second, OUTLINE.points[i], normal)));
-    vec4 third = OUTLINE.points[widest.point];
-    bool has_third = widest.point != deepest.point;
+    vec4 third = OUTLINE.points[widest.index];
+    bool has_third = widest.index != deepest.index;
 
     vec3 outside = -sign_of(signed_area(first, second, third, normal)) * normal;
     FOR_RANGE(i, 0, has_third ? OUTLINE.count : 0) {
@@ -102,8 +91,8 @@ FN Manifold choose_points(vec3 normal, float spacing) {
                          signed_area(third, first, point, outside))));
     }
     Manifold chosen = {normal,
-                       1 + int(has_second) + int(has_third) + int(last.point != deepest.point),
-                       {first, second, third, OUTLINE.points[last.point]}};
+                       1 + int(has_second) + int(has_third) + int(last.index != deepest.index),
+                       {first, second, third, OUTLINE.points[last.index]}};
     return chosen;
 }
 

@@ -19,15 +19,26 @@ FN Separation make_separation(vec3 normal, float distance, vec3 point) {
     return s;
 }
 
-// The edge that leads highest above `height`, which it raises; or NONE.
-FN int highest_edge(HullVertex vertex, vec3 direction, REF(float) height) {
-    int highest = NONE, last = vertex.first_edge + vertex.edge_count - 1;
+// A search of a list for the item that scores highest, if any beats the score that it starts with.
+struct Leader {
+    int index;
+    float score;
+};
+
+// In this order a NaN never lowers the score, so a climb ends.
+FN Leader after_challenge(Leader leader, int index, float score) {
+    Leader next = {score > leader.score ? index : leader.index, max(score, leader.score)};
+    return next;
+}
+
+// The edge that leads highest above `height`, or NONE.
+FN Leader highest_edge(HullVertex vertex, vec3 direction, float height) {
+    Leader highest = {NONE, height};
+    int last = vertex.first_edge + vertex.edge_count - 1;
     FOR_STEPS(first, vertex.first_edge, last + 1, AT_ONCE) {
         FOR_OWNED(k, AT_ONCE) {
             int edge = min(first + k, last);
-            float reached = dot(MODEL.hull_edges.at[edge].position, direction);
-            highest = reached > height ? edge : highest;
-            height = max(reached, height);  // in this order a NaN never lowers it, so the climb ends
+            highest = after_challenge(highest, edge, dot(MODEL.hull_edges.at[edge].position, direction));
         }
     }
     return highest;
@@ -43,11 +54,11 @@ FN HullEdge climb_hull(Shape hull, vec3 direction) {
     int side = 2 * axis + int(direction[axis] < 0.0f);
 
     HullEdge best = MODEL.hull_cells.at[hull.first_cell + (side * n + v) * n + u];
-    float height = dot(best.position, direction);
+    Leader edge = {NONE, dot(best.position, direction)};
     for (;;) {
-        int edge = highest_edge(MODEL.hull_vertices.at[best.vertex], direction, height);
-        if (edge == NONE) break;
-        best = MODEL.hull_edges.at[edge];
+        edge = highest_edge(MODEL.hull_vertices.at[best.vertex], direction, edge.score);
+        if (edge.index == NONE) break;
+        best = MODEL.hull_edges.at[edge.index];
     }
     return best;
 }
@@ -152,14 +163,10 @@ FN void cylinder_cap(vec3 size, vec3 direction, int which) {
 // Of the faces that meet at the farthest vertex, the one that looks most nearly along the direction.
 FN void hull_face(Shape hull, vec3 direction, int which) {
     HullVertex vertex = MODEL.hull_vertices.at[climb_hull(hull, direction).vertex];
-    int flattest = vertex.first_face;
-    float most = -UNBOUNDED;
-    FOR_RANGE(f, vertex.first_face, vertex.first_face + vertex.face_count) {
-        float alignment = dot(MODEL.hull_faces.at[f].normal, direction);
-        flattest = alignment > most ? f : flattest;
-        most = max(most, alignment);
-    }
-    HullFace best = MODEL.hull_faces.at[flattest];
+    Leader flattest = {vertex.first_face, -UNBOUNDED};
+    FOR_RANGE(f, vertex.first_face, vertex.first_face + vertex.face_count)
+        flattest = after_challenge(flattest, f, dot(MODEL.hull_faces.at[f].normal, direction));
+    HullFace best = MODEL.hull_faces.at[flattest.index];
     FEATURE(which).normal = best.normal;
     FEATURE(which).count = best.point_count;
     FOR_RANGE(i, 0, best.point_count) FEATURE(which).points[i] = MODEL.hull_points.at[best.first_point + i];

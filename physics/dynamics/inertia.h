@@ -72,8 +72,12 @@ FN void invert_factor(int m) {
     }
 }
 
-FN void factor_inertia(bool damped) {
+// For the sake of its padding, which nothing else writes.
+FN void clear_whitener() {
     FOR_EACH(quad, 0, MODEL.entry_room / QUAD) store4(args.arena.whitener + QUAD * quad, vec4(vec3(0.0f), 0.0f));
+}
+
+FN void factor_inertia(bool damped) {
     FOR_EACH(i, 0, MODEL.entry_count) fill_entry(MODEL.entries.at[i], damped);
     end_stage();
     FOR_RANGE(level, 0, MODEL.entry_level_count) {

@@ -56,6 +56,7 @@ FN void load_state() {
     FOR_EACH(i, 0, MODEL.na) ACT(i) = STORED(act, MODEL.na, i);
     FOR_EACH(i, 0, MODEL.nu) CTRL(i) = STORED(ctrl, MODEL.nu, i);
     FOR_EACH(i, 0, forces) ARENA(args.arena.row_forces + i) = STORED(row_forces, forces, i);
+    clear_whitener();
     end_stage();
 }
 
