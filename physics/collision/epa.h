@@ -4,22 +4,15 @@
 // the origin, until that face lies on the difference's surface. Distances are signed, so the polytope
 // need not hold the origin to begin with, and can start as both sides of one triangle.
 
-CONST int MAX_POLYTOPE_POINTS = 40;
-CONST int MAX_POLYTOPE_FACES = 2 * MAX_POLYTOPE_POINTS - 4;
-CONST int MAX_HORIZON = 32;
-
-struct Polytope {
-    DifferencePoint points[MAX_POLYTOPE_POINTS];
-    vec4 planes[MAX_POLYTOPE_FACES];  // outward normal, and distance from the origin
-    int corners[MAX_POLYTOPE_FACES];  // three point indices, a byte each
-};
-
 FN int corner_of(int corners, int i) { return (corners >> (8 * i)) & 0xff; }
 
-// A sliver has no normal to trust, so it is never the nearest face.
+// It is never the nearest face, and no point sees it.
+FN vec4 no_plane() { return vec4(vec3(0.0f), UNBOUNDED); }
+
+// A sliver has no normal to trust.
 FN vec4 plane_through(vec3 a, vec3 b, vec3 c) {
     vec3 normal = direction_or(cross(b - a, c - a), vec3(0.0f));
-    return vec4(normal, squared(normal) > 0.0f ? dot(normal, a) : UNBOUNDED);
+    return squared(normal) > 0.0f ? vec4(normal, dot(normal, a)) : no_plane();
 }
 
 // Fills a simplex up to a proper triangle, with support points away from its point or line.
@@ -30,7 +23,7 @@ FN void complete_triangle(ShapePair pair, REF(Simplex) simplex) {
         vec3 first = simplex.corners[0].at;
         vec3 line = simplex.count == 2 ? direction_or(simplex.corners[1].at - first, unit_axis(0)) : unit_axis(0);
         vec3 direction = (attempt % 2 == 0 ? 1.0f : -1.0f) * frame_around(line)[1];
-        DifferencePoint added = difference_support(pair, direction);
+        DifferencePoint added = difference_support(pair, direction, MAX_GJK_ITERATIONS + simplex.count);
         if (dot(added.at - first, direction) <= tolerance) continue;
         if (simplex.count == 1) simplex.corners[1] = added;
         simplex.corners[2] = added;
@@ -38,77 +31,115 @@ FN void complete_triangle(ShapePair pair, REF(Simplex) simplex) {
     }
 }
 
+// The polytope's lists have these lengths. The nearest face scores minus its distance.
+struct Growth {
+    int faces, seen, edges;
+    Leader nearest;
+};
+
+FN Growth begin_polytope(Simplex triangle) {
+    UNROLL for (int i = 0; i < 3; ++i) POLYTOPE.points[i] = triangle.corners[i];
+    vec4 plane = plane_through(triangle.corners[0].at, triangle.corners[1].at, triangle.corners[2].at);
+    POLYTOPE.planes[0] = plane;
+    POLYTOPE.planes[1] = -1.0f * plane;
+    POLYTOPE.corners[0] = 0x020100;
+    POLYTOPE.corners[1] = 0x000102;
+    Growth growth = {2, 0, 0, {plane.w == UNBOUNDED ? NONE : int(plane.w > 0.0f), abs(plane.w)}};
+    return growth;
+}
+
+// Lists the faces that the point sees, and finds the nearest of the others. A wide team waits for its slowest pair,
+// and that spends most of its time here.
+FN Growth look_from(vec3 point, int faces, float tolerance) {
+    Growth growth = {faces, 0, 0, {NONE, -UNBOUNDED}};
+    FOR_STEPS(first, 0, faces, AT_ONCE) {
+        vec4 planes[AT_ONCE];
+        FOR_OWNED(k, AT_ONCE) planes[k] = first + k < faces ? POLYTOPE.planes[first + k] : no_plane();
+        FOR_OWNED(k, AT_ONCE) {
+            bool seen = dot(vec3(planes[k]), point) - planes[k].w >= 0.1f * tolerance;
+            if (seen) POLYTOPE.seen[growth.seen++] = first + k;
+            growth.nearest = after_challenge(growth.nearest, first + k, seen ? -UNBOUNDED : -planes[k].w);
+        }
+    }
+    return growth;
+}
+
+// An edge of two seen faces cancels, which leaves the horizon. Returns its new length.
+FN int toggle_edge(int from, int to, int edges) {
+    int twin = NONE;
+    FOR_RANGE(e, 0, edges) twin = POLYTOPE.horizon[e] == (to | from << 8) ? e : twin;
+    if (twin != NONE) {
+        POLYTOPE.horizon[twin] = POLYTOPE.horizon[edges - 1];
+        return edges - 1;
+    }
+    if (edges < MAX_HORIZON) POLYTOPE.horizon[edges] = from | to << 8;
+    return min(edges + 1, MAX_HORIZON);
+}
+
+FN void remove_seen_faces(REF(Growth) growth) {
+    FOR_RANGE(i, 0, growth.seen) {
+        int corners = POLYTOPE.corners[POLYTOPE.seen[i]];
+        POLYTOPE.planes[POLYTOPE.seen[i]] = no_plane();
+        FOR_RANGE(side, 0, 3)
+            growth.edges =
+                toggle_edge(corner_of(corners, side), corner_of(corners, side < 2 ? side + 1 : 0), growth.edges);
+    }
+}
+
+// The new faces take the places of the removed ones first.
+FN void join_horizon(vec3 point, int added, REF(Growth) growth) {
+    int count = min(growth.edges, growth.seen + MAX_POLYTOPE_FACES - growth.faces);
+    FOR_RANGE(e, 0, count) {
+        int face = e < growth.seen ? POLYTOPE.seen[e] : growth.faces++, edge = POLYTOPE.horizon[e];
+        vec4 plane =
+            plane_through(point, POLYTOPE.points[corner_of(edge, 0)].at, POLYTOPE.points[corner_of(edge, 1)].at);
+        POLYTOPE.planes[face] = plane;
+        POLYTOPE.corners[face] = edge | added << 16;
+        growth.nearest = after_challenge(growth.nearest, face, -plane.w);
+    }
+}
+
+FN Simplex face_of(int corners) {
+    DifferencePoint a = POLYTOPE.points[corner_of(corners, 0)], b = POLYTOPE.points[corner_of(corners, 1)];
+    DifferencePoint c = POLYTOPE.points[corner_of(corners, 2)];
+    Projection nearest = project_origin(a.at, b.at, c.at);
+    Simplex face = {{a, b, c}, 3, nearest.u, nearest.v};
+    return face;
+}
+
 // `best` is any separation that is known already. Every direction tried gives a valid one, and the shallowest wins.
 FN Separation expand_polytope(ShapePair pair, Simplex simplex, Separation best) {
     complete_triangle(pair, simplex);
     if (simplex.count < 3) return best;
 
-    Polytope polytope;
-    UNROLL for (int i = 0; i < 3; ++i) polytope.points[i] = simplex.corners[i];
-    polytope.planes[0] = plane_through(simplex.corners[0].at, simplex.corners[1].at, simplex.corners[2].at);
-    polytope.planes[1] = -1.0f * polytope.planes[0];
-    polytope.corners[0] = 0x020100;
-    polytope.corners[1] = 0x000102;
-    int face_count = 2;
+    Growth growth = begin_polytope(simplex);
     float tolerance = tolerance_for(pair);
     int best_corners = NONE;
-
-    for (int added = 3; added < MAX_POLYTOPE_POINTS && face_count > 0; ++added) {
-        int nearest = 0;
-        FOR_RANGE(f, 1, face_count) {
-            if (polytope.planes[f].w < polytope.planes[nearest].w) nearest = f;
-        }
-        vec4 plane = polytope.planes[nearest];
-        if (squared(vec3(plane)) == 0.0f) break;
-        DifferencePoint point = difference_support(pair, vec3(plane));
+    for (int added = 3; added < MAX_POLYTOPE_POINTS && growth.nearest.index != NONE; ++added) {
+        vec4 plane = POLYTOPE.planes[growth.nearest.index];
+        DifferencePoint point = difference_support(pair, vec3(plane), MAX_GJK_ITERATIONS + added);
         float depth = dot(point.at, vec3(plane));
         if (-depth > best.distance - tolerance) {
             best = make_separation(-vec3(plane), -depth, best.point);
-            best_corners = polytope.corners[nearest];
+            best_corners = POLYTOPE.corners[growth.nearest.index];
         }
         if (depth - plane.w < tolerance) break;
-        polytope.points[added] = point;
 
-        // Remove the faces that the point sees. An edge of two such faces cancels, which leaves the horizon.
-        int horizon[MAX_HORIZON];
-        int edge_count = 0;
-        for (int f = face_count - 1; f >= 0; --f) {
-            if (dot(vec3(polytope.planes[f]), point.at) - polytope.planes[f].w < 0.1f * tolerance) continue;
-            int corners = polytope.corners[f];
-            for (int i = 0; i < 3; ++i) {
-                int from = corner_of(corners, i), to = corner_of(corners, (i + 1) % 3);
-                int twin = 0;
-                while (twin < edge_count && horizon[twin] != (to | (from << 8))) ++twin;
-                if (twin < edge_count) {
-                    --edge_count;
-                    horizon[twin] = horizon[edge_count];
-                } else if (edge_count < MAX_HORIZON) {
-                    horizon[edge_count++] = from | (to << 8);
-                }
-            }
-            --face_count;
-            polytope.planes[f] = polytope.planes[face_count];
-            polytope.corners[f] = polytope.corners[face_count];
-        }
-
-        for (int e = 0; e < edge_count && face_count < MAX_POLYTOPE_FACES; ++e) {
-            polytope.planes[face_count] = plane_through(point.at, polytope.points[corner_of(horizon[e], 0)].at,
-                                                        polytope.points[corner_of(horizon[e], 1)].at);
-            polytope.corners[face_count++] = horizon[e] | (added << 16);
-        }
+        POLYTOPE.points[added] = point;
+        growth = look_from(point.at, growth.faces, tolerance);
+        remove_seen_faces(growth);
+        join_horizon(point.at, added, growth);
     }
-
-    if (best_corners == NONE) return best;
-    DifferencePoint a = polytope.points[corner_of(best_corners, 0)], b = polytope.points[corner_of(best_corners, 1)];
-    DifferencePoint c = polytope.points[corner_of(best_corners, 2)];
-    best.point = point_on_b(project_origin(a.at, b.at, c.at), a, b, c);
+    if (best_corners != NONE) best.point = point_on_b(face_of(best_corners));
     return best;
 }
 
 FN Separation two_convex_cores(ShapePair pair, float reach) {
     Separation result = make_separation(direction_or(pair.offset, unit_axis(2)), -UNBOUNDED, pair.offset);
-    DifferencePoint none = {vec3(0.0f), vec3(0.0f)};
-    Simplex simplex = {{none, none, none}, 0};
-    if (cores_apart(pair, reach, result, simplex) || simplex.count == 0) return result;
-    return expand_polytope(pair, simplex, result);
+    DifferencePoint none = {vec3(0.0f), 0};
+    Simplex simplex = {{none, none, none}, 0, 0.0f, 0.0f};
+    bool apart = cores_apart(pair, reach, result, simplex);
+    if (simplex.count == 0) return result;
+    result.point = point_on_b(simplex);
+    return apart ? result : expand_polytope(pair, simplex, result);
 }

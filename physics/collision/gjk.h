@@ -3,7 +3,6 @@
 // The cores overlap exactly when their difference, b - a, holds the origin. Each iteration adds the
 // difference's farthest point towards the origin to a simplex, and keeps the part that is nearest.
 
-CONST int MAX_GJK_ITERATIONS = 32;
 CONST float CONVERGED = 1e-5f;  // of the smaller shape's size
 CONST float ROUNDING = 4e-7f;   // of the larger shape's size
 
@@ -11,20 +10,18 @@ FN float tolerance_for(ShapePair pair) {
     return CONVERGED * min(pair.a.scale, pair.b.scale) + ROUNDING * max(pair.a.scale, pair.b.scale);
 }
 
-struct DifferencePoint {
-    vec3 at;  // b - a
-    vec3 on_b;
-};
-
-FN DifferencePoint difference_support(ShapePair pair, vec3 direction) {
+// `number` is a free place in ON_B.
+FN DifferencePoint difference_support(ShapePair pair, vec3 direction, int number) {
     vec3 on_b = support_of_b(pair, direction);
-    DifferencePoint point = {on_b - support(pair.a, -direction), on_b};
+    ON_B(number) = vec4(on_b, 0.0f);
+    DifferencePoint point = {on_b - support(pair.a, -direction), number};
     return point;
 }
 
 struct Simplex {
     DifferencePoint corners[3];
     int count;
+    float u, v;  // of its nearest point to the origin, as in a Projection
 };
 
 // The point a + u (b - a) + v (c - a) of a triangle's plane that is nearest the origin.
@@ -54,8 +51,9 @@ FN Projection project_on_edge(vec3 a, vec3 b) {
     return projection;
 }
 
-FN vec3 point_on_b(Projection p, DifferencePoint a, DifferencePoint b, DifferencePoint c) {
-    return a.on_b + p.u * (b.on_b - a.on_b) + p.v * (c.on_b - a.on_b);
+FN vec3 point_on_b(Simplex simplex) {
+    vec3 a = vec3(ON_B(simplex.corners[0].on_b)), b = vec3(ON_B(simplex.corners[1].on_b));
+    return a + simplex.u * (b - a) + simplex.v * (vec3(ON_B(simplex.corners[2].on_b)) - a);
 }
 
 // A new point, with count - 1 of an old simplex's corners from `first` on.
@@ -81,7 +79,7 @@ FN Part nearest_part(Simplex old, vec3 added) {
 }
 
 FN Simplex simplex_of(Part part, Simplex old, DifferencePoint added) {
-    Simplex simplex = {{added, old.corners[0], old.corners[1]}, part.count};
+    Simplex simplex = {{added, old.corners[0], old.corners[1]}, part.count, part.nearest.u, part.nearest.v};
     UNROLL for (int i = 1; i < 3; ++i) {
         if (part.first != i) continue;
         simplex.corners[1] = old.corners[i];
@@ -98,15 +96,15 @@ FN bool encloses_origin(Simplex base, vec3 apex) {
     return largest(sides) <= 0.0f || largest(-sides) <= 0.0f;
 }
 
-// Returns whether the cores are apart. If so `result` is their separation, or any that exceeds `reach`.
-// If not, `simplex` is close to the origin. At first that is empty, and `result` has a guess at the normal.
+// Returns whether the cores are apart. If so `result` has the normal and distance of their separation, or of any that
+// exceeds `reach`. If not, `simplex` is close to the origin. At first that is empty, and `result` guesses the normal.
 FN bool cores_apart(ShapePair pair, float reach, REF(Separation) result, REF(Simplex) simplex) {
     float tolerance = tolerance_for(pair);
     vec3 normal = result.normal;
     float upper = UNBOUNDED;
 
     FOR_RANGE(iteration, 0, MAX_GJK_ITERATIONS) {
-        DifferencePoint added = difference_support(pair, -normal);
+        DifferencePoint added = difference_support(pair, -normal, iteration);
         float lower = dot(added.at, normal);
         if (lower > result.distance) result = make_separation(normal, lower, result.point);
         if (lower > reach || upper - result.distance < tolerance) return true;
@@ -117,7 +115,6 @@ FN bool cores_apart(ShapePair pair, float reach, REF(Separation) result, REF(Sim
         if (!(distance < upper)) break;  // rounding has stopped progress
         simplex = simplex_of(part, simplex, added);
         upper = distance;
-        result.point = point_on_b(part.nearest, added, simplex.corners[1], simplex.corners[2]);
         if (distance < tolerance) return false;
         normal = part.nearest.at / distance;
     }

@@ -19,18 +19,6 @@ FN Separation make_separation(vec3 normal, float distance, vec3 point) {
     return s;
 }
 
-// A search of a list for the item that scores highest, if any beats the score that it starts with.
-struct Leader {
-    int index;
-    float score;
-};
-
-// In this order a NaN never lowers the score, so a climb ends.
-FN Leader after_challenge(Leader leader, int index, float score) {
-    Leader next = {score > leader.score ? index : leader.index, max(score, leader.score)};
-    return next;
-}
-
 // The edge that leads highest above `height`, or NONE.
 FN Leader highest_edge(HullVertex vertex, vec3 direction, float height) {
     Leader highest = {NONE, height};
@@ -91,38 +79,6 @@ FN vec3 support(Shape shape, vec3 direction) {
 FN vec3 support_of_b(ShapePair pair, vec3 direction) {
     return pair.offset + pair.axes * support(pair.b, direction * pair.axes);
 }
-
-// A flat piece of a core: nothing, a segment, or a polygon that runs anticlockwise about its normal.
-struct Feature {
-    vec3 normal;
-    int count;
-    vec3 points[MAX_FACE_POINTS];
-};
-
-CONST int MAX_PATCH_POINTS = 2 * MAX_FACE_POINTS + 1;
-
-struct Patch {
-    int count;
-    vec4 points[MAX_PATCH_POINTS];
-};
-
-// All the points of one pair, each with its normal.
-struct Touches {
-    int count;
-    vec4 points[MAX_TERRAIN_POINTS];
-    vec3 normals[MAX_TERRAIN_POINTS];
-};
-
-// The lists that a lane works on while it collides one pair.
-struct CollisionLists {
-    Feature features[2];
-    Patch outline;
-    Touches touches;
-};
-DECLARE_WORKBENCH(CollisionLists)
-#define FEATURE(which) WORKBENCH.features[which]
-#define OUTLINE WORKBENCH.outline
-#define TOUCHES WORKBENCH.touches
 
 FN void box_face(vec3 size, vec3 direction, int which) {
     int axis = longest_axis(direction);

@@ -20,6 +20,7 @@
 
 #include "physics/collision/broad_phase.h"
 #include "physics/collision/grid.h"
+#include "physics/collision/lists.h"
 #include "physics/collision/support.h"
 #include "physics/collision/primitives.h"
 #include "physics/collision/gjk.h"
