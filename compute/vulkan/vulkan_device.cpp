@@ -4,14 +4,20 @@
 #include <array>
 #include <utility>
 
-#include "compute/rounding.h"
-
 namespace trine::vulkan {
 namespace {
 
-/// Each scratch size is a pipeline of its own, and a big kernel takes seconds to compile. So sizes are
-/// rounded up to a few. Registers usually limit the teams on a GPU before the least of these does.
-constexpr int scratch_granule = 256, least_scratch = 2048, room_for_arrays = 1024;  // floats
+/// Each size of scratch is a pipeline of its own, and a big kernel takes seconds to compile. So sizes are rounded up to
+/// a few. NVIDIA's driver gives a core's workgroups 100 KiB in all, and these are the largest at which a core holds 16,
+/// 12, 8, 6, 5, 4 and 3 teams. Lavapipe gains nothing from a tight fit.
+int rounded_scratch(int floats, const DeviceInfo& device) {
+    constexpr std::array sizes{1600, 2128, 3072, 4096, 5120, 6144, 8512};
+    constexpr int quad = 4, room_for_arrays = 1024;
+    const int most = int(device.shared_bytes / sizeof(float));
+    if (floats == 0) return quad;
+    if (device.software) return floats <= most - room_for_arrays ? most - room_for_arrays : most;
+    return floats > sizes.back() ? most : std::min(*std::ranges::lower_bound(sizes, floats), most);
+}
 
 /// A module begins with five words of header, and then declares its capabilities, in two words each.
 bool needs_wide_numbers(std::span<const std::uint32_t> spirv) {
@@ -99,12 +105,9 @@ std::unique_ptr<Memory> VulkanDevice::import_memory(const ExportedMemory& export
 }
 
 Workgroup VulkanDevice::workgroup_for(const KernelImage& image, int scratch_floats) const {
-    const int most = int(info().shared_bytes / sizeof(float));
-    // Lavapipe gains nothing from a tight fit, and its barriers are too wide for a crew.
-    const int least = info().software ? most - room_for_arrays : least_scratch;
-    const int granules = divide_up(scratch_floats, scratch_granule);
-    const int rounded = scratch_floats == 0 ? 4 : std::min(std::max(granules * scratch_granule, least), most);
-    // One pipeline serves any number of teams, since another might round differently.
+    const int rounded = rounded_scratch(scratch_floats, info());
+    // One pipeline serves any number of teams, since another might round differently. Lavapipe's barriers are too wide
+    // for a crew.
     const int crew = info().software ? 1 : image.crew_size(sizeof(float) * rounded, info().shared_bytes);
     return {std::uint32_t(crew), std::uint32_t(rounded / 4)};
 }
