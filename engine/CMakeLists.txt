@@ -61,6 +61,7 @@ trine_library(engine
     run/run_loop.cpp
     splats/splat_pictures.cpp
     splats/splat_sources.cpp
+    tokamak/description.cpp
     tokamak/figures.cpp
     tokamak/records.cpp
     tokamak/text_files.cpp

@@ -128,24 +128,33 @@ void print_table(const Json& info) {
 
 struct Request {
     std::string file;
+    std::vector<std::string> settings;
     bool json = false;
 };
 
-Json describe(const std::filesystem::path& file) {
+/// A deck or a task. Nothing else has keys to set.
+std::optional<Json> describe_settings(const std::filesystem::path& file, const std::vector<std::string>& settings) {
+    const engine::DeckKind kind = engine::kind_of_deck(file);
+    if (kind == engine::DeckKind::plasma) return describe_plasma_deck(file, settings);
+    if (kind == engine::DeckKind::tokamak) return describe_tokamak_deck(file, settings);
+    if (engine::is_task(file)) return describe_task(load_task(file, settings));
+    return {};
+}
+
+Json describe(const std::filesystem::path& file, const std::vector<std::string>& settings) {
+    if (std::optional<Json> json = describe_settings(file, settings)) return *json;
+    if (!settings.empty()) throw input_error("--set applies to a deck or a task, and {} is neither", file.string());
     if (engine::is_plasma_run(file)) return describe_plasma_run(file);
     if (engine::is_tokamak_run(file)) return describe_tokamak_run(file);
     if (splatting::holds_generator(file)) return describe_generator(load_generator(file));
     if (splatting::is_splat_file(file)) return describe_splats(load_splats(file));
     if (std::filesystem::is_directory(file)) return describe_run(engine::RunReader(file));
     if (tokamak::looks_like_geqdsk(file)) return describe_equilibrium(file);
-    if (const engine::DeckKind kind = engine::kind_of_deck(file); kind != engine::DeckKind::none)
-        return kind == engine::DeckKind::plasma ? describe_deck(file) : describe_tokamak_deck(file);
-    if (engine::is_task(file)) return describe_task(load_task(file));
     return describe_scene(engine::open_scene(file), engine::is_scene(file));
 }
 
 void show_info(const Request& request) {
-    const Json info = describe(request.file);
+    const Json info = describe(request.file, request.settings);
     if (request.json) return fmt::print("{}", engine::to_text(info));
     print_table(info);
 }
@@ -162,6 +171,9 @@ void add_info(CLI::App& app) {
                      "folder or splats")
         ->required()
         ->type_name("");
+    command->add_option("--set", request->settings, "Replace any key of a deck or a task")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
     command->add_flag("--json", request->json, "Print JSON");
     command->callback([request] { show_info(*request); });
 }

@@ -21,6 +21,10 @@ std::int64_t most_particles(const Forecast& forecast) {
     return std::accumulate(forecast.peak_count.begin(), forecast.peak_count.end(), std::int64_t{0});
 }
 
+double disk_bytes(const Deck& deck, const Forecast& forecast) {
+    return double(engine::count_snapshots(deck)) * engine::bytes_per_snapshot(deck, forecast);
+}
+
 void announce(const Deck& deck, const Forecast& forecast, const DeviceInfo& device, int ranks) {
     std::vector<int> cells;
     for (int axis = 0; axis < deck.dimensions; ++axis) cells.push_back(deck.axes[axis].cells);
@@ -31,7 +35,7 @@ void announce(const Deck& deck, const Forecast& forecast, const DeviceInfo& devi
     if (ranks > 1) say("Of {} ranks, {}", ranks, particles::describe_division(deck, ranks));
     say("Needs about {} of {} device's memory, and {} of disk for {}",
         rounded(double(forecast.bytes_on_each(ranks)), "B"), ranks > 1 ? "each" : "the",
-        rounded(double(snapshots) * engine::bytes_per_snapshot(deck, forecast), "B"), counted(snapshots, "snapshot"));
+        rounded(disk_bytes(deck, forecast), "B"), counted(snapshots, "snapshot"));
     for (const std::string& warning : forecast.warnings) say("warning: {}", warning);
 }
 
@@ -77,8 +81,8 @@ void export_plasma(const fs::path& folder, const fs::path& file) {
     say("Wrote {}: {}, {}", file.string(), counted(run.rows(), "row"), rounded(double(fs::file_size(file)), "B"));
 }
 
-Json describe_deck(const fs::path& file) {
-    const Deck deck = particles::read_deck(file);
+Json describe_plasma_deck(const fs::path& file, const std::vector<std::string>& settings) {
+    const Deck deck = particles::read_deck(file, settings);
     const Forecast forecast = particles::forecast(deck);
     Json json = {{"kind", "plasma deck"}};
     json.update(engine::settings_of(deck));
@@ -88,6 +92,7 @@ Json describe_deck(const fs::path& file) {
                  {"device_bytes", forecast.device_bytes},
                  {"snapshots", engine::count_snapshots(deck)},
                  {"snapshot_bytes", std::uint64_t(engine::bytes_per_snapshot(deck, forecast))},
+                 {"disk_bytes", std::uint64_t(disk_bytes(deck, forecast))},
                  {"warnings", forecast.warnings}});
     return json;
 }

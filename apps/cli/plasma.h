@@ -12,7 +12,7 @@ void run_plasma(const std::filesystem::path& deck_file, const std::vector<std::s
                 const DeviceChoice& choice, const engine::RunTarget& target, Ranks& ranks);
 void export_plasma(const std::filesystem::path& folder, const std::filesystem::path& file);
 
-engine::Json describe_deck(const std::filesystem::path& file);
+engine::Json describe_plasma_deck(const std::filesystem::path& file, const std::vector<std::string>& settings);
 engine::Json describe_plasma_run(const std::filesystem::path& folder);
 
 }  // namespace trine::cli

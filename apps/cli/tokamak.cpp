@@ -12,45 +12,11 @@ namespace {
 
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
+using engine::about_mode, engine::disk_bytes, engine::forecast_all;
 using engine::Json, engine::ModeRecord, engine::TokamakWriter;
 using tokamak::Deck, tokamak::Forecast, tokamak::Simulation;
 
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
-
-std::string about(int n, const std::string& warning) { return fmt::format("n = {}: {}", n, warning); }
-
-/// The most that any toroidal number needs, and every warning. One that they all have is given once.
-Forecast forecast_all(const Deck& deck) {
-    Forecast most{.warnings = deck.equilibrium().warnings};
-    if (!deck.gyrokinetic) return most;
-    const std::vector<int>& numbers = deck.gyrokinetic->toroidal_numbers;
-    std::vector<Forecast> each;
-    for (const int n : numbers) each.push_back(tokamak::forecast(deck, n));
-    for (std::size_t i = 0; i < each.size(); ++i) {
-        most.triangles = each[i].triangles;
-        most.nodes = each[i].nodes;
-        most.columns = std::max(most.columns, each[i].columns);
-        most.device_bytes = std::max(most.device_bytes, each[i].device_bytes);
-        most.host_bytes = std::max(most.host_bytes, each[i].host_bytes);
-        for (const std::string& warning : each[i].warnings) {
-            const auto has_it = [&](const Forecast& one) { return std::ranges::count(one.warnings, warning) > 0; };
-            if (has_it(most)) continue;
-            most.warnings.push_back(std::ranges::all_of(each, has_it) ? warning : about(numbers[i], warning));
-        }
-    }
-    return most;
-}
-
-/// Roughly: three doubles for each node of each potential; or every point and puncture that the orbits may have.
-double disk_bytes(const Deck& deck, const Forecast& forecast) {
-    const auto records = double(engine::count_potentials(deck));
-    if (!deck.gyrokinetic) {
-        constexpr double point = sizeof(OrbitPoint) + sizeof(int), outcome = 2 * sizeof(double) + sizeof(int);
-        return double(deck.orbits.size()) * ((std::max(records, 2.0) + deck.punctures) * point + outcome);
-    }
-    const double potentials = records * double(deck.gyrokinetic->toroidal_numbers.size());
-    return double(forecast.nodes * sizeof(double)) * (2 + 3 * potentials);
-}
 
 void announce(const Deck& deck, const Forecast& forecast, const DeviceInfo& device) {
     const std::string name = fs::path(deck.source).stem(), disk = rounded(disk_bytes(deck, forecast), "B");
@@ -104,7 +70,7 @@ struct Job {
         auto simulation = std::make_unique<Simulation>(deck, n, device->make_queue(), ranks);
         for (const std::string& warning : simulation->warnings()) {
             const auto was_given = [&](const std::string& given) { return given.ends_with(warning); };
-            if (std::ranges::none_of(forecast.warnings, was_given)) say("warning: {}", about(n, warning));
+            if (std::ranges::none_of(forecast.warnings, was_given)) say("warning: {}", about_mode(n, warning));
         }
         return simulation;
     }
@@ -112,15 +78,9 @@ struct Job {
 
 void conclude_scan(TokamakWriter& writer) {
     for (const ModeRecord& mode : writer.modes()) {
-        if (!mode.fit.warning.empty()) say("warning: {}", about(mode.n, mode.fit.warning));
+        if (!mode.fit.warning.empty()) say("warning: {}", about_mode(mode.n, mode.fit.warning));
     }
     if (writer.claim().is_open()) writer.save_spectrum();
-}
-
-Json spectrum_of(const std::vector<ModeRecord>& modes) {
-    Json rows = Json::array();
-    for (const ModeRecord& mode : modes) rows.push_back(engine::describe(mode));
-    return rows;
 }
 
 void run_modes(const Job& job) {
@@ -139,7 +99,7 @@ void run_modes(const Job& job) {
         for (const int n : numbers) {
             if (!writer.adopt_mode(n)) {
                 if (!simulation) simulation = job.prepare(n);
-                supervisor.report(supervisor.follow(steps, about(n, ""),
+                supervisor.report(supervisor.follow(steps, about_mode(n, ""),
                                                     [&] { return record_mode(*simulation, n, writer, supervisor); }),
                                   steps);
             }
@@ -157,7 +117,7 @@ void run_modes(const Job& job) {
 
     const double seconds = seconds_since(job.began);
     if (finished == numbers.size()) {
-        writer.finish({{"seconds", seconds}, {"spectrum", spectrum_of(writer.modes())}});
+        writer.finish({{"seconds", seconds}, {"spectrum", engine::describe(writer.modes())}});
     } else if (finished == writer.modes().size()) {
         say("Interrupted before n = {}; the same command with --resume goes on from there", numbers[finished]);
     }
@@ -223,8 +183,8 @@ void export_tokamak(const fs::path& folder, const fs::path& file) {
     say("Wrote {}: {}", file.string(), rounded(double(fs::file_size(file)), "B"));
 }
 
-Json describe_tokamak_deck(const fs::path& file) {
-    const Deck deck = tokamak::read_deck(file);
+Json describe_tokamak_deck(const fs::path& file, const std::vector<std::string>& settings) {
+    const Deck deck = tokamak::read_deck(file, settings);
     const Forecast forecast = forecast_all(deck);
     Json json = {{"kind", "tokamak deck"}};
     json.update(engine::settings_of(deck));
@@ -251,7 +211,7 @@ Json describe_tokamak_run(const fs::path& folder) {
     } else if (run.has_orbits()) {
         json.update(engine::describe(run.orbits()));
     } else if (!run.modes().empty()) {
-        json["spectrum"] = spectrum_of(run.modes());
+        json["spectrum"] = engine::describe(run.modes());
     }
     return json;
 }

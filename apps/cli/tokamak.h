@@ -12,7 +12,7 @@ void run_tokamak(const std::filesystem::path& deck_file, const std::vector<std::
                  const DeviceChoice& choice, const engine::RunTarget& target, Ranks& ranks);
 void export_tokamak(const std::filesystem::path& folder, const std::filesystem::path& file);
 
-engine::Json describe_tokamak_deck(const std::filesystem::path& file);
+engine::Json describe_tokamak_deck(const std::filesystem::path& file, const std::vector<std::string>& settings);
 engine::Json describe_tokamak_run(const std::filesystem::path& folder);
 
 }  // namespace trine::cli

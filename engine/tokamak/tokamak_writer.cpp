@@ -3,7 +3,6 @@
 #include <fstream>
 #include <numbers>
 
-#include "compute/rounding.h"
 #include "engine/output/provenance.h"
 
 namespace trine::engine {
@@ -11,25 +10,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using tokamak::Deck;
-
-Json path_or_null(const fs::path& path) { return path.empty() ? Json() : Json(fs::absolute(path).lexically_normal()); }
-Json positive_or_null(double value) { return value > 0 ? Json(value) : Json(); }
-
-Json settings_of(const tokamak::Gyrokinetic& model) {
-    return {{"toroidal_numbers", model.toroidal_numbers},
-            {"electron_temperature", model.electron_temperature},
-            {"polarisation", model.polarisation == tokamak::Polarisation::pade ? "pade" : "long wavelength"},
-            {"mesh_rims", {model.mesh.inner, model.mesh.outer}},
-            {"mesh_spacing", model.mesh.spacing},
-            {"mesh_order", model.mesh.order},
-            {"knot_spacing", model.filter.knot_spacing},
-            {"harmonics", model.filter.harmonics},
-            {"markers", model.markers.count},
-            {"ring_points", model.markers.ring_points},
-            {"marker_temperature", model.markers.temperature},
-            {"marker_margin", model.markers.margin},
-            {"seed", model.markers.seed}};
-}
 
 Json manifest_of(const Deck& deck, const DeviceInfo& device, const std::vector<std::string>& warnings,
                  std::string_view equilibrium, int ranks) {
@@ -71,50 +51,6 @@ double largest_change(const Orbit& orbit, double OrbitPoint::*invariant) {
 }
 
 }  // namespace
-
-Json settings_of(const Deck& deck) {
-    const tokamak::Equilibrium& equilibrium = deck.equilibrium();
-    Json settings = {{"deck", path_or_null(deck.source)},
-                     {"overrides", deck.settings},
-                     {"model", deck.gyrokinetic ? "gyrokinetic" : "orbits"},
-                     {"equilibrium", path_or_null(deck.equilibrium_file)},
-                     {"assumed", equilibrium.assumed},
-                     {"R0", positive_or_null(equilibrium.metres)},
-                     {"B0", positive_or_null(equilibrium.tesla)},
-                     {"v_th", positive_or_null(deck.thermal_speed)},
-                     {"minor_radius", deck.surfaces->minor_radius()},
-                     {"rho_star", deck.rho_star()},
-                     {"dt", deck.dt},
-                     {"steps", deck.steps},
-                     {"every", deck.every}};
-    settings.update(deck.gyrokinetic ? settings_of(*deck.gyrokinetic)
-                                     : Json{{"orbits", deck.orbits.size()}, {"punctures", deck.punctures}});
-    return settings;
-}
-
-Json describe(const ModeRecord& mode) {
-    const GyrokineticFit& fit = mode.fit;
-    Json row = {{"n", mode.n},
-                {"steps", mode.history.back().step},
-                {"growth_rate", fit.growth_rate},
-                {"growth_rate_error", fit.growth_rate_error},
-                {"frequency", fit.frequency},
-                {"frequency_error", fit.frequency_error}};
-    if (fit.residual_flow) row["residual_flow"] = *fit.residual_flow;
-    row["warning"] = fit.warning;
-    return row;
-}
-
-Json describe(const OrbitsRecord& record) {
-    const auto largest = [](const std::vector<double>& drifts) {
-        return drifts.empty() ? 0 : std::ranges::max(drifts);
-    };
-    return {{"lost", std::ranges::count_if(record.orbits, &Orbit::lost)},
-            {"energy_drift", largest(record.energy_drift)},
-            {"momentum_drift", largest(record.momentum_drift)}};
-}
-
-std::int64_t count_potentials(const Deck& deck) { return 1 + (deck.every > 0 ? divide_up(deck.steps, deck.every) : 0); }
 
 MeshRecord mesh_of(const Deck& deck, const tokamak::Simulation& simulation) {
     return {simulation.mesh(), section_of(deck, {deck.gyrokinetic->mesh.inner, deck.gyrokinetic->mesh.outer})};

@@ -3,20 +3,10 @@
 
 #include "engine/output/run_claim.h"
 #include "engine/output/tokamak_files.h"
+#include "engine/tokamak/description.h"
 #include "engine/tokamak/text_files.h"
-#include "particles/gyro/simulation.h"
 
 namespace trine::engine {
-
-/// The deck, with every default resolved.
-Json settings_of(const tokamak::Deck& deck);
-/// A row of the spectrum.
-Json describe(const ModeRecord& mode);
-/// How many were lost, and the largest drifts.
-Json describe(const OrbitsRecord& record);
-
-/// Of each toroidal number, with its last step.
-std::int64_t count_potentials(const tokamak::Deck& deck);
 
 MeshRecord mesh_of(const tokamak::Deck& deck, const tokamak::Simulation& simulation);
 PotentialRecord potential_of(const tokamak::Simulation& simulation);

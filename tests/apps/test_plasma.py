@@ -156,6 +156,18 @@ def test_info_foresees_a_deck_and_describes_its_run(trine):
     assert "electromagnetic" in trine("info", "deck.toml").stdout
 
 
+@pytest.mark.parametrize("deck", ["landau", "cyclone"])
+def test_info_forecasts_a_deck_with_other_settings(trine, deck):
+    def forecast(every):
+        settings = ("--set", "time.steps=100", "--set", f"output.every={every}")
+        return json.loads(trine("info", trine.assets / f"plasma/{deck}.toml", "--json", *settings).stdout)
+
+    seldom, often = forecast(50), forecast(10)
+    assert (seldom["steps"], seldom["every"]) == (100, 50)
+    assert often["disk_bytes"] > 3 * seldom["disk_bytes"]
+    assert "--set applies to a deck or a task" in trine.refuses("info", trine.assets / "strider.xml", "--set", "sweeps=3")
+
+
 @pytest.mark.parametrize(
     "option",
     ["--worlds=2", "--keyframe=a", "--controls=a", "--inputs=a", "--record=qpos", "--noise=1", "--contact=comfree"],

@@ -141,6 +141,7 @@ def test_an_export_is_a_motion(trine):
 
 def test_info_lists_the_terms_in_order(trine):
     assert json.loads(trine("info", write(trine), "--json").stdout)["terms"] == ["place", "calm"]
+    assert json.loads(trine("info", write(trine), "--json", "--set", "planner.samples=7").stdout)["samples"] == 7
 
 
 @pytest.mark.parametrize(
