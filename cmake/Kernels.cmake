@@ -1,14 +1,16 @@
-# trine_kernel(<target> <name> <header> [LANES <n> | WARPS <n> | CREW <n>] [REGISTERS <n>] [DEFINE <definition>...])
+# trine_kernel(<target> <name> <header> [LANES <n> | WARPS <n> | CREW <n>] [REGISTERS <n>] [SHORT_LOOPS]
+#              [DEFINE <definition>...])
 #
 # Compiles a header in the kernel dialect for every backend, and embeds the results in <target> as
 # the kernel <name>. See docs/kernels.md.
 #
-#   LANES      lanes in a team on a GPU
-#   WARPS      or warps in it, however wide they are; by default one
-#   CREW       the most teams of one warp that keep pace with each other on a GPU
-#   REGISTERS  the most registers that a CUDA thread may use
-#   DEFINE     preprocessor definitions, for building one header in several variants. ONE_SIMD_WIDTH
-#              builds it for the baseline CPU alone, which saves time where its speed there does not matter
+#   LANES        lanes in a team on a GPU
+#   WARPS        or warps in it, however wide they are; by default one
+#   CREW         the most teams of one warp that keep pace with each other on a GPU
+#   REGISTERS    the most registers that a CUDA thread may use
+#   SHORT_LOOPS  its loops make too few trips to pay for being vectorised on the CPU
+#   DEFINE       preprocessor definitions, for building one header in several variants. ONE_SIMD_WIDTH
+#                builds it for the baseline CPU alone, which saves time where its speed there does not matter
 
 # Reassociation lets sums vectorise. Infinities and NaNs keep their meaning.
 set(TRINE_CPU_MATH -fno-math-errno -fno-trapping-math -fno-signed-zeros -fassociative-math -ffp-contract=fast)
@@ -16,7 +18,7 @@ set(TRINE_CPU_MATH -fno-math-errno -fno-trapping-math -fno-signed-zeros -fassoci
 set(TRINE_CUDA_MATH --ftz=true --prec-div=false --prec-sqrt=false)
 
 function(trine_kernel target name header)
-    cmake_parse_arguments(PARSE_ARGV 3 kernel "" "LANES;WARPS;CREW;REGISTERS" "DEFINE")
+    cmake_parse_arguments(PARSE_ARGV 3 kernel "SHORT_LOOPS" "LANES;WARPS;CREW;REGISTERS" "DEFINE")
     if(kernel_CREW AND (kernel_LANES OR kernel_WARPS))
         message(FATAL_ERROR "${name}: a crew is made of teams of one warp, so it takes neither LANES nor WARPS")
     endif()
@@ -39,9 +41,13 @@ function(trine_kernel target name header)
 #include \"compute/dialect/end.h\"
 ")
 
+    set(cpu_options ${TRINE_CPU_MATH})
+    if(kernel_SHORT_LOOPS)
+        list(APPEND cpu_options -fno-tree-vectorize -ftree-slp-vectorize)
+    endif()
     file(CONFIGURE OUTPUT ${stem}.cpp CONTENT "${source}")
     set_source_files_properties(${stem}.cpp PROPERTIES
-        COMPILE_DEFINITIONS "${definitions}" COMPILE_OPTIONS "${TRINE_CPU_MATH}")
+        COMPILE_DEFINITIONS "${definitions}" COMPILE_OPTIONS "${cpu_options}")
     configure_file(${PROJECT_SOURCE_DIR}/cmake/kernel_image.cpp.in ${stem}_image.cpp)
     target_sources(${target} PRIVATE ${stem}.cpp ${stem}_image.cpp)
 
