@@ -79,9 +79,9 @@ void report(const std::string& axis, const std::vector<Outcome>& outcomes) {
         if (outcome.reached) times.push_back(*outcome.reached);
         plans.insert(plans.end(), outcome.planning_seconds.begin(), outcome.planning_seconds.end());
     }
-    fmt::print("{:5} reached {} of {}, in a median {:.1f} s; dropped {}. Plans: median {:.1f} ms, 99% {:.1f} ms\n",
-               axis, times.size(), outcomes.size(), quantile(times, 0.5),
-               std::ranges::count(outcomes, true, &Outcome::dropped), 1e3 * quantile(plans, 0.5),
+    const std::string pace = times.empty() ? "" : fmt::format(", in a median {:.1f} s", quantile(times, 0.5));
+    fmt::print("{:5} reached {} of {}{}; dropped {}. Plans: median {:.1f} ms, 99% {:.1f} ms\n", axis, times.size(),
+               outcomes.size(), pace, std::ranges::count(outcomes, true, &Outcome::dropped), 1e3 * quantile(plans, 0.5),
                1e3 * quantile(plans, 0.99));
     std::fflush(stdout);
 }

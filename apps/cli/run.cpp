@@ -30,7 +30,7 @@ std::string list_worlds(const engine::Casualties& trouble) {
 }
 
 void report_planning(const engine::PlanningRecord& planning) {
-    say("Made {}: {:.3g} ms each in the median, and {:.3g} ms at most", counted(planning.plans, "plan"),
+    say("Made {}: {:.1f} ms each in the median, and {:.1f} ms at most", counted(planning.plans, "plan"),
         1e3 * planning.median_seconds, 1e3 * planning.longest_seconds);
     if (planning.troubled == 0) return;
     say("warning: in {} the best sample diverged or overflowed its contacts; lower planner.timestep, or raise "

@@ -25,7 +25,7 @@ void announce(const Deck& deck, const Forecast& forecast, const DeviceInfo& devi
     if (const auto& model = deck.gyrokinetic) {
         say("{}: n = {}; {}, about {}, {}, {}", name, fmt::join(model->toroidal_numbers, ", "),
             counted(model->markers.count, "marker"), counted(forecast.triangles, "triangle"),
-            counted(forecast.columns, "unknown"), pace);
+            counted(forecast.columns, "column"), pace);
         say("Needs about {} of the device's memory, {} of the host's to set up, and {} of disk",
             rounded(double(forecast.device_bytes), "B"), rounded(double(forecast.host_bytes), "B"), disk);
     } else {
@@ -191,7 +191,7 @@ Json describe_tokamak_deck(const fs::path& file, const std::vector<std::string>&
     if (deck.gyrokinetic) {
         json.update({{"triangles", forecast.triangles},
                      {"nodes", forecast.nodes},
-                     {"unknowns", forecast.columns},
+                     {"columns", forecast.columns},
                      {"device_bytes", forecast.device_bytes},
                      {"host_bytes", forecast.host_bytes}});
     }

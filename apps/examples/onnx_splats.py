@@ -1,7 +1,7 @@
 """Drives splats from an ONNX model, and writes a turn around them as PNG files.
 
     pip install onnx onnxruntime pillow
-    python onnx_splats.py assets/splats/bonsai.spz frames [--model MODEL.onnx]
+    python apps/examples/onnx_splats.py assets/splats/bonsai.spz frames [--model MODEL.onnx]
 
 A model may take `time`, a scalar, and `rest_means`, `rest_scales`, `rest_rotations`, `rest_opacities` and
 `rest_harmonics`. It gives any of the five without their prefix. Without a model, this makes one that bends a tree.

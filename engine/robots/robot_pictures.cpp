@@ -1,5 +1,7 @@
 #include "engine/robots/robot_pictures.h"
 
+#include <fmt/ranges.h>
+
 #include "compute/stopwatch.h"
 #include "engine/robots/overview.h"
 #include "engine/scene/scene_file.h"
@@ -121,8 +123,7 @@ std::vector<RobotPictures::Shot> RobotPictures::choose_shots(const RobotPictureO
         return shots;
     }
     if (!options.camera.empty()) {
-        std::erase_if(shots, [&](const Shot& shot) { return rig(model_, shot).lens.name != options.camera; });
-        if (shots.empty()) shots.emplace_back(ModelCamera{options.camera});
+        shots = {shot_named(options.camera)};
     } else if (shots.empty() || options.orbits ||
                (!replay_ && (settings_.frames || !settings_.files.video.file.empty()))) {
         return orbit_shots();
@@ -131,6 +132,16 @@ std::vector<RobotPictures::Shot> RobotPictures::choose_shots(const RobotPictureO
     source_ =
         shots.size() == 1 ? fmt::format("the camera '{}'", rig(model_, shots[0]).lens.name) : "the scene's cameras";
     return shots;
+}
+
+RobotPictures::Shot RobotPictures::shot_named(const std::string& name) const {
+    for (const Shot& shot : scene_.scenery.cameras) {
+        if (rig(model_, shot).lens.name == name) return shot;
+    }
+    if (scene_.scenery.cameras.empty() || std::ranges::count(camera_names(model_, {}), name) > 0)
+        return ModelCamera{name};
+    throw input_error("the scene has no camera '{}'; it has {}", name,
+                      fmt::join(camera_names(model_, scene_.scenery), ", "));
 }
 
 std::vector<RobotPictures::Shot> RobotPictures::orbit_shots() {
@@ -145,7 +156,8 @@ DeviceChoice RobotPictures::device() const { return detail::choice_of(queue_->de
 void RobotPictures::draw(std::size_t index, const Replay::Pose& pose, Picture& picture) {
     if (!replay_) renderer_->replace(0, shots_[index]);
     if (!pose.qpos.empty()) world_->write(Field::qpos, pose.qpos);
-    pose.xpos.empty() ? renderer_->render() : renderer_->render(pose.xpos, pose.xquat);
+    const bool repeats = replay_ && index > 0 && frames_[index] == frames_[index - 1];  // as a video's frames may
+    if (!repeats) pose.xpos.empty() ? renderer_->render() : renderer_->render(pose.xpos, pose.xquat);
 
     bytes_.resize(picture.rgba.size());
     renderer_->read(0, Image::rgba, std::as_writable_bytes(std::span(bytes_)));

@@ -37,6 +37,7 @@ private:
     Scene open(const RobotPictureOptions& options);
     void start();
     std::vector<Shot> choose_shots(const RobotPictureOptions& options);
+    [[nodiscard]] Shot shot_named(const std::string& name) const;
     std::vector<Shot> orbit_shots();
     void draw(std::size_t index, const Replay::Pose& pose, Picture& picture);
 

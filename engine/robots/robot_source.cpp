@@ -123,6 +123,7 @@ Json RobotSource::describe(const RobotSettings& settings, const physics::Worlds&
                  {"max_contacts", options.max_contacts}};
     json.update(settings_of(device));
     if (!task) return json;
+    if (scene.keyframe.empty()) json.erase("keyframe");  // the task's file says where it starts
     json.update(settings_of(*task));
     json["overrides"] = settings.task_overrides;
     return json;

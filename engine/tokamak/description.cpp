@@ -13,7 +13,7 @@ Json positive_or_null(double value) { return value > 0 ? Json(value) : Json(); }
 
 Json settings_of(const tokamak::Gyrokinetic& model) {
     return {{"toroidal_numbers", model.toroidal_numbers},
-            {"electron_temperature", model.electron_temperature},
+            {"temperature_ratio", model.electron_temperature},
             {"polarisation", model.polarisation == tokamak::Polarisation::pade ? "pade" : "long wavelength"},
             {"mesh_rims", {model.mesh.inner, model.mesh.outer}},
             {"mesh_spacing", model.mesh.spacing},

@@ -14,6 +14,17 @@ constexpr std::size_t most_constants = 1000;
 
 }  // namespace
 
+void require_set_constants_used(const TableReader& root, std::string_view text,
+                                const std::vector<std::string>& settings) {
+    if (settings.empty()) return;
+    const std::vector<std::string> in_deck = names_in(text), set = names_in(fmt::to_string(fmt::join(settings, " ")));
+    const TableReader constants = TableReader(root).table("constants");
+    for (const std::string& name : constants.keys()) {
+        if (std::ranges::count(set, name) == 1 && std::ranges::count(in_deck, name) == 0)
+            throw constants.error(name, "is set, but is not the deck's, and nothing uses it");
+    }
+}
+
 Constants read_constants(const TableReader& root) {
     Constants constants{{"pi", std::numbers::pi},
                         {"c", si::c},

@@ -23,6 +23,7 @@ Deck read_text(std::string text, std::string source, const std::vector<std::stri
     read_fields(root, deck);
     read_lasers(root, deck);
     read_output(root, deck);
+    require_set_constants_used(table, deck.text, settings);
     return deck;
 }
 

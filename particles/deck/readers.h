@@ -10,6 +10,9 @@ inline constexpr std::string_view needs_light = "is only for the electromagnetic
 
 /// With the built-in ones.
 Constants read_constants(const TableReader& root);
+/// A misspelt constant in a setting would otherwise change nothing, and say nothing.
+void require_set_constants_used(const TableReader& root, std::string_view text,
+                                const std::vector<std::string>& settings);
 void read_method(Section& root, Deck& deck);
 void read_window(Section& root, Deck& deck);
 void read_grid(Section& root, Deck& deck);

@@ -56,7 +56,7 @@ std::string judge(Samples span, const GyrokineticFit& fit) {
     const double duration = span.back().time - span.front().time;
     if (!(fit.growth_rate * duration > fewest_foldings)) {
         return fmt::format(
-            "the amplitude changes only {:.2g}-fold over the fitted span, so the mode is stable or the "
+            "the amplitude changes by a factor of only {:.3g} over the fitted span, so the mode is stable or the "
             "run is too short",
             std::exp(fit.growth_rate * duration));
     }

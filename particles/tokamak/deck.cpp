@@ -99,6 +99,7 @@ Deck read_text(std::string text, std::string source, const fs::path& folder, con
     } else {
         deck.gyrokinetic = read_gyrokinetic(root, deck);
     }
+    particles::require_set_constants_used(table, deck.text, settings);
     return deck;
 }
 

@@ -157,6 +157,13 @@ def test_info_foresees_a_deck_and_describes_its_run(trine):
 
 
 @pytest.mark.parametrize("deck", ["landau", "cyclone"])
+def test_a_misspelt_constant_is_refused(trine, deck):
+    added = (trine.assets / f"plasma/{deck}.toml", "--set", "constants.kk=3")
+    assert "constants.kk is set, but" in trine.refuses("info", *added)
+    assert json.loads(trine("info", *added, "--set", 'time.dt="kk/100"', "--json").stdout)["dt"] == pytest.approx(0.03)
+
+
+@pytest.mark.parametrize("deck", ["landau", "cyclone"])
 def test_info_forecasts_a_deck_with_other_settings(trine, deck):
     def forecast(every):
         settings = ("--set", "time.steps=100", "--set", f"output.every={every}")

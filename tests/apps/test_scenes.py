@@ -207,7 +207,7 @@ def test_what_cannot_be_drawn_is_refused(trine):
 
     run(trine).close()
     assert "has worlds 0 to 0, and no world 1" in refuses("run", "--world", 1)
-    assert "no camera 'side'" in refuses("run", "--camera", "side")
+    assert "the scene has no camera 'side'; it has " in refuses("run", "--camera", "side")
     assert "has other joints than the model 'Strider'" in refuses("run", trine.assets / "strider.xml")
     assert "a .toml scene joins a model and splats" in refuses("slider.xml", "fog.ply")
     assert "for splats, --camera names one of --cameras" in refuses("fog.ply", "--camera", "above")

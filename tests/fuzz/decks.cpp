@@ -14,7 +14,7 @@ std::vector<std::string> overrides(const Parts& parts) {
 
 std::vector<Parts> decks(std::initializer_list<std::string> names) {
     std::vector<Parts> seeds;
-    for (const std::string& name : names) seeds.push_back({asset("plasma/" + name + ".toml"), "constants.spare=2"});
+    for (const std::string& name : names) seeds.push_back({asset("plasma/" + name + ".toml"), "output.every=2"});
     return seeds;
 }
 
