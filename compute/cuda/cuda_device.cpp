@@ -133,11 +133,11 @@ private:
 
     /// Whether this device's code has the wait in dialect/cuda.h. All kernels are built alike, so one tells.
     bool may_start_early(const void* entry) {
-        constexpr int hopper = 90;
+        constexpr int hopper = 90, first_runtime = 12030;  // earlier ones cannot record such a launch
         if (!starts_early_) {
             cudaFuncAttributes attributes{};
             check(cudaFuncGetAttributes(&attributes, entry));
-            starts_early_ = attributes.ptxVersion >= hopper;
+            starts_early_ = attributes.ptxVersion >= hopper && CUDART_VERSION >= first_runtime;
         }
         return *starts_early_;
     }
