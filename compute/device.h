@@ -81,5 +81,7 @@ Survey survey(Backend backend);
 std::shared_ptr<Device> open_device(const DeviceChoice& choice = {});
 /// A queue of the chosen device, on the chosen stream if there is one.
 std::unique_ptr<Queue> open_queue(const DeviceChoice& choice);
+/// The choice that gives this device again.
+DeviceChoice choice_of(const Device& device, const DeviceChoice& asked = {});
 
 }  // namespace trine

@@ -92,6 +92,10 @@ std::unique_ptr<Queue> open_queue(const DeviceChoice& choice) {
     return choice.stream ? device->borrow_stream(*choice.stream) : device->make_queue();
 }
 
+DeviceChoice choice_of(const Device& device, const DeviceChoice& asked) {
+    return {device.info().backend, device.info().index, device.info().threads, asked.stream};
+}
+
 Error out_of_memory(const DeviceInfo& device, std::size_t bytes) {
     constexpr double gibibyte = 1 << 30;
     return make_error("out of memory on {} ({}): no room for a buffer of {:.2f} GiB; the device has {:.1f} GiB in all",

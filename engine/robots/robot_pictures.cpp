@@ -151,7 +151,7 @@ std::vector<RobotPictures::Shot> RobotPictures::orbit_shots() {
     return {overview.cameras.begin(), overview.cameras.end()};
 }
 
-DeviceChoice RobotPictures::device() const { return detail::choice_of(queue_->device(), settings_.device); }
+DeviceChoice RobotPictures::device() const { return choice_of(queue_->device(), settings_.device); }
 
 void RobotPictures::draw(std::size_t index, const Replay::Pose& pose, Picture& picture) {
     if (!replay_) renderer_->replace(0, shots_[index]);

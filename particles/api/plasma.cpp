@@ -13,7 +13,7 @@ PlasmaDeck PlasmaDeck::parse(std::string_view text, const std::vector<std::strin
 }
 
 double PlasmaDeck::dt() const { return deck_->dt; }
-std::int64_t PlasmaDeck::steps() const { return deck_->steps; }
+std::int64_t PlasmaDeck::total_steps() const { return deck_->steps; }
 
 std::vector<std::string> PlasmaDeck::species() const {
     std::vector<std::string> names;
@@ -28,7 +28,8 @@ std::vector<std::string> PlasmaDeck::modes() const {
 }
 
 Plasma::Plasma(const PlasmaDeck& deck, const DeviceChoice& device)
-    : simulation_(particles::make_simulation(*deck.deck_, open_queue(device))) {}
+    : simulation_(particles::make_simulation(*deck.deck_, open_queue(device))),
+      device_(choice_of(simulation_->queue().device(), device)) {}
 Plasma::Plasma(Plasma&& other) noexcept = default;
 Plasma& Plasma::operator=(Plasma&& other) noexcept = default;
 Plasma::~Plasma() = default;

@@ -14,7 +14,7 @@ TokamakDeck TokamakDeck::parse(std::string_view text, const std::vector<std::str
 }
 
 double TokamakDeck::dt() const { return deck_->dt; }
-std::int64_t TokamakDeck::steps() const { return deck_->steps; }
+std::int64_t TokamakDeck::total_steps() const { return deck_->steps; }
 
 std::vector<int> TokamakDeck::toroidal_numbers() const {
     return deck_->gyrokinetic ? deck_->gyrokinetic->toroidal_numbers : std::vector<int>();
@@ -28,7 +28,8 @@ std::vector<Orbit> TokamakDeck::follow_orbits(const DeviceChoice& device) const 
 }
 
 Gyrokinetics::Gyrokinetics(const TokamakDeck& deck, int n, const DeviceChoice& device)
-    : simulation_(std::make_unique<tokamak::Simulation>(deck.deck_, n, open_queue(device))) {}
+    : simulation_(std::make_unique<tokamak::Simulation>(deck.deck_, n, open_queue(device))),
+      device_(choice_of(simulation_->queue().device(), device)) {}
 Gyrokinetics::Gyrokinetics(Gyrokinetics&& other) noexcept = default;
 Gyrokinetics& Gyrokinetics::operator=(Gyrokinetics&& other) noexcept = default;
 Gyrokinetics::~Gyrokinetics() = default;

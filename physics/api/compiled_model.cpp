@@ -13,10 +13,6 @@ physics::WorldOptions options_of(const SimulationOptions& simulation, int worlds
             .comfree_damping = simulation.comfree_damping};
 }
 
-DeviceChoice choice_of(const Device& device, const DeviceChoice& asked) {
-    return {device.info().backend, device.info().index, device.info().threads, asked.stream};
-}
-
 void require_size(std::string_view argument, std::size_t size, std::initializer_list<int> shape) {
     std::size_t wanted = 1;
     for (const int extent : shape) wanted *= std::size_t(extent);

@@ -21,9 +21,6 @@ struct CompiledModel {
 
 physics::WorldOptions options_of(const SimulationOptions& simulation, int worlds);
 
-/// The choice that gives this device again.
-DeviceChoice choice_of(const Device& device, const DeviceChoice& asked);
-
 /// Throws InputError, naming the argument, unless it has the size of that shape.
 void require_size(std::string_view argument, std::size_t size, std::initializer_list<int> shape);
 

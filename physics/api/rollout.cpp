@@ -61,4 +61,6 @@ void Rollout::set_weight(std::string_view term, float weight, std::optional<floa
     parts_->cost.set_weight(term, weight, final_weight);
 }
 
+DeviceChoice Rollout::device() const { return parts_->device; }
+
 }  // namespace trine

@@ -20,7 +20,7 @@ WorldOptions options_of(const RolloutOptions& options) {
 Rollouts::Rollouts(const detail::CompiledModel& model, const RolloutOptions& options)
     : steps(options.steps),
       queue(open_queue(options.simulation.device)),
-      device(detail::choice_of(queue->device(), options.simulation.device)),
+      device(choice_of(queue->device(), options.simulation.device)),
       worlds(model.tables, *queue, options_of(options), options.simulation.parameters),
       cost(model, options.cost, *queue),
       controls(per_step(model.tables.ctrl.size())),

@@ -98,8 +98,8 @@ Term read_term(TableReader& terms, const std::string& name, const Task& task, co
 
 }  // namespace
 
-Task load_task(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
-    const toml::table toml = read_toml(file, overrides);
+Task load_task(const std::filesystem::path& file, const std::vector<std::string>& settings) {
+    const toml::table toml = read_toml(file, settings);
     TableReader root(toml, "");
     const auto path_of = [&](std::string_view key) { return file.parent_path() / root.text(key); };
     if (!root.has("model")) throw root.error("model", "is missing: a task names its robot's file");

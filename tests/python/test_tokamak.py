@@ -23,7 +23,7 @@ def start(deck, n, backend="cpu"):
 
 def test_a_mode_is_the_sum_of_its_harmonics(deck, backend):
     mode = start(deck, 5, backend)
-    mode.step(deck.steps)
+    mode.step(deck.total_steps)
     assert (deck.toroidal_numbers, mode.backend, mode.steps, mode.time) == ([5, 0], backend, 30, pytest.approx(3))
 
     assert deck.assumed == []
@@ -51,7 +51,7 @@ def test_a_mode_is_the_sum_of_its_harmonics(deck, backend):
 
 def test_a_zonal_flow_has_a_residual(deck):
     mode = start(deck, 0)
-    mode.step(deck.steps)
+    mode.step(deck.total_steps)
     flow = mode.history().zonal_flow
     assert flow[0] == 1
     assert flow[15:].min() <= mode.fit().residual_flow <= flow[15:].max()
@@ -63,7 +63,7 @@ def test_orbits(assets, backend):
     assert deck.toroidal_numbers == []
     assert [orbit.lost for orbit in orbits] == 5 * [False] + [True]
     path, punctures = orbits[2].path, orbits[2].punctures
-    assert_allclose(path.time, deck.dt * np.arange(deck.steps + 1), atol=1e-9)
+    assert_allclose(path.time, deck.dt * np.arange(deck.total_steps + 1), atol=1e-9)
     assert_allclose([path.R[0], path.Z[0], path.phi[0], path.parallel_speed[0]], [1.18, 0, 0, 0.8], atol=1e-4)
     assert_allclose(path.energy, 0.5, rtol=1e-4)
     assert_allclose(path.toroidal_momentum, path.toroidal_momentum[0], rtol=1e-3)

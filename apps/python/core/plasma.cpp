@@ -85,8 +85,7 @@ void bind_plasma(nb::module_& module) {
         .def("__init__", construct, nb::arg().none(), nb::arg(), nb::arg(), nb::arg())
         .def("device",
              [](GuardedPlasma& self) {
-                 const DeviceInfo info = use(self, [](Simulation& plasma) { return plasma.queue().device().info(); });
-                 return to_python({.backend = info.backend, .index = info.index});
+                 return to_python(use(self, [](Simulation& plasma) { return choice_of(plasma.queue().device()); }));
              })
         .def("deck", describe_deck)
         .def("warnings",

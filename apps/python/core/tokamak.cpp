@@ -64,8 +64,7 @@ void construct(GuardedRun* self, const SharedDeck& deck, int n, const nb::dict& 
 }
 
 nb::tuple read_device(GuardedRun& self) {
-    const DeviceInfo info = get(self, [](Simulation& simulation) { return simulation.queue().device().info(); });
-    return to_python({.backend = info.backend, .index = info.index});
+    return to_python(get(self, [](Simulation& simulation) { return choice_of(simulation.queue().device()); }));
 }
 
 nb::tuple read_mesh(GuardedRun& self) {

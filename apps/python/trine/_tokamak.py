@@ -106,14 +106,14 @@ class TokamakDeck:
         text: str | None = None,
     ) -> None:
         self._core = _core.TokamakDeck(*_decks.source("TokamakDeck", file, text, settings))
-        _warn(self._core.warnings())
+        _warn(self.warnings)
 
     @property
     def dt(self) -> float:
         return self._core.dt()
 
     @property
-    def steps(self) -> int:
+    def total_steps(self) -> int:
         """How long the deck asks to run."""
         return self._core.steps()
 
@@ -121,6 +121,11 @@ class TokamakDeck:
     def toroidal_numbers(self) -> list[int]:
         """Empty for a deck of orbits."""
         return self._core.toroidal_numbers()
+
+    @property
+    def warnings(self) -> list[str]:
+        """What is doubtful in a G-EQDSK file."""
+        return self._core.warnings()
 
     @property
     def assumed(self) -> list[str]:

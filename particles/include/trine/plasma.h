@@ -26,7 +26,7 @@ public:
 
     [[nodiscard]] double dt() const;
     /// How long the deck asks to run.
-    [[nodiscard]] std::int64_t steps() const;
+    [[nodiscard]] std::int64_t total_steps() const;
     [[nodiscard]] std::vector<std::string> species() const;
     /// Such as "Ex_1", in the order of a sample's.
     [[nodiscard]] std::vector<std::string> modes() const;
@@ -70,6 +70,8 @@ public:
     Plasma& operator=(Plasma&& other) noexcept;
     ~Plasma();
 
+    /// With the backend and the index filled in.
+    [[nodiscard]] DeviceChoice device() const { return device_; }
     /// What may spoil the result, such as cells that are wider than the Debye length.
     [[nodiscard]] const std::vector<std::string>& warnings() const;
 
@@ -87,6 +89,7 @@ public:
 
 private:
     std::unique_ptr<particles::Simulation> simulation_;
+    DeviceChoice device_;
 };
 
 }  // namespace trine

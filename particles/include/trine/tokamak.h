@@ -81,7 +81,7 @@ public:
 
     [[nodiscard]] double dt() const;
     /// How long the deck asks to run.
-    [[nodiscard]] std::int64_t steps() const;
+    [[nodiscard]] std::int64_t total_steps() const;
     /// Empty for a deck of orbits.
     [[nodiscard]] std::vector<int> toroidal_numbers() const;
     /// What is doubtful in a G-EQDSK file, and what it left unsaid and was taken to mean.
@@ -106,6 +106,8 @@ public:
     Gyrokinetics& operator=(Gyrokinetics&& other) noexcept;
     ~Gyrokinetics();
 
+    /// With the backend and the index filled in.
+    [[nodiscard]] DeviceChoice device() const { return device_; }
     /// What may spoil the result, such as too few markers.
     [[nodiscard]] const std::vector<std::string>& warnings() const;
 
@@ -124,6 +126,7 @@ public:
 
 private:
     std::unique_ptr<tokamak::Simulation> simulation_;
+    DeviceChoice device_;
 };
 
 }  // namespace trine

@@ -33,6 +33,7 @@ public:
 
     /// The pose in which the file draws the model, at rest.
     [[nodiscard]] State initial_state() const;
+    /// Throws InputError, with the names that there are, if none has that one.
     [[nodiscard]] State keyframe(std::string_view name) const;
 
 private:

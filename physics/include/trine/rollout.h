@@ -9,9 +9,9 @@
 namespace trine {
 
 struct RolloutOptions {
-    int batch = 1;
-    int steps = 1;
-    Cost cost;
+    int batch = 1;  ///< rollouts in a call
+    int steps = 1;  ///< in each
+    Cost cost;      ///< may be empty, if no costs are asked for
     SimulationOptions simulation;
 };
 
@@ -42,6 +42,9 @@ public:
     /// Of every term with that name. A goal keeps its number of rows, and a final weight that is not given stays.
     void set_goal(std::string_view term, std::span<const float> goal);
     void set_weight(std::string_view term, float weight, std::optional<float> final_weight = {});
+
+    /// With the backend and the index filled in.
+    [[nodiscard]] DeviceChoice device() const;
 
 private:
     struct Parts;

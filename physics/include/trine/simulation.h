@@ -19,9 +19,9 @@ using Parameters = std::map<std::string, std::vector<float>, std::less<>>;
 struct SimulationOptions {
     DeviceChoice device;
     ContactMode contact = ContactMode::anchored;
-    int max_contacts = 0;  ///< in one world; 0 chooses from the model
-    int sweeps = 0;        ///< anchored's; 0 chooses from the timestep
-    float comfree_stiffness = 0.2f, comfree_damping = 0.001f;
+    int max_contacts = 0;                                      ///< in one world; 0 chooses from the model
+    int sweeps = 0;                                            ///< anchored's; 0 chooses from the timestep
+    float comfree_stiffness = 0.2f, comfree_damping = 0.001f;  ///< k and d in docs/contact.md
     Parameters parameters;
 };
 

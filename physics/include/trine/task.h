@@ -15,8 +15,8 @@ struct Task {
     double duration = 0;                                        ///< s, of a run
 };
 
-/// Each override is a line of TOML that replaces the file's, such as "planner.samples = 1024".
+/// Each setting is a line of TOML that replaces the file's, such as "planner.samples = 1024".
 /// Throws InputError, with the line, for an unknown key or a value that makes no sense.
-TRINE_API Task load_task(const std::filesystem::path& file, const std::vector<std::string>& overrides = {});
+TRINE_API Task load_task(const std::filesystem::path& file, const std::vector<std::string>& settings = {});
 
 }  // namespace trine

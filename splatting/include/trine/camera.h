@@ -47,6 +47,7 @@ struct ViewOptions {
     Eigen::Vector3f up = {0, -1, 0};  ///< as in most PLY files
 };
 
+/// A camera with square pixels, which has the target at the middle of its picture.
 TRINE_API Camera look_at(const Eigen::Vector3f& position, const Eigen::Vector3f& target, const ViewOptions& view = {});
 
 struct OrbitOptions {

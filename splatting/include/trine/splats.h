@@ -1,4 +1,4 @@
-// Gaussian splats on the host, and their files.
+// Gaussian splats on the host.
 #pragma once
 
 #include <Eigen/Core>

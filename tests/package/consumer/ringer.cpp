@@ -23,7 +23,8 @@ time = {dt = 0.1, end = 10}
 int main() {
     const trine::PlasmaDeck deck = trine::PlasmaDeck::parse(deck_text);
     trine::Plasma plasma(deck, {.backend = trine::Backend::cpu});
-    plasma.step(deck.steps());
+    if (plasma.device().backend != trine::Backend::cpu || plasma.device().index != 0) return 1;
+    plasma.step(deck.total_steps());
     const std::vector<trine::PlasmaSample> history = plasma.history();
     std::puts(deck.modes().front().c_str());
     std::printf("%g\n%g\n", history.front().modes[0].real(), history.back().modes[0].real());
