@@ -1,19 +1,14 @@
 // gyro/cyclone/<backend>: all of assets/plasma/cyclone.toml, from reading the deck to the fit. The CPU uses one core.
 #include <omp.h>
 
-#include <chrono>
-
 #include "apps/bench/benchmarks.h"
+#include "compute/stopwatch.h"
 #include "particles/gyro/simulation.h"
 
 namespace trine::bench {
 namespace {
 
 constexpr double growth_rate = 0.243, tolerance = 0.06;
-
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
 /// Set-up runs on all the host's threads, whatever the device.
 class HostThreads {
@@ -32,16 +27,15 @@ void time_cyclone(benchmark::State& state, Backend backend) {
     const HostThreads threads(backend == Backend::cpu ? 1 : omp_get_max_threads());
     const auto file = std::filesystem::canonical("/proc/self/exe").parent_path() / "../assets/plasma/cyclone.toml";
     const auto run = [&] {
-        const Clock::time_point start = Clock::now();
+        const Stopwatch watch;
         const auto deck = std::make_shared<const tokamak::Deck>(tokamak::read_deck(file));
         tokamak::Simulation simulation(deck, deck->gyrokinetic->toroidal_numbers.at(0), device->make_queue());
-        state.counters["set_up"] = seconds_since(start);
+        state.counters["set_up"] = watch.seconds();
         simulation.step(deck->steps);
         const double found = simulation.fit().growth_rate;
         if (!(std::abs(found / growth_rate - 1) < tolerance)) throw make_error("the growth rate is {:g}", found);
         state.counters["growth_rate"] = found;
-        state.counters["per_marker_step"] =
-            seconds_since(start) / double(deck->steps * deck->gyrokinetic->markers.count);
+        state.counters["per_marker_step"] = watch.seconds() / double(deck->steps * deck->gyrokinetic->markers.count);
     };
     warm_up(backend, run);
     while (state.KeepRunning()) run();

@@ -1,16 +1,14 @@
 // rollout/leap/<batch>x<steps>/<backend>: one call, from a state and controls on the host to costs on the host.
 #include <trine/physics.h>
 
-#include <chrono>
 #include <random>
 
 #include "apps/bench/benchmarks.h"
 #include "compute/error.h"
+#include "compute/stopwatch.h"
 
 namespace trine::bench {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 constexpr float noise = 0.3f;
 constexpr int control_sets = 16;
@@ -58,9 +56,9 @@ void roll_out(benchmark::State& state, int batch, int steps, Backend backend) {
 
     std::vector<double> milliseconds;
     while (state.KeepRunning()) {
-        const Clock::time_point began = Clock::now();
+        const Stopwatch watch;
         rollout(home, controls[milliseconds.size() % control_sets], {.costs = costs});
-        milliseconds.push_back(std::chrono::duration<double, std::milli>(Clock::now() - began).count());
+        milliseconds.push_back(1e3 * watch.seconds());
     }
     std::ranges::sort(milliseconds);
     state.counters["median_ms"] = milliseconds[milliseconds.size() / 2];

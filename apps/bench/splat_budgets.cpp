@@ -1,12 +1,12 @@
 // budget/<way>/<percent>/<backend>: a frame of hd_250k with some of its splats, from views that no ranking has seen.
 // budget/1ms/<backend>: a frame of uhd_6m, with that much time.
 // gaze/<way>/<backend>: a frame of uhd_6m, whole, with a gaze at its middle, or with a budget of 10%.
-#include <chrono>
 #include <numbers>
 #include <numeric>
 #include <random>
 
 #include "apps/bench/splat_workload.h"
+#include "compute/stopwatch.h"
 #include "splatting/arrays.h"
 #include "splatting/render/rasteriser.h"
 
@@ -34,9 +34,9 @@ public:
         : queue(open_queue({.backend = backend})), workload(given), scene(scene_of(given)), ranked(*queue) {
         require_real(queue->device().info());
         ranked.add(scene);
-        const auto start = std::chrono::steady_clock::now();
+        const Stopwatch watch;
         ranked.rank(ranking_views(workload));
-        ranking_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        ranking_seconds = watch.seconds();
     }
 
     void time(benchmark::State& state, splatting::Rasteriser& rasteriser, const RenderOptions& options) const {

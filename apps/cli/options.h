@@ -6,6 +6,7 @@
 #include <CLI/App.hpp>
 #include <charconv>
 
+#include "compute/text/decimal.h"
 #include "trine/device.h"
 
 namespace trine::cli {
@@ -37,12 +38,11 @@ std::pair<int, int> parse_size(const std::string& text);
 template <class T>
 CLI::Validator whole_number(T least, T most = std::numeric_limits<T>::max()) {
     const auto check = [=](std::string& text) -> std::string {
-        T value = 0;
-        const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
-        if (failure != std::errc() || *end != '\0' || value < least || value > most) {
+        const std::optional<T> value = parse_number<T>(text);
+        if (!value || *value < least || *value > most) {
             return fmt::format("'{}' is not a whole number from {} to {}", text, least, most);
         }
-        text = std::to_string(value);
+        text = std::to_string(*value);
         return "";
     };
     return {check, ""};

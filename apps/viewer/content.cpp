@@ -1,5 +1,6 @@
 #include "apps/viewer/content.h"
 
+#include "compute/text/endings.h"
 #include "engine/plasma/description.h"
 #include "engine/plasma/plasma_reader.h"
 #include "engine/robots/robot_pictures.h"
@@ -57,7 +58,7 @@ std::unique_ptr<Content> open_content(const Opening& opening) {
     const fs::path& file = request.files.front();
     if (std::error_code failure; !fs::exists(file, failure))
         throw input_error("cannot open {}: {}", file.string(), failure ? failure.message() : "there is no such file");
-    if (splatting::has_ending(file, ".h5"))
+    if (has_ending(file, ".h5"))
         throw input_error("{} is a part of a run, or an export; open the run's folder", file.string());
 
     const engine::DeckKind deck = engine::kind_of_deck(file);

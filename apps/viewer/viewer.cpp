@@ -10,7 +10,7 @@
 #include "apps/viewer/transport.h"
 #include "apps/viewer/ui/screens.h"
 #include "apps/viewer/ui/toolbar.h"
-#include "splatting/formats/recognise.h"
+#include "compute/text/endings.h"
 
 namespace trine::viewer {
 namespace {
@@ -80,7 +80,7 @@ private:
         Request request{.files = files, .device = device_};
         const bool adds_cameras = document_ && document_->content().kind == "splats" && holds_cameras(files.front());
         const bool adds_controls =
-            document_ && document_->content().kind == "robots" && splatting::has_ending(files.front(), ".csv");
+            document_ && document_->content().kind == "robots" && has_ending(files.front(), ".csv");
         if (adds_cameras || adds_controls) {
             request = document_->request();
             (adds_cameras ? request.cameras : request.controls) = files.front();

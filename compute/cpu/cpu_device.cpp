@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <chrono>
 #include <cstring>
 #include <fstream>
 #include <new>
@@ -15,6 +14,7 @@
 
 #include "compute/backends.h"
 #include "compute/queue.h"
+#include "compute/stopwatch.h"
 
 namespace trine {
 namespace {
@@ -138,9 +138,9 @@ private:
     }
 
     double timed_launch(const Launch& work) override {
-        const auto start = std::chrono::steady_clock::now();
+        const Stopwatch watch;
         launch(work);
-        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        return watch.seconds();
     }
 
     template <class Step>

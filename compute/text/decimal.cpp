@@ -1,6 +1,5 @@
 #include "compute/text/decimal.h"
 
-#include <charconv>
 #include <string>
 
 namespace trine {

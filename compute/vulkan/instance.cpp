@@ -194,6 +194,24 @@ bool has_extension(VkPhysicalDevice handle, std::string_view name) {
     return is_among(enumerate<VkExtensionProperties>(vkEnumerateDeviceExtensionProperties, handle, nullptr), name);
 }
 
+VkDevice create_device(VkPhysicalDevice handle, std::uint32_t family, const std::vector<const char*>& extensions,
+                       const VkPhysicalDeviceFeatures2* features, std::string_view name) {
+    const float priority = 1;
+    const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                        .queueFamilyIndex = family,
+                                        .queueCount = 1,
+                                        .pQueuePriorities = &priority};
+    const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                  .pNext = features,
+                                  .queueCreateInfoCount = 1,
+                                  .pQueueCreateInfos = &queue,
+                                  .enabledExtensionCount = std::uint32_t(extensions.size()),
+                                  .ppEnabledExtensionNames = extensions.data()};
+    VkDevice device = nullptr;
+    check(vkCreateDevice(handle, &info, nullptr, &device), name);
+    return device;
+}
+
 std::uint32_t memory_type(const VkPhysicalDeviceMemoryProperties& memory, std::uint32_t allowed,
                           VkMemoryPropertyFlags best, VkMemoryPropertyFlags needed) {
     for (const VkMemoryPropertyFlags wanted : {best | needed, needed}) {

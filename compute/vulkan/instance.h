@@ -30,6 +30,10 @@ std::vector<T> enumerate(Function function, Leading... leading) {
 
 bool has_extension(VkPhysicalDevice handle, std::string_view name);
 
+/// With one queue of that family. `name` is for errors.
+VkDevice create_device(VkPhysicalDevice handle, std::uint32_t family, const std::vector<const char*>& extensions,
+                       const VkPhysicalDeviceFeatures2* features, std::string_view name);
+
 /// The first of the allowed types that has the best properties, or else the needed ones. Throws Error if none has.
 std::uint32_t memory_type(const VkPhysicalDeviceMemoryProperties& memory, std::uint32_t allowed,
                           VkMemoryPropertyFlags best, VkMemoryPropertyFlags needed);

@@ -28,7 +28,7 @@ bool needs_wide_numbers(std::span<const std::uint32_t> spirv) {
     return false;
 }
 
-VkDevice create_device(const Adapter& adapter) {
+VkDevice open_adapter(const Adapter& adapter) {
     VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics{
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT};
     VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR aliases{
@@ -47,24 +47,11 @@ VkDevice create_device(const Adapter& adapter) {
     v12.bufferDeviceAddressCaptureReplay = VK_FALSE;
     v13.robustImageAccess = VK_FALSE;
 
-    const float priority = 1;
     std::vector<const char*> extensions;
     if (adapter.float_atomics) extensions.push_back(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
     if (adapter.aliases_scratch) extensions.push_back(VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME);
     if (adapter.shares_memory) extensions.push_back(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
-    const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                        .queueFamilyIndex = adapter.queue_family,
-                                        .queueCount = 1,
-                                        .pQueuePriorities = &priority};
-    const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                  .pNext = &features,
-                                  .queueCreateInfoCount = 1,
-                                  .pQueueCreateInfos = &queue,
-                                  .enabledExtensionCount = std::uint32_t(extensions.size()),
-                                  .ppEnabledExtensionNames = extensions.data()};
-    VkDevice device = nullptr;
-    check(vkCreateDevice(adapter.handle, &info, nullptr, &device), adapter.info.name);
-    return device;
+    return create_device(adapter.handle, adapter.queue_family, extensions, &features, adapter.info.name);
 }
 
 }  // namespace
@@ -72,7 +59,7 @@ VkDevice create_device(const Adapter& adapter) {
 VulkanDevice::VulkanDevice(const Adapter& adapter)
     : Device(adapter.info),
       adapter_(adapter),
-      device_(create_device(adapter)),
+      device_(open_adapter(adapter)),
       set_layout_(handle()),
       pipeline_layout_(handle()) {
     vkGetDeviceQueue(handle(), adapter.queue_family, 0, &queue_);

@@ -1,12 +1,12 @@
 #include "engine/live/clouds.h"
 
+#include "splatting/formats/encodings.h"
+
 namespace trine::engine {
 namespace {
 
 using Eigen::Vector3f;
 using plots::Colour, plots::Range;
-
-constexpr float colour_per_harmonic = 0.28209479f;
 
 /// Out to a round number, so that it holds still from one moment to the next.
 double rounded_up(double size) { return size > 0 ? std::exp2(std::ceil(2 * std::log2(size)) / 2) : 1; }
@@ -19,7 +19,7 @@ void add_splat(Splats& splats, const Vector3f& mean, const Vector3f& scales, con
     splats.scales.push_back(scales);
     splats.rotations.push_back(rotation);
     splats.opacities.push_back(opacity);
-    splats.harmonics.emplace_back((Eigen::Array3f(colour.data()) - 0.5f) / colour_per_harmonic);
+    splats.harmonics.push_back(splatting::harmonic_from_colour(Vector3f(colour.data())));
 }
 
 plots::Colour species_colour(std::size_t index) { return plots::for_night(plots::line_colour(index)); }

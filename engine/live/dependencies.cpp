@@ -1,9 +1,9 @@
 #include "engine/live/dependencies.h"
 
 #include "compute/error.h"
+#include "compute/text/endings.h"
 #include "compute/text/text_file.h"
 #include "engine/output/tokamak_files.h"
-#include "splatting/formats/recognise.h"
 
 namespace trine::engine {
 namespace {
@@ -15,7 +15,7 @@ constexpr TextFormat watched_format{.name = "a watched file", .most_mebibytes = 
 
 bool is_text(const fs::path& file) {
     return std::ranges::any_of(std::array{".xml", ".mjcf", ".urdf", ".toml"},
-                               [&](const char* ending) { return splatting::has_ending(file, ending); });
+                               [&](const char* ending) { return has_ending(file, ending); });
 }
 
 /// Empty if it cannot be read, which is for its loader to tell.

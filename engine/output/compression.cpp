@@ -1,15 +1,16 @@
 #include "engine/output/compression.h"
 
-#include <charconv>
 #include <cmath>
+
+#include "compute/text/decimal.h"
 
 namespace trine::engine {
 
 void Compression::set_field_error(std::string_view text) {
     relative = text.ends_with('%');
     const std::string_view number = text.substr(0, text.size() - int(relative));
-    const auto [end, failure] = std::from_chars(number.begin(), number.end(), field_error);
-    if (failure != std::errc() || end != number.end() || !(field_error > 0) || !std::isfinite(field_error))
+    field_error = parse_decimal(number).value_or(0);
+    if (!(field_error > 0) || !std::isfinite(field_error))
         throw input_error("a field's error must be a positive number, or a percentage such as 0.1%, and is '{}'", text);
     if (relative) field_error /= 100;
     on = true;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "compute/error.h"
+#include "compute/text/endings.h"
 
 namespace trine::engine {
 namespace {
@@ -14,9 +15,7 @@ constexpr std::array image_endings = {".png", ".jpg",  ".jpeg", ".tif",  ".tiff"
                                       ".bmp", ".webp", ".exr",  ".heic", ".ppm"};
 
 std::filesystem::path without_image_ending(std::filesystem::path name) {
-    std::string ending = name.extension();
-    for (char& letter : ending) letter = char(std::tolower(static_cast<unsigned char>(letter)));
-    return std::ranges::count(image_endings, ending) > 0 ? name.replace_extension() : name;
+    return has_any_ending(name, image_endings) ? name.replace_extension() : name;
 }
 
 std::string confined(std::string name) {

@@ -1,7 +1,7 @@
 #include "engine/plasma/description.h"
 
+#include "compute/text/endings.h"
 #include "compute/text/table_reader.h"
-#include "splatting/formats/recognise.h"
 
 namespace trine::engine {
 namespace {
@@ -37,7 +37,7 @@ Json describe_species(const particles::Species& species) {
 }  // namespace
 
 DeckKind kind_of_deck(const std::filesystem::path& file) {
-    if (!splatting::has_ending(file, ".toml") || std::filesystem::is_directory(file)) return DeckKind::none;
+    if (!has_ending(file, ".toml") || std::filesystem::is_directory(file)) return DeckKind::none;
     const toml::table toml = read_toml(file, {});
     if (toml.contains("plasma") || toml.contains("grid")) return DeckKind::plasma;
     // [ions] stands in for an [equilibrium] that is missing, so that the error names it.

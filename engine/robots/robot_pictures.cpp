@@ -3,10 +3,10 @@
 #include <fmt/ranges.h>
 
 #include "compute/stopwatch.h"
+#include "compute/text/endings.h"
 #include "engine/robots/overview.h"
 #include "engine/scene/scene_file.h"
 #include "physics/api/compiled_model.h"
-#include "splatting/formats/recognise.h"
 #include "trine/task.h"
 
 namespace trine::engine {
@@ -49,7 +49,7 @@ void resize(std::variant<ModelCamera, BodyCamera>& shot, const PictureSettings& 
 }  // namespace
 
 bool shows_robots(const fs::path& path) {
-    const auto ends_with = [&](std::string_view ending) { return splatting::has_ending(path, ending); };
+    const auto ends_with = [&](std::string_view ending) { return has_ending(path, ending); };
     return is_run(path) || std::ranges::any_of(std::array{".xml", ".mjcf", ".urdf", ".mjb", ".toml"}, ends_with);
 }
 

@@ -1,8 +1,8 @@
 #include "engine/robots/robot_source.h"
 
-#include <charconv>
 #include <cmath>
 
+#include "compute/text/decimal.h"
 #include "engine/output/provenance.h"
 #include "engine/robots/control_loop.h"
 #include "physics/api/compiled_model.h"
@@ -15,9 +15,8 @@ namespace fs = std::filesystem;
 
 template <class T>
 T positive(std::string_view key, std::string_view text, bool or_zero = false) {
-    T value = 0;
-    const auto [end, failure] = std::from_chars(text.begin(), text.end(), value);
-    if (failure != std::errc() || end != text.end() || !std::isfinite(value) || value < 0 || (value == 0 && !or_zero)) {
+    const T value = parse_number<T>(text).value_or(-1);
+    if (!std::isfinite(value) || value < 0 || (value == 0 && !or_zero)) {
         throw input_error("{} must be a positive {}, and is '{}'", key,
                           std::is_integral_v<T> ? "whole number" : "number", text);
     }

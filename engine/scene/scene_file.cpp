@@ -1,12 +1,12 @@
 #include "engine/scene/scene_file.h"
 
+#include "compute/text/endings.h"
 #include "compute/text/table_reader.h"
 #include "engine/scene/appearance.h"
 #include "physics/api/compiled_model.h"
 #include "splatting/arrays.h"
 #include "splatting/budget/limits.h"
 #include "splatting/formats/notes.h"
-#include "splatting/formats/recognise.h"
 
 namespace trine {
 namespace {
@@ -18,7 +18,7 @@ using physics::ModelArrays;
 constexpr int usual_side = 128;
 constexpr float usual_near = 0.01f;
 
-bool is_toml(const fs::path& file) { return splatting::has_ending(file, ".toml"); }
+bool is_toml(const fs::path& file) { return has_ending(file, ".toml"); }
 
 template <int count>
 std::optional<Eigen::Vector<float, count>> numbers(TableReader& table, std::string_view key) {

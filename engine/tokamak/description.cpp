@@ -27,6 +27,9 @@ Json settings_of(const tokamak::Gyrokinetic& model) {
             {"seed", model.markers.seed}};
 }
 
+/// Of each toroidal number, with its last step.
+std::int64_t count_potentials(const Deck& deck) { return 1 + (deck.every > 0 ? divide_up(deck.steps, deck.every) : 0); }
+
 }  // namespace
 
 Json settings_of(const Deck& deck) {
@@ -76,8 +79,6 @@ Json describe(const OrbitsRecord& record) {
             {"energy_drift", largest(record.energy_drift)},
             {"momentum_drift", largest(record.momentum_drift)}};
 }
-
-std::int64_t count_potentials(const Deck& deck) { return 1 + (deck.every > 0 ? divide_up(deck.steps, deck.every) : 0); }
 
 std::string about_mode(int n, const std::string& warning) { return fmt::format("n = {}: {}", n, warning); }
 

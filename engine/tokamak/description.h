@@ -15,9 +15,6 @@ Json describe(const std::vector<ModeRecord>& modes);
 /// How many were lost, and the largest drifts.
 Json describe(const OrbitsRecord& record);
 
-/// Of each toroidal number, with its last step.
-std::int64_t count_potentials(const tokamak::Deck& deck);
-
 /// With "n = 3: " before it.
 std::string about_mode(int n, const std::string& warning);
 

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "engine/tokamak/triangle_map.h"
+#include "particles/gyro/fit.h"
 
 namespace trine::engine {
 namespace {
@@ -15,7 +16,6 @@ using plots::Colour, plots::Figure, plots::Line, plots::line_colour, plots::Plot
 
 constexpr Colour dark{0.13f, 0.14f, 0.16f}, grey{0.55f, 0.57f, 0.6f}, pale{0.78f, 0.79f, 0.81f};
 constexpr double margin = 0.04, thin = 0.6, band = 3.2, small_dot = 2.2, large_dot = 4.5;
-constexpr double fitted_share = 0.4;  // of the history, as GyrokineticFit says
 constexpr const char *rate_unit = "v_{th}/R_0", *gap = "      ";
 
 void add(Line& line, double x, double y) {
@@ -132,7 +132,7 @@ Plot history_plot(std::string title, const ModeRecord& mode, const char* quantit
 Line fitted_line(const Line& logarithm, double growth_rate) {
     Line line{"fit", line_colour(4), {}, {}, band};
     if (!std::isfinite(growth_rate)) return line;
-    const auto count = std::ptrdiff_t(std::ceil(fitted_share * double(logarithm.x.size())));
+    const auto count = std::ptrdiff_t(tokamak::count_fitted(logarithm.x.size()));
     const auto mean = [&](const std::vector<double>& all) { return std::reduce(all.end() - count, all.end()) / count; };
     for (const double time : {logarithm.x.end()[-count], logarithm.x.back()})
         add(line, time, mean(logarithm.y) + 2 * growth_rate * (time - mean(logarithm.x)));

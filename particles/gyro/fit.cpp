@@ -105,8 +105,12 @@ void fit_zonal_flow(Samples history, GyrokineticFit& fit) {
 
 }  // namespace
 
+std::size_t count_fitted(std::size_t samples) {
+    return std::min(samples, std::size_t(fitted_share * double(samples)) + 1);
+}
+
 GyrokineticFit fit_history(Samples history, int n) {
-    const Samples span = history.last(std::min(history.size(), std::size_t(fitted_share * double(history.size())) + 1));
+    const Samples span = history.last(count_fitted(history.size()));
     if (span.size() < fewest_samples) return {NAN, NAN, NAN, NAN, std::nullopt, "there are too few steps to fit"};
 
     GyrokineticFit fit{.growth_rate = slope(span, &GyrokineticSample::log_energy) / 2,

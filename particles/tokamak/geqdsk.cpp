@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "compute/error.h"
+#include "compute/text/endings.h"
 #include "particles/tokamak/geqdsk_records.h"
 
 namespace trine::tokamak {
@@ -250,9 +251,7 @@ Equilibrium read_geqdsk(const std::filesystem::path& file, ToroidalDirection dir
 }
 
 bool looks_like_geqdsk(const std::filesystem::path& file) {
-    std::string ending = file.extension();
-    std::ranges::transform(ending, ending.begin(), [](unsigned char c) { return std::tolower(c); });
-    return ending == ".geqdsk" || ending == ".eqdsk" || ending == ".gfile" || starts_as_geqdsk(file);
+    return has_any_ending(file, std::array{".geqdsk", ".eqdsk", ".gfile"}) || starts_as_geqdsk(file);
 }
 
 }  // namespace trine::tokamak

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "compute/error.h"
+#include "compute/text/decimal.h"
 #include "compute/text/text_file.h"
 
 namespace trine::tokamak {
@@ -27,12 +28,6 @@ std::string_view take(std::string_view& text, std::string_view characters, std::
     const std::string_view taken = text.substr(0, std::min(text.find_first_not_of(characters), most));
     text.remove_prefix(taken.size());
     return taken;
-}
-
-std::optional<std::int64_t> whole_number(std::string_view word) {
-    std::int64_t value = 0;
-    const auto [end, failure] = std::from_chars(word.begin(), word.end(), value);
-    return failure == std::errc() && end == word.end() ? std::optional(value) : std::nullopt;
 }
 
 /// What follows a mantissa: "E+05", "d-3", or Fortran's "-105", which has no room for the letter. Returns the sign and
@@ -167,7 +162,7 @@ private:
         std::vector<std::int64_t> numbers;
         std::istringstream words(title);
         for (std::string word; words >> word;) {
-            if (const auto number = whole_number(word)) numbers.push_back(*number);
+            if (const auto number = parse_number<std::int64_t>(word)) numbers.push_back(*number);
         }
         const auto touching = numbers.empty() ? std::nullopt : touching_sizes(numbers.back());
         if (touching && touching->second <= most_knots) return *touching;
@@ -181,7 +176,7 @@ private:
         const auto count = [&] {
             const std::string_view word = at_end() ? "" : take_until(blanks);
             if (word.empty()) throw error("the file ends before the number of the limiter's points");
-            const auto number = whole_number(word);
+            const auto number = parse_number<std::int64_t>(word);
             if (number && *number >= 0 && *number <= std::numeric_limits<int>::max()) return *number;
             throw error(
                 "expected the numbers of boundary and limiter points, but found {}: the arrays before it may not "

@@ -1,6 +1,5 @@
 // A COLMAP model, as text or binary. What it calls a camera is a lens here, which its images share.
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 #include <fstream>
 #include <map>
@@ -71,7 +70,7 @@ public:
     template <class T>
     T read(const char* what) {
         const std::string_view text = word(what);
-        if (const std::optional<T> value = parse<T>(text)) return *value;
+        if (const std::optional<T> value = parse_number<T>(text)) return *value;
         throw input_error("{} must be a {}number, and is '{:.40}'", what, std::is_integral_v<T> ? "whole " : "", text);
     }
 
@@ -87,14 +86,6 @@ public:
 
 private:
     static constexpr std::string_view blanks = " \t";
-
-    template <class T>
-    static std::optional<T> parse(std::string_view text) {
-        if constexpr (std::is_floating_point_v<T>) return parse_decimal(text);
-        T value{};
-        const auto [end, failure] = std::from_chars(text.begin(), text.end(), value);
-        return failure == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
-    }
 
     static std::string_view trimmed(std::string_view text) {
         text = text.substr(0, text.find_last_not_of(blanks) + 1);

@@ -1,7 +1,6 @@
 #include "splatting/formats/cfg_args.h"
 
-#include <charconv>
-
+#include "compute/text/decimal.h"
 #include "splatting/formats/bytes.h"
 
 namespace trine::splatting {
@@ -53,11 +52,9 @@ bool TrainerSettings::is_set(const std::string& name, bool otherwise) const {
     if (!values_.contains(name)) return otherwise;
     const std::string& value = values_.at(name);
     if (value == "True" || value == "False" || value == "None") return value == "True";
-    double number = 0;
-    const auto [end, failure] = std::from_chars(value.data(), value.data() + value.size(), number);
-    if (failure != std::errc() || *end != '\0')
-        throw input_error("{} should be True or False, and is {}", name, excerpt(value));
-    return number != 0;
+    const std::optional<double> number = parse_decimal(value);
+    if (!number) throw input_error("{} should be True or False, and is {}", name, excerpt(value));
+    return *number != 0;
 }
 
 }  // namespace trine::splatting

@@ -1,6 +1,6 @@
 #include "splatting/formats/ply_header.h"
 
-#include <charconv>
+#include "compute/text/decimal.h"
 
 namespace trine::splatting {
 namespace {
@@ -36,8 +36,9 @@ PlyHeader::Encoding parse_encoding(std::string_view word) {
 PlyElement parse_element(std::string_view text) {
     PlyElement element{.name = std::string(take_word(text))};
     const std::string_view count = take_word(text);
-    const auto [end, error] = std::from_chars(count.begin(), count.end(), element.count);
-    if (error != std::errc() || end != count.end()) throw input_error("{} is not a count", excerpt(count));
+    const auto rows = parse_number<std::size_t>(count);
+    if (!rows) throw input_error("{} is not a count", excerpt(count));
+    element.count = *rows;
     return element;
 }
 

@@ -1,5 +1,6 @@
 #include "splatting/formats/recognise.h"
 
+#include "compute/text/endings.h"
 #include "compute/text/text_file.h"
 #include "splatting/formats/compression.h"
 #include "splatting/formats/json.h"
@@ -79,14 +80,6 @@ bool is_splat_file(const fs::path& path) {
     }
 }
 
-bool has_ending(const fs::path& path, std::string_view ending) {
-    std::string name = path.filename();
-    std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
-    return name.ends_with(ending);
-}
-
-bool has_splat_ending(const fs::path& path) {
-    return std::ranges::any_of(endings, [&](std::string_view ending) { return has_ending(path, ending); });
-}
+bool has_splat_ending(const fs::path& path) { return has_any_ending(path, endings); }
 
 }  // namespace trine::splatting

@@ -24,8 +24,6 @@ inline bool holds_generator(const std::filesystem::path& path) {
 /// Whether `load_splats` or `load_generator` is the one to read this file or folder, or to say what is wrong with it.
 bool is_splat_file(const std::filesystem::path& path);
 
-/// In either case. `ending` is in lower case.
-bool has_ending(const std::filesystem::path& path, std::string_view ending);
 bool has_splat_ending(const std::filesystem::path& path);
 
 }  // namespace trine::splatting

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "compute/durable.h"
+#include "compute/text/endings.h"
 #include "splatting/checks.h"
 #include "splatting/formats/recognise.h"
 #include "splatting/formats/writers.h"

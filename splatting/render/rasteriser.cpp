@@ -1,8 +1,7 @@
 #include "splatting/render/rasteriser.h"
 
-#include <chrono>
-
 #include "compute/rounding.h"
+#include "compute/stopwatch.h"
 #include "splatting/checks.h"
 #include "splatting/render/blend.h"
 #include "splatting/render/develop.h"
@@ -100,10 +99,10 @@ void Rasteriser::develop(Buffer<std::uint32_t>& pixels, const std::optional<Pale
 void Rasteriser::draw(const Camera& camera, const RenderOptions& options, const Blend& blend) {
     check(camera);
     check(options);
-    auto start = std::chrono::steady_clock::now();
+    Stopwatch watch;
     const std::size_t count = generate(camera, options.time);
     if (needs_ranking(options, count) && rank_new_sets()) {
-        start = std::chrono::steady_clock::now();
+        watch = {};
         generate(camera, options.time);
     }
     const double fraction = std::min(fraction_for(options.budget), options.budget.seconds ? pacer_.fraction() : 1);
@@ -124,8 +123,7 @@ void Rasteriser::draw(const Camera& camera, const RenderOptions& options, const 
     has_depth_ = options.depth;
     if (!options.budget.seconds) return;
     finish();
-    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    pacer_.learn(fraction, taken.count(), *options.budget.seconds);
+    pacer_.learn(fraction, watch.seconds(), *options.budget.seconds);
 }
 
 std::size_t Rasteriser::generate(const Camera& camera, double time) {

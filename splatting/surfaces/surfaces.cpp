@@ -1,6 +1,7 @@
 #include "splatting/surfaces/surfaces.h"
 
 #include "compute/rounding.h"
+#include "splatting/render/own_frame.h"
 #include "splatting/surfaces/bvh.h"
 #include "splatting/surfaces/cast.h"
 #include "splatting/surfaces/fit.h"
@@ -20,7 +21,6 @@ constexpr int facets_per_leaf = 4;
 constexpr std::size_t most_facets = 1 << 26, most_boxes = 1 << 26;  // Vulkan addresses 4 GiB of a buffer
 
 Vector3f to_eigen(vec3 v) { return {v.x, v.y, v.z}; }
-vec3 to_vec3(const Vector3f& v) { return {v.x(), v.y(), v.z()}; }
 
 AlignedBox3f box_around(const Triangle& triangle) {
     AlignedBox3f box;
@@ -50,7 +50,7 @@ struct MeshTables {
             facets.push_back({vec4(a, 0), vec4(b - a, 0), vec4(c - a, 0)});
             corners.insert(corners.end(), mesh[i].looks.begin(), mesh[i].looks.end());
         }
-        return {to_vec3(whole.sizes() / 2), SOLID_MESH, to_vec3(whole.center()), bvh.root};
+        return {to_kernel(whole.sizes() / 2), SOLID_MESH, to_kernel(whole.center()), bvh.root};
     }
 
     std::vector<BvhBox> boxes;

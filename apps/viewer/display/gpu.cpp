@@ -46,19 +46,7 @@ VkDevice create_device(const Gpu::Choice& choice) {
     std::vector<const char*> extensions;
     if (choice.presents) extensions.push_back(VK_KHR_SWAPCHAIN_EXTENSION_NAME);
     if (choice.exports) extensions.push_back(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
-    const float priority = 1;
-    const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                        .queueFamilyIndex = choice.family,
-                                        .queueCount = 1,
-                                        .pQueuePriorities = &priority};
-    const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                  .queueCreateInfoCount = 1,
-                                  .pQueueCreateInfos = &queue,
-                                  .enabledExtensionCount = std::uint32_t(extensions.size()),
-                                  .ppEnabledExtensionNames = extensions.data()};
-    VkDevice device = nullptr;
-    vulkan::check(vkCreateDevice(choice.handle, &info, nullptr, &device), choice.info.name);
-    return device;
+    return vulkan::create_device(choice.handle, choice.family, extensions, nullptr, choice.info.name);
 }
 
 }  // namespace
