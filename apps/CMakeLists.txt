@@ -1,8 +1,7 @@
 find_package(CLI11 2.1 REQUIRED)
 
-add_executable(trine cli/devices.cpp cli/export.cpp cli/info.cpp cli/main.cpp cli/run.cpp cli/supervisor.cpp cli/terminal.cpp)
-target_sources(trine PRIVATE cli/convert.cpp cli/equilibrium.cpp cli/options.cpp cli/plasma.cpp cli/render.cpp
-    cli/tokamak.cpp cli/view.cpp)
+add_executable(trine cli/convert.cpp cli/devices.cpp cli/export.cpp cli/info.cpp cli/main.cpp cli/options.cpp
+    cli/plasma.cpp cli/render.cpp cli/run.cpp cli/supervisor.cpp cli/terminal.cpp cli/tokamak.cpp cli/view.cpp)
 target_include_directories(trine PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(trine PRIVATE trine_engine CLI11::CLI11)
 if(TRINE_VIEWER AND TRINE_VULKAN)

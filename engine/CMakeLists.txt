@@ -20,16 +20,12 @@ trine_library(engine
     input/controls_file.cpp
     input/inputs_file.cpp
     output/checkpoint_file.cpp
-    output/checkpoints.cpp
     output/compression.cpp
     output/export.cpp
-    output/frames.cpp
     output/hdf5.cpp
     output/provenance.cpp
-    output/rank_state.cpp
     output/run_claim.cpp
     output/run_files.cpp
-    output/run_folder.cpp
     pictures/albums.cpp
     pictures/names.cpp
     pictures/picture.cpp
@@ -50,6 +46,7 @@ trine_library(engine
     plasma/snapshot_file.cpp
     robots/camera_recorder.cpp
     robots/control_loop.cpp
+    robots/frames.cpp
     robots/overview.cpp
     robots/recordings.cpp
     robots/replay.cpp
@@ -57,11 +54,16 @@ trine_library(engine
     robots/robot_pictures.cpp
     robots/robot_run.cpp
     robots/robot_source.cpp
+    robots/run_export.cpp
+    robots/run_folder.cpp
+    run/checkpoints.cpp
     run/orders.cpp
+    run/rank_state.cpp
     run/run_loop.cpp
     splats/splat_pictures.cpp
     splats/splat_sources.cpp
     tokamak/description.cpp
+    tokamak/equilibrium_facts.cpp
     tokamak/figures.cpp
     tokamak/records.cpp
     tokamak/text_files.cpp

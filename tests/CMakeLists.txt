@@ -12,9 +12,6 @@ add_executable(trine-tests
     compute/queue_test.cpp
     compute/scan_test.cpp
     compute/sort_test.cpp
-    control/planner_test.cpp
-    control/rollout_test.cpp
-    control/worlds_test.cpp
     engine/among_splats_test.cpp
     engine/lighting_test.cpp
     engine/rays_test.cpp
@@ -37,6 +34,9 @@ add_executable(trine-tests
     physics/constraints_test.cpp
     physics/contact_test.cpp
     physics/contraptions.cpp
+    physics/control/planner_test.cpp
+    physics/control/rollout_test.cpp
+    physics/control/worlds_test.cpp
     physics/dynamics_test.cpp
     physics/import_test.cpp
     physics/parameters_test.cpp
@@ -69,7 +69,7 @@ if(TARGET trine_live)
     target_link_libraries(trine-tests PRIVATE trine_live)
 endif()
 if(TARGET trine_viewer)
-    target_sources(trine-tests PRIVATE viewer/screen_test.cpp)
+    target_sources(trine-tests PRIVATE apps/viewer/screen_test.cpp)
     target_link_libraries(trine-tests PRIVATE trine_viewer)
 endif()
 # Optimising the tests themselves any further costs more time than it saves.
@@ -79,7 +79,7 @@ target_include_directories(trine-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(trine-tests PRIVATE
     trine_particles trine_scene MuJoCo::mujoco Eigen3::Eigen PNG::PNG GTest::gmock GTest::gtest_main)
 if(TRINE_CUDA)
-    target_sources(trine-tests PRIVATE control/stream_test.cpp)
+    target_sources(trine-tests PRIVATE physics/control/stream_test.cpp)
     target_link_libraries(trine-tests PRIVATE CUDA::cudart_static)
 endif()
 

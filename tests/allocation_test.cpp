@@ -1,7 +1,7 @@
 // Steady loops allocate nothing. This file replaces malloc, which AddressSanitizer does too.
 #include <atomic>
 
-#include "tests/control/support.h"
+#include "tests/physics/control/support.h"
 #include "tests/splatting/oracle.h"
 #include "trine/scene.h"
 

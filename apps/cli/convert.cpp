@@ -9,6 +9,7 @@
 #include "compute/error.h"
 #include "engine/splats/splat_sources.h"
 #include "splatting/arrays.h"
+#include "splatting/cameras/placing.h"
 #include "splatting/formats/recognise.h"
 #include "splatting/formats/save.h"
 
@@ -61,21 +62,6 @@ std::optional<Eigen::AlignedBox3f> box_of(const std::vector<float>& corners) {
     return Eigen::AlignedBox3f(low, high);
 }
 
-/// They move with the splats. In a mirror, right and left change places.
-std::vector<Camera> moved_cameras(const fs::path& path, const Eigen::Vector3i& signs, const Placement& placement) {
-    const Eigen::Matrix3f turn = placement.rotation.matrix() * signs.cast<float>().asDiagonal();
-    std::vector<Camera> cameras = load_cameras(path).cameras;
-    for (Camera& camera : cameras) {
-        camera.position = placement.position + placement.scale * (turn * camera.position);
-        camera.rotation = turn * camera.rotation;
-        camera.near *= placement.scale;
-        if (signs.prod() > 0) continue;
-        camera.rotation.col(0) *= -1;
-        camera.cx = float(camera.width) - camera.cx;
-    }
-    return cameras;
-}
-
 Splats load_all(const Request& request) {
     const auto paths = std::span(request.files).first(request.files.size() - 1);
     if (request.time && !(*request.time >= 0 && *request.time <= 1)) throw input_error("--time must be from 0 to 1");
@@ -114,8 +100,8 @@ void convert(const Request& request) {
     const std::optional<Eigen::AlignedBox3f> box = box_of(request.crop);
     const Budget budget = request.keep ? splatting::parse_budget(*request.keep) : Budget();
     if (budget.seconds) throw input_error("--keep takes a share or a count, and not a time");
-    const std::vector<Camera> views =
-        request.cameras ? moved_cameras(*request.cameras, signs, placement) : std::vector<Camera>();
+    std::vector<Camera> views = request.cameras ? load_cameras(*request.cameras).cameras : std::vector<Camera>();
+    for (Camera& camera : views) splatting::move_with_splats(camera, signs, placement);
     splatting::check_save_target(out, request.save);
 
     Splats splats = load_all(request);

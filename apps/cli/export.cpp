@@ -1,5 +1,5 @@
 // trine export
-#include "engine/output/export.h"
+#include "engine/robots/run_export.h"
 
 #include "apps/cli/commands.h"
 #include "apps/cli/plasma.h"

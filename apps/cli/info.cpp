@@ -2,12 +2,12 @@
 #include <fmt/ranges.h>
 
 #include "apps/cli/commands.h"
-#include "apps/cli/equilibrium.h"
 #include "apps/cli/plasma.h"
 #include "apps/cli/tokamak.h"
 #include "engine/plasma/description.h"
 #include "engine/plasma/plasma_reader.h"
 #include "engine/robots/robot_run.h"
+#include "engine/tokamak/equilibrium_facts.h"
 #include "engine/tokamak/tokamak_reader.h"
 #include "particles/tokamak/geqdsk.h"
 #include "physics/api/compiled_model.h"
@@ -149,7 +149,7 @@ Json describe(const std::filesystem::path& file, const std::vector<std::string>&
     if (splatting::holds_generator(file)) return describe_generator(load_generator(file));
     if (splatting::is_splat_file(file)) return describe_splats(load_splats(file));
     if (std::filesystem::is_directory(file)) return describe_run(engine::RunReader(file));
-    if (tokamak::looks_like_geqdsk(file)) return describe_equilibrium(file);
+    if (tokamak::looks_like_geqdsk(file)) return engine::describe_equilibrium(file);
     return describe_scene(engine::open_scene(file), engine::is_scene(file));
 }
 

@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <numeric>
-
 #include "apps/cli/supervisor.h"
 #include "engine/output/provenance.h"
 #include "engine/plasma/description.h"
@@ -14,16 +12,8 @@ namespace trine::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using engine::Json;
+using engine::disk_bytes, engine::Json, engine::most_particles;
 using particles::Deck, particles::Forecast;
-
-std::int64_t most_particles(const Forecast& forecast) {
-    return std::accumulate(forecast.peak_count.begin(), forecast.peak_count.end(), std::int64_t{0});
-}
-
-double disk_bytes(const Deck& deck, const Forecast& forecast) {
-    return double(engine::count_snapshots(deck)) * engine::bytes_per_snapshot(deck, forecast);
-}
 
 void announce(const Deck& deck, const Forecast& forecast, const DeviceInfo& device, int ranks) {
     std::vector<int> cells;

@@ -13,10 +13,7 @@ namespace fs = std::filesystem;
 constexpr std::size_t most_files = 2000, longest_name = 1024;
 constexpr TextFormat watched_format{.name = "a watched file", .most_mebibytes = 16};
 
-bool is_text(const fs::path& file) {
-    return std::ranges::any_of(std::array{".xml", ".mjcf", ".urdf", ".toml"},
-                               [&](const char* ending) { return has_ending(file, ending); });
-}
+bool is_text(const fs::path& file) { return has_any_ending(file, std::array{".xml", ".mjcf", ".urdf", ".toml"}); }
 
 /// Empty if it cannot be read, which is for its loader to tell.
 std::string text_of(const fs::path& file) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/live/sampled_paths.h"
-#include "engine/output/run_folder.h"
 #include "engine/robots/control_loop.h"
+#include "engine/robots/run_folder.h"
 
 namespace trine::engine {
 

@@ -1,7 +1,9 @@
-// A whole run as one file.
+// What the exports of all kinds of run share.
 #pragma once
 
-#include "engine/output/run_folder.h"
+#include <filesystem>
+
+#include "trine/error.h"
 
 namespace trine::engine {
 
@@ -10,9 +12,7 @@ enum class ExportFormat { hdf5, csv };
 /// By the file's extension. Throws InputError for any other, or if its folder is missing.
 ExportFormat export_format(const std::filesystem::path& file);
 
-/// Writes HDF5 or CSV, as the extension says, and tells `progress` how many frames are done.
-/// A file that is there already is replaced only once the new one is whole.
-void export_run(const RunReader& run, const std::filesystem::path& file,
-                const std::function<void(std::size_t)>& progress);
+/// For an export that would replace one of the run's own files.
+InputError taken_by_run(const std::filesystem::path& file);
 
 }  // namespace trine::engine

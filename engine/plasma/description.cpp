@@ -1,5 +1,7 @@
 #include "engine/plasma/description.h"
 
+#include <numeric>
+
 #include "compute/text/endings.h"
 #include "compute/text/table_reader.h"
 
@@ -98,6 +100,14 @@ double bytes_per_snapshot(const Deck& deck, const particles::Forecast& forecast)
         bytes += double(forecast.peak_count[i]) * (position_and_id + momentum_and_weight);
     }
     return bytes;
+}
+
+std::int64_t most_particles(const particles::Forecast& forecast) {
+    return std::accumulate(forecast.peak_count.begin(), forecast.peak_count.end(), std::int64_t{0});
+}
+
+double disk_bytes(const Deck& deck, const particles::Forecast& forecast) {
+    return double(count_snapshots(deck)) * bytes_per_snapshot(deck, forecast);
 }
 
 }  // namespace trine::engine

@@ -18,5 +18,9 @@ std::int64_t count_snapshots(const particles::Deck& deck);
 
 /// Roughly, if the box is as full as it will ever be.
 double bytes_per_snapshot(const particles::Deck& deck, const particles::Forecast& forecast);
+/// Of all snapshots.
+double disk_bytes(const particles::Deck& deck, const particles::Forecast& forecast);
+/// If every species had its peak at once.
+std::int64_t most_particles(const particles::Forecast& forecast);
 
 }  // namespace trine::engine

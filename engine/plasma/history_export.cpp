@@ -53,7 +53,7 @@ void check_place(const PlasmaReader& run, const fs::path& file) {
                           file.string());
     }
     if (history_files.number_of(file) && fs::equivalent(folder, (run.folder() / history_files.prefix).parent_path()))
-        throw input_error("cannot export to {}: that name belongs to the run itself", file.string());
+        throw taken_by_run(file);
 }
 
 }  // namespace

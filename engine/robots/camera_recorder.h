@@ -1,7 +1,7 @@
 // The images of a run.
 #pragma once
 
-#include "engine/output/frames.h"
+#include "engine/robots/frames.h"
 #include "engine/scene/robot_cameras.h"
 
 namespace trine::engine {

@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "engine/output/frames.h"
+#include "engine/robots/frames.h"
 #include "physics/worlds.h"
 #include "trine/task.h"
 

@@ -1,7 +1,7 @@
 // What a run of robots can record.
 #pragma once
 
-#include "engine/output/frames.h"
+#include "engine/robots/frames.h"
 #include "physics/worlds.h"
 
 namespace trine::engine {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/input/inputs_file.h"
-#include "engine/output/run_folder.h"
+#include "engine/robots/run_folder.h"
 
 namespace trine::engine {
 

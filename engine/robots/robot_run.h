@@ -2,11 +2,11 @@
 #pragma once
 
 #include "engine/input/inputs_file.h"
-#include "engine/output/run_folder.h"
 #include "engine/robots/camera_recorder.h"
 #include "engine/robots/control_loop.h"
 #include "engine/robots/recordings.h"
 #include "engine/robots/robot_source.h"
+#include "engine/robots/run_folder.h"
 #include "engine/run/run_loop.h"
 
 namespace trine::engine {

@@ -1,7 +1,7 @@
 // The loop that takes every kind of run to its end: through checkpoints, and from them.
 #pragma once
 
-#include "engine/output/checkpoints.h"
+#include "engine/run/checkpoints.h"
 #include "engine/run/orders.h"
 
 namespace trine::engine {

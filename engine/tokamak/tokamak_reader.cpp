@@ -93,8 +93,7 @@ void TokamakReader::export_hdf5(const fs::path& path) const {
 
 void TokamakReader::export_to(const fs::path& file) const {
     const ExportFormat format = export_format(file);
-    if (is_tokamak_data(file) && fs::equivalent(fs::absolute(file).parent_path(), folder_))
-        throw input_error("cannot export to {}: that name belongs to the run itself", file.string());
+    if (is_tokamak_data(file) && fs::equivalent(fs::absolute(file).parent_path(), folder_)) throw taken_by_run(file);
     if (!has_orbits_ && modes_.empty()) throw input_error("{} has nothing to export yet", folder_.string());
     if (format == ExportFormat::hdf5) return publish(file, [this](const fs::path& hidden) { export_hdf5(hidden); });
     publish_table(file, manifest_, has_orbits_ ? paths_csv(orbits().orbits) : history_csv(modes_));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "splatting/checks.h"
+#include "splatting/formats/recognise.h"
 
 namespace trine::splatting {
 namespace {
@@ -17,12 +18,16 @@ constexpr std::array usual_places = {"cameras.json",      "transforms.json",    
                                      "images.txt",        "sparse/0/images.bin", "sparse/0/images.txt",
                                      "sparse/images.bin", "sparse/images.txt"};
 
-fs::path find_cameras(const fs::path& path) {
-    std::error_code ignored;
-    if (!fs::is_directory(path, ignored)) return path;
+std::optional<fs::path> cameras_in(const fs::path& folder) {
     for (const char* place : usual_places) {
-        if (fs::exists(path / place, ignored)) return path / place;
+        if (std::error_code ignored; fs::exists(folder / place, ignored)) return folder / place;
     }
+    return std::nullopt;
+}
+
+fs::path find_cameras(const fs::path& path) {
+    if (std::error_code ignored; !fs::is_directory(path, ignored)) return path;
+    if (const auto found = cameras_in(path)) return *found;
     throw input_error("{} has no cameras.json or transforms.json, and no COLMAP model in itself, sparse/0 or sparse",
                       path.string());
 }
@@ -66,6 +71,13 @@ void check_options(const CameraFileOptions& options) {
 }
 
 }  // namespace
+
+std::optional<fs::path> cameras_beside(const fs::path& splats) {
+    const fs::path folder = fs::is_directory(splats) && holds_generator(splats) ? splats : splats.parent_path();
+    if (auto found = cameras_in(folder)) return found;
+    const fs::path iterations = folder.parent_path();
+    return iterations.filename() == "point_cloud" ? cameras_in(iterations.parent_path()) : std::nullopt;
+}
 
 void CameraList::add(Camera camera) {
     if (options.width > 0) set_size(camera, options.width, options.height);

@@ -6,6 +6,9 @@
 
 namespace trine::splatting {
 
+/// The cameras' file in the splats' folder; or where a trainer leaves it, above point_cloud/iteration_N.
+std::optional<std::filesystem::path> cameras_beside(const std::filesystem::path& splats);
+
 /// Takes a reader's cameras one by one, and resizes and checks each.
 class CameraList {
 public:

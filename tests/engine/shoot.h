@@ -1,7 +1,7 @@
 // Taking pictures of models, for tests.
 #pragma once
 
-#include "tests/control/support.h"
+#include "tests/physics/control/support.h"
 #include "trine/scene.h"
 
 namespace trine::test {

@@ -31,9 +31,9 @@ endfunction()
 # These guide the fuzzer.
 group(parsers
     compute/text/decimal.cpp compute/text/spelling.cpp compute/text/table_reader.cpp compute/text/text_file.cpp compute/text/toml_screen.cpp
-    engine/output/hdf5.cpp engine/input/*.cpp engine/output/checkpoint_file.cpp engine/output/export.cpp engine/output/frames.cpp
-    engine/output/provenance.cpp engine/output/run_*.cpp engine/plasma/plasma_reader.cpp engine/scene/scene_file.cpp
-    engine/tokamak/tokamak_reader.cpp
+    engine/input/*.cpp engine/output/checkpoint_file.cpp engine/output/hdf5.cpp engine/output/provenance.cpp
+    engine/output/run_*.cpp engine/plasma/plasma_reader.cpp engine/robots/frames.cpp engine/robots/run_*.cpp
+    engine/scene/scene_file.cpp engine/tokamak/tokamak_reader.cpp
     particles/deck/*.cpp particles/tokamak/deck.cpp particles/tokamak/equilibrium.cpp particles/tokamak/geqdsk*.cpp
     particles/tokamak/outlines.cpp particles/tokamak/read_*.cpp particles/tokamak/surfaces.cpp
     physics/control/terms.cpp physics/task/*.cpp

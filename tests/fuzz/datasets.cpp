@@ -3,8 +3,8 @@
 #include <sstream>
 
 #include "engine/input/inputs_file.h"
-#include "engine/output/checkpoints.h"
 #include "engine/output/provenance.h"
+#include "engine/run/checkpoints.h"
 #include "physics/api/compiled_model.h"
 #include "tests/fuzz/target.h"
 

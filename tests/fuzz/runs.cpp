@@ -1,9 +1,9 @@
 // The manifests and summaries of runs. Each input takes their place in a small run, which is read, exported and
 // resumed.
-#include "engine/output/export.h"
 #include "engine/plasma/history_export.h"
 #include "engine/plasma/plasma_run.h"
 #include "engine/robots/robot_run.h"
+#include "engine/robots/run_export.h"
 #include "engine/tokamak/tokamak_reader.h"
 #include "engine/tokamak/tokamak_run.h"
 #include "tests/fuzz/target.h"

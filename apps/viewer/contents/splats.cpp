@@ -5,6 +5,7 @@
 #include "apps/viewer/contents/splat_budget.h"
 #include "engine/live/splat_clock.h"
 #include "engine/splats/splat_sources.h"
+#include "splatting/cameras/camera_files.h"
 #include "splatting/cameras/orbit.h"
 #include "splatting/formats/recognise.h"
 
@@ -19,17 +20,6 @@ const std::vector<std::string> view_names{"Colour", "Depth", "Overdraw"}, up_nam
 const std::vector<std::string> degree_names{"0", "1", "2", "3"};
 constexpr int y_is_down = 3;
 constexpr float depth_reach = 2.5f;  // each way from the target's distance, as a factor
-
-/// Beside the splats; or where a trainer leaves them, above point_cloud/iteration_N.
-std::optional<fs::path> find_cameras(const fs::path& file) {
-    const fs::path folder = fs::is_directory(file) && splatting::holds_generator(file) ? file : file.parent_path();
-    for (const fs::path& place : {folder / "cameras.json", folder / "transforms.json", folder / "sparse"}) {
-        if (fs::exists(place)) return fs::is_directory(place) ? folder : place;
-    }
-    const fs::path trainers = folder.parent_path().parent_path() / "cameras.json";
-    return folder.parent_path().filename() == "point_cloud" && fs::exists(trainers) ? std::optional(trainers)
-                                                                                    : std::nullopt;
-}
 
 AlignedBox3f box_around(const splatting::Subject& subject) {
     constexpr double strays = 0.002;
@@ -145,7 +135,7 @@ public:
 
 private:
     void load_dataset(const fs::path& given) {
-        const std::optional<fs::path> path = given.empty() ? find_cameras(files_.front()) : given;
+        const std::optional<fs::path> path = given.empty() ? splatting::cameras_beside(files_.front()) : given;
         try {
             if (path) other_files = {*path};
             if (path) cameras_ = load_cameras(*path).cameras;

@@ -1,4 +1,4 @@
-#include "engine/output/frames.h"
+#include "engine/robots/frames.h"
 
 #include <fmt/ranges.h>
 

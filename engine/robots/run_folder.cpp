@@ -1,4 +1,4 @@
-#include "engine/output/run_folder.h"
+#include "engine/robots/run_folder.h"
 
 #include "engine/output/provenance.h"
 

@@ -1,6 +1,6 @@
 // Rollouts against stepping, and costs against their formula on MuJoCo's states.
 #include "physics/control/rollouts.h"
-#include "tests/control/support.h"
+#include "tests/physics/control/support.h"
 
 namespace trine::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "engine/output/checkpoints.h"
+#include "engine/run/checkpoints.h"
 
 #include "engine/run/orders.h"
 

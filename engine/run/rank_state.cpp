@@ -1,4 +1,4 @@
-#include "engine/output/rank_state.h"
+#include "engine/run/rank_state.h"
 
 #include "engine/run/orders.h"
 

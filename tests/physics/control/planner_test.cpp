@@ -1,7 +1,7 @@
 // Planners, against problems whose answers are known.
 #include <Eigen/Dense>
 
-#include "tests/control/support.h"
+#include "tests/physics/control/support.h"
 
 namespace trine::test {
 namespace {

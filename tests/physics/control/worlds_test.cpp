@@ -1,7 +1,7 @@
 // The public Model and Worlds.
 #include <thread>
 
-#include "tests/control/support.h"
+#include "tests/physics/control/support.h"
 
 namespace trine::test {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <future>
 
-#include "tests/control/support.h"
+#include "tests/physics/control/support.h"
 
 namespace trine::test {
 namespace {

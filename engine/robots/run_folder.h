@@ -4,9 +4,9 @@
 #include <chrono>
 #include <optional>
 
-#include "engine/output/frames.h"
 #include "engine/output/run_claim.h"
 #include "engine/output/write_queue.h"
+#include "engine/robots/frames.h"
 
 namespace trine::engine {
 

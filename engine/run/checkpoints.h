@@ -1,8 +1,8 @@
 // The checkpoints of one simulation in a run's folder.
 #pragma once
 
-#include "engine/output/rank_state.h"
 #include "engine/output/run_claim.h"
+#include "engine/run/rank_state.h"
 
 namespace trine::engine {
 

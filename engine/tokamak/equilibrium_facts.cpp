@@ -1,11 +1,9 @@
-#include "apps/cli/equilibrium.h"
+#include "engine/tokamak/equilibrium_facts.h"
 
 #include "particles/tokamak/geqdsk.h"
 
-namespace trine::cli {
+namespace trine::engine {
 namespace {
-
-using engine::Json;
 
 constexpr std::array<double, 4> q_at = {0.25, 0.5, 0.75, 0.95};
 
@@ -45,4 +43,4 @@ Json describe_equilibrium(const std::filesystem::path& file) {
     }
 }
 
-}  // namespace trine::cli
+}  // namespace trine::engine
