@@ -18,6 +18,7 @@ include(plots/Plots.cmake)
 
 trine_library(engine
     input/controls_file.cpp
+    input/file_kind.cpp
     input/inputs_file.cpp
     output/checkpoint_file.cpp
     output/compression.cpp

@@ -18,6 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using Eigen::Vector3f;
+using engine::FileKind;
 
 struct Request {
     std::vector<std::string> files;
@@ -69,6 +70,8 @@ Splats load_all(const Request& request) {
         throw input_error("--time does not apply to splats that do not move");
     std::vector<Splats> parts;
     for (const std::string& path : paths) {
+        const FileKind kind = engine::kind_of(path);
+        if (kind != FileKind::splats && kind != FileKind::unknown) throw wrong_kind(path, kind);
         std::vector<std::string> notes;
         Splats& part = parts.emplace_back(engine::load_still(path, request.time, request.device, notes));
         for (const std::string& note : notes) say("note: {}", note);

@@ -2,22 +2,21 @@
 #include "engine/robots/run_export.h"
 
 #include "apps/cli/commands.h"
+#include "apps/cli/options.h"
 #include "apps/cli/plasma.h"
 #include "apps/cli/terminal.h"
 #include "apps/cli/tokamak.h"
-#include "engine/plasma/plasma_reader.h"
-#include "engine/tokamak/tokamak_reader.h"
 
 namespace trine::cli {
 namespace {
+
+using engine::FileKind;
 
 struct Request {
     std::string run, file;
 };
 
-void export_to_file(const Request& request) {
-    if (engine::is_plasma_run(request.run)) return export_plasma(request.run, request.file);
-    if (engine::is_tokamak_run(request.run)) return export_tokamak(request.run, request.file);
+void export_robots(const Request& request) {
     const engine::RunReader run(request.run);
     if (!run.summary()) say("note: {} is unfinished, so the export ends at its last saved frame", request.run);
     {
@@ -26,6 +25,16 @@ void export_to_file(const Request& request) {
     }
     say("Wrote {}: {} of {}, {}", request.file, counted(run.frame_count(), "frame"),
         counted(run.manifest().worlds, "world"), rounded(double(std::filesystem::file_size(request.file)), "B"));
+}
+
+void export_to_file(const Request& request) {
+    switch (const FileKind kind = engine::kind_of(request.run)) {
+        case FileKind::plasma_run: return export_plasma(request.run, request.file);
+        case FileKind::tokamak_run: return export_tokamak(request.run, request.file);
+        case FileKind::robot_run:
+        case FileKind::unknown: return export_robots(request);
+        default: throw wrong_kind(request.run, kind);
+    }
 }
 
 }  // namespace

@@ -2,14 +2,11 @@
 #include <fmt/ranges.h>
 
 #include "apps/cli/commands.h"
+#include "apps/cli/options.h"
 #include "apps/cli/plasma.h"
 #include "apps/cli/tokamak.h"
-#include "engine/plasma/description.h"
-#include "engine/plasma/plasma_reader.h"
 #include "engine/robots/robot_run.h"
 #include "engine/tokamak/equilibrium_facts.h"
-#include "engine/tokamak/tokamak_reader.h"
-#include "particles/tokamak/geqdsk.h"
 #include "physics/api/compiled_model.h"
 #include "physics/layout.h"
 #include "splatting/arrays.h"
@@ -19,7 +16,7 @@
 namespace trine::cli {
 namespace {
 
-using engine::Json;
+using engine::FileKind, engine::Json;
 
 Json describe_model(const physics::Model& model) {
     std::vector<std::string> keyframes;
@@ -132,25 +129,26 @@ struct Request {
     bool json = false;
 };
 
-/// A deck or a task. Nothing else has keys to set.
-std::optional<Json> describe_settings(const std::filesystem::path& file, const std::vector<std::string>& settings) {
-    const engine::DeckKind kind = engine::kind_of_deck(file);
-    if (kind == engine::DeckKind::plasma) return describe_plasma_deck(file, settings);
-    if (kind == engine::DeckKind::tokamak) return describe_tokamak_deck(file, settings);
-    if (engine::is_task(file)) return describe_task(load_task(file, settings));
-    return {};
-}
-
 Json describe(const std::filesystem::path& file, const std::vector<std::string>& settings) {
-    if (std::optional<Json> json = describe_settings(file, settings)) return *json;
-    if (!settings.empty()) throw input_error("--set applies to a deck or a task, and {} is neither", file.string());
-    if (engine::is_plasma_run(file)) return describe_plasma_run(file);
-    if (engine::is_tokamak_run(file)) return describe_tokamak_run(file);
-    if (splatting::holds_generator(file)) return describe_generator(load_generator(file));
-    if (splatting::is_splat_file(file)) return describe_splats(load_splats(file));
-    if (std::filesystem::is_directory(file)) return describe_run(engine::RunReader(file));
-    if (tokamak::looks_like_geqdsk(file)) return engine::describe_equilibrium(file);
-    return describe_scene(engine::open_scene(file), engine::is_scene(file));
+    const FileKind kind = engine::kind_of(file);
+    const bool has_keys = kind == FileKind::plasma_deck || kind == FileKind::tokamak_deck || kind == FileKind::task;
+    if (!has_keys && !settings.empty())
+        throw input_error("--set applies to a deck or a task, and {} is neither", file.string());
+    switch (kind) {
+        case FileKind::model:
+        case FileKind::scene: return describe_scene(engine::open_scene(file), kind == FileKind::scene);
+        case FileKind::task: return describe_task(load_task(file, settings));
+        case FileKind::plasma_deck: return describe_plasma_deck(file, settings);
+        case FileKind::tokamak_deck: return describe_tokamak_deck(file, settings);
+        case FileKind::equilibrium: return engine::describe_equilibrium(file);
+        case FileKind::splats:
+            return splatting::holds_generator(file) ? describe_generator(load_generator(file))
+                                                    : describe_splats(load_splats(file));
+        case FileKind::robot_run: return describe_run(engine::RunReader(file));
+        case FileKind::plasma_run: return describe_plasma_run(file);
+        case FileKind::tokamak_run: return describe_tokamak_run(file);
+        default: throw wrong_kind(file, kind);
+    }
 }
 
 void show_info(const Request& request) {

@@ -32,4 +32,25 @@ void refuse(const CLI::App& command, std::initializer_list<const char*> options,
     }
 }
 
+InputError wrong_kind(const std::filesystem::path& file, engine::FileKind kind) {
+    const auto is = [&](std::string_view what) { return input_error("{} {}", file.string(), what); };
+    switch (kind) {
+        using enum engine::FileKind;
+        case model: return is("is a model; run, render or view it");
+        case scene: return is("is a scene; run, render or view it");
+        case task: return is("is a task; run, render or view it");
+        case plasma_deck:
+        case tokamak_deck: return is("is a deck; run it, and then render or export the run's folder");
+        case equilibrium: return is("is an equilibrium; view it, or name it in a tokamak's deck");
+        case splats: return is("holds splats; render, view or convert them, or name them in a scene");
+        case robot_run:
+        case plasma_run:
+        case tokamak_run: return is("is a run; render, view or export it, or repeat its own command with --resume");
+        case hdf5:
+            return is("is HDF5, as are exports and the parts of a run; name the run's folder, or open it with h5py");
+        case unknown: break;
+    }
+    return is("is not a model, a .toml file, a G-EQDSK file, splats or a run's folder");
+}
+
 }  // namespace trine::cli

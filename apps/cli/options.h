@@ -7,7 +7,9 @@
 #include <charconv>
 
 #include "compute/text/decimal.h"
+#include "engine/input/file_kind.h"
 #include "trine/device.h"
+#include "trine/error.h"
 
 namespace trine::cli {
 
@@ -16,6 +18,9 @@ void add_device_options(CLI::App& command, DeviceChoice& device);
 
 /// Throws InputError if the command was given one of the options.
 void refuse(const CLI::App& command, std::initializer_list<const char*> options, const char* subject);
+
+/// Says what the file is, and what can be done with it instead.
+InputError wrong_kind(const std::filesystem::path& file, engine::FileKind kind);
 
 /// Exactly `count` numbers, with the separator between them.
 template <class T, int count>

@@ -4,7 +4,6 @@
 #include "apps/cli/terminal.h"
 #include "compute/device.h"
 #include "compute/error.h"
-#include "engine/plasma/description.h"
 #include "engine/plasma/plasma_pictures.h"
 #include "engine/robots/robot_pictures.h"
 #include "engine/splats/splat_pictures.h"
@@ -12,6 +11,8 @@
 
 namespace trine::cli {
 namespace {
+
+using engine::FileKind;
 
 struct Request {
     engine::PictureSettings settings;
@@ -167,11 +168,17 @@ void render_tokamak(const Request& request, const CLI::App& command) {
 
 void render(const Request& request, const CLI::App& command) {
     const std::filesystem::path& subject = request.settings.subjects.front();
-    if (engine::is_plasma_run(subject)) return render_plasma(request, command);
-    if (engine::is_tokamak_run(subject)) return render_tokamak(request, command);
-    if (engine::kind_of_deck(subject) != engine::DeckKind::none)
-        throw input_error("{} is a deck; run it, and then draw the run's folder", subject.string());
-    engine::shows_robots(subject) ? render_robots(request, command) : render_splats(request, command);
+    switch (const FileKind kind = engine::kind_of(subject)) {
+        case FileKind::plasma_run: return render_plasma(request, command);
+        case FileKind::tokamak_run: return render_tokamak(request, command);
+        case FileKind::model:
+        case FileKind::scene:
+        case FileKind::task:
+        case FileKind::robot_run: return render_robots(request, command);
+        case FileKind::splats:
+        case FileKind::unknown: return render_splats(request, command);
+        default: throw wrong_kind(subject, kind);
+    }
 }
 
 }  // namespace

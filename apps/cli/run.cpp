@@ -8,11 +8,12 @@
 #include "apps/cli/tokamak.h"
 #include "compute/mpi/launch.h"
 #include "engine/output/provenance.h"
-#include "engine/plasma/description.h"
 #include "engine/robots/robot_run.h"
 
 namespace trine::cli {
 namespace {
+
+using engine::FileKind;
 
 struct Request {
     engine::RobotSettings settings;
@@ -100,9 +101,15 @@ void run_deck(const Request& request, const CLI::App& command, bool tokamak, Ran
 
 void run_file(const Request& request, const CLI::App& command, Ranks& ranks) {
     if (ranks.leads()) engine::check_run_target(request.target);
-    const engine::DeckKind kind = engine::kind_of_deck(request.settings.file);
-    kind == engine::DeckKind::none ? run_robots(request, command, ranks)
-                                   : run_deck(request, command, kind == engine::DeckKind::tokamak, ranks);
+    switch (const FileKind kind = engine::kind_of(request.settings.file)) {
+        case FileKind::plasma_deck: return run_deck(request, command, false, ranks);
+        case FileKind::tokamak_deck: return run_deck(request, command, true, ranks);
+        case FileKind::model:
+        case FileKind::scene:
+        case FileKind::task:
+        case FileKind::unknown: return run_robots(request, command, ranks);
+        default: throw wrong_kind(request.settings.file, kind);
+    }
 }
 
 void run_as_rank(Request request, const CLI::App& command, Launch& launch) {

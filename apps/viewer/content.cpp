@@ -1,16 +1,13 @@
 #include "apps/viewer/content.h"
 
-#include "compute/text/endings.h"
-#include "engine/plasma/description.h"
-#include "engine/plasma/plasma_reader.h"
-#include "engine/robots/robot_pictures.h"
-#include "engine/tokamak/tokamak_reader.h"
-#include "particles/tokamak/geqdsk.h"
+#include "compute/error.h"
+#include "engine/input/file_kind.h"
 #include "splatting/formats/recognise.h"
 
 namespace trine::viewer {
 
 namespace fs = std::filesystem;
+using engine::FileKind;
 
 bool Settings::is_like(const Json& given, const Json& own) {
     if (!own.is_array()) return given.type() == own.type() || (given.is_number() && own.is_number());
@@ -37,10 +34,7 @@ void Settings::one_of(const std::string& key, int& index, std::span<const std::s
     index = int(std::ranges::find(names, name) - names.begin());
 }
 
-bool is_document(const fs::path& folder) {
-    return engine::is_run(folder) || engine::is_plasma_run(folder) || engine::is_tokamak_run(folder) ||
-           splatting::is_splat_file(folder);
-}
+bool is_document(const fs::path& folder) { return engine::kind_of_folder(folder) != FileKind::unknown; }
 
 bool has_frames(const fs::path& folder) {
     return splatting::recognise_generator(folder) == splatting::GeneratorKind::sequence;
@@ -56,21 +50,20 @@ bool holds_cameras(const fs::path& path) {
 std::unique_ptr<Content> open_content(const Opening& opening) {
     const Request& request = opening.request;
     const fs::path& file = request.files.front();
-    if (std::error_code failure; !fs::exists(file, failure))
-        throw input_error("cannot open {}: {}", file.string(), failure ? failure.message() : "there is no such file");
-    if (has_ending(file, ".h5"))
+    const FileKind kind = engine::kind_of(file);
+    if (kind == FileKind::hdf5)
         throw input_error("{} is a part of a run, or an export; open the run's folder", file.string());
 
-    const engine::DeckKind deck = engine::kind_of_deck(file);
-    const bool is_plasma = deck == engine::DeckKind::plasma || engine::is_plasma_run(file);
-    const bool is_robots = deck == engine::DeckKind::none && engine::shows_robots(file);
-    const bool is_tokamak = deck == engine::DeckKind::tokamak || engine::is_tokamak_run(file) ||
-                            (!is_robots && !splatting::is_splat_file(file) && tokamak::looks_like_geqdsk(file));
-    const bool is_splats = !is_plasma && !is_robots && !is_tokamak, is_simulated = !is_splats && !is_document(file);
+    const bool is_plasma = kind == FileKind::plasma_deck || kind == FileKind::plasma_run;
+    const bool is_robots = describes_robots(kind) || kind == FileKind::robot_run;
+    const bool is_tokamak =
+        kind == FileKind::tokamak_deck || kind == FileKind::tokamak_run || kind == FileKind::equilibrium;
+    const bool is_splats = !is_plasma && !is_robots && !is_tokamak,
+               is_simulated = !is_splats && !fs::is_directory(file);
     const auto refuse = [&](bool wrong, const char* option) {
         if (wrong) throw input_error("{} does not apply to {}", option, file.string());
     };
-    refuse(request.files.size() > (engine::is_run(file) ? 2 : 1) && !is_splats, "a second file");
+    refuse(request.files.size() > (kind == FileKind::robot_run ? 2 : 1) && !is_splats, "a second file");
     refuse(!request.cameras.empty() && !is_splats, "--cameras");
     refuse(!request.assignments.empty() && !is_simulated, "--set");
     refuse(!request.controls.empty() && !(is_robots && is_simulated), "--controls");

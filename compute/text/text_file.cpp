@@ -129,6 +129,12 @@ std::string read_text_opening(const fs::path& file) {
     return text.substr(0, text.find('\0'));
 }
 
+bool looks_like_xml(const std::filesystem::path& file) {
+    const std::string opening = read_text_opening(file);
+    const std::size_t first = opening.find_first_not_of(" \t\r\n");
+    return first != opening.npos && opening[first] == '<';
+}
+
 void refuse_special_file(const fs::path& file, std::string_view name) {
     std::error_code ignored;
     const fs::file_status status = fs::status(file, ignored);

@@ -19,6 +19,7 @@ std::string read_text_file(const std::filesystem::path& file, const TextFormat& 
 
 /// As much of a regular file's first bytes as is text, to tell its kind by. Empty if it cannot be read.
 std::string read_text_opening(const std::filesystem::path& file);
+bool looks_like_xml(const std::filesystem::path& file);
 
 /// Throws InputError for a folder, a device or a pipe. `name` is as in TextFormat.
 void refuse_special_file(const std::filesystem::path& file, std::string_view name);

@@ -2,9 +2,6 @@
 
 #include <numeric>
 
-#include "compute/text/endings.h"
-#include "compute/text/table_reader.h"
-
 namespace trine::engine {
 namespace {
 
@@ -37,14 +34,6 @@ Json describe_species(const particles::Species& species) {
 }
 
 }  // namespace
-
-DeckKind kind_of_deck(const std::filesystem::path& file) {
-    if (!has_ending(file, ".toml") || std::filesystem::is_directory(file)) return DeckKind::none;
-    const toml::table toml = read_toml(file, {});
-    if (toml.contains("plasma") || toml.contains("grid")) return DeckKind::plasma;
-    // [ions] stands in for an [equilibrium] that is missing, so that the error names it.
-    return toml.contains("equilibrium") || toml.contains("ions") ? DeckKind::tokamak : DeckKind::none;
-}
 
 Json settings_of(const Deck& deck) {
     const auto field_ends = [](const Axis& axis) {

@@ -6,11 +6,6 @@
 
 namespace trine::engine {
 
-enum class DeckKind { none, plasma, tokamak };
-
-/// A tokamak's deck is a .toml file with an [equilibrium] table. A plasma's has a [plasma] or a [grid].
-DeckKind kind_of_deck(const std::filesystem::path& file);
-
 Json settings_of(const particles::Deck& deck);
 
 /// Step 0, every Kth step, and the last.

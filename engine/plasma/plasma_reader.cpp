@@ -27,11 +27,6 @@ std::vector<std::vector<std::string>> group_alike(const Json& all, const std::ve
 
 }  // namespace
 
-bool is_plasma_run(const fs::path& path) {
-    std::error_code ignored;
-    return fs::exists(path / plasma_files.manifest, ignored) && !fs::exists(path / robot_files.manifest, ignored);
-}
-
 PlasmaReader::PlasmaReader(fs::path folder)
     : folder_(std::move(folder)), manifest_(read_manifest(folder_, plasma_files)) {
     steps_ = reading(folder_ / plasma_files.manifest, [&] {

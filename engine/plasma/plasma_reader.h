@@ -5,8 +5,6 @@
 
 namespace trine::engine {
 
-bool is_plasma_run(const std::filesystem::path& path);
-
 /// The run as it was when this was made or refreshed.
 class PlasmaReader {
 public:

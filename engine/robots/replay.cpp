@@ -6,11 +6,6 @@ namespace trine::engine {
 
 namespace fs = std::filesystem;
 
-bool is_run(const fs::path& path) {
-    std::error_code ignored;
-    return fs::exists(path / robot_files.manifest, ignored);
-}
-
 Replay::Replay(const fs::path& folder, int world)
     : folder_(folder), run_(folder), has_poses_(find("xpos") && find("xquat")) {
     choose_world(world);

@@ -6,8 +6,6 @@
 
 namespace trine::engine {
 
-bool is_run(const std::filesystem::path& path);
-
 class Replay {
 public:
     /// Throws InputError if the run has no such world, no frames, or neither qpos nor poses.

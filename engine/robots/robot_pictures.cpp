@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "compute/stopwatch.h"
-#include "compute/text/endings.h"
+#include "engine/input/file_kind.h"
 #include "engine/robots/overview.h"
 #include "engine/scene/scene_file.h"
 #include "physics/api/compiled_model.h"
@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 constexpr int usual_samples = 4;
 
 std::optional<Replay> replay_of(const PictureSettings& settings, const RobotPictureOptions& options) {
-    const bool run = is_run(settings.subjects.front());
+    const bool run = kind_of(settings.subjects.front()) == FileKind::robot_run;
     if (settings.subjects.size() > (run ? 2 : 1))
         throw input_error("only splat files are drawn together; a .toml scene joins a model and splats");
     if (!run && options.world) throw input_error("--world applies only to a run");
@@ -47,11 +47,6 @@ void resize(std::variant<ModelCamera, BodyCamera>& shot, const PictureSettings& 
 }
 
 }  // namespace
-
-bool shows_robots(const fs::path& path) {
-    const auto ends_with = [&](std::string_view ending) { return has_ending(path, ending); };
-    return is_run(path) || std::ranges::any_of(std::array{".xml", ".mjcf", ".urdf", ".mjb", ".toml"}, ends_with);
-}
 
 RobotPictures::RobotPictures(PictureSettings settings, const RobotPictureOptions& options)
     : settings_(checked(std::move(settings))),
@@ -84,7 +79,7 @@ RobotPictures::RobotPictures(PictureSettings settings, const RobotPictureOptions
 Scene RobotPictures::open(const RobotPictureOptions& options) {
     const bool own_source = replay_ && settings_.subjects.size() == 1;
     const fs::path file = own_source ? replay_->source() : settings_.subjects.back();
-    if (is_task(file)) {
+    if (kind_of(file) == FileKind::task) {
         const Task task = load_task(file, own_source ? replay_->task_overrides() : std::vector<std::string>());
         start_ = task.start;
         return {task.model, options.keyframe};
@@ -94,7 +89,7 @@ Scene RobotPictures::open(const RobotPictureOptions& options) {
     if (replay_ && (own_source || std::ranges::count(keyframes, replay_->keyframe(), &physics::Keyframe::name) > 0)) {
         scene.keyframe = replay_->keyframe();
     }
-    if (is_scene(file) && scene.scenery.cameras.empty()) {
+    if (kind_of(file) == FileKind::scene && scene.scenery.cameras.empty()) {
         for (const std::string& name : camera_names(detail::CompiledModel::of(scene.model).arrays, {})) {
             scene.scenery.cameras.emplace_back(ModelCamera{name});
         }

@@ -13,9 +13,6 @@ struct RobotPictureOptions {
     bool orbits = false;  ///< even if the scene has cameras
 };
 
-/// Whether it is a model, a .toml or a run, rather than splats.
-bool shows_robots(const std::filesystem::path& path);
-
 class RobotPictures {
 public:
     /// Checks and loads all input, and writes nothing.

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "engine/input/controls_file.h"
+#include "engine/input/file_kind.h"
 #include "engine/robots/robot_inputs.h"
 #include "physics/parameters.h"
 #include "physics/timing.h"
@@ -68,7 +69,8 @@ bool is_too_stiff_for_comfree(const Model& model) {
 
 /// A plain model's cameras are often meant for its viewer, so only a scene's are recorded unasked.
 bool films(const RobotSource& source, const fs::path& file) {
-    return is_scene(file) && (!source.scene.scenery.cameras.empty() || source.arrays().count("ncam") > 0);
+    return kind_of(file) == FileKind::scene &&
+           (!source.scene.scenery.cameras.empty() || source.arrays().count("ncam") > 0);
 }
 
 int count_steps(const RobotSettings& settings, const std::optional<Task>& task, double timestep) {

@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "compute/text/decimal.h"
+#include "engine/input/file_kind.h"
 #include "engine/output/provenance.h"
 #include "engine/robots/control_loop.h"
 #include "physics/api/compiled_model.h"
-#include "splatting/formats/recognise.h"
 
 namespace trine::engine {
 namespace {
@@ -31,7 +31,7 @@ physics::Model edited_model(const Scene& scene, const RobotSettings& settings) {
 }
 
 std::optional<Task> task_for(const RobotSettings& settings, const DeviceInfo& device) {
-    if (!is_task(settings.file)) return std::nullopt;
+    if (kind_of(settings.file) != FileKind::task) return std::nullopt;
     if (settings.worlds.value_or(1) != 1 || !settings.controls.empty() || !settings.inputs.empty() ||
         settings.noise != 0) {
         throw InputError(
@@ -43,12 +43,6 @@ std::optional<Task> task_for(const RobotSettings& settings, const DeviceInfo& de
     Task task = load_task(settings.file, overrides);
     task.planner.simulation.device = {device.backend, device.index, device.threads};
     return task;
-}
-
-Scene scene_to_run(const fs::path& file) {
-    if (!splatting::is_splat_file(file)) return open_scene(file);
-    throw input_error("{} holds splats, which are drawn and not run; render them, or name them in a scene",
-                      file.string());
 }
 
 }  // namespace
@@ -70,7 +64,7 @@ void RobotSettings::set(std::string_view assignment) {
         options.comfree_stiffness = positive<float>(key, value);
     } else if (key == "comfree_damping") {
         options.comfree_damping = positive<float>(key, value, true);
-    } else if (is_task(file)) {
+    } else if (kind_of(file) == FileKind::task) {
         task_overrides.emplace_back(assignment);
     } else {
         throw input_error(
@@ -82,7 +76,7 @@ void RobotSettings::set(std::string_view assignment) {
 
 RobotSource::RobotSource(const RobotSettings& settings, const DeviceInfo& device)
     : task(task_for(settings, device)),
-      scene(task ? Scene{task->model} : scene_to_run(settings.file)),
+      scene(task ? Scene{task->model} : open_scene(settings.file)),
       model(edited_model(scene, settings)) {
     if (!settings.keyframe.empty()) scene.keyframe = settings.keyframe;
 }
@@ -100,10 +94,8 @@ Json RobotSource::describe(const RobotSettings& settings, const physics::Worlds&
     };
     const DeviceInfo& device = worlds.queue().device().info();
     const physics::WorldOptions& options = worlds.options();
-    Json json = {{task                      ? "task"
-                  : is_scene(settings.file) ? "scene"
-                                            : "model",
-                  path_or_null(settings.file)},
+    const char* const source = task ? "task" : kind_of(settings.file) == FileKind::scene ? "scene" : "model";
+    Json json = {{source, path_or_null(settings.file)},
                  {"model_name", model.name},
                  {"keyframe", scene.keyframe.empty() ? Json() : Json(scene.keyframe)},
                  {"controls", path_or_null(settings.controls)},

@@ -18,8 +18,6 @@ using physics::ModelArrays;
 constexpr int usual_side = 128;
 constexpr float usual_near = 0.01f;
 
-bool is_toml(const fs::path& file) { return has_ending(file, ".toml"); }
-
 template <int count>
 std::optional<Eigen::Vector<float, count>> numbers(TableReader& table, std::string_view key) {
     std::vector<float> values;
@@ -130,16 +128,9 @@ Look read_look(TableReader& root, const ModelArrays& m) {
 
 }  // namespace
 
-bool engine::is_scene(const fs::path& file) {
-    if (!is_toml(file)) return false;
-    const toml::table toml = read_toml(file, {});
-    constexpr std::array task_keys{"cost", "planner", "motion", "duration", "period", "deadline"};
-    return std::ranges::none_of(task_keys, [&](const char* key) { return toml.contains(key); });
+Scene engine::open_scene(const fs::path& file) {
+    return has_ending(file, ".toml") ? load_scene(file) : Scene{Model(file)};
 }
-
-bool engine::is_task(const fs::path& file) { return is_toml(file) && !is_scene(file); }
-
-Scene engine::open_scene(const fs::path& file) { return is_toml(file) ? load_scene(file) : Scene{Model(file)}; }
 
 Scene load_scene(const fs::path& file) {
     const toml::table toml = read_toml(file, {});

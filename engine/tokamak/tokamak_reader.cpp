@@ -24,14 +24,6 @@ double number_or_zero(const Json& value) { return value.is_null() ? 0 : value.ge
 
 }  // namespace
 
-bool is_tokamak_run(const fs::path& path) {
-    const auto has = [&](const RunFiles& kind) {
-        std::error_code ignored;
-        return fs::exists(path / kind.manifest, ignored);
-    };
-    return has(tokamak_files) && !has(plasma_files) && !has(robot_files);
-}
-
 TokamakReader::TokamakReader(fs::path folder)
     : folder_(std::move(folder)), manifest_(read_manifest(folder_, tokamak_files)) {
     numbers_ = reading(folder_ / tokamak_files.manifest, [&] {

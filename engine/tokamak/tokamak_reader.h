@@ -6,8 +6,6 @@
 
 namespace trine::engine {
 
-bool is_tokamak_run(const std::filesystem::path& path);
-
 /// The run as it was when this was made. Every call throws InputError, naming the file, if one is missing or damaged.
 class TokamakReader {
 public:

@@ -43,12 +43,6 @@ fs::path library_path() { return private_library("libmujoco.so." TRINE_MUJOCO_VE
 
 bool is_binary(const fs::path& file) { return file.extension() == ".mjb"; }
 
-bool looks_like_xml(const fs::path& file) {
-    const std::string opening = read_text_opening(file);
-    const std::size_t first = opening.find_first_not_of(" \t\r\n");
-    return first != opening.npos && opening[first] == '<';
-}
-
 class Mujoco {
 public:
     Mujoco() : handle_(dlopen(library_path().c_str(), private_binding)) {

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "apps/viewer/contents/cloud.h"
+#include "engine/input/file_kind.h"
 #include "engine/live/clouds.h"
 
 namespace trine::viewer {
@@ -17,7 +18,7 @@ const PlasmaMoment& as_plasma(const engine::Moment* moment) { return dynamic_cas
 
 std::unique_ptr<engine::Live> open_live(const Opening& opening, std::vector<std::string>& notes) {
     const std::filesystem::path& file = opening.request.files.front();
-    if (engine::is_plasma_run(file)) return engine::replay_plasma(file);
+    if (engine::kind_of(file) == engine::FileKind::plasma_run) return engine::replay_plasma(file);
     particles::Deck deck = particles::read_deck(file, opening.request.assignments);
     opening.progress.phase = "Setting up";
     return engine::simulate_plasma(std::move(deck), opening.open_device(), notes);

@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "engine/input/file_kind.h"
 #include "engine/live/robot_plots.h"
 #include "engine/live/robot_replay.h"
 #include "physics/eigen.h"
@@ -46,8 +47,9 @@ std::unique_ptr<Content> open_robots(const Opening& opening) { return std::make_
 Robots::Robots(const Opening& opening) : cameras_{free_camera}, keyframes_{no_keyframe} {
     const Request& request = opening.request;
     const std::shared_ptr<Device> device = opening.open_device();
-    std::unique_ptr<engine::Live> live =
-        engine::is_run(request.files.front()) ? replay(request, *device) : simulate(request, *device);
+    std::unique_ptr<engine::Live> live = engine::kind_of(request.files.front()) == engine::FileKind::robot_run
+                                             ? replay(request, *device)
+                                             : simulate(request, *device);
     kind = !is_live() ? "robot run" : scene_->task ? "task" : "robots";
     opening.progress.phase = "Preparing";
     player = std::make_unique<engine::Player>(std::move(live), opening.changed);

@@ -2,8 +2,8 @@
 #include <fmt/ranges.h>
 
 #include "apps/viewer/contents/cloud.h"
+#include "engine/input/file_kind.h"
 #include "engine/live/torus_cloud.h"
-#include "engine/plasma/description.h"
 #include "engine/tokamak/figures.h"
 #include "engine/tokamak/tokamak_reader.h"
 
@@ -22,10 +22,10 @@ public:
     explicit Tokamak(const Opening& opening) : cloud_(*opening.open_device()) {
         const std::filesystem::path& file = opening.request.files.front();
         stage = cloud_.stage();
-        if (engine::is_tokamak_run(file)) {
+        if (engine::kind_of(file) == engine::FileKind::tokamak_run) {
             kind = "tokamak run";
             player = std::make_unique<engine::Player>(engine::replay_tokamak(file), opening.changed);
-        } else if (engine::kind_of_deck(file) == engine::DeckKind::tokamak) {
+        } else if (engine::kind_of(file) == engine::FileKind::tokamak_deck) {
             kind = "tokamak";
             player = std::make_unique<engine::Player>(simulate(opening), opening.changed);
         } else {
