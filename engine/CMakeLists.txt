@@ -66,6 +66,7 @@ trine_library(engine
     tokamak/description.cpp
     tokamak/equilibrium_facts.cpp
     tokamak/figures.cpp
+    tokamak/mode_scan.cpp
     tokamak/records.cpp
     tokamak/text_files.cpp
     tokamak/tokamak_pictures.cpp

@@ -4,6 +4,7 @@
 
 #include "apps/cli/supervisor.h"
 #include "engine/output/provenance.h"
+#include "engine/tokamak/mode_scan.h"
 #include "engine/tokamak/tokamak_reader.h"
 #include "engine/tokamak/tokamak_run.h"
 
@@ -11,12 +12,9 @@ namespace trine::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using Clock = std::chrono::steady_clock;
 using engine::about_mode, engine::disk_bytes, engine::forecast_all;
 using engine::Json, engine::ModeRecord, engine::TokamakWriter;
 using tokamak::Deck, tokamak::Forecast, tokamak::Simulation;
-
-double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
 void announce(const Deck& deck, const Forecast& forecast, const DeviceInfo& device) {
     const std::string name = fs::path(deck.source).stem(), disk = rounded(disk_bytes(deck, forecast), "B");
@@ -59,79 +57,37 @@ struct Job {
     std::shared_ptr<Device> device;
     engine::RunTarget target;
     Ranks& ranks;
-    Clock::time_point began = Clock::now();
-
-    [[nodiscard]] TokamakWriter claim() const {
-        return {target, *deck, device->info(), forecast.warnings, ranks.size()};
-    }
-
-    [[nodiscard]] std::unique_ptr<Simulation> prepare(int n) const {
-        if (ranks.leads()) engine::give(ranks, {engine::Order::begin_mode, n});
-        auto simulation = std::make_unique<Simulation>(deck, n, device->make_queue(), ranks);
-        for (const std::string& warning : simulation->warnings()) {
-            const auto was_given = [&](const std::string& given) { return given.ends_with(warning); };
-            if (std::ranges::none_of(forecast.warnings, was_given)) say("warning: {}", about_mode(n, warning));
-        }
-        return simulation;
-    }
 };
-
-void conclude_scan(TokamakWriter& writer) {
-    for (const ModeRecord& mode : writer.modes()) {
-        if (!mode.fit.warning.empty()) say("warning: {}", about_mode(mode.n, mode.fit.warning));
-    }
-    if (writer.claim().is_open()) writer.save_spectrum();
-}
 
 void run_modes(const Job& job) {
     const std::vector<int>& numbers = job.deck->gyrokinetic->toroidal_numbers;
     const std::int64_t steps = job.deck->steps;
-    std::unique_ptr<Simulation> simulation;
-    // If the first cannot be set up, an earlier run is kept.
-    if (job.target.opening != engine::Opening::resume) simulation = job.prepare(numbers.front());
+    engine::ModeScan scan(job.deck, job.forecast.warnings, *job.device, job.target, job.ranks,
+                          [](const std::string& warning) { say("warning: {}", warning); });
     Supervisor supervisor;
-    TokamakWriter writer = job.claim();
-    if (writer.claim().is_complete()) return say_complete(job.target);
+    if (!job.ranks.leads()) return scan.serve();
+    if (!scan.claim()) return say_complete(job.target);
 
     print_row("n", "growth (v_th/R0)", "frequency", "");
-    std::size_t finished = 0;
     try {
         for (const int n : numbers) {
-            if (!writer.adopt_mode(n)) {
-                if (!simulation) simulation = job.prepare(n);
-                supervisor.report(supervisor.follow(steps, about_mode(n, ""),
-                                                    [&] { return record_mode(*simulation, n, writer, supervisor); }),
-                                  steps);
-            }
-            simulation.reset();
-            print_row(writer.modes().back());
-            finished += int(writer.modes().back().history.back().step == steps);
+            const auto record = [&] { return scan.record(n, supervisor); };
+            if (scan.begin(n)) supervisor.report(supervisor.follow(steps, about_mode(n, ""), record), steps);
+            print_row(scan.modes().back());
             if (supervisor.is_stopping()) break;
         }
     } catch (const Error&) {
-        conclude_scan(writer);
+        scan.conclude();
         throw;
     }
-    if (finished == numbers.size()) writer.claim().reopen();  // in case every mode was there already
-    conclude_scan(writer);
+    scan.conclude();
 
-    const double seconds = seconds_since(job.began);
-    if (finished == numbers.size()) {
-        writer.finish({{"seconds", seconds}, {"spectrum", engine::describe(writer.modes())}});
-    } else if (finished == writer.modes().size()) {
+    const std::size_t finished = scan.finished();
+    if (finished < numbers.size() && finished == scan.modes().size())
         say("Interrupted before n = {}; the same command with --resume goes on from there", numbers[finished]);
-    }
-    say("Took {:.3g} s with set-up and recording", seconds);
-    say("Wrote {}: {}, {}", job.target.folder.string(), counted(writer.modes().size(), "toroidal number"),
-        rounded(double(writer.claim().bytes()), "B"));
-}
-
-/// On the other ranks.
-void serve_modes(const Job& job) {
-    const Supervisor hears_signals;
-    for (engine::Message next = engine::take(job.ranks); next.order == engine::Order::begin_mode;
-         next = engine::take(job.ranks))
-        engine::serve(*job.prepare(int(next.number)));
+    say("Took {:.3g} s with set-up and recording", scan.seconds());
+    say("Wrote {}: {}, {}", job.target.folder.string(), counted(scan.modes().size(), "toroidal number"),
+        rounded(double(scan.bytes()), "B"));
 }
 
 void run_orbits(const Job& job) {
@@ -139,7 +95,7 @@ void run_orbits(const Job& job) {
     const std::unique_ptr<Queue> queue = job.device->make_queue();
     tokamak::OrbitFollower follower(deck, *queue);  // if there is no room for it, an earlier run is kept
     Supervisor supervisor;
-    TokamakWriter writer = job.claim();
+    TokamakWriter writer(job.target, deck, job.device->info(), job.forecast.warnings);
     if (writer.claim().is_complete()) return say_complete(job.target);
     const engine::RunProgress progress =
         supervisor.follow(deck.steps, "", [&] { return engine::follow(follower, writer, supervisor); });
@@ -172,7 +128,6 @@ void run_tokamak(const fs::path& deck_file, const std::vector<std::string>& sett
     const Job job{deck, forecast_all(*deck), open_device(choice), target, ranks};
     announce(*deck, job.forecast, job.device->info());
     if (ranks.size() > 1) say("Of {} ranks, each takes a share of the markers", ranks.size());
-    if (!ranks.leads()) return serve_modes(job);
     deck->gyrokinetic ? run_modes(job) : run_orbits(job);
 }
 
