@@ -10,6 +10,7 @@ namespace {
 using physics::ModelArrays;
 using Trees = std::map<int, std::vector<int>>;
 
+constexpr int free_dofs = 6;
 constexpr double room_to_move = 2;      // times the size of a geom that is followed
 constexpr double azimuth_along_y = 90;  // MuJoCo's, in degrees; an orbit begins there
 
@@ -22,79 +23,91 @@ Trees geoms_by_root(const ModelArrays& m, const Look& look) {
     return trees;
 }
 
+/// It may fall for ever, or be flung far away.
+bool is_loose(const ModelArrays& m, int root) { return m["body_dofnum"](root) == free_dofs; }
+
+Eigen::Isometry3d pose_of(const BodyPoses& poses, int body) {
+    const float* q = &poses.xquat[4 * body];
+    return Eigen::Translation3d(Eigen::Vector3f(&poses.xpos[3 * body]).cast<double>()) *
+           Eigen::Quaterniond(q[0], q[1], q[2], q[3]);
+}
+
+/// Gathers what should be seen, for cameras that go with one body and do not turn with it.
 class Framing {
 public:
-    Framing(const ModelArrays& m, physics::Worlds& world) : m_(m) {
-        world.sense();
-        xpos_ = world.read(Field::xpos);
-        xquat_ = world.read(Field::xquat);
-    }
+    Framing(const ModelArrays& m, int carrier) : m_(m), carrier_(carrier) {}
 
-    void add_geoms(std::span<const int> geoms, double room) {
+    void add_geoms(const BodyPoses& poses, std::span<const int> geoms, double room) {
         for (const int geom : geoms) {
+            const Eigen::Isometry3d body = carried(poses, m_["geom_bodyid"].integer(geom));
             subject_.push_back(
-                {pose_of(m_["geom_bodyid"].integer(geom)) * physics::to_eigen(m_["geom_pos"].vector(geom)),
-                 room * m_["geom_rbound"](geom), 1});
+                {body * physics::to_eigen(m_["geom_pos"].vector(geom)), room * m_["geom_rbound"](geom), 1});
         }
     }
 
-    void add_splats(const BodySplats& set) {
+    void add_splats(const BodyPoses& poses, const BodySplats& set) {
         const auto& [position, rotation, scale] = set.placement;
-        const Eigen::Isometry3d body = pose_of(id_of(m_, "body", set.body));
+        const Eigen::Isometry3d body = carried(poses, id_of(m_, "body", set.body));
         for (const splatting::Speck& speck : splatting::subject_of(set.splats)) {
             const Eigen::Vector3d placed = position.cast<double>() + scale * (rotation.cast<double>() * speck.position);
             subject_.push_back({body * placed, scale * speck.radius, speck.weight});
         }
     }
 
-    Overview cameras_on(int body, const OrbitOptions& options) {
+    [[nodiscard]] Overview cameras(const OrbitOptions& options) const {
         const splatting::Orbit path =
             splatting::orbit_around(subject_, options, m_["vis.global.azimuth"]() - azimuth_along_y);
         Overview overview{.distance = path.distance};
-        for (Camera camera : path.cameras) {
-            camera.position -= pose_of(body).translation().cast<float>();
-            overview.cameras.push_back({camera, m_.label("body", body), false});
-        }
+        for (const Camera& camera : path.cameras)
+            overview.cameras.push_back({camera, m_.label("body", carrier_), false});
         return overview;
     }
 
 private:
-    [[nodiscard]] Eigen::Isometry3d pose_of(int body) const {
-        const float* q = &xquat_[4 * body];
-        return Eigen::Translation3d(Eigen::Vector3f(&xpos_[3 * body]).cast<double>()) *
-               Eigen::Quaterniond(q[0], q[1], q[2], q[3]);
+    [[nodiscard]] Eigen::Isometry3d carried(const BodyPoses& poses, int body) const {
+        return Eigen::Translation3d(-pose_of(poses, carrier_).translation()) * pose_of(poses, body);
     }
 
     const ModelArrays& m_;
-    std::vector<float> xpos_, xquat_;
+    int carrier_;
     splatting::Subject subject_;
 };
 
 }  // namespace
 
-Overview orbit(const ModelArrays& m, const Scenery& scenery, physics::Worlds& world, const OrbitOptions& options) {
-    const Trees trees = geoms_by_root(m, scenery.look);
-    Framing framing(m, world);
-    for (const auto& tree : trees) framing.add_geoms(tree.second, 1);
-    if (trees.empty() || trees.contains(0)) {
-        for (const BodySplats& set : scenery.splats) framing.add_splats(set);
-    }
-    return framing.cameras_on(0, options);
+BodyPoses poses_of(physics::Worlds& world) {
+    world.sense();
+    return {world.read(Field::xpos), world.read(Field::xquat)};
 }
 
-Overview follow(const ModelArrays& m, const Scenery& scenery, physics::Worlds& world, OrbitOptions options) {
+Overview orbit(const ModelArrays& m, const Scenery& scenery, const BodyPoses& poses, const OrbitOptions& options) {
+    const Trees trees = geoms_by_root(m, scenery.look);
+    Framing framing(m, 0);
+    for (const auto& tree : trees) framing.add_geoms(poses, tree.second, 1);
+    if (trees.empty() || trees.contains(0)) {
+        for (const BodySplats& set : scenery.splats) framing.add_splats(poses, set);
+    }
+    return framing.cameras(options);
+}
+
+Overview follow(const ModelArrays& m, const Scenery& scenery, std::span<const BodyPoses> moments,
+                OrbitOptions options) {
     const Trees trees = geoms_by_root(m, scenery.look);
     std::size_t geoms = 0;
     for (const auto& tree : trees) geoms += tree.second.size();
     const auto robot = std::ranges::find_if(
         trees, [&](const auto& tree) { return 2 * tree.second.size() > geoms && m["body_dofnum"](tree.first) > 0; });
+    const int carrier = robot == trees.end() ? 0 : robot->first;
 
-    Framing framing(m, world);
+    Framing framing(m, carrier);
     for (const auto& [root, own] : trees) {
-        if (robot == trees.end() || robot->first == root) framing.add_geoms(own, room_to_move);
+        if (carrier != 0 && root != carrier) continue;
+        const bool may_leave = root != carrier && is_loose(m, root);
+        for (const BodyPoses& poses : may_leave ? moments.first(1) : moments)
+            framing.add_geoms(poses, own, room_to_move);
     }
     options.frames = 1;
-    return framing.cameras_on(robot == trees.end() ? 0 : robot->first, options);
+    return framing.cameras(options);
 }
 
 }  // namespace trine::engine

@@ -12,10 +12,19 @@ struct Overview {
     float distance = 0;
 };
 
-/// Around the bodies of one world as they stand; or if there are none, around all that is drawn.
-Overview orbit(const physics::ModelArrays& m, const Scenery& scenery, physics::Worlds& world,
+/// Where one world's bodies are.
+struct BodyPoses {
+    std::vector<float> xpos, xquat;
+};
+
+BodyPoses poses_of(physics::Worlds& world);
+
+/// Around the bodies; or if there are none, around all that is drawn.
+Overview orbit(const physics::ModelArrays& m, const Scenery& scenery, const BodyPoses& poses,
                const OrbitOptions& options);
-/// One camera, which goes with the tree that has most of the geoms, if there is one.
-Overview follow(const physics::ModelArrays& m, const Scenery& scenery, physics::Worlds& world, OrbitOptions options);
+/// One camera, which goes with the tree that has most of the geoms, if there is one. It has room for each of the
+/// moments.
+Overview follow(const physics::ModelArrays& m, const Scenery& scenery, std::span<const BodyPoses> moments,
+                OrbitOptions options);
 
 }  // namespace trine::engine

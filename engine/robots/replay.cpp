@@ -94,21 +94,16 @@ std::vector<std::size_t> Replay::choose(std::optional<int> count, std::optional<
 }
 
 void Replay::play(std::span<const std::size_t> frames, const std::function<void(const Pose&)>& visit) const {
-    std::size_t first = 0;
-    run_.read(
-        [&](const Frames& read) {
-            for (; !frames.empty() && frames.front() < first + read.size(); frames = frames.subspan(1)) {
-                const auto row = [&](const char* name) {
-                    const std::size_t series = find(name).value_or(0),
-                                      size = run_.manifest().series[series].per_world();
-                    return std::span(read.values[series])
-                        .subspan(((frames.front() - first) * run_.manifest().worlds + world_) * size, size);
-                };
-                visit(has_poses_ ? Pose{.xpos = row("xpos"), .xquat = row("xquat")} : Pose{.qpos = row("qpos")});
-            }
-            first += read.size();
-        },
-        Images::skipped);
+    while (!frames.empty()) {
+        const std::pair<std::size_t, Frames> file = run_.read_around(frames.front());
+        const auto row = [&](const char* name) {
+            const std::size_t series = find(name).value_or(0), size = run_.manifest().series[series].per_world();
+            return std::span(file.second.values[series])
+                .subspan(((frames.front() - file.first) * run_.manifest().worlds + world_) * size, size);
+        };
+        for (; !frames.empty() && frames.front() < file.first + file.second.size(); frames = frames.subspan(1))
+            visit(has_poses_ ? Pose{.xpos = row("xpos"), .xquat = row("xquat")} : Pose{.qpos = row("qpos")});
+    }
 }
 
 }  // namespace trine::engine

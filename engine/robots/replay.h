@@ -36,7 +36,7 @@ public:
         std::span<const float> qpos, xpos, xquat;  ///< either qpos is empty, or the others are
     };
 
-    /// Visits the frames, which must not descend.
+    /// Visits the frames, which must not descend. It reads only the files that hold them.
     void play(std::span<const std::size_t> frames, const std::function<void(const Pose&)>& visit) const;
 
 private:

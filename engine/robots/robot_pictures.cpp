@@ -4,7 +4,6 @@
 
 #include "compute/stopwatch.h"
 #include "engine/input/file_kind.h"
-#include "engine/robots/overview.h"
 #include "engine/scene/scene_file.h"
 #include "physics/api/compiled_model.h"
 #include "trine/task.h"
@@ -15,6 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int usual_samples = 4;
+constexpr int framed_moments = 16;  // of a run, for which its camera has room
 
 std::optional<Replay> replay_of(const PictureSettings& settings, const RobotPictureOptions& options) {
     const bool run = kind_of(settings.subjects.front()) == FileKind::robot_run;
@@ -139,9 +139,22 @@ RobotPictures::Shot RobotPictures::shot_named(const std::string& name) const {
                       fmt::join(camera_names(model_, scene_.scenery), ", "));
 }
 
+std::vector<BodyPoses> RobotPictures::survey_run() {
+    std::vector<BodyPoses> moments;
+    replay_->play(replay_->choose(framed_moments, {}), [&](const Replay::Pose& pose) {
+        if (pose.qpos.empty()) {
+            moments.push_back({{pose.xpos.begin(), pose.xpos.end()}, {pose.xquat.begin(), pose.xquat.end()}});
+        } else {
+            world_->write(Field::qpos, pose.qpos);
+            moments.push_back(poses_of(*world_));
+        }
+    });
+    return moments;
+}
+
 std::vector<RobotPictures::Shot> RobotPictures::orbit_shots() {
-    const Overview overview = replay_ ? follow(model_, scene_.scenery, *world_, settings_.orbit)
-                                      : orbit(model_, scene_.scenery, *world_, settings_.orbit);
+    const Overview overview = replay_ ? follow(model_, scene_.scenery, survey_run(), settings_.orbit)
+                                      : orbit(model_, scene_.scenery, poses_of(*world_), settings_.orbit);
     source_ = fmt::format("{} at distance {:.3g}", replay_ ? "a camera" : "an orbit", overview.distance);
     return {overview.cameras.begin(), overview.cameras.end()};
 }
@@ -150,9 +163,11 @@ DeviceChoice RobotPictures::device() const { return choice_of(queue_->device(), 
 
 void RobotPictures::draw(std::size_t index, const Replay::Pose& pose, Picture& picture) {
     if (!replay_) renderer_->replace(0, shots_[index]);
-    if (!pose.qpos.empty()) world_->write(Field::qpos, pose.qpos);
     const bool repeats = replay_ && index > 0 && frames_[index] == frames_[index - 1];  // as a video's frames may
-    if (!repeats) pose.xpos.empty() ? renderer_->render() : renderer_->render(pose.xpos, pose.xquat);
+    if (!repeats) {
+        if (!pose.qpos.empty()) world_->write(Field::qpos, pose.qpos);
+        pose.xpos.empty() ? renderer_->render() : renderer_->render(pose.xpos, pose.xquat);
+    }
 
     bytes_.resize(picture.rgba.size());
     renderer_->read(0, Image::rgba, std::as_writable_bytes(std::span(bytes_)));

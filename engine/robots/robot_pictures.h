@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/pictures/picture_settings.h"
+#include "engine/robots/overview.h"
 #include "engine/robots/replay.h"
 #include "engine/scene/robot_cameras.h"
 
@@ -35,6 +36,7 @@ private:
     void start();
     std::vector<Shot> choose_shots(const RobotPictureOptions& options);
     [[nodiscard]] Shot shot_named(const std::string& name) const;
+    std::vector<BodyPoses> survey_run();
     std::vector<Shot> orbit_shots();
     void draw(std::size_t index, const Replay::Pose& pose, Picture& picture);
 

@@ -127,7 +127,10 @@ void RunReader::read(const std::function<void(const Frames&)>& visit, Images ima
 
 std::pair<std::size_t, Frames> RunReader::read_around(std::size_t frame, Images images) const {
     const std::size_t first = *std::prev(std::ranges::upper_bound(firsts_, frame));
-    return {first, read_file(first, images)};
+    Frames frames = read_file(first, images);
+    if (frame >= first + frames.size())
+        throw input_error("{} has changed, and has no frame {}", folder_.string(), frame);
+    return {first, std::move(frames)};
 }
 
 }  // namespace trine::engine

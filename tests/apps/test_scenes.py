@@ -106,6 +106,17 @@ def test_a_plain_run_is_followed_or_drawn_in_a_scene(trine):
     assert_allclose(depth_of(trine, "frame_000000")["depth"][3, 4], 5 - heights[-1], rtol=1e-5)
 
 
+@pytest.mark.parametrize("states", ["qpos", "poses"])
+def test_a_runs_camera_has_room_for_later_poses(trine, states):
+    with h5py.File(trine.folder / "starts.h5", "w") as inputs:
+        inputs["qvel"] = [[0, 8]]  # the pole swings up from below
+    run(trine, "--inputs", "starts.h5", "--record", states, model=trine.assets / "control/cartpole.xml").close()
+    for picture in render(trine, "run", "--size", "160x90", "--depth"):
+        pole = depth_of(trine, picture.removesuffix(".png"))["segmentation"] == 3
+        assert pole.any()
+        assert pole.sum() == pole[1:-1, 1:-1].sum()
+
+
 def test_a_run_is_drawn_in_a_model_with_more_bodies_and_no_keyframe(trine):
     run(trine, "--keyframe", "hover", "--record", "qpos,poses").close()
     model = re.sub("<keyframe>.*</keyframe>", "", (trine.folder / "slider.xml").read_text())
