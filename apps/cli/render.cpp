@@ -158,7 +158,7 @@ void render_plasma(const Request& request, const CLI::App& command) {
 
 void render_tokamak(const Request& request, const CLI::App& command) {
     constexpr const char* subject = "a tokamak's run";
-    refuse(command, {"--show", "--frames"}, subject);
+    refuse(command, {"--show"}, subject);
     const engine::PictureSettings settings = resolve_for_plots(request, command, subject);
     const engine::TokamakReader run(settings.subjects.front());
     const engine::Albums albums = engine::plan_pictures(run, settings);

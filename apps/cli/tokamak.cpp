@@ -77,7 +77,7 @@ void run_modes(const Job& job) {
             if (supervisor.is_stopping()) break;
         }
     } catch (const Error&) {
-        scan.conclude();
+        scan.save_spectrum();
         throw;
     }
     scan.conclude();
@@ -111,7 +111,8 @@ void run_orbits(const Job& job) {
     std::fflush(stdout);
     supervisor.report(progress, deck.steps);
     say("Took {:.3g} s with recording", progress.seconds);
-    say("Wrote {}: {}", job.target.folder.string(), rounded(double(writer.claim().bytes()), "B"));
+    say("Wrote {}: {}, {}", job.target.folder.string(), counted(deck.orbits.size(), "orbit"),
+        rounded(double(writer.claim().bytes()), "B"));
 }
 
 }  // namespace
@@ -135,7 +136,9 @@ void export_tokamak(const fs::path& folder, const fs::path& file) {
     const engine::TokamakReader run(folder);
     if (!run.summary()) say("note: {} is unfinished, so the export has only what it has saved", folder.string());
     run.export_to(file);
-    say("Wrote {}: {}", file.string(), rounded(double(fs::file_size(file)), "B"));
+    const std::string content = run.has_orbits() ? counted(run.orbits().orbits.size(), "orbit")
+                                                 : counted(run.modes().size(), "toroidal number");
+    say("Wrote {}: {}, {}", file.string(), content, rounded(double(fs::file_size(file)), "B"));
 }
 
 Json describe_tokamak_deck(const fs::path& file, const std::vector<std::string>& settings) {

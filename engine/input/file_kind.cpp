@@ -43,6 +43,7 @@ FileKind kind_of_folder(const fs::path& folder) {
 FileKind kind_of(const fs::path& path) {
     if (access(path.c_str(), R_OK) != 0) throw input_error("cannot open {}: {}", path.string(), std::strerror(errno));
     if (fs::is_directory(path)) return kind_of_folder(path);
+    refuse_special_file(path, "a file");
     if (has_ending(path, ".toml")) return kind_of_toml(path);
     if (has_any_ending(path, std::array{".xml", ".mjcf", ".urdf", ".mjb"})) return FileKind::model;
     if (has_any_ending(path, std::array{".h5", ".hdf5"})) return FileKind::hdf5;

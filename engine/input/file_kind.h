@@ -21,7 +21,7 @@ enum class FileKind {
 };
 
 /// By its ending and its first bytes, and a .toml by its tables. The rest is left to its reader.
-/// Throws InputError if it cannot be opened, or is a .toml that cannot be parsed.
+/// Throws InputError if it cannot be opened, is a device or a pipe, or is a .toml that cannot be parsed.
 FileKind kind_of(const std::filesystem::path& path);
 /// A run, splats or unknown.
 FileKind kind_of_folder(const std::filesystem::path& folder);

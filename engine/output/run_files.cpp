@@ -52,7 +52,6 @@ Json read_json(const fs::path& file) {
 
 Json read_manifest(const fs::path& folder, const RunFiles& kind) {
     const fs::path file = folder / kind.manifest;
-    if (!fs::exists(folder)) throw input_error("there is no run at {}", folder.string());
     if (!fs::exists(file)) {
         throw input_error("{} is not a run, which is a folder with a {}, a {} or a {}", folder.string(),
                           robot_files.manifest, plasma_files.manifest, tokamak_files.manifest);

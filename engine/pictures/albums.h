@@ -21,6 +21,15 @@ struct Album {
 /// Throws InputError for what is plainly impossible.
 PictureSettings checked_for_plots(const PictureSettings& settings);
 
+/// At most so many, of which one is the last; or all.
+template <class T>
+std::vector<T> choose_evenly(const std::vector<T>& all, std::optional<int> count) {
+    if (!count || *count >= std::ssize(all)) return all;
+    std::vector<T> chosen(*count, all.back());
+    for (int i = 0; i + 1 < *count; ++i) chosen[i] = all[std::lround(double(all.size() - 1) * i / (*count - 1))];
+    return chosen;
+}
+
 struct Albums {
     std::vector<Album> all;
 

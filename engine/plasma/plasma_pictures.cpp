@@ -8,13 +8,6 @@ namespace {
 using Names = std::vector<std::string>;
 
 /// So many, spread evenly, and ending with the last.
-std::vector<std::uint64_t> choose_steps(const std::vector<std::uint64_t>& all, std::optional<int> count) {
-    if (!count || *count >= std::ssize(all)) return all;
-    std::vector<std::uint64_t> steps(*count, all.back());
-    for (int i = 0; i + 1 < *count; ++i) steps[i] = all[std::lround(double(all.size() - 1) * i / (*count - 1))];
-    return steps;
-}
-
 Names field_names(const PlasmaReader& run) {
     Names names;
     for (const std::string& field : run.outline().fields)
@@ -76,7 +69,7 @@ Panel make_panel(const PlasmaReader& run, const std::string& name, Steps steps) 
 PlasmaPictures::PlasmaPictures(const PictureSettings& settings, const Names& shown)
     : settings_(checked_for_plots(settings)),
       run_(settings.subjects.front()),
-      steps_(choose_steps(run_.snapshots(), settings.frames)) {
+      steps_(choose_evenly(run_.snapshots(), settings.frames)) {
     if (shown.empty()) {
         plan_usual_pictures(settings.files);
     } else {

@@ -61,7 +61,7 @@ std::optional<PlasmaOutcome> record(particles::Simulation& simulation, const Run
         give(simulation.ranks(), {Order::count});
         writer.finish({{"seconds", progress.seconds},
                        {"stepping_seconds", progress.stepping_seconds},
-                       {"particle_steps", stepper.particle_steps()},
+                       {"particle_steps", std::uint64_t(stepper.particle_steps())},
                        {"particles", simulation.particle_count()}});
     }
     return PlasmaOutcome{progress, stepper.particle_steps(), writer.snapshots(), writer.claim().bytes()};

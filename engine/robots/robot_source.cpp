@@ -1,8 +1,11 @@
 #include "engine/robots/robot_source.h"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 #include "compute/text/decimal.h"
+#include "compute/text/spelling.h"
 #include "engine/input/file_kind.h"
 #include "engine/output/provenance.h"
 #include "engine/robots/control_loop.h"
@@ -12,6 +15,9 @@ namespace trine::engine {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::array<std::string_view, 6> setting_names{"timestep", "integrator",        "max_contacts",
+                                                        "sweeps",   "comfree_stiffness", "comfree_damping"};
 
 template <class T>
 T positive(std::string_view key, std::string_view text, bool or_zero = false) {
@@ -67,10 +73,8 @@ void RobotSettings::set(std::string_view assignment) {
     } else if (kind_of(file) == FileKind::task) {
         task_overrides.emplace_back(assignment);
     } else {
-        throw input_error(
-            "there is no setting '{}'; robots have timestep, integrator, max_contacts, sweeps, comfree_stiffness and "
-            "comfree_damping",
-            key);
+        throw input_error("there is no setting '{}'; robots have {}. The nearest is '{}'", key,
+                          fmt::join(setting_names, ", "), nearest_word(key, setting_names));
     }
 }
 

@@ -44,13 +44,17 @@ std::size_t ModeScan::finished() const {
     return std::ranges::count(modes(), deck_->steps, [](const ModeRecord& mode) { return mode.history.back().step; });
 }
 
-void ModeScan::conclude() {
-    const bool is_whole = finished() == deck_->gyrokinetic->toroidal_numbers.size();
-    if (is_whole) writer_->claim().reopen();  // in case every mode was there already
+void ModeScan::save_spectrum() {
     for (const ModeRecord& mode : modes()) {
         if (!mode.fit.warning.empty()) warn_(about_mode(mode.n, mode.fit.warning));
     }
     if (writer_->claim().is_open()) writer_->save_spectrum();
+}
+
+void ModeScan::conclude() {
+    const bool is_whole = finished() == deck_->gyrokinetic->toroidal_numbers.size();
+    if (is_whole) writer_->claim().reopen();  // in case every mode was there already
+    save_spectrum();
     if (is_whole) writer_->finish({{"seconds", seconds()}, {"spectrum", describe(modes())}});
 }
 

@@ -23,7 +23,9 @@ public:
     /// Returns false if an earlier process took all its steps, so that there is nothing to record.
     bool begin(int n);
     RunProgress record(int n, Supervisor& supervisor);
-    /// Saves the spectrum of what there is, even after an error. It marks the run as complete if all are finished.
+    /// Of the modes that there are. It may follow an error.
+    void save_spectrum();
+    /// Saves that, and marks the run as complete if every mode is finished.
     void conclude();
 
     void serve();

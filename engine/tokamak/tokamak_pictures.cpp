@@ -31,7 +31,7 @@ Albums plan_modes(const TokamakReader& run, const PictureSettings& settings) {
             return mode_figure(title, *mesh, mode, run.potential(mode, step, mesh->mesh), rows);
         };
         stills.pages.push_back({fmt::format("n{}", mode.n), std::bind_front(figure_at, mode.history.back().step)});
-        for (const std::int64_t step : run.potentials(mode))
+        for (const std::int64_t step : choose_evenly(run.potentials(mode), settings.frames))
             film.pages.push_back({"frame", std::bind_front(figure_at, step)});
     }
     if (std::ranges::count_if(run.modes(), [](const ModeRecord& mode) { return mode.n != 0; }) > 1)
@@ -47,6 +47,8 @@ Albums plan_modes(const TokamakReader& run, const PictureSettings& settings) {
 
 Albums plan_pictures(const TokamakReader& run, const PictureSettings& settings) {
     checked_for_plots(settings);
+    if (settings.frames && settings.files.video.file.empty())
+        throw input_error("for a tokamak's run, --frames needs --video");
     if (run.has_orbits()) return plan_orbits(run, settings);
     if (run.modes().empty()) throw input_error("{} has nothing to draw yet", run.folder().string());
     return plan_modes(run, settings);

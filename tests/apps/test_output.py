@@ -147,5 +147,5 @@ def test_export_names_bad_arguments(trine):
     trine.simulate("--steps", 1)
     assert ".h5 or .csv" in trine.refuses("export", "run", "out.txt")
     assert "no folder" in trine.refuses("export", "run", "none/out.h5")
-    assert "no run at" in trine.refuses("export", "none", "out.h5")
-    assert "not a run" in trine.refuses("export", "slider.xml", "out.h5")
+    assert "cannot open none" in trine.refuses("export", "none", "out.h5")
+    assert "not a run" in trine.refuses("export", ".", "out.h5")

@@ -181,8 +181,9 @@ def test_a_video_alone_lasts_six_seconds(render, name):
     assert len(render.frames(name, 16, 16)) == 12
 
 
-def test_a_missing_ffmpeg_is_told_before_any_work(render):
-    told = render("--out", "out", "--video", "a.mp4", scene="none.ply", status=2, env={**os.environ, "PATH": "none"})
+def test_a_missing_ffmpeg_is_told_before_any_work(trine, render):
+    (trine.folder / "unread.ply").write_text("damaged")
+    told = render("--out", "out", "--video", "a.mp4", scene="unread.ply", status=2, env={**os.environ, "PATH": "none"})
     assert "needs the ffmpeg program" in told
 
 

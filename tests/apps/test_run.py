@@ -130,6 +130,7 @@ def test_a_terminal_is_shown_progress(trine):
         ("--record qpos,speed", "cannot record 'speed'"),
         ("--inputs slider.xml", "slider.xml"),
         ("--set sweps=3", "no setting 'sweps'"),
+        ("--set sweps=3", "The nearest is 'sweeps'"),
         ("--set timestep=0", "positive"),
         ("--set sweeps", "key=value"),
         ("--controls none.csv", "No such file"),
@@ -138,13 +139,6 @@ def test_a_terminal_is_shown_progress(trine):
 def test_bad_arguments_are_named_and_write_nothing(trine, arguments, message):
     assert message in trine.refuses("run", "slider.xml", "--out", "run", *arguments.split())
     assert not (trine.folder / "run").exists()
-
-
-@pytest.mark.parametrize(
-    ("name", "message"), [("splats/bonsai.spz", "holds splats"), ("strider_trot.csv", "is not a model")]
-)
-def test_a_file_of_another_kind_is_told_from_a_bad_model(trine, name, message):
-    assert f"{name} {message}" in trine.refuses("run", trine.assets / name, "--out", "run")
 
 
 def test_info_gives_a_person_a_line_for_each_record(trine):

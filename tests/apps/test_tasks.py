@@ -139,6 +139,15 @@ def test_an_export_is_a_motion(trine):
     assert run["time"][-1] == pytest.approx(0.05)
 
 
+def test_a_run_names_a_keyframe_only_if_it_replaced_the_tasks(trine):
+    def settings(*arguments):
+        trine.simulate("--steps", 1, *arguments, model=write(trine))
+        return json.loads((trine.folder / "run/run.json").read_text())["settings"]
+
+    assert "keyframe" not in settings()
+    assert settings("--keyframe", "hover")["keyframe"] == "hover"
+
+
 def test_info_lists_the_terms_in_order(trine):
     assert json.loads(trine("info", write(trine), "--json").stdout)["terms"] == ["place", "calm"]
     assert json.loads(trine("info", write(trine), "--json", "--set", "planner.samples=7").stdout)["samples"] == 7

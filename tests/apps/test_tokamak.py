@@ -190,6 +190,18 @@ def test_orbits_keep_their_paths_losses_and_drift(trine):
     assert "--video does not apply" in trine.refuses("render", "run", "--video", "orbits.mp4")
 
 
+def test_a_video_has_each_numbers_snapshots_or_so_many(trine):
+    def frames(*arguments):
+        trine("render", "run", "--video", "modes.mp4", "--size", "840x300", *arguments)
+        decode = ["ffmpeg", "-v", "error", "-i", trine.folder / "modes.mp4", "-f", "rawvideo", "-pix_fmt", "gray", "-"]
+        return len(subprocess.check_output(decode)) / (840 * 300)
+
+    trine.run_deck(MODES, "--set", "modes.n=[3, 2]", "--every", 10)
+    assert (frames(), frames("--frames", 2)) == (8, 4)
+    assert "--frames needs --video" in trine.refuses("render", "run", *SMALL, "--frames", 2)
+    assert "2 toroidal numbers" in trine("export", "run", "out.csv").stderr
+
+
 def test_a_run_keeps_its_equilibrium_and_can_be_repeated_from_it(trine):
     (trine.folder / "g000.01").write_text(geqdsk())
     deck = 'equilibrium.file = "g000.01"\nions.kev = 2\norbits = {r = 0.5, pitch = 0.9}\ntime = {dt = 0.1, steps = 5}'

@@ -24,6 +24,7 @@ def start(deck, n, backend="cpu"):
 def test_a_mode_is_the_sum_of_its_harmonics(deck, backend):
     mode = start(deck, 5, backend)
     mode.step(deck.total_steps)
+    assert deck.warnings == []
     assert (deck.toroidal_numbers, mode.backend, mode.steps, mode.time) == ([5, 0], backend, 30, pytest.approx(3))
 
     assert deck.assumed == []

@@ -29,6 +29,7 @@ TEST_P(RollingOut, EachRolloutIsItsStartSteppedToTheBit) {
     starts[1].force_cache.clear();
 
     Rollout rollout = make();
+    EXPECT_EQ(rollout.device().backend, world.device().backend);
     Matrix states(batch * steps, state_size), sensors(batch * steps, sensor_size);
     for (const std::size_t given : {1, batch}) {
         rollout(std::span(starts).first(given), controls, {.states = span_of(states), .sensors = span_of(sensors)});
