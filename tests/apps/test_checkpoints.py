@@ -53,7 +53,7 @@ def test_a_run_that_is_killed_and_resumed_ends_as_an_unbroken_one(trine, kind, r
     run, moments, kills = trine.folder / "run", random.Random(kind), 0
     while kills < KILLS:
         shutil.rmtree(run, ignore_errors=True)
-        saved, status = {}, None
+        saved, status, began = {}, None, time.monotonic()
         while status != 0:
             with running(trine, *arguments) as process:
                 try:
@@ -66,6 +66,7 @@ def test_a_run_that_is_killed_and_resumed_ends_as_an_unbroken_one(trine, kind, r
             open_all(run)
             assert saved.items() <= lasting(run).items()
             saved = lasting(run)
+        length = min(length, time.monotonic() - began)  # the first run may have waited for a driver to compile
         assert differing(results(trine), unbroken) == []
     record_property("kills", kills)
 
