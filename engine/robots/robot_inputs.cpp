@@ -1,7 +1,6 @@
 #include "engine/robots/robot_inputs.h"
 
 #include "compute/text/table_reader.h"
-#include "engine/input/file_kind.h"
 #include "engine/output/provenance.h"
 
 namespace trine::engine {
@@ -50,7 +49,7 @@ Json inputs_of(const RobotSource& source, const RobotSettings& settings, const I
         json["task"] =
             values_of(read_toml_text(settings.file), settings.task_overrides, {"model", "motion", "duration"});
         for (const Term& term : source.task->cost) json["goals"][term.name] = Digest().add(term.goal).text();
-    } else if (kind_of(settings.file) == FileKind::scene) {
+    } else if (source.file_kind == FileKind::scene) {
         json["scene"] = values_of(read_toml_text(settings.file), {}, {"model"});
         for (const BodySplats& set : source.scene.scenery.splats) json["splats"][set.name] = digest_of(set.splats);
     }

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "engine/input/controls_file.h"
-#include "engine/input/file_kind.h"
 #include "engine/robots/robot_inputs.h"
 #include "physics/parameters.h"
 #include "physics/timing.h"
@@ -68,8 +67,8 @@ bool is_too_stiff_for_comfree(const Model& model) {
 }
 
 /// A plain model's cameras are often meant for its viewer, so only a scene's are recorded unasked.
-bool films(const RobotSource& source, const fs::path& file) {
-    return kind_of(file) == FileKind::scene &&
+bool films(const RobotSource& source) {
+    return source.file_kind == FileKind::scene &&
            (!source.scene.scenery.cameras.empty() || source.arrays().count("ncam") > 0);
 }
 
@@ -91,7 +90,7 @@ RobotRun::RobotRun(const RobotSettings& settings, Device& device, Ranks& ranks)
       source_(settings, device.info()),
       inputs_(settings.inputs.empty() ? Inputs() : read_inputs(settings.inputs, model())),
       world_count_(count_worlds(settings, inputs_, ranks)),
-      recorded_(what_to_record(settings.record, model(), films(source_, settings.file))),
+      recorded_(what_to_record(settings.record, model(), films(source_))),
       length_(count_steps(settings, source_.task, model().timestep)),
       queue_(device.make_queue()),
       worlds_(model(), *queue_, options_for(settings, inputs_, recorded_.fields, own_worlds()),

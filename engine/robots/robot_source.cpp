@@ -6,7 +6,6 @@
 
 #include "compute/text/decimal.h"
 #include "compute/text/spelling.h"
-#include "engine/input/file_kind.h"
 #include "engine/output/provenance.h"
 #include "engine/robots/control_loop.h"
 #include "physics/api/compiled_model.h"
@@ -36,8 +35,7 @@ physics::Model edited_model(const Scene& scene, const RobotSettings& settings) {
     return import_model(arrays, settings.file);
 }
 
-std::optional<Task> task_for(const RobotSettings& settings, const DeviceInfo& device) {
-    if (kind_of(settings.file) != FileKind::task) return std::nullopt;
+Task task_for(const RobotSettings& settings, const DeviceInfo& device) {
     if (settings.worlds.value_or(1) != 1 || !settings.controls.empty() || !settings.inputs.empty() ||
         settings.noise != 0) {
         throw InputError(
@@ -79,7 +77,8 @@ void RobotSettings::set(std::string_view assignment) {
 }
 
 RobotSource::RobotSource(const RobotSettings& settings, const DeviceInfo& device)
-    : task(task_for(settings, device)),
+    : file_kind(kind_of(settings.file)),
+      task(file_kind == FileKind::task ? std::optional(task_for(settings, device)) : std::nullopt),
       scene(task ? Scene{task->model} : open_scene(settings.file)),
       model(edited_model(scene, settings)) {
     if (!settings.keyframe.empty()) scene.keyframe = settings.keyframe;
@@ -98,7 +97,7 @@ Json RobotSource::describe(const RobotSettings& settings, const physics::Worlds&
     };
     const DeviceInfo& device = worlds.queue().device().info();
     const physics::WorldOptions& options = worlds.options();
-    const char* const source = task ? "task" : kind_of(settings.file) == FileKind::scene ? "scene" : "model";
+    const char* const source = task ? "task" : file_kind == FileKind::scene ? "scene" : "model";
     Json json = {{source, path_or_null(settings.file)},
                  {"model_name", model.name},
                  {"keyframe", scene.keyframe.empty() ? Json() : Json(scene.keyframe)},

@@ -1,6 +1,7 @@
 // A model, a scene or a control task, read with the settings that change it.
 #pragma once
 
+#include "engine/input/file_kind.h"
 #include "engine/output/run_files.h"
 #include "engine/scene/scene_file.h"
 #include "physics/import/model_arrays.h"
@@ -45,6 +46,7 @@ struct RobotSource {
     [[nodiscard]] Json describe(const RobotSettings& settings, const physics::Worlds& worlds, std::optional<int> steps,
                                 int every) const;
 
+    FileKind file_kind;
     std::optional<Task> task;
     Scene scene;
     physics::Model model;
