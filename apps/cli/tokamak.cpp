@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 using engine::about_mode, engine::disk_bytes, engine::forecast_all;
 using engine::Json, engine::ModeRecord, engine::TokamakWriter;
-using tokamak::Deck, tokamak::Forecast, tokamak::Simulation;
+using tokamak::Deck, tokamak::Forecast;
 
 void announce(const Deck& deck, const Forecast& forecast, const DeviceInfo& device) {
     const std::string name = fs::path(deck.source).stem(), disk = rounded(disk_bytes(deck, forecast), "B");

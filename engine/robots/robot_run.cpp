@@ -13,7 +13,6 @@
 namespace trine::engine {
 namespace {
 
-namespace fs = std::filesystem;
 using physics::Keyframe, physics::Model, physics::WorldOptions;
 
 constexpr int default_steps = 1000;
