@@ -8,6 +8,8 @@ trine_library(physics
     parameters.cpp
     starts.cpp
     worlds.cpp
+    worlds_setup.cpp
+    worlds_states.cpp
     api/compiled_model.cpp
     api/model.cpp
     api/planner.cpp
