@@ -56,6 +56,7 @@ def test_a_state_has_mujocos_shapes_and_its_own_memory(arm):
 def test_rollouts_cost_what_their_states_say(slider, random, backend):
     cost = [trine.Term(name="reach", quantity="qpos", goal=[1], weight=2), trine.Term(quantity="qvel", final_weight=3)]
     rollout = trine.Rollout(trine.Model(slider), batch=4, steps=6, cost=cost, backend=backend)
+    assert rollout.backend == backend
     controls = random.uniform(-50, 50, (4, 6, 1))
     results = rollout(trine.State(qpos=[0.2]), controls, states=True, sensors=True)
 

@@ -22,6 +22,7 @@ nb::class_<Guarded<T>> bind_with_cost(nb::module_& module, const char* name) {
             self.use([&](T& value) { value.set_weight(term, weight, final_weight); });
         },
         nb::arg(), nb::arg(), nb::arg().none());
+    bound.def("device", [](Guarded<T>& self) { return to_python(self.use([](T& value) { return value.device(); })); });
     return bound;
 }
 
@@ -75,10 +76,7 @@ void bind_control(nb::module_& module) {
     bind_with_cost<Planner>(module, "Planner")
         .def("__init__", construct_planner)
         .def("plan", plan)
-        .def("reset", [](Guarded<Planner>& self) { self.use([](Planner& planner) { planner.reset(); }); })
-        .def("device", [](Guarded<Planner>& self) {
-            return to_python(self.use([](Planner& planner) { return planner.device(); }));
-        });
+        .def("reset", [](Guarded<Planner>& self) { self.use([](Planner& planner) { planner.reset(); }); });
     module.def("control", control);
     module.def("load_task", read_task);
 }

@@ -65,3 +65,8 @@ class HasCost:
         _check.instance("term", term, str)
         final = None if final_weight is None else _check.real("final_weight", final_weight)
         self._core.set_weight(term, _check.real("weight", weight), final)
+
+    @property
+    def backend(self) -> str:
+        """The one in use: "cuda", "vulkan" or "cpu"."""
+        return self._core.device()[0]

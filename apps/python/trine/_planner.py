@@ -85,8 +85,3 @@ class Planner(HasCost):
     def reset(self) -> None:
         """Forgets the last plan, and starts the noise again."""
         self._core.reset()
-
-    @property
-    def backend(self) -> str:
-        """The one in use: "cuda", "vulkan" or "cpu"."""
-        return self._core.device()[0]
