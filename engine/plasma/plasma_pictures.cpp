@@ -7,7 +7,6 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-/// So many, spread evenly, and ending with the last.
 Names field_names(const PlasmaReader& run) {
     Names names;
     for (const std::string& field : run.outline().fields)
