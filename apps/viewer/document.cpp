@@ -101,7 +101,7 @@ void Document::steer(const Input& keys) {
     if (const auto drag = viewport_.camera_drag(ImGuiMouseButton_Middle)) moving().look_around(*drag);
     if (viewport_.is_hovered() && io.MouseWheel != 0) moving().zoom(io.MouseWheel);
 
-    if (viewport_.is_pressed() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) pivot_ = viewport_.probe();
+    if (viewport_.is_double_clicked()) pivot_ = viewport_.probe();
     if (const auto hit = pivot_.is_ready() ? pivot_.take() : std::nullopt) moving().turn_to(hit->point);
 
     const auto along = [&](int more, int less) { return float(int(keys.held[more]) - int(keys.held[less])); };

@@ -14,6 +14,9 @@ ImVec2 point_of(const Vector2f& at) { return {at.x(), at.y()}; }
 float thickness(float width) { return width * ui::scale(); }
 
 bool has_moved(int button) { return ImGui::GetIO().MouseDragMaxDistanceSqr[button] > px(4) * px(4); }
+bool is_released_in_place() {
+    return ImGui::IsMouseReleased(ImGuiMouseButton_Left) && !has_moved(ImGuiMouseButton_Left);
+}
 
 }  // namespace
 
@@ -24,6 +27,8 @@ void Viewport::begin(const ui::Box& box, const Camera& camera) {
     for (int button = 0; button < std::ssize(began_here_); ++button) {
         if (ImGui::IsMouseClicked(button)) began_here_[button] = hovered_;
     }
+    if (ImGui::IsMouseClicked(ImGuiMouseButton_Left))
+        pressed_twice_ = hovered_ && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
     if (!ImGui::IsMouseDown(ImGuiMouseButton_Left)) holder_.clear();
 }
 
@@ -110,10 +115,9 @@ bool Viewport::is_pressed() const {
     return hovered_ && holder_.empty() && ImGui::IsMouseClicked(ImGuiMouseButton_Left);
 }
 
-bool Viewport::is_clicked() const {
-    return began_here_[ImGuiMouseButton_Left] && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
-           !has_moved(ImGuiMouseButton_Left);
-}
+bool Viewport::is_clicked() const { return began_here_[ImGuiMouseButton_Left] && is_released_in_place(); }
+
+bool Viewport::is_double_clicked() const { return pressed_twice_ && is_released_in_place(); }
 
 void Viewport::claim(const std::string& holder, const Point& anchor) {
     holder_ = holder;

@@ -51,6 +51,8 @@ public:
     [[nodiscard]] bool is_pressed() const;
     /// Whether it has just come up again without moving.
     [[nodiscard]] bool is_clicked() const;
+    /// Whether that ends a double-click, even on a handle, which the first click may have put there.
+    [[nodiscard]] bool is_double_clicked() const;
     /// Who has the drag that is under way, if the camera does not.
     [[nodiscard]] const std::string& holder() const { return holder_; }
     void claim(const std::string& holder, const Point& anchor);
@@ -75,6 +77,7 @@ private:
     Camera camera_;
     bool hovered_ = false;
     std::array<bool, 3> began_here_{};  // of each button's latest press
+    bool pressed_twice_ = false;        // here, as of the left button's latest press
     std::string holder_;
     Point anchor_ = Point::Zero();
 };

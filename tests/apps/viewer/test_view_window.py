@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import time
 
 import numpy as np
 import pytest
@@ -135,6 +136,9 @@ def test_the_camera_orbits_pans_zooms_flies_and_frames(view, ball):
     assert flown / np.linalg.norm(flown) == pytest.approx(-turned / np.linalg.norm(turned), abs=1e-3)
     window.key("f")
     assert pose()[0] == pytest.approx(target, abs=1e-5)
+    window.act("click", 1)
+    window.until(lambda state: "grip" in state["places"])  # the knob is under the pointer, and takes each press
+    time.sleep(0.5)  # or the next click would be a second one
     window.act("click", "--repeat", 2, "--delay", 20, 1)
     window.until(lambda state: np.linalg.norm(state["target"]) == pytest.approx(0.1, abs=2e-3))  # on the ball
 
