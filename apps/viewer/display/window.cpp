@@ -14,6 +14,9 @@ constexpr int least_width = 720, least_height = 480;
 constexpr int settling_frames = 3;
 // A screen's own rate is the usual limit. Drawing in software takes the cores that the simulation needs.
 constexpr auto shortest_frame = 4ms, shortest_software_frame = 25ms;
+// Dear ImGui times a double-click by its frames, each of which takes one press or release. So in a burst of events,
+// a slow frame counts as no longer than this.
+constexpr auto longest_frame_in_burst = 100ms;
 
 constexpr std::string_view instead = "`trine render` draws pictures and video without one";
 
@@ -164,13 +167,16 @@ const Input& Window::begin_frame() {
     const VkExtent2D size = pixels_of(native_.window);
     if (events_.was_uncovered() || size != size_) must_draw_ = true;
     size_ = size;
+    Clock::duration elapsed = now - std::exchange(began_frame_, now);
+    if (events_.are_waiting() && unsettled_frames_ > 0)
+        elapsed = std::min<Clock::duration>(elapsed, longest_frame_in_burst);
     unsettled_frames_ = events_.are_waiting() ? settling_frames : std::max(unsettled_frames_ - 1, 0);
 
     ImGuiIO& io = ImGui::GetIO();
     // Some window managers ignore the limits on its size. The interface is then cut off, and not crushed.
     io.DisplaySize = {std::max(float(size.width), scale() * least_width / 2),
                       std::max(float(size.height), scale() * least_height / 2)};
-    io.DeltaTime = std::max(std::chrono::duration<float>(now - std::exchange(began_frame_, now)).count(), 1e-6f);
+    io.DeltaTime = std::max(std::chrono::duration<float>(elapsed).count(), 1e-6f);
     const Input& input = events_.next_frame(pixels_per_unit(native_.window));
     ImGui::NewFrame();
     return input;

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import time
 
@@ -141,6 +142,20 @@ def test_the_camera_orbits_pans_zooms_flies_and_frames(view, ball):
     time.sleep(0.5)  # or the next click would be a second one
     window.act("click", "--repeat", 2, "--delay", 20, 1)
     window.until(lambda state: np.linalg.norm(state["target"]) == pytest.approx(0.1, abs=2e-3))  # on the ball
+
+
+def test_a_double_click_counts_when_frames_are_slow(view, ball):
+    window = view(ball, "--paused")
+    window.settled()
+    window.move("body ball")
+    window.process.send_signal(signal.SIGSTOP)
+    window.send("click", "--repeat", 2, "--delay", 20, 1)
+    for _ in range(30):  # it runs for less than a frame at a time
+        window.process.send_signal(signal.SIGSTOP)
+        time.sleep(0.2)
+        window.process.send_signal(signal.SIGCONT)
+        time.sleep(0.0002)
+    window.until(lambda state: np.linalg.norm(state["target"]) == pytest.approx(0.1, abs=2e-3))
 
 
 def test_a_saved_view_comes_back_and_its_camera_renders_the_same(view, trine, ball):
