@@ -13,15 +13,18 @@ cmake_dependent_option(TRINE_SPLATTING "Put Gaussian splats and cameras in the l
 cmake_dependent_option(TRINE_PLASMA "Put plasma in the library, which then needs muParser" ${TRINE_SPLATTING}
     "NOT TRINE_PROGRAMS;NOT TRINE_TESTS" ON)
 option(TRINE_PYTHON "Build the Python module" OFF)
-option(TRINE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TRINE_ASSERTIONS "Check Trine's invariants at run time" OFF)
+option(TRINE_SANITIZE "Build with AddressSanitizer, UndefinedBehaviorSanitizer and assertions" OFF)
 option(TRINE_WERROR "Treat warnings as errors" OFF)
 
 list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 include(Toolchain)
+include(Libraries)
 include(Kernels)
 
 # Each folder may include only those listed before it; trine_library checks that.
+add_subdirectory(foundation)
 add_subdirectory(compute)
 add_subdirectory(physics)
 if(TRINE_PLASMA)

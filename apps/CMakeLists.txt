@@ -1,7 +1,7 @@
 find_package(CLI11 2.1 REQUIRED)
 
-add_executable(trine cli/convert.cpp cli/devices.cpp cli/export.cpp cli/info.cpp cli/main.cpp cli/options.cpp
-    cli/plasma.cpp cli/render.cpp cli/run.cpp cli/supervisor.cpp cli/terminal.cpp cli/tokamak.cpp cli/view.cpp)
+add_executable(trine)
+trine_unit(trine cli COLD cli)
 target_include_directories(trine PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(trine PRIVATE trine_engine CLI11::CLI11)
 if(TRINE_VIEWER AND TRINE_VULKAN)
@@ -26,9 +26,9 @@ if(TRINE_TESTS)
     find_package(benchmark REQUIRED)
     find_package(fmt REQUIRED)
     find_package(OpenMP REQUIRED COMPONENTS CXX)
-    add_executable(trine-bench bench/bin.cpp bench/cameras.cpp bench/gyro.cpp bench/main.cpp bench/physics.cpp
-        bench/plasma.cpp bench/rollout.cpp bench/sort.cpp bench/splat.cpp bench/splat_budgets.cpp bench/splat_files.cpp
-        bench/splat_motion.cpp bench/splat_workload.cpp ../tests/splatting/trained_files.cpp)
+    add_executable(trine-bench)
+    trine_unit(trine-bench bench bench/bin.cpp bench/cameras.cpp bench/gyro.cpp bench/main.cpp bench/physics.cpp
+        bench/plasma.cpp bench/rollout.cpp bench/sort.cpp bench/splat*.cpp ../tests/splatting/trained_files.cpp)
     target_include_directories(trine-bench PRIVATE ${PROJECT_SOURCE_DIR})
     target_link_libraries(trine-bench PRIVATE trine_particles trine_scene MuJoCo::mujoco benchmark::benchmark OpenMP::OpenMP_CXX)
     if(TRINE_CUDA)

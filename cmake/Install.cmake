@@ -2,7 +2,8 @@
 
 include(CMakePackageConfigHelpers)
 
-add_library(trine_shared SHARED $<TARGET_OBJECTS:trine_physics> $<TARGET_OBJECTS:trine_compute>)
+add_library(trine_shared SHARED
+    $<TARGET_OBJECTS:trine_physics> $<TARGET_OBJECTS:trine_compute> $<TARGET_OBJECTS:trine_foundation>)
 add_library(Trine::physics ALIAS trine_shared)
 set_target_properties(trine_shared PROPERTIES
     OUTPUT_NAME trine EXPORT_NAME physics LINKER_LANGUAGE CXX
@@ -11,13 +12,13 @@ set_target_properties(trine_shared PROPERTIES
 target_link_libraries(trine_shared PUBLIC Eigen3::Eigen PRIVATE trine_physics)
 target_link_options(trine_shared PRIVATE LINKER:--exclude-libs,ALL)  # a program's own CUDA runtime stays apart from ours
 target_compile_features(trine_shared INTERFACE cxx_std_20)
-foreach(folder compute physics)
+foreach(folder foundation compute physics)
     target_include_directories(trine_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${folder}/include>)
 endforeach()
 
 # It is the same library, so that robots, splats and plasma share devices and errors.
 set(exported trine_shared)
-set(public_headers compute/include/ physics/include/)
+set(public_headers foundation/include/ compute/include/ physics/include/)
 if(TRINE_SPLATTING)
     target_sources(trine_shared PRIVATE $<TARGET_OBJECTS:trine_splatting> $<TARGET_OBJECTS:trine_scene>)
     target_link_libraries(trine_shared PRIVATE trine_scene)

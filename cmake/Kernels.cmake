@@ -1,16 +1,16 @@
-# trine_kernel(<target> <name> <header> [LANES <n> | WARPS <n> | CREW <n>] [REGISTERS <n>] [SHORT_LOOPS]
-#              [DEFINE <definition>...])
+# trine_kernel(<target> <name> <header> [LANES <n> | WARPS <n> | TEAMS_PER_BLOCK <n>] [REGISTERS <n>]
+#              [SHORT_LOOPS] [DEFINE <definition>...])
 #
 # Compiles a header in the kernel dialect for every backend, and embeds the results in <target> as
 # the kernel <name>. See docs/kernels.md.
 #
-#   LANES        lanes in a team on a GPU
-#   WARPS        or warps in it, however wide they are; by default one
-#   CREW         the most teams of one warp that keep pace with each other on a GPU
-#   REGISTERS    the most registers that a CUDA thread may use
-#   SHORT_LOOPS  its loops make too few trips to pay for being vectorised on the CPU
-#   DEFINE       preprocessor definitions, for building one header in several variants. ONE_SIMD_WIDTH
-#                builds it for the baseline CPU alone, which saves time where its speed there does not matter
+#   LANES            lanes in a team on a GPU
+#   WARPS            or warps in a team, however wide they are; by default one
+#   TEAMS_PER_BLOCK  the most teams of one warp that share a block on a GPU
+#   REGISTERS        the most registers that a CUDA thread may use
+#   SHORT_LOOPS      the kernel's loops make too few trips to pay for being vectorised on the CPU
+#   DEFINE           preprocessor definitions, for building one header in several variants. ONE_SIMD_WIDTH builds
+#                    for the baseline CPU alone, which saves time where speed on the CPU does not matter
 
 # Reassociation lets sums vectorise. Infinities and NaNs keep their meaning.
 set(TRINE_CPU_MATH -fno-math-errno -fno-trapping-math -fno-signed-zeros -fassociative-math -ffp-contract=fast)
@@ -18,9 +18,9 @@ set(TRINE_CPU_MATH -fno-math-errno -fno-trapping-math -fno-signed-zeros -fassoci
 set(TRINE_CUDA_MATH --ftz=true --prec-div=false --prec-sqrt=false)
 
 function(trine_kernel target name header)
-    cmake_parse_arguments(PARSE_ARGV 3 kernel "SHORT_LOOPS" "LANES;WARPS;CREW;REGISTERS" "DEFINE")
-    if(kernel_CREW AND (kernel_LANES OR kernel_WARPS))
-        message(FATAL_ERROR "${name}: a crew is made of teams of one warp, so it takes neither LANES nor WARPS")
+    cmake_parse_arguments(PARSE_ARGV 3 kernel "SHORT_LOOPS" "LANES;WARPS;TEAMS_PER_BLOCK;REGISTERS" "DEFINE")
+    if(kernel_TEAMS_PER_BLOCK AND (kernel_LANES OR kernel_WARPS))
+        message(FATAL_ERROR "${name}: TEAMS_PER_BLOCK is for teams of one warp, so it takes neither LANES nor WARPS")
     endif()
     if(NOT kernel_LANES)
         set(kernel_LANES 0)
@@ -28,10 +28,10 @@ function(trine_kernel target name header)
     if(NOT kernel_WARPS)
         set(kernel_WARPS 1)
     endif()
-    if(kernel_CREW)
-        list(APPEND kernel_DEFINE MOST_CREW=${kernel_CREW})
+    if(kernel_TEAMS_PER_BLOCK)
+        list(APPEND kernel_DEFINE MAX_TEAMS_PER_BLOCK=${kernel_TEAMS_PER_BLOCK})
     else()
-        set(kernel_CREW 1)
+        set(kernel_TEAMS_PER_BLOCK 1)
     endif()
     set(stem ${CMAKE_CURRENT_BINARY_DIR}/kernels/${name})
     file(RELATIVE_PATH header ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${header})

@@ -1,4 +1,4 @@
-# Compilers, flags and the shape of a Trine library.
+# Compilers and flags.
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -11,9 +11,11 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_program(CCACHE ccache)
-if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
-endif()
+foreach(language CXX CUDA)
+    if(CCACHE AND NOT CMAKE_${language}_COMPILER_LAUNCHER)
+        set(CMAKE_${language}_COMPILER_LAUNCHER ${CCACHE})
+    endif()
+endforeach()
 
 if(TRINE_CUDA)
     find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin)
@@ -51,21 +53,11 @@ add_link_options(LINKER:--as-needed)  # HDF5 names libraries for drivers that we
 if(TRINE_WERROR)
     add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
 endif()
+if(TRINE_ASSERTIONS OR TRINE_SANITIZE)
+    add_compile_definitions(TRINE_ASSERTIONS _GLIBCXX_ASSERTIONS)
+endif()
 if(TRINE_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
-    add_compile_definitions(TRINE_SANITIZE ONE_SIMD_WIDTH _GLIBCXX_ASSERTIONS)
+    add_compile_definitions(TRINE_SANITIZE ONE_SIMD_WIDTH)
     add_link_options(-fsanitize=address,undefined)
 endif()
-
-# trine_library(<name> <source>...) makes the internal, static trine_<name>.
-#
-# The target sees a private include root that links to its own folder alone, and inherits the roots
-# of what it links. So an #include from a higher floor does not compile. Public headers are in <folder>/include/trine.
-function(trine_library name)
-    get_filename_component(folder ${CMAKE_CURRENT_SOURCE_DIR} NAME)
-    set(root ${PROJECT_BINARY_DIR}/include/${folder})
-    file(MAKE_DIRECTORY ${root})
-    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/${folder} SYMBOLIC)
-    add_library(trine_${name} STATIC ${ARGN})
-    target_include_directories(trine_${name} PUBLIC ${root} ${CMAKE_CURRENT_SOURCE_DIR}/include)
-endfunction()

@@ -1,14 +1,8 @@
-find_package(fmt REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(tomlplusplus 3.3 REQUIRED)
 
-trine_library(compute
-    cpu/cpu_device.cpp devices.cpp durable.cpp private_library.cpp queue.cpp ranks.cpp scan.cpp sort.cpp
-    text/csv_field.cpp text/decimal.cpp text/spelling.cpp text/table_reader.cpp text/text_file.cpp text/toml_screen.cpp)
-target_link_libraries(trine_compute PUBLIC fmt::fmt PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
-# Only toml++'s headers are used, so that programs need no library of it.
-get_target_property(toml_headers tomlplusplus::tomlplusplus INTERFACE_INCLUDE_DIRECTORIES)
-target_include_directories(trine_compute SYSTEM PUBLIC ${toml_headers})
+trine_library(compute)
+trine_unit(trine_compute compute . cpu)
+target_link_libraries(trine_compute PUBLIC trine_foundation PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 
 trine_kernel(trine_compute count_digits kernels/count_digits.h WARPS 8 DEFINE ONE_SIMD_WIDTH)
 trine_kernel(trine_compute sort_pass kernels/sort_pass.h WARPS 8 REGISTERS 128 DEFINE ONE_SIMD_WIDTH)
@@ -16,7 +10,7 @@ trine_kernel(trine_compute clear kernels/clear.h LANES 256 DEFINE ONE_SIMD_WIDTH
 trine_kernel(trine_compute scan kernels/scan.h LANES 256 DEFINE ONE_SIMD_WIDTH)
 
 if(TRINE_CUDA)
-    target_sources(trine_compute PRIVATE cuda/cuda_device.cpp)
+    trine_unit(trine_compute cuda cuda)
     string(REGEX MATCHALL "[0-9]+" architectures "${CMAKE_CUDA_ARCHITECTURES}")
     list(SORT architectures COMPARE NATURAL)
     list(APPEND architectures 0)  # "native" names none
@@ -26,15 +20,13 @@ if(TRINE_CUDA)
 endif()
 
 if(TRINE_VULKAN)
-    target_sources(trine_compute PRIVATE
-        vulkan/commands.cpp vulkan/instance.cpp vulkan/vulkan_device.cpp vulkan/vulkan_memory.cpp
-        vulkan/vulkan_queue.cpp)
+    trine_unit(trine_compute vulkan vulkan)
     target_compile_definitions(trine_compute PRIVATE TRINE_VULKAN)
     target_include_directories(trine_compute SYSTEM PRIVATE ${VOLK_INCLUDE_DIR})
 endif()
 
 if(TRINE_PROGRAMS)
-    target_sources(trine_compute PRIVATE mpi/launch.cpp)
+    trine_unit(trine_compute launch COLD mpi/launch.cpp)
 endif()
 if(TRINE_PROGRAMS AND TRINE_MPI)
     find_package(MPI COMPONENTS C)

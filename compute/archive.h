@@ -40,31 +40,31 @@ public:
     [[nodiscard]] bool borrows() const { return borrows_; }
     [[nodiscard]] std::vector<Array> take_arrays() { return std::move(arrays_); }
 
-    /// The names that `keep_parts` gives are within the group.
-    void within(std::string_view group, const std::function<void()>& keep_parts) {
+    /// The names that `serialise_members` gives are within the group.
+    void within(std::string_view group, const std::function<void()>& serialise_members) {
         const std::string outer = std::exchange(group_, fmt::format("{}{}/", group_, group));
-        keep_parts();
+        serialise_members();
         group_ = outer;
     }
 
-    /// Each rank has some of `all` things, such as worlds, and a buffer that `keep_parts` names has as many items for
+    /// Each rank has some of `all` things, such as worlds, and a buffer that `serialise_members` names has as many items for
     /// each. Saving joins the ranks' parts. Restoring takes this rank's `own` things, which are in rising order.
-    void among_ranks(std::size_t all, std::vector<Range> own, const std::function<void()>& keep_parts) {
+    void among_ranks(std::size_t all, std::vector<Range> own, const std::function<void()>& serialise_members) {
         share_ = Share{all, std::move(own)};
-        keep_parts();
+        serialise_members();
         share_.reset();
     }
 
     /// Every rank has the whole buffer, and its `own` part is up to date. Restoring fills all of it.
     template <class Stored, class T>
-    void keep_part(std::string_view name, Buffer<T>& buffer, Range own) {
+    void serialise_part(std::string_view name, Buffer<T>& buffer, Range own) {
         if (buffer.size() == 0) return;
         restores() ? restore_whole(name, buffer, buffer.size()) : save_part<Stored>(name, buffer, own, true);
     }
 
     /// While restoring, shows all of an array, a piece at a time.
     template <class T, class Visit>
-    void look_through(std::string_view name, std::size_t count, const Visit& visit) {
+    void read_in_chunks(std::string_view name, std::size_t count, const Visit& visit) {
         const std::string path = path_of(name);
         if (const std::size_t bytes = source_->bytes_of(path); bytes != count * sizeof(T))
             throw make_error("/{} has {} bytes, and should have {}", path, bytes, count * sizeof(T));
@@ -75,30 +75,30 @@ public:
 
     /// A number.
     template <class T>
-    void keep(std::string_view name, T& value) {
-        keep_span<T>(name, std::span(&value, 1));
+    void serialise(std::string_view name, T& value) {
+        serialise_span<T>(name, std::span(&value, 1));
     }
 
     template <class T>
-    void keep(std::string_view name, std::vector<T>& values) {
-        keep_as<T>(name, values);
+    void serialise(std::string_view name, std::vector<T>& values) {
+        serialise_as<T>(name, values);
     }
 
     template <class T>
-    void keep(std::string_view name, Buffer<T>& buffer) {
-        keep_as<T>(name, buffer, buffer.size());
+    void serialise(std::string_view name, Buffer<T>& buffer) {
+        serialise_as<T>(name, buffer, buffer.size());
     }
 
     /// Items whose bytes, all together, are Stored numbers. The vector takes the size that was saved.
     template <class Stored, class T>
-    void keep_as(std::string_view name, std::vector<T>& values) {
+    void serialise_as(std::string_view name, std::vector<T>& values) {
         if (restores()) values.resize(source_->bytes_of(path_of(name)) / sizeof(T));
-        keep_span<Stored>(name, std::span(values));
+        serialise_span<Stored>(name, std::span(values));
     }
 
     /// The buffer's first `count` items.
     template <class Stored, class T>
-    void keep_as(std::string_view name, Buffer<T>& buffer, std::size_t count) {
+    void serialise_as(std::string_view name, Buffer<T>& buffer, std::size_t count) {
         if (!restores()) {
             if (count > 0 || share_) save_part<Stored>(name, buffer, {0, count}, share_.has_value());
         } else if (count > 0) {
@@ -108,9 +108,9 @@ public:
 
     /// Restoring needs as many values as were saved.
     template <class Stored, class T>
-    void keep_span(std::string_view name, std::span<T> values) {
+    void serialise_span(std::string_view name, std::span<T> values) {
         if (restores()) {
-            return look_through<T>(name, values.size(), [&](std::span<const T> items, std::size_t first) {
+            return read_in_chunks<T>(name, values.size(), [&](std::span<const T> items, std::size_t first) {
                 std::ranges::copy(items, values.subspan(first).begin());
             });
         }
@@ -167,7 +167,7 @@ private:
 
     template <class T>
     void restore_whole(std::string_view name, Buffer<T>& buffer, std::size_t count) {
-        look_through<T>(name, count,
+        read_in_chunks<T>(name, count,
                         [&](std::span<const T> items, std::size_t first) { queue_.upload(buffer, items, first); });
     }
 
@@ -179,7 +179,7 @@ private:
         const std::size_t each = count / std::max<std::size_t>(things, 1);
         std::size_t taken = 0;
         std::vector<T> chosen;
-        look_through<T>(name, share.all * each, [&](std::span<const T> items, std::size_t first) {
+        read_in_chunks<T>(name, share.all * each, [&](std::span<const T> items, std::size_t first) {
             const std::size_t end = first + items.size();
             for (chosen.clear(); !next.empty() && next[0].first * each < end; next = next.subspan(1)) {
                 const Range wanted = next[0].times(each);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compute/device.h"
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine {
 

@@ -7,7 +7,7 @@
 
 #include "compute/device.h"
 #include "compute/dialect/types.h"
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine {
 

@@ -11,17 +11,17 @@ namespace trine {
 struct KernelImage {
     int lanes = 0;  ///< in a team on a GPU; if 0, see `warps`
     int warps = 1;
-    int crew = 1;  ///< the most teams that a GPU runs side by side, to share the instructions that it fetches
+    int max_teams_per_block = 1;  ///< teams of one block stay in step, and so share the instruction cache
     void (*cpu)(const void* arguments, int team, float* scratch) = nullptr;
     const void* (*cuda)() = nullptr;
     std::span<const std::uint32_t> spirv;
 
     [[nodiscard]] int team_size(int warp) const { return lanes > 0 ? lanes : warps * warp; }
 
-    /// The largest crew whose scratch fits.
-    [[nodiscard]] int crew_size(std::size_t scratch_bytes, std::size_t shared_bytes) const {
-        constexpr int schedulers = 4;  // in a core. A crew should fill them evenly
-        int size = crew;
+    /// The most teams whose scratch fits in one block.
+    [[nodiscard]] int teams_per_block(std::size_t scratch_bytes, std::size_t shared_bytes) const {
+        constexpr int schedulers = 4;  // warp schedulers in a multiprocessor, which a block should load evenly
+        int size = max_teams_per_block;
         while (size > 1 && size * scratch_bytes > shared_bytes) size -= size > schedulers ? schedulers : 1;
         return size;
     }

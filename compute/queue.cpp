@@ -1,7 +1,7 @@
 #include "compute/queue.h"
 
 #include "compute/kernels/clear.h"
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 
 TRINE_DECLARE_KERNEL(clear, ClearArgs)
 

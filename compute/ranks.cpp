@@ -1,6 +1,6 @@
 #include "compute/ranks.h"
 
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine {
 namespace {

@@ -1,7 +1,7 @@
 #include "compute/sort.h"
 
 #include "compute/kernels/digits.h"
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 
 TRINE_DECLARE_KERNEL(count_digits, SortArgs)
 TRINE_DECLARE_KERNEL(sort_pass, SortArgs)

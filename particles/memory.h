@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine::particles {
 

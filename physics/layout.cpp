@@ -4,7 +4,7 @@
 #include <cmath>
 #include <span>
 
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 
 namespace trine::physics {
 namespace {

@@ -65,7 +65,7 @@ public:
     void succeed(Worlds& earlier);
     /// Saves or restores all that steps change. The options, the parameters and the schedule are the caller's to
     /// repeat.
-    void keep(Archive& archive);
+    void serialise(Archive& archive);
     /// From now on the schedule sets ctrl.
     void follow(const ControlSchedule& schedule);
 

@@ -76,19 +76,19 @@ void Worlds::succeed(Worlds& earlier) {
     args_.first_step = earlier.steps_taken();
 }
 
-void Worlds::keep(Archive& archive) {
-    const auto keep_field = [&](const char* name, Field field) { archive.keep(name, fields_.at(std::size_t(field))); };
-    archive.keep("step", args_.first_step);
-    archive.keep("pushed", args_.pushed);
+void Worlds::serialise(Archive& archive) {
+    const auto keep_field = [&](const char* name, Field field) { archive.serialise(name, fields_.at(std::size_t(field))); };
+    archive.serialise("step", args_.first_step);
+    archive.serialise("pushed", args_.pushed);
     keep_field("time", Field::time);
     for (const StateVector& vector : state_vectors) keep_field(vector.name, vector.field);
     // A world that has diverged goes on showing its last readings.
     keep_field("sensordata", Field::sensordata);
     keep_field("contacts", Field::contacts);
-    archive.keep("row_forces", row_forces_);
-    archive.keep_as<int>("status", status_, status_.size());
-    archive.keep_as<std::uint32_t>("clocks", clocks_, clocks_.size());
-    archive.keep_as<std::uint32_t>("contact_cache", cache_, cache_.size());
+    archive.serialise("row_forces", row_forces_);
+    archive.serialise_as<int>("status", status_, status_.size());
+    archive.serialise_as<std::uint32_t>("clocks", clocks_, clocks_.size());
+    archive.serialise_as<std::uint32_t>("contact_cache", cache_, cache_.size());
 }
 
 }  // namespace trine::physics

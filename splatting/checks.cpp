@@ -1,6 +1,6 @@
 #include "splatting/checks.h"
 
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine::splatting {
 namespace {

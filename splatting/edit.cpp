@@ -1,7 +1,7 @@
 // Moving, flipping, cropping and merging splats.
 #include <array>
 
-#include "compute/error.h"
+#include "foundation/error.h"
 #include "splatting/checks.h"
 #include "splatting/symmetry.h"
 

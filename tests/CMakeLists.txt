@@ -1,100 +1,65 @@
 find_package(GTest REQUIRED)
 find_package(PNG REQUIRED)
 
-add_executable(trine-tests
-    allocation_test.cpp
-    support/backends.cpp
-    support/files.cpp
-    support/ranks.cpp
-    support/scene.cpp
-    compute/archive_test.cpp
-    compute/dialect_test.cpp
-    compute/queue_test.cpp
-    compute/scan_test.cpp
-    compute/sort_test.cpp
-    engine/among_splats_test.cpp
-    engine/lighting_test.cpp
-    engine/rays_test.cpp
-    engine/shoot.cpp
-    particles/conservation_test.cpp
-    particles/deck_test.cpp
-    particles/equilibrium_test.cpp
-    particles/fields_test.cpp
-    particles/geqdsk_writer.cpp
-    particles/gyro_test.cpp
-    particles/itg_test.cpp
-    particles/loading_test.cpp
-    particles/orbits_test.cpp
-    particles/ranks_test.cpp
-    particles/support.cpp
-    particles/theory_test.cpp
-    physics/big_worlds_test.cpp
-    physics/collision_test.cpp
-    physics/comfree_test.cpp
-    physics/constraints_test.cpp
-    physics/contact_test.cpp
-    physics/contraptions.cpp
-    physics/control/planner_test.cpp
-    physics/control/rollout_test.cpp
-    physics/control/worlds_test.cpp
-    physics/dynamics_test.cpp
-    physics/import_test.cpp
-    physics/parameters_test.cpp
-    physics/probe.cpp
-    physics/robots_test.cpp
-    physics/sensors_test.cpp
-    physics/stress_test.cpp
-    physics/terrain_test.cpp
-    physics/versions_test.cpp
-    physics/worlds_test.cpp
-    splatting/budget_test.cpp
-    splatting/bvh_test.cpp
-    splatting/cameras_test.cpp
-    splatting/damage_test.cpp
-    splatting/edit_test.cpp
-    splatting/fixtures_test.cpp
-    splatting/generator_test.cpp
-    splatting/gltf_test.cpp
-    splatting/hexplane_test.cpp
-    splatting/load_test.cpp
-    splatting/oracle.cpp
-    splatting/orbit_test.cpp
-    splatting/reference_test.cpp
-    splatting/render_test.cpp
-    splatting/samples.cpp
-    splatting/save_test.cpp
-    splatting/trained_files.cpp)
-if(TARGET trine_live)
-    target_sources(trine-tests PRIVATE engine/live_plasma_test.cpp engine/live_robots_test.cpp engine/player_test.cpp)
-    target_link_libraries(trine-tests PRIVATE trine_live)
-endif()
-if(TARGET trine_viewer)
-    target_sources(trine-tests PRIVATE apps/viewer/screen_test.cpp)
-    target_link_libraries(trine-tests PRIVATE trine_viewer)
-endif()
-# Optimising the tests themselves any further costs more time than it saves.
-get_target_property(sources trine-tests SOURCES)
-set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<IF:$<BOOL:${TRINE_SANITIZE}>,-Og,-O1>)
-target_include_directories(trine-tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(trine-tests PRIVATE
-    trine_particles trine_scene MuJoCo::mujoco Eigen3::Eigen PNG::PNG GTest::gmock GTest::gtest_main)
+add_library(trine_test_support STATIC)
+trine_unit(trine_test_support support COLD support/backends.cpp support/files.cpp support/ranks.cpp)
+target_include_directories(trine_test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(trine_test_support PUBLIC trine_compute GTest::gmock GTest::gtest_main)
+
+# Each layer's tests are a program, trine-tests-<layer>, which needs only that layer and those below it.
+function(trine_tests layer)
+    add_executable(trine-tests-${layer})
+    target_link_libraries(trine-tests-${layer} PRIVATE trine_test_support ${ARGN})
+endfunction()
+
+trine_tests(compute)
+trine_unit(trine-tests-compute compute COLD compute)
+trine_kernel(trine-tests-compute test_affine compute/kernels/affine.h LANES 64)
+trine_kernel(trine-tests-compute test_collectives_warp compute/kernels/collectives.h)
+trine_kernel(trine-tests-compute test_collectives_wide compute/kernels/collectives.h LANES 128)
+trine_kernel(trine-tests-compute test_halves compute/kernels/halves.h LANES 64)
+trine_kernel(trine-tests-compute test_long_loop compute/kernels/long_loop.h)
+trine_kernel(trine-tests-compute test_tree_search compute/kernels/tree_search.h LANES 64)
+
+add_library(trine_test_scene STATIC)
+trine_unit(trine_test_scene scene COLD support/scene.cpp)
+target_link_libraries(trine_test_scene PUBLIC trine_test_support trine_physics MuJoCo::mujoco)
+
+trine_tests(physics trine_test_scene)
+trine_unit(trine-tests-physics physics COLD physics physics/control)
+trine_kernel(trine-tests-physics test_probe physics/kernels/probe.h DEFINE ONE_SIMD_WIDTH)
+# The brute-force oracle would take minutes under the sanitizers. The kernels that it checks stay instrumented.
+trine_unit(trine-tests-physics collision physics/collision)
+set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/units/collision.cpp APPEND PROPERTY COMPILE_OPTIONS -O2 -fno-sanitize=all)
 if(TRINE_CUDA)
-    target_sources(trine-tests PRIVATE physics/control/stream_test.cpp)
-    target_link_libraries(trine-tests PRIVATE CUDA::cudart_static)
+    trine_unit(trine-tests-physics cuda COLD physics/cuda)
+    target_link_libraries(trine-tests-physics PRIVATE CUDA::cudart_static)
 endif()
 
-trine_kernel(trine-tests test_affine compute/kernels/affine.h LANES 64)
-trine_kernel(trine-tests test_collectives_warp compute/kernels/collectives.h)
-trine_kernel(trine-tests test_collectives_wide compute/kernels/collectives.h LANES 128)
-trine_kernel(trine-tests test_halves compute/kernels/halves.h LANES 64)
-trine_kernel(trine-tests test_long_loop compute/kernels/long_loop.h)
-trine_kernel(trine-tests test_tree_search compute/kernels/tree_search.h LANES 64)
-trine_kernel(trine-tests test_probe physics/kernels/probe.h DEFINE ONE_SIMD_WIDTH)
+add_library(trine_test_oracle STATIC)
+trine_unit(trine_test_oracle oracle COLD support/oracle.cpp)
+target_link_libraries(trine_test_oracle PUBLIC trine_test_support trine_splatting)
+
+trine_tests(splatting trine_test_oracle PNG::PNG)
+trine_unit(trine-tests-splatting splatting COLD splatting)
+
+add_library(trine_test_decks STATIC)
+trine_unit(trine_test_decks decks COLD support/decks.cpp)
+target_link_libraries(trine_test_decks PUBLIC trine_test_support trine_particles)
+
+trine_tests(particles trine_test_decks Eigen3::Eigen)
+trine_unit(trine-tests-particles particles COLD particles)
+
+trine_tests(engine trine_test_decks trine_test_oracle trine_test_scene trine_scene)
+trine_unit(trine-tests-engine engine COLD engine allocation_test.cpp)
+if(TARGET trine_live)
+    trine_unit(trine-tests-engine live COLD engine/live)
+    target_link_libraries(trine-tests-engine PRIVATE trine_live)
+endif()
+if(TARGET trine_viewer)
+    trine_unit(trine-tests-engine viewer COLD apps/viewer)
+    target_link_libraries(trine-tests-engine PRIVATE trine_viewer)
+endif()
 
 # Tests and benchmarks find these beside their bin/, as they do in a bundle.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/assets ${PROJECT_BINARY_DIR}/assets SYMBOLIC)
-
-add_test(NAME trine-tests COMMAND trine-tests)
-
-# The brute-force oracle would take minutes under the sanitizers. The kernels that it checks stay instrumented.
-set_source_files_properties(physics/collision_test.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")

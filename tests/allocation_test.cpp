@@ -2,7 +2,7 @@
 #include <atomic>
 
 #include "tests/physics/control/support.h"
-#include "tests/splatting/oracle.h"
+#include "tests/support/oracle.h"
 #include "trine/scene.h"
 
 #ifndef TRINE_SANITIZE

@@ -2,7 +2,7 @@
 #include <omp.h>
 
 #include "apps/bench/benchmarks.h"
-#include "compute/stopwatch.h"
+#include "foundation/stopwatch.h"
 #include "particles/gyro/simulation.h"
 
 namespace trine::bench {

@@ -2,7 +2,7 @@
 #include <chrono>
 
 #include "apps/bench/benchmarks.h"
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine::bench {
 

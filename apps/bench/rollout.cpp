@@ -4,8 +4,8 @@
 #include <random>
 
 #include "apps/bench/benchmarks.h"
-#include "compute/error.h"
-#include "compute/stopwatch.h"
+#include "foundation/error.h"
+#include "foundation/stopwatch.h"
 
 namespace trine::bench {
 namespace {

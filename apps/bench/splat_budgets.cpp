@@ -6,7 +6,7 @@
 #include <random>
 
 #include "apps/bench/splat_workload.h"
-#include "compute/stopwatch.h"
+#include "foundation/stopwatch.h"
 #include "splatting/arrays.h"
 #include "splatting/render/rasteriser.h"
 

@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "apps/bench/benchmarks.h"
-#include "compute/error.h"
+#include "foundation/error.h"
 #include "splatting/arrays.h"
 #include "trine/splat_files.h"
 

@@ -6,7 +6,7 @@
 #include "apps/cli/commands.h"
 #include "apps/cli/options.h"
 #include "apps/cli/terminal.h"
-#include "compute/error.h"
+#include "foundation/error.h"
 #include "engine/splats/splat_sources.h"
 #include "splatting/arrays.h"
 #include "splatting/cameras/placing.h"

@@ -1,7 +1,7 @@
 #include "apps/cli/options.h"
 
 #include "compute/device.h"
-#include "compute/error.h"
+#include "foundation/error.h"
 #include "trine/camera.h"
 
 namespace trine::cli {

@@ -6,7 +6,7 @@
 #include <CLI/App.hpp>
 #include <charconv>
 
-#include "compute/text/decimal.h"
+#include "foundation/text/decimal.h"
 #include "engine/input/file_kind.h"
 #include "trine/device.h"
 #include "trine/error.h"

@@ -3,7 +3,7 @@
 #include "apps/cli/options.h"
 #include "apps/cli/terminal.h"
 #include "compute/device.h"
-#include "compute/error.h"
+#include "foundation/error.h"
 #include "engine/plasma/plasma_pictures.h"
 #include "engine/robots/robot_pictures.h"
 #include "engine/splats/splat_pictures.h"

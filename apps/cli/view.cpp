@@ -3,7 +3,7 @@
 #include "apps/cli/interruption.h"
 #include "apps/cli/options.h"
 #include "apps/viewer/viewer.h"
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine::cli {
 namespace {

@@ -11,9 +11,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 # A domain of its own keeps our exception translator and types from other nanobind modules.
-nanobind_add_module(trine_python NB_DOMAIN trine NB_SUPPRESS_WARNINGS
-    core/cameras.cpp core/control.cpp core/keywords.cpp core/model.cpp core/module.cpp core/plasma.cpp
-    core/renderer.cpp core/splat_arrays.cpp core/splats.cpp core/tokamak.cpp core/worlds.cpp)
+nanobind_add_module(trine_python NB_DOMAIN trine NB_SUPPRESS_WARNINGS)
+trine_unit(trine_python python core)
 target_compile_options(nanobind-static PRIVATE -w)  # our warnings are for our code
 target_include_directories(trine_python PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(trine_python PRIVATE TRINE_VERSION="${PROJECT_VERSION}")

@@ -8,18 +8,12 @@ if(NOT (GLFW_INCLUDE_DIR AND IMGUI_INCLUDE_DIR AND IMGUI_LIBRARY))
     return()
 endif()
 
-add_library(trine_viewer STATIC
-    capture.cpp content.cpp document.cpp loader.cpp navigator.cpp painter.cpp plotter.cpp saved_view.cpp speed_panel.cpp
-    transport.cpp viewer.cpp viewport.cpp
-    contents/plasma.cpp contents/robot_hand.cpp contents/robot_panels.cpp contents/robots.cpp
-    contents/splat_budget.cpp contents/splats.cpp contents/task_panel.cpp contents/tokamak.cpp
-    display/compositor.cpp display/gpu.cpp display/images.cpp display/input.cpp display/swapchain.cpp display/window.cpp
-    ui/file_browser.cpp ui/key_help.cpp ui/layout.cpp ui/notices.cpp ui/start_screen.cpp ui/theme.cpp
-    ui/toolbar.cpp ui/widgets.cpp)
+add_library(trine_viewer STATIC)
+trine_unit(trine_viewer viewer COLD . contents)
+trine_unit(trine_viewer display COLD display ui)
 target_include_directories(trine_viewer PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(trine_viewer SYSTEM PUBLIC ${VOLK_INCLUDE_DIR} ${GLFW_INCLUDE_DIR} ${IMGUI_INCLUDE_DIR})
 target_compile_definitions(trine_viewer INTERFACE TRINE_VIEWER)
-target_compile_options(trine_viewer PRIVATE -O1)  # the engine does the work, and this compiles sooner
 target_link_libraries(trine_viewer
     PUBLIC trine_live ${IMGUI_LIBRARY} $<$<BOOL:${STB_LIBRARY}>:${STB_LIBRARY}> PRIVATE MuJoCo::headers ${CMAKE_DL_LIBS})
 

@@ -1,6 +1,6 @@
 #include "apps/viewer/content.h"
 
-#include "compute/error.h"
+#include "foundation/error.h"
 #include "engine/input/file_kind.h"
 #include "splatting/formats/recognise.h"
 

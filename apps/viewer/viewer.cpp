@@ -10,7 +10,7 @@
 #include "apps/viewer/transport.h"
 #include "apps/viewer/ui/screens.h"
 #include "apps/viewer/ui/toolbar.h"
-#include "compute/text/endings.h"
+#include "foundation/text/endings.h"
 
 namespace trine::viewer {
 namespace {

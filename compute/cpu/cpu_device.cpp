@@ -14,7 +14,7 @@
 
 #include "compute/backends.h"
 #include "compute/queue.h"
-#include "compute/stopwatch.h"
+#include "foundation/stopwatch.h"
 
 namespace trine {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "compute/backends.h"
 #include "compute/queue.h"
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 
 namespace trine {
 namespace {
@@ -123,12 +123,12 @@ private:
         check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, most));
     }
 
-    /// A few teams each do better with a core to themselves.
-    [[nodiscard]] int crew_for(const Launch& work, std::size_t team_bytes) const {
+    /// A small launch is faster with a multiprocessor for each team.
+    [[nodiscard]] int teams_per_block_for(const Launch& work, std::size_t team_bytes) const {
         constexpr int teams_to_fill_a_gpu = 1024;
-        constexpr int crews_per_core = 2;  // one alone could leave half of the shared memory idle
+        constexpr int blocks_per_multiprocessor = 2;  // one alone could leave half of the shared memory idle
         if (work.grid.teams < teams_to_fill_a_gpu) return 1;
-        return work.image->crew_size(team_bytes, device().info().shared_bytes / crews_per_core);
+        return work.image->teams_per_block(team_bytes, device().info().shared_bytes / blocks_per_multiprocessor);
     }
 
     /// Whether this device's code has the wait in dialect/cuda.h. All kernels are built alike, so one tells.
@@ -146,15 +146,15 @@ private:
         cudaStream_t on = stream();
         const void* entry = work.image->cuda();
         const std::size_t team_bytes = sizeof(float) * std::size_t(round_up(work.grid.scratch_floats, 4));
-        const int crew = crew_for(work, team_bytes);
-        const std::size_t scratch_bytes = crew * team_bytes;
+        const int teams_per_block = teams_per_block_for(work, team_bytes);
+        const std::size_t scratch_bytes = teams_per_block * team_bytes;
         if (scratch_bytes > default_shared_bytes / 2) allow_all_shared_memory(entry);
 
         void* arguments[] = {const_cast<std::byte*>(work.arguments.data())};
         cudaLaunchAttribute early{.id = cudaLaunchAttributeProgrammaticStreamSerialization,
                                   .val = {.programmaticStreamSerializationAllowed = 1}};
-        const cudaLaunchConfig_t config{.gridDim = dim3(divide_up(work.grid.teams, crew)),
-                                        .blockDim = dim3(work.image->team_size(warp_size), crew),
+        const cudaLaunchConfig_t config{.gridDim = dim3(divide_up(work.grid.teams, teams_per_block)),
+                                        .blockDim = dim3(work.image->team_size(warp_size), teams_per_block),
                                         .dynamicSmemBytes = scratch_bytes,
                                         .stream = on,
                                         .attrs = &early,

@@ -4,8 +4,8 @@
 // arrays as members, just as they share globals in GLSL.
 #define KERNEL_BODY
 #define WIDE_TEAM (TEAM_SIZE > 0 || TEAM_WARPS > 1)
-#ifndef MOST_CREW
-#define MOST_CREW 1
+#ifndef MAX_TEAMS_PER_BLOCK
+#define MAX_TEAMS_PER_BLOCK 1
 #endif
 
 #ifndef __cplusplus

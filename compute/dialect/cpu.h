@@ -4,8 +4,10 @@
 #include <atomic>
 
 #include "compute/dialect/half.h"
+#include "foundation/assert.h"
 
 #define FN inline
+#define ASSERT TRINE_ASSERT
 #define UNROLL _Pragma("GCC unroll 32")
 #define NO_UNROLL
 #ifdef __clang__
@@ -18,8 +20,8 @@
 // A member, so it lives on the thread's stack. As thread_local it would cost a call per access in a shared library.
 #define SHARED(T, name, count) alignas(64) T name[count];
 
-#define DECLARE_WORKBENCH(T) T workbench;
-#define WORKBENCH workbench
+#define DECLARE_THREAD_LOCAL(T) T thread_local_storage;
+#define THREAD_LOCAL thread_local_storage
 
 namespace trine::kernel {
 
@@ -46,7 +48,7 @@ struct TeamBase {
 };
 
 FN int lane() { return 0; }
-FN void keep_pace() {}
+FN void block_sync() {}
 FN void team_sync() {}
 FN void warp_sync() {}
 FN uint warp_ballot(bool vote) { return vote ? 1 : 0; }

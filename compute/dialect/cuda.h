@@ -1,9 +1,10 @@
-// The dialect on CUDA: a team is a block, or one row of a block that is a crew.
+// The dialect on CUDA: a team is a block, or one warp of a block that holds several teams.
 #pragma once
 
 #include "compute/dialect/half.h"
 
 #define FN __device__ __forceinline__
+#define ASSERT(condition)
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
 #define FOR_LANES(i, begin, end) NO_UNROLL for (int i = (begin) + lane(), i##_end = (end); i < i##_end; i += LANES)
@@ -17,9 +18,9 @@
     }                                              \
     T* const name = name##_storage();
 
-// It is no member, since one array with a computed index would take all the members with it into local memory.
-#define DECLARE_WORKBENCH(T) using Workbench = T;
-#define WORKBENCH (*static_cast<Workbench*>(workbench))
+// Not a data member, since one array with a computed index would take all the members with it into local memory.
+#define DECLARE_THREAD_LOCAL(T) using ThreadLocal = T;
+#define THREAD_LOCAL (*static_cast<ThreadLocal*>(thread_local_storage))
 
 namespace trine::kernel {
 
@@ -28,7 +29,7 @@ constexpr int LANES = TEAM_SIZE > 0 ? TEAM_SIZE : TEAM_WARPS* WARP;
 constexpr bool FLUSHES_TO_ZERO = true;
 constexpr uint whole_warp = ~0U;
 
-extern __shared__ __align__(16) float crew_scratch[];
+extern __shared__ __align__(16) float block_scratch[];
 
 // A shuffle tells the compiler that all lanes have the same value, which can then stay in a uniform register.
 FN int uniform(uint x) { return __shfl_sync(whole_warp, int(x), 0); }
@@ -40,19 +41,19 @@ FN int scratch_floats_of_team() {
 }
 
 struct TeamBase {
-    struct Workbench {};
-    void* workbench = nullptr;
-    const int place_in_crew = MOST_CREW > 1 ? uniform(threadIdx.y) : 0;
-    float* const scratch = crew_scratch + (MOST_CREW > 1 ? place_in_crew * scratch_floats_of_team() : 0);
+    struct ThreadLocal {};
+    void* thread_local_storage = nullptr;
+    const int team_in_block = MAX_TEAMS_PER_BLOCK > 1 ? uniform(threadIdx.y) : 0;
+    float* const scratch = block_scratch + (MAX_TEAMS_PER_BLOCK > 1 ? team_in_block * scratch_floats_of_team() : 0);
 
-    FN int team() const { return MOST_CREW > 1 ? int(blockIdx.x * blockDim.y) + place_in_crew : int(blockIdx.x); }
+    FN int team() const { return MAX_TEAMS_PER_BLOCK > 1 ? int(blockIdx.x * blockDim.y) + team_in_block : int(blockIdx.x); }
     FN vec4 scratch_load4(int at) const { return reinterpret_cast<const vec4&>(scratch[at]); }
     FN void scratch_store4(int at, vec4 v) const { reinterpret_cast<vec4&>(scratch[at]) = v; }
 };
 
-// From Hopper on, a kernel may start while the one before it is ending, which hides part of a launch's delay. So it
-// must wait for that one before it touches memory.
-FN void await_turn() {
+// Programmatic dependent launch: from Hopper on, a kernel may start while the previous one is ending, which hides part
+// of the launch latency. It must wait here before it touches memory.
+FN void wait_for_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
@@ -60,8 +61,8 @@ FN void await_turn() {
 
 FN int lane() { return int(threadIdx.x); }
 
-FN void keep_pace() {
-    if (MOST_CREW > 1) __syncthreads();
+FN void block_sync() {
+    if (MAX_TEAMS_PER_BLOCK > 1) __syncthreads();
 }
 
 FN void team_sync() { LANES == WARP ? __syncwarp() : __syncthreads(); }

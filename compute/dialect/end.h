@@ -3,8 +3,8 @@
 #ifndef __cplusplus
 
 void main() {
-#if MOST_CREW > 1
-    first_float = subgroupShuffle(4 * SCRATCH_QUADS * place_in_crew(), 0u);
+#if MAX_TEAMS_PER_BLOCK > 1
+    first_float = subgroupShuffle(4 * SCRATCH_QUADS * team_in_block(), 0u);
 #endif
     run();
     // Once old lavapipe has hit its cap on iterations, every loop makes a single trip.
@@ -25,16 +25,16 @@ void main() {
 #ifdef __CUDACC__
 
 #ifdef MAX_REGISTERS
-#define TRINE_BOUNDS __launch_bounds__(MOST_CREW* LANES, 65536 / (MAX_REGISTERS * MOST_CREW * LANES))
+#define TRINE_BOUNDS __launch_bounds__(MAX_TEAMS_PER_BLOCK* LANES, 65536 / (MAX_REGISTERS * MAX_TEAMS_PER_BLOCK * LANES))
 #else
-#define TRINE_BOUNDS __launch_bounds__(MOST_CREW* LANES)
+#define TRINE_BOUNDS __launch_bounds__(MAX_TEAMS_PER_BLOCK* LANES)
 #endif
 
 __global__ TRINE_BOUNDS void KERNEL_NAME(const __grid_constant__ Team::Arguments args) {
-    await_turn();
-    Team::Workbench workbench;
+    wait_for_previous_kernel();
+    Team::ThreadLocal storage;
     Team team(args);
-    team.workbench = &workbench;
+    team.thread_local_storage = &storage;
     team.run();
 }
 

@@ -1,4 +1,4 @@
-// The dialect on Vulkan: a team is a workgroup, or one subgroup of a workgroup that is a crew. This file is GLSL.
+// The dialect on Vulkan: a team is a workgroup, or one subgroup of a workgroup that holds several teams. This is GLSL.
 // clang-format off
 #pragma use_vulkan_memory_model
 #extension GL_EXT_buffer_reference : require
@@ -15,15 +15,16 @@
 #define ALIGNED
 #define FN
 #define HOST_FN
+#define ASSERT(condition)
 #define REF(T) inout T
-#define DECLARE_WORKBENCH(T) T workbench;
-#define WORKBENCH workbench
+#define DECLARE_THREAD_LOCAL(T) T thread_local_storage;
+#define THREAD_LOCAL thread_local_storage
 #define BEGIN_KERNEL_TYPES
 #define END_KERNEL_TYPES
 #define UNROLL [[unroll]]
 #define NO_UNROLL [[dont_unroll]]
 // NVIDIA's driver unrolls a short loop regardless, which a long kernel cannot afford. But it cannot see that this is 1.
-#if MOST_CREW > 1
+#if MAX_TEAMS_PER_BLOCK > 1
 #define ROLLED(stride) ((stride) * int(gl_NumWorkGroups.z))
 #else
 #define ROLLED(stride) (stride)
@@ -55,7 +56,7 @@ layout(local_size_x_id = 0) in;
 layout(constant_id = 1) const int WARP = 32;
 layout(constant_id = 2) const int SCRATCH_QUADS = 1;  // of one team
 layout(constant_id = 3) const bool SOFTWARE = false;
-layout(constant_id = 4) const int CREW = 1;
+layout(constant_id = 4) const int TEAMS_PER_BLOCK = 1;
 #if TEAM_SIZE > 0
 const int LANES = TEAM_SIZE;
 #else
@@ -66,27 +67,27 @@ const uint GROUPS_PER_ROW = 32768u;
 
 int workgroup() { return int(gl_WorkGroupID.y * GROUPS_PER_ROW + gl_WorkGroupID.x); }
 
-#if MOST_CREW > 1
-int place_in_crew() { return int(gl_SubgroupID); }
+#if MAX_TEAMS_PER_BLOCK > 1
+int team_in_block() { return int(gl_SubgroupID); }
 int lane() { return int(gl_SubgroupInvocationID); }
-int team() { return workgroup() * CREW + place_in_crew(); }
-void keep_pace() { if (CREW > 1) controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, 0, 0); }
+int team() { return workgroup() * TEAMS_PER_BLOCK + team_in_block(); }
+void block_sync() { if (TEAMS_PER_BLOCK > 1) controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, 0, 0); }
 #else
-int place_in_crew() { return 0; }
+int team_in_block() { return 0; }
 int lane() { return int(gl_LocalInvocationIndex); }
 int team() { return workgroup(); }
-void keep_pace() {}
+void block_sync() {}
 #endif
 
-// Drivers do not join the loads of neighbouring floats, so the scratch is made of quads. A crew's is also seen as
-// floats, which saves splitting each index, but needs an extension and rules out SHARED.
-#if MOST_CREW > 1
+// Drivers do not join the loads of neighbouring floats, so the scratch is made of quads. With several teams in a block
+// it is also aliased as floats, which saves splitting each index, but needs an extension and rules out SHARED.
+#if MAX_TEAMS_PER_BLOCK > 1
 #extension GL_EXT_shared_memory_block : require
-shared Quads { vec4 crew_quads[CREW * SCRATCH_QUADS]; };
-shared Floats { float crew_floats[CREW * SCRATCH_QUADS * 4]; };
+shared Quads { vec4 block_quads[TEAMS_PER_BLOCK * SCRATCH_QUADS]; };
+shared Floats { float block_floats[TEAMS_PER_BLOCK * SCRATCH_QUADS * 4]; };
 int first_float;  // of this team's. It comes through a shuffle, or the driver works it out again at every access
-#define SCRATCH(i) crew_floats[first_float + (i)]
-#define SCRATCH_QUAD(i) crew_quads[uint((first_float & -4) + (i)) >> 2]
+#define SCRATCH(i) block_floats[first_float + (i)]
+#define SCRATCH_QUAD(i) block_quads[uint((first_float & -4) + (i)) >> 2]
 #else
 shared vec4 scratch_quads[SCRATCH_QUADS];
 #define SCRATCH(i) scratch_quads[uint(i) >> 2][uint(i) & 3u]

@@ -2,6 +2,9 @@
 //
 // add_to_sum is start_adding, and then finish_adding with the carry that it returns. A carry is seldom other than 0,
 // and then needs no finishing. So a hot loop starts many additions, and branches once for all their carries.
+#ifndef TRINE_COMPUTE_DIALECT_TEAM_SUMS_H
+#define TRINE_COMPUTE_DIALECT_TEAM_SUMS_H
+
 #include "compute/dialect/wide.h"
 
 #if defined(__cplusplus) && !defined(__CUDACC__)
@@ -56,3 +59,5 @@ FN void add_to_sum(int at, int64 x) {
     uint carry = start_adding(at, x);
     if (carry != 0u) finish_adding(at, carry);
 }
+
+#endif

@@ -1,4 +1,7 @@
 // Zeroes a short buffer. Between two kernels, a third costs less than a driver's own fill.
+#ifndef TRINE_COMPUTE_KERNELS_CLEAR_H
+#define TRINE_COMPUTE_KERNELS_CLEAR_H
+
 #include "compute/dialect/types.h"
 
 BEGIN_KERNEL_TYPES
@@ -17,4 +20,5 @@ FN void run() {
     int first = team() * CLEARED_PER_TEAM;
     FOR_LANES(i, first, min(first + CLEARED_PER_TEAM, args.count)) args.words.at[i] = 0u;
 }
+#endif
 #endif

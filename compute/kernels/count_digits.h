@@ -1,4 +1,7 @@
 // The radix sort's first kernel. One reading of the keys finds where each digit will begin, for all passes.
+#ifndef TRINE_COMPUTE_KERNELS_COUNT_DIGITS_H
+#define TRINE_COMPUTE_KERNELS_COUNT_DIGITS_H
+
 #include "compute/kernels/digits.h"
 
 #ifdef KERNEL_BODY
@@ -38,4 +41,5 @@ FN void run() {
     team_sync();
     for (int pass = 0; is_pass(pass); ++pass) add_beginnings(pass);
 }
+#endif
 #endif

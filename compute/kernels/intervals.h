@@ -1,4 +1,8 @@
-// Where the line origin + t direction is inside a convex solid. For a kernel's body, after rotations.h.
+// Where the line origin + t direction is inside a convex solid. For a kernel's body.
+#ifndef TRINE_COMPUTE_KERNELS_INTERVALS_H
+#define TRINE_COMPUTE_KERNELS_INTERVALS_H
+
+#include "compute/kernels/rotations.h"
 
 CONST float ENDLESS = 1e30f;
 
@@ -45,3 +49,5 @@ FN vec2 within_rod(Ray ray, float radius, float half_length, bool round_ends) {
     }
     return inside;
 }
+
+#endif

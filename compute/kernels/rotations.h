@@ -1,4 +1,6 @@
 // Vectors and quaternions, for a kernel's body.
+#ifndef TRINE_COMPUTE_KERNELS_ROTATIONS_H
+#define TRINE_COMPUTE_KERNELS_ROTATIONS_H
 
 CONST float PI = 3.14159265358979f;
 CONST float TINY = 1e-30f;
@@ -71,3 +73,5 @@ FN vec3 rotation_vector(vec4 q) {
     float sine = length(vec3(q));
     return (2.0f * sign_of(q.w) * atan(sine, abs(q.w)) / max(sine, TINY)) * vec3(q);
 }
+
+#endif

@@ -1,5 +1,8 @@
 // An exclusive prefix sum, in two launches between which teams need not wait for each other. Each team has one
 // segment of the input. It first adds that up, and then scans it, starting from the sum of the earlier segments.
+#ifndef TRINE_COMPUTE_KERNELS_SCAN_H
+#define TRINE_COMPUTE_KERNELS_SCAN_H
+
 #include "compute/kernels/wide_sum.h"
 
 BEGIN_KERNEL_TYPES
@@ -87,4 +90,5 @@ FN void run() {
         args.total.at[0] = plus(before, args.segment_sums.at[team()].low, args.segment_sums.at[team()].high);
     }
 }
+#endif
 #endif

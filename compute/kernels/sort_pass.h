@@ -4,6 +4,9 @@
 //
 // count_digits has found the first term. The second comes from the reports of earlier tiles, which run at the same
 // time. The tile is first sorted in shared memory, so that its writes are runs of neighbours.
+#ifndef TRINE_COMPUTE_KERNELS_SORT_PASS_H
+#define TRINE_COMPUTE_KERNELS_SORT_PASS_H
+
 #include "compute/kernels/digits.h"
 
 #ifdef KERNEL_BODY
@@ -168,4 +171,5 @@ FN void run() {
     write_keys();
     if (args.has_values != 0) write_values();
 }
+#endif
 #endif

@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <thread>
 
-#include "compute/error.h"
-#include "compute/private_library.h"
+#include "foundation/error.h"
+#include "foundation/private_library.h"
 
 namespace trine {
 namespace {

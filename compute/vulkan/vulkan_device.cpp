@@ -94,9 +94,9 @@ std::unique_ptr<Memory> VulkanDevice::import_memory(const ExportedMemory& export
 Workgroup VulkanDevice::workgroup_for(const KernelImage& image, int scratch_floats) const {
     const int rounded = rounded_scratch(scratch_floats, info());
     // One pipeline serves any number of teams, since another might round differently. Lavapipe's barriers are too wide
-    // for a crew.
-    const int crew = info().software ? 1 : image.crew_size(sizeof(float) * rounded, info().shared_bytes);
-    return {std::uint32_t(crew), std::uint32_t(rounded / 4)};
+    // for several teams in a workgroup.
+    const int teams = info().software ? 1 : image.teams_per_block(sizeof(float) * rounded, info().shared_bytes);
+    return {std::uint32_t(teams), std::uint32_t(rounded / 4)};
 }
 
 VkPipeline VulkanDevice::pipeline(const KernelImage& image, Workgroup group, std::string_view name) {
@@ -112,7 +112,7 @@ void VulkanDevice::compile(VkPipeline* pipeline, const KernelImage& image, Workg
         throw make_error("{} lacks the doubles or 64-bit atomics that '{}' needs; use the cpu backend", info().name,
                          name);
     }
-    if (!adapter_.aliases_scratch && image.crew > 1) {
+    if (!adapter_.aliases_scratch && image.max_teams_per_block > 1) {
         throw make_error("{} lacks {}, which '{}' needs; use the cpu backend", info().name,
                          VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME, name);
     }
@@ -123,9 +123,9 @@ void VulkanDevice::compile(VkPipeline* pipeline, const KernelImage& image, Workg
     check(vkCreateShaderModule(handle(), &code, nullptr, shader.slot()), where);
 
     // In the order of dialect/glsl.h's constant_id.
-    const std::uint32_t warp_size = info().warp, lanes = group.crew * image.team_size(info().warp);
+    const std::uint32_t warp_size = info().warp, lanes = group.teams * image.team_size(info().warp);
     const std::array<std::uint32_t, 5> constants{lanes, warp_size, group.scratch_quads, info().software ? 1U : 0U,
-                                                 group.crew};
+                                                 group.teams};
     std::array<VkSpecializationMapEntry, constants.size()> entries{};
     for (std::uint32_t i = 0; i < entries.size(); ++i) entries[i] = {i, i * 4, 4};
     const VkSpecializationInfo specialization{entries.size(), entries.data(), sizeof constants, constants.data()};

@@ -2,7 +2,7 @@
 #include <array>
 #include <cstring>
 
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 #include "compute/vulkan/commands.h"
 
 namespace trine::vulkan {
@@ -112,7 +112,7 @@ private:
         }
 
         // Only 65,535 workgroups in a row are guaranteed, so they fill rows and then part of another.
-        const std::uint32_t groups = divide_up(work.grid.teams, group.crew);
+        const std::uint32_t groups = divide_up(work.grid.teams, group.teams);
         const std::uint32_t rows = groups / groups_per_row, rest = groups % groups_per_row;
         if (rows > 0) vkCmdDispatch(commands, groups_per_row, rows, 1);
         if (rest > 0) vkCmdDispatchBase(commands, 0, rows, 0, rest, 1, 1);

@@ -4,9 +4,9 @@
 
 #include <cstring>
 
-#include "compute/text/endings.h"
-#include "compute/text/table_reader.h"
-#include "compute/text/text_file.h"
+#include "foundation/text/endings.h"
+#include "foundation/text/table_reader.h"
+#include "foundation/text/text_file.h"
 #include "engine/output/tokamak_files.h"
 #include "particles/tokamak/geqdsk.h"
 #include "splatting/formats/recognise.h"

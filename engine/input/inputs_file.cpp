@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "compute/text/text_file.h"
+#include "foundation/text/text_file.h"
 #include "engine/output/provenance.h"
 #include "physics/timing.h"
 

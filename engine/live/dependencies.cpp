@@ -1,8 +1,8 @@
 #include "engine/live/dependencies.h"
 
-#include "compute/error.h"
-#include "compute/text/endings.h"
-#include "compute/text/text_file.h"
+#include "foundation/error.h"
+#include "foundation/text/endings.h"
+#include "foundation/text/text_file.h"
 #include "engine/output/tokamak_files.h"
 
 namespace trine::engine {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "compute/text/decimal.h"
+#include "foundation/text/decimal.h"
 
 namespace trine::engine {
 

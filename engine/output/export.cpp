@@ -1,6 +1,6 @@
 #include "engine/output/export.h"
 
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine::engine {
 

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <numeric>
 
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine::hdf5 {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <sstream>
 
-#include "compute/text/table_reader.h"
+#include "foundation/text/table_reader.h"
 
 namespace trine::engine {
 namespace {

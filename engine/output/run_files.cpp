@@ -1,6 +1,6 @@
 #include "engine/output/run_files.h"
 
-#include "compute/text/text_file.h"
+#include "foundation/text/text_file.h"
 #include "engine/output/provenance.h"
 #include "engine/output/tokamak_files.h"
 #include "splatting/formats/json_screen.h"

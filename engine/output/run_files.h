@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
-#include "compute/durable.h"
-#include "compute/error.h"
+#include "foundation/atomic_files.h"
+#include "foundation/error.h"
 
 namespace trine::engine {
 

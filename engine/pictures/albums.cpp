@@ -1,7 +1,7 @@
 #include "engine/pictures/albums.h"
 
-#include "compute/error.h"
-#include "compute/stopwatch.h"
+#include "foundation/error.h"
+#include "foundation/stopwatch.h"
 
 namespace trine::engine {
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "compute/error.h"
-#include "compute/text/endings.h"
+#include "foundation/error.h"
+#include "foundation/text/endings.h"
 
 namespace trine::engine {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <mutex>
 
-#include "compute/durable.h"
-#include "compute/error.h"
+#include "foundation/atomic_files.h"
+#include "foundation/error.h"
 #include "engine/output/hdf5.h"
 
 namespace trine::engine {

@@ -1,6 +1,6 @@
 #include "engine/pictures/picture_settings.h"
 
-#include "compute/error.h"
+#include "foundation/error.h"
 #include "splatting/cameras/orbit.h"
 
 namespace trine::engine {

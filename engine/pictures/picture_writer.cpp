@@ -6,7 +6,7 @@
 #include <set>
 #include <thread>
 
-#include "compute/error.h"
+#include "foundation/error.h"
 #include "engine/pictures/names.h"
 
 namespace trine::engine {

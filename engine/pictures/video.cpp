@@ -10,8 +10,8 @@
 #include <cstring>
 #include <sstream>
 
-#include "compute/durable.h"
-#include "compute/error.h"
+#include "foundation/atomic_files.h"
+#include "foundation/error.h"
 
 namespace trine::engine {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include "compute/text/csv_field.h"
+#include "foundation/text/csv_field.h"
 #include "engine/output/compression.h"
 #include "engine/output/export.h"
 #include "engine/output/provenance.h"

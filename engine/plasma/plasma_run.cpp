@@ -30,9 +30,9 @@ public:
         if (steps() % deck.output.every == 0 || steps() == deck.steps) writer_->save_snapshot();
     }
 
-    void keep(Archive& archive) override {
-        archive.keep("particle_steps", particle_steps_);
-        archive.within("plasma", [&] { simulation_.keep(archive); });
+    void serialise(Archive& archive) override {
+        archive.serialise("particle_steps", particle_steps_);
+        archive.within("plasma", [&] { simulation_.serialise(archive); });
     }
 
     void obey(Order order) override {

@@ -9,6 +9,7 @@ file(READ ${TRINE_FONT} font HEX)
 string(REGEX REPLACE "(..)" "0x\\1,\n" font "${font}")
 file(CONFIGURE OUTPUT plots/font.inc CONTENT "${font}")
 
-trine_library(plots plots/axis.cpp plots/canvas.cpp plots/colour.cpp plots/lettering.cpp plots/map.cpp plots/plot.cpp)
+trine_library(plots)
+trine_unit(trine_plots plots plots)
 target_include_directories(trine_plots SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/plots)
 target_link_libraries(trine_plots PRIVATE trine_compute)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 #include "engine/plots/lettering.h"
 #include "engine/plots/map.h"
 

@@ -40,15 +40,15 @@ void ControlLoop::restart() {
     troubled_ = 0;
 }
 
-void ControlLoop::keep(Archive& archive) {
+void ControlLoop::serialise(Archive& archive) {
     auto plans = std::int64_t(plans_.size());
-    archive.keep("plan_count", plans);
+    archive.serialise("plan_count", plans);
     plans_.resize(plans);
     for (std::size_t i = 0; i < plans_.size(); ++i)
-        archive.within(fmt::format("plans/{}", i), [&] { physics::keep(plans_[i], archive); });
-    archive.within("planner", [&] { detail::PlannerAccess::keep(planner_, archive); });
-    archive.keep("seconds", seconds_);
-    archive.keep("troubled", troubled_);
+        archive.within(fmt::format("plans/{}", i), [&] { physics::serialise(plans_[i], archive); });
+    archive.within("planner", [&] { detail::PlannerAccess::serialise(planner_, archive); });
+    archive.serialise("seconds", seconds_);
+    archive.serialise("troubled", troubled_);
 }
 
 Series ControlLoop::cost_series() const {

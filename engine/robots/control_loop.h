@@ -29,7 +29,7 @@ public:
     /// For a world that starts again from step 0.
     void restart();
 
-    void keep(Archive& archive);
+    void serialise(Archive& archive);
 
     [[nodiscard]] Planner& planner() { return planner_; }
     [[nodiscard]] int plans_made() const { return int(seconds_.size()); }

@@ -1,6 +1,6 @@
 #include "engine/robots/robot_inputs.h"
 
-#include "compute/text/table_reader.h"
+#include "foundation/text/table_reader.h"
 #include "engine/output/provenance.h"
 
 namespace trine::engine {

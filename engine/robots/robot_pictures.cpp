@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "compute/stopwatch.h"
+#include "foundation/stopwatch.h"
 #include "engine/input/file_kind.h"
 #include "engine/scene/scene_file.h"
 #include "physics/api/compiled_model.h"

@@ -197,10 +197,10 @@ void RobotRun::record() {
     writer_->poll();
 }
 
-void RobotRun::keep(Archive& archive) {
+void RobotRun::serialise(Archive& archive) {
     archive.within("worlds",
-                   [&] { archive.among_ranks(world_count_, {own_worlds()}, [&] { worlds_.keep(archive); }); });
-    if (loop_) archive.within("control", [&] { loop_->keep(archive); });
+                   [&] { archive.among_ranks(world_count_, {own_worlds()}, [&] { worlds_.serialise(archive); }); });
+    if (loop_) archive.within("control", [&] { loop_->serialise(archive); });
 }
 
 void RobotRun::take_up(std::int64_t first_step) {

@@ -45,7 +45,7 @@ private:
     void step(int count) override { worlds_.step(count); }
     void record() override;
     Pending flush() override { return writer_->flush(); }
-    void keep(Archive& archive) override;
+    void serialise(Archive& archive) override;
     void take_up(std::int64_t first_step) override;
     void obey(Order order) override;
 

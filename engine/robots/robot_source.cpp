@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "compute/text/decimal.h"
-#include "compute/text/spelling.h"
+#include "foundation/text/decimal.h"
+#include "foundation/text/spelling.h"
 #include "engine/output/provenance.h"
 #include "engine/robots/control_loop.h"
 #include "physics/api/compiled_model.h"

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "compute/error.h"
+#include "foundation/error.h"
 #include "engine/run/failure.h"
 
 namespace trine::engine {

@@ -18,7 +18,7 @@ public:
           supervisor_(supervisor),
           interval_(claim.target().checkpoint_every),
           checkpoints_(claim, course.series, stepper.queue(), stepper.ranks(),
-                       [this](Archive& archive) { keep(archive); }) {}
+                       [this](Archive& archive) { serialise(archive); }) {}
 
     RunProgress run() {
         begin();
@@ -33,11 +33,11 @@ public:
     }
 
 private:
-    void keep(Archive& archive) {
+    void serialise(Archive& archive) {
         count_time();
-        archive.keep("seconds", progress_.seconds);
-        archive.keep("stepping_seconds", progress_.stepping_seconds);
-        stepper_.keep(archive);
+        archive.serialise("seconds", progress_.seconds);
+        archive.serialise("stepping_seconds", progress_.stepping_seconds);
+        stepper_.serialise(archive);
     }
 
     void count_time() {
@@ -134,7 +134,7 @@ RunProgress run_course(Stepper& stepper, const Course& course, RunClaim& claim, 
 
 void serve(Stepper& stepper) {
     Ranks& ranks = stepper.ranks();
-    RankState state(stepper.queue(), ranks, [&](Archive& archive) { stepper.keep(archive); });
+    RankState state(stepper.queue(), ranks, [&](Archive& archive) { stepper.serialise(archive); });
     const auto carry_out = [&](const Message& message) {
         switch (message.order) {
             case Order::step: stepper.step(int(message.number)); return stepper.queue().finish();

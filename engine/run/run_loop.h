@@ -19,7 +19,7 @@ public:
     virtual void record() = 0;
     /// Starts to write all that has been recorded.
     virtual Pending flush() = 0;
-    virtual void keep(Archive& archive) = 0;
+    virtual void serialise(Archive& archive) = 0;
     /// Takes up the output of an earlier process. That has recorded the steps before this one, and perhaps more.
     /// Before it changes any file, it gives RunClaim::require_uncut the last of them.
     virtual void take_up(std::int64_t first_step) = 0;

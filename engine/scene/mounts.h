@@ -1,4 +1,7 @@
 // From the poses of bodies to the stances of what is mounted on them.
+#ifndef TRINE_ENGINE_SCENE_MOUNTS_H
+#define TRINE_ENGINE_SCENE_MOUNTS_H
+
 #include "splatting/stance.h"
 
 BEGIN_KERNEL_TYPES
@@ -65,4 +68,5 @@ FN void run() {
         args.stances.at[i] = stance_of(args.mounts.at[i % args.mount_count], i / args.mount_count * args.bodies);
     }
 }
+#endif
 #endif

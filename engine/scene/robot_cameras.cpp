@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 
 TRINE_DECLARE_KERNEL(find_stances, MountArgs)
 

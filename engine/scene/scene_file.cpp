@@ -1,7 +1,7 @@
 #include "engine/scene/scene_file.h"
 
-#include "compute/text/endings.h"
-#include "compute/text/table_reader.h"
+#include "foundation/text/endings.h"
+#include "foundation/text/table_reader.h"
 #include "engine/scene/appearance.h"
 #include "physics/api/compiled_model.h"
 #include "splatting/arrays.h"

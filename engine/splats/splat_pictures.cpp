@@ -1,7 +1,7 @@
 #include "engine/splats/splat_pictures.h"
 
-#include "compute/error.h"
-#include "compute/stopwatch.h"
+#include "foundation/error.h"
+#include "foundation/stopwatch.h"
 #include "splatting/cameras/orbit.h"
 
 namespace trine::engine {

@@ -1,6 +1,6 @@
 #include "engine/tokamak/description.h"
 
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 
 namespace trine::engine {
 namespace {

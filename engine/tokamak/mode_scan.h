@@ -1,7 +1,7 @@
 // A deck's toroidal numbers, one after another, into a run folder.
 #pragma once
 
-#include "compute/stopwatch.h"
+#include "foundation/stopwatch.h"
 #include "engine/run/run_loop.h"
 #include "engine/tokamak/tokamak_writer.h"
 

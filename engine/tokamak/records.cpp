@@ -4,7 +4,7 @@
 #include <array>
 #include <functional>
 
-#include "compute/error.h"
+#include "foundation/error.h"
 #include "particles/gyro/fit.h"
 
 namespace trine::engine {

@@ -16,7 +16,7 @@ public:
     [[nodiscard]] std::int64_t steps() const override { return simulation_.steps(); }
     void record() override {}
     Pending flush() override { return {}; }
-    void keep(Archive& archive) override { simulation_.keep(archive); }
+    void serialise(Archive& archive) override { simulation_.serialise(archive); }
 
     // The mode's own file has the last potential, so a snapshot waits until more steps are sure to come.
     void step(int count) override {
@@ -48,7 +48,7 @@ public:
     void step(int count) override { follower_.step(count); }
     void record() override {}
     Pending flush() override { return {}; }
-    void keep(Archive& archive) override { follower_.keep(archive); }
+    void serialise(Archive& archive) override { follower_.serialise(archive); }
     void take_up(std::int64_t /*first_step*/) override { writer_.save_inputs(); }
 
 private:

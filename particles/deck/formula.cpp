@@ -7,8 +7,8 @@
 #include <cmath>
 #include <span>
 
-#include "compute/error.h"
-#include "compute/text/spelling.h"
+#include "foundation/error.h"
+#include "foundation/text/spelling.h"
 
 namespace trine::particles {
 namespace {

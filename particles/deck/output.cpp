@@ -1,7 +1,7 @@
 // [output]: what snapshots hold, and which modes the history follows.
 #include <algorithm>
 
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 #include "particles/deck/readers.h"
 
 namespace trine::particles {

@@ -1,7 +1,7 @@
 // A deck's tables and values, in which any number may be a formula.
 #pragma once
 
-#include "compute/text/table_reader.h"
+#include "foundation/text/table_reader.h"
 #include "particles/deck/formula.h"
 
 namespace trine::particles {

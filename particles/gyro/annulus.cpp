@@ -7,7 +7,7 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine::tokamak {
 namespace {

@@ -32,7 +32,7 @@ public:
     void solve(int slot);
     /// The first `count` slots.
     [[nodiscard]] std::vector<FilteredField> recorded(int count) const;
-    void keep(Archive& archive) { archive.keep_as<float>("quadratics", potential_, potential_.size()); }
+    void serialise(Archive& archive) { archive.serialise_as<float>("quadratics", potential_, potential_.size()); }
 
 private:
     Queue& queue_;

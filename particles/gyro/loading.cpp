@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "compute/error.h"
-#include "particles/pic/sequences.h"
+#include "foundation/error.h"
+#include "compute/random.h"
 #include "particles/tokamak/device_field.h"
 
 namespace trine::tokamak {

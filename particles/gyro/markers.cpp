@@ -1,6 +1,6 @@
 #include "particles/gyro/markers.h"
 
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 
 TRINE_DECLARE_KERNEL(push_markers, PushArgs)
 
@@ -96,12 +96,12 @@ std::vector<double> Markers::settle(int count) {
     return log_units;
 }
 
-void Markers::keep(Archive& archive) {
+void Markers::serialise(Archive& archive) {
     archive.among_ranks(all_rounds_, {ranks_.share_of(all_rounds_)}, [&] {
-        archive.keep("table", markers_);
-        archive.keep("triangles", triangles_);  // a point on an edge belongs to the one that its search meets first
+        archive.serialise("table", markers_);
+        archive.serialise("triangles", triangles_);  // a point on an edge belongs to the one that its search meets first
     });
-    archive.keep("log_weight_unit", log_weight_unit_);
+    archive.serialise("log_weight_unit", log_weight_unit_);
 }
 
 std::vector<OrbitPoint> Markers::points(double time) const {

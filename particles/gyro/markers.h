@@ -22,7 +22,7 @@ public:
     std::vector<double> settle(int count);
 
     /// Between steps.
-    void keep(Archive& archive);
+    void serialise(Archive& archive);
 
     /// Of this rank's.
     [[nodiscard]] std::vector<OrbitPoint> points(double time) const;

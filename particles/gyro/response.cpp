@@ -11,7 +11,7 @@
 
 #include <Eigen/SparseCholesky>
 
-#include "compute/error.h"
+#include "foundation/error.h"
 #include "particles/gyro/elements.h"
 
 namespace trine::tokamak {

@@ -118,14 +118,14 @@ void Simulation::step(std::int64_t count) {
     }
 }
 
-void Simulation::keep(Archive& archive) {
+void Simulation::serialise(Archive& archive) {
     Parts& own = *parts_;
-    archive.within("markers", [&] { own.markers.keep(archive); });
+    archive.within("markers", [&] { own.markers.serialise(archive); });
     archive.within("field", [&] {
-        own.solver.keep(archive);
-        archive.keep_span<double>("charge", std::span(own.latest.charge));
-        archive.keep_span<double>("potential", std::span(own.latest.potential));
-        archive.keep("first_flow", own.first_flow);
+        own.solver.serialise(archive);
+        archive.serialise_span<double>("charge", std::span(own.latest.charge));
+        archive.serialise_span<double>("potential", std::span(own.latest.potential));
+        archive.serialise("first_flow", own.first_flow);
     });
     using Sample = GyrokineticSample;
     for (const auto& [name, member] : {std::pair("history/time", &Sample::time),
@@ -134,7 +134,7 @@ void Simulation::keep(Archive& archive) {
                                        {"history/zonal_flow", &Sample::zonal_flow}}) {
         std::vector<double> column;
         for (const Sample& sample : own.history) column.push_back(sample.*member);
-        archive.keep(name, column);
+        archive.serialise(name, column);
         while (own.history.size() < column.size()) own.history.push_back({.step = std::ssize(own.history)});
         own.history.resize(column.size());
         for (std::size_t step = 0; step < column.size(); ++step) own.history[step].*member = column[step];

@@ -29,7 +29,7 @@ public:
 
     void step(std::int64_t count);
     [[nodiscard]] std::int64_t steps() const { return history().back().step; }
-    void keep(Archive& archive);
+    void serialise(Archive& archive);
 
     /// The same for every n.
     [[nodiscard]] const TriangleMesh& mesh() const;

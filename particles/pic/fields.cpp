@@ -58,11 +58,11 @@ void Fields::slide(std::int64_t travel) {
     }
 }
 
-void Fields::keep(Archive& archive) {
+void Fields::serialise(Archive& archive) {
     for (int c = 0; c < kernel::COMPONENTS; ++c) {
         const std::string name{"EB"[c / 3], "xyz"[c % 3]};
-        own[c].keep_part(archive, name, domain_.part_of(own[c].size()));
-        if (deck_.window_start) applied[c].keep_part(archive, "applied/" + name, domain_.part_of(applied[c].size()));
+        own[c].serialise_part(archive, name, domain_.part_of(own[c].size()));
+        if (deck_.window_start) applied[c].serialise_part(archive, "applied/" + name, domain_.part_of(applied[c].size()));
     }
 }
 

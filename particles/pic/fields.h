@@ -13,7 +13,7 @@ public:
 
     /// Follows a window that has now moved `travel` cells, one more than before.
     void slide(std::int64_t travel);
-    void keep(Archive& archive);
+    void serialise(Archive& archive);
     [[nodiscard]] std::size_t bytes() const;
 
     /// A component that is always zero is empty: B, if the deck is electrostatic, and what it does not apply.

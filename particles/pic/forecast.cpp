@@ -5,7 +5,7 @@
 #include "particles/pic/inflow.h"
 #include "particles/pic/maxwell.h"
 #include "particles/pic/poisson.h"
-#include "particles/pic/sequences.h"
+#include "compute/random.h"
 #include "particles/pic/tiled_particles.h"
 
 namespace trine::particles {

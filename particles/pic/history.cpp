@@ -121,9 +121,9 @@ void History::forget_before(std::int64_t step) {
     first_ += count;
 }
 
-void History::keep(Archive& archive) {
+void History::serialise(Archive& archive) {
     std::int64_t next = end();
-    archive.keep("next_step", next);
+    archive.serialise("next_step", next);
     if (!archive.restores()) return;
     first_ = next;
     samples_.clear();

@@ -24,7 +24,7 @@ public:
     [[nodiscard]] std::span<const PlasmaSample> samples(std::int64_t first) const;
     void forget_before(std::int64_t step);
     /// The present step must have been fetched. Restoring brings back no samples.
-    void keep(Archive& archive);
+    void serialise(Archive& archive);
 
 private:
     [[nodiscard]] std::int64_t end() const { return first_ + std::ssize(samples_); }

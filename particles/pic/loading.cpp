@@ -7,9 +7,9 @@
 #include <mutex>
 #include <numeric>
 
-#include "compute/error.h"
-#include "compute/rounding.h"
-#include "particles/pic/sequences.h"
+#include "foundation/error.h"
+#include "foundation/rounding.h"
+#include "compute/random.h"
 
 namespace trine::particles {
 namespace {

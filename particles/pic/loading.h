@@ -40,7 +40,7 @@ public:
     void make(const Census& census, double peak_density, double progress,
               const std::function<void(const HostParticles&, std::int64_t)>& take);
     /// The count that ids go on from.
-    void keep(Archive& archive) { archive.keep("made", made_); }
+    void serialise(Archive& archive) { archive.serialise("made", made_); }
 
 private:
     struct Site;

@@ -105,13 +105,13 @@ Range Maxwell::own_part(int axis) const {
     return {lower, domain_.neighbour(upper_side) == Ranks::nobody ? all - lower : 0};
 }
 
-void Maxwell::keep(Archive& archive) {
+void Maxwell::serialise(Archive& archive) {
     for (const Equation equation : {faraday, ampere}) {
         for (int a = 0; a < 3; ++a) {
             for (const int i : {0, 1}) {
                 const std::string name =
                     fmt::format("{}/{}{}", equation == faraday ? "faraday" : "ampere", "xyz"[a], i);
-                layers_[equation][a].psi[i].keep_part(archive, name, own_part(a));
+                layers_[equation][a].psi[i].serialise_part(archive, name, own_part(a));
             }
         }
     }

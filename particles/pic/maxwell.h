@@ -14,7 +14,7 @@ public:
     void advance(Fields& fields, const Sources& sources);
     /// Follows the window by one cell.
     void slide();
-    void keep(Archive& archive);
+    void serialise(Archive& archive);
     [[nodiscard]] std::size_t bytes() const;
 
     /// The points in the layers at both ends of an axis.

@@ -1,7 +1,7 @@
 #include "particles/pic/mesh.h"
 
-#include "compute/error.h"
-#include "compute/rounding.h"
+#include "foundation/error.h"
+#include "foundation/rounding.h"
 
 namespace trine::particles {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 
 TRINE_DECLARE_KERNEL(multigrid32, MultigridArgs)
 TRINE_DECLARE_KERNEL(multigrid64, MultigridArgs)
@@ -122,9 +122,9 @@ Poisson::Poisson(Queue& queue, const Mesh& mesh, Sums background)
     queue.zero(spare_);
 }
 
-void Poisson::keep(Archive& archive) {
-    archive.keep("background", background_);
-    archive.keep("potential", phi_);
+void Poisson::serialise(Archive& archive) {
+    archive.serialise("background", background_);
+    archive.serialise("potential", phi_);
 }
 
 void Poisson::add_field(Fields& fields, const Sources& sources) {

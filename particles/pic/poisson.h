@@ -16,7 +16,7 @@ public:
     /// rounding.
     void add_field(Fields& fields, const Sources& sources);
 
-    void keep(Archive& archive);
+    void serialise(Archive& archive);
 
     [[nodiscard]] std::size_t bytes() const { return background_.bytes() + 3 * phi_.bytes(); }
     static std::size_t bytes_for(const Mesh& mesh);

@@ -139,14 +139,14 @@ void Population::run(const Pass& pass) {
     admit(inflow_.progress(double(pass.travel), pass.time), ferry_ ? ferry_->cross(*particles_, args.counts) : 0);
 }
 
-void Population::keep(Archive& archive) {
+void Population::serialise(Archive& archive) {
     // A window that goes further than it was first meant to may meet denser plasma, and weights are shares of the peak.
     double saved_peak = peak_density_;
-    archive.keep("peak_density", saved_peak);
-    archive.keep("columns_loaded", columns_loaded_);
-    loader_.keep(archive);
+    archive.serialise("peak_density", saved_peak);
+    archive.serialise("columns_loaded", columns_loaded_);
+    loader_.serialise(archive);
     if (!archive.restores()) run({.stages = kernel::STORE_PARTICLES});
-    particles_->keep(archive, domain_, peak_density_ > 0 ? saved_peak / peak_density_ : 1);
+    particles_->serialise(archive, domain_, peak_density_ > 0 ? saved_peak / peak_density_ : 1);
 }
 
 void Population::admit(double progress, std::int64_t ferried) {

@@ -31,7 +31,7 @@ public:
                std::int64_t peak_count);
 
     void run(const Pass& pass);
-    void keep(Archive& archive);
+    void serialise(Archive& archive);
 
     /// The greatest charge density, without its sign, in the kernels' units.
     [[nodiscard]] double peak_charge() const;

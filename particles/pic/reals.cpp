@@ -29,14 +29,14 @@ std::vector<double> Reals::read(Queue& queue, std::size_t count, std::size_t fir
     return values;
 }
 
-void Reals::keep(Archive& archive, std::string_view name, std::size_t most) {
+void Reals::serialise(Archive& archive, std::string_view name, std::size_t most) {
     const std::size_t words = std::min(most, size()) * words_per_real_;
-    words_per_real_ == 2 ? archive.keep_as<double>(name, words_, words) : archive.keep_as<float>(name, words_, words);
+    words_per_real_ == 2 ? archive.serialise_as<double>(name, words_, words) : archive.serialise_as<float>(name, words_, words);
 }
 
-void Reals::keep_part(Archive& archive, std::string_view name, Range own) {
-    words_per_real_ == 2 ? archive.keep_part<double>(name, words_, own.times(2))
-                         : archive.keep_part<float>(name, words_, own);
+void Reals::serialise_part(Archive& archive, std::string_view name, Range own) {
+    words_per_real_ == 2 ? archive.serialise_part<double>(name, words_, own.times(2))
+                         : archive.serialise_part<float>(name, words_, own);
 }
 
 }  // namespace trine::particles

@@ -24,9 +24,9 @@ public:
     void write(Queue& queue, std::span<const double> values, std::size_t first = 0);
     [[nodiscard]] std::vector<double> read(Queue& queue, std::size_t count, std::size_t first = 0) const;
     /// Saves or restores them, or at most so many.
-    void keep(Archive& archive, std::string_view name, std::size_t most = SIZE_MAX);
+    void serialise(Archive& archive, std::string_view name, std::size_t most = SIZE_MAX);
     /// Of which only that part is up to date on this rank.
-    void keep_part(Archive& archive, std::string_view name, Range own);
+    void serialise_part(Archive& archive, std::string_view name, Range own);
 
 private:
     int words_per_real_ = 1;

@@ -115,18 +115,18 @@ public:
 
     void forget_history(std::int64_t before) override { history_.forget_before(before); }
 
-    void keep(Archive& archive) override {
+    void serialise(Archive& archive) override {
         if (!archive.restores()) complete_history();  // which throws rather than save a plasma that is infinite
-        archive.keep("step", steps_);
-        archive.keep("travel", travel_);
-        archive.keep("window_moved", window_moved_);
-        archive.within("fields", [&] { fields_.keep(archive); });
-        maxwell_ ? archive.within("absorbers", [&] { maxwell_->keep(archive); })
-                 : archive.within("poisson", [&] { poisson_->keep(archive); });
+        archive.serialise("step", steps_);
+        archive.serialise("travel", travel_);
+        archive.serialise("window_moved", window_moved_);
+        archive.within("fields", [&] { fields_.serialise(archive); });
+        maxwell_ ? archive.within("absorbers", [&] { maxwell_->serialise(archive); })
+                 : archive.within("poisson", [&] { poisson_->serialise(archive); });
         for (std::size_t s = 0; s < populations_.size(); ++s)
-            archive.within("species/" + deck_.species[s].name, [&] { populations_[s].keep(archive); });
-        archive.within("sources", [&] { sources_.keep(archive); });
-        archive.within("history", [&] { history_.keep(archive); });
+            archive.within("species/" + deck_.species[s].name, [&] { populations_[s].serialise(archive); });
+        archive.within("sources", [&] { sources_.serialise(archive); });
+        archive.within("history", [&] { history_.serialise(archive); });
         if (archive.restores() && !maxwell_) deposit_charge();
     }
 
@@ -281,7 +281,7 @@ private:
 
 }  // namespace
 
-bool is_sampled(std::uint32_t id, double share) { return kernel::hash_of_id(id) <= share * UINT32_MAX; }
+bool is_sampled(std::uint32_t id, double share) { return kernel::multiply_xorshift_hash(id) <= share * UINT32_MAX; }
 
 std::unique_ptr<Simulation> make_simulation(Deck deck, std::unique_ptr<Queue> queue, Ranks& ranks) {
     return std::make_unique<Cartesian>(std::move(deck), std::move(queue), ranks);

@@ -35,7 +35,7 @@ public:
     /// Frees the samples that have been read, up to that step.
     virtual void forget_history(std::int64_t before) = 0;
     /// Saves or restores it. The history of one that was restored begins with its next step.
-    virtual void keep(Archive& archive) = 0;
+    virtual void serialise(Archive& archive) = 0;
     /// How far the window has moved along x.
     [[nodiscard]] virtual double travel() const = 0;
     /// What the fields and particles take now.

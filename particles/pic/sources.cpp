@@ -61,12 +61,12 @@ void Sources::find_current(const std::function<void()>& deposit) {
     for (int a = 0; a < 3; ++a) smooth(current[a], a);
 }
 
-void Sources::keep(Archive& archive) {
+void Sources::serialise(Archive& archive) {
     double saved_unit = per_charge_;
-    archive.keep("per_charge", saved_unit);
+    archive.serialise("per_charge", saved_unit);
     for (int a = 0; a < 3; ++a) {
         Sums& sums = current[a];
-        archive.keep_part<kernel::int64>(fmt::format("j{}", "xyz"[a]), sums, domain_.part_of(sums.size()));
+        archive.serialise_part<kernel::int64>(fmt::format("j{}", "xyz"[a]), sums, domain_.part_of(sums.size()));
         if (saved_unit == per_charge_ || sums.size() == 0) continue;
         std::vector<kernel::int64> values = queue_.download(sums);
         for (kernel::int64& value : values) value = std::llround(double(value) * saved_unit / per_charge_);

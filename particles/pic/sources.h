@@ -26,7 +26,7 @@ public:
     void find_current(const std::function<void()>& deposit);
 
     /// The current, which no step needs, but a snapshot shows.
-    void keep(Archive& archive);
+    void serialise(Archive& archive);
 
     [[nodiscard]] std::size_t bytes() const { return charge.bytes() + 3 * current[0].bytes() + spare_.bytes(); }
 

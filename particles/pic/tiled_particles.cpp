@@ -1,6 +1,6 @@
 #include "particles/pic/tiled_particles.h"
 
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 #include "particles/pic/kernels/migrate.h"
 
 TRINE_DECLARE_KERNEL(migrate32, MigrateArgs)
@@ -70,14 +70,14 @@ void ParticleSet::copy_from(Queue& queue, ParticleSet& other) {
     queue.copy(id_, other.id_);
 }
 
-void ParticleSet::keep(Archive& archive, std::size_t count) {
-    archive.keep_as<int>("cell", cell_, count);
+void ParticleSet::serialise(Archive& archive, std::size_t count) {
+    archive.serialise_as<int>("cell", cell_, count);
     for (int a = 0; a < 3; ++a) {
-        fraction_[a].keep(archive, fmt::format("fraction/{}", "xyz"[a]), count);
-        u_[a].keep(archive, fmt::format("u/{}", "xyz"[a]), count);
+        fraction_[a].serialise(archive, fmt::format("fraction/{}", "xyz"[a]), count);
+        u_[a].serialise(archive, fmt::format("u/{}", "xyz"[a]), count);
     }
-    weight_.keep(archive, "weight", count);
-    archive.keep_as<std::uint32_t>("id", id_, count);
+    weight_.serialise(archive, "weight", count);
+    archive.serialise_as<std::uint32_t>("id", id_, count);
 }
 
 void ParticleSet::scale_weights(Queue& queue, std::size_t count, double factor) {
@@ -186,7 +186,7 @@ HostParticles TiledParticles::read(double share) {
 std::vector<Range> TiledParticles::own_among(Archive& archive, const Domain& domain, std::size_t all) const {
     if (!domain.has_slabs() || all == 0) return {domain.ranks().share_of(all)};
     std::vector<Range> own;
-    archive.look_through<int>("cell", all, [&, slab = domain.cells()](std::span<const int> codes, std::size_t first) {
+    archive.read_in_chunks<int>("cell", all, [&, slab = domain.cells()](std::span<const int> codes, std::size_t first) {
         for (std::size_t i = 0; i < codes.size(); ++i) {
             if (!slab.has(kernel::decode_cell(mesh_.tiling, codes[i], domain.axis()))) continue;
             if (own.empty() || own.back().end() != first + i) own.push_back({first + i});
@@ -196,11 +196,11 @@ std::vector<Range> TiledParticles::own_among(Archive& archive, const Domain& dom
     return own;
 }
 
-void TiledParticles::keep(Archive& archive, const Domain& domain, double weight_factor) {
+void TiledParticles::serialise(Archive& archive, const Domain& domain, double weight_factor) {
     std::int64_t here = count(), all = here;
     domain.ranks().sum({&all, 1});
-    archive.keep("count", all);
-    if (!archive.restores()) return archive.among_ranks(all, {}, [&] { sets_[0].keep(archive, here); });
+    archive.serialise("count", all);
+    if (!archive.restores()) return archive.among_ranks(all, {}, [&] { sets_[0].serialise(archive, here); });
 
     std::vector<Range> own = own_among(archive, domain, all);
     here = 0;
@@ -209,7 +209,7 @@ void TiledParticles::keep(Archive& archive, const Domain& domain, double weight_
         sets_ = {};
         for (ParticleSet& set : sets_) set = ParticleSet(queue_.device(), mesh_, room_to_grow(here));
     }
-    archive.among_ranks(all, std::move(own), [&] { sets_[0].keep(archive, here); });
+    archive.among_ranks(all, std::move(own), [&] { sets_[0].serialise(archive, here); });
     if (weight_factor != 1) sets_[0].scale_weights(queue_, here, weight_factor);
     queue_.zero(begins_[1]);
     queue_.zero(counts_);

@@ -20,7 +20,7 @@ public:
     void write(Queue& queue, const HostParticles& particles, std::size_t first);
     [[nodiscard]] HostParticles read(Queue& queue, std::size_t count) const;
     void copy_from(Queue& queue, ParticleSet& other);
-    void keep(Archive& archive, std::size_t count);
+    void serialise(Archive& archive, std::size_t count);
     void scale_weights(Queue& queue, std::size_t count, double factor);
 
 private:
@@ -56,7 +56,7 @@ public:
     [[nodiscard]] std::int64_t count();
     [[nodiscard]] HostParticles read(double share);
     /// Saving needs a pass that has just stored them where they were. Restoring multiplies their weights.
-    void keep(Archive& archive, const Domain& domain, double weight_factor);
+    void serialise(Archive& archive, const Domain& domain, double weight_factor);
     [[nodiscard]] std::size_t bytes() const;
 
 private:

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine::tokamak {
 namespace {

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <optional>
 
-#include "compute/error.h"
-#include "compute/text/endings.h"
+#include "foundation/error.h"
+#include "foundation/text/endings.h"
 #include "particles/tokamak/geqdsk_records.h"
 
 namespace trine::tokamak {

@@ -7,9 +7,9 @@
 #include <optional>
 #include <sstream>
 
-#include "compute/error.h"
-#include "compute/text/decimal.h"
-#include "compute/text/text_file.h"
+#include "foundation/error.h"
+#include "foundation/text/decimal.h"
+#include "foundation/text/text_file.h"
 
 namespace trine::tokamak {
 namespace {

@@ -100,11 +100,11 @@ void OrbitFollower::step(int count) {
     }
 }
 
-void OrbitFollower::keep(Archive& archive) {
-    archive.keep("step", args_.last_step);
-    archive.keep_as<std::uint32_t>("tracks", tracks_, tracks_.size());
-    archive.keep_as<std::uint32_t>("paths", paths_, paths_.size());
-    archive.keep_as<std::uint32_t>("punctures", punctures_, punctures_.size());
+void OrbitFollower::serialise(Archive& archive) {
+    archive.serialise("step", args_.last_step);
+    archive.serialise_as<std::uint32_t>("tracks", tracks_, tracks_.size());
+    archive.serialise_as<std::uint32_t>("paths", paths_, paths_.size());
+    archive.serialise_as<std::uint32_t>("punctures", punctures_, punctures_.size());
 }
 
 std::vector<Orbit> OrbitFollower::orbits() const {

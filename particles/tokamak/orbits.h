@@ -15,7 +15,7 @@ public:
     [[nodiscard]] Queue& queue() const { return queue_; }
     void step(int count);
     [[nodiscard]] int steps() const { return args_.last_step; }
-    void keep(Archive& archive);
+    void serialise(Archive& archive);
     /// As far as they have come.
     [[nodiscard]] std::vector<Orbit> orbits() const;
 

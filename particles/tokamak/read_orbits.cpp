@@ -1,5 +1,5 @@
 // [orbits]: where the guiding centres start, and how much of them is kept.
-#include "particles/pic/sequences.h"
+#include "compute/random.h"
 #include "particles/tokamak/readers.h"
 
 namespace trine::tokamak {

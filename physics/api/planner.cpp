@@ -2,7 +2,7 @@
 #include <random>
 
 #include "compute/archive.h"
-#include "compute/stopwatch.h"
+#include "foundation/stopwatch.h"
 #include "physics/control/sampler.h"
 
 namespace trine {
@@ -127,10 +127,10 @@ DeviceChoice Planner::device() const { return parts_->sampler.rollouts().device;
 
 physics::Sampler& detail::PlannerAccess::sampler_of(Planner& planner) { return planner.parts_->sampler; }
 
-void detail::PlannerAccess::keep(Planner& planner, Archive& archive) {
+void detail::PlannerAccess::serialise(Planner& planner, Archive& archive) {
     Planner::Parts& own = *planner.parts_;
-    archive.keep("draws", own.draws);
-    physics::keep(own.plan, archive);
+    archive.serialise("draws", own.draws);
+    physics::serialise(own.plan, archive);
     if (!archive.restores()) return;
     own.warm = own.draws > 0;
     own.random.seed(own.options.seed);

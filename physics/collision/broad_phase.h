@@ -1,6 +1,8 @@
 // Finds the pairs of shapes that are close enough to need the narrow phase: first by the boxes
 // around whole bodies, then by those around single shapes. This is for the model's list of pairs; grid.h finds the
 // rest.
+#ifndef TRINE_PHYSICS_COLLISION_BROAD_PHASE_H
+#define TRINE_PHYSICS_COLLISION_BROAD_PHASE_H
 
 #define NEAR_PAIR(i) STORED(near_pairs, MODEL.pair_count, i)
 #define BUCKET(i) STORED(buckets, MODEL.grid.bucket_count, i)
@@ -57,3 +59,5 @@ FN int list_pairs_of_near_shapes(int near_pairs) {
     }
     return close_list(list);
 }
+
+#endif

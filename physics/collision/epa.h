@@ -3,6 +3,8 @@
 // A polytope grows inside the difference b - a. Each iteration pushes out the face that is nearest
 // the origin, until that face lies on the difference's surface. Distances are signed, so the polytope
 // need not hold the origin to begin with, and can start as both sides of one triangle.
+#ifndef TRINE_PHYSICS_COLLISION_EPA_H
+#define TRINE_PHYSICS_COLLISION_EPA_H
 
 FN int corner_of(int corners, int i) { return (corners >> (8 * i)) & 0xff; }
 
@@ -143,3 +145,5 @@ FN Separation two_convex_cores(ShapePair pair, float reach) {
     result.point = point_on_b(simplex);
     return apart ? result : expand_polytope(pair, simplex, result);
 }
+
+#endif

@@ -2,6 +2,8 @@
 //
 // The cores overlap exactly when their difference, b - a, holds the origin. Each iteration adds the
 // difference's farthest point towards the origin to a simplex, and keeps the part that is nearest.
+#ifndef TRINE_PHYSICS_COLLISION_GJK_H
+#define TRINE_PHYSICS_COLLISION_GJK_H
 
 CONST float CONVERGED = 1e-5f;  // of the smaller shape's size
 CONST float ROUNDING = 4e-7f;   // of the larger shape's size
@@ -120,3 +122,5 @@ FN bool cores_apart(ShapePair pair, float reach, REF(Separation) result, REF(Sim
     }
     return result.distance > 0.0f;
 }
+
+#endif

@@ -3,6 +3,8 @@
 //
 // A bucket lists its members in whatever order they came. Each member sorts the neighbours that it finds,
 // so the result is always the same.
+#ifndef TRINE_PHYSICS_COLLISION_GRID_H
+#define TRINE_PHYSICS_COLLISION_GRID_H
 
 #define SPHERE(member) STORED(spheres, MODEL.grid.member_count, member)
 #define NEIGHBOURS(i) STORED(neighbours, args.worlds.max_neighbours, i)
@@ -21,7 +23,7 @@ FN Cell cell_of(vec4 sphere) {
 
 // Cells along x have consecutive buckets, which share a cache line.
 FN int bucket_of(Cell cell) {
-    return int((uint(cell.x) + scramble(uint(cell.y) * 73856093u + uint(cell.z))) & uint(MODEL.grid.bucket_count - 1));
+    return int((uint(cell.x) + pcg_hash(uint(cell.y) * 73856093u + uint(cell.z))) & uint(MODEL.grid.bucket_count - 1));
 }
 
 // Into the sorted neighbours from `first` to `end`. If there is no room, the last one drops out.
@@ -109,3 +111,5 @@ FN int list_shapes_of_neighbours(int neighbours, int listed) {
     }
     return close_list(list);
 }
+
+#endif

@@ -1,4 +1,6 @@
 // The lists that a lane works on while it collides one pair, and the search that it makes of them.
+#ifndef TRINE_PHYSICS_COLLISION_LISTS_H
+#define TRINE_PHYSICS_COLLISION_LISTS_H
 
 CONST int MAX_GJK_ITERATIONS = 32;
 CONST int MAX_POLYTOPE_POINTS = 40;
@@ -46,12 +48,12 @@ struct CollisionLists {
     Patch outline;
     Touches touches;
 };
-DECLARE_WORKBENCH(CollisionLists)
-#define ON_B(i) WORKBENCH.on_b[i]
-#define POLYTOPE WORKBENCH.polytope
-#define FEATURE(which) WORKBENCH.features[which]
-#define OUTLINE WORKBENCH.outline
-#define TOUCHES WORKBENCH.touches
+DECLARE_THREAD_LOCAL(CollisionLists)
+#define ON_B(i) THREAD_LOCAL.on_b[i]
+#define POLYTOPE THREAD_LOCAL.polytope
+#define FEATURE(which) THREAD_LOCAL.features[which]
+#define OUTLINE THREAD_LOCAL.outline
+#define TOUCHES THREAD_LOCAL.touches
 
 // The item that scores highest so far, if any has beaten the score that the search began with.
 struct Leader {
@@ -64,3 +66,5 @@ FN Leader after_challenge(Leader leader, int index, float score) {
     Leader next = {score > leader.score ? index : leader.index, max(score, leader.score)};
     return next;
 }
+
+#endif

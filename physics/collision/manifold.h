@@ -2,6 +2,8 @@
 //
 // Each shape offers its feature along the normal. The flatter one is the reference. The other is
 // clipped to the reference's outline, seen along the normal, and each remaining point has its own gap.
+#ifndef TRINE_PHYSICS_COLLISION_MANIFOLD_H
+#define TRINE_PHYSICS_COLLISION_MANIFOLD_H
 
 CONST float SAME_NORMAL = 0.99995f;  // cos 0.01: a face this well aligned lends its exact normal
 CONST float STEEPEST_FACE = 0.2f;    // cosine; the gap to a steeper face is ill-conditioned
@@ -176,3 +178,5 @@ FN Manifold build_manifold(ShapePair pair, Separation deepest, bool has_point, f
     if (kept == 0) return manifold;
     return deepened_to(choose_points(normal, SAME_POINT * min(pair.a.scale, pair.b.scale)), nearest);
 }
+
+#endif

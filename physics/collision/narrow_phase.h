@@ -1,4 +1,6 @@
 // Turns candidate pairs into contacts. Each lane takes one pair.
+#ifndef TRINE_PHYSICS_COLLISION_NARROW_PHASE_H
+#define TRINE_PHYSICS_COLLISION_NARROW_PHASE_H
 
 // Of the shapes' surfaces. Beyond `reach` the distance may be only a lower bound.
 FN Separation separate(ShapePair pair, float reach) {
@@ -132,3 +134,5 @@ FN ContactCount find_contacts() {
     if (lost_pairs) count.found = max(found, args.worlds.max_contacts + 1);
     return count;
 }
+
+#endif

@@ -1,4 +1,6 @@
 // Separations of cores that have a closed form.
+#ifndef TRINE_PHYSICS_COLLISION_PRIMITIVES_H
+#define TRINE_PHYSICS_COLLISION_PRIMITIVES_H
 
 FN Separation plane_and_core(ShapePair pair) {
     vec3 lowest = support_of_b(pair, -unit_axis(2));
@@ -75,3 +77,5 @@ FN Separation two_boxes(ShapePair pair) {
     }
     return best;
 }
+
+#endif

@@ -1,4 +1,6 @@
 // What a convex shape shows in a direction: its farthest point, and the face or edge around it.
+#ifndef TRINE_PHYSICS_COLLISION_SUPPORT_H
+#define TRINE_PHYSICS_COLLISION_SUPPORT_H
 
 // Two shapes, in the frame of the first.
 struct ShapePair {
@@ -151,3 +153,5 @@ FN void supporting_feature(Shape shape, vec3 direction, int which) {
         side_segment(shape, direction, which);
     }
 }
+
+#endif

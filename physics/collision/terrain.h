@@ -1,5 +1,7 @@
 // A height field meets a shape as the prisms under it, two to a cell. Their points are then
 // thinned to at most MAX_TERRAIN_POINTS, so a fine field needs no more room than a coarse one.
+#ifndef TRINE_PHYSICS_COLLISION_TERRAIN_H
+#define TRINE_PHYSICS_COLLISION_TERRAIN_H
 
 // The cells under a shape.
 struct Footprint {
@@ -148,3 +150,5 @@ FN void merge_terrain_points(Shape shape) {
     }
     TOUCHES.count = kept;
 }
+
+#endif

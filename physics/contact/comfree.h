@@ -3,6 +3,8 @@
 //
 //     s = J (v + h M^-1 tau)                               its speed if there were no constraints
 //     f = max(0, -r / ((1 - r) w h) (k (phi + h s) + d s))
+#ifndef TRINE_PHYSICS_CONTACT_COMFREE_H
+#define TRINE_PHYSICS_CONTACT_COMFREE_H
 
 CONST float COMFREE_WIDTH = 0.01f;  // m; it takes the place of solimp's
 
@@ -88,3 +90,5 @@ FN void apply_comfree_forces(int contacts, bool constrained) {
     FOR_EACH(c, 0, contacts) apply_comfree_contact(c);
     end_stage();
 }
+
+#endif

@@ -1,4 +1,6 @@
 // A contact's rows: their mass split, and one sweep with its projection onto the friction cone.
+#ifndef TRINE_PHYSICS_CONTACT_CONTACT_ROWS_H
+#define TRINE_PHYSICS_CONTACT_CONTACT_ROWS_H
 
 FN vec3 inverse_norms(vec3 v) { return vec3(inverse_norm(v.x), inverse_norm(v.y), inverse_norm(v.z)); }
 FN float inverse_or_zero(float x) { return x > 0.0f ? 1.0f / x : 0.0f; }
@@ -74,3 +76,5 @@ FN void sweep_contact_rows(RowShare share, float momentum) {
     store3(args.arena.trial_torques + 3 * c, torque + momentum * (torque - rows.torque));
     ROWS(c).torque = torque;
 }
+
+#endif

@@ -1,4 +1,6 @@
 // Completes the contacts: which dofs move each one, how fast, and with what friction.
+#ifndef TRINE_PHYSICS_CONTACT_CONTACTS_H
+#define TRINE_PHYSICS_CONTACT_CONTACTS_H
 
 // Takes a vector of the contact's frame to the rows that it has.
 FN vec3 force_rows(int rows) { return vec3(float(rows >= 1), float(rows >= 3), float(rows >= 3)); }
@@ -147,3 +149,5 @@ FN void describe_contacts(int contacts, int cached) {
         end_stage();
     }
 }
+
+#endif

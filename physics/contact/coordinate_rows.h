@@ -1,5 +1,7 @@
 // The rows of coordinates. Each has a place for two: friction loss, and a stop, which is a limit or an equality.
 // A dof's J is a unit vector, so its Y is a column of G^-1 and needs no storage. A lever's Y is its whitened arms.
+#ifndef TRINE_PHYSICS_CONTACT_COORDINATE_ROWS_H
+#define TRINE_PHYSICS_CONTACT_COORDINATE_ROWS_H
 
 #define FRICTION_FORCE(i) ARENA(args.arena.row_forces + 2 * (i))
 #define STOP_FORCE(i) ARENA(args.arena.row_forces + 2 * (i) + 1)  // signed as the coordinate is
@@ -165,3 +167,5 @@ FN void forget_impacts() {
         if (extra(args.solver.comfree) != 0 || load_coordinate_rows(i).stop_compliance == 0.0f) STOP_FORCE(i) = 0.0f;
     }
 }
+
+#endif

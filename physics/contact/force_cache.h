@@ -2,6 +2,8 @@
 //
 // A contact inherits from an old one of the same pair if each is the other's nearest. Both lists
 // are in order of key.
+#ifndef TRINE_PHYSICS_CONTACT_FORCE_CACHE_H
+#define TRINE_PHYSICS_CONTACT_FORCE_CACHE_H
 
 FN int first_cached_of(int key, int cached) {
     int low = 0, high = cached;
@@ -60,3 +62,5 @@ FN void cache_forces(int contacts) {
         CACHED(c) = kept;
     }
 }
+
+#endif

@@ -5,6 +5,8 @@
 //     e = min(0.9, 8 h kappa / (N (N + 7)))
 //
 // The floor on R is what N sweeps can converge on. Above it, the depth at rest is MuJoCo's.
+#ifndef TRINE_PHYSICS_CONTACT_SOFTNESS_H
+#define TRINE_PHYSICS_CONTACT_SOFTNESS_H
 
 CONST float FAST_APPROACH = 0.05f;  // m/s or rad/s
 CONST float STIFFEST = 0.9f;
@@ -50,3 +52,5 @@ FN Response respond(Softness softness, float violation, float speed, float inver
     float overlap = min(violation, 0.0f);
     return hold(softness, overlap, -overlap, speed + (violation - overlap) / h, inverse_weight, split);
 }
+
+#endif

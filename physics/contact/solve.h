@@ -9,6 +9,8 @@
 //     f = project(y - (Y z + R y + bias) / (A + R))
 //
 // Every row reads the same z, so a sweep is two parallel passes. At the end, qacc = G^-T z.
+#ifndef TRINE_PHYSICS_CONTACT_SOLVE_H
+#define TRINE_PHYSICS_CONTACT_SOLVE_H
 
 #define WHITENED_LOAD(k) ARENA(args.arena.whitened_loads + (k))
 #define WHITENED_TOTAL(k) ARENA(args.arena.whitened_total + (k))
@@ -68,3 +70,5 @@ FN void solve_constraints(int contacts, int cached, bool constrained) {
     FOR_EACH(k, 0, MODEL.nv) ACCELERATION(k) = unwhiten(k, args.arena.whitened_total, false);
     end_stage();
 }
+
+#endif

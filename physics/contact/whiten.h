@@ -2,6 +2,8 @@
 //
 // A row is non-zero only on the dofs that move its two bodies. Y is stored twice, by row and by
 // column, so that both Y z and Y' y are sums that gather in a fixed order.
+#ifndef TRINE_PHYSICS_CONTACT_WHITEN_H
+#define TRINE_PHYSICS_CONTACT_WHITEN_H
 
 // What three rows of one contact hold for one dof. Stored by row, the index is the dof; by column, the contact.
 FN vec4 coefficient(vec3 value, int index) { return vec4(value, intBitsToFloat(index)); }
@@ -151,7 +153,7 @@ FN RowShare row_share(int i, int contacts) {
 
 // With no branch or loop: at each, a Vulkan driver would have to find out which lanes take it.
 FN Spatial add_part(Spatial sum, RowShare share, int distance) {
-    Spatial part = spatial(of_partner(sum.angular, distance), of_partner(sum.linear, distance));
+    Spatial part = spatial(warp_shuffle_xor(sum.angular, distance), warp_shuffle_xor(sum.linear, distance));
     return add_scaled(sum, float(distance < share.parts), part);
 }
 
@@ -172,3 +174,5 @@ FN Spatial row_product(RowShare share, int width, bool magnitudes_only) {
     }
     return WARP == 1 ? sum : add_part(add_part(sum, share, 1), share, 2);
 }
+
+#endif

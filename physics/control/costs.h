@@ -1,4 +1,6 @@
 // What a state costs. Each term adds  weight * loss(max(|scale * side(value - goal)| - tolerance, 0)).
+#ifndef TRINE_PHYSICS_CONTROL_COSTS_H
+#define TRINE_PHYSICS_CONTROL_COSTS_H
 
 #define TERM_COST(t) args.watch.term_costs.at[world() * args.watch.cost.term_count + (t)]
 
@@ -87,3 +89,5 @@ FN void total_costs(bool diverged) {
     }
     end_stage();
 }
+
+#endif

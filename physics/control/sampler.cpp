@@ -77,17 +77,17 @@ void check(const PlannerOptions& options, const trine::Model& model) {
     for (const float noise : options.noise) require("noise", noise, noise >= 0, "0 or more");
 }
 
-void keep(Plan& plan, Archive& archive) {
+void serialise(Plan& plan, Archive& archive) {
     std::array<std::int64_t, 4> form{int(plan.spline), plan.knots.rows(), plan.knots.cols(), plan.term_costs.size()};
-    archive.keep_span<std::int64_t>("form", std::span<std::int64_t>(form));
+    archive.serialise_span<std::int64_t>("form", std::span<std::int64_t>(form));
     plan.spline = Spline(form[0]);
     plan.knots.resize(form[1], form[2]);
     plan.term_costs.resize(form[3]);
-    archive.keep("start", plan.start);
-    archive.keep("spacing", plan.spacing);
-    archive.keep("cost", plan.cost);
-    archive.keep_span<float>("knots", std::span(plan.knots.data(), plan.knots.size()));
-    archive.keep_span<float>("term_costs", std::span(plan.term_costs.data(), plan.term_costs.size()));
+    archive.serialise("start", plan.start);
+    archive.serialise("spacing", plan.spacing);
+    archive.serialise("cost", plan.cost);
+    archive.serialise_span<float>("knots", std::span(plan.knots.data(), plan.knots.size()));
+    archive.serialise_span<float>("term_costs", std::span(plan.term_costs.data(), plan.term_costs.size()));
 }
 
 Sampler::Sampler(const trine::Model& model, const Cost& cost, const PlannerOptions& options)

@@ -13,7 +13,7 @@ inline constexpr std::array<std::string_view, 3> method_names{"mppi", "cross_ent
 void check(const PlannerOptions& options, const trine::Model& model);
 
 /// Saves or restores it.
-void keep(Plan& plan, Archive& archive);
+void serialise(Plan& plan, Archive& archive);
 
 /// Some samples of the latest iteration, the best first.
 struct SampledPaths {
@@ -64,5 +64,5 @@ private:
 struct trine::detail::PlannerAccess {
     static physics::Sampler& sampler_of(Planner& planner);
     /// Saves or restores its last plan and its noise. Goals and weights are the caller's to repeat.
-    static void keep(Planner& planner, Archive& archive);
+    static void serialise(Planner& planner, Archive& archive);
 };

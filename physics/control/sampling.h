@@ -1,4 +1,8 @@
 // The planner's work around its rollouts. docs/control.md has the methods.
+#ifndef TRINE_PHYSICS_CONTROL_SAMPLING_H
+#define TRINE_PHYSICS_CONTROL_SAMPLING_H
+
+#include "compute/kernels/hash.h"
 #include "physics/control/spline.h"
 #include "physics/step/arguments.h"
 
@@ -54,7 +58,6 @@ END_KERNEL_TYPES
 #ifdef KERNEL_BODY
 LARGE_ARGUMENTS(SamplingArgs)
 
-#include "physics/step/random.h"
 
 #define SAMPLE(s, value) args.samples.at[(s)*plan_size() + (value)]
 #define KNOTS_AROUND(array, first, segment)                                           \
@@ -79,18 +82,12 @@ FN void shift_plan() {
     }
 }
 
-// Box and Muller's transform.
-FN float gaussian(uint bits) {
-    const float pi = 3.14159265f;
-    return sqrt(max(-2.0f * log(abs(signed_fraction(bits))), 0.0f)) * cos(pi * signed_fraction(scramble(bits)));
-}
-
 // Sample 0 is the plan itself. The others take a share of the noise, uniform in its logarithm.
 FN void draw_sample(int s) {
-    uint bits = hash_with(args.seed, s);
-    float share = s == 0 ? 0.0f : exp(abs(signed_fraction(bits)) * log(args.least_noise_share));
+    uint bits = hash_combine(args.seed, s);
+    float share = s == 0 ? 0.0f : exp(abs(to_signed_unit(bits)) * log(args.least_noise_share));
     FOR_LANES(value, 0, plan_size()) {
-        float noise = share * args.deviations.at[value] * gaussian(hash_with(bits, value));
+        float noise = share * args.deviations.at[value] * to_standard_normal(hash_combine(bits, value));
         SAMPLE(s, value) = within_bounds(args.plan.at[value] + noise, value % args.nu);
     }
     team_sync();
@@ -199,4 +196,5 @@ FN void run() {
         FOR_LANES(item, 0, SUMMARY_TERMS + args.terms) args.plan.at[plan_size() + item] = summary_item(item);
     }
 }
+#endif
 #endif

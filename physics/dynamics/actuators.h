@@ -1,4 +1,6 @@
 // From controls to forces, through each actuator's activation, gain and bias.
+#ifndef TRINE_PHYSICS_DYNAMICS_ACTUATORS_H
+#define TRINE_PHYSICS_DYNAMICS_ACTUATORS_H
 
 #define ACTUATOR_FORCE(a) ARENA(args.arena.actuators + 2 * (a))
 #define ACTUATOR_DAMPING(a) ARENA(args.arena.actuators + 2 * (a) + 1)  // minus the force's derivative by its speed
@@ -110,3 +112,5 @@ FN Spatial adhesion_wrench(int b, vec3 point, int contacts) {
     }
     return total;
 }
+
+#endif

@@ -1,4 +1,6 @@
 // The smooth force on each dof: actuators, springs, dampers and applied forces, less the bias force.
+#ifndef TRINE_PHYSICS_DYNAMICS_FORCES_H
+#define TRINE_PHYSICS_DYNAMICS_FORCES_H
 
 // How far one dof of a joint is from where its spring is slack.
 FN float spring_stretch(Joint joint, int component) {
@@ -99,3 +101,5 @@ FN void apply_smooth_forces(int contacts, bool explicit_step) {
     FOR_EACH(k, 0, MODEL.nv) load_dof(k, explicit_step);
     end_stage();
 }
+
+#endif

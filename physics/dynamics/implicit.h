@@ -5,6 +5,8 @@
 // The matrix has M's sparsity but no symmetry, so it is eliminated as in inertia.h, with a value on each side of
 // the diagonal. A body with velocity V and inertia I needs the force I A + V x* I V. For a dof with motion S,
 // whose joint takes the velocity from V0 to V1,  dV = S  and  dA = (V0 + V1 - V) x S.
+#ifndef TRINE_PHYSICS_DYNAMICS_IMPLICIT_H
+#define TRINE_PHYSICS_DYNAMICS_IMPLICIT_H
 
 // Entry (m, k) has element [m][k] in LOWER, where factor_inertia left M, and element [k][m] in UPPER.
 #define UPPER(entry) ARENA(args.arena.upper + (entry))
@@ -97,3 +99,5 @@ FN void make_bias_implicit() {
         end_stage();
     }
 }
+
+#endif

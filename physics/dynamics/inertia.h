@@ -5,6 +5,8 @@
 // G[j][k] and G^-1[j][k] are non-zero only where j is k or one of its ancestors. Both are stored as entry (k, j), and
 // a dof's descendants are consecutive, so a sum over descendants reads consecutive floats.
 // With G^-1 in hand every later solve is a product, which all dofs do at once.
+#ifndef TRINE_PHYSICS_DYNAMICS_INERTIA_H
+#define TRINE_PHYSICS_DYNAMICS_INERTIA_H
 
 CONST float SMALLEST_PIVOT = 1e-15f;
 
@@ -139,3 +141,5 @@ FN float inverse_inertia(int m) {
     }
     return sum;
 }
+
+#endif

@@ -1,4 +1,6 @@
 // Semi-implicit Euler, which moves the position with the new velocity, and the classical Runge-Kutta method.
+#ifndef TRINE_PHYSICS_DYNAMICS_INTEGRATE_H
+#define TRINE_PHYSICS_DYNAMICS_INTEGRATE_H
 
 CONST float LARGEST_SPEED = 1e10f;
 
@@ -75,3 +77,5 @@ FN void take_runge_kutta_slope(int slope) {
     }
     end_stage();
 }
+
+#endif

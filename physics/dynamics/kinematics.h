@@ -1,4 +1,6 @@
 // From qpos and qvel to the poses and velocities of bodies.
+#ifndef TRINE_PHYSICS_DYNAMICS_KINEMATICS_H
+#define TRINE_PHYSICS_DYNAMICS_KINEMATICS_H
 
 // Until find_dof_motions, a dof's motion holds its axis and a point on it, in the frame of its body's parent.
 FN void note_axis(int dof, vec3 axis, vec3 anchor) { store_spatial(args.arena.motions, dof, spatial(axis, anchor)); }
@@ -114,3 +116,5 @@ FN void kinematics() {
     find_dof_motions();
     propagate_velocities();
 }
+
+#endif

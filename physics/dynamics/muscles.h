@@ -1,4 +1,6 @@
 // MuJoCo's muscle: force = -peak (FL(length) FV(speed) activation + FP(length)).
+#ifndef TRINE_PHYSICS_DYNAMICS_MUSCLES_H
+#define TRINE_PHYSICS_DYNAMICS_MUSCLES_H
 
 FN float muscle_length(Muscle muscle, float actuator_length) {
     return muscle.length_offset + muscle.length_scale * actuator_length;
@@ -41,3 +43,5 @@ FN float muscle_rate(vec3 times, float control, float activation) {
     float rising = x * x * x * (10.0f + x * (6.0f * x - 15.0f));
     return excess / max(rising * times.x * factor + (1.0f - rising) * times.y / factor, TINY);
 }
+
+#endif

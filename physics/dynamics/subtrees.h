@@ -1,6 +1,8 @@
 // The inertia of each body's subtree, and the force that it needs to keep its joints from accelerating.
 // These are the backward passes of the composite rigid body and recursive Newton-Euler algorithms,
 // which become plain sums because a whole tree shares one frame.
+#ifndef TRINE_PHYSICS_DYNAMICS_SUBTREES_H
+#define TRINE_PHYSICS_DYNAMICS_SUBTREES_H
 
 struct Subtree {
     float mass;
@@ -80,3 +82,5 @@ FN void sum_subtrees(int contacts) {
     }
     end_stage();
 }
+
+#endif

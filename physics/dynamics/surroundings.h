@@ -1,5 +1,7 @@
 // Wrenches that act on single bodies from outside: the fluid, adhesion and the user.
 // The two fluid models are those of MuJoCo's documentation.
+#ifndef TRINE_PHYSICS_DYNAMICS_SURROUNDINGS_H
+#define TRINE_PHYSICS_DYNAMICS_SURROUNDINGS_H
 
 // In the frame's own axes, and relative to the wind.
 FN Spatial motion_through_fluid(int body, Pose frame) {
@@ -104,3 +106,5 @@ FN Spatial outside_wrench(int b, Pose frame, int contacts) {
     if (extra(MODEL.has_adhesion) != 0) total = add(total, adhesion_wrench(b, frame.pos, contacts));
     return total;
 }
+
+#endif

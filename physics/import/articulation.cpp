@@ -1,7 +1,7 @@
 // The kinematic trees: bodies, joints and dofs, and the schedules in which kernels walk them.
 #include <algorithm>
 
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 #include "physics/import/parts.h"
 
 namespace trine::physics {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "compute/dialect/types.h"
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine::physics {
 

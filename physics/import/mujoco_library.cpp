@@ -9,8 +9,8 @@
 #include <fstream>
 #include <mutex>
 
-#include "compute/private_library.h"
-#include "compute/text/text_file.h"
+#include "foundation/private_library.h"
+#include "foundation/text/text_file.h"
 #include "physics/import/import.h"
 #include "physics/import/mujoco_adapter.h"
 

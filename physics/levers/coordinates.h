@@ -1,4 +1,6 @@
 // Reading coordinates, and building a lever's gradient.
+#ifndef TRINE_PHYSICS_LEVERS_COORDINATES_H
+#define TRINE_PHYSICS_LEVERS_COORDINATES_H
 
 #define LEVER_LENGTH(l) ARENA(args.arena.levers + 4 * (l))
 #define LEVER_SPEED(l) ARENA(args.arena.levers + 4 * (l) + 1)
@@ -52,3 +54,5 @@ FN void add_wrench(Lever lever, int b, int first_link, vec3 point, Spatial wrenc
         ARM(arm) += power_of(dof_motion(k), about_origin);
     }
 }
+
+#endif

@@ -1,4 +1,6 @@
 // The length and gradient of every lever. Each lane takes one, and each function returns its length.
+#ifndef TRINE_PHYSICS_LEVERS_LEVERS_H
+#define TRINE_PHYSICS_LEVERS_LEVERS_H
 
 FN float measure_fixed_span(Lever lever, Span span) {
     add_gradient(lever, span.from, span.scale);
@@ -121,3 +123,5 @@ FN void measure_levers() {
         first = end;
     }
 }
+
+#endif

@@ -1,5 +1,7 @@
 // A tendon's way around a sphere or an endless cylinder. It is found in a plane, as the way around
 // a circle about the origin. Points of that plane are vec3s whose z is zero.
+#ifndef TRINE_PHYSICS_LEVERS_WRAPPING_H
+#define TRINE_PHYSICS_LEVERS_WRAPPING_H
 
 struct Wrap {
     bool touches;
@@ -87,3 +89,5 @@ FN Wrap wrap_around(Span span, vec3 start, vec3 end, vec3 side) {
                      flat_wrap.exit + (end.z - climb * after) * unit_axis(2),
                      flat_wrap.arc * sqrt(1.0f + climb * climb));
 }
+
+#endif

@@ -1,4 +1,6 @@
 // What sensors need to know of whole bodies and subtrees.
+#ifndef TRINE_PHYSICS_SENSORS_BODIES_H
+#define TRINE_PHYSICS_SENSORS_BODIES_H
 
 // Angular acceleration, and proper acceleration: the spatial one at the point, plus w x v.
 FN Spatial acceleration_at(int b, vec3 point) {
@@ -86,3 +88,5 @@ FN float touch_in(Target zone, int contacts) {
     }
     return total;
 }
+
+#endif

@@ -1,4 +1,7 @@
 // Rays against geoms and sites. A ray is origin + t direction, with t >= 0 and a direction of unit length.
+#ifndef TRINE_PHYSICS_SENSORS_RAYS_H
+#define TRINE_PHYSICS_SENSORS_RAYS_H
+
 #include "compute/kernels/intervals.h"
 
 CONST float MISSED = -1.0f;
@@ -72,3 +75,5 @@ FN float range_from(Frame frame) {
     }
     return nearest;
 }
+
+#endif

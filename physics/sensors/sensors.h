@@ -1,4 +1,6 @@
 // Sensor readings, and the reports of poses and contacts. A reading has up to four numbers.
+#ifndef TRINE_PHYSICS_SENSORS_SENSORS_H
+#define TRINE_PHYSICS_SENSORS_SENSORS_H
 
 FN vec4 one_number(float x) { return vec4(x, 0.0f, 0.0f, 0.0f); }
 FN vec4 three_numbers(vec3 v) { return vec4(v, 0.0f); }
@@ -122,3 +124,5 @@ FN void sense(int contacts, float time) {
     FOR_EACH(c, 0, args.worlds.max_reports) STORED(reports, args.worlds.max_reports, c) = report_of(c, contacts);
     end_stage();
 }
+
+#endif

@@ -1,4 +1,6 @@
 // How stages reach one world's model and state.
+#ifndef TRINE_PHYSICS_STEP_ARENA_H
+#define TRINE_PHYSICS_STEP_ARENA_H
 
 #define MODEL args.model
 
@@ -86,3 +88,5 @@ FN Spatial add_chain(Spatial sum, Body body, int array) {
     }
     return sum;
 }
+
+#endif

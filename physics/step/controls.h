@@ -1,9 +1,11 @@
 // Controls from a table, with noise. The noise is a hash of the seed, the world, the period and the
 // actuator, so it depends on neither the batch nor on how steps are split into launches.
+#ifndef TRINE_PHYSICS_STEP_CONTROLS_H
+#define TRINE_PHYSICS_STEP_CONTROLS_H
 
 FN float control_noise(int period, int control) {
-    uint seed = scramble(args.controls.seed_low ^ scramble(args.controls.seed_high));
-    return signed_fraction(hash_with(hash_with(hash_with(seed, args.controls.first_world + world()), period), control));
+    uint seed = pcg_hash(args.controls.seed_low ^ pcg_hash(args.controls.seed_high));
+    return to_signed_unit(hash_combine(hash_combine(hash_combine(seed, args.controls.first_world + world()), period), control));
 }
 
 // Sets ctrl for `step`. `row` is the row that was in force a step earlier.
@@ -21,3 +23,5 @@ FN void follow_control_table(int step, REF(int) row) {
     }
     end_stage();
 }
+
+#endif

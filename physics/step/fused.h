@@ -1,4 +1,6 @@
 // Runs a world on one team, with its arena in shared memory. spread.h is the other way to run one.
+#ifndef TRINE_PHYSICS_STEP_FUSED_H
+#define TRINE_PHYSICS_STEP_FUSED_H
 
 #define ARENA(offset) SCRATCH(offset)
 FN vec4 load4(int at) { return scratch_load4(at); }
@@ -32,3 +34,5 @@ FN bool end_with_vote(bool vote) {
 FN bool end_with_hint(bool vote) { return end_with_vote(vote); }
 
 FN void end_launch() {}
+
+#endif

@@ -1,4 +1,7 @@
 // Poses and spatial vectors.
+#ifndef TRINE_PHYSICS_STEP_GEOMETRY_H
+#define TRINE_PHYSICS_STEP_GEOMETRY_H
+
 #include "compute/kernels/rotations.h"
 
 // Poses
@@ -62,3 +65,5 @@ FN Spatial cross_motion(Spatial v, Spatial m) {
 FN Spatial cross_force(Spatial v, Spatial f) {
     return spatial(cross(v.angular, f.angular) + cross(v.linear, f.linear), cross(v.angular, f.linear));
 }
+
+#endif

@@ -4,6 +4,8 @@
 // other, so then each stage is a launch. Every launch walks through the whole step, counts the stages
 // as it goes, and enters only the loops of its own. What steers that walk, such as the number of
 // contacts, is kept in `totals` by the stage that finds it.
+#ifndef TRINE_PHYSICS_STEP_SPREAD_H
+#define TRINE_PHYSICS_STEP_SPREAD_H
 
 CONST int NO_PLACE = 1 << 30;
 
@@ -85,3 +87,5 @@ FN bool end_with_hint(bool /*vote*/) {
 FN void end_launch() {
     if (args.spread.stage == NONE && team() == 0 && lane() == 0) TALLY(0) = stage;
 }
+
+#endif

@@ -1,6 +1,9 @@
 // Every stage of a step, in the order of their dependencies.
 // Stages reach a world only through ARENA and loop only through FOR_EACH, so they run either way.
 // clang-format off
+#ifndef TRINE_PHYSICS_STEP_STAGES_H
+#define TRINE_PHYSICS_STEP_STAGES_H
+
 #include "physics/step/geometry.h"
 #ifdef SPREAD
 #include "physics/step/spread.h"
@@ -8,7 +11,7 @@
 #include "physics/step/fused.h"
 #endif
 #include "physics/step/arena.h"
-#include "physics/step/random.h"
+#include "compute/kernels/hash.h"
 #include "physics/step/controls.h"
 #include "physics/dynamics/kinematics.h"
 
@@ -54,3 +57,5 @@
 #include "physics/step/state.h"
 #include "physics/step/watch.h"
 // clang-format on
+
+#endif

@@ -1,4 +1,6 @@
 // The moves of a world's state: from a start that the host gave, into the arena, and back.
+#ifndef TRINE_PHYSICS_STEP_STATE_H
+#define TRINE_PHYSICS_STEP_STATE_H
 
 FN bool is_restored() {
     return args.starts.count > 0 && (args.starts.choosy == 0 || args.starts.chosen.at[world()] != 0);
@@ -77,3 +79,5 @@ FN void store_state(WorldStatus status) {
     }
     end_stage();
 }
+
+#endif

@@ -1,5 +1,8 @@
 // The step. Built as it stands, one launch takes each world through many steps on one team.
 // Built with SPREAD it takes big worlds, on as many wide teams as help.
+#ifndef TRINE_PHYSICS_STEP_STEP_H
+#define TRINE_PHYSICS_STEP_STEP_H
+
 #include "physics/step/arguments.h"
 
 #ifdef KERNEL_BODY
@@ -85,7 +88,7 @@ FN void run() {
 
     int control_row = args.controls.first_row, end = args.first_step + args.steps;
     for (int step = args.first_step; step <= end; ++step) {
-        keep_pace();
+        block_sync();
         if (!takes_part) continue;
         if (status.diverged_at == 0) {
             follow_control_table(step, control_row);
@@ -99,4 +102,5 @@ FN void run() {
     if (args.read_only == 0) store_state(status);
     end_launch();
 }
+#endif
 #endif

@@ -1,4 +1,6 @@
 // What a launch reports of the states that it passes through.
+#ifndef TRINE_PHYSICS_STEP_WATCH_H
+#define TRINE_PHYSICS_STEP_WATCH_H
 
 // Of the state at which `step` begins.
 FN void watch_state(int step, int contacts) {
@@ -21,3 +23,5 @@ FN void keep_history(int step) {
     }
     end_stage();
 }
+
+#endif

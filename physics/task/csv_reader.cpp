@@ -6,8 +6,8 @@
 #include <map>
 #include <set>
 
-#include "compute/text/decimal.h"
-#include "compute/text/text_file.h"
+#include "foundation/text/decimal.h"
+#include "foundation/text/text_file.h"
 
 namespace trine::physics {
 namespace {

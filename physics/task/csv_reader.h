@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine::physics {
 

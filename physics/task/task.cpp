@@ -1,6 +1,6 @@
 #include "trine/task.h"
 
-#include "compute/text/table_reader.h"
+#include "foundation/text/table_reader.h"
 #include "physics/control/sampler.h"
 #include "physics/task/motion.h"
 

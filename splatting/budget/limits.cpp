@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "compute/error.h"
+#include "foundation/error.h"
 #include "splatting/budget/cover.h"
 
 namespace trine::splatting {

@@ -5,6 +5,9 @@
 //
 // Beyond the rings, nothing depends on the gaze. A splat that was there in the last launch, and still is, is left
 // alone.
+#ifndef TRINE_SPLATTING_BUDGET_THIN_SPLATS_H
+#define TRINE_SPLATTING_BUDGET_THIN_SPLATS_H
+
 #include "splatting/budget/cover.h"
 #include "splatting/render/form.h"
 
@@ -166,4 +169,5 @@ FN void run() {
     team_sync();
     FOR_LANES(i, 0, drawn) store_covering(drawn_splats[i]);
 }
+#endif
 #endif

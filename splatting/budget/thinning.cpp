@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 #include "splatting/arrays.h"
 #include "splatting/budget/thin_splats.h"
 #include "splatting/render/own_frame.h"

@@ -1,5 +1,8 @@
 // Sums, for each splat, the weight alpha T that it has in a view's pixels, and the tiles in which it has any.
 // The splats must be painted with their places in their chunks, since a footprint does not know its splat.
+#ifndef TRINE_SPLATTING_BUDGET_WEIGH_H
+#define TRINE_SPLATTING_BUDGET_WEIGH_H
+
 #include "splatting/render/tile.h"
 
 BEGIN_KERNEL_TYPES
@@ -39,4 +42,5 @@ FN void leave_footprint(int i) {
 }
 
 #include "splatting/render/walk.h"
+#endif
 #endif

@@ -1,7 +1,7 @@
 // The readers behind load_cameras, and what they share.
 #pragma once
 
-#include "compute/error.h"
+#include "foundation/error.h"
 #include "trine/camera.h"
 
 namespace trine::splatting {

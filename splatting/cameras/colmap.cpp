@@ -4,8 +4,8 @@
 #include <fstream>
 #include <map>
 
-#include "compute/text/decimal.h"
-#include "compute/text/text_file.h"
+#include "foundation/text/decimal.h"
+#include "foundation/text/text_file.h"
 #include "splatting/cameras/camera_files.h"
 
 namespace trine::splatting {

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <numbers>
 
-#include "compute/text/text_file.h"
+#include "foundation/text/text_file.h"
 #include "splatting/cameras/camera_files.h"
 #include "splatting/checks.h"
 #include "splatting/formats/json_screen.h"

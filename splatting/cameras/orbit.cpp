@@ -3,7 +3,7 @@
 
 #include <numbers>
 
-#include "compute/error.h"
+#include "foundation/error.h"
 #include "splatting/checks.h"
 
 namespace trine::splatting {

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine::splatting {
 

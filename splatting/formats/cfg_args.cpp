@@ -1,6 +1,6 @@
 #include "splatting/formats/cfg_args.h"
 
-#include "compute/text/decimal.h"
+#include "foundation/text/decimal.h"
 #include "splatting/formats/bytes.h"
 
 namespace trine::splatting {

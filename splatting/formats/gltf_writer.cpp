@@ -1,5 +1,5 @@
 // One primitive of floats. A .gltf has its buffer within it, so that it too is one file.
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 #include "splatting/formats/encodings.h"
 #include "splatting/formats/gltf.h"
 #include "splatting/formats/json.h"

@@ -1,5 +1,5 @@
 // Choosing a reader, and making what it read into what Splats promises.
-#include "compute/text/text_file.h"
+#include "foundation/text/text_file.h"
 #include "splatting/arrays.h"
 #include "splatting/formats/compression.h"
 #include "splatting/formats/encodings.h"

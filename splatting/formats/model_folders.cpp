@@ -5,7 +5,7 @@
 #include <functional>
 #include <map>
 
-#include "compute/text/endings.h"
+#include "foundation/text/endings.h"
 #include "splatting/formats/recognise.h"
 
 namespace trine::splatting {

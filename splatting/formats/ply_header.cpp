@@ -1,6 +1,6 @@
 #include "splatting/formats/ply_header.h"
 
-#include "compute/text/decimal.h"
+#include "foundation/text/decimal.h"
 
 namespace trine::splatting {
 namespace {

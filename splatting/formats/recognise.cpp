@@ -1,7 +1,7 @@
 #include "splatting/formats/recognise.h"
 
-#include "compute/text/endings.h"
-#include "compute/text/text_file.h"
+#include "foundation/text/endings.h"
+#include "foundation/text/text_file.h"
 #include "splatting/formats/compression.h"
 #include "splatting/formats/json.h"
 #include "splatting/formats/model_folders.h"

@@ -2,8 +2,8 @@
 
 #include <fcntl.h>
 
-#include "compute/durable.h"
-#include "compute/text/endings.h"
+#include "foundation/atomic_files.h"
+#include "foundation/text/endings.h"
 #include "splatting/checks.h"
 #include "splatting/formats/recognise.h"
 #include "splatting/formats/writers.h"

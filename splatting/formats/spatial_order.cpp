@@ -5,7 +5,7 @@
 #include <Eigen/Geometry>
 #include <algorithm>
 
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 
 namespace trine::splatting {
 namespace {

@@ -1,5 +1,5 @@
 // Lays out the tensors of a 4D-GS network for its kernel.
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 #include "splatting/formats/checkpoint.h"
 #include "splatting/generators/hexplane.h"
 

@@ -4,6 +4,9 @@
 //   mean += B D^-1 x,    opacity *= exp(-lambda x' D^-1 x),    colour = sigmoid(sum of harmonics).
 //
 // The slice's own covariance, A - B D^-1 B', is the same for every eye, so it is stored as any splat's is.
+#ifndef TRINE_SPLATTING_GENERATORS_DIRECTIONAL_H
+#define TRINE_SPLATTING_GENERATORS_DIRECTIONAL_H
+
 #include "splatting/render/form.h"
 #include "splatting/render/harmonics.h"
 
@@ -47,4 +50,5 @@ FN void slice(int splat) {
 }
 
 FN void run() { FOR_OWN_SPLATS(splat, args.count) slice(splat); }
+#endif
 #endif

@@ -1,6 +1,6 @@
 #include "splatting/generators/hexplane.h"
 
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 #include "splatting/arrays.h"
 #include "splatting/formats/cfg_args.h"
 #include "splatting/generators/readers.h"

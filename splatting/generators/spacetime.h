@@ -1,5 +1,8 @@
 // Spacetime Gaussians (Li et al. 2024) at one time. With d the time since a splat's peak, its mean is a cubic in d, its
 // quaternion is linear in d, and its opacity is multiplied by exp(-(d / duration)^2).
+#ifndef TRINE_SPLATTING_GENERATORS_SPACETIME_H
+#define TRINE_SPLATTING_GENERATORS_SPACETIME_H
+
 #include "splatting/render/form.h"
 
 BEGIN_KERNEL_TYPES
@@ -33,4 +36,5 @@ FN void live(int splat) {
 }
 
 FN void run() { FOR_OWN_SPLATS(splat, args.count) live(splat); }
+#endif
 #endif

@@ -1,4 +1,7 @@
 // Packs a generator's arrays of floats into the stored splats.
+#ifndef TRINE_SPLATTING_GENERATORS_UPDATE_H
+#define TRINE_SPLATTING_GENERATORS_UPDATE_H
+
 #include "splatting/render/form.h"
 
 BEGIN_KERNEL_TYPES
@@ -59,4 +62,5 @@ FN void run() {
         update_block(first + i / blocks, i % blocks);
     }
 }
+#endif
 #endif

@@ -1,4 +1,7 @@
 // The view that one camera has of each set of splats, in every world.
+#ifndef TRINE_SPLATTING_RENDER_AIM_H
+#define TRINE_SPLATTING_RENDER_AIM_H
+
 #include "splatting/render/view.h"
 #include "splatting/stance.h"
 
@@ -35,4 +38,5 @@ FN void run() {
                                    args.stances.all.at[first + args.camera]);
     }
 }
+#endif
 #endif

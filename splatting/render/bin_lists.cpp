@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 #include "splatting/render/count_pairs.h"
 #include "splatting/render/find_lists.h"
 #include "splatting/render/write_pairs.h"

@@ -1,5 +1,8 @@
 // Blends splats over a plain background, into layers of floats. Built with DEPTH, it fills the two layers of depth too.
 // Built with OVERDRAW, it puts the number of splats that each pixel blends before it is opaque in the first of them.
+#ifndef TRINE_SPLATTING_RENDER_BLEND_H
+#define TRINE_SPLATTING_RENDER_BLEND_H
+
 #include "splatting/render/tile.h"
 
 BEGIN_KERNEL_TYPES
@@ -29,8 +32,8 @@ FN void track(int i, int k, float weight) {
 }
 
 FN void merge_pixel(int k, int distance) {
-    depth_sum[k] += of_partner(depth_sum[k], distance);
-    median[k] = max(median[k], of_partner(median[k], distance));
+    depth_sum[k] += warp_shuffle_xor(depth_sum[k], distance);
+    median[k] = max(median[k], warp_shuffle_xor(median[k], distance));
 }
 #elif defined(OVERDRAW)
 float blended[PIXELS];
@@ -38,7 +41,7 @@ float blended[PIXELS];
 FN void begin_pixel(int k, int) { blended[k] = 0.0f; }
 FN void note_footprint(int, Footprint, uint) {}
 FN void track(int, int k, float weight) { blended[k] += weight > 0.0f && through[k] >= OPAQUE ? 1.0f : 0.0f; }
-FN void merge_pixel(int k, int distance) { blended[k] += of_partner(blended[k], distance); }
+FN void merge_pixel(int k, int distance) { blended[k] += warp_shuffle_xor(blended[k], distance); }
 #else
 FN void begin_pixel(int, int) {}
 FN void note_footprint(int, Footprint, uint) {}
@@ -61,4 +64,5 @@ FN void end_pixel(int k, int index) {
 }
 
 #include "splatting/render/walk.h"
+#endif
 #endif

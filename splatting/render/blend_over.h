@@ -1,5 +1,8 @@
 // Blends splats over the solid surfaces that a film already has. A splat whose mean is behind a pixel's surface is
 // hidden there. Where the others let less than half through, the one that takes T below that gives depth and segment.
+#ifndef TRINE_SPLATTING_RENDER_BLEND_OVER_H
+#define TRINE_SPLATTING_RENDER_BLEND_OVER_H
+
 #include "splatting/film.h"
 #include "splatting/render/tile.h"
 
@@ -42,7 +45,7 @@ FN float depth_of(uint slot) { return slot == NO_SLOT ? 0.0f : load_footprint(ar
 // Keeps the later of the two.
 FN void merge_pixel(int k, int distance) {
     uint other = warp_read(median[k], warp_lane() ^ distance);
-    float depth = depth_of(median[k]), other_depth = of_partner(depth, distance);
+    float depth = depth_of(median[k]), other_depth = warp_shuffle_xor(depth, distance);
     if (other_depth > depth || (other_depth == depth && other > median[k])) median[k] = other;
 }
 
@@ -56,4 +59,5 @@ FN void end_pixel(int k, int index) {
 }
 
 #include "splatting/render/walk.h"
+#endif
 #endif

@@ -1,4 +1,7 @@
 // Counts the bins in the boxes of a chunk of ranks. A footprint's rank is its place in the order from near to far.
+#ifndef TRINE_SPLATTING_RENDER_COUNT_PAIRS_H
+#define TRINE_SPLATTING_RENDER_COUNT_PAIRS_H
+
 #include "splatting/render/footprint.h"
 
 BEGIN_KERNEL_TYPES
@@ -42,4 +45,5 @@ FN void run() {
     }
     FOR_LANES(i, 0, team() == 0 ? CLASSES : 0) args.class_sizes.at[i] = 0;
 }
+#endif
 #endif

@@ -1,4 +1,7 @@
 // Hides the splats whose means are outside a box.
+#ifndef TRINE_SPLATTING_RENDER_CROP_H
+#define TRINE_SPLATTING_RENDER_CROP_H
+
 #include "splatting/render/form.h"
 
 BEGIN_KERNEL_TYPES
@@ -20,4 +23,5 @@ FN void run() {
         args.spheres.at[i] = vec4(vec3(sphere), beyond > 0.0f ? HIDDEN : sphere.w);
     }
 }
+#endif
 #endif

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 #include "splatting/render/gather_depths.h"
 #include "splatting/render/project.h"
 

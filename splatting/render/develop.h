@@ -1,4 +1,7 @@
 // Turns a frame's floats into the bytes that a screen shows: its colours, or a layer of values through a palette.
+#ifndef TRINE_SPLATTING_RENDER_DEVELOP_H
+#define TRINE_SPLATTING_RENDER_DEVELOP_H
+
 #include "splatting/film.h"
 
 BEGIN_KERNEL_TYPES
@@ -28,4 +31,5 @@ FN void run() {
         args.pixels.at[i] = args.colours > 0 ? through_palette(args.values.at[i]) : pack_rgba(args.rgba.at[i]);
     }
 }
+#endif
 #endif

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compute/queue.h"
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 #include "splatting/render/stored.h"
 #include "trine/splats.h"
 

@@ -1,5 +1,8 @@
 // Finds each bin's list among the sorted pairs, and files the bin by its length. Unless the longest begin first, a
 // frame ends with a few warps walking long lists on an idle device.
+#ifndef TRINE_SPLATTING_RENDER_FIND_LISTS_H
+#define TRINE_SPLATTING_RENDER_FIND_LISTS_H
+
 #include "splatting/render/footprint.h"
 
 BEGIN_KERNEL_TYPES
@@ -48,4 +51,5 @@ FN void run() {
         args.lists.at[own_class * args.count + atomic_add(args.class_sizes.at[own_class], 1)] = list;
     }
 }
+#endif
 #endif

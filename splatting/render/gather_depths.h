@@ -1,4 +1,7 @@
 // Closes the gaps between the chunks' slots, for the sort by depth. The order is kept, so ties fall as in the file.
+#ifndef TRINE_SPLATTING_RENDER_GATHER_DEPTHS_H
+#define TRINE_SPLATTING_RENDER_GATHER_DEPTHS_H
+
 #include "compute/kernels/wide_sum.h"
 #include "splatting/render/footprint.h"
 
@@ -26,4 +29,5 @@ FN void run() {
     }
     if (team() == 0 && lane() == 0) args.seen.at[0] = total;
 }
+#endif
 #endif

@@ -1,5 +1,8 @@
 // The sum of Y_n(d) k_n that gives a splat's colour from one side, over the real spherical harmonics Y_n with the
 // Condon-Shortley phase. The unit vector d points from the eye to the splat.
+#ifndef TRINE_SPLATTING_RENDER_HARMONICS_H
+#define TRINE_SPLATTING_RENDER_HARMONICS_H
+
 #include "splatting/render/stored.h"
 
 #ifdef KERNEL_BODY
@@ -53,4 +56,5 @@ FN vec3 sum_harmonics(vec3 d, int degree, float offset) {
     }
     return sum;
 }
+#endif
 #endif

@@ -10,6 +10,9 @@
 //
 // A team has a chunk of splats in a few views, and as many slots in each. It fills the first of them, in order, with
 // those that can be seen.
+#ifndef TRINE_SPLATTING_RENDER_PROJECT_H
+#define TRINE_SPLATTING_RENDER_PROJECT_H
+
 #include "splatting/render/footprint.h"
 #include "splatting/render/harmonics.h"
 #include "splatting/render/view.h"
@@ -167,4 +170,5 @@ FN void run() {
     FOR_OWNED(k, MOST_WORDS) words[k] = 0u;
     FOR_RANGE(view, first, min(first + VIEWS_PER_TEAM, args.view_count)) project_chunk(team() / groups, view);
 }
+#endif
 #endif

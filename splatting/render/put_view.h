@@ -1,4 +1,7 @@
 // Stores one view. Unlike an upload, it does not make the host wait.
+#ifndef TRINE_SPLATTING_RENDER_PUT_VIEW_H
+#define TRINE_SPLATTING_RENDER_PUT_VIEW_H
+
 #include "splatting/render/view.h"
 
 BEGIN_KERNEL_TYPES
@@ -15,4 +18,5 @@ ARGUMENTS(PutViewArgs)
 FN void run() {
     if (lane() == 0) args.views.at[args.set] = args.view;
 }
+#endif
 #endif

@@ -1,7 +1,7 @@
 #include "splatting/render/rasteriser.h"
 
-#include "compute/rounding.h"
-#include "compute/stopwatch.h"
+#include "foundation/rounding.h"
+#include "foundation/stopwatch.h"
 #include "splatting/checks.h"
 #include "splatting/render/blend.h"
 #include "splatting/render/develop.h"

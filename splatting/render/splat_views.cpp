@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 #include "splatting/render/aim.h"
 #include "splatting/render/blend_over.h"
 

@@ -1,13 +1,15 @@
 // A fine tile has too few pixels for a warp, so each squad of its lanes takes a part of a batch. The product of
 // 1 - alpha over the earlier squads' parts gives it the T to start from, and the squads' colours are added at the end.
 // There are two or four squads, and a lane has two pixels.
+#ifndef TRINE_SPLATTING_RENDER_SQUADS_H
+#define TRINE_SPLATTING_RENDER_SQUADS_H
 
 struct Passage {
     vec2 before, all;  // the products over the squads before this one, and over all
 };
 
 FN Passage joined(Passage own, int distance) {
-    vec2 other = vec2(of_partner(own.all.x, distance), of_partner(own.all.y, distance));
+    vec2 other = vec2(warp_shuffle_xor(own.all.x, distance), warp_shuffle_xor(own.all.y, distance));
     vec2 earlier = (warp_lane() & distance) != 0 ? other : vec2(1.0f, 1.0f);
     Passage both = {vec2(own.before.x * earlier.x, own.before.y * earlier.y),
                     vec2(own.all.x * other.x, own.all.y * other.y)};
@@ -42,9 +44,9 @@ FN void blend_in_squads(int first) {
 }
 
 FN void merge_with_squad(int k, int distance) {
-    red[k] += of_partner(red[k], distance);
-    green[k] += of_partner(green[k], distance);
-    blue[k] += of_partner(blue[k], distance);
+    red[k] += warp_shuffle_xor(red[k], distance);
+    green[k] += warp_shuffle_xor(green[k], distance);
+    blue[k] += warp_shuffle_xor(blue[k], distance);
     merge_pixel(k, distance);
 }
 
@@ -57,3 +59,5 @@ FN void merge_squads() {
     if (SQUADS > 1) merge_with_squad(SQUAD_LANES);
     if (SQUADS > 2) merge_with_squad(2 * SQUAD_LANES);
 }
+
+#endif

@@ -1,7 +1,7 @@
 // How a frame's pixels are divided among the warps that blend them.
 #pragma once
 
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 #include "splatting/render/footprint.h"
 #include "trine/camera.h"
 

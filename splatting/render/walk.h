@@ -14,8 +14,10 @@
 //   note_footprint(i, footprint, slot)           as it enters the batch
 //   track(i, k, weight)                          before the footprint is blended
 //   leave_footprint(i)                           after it is, with the whole warp; on coarse tiles only
-//   merge_pixel(k, distance)                     with that of another squad, whose values of_partner gives
+//   merge_pixel(k, distance)                     with that of another squad, whose values warp_shuffle_xor gives
 //   is_open(i, k)                                whether the footprint, and anything behind it, may be seen
+#ifndef TRINE_SPLATTING_RENDER_WALK_H
+#define TRINE_SPLATTING_RENDER_WALK_H
 
 CONST int GROUP = 8;  // of a batch, that a squad blends in one trip
 CONST int TRIP = GROUP * SQUADS;
@@ -187,3 +189,5 @@ FN void run() {
         blend_tile(list.pairs);
     }
 }
+
+#endif

@@ -1,4 +1,7 @@
 // Makes a pair of each footprint and each bin in its box, from near to far. A team has a chunk of ranks.
+#ifndef TRINE_SPLATTING_RENDER_WRITE_PAIRS_H
+#define TRINE_SPLATTING_RENDER_WRITE_PAIRS_H
+
 #include "compute/kernels/wide_sum.h"
 #include "splatting/render/footprint.h"
 
@@ -104,4 +107,5 @@ FN void run() {
         args.pair_slots.at[start + pair] = chunk_slots[owner];
     }
 }
+#endif
 #endif

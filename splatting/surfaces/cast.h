@@ -1,4 +1,7 @@
 // Casts one camera's rays in every world, and fills its film. A team has a square of pixels in one world.
+#ifndef TRINE_SPLATTING_SURFACES_CAST_H
+#define TRINE_SPLATTING_SURFACES_CAST_H
+
 #include "splatting/film.h"
 #include "splatting/surfaces/tables.h"
 
@@ -156,4 +159,5 @@ FN void run() {
         if (x < args.width && y < args.height) cast_pixel(x, y);
     }
 }
+#endif
 #endif

@@ -1,5 +1,7 @@
 // A texture's mean over a pixel's footprint: a few taps along its longer side, from the two levels that fit its
 // shorter.
+#ifndef TRINE_SPLATTING_SURFACES_FILTER_H
+#define TRINE_SPLATTING_SURFACES_FILTER_H
 
 CONST float MOST_TAPS = 4.0f;
 
@@ -50,3 +52,5 @@ FN vec4 filtered(int texture_index, TexturePatch p) {
     }
     return sum;
 }
+
+#endif

@@ -1,4 +1,7 @@
 // Fits each world's hierarchy around its solids, from the leaves up. A team has a world. All worlds share the links.
+#ifndef TRINE_SPLATTING_SURFACES_FIT_H
+#define TRINE_SPLATTING_SURFACES_FIT_H
+
 #include "splatting/surfaces/tables.h"
 
 BEGIN_KERNEL_TYPES
@@ -48,4 +51,5 @@ FN void run() {
         team_sync();
     }
 }
+#endif
 #endif

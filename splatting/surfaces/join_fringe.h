@@ -1,4 +1,7 @@
 // Gives a fringe its share of each pixel's colour.
+#ifndef TRINE_SPLATTING_SURFACES_JOIN_FRINGE_H
+#define TRINE_SPLATTING_SURFACES_JOIN_FRINGE_H
+
 #include "splatting/film.h"
 
 BEGIN_KERNEL_TYPES
@@ -22,4 +25,5 @@ FN void run() {
                                          share * unpack_rgba(args.fringe.film.rgba.at[i]));
     }
 }
+#endif
 #endif

@@ -1,4 +1,6 @@
 // Where a point of a solid lies in a texture, as in MuJoCo's renderer.
+#ifndef TRINE_SPLATTING_SURFACES_MAPPING_H
+#define TRINE_SPLATTING_SURFACES_MAPPING_H
 
 // A point in its solid's frame, and the offsets along the surface to where the neighbouring rays meet it.
 struct Dab {
@@ -75,3 +77,5 @@ FN TexturePatch patch_on(Solid solid, Paint paint, Dab dab) {
                              stretched(p.down, paint.scale)};
     return repeated;
 }
+
+#endif

@@ -3,6 +3,8 @@
 //   texel (emission c + sum over lamps of min(1, strength (ambient c + n.l diffuse c + (n.h)^shininess specular))),
 //
 // where c is the paint's colour, n the normal, l the direction to the lamp and h that halfway to the eye.
+#ifndef TRINE_SPLATTING_SURFACES_SHADE_H
+#define TRINE_SPLATTING_SURFACES_SHADE_H
 
 CONST float CLEARANCE = 2e-5f;  // of a point's distance, for rays that go on from it
 
@@ -93,3 +95,5 @@ FN vec3 light_on(int solid, Paint paint, vec3 point, vec3 normal, vec3 to_eye) {
         light_from(args.scene.lamps.at[i], solid, paint, point, normal, to_eye);
     return sum;
 }
+
+#endif

@@ -1,6 +1,6 @@
 #include "splatting/surfaces/surfaces.h"
 
-#include "compute/rounding.h"
+#include "foundation/rounding.h"
 #include "splatting/render/own_frame.h"
 #include "splatting/surfaces/bvh.h"
 #include "splatting/surfaces/cast.h"

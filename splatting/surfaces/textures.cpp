@@ -4,7 +4,7 @@
 #include <array>
 #include <bit>
 
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine::splatting {
 namespace {

@@ -1,6 +1,8 @@
 // The first surface on a ray, whose direction may have any length. Surfaces are seen only from outside, so a camera may
 // sit within a solid, and a ray that leaves a solid cannot meet it again through rounding. But either side of another
 // mesh stops a shadow's ray, because meshes are often open.
+#ifndef TRINE_SPLATTING_SURFACES_TRACE_H
+#define TRINE_SPLATTING_SURFACES_TRACE_H
 
 CONST float LEAST_SHADING = 0.5f;  // a solid of less opacity casts no shadow
 
@@ -134,3 +136,5 @@ FN Hit trace(Ray ray, float from, float to, int left) {
     }
     return hit;
 }
+
+#endif

@@ -44,12 +44,12 @@ ON_EVERY_BACKEND(Archives);
 TEST_P(Archives, HoldWhatWasSavedWhileTheStateGoesOn) {
     Buffer<int> buffer = queue->upload(counting(8));
     std::vector<double> list{1.5, 2.5};
-    const auto keep = [&](Archive& archive) {
-        archive.within("state", [&] { archive.keep("buffer", buffer); });
-        archive.keep("list", list);
+    const auto serialise = [&](Archive& archive) {
+        archive.within("state", [&] { archive.serialise("buffer", buffer); });
+        archive.serialise("list", list);
     };
     Archive saving(*queue);
-    keep(saving);
+    serialise(saving);
     queue->zero(buffer);
     list.clear();
     queue->finish();
@@ -57,22 +57,22 @@ TEST_P(Archives, HoldWhatWasSavedWhileTheStateGoesOn) {
 
     const Shelf shelf(saving, *device->make_queue());
     Archive restoring(*queue, shelf);
-    keep(restoring);
+    serialise(restoring);
     EXPECT_EQ(queue->download(buffer), counting(8));
     EXPECT_THAT(list, ElementsAre(1.5, 2.5));
 
     buffer = {*device, 9};
-    EXPECT_THAT([&] { keep(restoring); }, throws<Error>("/state/buffer has 32 bytes, and should have 36"));
+    EXPECT_THAT([&] { serialise(restoring); }, throws<Error>("/state/buffer has 32 bytes, and should have 36"));
 }
 
 TEST_P(Archives, GiveARankItsOwnThings) {
     Buffer<int> all = queue->upload(counting(20)), own(*device, 10);
     Archive saving(*queue);
-    saving.keep("pairs", all);
+    saving.serialise("pairs", all);
     queue->finish();
     const Shelf shelf(saving, *queue);
     Archive restoring(*queue, shelf);
-    restoring.among_ranks(10, {{1, 3}, {5, 1}, {9, 1}}, [&] { restoring.keep("pairs", own); });
+    restoring.among_ranks(10, {{1, 3}, {5, 1}, {9, 1}}, [&] { restoring.serialise("pairs", own); });
     EXPECT_THAT(queue->download(own), ElementsAre(2, 3, 4, 5, 6, 7, 10, 11, 18, 19));
 }
 
@@ -88,12 +88,12 @@ TEST(Archive, BorrowsWhatTheDeviceHasNoRoomToCopy) {
         }
     }
     Archive saving(*queue);
-    saving.keep("buffer", buffer);
+    saving.serialise("buffer", buffer);
     EXPECT_TRUE(saving.borrows());
 
     const Shelf shelf(saving, *queue);
     queue->zero(buffer);
-    Archive(*queue, shelf).keep("buffer", buffer);
+    Archive(*queue, shelf).serialise("buffer", buffer);
     EXPECT_TRUE(queue->download(buffer) == counting(1 << 20));
 }
 

@@ -3,7 +3,7 @@
 #include "physics/api/worlds_parts.h"
 #include "splatting/render/tiling.h"
 #include "tests/engine/shoot.h"
-#include "tests/splatting/oracle.h"
+#include "tests/support/oracle.h"
 
 namespace trine::test {
 namespace {

@@ -30,7 +30,7 @@ endfunction()
 
 # These guide the fuzzer.
 group(parsers
-    compute/text/decimal.cpp compute/text/spelling.cpp compute/text/table_reader.cpp compute/text/text_file.cpp compute/text/toml_screen.cpp
+    foundation/text/decimal.cpp foundation/text/spelling.cpp foundation/text/table_reader.cpp foundation/text/text_file.cpp foundation/text/toml_screen.cpp
     engine/input/*.cpp engine/output/checkpoint_file.cpp engine/output/hdf5.cpp engine/output/provenance.cpp
     engine/output/run_*.cpp engine/plasma/plasma_reader.cpp engine/robots/frames.cpp engine/robots/run_*.cpp
     engine/scene/scene_file.cpp engine/tokamak/tokamak_reader.cpp

@@ -89,11 +89,11 @@ void read_checkpoint(const Parts& parts) {
     std::vector<std::array<float, 3>> list;
     Buffer<float> whole(queue->device(), 3), share(queue->device(), 4);
     engine::RankState state(*queue, Ranks::alone(), [&](Archive& archive) {
-        archive.keep("step", step);
-        archive.keep_as<float>("list", list);
-        archive.keep("whole", whole);
+        archive.serialise("step", step);
+        archive.serialise_as<float>("list", list);
+        archive.serialise("whole", whole);
         archive.within("worlds", [&] {
-            archive.among_ranks(4, {{0, 1}, {2, 1}}, [&] { archive.keep("share", share); });
+            archive.among_ranks(4, {{0, 1}, {2, 1}}, [&] { archive.serialise("share", share); });
         });
     });
     engine::restore_share(state, write_datasets(parts[0]));

@@ -1,5 +1,5 @@
 // TOML and its overrides, plasma and tokamak decks, and formulas.
-#include "compute/text/table_reader.h"
+#include "foundation/text/table_reader.h"
 #include "particles/deck/deck.h"
 #include "particles/tokamak/deck.h"
 #include "tests/fuzz/target.h"

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <span>
 
-#include "compute/error.h"
+#include "foundation/error.h"
 #include "tests/fuzz/target.h"
 
 namespace trine::fuzz {

@@ -1,7 +1,7 @@
 // What a plasma keeps: its charge, energy, momentum and particles; and its bits, from one run to the next.
 #include <numeric>
 
-#include "tests/particles/support.h"
+#include "tests/support/decks.h"
 
 namespace trine::test {
 namespace {

@@ -1,7 +1,7 @@
 // Fields: light in a vacuum, walls and absorbing layers, lasers, the moving window, and Poisson's equation.
 #include <numeric>
 
-#include "tests/particles/support.h"
+#include "tests/support/decks.h"
 
 namespace trine::test {
 namespace {

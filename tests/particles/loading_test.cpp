@@ -1,6 +1,6 @@
 // Starting a plasma: its particles, the forecast, and what is refused.
-#include "particles/pic/sequences.h"
-#include "tests/particles/support.h"
+#include "compute/random.h"
+#include "tests/support/decks.h"
 
 namespace trine::test {
 namespace {

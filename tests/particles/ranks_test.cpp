@@ -3,7 +3,7 @@
 
 #include "particles/gyro/simulation.h"
 #include "particles/pic/domain.h"
-#include "tests/particles/support.h"
+#include "tests/support/decks.h"
 
 namespace trine::test {
 namespace {

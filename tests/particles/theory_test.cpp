@@ -1,5 +1,5 @@
 // Waves and instabilities, against the roots of their dispersion relations; and single orbits.
-#include "tests/particles/support.h"
+#include "tests/support/decks.h"
 
 namespace trine::test {
 namespace {

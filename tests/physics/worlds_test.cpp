@@ -57,7 +57,7 @@ TEST_P(Batch, TheNumberOfWorldsChangesNoBit) {
 }
 
 // So many worlds run in crews on a GPU. The last crew is not full, and has a world that has dropped out.
-TEST_P(Batch, NorDoesRunningInCrews) {
+TEST_P(Batch, NorDoesSharingABlock) {
     constexpr int count = 1027, steps = 60;
     if (device->info().software) GTEST_SKIP() << "software Vulkan has no crews";
     const int nq = stirrer().qpos.size(), nv = stirrer().qvel.size();

@@ -4,7 +4,7 @@
 
 #include "splatting/arrays.h"
 #include "splatting/render/rasteriser.h"
-#include "tests/splatting/oracle.h"
+#include "tests/support/oracle.h"
 #include "tests/support/backends.h"
 #include "tests/support/files.h"
 #include "trine/splat_files.h"

@@ -2,7 +2,7 @@
 #include <random>
 
 #include "splatting/checks.h"
-#include "tests/splatting/oracle.h"
+#include "tests/support/oracle.h"
 #include "tests/splatting/samples.h"
 #include "tests/support/backends.h"
 #include "tests/support/files.h"

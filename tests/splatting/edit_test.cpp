@@ -1,5 +1,5 @@
 // Moving, flipping, cropping and merging, against the laws that they must keep.
-#include "tests/splatting/oracle.h"
+#include "tests/support/oracle.h"
 #include "tests/splatting/samples.h"
 #include "tests/support/backends.h"
 

@@ -2,7 +2,7 @@
 #include <fstream>
 
 #include "splatting/arrays.h"
-#include "tests/splatting/oracle.h"
+#include "tests/support/oracle.h"
 #include "tests/support/backends.h"
 #include "tests/support/files.h"
 #include "trine/splat_files.h"

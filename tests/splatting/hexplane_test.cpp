@@ -4,7 +4,7 @@
 #include <fstream>
 #include <random>
 
-#include "tests/splatting/oracle.h"
+#include "tests/support/oracle.h"
 #include "tests/splatting/samples.h"
 #include "tests/splatting/trained_files.h"
 #include "tests/support/backends.h"

@@ -1,7 +1,7 @@
 // The spellings and versions that no tool at hand writes, from small files whose values are known.
 #include <numbers>
 
-#include "tests/splatting/oracle.h"
+#include "tests/support/oracle.h"
 #include "tests/splatting/samples.h"
 #include "tests/support/backends.h"
 

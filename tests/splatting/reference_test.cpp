@@ -1,7 +1,7 @@
 // A captured scene, against pictures from INRIA's rasteriser and, for the antialiased variant, from gsplat.
 #include <png.h>
 
-#include "tests/splatting/oracle.h"
+#include "tests/support/oracle.h"
 #include "tests/support/backends.h"
 #include "tests/support/files.h"
 #include "trine/splat_files.h"

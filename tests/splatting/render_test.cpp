@@ -1,6 +1,6 @@
 // The renderer against the definition, and against pictures whose values are known.
 #include "splatting/render/rasteriser.h"
-#include "tests/splatting/oracle.h"
+#include "tests/support/oracle.h"
 #include "tests/support/backends.h"
 
 namespace trine::test {

@@ -1,5 +1,5 @@
 // Each writer against its reader, which the fixtures hold to other tools' files.
-#include "tests/splatting/oracle.h"
+#include "tests/support/oracle.h"
 #include "tests/splatting/samples.h"
 #include "tests/support/backends.h"
 

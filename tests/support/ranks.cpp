@@ -7,7 +7,7 @@
 #include <mutex>
 #include <thread>
 
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine::test {
 namespace {

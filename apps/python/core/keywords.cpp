@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine::python {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "apps/python/core/bindings.h"
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine::python {
 

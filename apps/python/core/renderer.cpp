@@ -2,7 +2,7 @@
 #include "apps/python/core/keywords.h"
 #include "apps/python/core/lending.h"
 #include "apps/python/core/splat_arrays.h"
-#include "compute/error.h"
+#include "foundation/error.h"
 #include "splatting/checks.h"
 #include "splatting/render/own_frame.h"
 

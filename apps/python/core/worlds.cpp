@@ -1,6 +1,6 @@
 #include "apps/python/core/keywords.h"
 #include "apps/python/core/lending.h"
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine::python {
 namespace {

@@ -1,4 +1,6 @@
 // Complex numbers, as the x and y of a vec2.
+#ifndef TRINE_PARTICLES_GYRO_KERNELS_COMPLEX_H
+#define TRINE_PARTICLES_GYRO_KERNELS_COMPLEX_H
 
 FN vec2 times(vec2 a, vec2 b) { return vec2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
 
@@ -12,3 +14,5 @@ FN vec2 phasor(float turns) {
                      a + a * s * (-1.0f / 6.0f + s * (1.0f / 120.0f + s * sine_tail)));
     return times(root, root);
 }
+
+#endif

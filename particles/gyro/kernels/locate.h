@@ -1,5 +1,7 @@
 // Finding points among `args.mesh`: look up a triangle that is near, and then walk across an edge that the point is
 // beyond. The points that are still walking are kept in a list, so that the CPU has no branch to mispredict.
+#ifndef TRINE_PARTICLES_GYRO_KERNELS_LOCATE_H
+#define TRINE_PARTICLES_GYRO_KERNELS_LOCATE_H
 
 CONST float ON_EDGE = -1e-4f;  // a barycentric coordinate that counts as inside
 CONST int MOST_CROSSINGS = 8, INSIDE = 3;
@@ -64,3 +66,5 @@ FN void locate() {
     }
     for (int i = 0; i < count; ++i) found[walker(i)] = BEYOND;
 }
+
+#endif

@@ -9,6 +9,9 @@
 // and it deposits W exp(-i n phi) <N>, where < > is the mean around its Larmor ring, and N are the nodal functions.
 // Deposits are integers, so no result depends on their order. The problem is linear, which lets the weights be rescaled
 // to keep the largest within a few bits of LARGE_WEIGHT.
+#ifndef TRINE_PARTICLES_GYRO_KERNELS_PUSH_H
+#define TRINE_PARTICLES_GYRO_KERNELS_PUSH_H
+
 #include "compute/dialect/wide.h"
 #include "particles/gyro/kernels/triangles.h"
 
@@ -120,4 +123,5 @@ FN void run() {
         deposit();
     }
 }
+#endif
 #endif

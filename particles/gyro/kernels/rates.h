@@ -1,4 +1,6 @@
 // The rates of change of a lane's markers. Tables are read in loops of their own, so that the others vectorise.
+#ifndef TRINE_PARTICLES_GYRO_KERNELS_RATES_H
+#define TRINE_PARTICLES_GYRO_KERNELS_RATES_H
 
 CONST float LOG2_E = 1.442695041f;
 
@@ -69,3 +71,5 @@ FN void find_rates() {
         strength[2][k] = field.gradient.z;
     }
 }
+
+#endif

@@ -1,5 +1,7 @@
 // Gathering from the mesh, and depositing on it, at points around each marker's Larmor ring. Both use the same points,
 // so the deposit notes their triangles for the next gather.
+#ifndef TRINE_PARTICLES_GYRO_KERNELS_RING_H
+#define TRINE_PARTICLES_GYRO_KERNELS_RING_H
 
 FN int noted(int point) { return (this_round * args.ring_points + point) * MARKERS_PER_ROUND + lane() * OWN; }
 
@@ -111,3 +113,5 @@ FN void deposit() {
         team_sync();
     }
 }
+
+#endif

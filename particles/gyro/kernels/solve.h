@@ -6,6 +6,9 @@
 //
 // P's entries B_j(r) exp(-i m theta*) are cheaper to compute than to fetch. If ranks share the markers, COLLECT leaves
 // s as integers for them to add up, and RECEIVE then takes the total.
+#ifndef TRINE_PARTICLES_GYRO_KERNELS_SOLVE_H
+#define TRINE_PARTICLES_GYRO_KERNELS_SOLVE_H
+
 #include "compute/dialect/wide.h"
 #include "particles/gyro/kernels/triangles.h"
 
@@ -216,4 +219,5 @@ FN void run() {
         FOR_LANES(triangle, first, min(first + ITEMS_PER_TEAM, args.triangles)) tabulate(triangle + 1);
     }
 }
+#endif
 #endif

@@ -2,6 +2,9 @@
 // each number of DIMENSIONS, ORDER of shape and precision.
 //
 // Everything that particles add up is an integer. So no result depends on their order, or on how teams share them.
+#ifndef TRINE_PARTICLES_PIC_KERNELS_ADVANCE_H
+#define TRINE_PARTICLES_PIC_KERNELS_ADVANCE_H
+
 #include "particles/pic/kernels/grid.h"
 #include "particles/pic/kernels/tally.h"
 #include "particles/pic/kernels/tiles.h"
@@ -115,4 +118,5 @@ FN void run() {
         UNROLL for (int a = 0; a < 3; ++a) flush_sums(a, a);
     }
 }
+#endif
 #endif

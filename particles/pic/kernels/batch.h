@@ -1,4 +1,6 @@
 // The particles that a lane holds: one on a GPU, and a few SIMD registers' worth on the CPU.
+#ifndef TRINE_PARTICLES_PIC_KERNELS_BATCH_H
+#define TRINE_PARTICLES_PIC_KERNELS_BATCH_H
 
 CONST int BATCH = LANES > 1 ? 1 : 16;
 
@@ -85,3 +87,5 @@ FN int store_batch(int first, int tile) {
     }
     return staying;
 }
+
+#endif

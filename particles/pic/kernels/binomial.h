@@ -1,5 +1,8 @@
 // A pass of the filter (1, 2, 1) / 4 along one axis of the charge or the current. It takes the walls' images as the
 // deposit does, so it commutes with the divergence, and charge stays conserved.
+#ifndef TRINE_PARTICLES_PIC_KERNELS_BINOMIAL_H
+#define TRINE_PARTICLES_PIC_KERNELS_BINOMIAL_H
+
 #include "particles/pic/kernels/grid.h"
 
 BEGIN_KERNEL_TYPES
@@ -39,4 +42,5 @@ FN void run() {
         args.smoothed.at[here] = kept ? own : filtered(beside(here, i, -1), own, beside(here, i, 1));
     }
 }
+#endif
 #endif

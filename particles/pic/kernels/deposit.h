@@ -7,6 +7,8 @@
 //     -(Dx[0] + ... + Dx[i]) (My[j] Mz[k] + Dy[j] Dz[k] / 12)
 //
 // and likewise along y and z. Along an axis that the grid lacks, M = 1, D = 0, and the first factor is the velocity.
+#ifndef TRINE_PARTICLES_PIC_KERNELS_DEPOSIT_H
+#define TRINE_PARTICLES_PIC_KERNELS_DEPOSIT_H
 
 CONST int WINDOW = ORDER + 2;
 
@@ -122,3 +124,5 @@ FN void deposit_charge(real full_charge) {
         }
     }
 }
+
+#endif

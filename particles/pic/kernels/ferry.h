@@ -1,4 +1,7 @@
 // Packs the particles that have left a rank's slab, and unpacks those that have come from another's.
+#ifndef TRINE_PARTICLES_PIC_KERNELS_FERRY_H
+#define TRINE_PARTICLES_PIC_KERNELS_FERRY_H
+
 #include "particles/pic/kernels/tiles.h"
 
 BEGIN_KERNEL_TYPES
@@ -69,4 +72,5 @@ FN void run() {
         FOR_LANES(seat, first, min(first + PASSENGERS_PER_TEAM, args.seats)) leave_seat(seat, args.first + seat);
     }
 }
+#endif
 #endif

@@ -1,5 +1,7 @@
 // The fields at the batch's particles. Along an axis where a component is staggered, it is weighted by the shape of one
 // order less. That is just how the current is deposited, so the work that particles receive is what the field loses.
+#ifndef TRINE_PARTICLES_PIC_KERNELS_GATHER_H
+#define TRINE_PARTICLES_PIC_KERNELS_GATHER_H
 
 OWNED real felt[COMPONENTS][BATCH];
 
@@ -42,3 +44,5 @@ FN void gather() {
 }
 
 FN real3 felt_vector(int k, int first) { return real3(felt[first][k], felt[first + 1][k], felt[first + 2][k]); }
+
+#endif

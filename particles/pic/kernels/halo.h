@@ -1,5 +1,8 @@
 // Moves some planes of a vector's three components between the grid and a message. It works on words, so on either
 // precision; only to add does it see the sums that they are.
+#ifndef TRINE_PARTICLES_PIC_KERNELS_HALO_H
+#define TRINE_PARTICLES_PIC_KERNELS_HALO_H
+
 #include "compute/dialect/wide.h"
 
 BEGIN_KERNEL_TYPES
@@ -33,4 +36,5 @@ FN void run() {
         }
     }
 }
+#endif
 #endif

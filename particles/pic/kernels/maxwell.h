@@ -2,6 +2,9 @@
 //
 // In an absorbing layer, each derivative d across it becomes d + psi, where psi <- b psi + (b - 1) d, and
 // b = exp(-sigma dt): the convolutional perfectly matched layer of Roden and Gedney (2000).
+#ifndef TRINE_PARTICLES_PIC_KERNELS_MAXWELL_H
+#define TRINE_PARTICLES_PIC_KERNELS_MAXWELL_H
+
 #include "particles/pic/kernels/grid.h"
 
 BEGIN_KERNEL_TYPES
@@ -94,4 +97,5 @@ FN void run() {
         update(i < first_plain ? i : i + end_plain - first_plain, segment, electric, false);
     }
 }
+#endif
 #endif

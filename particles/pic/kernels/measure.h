@@ -1,4 +1,7 @@
 // The sums over the box of E^2, of B^2, and of a component times exp(-i k.x) for each mode. A team is one warp.
+#ifndef TRINE_PARTICLES_PIC_KERNELS_MEASURE_H
+#define TRINE_PARTICLES_PIC_KERNELS_MEASURE_H
+
 #include "particles/pic/kernels/grid.h"
 #include "particles/pic/kernels/tally.h"
 
@@ -105,4 +108,5 @@ FN void run() {
         if (args.mode_components[mode] < args.components) measure_mode(mode);
     }
 }
+#endif
 #endif

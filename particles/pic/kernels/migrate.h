@@ -1,5 +1,9 @@
 // Copies the particles that have left their tile, or are new, to the tile that they are now in. See tiles.h.
 // It also copies out a sample: those whose id has a small hash, and so the same ones at every step.
+#ifndef TRINE_PARTICLES_PIC_KERNELS_MIGRATE_H
+#define TRINE_PARTICLES_PIC_KERNELS_MIGRATE_H
+
+#include "compute/kernels/hash.h"
 #include "particles/pic/kernels/tiles.h"
 
 BEGIN_KERNEL_TYPES
@@ -13,13 +17,6 @@ struct MigrateArgs {
     uint highest_hash;  // of a sample, whose size goes to counts[0]
     int room, unused;
 };
-
-// A quiet start's ids run through a lattice, which a plain product would sample in stripes.
-HOST_FN uint hash_of_id(uint id) {
-    uint bits = (id + 1u) * 0x9e3779b1u;
-    bits = (bits ^ bits >> 15) * 0x85ebca77u;
-    return (bits ^ bits >> 13) * 0xc2b2ae3du;
-}
 END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
@@ -46,7 +43,7 @@ FN void copy_particle(int from, int to) {
 
 FN void take_sample(int first, int end) {
     for (int i = first + lane(); i < end; i += LANES) {
-        if (hash_of_id(args.lists.sets[0].id.at[i]) > args.highest_hash) continue;
+        if (multiply_xorshift_hash(args.lists.sets[0].id.at[i]) > args.highest_hash) continue;
         int place = int(atomic_add(args.counts.at[0], 1u));
         if (place < args.room) copy_particle(i, place);
     }
@@ -78,4 +75,5 @@ FN void run() {
         }
     }
 }
+#endif
 #endif

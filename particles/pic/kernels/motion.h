@@ -1,4 +1,6 @@
 // The batch's change of momentum and position, and its energy.
+#ifndef TRINE_PARTICLES_PIC_KERNELS_MOTION_H
+#define TRINE_PARTICLES_PIC_KERNELS_MOTION_H
 
 // The deposit's window allows a move of less than a cell. Without a deposit, the limit only keeps the cell an integer.
 #ifdef FLOAT64
@@ -86,3 +88,5 @@ FN void flush_energy() {
         if (sum != 0) atomic_add_wide(args.tallies.at[args.tally * TALLY_WORDS + word], sum);
     }
 }
+
+#endif

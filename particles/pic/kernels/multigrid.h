@@ -3,6 +3,9 @@
 // A launch runs a list of stages: one that is spread over many teams, or several small ones in a single team. Coarse
 // nodes need not lie on fine ones, so any number of cells serves. Prolongation is linear interpolation, and restriction
 // is its transpose.
+#ifndef TRINE_PARTICLES_PIC_KERNELS_MULTIGRID_H
+#define TRINE_PARTICLES_PIC_KERNELS_MULTIGRID_H
+
 #include "particles/pic/kernels/grid.h"
 
 BEGIN_KERNEL_TYPES
@@ -193,4 +196,5 @@ FN void run() {
         team_sync();
     }
 }
+#endif
 #endif

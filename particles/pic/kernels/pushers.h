@@ -1,4 +1,6 @@
 // The change of u = gamma v over a step, given e = q E dt / 2m and tau = q B dt / 2m.
+#ifndef TRINE_PARTICLES_PIC_KERNELS_PUSHERS_H
+#define TRINE_PARTICLES_PIC_KERNELS_PUSHERS_H
 
 FN real gamma_of(real3 u) { return sqrt(1 + dot(u, u)); }
 FN real inverse_gamma(real3 u) { return inversesqrt(1 + dot(u, u)); }
@@ -33,3 +35,5 @@ FN real3 higuera_cary(real3 u, real3 e, real3 tau) {
     real3 midway = turned(w, t);
     return midway + e + cross(midway, t);
 }
+
+#endif

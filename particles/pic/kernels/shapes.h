@@ -1,4 +1,6 @@
 // A particle's shape along each axis: a B-spline over ORDER + 1 nodes.
+#ifndef TRINE_PARTICLES_PIC_KERNELS_SHAPES_H
+#define TRINE_PARTICLES_PIC_KERNELS_SHAPES_H
 
 struct Shape {
     int first;              // node, among the tile's fields
@@ -54,3 +56,5 @@ FN real shape_weight(int k, int axis, int j, bool between) {
     if (axis >= DIMENSIONS) return real(1);
     return between ? between_weights[axis % DIMENSIONS][j % ORDER][k] : node_weights[axis % DIMENSIONS][j][k];
 }
+
+#endif

@@ -1,4 +1,7 @@
 // Moves each row of an array back by one point, as the window moves on. It works on words, so on either precision.
+#ifndef TRINE_PARTICLES_PIC_KERNELS_SLIDE_H
+#define TRINE_PARTICLES_PIC_KERNELS_SLIDE_H
+
 #include "compute/dialect/types.h"
 
 BEGIN_KERNEL_TYPES
@@ -23,4 +26,5 @@ FN void run() {
         args.words.at[row + kept + i] = args.fed != 0 ? args.incoming.at[team() * args.point_words + i] : 0u;
     }
 }
+#endif
 #endif

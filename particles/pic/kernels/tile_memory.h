@@ -2,6 +2,8 @@
 //
 // Beyond a wall lies the mirror image of the box, with opposite charges. So a component that lies on the nodes along
 // the wall's normal changes sign there, and one that lies between them does not.
+#ifndef TRINE_PARTICLES_PIC_KERNELS_TILE_MEMORY_H
+#define TRINE_PARTICLES_PIC_KERNELS_TILE_MEMORY_H
 
 CONST int SIDE_BITS = TILE_SIDE_BITS(DIMENSIONS), SIDE = 1 << SIDE_BITS;
 CONST int REACH = ORDER == 1 ? 0 : 1;  // the nodes that a shape covers beyond its cell's own, on each side
@@ -109,3 +111,5 @@ FN void flush_sums(int a, int component) {
         atomic_add_wide(args.sums[a].at[point.index], point.parity * args.gain * sum);
     }
 }
+
+#endif

@@ -1,5 +1,8 @@
 // Follows guiding centres for some steps, a lane for each. It notes their paths, where they cross the plane phi = 0,
 // and where they meet the wall.
+#ifndef TRINE_PARTICLES_TOKAMAK_KERNELS_FOLLOW_H
+#define TRINE_PARTICLES_TOKAMAK_KERNELS_FOLLOW_H
+
 #include "particles/tokamak/kernels/magnetic_field.h"
 
 BEGIN_KERNEL_TYPES
@@ -147,4 +150,5 @@ FN void run() {
         args.tracks.at[orbit] = track;
     }
 }
+#endif
 #endif

@@ -4,6 +4,8 @@
 //     dX/dt = (v B* + rho mu b x grad |B|) / (b . B*)          dv/dt = -mu B* . grad |B| / (b . B*)
 //
 // A state is (x, z, phi, v).
+#ifndef TRINE_PARTICLES_TOKAMAK_KERNELS_GUIDING_CENTRE_H
+#define TRINE_PARTICLES_TOKAMAK_KERNELS_GUIDING_CENTRE_H
 
 CONST float TURN = 6.283185307f;
 
@@ -120,3 +122,5 @@ FN Motion motion_in(LocalField field, float v, float mu) {
 CONST int STAGES = 4;
 FN float stage_share(int stage) { return stage == 0 || stage == STAGES - 1 ? 1.0f / 6.0f : 1.0f / 3.0f; }
 FN float stage_reach(int stage) { return stage < 2 ? 0.5f : 1.0f; }
+
+#endif

@@ -1,7 +1,7 @@
 // From the renderer to the image that a window would present, with no window.
 #include "apps/viewer/display/swapchain.h"
 #include "apps/viewer/painter.h"
-#include "tests/splatting/oracle.h"
+#include "tests/support/oracle.h"
 #include "tests/support/backends.h"
 
 namespace trine::test {

@@ -1,4 +1,7 @@
 // values = scale * values + offset
+#ifndef TRINE_TESTS_COMPUTE_KERNELS_AFFINE_H
+#define TRINE_TESTS_COMPUTE_KERNELS_AFFINE_H
+
 #include "compute/dialect/types.h"
 
 BEGIN_KERNEL_TYPES
@@ -20,4 +23,5 @@ FN void run() {
         args.values.at[i] = args.scale * args.values.at[i] + args.offset;
     }
 }
+#endif
 #endif

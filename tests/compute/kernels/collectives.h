@@ -1,4 +1,7 @@
 // Each team keeps the positive values of its row, in order, sums them, and adds them to a histogram.
+#ifndef TRINE_TESTS_COMPUTE_KERNELS_COLLECTIVES_H
+#define TRINE_TESTS_COMPUTE_KERNELS_COLLECTIVES_H
+
 #include "compute/dialect/types.h"
 
 BEGIN_KERNEL_TYPES
@@ -50,4 +53,5 @@ FN void run() {
         args.any_zero.at[team()] = int(zero);
     }
 }
+#endif
 #endif

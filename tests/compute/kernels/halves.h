@@ -1,4 +1,7 @@
 // Packs pairs of floats as halves, and squares them in half precision, through owned arrays.
+#ifndef TRINE_TESTS_COMPUTE_KERNELS_HALVES_H
+#define TRINE_TESTS_COMPUTE_KERNELS_HALVES_H
+
 #include "compute/dialect/types.h"
 
 BEGIN_KERNEL_TYPES
@@ -27,4 +30,5 @@ FN void run() {
         args.squares.at[item(k)] = to_vec2(value * value);
     }
 }
+#endif
 #endif

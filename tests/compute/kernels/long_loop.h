@@ -1,4 +1,7 @@
 // Steps a linear congruential generator many times.
+#ifndef TRINE_TESTS_COMPUTE_KERNELS_LONG_LOOP_H
+#define TRINE_TESTS_COMPUTE_KERNELS_LONG_LOOP_H
+
 #include "compute/dialect/types.h"
 
 BEGIN_KERNEL_TYPES
@@ -18,4 +21,5 @@ FN void run() {
     for (int i = 0; i < args.trips; ++i) state = state * MULTIPLIER + INCREMENT;
     if (lane() == 0) args.result.at[0] = state;
 }
+#endif
 #endif

@@ -1,4 +1,7 @@
 // Counts the keys in an interval by walking a search tree. Every lane takes its own path, with its own stack.
+#ifndef TRINE_TESTS_COMPUTE_KERNELS_TREE_SEARCH_H
+#define TRINE_TESTS_COMPUTE_KERNELS_TREE_SEARCH_H
+
 #include "compute/dialect/types.h"
 
 BEGIN_KERNEL_TYPES
@@ -40,4 +43,5 @@ FN void run() {
     int first = team() * QUERIES_PER_TEAM;
     FOR_LANES(i, first, first + QUERIES_PER_TEAM) args.counts.at[i] = count_keys(args.intervals.at[i]);
 }
+#endif
 #endif

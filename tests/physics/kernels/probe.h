@@ -1,4 +1,7 @@
 // Runs the smooth dynamics, and copies out the arena so that a test can read what they left.
+#ifndef TRINE_TESTS_PHYSICS_KERNELS_PROBE_H
+#define TRINE_TESTS_PHYSICS_KERNELS_PROBE_H
+
 #include "physics/step/arguments.h"
 
 #ifdef KERNEL_BODY
@@ -16,4 +19,5 @@ FN void run() {
     factor_inertia(false);
     FOR_EACH(i, 0, args.arena.size) args.spread.arenas.at[world() * args.arena.size + i] = ARENA(i);
 }
+#endif
 #endif

@@ -1,4 +1,4 @@
-#include "tests/splatting/oracle.h"
+#include "tests/support/oracle.h"
 
 #include <cmath>
 #include <numbers>

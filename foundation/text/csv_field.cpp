@@ -1,4 +1,4 @@
-#include "compute/text/csv_field.h"
+#include "foundation/text/csv_field.h"
 
 namespace trine {
 namespace {

@@ -1,4 +1,4 @@
-#include "compute/text/text_file.h"
+#include "foundation/text/text_file.h"
 
 #include <iconv.h>
 
@@ -8,7 +8,7 @@
 #include <cstring>
 #include <fstream>
 
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine {
 namespace {

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "engine/live/plasma_plots.h"
-#include "tests/particles/support.h"
+#include "tests/support/decks.h"
 
 namespace trine::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "compute/text/decimal.h"
+#include "foundation/text/decimal.h"
 
 #include <string>
 

@@ -1,10 +1,10 @@
-#include "compute/text/toml_screen.h"
+#include "foundation/text/toml_screen.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "compute/text/text_file.h"
+#include "foundation/text/text_file.h"
 
 namespace trine {
 namespace {

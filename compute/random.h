@@ -1,11 +1,13 @@
-// Numbers for placing particles: random ones that depend only on an index, and ones that are evenly spread.
+// Counter-based random numbers and low-discrepancy sequences for the host. Each depends only on its seed and index, and
+// stored runs resume with these exact values. compute/kernels/hash.h has the kernels' own.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
 
-namespace trine::particles {
+namespace trine {
 
 /// Number `index` of the SplitMix64 sequence (Steele, Lea and Flood 2014).
 inline std::uint64_t split_mix(std::uint64_t seed, std::uint64_t index) {
@@ -18,7 +20,7 @@ inline std::uint64_t split_mix(std::uint64_t seed, std::uint64_t index) {
 /// Strictly between 0 and 1.
 inline double to_unit_interval(std::uint64_t bits) { return (double(bits >> 12) + 0.5) * 0x1p-52; }
 
-/// The digits of `index`, mirrored about the point.
+/// The van der Corput sequence: the digits of `index`, mirrored about the radix point.
 inline double radical_inverse(std::uint64_t index, unsigned base) {
     double sum = 0, place = 1;
     for (; index > 0; index /= base) sum += double(index % base) * (place /= base);
@@ -36,4 +38,4 @@ inline double inverse_normal(double p) {
     return p < 0.5 ? -x : x;
 }
 
-}  // namespace trine::particles
+}  // namespace trine

@@ -1,4 +1,4 @@
-#include "compute/private_library.h"
+#include "foundation/private_library.h"
 
 #include <dlfcn.h>
 

@@ -1,4 +1,4 @@
-#include "compute/text/spelling.h"
+#include "foundation/text/spelling.h"
 
 #include <algorithm>
 #include <cctype>

@@ -1,15 +1,15 @@
 // toml++ asserts on some malformed text that it then goes on to report, such as "[.]".
 #define TOML_ASSERT(condition) static_cast<void>(0)
-#include "compute/text/table_reader.h"
+#include "foundation/text/table_reader.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "compute/text/spelling.h"
-#include "compute/text/text_file.h"
-#include "compute/text/toml_screen.h"
+#include "foundation/text/spelling.h"
+#include "foundation/text/text_file.h"
+#include "foundation/text/toml_screen.h"
 
 namespace trine {
 namespace {

@@ -8,7 +8,7 @@
 #include <set>
 #include <span>
 
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine {
 

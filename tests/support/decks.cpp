@@ -1,4 +1,4 @@
-#include "tests/particles/support.h"
+#include "tests/support/decks.h"
 
 #include <Eigen/Dense>
 #include <numeric>

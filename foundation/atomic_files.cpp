@@ -1,4 +1,4 @@
-#include "compute/durable.h"
+#include "foundation/atomic_files.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -7,7 +7,7 @@
 
 #include <cstring>
 
-#include "compute/error.h"
+#include "foundation/error.h"
 
 namespace trine {
 namespace {

@@ -1,7 +1,7 @@
 // Every pair of shapes against brute force, and the pairs that collide against MuJoCo.
 #include <set>
 
-#include "tests/physics/convex_oracle.h"
+#include "tests/physics/collision/convex_oracle.h"
 #include "tests/support/backends.h"
 #include "tests/support/scene.h"
 
