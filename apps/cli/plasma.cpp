@@ -13,20 +13,20 @@ namespace {
 
 namespace fs = std::filesystem;
 using engine::disk_bytes, engine::Json, engine::most_particles;
-using particles::Deck, particles::Forecast;
+using particles::Deck, particles::ResourceEstimate;
 
-void announce(const Deck& deck, const Forecast& forecast, const DeviceInfo& device, int ranks) {
+void announce(const Deck& deck, const ResourceEstimate& estimate, const DeviceInfo& device, int ranks) {
     std::vector<int> cells;
     for (int axis = 0; axis < deck.dimensions; ++axis) cells.push_back(deck.axes[axis].cells);
     const std::int64_t snapshots = engine::count_snapshots(deck);
     say("{}: {} cells, about {}, {} of {:.4g} {}, on {}", fs::path(deck.source).stem().string(),
-        fmt::join(cells, " x "), counted(most_particles(forecast), "particle"), counted(deck.steps, "step"), deck.dt,
+        fmt::join(cells, " x "), counted(most_particles(estimate), "particle"), counted(deck.steps, "step"), deck.dt,
         deck.si ? "s" : "/ omega_p", described(device));
-    if (ranks > 1) say("Of {} ranks, {}", ranks, particles::describe_division(deck, ranks));
+    if (ranks > 1) say("Of {} ranks, {}", ranks, particles::describe_decomposition(deck, ranks));
     say("Needs about {} of {} device's memory, and {} of disk for {}",
-        rounded(double(forecast.bytes_on_each(ranks)), "B"), ranks > 1 ? "each" : "the",
-        rounded(disk_bytes(deck, forecast), "B"), counted(snapshots, "snapshot"));
-    for (const std::string& warning : forecast.warnings) say("warning: {}", warning);
+        rounded(double(estimate.bytes_per_rank(ranks)), "B"), ranks > 1 ? "each" : "the",
+        rounded(disk_bytes(deck, estimate), "B"), counted(snapshots, "snapshot"));
+    for (const std::string& warning : estimate.warnings) say("warning: {}", warning);
 }
 
 void report(const Deck& deck, const engine::PlasmaOutcome& outcome, const fs::path& folder) {
@@ -51,9 +51,9 @@ void run_plasma(const fs::path& deck_file, const std::vector<std::string>& setti
     engine::require_agreement(ranks, "another deck", [&] { return engine::to_text(given); });
     if (ranks.leads() && !given.contains(Json::json_pointer("/output/every")))
         deck.output.every = interval_to_resume(target, engine::plasma_files).value_or(deck.output.every);
-    const Forecast forecast = particles::forecast(deck);
+    const ResourceEstimate estimate = particles::estimate_resources(deck);
     const auto device = open_device(choice);
-    announce(deck, forecast, device->info(), ranks.size());
+    announce(deck, estimate, device->info(), ranks.size());
     const auto simulation = particles::make_simulation(deck, device->make_queue(), ranks);
 
     Supervisor supervisor;
@@ -73,17 +73,17 @@ void export_plasma(const fs::path& folder, const fs::path& file) {
 
 Json describe_plasma_deck(const fs::path& file, const std::vector<std::string>& settings) {
     const Deck deck = particles::read_deck(file, settings);
-    const Forecast forecast = particles::forecast(deck);
+    const ResourceEstimate estimate = particles::estimate_resources(deck);
     Json json = {{"kind", "plasma deck"}};
     json.update(engine::settings_of(deck));
     for (std::size_t i = 0; i < deck.species.size(); ++i)
-        json["species"][i].update({{"peak_density", forecast.peak_density[i]}, {"particles", forecast.peak_count[i]}});
-    json.update({{"particles", most_particles(forecast)},
-                 {"device_bytes", forecast.device_bytes},
+        json["species"][i].update({{"peak_density", estimate.peak_density[i]}, {"particles", estimate.peak_count[i]}});
+    json.update({{"particles", most_particles(estimate)},
+                 {"device_bytes", estimate.device_bytes},
                  {"snapshots", engine::count_snapshots(deck)},
-                 {"snapshot_bytes", std::uint64_t(engine::bytes_per_snapshot(deck, forecast))},
-                 {"disk_bytes", std::uint64_t(disk_bytes(deck, forecast))},
-                 {"warnings", forecast.warnings}});
+                 {"snapshot_bytes", std::uint64_t(engine::bytes_per_snapshot(deck, estimate))},
+                 {"disk_bytes", std::uint64_t(disk_bytes(deck, estimate))},
+                 {"warnings", estimate.warnings}});
     return json;
 }
 

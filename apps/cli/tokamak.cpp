@@ -12,26 +12,26 @@ namespace trine::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using engine::about_mode, engine::disk_bytes, engine::forecast_all;
+using engine::about_mode, engine::disk_bytes, engine::estimate_all;
 using engine::Json, engine::ModeRecord, engine::TokamakWriter;
-using tokamak::Deck, tokamak::Forecast;
+using tokamak::Deck, tokamak::ResourceEstimate;
 
-void announce(const Deck& deck, const Forecast& forecast, const DeviceInfo& device) {
-    const std::string name = fs::path(deck.source).stem(), disk = rounded(disk_bytes(deck, forecast), "B");
+void announce(const Deck& deck, const ResourceEstimate& estimate, const DeviceInfo& device) {
+    const std::string name = fs::path(deck.source).stem(), disk = rounded(disk_bytes(deck, estimate), "B");
     const std::string pace =
         fmt::format("{} of {:.4g} R0/v_th, on {}", counted(deck.steps, "step"), deck.dt, described(device));
     if (const auto& model = deck.gyrokinetic) {
         say("{}: n = {}; {}, about {}, {}, {}", name, fmt::join(model->toroidal_numbers, ", "),
-            counted(model->markers.count, "marker"), counted(forecast.triangles, "triangle"),
-            counted(forecast.columns, "column"), pace);
+            counted(model->markers.count, "marker"), counted(estimate.triangles, "triangle"),
+            counted(estimate.columns, "column"), pace);
         say("Needs about {} of the device's memory, {} of the host's to set up, and {} of disk",
-            rounded(double(forecast.device_bytes), "B"), rounded(double(forecast.host_bytes), "B"), disk);
+            rounded(double(estimate.device_bytes), "B"), rounded(double(estimate.host_bytes), "B"), disk);
     } else {
         say("{}: {}, {}", name, counted(deck.orbits.size(), "orbit"), pace);
         say("Needs up to {} of disk", disk);
     }
     for (const std::string& assumption : deck.equilibrium().assumed) say("assumed: {}", assumption);
-    for (const std::string& warning : forecast.warnings) say("warning: {}", warning);
+    for (const std::string& warning : estimate.warnings) say("warning: {}", warning);
 }
 
 /// The table is the run's result, so it goes to standard output, and each row as soon as it is known.
@@ -53,7 +53,7 @@ void print_row(const ModeRecord& mode) {
 
 struct Job {
     std::shared_ptr<const Deck> deck;
-    Forecast forecast;
+    ResourceEstimate estimate;
     std::shared_ptr<Device> device;
     engine::RunTarget target;
     Ranks& ranks;
@@ -62,7 +62,7 @@ struct Job {
 void run_modes(const Job& job) {
     const std::vector<int>& numbers = job.deck->gyrokinetic->toroidal_numbers;
     const std::int64_t steps = job.deck->steps;
-    engine::ModeScan scan(job.deck, job.forecast.warnings, *job.device, job.target, job.ranks,
+    engine::ModeScan scan(job.deck, job.estimate.warnings, *job.device, job.target, job.ranks,
                           [](const std::string& warning) { say("warning: {}", warning); });
     Supervisor supervisor;
     if (!job.ranks.leads()) return scan.serve();
@@ -95,7 +95,7 @@ void run_orbits(const Job& job) {
     const std::unique_ptr<Queue> queue = job.device->make_queue();
     tokamak::OrbitFollower follower(deck, *queue);  // if there is no room for it, an earlier run is kept
     Supervisor supervisor;
-    TokamakWriter writer(job.target, deck, job.device->info(), job.forecast.warnings);
+    TokamakWriter writer(job.target, deck, job.device->info(), job.estimate.warnings);
     if (writer.claim().is_complete()) return say_complete(job.target);
     const engine::RunProgress progress =
         supervisor.follow(deck.steps, "", [&] { return engine::follow(follower, writer, supervisor); });
@@ -126,8 +126,8 @@ void run_tokamak(const fs::path& deck_file, const std::vector<std::string>& sett
         throw InputError("--field-error does not apply to orbits");
     if (!deck->gyrokinetic && ranks.size() > 1)
         throw InputError("orbits are followed by one process, not by several ranks");
-    const Job job{deck, forecast_all(*deck), open_device(choice), target, ranks};
-    announce(*deck, job.forecast, job.device->info());
+    const Job job{deck, estimate_all(*deck), open_device(choice), target, ranks};
+    announce(*deck, job.estimate, job.device->info());
     if (ranks.size() > 1) say("Of {} ranks, each takes a share of the markers", ranks.size());
     deck->gyrokinetic ? run_modes(job) : run_orbits(job);
 }
@@ -143,17 +143,17 @@ void export_tokamak(const fs::path& folder, const fs::path& file) {
 
 Json describe_tokamak_deck(const fs::path& file, const std::vector<std::string>& settings) {
     const Deck deck = tokamak::read_deck(file, settings);
-    const Forecast forecast = forecast_all(deck);
+    const ResourceEstimate estimate = estimate_all(deck);
     Json json = {{"kind", "tokamak deck"}};
     json.update(engine::settings_of(deck));
     if (deck.gyrokinetic) {
-        json.update({{"triangles", forecast.triangles},
-                     {"nodes", forecast.nodes},
-                     {"columns", forecast.columns},
-                     {"device_bytes", forecast.device_bytes},
-                     {"host_bytes", forecast.host_bytes}});
+        json.update({{"triangles", estimate.triangles},
+                     {"nodes", estimate.nodes},
+                     {"columns", estimate.columns},
+                     {"device_bytes", estimate.device_bytes},
+                     {"host_bytes", estimate.host_bytes}});
     }
-    json.update({{"disk_bytes", std::uint64_t(disk_bytes(deck, forecast))}, {"warnings", forecast.warnings}});
+    json.update({{"disk_bytes", std::uint64_t(disk_bytes(deck, estimate))}, {"warnings", estimate.warnings}});
     return json;
 }
 

@@ -79,7 +79,7 @@ public:
         reset();
     }
 
-    [[nodiscard]] const particles::Forecast& expected() const { return simulation().expected(); }
+    [[nodiscard]] const particles::ResourceEstimate& estimate() const { return simulation().estimate(); }
 
     [[nodiscard]] Tempo tempo() const override {
         Tempo tempo = tempo_of(subject->outline, deck_.steps);
@@ -117,18 +117,18 @@ public:
 
         std::vector<double> corner;
         for (int axis = 0; axis < deck_.dimensions; ++axis) {
-            const double travel = axis == 0 ? plasma.travel() : 0;
+            const double travel = axis == 0 ? plasma.window_offset() : 0;
             corner.push_back(deck_.axes[axis].lower + travel);
             moment->box.push_back({corner.back(), deck_.axes[axis].upper + travel});
         }
         if (!probe.component.empty()) {
             const auto share = probe.plane.across == 2 ? std::optional(probe.plane.share) : std::nullopt;
-            moment->field = {plasma.layer(probe.component, share), corner};
+            moment->field = {plasma.slice(probe.component, share), corner};
             cut(*moment->field, probe.plane);
         }
         moment->particles = plasma.particle_count();
         for (std::size_t i = 0; i < deck_.species.size(); ++i) {
-            const double share = share_of(std::max<std::int64_t>(expected().peak_count[i], 1), probe, subject->outline);
+            const double share = share_of(std::max<std::int64_t>(estimate().peak_count[i], 1), probe, subject->outline);
             add_sample(*moment, plasma.sample(deck_.species[i].name, share));
         }
         return moment;
@@ -260,7 +260,7 @@ double kinetic_energy(const PlasmaParticles& particles, std::size_t index) {
 std::unique_ptr<Live> simulate_plasma(particles::Deck deck, std::shared_ptr<Device> device,
                                       std::vector<std::string>& notes) {
     auto plasma = std::make_unique<LivePlasma>(std::move(deck), std::move(device));
-    std::ranges::copy(plasma->expected().warnings, back_inserter(notes));
+    std::ranges::copy(plasma->estimate().warnings, back_inserter(notes));
     return plasma;
 }
 

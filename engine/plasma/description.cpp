@@ -77,7 +77,7 @@ std::int64_t count_snapshots(const Deck& deck) {
     return 1 + deck.steps / deck.output.every + (deck.steps % deck.output.every != 0 ? 1 : 0);
 }
 
-double bytes_per_snapshot(const Deck& deck, const particles::Forecast& forecast) {
+double bytes_per_snapshot(const Deck& deck, const particles::ResourceEstimate& estimate) {
     const double real = deck.float64 ? sizeof(double) : sizeof(float);
     const double cells = double(deck.axes[0].cells) * deck.axes[1].cells * deck.axes[2].cells;
     const double position_and_id = double(deck.dimensions * sizeof(double) + sizeof(std::uint64_t));
@@ -86,17 +86,17 @@ double bytes_per_snapshot(const Deck& deck, const particles::Forecast& forecast)
     for (const std::string& field : deck.output.fields) bytes += (field == "rho" ? 1 : 3) * real * cells;
     for (std::size_t i = 0; i < deck.species.size(); ++i) {
         if (std::ranges::count(deck.output.particles, deck.species[i].name) == 0) continue;
-        bytes += double(forecast.peak_count[i]) * (position_and_id + momentum_and_weight);
+        bytes += double(estimate.peak_count[i]) * (position_and_id + momentum_and_weight);
     }
     return bytes;
 }
 
-std::int64_t most_particles(const particles::Forecast& forecast) {
-    return std::accumulate(forecast.peak_count.begin(), forecast.peak_count.end(), std::int64_t{0});
+std::int64_t most_particles(const particles::ResourceEstimate& estimate) {
+    return std::accumulate(estimate.peak_count.begin(), estimate.peak_count.end(), std::int64_t{0});
 }
 
-double disk_bytes(const Deck& deck, const particles::Forecast& forecast) {
-    return double(count_snapshots(deck)) * bytes_per_snapshot(deck, forecast);
+double disk_bytes(const Deck& deck, const particles::ResourceEstimate& estimate) {
+    return double(count_snapshots(deck)) * bytes_per_snapshot(deck, estimate);
 }
 
 }  // namespace trine::engine

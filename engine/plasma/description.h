@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/output/run_files.h"
-#include "particles/pic/forecast.h"
+#include "particles/pic/estimate.h"
 
 namespace trine::engine {
 
@@ -12,10 +12,10 @@ Json settings_of(const particles::Deck& deck);
 std::int64_t count_snapshots(const particles::Deck& deck);
 
 /// Roughly, if the box is as full as it will ever be.
-double bytes_per_snapshot(const particles::Deck& deck, const particles::Forecast& forecast);
+double bytes_per_snapshot(const particles::Deck& deck, const particles::ResourceEstimate& estimate);
 /// Of all snapshots.
-double disk_bytes(const particles::Deck& deck, const particles::Forecast& forecast);
+double disk_bytes(const particles::Deck& deck, const particles::ResourceEstimate& estimate);
 /// If every species had its peak at once.
-std::int64_t most_particles(const particles::Forecast& forecast);
+std::int64_t most_particles(const particles::ResourceEstimate& estimate);
 
 }  // namespace trine::engine

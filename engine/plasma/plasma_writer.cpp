@@ -24,8 +24,8 @@ Json manifest_of(particles::Simulation& simulation, const std::vector<Column>& c
     for (const Column& column : columns)
         history.push_back({{"name", column.name}, {"unit", column.unit}, {"unit_si", column.unit_si}});
     return {{"settings", settings},
-            {"warnings", simulation.expected().warnings},
-            {"peak_densities", simulation.expected().peak_density},
+            {"warnings", simulation.estimate().warnings},
+            {"peak_densities", simulation.estimate().peak_density},
             {"history", history},
             {"inputs", values_of(deck.text, deck.settings, {"time.steps", "time.end", "output.every"})}};
 }

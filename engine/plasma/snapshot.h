@@ -15,7 +15,7 @@ struct Snapshot {
 
 inline Snapshot take_snapshot(particles::Simulation& simulation) {
     const particles::Output& output = simulation.deck().output;
-    Snapshot snapshot{simulation.steps(), simulation.travel()};
+    Snapshot snapshot{simulation.steps(), simulation.window_offset()};
     for (const std::string& name : output.fields) {
         std::vector<PlasmaField>& field = snapshot.fields.emplace_back();
         for (const std::string& component : components_of(name)) field.push_back(simulation.field(component));

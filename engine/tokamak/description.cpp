@@ -6,7 +6,7 @@ namespace trine::engine {
 namespace {
 
 namespace fs = std::filesystem;
-using tokamak::Deck, tokamak::Forecast;
+using tokamak::Deck, tokamak::ResourceEstimate;
 
 Json path_or_null(const fs::path& path) { return path.empty() ? Json() : Json(fs::absolute(path).lexically_normal()); }
 Json positive_or_null(double value) { return value > 0 ? Json(value) : Json(); }
@@ -82,12 +82,12 @@ Json describe(const OrbitsRecord& record) {
 
 std::string about_mode(int n, const std::string& warning) { return fmt::format("n = {}: {}", n, warning); }
 
-Forecast forecast_all(const Deck& deck) {
-    Forecast most{.warnings = deck.equilibrium().warnings};
+ResourceEstimate estimate_all(const Deck& deck) {
+    ResourceEstimate most{.warnings = deck.equilibrium().warnings};
     if (!deck.gyrokinetic) return most;
     const std::vector<int>& numbers = deck.gyrokinetic->toroidal_numbers;
-    std::vector<Forecast> each;
-    for (const int n : numbers) each.push_back(tokamak::forecast(deck, n));
+    std::vector<ResourceEstimate> each;
+    for (const int n : numbers) each.push_back(tokamak::estimate_resources(deck, n));
     for (std::size_t i = 0; i < each.size(); ++i) {
         most.triangles = each[i].triangles;
         most.nodes = each[i].nodes;
@@ -95,7 +95,9 @@ Forecast forecast_all(const Deck& deck) {
         most.device_bytes = std::max(most.device_bytes, each[i].device_bytes);
         most.host_bytes = std::max(most.host_bytes, each[i].host_bytes);
         for (const std::string& warning : each[i].warnings) {
-            const auto has_it = [&](const Forecast& one) { return std::ranges::count(one.warnings, warning) > 0; };
+            const auto has_it = [&](const ResourceEstimate& one) {
+                return std::ranges::count(one.warnings, warning) > 0;
+            };
             if (has_it(most)) continue;
             most.warnings.push_back(std::ranges::all_of(each, has_it) ? warning : about_mode(numbers[i], warning));
         }
@@ -104,14 +106,14 @@ Forecast forecast_all(const Deck& deck) {
 }
 
 // Three doubles for each node of each potential; or every point and puncture that the orbits may have.
-double disk_bytes(const Deck& deck, const Forecast& forecast) {
+double disk_bytes(const Deck& deck, const ResourceEstimate& estimate) {
     const auto records = double(count_potentials(deck));
     if (!deck.gyrokinetic) {
         constexpr double point = sizeof(OrbitPoint) + sizeof(int), outcome = 2 * sizeof(double) + sizeof(int);
         return double(deck.orbits.size()) * ((std::max(records, 2.0) + deck.punctures) * point + outcome);
     }
     const double potentials = records * double(deck.gyrokinetic->toroidal_numbers.size());
-    return double(forecast.nodes * sizeof(double)) * (2 + 3 * potentials);
+    return double(estimate.nodes * sizeof(double)) * (2 + 3 * potentials);
 }
 
 }  // namespace trine::engine

@@ -19,8 +19,8 @@ Json describe(const OrbitsRecord& record);
 std::string about_mode(int n, const std::string& warning);
 
 /// The most that any toroidal number needs, and every warning. One that they all have is given once.
-tokamak::Forecast forecast_all(const tokamak::Deck& deck);
+tokamak::ResourceEstimate estimate_all(const tokamak::Deck& deck);
 /// Roughly, and without checkpoints.
-double disk_bytes(const tokamak::Deck& deck, const tokamak::Forecast& forecast);
+double disk_bytes(const tokamak::Deck& deck, const tokamak::ResourceEstimate& estimate);
 
 }  // namespace trine::engine

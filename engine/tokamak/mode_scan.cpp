@@ -4,10 +4,10 @@
 
 namespace trine::engine {
 
-ModeScan::ModeScan(std::shared_ptr<const tokamak::Deck> deck, std::vector<std::string> forecast_warnings,
+ModeScan::ModeScan(std::shared_ptr<const tokamak::Deck> deck, std::vector<std::string> estimate_warnings,
                    Device& device, RunTarget target, Ranks& ranks, Warn warn)
     : deck_(std::move(deck)),
-      forecast_warnings_(std::move(forecast_warnings)),
+      estimate_warnings_(std::move(estimate_warnings)),
       device_(device),
       target_(std::move(target)),
       ranks_(ranks),
@@ -20,12 +20,12 @@ void ModeScan::set_up(int n) {
     simulation_ = std::make_unique<tokamak::Simulation>(deck_, n, device_.make_queue(), ranks_);
     for (const std::string& warning : simulation_->warnings()) {
         const auto was_given = [&](const std::string& given) { return given.ends_with(warning); };
-        if (std::ranges::none_of(forecast_warnings_, was_given)) warn_(about_mode(n, warning));
+        if (std::ranges::none_of(estimate_warnings_, was_given)) warn_(about_mode(n, warning));
     }
 }
 
 bool ModeScan::claim() {
-    writer_ = std::make_unique<TokamakWriter>(target_, *deck_, device_.info(), forecast_warnings_, ranks_.size());
+    writer_ = std::make_unique<TokamakWriter>(target_, *deck_, device_.info(), estimate_warnings_, ranks_.size());
     return !writer_->claim().is_complete();
 }
 

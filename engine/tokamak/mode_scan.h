@@ -1,9 +1,9 @@
 // A deck's toroidal numbers, one after another, into a run folder.
 #pragma once
 
-#include "foundation/stopwatch.h"
 #include "engine/run/run_loop.h"
 #include "engine/tokamak/tokamak_writer.h"
+#include "foundation/stopwatch.h"
 
 namespace trine::engine {
 
@@ -11,11 +11,11 @@ namespace trine::engine {
 /// serve.
 class ModeScan {
 public:
-    /// Hears what is doubtful about a toroidal number, beyond the forecast's warnings.
+    /// Hears what is doubtful about a toroidal number, beyond the estimate's warnings.
     using Warn = std::function<void(const std::string&)>;
 
     /// Unless it resumes, it sets up the first number. So if that fails, an earlier run is kept.
-    ModeScan(std::shared_ptr<const tokamak::Deck> deck, std::vector<std::string> forecast_warnings, Device& device,
+    ModeScan(std::shared_ptr<const tokamak::Deck> deck, std::vector<std::string> estimate_warnings, Device& device,
              RunTarget target, Ranks& ranks, Warn warn);
 
     /// Returns false if the run there is complete already.
@@ -40,7 +40,7 @@ private:
     void set_up(int n);
 
     std::shared_ptr<const tokamak::Deck> deck_;
-    std::vector<std::string> forecast_warnings_;
+    std::vector<std::string> estimate_warnings_;
     Device& device_;
     RunTarget target_;
     Ranks& ranks_;

@@ -34,7 +34,7 @@ Plasma::Plasma(Plasma&& other) noexcept = default;
 Plasma& Plasma::operator=(Plasma&& other) noexcept = default;
 Plasma::~Plasma() = default;
 
-const std::vector<std::string>& Plasma::warnings() const { return simulation_->expected().warnings; }
+const std::vector<std::string>& Plasma::warnings() const { return simulation_->estimate().warnings; }
 void Plasma::step(std::int64_t count) { simulation_->step(count); }
 void Plasma::finish() { simulation_->queue().finish(); }
 std::int64_t Plasma::steps() const { return simulation_->steps(); }

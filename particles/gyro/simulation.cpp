@@ -19,8 +19,8 @@ Complex inner_product(std::span<const Complex> a, std::span<const Complex> b) {
     return sum;
 }
 
-Forecast require_room(const Deck& deck, int n, const DeviceInfo& device) {
-    Forecast expected = forecast(deck, n);
+ResourceEstimate require_room(const Deck& deck, int n, const DeviceInfo& device) {
+    ResourceEstimate expected = estimate_resources(deck, n);
     particles::require_memory(deck.source, expected.device_bytes, device.name, device.memory_bytes);
     particles::require_memory(deck.source, expected.host_bytes, "the host",
                               survey(Backend::cpu).devices.front().memory_bytes);
@@ -90,7 +90,7 @@ struct Simulation::Parts {
     int n;
     std::unique_ptr<Queue> queue;
     Ranks& ranks;
-    Forecast expected;
+    ResourceEstimate expected;
     Annulus annulus;
     Basis basis;
     FieldSolver solver;

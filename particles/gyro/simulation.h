@@ -7,7 +7,7 @@
 namespace trine::tokamak {
 
 /// What a run will need, known before anything large is built. The counts of the mesh are estimates.
-struct Forecast {
+struct ResourceEstimate {
     std::int64_t triangles = 0, nodes = 0;
     int columns = 0;  ///< the unknowns of the filtered field
     std::uint64_t device_bytes = 0;
@@ -15,7 +15,7 @@ struct Forecast {
     std::vector<std::string> warnings;
 };
 
-Forecast forecast(const Deck& deck, int n);
+ResourceEstimate estimate_resources(const Deck& deck, int n);
 
 class Simulation {
 public:

@@ -16,10 +16,10 @@ namespace {
 constexpr std::array<std::string_view, 10> field_names{"Ex", "Ey", "Ez", "Bx", "By", "Bz", "jx", "jy", "jz", "rho"};
 constexpr int first_current = kernel::COMPONENTS, charge_field = first_current + 3;
 
-Forecast checked_forecast(const Deck& deck, const DeviceInfo& device, int ranks) {
+ResourceEstimate checked_estimate(const Deck& deck, const DeviceInfo& device, int ranks) {
     if (device.caps_loops) throw input_error("{} is too old for plasma; use Mesa 25 or the cpu backend", device.name);
-    Forecast expected = forecast(deck);
-    require_memory(deck.source, expected.bytes_on_each(ranks), device.name, device.memory_bytes);
+    ResourceEstimate expected = estimate_resources(deck);
+    require_memory(deck.source, expected.bytes_per_rank(ranks), device.name, device.memory_bytes);
     return expected;
 }
 
@@ -75,7 +75,7 @@ public:
     Cartesian(Deck given, std::unique_ptr<Queue> on, Ranks& among)
         : deck_(std::move(given)),
           queue_(std::move(on)),
-          expected_(checked_forecast(deck_, queue_->device().info(), among.size())),
+          expected_(checked_estimate(deck_, queue_->device().info(), among.size())),
           mesh_(deck_),
           domain_(mesh_, deck_, among),
           fields_(*queue_, mesh_, domain_, deck_),
@@ -89,11 +89,11 @@ public:
     }
 
     [[nodiscard]] const Deck& deck() const override { return deck_; }
-    [[nodiscard]] const Forecast& expected() const override { return expected_; }
+    [[nodiscard]] const ResourceEstimate& estimate() const override { return expected_; }
     [[nodiscard]] Queue& queue() override { return *queue_; }
     [[nodiscard]] Ranks& ranks() const override { return domain_.ranks(); }
     [[nodiscard]] std::int64_t steps() const override { return steps_; }
-    [[nodiscard]] double travel() const override { return double(travel_) * mesh_.axes[0].spacing(); }
+    [[nodiscard]] double window_offset() const override { return double(travel_) * mesh_.axes[0].spacing(); }
 
     void step(std::int64_t count) override {
         if (count < 0) throw input_error("a plasma cannot take {} steps", count);
@@ -130,12 +130,12 @@ public:
         if (archive.restores() && !maxwell_) deposit_charge();
     }
 
-    PlasmaField layer(std::string_view name, std::optional<double> share) override {
+    PlasmaField slice(std::string_view name, std::optional<double> share) override {
         const int which = int(std::ranges::find(field_names, name) - field_names.begin());
         if (which < first_current) {
             domain_.assemble(*queue_, fields_.own[which].words());
             if (!ranks().leads()) return {};
-            return cropped(*queue_, mesh_, which, fields_.own[which], mesh_.field_unit(which), travel(), share);
+            return cropped(*queue_, mesh_, which, fields_.own[which], mesh_.field_unit(which), window_offset(), share);
         }
         if (which < charge_field) {
             if (!maxwell_) throw input_error("an electrostatic plasma has no {}", name);
@@ -143,7 +143,7 @@ public:
             domain_.assemble(*queue_, sources_.current[axis]);
             if (!ranks().leads()) return {};
             return cropped(*queue_, mesh_, axis, sources_.current[axis],
-                           sources_.per_current(axis) * mesh_.units.current(), travel(), share, window_moved_);
+                           sources_.per_current(axis) * mesh_.units.current(), window_offset(), share, window_moved_);
         }
         if (which > charge_field) {
             throw input_error("there is no field '{}'; there are {}", name, fmt::join(field_names, ", "));
@@ -151,7 +151,7 @@ public:
         if (maxwell_) deposit_charge();
         if (!ranks().leads()) return {};
         return cropped(*queue_, mesh_, on_nodes, sources_.charge, sources_.per_charge() * mesh_.units.charge_density(),
-                       travel(), share);
+                       window_offset(), share);
     }
 
     PlasmaParticles sample(std::string_view species, double share) override {
@@ -265,7 +265,7 @@ private:
 
     Deck deck_;
     std::unique_ptr<Queue> queue_;
-    Forecast expected_;
+    ResourceEstimate expected_;
     Mesh mesh_;
     Domain domain_;
     Fields fields_;
@@ -287,7 +287,7 @@ std::unique_ptr<Simulation> make_simulation(Deck deck, std::unique_ptr<Queue> qu
     return std::make_unique<Cartesian>(std::move(deck), std::move(queue), ranks);
 }
 
-std::string describe_division(const Deck& deck, int ranks) {
+std::string describe_decomposition(const Deck& deck, int ranks) {
     if (!Domain::suits_slabs(deck, ranks)) return "each takes a share of the particles, and advances the whole grid";
     const int axis = deck.dimensions - 1;
     return fmt::format("each takes a slab of about {} cells along {}", deck.axes[axis].cells / ranks, "xyz"[axis]);

@@ -79,7 +79,7 @@ TEST_P(PlasmaFields, ALaserFocusesInTheWindow) {
     const auto plasma = start(focusing_pulse);
     EXPECT_LT(largest(gauss_residual(*plasma)), 1e-10);
     plasma->step(plasma->deck().steps);
-    EXPECT_NEAR(plasma->travel(), plasma->time(), 1.0 / 16);
+    EXPECT_NEAR(plasma->window_offset(), plasma->time(), 1.0 / 16);
 
     const PlasmaField ey = plasma->field("Ey");
     double sum = 0, x_sum = 0, y2_sum = 0;
@@ -107,11 +107,11 @@ TEST_P(PlasmaFields, TheWindowBringsInPlasmaAndAppliedFields) {
         external.E = [0, 0, "1e-6*x"]
         species.dust = { tracer = true, density = "x > 9 ? x + 20 : 0", per_cell = [2, 1], start = "lattice" })toml");
     plasma->step(150);
-    ASSERT_GT(plasma->travel(), 20);
+    ASSERT_GT(plasma->window_offset(), 20);
     const PlasmaParticles before = plasma->particles("dust");
     ASSERT_EQ(before.id.size(), 38 * 6 * 2);
     EXPECT_EQ(before.id.back() - before.id.front(), before.id.size() - 1);
-    EXPECT_NEAR(*std::ranges::min_element(before.position[0]), plasma->travel() + 0.25 / 4, 1e-9);
+    EXPECT_NEAR(*std::ranges::min_element(before.position[0]), plasma->window_offset() + 0.25 / 4, 1e-9);
     plasma->step(1);
     const PlasmaParticles after = plasma->particles("dust");
     for (std::size_t i = 100; i < 400; ++i) {

@@ -127,7 +127,7 @@ void expect_sound_mesh(const tokamak::Deck& deck) {
     EXPECT_NEAR(area / true_area, 1, 1e-4);
     // Euler's formula for an annulus gives its vertices and edges.
     EXPECT_EQ(annulus.mesh.nodes.size(), 2 * annulus.triangles() + rim_edges);
-    EXPECT_NEAR(double(forecast(deck, 20).triangles) / annulus.triangles(), 1, 0.02);
+    EXPECT_NEAR(double(estimate_resources(deck, 20).triangles) / annulus.triangles(), 1, 0.02);
 }
 
 TEST(Annulus, TilesTheSpaceBetweenTwoCircles) { expect_sound_mesh(tokamak_deck("cyclone")); }
@@ -139,15 +139,17 @@ TEST(Annulus, TilesTheSpaceBetweenTwoShapedSurfaces) {
     }
 }
 
-TEST(GyroForecast, WarnsOfTooFewMarkersAndTooCoarseAMesh) {
-    EXPECT_EQ(forecast(tokamak_deck("cyclone"), 20).columns, 638);
-    EXPECT_THAT(forecast(tokamak_deck("cyclone"), 30).warnings, IsEmpty());
-    EXPECT_THAT(forecast(tokamak_deck("cyclone", {"markers.count=32768"}), 20).warnings,
+TEST(GyroEstimate, WarnsOfTooFewMarkersAndTooCoarseAMesh) {
+    EXPECT_EQ(estimate_resources(tokamak_deck("cyclone"), 20).columns, 638);
+    EXPECT_THAT(estimate_resources(tokamak_deck("cyclone"), 30).warnings, IsEmpty());
+    EXPECT_THAT(estimate_resources(tokamak_deck("cyclone", {"markers.count=32768"}), 20).warnings,
                 ElementsAre(HasSubstr("63800")));
-    EXPECT_THAT(forecast(tokamak_deck("cyclone"), 50).warnings, ElementsAre(HasSubstr("mesh.spacing of at most 2")));
-    EXPECT_THAT(forecast(tokamak_deck("cyclone", {"mesh.outer=0.95"}), 20).warnings,
+    EXPECT_THAT(estimate_resources(tokamak_deck("cyclone"), 50).warnings,
+                ElementsAre(HasSubstr("mesh.spacing of at most 2")));
+    EXPECT_THAT(estimate_resources(tokamak_deck("cyclone", {"mesh.outer=0.95"}), 20).warnings,
                 ElementsAre(HasSubstr("leaves 3.6 of their margin")));
-    EXPECT_THAT([] { forecast(tokamak_deck("cyclone", {"ions.rho_star=1e-5"}), 20); }, throws<InputError>("too fine"));
+    EXPECT_THAT([] { estimate_resources(tokamak_deck("cyclone", {"ions.rho_star=1e-5"}), 20); },
+                throws<InputError>("too fine"));
 }
 
 GyrokineticFit fit_of(int n, const std::function<std::complex<double>(double)>& logarithm, int steps = 600) {

@@ -1,4 +1,4 @@
-// Starting a plasma: its particles, the forecast, and what is refused.
+// Starting a plasma: its particles, the estimate, and what is refused.
 #include "compute/random.h"
 #include "tests/support/decks.h"
 
@@ -18,8 +18,8 @@ constexpr std::string_view warm = R"toml(
     time.steps = 10
     species.electrons = { density = "1e24 * (1 + x/2e-7)", temperature = 100, drift = [0, 0, 0.001], per_cell = 150 })toml";
 
-particles::Forecast forecast_of(const Settings& settings) {
-    return particles::forecast(particles::parse_deck(warm, settings));
+particles::ResourceEstimate estimate_of(const Settings& settings) {
+    return particles::estimate_resources(particles::parse_deck(warm, settings));
 }
 
 TEST(PlasmaSequences, InverseNormalInvertsTheErrorFunction) {
@@ -90,40 +90,40 @@ TEST_P(PlasmaStart, ThinPlasmaBesideDenseStillOscillates) {
     EXPECT_NEAR(all.u[0].at(inside) / 3e-5, -1, 0.01);
 }
 
-TEST(PlasmaForecast, FindsAThinChannelOnALongWay) {
+TEST(PlasmaEstimate, FindsAThinChannelOnALongWay) {
     const auto deck = particles::parse_deck(R"toml(
         grid = { cells = [8, 64, 64], lower = [0, -3.2, -3.2], upper = [0.8, 3.2, 3.2] }
         time.steps = 60000
         window.start = 0
         species.electrons.density = "x > 1 ? exp(-(y^2 + z^2)/0.3^2) : 0")toml");
-    EXPECT_GT(particles::forecast(deck).peak_density[0], 0.9);
+    EXPECT_GT(particles::estimate_resources(deck).peak_density[0], 0.9);
 }
 
-TEST_P(PlasmaStart, TheForecastKnowsTheMemory) {
+TEST_P(PlasmaStart, TheEstimateKnowsTheMemory) {
     for (const Settings& settings : {Settings{"grid.fields=absorbing", "plasma.smoothing=1", "external.B=[0, 0, 1]"},
                                      {"plasma.solver=electrostatic", "time.dt=1e-15", "plasma.precision=float64"}}) {
         const auto plasma = start(warm, settings);
-        EXPECT_NEAR(double(plasma->device_bytes()) / double(plasma->expected().device_bytes), 1, 1e-3);
+        EXPECT_NEAR(double(plasma->device_bytes()) / double(plasma->estimate().device_bytes), 1, 1e-3);
     }
     const double benchmark = double(start_asset("thermal", {"constants.n=16"})->device_bytes()) / (16 * 16 * 16 * 8);
     EXPECT_LT(measured("bytes_per_particle", benchmark), 80);
 }
 
-TEST(PlasmaForecast, WarnsOfWhatIsUnresolved) {
-    EXPECT_THAT(forecast_of({}).warnings, IsEmpty());
-    EXPECT_THAT(forecast_of({"species.electrons.drift=[9, 0, 0]"}).warnings, ElementsAre(HasSubstr("will radiate")));
-    EXPECT_THAT(forecast_of({"species.electrons.temperature=0.1"}).warnings,
+TEST(PlasmaEstimate, WarnsOfWhatIsUnresolved) {
+    EXPECT_THAT(estimate_of({}).warnings, IsEmpty());
+    EXPECT_THAT(estimate_of({"species.electrons.drift=[9, 0, 0]"}).warnings, ElementsAre(HasSubstr("will radiate")));
+    EXPECT_THAT(estimate_of({"species.electrons.temperature=0.1"}).warnings,
                 ElementsAre(HasSubstr("5.98 Debye lengths")));
-    EXPECT_THAT(forecast_of({"plasma.solver=electrostatic", "time.dt=1e-14"}).warnings,
+    EXPECT_THAT(estimate_of({"plasma.solver=electrostatic", "time.dt=1e-14"}).warnings,
                 ElementsAre(HasSubstr("omega_p dt is 0.79")));
-    EXPECT_THAT(forecast_of({"laser.a={ a0 = 1, wavelength = 5e-8, duration = 3e-16, centre = 1e-7 }"}).warnings,
+    EXPECT_THAT(estimate_of({"laser.a={ a0 = 1, wavelength = 5e-8, duration = 3e-16, centre = 1e-7 }"}).warnings,
                 ElementsAre(HasSubstr("5 cells to a wavelength"), HasSubstr("cuts a laser off")));
     EXPECT_THAT(
         [] {
-            forecast_of({"plasma.solver=electrostatic", "time.dt=1e-13"});
+            estimate_of({"plasma.solver=electrostatic", "time.dt=1e-13"});
         },
         throws<InputError>("2 / omega_p = 2.52"));
-    EXPECT_THAT([] { forecast_of({"species.electrons.per_cell=10000000"}); },
+    EXPECT_THAT([] { estimate_of({"species.electrons.per_cell=10000000"}); },
                 throws<InputError>("2000000000 particles"));
 }
 

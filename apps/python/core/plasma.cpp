@@ -90,7 +90,7 @@ void bind_plasma(nb::module_& module) {
         .def("deck", describe_deck)
         .def("warnings",
              [](GuardedPlasma& self) {
-                 return to_texts(use(self, [](Simulation& plasma) { return plasma.expected().warnings; }));
+                 return to_texts(use(self, [](Simulation& plasma) { return plasma.estimate().warnings; }));
              })
         .def("step", step)
         .def("steps", [](GuardedPlasma& self) { return use(self, [](Simulation& plasma) { return plasma.steps(); }); })

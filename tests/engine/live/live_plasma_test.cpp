@@ -60,7 +60,7 @@ TEST_P(Watching, ALayerFromTheDeviceIsThatOfTheWholeField) {
         for (const double share : {0.0, 0.6, 1.0}) {
             PlasmaField whole = plasma->field(name);
             cut(whole, {2, share});
-            const PlasmaField layer = plasma->layer(name, share);
+            const PlasmaField layer = plasma->slice(name, share);
             EXPECT_EQ(std::tie(layer.points, layer.first, layer.values),
                       std::tie(whole.points, whole.first, whole.values));
         }

@@ -1,11 +1,11 @@
-#include "particles/pic/forecast.h"
+#include "particles/pic/estimate.h"
 
 #include <numbers>
 
+#include "compute/random.h"
 #include "particles/pic/inflow.h"
 #include "particles/pic/maxwell.h"
 #include "particles/pic/poisson.h"
-#include "compute/random.h"
 #include "particles/pic/tiled_particles.h"
 
 namespace trine::particles {
@@ -138,9 +138,9 @@ std::uint64_t grid_bytes(const Deck& deck, const Mesh& mesh) {
 
 }  // namespace
 
-Forecast forecast(const Deck& deck) {
+ResourceEstimate estimate_resources(const Deck& deck) {
     const Mesh mesh(deck);
-    Forecast expected{.device_bytes = grid_bytes(deck, mesh)};
+    ResourceEstimate expected{.device_bytes = grid_bytes(deck, mesh)};
     double frequency_squared = 0;
     for (const Species& species : deck.species) {
         const Profile profile = species.positions.empty() ? survey(deck, mesh, species) : Profile{};

@@ -5,7 +5,7 @@
 
 namespace trine::particles {
 
-struct Forecast {
+struct ResourceEstimate {
     std::vector<double> peak_density;      ///< [species], wherever the box will be
     std::vector<std::int64_t> peak_count;  ///< [species], roughly
     std::uint64_t device_bytes = 0;
@@ -13,12 +13,12 @@ struct Forecast {
     std::uint64_t particle_bytes = 0;  ///< the part of `device_bytes` that ranks divide
 
     /// If the particles are spread evenly.
-    [[nodiscard]] std::uint64_t bytes_on_each(int ranks) const {
+    [[nodiscard]] std::uint64_t bytes_per_rank(int ranks) const {
         return device_bytes - particle_bytes + particle_bytes / ranks;
     }
 };
 
 /// Samples the deck's profiles. Throws InputError if the step is too long for the plasma frequency.
-Forecast forecast(const Deck& deck);
+ResourceEstimate estimate_resources(const Deck& deck);
 
 }  // namespace trine::particles

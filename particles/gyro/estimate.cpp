@@ -49,7 +49,7 @@ std::vector<std::string> warnings_for(const Deck& deck, int n, int columns) {
 
 }  // namespace
 
-Forecast forecast(const Deck& deck, int n) {
+ResourceEstimate estimate_resources(const Deck& deck, int n) {
     if (!deck.gyrokinetic) throw input_error("{} follows [orbits], and has no gyrokinetics", deck.source);
     if (n < 0 || n > most_toroidal_number)
         throw input_error("the toroidal number must be from 0 to {}, and is {}", most_toroidal_number, n);
