@@ -29,5 +29,5 @@ target_link_options(trine_engine INTERFACE LINKER:--build-id)  # which a run rec
 
 # What the viewer shows, without a window.
 trine_library(live)
-trine_unit(trine_live live live)
+trine_unit(trine_live live playback */live)
 target_link_libraries(trine_live PUBLIC trine_engine Threads::Threads PRIVATE MuJoCo::headers)

@@ -5,7 +5,7 @@
 #include "apps/cli/options.h"
 #include "apps/cli/plasma.h"
 #include "apps/cli/tokamak.h"
-#include "engine/robots/robot_run.h"
+#include "engine/robots/robot_simulation.h"
 #include "engine/tokamak/equilibrium_facts.h"
 #include "physics/api/compiled_model.h"
 #include "physics/layout.h"

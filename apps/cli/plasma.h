@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compute/ranks.h"
-#include "engine/output/run_claim.h"
+#include "engine/output/output_folder.h"
 #include "trine/device.h"
 
 namespace trine::cli {

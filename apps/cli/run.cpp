@@ -8,7 +8,7 @@
 #include "apps/cli/tokamak.h"
 #include "compute/mpi/launch.h"
 #include "engine/output/provenance.h"
-#include "engine/robots/robot_run.h"
+#include "engine/robots/robot_simulation.h"
 
 namespace trine::cli {
 namespace {

@@ -9,7 +9,7 @@ if(NOT (GLFW_INCLUDE_DIR AND IMGUI_INCLUDE_DIR AND IMGUI_LIBRARY))
 endif()
 
 add_library(trine_viewer STATIC)
-trine_unit(trine_viewer viewer COLD . contents)
+trine_unit(trine_viewer viewer COLD . ${PROJECT_SOURCE_DIR}/engine/*/viewer/*.cpp)
 trine_unit(trine_viewer display COLD display ui)
 target_include_directories(trine_viewer PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(trine_viewer SYSTEM PUBLIC ${VOLK_INCLUDE_DIR} ${GLFW_INCLUDE_DIR} ${IMGUI_INCLUDE_DIR})

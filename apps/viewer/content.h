@@ -3,10 +3,10 @@
 
 #include "apps/viewer/display/input.h"
 #include "apps/viewer/navigator.h"
-#include "apps/viewer/plotter.h"
+#include "apps/viewer/plot_thread.h"
 #include "apps/viewer/request.h"
 #include "apps/viewer/viewport.h"
-#include "engine/live/player.h"
+#include "engine/playback/player.h"
 #include "splatting/formats/read_meter.h"
 
 namespace trine::viewer {

@@ -4,7 +4,7 @@
 #include <list>
 
 #include "apps/viewer/document.h"
-#include "engine/live/dependencies.h"
+#include "engine/playback/dependencies.h"
 
 namespace trine::viewer {
 

@@ -3,7 +3,7 @@
 
 #include "apps/viewer/display/input.h"
 #include "apps/viewer/ui/widgets.h"
-#include "engine/live/player.h"
+#include "engine/playback/player.h"
 
 namespace trine::viewer {
 

@@ -1,7 +1,7 @@
 // The picture of the scene as something to draw over and to point at. It goes by the frame that is on the screen.
 #pragma once
 
-#include "apps/viewer/painter.h"
+#include "apps/viewer/render_thread.h"
 #include "apps/viewer/ui/widgets.h"
 
 namespace trine::viewer {

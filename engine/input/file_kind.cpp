@@ -4,10 +4,10 @@
 
 #include <cstring>
 
+#include "engine/tokamak/tokamak_files.h"
 #include "foundation/text/endings.h"
 #include "foundation/text/table_reader.h"
 #include "foundation/text/text_file.h"
-#include "engine/output/tokamak_files.h"
 #include "particles/tokamak/geqdsk.h"
 #include "splatting/formats/recognise.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compute/archive.h"
-#include "engine/output/conveyor.h"
+#include "engine/output/download_pipeline.h"
 #include "engine/output/hdf5.h"
 #include "engine/output/run_files.h"
 

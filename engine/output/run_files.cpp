@@ -1,8 +1,8 @@
 #include "engine/output/run_files.h"
 
-#include "foundation/text/text_file.h"
 #include "engine/output/provenance.h"
-#include "engine/output/tokamak_files.h"
+#include "engine/tokamak/tokamak_files.h"
+#include "foundation/text/text_file.h"
 #include "splatting/formats/json_screen.h"
 
 namespace trine::engine {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/output/compression.h"
-#include "engine/plasma/snapshot.h"
+#include "engine/plasma/snapshot_data.h"
 
 namespace trine::engine {
 

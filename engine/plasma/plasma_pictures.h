@@ -1,7 +1,7 @@
 // Pictures and video of a plasma's run.
 #pragma once
 
-#include "engine/pictures/albums.h"
+#include "engine/pictures/figure_sets.h"
 #include "engine/plasma/panels.h"
 
 namespace trine::engine {

@@ -1,7 +1,7 @@
 #include "engine/plasma/plasma_run.h"
 
 #include "engine/plasma/plasma_writer.h"
-#include "engine/plasma/snapshot.h"
+#include "engine/plasma/snapshot_data.h"
 
 namespace trine::engine {
 namespace {

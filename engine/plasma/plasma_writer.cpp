@@ -4,7 +4,7 @@
 #include "engine/plasma/description.h"
 #include "engine/plasma/openpmd.h"
 #include "engine/plasma/plasma_reader.h"
-#include "engine/run/orders.h"
+#include "engine/run/rank_commands.h"
 
 namespace trine::engine {
 namespace {

@@ -1,7 +1,7 @@
 // Writes a plasma's run on another thread, while it goes on.
 #pragma once
 
-#include "engine/output/run_claim.h"
+#include "engine/output/output_folder.h"
 #include "engine/output/write_queue.h"
 #include "engine/plasma/history.h"
 #include "particles/pic/simulation.h"

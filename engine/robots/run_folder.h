@@ -4,7 +4,7 @@
 #include <chrono>
 #include <optional>
 
-#include "engine/output/run_claim.h"
+#include "engine/output/output_folder.h"
 #include "engine/output/write_queue.h"
 #include "engine/robots/frames.h"
 

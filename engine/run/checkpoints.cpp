@@ -1,6 +1,6 @@
 #include "engine/run/checkpoints.h"
 
-#include "engine/run/orders.h"
+#include "engine/run/rank_commands.h"
 
 namespace trine::engine {
 namespace {

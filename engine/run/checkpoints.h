@@ -1,7 +1,7 @@
 // The checkpoints of one simulation in a run's folder.
 #pragma once
 
-#include "engine/output/run_claim.h"
+#include "engine/output/output_folder.h"
 #include "engine/run/rank_state.h"
 
 namespace trine::engine {

@@ -1,6 +1,6 @@
 #include "engine/run/run_loop.h"
 
-#include "engine/run/pace.h"
+#include "engine/run/batch_sizer.h"
 
 namespace trine::engine {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/run/checkpoints.h"
-#include "engine/run/orders.h"
+#include "engine/run/rank_commands.h"
 
 namespace trine::engine {
 

@@ -1,7 +1,7 @@
 // Pictures and video of a tokamak's run.
 #pragma once
 
-#include "engine/pictures/albums.h"
+#include "engine/pictures/figure_sets.h"
 #include "engine/tokamak/tokamak_reader.h"
 
 namespace trine::engine {

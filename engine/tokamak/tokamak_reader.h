@@ -1,8 +1,8 @@
 // Reading a tokamak's run, which may be going on, or have been killed.
 #pragma once
 
-#include "engine/output/tokamak_files.h"
 #include "engine/tokamak/records.h"
+#include "engine/tokamak/tokamak_files.h"
 
 namespace trine::engine {
 

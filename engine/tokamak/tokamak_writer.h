@@ -1,10 +1,10 @@
 // Writes a tokamak's run.
 #pragma once
 
-#include "engine/output/run_claim.h"
-#include "engine/output/tokamak_files.h"
+#include "engine/output/output_folder.h"
 #include "engine/tokamak/description.h"
 #include "engine/tokamak/text_files.h"
+#include "engine/tokamak/tokamak_files.h"
 
 namespace trine::engine {
 

@@ -32,7 +32,8 @@ endfunction()
 group(parsers
     foundation/text/decimal.cpp foundation/text/spelling.cpp foundation/text/table_reader.cpp foundation/text/text_file.cpp foundation/text/toml_screen.cpp
     engine/input/*.cpp engine/output/checkpoint_file.cpp engine/output/hdf5.cpp engine/output/provenance.cpp
-    engine/output/run_*.cpp engine/plasma/plasma_reader.cpp engine/robots/frames.cpp engine/robots/run_*.cpp
+    engine/output/output_folder.cpp engine/output/run_files.cpp engine/robots/controls_file.cpp
+    engine/plasma/plasma_reader.cpp engine/robots/frames.cpp engine/robots/run_*.cpp
     engine/scene/scene_file.cpp engine/tokamak/tokamak_reader.cpp
     particles/deck/*.cpp particles/tokamak/deck.cpp particles/tokamak/equilibrium.cpp particles/tokamak/geqdsk*.cpp
     particles/tokamak/outlines.cpp particles/tokamak/read_*.cpp particles/tokamak/surfaces.cpp
@@ -44,7 +45,7 @@ group(parsers
     splatting/generators/readers.cpp splatting/generators/spacetime.cpp)
 
 set_source_files_properties(${root}/engine/output/hdf5.cpp PROPERTIES INCLUDE_DIRECTORIES "${HDF5_INCLUDE_DIRS}")
-set_source_files_properties(${root}/engine/output/provenance.cpp ${root}/engine/output/run_claim.cpp
+set_source_files_properties(${root}/engine/output/provenance.cpp ${root}/engine/output/output_folder.cpp
     PROPERTIES COMPILE_DEFINITIONS "TRINE_VERSION=\"0\";TRINE_COMPILER=\"Clang\"")
 
 # These have the sanitizers, and do not. Tracing the comparisons of a spline's arithmetic would take most of the time.

@@ -1,5 +1,5 @@
 // What goes with a robot: controls and motions in CSV, and tasks and scenes in TOML. The models are not varied.
-#include "engine/input/controls_file.h"
+#include "engine/robots/controls_file.h"
 #include "engine/scene/scene_file.h"
 #include "physics/api/compiled_model.h"
 #include "physics/task/motion.h"

@@ -2,7 +2,7 @@
 // resumed.
 #include "engine/plasma/history_export.h"
 #include "engine/plasma/plasma_run.h"
-#include "engine/robots/robot_run.h"
+#include "engine/robots/robot_simulation.h"
 #include "engine/robots/run_export.h"
 #include "engine/tokamak/tokamak_reader.h"
 #include "engine/tokamak/tokamak_run.h"

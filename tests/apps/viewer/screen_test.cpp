@@ -1,8 +1,8 @@
 // From the renderer to the image that a window would present, with no window.
 #include "apps/viewer/display/swapchain.h"
-#include "apps/viewer/painter.h"
-#include "tests/support/oracle.h"
+#include "apps/viewer/render_thread.h"
 #include "tests/support/backends.h"
+#include "tests/support/oracle.h"
 
 namespace trine::test {
 namespace {

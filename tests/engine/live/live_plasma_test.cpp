@@ -1,7 +1,7 @@
 // What is shown of a plasma: its sample of particles, its slices and its fitted rate.
 #include <set>
 
-#include "engine/live/plasma_plots.h"
+#include "engine/plasma/live/plasma_plots.h"
 #include "tests/support/decks.h"
 
 namespace trine::test {

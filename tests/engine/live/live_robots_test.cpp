@@ -1,7 +1,7 @@
 // Robots that are meddled with as they run, and pictures of many worlds.
-#include "engine/live/live_robots.h"
+#include "engine/robots/live/interactive_robots.h"
 
-#include "engine/live/stages.h"
+#include "engine/robots/live/robot_renderer.h"
 #include "tests/support/backends.h"
 #include "tests/support/files.h"
 

@@ -1,5 +1,5 @@
 // The player's thread, with a simulation whose steps the test lets through.
-#include "engine/live/player.h"
+#include "engine/playback/player.h"
 
 #include <semaphore>
 

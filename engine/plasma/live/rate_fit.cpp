@@ -1,0 +1,101 @@
+#include "engine/plasma/live/rate_fit.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace trine::engine {
+namespace {
+
+struct Point {
+    double time, log;
+};
+
+using Points = std::vector<Point>;
+
+constexpr std::size_t fewest_points = 3;
+constexpr double least_rise = 2.5, longest_rise = 12;  // e-folds
+// Down from the top of a rise, as shares of it. Above them it saturates, and below them other modes still show.
+constexpr double fitted_from = 0.6, fitted_to = 0.2;
+constexpr double least_dip = 0.5;  // e-folds, between two peaks of a signal that rings
+
+/// Each is the highest point between two dips.
+Points peaks_of(const Points& points) {
+    Points peaks;
+    Point extreme = points.front();
+    bool rising = false;
+    for (const Point& point : points) {
+        const double beyond = rising ? point.log - extreme.log : extreme.log - point.log;
+        if (beyond < -least_dip) {
+            if (rising) peaks.push_back(extreme);
+            rising = !rising;
+        }
+        if (beyond >= 0 || beyond < -least_dip) extreme = point;
+    }
+    return peaks;
+}
+
+/// Until they fall much less steeply than they have so far, as when they sink into the noise.
+Points falling_peaks(const Points& points) {
+    constexpr double least_steepness = 0.75;
+    Points peaks = peaks_of(points);
+    const auto fall = [&](std::size_t from, std::size_t to) {
+        return (peaks[from].log - peaks[to].log) / (peaks[to].time - peaks[from].time);
+    };
+    std::size_t kept = 1;
+    while (kept < peaks.size() && fall(kept - 1, kept) > (kept > 1 ? least_steepness * fall(0, kept - 1) : 0)) ++kept;
+    peaks.resize(std::min(kept, peaks.size()));
+    return peaks;
+}
+
+Points middle_of_rise(const Points& points) {
+    const auto top = std::ranges::max_element(points, {}, &Point::log);
+    const double start = std::ranges::max(std::span(points).first(fewest_points), {}, &Point::log).log;
+    if (top->log - start < least_rise) return {};
+    const double rise = std::min(top->log - start, longest_rise);
+    const auto end = std::find_if(points.begin(), top, [&](Point p) { return p.log > top->log - fitted_to * rise; });
+    auto begin = end;
+    while (begin != points.begin() && begin[-1].log > top->log - fitted_from * rise) --begin;
+    return {begin, end};
+}
+
+std::optional<RateFit> least_squares(const Points& points) {
+    if (points.size() < fewest_points) return std::nullopt;
+    Point mean{0, 0};
+    for (const auto& [time, log] : points) mean = {mean.time + time / points.size(), mean.log + log / points.size()};
+    double covariance = 0, variance = 0;
+    for (const auto& [time, log] : points) {
+        covariance += (time - mean.time) * (log - mean.log);
+        variance += (time - mean.time) * (time - mean.time);
+    }
+    const double rate = covariance / variance;
+    return RateFit{rate, mean.log - rate * mean.time, {points.front().time, points.back().time}};
+}
+
+/// A power of the time rises too, as the field of a plasma does that starts without one.
+bool is_straight(const Points& points) {
+    constexpr double most_bend = 1.3;
+    const auto middle = points.begin() + std::ssize(points) / 2;
+    const auto early = least_squares({points.begin(), middle}), late = least_squares({middle, points.end()});
+    return early && late && early->rate < most_bend * late->rate && late->rate < most_bend * early->rate;
+}
+
+}  // namespace
+
+std::optional<RateFit> fit_rate(std::span<const double> times, std::span<const double> values,
+                                std::optional<plots::Range> span) {
+    Points points;
+    for (std::size_t i = 0; i < times.size(); ++i) {
+        const bool inside = !span || (times[i] >= span->lower && times[i] <= span->upper);
+        if (inside && values[i] > 0 && std::isfinite(values[i])) points.push_back({times[i], std::log(values[i])});
+    }
+    if (points.size() < fewest_points) return std::nullopt;
+    if (span) {
+        const Points peaks = peaks_of(points);
+        return least_squares(peaks.size() >= fewest_points ? peaks : points);
+    }
+    const Points rise = middle_of_rise(points);
+    if (rise.empty()) return least_squares(falling_peaks(points));
+    return is_straight(rise) ? least_squares(rise) : std::nullopt;
+}
+
+}  // namespace trine::engine

@@ -1,0 +1,84 @@
+#include "engine/playback/dependencies.h"
+
+#include "engine/tokamak/tokamak_files.h"
+#include "foundation/error.h"
+#include "foundation/text/endings.h"
+#include "foundation/text/text_file.h"
+
+namespace trine::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t most_files = 2000, longest_name = 1024;
+constexpr TextFormat watched_format{.name = "a watched file", .most_mebibytes = 16};
+
+bool is_text(const fs::path& file) { return has_any_ending(file, std::array{".xml", ".mjcf", ".urdf", ".toml"}); }
+
+/// Empty if it cannot be read, which is for its loader to tell.
+std::string text_of(const fs::path& file) {
+    try {
+        return is_text(file) ? read_text_file(file, watched_format) : "";
+    } catch (const InputError&) {
+        return "";
+    }
+}
+
+/// Each value in quotes, with the word before its equals sign.
+std::vector<std::pair<std::string, std::string>> quoted_in(const fs::path& file) {
+    const std::string text = text_of(file);
+    std::vector<std::pair<std::string, std::string>> found;
+    for (std::size_t equals = text.find('=', 1); equals != std::string::npos; equals = text.find('=', equals + 1)) {
+        const std::size_t open = text.find_first_not_of(" \t", equals + 1),
+                          last = text.find_last_not_of(" \t", equals - 1);
+        if (open == std::string::npos || last == std::string::npos || (text[open] != '"' && text[open] != '\''))
+            continue;
+        const std::size_t size = std::string_view(text).substr(open + 1, longest_name).find(text[open]);
+        const std::size_t first = text.find_last_of(" \t\n<", last) + 1;
+        if (size != std::string::npos)
+            found.emplace_back(text.substr(first, last + 1 - first), text.substr(open + 1, size));
+    }
+    return found;
+}
+
+/// `folders` are where MuJoCo may look for assets.
+void add_with_dependencies(const fs::path& file, std::vector<fs::path>& folders, Stamps& stamps) {
+    if (stamps.size() >= most_files || !stamps.try_emplace(file.lexically_normal()).second) return;
+    folders.push_back(file.parent_path());
+    for (const auto& [key, value] : quoted_in(file)) {
+        if (key.ends_with("dir")) folders.push_back(file.parent_path() / value);
+        if (!key.starts_with("file") && key != "model" && key != "motion") continue;
+        std::error_code ignored;
+        const auto folder = std::ranges::find_if(
+            folders, [&, &name = value](const fs::path& in) { return fs::is_regular_file(in / name, ignored); });
+        add_with_dependencies((folder != folders.end() ? *folder : file.parent_path()) / value, folders, stamps);
+    }
+    if (!is_text(file)) folders.pop_back();
+}
+
+}  // namespace
+
+Stamps stamp_with_dependencies(const std::vector<fs::path>& files) {
+    Stamps stamps;
+    for (const fs::path& file : files) {
+        std::error_code ignored;
+        std::vector<fs::path> folders;
+        if (!fs::is_directory(file, ignored)) {
+            add_with_dependencies(file, folders, stamps);
+            continue;
+        }
+        for (const char* name : {robot_files.manifest, plasma_files.manifest, tokamak_files.manifest, "meta.json"})
+            stamps.try_emplace(file / name);
+    }
+    return restamp(std::move(stamps));
+}
+
+Stamps restamp(Stamps stamps) {
+    for (auto& [file, stamp] : stamps) {
+        std::error_code ignored;
+        stamp = {fs::last_write_time(file, ignored), fs::file_size(file, ignored)};
+    }
+    return stamps;
+}
+
+}  // namespace trine::engine
