@@ -47,8 +47,9 @@ public:
         group_ = outer;
     }
 
-    /// Each rank has some of `all` things, such as worlds, and a buffer that `serialise_members` names has as many items for
-    /// each. Saving joins the ranks' parts. Restoring takes this rank's `own` things, which are in rising order.
+    /// Each rank has some of `all` things, such as worlds, and a buffer that `serialise_members` names has as many
+    /// items for each. Saving joins the ranks' parts. Restoring takes this rank's `own` things, which are in rising
+    /// order.
     void among_ranks(std::size_t all, std::vector<Range> own, const std::function<void()>& serialise_members) {
         share_ = Share{all, std::move(own)};
         serialise_members();
@@ -168,7 +169,7 @@ private:
     template <class T>
     void restore_whole(std::string_view name, Buffer<T>& buffer, std::size_t count) {
         read_in_chunks<T>(name, count,
-                        [&](std::span<const T> items, std::size_t first) { queue_.upload(buffer, items, first); });
+                          [&](std::span<const T> items, std::size_t first) { queue_.upload(buffer, items, first); });
     }
 
     template <class T>

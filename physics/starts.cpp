@@ -8,7 +8,7 @@ namespace {
 using kernel::CachedContact;
 
 constexpr std::size_t contact_words = sizeof(CachedContact) / sizeof(std::uint32_t);
-constexpr std::size_t most_contacts = 1 << 24;  // a start counts them in floats
+constexpr std::size_t max_start_contacts = 1 << 24;  // a start counts them in floats
 
 template <class From, class To>
 void copy_bits(std::span<From> from, std::span<To> to) {
@@ -89,7 +89,8 @@ void Starts::add_cache(std::span<const std::uint32_t> words, std::size_t header)
         throw input_error("a state's force_cache was not saved from this model; leave it empty");
     }
     const std::size_t count = std::min((words.size() - row_forces_) / contact_words, max_contacts_);
-    if (contacts_.size() > most_contacts) throw input_error("the states cache over {} contacts in all", most_contacts);
+    if (contacts_.size() > max_start_contacts)
+        throw input_error("the states cache over {} contacts in all", max_start_contacts);
     values_[header + kernel::START_FIRST_CONTACT] = float(contacts_.size());
     values_[header + kernel::START_CONTACT_COUNT] = float(count);
     contacts_.resize(contacts_.size() + count);

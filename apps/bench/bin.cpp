@@ -13,7 +13,7 @@ namespace {
 using physics::Array;
 
 constexpr int layers = 5;
-constexpr double spacing = 0.09;  // m
+constexpr double body_spacing = 0.09;  // m
 constexpr std::array shapes{R"(type="box" size=".025 .025 .025")", R"(size=".025")",
                             R"(type="capsule" size=".018 .014")", R"(type="cylinder" size=".025 .02")",
                             R"(type="ellipsoid" size=".03 .025 .02")"};
@@ -42,7 +42,8 @@ std::vector<double> starting_qpos(int bodies) {
         const auto [row, column] = std::div(b / layers, side);
         std::array<double, 4> quat{normal(random), normal(random), normal(random), normal(random)};
         mju_normalize4(quat.data());
-        qpos.insert(qpos.end(), {spacing * (column + 0.5), spacing * (row + 0.5), spacing * heights.at(b % layers)});
+        qpos.insert(qpos.end(),
+                    {body_spacing * (column + 0.5), body_spacing * (row + 0.5), body_spacing * heights.at(b % layers)});
         qpos.insert(qpos.end(), quat.begin(), quat.end());
     }
     return qpos;
@@ -54,7 +55,7 @@ MujocoModel compile_bin(int bodies, int present) {
     std::string xml = fmt::format(R"(<mujoco><size memory="2G"/><worldbody>
         <geom type="plane" size="0 0 1"/><geom type="plane" size="0 0 1" zaxis="1 0 0"/><geom type="plane" size="0 0 1" zaxis="0 1 0"/>
         <geom type="plane" size="0 0 1" zaxis="-1 0 0" pos="{0} 0 0"/><geom type="plane" size="0 0 1" zaxis="0 -1 0" pos="0 {0} 0"/>)",
-                                  spacing * side_of(bodies));
+                                  body_spacing * side_of(bodies));
     const std::vector<double> qpos = starting_qpos(bodies);
     for (int b = 0; b < present; ++b) {
         const double* q = &qpos[std::size_t{7} * b];

@@ -11,8 +11,6 @@
 namespace trine::bench {
 namespace {
 
-using namespace physics;
-
 constexpr int steps_per_iteration = kernel::NOISE_PERIOD;
 constexpr int most_bodies_for_mujoco = 1000;  // beyond that it takes minutes
 
@@ -48,20 +46,21 @@ std::vector<Scene> scenes() {
 }
 
 struct Loaded {
-    Model model;
-    Keyframe start;
+    physics::Model model;
+    physics::Keyframe start;
 };
 
 const Loaded& load(const Scene& scene) {
     static std::map<std::string, Loaded> loaded;
     if (const auto found = loaded.find(scene.name); found != loaded.end()) return found->second;
 
-    const Model model = import_model(scene.file.empty() ? bin_arrays(scene.bodies)
-                                                        : compile_file(data_file("physics/models") / scene.file));
-    Keyframe start = scene.keyframe.empty() ? model.initial : model.keyframe(scene.keyframe);
+    const physics::Model model =
+        physics::import_model(scene.file.empty() ? bin_arrays(scene.bodies)
+                                                 : physics::compile_file(data_file("physics/models") / scene.file));
+    physics::Keyframe start = scene.keyframe.empty() ? model.initial : model.keyframe(scene.keyframe);
     if (scene.settling_steps > 0) {
         const auto queue = open_device()->make_queue();
-        Worlds worlds(model, *queue);
+        physics::Worlds worlds(model, *queue);
         worlds.step(scene.settling_steps);
         start.qpos = worlds.read(Field::qpos);
         start.qvel = worlds.read(Field::qvel);
@@ -81,7 +80,7 @@ void time_episodes(benchmark::State& state, int episode, int worlds, const std::
     state.SetItemsProcessed(state.iterations() * steps_per_iteration * worlds);
 }
 
-void check(benchmark::State& state, Worlds& worlds) {
+void check(benchmark::State& state, physics::Worlds& worlds) {
     double contacts = 0;
     for (const kernel::WorldStatus& status : worlds.status()) {
         if (status.diverged_at != 0) throw make_error("a world diverged at step {}", status.diverged_at);
@@ -97,7 +96,7 @@ void step_trine(benchmark::State& state, const Scene& scene, int count, Backend 
     require_real(device->info());
     const auto queue = device->make_queue();
     const Loaded& loaded = load(scene);
-    Worlds worlds(loaded.model, *queue, {.count = count});
+    physics::Worlds worlds(loaded.model, *queue, {.count = count});
 
     std::uint64_t seed = 0;
     const auto restart = [&] {
@@ -117,7 +116,7 @@ void step_trine(benchmark::State& state, const Scene& scene, int count, Backend 
 }
 
 void step_mujoco(benchmark::State& state, const Scene& scene) {
-    const Keyframe& start = load(scene).start;
+    const physics::Keyframe& start = load(scene).start;
     const MujocoModel m =
         scene.file.empty()
             ? compile_bin(scene.bodies, scene.bodies)

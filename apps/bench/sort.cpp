@@ -13,9 +13,9 @@ namespace {
 using Words = std::vector<std::uint32_t>;
 
 /// Keys on a device, each with its index if `pairs`, and a copy to sort.
-class Workload {
+class SortWorkload {
 public:
-    Workload(Backend backend, int count, bool pairs) : queue(open_queue({.backend = backend})) {
+    SortWorkload(Backend backend, int count, bool pairs) : queue(open_queue({.backend = backend})) {
         require_real(queue->device().info());
         keys_.resize(count);
         std::ranges::generate(keys_, std::mt19937(0));
@@ -66,7 +66,7 @@ private:
 };
 
 void sort_ours(benchmark::State& state, Backend backend, int count, bool pairs) {
-    Workload work(backend, count, pairs);
+    SortWorkload work(backend, count, pairs);
     Queue& queue = *work.queue;
     RadixSort sort(queue.device(), {.capacity = std::size_t(count), .values = pairs});
     const Buffer<int> device_count = queue.upload(std::vector{count});
@@ -81,7 +81,7 @@ void sort_ours(benchmark::State& state, Backend backend, int count, bool pairs) 
 
 #ifdef TRINE_CUDA
 void sort_with_cub(benchmark::State& state, int count, bool pairs) {
-    Workload work(Backend::cuda, count, pairs);
+    SortWorkload work(Backend::cuda, count, pairs);
     const SortItems spare = work.blank();
     const SortHalves keys{work.items.keys.ptr().at, spare.keys.ptr().at};
     const SortHalves values = pairs ? SortHalves{work.items.values.ptr().at, spare.values.ptr().at} : SortHalves{};

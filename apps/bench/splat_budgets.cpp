@@ -28,9 +28,9 @@ std::vector<Camera> ranking_views(const Workload& workload) {
     return views;
 }
 
-class Stage {
+class BudgetStage {
 public:
-    Stage(const Workload& given, Backend backend)
+    BudgetStage(const Workload& given, Backend backend)
         : queue(open_queue({.backend = backend})), workload(given), scene(scene_of(given)), ranked(*queue) {
         require_real(queue->device().info());
         ranked.add(scene);
@@ -101,7 +101,7 @@ Splats first_by(Splats splats, double fraction, bool by_opacity) {
 }
 
 void with_budget(benchmark::State& state, const std::string& way, double fraction, Backend backend) {
-    auto& stage = stage_for<Stage>(hd_250k, backend);
+    auto& stage = stage_for<BudgetStage>(hd_250k, backend);
     splatting::Rasteriser other(*stage.queue);
     if (way == "around") other.add(stage.scene);
     if (way == "random" || way == "opacity") other.add(first_by(stage.scene, fraction, way == "opacity"));
@@ -114,7 +114,7 @@ void with_budget(benchmark::State& state, const std::string& way, double fractio
 }
 
 void with_gaze(benchmark::State& state, const std::string& way, const RenderOptions& options, Backend backend) {
-    auto& stage = stage_for<Stage>(uhd_6m, backend);
+    auto& stage = stage_for<BudgetStage>(uhd_6m, backend);
     stage.time(state, stage.ranked, options);
     const Eigen::ArrayXf& errors = stage.errors(way, stage.ranked, options);
     const auto psnr_between = [&](double least_degrees, double most_degrees) {
@@ -153,7 +153,7 @@ void add_splat_budget_benchmarks() {
                 [=](benchmark::State& state) { with_gaze(state, way.first, way.second, backend); });
         }
         add(fmt::format("budget/1ms/{}", name_of(backend)), [=](benchmark::State& state) {
-            auto& stage = stage_for<Stage>(uhd_6m, backend);
+            auto& stage = stage_for<BudgetStage>(uhd_6m, backend);
             stage.time(state, stage.ranked, {.budget = {.seconds = 1e-3}});
         });
     }

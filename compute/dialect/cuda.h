@@ -46,7 +46,9 @@ struct TeamBase {
     const int team_in_block = MAX_TEAMS_PER_BLOCK > 1 ? uniform(threadIdx.y) : 0;
     float* const scratch = block_scratch + (MAX_TEAMS_PER_BLOCK > 1 ? team_in_block * scratch_floats_of_team() : 0);
 
-    FN int team() const { return MAX_TEAMS_PER_BLOCK > 1 ? int(blockIdx.x * blockDim.y) + team_in_block : int(blockIdx.x); }
+    FN int team() const {
+        return MAX_TEAMS_PER_BLOCK > 1 ? int(blockIdx.x * blockDim.y) + team_in_block : int(blockIdx.x);
+    }
     FN vec4 scratch_load4(int at) const { return reinterpret_cast<const vec4&>(scratch[at]); }
     FN void scratch_store4(int at, vec4 v) const { reinterpret_cast<vec4&>(scratch[at]) = v; }
 };

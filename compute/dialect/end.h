@@ -25,7 +25,8 @@ void main() {
 #ifdef __CUDACC__
 
 #ifdef MAX_REGISTERS
-#define TRINE_BOUNDS __launch_bounds__(MAX_TEAMS_PER_BLOCK* LANES, 65536 / (MAX_REGISTERS * MAX_TEAMS_PER_BLOCK * LANES))
+#define TRINE_BOUNDS \
+    __launch_bounds__(MAX_TEAMS_PER_BLOCK* LANES, 65536 / (MAX_REGISTERS * MAX_TEAMS_PER_BLOCK * LANES))
 #else
 #define TRINE_BOUNDS __launch_bounds__(MAX_TEAMS_PER_BLOCK* LANES)
 #endif

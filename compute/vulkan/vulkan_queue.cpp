@@ -2,8 +2,8 @@
 #include <array>
 #include <cstring>
 
-#include "foundation/rounding.h"
 #include "compute/vulkan/commands.h"
+#include "foundation/rounding.h"
 
 namespace trine::vulkan {
 namespace {

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::int64_t default_snapshots = 10;
 constexpr std::size_t most_modes = 32;
-constexpr std::array<std::string_view, 6> components{"Ex", "Ey", "Ez", "Bx", "By", "Bz"};
+constexpr std::array<std::string_view, 6> field_components{"Ex", "Ey", "Ez", "Bx", "By", "Bz"};
 
 std::vector<std::string> read_names(const Value& value, std::span<const std::string_view> known) {
     std::vector<std::string> names;
@@ -41,7 +41,7 @@ std::vector<std::string> read_species_names(Section& output, const Deck& deck) {
 
 /// A number of wavelengths along x, or one for each axis.
 Mode read_mode(const Value& value, int component, const Deck& deck) {
-    Mode mode{.component = component, .name = std::string(components[component])};
+    Mode mode{.component = component, .name = std::string(field_components[component])};
     const std::vector<Value> waves = value.per_axis(value.is_list() ? deck.dimensions : 1);
     for (std::size_t axis = 0; axis < waves.size(); ++axis) {
         const int most = deck.axes[axis].cells / 2;
@@ -55,8 +55,8 @@ std::vector<Mode> read_modes(Section& output, const Deck& deck) {
     if (!output.find("modes")) return {{.component = 0, .waves = {1, 0, 0}, .name = "Ex_1"}};
     Section section = output.section("modes", {"Ex", "Ey", "Ez", "Bx", "By", "Bz"});
     std::vector<Mode> modes;
-    for (int component = 0; component < std::ssize(components); ++component) {
-        const std::optional<Value> list = section.find(components[component]);
+    for (int component = 0; component < std::ssize(field_components); ++component) {
+        const std::optional<Value> list = section.find(field_components[component]);
         if (!list) continue;
         for (const Value& item : list->items()) {
             if (component >= 3 && deck.solver == Solver::electrostatic) throw item.error("{}", needs_light);

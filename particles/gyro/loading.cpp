@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "foundation/error.h"
 #include "compute/random.h"
+#include "foundation/error.h"
 #include "particles/tokamak/device_field.h"
 
 namespace trine::tokamak {
@@ -19,8 +19,7 @@ constexpr int starting_harmonics = 3;  // on each side of n q
 std::array<double, bases.size()> draw(std::uint64_t seed, int marker) {
     std::array<double, bases.size()> u{};
     for (std::size_t k = 0; k < u.size(); ++k) {
-        const double shifted =
-            particles::radical_inverse(marker, bases[k]) + particles::to_unit_interval(particles::split_mix(seed, k));
+        const double shifted = radical_inverse(marker, bases[k]) + to_unit_interval(split_mix(seed, k));
         u[k] = std::clamp(shifted - std::floor(shifted), 1e-12, 1 - 1e-12);
     }
     return u;
@@ -63,7 +62,7 @@ void place_marker(const Deck& deck, int n, int marker, MarkerTable& table) {
     const PoloidalPoint at = deck.surfaces->point(radius, angle);
     const double temperature = std::exp(model.profiles.log_temperature(radius));
     const double own_temperature = model.markers.temperature * temperature;
-    const double v = std::sqrt(own_temperature) * particles::inverse_normal(u_speed);
+    const double v = std::sqrt(own_temperature) * inverse_normal(u_speed);
     const double across = -own_temperature * std::log(1 - u_moment), energy = v * v / 2 + across;
 
     const double area = deck.surfaces->area_element(radius, angle) * full_turn * share / (2 * radius);

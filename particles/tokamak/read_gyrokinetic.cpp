@@ -9,7 +9,7 @@ namespace {
 constexpr Knots profile_knots{0, last_radius, 971};
 constexpr double reference_radius = 0.5, outermost_rim = 0.95;
 constexpr int fewest_intervals = 4;  // between the filter's knots
-constexpr std::int64_t most_markers = 1 << 24, most_steps = 10'000'000;
+constexpr std::int64_t most_markers = 1 << 24, most_gyrokinetic_steps = 10'000'000;
 
 template <class T>
 void read_whole(Section& section, std::string_view key, T& value, std::int64_t least, std::int64_t most) {
@@ -116,8 +116,9 @@ MarkerSettings read_markers(Section& root) {
 
 Gyrokinetic read_gyrokinetic(Section& root, const Deck& deck) {
     root.section("output").refuse("punctures", "is only for [orbits]");
-    if (deck.steps > most_steps)
-        throw root.error("time", fmt::format("asks for {} steps, and the limit is {}", deck.steps, most_steps));
+    if (deck.steps > most_gyrokinetic_steps)
+        throw root.error("time",
+                         fmt::format("asks for {} steps, and the limit is {}", deck.steps, most_gyrokinetic_steps));
 
     Section modes = root.section("modes", {"n", "start", "polarisation", "knot_spacing", "harmonics"});
     Gyrokinetic model{.toroidal_numbers = read_toroidal_numbers(modes),

@@ -43,7 +43,7 @@ std::vector<double> read_values(Section& orbits, const Quantity& quantity, std::
         const double from = number(range.need("from", "one end of the range"));
         const double to = number(range.need("to", "the other end of the range"));
         for (std::size_t i = 1; i <= count; ++i)
-            values.push_back(std::lerp(from, to, particles::radical_inverse(i, quantity.base)));
+            values.push_back(std::lerp(from, to, radical_inverse(i, quantity.base)));
     } else if (quantity.otherwise && !orbits.find(quantity.key)) {
         values.assign(count, *quantity.otherwise);
     } else {

@@ -12,7 +12,7 @@ namespace {
 using Eigen::AlignedBox3f;
 using Eigen::Vector3f;
 
-constexpr std::size_t chunk_size = 256;
+constexpr std::size_t splats_per_chunk = 256;
 constexpr float harmonic_range = 4;  // either side of 0
 
 const std::vector<std::string> word_names{"packed_position", "packed_rotation", "packed_scale", "packed_color"};
@@ -29,7 +29,7 @@ struct Words {
     std::uint32_t position, rotation, scale, colour;
 };
 
-std::size_t chunks_for(std::size_t splats) { return (splats + chunk_size - 1) / chunk_size; }
+std::size_t chunks_for(std::size_t splats) { return (splats + splats_per_chunk - 1) / splats_per_chunk; }
 
 Vector3f within(const AlignedBox3f& box, const Vector3f& t) {
     return box.min().array() * (1 - t.array()) + box.max().array() * t.array();
@@ -107,7 +107,7 @@ int request_harmonics(PlyRows& rows, std::size_t splat_count, Splats& splats) {
     return degree;
 }
 
-Vector3f log_scales_of(const Splats& splats, std::size_t i) {
+Vector3f bounded_log_scales(const Splats& splats, std::size_t i) {
     constexpr float lowest = -20;  // any lower would only coarsen the rest of the chunk
     return logs_of_scales(splats.scales[i], lowest);
 }
@@ -118,7 +118,7 @@ Chunk bound(const Splats& splats, std::span<const std::size_t> members) {
     Chunk chunk;
     for (const std::size_t i : members) {
         chunk.means.extend(splats.means[i]);
-        chunk.log_scales.extend(log_scales_of(splats, i));
+        chunk.log_scales.extend(bounded_log_scales(splats, i));
         chunk.colours.extend(colour_of(splats, i));
     }
     return chunk;
@@ -139,7 +139,7 @@ Words pack(const Splats& splats, std::size_t i, const Chunk& chunk) {
     const SmallestThree rotation = SmallestThree::pack(to_wxyz(unit(splats.rotations[i])));
     return {.position = pack_three(share_of(chunk.means, splats.means[i]), 11, 10, 11),
             .rotation = std::uint32_t(rotation.omitted) << 30 | pack_three((rotation.rest.array() + 1) / 2, 10, 10, 10),
-            .scale = pack_three(share_of(chunk.log_scales, log_scales_of(splats, i)), 11, 10, 11),
+            .scale = pack_three(share_of(chunk.log_scales, bounded_log_scales(splats, i)), 11, 10, 11),
             .colour = pack_three(share_of(chunk.colours, colour_of(splats, i)), 8, 8, 8) << 8 |
                       quantise(splats.opacities[i], 8)};
 }
@@ -160,12 +160,13 @@ SplatFile read_compressed_ply(PlyRows& rows, const PlyElement& vertex) {
     make_room(file, vertex.count, request_harmonics(rows, vertex.count, file.splats));
     words.resize(vertex.count);
     rows.read();
-    for_each_index(words.size(), [&](std::size_t i) { unpack(words[i], chunks[i / chunk_size], file.splats, i); });
+    for_each_index(words.size(),
+                   [&](std::size_t i) { unpack(words[i], chunks[i / splats_per_chunk], file.splats, i); });
     return file;
 }
 
 Losses write_compressed_ply(const Splats& splats, const Sink& sink) {
-    const std::vector<std::size_t> order = spatial_order(splats.means, chunk_size);
+    const std::vector<std::size_t> order = spatial_order(splats.means, splats_per_chunk);
     std::vector<Chunk> chunks(chunks_for(splats.size()));
     std::vector<std::string> rest_names;
     add_numbered(rest_names, "f_rest_", 3 * (splats.coefficients() - 1));
@@ -175,14 +176,15 @@ Losses write_compressed_ply(const Splats& splats, const Sink& sink) {
     if (splats.degree > 0) sink(as_bytes(ply_element("sh", splats.size(), "uchar", rest_names)));
     sink(as_bytes(ply_closing));
     write_records(sink, chunks.size(), bound_names.size() * sizeof(float), [&](std::size_t c, Record record) {
-        const std::span members = std::span(order).subspan(c * chunk_size);
-        chunks[c] = bound(splats, members.first(std::min(members.size(), chunk_size)));
+        const std::span members = std::span(order).subspan(c * splats_per_chunk);
+        chunks[c] = bound(splats, members.first(std::min(members.size(), splats_per_chunk)));
         for (const AlignedBox3f& box : {chunks[c].means, chunks[c].log_scales, chunks[c].colours}) {
             record << box.min() << box.max();
         }
     });
-    write_records(sink, splats.size(), sizeof(Words),
-                  [&](std::size_t i, Record record) { record << pack(splats, order[i], chunks[i / chunk_size]); });
+    write_records(sink, splats.size(), sizeof(Words), [&](std::size_t i, Record record) {
+        record << pack(splats, order[i], chunks[i / splats_per_chunk]);
+    });
     write_records(sink, splats.size(), rest_names.size(), [&](std::size_t i, Record record) {
         for (int c = 0; c < 3; ++c) {
             for (const Vector3f& k : harmonics_of(splats, order[i]).subspan(1)) record << pack_harmonic(k[c]);

@@ -13,7 +13,7 @@ constexpr int highest_level = 2, highest_degree = 2;
 constexpr float default_harmonic_range = 1.5f;
 constexpr std::uint32_t default_half_block = 32767;
 
-struct Header {
+struct KsplatHeader {
     std::uint8_t major, minor, unused[2];
     std::uint32_t section_slots, sections, capacity, count;
     std::uint16_t level, padding;
@@ -47,7 +47,8 @@ struct Layout {
     std::size_t rest_count, shape, colour, rest, size;
 };
 
-void decode(const std::uint8_t* record, const Layout& layout, const Header& header, Splats& splats, std::size_t i) {
+void decode(const std::uint8_t* record, const Layout& layout, const KsplatHeader& header, Splats& splats,
+            std::size_t i) {
     std::array<double, Layout::most_rest> values{};
     const auto read = [&](std::size_t offset, std::size_t count, Scalar type) {
         Column{record + offset, count, size_of(type), type}.read(values.data());
@@ -91,7 +92,7 @@ void add_bucket_centres(const Section& section, ByteView partial_lengths, ByteVi
     if (i < splats.size()) throw input_error("a section has {} splats, but its buckets hold {}", splats.size(), i);
 }
 
-Splats read_section(const InputFile& input, const Header& header, const Section& section, std::size_t& offset) {
+Splats read_section(const InputFile& input, const KsplatHeader& header, const Section& section, std::size_t& offset) {
     if (section.degree > highest_degree) {
         throw input_error("a section's degree is {}, and at most {} is defined", section.degree, highest_degree);
     }
@@ -118,7 +119,7 @@ Splats read_section(const InputFile& input, const Header& header, const Section&
 
 SplatFile read_ksplat(const InputFile& input) {
     if (input.size() == 0) throw input_error("the file is empty");
-    auto header = load<Header>(input.read(0, header_size, "the header").data());
+    auto header = load<KsplatHeader>(input.read(0, header_size, "the header").data());
     if (header.major != 0 || header.minor != 1) {
         throw input_error("no .ksplat, or one of version {}.{}; Trine reads 0.1", header.major, header.minor);
     }

@@ -15,7 +15,7 @@ namespace {
 using Eigen::Vector3f;
 using Fetch = std::function<Bytes(const std::string& name)>;
 
-constexpr std::size_t newest_version = 3;
+constexpr std::size_t newest_sog_version = 3;
 constexpr std::size_t centroids_in_a_row = 64;
 constexpr int byte_values = 256;
 
@@ -181,8 +181,8 @@ void decode_higher_bands(const Sog& sog, int degree, Splats& splats) {
 SplatFile read_sog(ByteView meta_text, const Fetch& fetch) {
     const Json meta = parse_json(meta_text);
     Sog sog{.meta = meta, .version = count_member(meta, "version", 1)};
-    if (sog.version < 1 || sog.version > newest_version) {
-        throw input_error("SOG version {}; Trine reads 1 to {}", sog.version, newest_version);
+    if (sog.version < 1 || sog.version > newest_sog_version) {
+        throw input_error("SOG version {}; Trine reads 1 to {}", sog.version, newest_sog_version);
     }
     if (sog.version == 1) {
         const Json& shape = array_member(member(meta, "means"), "shape");

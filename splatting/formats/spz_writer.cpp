@@ -9,7 +9,7 @@ namespace {
 
 using Eigen::Vector3f;
 
-constexpr int usual_fractional_bits = 12, most_fractional_bits = 23;
+constexpr int usual_fractional_bits = 12, finest_fractional_bits = 23;
 constexpr double largest_fixed = (1 << 23) - 1;
 
 /// The usual number; fewer where the means would not fit 24 bits, and more where the scene is small.
@@ -23,7 +23,7 @@ int choose_fractional_bits(const Splats& splats) {
     }
     if (reach == 0) return usual_fractional_bits;
     const int fitting = std::ilogb(largest_fixed / reach);
-    return std::min(fitting, std::clamp(fitting - spared_bits, usual_fractional_bits, most_fractional_bits));
+    return std::min(fitting, std::clamp(fitting - spared_bits, usual_fractional_bits, finest_fractional_bits));
 }
 
 // The reader finds w from x, y and z, which is ill-conditioned where w is small. A half turn about one of its own axes

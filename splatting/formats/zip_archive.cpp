@@ -6,7 +6,7 @@ namespace trine::splatting {
 namespace {
 
 constexpr std::size_t longest_name = 4096;
-constexpr unsigned piece_size = 1 << 16;
+constexpr unsigned zip_read_size = 1 << 16;
 constexpr int case_sensitive = 1;
 
 // The entries are images, which are compressed already, and a small JSON file.
@@ -40,8 +40,8 @@ Bytes ZipArchive::read(const std::string& name) {
     for (bool more = status == UNZ_OK; more; more = status > 0) {
         const std::size_t done = bytes.size();
         if (done > most_growth * size_ + allowance) throw input_error("{}: unpacks to more than is plausible", name);
-        bytes.resize(done + piece_size);
-        status = unzReadCurrentFile(archive, &bytes[done], piece_size);
+        bytes.resize(done + zip_read_size);
+        status = unzReadCurrentFile(archive, &bytes[done], zip_read_size);
         bytes.resize(done + std::max(status, 0));
     }
     if (status != UNZ_OK || unzCloseCurrentFile(archive) != UNZ_OK) {

@@ -38,17 +38,17 @@ private:
     LastPlayed played_;
 };
 
-constexpr int peak = 3, log_duration = 4, logit = 5, motion = 6, log_scales = 15, rotation = 18, spin = 22;
+constexpr int peak = 3, log_duration = 4, opacity_logit = 5, motion = 6, log_scales = 15, quaternion = 18, spin = 22;
 
 kernel::Life life_of(const float* row) {
     constexpr float shortest_log = -40;
     const auto three = [&](int first, float fourth) { return kernel::vec4(to_kernel(Vector3f(row + first)), fourth); };
     return {three(0, row[peak]),
             three(motion, std::exp(-std::max(row[log_duration], shortest_log))),
-            three(motion + 3, sigmoid(row[logit])),
+            three(motion + 3, sigmoid(row[opacity_logit])),
             three(motion + 6, 0),
             {to_kernel(scales_from_logs(Vector3f(row + log_scales))), 0},
-            three(rotation + 1, row[rotation]),
+            three(quaternion + 1, row[quaternion]),
             three(spin + 1, row[spin])};
 }
 
