@@ -28,6 +28,7 @@ void DeviceModel::upload_fixed(const Model& model, Queue& queue) {
     tables_.bodies = upload(model.bodies, queue);
     tables_.foils = upload(model.foils, queue);
     tables_.frames = upload(model.frames, queue);
+    tables_.sites = upload(model.sites, queue);
     tables_.branches = upload(model.branches, queue);
     tables_.branch_levels = upload(model.branch_levels, queue);
     tables_.trees = upload(model.trees, queue);

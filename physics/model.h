@@ -53,7 +53,7 @@ struct Model {
     std::vector<std::string> disabled_parameters;  ///< by the model's flags
 
     Labels qpos, qvel, act, ctrl, sensordata;
-    std::vector<std::string> body_names, geom_names;
+    std::vector<std::string> body_names, geom_names, site_names, mocap_names;
     Keyframe initial;  ///< the pose in which the file draws the model, at rest
     std::vector<Keyframe> keyframes;
 
@@ -61,6 +61,7 @@ struct Model {
     std::vector<kernel::Inertial> inertials;
     std::vector<kernel::Foil> foils;
     std::vector<kernel::Frame> frames;
+    std::vector<kernel::Frame> sites;
     std::vector<kernel::Branch> branches;
     std::vector<int> branch_levels;
     std::vector<kernel::Tree> trees;

@@ -1,7 +1,9 @@
-// Stepping worlds, and reading and writing their fields.
+// Stepping worlds: the control schedule, the arguments of a launch, and the choice of a kernel.
 #include "physics/worlds.h"
 
 #include <climits>
+
+#include "foundation/assert.h"
 
 TRINE_DECLARE_KERNEL(step_basic, StepArgs)
 TRINE_DECLARE_KERNEL(step_fused, StepArgs)
@@ -11,7 +13,18 @@ namespace trine::physics {
 
 using namespace kernel;
 
-void Worlds::follow(const ControlSchedule& schedule) {
+namespace {
+
+/// Whether the request has any stage but body_poses, which is the only one that the basic kernel has.
+bool has_extra_outputs(const OutputRequest& outputs) {
+    return (outputs.frame_poses | outputs.constraints | outputs.sensors) != 0;
+}
+
+bool writes_any_field(const OutputRequest& outputs) { return outputs.body_poses != 0 || has_extra_outputs(outputs); }
+
+}  // namespace
+
+void Worlds::set_control_schedule(const ControlSchedule& schedule) {
     const std::vector<int>& starts = schedule.starts;
     const int nu = args_.model.nu;
     if (starts.empty() || starts[0] != 0 || !std::ranges::is_sorted(starts)) {
@@ -24,11 +37,11 @@ void Worlds::follow(const ControlSchedule& schedule) {
             starts.size(), nu, schedule.values.size());
     }
     if (schedule.values.size() > INT_MAX) throw input_error("a control schedule may have at most {} values", INT_MAX);
-    schedule_starts_ = starts;
-    scheduled_starts_ = queue_.upload(starts);
-    scheduled_values_ = queue_.upload(schedule.values);
-    args_.controls = {.starts = scheduled_starts_.ptr(),
-                      .values = scheduled_values_.ptr(),
+    host_schedule_starts_ = starts;
+    schedule_starts_ = queue_.upload(starts);
+    schedule_values_ = queue_.upload(schedule.values);
+    args_.controls = {.starts = schedule_starts_.ptr(),
+                      .values = schedule_values_.ptr(),
                       .row_count = size_of(starts),
                       .row_stride = shared ? nu : count() * nu,
                       .world_stride = shared ? 0 : nu,
@@ -36,103 +49,73 @@ void Worlds::follow(const ControlSchedule& schedule) {
                       .seed_low = std::uint32_t(schedule.seed),
                       .seed_high = std::uint32_t(schedule.seed >> 32),
                       .first_world = schedule.first_world};
-    launch("set controls", stepping(0, Report::nothing), count());
+    launch("set controls", with_outputs(Outputs::none), count());
 }
 
-void Worlds::step(int steps, Report report) {
+void Worlds::step(int steps, Outputs outputs) {
     const auto overflows = [&] { return steps >= INT_MAX - steps_taken(); };
-    if (schedule_starts_.empty() && overflows()) args_.first_step = 0;  // nothing else depends on the count
+    if (host_schedule_starts_.empty() && overflows()) args_.first_step = 0;  // only a schedule depends on the count
     if (steps < 0 || overflows()) {
         throw input_error("cannot take {} steps after {}: the count must stay from 0 to {}", steps, steps_taken(),
                           INT_MAX - 1);
     }
-    const int at_once = args_.spread.teams_per_world > 1 ? 1 : steps;
-    for (int left = steps; left > 0; left -= at_once) {
-        launch("step worlds", stepping(at_once, left == at_once ? report : Report::nothing), count());
-        args_.first_step += at_once;
+    const int per_launch = args_.spread.teams_per_world > 1 ? 1 : steps;
+    for (int left = steps; left > 0; left -= per_launch) {
+        StepArgs args = with_outputs(left == per_launch ? outputs : Outputs::none);
+        args.steps = per_launch;
+        launch("step worlds", args, count());
+        args_.first_step += per_launch;
     }
 }
 
-void Worlds::sense() {
-    StepArgs args = stepping(0, Report::everything);
-    args.watch.end = args.read_only = 1;
-    args.controls = {};
-    launch("sense worlds", args, count());
-}
-
-void Worlds::find_poses(Buffer<float>& xpos, Buffer<float>& xquat) {
-    StepArgs args = stepping(0, Report::poses);
-    args.watch.end = args.read_only = 1;
-    args.controls = {};
-    args.worlds.xpos = xpos.ptr();
-    args.worlds.xquat = xquat.ptr();
-    launch("find poses", args, count());
-}
-
-StepArgs Worlds::stepping(int steps, Report report) const {
+StepArgs Worlds::with_outputs(Outputs outputs) {
     StepArgs args = args_;
-    args.steps = steps;
     args.controls.first_row =
-        int(std::ranges::upper_bound(schedule_starts_, steps_taken()) - schedule_starts_.begin()) - 1;
-    args.watch.steps = args.watch.poses = int(report != Report::nothing);
-    if (report == Report::everything) use_sensors(args.watch);
+        int(std::ranges::upper_bound(host_schedule_starts_, steps_taken()) - host_schedule_starts_.begin()) - 1;
+    if (outputs == Outputs::none) return args;
+    for (const Field field : allocated_) {
+        const FieldInfo& info = field_info(field);
+        if (info.role == Role::output && (outputs == Outputs::all || !needs_dynamics(info.stage)))
+            add_output(field, args);
+    }
+    args.outputs.last_steps = int(writes_any_field(args.outputs));
     return args;
 }
 
-void Worlds::use_sensors(Watch& watch) const {
-    if (args_.model.sensor_count == 0 && args_.worlds.max_reports == 0) return;
-    watch.sensors = watch.forces = 1;
-    watch.accelerations = int(senses_accelerations_);
+void Worlds::evaluate(const char* name, StepArgs args) {
+    TRINE_ASSERT(args.steps == 0);
+    if (!writes_any_field(args.outputs)) return;
+    args.outputs.last_steps = args.outputs.final_state = args.read_only = 1;
+    args.controls = {};
+    launch(name, args, count());
 }
 
 void Worlds::launch(const char* name, StepArgs args, int worlds) {
     args.end_world = args.first_world + worlds;
+    TRINE_ASSERT(0 <= args.first_world && args.end_world <= count());
     if (options_.spread == false) {
-        const bool basic = basic_ && args.watch.sensors == 0;
+        const bool basic = basic_ && !has_extra_outputs(args.outputs);
         return queue_.run(name, basic ? step_basic : step_fused, {worlds, args.arena.size}, args);
     }
     Spread& spread = args.spread;
-    for (spread.stage = 0; spread.stage < (args.watch.steps > 0 ? watching_stages_ : stepping_stages_);
-         ++spread.stage) {
+    const int stages = args.outputs.last_steps > 0 ? stages_with_outputs_ : stages_without_outputs_;
+    for (spread.stage = 0; spread.stage < stages; ++spread.stage) {
         queue_.run(name, step_spread, {worlds * spread.teams_per_world}, args);
     }
 }
 
-int Worlds::count_stages(Report report) {
-    StepArgs walk = stepping(1, report);
+int Worlds::count_stages(bool with_every_output) {
+    StepArgs walk = with_outputs(Outputs::none);
+    walk.steps = 1;
+    OutputRequest& outputs = walk.outputs;
+    outputs.last_steps = outputs.body_poses = outputs.frame_poses = outputs.constraints = outputs.sensors =
+        int(with_every_output);
     walk.end_world = 1;
     walk.spread.stage = NONE;
     queue_.run("count stages", step_spread, {1}, walk);
     int stages = 0;
     queue_.download({&stages, 1}, tallies_);
     return stages;
-}
-
-std::vector<float> Worlds::read(Field field) { return queue_.download(buffer(field)); }
-
-void Worlds::read(Field field, std::span<float> values) { queue_.download(values, buffer(field)); }
-
-void Worlds::write(Field field, std::span<const float> values) {
-    Buffer<float>& target = expose(field);
-    if (values.size() != target.size()) {
-        throw input_error("{} worlds take {} values, and {} were given", count(), target.size(), values.size());
-    }
-    queue_.upload(target, values);
-}
-
-Buffer<float>& Worlds::expose(Field field) {
-    if (field == Field::qfrc_applied || field == Field::xfrc_applied) args_.pushed = 1;
-    return fields_.at(std::size_t(field));
-}
-
-std::vector<WorldStatus> Worlds::status() { return queue_.download(status_); }
-
-void Worlds::trouble(std::span<Trouble> each) {
-    statuses_.resize(each.size());
-    queue_.download(statuses_, status_);
-    std::ranges::transform(statuses_, each.begin(), [](const WorldStatus& status) {
-        return Trouble{status.diverged_at != 0, status.overflowed_at != 0};
-    });
 }
 
 }  // namespace trine::physics

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <array>
+#include <variant>
 
 #include "physics/device_model.h"
-#include "physics/starts.h"
+#include "physics/fields.h"
+#include "physics/reset_buffer.h"
 
 namespace trine {
 class Archive;
@@ -14,8 +16,8 @@ namespace trine::physics {
 
 struct WorldOptions {
     int count = 1;
-    int max_contacts = 0;  ///< in one world; 0 chooses from the model
-    bool report_contacts = false;
+    int max_contacts = 0;        ///< in one world; 0 chooses from the model
+    std::vector<Field> outputs;  ///< requested from the start. Any other output is requested by its first read
 
     ContactMode mode = ContactMode::anchored;
     int sweeps = 0;  ///< anchored's; 0 chooses from the timestep
@@ -26,111 +28,159 @@ struct WorldOptions {
     int teams_per_world = 0;  ///< if it is; 0 chooses. The number changes no result
 };
 
-/// Each row of controls holds from its start until the next one's.
+/// Piecewise-constant controls: each row holds from its start until the next row's.
 struct ControlSchedule {
     std::vector<int> starts;    ///< steps, ascending from 0
     std::vector<float> values;  ///< [row, nu], or [row, world, nu]
     float noise = 0;            ///< adds uniform noise in (-noise, noise), different in each world
     std::uint64_t seed = 0;
-    int first_world = 0;  ///< if these worlds are a part of a batch: their place in it, which their noise depends on
+    int first_world = 0;  ///< the index of world 0 in a batch that ranks divide, since the noise depends on it
 };
 
-/// What a launch finds of a state, beside the state itself.
-enum class Report { nothing, poses, everything };
+/// Which of the requested outputs a launch computes. `kinematic` ones need only forward kinematics.
+enum class Outputs { none, kinematic, all };
 
-/// A world whose state stops being finite stays at its last finite one, and says so in its status.
+/// A world whose state stops being finite stays at its last finite state, and its status says so.
 /// On one device and build, a world's trajectory does not depend on the other worlds, on the thread
 /// count, or on how its steps are split between calls.
+///
+/// An output field has no memory, and no kernel computes it, until it is requested.
 class Worlds {
 public:
     /// Starts every world at the model's initial pose. The queue must outlive the worlds.
     Worlds(const Model& model, Queue& queue, const WorldOptions& options = {}, const Parameters& parameters = {});
 
     [[nodiscard]] int count() const { return options_.count; }
-    /// As given, with every choice made.
+    /// As given, with the defaults resolved.
     [[nodiscard]] const WorldOptions& options() const { return options_; }
     [[nodiscard]] double timestep() const { return timestep_; }
-    /// [world, geom, 3], if a parameter has changed them, and else empty.
+    /// [world, geom, 3] if geom_size is among the parameters, and else empty.
     [[nodiscard]] std::span<const float> geom_sizes() const { return geom_sizes_; }
     [[nodiscard]] Queue& queue() const { return queue_; }
     [[nodiscard]] int steps_taken() const { return args_.first_step; }
 
-    /// Puts every world at the keyframe, with no applied or remembered forces, no flags and no schedule.
+    /// Puts every world at the keyframe. Clears the applied forces, warm start, status, outputs and control schedule.
     void reset(const Keyframe& keyframe);
-    /// The same at any state, for all worlds or the chosen ones. The count of steps and the schedule go on.
+    /// Puts all worlds, or the chosen ones, at the state, and clears their status. The step count and schedule remain.
     void restore(const State& state, std::optional<std::span<const int>> chosen = {});
     void save(int world, State& state);
-    /// Goes on from the states and the count of steps of other worlds of the model, but for their remembered forces.
-    /// Worlds that they lack start as their first.
-    void succeed(Worlds& earlier);
-    /// Saves or restores all that steps change. The options, the parameters and the schedule are the caller's to
-    /// repeat.
+    /// Takes the states and the step count of other worlds of the same model, but not their warm start.
+    /// Worlds beyond `earlier.count()` copy its world 0.
+    void continue_from(Worlds& earlier);
+    /// Saves or restores all that steps change. The caller must repeat the options, parameters and control schedule.
     void serialise(Archive& archive);
     /// From now on the schedule sets ctrl.
-    void follow(const ControlSchedule& schedule);
+    void set_control_schedule(const ControlSchedule& schedule);
 
-    /// Queues the steps, and allocates nothing. The report is of the state at which the last one begins.
-    void step(int steps = 1, Report report = Report::nothing);
-    /// Finds the sensors, poses and contacts of the present state, as mj_forward does, and changes nothing else.
-    void sense();
-    /// Puts the present state's xpos and xquat into the caller's own buffers, and changes nothing else.
+    /// Queues the steps, and allocates nothing. As in mj_step, outputs are of the state at which the last step begins.
+    void step(int steps = 1, Outputs outputs = Outputs::none);
+    /// Computes the requested outputs of the present state, as mj_forward does, and changes nothing else.
+    void forward() { evaluate("forward", with_outputs(Outputs::all)); }
+    /// The same for the kinematic outputs alone. It also serves worlds that have diverged.
+    void forward_kinematics() { evaluate("kinematics", with_outputs(Outputs::kinematic)); }
+    /// Writes the present state's xpos and xquat into the caller's own buffers, and changes nothing else.
     void find_poses(Buffer<float>& xpos, Buffer<float>& xquat);
 
-    /// [world, n]. Field::contacts holds max_contacts kernel::ContactReports for each world, if they were asked for.
+    /// The elements of a field in one world, whether or not it has been requested.
+    [[nodiscard]] int size(Field field) const { return field_sizes_.at(std::size_t(field)); }
+    /// Whether the field has memory. Only outputs that nobody has requested have none.
+    [[nodiscard]] bool is_allocated(Field field) const { return std::ranges::count(allocated_, field) > 0; }
+    /// The first request of an output allocates it, and computes it for the present state. All access below requests.
+    void request(Field field);
+
+    // Arrays are [world, size]. These three convert a field of ints to and from floats, which is exact up to 2^24.
     std::vector<float> read(Field field);
-    void read(Field field, std::span<float> values);
+    void read(Field field, std::span<float> values, std::size_t first = 0);
     void write(Field field, std::span<const float> values);
-    [[nodiscard]] const Buffer<float>& buffer(Field field) const { return fields_.at(std::size_t(field)); }
-    /// For those who write it themselves.
-    Buffer<float>& expose(Field field);
+
+    /// T must be the field's element type.
+    template <class T = float>
+    const Buffer<T>& buffer(Field field) {
+        return std::get<Buffer<T>>(requested_buffer(field));
+    }
+    template <class T = float>
+    Buffer<T>& writable_buffer(Field field) {
+        return std::get<Buffer<T>>(buffer_to_write(field));
+    }
+    /// For those who read or write the device's memory themselves.
+    void* address(Field field);
+
     std::vector<kernel::WorldStatus> status();
-    /// Of the first worlds.
+    /// Of the first `each.size()` worlds.
     void trouble(std::span<Trouble> each);
 
-    // For launches of other shapes, such as rollouts: copy the arguments, change them, and launch.
+    // For custom launches, such as rollouts: copy the arguments, add to them, and launch.
     [[nodiscard]] const kernel::StepArgs& arguments() const { return args_; }
-    void use_starts(std::span<const State> states, kernel::StepArgs& args);
-    void use_sensors(kernel::Watch& watch) const;
+    /// Makes the launch begin by resetting the worlds: all to one state, or each to its own.
+    void add_reset(std::span<const State> states, kernel::StepArgs& args);
+    /// Makes the launch write an output, at the steps that `args.outputs` selects.
+    void add_output(Field field, kernel::StepArgs& args);
     void launch(const char* name, kernel::StepArgs args, int worlds);
 
 private:
+    using FieldBuffer = std::variant<Buffer<float>, Buffer<int>>;
+
     template <class T>
     Buffer<T> per_world(std::size_t size);
     template <class T>
     kernel::Ptr<T> workspace(std::size_t size);
 
-    void allocate_state();
+    void allocate_data(const Model& model);
     void allocate_workspace();
+    /// Gives the field zeroed memory, unless it has memory.
+    void allocate(Field field);
+    FieldBuffer& requested_buffer(Field field);
+    FieldBuffer& buffer_to_write(Field field);
+    void upload(Field field, std::span<const float> values);
+
     void plan_spread();
     [[nodiscard]] std::size_t checked_world(int world) const;
-    int count_stages(Report report);
-    [[nodiscard]] kernel::StepArgs stepping(int steps, Report report) const;
+    /// The launches that one step takes when several teams share a world: without outputs, or with all stages'.
+    int count_stages(bool with_every_output);
+    /// The arguments of a launch that takes no step yet.
+    kernel::StepArgs with_outputs(Outputs outputs);
+    /// Computes the outputs that `args` has, for the present state.
+    void evaluate(const char* name, kernel::StepArgs args);
 
     Queue& queue_;
     WorldOptions options_;
     DeviceModel model_;
-    kernel::StepArgs args_{};
-    std::array<Buffer<float>, std::size_t(Field::contacts) + 1> fields_;
+    kernel::StepArgs args_{};  // without any output
+
+    std::array<FieldBuffer, data_fields.size()> fields_;
+    std::array<int, data_fields.size()> field_sizes_{};
+    std::vector<Field> allocated_;
     Buffer<float> row_forces_;
     Buffer<kernel::WorldStatus> status_;
     Buffer<kernel::Clock> clocks_;
     Buffer<kernel::CachedContact> cache_;
     std::vector<std::shared_ptr<void>> workspace_;  // buffers that only kernels touch
 
-    Starts starts_;
-    std::vector<kernel::WorldStatus> statuses_;
-    std::vector<int> choices_;  // [world]
-    Buffer<int> chosen_;
+    ResetBuffer reset_buffer_;
+    std::vector<kernel::WorldStatus> host_status_;  // kept, as is the next, so that calls do not allocate
+    std::vector<int> host_reset_mask_;
+    Buffer<int> reset_mask_;  // [world]
 
-    std::vector<int> schedule_starts_;
-    Buffer<int> scheduled_starts_;
-    Buffer<float> scheduled_values_;
+    std::vector<int> host_schedule_starts_;
+    Buffer<int> schedule_starts_;
+    Buffer<float> schedule_values_;
 
     std::vector<float> geom_sizes_;
     Buffer<int> tallies_;
-    int stepping_stages_ = 1, watching_stages_ = 1;  // launches for one step
+    int stages_without_outputs_ = 1, stages_with_outputs_ = 1;  // launches for one step
     double timestep_;
     bool basic_ = false, senses_accelerations_;
 };
+
+template <class T>
+Buffer<T> Worlds::per_world(std::size_t size) {
+    constexpr std::size_t max_index = std::numeric_limits<int>::max();
+    if (size * count() > max_index) {
+        throw make_error(
+            "out of memory: {} worlds of this model need more than kernels can index; at most {} fit in one run",
+            count(), max_index / size);
+    }
+    return {queue_.device(), size * count()};
+}
 
 }  // namespace trine::physics

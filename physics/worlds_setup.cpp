@@ -1,6 +1,4 @@
-// Making worlds: the choices that their options leave open, and their memory.
-#include <climits>
-
+// Constructing worlds: the defaults of their options, their workspace, and the teams that a big world gets.
 #include "physics/layout.h"
 #include "physics/worlds.h"
 
@@ -9,12 +7,12 @@ namespace {
 
 using namespace kernel;
 
-constexpr int most_sweeps = 10'000;
-constexpr std::int64_t most_coefficients = 1 << 24;    // the arena counts them in floats
+constexpr int max_sweeps = 10'000;
+constexpr std::int64_t max_coefficients = 1 << 24;     // the arena counts them in floats
 constexpr std::size_t largest_fused_arena = 28 << 10;  // bytes; with more, too few teams fit on a GPU at once
 constexpr int items_per_team = 256;
 constexpr int teams_to_fill_a_gpu = 512;
-constexpr int fewest_teams = 16;  // with fewer for a world, their many launches cost more than they save
+constexpr int min_teams_per_world = 16;  // with fewer for a world, their many launches cost more than they save
 constexpr int teams_to_fill_a_cpu = 16;
 
 WorldOptions resolve(WorldOptions options, const Model& model, const DeviceInfo& device) {
@@ -24,8 +22,8 @@ WorldOptions resolve(WorldOptions options, const Model& model, const DeviceInfo&
             device.name);
     }
     if (options.count < 1) throw input_error("the number of worlds must be at least 1, and is {}", options.count);
-    if (options.sweeps < 0 || options.sweeps > most_sweeps) {
-        throw input_error("sweeps must be from 1 to {}, and is {}", most_sweeps, options.sweeps);
+    if (options.sweeps < 0 || options.sweeps > max_sweeps) {
+        throw input_error("sweeps must be from 1 to {}, and is {}", max_sweeps, options.sweeps);
     }
     if (!(options.comfree_stiffness > 0) || !(options.comfree_damping >= 0)) {
         throw input_error("comfree_stiffness must be positive and comfree_damping not negative, and they are {} and {}",
@@ -33,13 +31,13 @@ WorldOptions resolve(WorldOptions options, const Model& model, const DeviceInfo&
     }
     if (options.sweeps == 0) options.sweeps = default_sweeps(model);
     if (options.max_contacts == 0) options.max_contacts = default_max_contacts(model);
-    const std::int64_t most_contacts = most_coefficients / std::max(widest_contact(model), 1);
-    if (options.max_contacts < 0 || options.max_contacts > most_contacts) {
-        throw input_error("max_contacts must be from 1 to {} for this model, and is {}", most_contacts,
+    const std::int64_t contact_limit = max_coefficients / std::max(widest_contact(model), 1);
+    if (options.max_contacts < 0 || options.max_contacts > contact_limit) {
+        throw input_error("max_contacts must be from 1 to {} for this model, and is {}", contact_limit,
                           options.max_contacts);
     }
 
-    // The number of worlds has no say, because the two kernels round differently.
+    // The choice ignores the number of worlds, because the two kernels round differently.
     const std::size_t arena =
         sizeof(float) * arena_layout(model, options.max_contacts, options.mode == ContactMode::comfree).size;
     const bool too_big = arena > device.shared_bytes || (device.backend != Backend::cpu && arena > largest_fused_arena);
@@ -64,7 +62,7 @@ Worlds::Worlds(const Model& model, Queue& queue, const WorldOptions& options, co
     : queue_(queue),
       options_(resolve(options, model, queue.device().info())),
       model_(model, parameters, count(), queue),
-      starts_(model, options_.max_contacts, queue.device()),
+      reset_buffer_(model, options_.max_contacts, queue.device()),
       timestep_(model.timestep),
       senses_accelerations_(std::ranges::any_of(model.sensors, reads_acceleration)) {
     const bool comfree = options_.mode == ContactMode::comfree;
@@ -72,26 +70,15 @@ Worlds::Worlds(const Model& model, Queue& queue, const WorldOptions& options, co
     args_.model = model_.tables();
     args_.solver = {options_.sweeps, int(comfree), options_.comfree_stiffness, options_.comfree_damping};
     args_.arena = arena_layout(model, options_.max_contacts, comfree);
-    args_.worlds.max_candidates = max_candidates(model, options_.max_contacts);
-    args_.worlds.max_neighbours = model.grid_members.empty() ? 0 : args_.worlds.max_candidates;
-    args_.worlds.max_contacts = options_.max_contacts;
-    args_.worlds.max_width = widest_contact(model);
-    args_.worlds.max_reports = options_.report_contacts ? options_.max_contacts : 0;
+    args_.workspace.max_candidates = max_candidates(model, options_.max_contacts);
+    args_.workspace.max_neighbours = model.grid_members.empty() ? 0 : args_.workspace.max_candidates;
+    args_.workspace.max_contacts = options_.max_contacts;
+    args_.workspace.max_width = widest_contact(model);
     if (parameters.contains("geom_size")) geom_sizes_ = parameters.at("geom_size");
     allocate_workspace();
-    allocate_state();
+    allocate_data(model);
     if (options_.spread == true) plan_spread();
     reset(model.initial);
-}
-
-template <class T>
-Buffer<T> Worlds::per_world(std::size_t size) {
-    if (size * count() > INT_MAX) {
-        throw make_error(
-            "out of memory: {} worlds of this model need more than kernels can index; at most {} fit in one run",
-            count(), INT_MAX / size);
-    }
-    return {queue_.device(), size * count()};
 }
 
 template <class T>
@@ -101,38 +88,9 @@ Ptr<T> Worlds::workspace(std::size_t size) {
     return buffer->ptr();
 }
 
-void Worlds::allocate_state() {
-    const ModelTables& model = args_.model;
-    WorldArrays& arrays = args_.worlds;
-    const auto keep = [this](Field field, int size) {
-        return (fields_.at(std::size_t(field)) = per_world<float>(size)).ptr();
-    };
-    arrays.time = keep(Field::time, 1);
-    arrays.qpos = keep(Field::qpos, model.nq);
-    arrays.qvel = keep(Field::qvel, model.nv);
-    arrays.act = keep(Field::act, model.na);
-    arrays.ctrl = keep(Field::ctrl, model.nu);
-    arrays.mocap_pos = keep(Field::mocap_pos, 3 * model.nmocap);
-    arrays.mocap_quat = keep(Field::mocap_quat, 4 * model.nmocap);
-    arrays.qfrc_applied = keep(Field::qfrc_applied, model.nv);
-    arrays.xfrc_applied = keep(Field::xfrc_applied, 6 * model.body_count);
-    arrays.sensordata = keep(Field::sensordata, model.nsensordata);
-    arrays.xpos = keep(Field::xpos, 3 * model.body_count);
-    arrays.xquat = keep(Field::xquat, 4 * model.body_count);
-    arrays.reports = reinterpreted<ContactReport>(
-        keep(Field::contacts, arrays.max_reports * int(sizeof(ContactReport) / sizeof(float))));
-    arrays.row_forces = (row_forces_ = per_world<float>(2 * (model.nv + model.lever_count))).ptr();
-    arrays.status = (status_ = per_world<WorldStatus>(1)).ptr();
-    arrays.clocks = (clocks_ = per_world<Clock>(1)).ptr();
-    arrays.cache = (cache_ = per_world<CachedContact>(arrays.max_contacts)).ptr();
-    chosen_ = per_world<int>(1);
-    queue_.zero(status_);
-    queue_.zero(cache_);
-}
-
 void Worlds::allocate_workspace() {
     const ModelTables& model = args_.model;
-    WorldArrays& arrays = args_.worlds;
+    Workspace& arrays = args_.workspace;
     const std::size_t coefficients = std::size_t(arrays.max_contacts) * arrays.max_width;
     arrays.force_by_row = workspace<vec4>(coefficients);
     arrays.force_by_column = workspace<vec4>(coefficients);
@@ -157,16 +115,16 @@ void Worlds::plan_spread() {
     const int useful = std::max(args_.model.nv, options_.max_contacts) / items_per_team + 1;
     Spread& spread = args_.spread;
     const int teams = std::min(wanted / count(), useful);
-    if (options_.teams_per_world <= 0) options_.teams_per_world = teams >= fewest_teams ? teams : 1;
+    if (options_.teams_per_world <= 0) options_.teams_per_world = teams >= min_teams_per_world ? teams : 1;
     spread.teams_per_world = options_.teams_per_world;
     spread.arenas = workspace<float>(args_.arena.size);
     spread.arena_quads = reinterpreted<vec4>(spread.arenas);
     if (spread.teams_per_world == 1) return;
 
     spread.tallies = (tallies_ = per_world<int>(spread.teams_per_world)).ptr();
-    stepping_stages_ = count_stages(Report::nothing);
-    watching_stages_ = count_stages(Report::everything);
-    spread.stage_count = watching_stages_;
+    stages_without_outputs_ = count_stages(false);
+    stages_with_outputs_ = count_stages(true);
+    spread.stage_count = stages_with_outputs_;
     spread.totals = workspace<int>(spread.stage_count);
 }
 

@@ -1,5 +1,6 @@
-// Putting worlds at a state, and taking their states away: for resets, planners and checkpoints.
+// Resetting, saving and restoring the states of worlds: for users, planners and checkpoints.
 #include "compute/archive.h"
+#include "foundation/assert.h"
 #include "physics/worlds.h"
 
 namespace trine::physics {
@@ -9,30 +10,32 @@ using namespace kernel;
 void Worlds::reset(const Keyframe& keyframe) {
     args_.first_step = 0;
     args_.controls = {};
-    schedule_starts_.clear();
+    host_schedule_starts_.clear();
     restore(state_of(keyframe));
-    for (const Field result : {Field::sensordata, Field::xpos, Field::xquat, Field::contacts}) {
-        queue_.zero(fields_.at(std::size_t(result)));
+    for (const Field field : allocated_) {
+        if (field_info(field).role != Role::output) continue;
+        std::visit([this](auto& typed) { queue_.zero(typed); }, fields_[std::size_t(field)]);
     }
 }
 
 void Worlds::restore(const State& state, std::optional<std::span<const int>> chosen) {
-    StepArgs args = stepping(0, Report::nothing);
-    use_starts({&state, 1}, args);
+    StepArgs args = with_outputs(Outputs::none);
+    add_reset({&state, 1}, args);
     if (chosen) {
-        choices_.assign(count(), 0);
-        for (const int world : *chosen) choices_[checked_world(world)] = 1;
-        queue_.upload(chosen_, choices_);
-        args.starts.choosy = 1;
+        host_reset_mask_.assign(count(), 0);
+        for (const int world : *chosen) host_reset_mask_[checked_world(world)] = 1;
+        queue_.upload(reset_mask_, host_reset_mask_);
+        args.reset.has_mask = 1;
     }
     args_.pushed = args.pushed;
     launch("restore worlds", args, count());
 }
 
-void Worlds::use_starts(std::span<const State> states, StepArgs& args) {
-    args.starts = starts_.upload(states, queue_);
-    args.starts.chosen = chosen_.ptr();
-    if (starts_.push()) args.pushed = 1;
+void Worlds::add_reset(std::span<const State> states, StepArgs& args) {
+    TRINE_ASSERT(states.size() == 1 || std::ssize(states) == count());
+    args.reset = reset_buffer_.upload(states, queue_);
+    args.reset.mask = reset_mask_.ptr();
+    if (reset_buffer_.has_applied_forces()) args.pushed = 1;
 }
 
 std::size_t Worlds::checked_world(int world) const {
@@ -42,49 +45,52 @@ std::size_t Worlds::checked_world(int world) const {
 
 void Worlds::save(int world, State& state) {
     const std::size_t w = checked_world(world);
-    const auto own = [&]<class T>(const Buffer<T>& from) {
+    const auto element_of = [&]<class T>(const Buffer<T>& from) {
         T value{};
         queue_.download({&value, 1}, from, w);
         return value;
     };
-    const Clock clock = own(clocks_);
-    const float time = own(buffer(Field::time));
-    state.time = time == clock.shown ? clock.origin + clock.steps * timestep_ : time;
-    for (const StateVector& vector : state_vectors) {
-        const std::size_t size = buffer(vector.field).size() / count();
-        (state.*vector.member).resize(Eigen::Index(size));
-        queue_.download({(state.*vector.member).data(), size}, buffer(vector.field), w * size);
+    // The clock gives the time in double precision, unless the user has written the field since.
+    const Clock clock = element_of(clocks_);
+    const float time = element_of(buffer(Field::time));
+    state.time = time == clock.last_time ? clock.origin + clock.steps * timestep_ : time;
+    for (const auto& [field, member] : state_vectors) {
+        (state.*member).resize(size(field));
+        read(field, {(state.*member).data(), std::size_t(size(field))}, w * size(field));
     }
 
-    const ForceCache cache = starts_.make_cache(own(status_).cached_contacts);
-    queue_.download(cache.row_forces, row_forces_, w * cache.row_forces.size());
-    queue_.download(cache.contacts, cache_, w * options_.max_contacts);
-    starts_.pack(cache, state.force_cache);
+    const WarmStart warm_start = reset_buffer_.staging(element_of(status_).cached_contacts);
+    queue_.download(warm_start.row_forces, row_forces_, w * warm_start.row_forces.size());
+    queue_.download(warm_start.contacts, cache_, w * options_.max_contacts);
+    reset_buffer_.pack(warm_start, state.force_cache);
 }
 
-void Worlds::succeed(Worlds& earlier) {
+void Worlds::continue_from(Worlds& earlier) {
     State first;
     earlier.save(0, first);
     first.force_cache.clear();
     restore(first);
-    for (const StateVector& vector : state_vectors) {
-        const std::vector<float> values = earlier.read(vector.field);
-        Buffer<float>& own = fields_.at(std::size_t(vector.field));
-        queue_.upload(own, std::span(values).first(std::min(values.size(), own.size())));
+    for (const auto& [field, member] : state_vectors) {
+        TRINE_ASSERT(earlier.size(field) == size(field));
+        const std::vector<float> values = earlier.read(field);
+        upload(field, std::span(values).first(std::size_t(std::min(count(), earlier.count())) * size(field)));
     }
     args_.pushed = earlier.args_.pushed;
     args_.first_step = earlier.steps_taken();
 }
 
 void Worlds::serialise(Archive& archive) {
-    const auto keep_field = [&](const char* name, Field field) { archive.serialise(name, fields_.at(std::size_t(field))); };
     archive.serialise("step", args_.first_step);
     archive.serialise("pushed", args_.pushed);
-    keep_field("time", Field::time);
-    for (const StateVector& vector : state_vectors) keep_field(vector.name, vector.field);
-    // A world that has diverged goes on showing its last readings.
-    keep_field("sensordata", Field::sensordata);
-    keep_field("contacts", Field::contacts);
+    // The checkpoint format has sensordata in full, and contacts at least as an empty array, even if not requested.
+    allocate(Field::sensordata);
+    for (const Field field : all_fields) {
+        // Kinematic outputs can be computed again. The others cannot in a diverged world, which shows its last ones.
+        const FieldInfo& info = field_info(field);
+        if (info.role == Role::output && !needs_dynamics(info.stage)) continue;
+        if (!is_allocated(field) && field != Field::contacts) continue;
+        std::visit([&](auto& typed) { archive.serialise(info.name, typed); }, fields_[std::size_t(field)]);
+    }
     archive.serialise("row_forces", row_forces_);
     archive.serialise_as<int>("status", status_, status_.size());
     archive.serialise_as<std::uint32_t>("clocks", clocks_, clocks_.size());

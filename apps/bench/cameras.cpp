@@ -110,7 +110,7 @@ void run_go2(benchmark::State& state, bool captured, int count, Backend backend)
     Worlds worlds = open_worlds(model, count, backend);
     Cameras cameras(worlds, go2_scenery(captured));
     const State home = model.keyframe("home");
-    detail::WorldsParts::of(worlds)->worlds.follow(
+    detail::WorldsParts::of(worlds)->worlds.set_control_schedule(
         {.starts = {0}, .values = {home.ctrl.begin(), home.ctrl.end()}, .noise = 0.3f});
     const auto episode = [&] {
         worlds.restore(home);

@@ -101,7 +101,7 @@ void step_trine(benchmark::State& state, const Scene& scene, int count, Backend 
     std::uint64_t seed = 0;
     const auto restart = [&] {
         worlds.reset(loaded.start);
-        worlds.follow({.starts = {0}, .values = loaded.start.ctrl, .noise = scene.noise, .seed = seed++});
+        worlds.set_control_schedule({.starts = {0}, .values = loaded.start.ctrl, .noise = scene.noise, .seed = seed++});
         queue->finish();
     };
     const auto iterate = [&] {

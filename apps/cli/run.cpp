@@ -23,7 +23,7 @@ struct Request {
     engine::RunTarget target;
 };
 
-std::string list_worlds(const engine::Casualties& trouble) {
+std::string list_worlds(const engine::FailedWorlds& trouble) {
     constexpr std::size_t shown = 5;
     const auto first = std::span(trouble.worlds).first(std::min(shown, trouble.worlds.size()));
     return fmt::format("{} ({}{}), from step {}", counted(trouble.worlds.size(), "world"), fmt::join(first, ", "),

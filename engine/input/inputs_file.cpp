@@ -4,10 +4,10 @@
 
 #include <climits>
 #include <cmath>
-#include <set>
 
-#include "foundation/text/text_file.h"
 #include "engine/output/provenance.h"
+#include "engine/robots/frames.h"
+#include "foundation/text/text_file.h"
 #include "physics/timing.h"
 
 namespace trine::engine {
@@ -16,21 +16,21 @@ namespace {
 using hdf5::Shape;
 using physics::step_at;
 
-struct StateArray {
-    Field field;
-    Shape shape;
-};
+/// Whether an export may have this dataset or group although it is no input. Ignoring those lets an export be replayed.
+bool is_recorded_result(const std::string& name) {
+    constexpr std::array<std::string_view, 4> frame_datasets{"time", "step", "status", "cost"};
+    const std::optional<Field> field = physics::find_field(name);
+    return (field && !field_info(*field).writable()) || std::ranges::count(frame_datasets, name) > 0 ||
+           std::ranges::count(image_kinds, name) > 0;
+}
 
-std::map<std::string, StateArray> state_arrays(const physics::Model& model) {
-    const physics::Keyframe& state = model.initial;
-    const std::size_t mocaps = state.mocap_pos.size() / 3;
-    return {{"qpos", {Field::qpos, {state.qpos.size()}}},
-            {"qvel", {Field::qvel, {state.qvel.size()}}},
-            {"act", {Field::act, {state.act.size()}}},
-            {"mocap_pos", {Field::mocap_pos, {mocaps, 3}}},
-            {"mocap_quat", {Field::mocap_quat, {mocaps, 4}}},
-            {"qfrc_applied", {Field::qfrc_applied, {state.qvel.size()}}},
-            {"xfrc_applied", {Field::xfrc_applied, {model.bodies.size(), 6}}}};
+std::vector<std::string_view> input_names() {
+    std::vector<std::string_view> names;
+    for (const FieldInfo& field : data_fields) {
+        if (field.writable()) names.push_back(field.name);
+    }
+    for (const FieldInfo& field : model_fields) names.push_back(field.name);
+    return names;
 }
 
 template <class T>
@@ -47,24 +47,18 @@ public:
         : file_(open_stamped(path, robot_files.version)), model_(model) {}
 
     Inputs read() {
-        // So that an exported run can be played again.
-        const std::set<std::string> ignored{"time",     "step", "status", "sensordata", "xpos",        "xquat",
-                                            "contacts", "cost", "rgb",    "depth",      "segmentation"};
-        const auto states = state_arrays(model_);
-        const auto parameters = physics::parameter_shapes(model_);
         const std::vector<std::string> names = file_.children();
         for (const std::string& name : names) {
-            if (name == "ctrl") {
+            if (is_recorded_result(name)) continue;
+            if (std::ranges::count(input_names(), name) == 0)
+                throw make_error("/{} is not an input; those are {}", name, fmt::join(input_names(), ", "));
+            const std::optional<Field> field = physics::find_field(name);
+            if (field == Field::ctrl) {
                 inputs_.controls = read_controls(std::ranges::count(names, "time") > 0);
-            } else if (states.contains(name)) {
-                inputs_.fields[states.at(name).field] = read_first_frame(name, states.at(name).shape);
-            } else if (parameters.contains(name)) {
-                inputs_.parameters[name] = read_first_frame(name, parameters.at(name));
-            } else if (!ignored.contains(name)) {
-                std::vector<std::string> known{"ctrl", "time"};
-                for (const auto& state : states) known.push_back(state.first);
-                for (const auto& parameter : parameters) known.push_back(parameter.first);
-                throw make_error("/{} is not an input; those are {}", name, fmt::join(known, ", "));
+            } else if (field) {
+                inputs_.fields[*field] = read_first_frame(field_info(*field));
+            } else {
+                inputs_.parameters[name] = read_first_frame(physics::model_field_named(name));
             }
         }
         if (inputs_.controls && std::ranges::count(names, "step") > 0) {
@@ -75,13 +69,14 @@ public:
     }
 
 private:
-    /// Checks a shape of [world, each...] or [frame, world, each...], and returns the number of frames.
-    std::size_t check_shape(const std::string& name, const Shape& each) {
+    /// Checks a shape of [world, world_shape...] or [frame, world, world_shape...], and returns the number of frames.
+    std::size_t check_shape(const std::string& name, const Shape& world_shape) {
         const Shape shape = file_.open_dataset(name).shape();
-        const auto leading = std::ssize(shape) - std::ssize(each);
-        if (leading < 1 || leading > 2 || !std::equal(each.begin(), each.end(), shape.begin() + leading)) {
+        const auto leading = std::ssize(shape) - std::ssize(world_shape);
+        if (leading < 1 || leading > 2 ||
+            !std::equal(world_shape.begin(), world_shape.end(), shape.begin() + leading)) {
             throw make_error("/{} has the shape {}, and this model needs [world, {}]", name, shape,
-                             fmt::join(each, ", "));
+                             fmt::join(world_shape, ", "));
         }
         const std::size_t worlds = shape[leading - 1];
         if (shape[0] == 0 || worlds == 0 || worlds > INT_MAX)
@@ -93,24 +88,27 @@ private:
         return leading == 2 ? shape[0] : 1;
     }
 
-    std::vector<float> read_first_frame(const std::string& name, const Shape& each) {
-        const bool has_frames = check_shape(name, each) > 1;
+    std::vector<float> read_first_frame(const FieldInfo& field) {
+        const std::string name(field.name);
+        const std::vector<int> extents = physics::shape_of(field, model_);
+        const Shape world_shape(extents.begin(), extents.end());
+        const bool has_frames = check_shape(name, world_shape) > 1;
         const hdf5::Object dataset = file_.open_dataset(name);
-        require_room(name, 1, each);
+        check_size(name, 1, world_shape);
         return finite(has_frames ? dataset.read_rows<float>(0, 1) : dataset.read<float>(), name);
     }
 
-    /// A small file can promise any shape, and fill it with zeros.
-    void require_room(const std::string& name, std::size_t rows, const Shape& each) const {
+    /// HDF5 lets a small file declare a dataset of any size, so the size is checked before it is read.
+    void check_size(const std::string& name, std::size_t rows, const Shape& world_shape) const {
         double values = double(rows) * inputs_.worlds;
-        for (const std::size_t extent : each) values *= double(std::max<std::size_t>(extent, 1));
+        for (const std::size_t extent : world_shape) values *= double(std::max<std::size_t>(extent, 1));
         if (values > INT_MAX) throw make_error("/{} has {:.3g} values, and may have {}", name, values, INT_MAX);
     }
 
     /// Without /time, each row is one step. A first row always holds from the start.
     physics::ControlSchedule read_controls(bool timed) {
         const std::size_t rows = check_shape("ctrl", {model_.initial.ctrl.size()});
-        require_room("ctrl", rows, {model_.initial.ctrl.size()});
+        check_size("ctrl", rows, {model_.initial.ctrl.size()});
         if (timed && file_.open_dataset("time").shape() != Shape{rows}) {
             throw make_error("/time has {} values, and /ctrl has {} rows",
                              fmt::join(file_.open_dataset("time").shape(), " x "), rows);

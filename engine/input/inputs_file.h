@@ -1,4 +1,4 @@
-// Each world's own start, controls and parameters, from an HDF5 file. docs/running.md has the layout.
+// Each world's own initial state, controls and parameters, from an HDF5 file. docs/running.md has the layout.
 #pragma once
 
 #include <filesystem>
@@ -8,11 +8,11 @@
 namespace trine::engine {
 
 struct Inputs {
-    int worlds = 0;  ///< zero without a file
-    std::map<Field, std::vector<float>> fields;
+    int worlds = 0;                              ///< zero without a file
+    std::map<Field, std::vector<float>> fields;  ///< [world, the field's size]
     std::optional<physics::ControlSchedule> controls;
     Parameters parameters;
-    bool skips_steps = false;  ///< it is an export that lacks the controls of some steps
+    bool skips_steps = false;  ///< whether the file is an export that lacks the controls of some steps
 };
 
 /// Throws InputError, naming the dataset, if anything in the file is unknown, misshapen or not finite.

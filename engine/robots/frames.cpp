@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "foundation/assert.h"
 #include "foundation/error.h"
 
 namespace trine::engine {
@@ -28,7 +29,7 @@ hdf5::Shape ImageSeries::shape(std::size_t frames, std::size_t worlds) const {
     return kind == 0 ? hdf5::Shape{frames, worlds, height, width, 3} : hdf5::Shape{frames, worlds, height, width};
 }
 
-ImageValues ImageSeries::no_values() const {
+ImageValues ImageSeries::empty_values() const {
     return std::array<ImageValues, 3>{std::vector<std::uint8_t>(), std::vector<float>(), std::vector<std::int32_t>()}
         .at(kind);
 }
@@ -39,11 +40,12 @@ void Frames::clear(const Manifest& manifest) {
     status.clear();
     values.resize(manifest.series.size());
     for (std::vector<float>& each : values) each.clear();
-    while (images.size() < manifest.images.size()) images.push_back(manifest.images[images.size()].no_values());
+    while (images.size() < manifest.images.size()) images.push_back(manifest.images[images.size()].empty_values());
     for (ImageValues& image : images) std::visit([](auto& each) { each.clear(); }, image);
 }
 
 void Frames::cut_to(std::size_t count) {
+    TRINE_ASSERT(count <= size() && size() > 0);
     const auto cut = [count, all = size()](auto& each) { each.resize(each.size() / all * count); };
     cut(step);
     cut(time);
@@ -64,6 +66,7 @@ Json Manifest::to_json() const {
     for (const Series& one : series) {
         json["series"][one.name] = {{"names", one.names}, {"units", one.units}};
         if (one.items) json["series"][one.name]["items"] = *one.items;
+        if (one.integers) json["series"][one.name]["type"] = "int32";
     }
     json["images"] = Json::array();
     for (const ImageSeries& one : images) {
@@ -86,6 +89,7 @@ Manifest Manifest::from_json(const Json& json) {
     for (const auto& [name, labels] : json.at("series").items()) {
         manifest.series.push_back({name, labels.at("names"), labels.at("units")});
         if (labels.contains("items")) manifest.series.back().items = labels["items"].get<std::vector<std::string>>();
+        manifest.series.back().integers = labels.value("type", "float32") == "int32";
     }
     manifest.segment_names = json.value("segment_names", manifest.segment_names);
     for (const Json& one : json.value("images", Json::array())) {
@@ -105,7 +109,9 @@ void create_datasets(const hdf5::Object& file, const Manifest& manifest, std::si
         .set_attribute("bits",
                        fmt::format("{}: diverged, {}: contacts overflowed", status_diverged, status_overflowed));
     for (const Series& series : manifest.series) {
-        const hdf5::Object dataset = file.create_dataset<float>(series.name, series.shape(frames, manifest.worlds));
+        const hdf5::Shape shape = series.shape(frames, manifest.worlds);
+        const hdf5::Object dataset = series.integers ? file.create_dataset<std::int32_t>(series.name, shape)
+                                                     : file.create_dataset<float>(series.name, shape);
         dataset.set_attribute("names", series.names);
         dataset.set_attribute("units", series.units);
         if (series.items) dataset.set_attribute("items", *series.items);
@@ -115,13 +121,15 @@ void create_datasets(const hdf5::Object& file, const Manifest& manifest, std::si
         const auto create = [&]<class T>(const std::vector<T>&) {
             return file.create_dataset<T>(series.name(), series.shape(frames, manifest.worlds));
         };
-        const hdf5::Object dataset = std::visit(create, series.no_values());
+        const hdf5::Object dataset = std::visit(create, series.empty_values());
         dataset.set_attribute("intrinsics", series.intrinsics);
         if (image_kinds[series.kind] == "segmentation") dataset.set_attribute("names", manifest.segment_names);
     }
 }
 
 void write_frames(const hdf5::Object& file, const Manifest& manifest, const Frames& frames, std::size_t first_frame) {
+    TRINE_ASSERT(frames.time.size() == frames.size() && frames.status.size() == frames.size() * manifest.worlds);
+    TRINE_ASSERT(frames.values.size() == manifest.series.size());
     file.open_dataset("step").write(frames.step, first_frame);
     file.open_dataset("time").write(frames.time, first_frame);
     file.open_dataset("status").write(frames.status, first_frame);
@@ -147,7 +155,7 @@ Frames read_frames(const hdf5::Object& file, const Manifest& manifest) {
         const auto read = [&]<class T>(const std::vector<T>&) {
             return ImageValues(read_shaped<T>(file, series.name(), series.shape(count, manifest.worlds)));
         };
-        frames.images.push_back(std::visit(read, series.no_values()));
+        frames.images.push_back(std::visit(read, series.empty_values()));
     }
     return frames;
 }

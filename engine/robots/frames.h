@@ -12,11 +12,12 @@ namespace trine::engine {
 /// Bits of a world's status. Once set they stay set.
 inline constexpr std::uint8_t status_diverged = 1, status_overflowed = 2;
 
-/// One recorded array of floats: [frame, world, n], or [frame, world, item, n].
+/// One recorded array: [frame, world, n], or [frame, world, item, n].
 struct Series {
     std::string name;
-    std::vector<std::string> names, units;  ///< [n]
-    std::optional<std::vector<std::string>> items;
+    std::vector<std::string> names, units;          ///< [n]
+    std::optional<std::vector<std::string>> items;  ///< the name of each item, if there is such an axis
+    bool integers = false;  ///< whether files store it as int32. In Frames it is float, which is exact up to 2^24
 
     [[nodiscard]] std::size_t per_world() const { return (items ? items->size() : 1) * names.size(); }
     [[nodiscard]] hdf5::Shape shape(std::size_t frames, std::size_t worlds) const;
@@ -28,24 +29,24 @@ inline constexpr std::array<std::string_view, 3> image_kinds{"rgb", "depth", "se
 
 /// One camera's images of one kind: [frame, world, height, width], with a last index of 3 for colours.
 struct ImageSeries {
-    std::size_t kind;  ///< among image_kinds
+    std::size_t kind;  ///< an index into image_kinds
     std::string camera;
     std::size_t width, height;
     std::vector<float> intrinsics;  ///< fx, fy, cx and cy
 
     [[nodiscard]] std::string name() const;
     [[nodiscard]] hdf5::Shape shape(std::size_t frames, std::size_t worlds) const;
-    [[nodiscard]] ImageValues no_values() const;
+    [[nodiscard]] ImageValues empty_values() const;
 };
 
-/// What is known of a run before it starts.
+/// The contents of manifest.json: a run's settings and inputs, and the arrays that it records.
 struct Manifest {
     Json settings;
     std::size_t worlds = 0;
     std::vector<Series> series;
     std::vector<ImageSeries> images;
-    std::vector<std::string> geom_names;     ///< by the numbers that contacts give
-    std::vector<std::string> segment_names;  ///< by those that segmentation gives
+    std::vector<std::string> geom_names;     ///< indexed by geom1 and geom2 of contacts
+    std::vector<std::string> segment_names;  ///< indexed by the pixels of segmentation images
     Json inputs;
 
     [[nodiscard]] std::size_t bytes_per_frame() const;
@@ -62,9 +63,9 @@ struct Frames {
     std::vector<ImageValues> images;
 
     [[nodiscard]] std::size_t size() const { return step.size(); }
-    /// Leaves no frame, and an array for each of the manifest's. They keep their memory.
+    /// Removes all frames, and leaves an empty array for each series of the manifest. The arrays keep their memory.
     void clear(const Manifest& manifest);
-    /// Leaves the first so many.
+    /// Keeps the first `count` frames.
     void cut_to(std::size_t count);
 };
 

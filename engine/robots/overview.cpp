@@ -76,7 +76,7 @@ private:
 }  // namespace
 
 BodyPoses poses_of(physics::Worlds& world) {
-    world.sense();
+    world.forward();
     return {world.read(Field::xpos), world.read(Field::xquat)};
 }
 

@@ -1,4 +1,4 @@
-// What a run of robots can record.
+// Recording the fields of worlds as frames.
 #pragma once
 
 #include "engine/robots/frames.h"
@@ -8,25 +8,26 @@ namespace trine::engine {
 
 struct Recorded {
     std::vector<Field> fields;
-    std::vector<std::size_t> images;  ///< among image_kinds
+    std::vector<std::size_t> images;  ///< indices into image_kinds
 };
 
-/// No names stand for the usual fields, and for all images if the run `films`. Throws InputError for an unknown one.
-Recorded what_to_record(const std::vector<std::string>& names, const physics::Model& model, bool films);
+/// Resolves the names of --record, and throws InputError for an unknown one. An empty list gives the default fields,
+/// and every kind of image if `images_by_default`.
+Recorded what_to_record(const std::vector<std::string>& names, const physics::Model& model, bool images_by_default);
 
 Series series_of(Field field, const physics::Model& model, int max_contacts);
 
-/// Of the worlds' present state. The fields are the frames' first series.
+/// Appends a frame of the worlds' present state. `fields` go to the first series of `frames`, in order.
 void append_frame(Frames& frames, physics::Worlds& worlds, std::span<const Field> fields);
 
-/// The worlds that met one kind of trouble, in the order that they met it.
-struct Casualties {
+/// The worlds that diverged, or those that overflowed, in the order in which they did.
+struct FailedWorlds {
     std::vector<int> worlds;
-    int first_step = 0;
+    int first_step = 0;  ///< at which the first of them failed
 };
 
-Casualties trouble_in(const std::vector<kernel::WorldStatus>& statuses, int kernel::WorldStatus::*since);
-/// What a run's summary says of them.
+FailedWorlds failed_worlds(const std::vector<kernel::WorldStatus>& statuses, int kernel::WorldStatus::*failed_at);
+/// The entries of a run's summary that come from the worlds' status.
 Json summary_of(const std::vector<kernel::WorldStatus>& statuses);
 
 }  // namespace trine::engine

@@ -1,17 +1,18 @@
 #include "engine/robots/robot_inputs.h"
 
-#include "foundation/text/table_reader.h"
 #include "engine/output/provenance.h"
+#include "foundation/text/table_reader.h"
 
 namespace trine::engine {
 namespace {
 
-constexpr std::size_t most_values_listed = 3;
+constexpr std::size_t max_listed_values = 3;
 
-/// Kernels take floats. In doubles, the last bits that MuJoCo's compiler gives can differ between machines.
+/// A short array's values, or a long one's digest. Both are of floats, as kernels read them: the last bits of the
+/// doubles that MuJoCo's compiler gives can differ between machines.
 Json describe(const physics::Array& array) {
     const std::vector<float> values(array.values.begin(), array.values.end());
-    if (values.size() > most_values_listed) return Digest().add(values).text();
+    if (values.size() > max_listed_values) return Digest().add(values).text();
     Json listed = Json::array();
     for (const float value : values)
         listed.push_back(std::isfinite(value) ? Json::parse(fmt::format("{}", value)) : Json());
@@ -53,10 +54,8 @@ Json inputs_of(const RobotSource& source, const RobotSettings& settings, const I
         json["scene"] = values_of(read_toml_text(settings.file), {}, {"model"});
         for (const BodySplats& set : source.scene.scenery.splats) json["splats"][set.name] = digest_of(set.splats);
     }
-    for (const physics::StateVector& vector : physics::state_vectors) {
-        const auto given = inputs.fields.find(vector.field);
-        if (given != inputs.fields.end()) json["inputs"][vector.name] = Digest().add(given->second).text();
-    }
+    for (const auto& [field, values] : inputs.fields)
+        json["inputs"][std::string(field_info(field).name)] = Digest().add(values).text();
     for (const auto& [name, values] : inputs.parameters) json["inputs"][name] = Digest().add(values).text();
     json["model"] = describe(source.arrays());
     return json;

@@ -1,4 +1,4 @@
-// What a run of robots was given, in a form that tells what has changed.
+// Digests of a robot run's inputs, with which a resumed run detects and names any input that has changed.
 #pragma once
 
 #include "engine/input/inputs_file.h"
@@ -6,7 +6,7 @@
 
 namespace trine::engine {
 
-/// A manifest's `inputs`, but for the controls: what the files mean, and not how they are written or where they are.
+/// The manifest's `inputs`, except the controls. It covers the parsed contents, and not formatting or paths.
 Json inputs_of(const RobotSource& source, const RobotSettings& settings, const Inputs& inputs);
 
 std::string digest_of(const physics::ControlSchedule& controls);

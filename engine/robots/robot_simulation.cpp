@@ -50,7 +50,7 @@ WorldOptions options_for(const RobotSettings& settings, const Inputs& inputs, co
                          Range own) {
     WorldOptions options = settings.options;
     options.count = int(own.count);
-    options.report_contacts = std::ranges::count(recorded, Field::contacts) > 0;
+    options.outputs = recorded;
     if (inputs.controls && !settings.controls.empty()) {
         throw input_error("both {} and {} give controls; use one", settings.inputs.string(),
                           settings.controls.string());
@@ -99,7 +99,7 @@ RobotRun::RobotRun(const RobotSettings& settings, Device& device, Ranks& ranks)
     manifest_.inputs = inputs_of(source_, settings, inputs_);
     for (const Field field : recorded_.fields)
         manifest_.series.push_back(series_of(field, model(), options().max_contacts));
-    if (options().report_contacts) manifest_.geom_names = model().geom_names;
+    if (worlds_.is_allocated(Field::contacts)) manifest_.geom_names = model().geom_names;
     if (options().mode == ContactMode::comfree && is_too_stiff_for_comfree(model())) {
         notes_.emplace_back(
             "a colliding geom has a solimp of 0.99 or more, with which comfree may diverge; anchored does not");
@@ -143,7 +143,7 @@ void RobotRun::start(const RobotSettings& settings) {
     if (schedule.values.size() != schedule.starts.size() * keyframe.ctrl.size())
         schedule.values = part_of(schedule.values, schedule.starts.size(), world_count_, own_worlds());
     schedule.first_world = int(own_worlds().first);
-    worlds_.follow(schedule);
+    worlds_.set_control_schedule(schedule);
     queue_->finish();
     inputs_ = {};
 }
@@ -216,8 +216,8 @@ std::optional<RobotOutcome> RobotRun::run(const RunTarget& target, Supervisor& s
     give(ranks_, {Order::status});
     const std::vector<kernel::WorldStatus> ends = statuses();
     outcome.frames = writer.frame_count();
-    outcome.diverged = trouble_in(ends, &kernel::WorldStatus::diverged_at);
-    outcome.overflowed = trouble_in(ends, &kernel::WorldStatus::overflowed_at);
+    outcome.diverged = failed_worlds(ends, &kernel::WorldStatus::diverged_at);
+    outcome.overflowed = failed_worlds(ends, &kernel::WorldStatus::overflowed_at);
     if (loop_) outcome.planning = loop_->record();
     Json summary = {{"seconds", outcome.progress.seconds}};
     summary.update(summary_of(ends));

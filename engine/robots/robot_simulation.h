@@ -14,7 +14,7 @@ namespace trine::engine {
 struct RobotOutcome {
     std::size_t frames = 0;
     RunProgress progress;
-    Casualties diverged, overflowed;
+    FailedWorlds diverged, overflowed;
     int most_contacts = 0;
     std::optional<PlanningRecord> planning;
 };

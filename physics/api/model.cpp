@@ -1,4 +1,5 @@
 #include "physics/api/compiled_model.h"
+#include "physics/layout.h"
 
 namespace trine {
 
@@ -20,37 +21,22 @@ Model Model::with_timestep(double seconds) const {
     return changed;
 }
 
-int Model::size(Field field) const {
-    const physics::Model& tables = compiled_->tables;
-    switch (field) {
-        case Field::time: return 1;
-        case Field::mocap_pos: return physics::size_of(tables.initial.mocap_pos);
-        case Field::mocap_quat: return physics::size_of(tables.initial.mocap_quat);
-        case Field::qfrc_applied: return tables.qvel.size();
-        case Field::xfrc_applied: return 6 * physics::size_of(tables.bodies);
-        case Field::xpos: return 3 * physics::size_of(tables.bodies);
-        case Field::xquat: return 4 * physics::size_of(tables.bodies);
-        case Field::contacts: throw InputError("the room for contacts is not the model's; ask Worlds::size");
-        default: return physics::size_of(labels(field));
-    }
-}
+int Model::size(Field field) const { return physics::element_count(field_info(field), compiled_->tables); }
+std::vector<int> Model::shape(const FieldInfo& field) const { return physics::shape_of(field, compiled_->tables); }
 
 const std::vector<std::string>& Model::labels(Field field) const {
-    const physics::Model& tables = compiled_->tables;
-    switch (field) {
-        case Field::qpos: return tables.qpos.names;
-        case Field::qvel: return tables.qvel.names;
-        case Field::act: return tables.act.names;
-        case Field::ctrl: return tables.ctrl.names;
-        case Field::sensordata: return tables.sensordata.names;
-        default: throw InputError("only qpos, qvel, act, ctrl and sensordata have labels");
-    }
+    const FieldInfo& info = field_info(field);
+    const auto* const names = info.columns == 1 ? physics::rows_of(info, compiled_->tables).names : nullptr;
+    if (names == nullptr) throw input_error("only vectors such as qpos and ctrl have labels, and not {}", info.name);
+    return *names;
 }
 
-State Model::initial_state() const { return whole_state(compiled_->tables, compiled_->tables.initial); }
+int Model::default_max_contacts() const { return physics::default_max_contacts(compiled_->tables); }
+
+State Model::initial_state() const { return full_state_of(compiled_->tables.initial, compiled_->tables); }
 
 State Model::keyframe(std::string_view name) const {
-    return whole_state(compiled_->tables, compiled_->tables.keyframe(name));
+    return full_state_of(compiled_->tables.keyframe(name), compiled_->tables);
 }
 
 }  // namespace trine

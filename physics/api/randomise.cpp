@@ -1,55 +1,34 @@
-#include <fmt/ranges.h>
-
+// Domain randomisation: random scale factors on model fields.
 #include <cmath>
 #include <random>
 
 #include "physics/api/compiled_model.h"
 
 namespace trine {
-namespace {
-
-/// The parameter itself, and any that must change with it for the model to make sense.
-std::vector<std::string> scaled_together(const std::string& parameter) {
-    if (parameter == "body_mass") return {parameter, "body_inertia"};
-    if (parameter == "actuator_gainprm") return {parameter, "actuator_biasprm"};
-    return {parameter};
-}
-
-void check(const Scaling& scaling, const physics::Model& model) {
-    std::vector<std::string> known;
-    for (const auto& shape : physics::parameter_shapes(model)) known.push_back(shape.first);
-    if (std::ranges::count(known, scaling.parameter) == 0) {
-        throw input_error("there is no parameter '{}'; those are {}", scaling.parameter, fmt::join(known, ", "));
-    }
-    if (!(0 <= scaling.low && scaling.low <= scaling.high && std::isfinite(scaling.high))) {
-        throw input_error("the factors of {} must ascend from 0 or more, and are {} and {}", scaling.parameter,
-                          scaling.low, scaling.high);
-    }
-}
-
-}  // namespace
 
 Parameters randomise(const Model& model, int worlds, const std::vector<Scaling>& scalings, std::uint64_t seed) {
     if (worlds < 1) throw input_error("the number of worlds must be at least 1, and is {}", worlds);
-    const detail::CompiledModel& compiled = detail::CompiledModel::of(model);
-    const auto nominal = [&](const std::string& name) -> const physics::Array& {
-        return compiled.arrays[name == "gravity" ? "opt.gravity" : name];
-    };
+    const physics::ModelArrays& arrays = detail::CompiledModel::of(model).arrays;
 
     std::mt19937_64 random(seed);
     Parameters parameters;
     for (const Scaling& scaling : scalings) {
-        check(scaling, compiled.tables);
-        std::vector<float> factors(std::size_t(worlds) * nominal(scaling.parameter).rows());
+        const FieldInfo& scaled = physics::model_field_named(scaling.parameter);
+        if (!(0 <= scaling.low && scaling.low <= scaling.high && std::isfinite(scaling.high))) {
+            throw input_error("the factors of {} must ascend from 0 or more, and are {} and {}", scaling.parameter,
+                              scaling.low, scaling.high);
+        }
+        std::vector<float> factors(std::size_t(worlds) * arrays[physics::array_name(scaled)].rows());  // [world, row]
         for (float& factor : factors) factor = std::uniform_real_distribution(scaling.low, scaling.high)(random);
 
-        for (const std::string& name : scaled_together(scaling.parameter)) {
-            const physics::Array& own = nominal(name);
-            std::vector<float>& values = parameters[name];
-            while (values.size() < own.values.size() * worlds) {
-                values.insert(values.end(), own.values.begin(), own.values.end());
+        for (const FieldInfo* field : {&scaled, physics::scaled_with(scaled)}) {
+            if (field == nullptr) continue;
+            const physics::Array& nominal = arrays[physics::array_name(*field)];
+            std::vector<float>& values = parameters[std::string(field->name)];
+            while (values.size() < nominal.values.size() * worlds) {
+                values.insert(values.end(), nominal.values.begin(), nominal.values.end());
             }
-            for (std::size_t i = 0; i < values.size(); ++i) values[i] *= factors[i / own.columns];
+            for (std::size_t i = 0; i < values.size(); ++i) values[i] *= factors[i / nominal.columns];
         }
     }
     return parameters;

@@ -5,10 +5,22 @@
 namespace trine {
 namespace {
 
-physics::WorldOptions options_of(const WorldsOptions& options) {
-    physics::WorldOptions own = detail::options_of(options.simulation, options.count);
-    own.report_contacts = options.contacts;
-    return own;
+physics::WorldOptions world_options(const WorldsOptions& given) {
+    physics::WorldOptions options = detail::options_of(given.simulation, given.count);
+    options.outputs = given.outputs;
+    if (given.sensors) options.outputs.push_back(Field::sensordata);
+    if (given.contacts) options.outputs.push_back(Field::contacts);
+    return options;
+}
+
+void require_writable(Field field) {
+    if (!field_info(field).writable())
+        throw input_error("{} is an output, and cannot be written", field_info(field).name);
+}
+
+void require_floats(Field field) {
+    if (field_info(field).type == ElementType::float32) return;
+    throw input_error("{} holds integers, and not floats; use device_address", field_info(field).name);
 }
 
 }  // namespace
@@ -17,17 +29,8 @@ detail::WorldsParts::WorldsParts(const Model& given, const WorldsOptions& option
     : model(given),
       queue(open_queue(options.simulation.device)),
       device(choice_of(queue->device(), options.simulation.device)),
-      worlds(CompiledModel::of(model).tables, *queue, trine::options_of(options), options.simulation.parameters),
-      report(options.sensors ? physics::Report::everything : physics::Report::poses) {}
-
-void detail::WorldsParts::require_whole(Field field, std::size_t size) const {
-    require_size("values", size, {worlds.count(), int(worlds.buffer(field).size()) / worlds.count()});
-}
-
-void detail::WorldsParts::require_writable(Field field, std::size_t size) const {
-    if (field >= Field::sensordata) throw InputError("sensordata, xpos, xquat and contacts cannot be written");
-    require_whole(field, size);
-}
+      worlds(CompiledModel::of(model).tables, *queue, world_options(options), options.simulation.parameters),
+      step_outputs(options.sensors ? physics::Outputs::all : physics::Outputs::kinematic) {}
 
 Worlds::Worlds(const Model& model, const WorldsOptions& options)
     : parts_(std::make_shared<detail::WorldsParts>(model, options)) {}
@@ -36,12 +39,24 @@ Worlds& Worlds::operator=(Worlds&& other) noexcept = default;
 Worlds::~Worlds() = default;
 
 int Worlds::count() const { return parts_->worlds.count(); }
-int Worlds::size(Field field) const { return int(parts_->worlds.buffer(field).size()) / count(); }
+int Worlds::size(Field field) const { return parts_->worlds.size(field); }
+
+std::vector<int> Worlds::shape(Field field) const {
+    return physics::shape_of(field_info(field), detail::CompiledModel::of(parts_->model).tables,
+                             parts_->worlds.options().max_contacts);
+}
+
 DeviceChoice Worlds::device() const { return parts_->device; }
 
-void Worlds::step(int steps) { parts_->worlds.step(steps, parts_->report); }
-void Worlds::forward() { parts_->worlds.sense(); }
+void Worlds::step(int steps) { parts_->worlds.step(steps, parts_->step_outputs); }
+
+void Worlds::forward() {
+    request(Field::sensordata);
+    parts_->worlds.forward();
+}
+
 void Worlds::finish() { parts_->queue->finish(); }
+void Worlds::request(Field output) { parts_->worlds.request(output); }
 
 Matrix Worlds::read(Field field) {
     Matrix values(count(), size(field));
@@ -50,12 +65,13 @@ Matrix Worlds::read(Field field) {
 }
 
 void Worlds::read(Field field, std::span<float> values) {
-    parts_->require_whole(field, values.size());
+    detail::require_size("values", values.size(), {count(), size(field)});
     parts_->worlds.read(field, values);
 }
 
 void Worlds::write(Field field, std::span<const float> values) {
-    parts_->require_writable(field, values.size());
+    require_writable(field);
+    detail::require_size("values", values.size(), {count(), size(field)});
     parts_->worlds.write(field, values);
 }
 
@@ -81,15 +97,22 @@ void Worlds::trouble(std::span<Trouble> each) {
 }
 
 float* Worlds::device_data(Field field) {
+    require_floats(field);
+    return static_cast<float*>(device_address(field));
+}
+
+void* Worlds::device_address(Field field) {
     if (parts_->device.backend == Backend::vulkan) {
         throw InputError("Vulkan's memory cannot be shared; use the cuda or cpu backend");
     }
-    return parts_->worlds.expose(field).ptr().at;
+    return parts_->worlds.address(field);
 }
 
 void Worlds::write_from_device(Field field, std::span<const float> values) {
-    parts_->require_writable(field, values.size());
-    parts_->queue->copy_foreign(parts_->worlds.expose(field), values);
+    require_writable(field);
+    detail::require_size("values", values.size(), {count(), size(field)});
+    require_floats(field);
+    parts_->queue->copy_foreign(parts_->worlds.writable_buffer(field), values);
 }
 
 void Worlds::run_after(CudaStream stream) { parts_->queue->run_after(stream); }

@@ -1,4 +1,4 @@
-// What a Worlds holds. Cameras share it.
+// The implementation behind the public Worlds. Cameras share its ownership.
 #pragma once
 
 #include "physics/api/compiled_model.h"
@@ -11,14 +11,11 @@ struct WorldsParts {
 
     static const std::shared_ptr<WorldsParts>& of(Worlds& given) { return given.parts_; }
 
-    void require_whole(Field field, std::size_t size) const;
-    void require_writable(Field field, std::size_t size) const;
-
     Model model;
     std::unique_ptr<Queue> queue;
     DeviceChoice device;
     physics::Worlds worlds;
-    physics::Report report;
+    physics::Outputs step_outputs;
 };
 
 }  // namespace trine::detail

@@ -55,7 +55,7 @@ FN int list_pairs_of_near_shapes(int near_pairs) {
         Pair pair = MODEL.pairs.at[NEAR_PAIR(min(i, near_pairs - 1))];
         bool near = i < near_pairs && bounds_overlap(pair.a, pair.b);
         int place = append(int(near), list);
-        if (near && place < args.worlds.max_candidates) CANDIDATE(place) = pair;
+        if (near && place < args.workspace.max_candidates) CANDIDATE(place) = pair;
     }
     return close_list(list);
 }

@@ -7,7 +7,7 @@
 #define TRINE_PHYSICS_COLLISION_GRID_H
 
 #define SPHERE(member) STORED(spheres, MODEL.grid.member_count, member)
-#define NEIGHBOURS(i) STORED(neighbours, args.worlds.max_neighbours, i)
+#define NEIGHBOURS(i) STORED(neighbours, args.workspace.max_neighbours, i)
 #define NEXT_MEMBER(i) STORED(next_members, MODEL.grid.member_count, i)
 
 struct Cell {
@@ -28,7 +28,7 @@ FN int bucket_of(Cell cell) {
 
 // Into the sorted neighbours from `first` to `end`. If there is no room, the last one drops out.
 FN void insert_neighbour(int member, int other, int first, int end) {
-    int room = args.worlds.max_neighbours;
+    int room = args.workspace.max_neighbours;
     int place = min(end, room);
     for (; place > first && NEIGHBOURS(place - 1).b > other; --place) {
         if (place < room) NEIGHBOURS(place) = NEIGHBOURS(place - 1);
@@ -68,7 +68,7 @@ FN int visit_shapes(Neighbours members, int first) {
         bool ordered = SHAPE(a).kind <= SHAPE(b).kind;
         Pair pair = {ordered ? a : b, ordered ? b : a, MODEL.grid.finish_count * one.finish + two.finish,
                      MODEL.pair_count + own.first_shape * MODEL.shape_count + other.first_shape * own.shape_count + i};
-        if (first != NONE && first + count < args.worlds.max_candidates) CANDIDATE(first + count) = pair;
+        if (first != NONE && first + count < args.workspace.max_candidates) CANDIDATE(first + count) = pair;
         ++count;
     }
     return count;
@@ -92,7 +92,7 @@ FN int list_neighbours() {
         for (int visit = 0, first = NONE; visit < 2; ++visit) {
             int count = wanted ? visit_neighbours(i, first) : 0;
             if (visit == 0) first = append(count, list);
-            wanted = count > 0 && first < args.worlds.max_neighbours;
+            wanted = count > 0 && first < args.workspace.max_neighbours;
         }
     }
     return close_list(list);
@@ -106,7 +106,7 @@ FN int list_shapes_of_neighbours(int neighbours, int listed) {
         for (int visit = 0, first = NONE; visit < 2; ++visit) {
             int count = wanted ? visit_shapes(NEIGHBOURS(i), first) : 0;
             if (visit == 0) first = listed + append(count, list);
-            wanted = count > 0 && first < args.worlds.max_candidates;
+            wanted = count > 0 && first < args.workspace.max_candidates;
         }
     }
     return close_list(list);

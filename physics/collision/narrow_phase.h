@@ -104,7 +104,7 @@ FN int narrow_phase(int candidates) {
             if (TOUCHES.count > 0) place_touches(shapes, material);
         }
         int first = append(TOUCHES.count, list);
-        FOR_RANGE(p, 0, min(TOUCHES.count, args.worlds.max_contacts - first)) {
+        FOR_RANGE(p, 0, min(TOUCHES.count, args.workspace.max_contacts - first)) {
             CONTACT(first + p).pair = CANDIDATE(i);
             CONTACT(first + p).position = vec3(TOUCHES.points[p]);
             CONTACT(first + p).violation = TOUCHES.points[p].w;
@@ -125,13 +125,13 @@ FN ContactCount find_contacts() {
     int neighbours = 0;
     if (extra(MODEL.grid.member_count > 0)) {
         neighbours = list_neighbours();
-        candidates += list_shapes_of_neighbours(min(neighbours, args.worlds.max_neighbours), candidates);
+        candidates += list_shapes_of_neighbours(min(neighbours, args.workspace.max_neighbours), candidates);
     }
-    int found = narrow_phase(min(candidates, args.worlds.max_candidates));
+    int found = narrow_phase(min(candidates, args.workspace.max_candidates));
 
-    ContactCount count = {min(found, args.worlds.max_contacts), found};
-    bool lost_pairs = candidates > args.worlds.max_candidates || neighbours > args.worlds.max_neighbours;
-    if (lost_pairs) count.found = max(found, args.worlds.max_contacts + 1);
+    ContactCount count = {min(found, args.workspace.max_contacts), found};
+    bool lost_pairs = candidates > args.workspace.max_candidates || neighbours > args.workspace.max_neighbours;
+    if (lost_pairs) count.found = max(found, args.workspace.max_contacts + 1);
     return count;
 }
 

@@ -13,7 +13,7 @@ FN void store_rows(int c, ContactRows rows) { ROWS(c) = rows; }
 #else
 // A quad at a time, which Vulkan's drivers would not do of themselves. C++ does, and forbids the second view.
 CONST int ROW_QUADS = 6;
-#define ROW_QUAD(c, i) args.worlds.row_quads.at[ROW_QUADS * (world() * args.worlds.max_contacts + (c)) + (i)]
+#define ROW_QUAD(c, i) args.workspace.row_quads.at[ROW_QUADS * (world() * args.workspace.max_contacts + (c)) + (i)]
 
 FN ContactRows load_rows(int c) {
     vec4 force = ROW_QUAD(c, 0), bias = ROW_QUAD(c, 1);
@@ -65,7 +65,7 @@ FN int count_common_links(Body a, Body b) {
 // With few, every tree's list is all contacts.
 
 #define FIRST_SIDE(tree) STORED(first_sides, MODEL.tree_count, tree)
-#define NEXT_SIDE(side) STORED(next_sides, 2 * args.worlds.max_contacts, side)
+#define NEXT_SIDE(side) STORED(next_sides, 2 * args.workspace.max_contacts, side)
 
 FN bool trees_list_contacts() { return MODEL.tree_count > FEW_TREES; }
 

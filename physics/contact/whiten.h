@@ -9,10 +9,10 @@
 FN vec4 coefficient(vec3 value, int index) { return vec4(value, intBitsToFloat(index)); }
 FN int index_of(vec4 coefficient) { return floatBitsToInt(coefficient.w); }
 
-FN int first_coefficient() { return world() * args.worlds.max_contacts * args.worlds.max_width; }
-#define COEFFICIENT(array, i) args.worlds.array.at[first_coefficient() + (i)]
+FN int first_coefficient() { return world() * args.workspace.max_contacts * args.workspace.max_width; }
+#define COEFFICIENT(array, i) args.workspace.array.at[first_coefficient() + (i)]
 
-FN int row_start(int c) { return c * args.worlds.max_width; }
+FN int row_start(int c) { return c * args.workspace.max_width; }
 FN int column_start(int k) { return int(ARENA(args.arena.columns + k)); }
 
 // Whether dof k, whose descendants stop at `end`, is on the chain that has this last dof.
@@ -34,7 +34,7 @@ FN int lay_out_columns(int contacts) {
             count += int(moves_contact(k, end, side >> 1));
 
         int place = append(count, list);
-        if (k > MODEL.nv || place > args.worlds.max_contacts * args.worlds.max_width) continue;
+        if (k > MODEL.nv || place > args.workspace.max_contacts * args.workspace.max_width) continue;
         ARENA(args.arena.columns + k) = float(place);
         for (int side = first, last = place + count; place < last; side = next_side(side, contacts)) {
             if (moves_contact(k, end, side >> 1))
@@ -127,9 +127,9 @@ FN float column_product(int k, bool magnitudes_only) {
     float sum = 0.0f;
     int end = first_coefficient() + column_start(k + 1);
     FOR_STEPS(i, first_coefficient() + column_start(k), end, AT_ONCE) {
-        sum += column_part(args.worlds.force_by_column, i, end, args.arena.trial_forces, magnitudes_only);
+        sum += column_part(args.workspace.force_by_column, i, end, args.arena.trial_forces, magnitudes_only);
         if (MODEL.has_torques == 0) continue;
-        sum += column_part(args.worlds.torque_by_column, i, end, args.arena.trial_torques, magnitudes_only);
+        sum += column_part(args.workspace.torque_by_column, i, end, args.arena.trial_torques, magnitudes_only);
     }
     return sum;
 }
@@ -164,13 +164,13 @@ FN Spatial row_product(RowShare share, int width, bool magnitudes_only) {
     FOR_STEPS(first, start + ROW_STRIDE * share.part, start + width, ROW_STRIDE * share.parts) {
         float z[ROW_STRIDE];
         UNROLL for (int i = 0; i < ROW_STRIDE; ++i) {
-            vec4 force = args.worlds.force_by_row.at[first + i];
+            vec4 force = args.workspace.force_by_row.at[first + i];
             z[i] = ARENA(args.arena.whitened_total + index_of(force));
             sum.linear += z[i] * signed_or_not(vec3(force), magnitudes_only);
         }
         if (MODEL.has_torques == 0) continue;
         UNROLL for (int i = 0; i < ROW_STRIDE; ++i) sum.angular +=
-            z[i] * signed_or_not(vec3(args.worlds.torque_by_row.at[first + i]), magnitudes_only);
+            z[i] * signed_or_not(vec3(args.workspace.torque_by_row.at[first + i]), magnitudes_only);
     }
     return WARP == 1 ? sum : add_part(add_part(sum, share, 1), share, 2);
 }

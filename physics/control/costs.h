@@ -2,7 +2,7 @@
 #ifndef TRINE_PHYSICS_CONTROL_COSTS_H
 #define TRINE_PHYSICS_CONTROL_COSTS_H
 
-#define TERM_COST(t) args.watch.term_costs.at[world() * args.watch.cost.term_count + (t)]
+#define TERM_COST(t) args.outputs.term_costs.at[world() * args.outputs.cost.term_count + (t)]
 
 // Two rows of a term's goal, and how far the time is from one to the other.
 struct GoalRows {
@@ -20,7 +20,7 @@ FN GoalRows goal_rows_at(CostTerm term, float time) {
     return found;
 }
 
-FN float goal_at(int at) { return args.watch.cost.goals.at[at]; }
+FN float goal_at(int at) { return args.outputs.cost.goals.at[at]; }
 FN vec4 goal_rotation(int at) { return vec4(goal_at(at + 1), goal_at(at + 2), goal_at(at + 3), goal_at(at)); }
 
 // For an orientation, this is the error already.
@@ -44,7 +44,7 @@ FN float measure_element(int quantity, int i) {
     if (quantity == OF_QPOS) return QPOS(i);
     if (quantity == OF_QVEL) return QVEL(i);
     if (quantity == OF_CTRL) return CTRL(i);
-    return quantity == OF_FORCE ? ACTUATOR_FORCE(i) : STORED(sensordata, MODEL.nsensordata, i);
+    return quantity == OF_FORCE ? ACTUATOR_FORCE(i) : DATA(sensordata, i);
 }
 
 FN float loss_of(CostTerm term, float time) {
@@ -54,7 +54,7 @@ FN float loss_of(CostTerm term, float time) {
 
     float squares = 0.0f;
     FOR_RANGE(i, 0, term.element_count) {
-        CostElement element = args.watch.cost.elements.at[term.first_element + i];
+        CostElement element = args.outputs.cost.elements.at[term.first_element + i];
         float error = of_frame ? measured[i] : measure_element(term.quantity, element.source);
         if (term.quantity != OF_ORIENTATION) {
             error -= (1.0f - rows.blend) * goal_at(rows.before + i) + rows.blend * goal_at(rows.after + i);
@@ -71,8 +71,8 @@ FN float loss_of(CostTerm term, float time) {
 
 FN void add_costs(int step, float time) {
     int taken = step - args.first_step;
-    FOR_EACH(t, 0, args.watch.cost.term_count) {
-        CostTerm term = args.watch.cost.terms.at[t];
+    FOR_EACH(t, 0, args.outputs.cost.term_count) {
+        CostTerm term = args.outputs.cost.terms.at[t];
         float weight = taken < args.steps ? term.weight / float(args.steps) : term.final_weight;
         TERM_COST(t) = (taken > 0 ? TERM_COST(t) : 0.0f) + (weight != 0.0f ? weight * loss_of(term, time) : 0.0f);
     }
@@ -82,10 +82,10 @@ FN void add_costs(int step, float time) {
 FN void total_costs(bool diverged) {
     FOR_EACH(once, 0, 1) {
         float sum = 0.0f;
-        FOR_RANGE(t, 0, args.watch.cost.term_count) sum += TERM_COST(t);
+        FOR_RANGE(t, 0, args.outputs.cost.term_count) sum += TERM_COST(t);
         bool lost = diverged || !is_smaller(sum, UNBOUNDED);
-        for (int t = 0; lost && t < args.watch.cost.term_count; ++t) TERM_COST(t) = UNBOUNDED;
-        args.watch.costs.at[world()] = lost ? UNBOUNDED : sum;
+        for (int t = 0; lost && t < args.outputs.cost.term_count; ++t) TERM_COST(t) = UNBOUNDED;
+        args.outputs.costs.at[world()] = lost ? UNBOUNDED : sum;
     }
     end_stage();
 }

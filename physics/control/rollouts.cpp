@@ -47,7 +47,7 @@ void Rollouts::prepare(std::span<const State> starts, Uses uses) {
     }
     args_ = worlds.arguments();
     args_.steps = steps;
-    worlds.use_starts(starts, args_);
+    worlds.add_reset(starts, args_);
 
     const kernel::ModelTables& model = args_.model;
     if (uses.states && states.size() == 0) states = per_step(model.nq + model.nv + model.na);
@@ -58,20 +58,20 @@ void Rollouts::prepare(std::span<const State> starts, Uses uses) {
                       .row_stride = model.nu,
                       .world_stride = steps * model.nu};
 
-    kernel::Watch& watch = args_.watch;
+    kernel::OutputRequest& outputs = args_.outputs;
     const bool costed = uses.costs && cost.size() > 0;
-    watch = {.states = states.ptr(),
-             .sensor_history = sensors.ptr(),
-             .term_costs = term_costs.ptr(),
-             .costs = costs.ptr(),
-             .cost = cost.tables(*queue),
-             .steps = costed || uses.sensors ? steps : 0,
-             .end = int(costed),
-             .forces = int(cost.reads(Quantity::force)),
-             .keeps_states = int(uses.states),
-             .keeps_sensors = int(uses.sensors && model.sensor_count > 0)};
-    if (!costed) watch.cost.term_count = 0;
-    if (uses.sensors || (costed && cost.reads(Quantity::sensor))) worlds.use_sensors(watch);
+    outputs = {.state_history = states.ptr(),
+               .sensor_history = sensors.ptr(),
+               .term_costs = term_costs.ptr(),
+               .costs = costs.ptr(),
+               .cost = cost.tables(*queue),
+               .records_states = int(uses.states),
+               .records_sensors = int(uses.sensors && model.sensor_count > 0),
+               .last_steps = costed || uses.sensors ? steps : 0,
+               .final_state = int(costed),
+               .needs_dynamics = int(cost.reads(Quantity::force))};
+    if (!costed) outputs.cost.term_count = 0;
+    if (uses.sensors || (costed && cost.reads(Quantity::sensor))) worlds.add_output(Field::sensordata, args_);
     if (uses.sensors && model.sensor_count == 0) queue->zero(sensors);
 }
 

@@ -113,7 +113,7 @@ Sampler::Sampler(const detail::CompiledModel& model, const Cost& cost, const Pla
              .controls = rollouts_.controls.ptr(),
              .costs = rollouts_.costs.ptr(),
              .term_costs = rollouts_.term_costs.ptr(),
-             .statuses = rollouts_.worlds.arguments().worlds.status,
+             .statuses = rollouts_.worlds.arguments().data.status,
              .bounds = (bounds_ = rollouts_.queue->upload(bounds_of(model.tables, options.noise))).ptr(),
              .method = int(options.method),
              .spline = int(options.spline),

@@ -73,7 +73,7 @@ FN void load_dof(int k, bool explicit_step) {
 
     float force = -DAMPING(k) * QVEL(k) - power_of(motion, subtree.bias_force);
     if (joint.stiffness != 0.0f) force -= joint.stiffness * spring_stretch(joint, k - joint.dof);
-    if (args.pushed != 0) force += STORED(qfrc_applied, MODEL.nv, k);
+    if (args.pushed != 0) force += DATA(qfrc_applied, k);
     FOR_RANGE(i, 0, extra(dof.arm_count)) {
         ArmOfDof own = MODEL.arms_by_dof.at[dof.first_arm + i];
         force += ARM(own.arm) * LEVER_FORCE(own.lever);

@@ -32,8 +32,8 @@ FN Pose apply_joint(Joint joint, Pose pose) {
 
 FN Pose mocap_pose(int mocap) {
     float p[3], q[4];
-    UNROLL for (int i = 0; i < 3; ++i) p[i] = STORED(mocap_pos, 3 * MODEL.nmocap, 3 * mocap + i);
-    UNROLL for (int i = 0; i < 4; ++i) q[i] = STORED(mocap_quat, 4 * MODEL.nmocap, 4 * mocap + i);
+    UNROLL for (int i = 0; i < 3; ++i) p[i] = DATA(mocap_pos, 3 * mocap + i);
+    UNROLL for (int i = 0; i < 4; ++i) q[i] = DATA(mocap_quat, 4 * mocap + i);
     return make_pose(vec3(p[0], p[1], p[2]), unit_quaternion(vec4(q[1], q[2], q[3], q[0])));
 }
 

@@ -93,7 +93,7 @@ FN Spatial fluid_wrench(int b, Pose frame) {
 // About the body's centre of mass.
 FN Spatial applied_wrench(int b) {
     float given[6];
-    UNROLL for (int i = 0; i < 6; ++i) given[i] = STORED(xfrc_applied, 6 * MODEL.body_count, 6 * b + i);
+    UNROLL for (int i = 0; i < 6; ++i) given[i] = DATA(xfrc_applied, 6 * b + i);
     return spatial(vec3(given[3], given[4], given[5]), vec3(given[0], given[1], given[2]));
 }
 

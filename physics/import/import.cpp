@@ -42,6 +42,7 @@ void import_keyframes(const ModelArrays& m, Model& model) {
                      .ctrl = std::vector<float>(m.count("nu"))};
     for (int b = 0; b < m.count("nbody"); ++b) {
         if (model.bodies[b].mocap == NONE) continue;
+        model.mocap_names.push_back(m.label("body", b));
         std::ranges::copy(m["body_pos"].reals(b), std::back_inserter(model.initial.mocap_pos));
         std::ranges::copy(m["body_quat"].reals(b), std::back_inserter(model.initial.mocap_quat));
     }
@@ -102,6 +103,10 @@ Model import_model(const ModelArrays& arrays) {
     import_keyframes(arrays, model);
     for (int b = 0; b < arrays.count("nbody"); ++b) model.body_names.push_back(arrays.label("body", b));
     for (int g = 0; g < arrays.count("ngeom"); ++g) model.geom_names.push_back(arrays.label("geom", g));
+    for (int s = 0; s < arrays.count("nsite"); ++s) {
+        model.site_names.push_back(arrays.label("site", s));
+        model.sites.push_back(frame_of(arrays, mjOBJ_SITE, s));
+    }
     return model;
 }
 

@@ -1,4 +1,4 @@
-// Sensor readings, and the reports of poses and contacts. A reading has up to four numbers.
+// Sensor readings. A reading has up to four numbers.
 #ifndef TRINE_PHYSICS_SENSORS_SENSORS_H
 #define TRINE_PHYSICS_SENSORS_SENSORS_H
 
@@ -85,43 +85,14 @@ FN vec4 read_sensor(Sensor sensor, int contacts, float time) {
     return three_numbers(kind <= SENSE_ANGULAR_ACCELERATION ? felt : unrotate(pose.quat, felt));
 }
 
-FN void report_pose(int b) {
-    Pose pose = body_pose(b);
-    UNROLL for (int i = 0; i < 3; ++i) STORED(xpos, 3 * MODEL.body_count, 3 * b + i) = pose.pos[i];
-    UNROLL for (int i = 0; i < 4; ++i) STORED(xquat, 4 * MODEL.body_count, 4 * b + i) =
-        number_of(scalar_first(pose.quat), i);
-}
-
-FN void report_poses() {
-    FOR_EACH(b, 0, MODEL.body_count) report_pose(b);
-    end_stage();
-}
-
-FN ContactReport report_of(int c, int contacts) {
-    ContactReport spare = {float(NONE), float(NONE), 0.0f, vec3(0.0f), vec3(0.0f), vec3(0.0f), vec3(0.0f)};
-    if (c >= contacts) return spare;
-    Contact contact = CONTACT(c);
-    Spatial wrench = contact_wrench(c);
-    ContactReport report = {float(SHAPE(contact.pair.a).geom),
-                            float(SHAPE(contact.pair.b).geom),
-                            contact.violation + MODEL.materials.at[contact.pair.material].margin,
-                            contact.position,
-                            contact.normal,
-                            wrench.linear,
-                            wrench.angular};
-    return report;
-}
-
 FN void sense(int contacts, float time) {
     FOR_EACH(s, 0, MODEL.sensor_count) {
         Sensor sensor = MODEL.sensors.at[s];
         vec4 reading = read_sensor(sensor, contacts, time);
         FOR_RANGE(i, 0, sensor.size) {
-            STORED(sensordata, MODEL.nsensordata, sensor.address + i) =
-                clamp(number_of(reading, i), sensor.low, sensor.high);
+            DATA(sensordata, sensor.address + i) = clamp(number_of(reading, i), sensor.low, sensor.high);
         }
     }
-    FOR_EACH(c, 0, args.worlds.max_reports) STORED(reports, args.worlds.max_reports, c) = report_of(c, contacts);
     end_stage();
 }
 

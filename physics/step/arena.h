@@ -34,11 +34,11 @@ FN bool extra(bool test) { return test; }
 
 // Element i of this world's part of an array in device memory. Lists whose length varies stay
 // there, where only the part in use costs anything.
-#define STORED(array, size, i) args.worlds.array.at[world() * (size) + (i)]
-#define CANDIDATE(i) STORED(candidates, args.worlds.max_candidates, i)
-#define CONTACT(c) STORED(contacts, args.worlds.max_contacts, c)
-#define ROWS(c) STORED(rows, args.worlds.max_contacts, c)
-#define CACHED(c) STORED(cache, args.worlds.max_contacts, c)
+#define STORED(array, size, i) args.workspace.array.at[world() * (size) + (i)]
+#define CANDIDATE(i) STORED(candidates, args.workspace.max_candidates, i)
+#define CONTACT(c) STORED(contacts, args.workspace.max_contacts, c)
+#define ROWS(c) STORED(rows, args.workspace.max_contacts, c)
+#define CACHED(c) DATA(cache, c)
 
 FN vec3 load3(int at) { return vec3(ARENA(at), ARENA(at + 1), ARENA(at + 2)); }
 

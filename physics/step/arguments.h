@@ -2,8 +2,10 @@
 #ifndef TRINE_PHYSICS_STEP_ARGUMENTS_H
 #define TRINE_PHYSICS_STEP_ARGUMENTS_H
 
+#include "physics/step/data.h"
+#include "physics/step/output_request.h"
+#include "physics/step/reset_states.h"
 #include "physics/step/tables.h"
-#include "physics/tables/costs.h"
 
 BEGIN_KERNEL_TYPES
 
@@ -88,69 +90,14 @@ struct ALIGNED ContactRows {
 
 CONST int ROW_STRIDE = 3;  // a row of Y is padded with zeros to a multiple of this, and is summed so many at a time
 
-// A contact's force at the end of a step, in world axes, from which the next step starts.
-struct ALIGNED CachedContact {
-    vec3 position;
-    int key;
-    vec3 force;
-    int had_impact;
-    vec3 torque;
-    int unused;
-};
-
-// For users, all in floats and world axes. Force and torque act on the second geom. Spare ones have geoms of -1.
-struct ContactReport {
-    float first_geom, second_geom, distance;
-    vec3 position, normal, force, torque;
-};
-
-struct WorldStatus {
-    int diverged_at;    // the step, counted from 1, that gave a non-finite state; or 0
-    int overflowed_at;  // the first step that found more contacts than there is room for; or 0
-    int most_contacts;  // found in any one step
-    int cached_contacts;
-};
-
-// Time is origin + steps h, so that rounding does not build up. It starts again if a user changes what it showed.
-struct Clock {
-    float origin;
-    int steps;
-    float shown;
-};
-
 DECLARE_PTR(Neighbours, 4)
 DECLARE_PTR(Contact, 16)
 DECLARE_PTR(ContactRows, 16)
-DECLARE_PTR(CachedContact, 16)
-DECLARE_PTR(ContactReport, 4)
-DECLARE_PTR(WorldStatus, 4)
-DECLARE_PTR(Clock, 4)
 
 CONST int FEW_TREES = 8;  // up to this many, each dof looks through all contacts for its own
 
-// Every array's first index is the world.
-struct WorldArrays {
-    PTR(float) time;
-    PTR(float) qpos;
-    PTR(float) qvel;
-    PTR(float) act;
-    PTR(float) ctrl;
-    PTR(float) mocap_pos;
-    PTR(float) mocap_quat;
-    PTR(float) qfrc_applied;
-    PTR(float) xfrc_applied;  // [body, 6]: force, then torque, at the centre of mass
-    PTR(float) row_forces;
-    PTR(CachedContact) cache;
-    PTR(WorldStatus) status;
-    PTR(Clock) clocks;
-
-    // Written when watching.
-    PTR(float) sensordata;
-    PTR(float) xpos;
-    PTR(float) xquat;
-    PTR(ContactReport) reports;
-
-    // Meaningless between steps.
+// Arrays that mean nothing between steps. The first index of each is the world.
+struct Workspace {
     PTR(int) near_pairs;
     PTR(Pair) candidates;
     PTR(int) buckets;  // each starts a list of grid members
@@ -168,8 +115,6 @@ struct WorldArrays {
     PTR(vec4) torque_by_column;
 
     int max_neighbours, max_candidates, max_contacts, max_width;
-    int max_reports;  // max_contacts, or zero
-    int unused;
 };
 
 CONST int NOISE_PERIOD = 25;  // steps between draws
@@ -183,34 +128,6 @@ struct ControlTable {
     float noise;
     uint seed_low, seed_high;
     int first_world;  // as the noise counts them
-};
-
-// A start has these floats, and then the arrays that restore_state lists.
-CONST int START_TIME = 0, START_FIRST_CONTACT = 1, START_CONTACT_COUNT = 2, START_HEADER = 3;
-
-// States at which worlds are put when a launch begins.
-struct Starts {
-    CONST_PTR(float) values;  // [start, stride]
-    CONST_PTR(CachedContact) contacts;
-    CONST_PTR(int) chosen;  // [world]: if choosy, whether it starts again
-    int count;              // none, one for all worlds, or one for each
-    int stride, choosy, unused;
-};
-
-// Which states a launch watches, and what it finds of them.
-struct Watch {
-    PTR(float) states;          // [world, step, nq + nv + na]
-    PTR(float) sensor_history;  // [world, step, nsensordata]
-    PTR(float) term_costs;      // [world, term]
-    PTR(float) costs;           // [world]; UNBOUNDED if it diverged
-    CostTables cost;
-
-    int steps;  // the states at which this many of the last steps begin
-    int end;    // and the state after them
-    int poses, sensors;
-    int forces;         // whether anything needs more than kinematics
-    int accelerations;  // whether any sensor reads them
-    int keeps_states, keeps_sensors;
 };
 
 struct Solver {
@@ -232,10 +149,11 @@ struct Spread {
 
 struct StepArgs {
     ModelTables model;
-    WorldArrays worlds;
+    DataArrays data;
+    Workspace workspace;
     ControlTable controls;
-    Starts starts;
-    Watch watch;
+    ResetStates reset;
+    OutputRequest outputs;
     Spread spread;
     Solver solver;
     Layout arena;

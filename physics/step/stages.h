@@ -55,7 +55,7 @@
 
 #include "physics/control/costs.h"
 #include "physics/step/state.h"
-#include "physics/step/watch.h"
+#include "physics/step/outputs.h"
 // clang-format on
 
 #endif

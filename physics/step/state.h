@@ -1,81 +1,81 @@
-// The moves of a world's state: from a start that the host gave, into the arena, and back.
+// Moves a world's state: from a reset state to the data arrays, and between those and the arena.
 #ifndef TRINE_PHYSICS_STEP_STATE_H
 #define TRINE_PHYSICS_STEP_STATE_H
 
-FN bool is_restored() {
-    return args.starts.count > 0 && (args.starts.choosy == 0 || args.starts.chosen.at[world()] != 0);
-}
+#include "physics/dynamics/inertia.h"
+#include "physics/step/arena.h"
 
-FN int own_start() { return args.starts.count > 1 ? world() * args.starts.stride : 0; }
-FN int cached_at_start() { return int(args.starts.values.at[own_start() + START_CONTACT_COUNT]); }
+// Whether this launch begins by resetting this world.
+FN bool is_reset() { return args.reset.count > 0 && (args.reset.has_mask == 0 || args.reset.mask.at[world()] != 0); }
 
-// Copies the next array of the start.
-#define RESTORE(array, size)                                                     \
-    FOR_EACH(i, 0, size) STORED(array, size, i) = args.starts.values.at[at + i]; \
-    at += (size)
+// Where this world's packed state begins in args.reset.values.
+FN int reset_offset() { return args.reset.count > 1 ? world() * args.reset.stride : 0; }
+FN int reset_contact_count() { return int(args.reset.values.at[reset_offset() + RESET_CONTACT_COUNT]); }
 
-FN void restore_state() {
-    int at = own_start();
-    int first_contact = int(args.starts.values.at[at + START_FIRST_CONTACT]);
-    FOR_EACH(c, 0, cached_at_start()) CACHED(c) = args.starts.contacts.at[first_contact + c];
+// Unpacks the array that begins at `offset`, and moves `offset` past it.
+#define UNPACK(name, type)                                                                  \
+    FOR_EACH(i, 0, DATA_SIZE(name)) DATA(name, i) = type(args.reset.values.at[offset + i]); \
+    offset += DATA_SIZE(name);
+#define UNPACK_FIELD(name, type, rows, columns, column_names, unit, role, stage, description) UNPACK(name, type)
+
+FN void reset_state() {
+    int offset = reset_offset();
+    int first_contact = int(args.reset.values.at[offset + RESET_FIRST_CONTACT]);
+    ASSERT(reset_contact_count() <= DATA_SIZE(cache));
+    FOR_EACH(c, 0, reset_contact_count()) DATA(cache, c) = args.reset.contacts.at[first_contact + c];
     FOR_EACH(once, 0, 1) {
-        float time = args.starts.values.at[at + START_TIME];
+        float time = args.reset.values.at[offset + RESET_TIME];
         Clock clock = {time, 0, time};
-        STORED(time, 1, 0) = time;
-        STORED(clocks, 1, 0) = clock;
+        DATA(time, 0) = time;
+        WORLD_CLOCK = clock;
     }
-    at += START_HEADER;
-    RESTORE(qpos, MODEL.nq);
-    RESTORE(qvel, MODEL.nv);
-    RESTORE(act, MODEL.na);
-    RESTORE(ctrl, MODEL.nu);
-    RESTORE(mocap_pos, 3 * MODEL.nmocap);
-    RESTORE(mocap_quat, 4 * MODEL.nmocap);
-    RESTORE(qfrc_applied, MODEL.nv);
-    RESTORE(xfrc_applied, 6 * MODEL.body_count);
-    RESTORE(row_forces, 2 * coordinate_count());
+    offset += RESET_HEADER_SIZE;
+    TRINE_STATE_FIELDS(UNPACK_FIELD)
+    UNPACK(row_forces, float)
+    ASSERT(offset == reset_offset() + args.reset.stride);
     end_stage();
 }
 
+// The clock at the start of `step`. It takes a new origin if the user has written `time`, or before it would overflow.
 FN Clock clock_at(int step) {
-    const int most_steps = 1 << 30;
-    Clock clock = STORED(clocks, 1, 0);
-    float time = STORED(time, 1, 0);
+    const int max_steps = 1 << 30;
+    Clock clock = WORLD_CLOCK;
+    float time = DATA(time, 0);
     int steps = step - args.first_step;
-    if (time != clock.shown || clock.steps > most_steps - steps) {
+    if (time != clock.last_time || clock.steps > max_steps - steps) {
         clock.origin = time;
         clock.steps = 0;
     }
     clock.steps += steps;
-    clock.shown = clock.origin + float(clock.steps) * MODEL.timestep;
+    clock.last_time = clock.origin + float(clock.steps) * MODEL.timestep;
     return clock;
 }
 
+// Copies the arrays that steps change into the arena. Stages read the other inputs in place.
 FN void load_state() {
-    int forces = 2 * coordinate_count();
-    FOR_EACH(i, 0, MODEL.nq) QPOS(i) = STORED(qpos, MODEL.nq, i);
-    FOR_EACH(i, 0, MODEL.nv) QVEL(i) = STORED(qvel, MODEL.nv, i);
-    FOR_EACH(i, 0, MODEL.na) ACT(i) = STORED(act, MODEL.na, i);
-    FOR_EACH(i, 0, MODEL.nu) CTRL(i) = STORED(ctrl, MODEL.nu, i);
-    FOR_EACH(i, 0, forces) ARENA(args.arena.row_forces + i) = STORED(row_forces, forces, i);
+    FOR_EACH(i, 0, DATA_SIZE(qpos)) QPOS(i) = DATA(qpos, i);
+    FOR_EACH(i, 0, DATA_SIZE(qvel)) QVEL(i) = DATA(qvel, i);
+    FOR_EACH(i, 0, DATA_SIZE(act)) ACT(i) = DATA(act, i);
+    FOR_EACH(i, 0, DATA_SIZE(ctrl)) CTRL(i) = DATA(ctrl, i);
+    FOR_EACH(i, 0, DATA_SIZE(row_forces)) ARENA(args.arena.row_forces + i) = DATA(row_forces, i);
     clear_whitener();
     end_stage();
 }
 
+// Copies them back, and advances the clock by the steps that the world completed.
 FN void store_state(WorldStatus status) {
-    int forces = 2 * coordinate_count();
-    FOR_EACH(i, 0, MODEL.nq) STORED(qpos, MODEL.nq, i) = QPOS(i);
-    FOR_EACH(i, 0, MODEL.nv) STORED(qvel, MODEL.nv, i) = QVEL(i);
-    FOR_EACH(i, 0, MODEL.na) STORED(act, MODEL.na, i) = ACT(i);
-    FOR_EACH(i, 0, MODEL.nu) STORED(ctrl, MODEL.nu, i) = CTRL(i);
-    FOR_EACH(i, 0, forces) STORED(row_forces, forces, i) = ARENA(args.arena.row_forces + i);
+    FOR_EACH(i, 0, DATA_SIZE(qpos)) DATA(qpos, i) = QPOS(i);
+    FOR_EACH(i, 0, DATA_SIZE(qvel)) DATA(qvel, i) = QVEL(i);
+    FOR_EACH(i, 0, DATA_SIZE(act)) DATA(act, i) = ACT(i);
+    FOR_EACH(i, 0, DATA_SIZE(ctrl)) DATA(ctrl, i) = CTRL(i);
+    FOR_EACH(i, 0, DATA_SIZE(row_forces)) DATA(row_forces, i) = ARENA(args.arena.row_forces + i);
     end_stage();
 
     FOR_EACH(once, 0, 1) {
         Clock clock = clock_at(status.diverged_at != 0 ? status.diverged_at - 1 : args.first_step + args.steps);
-        STORED(clocks, 1, 0) = clock;
-        STORED(time, 1, 0) = clock.shown;
-        STORED(status, 1, 0) = status;
+        WORLD_CLOCK = clock;
+        DATA(time, 0) = clock.last_time;
+        WORLD_STATUS = status;
     }
     end_stage();
 }

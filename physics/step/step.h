@@ -33,22 +33,22 @@ FN void accelerate(int contacts, int cached, bool explicit_step) {
 // costs other models a pass of its own. The state after the last step is only watched.
 FN void take_step(int step, REF(WorldStatus) status) {
     int left = args.first_step + args.steps - step;
-    bool watching = left <= args.watch.steps, runge_kutta = extra(MODEL.runge_kutta) != 0;
+    bool watching = left <= args.outputs.last_steps, runge_kutta = extra(MODEL.runge_kutta) != 0;
     int contacts = 0;
     bool explicit_step = false;
     for (int slope = 0;;) {
         kinematics();
         measure_levers();
-        if (left > 0 || args.watch.forces != 0) {
+        if (left > 0 || args.outputs.needs_dynamics != 0) {
             if (slope == 0) {
                 contacts = collide_world(step, status);
-                bool may_be_explicit = runge_kutta || (watching && extra(args.watch.accelerations) != 0);
+                bool may_be_explicit = runge_kutta || (watching && extra(args.outputs.needs_accelerations) != 0);
                 explicit_step = may_be_explicit && !has_rows(contacts);
             }
             accelerate(contacts, status.cached_contacts, explicit_step);
         }
         if (watching) {
-            watch_state(step, contacts);
+            write_outputs(step, contacts);
             watching = false;
             if (left == 0) return;
             if (explicit_step && !runge_kutta) continue;
@@ -68,13 +68,13 @@ FN void take_step(int step, REF(WorldStatus) status) {
 // Returns whether the world takes part in this launch.
 FN bool begin_world(REF(WorldStatus) status) {
     if (world() >= args.end_world) return false;
-    status = STORED(status, 1, 0);
-    if (is_restored()) {
-        WorldStatus fresh = {0, 0, 0, cached_at_start()};
+    status = WORLD_STATUS;
+    if (is_reset()) {
+        WorldStatus fresh = {0, 0, 0, reset_contact_count()};
         status = fresh;
-        restore_state();
+        reset_state();
     }
-    bool only_poses = args.read_only != 0 && args.steps == 0 && args.watch.forces == 0;
+    bool only_poses = args.read_only != 0 && args.steps == 0 && args.outputs.needs_dynamics == 0;
     if (only_poses) status.diverged_at = 0;  // its last good state has them too
     if (status.diverged_at != 0) return false;
     load_state();
@@ -92,13 +92,13 @@ FN void run() {
         if (!takes_part) continue;
         if (status.diverged_at == 0) {
             follow_control_table(step, control_row);
-            if (step < end || args.watch.end != 0) take_step(step, status);
+            if (step < end || args.outputs.final_state != 0) take_step(step, status);
         }
-        if (step < end && (args.watch.keeps_states | args.watch.keeps_sensors) != 0) keep_history(step);
+        if (step < end && (args.outputs.records_states | args.outputs.records_sensors) != 0) record_history(step);
     }
     if (!takes_part) return;
 
-    if (args.watch.cost.term_count > 0) total_costs(status.diverged_at != 0);
+    if (args.outputs.cost.term_count > 0) total_costs(status.diverged_at != 0);
     if (args.read_only == 0) store_state(status);
     end_launch();
 }

@@ -31,6 +31,7 @@ struct ModelTables {
     CONST_PTR(Inertial) inertials;
     CONST_PTR(Foil) foils;
     CONST_PTR(Frame) frames;
+    CONST_PTR(Frame) sites;
     CONST_PTR(Branch) branches;
     CONST_PTR(int) branch_levels;  // where each level starts in `branches`, and the last one ends
     CONST_PTR(Tree) trees;

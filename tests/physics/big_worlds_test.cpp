@@ -33,7 +33,7 @@ protected:
     std::vector<float> tumble(const Model& model, const WorldOptions& options) {
         Worlds worlds(model, *queue, options);
         worlds.step(5);
-        worlds.sense();
+        worlds.forward();
         worlds.step(5);
         std::vector<float> qpos = worlds.read(Field::qpos);
         return {qpos.end() - model.qpos.size(), qpos.end()};
@@ -62,7 +62,7 @@ TEST_P(BigWorlds, TheGridFindsThePairsThatMuJoCoDoes) {
     const Oracle oracle(ScratchFile(heap()).path);
     const Model model = oracle.imported();
     ASSERT_GT(model.grid_members.size(), 150U);
-    Worlds worlds(model, *queue, {.report_contacts = true});
+    Worlds worlds(model, *queue);
     mj_fwdPosition(oracle.m, oracle.d);
 
     std::set<std::pair<int, int>> ours, theirs;

@@ -43,7 +43,7 @@ protected:
 ON_EVERY_BACKEND(Contact);
 
 TEST_P(Contact, ACubeRestsOnFourPointsThatCarryItsWeight) {
-    Trial trial(cube_at(0), *queue, {.report_contacts = true});
+    Trial trial(cube_at(0), *queue);
     trial.run(2);
     EXPECT_NEAR(half - trial.qpos()[2], 0.108 * mm, 0.01 * mm);  // MuJoCo's depth, with elliptic cones
     const auto contacts = contacts_of(trial.worlds)[0];

@@ -22,7 +22,7 @@ protected:
         Worlds worlds(model, *queue, {.count = count}, parameters);
         worlds.reset(model.keyframe("start"));
         worlds.step(100);
-        worlds.sense();
+        worlds.forward();
         Eigen::VectorXd result(model.qpos.size() + 1);
         result << to_vector(worlds.read(Field::qpos)).reshaped(model.qpos.size(), count).col(world),
             worlds.read(Field::sensordata)[world];
@@ -36,10 +36,10 @@ TEST_P(Randomised, EachParameterActsInItsOwnWorldAlone) {
     const ModelArrays nominal = compile_file(ScratchFile(sledge).path);
     const Model model = import_model(nominal);
     const Eigen::VectorXd usual = outcome(model, {}, 1, 0);
-    for (const auto& parameter : parameter_shapes(model)) {
-        const std::string& name = parameter.first;
+    for (const FieldInfo& field : model_fields) {
+        const std::string name(field.name);
         ModelArrays changed = nominal;
-        std::vector<double>& values = changed.arrays.at(name == "gravity" ? "opt.gravity" : name).values;
+        std::vector<double>& values = changed.arrays.at(array_name(field)).values;
         std::vector<float> both(values.begin(), values.end());
         for (double& value : values) both.push_back(float(value *= 1.6));
 

@@ -67,7 +67,7 @@ TEST_P(Robots, G1StandsAndFeelsGravity) {
 TEST_P(Robots, TheHumanoidStaysFiniteUnderNoise) {
     REQUIRE_DATA("humanoid/humanoid.xml");
     Trial trial(load_file(data_file("humanoid/humanoid.xml")), *queue, {.count = 8});
-    trial.worlds.follow({.starts = {0}, .values = trial.model.initial.ctrl, .noise = 1});
+    trial.worlds.set_control_schedule({.starts = {0}, .values = trial.model.initial.ctrl, .noise = 1});
     trial.run(10);
     EXPECT_TRUE(trial.unflagged());
     EXPECT_LT(trial.qvel().cwiseAbs().maxCoeff(), 200);

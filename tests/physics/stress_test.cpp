@@ -157,7 +157,7 @@ TEST_P(Stress, PandaHoldsItsCube) {
     const Oracle panda(data_file("franka_emika_panda/scene_cube.xml"));
     Trial trial(panda.imported(), *queue);
     const auto cube_in_hand = [&] {
-        trial.worlds.sense();
+        trial.worlds.forward();
         const Eigen::MatrixXd bodies = to_vector(trial.worlds.read(Field::xpos)).reshaped(3, panda.m->nbody);
         return Vector3d(bodies.col(mj_name2id(panda.m, mjOBJ_BODY, "cube")) -
                         bodies.col(mj_name2id(panda.m, mjOBJ_BODY, "hand")));

@@ -100,7 +100,7 @@ TEST_P(Terrain, ItsSurfaceIsWhereMuJoCosRaysFindIt) {
             (above + drop * down + (radius - depth) * normal).cast<float>();
         std::ranges::fill(state.qvel, 0);
     }
-    Worlds worlds(model, *queue, {.count = size_of(states), .report_contacts = true});
+    Worlds worlds(model, *queue, {.count = size_of(states)});
     set_states(worlds, states);
     const auto found = contacts_of(worlds);
     for (std::size_t i = 0; i < states.size(); ++i) {

@@ -30,10 +30,10 @@ const ControlSchedule shaking{.starts = {0, 60}, .values = {0.5, 0, -0.5, 0.3}, 
 
 std::vector<float> stir(Queue& queue, const WorldOptions& options, const std::vector<int>& launches) {
     Worlds worlds(stirrer(), queue, options);
-    worlds.follow(shaking);
+    worlds.set_control_schedule(shaking);
     for (const int steps : launches) {
         worlds.step(steps);
-        worlds.sense();
+        worlds.forward();
     }
     return worlds.read(Field::qpos);
 }
@@ -66,7 +66,7 @@ TEST_P(Batch, NorDoesSharingABlock) {
     qvel[std::size_t(count - 2) * nv] = NAN;
     worlds.write(Field::qvel, qvel);
     ControlSchedule schedule = shaking;
-    worlds.follow(schedule);
+    worlds.set_control_schedule(schedule);
     for (const int part : {steps / 3, 2 * steps / 3}) worlds.step(part);
     const std::vector<float> qpos = worlds.read(Field::qpos);
     EXPECT_EQ(worlds.status()[count - 2].diverged_at, 1);
@@ -74,7 +74,7 @@ TEST_P(Batch, NorDoesSharingABlock) {
     for (const int world : {0, 5, 514, count - 3, count - 1}) {
         Worlds alone(stirrer(), *queue);
         schedule.first_world = world;
-        alone.follow(schedule);
+        alone.set_control_schedule(schedule);
         alone.step(steps);
         EXPECT_EQ(alone.read(Field::qpos), of_world(qpos, world, nq)) << world;
     }
@@ -100,10 +100,10 @@ TEST(Threads, TheirNumberChangesNoBit) {
 
 TEST_P(Batch, ResetForgetsEverything) {
     Worlds worlds(stirrer(), *queue);
-    worlds.follow(shaking);
+    worlds.set_control_schedule(shaking);
     worlds.step(130);
     worlds.reset(stirrer().initial);
-    worlds.follow(shaking);
+    worlds.set_control_schedule(shaking);
     worlds.step(200);
     EXPECT_EQ(worlds.read(Field::qpos), stir(*queue, {}, {200}));
 }
@@ -136,7 +136,7 @@ TEST_P(Batch, ResettingChosenWorldsLeavesTheOthersAlone) {
 
 TEST_P(Batch, ControlsFollowTheScheduleWithUniformNoise) {
     Worlds worlds(stirrer(), *queue, {.count = 500});
-    worlds.follow({.starts = {0, 3}, .values = {1, 1, 5, 5}, .noise = 0.5});
+    worlds.set_control_schedule({.starts = {0, 3}, .values = {1, 1, 5, 5}, .noise = 0.5});
     const Eigen::ArrayXd first = to_vector(worlds.read(Field::ctrl)).array() - 1;
     EXPECT_LT(first.abs().maxCoeff(), 0.5);
     EXPECT_NEAR(first.mean(), 0, 0.03);
@@ -152,7 +152,7 @@ TEST_P(Batch, ADivergedWorldIsFlaggedAndLeavesTheOthersAlone) {
     const int nq = stirrer().qpos.size();
     for (const float poison : {NAN, INFINITY, 1e20f}) {
         Worlds worlds(stirrer(), *queue, {.count = 3});
-        worlds.follow(shaking);
+        worlds.set_control_schedule(shaking);
         worlds.step(10);
         std::vector<float> qvel = worlds.read(Field::qvel);
         const std::vector<float> before = worlds.read(Field::qpos);
@@ -206,7 +206,11 @@ TEST_P(Batch, BadRequestsNameTheirCause) {
     EXPECT_THAT([&] { Worlds(stirrer(), *queue, {.count = 2'000'000'000}); }, throws<Error>("out of memory"));
     Worlds worlds(stirrer(), *queue);
     EXPECT_THAT([&] { worlds.write(Field::ctrl, std::vector<float>(3)); }, throws<InputError>("3 were given"));
-    EXPECT_THAT([&] { worlds.follow({.starts = {4}, .values = {0, 0}}); }, throws<InputError>("from step 0"));
+    EXPECT_THAT(
+        [&] {
+            worlds.set_control_schedule({.starts = {4}, .values = {0, 0}});
+        },
+        throws<InputError>("from step 0"));
     EXPECT_THAT([&] { worlds.step(-1); }, throws<InputError>("-1 steps"));
 }
 

@@ -39,7 +39,7 @@ void Oracle::set(const physics::Keyframe& state) const {
 }
 
 std::vector<std::vector<kernel::ContactReport>> contacts_of(physics::Worlds& worlds) {
-    worlds.sense();
+    worlds.forward();
     const std::vector<float> floats = worlds.read(Field::contacts);
     std::vector<kernel::ContactReport> all(floats.size() * sizeof(float) / sizeof(kernel::ContactReport));
     std::ranges::copy(std::as_bytes(std::span(floats)), std::as_writable_bytes(std::span(all)).begin());

@@ -55,7 +55,7 @@ std::vector<physics::Keyframe> random_states(const physics::Model& model, int co
 /// Gives each world its own state.
 void set_states(physics::Worlds& worlds, const std::vector<physics::Keyframe>& states);
 
-/// Each world's present contacts. The worlds must have been made with report_contacts.
+/// Each world's present contacts.
 std::vector<std::vector<kernel::ContactReport>> contacts_of(physics::Worlds& worlds);
 
 /// One world, read in double precision.
@@ -79,7 +79,7 @@ public:
     Eigen::VectorXd qvel() { return to_vector(worlds.read(Field::qvel)); }
 
     Eigen::VectorXd sensordata() {
-        worlds.sense();
+        worlds.forward();
         return to_vector(worlds.read(Field::sensordata));
     }
 

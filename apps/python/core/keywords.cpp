@@ -19,10 +19,6 @@ Names names_of(Quantity) {
     return {"position", "orientation", "z_axis", "velocity", "spin",  "distance",
             "qpos",     "qvel",        "ctrl",   "force",    "sensor"};
 }
-Names names_of(Field) {
-    return {"time",         "qpos",         "qvel",       "act",  "ctrl",  "mocap_pos", "mocap_quat",
-            "qfrc_applied", "xfrc_applied", "sensordata", "xpos", "xquat", "contacts"};
-}
 
 template <class Enum>
 Enum enumerator_named(std::string_view key, const std::string& name) {
@@ -65,8 +61,10 @@ void each_member(Term& value, const auto& visit) {
 }
 
 void each_member(State& value, const auto& visit) {
-    MEMBER(time), MEMBER(qpos), MEMBER(qvel), MEMBER(act), MEMBER(ctrl), MEMBER(mocap_pos), MEMBER(mocap_quat);
-    MEMBER(qfrc_applied), MEMBER(xfrc_applied);
+    MEMBER(time);
+#define STATE_MEMBER(name, ...) MEMBER(name);
+    TRINE_STATE_FIELDS(STATE_MEMBER)
+#undef STATE_MEMBER
 }
 
 void each_member(Camera& value, const auto& visit) {
@@ -253,7 +251,6 @@ nb::dict keywords_of(const Parameters& parameters) {
 
 nb::tuple to_python(const DeviceChoice& device) { return nb::make_tuple(object_of(device.backend), device.index); }
 
-Field field_named(const std::string& name) { return enumerator_named<Field>("field", name); }
 Layer layer_named(const std::string& name) { return enumerator_named<Layer>("layer", name); }
 
 }  // namespace trine::python

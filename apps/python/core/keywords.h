@@ -43,7 +43,6 @@ T from_keywords(const nb::dict& keywords) {
 /// The backend's name and the index.
 nb::tuple to_python(const DeviceChoice& device);
 
-Field field_named(const std::string& name);
 Layer layer_named(const std::string& name);
 
 inline std::vector<Camera> to_cameras(const nb::list& list) {

@@ -43,7 +43,6 @@ std::unique_ptr<physics::Worlds> LiveRobots::make_worlds(const Tuning& tuning) c
     if (tuning.friction != 1) scalings.push_back({"geom_friction", tuning.friction, tuning.friction});
     if (tuning.gravity != 1) scalings.push_back({"gravity", tuning.gravity, tuning.gravity});
     physics::WorldOptions options = tuning.options;
-    options.report_contacts = true;
     options.spread.reset();
     options.teams_per_world = 0;
     return std::make_unique<physics::Worlds>(scene_->model, *queue_, options,
@@ -63,7 +62,7 @@ void LiveRobots::tune(const Tuning& tuning) {
     std::unique_ptr<physics::Worlds> changed = make_worlds(tuning);
     stop_recording();
     pull({});
-    changed->succeed(*worlds_);
+    changed->continue_from(*worlds_);
     worlds_ = std::move(changed);
     tuning_ = tuning;
     follow_controls();
@@ -92,7 +91,7 @@ void LiveRobots::reset() {
 void LiveRobots::follow_controls() {
     controls_.noise = tuning_.noise;
     controls_.seed = settings_.seed.value_or(0);
-    if (!loop_) worlds_->follow(controls_);
+    if (!loop_) worlds_->set_control_schedule(controls_);
 }
 
 std::vector<float> LiveRobots::read(Field field, int world) const {
@@ -102,7 +101,7 @@ std::vector<float> LiveRobots::read(Field field, int world) const {
 }
 
 void LiveRobots::write(Field field, int world, int first, std::span<const float> values) {
-    Buffer<float>& all = worlds_->expose(field);
+    Buffer<float>& all = worlds_->writable_buffer(field);
     queue_->upload(all, values, all.size() / worlds_->count() * world + first);
 }
 
@@ -136,7 +135,7 @@ void LiveRobots::set_term(const std::string& name, float weight, float final_wei
 }
 
 Eigen::Isometry3f LiveRobots::find_pose(BodyId id) {
-    worlds_->find_poses(worlds_->expose(Field::xpos), worlds_->expose(Field::xquat));
+    worlds_->forward_kinematics();
     RobotMoment own;
     own.xpos = read(Field::xpos, id.world);
     own.xquat = read(Field::xquat, id.world);
@@ -145,7 +144,7 @@ Eigen::Isometry3f LiveRobots::find_pose(BodyId id) {
 
 void LiveRobots::pull(const std::optional<Pull>& pull) {
     if (pull_ && (!pull || pull->held != pull_->held)) {
-        queue_->zero(worlds_->expose(Field::xfrc_applied));
+        queue_->zero(worlds_->writable_buffer(Field::xfrc_applied));
         gripped_.reset();
         pull_force_ = 0;
     }
@@ -218,7 +217,7 @@ std::shared_ptr<const Moment> LiveRobots::look() {
     moment->step = step();
     moment->time = double(step()) * worlds_->timestep();
     moment->worlds = worlds_->count();
-    worlds_->sense();
+    worlds_->forward();
     for (const kernel::WorldStatus& status : worlds_->status()) {
         moment->diverged += int(status.diverged_at != 0);
         moment->overflowed += int(status.overflowed_at != 0);

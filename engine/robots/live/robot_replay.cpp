@@ -101,7 +101,7 @@ void RobotReplay::pose(RobotMoment& moment, std::size_t frame) {
         std::ranges::copy(rows(frames_, frame, "xquat", moment.worlds), back_inserter(moment.xquat));
     } else {
         poser_->write(Field::qpos, rows(frames_, frame, "qpos", moment.worlds));
-        poser_->find_poses(poser_->expose(Field::xpos), poser_->expose(Field::xquat));
+        poser_->forward_kinematics();
         moment.xpos = poser_->read(Field::xpos);
         moment.xquat = poser_->read(Field::xquat);
     }

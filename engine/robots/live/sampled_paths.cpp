@@ -48,7 +48,7 @@ std::shared_ptr<const Forecasts> PathTracer::trace() {
         std::copy_n(&paths.states[(i / traced_steps * paths.steps + step) * size], nq, &qpos[i * nq]);
     }
     poser_.write(Field::qpos, qpos);
-    poser_.find_poses(poser_.expose(Field::xpos), poser_.expose(Field::xquat));
+    poser_.forward_kinematics();
 
     RobotMoment posed;
     posed.worlds = poser_.count();

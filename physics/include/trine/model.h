@@ -26,14 +26,18 @@ public:
     [[nodiscard]] double timestep() const;
     [[nodiscard]] Model with_timestep(double seconds) const;
 
-    /// The floats of one world: nq for qpos, 3 nbody for xpos. Worlds::size also knows that of contacts.
+    /// The elements of a field in one world: nq for qpos, 3 nbody for xpos. For Field::contacts, ask Worlds::size.
     [[nodiscard]] int size(Field field) const;
-    /// A name for each element of qpos, qvel, act, ctrl or sensordata, such as "knee" or "cube.qw".
+    /// The shape of a data or model field in one world: {} for time, {nq} for qpos, {nbody, 3} for xpos.
+    [[nodiscard]] std::vector<int> shape(const FieldInfo& field) const;
+    /// A name for each element of a vector such as qpos, ctrl or sensordata: for example "knee" or "cube.qw".
     [[nodiscard]] const std::vector<std::string>& labels(Field field) const;
+    /// The value that SimulationOptions::max_contacts takes by default.
+    [[nodiscard]] int default_max_contacts() const;
 
-    /// The pose in which the file draws the model, at rest.
+    /// The reference configuration qpos0, at rest.
     [[nodiscard]] State initial_state() const;
-    /// Throws InputError, with the names that there are, if none has that one.
+    /// Throws InputError, listing the model's keyframes, if none has that name.
     [[nodiscard]] State keyframe(std::string_view name) const;
 
 private:
@@ -41,14 +45,14 @@ private:
     std::shared_ptr<const detail::CompiledModel> compiled_;
 };
 
-/// A factor that is drawn uniformly.
+/// A model field, and the range from which its scale factors are drawn uniformly.
 struct Scaling {
     std::string parameter;
     float low = 1, high = 1;
 };
 
-/// The model's own values for each of `worlds`, with a factor for each body, dof, actuator or geom, and one for
-/// gravity. A body's inertia goes with its mass, and an actuator's bias with its gain.
+/// Domain randomisation: the model's own values for each of `worlds`, times a random factor for each body, dof,
+/// actuator or geom, and one for gravity. A body's inertia scales with its mass, and an actuator's bias with its gain.
 TRINE_API Parameters randomise(const Model& model, int worlds, const std::vector<Scaling>& scalings,
                                std::uint64_t seed = 0);
 

@@ -9,26 +9,26 @@
 
 namespace trine {
 
-/// docs/contact.md compares them.
+/// The contact model and its solver. docs/contact.md compares the two.
 enum class ContactMode { anchored, comfree };
 
-/// Values that differ from world to world. For each of MuJoCo's names, every world's values in turn. The names are
-/// body_mass, body_inertia, dof_damping, actuator_gainprm, actuator_biasprm, geom_friction, geom_size and gravity.
+/// Model values that differ between worlds. Each key is the name of one of `model_fields`, such as "body_mass", and
+/// its values are [world, the field's shape].
 using Parameters = std::map<std::string, std::vector<float>, std::less<>>;
 
 struct SimulationOptions {
     DeviceChoice device;
     ContactMode contact = ContactMode::anchored;
-    int max_contacts = 0;                                      ///< in one world; 0 chooses from the model
-    int sweeps = 0;                                            ///< anchored's; 0 chooses from the timestep
+    int max_contacts = 0;  ///< in one world; 0 chooses from the model
+    int sweeps = 0;        ///< iterations of the anchored solver; 0 chooses from the timestep
     float comfree_stiffness = 0.2f, comfree_damping = 0.001f;  ///< k and d in docs/contact.md
     Parameters parameters;
 };
 
-/// Trouble in one world since it was last restored. It never touches another world.
+/// The failures of one world since it was last restored. They never affect another world.
 struct Trouble {
-    bool diverged = false;    ///< a speed or a control was not finite. It takes no step until it is restored
-    bool overflowed = false;  ///< it dropped contacts; raise max_contacts
+    bool diverged = false;    ///< a velocity or a control was not finite. The world takes no step until it is restored
+    bool overflowed = false;  ///< the world dropped contacts; raise max_contacts
 };
 
 }  // namespace trine
