@@ -2,14 +2,17 @@ find_package(GTest REQUIRED)
 find_package(PNG REQUIRED)
 
 add_library(trine_test_support STATIC)
-trine_unit(trine_test_support support COLD support/backends.cpp support/files.cpp support/ranks.cpp)
+trine_unit(trine_test_support support COLD
+    support/backends.cpp support/files.cpp support/main.cpp support/ranks.cpp support/required.cpp)
 target_include_directories(trine_test_support PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(trine_test_support PUBLIC trine_compute GTest::gmock GTest::gtest_main)
+target_link_libraries(trine_test_support PUBLIC trine_compute GTest::gmock)
 
 # Each layer's tests are a program, trine-tests-<layer>, which needs only that layer and those below it.
+add_custom_target(trine-tests)
 function(trine_tests layer)
     add_executable(trine-tests-${layer})
     target_link_libraries(trine-tests-${layer} PRIVATE trine_test_support ${ARGN})
+    add_dependencies(trine-tests trine-tests-${layer})
 endfunction()
 
 trine_tests(compute)
@@ -63,3 +66,5 @@ endif()
 
 # Tests and benchmarks find these beside their bin/, as they do in a bundle.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/assets ${PROJECT_BINARY_DIR}/assets SYMBOLIC)
+
+include(Suites.cmake)

@@ -1,3 +1,4 @@
+import os
 import subprocess
 from pathlib import Path
 
@@ -58,6 +59,16 @@ def pytest_addoption(parser):
 def pytest_generate_tests(metafunc):
     if "program" in metafunc.fixturenames:
         metafunc.parametrize("program", metafunc.config.getoption("trine") or [str(ROOT / "build/bin/trine")])
+
+
+@pytest.fixture
+def lacks():
+    """Ends a test that needs what this machine lacks: as a failure if TRINE_REQUIRE names it, and else as skipped."""
+
+    def end(what, reason):
+        (pytest.fail if what in os.environ.get("TRINE_REQUIRE", "").split(",") else pytest.skip)(reason)
+
+    return end
 
 
 @pytest.fixture

@@ -55,7 +55,8 @@ def test_named_assets_and_sources_exist(page):
     named = set(re.findall(r"\bassets/[\w/.]*[\w/]", page.read_text()))
     named |= set(
         re.findall(
-            r"`((?:apps|cmake|compute|engine|particles|physics|splatting|tests)/[\w/]*(?:/|\.\w+))`", prose(page)
+            r"`((?:apps|cmake|compute|engine|foundation|particles|physics|splatting|tests)/[\w/]*(?:/|\.\w+))`",
+            prose(page),
         )
     )
     imagined = {"physics/scale.h", "physics/models/", "particles/geqdsk/"}  # an example, and folders of TRINE_DATA

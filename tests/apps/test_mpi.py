@@ -52,9 +52,9 @@ class Mpirun:
 
 
 @pytest.fixture
-def on(trine):
+def on(trine, lacks):
     if not shutil.which("mpirun") or not (trine.program.parents[1] / "lib/trine/libtrine-mpi.so").exists():
-        pytest.skip("there is no MPI")
+        lacks("mpi", "there is no MPI")
     return lambda ranks: Mpirun(trine, ranks)
 
 

@@ -74,9 +74,9 @@ def render(trine):
     ],
     ids=["playbot", "small", "antialiased"],
 )
-def test_pictures_match_the_reference(render, scene, cameras, options, pictures):
+def test_pictures_match_the_reference(render, lacks, scene, cameras, options, pictures):
     if not (DATA / scene).exists():
-        pytest.skip(f"{DATA / scene} is missing; set TRINE_DATA")
+        lacks("data", f"{DATA / scene} is missing; set TRINE_DATA")
     render("--out", "out", "--cameras", DATA / f"reference/{cameras}_cameras.json", *options, scene=DATA / scene)
     for ours, theirs in pictures.items():
         difference = render.picture(ours) - np.asarray(Image.open(DATA / f"reference/{theirs}.png"), float)

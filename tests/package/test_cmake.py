@@ -62,7 +62,9 @@ def test_find_package_takes_an_install_that_has_been_moved(tmp_path, other_mujoc
 
     assert "Cart-pole" in run(prefix / "bin/trine", "info", prefix / "share/trine/assets/control/cartpole.toml").stdout
     for header in (prefix / "include").rglob("*.h"):
-        private = r"#include .(cuda|vulkan|volk|omp|fmt|muParser|compute/|physics/|splatting/|particles/|engine/)"
+        private = (
+            r"#include .(cuda|vulkan|volk|omp|fmt|muParser|foundation/|compute/|physics/|splatting/|particles/|engine/)"
+        )
         assert not re.search(private, header.read_text()), header
     exported = run("nm", "-DC", "--defined-only", prefix / "lib/libtrine.so").stdout
     assert not re.search(r" T (cuda|vk|trine::physics|trine::splatting|trine::particles|trine::kernel)", exported)
@@ -70,6 +72,11 @@ def test_find_package_takes_an_install_that_has_been_moved(tmp_path, other_mujoc
 
 def test_fetch_content_builds_the_last_commit_with_no_programs(tmp_path, other_mujoco):
     commit = run("git", "-C", ROOT, "rev-parse", "HEAD").stdout.strip()
-    quick = ["-DTRINE_CUDA=OFF", "-DTRINE_VULKAN=OFF", "-DCMAKE_BUILD_TYPE=None"]
+    quick = [
+        "-DTRINE_CUDA=OFF",
+        "-DTRINE_VULKAN=OFF",
+        "-DCMAKE_BUILD_TYPE=Debug",
+        "-DCMAKE_CXX_FLAGS_DEBUG=-DONE_SIMD_WIDTH",
+    ]
     source = [f"-DTRINE_URL={ROOT.as_uri()}", f"-DTRINE_TAG={commit}"]
     check_consumer(tmp_path, other_mujoco, *source, *quick, "-DCMAKE_DISABLE_FIND_PACKAGE_HDF5=ON")

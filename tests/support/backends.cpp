@@ -1,18 +1,11 @@
 #include "tests/support/backends.h"
 
-#include <cstdlib>
-
 namespace trine::test {
 
 void OnBackend::SetUp() {
     const Backend backend = GetParam();
-    if (const Survey found = survey(backend); found.devices.empty()) {
-        const char* required = std::getenv("TRINE_REQUIRE");
-        if (required != nullptr && std::string_view(required).find(name_of(backend)) != std::string_view::npos) {
-            FAIL() << found.problem;
-        }
-        GTEST_SKIP() << found.problem;
-    }
+    if (const Survey found = survey(backend); found.devices.empty())
+        SKIP_UNLESS_REQUIRED(name_of(backend), found.problem);
 
     // Kept for the whole process, so that each kernel is compiled once. Never destroyed, because
     // drivers may have shut down before static destructors run.

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "compute/queue.h"
+#include "tests/support/required.h"
 
 namespace trine::test {
 
@@ -17,12 +18,12 @@ protected:
     std::unique_ptr<Queue> queue;
 };
 
-/// Also skips a device that cuts long kernels short.
+/// Treats a device that cuts long kernels short as missing.
 class LongKernelTest : public OnBackend {
 protected:
     void SetUp() override {
         OnBackend::SetUp();
-        if (device && device->info().caps_loops) GTEST_SKIP() << "needs lavapipe 25 or newer";
+        if (device && device->info().caps_loops) SKIP_UNLESS_REQUIRED("vulkan", "needs lavapipe 25 or newer");
     }
 };
 

@@ -4,13 +4,15 @@
 #include <filesystem>
 #include <string>
 
+#include "tests/support/required.h"
+
 namespace trine::test {
 
 /// A path under $TRINE_DATA, or else ../shared. Use it after REQUIRE_FILE.
 std::filesystem::path outside_data(const std::string& name);
 
 #define REQUIRE_FILE(path) \
-    if (!std::filesystem::exists(path)) GTEST_SKIP() << (path) << " is missing; set TRINE_DATA"
+    if (!std::filesystem::exists(path)) SKIP_UNLESS_REQUIRED("data", (path).string() + " is missing; set TRINE_DATA")
 
 /// A file that lasts as long as this object.
 class ScratchFile {

@@ -18,11 +18,13 @@ def no_display():
 
 
 @pytest.fixture
-def view(trine, no_display, request):
+def view(trine, lacks, no_display, request):
     """Opens a window on the cpu backend, and checks that it closes cleanly."""
     answer = subprocess.run([trine.program, "view"], env=no_display, capture_output=True, text=True)
     if "this build has no viewer" in answer.stderr:
-        pytest.skip("this build has no viewer")
+        if "sanitize" in trine.program.parts:
+            pytest.skip("the sanitizers' build has no Vulkan, and so no viewer")
+        lacks("viewer", "this build has no viewer")
     windows = []
 
     def start(*arguments, backend="cpu", size="900x760"):

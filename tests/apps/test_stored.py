@@ -1,0 +1,136 @@
+"""Runs that a released Trine stored open, export as they did then, draw and resume.
+
+tests/stored/v1 was written by release 0.1.0 on another machine, and is never written again.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
+
+STORED = Path(__file__).parents[1] / "stored/v1"
+CPU = ("--backend", "cpu", "--threads", 1)
+
+# The command that made each run, without its length.
+TROT = "strider.xml --keyframe stand --controls inputs/strider_trot.csv --worlds 2 --noise 0.1 --seed 1"
+COMMANDS = {
+    "robot": f"{TROT} --every 10",
+    "robot_interrupted": f"{TROT} --every 500",
+    "scene": "garden.toml --worlds 2 --every 10 --compress",
+    "task": "cartpole.toml --set planner.samples=16",
+    "plasma": "landau.toml --set species.electrons.per_cell=16 --set plasma.deterministic=true",
+    "modes": "cyclone.toml --set ions.rho_star=0.02 --set modes.n=5 --set markers.count=2048 --every 10",
+    "orbits": "orbits.toml --every 10",
+}
+
+each_run = pytest.mark.parametrize("run", COMMANDS)
+
+
+@pytest.fixture(autouse=True)
+def copies(trine):
+    shutil.copytree(STORED, trine.folder, dirs_exist_ok=True)
+
+
+def input_of(run):
+    return f"inputs/{COMMANDS[run].split()[0]}"
+
+
+def simulate(trine, run, steps, out, *more):
+    return trine("run", input_of(run), *COMMANDS[run].split()[1:], "--steps", steps, "--out", out, *CPU, *more)
+
+
+def exported(trine, run):
+    trine("export", run, "rows.csv")
+    return (trine.folder / "rows.csv").read_text().splitlines()
+
+
+def stored_export(run):
+    return (STORED / f"exports/{run}.csv").read_text().splitlines()
+
+
+def numbers(lines):
+    return np.loadtxt(lines, delimiter=",", skiprows=1)
+
+
+def datasets(path):
+    found = {}
+    with h5py.File(path) as file:
+        file.visititems(lambda name, item: found.update({name: item[()]}) if isinstance(item, h5py.Dataset) else None)
+    return found
+
+
+@each_run
+def test_it_opens_and_exports_the_same_bytes(trine, run):
+    assert json.loads(trine("info", run, "--json").stdout)["complete"] == (run != "robot_interrupted")
+    trine("export", run, "rows.csv")
+    assert (trine.folder / "rows.csv").read_bytes() == (STORED / f"exports/{run}.csv").read_bytes()
+    trine("export", run, "all.h5")
+    assert datasets(trine.folder / "all.h5")
+
+
+def test_an_hdf5_export_has_the_same_datasets_and_serves_as_inputs(trine):
+    trine("export", "robot", "all.h5")
+    ours, stored = datasets(trine.folder / "all.h5"), datasets(STORED / "exports/robot.h5")
+    assert ours.keys() == stored.keys()
+    for name, values in stored.items():
+        assert ours[name].dtype == values.dtype, name
+        assert_array_equal(ours[name], values, err_msg=name)
+
+    replayed = trine.simulate("--inputs", "exports/robot.h5", "--steps", 10, model="inputs/strider.xml")
+    assert_array_equal(replayed["qpos"][0], stored["qpos"][0])
+
+
+@each_run
+def test_it_draws(trine, run):
+    if run in ("plasma", "modes", "orbits"):
+        trine("render", run, "--size", "640x360", "--out", "pictures")
+    else:
+        trine("render", run, input_of(run), "--frames", 1, "--size", "64x48", "--out", "pictures", *CPU)
+    pictures = [np.asarray(Image.open(path).convert("RGB")) for path in (trine.folder / "pictures").glob("*.png")]
+    assert pictures
+    for picture in pictures:
+        assert len(np.unique(picture.reshape(-1, 3), axis=0)) > 20
+
+
+@pytest.mark.parametrize(
+    ("run", "saved_at", "steps"), [("scene", 20, 30), ("task", 20, 22), ("plasma", 40, 60), ("modes", 20, 30)]
+)
+def test_it_resumes_as_if_it_had_never_stopped(trine, run, saved_at, steps):
+    """Another processor rounds differently, so a new run of the whole length agrees closely, and not to the bit."""
+    assert f"Resuming from step {saved_at}" in simulate(trine, run, steps, run, "--resume").stderr
+    resumed, before = exported(trine, run), stored_export(run)
+    assert resumed[: len(before)] == before
+    assert len(resumed) > len(before)
+
+    simulate(trine, run, steps, "unbroken")
+    ours, unbroken = numbers(resumed), numbers(exported(trine, "unbroken"))
+    assert np.all(np.abs(ours - unbroken) <= 1e-3 * np.abs(unbroken).max(axis=0) + 1e-5)
+
+
+def test_an_interrupted_run_keeps_its_frames_and_walks_on(trine):
+    assert (
+        "Resuming from step 1500" in simulate(trine, "robot_interrupted", 2000, "robot_interrupted", "--resume").stderr
+    )
+    assert exported(trine, "robot_interrupted")[:-2] == stored_export("robot_interrupted")
+    trunk = trine.export("robot_interrupted")["qpos"][..., :3]
+    stride_before, stride_after = np.linalg.norm(np.diff(trunk[-3:], axis=0), axis=-1)
+    assert_allclose(stride_after, stride_before, rtol=0.2)
+
+
+def test_a_run_without_a_checkpoint_is_made_longer_from_its_start(trine):
+    simulate(trine, "robot", 120, "robot", "--resume")
+    resumed, before = exported(trine, "robot"), stored_export("robot")
+    assert resumed[: len(before)] == before
+    assert numbers(resumed)[-1, 1] == 120
+
+
+def test_unfinished_orbits_are_finished_from_their_checkpoint(trine):
+    for name in ("trine/summary.json", "orbits.h5"):
+        (trine.folder / "orbits" / name).unlink()
+    assert "Resuming from step 400" in simulate(trine, "orbits", 400, "orbits", "--resume").stderr
+    assert exported(trine, "orbits") == stored_export("orbits")
