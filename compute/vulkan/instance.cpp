@@ -1,4 +1,3 @@
-#define VOLK_IMPLEMENTATION
 #include "compute/vulkan/instance.h"
 
 #include <algorithm>
