@@ -7,7 +7,7 @@ namespace {
 
 physics::WorldOptions world_options(const WorldsOptions& given) {
     physics::WorldOptions options = detail::options_of(given.simulation, given.count);
-    options.outputs = given.outputs;
+    if (given.poses) options.outputs = {Field::xpos, Field::xquat};
     if (given.sensors) options.outputs.push_back(Field::sensordata);
     if (given.contacts) options.outputs.push_back(Field::contacts);
     return options;

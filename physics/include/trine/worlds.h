@@ -19,8 +19,8 @@ struct WorldsOptions {
     /// Whether Field::contacts is requested from the start: max_contacts rows of 15 floats, as in docs/output.md.
     bool contacts = false;
     SimulationOptions simulation;
-    /// The other outputs that are requested from the start. An output that is not requested takes no memory or time.
-    std::vector<Field> outputs{Field::xpos, Field::xquat};
+    /// Whether xpos and xquat are requested from the start. An output that is not requested takes no memory or time.
+    bool poses = true;
 };
 
 /// `step` and `forward` only queue work. Any call that moves data to or from the host waits for that work.
