@@ -29,7 +29,10 @@ FN void write_body_poses() {
 }
 
 // The poses of the frames that are attached to bodies.
-FN void write_frame_poses() { end_stage(); }
+FN void write_frame_poses() {
+    FOR_EACH(s, 0, DATA_SIZE(site_xpos) / 3) STORE_VEC3(site_xpos, 3 * s, frame_pose(MODEL.sites.at[s]).pos)
+    end_stage();
+}
 
 CONST int CONTACT_COLUMNS = 15;
 

@@ -41,7 +41,8 @@
       "geom1,geom2,dist,pos.x,pos.y,pos.z,normal.x,normal.y,normal.z,force.x,force.y,force.z,torque.x,torque.y,torque.z", \
       "1,1,m,m,m,m,1,1,1,N,N,N,N m,N m,N m", output, constraints, \
       "Contacts in world axes, with the force and torque on geom2. Unused rows have geoms of -1") \
-    X(ncon,         int,   1,           1, "",        "1",        output, constraints, "Number of contacts")
+    X(ncon,         int,   1,           1, "",        "1",        output, constraints, "Number of contacts") \
+    X(site_xpos,    float, nsite,       3, "x,y,z",   "m",        output, frame_poses, "Positions of sites")
 
 // Model fields, which may differ between worlds: X(name, type, rows, columns, unit, sign, scaled_with, description)
 //
