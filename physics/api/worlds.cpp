@@ -57,6 +57,7 @@ void Worlds::forward() {
 
 void Worlds::finish() { parts_->queue->finish(); }
 void Worlds::request(Field output) { parts_->worlds.request(output); }
+bool Worlds::is_requested(Field field) const { return parts_->worlds.is_allocated(field); }
 
 Matrix Worlds::read(Field field) {
     Matrix values(count(), size(field));

@@ -49,6 +49,8 @@ public:
     /// Makes `step` and `forward` compute an output from now on. The first request allocates the output, and computes
     /// it for the present state. Reading an output, or taking its address, also requests it.
     void request(Field output);
+    /// Always true of a field that is not an output.
+    [[nodiscard]] bool is_requested(Field field) const;
 
     /// A row for each world. These three convert a field of integers to and from floats, which is exact up to 2^24.
     [[nodiscard]] Matrix read(Field field);
