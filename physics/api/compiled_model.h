@@ -1,4 +1,4 @@
-// What the public classes share.
+// The compiled model behind a public Model, and helpers of the other public classes.
 #pragma once
 
 #include "physics/import/import.h"
@@ -7,7 +7,7 @@
 
 namespace trine::detail {
 
-/// What a Model holds. The arrays stay, for names and for models that are derived from it.
+/// MuJoCo's arrays and the kernels' tables. The arrays are kept for names, for randomise and for with_timestep.
 struct CompiledModel {
     explicit CompiledModel(physics::ModelArrays given) : arrays(std::move(given)), tables(import_model(arrays)) {}
     explicit CompiledModel(const std::filesystem::path& file)

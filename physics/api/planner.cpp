@@ -9,23 +9,23 @@ namespace trine {
 namespace {
 
 /// Tells whether another wave of samples would end in time, from how long the slowest one took.
-class Pace {
+class DeadlineTimer {
 public:
-    explicit Pace(double deadline) : deadline_(deadline) {}
+    explicit DeadlineTimer(double deadline) : deadline_(deadline) {}
 
-    [[nodiscard]] bool hurried() const { return std::isfinite(deadline_); }
-    [[nodiscard]] double elapsed() const { return watch_.seconds(); }
+    [[nodiscard]] bool has_deadline() const { return std::isfinite(deadline_); }
+    [[nodiscard]] double elapsed() const { return stopwatch_.seconds(); }
 
     /// Call it as each wave ends.
-    bool allows_another() {
-        constexpr double margin = 1.25;  // also for the update
+    bool allows_another_wave() {
+        constexpr double margin = 1.25;  // leaves time for the update too
         const double now = elapsed();
         slowest_ = std::max(slowest_, now - std::exchange(wave_began_, now));
         return now + margin * slowest_ < deadline_;
     }
 
 private:
-    Stopwatch watch_;
+    Stopwatch stopwatch_;
     double deadline_, wave_began_ = 0, slowest_ = 0;
 };
 
@@ -60,9 +60,10 @@ struct Planner::Parts {
         : sampler(model, cost, given), options(given), random(given.seed) {}
 
     /// Returns whether there is time for more.
-    bool iterate(Pace& pace) {
+    bool iterate(DeadlineTimer& timer) {
         Queue& queue = *sampler.rollouts().queue;
-        const int wave = pace.hurried() ? samples_in_a_wave(queue.device().info(), options.models) : options.samples;
+        const int wave =
+            timer.has_deadline() ? samples_in_a_wave(queue.device().info(), options.models) : options.samples;
         const auto seed = std::uint32_t(random());
         ++draws;
         int tried = 0;
@@ -71,8 +72,8 @@ struct Planner::Parts {
             const int count = std::min(wave, options.samples - tried);
             sampler.try_samples(seed, tried, count);
             tried += count;
-            if (pace.hurried()) queue.finish();
-            in_time = pace.allows_another();
+            if (timer.has_deadline()) queue.finish();
+            in_time = timer.allows_another_wave();
         }
         sampler.update(tried);
         plan.samples += tried;
@@ -82,9 +83,9 @@ struct Planner::Parts {
     physics::Sampler sampler;
     PlannerOptions options;
     std::mt19937_64 random;
-    std::int64_t draws = 0;  ///< from it, since it was seeded
+    std::int64_t draws = 0;  ///< numbers drawn from `random` since it was seeded
     Plan plan;
-    bool warm = false;
+    bool warm = false;  ///< whether `plan` warm-starts the next call
 };
 
 Planner::Planner(const Model& model, const Cost& cost, const PlannerOptions& options)
@@ -96,15 +97,15 @@ Planner::~Planner() = default;
 const Plan& Planner::plan(const State& state, double deadline) {
     if (std::isnan(deadline)) throw InputError("the deadline must be a number");
     Parts& own = *parts_;
-    Pace pace(std::max(deadline, 0.0));
+    DeadlineTimer timer(std::max(deadline, 0.0));
     if (!own.warm) own.sampler.hold(state, own.plan);
     own.sampler.begin(state, own.plan);
     own.plan.samples = 0;
     for (int i = 0; i < own.options.iterations; ++i) {
-        if (!own.iterate(pace)) break;
+        if (!own.iterate(timer)) break;
     }
     own.sampler.end(own.plan);
-    own.plan.seconds = pace.elapsed();
+    own.plan.seconds = timer.elapsed();
     own.warm = true;
     return own.plan;
 }

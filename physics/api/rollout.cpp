@@ -20,7 +20,7 @@ struct Rollout::Parts : physics::Rollouts {
         require("term_costs", results.term_costs, {batch(), cost.size()});
         require("trouble", results.trouble, {batch()});
         if (!results.costs.empty() && cost.size() == 0) throw InputError("costs were asked for, and no term was given");
-        // A sum of zeros, which vectorises: only an infinity or a NaN spoils it.
+        // 0 x is NaN only if x is infinite or NaN. Unlike a test of each element, this sum vectorises.
         if (std::isnan((0 * Vector::Map(given.data(), std::ssize(given))).sum())) {
             throw InputError("controls must be finite");
         }

@@ -35,7 +35,7 @@ ON_EVERY_BACKEND(Randomised);
 TEST_P(Randomised, EachParameterActsInItsOwnWorldAlone) {
     const ModelArrays nominal = compile_file(ScratchFile(sledge).path);
     const Model model = import_model(nominal);
-    const Eigen::VectorXd usual = outcome(model, {}, 1, 0);
+    const Eigen::VectorXd unchanged = outcome(model, {}, 1, 0);
     for (const FieldInfo& field : model_fields) {
         const std::string name(field.name);
         ModelArrays changed = nominal;
@@ -44,9 +44,9 @@ TEST_P(Randomised, EachParameterActsInItsOwnWorldAlone) {
         for (double& value : values) both.push_back(float(value *= 1.6));
 
         const Eigen::VectorXd expected = outcome(import_model(changed), {}, 1, 0);
-        EXPECT_GT((expected - usual).norm(), 2e-4) << name;
+        EXPECT_GT((expected - unchanged).norm(), 2e-4) << name;
         EXPECT_LT((outcome(model, {{name, both}}, 2, 1) - expected).norm(), 1e-5) << name;
-        EXPECT_LT((outcome(model, {{name, both}}, 2, 0) - usual).norm(), 1e-5) << name;
+        EXPECT_LT((outcome(model, {{name, both}}, 2, 0) - unchanged).norm(), 1e-5) << name;
     }
 }
 

@@ -1,4 +1,4 @@
-// What a batch of worlds promises: repeatable, independent, and honest about trouble.
+// The guarantees of a batch: worlds are repeatable and independent, and their failures are flagged.
 #include "tests/support/backends.h"
 #include "tests/support/scene.h"
 
@@ -56,10 +56,11 @@ TEST_P(Batch, TheNumberOfWorldsChangesNoBit) {
     EXPECT_NE(of_world(many, 0, nq), of_world(many, 1, nq));
 }
 
-// So many worlds run in crews on a GPU. The last crew is not full, and has a world that has dropped out.
-TEST_P(Batch, NorDoesSharingABlock) {
+// With this many worlds, several share each thread block on a GPU. The last block is not full, and has a diverged
+// world.
+TEST_P(Batch, SharingAThreadBlockChangesNoBit) {
     constexpr int count = 1027, steps = 60;
-    if (device->info().software) GTEST_SKIP() << "software Vulkan has no crews";
+    if (device->info().software) GTEST_SKIP() << "under software Vulkan, worlds do not share a block";
     const int nq = stirrer().qpos.size(), nv = stirrer().qvel.size();
     Worlds worlds(stirrer(), *queue, {.count = count});
     std::vector<float> qvel = worlds.read(Field::qvel);
@@ -91,14 +92,14 @@ TEST_P(Batch, EveryBackendAgreesWithTheCpu) {
     EXPECT_THAT(stir(*queue, {.count = 3}, {60}), Pointwise(FloatNear(1e-4), stir(*cpu, {.count = 3}, {60})));
 }
 
-TEST(Threads, TheirNumberChangesNoBit) {
+TEST(Threads, TheNumberOfThreadsChangesNoBit) {
     const auto with = [](int threads) {
         return stir(*open_device({.backend = Backend::cpu, .threads = threads})->make_queue(), {.count = 7}, {200});
     };
     EXPECT_EQ(with(1), with(3));
 }
 
-TEST_P(Batch, ResetForgetsEverything) {
+TEST_P(Batch, AResetWorldStepsLikeANewOne) {
     Worlds worlds(stirrer(), *queue);
     worlds.set_control_schedule(shaking);
     worlds.step(130);

@@ -1,4 +1,4 @@
-// What a trajectory costs. docs/control.md has the formula and examples.
+// The terms of a trajectory's cost. docs/control.md has the formula and examples.
 #pragma once
 
 #include <string>
@@ -23,33 +23,33 @@ enum class Quantity {
     sensor
 };
 
-/// Which errors count. With the goal as a threshold: only values above it, or only those below.
+/// Which errors count: all of them, only values above the goal, or only values below it.
 enum class Side { both, above, below };
 
-/// Of the error's length x: x^2, x, or 1 if x > 0.
+/// The function of the error's norm x: x^2, x, or 1 if x > 0.
 enum class Loss { square, linear, step };
 
 /// weight * loss(max(|scale * side(value - goal)| - tolerance, 0))
 struct Term {
-    std::string name;  ///< for changing it later; may be empty
+    std::string name;  ///< for set_goal and set_weight; may be empty
     Quantity quantity = Quantity::position;
-    /// One frame, such as "cube" or "site:tip". Or labels, with a shell's wildcards, where "cube" also stands for
-    /// "cube.*"; with none, the whole vector.
+    /// One frame, such as "cube" or "site:tip". Or labels with glob wildcards, where "cube" also matches
+    /// "cube.*". No labels select the whole vector.
     std::vector<std::string> of;
     std::string relative_to;  ///< a frame; by default the world
 
-    /// Empty for zeros or no rotation. One number stands for all. With an interval, one row after another.
+    /// Empty for zeros or no rotation. One number is broadcast. With an interval, a row for each time.
     std::vector<float> goal;
     double interval = 0;   ///< s between rows, from time 0. They are interpolated, and the last one holds
-    bool repeats = false;  ///< instead, the first row follows the last
+    bool repeats = false;  ///< whether the rows repeat periodically instead
 
-    std::vector<float> scale;  ///< for each number of the error; by default ones
+    std::vector<float> scale;  ///< for each component of the error; by default ones
     Side side = Side::both;
     float tolerance = 0;
     Loss loss = Loss::square;
 
-    float weight = 1;        ///< on the mean over the states at which steps begin
-    float final_weight = 0;  ///< on the last state
+    float weight = 1;        ///< of the running cost: the mean over the states at which steps begin
+    float final_weight = 0;  ///< of the terminal cost, at the last state
 };
 
 using Cost = std::vector<Term>;

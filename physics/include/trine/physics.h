@@ -1,7 +1,7 @@
 // All that a controller needs. docs/library.md is the manual.
 //
 // A Model is immutable, and threads may share it. Every other object is for one thread at a time,
-// and separate ones are safe on separate threads.
+// and separate objects are safe on separate threads.
 #pragma once
 
 #include "trine/planner.h"

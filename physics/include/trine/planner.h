@@ -13,7 +13,8 @@ namespace detail {
 struct PlannerAccess;
 }
 
-/// How samples make the next plan: a softmin of all, the mean and spread of the elites, or the best one.
+/// The update from samples to the next plan: their softmin-weighted mean, the elite samples' mean and standard
+/// deviation, or the best sample.
 enum class Method { mppi, cross_entropy, predictive_sampling };
 
 enum class Spline { hold, linear, cubic };
@@ -28,14 +29,14 @@ struct PlannerOptions {
     Spline spline = Spline::linear;
 
     std::vector<float> noise{0.2f};   ///< the standard deviation at a knot: one for all actuators, or one each
-    float least_noise_share = 0.25f;  ///< samples take from this share of it to all. Cross-entropy adapts instead
+    float least_noise_share = 0.25f;  ///< each sample scales it by this to 1. Cross-entropy adapts it instead
     float temperature = 0.01f;        ///< MPPI's, in units of cost
-    float elite_share = 0.05f;        ///< cross-entropy's
+    float elite_share = 0.05f;        ///< the fraction of samples that cross-entropy keeps
     std::uint64_t seed = 0;
 
     /// s from the state's time until the new plan takes over. Until then, rollouts follow the old one.
     double delay = 0;
-    /// Each sample costs its mean over this many models, whose values are in simulation.parameters.
+    /// A sample's cost is its mean over this many models, whose values are in simulation.parameters.
     int models = 1;
     SimulationOptions simulation;
 };
@@ -47,12 +48,12 @@ struct TRINE_API Plan {
     Matrix knots;  ///< [knot, nu]
 
     float cost = std::numeric_limits<float>::infinity();  ///< of the last iteration's best sample
-    Vector term_costs;                                    ///< of the same
-    int samples = 0;                                      ///< that were tried, in all iterations
+    Vector term_costs;                                    ///< of the same sample
+    int samples = 0;                                      ///< the number tried, in all iterations
     Trouble trouble;                                      ///< of the best sample
-    double seconds = 0;                                   ///< that planning took
+    double seconds = 0;                                   ///< the wall time of planning
 
-    /// The first and last knots hold before and after. Each control stays between its neighbouring knots.
+    /// The controls at a time: constant before the first knot and after the last, and else between their two knots.
     void control(double time, std::span<float> ctrl) const;
     [[nodiscard]] Vector control(double time) const;
 };
@@ -65,15 +66,15 @@ public:
     Planner& operator=(Planner&& other) noexcept;
     ~Planner();
 
-    /// Improves the last plan, moved on to the state's time. The first plan starts from the state's ctrl.
+    /// Improves the last plan, shifted to the state's time. The first plan starts from the state's ctrl.
     ///
-    /// With a deadline, in seconds from now, samples are tried in waves. After the first wave none starts that
-    /// would end too late, and the plan is the best so far. The result lasts until the next call.
+    /// With a deadline, in seconds from now, samples are tried in waves, each of which fills the device. The first
+    /// wave always runs, and a later one only if it should end in time. The result is valid until the next call.
     const Plan& plan(const State& state, double deadline = std::numeric_limits<double>::infinity());
-    /// Forgets the last plan, and starts the noise again.
+    /// Discards the last plan, and reseeds the noise.
     void reset();
 
-    /// Of every term with that name. A goal keeps its number of rows, and a final weight that is not given stays.
+    /// These change every term with that name. A goal keeps its number of rows, and an omitted final weight is kept.
     void set_goal(std::string_view term, std::span<const float> goal);
     void set_weight(std::string_view term, float weight, std::optional<float> final_weight = {});
 

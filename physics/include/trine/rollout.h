@@ -10,12 +10,12 @@ namespace trine {
 
 struct RolloutOptions {
     int batch = 1;  ///< rollouts in a call
-    int steps = 1;  ///< in each
+    int steps = 1;  ///< in each rollout
     Cost cost;      ///< may be empty, if no costs are asked for
     SimulationOptions simulation;
 };
 
-/// Where results go. One that is empty is not computed.
+/// The caller's arrays for the results. An empty one is not computed.
 struct RolloutResults {
     std::span<float> states;      ///< [batch, step, nq + nv + na], after each step
     std::span<float> sensors;     ///< [batch, step, nsensordata], as each step begins
@@ -33,13 +33,13 @@ public:
     ~Rollout();
 
     /// From one state, or one for each of the batch. `controls` is [batch, step, nu]; if it is empty, each state's
-    /// ctrl holds. A rollout that diverges repeats its last finite state.
+    /// ctrl is held. A rollout that diverges repeats its last finite state.
     void operator()(std::span<const State> starts, std::span<const float> controls, const RolloutResults& results);
     void operator()(const State& start, std::span<const float> controls, const RolloutResults& results) {
         (*this)({&start, 1}, controls, results);
     }
 
-    /// Of every term with that name. A goal keeps its number of rows, and a final weight that is not given stays.
+    /// These change every term with that name. A goal keeps its number of rows, and an omitted final weight is kept.
     void set_goal(std::string_view term, std::span<const float> goal);
     void set_weight(std::string_view term, float weight, std::optional<float> final_weight = {});
 

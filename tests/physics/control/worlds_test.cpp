@@ -38,7 +38,7 @@ TEST_P(Library, ARestoredWorldGoesOnAsIfItHadNeverStopped) {
     EXPECT_NE(second.save(2).qpos, first.save(1).qpos);
 }
 
-TEST_P(Library, AStepReportsWhatMuJoCosDoes) {
+TEST_P(Library, OutputsAfterAStepAreMuJoCos) {
     for (const char* integrator : {"Euler", "RK4", "implicit"}) {
         SCOPED_TRACE(integrator);
         const ScratchFile file(fmt::format(R"(<mujoco><option integrator="{}"/><worldbody>
@@ -49,7 +49,7 @@ TEST_P(Library, AStepReportsWhatMuJoCosDoes) {
         Worlds worlds(Model(file.path), {.simulation = simulation()});
         worlds.step(7);
         for (int step = 0; step < 7; ++step) mj_step(oracle.m, oracle.d);
-        if (oracle.m->opt.integrator == mjINT_RK4) {  // MuJoCo leaves the poses of its last slope
+        if (oracle.m->opt.integrator == mjINT_RK4) {  // MuJoCo leaves the poses of its last Runge-Kutta stage
             worlds.forward();
             mj_forward(oracle.m, oracle.d);
         }
@@ -60,7 +60,7 @@ TEST_P(Library, AStepReportsWhatMuJoCosDoes) {
     }
 }
 
-TEST_P(Library, TimeGathersNoRoundingAndCanBeSet) {
+TEST_P(Library, TimeAccumulatesNoRoundingErrorAndCanBeSet) {
     Worlds worlds(model_of(slider_xml), {.count = 2, .simulation = simulation()});
     worlds.step(2000);
     EXPECT_FLOAT_EQ(worlds.read(Field::time)(1), 100);

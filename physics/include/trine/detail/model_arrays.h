@@ -22,9 +22,9 @@ struct ModelArrays {
     std::string name;
     /// As mj_version gives it: 3012000 for 3.12.0.
     int version = 0;
-    /// What that version's enumerators stand for, such as 6 for "mjGEOM_BOX".
+    /// The values of that version's enumerators, such as 6 for "mjGEOM_BOX".
     std::map<std::string, int> enums;
-    /// The arrays of mjtNum, options aside. They hold physical quantities; the others hold indices, kinds and looks.
+    /// The names of the mjtNum arrays outside `opt`, which hold physical quantities. Others hold indices, types or colours.
     std::vector<std::string> quantities;
     /// tex_data, which is too large to hold as doubles.
     std::vector<std::uint8_t> texture_bytes;
