@@ -1,9 +1,9 @@
-// The sizes of shapes, and the boxes that hold them.
+// Primitive collision shapes, and oriented bounding boxes.
 #pragma once
 
 #include <span>
 
-#include "physics/step/tables.h"
+#include "physics/tables/model_tables.h"
 
 namespace trine::physics {
 
@@ -13,7 +13,7 @@ kernel::Shape primitive(int kind, kernel::vec3 size);
 /// Sizes a bound to hold the shape, with `slack` to spare.
 void fit_bound(const kernel::Shape& shape, float slack, kernel::Bound& bound);
 
-/// For bounds of one body: the smallest of the boxes along the body's own axes and along each one's.
+/// The smallest box around several bounds of one body, among those along the body's axes and along each bound's.
 kernel::Bound bound_around(std::span<const kernel::Bound> parts);
 
 }  // namespace trine::physics

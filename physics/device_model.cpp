@@ -26,31 +26,31 @@ Ptr<const T> DeviceModel::upload(const std::vector<T>& table, Queue& queue) {
 
 void DeviceModel::upload_fixed(const Model& model, Queue& queue) {
     tables_.bodies = upload(model.bodies, queue);
-    tables_.foils = upload(model.foils, queue);
+    tables_.fluid_ellipsoids = upload(model.fluid_ellipsoids, queue);
     tables_.frames = upload(model.frames, queue);
     tables_.sites = upload(model.sites, queue);
-    tables_.branches = upload(model.branches, queue);
-    tables_.branch_levels = upload(model.branch_levels, queue);
+    tables_.tree_edges = upload(model.tree_edges, queue);
+    tables_.edge_levels = upload(model.edge_levels, queue);
     tables_.trees = upload(model.trees, queue);
     tables_.joints = upload(model.joints, queue);
     tables_.qpos_spring = upload(model.qpos_spring, queue);
     tables_.dofs = upload(model.dofs, queue);
-    tables_.links = upload(model.links, queue);
-    tables_.link_pairs = {reinterpret_cast<const uvec4*>(tables_.links.at)};
+    tables_.ancestors = upload(model.ancestors, queue);
+    tables_.ancestor_pairs = {reinterpret_cast<const uvec4*>(tables_.ancestors.at)};
     tables_.entries = upload(model.entries, queue);
     tables_.entry_levels = upload(model.entry_levels, queue);
     tables_.coordinates = upload(model.coordinates, queue);
-    tables_.levers = upload(model.levers, queue);
-    tables_.arms = upload(model.arms, queue);
-    tables_.arms_by_dof = upload(model.arms_by_dof, queue);
-    tables_.spans = upload(model.spans, queue);
+    tables_.derived_coordinates = upload(model.derived_coordinates, queue);
+    tables_.jacobian_entries = upload(model.jacobian_entries, queue);
+    tables_.jacobian_by_dof = upload(model.jacobian_by_dof, queue);
+    tables_.tendon_segments = upload(model.tendon_segments, queue);
     tables_.couplings = upload(model.couplings, queue);
-    tables_.drives = upload(model.drives, queue);
+    tables_.actuators_by_coordinate = upload(model.actuators_by_coordinate, queue);
     tables_.muscles = upload(model.muscles, queue);
     tables_.bound_pairs = upload(model.bound_pairs, queue);
     tables_.pairs = upload(model.pairs, queue);
     tables_.grid_members = upload(model.grid_members, queue);
-    tables_.materials = upload(model.materials, queue);
+    tables_.pair_parameters = upload(model.pair_parameters, queue);
     tables_.hull_vertices = upload(model.hull_vertices, queue);
     tables_.hull_edges = upload(model.hull_edges, queue);
     tables_.hull_cells = upload(model.hull_cells, queue);
@@ -84,7 +84,7 @@ void DeviceModel::upload_varied(const Model& model, const VariedTables& varied, 
             radius = std::max(radius, varied.bounds[first + member.bound].radius);
     }
     tables_.grid = {.member_count = size_of(model.grid_members),
-                    .finish_count = model.finish_count,
+                    .parameter_set_count = model.parameter_set_count,
                     .bucket_count = int(std::bit_ceil(4 * model.grid_members.size())),
                     .cells_per_metre = 1 / (2 * rounding * radius)};
 }
@@ -97,15 +97,15 @@ void DeviceModel::describe(const Model& model) {
     tables_.nmocap = size_of(model.initial.mocap_pos) / 3;
     tables_.nsensordata = model.sensordata.size();
     tables_.body_count = size_of(model.bodies);
-    tables_.branch_level_count = size_of(model.branch_levels) - 1;
+    tables_.edge_level_count = size_of(model.edge_levels) - 1;
     tables_.tree_count = size_of(model.trees);
     tables_.joint_count = size_of(model.joints);
     tables_.entry_count = size_of(model.entries);
-    tables_.entry_room = model.entry_room;
+    tables_.padded_entry_count = model.padded_entry_count;
     tables_.entry_level_count = size_of(model.entry_levels) - 1;
     tables_.tendon_count = model.tendon_count;
-    tables_.lever_count = size_of(model.levers);
-    tables_.arm_count = size_of(model.arms);
+    tables_.derived_count = size_of(model.derived_coordinates);
+    tables_.nonzero_count = size_of(model.jacobian_entries);
     tables_.sensor_count = size_of(model.sensors);
     tables_.target_count = size_of(model.targets);
     tables_.shape_count = size_of(model.shapes);
@@ -114,7 +114,7 @@ void DeviceModel::describe(const Model& model) {
     tables_.pair_count = size_of(model.pairs);
 
     tables_.has_torques = int(has_torques(model));
-    tables_.has_compensation = int(has_compensation(model));
+    tables_.has_gravcomp = int(has_gravcomp(model));
     tables_.has_adhesion = int(has_adhesion(model));
     tables_.has_fluid = int(has_fluid(model));
     tables_.fluid = model.fluid;

@@ -1,4 +1,4 @@
-// How much room one world of a model needs, and where everything goes in it.
+// The sizes of the arrays that one world of a model needs, and the layout of its arena.
 #pragma once
 
 #include "physics/model.h"
@@ -6,31 +6,28 @@
 
 namespace trine::physics {
 
-/// Four sweeps for each millisecond of the step, from 8 to 40.
-int default_sweeps(const Model& model);
-
 /// Enough for every shape to rest on something and for loose bodies to pile up.
 int default_max_contacts(const Model& model);
 
-/// Room for the pairs that the broad phase finds.
+/// The capacity of the broad phase's list of candidate pairs.
 int max_candidates(const Model& model, int max_contacts);
 
-/// The most dofs that can move one contact, with their padding.
-int widest_contact(const Model& model);
+/// The most dofs that can move one contact, rounded up to ROW_STRIDE.
+int max_contact_dofs(const Model& model);
 
 /// Whether any contact has torsional or rolling friction.
 bool has_torques(const Model& model);
 
-/// Whether the model has anything that kernels wrap in `extra`.
-bool needs_extras(const Model& model);
+/// Whether the model has any feature that kernels wrap in unless_basic, and so cannot run in step_basic.
+bool needs_full_kernel(const Model& model);
 
-bool has_compensation(const Model& model);
+bool has_gravcomp(const Model& model);
 bool has_fluid(const Model& model);
 bool has_adhesion(const Model& model);
 
-/// The dofs that move both bodies.
-int count_common_links(const Model& model, int body_a, int body_b);
+/// The number of dofs that move both bodies.
+int count_common_ancestors(const Model& model, int body_a, int body_b);
 
-kernel::Layout arena_layout(const Model& model, int max_contacts, bool comfree);
+kernel::ArenaLayout arena_layout(const Model& model, int max_contacts, const kernel::SolverOptions& solver);
 
 }  // namespace trine::physics

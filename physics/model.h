@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "physics/step/tables.h"
+#include "physics/tables/model_tables.h"
 
 namespace trine::physics {
 
@@ -36,12 +36,12 @@ struct ShapeGroup {
     int first, end, bound;
 };
 
-/// Ones for the terms of MuJoCo's gainprm and biasprm that an actuator's type uses.
+/// Masks with ones for the terms of gainprm and biasprm that an actuator's type uses.
 struct ActuatorTerms {
     kernel::vec3 gain, bias;
 };
 
-/// The headers in tables/ describe the tables.
+/// The counterpart of mjModel. The headers in tables/ describe its tables.
 struct Model {
     std::string name;
     double timestep = 0;
@@ -59,34 +59,34 @@ struct Model {
 
     std::vector<kernel::Body> bodies;
     std::vector<kernel::Inertial> inertials;
-    std::vector<kernel::Foil> foils;
+    std::vector<kernel::FluidEllipsoid> fluid_ellipsoids;
     std::vector<kernel::Frame> frames;
     std::vector<kernel::Frame> sites;
-    std::vector<kernel::Branch> branches;
-    std::vector<int> branch_levels;
+    std::vector<kernel::TreeEdge> tree_edges;
+    std::vector<int> edge_levels;
     std::vector<kernel::Tree> trees;
     std::vector<kernel::Joint> joints;
     std::vector<float> qpos_spring;
     std::vector<kernel::Dof> dofs;
     std::vector<float> dampings;
-    std::vector<kernel::Link> links;
+    std::vector<kernel::Ancestor> ancestors;
     std::vector<kernel::InertiaEntry> entries;
-    int entry_room = 0;  ///< floats, with their padding
+    int padded_entry_count = 0;  ///< the floats of the sparse inertia, with its padding
     std::vector<int> entry_levels;
 
     int tendon_count = 0;
     std::vector<kernel::Coordinate> coordinates;
-    std::vector<kernel::Lever> levers;
-    std::vector<kernel::Arm> arms;
-    std::vector<kernel::ArmOfDof> arms_by_dof;
-    std::vector<kernel::Span> spans;
+    std::vector<kernel::DerivedCoordinate> derived_coordinates;
+    std::vector<kernel::JacobianEntry> jacobian_entries;
+    std::vector<kernel::JacobianColumnEntry> jacobian_by_dof;
+    std::vector<kernel::TendonSegment> tendon_segments;
     std::vector<kernel::Coupling> couplings;
     std::vector<kernel::Actuator> actuators;
     std::vector<ActuatorTerms> actuator_terms;
-    std::vector<int> drives;
+    std::vector<int> actuators_by_coordinate;
     std::vector<kernel::Muscle> muscles;
 
-    int finish_count = 0;
+    int parameter_set_count = 0;
     std::vector<kernel::Shape> shapes;
     std::vector<kernel::Surface> surfaces;
     std::vector<ShapeGroup> groups;
@@ -94,7 +94,7 @@ struct Model {
     std::vector<kernel::BoundPair> bound_pairs;
     std::vector<kernel::Pair> pairs;
     std::vector<kernel::GridMember> grid_members;
-    std::vector<kernel::Material> materials;
+    std::vector<kernel::PairParameters> pair_parameters;
     std::vector<kernel::HullVertex> hull_vertices;
     std::vector<kernel::HullEdge> hull_edges, hull_cells;
     std::vector<kernel::HullFace> hull_faces;
@@ -113,7 +113,7 @@ struct Model {
     [[nodiscard]] const Keyframe& keyframe(std::string_view wanted) const;
 };
 
-/// Kernels count in ints.
+/// A table's size as an int, which is what kernels index with.
 template <class T>
 int size_of(const std::vector<T>& table) {
     return int(table.size());

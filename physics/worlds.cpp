@@ -99,19 +99,19 @@ void Worlds::launch(const char* name, StepArgs args, int worlds) {
     }
     Spread& spread = args.spread;
     const int stages = args.outputs.last_steps > 0 ? stages_with_outputs_ : stages_without_outputs_;
-    for (spread.stage = 0; spread.stage < stages; ++spread.stage) {
+    for (spread.phase = 0; spread.phase < stages; ++spread.phase) {
         queue_.run(name, step_spread, {worlds * spread.teams_per_world}, args);
     }
 }
 
-int Worlds::count_stages(bool with_every_output) {
+int Worlds::count_phases(bool with_every_output) {
     StepArgs walk = with_outputs(Outputs::none);
     walk.steps = 1;
     OutputRequest& outputs = walk.outputs;
     outputs.last_steps = outputs.body_poses = outputs.frame_poses = outputs.constraints = outputs.sensors =
         int(with_every_output);
     walk.end_world = 1;
-    walk.spread.stage = NONE;
+    walk.spread.phase = NONE;
     queue_.run("count stages", step_spread, {1}, walk);
     int stages = 0;
     queue_.download({&stages, 1}, tallies_);

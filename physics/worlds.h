@@ -7,6 +7,7 @@
 #include "physics/device_model.h"
 #include "physics/fields.h"
 #include "physics/reset_buffer.h"
+#include "physics/solver_options.h"
 
 namespace trine {
 class Archive;
@@ -19,9 +20,7 @@ struct WorldOptions {
     int max_contacts = 0;        ///< in one world; 0 chooses from the model
     std::vector<Field> outputs;  ///< requested from the start. Any other output is requested by its first read
 
-    ContactMode mode = ContactMode::anchored;
-    int sweeps = 0;  ///< anchored's; 0 chooses from the timestep
-    float comfree_stiffness = 0.2f, comfree_damping = 0.001f;
+    SolverOptions solver = solver_options();
 
     /// Whether each world is spread over wide teams. By default, if it is too big for a GPU's shared memory.
     std::optional<bool> spread;
@@ -136,7 +135,7 @@ private:
     void plan_spread();
     [[nodiscard]] std::size_t checked_world(int world) const;
     /// The launches that one step takes when several teams share a world: without outputs, or with all stages'.
-    int count_stages(bool with_every_output);
+    int count_phases(bool with_every_output);
     /// The arguments of a launch that takes no step yet.
     kernel::StepArgs with_outputs(Outputs outputs);
     /// Computes the outputs that `args` has, for the present state.

@@ -7,7 +7,6 @@ namespace {
 
 using namespace kernel;
 
-constexpr int max_sweeps = 10'000;
 constexpr std::int64_t max_coefficients = 1 << 24;     // the arena counts them in floats
 constexpr std::size_t largest_fused_arena = 28 << 10;  // bytes; with more, too few teams fit on a GPU at once
 constexpr int items_per_team = 256;
@@ -22,24 +21,16 @@ WorldOptions resolve(WorldOptions options, const Model& model, const DeviceInfo&
             device.name);
     }
     if (options.count < 1) throw input_error("the number of worlds must be at least 1, and is {}", options.count);
-    if (options.sweeps < 0 || options.sweeps > max_sweeps) {
-        throw input_error("sweeps must be from 1 to {}, and is {}", max_sweeps, options.sweeps);
-    }
-    if (!(options.comfree_stiffness > 0) || !(options.comfree_damping >= 0)) {
-        throw input_error("comfree_stiffness must be positive and comfree_damping not negative, and they are {} and {}",
-                          options.comfree_stiffness, options.comfree_damping);
-    }
-    if (options.sweeps == 0) options.sweeps = default_sweeps(model);
+    options.solver = resolve_solver_options(options.solver, model);
     if (options.max_contacts == 0) options.max_contacts = default_max_contacts(model);
-    const std::int64_t contact_limit = max_coefficients / std::max(widest_contact(model), 1);
+    const std::int64_t contact_limit = max_coefficients / std::max(max_contact_dofs(model), 1);
     if (options.max_contacts < 0 || options.max_contacts > contact_limit) {
         throw input_error("max_contacts must be from 1 to {} for this model, and is {}", contact_limit,
                           options.max_contacts);
     }
 
     // The choice ignores the number of worlds, because the two kernels round differently.
-    const std::size_t arena =
-        sizeof(float) * arena_layout(model, options.max_contacts, options.mode == ContactMode::comfree).size;
+    const std::size_t arena = sizeof(float) * arena_layout(model, options.max_contacts, options.solver).size;
     const bool too_big = arena > device.shared_bytes || (device.backend != Backend::cpu && arena > largest_fused_arena);
     options.spread = options.spread.value_or(too_big);
     return options;
@@ -65,15 +56,14 @@ Worlds::Worlds(const Model& model, Queue& queue, const WorldOptions& options, co
       reset_buffer_(model, options_.max_contacts, queue.device()),
       timestep_(model.timestep),
       senses_accelerations_(std::ranges::any_of(model.sensors, reads_acceleration)) {
-    const bool comfree = options_.mode == ContactMode::comfree;
-    basic_ = !comfree && !needs_extras(model);
+    basic_ = options_.solver.mode == MODE_ANCHORED && !needs_full_kernel(model);
     args_.model = model_.tables();
-    args_.solver = {options_.sweeps, int(comfree), options_.comfree_stiffness, options_.comfree_damping};
-    args_.arena = arena_layout(model, options_.max_contacts, comfree);
+    args_.solver = options_.solver;
+    args_.arena = arena_layout(model, options_.max_contacts, options_.solver);
     args_.workspace.max_candidates = max_candidates(model, options_.max_contacts);
     args_.workspace.max_neighbours = model.grid_members.empty() ? 0 : args_.workspace.max_candidates;
     args_.workspace.max_contacts = options_.max_contacts;
-    args_.workspace.max_width = widest_contact(model);
+    args_.workspace.max_width = max_contact_dofs(model);
     if (parameters.contains("geom_size")) geom_sizes_ = parameters.at("geom_size");
     allocate_workspace();
     allocate_data(model);
@@ -122,10 +112,10 @@ void Worlds::plan_spread() {
     if (spread.teams_per_world == 1) return;
 
     spread.tallies = (tallies_ = per_world<int>(spread.teams_per_world)).ptr();
-    stages_without_outputs_ = count_stages(false);
-    stages_with_outputs_ = count_stages(true);
-    spread.stage_count = stages_with_outputs_;
-    spread.totals = workspace<int>(spread.stage_count);
+    stages_without_outputs_ = count_phases(false);
+    stages_with_outputs_ = count_phases(true);
+    spread.phase_count = stages_with_outputs_;
+    spread.totals = workspace<int>(spread.phase_count);
 }
 
 }  // namespace trine::physics

@@ -9,6 +9,7 @@
 #include "engine/tokamak/equilibrium_facts.h"
 #include "physics/api/compiled_model.h"
 #include "physics/layout.h"
+#include "physics/solver_options.h"
 #include "splatting/arrays.h"
 #include "splatting/formats/recognise.h"
 #include "trine/splat_files.h"

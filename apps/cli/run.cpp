@@ -65,7 +65,7 @@ void report(const engine::RobotRun& run, const engine::RobotOutcome& outcome, co
 
 void run_robots(Request request, const CLI::App& command, Ranks& ranks) {
     refuse(command, {"--field-error"}, "robots");
-    if (request.contact == "comfree") request.settings.options.mode = ContactMode::comfree;
+    if (request.contact == "comfree") request.settings.options.solver.mode = int(ContactMode::comfree);
     for (const std::string& assignment : request.assignments) request.settings.set(assignment);
     const engine::RunTarget& target = request.target;
     if (ranks.leads() && !request.settings.every)

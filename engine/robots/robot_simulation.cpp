@@ -60,8 +60,8 @@ WorldOptions options_for(const RobotSettings& settings, const Inputs& inputs, co
 
 bool is_too_stiff_for_comfree(const Model& model) {
     constexpr float stiffest = 0.99f;
-    return std::ranges::any_of(model.materials, [](const kernel::Material& material) {
-        return std::max(material.softness.shallow, material.softness.deep) >= stiffest;
+    return std::ranges::any_of(model.pair_parameters, [](const kernel::PairParameters& pair) {
+        return std::max(pair.sol_params.dmin, pair.sol_params.dmax) >= stiffest;
     });
 }
 
@@ -100,7 +100,7 @@ RobotRun::RobotRun(const RobotSettings& settings, Device& device, Ranks& ranks)
     for (const Field field : recorded_.fields)
         manifest_.series.push_back(series_of(field, model(), options().max_contacts));
     if (worlds_.is_allocated(Field::contacts)) manifest_.geom_names = model().geom_names;
-    if (options().mode == ContactMode::comfree && is_too_stiff_for_comfree(model())) {
+    if (physics::contact_mode(options().solver) == ContactMode::comfree && is_too_stiff_for_comfree(model())) {
         notes_.emplace_back(
             "a colliding geom has a solimp of 0.99 or more, with which comfree may diverge; anchored does not");
     }

@@ -4,10 +4,10 @@
 
 #include <cmath>
 
-#include "foundation/text/decimal.h"
-#include "foundation/text/spelling.h"
 #include "engine/output/provenance.h"
 #include "engine/robots/control_loop.h"
+#include "foundation/text/decimal.h"
+#include "foundation/text/spelling.h"
 #include "physics/api/compiled_model.h"
 
 namespace trine::engine {
@@ -61,13 +61,13 @@ void RobotSettings::set(std::string_view assignment) {
     } else if (key == "integrator") {
         overrides["opt.integrator"] = physics::integrator_code(value);
     } else if (key == "sweeps") {
-        options.sweeps = positive<int>(key, value);
+        options.solver.sweeps = positive<int>(key, value);
     } else if (key == "max_contacts") {
         options.max_contacts = positive<int>(key, value);
     } else if (key == "comfree_stiffness") {
-        options.comfree_stiffness = positive<float>(key, value);
+        options.solver.comfree_stiffness = positive<float>(key, value);
     } else if (key == "comfree_damping") {
-        options.comfree_damping = positive<float>(key, value, true);
+        options.solver.comfree_damping = positive<float>(key, value, true);
     } else if (kind_of(file) == FileKind::task) {
         task_overrides.emplace_back(assignment);
     } else {
@@ -110,10 +110,10 @@ Json RobotSource::describe(const RobotSettings& settings, const physics::Worlds&
                  {"integrator", model.integrator_name()},
                  {"noise", settings.noise},
                  {"seed", settings.seed.value_or(0)},
-                 {"contact", options.mode == ContactMode::comfree ? "comfree" : "anchored"},
-                 {"comfree_stiffness", options.comfree_stiffness},
-                 {"comfree_damping", options.comfree_damping},
-                 {"sweeps", options.sweeps},
+                 {"contact", physics::contact_mode(options.solver) == ContactMode::comfree ? "comfree" : "anchored"},
+                 {"comfree_stiffness", options.solver.comfree_stiffness},
+                 {"comfree_damping", options.solver.comfree_damping},
+                 {"sweeps", options.solver.sweeps},
                  {"max_contacts", options.max_contacts}};
     json.update(settings_of(device));
     if (!task) return json;

@@ -5,12 +5,7 @@
 namespace trine::detail {
 
 physics::WorldOptions options_of(const SimulationOptions& simulation, int worlds) {
-    return {.count = worlds,
-            .max_contacts = simulation.max_contacts,
-            .mode = simulation.contact,
-            .sweeps = simulation.sweeps,
-            .comfree_stiffness = simulation.comfree_stiffness,
-            .comfree_damping = simulation.comfree_damping};
+    return {.count = worlds, .max_contacts = simulation.max_contacts, .solver = physics::solver_options(simulation)};
 }
 
 void require_size(std::string_view argument, std::size_t size, std::initializer_list<int> shape) {

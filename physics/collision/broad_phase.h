@@ -1,26 +1,28 @@
-// Finds the pairs of shapes that are close enough to need the narrow phase: first by the boxes
-// around whole bodies, then by those around single shapes. This is for the model's list of pairs; grid.h finds the
-// rest.
+// The broad phase over the model's list of pairs: it keeps the pairs of shapes whose oriented bounding boxes overlap,
+// testing first the boxes around whole bodies, and then those around single shapes. grid.h finds the other pairs.
 #ifndef TRINE_PHYSICS_COLLISION_BROAD_PHASE_H
 #define TRINE_PHYSICS_COLLISION_BROAD_PHASE_H
+
+#include "physics/step/arena.h"
 
 #define NEAR_PAIR(i) STORED(near_pairs, MODEL.pair_count, i)
 #define BUCKET(i) STORED(buckets, MODEL.grid.bucket_count, i)
 
 FN Pose bound_pose(int bound) { return load_pose(args.arena.bound_poses, bound); }
 
+// Moves the bounding boxes into the world, and empties the grid.
 FN void place_bounds() {
     FOR_EACH(i, 0, MODEL.bound_count) {
         Bound bound = BOUND(i);
         store_pose(args.arena.bound_poses, i, compose(body_pose(bound.body), make_pose(bound.pos, bound.quat)));
     }
-    FOR_EACH(i, 0, extra(MODEL.grid.bucket_count)) BUCKET(i) = NONE;
-    end_stage();
+    FOR_EACH(i, 0, unless_basic(MODEL.grid.bucket_count)) BUCKET(i) = NONE;
+    end_phase();
 }
 
 FN mat3 magnitudes(mat3 m) { return mat3(abs(m[0]), abs(m[1]), abs(m[2])); }
 
-// Bounding spheres, then the six face normals as separating axes. Only `a` may be a half space.
+// A conservative test: bounding spheres, then the six face normals as separating axes. Only `a` may be a half space.
 FN bool bounds_overlap(int a, int b) {
     Bound first = BOUND(a), second = BOUND(b);
     bool half_space = first.radius == UNBOUNDED;
@@ -37,6 +39,7 @@ FN bool bounds_overlap(int a, int b) {
                largest(abs(relative.pos * axes) - second.size - first.size * spread)) <= 0.0f;
 }
 
+// Fills NEAR_PAIR, and returns its length.
 FN int list_pairs_of_near_bodies() {
     int list = open_list();
     FOR_EACH_IN_ORDER(i, MODEL.bound_pair_count) {

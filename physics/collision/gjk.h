@@ -1,9 +1,13 @@
-// The distance between two convex cores (Gilbert, Johnson and Keerthi 1988).
+// The distance between two convex cores, by GJK (Gilbert, Johnson and Keerthi 1988).
 //
-// The cores overlap exactly when their difference, b - a, holds the origin. Each iteration adds the
-// difference's farthest point towards the origin to a simplex, and keeps the part that is nearest.
+// The cores overlap exactly when their Minkowski difference, b - a, holds the origin. Each iteration adds the
+// difference's support point towards the origin to a simplex, and keeps the sub-simplex that is nearest the origin.
 #ifndef TRINE_PHYSICS_COLLISION_GJK_H
 #define TRINE_PHYSICS_COLLISION_GJK_H
+
+#include "physics/collision/support.h"
+#include "physics/collision/workspace.h"
+#include "physics/step/arena.h"
 
 CONST float CONVERGED = 1e-5f;  // of the smaller shape's size
 CONST float ROUNDING = 4e-7f;   // of the larger shape's size
@@ -12,7 +16,7 @@ FN float tolerance_for(ShapePair pair) {
     return CONVERGED * min(pair.a.scale, pair.b.scale) + ROUNDING * max(pair.a.scale, pair.b.scale);
 }
 
-// `number` is a free place in ON_B.
+// The Minkowski difference's support point. `number` is a free place in ON_B, for its witness point.
 FN DifferencePoint difference_support(ShapePair pair, vec3 direction, int number) {
     vec3 on_b = support_of_b(pair, direction);
     ON_B(number) = vec4(on_b, 0.0f);
@@ -23,7 +27,7 @@ FN DifferencePoint difference_support(ShapePair pair, vec3 direction, int number
 struct Simplex {
     DifferencePoint corners[3];
     int count;
-    float u, v;  // of its nearest point to the origin, as in a Projection
+    float u, v;  // barycentric coordinates of its point that is nearest the origin, as in a Projection
 };
 
 // The point a + u (b - a) + v (c - a) of a triangle's plane that is nearest the origin.
@@ -58,29 +62,29 @@ FN vec3 point_on_b(Simplex simplex) {
     return a + simplex.u * (b - a) + simplex.v * (vec3(ON_B(simplex.corners[2].on_b)) - a);
 }
 
-// A new point, with count - 1 of an old simplex's corners from `first` on.
-struct Part {
+// A new point, and count - 1 of an old simplex's corners from `first` on.
+struct SubSimplex {
     Projection nearest;
     int first, count;
 };
 
-// The nearest part of the simplex that a new point joins. Only parts that include the point can be nearer than before.
-FN Part nearest_part(Simplex old, vec3 added) {
-    Part best = {{added, 0.0f, 0.0f, true}, 0, 1};
+// The sub-simplex that is nearest the origin once a point is added. Only those with the new point can be nearer.
+FN SubSimplex nearest_sub_simplex(Simplex old, vec3 added) {
+    SubSimplex best = {{added, 0.0f, 0.0f, true}, 0, 1};
     UNROLL for (int i = 0; i < 3; ++i) {
         if (i >= old.count) continue;
-        Part edge = {project_on_edge(added, old.corners[i].at), i, 2};
+        SubSimplex edge = {project_on_edge(added, old.corners[i].at), i, 2};
         if (squared(edge.nearest.at) < squared(best.nearest.at)) best = edge;
     }
     UNROLL for (int i = 0; i < 3; ++i) {
         if (old.count < (i == 0 ? 2 : 3)) continue;
-        Part face = {project_origin(added, old.corners[i].at, old.corners[(i + 1) % 3].at), i, 3};
+        SubSimplex face = {project_origin(added, old.corners[i].at, old.corners[(i + 1) % 3].at), i, 3};
         if (face.nearest.inside && squared(face.nearest.at) <= squared(best.nearest.at)) best = face;
     }
     return best;
 }
 
-FN Simplex simplex_of(Part part, Simplex old, DifferencePoint added) {
+FN Simplex simplex_of(SubSimplex part, Simplex old, DifferencePoint added) {
     Simplex simplex = {{added, old.corners[0], old.corners[1]}, part.count, part.nearest.u, part.nearest.v};
     UNROLL for (int i = 1; i < 3; ++i) {
         if (part.first != i) continue;
@@ -98,8 +102,9 @@ FN bool encloses_origin(Simplex base, vec3 apex) {
     return largest(sides) <= 0.0f || largest(-sides) <= 0.0f;
 }
 
-// Returns whether the cores are apart. If so `result` has the normal and distance of their separation, or of any that
-// exceeds `reach`. If not, `simplex` is close to the origin. At first that is empty, and `result` guesses the normal.
+// Runs GJK, and returns whether the cores are apart. If so, `result` has their separation, or any separation that
+// exceeds `reach`. If not, `simplex` is close to the origin. On entry `simplex` is empty, and `result` guesses the
+// normal.
 FN bool cores_apart(ShapePair pair, float reach, REF(Separation) result, REF(Simplex) simplex) {
     float tolerance = tolerance_for(pair);
     vec3 normal = result.normal;
@@ -112,7 +117,7 @@ FN bool cores_apart(ShapePair pair, float reach, REF(Separation) result, REF(Sim
         if (lower > reach || upper - result.distance < tolerance) return true;
         if (lower < 0.0f && simplex.count == 3 && encloses_origin(simplex, added.at)) return false;
 
-        Part part = nearest_part(simplex, added.at);
+        SubSimplex part = nearest_sub_simplex(simplex, added.at);
         float distance = length(part.nearest.at);
         if (!(distance < upper)) break;  // rounding has stopped progress
         simplex = simplex_of(part, simplex, added);

@@ -1,10 +1,13 @@
-// The broad phase among many small bodies, in time linear in their number: a hash of cubic cells, each
-// as wide as the largest member, so that a member can touch only those in the 27 cells around its own.
+// The broad phase among many small bodies, in linear time: a spatial hash of cubic cells. A cell is as wide as the
+// largest member, so a member can touch only those in the 27 cells around its own.
 //
-// A bucket lists its members in whatever order they came. Each member sorts the neighbours that it finds,
-// so the result is always the same.
+// Atomics put a bucket's members in any order. Each member sorts the neighbours that it finds, so the result repeats.
 #ifndef TRINE_PHYSICS_COLLISION_GRID_H
 #define TRINE_PHYSICS_COLLISION_GRID_H
+
+#include "compute/kernels/hash.h"
+#include "physics/collision/broad_phase.h"
+#include "physics/step/arena.h"
 
 #define SPHERE(member) STORED(spheres, MODEL.grid.member_count, member)
 #define NEIGHBOURS(i) STORED(neighbours, args.workspace.max_neighbours, i)
@@ -26,7 +29,7 @@ FN int bucket_of(Cell cell) {
     return int((uint(cell.x) + pcg_hash(uint(cell.y) * 73856093u + uint(cell.z))) & uint(MODEL.grid.bucket_count - 1));
 }
 
-// Into the sorted neighbours from `first` to `end`. If there is no room, the last one drops out.
+// Inserts a pair into the sorted neighbours from `first` to `end`. If there is no room, the last one drops out.
 FN void insert_neighbour(int member, int other, int first, int end) {
     int room = args.workspace.max_neighbours;
     int place = min(end, room);
@@ -66,7 +69,8 @@ FN int visit_shapes(Neighbours members, int first) {
         Surface one = SURFACE(a), two = SURFACE(b);
         if (!masks_match(one, two) || !bounds_overlap(a, b)) continue;
         bool ordered = SHAPE(a).kind <= SHAPE(b).kind;
-        Pair pair = {ordered ? a : b, ordered ? b : a, MODEL.grid.finish_count * one.finish + two.finish,
+        Pair pair = {ordered ? a : b, ordered ? b : a,
+                     MODEL.grid.parameter_set_count * one.parameter_set + two.parameter_set,
                      MODEL.pair_count + own.first_shape * MODEL.shape_count + other.first_shape * own.shape_count + i};
         if (first != NONE && first + count < args.workspace.max_candidates) CANDIDATE(first + count) = pair;
         ++count;
@@ -74,8 +78,8 @@ FN int visit_shapes(Neighbours members, int first) {
     return count;
 }
 
-// Each of these two lists takes one visit to count and another to fill. The visits share a call, so that it
-// is compiled once. Both fill their lists as far as there is room, and return how many they found.
+// Each of these two lists takes one visit to count, and another to fill; the loop gives the visits one call site. Both
+// functions fill their lists as far as there is room, and return how many items they found.
 
 FN int list_neighbours() {
     FOR_EACH(i, 0, MODEL.grid.member_count) {
@@ -84,7 +88,7 @@ FN int list_neighbours() {
         SPHERE(i) = sphere;
         NEXT_MEMBER(i) = atomic_exchange(BUCKET(bucket_of(cell_of(sphere))), i);
     }
-    end_stage();
+    end_phase();
 
     int list = open_list();
     FOR_EACH_IN_ORDER(i, MODEL.grid.member_count) {
@@ -98,7 +102,7 @@ FN int list_neighbours() {
     return close_list(list);
 }
 
-// Continues CANDIDATE from `listed`.
+// Appends to CANDIDATE, which has `listed` items already.
 FN int list_shapes_of_neighbours(int neighbours, int listed) {
     int list = open_list();
     FOR_EACH_IN_ORDER(i, neighbours) {

@@ -1,14 +1,20 @@
-// From one separation to up to four contact points that hold a shape steady.
+// The contact manifold: up to four contact points from one separation, by face clipping.
 //
-// Each shape offers its feature along the normal. The flatter one is the reference. The other is
-// clipped to the reference's outline, seen along the normal, and each remaining point has its own gap.
+// Each shape has a supporting feature along the normal. The one that is better aligned with the normal is the
+// reference, and the other is the incident feature. That is clipped to the reference's outline, seen along the normal,
+// and each remaining point gets its own distance.
 #ifndef TRINE_PHYSICS_COLLISION_MANIFOLD_H
 #define TRINE_PHYSICS_COLLISION_MANIFOLD_H
 
-CONST float SAME_NORMAL = 0.99995f;  // cos 0.01: a face this well aligned lends its exact normal
+#include "physics/collision/gjk.h"
+#include "physics/collision/support.h"
+#include "physics/collision/workspace.h"
+#include "physics/step/arena.h"
+
+CONST float SAME_NORMAL = 0.99995f;  // cos 0.01: a face this well aligned gives the contact its exact normal
 CONST float STEEPEST_FACE = 0.2f;    // cosine; the gap to a steeper face is ill-conditioned
 CONST float PARALLEL_EDGES = 0.05f;  // sine
-CONST float STRIP_WIDTH = 0.05f;     // of a round shape's radius, over which it counts as flat
+CONST float STRIP_WIDTH = 0.05f;     // of a round shape's radius: the half width of the strip that stands for its edge
 CONST float SAME_POINT = 0.02f;      // of the smaller shape's size
 
 struct Manifold {
@@ -25,24 +31,24 @@ FN Manifold single_point(Separation separation) {
     return manifold;
 }
 
-// Keeps the part of a convex outline where dot(inward, p) >= offset (Sutherland and Hodgman 1974).
+// Keeps the part of CLIP_POLYGON where dot(inward, p) >= offset (Sutherland and Hodgman 1974).
 FN void clip(vec3 inward, float offset) {
-    if (OUTLINE.count == 0) return;
-    // A convex outline gains at most one point, so writing stays behind a read that runs one point ahead.
-    int count = OUTLINE.count;
-    vec3 previous = vec3(OUTLINE.points[count - 1]), next = vec3(OUTLINE.points[0]);
+    if (CLIP_POLYGON.count == 0) return;
+    // In place: a convex polygon gains at most one point, so writing stays behind a read that runs one point ahead.
+    int count = CLIP_POLYGON.count;
+    vec3 previous = vec3(CLIP_POLYGON.points[count - 1]), next = vec3(CLIP_POLYGON.points[0]);
     float previous_height = dot(inward, previous) - offset;
-    OUTLINE.count = 0;
+    CLIP_POLYGON.count = 0;
     FOR_RANGE(i, 0, count) {
         vec3 point = next;
-        next = vec3(OUTLINE.points[min(i + 1, count - 1)]);
+        next = vec3(CLIP_POLYGON.points[min(i + 1, count - 1)]);
         float height = dot(inward, point) - offset;
-        int room = min(i + 2, MAX_PATCH_POINTS - 1);
-        if ((height < 0.0f) != (previous_height < 0.0f) && OUTLINE.count < room) {
-            OUTLINE.points[OUTLINE.count++] =
+        int room = min(i + 2, MAX_CLIP_POINTS - 1);
+        if ((height < 0.0f) != (previous_height < 0.0f) && CLIP_POLYGON.count < room) {
+            CLIP_POLYGON.points[CLIP_POLYGON.count++] =
                 vec4(point + (height / (height - previous_height)) * (previous - point), 0.0f);
         }
-        if (height >= 0.0f && OUTLINE.count < room) OUTLINE.points[OUTLINE.count++] = vec4(point, 0.0f);
+        if (height >= 0.0f && CLIP_POLYGON.count < room) CLIP_POLYGON.points[CLIP_POLYGON.count++] = vec4(point, 0.0f);
         previous = point;
         previous_height = height;
     }
@@ -64,41 +70,43 @@ FN float signed_area(vec4 a, vec4 b, vec4 c, vec3 normal) {
     return dot(cross(vec3(b) - vec3(a), vec3(c) - vec3(a)), normal);
 }
 
-// The deepest point, the farthest from it, and the two that add most area. Points within `spacing` count as one.
-FN Manifold choose_points(vec3 normal, float spacing) {
-    // On a level patch the first choice would flicker, so depth gets a slight slope in a fixed, skew direction.
-    vec3 slope = LEVEL * (frame_around(normal) * vec3(0.0f, 0.8f, 0.6f));
-    Leader deepest = {0, -UNBOUNDED};
-    FOR_RANGE(i, 0, OUTLINE.count) deepest = after_challenge(deepest, i, -dot(OUTLINE.points[i], vec4(slope, 1.0f)));
-    vec4 first = OUTLINE.points[deepest.index];
+// Reduces CLIP_POLYGON to four points: the deepest, the farthest from it, and the two that add most area. Points within
+// `spacing` count as one.
+FN Manifold reduce_manifold(vec3 normal, float spacing) {
+    // If all are equally deep the first choice would flicker, so depth gets a slight slope in a fixed, skew direction.
+    vec3 slope = FLAT_TILT * (frame_around(normal) * vec3(0.0f, 0.8f, 0.6f));
+    ArgMax deepest = {0, -UNBOUNDED};
+    FOR_RANGE(i, 0, CLIP_POLYGON.count)
+        deepest = update_argmax(deepest, i, -dot(CLIP_POLYGON.points[i], vec4(slope, 1.0f)));
+    vec4 first = CLIP_POLYGON.points[deepest.index];
 
-    Leader farthest = {deepest.index, spacing * spacing};
-    FOR_RANGE(i, 0, OUTLINE.count)
-        farthest = after_challenge(farthest, i, squared(cross(vec3(OUTLINE.points[i]) - vec3(first), normal)));
-    vec4 second = OUTLINE.points[farthest.index];
+    ArgMax farthest = {deepest.index, spacing * spacing};
+    FOR_RANGE(i, 0, CLIP_POLYGON.count)
+        farthest = update_argmax(farthest, i, squared(cross(vec3(CLIP_POLYGON.points[i]) - vec3(first), normal)));
+    vec4 second = CLIP_POLYGON.points[farthest.index];
     bool has_second = farthest.index != deepest.index;
 
-    Leader widest = {deepest.index, spacing * sqrt(farthest.score)}, last = widest;
-    FOR_RANGE(i, 0, has_second ? OUTLINE.count : 0)
-        widest = after_challenge(widest, i, abs(signed_area(first, second, OUTLINE.points[i], normal)));
-    vec4 third = OUTLINE.points[widest.index];
+    ArgMax widest = {deepest.index, spacing * sqrt(farthest.score)}, last = widest;
+    FOR_RANGE(i, 0, has_second ? CLIP_POLYGON.count : 0)
+        widest = update_argmax(widest, i, abs(signed_area(first, second, CLIP_POLYGON.points[i], normal)));
+    vec4 third = CLIP_POLYGON.points[widest.index];
     bool has_third = widest.index != deepest.index;
 
     vec3 outside = -sign_of(signed_area(first, second, third, normal)) * normal;
-    FOR_RANGE(i, 0, has_third ? OUTLINE.count : 0) {
-        vec4 point = OUTLINE.points[i];
-        last = after_challenge(
+    FOR_RANGE(i, 0, has_third ? CLIP_POLYGON.count : 0) {
+        vec4 point = CLIP_POLYGON.points[i];
+        last = update_argmax(
             last, i,
             largest(vec3(signed_area(first, second, point, outside), signed_area(second, third, point, outside),
                          signed_area(third, first, point, outside))));
     }
     Manifold chosen = {normal,
                        1 + int(has_second) + int(has_third) + int(last.index != deepest.index),
-                       {first, second, third, OUTLINE.points[last.index]}};
+                       {first, second, third, CLIP_POLYGON.points[last.index]}};
     return chosen;
 }
 
-// On a nearly level patch the deepest point may not be chosen. The others then keep its depth for it.
+// That slope may leave the deepest point out. So all points are deepened, until the deepest of them has `distance`.
 FN Manifold deepened_to(Manifold manifold, float distance) {
     float least = UNBOUNDED;
     UNROLL for (int i = 0; i < MAX_MANIFOLD_POINTS; ++i) least = min(least, manifold.points[i].w);
@@ -122,7 +130,8 @@ FN bool edges_parallel(vec3 a, vec3 b) {
     return squared(cross(a, b)) < PARALLEL_EDGES * PARALLEL_EDGES * squared(a) * squared(b);
 }
 
-// The points that are nearer than `reach`, where `deepest` is the separation of the shapes' surfaces.
+// The contact points within the distance `reach`. `deepest` is the separation of the shapes' surfaces, and `has_point`
+// says whether its witness point is valid.
 FN Manifold build_manifold(ShapePair pair, Separation deepest, bool has_point, float reach) {
     vec3 normal = deepest.normal;
     for (int side = 0; side < 2; ++side) find_facing_feature(pair, side, normal);
@@ -149,8 +158,8 @@ FN Manifold build_manifold(ShapePair pair, Separation deepest, bool has_point, f
         alignment = 1.0f;
     }
 
-    OUTLINE.count = FEATURE(1 - reference).count;
-    FOR_RANGE(i, 0, OUTLINE.count) OUTLINE.points[i] = vec4(FEATURE(1 - reference).points[i], 0.0f);
+    CLIP_POLYGON.count = FEATURE(1 - reference).count;
+    FOR_RANGE(i, 0, CLIP_POLYGON.count) CLIP_POLYGON.points[i] = vec4(FEATURE(1 - reference).points[i], 0.0f);
     int corners = FEATURE(reference).count;
     FOR_RANGE(i, 0, corners) {
         vec3 start = FEATURE(reference).points[i];
@@ -160,23 +169,24 @@ FN Manifold build_manifold(ShapePair pair, Separation deepest, bool has_point, f
 
     int kept = 0;
     float nearest = UNBOUNDED;
-    FOR_RANGE(i, 0, OUTLINE.count) {
-        vec3 point = vec3(OUTLINE.points[i]);
+    FOR_RANGE(i, 0, CLIP_POLYGON.count) {
+        vec3 point = vec3(CLIP_POLYGON.points[i]);
         float distance = max(dot(point - FEATURE(reference).points[0], face_normal) / alignment, deepest.distance);
         nearest = min(nearest, distance);
-        if (distance < reach) OUTLINE.points[kept++] = vec4(point - 0.5f * toward_b * distance * normal, distance);
+        if (distance < reach) CLIP_POLYGON.points[kept++] = vec4(point - 0.5f * toward_b * distance * normal, distance);
     }
     // The features are only polygons, and may miss the deepest point of a curved or finely faceted shape.
     if (has_point && nearest > min(deepest.distance + 10.0f * tolerance_for(pair), reach)) {
-        OUTLINE.points[kept++] = single_point(deepest).points[0];
+        CLIP_POLYGON.points[kept++] = single_point(deepest).points[0];
         nearest = deepest.distance;
     }
-    OUTLINE.count = kept;
+    ASSERT(kept <= MAX_CLIP_POINTS);
+    CLIP_POLYGON.count = kept;
 
     Manifold manifold = single_point(deepest);
     manifold.count = 0;
     if (kept == 0) return manifold;
-    return deepened_to(choose_points(normal, SAME_POINT * min(pair.a.scale, pair.b.scale)), nearest);
+    return deepened_to(reduce_manifold(normal, SAME_POINT * min(pair.a.scale, pair.b.scale)), nearest);
 }
 
 #endif

@@ -1,8 +1,18 @@
-// Turns candidate pairs into contacts. Each lane takes one pair.
+// The narrow phase: from candidate pairs of shapes to contacts. Each lane takes one pair.
 #ifndef TRINE_PHYSICS_COLLISION_NARROW_PHASE_H
 #define TRINE_PHYSICS_COLLISION_NARROW_PHASE_H
 
-// Of the shapes' surfaces. Beyond `reach` the distance may be only a lower bound.
+#include "physics/collision/broad_phase.h"
+#include "physics/collision/epa.h"
+#include "physics/collision/height_field.h"
+#include "physics/collision/manifold.h"
+#include "physics/collision/primitives.h"
+#include "physics/collision/speculative.h"
+#include "physics/collision/support.h"
+#include "physics/collision/workspace.h"
+#include "physics/step/arena.h"
+
+// The separation of the shapes' surfaces. Beyond `reach`, the distance may be only a lower bound.
 FN Separation separate(ShapePair pair, float reach) {
     float radii = pair.a.radius + pair.b.radius;
     Separation cores;
@@ -20,12 +30,12 @@ FN Separation separate(ShapePair pair, float reach) {
     return make_separation(cores.normal, cores.distance - radii, cores.point - pair.b.radius * cores.normal);
 }
 
-// `corner` is where a prism lies in its terrain.
+// The manifold of two convex shapes. If the first is a prism, `corner` is its place in its height field.
 FN Manifold collide_convex(ShapePair pair, vec3 corner, float reach) {
     Separation deepest = separate(pair, reach);
     bool has_point = pair.a.kind != SHAPE_BOX || pair.b.kind != SHAPE_BOX;
-    if (extra(pair.a.kind == SHAPE_PRISM) && deepest.distance < reach)
-        keep_to_surface(pair, corner, deepest, has_point);
+    if (unless_basic(pair.a.kind == SHAPE_PRISM) && deepest.distance < reach)
+        correct_internal_edge(pair, corner, deepest, has_point);
 
     Manifold manifold = single_point(deepest);
     if (!(deepest.distance < reach)) {
@@ -37,102 +47,75 @@ FN Manifold collide_convex(ShapePair pair, vec3 corner, float reach) {
 }
 
 FN ShapePair shape_pair(Pair shapes) {
+    ASSERT(SHAPE(shapes.a).kind <= SHAPE(shapes.b).kind);
     Pose relative = relative_pose(bound_pose(shapes.a), bound_pose(shapes.b));
     ShapePair pair = {SHAPE(shapes.a), SHAPE(shapes.b), relative.pos, rotation_matrix(relative.quat)};
     return pair;
 }
 
-// In the frame of the pair's first shape. A terrain is many convex pieces, and any other shape is one.
+// Fills CONTACT_POINTS, in the frame of the pair's first shape. A height field is many convex pieces, and any other
+// shape is one.
 FN void collide(Pair shapes, float reach) {
-    bool terrain = extra(SHAPE(shapes.a).kind == SHAPE_TERRAIN);
+    bool is_hfield = unless_basic(SHAPE(shapes.a).kind == SHAPE_HFIELD);
     Footprint footprint = {0, 0, 1, 1, 0.0f};
-    if (terrain) footprint = footprint_of(shape_pair(shapes), reach);
+    if (is_hfield) footprint = footprint_of(shape_pair(shapes), reach);
 
     FOR_RANGE(piece, 0, footprint.pieces) {
         ShapePair pair = shape_pair(shapes);
         vec3 corner = vec3(0.0f);
-        if (terrain && !cut_prism(footprint, piece, pair, corner)) continue;
+        if (is_hfield && !cut_prism(footprint, piece, pair, corner)) continue;
         Manifold manifold = collide_convex(pair, corner, reach);
         FOR_RANGE(i, 0, manifold.count) {
             vec4 point = manifold.points[i] + vec4(corner, 0.0f);
-            if (terrain) {
-                offer_terrain_point(point, manifold.normal);
+            if (is_hfield) {
+                add_hfield_point(point, manifold.normal);
             } else {
-                TOUCHES.points[i] = point;
-                TOUCHES.normals[TOUCHES.count++] = manifold.normal;
+                CONTACT_POINTS.points[i] = point;
+                CONTACT_POINTS.normals[CONTACT_POINTS.count++] = manifold.normal;
             }
         }
     }
-    if (terrain) merge_terrain_points(SHAPE(shapes.b));
+    if (is_hfield) merge_hfield_points(SHAPE(shapes.b));
 }
 
-// The motion of b's body relative to a's, about `point`.
-FN Spatial relative_velocity(Pair shapes, vec3 point) {
-    return add_scaled(velocity_at(BOUND(shapes.b).body, point), -1.0f, velocity_at(BOUND(shapes.a).body, point));
-}
-
-// A contact looks ahead across a small gap, unless that is closing fast: it would trip a box on every seam of a floor.
-FN bool can_push(float violation, float speed) {
-    return violation <= 0.0f || (violation < LOOK_AHEAD && !is_fast(speed) && extra(args.solver.comfree) == 0);
-}
-
-// Moves the points into the world, with violations for distances, and keeps those that can push or pull.
-FN void place_touches(Pair shapes, Material material) {
+// Moves the points into the world, turns their distances into violations, and keeps those that can push or adhere.
+FN void keep_active_points(Pair shapes, PairParameters parameters) {
     Pose frame = bound_pose(shapes.a);
     Spatial velocity = relative_velocity(shapes, frame.pos);
     int kept = 0;
-    FOR_RANGE(i, 0, TOUCHES.count) {
-        vec3 arm = rotate(frame.quat, vec3(TOUCHES.points[i]));
-        vec3 normal = rotate(frame.quat, TOUCHES.normals[i]);
-        float violation = TOUCHES.points[i].w - material.margin;
-        if (violation >= material.gap && !can_push(violation, dot(shifted(velocity, arm).linear, normal))) continue;
-        TOUCHES.points[kept] = vec4(frame.pos + arm, violation);
-        TOUCHES.normals[kept++] = normal;
+    FOR_RANGE(i, 0, CONTACT_POINTS.count) {
+        vec3 arm = rotate(frame.quat, vec3(CONTACT_POINTS.points[i]));
+        vec3 normal = rotate(frame.quat, CONTACT_POINTS.normals[i]);
+        float violation = CONTACT_POINTS.points[i].w - parameters.margin;
+        if (violation >= parameters.gap && !can_push(violation, dot(shift_motion(velocity, arm).linear, normal)))
+            continue;
+        CONTACT_POINTS.points[kept] = vec4(frame.pos + arm, violation);
+        CONTACT_POINTS.normals[kept++] = normal;
     }
-    TOUCHES.count = kept;
+    CONTACT_POINTS.count = kept;
 }
 
 // Sets the pair, position, violation and normal of each CONTACT that there is room for. Returns how many were found.
 FN int narrow_phase(int candidates) {
     int list = open_list();
     FOR_EACH_IN_ORDER(i, candidates) {
-        TOUCHES.count = 0;
+        CONTACT_POINTS.count = 0;
         if (i < candidates) {
             Pair shapes = CANDIDATE(i);
-            Material material = MODEL.materials.at[shapes.material];
-            collide(shapes, material.margin + max(material.gap, LOOK_AHEAD));
-            if (TOUCHES.count > 0) place_touches(shapes, material);
+            PairParameters parameters = MODEL.pair_parameters.at[shapes.parameters];
+            collide(shapes, parameters.margin + max(parameters.gap, SPECULATIVE_DISTANCE));
+            if (CONTACT_POINTS.count > 0) keep_active_points(shapes, parameters);
         }
-        int first = append(TOUCHES.count, list);
-        FOR_RANGE(p, 0, min(TOUCHES.count, args.workspace.max_contacts - first)) {
+        ASSERT(CONTACT_POINTS.count <= MAX_HFIELD_POINTS);
+        int first = append(CONTACT_POINTS.count, list);
+        FOR_RANGE(p, 0, min(CONTACT_POINTS.count, args.workspace.max_contacts - first)) {
             CONTACT(first + p).pair = CANDIDATE(i);
-            CONTACT(first + p).position = vec3(TOUCHES.points[p]);
-            CONTACT(first + p).violation = TOUCHES.points[p].w;
-            CONTACT(first + p).normal = TOUCHES.normals[p];
+            CONTACT(first + p).position = vec3(CONTACT_POINTS.points[p]);
+            CONTACT(first + p).violation = CONTACT_POINTS.points[p].w;
+            CONTACT(first + p).normal = CONTACT_POINTS.normals[p];
         }
     }
     return close_list(list);
-}
-
-struct ContactCount {
-    int kept;
-    int found;  // more than there is room for, if any were lost
-};
-
-FN ContactCount find_contacts() {
-    place_bounds();
-    int candidates = list_pairs_of_near_shapes(list_pairs_of_near_bodies());
-    int neighbours = 0;
-    if (extra(MODEL.grid.member_count > 0)) {
-        neighbours = list_neighbours();
-        candidates += list_shapes_of_neighbours(min(neighbours, args.workspace.max_neighbours), candidates);
-    }
-    int found = narrow_phase(min(candidates, args.workspace.max_candidates));
-
-    ContactCount count = {min(found, args.workspace.max_contacts), found};
-    bool lost_pairs = candidates > args.workspace.max_candidates || neighbours > args.workspace.max_neighbours;
-    if (lost_pairs) count.found = max(found, args.workspace.max_contacts + 1);
-    return count;
 }
 
 #endif

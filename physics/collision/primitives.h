@@ -1,6 +1,9 @@
-// Separations of cores that have a closed form.
+// The separations of cores that have a closed form.
 #ifndef TRINE_PHYSICS_COLLISION_PRIMITIVES_H
 #define TRINE_PHYSICS_COLLISION_PRIMITIVES_H
+
+#include "physics/collision/support.h"
+#include "physics/step/arena.h"
 
 FN Separation plane_and_core(ShapePair pair) {
     vec3 lowest = support_of_b(pair, -unit_axis(2));
@@ -19,7 +22,7 @@ FN Separation two_segments(ShapePair pair) {
     vec3 point = pair.offset + t * axis;
     vec3 gap = point - clamp(point.z, -pair.a.size.z, pair.a.size.z) * unit_axis(2);
 
-    // Cores that meet are parted at right angles to both.
+    // Cores that intersect are separated at right angles to both.
     const float meeting = 1e-6f;
     bool meet = length(gap) < meeting * pair.b.scale;
     return make_separation(meet ? direction_or(cross(unit_axis(2), axis), unit_axis(0)) : normalize(gap), length(gap),
@@ -51,10 +54,10 @@ FN Separation point_and_box_or_cylinder(ShapePair pair) {
     return make_separation(axes * local.normal, local.distance, pair.offset + axes * local.point);
 }
 
-FN void try_axis(ShapePair pair, vec3 axis, float handicap, REF(Separation) best) {
+FN void test_separating_axis(ShapePair pair, vec3 axis, float bias, REF(Separation) best) {
     float along = dot(pair.offset, axis);
     float distance = abs(along) - dot(pair.a.size, abs(axis)) - dot(pair.b.size, abs(axis * pair.axes));
-    if (distance > best.distance + handicap) {
+    if (distance > best.distance + bias) {
         best.distance = distance;
         best.normal = sign_of(along) * axis;
     }
@@ -64,15 +67,15 @@ FN void try_axis(ShapePair pair, vec3 axis, float handicap, REF(Separation) best
 FN Separation two_boxes(ShapePair pair) {
     const float parallel = 1e-6f;
     // Faces win ties, so that a resting box keeps its normal.
-    float handicap = 1e-5f * min(pair.a.scale, pair.b.scale);
+    float bias = 1e-5f * min(pair.a.scale, pair.b.scale);
     Separation best = make_separation(unit_axis(2), -UNBOUNDED, vec3(0.0f));
-    UNROLL for (int i = 0; i < 3; ++i) try_axis(pair, unit_axis(i), 0.0f, best);
-    UNROLL for (int j = 0; j < 3; ++j) try_axis(pair, pair.axes[j], handicap, best);
+    UNROLL for (int i = 0; i < 3; ++i) test_separating_axis(pair, unit_axis(i), 0.0f, best);
+    UNROLL for (int j = 0; j < 3; ++j) test_separating_axis(pair, pair.axes[j], bias, best);
     for (int j = 0; j < 3; ++j) {
         vec3 edge = pair.axes[j];
         UNROLL for (int i = 0; i < 3; ++i) {
             vec3 axis = cross(unit_axis(i), edge);
-            if (squared(axis) > parallel) try_axis(pair, normalize(axis), handicap, best);
+            if (squared(axis) > parallel) test_separating_axis(pair, normalize(axis), bias, best);
         }
     }
     return best;

@@ -1,19 +1,22 @@
-// What a convex shape shows in a direction: its farthest point, and the face or edge around it.
+// Support mappings: a convex core's farthest point in a direction, and the face or edge that holds that point.
 #ifndef TRINE_PHYSICS_COLLISION_SUPPORT_H
 #define TRINE_PHYSICS_COLLISION_SUPPORT_H
+
+#include "physics/collision/workspace.h"
+#include "physics/step/arena.h"
 
 // Two shapes, in the frame of the first.
 struct ShapePair {
     Shape a, b;
     vec3 offset;  // of b
-    mat3 axes;
+    mat3 axes;    // of b
 };
 
-// The least translation that would make two shapes just touch.
+// The least translation that makes two shapes just touch: their signed distance, and its direction.
 struct Separation {
     vec3 normal;     // from a to b
-    float distance;  // negative where they overlap
-    vec3 point;      // on b, where it is deepest
+    float distance;  // negative where they overlap: minus the penetration depth
+    vec3 point;      // the witness point on b
 };
 
 FN Separation make_separation(vec3 normal, float distance, vec3 point) {
@@ -21,21 +24,21 @@ FN Separation make_separation(vec3 normal, float distance, vec3 point) {
     return s;
 }
 
-// The edge that leads highest above `height`, or NONE.
-FN Leader highest_edge(HullVertex vertex, vec3 direction, float height) {
-    Leader highest = {NONE, height};
+// The vertex's edge whose far end is highest along `direction`, or NONE if none is above `height`.
+FN ArgMax highest_edge(HullVertex vertex, vec3 direction, float height) {
+    ArgMax highest = {NONE, height};
     int last = vertex.first_edge + vertex.edge_count - 1;
     FOR_STEPS(first, vertex.first_edge, last + 1, AT_ONCE) {
         FOR_OWNED(k, AT_ONCE) {
             int edge = min(first + k, last);
-            highest = after_challenge(highest, edge, dot(MODEL.hull_edges.at[edge].position, direction));
+            highest = update_argmax(highest, edge, dot(MODEL.hull_edges.at[edge].position, direction));
         }
     }
     return highest;
 }
 
-// Starts at the vertex that a cube map gives for the direction, and climbs edges until none leads higher.
-FN HullEdge climb_hull(Shape hull, vec3 direction) {
+// A hull's support vertex, by hill climbing from the vertex that a cube map gives for the direction.
+FN HullEdge hull_support(Shape hull, vec3 direction) {
     int axis = longest_axis(direction);
     int n = hull.columns;
     float to_cells = 0.5f * float(n) / max(abs(direction[axis]), TINY);
@@ -44,7 +47,7 @@ FN HullEdge climb_hull(Shape hull, vec3 direction) {
     int side = 2 * axis + int(direction[axis] < 0.0f);
 
     HullEdge best = MODEL.hull_cells.at[hull.first_cell + (side * n + v) * n + u];
-    Leader edge = {NONE, dot(best.position, direction)};
+    ArgMax edge = {NONE, dot(best.position, direction)};
     for (;;) {
         edge = highest_edge(MODEL.hull_vertices.at[best.vertex], direction, edge.score);
         if (edge.index == NONE) break;
@@ -71,8 +74,8 @@ FN vec3 prism_support(Shape prism, vec3 direction) {
 
 // The point of the core that is farthest along a unit direction.
 FN vec3 support(Shape shape, vec3 direction) {
-    if (shape.kind == SHAPE_HULL) return climb_hull(shape, direction).position;
-    if (extra(shape.kind == SHAPE_PRISM)) return prism_support(shape, direction);
+    if (shape.kind == SHAPE_HULL) return hull_support(shape, direction).position;
+    if (unless_basic(shape.kind == SHAPE_PRISM)) return prism_support(shape, direction);
     if (shape.kind == SHAPE_ELLIPSOID) return shape.size * normalize(shape.size * direction);
     if (shape.kind != SHAPE_CYLINDER) return shape.size * signs_of(direction);
     return shape.size * (radial_direction(direction) + sign_of(direction.z) * unit_axis(2));
@@ -104,13 +107,13 @@ FN void side_segment(Shape shape, vec3 direction, int which) {
 }
 
 CONST float ROOT_HALF = 0.70710678f;
-CONST float LEVEL = 2e-3f;  // rad; below this tilt a face counts as flat, and its points stay put from step to step
+CONST float FLAT_TILT = 2e-3f;  // rad; below this tilt a face counts as flat, and its points stay put from step to step
 
-// An octagon in the rim, with a corner at the rim's farthest point.
+// A cylinder's cap, as an octagon inscribed in its rim, with a corner at the rim's support point.
 FN void cylinder_cap(vec3 size, vec3 direction, int which) {
     FEATURE(which).normal = sign_of(direction.z) * unit_axis(2);
     FEATURE(which).count = MAX_FACE_POINTS;
-    bool tilted = direction.x * direction.x + direction.y * direction.y > LEVEL * LEVEL;
+    bool tilted = direction.x * direction.x + direction.y * direction.y > FLAT_TILT * FLAT_TILT;
     vec3 spoke = tilted ? radial_direction(direction) : unit_axis(0);
     UNROLL for (int i = 0; i < MAX_FACE_POINTS; ++i) {
         FEATURE(which).points[i] = size * (spoke + FEATURE(which).normal);
@@ -118,12 +121,12 @@ FN void cylinder_cap(vec3 size, vec3 direction, int which) {
     }
 }
 
-// Of the faces that meet at the farthest vertex, the one that looks most nearly along the direction.
+// Of the faces that meet at the support vertex, the one whose normal is nearest the direction.
 FN void hull_face(Shape hull, vec3 direction, int which) {
-    HullVertex vertex = MODEL.hull_vertices.at[climb_hull(hull, direction).vertex];
-    Leader flattest = {vertex.first_face, -UNBOUNDED};
+    HullVertex vertex = MODEL.hull_vertices.at[hull_support(hull, direction).vertex];
+    ArgMax flattest = {vertex.first_face, -UNBOUNDED};
     FOR_RANGE(f, vertex.first_face, vertex.first_face + vertex.face_count)
-        flattest = after_challenge(flattest, f, dot(MODEL.hull_faces.at[f].normal, direction));
+        flattest = update_argmax(flattest, f, dot(MODEL.hull_faces.at[f].normal, direction));
     HullFace best = MODEL.hull_faces.at[flattest.index];
     FEATURE(which).normal = best.normal;
     FEATURE(which).count = best.point_count;
@@ -138,6 +141,7 @@ FN void prism_top(Shape prism, int which) {
     FEATURE(which).points[2] = prism_leg(prism, 0);
 }
 
+// Sets FEATURE(which). A sphere or an ellipsoid has none.
 FN void supporting_feature(Shape shape, vec3 direction, int which) {
     FEATURE(which).normal = vec3(0.0f);
     FEATURE(which).count = 0;
@@ -145,7 +149,7 @@ FN void supporting_feature(Shape shape, vec3 direction, int which) {
         box_face(shape.size, direction, which);
     } else if (shape.kind == SHAPE_HULL) {
         hull_face(shape, direction, which);
-    } else if (extra(shape.kind == SHAPE_PRISM)) {
+    } else if (unless_basic(shape.kind == SHAPE_PRISM)) {
         prism_top(shape, which);
     } else if (shape.kind == SHAPE_CYLINDER && abs(direction.z) > ROOT_HALF) {
         cylinder_cap(shape.size, direction, which);

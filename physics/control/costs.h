@@ -1,10 +1,16 @@
-// What a state costs. Each term adds  weight * loss(max(|scale * side(value - goal)| - tolerance, 0)).
+// The cost of a rollout. At each state, each term adds  weight * loss(max(|scale * side(value - goal)| - tolerance,
+// 0)).
 #ifndef TRINE_PHYSICS_CONTROL_COSTS_H
 #define TRINE_PHYSICS_CONTROL_COSTS_H
 
+#include "physics/dynamics/actuators.h"
+#include "physics/dynamics/integrate.h"
+#include "physics/sensors/sensors.h"
+#include "physics/step/arena.h"
+
 #define TERM_COST(t) args.outputs.term_costs.at[world() * args.outputs.cost.term_count + (t)]
 
-// Two rows of a term's goal, and how far the time is from one to the other.
+// The offsets of the two rows of a term's goal that bracket a time, and the interpolation weight of the second.
 struct GoalRows {
     int before, after;
     float blend;
@@ -23,12 +29,12 @@ FN GoalRows goal_rows_at(CostTerm term, float time) {
 FN float goal_at(int at) { return args.outputs.cost.goals.at[at]; }
 FN vec4 goal_rotation(int at) { return vec4(goal_at(at + 1), goal_at(at + 2), goal_at(at + 3), goal_at(at)); }
 
-// For an orientation, this is the error already.
+// The value of a term of a frame. For an orientation, it is already the error from the goal.
 FN vec3 measure_frame(CostTerm term, GoalRows rows) {
     Pose pose = frame_pose(term.frame), base = frame_pose(term.reference);
-    if (term.quantity == OF_VELOCITY || term.quantity == OF_SPIN) {
+    if (term.quantity == OF_VELOCITY || term.quantity == OF_ANGULAR_VELOCITY) {
         Spatial velocity = relative_motion(term.frame.body, pose.pos, term.reference.body, base.quat);
-        return term.quantity == OF_SPIN ? velocity.angular : velocity.linear;
+        return term.quantity == OF_ANGULAR_VELOCITY ? velocity.angular : velocity.linear;
     }
     Pose relative = relative_pose(base, pose);
     if (term.quantity == OF_POSITION) return relative.pos;
@@ -69,6 +75,7 @@ FN float loss_of(CostTerm term, float time) {
     return term.loss == LOSS_LINEAR ? excess : float(excess > 0.0f);
 }
 
+// Adds the running cost of the state at which `step` begins, or the terminal cost of the state after the last step.
 FN void add_costs(int step, float time) {
     int taken = step - args.first_step;
     FOR_EACH(t, 0, args.outputs.cost.term_count) {
@@ -76,7 +83,7 @@ FN void add_costs(int step, float time) {
         float weight = taken < args.steps ? term.weight / float(args.steps) : term.final_weight;
         TERM_COST(t) = (taken > 0 ? TERM_COST(t) : 0.0f) + (weight != 0.0f ? weight * loss_of(term, time) : 0.0f);
     }
-    end_stage();
+    end_phase();
 }
 
 FN void total_costs(bool diverged) {
@@ -87,7 +94,7 @@ FN void total_costs(bool diverged) {
         for (int t = 0; lost && t < args.outputs.cost.term_count; ++t) TERM_COST(t) = UNBOUNDED;
         args.outputs.costs.at[world()] = lost ? UNBOUNDED : sum;
     }
-    end_stage();
+    end_phase();
 }
 
 #endif

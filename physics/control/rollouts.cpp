@@ -11,7 +11,7 @@ WorldOptions options_of(const RolloutOptions& options) {
         throw input_error("batch and steps must be at least 1, and are {} and {}", options.batch, options.steps);
     }
     WorldOptions own = detail::options_of(options.simulation, options.batch);
-    own.teams_per_world = 1;  // more would take a launch for each stage
+    own.teams_per_world = 1;  // more would take a launch for each phase
     return own;
 }
 

@@ -12,10 +12,10 @@ inline constexpr std::array<std::string_view, 3> method_names{"mppi", "cross_ent
 /// Throws InputError, naming the option, if one makes no sense.
 void check(const PlannerOptions& options, const trine::Model& model);
 
-/// Saves or restores it.
+/// Saves or restores a plan.
 void serialise(Plan& plan, Archive& archive);
 
-/// Some samples of the latest iteration, the best first.
+/// The trajectories of some samples of the latest iteration, the best first.
 struct SampledPaths {
     int steps = 0;
     std::vector<float> costs;
@@ -30,17 +30,18 @@ public:
     /// The plan that a first call starts from: the state's controls, held.
     void hold(const State& state, Plan& plan) const;
 
-    /// Takes the plan that the robot follows, and moves it on to start after the delay.
+    /// Uploads the plan that the robot follows, and shifts it in time to start after the delay.
     void begin(const State& state, const Plan& plan);
-    /// Draws some of the samples that a seed stands for, and rolls them out.
+    /// Draws `count` of the seed's samples from `first` on, and rolls them out.
     void try_samples(std::uint32_t seed, int first, int count);
+    // Updates the plan from the first `tried` samples.
     void update(int tried);
-    /// Waits, and replaces the plan.
+    /// Waits for the device, and downloads the new plan.
     void end(Plan& plan);
 
     /// Later plans keep the states that their samples pass through.
     void keep_paths() { keeps_paths_ = true; }
-    /// The best, and others that are spread evenly through the ranking. It waits.
+    /// Up to `most` samples: the best, and others at even intervals through the ranking. It waits for the device.
     SampledPaths paths(int most);
 
 private:

@@ -1,27 +1,31 @@
-// The planner's work around its rollouts. docs/control.md has the methods.
+// The sampling planner's kernel: it draws control sequences before their rollouts, and updates the plan from their
+// costs afterwards. docs/control.md describes the methods: MPPI, the cross-entropy method and predictive sampling.
 #ifndef TRINE_PHYSICS_CONTROL_SAMPLING_H
 #define TRINE_PHYSICS_CONTROL_SAMPLING_H
 
 #include "compute/kernels/hash.h"
 #include "physics/control/spline.h"
-#include "physics/step/arguments.h"
+#include "physics/step/data.h"
+#include "physics/tables/articulation.h"
 
 BEGIN_KERNEL_TYPES
 
-// A team takes the whole plan, a sample, all samples, and one value of the plan or the summary.
+// What a launch does. In these four, one team handles the whole plan, one sample, all samples, and one knot value (or
+// the summary).
 CONST int STAGE_SHIFT = 0, STAGE_SAMPLE = 1, STAGE_RANK = 2, STAGE_UPDATE = 3;
 CONST int METHOD_MPPI = 0, METHOD_CROSS_ENTROPY = 1;
 
 // The summary of the best sample follows the plan's knots, so that one download brings both.
 CONST int SUMMARY_COST = 0, SUMMARY_DIVERGED = 1, SUMMARY_OVERFLOWED = 2, SUMMARY_TERMS = 3;
 
-struct ControlBounds {
-    float low, high, noise;
+struct ControlBounds {  // of one actuator
+    float low, high;    // ctrlrange
+    float noise;        // the standard deviation of the sampling noise
 };
 
 struct Ranking {
-    int best;
-    float worst_elite;  // its score
+    int best;           // the sample with the lowest score
+    float worst_elite;  // the highest score among the elites
 };
 
 DECLARE_PTR(ControlBounds, 4)
@@ -29,10 +33,10 @@ DECLARE_PTR(Ranking, 4)
 
 struct SamplingArgs {
     PTR(float) plan;            // [knot, nu], then the summary
-    CONST_PTR(float) old_plan;  // which the robot follows meanwhile
-    PTR(float) deviations;      // [knot, nu]
+    CONST_PTR(float) old_plan;  // [knot, nu]: the plan that the robot follows during the delay
+    PTR(float) deviations;      // [knot, nu]: standard deviations of the noise
     PTR(float) samples;         // [sample, knot, nu]
-    PTR(float) scores;          // [sample]
+    PTR(float) scores;          // [sample]: its cost, averaged over the models
     PTR(Ranking) ranking;       // just one
     PTR(float) controls;        // [sample, model, step, nu]
     CONST_PTR(float) costs;     // [sample, model]
@@ -47,8 +51,8 @@ struct SamplingArgs {
     float temperature, least_noise_share;
     int delay_steps;  // that follow the old plan
     float knots_per_step;
-    float first_place;  // of step 0 in the plan, in knots
-    float shift;        // from the old plan's start to this one's
+    float first_place;  // the time of step 0 in the plan, in knot spacings
+    float shift;        // from the old plan's start to the new one's, in knot spacings
     uint seed;          // of this iteration
     int first_sample;   // of those to draw
 };
@@ -57,7 +61,6 @@ END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
 LARGE_ARGUMENTS(SamplingArgs)
-
 
 #define SAMPLE(s, value) args.samples.at[(s)*plan_size() + (value)]
 #define KNOTS_AROUND(array, first, segment)                                           \
@@ -73,7 +76,8 @@ FN float old_control(int spline, float place, int u) {
     return within_bounds(interpolate(spline, KNOTS_AROUND(args.old_plan, u, segment)), u);
 }
 
-// The warm start. A held knot becomes the mean of the old plan over its new span, or it would never move on.
+// The warm start: the old plan, resampled at the new knots' times. A zero-order hold is resampled linearly, or a shift
+// of less than a knot would never change it.
 FN void shift_plan() {
     FOR_LANES(value, 0, plan_size()) {
         int knot = value / args.nu, u = value % args.nu;
@@ -82,7 +86,8 @@ FN void shift_plan() {
     }
 }
 
-// Sample 0 is the plan itself. The others take a share of the noise, uniform in its logarithm.
+// Draws sample s, and evaluates its spline at each step. Sample 0 is the plan itself. Each other sample scales the
+// noise by a factor that is log-uniform between least_noise_share and 1.
 FN void draw_sample(int s) {
     uint bits = hash_combine(args.seed, s);
     float share = s == 0 ? 0.0f : exp(abs(to_signed_unit(bits)) * log(args.least_noise_share));
@@ -114,7 +119,7 @@ FN float score_of(int s) {
 // Turns a float's bits into an int that is ordered as the floats are, and back.
 FN int ordered(int bits) { return bits < 0 ? bits ^ 0x7fffffff : bits; }
 
-// Of the n-th best sample, counted from 1. It is found by bisection, one bit at a time.
+// The n-th lowest score, counted from 1, by bisection on its bits.
 FN float nth_score(int n) {
     int low = ordered(floatBitsToInt(-UNBOUNDED)), high = ordered(floatBitsToInt(UNBOUNDED));
     while (low < high) {
@@ -141,6 +146,7 @@ FN void rank_samples() {
     }
 }
 
+// MPPI's softmin weight; or 1 for an elite and else 0. Predictive sampling has only the best sample as its elite.
 FN float weight_of(int s, Ranking ranking) {
     float score = args.scores.at[s];
     if (s == ranking.best) return 1.0f;
@@ -149,9 +155,9 @@ FN float weight_of(int s, Ranking ranking) {
     return exp((args.scores.at[ranking.best] - score) / args.temperature);
 }
 
-CONST float LEAST_DEVIATION = 0.1f;  // of the noise, so that cross-entropy keeps looking
+CONST float LEAST_DEVIATION = 0.1f;  // as a fraction of the noise, so that the cross-entropy method keeps exploring
 
-// Moments are taken about the best sample, where they are small.
+// Sets one knot value to the samples' weighted mean. The moments are about the best sample, to avoid cancellation.
 FN void update_value(int value) {
     Ranking ranking = args.ranking.at[0];
     int u = value % args.nu;

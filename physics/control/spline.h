@@ -1,4 +1,4 @@
-// A control between evenly spaced knots. The host and kernels share it.
+// Interpolation of controls between evenly spaced knots. The host and kernels share it.
 #ifndef TRINE_PHYSICS_CONTROL_SPLINE_H
 #define TRINE_PHYSICS_CONTROL_SPLINE_H
 
@@ -8,13 +8,13 @@ BEGIN_KERNEL_TYPES
 
 CONST int SPLINE_HOLD = 0, SPLINE_LINEAR = 1, SPLINE_CUBIC = 2;
 
-// The knots around a place, of which b and c are the nearest, and how far it is from b to c.
+// Four consecutive knots, of which b and c bracket the time, and the fraction t of the way from b to c.
 struct Segment {
     int a, b, c, d;
     float t;
 };
 
-// The place is in knots. Beyond the ends, they hold.
+// `place` is the time in knot spacings. Before the first knot and after the last, the spline is constant.
 HOST_FN Segment segment_at(float place, int knots) {
     const float rounding = 1e-4f;  // a held knot starts on time, although its time was rounded down
     int last = knots - 1;

@@ -9,7 +9,7 @@ namespace trine::physics {
 /// The indices that a term of qpos, qvel, ctrl, force or sensor reads, in the order that it names them.
 std::vector<int> elements_of(const Term& term, const Model& model);
 
-/// The names of the frame that any other term is of, and of the one that it is relative to.
+/// For a term of a frame: the name of that frame, and of the frame that it is relative to.
 std::pair<std::string, std::string> frames_of(const Term& term);
 
 /// A cost's tables on the host.
@@ -35,7 +35,7 @@ public:
 
     [[nodiscard]] int size() const { return size_of(names_); }
     [[nodiscard]] bool reads(Quantity quantity) const;
-    /// Uploads what has changed.
+    /// Uploads the goals and weights, if they have changed.
     kernel::CostTables tables(Queue& queue);
 
     void set_goal(std::string_view name, std::span<const float> goal);

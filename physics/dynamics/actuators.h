@@ -1,19 +1,24 @@
-// From controls to forces, through each actuator's activation, gain and bias.
+// The actuation stage (mj_fwdActuation): from controls to actuator forces, through each one's activation, gain and
+// bias.
 #ifndef TRINE_PHYSICS_DYNAMICS_ACTUATORS_H
 #define TRINE_PHYSICS_DYNAMICS_ACTUATORS_H
 
-#define ACTUATOR_FORCE(a) ARENA(args.arena.actuators + 2 * (a))
-#define ACTUATOR_DAMPING(a) ARENA(args.arena.actuators + 2 * (a) + 1)  // minus the force's derivative by its speed
-#define ACTIVATION_RATE(i) ARENA(args.arena.activation_rates + (i))
-#define ACTUATION(coordinate) ARENA(args.arena.actuations + (coordinate))
+#include "physics/coordinates/jacobian.h"
+#include "physics/dynamics/muscles.h"
+#include "physics/step/arena.h"
 
-// Whether an adhesive body pulls at a contact.
+#define ACTUATOR_FORCE(a) ARENA(args.arena.actuators + 2 * (a))
+#define ACTUATOR_DAMPING(a) ARENA(args.arena.actuators + 2 * (a) + 1)  // minus the force's derivative by velocity
+#define ACT_DOT(i) ARENA(args.arena.act_dot + (i))
+#define QFRC_ACTUATOR(coordinate) ARENA(args.arena.qfrc_actuator + (coordinate))
+
+// Whether the adhesion actuator of `body` pulls at this contact.
 FN bool adheres(int body, Contact contact) {
     bool own = BOUND(contact.pair.a).body == body || BOUND(contact.pair.b).body == body;
-    return own && contact.violation < MODEL.materials.at[contact.pair.material].gap;
+    return own && contact.violation < MODEL.pair_parameters.at[contact.pair.parameters].gap;
 }
 
-// The number of contacts at which a body pulls, and the mean speed at which they close.
+// The number of contacts at which a body's adhesion pulls, and the mean velocity at which they close.
 FN vec2 adhesive_contacts(int body, int contacts) {
     float count = 0.0f, closing = 0.0f;
     FOR_RANGE(c, 0, contacts) {
@@ -25,11 +30,11 @@ FN vec2 adhesive_contacts(int body, int contacts) {
     return vec2(count, closing / max(count, 1.0f));
 }
 
-// (1, length, speed)
+// (1, length, velocity), on which the affine gain and bias act.
 FN vec3 transmission_state(Actuator actuator, int contacts) {
-    if (extra(actuator.coordinate == NONE))
+    if (unless_basic(actuator.coordinate == NONE))
         return vec3(1.0f, 0.0f, adhesive_contacts(actuator.adhesive_body, contacts).y);
-    return vec3(1.0f, actuator.gear * length_of(actuator.coordinate), actuator.gear * speed_of(actuator.coordinate));
+    return vec3(1.0f, actuator.gear * length_of(actuator.coordinate), actuator.gear * velocity_of(actuator.coordinate));
 }
 
 FN float activation_rate(Actuator actuator, float control) {
@@ -42,54 +47,50 @@ FN float activation_rate(Actuator actuator, float control) {
 FN float next_activation(Actuator actuator) {
     float h = MODEL.timestep, time = actuator.times.x;
     if (actuator.dynamics == DYNAMICS_EXACT_FILTER) h = time * (1.0f - exp(-h / time));
-    float next = ACT(actuator.activation) + h * ACTIVATION_RATE(actuator.activation);
+    float next = ACT(actuator.activation) + h * ACT_DOT(actuator.activation);
     return clamp(next, actuator.min_activation, actuator.max_activation);
 }
 
-FN float nearest_turn(float target, float position, float period) {
-    return extra(period > 0.0f) ? target - period * floor((target - position) / period + 0.5f) : target;
+// With a period, moves the target by whole periods to where it is nearest the position.
+FN float nearest_equivalent_angle(float target, float position, float period) {
+    return unless_basic(period > 0.0f) ? target - period * floor((target - position) / period + 0.5f) : target;
 }
 
 FN void run_actuator(int a, int contacts) {
     Actuator actuator = ACTUATOR(a);
-    float drive = clamp(CTRL(a), actuator.min_control, actuator.max_control);
+    float control_or_act = clamp(CTRL(a), actuator.min_control, actuator.max_control);
     vec3 state = transmission_state(actuator, contacts);
-    if (extra(actuator.activation != NONE)) {
-        ACT(actuator.activation) = nearest_turn(ACT(actuator.activation), state.y, actuator.period);
-        ACTIVATION_RATE(actuator.activation) = actuator.enabled != 0 ? activation_rate(actuator, drive) : 0.0f;
-        drive = actuator.acts_early != 0 ? next_activation(actuator) : ACT(actuator.activation);
+    if (unless_basic(actuator.activation != NONE)) {
+        ACT(actuator.activation) = nearest_equivalent_angle(ACT(actuator.activation), state.y, actuator.period);
+        ACT_DOT(actuator.activation) = actuator.enabled != 0 ? activation_rate(actuator, control_or_act) : 0.0f;
+        control_or_act = actuator.actearly != 0 ? next_activation(actuator) : ACT(actuator.activation);
     }
-    drive = nearest_turn(drive, state.y, actuator.period);
+    control_or_act = nearest_equivalent_angle(control_or_act, state.y, actuator.period);
 
     vec2 gain = vec2(dot(actuator.gain, state), actuator.gain.z);
     vec2 bias = vec2(dot(actuator.bias, state), actuator.bias.z);
-    if (extra(actuator.gain_muscle != NONE))
+    if (unless_basic(actuator.gain_muscle != NONE))
         gain = muscle_gain(MODEL.muscles.at[actuator.gain_muscle], state.y, state.z);
-    if (extra(actuator.bias_muscle != NONE))
+    if (unless_basic(actuator.bias_muscle != NONE))
         bias = vec2(muscle_bias(MODEL.muscles.at[actuator.bias_muscle], state.y), 0.0f);
 
-    float force = gain.x * drive + bias.x;
+    float force = gain.x * control_or_act + bias.x;
     bool responds = actuator.enabled != 0 && force > actuator.min_force && force < actuator.max_force;
     ACTUATOR_FORCE(a) = actuator.enabled != 0 ? clamp(force, actuator.min_force, actuator.max_force) : 0.0f;
-    ACTUATOR_DAMPING(a) = responds ? -(gain.y * drive + bias.y) : 0.0f;
-}
-
-FN void actuate(int contacts) {
-    FOR_EACH(a, 0, MODEL.nu) run_actuator(a, contacts);
-    end_stage();
+    ACTUATOR_DAMPING(a) = responds ? -(gain.y * control_or_act + bias.y) : 0.0f;
 }
 
 struct Actuation {
     float force, damping;
 };
 
-// Of the actuators that drive a coordinate directly.
+// The total force and damping of the actuators whose transmission is this coordinate.
 FN Actuation actuation_of(int coordinate) {
     Actuation total = {0.0f, 0.0f};
-    int first = MODEL.coordinates.at[coordinate].first_drive;
-    int end = first + MODEL.coordinates.at[coordinate].drive_count;
+    int first = MODEL.coordinates.at[coordinate].first_actuator;
+    int end = first + MODEL.coordinates.at[coordinate].actuator_count;
     FOR_RANGE(i, first, end) {
-        int a = MODEL.drives.at[i];
+        int a = MODEL.actuators_by_coordinate.at[i];
         float gear = ACTUATOR(a).gear;
         total.force += gear * ACTUATOR_FORCE(a);
         total.damping += gear * gear * ACTUATOR_DAMPING(a);
@@ -97,9 +98,9 @@ FN Actuation actuation_of(int coordinate) {
     return total;
 }
 
-// On body b, about `point`. Each adhesion actuator shares its force evenly among its body's contacts.
+// The adhesion's wrench on body b, about `point`. Each actuator shares its force evenly among its body's contacts.
 FN Spatial adhesion_wrench(int b, vec3 point, int contacts) {
-    Spatial total = no_motion();
+    Spatial total = zero_spatial();
     FOR_RANGE(c, 0, contacts) {
         Contact contact = CONTACT(c);
         float side = float(BOUND(contact.pair.a).body == b) - float(BOUND(contact.pair.b).body == b);
@@ -107,10 +108,16 @@ FN Spatial adhesion_wrench(int b, vec3 point, int contacts) {
             int body = ACTUATOR(a).adhesive_body;
             if (body == NONE || !adheres(body, contact)) continue;
             vec3 pull = (side * ACTUATOR_FORCE(a) / adhesive_contacts(body, contacts).x) * contact.normal;
-            total = add(total, carried(spatial(vec3(0.0f), pull), contact.position - point));
+            total = add(total, shift_force(spatial(vec3(0.0f), pull), contact.position - point));
         }
     }
     return total;
+}
+
+FN void forward_actuation(int contacts) {
+    if (MODEL.nu == 0) return;
+    FOR_EACH(a, 0, MODEL.nu) run_actuator(a, contacts);
+    end_phase();
 }
 
 #endif

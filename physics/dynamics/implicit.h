@@ -8,50 +8,56 @@
 #ifndef TRINE_PHYSICS_DYNAMICS_IMPLICIT_H
 #define TRINE_PHYSICS_DYNAMICS_IMPLICIT_H
 
-// Entry (m, k) has element [m][k] in LOWER, where factor_inertia left M, and element [k][m] in UPPER.
-#define UPPER(entry) ARENA(args.arena.upper + (entry))
-#define RIGHT_SIDE(k) SMOOTH_FORCE(k)
+#include "physics/dynamics/composite_bodies.h"
+#include "physics/dynamics/inertia.h"
+#include "physics/step/arena.h"
 
-// V0 + V1. Three dofs that move as one share theirs.
+// For entry (m, k), LOWER holds element [m][k] and UPPER holds element [k][m]. factor_inertia has put M in LOWER.
+#define UPPER(entry) ARENA(args.arena.upper + (entry))
+#define RIGHT_SIDE(k) QFRC_SMOOTH(k)
+
+// V0 + V1, the velocities before and after dof k's joint. The three rotations or translations of a joint share theirs.
 FN Spatial velocities_around(int k) {
     Dof dof = MODEL.dofs.at[k];
     Joint joint = MODEL.joints.at[dof.joint];
     int first = joint.kind > JOINT_BALL ? k : joint.dof + (k - joint.dof) / 3 * 3;
     int end = joint.kind > JOINT_BALL ? k + 1 : first + 3;
-    Spatial sum = no_motion();
-    FOR_RANGE(i, 0, dof.link_count + end - k - 1) {
-        int j = i < dof.link_count ? MODEL.links.at[dof.first_link + i].dof : k + 1 + i - dof.link_count;
+    Spatial sum = zero_spatial();
+    FOR_RANGE(i, 0, dof.ancestor_count + end - k - 1) {
+        int j =
+            i < dof.ancestor_count ? MODEL.ancestors.at[dof.first_ancestor + i].dof : k + 1 + i - dof.ancestor_count;
         sum = add_scaled(sum, j < first ? 2.0f * QVEL(j) : QVEL(j), dof_motion(j));
     }
     return sum;
 }
 
-// dc[row] / dv[column], from the subtree of the deeper one's body.
+// dc[row] / dv[column], summed over the subtree of the deeper dof.
 FN float bias_derivative(int row, int column) {
     int root = MODEL.dofs.at[max(row, column)].body;
-    Spatial motion = dof_motion(column), around = velocities_around(column), force = no_motion();
+    Spatial motion = dof_motion(column), around = velocities_around(column), force = zero_spatial();
     FOR_RANGE(b, root, MODEL.bodies.at[root].end) {
-        Subtree body = inertia_of(b);
-        Spatial velocity = load_spatial(args.arena.velocities, b);
+        CompositeBody body = inertia_of(b);
+        Spatial velocity = load_spatial(args.arena.cvel, b);
         force = add(force, momentum_of(body, cross_motion(add_scaled(around, -1.0f, velocity), motion)));
         force = add(force, cross_force(motion, momentum_of(body, velocity)));
         force = add(force, cross_force(velocity, momentum_of(body, motion)));
     }
-    return power_of(dof_motion(row), force);
+    return spatial_dot(dof_motion(row), force);
 }
 
 // Element k of M a0.
 FN float inertia_times_acceleration(int k) {
     Dof dof = MODEL.dofs.at[k];
     float sum = 0.0f;
-    FOR_RANGE(i, 0, dof.link_count) {
-        Link link = MODEL.links.at[dof.first_link + i];
-        sum += LOWER(link.entry) * ACCELERATION(link.dof);
+    FOR_RANGE(i, 0, dof.ancestor_count) {
+        Ancestor ancestor = MODEL.ancestors.at[dof.first_ancestor + i];
+        sum += LOWER(ancestor.entry) * QACC(ancestor.dof);
     }
-    FOR_RANGE(i, 1, dof.end - k) sum += LOWER(dof.column + i) * ACCELERATION(k + i);
+    FOR_RANGE(i, 1, dof.end - k) sum += LOWER(dof.column + i) * QACC(k + i);
     return sum;
 }
 
+// One entry of the LU factorisation, and forward substitution on the right side.
 FN void eliminate_both_sides(InertiaEntry entry) {
     int k = entry.row, j = entry.column;
     Dof dof = MODEL.dofs.at[k];
@@ -71,32 +77,33 @@ FN void eliminate_both_sides(InertiaEntry entry) {
     UPPER(entry.address) = upper;
 }
 
-// Ancestors have their new accelerations already.
+// Back substitution for dof k. Its ancestors must have their new accelerations.
 FN void substitute(int k) {
     Dof dof = MODEL.dofs.at[k];
     float rest = RIGHT_SIDE(k);
-    FOR_RANGE(i, 0, dof.link_count - 1) {
-        Link link = MODEL.links.at[dof.first_link + i];
-        rest -= LOWER(link.entry) * ACCELERATION(link.dof);
+    FOR_RANGE(i, 0, dof.ancestor_count - 1) {
+        Ancestor ancestor = MODEL.ancestors.at[dof.first_ancestor + i];
+        rest -= LOWER(ancestor.entry) * QACC(ancestor.dof);
     }
-    ACCELERATION(k) = rest / LOWER(dof.column);
+    QACC(k) = rest / LOWER(dof.column);
 }
 
-FN void make_bias_implicit() {
+// Replaces QACC.
+FN void solve_implicit_bias() {
     FOR_EACH(k, 0, MODEL.nv) RIGHT_SIDE(k) = inertia_times_acceleration(k);
-    end_stage();
+    end_phase();
     FOR_RANGE(level, 0, MODEL.entry_level_count) {
         FOR_EACH(i, MODEL.entry_levels.at[level], MODEL.entry_levels.at[level + 1]) {
             eliminate_both_sides(MODEL.entries.at[i]);
         }
-        end_stage();
+        end_phase();
     }
     for (int level = MODEL.entry_level_count - 1; level >= 0; --level) {
         FOR_EACH(i, MODEL.entry_levels.at[level], MODEL.entry_levels.at[level + 1]) {
             InertiaEntry entry = MODEL.entries.at[i];
             if (entry.row == entry.column) substitute(entry.row);
         }
-        end_stage();
+        end_phase();
     }
 }
 

@@ -1,47 +1,55 @@
-// Factors the inertia, with or without implicit damping, and inverts the factor.
+// The sparse Cholesky factor G of the joint-space inertia M, with or without implicit damping, and its inverse.
 //
-//     M = G G',   G = L' sqrt(D)        (Featherstone 2005)
+//     M = G G',   G = L' sqrt(D)        from the L' D L of Featherstone (2005), which has no fill-in
 //
-// G[j][k] and G^-1[j][k] are non-zero only where j is k or one of its ancestors. Both are stored as entry (k, j), and
-// a dof's descendants are consecutive, so a sum over descendants reads consecutive floats.
-// With G^-1 in hand every later solve is a product, which all dofs do at once.
+// G[j][k] and G^-1[j][k] are non-zero only where j is k or one of its ancestors. Both are stored as entry (k, j). A
+// dof's descendants are consecutive, so a sum over descendants reads consecutive floats. With G^-1, every later solve
+// is a product, which all dofs do in parallel.
 #ifndef TRINE_PHYSICS_DYNAMICS_INERTIA_H
 #define TRINE_PHYSICS_DYNAMICS_INERTIA_H
+
+#include "physics/coordinates/jacobian.h"
+#include "physics/dynamics/fluid.h"
+#include "physics/step/arena.h"
 
 CONST float SMALLEST_PIVOT = 1e-15f;
 
 #define FACTOR(entry) ARENA(args.arena.factor + (entry))
-#define INVERSE_ROOT(k) ARENA(args.arena.inverse_roots + (k))
-#define WHITENER(entry) ARENA(args.arena.whitener + (entry))
+#define INVERSE_DIAGONAL(k) ARENA(args.arena.inverse_diagonal + (k))
+#define INVERSE_FACTOR(entry) ARENA(args.arena.inverse_factor + (entry))
 #define LOWER(entry) ARENA(args.arena.lower + (entry))  // for implicit.h
 
-// The step times the damping that levers and the fluid put between two dofs. Entries that join
-// two branches have no place in the factor, and stay explicit, as in MuJoCo.
+// The timestep times the damping that derived coordinates and the fluid put between two dofs. Entries that join two
+// branches have no place in the factor, and stay explicit, as in MuJoCo.
 FN float coupled_damping(InertiaEntry entry, Dof dof) {
     float sum = 0.0f;
-    FOR_RANGE(i, 0, extra(dof.arm_count)) {
-        ArmOfDof own = MODEL.arms_by_dof.at[dof.first_arm + i];
-        if (LEVER_DAMPING(own.lever) == 0.0f) continue;
-        int other = own.arm;
-        while (MODEL.arms.at[other].dof != entry.column) --other;
-        sum += LEVER_DAMPING(own.lever) * ARM(own.arm) * ARM(other);
+    FOR_RANGE(i, 0, unless_basic(dof.nonzero_count)) {
+        JacobianColumnEntry own = MODEL.jacobian_by_dof.at[dof.first_nonzero + i];
+        if (DERIVED_DAMPING(own.derived) == 0.0f) continue;
+        int other = own.nonzero;
+        while (MODEL.jacobian_entries.at[other].dof != entry.column) --other;
+        sum += DERIVED_DAMPING(own.derived) * JACOBIAN(own.nonzero) * JACOBIAN(other);
     }
-    return extra(MODEL.has_fluid) != 0 ? sum + fluid_damping(dof, dof_motion(entry.row), dof_motion(entry.column))
-                                       : sum;
+    return unless_basic(MODEL.has_fluid) != 0
+               ? sum + fluid_damping(dof, dof_motion(entry.row), dof_motion(entry.column))
+               : sum;
 }
 
+// One entry of M, by the composite rigid body algorithm.
 FN void fill_entry(InertiaEntry entry, bool damped) {
     int k = entry.row;
-    float value = power_of(dof_motion(entry.column), load_spatial(args.arena.momenta, k));
-    if (damped && MODEL.implicit_timestep > 0.0f && extra(MODEL.lever_count) + extra(MODEL.has_fluid) > 0)
+    float value = spatial_dot(dof_motion(entry.column), load_spatial(args.arena.dof_momenta, k));
+    if (damped && MODEL.implicit_timestep > 0.0f &&
+        unless_basic(MODEL.derived_count) + unless_basic(MODEL.has_fluid) > 0)
         value += coupled_damping(entry, MODEL.dofs.at[k]);
-    if (entry.column == k) value += MODEL.dofs.at[k].armature + (damped ? ARENA(args.arena.dampings + k) : 0.0f);
+    if (entry.column == k)
+        value += MODEL.dofs.at[k].armature + (damped ? ARENA(args.arena.implicit_dampings + k) : 0.0f);
     FACTOR(entry.address) = value;
-    if (extra(MODEL.implicit_bias) != 0) LOWER(entry.address) = value;
+    if (unless_basic(MODEL.implicit_bias) != 0) LOWER(entry.address) = value;
 }
 
 // G[j][k] = (M[j][k] - sum over descendants m of k of G[j][m] G[k][m]) / G[k][k]
-// Every entry of a row works out G[k][k] for itself, so the diagonal keeps M's.
+// To save a barrier, every entry of a row computes G[k][k] for itself. So FACTOR's diagonal must keep M's values.
 FN void eliminate(InertiaEntry entry) {
     float value = FACTOR(entry.address), pivot = FACTOR(entry.diagonal);
     int count = MODEL.dofs.at[entry.row].end - entry.row;
@@ -52,91 +60,94 @@ FN void eliminate(InertiaEntry entry) {
     }
     float inverse_root = inversesqrt(max(pivot, SMALLEST_PIVOT));
     if (entry.column == entry.row) {
-        INVERSE_ROOT(entry.row) = inverse_root;
+        INVERSE_DIAGONAL(entry.row) = inverse_root;
     } else {
         FACTOR(entry.address) = inverse_root * value;
     }
 }
 
-// Solves G x = e_m, from m up to the root.
+// Column m of G^-1: solves G x = e_m, from m up to the root.
 FN void invert_factor(int m) {
     Dof dof = MODEL.dofs.at[m];
-    int end = dof.first_link + dof.link_count;
-    WHITENER(dof.column) = INVERSE_ROOT(m);
-    NO_UNROLL for (int above = end - 2; above >= dof.first_link; --above) {
-        Link ancestor = MODEL.links.at[above];
+    int end = dof.first_ancestor + dof.ancestor_count;
+    INVERSE_FACTOR(dof.column) = INVERSE_DIAGONAL(m);
+    NO_UNROLL for (int above = end - 2; above >= dof.first_ancestor; --above) {
+        Ancestor ancestor = MODEL.ancestors.at[above];
         float sum = 0.0f;
         FOR_RANGE(between, above + 1, end) {
-            Link link = MODEL.links.at[between];
-            sum += WHITENER(link.entry) * FACTOR(ancestor.entry - m + link.dof);
+            Ancestor middle = MODEL.ancestors.at[between];
+            sum += INVERSE_FACTOR(middle.entry) * FACTOR(ancestor.entry - m + middle.dof);
         }
-        WHITENER(ancestor.entry) = -sum * INVERSE_ROOT(ancestor.dof);
+        INVERSE_FACTOR(ancestor.entry) = -sum * INVERSE_DIAGONAL(ancestor.dof);
     }
 }
 
-// For the sake of its padding, which nothing else writes.
-FN void clear_whitener() {
-    FOR_EACH(quad, 0, MODEL.entry_room / QUAD) store4(args.arena.whitener + QUAD * quad, vec4(vec3(0.0f), 0.0f));
+// Zeroes the padding of G^-1, which products read and nothing else writes.
+FN void clear_inverse_factor() {
+    FOR_EACH(quad, 0, MODEL.padded_entry_count / QUAD)
+        store4(args.arena.inverse_factor + QUAD * quad, vec4(vec3(0.0f), 0.0f));
 }
 
 FN void factor_inertia(bool damped) {
     FOR_EACH(i, 0, MODEL.entry_count) fill_entry(MODEL.entries.at[i], damped);
-    end_stage();
+    end_phase();
     FOR_RANGE(level, 0, MODEL.entry_level_count) {
         FOR_EACH(i, MODEL.entry_levels.at[level], MODEL.entry_levels.at[level + 1]) eliminate(MODEL.entries.at[i]);
-        end_stage();
+        end_phase();
     }
     FOR_EACH(m, 0, MODEL.nv) invert_factor(m);
-    end_stage();
+    end_phase();
 }
 
-FN float signed_or_not(float x, bool magnitude) { return magnitude ? abs(x) : x; }
-FN vec3 signed_or_not(vec3 v, bool magnitude) { return magnitude ? abs(v) : v; }
-FN vec4 signed_or_not(vec4 v, bool magnitude) { return magnitude ? vec4(abs(vec3(v)), abs(v.w)) : v; }
+FN float abs_if(float x, bool magnitude) { return magnitude ? abs(x) : x; }
+FN vec3 abs_if(vec3 v, bool magnitude) { return magnitude ? abs(v) : v; }
+FN vec4 abs_if(vec4 v, bool magnitude) { return magnitude ? vec4(abs(vec3(v)), abs(v.w)) : v; }
 
-// `whiten` reads whole quads, so the array's last one must not hold anything that a zero cannot cancel.
-FN void pad_for_whitening(int array, int count) {
+// inverse_factor_product reads whole quads, and zero times a stale NaN is not zero. So the vector's padding is cleared.
+FN void zero_padding(int array, int count) {
     FOR_EACH(i, count, (count + QUAD - 1) / QUAD * QUAD) ARENA(array + i) = 0.0f;
 }
 
-// Element k of G^-1 x, or of |G^-1| x, for the vector x at `array`.
-FN float whiten(int k, int array, bool magnitudes_only) {
+// Element k of G^-1 x, or of |G^-1| x if `absolute`, for the vector x at `array`.
+FN float inverse_factor_product(int k, int array, bool absolute) {
+    ASSERT(array % QUAD == 0 && (args.arena.inverse_factor + MODEL.dofs.at[k].column - k) % QUAD == 0);
     Dof dof = MODEL.dofs.at[k];
     float sum = 0.0f;
-    int column = (args.arena.whitener + dof.column - k) & -QUAD, x = array & -QUAD;  // the masks only tell the compiler
+    // Both offsets are multiples of QUAD already. The masks tell the compiler so.
+    int column = (args.arena.inverse_factor + dof.column - k) & -QUAD, x = array & -QUAD;
     FOR_STEPS(m, k & -QUAD, dof.end, QUAD) {
-        sum += dot(signed_or_not(load4(column + m), magnitudes_only), load4(x + m));
+        sum += dot(abs_if(load4(column + m), absolute), load4(x + m));
     }
     return sum;
 }
 
-// Of four links from `first` on: their entries of G^-1, and their dofs' elements of the vector at `array`.
-FN vec4 link_weights(int first) {
-    uvec4 a = MODEL.link_pairs.at[first >> 1], b = MODEL.link_pairs.at[(first >> 1) + 1];
-    return vec4(WHITENER(int(a.y)), WHITENER(int(a.w)), WHITENER(int(b.y)), WHITENER(int(b.w)));
+// For four ancestors from `first` on: their entries of G^-1; and their dofs' elements of the vector at `array`.
+FN vec4 ancestor_entries(int first) {
+    uvec4 a = MODEL.ancestor_pairs.at[first >> 1], b = MODEL.ancestor_pairs.at[(first >> 1) + 1];
+    return vec4(INVERSE_FACTOR(int(a.y)), INVERSE_FACTOR(int(a.w)), INVERSE_FACTOR(int(b.y)), INVERSE_FACTOR(int(b.w)));
 }
 
-FN vec4 link_values(int first, int array) {
-    uvec4 a = MODEL.link_pairs.at[first >> 1], b = MODEL.link_pairs.at[(first >> 1) + 1];
+FN vec4 ancestor_values(int first, int array) {
+    uvec4 a = MODEL.ancestor_pairs.at[first >> 1], b = MODEL.ancestor_pairs.at[(first >> 1) + 1];
     return vec4(ARENA(array + int(a.x)), ARENA(array + int(a.z)), ARENA(array + int(b.x)), ARENA(array + int(b.z)));
 }
 
-// Element m of G^-T x, or of |G^-T| x.
-FN float unwhiten(int m, int array, bool magnitudes_only) {
+// Element m of G^-T x, or of |G^-T| x if `absolute`.
+FN float inverse_factor_transpose_product(int m, int array, bool absolute) {
     Dof dof = MODEL.dofs.at[m];
     float sum = 0.0f;
-    FOR_STEPS(first, dof.first_link, dof.first_link + dof.link_count, QUAD) {
-        sum += dot(signed_or_not(link_weights(first), magnitudes_only), link_values(first, array));
+    FOR_STEPS(first, dof.first_ancestor, dof.first_ancestor + dof.ancestor_count, QUAD) {
+        sum += dot(abs_if(ancestor_entries(first), absolute), ancestor_values(first, array));
     }
     return sum;
 }
 
-// The squared length of row m of G^-T.
+// M^-1[m][m], the squared norm of row m of G^-T.
 FN float inverse_inertia(int m) {
     Dof dof = MODEL.dofs.at[m];
     float sum = 0.0f;
-    FOR_STEPS(first, dof.first_link, dof.first_link + dof.link_count, QUAD) {
-        vec4 weights = link_weights(first);
+    FOR_STEPS(first, dof.first_ancestor, dof.first_ancestor + dof.ancestor_count, QUAD) {
+        vec4 weights = ancestor_entries(first);
         sum += dot(weights, weights);
     }
     return sum;

@@ -1,81 +1,87 @@
-// Semi-implicit Euler, which moves the position with the new velocity, and the classical Runge-Kutta method.
+// The integrators: semi-implicit Euler, which moves qpos with the new qvel, and the classical Runge-Kutta method (RK4).
 #ifndef TRINE_PHYSICS_DYNAMICS_INTEGRATE_H
 #define TRINE_PHYSICS_DYNAMICS_INTEGRATE_H
 
+#include "physics/dynamics/actuators.h"
+#include "physics/step/arena.h"
+
 CONST float LARGEST_SPEED = 1e10f;
 
-// Compares bits, which no compiler may assume to be those of a number.
+// |x| < bound, and false for a NaN. It compares bits, because a GPU's compiler may assume that floats are never NaN.
 FN bool is_smaller(float x, float bound) { return (floatBitsToInt(x) & 0x7fffffff) < floatBitsToInt(bound); }
-FN bool is_sane(float speed) { return is_smaller(speed, LARGEST_SPEED); }
+FN bool is_finite_speed(float speed) { return is_smaller(speed, LARGEST_SPEED); }
 
-FN void advance_joint(Joint joint, int speeds) {
+FN void advance_joint(Joint joint, int velocities) {
     float h = MODEL.timestep;
     if (joint.kind > JOINT_BALL) {
-        QPOS(joint.qpos) += h * ARENA(speeds + joint.dof);
+        QPOS(joint.qpos) += h * ARENA(velocities + joint.dof);
         return;
     }
     int qpos = args.arena.qpos + joint.qpos;
-    int qvel = speeds + joint.dof;
+    int qvel = velocities + joint.dof;
     if (joint.kind == JOINT_FREE) {
         store3(qpos, load3(qpos) + h * load3(qvel));
         qpos += 3;
         qvel += 3;
     }
-    vec3 spin = load3(qvel);
-    vec4 turn = rotation_about(direction_or(spin, vec3(0.0f)), h * length(spin));
-    vec4 quat = unit_quaternion(multiply(load_quaternion(qpos), turn));
+    vec3 angular_velocity = load3(qvel);
+    vec4 rotation = rotation_about(direction_or(angular_velocity, vec3(0.0f)), h * length(angular_velocity));
+    vec4 quat = unit_quaternion(multiply(load_quaternion(qpos), rotation));
     ARENA(qpos) = quat.w;
     store3(qpos + 1, vec3(quat));
 }
 
-// Moves the position with the velocity at `speeds`. Returns false, and changes nothing, if the new
-// velocity would not be finite, or a control is not.
-FN bool integrate(int speeds, bool ends_step) {
+// Advances qvel and act by a timestep at their rates, and qpos at the velocities in the arena at `velocities`. Returns
+// false, and changes nothing, if the new qvel would exceed LARGEST_SPEED, or a control is not finite.
+FN bool advance_state(int velocities, bool ends_step) {
     bool diverges = false;
-    FOR_EACH(k, 0, MODEL.nv) diverges = diverges || !is_sane(QVEL(k) + MODEL.timestep * ACCELERATION(k));
-    FOR_EACH(a, 0, MODEL.nu) diverges = diverges || !is_smaller(CTRL(a), UNBOUNDED);  // clamping hid a NaN
-    if (end_with_vote(diverges)) return false;
+    FOR_EACH(k, 0, MODEL.nv) diverges = diverges || !is_finite_speed(QVEL(k) + MODEL.timestep * QACC(k));
+    FOR_EACH(a, 0, MODEL.nu) diverges = diverges || !is_smaller(CTRL(a), UNBOUNDED);  // ctrlrange's clamp hides a NaN
+    if (end_phase_any(diverges)) return false;
 
-    FOR_EACH(k, 0, MODEL.nv) QVEL(k) += MODEL.timestep * ACCELERATION(k);
-    FOR_EACH(a, 0, extra(MODEL.na) > 0 ? MODEL.nu : 0) {
+    FOR_EACH(k, 0, MODEL.nv) QVEL(k) += MODEL.timestep * QACC(k);
+    FOR_EACH(a, 0, unless_basic(MODEL.na) > 0 ? MODEL.nu : 0) {
         Actuator actuator = ACTUATOR(a);
         int i = actuator.activation;
-        if (i != NONE) ACT(i) = ends_step ? next_activation(actuator) : ACT(i) + MODEL.timestep * ACTIVATION_RATE(i);
+        if (i != NONE) ACT(i) = ends_step ? next_activation(actuator) : ACT(i) + MODEL.timestep * ACT_DOT(i);
     }
-    end_stage();
-    FOR_EACH(j, 0, MODEL.joint_count) advance_joint(MODEL.joints.at[j], speeds);
-    end_stage();
+    end_phase();
+    FOR_EACH(j, 0, MODEL.joint_count) advance_joint(MODEL.joints.at[j], velocities);
+    end_phase();
     return true;
 }
 
-CONST int LAST_SLOPE = 3;
+CONST int LAST_RK4_STAGE = 3;
 
-// Adds one of the four slopes to their weighted mean. Returns the slope that leads from the start to the next point.
-FN float blend_slope(int slope, int mean, float rate) {
-    float weight = slope == 0 || slope == LAST_SLOPE ? 1.0f / 6.0f : 1.0f / 3.0f;
-    float sum = (slope == 0 ? 0.0f : ARENA(mean)) + weight * rate;
+// Adds a stage's rate to the weighted mean in the arena at `mean`. Returns the rate that, over a whole timestep, leads
+// from the step's start to the next stage; or, after the last stage, to the step's end.
+FN float accumulate_stage(int stage, int mean, float rate) {
+    float weight = stage == 0 || stage == LAST_RK4_STAGE ? 1.0f / 6.0f : 1.0f / 3.0f;
+    float sum = (stage == 0 ? 0.0f : ARENA(mean)) + weight * rate;
     ARENA(mean) = sum;
-    return slope == LAST_SLOPE ? sum : (slope < 2 ? 0.5f : 1.0f) * rate;
+    return stage == LAST_RK4_STAGE ? sum : (stage < 2 ? 0.5f : 1.0f) * rate;
 }
 
-FN void return_to_start(int slope, int state, int start) {
-    if (slope == 0) ARENA(start) = ARENA(state);
+// The first stage saves the state, and every later one restores it.
+FN void return_to_start(int stage, int state, int start) {
+    if (stage == 0) ARENA(start) = ARENA(state);
     ARENA(state) = ARENA(start);
 }
 
-// Goes back to the step's start, with rates from which `integrate` reaches the next point.
-FN void take_runge_kutta_slope(int slope) {
-    FOR_EACH(i, 0, MODEL.nq) return_to_start(slope, args.arena.qpos + i, args.arena.start_qpos + i);
+// Takes in the rates of one of RK4's four stages. It puts the state back at the step's start, and leaves the rates with
+// which advance_state reaches the next stage.
+FN void runge_kutta_stage(int stage) {
+    FOR_EACH(i, 0, MODEL.nq) return_to_start(stage, args.arena.qpos + i, args.arena.start_qpos + i);
     FOR_EACH(k, 0, MODEL.nv) {
-        ARENA(args.arena.travel + k) = blend_slope(slope, args.arena.mean_qvel + k, QVEL(k));
-        ACCELERATION(k) = blend_slope(slope, args.arena.mean_qacc + k, ACCELERATION(k));
-        return_to_start(slope, args.arena.qvel + k, args.arena.start_qvel + k);
+        ARENA(args.arena.stage_qvel + k) = accumulate_stage(stage, args.arena.mean_qvel + k, QVEL(k));
+        QACC(k) = accumulate_stage(stage, args.arena.mean_qacc + k, QACC(k));
+        return_to_start(stage, args.arena.qvel + k, args.arena.start_qvel + k);
     }
-    FOR_EACH(i, 0, extra(MODEL.na)) {
-        ACTIVATION_RATE(i) = blend_slope(slope, args.arena.mean_rates + i, ACTIVATION_RATE(i));
-        return_to_start(slope, args.arena.act + i, args.arena.start_act + i);
+    FOR_EACH(i, 0, unless_basic(MODEL.na)) {
+        ACT_DOT(i) = accumulate_stage(stage, args.arena.mean_act_dot + i, ACT_DOT(i));
+        return_to_start(stage, args.arena.act + i, args.arena.start_act + i);
     }
-    end_stage();
+    end_phase();
 }
 
 #endif

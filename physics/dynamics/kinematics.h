@@ -1,10 +1,14 @@
-// From qpos and qvel to the poses and velocities of bodies.
+// The position stage (mj_kinematics, mj_comPos): forward kinematics, from qpos to the bodies' poses and cdof.
 #ifndef TRINE_PHYSICS_DYNAMICS_KINEMATICS_H
 #define TRINE_PHYSICS_DYNAMICS_KINEMATICS_H
 
-// Until find_dof_motions, a dof's motion holds its axis and a point on it, in the frame of its body's parent.
-FN void note_axis(int dof, vec3 axis, vec3 anchor) { store_spatial(args.arena.motions, dof, spatial(axis, anchor)); }
+#include "physics/coordinates/derived.h"
+#include "physics/step/arena.h"
 
+// Until find_dof_motions, cdof holds the dof's axis and a point on it, in the frame of its body's parent.
+FN void note_axis(int dof, vec3 axis, vec3 anchor) { store_spatial(args.arena.cdof, dof, spatial(axis, anchor)); }
+
+// Moves a body's pose in its parent's frame by one of its joints.
 FN Pose apply_joint(Joint joint, Pose pose) {
     int at = args.arena.qpos + joint.qpos;
     int dof = joint.dof;
@@ -37,36 +41,38 @@ FN Pose mocap_pose(int mocap) {
     return make_pose(vec3(p[0], p[1], p[2]), unit_quaternion(vec4(q[1], q[2], q[3], q[0])));
 }
 
-// The joints' trigonometry needs no parent, so all bodies do it at once.
+// Each body's pose in its parent's frame. That needs no other body, so all are done in parallel.
 FN void place_bodies_in_parents() {
     FOR_EACH(b, 0, MODEL.body_count) {
         Body body = MODEL.bodies.at[b];
         Pose pose = body.mocap == NONE ? make_pose(body.pos, body.quat) : mocap_pose(body.mocap);
         FOR_RANGE(j, 0, body.joint_count) pose = apply_joint(MODEL.joints.at[body.first_joint + j], pose);
-        store_pose(args.arena.poses, b, pose);
+        store_pose(args.arena.body_poses, b, pose);
     }
-    end_stage();
+    end_phase();
 }
 
+// Composes the poses, one level of the trees at a time. Level 0, the world's children, needs nothing.
 FN void place_bodies_in_world() {
-    FOR_RANGE(level, 1, MODEL.branch_level_count) {
-        FOR_EACH(i, MODEL.branch_levels.at[level], MODEL.branch_levels.at[level + 1]) {
-            Branch branch = MODEL.branches.at[i];
-            store_pose(args.arena.poses, branch.body, compose(body_pose(branch.parent), body_pose(branch.body)));
+    FOR_RANGE(level, 1, MODEL.edge_level_count) {
+        FOR_EACH(i, MODEL.edge_levels.at[level], MODEL.edge_levels.at[level + 1]) {
+            TreeEdge edge = MODEL.tree_edges.at[i];
+            store_pose(args.arena.body_poses, edge.body, compose(body_pose(edge.parent), body_pose(edge.body)));
         }
-        end_stage();
+        end_phase();
     }
 }
 
-// Moments are taken about a point inside each tree, to keep their precision far from the world's origin.
+// Spatial vectors are taken about a point inside each tree, which keeps their precision far from the world's origin.
 FN void place_tree_origins() {
     FOR_EACH(t, 0, MODEL.tree_count) {
         int root = MODEL.trees.at[t].root;
-        store4(args.arena.origins + 4 * t, vec4(transform(body_pose(root), INERTIAL(root).pos), 0.0f));
+        store4(args.arena.tree_origins + 4 * t, vec4(transform(body_pose(root), INERTIAL(root).pos), 0.0f));
     }
-    end_stage();
+    end_phase();
 }
 
+// Computes cdof. The phase also starts the velocity stage: the world is at rest, and accelerates against gravity.
 FN void find_dof_motions() {
     FOR_EACH(k, 0, MODEL.nv) {
         Dof dof = MODEL.dofs.at[k];
@@ -74,47 +80,22 @@ FN void find_dof_motions() {
         Spatial noted = dof_motion(k);
         vec3 axis = rotate(parent.quat, noted.angular);
         vec3 arm = transform(parent, noted.linear) - tree_origin(dof.tree);
-        store_spatial(args.arena.motions, k,
+        store_spatial(args.arena.cdof, k,
                       dof.slides != 0 ? spatial(vec3(0.0f), axis) : spatial(axis, cross(arm, axis)));
     }
     FOR_EACH(ground, 0, 1) {
-        store_spatial(args.arena.velocities, ground, no_motion());
-        store_spatial(args.arena.bias_accelerations, ground, spatial(vec3(0.0f), -GRAVITY));
+        store_spatial(args.arena.cvel, ground, zero_spatial());
+        store_spatial(args.arena.cacc_bias, ground, spatial(vec3(0.0f), -GRAVITY));
     }
-    end_stage();
+    end_phase();
 }
 
-// Across a joint that adds the velocity s:  a += v x s,  v += s.
-FN void propagate_velocity(Branch branch) {
-    Spatial velocity = load_spatial(args.arena.velocities, branch.parent);
-    Spatial acceleration = load_spatial(args.arena.bias_accelerations, branch.parent);
-    Spatial added = no_motion();
-    for (int k = branch.first_dof, ends = branch.group_ends; ends != 0; ++k, ends >>= 1) {
-        added = add_scaled(added, QVEL(k), dof_motion(k));
-        if ((ends & 1) == 0) continue;
-        acceleration = add(acceleration, cross_motion(velocity, added));
-        velocity = add(velocity, added);
-        added = no_motion();
-    }
-    store_spatial(args.arena.velocities, branch.body, velocity);
-    store_spatial(args.arena.bias_accelerations, branch.body, acceleration);
-}
-
-FN void propagate_velocities() {
-    FOR_RANGE(level, 0, MODEL.branch_level_count) {
-        FOR_EACH(i, MODEL.branch_levels.at[level], MODEL.branch_levels.at[level + 1]) {
-            propagate_velocity(MODEL.branches.at[i]);
-        }
-        end_stage();
-    }
-}
-
-FN void kinematics() {
+FN void forward_position() {
     place_bodies_in_parents();
     place_bodies_in_world();
     place_tree_origins();
     find_dof_motions();
-    propagate_velocities();
+    update_derived_coordinates();
 }
 
 #endif

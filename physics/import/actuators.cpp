@@ -1,4 +1,4 @@
-// Actuators: the coordinate that each one drives, and its law.
+// Actuators: each one's transmission, as a coordinate, and its gain, bias and dynamics.
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -14,30 +14,33 @@ using namespace kernel;
 static_assert(DYNAMICS_INTEGRATOR == mjDYN_INTEGRATOR && DYNAMICS_FILTER == mjDYN_FILTER &&
               DYNAMICS_EXACT_FILTER == mjDYN_FILTEREXACT && DYNAMICS_MUSCLE == mjDYN_MUSCLE);
 
-/// A dof and a tendon are coordinates already. Other transmissions get a lever, which holds their gears.
+/// A hinge, a slide or a tendon is a coordinate already. Other transmissions get a derived one, which holds their gear.
 int coordinate_of(const ModelArrays& m, int a, Model& model) {
     const int type = m["actuator_trntype"].integer(a), id = m["actuator_trnid"].integer(a);
     if (type == mjTRN_BODY) return NONE;
     if (type == mjTRN_TENDON) return size_of(model.dofs) + id;
 
-    Lever lever{.linear = m["actuator_gear"].vector(a), .angular = m["actuator_gear"].vector(a, 3)};
+    DerivedCoordinate derived{.linear = m["actuator_gear"].vector(a), .angular = m["actuator_gear"].vector(a, 3)};
     if (type != mjTRN_SITE) {
         const Joint& joint = model.joints.at(id);
         if (dof_count(joint.kind) == 1) return joint.dof;
-        if (joint.kind == JOINT_BALL) lever.angular = lever.linear;
-        lever.kind = type == mjTRN_JOINT ? LEVER_GEARS : LEVER_PARENT_GEARS;
-        lever.a = id;
-        return add_lever(model, lever, free_coordinate(), {joint.dof + dof_count(joint.kind) - 1});
+        if (joint.kind == JOINT_BALL) derived.angular = derived.linear;
+        derived.kind = type == mjTRN_JOINT ? DERIVED_JOINT : DERIVED_JOINT_IN_PARENT;
+        derived.a = id;
+        return add_derived_coordinate(model, derived, unconstrained_coordinate(),
+                                      {joint.dof + dof_count(joint.kind) - 1});
     }
 
     const int reference = m["actuator_trnid"].integer(a, 1);
-    lever.kind = reference < 0 ? LEVER_THRUSTER : LEVER_SERVO;
-    lever.a = lever.b = add_frame(model, frame_of(m, mjOBJ_SITE, id));
+    derived.kind = reference < 0 ? DERIVED_SITE : DERIVED_SITE_TO_REFSITE;
+    derived.a = derived.b = add_frame(model, frame_of(m, mjOBJ_SITE, id));
     if (reference >= 0) {
-        lever.b = add_frame(model, frame_of(m, mjOBJ_SITE, reference));
-        lever.common_links = count_common_links(model, model.frames[lever.a].body, model.frames[lever.b].body);
+        derived.b = add_frame(model, frame_of(m, mjOBJ_SITE, reference));
+        derived.common_ancestors =
+            count_common_ancestors(model, model.frames[derived.a].body, model.frames[derived.b].body);
     }
-    return add_lever(model, lever, free_coordinate(), ends_of_frames(model, {lever.a, lever.b}));
+    return add_derived_coordinate(model, derived, unconstrained_coordinate(),
+                                  last_dofs_of_frames(model, {derived.a, derived.b}));
 }
 
 /// The parameters are range (two), force, scale, lmin, lmax, vmax, fpmax and fvmax.
@@ -54,8 +57,8 @@ int add_muscle(const ModelArrays& m, const Array& parameters, int a, Model& mode
                              .peak_force = float(force),
                              .min_length = parameters.real(a, 4),
                              .max_length = parameters.real(a, 5),
-                             .passive_force = parameters.real(a, 7),
-                             .stretching_force = parameters.real(a, 8)});
+                             .fpmax = parameters.real(a, 7),
+                             .fvmax = parameters.real(a, 8)});
     return size_of(model.muscles) - 1;
 }
 
@@ -66,16 +69,17 @@ bool is_enabled(const ModelArrays& m, int a) {
     return !switched_off && !is_disabled(m, mjDSBL_ACTUATION);
 }
 
-/// As in MuJoCo: for a plain or integrating position servo, on a ball joint or on the rotation between two sites.
+/// The period of the actuator's length, or zero. As in MuJoCo, only a plain or integrating position servo has one, on a
+/// ball joint or on the rotation between two sites.
 float period_of(const Actuator& actuator, const Model& model) {
     const bool servo = actuator.gain.x == -actuator.bias.y && actuator.gain.y == 0 && actuator.gain.z == 0 &&
                        actuator.gain_muscle == NONE;
     if (!servo || actuator.dynamics > DYNAMICS_INTEGRATOR || actuator.coordinate < size_of(model.dofs)) return 0;
-    const Lever& lever = model.levers[actuator.coordinate - size_of(model.dofs)];
-    const bool geared = lever.kind == LEVER_GEARS || lever.kind == LEVER_PARENT_GEARS;
-    const bool turns = geared ? model.joints[lever.a].kind == JOINT_BALL
-                              : lever.kind == LEVER_SERVO && dot(lever.linear, lever.linear) == 0;
-    return turns ? 2 * std::numbers::pi_v<float> * std::sqrt(dot(lever.angular, lever.angular)) : 0;
+    const DerivedCoordinate& derived = model.derived_coordinates[actuator.coordinate - size_of(model.dofs)];
+    const bool geared = derived.kind == DERIVED_JOINT || derived.kind == DERIVED_JOINT_IN_PARENT;
+    const bool turns = geared ? model.joints[derived.a].kind == JOINT_BALL
+                              : derived.kind == DERIVED_SITE_TO_REFSITE && dot(derived.linear, derived.linear) == 0;
+    return turns ? 2 * std::numbers::pi_v<float> * std::sqrt(dot(derived.angular, derived.angular)) : 0;
 }
 
 Actuator import_actuator(const ModelArrays& m, int a, Model& model) {
@@ -89,11 +93,11 @@ Actuator import_actuator(const ModelArrays& m, int a, Model& model) {
     const Range force = range_of(m["actuator_forcelimited"].flag(a), m["actuator_forcerange"], a);
     const Range activation = range_of(m["actuator_actlimited"].flag(a), m["actuator_actrange"], a);
     const int coordinate = coordinate_of(m, a, model);
-    const bool own_lever = coordinate >= size_of(model.dofs) + model.tendon_count;
+    const bool has_own_coordinate = coordinate >= size_of(model.dofs) + model.tendon_count;
     vec3 times = m["actuator_dynprm"].vector(a);
     times.x = std::max(times.x, float(mjMINVAL));
     return {.gain = terms.gain * m["actuator_gainprm"].vector(a),
-            .gear = own_lever ? 1 : m["actuator_gear"].real(a),
+            .gear = has_own_coordinate ? 1 : m["actuator_gear"].real(a),
             .bias = terms.bias * m["actuator_biasprm"].vector(a),
             .coordinate = coordinate,
             .min_control = control.low,
@@ -105,7 +109,7 @@ Actuator import_actuator(const ModelArrays& m, int a, Model& model) {
             .dynamics = m["actuator_dyntype"].integer(a),
             .activation = m["actuator_actadr"].integer(a),
             .times = times,
-            .acts_early = m["actuator_actearly"].integer(a),
+            .actearly = m["actuator_actearly"].integer(a),
             .min_activation = activation.low,
             .max_activation = activation.high,
             .adhesive_body = coordinate == NONE ? m["actuator_trnid"].integer(a) : NONE,
@@ -133,13 +137,13 @@ void import_actuators(const ModelArrays& m, Model& model) {
         const std::string unit = input_unit(actuator, model);
         model.ctrl.add(m.label("actuator", a), actuator.dynamics == DYNAMICS_INTEGRATOR ? unit + "/s" : unit);
         if (actuator.activation != NONE) model.act.add(m.label("actuator", a), unit);
-        if (actuator.coordinate != NONE) model.drives.push_back(a);
+        if (actuator.coordinate != NONE) model.actuators_by_coordinate.push_back(a);
     }
 
-    std::ranges::stable_sort(model.drives, {}, [&](int a) { return model.actuators[a].coordinate; });
-    for (int i = 0; i < size_of(model.drives); ++i) {
-        Coordinate& coordinate = model.coordinates.at(model.actuators[model.drives[i]].coordinate);
-        if (coordinate.drive_count++ == 0) coordinate.first_drive = i;
+    std::ranges::stable_sort(model.actuators_by_coordinate, {}, [&](int a) { return model.actuators[a].coordinate; });
+    for (int i = 0; i < size_of(model.actuators_by_coordinate); ++i) {
+        Coordinate& coordinate = model.coordinates.at(model.actuators[model.actuators_by_coordinate[i]].coordinate);
+        if (coordinate.actuator_count++ == 0) coordinate.first_actuator = i;
     }
 }
 

@@ -1,6 +1,7 @@
 // The kinematic trees: bodies, joints and dofs, and the schedules in which kernels walk them.
 #include <algorithm>
 
+#include "foundation/assert.h"
 #include "foundation/rounding.h"
 #include "physics/import/parts.h"
 
@@ -34,7 +35,7 @@ void import_joints(const ModelArrays& m, Model& model) {
                                 .qpos = qpos,
                                 .dof = m["jnt_dofadr"].integer(j),
                                 .stiffness = is_disabled(m, mjDSBL_SPRING) ? 0 : m["jnt_stiffness"].real(j),
-                                .compensates = m["jnt_actgravcomp"].integer(j)});
+                                .actuator_gravcomp = m["jnt_actgravcomp"].integer(j)});
     }
     model.qpos_spring.assign(m["qpos_spring"].values.begin(), m["qpos_spring"].values.end());
 }
@@ -56,7 +57,7 @@ void import_dofs(const ModelArrays& m, Model& model) {
 }
 
 /// The sparsity of the inertia: each dof's descendants, its ancestors, and the order of elimination.
-void link_dofs(const Array& parents, Model& model) {
+void import_inertia_sparsity(const Array& parents, Model& model) {
     std::vector<Dof>& dofs = model.dofs;
     const int count = int(dofs.size());
     for (int k = count - 1; k >= 0; --k) {
@@ -65,21 +66,22 @@ void link_dofs(const Array& parents, Model& model) {
     }
 
     std::vector<std::vector<InertiaEntry>> levels;
-    model.entry_room = QUAD;
+    model.padded_entry_count = QUAD;
     for (int k = 0; k < count; ++k) {
-        dofs[k].column = model.entry_room + k % QUAD;
-        model.entry_room = round_up(dofs[k].column + dofs[k].end - k, QUAD);
-        dofs[k].first_link = int(model.links.size());
+        dofs[k].column = model.padded_entry_count + k % QUAD;
+        model.padded_entry_count = round_up(dofs[k].column + dofs[k].end - k, QUAD);
+        TRINE_ASSERT(parents.integer(k) < k);
+        dofs[k].first_ancestor = int(model.ancestors.size());
         for (int j = k; j != NONE; j = parents.integer(j)) {
-            model.links.insert(model.links.begin() + dofs[k].first_link, {j, dofs[j].column + k - j});
+            model.ancestors.insert(model.ancestors.begin() + dofs[k].first_ancestor, {j, dofs[j].column + k - j});
         }
-        dofs[k].link_count = int(model.links.size()) - dofs[k].first_link;
+        dofs[k].ancestor_count = int(model.ancestors.size()) - dofs[k].first_ancestor;
 
-        levels.resize(std::max<std::size_t>(levels.size(), dofs[k].link_count));
-        for (const Link link : std::span(model.links).subspan(dofs[k].first_link)) {
-            levels[dofs[k].link_count - 1].push_back({k, link.dof, link.entry, dofs[k].column});
+        levels.resize(std::max<std::size_t>(levels.size(), dofs[k].ancestor_count));
+        for (const Ancestor ancestor : std::span(model.ancestors).subspan(dofs[k].first_ancestor)) {
+            levels[dofs[k].ancestor_count - 1].push_back({k, ancestor.dof, ancestor.entry, dofs[k].column});
         }
-        model.links.resize(round_up(size_of(model.links), QUAD), {k, NO_ENTRY});
+        model.ancestors.resize(round_up(size_of(model.ancestors), QUAD), {k, NO_ENTRY});
     }
     std::ranges::reverse(levels);
     model.entry_levels = flatten(levels, model.entries);
@@ -96,13 +98,14 @@ void import_bodies(const ModelArrays& m, Model& model) {
                   .tree = m["body_treeid"].integer(b),
                   .inverse_weight = m["body_invweight0"].real(b),
                   .end = b + 1,
-                  .compensation = has_passive_forces(m) ? m["body_gravcomp"].real(b) : 0};
+                  .gravcomp = has_passive_forces(m) ? m["body_gravcomp"].real(b) : 0};
         if (const int own = m["body_dofnum"].integer(b); own > 0) {
             const Dof& last = model.dofs.at(m["body_dofadr"].integer(b) + own - 1);
-            std::tie(body.first_link, body.link_count) = std::pair(last.first_link, last.link_count);
+            std::tie(body.first_ancestor, body.ancestor_count) = std::pair(last.first_ancestor, last.ancestor_count);
         } else if (b > 0) {
             const Body& parent = model.bodies.at(body.parent);
-            std::tie(body.first_link, body.link_count) = std::pair(parent.first_link, parent.link_count);
+            std::tie(body.first_ancestor, body.ancestor_count) =
+                std::pair(parent.first_ancestor, parent.ancestor_count);
         }
         model.bodies.push_back(body);
         model.inertials.push_back({m["body_iquat"].quaternion(b), m["body_ipos"].vector(b), m["body_mass"].real(b),
@@ -124,21 +127,21 @@ vec3 radii_of(int type, vec3 size) {
 }
 
 /// geom_fluid holds a switch, five coefficients, and the added mass and moments.
-void import_foils(const ModelArrays& m, Model& model) {
+void import_fluid_ellipsoids(const ModelArrays& m, Model& model) {
     const Array& fluid = m["geom_fluid"];
     for (int g = 0; g < m.count("ngeom"); ++g) {
         if (!fluid.flag(g)) continue;
         Body& body = model.bodies.at(m["geom_bodyid"].integer(g));
-        if (body.foil_count++ == 0) body.first_foil = size_of(model.foils);
-        model.foils.push_back({.frame = frame_of(m, mjOBJ_GEOM, g),
-                               .radii = radii_of(m["geom_type"].integer(g), m["geom_size"].vector(g)),
-                               .blunt_drag = fluid.real(g, 1),
-                               .added_mass = fluid.vector(g, 6),
-                               .slender_drag = fluid.real(g, 2),
-                               .added_moments = fluid.vector(g, 9),
-                               .angular_drag = fluid.real(g, 3),
-                               .kutta_lift = fluid.real(g, 4),
-                               .magnus_lift = fluid.real(g, 5)});
+        if (body.ellipsoid_count++ == 0) body.first_ellipsoid = size_of(model.fluid_ellipsoids);
+        model.fluid_ellipsoids.push_back({.frame = frame_of(m, mjOBJ_GEOM, g),
+                                          .radii = radii_of(m["geom_type"].integer(g), m["geom_size"].vector(g)),
+                                          .blunt_drag = fluid.real(g, 1),
+                                          .added_mass = fluid.vector(g, 6),
+                                          .slender_drag = fluid.real(g, 2),
+                                          .added_moments = fluid.vector(g, 9),
+                                          .angular_drag = fluid.real(g, 3),
+                                          .kutta_lift = fluid.real(g, 4),
+                                          .magnus_lift = fluid.real(g, 5)});
     }
 }
 
@@ -155,23 +158,24 @@ void import_trees(Model& model) {
     }
 }
 
-void schedule_branches(Model& model) {
-    std::vector<std::vector<Branch>> levels;
+/// Sorts the bodies into levels by their depth.
+void schedule_tree_edges(Model& model) {
+    std::vector<std::vector<TreeEdge>> levels;
     std::vector<std::size_t> depths(model.bodies.size());
     for (int b = 1; b < int(model.bodies.size()); ++b) {
         const Body& body = model.bodies[b];
-        Branch branch{b, body.parent, body.joint_count > 0 ? model.joints[body.first_joint].dof : 0, 0};
+        TreeEdge edge{b, body.parent, body.joint_count > 0 ? model.joints[body.first_joint].dof : 0, 0};
         for (int j = body.first_joint; j < body.first_joint + body.joint_count; ++j) {
             const Joint& joint = model.joints[j];
-            const int first = joint.dof - branch.first_dof;
-            branch.group_ends |= 1 << (first + dof_count(joint.kind) - 1);
-            if (joint.kind == JOINT_FREE) branch.group_ends |= 1 << (first + 2);
+            const int first = joint.dof - edge.first_dof;
+            edge.group_ends |= 1 << (first + dof_count(joint.kind) - 1);
+            if (joint.kind == JOINT_FREE) edge.group_ends |= 1 << (first + 2);
         }
         depths[b] = depths[body.parent] + 1;
         levels.resize(std::max(levels.size(), depths[b]));
-        levels[depths[b] - 1].push_back(branch);
+        levels[depths[b] - 1].push_back(edge);
     }
-    model.branch_levels = flatten(levels, model.branches);
+    model.edge_levels = flatten(levels, model.tree_edges);
 }
 
 }  // namespace
@@ -192,11 +196,11 @@ Frame frame_of(const ModelArrays& m, int object_type, int id) {
 void import_articulation(const ModelArrays& m, Model& model) {
     import_joints(m, model);
     import_dofs(m, model);
-    link_dofs(m["dof_parentid"], model);
+    import_inertia_sparsity(m["dof_parentid"], model);
     import_bodies(m, model);
-    import_foils(m, model);
+    import_fluid_ellipsoids(m, model);
     import_trees(model);
-    schedule_branches(model);
+    schedule_tree_edges(model);
 }
 
 }  // namespace trine::physics

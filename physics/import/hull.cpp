@@ -69,7 +69,7 @@ private:
                });
     }
 
-    /// Grows a face from each triangle that is still alone, the largest first.
+    /// Flood-fills a face from each triangle that is not yet in one, the largest first.
     void merge_faces() {
         std::vector<int> seeds(areas_.size());
         std::iota(seeds.begin(), seeds.end(), 0);
@@ -160,7 +160,7 @@ private:
         return best;
     }
 
-    /// The cube map that climb_hull reads: for each cell, the farthest vertex along its centre.
+    /// The cube map that hull_support reads: for each cell, the support vertex in the direction of its centre.
     void add_cells(int n) {
         for (int cell = 0; cell < 6 * n * n; ++cell) {
             const int side = cell / (n * n);

@@ -1,4 +1,5 @@
-// Prepares a convex hull for collision: edges to climb, a map of where to start, and flat faces.
+// Prepares a convex hull for collision: its vertex adjacency for hill climbing, a cube map of starting vertices, and
+// its coplanar triangles merged into faces.
 #pragma once
 
 #include <array>

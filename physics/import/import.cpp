@@ -94,9 +94,9 @@ Model import_model(const ModelArrays& arrays) {
     Model model = import_options(arrays);
     import_articulation(arrays, model);
     label_joints(arrays, model);
-    import_levers(arrays, model);
+    import_coordinates(arrays, model);
     import_actuators(arrays, model);
-    index_arms_by_dof(model);
+    index_jacobian_by_dof(model);
     import_shapes(arrays, model);
     import_pairs(arrays, model);
     import_sensors(arrays, model);

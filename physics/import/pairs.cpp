@@ -1,5 +1,5 @@
-// Which shapes MuJoCo's rules let collide, and with what material. Few shapes get a list of all
-// their pairs. Among many, the small ones find each other through a grid instead.
+// The pairs of shapes that MuJoCo's filters let collide, and their contact parameters. With few shapes, every such pair
+// is listed. With many, the small ones find each other through the broad phase's grid instead.
 #include <algorithm>
 #include <climits>
 #include <cmath>
@@ -14,34 +14,36 @@ using namespace kernel;
 
 constexpr int most_groups_without_grid = 128;
 constexpr float largest_member = 3;  // times the median radius; one giant would make every cell giant
-constexpr int most_grid_finishes = 64;
+constexpr int most_grid_parameter_sets = 64;
 
 /// One geom's contact parameters, but for friction, which kernels combine.
-struct Finish {
-    int priority, rows;
+struct ContactParameters {
+    int priority, condim;
     Solref solref;
     Solimp solimp;
     double solmix, margin, gap;
     bool adhesive;
 
-    auto operator<=>(const Finish&) const = default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads this
+    auto operator<=>(const ContactParameters&) const =
+        default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads this
 };
 
-/// The higher priority decides. Equals take the larger condim and blend their softness.
-Material combine(const Finish& a, const Finish& b, double timestep) {
-    Finish mixed = a.priority > b.priority ? a : b;
+/// The geom of higher priority decides. With equal priorities, the larger condim is taken, and solmix blends solref and
+/// solimp.
+PairParameters combine(const ContactParameters& a, const ContactParameters& b, double timestep) {
+    ContactParameters mixed = a.priority > b.priority ? a : b;
     if (a.priority == b.priority) {
         const double share = a.solmix + b.solmix < mjMINVAL ? 0.5 : a.solmix / (a.solmix + b.solmix);
         const bool direct = a.solref[0] <= 0 || b.solref[0] <= 0;
-        mixed.rows = std::max(a.rows, b.rows);
+        mixed.condim = std::max(a.condim, b.condim);
         for (int i = 0; i < mjNIMP; ++i) mixed.solimp[i] = std::lerp(b.solimp[i], a.solimp[i], share);
         for (int i = 0; i < mjNREF; ++i) {
             mixed.solref[i] = direct ? std::min(a.solref[i], b.solref[i]) : std::lerp(b.solref[i], a.solref[i], share);
         }
     }
     return {.friction = vec3(-1.0f),
-            .rows = mixed.rows,
-            .softness = softness_of(mixed.solref, mixed.solimp, timestep),
+            .condim = mixed.condim,
+            .sol_params = sol_params_of(mixed.solref, mixed.solimp, timestep),
             .margin = float(a.margin + b.margin),
             .gap = a.adhesive || b.adhesive ? float(a.gap + b.gap) : 0};
 }
@@ -57,7 +59,7 @@ public:
             special_bodies_.insert({a, b});
         }
         for (const Actuator& actuator : model.actuators) adhesive_bodies_.insert(actuator.adhesive_body);
-        for (int s = 0; s < size_of(model.shapes); ++s) model.surfaces[s].finish = finish_of(s);
+        for (int s = 0; s < size_of(model.shapes); ++s) model.surfaces[s].parameter_set = parameter_set_of(s);
         for (const ShapeGroup& group : model.groups) members_.push_back(member_of(group));
     }
 
@@ -87,24 +89,24 @@ private:
         return int(std::ranges::lower_bound(model_.shapes, geom, {}, &Shape::geom) - model_.shapes.begin());
     }
 
-    int finish_of(int shape) {
+    int parameter_set_of(int shape) {
         const int g = model_.shapes[shape].geom;
-        const Finish finish{m_["geom_priority"].integer(g),
-                            m_["geom_condim"].integer(g),
-                            row_of<mjNREF>(m_["geom_solref"], g),
-                            row_of<mjNIMP>(m_["geom_solimp"], g),
-                            m_["geom_solmix"](g),
-                            m_["geom_margin"](g),
-                            m_["geom_gap"](g),
-                            adhesive_bodies_.contains(body_of(shape))};
-        const auto [found, added] = finish_indices_.try_emplace(finish, size_of(finishes_));
-        if (added) finishes_.push_back(finish);
+        const ContactParameters contact_parameters{m_["geom_priority"].integer(g),
+                                                   m_["geom_condim"].integer(g),
+                                                   row_of<mjNREF>(m_["geom_solref"], g),
+                                                   row_of<mjNIMP>(m_["geom_solimp"], g),
+                                                   m_["geom_solmix"](g),
+                                                   m_["geom_margin"](g),
+                                                   m_["geom_gap"](g),
+                                                   adhesive_bodies_.contains(body_of(shape))};
+        const auto [found, added] = parameter_set_indices_.try_emplace(contact_parameters, size_of(parameter_sets_));
+        if (added) parameter_sets_.push_back(contact_parameters);
         return found->second;
     }
 
-    int material_of(int a, int b) {
-        const auto [found, added] = materials_.try_emplace({a, b}, size_of(model_.materials));
-        if (added) model_.materials.push_back(combine(finishes_[a], finishes_[b], model_.timestep));
+    int pair_parameters_of(int a, int b) {
+        const auto [found, added] = pair_parameters_.try_emplace({a, b}, size_of(model_.pair_parameters));
+        if (added) model_.pair_parameters.push_back(combine(parameter_sets_[a], parameter_sets_[b], model_.timestep));
         return found->second;
     }
 
@@ -120,11 +122,12 @@ private:
         const auto surfaces = std::span(model_.surfaces).subspan(member.first_shape, member.shape_count);
         const int body = body_of(member.bound);
         return model_.bounds[member.bound].radius <= largest_radius &&
-               model_.shapes[member.first_shape].kind > SHAPE_TERRAIN && !special_bodies_.contains(body) &&
-               std::ranges::max(surfaces, {}, &Surface::finish).finish < most_grid_finishes;
+               model_.shapes[member.first_shape].kind > SHAPE_HFIELD && !special_bodies_.contains(body) &&
+               std::ranges::max(surfaces, {}, &Surface::parameter_set).parameter_set < most_grid_parameter_sets;
     }
 
-    /// Returns the groups that are left out. The grid's materials come first, as a square table.
+    /// Puts the suitable groups in the grid, and returns the others. The grid's pair parameters come first, as a square
+    /// table.
     std::vector<GridMember> fill_grid() {
         if (size_of(members_) <= most_groups_without_grid) return members_;
         std::vector<float> radii;
@@ -136,20 +139,20 @@ private:
             (suits_grid(member, largest_member * radii[radii.size() / 2]) ? model_.grid_members : listed)
                 .push_back(member);
         }
-        model_.finish_count = std::min(size_of(finishes_), most_grid_finishes);
-        for (int a = 0; a < model_.finish_count; ++a) {
-            for (int b = 0; b < model_.finish_count; ++b) material_of(a, b);
+        model_.parameter_set_count = std::min(size_of(parameter_sets_), most_grid_parameter_sets);
+        for (int a = 0; a < model_.parameter_set_count; ++a) {
+            for (int b = 0; b < model_.parameter_set_count; ++b) pair_parameters_of(a, b);
         }
         return listed;
     }
 
-    /// Two planes or terrains never collide.
-    void add_pair(int a, int b, int material) {
+    /// Planes and height fields never collide with each other.
+    void add_pair(int a, int b, int parameters) {
         if (model_.shapes[a].kind > model_.shapes[b].kind) std::swap(a, b);
-        if (model_.shapes[b].kind > SHAPE_TERRAIN) model_.pairs.push_back({a, b, material, size_of(model_.pairs)});
+        if (model_.shapes[b].kind > SHAPE_HFIELD) model_.pairs.push_back({a, b, parameters, size_of(model_.pairs)});
     }
 
-    /// Bounds the pairs from `first_pair` on. A half space must come first.
+    /// Puts the pairs from `first_pair` on under the bounds a and b. A half space must come first.
     void add_bounds(int a, int b, int first_pair) {
         if (model_.bounds[b].radius == UNBOUNDED) std::swap(a, b);
         const int count = size_of(model_.pairs) - first_pair;
@@ -161,15 +164,15 @@ private:
         if (!moves(a) && !moves(b)) return;
         const Array& friction = m_["pair_friction"];
         const bool adhesive = adhesive_bodies_.contains(body_of(a)) || adhesive_bodies_.contains(body_of(b));
-        model_.materials.push_back(
+        model_.pair_parameters.push_back(
             {.friction = {std::max(friction.real(p, 0), 0.0f), friction.real(p, 2), friction.real(p, 3)},
-             .rows = m_["pair_dim"].integer(p),
-             .softness = softness_of(m_["pair_solref"], m_["pair_solimp"], p, model_.timestep),
+             .condim = m_["pair_dim"].integer(p),
+             .sol_params = sol_params_of(m_["pair_solref"], m_["pair_solimp"], p, model_.timestep),
              .margin = m_["pair_margin"].real(p),
              .gap = adhesive ? m_["pair_gap"].real(p) : 0});
         explicit_pairs_.insert(std::minmax(a, b));
         const int first_pair = size_of(model_.pairs);
-        add_pair(a, b, size_of(model_.materials) - 1);
+        add_pair(a, b, size_of(model_.pair_parameters) - 1);
         add_bounds(a, b, first_pair);
     }
 
@@ -182,7 +185,7 @@ private:
             for (int b = second.first_shape; b < second.first_shape + second.shape_count; ++b) {
                 const Surface &one = model_.surfaces[a], &two = model_.surfaces[b];
                 if (masks_match(one, two) && !explicit_pairs_.contains(std::minmax(a, b)))
-                    add_pair(a, b, material_of(one.finish, two.finish));
+                    add_pair(a, b, pair_parameters_of(one.parameter_set, two.parameter_set));
             }
         }
         add_bounds(first.bound, second.bound, first_pair);
@@ -191,12 +194,12 @@ private:
     const ModelArrays& m_;
     Model& model_;
     std::set<std::pair<int, int>> excluded_bodies_, explicit_pairs_;
-    std::set<int> special_bodies_;  // those in either, which the grid knows nothing of
+    std::set<int> special_bodies_;  // those with an exclusion or an explicit pair, which the grid cannot express
     std::set<int> adhesive_bodies_;
     std::vector<GridMember> members_;  // one for each group
-    std::vector<Finish> finishes_;
-    std::map<Finish, int> finish_indices_;
-    std::map<std::pair<int, int>, int> materials_;
+    std::vector<ContactParameters> parameter_sets_;
+    std::map<ContactParameters, int> parameter_set_indices_;
+    std::map<std::pair<int, int>, int> pair_parameters_;
 };
 
 }  // namespace

@@ -31,10 +31,10 @@ inline Range range_of(bool limited, const Array& ranges, int row) {
     return limited ? Range{ranges.real(row, 0), ranges.real(row, 1)} : Range{};
 }
 
-/// Our kind for one of MuJoCo's geom types.
+/// The SHAPE_ constant for an mjtGeom.
 int shape_kind(int type);
 
-/// Of a body's centre of mass, a body, a geom, a site or a camera.
+/// The frame of a body's centre of mass (mjOBJ_BODY), a body (mjOBJ_XBODY), a geom, a site or a camera.
 kernel::Frame frame_of(const ModelArrays& m, int object_type, int id);
 
 inline int add_frame(Model& model, const kernel::Frame& frame) {
@@ -42,29 +42,30 @@ inline int add_frame(Model& model, const kernel::Frame& frame) {
     return size_of(model.frames) - 1;
 }
 
-/// Adds a lever and its coordinate, and returns the coordinate. `ends` are the dofs that move it, or just the last of
-/// each chain.
-int add_lever(Model& model, kernel::Lever lever, const kernel::Coordinate& coordinate, const std::vector<int>& ends);
+/// Adds a derived coordinate, and returns its index among all coordinates. Its Jacobian's row has the dofs in
+/// `last_dofs`, and all their ancestors.
+int add_derived_coordinate(Model& model, kernel::DerivedCoordinate derived, const kernel::Coordinate& coordinate,
+                           const std::vector<int>& last_dofs);
 
-/// The last of the dofs that move each frame that moves.
-std::vector<int> ends_of_frames(const Model& model, const std::vector<int>& frames);
+/// The deepest dof that moves each frame. Static frames have none.
+std::vector<int> last_dofs_of_frames(const Model& model, const std::vector<int>& frames);
 
-/// A coordinate that nothing limits or holds.
-kernel::Coordinate free_coordinate();
+/// A coordinate with no limit, friction loss or equality.
+kernel::Coordinate unconstrained_coordinate();
 
-/// Whether we have one of MuJoCo's sensor types.
-bool knows_sensor(int type);
+/// Whether Trine has this mjtSensor.
+bool is_supported_sensor(int type);
 
 /// Makes a site the target of a touch sensor, and returns its index.
 int add_zone(const ModelArrays& m, int site, Model& model);
 void add_visible_geoms(const ModelArrays& m, Model& model);
 
-// The parts, in the order in which they need each other.
+// The steps of the import, in the order in which they must run.
 void refuse_unsupported(const ModelArrays& m);
 void import_articulation(const ModelArrays& m, Model& model);
-void import_levers(const ModelArrays& m, Model& model);
+void import_coordinates(const ModelArrays& m, Model& model);
 void import_actuators(const ModelArrays& m, Model& model);
-void index_arms_by_dof(Model& model);
+void index_jacobian_by_dof(Model& model);
 void import_shapes(const ModelArrays& m, Model& model);
 void import_pairs(const ModelArrays& m, Model& model);
 void import_sensors(const ModelArrays& m, Model& model);
@@ -79,10 +80,10 @@ std::array<double, N> row_of(const Array& array, int row) {
     return values;
 }
 
-kernel::Softness softness_of(const Solref& solref, const Solimp& solimp, double timestep);
+kernel::SolParams sol_params_of(const Solref& solref, const Solimp& solimp, double timestep);
 
-inline kernel::Softness softness_of(const Array& solref, const Array& solimp, int row, double timestep) {
-    return softness_of(row_of<mjNREF>(solref, row), row_of<mjNIMP>(solimp, row), timestep);
+inline kernel::SolParams sol_params_of(const Array& solref, const Array& solimp, int row, double timestep) {
+    return sol_params_of(row_of<mjNREF>(solref, row), row_of<mjNIMP>(solimp, row), timestep);
 }
 
 }  // namespace trine::physics

@@ -11,30 +11,30 @@ using namespace kernel;
 struct SensorType {
     int kind;
     const char* unit;                    // on a slide or a tendon, if it depends on that
-    const char* turning_unit = nullptr;  // on any other joint
+    const char* angular_unit = nullptr;  // on any other joint
 };
 
 const std::map<int, SensorType>& sensor_types() {
     static const std::map<int, SensorType> types{{mjSENS_JOINTPOS, {SENSE_LENGTH, "m", "rad"}},
-                                                 {mjSENS_JOINTVEL, {SENSE_SPEED, "m/s", "rad/s"}},
-                                                 {mjSENS_JOINTACTFRC, {SENSE_ACTUATION, "N", "N m"}},
-                                                 {mjSENS_JOINTLIMITPOS, {SENSE_LIMIT_DEPTH, "m", "rad"}},
-                                                 {mjSENS_JOINTLIMITVEL, {SENSE_LIMIT_SPEED, "m/s", "rad/s"}},
+                                                 {mjSENS_JOINTVEL, {SENSE_LENGTH_RATE, "m/s", "rad/s"}},
+                                                 {mjSENS_JOINTACTFRC, {SENSE_JOINT_ACTUATOR_FORCE, "N", "N m"}},
+                                                 {mjSENS_JOINTLIMITPOS, {SENSE_LIMIT_POSITION, "m", "rad"}},
+                                                 {mjSENS_JOINTLIMITVEL, {SENSE_LIMIT_VELOCITY, "m/s", "rad/s"}},
                                                  {mjSENS_JOINTLIMITFRC, {SENSE_LIMIT_FORCE, "N", "N m"}},
                                                  {mjSENS_BALLQUAT, {SENSE_BALL_QUATERNION, "1"}},
-                                                 {mjSENS_BALLANGVEL, {SENSE_BALL_SPIN, "rad/s"}},
+                                                 {mjSENS_BALLANGVEL, {SENSE_BALL_ANGULAR_VELOCITY, "rad/s"}},
                                                  {mjSENS_TENDONPOS, {SENSE_LENGTH, "m"}},
-                                                 {mjSENS_TENDONVEL, {SENSE_SPEED, "m/s"}},
-                                                 {mjSENS_TENDONACTFRC, {SENSE_DRIVE_FORCES, "N"}},
-                                                 {mjSENS_TENDONLIMITPOS, {SENSE_LIMIT_DEPTH, "m"}},
-                                                 {mjSENS_TENDONLIMITVEL, {SENSE_LIMIT_SPEED, "m/s"}},
+                                                 {mjSENS_TENDONVEL, {SENSE_LENGTH_RATE, "m/s"}},
+                                                 {mjSENS_TENDONACTFRC, {SENSE_TENDON_ACTUATOR_FORCE, "N"}},
+                                                 {mjSENS_TENDONLIMITPOS, {SENSE_LIMIT_POSITION, "m"}},
+                                                 {mjSENS_TENDONLIMITVEL, {SENSE_LIMIT_VELOCITY, "m/s"}},
                                                  {mjSENS_TENDONLIMITFRC, {SENSE_LIMIT_FORCE, "N"}},
                                                  {mjSENS_ACTUATORPOS, {SENSE_ACTUATOR_LENGTH, "m", "rad"}},
-                                                 {mjSENS_ACTUATORVEL, {SENSE_ACTUATOR_SPEED, "m/s", "rad/s"}},
+                                                 {mjSENS_ACTUATORVEL, {SENSE_ACTUATOR_VELOCITY, "m/s", "rad/s"}},
                                                  {mjSENS_ACTUATORFRC, {SENSE_ACTUATOR_FORCE, "N", "N m"}},
                                                  {mjSENS_CLOCK, {SENSE_CLOCK, "s"}},
-                                                 {mjSENS_SUBTREECOM, {SENSE_CENTRE, "m"}},
-                                                 {mjSENS_SUBTREELINVEL, {SENSE_CENTRE_VELOCITY, "m/s"}},
+                                                 {mjSENS_SUBTREECOM, {SENSE_SUBTREE_COM, "m"}},
+                                                 {mjSENS_SUBTREELINVEL, {SENSE_SUBTREE_VELOCITY, "m/s"}},
                                                  {mjSENS_SUBTREEANGMOM, {SENSE_ANGULAR_MOMENTUM, "N m s"}},
                                                  {mjSENS_TOUCH, {SENSE_TOUCH, "N"}},
                                                  {mjSENS_FRAMEPOS, {SENSE_POSITION, "m"}},
@@ -43,7 +43,7 @@ const std::map<int, SensorType>& sensor_types() {
                                                  {mjSENS_FRAMEYAXIS, {SENSE_Y_AXIS, "1"}},
                                                  {mjSENS_FRAMEZAXIS, {SENSE_Z_AXIS, "1"}},
                                                  {mjSENS_FRAMELINVEL, {SENSE_VELOCITY, "m/s"}},
-                                                 {mjSENS_FRAMEANGVEL, {SENSE_SPIN, "rad/s"}},
+                                                 {mjSENS_FRAMEANGVEL, {SENSE_ANGULAR_VELOCITY, "rad/s"}},
                                                  {mjSENS_FRAMELINACC, {SENSE_ACCELERATION, "m/s^2"}},
                                                  {mjSENS_FRAMEANGACC, {SENSE_ANGULAR_ACCELERATION, "rad/s^2"}},
                                                  {mjSENS_GYRO, {SENSE_GYRO, "rad/s"}},
@@ -52,17 +52,18 @@ const std::map<int, SensorType>& sensor_types() {
                                                  {mjSENS_MAGNETOMETER, {SENSE_MAGNETOMETER, "G"}},
                                                  {mjSENS_FORCE, {SENSE_FORCE, "N"}},
                                                  {mjSENS_TORQUE, {SENSE_TORQUE, "N m"}},
-                                                 {mjSENS_RANGEFINDER, {SENSE_RANGE, "m"}}};
+                                                 {mjSENS_RANGEFINDER, {SENSE_RANGEFINDER, "m"}}};
     return types;
 }
 
-/// A ball joint's is the angle that its limit watches.
+/// A ball joint's coordinate is its angle, which exists only if the joint is limited.
 int coordinate_of_joint(const Model& model, int j) {
     if (dof_count(model.joints.at(j).kind) == 1) return model.joints[j].dof;
-    const auto angle =
-        std::ranges::find_if(model.levers, [j](const Lever& l) { return l.kind == LEVER_BALL_ANGLE && l.a == j; });
-    if (angle == model.levers.end()) throw input_error("a limit sensor needs its joint to be limited");
-    return size_of(model.dofs) + int(angle - model.levers.begin());
+    const auto angle = std::ranges::find_if(model.derived_coordinates, [j](const DerivedCoordinate& l) {
+        return l.kind == DERIVED_BALL_ANGLE && l.a == j;
+    });
+    if (angle == model.derived_coordinates.end()) throw input_error("a limit sensor needs its joint to be limited");
+    return size_of(model.dofs) + int(angle - model.derived_coordinates.begin());
 }
 
 int source_of(const ModelArrays& m, int s, int kind, Model& model) {
@@ -73,7 +74,7 @@ int source_of(const ModelArrays& m, int s, int kind, Model& model) {
     return kind < SENSE_POSITION ? id : add_frame(model, frame_of(m, type, id));
 }
 
-bool is_on_turning_joint(const ModelArrays& m, int s, const Model& model) {
+bool is_on_rotational_joint(const ModelArrays& m, int s, const Model& model) {
     int id = m["sensor_objid"].integer(s);
     if (m["sensor_objtype"].integer(s) == mjOBJ_ACTUATOR) {
         if (m["actuator_trntype"].integer(id) > mjTRN_JOINTINPARENT) return false;
@@ -84,7 +85,8 @@ bool is_on_turning_joint(const ModelArrays& m, int s, const Model& model) {
 
 void label(const ModelArrays& m, int s, const SensorType& type, Model& model) {
     const std::string name = m.label("sensor", s);
-    const char* unit = type.turning_unit != nullptr && is_on_turning_joint(m, s, model) ? type.turning_unit : type.unit;
+    const char* unit =
+        type.angular_unit != nullptr && is_on_rotational_joint(m, s, model) ? type.angular_unit : type.unit;
     const int size = m["sensor_dim"].integer(s);
     if (size == 1) return model.sensordata.add(name, unit);
     for (const char axis : std::string_view("wxyz").substr(4 - size)) model.sensordata.add(name + '.' + axis, unit);
@@ -92,13 +94,13 @@ void label(const ModelArrays& m, int s, const SensorType& type, Model& model) {
 
 }  // namespace
 
-bool knows_sensor(int type) { return sensor_types().contains(type); }
+bool is_supported_sensor(int type) { return sensor_types().contains(type); }
 
 void import_sensors(const ModelArrays& m, Model& model) {
     for (int s = 0; s < m.count("nsensor"); ++s) {
         const SensorType& type = sensor_types().at(m["sensor_type"].integer(s));
         label(m, s, type, model);
-        const bool idle = type.kind == SENSE_ACTUATOR_SPEED && is_disabled(m, mjDSBL_ACTUATION);
+        const bool idle = type.kind == SENSE_ACTUATOR_VELOCITY && is_disabled(m, mjDSBL_ACTUATION);
         if (idle || is_disabled(m, mjDSBL_SENSOR)) continue;
 
         const int reference = m["sensor_refid"].integer(s);
@@ -113,7 +115,7 @@ void import_sensors(const ModelArrays& m, Model& model) {
                                  .low = m["sensor_datatype"].integer(s) == mjDATATYPE_POSITIVE ? -UNBOUNDED : -cutoff,
                                  .high = cutoff});
     }
-    if (std::ranges::count(model.sensors, SENSE_RANGE, &Sensor::kind) > 0) add_visible_geoms(m, model);
+    if (std::ranges::count(model.sensors, SENSE_RANGEFINDER, &Sensor::kind) > 0) add_visible_geoms(m, model);
 }
 
 }  // namespace trine::physics

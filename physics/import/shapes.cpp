@@ -50,27 +50,27 @@ CentredHull add_centred_hull(const ModelArrays& m, int mesh, Model& model) {
 }
 
 /// hfield_size holds two half widths, the greatest height, and the depth of the base.
-Shape add_terrain(const ModelArrays& m, int field, Model& model) {
+Shape add_height_field(const ModelArrays& m, int field, Model& model) {
     const Array& size = m["hfield_size"];
     const int columns = m["hfield_ncol"].integer(field), rows = m["hfield_nrow"].integer(field);
     if (columns < 2 || rows < 2) throw input_error("a height field needs at least 2 rows and 2 columns");
-    Shape terrain{.size = {size.real(field, 0), size.real(field, 1), size.real(field, 3)},
-                  .kind = SHAPE_TERRAIN,
-                  .first_cell = size_of(model.heights),
-                  .columns = columns - 1,
-                  .rows = rows - 1};
+    Shape height_field{.size = {size.real(field, 0), size.real(field, 1), size.real(field, 3)},
+                       .kind = SHAPE_HFIELD,
+                       .first_cell = size_of(model.heights),
+                       .columns = columns - 1,
+                       .rows = rows - 1};
     for (const double share :
          std::span(m["hfield_data"].values).subspan(m["hfield_adr"].integer(field), columns * rows)) {
         model.heights.push_back(float(share * size(field, 2)));
     }
-    return terrain;
+    return height_field;
 }
 
 /// How far beyond each geom's surface its bound must reach; nothing if it never collides.
 std::vector<std::optional<float>> slacks_of(const ModelArrays& m, bool gaps_matter) {
     std::vector<std::optional<float>> slacks(m.count("ngeom"));
     const auto reach = [&](int g, float margin, float gap) {
-        slacks.at(g) = std::max(slacks.at(g).value_or(0), margin + (gaps_matter ? gap : 0) + LOOK_AHEAD / 2);
+        slacks.at(g) = std::max(slacks.at(g).value_or(0), margin + (gaps_matter ? gap : 0) + SPECULATIVE_DISTANCE / 2);
     };
     for (int g = 0; g < m.count("ngeom"); ++g) {
         if (m["geom_contype"].flag(g) || m["geom_conaffinity"].flag(g))
@@ -87,14 +87,14 @@ void add_geom(const ModelArrays& m, int g, float slack, std::map<int, CentredHul
     const int kind = shape_kind(m["geom_type"].integer(g)), asset = m["geom_dataid"].integer(g);
     const Frame frame = frame_of(m, mjOBJ_GEOM, g);
     Bound bound{.quat = frame.quat, .pos = frame.pos, .body = frame.body};
-    Shape shape = kind == SHAPE_TERRAIN ? add_terrain(m, asset, model) : primitive(kind, m["geom_size"].vector(g));
+    Shape shape = kind == SHAPE_HFIELD ? add_height_field(m, asset, model) : primitive(kind, m["geom_size"].vector(g));
     if (kind == SHAPE_HULL) {
         if (!hulls.contains(asset)) hulls[asset] = add_centred_hull(m, asset, model);
         shape = hulls[asset].shape;
         bound.pos += to_vec3(to_eigen(bound.quat) * hulls[asset].centre);
     }
     Shape envelope = shape;
-    if (kind == SHAPE_TERRAIN) {
+    if (kind == SHAPE_HFIELD) {
         envelope =
             primitive(SHAPE_BOX, {shape.size.x, shape.size.y, std::max(shape.size.z, m["hfield_size"].real(asset, 2))});
     }
@@ -108,9 +108,10 @@ void add_geom(const ModelArrays& m, int g, float slack, std::map<int, CentredHul
                               m["geom_conaffinity"].integer(g)});
 }
 
-/// The world's geoms lie far apart, and nothing can hold a plane, so those stand alone.
+/// Groups each body's shapes under one bound. The world's geoms lie far apart, and no box can hold a plane, so those
+/// stay alone.
 void group_shapes(Model& model) {
-    const auto stands_alone = [&](int s) { return model.bounds[s].body == 0 || model.shapes[s].kind <= SHAPE_TERRAIN; };
+    const auto stands_alone = [&](int s) { return model.bounds[s].body == 0 || model.shapes[s].kind <= SHAPE_HFIELD; };
     for (int s = 0; s < size_of(model.shapes); ++s) {
         const bool joins =
             s > 0 && model.bounds[s].body == model.bounds[s - 1].body && !stands_alone(s) && !stands_alone(s - 1);
@@ -129,7 +130,7 @@ void group_shapes(Model& model) {
 int shape_kind(int type) {
     switch (type) {
         case mjGEOM_PLANE: return SHAPE_PLANE;
-        case mjGEOM_HFIELD: return SHAPE_TERRAIN;
+        case mjGEOM_HFIELD: return SHAPE_HFIELD;
         case mjGEOM_SPHERE: return SHAPE_SPHERE;
         case mjGEOM_CAPSULE: return SHAPE_CAPSULE;
         case mjGEOM_ELLIPSOID: return SHAPE_ELLIPSOID;

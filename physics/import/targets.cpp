@@ -84,7 +84,7 @@ void add_visible_geoms(const ModelArrays& m, Model& model) {
         if (!is_visible(m, g)) continue;
         const int kind = shape_kind(m["geom_type"].integer(g)), asset = m["geom_dataid"].integer(g);
         Target target{.frame = frame_of(m, mjOBJ_GEOM, g), .size = m["geom_size"].vector(g), .kind = kind, .geom = g};
-        if (kind == SHAPE_HULL || kind == SHAPE_TERRAIN) {
+        if (kind == SHAPE_HULL || kind == SHAPE_HFIELD) {
             const auto [root, added] = roots.try_emplace({kind, asset}, size_of(model.ray_nodes));
             if (added) {
                 std::vector<Triangle> triangles = (kind == SHAPE_HULL ? mesh_triangles : terrain_triangles)(m, asset);

@@ -7,9 +7,9 @@ namespace trine::physics {
 namespace {
 
 /// The first element that uses each missing feature, and how many more do.
-class Gaps {
+class MissingFeatures {
 public:
-    explicit Gaps(const ModelArrays& m) : m_(m) {}
+    explicit MissingFeatures(const ModelArrays& m) : m_(m) {}
 
     void option(bool used, const std::string& feature) {
         if (used) add(feature, "<option>");
@@ -33,32 +33,32 @@ public:
     }
 
     void add(const std::string& feature, const std::string& element) {
-        const auto found = std::ranges::find(gaps_, feature, &Gap::feature);
-        if (found != gaps_.end()) {
+        const auto found = std::ranges::find(missing_, feature, &Missing::feature);
+        if (found != missing_.end()) {
             ++found->more;
         } else {
-            gaps_.push_back({feature, element});
+            missing_.push_back({feature, element});
         }
     }
 
     void report() const {
-        if (gaps_.empty()) return;
+        if (missing_.empty()) return;
         std::string message = "the model needs what Trine does not support:";
-        for (const Gap& gap : gaps_) {
-            message += fmt::format("\n  {}: {}", gap.feature, gap.element);
-            if (gap.more > 0) message += fmt::format(" and {} more", gap.more);
+        for (const Missing& item : missing_) {
+            message += fmt::format("\n  {}: {}", item.feature, item.element);
+            if (item.more > 0) message += fmt::format(" and {} more", item.more);
         }
         throw input_error("{}", message);
     }
 
 private:
-    struct Gap {
+    struct Missing {
         std::string feature, element;
         int more = 0;
     };
 
     const ModelArrays& m_;
-    std::vector<Gap> gaps_;
+    std::vector<Missing> missing_;
 };
 
 template <std::size_t N>
@@ -80,40 +80,41 @@ constexpr const char* sensor_words[] = {
 // clang-format on
 static_assert(std::size(sensor_words) == mjSENS_USER);
 
-void check_options(const ModelArrays& m, Gaps& gaps) {
+void check_options(const ModelArrays& m, MissingFeatures& missing) {
     const int enabled = m.count("opt.enableflags");
-    gaps.option(unsigned(m.count("opt.integrator")) >= integrator_names.size(), "an unknown integrator");
-    gaps.option((enabled & mjENBL_OVERRIDE) != 0, "the override flag");
-    gaps.option((enabled & mjENBL_SLEEP) != 0, "the sleep flag");
+    missing.option(unsigned(m.count("opt.integrator")) >= integrator_names.size(), "an unknown integrator");
+    missing.option((enabled & mjENBL_OVERRIDE) != 0, "the override flag");
+    missing.option((enabled & mjENBL_SLEEP) != 0, "the sleep flag");
 }
 
-void check_structure(const ModelArrays& m, Gaps& gaps) {
-    gaps.any("flex", "nflex", "flex bodies");
-    gaps.any("plugin", "nplugin", "plugins");
-    gaps.nonzero("tendon", "tendon_armature", "tendon armature");
-    gaps.nonzero("tendon", "tendon_actfrclimited", "a tendon's actuatorfrcrange");
-    gaps.nonzero("tendon", "tendon_stiffnesspoly", "polynomial stiffness");
-    gaps.nonzero("tendon", "tendon_dampingpoly", "polynomial damping");
-    gaps.nonzero("joint", "jnt_stiffnesspoly", "polynomial stiffness");
+void check_structure(const ModelArrays& m, MissingFeatures& missing) {
+    missing.any("flex", "nflex", "flex bodies");
+    missing.any("plugin", "nplugin", "plugins");
+    missing.nonzero("tendon", "tendon_armature", "tendon armature");
+    missing.nonzero("tendon", "tendon_actfrclimited", "a tendon's actuatorfrcrange");
+    missing.nonzero("tendon", "tendon_stiffnesspoly", "polynomial stiffness");
+    missing.nonzero("tendon", "tendon_dampingpoly", "polynomial damping");
+    missing.nonzero("joint", "jnt_stiffnesspoly", "polynomial stiffness");
     for (int k = 0; k < m.count("nv"); ++k) {
-        if (m["dof_dampingpoly"].any(k)) gaps.add("polynomial damping", m.describe("joint", m["dof_jntid"].integer(k)));
+        if (m["dof_dampingpoly"].any(k))
+            missing.add("polynomial damping", m.describe("joint", m["dof_jntid"].integer(k)));
     }
 }
 
-void check_geoms(const ModelArrays& m, Gaps& gaps) {
-    gaps.each("geom", "geom_type", "signed distance fields (sdf)",
-              [](const Array& types, int g) { return types.integer(g) == mjGEOM_SDF; });
-    gaps.each(
+void check_geoms(const ModelArrays& m, MissingFeatures& missing) {
+    missing.each("geom", "geom_type", "signed distance fields (sdf)",
+                 [](const Array& types, int g) { return types.integer(g) == mjGEOM_SDF; });
+    missing.each(
         "pair", "pair_friction", "friction that differs between the two tangents", [&](const Array& friction, int p) {
             const int rows = m["pair_dim"].integer(p);
             return (rows >= 3 && friction(p, 0) != friction(p, 1)) || (rows == 6 && friction(p, 3) != friction(p, 4));
         });
-    gaps.nonzero("pair", "pair_adhesion", "contact adhesion");
-    gaps.nonzero("geom", "geom_surfacevel", "surface velocity (surfacevel)");
-    gaps.nonzero("geom", "geom_adhesion", "contact adhesion");
+    missing.nonzero("pair", "pair_adhesion", "contact adhesion");
+    missing.nonzero("geom", "geom_surfacevel", "surface velocity (surfacevel)");
+    missing.nonzero("geom", "geom_adhesion", "contact adhesion");
 }
 
-void check_actuators(const ModelArrays& m, Gaps& gaps) {
+void check_actuators(const ModelArrays& m, MissingFeatures& missing) {
     for (int a = 0; a < m.count("nactuator"); ++a) {
         const std::string element = m.describe("actuator", a);
         const int transmission = m["actuator_trntype"].integer(a);
@@ -121,50 +122,50 @@ void check_actuators(const ModelArrays& m, Gaps& gaps) {
         const int gain = m["actuator_gaintype"].integer(a);
         const int bias = m["actuator_biastype"].integer(a);
 
-        if (transmission == mjTRN_SLIDERCRANK) gaps.add("slider-crank transmissions", element);
-        if (transmission > mjTRN_BODY) gaps.add("orientation transmissions", element);
+        if (transmission == mjTRN_SLIDERCRANK) missing.add("slider-crank transmissions", element);
+        if (transmission > mjTRN_BODY) missing.add("orientation transmissions", element);
         if (dynamics > mjDYN_MUSCLE)
-            gaps.add(fmt::format("{} activation dynamics", word_for(dynamics, dynamics_words)), element);
-        if (gain > mjGAIN_MUSCLE) gaps.add(fmt::format("the {} gain type", word_for(gain, law_words)), element);
+            missing.add(fmt::format("{} activation dynamics", word_for(dynamics, dynamics_words)), element);
+        if (gain > mjGAIN_MUSCLE) missing.add(fmt::format("the {} gain type", word_for(gain, law_words)), element);
         if (bias > mjBIAS_MUSCLE)
-            gaps.add(fmt::format("the {} bias type", bias == mjBIAS_USER ? "user" : law_words[bias]), element);
-        if (m["actuator_actnum"].integer(a) > 1) gaps.add("several activations (actdim)", element);
+            missing.add(fmt::format("the {} bias type", bias == mjBIAS_USER ? "user" : law_words[bias]), element);
+        if (m["actuator_actnum"].integer(a) > 1) missing.add("several activations (actdim)", element);
     }
-    gaps.nonzero("actuator", "actuator_delay", "control delay");
-    gaps.nonzero("actuator", "actuator_damping", "actuator damping");
-    gaps.nonzero("actuator", "actuator_dampingpoly", "actuator damping");
-    gaps.nonzero("actuator", "actuator_armature", "actuator armature");
+    missing.nonzero("actuator", "actuator_delay", "control delay");
+    missing.nonzero("actuator", "actuator_damping", "actuator damping");
+    missing.nonzero("actuator", "actuator_dampingpoly", "actuator damping");
+    missing.nonzero("actuator", "actuator_armature", "actuator armature");
 }
 
-void check_sensors(const ModelArrays& m, Gaps& gaps) {
+void check_sensors(const ModelArrays& m, MissingFeatures& missing) {
     for (int s = 0; s < m.count("nsensor"); ++s) {
         const int type = m["sensor_type"].integer(s);
         const std::string element = m.describe("sensor", s);
-        if (!knows_sensor(type)) gaps.add(fmt::format("{} sensors", word_for(type, sensor_words)), element);
+        if (!is_supported_sensor(type)) missing.add(fmt::format("{} sensors", word_for(type, sensor_words)), element);
         if (type == mjSENS_RANGEFINDER &&
             (m["sensor_objtype"].integer(s) != mjOBJ_SITE || m["sensor_intprm"].integer(s) != 1 << mjRAYDATA_DIST)) {
-            gaps.add("a rangefinder on a camera, or with data other than dist", element);
+            missing.add("a rangefinder on a camera, or with data other than dist", element);
         }
         for (const std::string role : {"sensor_obj", "sensor_ref"}) {
             const bool camera = m[role + "type"].integer(s) == mjOBJ_CAMERA && m[role + "id"].integer(s) >= 0;
             if (camera && m["cam_mode"].flag(m[role + "id"].integer(s)))
-                gaps.add("a sensor on a tracking camera", element);
+                missing.add("a sensor on a tracking camera", element);
         }
     }
-    gaps.nonzero("sensor", "sensor_delay", "sensor delay");
-    gaps.nonzero("sensor", "sensor_interval", "sensor intervals");
+    missing.nonzero("sensor", "sensor_delay", "sensor delay");
+    missing.nonzero("sensor", "sensor_interval", "sensor intervals");
 }
 
 }  // namespace
 
 void refuse_unsupported(const ModelArrays& m) {
-    Gaps gaps(m);
-    check_options(m, gaps);
-    check_structure(m, gaps);
-    check_geoms(m, gaps);
-    check_actuators(m, gaps);
-    check_sensors(m, gaps);
-    gaps.report();
+    MissingFeatures missing(m);
+    check_options(m, missing);
+    check_structure(m, missing);
+    check_geoms(m, missing);
+    check_actuators(m, missing);
+    check_sensors(m, missing);
+    missing.report();
 }
 
 }  // namespace trine::physics

@@ -1,13 +1,20 @@
-// What sensors need to know of whole bodies and subtrees.
+// The quantities of whole bodies and subtrees that sensors read (mj_rnePostConstraint, mj_subtreeVel).
 #ifndef TRINE_PHYSICS_SENSORS_BODIES_H
 #define TRINE_PHYSICS_SENSORS_BODIES_H
 
-// Angular acceleration, and proper acceleration: the spatial one at the point, plus w x v.
+#include "physics/constraint/coordinate_rows.h"
+#include "physics/constraint/warm_start.h"
+#include "physics/coordinates/derived.h"
+#include "physics/dynamics/external_wrenches.h"
+#include "physics/sensors/rays.h"
+#include "physics/step/arena.h"
+
+// A body's angular acceleration, and the proper acceleration of its point: the spatial acceleration there, plus w x v.
 FN Spatial acceleration_at(int b, vec3 point) {
     Body body = MODEL.bodies.at[b];
-    Spatial acceleration = add_chain(load_spatial(args.arena.bias_accelerations, b), body, args.arena.accelerations);
+    Spatial acceleration = add_ancestor_motions(load_spatial(args.arena.cacc_bias, b), body, args.arena.qacc);
     Spatial velocity = velocity_at(b, point);
-    return add(shifted(acceleration, point - tree_origin(body.tree)),
+    return add(shift_motion(acceleration, point - tree_origin(body.tree)),
                spatial(vec3(0.0f), cross(velocity.angular, velocity.linear)));
 }
 
@@ -16,14 +23,14 @@ FN vec3 times_inertia(int b, Pose frame, vec3 v) {
     return rotate(frame.quat, INERTIAL(b).moments * unrotate(frame.quat, v));
 }
 
-struct Bulk {
-    vec3 centre, velocity;
+struct SubtreeMomentum {
+    vec3 centre, velocity;  // of the centre of mass
     vec3 angular_momentum;  // about the centre
 };
 
-FN Bulk bulk_of_subtree(int root) {
+FN SubtreeMomentum subtree_momentum(int root) {
     vec3 origin = inertial_pose(root).pos, moment = vec3(0.0f);
-    Spatial momentum = no_motion();
+    Spatial momentum = zero_spatial();
     float total = 0.0f;
     FOR_RANGE(b, root, MODEL.bodies.at[root].end) {
         Pose frame = inertial_pose(b);
@@ -31,54 +38,55 @@ FN Bulk bulk_of_subtree(int root) {
         float mass = INERTIAL(b).mass;
         total += mass;
         moment += mass * (frame.pos - origin);
-        momentum = add(momentum, carried(spatial(times_inertia(b, frame, velocity.angular), mass * velocity.linear),
-                                         frame.pos - origin));
+        momentum = add(momentum, shift_force(spatial(times_inertia(b, frame, velocity.angular), mass * velocity.linear),
+                                             frame.pos - origin));
     }
     vec3 offset = moment / max(total, TINY);
-    Bulk bulk = {origin + offset, momentum.linear / max(total, TINY), carried(momentum, -offset).angular};
-    return bulk;
+    SubtreeMomentum subtree = {origin + offset, momentum.linear / max(total, TINY),
+                               shift_force(momentum, -offset).angular};
+    return subtree;
 }
 
-FN float share_in_subtree(int root, int body) { return float(body >= root && body < MODEL.bodies.at[root].end); }
+FN float is_in_subtree(int root, int body) { return float(body >= root && body < MODEL.bodies.at[root].end); }
 
-// What contacts, connects and welds do to a subtree, about `point`.
+// The wrench of contacts, connects and welds on a subtree, about `point`.
 FN Spatial constraint_wrench(int root, vec3 point, int contacts) {
-    Spatial total = no_motion();
+    Spatial total = zero_spatial();
     FOR_RANGE(c, 0, contacts) {
         Pair pair = CONTACT(c).pair;
-        float side = share_in_subtree(root, BOUND(pair.b).body) - share_in_subtree(root, BOUND(pair.a).body);
-        total = add_scaled(total, side, carried(contact_wrench(c), CONTACT(c).position - point));
+        float side = is_in_subtree(root, BOUND(pair.b).body) - is_in_subtree(root, BOUND(pair.a).body);
+        total = add_scaled(total, side, shift_force(contact_wrench(c), CONTACT(c).position - point));
     }
-    FOR_RANGE(l, 0, MODEL.lever_count) {
-        Lever lever = MODEL.levers.at[l];
-        if (lever.kind != LEVER_GAP) continue;
-        Frame first = MODEL.frames.at[lever.a], second = MODEL.frames.at[lever.b];
+    FOR_RANGE(l, 0, MODEL.derived_count) {
+        DerivedCoordinate derived = MODEL.derived_coordinates.at[l];
+        if (derived.kind != DERIVED_CONNECT_OR_WELD) continue;
+        Frame first = MODEL.frames.at[derived.a], second = MODEL.frames.at[derived.b];
         Pose a = frame_pose(first), b = frame_pose(second);
-        Spatial wrench = add_scaled(no_motion(), STOP_FORCE(MODEL.nv + l), frame_wrench(lever, a, b));
-        total = add_scaled(total, share_in_subtree(root, first.body), carried(wrench, a.pos - point));
-        total = add_scaled(total, -share_in_subtree(root, second.body), carried(wrench, b.pos - point));
+        Spatial wrench = add_scaled(zero_spatial(), LIMIT_FORCE(MODEL.nv + l), frame_wrench(derived, a, b));
+        total = add_scaled(total, is_in_subtree(root, first.body), shift_force(wrench, a.pos - point));
+        total = add_scaled(total, -is_in_subtree(root, second.body), shift_force(wrench, b.pos - point));
     }
     return total;
 }
 
-// What a body's parent must do to it, about `point`: Newton's and Euler's laws for its subtree, less outside wrenches.
-// As in MuJoCo, the pull of tendons, actuators and the fluid counts as coming through the joint.
+// The wrench of a body's parent on it, about `point`: the Newton-Euler equations of its subtree, less external
+// wrenches. As in MuJoCo, the forces of tendons, actuators and the fluid count as coming through the joint.
 FN Spatial joint_wrench(int root, vec3 point, int contacts) {
-    Spatial total = add_scaled(no_motion(), -1.0f, constraint_wrench(root, point, contacts));
+    Spatial total = add_scaled(zero_spatial(), -1.0f, constraint_wrench(root, point, contacts));
     FOR_RANGE(b, root, MODEL.bodies.at[root].end) {
         Pose frame = inertial_pose(b);
         Spatial acceleration = acceleration_at(b, frame.pos);
-        vec3 spin = velocity_at(b, frame.pos).angular;
-        Spatial needed =
-            spatial(times_inertia(b, frame, acceleration.angular) + cross(spin, times_inertia(b, frame, spin)),
-                    INERTIAL(b).mass * acceleration.linear);
-        total = add(total, carried(add_scaled(needed, -1.0f, applied_wrench(b)), frame.pos - point));
+        vec3 angular_velocity = velocity_at(b, frame.pos).angular;
+        Spatial needed = spatial(times_inertia(b, frame, acceleration.angular) +
+                                     cross(angular_velocity, times_inertia(b, frame, angular_velocity)),
+                                 INERTIAL(b).mass * acceleration.linear);
+        total = add(total, shift_force(add_scaled(needed, -1.0f, applied_wrench(b)), frame.pos - point));
     }
     return total;
 }
 
-// The normal forces of a body's contacts that lie in a zone, or whose outward normal leads into it.
-FN float touch_in(Target zone, int contacts) {
+// The sum of the normal forces of a body's contacts that lie in a touch sensor's zone, or whose normal ray meets it.
+FN float touch_force(Target zone, int contacts) {
     float total = 0.0f;
     FOR_RANGE(c, 0, contacts) {
         Contact contact = CONTACT(c);

@@ -3,6 +3,7 @@
 #define TRINE_PHYSICS_SENSORS_RAYS_H
 
 #include "compute/kernels/intervals.h"
+#include "physics/step/arena.h"
 
 CONST float MISSED = -1.0f;
 

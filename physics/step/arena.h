@@ -1,20 +1,36 @@
-// How stages reach one world's model and state.
+// How stages reach one world's model and working state.
+//
+// The working state is in the world's arena (arena_layout.h). An `int` parameter named `at` or `array` is an offset
+// into the arena, because GLSL has no pointers to shared memory. Stages use the arena only through ARENA, load4 and
+// store4, and loop in parallel only through FOR_EACH, so that the same code runs under fused.h and spread.h.
 #ifndef TRINE_PHYSICS_STEP_ARENA_H
 #define TRINE_PHYSICS_STEP_ARENA_H
 
-#define MODEL args.model
-
-// Wraps a count or a test of a feature beyond jointed bodies, their plain actuators, and anchored contact among
-// few convex shapes. The BASIC build leaves all those out, and is the faster for it. needs_extras says who may use it.
-#ifdef BASIC
-FN int extra(int /*count*/) { return 0; }
-FN bool extra(bool /*test*/) { return false; }
+#include "physics/step/arguments.h"
+#include "physics/step/spatial.h"
+#ifdef SPREAD
+#include "physics/step/spread.h"
 #else
-FN int extra(int count) { return count; }
-FN bool extra(bool test) { return test; }
+#include "physics/step/fused.h"
 #endif
 
-// Tables that may differ between worlds.
+#define MODEL args.model
+
+// Wraps the count of, or the test for, a feature that step_basic leaves out: there it is a constant zero, and the
+// feature's code is dropped. step_basic keeps joints, stateless actuators on them, and anchored contact among a few
+// convex shapes. needs_full_kernel(), on the host, must know each feature of a model that is wrapped.
+#ifdef BASIC
+FN int unless_basic(int /*count*/) { return 0; }
+FN bool unless_basic(bool /*test*/) { return false; }
+#else
+FN int unless_basic(int count) { return count; }
+FN bool unless_basic(bool test) { return test; }
+#endif
+
+// In step_basic this is the constant MODE_ANCHORED, which is zero.
+FN int solver_mode() { return unless_basic(args.solver.mode); }
+
+// This world's row of each table that may differ between worlds.
 #define OWN(table, i) MODEL.table.at[world() * MODEL.strides.table + (i)]
 #define GRAVITY OWN(gravity, 0)
 #define INERTIAL(body) OWN(inertials, body)
@@ -29,16 +45,16 @@ FN bool extra(bool test) { return test; }
 #define QVEL(k) ARENA(args.arena.qvel + (k))
 #define ACT(i) ARENA(args.arena.act + (i))
 #define CTRL(i) ARENA(args.arena.ctrl + (i))
-#define SMOOTH_FORCE(k) ARENA(args.arena.smooth_forces + (k))
-#define ACCELERATION(k) ARENA(args.arena.accelerations + (k))
+#define QFRC_SMOOTH(k) ARENA(args.arena.qfrc_smooth + (k))
+#define QACC(k) ARENA(args.arena.qacc + (k))
 
-// Element i of this world's part of an array in device memory. Lists whose length varies stay
-// there, where only the part in use costs anything.
+// Element i of this world's part of a scratch array in device memory. Lists whose length varies are kept there, not in
+// the arena, so that their spare capacity costs no shared memory.
 #define STORED(array, size, i) args.workspace.array.at[world() * (size) + (i)]
 #define CANDIDATE(i) STORED(candidates, args.workspace.max_candidates, i)
 #define CONTACT(c) STORED(contacts, args.workspace.max_contacts, c)
 #define ROWS(c) STORED(rows, args.workspace.max_contacts, c)
-#define CACHED(c) DATA(cache, c)
+#define CACHED(c) DATA(cache, c)  // the warm start
 
 FN vec3 load3(int at) { return vec3(ARENA(at), ARENA(at + 1), ARENA(at + 2)); }
 
@@ -48,7 +64,7 @@ FN void store3(int at, vec3 v) {
     ARENA(at + 2) = v.z;
 }
 
-// qpos puts a quaternion's scalar first.
+// qpos has a quaternion's scalar part first, and a vec4 has it last.
 FN vec4 load_quaternion(int at) { return unit_quaternion(vec4(load3(at + 1), ARENA(at))); }
 
 FN Pose load_pose(int array, int i) { return make_pose(vec3(load4(array + 8 * i)), load4(array + 8 * i + 4)); }
@@ -67,26 +83,31 @@ FN void store_spatial(int array, int i, Spatial s) {
     store4(array + 8 * i + 4, vec4(s.linear, 0.0f));
 }
 
-FN Pose body_pose(int body) { return load_pose(args.arena.poses, body); }
+FN Pose body_pose(int body) { return load_pose(args.arena.body_poses, body); }
 FN Pose frame_pose(Frame frame) { return compose(body_pose(frame.body), make_pose(frame.pos, frame.quat)); }
-FN Spatial dof_motion(int dof) { return load_spatial(args.arena.motions, dof); }
-FN vec3 tree_origin(int tree) { return tree == NONE ? vec3(0.0f) : vec3(load4(args.arena.origins + 4 * tree)); }
+FN Spatial dof_motion(int dof) { return load_spatial(args.arena.cdof, dof); }
+FN vec3 tree_origin(int tree) { return tree == NONE ? vec3(0.0f) : vec3(load4(args.arena.tree_origins + 4 * tree)); }
 
 // A body's angular velocity, and the velocity of its material at `point`.
 FN Spatial velocity_at(int body, vec3 point) {
-    return shifted(load_spatial(args.arena.velocities, body), point - tree_origin(MODEL.bodies.at[body].tree));
+    return shift_motion(load_spatial(args.arena.cvel, body), point - tree_origin(MODEL.bodies.at[body].tree));
 }
 
 // The frame of a body's centre of mass and principal axes.
 FN Pose inertial_pose(int body) { return compose(body_pose(body), make_pose(INERTIAL(body).pos, INERTIAL(body).quat)); }
 
-// Adds what the dofs that move a body give it, at the rates in `array`.
-FN Spatial add_chain(Spatial sum, Body body, int array) {
-    FOR_RANGE(i, body.first_link, body.first_link + body.link_count) {
-        int k = MODEL.links.at[i].dof;
+// sum + J x, for the body's Jacobian J and the vector x at `array`, such as qvel or qacc.
+FN Spatial add_ancestor_motions(Spatial sum, Body body, int array) {
+    FOR_RANGE(i, body.first_ancestor, body.first_ancestor + body.ancestor_count) {
+        int k = MODEL.ancestors.at[i].dof;
         sum = add_scaled(sum, ARENA(array + k), dof_motion(k));
     }
     return sum;
+}
+
+// The velocity of shape b's body relative to shape a's, at `point`.
+FN Spatial relative_velocity(Pair shapes, vec3 point) {
+    return add_scaled(velocity_at(BOUND(shapes.b).body, point), -1.0f, velocity_at(BOUND(shapes.a).body, point));
 }
 
 #endif

@@ -1,6 +1,9 @@
-// Runs a world on one team, with its arena in shared memory. spread.h is the other way to run one.
+// The parallel primitives of step_fused and step_basic: a world runs on one team (a GPU warp, or a CPU thread), and its
+// arena is in shared memory. spread.h defines the same names for big worlds.
 #ifndef TRINE_PHYSICS_STEP_FUSED_H
 #define TRINE_PHYSICS_STEP_FUSED_H
+
+#include "physics/step/arguments.h"
 
 #define ARENA(offset) SCRATCH(offset)
 FN vec4 load4(int at) { return scratch_load4(at); }
@@ -8,31 +11,39 @@ FN void store4(int at, vec4 v) { scratch_store4(at, v); }
 
 FN int world() { return args.first_world + team(); }
 
-// A stage is any number of these loops, whose iterations must all be independent, and then end_stage.
+// A phase is any number of FOR_EACH loops, whose iterations must all be independent, and then end_phase(), a barrier.
+// Code outside those loops runs on every lane, so a single write goes in a loop of one iteration.
 #define FOR_EACH FOR_LANES
-FN void end_stage() { team_sync(); }
+FN void end_phase() { team_sync(); }
 
-// Or a stage builds a list, in the order of i. Every lane makes every trip, so the body must test i < count,
-// and call append once. That gives the first of `places` places, which the body fills if they are in bounds.
+// A phase may instead build a list, in the order of i, by stream compaction:
+//
+//     int list = open_list();
+//     FOR_EACH_IN_ORDER(i, count) { int first = append(i < count ? items : 0, list); ... }
+//     int length = close_list(list);
+//
+// append is a prefix sum over the team, so every lane makes every trip, even with i >= count, and calls it once. It
+// reserves `places` elements and returns the first. The body fills those that are within the list's capacity.
 #define FOR_EACH_IN_ORDER FOR_ROUNDS
 FN int open_list() { return 0; }
 FN int append(int places, REF(int) list) { return team_append(places, list); }
 
-// Ends the stage, and returns the list's length.
+// Ends the phase, and returns the list's length, which may exceed its capacity.
 FN int close_list(int list) {
     team_sync();
     return list;
 }
 
-// Ends a stage whose loops have voted.
-FN bool end_with_vote(bool vote) {
+// Ends the phase, and returns whether any lane's vote is true.
+FN bool end_phase_any(bool vote) {
     team_sync();
     return team_any(vote);
 }
 
-// The same, for a shortcut: the answer may be true although nobody voted so.
-FN bool end_with_hint(bool vote) { return end_with_vote(vote); }
+// The same, where the answer only serves to skip work. It may be true although no vote is.
+FN bool end_phase_maybe_any(bool vote) { return end_phase_any(vote); }
 
+// Only spread.h has anything to do here.
 FN void end_launch() {}
 
 #endif

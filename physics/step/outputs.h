@@ -25,13 +25,13 @@
 FN void write_body_poses() {
     FOR_EACH(b, 0, DATA_SIZE(xpos) / 3) STORE_VEC3(xpos, 3 * b, body_pose(b).pos)
     FOR_EACH(b, 0, DATA_SIZE(xquat) / 4) STORE_QUATERNION(xquat, 4 * b, body_pose(b).quat)
-    end_stage();
+    end_phase();
 }
 
 // The poses of the frames that are attached to bodies.
 FN void write_frame_poses() {
     FOR_EACH(s, 0, DATA_SIZE(site_xpos) / 3) STORE_VEC3(site_xpos, 3 * s, frame_pose(MODEL.sites.at[s]).pos)
-    end_stage();
+    end_phase();
 }
 
 CONST int CONTACT_COLUMNS = 15;
@@ -43,7 +43,7 @@ FN ContactReport contact_report(int c, int contacts) {
     Spatial wrench = contact_wrench(c);
     ContactReport report = {float(SHAPE(contact.pair.a).geom),
                             float(SHAPE(contact.pair.b).geom),
-                            contact.violation + MODEL.materials.at[contact.pair.material].margin,
+                            contact.violation + MODEL.pair_parameters.at[contact.pair.parameters].margin,
                             contact.position,
                             contact.normal,
                             wrench.linear,
@@ -62,16 +62,16 @@ FN void write_constraint_outputs(int contact_count) {
         write_contact(CONTACT_COLUMNS * c, contact_report(c, contact_count));
     }
     FOR_EACH(i, 0, DATA_SIZE(ncon)) DATA(ncon, i) = contact_count;
-    end_stage();
+    end_phase();
 }
 
 // Computes all requested outputs of the state at which `step` begins.
 FN void write_outputs(int step, int contacts) {
     float time = clock_at(step).last_time;
     if (args.outputs.body_poses != 0) write_body_poses();
-    if (extra(args.outputs.frame_poses) != 0) write_frame_poses();
-    if (extra(args.outputs.constraints) != 0) write_constraint_outputs(contacts);
-    if (extra(args.outputs.sensors) != 0) sense(contacts, time);
+    if (unless_basic(args.outputs.frame_poses) != 0) write_frame_poses();
+    if (unless_basic(args.outputs.constraints) != 0) write_constraint_outputs(contacts);
+    if (unless_basic(args.outputs.sensors) != 0) sense(contacts, time);
     if (args.outputs.cost.term_count > 0) add_costs(step, time);
 }
 
@@ -83,10 +83,10 @@ FN void record_history(int step) {
         int array = i < nq ? args.arena.qpos : i < nq + nv ? args.arena.qvel - nq : args.arena.act - nq - nv;
         args.outputs.state_history.at[row * width + i] = ARENA(array + i);
     }
-    FOR_EACH(i, 0, extra(args.outputs.records_sensors) != 0 ? DATA_SIZE(sensordata) : 0) {
+    FOR_EACH(i, 0, unless_basic(args.outputs.records_sensors) != 0 ? DATA_SIZE(sensordata) : 0) {
         args.outputs.sensor_history.at[row * DATA_SIZE(sensordata) + i] = DATA(sensordata, i);
     }
-    end_stage();
+    end_phase();
 }
 
 #endif

@@ -1,57 +1,62 @@
-// Runs a world on wide teams, with its arena in device memory. fused.h explains each name.
+// The parallel primitives of step_spread: a world runs on wide teams (whole GPU blocks), and its arena is in device
+// memory. fused.h explains each name.
 //
-// A team that has a world to itself runs all stages in one launch. Several teams cannot wait for each
-// other, so then each stage is a launch. Every launch walks through the whole step, counts the stages
-// as it goes, and enters only the loops of its own. What steers that walk, such as the number of
-// contacts, is kept in `totals` by the stage that finds it.
+// If a world has one team, a launch runs all its phases. Several teams cannot wait for each other, so then each phase
+// is a launch of its own. Every such launch walks through the whole step, counting the phases, and enters only the
+// loops of phase args.spread.phase. The values that steer the walk, such as the number of contacts, are list lengths
+// and votes. The launch that finds one stores it in `totals`, where later launches read it.
 #ifndef TRINE_PHYSICS_STEP_SPREAD_H
 #define TRINE_PHYSICS_STEP_SPREAD_H
 
-CONST int NO_PLACE = 1 << 30;
+#include "physics/step/arguments.h"
 
-int stage = 0;
+CONST int NO_PLACE = 1 << 30;  // beyond every list's capacity
 
-FN bool alone() { return args.spread.teams_per_world == 1; }
+int phase = 0;  // that this walk through the step has reached
+
+FN bool has_one_team() { return args.spread.teams_per_world == 1; }
 FN int world() { return args.first_world + team() / args.spread.teams_per_world; }
-FN int part() { return team() % args.spread.teams_per_world; }
+FN int team_in_world() { return team() % args.spread.teams_per_world; }
 
 #define ARENA(offset) args.spread.arenas.at[world() * args.arena.size + (offset)]
 FN vec4 load4(int at) { return args.spread.arena_quads.at[(world() * args.arena.size + at) >> 2]; }
 FN void store4(int at, vec4 v) { args.spread.arena_quads.at[(world() * args.arena.size + at) >> 2] = v; }
 
-// Teams take consecutive shares, in whole rounds of their lanes.
-FN int share_start(int begin, int end, int share) {
+// A loop's range is cut into one slice for each team, in multiples of LANES. Returns where a slice starts.
+FN int slice_start(int begin, int end, int slice) {
     int rounds = (end - begin + LANES - 1) / LANES;
-    return min(begin + share * LANES * ((rounds + args.spread.teams_per_world - 1) / args.spread.teams_per_world), end);
+    return min(begin + slice * LANES * ((rounds + args.spread.teams_per_world - 1) / args.spread.teams_per_world), end);
 }
 
-FN bool in_stage() { return alone() || args.spread.stage == stage; }
+FN bool in_phase() { return has_one_team() || args.spread.phase == phase; }
 
 #define FOR_EACH(i, begin, end) \
-    if (in_stage())             \
-        FOR_LANES(i, share_start(begin, end, part()), share_start(begin, end, part() + 1))
+    if (in_phase())             \
+        FOR_LANES(i, slice_start(begin, end, team_in_world()), slice_start(begin, end, team_in_world() + 1))
 
-FN void end_stage() {
-    if (alone()) team_sync();
-    ++stage;
+FN void end_phase() {
+    if (has_one_team()) team_sync();
+    ++phase;
 }
 
-// Among several teams a list takes two stages. In the first, each counts its places; in the second it fills them.
-FN bool counting() { return !alone() && args.spread.stage == stage; }
-FN bool filling() { return !alone() && args.spread.stage == stage + 1; }
+// With several teams a list takes two phases. In the first, each team counts its items into TALLY. In the second, it
+// starts from the sum of the earlier teams' tallies, and fills its items in.
+FN bool counting() { return !has_one_team() && args.spread.phase == phase; }
+FN bool filling() { return !has_one_team() && args.spread.phase == phase + 1; }
 
-#define TALLY(share) args.spread.tallies.at[world() * args.spread.teams_per_world + (share)]
-#define TOTAL(of_stage) args.spread.totals.at[world() * args.spread.stage_count + (of_stage)]
+#define TALLY(slice) args.spread.tallies.at[world() * args.spread.teams_per_world + (slice)]
+#define TOTAL(of_phase) args.spread.totals.at[world() * args.spread.phase_count + (of_phase)]
 
-#define FOR_EACH_IN_ORDER(i, count)                                                                                \
-    if (in_stage() || filling())                                                                                   \
-        for (int i = share_start(0, count, part()) + lane(), i##_end = share_start(0, count, part() + 1) + lane(); \
+#define FOR_EACH_IN_ORDER(i, count)                                             \
+    if (in_phase() || filling())                                                \
+        for (int i = slice_start(0, count, team_in_world()) + lane(),           \
+                 i##_end = slice_start(0, count, team_in_world() + 1) + lane(); \
              i < i##_end; i += LANES)
 
 FN int open_list() {
     if (!filling()) return 0;
     int own = 0, before = 0;
-    FOR_LANES(share, 0, part()) own += TALLY(share);
+    FOR_LANES(slice, 0, team_in_world()) own += TALLY(slice);
     team_append(own, before);
     return before;
 }
@@ -62,30 +67,31 @@ FN int append(int places, REF(int) list) {
 }
 
 FN int close_list(int list) {
-    bool last = part() + 1 == args.spread.teams_per_world;
-    if (counting() && lane() == 0) TALLY(part()) = list;
-    if (filling() && lane() == 0 && last) TOTAL(stage) = list;
-    ++stage;
-    end_stage();
-    if (alone()) return list;
-    return args.spread.stage >= stage ? TOTAL(stage - 2) : 0;
+    bool last = team_in_world() + 1 == args.spread.teams_per_world;
+    if (counting() && lane() == 0) TALLY(team_in_world()) = list;
+    if (filling() && lane() == 0 && last) TOTAL(phase) = list;
+    ++phase;
+    end_phase();
+    if (has_one_team()) return list;
+    return args.spread.phase >= phase ? TOTAL(phase - 2) : 0;
 }
 
-// A list with a place for each vote. Only the first of its two stages has the votes to count.
-FN bool end_with_vote(bool vote) {
+// Counts the votes as the length of a list. The loop that voted runs only in the first of the list's two phases.
+FN bool end_phase_any(bool vote) {
     int list = open_list();
-    if (in_stage()) team_append(int(vote), list);
-    return close_list(filling() ? list + TALLY(part()) : list) > 0;
+    if (in_phase()) team_append(int(vote), list);
+    return close_list(filling() ? list + TALLY(team_in_world()) : list) > 0;
 }
 
-// The host counts the stages once, so no shortcut may be taken.
-FN bool end_with_hint(bool /*vote*/) {
-    end_stage();
+// The host counts a step's phases once, beforehand, so none may be skipped.
+FN bool end_phase_maybe_any(bool /*vote*/) {
+    end_phase();
     return true;
 }
 
+// Reports the number of phases, if the host has launched the kernel to count them.
 FN void end_launch() {
-    if (args.spread.stage == NONE && team() == 0 && lane() == 0) TALLY(0) = stage;
+    if (args.spread.phase == NONE && team() == 0 && lane() == 0) TALLY(0) = phase;
 }
 
 #endif

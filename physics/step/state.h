@@ -33,7 +33,7 @@ FN void reset_state() {
     TRINE_STATE_FIELDS(UNPACK_FIELD)
     UNPACK(row_forces, float)
     ASSERT(offset == reset_offset() + args.reset.stride);
-    end_stage();
+    end_phase();
 }
 
 // The clock at the start of `step`. It takes a new origin if the user has written `time`, or before it would overflow.
@@ -58,8 +58,8 @@ FN void load_state() {
     FOR_EACH(i, 0, DATA_SIZE(act)) ACT(i) = DATA(act, i);
     FOR_EACH(i, 0, DATA_SIZE(ctrl)) CTRL(i) = DATA(ctrl, i);
     FOR_EACH(i, 0, DATA_SIZE(row_forces)) ARENA(args.arena.row_forces + i) = DATA(row_forces, i);
-    clear_whitener();
-    end_stage();
+    clear_inverse_factor();
+    end_phase();
 }
 
 // Copies them back, and advances the clock by the steps that the world completed.
@@ -69,7 +69,7 @@ FN void store_state(WorldStatus status) {
     FOR_EACH(i, 0, DATA_SIZE(act)) DATA(act, i) = ACT(i);
     FOR_EACH(i, 0, DATA_SIZE(ctrl)) DATA(ctrl, i) = CTRL(i);
     FOR_EACH(i, 0, DATA_SIZE(row_forces)) DATA(row_forces, i) = ARENA(args.arena.row_forces + i);
-    end_stage();
+    end_phase();
 
     FOR_EACH(once, 0, 1) {
         Clock clock = clock_at(status.diverged_at != 0 ? status.diverged_at - 1 : args.first_step + args.steps);
@@ -77,7 +77,7 @@ FN void store_state(WorldStatus status) {
         DATA(time, 0) = clock.last_time;
         WORLD_STATUS = status;
     }
-    end_stage();
+    end_phase();
 }
 
 #endif

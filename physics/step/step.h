@@ -1,71 +1,71 @@
-// The step. Built as it stands, one launch takes each world through many steps on one team.
-// Built with SPREAD it takes big worlds, on as many wide teams as help.
+// The simulation step, the counterpart of mj_step. One launch takes each world through any number of steps.
+//
+// This file is built into three kernels (see physics/CMakeLists.txt):
+//
+//     step_fused    a world runs on one team, which is a GPU warp or a CPU thread (fused.h)
+//     step_basic    the same, without the features that the code wraps in unless_basic. It is smaller, and so faster
+//     step_spread   a world that is too big for shared memory runs on one or more wide teams (spread.h)
+//
+// GPU compilers inline every call, and the instruction cache limits the step's speed. So each stage is called from
+// one place, and a step that needs the dynamics more than once loops over `forward` (passes.h).
 #ifndef TRINE_PHYSICS_STEP_STEP_H
 #define TRINE_PHYSICS_STEP_STEP_H
 
-#include "physics/step/arguments.h"
+#include "physics/collision/collision.h"
+#include "physics/constraint/constraint.h"
+#include "physics/constraint/warm_start.h"
+#include "physics/control/costs.h"
+#include "physics/dynamics/acceleration.h"
+#include "physics/dynamics/actuators.h"
+#include "physics/dynamics/forces.h"
+#include "physics/dynamics/implicit.h"
+#include "physics/dynamics/integrate.h"
+#include "physics/dynamics/kinematics.h"
+#include "physics/dynamics/velocity.h"
+#include "physics/step/arena.h"
+#include "physics/step/controls.h"
+#include "physics/step/outputs.h"
+#include "physics/step/passes.h"
+#include "physics/step/state.h"
 
-#ifdef KERNEL_BODY
-LARGE_ARGUMENTS(StepArgs)
+// Computes qacc and the constraint forces from the state, as mj_forward does.
+FN void forward(REF(Pass) pass, REF(WorldStatus) status) {
+    forward_position();
+    forward_velocity();
+    if (!needs_dynamics(pass)) return;
 
-#include "physics/step/stages.h"
-
-FN int collide_world(int step, REF(WorldStatus) status) {
-    ContactCount count = find_contacts();
-    status.most_contacts = max(status.most_contacts, count.found);
-    if (count.found > count.kept && status.overflowed_at == 0) status.overflowed_at = step + 1;
-    return count.kept;
-}
-
-// An explicit step has neither constraints nor implicit damping.
-FN void accelerate(int contacts, int cached, bool explicit_step) {
-    apply_smooth_forces(contacts, explicit_step);
-    // Comfree first predicts with the undamped inertia. The two share a call so that it is compiled once.
-    for (bool predicting = extra(args.solver.comfree) != 0;; predicting = false) {
-        factor_inertia(!explicit_step && !predicting);
-        if (!predicting) break;
-        predict_velocities();
+    if (pass.index == 0) {  // later passes happen only where there is no contact
+        pass.contacts = forward_collision(pass.step, status);
+        pass.scheme = choose_scheme(pass);
     }
-    solve_constraints(contacts, cached, !explicit_step);
+    bool is_explicit = is_explicit_pass(pass);
+    forward_actuation(pass.contacts);
+    forward_smooth_forces(pass.contacts, is_explicit);
+    forward_acceleration(is_explicit);
+    forward_constraint(pass.contacts, status.cached_contacts, is_explicit);
 }
 
-// With no rows, an RK4 model takes four slopes. Sensors then read MuJoCo's continuous-time acceleration, which
-// costs other models a pass of its own. The state after the last step is only watched.
+// Advances the state by a step, or to the next RK4 stage. A world that would diverge is flagged instead.
+FN void integrate(Pass pass, REF(WorldStatus) status) {
+    save_warm_start(pass.contacts);
+    status.cached_contacts = pass.contacts;
+
+    if (unless_basic(MODEL.implicit_bias) != 0) solve_implicit_bias();
+    if (is_runge_kutta(pass)) runge_kutta_stage(pass.index);
+    int velocities = is_runge_kutta(pass) ? args.arena.stage_qvel : args.arena.qvel;
+    if (!advance_state(velocities, is_last_pass(pass))) status.diverged_at = pass.step + 1;
+}
+
 FN void take_step(int step, REF(WorldStatus) status) {
-    int left = args.first_step + args.steps - step;
-    bool watching = left <= args.outputs.last_steps, runge_kutta = extra(MODEL.runge_kutta) != 0;
-    int contacts = 0;
-    bool explicit_step = false;
-    for (int slope = 0;;) {
-        kinematics();
-        measure_levers();
-        if (left > 0 || args.outputs.needs_dynamics != 0) {
-            if (slope == 0) {
-                contacts = collide_world(step, status);
-                bool may_be_explicit = runge_kutta || (watching && extra(args.outputs.needs_accelerations) != 0);
-                explicit_step = may_be_explicit && !has_rows(contacts);
-            }
-            accelerate(contacts, status.cached_contacts, explicit_step);
-        }
-        if (watching) {
-            write_outputs(step, contacts);
-            watching = false;
-            if (left == 0) return;
-            if (explicit_step && !runge_kutta) continue;
-        }
-
-        cache_forces(contacts);
-        forget_impacts();
-        status.cached_contacts = contacts;
-        if (extra(MODEL.implicit_bias) != 0) make_bias_implicit();
-        if (explicit_step) take_runge_kutta_slope(slope);
-        bool last = !explicit_step || slope++ == LAST_SLOPE;
-        if (!integrate(explicit_step ? args.arena.travel : args.arena.qvel, last)) status.diverged_at = step + 1;
-        if (last || status.diverged_at != 0) return;
+    NO_UNROLL for (Pass pass = first_pass(step); pass.index < MAX_PASSES; ++pass.index) {
+        forward(pass, status);
+        if (writes_outputs(pass)) write_outputs(step, pass.contacts);  // sensors, poses and costs
+        if (integrates(pass)) integrate(pass, status);
+        if (is_last_pass(pass) || status.diverged_at != 0) break;
     }
 }
 
-// Returns whether the world takes part in this launch.
+// Loads the world's state, after resetting it if asked. Returns false if there is no such world, or it has diverged.
 FN bool begin_world(REF(WorldStatus) status) {
     if (world() >= args.end_world) return false;
     status = WORLD_STATUS;
@@ -75,32 +75,33 @@ FN bool begin_world(REF(WorldStatus) status) {
         reset_state();
     }
     bool only_poses = args.read_only != 0 && args.steps == 0 && args.outputs.needs_dynamics == 0;
-    if (only_poses) status.diverged_at = 0;  // its last good state has them too
+    if (only_poses) status.diverged_at = 0;  // a diverged world shows its last finite poses
     if (status.diverged_at != 0) return false;
     load_state();
     return true;
 }
 
-// The step is longer than a GPU's cache of instructions, so a crew's worlds begin each one together.
+// The kernel's entry point. A step's code is longer than a GPU's instruction cache, so the worlds of a block wait for
+// each other at each step, and then fetch the same instructions together. Idle worlds must join in that wait.
 FN void run() {
     WorldStatus status = {0, 0, 0, 0};
-    bool takes_part = begin_world(status);
+    bool is_running = begin_world(status);
 
     int control_row = args.controls.first_row, end = args.first_step + args.steps;
     for (int step = args.first_step; step <= end; ++step) {
         block_sync();
-        if (!takes_part) continue;
+        if (!is_running) continue;
         if (status.diverged_at == 0) {
             follow_control_table(step, control_row);
             if (step < end || args.outputs.final_state != 0) take_step(step, status);
         }
         if (step < end && (args.outputs.records_states | args.outputs.records_sensors) != 0) record_history(step);
     }
-    if (!takes_part) return;
+    if (!is_running) return;
 
     if (args.outputs.cost.term_count > 0) total_costs(status.diverged_at != 0);
     if (args.read_only == 0) store_state(status);
     end_launch();
 }
-#endif
+
 #endif

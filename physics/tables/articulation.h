@@ -1,4 +1,4 @@
-// Bodies, joints and degrees of freedom. They are numbered depth first, as in MuJoCo, so a subtree is a range.
+// Bodies, joints and degrees of freedom (dofs). They are numbered depth first, as in MuJoCo, so a subtree is a range.
 #ifndef TRINE_PHYSICS_TABLES_ARTICULATION_H
 #define TRINE_PHYSICS_TABLES_ARTICULATION_H
 
@@ -14,17 +14,17 @@ struct ALIGNED Body {
     vec3 pos;
     int parent;
     int first_joint, joint_count;
-    int mocap;                   // or NONE
-    int tree;                    // or NONE, if no joint moves the body
-    int first_link, link_count;  // the dofs that move it
-    float inverse_weight;        // 1/kg: MuJoCo's translational body_invweight0
-    int end;                     // of its subtree
-    float compensation;          // the share of its weight that is lifted
-    int first_foil, foil_count;
+    int mocap;                           // or NONE
+    int tree;                            // or NONE, if no joint moves the body
+    int first_ancestor, ancestor_count;  // the dofs that move it, in `ancestors`
+    float inverse_weight;                // 1/kg: MuJoCo's translational body_invweight0
+    int end;                             // one past the last body of its subtree
+    float gravcomp;                      // the fraction of its weight that is compensated
+    int first_ellipsoid, ellipsoid_count;
     int unused;
 };
 
-// A place on a body: a site, an anchor, or a geom's frame.
+// A frame that is fixed to a body: that of a site, an equality's anchor or a geom.
 struct ALIGNED Frame {
     vec4 quat;
     vec3 pos;
@@ -35,12 +35,12 @@ struct ALIGNED Inertial {
     vec4 quat;  // of the principal axes, in the body's frame
     vec3 pos;   // of the centre of mass
     float mass;
-    vec3 moments;
+    vec3 moments;  // principal moments of inertia, kg m^2
     int tree;
 };
 
-// A geom that meets the fluid as an ellipsoid. The coefficients are MuJoCo's fluidcoef.
-struct ALIGNED Foil {
+// A geom under the ellipsoid fluid model. The coefficients are MuJoCo's fluidcoef.
+struct ALIGNED FluidEllipsoid {
     Frame frame;
     vec3 radii;
     float blunt_drag;
@@ -52,14 +52,16 @@ struct ALIGNED Foil {
     int unused[2];
 };
 
-// A body's place in the walk from the world outwards, which takes one level of depth at a time.
-struct ALIGNED Branch {
+// A body and its parent. Passes from the root outwards take these one level of depth at a time.
+struct ALIGNED TreeEdge {
     int body, parent, first_dof;
-    int group_ends;  // a bit for each dof, set on the last of a hinge, a slide, or three that move as one
+    int group_ends;  // a bit for each dof, set on the last of a group: a hinge, a slide, three translations or three
+                     // rotations
 };
 
+// A kinematic tree: a body with joints and no moving ancestor, and all its descendants.
 struct ALIGNED Tree {
-    int root, end;  // its bodies
+    int root, end;  // the range of its bodies
     int free_dof;   // the first of the three rotational dofs, if it is a lone free body; else NONE
     int unused;
 };
@@ -70,29 +72,29 @@ struct ALIGNED Joint {
     vec3 anchor;  // in the body's frame
     int kind;
     vec3 axis;
-    float reference;  // the position at which a hinge or slide leaves its body where the model put it
+    float reference;  // qpos0: the position at which a hinge or slide leaves its body where the model put it
     int qpos, dof;
     float stiffness;
-    int compensates;  // whether its actuators' force limit also covers gravity compensation
+    int actuator_gravcomp;  // whether its actuators' force limit also covers gravity compensation
 };
 
-// Sums over the inertia take four terms in a trip, with no test between them. So each dof's links are padded to whole
-// quads, and so is its column, in which entry (m, k) has the place in its quad that m has. The first quad is no
-// column's.
+// Sums over the inertia take four terms (a quad) in each iteration, with no test between them. So each dof's list of
+// ancestors is padded to whole quads, and so is its column, where entry (m, k) has the place m % 4 in its quad. Padding
+// points at NO_ENTRY, in a first quad that belongs to no column and stays zero.
 CONST int QUAD = 4, NO_ENTRY = 0;
 
 struct ALIGNED Dof {
-    int first_link, link_count;  // its ancestors from the root down, ending with itself
-    int column, end;             // entry (m, k) of the inertia, for k <= m < end, is at column + m - k
+    int first_ancestor, ancestor_count;  // in `ancestors`: from the root down, ending with the dof itself
+    int column, end;  // its subtree's dofs are k <= m < end, and entry (m, k) of the inertia is at column + m - k
     int body, tree, joint;
-    int slides;
-    int qpos;  // of its joint
+    int slides;  // whether it is a translation
+    int qpos;    // of its joint
     float armature;
-    int first_arm, arm_count;  // in arms_by_dof
+    int first_nonzero, nonzero_count;  // in jacobian_by_dof
 };
 
-// One ancestor of a dof m, and the address of entry (m, ancestor).
-struct Link {
+// A dof on the path from the root to a dof m, which may be m itself, and the address of the inertia's entry (m, dof).
+struct Ancestor {
     int dof, entry;
 };
 
@@ -105,12 +107,12 @@ struct ALIGNED InertiaEntry {
 DECLARE_PTR(Body, 16)
 DECLARE_PTR(Frame, 16)
 DECLARE_PTR(Inertial, 16)
-DECLARE_PTR(Foil, 16)
-DECLARE_PTR(Branch, 16)
+DECLARE_PTR(FluidEllipsoid, 16)
+DECLARE_PTR(TreeEdge, 16)
 DECLARE_PTR(Tree, 16)
 DECLARE_PTR(Joint, 16)
 DECLARE_PTR(Dof, 16)
-DECLARE_PTR(Link, 4)
+DECLARE_PTR(Ancestor, 4)
 DECLARE_PTR(InertiaEntry, 16)
 
 END_KERNEL_TYPES

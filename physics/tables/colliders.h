@@ -1,4 +1,5 @@
-// Shapes, their bounds, the pairs that may collide, and what they are made of.
+// Collision shapes (the geoms that can collide), their bounding boxes, the pairs that may collide, and their contact
+// parameters.
 #ifndef TRINE_PHYSICS_TABLES_COLLIDERS_H
 #define TRINE_PHYSICS_TABLES_COLLIDERS_H
 
@@ -6,37 +7,39 @@
 
 BEGIN_KERNEL_TYPES
 
-// In a pair the lower kind comes first. A prism is one triangle of a terrain, with the ground under it.
-CONST int SHAPE_PLANE = 0, SHAPE_TERRAIN = 1, SHAPE_PRISM = 2, SHAPE_SPHERE = 3, SHAPE_CAPSULE = 4, SHAPE_ELLIPSOID = 5,
+// In a pair the lower kind comes first. A prism is one triangle of a height field, with the ground under it.
+CONST int SHAPE_PLANE = 0, SHAPE_HFIELD = 1, SHAPE_PRISM = 2, SHAPE_SPHERE = 3, SHAPE_CAPSULE = 4, SHAPE_ELLIPSOID = 5,
           SHAPE_CYLINDER = 6, SHAPE_BOX = 7, SHAPE_HULL = 8;
 
-// A convex core, centred on its frame and swollen by `radius`. A sphere's core is a point and a capsule's a segment.
+// A convex core, centred on its frame and inflated by `radius`. A sphere's core is a point, and a capsule's a segment.
 struct ALIGNED Shape {
-    vec3 size;  // half extents of the core. A terrain's z is the depth of its base
+    vec3 size;  // half extents of the core. A height field's z is the depth of its base
     float radius;
     int kind;
-    int first_cell;     // of a hull's map from directions to nearly extreme vertices, or of a terrain's heights
+    int first_cell;     // a hull's cube map, in hull_cells; or a height field's grid, in heights
     int columns, rows;  // of cells
     vec2 rise;          // of a prism's top, along its two legs
     float scale;        // the radius of a bounding sphere
-    int geom;
+    int geom;           // MuJoCo's index
 };
 
+// The contact parameters of a shape that kernels read. The importer has combined the others into PairParameters.
 struct ALIGNED Surface {
     vec3 friction;  // sliding; then torsional and rolling, which are lengths
     int priority;
-    int type, affinity;  // MuJoCo's contype and conaffinity
-    int finish;          // two shapes' materials are materials[finish_count * a + b], if both are in the grid
+    int contype, conaffinity;
+    int parameter_set;  // two shapes of the grid have pair_parameters[parameter_set_count * a + b]
     int unused;
 };
 
-// A box on a body, which holds a shape and its margin, or all the shapes of the body. Shape i has bound i.
+// An oriented bounding box on a body, around one shape and its margin, or around all the body's shapes. Shape i has
+// bound i.
 struct ALIGNED Bound {
     vec4 quat;
     vec3 pos;
     int body;
     vec3 size;     // half extents
-    float radius;  // of a sphere that holds the same; UNBOUNDED for the half space below z = size.z
+    float radius;  // of a bounding sphere; UNBOUNDED for the half space below z = size.z
 };
 
 // Two bounds, and the pairs of shapes within them that may collide.
@@ -44,47 +47,49 @@ struct ALIGNED BoundPair {
     int a, b, first_pair, pair_count;
 };
 
-// Contacts are in order of key, which lasts from step to step.
+// Two shapes, and their row of pair_parameters. The key is the same in every step, and contacts are sorted by it.
 struct ALIGNED Pair {
-    int a, b, material, key;
+    int a, b, parameters, key;
 };
 
 // A body's shapes, which find their neighbours through the grid rather than from a list of pairs.
 struct ALIGNED GridMember {
     int bound, first_shape, shape_count;
-    int weld, parent_weld;  // the body that it moves with, and that one's parent's; the world's is 0
-    int moves;
+    int weld, parent_weld;  // MuJoCo's body_weldid of the body, and of that one's parent; the world's is 0
+    int moves;              // whether any joint moves it
     int unused[2];
 };
 
-// Not bodies that cannot move apart, nor a parent and its child unless the parent is the world.
+// MuJoCo's filter: not two bodies that cannot move apart, nor a parent and its child unless the parent is the world.
 HOST_FN bool may_touch(GridMember a, GridMember b) {
     bool related = a.weld != 0 && b.weld != 0 && (a.weld == b.parent_weld || b.weld == a.parent_weld);
     return a.weld != b.weld && a.moves + b.moves > 0 && !related;
 }
 
-HOST_FN bool masks_match(Surface a, Surface b) { return ((a.type & b.affinity) | (b.type & a.affinity)) != 0; }
+HOST_FN bool masks_match(Surface a, Surface b) {
+    return ((a.contype & b.conaffinity) | (b.contype & a.conaffinity)) != 0;
+}
 
 // Two geoms' contact parameters, combined.
-struct ALIGNED Material {
+struct ALIGNED PairParameters {
     vec3 friction;  // an explicit pair's; negative if it is to come from the surfaces
-    int rows;       // condim
-    Softness softness;
+    int condim;     // 1, 3, 4 or 6
+    SolParams sol_params;
     float margin;
     float gap;  // beyond the margin, over which adhesion still pulls
     int unused[2];
 };
 
-CONST float LOOK_AHEAD = 1e-3f;  // m; shapes this far beyond their margin already make a contact
+CONST float SPECULATIVE_DISTANCE = 1e-3f;  // m: the widest gap beyond the margin that makes a speculative contact
 CONST int MAX_FACE_POINTS = 8;
 CONST int MAX_MANIFOLD_POINTS = 4;  // between two convex shapes
-CONST int MAX_TERRAIN_POINTS = 8;   // between a terrain and a shape
+CONST int MAX_HFIELD_POINTS = 8;    // between a height field and a shape
 
 struct ALIGNED HullVertex {
     int first_edge, edge_count, first_face, face_count;
 };
 
-// Leads to a vertex, and carries its position to save a load.
+// An edge's far vertex, with a copy of its position to save a load.
 struct ALIGNED HullEdge {
     vec3 position;
     int vertex;
@@ -101,7 +106,7 @@ DECLARE_PTR(Bound, 16)
 DECLARE_PTR(BoundPair, 16)
 DECLARE_PTR(Pair, 16)
 DECLARE_PTR(GridMember, 16)
-DECLARE_PTR(Material, 16)
+DECLARE_PTR(PairParameters, 16)
 DECLARE_PTR(HullVertex, 16)
 DECLARE_PTR(HullEdge, 16)
 DECLARE_PTR(HullFace, 4)

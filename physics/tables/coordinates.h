@@ -1,7 +1,8 @@
-// Whatever has one length and one speed, and can be driven, limited or held.
+// Scalar coordinates, on which actuators, limits, friction loss and equalities act. Each has a length and a velocity.
 //
-// Coordinate i < nv is dof i. The rest are levers: functions of qpos, such as a tendon's length or
-// one component of a weld's error. A lever's gradient has an arm for each dof that can move it.
+// Coordinate i < nv is dof i. The others are derived coordinates, which are functions of qpos: the length of a tendon
+// or a transmission, a ball joint's angle, or one row of an equality's error. Together those have one sparse Jacobian,
+// with a row for each, and a non-zero for each dof that can change it.
 #ifndef TRINE_PHYSICS_TABLES_COORDINATES_H
 #define TRINE_PHYSICS_TABLES_COORDINATES_H
 
@@ -9,68 +10,72 @@
 
 BEGIN_KERNEL_TYPES
 
-// How a constraint row yields, from solref and solimp. See contact/softness.h.
-struct ALIGNED Softness {
-    float shallow, deep;  // the impedance r at no violation, and at the full width
+// A constraint's solref and solimp, as the solvers read them. K and B are solref's stiffness and damping.
+struct ALIGNED SolParams {
+    float dmin, dmax;  // solimp: the impedance at no violation, and at the full width
     float inverse_width, midpoint, power;
-    float rate;         // K / B, 1/s
-    float give;         // 1 / (h B)
-    float restitution;  // zero unless the row is bouncy
+    float recovery_rate;       // K / B, 1/s
+    float damping_compliance;  // 1 / (h B)
+    float restitution;         // zero unless solref's damping ratio is low
 };
 
 struct ALIGNED Coordinate {
-    float low, high;  // limits less their margin, or UNBOUNDED
+    float low, high;  // the limits, moved inwards by the margin; or UNBOUNDED
     float margin;
     float inverse_weight;  // MuJoCo's invweight0
     float friction_loss, friction_impedance;
-    int first_sibling, sibling_count;  // if it is held at zero: the coordinates of its equality
-    int first_drive, drive_count;      // its actuators, in `drives`
-    float min_force, max_force;        // of all actuation together
-    Softness softness;
+    int first_equality_row, equality_rows;  // if it is a row of an equality: the coordinates of all its rows
+    int first_actuator, actuator_count;     // in actuators_by_coordinate
+    float min_force, max_force;             // actuatorfrcrange: bounds on its actuators' total force
+    SolParams sol_params;
 };
 
-// Tendons come first, because other levers may read them.
-CONST int LEVER_FIXED_TENDON = 0;    // over spans a to b
-CONST int LEVER_SPATIAL_TENDON = 1;  // the same
-CONST int LEVER_COUPLING = 2;        // the error of coupling a
-CONST int LEVER_BALL_ANGLE = 3;      // of joint a
-CONST int LEVER_GEARS = 4;           // on the ball or free joint a, in its body's axes
-CONST int LEVER_PARENT_GEARS = 5;    // the same, in its parent's axes
-CONST int LEVER_THRUSTER = 6;        // at frame a, in its axes
-CONST int LEVER_SERVO = 7;           // from frame b to frame a, in b's axes
-CONST int LEVER_GAP = 8;             // between frames a and b: in world axes, and the vector part of a quaternion
+// The kinds of derived coordinate, and what each one's `a` and `b` are. Tendons come first, because others may read
+// them.
+CONST int DERIVED_FIXED_TENDON = 0;     // tendon_segments from a up to b
+CONST int DERIVED_SPATIAL_TENDON = 1;   // the same
+CONST int DERIVED_COUPLING = 2;         // a joint or tendon equality: the error of couplings[a]
+CONST int DERIVED_BALL_ANGLE = 3;       // the angle of the ball joint a, for its limit
+CONST int DERIVED_JOINT = 4;            // a transmission on the ball or free joint a, in its body's axes
+CONST int DERIVED_JOINT_IN_PARENT = 5;  // the same, in its parent's axes
+CONST int DERIVED_SITE = 6;             // a transmission at the site frames[a], in its axes
+CONST int DERIVED_SITE_TO_REFSITE = 7;  // a transmission from the refsite frames[b] to the site frames[a], in b's axes
+CONST int DERIVED_CONNECT_OR_WELD = 8;  // one row of the error of frame a from frame b
 
-struct ALIGNED Lever {
-    vec3 linear;  // these two choose and scale a component
+struct ALIGNED DerivedCoordinate {
+    vec3 linear;  // with `angular`: a transmission's gear, or the axis of an equality's row
     int kind;
     vec3 angular;
-    int common_links;  // of a servo's two bodies
+    int common_ancestors;  // the dofs that move both a site and its refsite
     int a, b;
-    int first_arm, arm_count;  // in order of dof, with every ancestor of each
+    int first_nonzero, nonzero_count;  // its row of the Jacobian: sorted by dof, and with every ancestor of each dof
     float stiffness, damping;
-    float slack_low, slack_high;  // the spring is slack between these lengths
+    float springlength_low, springlength_high;  // the spring exerts no force between these lengths
 };
 
-struct Arm {
-    int lever, dof;
+// The row and column of a non-zero of the Jacobian.
+struct JacobianEntry {
+    int derived, dof;
 };
 
-struct ArmOfDof {
-    int lever, arm;
+// A non-zero in a dof's column: its row, and its index among all non-zeros.
+struct JacobianColumnEntry {
+    int derived, nonzero;
 };
 
-// A fixed tendon's term, scale times the position of dof `from`; or a spatial tendon's way between two frames.
-struct ALIGNED Span {
+// A fixed tendon's term, scale * the position of dof `from`; or a spatial tendon's path between two frames.
+struct ALIGNED TendonSegment {
     int from, to;
     float scale;
-    int obstacle;  // the frame of a sphere or cylinder, or NONE
-    int side;      // a frame on the side to pass, or NONE
-    float radius;
+    int wrap_geom;  // the frame of a sphere or cylinder, or NONE
+    int side;       // the frame of the side site, or NONE
+    float radius;   // of the wrapping geom
     int is_cylinder;
     int unused;
 };
 
-// a - reference_a = polynomial(b - reference_b), for two coordinates. b may be NONE.
+// A joint or tendon equality between coordinates a and b:  a - reference_a = polynomial(b - reference_b). b may be
+// NONE.
 struct Coupling {
     int a, b;
     float reference_a, reference_b;
@@ -80,36 +85,36 @@ struct Coupling {
 CONST int DYNAMICS_NONE = 0, DYNAMICS_INTEGRATOR = 1, DYNAMICS_FILTER = 2, DYNAMICS_EXACT_FILTER = 3,
           DYNAMICS_MUSCLE = 4;
 
-// force = dot(gain, s) * input + dot(bias, s), with s = (1, length, speed). The input is its control or its activation.
+// force = dot(gain, s) * input + dot(bias, s), with s = (1, length, velocity). The input is ctrl or the activation.
 struct ALIGNED Actuator {
     vec3 gain;
     float gear;
     vec3 bias;
-    int coordinate;  // or NONE, for adhesion
+    int coordinate;  // its transmission; or NONE, for adhesion
     float min_control, max_control, min_force, max_force;
-    int gain_muscle, bias_muscle;  // in place of the affine laws, or NONE
-    int dynamics, activation;
-    vec3 times;  // of the dynamics: a filter's; or a muscle's to rise and fall, and the width that blends them
-    int acts_early;
+    int gain_muscle, bias_muscle;  // in `muscles`, in place of the affine gain or bias; or NONE
+    int dynamics, activation;      // its dyntype, and its index in act or NONE
+    vec3 times;  // dynprm: a filter's time constant; or a muscle's two, and the width that blends them
+    int actearly;
     float min_activation, max_activation;
     int adhesive_body;  // or NONE
     int enabled;
-    float period;  // a servo on a rotation takes the short way to its target; zero for other actuators
+    float period;  // of the length, for a position servo on a rotation, which takes the short way round; else zero
     int unused[3];
 };
 
-// Lengths and speeds are in units of the optimal length, and forces in units of the peak.
+// Lengths and velocities are in units of the optimal length, and forces in units of the peak force.
 struct Muscle {
     float length_offset, length_scale;  // from the actuator's length
     float speed_scale, peak_force;
-    float min_length, max_length, passive_force, stretching_force;
+    float min_length, max_length, fpmax, fvmax;
 };
 
 DECLARE_PTR(Coordinate, 16)
-DECLARE_PTR(Lever, 16)
-DECLARE_PTR(Arm, 4)
-DECLARE_PTR(ArmOfDof, 4)
-DECLARE_PTR(Span, 16)
+DECLARE_PTR(DerivedCoordinate, 16)
+DECLARE_PTR(JacobianEntry, 4)
+DECLARE_PTR(JacobianColumnEntry, 4)
+DECLARE_PTR(TendonSegment, 16)
 DECLARE_PTR(Coupling, 4)
 DECLARE_PTR(Actuator, 16)
 DECLARE_PTR(Muscle, 4)

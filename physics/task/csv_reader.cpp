@@ -31,7 +31,7 @@ std::string folded(std::string_view name) {
     return lower;
 }
 
-/// Without regard to quotes, which a title need not close.
+/// It ignores quotes, which a title line need not close.
 bool has_time_column(std::string_view line, char separator) {
     for (std::size_t start = 0, end = 0; start < line.size(); start = end + 1) {
         end = std::min(line.find(separator, start), line.size());
@@ -45,7 +45,7 @@ bool starts_with_number(std::string_view line) {
     return parse_decimal(line.substr(0, line.find_first_of(",;\t\""))).has_value();
 }
 
-/// As "1,250" may, and "0,250" or "1,25" may not.
+/// Whether the comma may be a thousands separator, as in "1,250" but not in "0,250" or "1,25".
 bool may_mark_thousands(std::string_view number) {
     constexpr std::size_t group = 3;
     number = without_leading(number, "+-");
@@ -65,7 +65,8 @@ CsvReader::CsvReader(const std::filesystem::path& file, std::string_view rows, s
     name_columns(known);
 }
 
-/// Stays at the top if there is none. A comment is the header, as NumPy writes it, only if no other line is.
+/// Moves to the header, or stays at the top if there is none. A comment line is the header, as NumPy writes it, only if
+/// no other line is.
 void CsvReader::find_header() {
     std::size_t start = 0;
     for (int above = 0; above <= most_title_lines && start < text_.size(); ++above) {
@@ -139,7 +140,7 @@ std::string CsvReader::take_field() {
     }
 }
 
-/// Of the next line that has any, up to the last that is not empty.
+/// Reads the fields of the next line that has any, up to the last one that is not empty.
 bool CsvReader::take_fields() {
     for (fields_.clear(); fields_.empty() && at_ < text_.size(); take('\n')) {
         ++line_;

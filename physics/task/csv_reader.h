@@ -46,7 +46,7 @@ private:
 
     std::string with_point_, with_comma_;  ///< the latest numbers with each decimal mark
     bool comma_is_decimal_ = false;
-    std::optional<InputError> comma_doubt_;  ///< stands unless some number shows that
+    std::optional<InputError> comma_doubt_;  ///< thrown unless some number shows that the comma is a decimal mark
 };
 
 }  // namespace trine::physics

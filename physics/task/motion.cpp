@@ -33,7 +33,7 @@ std::vector<int> match_columns(const CsvReader& csv, const std::vector<std::stri
     return targets;
 }
 
-/// Makes each quaternion a unit one on the side of the last, so that rows can be blended.
+/// Normalises each quaternion, and flips it into the hemisphere of the row before, so that rows can be interpolated.
 void align_quaternions(Vector& qpos, const Vector& last, const Model& model, const CsvReader& csv) {
     for (const kernel::Joint& joint : model.joints) {
         if (joint.kind > kernel::JOINT_BALL) continue;
@@ -44,7 +44,7 @@ void align_quaternions(Vector& qpos, const Vector& last, const Model& model, con
     }
 }
 
-/// At the recording's own spacing where it is even, and never finer than a step.
+/// Resamples at the recording's own spacing if that is even, and never more finely than the timestep.
 Motion resample(const std::vector<double>& times, const std::vector<Vector>& poses, double timestep) {
     const double duration = times.back() - times.front();
     double closest = duration;
@@ -66,7 +66,10 @@ Motion resample(const std::vector<double>& times, const std::vector<Vector>& pos
 std::vector<Eigen::Isometry3d> poses_of(std::string_view name, const trine::Model& model, const State& state,
                                         const Matrix& qpos) {
     const kernel::Frame frame = find_frame(detail::CompiledModel::of(model).arrays, name);
-    trine::Worlds world(model, {.sensors = false, .simulation = {.device = {.backend = Backend::cpu}}});
+    WorldsOptions options;
+    options.sensors = false;
+    options.simulation.device.backend = Backend::cpu;
+    trine::Worlds world(model, options);
     world.restore(state);
     std::vector<Eigen::Isometry3d> poses;
     for (const auto& row : qpos.rowwise()) {

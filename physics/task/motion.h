@@ -18,10 +18,10 @@ struct Motion {
 /// holds as in `resting`. Throws InputError, with the line, if the file is bad.
 Motion read_motion(const std::filesystem::path& file, const trine::Model& model, const Vector& resting);
 
-/// What a term measures at a state with each row of qpos, as rows of its goal.
-/// Throws InputError if poses alone do not tell.
+/// A term's value at the state with each row of qpos, as the rows of a goal. Throws InputError if the term depends on
+/// more than qpos.
 std::vector<float> measure(const Term& term, const trine::Model& model, const State& state, const Matrix& qpos);
-/// The same at one state, which also has speeds and controls.
+/// A term's value at one state, which also has velocities and controls.
 std::vector<float> measure(const Term& term, const trine::Model& model, const State& state);
 
 }  // namespace trine::physics

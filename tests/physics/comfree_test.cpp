@@ -8,7 +8,7 @@ namespace {
 using Eigen::Vector3d;
 using namespace physics;
 
-constexpr WorldOptions comfree{.mode = ContactMode::comfree};
+const WorldOptions comfree{.solver = solver_options({.contact = ContactMode::comfree})};
 
 auto about(double figure) { return testing::DoubleNear(figure, 0.05 * figure); }
 
@@ -21,7 +21,9 @@ TEST_P(Comfree, ACubeRests) {
     EXPECT_THAT((half - trial.qpos()[2]) / mm, about(0.54));
 
     Trial stiffer(cube_at(0), *queue,
-                  {.mode = ContactMode::comfree, .comfree_stiffness = 0.4f, .comfree_damping = 0.002f, .spread = true});
+                  {.solver = solver_options(
+                       {.contact = ContactMode::comfree, .comfree_stiffness = 0.4f, .comfree_damping = 0.002f}),
+                   .spread = true});
     stiffer.run(0.5);
     EXPECT_LT(half - stiffer.qpos()[2], 0.6 * (half - trial.qpos()[2]));
 }

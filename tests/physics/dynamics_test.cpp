@@ -1,6 +1,6 @@
 // Dynamics without constraints, against MuJoCo.
-#include "tests/physics/contraptions.h"
 #include "tests/physics/probe.h"
+#include "tests/physics/smooth_models.h"
 #include "tests/support/backends.h"
 
 namespace trine::test {
@@ -56,7 +56,7 @@ protected:
     /// From random states, and under random applied forces.
     void expect_same_trajectories(const Oracle& oracle, std::optional<bool> spread = {}) {
         constexpr double tolerance = 1e-3;
-        const int steps = spread ? 10 : 100, count = spread ? 1 : 4;  // lavapipe is slow to launch each stage
+        const int steps = spread ? 10 : 100, count = spread ? 1 : 4;  // lavapipe is slow to launch each phase
         const auto nq = oracle.m->nq, nv = oracle.m->nv, wrenches = 6 * oracle.m->nbody;
         const Model model = oracle.imported();
         const std::vector<Keyframe> states = random_states(model, count, 0.5);
@@ -115,7 +115,7 @@ TEST_P(Dynamics, DisableFlagsActAsInMuJoCo) {
     const std::vector<int> flags{
         mjDSBL_EULERDAMP, mjDSBL_GRAVITY,  mjDSBL_SPRING, mjDSBL_DAMPER, mjDSBL_SPRING | mjDSBL_DAMPER,
         mjDSBL_CLAMPCTRL, mjDSBL_ACTUATION};
-    for (const char* name : {"joints", "tendons", "activations", "surroundings"}) {
+    for (const char* name : {"joints", "tendons", "activations", "fluid_and_gravcomp"}) {
         const Oracle oracle(ScratchFile(unconstrained_models().at(name)).path);
         oracle.m->opt.disableactuator = 1 << 2;
         for (const int flag : flags) {

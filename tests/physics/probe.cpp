@@ -7,15 +7,13 @@ namespace {
 
 using namespace physics;
 
-SmoothDynamics unpack(const Model& model, const kernel::Layout& layout, std::span<const float> arena) {
+SmoothDynamics unpack(const Model& model, const kernel::ArenaLayout& layout, std::span<const float> arena) {
     const int nv = model.qvel.size();
     const int bodies = int(model.bodies.size());
-    SmoothDynamics result{Eigen::Matrix3Xd(3, bodies),
-                          Eigen::Matrix4Xd(4, bodies),
-                          {},
-                          to_vector(arena.subspan(layout.smooth_forces, nv))};
+    SmoothDynamics result{
+        Eigen::Matrix3Xd(3, bodies), Eigen::Matrix4Xd(4, bodies), {}, to_vector(arena.subspan(layout.qfrc_smooth, nv))};
     for (int b = 0; b < bodies; ++b) {
-        const Eigen::VectorXd pose = to_vector(arena.subspan(layout.poses + 8 * b, 8));
+        const Eigen::VectorXd pose = to_vector(arena.subspan(layout.body_poses + 8 * b, 8));
         result.positions.col(b) = pose.head<3>();
         result.quaternions.col(b) << pose[7], pose.segment<3>(4);
     }
@@ -23,7 +21,7 @@ SmoothDynamics unpack(const Model& model, const kernel::Layout& layout, std::spa
     // M = G G'. The arena holds G, but for its diagonal, which it has inverted.
     Eigen::MatrixXd root = Eigen::MatrixXd::Zero(nv, nv);
     for (const kernel::InertiaEntry& entry : model.entries) {
-        const double inverse_root = arena[layout.inverse_roots + entry.row];
+        const double inverse_root = arena[layout.inverse_diagonal + entry.row];
         root(entry.row, entry.column) =
             entry.row == entry.column ? 1 / inverse_root : arena[layout.factor + entry.address];
     }

@@ -1,4 +1,4 @@
-// Looks inside a step.
+// Reads a step's intermediate results out of its arena.
 #pragma once
 
 #include "tests/support/scene.h"

@@ -154,7 +154,7 @@ std::vector<std::vector<float>> draw_controls(int periods, int worlds, int nu,
 }
 
 // For 5 s, both engines get the same controls, drawn from each one's whole range every 0.1 s.
-TEST_P(Robots, ThrashingRobotsAreAsLivelyAsInMuJoCoAndKeepTheirLimits) {
+TEST_P(Robots, RandomControlsGiveMuJoCosKineticEnergyWithinJointLimits) {
     for (const char* robot : {"leap_hand/scene_cube.xml", "unitree_go2/scene_pd.xml",
                               "franka_emika_panda/scene_cube.xml", "unitree_g1/scene.xml", "humanoid/humanoid.xml"}) {
         REQUIRE_DATA(robot);

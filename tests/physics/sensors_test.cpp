@@ -1,5 +1,5 @@
 // Every sensor against MuJoCo's.
-#include "tests/physics/contraptions.h"
+#include "tests/physics/smooth_models.h"
 #include "tests/support/backends.h"
 #include "tests/support/scene.h"
 
@@ -55,7 +55,7 @@ std::string every_smooth_sensor() {
                 frames += fmt::format(R"(<frame{} objtype={} reftype="site" refname="sting"/>)", kind, object);
         }
     }
-    return contraption(R"(<option magnetic=".1 -.4 .3"/>
+    return three_trees(R"(<option magnetic=".1 -.4 .3"/>
       <tendon><spatial name="sinew"><site site="sting"/><geom geom="knob"/><site site="tip"/></spatial></tendon>
       <actuator>
         <position name="servo" joint="elbow" kp="9" gear="2"/><motor name="pull" tendon="sinew" gear="3"/>
@@ -72,8 +72,8 @@ std::string every_smooth_sensor() {
                        frames + "</sensor>");
 }
 
-TEST_P(Sensors, SmoothOnesMatchMuJoCo) { expect_same_at_random_states(every_smooth_sensor(), 10, 1); }
-TEST_P(Sensors, SmoothOnesMatchMuJoCoInASpreadWorld) {
+TEST_P(Sensors, SmoothSensorsMatchMuJoCo) { expect_same_at_random_states(every_smooth_sensor(), 10, 1); }
+TEST_P(Sensors, SmoothSensorsMatchMuJoCoInASpreadWorld) {
     expect_same_at_random_states(every_smooth_sensor(), 2, 1, true);
 }
 
@@ -104,7 +104,7 @@ TEST_P(Sensors, RangefindersSeeEveryKindOfGeom) {
 }
 
 // At rest, both engines' constraint forces are fixed by statics.
-TEST_P(Sensors, ThoseOfConstraintsMatchMuJoCoAtRest) {
+TEST_P(Sensors, ConstraintSensorsMatchMuJoCoAtRest) {
     const Oracle oracle(ScratchFile(R"(<mujoco><option cone="elliptic" integrator="implicitfast"/>
       <default><joint damping="1"/><geom size=".05" mass="1"/></default>
       <worldbody>

@@ -35,7 +35,7 @@ protected:
 
     double energy() { return inspect().energy[0] + oracle->d->energy[1]; }
 
-    /// Of a model whose only constraints are connects.
+    /// The largest error of any equality, in a model whose only constraints are connects.
     double widest_gap() {
         const mjData& d = inspect();
         Eigen::VectorXd squares = Eigen::VectorXd::Zero(oracle->m->neq);
@@ -56,10 +56,36 @@ TEST_P(Stress, NoBouncingBallGainsHeight) {
     EXPECT_LE(measured("highest", highest), 1.02);
 }
 
-TEST_P(Stress, MostCubesCrossTheSeamsOfAFloor) {
+// Every cube must obey Coulomb's law and stay on the floor, unless collision pushes it against the side of a tile.
+// That is a known fault: it needs a step to end with the cube less far into the tile than it has sunk into the floor.
+TEST_P(Stress, CubesSlideOverSeamsAsCoulombSaysUnlessATilesSideCatchesThem) {
+    constexpr int tiles = 12, cubes = 10;
+    constexpr double speed = 2, friction = 0.02, seconds = 1, resting_depth = 0.108 * mm;
     Trial& trial = open("seams");
-    trial.run(1);
-    EXPECT_LE(measured("tripped", double((trial.qpos().reshaped(7, 10).row(0).array() < 1.7).count())), 5);
+    const auto positions = [&] { return Eigen::MatrixXd(trial.qpos().reshaped(7, cubes)); };
+    const Eigen::MatrixXd start = positions();
+
+    std::array<bool, cubes> caught{};
+    Eigen::RowVectorXd highest = start.row(2);
+    trial.run(seconds, [&] {
+        highest = highest.cwiseMax(positions().row(2));
+        const auto contacts = contacts_of(trial.worlds);
+        for (const kernel::ContactReport& contact : contacts[0]) {
+            const int cube = int(std::max(contact.first_geom, contact.second_geom)) - tiles;
+            if (std::abs(contact.normal.z) > 0.5 || caught.at(cube)) continue;
+            caught.at(cube) = true;
+            EXPECT_LE(-contact.distance, 1.1 * resting_depth) << "cube " << cube;
+        }
+    });
+
+    const double coulomb = speed * seconds - friction * g * seconds * seconds / 2;
+    const Eigen::RowVectorXd distances = (positions() - start).row(0);
+    for (int cube = 0; cube < cubes; ++cube) {
+        if (caught.at(cube)) continue;
+        EXPECT_NEAR(distances[cube] / coulomb, 1, 0.001) << "cube " << cube;
+        EXPECT_LE(highest[cube] - half, 0.1 * mm) << "cube " << cube;
+    }
+    EXPECT_LE(measured("caught", double(std::ranges::count(caught, true))), 3);
 }
 
 TEST_P(Stress, AThinWallStopsABall) {

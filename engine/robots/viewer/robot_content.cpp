@@ -83,9 +83,13 @@ std::unique_ptr<engine::Live> Robots::simulate(const Request& request, Device& d
     scene_ = scene;
     auto robots = std::make_unique<LiveRobots>(scene_, settings, device);
     const physics::WorldOptions options = robots->tuning().options;
-    setup_ = {
-        options.count,          0, int(options.mode), options.sweeps, options.max_contacts, options.comfree_stiffness,
-        options.comfree_damping};
+    setup_ = {options.count,
+              0,
+              options.solver.mode,
+              options.solver.sweeps,
+              options.max_contacts,
+              options.solver.comfree_stiffness,
+              options.solver.comfree_damping};
     return robots;
 }
 
@@ -176,10 +180,10 @@ void Robots::send_changes() {
     }
     const engine::Tuning tuning{{.count = setup_.worlds,
                                  .max_contacts = setup_.max_contacts,
-                                 .mode = ContactMode(setup_.mode),
-                                 .sweeps = setup_.sweeps,
-                                 .comfree_stiffness = setup_.stiffness,
-                                 .comfree_damping = setup_.damping},
+                                 .solver = {.mode = setup_.mode,
+                                            .sweeps = setup_.sweeps,
+                                            .comfree_stiffness = setup_.stiffness,
+                                            .comfree_damping = setup_.damping}},
                                 setup_.friction,
                                 setup_.gravity,
                                 setup_.noise};

@@ -70,7 +70,7 @@ TEST_P(Meddling, TheStateGoesOnThroughAChangeOfSettings) {
     EXPECT_EQ(look(robots).time, 1);
     for (const int world : {0, 1, 2}) EXPECT_NEAR(place(robots, {world, 1}).z(), height - 9.81 * 0.5 * 0.5, 1e-3);
 
-    tuning.options.sweeps = -1;
+    tuning.options.solver.sweeps = -1;
     EXPECT_THAT([&] { robots.tune(tuning); }, throws<InputError>("sweeps"));
     robots.go_to(501);
     EXPECT_EQ(look(robots).worlds, 3);

@@ -86,7 +86,7 @@ TEST_P(Planning, RolloutsFollowThePlanThatTheHostReads) {
     }
 }
 
-TEST_P(Planning, AWarmStartMovesThePlanOn) {
+TEST_P(Planning, AWarmStartShiftsThePlan) {
     const Cost ramp{{.name = "ramp", .quantity = Quantity::ctrl, .goal = {-1, 1}, .interval = 1}};
     Planner planner =
         make(ramp, {.method = Method::predictive_sampling, .samples = 32, .horizon = 1, .knots = 3, .noise = {1}});
@@ -133,7 +133,7 @@ TEST_P(Planning, RandomisedModelsGiveTheBestCompromise) {
     EXPECT_NEAR(make(end_at(0.2f), options).plan({}).knots(0), 0.2 * reach.sum() / reach.squaredNorm(), 0.02);
 }
 
-TEST_P(Planning, DivergedSamplesHaveNoSay) {
+TEST_P(Planning, DivergedSamplesGetNoWeight) {
     // With this gear, a push of over 0.2 passes the largest speed within a step.
     std::string xml(slider_xml);
     xml.insert(xml.find("ctrlrange"), R"(gear="1e12" )");

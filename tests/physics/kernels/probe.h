@@ -2,22 +2,23 @@
 #ifndef TRINE_TESTS_PHYSICS_KERNELS_PROBE_H
 #define TRINE_TESTS_PHYSICS_KERNELS_PROBE_H
 
-#include "physics/step/arguments.h"
-
-#ifdef KERNEL_BODY
-LARGE_ARGUMENTS(StepArgs)
-
-#include "physics/step/stages.h"
+#include "physics/dynamics/actuators.h"
+#include "physics/dynamics/forces.h"
+#include "physics/dynamics/inertia.h"
+#include "physics/dynamics/kinematics.h"
+#include "physics/dynamics/velocity.h"
+#include "physics/step/state.h"
 
 FN void run() {
     FOR_EACH(i, 0, args.arena.size) ARENA(i) = 0.0f;
-    end_stage();
+    end_phase();
     load_state();
-    kinematics();
-    measure_levers();
-    apply_smooth_forces(0, false);
+    forward_position();
+    forward_velocity();
+    forward_actuation(0);
+    forward_smooth_forces(0, false);
     factor_inertia(false);
     FOR_EACH(i, 0, args.arena.size) args.spread.arenas.at[world() * args.arena.size + i] = ARENA(i);
 }
-#endif
+
 #endif

@@ -1,7 +1,13 @@
-// A height field meets a shape as the prisms under it, two to a cell. Their points are then
-// thinned to at most MAX_TERRAIN_POINTS, so a fine field needs no more room than a coarse one.
-#ifndef TRINE_PHYSICS_COLLISION_TERRAIN_H
-#define TRINE_PHYSICS_COLLISION_TERRAIN_H
+// A height field collides as the triangular prisms under the other shape, two to a cell. Their contact points are then
+// reduced to at most MAX_HFIELD_POINTS, so a fine field needs no more room than a coarse one.
+#ifndef TRINE_PHYSICS_COLLISION_HEIGHT_FIELD_H
+#define TRINE_PHYSICS_COLLISION_HEIGHT_FIELD_H
+
+#include "physics/collision/broad_phase.h"
+#include "physics/collision/manifold.h"
+#include "physics/collision/support.h"
+#include "physics/collision/workspace.h"
+#include "physics/step/arena.h"
 
 // The cells under a shape.
 struct Footprint {
@@ -10,8 +16,8 @@ struct Footprint {
     float lowest;  // no ground below this height is within reach
 };
 
-FN vec3 cell_size(Shape terrain) {
-    return vec3(2.0f * terrain.size.x / float(terrain.columns), 2.0f * terrain.size.y / float(terrain.rows), 0.0f);
+FN vec3 cell_size(Shape field) {
+    return vec3(2.0f * field.size.x / float(field.columns), 2.0f * field.size.y / float(field.rows), 0.0f);
 }
 
 FN int cell_at(float from_edge, float width, int cells) {
@@ -29,12 +35,12 @@ FN Footprint footprint_of(ShapePair pair, float reach) {
     return footprint;
 }
 
-FN float height_at(Shape terrain, int column, int row) {
-    return MODEL.heights.at[terrain.first_cell + row * (terrain.columns + 1) + column];
+FN float height_at(Shape field, int column, int row) {
+    return MODEL.heights.at[field.first_cell + row * (field.columns + 1) + column];
 }
 
-// Puts one prism in the terrain's place, with its origin at `corner`. Returns whether it is high enough to matter.
-// As in MuJoCo, a cell's diagonal runs from its lowest x and y to its highest.
+// Replaces the height field in `pair` by one of its prisms, whose origin is at `corner`. Returns whether the prism is
+// high enough to matter. As in MuJoCo, a cell's diagonal runs from its lowest x and y to its highest.
 FN bool cut_prism(Footprint footprint, int piece, REF(ShapePair) pair, REF(vec3) corner) {
     int upper = piece % 2, inward = 2 * upper - 1;
     int column = footprint.first_column + piece / 2 % footprint.columns + 1 - upper;
@@ -53,7 +59,7 @@ FN bool cut_prism(Footprint footprint, int piece, REF(ShapePair) pair, REF(vec3)
     return height + max(0.0f, max(rise.x, rise.y)) > footprint.lowest;
 }
 
-// The height of the ground at a point of the terrain's frame, or minus infinity beyond its edge.
+// The height of the ground at a point of the height field's frame, or minus infinity beyond its edge.
 FN float ground_height(Shape prism, vec3 point) {
     float x = point.x / abs(prism.size.x) + 0.5f * float(prism.columns),
           y = point.y / abs(prism.size.y) + 0.5f * float(prism.rows);
@@ -67,21 +73,22 @@ FN float ground_height(Shape prism, vec3 point) {
 
 CONST float SIDEWAYS = 0.5f;  // cosine
 
-// A normal that leans out over a prism's edge is the ground's only if the ground falls away there.
+// Whether a prism's contact normal is one that the whole surface has. A normal that leans out over the prism's edge is
+// so only if the ground falls away there.
 FN bool is_normal_of_ground(Shape prism, vec3 point, vec3 normal) {
     const float probe = 0.05f;  // of a cell
     vec3 top = prism_normal(prism);
     if (max(dot(normal, top), normal.z) < SIDEWAYS) return false;
     vec3 lean = top.z * normal - normal.z * top;
-    if (squared(lean) < LEVEL * LEVEL) return true;
+    if (squared(lean) < FLAT_TILT * FLAT_TILT) return true;
 
     vec3 stride = probe * min(abs(prism.size.x), abs(prism.size.y)) * normalize(lean);
     float climb = ground_height(prism, point + stride) - point.z;
-    return dot(normal, stride) + normal.z * climb < LEVEL * length(stride);
+    return dot(normal, stride) + normal.z * climb < FLAT_TILT * length(stride);
 }
 
-// The terrain's outer wall or underside through which a shape would leave soonest: its normal, and the shape's
-// distance.
+// The height field's outer wall or underside through which the shape would leave soonest: its normal, and the shape's
+// signed distance in w.
 FN vec4 nearest_wall(ShapePair pair, vec3 corner) {
     vec3 walls = vec3(0.5f * float(pair.a.columns), 0.5f * float(pair.a.rows), 1.0f) * abs(pair.a.size) -
                  corner.z * unit_axis(2);
@@ -95,9 +102,9 @@ FN vec4 nearest_wall(ShapePair pair, vec3 corner) {
     return nearest;
 }
 
-// Most sides of prisms lie inside the ground. A shape that would leave through one of those must leave
-// through the top instead, unless one of the terrain's own walls is nearer.
-FN void keep_to_surface(ShapePair pair, vec3 corner, REF(Separation) deepest, REF(bool) has_point) {
+// Most sides of prisms are internal, and would catch a sliding shape. A shape that would leave through one of those
+// must leave through the top instead, unless one of the height field's outer walls is nearer.
+FN void correct_internal_edge(ShapePair pair, vec3 corner, REF(Separation) deepest, REF(bool) has_point) {
     if (is_normal_of_ground(pair.a, corner + deepest.point - deepest.distance * deepest.normal, deepest.normal)) return;
 
     vec3 top = prism_normal(pair.a);
@@ -117,38 +124,38 @@ FN void keep_to_surface(ShapePair pair, vec3 corner, REF(Separation) deepest, RE
 
 CONST float DEPTH_WEIGHT = 20.0f;  // a point that is deeper by 1 mm beats one that is 20 mm farther out
 
-// Each place keeps the point that lies farthest out in its own direction, and deepest.
-FN void offer_terrain_point(vec4 point, vec3 normal) {
+// Each of the eight slots has a horizontal direction, and keeps the point that is farthest along it, and deepest.
+FN void add_hfield_point(vec4 point, vec3 normal) {
     vec3 outward = vec3(0.96f, 0.28f, 0.0f);
-    for (int i = 0; i < MAX_TERRAIN_POINTS; ++i) {
+    for (int i = 0; i < MAX_HFIELD_POINTS; ++i) {
         vec4 merit = vec4(outward, -DEPTH_WEIGHT);
-        if (TOUCHES.count == 0 || dot(point, merit) > dot(TOUCHES.points[i], merit)) {
-            TOUCHES.points[i] = point;
-            TOUCHES.normals[i] = normal;
+        if (CONTACT_POINTS.count == 0 || dot(point, merit) > dot(CONTACT_POINTS.points[i], merit)) {
+            CONTACT_POINTS.points[i] = point;
+            CONTACT_POINTS.normals[i] = normal;
         }
         outward = ROOT_HALF * (outward + cross(unit_axis(2), outward));
     }
-    TOUCHES.count = MAX_TERRAIN_POINTS;
+    CONTACT_POINTS.count = MAX_HFIELD_POINTS;
 }
 
-// Of points at one place, keeps the deepest.
-FN void merge_terrain_points(Shape shape) {
+// Of points that nearly coincide, keeps the deepest.
+FN void merge_hfield_points(Shape shape) {
     float spacing = SAME_POINT * shape.scale;
     uint dropped = 0u;
-    FOR_RANGE(i, 0, TOUCHES.count) {
-        FOR_RANGE(j, 0, TOUCHES.count) {
-            vec4 own = TOUCHES.points[i], other = TOUCHES.points[j];
+    FOR_RANGE(i, 0, CONTACT_POINTS.count) {
+        FOR_RANGE(j, 0, CONTACT_POINTS.count) {
+            vec4 own = CONTACT_POINTS.points[i], other = CONTACT_POINTS.points[j];
             bool deeper = other.w < own.w || (other.w == own.w && j < i);
             if (deeper && squared(vec3(own) - vec3(other)) < spacing * spacing) dropped |= 1u << i;
         }
     }
     int kept = 0;
-    FOR_RANGE(i, 0, TOUCHES.count) {
+    FOR_RANGE(i, 0, CONTACT_POINTS.count) {
         if ((dropped >> i & 1u) != 0u) continue;
-        TOUCHES.points[kept] = TOUCHES.points[i];
-        TOUCHES.normals[kept++] = TOUCHES.normals[i];
+        CONTACT_POINTS.points[kept] = CONTACT_POINTS.points[i];
+        CONTACT_POINTS.normals[kept++] = CONTACT_POINTS.normals[i];
     }
-    TOUCHES.count = kept;
+    CONTACT_POINTS.count = kept;
 }
 
 #endif

@@ -1,12 +1,14 @@
-// A tendon's way around a sphere or an endless cylinder. It is found in a plane, as the way around
-// a circle about the origin. Points of that plane are vec3s whose z is zero.
-#ifndef TRINE_PHYSICS_LEVERS_WRAPPING_H
-#define TRINE_PHYSICS_LEVERS_WRAPPING_H
+// A tendon's path around a sphere or an infinite cylinder. The problem is reduced to a plane, and a circle about its
+// origin. Points of that plane are vec3s whose z is zero.
+#ifndef TRINE_PHYSICS_COORDINATES_TENDON_WRAPPING_H
+#define TRINE_PHYSICS_COORDINATES_TENDON_WRAPPING_H
+
+#include "physics/step/arena.h"
 
 struct Wrap {
-    bool touches;
-    vec3 entry, exit;
-    float arc;
+    bool touches;      // whether the tendon wraps at all
+    vec3 entry, exit;  // where it meets and leaves the geom
+    float arc;         // its length between those
 };
 
 FN Wrap make_wrap(bool touches, vec3 entry, vec3 exit, float arc) {
@@ -14,15 +16,15 @@ FN Wrap make_wrap(bool touches, vec3 entry, vec3 exit, float arc) {
     return wrap;
 }
 
-FN float turn_between(vec3 a, vec3 b) { return a.x * b.y - a.y * b.x; }
+FN float cross_2d(vec3 a, vec3 b) { return a.x * b.y - a.y * b.x; }
 
 FN vec3 nearest_to_origin(vec3 a, vec3 b) {
     return a + clamp(-dot(a, b - a) / max(squared(b - a), TINY), 0.0f, 1.0f) * (b - a);
 }
 
 FN bool segments_cross(vec3 a, vec3 b, vec3 c, vec3 d) {
-    return turn_between(b - a, c - a) * turn_between(b - a, d - a) < 0.0f &&
-           turn_between(d - c, a - c) * turn_between(d - c, b - c) < 0.0f;
+    return cross_2d(b - a, c - a) * cross_2d(b - a, d - a) < 0.0f &&
+           cross_2d(d - c, a - c) * cross_2d(d - c, b - c) < 0.0f;
 }
 
 // Where a line from `point` touches the circle: anticlockwise of the point for a sense of 1, clockwise for -1.
@@ -31,7 +33,7 @@ FN vec3 tangent_point(vec3 point, float radius, float sense) {
     return (radius / squared(point)) * (radius * point + sense * along * cross(unit_axis(2), point));
 }
 
-// Of the two ways around, takes the one that passes `side`, or the shorter if that is zero.
+// Of the two paths around the circle, takes the one that passes `side`, or the shorter if `side` is zero.
 FN Wrap wrap_outside(vec3 a, vec3 b, vec3 side, float radius) {
     Wrap best = make_wrap(false, a, b, 0.0f);
     vec3 nearest = nearest_to_origin(a, b);
@@ -43,15 +45,15 @@ FN Wrap wrap_outside(vec3 a, vec3 b, vec3 side, float radius) {
         vec3 entry = tangent_point(a, radius, sense), exit = tangent_point(b, radius, -sense);
         float merit = squared(side) > 0.0f ? dot(direction_or(entry + exit, side), side) : -squared(exit - entry);
         if (merit <= best_merit || segments_cross(a, entry, b, exit)) continue;
-        float angle = atan(sense * turn_between(entry, exit), dot(entry, exit));
+        float angle = atan(sense * cross_2d(entry, exit), dot(entry, exit));
         best = make_wrap(true, entry, exit, radius * (angle < 0.0f ? angle + 2.0f * PI : angle));
         best_merit = merit;
     }
     return best;
 }
 
-// The circle is a ring that the tendon must pass through. It bends at the point of the ring that
-// makes it shortest, which lies between the directions of its two ends.
+// Inside wrapping: the circle is a ring that the tendon must pass through. The tendon bends at the point of the ring
+// that makes it shortest, which bisection finds between the directions of its two ends.
 FN Wrap wrap_inside(vec3 a, vec3 b, float radius) {
     const int halvings = 22;
     if (squared(nearest_to_origin(a, b)) <= radius * radius) return make_wrap(false, a, b, 0.0f);
@@ -59,30 +61,30 @@ FN Wrap wrap_inside(vec3 a, vec3 b, float radius) {
     FOR_RANGE(i, 0, halvings) {
         vec3 middle = normalize(low + high);
         point = radius * middle;
-        bool passed = turn_between(middle, normalize(a - point) + normalize(b - point)) * turn_between(a, b) < 0.0f;
+        bool passed = cross_2d(middle, normalize(a - point) + normalize(b - point)) * cross_2d(a, b) < 0.0f;
         low = passed ? low : middle;
         high = passed ? middle : high;
     }
     return make_wrap(true, point, point, 0.0f);
 }
 
-// From `start` to `end`, all in the obstacle's frame. A side site inside the obstacle makes it a ring.
-FN Wrap wrap_around(Span span, vec3 start, vec3 end, vec3 side) {
+// From `start` to `end`, all in the wrapping geom's frame. A side site inside the geom selects inside wrapping.
+FN Wrap wrap_around(TendonSegment segment, vec3 start, vec3 end, vec3 side) {
     mat3 plane = mat3(unit_axis(0), unit_axis(1), vec3(0.0f));
-    if (span.is_cylinder == 0) {
+    if (segment.is_cylinder == 0) {
         vec3 x = direction_or(start, unit_axis(0));
         plane = mat3(x, cross(direction_or(cross(start, end), frame_around(x)[1]), x), vec3(0.0f));
     }
     vec3 a = start * plane, b = end * plane;
-    float radius = span.radius;
+    float radius = segment.radius;
     if (min(squared(a), squared(b)) <= radius * radius) return make_wrap(false, start, end, 0.0f);
 
-    bool ring = span.side != NONE && squared(side) < radius * radius;
+    bool ring = segment.side != NONE && squared(side) < radius * radius;
     Wrap flat_wrap = ring ? wrap_inside(a, b, radius) : wrap_outside(a, b, side * plane, radius);
-    if (span.is_cylinder == 0)
+    if (segment.is_cylinder == 0)
         return make_wrap(flat_wrap.touches, plane * flat_wrap.entry, plane * flat_wrap.exit, flat_wrap.arc);
 
-    // Unrolled, the whole way is a straight line, so it climbs the cylinder evenly.
+    // On the unrolled cylinder the whole path is a straight line, so its height changes linearly along it.
     float before = length(flat_wrap.entry - a), after = length(b - flat_wrap.exit);
     float climb = (end.z - start.z) / max(before + flat_wrap.arc + after, TINY);
     return make_wrap(flat_wrap.touches, flat_wrap.entry + (start.z + climb * before) * unit_axis(2),

@@ -1,10 +1,15 @@
-// The forces that one step hands to the next. They are what anchors a body against creep.
+// The warm start: the constraint forces that one step hands to the next. Keeping them is also what stops creep.
 //
-// A contact inherits from an old one of the same pair if each is the other's nearest. Both lists
-// are in order of key.
-#ifndef TRINE_PHYSICS_CONTACT_FORCE_CACHE_H
-#define TRINE_PHYSICS_CONTACT_FORCE_CACHE_H
+// A contact starts from the force of a cached contact of the same pair of shapes, if each is the other's nearest.
+// Both lists are sorted by pair key. A row without compliance, such as an impact's, starts from zero.
+#ifndef TRINE_PHYSICS_CONSTRAINT_WARM_START_H
+#define TRINE_PHYSICS_CONSTRAINT_WARM_START_H
 
+#include "physics/constraint/coordinate_rows.h"
+#include "physics/coordinates/jacobian.h"
+#include "physics/step/arena.h"
+
+// Binary search for the first cached contact whose key is not less than `key`.
 FN int first_cached_of(int key, int cached) {
     int low = 0, high = cached;
     while (low < high) {
@@ -18,7 +23,8 @@ FN int first_cached_of(int key, int cached) {
     return low;
 }
 
-FN int predecessor_of(int c, int contacts, int cached) {
+// The cached contact that contact c continues, or NONE.
+FN int match_cached_contact(int c, int contacts, int cached) {
     int key = CONTACT(c).pair.key;
     vec3 position = CONTACT(c).position;
     int nearest = NONE;
@@ -41,25 +47,33 @@ FN int predecessor_of(int c, int contacts, int cached) {
     return nearest;
 }
 
-// In world axes.
-FN Spatial inherited_wrench(int c, int contacts, int cached) {
-    int old = predecessor_of(c, contacts, cached);
-    return old == NONE ? no_motion() : spatial(CACHED(old).torque, CACHED(old).force);
+// The wrench that contact c starts from, in world axes.
+FN Spatial warm_start_wrench(int c, int contacts, int cached) {
+    int old = match_cached_contact(c, contacts, cached);
+    return old == NONE ? zero_spatial() : spatial(CACHED(old).torque, CACHED(old).force);
 }
 
-// On the second body, in world axes and about the contact's position.
+// The contact's wrench on shape b's body, in world axes and about the contact's position.
 FN Spatial contact_wrench(int c) {
     mat3 frame = frame_around(CONTACT(c).normal);
     return spatial(frame * ROWS(c).torque, frame * ROWS(c).force);
 }
 
-FN void cache_forces(int contacts) {
+FN void cache_contact_forces(int contacts) {
     FOR_EACH(c, 0, contacts) {
         Spatial wrench = contact_wrench(c);
         CachedContact kept = {CONTACT(c).position, CONTACT(c).pair.key,
                               wrench.linear,       int(ROWS(c).compliance == 0.0f),
                               wrench.angular,      0};
         CACHED(c) = kept;
+    }
+}
+
+// Other rows' forces stay where they are, in the arena. The caller ends the phase.
+FN void save_warm_start(int contacts) {
+    cache_contact_forces(contacts);
+    FOR_EACH(i, 0, coordinate_count()) {
+        if (load_coordinate_rows(i).limit_compliance == 0.0f) LIMIT_FORCE(i) = 0.0f;
     }
 }
 

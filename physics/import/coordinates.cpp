@@ -1,8 +1,9 @@
-// The coordinates: every dof, then tendons, the limits of ball joints, and equalities.
+// The scalar coordinates: every dof, then tendons, the limits of ball joints, and equalities.
 #include <algorithm>
 #include <numeric>
 #include <set>
 
+#include "foundation/assert.h"
 #include "physics/import/parts.h"
 
 namespace trine::physics {
@@ -26,10 +27,10 @@ void set_friction(const ModelArrays& m, const Array& losses, const Array& solimp
 }
 
 Coordinate joint_limit(const ModelArrays& m, int j, bool limited, const Model& model) {
-    Coordinate coordinate = free_coordinate();
+    Coordinate coordinate = unconstrained_coordinate();
     set_limit(m, limited, m["jnt_range"], m["jnt_margin"], j, coordinate);
     coordinate.inverse_weight = m["dof_invweight0"].real(model.joints[j].dof);
-    coordinate.softness = softness_of(m["jnt_solref"], m["jnt_solimp"], j, model.timestep);
+    coordinate.sol_params = sol_params_of(m["jnt_solref"], m["jnt_solimp"], j, model.timestep);
     return coordinate;
 }
 
@@ -53,85 +54,87 @@ void add_ball_limits(const ModelArrays& m, Model& model) {
         if (model.joints[j].kind != JOINT_BALL || !m["jnt_limited"].flag(j)) continue;
         Coordinate coordinate = joint_limit(m, j, true, model);
         coordinate.low = -UNBOUNDED;
-        add_lever(model, {.kind = LEVER_BALL_ANGLE, .a = j}, coordinate, {model.joints[j].dof + 2});
+        add_derived_coordinate(model, {.kind = DERIVED_BALL_ANGLE, .a = j}, coordinate, {model.joints[j].dof + 2});
     }
 }
 
-// Both of these add a tendon's spans, and return the ends of the chains that move it.
+// Both of these add a tendon's segments, and return the deepest dofs that move it.
 
-std::vector<int> add_fixed_spans(const ModelArrays& m, int first, int end, Model& model) {
+std::vector<int> add_fixed_segments(const ModelArrays& m, int first, int end, Model& model) {
     std::vector<int> dofs;
     for (int w = first; w < end; ++w) {
         dofs.push_back(model.joints.at(m["wrap_objid"].integer(w)).dof);
-        model.spans.push_back({.from = dofs.back(), .scale = m["wrap_prm"].real(w)});
+        model.tendon_segments.push_back({.from = dofs.back(), .scale = m["wrap_prm"].real(w)});
     }
     return dofs;
 }
 
-/// A path is sites, with at most one obstacle between two. A pulley starts a new branch, and divides its length.
-std::vector<int> add_spatial_spans(const ModelArrays& m, int first, int end, Model& model) {
+/// A path is a list of sites, with at most one wrapping geom between two. A pulley starts a new branch, and divides its
+/// length.
+std::vector<int> add_spatial_segments(const ModelArrays& m, int first, int end, Model& model) {
     std::vector<int> frames;
-    Span span{.from = NONE, .scale = 1, .obstacle = NONE, .side = NONE};
+    TendonSegment segment{.from = NONE, .scale = 1, .wrap_geom = NONE, .side = NONE};
     for (int w = first; w < end; ++w) {
         const int type = m["wrap_type"].integer(w), id = m["wrap_objid"].integer(w);
         if (type == mjWRAP_PULLEY) {
-            span.from = NONE;
-            span.scale = 1 / m["wrap_prm"].real(w);
+            segment.from = NONE;
+            segment.scale = 1 / m["wrap_prm"].real(w);
         } else if (type == mjWRAP_SITE) {
-            span.to = frames.emplace_back(add_frame(model, frame_of(m, mjOBJ_SITE, id)));
-            if (span.from != NONE) model.spans.push_back(span);
-            span = {.from = span.to, .scale = span.scale, .obstacle = NONE, .side = NONE};
+            segment.to = frames.emplace_back(add_frame(model, frame_of(m, mjOBJ_SITE, id)));
+            if (segment.from != NONE) model.tendon_segments.push_back(segment);
+            segment = {.from = segment.to, .scale = segment.scale, .wrap_geom = NONE, .side = NONE};
         } else {
             const int side = m["wrap_prm"].integer(w);
-            span.obstacle = frames.emplace_back(add_frame(model, frame_of(m, mjOBJ_GEOM, id)));
-            span.side = side >= 0 ? add_frame(model, frame_of(m, mjOBJ_SITE, side)) : NONE;
-            span.radius = m["geom_size"].real(id);
-            span.is_cylinder = int(type == mjWRAP_CYLINDER);
+            segment.wrap_geom = frames.emplace_back(add_frame(model, frame_of(m, mjOBJ_GEOM, id)));
+            segment.side = side >= 0 ? add_frame(model, frame_of(m, mjOBJ_SITE, side)) : NONE;
+            segment.radius = m["geom_size"].real(id);
+            segment.is_cylinder = int(type == mjWRAP_CYLINDER);
         }
     }
-    return ends_of_frames(model, frames);
+    return last_dofs_of_frames(model, frames);
 }
 
 void add_tendon(const ModelArrays& m, int t, Model& model) {
     const int first = m["tendon_adr"].integer(t), end = first + m["tendon_num"].integer(t);
     const bool fixed = m["wrap_type"].integer(first) == mjWRAP_JOINT;
-    Lever lever{.kind = fixed ? LEVER_FIXED_TENDON : LEVER_SPATIAL_TENDON,
-                .a = size_of(model.spans),
-                .stiffness = is_disabled(m, mjDSBL_SPRING) ? 0 : m["tendon_stiffness"].real(t),
-                .damping = is_disabled(m, mjDSBL_DAMPER) ? 0 : m["tendon_damping"].real(t),
-                .slack_low = m["tendon_lengthspring"].real(t, 0),
-                .slack_high = m["tendon_lengthspring"].real(t, 1)};
-    const std::vector<int> ends = (fixed ? add_fixed_spans : add_spatial_spans)(m, first, end, model);
-    lever.b = size_of(model.spans);
+    DerivedCoordinate derived{.kind = fixed ? DERIVED_FIXED_TENDON : DERIVED_SPATIAL_TENDON,
+                              .a = size_of(model.tendon_segments),
+                              .stiffness = is_disabled(m, mjDSBL_SPRING) ? 0 : m["tendon_stiffness"].real(t),
+                              .damping = is_disabled(m, mjDSBL_DAMPER) ? 0 : m["tendon_damping"].real(t),
+                              .springlength_low = m["tendon_lengthspring"].real(t, 0),
+                              .springlength_high = m["tendon_lengthspring"].real(t, 1)};
+    const std::vector<int> last_dofs = (fixed ? add_fixed_segments : add_spatial_segments)(m, first, end, model);
+    derived.b = size_of(model.tendon_segments);
 
-    Coordinate coordinate = free_coordinate();
+    Coordinate coordinate = unconstrained_coordinate();
     set_limit(m, m["tendon_limited"].flag(t), m["tendon_range"], m["tendon_margin"], t, coordinate);
     set_friction(m, m["tendon_frictionloss"], m["tendon_solimp_fri"], t, coordinate);
     coordinate.inverse_weight = m["tendon_invweight0"].real(t);
-    coordinate.softness = softness_of(m["tendon_solref_lim"], m["tendon_solimp_lim"], t, model.timestep);
-    add_lever(model, lever, coordinate, ends);
+    coordinate.sol_params = sol_params_of(m["tendon_solref_lim"], m["tendon_solimp_lim"], t, model.timestep);
+    add_derived_coordinate(model, derived, coordinate, last_dofs);
 }
 
 Coordinate equality(const ModelArrays& m, int e, int rows, const Model& model) {
-    Coordinate coordinate = free_coordinate();
-    coordinate.first_sibling = size_of(model.coordinates);
-    coordinate.sibling_count = rows;
-    coordinate.softness = softness_of(m["eq_solref"], m["eq_solimp"], e, model.timestep);
+    Coordinate coordinate = unconstrained_coordinate();
+    coordinate.first_equality_row = size_of(model.coordinates);
+    coordinate.equality_rows = rows;
+    coordinate.sol_params = sol_params_of(m["eq_solref"], m["eq_solimp"], e, model.timestep);
     return coordinate;
 }
 
-/// Of two joints or two tendons.
+/// A joint equality or a tendon equality.
 void add_coupling(const ModelArrays& m, int e, bool of_tendons, Model& model) {
     Coordinate coordinate = equality(m, e, 1, model);
-    std::vector<int> ends;
+    std::vector<int> last_dofs;
     const auto side = [&](int id) -> std::pair<int, float> {
         if (id < 0) return {NONE, 0};
         const int index = of_tendons ? size_of(model.dofs) + id : model.joints.at(id).dof;
         coordinate.inverse_weight += model.coordinates.at(index).inverse_weight;
-        if (!of_tendons) return {ends.emplace_back(index), model.joints[id].reference};
-        const Lever& tendon = model.levers[id];
-        for (const Arm& arm : std::span(model.arms).subspan(tendon.first_arm, tendon.arm_count))
-            ends.push_back(arm.dof);
+        if (!of_tendons) return {last_dofs.emplace_back(index), model.joints[id].reference};
+        const DerivedCoordinate& tendon = model.derived_coordinates[id];
+        for (const JacobianEntry& entry :
+             std::span(model.jacobian_entries).subspan(tendon.first_nonzero, tendon.nonzero_count))
+            last_dofs.push_back(entry.dof);
         return {index, m["tendon_length0"].real(id)};
     };
 
@@ -139,63 +142,67 @@ void add_coupling(const ModelArrays& m, int e, bool of_tendons, Model& model) {
     std::tie(coupling.a, coupling.reference_a) = side(m["eq_obj1id"].integer(e));
     std::tie(coupling.b, coupling.reference_b) = side(m["eq_obj2id"].integer(e));
     std::copy_n(m["eq_data"].reals(e).begin(), std::size(coupling.coefficients), coupling.coefficients);
-    add_lever(model, {.kind = LEVER_COUPLING, .a = size_of(model.couplings)}, coordinate, ends);
+    add_derived_coordinate(model, {.kind = DERIVED_COUPLING, .a = size_of(model.couplings)}, coordinate, last_dofs);
     model.couplings.push_back(coupling);
 }
 
 /// Between bodies, eq_data holds a connect's anchor in the first and then in the second. For a weld it holds
 /// the anchor in the second, the same frame in the first, and a scale for the rotation's error.
-void add_gap(const ModelArrays& m, int e, bool weld, Model& model) {
+void add_connect_or_weld(const ModelArrays& m, int e, bool weld, Model& model) {
     const Array& data = m["eq_data"];
     const int first = m["eq_obj1id"].integer(e), second = m["eq_obj2id"].integer(e);
-    const vec4 unturned{0, 0, 0, 1};
-    Frame a{weld ? data.quaternion(e, 6) : unturned, data.vector(e, weld ? 3 : 0), first};
-    Frame b{unturned, data.vector(e, weld ? 0 : 3), second};
+    const vec4 identity{0, 0, 0, 1};
+    Frame a{weld ? data.quaternion(e, 6) : identity, data.vector(e, weld ? 3 : 0), first};
+    Frame b{identity, data.vector(e, weld ? 0 : 3), second};
     if (m["eq_objtype"].integer(e) == mjOBJ_SITE)
         std::tie(a, b) = std::pair(frame_of(m, mjOBJ_SITE, first), frame_of(m, mjOBJ_SITE, second));
 
     const std::vector<int> frames{add_frame(model, a), add_frame(model, b)};
     Coordinate coordinate = equality(m, e, weld ? 6 : 3, model);
-    for (int row = 0; row < coordinate.sibling_count; ++row) {
+    for (int row = 0; row < coordinate.equality_rows; ++row) {
         const vec3 axis(float(row % 3 == 0), float(row % 3 == 1), float(row % 3 == 2));
-        Lever lever{.kind = LEVER_GAP, .a = frames[0], .b = frames[1]};
-        (row < 3 ? lever.linear : lever.angular) = row < 3 ? axis : data.real(e, 10) * axis;
+        DerivedCoordinate derived{.kind = DERIVED_CONNECT_OR_WELD, .a = frames[0], .b = frames[1]};
+        (row < 3 ? derived.linear : derived.angular) = row < 3 ? axis : data.real(e, 10) * axis;
         coordinate.inverse_weight =
             m["body_invweight0"].real(a.body, row / 3) + m["body_invweight0"].real(b.body, row / 3);
-        add_lever(model, lever, coordinate, ends_of_frames(model, frames));
+        add_derived_coordinate(model, derived, coordinate, last_dofs_of_frames(model, frames));
     }
 }
 
 }  // namespace
 
-Coordinate free_coordinate() {
+Coordinate unconstrained_coordinate() {
     return {.low = -UNBOUNDED, .high = UNBOUNDED, .min_force = -UNBOUNDED, .max_force = UNBOUNDED};
 }
 
-std::vector<int> ends_of_frames(const Model& model, const std::vector<int>& frames) {
-    std::vector<int> ends;
+std::vector<int> last_dofs_of_frames(const Model& model, const std::vector<int>& frames) {
+    std::vector<int> last_dofs;
     for (const int frame : frames) {
         const Body& body = model.bodies.at(model.frames[frame].body);
-        if (body.link_count > 0) ends.push_back(model.links[body.first_link + body.link_count - 1].dof);
+        if (body.ancestor_count > 0)
+            last_dofs.push_back(model.ancestors[body.first_ancestor + body.ancestor_count - 1].dof);
     }
-    return ends;
+    return last_dofs;
 }
 
-int add_lever(Model& model, Lever lever, const Coordinate& coordinate, const std::vector<int>& ends) {
+int add_derived_coordinate(Model& model, DerivedCoordinate derived, const Coordinate& coordinate,
+                           const std::vector<int>& last_dofs) {
+    TRINE_ASSERT(model.coordinates.size() == model.dofs.size() + model.derived_coordinates.size());
     std::set<int> dofs;
-    for (const int end : ends) {
+    for (const int end : last_dofs) {
         const Dof& dof = model.dofs.at(end);
-        for (const Link& link : std::span(model.links).subspan(dof.first_link, dof.link_count)) dofs.insert(link.dof);
+        for (const Ancestor& ancestor : std::span(model.ancestors).subspan(dof.first_ancestor, dof.ancestor_count))
+            dofs.insert(ancestor.dof);
     }
-    lever.first_arm = size_of(model.arms);
-    lever.arm_count = int(dofs.size());
-    for (const int dof : dofs) model.arms.push_back({size_of(model.levers), dof});
-    model.levers.push_back(lever);
+    derived.first_nonzero = size_of(model.jacobian_entries);
+    derived.nonzero_count = int(dofs.size());
+    for (const int dof : dofs) model.jacobian_entries.push_back({size_of(model.derived_coordinates), dof});
+    model.derived_coordinates.push_back(derived);
     model.coordinates.push_back(coordinate);
     return size_of(model.coordinates) - 1;
 }
 
-void import_levers(const ModelArrays& m, Model& model) {
+void import_coordinates(const ModelArrays& m, Model& model) {
     add_dofs(m, model);
     model.tendon_count = m.count("ntendon");
     for (int t = 0; t < model.tendon_count; ++t) add_tendon(m, t, model);
@@ -203,19 +210,19 @@ void import_levers(const ModelArrays& m, Model& model) {
     for (int e = 0; e < m.count("neq") && !is_disabled(m, mjDSBL_EQUALITY | mjDSBL_CONSTRAINT); ++e) {
         const int type = m["eq_type"].integer(e);
         if (!m["eq_active0"].flag(e)) continue;
-        if (type == mjEQ_CONNECT || type == mjEQ_WELD) add_gap(m, e, type == mjEQ_WELD, model);
+        if (type == mjEQ_CONNECT || type == mjEQ_WELD) add_connect_or_weld(m, e, type == mjEQ_WELD, model);
         if (type == mjEQ_JOINT || type == mjEQ_TENDON) add_coupling(m, e, type == mjEQ_TENDON, model);
     }
 }
 
-void index_arms_by_dof(Model& model) {
-    std::vector<int> order(model.arms.size());
+void index_jacobian_by_dof(Model& model) {
+    std::vector<int> order(model.jacobian_entries.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](int arm) { return model.arms[arm].dof; });
-    for (const int arm : order) {
-        Dof& dof = model.dofs[model.arms[arm].dof];
-        if (dof.arm_count++ == 0) dof.first_arm = size_of(model.arms_by_dof);
-        model.arms_by_dof.push_back({model.arms[arm].lever, arm});
+    std::ranges::stable_sort(order, {}, [&](int entry) { return model.jacobian_entries[entry].dof; });
+    for (const int entry : order) {
+        Dof& dof = model.dofs[model.jacobian_entries[entry].dof];
+        if (dof.nonzero_count++ == 0) dof.first_nonzero = size_of(model.jacobian_by_dof);
+        model.jacobian_by_dof.push_back({model.jacobian_entries[entry].derived, entry});
     }
 }
 

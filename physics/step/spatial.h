@@ -1,6 +1,6 @@
-// Poses and spatial vectors.
-#ifndef TRINE_PHYSICS_STEP_GEOMETRY_H
-#define TRINE_PHYSICS_STEP_GEOMETRY_H
+// Rigid transforms, and spatial vector algebra.
+#ifndef TRINE_PHYSICS_STEP_SPATIAL_H
+#define TRINE_PHYSICS_STEP_SPATIAL_H
 
 #include "compute/kernels/rotations.h"
 
@@ -21,12 +21,12 @@ FN Pose compose(Pose frame, Pose local) {
     return make_pose(transform(frame, local.pos), multiply(frame.quat, local.quat));
 }
 
-// b, in the frame a.
+// The pose b, expressed in the frame a.
 FN Pose relative_pose(Pose a, Pose b) {
     return make_pose(unrotate(a.quat, b.pos - a.pos), multiply(conjugate(a.quat), b.quat));
 }
 
-// Spatial vectors (Featherstone 2008), in world axes: a motion, or a torque and a force.
+// Spatial vectors (Featherstone 2008): a twist (angular and linear velocity), or a wrench (torque and force).
 
 struct Spatial {
     vec3 angular, linear;
@@ -37,31 +37,33 @@ FN Spatial spatial(vec3 angular, vec3 linear) {
     return s;
 }
 
-FN Spatial no_motion() { return spatial(vec3(0.0f), vec3(0.0f)); }
+FN Spatial zero_spatial() { return spatial(vec3(0.0f), vec3(0.0f)); }
 FN Spatial add_scaled(Spatial a, float s, Spatial b) {
     return spatial(a.angular + s * b.angular, a.linear + s * b.linear);
 }
 FN Spatial add(Spatial a, Spatial b) { return spatial(a.angular + b.angular, a.linear + b.linear); }
-FN float power_of(Spatial motion, Spatial force) {
+FN float spatial_dot(Spatial motion, Spatial force) {
     return dot(motion.angular, force.angular) + dot(motion.linear, force.linear);
 }
 
-// The same motion, about a point at `offset` from the present one.
-FN Spatial shifted(Spatial motion, vec3 offset) {
+// The same twist, about a point at `offset` from its present reference point.
+FN Spatial shift_motion(Spatial motion, vec3 offset) {
     return spatial(motion.angular, motion.linear + cross(motion.angular, offset));
 }
 
-// The same torque and force, about a point from which the present one is at `arm`.
-FN Spatial carried(Spatial wrench, vec3 arm) {
+// The same wrench, about a new point. `arm` leads from the new point to the present reference point.
+FN Spatial shift_force(Spatial wrench, vec3 arm) {
     return spatial(wrench.angular + cross(arm, wrench.linear), wrench.linear);
 }
 
 FN Spatial rotated(vec4 q, Spatial s) { return spatial(rotate(q, s.angular), rotate(q, s.linear)); }
 
+// Featherstone's v x m, for a twist m.
 FN Spatial cross_motion(Spatial v, Spatial m) {
     return spatial(cross(v.angular, m.angular), cross(v.angular, m.linear) + cross(v.linear, m.angular));
 }
 
+// Featherstone's v x* f, for a wrench f.
 FN Spatial cross_force(Spatial v, Spatial f) {
     return spatial(cross(v.angular, f.angular) + cross(v.linear, f.linear), cross(v.angular, f.linear));
 }

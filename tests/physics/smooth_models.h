@@ -7,9 +7,9 @@
 namespace trine::test {
 
 /// Three trees with every kind of joint, then `more` MJCF.
-std::string contraption(const std::string& more);
+std::string three_trees(const std::string& more);
 
-/// Each has one family of features.
+/// MJCF by name. Each model has one family of features.
 const std::map<std::string, std::string>& unconstrained_models();
 
 }  // namespace trine::test

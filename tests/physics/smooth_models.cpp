@@ -1,4 +1,4 @@
-#include "tests/physics/contraptions.h"
+#include "tests/physics/smooth_models.h"
 
 namespace trine::test {
 namespace {
@@ -92,7 +92,7 @@ const char* const activations = R"(
     <muscle joint="elbow" lengthrange="-.3 .5" range=".6 1.3" scale="40" tausmooth=".3"/>
   </actuator>)";
 
-const char* const surroundings = R"(
+const char* const fluid_and_gravcomp = R"(
   <option density="50" viscosity=".3" wind="1 .5 -.3"/>
   <worldbody>
     <body gravcomp=".7">
@@ -102,8 +102,8 @@ const char* const surroundings = R"(
   </worldbody>
   <actuator><motor joint="lift"/></actuator>)";
 
-// Its drag stays explicit under implicitfast, where MuJoCo's is implicit, so the fluid is thin.
-const char* const foils = R"(
+// The ellipsoid model's drag stays explicit under implicitfast, where MuJoCo's is implicit, so the fluid is thin.
+const char* const fluid_ellipsoids = R"(
   <option density="2" viscosity=".01" wind="3 0 1"/>
   <worldbody>
     <body pos="0 0 3">
@@ -115,15 +115,15 @@ const char* const foils = R"(
 
 }  // namespace
 
-std::string contraption(const std::string& more) { return skeleton + more + "</mujoco>"; }
+std::string three_trees(const std::string& more) { return skeleton + more + "</mujoco>"; }
 
 const std::map<std::string, std::string>& unconstrained_models() {
-    static const std::map<std::string, std::string> models{{"joints", contraption(joints)},
-                                                           {"tendons", contraption(tendons)},
-                                                           {"transmissions", contraption(transmissions)},
-                                                           {"activations", contraption(activations)},
-                                                           {"surroundings", contraption(surroundings)},
-                                                           {"foils", contraption(foils)}};
+    static const std::map<std::string, std::string> models{{"joints", three_trees(joints)},
+                                                           {"tendons", three_trees(tendons)},
+                                                           {"transmissions", three_trees(transmissions)},
+                                                           {"activations", three_trees(activations)},
+                                                           {"fluid_and_gravcomp", three_trees(fluid_and_gravcomp)},
+                                                           {"fluid_ellipsoids", three_trees(fluid_ellipsoids)}};
     return models;
 }
 

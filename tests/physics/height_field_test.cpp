@@ -34,10 +34,10 @@ const std::array<const char*, 6> solids{R"(size=".05")",
                                         R"(type="box" size=".1 .07 .05")",
                                         R"(type="mesh" mesh="cube")"};
 
-class Terrain : public PhysicsTest {};
-ON_EVERY_BACKEND(Terrain);
+class HeightField : public PhysicsTest {};
+ON_EVERY_BACKEND(HeightField);
 
-TEST_P(Terrain, EverySolidRestsOnACoarseOrFineField) {
+TEST_P(HeightField, EverySolidRestsOnACoarseOrFineField) {
     for (const int points : {4, 60}) {
         for (const char* solid : solids) {
             const Vector3d start(0.013, 0.02, half);
@@ -50,7 +50,7 @@ TEST_P(Terrain, EverySolidRestsOnACoarseOrFineField) {
     }
 }
 
-TEST_P(Terrain, ABallRollsDownARampAsOnAPlane) {
+TEST_P(HeightField, ABallRollsDownARampAsOnAPlane) {
     const double slope = std::atan(0.2);
     const Vector3d start = Vector3d(0.8, 0.1, 0.36) + half * Vector3d(-std::sin(slope), 0, std::cos(slope));
     Trial trial(load_xml(on_terrain(
@@ -61,12 +61,12 @@ TEST_P(Terrain, ABallRollsDownARampAsOnAPlane) {
     EXPECT_NEAR(trial.qpos()[1], 0.1, 1 * mm);
 }
 
-TEST_P(Terrain, ACubeSlidesOverCellsAsOnAPlane) {
+TEST_P(HeightField, ACubeSlidesOverCellsAsOnAPlane) {
     Trial trial(load_xml(on_terrain(30, 1, flat, loose({0, 0.01, half}))), *queue);
     EXPECT_NEAR(watch_slide(trial).distance_over_theory, 1, 0.02);
 }
 
-TEST_P(Terrain, ItsWallsAndUndersideStopEverySolid) {
+TEST_P(HeightField, WallsAndUndersideStopEverySolid) {
     for (const char* solid : solids) {
         for (const auto& [start, heading] :
              {std::pair(Vector3d(1.2, 0.03, 0), Vector3d(-1, 0, 0)), {Vector3d(0.3, 0.1, -0.25), Vector3d(0, 0, 1)}}) {
@@ -83,7 +83,7 @@ TEST_P(Terrain, ItsWallsAndUndersideStopEverySolid) {
     }
 }
 
-TEST_P(Terrain, ItsSurfaceIsWhereMuJoCosRaysFindIt) {
+TEST_P(HeightField, TheSurfaceIsWhereMuJoCosRaysFindIt) {
     constexpr double radius = 1e-3, depth = 2e-4;
     const Oracle oracle(ScratchFile(on_terrain(9, 0.2, hills, loose({0, 0, 9}, R"(size=".001" mass="1")"))).path);
     mj_forward(oracle.m, oracle.d);
@@ -111,7 +111,7 @@ TEST_P(Terrain, ItsSurfaceIsWhereMuJoCosRaysFindIt) {
     }
 }
 
-TEST_P(Terrain, SolidsSettleOnHillsWithoutSinking) {
+TEST_P(HeightField, SolidsSettleOnHillsWithoutSinking) {
     std::string bodies;
     for (int i = 0; i < 12; ++i) {
         const auto [row, column] = std::div(i, 4);

@@ -1,0 +1,191 @@
+// The whitened Jacobian Y = J G^-T of the contacts' rows, and its products with vectors.
+//
+// A row is non-zero only on the dofs that move the contact's two bodies. Y is stored twice, by row and by column, so
+// that both Y z and Y' f are gathers, which sum in a fixed order and need no atomics.
+#ifndef TRINE_PHYSICS_CONSTRAINT_CONTACT_JACOBIAN_H
+#define TRINE_PHYSICS_CONSTRAINT_CONTACT_JACOBIAN_H
+
+#include "physics/constraint/contact_rows.h"
+#include "physics/constraint/tree_contacts.h"
+#include "physics/dynamics/inertia.h"
+#include "physics/step/arena.h"
+
+// A coefficient holds Y's entries for three rows of one contact and one dof. Its w holds the bits of an index: the dof
+// where Y is stored by row, and the contact where it is stored by column.
+FN vec4 coefficient(vec3 value, int index) { return vec4(value, intBitsToFloat(index)); }
+FN int index_of(vec4 coefficient) { return floatBitsToInt(coefficient.w); }
+
+FN int first_coefficient() { return world() * args.workspace.max_contacts * args.workspace.max_width; }
+#define COEFFICIENT(array, i) args.workspace.array.at[first_coefficient() + (i)]
+
+FN int row_start(int c) { return c * args.workspace.max_width; }
+FN int column_start(int k) { return int(ARENA(args.arena.column_starts + k)); }
+
+// Whether dof k, whose descendants stop at `end`, is `last_dof` or one of its ancestors.
+FN bool on_chain(int k, int end, int last_dof) { return uint(last_dof - k) < uint(end - k); }
+
+FN bool moves_contact(int k, int end, int c) {
+    int a = CONTACT(c).last_dof_a, b = CONTACT(c).last_dof_b;
+    return on_chain(k, end, a) || on_chain(k, end, b);
+}
+
+// Builds the sparsity of the columns, and returns the number of coefficients. Until fill_coefficient, each coefficient
+// holds its dof in place of its value.
+FN int lay_out_columns(int contacts) {
+    int list = open_list();
+    FOR_EACH_IN_ORDER(k, MODEL.nv + 1) {
+        int end = k < MODEL.nv ? MODEL.dofs.at[k].end : 0;
+        int first = k < MODEL.nv ? first_side(MODEL.dofs.at[k].tree, contacts) : NONE;
+        int count = 0;
+        for (int side = first; side != NONE; side = next_side(side, contacts))
+            count += int(moves_contact(k, end, side >> 1));
+
+        int place = append(count, list);
+        if (k > MODEL.nv || place > args.workspace.max_contacts * args.workspace.max_width) continue;
+        ARENA(args.arena.column_starts + k) = float(place);
+        for (int side = first, last = place + count; place < last; side = next_side(side, contacts)) {
+            if (moves_contact(k, end, side >> 1))
+                COEFFICIENT(force_by_column, place++) = coefficient(vec3(float(k)), side >> 1);
+        }
+    }
+    return close_list(list);
+}
+
+// Adds side * sum over m of G^-1[k][m] cdof[m], for the dofs m of MODEL.ancestors[from] up to [end]. `column` is k's.
+FN Spatial add_chain_motion(Spatial motion, float side, int k, int column, int from, int end) {
+    FOR_RANGE(i, from, end) {
+        int m = MODEL.ancestors.at[i].dof;
+        motion = add_scaled(motion, side * INVERSE_FACTOR(column + m - k), dof_motion(m));
+    }
+    return motion;
+}
+
+// Computes one coefficient, and stores it by column and by row. A row lists b's ancestors, and then the rest of a's.
+FN void fill_coefficient(int place) {
+    vec4 pending = COEFFICIENT(force_by_column, place);
+    int k = int(pending.x), c = index_of(pending);
+    ASSERT(k < MODEL.nv && ROWS(c).width <= args.workspace.max_width);
+    Contact contact = CONTACT(c);
+    Dof dof = MODEL.dofs.at[k];
+    int depth = dof.ancestor_count - 1;
+
+    // Dofs that move both bodies cause no relative motion. Leaving them out makes that exactly so.
+    int from = max(depth, contact.common_ancestors);
+    bool on_b = on_chain(k, dof.end, contact.last_dof_b);
+    Spatial motion = zero_spatial();
+    if (on_b) {
+        motion = add_chain_motion(motion, 1.0f, k, dof.column, contact.first_ancestor_b + from,
+                                  contact.first_ancestor_b + contact.ancestor_count_b);
+    }
+    if (!on_b || depth < contact.common_ancestors) {
+        motion = add_chain_motion(motion, -1.0f, k, dof.column, contact.first_ancestor_a + from,
+                                  contact.first_ancestor_a + contact.ancestor_count_a);
+    }
+    motion = shift_motion(motion, contact.position - tree_origin(dof.tree));
+
+    mat3 frame = frame_around(contact.normal);
+    int in_row = row_start(c) + (on_b ? depth : contact.ancestor_count_b + depth - contact.common_ancestors);
+    ASSERT(in_row < row_start(c) + ROWS(c).width);
+    vec3 force = force_mask(contact.condim) * (motion.linear * frame);
+    COEFFICIENT(force_by_column, place) = coefficient(force, c);
+    COEFFICIENT(force_by_row, in_row) = coefficient(force, k);
+    if (MODEL.has_torques == 0) return;
+
+    vec3 torque = torque_mask(contact.condim) * (motion.angular * frame);
+    COEFFICIENT(torque_by_column, place) = coefficient(torque, c);
+    COEFFICIENT(torque_by_row, in_row) = coefficient(torque, k);
+}
+
+FN void pad_row(int c) {
+    vec4 zero = coefficient(vec3(0.0f), 0);
+    NO_UNROLL for (int i = ROWS(c).width; i % ROW_STRIDE != 0; ++i) {
+        COEFFICIENT(force_by_row, row_start(c) + i) = zero;
+        if (MODEL.has_torques != 0) COEFFICIENT(torque_by_row, row_start(c) + i) = zero;
+    }
+}
+
+FN void whiten_contact_jacobians(int contacts) {
+    int coefficients = lay_out_columns(contacts);
+    FOR_EACH(c, 0, contacts) pad_row(c);
+    FOR_EACH(place, 0, coefficients) fill_coefficient(place);
+    end_phase();
+}
+
+FN vec3 trial_force(int c) { return load3(args.arena.trial_forces + 3 * c); }
+FN vec3 trial_torque(int c) { return load3(args.arena.trial_torques + 3 * c); }
+
+FN void store_trial(int c, Spatial trial) {
+    store3(args.arena.trial_forces + 3 * c, trial.linear);
+    if (MODEL.has_torques != 0) store3(args.arena.trial_torques + 3 * c, trial.angular);
+}
+
+// AT_ONCE terms of a column's sum from `first` on, for the trial forces or torques at the arena's offset `trials`.
+FN float column_part(PTR(vec4) all, int first, int end, int trials, bool absolute) {
+    vec4 part[AT_ONCE];
+    FOR_OWNED(i, AT_ONCE) part[i] = all.at[min(first + i, end - 1)];
+    float sum = 0.0f;
+    FOR_OWNED(i, AT_ONCE) {
+        float term = dot(abs_if(vec3(part[i]), absolute), load3(trials + 3 * index_of(part[i])));
+        sum += i == 0 || first + i < end ? term : 0.0f;
+    }
+    return sum;
+}
+
+// Element k of Y' f, or of |Y|' f if `absolute`, where f is the contacts' trial forces.
+FN float column_product(int k, bool absolute) {
+    float sum = 0.0f;
+    int end = first_coefficient() + column_start(k + 1);
+    FOR_STEPS(i, first_coefficient() + column_start(k), end, AT_ONCE) {
+        sum += column_part(args.workspace.force_by_column, i, end, args.arena.trial_forces, absolute);
+        if (MODEL.has_torques == 0) continue;
+        sum += column_part(args.workspace.torque_by_column, i, end, args.arena.trial_torques, absolute);
+    }
+    return sum;
+}
+
+// One lane's part in the products of a contact's rows. With few contacts most of a warp would idle, so up to four
+// neighbouring lanes split each contact's sum.
+struct RowPart {
+    int contact, part, parts;
+    bool is_first;  // whether this lane goes on to use the sum
+};
+
+FN int lanes_per_contact_log2(int contacts) {
+    return WARP == 1 ? 0 : int(2 * contacts <= WARP) + int(4 * contacts <= WARP);
+}
+
+// Rounded up to whole warps, since all lanes must take part in the shuffles.
+FN int count_row_parts(int contacts) { return ((contacts << lanes_per_contact_log2(contacts)) + WARP - 1) & -WARP; }
+
+FN RowPart row_part(int i, int contacts) {
+    int bits = lanes_per_contact_log2(contacts), part = i & ((1 << bits) - 1);
+    RowPart share = {min(i >> bits, contacts - 1), part, 1 << bits, part == 0 && i >> bits < contacts};
+    return share;
+}
+
+// One step of the reduction across lanes. It has no branch, at which a Vulkan driver would have to find the active
+// lanes.
+FN Spatial add_part(Spatial sum, RowPart share, int distance) {
+    Spatial part = spatial(warp_shuffle_xor(sum.angular, distance), warp_shuffle_xor(sum.linear, distance));
+    return add_scaled(sum, float(distance < share.parts), part);
+}
+
+// One contact's elements of Y z, or of |Y| z if `absolute`, where z is whitened_qacc.
+FN Spatial row_product(RowPart share, int width, bool absolute) {
+    Spatial sum = zero_spatial();
+    int start = first_coefficient() + row_start(share.contact);
+    FOR_STEPS(first, start + ROW_STRIDE * share.part, start + width, ROW_STRIDE * share.parts) {
+        float z[ROW_STRIDE];
+        UNROLL for (int i = 0; i < ROW_STRIDE; ++i) {
+            vec4 force = args.workspace.force_by_row.at[first + i];
+            z[i] = ARENA(args.arena.whitened_qacc + index_of(force));
+            sum.linear += z[i] * abs_if(vec3(force), absolute);
+        }
+        if (MODEL.has_torques == 0) continue;
+        UNROLL for (int i = 0; i < ROW_STRIDE; ++i) sum.angular +=
+            z[i] * abs_if(vec3(args.workspace.torque_by_row.at[first + i]), absolute);
+    }
+    return WARP == 1 ? sum : add_part(add_part(sum, share, 1), share, 2);
+}
+
+#endif

@@ -1,0 +1,125 @@
+// Makes each contact's rows, but for their Jacobian: its dofs, velocity, friction and warm start.
+#ifndef TRINE_PHYSICS_CONSTRAINT_CONTACT_ROWS_H
+#define TRINE_PHYSICS_CONSTRAINT_CONTACT_ROWS_H
+
+#include "physics/collision/speculative.h"
+#include "physics/constraint/tree_contacts.h"
+#include "physics/constraint/warm_start.h"
+#include "physics/step/arena.h"
+
+// Ones for the force rows, or the torque rows, that a contact of this condim has.
+FN vec3 force_mask(int condim) { return vec3(float(condim >= 1), float(condim >= 3), float(condim >= 3)); }
+FN vec3 torque_mask(int condim) { return vec3(float(condim >= 4), float(condim >= 6), float(condim >= 6)); }
+
+#ifdef __cplusplus
+static_assert(sizeof(ContactRows) == 6 * sizeof(vec4), "as GLSL has it below");
+FN ContactRows load_rows(int c) { return ROWS(c); }
+FN void store_rows(int c, ContactRows rows) { ROWS(c) = rows; }
+#else
+// Vulkan's drivers do not merge neighbouring loads, so GLSL moves the struct as vec4s. C++ compilers do merge them, and
+// forbid the aliasing.
+CONST int ROW_QUADS = 6;
+#define ROW_QUAD(c, i) args.workspace.row_quads.at[ROW_QUADS * (world() * args.workspace.max_contacts + (c)) + (i)]
+
+FN ContactRows load_rows(int c) {
+    vec4 force = ROW_QUAD(c, 0), bias = ROW_QUAD(c, 1);
+    ContactRows rows = {vec3(force),
+                        floatBitsToInt(force.w),
+                        vec3(bias),
+                        bias.w,
+                        ROW_QUAD(c, 2),
+                        vec3(ROW_QUAD(c, 3)),
+                        0,
+                        vec3(ROW_QUAD(c, 4)),
+                        0,
+                        vec3(ROW_QUAD(c, 5)),
+                        0};
+    return rows;
+}
+
+FN void store_rows(int c, ContactRows rows) {
+    ROW_QUAD(c, 0) = vec4(rows.force, intBitsToFloat(rows.width));
+    ROW_QUAD(c, 1) = vec4(rows.bias, rows.compliance);
+    ROW_QUAD(c, 2) = rows.gain;
+    ROW_QUAD(c, 3) = vec4(rows.friction, 0.0f);
+    ROW_QUAD(c, 4) = vec4(rows.torque, 0.0f);
+    ROW_QUAD(c, 5) = vec4(rows.torque_bias, 0.0f);
+}
+#endif
+
+// An explicit pair's own friction. Otherwise that of the geom of higher priority, or the larger of the two.
+FN vec3 friction_of(Pair pair) {
+    vec3 given = MODEL.pair_parameters.at[pair.parameters].friction;
+    if (given.x >= 0.0f) return given;
+    Surface a = SURFACE(pair.a), b = SURFACE(pair.b);
+    return max(float(a.priority >= b.priority) * a.friction, float(b.priority >= a.priority) * b.friction);
+}
+
+FN int last_dof_of(Body body) {
+    return body.ancestor_count > 0 ? MODEL.ancestors.at[body.first_ancestor + body.ancestor_count - 1].dof : NONE;
+}
+
+FN int count_common_ancestors(Body a, Body b) {
+    int n = 0;
+    while (n < min(a.ancestor_count, b.ancestor_count) &&
+           MODEL.ancestors.at[a.first_ancestor + n].dof == MODEL.ancestors.at[b.first_ancestor + n].dof)
+        ++n;
+    return n;
+}
+
+// Completes CONTACT(c), and sets ROWS(c).
+FN void make_contact_rows(int c, int contacts, int cached) {
+    Pair pair = CONTACT(c).pair;
+    ASSERT(c == 0 || CONTACT(c - 1).pair.key <= pair.key);
+    Body a = MODEL.bodies.at[BOUND(pair.a).body], b = MODEL.bodies.at[BOUND(pair.b).body];
+    mat3 frame = frame_around(CONTACT(c).normal);
+    Spatial velocity = relative_velocity(pair, CONTACT(c).position);
+    int condim = can_push(CONTACT(c).violation, dot(velocity.linear, frame[0]))
+                     ? MODEL.pair_parameters.at[pair.parameters].condim
+                     : 0;
+    int common_ancestors = count_common_ancestors(a, b);
+
+    // Field by field, because other lanes are reading this contact's position and key.
+    CONTACT(c).inverse_weight = a.inverse_weight + b.inverse_weight;
+    CONTACT(c).first_ancestor_a = a.first_ancestor;
+    CONTACT(c).ancestor_count_a = a.ancestor_count;
+    CONTACT(c).first_ancestor_b = b.first_ancestor;
+    CONTACT(c).ancestor_count_b = b.ancestor_count;
+    CONTACT(c).common_ancestors = common_ancestors;
+    CONTACT(c).condim = condim;
+    CONTACT(c).last_dof_a = last_dof_of(a);
+    CONTACT(c).last_dof_b = last_dof_of(b);
+
+    Spatial inherited = warm_start_wrench(c, contacts, cached);
+    ContactRows rows = {inherited.linear * frame,
+                        a.ancestor_count + b.ancestor_count - common_ancestors,
+                        force_mask(condim) * (velocity.linear * frame),
+                        0.0f,
+                        vec4(0.0f, 0.0f, 0.0f, 0.0f),
+                        friction_of(pair),
+                        0,
+                        inherited.angular * frame,
+                        0,
+                        torque_mask(condim) * (velocity.angular * frame),
+                        0};
+    store_rows(c, rows);
+
+    if (!trees_list_contacts()) return;
+    list_side(a.tree, 2 * c);
+    if (b.tree != a.tree) list_side(b.tree, 2 * c + 1);
+}
+
+FN void make_all_contact_rows(int contacts, int cached) {
+    if (trees_list_contacts()) {
+        FOR_EACH(t, 0, MODEL.tree_count) FIRST_SIDE(t) = NONE;
+        end_phase();
+    }
+    FOR_EACH(c, 0, contacts) make_contact_rows(c, contacts, cached);
+    end_phase();
+    if (trees_list_contacts()) {
+        FOR_EACH(t, 0, MODEL.tree_count) sort_sides(t);
+        end_phase();
+    }
+}
+
+#endif

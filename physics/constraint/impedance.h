@@ -1,0 +1,17 @@
+// MuJoCo's impedance curve, from solimp.
+#ifndef TRINE_PHYSICS_CONSTRAINT_IMPEDANCE_H
+#define TRINE_PHYSICS_CONSTRAINT_IMPEDANCE_H
+
+#include "physics/step/arena.h"
+
+// MuJoCo's solimp curve r(depth): two power laws that meet at the midpoint.
+FN float impedance(SolParams sol_params, float depth) {
+    float x = min(1.0f, depth * sol_params.inverse_width);
+    bool lower = x < sol_params.midpoint;
+    float span = lower ? sol_params.midpoint : 1.0f - sol_params.midpoint;
+    float ratio = max((lower ? x : 1.0f - x) / span, TINY);
+    float rise = span * (sol_params.power == 2.0f ? ratio * ratio : pow(ratio, sol_params.power));
+    return sol_params.dmin + (lower ? rise : 1.0f - rise) * (sol_params.dmax - sol_params.dmin);
+}
+
+#endif

@@ -1,0 +1,63 @@
+// Where each array lies in a world's arena: the block of floats in which the stages of a step work.
+// arena_layout() in physics/layout.cpp fills this in. Arrays that mjData also has keep its names.
+#ifndef TRINE_PHYSICS_STEP_ARENA_LAYOUT_H
+#define TRINE_PHYSICS_STEP_ARENA_LAYOUT_H
+
+#include "compute/dialect/types.h"
+
+BEGIN_KERNEL_TYPES
+
+// Offsets in floats, each a multiple of 4. A pose or a spatial vector takes 8 floats. Spatial vectors are in world
+// axes, about the origin of their kinematic tree. "Coordinates" are the dofs and then the derived coordinates.
+struct ArenaLayout {
+    // The state, which lasts from step to step:
+    int qpos, qvel, act, ctrl;
+    int row_forces;  // [coordinate, 2]: the forces of its friction-loss row and of its limit row
+
+    // These last for one pass:
+    int body_poses;           // [body] poses: xpos and xquat
+    int tree_origins;         // [tree, 4]: the centre of mass of the tree's root body
+    int cdof;                 // [dof] spatial: the velocity that a unit qvel of the dof gives
+    int cvel;                 // [body] spatial: velocity
+    int cacc_bias;            // [body] spatial: the acceleration at qacc = 0, less gravity
+    int derived_coordinates;  // [derived, 4]: length, velocity, passive force, and timestep * damping
+    int jacobian;             // [non-zero] of the derived coordinates' sparse Jacobian
+    int actuators;            // [actuator, 2]: force, and minus its derivative by velocity
+    int act_dot;              // [activation]
+    int qfrc_actuator;        // [coordinate]
+    int qfrc_smooth;          // [dof]: actuator, passive and applied forces, less the bias force
+    int inverse_factor;       // [inertia entry]: the inverse Cholesky factor G^-1 of the inertia
+    int qacc;                 // [dof]
+    int qacc_smooth;          // [dof]: the acceleration without constraints, if the solver needs it
+    int lower, upper;         // [inertia entry]: the LU factors of the `implicit` integrator
+
+    // For RK4: the state at the step's start, the weighted sums of the stages' rates, and the velocity that takes
+    // qpos from the start to the next stage.
+    int start_qpos, start_qvel, start_act, mean_qvel, mean_qacc, mean_act_dot, stage_qvel;
+
+    // The three groups below overlap in memory, since each stage is done with its own before the next begins.
+    // Collision:
+    int bound_poses;  // [bound] poses
+    // Smooth forces and factorisation:
+    int composite_bodies;   // [body, 16]: the inertia and bias force of the body's subtree
+    int fluid_dampings;     // [body] spatial: the fluid's damping, along the body's principal axes
+    int dof_momenta;        // [dof] spatial: the composite inertia times cdof
+    int implicit_dampings;  // [dof]: timestep * the damping that is integrated implicitly
+    int factor;             // [inertia entry]: the Cholesky factor G, but for its diagonal
+    int inverse_diagonal;   // [dof]: 1 / G[k][k]
+    // Constraints (see constraint/rows.h):
+    int coordinate_rows;    // [coordinate, 8]: CoordinateRows
+    int coordinate_forces;  // [coordinate]: the trial forces of its rows, plus qfrc_smooth for a dof
+    int whitened_jacobian;  // [non-zero]: the derived coordinates' rows of Y
+    int whitened_forces;    // [dof]: the part of z that comes from coordinate_forces
+    int whitened_qacc;      // [dof]: z = G' qacc
+    int column_starts;      // [dof + 1]: where each column of the contacts' Y starts
+    int trial_forces;       // [contact, 3]
+    int trial_torques;      // [contact, 3], if the model has torsional or rolling friction
+
+    int size;  // of the whole arena
+};
+
+END_KERNEL_TYPES
+
+#endif
