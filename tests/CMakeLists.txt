@@ -29,7 +29,8 @@ trine_unit(trine_test_scene scene COLD support/scene.cpp)
 target_link_libraries(trine_test_scene PUBLIC trine_test_support trine_physics MuJoCo::mujoco)
 
 trine_tests(physics trine_test_scene)
-trine_unit(trine-tests-physics physics COLD physics physics/control)
+trine_unit(trine-tests-physics physics COLD physics)
+trine_unit(trine-tests-physics control COLD physics/control)  # apart, since its Model and Worlds are the public ones
 trine_kernel(trine-tests-physics test_probe physics/kernels/probe.h DEFINE ONE_SIMD_WIDTH)
 # The brute-force oracle would take minutes under the sanitizers. The kernels that it checks stay instrumented.
 trine_unit(trine-tests-physics collision physics/collision)
