@@ -1,4 +1,4 @@
-// Refuses a deck before it takes memory that is not there.
+// The check that refuses a deck whose estimated memory exceeds the device's or the host's.
 #pragma once
 
 #include <cstdint>

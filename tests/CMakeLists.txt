@@ -49,7 +49,7 @@ trine_unit(trine-tests-splatting splatting COLD splatting)
 
 add_library(trine_test_decks STATIC)
 trine_unit(trine_test_decks decks COLD support/decks.cpp)
-target_link_libraries(trine_test_decks PUBLIC trine_test_support trine_particles)
+target_link_libraries(trine_test_decks PUBLIC trine_test_support trine_particles PRIVATE Eigen3::Eigen)
 
 trine_tests(particles trine_test_decks Eigen3::Eigen)
 trine_unit(trine-tests-particles particles COLD particles)

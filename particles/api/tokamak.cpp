@@ -23,8 +23,11 @@ std::vector<int> TokamakDeck::toroidal_numbers() const {
 const std::vector<std::string>& TokamakDeck::warnings() const { return deck_->equilibrium().warnings; }
 const std::vector<std::string>& TokamakDeck::assumed() const { return deck_->equilibrium().assumed; }
 
-std::vector<Orbit> TokamakDeck::follow_orbits(const DeviceChoice& device) const {
-    return tokamak::follow_orbits(*deck_, *open_queue(device));
+std::vector<Orbit> TokamakDeck::follow_orbits(const DeviceChoice& device) const { return follow_orbits(device, {}); }
+
+std::vector<Orbit> TokamakDeck::follow_orbits(const DeviceChoice& device,
+                                              const std::function<bool(std::int64_t)>& go_on) const {
+    return tokamak::follow_orbits(*deck_, *open_queue(device), go_on);
 }
 
 Gyrokinetics::Gyrokinetics(const TokamakDeck& deck, int n, const DeviceChoice& device)

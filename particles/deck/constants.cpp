@@ -10,7 +10,7 @@
 namespace trine::particles {
 namespace {
 
-constexpr std::size_t most_constants = 1000;
+constexpr std::size_t max_constants = 1000;
 
 }  // namespace
 
@@ -35,7 +35,7 @@ Constants read_constants(const TableReader& root) {
                         {"mu0", 1 / (si::epsilon0 * si::c * si::c)}};
     Section section = Section(root, constants).section("constants");
     std::vector<std::string> waiting = section.keys();
-    if (waiting.size() > most_constants) throw root.error("constants", fmt::format("may have {} keys", most_constants));
+    if (waiting.size() > max_constants) throw root.error("constants", fmt::format("may have {} keys", max_constants));
     std::map<std::string, std::vector<std::string>> uses;
     for (const std::string& name : waiting) {
         if (!is_name(name)) throw section.error(name, "must be named by a letter, then letters, digits and '_'");

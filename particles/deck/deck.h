@@ -14,17 +14,17 @@ enum class Solver { electromagnetic, electrostatic };
 enum class Pusher { boris, vay, higuera_cary };
 enum class FieldBoundary { periodic, conducting, absorbing };
 enum class ParticleBoundary { periodic, reflecting, absorbing };
-/// Fixed charge: none; the same everywhere, so that the box is neutral; or cancelling each point's starting charge.
+/// Immobile charge: none; uniform, so that the box is neutral; or minus the initial charge at each point.
 enum class Background { none, uniform, matched };
-/// Evenly spread positions and velocities; evenly spread positions alone; or neither.
+/// How particles are loaded: evenly in position and velocity (a quiet start); evenly in position alone; or at random.
 enum class Start { quiet, lattice, random };
 
-/// An axis that the grid lacks is as it starts here.
+/// The defaults describe an axis that the grid lacks.
 struct Axis {
     int cells = 1;
     double lower = 0, upper = 1;
     std::array<FieldBoundary, 2> fields{};        ///< at the lower and the upper end
-    std::array<ParticleBoundary, 2> particles{};  ///< periodic just where the fields are
+    std::array<ParticleBoundary, 2> particles{};  ///< periodic exactly where the fields are
 
     [[nodiscard]] double spacing() const { return (upper - lower) / cells; }
     [[nodiscard]] bool periodic() const { return fields[0] == FieldBoundary::periodic; }
@@ -34,11 +34,11 @@ struct Species {
     std::string name;
     double charge = -1, mass = 1;  ///< in elementary charges and electron masses
     Formula density;
-    std::array<Formula, 3> drift, thermal;  ///< the mean and the standard deviation of u = gamma v / c
-    int per_cell = 1;
+    std::array<Formula, 3> drift, thermal;      ///< the mean and the standard deviation of u = gamma v / c
+    int per_cell = 1;                           ///< macroparticles
     std::optional<std::array<int, 3>> lattice;  ///< if the deck gives `per_cell` for each axis
     Start start = Start::random;
-    bool tracer = false;           ///< feels the fields, and adds nothing to them
+    bool tracer = false;           ///< test particles: they feel the fields, and deposit nothing
     std::vector<Point> positions;  ///< of single tracers, in place of a density; each is inside the box
 };
 
@@ -48,7 +48,7 @@ struct Laser {
     double duration = 0;          ///< the intensity's full width at half maximum
     std::optional<double> waist;  ///< the radius at which the field falls to 1/e, at the focus; or else a plane wave
     Point centre{};
-    double focus = 0;         ///< its x
+    double focus = 0;         ///< the x of the focal plane
     double polarisation = 0;  ///< the angle from y towards z, in radians
     bool circular = false;
 };
@@ -69,13 +69,13 @@ struct Output {
 struct Deck {
     std::string source;                 ///< its file, for messages
     std::string text;                   ///< as it was read
-    std::vector<std::string> settings;  ///< that replaced the text's
+    std::vector<std::string> settings;  ///< overrides of the text's keys, each as "key = value"
 
     bool si = false;
     double reference_density = 1e24;  ///< per cubic metre: what normalised units mean in SI
     Solver solver = Solver::electromagnetic;
     bool float64 = false;
-    int order = 1;
+    int order = 1;  ///< of the shape function
     Pusher pusher = Pusher::boris;
     int smoothing = 0;  ///< passes of a binomial filter over the current and the charge
     Background background = Background::uniform;
@@ -84,7 +84,7 @@ struct Deck {
 
     int dimensions = 1;
     std::array<Axis, 3> axes;
-    int absorber_cells = 12;  ///< outside each absorbing end
+    int absorber_cells = 12;  ///< the thickness of the PML outside each absorbing end
 
     double dt = 0;
     std::int64_t steps = 0;
@@ -92,7 +92,7 @@ struct Deck {
     std::vector<Species> species;
     std::array<Formula, 6> initial, external;  ///< Ex to Bz
     std::vector<Laser> lasers;
-    std::optional<double> window_start;  ///< the time from which the box moves along +x at c; its x ends then conduct
+    std::optional<double> window_start;  ///< the time from which the moving window travels along +x at c
     Output output;
 
     /// The deck's units in SI.

@@ -8,7 +8,7 @@ namespace trine::particles {
 namespace {
 
 constexpr double degree = std::numbers::pi / 180;
-constexpr double most_a0 = 1e6;
+constexpr double max_a0 = 1e6;
 
 std::array<Formula, 6> read_e_and_b(Section& root, std::string_view key, int dimensions) {
     Section section = root.section(key, {"E", "B"});
@@ -18,7 +18,7 @@ std::array<Formula, 6> read_e_and_b(Section& root, std::string_view key, int dim
     return components;
 }
 
-/// A length that the cells along an axis can show.
+/// A length that the cells along an axis can resolve.
 double resolved(const Value& value, int cells, const Deck& deck, int axis) {
     const double length = value.positive(), spacing = deck.axes[axis].spacing();
     if (length > cells * spacing) return length;
@@ -55,7 +55,7 @@ Laser read_laser(Section& all, const std::string& name, const Deck& deck) {
     if (!all.is_table(name)) throw all.error(name, "must be a table: a laser has a name, as in [laser.drive]");
     Section section = all.section(name, {"a0", "wavelength", "duration", "centre", "waist", "focus", "polarisation"});
     Laser laser;
-    laser.a0 = section.need("a0", "the peak of e E / (m_e c omega)").number(0, most_a0);
+    laser.a0 = section.need("a0", "the peak of e E / (m_e c omega)").number(0, max_a0);
     laser.wavelength = resolved(section.need("wavelength", "the wavelength in vacuum"), 2, deck, 0);
     const Value duration = section.need("duration", "the intensity's full width at half maximum");
     laser.duration = duration.positive();
@@ -77,13 +77,13 @@ Laser read_laser(Section& all, const std::string& name, const Deck& deck) {
 
 void read_fields(Section& root, Deck& deck) {
     if (deck.solver == Solver::electrostatic)
-        root.refuse("fields", fmt::format("{}; [external] serves both", needs_light));
+        root.refuse("fields", fmt::format("{}; [external] serves both", only_electromagnetic));
     deck.initial = read_e_and_b(root, "fields", deck.dimensions);
     deck.external = read_e_and_b(root, "external", deck.dimensions);
 }
 
 void read_lasers(Section& root, Deck& deck) {
-    if (deck.solver == Solver::electrostatic) root.refuse("laser", needs_light);
+    if (deck.solver == Solver::electrostatic) root.refuse("laser", only_electromagnetic);
     Section all = root.section("laser");
     for (const std::string& name : all.keys()) deck.lasers.push_back(read_laser(all, name, deck));
 }

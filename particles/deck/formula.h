@@ -41,7 +41,7 @@ private:
 
 /// The constants, coordinates and functions that a formula's text mentions.
 std::vector<std::string> names_in(std::string_view text);
-/// Whether it is a coordinate or a function.
+/// Whether the name is a coordinate or a function.
 bool is_reserved(std::string_view name);
 /// A letter, then letters, digits and underscores.
 bool is_name(std::string_view text);

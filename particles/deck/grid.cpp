@@ -1,4 +1,4 @@
-// [grid] and [window]: the box, its cells and its ends.
+// [grid] and [window]: the box, its cells, its boundary conditions and the moving window.
 #include <algorithm>
 
 #include "particles/deck/readers.h"
@@ -8,9 +8,9 @@ namespace {
 
 constexpr std::string_view axis_names = "xyz";
 constexpr std::int64_t cell_limit = 1 << 30;
-constexpr int least_cells = 2, least_absorber_cells = 4, most_absorber_cells = 256;
-constexpr double least_spacing = 1e-30, most_spacing = 1e30;
-constexpr double least_spacing_share = 1e-12;  // of the distance from the origin, so that a double resolves a cell
+constexpr int min_cells = 2, min_absorber_cells = 4, max_absorber_cells = 256;
+constexpr double min_spacing = 1e-30, max_spacing = 1e30;
+constexpr double min_relative_spacing = 1e-12;  // of the distance from the origin, so that a double resolves a cell
 
 void read_box(Section& grid, Deck& deck) {
     const Value cells = grid.need("cells", "the number of cells along each axis, as in [64, 32]");
@@ -25,14 +25,14 @@ void read_box(Section& grid, Deck& deck) {
     const Point from = lower ? lower->point(deck.dimensions) : Point{}, to = upper.point(deck.dimensions);
     for (int a = 0; a < deck.dimensions; ++a) {
         Axis& axis = deck.axes[a];
-        axis = {.cells = int(counts[a].whole(least_cells, cell_limit - 1)), .lower = from[a], .upper = to[a]};
+        axis = {.cells = int(counts[a].whole(min_cells, cell_limit - 1)), .lower = from[a], .upper = to[a]};
         if (to[a] <= from[a]) {
             throw upper.error("must be above lower, and {} runs from {:g} to {:g}", axis_names[a], from[a], to[a]);
         }
-        const double least = std::max(least_spacing, least_spacing_share * std::max(-from[a], to[a]));
-        if (axis.spacing() < least || axis.spacing() > most_spacing) {
+        const double least = std::max(min_spacing, min_relative_spacing * std::max(-from[a], to[a]));
+        if (axis.spacing() < least || axis.spacing() > max_spacing) {
             throw upper.error("makes cells {:g} wide along {}, and they must be from {:g} to {:g}", axis.spacing(),
-                              axis_names[a], least, most_spacing);
+                              axis_names[a], least, max_spacing);
         }
     }
 }
@@ -93,7 +93,7 @@ void check_size(const Section& grid, const Deck& deck) {
 }  // namespace
 
 void read_window(Section& root, Deck& deck) {
-    if (deck.solver == Solver::electrostatic) root.refuse("window", needs_light);
+    if (deck.solver == Solver::electrostatic) root.refuse("window", only_electromagnetic);
     if (!root.find("window")) return;
     const std::optional<Value> start = root.section("window", {"start"}).find("start");
     deck.window_start = start ? start->number() : 0;
@@ -105,7 +105,7 @@ void read_grid(Section& root, Deck& deck) {
     read_box(grid, deck);
     for (int axis = 0; axis < deck.dimensions; ++axis) read_boundaries(grid, axis, deck);
     if (const auto cells = grid.find("absorber_cells")) {
-        deck.absorber_cells = int(cells->whole(least_absorber_cells, most_absorber_cells));
+        deck.absorber_cells = int(cells->whole(min_absorber_cells, max_absorber_cells));
     }
     check_size(grid, deck);
 }

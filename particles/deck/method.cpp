@@ -6,8 +6,8 @@
 namespace trine::particles {
 namespace {
 
-constexpr int most_order = 3, most_smoothing = 64;
-constexpr double least_reference_density = 1e-10, most_reference_density = 1e50;
+constexpr int max_order = 3, max_smoothing = 64;
+constexpr double min_reference_density = 1e-10, max_reference_density = 1e50;
 
 }  // namespace
 
@@ -17,16 +17,16 @@ void read_method(Section& root, Deck& deck) {
     if (const auto units = plasma.find("units")) deck.si = units->choice<bool>({"normalised", "SI"});
     if (deck.si) plasma.refuse("reference_density", "is only for normalised units");
     if (const auto density = plasma.find("reference_density")) {
-        deck.reference_density = density->number(least_reference_density, most_reference_density, "per cubic metre");
+        deck.reference_density = density->number(min_reference_density, max_reference_density, "per cubic metre");
     }
     if (const auto solver = plasma.find("solver")) {
         deck.solver = solver->choice<Solver>({"electromagnetic", "electrostatic"});
     }
     if (const auto precision = plasma.find("precision")) deck.float64 = precision->choice<bool>({"float32", "float64"});
-    if (const auto order = plasma.find("order")) deck.order = int(order->whole(1, most_order));
+    if (const auto order = plasma.find("order")) deck.order = int(order->whole(1, max_order));
     if (const auto pusher = plasma.find("pusher"))
         deck.pusher = pusher->choice<Pusher>({"boris", "vay", "higuera-cary"});
-    if (const auto smoothing = plasma.find("smoothing")) deck.smoothing = int(smoothing->whole(0, most_smoothing));
+    if (const auto smoothing = plasma.find("smoothing")) deck.smoothing = int(smoothing->whole(0, max_smoothing));
     if (const auto deterministic = plasma.find("deterministic")) deck.deterministic = deterministic->flag();
     if (const auto seed = plasma.find("seed")) deck.seed = seed->whole(0, std::numeric_limits<std::int64_t>::max());
 }

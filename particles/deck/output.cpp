@@ -8,7 +8,7 @@ namespace trine::particles {
 namespace {
 
 constexpr std::int64_t default_snapshots = 10;
-constexpr std::size_t most_modes = 32;
+constexpr std::size_t max_modes = 32;
 constexpr std::array<std::string_view, 6> field_components{"Ex", "Ey", "Ez", "Bx", "By", "Bz"};
 
 std::vector<std::string> read_names(const Value& value, std::span<const std::string_view> known) {
@@ -27,7 +27,8 @@ std::vector<std::string> read_field_names(Section& output, bool has_light) {
     if (!value) return has_light ? std::vector<std::string>{"E", "B", "rho"} : std::vector<std::string>{"E", "rho"};
     std::vector<std::string> names = read_names(*value, Words{"E", "B", "j", "rho"});
     for (const std::string& name : names) {
-        if (!has_light && (name == "B" || name == "j")) throw value->error("names {}, which {}", name, needs_light);
+        if (!has_light && (name == "B" || name == "j"))
+            throw value->error("names {}, which {}", name, only_electromagnetic);
     }
     return names;
 }
@@ -59,11 +60,11 @@ std::vector<Mode> read_modes(Section& output, const Deck& deck) {
         const std::optional<Value> list = section.find(field_components[component]);
         if (!list) continue;
         for (const Value& item : list->items()) {
-            if (component >= 3 && deck.solver == Solver::electrostatic) throw item.error("{}", needs_light);
+            if (component >= 3 && deck.solver == Solver::electrostatic) throw item.error("{}", only_electromagnetic);
             Mode mode = read_mode(item, component, deck);
             if (std::ranges::count(modes, mode.name, &Mode::name) != 0) throw item.error("has {} twice", mode.name);
             modes.push_back(std::move(mode));
-            if (modes.size() > most_modes) throw output.error("modes", fmt::format("may have at most {}", most_modes));
+            if (modes.size() > max_modes) throw output.error("modes", fmt::format("may have at most {}", max_modes));
         }
     }
     return modes;

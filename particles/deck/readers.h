@@ -6,9 +6,9 @@
 
 namespace trine::particles {
 
-inline constexpr std::string_view needs_light = "is only for the electromagnetic solver";
+inline constexpr std::string_view only_electromagnetic = "is only for the electromagnetic solver";
 
-/// With the built-in ones.
+/// The deck's [constants], and the built-in ones.
 Constants read_constants(const TableReader& root);
 /// A misspelt constant in a setting would otherwise change nothing, and say nothing.
 void require_set_constants_used(const TableReader& root, std::string_view text,
@@ -18,7 +18,7 @@ void read_window(Section& root, Deck& deck);
 void read_grid(Section& root, Deck& deck);
 void read_background(Section& root, Deck& deck);
 void read_time(Section& root, Deck& deck);
-/// From `steps` or `end`.
+/// The number of steps, from the key `steps` or `end`.
 std::int64_t read_steps(Section& time, double dt, std::int64_t most);
 void read_species(Section& root, Deck& deck);
 void read_fields(Section& root, Deck& deck);

@@ -27,7 +27,7 @@ public:
     /// Empty unless it is a string.
     [[nodiscard]] std::string text() const { return node_->value_or(std::string()); }
 
-    /// Its place among the words.
+    /// The index of this string among the words.
     [[nodiscard]] int index_in(std::span<const std::string_view> words) const;
     template <class Enum>
     [[nodiscard]] Enum choice(Words words) const {
@@ -70,11 +70,11 @@ public:
     std::optional<Value> find(std::string_view key);
     /// `meaning` says what to write, if the key is missing.
     Value need(std::string_view key, std::string_view meaning);
-    /// Two ways to say one thing, of which at most one is returned. An override of either replaces the file's other.
+    /// For two keys that are alternatives; at most one is returned. Overriding either key drops the file's other one.
     std::pair<std::optional<Value>, std::optional<Value>> either(std::string_view first, std::string_view second);
     /// Throws if the key is there.
     void refuse(std::string_view key, std::string_view reason) const;
-    /// For a key that goes with an `owner` which is not in use. Throws, unless an override has replaced them together.
+    /// For a key that belongs with the key `owner`, which is not in use. Throws, unless an override has dropped both.
     void refuse_without(std::string_view key, std::string_view owner, std::string_view reason) const;
 
     [[nodiscard]] InputError error(std::string_view key, std::string_view message) const {

@@ -5,10 +5,10 @@ namespace trine::particles {
 namespace {
 
 constexpr std::size_t longest_name = 64;
-constexpr std::int64_t most_per_cell = 1 << 24;
-// These also catch a charge in coulombs, or a mass in kilograms.
-constexpr double least_charge = 1e-9, most_charge = 1e9, least_mass = 1e-9, most_mass = 1e24;
-constexpr double most_u = 1e7;  // and this a good share of c in metres a second
+constexpr std::int64_t max_per_cell = 1 << 24;
+// These limits also catch a charge given in coulombs, or a mass in kilograms.
+constexpr double min_charge = 1e-9, max_charge = 1e9, min_mass = 1e-9, max_mass = 1e24;
+constexpr double max_u = 1e7;  // and this catches most speeds given in m/s
 
 /// A profile that varies is checked where it is sampled.
 Formula not_negative(const Value& value, int dimensions) {
@@ -19,17 +19,17 @@ Formula not_negative(const Value& value, int dimensions) {
 
 void check_u(const std::array<Formula, 3>& components) {
     for (const Formula& u : components) {
-        if (std::abs(u.constant().value_or(0)) <= most_u) continue;
+        if (std::abs(u.constant().value_or(0)) <= max_u) continue;
         throw input_error("{} gives u = gamma v / c = {:g}, and the most is {:g}; u has no unit, even in SI",
-                          u.source(), *u.constant(), most_u);
+                          u.source(), *u.constant(), max_u);
     }
 }
 
 double read_charge(const Value& value) {
     const double charge = value.number();
-    if (charge == 0 || (std::abs(charge) >= least_charge && std::abs(charge) <= most_charge)) return charge;
-    throw value.error("must be 0, or from {:g} to {:g} elementary charges of either sign, and is {:g}", least_charge,
-                      most_charge, charge);
+    if (charge == 0 || (std::abs(charge) >= min_charge && std::abs(charge) <= max_charge)) return charge;
+    throw value.error("must be 0, or from {:g} to {:g} elementary charges of either sign, and is {:g}", min_charge,
+                      max_charge, charge);
 }
 
 /// The spread of u is sqrt(T / m c^2).
@@ -58,15 +58,14 @@ void read_spread(Section& section, const Deck& deck, Species& species) {
 
 void read_per_cell(const Value& value, int dimensions, Species& species) {
     if (!value.is_list()) {
-        species.per_cell = int(value.whole(1, most_per_cell));
+        species.per_cell = int(value.whole(1, max_per_cell));
         return;
     }
     const std::vector<Value> counts = value.per_axis(dimensions);
     std::array<int, 3>& lattice = species.lattice.emplace(std::array{1, 1, 1});
-    for (int axis = 0; axis < dimensions; ++axis) lattice[axis] = int(counts[axis].whole(1, most_per_cell));
+    for (int axis = 0; axis < dimensions; ++axis) lattice[axis] = int(counts[axis].whole(1, max_per_cell));
     const double product = double(lattice[0]) * lattice[1] * lattice[2];
-    if (product > most_per_cell)
-        throw value.error("makes {:.0f} in a cell, and the most is {}", product, most_per_cell);
+    if (product > max_per_cell) throw value.error("makes {:.0f} in a cell, and the most is {}", product, max_per_cell);
     species.per_cell = int(product);
 }
 
@@ -104,7 +103,7 @@ Species read_one(Section& all, const std::string& name, const Deck& deck) {
                                          "start", "tracer", "positions"});
     Species species{.name = name};
     if (const auto charge = section.find("charge")) species.charge = read_charge(*charge);
-    if (const auto mass = section.find("mass")) species.mass = mass->number(least_mass, most_mass, "electron masses");
+    if (const auto mass = section.find("mass")) species.mass = mass->number(min_mass, max_mass, "electron masses");
     if (const auto tracer = section.find("tracer")) species.tracer = tracer->flag();
     if (const auto drift = section.find("drift")) species.drift = drift->profiles(deck.dimensions);
     read_spread(section, deck, species);

@@ -20,7 +20,7 @@ struct Units {
     [[nodiscard]] double magnetic() const { return electric() / speed(); }
     [[nodiscard]] double charge_density() const { return charge * density; }
     [[nodiscard]] double current() const { return charge_density() * speed(); }
-    /// Of a particle's weight, which is a density times the size of a cell of that many dimensions.
+    /// The unit of a macroparticle's weight: a density times the volume of a cell of that many dimensions.
     [[nodiscard]] double weight(int dimensions) const { return density * std::pow(length, dimensions); }
 };
 
@@ -30,7 +30,7 @@ inline Units normalised_in_si(double metres) {
     return {metres, metres / si::c, density, si::electron_mass, si::e};
 }
 
-/// In metres, of electrons with this many to a cubic metre.
+/// The skin depth c / omega_p in metres, for an electron density in m^-3.
 inline double skin_depth(double density) { return std::sqrt(normalised_in_si(1).density / density); }
 
 }  // namespace trine::particles

@@ -1,5 +1,5 @@
-// Vertices lie evenly along rings, which are flux surfaces. Each strip between two rings is stitched with the shorter
-// diagonals.
+// Vertices are evenly spaced along rings, which are flux surfaces. The strip between two rings is triangulated by
+// always taking the shorter diagonal.
 #include "particles/gyro/annulus.h"
 
 #include <algorithm>
@@ -25,7 +25,7 @@ struct Ring {
 
 double distance(PoloidalPoint a, PoloidalPoint b) { return std::hypot(a.R - b.R, a.Z - b.Z); }
 
-/// Along a surface, from angle 0 to the end of each chord.
+/// The arc length along a flux surface, from angle 0 to the end of each chord.
 std::vector<double> arc_lengths(const FluxSurfaces& surfaces, double radius) {
     std::vector<double> lengths{0};
     for (int i = 0; i < chords; ++i) {

@@ -8,7 +8,7 @@ namespace trine::tokamak {
 /// Its nodes are in the order of their radii.
 struct Annulus {
     TriangleMesh mesh;
-    std::vector<double> radius, straight_angle;  ///< of each node. On a rim, the radius is exactly the rim's
+    std::vector<double> radius, straight_angle;  ///< of each node. On a boundary, the radius is exactly the boundary's
     /// [triangle][corner]: the triangle across the edge that faces the corner, or -1.
     std::vector<int> neighbours;
 
@@ -31,7 +31,7 @@ struct TriangleMap {
 };
 
 Annulus make_annulus(const Deck& deck);
-/// Without making it.
+/// The mesh's approximate size, without making it.
 double estimate_triangles(const Deck& deck);
 
 }  // namespace trine::tokamak

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "foundation/assert.h"
+
 namespace trine::tokamak {
 
 Basis::Basis(const Deck& deck, int n) : width(2 * deck.gyrokinetic->filter.harmonics + 1) {
@@ -22,6 +24,7 @@ double Basis::spline(int j, double radius) const {
 }
 
 void Basis::columns_at(int j, double radius, double straight_angle, std::span<std::complex<double>> values) const {
+    TRINE_ASSERT(j >= 0 && j < splines() && std::ssize(values) == width);
     const std::complex<double> turn = std::polar(1.0, -straight_angle);
     values[0] = std::polar(spline(j, radius), -first_m[j] * straight_angle);
     for (int k = 1; k < width; ++k) values[k] = values[k - 1] * turn;
@@ -34,6 +37,7 @@ Basis::Range Basis::covered(int j, std::span<const double> radii) const {
 }
 
 std::complex<double> Basis::harmonic(std::span<const std::complex<double>> coefficients, int m, double radius) const {
+    TRINE_ASSERT(std::ssize(coefficients) == columns());
     const int last = int(along(radius));
     std::complex<double> sum = 0;
     for (int j = std::max(last - 2, 0); j <= std::min(last, splines() - 1); ++j) {

@@ -1,6 +1,6 @@
-// The field-aligned filter. The potential at the nodes is a sum of columns B_j(r) exp(-i m theta*): quadratic B-splines
-// that lie wholly between the rims, each with the few m nearest to n q. Anything else would vary along B faster than a
-// step can follow.
+// The basis of the field-aligned Fourier filter. The potential is a sum of basis functions B_j(r) exp(-i m theta*):
+// quadratic B-splines that vanish on both boundaries of the annulus, each with the few m nearest to n q. Other m would
+// have a parallel wavenumber too large for the time step. A `column` is one basis function, as a vector over the nodes.
 #pragma once
 
 #include "particles/tokamak/deck.h"
@@ -13,7 +13,7 @@ struct Basis {
 
     [[nodiscard]] int splines() const { return int(first_m.size()); }
     [[nodiscard]] int columns() const { return splines() * width; }
-    /// A radius in knot spacings from the inner rim. Spline j covers j to j + 3.
+    /// A radius, in knot spacings from the inner boundary. Spline j covers j to j + 3.
     [[nodiscard]] double along(double radius) const { return (radius - knots.first) / knots.spacing(); }
     [[nodiscard]] double spline(int j, double radius) const;
     /// The values at a point of spline j's columns.
@@ -22,9 +22,10 @@ struct Basis {
     struct Range {
         int begin, end;
     };
-    /// Those of some sorted radii at which spline j is not zero.
+    /// The range of the sorted radii at which spline j is not zero.
     [[nodiscard]] Range covered(int j, std::span<const double> radii) const;
 
+    /// The amplitude of poloidal harmonic m at a radius.
     [[nodiscard]] std::complex<double> harmonic(std::span<const std::complex<double>> coefficients, int m,
                                                 double radius) const;
 

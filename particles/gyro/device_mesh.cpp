@@ -20,17 +20,22 @@ struct Box {
     }
 };
 
-/// Of the triangles whose boxes touch a cell, the one that the cell's centre is deepest in, or least outside.
-std::vector<int> nearest_triangles(const Annulus& annulus, PoloidalPoint corner, double pitch, int columns, int rows) {
-    std::vector<int> nearest(std::size_t(columns) * rows, kernel::BEYOND);
+/// For each cell of the look-up table: among the triangles whose bounding boxes touch it, the one in which its centre
+/// has the greatest minimum barycentric coordinate.
+std::vector<int> nearest_triangles(const Annulus& annulus, PoloidalPoint corner, double lookup_cell_size, int columns,
+                                   int rows) {
+    std::vector<int> nearest(std::size_t(columns) * rows, kernel::OUTSIDE_MESH);
     std::vector<float> depths(nearest.size(), -INFINITY);
     for (int triangle = 0; triangle < annulus.triangles(); ++triangle) {
         const TriangleMap map(annulus, triangle);
         const Box box(
             std::array{annulus.corner(triangle, 0), annulus.corner(triangle, 1), annulus.corner(triangle, 2)});
-        for (int j = int((box.low.Z - corner.Z) / pitch); j <= int((box.high.Z - corner.Z) / pitch); ++j) {
-            for (int i = int((box.low.R - corner.R) / pitch); i <= int((box.high.R - corner.R) / pitch); ++i) {
-                const PoloidalPoint centre{corner.R + (i + 0.5) * pitch, corner.Z + (j + 0.5) * pitch};
+        for (int j = int((box.low.Z - corner.Z) / lookup_cell_size);
+             j <= int((box.high.Z - corner.Z) / lookup_cell_size); ++j) {
+            for (int i = int((box.low.R - corner.R) / lookup_cell_size);
+                 i <= int((box.high.R - corner.R) / lookup_cell_size); ++i) {
+                const PoloidalPoint centre{corner.R + (i + 0.5) * lookup_cell_size,
+                                           corner.Z + (j + 0.5) * lookup_cell_size};
                 const auto depth = float(std::ranges::min(map.barycentric(centre)));
                 const std::size_t cell = std::size_t(j) * columns + i;
                 if (depth <= depths[cell]) continue;
@@ -42,11 +47,11 @@ std::vector<int> nearest_triangles(const Annulus& annulus, PoloidalPoint corner,
     return nearest;
 }
 
-/// Over 1, l1 and l2, where l0 = 1 - l1 - l2.
+/// Each nodal function as a product of two linear factors, with coefficients of 1, l1 and l2, where l0 = 1 - l1 - l2.
 std::vector<float> shape_factors(int order) {
     using Linear = Eigen::Vector3f;
     const Linear one(1, 0, 0), corners[] = {{1, -1, -1}, {0, 1, 0}, {0, 0, 1}};
-    Eigen::Matrix<float, 6, kernel::TERMS, Eigen::RowMajor> factors = decltype(factors)::Zero();
+    Eigen::Matrix<float, 6, kernel::SUMS_PER_TRIANGLE, Eigen::RowMajor> factors = decltype(factors)::Zero();
     for (int term = 0; term < 6 * order; ++term) {
         const int place = term / 2;
         const Linear &own = corners[place % 3], &next = corners[(place + 1) % 3];
@@ -58,12 +63,13 @@ std::vector<float> shape_factors(int order) {
 }  // namespace
 
 DeviceMesh::DeviceMesh(const Deck& deck, const Annulus& annulus, Queue& queue) {
-    std::vector<kernel::vec4> gradients(1);  // BEYOND's
+    std::vector<kernel::vec4> gradients(1);  // for OUTSIDE_MESH
     std::vector<kernel::vec2> origins(1);
-    std::vector<int> neighbours(3, kernel::BEYOND);
+    std::vector<int> neighbours(3, kernel::OUTSIDE_MESH);
     for (int triangle = 0; triangle < annulus.triangles(); ++triangle) {
         const TriangleMap map(annulus, triangle);
-        gradients.push_back(narrow(map.gradients[0][0], map.gradients[0][1], map.gradients[1][0], map.gradients[1][1]));
+        gradients.push_back(
+            to_vec4(map.gradients[0][0], map.gradients[0][1], map.gradients[1][0], map.gradients[1][1]));
         origins.push_back(from_axis(deck.equilibrium(), map.origin));
         for (int corner = 0; corner < 3; ++corner) neighbours.push_back(annulus.neighbours[3 * triangle + corner] + 1);
     }
@@ -73,7 +79,7 @@ DeviceMesh::DeviceMesh(const Deck& deck, const Annulus& annulus, Queue& queue) {
     shapes_ = queue.upload(shape_factors(deck.gyrokinetic->mesh.order));
 
     const Box box(annulus.mesh.nodes);
-    const double width = pitch(deck);
+    const double width = lookup_cell_size(deck);
     const int columns = int((box.high.R - box.low.R) / width) + 1, rows = int((box.high.Z - box.low.Z) / width) + 1;
     nearest_ = queue.upload(nearest_triangles(annulus, box.low, width, columns, rows));
     view_ = {.gradients = gradients_.ptr(),

@@ -14,7 +14,7 @@ public:
     [[nodiscard]] const kernel::Triangles& view() const { return view_; }
 
     /// The width of the look-up table's cells.
-    static double pitch(const Deck& deck) { return deck.gyrokinetic->mesh.spacing * deck.larmor_radius / 3; }
+    static double lookup_cell_size(const Deck& deck) { return deck.gyrokinetic->mesh.spacing * deck.larmor_radius / 3; }
 
 private:
     Buffer<kernel::vec4> gradients_;

@@ -4,19 +4,19 @@
 namespace trine::tokamak {
 namespace {
 
-// Kernels count in 32 bits, and the response is dense.
-constexpr double most_triangles = 2e6, most_columns = 16384, most_cells = 1 << 28;
+// Kernels index with 32 bits, and the inverse field operator is a dense matrix.
+constexpr double max_triangles = 2e6, max_columns = 16384, max_cells = 1 << 28;
 constexpr double enough_markers_per_column = 100;
 /// The phase that the mode may advance between two nodes, mid-way across the mesh.
-constexpr double most_phase_per_node = 0.8;
+constexpr double max_phase_per_node = 0.8;
 
-/// In the look-up table, at most.
+/// An upper bound on the cells of the look-up table for point location.
 double count_cells(const Deck& deck) {
     const double outer = deck.gyrokinetic->mesh.outer;
     const auto span = [&](double angle) {
         const PoloidalPoint a = deck.surfaces->point(outer, angle),
                             b = deck.surfaces->point(outer, angle + full_turn / 2);
-        return 1.1 * std::hypot(a.R - b.R, a.Z - b.Z) / DeviceMesh::pitch(deck);
+        return 1.1 * std::hypot(a.R - b.R, a.Z - b.Z) / DeviceMesh::lookup_cell_size(deck);
     };
     return span(0) * span(full_turn / 4);
 }
@@ -32,7 +32,7 @@ std::vector<std::string> warnings_for(const Deck& deck, int n, int columns) {
     }
     const double middle = (model.mesh.inner + model.mesh.outer) / 2;
     const double wavenumber = std::abs(n * deck.surfaces->q(middle)) / middle * deck.rho_star();
-    const double widest = most_phase_per_node * model.mesh.order / wavenumber;
+    const double widest = max_phase_per_node * model.mesh.order / wavenumber;
     if (model.mesh.spacing > widest) {
         warnings.push_back(
             fmt::format("k_theta rho is {:.2f} at r = {:g}, which needs a mesh.spacing of at "
@@ -51,27 +51,28 @@ std::vector<std::string> warnings_for(const Deck& deck, int n, int columns) {
 
 ResourceEstimate estimate_resources(const Deck& deck, int n) {
     if (!deck.gyrokinetic) throw input_error("{} follows [orbits], and has no gyrokinetics", deck.source);
-    if (n < 0 || n > most_toroidal_number)
-        throw input_error("the toroidal number must be from 0 to {}, and is {}", most_toroidal_number, n);
+    if (n < 0 || n > max_toroidal_number)
+        throw input_error("the toroidal number must be from 0 to {}, and is {}", max_toroidal_number, n);
     const Gyrokinetic& model = *deck.gyrokinetic;
     const double triangles = estimate_triangles(deck), cells = count_cells(deck);
-    if (triangles > most_triangles || cells > most_cells) {
+    if (triangles > max_triangles || cells > max_cells) {
         throw input_error(
             "{}: the mesh would be too fine, with about {:.3g} triangles; make mesh.spacing or "
             "ions.rho_star larger",
             deck.source, triangles);
     }
     const int columns = Basis(deck, n).columns();
-    if (columns > most_columns) {
+    if (columns > max_columns) {
         throw input_error(
             "{}: the filter would have {} columns, and the limit is {}; make the mesh narrower, "
             "modes.harmonics smaller or modes.knot_spacing larger",
-            deck.source, columns, most_columns);
+            deck.source, columns, max_columns);
     }
 
     const double nodes = triangles / 2 * model.mesh.order * model.mesh.order;
     const double marker_bytes = kernel::MARKER_ROWS * sizeof(float) + model.markers.ring_points * sizeof(int);
-    const double triangle_bytes = 40 + sizeof(kernel::Quadratic) + 8 * kernel::TERMS + 24 * model.mesh.order;
+    const double triangle_bytes =
+        40 + sizeof(kernel::Quadratic) + 8 * kernel::SUMS_PER_TRIANGLE + 24 * model.mesh.order;
     const double bytes = model.markers.count * marker_bytes + triangles * triangle_bytes + nodes * 20 + cells * 4 +
                          8.0 * columns * (columns + 2 * FieldSolver::slots) +
                          64.0 * double(deck.equilibrium().flux.patches().size());

@@ -1,4 +1,4 @@
-// Turns the markers' deposits into the potential, on the device.
+// The gyrokinetic field solver: from the markers' deposited charge to the potential, on the device (kernels/solve.h).
 #pragma once
 
 #include "compute/archive.h"
@@ -9,17 +9,17 @@
 
 namespace trine::tokamak {
 
-/// One solve, within the filter's columns.
+/// The result of one solve, as coefficients in the filter's basis.
 struct FilteredField {
     std::vector<std::complex<double>> charge, potential;
 };
 
 class FieldSolver {
 public:
-    /// How many solves it can record.
+    /// How many steps' results the device holds, each in a slot, before the host must read them.
     static constexpr int slots = 32;
 
-    /// There are `copies` sets of sums to deposit in. Every rank solves for the deposits of all.
+    /// The charge's sums have `copies` private copies. Every rank solves for the total charge of all ranks.
     FieldSolver(const Deck& deck, int n, const Annulus& annulus, const Basis& basis, int copies, Queue& queue,
                 Ranks& ranks);
 
@@ -28,9 +28,9 @@ public:
     [[nodiscard]] kernel::Ptr<kernel::Quadratic> potential() const { return args_.potential; }
     [[nodiscard]] const kernel::Triangles& mesh() const { return mesh_.view(); }
 
-    /// Clears the sums, and records the result in a slot.
+    /// Solves for the potential, records the result in a slot, and clears the charge's sums.
     void solve(int slot);
-    /// The first `count` slots.
+    /// Downloads the results in the first `count` slots.
     [[nodiscard]] std::vector<FilteredField> recorded(int count) const;
     void serialise(Archive& archive) { archive.serialise_as<float>("quadratics", potential_, potential_.size()); }
 
@@ -38,13 +38,13 @@ private:
     Queue& queue_;
     RankSums over_ranks_;
     DeviceMesh mesh_;
-    Buffer<int> corners_, first_place_, places_;
+    Buffer<int> corners_, first_incidence_, incidences_;
     Buffer<kernel::FilterSpline> splines_;
     Buffer<float> along_, angle_, real_parts_, imaginary_parts_;
-    Buffer<kernel::vec2> response_, record_;
+    Buffer<kernel::vec2> inverse_operator_, record_;
     Buffer<kernel::int64> sums_, node_sums_;
     Buffer<kernel::Quadratic> potential_;
-    kernel::SolveArgs args_;
+    kernel::FieldSolveArgs args_;
 };
 
 }  // namespace trine::tokamak

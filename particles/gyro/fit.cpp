@@ -13,12 +13,12 @@ namespace {
 using Samples = std::span<const GyrokineticSample>;
 using Quantity = double GyrokineticSample::*;
 
-constexpr double fitted_share = 0.4;
-constexpr std::size_t parts = 5, fewest_samples = 2 * parts + 1;
-constexpr double most_drift = 0.05;  // of the growth rate, between the halves of the span; and its most error
-constexpr double fewest_foldings = 1;
-constexpr double resolution = 0.002, longest_ringing = 200;  // of the zonal flow's spectrum
-constexpr double fewest_periods = 5;                         // to average its ringing away
+constexpr double fitted_fraction = 0.4;
+constexpr std::size_t parts = 5, min_samples = 2 * parts + 1;
+constexpr double max_drift = 0.05;  // of the growth rate: its change between the span's halves, and its error
+constexpr double min_e_foldings = 1;
+constexpr double resolution = 0.002, longest_gam_span = 200;  // of the zonal flow's spectrum
+constexpr double min_periods = 5;                             // of the geodesic acoustic mode (GAM), to average it away
 
 double mean(Samples samples, Quantity quantity) {
     double sum = 0;
@@ -43,7 +43,7 @@ Samples part_of(Samples samples, std::size_t part, std::size_t count) {
     return samples.subspan(first, steps * (part + 1) / count - first + 1);
 }
 
-/// Neighbouring samples are far from independent, so the scatter is taken between long parts.
+/// The method of batch means: neighbouring samples are correlated, so the scatter is taken between long parts.
 double standard_error(Samples samples, Quantity quantity) {
     const double whole = slope(samples, quantity);
     double scatter = 0;
@@ -52,9 +52,9 @@ double standard_error(Samples samples, Quantity quantity) {
     return std::sqrt(scatter / (parts * (parts - 1)));
 }
 
-std::string judge(Samples span, const GyrokineticFit& fit) {
+std::string growth_warning(Samples span, const GyrokineticFit& fit) {
     const double duration = span.back().time - span.front().time;
-    if (!(fit.growth_rate * duration > fewest_foldings)) {
+    if (!(fit.growth_rate * duration > min_e_foldings)) {
         return fmt::format(
             "the amplitude changes by a factor of only {:.3g} over the fitted span, so the mode is stable or the "
             "run is too short",
@@ -62,15 +62,15 @@ std::string judge(Samples span, const GyrokineticFit& fit) {
     }
     const double early = slope(part_of(span, 0, 2), &GyrokineticSample::log_energy) / 2;
     const double late = slope(part_of(span, 1, 2), &GyrokineticSample::log_energy) / 2;
-    if (std::max(std::abs(late - early), fit.growth_rate_error) <= most_drift * fit.growth_rate) return {};
+    if (std::max(std::abs(late - early), fit.growth_rate_error) <= max_drift * fit.growth_rate) return {};
     return fmt::format(
         "the growth is not yet exponential: its rate is {:.3g} in the first half of the fitted span and "
         "{:.3g} in the second; run for longer",
         early, late);
 }
 
-/// Where the flow's spectrum peaks. A cosine transform has its peak at the frequency of a damped cosine.
-double ringing_frequency(Samples samples, double residual) {
+/// The GAM's frequency: the peak of the zonal flow's cosine transform, which is at a damped cosine's frequency.
+double gam_frequency(Samples samples, double residual) {
     constexpr double slowest = 0.5, fastest = 20;
     const double dt = samples[1].time - samples[0].time;
     double best = 0, highest = 0;
@@ -91,13 +91,13 @@ double ringing_frequency(Samples samples, double residual) {
 void fit_zonal_flow(Samples history, GyrokineticFit& fit) {
     const Samples settled = part_of(history, 1, 2);
     const double residual = mean(settled, &GyrokineticSample::zonal_flow), dt = history[1].time - history[0].time;
-    const Samples ringing = history.first(std::min(history.size(), std::size_t(longest_ringing / dt)));
+    const Samples oscillating = history.first(std::min(history.size(), std::size_t(longest_gam_span / dt)));
     fit.residual_flow = residual;
-    fit.frequency = ringing_frequency(ringing, residual);
+    fit.frequency = gam_frequency(oscillating, residual);
     fit.frequency_error =
-        std::max(resolution, std::abs(ringing_frequency(part_of(ringing, 0, 2), residual) - fit.frequency));
+        std::max(resolution, std::abs(gam_frequency(part_of(oscillating, 0, 2), residual) - fit.frequency));
     const double periods = fit.frequency * (settled.back().time - settled.front().time) / full_turn;
-    if (periods < fewest_periods) {
+    if (periods < min_periods) {
         fit.warning =
             fmt::format("the residual is a mean over only {:.2g} periods of the ringing; run for longer", periods);
     }
@@ -106,12 +106,12 @@ void fit_zonal_flow(Samples history, GyrokineticFit& fit) {
 }  // namespace
 
 std::size_t count_fitted(std::size_t samples) {
-    return std::min(samples, std::size_t(fitted_share * double(samples)) + 1);
+    return std::min(samples, std::size_t(fitted_fraction * double(samples)) + 1);
 }
 
 GyrokineticFit fit_history(Samples history, int n) {
     const Samples span = history.last(count_fitted(history.size()));
-    if (span.size() < fewest_samples) return {NAN, NAN, NAN, NAN, std::nullopt, "there are too few steps to fit"};
+    if (span.size() < min_samples) return {NAN, NAN, NAN, NAN, std::nullopt, "there are too few steps to fit"};
 
     GyrokineticFit fit{.growth_rate = slope(span, &GyrokineticSample::log_energy) / 2,
                        .growth_rate_error = standard_error(span, &GyrokineticSample::log_energy) / 2};
@@ -120,7 +120,7 @@ GyrokineticFit fit_history(Samples history, int n) {
     } else {
         fit.frequency = slope(span, &GyrokineticSample::phase);
         fit.frequency_error = standard_error(span, &GyrokineticSample::phase);
-        fit.warning = judge(span, fit);
+        fit.warning = growth_warning(span, fit);
     }
     return fit;
 }

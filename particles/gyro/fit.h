@@ -7,7 +7,7 @@
 
 namespace trine::tokamak {
 
-/// How many of so many samples, at their end, a fit is made from.
+/// How many samples, at the end of a history of that length, the fit uses.
 std::size_t count_fitted(std::size_t samples);
 
 /// With too few samples, the figures are NaN and the warning says so.

@@ -1,5 +1,5 @@
-// Markers fill an annulus a little wider than the mesh, evenly in r^2 and the angle, with a Maxwellian that is hotter
-// than the ions'. They follow a Hammersley sequence, shifted by the seed.
+// Markers fill an annulus a little wider than the mesh, uniformly in r^2 and the angle. For importance sampling their
+// Maxwellian is hotter than the ions'. They follow a Hammersley sequence, with a random shift that the seed sets.
 #include "particles/gyro/loading.h"
 
 #include <algorithm>
@@ -37,7 +37,7 @@ double envelope(const Gyrokinetic& model, int n, double radius) {
     return std::exp(-std::pow(6 * (across - 0.5), 2));
 }
 
-/// delta f / f0: a ripple that follows the field lines, and is largest on the outboard side.
+/// The initial delta f / f0: a field-aligned perturbation that balloons on the outboard side.
 std::complex<double> perturbation(const Deck& deck, int n, double radius, double angle, double phi) {
     const double height = envelope(*deck.gyrokinetic, n, radius);
     if (n == 0) return height;
@@ -61,13 +61,13 @@ void place_marker(const Deck& deck, int n, int marker, MarkerTable& table) {
     const double radius = std::sqrt(inner * inner + (marker + 0.5) * share), angle = full_turn * u_angle;
     const PoloidalPoint at = deck.surfaces->point(radius, angle);
     const double temperature = std::exp(model.profiles.log_temperature(radius));
-    const double own_temperature = model.markers.temperature * temperature;
-    const double v = std::sqrt(own_temperature) * inverse_normal(u_speed);
-    const double across = -own_temperature * std::log(1 - u_moment), energy = v * v / 2 + across;
+    const double marker_temperature = model.markers.temperature * temperature;
+    const double v = std::sqrt(marker_temperature) * inverse_normal(u_speed);
+    const double across = -marker_temperature * std::log(1 - u_moment), energy = v * v / 2 + across;
 
     const double area = deck.surfaces->area_element(radius, angle) * full_turn * share / (2 * radius);
-    const double log_volume =
-        std::log(full_turn * at.R * area) + 1.5 * std::log(full_turn * own_temperature) + energy / own_temperature;
+    const double log_volume = std::log(full_turn * at.R * area) + 1.5 * std::log(full_turn * marker_temperature) +
+                              energy / marker_temperature;
     const std::complex<double> weight = std::exp(log_volume + log_peak(model.profiles, radius) - energy / temperature) *
                                         perturbation(deck, n, radius, angle, full_turn * u_phi);
 
@@ -75,10 +75,10 @@ void place_marker(const Deck& deck, int n, int marker, MarkerTable& table) {
     const std::pair<int, double> values[] = {{ROW_X, state.x},
                                              {ROW_Z, state.y},
                                              {ROW_PHI, state.z},
-                                             {ROW_SPEED, state.w},
+                                             {ROW_V_PARALLEL, state.w},
                                              {ROW_REAL, weight.real()},
                                              {ROW_IMAGINARY, weight.imag()},
-                                             {ROW_MOMENT, across / deck.equilibrium().field_strength(at)},
+                                             {ROW_MU, across / deck.equilibrium().field_strength(at)},
                                              {ROW_LOG2_VOLUME, log_volume / std::numbers::ln2},
                                              {ROW_RING_X, std::cos(full_turn * u_ring)},
                                              {ROW_RING_Z, std::sin(full_turn * u_ring)}};
@@ -87,9 +87,9 @@ void place_marker(const Deck& deck, int n, int marker, MarkerTable& table) {
 
 }  // namespace
 
-Load load_markers(const Deck& deck, int n) {
-    const int count = deck.gyrokinetic->markers.count, rounds = (count - 1) / MARKERS_PER_ROUND + 1;
-    MarkerTable table{std::vector<float>(std::size_t(rounds) * MARKER_ROWS * MARKERS_PER_ROUND)};
+LoadedMarkers load_markers(const Deck& deck, int n) {
+    const int count = deck.gyrokinetic->markers.count, blocks = (count - 1) / MARKERS_PER_BLOCK + 1;
+    MarkerTable table{std::vector<float>(std::size_t(blocks) * MARKER_ROWS * MARKERS_PER_BLOCK)};
 #pragma omp parallel for
     for (int marker = 0; marker < count; ++marker) place_marker(deck, n, marker, table);
 
@@ -101,7 +101,7 @@ Load load_markers(const Deck& deck, int n) {
     const double unit = double(most) / (LARGE_WEIGHT / 4);
     for (int marker = 0; marker < count; ++marker) {
         for (const int row : {ROW_REAL, ROW_IMAGINARY}) table(row, marker) = float(table(row, marker) / unit);
-        for (int row = 0; row < VARIABLES; ++row) table(ROWS_BEFORE + row, marker) = table(row, marker);
+        for (int row = 0; row < VARIABLES; ++row) table(ROWS_AT_START + row, marker) = table(row, marker);
     }
     return {std::move(table), unit};
 }
@@ -114,9 +114,9 @@ std::vector<kernel::vec4> tabulate_background(const Deck& deck) {
         const double flux = std::pow((i + 0.5) / entries, 2);
         const double radius = std::min(deck.surfaces->radius_of(flux), last_radius);
         const double inwards = -deck.surfaces->minor_radius() * deck.surfaces->radius_per_flux(flux);
-        table.push_back(narrow(log_peak(profiles, radius) / std::numbers::ln2,
-                               std::exp(-profiles.log_temperature(radius)), inwards * profiles.density_gradient(radius),
-                               inwards * profiles.temperature_gradient(radius)));
+        table.push_back(
+            to_vec4(log_peak(profiles, radius) / std::numbers::ln2, std::exp(-profiles.log_temperature(radius)),
+                    inwards * profiles.density_gradient(radius), inwards * profiles.temperature_gradient(radius)));
     }
     return table;
 }

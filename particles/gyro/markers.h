@@ -1,4 +1,4 @@
-// The markers on a device.
+// The delta-f markers on a device: the simulation particles of kernels/push.h.
 #pragma once
 
 #include "particles/gyro/field_solver.h"
@@ -9,37 +9,37 @@ namespace trine::tokamak {
 
 class Markers {
 public:
-    /// Loads this rank's share of them, and queues their first deposit.
+    /// Loads this rank's share of the markers, and queues their first deposit.
     Markers(const Deck& deck, int n, const FieldSolver& solver, Queue& queue, Ranks& ranks);
 
-    /// The sets of sums that they deposit in: one on a GPU, and one for each team on the CPU.
+    /// How many copies of the charge's sums the markers deposit in: one on a GPU, and one for each team on the CPU.
     static int copies_on(const DeviceInfo& device, const Deck& deck);
 
-    /// Gathers, advances and deposits. A step's four stages share a slot, in which they raise alarms.
+    /// One RK4 stage: gathers, advances and deposits. A step's four stages share a slot of flags.
     void push(int stage, int slot);
-    /// The true size of a weight of 1 after each of the first `count` slots' steps, as a logarithm; and clears the
-    /// slots. Throws Error if the weights overflowed.
-    std::vector<double> settle(int count);
+    /// For the steps in the first `count` slots, the logarithm of the physical value of a weight of 1, which rescaling
+    /// changes. Clears the flags. Throws Error if the weights overflowed.
+    std::vector<double> take_weight_units(int count);
 
-    /// Between steps.
+    /// Call it only between whole steps.
     void serialise(Archive& archive);
 
-    /// Of this rank's.
+    /// The guiding centres of this rank's markers.
     [[nodiscard]] std::vector<OrbitPoint> points(double time) const;
 
 private:
-    /// Those that any rank has raised.
-    std::vector<int> all_alarms();
+    /// A flag is set if any rank has set it.
+    std::vector<int> flags_of_all_ranks();
 
     const Deck& deck_;
     Queue& queue_;
     Ranks& ranks_;
-    int all_rounds_;
+    int all_blocks_;
     DeviceField field_;
     Buffer<kernel::vec4> background_;
     Buffer<float> markers_;
-    Buffer<int> triangles_, alarms_;
-    kernel::PushArgs args_;
+    Buffer<int> triangles_, flags_;
+    kernel::MarkerPushArgs args_;
     Grid grid_;
     double log_weight_unit_;
 };

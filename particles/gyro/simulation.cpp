@@ -11,7 +11,7 @@ namespace {
 
 using Complex = std::complex<double>;
 
-constexpr int stages = 4, radii_per_knot = 4;
+constexpr int rk4_stages = 4, radii_per_knot = 4;
 
 Complex inner_product(std::span<const Complex> a, std::span<const Complex> b) {
     Complex sum = 0;
@@ -19,12 +19,12 @@ Complex inner_product(std::span<const Complex> a, std::span<const Complex> b) {
     return sum;
 }
 
-ResourceEstimate require_room(const Deck& deck, int n, const DeviceInfo& device) {
-    ResourceEstimate expected = estimate_resources(deck, n);
-    particles::require_memory(deck.source, expected.device_bytes, device.name, device.memory_bytes);
-    particles::require_memory(deck.source, expected.host_bytes, "the host",
+ResourceEstimate checked_estimate(const Deck& deck, int n, const DeviceInfo& device) {
+    ResourceEstimate estimate = estimate_resources(deck, n);
+    particles::require_memory(deck.source, estimate.device_bytes, device.name, device.memory_bytes);
+    particles::require_memory(deck.source, estimate.host_bytes, "the host",
                               survey(Backend::cpu).devices.front().memory_bytes);
-    return expected;
+    return estimate;
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ struct Simulation::Parts {
           n(toroidal_number),
           queue(std::move(own_queue)),
           ranks(among),
-          expected(require_room(*deck, n, queue->device().info())),
+          estimate(checked_estimate(*deck, n, queue->device().info())),
           annulus(make_annulus(*deck)),
           basis(*deck, n),
           solver(*deck, n, annulus, basis, Markers::copies_on(queue->device().info(), *deck), *queue, ranks),
@@ -45,20 +45,20 @@ struct Simulation::Parts {
     }
 
     void read_slots(int count) {
-        const std::vector<double> log_units = markers.settle(count);
+        const std::vector<double> log_units = markers.take_weight_units(count);
         std::vector<FilteredField> fields = solver.recorded(count);
         for (int slot = 0; slot < count; ++slot) add_sample(std::move(fields[slot]), log_units[slot]);
     }
 
-    /// The response is Hermitian and positive, so a charge times a potential is an inner product of two fields.
+    /// The field operator is Hermitian and positive, so one field's charge times another's potential is their overlap.
     [[nodiscard]] Complex overlap(const FilteredField& a, const FilteredField& b) const {
         return inner_product(a.charge, b.potential) / double(deck->gyrokinetic->markers.ring_points);
     }
 
     [[nodiscard]] double zonal_slope(const FilteredField& field) const {
-        const double middle = (basis.knots.first + basis.knots.last) / 2, apart = basis.knots.spacing() / 16;
-        return std::real(basis.harmonic(field.potential, 0, middle + apart) -
-                         basis.harmonic(field.potential, 0, middle - apart));
+        const double middle = (basis.knots.first + basis.knots.last) / 2, half_width = basis.knots.spacing() / 16;
+        return std::real(basis.harmonic(field.potential, 0, middle + half_width) -
+                         basis.harmonic(field.potential, 0, middle - half_width));
     }
 
     void add_sample(FilteredField field, double log_unit) {
@@ -66,7 +66,7 @@ struct Simulation::Parts {
         GyrokineticSample sample{.step = step,
                                  .time = double(step) * deck->dt,
                                  .log_energy = std::log(overlap(field, field).real()) + 2 * log_unit};
-        if (step > 0) {  // the ions' diamagnetic drift turns over with the poloidal field
+        if (step > 0) {  // the ions' diamagnetic drift reverses with the poloidal field
             const double sense = deck->equilibrium().edge_flux > 0 ? 1 : -1;
             sample.phase = history.back().phase - sense * std::arg(overlap(latest, field));
         }
@@ -90,7 +90,7 @@ struct Simulation::Parts {
     int n;
     std::unique_ptr<Queue> queue;
     Ranks& ranks;
-    ResourceEstimate expected;
+    ResourceEstimate estimate;
     Annulus annulus;
     Basis basis;
     FieldSolver solver;
@@ -104,12 +104,13 @@ Simulation::Simulation(std::shared_ptr<const Deck> deck, int n, std::unique_ptr<
     : parts_(std::make_unique<Parts>(std::move(deck), n, std::move(queue), ranks)) {}
 Simulation::~Simulation() = default;
 
+// Each RK4 stage pushes the markers and then solves for the field. The host waits only after a batch of steps.
 void Simulation::step(std::int64_t count) {
     if (count < 0) throw input_error("the number of steps must not be negative, and is {}", count);
     for (; count > 0; count -= FieldSolver::slots) {
         const int batch = int(std::min<std::int64_t>(count, FieldSolver::slots));
         for (int slot = 0; slot < batch; ++slot) {
-            for (int stage = 0; stage < stages; ++stage) {
+            for (int stage = 0; stage < rk4_stages; ++stage) {
                 parts_->markers.push(stage, slot);
                 parts_->solver.solve(slot);
             }
@@ -174,7 +175,7 @@ PoloidalHarmonics Simulation::harmonics() const {
     return harmonics;
 }
 
-const std::vector<std::string>& Simulation::warnings() const { return parts_->expected.warnings; }
+const std::vector<std::string>& Simulation::warnings() const { return parts_->estimate.warnings; }
 Queue& Simulation::queue() const { return *parts_->queue; }
 Ranks& Simulation::ranks() const { return parts_->ranks; }
 const TriangleMesh& Simulation::mesh() const { return parts_->annulus.mesh; }

@@ -1,4 +1,5 @@
-// A linear gyrokinetic run of one toroidal number. trine/tokamak.h documents what it shares with Gyrokinetics.
+// A linear delta-f gyrokinetic particle-in-cell simulation of one toroidal mode number. `Simulation::step` has the
+// cycle, and trine/tokamak.h documents the functions that Gyrokinetics forwards here.
 #pragma once
 
 #include "compute/archive.h"
@@ -6,10 +7,10 @@
 
 namespace trine::tokamak {
 
-/// What a run will need, known before anything large is built. The counts of the mesh are estimates.
+/// What a run will need, found before anything large is built. The mesh's counts are approximate.
 struct ResourceEstimate {
     std::int64_t triangles = 0, nodes = 0;
-    int columns = 0;  ///< the unknowns of the filtered field
+    int columns = 0;  ///< the field's unknowns: the basis functions of basis.h
     std::uint64_t device_bytes = 0;
     std::uint64_t host_bytes = 0;  ///< at the peak of the set-up
     std::vector<std::string> warnings;
@@ -19,7 +20,7 @@ ResourceEstimate estimate_resources(const Deck& deck, int n);
 
 class Simulation {
 public:
-    /// Ranks share the markers. All must step and keep together, and each has the field and the history.
+    /// Ranks share the markers. Stepping and serialising are collective, and every rank has the field and the history.
     Simulation(std::shared_ptr<const Deck> deck, int n, std::unique_ptr<Queue> queue, Ranks& ranks = Ranks::alone());
     ~Simulation();
 

@@ -5,13 +5,13 @@
 namespace trine::particles {
 namespace {
 
-constexpr double sampling_error = 1e-3;  // of the peak density: a net charge below this comes from chance
+constexpr double sampling_error = 1e-3;  // of the peak density: a smaller net charge is sampling noise
 
-// What an evenly filled cell gives to the nodes from the one before its own two to the one after, for each order.
+// [order - 1][node]: the charge that a uniformly filled cell deposits on its two nodes and on the next node each side.
 constexpr std::array<std::array<double, 4>, 3> cell_weights{
     {{0, 1.0 / 2, 1.0 / 2, 0}, {1.0 / 48, 23.0 / 48, 23.0 / 48, 1.0 / 48}, {1.0 / 24, 11.0 / 24, 11.0 / 24, 1.0 / 24}}};
 
-// Along one axis, a uniform charge as particles would leave it: with their shape, their images and their smoothing.
+// The density that a uniform plasma would deposit along one axis, with its shape function, image charges and filter.
 std::vector<double> uniform_profile(const Mesh& mesh, const Deck& deck, int axis) {
     const int last = mesh.grid.points[axis] - 1;
     std::vector<double> profile(last + 1, mesh.grid.periodic[axis]);
@@ -24,16 +24,16 @@ std::vector<double> uniform_profile(const Mesh& mesh, const Deck& deck, int axis
         }
     }
     for (int pass = 0; pass < deck.smoothing; ++pass) {
-        std::vector<double> rough = profile;
-        rough.front() = rough.back() = 0;
-        for (int i = 1; i < last; ++i) profile[i] = (rough[i - 1] + 2 * rough[i] + rough[i + 1]) / 4;
+        std::vector<double> unfiltered = profile;
+        unfiltered.front() = unfiltered.back() = 0;
+        for (int i = 1; i < last; ++i) profile[i] = (unfiltered[i - 1] + 2 * unfiltered[i] + unfiltered[i + 1]) / 4;
     }
     return profile;
 }
 
 }  // namespace
 
-Sums background_charge(Queue& queue, const Mesh& mesh, const Deck& deck, const Sources& sources) {
+FixedPointGrid background_charge(Queue& queue, const Mesh& mesh, const Deck& deck, const Sources& sources) {
     std::vector<kernel::int64> sums = queue.download(sources.charge);
     if (deck.background == Background::matched) {
         for (kernel::int64& sum : sums) sum = -sum;
@@ -46,7 +46,7 @@ Sums background_charge(Queue& queue, const Mesh& mesh, const Deck& deck, const S
         mean /= std::accumulate(profiles[a].begin(), profiles[a].end(), 0.0);
     }
     if (deck.background == Background::none) {
-        const double net = mean * sources.per_charge();
+        const double net = mean * sources.charge_unit();
         if (!std::ranges::all_of(mesh.axes, &Axis::periodic)) {
             mean = 0;
         } else if (std::abs(net) > sampling_error * sources.peak_charge()) {
@@ -57,7 +57,7 @@ Sums background_charge(Queue& queue, const Mesh& mesh, const Deck& deck, const S
         }
     }
     for (std::size_t i = 0; i < sums.size(); ++i) {
-        const Index at = mesh.unflat(i);
+        const Index at = mesh.unflatten(i);
         sums[i] = -std::llround(mean * profiles[0][at[0]] * profiles[1][at[1]] * profiles[2][at[2]]);
     }
     return queue.upload(sums);

@@ -1,11 +1,12 @@
-// The fixed charge that stands for particles too heavy to move.
+// The neutralising background: a fixed charge density that stands for immobile ions.
 #pragma once
 
 #include "particles/pic/sources.h"
 
 namespace trine::particles {
 
-/// As the deck asks, given the particles' charge at the start. Throws InputError if a periodic box is left charged.
-Sums background_charge(Queue& queue, const Mesh& mesh, const Deck& deck, const Sources& sources);
+/// The background that the deck asks for, given the particles' initial charge in `sources`. Throws InputError if a
+/// periodic box is left with a net charge.
+FixedPointGrid background_charge(Queue& queue, const Mesh& mesh, const Deck& deck, const Sources& sources);
 
 }  // namespace trine::particles

@@ -3,21 +3,22 @@
 namespace trine::particles {
 namespace {
 
-constexpr int deposit_reach = 3;             // a cubic shape's two planes, and a move of one
-constexpr std::uint64_t dealt_at_once = 64;  // neighbours, so that a rank's tiles are not all nearly empty
+constexpr int deposit_reach = 3;  // planes: two for a cubic shape function, and one for the move
+// A rank takes this many consecutive particles at a time, so that its tiles are not all nearly empty.
+constexpr std::uint64_t block_particles = 64;
 
 }  // namespace
 
 Domain::Domain(const Mesh& mesh, const Deck& deck, Ranks& ranks)
     : mesh_(mesh), ranks_(ranks), slabs_(suits_slabs(deck, ranks.size())) {}
 
-// Poisson's equation needs all the charge at once, and without light's limit a particle may jump over a slab.
+// The electrostatic solver needs all the charge at once, and with no CFL limit its particles may jump over a slab.
 bool Domain::suits_slabs(const Deck& deck, int ranks) {
     return ranks > 1 && deck.dimensions > 1 && deck.solver == Solver::electromagnetic &&
-           deck.axes[deck.dimensions - 1].cells / ranks >= 2 * current_halo(deck);
+           deck.axes[deck.dimensions - 1].cells / ranks >= 2 * current_ghosts(deck);
 }
 
-int Domain::current_halo(const Deck& deck) { return std::max(deposit_reach, deck.smoothing); }
+int Domain::current_ghosts(const Deck& deck) { return std::max(deposit_reach, deck.smoothing); }
 
 int Domain::neighbour(Side side) const {
     const int size = ranks_.size(), next = ranks_.rank() + (side == lower_side ? -1 : 1);
@@ -25,12 +26,12 @@ int Domain::neighbour(Side side) const {
     return mesh_.grid.periodic[axis()] != 0 ? (next + size) % size : Ranks::nobody;
 }
 
-bool Domain::takes(std::int64_t cell_along_axis, std::uint64_t serial) const {
+bool Domain::owns_particle(std::int64_t cell_along_axis, std::uint64_t serial) const {
     if (ranks_.size() == 1) return true;
-    return slabs_ ? cells().has(cell_along_axis) : int(serial / dealt_at_once % ranks_.size()) == ranks_.rank();
+    return slabs_ ? cells().has(cell_along_axis) : int(serial / block_particles % ranks_.size()) == ranks_.rank();
 }
 
-// The slabs at the ends also have the absorbing layers and the walls.
+// The first and last slabs also own the PML and the walls.
 Range Domain::planes(int rank) const {
     const std::size_t all = plane_count();
     if (!slabs_) return {0, rank == 0 ? all : 0};

@@ -1,8 +1,10 @@
-// How ranks divide a plasma. docs/mpi.md describes the two ways.
+// Domain decomposition over MPI ranks. There are two schemes, which docs/mpi.md describes:
 //
-// In slabs, each rank has some planes of the grid across its last axis, and the particles there. Otherwise each has a
-// share of the particles, and all advance the same fields. Either way a rank stores arrays for the whole grid, so every
-// index is the one that a single process would use; in slabs it keeps only its own planes and their halos up to date.
+//   - Slabs: a rank owns a range of the planes normal to the grid's last axis, and the particles in them.
+//   - Particle decomposition: a rank owns a share of the particles, and every rank advances the whole grid.
+//
+// In both, every rank allocates the whole grid, so an index is the same as in a single process. With slabs, a rank
+// keeps only its own planes and their ghost (guard) cells up to date.
 #pragma once
 
 #include "compute/queue.h"
@@ -16,34 +18,34 @@ inline constexpr std::array<Side, 2> sides{lower_side, upper_side};
 
 class Domain {
 public:
-    /// The planes beyond a slab in which B and E are kept. Particles feel two, and B there needs a third of E.
-    static constexpr int magnetic_halo = 2, electric_halo = 3;
+    /// The planes of ghost cells on each side. The gather reads two, and advancing B in those needs a third of E.
+    static constexpr int magnetic_ghosts = 2, electric_ghosts = 3;
 
     Domain(const Mesh& mesh, const Deck& deck, Ranks& ranks);
 
     static bool suits_slabs(const Deck& deck, int ranks);
-    /// The planes beyond a slab that its particles deposit in, or that smoothing reads.
-    static int current_halo(const Deck& deck);
+    /// The planes of ghost cells that the deposit writes, or that the filter reads.
+    static int current_ghosts(const Deck& deck);
 
     [[nodiscard]] Ranks& ranks() const { return ranks_; }
     [[nodiscard]] bool has_slabs() const { return slabs_; }
     [[nodiscard]] int axis() const { return mesh_.dimensions() - 1; }
-    /// Nobody, at a wall.
+    /// The rank that owns the next slab, or Ranks::nobody at a wall.
     [[nodiscard]] int neighbour(Side side) const;
-    /// Of the box along that axis.
+    /// This rank's cells of the box, along the decomposed axis.
     [[nodiscard]] Range cells() const { return ranks_.share_of(mesh_.grid.cells[axis()]); }
-    /// Whether a new particle is this rank's.
-    [[nodiscard]] bool takes(std::int64_t cell_along_axis, std::uint64_t serial) const;
+    /// Whether a newly loaded particle belongs to this rank.
+    [[nodiscard]] bool owns_particle(std::int64_t cell_along_axis, std::uint64_t serial) const;
 
-    /// That are stored. A grid of one dimension counts as one plane.
+    /// The stored planes, with the PML. A 1D grid counts as one plane.
     [[nodiscard]] int plane_count() const { return mesh_.dimensions() > 1 ? mesh_.grid.points[axis()] : 1; }
-    /// Those that a rank measures and saves. Without slabs the first rank has them all.
+    /// The planes that a rank measures and saves. Without slabs the first rank has them all.
     [[nodiscard]] Range planes(int rank) const;
     [[nodiscard]] Range planes() const { return planes(ranks_.rank()); }
-    /// The part of an array that lies in them, if it has the same number of items in each plane.
+    /// The part of an array that lies in this rank's planes, if each plane has the same number of items.
     [[nodiscard]] Range part_of(std::size_t items) const { return planes().times(items / plane_count()); }
 
-    /// Visits the planes that this rank advances, and that many beyond them: in two runs, if they wrap around.
+    /// Calls visit(Range) for the planes that this rank advances, with `margin` ghost planes: twice, if they wrap.
     template <class Visit>
     void for_planes(int margin, const Visit& visit) const {
         const int all = plane_count();
@@ -55,7 +57,7 @@ public:
         if (first < 0) run(first + all, all);
         if (end > all) run(0, end - all);
     }
-    /// The same, as the segments that kernels take.
+    /// The same, with ranges of segments (kernels/grid.h).
     template <class Visit>
     void for_segments(int margin, const Visit& visit) const {
         for_planes(margin, [&](Range run) { visit(run.times(mesh_.grid.segments / plane_count())); });
@@ -63,7 +65,7 @@ public:
 
     /// Brings every slab's part of an array to the first rank.
     template <class T>
-    void assemble(Queue& queue, Buffer<T>& values) const {
+    void gather(Queue& queue, Buffer<T>& values) const {
         for (int rank = 1; slabs_ && rank < ranks_.size(); ++rank) {
             if (!ranks_.leads() && rank != ranks_.rank()) continue;
             const Range part = planes(rank).times(values.size() / plane_count());

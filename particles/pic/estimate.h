@@ -1,4 +1,4 @@
-// What a deck will need and what may spoil it, known before any memory is taken.
+// The resource estimate: the memory that a deck will need and the warnings that it earns, found before any allocation.
 #pragma once
 
 #include "particles/deck/deck.h"
@@ -6,13 +6,13 @@
 namespace trine::particles {
 
 struct ResourceEstimate {
-    std::vector<double> peak_density;      ///< [species], wherever the box will be
+    std::vector<double> peak_density;      ///< [species], over every place that the box will reach
     std::vector<std::int64_t> peak_count;  ///< [species], roughly
     std::uint64_t device_bytes = 0;
     std::vector<std::string> warnings;
     std::uint64_t particle_bytes = 0;  ///< the part of `device_bytes` that ranks divide
 
-    /// If the particles are spread evenly.
+    /// Assumes that the particles are spread evenly over the ranks.
     [[nodiscard]] std::uint64_t bytes_per_rank(int ranks) const {
         return device_bytes - particle_bytes + particle_bytes / ranks;
     }

@@ -1,9 +1,9 @@
 #include "particles/pic/fields.h"
 
-#include "particles/pic/kernels/slide.h"
+#include "particles/pic/kernels/window_shift.h"
 #include "particles/pic/laser.h"
 
-TRINE_DECLARE_KERNEL(slide, SlideArgs)
+TRINE_DECLARE_KERNEL(window_shift, WindowShiftArgs)
 
 namespace trine::particles {
 
@@ -11,78 +11,79 @@ Fields::Fields(Queue& queue, const Mesh& mesh, const Domain& domain, const Deck&
     : queue_(queue), mesh_(mesh), domain_(domain), deck_(deck) {
     HostFields start = deck.lasers.empty() ? HostFields() : laser_fields(mesh, deck.lasers);
     for (int c = 0; c < (deck.solver == Solver::electrostatic ? kernel::FIRST_MAGNETIC : kernel::COMPONENTS); ++c) {
-        own[c] = Reals(queue.device(), mesh.points(), mesh.float64);
-        queue.zero(own[c].words());
+        evolved[c] = RealArray(queue.device(), mesh.points(), mesh.float64);
+        queue.zero(evolved[c].words());
         std::vector<double> values = std::move(start[c]);
         if (deck.initial[c].constant() != 0.0) {
             values.resize(mesh.points());
             for (std::size_t i = 0; i < values.size(); ++i) {
-                const Index at = mesh.unflat(i);
-                if (!mesh.grounded(c, at)) values[i] += value_at(deck.initial[c], c, at, 0);
+                const Index at = mesh.unflatten(i);
+                if (!mesh.on_conductor(c, at)) values[i] += value_at(deck.initial[c], c, at, 0);
             }
         }
-        own[c].write(queue, values);
+        evolved[c].write(queue, values);
     }
     for (int c = 0; c < kernel::COMPONENTS; ++c) {
         if (deck.external[c].constant() == 0.0) continue;
         std::vector<double> values(mesh.points());
-        for (std::size_t i = 0; i < values.size(); ++i) values[i] = value_at(deck.external[c], c, mesh.unflat(i), 0);
-        applied[c] = Reals(queue.device(), mesh.points(), mesh.float64);
-        applied[c].write(queue, values);
+        for (std::size_t i = 0; i < values.size(); ++i) values[i] = value_at(deck.external[c], c, mesh.unflatten(i), 0);
+        external[c] = RealArray(queue.device(), mesh.points(), mesh.float64);
+        external[c].write(queue, values);
     }
-    if (deck.window_start) incoming_ = Reals(queue.device(), mesh.rows(), mesh.float64);
+    if (deck.window_start) incoming_ = RealArray(queue.device(), mesh.rows(), mesh.float64);
 }
 
-// A formula need not hold outside the box, so absorbing layers continue its value at the edge. A window has no such
-// edge.
-double Fields::value_at(const Formula& formula, int component, const Index& at, std::int64_t travel) const {
+// A formula need not be valid outside the box, so the PML continues its value at the box's edge. With a moving window
+// it must be valid all along x.
+double Fields::value_at(const Formula& formula, int component, const Index& at, std::int64_t window_cells) const {
     Point point = mesh_.position(component, at);
     for (int a = deck_.window_start ? 1 : 0; a < mesh_.dimensions(); ++a) {
         point[a] = std::clamp(point[a], mesh_.axes[a].lower, mesh_.axes[a].upper);
     }
-    point[0] += double(travel) * mesh_.axes[0].spacing();
+    point[0] += double(window_cells) * mesh_.axes[0].spacing();
     return formula(point) / mesh_.field_unit(component);
 }
 
-void Fields::slide(std::int64_t travel) {
+void Fields::shift_window(std::int64_t window_cells) {
     const int row_points = mesh_.grid.points[0];
     for (int c = 0; c < kernel::COMPONENTS; ++c) {
-        slide_rows(queue_, domain_, own[c], row_points);
+        shift_rows(queue_, domain_, evolved[c], row_points);
         if (deck_.external[c].constant()) continue;
         std::vector<double> column(mesh_.rows());
         for (std::size_t row = 0; row < column.size(); ++row) {
-            column[row] = value_at(deck_.external[c], c, mesh_.unflat((row + 1) * row_points - 1), travel);
+            column[row] = value_at(deck_.external[c], c, mesh_.unflatten((row + 1) * row_points - 1), window_cells);
         }
         incoming_.write(queue_, column);
-        slide_rows(queue_, domain_, applied[c], row_points, &incoming_);
+        shift_rows(queue_, domain_, external[c], row_points, &incoming_);
     }
 }
 
 void Fields::serialise(Archive& archive) {
     for (int c = 0; c < kernel::COMPONENTS; ++c) {
         const std::string name{"EB"[c / 3], "xyz"[c % 3]};
-        own[c].serialise_part(archive, name, domain_.part_of(own[c].size()));
-        if (deck_.window_start) applied[c].serialise_part(archive, "applied/" + name, domain_.part_of(applied[c].size()));
+        evolved[c].serialise_part(archive, name, domain_.part_of(evolved[c].size()));
+        if (deck_.window_start)
+            external[c].serialise_part(archive, "applied/" + name, domain_.part_of(external[c].size()));
     }
 }
 
 std::size_t Fields::bytes() const {
     std::size_t sum = incoming_.bytes();
-    for (int c = 0; c < kernel::COMPONENTS; ++c) sum += own[c].bytes() + applied[c].bytes();
+    for (int c = 0; c < kernel::COMPONENTS; ++c) sum += evolved[c].bytes() + external[c].bytes();
     return sum;
 }
 
-void slide_rows(Queue& queue, const Domain& domain, Reals& values, int row_points, const Reals* incoming) {
-    domain.for_planes(Domain::electric_halo, [&](Range planes) {
-        slide_rows(queue, values, row_points, planes.times(values.size() / row_points / domain.plane_count()),
+void shift_rows(Queue& queue, const Domain& domain, RealArray& values, int row_points, const RealArray* incoming) {
+    domain.for_planes(Domain::electric_ghosts, [&](Range planes) {
+        shift_rows(queue, values, row_points, planes.times(values.size() / row_points / domain.plane_count()),
                    incoming);
     });
 }
 
-void slide_rows(Queue& queue, Reals& values, int row_points, Range rows, const Reals* incoming) {
+void shift_rows(Queue& queue, RealArray& values, int row_points, Range rows, const RealArray* incoming) {
     if (values.size() == 0) return;
     const int words = values.words_per_real();
-    queue.run("slide", kernel::slide, {int(rows.count)},
+    queue.run("shift window", kernel::window_shift, {int(rows.count)},
               {{values.ptr().at + rows.first * row_points * words},
                {(incoming != nullptr ? *incoming : values).ptr().at + rows.first * words},
                row_points * words,

@@ -1,37 +1,40 @@
-// E and B on the device: the plasma's own, and those that the deck applies.
+// E and B on the Yee grid: the self-consistent fields that the solver evolves, and the deck's static external fields.
 #pragma once
 
+#include "particles/pic/device_arrays.h"
 #include "particles/pic/domain.h"
-#include "particles/pic/reals.h"
 
 namespace trine::particles {
 
 class Fields {
 public:
-    /// Starts them as the deck's formulas and lasers say.
+    /// Sets the initial fields from the deck's formulas and lasers.
     Fields(Queue& queue, const Mesh& mesh, const Domain& domain, const Deck& deck);
 
-    /// Follows a window that has now moved `travel` cells, one more than before.
-    void slide(std::int64_t travel);
+    /// Shifts the fields by one cell, for a moving window that has now travelled `window_cells`.
+    void shift_window(std::int64_t window_cells);
     void serialise(Archive& archive);
     [[nodiscard]] std::size_t bytes() const;
 
-    /// A component that is always zero is empty: B, if the deck is electrostatic, and what it does not apply.
-    std::array<Reals, kernel::COMPONENTS> own, applied;
+    /// Ex to Bz. A component that is always zero is not allocated: the evolved B of an electrostatic deck, and the
+    /// external components that the deck leaves out.
+    std::array<RealArray, kernel::COMPONENTS> evolved, external;
 
 private:
-    [[nodiscard]] double value_at(const Formula& formula, int component, const Index& at, std::int64_t travel) const;
+    [[nodiscard]] double value_at(const Formula& formula, int component, const Index& at,
+                                  std::int64_t window_cells) const;
 
     Queue& queue_;
     const Mesh& mesh_;
     const Domain& domain_;
     const Deck& deck_;
-    Reals incoming_;
+    RealArray incoming_;
 };
 
-/// Moves rows back by one point: those in a rank's planes and their halo, or the given ones. The last point comes from
-/// `incoming`, or is zero.
-void slide_rows(Queue& queue, const Domain& domain, Reals& values, int row_points, const Reals* incoming = nullptr);
-void slide_rows(Queue& queue, Reals& values, int row_points, Range rows, const Reals* incoming = nullptr);
+/// Shifts rows by one point towards -x: the rows of this rank's planes and their ghost cells, or the given `rows`. Each
+/// row's last point comes from `incoming`, or is zero.
+void shift_rows(Queue& queue, const Domain& domain, RealArray& values, int row_points,
+                const RealArray* incoming = nullptr);
+void shift_rows(Queue& queue, RealArray& values, int row_points, Range rows, const RealArray* incoming = nullptr);
 
 }  // namespace trine::particles

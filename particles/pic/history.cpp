@@ -2,16 +2,17 @@
 
 #include <numbers>
 
-#include "particles/pic/kernels/measure.h"
+#include "foundation/assert.h"
+#include "particles/pic/kernels/field_diagnostics.h"
 
-TRINE_DECLARE_KERNEL(measure32, MeasureArgs)
-TRINE_DECLARE_KERNEL(measure64, MeasureArgs)
+TRINE_DECLARE_KERNEL(field_diagnostics32, FieldDiagnosticsArgs)
+TRINE_DECLARE_KERNEL(field_diagnostics64, FieldDiagnosticsArgs)
 
 namespace trine::particles {
 namespace {
 
-constexpr int steps_held = 256;
-constexpr int most_teams = 8192;  // enough to fill a GPU, and few enough that their atomics do not queue
+constexpr int buffered_steps = 256;
+constexpr int max_teams = 8192;  // enough to fill a GPU, and few enough that their atomics do not queue
 
 std::vector<double> phases_of(const Mesh& mesh, const std::vector<Mode>& modes) {
     std::vector<double> phases;
@@ -36,79 +37,80 @@ History::History(Queue& queue, const Mesh& mesh, const Domain& domain, const Dec
       domain_(domain),
       deck_(deck),
       kinetic_units_(std::move(kinetic_units)),
-      first_kinetic_(kernel::FIRST_MODE_TALLY + 2 * int(deck.output.modes.size())),
+      first_kinetic_(kernel::FIRST_MODE_ACCUMULATOR + 2 * int(deck.output.modes.size())),
       per_step_(first_kinetic_ + int(kinetic_units_.size())),
-      tallies_(queue.device(), std::size_t(steps_held) * per_step_ * kernel::TALLY_WORDS) {
+      accumulators_(queue.device(), std::size_t(buffered_steps) * per_step_ * kernel::ACCUMULATOR_WORDS) {
     const std::vector<double> phases = phases_of(mesh, deck.output.modes);
-    phases_ = Reals(queue.device(), phases.size(), mesh.float64);
+    phases_ = RealArray(queue.device(), phases.size(), mesh.float64);
     phases_.write(queue, phases);
-    queue.zero(tallies_);
+    queue.zero(accumulators_);
 }
 
-bool History::has_room_for(std::int64_t step) const { return step - end() < steps_held; }
+bool History::has_room_for(std::int64_t step) const { return step - end() < buffered_steps; }
 
-int History::kinetic_tally(std::int64_t step, int species) const {
+int History::kinetic_accumulator(std::int64_t step, int species) const {
     return int(step - end()) * per_step_ + first_kinetic_ + species;
 }
 
 void History::measure_fields(const Fields& fields, std::int64_t step) {
     const std::vector<Mode>& modes = deck_.output.modes;
+    TRINE_ASSERT(step >= end() && has_room_for(step) && std::ssize(modes) <= kernel::MAX_MODES);
     const int per_plane = mesh_.grid.segments / domain_.plane_count();
-    const int per_team = std::min((mesh_.grid.segments - 1) / most_teams + 1, per_plane);
-    kernel::MeasureArgs args{.phases = phases_.ptr(),
-                             .tallies = tallies_.ptr(),
-                             .grid = mesh_.grid,
-                             .modes = int(modes.size()),
-                             .first_tally = int(step - end()) * per_step_,
-                             .first_plane = int(domain_.planes().first),
-                             .teams_per_plane = (per_plane - 1) / per_team + 1,
-                             .segments_per_plane = per_plane,
-                             .segments_per_team = per_team};
-    for (int c = 0; c < kernel::COMPONENTS && fields.own[c].size() > 0; ++c)
-        args.fields[args.components++] = fields.own[c].ptr();
+    const int per_team = std::min((mesh_.grid.segments - 1) / max_teams + 1, per_plane);
+    kernel::FieldDiagnosticsArgs args{.phases = phases_.ptr(),
+                                      .accumulators = accumulators_.ptr(),
+                                      .grid = mesh_.grid,
+                                      .modes = int(modes.size()),
+                                      .first_accumulator = int(step - end()) * per_step_,
+                                      .first_plane = int(domain_.planes().first),
+                                      .teams_per_plane = (per_plane - 1) / per_team + 1,
+                                      .segments_per_plane = per_plane,
+                                      .segments_per_team = per_team};
+    for (int c = 0; c < kernel::COMPONENTS && fields.evolved[c].size() > 0; ++c)
+        args.fields[args.components++] = fields.evolved[c].ptr();
     std::ranges::transform(modes, args.mode_components, &Mode::component);
-    queue_.run("measure fields", mesh_.float64 ? kernel::measure64 : kernel::measure32,
+    queue_.run("measure fields", mesh_.float64 ? kernel::field_diagnostics64 : kernel::field_diagnostics32,
                {int(domain_.planes().count) * args.teams_per_plane}, args);
 }
 
 PlasmaSample History::decode(std::span<const kernel::int64> words, std::int64_t step) const {
-    const auto tally = [&](std::size_t index) {
-        const auto digits = words.subspan(index * kernel::TALLY_WORDS, kernel::TALLY_WORDS);
-        if (digits[kernel::TALLY_FAULTS] != 0) {
+    const auto accumulator = [&](std::size_t index) {
+        const auto digits = words.subspan(index * kernel::ACCUMULATOR_WORDS, kernel::ACCUMULATOR_WORDS);
+        if (digits[kernel::ACCUMULATOR_OVERFLOWS] != 0) {
             throw make_error(
                 "{}: the plasma's energy has grown without bound by step {}; the step may be too long, or a field too "
                 "strong",
                 deck_.source, step);
         }
         double sum = 0;
-        for (int word = kernel::TALLY_WORDS - 1; word > 0; --word)
-            sum = sum / kernel::TALLY_BASE + double(digits[word]);
-        return sum * std::pow(double(kernel::TALLY_BASE), kernel::TALLY_UNITS - 1);
+        for (int word = kernel::ACCUMULATOR_WORDS - 1; word > 0; --word)
+            sum = sum / kernel::ACCUMULATOR_BASE + double(digits[word]);
+        return sum * std::pow(double(kernel::ACCUMULATOR_BASE), kernel::ACCUMULATOR_UNITS_WORD - 1);
     };
     const double field_unit = mesh_.cell_size() / 2 * mesh_.units.energy() * mesh_.units.weight(mesh_.dimensions());
-    PlasmaSample sample{step, double(step) * deck_.dt, field_unit * tally(0), field_unit * tally(1)};
+    PlasmaSample sample{step, double(step) * deck_.dt, field_unit * accumulator(0), field_unit * accumulator(1)};
     for (std::size_t s = 0; s < kinetic_units_.size(); ++s) {
-        sample.kinetic_energy.push_back(kinetic_units_[s] * tally(first_kinetic_ + s));
+        sample.kinetic_energy.push_back(kinetic_units_[s] * accumulator(first_kinetic_ + s));
     }
     for (const Mode& mode : deck_.output.modes) {
-        const std::size_t first = kernel::FIRST_MODE_TALLY + 2 * sample.modes.size();
+        const std::size_t first = kernel::FIRST_MODE_ACCUMULATOR + 2 * sample.modes.size();
         const double unit = (mode.waves == Index{} ? 1 : 2) * mesh_.field_unit(mode.component) / double(mesh_.cells());
-        sample.modes.emplace_back(unit * tally(first), unit * tally(first + 1));
+        sample.modes.emplace_back(unit * accumulator(first), unit * accumulator(first + 1));
     }
     return sample;
 }
 
 void History::fetch(std::int64_t last_step) {
-    const std::size_t step_words = std::size_t(per_step_) * kernel::TALLY_WORDS;
+    const std::size_t step_words = std::size_t(per_step_) * kernel::ACCUMULATOR_WORDS;
     std::vector<kernel::int64> words((last_step + 1 - end()) * step_words);
-    queue_.download(words, tallies_);
+    queue_.download(words, accumulators_);
     domain_.ranks().sum(words);
     std::vector<PlasmaSample> fetched;
     for (std::size_t row = 0; row * step_words < words.size(); ++row) {
         fetched.push_back(decode(std::span(words).subspan(row * step_words), end() + std::int64_t(row)));
     }
     samples_.insert(samples_.end(), fetched.begin(), fetched.end());
-    queue_.zero(tallies_);
+    queue_.zero(accumulators_);
 }
 
 std::span<const PlasmaSample> History::samples(std::int64_t first) const {
@@ -127,7 +129,7 @@ void History::serialise(Archive& archive) {
     if (!archive.restores()) return;
     first_ = next;
     samples_.clear();
-    queue_.zero(tallies_);
+    queue_.zero(accumulators_);
 }
 
 }  // namespace trine::particles

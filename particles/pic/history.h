@@ -1,4 +1,5 @@
-// Energies and mode amplitudes for every step. They gather on the device, and are fetched many steps at a time.
+// Time-history diagnostics: the energies and Fourier modes of every step. They are summed in exact accumulators on the
+// device (kernels/accumulator.h), and fetched many steps at a time.
 #pragma once
 
 #include "particles/pic/fields.h"
@@ -8,19 +9,19 @@ namespace trine::particles {
 
 class History {
 public:
-    /// `kinetic_units` has the energy that a tally of 1 stands for, for each species.
+    /// `kinetic_units` has, for each species, the energy that an accumulated 1 stands for.
     History(Queue& queue, const Mesh& mesh, const Domain& domain, const Deck& deck, std::vector<double> kinetic_units);
 
     void measure_fields(const Fields& fields, std::int64_t step);
-    /// Where a pass adds a species' energy, for a step that has not been fetched.
-    [[nodiscard]] kernel::Ptr<kernel::int64> tallies() const { return tallies_.ptr(); }
-    [[nodiscard]] int kinetic_tally(std::int64_t step, int species) const;
+    /// The accumulators, and the index among them of a species' kinetic energy at a step that has not been fetched.
+    [[nodiscard]] kernel::Ptr<kernel::int64> accumulators() const { return accumulators_.ptr(); }
+    [[nodiscard]] int kinetic_accumulator(std::int64_t step, int species) const;
 
     [[nodiscard]] bool has(std::int64_t step) const { return step < end(); }
     [[nodiscard]] bool has_room_for(std::int64_t step) const;
-    /// Takes the steps up to this one, whose tallies must be whole. Throws Error if an energy is not finite.
+    /// Downloads the steps up to this one, which must be fully measured. Throws Error if an energy is not finite.
     void fetch(std::int64_t last_step);
-    /// Those that have been fetched and not forgotten, from that step on.
+    /// The samples that have been fetched and not forgotten, from step `first` on.
     [[nodiscard]] std::span<const PlasmaSample> samples(std::int64_t first) const;
     void forget_before(std::int64_t step);
     /// The present step must have been fetched. Restoring brings back no samples.
@@ -35,9 +36,9 @@ private:
     const Domain& domain_;
     const Deck& deck_;
     std::vector<double> kinetic_units_;
-    int first_kinetic_, per_step_;
-    Reals phases_;
-    Buffer<kernel::int64> tallies_;
+    int first_kinetic_, per_step_;  // a step's accumulators are E^2, B^2, two for each mode, and one for each species
+    RealArray phases_;
+    Buffer<kernel::int64> accumulators_;
     std::int64_t first_ = 0;  // the step of the first sample
     std::vector<PlasmaSample> samples_;
 };

@@ -37,19 +37,20 @@ Complex polarisation(const Mesh& mesh, const Laser& laser, int component) {
     return component == ey ? y : component == ez ? z : component == by ? -averaging * z : averaging * y;
 }
 
-// The component along x that cancels the others' divergence, summed from the front of the box backwards.
+// Sets Ex or Bx so that the discrete divergence is zero, by integrating from the front of the box backwards.
 void cancel_divergence(const Mesh& mesh, HostFields& fields, int along) {
-    const bool electric = along == ex;  // whose divergence is on the nodes; B's is between them
+    const bool electric = along == ex;  // div E is on the nodes, and div B at the cells' centres
     const kernel::YeeGrid& grid = mesh.grid;
     for (std::size_t i = mesh.points(); i-- > 0;) {
-        Index at = mesh.unflat(i);
-        if (at[0] == grid.points[0] - 1 || mesh.grounded(along, at)) continue;
+        Index at = mesh.unflatten(i);
+        if (at[0] == grid.points[0] - 1 || mesh.on_conductor(along, at)) continue;
         at[0] += int(electric);
         double divergence = 0;
         for (int a = 1; a < mesh.dimensions(); ++a) {
             Index below = at, above = at;
             (electric ? below : above)[a] = (at[a] + (electric ? grid.points[a] - 1 : 1)) % grid.points[a];
-            divergence += (fields[along + a][mesh.flat(above)] - fields[along + a][mesh.flat(below)]) / mesh.spacing[a];
+            divergence +=
+                (fields[along + a][mesh.flatten(above)] - fields[along + a][mesh.flatten(below)]) / mesh.spacing[a];
         }
         fields[along][i] = fields[along][i + 1] + mesh.spacing[0] * divergence;
     }
@@ -65,8 +66,8 @@ HostFields laser_fields(const Mesh& mesh, const std::vector<Laser>& lasers) {
             const Complex factor = polarisation(mesh, laser, component);
 #pragma omp parallel for
             for (std::size_t i = 0; i < mesh.points(); ++i) {
-                const Index at = mesh.unflat(i);
-                if (mesh.grounded(component, at)) continue;
+                const Index at = mesh.unflatten(i);
+                if (mesh.on_conductor(component, at)) continue;
                 fields[component][i] += (factor * electric_amplitude(mesh, laser, mesh.position(component, at))).real();
             }
         }

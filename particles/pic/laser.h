@@ -1,4 +1,4 @@
-// The fields of a Gaussian pulse.
+// The initial fields of Gaussian laser pulses.
 #pragma once
 
 #include "particles/pic/mesh.h"
@@ -7,7 +7,7 @@ namespace trine::particles {
 
 using HostFields = std::array<std::vector<double>, kernel::COMPONENTS>;
 
-/// On the whole grid, in the kernels' units. Their discrete divergence is zero.
+/// E and B on the whole grid, in the kernels' units. Their discrete divergence is zero.
 HostFields laser_fields(const Mesh& mesh, const std::vector<Laser>& lasers);
 
 }  // namespace trine::particles

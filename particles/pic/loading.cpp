@@ -7,19 +7,20 @@
 #include <mutex>
 #include <numeric>
 
+#include "compute/random.h"
+#include "foundation/assert.h"
 #include "foundation/error.h"
 #include "foundation/rounding.h"
-#include "compute/random.h"
 
 namespace trine::particles {
 namespace {
 
-constexpr std::int64_t piece_particles = 1 << 17;
-constexpr int draws_per_particle = 7;  // three for its place, and four for its velocity
-constexpr std::array<unsigned, 3> quiet_bases{2, 3, 5};
+constexpr std::int64_t chunk_particles = 1 << 17;
+constexpr int draws_per_particle = 7;                    // three for its position, and four for its velocity
+constexpr std::array<unsigned, 3> quiet_bases{2, 3, 5};  // a quiet start's velocities are a Halton sequence
 constexpr Point irrational_steps{0, std::numbers::phi - 1, std::numbers::sqrt2 - 1};
 
-// The deck's own, or a square or a cube if the number is one.
+// The lattice of particles in a cell: the deck's, or a square or cubic one if `per_cell` allows.
 std::optional<Index> lattice_of(const Species& species, int dimensions) {
     if (species.lattice) return species.lattice;
     const int side = int(std::lround(std::pow(species.per_cell, 1.0 / dimensions)));
@@ -38,7 +39,7 @@ double not_negative(const Formula& formula, const Point& point, int dimensions) 
 
 /// Where a particle starts.
 struct Loader::Site {
-    std::uint64_t serial;
+    std::uint64_t serial;  ///< its number among all sites, which indexes its random numbers
     std::array<std::int64_t, 3> cell;
     Point fraction, point;
     double density;
@@ -51,15 +52,16 @@ Loader::Loader(const Mesh& mesh, const Domain& domain, const Deck& deck, int spe
       copies_(threads > 0 ? threads : omp_get_max_threads(), species_),
       lattice_(lattice_of(species_, mesh.dimensions())),
       key_(split_mix(split_mix(0, deck.seed), species)),
-      piece_cells_(std::max<std::int64_t>(1, piece_particles / species_.per_cell)) {}
+      chunk_cells_(std::max<std::int64_t>(1, chunk_particles / species_.per_cell)) {}
 
-bool Loader::is_own(const Site& site) const { return domain_.takes(site.cell[domain_.axis()], site.serial); }
+bool Loader::is_own(const Site& site) const { return domain_.owns_particle(site.cell[domain_.axis()], site.serial); }
 
 double Loader::uniform(std::uint64_t serial, int draw) const {
     return to_unit_interval(split_mix(key_, serial * draws_per_particle + draw));
 }
 
-Point Loader::place_in_cell(std::uint64_t serial, int number) const {
+// Random; or on a lattice; or, if `per_cell` fits no lattice, even along x and a Kronecker sequence across it.
+Point Loader::position_in_cell(std::uint64_t serial, int number) const {
     Point fraction{};
     for (int a = 0, rest = number; a < mesh_.dimensions(); ++a) {
         if (species_.start == Start::random) {
@@ -81,19 +83,20 @@ Point Loader::normal_deviates(std::uint64_t serial) const {
         for (int a = 0; a < 3; ++a) deviates[a] = inverse_normal(radical_inverse(serial + 1, quiet_bases[a]));
         return deviates;
     }
-    // Box and Muller.
+    // The Box-Muller transform.
     const auto radius = [&](int draw) { return std::sqrt(-2 * std::log(uniform(serial, draw))); };
     const auto angle = [&](int draw) { return 2 * std::numbers::pi * uniform(serial, draw); };
     const double r = radius(3), turn = angle(4);
     return {r * std::cos(turn), r * std::sin(turn), radius(5) * std::cos(angle(6))};
 }
 
-// Cells are numbered with x slowest, so that a window's new ones follow on. Single tracers come with the first columns.
+// Cells are numbered with x slowest, so that a moving window's new cells continue the sequence. Single tracers are
+// loaded with the first columns.
 template <class Visit>
-void Loader::for_sites(const Census& census, std::int64_t piece, const Species& species, Visit visit) const {
+void Loader::for_sites(const LoadPlan& plan, std::int64_t chunk, const Species& species, Visit visit) const {
     const kernel::YeeGrid& grid = mesh_.grid;
     if (!species.positions.empty()) {
-        for (std::size_t i = 0; census.first_column == 0 && i < species.positions.size(); ++i) {
+        for (std::size_t i = 0; plan.first_column == 0 && i < species.positions.size(); ++i) {
             Site site{.serial = i, .point = species.positions[i], .density = 0};
             for (int a = 0; a < mesh_.dimensions(); ++a) {
                 const double across = (site.point[a] - mesh_.axes[a].lower) / mesh_.axes[a].spacing();
@@ -105,13 +108,13 @@ void Loader::for_sites(const Census& census, std::int64_t piece, const Species& 
         return;
     }
     const std::int64_t in_column = mesh_.cells() / grid.cells[0];
-    const std::int64_t first = census.first_column * in_column + piece * piece_cells_;
-    const std::int64_t end = std::min(first + piece_cells_, (census.first_column + census.columns) * in_column);
+    const std::int64_t first = plan.first_column * in_column + chunk * chunk_cells_;
+    const std::int64_t end = std::min(first + chunk_cells_, (plan.first_column + plan.columns) * in_column);
     for (std::int64_t cell = first; cell < end; ++cell) {
         Site site{.cell = {cell / in_column, cell % in_column / grid.cells[2], cell % grid.cells[2]}};
         for (int number = 0; number < species.per_cell; ++number) {
             site.serial = cell * species.per_cell + number;
-            site.fraction = place_in_cell(site.serial, number);
+            site.fraction = position_in_cell(site.serial, number);
             for (int a = 0; a < 3; ++a) site.point[a] = mesh_.coordinate(a, double(site.cell[a]) + site.fraction[a]);
             site.density = not_negative(species.density, site.point, mesh_.dimensions());
             if (site.density > 0) visit(site);
@@ -119,72 +122,75 @@ void Loader::for_sites(const Census& census, std::int64_t piece, const Species& 
     }
 }
 
-void Loader::for_pieces(const Census& census, const std::function<void(const Species&, std::int64_t)>& work) {
-    const std::int64_t pieces = std::ssize(census.begins) - 1;
+void Loader::for_chunks(const LoadPlan& plan, const std::function<void(const Species&, std::int64_t)>& work) {
+    const std::int64_t chunks = std::ssize(plan.offsets) - 1;
     std::exception_ptr failure;
-    std::atomic<std::int64_t> first_failed = pieces;
-#pragma omp parallel for schedule(dynamic) num_threads(copies_.size()) if (pieces > 1)
-    for (std::int64_t piece = 0; piece < pieces; ++piece) {
+    std::atomic<std::int64_t> first_failed = chunks;
+#pragma omp parallel for schedule(dynamic) num_threads(copies_.size()) if (chunks > 1)
+    for (std::int64_t chunk = 0; chunk < chunks; ++chunk) {
         try {
-            if (piece < first_failed) work(copies_[omp_get_thread_num()], piece);
+            if (chunk < first_failed) work(copies_[omp_get_thread_num()], chunk);
         } catch (...) {
 #pragma omp critical(trine_loader_failure)
-            if (piece < first_failed) first_failed = piece, failure = std::current_exception();
+            if (chunk < first_failed) first_failed = chunk, failure = std::current_exception();
         }
     }
     if (failure) std::rethrow_exception(failure);
 }
 
-Census Loader::census(std::int64_t first_column, std::int64_t columns) {
+LoadPlan Loader::make_plan(std::int64_t first_column, std::int64_t columns) {
     const std::int64_t cells = mesh_.cells() / mesh_.grid.cells[0] * columns;
-    const std::int64_t pieces = species_.positions.empty() ? divide_up(cells, piece_cells_) : 1;
-    Census found{first_column, columns, std::vector<std::int64_t>(pieces + 1), std::vector<std::int64_t>(pieces + 1)};
-    std::vector<double> peaks(pieces);
-    for_pieces(found, [&](const Species& species, std::int64_t piece) {
+    const std::int64_t chunks = species_.positions.empty() ? divide_up(cells, chunk_cells_) : 1;
+    LoadPlan found{first_column, columns, std::vector<std::int64_t>(chunks + 1), std::vector<std::int64_t>(chunks + 1)};
+    std::vector<double> peaks(chunks);
+    for_chunks(found, [&](const Species& species, std::int64_t chunk) {
         std::int64_t count = 0, own = 0;
         double peak = 0;
-        for_sites(found, piece, species, [&](const Site& site) {
+        for_sites(found, chunk, species, [&](const Site& site) {
             ++count;
             own += int(is_own(site));
             peak = std::max(peak, site.density);
         });
-        found.begins[piece + 1] = own;
-        found.numbers[piece + 1] = count;
-        peaks[piece] = peak;
+        found.offsets[chunk + 1] = own;
+        found.global_offsets[chunk + 1] = count;
+        peaks[chunk] = peak;
     });
-    for (auto* counts : {&found.begins, &found.numbers})
+    for (auto* counts : {&found.offsets, &found.global_offsets})
         std::partial_sum(counts->begin(), counts->end(), counts->begin());
     found.peak_density = *std::ranges::max_element(peaks);
     return found;
 }
 
-void Loader::make(const Census& census, double peak_density, double progress,
+void Loader::load(const LoadPlan& plan, double peak_density, double plasma_offset,
                   const std::function<void(const HostParticles&, std::int64_t)>& take) {
     std::mutex taking;
-    for_pieces(census, [&](const Species& species, std::int64_t piece) {
-        if (census.begins[piece] == census.begins[piece + 1]) return;
-        HostParticles made;
-        std::int64_t number = made_ + census.numbers[piece];
-        for_sites(census, piece, species, [&](const Site& site) {
+    for_chunks(plan, [&](const Species& species, std::int64_t chunk) {
+        if (plan.offsets[chunk] == plan.offsets[chunk + 1]) return;
+        HostParticles made = zero_particles(mesh_, plan.offsets[chunk + 1] - plan.offsets[chunk]);
+        std::int64_t number = next_id_ + plan.global_offsets[chunk];
+        std::size_t i = 0;
+        for_sites(plan, chunk, species, [&](const Site& site) {
             const auto id = std::uint32_t(number++);
             if (!is_own(site)) return;
-            made.id.push_back(id);
-            const double x = site.fraction[0] + (std::floor(progress) - progress);
-            const int column = int(double(site.cell[0]) - std::floor(progress) + std::floor(x));
-            made.cell.push_back(
-                kernel::encode_cell(mesh_.tiling, std::max(column, 0), int(site.cell[1]), int(site.cell[2])));
-            made.weight.push_back(site.density / peak_density);
-            made.fraction[0].push_back(x - std::floor(x));
-            for (int a = 1; a < mesh_.dimensions(); ++a) made.fraction[a].push_back(site.fraction[a]);
+            TRINE_ASSERT(i < made.cell.size());
+            made.id[i] = id;
+            const double x = site.fraction[0] + (std::floor(plasma_offset) - plasma_offset);
+            const int column = int(double(site.cell[0]) - std::floor(plasma_offset) + std::floor(x));
+            made.cell[i] = kernel::encode_cell(mesh_.tiling, std::max(column, 0), int(site.cell[1]), int(site.cell[2]));
+            made.weight[i] = site.density / peak_density;
+            made.fraction[0][i] = x - std::floor(x);
+            for (int a = 1; a < mesh_.dimensions(); ++a) made.fraction[a][i] = site.fraction[a];
             Point spread{};
             for (int a = 0; a < 3; ++a) spread[a] = not_negative(species.thermal[a], site.point, mesh_.dimensions());
             const Point deviates = spread == Point{} ? spread : normal_deviates(site.serial);
-            for (int a = 0; a < 3; ++a) made.u[a].push_back(species.drift[a](site.point) + spread[a] * deviates[a]);
+            for (int a = 0; a < 3; ++a) made.u[a][i] = species.drift[a](site.point) + spread[a] * deviates[a];
+            ++i;
         });
+        TRINE_ASSERT(i == made.cell.size());
         const std::scoped_lock lock(taking);
-        take(made, census.begins[piece]);
+        take(made, plan.offsets[chunk]);
     });
-    made_ += census.total();
+    next_id_ += plan.total();
 }
 
 }  // namespace trine::particles

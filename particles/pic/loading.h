@@ -1,55 +1,49 @@
-// Making a species' particles from its deck, on the host.
+// Particle loading: creates a species' macroparticles from the deck's profiles, on the host.
 #pragma once
 
 #include <functional>
 
 #include "compute/archive.h"
 #include "particles/pic/domain.h"
+#include "particles/pic/particle_set.h"
 
 namespace trine::particles {
 
-/// As in kernel::ParticleArrays.
-struct HostParticles {
-    std::vector<int> cell;
-    std::array<std::vector<double>, 3> fraction, u;
-    std::vector<double> weight;
-    std::vector<std::uint32_t> id;
-};
-
-/// Columns of cells, counted along x from where the box starts, and how many particles each piece of them has.
-struct Census {
+/// A range of columns to load, split into chunks for threads. A column is all the cells at one x, and column 0 is where
+/// the box starts.
+struct LoadPlan {
     std::int64_t first_column = 0, columns = 0;
-    std::vector<std::int64_t> begins{0};   ///< of each piece's particles on this rank, and the end of the last
-    std::vector<std::int64_t> numbers{0};  ///< the same, of all ranks' particles
+    std::vector<std::int64_t> offsets{0};         ///< [chunk + 1]: where each chunk begins among this rank's particles
+    std::vector<std::int64_t> global_offsets{0};  ///< the same, among all ranks' particles
     double peak_density = 0;
 
-    [[nodiscard]] std::int64_t count() const { return begins.back(); }
-    [[nodiscard]] std::int64_t total() const { return numbers.back(); }
+    [[nodiscard]] std::int64_t count() const { return offsets.back(); }
+    [[nodiscard]] std::int64_t total() const { return global_offsets.back(); }
 };
 
-/// A cell gets the same number of particles whatever its density, which sets their weight; none where that is zero.
-/// A particle depends only on the seed, its species, its cell and its number there.
+/// Every cell gets the same number of macroparticles, whose weights follow the density; none where that is zero.
+/// A particle depends only on the seed, its species, its cell and its number in the cell.
 class Loader {
 public:
     Loader(const Mesh& mesh, const Domain& domain, const Deck& deck, int species, int threads);
 
-    [[nodiscard]] Census census(std::int64_t first_column, std::int64_t columns);
+    /// Counts the particles that those columns will have.
+    [[nodiscard]] LoadPlan make_plan(std::int64_t first_column, std::int64_t columns);
 
-    /// Hands over this rank's particles in pieces, one at a time and in any order, each with its first place among
-    /// them. Weights are shares of `peak_density`, and the box begins `progress` cells into the plasma.
-    void make(const Census& census, double peak_density, double progress,
+    /// Calls take(particles, index of the first) for each chunk of this rank's particles, one call at a time and in any
+    /// order. Weights are relative to `peak_density`. The box begins `plasma_offset` cells into the plasma.
+    void load(const LoadPlan& plan, double peak_density, double plasma_offset,
               const std::function<void(const HostParticles&, std::int64_t)>& take);
-    /// The count that ids go on from.
-    void serialise(Archive& archive) { archive.serialise("made", made_); }
+    void serialise(Archive& archive) { archive.serialise("made", next_id_); }
 
 private:
     struct Site;
 
-    void for_pieces(const Census& census, const std::function<void(const Species&, std::int64_t)>& work);
+    void for_chunks(const LoadPlan& plan, const std::function<void(const Species&, std::int64_t)>& work);
     template <class Visit>
-    void for_sites(const Census& census, std::int64_t piece, const Species& species, Visit visit) const;
+    void for_sites(const LoadPlan& plan, std::int64_t chunk, const Species& species, Visit visit) const;
     [[nodiscard]] bool is_own(const Site& site) const;
-    [[nodiscard]] Point place_in_cell(std::uint64_t serial, int number) const;
+    [[nodiscard]] Point position_in_cell(std::uint64_t serial, int number) const;
     [[nodiscard]] Point normal_deviates(std::uint64_t serial) const;
     [[nodiscard]] double uniform(std::uint64_t serial, int draw) const;
 
@@ -59,7 +53,7 @@ private:
     std::vector<Species> copies_;  // one for each thread, whose formulas it alone evaluates
     std::optional<Index> lattice_;
     std::uint64_t key_;
-    std::int64_t piece_cells_, made_ = 0;
+    std::int64_t chunk_cells_, next_id_ = 0;
 };
 
 }  // namespace trine::particles

@@ -1,4 +1,5 @@
-// Yee's scheme, with absorbing layers.
+// The electromagnetic field solver: Yee's FDTD scheme, with a perfectly matched layer (PML) outside each absorbing
+// boundary. kernels/fdtd.h has the equations.
 #pragma once
 
 #include "particles/pic/fields.h"
@@ -6,37 +7,37 @@
 
 namespace trine::particles {
 
-class Maxwell {
+class MaxwellSolver {
 public:
-    Maxwell(Queue& queue, const Mesh& mesh, const Domain& domain);
+    MaxwellSolver(Queue& queue, const Mesh& mesh, const Domain& domain);
 
-    /// Half a step of B, a step of E, and the other half.
+    /// Half a step of B, a whole step of E, and the other half of B: leapfrog, with E and B left at the same time.
     void advance(Fields& fields, const Sources& sources);
-    /// Follows the window by one cell.
-    void slide();
+    /// Shifts the PML's state by one cell, with the moving window.
+    void shift_window();
     void serialise(Archive& archive);
     [[nodiscard]] std::size_t bytes() const;
 
-    /// The points in the layers at both ends of an axis.
-    static std::size_t layer_points(const Mesh& mesh, int axis);
+    /// The grid points in the PML at both ends of an axis.
+    static std::size_t pml_points(const Mesh& mesh, int axis);
 
 private:
     enum Equation { faraday, ampere };
 
-    struct Layers {
-        Reals decay;
-        std::array<Reals, 2> psi;
+    struct Pml {
+        RealArray decay;
+        std::array<RealArray, 2> psi;
     };
 
-    /// Of an axis's layers: the part that this rank saves.
+    /// The part of an axis's PML arrays that this rank saves.
     [[nodiscard]] Range own_part(int axis) const;
-    void run(Equation equation, Fields& fields, const Sources& sources);
+    void apply(Equation equation, Fields& fields, const Sources& sources);
 
     Queue& queue_;
     const Mesh& mesh_;
     const Domain& domain_;
-    Halo halo_;
-    std::array<std::array<Layers, 3>, 2> layers_;  // [equation][axis]
+    GhostExchange ghosts_;
+    std::array<std::array<Pml, 3>, 2> pml_;  // [equation][axis]
 };
 
 }  // namespace trine::particles

@@ -6,7 +6,7 @@
 namespace trine::particles {
 namespace {
 
-constexpr int most_points = 1 << 30;  // so that all the levels of a multigrid can be indexed by an int
+constexpr int max_points = 1 << 30;  // so that all the levels of a multigrid can be indexed by an int
 
 Units kernel_units(const Deck& deck) {
     const double length = deck.axes[0].spacing();
@@ -33,8 +33,8 @@ Mesh::Mesh(const Deck& deck)
         spacing[a] = a < deck.dimensions ? axis.spacing() / units.length : 1;
     }
     const double padded_cells = std::ldexp(double(tiling.tiles[0]) * tiling.tiles[1] * tiling.tiles[2], tile_bits());
-    if (std::max(padded_cells, double(points())) > most_points) {
-        throw input_error("{}: with its walls and whole tiles, the grid has over {} points", deck.source, most_points);
+    if (std::max(padded_cells, double(points())) > max_points) {
+        throw input_error("{}: with its walls and whole tiles, the grid has over {} points", deck.source, max_points);
     }
     grid.segments = int(rows()) * divide_up(grid.points[0], kernel::SEGMENT_POINTS);
 }
@@ -42,16 +42,15 @@ Mesh::Mesh(const Deck& deck)
 Point Mesh::position(int component, const Index& at) const {
     Point point{};
     for (int a = 0; a < 3; ++a)
-        point[a] = coordinate(a, at[a] - grid.first[a] + (between_nodes(component, a) ? 0.5 : 0));
+        point[a] = coordinate(a, at[a] - grid.first[a] + (is_staggered(component, a) ? 0.5 : 0));
     return point;
 }
 
-bool Mesh::grounded(int component, const Index& at) const {
+bool Mesh::on_conductor(int component, const Index& at) const {
     for (int a = 0; a < dimensions(); ++a) {
         if (grid.periodic[a] != 0) continue;
         const bool last = at[a] == grid.points[a] - 1;
-        if (between_nodes(component, a) ? last : component < kernel::FIRST_MAGNETIC && (last || at[a] == 0))
-            return true;
+        if (is_staggered(component, a) ? last : component < kernel::FIRST_MAGNETIC && (last || at[a] == 0)) return true;
     }
     return false;
 }

@@ -1,4 +1,4 @@
-// A deck's grid, and the units that kernels work in.
+// The Yee grid and tiling of a deck (kernels/grid.h, kernels/tiles.h), and the conversion to the kernels' units.
 #pragma once
 
 #include "particles/deck/deck.h"
@@ -7,7 +7,7 @@
 
 namespace trine::particles {
 
-inline constexpr int on_nodes = kernel::NOWHERE;  ///< in place of a component: the charge
+inline constexpr int on_nodes = kernel::NOWHERE;  ///< stands in for a component, to mean the charge density
 
 using Index = std::array<int, 3>;
 
@@ -18,9 +18,9 @@ struct Mesh {
     kernel::Tiling tiling{};
     std::array<Axis, 3> axes;
     bool float64;
-    Units units;      ///< the kernels', in the deck's
+    Units units;      ///< the kernels' units, measured in the deck's
     Point spacing{};  ///< in the kernels' units
-    double dt;        ///< likewise
+    double dt;        ///< in the kernels' units
 
     [[nodiscard]] int dimensions() const { return grid.dimensions; }
     [[nodiscard]] std::size_t points() const { return std::size_t(grid.points[0]) * grid.points[1] * grid.points[2]; }
@@ -31,25 +31,25 @@ struct Mesh {
     [[nodiscard]] double cell_size() const { return spacing[0] * spacing[1] * spacing[2]; }
     [[nodiscard]] std::size_t real_bytes() const { return float64 ? sizeof(double) : sizeof(float); }
 
-    [[nodiscard]] std::size_t flat(const Index& at) const {
+    [[nodiscard]] std::size_t flatten(const Index& at) const {
         return (std::size_t(at[2]) * grid.points[1] + at[1]) * grid.points[0] + at[0];
     }
-    [[nodiscard]] Index unflat(std::size_t i) const {
+    [[nodiscard]] Index unflatten(std::size_t i) const {
         const std::size_t row = i / grid.points[0];
         return {int(i % grid.points[0]), int(row % grid.points[1]), int(row / grid.points[1])};
     }
 
-    [[nodiscard]] bool between_nodes(int component, int axis) const {
-        return component != on_nodes && axis < dimensions() && kernel::staggered(component, axis);
+    [[nodiscard]] bool is_staggered(int component, int axis) const {
+        return component != on_nodes && axis < dimensions() && kernel::is_staggered(component, axis);
     }
-    /// In the deck's units, of a place that is this many cells into the box.
+    /// The coordinate that lies `cells` into the box, in the deck's units.
     [[nodiscard]] double coordinate(int axis, double cells) const {
         return axis < dimensions() ? axes[axis].lower + cells * axes[axis].spacing() : 0;
     }
-    /// Of a component's stored point, before any window has moved.
+    /// The coordinates of a component's stored point, before a moving window has moved.
     [[nodiscard]] Point position(int component, const Index& at) const;
-    /// Whether a wall holds the component at zero there, or the point lies beyond the wall.
-    [[nodiscard]] bool grounded(int component, const Index& at) const;
+    /// Whether a conducting wall fixes the component at zero at that point, or the point lies beyond the wall.
+    [[nodiscard]] bool on_conductor(int component, const Index& at) const;
     /// The size of a component's unit, in the deck's.
     [[nodiscard]] double field_unit(int component) const {
         return component < kernel::FIRST_MAGNETIC ? units.electric() : units.magnetic();

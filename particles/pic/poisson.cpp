@@ -13,11 +13,12 @@ namespace {
 using kernel::MultigridLevel;
 using kernel::MultigridStage;
 
-constexpr int most_cycles = 20;
+constexpr int max_cycles = 20;
 constexpr int points_per_team = 2048;
 constexpr int sweeps = 4;  // half before the coarser level, and half after
-// Jacobi sweeps smooth only along the axes with the shortest cells, so only those are coarsened.
-constexpr double least_stiffness_coarsened = 0.5;
+// Semi-coarsening: Jacobi sweeps smooth only along the axes with the shortest cells. So an axis is coarsened only if
+// its 1 / dx^2 is at least this fraction of the largest.
+constexpr double semicoarsening_threshold = 0.5;
 
 MultigridLevel level_with(const Mesh& mesh, const Index& cells, int offset) {
     MultigridLevel level{.offset = offset, .size = 1};
@@ -25,7 +26,7 @@ MultigridLevel level_with(const Mesh& mesh, const Index& cells, int offset) {
         const int finest = mesh.grid.points[a] - int(mesh.grid.periodic[a] == 0);
         level.cells[a] = cells[a];
         level.points[a] = cells[a] + int(mesh.grid.periodic[a] == 0);
-        level.stiffness[a] = cells[a] > 1 ? std::pow(cells[a] / (finest * mesh.spacing[a]), 2) : 0;
+        level.inverse_dx2[a] = cells[a] > 1 ? std::pow(cells[a] / (finest * mesh.spacing[a]), 2) : 0;
         level.size *= level.points[a];
     }
     level.strips = level.points[1] * level.points[2] * divide_up(level.points[0], kernel::STRIP_POINTS);
@@ -40,59 +41,60 @@ std::vector<MultigridLevel> make_levels(const Mesh& mesh) {
     std::vector<MultigridLevel> levels{level_with(mesh, cells, 0)};
     for (;;) {
         const MultigridLevel fine = levels.back();
-        const auto stiffness = [&](int a) {
-            return fine.points[a] > (mesh.grid.periodic[a] != 0 ? 1 : 3) ? fine.stiffness[a] : 0;
+        const auto inverse_dx2 = [&](int a) {
+            return fine.points[a] > (mesh.grid.periodic[a] != 0 ? 1 : 3) ? fine.inverse_dx2[a] : 0;
         };
-        const double stiffest = std::max({stiffness(0), stiffness(1), stiffness(2)});
-        if (stiffest == 0) return levels;
+        const double largest = std::max({inverse_dx2(0), inverse_dx2(1), inverse_dx2(2)});
+        if (largest == 0) return levels;
         for (int a = 0; a < 3; ++a) {
-            if (stiffness(a) >= least_stiffness_coarsened * stiffest) cells[a] = (cells[a] + 1) / 2;
+            if (inverse_dx2(a) >= semicoarsening_threshold * largest) cells[a] = (cells[a] + 1) / 2;
         }
         levels.push_back(level_with(mesh, cells, fine.offset + fine.size));
     }
 }
 
 double diagonal(const MultigridLevel& level) {
-    return 2 * (level.stiffness[0] + level.stiffness[1] + level.stiffness[2]);
+    return 2 * (level.inverse_dx2[0] + level.inverse_dx2[1] + level.inverse_dx2[2]);
 }
 
-// The waves that the coarser level cannot hold have eigenvalues from about 2 / dx^2, along the softest axis that it
-// coarsens, to twice the diagonal. An axis with one node between its walls adds just 2 / dx^2 to all of them. The
-// sweeps are the factors of the Chebyshev polynomial that is least on that range.
+// The weight of a sweep of the Chebyshev smoother. The error modes that the coarser level cannot represent have
+// eigenvalues from about 2 / dx^2, for the longest dx that is coarsened, up to twice the diagonal. An axis with one
+// node between its walls adds just 2 / dx^2 to all of them. The weights are the inverse roots of the Chebyshev
+// polynomial on that range.
 double damping(const MultigridLevel& level, const MultigridLevel& coarser, int sweep) {
-    double softest = HUGE_VAL, between_walls = 0;
+    double smallest = HUGE_VAL, between_walls = 0;
     for (int a = 0; a < 3; ++a) {
-        if (coarser.cells[a] < level.cells[a]) softest = std::min(softest, 2 * level.stiffness[a]);
-        if (level.cells[a] == 2 && level.points[a] == 3) between_walls += 2 * level.stiffness[a];
+        if (coarser.cells[a] < level.cells[a]) smallest = std::min(smallest, 2 * level.inverse_dx2[a]);
+        if (level.cells[a] == 2 && level.points[a] == 3) between_walls += 2 * level.inverse_dx2[a];
     }
-    const double lowest = softest + between_walls, highest = 2 * diagonal(level) - between_walls;
+    const double lowest = smallest + between_walls, highest = 2 * diagonal(level) - between_walls;
     return 2 / (highest + lowest + (highest - lowest) * std::cos(std::numbers::pi * (sweep + 0.5) / sweeps));
 }
 
 std::vector<MultigridStage> make_stages(const std::vector<MultigridLevel>& levels) {
     const int last = int(levels.size()) - 1;
-    std::vector<MultigridStage> stages{{.kind = kernel::TAKE_CHARGE}};
-    for (int cycle = 0; cycle < most_cycles; ++cycle) {
+    std::vector<MultigridStage> stages{{.kind = kernel::LOAD_CHARGE}};
+    for (int cycle = 0; cycle < max_cycles; ++cycle) {
         const auto add = [&](int kind, int level, double factor = 0) {
             stages.push_back({factor, kind, level, cycle});
         };
         for (int l = 0; l < last; ++l) {
-            add(kernel::RELAX, l, damping(levels[l], levels[l + 1], 0));
-            add(kernel::RELAX_BACK, l, damping(levels[l], levels[l + 1], 3));
+            add(kernel::JACOBI_TO_SPARE, l, damping(levels[l], levels[l + 1], 0));
+            add(kernel::JACOBI_FROM_SPARE, l, damping(levels[l], levels[l + 1], 3));
             add(kernel::FIND_RESIDUAL, l);
             add(kernel::RESTRICT_RESIDUAL, l + 1);
         }
         if (diagonal(levels[last]) > 0) {
-            add(kernel::RELAX, last, 1 / diagonal(levels[last]));
-            add(kernel::RELAX_BACK, last);
+            add(kernel::JACOBI_TO_SPARE, last, 1 / diagonal(levels[last]));
+            add(kernel::JACOBI_FROM_SPARE, last);
         }
         for (int l = last - 1; l >= 0; --l) {
             add(kernel::PROLONG, l);
-            add(kernel::RELAX, l, damping(levels[l], levels[l + 1], 2));
-            add(kernel::RELAX_BACK, l, damping(levels[l], levels[l + 1], 1));
+            add(kernel::JACOBI_TO_SPARE, l, damping(levels[l], levels[l + 1], 2));
+            add(kernel::JACOBI_FROM_SPARE, l, damping(levels[l], levels[l + 1], 1));
         }
     }
-    stages.push_back({.kind = kernel::GIVE_FIELD});
+    stages.push_back({.kind = kernel::ADD_FIELD});
     return stages;
 }
 
@@ -102,11 +104,11 @@ std::size_t points_of(const std::vector<MultigridLevel>& levels) {
 
 }  // namespace
 
-std::size_t Poisson::bytes_for(const Mesh& mesh) {
+std::size_t PoissonSolver::bytes_for(const Mesh& mesh) {
     return mesh.points() * sizeof(kernel::int64) + 3 * points_of(make_levels(mesh)) * sizeof(double);
 }
 
-Poisson::Poisson(Queue& queue, const Mesh& mesh, Sums background)
+PoissonSolver::PoissonSolver(Queue& queue, const Mesh& mesh, FixedPointGrid background)
     : queue_(queue),
       mesh_(mesh),
       levels_(make_levels(mesh)),
@@ -117,37 +119,38 @@ Poisson::Poisson(Queue& queue, const Mesh& mesh, Sums background)
       phi_(queue.device(), points_of(levels_)),
       spare_(queue.device(), phi_.size()),
       rho_(queue.device(), phi_.size()),
-      wanted_(queue.device(), most_cycles + 1) {
+      cycle_needed_(queue.device(), max_cycles + 1) {
     queue.zero(phi_);
     queue.zero(spare_);
 }
 
-void Poisson::serialise(Archive& archive) {
+void PoissonSolver::serialise(Archive& archive) {
     archive.serialise("background", background_);
     archive.serialise("potential", phi_);
 }
 
-void Poisson::add_field(Fields& fields, const Sources& sources) {
+void PoissonSolver::add_field(Fields& fields, const Sources& sources) {
     kernel::MultigridArgs args{.levels = device_levels_.ptr(),
                                .stages = device_stages_.ptr(),
                                .phi = phi_.ptr(),
                                .spare = spare_.ptr(),
                                .rho = rho_.ptr(),
-                               .wanted = wanted_.ptr(),
+                               .cycle_needed = cycle_needed_.ptr(),
                                .charge = sources.charge.ptr(),
                                .background = background_.ptr(),
-                               .per_charge = sources.per_charge(),
+                               .charge_unit = sources.charge_unit(),
                                .tolerance = sources.charge_noise()};
     for (int a = 0; a < 3; ++a) {
-        args.electric[a] = fields.own[a].ptr();
+        args.electric[a] = fields.evolved[a].ptr();
         args.inverse_spacing[a] = 1 / mesh_.spacing[a];
         args.periodic[a] = mesh_.grid.periodic[a];
     }
-    queue_.zero(wanted_);
+    queue_.zero(cycle_needed_);
     const auto teams_for = [&](int s) {
         const MultigridLevel& level = levels_[stages_[s].level];
         return divide_up(level.strips, level.strips_per_team);
     };
+    // Consecutive stages that each fit in one team share a launch.
     while (args.end_stage < std::ssize(stages_)) {
         args.first_stage = args.end_stage++;
         const int teams = teams_for(args.first_stage);

@@ -1,4 +1,5 @@
-// The electric field of a charge density, by multigrid V-cycles that never involve the host.
+// The electrostatic field solver: Poisson's equation by geometric multigrid. The device itself tests for convergence,
+// so the V-cycles never wait for the host.
 #pragma once
 
 #include "particles/pic/fields.h"
@@ -7,13 +8,13 @@
 
 namespace trine::particles {
 
-class Poisson {
+class PoissonSolver {
 public:
     /// `background` is added to the charge. In a periodic box their total must be zero.
-    Poisson(Queue& queue, const Mesh& mesh, Sums background);
+    PoissonSolver(Queue& queue, const Mesh& mesh, FixedPointGrid background);
 
-    /// Adds the field to E. It starts from the last solution, and cycles until the residual is the charge's own
-    /// rounding.
+    /// Solves for phi and adds -grad phi to E. It starts from the last solution, and cycles until the residual is as
+    /// small as the charge's rounding error.
     void add_field(Fields& fields, const Sources& sources);
 
     void serialise(Archive& archive);
@@ -28,9 +29,9 @@ private:
     std::vector<kernel::MultigridStage> stages_;
     Buffer<kernel::MultigridLevel> device_levels_;
     Buffer<kernel::MultigridStage> device_stages_;
-    Sums background_;
+    FixedPointGrid background_;
     Buffer<double> phi_, spare_, rho_;
-    Buffer<int> wanted_;
+    Buffer<int> cycle_needed_;
 };
 
 }  // namespace trine::particles

@@ -1,3 +1,13 @@
+// The particle-in-cell (PIC) cycle. `electromagnetic_step` and `electrostatic_step` list its stages. These are its
+// parts:
+//
+//   kernels/attributes.h, loading.h   what a macroparticle stores, and how a species starts
+//   species.h, kernels/advance.h      gather the fields, push the macroparticles, and deposit their current or charge
+//   tiled_particles.h                 sort the macroparticles by tile
+//   sources.h                         sum the deposits over the ranks, and filter them
+//   maxwell.h, poisson.h              advance E and B by FDTD, or solve for E by multigrid
+//   history.h                         measure the energies and Fourier modes
+//   domain.h                          decompose the grid over ranks, for ghost_exchange.h and particle_exchange.h
 #include "particles/pic/simulation.h"
 
 #include <deque>
@@ -8,7 +18,7 @@
 #include "particles/pic/kernels/migrate.h"
 #include "particles/pic/maxwell.h"
 #include "particles/pic/poisson.h"
-#include "particles/pic/population.h"
+#include "particles/pic/species.h"
 
 namespace trine::particles {
 namespace {
@@ -18,12 +28,12 @@ constexpr int first_current = kernel::COMPONENTS, charge_field = first_current +
 
 ResourceEstimate checked_estimate(const Deck& deck, const DeviceInfo& device, int ranks) {
     if (device.caps_loops) throw input_error("{} is too old for plasma; use Mesa 25 or the cpu backend", device.name);
-    ResourceEstimate expected = estimate_resources(deck);
-    require_memory(deck.source, expected.bytes_per_rank(ranks), device.name, device.memory_bytes);
-    return expected;
+    ResourceEstimate estimate = estimate_resources(deck);
+    require_memory(deck.source, estimate.bytes_per_rank(ranks), device.name, device.memory_bytes);
+    return estimate;
 }
 
-std::vector<double> fetch(Queue& queue, const Reals& stored, std::size_t first, std::size_t count) {
+std::vector<double> fetch(Queue& queue, const RealArray& stored, std::size_t first, std::size_t count) {
     return stored.read(queue, count, first);
 }
 
@@ -34,22 +44,23 @@ std::vector<T> fetch(Queue& queue, const Buffer<T>& stored, std::size_t first, s
     return values;
 }
 
-/// The part of a stored array that lies in the box, which has moved `travel` cells. The array may be a cell `behind`.
+/// Downloads the part of a grid array that lies in the box, whose lower end has moved by `offset` along x. The current
+/// is not shifted with the moving window, so it may have a `pending_shift` of one cell.
 template <class Stored>
-PlasmaField cropped(Queue& queue, const Mesh& mesh, int component, const Stored& stored, double unit, double travel,
-                    std::optional<double> layer, int behind = 0) {
+PlasmaField read_box(Queue& queue, const Mesh& mesh, int component, const Stored& stored, double unit, double offset,
+                     std::optional<double> z_fraction, int pending_shift = 0) {
     const kernel::YeeGrid& grid = mesh.grid;
     Index points{};
     for (int a = 0; a < 3; ++a)
-        points[a] = grid.cells[a] + int(grid.periodic[a] == 0 && !mesh.between_nodes(component, a));
+        points[a] = grid.cells[a] + int(grid.periodic[a] == 0 && !mesh.is_staggered(component, a));
     PlasmaField field{.points = {points.begin(), points.begin() + mesh.dimensions()}};
     for (int a = 0; a < mesh.dimensions(); ++a) {
-        field.first.push_back(mesh.coordinate(a, mesh.between_nodes(component, a) ? 0.5 : 0) + (a == 0 ? travel : 0));
+        field.first.push_back(mesh.coordinate(a, mesh.is_staggered(component, a) ? 0.5 : 0) + (a == 0 ? offset : 0));
         field.spacing.push_back(mesh.axes[a].spacing());
     }
     int lowest = grid.first[2];
-    if (layer && mesh.dimensions() == 3) {
-        const int below = std::min(int(*layer * points[2]), points[2] - 1);
+    if (z_fraction && mesh.dimensions() == 3) {
+        const int below = std::min(int(*z_fraction * points[2]), points[2] - 1);
         lowest += below;
         field.first[2] += below * field.spacing[2];
         field.points[2] = points[2] = 1;
@@ -57,47 +68,49 @@ PlasmaField cropped(Queue& queue, const Mesh& mesh, int component, const Stored&
     field.values.resize(std::size_t(points[0]) * points[1] * points[2]);
     if (stored.size() == 0) return field;
 
-    const std::size_t begin = mesh.flat({0, 0, lowest}),
-                      end = std::min(mesh.flat({0, 0, lowest + points[2]}), stored.size());
+    const std::size_t begin = mesh.flatten({0, 0, lowest}),
+                      end = std::min(mesh.flatten({0, 0, lowest + points[2]}), stored.size());
     const auto values = fetch(queue, stored, begin, end - begin);
     for (int row = 0; row < points[1] * points[2]; ++row) {
         const std::size_t first =
-            mesh.flat({grid.first[0] + behind, grid.first[1] + row % points[1], lowest + row / points[1]}) - begin;
-        for (int x = 0; x < points[0] - behind; ++x) {
+            mesh.flatten({grid.first[0] + pending_shift, grid.first[1] + row % points[1], lowest + row / points[1]}) -
+            begin;
+        for (int x = 0; x < points[0] - pending_shift; ++x) {
             field.values[std::size_t(row) * points[0] + x] = unit * double(values[first + x]);
         }
     }
     return field;
 }
 
-class Cartesian final : public Simulation {
+class PicSimulation final : public Simulation {
 public:
-    Cartesian(Deck given, std::unique_ptr<Queue> on, Ranks& among)
-        : deck_(std::move(given)),
-          queue_(std::move(on)),
-          expected_(checked_estimate(deck_, queue_->device().info(), among.size())),
+    PicSimulation(Deck given_deck, std::unique_ptr<Queue> given_queue, Ranks& given_ranks)
+        : deck_(std::move(given_deck)),
+          queue_(std::move(given_queue)),
+          estimate_(checked_estimate(deck_, queue_->device().info(), given_ranks.size())),
           mesh_(deck_),
-          domain_(mesh_, deck_, among),
+          domain_(mesh_, deck_, given_ranks),
           fields_(*queue_, mesh_, domain_, deck_),
-          populations_(populate()),
+          species_(load_species()),
           sources_(*queue_, mesh_, domain_, deck_, peak_charge()),
           history_(*queue_, mesh_, domain_, deck_, kinetic_units()) {
         if (deck_.solver == Solver::electromagnetic) maxwell_.emplace(*queue_, mesh_, domain_);
-        solve_for_start();
-        pass({.stages = kernel::PUSH | kernel::STORE_PARTICLES, .steps = -0.5});
+        solve_initial_field();
+        // Leapfrog needs u half a step before x.
+        run_pass({.stages = kernel::PUSH_MOMENTUM | kernel::STORE_PARTICLES, .steps = -0.5});
         history_.measure_fields(fields_, 0);
     }
 
     [[nodiscard]] const Deck& deck() const override { return deck_; }
-    [[nodiscard]] const ResourceEstimate& estimate() const override { return expected_; }
+    [[nodiscard]] const ResourceEstimate& estimate() const override { return estimate_; }
     [[nodiscard]] Queue& queue() override { return *queue_; }
     [[nodiscard]] Ranks& ranks() const override { return domain_.ranks(); }
     [[nodiscard]] std::int64_t steps() const override { return steps_; }
-    [[nodiscard]] double window_offset() const override { return double(travel_) * mesh_.axes[0].spacing(); }
+    [[nodiscard]] double window_offset() const override { return double(window_cells_) * mesh_.axes[0].spacing(); }
 
     void step(std::int64_t count) override {
         if (count < 0) throw input_error("a plasma cannot take {} steps", count);
-        unless_broken([&] {
+        with_sticky_error([&] {
             for (std::int64_t i = 0; i < count; ++i) {
                 maxwell_ ? electromagnetic_step() : electrostatic_step();
                 if (!history_.has_room_for(steps_ + 1)) history_.fetch(steps_);
@@ -116,48 +129,50 @@ public:
     void forget_history(std::int64_t before) override { history_.forget_before(before); }
 
     void serialise(Archive& archive) override {
-        if (!archive.restores()) complete_history();  // which throws rather than save a plasma that is infinite
+        if (!archive.restores()) complete_history();  // throws rather than save a plasma whose energy is not finite
         archive.serialise("step", steps_);
-        archive.serialise("travel", travel_);
+        archive.serialise("travel", window_cells_);
         archive.serialise("window_moved", window_moved_);
         archive.within("fields", [&] { fields_.serialise(archive); });
         maxwell_ ? archive.within("absorbers", [&] { maxwell_->serialise(archive); })
                  : archive.within("poisson", [&] { poisson_->serialise(archive); });
-        for (std::size_t s = 0; s < populations_.size(); ++s)
-            archive.within("species/" + deck_.species[s].name, [&] { populations_[s].serialise(archive); });
+        for (std::size_t s = 0; s < species_.size(); ++s)
+            archive.within("species/" + deck_.species[s].name, [&] { species_[s].serialise(archive); });
         archive.within("sources", [&] { sources_.serialise(archive); });
         archive.within("history", [&] { history_.serialise(archive); });
         if (archive.restores() && !maxwell_) deposit_charge();
     }
 
-    PlasmaField slice(std::string_view name, std::optional<double> share) override {
+    PlasmaField slice(std::string_view name, std::optional<double> fraction) override {
         const int which = int(std::ranges::find(field_names, name) - field_names.begin());
         if (which < first_current) {
-            domain_.assemble(*queue_, fields_.own[which].words());
+            domain_.gather(*queue_, fields_.evolved[which].words());
             if (!ranks().leads()) return {};
-            return cropped(*queue_, mesh_, which, fields_.own[which], mesh_.field_unit(which), window_offset(), share);
+            return read_box(*queue_, mesh_, which, fields_.evolved[which], mesh_.field_unit(which), window_offset(),
+                            fraction);
         }
         if (which < charge_field) {
             if (!maxwell_) throw input_error("an electrostatic plasma has no {}", name);
             const int axis = which - first_current;
-            domain_.assemble(*queue_, sources_.current[axis]);
+            domain_.gather(*queue_, sources_.current[axis]);
             if (!ranks().leads()) return {};
-            return cropped(*queue_, mesh_, axis, sources_.current[axis],
-                           sources_.per_current(axis) * mesh_.units.current(), window_offset(), share, window_moved_);
+            return read_box(*queue_, mesh_, axis, sources_.current[axis],
+                            sources_.current_unit(axis) * mesh_.units.current(), window_offset(), fraction,
+                            window_moved_);
         }
         if (which > charge_field) {
             throw input_error("there is no field '{}'; there are {}", name, fmt::join(field_names, ", "));
         }
         if (maxwell_) deposit_charge();
         if (!ranks().leads()) return {};
-        return cropped(*queue_, mesh_, on_nodes, sources_.charge, sources_.per_charge() * mesh_.units.charge_density(),
-                       window_offset(), share);
+        return read_box(*queue_, mesh_, on_nodes, sources_.charge,
+                        sources_.charge_unit() * mesh_.units.charge_density(), window_offset(), fraction);
     }
 
-    PlasmaParticles sample(std::string_view species, double share) override {
+    PlasmaParticles sample(std::string_view species, double fraction) override {
         std::vector<std::string_view> names;
-        for (std::size_t s = 0; s < populations_.size(); ++s) {
-            if (names.emplace_back(deck_.species[s].name) == species) return populations_[s].read(travel_, share);
+        for (std::size_t s = 0; s < species_.size(); ++s) {
+            if (names.emplace_back(deck_.species[s].name) == species) return species_[s].read(window_cells_, fraction);
         }
         throw input_error("there is no species '{}'; the deck has {}", species,
                           names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", ")));
@@ -165,66 +180,78 @@ public:
 
     std::int64_t particle_count() override {
         std::int64_t count = 0;
-        for (Population& population : populations_) count += population.count();
+        for (ParticleSpecies& one : species_) count += one.count();
         ranks().sum({&count, 1});
         return count;
     }
 
     [[nodiscard]] std::uint64_t device_bytes() const override {
         std::uint64_t sum = fields_.bytes() + sources_.bytes() + (maxwell_ ? maxwell_->bytes() : poisson_->bytes());
-        for (const Population& population : populations_) sum += population.bytes();
+        for (const ParticleSpecies& one : species_) sum += one.bytes();
         return sum;
     }
 
 private:
-    static constexpr int moving = kernel::PUSH | kernel::DRIFT | kernel::STORE_PARTICLES | kernel::MEASURE_ENERGY;
+    static constexpr int push_stages =
+        kernel::PUSH_MOMENTUM | kernel::PUSH_POSITION | kernel::STORE_PARTICLES | kernel::MEASURE_ENERGY;
 
+    // From E, B and x at step n and u at n - 1/2, to the same one step later.
     void electromagnetic_step() {
-        const double reach = double(steps_ + 1) * mesh_.dt - deck_.window_start.value_or(HUGE_VAL) / mesh_.units.time;
-        window_moved_ = int(reach >= double(travel_ + 1));
-        travel_ += window_moved_;
-        sources_.find_current(
-            [&] { pass({.stages = moving | kernel::DEPOSIT_CURRENT, .window_moves = window_moved_ != 0}); });
+        advance_window();
+        sources_.find_current([&] {  // gather, push and deposit, in one pass
+            run_pass({.stages = push_stages | kernel::DEPOSIT_CURRENT, .window_moves = window_moved_ != 0});
+        });
         maxwell_->advance(fields_, sources_);
-        if (window_moved_ == 0) return;
-        fields_.slide(travel_);
-        maxwell_->slide();
+        if (window_moved_ != 0) shift_fields();
     }
 
     void electrostatic_step() {
-        pass({.stages = moving});
-        deposit_charge();
-        for (int a = 0; a < mesh_.dimensions(); ++a) queue_->zero(fields_.own[a].words());
+        run_pass({.stages = push_stages});  // gather and push
+        deposit_charge();                   // in a second pass, once the particles are sorted into their new tiles
+        for (int a = 0; a < mesh_.dimensions(); ++a) queue_->zero(fields_.evolved[a].words());
         poisson_->add_field(fields_, sources_);
     }
 
+    // The moving window advances one cell whenever light has gained a whole cell on it. A cell's length along x is 1.
+    void advance_window() {
+        const double light = double(steps_ + 1) * mesh_.dt - deck_.window_start.value_or(HUGE_VAL) / mesh_.units.time;
+        window_moved_ = int(light >= double(window_cells_ + 1));
+        window_cells_ += window_moved_;
+    }
+
+    void shift_fields() {
+        fields_.shift_window(window_cells_);
+        maxwell_->shift_window();
+    }
+
+    // A step's kinetic energy is measured by the next step's pass. So the latest step needs a pass of its own.
     void complete_history() {
         if (history_.has(steps_)) return;
-        unless_broken([&] {
-            pass({.stages = kernel::MEASURE_ENERGY});
+        with_sticky_error([&] {
+            run_pass({.stages = kernel::MEASURE_ENERGY});
             history_.fetch(steps_);
         });
     }
 
     void deposit_charge() {
-        sources_.find_charge([&] { pass({.stages = kernel::DEPOSIT_CHARGE}); });
+        sources_.find_charge([&] { run_pass({.stages = kernel::DEPOSIT_CHARGE}); });
     }
 
-    void pass(Pass work) {
+    void run_pass(ParticlePass work) {
         if (history_.has(steps_)) work.stages &= ~kernel::MEASURE_ENERGY;
-        work.travel = travel_;
+        work.window_cells = window_cells_;
         work.time = double(steps_ + 1) * mesh_.dt;
         work.fields = &fields_;
         work.sources = &sources_;
-        work.tallies = history_.tallies();
-        for (int s = 0; s < std::ssize(populations_); ++s) {
-            work.tally = history_.kinetic_tally(steps_, s);
-            populations_[s].run(work);
+        work.accumulators = history_.accumulators();
+        for (int s = 0; s < std::ssize(species_); ++s) {
+            work.accumulator = history_.kinetic_accumulator(steps_, s);
+            species_[s].run(work);
         }
     }
 
     // Maxwell's equations only preserve Gauss's law, so it must hold at the start.
-    void solve_for_start() {
+    void solve_initial_field() {
         if (maxwell_ && (deck_.background == Background::matched || peak_charge() == 0)) return;
         deposit_charge();
         poisson_.emplace(*queue_, mesh_, background_charge(*queue_, mesh_, deck_, sources_));
@@ -232,8 +259,8 @@ private:
         if (maxwell_) poisson_.reset();
     }
 
-    /// A step that fails part of the way cannot be taken again, so the error stays.
-    void unless_broken(const std::function<void()>& work) {
+    /// A step that fails part of the way through cannot be retried, so every later call throws the same error.
+    void with_sticky_error(const std::function<void()>& work) {
         if (failure_) std::rethrow_exception(failure_);
         try {
             work();
@@ -243,48 +270,50 @@ private:
         }
     }
 
-    std::deque<Population> populate() {
-        std::deque<Population> made;
+    std::deque<ParticleSpecies> load_species() {
+        std::deque<ParticleSpecies> made;
         for (int s = 0; s < std::ssize(deck_.species); ++s) {
-            made.emplace_back(*queue_, mesh_, domain_, deck_, s, expected_.peak_density[s], expected_.peak_count[s]);
+            made.emplace_back(*queue_, mesh_, domain_, deck_, s, estimate_.peak_density[s], estimate_.peak_count[s]);
         }
         return made;
     }
 
     [[nodiscard]] double peak_charge() const {
         double sum = 0;
-        for (const Population& population : populations_) sum += population.peak_charge();
+        for (const ParticleSpecies& one : species_) sum += one.peak_charge();
         return sum;
     }
 
     [[nodiscard]] std::vector<double> kinetic_units() const {
         std::vector<double> units;
-        for (const Population& population : populations_) units.push_back(population.energy_unit());
+        for (const ParticleSpecies& one : species_) units.push_back(one.energy_unit());
         return units;
     }
 
     Deck deck_;
     std::unique_ptr<Queue> queue_;
-    ResourceEstimate expected_;
+    ResourceEstimate estimate_;
     Mesh mesh_;
     Domain domain_;
     Fields fields_;
-    std::deque<Population> populations_;
+    std::deque<ParticleSpecies> species_;
     Sources sources_;
     History history_;
-    std::optional<Maxwell> maxwell_;
-    std::optional<Poisson> poisson_;
-    std::int64_t steps_ = 0, travel_ = 0;
-    int window_moved_ = 0;  // the cells, in the latest step
+    std::optional<MaxwellSolver> maxwell_;
+    std::optional<PoissonSolver> poisson_;
+    std::int64_t steps_ = 0, window_cells_ = 0;
+    int window_moved_ = 0;  // the cells that the moving window advanced in the latest step: 0 or 1
     std::exception_ptr failure_;
 };
 
 }  // namespace
 
-bool is_sampled(std::uint32_t id, double share) { return kernel::multiply_xorshift_hash(id) <= share * UINT32_MAX; }
+bool is_sampled(std::uint32_t id, double fraction) {
+    return kernel::multiply_xorshift_hash(id) <= fraction * UINT32_MAX;
+}
 
 std::unique_ptr<Simulation> make_simulation(Deck deck, std::unique_ptr<Queue> queue, Ranks& ranks) {
-    return std::make_unique<Cartesian>(std::move(deck), std::move(queue), ranks);
+    return std::make_unique<PicSimulation>(std::move(deck), std::move(queue), ranks);
 }
 
 std::string describe_decomposition(const Deck& deck, int ranks) {

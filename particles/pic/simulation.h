@@ -1,4 +1,5 @@
-// A particle-in-cell plasma on a device. trine/plasma.h documents what it has in common with Plasma.
+// A particle-in-cell (PIC) simulation on a device. simulation.cpp has the step, and trine/plasma.h documents the
+// functions that Plasma forwards here.
 #pragma once
 
 #include "compute/archive.h"
@@ -7,7 +8,7 @@
 
 namespace trine::particles {
 
-/// If ranks share it, all must make each call that is not const, and the first gets the fields and particles.
+/// Under MPI every non-const call is collective, and only the first rank receives fields and particles.
 class Simulation {
 public:
     virtual ~Simulation() = default;
@@ -21,33 +22,33 @@ public:
     [[nodiscard]] virtual std::int64_t steps() const = 0;
     [[nodiscard]] double time() const { return double(steps()) * deck().dt; }
 
-    /// A periodic axis has a point for each cell. Another has one more, unless the component lies between its nodes.
+    /// A periodic axis has a point for each cell. Any other has one more, unless the component is staggered along it.
     [[nodiscard]] PlasmaField field(std::string_view name) { return slice(name, {}); }
-    /// In 3D, just the plane across z at that share of the way, if one is given. Only that leaves the device.
-    [[nodiscard]] virtual PlasmaField slice(std::string_view name, std::optional<double> share) = 0;
+    /// In 3D, if a `fraction` is given, downloads only the plane normal to z that is so far through the box.
+    [[nodiscard]] virtual PlasmaField slice(std::string_view name, std::optional<double> fraction) = 0;
     [[nodiscard]] PlasmaParticles particles(std::string_view species) { return sample(species, 1); }
-    /// About that share of them, and the same ones at every step. Only those leave the device.
-    [[nodiscard]] virtual PlasmaParticles sample(std::string_view species, double share) = 0;
-    /// Of all species.
+    /// Downloads about that fraction of the macroparticles, and the same ones at every step.
+    [[nodiscard]] virtual PlasmaParticles sample(std::string_view species, double fraction) = 0;
+    /// The macroparticles of all species.
     [[nodiscard]] virtual std::int64_t particle_count() = 0;
     /// It costs a pass over the particles, so ask for many steps at once.
     [[nodiscard]] virtual std::vector<PlasmaSample> history(std::int64_t first) = 0;
-    /// Frees the samples that have been read, up to that step.
+    /// Frees the samples of the steps before this one.
     virtual void forget_history(std::int64_t before) = 0;
-    /// Saves or restores it. The history of one that was restored begins with its next step.
+    /// Saves or restores the state. After a restore, the history begins with the next step.
     virtual void serialise(Archive& archive) = 0;
-    /// How far the window has moved along x.
+    /// How far the moving window has travelled along x, in the deck's units.
     [[nodiscard]] virtual double window_offset() const = 0;
-    /// What the fields and particles take now.
+    /// The memory that the fields and particles now occupy.
     [[nodiscard]] virtual std::uint64_t device_bytes() const = 0;
 };
 
-/// Whether a sample of that share has the particle.
-bool is_sampled(std::uint32_t id, double share);
+/// Whether `sample` with that fraction includes the particle.
+bool is_sampled(std::uint32_t id, double fraction);
 
 std::unique_ptr<Simulation> make_simulation(Deck deck, std::unique_ptr<Queue> queue, Ranks& ranks = Ranks::alone());
 
-/// How that many ranks would divide it, in words.
+/// The domain decomposition over that many ranks, as a phrase for the user.
 std::string describe_decomposition(const Deck& deck, int ranks);
 
 }  // namespace trine::particles

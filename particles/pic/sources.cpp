@@ -1,13 +1,13 @@
 #include "particles/pic/sources.h"
 
-#include "particles/pic/kernels/binomial.h"
+#include "particles/pic/kernels/binomial_filter.h"
 
-TRINE_DECLARE_KERNEL(binomial, BinomialArgs)
+TRINE_DECLARE_KERNEL(binomial_filter, BinomialFilterArgs)
 
 namespace trine::particles {
 namespace {
 
-// Of the 63 bits of a sum, those below the peak density. The rest let the plasma bunch.
+// How many of a sum's 63 bits lie below the peak density. The rest are headroom for the plasma to be compressed.
 constexpr int fraction_bits_float32 = 44, fraction_bits_float64 = 51;
 constexpr double noise_float32 = 1e-7, noise_float64 = 1e-12;
 
@@ -19,23 +19,23 @@ Sources::Sources(Queue& queue, const Mesh& mesh, const Domain& domain, const Dec
       mesh_(mesh),
       domain_(domain),
       passes_(deck.smoothing),
-      halo_width_(Domain::current_halo(deck)),
-      halo_(queue, domain, halo_width_),
+      ghost_width_(Domain::current_ghosts(deck)),
+      ghosts_(queue, domain, ghost_width_),
       over_ranks_(queue, domain.ranks()),
       peak_charge_(peak_charge > 0 ? peak_charge : 1),
-      per_charge_(std::ldexp(peak_charge_, mesh.float64 ? -fraction_bits_float64 : -fraction_bits_float32)) {
-    if (passes_ > 0) spare_ = Sums(queue.device(), mesh.points());
+      charge_unit_(std::ldexp(peak_charge_, mesh.float64 ? -fraction_bits_float64 : -fraction_bits_float32)) {
+    if (passes_ > 0) spare_ = FixedPointGrid(queue.device(), mesh.points());
     queue.zero(spare_);
     if (deck.solver == Solver::electrostatic) return;
-    for (Sums& sums : current) {
-        sums = Sums(queue.device(), mesh.points());
+    for (FixedPointGrid& sums : current) {
+        sums = FixedPointGrid(queue.device(), mesh.points());
         queue.zero(sums);
     }
 }
 
-// Along an axis of the grid, a sum is the charge that crossed a face during the step.
-double Sources::per_current(int axis) const {
-    return axis < mesh_.dimensions() ? per_charge_ * mesh_.spacing[axis] / mesh_.dt : per_charge_;
+// Along an axis of the grid, the deposited value is the charge that crossed a face during the step.
+double Sources::current_unit(int axis) const {
+    return axis < mesh_.dimensions() ? charge_unit_ * mesh_.spacing[axis] / mesh_.dt : charge_unit_;
 }
 
 double Sources::charge_noise() const { return peak_charge_ * (mesh_.float64 ? noise_float64 : noise_float32); }
@@ -50,41 +50,41 @@ void Sources::find_charge(const std::function<void()>& deposit) {
 void Sources::find_current(const std::function<void()>& deposit) {
     if (domain_.has_slabs()) {
         const GridVector vector(current[0], current[1], current[2]);
-        halo_.clear(vector);
+        ghosts_.clear(vector);
         deposit();
-        halo_.add_up(vector);
+        ghosts_.add_up(vector);
     } else {
-        for (Sums& sums : current) queue_.zero(sums);
+        for (FixedPointGrid& sums : current) queue_.zero(sums);
         deposit();
-        for (Sums& sums : current) over_ranks_.add_up(sums);
+        for (FixedPointGrid& sums : current) over_ranks_.add_up(sums);
     }
     for (int a = 0; a < 3; ++a) smooth(current[a], a);
 }
 
 void Sources::serialise(Archive& archive) {
-    double saved_unit = per_charge_;
+    double saved_unit = charge_unit_;
     archive.serialise("per_charge", saved_unit);
     for (int a = 0; a < 3; ++a) {
-        Sums& sums = current[a];
+        FixedPointGrid& sums = current[a];
         archive.serialise_part<kernel::int64>(fmt::format("j{}", "xyz"[a]), sums, domain_.part_of(sums.size()));
-        if (saved_unit == per_charge_ || sums.size() == 0) continue;
+        if (saved_unit == charge_unit_ || sums.size() == 0) continue;
         std::vector<kernel::int64> values = queue_.download(sums);
-        for (kernel::int64& value : values) value = std::llround(double(value) * saved_unit / per_charge_);
+        for (kernel::int64& value : values) value = std::llround(double(value) * saved_unit / charge_unit_);
         queue_.upload(sums, values);
     }
 }
 
-// Each pass spoils one more plane of a slab's halo, from the outside in.
-void Sources::smooth(Sums& sums, int component) {
+// Each pass invalidates one more plane of ghost cells, from the outside in.
+void Sources::smooth(FixedPointGrid& sums, int component) {
     for (int pass = 0; pass < passes_; ++pass) {
         for (int a = 0; a < mesh_.dimensions(); ++a) {
             const auto filter = [&](Range segments) {
-                queue_.run("smooth", kernel::binomial, {int(segments.count)},
-                           {sums.ptr(), spare_.ptr(), mesh_.grid, a, int(mesh_.between_nodes(component, a)),
+                queue_.run("smooth", kernel::binomial_filter, {int(segments.count)},
+                           {sums.ptr(), spare_.ptr(), mesh_.grid, a, int(mesh_.is_staggered(component, a)),
                             int(segments.first)});
             };
             component == on_nodes ? filter({0, std::size_t(mesh_.grid.segments)})
-                                  : domain_.for_segments(halo_width_, filter);
+                                  : domain_.for_segments(ghost_width_, filter);
             std::swap(sums, spare_);
         }
     }

@@ -1,49 +1,51 @@
-// The charge and the current on the grid, in fixed point, so that they do not depend on the order of the particles.
+// The sources of the fields: the charge and current densities on the grid. They are 64-bit fixed-point sums, so they do
+// not depend on the order in which particles deposit.
 #pragma once
 
 #include "compute/archive.h"
 #include "compute/rank_sums.h"
-#include "particles/pic/halo.h"
+#include "particles/pic/ghost_exchange.h"
 
 namespace trine::particles {
 
-using Sums = Buffer<kernel::int64>;
+using FixedPointGrid = Buffer<kernel::int64>;
 
 class Sources {
 public:
-    /// `peak_charge` is the species' greatest charge densities, added without their signs, in the kernels' units.
+    /// `peak_charge` scales the fixed point: the sum of the species' peak |charge density|, in the kernels' units.
     Sources(Queue& queue, const Mesh& mesh, const Domain& domain, const Deck& deck, double peak_charge);
 
-    /// The charge density, and a component of the current, that a sum of 1 stands for.
-    [[nodiscard]] double per_charge() const { return per_charge_; }
-    [[nodiscard]] double per_current(int axis) const;
+    /// The charge density, and the current density along an axis, that a fixed-point value of 1 stands for.
+    [[nodiscard]] double charge_unit() const { return charge_unit_; }
+    [[nodiscard]] double current_unit(int axis) const;
     /// Differences of charge density below this are rounding.
     [[nodiscard]] double charge_noise() const;
     [[nodiscard]] double peak_charge() const { return peak_charge_; }
 
-    /// Each is cleared, filled by every rank's `deposit`, and smoothed. In slabs, only the charge is found everywhere.
+    /// Clears the grid, calls `deposit`, sums over the ranks and applies the binomial filter. With slabs, the charge is
+    /// then valid everywhere, and the current only in this rank's planes.
     void find_charge(const std::function<void()>& deposit);
     void find_current(const std::function<void()>& deposit);
 
-    /// The current, which no step needs, but a snapshot shows.
+    /// Saves or restores the current. No later step reads it, but a snapshot of this step does.
     void serialise(Archive& archive);
 
     [[nodiscard]] std::size_t bytes() const { return charge.bytes() + 3 * current[0].bytes() + spare_.bytes(); }
 
-    Sums charge;
-    std::array<Sums, 3> current;  ///< if the deck is electromagnetic
+    FixedPointGrid charge;
+    std::array<FixedPointGrid, 3> current;  ///< if the deck is electromagnetic
 
 private:
-    void smooth(Sums& sums, int component);
+    void smooth(FixedPointGrid& sums, int component);
 
     Queue& queue_;
     const Mesh& mesh_;
     const Domain& domain_;
-    int passes_, halo_width_;
-    Halo halo_;
+    int passes_, ghost_width_;
+    GhostExchange ghosts_;
     RankSums over_ranks_;
-    double peak_charge_, per_charge_;
-    Sums spare_;
+    double peak_charge_, charge_unit_;
+    FixedPointGrid spare_;
 };
 
 }  // namespace trine::particles

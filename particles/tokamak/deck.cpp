@@ -11,8 +11,8 @@ namespace {
 namespace fs = std::filesystem;
 namespace si = particles::si;
 
-constexpr std::int64_t most_steps = 1'000'000'000;
-constexpr double least_rho_star = 1e-5, most_rho_star = 0.2;
+constexpr std::int64_t max_steps = 1'000'000'000;
+constexpr double min_rho_star = 1e-5, max_rho_star = 0.2;
 constexpr double deuteron_mass = 1.9990075;  // in protons
 
 Equilibrium read_circles(Section& section) {
@@ -55,7 +55,7 @@ void read_larmor_radius(Section& root, Deck& deck) {
     const std::optional<Value> kev = ions.either("rho_star", "kev").second;
     if (!kev) {
         const Value rho_star = ions.need("rho_star", "the Larmor radius over the minor radius, unless `kev` is given");
-        deck.larmor_radius = rho_star.number(least_rho_star, most_rho_star) * deck.surfaces->minor_radius();
+        deck.larmor_radius = rho_star.number(min_rho_star, max_rho_star) * deck.surfaces->minor_radius();
         for (const char* key : {"mass", "charge"})
             ions.refuse_without(key, "kev", "goes with `kev`; `rho_star` already allows for it");
         return;
@@ -67,18 +67,18 @@ void read_larmor_radius(Section& root, Deck& deck) {
     const double charge = si::e * double(given_charge ? given_charge->whole(1, 100) : 1);
     deck.thermal_speed = std::sqrt(1e3 * si::e * kev->positive() / mass);
     deck.larmor_radius = mass * deck.thermal_speed / (charge * equilibrium.tesla * equilibrium.metres);
-    if (deck.rho_star() < least_rho_star || deck.rho_star() > most_rho_star) {
+    if (deck.rho_star() < min_rho_star || deck.rho_star() > max_rho_star) {
         throw kev->error("gives a Larmor radius of {:.3g} minor radii, which must be from {:g} to {:g}",
-                         deck.rho_star(), least_rho_star, most_rho_star);
+                         deck.rho_star(), min_rho_star, max_rho_star);
     }
 }
 
 void read_time(Section& root, Deck& deck) {
     Section time = root.section("time", {"dt", "steps", "end"});
     deck.dt = time.need("dt", "the time step in R0 / v_th, such as 0.1").number(1e-6, 1);
-    deck.steps = particles::read_steps(time, deck.dt, most_steps);
+    deck.steps = particles::read_steps(time, deck.dt, max_steps);
     const std::optional<Value> every = root.section("output", {"every", "punctures"}).find("every");
-    deck.every = every ? every->whole(0, most_steps) : 0;
+    deck.every = every ? every->whole(0, max_steps) : 0;
 }
 
 Deck read_text(std::string text, std::string source, const fs::path& folder, const std::vector<std::string>& settings) {

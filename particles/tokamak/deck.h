@@ -5,7 +5,7 @@
 
 namespace trine::tokamak {
 
-inline constexpr int most_toroidal_number = 2000, most_ring_points = 16;
+inline constexpr int max_toroidal_number = 2000, max_ring_points = 16;
 
 /// The ions' density and temperature in units of their values at radius 0.5, as functions of the radius.
 struct Profiles {
@@ -17,21 +17,21 @@ struct Profiles {
 enum class Polarisation { pade, long_wavelength };
 
 struct MeshSettings {
-    double inner = 0.2, outer = 0.8;  ///< the radii of the rims
+    double inner = 0.2, outer = 0.8;  ///< the radii of the annulus's two boundaries
     double spacing = 3;               ///< in Larmor radii
     int order = 2;
 };
 
 struct FilterSettings {
     double knot_spacing = 1.8;  ///< in Larmor radii
-    int harmonics = 5;          ///< on each side of n q
+    int harmonics = 5;          ///< poloidal harmonics kept on each side of m = n q
 };
 
 struct MarkerSettings {
     int count = 262144, ring_points = 4;
     std::uint64_t seed = 0;
-    double temperature = 1.4;  ///< of their own distribution, over the ions'
-    double margin = 5;         ///< in Larmor radii, beyond each rim
+    double temperature = 1.4;  ///< of the markers' Maxwellian, over the ions'
+    double margin = 5;         ///< in Larmor radii, beyond each boundary of the mesh
 };
 
 struct Gyrokinetic {
@@ -67,7 +67,7 @@ struct Deck {
 
     std::optional<Gyrokinetic> gyrokinetic;  ///< absent in a deck of orbits
     std::vector<OrbitStart> orbits;
-    int punctures = 0;  ///< the most that are kept of each orbit
+    int punctures = 0;  ///< the most punctures of the plane phi = 0 that are kept for each orbit
 
     [[nodiscard]] const Equilibrium& equilibrium() const { return surfaces->equilibrium(); }
     /// The Larmor radius over the minor radius.

@@ -6,7 +6,7 @@ namespace trine::tokamak {
 namespace {
 
 void append(std::vector<kernel::vec4>& to, std::span<const Cubic> cubics) {
-    for (const Cubic& c : cubics) to.push_back(narrow(c[0], c[1], c[2], c[3]));
+    for (const Cubic& c : cubics) to.push_back(to_vec4(c[0], c[1], c[2], c[3]));
 }
 
 }  // namespace
@@ -27,7 +27,7 @@ DeviceField::DeviceField(const Deck& deck, Queue& queue) {
                       .columns = x.count - 1,
                       .rows = z.count - 1},
              .toroidal_pieces = int(toroidal.size()),
-             .per_edge_flux = float(1 / equilibrium.edge_flux),
+             .inverse_edge_flux = float(1 / equilibrium.edge_flux),
              .larmor_radius = float(deck.larmor_radius)};
 }
 
@@ -37,7 +37,7 @@ kernel::vec2 from_axis(const Equilibrium& equilibrium, PoloidalPoint at) {
 
 kernel::vec4 to_state(const Equilibrium& equilibrium, PoloidalPoint at, double phi, double parallel_speed) {
     const kernel::vec2 place = from_axis(equilibrium, at);
-    return narrow(place.x, place.y, std::remainder(phi / full_turn, 1), parallel_speed);
+    return to_vec4(place.x, place.y, std::remainder(phi / full_turn, 1), parallel_speed);
 }
 
 OrbitPoint from_state(const Deck& deck, kernel::vec4 state, double moment, double time) {

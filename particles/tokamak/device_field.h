@@ -1,4 +1,4 @@
-// An equilibrium on a device, and the passage between its coordinates and the kernels'.
+// An equilibrium on a device, and conversions between (R, phi, Z) and the kernels' coordinates.
 #pragma once
 
 #include "compute/queue.h"
@@ -18,12 +18,11 @@ private:
     kernel::MagneticField view_;
 };
 
-/// Four doubles, rounded.
-inline kernel::vec4 narrow(double x, double y, double z, double w) { return {float(x), float(y), float(z), float(w)}; }
+inline kernel::vec4 to_vec4(double x, double y, double z, double w) { return {float(x), float(y), float(z), float(w)}; }
 
 kernel::vec2 from_axis(const Equilibrium& equilibrium, PoloidalPoint at);
 kernel::vec4 to_state(const Equilibrium& equilibrium, PoloidalPoint at, double phi, double parallel_speed);
-/// With its invariants.
+/// Also computes the energy and the canonical toroidal momentum.
 OrbitPoint from_state(const Deck& deck, kernel::vec4 state, double moment, double time);
 
 }  // namespace trine::tokamak

@@ -42,7 +42,7 @@ PoloidalPoint Equilibrium::along_ray(double angle, double distance) const {
 
 // Marches out a cell at a time, and then closes in by Newton's method, kept within the bracket.
 double Equilibrium::distance_to(double normalised, double angle, double beyond) const {
-    constexpr int most_iterations = 60;
+    constexpr int max_iterations = 60;
     constexpr double tolerance = 1e-12;
     const double cosine = std::cos(angle), sine = std::sin(angle);
     const double stride = std::min(flux.x().spacing(), flux.y().spacing());
@@ -63,7 +63,7 @@ double Equilibrium::distance_to(double normalised, double angle, double beyond) 
     }
 
     double distance = (inside + outside) / 2;
-    for (int iteration = 0; iteration < most_iterations; ++iteration) {
+    for (int iteration = 0; iteration < max_iterations; ++iteration) {
         const PoloidalPoint at = point(distance);
         const BicubicSpline::Jet psi = flux(at.R, at.Z);
         const double excess = psi.value / edge_flux - normalised;
@@ -76,7 +76,7 @@ double Equilibrium::distance_to(double normalised, double angle, double beyond) 
     return distance;
 }
 
-double Equilibrium::twist(double angle, double distance) const {
+double Equilibrium::local_pitch(double angle, double distance) const {
     const PoloidalPoint at = along_ray(angle, distance);
     const auto [radial, around, vertical] = field(at);
     return (around / at.R) * distance / (vertical * std::cos(angle) - radial * std::sin(angle));
@@ -87,7 +87,7 @@ double Equilibrium::safety_factor(double normalised) const {
     double sum = 0;
     for (int ray = 0; ray < rays; ++ray) {
         const double angle = full_turn * ray / rays;
-        sum += twist(angle, distance_to(normalised, angle));
+        sum += local_pitch(angle, distance_to(normalised, angle));
     }
     return sum / rays;
 }
@@ -98,10 +98,10 @@ Equilibrium circular_equilibrium(double minor_radius, const std::function<double
     // Beyond the edge, where q may have no meaning, psi goes on as a parabola.
     const double near = minor_radius - inside.knots().spacing();
     const double edge = inside(minor_radius), slope = inside.slope(minor_radius);
-    const double bend = (slope - inside.slope(near)) / (minor_radius - near);
+    const double second_derivative = (slope - inside.slope(near)) / (minor_radius - near);
     const auto flux_at = [&](double r) {
         const double beyond = r - minor_radius;
-        return beyond < 0 ? inside(r) : edge + beyond * (slope + beyond * bend / 2);
+        return beyond < 0 ? inside(r) : edge + beyond * (slope + beyond * second_derivative / 2);
     };
 
     const double reach = 1.1 * minor_radius;

@@ -42,7 +42,7 @@ std::optional<double> boundary_flux_in(const Landmarks& stated, double axis_flux
     return std::abs(near - axis_flux) < 0.1 * std::abs(far - axis_flux) ? std::optional(far) : std::nullopt;
 }
 
-/// 1 or 2 pi, if a ratio is within a factor of that.
+/// Returns 1 or 2 pi, if the ratio is within the given factor of either.
 std::optional<double> one_or_two_pi(double ratio, double factor) {
     for (const double candidate : {1.0, full_turn}) {
         if (ratio > candidate / factor && ratio < candidate * factor) return candidate;
@@ -77,7 +77,7 @@ private:
         result_.warnings.push_back(fmt::format(message, std::forward<Values>(values)...));
     }
 
-    /// Of the file's toroidal components, along the phi of a right-handed (R, phi, Z).
+    /// The sign of the file's toroidal components along the phi of a right-handed (R, phi, Z).
     [[nodiscard]] double toroidal_sign() const { return direction_ == ToroidalDirection::anticlockwise ? 1 : -1; }
 
     [[nodiscard]] Landmarks find_landmarks() const {
@@ -124,7 +124,7 @@ private:
         }
     }
 
-    /// And the units, which the axis and its field are.
+    /// Also sets the units R0 and B0, which are the axis's major radius and field.
     void set_toroidal_field() {
         const double on_axis = std::abs(records_.toroidal.front());
         if (!std::isnormal(on_axis)) throw error(records_.lines.toroidal, "F is 0 on the axis: no toroidal field");
@@ -157,7 +157,7 @@ private:
         result_.edge_flux = scale * span;
     }
 
-    /// Of something that follows closed surfaces, and fails if the header's boundary is too far out.
+    /// Runs work that traces closed surfaces, which fails if the header's boundary flux is too far out.
     template <class Measure>
     [[nodiscard]] auto on_closed_surfaces(Measure measure) const {
         try {

@@ -15,8 +15,8 @@ namespace trine::tokamak {
 namespace {
 
 constexpr TextFormat geqdsk_format{.name = "a G-EQDSK file", .most_mebibytes = 256};
-constexpr int fewest_knots = 4, most_knots = 2049;
-constexpr double most_cell_aspect = 1000;  // surfaces are sought in steps of a cell's shorter side
+constexpr int min_knots = 4, max_knots = 2049;
+constexpr double max_cell_aspect = 1000;  // surfaces are sought in steps of a cell's shorter side
 constexpr std::string_view blanks = " \t\r\n", digits = "0123456789";
 
 bool starts_with_one_of(std::string_view text, std::string_view characters) {
@@ -74,9 +74,9 @@ public:
     /// The first line, and the five numbers after it.
     void read_grid(GeqdskRecords& records) {
         const auto [columns, rows] = grid_size();
-        if (std::min(columns, rows) < fewest_knots || std::max(columns, rows) > most_knots) {
-            throw error("the grid has {} x {} points, but needs {} to {} each way", columns, rows, fewest_knots,
-                        most_knots);
+        if (std::min(columns, rows) < min_knots || std::max(columns, rows) > max_knots) {
+            throw error("the grid has {} x {} points, but needs {} to {} each way", columns, rows, min_knots,
+                        max_knots);
         }
         const std::vector<double> extent = reals(5, "the grid's extent");
         const double width = extent[0], height = extent[1], left = extent[3], middle = extent[4];
@@ -91,9 +91,9 @@ public:
         if (width <= 0 || height <= 0) throw error("the grid is {:g} by {:g} m, which is not positive", width, height);
         if (records.R.first < 0) throw error("the grid starts at R = {:g} m, which is negative", records.R.first);
         const double across = records.R.spacing(), up = records.Z.spacing();
-        if (std::max(across, up) > most_cell_aspect * std::min(across, up)) {
+        if (std::max(across, up) > max_cell_aspect * std::min(across, up)) {
             throw error("the grid's cells are {:g} by {:g} m, and one side may be at most {:g} times the other", across,
-                        up, most_cell_aspect);
+                        up, max_cell_aspect);
         }
 
         records.lines.axis = next_line();
@@ -165,7 +165,7 @@ private:
             if (const auto number = parse_number<std::int64_t>(word)) numbers.push_back(*number);
         }
         const auto touching = numbers.empty() ? std::nullopt : touching_sizes(numbers.back());
-        if (touching && touching->second <= most_knots) return *touching;
+        if (touching && touching->second <= max_knots) return *touching;
         if (numbers.size() < 2) throw error("a G-EQDSK file's first line must end with the grid's size, as in 129 129");
         const std::int64_t columns = numbers[numbers.size() - 2];
         const auto after_unused = touching_sizes(columns);  // the number before the sizes means nothing
@@ -195,7 +195,7 @@ private:
         return *value;
     }
 
-    /// It grows as it reads, so a false count takes no memory.
+    /// The vector grows as it is read, so a false count allocates no memory.
     std::vector<double> reals(std::int64_t count, std::string_view what) {
         std::vector<double> values;
         for (std::int64_t i = 0; i < count; ++i) {

@@ -8,12 +8,12 @@
 namespace trine::tokamak {
 
 struct GeqdskRecords {
-    /// The header holds these twice.
+    /// The magnetic axis and the two reference fluxes, which the header holds twice.
     struct Landmarks {
         PoloidalPoint axis;
         double axis_flux = 0, boundary_flux = 0;
     };
-    /// Where things start, for messages.
+    /// The line numbers of some records, for messages.
     struct Lines {
         int axis = 0, current = 0, toroidal = 0;
     };

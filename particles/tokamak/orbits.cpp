@@ -8,7 +8,7 @@ TRINE_DECLARE_KERNEL(follow, FollowArgs)
 namespace trine::tokamak {
 namespace {
 
-using kernel::Track, kernel::vec2, kernel::Waypoint;
+using kernel::OrbitProgress, kernel::vec2, kernel::Waypoint;
 
 /// Bounds a launch's work, for the sake of a display's watchdog and of Ctrl-C.
 int steps_per_launch(int orbits) { return std::clamp((1 << 22) / orbits, 1, 1024); }
@@ -45,8 +45,8 @@ std::vector<float> clearances(std::span<const vec2> wall, const kernel::PlaneGri
     return clearance;
 }
 
-std::vector<Track> starting_tracks(const Deck& deck) {
-    std::vector<Track> tracks;
+std::vector<OrbitProgress> starting_tracks(const Deck& deck) {
+    std::vector<OrbitProgress> tracks;
     for (const OrbitStart& start : deck.orbits) {
         const double across = start.speed * start.speed * (1 - start.pitch * start.pitch);
         const kernel::vec4 state = to_state(deck.equilibrium(), start.at, start.phi, start.speed * start.pitch);
@@ -56,7 +56,7 @@ std::vector<Track> starting_tracks(const Deck& deck) {
     return tracks;
 }
 
-Orbit to_orbit(const Deck& deck, const Track& track, const Waypoint* path, const Waypoint* punctures) {
+Orbit to_orbit(const Deck& deck, const OrbitProgress& track, const Waypoint* path, const Waypoint* punctures) {
     const auto convert = [&](const Waypoint& from) {
         OrbitPoint point = from_state(deck, from.state, track.moment, (from.step + double(from.fraction)) * deck.dt);
         point.phi += full_turn * from.turns;
@@ -75,10 +75,10 @@ OrbitFollower::OrbitFollower(const Deck& deck, Queue& queue) : deck_(deck), queu
     if (deck.orbits.empty()) throw input_error("{} has no [orbits] to follow", deck.source);
     const std::vector<vec2> corners = closed_wall(deck.equilibrium());
     const int count = int(deck.orbits.size()), steps = int(deck.steps);
-    const int every = deck.every > 0 ? int(deck.every) : std::max(steps, 1), most_waypoints = steps / every + 1;
+    const int every = deck.every > 0 ? int(deck.every) : std::max(steps, 1), max_waypoints = steps / every + 1;
     args_ = {.field = field_.view(),
              .tracks = (tracks_ = queue.upload(starting_tracks(deck))).ptr(),
-             .paths = (paths_ = {queue.device(), std::size_t(count) * most_waypoints}).ptr(),
+             .paths = (paths_ = {queue.device(), std::size_t(count) * max_waypoints}).ptr(),
              .punctures = (punctures_ = {queue.device(), std::size_t(count) * deck.punctures}).ptr(),
              .wall = (wall_ = queue.upload(corners)).ptr(),
              .clearance = (clearance_ = queue.upload(clearances(corners, field_.view().grid))).ptr(),
@@ -86,8 +86,8 @@ OrbitFollower::OrbitFollower(const Deck& deck, Queue& queue) : deck_(deck), queu
              .count = count,
              .wall_edges = int(corners.size()) - 1,
              .every = every,
-             .most_waypoints = most_waypoints,
-             .most_punctures = deck.punctures};
+             .max_waypoints = max_waypoints,
+             .max_punctures = deck.punctures};
     queue.zero(paths_);
     queue.zero(punctures_);
 }
@@ -110,10 +110,10 @@ void OrbitFollower::serialise(Archive& archive) {
 std::vector<Orbit> OrbitFollower::orbits() const {
     const std::vector<Waypoint> paths = queue_.download(paths_), punctures = queue_.download(punctures_);
     std::vector<Orbit> found;
-    for (const Track& track : queue_.download(tracks_)) {
+    for (const OrbitProgress& track : queue_.download(tracks_)) {
         const std::size_t i = found.size();
         found.push_back(
-            to_orbit(deck_, track, paths.data() + i * args_.most_waypoints, punctures.data() + i * deck_.punctures));
+            to_orbit(deck_, track, paths.data() + i * args_.max_waypoints, punctures.data() + i * deck_.punctures));
     }
     return found;
 }

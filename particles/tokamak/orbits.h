@@ -7,7 +7,7 @@
 
 namespace trine::tokamak {
 
-/// It has room for the deck's steps, and no more. The deck and the queue must outlive it.
+/// Holds the output of the deck's steps, and can take no more. The deck and the queue must outlive it.
 class OrbitFollower {
 public:
     OrbitFollower(const Deck& deck, Queue& queue);
@@ -16,7 +16,7 @@ public:
     void step(int count);
     [[nodiscard]] int steps() const { return args_.last_step; }
     void serialise(Archive& archive);
-    /// As far as they have come.
+    /// The orbits up to the present step.
     [[nodiscard]] std::vector<Orbit> orbits() const;
 
 private:
@@ -25,12 +25,12 @@ private:
     DeviceField field_;
     Buffer<kernel::vec2> wall_;
     Buffer<float> clearance_;
-    Buffer<kernel::Track> tracks_;
+    Buffer<kernel::OrbitProgress> tracks_;
     Buffer<kernel::Waypoint> paths_, punctures_;
     kernel::FollowArgs args_;
 };
 
-/// `go_on` hears the number of steps done every so often. If it returns false, the orbits end there.
+/// `go_on` is called every so often with the number of steps done. If it returns false, the orbits end there.
 std::vector<Orbit> follow_orbits(const Deck& deck, Queue& queue, const std::function<bool(std::int64_t)>& go_on = {});
 
 }  // namespace trine::tokamak

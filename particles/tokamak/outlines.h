@@ -8,9 +8,9 @@ namespace trine::tokamak {
 /// A polygon, whose last point joins its first.
 using Outline = std::vector<PoloidalPoint>;
 
-/// Without the points that repeat the one before, the last being before the first.
+/// Removes each point that equals the one before it, cyclically.
 Outline without_repeats(Outline outline);
-/// The part on a grid.
+/// Clips the polygon to a grid's extent.
 Outline clipped(Outline outline, const Knots& R, const Knots& Z);
 bool encloses(const Outline& outline, PoloidalPoint point);
 
@@ -19,7 +19,7 @@ Outline trace_surface(const Equilibrium& equilibrium, double normalised_flux, in
 /// The surface at a normalised flux of 1; or one just inside, if an X-point opens that one.
 Outline trace_boundary(const Equilibrium& equilibrium, int points);
 
-/// Through an anticlockwise outline along +phi, by Ampere's law, in B0 R0 / mu_0.
+/// The current along +phi through an anticlockwise outline, by Ampere's law, in B0 R0 / mu_0.
 double enclosed_current(const Equilibrium& equilibrium, const Outline& outline);
 
 }  // namespace trine::tokamak

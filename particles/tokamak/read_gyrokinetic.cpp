@@ -8,8 +8,8 @@ namespace {
 
 constexpr Knots profile_knots{0, last_radius, 971};
 constexpr double reference_radius = 0.5, outermost_rim = 0.95;
-constexpr int fewest_intervals = 4;  // between the filter's knots
-constexpr std::int64_t most_markers = 1 << 24, most_gyrokinetic_steps = 10'000'000;
+constexpr int min_intervals = 4;  // between the filter's knots
+constexpr std::int64_t max_markers = 1 << 24, max_gyrokinetic_steps = 10'000'000;
 
 template <class T>
 void read_whole(Section& section, std::string_view key, T& value, std::int64_t least, std::int64_t most) {
@@ -73,7 +73,7 @@ std::vector<int> read_toroidal_numbers(Section& modes) {
     const Value given = modes.need("n", "the toroidal number, or a list of them; or else give [orbits]");
     std::vector<int> numbers;
     for (const Value& item : given.items()) {
-        const int n = int(item.whole(0, most_toroidal_number));
+        const int n = int(item.whole(0, max_toroidal_number));
         if (std::ranges::count(numbers, n) != 0) throw given.error("has {} twice", n);
         numbers.push_back(n);
     }
@@ -92,11 +92,11 @@ FilterSettings read_filter(Section& modes, const MeshSettings& mesh, double rho_
                           fmt::format("is {:g}, and must be at least the spacing of the mesh's nodes, {:g}",
                                       filter.knot_spacing, node_spacing));
     }
-    if (width < fewest_intervals * filter.knot_spacing) {
+    if (width < min_intervals * filter.knot_spacing) {
         throw modes.error(
             "knot_spacing",
             fmt::format("is {:g}, and must fit {} times across the mesh, which is {:.3g} Larmor radii wide",
-                        filter.knot_spacing, fewest_intervals, width));
+                        filter.knot_spacing, min_intervals, width));
     }
     return filter;
 }
@@ -104,8 +104,8 @@ FilterSettings read_filter(Section& modes, const MeshSettings& mesh, double rho_
 MarkerSettings read_markers(Section& root) {
     Section section = root.section("markers", {"count", "ring_points", "seed", "temperature", "margin"});
     MarkerSettings markers;
-    read_whole(section, "count", markers.count, 1, most_markers);
-    read_whole(section, "ring_points", markers.ring_points, 3, most_ring_points);
+    read_whole(section, "count", markers.count, 1, max_markers);
+    read_whole(section, "ring_points", markers.ring_points, 3, max_ring_points);
     read_whole(section, "seed", markers.seed, 0, INT64_MAX);
     read_number(section, "temperature", markers.temperature, 1, 4);
     read_number(section, "margin", markers.margin, 0, 1000);
@@ -116,9 +116,9 @@ MarkerSettings read_markers(Section& root) {
 
 Gyrokinetic read_gyrokinetic(Section& root, const Deck& deck) {
     root.section("output").refuse("punctures", "is only for [orbits]");
-    if (deck.steps > most_gyrokinetic_steps)
+    if (deck.steps > max_gyrokinetic_steps)
         throw root.error("time",
-                         fmt::format("asks for {} steps, and the limit is {}", deck.steps, most_gyrokinetic_steps));
+                         fmt::format("asks for {} steps, and the limit is {}", deck.steps, max_gyrokinetic_steps));
 
     Section modes = root.section("modes", {"n", "start", "polarisation", "knot_spacing", "harmonics"});
     Gyrokinetic model{.toroidal_numbers = read_toroidal_numbers(modes),

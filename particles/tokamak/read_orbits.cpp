@@ -5,7 +5,7 @@
 namespace trine::tokamak {
 namespace {
 
-constexpr std::int64_t most_orbits = 1 << 24, most_points = 1 << 26;
+constexpr std::int64_t max_orbits = 1 << 24, max_points = 1 << 26;
 constexpr int default_punctures = 1000;
 /// Faster than this, RK4 is far from converged, and a step might pass the plane phi = 0 unseen.
 constexpr double longest_step = 1;
@@ -24,7 +24,7 @@ constexpr Quantity quantities[] = {{"r", 0, last_radius, std::nullopt, 2},
                                    {"phi", -full_turn, full_turn, 0, 11}};
 
 std::size_t count_orbits(Section& orbits) {
-    if (const std::optional<Value> count = orbits.find("count")) return count->whole(1, most_orbits);
+    if (const std::optional<Value> count = orbits.find("count")) return count->whole(1, max_orbits);
     std::size_t count = 1;
     for (const Quantity& quantity : quantities) {
         if (orbits.is_table(quantity.key)) orbits.need("count", "how many orbits to spread over the ranges");
@@ -66,11 +66,11 @@ void read_output(Section& root, Deck& deck) {
     Section output = root.section("output");
     const auto count = std::int64_t(deck.orbits.size());
     const std::optional<Value> given = output.find("punctures");
-    deck.punctures = int(given ? given->whole(0, most_points / count)
-                               : std::min({std::int64_t{default_punctures}, deck.steps, most_points / 16 / count}));
-    if (deck.every > 0 && deck.steps / deck.every > most_points / count) {
+    deck.punctures = int(given ? given->whole(0, max_points / count)
+                               : std::min({std::int64_t{default_punctures}, deck.steps, max_points / 16 / count}));
+    if (deck.every > 0 && deck.steps / deck.every > max_points / count) {
         throw output.error("every", fmt::format("would keep {} points of each of {} orbits, and the limit is {} in all",
-                                                deck.steps / deck.every, count, most_points));
+                                                deck.steps / deck.every, count, max_points));
     }
 }
 

@@ -3,20 +3,23 @@
 #include <algorithm>
 #include <cmath>
 
+#include "foundation/assert.h"
+
 namespace trine::tokamak {
 namespace {
 
 /// With knots a unit apart, second derivatives satisfy m[i-1] + 4 m[i] + m[i+1] = 6 (y[i-1] - 2 y[i] + y[i+1]).
 /// Not-a-knot ends make m linear over the first three knots and the last three.
 std::vector<double> second_derivatives(std::span<const double> y) {
+    TRINE_ASSERT(y.size() >= 4);
     const int last = int(y.size()) - 1;
-    const auto bend = [&](int i) { return y[i - 1] - 2 * y[i] + y[i + 1]; };
+    const auto second_difference = [&](int i) { return y[i - 1] - 2 * y[i] + y[i + 1]; };
     std::vector<double> m(y.size()), coupling(y.size());
-    m[1] = bend(1);
-    m[last - 1] = bend(last - 1);
+    m[1] = second_difference(1);
+    m[last - 1] = second_difference(last - 1);
     for (int i = 2; i < last - 1; ++i) {
         coupling[i] = 1 / (4 - coupling[i - 1]);
-        m[i] = (6 * bend(i) - m[i - 1]) * coupling[i];
+        m[i] = (6 * second_difference(i) - m[i - 1]) * coupling[i];
     }
     for (int i = last - 2; i > 1; --i) m[i] -= coupling[i] * m[i + 1];
     m[0] = 2 * m[1] - m[2];
@@ -45,7 +48,7 @@ Position locate(const Knots& knots, double x) {
 
 double value_at(const Cubic& c, double t) { return c[0] + t * (c[1] + t * (c[2] + t * c[3])); }
 double slope_at(const Cubic& c, double t) { return c[1] + t * (2 * c[2] + 3 * t * c[3]); }
-double bend_at(const Cubic& c, double t) { return 2 * c[2] + 6 * t * c[3]; }
+double second_derivative_at(const Cubic& c, double t) { return 2 * c[2] + 6 * t * c[3]; }
 
 }  // namespace
 
@@ -64,6 +67,7 @@ double Spline::slope(double x) const {
 // Interpolation is linear in the values. So each row is interpolated along x, and then each coefficient along y.
 BicubicSpline::BicubicSpline(Knots x, Knots y, std::span<const double> values)
     : x_(x), y_(y), patches_(std::size_t(x.count - 1) * (y.count - 1)) {
+    TRINE_ASSERT(values.size() == std::size_t(x.count) * y.count);
     std::vector<std::vector<Cubic>> rows;
     for (int j = 0; j < y.count; ++j) rows.push_back(interpolate(values.subspan(std::size_t(j) * x.count, x.count)));
 
@@ -84,19 +88,19 @@ BicubicSpline::Jet BicubicSpline::operator()(double x, double y) const {
     const auto [i, s] = locate(x_, x);
     const auto [j, t] = locate(y_, y);
     const Patch& patch = patches_[std::size_t(j) * (x_.count - 1) + i];
-    Cubic value, slope, bend;
+    Cubic value, slope, second;
     for (int power = 0; power < 4; ++power) {
         value[power] = value_at(patch[power], s);
         slope[power] = slope_at(patch[power], s);
-        bend[power] = bend_at(patch[power], s);
+        second[power] = second_derivative_at(patch[power], s);
     }
     const double per_x = 1 / x_.spacing(), per_y = 1 / y_.spacing();
     return {.value = value_at(value, t),
             .x = value_at(slope, t) * per_x,
             .y = slope_at(value, t) * per_y,
-            .xx = value_at(bend, t) * per_x * per_x,
+            .xx = value_at(second, t) * per_x * per_x,
             .xy = slope_at(slope, t) * per_x * per_y,
-            .yy = bend_at(value, t) * per_y * per_y};
+            .yy = second_derivative_at(value, t) * per_y * per_y};
 }
 
 }  // namespace trine::tokamak

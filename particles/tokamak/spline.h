@@ -8,7 +8,7 @@
 
 namespace trine::tokamak {
 
-/// At least four.
+/// Evenly spaced knots, of which there are at least four.
 struct Knots {
     double first = 0, last = 1;
     int count = 0;

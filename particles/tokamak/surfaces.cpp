@@ -7,7 +7,7 @@ namespace trine::tokamak {
 namespace {
 
 constexpr int traced_surfaces = 96, rays = 256;
-/// Tables repeat this many rays at each end. A spline forgets its ends by a factor of 3.7 for each knot.
+/// To be periodic, tables repeat this many rays at each end. A spline's end condition decays 3.7-fold for each knot.
 constexpr int overlap = 12;
 constexpr Knots radii{last_radius / traced_surfaces, last_radius, traced_surfaces};
 constexpr Knots angles{-full_turn * overlap / rays, full_turn*(rays + overlap) / rays, rays + 2 * overlap + 1};
@@ -21,14 +21,16 @@ void append_row(std::vector<double>& table, const Loop& loop) {
     for (int i = 0; i < angles.count; ++i) table.push_back(around(loop, i - overlap));
 }
 
-/// The integral of twist / q - 1 up to each ray, by the cubic through the four nearest values.
-Loop lead_of(const Loop& twist, double q) {
-    Loop lead{};
+/// theta* - angle: the integral of local_pitch / q - 1 up to each ray, by the cubic through the four nearest values.
+Loop angle_shift(const Loop& local_pitch, double q) {
+    Loop shift{};
     for (int ray = 1; ray < rays; ++ray) {
-        const double mean = (13 * (twist[ray - 1] + twist[ray]) - around(twist, ray - 2) - around(twist, ray + 1)) / 24;
-        lead[ray] = lead[ray - 1] + (mean / q - 1) * full_turn / rays;
+        const double mean = (13 * (local_pitch[ray - 1] + local_pitch[ray]) - around(local_pitch, ray - 2) -
+                             around(local_pitch, ray + 1)) /
+                            24;
+        shift[ray] = shift[ray - 1] + (mean / q - 1) * full_turn / rays;
     }
-    return lead;
+    return shift;
 }
 
 }  // namespace
@@ -48,23 +50,23 @@ void FluxSurfaces::measure_widths() {
 }
 
 void FluxSurfaces::trace_surfaces() {
-    std::vector<double> distances, leads, safety_factors;
-    Loop distance{}, twist{};
+    std::vector<double> distances, shifts, safety_factors;
+    Loop distance{}, local_pitch{};
     for (int surface = 0; surface < radii.count; ++surface) {
         const double flux = flux_at(radii.at(surface));
         double q = 0;
         for (int ray = 0; ray < rays; ++ray) {
             const double angle = full_turn * ray / rays;
             distance[ray] = equilibrium_.distance_to(flux, angle, distance[ray]);
-            twist[ray] = equilibrium_.twist(angle, distance[ray]);
-            q += twist[ray] / rays;
+            local_pitch[ray] = equilibrium_.local_pitch(angle, distance[ray]);
+            q += local_pitch[ray] / rays;
         }
         append_row(distances, distance);
-        append_row(leads, lead_of(twist, q));
+        append_row(shifts, angle_shift(local_pitch, q));
         safety_factors.push_back(q);
     }
     distance_ = {angles, radii, distances};
-    lead_ = {angles, radii, leads};
+    angle_shift_ = {angles, radii, shifts};
     q_ = {radii, safety_factors};
 }
 
@@ -96,7 +98,7 @@ double FluxSurfaces::area_element(double radius, double angle) const {
 }
 
 double FluxSurfaces::straight_angle(double radius, double angle) const {
-    return angle + lead_(wrap(angle), radius).value;
+    return angle + angle_shift_(wrap(angle), radius).value;
 }
 
 double FluxSurfaces::straight_angle(PoloidalPoint at) const {

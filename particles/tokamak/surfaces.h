@@ -1,8 +1,8 @@
-// Coordinates on an equilibrium's closed flux surfaces.
+// Flux coordinates on an equilibrium's closed flux surfaces.
 //
-// A surface's `radius` is its width at the height of the axis, over the boundary's. `angle` is the geometric angle
-// about the axis. The straight angle theta* is the one in which field lines are straight: d phi = q d theta*. Both are
-// 0 on the outboard side.
+// A surface's `radius` is r / a: its width at the height of the magnetic axis, over the plasma boundary's. `angle` is
+// the geometric poloidal angle about the axis. `straight_angle` is the straight-field-line (PEST) angle theta*, for
+// which d phi = q d theta* along a field line. Both angles are 0 on the outboard side.
 #pragma once
 
 #include "particles/tokamak/equilibrium.h"
@@ -20,7 +20,7 @@ public:
     /// Half the boundary's width.
     [[nodiscard]] double minor_radius() const { return minor_radius_; }
 
-    /// These three hold up to the boundary.
+    /// Conversions between the radius and the normalised flux, valid up to the plasma's boundary.
     [[nodiscard]] double radius_of(double normalised_flux) const;
     [[nodiscard]] double radius_of(PoloidalPoint at) const { return radius_of(equilibrium_.normalised_flux(at)); }
     [[nodiscard]] double flux_at(double radius) const;
@@ -40,9 +40,10 @@ private:
 
     Equilibrium equilibrium_;
     double minor_radius_ = 0;
-    Spline radius_;                  // of the root of the normalised flux
-    Spline q_;                       // of the radius
-    BicubicSpline distance_, lead_;  // of the angle and the radius: from the axis, and theta* less the angle
+    Spline radius_;              // a function of the square root of the normalised flux
+    Spline q_;                   // of the radius
+    BicubicSpline distance_;     // of the angle and the radius: the distance from the axis
+    BicubicSpline angle_shift_;  // of the same: theta* - angle
 };
 
 }  // namespace trine::tokamak

@@ -1,4 +1,4 @@
-// What a plasma keeps: its charge, energy, momentum and particles; and its bits, from one run to the next.
+// Conservation of charge, energy, momentum and particles; and bitwise repeatability.
 #include <numeric>
 
 #include "tests/support/decks.h"
@@ -83,7 +83,7 @@ TEST_P(Conservation, ChargeAtWallsAndWithSmoothing) {
     }
 }
 
-TEST_P(Conservation, EnergyBetweenMirrors) {
+TEST_P(Conservation, EnergyBetweenReflectingWalls) {
     const auto plasma = start(hot_pair, shaped(2, 3, 64, {"grid.fields=conducting", "grid.particles=reflecting"}));
     plasma->step(300);
     EXPECT_LT(measured("change", energy_change(*plasma)), 2e-3);
@@ -110,7 +110,7 @@ TEST_P(Conservation, ElectrostaticMomentum) {
     }
 }
 
-// Streams that creep over the edge by less than a float can hold, beside fast ones.
+// Streams that cross the periodic boundary by less than float32 resolves, beside fast ones.
 TEST_P(Conservation, NoParticleIsLostAtAPeriodicEdge) {
     const auto plasma = start(R"toml(
         plasma.deterministic = true

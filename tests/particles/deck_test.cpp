@@ -127,7 +127,7 @@ TEST(Deck, ConstantsUseOneAnotherInAnyOrder) {
     EXPECT_EQ(std::pair(deck.axes[0].cells, deck.axes[1].cells), std::pair(3, 8));
 }
 
-TEST(Deck, ASettingReplacesTheOtherWayToSayIt) {
+TEST(Deck, ASettingReplacesItsAlternativeKey) {
     EXPECT_EQ(with({"time.dt = 0.1", "time.end = 1.05"}).steps, 11);
     EXPECT_EQ(with({"time.dt = 0.01", "time.end = 0.07"}).steps, 7);  // the quotient is a little over 7
     EXPECT_THAT([] { parse_deck("[grid]\ncells = 4\nupper = 1\n[time]\nsteps = 1\nend = 2"); },
@@ -174,7 +174,7 @@ TEST(Deck, KeepsSpeciesInTheFilesOrder) {
     EXPECT_THAT(alpha.positions, ElementsAre(Point{0, 1}, Point{2, 3}));
 }
 
-TEST(Deck, ATemperatureBecomesASpread) {
+TEST(Deck, ATemperatureBecomesAThermalSpread) {
     const Species normalised = with({"species.electrons = {mass = 4, temperature = [1, '1 + x', 0]}"}).species[0];
     EXPECT_EQ(normalised.thermal[0].constant(), 0.5);
     EXPECT_DOUBLE_EQ(normalised.thermal[1]({8}), 1.5);

@@ -1,4 +1,4 @@
-// Fields: light in a vacuum, walls and absorbing layers, lasers, the moving window, and Poisson's equation.
+// Fields: FDTD in a vacuum, conducting walls and the PML, lasers, the moving window, and Poisson's equation.
 #include <numeric>
 
 #include "tests/support/decks.h"
@@ -46,8 +46,8 @@ TEST_P(PlasmaFields, ACavityRingsInItsMode) {
     }
 }
 
-// A tightly focused pulse spreads, and meets the layers at many angles.
-TEST_P(PlasmaFields, LayersAbsorbAPulse) {
+// A tightly focused pulse diverges, and meets the PML at many angles.
+TEST_P(PlasmaFields, ThePmlAbsorbsAPulse) {
     for (int dimensions = 1; dimensions <= 3; ++dimensions) {
         const auto plasma =
             start("grid = { cells = [8], upper = [1], fields = 'absorbing' }\ntime.end = 36",
@@ -97,8 +97,8 @@ TEST_P(PlasmaFields, ALaserFocusesInTheWindow) {
     EXPECT_NEAR(total_energy(history.back()) / total_energy(history[0]), 1, 1e-3);
 }
 
-// The plasma thickens along the way, and the run goes on past the deck's end, so the particles outgrow their arrays.
-TEST_P(PlasmaFields, TheWindowBringsInPlasmaAndAppliedFields) {
+// The density rises along the way, and the run goes past the deck's end, so the particles outgrow their arrays.
+TEST_P(PlasmaFields, TheMovingWindowBringsInPlasmaAndExternalFields) {
     const auto plasma = start(R"toml(
         plasma = { precision = "float64", order = 2, deterministic = true }
         grid = { cells = [40, 6], upper = [10, 3], fields = ["conducting", "periodic"] }
@@ -140,7 +140,7 @@ TEST_P(PlasmaFields, TheWindowKeepsAMovingPlasmasDensity) {
 }
 
 // Shapes of order 2 and 3 reproduce a linear field exactly, if each component is read where it lies.
-TEST_P(PlasmaFields, ParticlesFeelTheFieldWhereTheyAre) {
+TEST_P(PlasmaFields, TheGatherIsExactForALinearField) {
     for (const char* solver : {"electromagnetic", "electrostatic"}) {
         const auto plasma = start(R"toml(
             plasma = { precision = "float64", order = 3, pusher = "vay" }

@@ -28,9 +28,9 @@ protected:
 };
 ON_EVERY_BACKEND(Gyro);
 
-// A ripple of density d with b = (k rho)^2 has the energy  integral d^2 exp(-b) / (T_i/T_e + polarisation(b)) dV.
-// In a torus, the two neighbouring harmonics of the start each add r/R0 of their own amplitudes to d.
-TEST_P(Gyro, ARippleHasTheEnergyThatTheoryGives) {
+// A density perturbation d with b = (k rho)^2 has the energy  integral d^2 exp(-b) / (T_i/T_e + polarisation(b)) dV.
+// In a torus, the perturbation's two neighbouring harmonics each add r/R0 of their own amplitudes to d.
+TEST_P(Gyro, ADensityPerturbationHasTheEnergyThatTheoryGives) {
     const double a = 0.02, rho = 0.01, width = 0.08, m = 25;
     const auto expected = [&](double ratio, bool pade) {
         double sum = 0;

@@ -1,4 +1,4 @@
-// Starting a plasma: its particles, the estimate, and what is refused.
+// Starting a plasma: particle loading, the resource estimate, and the decks that are refused.
 #include "compute/random.h"
 #include "tests/support/decks.h"
 
@@ -24,7 +24,7 @@ particles::ResourceEstimate estimate_of(const Settings& settings) {
 
 TEST(PlasmaSequences, InverseNormalInvertsTheErrorFunction) {
     for (const double p : {1e-15, 1e-6, 0.03, 0.4, 0.5, 0.77, 0.9999}) {
-        EXPECT_NEAR(std::erfc(-particles::inverse_normal(p) / std::numbers::sqrt2) / 2 / p, 1, 1e-8) << p;
+        EXPECT_NEAR(std::erfc(-inverse_normal(p) / std::numbers::sqrt2) / 2 / p, 1, 1e-8) << p;
     }
 }
 

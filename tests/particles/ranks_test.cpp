@@ -1,4 +1,4 @@
-// A plasma that ranks share gives the bits of one that a single process has.
+// A plasma that is decomposed over ranks gives the same bits as a single process.
 #include "tests/support/ranks.h"
 
 #include "particles/gyro/simulation.h"
@@ -75,7 +75,7 @@ TEST_P(SharedPlasma, SlabsOfAPeriodicBox) {
                 true);
 }
 
-TEST_P(SharedPlasma, SlabsBetweenWallsAndAbsorbers) {
+TEST_P(SharedPlasma, SlabsBetweenWallsAndPml) {
     expect_same({"grid.cells=[6, 5, 24]", "grid.upper=[2, 2, 6]", "grid.fields=absorbing", "grid.absorber_cells=4",
                  "grid.particles=absorbing"},
                 true);

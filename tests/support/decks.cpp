@@ -20,7 +20,7 @@ double value_at(const PlasmaField& field, Index at) {
     return field.values[(at[2] * points[1] + at[1]) * points[0] + at[0]];
 }
 
-// `ahead` is 0 where a component's point with the same index lies beyond the place, and 1 where it lies before it.
+// `ahead` is 0 for the backward differences of div E, and 1 for the forward ones of div B. `less` is subtracted.
 std::vector<double> divergence(particles::Simulation& plasma, char letter, int ahead, const PlasmaField* less) {
     const particles::Deck& deck = plasma.deck();
     std::vector<PlasmaField> components;

@@ -21,13 +21,13 @@ protected:
     Simulation start_asset(const std::string& name, const Settings& settings = {});
 };
 
-/// Of one of the deck's modes, over the samples between two times.
+/// The time series of one of the deck's Fourier modes, between two times.
 struct Signal {
     Signal(particles::Simulation& plasma, double from, double to, int mode = 0);
 
     /// The omega + i gamma of the damped cosine that fits best, where the mode keeps one phase.
     [[nodiscard]] std::complex<double> frequency() const;
-    /// The slope of the logarithm of its size.
+    /// The least-squares slope of log |amplitude|.
     [[nodiscard]] double growth_rate() const;
 
     double dt;

@@ -2,6 +2,8 @@
 #ifndef TRINE_PARTICLES_GYRO_KERNELS_COMPLEX_H
 #define TRINE_PARTICLES_GYRO_KERNELS_COMPLEX_H
 
+#include "compute/dialect/types.h"
+
 FN vec2 times(vec2 a, vec2 b) { return vec2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
 
 // exp(2 pi i turns), to 1e-6, from the series of the half angle. Vulkan promises its own sine only to 5e-4, and the C

@@ -1,70 +1,75 @@
-// Finding points among `args.mesh`: look up a triangle that is near, and then walk across an edge that the point is
-// beyond. The points that are still walking are kept in a list, so that the CPU has no branch to mispredict.
+// Point location in the triangle mesh. A look-up table gives a nearby triangle, and a walk then crosses an edge that
+// the point lies beyond until it is inside. The points that are still walking are kept in a list, so that the CPU has
+// no branch to mispredict.
 #ifndef TRINE_PARTICLES_GYRO_KERNELS_LOCATE_H
 #define TRINE_PARTICLES_GYRO_KERNELS_LOCATE_H
 
+#include "particles/gyro/kernels/push_arguments.h"
+#include "particles/tokamak/kernels/plane_grid.h"
+
 CONST float ON_EDGE = -1e-4f;  // a barycentric coordinate that counts as inside
-CONST int MOST_CROSSINGS = 8, INSIDE = 3;
+CONST int MAX_CROSSINGS = 8, INSIDE = 3;
 
-OWNED float point_x[OWN];
-OWNED float point_z[OWN];
-OWNED int found[OWN];
-OWNED float barycentric[2][OWN];  // of corners 1 and 2
+OWNED float point_x[LANE_MARKERS];
+OWNED float point_z[LANE_MARKERS];
+OWNED int containing[LANE_MARKERS];
+OWNED float barycentric[2][LANE_MARKERS];  // of corners 1 and 2
 
-OWNED int way_out[OWN];  // the corner whose opposite edge the point is beyond, or INSIDE
+OWNED int exit_corner[LANE_MARKERS];  // the corner whose opposite edge the point is beyond, or INSIDE
 
-FN void place(int k, vec4 gradients, vec2 origin) {
+FN void find_barycentric(int k, vec4 gradients, vec2 origin) {
     float dx = point_x[k] - origin.x, dz = point_z[k] - origin.y;
     float first = gradients.x * dx + gradients.y * dz, second = gradients.z * dx + gradients.w * dz;
     barycentric[0][k] = first;
     barycentric[1][k] = second;
     int past_first = int(first + second <= 1.0f - ON_EDGE), past_second = past_first & int(first >= ON_EDGE);
-    way_out[k] = past_first + past_second + (past_second & int(second >= ON_EDGE));
+    exit_corner[k] = past_first + past_second + (past_second & int(second >= ON_EDGE));
 }
 
-FN void look_up() {
-    vec4 gradients[OWN];
-    vec2 origins[OWN];
-    FOR_ROW(k, OWN) found[k] = cell_of(args.mesh.grid, point_x[k], point_z[k]).index;
-    FOR_OWNED(k, OWN) found[k] = args.mesh.nearest.at[found[k]];
-    FOR_OWNED(k, OWN) {
-        gradients[k] = args.mesh.gradients.at[found[k]];
-        origins[k] = args.mesh.origins.at[found[k]];
+FN void guess_triangles() {
+    vec4 gradients[LANE_MARKERS];
+    vec2 origins[LANE_MARKERS];
+    FOR_ROW(k, LANE_MARKERS) containing[k] = cell_of(args.mesh.grid, point_x[k], point_z[k]).index;
+    FOR_OWNED(k, LANE_MARKERS) containing[k] = args.mesh.nearest.at[containing[k]];
+    FOR_OWNED(k, LANE_MARKERS) {
+        gradients[k] = args.mesh.gradients.at[containing[k]];
+        origins[k] = args.mesh.origins.at[containing[k]];
     }
-    FOR_ROW(k, OWN) place(k, gradients[k], origins[k]);
+    FOR_ROW(k, LANE_MARKERS) find_barycentric(k, gradients[k], origins[k]);
 }
 
-int walkers[OWN];
-FN int walker(int i) { return OWN == 1 ? 0 : walkers[i]; }
+int walkers[LANE_MARKERS];
+FN int walker(int i) { return LANE_MARKERS == 1 ? 0 : walkers[i]; }
 
-// Drops those that have arrived.
+// Removes the points that have arrived from the list, and returns its new length.
 FN int still_walking(int count) {
     int left = 0;
     for (int i = 0; i < count; ++i) {
         int k = walker(i);
-        if (OWN > 1) walkers[left] = k;
-        left += int(way_out[k] != INSIDE);
+        if (LANE_MARKERS > 1) walkers[left] = k;
+        left += int(exit_corner[k] != INSIDE);
     }
     return left;
 }
 
+// Sets `containing` and `barycentric` for the points in point_x and point_z.
 FN void locate() {
-    look_up();
+    guess_triangles();
     int count = 0;
-    FOR_OWNED(k, OWN) {
-        if (OWN > 1) walkers[count] = k;
-        count += int(way_out[k] != INSIDE);
+    FOR_OWNED(k, LANE_MARKERS) {
+        if (LANE_MARKERS > 1) walkers[count] = k;
+        count += int(exit_corner[k] != INSIDE);
     }
-    NO_UNROLL for (int crossings = 0; count > 0 && crossings < MOST_CROSSINGS; ++crossings) {
+    NO_UNROLL for (int crossings = 0; count > 0 && crossings < MAX_CROSSINGS; ++crossings) {
         for (int i = 0; i < count; ++i)
-            found[walker(i)] = args.mesh.neighbours.at[3 * found[walker(i)] + way_out[walker(i)]];
+            containing[walker(i)] = args.mesh.neighbours.at[3 * containing[walker(i)] + exit_corner[walker(i)]];
         for (int i = 0; i < count; ++i) {
             int k = walker(i);
-            place(k, args.mesh.gradients.at[found[k]], args.mesh.origins.at[found[k]]);
+            find_barycentric(k, args.mesh.gradients.at[containing[k]], args.mesh.origins.at[containing[k]]);
         }
         count = still_walking(count);
     }
-    for (int i = 0; i < count; ++i) found[walker(i)] = BEYOND;
+    for (int i = 0; i < count; ++i) containing[walker(i)] = OUTSIDE_MESH;
 }
 
 #endif

@@ -1,52 +1,57 @@
-// The rates of change of a lane's markers. Tables are read in loops of their own, so that the others vectorise.
+// The right-hand sides for a lane's markers: the guiding-centre equations, and the weight equation of push.h. Tables
+// are read in loops of their own, so that the arithmetic vectorises.
 #ifndef TRINE_PARTICLES_GYRO_KERNELS_RATES_H
 #define TRINE_PARTICLES_GYRO_KERNELS_RATES_H
 
+#include "particles/gyro/kernels/gyro_average.h"
+#include "particles/tokamak/kernels/guiding_centre.h"
+
 CONST float LOG2_E = 1.442695041f;
 
-OWNED float fluxes[6][OWN];
-OWNED vec4 toroidal[OWN];
-OWNED vec4 background[OWN];
-OWNED float rates[VARIABLES][OWN];
-OWNED float strength[3][OWN];  // the plane that is tangent to |B|: its height at x = z = 0, and its slopes
+OWNED float fluxes[6][LANE_MARKERS];
+OWNED vec4 toroidal[LANE_MARKERS];
+OWNED vec4 background[LANE_MARKERS];
+OWNED float rates[VARIABLES][LANE_MARKERS];
+OWNED float tangent_plane[3][LANE_MARKERS];  // of |B|: its value at x = z = 0, and its two slopes
 
 FN GridCell own_cell(int k) { return cell_of(args.field.grid, MARKER(ROW_X, k), MARKER(ROW_Z, k)); }
 
 FN void read_flux() {
-    int cells[OWN];
-    vec4 cubics[4][OWN];
-    FOR_ROW(k, OWN) cells[k] = own_cell(k).index;
-    FOR_OWNED(k, OWN) {
+    int cells[LANE_MARKERS];
+    vec4 cubics[4][LANE_MARKERS];
+    FOR_ROW(k, LANE_MARKERS) cells[k] = own_cell(k).index;
+    FOR_OWNED(k, LANE_MARKERS) {
         UNROLL for (int power = 0; power < 4; ++power) cubics[power][k] = args.field.flux.at[4 * cells[k] + power];
     }
-    FOR_ROW(k, OWN) {
-        Flux psi = flux_of(own_cell(k), cubics[0][k], cubics[1][k], cubics[2][k], cubics[3][k]);
+    FOR_ROW(k, LANE_MARKERS) {
+        Flux psi = flux_of(args.field, own_cell(k), cubics[0][k], cubics[1][k], cubics[2][k], cubics[3][k]);
         float parts[6] = {psi.value, psi.x, psi.z, psi.xx, psi.xz, psi.zz};
         UNROLL for (int part = 0; part < 6; ++part) fluxes[part][k] = parts[part];
     }
 }
 
 FN void read_profiles() {
-    int pieces[OWN], entries[OWN];
-    FOR_ROW(k, OWN) {
-        float root = sqrt(clamp(fluxes[0][k] * args.field.per_edge_flux, 0.0f, 1.0f));
+    int pieces[LANE_MARKERS], entries[LANE_MARKERS];
+    FOR_ROW(k, LANE_MARKERS) {
+        float root = sqrt(clamp(fluxes[0][k] * args.field.inverse_edge_flux, 0.0f, 1.0f));
         entries[k] = min(int(root * float(BACKGROUND_ENTRIES)), BACKGROUND_ENTRIES - 1);
-        pieces[k] = toroidal_piece(fluxes[0][k]);
+        pieces[k] = toroidal_piece(args.field, fluxes[0][k]);
     }
-    FOR_OWNED(k, OWN) {
+    FOR_OWNED(k, LANE_MARKERS) {
         toroidal[k] = args.field.toroidal.at[pieces[k]];
         background[k] = args.background.at[entries[k]];
     }
 }
 
+// For a Maxwellian of energy H, d ln f0 / d psi = d ln n / d psi + (H / T - 3/2) d ln T / d psi.
 FN vec2 weight_rate(int k, LocalField field, Motion motion) {
-    float v = MARKER(ROW_SPEED, k), per_temperature = background[k].y;
-    float energy = (0.5f * v * v + MARKER(ROW_MOMENT, k) * field.strength) * per_temperature;
-    float steepness = background[k].z + (energy - 1.5f) * background[k].w;
+    float v = MARKER(ROW_V_PARALLEL, k), inverse_temperature = background[k].y;
+    float energy = (0.5f * v * v + MARKER(ROW_MU, k) * field.strength) * inverse_temperature;
+    float log_f0_gradient = background[k].z + (energy - 1.5f) * background[k].w;
 
-    vec3 drive = per_temperature * motion.velocity +
-                 (motion.drift_scale * steepness) * cross(field.flux_gradient, field.direction);
-    float around = args.n * field.per_major_radius * drive.y;
+    vec3 drive = inverse_temperature * motion.velocity +
+                 (motion.drift_scale * log_f0_gradient) * cross(field.flux_gradient, field.direction);
+    float around = args.n * field.inverse_major_radius * drive.y;
     float size = -exp2(MARKER(ROW_LOG2_VOLUME, k) + background[k].x - LOG2_E * energy) / float(args.ring_points);
     vec2 value = ring_potential(k);
     vec2 work = vec2(drive.x * ring_gradients[k].x + drive.z * ring_gradients[k].z - around * value.y,
@@ -58,17 +63,17 @@ FN vec2 weight_rate(int k, LocalField field, Motion motion) {
 FN void find_rates() {
     read_flux();
     read_profiles();
-    FOR_ROW(k, OWN) {
+    FOR_ROW(k, LANE_MARKERS) {
         float x = MARKER(ROW_X, k), z = MARKER(ROW_Z, k), inside = own_cell(k).inside;
         Flux psi = {fluxes[0][k], fluxes[1][k], fluxes[2][k], fluxes[3][k], fluxes[4][k], fluxes[5][k]};
-        LocalField field = field_of(psi, toroidal[k], x);
-        Motion motion = motion_in(field, MARKER(ROW_SPEED, k), MARKER(ROW_MOMENT, k));
+        LocalField field = field_of(args.field, psi, toroidal[k], x);
+        Motion motion = motion_in(args.field, field, MARKER(ROW_V_PARALLEL, k), MARKER(ROW_MU, k));
         vec2 growth = weight_rate(k, field, motion);
         float parts[VARIABLES] = {motion.rate.x, motion.rate.y, motion.rate.z, motion.rate.w, growth.x, growth.y};
         UNROLL for (int row = 0; row < VARIABLES; ++row) rates[row][k] = inside * parts[row];
-        strength[0][k] = field.strength - x * field.gradient.x - z * field.gradient.z;
-        strength[1][k] = field.gradient.x;
-        strength[2][k] = field.gradient.z;
+        tangent_plane[0][k] = field.strength - x * field.gradient.x - z * field.gradient.z;
+        tangent_plane[1][k] = field.gradient.x;
+        tangent_plane[2][k] = field.gradient.z;
     }
 }
 

@@ -1,11 +1,14 @@
-// The field solve, in five passes. With P the filter's columns at the nodes, and G the response,
+// The solve of the quasi-neutrality equation, in five passes. The columns of P are the field-aligned basis functions at
+// the mesh's nodes (basis.h), and G is the inverse of the field operator in that basis (field_operator.h).
 //
-//     COLLECT  s = the triangles' sums, which are cleared       EXPAND    Phi = P c
-//     PROJECT  p = P^H s                                        TABULATE  Phi as a quadratic in each triangle
-//     RESPOND  c = G p
+//     COLLECT        s = the charge at each node, from its triangles' sums, which are cleared
+//     PROJECT        p = P^H s
+//     APPLY_INVERSE  c = G p
+//     EXPAND         Phi = P c
+//     TABULATE       Phi as a quadratic in each triangle, for the gather
 //
 // P's entries B_j(r) exp(-i m theta*) are cheaper to compute than to fetch. If ranks share the markers, COLLECT leaves
-// s as integers for them to add up, and RECEIVE then takes the total.
+// s as integers for them to add up, and RECEIVE then converts the total.
 #ifndef TRINE_PARTICLES_GYRO_KERNELS_SOLVE_H
 #define TRINE_PARTICLES_GYRO_KERNELS_SOLVE_H
 
@@ -13,35 +16,35 @@
 #include "particles/gyro/kernels/triangles.h"
 
 BEGIN_KERNEL_TYPES
-CONST int COLLECT = 0, PROJECT = 1, RESPOND = 2, EXPAND = 3, TABULATE = 4, RECEIVE = 5;
+CONST int COLLECT = 0, PROJECT = 1, APPLY_INVERSE = 2, EXPAND = 3, TABULATE = 4, RECEIVE = 5;
 CONST int ITEMS_PER_TEAM = 128;  // nodes or triangles
 
-/// The nodes that a spline covers, and its first poloidal number.
+/// The range of nodes where a radial B-spline is not zero, and its lowest poloidal mode number.
 struct FilterSpline {
     int begin, end, first_m;
 };
 DECLARE_PTR(FilterSpline, 4)
 
-struct SolveArgs {
+struct FieldSolveArgs {
     Triangles mesh;
-    CONST_PTR(int) corners;      // [triangle - 1][node]
-    CONST_PTR(int) first_place;  // of each node, among `places`
-    CONST_PTR(int) places;
-    CONST_PTR(float) along;  // each node's radius, in knot spacings
-    CONST_PTR(float) angle;  // and its theta*, in turns
+    CONST_PTR(int) corners;          // [triangle - 1][node]
+    CONST_PTR(int) first_incidence;  // [node + 1]: where its entries begin in `incidences`
+    CONST_PTR(int) incidences;       // triangle * NODE_SLOTS + k, for each triangle that has the node as its k-th
+    CONST_PTR(float) along;          // each node's radius, in knot spacings
+    CONST_PTR(float) angle;          // and its theta*, in turns
     CONST_PTR(FilterSpline) splines;
-    CONST_PTR(vec2) response;
+    CONST_PTR(vec2) inverse_operator;  // G
     PTR(int64) sums;
-    PTR(int64) node_sums;                    // [node][real, imaginary], if `has_company`
+    PTR(int64) node_sums;                    // [node][real, imaginary], if `multiple_ranks`
     PTR(float) real_parts, imaginary_parts;  // of s at the nodes, and then of Phi
     PTR(vec2) record;                        // [slot][p, c][column]
     PTR(Quadratic) potential;
-    int nodes, triangles, order, spline_count, width, copies, sums_per_copy, pass, slot, has_company;
+    int nodes, triangles, order, spline_count, width, copies, sums_per_copy, pass, slot, multiple_ranks;
 };
 END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
-LARGE_ARGUMENTS(SolveArgs)
+LARGE_ARGUMENTS(FieldSolveArgs)
 
 #include "particles/gyro/kernels/complex.h"
 
@@ -70,22 +73,22 @@ FN void set_charge(int node, int64 re, int64 im) {
 // No sum is cleared before all are read, so that their loads can overlap.
 FN void collect(int node) {
     int64 re = 0, im = 0;
-    int first = args.first_place.at[node], end = args.first_place.at[node + 1];
+    int first = args.first_incidence.at[node], end = args.first_incidence.at[node + 1];
     FOR_RANGE(copy, 0, args.copies) {
         NO_UNROLL for (int next = first; next < end; next += AT_ONCE) {
             FOR_OWNED(k, AT_ONCE) {
-                int at = copy * args.sums_per_copy + 2 * args.places.at[min(next + k, end - 1)];
+                int at = copy * args.sums_per_copy + 2 * args.incidences.at[min(next + k, end - 1)];
                 re += int64(next + k < end) * args.sums.at[at];
                 im += int64(next + k < end) * args.sums.at[at + 1];
             }
         }
         FOR_RANGE(k, first, end) {
-            int at = copy * args.sums_per_copy + 2 * args.places.at[k];
+            int at = copy * args.sums_per_copy + 2 * args.incidences.at[k];
             args.sums.at[at] = 0;
             args.sums.at[at + 1] = 0;
         }
     }
-    if (args.has_company == 0) {
+    if (args.multiple_ranks == 0) {
         set_charge(node, re, im);
     } else {
         args.node_sums.at[2 * node] = re;
@@ -108,11 +111,11 @@ FN void project(int column) {
     store_sum(projected(column), re, im);
 }
 
-FN void respond(int row) {
+FN void apply_inverse(int row) {
     float re = 0.0f, im = 0.0f;
     int first = row * columns(), charge = projected(0);
     FOR_LANES(column, 0, columns()) {
-        vec2 term = times(args.response.at[first + column], args.record.at[charge + column]);
+        vec2 term = times(args.inverse_operator.at[first + column], args.record.at[charge + column]);
         re += term.x;
         im += term.y;
     }
@@ -120,26 +123,26 @@ FN void respond(int row) {
 }
 
 // A lane's nodes: one on a GPU, and all the team's on the CPU.
-CONST int OWN = ITEMS_PER_TEAM / LANES;
-OWNED float along[OWN];
-OWNED float angle[OWN];
-OWNED float turn[2][OWN];
-OWNED float total[2][OWN];
+CONST int LANE_NODES = ITEMS_PER_TEAM / LANES;
+OWNED float along[LANE_NODES];
+OWNED float angle[LANE_NODES];
+OWNED float turn[2][LANE_NODES];
+OWNED float total[2][LANE_NODES];
 
-// A spline's harmonics are a polynomial in exp(-i theta*).
+// A spline's harmonics are a polynomial in exp(-i theta*), which Horner's rule evaluates.
 FN void add_spline(int j) {
-    float sum[2][OWN];
-    FOR_ROW(k, OWN) sum[0][k] = sum[1][k] = 0.0f;
+    float sum[2][LANE_NODES];
+    FOR_ROW(k, LANE_NODES) sum[0][k] = sum[1][k] = 0.0f;
     for (int power = args.width - 1; power >= 0; --power) {
         vec2 next = args.record.at[coefficient(j * args.width + power)];
-        FOR_ROW(k, OWN) {
+        FOR_ROW(k, LANE_NODES) {
             vec2 turned = times(vec2(sum[0][k], sum[1][k]), vec2(turn[0][k], turn[1][k]));
             sum[0][k] = turned.x + next.x;
             sum[1][k] = turned.y + next.y;
         }
     }
     float first_m = float(args.splines.at[j].first_m);
-    FOR_ROW(k, OWN) {
+    FOR_ROW(k, LANE_NODES) {
         vec2 term = times(vec2(sum[0][k], sum[1][k]), phasor(-first_m * angle[k]));
         total[0][k] += spline(j, along[k]) * term.x;
         total[1][k] += spline(j, along[k]) * term.y;
@@ -148,32 +151,33 @@ FN void add_spline(int j) {
 
 // Nodes are in the order of their radii.
 FN void expand(int first) {
-    FOR_OWNED(k, OWN) {
+    FOR_OWNED(k, LANE_NODES) {
         along[k] = args.along.at[min(first + k, args.nodes - 1)];
         angle[k] = args.angle.at[min(first + k, args.nodes - 1)];
     }
-    FOR_ROW(k, OWN) {
+    FOR_ROW(k, LANE_NODES) {
         vec2 step = phasor(-angle[k]);
         turn[0][k] = step.x;
         turn[1][k] = step.y;
         total[0][k] = total[1][k] = 0.0f;
     }
-    for (int j = max(int(along[0]) - 2, 0); j <= min(int(along[OWN - 1]), args.spline_count - 1); ++j) add_spline(j);
-    FOR_OWNED(k, OWN) {
+    for (int j = max(int(along[0]) - 2, 0); j <= min(int(along[LANE_NODES - 1]), args.spline_count - 1); ++j)
+        add_spline(j);
+    FOR_OWNED(k, LANE_NODES) {
         if (first + k >= args.nodes) continue;
         args.real_parts.at[first + k] = total[0][k];
         args.imaginary_parts.at[first + k] = total[1][k];
     }
 }
 
-struct Jet {
+struct Taylor {
     float value, x, z, xx, xz, zz;
 };
 
-// At corner 0. The middles of a linear element's edges have the means of their ends.
-FN Jet jet_of(PTR(float) values, int triangle, vec4 g) {
+// The value and the derivatives at corner 0. A linear element's mid-edge values are the means of the edges' ends.
+FN Taylor taylor_of(PTR(float) values, int triangle, vec4 g) {
     int first = (triangle - 1) * 3 * args.order;
-    float f[MOST_NODES];
+    float f[MAX_TRIANGLE_NODES];
     UNROLL for (int k = 0; k < 3; ++k) f[k] = values.at[args.corners.at[first + k]];
     UNROLL for (int k = 0; k < 3; ++k) {
         f[3 + k] = args.order == 2 ? values.at[args.corners.at[first + 3 + k]] : 0.5f * (f[k] + f[(k + 1) % 3]);
@@ -184,19 +188,20 @@ FN Jet jet_of(PTR(float) values, int triangle, vec4 g) {
     float d12 = 4.0f * (f[0] + f[4] - f[3] - f[5]);
     vec2 by_x = vec2(d11 * g.x + d12 * g.z, d12 * g.x + d22 * g.z);
     vec2 by_z = vec2(d11 * g.y + d12 * g.w, d12 * g.y + d22 * g.w);
-    Jet jet = {f[0],
-               d1 * g.x + d2 * g.z,
-               d1 * g.y + d2 * g.w,
-               by_x.x * g.x + by_x.y * g.z,
-               by_x.x * g.y + by_x.y * g.w,
-               by_z.x * g.y + by_z.y * g.w};
-    return jet;
+    Taylor taylor = {f[0],
+                     d1 * g.x + d2 * g.z,
+                     d1 * g.y + d2 * g.w,
+                     by_x.x * g.x + by_x.y * g.z,
+                     by_x.x * g.y + by_x.y * g.w,
+                     by_z.x * g.y + by_z.y * g.w};
+    return taylor;
 }
 
 FN void tabulate(int triangle) {
     vec4 gradients = args.mesh.gradients.at[triangle];
     vec2 origin = args.mesh.origins.at[triangle];
-    Jet re = jet_of(args.real_parts, triangle, gradients), im = jet_of(args.imaginary_parts, triangle, gradients);
+    Taylor re = taylor_of(args.real_parts, triangle, gradients),
+           im = taylor_of(args.imaginary_parts, triangle, gradients);
     args.potential.at[triangle].value_and_origin = vec4(re.value, im.value, origin.x, origin.y);
     args.potential.at[triangle].gradient = vec4(re.x, im.x, re.z, im.z);
     args.potential.at[triangle].gradient_by_x = vec4(re.xx, im.xx, re.xz, im.xz);
@@ -211,10 +216,10 @@ FN void run() {
         FOR_LANES(node, first, min(first + ITEMS_PER_TEAM, args.nodes)) receive(node);
     } else if (args.pass == PROJECT) {
         project(team());
-    } else if (args.pass == RESPOND) {
-        respond(team());
+    } else if (args.pass == APPLY_INVERSE) {
+        apply_inverse(team());
     } else if (args.pass == EXPAND) {
-        expand(first + lane() * OWN);
+        expand(first + lane() * LANE_NODES);
     } else {
         FOR_LANES(triangle, first, min(first + ITEMS_PER_TEAM, args.triangles)) tabulate(triangle + 1);
     }

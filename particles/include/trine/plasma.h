@@ -28,7 +28,7 @@ public:
     /// How long the deck asks to run.
     [[nodiscard]] std::int64_t total_steps() const;
     [[nodiscard]] std::vector<std::string> species() const;
-    /// Such as "Ex_1", in the order of a sample's.
+    /// The Fourier modes' names, such as "Ex_1", in the order of PlasmaSample::modes.
     [[nodiscard]] std::vector<std::string> modes() const;
 
 private:
@@ -37,19 +37,18 @@ private:
     std::shared_ptr<const particles::Deck> deck_;
 };
 
-/// One component of a field, without its absorbing layers. Each vector but `values` has an entry for each axis, x
-/// first.
+/// One component of a field in the box, without the PML. Each vector but `values` has an entry for each axis, x first.
 struct PlasmaField {
     std::vector<int> points;
     std::vector<double> first, spacing;  ///< where the first point is, and the distance between points
     std::vector<double> values;          ///< x varies fastest
 };
 
-/// In no particular order, unless the deck is deterministic: then by id.
+/// A species' macroparticles. They are in no particular order, unless the deck is deterministic: then by id.
 struct PlasmaParticles {
     std::vector<std::vector<double>> position;  ///< [axis of the grid][particle]
     std::vector<std::vector<double>> u;         ///< [x, y, z][particle]: gamma v / c, half a step before the positions
-    std::vector<double> weight;                 ///< the real particles that each stands for
+    std::vector<double> weight;                 ///< the physical particles that each stands for
     std::vector<std::uint64_t> id;              ///< within the species
 };
 
@@ -70,13 +69,14 @@ public:
     Plasma& operator=(Plasma&& other) noexcept;
     ~Plasma();
 
-    /// With the backend and the index filled in.
+    /// The device in use, with its backend and index filled in.
     [[nodiscard]] DeviceChoice device() const { return device_; }
     /// What may spoil the result, such as cells that are wider than the Debye length.
     [[nodiscard]] const std::vector<std::string>& warnings() const;
 
-    /// Queues the steps. It and `history` throw Error once they see that the plasma has become infinite.
+    /// Queues the steps. `step` and `history` throw Error once they find that the energy is no longer finite.
     void step(std::int64_t count = 1);
+    /// Waits for the queued steps.
     void finish();
     [[nodiscard]] std::int64_t steps() const;
     [[nodiscard]] double time() const;

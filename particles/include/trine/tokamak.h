@@ -7,6 +7,7 @@
 #include <complex>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -36,7 +37,7 @@ struct TriangleMesh {
 /// Phi = the sum over m of values[m][radius] exp(-i m theta*), where theta* is the straight-field-line angle.
 struct PoloidalHarmonics {
     std::vector<int> m;
-    std::vector<double> radius, q;             ///< q is negative if the field twists against the angle, as m then is
+    std::vector<double> radius, q;             ///< q, and so m, is negative if field lines wind against the angle
     std::vector<std::complex<double>> values;  ///< [m][radius]
 };
 
@@ -46,7 +47,7 @@ struct GyrokineticSample {
     double time = 0;
     double log_energy = 0;  ///< the natural logarithm of the field's energy, which may outgrow a double
     double phase = 0;       ///< the integral of the frequency
-    double zonal_flow = 0;  ///< for n = 0: the radial slope of the m = 0 part mid-way across the mesh, over its first
+    double zonal_flow = 0;  ///< for n = 0: d Phi / dr of m = 0, mid-way across the mesh, over its initial value
 };
 
 /// From the last 40% of the steps so far. The errors are standard errors over five parts of that span.
@@ -56,7 +57,7 @@ struct GyrokineticFit {
     /// up to t = 200, and its error is the change when that span is halved.
     double frequency = 0, frequency_error = 0;
     std::optional<double> residual_flow;  ///< for n = 0: the mean of `zonal_flow` over the second half
-    std::string warning;                  ///< empty if the growth is exponential, or the flow has rung long enough
+    std::string warning;                  ///< empty if the growth is exponential, or the flow has had enough periods
 };
 
 struct OrbitPoint {
@@ -84,12 +85,16 @@ public:
     [[nodiscard]] std::int64_t total_steps() const;
     /// Empty for a deck of orbits.
     [[nodiscard]] std::vector<int> toroidal_numbers() const;
-    /// What is doubtful in a G-EQDSK file, and what it left unsaid and was taken to mean.
+    /// Inconsistencies in a G-EQDSK file; and the conventions that it left open, with how they were taken.
     [[nodiscard]] const std::vector<std::string>& warnings() const;
     [[nodiscard]] const std::vector<std::string>& assumed() const;
 
     /// Follows the guiding centres of a deck that has [orbits], for all its steps.
     [[nodiscard]] std::vector<Orbit> follow_orbits(const DeviceChoice& device = {}) const;
+    /// The same, but calls `go_on` every so often with the number of steps done. If that returns false, the orbits end
+    /// there. If it throws, so does this.
+    [[nodiscard]] std::vector<Orbit> follow_orbits(const DeviceChoice& device,
+                                                   const std::function<bool(std::int64_t)>& go_on) const;
 
 private:
     friend class Gyrokinetics;
@@ -106,7 +111,7 @@ public:
     Gyrokinetics& operator=(Gyrokinetics&& other) noexcept;
     ~Gyrokinetics();
 
-    /// With the backend and the index filled in.
+    /// The device in use, with its backend and index filled in.
     [[nodiscard]] DeviceChoice device() const { return device_; }
     /// What may spoil the result, such as too few markers.
     [[nodiscard]] const std::vector<std::string>& warnings() const;

@@ -1,91 +1,98 @@
-// The particles that a lane holds: one on a GPU, and a few SIMD registers' worth on the CPU.
+// The batch: the macroparticles that a lane is advancing. That is one on a GPU, and a few SIMD registers on the CPU.
 #ifndef TRINE_PARTICLES_PIC_KERNELS_BATCH_H
 #define TRINE_PARTICLES_PIC_KERNELS_BATCH_H
 
+#include "particles/pic/kernels/tile_memory.h"
+
 CONST int BATCH = LANES > 1 ? 1 : 16;
 
-OWNED int held[BATCH];  // 0 for an empty place, which is computed like the others and then dropped
-OWNED int lost[BATCH];
-OWNED int cell[DIMENSIONS][BATCH];  // counted from the tile's first
-OWNED real fraction[DIMENSIONS][BATCH];
-OWNED real momentum[3][BATCH];
-OWNED real weight[BATCH];
-OWNED uint identity[BATCH];
+OWNED int valid[BATCH];  // 0 for an empty slot, which is computed like the others and then dropped
+OWNED int absorbed[BATCH];
+OWNED int batch_cell[DIMENSIONS][BATCH];  // relative to the tile's origin
 
-FN real3 momentum_of(int k) { return real3(momentum[0][k], momentum[1][k], momentum[2][k]); }
+// The attributes of attributes.h: batch_fraction[axis][k], batch_u[axis][k], batch_weight[k] and so on.
+#define BATCH_SCALAR(type, name) OWNED type batch_##name[BATCH];
+#define BATCH_VECTOR(type, name, components) OWNED type batch_##name[components][BATCH];
+PARTICLE_ATTRIBUTES(BATCH_SCALAR, BATCH_VECTOR, DIMENSIONS)
+
+// Between slot k of the batch and index i of the arrays.
+#define LOAD_BATCH_SCALAR(type, name) batch_##name[k] = from.name.at[i];
+#define LOAD_BATCH_VECTOR(type, name, components) \
+    UNROLL for (int a = 0; a < (components); ++a) batch_##name[a][k] = from.name[a].at[i];
+#define STORE_BATCH_SCALAR(type, name) to.name.at[i] = batch_##name[k];
+#define STORE_BATCH_VECTOR(type, name, components) \
+    UNROLL for (int a = 0; a < (components); ++a) to.name[a].at[i] = batch_##name[a][k];
+
+FN real3 momentum_of(int k) { return real3(batch_u[0][k], batch_u[1][k], batch_u[2][k]); }
 
 FN void set_momentum(int k, real3 u) {
-    momentum[0][k] = u.x;
-    momentum[1][k] = u.y;
-    momentum[2][k] = u.z;
+    batch_u[0][k] = u.x;
+    batch_u[1][k] = u.y;
+    batch_u[2][k] = u.z;
 }
 
-// Takes those of a set's particles from `first` on that come before `end`, and are still in the tile.
+// Loads a set's particles from index `first`. A slot is valid if it comes before `end` and has not left the tile.
 FN void load_batch(int set, int first, int end, int tile) {
-    ParticleArrays from = args.lists.sets[set];
+    ParticleArrays from = args.bins.sets[set];
     FOR_OWNED(k, BATCH) {
         int i = min(first + k, end - 1), code = from.cell.at[i];
-        held[k] = int(first + k < end && code >> (SIDE_BITS * DIMENSIONS) == tile);
-        lost[k] = 0;
+        valid[k] = int(first + k < end && code >> (TILE_BITS_PER_AXIS * DIMENSIONS) == tile);
+        absorbed[k] = 0;
         UNROLL for (int a = 0; a < DIMENSIONS; ++a) {
-            cell[a][k] = code >> (a * SIDE_BITS) & (SIDE - 1);
-            fraction[a][k] = from.fraction[a].at[i];
+            batch_cell[a][k] = code >> (a * TILE_BITS_PER_AXIS) & (TILE_SIDE - 1);
         }
-        UNROLL for (int a = 0; a < 3; ++a) momentum[a][k] = from.u[a].at[i];
-        weight[k] = from.weight.at[i];
-        identity[k] = from.id.at[i];
+        PARTICLE_ATTRIBUTES(LOAD_BATCH_SCALAR, LOAD_BATCH_VECTOR, DIMENSIONS)
     }
 }
 
-// Where a particle is in the box once the window has moved.
+// The code of a particle's cell after periodic wrapping and the moving window's shift; NOWHERE if it has left the box.
 FN int final_cell(int k) {
     int at[3] = {0, 0, 0};
     UNROLL for (int a = 0; a < DIMENSIONS; ++a) {
         int cells = args.grid.cells[a];
-        at[a] = origin[a] + cell[a][k];
+        at[a] = tile_origin[a] + batch_cell[a][k];
         if (at[a] < 0) at[a] = cells - 1 - (-1 - at[a]) % cells;
         if (at[a] >= cells) at[a] %= cells;
     }
     at[0] -= args.window_shift;
-    return lost[k] != 0 || at[0] < 0 ? NOWHERE : encode_cell(args.tiling, at[0], at[1], at[2]);
+    return absorbed[k] != 0 || at[0] < 0 ? NOWHERE : encode_cell(args.tiling, at[0], at[1], at[2]);
 }
 
-// Reserves places for a warp's stayers among the tile's.
-FN int reserve_stayers(int tile) {
+// Reserves slots at the front of the tile's new range for the warp's valid particles. Returns this lane's first.
+FN int reserve_retained(int tile) {
     int count = 0, reserved = 0;
-    FOR_OWNED(k, BATCH) count += held[k];
+    FOR_OWNED(k, BATCH) count += valid[k];
     int below = warp_prefix(count);
-    if (warp_lane() == WARP - 1) reserved = atomic_add(args.lists.stayers.at[tile], below + count);
+    if (warp_lane() == WARP - 1) reserved = atomic_add(args.bins.retained.at[tile], below + count);
     return warp_read(reserved, WARP - 1) + below;
 }
 
-// Writes the batch to the next set from `first` on, and counts each leaver in its new tile. Returns how many stay.
+// Writes the batch to sets[1] from index `first`, and counts each outgoing particle in its new tile. Returns how many
+// stay in this tile.
 FN int store_batch(int first, int tile) {
-    int codes[BATCH];  // of those that plainly stay
+    int codes[BATCH];  // NOWHERE unless the particle is still in the tile: the common case, which vectorises
     FOR_ROW(k, BATCH) {
-        int code = tile << (SIDE_BITS * DIMENSIONS), stays = 1 - lost[k];
+        int code = tile << (TILE_BITS_PER_AXIS * DIMENSIONS), stays = 1 - absorbed[k];
         UNROLL for (int a = 0; a < DIMENSIONS; ++a) {
-            int at = cell[a][k] - (a == 0 ? args.window_shift : 0);
-            stays &= int(uint(at) < uint(min(SIDE, args.grid.cells[a] - origin[a])));
-            code += at * (1 << (a * SIDE_BITS));
+            int at = batch_cell[a][k] - (a == 0 ? args.window_shift : 0);
+            stays &= int(uint(at) < uint(min(TILE_SIDE, args.grid.cells[a] - tile_origin[a])));
+            code += at * (1 << (a * TILE_BITS_PER_AXIS));
         }
         codes[k] = stays != 0 ? code : NOWHERE;
     }
-    ParticleArrays to = args.lists.sets[1];
-    int i = first, staying = 0;
+    ParticleArrays to = args.bins.sets[1];
+    int i = first, stay_count = 0;
     FOR_OWNED(k, BATCH) {
-        if (held[k] == 0) continue;
-        int code = codes[k] != NOWHERE ? codes[k] : final_cell(k), new_tile = code >> (SIDE_BITS * DIMENSIONS);
-        staying += int(new_tile == tile);
+        if (valid[k] == 0) continue;
+        int code = codes[k] != NOWHERE ? codes[k] : final_cell(k), new_tile = code >> (TILE_BITS_PER_AXIS * DIMENSIONS);
+        stay_count += int(new_tile == tile);
         if (new_tile != tile && code != NOWHERE) atomic_add(args.counts.at[new_tile], 1u);
+        ASSERT(i < int(args.bins.offsets[1].at[tile + 1]));
         to.cell.at[i] = code;
-        UNROLL for (int a = 0; a < DIMENSIONS; ++a) to.fraction[a].at[i] = fraction[a][k];
-        UNROLL for (int a = 0; a < 3; ++a) to.u[a].at[i] = momentum[a][k];
-        to.weight.at[i] = weight[k];
-        to.id.at[i] = identity[k];
+        PARTICLE_ATTRIBUTES(STORE_BATCH_SCALAR, STORE_BATCH_VECTOR, DIMENSIONS)
         ++i;
     }
-    return staying;
+    return stay_count;
 }
 
 #endif

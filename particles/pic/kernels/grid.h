@@ -1,7 +1,9 @@
-// Yee's grid, as kernels see it. Kernels work in units of c, the electron's mass and charge, and a cell's length in x.
+// The staggered Yee grid. Kernels work in units of c, the electron's mass and charge, and a cell's length along x.
 //
-// A component of E or j lies between the nodes along its own axis, and one of B along the other two. Index i then means
-// i + 1/2. An axis that is not periodic has a conducting wall on its first and last node, beyond any absorbing layers.
+// The charge is on the nodes (cell corners). A component of E or j is staggered by half a cell along its own axis, and
+// a component of B along the other two; index i then means i + 1/2. The box is where the particles are. Outside an
+// absorbing end of it lies a perfectly matched layer (PML). An axis that is not periodic ends in perfectly conducting
+// walls on its first and last stored nodes, behind any PML.
 #ifndef TRINE_PARTICLES_PIC_KERNELS_GRID_H
 #define TRINE_PARTICLES_PIC_KERNELS_GRID_H
 
@@ -14,21 +16,21 @@ CONST int SEGMENT_POINTS = 1024;
 
 // An axis that the grid lacks is periodic, with one cell.
 struct YeeGrid {
-    int points[3];  // that are stored; x varies fastest
+    int points[3];  // stored along each axis, with the PML; x varies fastest
     int first[3];   // the node where the box begins
     int cells[3];   // of the box, where the particles are
     int periodic[3];
     int dimensions;
-    int segments;  // the pieces of rows along x, of up to SEGMENT_POINTS each, that teams take
+    int segments;  // in the whole grid. A segment is up to SEGMENT_POINTS of a row along x: one team's work
 };
 
-HOST_FN bool staggered(int component, int axis) { return (component % 3 == axis) == (component < FIRST_MAGNETIC); }
+HOST_FN bool is_staggered(int component, int axis) { return (component % 3 == axis) == (component < FIRST_MAGNETIC); }
 END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
 struct Segment {
     int y, z;
-    int row;         // the index of its point with x = 0
+    int row;         // the grid index of the row's point x = 0
     int first, end;  // along x
 };
 

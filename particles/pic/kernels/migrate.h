@@ -1,5 +1,7 @@
-// Copies the particles that have left their tile, or are new, to the tile that they are now in. See tiles.h.
-// It also copies out a sample: those whose id has a small hash, and so the same ones at every step.
+// Particle migration between tiles: step 3 of the sort in tiles.h. It copies particles from sets[0] to the end of their
+// tile's range in sets[1]. They are either outgoing from their old tile, or injected by loading or another rank.
+//
+// TAKE_SAMPLE instead copies out the particles whose id has a small hash, and so the same ones at every step.
 #ifndef TRINE_PARTICLES_PIC_KERNELS_MIGRATE_H
 #define TRINE_PARTICLES_PIC_KERNELS_MIGRATE_H
 
@@ -7,71 +9,61 @@
 #include "particles/pic/kernels/tiles.h"
 
 BEGIN_KERNEL_TYPES
-CONST int PLACE_LEAVERS = 0, COUNT_NEWCOMERS = 1, PLACE_NEWCOMERS = 2, TAKE_SAMPLE = 3;
-CONST int NEWCOMERS_PER_TEAM = 1024;
+CONST int PLACE_OUTGOING = 0, COUNT_INJECTED = 1, PLACE_INJECTED = 2, TAKE_SAMPLE = 3;
+CONST int MIGRANTS_PER_TEAM = 1024;
 
 struct MigrateArgs {
-    TileLists lists;  // newcomers stand in place of the first set
-    PTR(uint) counts;
-    int stage, newcomers, dimensions;
-    uint highest_hash;  // of a sample, whose size goes to counts[0]
-    int room, unused;
+    TileBins bins;     // for the stages of injected particles, sets[0] holds those, unsorted
+    PTR(uint) counts;  // [tile]; or for TAKE_SAMPLE, the sample's size
+    int stage;
+    int count;  // of the particles in sets[0], for every stage but PLACE_OUTGOING
+    int dimensions;
+    uint max_hash;  // of an id in the sample
+    int sample_capacity, unused;
 };
 END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
 LARGE_ARGUMENTS(MigrateArgs)
 
-// All of it is read first, since a store would hold back the loads after it.
+// The whole particle is loaded first, since a store would hold back the loads after it.
 FN void copy_particle(int from, int to) {
-    int cell = args.lists.sets[0].cell.at[from];
-    uint id = args.lists.sets[0].id.at[from];
-    real weight = args.lists.sets[0].weight.at[from], fraction[3], u[3];
-    UNROLL for (int a = 0; a < 3; ++a) {
-        fraction[a] = a < args.dimensions ? args.lists.sets[0].fraction[a].at[from] : real(0);
-        u[a] = args.lists.sets[0].u[a].at[from];
-    }
-
-    args.lists.sets[1].cell.at[to] = cell;
-    args.lists.sets[1].id.at[to] = id;
-    args.lists.sets[1].weight.at[to] = weight;
-    UNROLL for (int a = 0; a < 3; ++a) {
-        if (a < args.dimensions) args.lists.sets[1].fraction[a].at[to] = fraction[a];
-        args.lists.sets[1].u[a].at[to] = u[a];
-    }
+    store_particle(args.bins.sets[1], to, args.dimensions, load_particle(args.bins.sets[0], from, args.dimensions));
 }
 
 FN void take_sample(int first, int end) {
     for (int i = first + lane(); i < end; i += LANES) {
-        if (multiply_xorshift_hash(args.lists.sets[0].id.at[i]) > args.highest_hash) continue;
-        int place = int(atomic_add(args.counts.at[0], 1u));
-        if (place < args.room) copy_particle(i, place);
+        if (multiply_xorshift_hash(args.bins.sets[0].id.at[i]) > args.max_hash) continue;
+        int slot = int(atomic_add(args.counts.at[0], 1u));
+        if (slot < args.sample_capacity) copy_particle(i, slot);
     }
 }
 
 FN void run() {
-    int home = NOWHERE, first = team() * NEWCOMERS_PER_TEAM, end = min(first + NEWCOMERS_PER_TEAM, args.newcomers);
+    int old_tile = NOWHERE, first = team() * MIGRANTS_PER_TEAM, end = min(first + MIGRANTS_PER_TEAM, args.count);
     if (args.stage == TAKE_SAMPLE) {
         take_sample(first, end);
         return;
     }
-    if (args.stage == PLACE_LEAVERS) {
-        home = team() / args.lists.slices;
-        int begin = int(args.lists.begins[0].at[home]), count = int(args.lists.begins[0].at[home + 1]) - begin;
-        int share = (count + args.lists.slices - 1) / args.lists.slices;
-        first = begin + team() % args.lists.slices * share;
-        end = min(first + share, begin + count);
+    if (args.stage == PLACE_OUTGOING) {
+        old_tile = team() / args.bins.teams_per_tile;
+        int begin = int(args.bins.offsets[0].at[old_tile]), count = int(args.bins.offsets[0].at[old_tile + 1]) - begin;
+        int per_team = (count + args.bins.teams_per_tile - 1) / args.bins.teams_per_tile;
+        first = begin + team() % args.bins.teams_per_tile * per_team;
+        end = min(first + per_team, begin + count);
     }
-    PTR(int) cells = args.lists.sets[0].cell;
-    int tile_bits = args.lists.tile_bits;
+    PTR(int) cells = args.bins.sets[0].cell;
+    int tile_bits = args.bins.tile_bits;
     FOR_LANES(i, first, end) {
         int tile = cells.at[i] >> tile_bits;
-        if (tile == home || tile == NOWHERE) continue;
-        if (args.stage == COUNT_NEWCOMERS) {
+        if (tile == old_tile || tile == NOWHERE) continue;
+        if (args.stage == COUNT_INJECTED) {
             atomic_add(args.counts.at[tile], 1u);
         } else {
-            int earlier = atomic_add(args.lists.arrivals.at[tile], 1);
-            copy_particle(i, int(args.lists.begins[1].at[tile + 1]) - 1 - earlier);
+            int earlier = atomic_add(args.bins.incoming.at[tile], 1);
+            int slot = int(args.bins.offsets[1].at[tile + 1]) - 1 - earlier;
+            ASSERT(slot >= int(args.bins.offsets[1].at[tile]));
+            copy_particle(i, slot);
         }
     }
 }

@@ -1,20 +1,21 @@
-// The stages of a multigrid solve of -laplacian phi = rho, in float64, with phi = 0 on the walls.
+// Geometric multigrid for Poisson's equation, -laplacian phi = rho, in float64, with phi = 0 on the walls. The smoother
+// is weighted Jacobi, whose sweeps alternate between `phi` and `spare`. poisson.cpp lists the stages of the V-cycles.
 //
-// A launch runs a list of stages: one that is spread over many teams, or several small ones in a single team. Coarse
-// nodes need not lie on fine ones, so any number of cells serves. Prolongation is linear interpolation, and restriction
-// is its transpose.
+// A launch runs either one stage over many teams, or several small stages in a single team. Coarse nodes need not lie
+// on fine ones, so any number of cells will do. Prolongation is linear interpolation, and restriction is its transpose.
 #ifndef TRINE_PARTICLES_PIC_KERNELS_MULTIGRID_H
 #define TRINE_PARTICLES_PIC_KERNELS_MULTIGRID_H
 
 #include "particles/pic/kernels/grid.h"
 
 BEGIN_KERNEL_TYPES
-CONST int TAKE_CHARGE = 0, RELAX = 1, RELAX_BACK = 2, FIND_RESIDUAL = 3, RESTRICT_RESIDUAL = 4, PROLONG = 5;
-CONST int GIVE_FIELD = 6;
+CONST int LOAD_CHARGE = 0, JACOBI_TO_SPARE = 1, JACOBI_FROM_SPARE = 2, FIND_RESIDUAL = 3, RESTRICT_RESIDUAL = 4,
+          PROLONG = 5;
+CONST int ADD_FIELD = 6;
 CONST int STRIP_POINTS = 256;  // a warp takes a strip of a row at a time
 
 struct MultigridLevel {
-    double stiffness[3];  // 1 / dx^2; or 0, along a periodic axis with one node
+    double inverse_dx2[3];  // 0 along a periodic axis with one node
     int points[3], cells[3];
     int offset, size;  // of its points in the arrays
     int strips, strips_per_team;
@@ -22,9 +23,9 @@ struct MultigridLevel {
 DECLARE_PTR(MultigridLevel, 8)
 
 struct MultigridStage {
-    double damping;  // of a Jacobi sweep, over the operator's diagonal
+    double damping;  // a Jacobi sweep's weight, divided by the operator's diagonal
     int kind, level;
-    int cycle;  // it is skipped unless that cycle is wanted
+    int cycle;  // the stage is skipped unless this V-cycle is needed
     int unused;
 };
 DECLARE_PTR(MultigridStage, 8)
@@ -33,10 +34,10 @@ struct MultigridArgs {
     CONST_PTR(MultigridLevel) levels;
     CONST_PTR(MultigridStage) stages;
     PTR(double) phi, spare, rho;
-    PTR(int) wanted;  // [cycle]. The one before sets it, if it finds a residual above the tolerance
+    PTR(int) cycle_needed;  // [cycle]: set by the cycle before, if its residual exceeds the tolerance
     CONST_PTR(int64) charge, background;
     PTR(real) electric[3];
-    double per_charge;  // rho, for a sum of 1
+    double charge_unit;  // the rho that a fixed-point value of 1 stands for
     double tolerance;
     double inverse_spacing[3];
     int periodic[3];
@@ -49,9 +50,9 @@ LARGE_ARGUMENTS(MultigridArgs)
 
 struct Strip {
     int y, z;
-    int row;         // the index in the arrays of its point with x = 0
-    int beside[4];   // and of the rows before and after it along y, and along z
-    int first, end;  // along x
+    int row;                // the index in the arrays of its point with x = 0
+    int neighbour_rows[4];  // and of the rows before and after it along y, and along z
+    int first, end;         // along x
 };
 
 #define FOR_STRIP(x, strip) for (int x = (strip).first + warp_lane(); (x) < (strip).end; (x) += WARP)
@@ -65,7 +66,7 @@ FN int row_of(MultigridLevel level, int y, int z) {
 
 FN bool is_wall(MultigridLevel level, int a, int i) { return args.periodic[a] == 0 && (i == 0 || i == level.cells[a]); }
 
-// Nothing on a wall ever changes, so it leaves those points out unless `with_walls`.
+// The potential on a wall never changes, so a strip leaves those points out unless `with_walls`.
 FN Strip strip_of(MultigridLevel level, int index, bool with_walls) {
     int in_row = (level.points[0] + STRIP_POINTS - 1) / STRIP_POINTS, row = index / in_row;
     int y = row % level.points[1], z = row / level.points[1], first = index % in_row * STRIP_POINTS;
@@ -84,44 +85,45 @@ FN double residual(MultigridLevel level, Strip strip, int x, PTR(double) phi) {
     int before = x > 0 ? x - 1 : level.points[0] - 1, after = x + 1 < level.points[0] ? x + 1 : 0;
     double twice = 2 * phi.at[strip.row + x];
     return args.rho.at[strip.row + x] +
-           level.stiffness[0] * (phi.at[strip.row + before] + phi.at[strip.row + after] - twice) +
-           level.stiffness[1] * (phi.at[strip.beside[0] + x] + phi.at[strip.beside[1] + x] - twice) +
-           level.stiffness[2] * (phi.at[strip.beside[2] + x] + phi.at[strip.beside[3] + x] - twice);
+           level.inverse_dx2[0] * (phi.at[strip.row + before] + phi.at[strip.row + after] - twice) +
+           level.inverse_dx2[1] * (phi.at[strip.neighbour_rows[0] + x] + phi.at[strip.neighbour_rows[1] + x] - twice) +
+           level.inverse_dx2[2] * (phi.at[strip.neighbour_rows[2] + x] + phi.at[strip.neighbour_rows[3] + x] - twice);
 }
 
-FN void relax(MultigridLevel level, Strip strip, double damping, PTR(double) from, PTR(double) to) {
+FN void jacobi_sweep(MultigridLevel level, Strip strip, double damping, PTR(double) from, PTR(double) to) {
     FOR_STRIP(x, strip) to.at[strip.row + x] = from.at[strip.row + x] + damping * residual(level, strip, x, from);
 }
 
-// Returns whether any is above the tolerance.
+// Writes the residual to `spare`. Returns whether it exceeds the tolerance anywhere.
 FN bool find_residual(MultigridLevel level, Strip strip) {
-    bool unsolved = false;
+    bool unconverged = false;
     FOR_STRIP(x, strip) {
         double left = residual(level, strip, x, args.phi);
         args.spare.at[strip.row + x] = left;
-        unsolved = unsolved || left > args.tolerance || left < -args.tolerance;
+        unconverged = unconverged || left > args.tolerance || left < -args.tolerance;
     }
-    return unsolved;
+    return unconverged;
 }
 
-// The nodes of another level that may lie within a coarse cell of node i, along one axis, and a tent's value at each.
-// `ratio` is that level's cells over this one's; and `slope` is its inverse if that level is finer, or else 1.
-CONST int TAPS = 4;
-struct Taps {
+// Along one axis, the nodes of the other level that may lie within a coarse cell of node i, and the hat function's
+// value at each. `ratio` is the other level's cells over this level's. `slope` is 1 / ratio in restriction, and
+// otherwise 1.
+CONST int TRANSFER_POINTS = 4;
+struct TransferStencil {
     int first, count;
-    double weights[TAPS];
+    double weights[TRANSFER_POINTS];
 };
 
-FN Taps taps_around(int i, double ratio, double slope) {
+FN TransferStencil transfer_stencil(int i, double ratio, double slope) {
     double centre = ratio * double(i);
-    Taps taps;
-    taps.count = ratio > 1 ? TAPS : ratio < 1 ? 2 : 1;
-    taps.first = int(centre) - int(ratio > 1);
-    UNROLL for (int j = 0; j < TAPS; ++j) {
-        double away = (double(taps.first + j) - centre) * slope, tent = 1 - (away < 0 ? -away : away);
-        taps.weights[j] = tent > 0 ? tent * slope : double(0);
+    TransferStencil stencil;
+    stencil.count = ratio > 1 ? TRANSFER_POINTS : ratio < 1 ? 2 : 1;
+    stencil.first = int(centre) - int(ratio > 1);
+    UNROLL for (int j = 0; j < TRANSFER_POINTS; ++j) {
+        double away = (double(stencil.first + j) - centre) * slope, hat = 1 - (away < 0 ? -away : away);
+        stencil.weights[j] = hat > 0 ? hat * slope : double(0);
     }
-    return taps;
+    return stencil;
 }
 
 // Restriction takes the finer level's residual as this one's charge. Prolongation adds the coarser level's potential.
@@ -131,10 +133,11 @@ FN void transfer(MultigridLevel level, Strip strip, MultigridLevel other, bool r
         ratio[a] = double(other.cells[a]) / double(level.cells[a]);
         slope[a] = restricting ? 1 / ratio[a] : double(1);
     }
-    Taps along_y = taps_around(strip.y, ratio[1], slope[1]), along_z = taps_around(strip.z, ratio[2], slope[2]);
+    TransferStencil along_y = transfer_stencil(strip.y, ratio[1], slope[1]),
+                    along_z = transfer_stencil(strip.z, ratio[2], slope[2]);
     PTR(double) from = restricting ? args.spare : args.phi;
     FOR_STRIP(x, strip) {
-        Taps along_x = taps_around(x, ratio[0], slope[0]);
+        TransferStencil along_x = transfer_stencil(x, ratio[0], slope[0]);
         double sum = 0;
         for (int k = 0; k < along_z.count; ++k) {
             for (int j = 0; j < along_y.count; ++j) {
@@ -151,17 +154,19 @@ FN void transfer(MultigridLevel level, Strip strip, MultigridLevel other, bool r
     }
 }
 
-FN void take_charge(Strip strip) {
+FN void load_charge(Strip strip) {
     FOR_STRIP(x, strip) {
         int here = strip.row + x;
-        args.rho.at[here] = args.per_charge * double(args.charge.at[here] + args.background.at[here]);
+        args.rho.at[here] = args.charge_unit * double(args.charge.at[here] + args.background.at[here]);
     }
 }
 
-FN void give_field(MultigridLevel level, Strip strip) {
+// E -= grad phi, at the staggered points.
+FN void add_field(MultigridLevel level, Strip strip) {
     FOR_STRIP(x, strip) {
         int here = strip.row + x;
-        int next[3] = {strip.row + wrapped(x + 1, level.points[0]), strip.beside[1] + x, strip.beside[3] + x};
+        int next[3] = {strip.row + wrapped(x + 1, level.points[0]), strip.neighbour_rows[1] + x,
+                       strip.neighbour_rows[3] + x};
         UNROLL for (int a = 0; a < 3; ++a) {
             args.electric[a].at[here] += real((args.phi.at[here] - args.phi.at[next[a]]) * args.inverse_spacing[a]);
         }
@@ -171,28 +176,28 @@ FN void give_field(MultigridLevel level, Strip strip) {
 FN void run_stage(MultigridStage stage) {
     MultigridLevel level = args.levels.at[stage.level];
     int first = team() * level.strips_per_team, end = min(first + level.strips_per_team, level.strips);
-    bool unsolved = false, restricting = stage.kind == RESTRICT_RESIDUAL, back = stage.kind == RELAX_BACK;
+    bool unconverged = false, restricting = stage.kind == RESTRICT_RESIDUAL, back = stage.kind == JACOBI_FROM_SPARE;
     for (int s = first + warp(); s < end; s += WARPS) {
-        Strip strip = strip_of(level, s, stage.kind == GIVE_FIELD);
-        if (stage.kind == TAKE_CHARGE) {
-            take_charge(strip);
-        } else if (stage.kind == RELAX || back) {
-            relax(level, strip, stage.damping, back ? args.spare : args.phi, back ? args.phi : args.spare);
+        Strip strip = strip_of(level, s, stage.kind == ADD_FIELD);
+        if (stage.kind == LOAD_CHARGE) {
+            load_charge(strip);
+        } else if (stage.kind == JACOBI_TO_SPARE || back) {
+            jacobi_sweep(level, strip, stage.damping, back ? args.spare : args.phi, back ? args.phi : args.spare);
         } else if (stage.kind == FIND_RESIDUAL) {
-            unsolved = find_residual(level, strip) || unsolved;
+            unconverged = find_residual(level, strip) || unconverged;
         } else if (stage.kind == PROLONG || restricting) {
             transfer(level, strip, args.levels.at[stage.level + (restricting ? -1 : 1)], restricting);
         } else {
-            give_field(level, strip);
+            add_field(level, strip);
         }
     }
-    if (unsolved && stage.level == 0) atomic_store(args.wanted.at[stage.cycle + 1], 1);
+    if (unconverged && stage.level == 0) atomic_store(args.cycle_needed.at[stage.cycle + 1], 1);
 }
 
 FN void run() {
     for (int s = args.first_stage; s < args.end_stage; ++s) {
         MultigridStage stage = args.stages.at[s];
-        if (stage.cycle == 0 || atomic_load(args.wanted.at[stage.cycle]) != 0) run_stage(stage);
+        if (stage.cycle == 0 || atomic_load(args.cycle_needed.at[stage.cycle]) != 0) run_stage(stage);
         team_sync();
     }
 }

@@ -1,11 +1,14 @@
-// The change of u = gamma v over a step, given e = q E dt / 2m and tau = q B dt / 2m.
+// Relativistic particle pushers. Each integrates du/dt = (q/m) (E + v x B) over one step and returns the new
+// u = gamma v, given e = q E dt / 2m and tau = q B dt / 2m.
 #ifndef TRINE_PARTICLES_PIC_KERNELS_PUSHERS_H
 #define TRINE_PARTICLES_PIC_KERNELS_PUSHERS_H
+
+#include "compute/dialect/wide.h"
 
 FN real gamma_of(real3 u) { return sqrt(1 + dot(u, u)); }
 FN real inverse_gamma(real3 u) { return inversesqrt(1 + dot(u, u)); }
 
-// Boris (1970): half a kick, a rotation by 2 atan(|tau| / gamma), and the other half.
+// Boris (1970): half the electric impulse, a rotation about B by 2 atan(|tau| / gamma), and the other half.
 FN real3 boris(real3 u, real3 e, real3 tau) {
     real3 w = u + e;
     return w + (2 / (1 + dot(w, w) + dot(tau, tau))) * cross(gamma_of(w) * w + cross(w, tau), tau) + e;
@@ -13,26 +16,26 @@ FN real3 boris(real3 u, real3 e, real3 tau) {
 
 // The t = tau / gamma(r) for which r = w + r x t. That gamma's square is the positive root of
 // g^2 - (1 + w^2 - tau^2) g - tau^2 - (w . tau)^2.
-FN real3 implicit_turn(real3 w, real3 tau) {
-    real s = 1 + dot(w, w) - dot(tau, tau), along = dot(w, tau);
-    real q = dot(tau, tau) + along * along, bigger = (abs(s) + sqrt(s * s + 4 * q)) / 2;
+FN real3 implicit_rotation(real3 w, real3 tau) {
+    real s = 1 + dot(w, w) - dot(tau, tau), parallel = dot(w, tau);
+    real q = dot(tau, tau) + parallel * parallel, bigger = (abs(s) + sqrt(s * s + 4 * q)) / 2;
     return inversesqrt(s >= 0 ? bigger : q / bigger) * tau;  // the roots' product is -q, so nothing need cancel
 }
 
 // Solves r = w + r x t.
-FN real3 turned(real3 w, real3 t) { return (1 / (1 + dot(t, t))) * (w + dot(w, t) * t + cross(w, t)); }
+FN real3 solve_rotation(real3 w, real3 t) { return (1 / (1 + dot(t, t))) * (w + dot(w, t) * t + cross(w, t)); }
 
 // Vay (2008): the magnetic force takes the mean of the old and new velocities, so E + v x B can cancel exactly.
 FN real3 vay(real3 u, real3 e, real3 tau) {
     real3 w = u + real(2) * e + inverse_gamma(u) * cross(u, tau);
-    return turned(w, implicit_turn(w, tau));
+    return solve_rotation(w, implicit_rotation(w, tau));
 }
 
-// Higuera and Cary (2017): it takes the velocity of the mean u, which also keeps phase-space volume.
+// Higuera and Cary (2017): the magnetic force takes the velocity of the mean u, which preserves phase-space volume.
 FN real3 higuera_cary(real3 u, real3 e, real3 tau) {
     real3 w = u + e;
-    real3 t = implicit_turn(w, tau);
-    real3 midway = turned(w, t);
+    real3 t = implicit_rotation(w, tau);
+    real3 midway = solve_rotation(w, t);
     return midway + e + cross(midway, t);
 }
 

@@ -1,5 +1,5 @@
-// Follows guiding centres for some steps, a lane for each. It notes their paths, where they cross the plane phi = 0,
-// and where they meet the wall.
+// Integrates guiding-centre orbits by RK4, one for each lane. It records their paths, their punctures of the plane
+// phi = 0 (the Poincare section), and where they hit the wall.
 #ifndef TRINE_PARTICLES_TOKAMAK_KERNELS_FOLLOW_H
 #define TRINE_PARTICLES_TOKAMAK_KERNELS_FOLLOW_H
 
@@ -17,23 +17,23 @@ struct ALIGNED Waypoint {
 };
 DECLARE_PTR(Waypoint, 16)
 
-struct ALIGNED Track {
+struct ALIGNED OrbitProgress {
     Waypoint now;
     float moment;
     int lost, waypoints, punctures;
 };
-DECLARE_PTR(Track, 16)
+DECLARE_PTR(OrbitProgress, 16)
 
 struct FollowArgs {
     MagneticField field;
-    PTR(Track) tracks;
+    PTR(OrbitProgress) tracks;
     PTR(Waypoint) paths;
     PTR(Waypoint) punctures;
     CONST_PTR(vec2) wall;        // the first corner comes again at the end
-    CONST_PTR(float) clearance;  // no point of a cell is nearer to the wall
+    CONST_PTR(float) clearance;  // [cell of the field's grid]: a lower bound on its distance to the wall
     float dt;
     int count, wall_edges, last_step, every;
-    int most_waypoints, most_punctures;  // of each orbit
+    int max_waypoints, max_punctures;  // of each orbit
     int unused;
 };
 END_KERNEL_TYPES
@@ -43,36 +43,37 @@ ARGUMENTS(FollowArgs)
 
 #include "particles/tokamak/kernels/guiding_centre.h"
 
-CONST float MISSED = 2.0f;  // a fraction of a step
+CONST float MISSED = 2.0f;  // in place of a fraction of the step: the wall was not hit
 
-// The slopes are per step.
-struct Arc {
+// One step of an orbit, for cubic Hermite interpolation. The slopes are rates times dt.
+struct StepCurve {
     vec4 start, change, first_slope, last_slope;
     bool on_grid;
 };
 
-FN Arc take_step(vec4 start, float mu) {
+FN StepCurve take_step(vec4 start, float mu) {
     vec4 none = vec4(0.0f, 0.0f, 0.0f, 0.0f), state = start;
-    Arc arc = {start, none, none, none, true};
-    NO_UNROLL for (int stage = 0; stage < STAGES; ++stage) {
+    StepCurve curve = {start, none, none, none, true};
+    NO_UNROLL for (int stage = 0; stage < RK4_STAGES; ++stage) {
         GridCell cell = cell_of(args.field.grid, state.x, state.y);
         // Off the grid, the last rate will do to find the wall.
-        if (cell.inside == 0.0f) arc.on_grid = false;
-        if (arc.on_grid) arc.last_slope = args.dt * motion_in(field_in(cell, state.x), state.w, mu).rate;
-        if (stage == 0) arc.first_slope = arc.last_slope;
-        arc.change = arc.change + stage_share(stage) * arc.last_slope;
-        state = start + stage_reach(stage) * arc.last_slope;
+        if (cell.inside == 0.0f) curve.on_grid = false;
+        if (curve.on_grid)
+            curve.last_slope = args.dt * motion_in(args.field, field_in(args.field, cell, state.x), state.w, mu).rate;
+        if (stage == 0) curve.first_slope = curve.last_slope;
+        curve.change = curve.change + rk4_weight(stage) * curve.last_slope;
+        state = start + rk4_next_offset(stage) * curve.last_slope;
     }
-    return arc;
+    return curve;
 }
 
 // The mean slope of Hermite's cubic, from the start to the fraction t of the step.
-FN vec4 secant(Arc arc, float t) {
+FN vec4 secant(StepCurve curve, float t) {
     float rest = 1.0f - t;
-    return (t * (3.0f - 2.0f * t)) * arc.change + (rest * rest) * arc.first_slope + (-t * rest) * arc.last_slope;
+    return (t * (3.0f - 2.0f * t)) * curve.change + (rest * rest) * curve.first_slope + (-t * rest) * curve.last_slope;
 }
 
-FN vec4 along_arc(Arc arc, float t) { return arc.start + t * secant(arc, t); }
+FN vec4 curve_at(StepCurve curve, float t) { return curve.start + t * secant(curve, t); }
 
 // The fraction of a chord at which it first cuts the wall, if that is less than `first`.
 FN float chord_crossing(vec4 start, vec4 chord, float first) {
@@ -99,34 +100,34 @@ FN float chord_crossing(vec4 start, vec4 chord, float first) {
 }
 
 // The fraction of the step at which the ion is lost. The whole chord tells whether it is, and a secant refines where.
-FN float wall_crossing(Arc arc) {
-    float t = chord_crossing(arc.start, arc.change, arc.on_grid ? MISSED : 1.0f);
-    return t < 1.0f ? chord_crossing(arc.start, secant(arc, t), 1.0f) : t;
+FN float wall_crossing(StepCurve curve) {
+    float t = chord_crossing(curve.start, curve.change, curve.on_grid ? MISSED : 1.0f);
+    return t < 1.0f ? chord_crossing(curve.start, secant(curve, t), 1.0f) : t;
 }
 
 // The fraction of the step at which phi has a value, by bisection.
-FN float plane_crossing(Arc arc, float phi) {
+FN float plane_crossing(StepCurve curve, float phi) {
     float low = 0.0f, high = 1.0f;
     NO_UNROLL for (int halving = 0; halving < 22; ++halving) {
         float middle = 0.5f * (low + high);
-        bool before = (along_arc(arc, middle).z < phi) == (arc.change.z > 0.0f);
+        bool before = (curve_at(curve, middle).z < phi) == (curve.change.z > 0.0f);
         low = before ? middle : low;
         high = before ? high : middle;
     }
     return 0.5f * (low + high);
 }
 
-FN void advance(int orbit, REF(Track) track) {
-    Arc arc = take_step(track.now.state, track.moment);
-    float reached = wall_crossing(arc);
+FN void advance(int orbit, REF(OrbitProgress) track) {
+    StepCurve curve = take_step(track.now.state, track.moment);
+    float reached = wall_crossing(curve);
     track.lost = int(reached < MISSED);
-    vec4 end = track.lost != 0 ? along_arc(arc, reached) : arc.start + arc.change;
+    vec4 end = track.lost != 0 ? curve_at(curve, reached) : curve.start + curve.change;
 
     // Between steps phi is kept within half a turn of 0, which is where float32 is finest.
-    if ((arc.start.z < 0.0f) != (end.z < 0.0f) && arc.start.z != 0.0f && track.punctures < args.most_punctures) {
-        float t = plane_crossing(arc, 0.0f);
-        Waypoint puncture = {along_arc(arc, t), track.now.turns, track.now.step, t, 0};
-        args.punctures.at[orbit * args.most_punctures + track.punctures] = puncture;
+    if ((curve.start.z < 0.0f) != (end.z < 0.0f) && curve.start.z != 0.0f && track.punctures < args.max_punctures) {
+        float t = plane_crossing(curve, 0.0f);
+        Waypoint puncture = {curve_at(curve, t), track.now.turns, track.now.step, t, 0};
+        args.punctures.at[orbit * args.max_punctures + track.punctures] = puncture;
         ++track.punctures;
     }
     float turns = floor(end.z + 0.5f);
@@ -139,10 +140,10 @@ FN void advance(int orbit, REF(Track) track) {
 FN void run() {
     int first = team() * ORBITS_PER_TEAM;
     for (int orbit = first + lane(); orbit < min(first + ORBITS_PER_TEAM, args.count); orbit += LANES) {
-        Track track = args.tracks.at[orbit];
+        OrbitProgress track = args.tracks.at[orbit];
         while (track.lost == 0 && track.now.step < args.last_step) {
             if (track.now.step % args.every == 0) {
-                args.paths.at[orbit * args.most_waypoints + track.waypoints] = track.now;
+                args.paths.at[orbit * args.max_waypoints + track.waypoints] = track.now;
                 ++track.waypoints;
             }
             advance(orbit, track);

@@ -1,13 +1,15 @@
-// With M and L the mass and stiffness within the filter's columns, and t = T_e / T_i, the response G is
+// Quasi-neutrality balances the ions' gyro-averaged charge against the adiabatic electrons, M / t, and the ions'
+// polarisation density, L. With M and L the mass and stiffness matrices in the filter's basis, and t = T_e / T_i, the
+// inverse operator G is
 //
-//     at long wavelengths   (M / t + L)^-1
-//     in Pade's form        t / (1 + t) M^-1 + t^2 / (1 + t) (M + (1 + t) L)^-1
+//     at long wavelengths          (M / t + L)^-1
+//     in the Pade approximation    t / (1 + t) M^-1 + t^2 / (1 + t) (M + (1 + t) L)^-1
 //
-// For n = 0, electrons do not respond to a surface's mean potential. With z the columns of m = 0 and U = M[:, z], that
-// takes U (t M[z, z])^-1 U^H from the operator; and so, by Woodbury's identity, adds to its inverse
+// For n = 0, electrons do not respond to the flux-surface average of the potential. With z the columns of m = 0 and
+// U = M[:, z], that subtracts U (t M[z, z])^-1 U^H from the operator. By the Woodbury identity its inverse gains
 //
 //     G U (t M[z, z] - U^H G U)^-1 U^H G
-#include "particles/gyro/response.h"
+#include "particles/gyro/field_operator.h"
 
 #include <Eigen/SparseCholesky>
 
@@ -21,7 +23,7 @@ using Complex = std::complex<double>;
 using Dense = Eigen::Matrix<Complex, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 using Sparse = Eigen::SparseMatrix<Complex>;
 
-/// Eigen compiles each form of product anew, and slowly. So all here take this one.
+/// Each form of Eigen product is slow to compile, so every product in this file uses this one.
 Dense adjoint_times(const Eigen::Ref<const Dense>& a, const Eigen::Ref<const Dense>& b) { return a.adjoint() * b; }
 
 /// Some columns that are zero outside a range of nodes.
@@ -84,7 +86,7 @@ Sparse restrict_to(const std::vector<Band>& bands, const Eigen::SparseMatrix<dou
     return lower;
 }
 
-/// Of a Hermitian matrix, from its lower triangle.
+/// The inverse of a Hermitian matrix, by Cholesky factorisation of its lower triangle.
 Dense inverse(const Sparse& lower) {
     const Eigen::SimplicialLLT<Sparse, Eigen::Lower, Eigen::NaturalOrdering<int>> factor(lower);
     if (factor.info() != Eigen::Success) {
@@ -101,19 +103,19 @@ Dense inverse(const Sparse& lower) {
     return result;
 }
 
-Dense zonal_correction(const Dense& response, const Sparse& lower_mass, const Basis& basis, double t) {
+Dense zonal_correction(const Dense& inverse_operator, const Sparse& lower_mass, const Basis& basis, double t) {
     const Sparse mass = lower_mass.selfadjointView<Eigen::Lower>();
     const auto zonal = Eigen::seqN(-basis.first_m[0], basis.splines(), basis.width);
-    const Dense u = Dense(mass)(Eigen::all, zonal), pushed = adjoint_times(response, u);
-    Dense coupling = t * u(zonal, Eigen::all) - adjoint_times(u, pushed);
+    const Dense u = Dense(mass)(Eigen::all, zonal), g_u = adjoint_times(inverse_operator, u);
+    Dense coupling = t * u(zonal, Eigen::all) - adjoint_times(u, g_u);
     coupling.diagonal().imag().setZero();
-    const Dense pulled = pushed.adjoint();
-    return adjoint_times(pulled, adjoint_times(inverse(coupling.sparseView()), pulled));
+    const Dense g_u_adjoint = g_u.adjoint();
+    return adjoint_times(g_u_adjoint, adjoint_times(inverse(coupling.sparseView()), g_u_adjoint));
 }
 
 }  // namespace
 
-std::vector<Complex> field_response(const Deck& deck, int n, const Annulus& annulus, const Basis& basis) {
+std::vector<Complex> inverse_field_operator(const Deck& deck, int n, const Annulus& annulus, const Basis& basis) {
     std::vector<Band> bands(basis.splines());
 #pragma omp parallel for
     for (int j = 0; j < basis.splines(); ++j) bands[j] = columns_of(annulus, basis, j);
@@ -122,11 +124,11 @@ std::vector<Complex> field_response(const Deck& deck, int n, const Annulus& annu
 
     const double t = deck.gyrokinetic->electron_temperature;
     const auto screened = [&](double weight) { return inverse(m + weight * l); };
-    Dense response = deck.gyrokinetic->polarisation == Polarisation::pade
-                         ? Dense(t / (1 + t) * (inverse(m) + t * screened(1 + t)))
-                         : Dense(t * screened(t));
-    if (n == 0) response += zonal_correction(response, m, basis, t);
-    return {response.data(), response.data() + response.size()};
+    Dense inverse_operator = deck.gyrokinetic->polarisation == Polarisation::pade
+                                 ? Dense(t / (1 + t) * (inverse(m) + t * screened(1 + t)))
+                                 : Dense(t * screened(t));
+    if (n == 0) inverse_operator += zonal_correction(inverse_operator, m, basis, t);
+    return {inverse_operator.data(), inverse_operator.data() + inverse_operator.size()};
 }
 
 }  // namespace trine::tokamak

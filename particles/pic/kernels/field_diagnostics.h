@@ -1,51 +1,52 @@
-// The sums over the box of E^2, of B^2, and of a component times exp(-i k.x) for each mode. A team is one warp.
-#ifndef TRINE_PARTICLES_PIC_KERNELS_MEASURE_H
-#define TRINE_PARTICLES_PIC_KERNELS_MEASURE_H
+// Field energies and Fourier modes: the sums over the box of E^2, of B^2, and for each mode of a component times
+// exp(-i k.x). Each sum goes to an exact accumulator. A team is one warp.
+#ifndef TRINE_PARTICLES_PIC_KERNELS_FIELD_DIAGNOSTICS_H
+#define TRINE_PARTICLES_PIC_KERNELS_FIELD_DIAGNOSTICS_H
 
+#include "particles/pic/kernels/accumulator.h"
 #include "particles/pic/kernels/grid.h"
-#include "particles/pic/kernels/tally.h"
 
 BEGIN_KERNEL_TYPES
-CONST int MOST_MODES = 32;
-CONST int FIRST_MODE_TALLY = 2;  // after E's and B's. A mode has two: its real and its imaginary part
+CONST int MAX_MODES = 32;
+CONST int FIRST_MODE_ACCUMULATOR = 2;  // after E's and B's. A mode has two: its real and its imaginary part
 
-struct MeasureArgs {
+struct FieldDiagnosticsArgs {
     CONST_PTR(real) fields[COMPONENTS];
     CONST_PTR(real) phases;  // [mode][the points along x, then y, then z][cos, sin]
-    PTR(int64) tallies;
+    PTR(int64) accumulators;
     YeeGrid grid;
-    int mode_components[MOST_MODES];
-    int modes, components, first_tally;
+    int mode_components[MAX_MODES];
+    int modes, components, first_accumulator;
     // A team sums some segments of one plane. So its sum is rounded alike, whichever rank has that plane.
     int first_plane, teams_per_plane, segments_per_plane, segments_per_team, unused;
 };
 END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
-LARGE_ARGUMENTS(MeasureArgs)
+LARGE_ARGUMENTS(FieldDiagnosticsArgs)
 
 int first_segment, end_segment;
 
-FN void add_to_tally(int tally, double term) {
-    double rest = warp_sum(term), base = double(TALLY_BASE);
+FN void accumulate(int accumulator, double term) {
+    double rest = warp_sum(term), base = double(ACCUMULATOR_BASE);
     if (lane() != 0) return;
-    int first = (args.first_tally + tally) * TALLY_WORDS;
-    for (int word = 1; word < TALLY_UNITS; ++word) rest /= base;
+    int first = (args.first_accumulator + accumulator) * ACCUMULATOR_WORDS;
+    for (int word = 1; word < ACCUMULATOR_UNITS_WORD; ++word) rest /= base;
     if (!(rest > -base && rest < base)) {
-        atomic_add_wide(args.tallies.at[first + TALLY_FAULTS], int64(1));
+        atomic_add_wide(args.accumulators.at[first + ACCUMULATOR_OVERFLOWS], int64(1));
         return;
     }
-    for (int word = 1; word < TALLY_WORDS; ++word) {
+    for (int word = 1; word < ACCUMULATOR_WORDS; ++word) {
         int digit = int(rest);
-        if (digit != 0) atomic_add_wide(args.tallies.at[first + word], int64(digit));
+        if (digit != 0) atomic_add_wide(args.accumulators.at[first + word], int64(digit));
         rest = (rest - double(digit)) * base;
     }
 }
 
-// How much of the cell around a point is in the box.
-FN real share(int component, int axis, int i) {
+// The trapezoidal rule's weight along an axis: the fraction of the cell around point i that is inside the box.
+FN real volume_weight(int component, int axis, int i) {
     int inside = i - args.grid.first[axis];
-    int before = args.grid.periodic[axis] != 0 || staggered(component, axis) ? inside : inside - 1;
+    int before = args.grid.periodic[axis] != 0 || is_staggered(component, axis) ? inside : inside - 1;
     uint cells = uint(args.grid.cells[axis]);
     return real(int(uint(inside) < cells) + int(uint(before) < cells)) / 2;
 }
@@ -58,9 +59,9 @@ FN double sum_of_squares(int first_component) {
             real in_row = 0;
             FOR_LANES(x, segment.first, segment.end) {
                 real value = args.fields[c].at[segment.row + x];
-                in_row += share(c, 0, x) * value * value;
+                in_row += volume_weight(c, 0, x) * value * value;
             }
-            sum += double(in_row * share(c, 1, segment.y) * share(c, 2, segment.z));
+            sum += double(in_row * volume_weight(c, 1, segment.y) * volume_weight(c, 2, segment.z));
         }
     }
     return sum;
@@ -85,25 +86,25 @@ FN void measure_mode(int mode) {
         Segment segment = segment_of(args.grid, s);
         Complex sum = {real(0), real(0)};
         FOR_LANES(x, segment.first, segment.end) {
-            real value = share(component, 0, x) * args.fields[component].at[segment.row + x];
+            real value = volume_weight(component, 0, x) * args.fields[component].at[segment.row + x];
             sum.re += value * args.phases.at[2 * (along_x + x)];
             sum.im += value * args.phases.at[2 * (along_x + x) + 1];
         }
         sum = times_phase(times_phase(sum, along_y + segment.y), along_z + segment.z);
-        real across = share(component, 1, segment.y) * share(component, 2, segment.z);
+        real across = volume_weight(component, 1, segment.y) * volume_weight(component, 2, segment.z);
         re += double(across * sum.re);
         im += double(across * sum.im);
     }
-    add_to_tally(FIRST_MODE_TALLY + 2 * mode, re);
-    add_to_tally(FIRST_MODE_TALLY + 2 * mode + 1, im);
+    accumulate(FIRST_MODE_ACCUMULATOR + 2 * mode, re);
+    accumulate(FIRST_MODE_ACCUMULATOR + 2 * mode + 1, im);
 }
 
 FN void run() {
     int plane = args.first_plane + team() / args.teams_per_plane;
     first_segment = plane * args.segments_per_plane + team() % args.teams_per_plane * args.segments_per_team;
     end_segment = min(first_segment + args.segments_per_team, (plane + 1) * args.segments_per_plane);
-    add_to_tally(0, sum_of_squares(0));
-    if (args.components > FIRST_MAGNETIC) add_to_tally(1, sum_of_squares(FIRST_MAGNETIC));
+    accumulate(0, sum_of_squares(0));
+    if (args.components > FIRST_MAGNETIC) accumulate(1, sum_of_squares(FIRST_MAGNETIC));
     for (int mode = 0; mode < args.modes; ++mode) {
         if (args.mode_components[mode] < args.components) measure_mode(mode);
     }

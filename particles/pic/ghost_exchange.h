@@ -1,4 +1,5 @@
-// The planes that neighbouring slabs tell each other of. They are packed on the device, and travel through the host.
+// The exchange of ghost (guard) cells between neighbouring slabs: `width` planes on each side of a border. They are
+// packed on the device, and travel through the host.
 #pragma once
 
 #include "particles/pic/domain.h"
@@ -17,26 +18,26 @@ struct GridVector {
     }
 
     std::array<std::uint32_t*, 3> words;  ///< on the device
-    std::size_t size;                     ///< of each
+    std::size_t size;                     ///< of each component, in words
 };
 
-class Halo {
+class GhostExchange {
 public:
-    Halo(Queue& queue, const Domain& domain, int width) : queue_(queue), domain_(domain), width_(width) {}
+    GhostExchange(Queue& queue, const Domain& domain, int width) : queue_(queue), domain_(domain), width_(width) {}
 
-    /// Fills the planes beyond the slab with their owners' values.
-    void refresh(const GridVector& field);
-    /// Zeroes the slab and its halo.
+    /// Copies the neighbours' values into this rank's ghost cells.
+    void fill(const GridVector& field);
+    /// Zeroes the slab and its ghost cells.
     void clear(const GridVector& sums);
-    /// Both slabs at a border have deposited on both sides of it. Afterwards each has the total there.
+    /// Both ranks at a border have deposited on both sides of it. Afterwards each has the total on both sides.
     void add_up(const GridVector& sums);
 
 private:
-    enum Band { inner, outer };
+    enum Band { edge, ghost };                           // the planes just inside the slab's border, or just outside
     using Bands = std::array<std::span<const Band>, 2>;  // for each side, in the order of the planes
 
-    /// Sends the first bands, and applies the action to the others with what comes.
-    void trade(const GridVector& vector, const Bands& sent, int action, const Bands& received);
+    /// Sends the bands `sent`, and applies the kernel's `action` to the bands `received` with the neighbours' messages.
+    void exchange(const GridVector& vector, const Bands& sent, int action, const Bands& received);
     void move_bands(int action, const GridVector& vector, const Bands& bands);
     void launch(int action, const GridVector& vector, Range planes, std::size_t first_word);
     [[nodiscard]] Range planes_of(Side side, Band band) const;
@@ -45,7 +46,7 @@ private:
     const Domain& domain_;
     int width_;
     Buffer<std::uint32_t> messages_;  // [side][band][component][word]
-    std::vector<std::uint32_t> going_, coming_;
+    std::vector<std::uint32_t> sent_, received_;
 };
 
 }  // namespace trine::particles

@@ -1,11 +1,11 @@
-#include "particles/pic/reals.h"
+#include "particles/pic/device_arrays.h"
 
 #include <bit>
 #include <cstring>
 
 namespace trine::particles {
 
-void Reals::write(Queue& queue, std::span<const double> values, std::size_t first) {
+void RealArray::write(Queue& queue, std::span<const double> values, std::size_t first) {
     if (values.empty()) return;
     std::vector<kernel::real> words(values.size() * words_per_real_);
     if (words_per_real_ == 2) {
@@ -16,7 +16,7 @@ void Reals::write(Queue& queue, std::span<const double> values, std::size_t firs
     queue.upload(words_, words, first * words_per_real_);
 }
 
-std::vector<double> Reals::read(Queue& queue, std::size_t count, std::size_t first) const {
+std::vector<double> RealArray::read(Queue& queue, std::size_t count, std::size_t first) const {
     if (count == 0) return {};
     std::vector<kernel::real> words(count * words_per_real_);
     queue.download(words, words_, first * words_per_real_);
@@ -29,12 +29,13 @@ std::vector<double> Reals::read(Queue& queue, std::size_t count, std::size_t fir
     return values;
 }
 
-void Reals::serialise(Archive& archive, std::string_view name, std::size_t most) {
-    const std::size_t words = std::min(most, size()) * words_per_real_;
-    words_per_real_ == 2 ? archive.serialise_as<double>(name, words_, words) : archive.serialise_as<float>(name, words_, words);
+void RealArray::serialise(Archive& archive, std::string_view name, std::size_t count) {
+    const std::size_t words = std::min(count, size()) * words_per_real_;
+    words_per_real_ == 2 ? archive.serialise_as<double>(name, words_, words)
+                         : archive.serialise_as<float>(name, words_, words);
 }
 
-void Reals::serialise_part(Archive& archive, std::string_view name, Range own) {
+void RealArray::serialise_part(Archive& archive, std::string_view name, Range own) {
     words_per_real_ == 2 ? archive.serialise_part<double>(name, words_, own.times(2))
                          : archive.serialise_part<float>(name, words_, own);
 }

@@ -1,0 +1,213 @@
+#include "particles/pic/species.h"
+
+#include <numeric>
+
+#include "foundation/assert.h"
+
+#define TRINE_DECLARE_ORDERS(name)                                          \
+    TRINE_DECLARE_KERNEL(name##_order1, AdvanceArgs)                        \
+    TRINE_DECLARE_KERNEL(name##_order2, AdvanceArgs)                        \
+    TRINE_DECLARE_KERNEL(name##_order3, AdvanceArgs)                        \
+    namespace trine::kernel {                                               \
+    constexpr std::array name{name##_order1, name##_order2, name##_order3}; \
+    }
+TRINE_DECLARE_ORDERS(advance32_1d)
+TRINE_DECLARE_ORDERS(advance32_2d)
+TRINE_DECLARE_ORDERS(advance32_3d)
+TRINE_DECLARE_ORDERS(advance64_1d)
+TRINE_DECLARE_ORDERS(advance64_2d)
+TRINE_DECLARE_ORDERS(advance64_3d)
+
+namespace trine::particles {
+namespace {
+
+// In a tile's fixed-point sums, a macroparticle of weight 1 has a charge of up to a little over 2^bits. Where all
+// weights are equal, 27 bits are finer than a float32 position, and so few that a GPU seldom touches the sums' high
+// words.
+constexpr int coarse_tile_bits = 27, fine_tile_bits = 48;
+// The factor by which injected plasma may exceed the peak density that the fixed point was scaled for. A deposited term
+// must stay below 2^51.
+constexpr double density_headroom_float32 = 64, density_headroom_float64 = 4;
+
+static_assert(int(Pusher::boris) == kernel::BORIS && int(Pusher::vay) == kernel::VAY &&
+              int(Pusher::higuera_cary) == kernel::HIGUERA_CARY);
+
+Kernel<kernel::AdvanceArgs> advance_kernel(const Deck& deck) {
+    constexpr std::array in_float32{kernel::advance32_1d, kernel::advance32_2d, kernel::advance32_3d};
+    constexpr std::array in_float64{kernel::advance64_1d, kernel::advance64_2d, kernel::advance64_3d};
+    return (deck.float64 ? in_float64 : in_float32).at(deck.dimensions - 1).at(deck.order - 1);
+}
+
+// Ids repeat after 2^32 particles, so the position along x breaks ties.
+void sort_by_id(const Mesh& mesh, HostParticles& particles) {
+    std::vector<std::uint32_t> order(particles.id.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, [&](std::uint32_t a, std::uint32_t b) {
+        const auto x = [&](std::uint32_t i) {
+            return kernel::decode_cell(mesh.tiling, particles.cell[i], 0) + particles.fraction[0][i];
+        };
+        return particles.id[a] != particles.id[b] ? particles.id[a] < particles.id[b] : x(a) < x(b);
+    });
+    const auto reorder = [&]<class T>(ArrayInfo info, std::vector<T>& values) {
+        if (!info.stored) return;
+        std::vector<T> sorted(values.size());
+        std::ranges::transform(order, sorted.begin(), [&](std::uint32_t i) { return values[i]; });
+        values = std::move(sorted);
+    };
+    for_each_array(mesh.dimensions(), reorder, particles);
+}
+
+}  // namespace
+
+ParticleSpecies::ParticleSpecies(Queue& queue, const Mesh& mesh, const Domain& domain, const Deck& deck, int species,
+                                 double peak_density, std::int64_t peak_count)
+    : queue_(queue),
+      mesh_(mesh),
+      domain_(domain),
+      deck_(deck),
+      settings_(deck.species[species]),
+      loader_(mesh, domain, deck, species, queue.device().info().threads),
+      injection_(deck, settings_),
+      columns_loaded_(injection_.columns_reached(0)) {
+    const LoadPlan plan = loader_.make_plan(0, columns_loaded_);
+    if (plan.total() > TiledParticles::max_particles) {
+        throw input_error("{}: species {} has {} particles, and may have {}", deck.source, settings_.name, plan.total(),
+                          TiledParticles::max_particles);
+    }
+    peak_density_ = std::max(peak_density, plan.peak_density);
+    const std::int64_t expected = deck.window_start    ? peak_count / domain.ranks().size()
+                                  : domain.has_slabs() ? plan.count()
+                                                       : 0;
+    particles_.emplace(queue, mesh, std::max(plan.count(), TiledParticles::with_headroom(expected)),
+                       settings_.per_cell);
+    if (domain.has_slabs()) exchange_.emplace(queue, mesh, domain);
+    load_into(particles_->last_written(), plan, 0);
+    particles_->sort(&particles_->last_written(), plan.count());
+}
+
+void ParticleSpecies::load_into(ParticleSet& set, const LoadPlan& plan, double plasma_offset) {
+    loader_.load(plan, peak_density_ > 0 ? peak_density_ : 1, plasma_offset,
+                 [&](const HostParticles& made, std::int64_t first) { set.write(queue_, made, first); });
+}
+
+kernel::AdvanceArgs ParticleSpecies::arguments(const ParticlePass& pass) const {
+    kernel::AdvanceArgs args{.bins = particles_->bins(),
+                             .accumulators = pass.accumulators,
+                             .sum_scale = 1,
+                             .q_dt_over_2m = settings_.charge / settings_.mass * pass.steps * mesh_.dt / 2,
+                             .grid = mesh_.grid,
+                             .tiling = mesh_.tiling,
+                             .stages = pass.stages,
+                             .pusher = int(deck_.pusher),
+                             .electrostatic = int(deck_.solver == Solver::electrostatic),
+                             .accumulator = pass.accumulator,
+                             .window_shift = int(pass.window_moves)};
+    if (peak_charge() == 0) args.stages &= ~(kernel::DEPOSIT_CHARGE | kernel::DEPOSIT_CURRENT);
+    for (int c = 0; c < kernel::COMPONENTS && pass.fields != nullptr; ++c) {
+        args.fields[c] = pass.fields->evolved[c].ptr();
+        args.external_fields[c] = pass.fields->external[c].ptr();
+        args.field_components |= int(pass.fields->evolved[c].size() > 0) << c;
+        args.external_components |= int(pass.fields->external[c].size() > 0) << c;
+    }
+    for (int a = 0; a < 3; ++a) {
+        args.courant[a] = mesh_.dt / mesh_.spacing[a];
+        for (const int end : {0, 1}) {
+            args.reflecting |= int(mesh_.axes[a].particles[end] == ParticleBoundary::reflecting) << (2 * a + end);
+        }
+        if ((args.stages & kernel::DEPOSIT_CURRENT) != 0) args.sums[a] = pass.sources->current[a].ptr();
+    }
+    if ((args.stages & kernel::DEPOSIT_CHARGE) != 0) args.sums[0] = pass.sources->charge.ptr();
+    if (args.sums[0].at != nullptr) {
+        const double charge =
+            std::copysign(peak_charge(), settings_.charge) / settings_.per_cell / pass.sources->charge_unit();
+        const bool coarse = !mesh_.float64 && settings_.density.constant();
+        args.sum_scale <<= std::max(0, std::ilogb(charge) - (coarse ? coarse_tile_bits : fine_tile_bits));
+        args.charge = charge / double(args.sum_scale);
+    }
+    return args;
+}
+
+void ParticleSpecies::run(const ParticlePass& pass) {
+    kernel::AdvanceArgs args = arguments(pass);
+    if (args.stages == 0) return;
+    const bool stores = (pass.stages & kernel::STORE_PARTICLES) != 0;
+    TRINE_ASSERT(stores || (pass.stages & kernel::PUSH_POSITION) == 0);
+    if (stores) args.counts = particles_->start_storing();
+    queue_.run("advance particles", advance_kernel(deck_), {particles_->teams()}, args);
+    if (!stores) return;
+    if ((pass.stages & kernel::PUSH_POSITION) == 0) return particles_->sort();
+    inject(injection_.plasma_offset(double(pass.window_cells), pass.time),
+           exchange_ ? exchange_->exchange(*particles_, args.counts) : 0);
+}
+
+void ParticleSpecies::serialise(Archive& archive) {
+    // Weights are relative to the peak density. That may have grown, if the run is resumed with a later end and its
+    // moving window will now reach denser plasma.
+    double saved_peak = peak_density_;
+    archive.serialise("peak_density", saved_peak);
+    archive.serialise("columns_loaded", columns_loaded_);
+    loader_.serialise(archive);
+    if (!archive.restores()) run({.stages = kernel::STORE_PARTICLES});
+    particles_->serialise(archive, domain_, peak_density_ > 0 ? saved_peak / peak_density_ : 1);
+}
+
+void ParticleSpecies::inject(double plasma_offset, std::int64_t received) {
+    const std::int64_t columns = std::max<std::int64_t>(injection_.columns_reached(plasma_offset) - columns_loaded_, 0);
+    if (columns == 0 && received == 0) return particles_->sort();
+    const LoadPlan plan = columns > 0 ? loader_.make_plan(columns_loaded_, columns) : LoadPlan();
+    columns_loaded_ += columns;
+    if (plan.peak_density > (mesh_.float64 ? density_headroom_float64 : density_headroom_float32) * peak_density_) {
+        throw input_error(
+            "{}: the window has met {} at a density of {:g}, where at most {:g} was foreseen. Either the run has "
+            "passed the deck's end, or that peak is too small for the samples of its profile to find",
+            deck_.source, settings_.name, plan.peak_density, peak_density_);
+    }
+    const std::int64_t injected = plan.count() + received;
+    if (std::size_t(injected) > injected_.capacity()) {
+        const std::int64_t full_columns = mesh_.cells() / mesh_.grid.cells[0] * columns * settings_.per_cell;
+        injected_ = ParticleSet(queue_.device(), mesh_, std::max(full_columns, plan.count()) + 2 * received);
+    }
+    load_into(injected_, plan, plasma_offset);
+    if (exchange_) exchange_->unpack(injected_, plan.count());
+    particles_->sort(&injected_, injected);
+}
+
+double ParticleSpecies::peak_charge() const {
+    return settings_.tracer ? 0 : std::abs(settings_.charge) * peak_density_ / mesh_.units.density;
+}
+
+double ParticleSpecies::weight_unit() const {
+    return peak_density_ / settings_.per_cell * mesh_.cell_size() * std::pow(mesh_.units.length, mesh_.dimensions());
+}
+
+double ParticleSpecies::energy_unit() const {
+    return settings_.tracer ? 0 : weight_unit() * settings_.mass * mesh_.units.energy();
+}
+
+PlasmaParticles ParticleSpecies::read(std::int64_t window_cells, double fraction) {
+    run({.stages = kernel::STORE_PARTICLES});
+    HostParticles stored = particles_->read(fraction);
+    const auto gather = [&](ArrayInfo, auto& values) { domain_.ranks().gather(values); };
+    for_each_array(mesh_.dimensions(), gather, stored);
+    if (deck_.deterministic && domain_.ranks().leads()) sort_by_id(mesh_, stored);
+
+    PlasmaParticles particles{.weight = std::move(stored.weight), .id = {stored.id.begin(), stored.id.end()}};
+    for (int a = 0; a < mesh_.dimensions(); ++a) {
+        std::vector<double>& position = particles.position.emplace_back(std::move(stored.fraction[a]));
+        for (std::size_t i = 0; i < position.size(); ++i) {
+            const std::int64_t cell =
+                kernel::decode_cell(mesh_.tiling, stored.cell[i], a) + (a == 0 ? window_cells : 0);
+            position[i] = mesh_.coordinate(a, double(cell) + position[i]);
+        }
+    }
+    for (std::vector<double>& u : stored.u) particles.u.push_back(std::move(u));
+    const double unit = weight_unit();
+    for (double& weight : particles.weight) weight *= unit;
+    return particles;
+}
+
+std::size_t ParticleSpecies::bytes() const {
+    return particles_->bytes() + injected_.capacity() * ParticleSize(mesh_).bytes;
+}
+
+}  // namespace trine::particles

@@ -1,0 +1,42 @@
+// Continuous injection for a moving window: which columns of a species' plasma the box has reached. Lengths are in
+// cells, and times in the kernels' units.
+#pragma once
+
+#include <algorithm>
+
+#include "particles/pic/mesh.h"
+
+namespace trine::particles {
+
+/// Columns are numbered in the plasma as it lay at t = 0. A plasma with a uniform drift has moved since, ahead of the
+/// window too.
+class WindowInjection {
+public:
+    WindowInjection(const Deck& deck, const Species& species)
+        : columns_(deck.window_start ? std::max(1, deck.axes[0].cells - front_gap) : deck.axes[0].cells),
+          speed_(deck.window_start ? common_speed(species).value_or(0) : 0) {}
+
+    /// The drift velocity along x, over c, if it is the same everywhere.
+    static std::optional<double> common_speed(const Species& species) {
+        const auto x = species.drift[0].constant(), y = species.drift[1].constant(), z = species.drift[2].constant();
+        if (x == 0.0) return 0;
+        if (!x || !y || !z) return std::nullopt;
+        return *x / std::hypot(1.0, std::hypot(*x, *y, *z));
+    }
+
+    /// The column at the box's lower end, once the window has moved `window_cells`.
+    [[nodiscard]] double plasma_offset(double window_cells, double time) const { return window_cells - speed_ * time; }
+    [[nodiscard]] std::int64_t columns_reached(double plasma_offset) const {
+        return columns_ + std::int64_t(std::floor(plasma_offset));
+    }
+
+private:
+    // The box moves a whole cell at a time, and so lags light by up to this many. Plasma that was injected any nearer
+    // to the front would be absorbed by it.
+    static constexpr int front_gap = 2;
+
+    int columns_;
+    double speed_;
+};
+
+}  // namespace trine::particles
