@@ -1,21 +1,19 @@
+#include "trine/plasma.h"
+
+#include <functional>
+
 #include "apps/python/core/keywords.h"
-#include "particles/pic/simulation.h"
 
 namespace trine::python {
 namespace {
 
-using particles::Deck, particles::Simulation;
+/// The deck never changes, so only the plasma needs a lock.
+struct BoundPlasma {
+    BoundPlasma(const PlasmaDeck& given, const DeviceChoice& device) : deck(given), plasma(given, device) {}
 
-struct Running {
-    Running(const Deck& deck, const DeviceChoice& device) : simulation(make_simulation(deck, open_queue(device))) {}
-    std::unique_ptr<Simulation> simulation;
+    PlasmaDeck deck;
+    Guarded<Plasma> plasma;
 };
-
-using GuardedPlasma = Guarded<Running>;
-
-auto use(GuardedPlasma& self, const auto& work) {
-    return self.use([&](Running& running) { return work(*running.simulation); });
-}
 
 template <class T>
 nb::object adopt_flat(std::vector<T>& values) {
@@ -29,47 +27,42 @@ nb::list adopt_each(std::vector<std::vector<double>>& components) {
     return arrays;
 }
 
-void construct(GuardedPlasma* self, const std::optional<std::filesystem::path>& file, const std::string& text,
+void construct(BoundPlasma* self, const std::optional<std::filesystem::path>& file, const std::string& text,
                const std::vector<std::string>& settings, const nb::dict& keywords) {
     const auto device = from_keywords<DeviceChoice>(keywords);
     without_gil([&] {
-        new (self)
-            GuardedPlasma(file ? particles::read_deck(*file, settings) : particles::parse_deck(text, settings), device);
+        new (self) BoundPlasma(file ? PlasmaDeck::load(*file, settings) : PlasmaDeck::parse(text, settings), device);
     });
 }
 
-nb::tuple describe_deck(GuardedPlasma& self) {
-    const Deck& deck = *use(self, [](Simulation& plasma) { return &plasma.deck(); });
-    std::vector<std::string> species, modes;
-    for (const particles::Species& one : deck.species) species.push_back(one.name);
-    for (const particles::Mode& mode : deck.output.modes) modes.push_back(mode.name);
-    return nb::make_tuple(deck.dt, deck.steps, species, modes);
+nb::tuple describe_deck(const BoundPlasma& self) {
+    return nb::make_tuple(self.deck.dt(), self.deck.total_steps(), self.deck.species(), self.deck.modes());
 }
 
-void step(GuardedPlasma& self, std::int64_t count) {
-    use(self, [&](Simulation& plasma) {
+void step_and_wait(BoundPlasma& self, std::int64_t count) {
+    self.plasma.use([&](Plasma& plasma) {
         plasma.step(count);
-        plasma.queue().finish();
+        plasma.finish();
     });
 }
 
-nb::tuple read_field(GuardedPlasma& self, const std::string& name) {
-    PlasmaField field = use(self, [&](Simulation& plasma) { return plasma.field(name); });
+nb::tuple read_field(BoundPlasma& self, const std::string& name) {
+    PlasmaField field = self.plasma.use([&](Plasma& plasma) { return plasma.field(name); });
     const std::vector<std::size_t> shape(field.points.rbegin(), field.points.rend());
     return nb::make_tuple(adopt<double>(std::move(field.values), shape), field.first, field.spacing);
 }
 
-nb::tuple read_particles(GuardedPlasma& self, const std::string& species) {
-    PlasmaParticles found = use(self, [&](Simulation& plasma) { return plasma.particles(species); });
+nb::tuple read_particles(BoundPlasma& self, const std::string& species) {
+    PlasmaParticles found = self.plasma.use([&](Plasma& plasma) { return plasma.particles(species); });
     return nb::make_tuple(adopt_each(found.position), adopt_each(found.u), adopt_flat(found.weight),
                           adopt_flat(found.id));
 }
 
 /// Flat: each sample's electric, magnetic and kinetic energies; and the real and imaginary parts of its modes.
-nb::tuple read_history(GuardedPlasma& self, std::int64_t first) {
+nb::tuple read_history(BoundPlasma& self, std::int64_t first) {
     std::vector<std::int64_t> steps;
     std::vector<double> energies, modes;
-    for (const PlasmaSample& sample : use(self, [&](Simulation& plasma) { return plasma.history(first); })) {
+    for (const PlasmaSample& sample : self.plasma.use([&](Plasma& plasma) { return plasma.history(first); })) {
         steps.push_back(sample.step);
         energies.insert(energies.end(), {sample.electric_energy, sample.magnetic_energy});
         energies.insert(energies.end(), sample.kinetic_energy.begin(), sample.kinetic_energy.end());
@@ -81,19 +74,13 @@ nb::tuple read_history(GuardedPlasma& self, std::int64_t first) {
 }  // namespace
 
 void bind_plasma(nb::module_& module) {
-    nb::class_<GuardedPlasma>(module, "Plasma")
+    nb::class_<BoundPlasma>(module, "Plasma")
         .def("__init__", construct, nb::arg().none(), nb::arg(), nb::arg(), nb::arg())
-        .def("device",
-             [](GuardedPlasma& self) {
-                 return to_python(use(self, [](Simulation& plasma) { return choice_of(plasma.queue().device()); }));
-             })
+        .def("device", [](BoundPlasma& self) { return to_python(self.plasma.use(std::mem_fn(&Plasma::device))); })
         .def("deck", describe_deck)
-        .def("warnings",
-             [](GuardedPlasma& self) {
-                 return to_texts(use(self, [](Simulation& plasma) { return plasma.estimate().warnings; }));
-             })
-        .def("step", step)
-        .def("steps", [](GuardedPlasma& self) { return use(self, [](Simulation& plasma) { return plasma.steps(); }); })
+        .def("warnings", [](BoundPlasma& self) { return to_texts(self.plasma.use(std::mem_fn(&Plasma::warnings))); })
+        .def("step", step_and_wait)
+        .def("steps", [](BoundPlasma& self) { return self.plasma.use(std::mem_fn(&Plasma::steps)); })
         .def("field", read_field)
         .def("particles", read_particles)
         .def("history", read_history);

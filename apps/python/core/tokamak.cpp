@@ -1,32 +1,17 @@
+#include "trine/tokamak.h"
+
 #include <nanobind/stl/complex.h>
 
 #include "apps/python/core/keywords.h"
-#include "particles/gyro/simulation.h"
-#include "particles/tokamak/orbits.h"
 
 namespace trine::python {
 namespace {
 
-using tokamak::Deck, tokamak::Simulation;
 using Complex = std::complex<double>;
+using GuardedGyrokinetics = Guarded<Gyrokinetics>;
 
-/// It never changes, so threads need not take turns at it.
-struct SharedDeck {
-    std::shared_ptr<const Deck> deck;
-};
-
-struct GrowingMode {
-    GrowingMode(const SharedDeck& shared, int n, const DeviceChoice& device)
-        : simulation(shared.deck, n, open_queue(device)) {}
-    Simulation simulation;
-};
-
-using GuardedRun = Guarded<GrowingMode>;
-
-/// A copy of what a member of the simulation gives.
-auto get(GuardedRun& self, const auto& member) {
-    return self.use([&](GrowingMode& mode) { return std::invoke(member, mode.simulation); });
-}
+/// A copy of what a member function returns.
+auto get(GuardedGyrokinetics& self, const auto& member) { return self.use(std::mem_fn(member)); }
 
 /// A row for each item, which is made of doubles.
 template <class T>
@@ -35,21 +20,21 @@ nb::object adopt_rows(std::vector<T> items) {
     return adopt<double>(std::move(items), {rows, sizeof(T) / sizeof(double)});
 }
 
-void read_deck(SharedDeck* self, const std::optional<std::filesystem::path>& file, const std::string& text,
+void read_deck(TokamakDeck* self, const std::optional<std::filesystem::path>& file, const std::string& text,
                const std::vector<std::string>& settings) {
-    Deck deck =
-        without_gil([&] { return file ? tokamak::read_deck(*file, settings) : tokamak::parse_deck(text, settings); });
-    new (self) SharedDeck{std::make_shared<const Deck>(std::move(deck))};
+    without_gil([&] {
+        new (self) TokamakDeck(file ? TokamakDeck::load(*file, settings) : TokamakDeck::parse(text, settings));
+    });
 }
 
-nb::list follow_orbits(const SharedDeck& self, const nb::dict& keywords) {
+nb::list follow_orbits(const TokamakDeck& self, const nb::dict& keywords) {
     const auto device = from_keywords<DeviceChoice>(keywords);
-    const auto hear_signals = [](std::int64_t) {
+    const auto check_signals = [](std::int64_t) {
         const nb::gil_scoped_acquire held;
         if (PyErr_CheckSignals() != 0) throw nb::python_error();
         return true;
     };
-    const auto follow = [&] { return tokamak::follow_orbits(*self.deck, *open_queue(device), hear_signals); };
+    const auto follow = [&] { return self.follow_orbits(device, check_signals); };
     nb::list orbits;
     for (Orbit& orbit : without_gil(follow)) {
         orbits.append(
@@ -58,44 +43,40 @@ nb::list follow_orbits(const SharedDeck& self, const nb::dict& keywords) {
     return orbits;
 }
 
-void construct(GuardedRun* self, const SharedDeck& deck, int n, const nb::dict& keywords) {
+void construct(GuardedGyrokinetics* self, const TokamakDeck& deck, int n, const nb::dict& keywords) {
     const auto device = from_keywords<DeviceChoice>(keywords);
-    without_gil([&] { new (self) GuardedRun(deck, n, device); });
+    without_gil([&] { new (self) GuardedGyrokinetics(deck, n, device); });
 }
 
-nb::tuple read_device(GuardedRun& self) {
-    return to_python(get(self, [](Simulation& simulation) { return choice_of(simulation.queue().device()); }));
-}
-
-nb::tuple read_mesh(GuardedRun& self) {
-    TriangleMesh mesh = get(self, &Simulation::mesh);
+nb::tuple read_mesh(GuardedGyrokinetics& self) {
+    TriangleMesh mesh = get(self, &Gyrokinetics::mesh);
     const std::size_t each = mesh.nodes_per_triangle, count = mesh.triangles.size() / each;
     return nb::make_tuple(adopt_rows(std::move(mesh.nodes)), adopt<int>(std::move(mesh.triangles), {count, each}));
 }
 
-nb::object read_potential(GuardedRun& self) {
-    const std::vector<Complex> values = get(self, &Simulation::potential);
+nb::object read_potential(GuardedGyrokinetics& self) {
+    const std::vector<Complex> values = get(self, &Gyrokinetics::potential);
     return to_numpy(values.data(), {values.size()});
 }
 
-nb::tuple read_harmonics(GuardedRun& self) {
-    const auto [m, radius, q, values] = get(self, &Simulation::harmonics);
+nb::tuple read_harmonics(GuardedGyrokinetics& self) {
+    const auto [m, radius, q, values] = get(self, &Gyrokinetics::harmonics);
     return nb::make_tuple(to_numpy(m.data(), {m.size()}), to_numpy(radius.data(), {radius.size()}),
                           to_numpy(q.data(), {q.size()}), to_numpy(values.data(), {m.size(), radius.size()}));
 }
 
-nb::tuple read_history(GuardedRun& self) {
+nb::tuple read_history(GuardedGyrokinetics& self) {
     std::vector<std::int64_t> steps;
     std::vector<std::array<double, 4>> rows;
-    for (const GyrokineticSample& sample : get(self, &Simulation::history)) {
+    for (const GyrokineticSample& sample : get(self, &Gyrokinetics::history)) {
         steps.push_back(sample.step);
         rows.push_back({sample.time, sample.log_energy, sample.phase, sample.zonal_flow});
     }
     return nb::make_tuple(to_numpy(steps.data(), {steps.size()}), adopt_rows(std::move(rows)));
 }
 
-nb::tuple read_fit(GuardedRun& self) {
-    const GyrokineticFit fit = get(self, &Simulation::fit);
+nb::tuple read_fit(GuardedGyrokinetics& self) {
+    const GyrokineticFit fit = get(self, &Gyrokinetics::fit);
     return nb::make_tuple(fit.growth_rate, fit.growth_rate_error, fit.frequency, fit.frequency_error, fit.residual_flow,
                           to_text(fit.warning));
 }
@@ -103,25 +84,22 @@ nb::tuple read_fit(GuardedRun& self) {
 }  // namespace
 
 void bind_tokamak(nb::module_& module) {
-    nb::class_<SharedDeck>(module, "TokamakDeck")
+    nb::class_<TokamakDeck>(module, "TokamakDeck")
         .def("__init__", read_deck, nb::arg().none(), nb::arg(), nb::arg())
-        .def("dt", [](const SharedDeck& self) { return self.deck->dt; })
-        .def("steps", [](const SharedDeck& self) { return self.deck->steps; })
-        .def("toroidal_numbers",
-             [](const SharedDeck& self) {
-                 return self.deck->gyrokinetic ? self.deck->gyrokinetic->toroidal_numbers : std::vector<int>();
-             })
-        .def("warnings", [](const SharedDeck& self) { return to_texts(self.deck->equilibrium().warnings); })
-        .def("assumed", [](const SharedDeck& self) { return to_texts(self.deck->equilibrium().assumed); })
+        .def("dt", &TokamakDeck::dt)
+        .def("steps", &TokamakDeck::total_steps)
+        .def("toroidal_numbers", &TokamakDeck::toroidal_numbers)
+        .def("warnings", [](const TokamakDeck& self) { return to_texts(self.warnings()); })
+        .def("assumed", [](const TokamakDeck& self) { return to_texts(self.assumed()); })
         .def("follow_orbits", follow_orbits);
 
-    nb::class_<GuardedRun>(module, "Gyrokinetics")
+    nb::class_<GuardedGyrokinetics>(module, "Gyrokinetics")
         .def("__init__", construct)
-        .def("device", read_device)
-        .def("warnings", [](GuardedRun& self) { return to_texts(get(self, &Simulation::warnings)); })
-        .def("step", [](GuardedRun& self,
-                        std::int64_t count) { self.use([&](GrowingMode& mode) { mode.simulation.step(count); }); })
-        .def("steps", [](GuardedRun& self) { return get(self, &Simulation::steps); })
+        .def("device", [](GuardedGyrokinetics& self) { return to_python(get(self, &Gyrokinetics::device)); })
+        .def("warnings", [](GuardedGyrokinetics& self) { return to_texts(get(self, &Gyrokinetics::warnings)); })
+        .def("step", [](GuardedGyrokinetics& self,
+                        std::int64_t count) { self.use([&](Gyrokinetics& mode) { mode.step(count); }); })
+        .def("steps", [](GuardedGyrokinetics& self) { return get(self, &Gyrokinetics::steps); })
         .def("mesh", read_mesh)
         .def("potential", read_potential)
         .def("harmonics", read_harmonics)

@@ -14,15 +14,15 @@ from trine._errors import InputError
 Doubles: TypeAlias = NDArray[np.float64]
 Backend: TypeAlias = Literal["auto", "cuda", "vulkan", "cpu"]
 
-_BATCH_SECONDS = 0.05  # Python hears Ctrl-C only between batches of steps
+_BATCH_SECONDS = 0.05  # Python handles Ctrl-C only between batches of steps
 
 
 def source(
-    taker: str, file: str | os.PathLike[str] | None, text: str | None, settings: Mapping[str, object] | None
+    caller: str, file: str | os.PathLike[str] | None, text: str | None, settings: Mapping[str, object] | None
 ) -> tuple[str | None, str, list[str]]:
     """The file, the text and the settings, as the core takes them."""
     if (file is None) == (text is None):
-        raise TypeError(f"{taker} takes either a deck's file or its text")
+        raise TypeError(f"{caller} takes either a deck's file or its text")
     if text is not None:
         _check.instance("text", text, str)
     if isinstance(file, str) and "\n" in file:

@@ -15,7 +15,7 @@ from trine.lib import _core
 
 @dataclass(frozen=True, eq=False, slots=True)
 class PlasmaField:
-    """One component of a field, without its absorbing layers."""
+    """One component of a field in the box, without the absorbing layers (PML)."""
 
     values: Doubles
     """(nx,), (ny, nx) or (nz, ny, nx)."""
@@ -25,14 +25,14 @@ class PlasmaField:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class PlasmaParticles:
-    """In no particular order, unless the deck is deterministic: then by id."""
+    """A species' macroparticles. They are in no particular order, unless the deck is deterministic: then by id."""
 
     position: Doubles
     """(n, axes of the grid)."""
     u: Doubles
     """(n, 3): gamma v / c, half a step before the positions."""
     weight: Doubles
-    """(n,): the real particles that each stands for."""
+    """(n,): the physical particles that each stands for."""
     id: NDArray[np.uint64]
     """(n,): within the species."""
 
@@ -96,7 +96,7 @@ class Plasma:
 
     @property
     def steps(self) -> int:
-        """How many have been taken."""
+        """The steps taken so far."""
         return self._core.steps()
 
     @property
@@ -104,7 +104,7 @@ class Plasma:
         return self.steps * self._dt
 
     def step(self, count: int = 1) -> None:
-        """Takes the steps, and waits for them. Ctrl-C stops it after a whole step, from which it can go on."""
+        """Takes the steps, and waits for them. Ctrl-C stops after a whole step, and stepping can continue."""
         _decks.step_in_batches(self._core.step, count)
 
     def field(self, name: str) -> PlasmaField:

@@ -45,7 +45,7 @@ class GyrokineticHistory:
     phase: Doubles
     """The integral of the frequency."""
     zonal_flow: Doubles
-    """For n = 0: the flow mid-way across the mesh, over its first value."""
+    """For n = 0: the zonal flow mid-way across the mesh, over its initial value."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +61,7 @@ class GyrokineticFit:
     residual_flow: float | None
     """Only for n = 0."""
     warning: str
-    """Empty if the growth is exponential, or the flow has rung long enough."""
+    """Empty if the growth is exponential, or the zonal flow has had enough periods."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -72,7 +72,7 @@ class OrbitPoints:
     R: Doubles
     Z: Doubles
     phi: Doubles
-    """It counts whole turns."""
+    """Not wrapped: it counts whole turns."""
     parallel_speed: Doubles
     energy: Doubles
     toroidal_momentum: Doubles
@@ -83,9 +83,9 @@ class Orbit:
     path: OrbitPoints
     """The start, every `output.every` steps, and the end."""
     punctures: OrbitPoints
-    """Of the plane phi = 0."""
+    """The crossings of the plane phi = 0: the Poincare section."""
     lost: bool
-    """If so, the path ends on the wall."""
+    """Whether the ion hit the wall, where its path then ends."""
 
 
 def _warn(messages: list[str]) -> None:
@@ -124,12 +124,12 @@ class TokamakDeck:
 
     @property
     def warnings(self) -> list[str]:
-        """What is doubtful in a G-EQDSK file."""
+        """Inconsistencies in a G-EQDSK file."""
         return self._core.warnings()
 
     @property
     def assumed(self) -> list[str]:
-        """What a G-EQDSK file left unsaid, and was taken to mean."""
+        """The conventions that a G-EQDSK file left open, and how they were taken."""
         return self._core.assumed()
 
     def follow_orbits(self, *, backend: Backend = "auto", device: int | None = None, threads: int = 0) -> list[Orbit]:
@@ -163,7 +163,7 @@ class Gyrokinetics:
 
     @property
     def steps(self) -> int:
-        """How many have been taken."""
+        """The steps taken so far."""
         return self._core.steps()
 
     @property
@@ -171,7 +171,7 @@ class Gyrokinetics:
         return self.steps * self._dt
 
     def step(self, count: int = 1) -> None:
-        """Takes the steps, and waits for them. Ctrl-C stops it after a whole step, from which it can go on."""
+        """Takes the steps, and waits for them. Ctrl-C stops after a whole step, and stepping can continue."""
         _decks.step_in_batches(self._core.step, count)
 
     def mesh(self) -> TriangleMesh:
