@@ -8,7 +8,7 @@
 namespace trine::bench {
 namespace {
 
-constexpr double growth_rate = 0.243, tolerance = 0.06;
+constexpr double growth_rate = 0.243, tolerance = 0.06;  // a regression value, from docs/tokamak-method.md
 
 /// Set-up runs on all the host's threads, whatever the device.
 class HostThreads {

@@ -1,4 +1,4 @@
-// Guiding-centre orbits, against an independent integration, their invariants and the geometry of the field.
+// Guiding-centre orbits, against our separate float64 integrator, their invariants and the geometry of the field.
 #include "particles/tokamak/orbits.h"
 
 #include "tests/particles/geqdsk_writer.h"
@@ -37,7 +37,7 @@ Circuit first_circuit(const std::vector<OrbitPoint>& path) {
     return {};
 }
 
-TEST_P(GuidingCentres, BananasAndAPassingIonMatchAnIndependentIntegration) {
+TEST_P(GuidingCentres, BananasAndAPassingIonMatchAFloat64Integration) {
     const std::vector<Orbit> orbits = follow_orbits(tokamak_deck("orbits", {"time.end=40"}), *queue);
     const Circuit expected[] = {
         {34.2748, 0.0110442, -0.25656}, {33.4389, 0.0105844, -0.24561}, {11.8707, 0.0057991, 9.01142}};
