@@ -2,7 +2,7 @@
 trine_library(scene)
 trine_unit(trine_scene scene scene)
 target_link_libraries(trine_scene PUBLIC trine_physics trine_splatting PRIVATE MuJoCo::headers)
-trine_kernel(trine_scene find_stances scene/mounts.h LANES 64 DEFINE ONE_SIMD_WIDTH)
+trine_kernel(trine_scene find_transforms scene/mounts.h LANES 64 DEFINE ONE_SIMD_WIDTH)
 
 if(NOT TRINE_PROGRAMS)
     return()

@@ -103,7 +103,7 @@ struct Model {
 
     std::vector<kernel::Sensor> sensors;
     std::vector<kernel::Target> targets;
-    std::vector<kernel::RayNode> ray_nodes;
+    std::vector<kernel::BvhNode> ray_nodes;
     std::vector<kernel::vec3> ray_corners;
 
     [[nodiscard]] std::string_view integrator_name() const { return integrator_names.at(std::size_t(integrator)); }

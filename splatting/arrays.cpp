@@ -77,7 +77,7 @@ std::size_t keep_if(Splats& splats, const std::function<bool(std::size_t)>& want
     return removed;
 }
 
-bool is_sound(const Splats& splats, std::size_t i) {
+bool is_valid(const Splats& splats, std::size_t i) {
     const Eigen::Vector4f& rotation = splats.rotations[i].coeffs();
     const Eigen::Map<const Eigen::ArrayXf> harmonics(harmonics_of(splats, i)[0].data(), 3 * splats.coefficients());
     // Zero times x is zero only if x is finite, and a sum needs no branches.

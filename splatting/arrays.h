@@ -1,4 +1,4 @@
-// Making, walking and thinning the arrays of a Splats.
+// Allocating, iterating over and filtering the arrays of a Splats.
 #pragma once
 
 #include <functional>
@@ -18,7 +18,7 @@ inline std::span<const Eigen::Vector3f> harmonics_of(const Splats& splats, std::
     return {splats.harmonics.data() + i * splats.coefficients(), splats.coefficients()};
 }
 
-/// Room for `count` splats, whose values are not set.
+/// Allocates `count` splats, and leaves their values unset.
 Splats allocate_splats(std::size_t count, int degree);
 
 /// Has all cores call `work` on blocks that cover [0, count), and rethrows an exception that one of them throws.
@@ -35,15 +35,15 @@ void for_each_index(std::size_t count, const Work& work) {
 std::size_t keep_if(Splats& splats, const std::function<bool(std::size_t)>& wanted);
 
 /// Whether all its numbers are finite and its quaternion is not zero.
-bool is_sound(const Splats& splats, std::size_t i);
+bool is_valid(const Splats& splats, std::size_t i);
 
-/// Of the means.
+/// The bounding box of the means.
 Eigen::AlignedBox3f bounds_of(const Splats& splats);
 
 /// About the fixed x axis, then y, then z.
 Eigen::Quaternionf rotation_by_degrees(const Eigen::Vector3f& degrees);
 
-/// Drops the higher bands, or adds bands of zeros.
+/// Drops the higher bands of spherical harmonics, or adds bands of zeros.
 void set_degree(Splats& splats, int degree);
 
 }  // namespace trine::splatting

@@ -33,7 +33,7 @@ Eigen::Vector3d spiral_direction(int i, int count) {
 
 }  // namespace
 
-// The matrix M must give Y(d)^T M = Y(Q^T d)^T for every direction d. Turned harmonics are sums of those of their own
+// The matrix M must give Y(d)^T M = Y(Q^T d)^T for every direction d. A rotated harmonic is a sum of those of its own
 // band, so a least-squares fit over enough directions leaves no residual: it is exact.
 HarmonicsMatrix harmonics_matrix(const Eigen::Matrix3d& orthogonal) {
     constexpr int samples = 2 * most_coefficients;

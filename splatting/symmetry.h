@@ -1,4 +1,4 @@
-// What turning or mirroring a scene does to its harmonics and quaternions.
+// How rotations and reflections act on spherical harmonic (SH) coefficients and on quaternions.
 #pragma once
 
 #include "splatting/arrays.h"
@@ -8,7 +8,8 @@ namespace trine::splatting {
 constexpr int most_coefficients = coefficients_of(Splats::highest_degree);
 using HarmonicsMatrix = Eigen::Matrix<float, most_coefficients, most_coefficients>;
 
-/// Takes the coefficients of f(d) to those of f(Q^T d), for an orthogonal Q. It mixes only those of one band.
+/// The SH rotation matrix (a real Wigner D-matrix, for a rotation): it takes the coefficients of f(d) to those of f(Q^T
+/// d), for an orthogonal Q. It is block diagonal, by band.
 HarmonicsMatrix harmonics_matrix(const Eigen::Matrix3d& orthogonal);
 
 /// The factors, each 1 or -1, that a flip of axes puts on a splat's numbers.

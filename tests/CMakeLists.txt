@@ -18,6 +18,7 @@ endfunction()
 trine_tests(compute)
 trine_unit(trine-tests-compute compute COLD compute)
 trine_kernel(trine-tests-compute test_affine compute/kernels/affine.h LANES 64)
+trine_kernel(trine-tests-compute test_bvh_leaves compute/kernels/bvh_leaves.h LANES 64 DEFINE ONE_SIMD_WIDTH)
 trine_kernel(trine-tests-compute test_collectives_warp compute/kernels/collectives.h)
 trine_kernel(trine-tests-compute test_collectives_wide compute/kernels/collectives.h LANES 128)
 trine_kernel(trine-tests-compute test_halves compute/kernels/halves.h LANES 64)
@@ -46,6 +47,7 @@ target_link_libraries(trine_test_oracle PUBLIC trine_test_support trine_splattin
 
 trine_tests(splatting trine_test_oracle PNG::PNG)
 trine_unit(trine-tests-splatting splatting COLD splatting)
+trine_kernel(trine-tests-splatting test_raw_deformation splatting/kernels/raw_deformation.h LANES 128 DEFINE ONE_SIMD_WIDTH)
 
 add_library(trine_test_decks STATIC)
 trine_unit(trine_test_decks decks COLD support/decks.cpp)

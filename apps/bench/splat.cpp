@@ -30,7 +30,7 @@ public:
     std::unique_ptr<Queue> queue;
 
 private:
-    /// The tests hold the CPU to the definition.
+    /// The tests check the CPU against the reference renderer, so the CPU can serve as the reference here.
     void check_against_cpu(const Splats& scene, const Camera& camera) {
         rasteriser_.render(camera);
         Eigen::ArrayXf ours(rasteriser_.size(Layer::rgba));

@@ -88,7 +88,7 @@ private:
 
 double psnr_of(double squared_error) { return -10 * std::log10(squared_error); }
 
-/// With no cover for the rest. Ties fall at random.
+/// A baseline, which drops splats without merging them. Ties fall at random.
 Splats first_by(Splats splats, double fraction, bool by_opacity) {
     std::vector<std::size_t> order(splats.size());
     std::iota(order.begin(), order.end(), 0);

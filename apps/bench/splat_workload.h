@@ -29,8 +29,8 @@ double check_picture(const Eigen::ArrayXf& rgba, const Splats& scene, const Came
 /// Each kernel's microseconds in one of the frames of `work`, when launches are timed one at a time.
 void count_kernel_times(benchmark::State& state, Queue& queue, int frames, const std::function<void()>& work);
 
-/// Google Benchmark calls a benchmark several times, and this lasts between the calls. A Stage is made from a
-/// workload and a backend, and only one is kept.
+/// Caches a benchmark's set-up, since Google Benchmark calls it several times. A Stage is made from a workload and a
+/// backend, and only the latest is kept.
 template <class Stage>
 Stage& stage_for(const Workload& workload, Backend backend) {
     static auto& stage = *new std::optional<Stage>;  // drivers may shut down before static destructors run

@@ -23,6 +23,7 @@ FN int warp_lane() { return lane() & (WARP - 1); }
 
 // The value of the lane whose place in the warp differs from this one's in the bits of `distance`.
 FN float warp_shuffle_xor(float own, int distance) { return warp_read(own, warp_lane() ^ distance); }
+FN uint warp_shuffle_xor(uint own, int distance) { return warp_read(own, warp_lane() ^ distance); }
 FN vec3 warp_shuffle_xor(vec3 own, int distance) {
     return vec3(warp_shuffle_xor(own.x, distance), warp_shuffle_xor(own.y, distance),
                 warp_shuffle_xor(own.z, distance));

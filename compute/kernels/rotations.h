@@ -12,6 +12,7 @@ FN vec3 unit_axis(int i) { return vec3(float(i == 0), float(i == 1), float(i == 
 
 FN float largest(vec3 v) { return max(v.x, max(v.y, v.z)); }
 FN float sum_of(vec3 v) { return v.x + v.y + v.z; }
+// For each axis, the product and the sum of the other two components.
 FN vec3 cross_terms(vec3 v) { return vec3(v.y * v.z, v.z * v.x, v.x * v.y); }
 FN vec3 other_sums(vec3 v) { return vec3(v.y + v.z, v.z + v.x, v.x + v.y); }
 
@@ -21,9 +22,10 @@ FN int longest_axis(vec3 v) {
     return size.y >= size.z ? 1 : 2;
 }
 
+// Normalises v, unless it is too short to have a direction.
 FN vec3 direction_or(vec3 v, vec3 fallback) { return squared(v) > TINY ? normalize(v) : fallback; }
 
-// Columns: n and two tangents (Duff et al. 2017).
+// An orthonormal basis whose columns are the unit vector n and two tangents (Duff et al. 2017).
 FN mat3 frame_around(vec3 n) {
     float s = sign_of(n.z);
     float a = -1.0f / (s + n.z);
@@ -31,7 +33,7 @@ FN mat3 frame_around(vec3 n) {
     return mat3(n, vec3(1.0f + s * n.x * n.x * a, s * b, -s * n.x), vec3(b, s + n.y * n.y * a, -n.y));
 }
 
-// Quaternions
+// Quaternions are (x, y, z, w), with the scalar part last.
 
 FN vec4 no_rotation() { return vec4(0.0f, 0.0f, 0.0f, 1.0f); }
 FN vec4 conjugate(vec4 q) { return vec4(-vec3(q), q.w); }
@@ -55,7 +57,8 @@ FN mat3 rotation_matrix(vec4 q) {
                 vec3(x * q.z + y * q.w, y * q.z - x * q.w, 1.0f - x * q.x - y * q.y));
 }
 
-// Taylor series, because Vulkan's sin is too coarse. Whole turns are dropped, which leaves the rotation the same.
+// The quaternion of a unit axis and an angle in radians. It sums Taylor series, because Vulkan's sin is too coarse.
+// Whole turns are subtracted first, with 2 pi split in two floats to keep the remainder's precision.
 FN vec4 rotation_about(vec3 axis, float angle) {
     const float turn_head = 6.28125f, turn_tail = 1.9353071795864769e-3f;
     float turns = floor(angle / (2.0f * PI) + 0.5f);
@@ -68,7 +71,7 @@ FN vec4 rotation_about(vec3 axis, float angle) {
     return vec4(x * sine * axis, cosine);
 }
 
-// The axis times the angle, which is at most pi.
+// The inverse of that: the axis times the angle, which is at most pi.
 FN vec3 rotation_vector(vec4 q) {
     float sine = length(vec3(q));
     return (2.0f * sign_of(q.w) * atan(sine, abs(q.w)) / max(sine, TINY)) * vec3(q);

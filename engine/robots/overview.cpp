@@ -48,9 +48,10 @@ public:
     void add_splats(const BodyPoses& poses, const BodySplats& set) {
         const auto& [position, rotation, scale] = set.placement;
         const Eigen::Isometry3d body = carried(poses, id_of(m_, "body", set.body));
-        for (const splatting::Speck& speck : splatting::subject_of(set.splats)) {
-            const Eigen::Vector3d placed = position.cast<double>() + scale * (rotation.cast<double>() * speck.position);
-            subject_.push_back({body * placed, scale * speck.radius, speck.weight});
+        for (const splatting::SplatSample& sample : splatting::subject_of(set.splats)) {
+            const Eigen::Vector3d placed =
+                position.cast<double>() + scale * (rotation.cast<double>() * sample.position);
+            subject_.push_back({body * placed, scale * sample.radius, sample.weight});
         }
     }
 

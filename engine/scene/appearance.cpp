@@ -17,32 +17,31 @@ using physics::ModelArrays;
 constexpr int most_samples = 64;
 constexpr float sharpest_highlight = 128;  // the exponent for a shininess of 1
 constexpr float unlit_ambient = 0.3f;      // of a model with no light at all
-constexpr float sky_distance = 0.7f;       // of the far limit
+constexpr float sky_distance = 0.7f;       // of the far plane's distance
 
 /// A geom's own colour overrules its material's, unless it is the default.
 vec4 colour_of(const ModelArrays& m, int geom) {
-    const int material = m["geom_matid"].integer(geom);
+    const int matid = m["geom_matid"].integer(geom);
     const bool is_default = m["geom_rgba"].reals(geom) == std::vector{0.5f, 0.5f, 0.5f, 1.0f};
-    const std::vector<float> rgba =
-        material >= 0 && is_default ? m["mat_rgba"].reals(material) : m["geom_rgba"].reals(geom);
+    const std::vector<float> rgba = matid >= 0 && is_default ? m["mat_rgba"].reals(matid) : m["geom_rgba"].reals(geom);
     return {rgba[0], rgba[1], rgba[2], rgba[3]};
 }
 
-Solid primitive(int type, vec3 size) {
+Instance primitive(int type, vec3 size) {
     switch (type) {
-        case mjGEOM_PLANE: return {{size.x, size.y, 0}, SOLID_PLANE};
-        case mjGEOM_SPHERE: return {vec3(size.x), SOLID_ELLIPSOID};
-        case mjGEOM_ELLIPSOID: return {size, SOLID_ELLIPSOID};
-        case mjGEOM_CAPSULE: return {{size.x, size.x, size.x + size.y}, SOLID_CAPSULE};
-        case mjGEOM_CYLINDER: return {{size.x, size.x, size.y}, SOLID_CYLINDER};
-        case mjGEOM_BOX: return {size, SOLID_BOX};
-        default: return {size, SOLID_MESH};
+        case mjGEOM_PLANE: return {{size.x, size.y, 0}, INSTANCE_PLANE};
+        case mjGEOM_SPHERE: return {vec3(size.x), INSTANCE_ELLIPSOID};
+        case mjGEOM_ELLIPSOID: return {size, INSTANCE_ELLIPSOID};
+        case mjGEOM_CAPSULE: return {{size.x, size.x, size.x + size.y}, INSTANCE_CAPSULE};
+        case mjGEOM_CYLINDER: return {{size.x, size.x, size.y}, INSTANCE_CYLINDER};
+        case mjGEOM_BOX: return {size, INSTANCE_BOX};
+        default: return {size, INSTANCE_MESH};
     }
 }
 
 /// A texture begins at the corner of a plane that has one, and is otherwise centred.
-vec2 flat_offset(const Solid& solid, vec3 scale) {
-    const vec3 reach = solid.kind == SOLID_PLANE ? scale * solid.size : vec3(0);
+vec2 planar_offset(const Instance& instance, vec3 scale) {
+    const vec3 reach = instance.kind == INSTANCE_PLANE ? scale * instance.size : vec3(0);
     const float centring = reach.x != 0 && reach.y != 0 ? 0 : 0.5f;
     return {reach.x + centring, centring - reach.y};
 }
@@ -72,39 +71,39 @@ public:
     Appearance build(std::span<const float> geom_sizes) {
         const std::vector<int> geoms = visible_geoms(m_, look_);
         for (const int geom : geoms) {
-            scene_.solids.push_back(solid_of(geom));
-            scene_.paints.push_back(paint_of(geom, scene_.solids.back()));
+            scene_.instances.push_back(instance_of(geom));
+            scene_.materials.push_back(material_of(geom, scene_.instances.back()));
             mounts_.push_back(geom_mount(m_, geom));
         }
         if (!geom_sizes.empty()) resize(geoms, geom_sizes);
-        add_lamps();
+        add_lights();
         add_sky();
         scene_.samples = look_.samples;
         return {std::move(scene_), std::move(mounts_)};
     }
 
 private:
-    Solid solid_of(int geom) {
+    Instance instance_of(int geom) {
         const int type = m_["geom_type"].integer(geom), asset = m_["geom_dataid"].integer(geom);
-        Solid solid = primitive(type, m_["geom_size"].vector(geom));
-        if (solid.kind != SOLID_MESH) return solid;
+        Instance instance = primitive(type, m_["geom_size"].vector(geom));
+        if (instance.kind != INSTANCE_MESH) return instance;
         const auto [place, added] = meshes_.try_emplace({type, asset}, int(scene_.meshes.size()));
         if (added)
             scene_.meshes.push_back((type == mjGEOM_HFIELD ? triangles_of_terrain : triangles_of_mesh)(m_, asset));
-        solid.mesh = place->second;
-        return solid;
+        instance.mesh = place->second;
+        return instance;
     }
 
     /// As in the simulation, only the closed primitives follow geom_size.
     void resize(std::span<const int> geoms, std::span<const float> sizes) {
-        const std::vector<Solid> usual = std::exchange(scene_.solids, {});
+        const std::vector<Instance> usual = std::exchange(scene_.instances, {});
         const physics::Array& types = m_["geom_type"];
         for (; !sizes.empty(); sizes = sizes.subspan(3 * types.values.size())) {
             for (std::size_t i = 0; i < geoms.size(); ++i) {
                 const float* size = &sizes[3 * geoms[i]];
-                const bool keeps = usual[i].kind == SOLID_PLANE || usual[i].kind == SOLID_MESH;
-                scene_.solids.push_back(keeps ? usual[i]
-                                              : primitive(types.integer(geoms[i]), {size[0], size[1], size[2]}));
+                const bool keeps = usual[i].kind == INSTANCE_PLANE || usual[i].kind == INSTANCE_MESH;
+                scene_.instances.push_back(keeps ? usual[i]
+                                                 : primitive(types.integer(geoms[i]), {size[0], size[1], size[2]}));
             }
         }
     }
@@ -115,67 +114,67 @@ private:
         return place->second;
     }
 
-    Paint paint_of(int geom, const Solid& solid) {
+    PhongMaterial material_of(int geom, const Instance& instance) {
         const vec4 rgba = colour_of(m_, geom);
-        Paint paint{.colour = vec3(rgba),
-                    .opacity = std::min(rgba.w, 1.0f),
-                    .specular = 0.5f,
-                    .shininess = sharpest_highlight / 2,
-                    .texture = ABSENT,
-                    .segment = geom};
-        const int material = m_["geom_matid"].integer(geom);
-        if (material < 0) return paint;
-        paint.emission = m_["mat_emission"].real(material);
-        paint.specular = m_["mat_specular"].real(material);
-        paint.shininess = sharpest_highlight * m_["mat_shininess"].real(material);
-        const bool is_flat = solid.kind == SOLID_PLANE || solid.kind == SOLID_BOX;
-        if (look_.reflections && is_flat) paint.reflectance = m_["mat_reflectance"].real(material);
+        PhongMaterial material{.colour = vec3(rgba),
+                               .opacity = std::min(rgba.w, 1.0f),
+                               .specular = 0.5f,
+                               .shininess = sharpest_highlight / 2,
+                               .texture = ABSENT,
+                               .segment = geom};
+        const int matid = m_["geom_matid"].integer(geom);
+        if (matid < 0) return material;
+        material.emission = m_["mat_emission"].real(matid);
+        material.specular = m_["mat_specular"].real(matid);
+        material.shininess = sharpest_highlight * m_["mat_shininess"].real(matid);
+        const bool is_flat = instance.kind == INSTANCE_PLANE || instance.kind == INSTANCE_BOX;
+        if (look_.reflections && is_flat) material.reflectance = m_["mat_reflectance"].real(matid);
         for (const int role : {mjTEXROLE_RGBA, mjTEXROLE_RGB}) {
-            const int texture = m_["mat_texid"].integer(material, role);
-            if (texture >= 0) map_texture(texture, geom, solid, paint);
+            const int texture = m_["mat_texid"].integer(matid, role);
+            if (texture >= 0) map_texture(texture, geom, instance, material);
         }
-        return paint;
+        return material;
     }
 
-    void map_texture(int texture, int geom, const Solid& solid, Paint& paint) {
-        const int material = m_["geom_matid"].integer(geom), asset = m_["geom_dataid"].integer(geom);
-        const bool uniform = m_["mat_texuniform"].flag(material);
-        // A texture spans the geom's size so many times, or if it is uniform a size of 1.
-        const auto span = [&](int axis) { return uniform || solid.size[axis] <= 0 ? 1 : solid.size[axis]; };
+    void map_texture(int texture, int geom, const Instance& instance, PhongMaterial& material) {
+        const int matid = m_["geom_matid"].integer(geom), asset = m_["geom_dataid"].integer(geom);
+        const bool uniform = m_["mat_texuniform"].flag(matid);
+        // A texture repeats texrepeat times over the geom's size or, with texuniform, over a size of 1.
+        const auto span = [&](int axis) { return uniform || instance.size[axis] <= 0 ? 1 : instance.size[axis]; };
         const auto repeats = [&](int axis) {
-            const float given = m_["mat_texrepeat"].real(material, axis);
+            const float given = m_["mat_texrepeat"].real(matid, axis);
             return (given > 0 ? given : 1) / span(axis);
         };
 
-        paint.texture = add_texture(texture);
-        if (scene_.textures[paint.texture].cube) {
-            paint.mapping = MAP_CUBE;
-            paint.scale = solid.kind == SOLID_MESH ? vec3(1) : vec3(1 / span(0), 1 / span(1), 1 / span(2));
+        material.texture = add_texture(texture);
+        if (scene_.textures[material.texture].cube) {
+            material.mapping = MAP_CUBE;
+            material.scale = instance.kind == INSTANCE_MESH ? vec3(1) : vec3(1 / span(0), 1 / span(1), 1 / span(2));
         } else if (m_["geom_type"].integer(geom) == mjGEOM_MESH && m_["mesh_texcoordadr"](asset) >= 0) {
-            paint.mapping = MAP_CORNERS;
-        } else if (solid.kind == SOLID_PLANE || solid.kind == SOLID_MESH) {
-            paint.mapping = MAP_FLAT;
-            paint.scale = {repeats(0) / 2, -repeats(1) / 2, 0};
-            paint.offset = flat_offset(solid, paint.scale);
+            material.mapping = MAP_VERTEX_UV;
+        } else if (instance.kind == INSTANCE_PLANE || instance.kind == INSTANCE_MESH) {
+            material.mapping = MAP_PLANAR;
+            material.scale = {repeats(0) / 2, -repeats(1) / 2, 0};
+            material.offset = planar_offset(instance, material.scale);
         } else {
-            paint.mapping = MAP_WRAPPED;
-            paint.scale = {repeats(0) * solid.size.x, repeats(1) * solid.size.y, 0};
+            material.mapping = MAP_PRIMITIVE;
+            material.scale = {repeats(0) * instance.size.x, repeats(1) * instance.size.y, 0};
         }
     }
 
-    void add_lamps() {
+    void add_lights() {
         if (m_["vis.headlight.active"].flag()) {
-            scene_.lamps.push_back({.ambient = m_["vis.headlight.ambient"].vector(),
-                                    .diffuse = m_["vis.headlight.diffuse"].vector(),
-                                    .specular = m_["vis.headlight.specular"].vector(),
-                                    .stance = ABSENT,
-                                    .directional = 1});
+            scene_.lights.push_back({.ambient = m_["vis.headlight.ambient"].vector(),
+                                     .diffuse = m_["vis.headlight.diffuse"].vector(),
+                                     .specular = m_["vis.headlight.specular"].vector(),
+                                     .transform = ABSENT,
+                                     .directional = 1});
         }
         for (int light = 0; light < m_.count("nlight"); ++light) {
             const int type = m_["light_type"].integer(light);
             if (!m_["light_active"].flag(light) || type == mjLIGHT_IMAGE) continue;
             const bool spot = type == mjLIGHT_SPOT;
-            scene_.lamps.push_back(
+            scene_.lights.push_back(
                 {.ambient = m_["light_ambient"].vector(light),
                  .diffuse = m_["light_diffuse"].vector(light),
                  .specular = m_["light_specular"].vector(light),
@@ -183,13 +182,13 @@ private:
                  .cutoff_cosine =
                      spot ? std::cos(m_["light_cutoff"].real(light) * std::numbers::pi_v<float> / 180) : -2,
                  .exponent = spot ? m_["light_exponent"].real(light) : 0,
-                 .stance = int(mounts_.size()),
+                 .transform = int(mounts_.size()),
                  .directional = int(type == mjLIGHT_DIRECTIONAL),
                  .casts_shadows = int(look_.shadows && m_["light_castshadow"].flag(light))});
             mounts_.push_back(light_mount(m_, light));
         }
-        if (scene_.lamps.empty())
-            scene_.lamps.push_back({.ambient = vec3(unlit_ambient), .stance = ABSENT, .directional = 1});
+        if (scene_.lights.empty())
+            scene_.lights.push_back({.ambient = vec3(unlit_ambient), .transform = ABSENT, .directional = 1});
     }
 
     void add_sky() {
@@ -246,25 +245,25 @@ Appearance appearance_of(const ModelArrays& m, const Look& look, std::span<const
 Appearance side_by_side(Appearance one, const ModelArrays& m, int copies) {
     if (copies == 1) return one;
     splatting::SurfaceScene& scene = one.surfaces;
-    const std::vector<Solid> solids = std::exchange(scene.solids, {});
-    const std::vector<Paint> paints = std::exchange(scene.paints, {});
+    const std::vector<Instance> instances = std::exchange(scene.instances, {});
+    const std::vector<PhongMaterial> materials = std::exchange(scene.materials, {});
     const std::vector<Mount> mounts = std::exchange(one.mounts, {});
     const int bodies = m.count("nbody"), geoms = m.count("ngeom");
     for (int copy = 0; copy < copies; ++copy) {
-        for (std::size_t i = 0; i < paints.size(); ++i) {
-            Solid solid = solids[(copy * paints.size() + i) % solids.size()];
-            if (solid.kind == SOLID_PLANE && copy > 0) continue;
-            if (solid.kind == SOLID_PLANE) solid.size = vec3(0);
-            scene.solids.push_back(solid);
-            scene.paints.emplace_back(paints[i]).segment += copy * geoms;
+        for (std::size_t i = 0; i < materials.size(); ++i) {
+            Instance instance = instances[(copy * materials.size() + i) % instances.size()];
+            if (instance.kind == INSTANCE_PLANE && copy > 0) continue;
+            if (instance.kind == INSTANCE_PLANE) instance.size = vec3(0);
+            scene.instances.push_back(instance);
+            scene.materials.emplace_back(materials[i]).segment += copy * geoms;
             one.mounts.emplace_back(mounts[i]).anchor.body += copy * bodies;
         }
     }
     for (float* distance : {&scene.sky.haze_from, &scene.sky.haze_to}) *distance *= std::sqrt(float(copies));
-    for (Lamp& lamp : scene.lamps) {
-        if (lamp.stance == ABSENT) continue;
-        one.mounts.push_back(mounts[lamp.stance]);
-        lamp.stance = int(one.mounts.size()) - 1;
+    for (Light& light : scene.lights) {
+        if (light.transform == ABSENT) continue;
+        one.mounts.push_back(mounts[light.transform]);
+        light.transform = int(one.mounts.size()) - 1;
     }
     return one;
 }

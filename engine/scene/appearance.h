@@ -2,22 +2,22 @@
 #pragma once
 
 #include "engine/scene/rigging.h"
-#include "splatting/surfaces/surfaces.h"
+#include "splatting/surfaces/ray_caster.h"
 
 namespace trine::engine {
 
 struct Appearance {
     splatting::SurfaceScene surfaces;
-    std::vector<kernel::Mount> mounts;  ///< for the stances that the surfaces count on
+    std::vector<kernel::Mount> mounts;  ///< of the instances, and then of the lights
 };
 
-/// Throws InputError for a look that cannot be.
+/// Throws InputError for an invalid look.
 std::vector<int> visible_geoms(const physics::ModelArrays& m, const Look& look);
 
 /// `geom_sizes` is empty, or [world, geom, 3].
 Appearance appearance_of(const physics::ModelArrays& m, const Look& look, std::span<const float> geom_sizes);
 
-/// Copies of a model in one world. They share the first one's lights, and its planes, which then have no end.
+/// Copies of a model in one world. They share the first one's lights, and its planes, which become infinite.
 Appearance side_by_side(Appearance one, const physics::ModelArrays& m, int copies);
 
 }  // namespace trine::engine

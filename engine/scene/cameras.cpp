@@ -41,8 +41,8 @@ DeviceImages Cameras::device_data(int camera) {
     if (parts_->worlds->device.backend == Backend::vulkan) {
         throw InputError("Vulkan's memory cannot be shared; read the images, or use the cuda or cpu backend");
     }
-    const kernel::Film film = parts_->cameras.film(camera);
-    return {reinterpret_cast<const std::uint8_t*>(film.rgba.at), film.depth.at, film.segments.at};
+    const kernel::Framebuffer framebuffer = parts_->cameras.framebuffer(camera);
+    return {reinterpret_cast<const std::uint8_t*>(framebuffer.rgba.at), framebuffer.depth.at, framebuffer.segments.at};
 }
 
 }  // namespace trine

@@ -9,15 +9,15 @@ using kernel::vec3;
 using physics::Array, physics::ModelArrays;
 using splatting::Triangle;
 
-constexpr float crease_cosine = 0.8f;  // a corner whose normal is further from its face's is on a sharp edge
+constexpr float crease_cosine = 0.8f;  // a vertex whose normal is further from its face's is on a sharp edge
 
 vec3 unit(vec3 v) { return dot(v, v) > 0 ? v / std::sqrt(dot(v, v)) : v; }
 
 void sharpen_creases(Triangle& triangle) {
-    const auto& [a, b, c] = triangle.corners;
+    const auto& [a, b, c] = triangle.vertices;
     const vec3 face = unit(cross(unit(b - a), unit(c - a)));
-    for (kernel::CornerLook& look : triangle.looks) {
-        if (dot(look.normal, face) < crease_cosine) look.normal = face;
+    for (kernel::VertexAttributes& vertex : triangle.attributes) {
+        if (dot(vertex.normal, face) < crease_cosine) vertex.normal = face;
     }
 }
 
@@ -36,7 +36,7 @@ public:
                             float(heights_[r * columns + c]));
     }
 
-    [[nodiscard]] kernel::CornerLook look(int c, int r) const {
+    [[nodiscard]] kernel::VertexAttributes vertex(int c, int r) const {
         return {unit(cross(point(c + 1, r) - point(c - 1, r), point(c, r + 1) - point(c, r - 1))), {0, 0}};
     }
 
@@ -77,11 +77,11 @@ std::vector<Triangle> triangles_of_mesh(const ModelArrays& m, int mesh) {
     std::vector<Triangle> triangles(m["mesh_facenum"].integer(mesh));
     for (int face = first_face; Triangle & triangle : triangles) {
         for (int i = 0; i < 3; ++i) {
-            triangle.corners[i] = vertices.vector(first_vertex + faces.integer(face, i));
-            triangle.looks[i].normal = normals.vector(first_normal + face_normals.integer(face, i));
+            triangle.vertices[i] = vertices.vector(first_vertex + faces.integer(face, i));
+            triangle.attributes[i].normal = normals.vector(first_normal + face_normals.integer(face, i));
             if (first_uv < 0) continue;
             const int uv = first_uv + face_uvs.integer(face, i);
-            triangle.looks[i].uv = {uvs.real(uv, 0), uvs.real(uv, 1)};
+            triangle.attributes[i].uv = {uvs.real(uv, 0), uvs.real(uv, 1)};
         }
         sharpen_creases(triangle);
         ++face;
@@ -96,7 +96,7 @@ std::vector<Triangle> triangles_of_terrain(const ModelArrays& m, int field) {
         for (int c = 0; c + 1 < terrain.columns; ++c) {
             const auto add = [&](int c1, int r1, int c2, int r2) {
                 triangles.push_back({{terrain.point(c, r), terrain.point(c1, r1), terrain.point(c2, r2)},
-                                     {terrain.look(c, r), terrain.look(c1, r1), terrain.look(c2, r2)}});
+                                     {terrain.vertex(c, r), terrain.vertex(c1, r1), terrain.vertex(c2, r2)}});
             };
             add(c + 1, r, c + 1, r + 1);
             add(c + 1, r + 1, c, r + 1);

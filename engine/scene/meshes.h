@@ -2,7 +2,7 @@
 #pragma once
 
 #include "physics/import/model_arrays.h"
-#include "splatting/surfaces/surfaces.h"
+#include "splatting/surfaces/ray_caster.h"
 
 namespace trine::engine {
 

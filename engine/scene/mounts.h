@@ -1,8 +1,8 @@
-// From the poses of bodies to the stances of what is mounted on them.
+// From the poses of bodies to the transforms of the geoms, lights, cameras and splats that are mounted on them.
 #ifndef TRINE_ENGINE_SCENE_MOUNTS_H
 #define TRINE_ENGINE_SCENE_MOUNTS_H
 
-#include "splatting/stance.h"
+#include "splatting/transform.h"
 
 BEGIN_KERNEL_TYPES
 CONST int MOUNTS_PER_TEAM = 64;
@@ -14,9 +14,9 @@ struct Anchor {
 };
 
 struct ALIGNED Mount {
-    Stance own;  // about the anchor: in its body's axes if it turns, and else in the world's
+    RigidTransform local;  // relative to the anchor: in its body's axes if `turns`, and else in the world's
     Anchor anchor;
-    Anchor target;  // which it faces, upright, unless its body is NO_TARGET
+    Anchor target;  // to look at, with z up; unless its body is NO_TARGET
     int turns;
     int unused[3];
 };
@@ -24,10 +24,10 @@ DECLARE_PTR(Mount, 16)
 
 struct MountArgs {
     CONST_PTR(Mount) mounts;
-    CONST_PTR(vec4) masses;  // [body]: the centre in its frame, and the mass
-    CONST_PTR(vec3) xpos;    // [world, body]
-    CONST_PTR(vec4) xquat;   // the scalar first
-    PTR(Stance) stances;     // [world, mount]
+    CONST_PTR(vec4) masses;          // [body]: the centre of mass in the body's frame, and the mass
+    CONST_PTR(vec3) xpos;            // [world, body]
+    CONST_PTR(vec4) xquat;           // the scalar first
+    PTR(RigidTransform) transforms;  // [world, mount]
     int worlds, bodies, mount_count, unused;
 };
 END_KERNEL_TYPES
@@ -56,16 +56,19 @@ FN mat3 facing(vec3 way) {
     return mat3(right, cross(forward, right), forward);
 }
 
-FN Stance stance_of(Mount mount, int first_body) {
+FN RigidTransform transform_of(Mount mount, int first_body) {
     mat3 turn = mount.turns != 0 ? body_axes(first_body + mount.anchor.body) : rotation_matrix(no_rotation());
-    vec3 origin = point_of(mount.anchor, first_body) + turn * origin_of(mount.own);
-    if (mount.target.body != NO_TARGET) return stance_at(origin, facing(point_of(mount.target, first_body) - origin));
-    return stance_at(origin, mat3(turn * vec3(mount.own.x), turn * vec3(mount.own.y), turn * vec3(mount.own.z)));
+    vec3 origin = point_of(mount.anchor, first_body) + turn * origin_of(mount.local);
+    if (mount.target.body != NO_TARGET)
+        return rigid_transform(origin, facing(point_of(mount.target, first_body) - origin));
+    return rigid_transform(origin,
+                           mat3(turn * vec3(mount.local.x), turn * vec3(mount.local.y), turn * vec3(mount.local.z)));
 }
 
 FN void run() {
     FOR_LANES(i, team() * MOUNTS_PER_TEAM, min((team() + 1) * MOUNTS_PER_TEAM, args.worlds * args.mount_count)) {
-        args.stances.at[i] = stance_of(args.mounts.at[i % args.mount_count], i / args.mount_count * args.bodies);
+        ASSERT(args.mounts.at[i % args.mount_count].anchor.body < args.bodies);
+        args.transforms.at[i] = transform_of(args.mounts.at[i % args.mount_count], i / args.mount_count * args.bodies);
     }
 }
 #endif

@@ -18,9 +18,11 @@ using physics::ModelArrays, physics::to_eigen, physics::to_vec3;
 constexpr int usual_width = 640, usual_height = 480;
 
 Mount mount_on(Anchor anchor, const Vector3d& position, const Matrix3d& axes, bool turns = true) {
-    const kernel::mat3 own(to_vec3(axes.col(0)), to_vec3(axes.col(1)), to_vec3(axes.col(2)));
-    return {
-        .own = stance_at(to_vec3(position), own), .anchor = anchor, .target = {kernel::NO_TARGET}, .turns = int(turns)};
+    const kernel::mat3 local(to_vec3(axes.col(0)), to_vec3(axes.col(1)), to_vec3(axes.col(2)));
+    return {.local = rigid_transform(to_vec3(position), local),
+            .anchor = anchor,
+            .target = {kernel::NO_TARGET},
+            .turns = int(turns)};
 }
 
 Vector3d vector_in(const ModelArrays& m, const std::string& key, int row) {
@@ -31,14 +33,14 @@ Matrix3d rotation_in(const ModelArrays& m, const char* key, int row) {
     return to_eigen(m[key].quaternion(row)).normalized().toRotationMatrix();
 }
 
-/// A body's descendants follow it without a gap.
+/// MuJoCo numbers bodies depth first, so a subtree is a range of ids.
 Anchor anchor_of(const ModelArrays& m, int body, bool centre_of_mass) {
     int end = body + 1;
     while (centre_of_mass && end < m.count("nbody") && m["body_parentid"].integer(end) >= body) ++end;
     return {body, centre_of_mass ? end : 0};
 }
 
-/// Of a camera or a light, whose axes are `on_body`, or `at_rest` in the world if it tracks.
+/// For a camera or a light. Its axes are `on_body` in its body's frame or, in a tracking mode, `at_rest` in the world.
 Mount mount_by_mode(const ModelArrays& m, const std::string& prefix, int id, const Matrix3d& on_body,
                     const Matrix3d& at_rest) {
     const int mode = m[prefix + "mode"].integer(id), body = m[prefix + "bodyid"].integer(id);

@@ -1,4 +1,4 @@
-// How geoms, lights, cameras and splats hang on a model's bodies.
+// How geoms, lights, cameras and splats are mounted on a model's bodies.
 #pragma once
 
 #include "engine/scene/mounts.h"
@@ -7,7 +7,7 @@
 
 namespace trine::engine {
 
-/// Throws InputError, with the names that there are, if no such element has that one.
+/// The id of a body, geom or camera. If none has that name, throws InputError, listing the names that exist.
 int id_of(const physics::ModelArrays& m, const std::string& element, const std::string& name);
 
 kernel::Mount geom_mount(const physics::ModelArrays& m, int geom);
@@ -19,9 +19,9 @@ struct RiggedCamera {
     kernel::Mount mount;
 };
 
-/// These throw InputError for a camera that cannot be.
+/// These throw InputError for an invalid camera.
 RiggedCamera rig(const physics::ModelArrays& m, const std::variant<ModelCamera, BodyCamera>& camera);
-/// The scenery's, or else all of the model's.
+/// These two give the scenery's cameras or, if it has none, all of the model's.
 std::vector<std::string> camera_names(const physics::ModelArrays& m, const Scenery& scenery);
 std::vector<RiggedCamera> rig_cameras(const physics::ModelArrays& m, const Scenery& scenery);
 

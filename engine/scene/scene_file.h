@@ -1,4 +1,4 @@
-// Files that may be scenes.
+// Opens a file that may be either a scene or a model.
 #pragma once
 
 #include "trine/scene.h"

@@ -28,7 +28,7 @@ void add_generator(splatting::Rasteriser& rasteriser, const fs::path& path, Time
     all.format = file.format;
     all.count += file.count;
     all.degree = std::max(all.degree, set.target.degree());
-    all.antialiased = set.target.splats().shown().antialiased;
+    all.antialiased = set.target.splats().drawable().antialiased;
     all.moves = all.moves || file.moves;
     all.frames = std::max(all.frames, file.frames);
     all.background = all.background.cwiseMax(file.background);

@@ -1,4 +1,5 @@
 // What rays can hit, with a bounding volume hierarchy for each mesh and height field.
+#include "compute/bvh.h"
 #include "physics/eigen.h"
 #include "physics/import/parts.h"
 
@@ -37,30 +38,24 @@ std::vector<Triangle> terrain_triangles(const ModelArrays& m, int field) {
     return triangles;
 }
 
-/// Splits at the median along the longest side. Boxes are padded against rounding.
-void add_nodes(std::span<Triangle> triangles, Model& model) {
-    constexpr double padding = 1e-4;
-    Eigen::AlignedBox3d box;
-    for (const Triangle& triangle : triangles) {
-        for (const vec3& corner : triangle) box.extend(to_eigen(corner));
-    }
-    const vec3 pad(float(padding * box.diagonal().norm()));
-    const int node = size_of(model.ray_nodes);
-    model.ray_nodes.push_back({to_vec3(box.min()) - pad, 0, to_vec3(box.max()) + pad, NONE});
+/// The box is padded against rounding.
+Aabb padded_bounds(const Triangle& triangle) {
+    constexpr double padding = 1e-4;  // of the diagonal
+    Aabb box;
+    for (const vec3& corner : triangle) box.extend(corner);
+    const vec3 pad(float(padding * (to_eigen(box.high) - to_eigen(box.low)).norm()));
+    return {box.low - pad, box.high + pad};
+}
 
-    if (triangles.size() == 1) {
-        model.ray_nodes[node].first_corner = size_of(model.ray_corners);
-        std::ranges::copy(triangles[0], std::back_inserter(model.ray_corners));
-    } else {
-        int axis = 0;
-        box.sizes().maxCoeff(&axis);
-        const auto half = std::ssize(triangles) / 2;
-        std::ranges::nth_element(triangles, triangles.begin() + half, {},
-                                 [axis](const Triangle& t) { return (t[0] + t[1] + t[2])[axis]; });
-        add_nodes(triangles.first(half), model);
-        add_nodes(triangles.subspan(half), model);
-    }
-    model.ray_nodes[node].end = size_of(model.ray_nodes);
+/// Appends a BVH with one triangle in each leaf, and its root first.
+void add_bvh(std::span<const Triangle> triangles, Model& model) {
+    std::vector<Aabb> bounds;
+    std::ranges::transform(triangles, std::back_inserter(bounds), padded_bounds);
+    const Bvh bvh = build_bvh(
+        bounds, {.first_node = size_of(model.ray_nodes) + 1, .first_primitive = size_of(model.ray_corners) / 3});
+    model.ray_nodes.push_back(bvh.root);
+    std::ranges::copy(bvh.nodes, std::back_inserter(model.ray_nodes));
+    for (const int i : bvh.order) std::ranges::copy(triangles[i], std::back_inserter(model.ray_corners));
 }
 
 bool is_visible(const ModelArrays& m, int g) {
@@ -90,11 +85,10 @@ void add_visible_geoms(const ModelArrays& m, Model& model) {
                 std::vector<Triangle> triangles = (kind == SHAPE_HULL ? mesh_triangles : terrain_triangles)(m, asset);
                 if (triangles.empty())
                     throw input_error("{} has no triangles for a rangefinder to see", m.describe("geom", g));
-                add_nodes(triangles, model);
+                add_bvh(triangles, model);
             }
             target.kind = SHAPE_HULL;
-            target.first_node = root->second;
-            target.end_node = model.ray_nodes[root->second].end;
+            target.root_node = root->second;
         }
         model.targets.push_back(target);
     }

@@ -2,18 +2,19 @@
 #ifndef TRINE_PHYSICS_SENSORS_RAYS_H
 #define TRINE_PHYSICS_SENSORS_RAYS_H
 
-#include "compute/kernels/intervals.h"
+#include "compute/kernels/bvh_traversal.h"
 #include "physics/step/arena.h"
 
 CONST float MISSED = -1.0f;
 
 FN vec2 within_solid(Ray ray, Target target) {
     vec3 size = target.size;
-    if (target.kind == SHAPE_BOX) return within_box(ray, -size, size);
+    if (target.kind == SHAPE_BOX) return box_interval(ray, -size, size);
     float r = 1.0f / size.x;
-    if (target.kind == SHAPE_SPHERE) return within_quadric(ray, vec3(0.0f), vec3(r));
-    if (target.kind == SHAPE_ELLIPSOID) return within_quadric(ray, vec3(0.0f), vec3(r, 1.0f / size.y, 1.0f / size.z));
-    return within_rod(ray, size.x, size.y, target.kind == SHAPE_CAPSULE);
+    if (target.kind == SHAPE_SPHERE) return ellipsoid_interval(ray, vec3(0.0f), vec3(r));
+    if (target.kind == SHAPE_ELLIPSOID)
+        return ellipsoid_interval(ray, vec3(0.0f), vec3(r, 1.0f / size.y, 1.0f / size.z));
+    return cylinder_interval(ray, size.x, size.y, target.kind == SHAPE_CAPSULE);
 }
 
 // A plane is seen only from above, and only within its size if it has one.
@@ -44,13 +45,10 @@ FN float nearer_hit(float a, float b) { return b >= 0.0f && (a < 0.0f || b < a) 
 
 FN float hit_triangles(Ray ray, Target target) {
     float nearest = MISSED;
-    for (int i = target.first_node; i < target.end_node;) {
-        RayNode node = MODEL.ray_nodes.at[i];
-        vec2 inside =
-            overlap_of(within_box(ray, node.low, node.high), vec2(0.0f, nearest < 0.0f ? UNBOUNDED : nearest));
-        bool enters = inside.x <= inside.y;
-        if (enters && node.first_corner != NONE) nearest = nearer_hit(nearest, hit_triangle(ray, node.first_corner));
-        i = enters ? i + 1 : node.end;
+    BvhRay slab_ray = bvh_ray(ray);
+    for (int next = target.root_node; next != BVH_END;) {
+        int leaf = bvh_next_leaf(MODEL.ray_nodes, next, slab_ray, 0.0f, nearest < 0.0f ? INFINITE_T : nearest);
+        if (leaf != BVH_EMPTY_LEAF) nearest = nearer_hit(nearest, hit_triangle(ray, 3 * bvh_leaf_first(leaf)));
     }
     return nearest;
 }

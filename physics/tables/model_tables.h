@@ -70,7 +70,7 @@ struct ModelTables {
 
     CONST_PTR(Sensor) sensors;
     CONST_PTR(Target) targets;
-    CONST_PTR(RayNode) ray_nodes;
+    CONST_PTR(BvhNode) ray_nodes;
     CONST_PTR(vec3) ray_corners;
 
     Strides strides;

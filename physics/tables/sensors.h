@@ -2,6 +2,7 @@
 #ifndef TRINE_PHYSICS_TABLES_SENSORS_H
 #define TRINE_PHYSICS_TABLES_SENSORS_H
 
+#include "compute/kernels/bvh_node.h"
 #include "physics/tables/articulation.h"
 
 BEGIN_KERNEL_TYPES
@@ -38,22 +39,13 @@ struct ALIGNED Target {
     Frame frame;
     vec3 size;  // as in MuJoCo
     int kind;
-    int first_node, end_node;
-    int geom;  // or NONE, for a touch sensor's zone
-    int unused;
-};
-
-// A bounding volume hierarchy, in depth-first order.
-struct ALIGNED RayNode {
-    vec3 low;
-    int end;  // of its subtree
-    vec3 high;
-    int first_corner;  // of a leaf's one triangle, or NONE
+    int root_node;  // of the triangles' BVH, in ray_nodes
+    int geom;       // or NONE, for a touch sensor's zone
+    int unused[2];
 };
 
 DECLARE_PTR(Sensor, 4)
 DECLARE_PTR(Target, 16)
-DECLARE_PTR(RayNode, 16)
 
 END_KERNEL_TYPES
 #endif

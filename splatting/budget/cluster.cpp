@@ -5,7 +5,7 @@
 
 #include "compute/dialect/half.h"
 #include "splatting/arrays.h"
-#include "splatting/render/stored.h"
+#include "splatting/render/packed_splats.h"
 
 namespace trine::splatting {
 namespace {
@@ -13,15 +13,16 @@ namespace {
 using Eigen::Matrix3d, Eigen::Matrix3f, Eigen::Vector3d, Eigen::Vector3f;
 
 constexpr float least_weight = 1e-4f;  // pixels, for a splat that no view saw
-// A share of the variance that is added each way, so that a flat splat is still near others that are off its plane.
+// A fraction of the total variance that is added along each axis, so that a flat splat is still near to others that are
+// off its plane.
 constexpr float roundness = 0.03f;
-constexpr float colour_weight = 0.5f, absence_weight = 30;
-// A guest brings its mass only as far as it was seen, or hidden layers would swell the surface above them. One that
-// was seen this much less than its host still counts in full.
+constexpr float colour_weight = 0.5f, history_weight = 30;
+// A dropped splat adds its mass only in proportion to its contribution, or hidden layers would swell the surface above
+// them. One that contributes this many times less for its mass than the kept splat still counts in full.
 constexpr float slack = 2;
 constexpr float most_swelling = 4;  // of the area
 
-/// In proportion to the root mean square of the outline's area, over all directions.
+/// In proportion to the ellipsoid's projected area, as a root mean square over all directions.
 float area_of(const Matrix3f& covariance) {
     const Matrix3d c = covariance.cast<double>();
     return float(std::sqrt(std::max(0.0, c.trace() * c.trace() - c.squaredNorm())));
@@ -32,7 +33,7 @@ struct Ellipsoid {
     Vector3d scales;
 };
 
-/// Of the 24 ways to name its axes, this takes the one with the least rotation.
+/// By eigendecomposition. Of the 24 ways to order and sign the axes, this takes the one with the least rotation.
 Ellipsoid ellipsoid_of(const Matrix3d& covariance) {
     Eigen::SelfAdjointEigenSolver<Matrix3d> solver;
     const Matrix3d& found = solver.computeDirect(covariance).eigenvectors();
@@ -51,29 +52,29 @@ Ellipsoid ellipsoid_of(const Matrix3d& covariance) {
 
 }  // namespace
 
-Cluster::Cluster(const Splats& splats, std::size_t i, float pixels, const Presence& when)
+Cluster::Cluster(const Splats& splats, std::size_t i, float pixels, const OpacityHistory& when)
     : mean(splats.means[i]),
       colour(harmonics_of(splats, i)[0]),
       weight(pixels + least_weight),
       opacity(splats.opacities[i]),
-      presence(when) {
+      history(when) {
     const Matrix3f axes = splats.rotations[i].matrix() * splats.scales[i].asDiagonal();
     covariance = axes * axes.transpose();
     mass = opacity * area_of(covariance);
 }
 
-float Cluster::unlikeness(const Cluster& other) const {
+float Cluster::dissimilarity(const Cluster& other) const {
     const Matrix3f both = covariance + other.covariance;
     const Vector3f gap = other.mean - mean;
     const Matrix3f shape = both / both.trace() + roundness * Matrix3f::Identity();
-    int absence = 0;
-    for (std::size_t k = 0; k < presence.size(); ++k)
-        absence = std::max(absence, std::abs(presence[k] - other.presence[k]));
-    return absence_weight * float(absence * absence) / (255 * 255) + gap.dot(shape.inverse() * gap) / both.trace() +
-           colour_weight * (other.colour - colour).squaredNorm();
+    int history_gap = 0;
+    for (std::size_t k = 0; k < history.size(); ++k)
+        history_gap = std::max(history_gap, std::abs(history[k] - other.history[k]));
+    return history_weight * float(history_gap * history_gap) / (255 * 255) +
+           gap.dot(shape.inverse() * gap) / both.trace() + colour_weight * (other.colour - colour).squaredNorm();
 }
 
-void Cluster::absorb(const Cluster& other) {
+void Cluster::merge(const Cluster& other) {
     const float share = other.weight / (weight + other.weight);
     const Vector3f gap = other.mean - mean;
     covariance += share * (other.covariance - covariance + (1 - share) * gap * gap.transpose());
@@ -84,7 +85,7 @@ void Cluster::absorb(const Cluster& other) {
     weight += other.weight;
 }
 
-kernel::PackedCover Cluster::cover(const Splats& splats, std::size_t i, const std::array<float, 2>& ramp) const {
+kernel::PackedMergeDelta Cluster::delta(const Splats& splats, std::size_t i, const std::array<float, 2>& ramp) const {
     const Matrix3d axes = splats.rotations[i].cast<double>().normalized().matrix();
     const Vector3d scales = splats.scales[i].cast<double>();
     // The moments alone would leave gaps. The mass is kept by more opacity, and once that is 1, by more area.
@@ -100,7 +101,7 @@ kernel::PackedCover Cluster::cover(const Splats& splats, std::size_t i, const st
     std::array<std::uint16_t, 16> halves{};
     if ((values.array().abs() < kernel::LARGEST_HALF).all())
         std::ranges::transform(values, halves.begin(), [](double x) { return kernel::half::encode(float(x)); });
-    return std::bit_cast<kernel::PackedCover>(halves);
+    return std::bit_cast<kernel::PackedMergeDelta>(halves);
 }
 
 }  // namespace trine::splatting

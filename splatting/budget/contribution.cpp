@@ -1,12 +1,12 @@
 #include "splatting/budget/contribution.h"
 
 #include "compute/dialect/half.h"
-#include "splatting/budget/weigh.h"
+#include "splatting/budget/output_contributions.h"
 #include "splatting/cameras/orbit.h"
 #include "splatting/checks.h"
 #include "splatting/render/own_frame.h"
 
-TRINE_DECLARE_KERNEL(weigh_splats, WeighArgs)
+TRINE_DECLARE_KERNEL(blend_contributions, ContributionArgs)
 
 namespace trine::splatting {
 namespace {
@@ -14,14 +14,15 @@ namespace {
 constexpr double most_pixels = 1 << 23;  // so that a splat that fills the view has a weight of 31 bits
 constexpr std::size_t most_views = 64;
 
-std::vector<kernel::uvec4> paint_by_place(int count) {
-    const auto harmonic = [](int digit) { return (float(digit) - 0.5f) / kernel::FIRST_HARMONIC; };
-    std::vector<kernel::uvec4> bases(count);
+/// SH blocks that give each splat its index within its chunk as a colour.
+std::vector<kernel::uvec4> index_colours(int count) {
+    const auto harmonic = [](int digit) { return (float(digit) - 0.5f) / kernel::SH_C0; };
+    std::vector<kernel::uvec4> sh_first(count);
     for (int i = 0; i < count; ++i) {
-        const auto [high, low] = std::div(i % kernel::CHUNK, kernel::PLACE_DIGITS);
-        bases[i] = {kernel::packFloat2x16({harmonic(low), harmonic(high)}), 0, 0, 0};
+        const auto [high, low] = std::div(i % kernel::CHUNK, kernel::INDEX_RADIX);
+        sh_first[i] = {kernel::packFloat2x16({harmonic(low), harmonic(high)}), 0, 0, 0};
     }
-    return bases;
+    return sh_first;
 }
 
 void limit_pixels(Camera& camera) {
@@ -33,27 +34,27 @@ void limit_pixels(Camera& camera) {
 
 }  // namespace
 
-Weigher::Weigher(Queue& queue, int count)
+ContributionMeter::ContributionMeter(Queue& queue, int count)
     : queue_(queue),
-      lister_(queue, count / kernel::CHUNK + 1, default_most_pairs),
-      paint_(queue.upload(paint_by_place(count))),
+      binner_(queue, count / kernel::CHUNK + 1, default_most_pairs),
+      index_colours_(queue.upload(index_colours(count))),
       view_(queue.device(), 1),
       weights_(queue.device(), count),
       tiles_(queue.device(), count),
       sums_{std::vector<float>(count), std::vector<float>(count)} {}
 
-void Weigher::add_view(ShownSplats splats, Camera camera) {
+void ContributionMeter::add_view(DrawableSplats splats, Camera camera) {
     check(camera);
     limit_pixels(camera);
-    splats.stored.bases = paint_.ptr();
+    splats.arrays.sh_first = index_colours_.ptr();
     splats.degree = 0;
     queue_.upload(view_, std::array{view_of(camera)});
     queue_.zero(weights_);
     queue_.zero(tiles_);
-    const kernel::Listing listing = lister_.list({&splats, 1}, {camera, view_.ptr()}, {});
-    queue_.run("weigh", kernel::weigh_splats, {listing.bins.count * kernel::TEAMS_PER_BIN},
-               {listing, weights_.ptr(), tiles_.ptr()});
-    lister_.learn();
+    const kernel::BinnedSplats binned = binner_.bin({&splats, 1}, {camera, view_.ptr()}, {});
+    queue_.run("blend contributions", kernel::blend_contributions, {binned.bins.count * kernel::TEAMS_PER_BIN},
+               {binned, weights_.ptr(), tiles_.ptr()});
+    binner_.finish();
 
     const std::vector<std::uint32_t> weights = queue_.download(weights_), tiles = queue_.download(tiles_);
     for (std::size_t i = 0; i < weights.size(); ++i) {
@@ -63,7 +64,7 @@ void Weigher::add_view(ShownSplats splats, Camera camera) {
     ++views_;
 }
 
-Contributions Weigher::contributions() const {
+Contributions ContributionMeter::contributions() const {
     Contributions means = sums_;
     for (float& pixels : means.pixels) pixels /= float(views_);
     for (float& tiles : means.tiles) tiles /= float(views_);

@@ -1,29 +1,29 @@
-// How much each splat gives to sample views, and what it costs them.
+// How much each splat contributes to sample views, and how much work it costs them.
 #pragma once
 
 #include "splatting/cameras/subject.h"
-#include "splatting/render/lister.h"
+#include "splatting/render/tile_binner.h"
 
 namespace trine::splatting {
 
 /// The means over the views.
 struct Contributions {
-    std::vector<float> pixels;  ///< the sum of alpha T
-    std::vector<float> tiles;   ///< in which that is not 0
+    std::vector<float> pixels;  ///< [splat]: the sum of alpha T over the pixels
+    std::vector<float> tiles;   ///< [splat]: the number of tiles in which that sum is not 0
 };
 
-class Weigher {
+class ContributionMeter {
 public:
-    Weigher(Queue& queue, int count);
+    ContributionMeter(Queue& queue, int count);
 
     /// Waits. The camera is in the splats' own frame.
-    void add_view(ShownSplats splats, Camera camera);
+    void add_view(DrawableSplats splats, Camera camera);
     [[nodiscard]] Contributions contributions() const;
 
 private:
     Queue& queue_;
-    Lister lister_;
-    Buffer<kernel::uvec4> paint_;
+    TileBinner binner_;
+    Buffer<kernel::uvec4> index_colours_;
     Buffer<kernel::View> view_;
     Buffer<std::uint32_t> weights_, tiles_;
     Contributions sums_;
@@ -32,7 +32,7 @@ private:
 
 /// Orbits about each axis, both ways up. In a room they stay inside.
 std::vector<Camera> views_all_around(const Subject& subject);
-/// As many of them as a ranking needs, evenly spread.
+/// An evenly spaced subset, of as many views as a ranking needs.
 std::vector<Camera> sample_of(std::span<const Camera> views);
 
 }  // namespace trine::splatting

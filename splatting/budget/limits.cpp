@@ -3,7 +3,7 @@
 #include <charconv>
 
 #include "foundation/error.h"
-#include "splatting/budget/cover.h"
+#include "splatting/budget/merge_delta.h"
 
 namespace trine::splatting {
 
@@ -45,11 +45,11 @@ double fraction_of(const Budget& budget, std::size_t splats) {
     return std::min(budget.fraction, double(*budget.count) / double(splats));
 }
 
-// Time grows more slowly than the fraction does, so a step in proportion never overshoots. One slow frame costs
-// little, and between `low` and 1 the picture holds still.
-void Pacer::learn(double drawn_fraction, double seconds, double wanted_seconds) {
+// Time grows more slowly than the fraction does, so a proportional step never overshoots. Steps are bounded, so one
+// slow frame costs little. A load from `low` to 1 is a dead band, in which the picture holds still.
+void FrameTimeController::update(double drawn_fraction, double seconds, double wanted_seconds) {
     constexpr double low = 0.85, aim = 0.92, furthest_down = 0.7, furthest_up = 1.2;
-    constexpr double least = 1.0 / (1 << kernel::COVER_LEVELS);
+    constexpr double least = 1.0 / (1 << kernel::LOD_LEVELS);
     const double load = seconds / wanted_seconds;
     const double step = load >= low && load <= 1 ? 1 : std::clamp(aim / load, furthest_down, furthest_up);
     fraction_ = std::clamp(drawn_fraction * step, least, 1.0);

@@ -1,4 +1,4 @@
-// Checking and reading budgets, and finding the one that meets a frame time.
+// Checking and parsing budgets, and finding the budget that meets a frame time.
 #pragma once
 
 #include "trine/budget.h"
@@ -12,14 +12,14 @@ void check(const Gaze& gaze);
 /// As in "25%", "0.25", "100000" or "8ms". Throws InputError.
 Budget parse_budget(std::string_view text);
 
-/// Of so many splats, seconds aside.
+/// The fraction of `splats` that the budget allows. Its limit in seconds is ignored.
 double fraction_of(const Budget& budget, std::size_t splats);
 
-/// Learns from each frame's time what fraction of the splats the next should have.
-class Pacer {
+/// A feedback controller: from each frame's time, it sets the fraction of the splats that the next may draw.
+class FrameTimeController {
 public:
     [[nodiscard]] double fraction() const { return fraction_; }
-    void learn(double drawn_fraction, double seconds, double wanted_seconds);
+    void update(double drawn_fraction, double seconds, double wanted_seconds);
 
 private:
     double fraction_ = 1;

@@ -1,4 +1,4 @@
-// One order of a set's splats, of which every budget draws the first.
+// Orders a set's splats by importance. Every budget draws a prefix of that one order.
 #pragma once
 
 #include "splatting/budget/cluster.h"
@@ -7,12 +7,14 @@
 namespace trine::splatting {
 
 struct Ranking {
-    std::vector<int> ranks;                   ///< [splat]
-    std::vector<kernel::PackedCover> covers;  ///< [level from 1, rank]
+    std::vector<int> ranks;                        ///< [splat]
+    std::vector<kernel::PackedMergeDelta> deltas;  ///< [level from 1, rank]
 };
 
-/// Each level drops the half that gives least for its work. The most like of its kept neighbours absorbs each dropped
-/// splat, and inherits its contribution. Only splats that come and go need presences.
-Ranking rank_splats(const Splats& splats, const Contributions& contributions, std::span<const Presence> presences = {});
+/// Each level of detail drops the half of the splats that contribute least for their work. A dropped splat is merged
+/// into the most similar of its nearest kept neighbours, which inherits its contribution. Only moving splats need
+/// opacity histories.
+Ranking rank_splats(const Splats& splats, const Contributions& contributions,
+                    std::span<const OpacityHistory> histories = {});
 
 }  // namespace trine::splatting

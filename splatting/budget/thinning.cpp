@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "foundation/assert.h"
 #include "foundation/rounding.h"
 #include "splatting/arrays.h"
 #include "splatting/budget/thin_splats.h"
@@ -12,7 +13,7 @@ TRINE_DECLARE_KERNEL(thin_splats, ThinArgs)
 namespace trine::splatting {
 namespace {
 
-/// The blur of the screen lets a splat reach this much further than its size does.
+/// The fovea's radius in radians, with a margin for the low-pass filter, which widens every footprint.
 float fovea_of(const Gaze& gaze, const Camera& camera) {
     constexpr float blurred_pixels = 2;
     return gaze.radius * std::numbers::pi_v<float> / 180 + blurred_pixels / std::min(camera.fx, camera.fy);
@@ -29,22 +30,23 @@ Eigen::Vector3f direction_of(const Gaze& gaze, const Camera& camera) {
 Thinning::Thinning(Queue& queue, const Ranking& ranking)
     : queue_(queue),
       ranks_(queue.upload(ranking.ranks)),
-      covers_(queue.upload(ranking.covers)),
+      deltas_(queue.upload(ranking.deltas)),
       far_sizes_(queue.device(), ranks_.size()),
       thinned_(queue) {
     thinned_.resize(queue, ranks_.size(), 0);
 }
 
-ShownSplats Thinning::apply(ShownSplats splats, std::uint64_t revision, double fraction,
-                            const std::optional<Gaze>& gaze, const Camera& camera) {
+DrawableSplats Thinning::apply(DrawableSplats splats, std::uint64_t revision, double fraction,
+                               const std::optional<Gaze>& gaze, const Camera& camera) {
+    TRINE_ASSERT(std::size_t(splats.count) == ranks_.size());
     const int kept = kept_of(fraction, splats.count);
     const Launch launch{revision, kept, gaze.has_value()};
     if (gaze || launch != latest_) {
         queue_.run("thin", kernel::thin_splats, {divide_up(splats.count, kernel::THINNED_PER_TEAM)},
-                   {.from = splats.stored,
-                    .to = thinned_.to_fill(),
+                   {.from = splats.arrays,
+                    .to = thinned_.writable(),
                     .ranks = ranks_.ptr(),
-                    .covers = covers_.ptr(),
+                    .deltas = deltas_.ptr(),
                     .far_sizes = far_sizes_.ptr(),
                     .eye = to_kernel(camera.position),
                     .gaze = to_kernel(gaze ? direction_of(*gaze, camera) : Eigen::Vector3f::UnitZ()),
@@ -54,8 +56,8 @@ ShownSplats Thinning::apply(ShownSplats splats, std::uint64_t revision, double f
                     .continues = int(launch == latest_)});
     }
     latest_ = launch;
-    const kernel::StoredSplats own = thinned_.shown().stored;
-    splats.stored = {own.spheres, own.shapes, own.bases, splats.stored.harmonics};
+    const kernel::PackedSplats copy = thinned_.drawable().arrays;
+    splats.arrays = {copy.spheres, copy.shapes, copy.sh_first, splats.arrays.sh_rest};
     return splats;
 }
 

@@ -1,4 +1,4 @@
-// The filter that applies a budget and a gaze to a ranked set.
+// Applies a budget and a gaze to a ranked set, in a copy of its splats.
 #pragma once
 
 #include "splatting/budget/ranking.h"
@@ -6,10 +6,10 @@
 
 namespace trine::splatting {
 
-/// Of unit length, in the frame that the camera stands in.
+/// A unit vector, in the frame in which the camera's pose is given.
 Eigen::Vector3f direction_of(const Gaze& gaze, const Camera& camera);
 
-/// A set is never lost altogether.
+/// How many splats a fraction keeps: at least one, if there are any.
 inline int kept_of(double fraction, int splats) {
     return std::min(std::max(int(std::lround(fraction * splats)), 1), splats);
 }
@@ -18,10 +18,10 @@ class Thinning {
 public:
     Thinning(Queue& queue, const Ranking& ranking);
 
-    /// The camera is in the splats' own frame. Splats of one `revision` are not thinned twice in the same way.
-    ShownSplats apply(ShownSplats splats, std::uint64_t revision, double fraction, const std::optional<Gaze>& gaze,
-                      const Camera& camera);
-    /// What the latest `apply`, without a gaze, made of these splats.
+    /// The camera is in the splats' own frame. Without a gaze, a repeated `revision` and fraction launch nothing.
+    DrawableSplats apply(DrawableSplats splats, std::uint64_t revision, double fraction,
+                         const std::optional<Gaze>& gaze, const Camera& camera);
+    /// The kept ones of `splats`, as the latest `apply` left them. That must have had no gaze.
     [[nodiscard]] Splats read(Splats splats) const;
 
 private:
@@ -35,7 +35,7 @@ private:
 
     Queue& queue_;
     Buffer<int> ranks_;
-    Buffer<kernel::PackedCover> covers_;
+    Buffer<kernel::PackedMergeDelta> deltas_;
     Buffer<float> far_sizes_;
     DeviceSplats thinned_;  // without the higher harmonics, which stay as they are
     Launch latest_;

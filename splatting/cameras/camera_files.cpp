@@ -37,7 +37,7 @@ bool is_part_of_colmap_model(const fs::path& path) {
     return (path.extension() == ".bin" || path.extension() == ".txt") && std::ranges::count(parts, path.stem()) > 0;
 }
 
-/// The same view with other pixels.
+/// Scales the intrinsics for another resolution.
 void resample(Camera& camera, double across, double down) {
     camera.fx = float(camera.fx * across);
     camera.cx = float(camera.cx * across);

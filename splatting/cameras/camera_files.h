@@ -15,7 +15,7 @@ public:
     explicit CameraList(const CameraFileOptions& wanted) : options(wanted) {}
 
     void add(Camera camera);
-    /// Keeps one of each.
+    /// Adds a note, unless it is there already.
     void note(const std::string& text);
     void note_distortion(std::string_view model);
 
@@ -29,7 +29,7 @@ void read_json_cameras(const std::filesystem::path& path, CameraList& list);
 /// `extension` is ".bin" or ".txt".
 void read_colmap(const std::filesystem::path& folder, const std::string& extension, CameraList& list);
 
-/// Of a camera model, by the name that COLMAP and nerfstudio share. Throws InputError if no pinhole can stand for it.
+/// `model` is a name that COLMAP and nerfstudio share. Throws InputError if no pinhole can approximate it.
 bool is_fisheye(std::string_view model);
 
 /// The width and height of a PNG or JPEG file, if that is one.

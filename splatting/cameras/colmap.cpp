@@ -1,4 +1,4 @@
-// A COLMAP model, as text or binary. What it calls a camera is a lens here, which its images share.
+// Reads a COLMAP model, as text or binary. COLMAP's "camera" is a set of intrinsics that images share: here, a lens.
 #include <algorithm>
 #include <cstring>
 #include <fstream>
@@ -76,7 +76,7 @@ public:
 
     const LensModel& model() { return model_named(word("MODEL")); }
 
-    /// It may have spaces.
+    /// An image's name, which may have spaces.
     std::string name() {
         if (rest_.empty()) throw input_error("NAME is missing");
         return std::string(std::exchange(rest_, {}));

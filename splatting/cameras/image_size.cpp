@@ -1,4 +1,5 @@
-// The size of a photograph, from its header alone.
+// The size of a photograph, from its header alone. stbi_info is avoided because it also parses a JPEG's Huffman tables,
+// and in stb_image 2.27, which Debian 12 ships, a damaged table overruns its arrays.
 #include <fstream>
 
 #include "splatting/cameras/camera_files.h"

@@ -70,7 +70,7 @@ public:
     }
 
 private:
-    /// A key in other capitals will do, or "CX" would silently give way to the default.
+    /// Keys match in any case, or "CX" would silently give way to the default.
     [[nodiscard]] const Json* find(const char* key) const {
         for (const Json* object : {&own_, &shared_}) {
             if (!object->is_object()) continue;

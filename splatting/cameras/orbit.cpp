@@ -16,7 +16,7 @@ constexpr int most_frames = 100'000;
 
 constexpr double outdoor_elevation = 25 * degree, indoor_elevation = 15 * degree;
 constexpr double stray_share = 0.005;   // of the weight, which may lie beyond each side of the box
-constexpr double unseen_share = 0.001;  // or of a picture
+constexpr double unseen_share = 0.001;  // of the weight, which may lie beyond each edge of a picture
 constexpr double margin = 1.12;         // of the distance
 constexpr double near_share = 0.1;      // of the distance
 constexpr double indoor_share = 0.6;    // of the way from the middle of a room to its nearest wall
@@ -56,14 +56,14 @@ struct Box {
 Box bound(const Subject& subject, const Eigen::Matrix3d& axes) {
     Box box{.axes = axes};
     for (int axis = 0; axis < 3; ++axis) {
-        const auto along = [&](const Speck& speck) { return axes.col(axis).dot(speck.position); };
+        const auto along = [&](const SplatSample& sample) { return axes.col(axis).dot(sample.position); };
         box.low[axis] = quantile(subject, stray_share, along);
         box.size[axis] = quantile(subject, 1 - stray_share, along) - box.low[axis];
     }
     return box;
 }
 
-/// The upright box with the least floor, which lines up with any walls.
+/// The upright bounding box of least floor area, which lines up with any walls.
 Box tightest_box(const Subject& subject) {
     Box best = bound(subject, turned(0));
     for (int i = 1; i < trial_angles; ++i) {
@@ -81,10 +81,10 @@ bool is_room(const Subject& subject, const Box& box) {
     if (box.size.minCoeff() <= 0 || std::max(box.size.x(), box.size.z()) < least_length * box.size.y()) return false;
 
     double weights[cells][cells][cells] = {}, total = 0;
-    for (const Speck& speck : subject) {
-        const Eigen::Array3i cell = (cells * box.locate(speck.position)).max(0).min(last).cast<int>();
-        weights[cell.x()][cell.y()][cell.z()] += speck.weight;
-        total += speck.weight;
+    for (const SplatSample& sample : subject) {
+        const Eigen::Array3i cell = (cells * box.locate(sample.position)).max(0).min(last).cast<int>();
+        weights[cell.x()][cell.y()][cell.z()] += sample.weight;
+        total += sample.weight;
     }
     struct Tally {
         double filled = 0, cells = 0;
@@ -101,7 +101,7 @@ bool is_room(const Subject& subject, const Box& box) {
            air.filled < (1 - most) * air.cells;
 }
 
-/// Of the picture, at a distance of 1.
+/// Half the picture's height, at a distance of 1.
 double half_height(const ViewOptions& view) { return std::tan(view.fov * degree / 2); }
 
 /// The least distance from which the subject stays, all round the orbit, within one edge of the picture: that which
@@ -113,8 +113,8 @@ double distance_to_clear(const Subject& subject, const Vector3d& target, const V
     for (int i = 0; i < trial_angles; ++i) {
         const Eigen::Matrix3d axes = turned(full_turn * i / trial_angles, outdoor_elevation);
         const Vector3d outward = axes * (edge / tan_a - Vector3d::UnitZ());
-        const auto needed = [&](const Speck& speck) {
-            return outward.dot(speck.position - target) + speck.radius / sin_a;
+        const auto needed = [&](const SplatSample& sample) {
+            return outward.dot(sample.position - target) + sample.radius / sin_a;
         };
         distance = std::max(distance, quantile(subject, 1 - unseen_share, needed));
     }
@@ -139,7 +139,7 @@ Circle circle_outside(const Subject& subject, const Vector3d& centre, const Orbi
     const double top = clear(-Vector3d::UnitY(), tan_down), bottom = clear(Vector3d::UnitY(), tan_down);
     const double sides = std::max(clear(-Vector3d::UnitX(), tan_across), clear(Vector3d::UnitX(), tan_across));
 
-    // Seen from above, the near ground leaves the picture first. Aiming lower shares the room between top and bottom.
+    // Seen from above, the near ground leaves the picture first. Aiming lower evens the top and bottom margins.
     const double drop = (bottom - top) * tan_down / (2 * std::cos(outdoor_elevation));
     const double needed = std::max((top + bottom) / 2, sides) + drop * std::sin(outdoor_elevation);
     const double fitted = needed > 0 ? margin * needed : 1, distance = options.distance ? *options.distance : fitted;
@@ -182,7 +182,7 @@ Orbit orbit_around(Subject subject, const OrbitOptions& options, double first_de
     check(options);
     const Eigen::Matrix3d to_world = upright_frame(options.view.up.cast<double>());
     if (subject.empty()) subject.push_back({.position = Vector3d::Zero(), .weight = 1});
-    for (Speck& speck : subject) speck.position = to_world.transpose() * speck.position;
+    for (SplatSample& sample : subject) sample.position = to_world.transpose() * sample.position;
 
     const Box box = tightest_box(subject);
     const double half_width = std::min(box.size.x(), box.size.z()) / 2;

@@ -1,4 +1,4 @@
-// The orbit, for callers that keep only the subjects of their splats.
+// Plans an orbit from a subject, for callers that do not keep their splats on the host.
 #pragma once
 
 #include "splatting/cameras/subject.h"
@@ -15,7 +15,7 @@ struct Orbit {
     bool indoors = false;
 };
 
-/// It goes anticlockwise as seen from above, and begins `first_degrees` on its way.
+/// The orbit goes anticlockwise as seen from above, from an azimuth of `first_degrees`.
 Orbit orbit_around(Subject subject, const OrbitOptions& options, double first_degrees = 0);
 
 }  // namespace trine::splatting

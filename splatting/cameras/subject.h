@@ -1,4 +1,4 @@
-// What a scene is of: its splats without the floaters and the far background.
+// A scene's subject: a sample of its splats, without the floaters and the far background.
 #pragma once
 
 #include <functional>
@@ -7,19 +7,19 @@
 
 namespace trine::splatting {
 
-/// One of a sample of the splats. In doubles, so that no unit of length overflows a square.
-struct Speck {
+/// A sampled splat. It is in doubles, so that squared lengths overflow in no unit.
+struct SplatSample {
     Eigen::Vector3d position;
     double radius = 0;
-    double weight = 0;  ///< the opacity of all the splats that it stands for
+    double weight = 0;  ///< the summed opacity of the splats that it stands for
 };
 
-/// Subjects may be joined end to end.
-using Subject = std::vector<Speck>;
+/// Subjects may be concatenated.
+using Subject = std::vector<SplatSample>;
 
 Subject subject_of(const Splats& splats);
 
-/// The least value that `share` of the weight does not exceed. The subject must not be empty.
-double quantile(const Subject& subject, double share, const std::function<double(const Speck&)>& value);
+/// A weighted quantile: the least value that `share` of the weight does not exceed. The subject must not be empty.
+double quantile(const Subject& subject, double share, const std::function<double(const SplatSample&)>& value);
 
 }  // namespace trine::splatting

@@ -1,4 +1,4 @@
-// Numbers in runs of bytes. Every format here is little-endian, but for one spelling of PLY.
+// Reading numbers from bytes. Every format here is little-endian, except big-endian PLY.
 #pragma once
 
 #include <algorithm>
@@ -71,7 +71,7 @@ struct Column {
     Scalar type = Scalar::float32;
     bool big_endian = false;
 
-    /// Into every `step`th of `values`. A double holds all but the largest 64-bit integers exactly.
+    /// Writes them to every `step`th element of `values`. A double holds all but the largest 64-bit integers exactly.
     void read(double* values, std::size_t step = 1) const;
 };
 

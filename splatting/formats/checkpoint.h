@@ -17,7 +17,7 @@ public:
     explicit Checkpoint(const std::filesystem::path& path);
 
     [[nodiscard]] bool has(const std::string& name) const { return layouts_.contains(name); }
-    /// It must have this shape, in which 0 stands for any size but 0, and its values must be finite.
+    /// The tensor must have this shape, in which 0 matches any positive size, and its values must be finite.
     Tensor read(const std::string& name, const std::vector<std::size_t>& shape);
 
 private:

@@ -82,7 +82,8 @@ Bytes unpack(Codec codec, ByteView packed, std::size_t least, std::size_t most, 
         if (size < least) throw input_error("{}, but the data ends after {} of {} bytes", promise, size, least);
         if (ending == Ending::cut_short) throw input_error("{}, but the compressed data is cut short", promise);
     };
-    // Real scenes shrink to a half or a third. A stream that claims far more must first show it, in a dry run.
+    // Real scenes shrink to a half or a third. A stream that claims far more may be a decompression bomb, so its size
+    // is checked in a dry run before memory is allocated.
     constexpr std::size_t trusted_ratio = 8;
     if (most > trusted_ratio * packed.size()) run([](ByteView) {});
     Bytes bytes;
@@ -92,7 +93,7 @@ Bytes unpack(Codec codec, ByteView packed, std::size_t least, std::size_t most, 
 }
 
 void gzip(const Sink& sink, const std::function<void(const Sink&)>& write) {
-    // Quantised splats repeat no phrases, so a search for any but runs would only take time.
+    // Quantised splats have almost no repeated strings, so zlib looks only for runs, which is faster.
     z_stream stream{};
     if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, gzip_window, MAX_MEM_LEVEL, Z_RLE) != Z_OK) {
         throw std::bad_alloc();

@@ -10,12 +10,10 @@
 
 namespace trine::splatting {
 
-constexpr float first_harmonic = 0.28209479177387814f;  // Y0 = 1 / (2 sqrt(pi))
+constexpr float sh_c0 = 0.28209479177387814f;  // Y0 = 1 / (2 sqrt(pi))
 
-inline Eigen::Vector3f colour_from_harmonic(const Eigen::Vector3f& k0) { return 0.5f + first_harmonic * k0.array(); }
-inline Eigen::Vector3f harmonic_from_colour(const Eigen::Vector3f& rgb) {
-    return (rgb.array() - 0.5f) / first_harmonic;
-}
+inline Eigen::Vector3f colour_from_harmonic(const Eigen::Vector3f& k0) { return 0.5f + sh_c0 * k0.array(); }
+inline Eigen::Vector3f harmonic_from_colour(const Eigen::Vector3f& rgb) { return (rgb.array() - 0.5f) / sh_c0; }
 
 /// From the four bytes of .splat and .ksplat.
 inline void set_colour_and_opacity(Splats& splats, std::size_t i, const std::uint8_t* rgba) {
@@ -26,12 +24,12 @@ inline void set_colour_and_opacity(Splats& splats, std::size_t i, const std::uin
 
 inline float sigmoid(float logit) { return 1 / (1 + std::exp(-logit)); }
 
-/// Eigen's own would not take minus infinity to exactly 0.
+/// Eigen's exp would not take minus infinity to exactly 0.
 inline Eigen::Vector3f scales_from_logs(const Eigen::Vector3f& logs) {
     return {std::exp(logs.x()), std::exp(logs.y()), std::exp(logs.z())};
 }
 
-/// No lower than `lowest`, which a flat splat's thickness then gets.
+/// Clamped below at `lowest`, since a flat splat has a scale of 0.
 inline Eigen::Vector3f logs_of_scales(const Eigen::Vector3f& scales, float lowest) {
     return scales.unaryExpr([=](float scale) { return std::max(std::log(std::abs(scale)), lowest); });
 }
@@ -46,14 +44,14 @@ inline float fraction(std::uint32_t word, int bits) {
     return float(word & most) / float(most);
 }
 
-/// The nearest field of `bits` bits to a fraction from 0 to 1.
+/// Rounds a fraction from 0 to 1 to an integer of `bits` bits.
 inline std::uint32_t quantise(float share, int bits) {
     return std::uint32_t(std::rint(std::clamp(share, 0.0f, 1.0f) * float((1u << bits) - 1)));
 }
 
 inline std::uint8_t nearest_byte(float value) { return std::uint8_t(std::rint(std::clamp(value, 0.0f, 255.0f))); }
 
-/// In double precision, because a float's square may overflow or vanish.
+/// Normalises in double precision, because a float's square may overflow or underflow.
 inline Eigen::Quaternionf unit(const Eigen::Quaternionf& q) { return q.cast<double>().normalized().cast<float>(); }
 
 inline Eigen::Vector4f to_wxyz(const Eigen::Quaternionf& q) { return {q.w(), q.x(), q.y(), q.z()}; }

@@ -18,7 +18,7 @@ enum ComponentType { int8 = 5120, uint8 = 5121, int16 = 5122, uint16 = 5123, uin
 
 inline std::string accessor_type(int width) { return width == 1 ? "SCALAR" : fmt::format("VEC{}", width); }
 
-/// Of the attribute that holds coefficient `n`, without its prefix.
+/// The name of the attribute that holds SH coefficient `n`, without its prefix.
 inline std::string harmonic_name(std::size_t n) {
     const auto band = std::size_t(std::sqrt(double(n)));
     return fmt::format("SH_DEGREE_{}_COEF_{}", band, n - band * band);

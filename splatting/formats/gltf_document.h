@@ -17,7 +17,7 @@ struct Accessor {
     Scalar type;
     double unit;  ///< the largest integer if they are normalised, and otherwise 0
 
-    /// Filled up with ones.
+    /// Components beyond `width` are 1.
     Eigen::Vector4f operator[](std::size_t i) const;
 };
 
@@ -28,7 +28,7 @@ public:
     Document& operator=(const Document&) = delete;
 
     [[nodiscard]] const Json& json() const { return json_; }
-    /// Of the file and all that it names.
+    /// In bytes, of the file and all the buffers that it names.
     [[nodiscard]] std::size_t size() const { return size_; }
 
     /// An entry of a list at the top, such as "nodes".

@@ -29,7 +29,7 @@ Eigen::Affine3d local_transform(const Json& node) {
 // ball as it is: U is the new rotation, and D holds the new scales.
 void stretch(const Matrix3d& by, Splats& splats) {
     for_each_index(splats.size(), [&](std::size_t i) {
-        if (!is_sound(splats, i)) return;
+        if (!is_valid(splats, i)) return;
         const Matrix3d axes = splats.rotations[i].cast<double>().normalized().toRotationMatrix();
         const Eigen::JacobiSVD<Matrix3d> svd(by * axes * splats.scales[i].cast<double>().asDiagonal(),
                                              Eigen::ComputeFullU);

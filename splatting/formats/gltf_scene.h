@@ -11,7 +11,7 @@ struct Instance {
     Eigen::Affine3d to_world;
 };
 
-/// Those of the default scene, in the order of its tree. Without scenes, each mesh as it stands.
+/// The default scene's meshes, in the order of its tree. Without scenes, each mesh once, untransformed.
 std::vector<Instance> instances(const Document& document);
 
 /// Means and shapes follow any affine map. The harmonics follow its rotation and its mirroring, but not a stretch.

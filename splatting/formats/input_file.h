@@ -31,7 +31,7 @@ private:
     ReadMeter* meter_ = read_meter;
 };
 
-/// Walks through a file. What it returns lasts until the next call.
+/// Reads a file from start to end, through a buffer. What it returns is valid until the next call.
 class Cursor {
 public:
     explicit Cursor(const InputFile& file) : file_(file) {}
@@ -42,7 +42,7 @@ public:
 
     void skip(std::size_t size);
     ByteView take(std::size_t size);
-    /// Without its line feed. Nothing at the end of the file.
+    /// The next line, without its line feed; or nothing at the end of the file.
     std::optional<std::string_view> line();
 
 private:

@@ -8,7 +8,7 @@
 namespace trine::splatting {
 namespace {
 
-constexpr std::size_t deepest = 64;  // what walks the tree recurses
+constexpr std::size_t deepest = 64;  // code that walks the tree recurses
 
 std::size_t closing_quote(std::string_view text, std::size_t at) {
     while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2 : 1;

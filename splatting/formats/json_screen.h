@@ -1,4 +1,4 @@
-// What a JSON parser would take without a word: any depth, and a key that is there twice.
+// Checks JSON for two things that the parser accepts silently: very deep nesting, and duplicate keys.
 #pragma once
 
 #include <string_view>
@@ -7,7 +7,7 @@ namespace trine::splatting {
 
 enum class RepeatedKeys { allowed, refused };
 
-/// Throws InputError for those. Whether the text is JSON at all is left to the parser.
+/// Throws InputError for either. Whether the text is JSON at all is left to the parser.
 void screen_json(std::string_view text, RepeatedKeys repeated);
 
 }  // namespace trine::splatting

@@ -106,7 +106,7 @@ Splats read_section(const InputFile& input, const KsplatHeader& header, const Se
     const Bytes partial_lengths = take(section.partial_buckets, sizeof(std::uint32_t), "the buckets' lengths");
     const Bytes centres = take(section.buckets, section.bucket_bytes, "the buckets' centres");
     const std::size_t held = (input.size() - offset) / layout.size;
-    if (held < section.capacity) throw broken_promise(section.capacity, held);
+    if (held < section.capacity) throw truncation_error(section.capacity, held);
     const Bytes records = take(section.capacity, layout.size, "a section");
 
     Splats splats = allocate_splats(section.count, section.degree);
@@ -136,7 +136,7 @@ SplatFile read_ksplat(const InputFile& input) {
         sections.push_back(read_section(input, header, load<Section>(&table[slot * section_header_size]), offset));
     }
     SplatFile file{.splats = merge(std::move(sections)), .format = "ksplat"};
-    if (file.splats.size() < header.count) throw broken_promise(header.count, file.splats.size());
+    if (file.splats.size() < header.count) throw truncation_error(header.count, file.splats.size());
     return file;
 }
 

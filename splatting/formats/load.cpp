@@ -1,4 +1,4 @@
-// Choosing a reader, and making what it read into what Splats promises.
+// Chooses a reader, and brings what it read to the invariants of Splats.
 #include "foundation/text/text_file.h"
 #include "splatting/arrays.h"
 #include "splatting/formats/compression.h"
@@ -52,9 +52,9 @@ SplatFile read_file_or_folder(const fs::path& path) {
     return read_file(InputFile(path / sog_meta_name));
 }
 
-/// Brings a splat to what Splats promises, if it can be.
-bool settle(Splats& splats, std::size_t i) {
-    if (!is_sound(splats, i)) return false;
+/// Gives a splat positive scales, a unit quaternion and an opacity from 0 to 1. Returns false if it is invalid.
+bool normalise_splat(Splats& splats, std::size_t i) {
+    if (!is_valid(splats, i)) return false;
     splats.scales[i] = splats.scales[i].cwiseAbs();
     splats.rotations[i] = unit(splats.rotations[i]);
     splats.opacities[i] = std::clamp(splats.opacities[i], 0.0f, 1.0f);
@@ -68,7 +68,7 @@ trine::SplatFile trine::load_splats(const std::filesystem::path& path) {
     try {
         SplatFile file = splatting::read_file_or_folder(path);
         file.dropped =
-            splatting::keep_if(file.splats, [&](std::size_t i) { return splatting::settle(file.splats, i); });
+            splatting::keep_if(file.splats, [&](std::size_t i) { return splatting::normalise_splat(file.splats, i); });
         return file;
     } catch (const InputError& error) {
         throw input_error("{}: {}", path.string(), error.what());

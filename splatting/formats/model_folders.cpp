@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* deformation_name = "deformation.pth";
 
-/// By their names, with a slash for the number. Hidden files, such as the ._ twins that macOS makes, are left out.
+/// Grouped by name, with a slash in place of the number. Hidden files, such as macOS's ._ files, are left out.
 std::map<std::string, std::vector<NumberedFile>> numbered_files(const fs::path& folder) {
     constexpr const char* digits = "0123456789";
     std::map<std::string, std::vector<NumberedFile>> groups;

@@ -17,7 +17,7 @@ struct NumberedFile {
     auto operator<=>(const NumberedFile&) const = default;
 };
 
-/// Each has two or more files of splats whose names differ only in their last number, in the order of that.
+/// A sequence is two or more splat files whose names differ only in their last number, sorted by that number.
 std::vector<std::vector<NumberedFile>> find_sequences(const std::filesystem::path& folder);
 
 }  // namespace trine::splatting

@@ -1,4 +1,4 @@
-// What to tell whoever loaded a file.
+// The warnings to show after a file is loaded.
 #pragma once
 
 #include <fmt/format.h>

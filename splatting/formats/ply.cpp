@@ -64,7 +64,7 @@ SplatFile read_plain_ply(PlyRows& rows, const PlyElement& vertex) {
     return file;
 }
 
-// Not every reader takes an infinity, so 0 and 1 get values that are as good.
+// Not every reader takes an infinity, so opacities of 0 and 1 get large finite logits.
 float finite_logit(float opacity) {
     constexpr double largest = 30;
     const double o = std::clamp(opacity, 0.0f, 1.0f);

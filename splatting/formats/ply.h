@@ -1,4 +1,4 @@
-// What the two kinds of splat PLY share.
+// What the plain and the compressed splat PLY share.
 #pragma once
 
 #include <Eigen/Core>

@@ -1,4 +1,4 @@
-// What a PLY file says of itself.
+// Parses a PLY file's header.
 #pragma once
 
 #include <string>

@@ -14,8 +14,8 @@ using Encoding = PlyHeader::Encoding;
 constexpr int unwanted = -1;
 
 InputError ends_early(const PlyElement& element, std::size_t rows) {
-    return broken_promise(element.count, rows,
-                          element.name == "vertex" ? "splats" : "rows of " + excerpt(element.name));
+    return truncation_error(element.count, rows,
+                            element.name == "vertex" ? "splats" : "rows of " + excerpt(element.name));
 }
 
 bool has_lists(const PlyElement& element) {

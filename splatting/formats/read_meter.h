@@ -1,4 +1,4 @@
-// Watching splat files load, from another thread.
+// Lets another thread follow, or cancel, the loading of splat files.
 #pragma once
 
 #include <atomic>

@@ -23,7 +23,7 @@ int degree_of_rest(std::size_t count) {
     throw input_error("a splat has {} higher harmonics' numbers, but degrees 1 to 4 have 9, 24, 45 and 72", count);
 }
 
-InputError broken_promise(std::size_t promised, std::size_t held, std::string_view things) {
+InputError truncation_error(std::size_t promised, std::size_t held, std::string_view things) {
     return input_error("the header promises {} {}, but the data ends after {}", promised, things, held);
 }
 

@@ -1,5 +1,5 @@
 // One reader for each format. Each throws InputError with the cause alone, and leaves it to `load_splats` to name the
-// file, normalise the quaternions, clamp the opacities and drop what is unsound.
+// file, normalise the quaternions, clamp the opacities and drop invalid splats.
 #pragma once
 
 #include "splatting/formats/input_file.h"
@@ -19,16 +19,16 @@ constexpr const char* sog_meta_name = "meta.json";
 constexpr std::string_view spz_signature = "NGSP";
 constexpr int highest_stored_degree = 4;
 
-/// Gives `file` room for splats that are stored with `degree`, and a note if that is more than Trine keeps.
+/// Allocates `file`'s splats. Adds a note if `degree`, as stored, is more than Trine keeps.
 void make_room(SplatFile& file, std::size_t count, std::size_t degree);
 
-/// Unless it has that one already.
+/// Adds the note, unless the file has it already.
 void add_note(SplatFile& file, const std::string& note);
 
-/// Of harmonics that have `count` numbers beside the first three.
+/// The SH degree of a splat with `count` f_rest values.
 int degree_of_rest(std::size_t count);
 
-InputError broken_promise(std::size_t promised, std::size_t held, std::string_view things = "splats");
+InputError truncation_error(std::size_t promised, std::size_t held, std::string_view things = "splats");
 
 constexpr const char* surfel_note = "2DGS surfels are read as flat splats, which only approximates their picture";
 

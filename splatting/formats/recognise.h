@@ -15,7 +15,7 @@ FileKind recognise(const InputFile& file);
 
 enum class GeneratorKind { none, hexplane, spacetime, directional, sequence };
 
-/// Of a file or a folder. It is none for one that cannot be read.
+/// Takes a file or a folder. Gives `none` for one that cannot be read.
 GeneratorKind recognise_generator(const std::filesystem::path& path);
 inline bool holds_generator(const std::filesystem::path& path) {
     return recognise_generator(path) != GeneratorKind::none;

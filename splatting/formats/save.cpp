@@ -48,16 +48,16 @@ void require_target(const fs::path& path, const SaveOptions& options) {
     require_free(path, options);
 }
 
-void require_sound(const Splats& splats) {
+void require_valid(const Splats& splats) {
     for_each_index(splats.size(), [&](std::size_t i) {
-        if (!is_sound(splats, i)) throw input_error("splat {} has a NaN, an infinity or a zero quaternion", i);
+        if (!is_valid(splats, i)) throw input_error("splat {} has a NaN, an infinity or a zero quaternion", i);
     });
 }
 
 Losses save(const Splats& splats, const fs::path& path, const SaveOptions& options) {
     check(splats);
     require_target(path, options);
-    require_sound(splats);
+    require_valid(splats);
     Losses losses;
     publish(path, [&](const fs::path& hidden) {
         const Descriptor file(hidden, O_WRONLY | O_CREAT | O_TRUNC);

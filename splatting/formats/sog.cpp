@@ -89,7 +89,7 @@ void fetch_images(Sog& sog, const Fetch& fetch) {
     add("shN", 0);
 }
 
-// A blank image of a gigabyte takes a few dozen bytes, so its size is weighed before it is decoded.
+// A blank image of a gigabyte takes a few dozen bytes, so its size is checked against the file's before it is decoded.
 void require_plausible_images(const Sog& sog) {
     constexpr std::size_t most_padding = 4, spare_pixels = 1 << 22, most_splats_to_a_byte = 16, spare_splats = 1 << 16;
     std::size_t bytes = 0;

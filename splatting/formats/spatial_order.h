@@ -1,4 +1,4 @@
-// Putting neighbours next to each other.
+// Orders points for spatial locality.
 #pragma once
 
 #include <Eigen/Core>

@@ -1,4 +1,4 @@
-// One writer for each format. Each is given sound splats, and says what the format could not keep, rounding aside.
+// One writer for each format. Each is given valid splats, and says what the format could not keep, rounding aside.
 #pragma once
 
 #include "splatting/arrays.h"

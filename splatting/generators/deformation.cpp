@@ -11,7 +11,7 @@ using kernel::OUTPUT_GROUP;
 constexpr std::size_t quad = 4, widest = 512, most_quads = INT32_MAX;
 constexpr float rectified = 0, unrectified = -std::numeric_limits<float>::max();
 
-/// Room for so many floats, all 0, at the end of `quads`.
+/// Appends `floats` zeros to `quads`, and returns the first.
 float* extend(std::vector<kernel::vec4>& quads, std::size_t floats) {
     const std::size_t first = quads.size();
     if (first + floats / quad > most_quads)
@@ -20,7 +20,7 @@ float* extend(std::vector<kernel::vec4>& quads, std::size_t floats) {
     return reinterpret_cast<float*>(&quads[first]);
 }
 
-/// Some rows of the scratch memory. They hold values in runs, and each run is padded with zeros.
+/// A layer's inputs or outputs, as rows of scratch memory. The values come in runs, each padded with zeros.
 struct Activations {
     [[nodiscard]] std::size_t size() const { return runs * run; }
     [[nodiscard]] std::size_t rows() const { return runs * padded_run; }
@@ -48,7 +48,7 @@ public:
         };
         made_.heads = {head(used.mean, "pos_deform", 3), head(used.scales, "scales_deform", 3),
                        head(used.rotation, "rotations_deform", 4), head(used.opacity, "opacity_deform", 1),
-                       head(used.harmonics, "shs_deform", kernel::harmonic_values(Splats::highest_degree))};
+                       head(used.harmonics, "shs_deform", kernel::sh_values(Splats::highest_degree))};
         return std::move(made_);
     }
 
@@ -59,7 +59,7 @@ private:
         return checkpoint_.read(whole(name), shape);
     }
 
-    /// Its first corner is the greater, and maps to the planes' first cells.
+    /// The bounding box's first corner is the greater one, and maps to the planes' first cells.
     void read_box() {
         const Tensor box = read("grid.aabb", {2, 3});
         made_.corner = Eigen::Vector3f(box.values.data());
@@ -113,7 +113,7 @@ private:
 
     Checkpoint checkpoint_;
     Deformation made_;
-    std::size_t half_ = 0;  // layers go to and fro between two sets of this many rows. The heads' outputs follow them
+    std::size_t half_ = 0;  // rows in each of the layers' two ping-pong buffers. The heads' outputs follow them
 };
 
 }  // namespace

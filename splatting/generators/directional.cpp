@@ -17,32 +17,34 @@ using Eigen::Matrix3d, Eigen::Vector3f;
 using Matrix6d = Eigen::Matrix<double, 6, 6>;
 
 struct Directional {
-    Splats splats;  ///< as they are from their mean directions
-    std::vector<kernel::Slant> slants;
+    Splats splats;  ///< each as seen along its mean direction
+    std::vector<kernel::DirectionTerms> terms;
 };
 
 class DirectionalPlayer {
 public:
     DirectionalPlayer(const Directional& model, Target& target)
-        : target_(target), stored_(target.queue(), model.splats), slants_(target.queue().upload(model.slants)) {
-        target.to_replace().resize(target.queue(), slants_.size(), 0, model.splats.antialiased);
+        : target_(target), splats_(target.queue(), model.splats), terms_(target.queue().upload(model.terms)) {
+        target.to_replace().resize(target.queue(), terms_.size(), 0, model.splats.antialiased);
     }
 
     void play(double /*time*/, const Camera& camera) {
-        target_.queue().run("slice", kernel::slice_splats, grid_for(stored_.size()),
-                            {stored_.shown().stored, target_.to_change(), slants_.ptr(), to_kernel(camera.position),
-                             stored_.size(), stored_.degree()});
+        target_.queue().run("slice", kernel::slice_splats, grid_for(splats_.size()),
+                            {splats_.drawable().arrays, target_.to_change(), terms_.ptr(), to_kernel(camera.position),
+                             splats_.size(), splats_.degree()});
     }
 
 private:
     Target& target_;
-    DeviceSplats stored_;
-    Buffer<kernel::Slant> slants_;
+    DeviceSplats splats_;
+    Buffer<kernel::DirectionTerms> terms_;
 };
 
+/// Columns of a row of the file.
 constexpr int logit = 3, direction = 4, diagonal = 7, below_diagonal = 13, lambda_logit = 28;
 constexpr float usual_lambda = 0.35f;
 
+/// The Cholesky factor of the 6 x 6 covariance, after the trainer's activations.
 Matrix6d factor_of(const float* row) {
     Matrix6d factor = Matrix6d::Zero();
     for (int i = 0, next = below_diagonal; i < 6; ++i) {
@@ -74,7 +76,7 @@ void set_splat(Directional& model, std::size_t i, const float* row, float lambda
     const Vector3f mean_direction = Vector3f(row + direction).stableNormalized();
     const auto white_row = [&](int k) { return kernel::vec4(to_kernel(white.row(k)), mean_direction[k]); };
     const auto shift_column = [&](int k) { return kernel::vec4(to_kernel(shift.col(k)), lambda); };
-    model.slants[i] = {white_row(0), white_row(1), white_row(2), shift_column(0), shift_column(1), shift_column(2)};
+    model.terms[i] = {white_row(0), white_row(1), white_row(2), shift_column(0), shift_column(1), shift_column(2)};
 }
 
 void check_activation(const PlyHeader& header) {
@@ -99,7 +101,7 @@ GeneratorFile read_directional(const InputFile& input) {
 
     GeneratorFile file{.format = "6DGS", .moves = false};
     VertexTable table = read_vertices(rows, names, file);
-    Directional model{std::move(table.colours), std::vector<kernel::Slant>(table.size())};
+    Directional model{std::move(table.colours), std::vector<kernel::DirectionTerms>(table.size())};
     for_each_index(table.size(), [&](std::size_t i) {
         set_splat(model, i, table.row(i), learnt_lambda ? sigmoid(table.row(i)[lambda_logit]) : usual_lambda);
     });

@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// As many as leave room for several teams to share a processor.
+/// As many as leave enough shared memory for several teams on one multiprocessor.
 int splats_per_team(int rows, const DeviceInfo& device) {
     constexpr std::size_t roomy_bytes = 44 << 10;
     int splats = 64;
@@ -40,7 +40,7 @@ UsedHeads read_settings(const fs::path& path, GeneratorFile& file) {
             !settings.is_set("no_do", true), !settings.is_set("no_dshs", true)};
 }
 
-VertexTable read_rest(const fs::path& path, GeneratorFile& file) {
+VertexTable read_canonical(const fs::path& path, GeneratorFile& file) {
     const InputFile input(path);
     PlyRows rows(input);
     std::vector<std::string> names{"x", "y", "z"};
@@ -50,21 +50,39 @@ VertexTable read_rest(const fs::path& path, GeneratorFile& file) {
     return read_vertices(rows, names, file);
 }
 
+class HexplanePlayer {
+public:
+    HexplanePlayer(const Hexplane& model, Target& target) : target_(target), network_(target.queue(), model) {
+        target.to_replace().write(target.queue(), model.colours);
+    }
+
+    void play(double time, const Camera& /*camera*/) {
+        if (played_.is(time, target_)) return;
+        target_.queue().run("deform", kernel::deform_splats, network_.grid(), network_.args(time, target_.to_change()));
+        played_.set(time, target_);
+    }
+
+private:
+    Target& target_;
+    DeviceHexplane network_;
+    LastPlayed played_;
+};
+
 }  // namespace
 
 Hexplane load_hexplane(const fs::path& checkpoint, GeneratorFile& file) {
     const fs::path folder = fs::absolute(checkpoint).parent_path();
     const fs::path settings = find_settings(folder), cloud = folder / "point_cloud.ply";
-    const UsedHeads used = blaming(settings, [&] { return read_settings(settings, file); });
-    Hexplane model{blaming(checkpoint, [&] { return read_deformation(checkpoint, used); })};
-    VertexTable table = blaming(cloud, [&] { return read_rest(cloud, file); });
+    const UsedHeads used = with_file_name(settings, [&] { return read_settings(settings, file); });
+    Hexplane model{with_file_name(checkpoint, [&] { return read_deformation(checkpoint, used); })};
+    VertexTable table = with_file_name(cloud, [&] { return read_canonical(cloud, file); });
     model.colours = std::move(table.colours);
 
     const std::size_t size = model.raw_size();
     if (table.size() * size > INT32_MAX) throw input_error("this network takes at most {} splats", INT32_MAX / size);
-    model.rest.resize(table.size() * size);
+    model.canonical.resize(table.size() * size);
     for_each_index(table.size(), [&](std::size_t i) {
-        float* const harmonics = std::copy_n(table.row(i), table.width, &model.rest[i * size]);
+        float* const harmonics = std::copy_n(table.row(i), table.width, &model.canonical[i * size]);
         std::copy_n(harmonics_of(model.colours, i)[0].data(), size - table.width, harmonics);
     });
     return model;
@@ -76,14 +94,13 @@ GeneratorFile read_hexplane(const fs::path& checkpoint) {
     return file;
 }
 
-HexplanePlayer::HexplanePlayer(const Hexplane& model, Target& target)
-    : target_(target),
-      rest_(target.queue().upload(model.rest)),
-      features_(target.queue().upload(model.network.features)),
-      weights_(target.queue().upload(model.network.weights)),
-      planes_(target.queue().upload(model.network.planes)),
-      layers_(target.queue().upload(model.network.layers)),
-      args_{.rest = rest_.ptr(),
+DeviceHexplane::DeviceHexplane(Queue& queue, const Hexplane& model)
+    : canonical_(queue.upload(model.canonical)),
+      features_(queue.upload(model.network.features)),
+      weights_(queue.upload(model.network.weights)),
+      planes_(queue.upload(model.network.planes)),
+      layers_(queue.upload(model.network.layers)),
+      args_{.canonical = canonical_.ptr(),
             .features = features_.ptr(),
             .weights = weights_.ptr(),
             .planes = planes_.ptr(),
@@ -95,33 +112,19 @@ HexplanePlayer::HexplanePlayer(const Hexplane& model, Target& target)
             .quads = model.network.quads,
             .layer_count = int(layers_.size()),
             .count = int(model.colours.size()),
-            .per_team = splats_per_team(model.network.rows, target.queue().device().info()),
+            .per_team = splats_per_team(model.network.rows, queue.device().info()),
             .degree = model.colours.degree,
             .raw_size = model.raw_size()},
-      rows_(model.network.rows) {
-    target.to_replace().write(target.queue(), model.colours);
-}
+      rows_(model.network.rows) {}
 
-void HexplanePlayer::play(double time, const Camera& /*camera*/) {
-    if (!played_.is(time, target_)) launch(time, args_);
-}
-
-std::vector<float> HexplanePlayer::raw_values(double time) {
-    const Buffer<float> raw(target_.queue().device(), rest_.size());
-    kernel::DeformArgs args = args_;
-    args.raw = raw.ptr();
-    args.keeps_raw = 1;
-    launch(time, args);
-    return target_.queue().download(raw);
-}
+Grid DeviceHexplane::grid() const { return {divide_up(args_.count, args_.per_team), rows_ * args_.per_team}; }
 
 // The planes' axes run from -1 to 1, and the trainer gives them the time as it is, so only their later half is used.
-void HexplanePlayer::launch(double time, kernel::DeformArgs args) {
-    args.splats = target_.to_change();
+kernel::DeformArgs DeviceHexplane::args(double time, kernel::WritableSplats splats) const {
+    kernel::DeformArgs args = args_;
+    args.splats = splats;
     args.time = float((time + 1) / 2);
-    target_.queue().run("deform", kernel::deform_splats, {divide_up(args.count, args.per_team), rows_ * args.per_team},
-                        args);
-    played_.set(time, target_);
+    return args;
 }
 
 }  // namespace trine::splatting

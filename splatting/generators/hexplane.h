@@ -1,13 +1,13 @@
-// A 4D-GS model, laid out for its kernel, and what plays it.
+// A 4D-GS model on the host, laid out for its kernel, and on a device.
 #pragma once
 
-#include "splatting/generators/deform.h"
+#include "splatting/generators/network.h"
 #include "splatting/generators/target.h"
 #include "trine/splat_files.h"
 
 namespace trine::splatting {
 
-/// Which outputs of a network were trained. All five are always saved.
+/// Which heads of a network were trained. A checkpoint always holds all five.
 struct UsedHeads {
     bool mean = true, scales = true, rotation = true, opacity = false, harmonics = false;
 };
@@ -28,37 +28,32 @@ Deformation read_deformation(const std::filesystem::path& checkpoint, const Used
 struct Hexplane {
     [[nodiscard]] int raw_size() const {
         return kernel::RAW_HARMONICS +
-               (network.heads.harmonics == kernel::NO_HEAD ? 0 : kernel::harmonic_values(colours.degree));
+               (network.heads.harmonics == kernel::NO_HEAD ? 0 : kernel::sh_values(colours.degree));
     }
 
     Deformation network;
     Splats colours;
-    std::vector<float> rest;  ///< [splat, raw_size]
+    std::vector<float> canonical;  ///< [splat, raw_size]
 };
 
-class HexplanePlayer {
+class DeviceHexplane {
 public:
-    HexplanePlayer(const Hexplane& model, Target& target);
+    DeviceHexplane(Queue& queue, const Hexplane& model);
 
-    void play(double time, const Camera& camera);
-    /// Plays, and returns the values before their activation, laid out as `rest`.
-    std::vector<float> raw_values(double time);
+    /// The launch that deforms the canonical splats into `splats`, at a time from 0 to 1.
+    [[nodiscard]] Grid grid() const;
+    [[nodiscard]] kernel::DeformArgs args(double time, kernel::WritableSplats splats) const;
 
 private:
-    void launch(double time, kernel::DeformArgs args);
-
-    Target& target_;
-    Buffer<float> rest_;
+    Buffer<float> canonical_;
     Buffer<kernel::vec4> features_, weights_;
     Buffer<kernel::FeaturePlane> planes_;
     Buffer<kernel::DenseLayer> layers_;
     kernel::DeformArgs args_;
     int rows_;
-    LastPlayed played_;
 };
 
-/// From a checkpoint, with the point_cloud.ply beside it and the cfg_args beside or above it. It describes it in
-/// `file`.
+/// Reads a checkpoint, the point_cloud.ply beside it, and the cfg_args beside or above it. Fills in `file`'s facts.
 Hexplane load_hexplane(const std::filesystem::path& checkpoint, GeneratorFile& file);
 
 }  // namespace trine::splatting

@@ -53,18 +53,18 @@ VertexTable read_vertices(PlyRows& rows, std::vector<std::string> names, Generat
     table.values.resize(vertex.count * table.width);
     rows.read();
 
-    std::size_t unsound = 0;
+    std::size_t invalid = 0;
     for (std::size_t i = 0; i < table.size(); ++i) {
         const auto is_nan = [](float x) { return std::isnan(x); };
-        if (is_sound(table.colours, i) && std::none_of(table.row(i), table.row(i) + table.width, is_nan)) continue;
+        if (is_valid(table.colours, i) && std::none_of(table.row(i), table.row(i) + table.width, is_nan)) continue;
         table.values[i * table.width] = NAN;
-        ++unsound;
+        ++invalid;
     }
     file.count = table.size();
     file.degree = table.colours.degree;
     file.notes = std::move(room.notes);
-    if (unsound > 0)
-        file.notes.push_back(fmt::format("{} of its {} splats have a NaN, and are never drawn", unsound, file.count));
+    if (invalid > 0)
+        file.notes.push_back(fmt::format("{} of its {} splats have a NaN, and are never drawn", invalid, file.count));
     return table;
 }
 

@@ -1,5 +1,4 @@
-// One reader for each kind of splats that change. Each throws InputError, and leaves naming the path that it was given
-// to `load_generator`.
+// One reader for each kind of dynamic splats. Each throws InputError, to which `load_generator` adds the path.
 #pragma once
 
 #include "splatting/formats/model_folders.h"
@@ -20,15 +19,15 @@ struct VertexTable {
 
     std::size_t width = 0;
     std::vector<float> values;
-    /// As many, with their harmonics, and otherwise unseen.
+    /// A splat for each row, with its spherical harmonics, and with no size or opacity.
     Splats colours;
 };
 
-/// It tells `file` their number and degree. The first name is x, which is made a NaN if any value of the splat is.
+/// Also sets `file`'s count and degree. The first name must be x, which becomes NaN if any value of the splat is NaN.
 VertexTable read_vertices(PlyRows& rows, std::vector<std::string> names, GeneratorFile& file);
 
-/// Adds the name of a file in a folder to what `work` throws.
-auto blaming(const std::filesystem::path& path, const auto& work) {
+/// Runs `work`, and puts the file's name before the message of any InputError.
+auto with_file_name(const std::filesystem::path& path, const auto& work) {
     try {
         return work();
     } catch (const InputError& error) {

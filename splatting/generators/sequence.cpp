@@ -1,4 +1,4 @@
-// Numbered files of splats, as the frames of a film.
+// Numbered splat files, played as the frames of an animation.
 #include "splatting/formats/notes.h"
 #include "splatting/generators/readers.h"
 #include "splatting/generators/target.h"
@@ -8,8 +8,8 @@ namespace {
 
 using Frames = std::vector<NumberedFile>;
 
-/// It reads a frame when that is first shown. As many as fit in a share of the device's memory stay there: in a loop,
-/// keeping the latest instead would never keep the one that is next.
+/// Reads a frame when it is first shown, and caches frames on the device until they fill a share of its memory. It
+/// evicts none, since in a loop an LRU cache would always evict the frame that is needed next.
 class SequencePlayer {
 public:
     static constexpr std::size_t shares_of_memory = 4;

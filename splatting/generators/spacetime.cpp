@@ -14,33 +14,34 @@ using Eigen::Vector3f;
 
 struct Spacetime {
     Splats colours;
-    std::vector<kernel::Life> lives;
+    std::vector<kernel::SpacetimeGaussian> gaussians;
 };
 
 class SpacetimePlayer {
 public:
     SpacetimePlayer(const Spacetime& model, Target& target)
-        : target_(target), lives_(target.queue().upload(model.lives)) {
+        : target_(target), gaussians_(target.queue().upload(model.gaussians)) {
         target.to_replace().write(target.queue(), model.colours);
     }
 
     void play(double time, const Camera& /*camera*/) {
         if (played_.is(time, target_)) return;
-        const int count = int(lives_.size());
+        const int count = int(gaussians_.size());
         target_.queue().run("spacetime", kernel::spacetime_splats, grid_for(count),
-                            {target_.to_change(), lives_.ptr(), float(time), count});
+                            {target_.to_change(), gaussians_.ptr(), float(time), count});
         played_.set(time, target_);
     }
 
 private:
     Target& target_;
-    Buffer<kernel::Life> lives_;
+    Buffer<kernel::SpacetimeGaussian> gaussians_;
     LastPlayed played_;
 };
 
+/// Columns of a row of the file.
 constexpr int peak = 3, log_duration = 4, opacity_logit = 5, motion = 6, log_scales = 15, quaternion = 18, spin = 22;
 
-kernel::Life life_of(const float* row) {
+kernel::SpacetimeGaussian spacetime_gaussian_of(const float* row) {
     constexpr float shortest_log = -40;
     const auto three = [&](int first, float fourth) { return kernel::vec4(to_kernel(Vector3f(row + first)), fourth); };
     return {three(0, row[peak]),
@@ -70,9 +71,9 @@ GeneratorFile read_spacetime(const InputFile& input) {
 
     GeneratorFile file{.format = "Spacetime Gaussians"};
     VertexTable table = read_vertices(rows, names, file);
-    Spacetime model{std::move(table.colours), std::vector<kernel::Life>(table.size())};
+    Spacetime model{std::move(table.colours), std::vector<kernel::SpacetimeGaussian>(table.size())};
     for (Vector3f& colour : model.colours.harmonics) colour = harmonic_from_colour(colour);
-    for (std::size_t i = 0; i < table.size(); ++i) model.lives[i] = life_of(table.row(i));
+    for (std::size_t i = 0; i < table.size(); ++i) model.gaussians[i] = spacetime_gaussian_of(table.row(i));
     file.generator = generator_of<SpacetimePlayer>(std::make_shared<const Spacetime>(std::move(model)));
     return file;
 }

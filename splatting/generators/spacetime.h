@@ -3,20 +3,20 @@
 #ifndef TRINE_SPLATTING_GENERATORS_SPACETIME_H
 #define TRINE_SPLATTING_GENERATORS_SPACETIME_H
 
-#include "splatting/render/form.h"
+#include "splatting/render/gaussian.h"
 
 BEGIN_KERNEL_TYPES
-struct ALIGNED Life {
-    vec4 mean;       // and the time of the peak
-    vec4 linear;     // and 1 / duration
-    vec4 quadratic;  // and the opacity at the peak
+struct ALIGNED SpacetimeGaussian {
+    vec4 mean;       // w is the time of the peak
+    vec4 linear;     // w is 1 / duration
+    vec4 quadratic;  // w is the opacity at the peak
     vec4 cubic, scales, rotation, spin;
 };
-DECLARE_PTR(Life, 16)
+DECLARE_PTR(SpacetimeGaussian, 16)
 
 struct SpacetimeArgs {
-    FilledSplats splats;
-    CONST_PTR(Life) lives;
+    WritableSplats splats;
+    CONST_PTR(SpacetimeGaussian) gaussians;
     float time;
     int count;
 };
@@ -25,16 +25,16 @@ END_KERNEL_TYPES
 #ifdef KERNEL_BODY
 ARGUMENTS(SpacetimeArgs)
 
-FN void live(int splat) {
-    vec4 mean = args.lives.at[splat].mean, linear = args.lives.at[splat].linear,
-         quadratic = args.lives.at[splat].quadratic;
+FN void evaluate(int splat) {
+    vec4 mean = args.gaussians.at[splat].mean, linear = args.gaussians.at[splat].linear,
+         quadratic = args.gaussians.at[splat].quadratic;
     float d = args.time - mean.w, x = d * linear.w, opacity = quadratic.w * exp(-x * x);
-    Form form = {vec3(mean + d * (linear + d * (quadratic + d * args.lives.at[splat].cubic))),
-                 vec3(args.lives.at[splat].scales), args.lives.at[splat].rotation + d * args.lives.at[splat].spin,
-                 opacity};
-    store_form(args.splats, splat, form);
+    Gaussian gaussian = {vec3(mean + d * (linear + d * (quadratic + d * args.gaussians.at[splat].cubic))),
+                         vec3(args.gaussians.at[splat].scales),
+                         args.gaussians.at[splat].rotation + d * args.gaussians.at[splat].spin, opacity};
+    store_gaussian(args.splats, splat, gaussian);
 }
 
-FN void run() { FOR_OWN_SPLATS(splat, args.count) live(splat); }
+FN void run() { FOR_TEAM_SPLATS(splat, args.count) evaluate(splat); }
 #endif
 #endif

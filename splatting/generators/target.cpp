@@ -17,7 +17,7 @@ struct Array {
     std::size_t width;
 };
 
-/// In the order of their bits.
+/// In the order of their bits in UpdateArgs::given.
 std::array<Array, 5> arrays_of(const SplatUpdate& update, int degree) {
     return {{{"means", update.means, 3},
              {"scales", update.scales, 3},
@@ -28,7 +28,7 @@ std::array<Array, 5> arrays_of(const SplatUpdate& update, int degree) {
 
 int degree_of(const SplatUpdate& whole) {
     for (int degree = 0; degree <= Splats::highest_degree; ++degree) {
-        if (whole.harmonics.size() == whole.opacities.size() * kernel::harmonic_values(degree)) return degree;
+        if (whole.harmonics.size() == whole.opacities.size() * kernel::sh_values(degree)) return degree;
     }
     throw input_error("harmonics must have 3, 12, 27 or 48 floats for each of the {} opacities, and has {} in all",
                       whole.opacities.size(), whole.harmonics.size());
@@ -67,7 +67,7 @@ void SplatTarget::update(const SplatUpdate& arrays) {
     check_sizes(arrays, new_size, new_degree);
     if (is_whole) self.forget_player();
     if (new_size != size() || new_degree != degree())
-        self.to_replace().resize(self.queue(), new_size, new_degree, self.splats().shown().antialiased);
+        self.to_replace().resize(self.queue(), new_size, new_degree, self.splats().drawable().antialiased);
     if (arrays.on_device) self.queue().run_after(arrays.stream);
     self.pack(arrays);
     if (arrays.on_device) self.queue().run_before(arrays.stream);
@@ -84,14 +84,14 @@ Splats snapshot(const SplatGenerator& generator, double time, const Camera& came
 
 namespace splatting {
 
-kernel::FilledSplats Target::to_change() {
+kernel::WritableSplats Target::to_change() {
     ++revision_;
-    return splats_.to_fill();
+    return splats_.writable();
 }
 
 DeviceSplats& Target::to_replace() {
     ++revision_;
-    ++edition_;
+    ++generation_;
     return splats_;
 }
 
@@ -107,7 +107,7 @@ void Target::pack(const SplatUpdate& arrays) {
     if (floats == 0) return;
     if (!arrays.on_device) make_room(queue_.device(), staged_, floats);
 
-    // Lavapipe loads even where no lane looks, so an array that is not given still has an address.
+    // Lavapipe loads even in untaken branches, so an array that is not given still needs a valid address.
     kernel::UpdateArgs args{.splats = to_change(), .count = splats_.size(), .degree = degree()};
     const std::array addresses{&args.means, &args.scales, &args.rotations, &args.opacities, &args.harmonics};
     for (std::size_t k = 0, first = 0; k < all.size(); first += all[k++].values.size()) {

@@ -1,4 +1,4 @@
-// What stands behind a SplatTarget. Trine's own generators reach the device through it.
+// The implementation of SplatTarget. Trine's own generators reach the device through it.
 #pragma once
 
 #include "splatting/render/device_splats.h"
@@ -13,13 +13,14 @@ public:
     [[nodiscard]] Queue& queue() const { return queue_; }
     [[nodiscard]] const DeviceSplats& splats() const { return splats_; }
 
-    /// For changing the splats, or for putting others in their place. Each is counted.
-    kernel::FilledSplats to_change();
+    /// For changing the splats' values, or for replacing the splats. Both advance `revision`, and the second also
+    /// `generation`, which voids a ranking.
+    kernel::WritableSplats to_change();
     DeviceSplats& to_replace();
     [[nodiscard]] std::uint64_t revision() const { return revision_; }
-    [[nodiscard]] std::uint64_t edition() const { return edition_; }
+    [[nodiscard]] std::uint64_t generation() const { return generation_; }
 
-    /// What a model keeps on this device. It is made anew if another has filled the target since.
+    /// A model's state on this device. It is made anew if something else has filled the target since.
     template <class Player, class Model>
     Player& player_of(const std::shared_ptr<const Model>& model) {
         if (model_ != model) {
@@ -39,7 +40,7 @@ private:
     Queue& queue_;
     DeviceSplats splats_;
     Buffer<float> staged_;
-    std::uint64_t revision_ = 0, edition_ = 0;
+    std::uint64_t revision_ = 0, generation_ = 0;
     std::shared_ptr<const void> model_;
     std::shared_ptr<void> player_;
 };

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "foundation/assert.h"
 #include "foundation/rounding.h"
 #include "splatting/render/count_pairs.h"
 #include "splatting/render/find_lists.h"
@@ -15,7 +16,7 @@ namespace trine::splatting {
 namespace {
 
 int bits_for(int count) { return int(std::bit_width(unsigned(count - 1))); }
-int parted_bits(const Views& views) { return std::min(bits_for(views.count), kernel::MOST_PARTED_BITS); }
+int view_bits_of(const ViewBatch& views) { return std::min(bits_for(views.count), kernel::MOST_VIEW_BITS); }
 
 std::uint64_t read_sum(Queue& queue, const Buffer<kernel::WideSum>& buffer) {
     kernel::WideSum sum{};
@@ -25,24 +26,24 @@ std::uint64_t read_sum(Queue& queue, const Buffer<kernel::WideSum>& buffer) {
 
 }  // namespace
 
-BinLists::BinLists(Queue& queue, const DepthOrder& order)
-    : ranked_boxes_(queue.device(), order.boxes().size()),
-      chunk_pairs_(queue.device(), order.boxes().size() / kernel::CHUNK),
+BinLists::BinLists(Queue& queue, const DepthSorter& sorter)
+    : ranked_rects_(queue.device(), sorter.rects().size()),
+      chunk_pairs_(queue.device(), sorter.rects().size() / kernel::CHUNK),
       pair_count_(queue.device(), 1),
-      class_sizes_(queue.device(), kernel::CLASSES),
+      bucket_sizes_(queue.device(), kernel::LENGTH_BUCKETS),
       most_pairs_(queue.device(), 1),
-      unlisted_(queue.device(), 1),
-      lists_(queue.device(), kernel::CLASSES * most_bins),
+      overflow_(queue.device(), 1),
+      lists_(queue.device(), kernel::LENGTH_BUCKETS * most_bins),
       scan_(queue.device()),
       pairs_(std::make_unique<Pairs>(queue.device(), 0)) {
     queue.zero(most_pairs_);
 }
 
-void BinLists::count(Queue& queue, const DepthOrder& order) {
-    queue.run("count pairs", kernel::count_pairs, {divide_up(order.chunks(), kernel::COUNTED_CHUNKS)},
-              {order.seen().ptr(), order.ranked_slots().ptr(), order.boxes().ptr(), ranked_boxes_.ptr(),
-               chunk_pairs_.ptr(), class_sizes_.ptr(), order.chunks()});
-    scan_(queue, chunk_pairs_, order.chunks());
+void BinLists::count(Queue& queue, const DepthSorter& sorter) {
+    queue.run("count pairs", kernel::count_pairs, {divide_up(sorter.chunks(), kernel::COUNTED_CHUNKS)},
+              {sorter.visible_count().ptr(), sorter.ranked_slots().ptr(), sorter.rects().ptr(), ranked_rects_.ptr(),
+               chunk_pairs_.ptr(), bucket_sizes_.ptr(), sorter.chunks()});
+    scan_(queue, chunk_pairs_, sorter.chunks());
 }
 
 std::uint64_t BinLists::pairs_counted(Queue& queue) const { return read_sum(queue, scan_.total()); }
@@ -52,49 +53,51 @@ void BinLists::reserve(Device& device, std::size_t pairs) {
     if (pairs > capacity()) pairs_ = std::make_unique<Pairs>(device, pairs);
 }
 
-kernel::Listing BinLists::list(Queue& queue, const DepthOrder& order, const Views& views) {
-    const kernel::BinGrid bins{.across = views.tiling.bins_in(views.lens.width),
+kernel::BinnedSplats BinLists::build(Queue& queue, const DepthSorter& sorter, const ViewBatch& views) {
+    const kernel::BinGrid bins{.columns = views.tiling.bins_in(views.lens.width),
                                .per_view = views.tiling.bins_in(views.lens),
                                .count = views.tiling.bins_in(views.lens) * views.count,
-                               .slots_per_view = order.slots_per_view()};
-    write_pairs(queue, order, views, bins);
-    const int parted = parted_bits(views),
-              last_key = kernel::bin_key(views.count - 1, bins.per_view - 1, bins.per_view, parted);
+                               .slots_per_view = sorter.slots_per_view()};
+    write_pairs(queue, sorter, views, bins);
+    // The pairs are written in order of depth, so a stable sort by bin alone leaves each list in that order.
+    const int view_bits = view_bits_of(views);
+    const int last_key = kernel::bin_key(views.count - 1, bins.per_view - 1, bins.per_view, view_bits);
+    TRINE_ASSERT(last_key < most_bins);
     const SortItems& pairs =
-        pairs_->sort(queue, pairs_->items, pair_count_, {.first = parted, .end = bits_for(last_key + 1)});
+        pairs_->sort(queue, pairs_->items, pair_count_, {.first = view_bits, .end = bits_for(last_key + 1)});
 
     queue.run(
         "find lists", kernel::find_lists, {divide_up(bins.count, kernel::BINS_PER_TEAM)},
-        {pair_count_.ptr(), pairs.keys.ptr(), class_sizes_.ptr(), lists_.ptr(), bins.count, bins.per_view, parted});
-    return {.class_sizes = class_sizes_.ptr(),
+        {pair_count_.ptr(), pairs.keys.ptr(), bucket_sizes_.ptr(), lists_.ptr(), bins.count, bins.per_view, view_bits});
+    return {.bucket_sizes = bucket_sizes_.ptr(),
             .lists = lists_.ptr(),
             .keys = pairs.keys.ptr(),
             .pair_slots = pairs.values.ptr(),
-            .footprints = order.footprints().ptr(),
-            .unlisted = unlisted_.ptr(),
-            .ranked_boxes = ranked_boxes_.ptr(),
-            .ranked_slots = order.ranked_slots().ptr(),
+            .footprints = sorter.footprints().ptr(),
+            .overflow = overflow_.ptr(),
+            .ranked_rects = ranked_rects_.ptr(),
+            .ranked_slots = sorter.ranked_slots().ptr(),
             .bins = bins,
             .width = views.lens.width,
             .height = views.lens.height};
 }
 
-void BinLists::write_pairs(Queue& queue, const DepthOrder& order, const Views& views, kernel::BinGrid bins) {
-    queue.run("write pairs", kernel::write_pairs, {order.chunks()},
-              {.seen = order.seen().ptr(),
-               .slots = order.ranked_slots().ptr(),
-               .ranked_boxes = ranked_boxes_.ptr(),
-               .footprints = order.footprints().ptr(),
+void BinLists::write_pairs(Queue& queue, const DepthSorter& sorter, const ViewBatch& views, kernel::BinGrid bins) {
+    queue.run("write pairs", kernel::write_pairs, {sorter.chunks()},
+              {.visible_count = sorter.visible_count().ptr(),
+               .slots = sorter.ranked_slots().ptr(),
+               .ranked_rects = ranked_rects_.ptr(),
+               .footprints = sorter.footprints().ptr(),
                .chunk_pairs = chunk_pairs_.ptr(),
                .total = scan_.total().ptr(),
-               .unlisted = unlisted_.ptr(),
+               .overflow = overflow_.ptr(),
                .pair_count = pair_count_.ptr(),
                .most_pairs = most_pairs_.ptr(),
                .keys = pairs_->items.keys.ptr(),
                .pair_slots = pairs_->items.values.ptr(),
                .bins = bins,
                .tile_side = views.tiling.tile_side(),
-               .parted_bits = parted_bits(views),
+               .view_bits = view_bits_of(views),
                .capacity = int(capacity())});
 }
 

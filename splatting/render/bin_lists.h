@@ -1,26 +1,27 @@
-// The second half of a frame: for each bin of its views, the footprints that touch it, from near to far.
+// The second half of binning: for each bin, the list of footprints that overlap it, from front to back.
 #pragma once
 
-#include "splatting/render/depth_order.h"
+#include "splatting/render/depth_sorter.h"
 #include "splatting/render/tile.h"
 
 namespace trine::splatting {
 
-/// Holds the working memory for one DepthOrder. `count` and `list` neither allocate nor wait.
+/// Holds the working memory for one DepthSorter's frames. `count` and `build` neither allocate nor wait.
 class BinLists {
 public:
-    BinLists(Queue& queue, const DepthOrder& order);
+    BinLists(Queue& queue, const DepthSorter& sorter);
 
-    void count(Queue& queue, const DepthOrder& order);
-    /// These two wait: for the latest count, and for the highest of all that were listed.
+    /// Counts the pairs of each chunk of ranks, and scans the counts into offsets.
+    void count(Queue& queue, const DepthSorter& sorter);
+    /// These two wait for the device. They give the latest count, and the highest of any frame that was built.
     [[nodiscard]] std::uint64_t pairs_counted(Queue& queue) const;
     [[nodiscard]] std::uint64_t most_pairs(Queue& queue) const;
 
     [[nodiscard]] std::size_t capacity() const { return pairs_->items.keys.size(); }
     void reserve(Device& device, std::size_t pairs);
 
-    /// Lists the nearest footprints, as far as there is room.
-    kernel::Listing list(Queue& queue, const DepthOrder& order, const Views& views);
+    /// Writes the pairs, sorts them by bin, and finds each bin's list. The farthest footprints may overflow the buffer.
+    kernel::BinnedSplats build(Queue& queue, const DepthSorter& sorter, const ViewBatch& views);
 
 private:
     struct Pairs {
@@ -31,12 +32,12 @@ private:
         RadixSort sort;
     };
 
-    void write_pairs(Queue& queue, const DepthOrder& order, const Views& views, kernel::BinGrid bins);
+    void write_pairs(Queue& queue, const DepthSorter& sorter, const ViewBatch& views, kernel::BinGrid bins);
 
-    Buffer<std::uint32_t> ranked_boxes_, chunk_pairs_;
-    Buffer<int> pair_count_, class_sizes_;
+    Buffer<std::uint32_t> ranked_rects_, chunk_pairs_;
+    Buffer<int> pair_count_, bucket_sizes_;
     Buffer<kernel::WideSum> most_pairs_;
-    Buffer<kernel::Slice> unlisted_;
+    Buffer<kernel::Slice> overflow_;
     Buffer<kernel::BinList> lists_;
     Scan scan_;
     std::unique_ptr<Pairs> pairs_;

@@ -1,68 +1,98 @@
-// Blends splats over a plain background, into layers of floats. Built with DEPTH, it fills the two layers of depth too.
-// Built with OVERDRAW, it puts the number of splats that each pixel blends before it is opaque in the first of them.
+// Front-to-back alpha compositing of each tile's footprints. With the transmittance T = 1 at first, each footprint does
+//
+//   colour += c alpha T,    T -= alpha T.
+//
+// A warp blends one tile, and never waits for another warp. It culls its bin's list against the tile (tile_queue.h),
+// and blends what remains in batches (batch.h), until the list ends or every pixel is opaque. output.h says where the
+// result goes.
+//
+// If the frame's pairs overflowed their buffer, the footprints without pairs are the farthest. After its list, the warp
+// culls all of those against its tile, which is slow but loses nothing.
 #ifndef TRINE_SPLATTING_RENDER_BLEND_H
 #define TRINE_SPLATTING_RENDER_BLEND_H
 
-#include "splatting/render/tile.h"
+#include "splatting/render/batch.h"
 
-BEGIN_KERNEL_TYPES
-struct BlendArgs {
-    Listing listing;
-    PTR(vec4) rgba;
-    PTR(float) expected_depth;
-    PTR(float) median_depth;
-    vec3 background;
-    int unused;
-};
-END_KERNEL_TYPES
-
-#ifdef KERNEL_BODY
-ARGUMENTS(BlendArgs)
-
-#ifdef DEPTH
-SHARED(float, depths, WARPS* BATCH)
-float depth_sum[PIXELS], median[PIXELS];
-
-FN void begin_pixel(int k, int) { depth_sum[k] = median[k] = 0.0f; }
-FN void note_footprint(int i, Footprint f, uint) { depths[i] = f.depth; }
-
-FN void track(int i, int k, float weight) {
-    depth_sum[k] += weight * depths[i];
-    median[k] = through[k] >= 0.5f ? depths[i] : median[k];
-}
-
-FN void merge_pixel(int k, int distance) {
-    depth_sum[k] += warp_shuffle_xor(depth_sum[k], distance);
-    median[k] = max(median[k], warp_shuffle_xor(median[k], distance));
-}
-#elif defined(OVERDRAW)
-float blended[PIXELS];
-
-FN void begin_pixel(int k, int) { blended[k] = 0.0f; }
-FN void note_footprint(int, Footprint, uint) {}
-FN void track(int, int k, float weight) { blended[k] += weight > 0.0f && through[k] >= OPAQUE ? 1.0f : 0.0f; }
-FN void merge_pixel(int k, int distance) { blended[k] += warp_shuffle_xor(blended[k], distance); }
+#ifdef FINE
+#include "splatting/render/subwarps.h"
 #else
-FN void begin_pixel(int, int) {}
-FN void note_footprint(int, Footprint, uint) {}
-FN void track(int, int, float) {}
-FN void merge_pixel(int, int) {}
+FN void blend_in_subwarps(int) {}
+FN void merge_subwarps() {}
 #endif
 
-FN void leave_footprint(int) {}
-FN bool is_open(int, int) { return true; }
-
-FN void end_pixel(int k, int index) {
-    float alpha = 1.0f - through[k];
-    args.rgba.at[index] = vec4(blended_over(args.background, k), alpha);
-#ifdef DEPTH
-    args.expected_depth.at[index] = alpha > 0.0f ? MOST_ALPHA * depth_sum[k] / alpha : 0.0f;
-    args.median_depth.at[index] = through[k] < 0.5f ? median[k] : 0.0f;
-#elif defined(OVERDRAW)
-    args.expected_depth.at[index] = blended[k];
-#endif
+// Of the lane's pixel k, in [view, y, x]; or -1 outside the image.
+FN int pixel_index(int k) {
+    int x = tile_x + lane_x() + k % COLUMNS, y = tile_y + lane_y() + k / COLUMNS;
+    return x < args.binned.width && y < args.binned.height ? (view * args.binned.height + y) * args.binned.width + x
+                                                           : -1;
 }
 
-#include "splatting/render/walk.h"
-#endif
+FN void blend_batch(int count) {
+    NO_UNROLL for (int first = 0; first < count; first += STEP) {
+        if (SUBWARPS > 1) {
+            blend_in_subwarps(first + subwarp() * GROUP);
+        } else {
+            FOR_OWNED(j, GROUP) blend_footprint(first + j);
+        }
+    }
+}
+
+// Early termination: whether every pixel is opaque, or hides the batch's last footprint behind a surface.
+FN bool is_finished(int last) {
+    bool open = false;
+    FOR_OWNED(k, PIXELS)
+        open = open || (transmittance[k] >= MIN_TRANSMITTANCE && passes_depth_test(warp() * BATCH + last, k));
+    return warp_ballot(open) == 0u;
+}
+
+FN void blend_tile(Slice list) {
+    Slice overflow = args.binned.overflow.at[0];
+    ring_head = ring_tail = 0;
+    FOR_OWNED(k, PIXELS) {
+        transmittance[k] = pixel_index(k) >= 0 ? 1.0f : 0.0f;
+        red[k] = green[k] = blue[k] = 0.0f;
+        begin_pixel(k, pixel_index(k));
+    }
+    for (bool finished = tile_x >= args.binned.width || tile_y >= args.binned.height; !finished;) {
+        while (queued() < BATCH && list.first < list.end) cull_pairs(list);
+        while (queued() < BATCH && overflow.first < overflow.end) cull_overflow(overflow);
+        int count = min(queued(), BATCH);
+        if (count == 0) break;
+        warp_sync();
+        stage_batch(count);
+        warp_sync();
+        blend_batch(count);
+        finished = is_finished(count - 1);
+    }
+    merge_subwarps();
+    FOR_OWNED(k, PIXELS) {
+        if (subwarp() == 0 && pixel_index(k) >= 0) end_pixel(k, pixel_index(k));
+    }
+}
+
+// The nth list, counting through the buckets from that of the longest lists.
+FN BinList nth_list(int n) {
+    int place = n, before = 0;
+    FOR_OWNED(k, LENGTH_BUCKETS) {
+        if (n >= before) place = k * args.binned.bins.count + n - before;
+        before += args.binned.bucket_sizes.at[k];
+    }
+    ASSERT(before == args.binned.bins.count);
+    return args.binned.lists.at[place];
+}
+
+// A team has one quadrant of a bin, and each of its warps one tile of that.
+FN void run() {
+    BinGrid bins = args.binned.bins;
+    BinList list = nth_list(team() / TEAMS_PER_BIN);
+    int bin = list.bin % bins.per_view, quadrant = team() % TEAMS_PER_BIN, per_row = BIN_TILES / TEAM_TILES;
+    view = list.bin / bins.per_view;
+    FOR_OWNED(x, COLUMNS) column_x[x] = float(lane_x() + x);
+    for (int tile = warp(); tile < TEAM_TILES * TEAM_TILES; tile += WARPS) {
+        tile_x = bin % bins.columns * BIN_SIDE + (quadrant % per_row * TEAM_TILES + tile % TEAM_TILES) * TILE_SIDE;
+        tile_y = bin / bins.columns * BIN_SIDE + (quadrant / per_row * TEAM_TILES + tile / TEAM_TILES) * TILE_SIDE;
+        blend_tile(list.pairs);
+    }
+}
+
 #endif

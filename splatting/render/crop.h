@@ -1,8 +1,8 @@
-// Hides the splats whose means are outside a box.
+// Applies a crop box: copies a set's bounding spheres, and hides those whose centres are outside the box.
 #ifndef TRINE_SPLATTING_RENDER_CROP_H
 #define TRINE_SPLATTING_RENDER_CROP_H
 
-#include "splatting/render/form.h"
+#include "splatting/render/gaussian.h"
 
 BEGIN_KERNEL_TYPES
 struct CropArgs {
@@ -17,7 +17,7 @@ END_KERNEL_TYPES
 ARGUMENTS(CropArgs)
 
 FN void run() {
-    FOR_OWN_SPLATS(i, args.count) {
+    FOR_TEAM_SPLATS(i, args.count) {
         vec4 sphere = args.whole.at[i];
         float beyond = largest_of(max(args.low - vec3(sphere), vec3(sphere) - args.high));
         args.spheres.at[i] = vec4(vec3(sphere), beyond > 0.0f ? HIDDEN : sphere.w);

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "compute/dialect/half.h"
+#include "foundation/assert.h"
 #include "splatting/arrays.h"
 #include "splatting/checks.h"
 
@@ -13,7 +14,7 @@ namespace {
 
 using kernel::LARGEST_HALF;
 
-constexpr std::size_t most_splats = std::size_t{1} << 28;  // kernels count a set's blocks of harmonics in an int
+constexpr std::size_t most_splats = std::size_t{1} << 28;  // kernels index a set's SH blocks with an int
 constexpr std::size_t piece_splats = std::size_t{1} << 16;
 
 using Halves = std::array<std::uint16_t, 3 * coefficients_of(Splats::highest_degree)>;
@@ -27,13 +28,13 @@ std::uint32_t pack_shorts(float low, float high) {
 
 kernel::uvec4 no_shape() { return {0, pack_shorts(0, 1), 0, 0}; }
 
-/// Some of a set's splats, packed.
+/// A range of a set's splats, packed on the host.
 struct Piece {
-    Piece(std::size_t count, std::size_t higher_blocks)
-        : blocks(higher_blocks),
+    Piece(std::size_t count, std::size_t rest_blocks)
+        : blocks(rest_blocks),
           spheres(std::min(piece_splats, count), {0, 0, 0, kernel::HIDDEN}),
           shapes(spheres.size(), no_shape()),
-          bases(spheres.size(), {0, 0, 0, 0}),
+          sh_first(spheres.size(), {0, 0, 0, 0}),
           harmonics(spheres.size() * blocks, {0, 0, 0, 0}) {}
 
     void pack(const Splats& splats, std::size_t from, std::size_t to) {
@@ -41,16 +42,16 @@ struct Piece {
                                                             Eigen::Index(3 * splats.coefficients()));
         const Eigen::Vector3f &mean = splats.means[from], scales = splats.scales[from].cwiseAbs();
         const Eigen::Vector4f& rotation = splats.rotations[from].coeffs();
-        const Eigen::Vector4f spread = rotation / rotation.cwiseAbs().maxCoeff();
+        const Eigen::Vector4f q = rotation / rotation.cwiseAbs().maxCoeff();
         const float opacity = std::clamp(splats.opacities[from], 0.0f, 1.0f);
-        if (!mean.allFinite() || !scales.allFinite() || !spread.allFinite() || !coefficients.allFinite() ||
+        if (!mean.allFinite() || !scales.allFinite() || !q.allFinite() || !coefficients.allFinite() ||
             std::isnan(opacity)) {
             return;
         }
 
         const float size = std::max(scales.maxCoeff(), std::numeric_limits<float>::min());
         spheres[to] = {mean.x(), mean.y(), mean.z(), size};
-        shapes[to] = {pack_shorts(spread.x(), spread.y()), pack_shorts(spread.z(), spread.w()),
+        shapes[to] = {pack_shorts(q.x(), q.y()), pack_shorts(q.z(), q.w()),
                       pack_halves(scales.x() / size, scales.y() / size), pack_halves(scales.z() / size, opacity)};
 
         Halves halves{};
@@ -58,14 +59,14 @@ struct Piece {
             halves[k] = std::uint16_t(kernel::half::encode(std::clamp(coefficients[k], -LARGEST_HALF, LARGEST_HALF)));
         }
         const auto all = std::bit_cast<std::array<kernel::uvec4, sizeof(Halves) / sizeof(kernel::uvec4)>>(halves);
-        bases[to] = all[0];
+        sh_first[to] = all[0];
         std::copy_n(&all[1], blocks, harmonics.data() + to * blocks);
     }
 
     void unpack(std::size_t from, Splats& splats, std::size_t to) const {
         const kernel::vec4 sphere = spheres[from];
-        const bool has_form = sphere.w != kernel::HIDDEN;
-        const auto shape = std::bit_cast<std::array<std::uint16_t, 8>>(has_form ? shapes[from] : no_shape());
+        const bool is_valid = sphere.w != kernel::HIDDEN;
+        const auto shape = std::bit_cast<std::array<std::uint16_t, 8>>(is_valid ? shapes[from] : no_shape());
         const auto part = [&](int k) { return float(std::int16_t(shape[k])); };
         const auto share = [&](int k) { return kernel::half::decode(shape[k]); };
         splats.means[to] = {sphere.x, sphere.y, sphere.z};
@@ -73,7 +74,7 @@ struct Piece {
         splats.scales[to] = std::abs(sphere.w) * Eigen::Vector3f(share(4), share(5), share(6));
         splats.opacities[to] = sphere.w < 0 ? 0 : share(7);
 
-        std::array<kernel::uvec4, sizeof(Halves) / sizeof(kernel::uvec4)> all{bases[from]};
+        std::array<kernel::uvec4, sizeof(Halves) / sizeof(kernel::uvec4)> all{sh_first[from]};
         std::copy_n(harmonics.data() + from * blocks, blocks, &all[1]);
         const auto halves = std::bit_cast<Halves>(all);
         for (std::size_t k = 0; k < 3 * splats.coefficients(); ++k)
@@ -82,7 +83,7 @@ struct Piece {
 
     std::size_t blocks;
     std::vector<kernel::vec4> spheres;
-    std::vector<kernel::uvec4> shapes, bases, harmonics;
+    std::vector<kernel::uvec4> shapes, sh_first, harmonics;
 };
 
 int threads_for(const Queue& queue) {
@@ -95,13 +96,14 @@ int threads_for(const Queue& queue) {
 void DeviceSplats::resize(Queue& queue, std::size_t count, int degree, bool antialiased) {
     if (count > most_splats)
         throw input_error("a set takes at most {} splats, and this has {}; split it", most_splats, count);
+    TRINE_ASSERT(degree >= 0 && degree <= Splats::highest_degree);
     count_ = 0;  // in case there is no memory
     degree_ = degree;
     antialiased_ = antialiased;
     make_room(queue.device(), spheres_, count);
     make_room(queue.device(), shapes_, count);
-    make_room(queue.device(), bases_, count);
-    make_room(queue.device(), harmonics_, count * higher_blocks());
+    make_room(queue.device(), sh_first_, count);
+    make_room(queue.device(), sh_rest_, count * rest_blocks());
     count_ = int(count);
 }
 
@@ -109,13 +111,13 @@ void DeviceSplats::write(Queue& queue, const Splats& splats) {
     check(splats);
     resize(queue, splats.size(), splats.degree, splats.antialiased);
     for (std::size_t first = 0; first < splats.size(); first += piece_splats) {
-        Piece piece(splats.size() - first, higher_blocks());
+        Piece piece(splats.size() - first, rest_blocks());
 #pragma omp parallel for num_threads(threads_for(queue))
         for (std::size_t i = 0; i < piece.spheres.size(); ++i) piece.pack(splats, first + i, i);
         queue.upload(spheres_, piece.spheres, first);
         queue.upload(shapes_, piece.shapes, first);
-        queue.upload(bases_, piece.bases, first);
-        queue.upload(harmonics_, piece.harmonics, first * piece.blocks);
+        queue.upload(sh_first_, piece.sh_first, first);
+        queue.upload(sh_rest_, piece.harmonics, first * piece.blocks);
     }
 }
 
@@ -127,8 +129,8 @@ void DeviceSplats::copy(Queue& queue, const DeviceSplats& other) {
     count_ = 0;
     take(spheres_, other.spheres_);
     take(shapes_, other.shapes_);
-    take(bases_, other.bases_);
-    take(harmonics_, other.harmonics_);
+    take(sh_first_, other.sh_first_);
+    take(sh_rest_, other.sh_rest_);
     std::tie(count_, degree_, antialiased_) = std::tie(other.count_, other.degree_, other.antialiased_);
 }
 
@@ -136,11 +138,11 @@ Splats DeviceSplats::read(Queue& queue) const {
     Splats splats = allocate_splats(count_, degree_);
     splats.antialiased = antialiased_;
     for (std::size_t first = 0; first < splats.size(); first += piece_splats) {
-        Piece piece(splats.size() - first, higher_blocks());
+        Piece piece(splats.size() - first, rest_blocks());
         queue.download(piece.spheres, spheres_, first);
         queue.download(piece.shapes, shapes_, first);
-        queue.download(piece.bases, bases_, first);
-        queue.download(piece.harmonics, harmonics_, first * piece.blocks);
+        queue.download(piece.sh_first, sh_first_, first);
+        queue.download(piece.harmonics, sh_rest_, first * piece.blocks);
 #pragma omp parallel for num_threads(threads_for(queue))
         for (std::size_t i = 0; i < piece.spheres.size(); ++i) piece.unpack(i, splats, first + i);
     }
@@ -148,11 +150,11 @@ Splats DeviceSplats::read(Queue& queue) const {
 }
 
 std::size_t DeviceSplats::bytes() const {
-    return spheres_.bytes() + shapes_.bytes() + bases_.bytes() + harmonics_.bytes();
+    return spheres_.bytes() + shapes_.bytes() + sh_first_.bytes() + sh_rest_.bytes();
 }
 
-ShownSplats DeviceSplats::shown() const {
-    return {{spheres_.ptr(), shapes_.ptr(), bases_.ptr(), harmonics_.ptr()}, count_, degree_, antialiased_};
+DrawableSplats DeviceSplats::drawable() const {
+    return {{spheres_.ptr(), shapes_.ptr(), sh_first_.ptr(), sh_rest_.ptr()}, count_, degree_, antialiased_};
 }
 
 }  // namespace trine::splatting

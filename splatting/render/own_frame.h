@@ -1,4 +1,4 @@
-// A camera as one set of splats sees it.
+// Takes a camera from the world into a set's own frame: the one in which its splats are stored.
 #pragma once
 
 #include "splatting/render/view.h"
@@ -8,7 +8,7 @@ namespace trine::splatting {
 
 inline kernel::vec3 to_kernel(const Eigen::Vector3f& v) { return {v.x(), v.y(), v.z()}; }
 
-/// It takes the same picture of the set, if that is not placed. It has no name, so nothing is allocated.
+/// The camera that sees the unplaced set as `camera` sees the placed one. Its name is left out, to avoid allocating.
 inline Camera in_own_frame(const Placement& placement, const Camera& camera) {
     const Eigen::Matrix3d to_set = placement.rotation.cast<double>().normalized().toRotationMatrix().transpose();
     const Eigen::Vector3d eye = to_set * (camera.position - placement.position).cast<double>() / placement.scale;
@@ -23,7 +23,7 @@ inline Camera in_own_frame(const Placement& placement, const Camera& camera) {
             .near = camera.near / placement.scale};
 }
 
-/// Of a camera in the set's own frame. With the set's scale, depths stay those of the world.
+/// `camera` is in the set's own frame. Given the set's scale, depths are in the world's units.
 inline kernel::View view_of(const Camera& camera, float scale = 1) {
     const auto axis = [&](int i, float focal) {
         return kernel::vec4(to_kernel(focal * scale * camera.rotation.col(i)), camera.position[i]);

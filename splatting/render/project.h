@@ -1,58 +1,63 @@
-// Turns one set's splats into footprints (Zwicker et al. 2001; Kerbl et al. 2023).
+// Frustum culling and EWA projection of one set's splats to footprints (Zwicker et al. 2001; Kerbl et al. 2023).
 //
-// A splat is a unit Gaussian under the map Q diag(s). Near its mean the camera is linear, with the Jacobian J. If m and
-// n are the rows of J Q diag(s), the covariance on the screen is
+// A splat has the covariance Q diag(s)^2 Q', for its rotation Q and its scales s. Near its mean the camera is taken to
+// be affine, with the 2 x 3 Jacobian J, which here includes the view's rotation. If m and n are the rows of J Q
+// diag(s), the covariance on the screen, after the low-pass filter, is
 //
-//   S = [m.m  m.n] + BLUR I,    and    det S = |m x n|^2 + BLUR (m.m + S_yy),
+//   S = [m.m  m.n] + LOW_PASS I,    and    det S = |m x n|^2 + LOW_PASS (m.m + S_yy),
 //       [m.n  n.n]
 //
-// in which nothing cancels.
+// in which nothing cancels. The footprint's factor of the conic S^-1 is then, with k = sqrt(log2(e) / 2),
 //
-// A team has a chunk of splats in a few views, and as many slots in each. It fills the first of them, in order, with
-// those that can be seen.
+//   scale_x = k sqrt(S_yy / det S),    scale_y = k / sqrt(S_yy),    shear = S_xy / S_yy.
+//
+// A team projects one chunk of splats in a few views. In each view it compacts the visible ones into the chunk's first
+// slots, and keeps their order.
 #ifndef TRINE_SPLATTING_RENDER_PROJECT_H
 #define TRINE_SPLATTING_RENDER_PROJECT_H
 
-#include "splatting/render/footprint.h"
-#include "splatting/render/harmonics.h"
+#include "splatting/render/bins.h"
+#include "splatting/render/spherical_harmonics.h"
 #include "splatting/render/view.h"
 
 BEGIN_KERNEL_TYPES
 CONST int VIEWS_PER_TEAM = 8;
 
 struct ProjectArgs {
-    StoredSplats stored;
-    PTR(PackedFootprint) footprints;  // [slot]. These five begin at this set's part of the first view
-    PTR(uint) boxes;                  // [slot]
-    PTR(uint) depths;                 // [slot], as keys
-    PTR(uint) chunk_sizes;
-    CONST_PTR(View) views;  // [view, set]
+    PackedSplats arrays;
+    // These five point at this set's part of the first view.
+    PTR(PackedFootprint) footprints;  // [slot]
+    PTR(uint) rects;                  // [slot], packed BinRects
+    PTR(uint) depth_keys;             // [slot]
+    PTR(uint) chunk_sizes;            // [view, chunk]: how many of its splats are visible
+    CONST_PTR(View) views;            // [view, set]
     vec2 principal;
     int width, height;
-    float near_limit;
+    float near_plane;
     int count;
-    int degree, stored_degree;
+    int degree, stored_degree;  // of the spherical harmonics: as evaluated, and as packed
     int antialiased;
     int view_count, set_count, chunks_per_view;
-    int bin_side_bits, unused;
+    int bin_side_bits, unused;  // log2 of a bin's side in pixels
 };
 END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
 ARGUMENTS(ProjectArgs)
 
-CONST float BLUR = 0.3f;                  // pixels^2
-CONST float MARGIN = 0.15f;               // of the image. Beyond it, J is that of the margin's edge
-CONST float LEAST_COVERAGE = 2.5e-5f;     // of det S, in the antialiased variant
-CONST float SIGMAS_SQUARED = 11.083f;     // 2 ln 255: how far an opaque splat is seen
-CONST float EXPONENT_SCALE = 0.8493218f;  // sqrt(log2(e) / 2)
-CONST float WIDEST = 1e18f;               // pixels; the square must be finite
+CONST float LOW_PASS = 0.3f;           // the variance of the screen-space filter, in pixels^2
+CONST float GUARD_BAND = 0.15f;        // of the image's size. Further outside the image, J is that of the band's edge
+CONST float MIN_DET_RATIO = 2.5e-5f;   // of det S before and after the filter
+CONST float SIGMAS_SQUARED = 11.083f;  // 2 ln 255: the squared Mahalanobis distance at which alpha 1 falls to 1/255
+CONST float EXPONENT_SCALE = 0.8493218f;  // k
+CONST float MAX_SIGMA = 1e18f;            // pixels; its square must be finite
 
-CONST int DEPTH_BITS = 32 - MOST_PARTED_BITS;
+CONST int DEPTH_BITS = 32 - MOST_VIEW_BITS;
 
-vec3 eye, right, down, forward;
-int held_splat;  // whose shape and harmonics this lane has loaded. On a GPU it keeps one through all its views
-uvec4 held_shape;
+vec3 eye, right, down, forward;  // the present View
+// The splat whose shape and SH coefficients this lane has loaded. On a GPU a lane has one splat for all its views.
+int cached_splat;
+uvec4 cached_shape;
 
 // The rows of J.
 struct Jacobian {
@@ -60,114 +65,120 @@ struct Jacobian {
 };
 
 FN Jacobian jacobian_at(vec2 centre, float depth) {
-    float x = clamp(centre.x, -MARGIN * float(args.width), (1.0f + MARGIN) * float(args.width)) - args.principal.x;
-    float y = clamp(centre.y, -MARGIN * float(args.height), (1.0f + MARGIN) * float(args.height)) - args.principal.y;
+    float x =
+        clamp(centre.x, -GUARD_BAND * float(args.width), (1.0f + GUARD_BAND) * float(args.width)) - args.principal.x;
+    float y =
+        clamp(centre.y, -GUARD_BAND * float(args.height), (1.0f + GUARD_BAND) * float(args.height)) - args.principal.y;
     Jacobian j = {(right - x * forward) / depth, (down - y * forward) / depth};
     return j;
 }
 
-// Along one axis of the screen, for a round splat whose size is in `stretch`.
-FN bool may_reach(float centre, vec3 stretch, int pixels) {
-    float gap = max(max(-centre, centre - float(pixels)), 0.0f), variance = dot(stretch, stretch) + BLUR;
-    return gap * gap <= SIGMAS_SQUARED * variance && variance < WIDEST * WIDEST;
+// Frustum culling of the bounding sphere, along one axis of the screen. `scaled_row` is J's row times the sphere's
+// size.
+FN bool may_reach_image(float centre, vec3 scaled_row, int pixels) {
+    float gap = max(max(-centre, centre - float(pixels)), 0.0f), variance = dot(scaled_row, scaled_row) + LOW_PASS;
+    return gap * gap <= SIGMAS_SQUARED * variance && variance < MAX_SIGMA * MAX_SIGMA;
 }
 
-// v Q, for the rotation of a quaternion (axis, w) of any length.
-FN vec3 unrotate(vec3 v, vec3 axis, float w) {
+// The row vector v times Q, for a quaternion (axis, w) of any length.
+FN vec3 times_rotation(vec3 v, vec3 axis, float w) {
     vec3 turn = cross(v, axis);
     return v + (2.0f / (dot(axis, axis) + w * w)) * (w * turn + cross(turn, axis));
 }
 
-// Fills in the ellipse, and returns the opacity.
-FN float flatten(uvec4 shape, float size, Jacobian j, REF(Footprint) f) {
+// Fills in the footprint's conic, and returns its opacity. The antialiased variant compensates for the low-pass filter,
+// by the square root of the determinants' ratio.
+FN float project_covariance(uvec4 shape, float size, Jacobian j, REF(Footprint) f) {
     vec2 scales_xy = unpack_halves(shape.z), z_opacity = unpack_halves(shape.w);
     vec3 scales = size * vec3(scales_xy.x, scales_xy.y, z_opacity.x);
     vec3 axis = vec3(low_short(shape.x), high_short(shape.x), low_short(shape.y));
-    vec3 m = scales * unrotate(j.x, axis, high_short(shape.y));
-    vec3 n = scales * unrotate(j.y, axis, high_short(shape.y));
+    vec3 m = scales * times_rotation(j.x, axis, high_short(shape.y));
+    vec3 n = scales * times_rotation(j.y, axis, high_short(shape.y));
 
-    float per_y = inversesqrt(dot(n, n) + BLUR);
+    float per_y = inversesqrt(dot(n, n) + LOW_PASS);
     vec3 area = cross(m, per_y * n);
-    float sharp = dot(area, area), blurred = sharp + BLUR * (dot(m, m) * per_y * per_y + 1.0f);  // det S / S_yy
-    f.across = EXPONENT_SCALE * inversesqrt(blurred);
-    f.down = EXPONENT_SCALE * per_y;
+    // The determinant before and after the filter, each over S_yy.
+    float det = dot(area, area), filtered_det = det + LOW_PASS * (dot(m, m) * per_y * per_y + 1.0f);
+    f.scale_x = EXPONENT_SCALE * inversesqrt(filtered_det);
+    f.scale_y = EXPONENT_SCALE * per_y;
     f.shear = dot(m, per_y * n) * per_y;
-    return args.antialiased != 0 ? z_opacity.y * sqrt(max(sharp / blurred, LEAST_COVERAGE)) : z_opacity.y;
+    return args.antialiased != 0 ? z_opacity.y * sqrt(max(det / filtered_det, MIN_DET_RATIO)) : z_opacity.y;
 }
 
 // The pixels, of `count`, whose centres are from low to high.
-FN Slice slice_of(float low, float high, int count) {
+FN Slice pixels_between(float low, float high, int count) {
     Slice pixels = {int(clamp(ceil(low - 0.5f), 0.0f, float(count))),
                     int(clamp(floor(high + 0.5f), 0.0f, float(count)))};
     return pixels;
 }
 
-// Whether the splat can be seen. Every test fails for a NaN.
-FN bool project(int splat, REF(Footprint) f, REF(uint) box) {
-    vec4 sphere = args.stored.spheres.at[splat];
+// Returns whether the splat is visible. The tests are written so that a NaN culls it.
+FN bool project(int splat, REF(Footprint) f, REF(uint) rect) {
+    vec4 sphere = args.arrays.spheres.at[splat];
     vec3 offset = vec3(sphere) - eye;
     f.depth = dot(offset, forward);
-    if (!(f.depth > args.near_limit && sphere.w >= 0.0f)) return false;
+    if (!(f.depth > args.near_plane && sphere.w >= 0.0f)) return false;
     f.centre = vec2(dot(offset, right) / f.depth + args.principal.x, dot(offset, down) / f.depth + args.principal.y);
     Jacobian j = jacobian_at(f.centre, f.depth);
-    if (!may_reach(f.centre.x, sphere.w * j.x, args.width) || !may_reach(f.centre.y, sphere.w * j.y, args.height))
+    if (!may_reach_image(f.centre.x, sphere.w * j.x, args.width) ||
+        !may_reach_image(f.centre.y, sphere.w * j.y, args.height))
         return false;
 
-    if (held_splat != splat) {
-        held_splat = splat;
-        held_shape = args.stored.shapes.at[splat];
-        load_harmonics(args.stored, splat, args.stored_degree, args.degree);
+    if (cached_splat != splat) {
+        cached_splat = splat;
+        cached_shape = args.arrays.shapes.at[splat];
+        load_sh(args.arrays, splat, args.stored_degree, args.degree);
     }
-    float opacity = flatten(held_shape, sphere.w, j, f);
-    f.colour = clamp(sum_harmonics(normalize(offset), args.degree, 0.5f), vec3(0.0f), vec3(LARGEST_HALF));
-    f.peak = log2(opacity);
-    if (!(f.peak > FAINTEST)) return false;
+    float opacity = project_covariance(cached_shape, sphere.w, j, f);
+    f.colour = clamp(evaluate_sh(normalize(offset), args.degree, 0.5f), vec3(0.0f), vec3(LARGEST_HALF));
+    f.log2_opacity = log2(opacity);
+    if (!(f.log2_opacity > LOG2_MIN_ALPHA)) return false;
 
-    Outline outline = outline_of(f);
-    Slice xs = slice_of(f.centre.x - reach_of(outline), f.centre.x + reach_of(outline), args.width);
-    Slice ys = slice_of(f.centre.y - outline.height, f.centre.y + outline.height, args.height);
-    box = pack_box(xs, ys, args.bin_side_bits);
+    Ellipse ellipse = ellipse_of(f);
+    Slice xs = pixels_between(f.centre.x - half_width_of(ellipse), f.centre.x + half_width_of(ellipse), args.width);
+    Slice ys = pixels_between(f.centre.y - ellipse.half_height, f.centre.y + ellipse.half_height, args.height);
+    rect = pack_rect(xs, ys, args.bin_side_bits);
     return xs.first < xs.end && ys.first < ys.end;
 }
 
-// The bits of positive floats sort as they do. Counted from the near limit, 28 of them reach 2^32 times as far. The
-// other four part the views.
-FN uint key_of(float depth, int view) {
+// The bits of positive floats sort as the floats do. With several views, the top four bits are the low bits of the
+// view's number. The other 28 count floats from the near plane, which is exact up to 2^32 times its depth.
+FN uint depth_key(float depth, int view) {
     if (args.view_count == 1) return uint(floatBitsToInt(depth));
-    int steps = min(floatBitsToInt(depth) - floatBitsToInt(args.near_limit), (1 << DEPTH_BITS) - 1);
+    int steps = min(floatBitsToInt(depth) - floatBitsToInt(args.near_plane), (1 << DEPTH_BITS) - 1);
     return uint(view) << DEPTH_BITS | uint(steps);
 }
 
-FN void take_view(View view) {
+FN void load_view(View view) {
     eye = vec3(view.right.w, view.down.w, view.forward.w);
     right = vec3(view.right);
     down = vec3(view.down);
     forward = vec3(view.forward);
 }
 
-FN void project_chunk(int own_chunk, int view) {
-    int chunk = view * args.chunks_per_view + own_chunk, size = 0;
-    take_view(args.views.at[view * args.set_count]);
+FN void project_chunk(int chunk_in_set, int view) {
+    int chunk = view * args.chunks_per_view + chunk_in_set, size = 0;
+    load_view(args.views.at[view * args.set_count]);
     FOR_ROUNDS(i, CHUNK) {
-        int splat = own_chunk * CHUNK + i;
+        int splat = chunk_in_set * CHUNK + i;
         Footprint f = {vec2(0.0f, 0.0f), 0.0f, 0.0f, 0.0f, 0.0f, vec3(0.0f), 0.0f};
-        uint box = 0u;
-        bool seen = splat < args.count && project(splat, f, box);
-        int slot = chunk * CHUNK + team_append(int(seen), size);
-        if (!seen) continue;
+        uint rect = 0u;
+        bool visible = splat < args.count && project(splat, f, rect);
+        int slot = chunk * CHUNK + team_append(int(visible), size);
+        if (!visible) continue;
         store_footprint(args.footprints, slot, f);
-        args.boxes.at[slot] = box;
-        args.depths.at[slot] = key_of(f.depth, view);
+        args.rects.at[slot] = rect;
+        args.depth_keys.at[slot] = depth_key(f.depth, view);
     }
     if (lane() == 0) args.chunk_sizes.at[chunk] = uint(size);
 }
 
-// Neighbouring teams have the same splats, which the cache then holds for all views.
+// Consecutive teams have the same chunk in different views, so the cache holds its splats for all of them.
 FN void run() {
     int groups = (args.view_count + VIEWS_PER_TEAM - 1) / VIEWS_PER_TEAM, first = team() % groups * VIEWS_PER_TEAM;
-    held_splat = -1;
-    held_shape = uvec4(0u, 0u, 0u, 0u);
-    FOR_OWNED(k, MOST_WORDS) words[k] = 0u;
+    cached_splat = -1;
+    cached_shape = uvec4(0u, 0u, 0u, 0u);
+    FOR_OWNED(k, MOST_SH_WORDS) sh_words[k] = 0u;
     FOR_RANGE(view, first, min(first + VIEWS_PER_TEAM, args.view_count)) project_chunk(team() / groups, view);
 }
 #endif

@@ -1,4 +1,4 @@
-// Stores one view. Unlike an upload, it does not make the host wait.
+// Stores one View on the device. Unlike an upload, a launch does not make the host wait.
 #ifndef TRINE_SPLATTING_RENDER_PUT_VIEW_H
 #define TRINE_SPLATTING_RENDER_PUT_VIEW_H
 

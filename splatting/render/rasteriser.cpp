@@ -3,10 +3,10 @@
 #include "foundation/rounding.h"
 #include "foundation/stopwatch.h"
 #include "splatting/checks.h"
-#include "splatting/render/blend.h"
-#include "splatting/render/develop.h"
+#include "splatting/render/output_layers.h"
 #include "splatting/render/own_frame.h"
 #include "splatting/render/put_view.h"
+#include "splatting/render/resolve.h"
 
 TRINE_DECLARE_KERNEL(put_view, PutViewArgs)
 TRINE_DECLARE_KERNEL(blend_colour, BlendArgs)
@@ -15,7 +15,7 @@ TRINE_DECLARE_KERNEL(blend_with_depth, BlendArgs)
 TRINE_DECLARE_KERNEL(blend_with_depth_fine, BlendArgs)
 TRINE_DECLARE_KERNEL(blend_overdraw, BlendArgs)
 TRINE_DECLARE_KERNEL(blend_overdraw_fine, BlendArgs)
-TRINE_DECLARE_KERNEL(develop, DevelopArgs)
+TRINE_DECLARE_KERNEL(resolve, ResolveArgs)
 
 namespace trine::splatting {
 namespace {
@@ -40,7 +40,7 @@ int Rasteriser::add(const Splats& splats, const Placement& placement) {
     added->target.fill(splats);
     added->placement = placement;
     sets_.push_back(std::move(added));
-    lister_.reset();
+    binner_.reset();
     return int(sets_.size()) - 1;
 }
 
@@ -69,8 +69,8 @@ void Rasteriser::rank(std::span<const Camera> views, TimeRange times) {
 
 void Rasteriser::render(const Camera& camera, const RenderOptions& options) {
     draw(camera, options,
-         options.depth ? Blend{kernel::blend_with_depth, kernel::blend_with_depth_fine}
-                       : Blend{kernel::blend_colour, kernel::blend_colour_fine});
+         options.depth ? BlendKernels{kernel::blend_with_depth, kernel::blend_with_depth_fine}
+                       : BlendKernels{kernel::blend_colour, kernel::blend_colour_fine});
 }
 
 void Rasteriser::render_overdraw(const Camera& camera, RenderOptions options) {
@@ -78,11 +78,11 @@ void Rasteriser::render_overdraw(const Camera& camera, RenderOptions options) {
     draw(camera, options, {kernel::blend_overdraw, kernel::blend_overdraw_fine});
 }
 
-void Rasteriser::develop(Buffer<std::uint32_t>& pixels, const std::optional<Palette>& palette) {
+void Rasteriser::resolve(Buffer<std::uint32_t>& pixels, const std::optional<Palette>& palette) {
     const int count = int(size(Layer::rgba) / channels);
     if (pixels.size() != pixels_) pixels = {queue_.device(), pixels_};
-    kernel::DevelopArgs args{.rgba = {reinterpret_cast<const kernel::vec4*>(rgba_.ptr().at)},
-                             .values = rgba_.ptr(),  // lavapipe loads even where no lane looks
+    kernel::ResolveArgs args{.rgba = {reinterpret_cast<const kernel::vec4*>(rgba_.ptr().at)},
+                             .values = rgba_.ptr(),  // must be valid: lavapipe loads even in untaken branches
                              .palette = pixels.ptr(),
                              .pixels = pixels.ptr(),
                              .count = count};
@@ -93,37 +93,29 @@ void Rasteriser::develop(Buffer<std::uint32_t>& pixels, const std::optional<Pale
         args.first_log2 = std::log2(palette->first);
         args.last_log2 = std::log2(palette->last);
     }
-    queue_.run("develop", kernel::develop, {divide_up(count, kernel::DEVELOPED_PER_TEAM)}, args);
+    queue_.run("resolve", kernel::resolve, {divide_up(count, kernel::RESOLVED_PER_TEAM)}, args);
 }
 
-void Rasteriser::draw(const Camera& camera, const RenderOptions& options, const Blend& blend) {
+void Rasteriser::draw(const Camera& camera, const RenderOptions& options, const BlendKernels& kernels) {
     check(camera);
     check(options);
     Stopwatch watch;
     const std::size_t count = generate(camera, options.time);
     if (needs_ranking(options, count) && rank_new_sets()) {
-        watch = {};
-        generate(camera, options.time);
+        watch = {};                      // ranking is no part of the frame's time,
+        generate(camera, options.time);  // and it ran the generators for other views
     }
-    const double fraction = std::min(fraction_for(options.budget), options.budget.seconds ? pacer_.fraction() : 1);
+    const double fraction = fraction_for(options.budget);
     filter(camera, fraction, options.gaze);
-    const std::size_t pixels = std::size_t(camera.width) * std::size_t(camera.height);
-    pixels_ = 0;
-    reserve_image(pixels, options.depth);
-    const Tiling tiling = tiling_for(camera, count_of(shown_));
-    const kernel::Listing listing = list(camera, tiling, options);
-    queue_.run("blend", tiling.fine ? blend.fine : blend.coarse, {listing.bins.count * kernel::TEAMS_PER_BIN},
-               {.listing = listing,
-                .rgba = {reinterpret_cast<kernel::vec4*>(rgba_.ptr().at)},
-                .expected_depth = expected_depth_.ptr(),
-                .median_depth = median_depth_.ptr(),
-                .background = {options.background.x(), options.background.y(), options.background.z()}});
-    queue_.start();
-    pixels_ = pixels;
-    has_depth_ = options.depth;
+
+    reserve_image(camera, options.depth);
+    const Tiling tiling = tiling_for(camera, count_of(drawable_));
+    const kernel::BinnedSplats binned = bin(camera, tiling, options);
+    blend(tiling.fine ? kernels.fine : kernels.coarse, binned, options);
+
     if (!options.budget.seconds) return;
     finish();
-    pacer_.learn(fraction, watch.seconds(), *options.budget.seconds);
+    controller_.update(fraction, watch.seconds(), *options.budget.seconds);
 }
 
 std::size_t Rasteriser::generate(const Camera& camera, double time) {
@@ -145,44 +137,57 @@ bool Rasteriser::rank_new_sets() {
     return any;
 }
 
-// Sets that are drawn whole take their part of a count first.
+// Sets that cannot be thinned are drawn whole, and take their part of a count first.
 double Rasteriser::fraction_for(Budget budget) const {
     std::size_t ranked = 0;
     for (const auto& each : sets_) {
         if (each->can_thin()) ranked += each->target.size();
         if (!each->can_thin() && budget.count) *budget.count -= std::min(*budget.count, each->target.size());
     }
-    return fraction_of(budget, ranked);
+    return std::min(fraction_of(budget, ranked), budget.seconds ? controller_.fraction() : 1);
 }
 
 void Rasteriser::filter(const Camera& camera, double fraction, const std::optional<Gaze>& gaze) {
-    shown_.clear();
+    drawable_.clear();
     double all = 0, kept = 0;
     for (const auto& each : sets_) {
         const int count =
-            shown_.emplace_back(each->filter(in_own_frame(each->placement, camera), fraction, gaze)).count;
+            drawable_.emplace_back(each->filter(in_own_frame(each->placement, camera), fraction, gaze)).count;
         all += count;
         kept += each->can_thin() ? kept_of(fraction, count) : count;
     }
     fraction_ = all > 0 ? kept / all : 1;
 }
 
-kernel::Listing Rasteriser::list(const Camera& camera, Tiling tiling, const RenderOptions& options) {
-    if (const int chunks = chunks_of(shown_); !lister_ || chunks > lister_->most_chunks()) {
-        const int spare = lister_ ? chunks / 4 : 0;  // sets that have grown may grow again
-        lister_.reset();
+kernel::BinnedSplats Rasteriser::bin(const Camera& camera, Tiling tiling, const RenderOptions& options) {
+    if (const int chunks = chunks_of(drawable_); !binner_ || chunks > binner_->most_chunks()) {
+        const int spare = binner_ ? chunks / 4 : 0;  // sets that have grown may grow again
+        binner_.reset();
         views_ = {queue_.device(), sets_.size()};
-        lister_ = std::make_unique<Lister>(queue_, chunks + spare, most_pairs_);
+        binner_ = std::make_unique<TileBinner>(queue_, chunks + spare, most_pairs_);
     }
     for (int number = 0; number < std::ssize(sets_); ++number) {
         const Placement& placement = sets_[number]->placement;
         queue_.run("put view", kernel::put_view, {1},
                    {view_of(in_own_frame(placement, camera), placement.scale), views_.ptr(), number});
     }
-    return lister_->list(shown_, {camera, views_.ptr(), 1, tiling}, options);
+    return binner_->bin(drawable_, {camera, views_.ptr(), 1, tiling}, options);
 }
 
-void Rasteriser::finish() { lister_ ? lister_->learn() : queue_.finish(); }
+void Rasteriser::blend(const Kernel<kernel::BlendArgs>& variant, const kernel::BinnedSplats& binned,
+                       const RenderOptions& options) {
+    queue_.run("blend", variant, {binned.bins.count * kernel::TEAMS_PER_BIN},
+               {.binned = binned,
+                .rgba = {reinterpret_cast<kernel::vec4*>(rgba_.ptr().at)},
+                .expected_depth = expected_depth_.ptr(),
+                .median_depth = median_depth_.ptr(),
+                .background = to_kernel(options.background)});
+    queue_.start();
+    pixels_ = std::size_t(binned.width) * std::size_t(binned.height);
+    has_depth_ = options.depth;
+}
+
+void Rasteriser::finish() { binner_ ? binner_->finish() : queue_.finish(); }
 
 std::size_t Rasteriser::size(Layer layer) const {
     if (pixels_ == 0) throw input_error("nothing has been rendered");
@@ -211,7 +216,9 @@ float Rasteriser::read(Layer layer, std::size_t index) {
     return value;
 }
 
-void Rasteriser::reserve_image(std::size_t pixels, bool depth) {
+void Rasteriser::reserve_image(const Camera& camera, bool depth) {
+    const std::size_t pixels = std::size_t(camera.width) * std::size_t(camera.height);
+    pixels_ = 0;  // there is no frame until the blend is queued
     const auto reserve = [&](Buffer<float>& layer, std::size_t floats) {
         if (layer.size() < floats) layer = {queue_.device(), floats};
     };

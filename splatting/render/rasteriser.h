@@ -1,9 +1,10 @@
-// Draws sets of splats into an image on their device.
+// Rasterises sets of Gaussian splats into one image on their device. `draw` lists the stages of a frame, and
+// batch_rasteriser.h is the counterpart for cameras in many worlds.
 #pragma once
 
 #include "splatting/budget/limits.h"
-#include "splatting/render/lister.h"
 #include "splatting/render/splat_set.h"
+#include "splatting/render/tile_binner.h"
 
 namespace trine::kernel {
 struct BlendArgs;
@@ -36,46 +37,48 @@ public:
     void render(const Camera& camera, const RenderOptions& options = {});
     /// Fills Layer::expected_depth with the number of splats that each pixel blends before it is opaque.
     void render_overdraw(const Camera& camera, RenderOptions options);
-    /// Queues the latest frame, with a byte to a channel.
-    void develop(Buffer<std::uint32_t>& pixels, const std::optional<Palette>& palette = {});
-    /// Waits, and takes the chance to learn how much room frames need.
+    /// Queues the conversion of the latest frame to 8-bit RGBA.
+    void resolve(Buffer<std::uint32_t>& pixels, const std::optional<Palette>& palette = {});
+    /// Waits, and lets the binner see whether its buffer of pairs must grow.
     void finish();
 
-    /// The latest frame's floats in a layer. Throws InputError if it has no such layer, and so do the next three.
+    /// How many floats a layer of the latest frame has. Throws InputError if it lacks the layer, as do the next three.
     [[nodiscard]] std::size_t size(Layer layer) const;
     void read(Layer layer, std::span<float> values);
     [[nodiscard]] const float* address(Layer layer) const;
     [[nodiscard]] float read(Layer layer, std::size_t index);
 
-    /// After a frame.
+    /// The fraction of the splats that the latest frame's budget allowed.
     [[nodiscard]] double fraction() const { return fraction_; }
-    [[nodiscard]] const Lister& lister() const { return *lister_; }
 
 private:
-    /// One way to blend, for each tiling.
-    struct Blend {
+    /// The two builds of one blend kernel, for each size of tile.
+    struct BlendKernels {
         Kernel<kernel::BlendArgs> coarse, fine;
     };
 
-    void reserve_image(std::size_t pixels, bool depth);
-    void draw(const Camera& camera, const RenderOptions& options, const Blend& blend);
-    /// Returns how many splats there then are.
+    void draw(const Camera& camera, const RenderOptions& options, const BlendKernels& kernels);
+    /// Runs the sets' generators, and returns how many splats there then are.
     std::size_t generate(const Camera& camera, double time);
-    /// Returns whether there were any.
+    /// Ranks the sets that have never been ranked, and returns whether there were any.
     bool rank_new_sets();
     [[nodiscard]] double fraction_for(Budget budget) const;
+    /// Applies the budget, the gaze and the crop boxes, and fills `drawable_`.
     void filter(const Camera& camera, double fraction, const std::optional<Gaze>& gaze);
-    kernel::Listing list(const Camera& camera, Tiling tiling, const RenderOptions& options);
+    void reserve_image(const Camera& camera, bool depth);
+    kernel::BinnedSplats bin(const Camera& camera, Tiling tiling, const RenderOptions& options);
+    void blend(const Kernel<kernel::BlendArgs>& variant, const kernel::BinnedSplats& binned,
+               const RenderOptions& options);
     [[nodiscard]] const Buffer<float>& buffer(Layer layer) const;
 
     Queue& queue_;
     std::size_t most_pairs_;
     std::vector<std::unique_ptr<SplatSet>> sets_;
-    std::vector<ShownSplats> shown_;
-    Pacer pacer_;
+    std::vector<DrawableSplats> drawable_;
+    FrameTimeController controller_;
     double fraction_ = 1;
     Buffer<kernel::View> views_;
-    std::unique_ptr<Lister> lister_;
+    std::unique_ptr<TileBinner> binner_;
     Buffer<float> rgba_, expected_depth_, median_depth_;
     std::size_t pixels_ = 0;  // of the latest frame
     bool has_depth_ = false;

@@ -1,4 +1,4 @@
-// One set of splats on its way to a frame: a generator changes them, and then filters hide or alter some.
+// One set of splats before binning: a generator may change them, and then a budget and a crop box hide or alter some.
 #pragma once
 
 #include "splatting/budget/thinning.h"
@@ -14,30 +14,32 @@ public:
 
     void generate(double time, const Camera& camera);
 
-    /// What it shows in that time. It waits.
+    /// A sample of what the set shows within those times. It waits.
     [[nodiscard]] Subject subject(TimeRange times);
 
-    /// Waits. With no views it takes some from all around. Once its splats are replaced, it is drawn whole again.
+    /// Ranks the splats for budgets, and waits. With no views it takes some from all around. Replacing the splats voids
+    /// the ranking.
     void rank(std::span<const Camera> views, TimeRange times);
     [[nodiscard]] bool was_ranked() const { return was_ranked_; }
-    [[nodiscard]] bool can_thin() const { return thinning_ && ranked_edition_ == target.edition(); }
+    [[nodiscard]] bool can_thin() const { return thinning_ && ranked_generation_ == target.generation(); }
 
-    ShownSplats filter(const Camera& camera, double fraction, const std::optional<Gaze>& gaze);
+    DrawableSplats filter(const Camera& camera, double fraction, const std::optional<Gaze>& gaze);
     /// After `filter`, with a fraction below 1.
     [[nodiscard]] const Thinning& thinning() const { return thinning_.value(); }
 
     Target target;
     SplatGenerator generator;
     Placement placement;
-    std::optional<Eigen::AlignedBox3f> crop;  ///< which shows only the splats whose means are in it
+    std::optional<Eigen::AlignedBox3f> crop;  ///< hides the splats whose means are outside it
 
 private:
-    /// Gives each splat the form that it has when it is plainest to see.
-    std::vector<Presence> follow(Splats& splats, TimeRange times, const Camera& camera);
-    ShownSplats cropped(ShownSplats splats, const Eigen::AlignedBox3f& box);
+    /// Samples moving splats over time. Gives each of `splats` the Gaussian that it has when it is most opaque, and
+    /// returns their opacities at the sampled times.
+    std::vector<OpacityHistory> sample_over_time(Splats& splats, TimeRange times, const Camera& camera);
+    DrawableSplats cropped(DrawableSplats splats, const Eigen::AlignedBox3f& box);
 
     std::optional<Thinning> thinning_;
-    std::uint64_t ranked_edition_ = 0;
+    std::uint64_t ranked_generation_ = 0;
     bool was_ranked_ = false;
     Buffer<kernel::vec4> cropped_;
 };

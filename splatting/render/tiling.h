@@ -1,8 +1,8 @@
-// How a frame's pixels are divided among the warps that blend them.
+// Chooses the size of a frame's tiles, and so of its bins.
 #pragma once
 
 #include "foundation/rounding.h"
-#include "splatting/render/footprint.h"
+#include "splatting/render/bins.h"
 #include "trine/camera.h"
 
 namespace trine::splatting {
@@ -14,15 +14,15 @@ struct Tiling {
 
     [[nodiscard]] int tile_side() const { return fine ? kernel::FINE_TILE : kernel::COARSE_TILE; }
     [[nodiscard]] int bin_side() const { return kernel::BIN_TILES * tile_side(); }
-    /// Along a side of so many pixels.
+    /// Along one side of the image.
     [[nodiscard]] int bins_in(int pixels) const { return divide_up(pixels, bin_side()); }
     [[nodiscard]] int bins_in(const Camera& lens) const { return bins_in(lens.width) * bins_in(lens.height); }
 };
 
-/// Where splats far outnumber pixels most are specks, and a coarse tile would mostly visit pixels that they miss.
+/// Where splats far outnumber pixels, most cover only a pixel or two, and coarse tiles would mostly evaluate misses.
 inline Tiling tiling_for(const Camera& lens, std::size_t splats) {
     constexpr double splats_per_pixel = 8;
-    constexpr int most_bins_across = 256;  // a box has a byte for each
+    constexpr int most_bins_across = 256;  // a packed BinRect has a byte for each bound
     static_assert(Camera::longest_side <= most_bins_across * kernel::BIN_TILES * kernel::COARSE_TILE);
     static_assert(most_bins_across * most_bins_across <= most_bins);
 

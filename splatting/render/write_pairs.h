@@ -1,25 +1,26 @@
-// Makes a pair of each footprint and each bin in its box, from near to far. A team has a chunk of ranks.
+// Duplicates each footprint into one pair for each bin of its rectangle, from front to back, and finds the pairs' tile
+// masks. A team has a chunk of ranks.
 #ifndef TRINE_SPLATTING_RENDER_WRITE_PAIRS_H
 #define TRINE_SPLATTING_RENDER_WRITE_PAIRS_H
 
 #include "compute/kernels/wide_sum.h"
-#include "splatting/render/footprint.h"
+#include "splatting/render/bins.h"
 
 BEGIN_KERNEL_TYPES
 struct WritePairsArgs {
-    CONST_PTR(int) seen;
-    CONST_PTR(uint) slots;  // [rank]
-    CONST_PTR(uint) ranked_boxes;
+    CONST_PTR(int) visible_count;  // one element: the number of ranks
+    CONST_PTR(uint) slots;         // [rank]
+    CONST_PTR(uint) ranked_rects;
     CONST_PTR(PackedFootprint) footprints;
-    CONST_PTR(uint) chunk_pairs;  // where they begin
+    CONST_PTR(uint) chunk_pairs;  // [chunk]: the offset of its first pair
     CONST_PTR(WideSum) total;
-    PTR(Slice) unlisted;  // the ranks whose pairs have no room
+    PTR(Slice) overflow;  // the ranks whose pairs do not fit in `capacity`
     PTR(int) pair_count;
     PTR(WideSum) most_pairs;  // that any frame has needed
     PTR(uint) keys;
     PTR(uint) pair_slots;
     BinGrid bins;
-    int tile_side, parted_bits;
+    int tile_side, view_bits;
     int capacity, unused;
 };
 END_KERNEL_TYPES
@@ -27,16 +28,17 @@ END_KERNEL_TYPES
 #ifdef KERNEL_BODY
 ARGUMENTS(WritePairsArgs)
 
-SHARED(int, firsts, CHUNK)  // each footprint's first pair, within the chunk
-SHARED(uint, chunk_boxes, CHUNK)
+SHARED(int, first_pairs, CHUNK)  // each footprint's first pair, within the chunk
+SHARED(uint, chunk_rects, CHUNK)
 SHARED(uint, chunk_slots, CHUNK)
 SHARED(int, first_keys, CHUNK)
-SHARED(Outline, outlines, CHUNK)
+SHARED(Ellipse, ellipses, CHUNK)
 
-// The ranks that have room. Starts may wrap around, but not within a warp of the first chunk that has none.
-FN int fit_pairs() {
+// Returns how many ranks have room for their pairs: all of them, or else a number of whole chunks. The 32-bit offsets
+// may wrap around, but not within a warp's width of the first chunk that does not fit.
+FN int ranks_that_fit() {
     WideSum total = args.total.at[0];
-    int listed = args.seen.at[0];
+    int listed = args.visible_count.at[0];
     uint pairs = total.low;
     if (total.high != 0u || total.low > uint(args.capacity)) {
         int chunks = (listed + CHUNK - 1) / CHUNK, begun = 0;
@@ -48,8 +50,8 @@ FN int fit_pairs() {
         pairs = args.chunk_pairs.at[begun - 1];
     }
     if (team() == 0 && lane() == 0) {
-        Slice unlisted = {listed, args.seen.at[0]};
-        args.unlisted.at[0] = unlisted;
+        Slice overflow = {listed, args.visible_count.at[0]};
+        args.overflow.at[0] = overflow;
         args.pair_count.at[0] = int(pairs);
         WideSum most = args.most_pairs.at[0];
         if (total.high == most.high ? total.low > most.low : total.high > most.high) args.most_pairs.at[0] = total;
@@ -57,53 +59,56 @@ FN int fit_pairs() {
     return listed;
 }
 
-// Returns the chunk's pairs.
+// Loads the chunk's footprints into shared memory, and returns their number of pairs.
 FN int load_chunk(int listed) {
     int pairs = 0;
     FOR_ROUNDS(i, CHUNK) {
         int rank = team() * CHUNK + i, area = 0;
         if (rank < listed) {
-            uint slot = args.slots.at[rank], box = args.ranked_boxes.at[rank];
-            outlines[i] = outline_of(load_footprint(args.footprints, slot));
+            uint slot = args.slots.at[rank], rect = args.ranked_rects.at[rank];
+            ellipses[i] = ellipse_of(load_footprint(args.footprints, slot));
             chunk_slots[i] = slot;
-            chunk_boxes[i] = box;
-            first_keys[i] =
-                bin_key(int(slot / uint(args.bins.slots_per_view)), 0, args.bins.per_view, args.parted_bits);
-            area = area_of(box);
+            chunk_rects[i] = rect;
+            first_keys[i] = bin_key(int(slot / uint(args.bins.slots_per_view)), 0, args.bins.per_view, args.view_bits);
+            area = bins_in_rect(rect);
         }
-        firsts[i] = team_append(area, pairs);
+        first_pairs[i] = team_append(area, pairs);
     }
     team_sync();
     return pairs;
 }
 
+// A binary search for the footprint that a pair of the chunk belongs to.
 FN int owner_of(int pair) {
     int owner = 0;
-    UNROLL for (int stride = CHUNK / 2; stride > 0; stride /= 2) owner += firsts[owner + stride] <= pair ? stride : 0;
+    UNROLL for (int stride = CHUNK / 2; stride > 0; stride /= 2) owner +=
+        first_pairs[owner + stride] <= pair ? stride : 0;
     return owner;
 }
 
+// Of the footprint's pair number `index`, which counts the bins of its rectangle row by row.
 FN uint key_of(int owner, int index) {
-    Outline outline = outlines[owner];
-    Box box = unpack_box(chunk_boxes[owner]);
-    int row = int((float(index) + 0.5f) / float(box.columns));
-    int x = box.x + index - row * box.columns, y = box.y + row, side = args.tile_side;
-    uint key = uint(first_keys[owner] + ((y * args.bins.across + x) << args.parted_bits));
+    Ellipse ellipse = ellipses[owner];
+    BinRect rect = unpack_rect(chunk_rects[owner]);
+    int row = int((float(index) + 0.5f) / float(rect.columns));
+    int x = rect.x + index - row * rect.columns, y = rect.y + row, side = args.tile_side;
+    uint key = uint(first_keys[owner] + ((y * args.bins.columns + x) << args.view_bits));
     UNROLL for (int k = 0; k < BIN_TILES; ++k) {
-        key |= tiles_in_row(outline, x * BIN_TILES * side, (y * BIN_TILES + k) * side, side)
+        key |= tile_mask_of_row(ellipse, x * BIN_TILES * side, (y * BIN_TILES + k) * side, side)
                << (BIN_BITS + k * BIN_TILES);
     }
     return key;
 }
 
-// Lanes take pairs rather than footprints, so they share the work of a large one.
+// Load balancing: lanes take pairs rather than footprints, so they share the work of a large footprint.
 FN void run() {
-    int listed = fit_pairs();
+    int listed = ranks_that_fit();
     if (team() * CHUNK >= listed) return;
     int pairs = load_chunk(listed), start = int(args.chunk_pairs.at[team()]);
+    ASSERT(start + pairs <= args.capacity);
     FOR_LANES(pair, 0, pairs) {
         int owner = owner_of(pair);
-        args.keys.at[start + pair] = key_of(owner, pair - firsts[owner]);
+        args.keys.at[start + pair] = key_of(owner, pair - first_pairs[owner]);
         args.pair_slots.at[start + pair] = chunk_slots[owner];
     }
 }

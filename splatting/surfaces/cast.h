@@ -1,163 +1,137 @@
-// Casts one camera's rays in every world, and fills its film. A team has a square of pixels in one world.
+// Casts one camera's rays in every world, and fills its framebuffer. A team has a tile of pixels in one world.
+//
+// It is a Whitted-style ray tracer: direct light with hard shadows, transparency without refraction, and one mirror
+// bounce. Ray differentials choose how textures are filtered.
 #ifndef TRINE_SPLATTING_SURFACES_CAST_H
 #define TRINE_SPLATTING_SURFACES_CAST_H
 
-#include "splatting/film.h"
-#include "splatting/surfaces/tables.h"
-
-BEGIN_KERNEL_TYPES
-CONST int CAST_SIDE = 8;
-
-struct CastArgs {
-    SurfaceTables scene;
-    Stances stances;
-    Film film;
-    Fringe fringe;
-    vec2 focal, principal;
-    float near_limit;
-    int width, height;
-    int camera;   // its stance
-    int samples;  // rays for a pixel's colour
-    int has_fringe;
-};
-END_KERNEL_TYPES
-
-#ifdef KERNEL_BODY
-LARGE_ARGUMENTS(CastArgs)
-
-// clang-format off
-#include "compute/kernels/rotations.h"
-#include "compute/kernels/intervals.h"
-#include "splatting/surfaces/trace.h"
-#include "splatting/surfaces/filter.h"
-#include "splatting/surfaces/mapping.h"
 #include "splatting/surfaces/shade.h"
-// clang-format on
 
-CONST int MOST_LAYERS = 8;       // of glass and mirrors
-CONST float SAME_DEPTH = 0.02f;  // as a fraction
+CONST int MOST_HITS = 8;         // along one ray, through transparent surfaces and off a mirror
+CONST float SAME_DEPTH = 0.02f;  // relative difference beyond which a sample goes to the edge layer
 CONST float NEGLIGIBLE = 1.0f / 512.0f;
 
 FN vec3 y_up(vec3 v) { return vec3(v.x, v.z, -v.y); }
 
-FN vec3 sky_along(Beam beam) {
+FN vec3 sky_colour(RayDifferential path) {
     if (args.scene.sky.texture == ABSENT) return args.scene.sky.colour;
-    Dab dab = {y_up(beam.ray.direction), y_up(beam.across), y_up(beam.down)};
-    return vec3(filtered(args.scene.sky.texture, cube_patch(dab)));
+    PointDifferential direction = {y_up(path.ray.direction), y_up(path.dddx), y_up(path.dddy)};
+    return vec3(filter_texture(args.scene.sky.texture, cube_mapping(direction)));
 }
 
-// The shares of haze, and of sky within that, which stand before a surface.
-FN vec2 haze_before(Beam beam, Hit hit) {
+// x is the fraction of a hit's colour that haze replaces, and y the fraction of that haze which the sky replaces.
+FN vec2 haze_fractions(RayDifferential path, Hit hit) {
     Sky sky = args.scene.sky;
-    Solid solid = solid_at(hit.solid);
-    if (sky.texture == ABSENT || solid.kind != SOLID_PLANE || min(solid.size.x, solid.size.y) > 0.0f)
+    Instance instance = instance_at(hit.instance);
+    if (sky.texture == ABSENT || instance.kind != INSTANCE_PLANE || min(instance.size.x, instance.size.y) > 0.0f)
         return vec2(0.0f, 0.0f);
-    float range = hit.t * length(beam.ray.direction);
+    float range = hit.t * length(path.ray.direction);
     return vec2(clamp((range - sky.haze_from) / max(sky.haze_to - sky.haze_from, TINY), 0.0f, 1.0f),
                 max(1.0f - sky.haze_to / range, 0.0f));
 }
 
 FN vec3 mirrored(vec3 v, vec3 normal) { return v - 2.0f * dot(v, normal) * normal; }
 
-FN Beam mirror_image(Beam beam, vec3 point, vec3 normal) {
-    Beam image = {{point + mirrored(beam.ray.origin - point, normal), mirrored(beam.ray.direction, normal)},
-                  mirrored(beam.across, normal),
-                  mirrored(beam.down, normal)};
+// The reflected ray begins at the eye's mirror image, so that t and the differentials carry on across the mirror.
+FN RayDifferential reflect_ray(RayDifferential path, vec3 point, vec3 normal) {
+    RayDifferential image = {{point + mirrored(path.ray.origin - point, normal), mirrored(path.ray.direction, normal)},
+                             mirrored(path.dddx, normal),
+                             mirrored(path.dddy, normal)};
     return image;
 }
 
-// Follows a beam through glass and off one mirror, which shows no sky. Returns its colour, and how much of it solids
-// stop.
-FN vec4 follow(Beam beam, REF(Hit) first) {
+// Composites the surfaces along a ray from front to back. Returns the colour, and as alpha the fraction that is not
+// sky. A mirror shows no sky.
+FN vec4 radiance(RayDifferential path, REF(Hit) first_hit) {
     vec3 colour = vec3(0.0f);
-    float weight = 1.0f, from = args.near_limit, sky_share = 0.0f;
-    Beam unbent = beam;
+    float throughput = 1.0f, t_min = args.near_plane, sky_weight = 0.0f;
+    RayDifferential primary = path;
     bool reflected = false;
-    NO_UNROLL for (int layer = 0; layer < MOST_LAYERS && weight > NEGLIGIBLE; ++layer) {
-        Hit hit = trace(beam.ray, from, ENDLESS, ABSENT);
-        if (layer == 0) first = hit;
-        if (hit.solid == ABSENT) {
-            sky_share += reflected ? 0.0f : weight;
+    NO_UNROLL for (int hits = 0; hits < MOST_HITS && throughput > NEGLIGIBLE; ++hits) {
+        Hit hit = trace(path.ray, t_min, INFINITE_T, ABSENT);
+        if (hits == 0) first_hit = hit;
+        if (hit.instance == ABSENT) {
+            sky_weight += reflected ? 0.0f : throughput;
             break;
         }
-        Paint paint = args.scene.paints.at[hit.solid];
-        Spot spot = spot_at(beam, hit, paint);
-        vec3 point = beam.ray.origin + hit.t * beam.ray.direction;
-        vec4 texel =
-            paint.texture == ABSENT ? vec4(1.0f, 1.0f, 1.0f, 1.0f) : filtered(paint.texture, spot.texture_patch);
-        vec3 lit =
-            min(vec3(texel) * light_on(hit.solid, paint, point, spot.normal, beam.ray.origin - point), vec3(1.0f));
+        PhongMaterial material = args.scene.materials.at[hit.instance];
+        SurfaceInteraction surface = interaction_at(path, hit, material);
+        vec3 point = path.ray.origin + hit.t * path.ray.direction;
+        vec4 texel = material.texture == ABSENT ? vec4(1.0f, 1.0f, 1.0f, 1.0f)
+                                                : filter_texture(material.texture, surface.coordinates);
+        vec3 lit = min(vec3(texel) * shade(hit.instance, material, point, surface.normal, path.ray.origin - point),
+                       vec3(1.0f));
 
-        vec2 haze = reflected ? vec2(0.0f, 0.0f) : haze_before(beam, hit);
-        colour += weight * haze.x * (1.0f - haze.y) * args.scene.sky.haze;
-        sky_share += weight * haze.x * haze.y;
-        weight *= 1.0f - haze.x;
+        vec2 haze = reflected ? vec2(0.0f, 0.0f) : haze_fractions(path, hit);
+        colour += throughput * haze.x * (1.0f - haze.y) * args.scene.sky.haze;
+        sky_weight += throughput * haze.x * haze.y;
+        throughput *= 1.0f - haze.x;
 
-        float opacity = paint.opacity * texel.w;
-        colour += weight * opacity * lit;
-        bool reflects = spot.mirrors && !reflected && opacity > 1.0f - NEGLIGIBLE;
-        weight *= reflects ? paint.reflectance : 1.0f - opacity;
-        if (reflects) beam = mirror_image(beam, point, spot.normal);
+        float opacity = material.opacity * texel.w;
+        colour += throughput * opacity * lit;
+        bool reflects = surface.is_mirror && !reflected && opacity > 1.0f - NEGLIGIBLE;
+        throughput *= reflects ? material.reflectance : 1.0f - opacity;
+        if (reflects) path = reflect_ray(path, point, surface.normal);
         reflected = reflected || reflects;
-        from = hit.t * (1.0f + CLEARANCE);
+        t_min = hit.t * (1.0f + RAY_EPSILON);
     }
-    if (sky_share > 0.0f) colour += sky_share * sky_along(unbent);
-    return vec4(colour, 1.0f - sky_share);
+    if (sky_weight > 0.0f) colour += sky_weight * sky_colour(primary);
+    return vec4(colour, 1.0f - sky_weight);
 }
 
-// Samples follow the sequence of the plastic number, which covers a square evenly at any count. The first is the
-// centre.
-FN Beam beam_through(int x, int y, int sample_index) {
+// A pixel's samples follow the R2 low-discrepancy sequence, whose steps are the inverse powers of the plastic number.
+// The first is the pixel's centre. The direction has a length of 1 along the camera's z, so t is depth.
+FN RayDifferential camera_ray(int x, int y, int sample_index) {
     float u = 0.5f + 0.7548777f * float(sample_index), v = 0.5f + 0.5698403f * float(sample_index);
-    Stance camera = stance_of(args.camera);
-    vec3 across = vec3(camera.x) / args.focal.x, down = vec3(camera.y) / args.focal.y;
-    vec3 direction = vec3(camera.z) + (float(x) + u - floor(u) - args.principal.x) * across +
-                     (float(y) + v - floor(v) - args.principal.y) * down;
+    RigidTransform camera = transform_at(args.camera);
+    vec3 dddx = vec3(camera.x) / args.focal.x, dddy = vec3(camera.y) / args.focal.y;
+    vec3 direction = vec3(camera.z) + (float(x) + u - floor(u) - args.principal.x) * dddx +
+                     (float(y) + v - floor(v) - args.principal.y) * dddy;
     float spacing = inversesqrt(float(args.samples));
-    Beam beam = {{origin_of(camera), direction}, spacing * across, spacing * down};
-    return beam;
+    RayDifferential path = {{origin_of(camera), direction}, spacing * dddx, spacing * dddy};
+    return path;
 }
 
-FN void expose(Film film, int pixel, vec4 sum, int rays, Hit hit) {
-    film.rgba.at[pixel] = pack_rgba((1.0f / float(max(rays, 1))) * sum);
-    film.depth.at[pixel] = hit.t < ENDLESS ? hit.t : 0.0f;
-    film.segments.at[pixel] = hit.solid == ABSENT ? ABSENT : args.scene.paints.at[hit.solid].segment;
+FN void store_pixel(Framebuffer framebuffer, int pixel, vec4 sum, int samples, Hit hit) {
+    framebuffer.rgba.at[pixel] = pack_rgba((1.0f / float(max(samples, 1))) * sum);
+    framebuffer.depth.at[pixel] = hit.t < INFINITE_T ? hit.t : 0.0f;
+    framebuffer.segments.at[pixel] = hit.instance == ABSENT ? ABSENT : args.scene.materials.at[hit.instance].segment;
 }
 
-// A beam advances by one along the camera's z for each unit of t, so t is depth. A fringe with no rays is put at the
-// near limit, where it hides all splats and so costs nothing.
+// Where the edge layer gets no sample, its depth is the near plane's. That hides all splats, so the blend skips them.
 FN void cast_pixel(int x, int y) {
-    vec4 sum = vec4(0.0f, 0.0f, 0.0f, 0.0f), fringe_sum = sum;
-    Hit centre = {args.near_limit, ABSENT, ABSENT}, fringe = centre;
-    int fringe_rays = 0;
+    vec4 sum = vec4(0.0f, 0.0f, 0.0f, 0.0f), edge_sum = sum;
+    Hit centre = {args.near_plane, ABSENT, ABSENT}, edge = centre;
+    int edge_samples = 0;
     NO_UNROLL for (int i = 0; i < args.samples; ++i) {
         Hit hit = centre;
-        vec4 colour = follow(beam_through(x, y, i), hit);
+        vec4 colour = radiance(camera_ray(x, y, i), hit);
         if (i == 0) centre = hit;
-        if (args.has_fringe != 0 && abs(hit.t - centre.t) > SAME_DEPTH * min(hit.t, centre.t)) {
-            fringe_sum = fringe_sum + colour;
-            fringe = hit;
-            ++fringe_rays;
+        if (args.has_edges != 0 && abs(hit.t - centre.t) > SAME_DEPTH * min(hit.t, centre.t)) {
+            edge_sum = edge_sum + colour;
+            edge = hit;
+            ++edge_samples;
         } else {
             sum = sum + colour;
         }
     }
     int pixel = (world * args.height + y) * args.width + x;
-    expose(args.film, pixel, sum, args.samples - fringe_rays, centre);
-    if (args.has_fringe == 0) return;
-    expose(args.fringe.film, pixel, fringe_sum, fringe_rays, fringe);
-    args.fringe.shares.at[pixel] = float(fringe_rays) / float(args.samples);
+    store_pixel(args.framebuffer, pixel, sum, args.samples - edge_samples, centre);
+    if (args.has_edges == 0) return;
+    store_pixel(args.edges.framebuffer, pixel, edge_sum, edge_samples, edge);
+    args.edges.coverage.at[pixel] = float(edge_samples) / float(args.samples);
 }
 
 FN void run() {
-    int across = (args.width + CAST_SIDE - 1) / CAST_SIDE,
-        squares = across * ((args.height + CAST_SIDE - 1) / CAST_SIDE);
-    int square = team() % squares;
-    world = team() / squares;
-    for (int i = lane(); i < CAST_SIDE * CAST_SIDE; i += LANES) {
-        int x = square % across * CAST_SIDE + i % CAST_SIDE, y = square / across * CAST_SIDE + i / CAST_SIDE;
+    int columns = (args.width + CAST_TILE - 1) / CAST_TILE,
+        tiles = columns * ((args.height + CAST_TILE - 1) / CAST_TILE);
+    int tile = team() % tiles;
+    world = team() / tiles;
+    ASSERT(world < args.transforms.worlds);
+    for (int i = lane(); i < CAST_TILE * CAST_TILE; i += LANES) {
+        int x = tile % columns * CAST_TILE + i % CAST_TILE, y = tile / columns * CAST_TILE + i / CAST_TILE;
         if (x < args.width && y < args.height) cast_pixel(x, y);
     }
 }
-#endif
+
 #endif

@@ -1,71 +1,59 @@
-// Solid surfaces, as kernels read them. Solid number i has stance number i.
+// The ray caster's scene, as kernels read it. Instance i has material i and transform i.
 #ifndef TRINE_SPLATTING_SURFACES_TABLES_H
 #define TRINE_SPLATTING_SURFACES_TABLES_H
 
-#include "splatting/stance.h"
+#include "compute/kernels/bvh_node.h"
+#include "splatting/transform.h"
 
 BEGIN_KERNEL_TYPES
-CONST int ABSENT = -1;
-CONST int SOLID_PLANE = 0, SOLID_ELLIPSOID = 1, SOLID_CAPSULE = 2, SOLID_CYLINDER = 3, SOLID_BOX = 4, SOLID_MESH = 5;
+CONST int ABSENT = -1;  // in place of an index
+CONST int INSTANCE_PLANE = 0, INSTANCE_ELLIPSOID = 1, INSTANCE_CAPSULE = 2, INSTANCE_CYLINDER = 3, INSTANCE_BOX = 4,
+          INSTANCE_MESH = 5;
 
-// Each fills the box of these half sizes. A plane's are 0 where it has no end, and only a mesh is off centre.
-struct Solid {
-    vec3 size;
+// One use of a primitive shape or of a mesh.
+struct Instance {
+    vec3 size;  // half sides of its bounding box, in its own frame. A plane's are 0 along an axis where it is infinite
     int kind;
-    vec3 centre;
-    int mesh;  // on the device, the link to its hierarchy
+    vec3 centre;  // of that box; zero except for a mesh
+    int mesh;     // on the host, the mesh's index; on the device, the root link of its BVH
 };
-DECLARE_PTR(Solid, 4)
+DECLARE_PTR(Instance, 4)
 
-// A link is the index of two neighbouring boxes, or is negative for a leaf.
-CONST int LEAF_BITS = 3, EMPTY_LINK = ~0;
-CONST int DEEPEST = 32;  // of any hierarchy
-
-HOST_FN int leaf_link(int first, int count) { return ~(first << LEAF_BITS | count); }
-HOST_FN int first_in_leaf(int link) { return ~link >> LEAF_BITS; }
-HOST_FN int count_in_leaf(int link) { return ~link & ((1 << LEAF_BITS) - 1); }
-
-// Two corners, as bits. The fourth component of `low` is the link to what is inside.
-struct ALIGNED BvhBox {
-    uvec4 low, high;
+// The first vertex, and the edges from it to the other two. Vertices go anticlockwise as seen from outside.
+struct ALIGNED PackedTriangle {
+    vec4 vertex, edge1, edge2;
 };
-DECLARE_PTR(BvhBox, 16)
+DECLARE_PTR(PackedTriangle, 16)
 
-// A corner, and the sides from it to the other two, which go anticlockwise as seen from outside.
-struct ALIGNED Facet {
-    vec4 corner, first_side, second_side;
-};
-DECLARE_PTR(Facet, 16)
-
-struct CornerLook {
+struct VertexAttributes {
     vec3 normal;
     vec2 uv;
 };
-DECLARE_PTR(CornerLook, 4)
+DECLARE_PTR(VertexAttributes, 4)
 
-// How a point p in a solid's frame finds its place in a texture.
-CONST int MAP_FLAT = 0;     // at offset + scale p, in x and y
-CONST int MAP_WRAPPED = 1;  // at scale times its place on the unwrapped primitive
-CONST int MAP_CUBE = 2;     // in the direction of scale p
-CONST int MAP_CORNERS = 3;  // by the mesh's own coordinates
+// Texture mappings: the texture coordinates of a point p in an instance's frame.
+CONST int MAP_PLANAR = 0;     // offset + scale p, in x and y
+CONST int MAP_PRIMITIVE = 1;  // scale times the primitive's own parametrisation
+CONST int MAP_CUBE = 2;       // a cube map, in the direction of scale p
+CONST int MAP_VERTEX_UV = 3;  // interpolated from the mesh's vertices
 
-struct Paint {
+struct PhongMaterial {
     vec3 colour;
     float opacity;
-    float emission, specular, shininess;  // the last is an exponent
-    float reflectance;                    // of the side that faces along the solid's z
+    float emission, specular, shininess;  // shininess is the specular exponent
+    float reflectance;                    // of the side that faces along the instance's +z
     int texture, mapping;
-    vec3 scale;
+    vec3 scale;  // this and the offset belong to the mapping
     vec2 offset;
-    int segment;
+    int segment;  // the id that the segmentation image shows
 };
-DECLARE_PTR(Paint, 4)
+DECLARE_PTR(PhongMaterial, 4)
 
-// Each of a face's levels has half the sides of the one before. A cube's faces are +x, -x, +y, -y, +z and -z.
+// Each of a face's mip levels has half the sides of the one before. A cube map's faces are +x, -x, +y, -y, +z and -z.
 struct Mipmap {
     int first_level, levels;
-    int levels_per_face;  // 0 if all faces are alike
-    int repeats;          // or else it is a cube
+    int levels_per_face;  // the stride between faces; 0 if all faces share one image
+    int repeats;          // 1 to wrap around; 0 to clamp to the edge, as a cube map does
 };
 DECLARE_PTR(Mipmap, 4)
 
@@ -74,46 +62,42 @@ struct MipLevel {
 };
 DECLARE_PTR(MipLevel, 4)
 
-// OpenGL's lights. One whose stance is ABSENT stands with the camera.
-struct Lamp {
+// A light of OpenGL's fixed-function pipeline.
+struct Light {
     vec3 ambient, diffuse, specular;
-    vec3 attenuation;  // the terms of 1, the distance and its square
-    float cutoff_cosine, exponent;
-    int stance, directional, casts_shadows;
+    vec3 attenuation;               // constant, linear and quadratic
+    float cutoff_cosine, exponent;  // of a spot light
+    int transform;                  // its index; ABSENT for a headlight, which has the camera's
+    int directional, casts_shadows;
 };
-DECLARE_PTR(Lamp, 4)
+DECLARE_PTR(Light, 4)
 
-// An endless plane fades into haze between two distances, and beyond them into the sky.
+// An infinite plane fades into the haze's colour between two distances, and beyond them into the sky.
 struct Sky {
     vec3 colour;
-    int texture;  // a cube whose y is up, in place of the colour
+    int texture;  // a skybox, whose y is up, in place of the colour; or ABSENT
     vec3 haze;
     float haze_from, haze_to;
 };
 
+// The BVH has two levels: each world has a top-level tree over its instances, and each mesh a bottom-level one.
 struct SurfaceTables {
-    CONST_PTR(Solid) solids;        // [world, solid_stride]
-    CONST_PTR(Paint) paints;        // [solid]
-    CONST_PTR(int) planes;          // the solids that are; the others are in the worlds' hierarchies
-    CONST_PTR(BvhBox) world_boxes;  // [world, box_count]
-    CONST_PTR(BvhBox) mesh_boxes;
-    CONST_PTR(Facet) facets;
-    CONST_PTR(CornerLook) corners;  // [facet, 3]
+    CONST_PTR(Instance) instances;       // [world, instance_stride]
+    CONST_PTR(PhongMaterial) materials;  // [instance]
+    CONST_PTR(int) planes;               // the instances that are planes, which are not in the top-level BVH
+    CONST_PTR(BvhNode) top_nodes;        // [world, top_node_count]
+    CONST_PTR(BvhNode) mesh_nodes;
+    CONST_PTR(PackedTriangle) triangles;
+    CONST_PTR(VertexAttributes) vertices;  // [triangle, 3]
     CONST_PTR(Mipmap) textures;
     CONST_PTR(MipLevel) levels;
     CONST_PTR(uint) texels;
-    CONST_PTR(Lamp) lamps;
-    int solid_stride;  // 0 if all worlds have the same
-    int plane_count, lamp_count, box_count;
-    int root;  // the link to a world's hierarchy
+    CONST_PTR(Light) lights;
+    int instance_stride;  // 0 if all worlds have the same instances
+    int plane_count, light_count, top_node_count;
+    int top_root;  // the root link of the top-level BVH
     Sky sky;
 };
 END_KERNEL_TYPES
-
-#ifdef KERNEL_BODY
-FN vec3 corner_of(uvec4 bits) {
-    return vec3(intBitsToFloat(int(bits.x)), intBitsToFloat(int(bits.y)), intBitsToFloat(int(bits.z)));
-}
-#endif
 
 #endif

@@ -12,9 +12,9 @@ namespace {
 using kernel::MipLevel;
 using Texel = std::array<std::uint8_t, 4>;
 
-constexpr std::size_t most_texels = std::size_t{1} << 29;  // with their smaller copies, within Vulkan's 4 GiB
+constexpr std::size_t most_texels = std::size_t{1} << 29;  // with their mipmaps, within Vulkan's 4 GiB
 
-/// Each new texel is the mean of those that it covers.
+/// Appends the next mip level, by a box filter.
 MipLevel halve(MipLevel large, std::vector<std::uint32_t>& texels) {
     const MipLevel small{int(texels.size()), std::max(large.width / 2, 1), std::max(large.height / 2, 1)};
     const auto edge = [](int i, int from, int to) { return int(std::int64_t(i) * from / to); };

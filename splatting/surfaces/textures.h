@@ -1,4 +1,4 @@
-// Textures, with the smaller copies that filtering reads.
+// Textures, and their mipmaps.
 #pragma once
 
 #include <cstdint>

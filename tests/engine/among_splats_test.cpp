@@ -42,7 +42,7 @@ protected:
         return worlds;
     }
 
-    /// Of two sets that stand as those of `scenery` do.
+    /// For two sets that are placed as those of `scenery` are.
     void expect_the_definition(const Scenery& shown);
 
     const Model model = model_of(carts_xml);
@@ -75,17 +75,17 @@ void AmongSplats::expect_the_definition(const Scenery& shown) {
 
 TEST_P(AmongSplats, ASurfaceThatCutsACloudMatchesTheDefinition) { expect_the_definition(scenery); }
 
-TEST_P(AmongSplats, SoDoesOneThatCutsSpecksOnFineTiles) {
+TEST_P(AmongSplats, ASurfaceThatCutsTinySplatsOnFineTilesMatchesTheDefinition) {
     const Camera small = aimed({0.2f, -2.5f, 0.6f}, {0, 0, 0}, 54, 39);
-    Scenery specks = scenery;
-    specks.cameras = {BodyCamera{small, "tripod"}};
-    specks.splats[0].splats = random_splats(9000, 1, 0.02f, 1);
-    specks.splats[1].splats = random_splats(9000, 0, 0.03f, 2);
-    for (BodySplats& set : specks.splats) {
+    Scenery tiny = scenery;
+    tiny.cameras = {BodyCamera{small, "tripod"}};
+    tiny.splats[0].splats = random_splats(9000, 1, 0.02f, 1);
+    tiny.splats[1].splats = random_splats(9000, 0, 0.03f, 2);
+    for (BodySplats& set : tiny.splats) {
         for (float& opacity : set.splats.opacities) opacity *= 0.07f;
     }
     ASSERT_TRUE(splatting::tiling_for(small, 18'000).fine);
-    expect_the_definition(specks);
+    expect_the_definition(tiny);
 }
 
 TEST_P(AmongSplats, SegmentsNameTheSetThatIsSeen) {
@@ -149,12 +149,12 @@ TEST_P(AmongSplats, AViewInABatchIsThatOfTheSingleViewRenderer) {
     EXPECT_GE(measured("psnr", least), least_psnr);
 }
 
-TEST_P(AmongSplats, GroupingAndALackOfRoomChangeNoPixel) {
+TEST_P(AmongSplats, GroupingViewsAndOverflowingPairsChangeNoPixel) {
     constexpr int count = 7;
     std::vector<State> states;
     for (int world = 0; world < count; ++world) states.push_back(posed(motion(world), motion(world % 2)));
     Worlds worlds = worlds_at(states);
-    const auto images = [&](const splatting::SplatViewOptions& options) {
+    const auto images = [&](const splatting::BatchOptions& options) {
         engine::RobotCameras cameras(detail::CompiledModel::of(model).arrays, detail::WorldsParts::of(worlds)->worlds,
                                      scenery, options);
         cameras.render();

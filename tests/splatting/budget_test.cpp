@@ -4,9 +4,9 @@
 
 #include "splatting/arrays.h"
 #include "splatting/render/rasteriser.h"
-#include "tests/support/oracle.h"
 #include "tests/support/backends.h"
 #include "tests/support/files.h"
+#include "tests/support/oracle.h"
 #include "trine/splat_files.h"
 
 namespace trine::test {
@@ -51,10 +51,10 @@ protected:
     }
 
     splatting::Contributions weigh(const Splats& splats, const Camera& camera) {
-        splatting::Weigher weigher(*queue, int(splats.size()));
+        splatting::ContributionMeter meter(*queue, int(splats.size()));
         const splatting::DeviceSplats stored(*queue, splats);
-        weigher.add_view(stored.shown(), camera);
-        return weigher.contributions();
+        meter.add_view(stored.drawable(), camera);
+        return meter.contributions();
     }
 };
 ON_EVERY_BACKEND(Budgets);
@@ -66,7 +66,7 @@ TEST_P(Budgets, AContributionIsWhatOneWhiteSplatAmongBlackOnesGives) {
     double all = 0;
     for (std::size_t i = 5; i < splats.size(); i += 61) {
         std::ranges::fill(splats.harmonics, Vector3f::Constant(-9));
-        splats.harmonics[i].setConstant(0.5f / kernel::FIRST_HARMONIC);
+        splats.harmonics[i].setConstant(0.5f / kernel::SH_C0);
         const std::vector<float> rgba = draw_by_definition({{splats}}, camera).rgba;
         const double pixels = Eigen::Matrix4Xf::Map(rgba.data(), 4, std::ssize(rgba) / 4).row(0).sum();
         EXPECT_NEAR(found.pixels[i], pixels, 0.02 + 0.005 * pixels) << i;
@@ -119,7 +119,7 @@ TEST_P(Budgets, ThinnedSplatsAreWhatTheBudgetDrawsWhereverItsSetStands) {
     }
 }
 
-TEST_P(Budgets, CoversMoveWithTheirSplats) {
+TEST_P(Budgets, MergeDeltasMoveWithTheirSplats) {
     const Splats rest = wall(50);
     const auto turned = [](double time) {
         return Placement{.rotation = Eigen::Quaternionf(Eigen::AngleAxisf(float(3 * time), Vector3f::UnitZ()))};
@@ -252,16 +252,18 @@ TEST_P(Budgets, SetsThatAreEmptyOrDegenerateAreRankedToo) {
     EXPECT_THAT([&] { draw(rasteriser, camera, {.gaze = Gaze{.radius = -1}}); }, throws<InputError>("radius"));
 }
 
-TEST(Pacer, SettlesJustWithinTheTimeOrAtAnEnd) {
+TEST(FrameTimeController, SettlesJustWithinTheTimeOrAtAnEnd) {
     const auto seconds_for = [](double fraction) { return 0.002 + 0.02 * std::pow(fraction, 0.7); };
-    splatting::Pacer pacer;
-    const auto settle = [&](double wanted) {
-        for (int frame = 0; frame < 40; ++frame) pacer.learn(pacer.fraction(), seconds_for(pacer.fraction()), wanted);
-        return pacer.fraction();
+    splatting::FrameTimeController controller;
+    const auto normalise_splat = [&](double wanted) {
+        for (int frame = 0; frame < 40; ++frame)
+            controller.update(controller.fraction(), seconds_for(controller.fraction()), wanted);
+        return controller.fraction();
     };
-    for (const double wanted : {0.008, 0.004, 0.016}) EXPECT_NEAR(seconds_for(settle(wanted)) / wanted, 0.925, 0.075);
-    EXPECT_EQ(settle(0.001), 1.0 / 256);
-    EXPECT_EQ(settle(0.03), 1);
+    for (const double wanted : {0.008, 0.004, 0.016})
+        EXPECT_NEAR(seconds_for(normalise_splat(wanted)) / wanted, 0.925, 0.075);
+    EXPECT_EQ(normalise_splat(0.001), 1.0 / 256);
+    EXPECT_EQ(normalise_splat(0.03), 1);
 }
 
 TEST(BudgetText, IsAShareACountOrATime) {

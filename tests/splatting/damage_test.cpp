@@ -2,10 +2,10 @@
 #include <random>
 
 #include "splatting/checks.h"
-#include "tests/support/oracle.h"
 #include "tests/splatting/samples.h"
 #include "tests/support/backends.h"
 #include "tests/support/files.h"
+#include "tests/support/oracle.h"
 
 namespace trine::test {
 namespace {
@@ -19,13 +19,13 @@ struct Sample {
     std::string (*wrap)(const std::string&) = [](const std::string& bytes) { return bytes; };
 };
 
-bool keeps_its_promises(const Splats& splats) {
+bool meets_invariants(const Splats& splats) {
     splatting::check(splats);
     for (std::size_t i = 0; i < splats.size(); ++i) {
-        const bool is_sound = splats.means[i].allFinite() && splats.scales[i].allFinite() &&
+        const bool is_valid = splats.means[i].allFinite() && splats.scales[i].allFinite() &&
                               splats.scales[i].minCoeff() >= 0 && std::abs(splats.rotations[i].norm() - 1) < 1e-5f &&
                               splats.opacities[i] >= 0 && splats.opacities[i] <= 1;
-        if (!is_sound) return false;
+        if (!is_valid) return false;
     }
     return std::ranges::all_of(splats.harmonics, [](const Eigen::Vector3f& k) { return k.allFinite(); });
 }
@@ -110,7 +110,7 @@ protected:
                 contents[random() % 4 == 0 ? size - 1 - offset : offset] = bytes[random() % bytes.size()];
             }
             const std::optional<SplatFile> file = load(sample, contents);
-            EXPECT_TRUE(!file || keeps_its_promises(file->splats)) << sample.name << ", trial " << trial;
+            EXPECT_TRUE(!file || meets_invariants(file->splats)) << sample.name << ", trial " << trial;
         }
         EXPECT_TRUE(load(sample, sample.contents));
     }
@@ -131,11 +131,11 @@ TEST_F(Damage, ACutFixtureIsRefused) {
     for (const Sample& sample : fixtures()) cut_short(sample);
 }
 
-TEST_F(Damage, ACorruptedFileIsRefusedOrGivesSoundSplats) {
+TEST_F(Damage, ACorruptedFileIsRefusedOrGivesValidSplats) {
     for (const Sample& sample : own_samples()) corrupt(sample, 400);
 }
 
-TEST_F(Damage, ACorruptedFixtureIsRefusedOrGivesSoundSplats) {
+TEST_F(Damage, ACorruptedFixtureIsRefusedOrGivesValidSplats) {
     REQUIRE_FILE(fixture_folder);
     for (const Sample& sample : fixtures()) corrupt(sample, 60);
 }

@@ -2,10 +2,10 @@
 #include <Eigen/Eigenvalues>
 #include <random>
 
-#include "tests/support/oracle.h"
 #include "tests/splatting/samples.h"
 #include "tests/splatting/trained_files.h"
 #include "tests/support/backends.h"
+#include "tests/support/oracle.h"
 
 namespace trine::test {
 namespace {
@@ -14,7 +14,7 @@ using Eigen::Vector3d, Eigen::Vector3f;
 using ::testing::ElementsAre, ::testing::HasSubstr;
 
 constexpr double same_picture = 65;  // dB
-constexpr double first_harmonic = 0.28209479177, half_step = 1e-3;
+constexpr double sh_c0 = 0.28209479177, half_step = 1e-3;
 
 double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
 
@@ -124,7 +124,7 @@ TEST_P(Generators, ASplatThatIsNotFiniteIsNotDrawn) {
     EXPECT_GT(against({{splats}}), same_picture);
 }
 
-TEST_P(Generators, ABadValueIsForgottenAndASplatWithNoFormStaysHidden) {
+TEST_P(Generators, ABadValueIsForgottenAndAnInvalidSplatStaysHidden) {
     Splats splats = random_splats(40, 0, 0.4f), broken = splats;
     broken.scales[0].x() = NAN;
     SplatTarget& target = renderer().splats(renderer().add(broken));
@@ -169,7 +169,7 @@ TEST_P(Generators, SpacetimeGaussiansFollowTheirEquations) {
             moved.means[i] += (table.at("motion_", 9, i).reshaped(3, 3) * Vector3d(d, d * d, d * d * d)).cast<float>();
             moved.rotations[i] = Eigen::Quaterniond(q[0], q[1], q[2], q[3]).normalized().cast<float>();
             moved.opacities[i] = float(sigmoid(table.at("opacity", i)) * std::exp(-x * x));
-            moved.harmonics[i] = ((table.at("f_dc_", 3, i).array() - 0.5) / first_harmonic).cast<float>();
+            moved.harmonics[i] = ((table.at("f_dc_", 3, i).array() - 0.5) / sh_c0).cast<float>();
         }
         expect_close(snapshot(generator, time, {}, {.backend = GetParam()}), moved);
         EXPECT_GT(against({{moved}}, time), same_picture);
@@ -204,10 +204,9 @@ Splats sliced(const Table& table, const Splats& rest, const Vector3d& eye) {
             Eigen::Quaterniond(shape.eigenvectors() * shape.eigenvectors().determinant()).cast<float>();
         splats.opacities[i] = float(sigmoid(table.at("opacity", i)) * std::exp(-lambda * x.dot(d.inverse() * x)));
 
-        const Eigen::Vector4d basis(first_harmonic, -0.4886025119 * way.y(), 0.4886025119 * way.z(),
-                                    -0.4886025119 * way.x());
+        const Eigen::Vector4d basis(sh_c0, -0.4886025119 * way.y(), 0.4886025119 * way.z(), -0.4886025119 * way.x());
         const Vector3d sum = Eigen::Matrix<float, 3, 4>::Map(rest.harmonics[4 * i].data()).cast<double>() * basis;
-        splats.harmonics[i] = ((sum.unaryExpr(&sigmoid).array() - 0.5) / first_harmonic).cast<float>();
+        splats.harmonics[i] = ((sum.unaryExpr(&sigmoid).array() - 0.5) / sh_c0).cast<float>();
     }
     return splats;
 }

@@ -4,11 +4,13 @@
 #include <fstream>
 #include <random>
 
-#include "tests/support/oracle.h"
 #include "tests/splatting/samples.h"
 #include "tests/splatting/trained_files.h"
 #include "tests/support/backends.h"
 #include "tests/support/files.h"
+#include "tests/support/oracle.h"
+
+TRINE_DECLARE_KERNEL(test_raw_deformation, DeformArgs)
 
 namespace trine::test {
 namespace {
@@ -52,7 +54,7 @@ private:
         return tensors_.at("deformation_net." + name);
     }
 
-    /// As a sum of tents over all cells.
+    /// Bilinear interpolation, as a sum of tent functions over all cells.
     static double sample(const splatting::Tensor& plane, std::size_t feature, double a, double b) {
         const auto tent = [](double p, std::size_t cell, std::size_t cells) {
             return std::max(0.0, 1 - std::abs((std::clamp(p, -1.0, 1.0) + 1) / 2 * double(cells - 1) - double(cell)));
@@ -102,8 +104,13 @@ class Hexplane : public LongKernelTest {
 protected:
     std::vector<float> raw_values(const fs::path& checkpoint, double time) {
         GeneratorFile file;
-        splatting::Target target(*queue);
-        return splatting::HexplanePlayer(splatting::load_hexplane(checkpoint, file), target).raw_values(time);
+        const splatting::Hexplane model = splatting::load_hexplane(checkpoint, file);
+        const splatting::DeviceHexplane network(*queue, model);
+        const Buffer<kernel::vec4> raw(queue->device(), model.canonical.size());
+        queue->run("raw deformation", kernel::test_raw_deformation, network.grid(), network.args(time, {raw.ptr()}));
+        std::vector<float> values;
+        for (const kernel::vec4& value : queue->download(raw)) values.push_back(value.x);
+        return values;
     }
 
     SplatFolder folder;

@@ -1,9 +1,9 @@
 // The spellings and versions that no tool at hand writes, from small files whose values are known.
 #include <numbers>
 
-#include "tests/support/oracle.h"
 #include "tests/splatting/samples.h"
 #include "tests/support/backends.h"
+#include "tests/support/oracle.h"
 
 namespace trine::test {
 namespace {
@@ -92,7 +92,7 @@ TEST_F(Load, AFourthBandIsCut) {
     EXPECT_TRUE(near(file.splats.harmonics.at(15), {14, 38, 62}));
 }
 
-TEST_F(Load, UnsoundSplatsAreDroppedAndCounted) {
+TEST_F(Load, InvalidSplatsAreDroppedAndCounted) {
     for (const char* row :
          {"nan 2 3 0 0 0 0 0 0 0 1 0 0 0", "1 inf 3 0 0 0 0 0 0 0 1 0 0 0", "1 2 3 0 nan 0 0 0 0 0 1 0 0 0",
           "1 2 3 0 0 0 nan 0 0 0 1 0 0 0", "1 2 3 0 0 0 0 0 99 0 1 0 0 0", "1 2 3 0 0 0 0 0 0 0 0 0 0 0"}) {

@@ -1,7 +1,8 @@
 // The renderer against the definition, and against pictures whose values are known.
+#include "splatting/render/own_frame.h"
 #include "splatting/render/rasteriser.h"
-#include "tests/support/oracle.h"
 #include "tests/support/backends.h"
+#include "tests/support/oracle.h"
 
 namespace trine::test {
 namespace {
@@ -135,7 +136,7 @@ TEST_P(Render, DepthsFollowTheDefinition) {
     EXPECT_GT(measured("median", fraction_within(1e-5f, ours.median_depth, wanted.median_depth)), 0.995);
 }
 
-TEST_P(Render, SpecksOnFineTilesFollowTheDefinition) {
+TEST_P(Render, TinySplatsOnFineTilesFollowTheDefinition) {
     Splats splats = random_splats(12'000, 1, 0.04f);
     for (float& opacity : splats.opacities) opacity *= 0.3f;
     for (std::size_t i = 0; i < splats.size(); i += 3) splats.means[i].z() = -0.5f;  // ties
@@ -153,7 +154,7 @@ TEST_P(Render, SpecksOnFineTilesFollowTheDefinition) {
     EXPECT_EQ(tight.median_depth, ours.median_depth);
 }
 
-TEST_P(Render, VeilsThatFillTheScreen) {
+TEST_P(Render, SplatsThatFillTheScreen) {
     Splats splats;
     add_ball(splats, {0, 0, 3}, 1e3f, blue, 1);
     add_ball(splats, {0, 0, 1}, 1e3f, red, 0.25f);
@@ -193,7 +194,7 @@ TEST_P(Render, SplatsThatAreNotFiniteAreNotSeen) {
     EXPECT_EQ(draw({{bad}, {good}}, camera_before(2, 40, 40)).rgba, draw({{good}}, camera_before(2, 40, 40)).rgba);
 }
 
-TEST_P(Render, PairsPastTheBufferLoseNoSplat) {
+TEST_P(Render, PairsThatOverflowTheBufferLoseNoSplat) {
     const std::vector<OracleSet> sets{{random_splats(20'000, 0, 0.03f)}};
     const Camera camera = camera_before(2, 100, 70);
     const Picture roomy = draw(sets, camera, {.depth = true});
@@ -204,19 +205,40 @@ TEST_P(Render, PairsPastTheBufferLoseNoSplat) {
     }
 }
 
+/// Bins one set of splats, as the rasteriser does before its blend.
+struct OneSetBinner {
+    OneSetBinner(Queue& given, const Splats& set, std::size_t most_pairs)
+        : queue(given), splats(given, set), binner(given, splatting::chunks_of(splats.drawable()), most_pairs) {}
+
+    void bin(const Camera& camera) {
+        const Buffer<kernel::View> view = queue.upload(std::vector{splatting::view_of(camera)});
+        binner.bin(std::array{splats.drawable()}, {camera, view.ptr()}, {});
+        binner.finish();
+    }
+
+    Queue& queue;
+    splatting::DeviceSplats splats;
+    splatting::TileBinner binner;
+};
+
 TEST_P(Render, TheBufferGrowsAfterAFrameThatOverflowed) {
     const Splats splats = random_splats(8000, 0, 1.5f);
+    const Camera far = camera_before(400, 256, 192), near = camera_before(2, 256, 192);
+    OneSetBinner one(*queue, splats, splatting::default_most_pairs);
+    one.bin(far);
+    const std::size_t capacity = one.binner.pair_capacity();
+    one.bin(near);
+    ASSERT_GT(one.binner.pairs_needed(), capacity);
+    one.bin(near);
+    EXPECT_GE(one.binner.pair_capacity(), one.binner.pairs_needed());
+
     Rasteriser rasteriser(*queue);
     rasteriser.add(splats);
-    rasteriser.render(camera_before(400, 256, 192));
-    const std::size_t room = rasteriser.lister().pair_capacity();
-
-    rasteriser.render(camera_before(2, 256, 192));
-    const std::vector<float> first = read(rasteriser);
-    ASSERT_GT(rasteriser.lister().pairs_needed(), room);
-    rasteriser.render(camera_before(2, 256, 192));
-    EXPECT_GE(rasteriser.lister().pair_capacity(), rasteriser.lister().pairs_needed());
-    EXPECT_THAT(read(rasteriser), Pointwise(FloatNear(half_step), first));
+    rasteriser.render(far);
+    rasteriser.render(near);
+    const std::vector<float> overflowed = read(rasteriser);
+    rasteriser.render(near);
+    EXPECT_THAT(read(rasteriser), Pointwise(FloatNear(half_step), overflowed));
 }
 
 TEST_P(Render, MoreThanFourBillionPairs) {
@@ -227,7 +249,9 @@ TEST_P(Render, MoreThanFourBillionPairs) {
     rasteriser.add(splats);
     rasteriser.render(camera_before(0, 2048, 1024));
     expect_every_pixel(read(rasteriser), {0.5f, 0.5f, 0, 1});
-    EXPECT_EQ(rasteriser.lister().pairs_needed(), splats.size() * 64 * 32);
+    OneSetBinner one(*queue, splats, 1 << 20);
+    one.bin(camera_before(0, 2048, 1024));
+    EXPECT_EQ(one.binner.pairs_needed(), splats.size() * 64 * 32);
 }
 
 TEST_P(Render, TheLongestSides) {
@@ -239,7 +263,7 @@ TEST_P(Render, TheLongestSides) {
     }
 }
 
-TEST_P(Render, AFrameOwesNothingToEarlierOnes) {
+TEST_P(Render, AFrameDoesNotDependOnEarlierOnes) {
     const Splats splats = random_splats(5000, 2, 0.1f);
     Rasteriser rasteriser(*queue);
     rasteriser.add(splats);

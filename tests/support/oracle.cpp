@@ -9,7 +9,7 @@ namespace {
 
 using Eigen::Matrix2d, Eigen::Matrix3d, Eigen::Vector2d, Eigen::Vector3d;
 
-/// From the standard library's, so that it shares no constant with the kernels.
+/// Built on std::sph_legendre, so that it shares no constant with the kernels.
 double real_harmonic(int l, int m, const Vector3d& d) {
     const double polar = std::sph_legendre(l, std::abs(m), std::acos(std::clamp(d.z(), -1.0, 1.0)));
     const double azimuth = std::atan2(d.y(), d.x());
@@ -26,14 +26,15 @@ Vector3d colour_of(const Splats& splats, std::size_t i, const Vector3d& directio
     return sum.cwiseMax(0);
 }
 
-struct Flat {
+struct Footprint {
     Vector2d centre;
-    Matrix2d inverse;
+    Matrix2d conic;
     Vector3d colour;
     double opacity, depth;
 };
 
-void flatten(const OracleSet& set, const Camera& camera, const RenderOptions& options, std::vector<Flat>& flats) {
+void project(const OracleSet& set, const Camera& camera, const RenderOptions& options,
+             std::vector<Footprint>& footprints) {
     const auto& [splats, placement] = set;
     const Matrix3d body = placement.rotation.cast<double>().normalized().toRotationMatrix();
     const Matrix3d view = camera.rotation.cast<double>().transpose();
@@ -45,41 +46,41 @@ void flatten(const OracleSet& set, const Camera& camera, const RenderOptions& op
         const Vector3d t = view * offset;
         if (t.z() <= camera.near) continue;
         const Eigen::Array2d slope = t.head<2>() / t.z();
-        const Eigen::Array2d held =
+        const Eigen::Array2d clamped =
             slope.max((-principal - 0.15 * size) / focal).min((1.15 * size - principal) / focal);
-        const Eigen::Matrix<double, 2, 3> jacobian{{focal.x(), 0, -focal.x() * held.x()},
-                                                   {0, focal.y(), -focal.y() * held.y()}};
+        const Eigen::Matrix<double, 2, 3> jacobian{{focal.x(), 0, -focal.x() * clamped.x()},
+                                                   {0, focal.y(), -focal.y() * clamped.y()}};
         const Matrix3d axes = placement.scale * body * splats.rotations[i].cast<double>().toRotationMatrix() *
                               splats.scales[i].cast<double>().asDiagonal();
         const Eigen::Matrix<double, 2, 3> spread = jacobian * view * axes / t.z();
-        const Matrix2d sharp = spread * spread.transpose(), blurred = sharp + 0.3 * Matrix2d::Identity();
-        const double coverage = std::sqrt(std::max(0.000025, sharp.determinant() / blurred.determinant()));
-        flats.push_back({focal * slope + principal, blurred.inverse(),
-                         colour_of(splats, i, body.transpose() * offset.normalized(), options.degree),
-                         splats.opacities[i] * (options.antialiased.value_or(splats.antialiased) ? coverage : 1),
-                         t.z()});
+        const Matrix2d covariance = spread * spread.transpose(), filtered = covariance + 0.3 * Matrix2d::Identity();
+        const double compensation = std::sqrt(std::max(0.000025, covariance.determinant() / filtered.determinant()));
+        footprints.push_back(
+            {focal * slope + principal, filtered.inverse(),
+             colour_of(splats, i, body.transpose() * offset.normalized(), options.degree),
+             splats.opacities[i] * (options.antialiased.value_or(splats.antialiased) ? compensation : 1), t.z()});
     }
 }
 
-void add_pixel(const std::vector<Flat>& flats, const Vector2d& pixel, const Eigen::Vector4d& behind, double limit,
-               Picture& picture) {
+void add_pixel(const std::vector<Footprint>& footprints, const Vector2d& pixel, const Eigen::Vector4d& behind,
+               double limit, Picture& picture) {
     Vector3d colour = Vector3d::Zero();
-    double through = 1, depth = 0, median = 0;
-    for (const Flat& flat : flats) {
-        if (limit > 0 && flat.depth > limit) break;
-        const double q = (pixel - flat.centre).dot(flat.inverse * (pixel - flat.centre));
+    double transmittance = 1, depth = 0, median = 0;
+    for (const Footprint& footprint : footprints) {
+        if (limit > 0 && footprint.depth > limit) break;
+        const double q = (pixel - footprint.centre).dot(footprint.conic * (pixel - footprint.centre));
         if (q > 12) continue;
-        const double alpha = std::min(0.99, flat.opacity * std::exp(-q / 2));
+        const double alpha = std::min(0.99, footprint.opacity * std::exp(-q / 2));
         if (alpha < 1.0 / 255) continue;
-        colour += alpha * through * flat.colour;
-        depth += alpha * through * flat.depth;
-        through *= 1 - alpha;
-        if (through < 0.5 && median == 0) median = flat.depth;
+        colour += alpha * transmittance * footprint.colour;
+        depth += alpha * transmittance * footprint.depth;
+        transmittance *= 1 - alpha;
+        if (transmittance < 0.5 && median == 0) median = footprint.depth;
     }
-    colour += through * behind.head<3>();
-    for (const double value : {colour.x(), colour.y(), colour.z(), 1 - through * (1 - behind.w())})
+    colour += transmittance * behind.head<3>();
+    for (const double value : {colour.x(), colour.y(), colour.z(), 1 - transmittance * (1 - behind.w())})
         picture.rgba.push_back(float(value));
-    picture.expected_depth.push_back(through < 1 ? float(depth / (1 - through)) : 0);
+    picture.expected_depth.push_back(transmittance < 1 ? float(depth / (1 - transmittance)) : 0);
     picture.median_depth.push_back(float(median));
 }
 
@@ -87,18 +88,20 @@ void add_pixel(const std::vector<Flat>& flats, const Vector2d& pixel, const Eige
 
 Picture draw_by_definition(const std::vector<OracleSet>& sets, const Camera& camera, const RenderOptions& options,
                            const Picture& surfaces) {
-    std::vector<Flat> flats;
-    for (const OracleSet& set : sets) flatten(set, camera, options, flats);
-    std::ranges::stable_sort(flats, {}, &Flat::depth);
+    std::vector<Footprint> footprints;
+    for (const OracleSet& set : sets) project(set, camera, options, footprints);
+    std::ranges::stable_sort(footprints, {}, &Footprint::depth);
     Picture picture;
     for (int y = 0; y < camera.height; ++y) {
         for (int x = 0; x < camera.width; ++x) {
             const std::size_t i = picture.median_depth.size();
-            const bool solid = !surfaces.rgba.empty();
+            const bool has_surfaces = !surfaces.rgba.empty();
             const Eigen::Vector4f behind =
-                solid ? Eigen::Vector4f(&surfaces.rgba[4 * i])
-                      : Eigen::Vector4f(options.background.x(), options.background.y(), options.background.z(), 0);
-            add_pixel(flats, {x + 0.5, y + 0.5}, behind.cast<double>(), solid ? surfaces.median_depth[i] : 0, picture);
+                has_surfaces
+                    ? Eigen::Vector4f(&surfaces.rgba[4 * i])
+                    : Eigen::Vector4f(options.background.x(), options.background.y(), options.background.z(), 0);
+            add_pixel(footprints, {x + 0.5, y + 0.5}, behind.cast<double>(),
+                      has_surfaces ? surfaces.median_depth[i] : 0, picture);
         }
     }
     return picture;

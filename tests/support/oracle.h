@@ -24,7 +24,7 @@ double psnr(std::span<const float> a, std::span<const float> b);
 /// Mostly within 1 of the origin, of every shape, and up to about `size` wide.
 Splats random_splats(int count, int degree, float size, unsigned seed = 0);
 
-/// Adds a round one to splats of degree 0.
+/// Adds an isotropic splat to splats of degree 0.
 void add_ball(Splats& splats, const Eigen::Vector3f& mean, float size, const Eigen::Vector3f& colour, float opacity);
 
 /// It looks along z, from `distance` before the origin, and sees 53 degrees across.

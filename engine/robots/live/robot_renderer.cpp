@@ -57,7 +57,7 @@ void RobotStage::build(const RobotMoment& moment, const RobotLook& look, const C
     scenery.look.shadows = look.shadows;
     scenery.look.reflections = look.reflections;
     scenery.look.samples = smooth_samples;
-    const Posing posing{
+    const PoseSource poses{
         .queue = queue(),
         .copies = moment.worlds,
         .geom_sizes = moment.geom_sizes ? *moment.geom_sizes : std::span<const float>(),
@@ -67,7 +67,7 @@ void RobotStage::build(const RobotMoment& moment, const RobotLook& look, const C
         }};
     latest_ = {};
     cameras_.reset();  // two might not fit
-    cameras_ = std::make_unique<RobotCameras>(scene_->arrays(), posing, scenery);
+    cameras_ = std::make_unique<RobotCameras>(scene_->arrays(), poses, scenery);
     std::tie(look_, worlds_, geom_sizes_) = std::tie(look, moment.worlds, moment.geom_sizes);
 }
 
@@ -110,7 +110,7 @@ Exposure SplatStage::draw(const Camera& camera, const SplatLook& look) {
         if (options.depth)
             palette.emplace(splatting::Palette{palette_, Layer::median_depth, look.far_depth, look.near_depth});
     }
-    rasteriser_.develop(pixels_, palette);
+    rasteriser_.resolve(pixels_, palette);
     rasteriser_.finish();
     return {latest_ = camera, pixels_};
 }

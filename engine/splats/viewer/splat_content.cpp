@@ -26,7 +26,7 @@ AlignedBox3f box_around(const splatting::Subject& subject) {
     if (subject.empty()) return {-Vector3f::Ones(), Vector3f::Ones()};
     AlignedBox3f box;
     for (int axis = 0; axis < 3; ++axis) {
-        const auto along = [axis](const splatting::Speck& speck) { return speck.position[axis]; };
+        const auto along = [axis](const splatting::SplatSample& sample) { return sample.position[axis]; };
         box.min()[axis] = float(splatting::quantile(subject, strays, along));
         box.max()[axis] = float(splatting::quantile(subject, 1 - strays, along));
     }

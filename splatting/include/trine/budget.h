@@ -1,4 +1,4 @@
-// Drawing fewer splats, of which each covers for some that are left out. docs/budgets.md describes how.
+// Level of detail: drawing fewer splats, into which the others are merged. docs/budgets.md describes how.
 #pragma once
 
 #include <span>
@@ -8,15 +8,16 @@
 
 namespace trine {
 
-/// The tightest of them holds.
+/// The tightest of these limits holds.
 struct Budget {
     double fraction = 1;
     std::optional<std::size_t> count;  ///< of all sets together
     std::optional<double> seconds;     ///< that a frame should take
 };
 
+/// For foveated rendering.
 struct Gaze {
-    Eigen::Vector2f point{0.5f, 0.5f};  ///< as shares of the picture's width and height, from its top left
+    Eigen::Vector2f point{0.5f, 0.5f};  ///< as fractions of the width and height, from the top left
     float radius = 5;                   ///< degrees around it within which the gaze changes nothing
 };
 

@@ -21,7 +21,7 @@ struct Camera {
     float fx = 0, fy = 0, cx = 0, cy = 0;
     Eigen::Vector3f position = Eigen::Vector3f::Zero();
     Eigen::Matrix3f rotation = Eigen::Matrix3f::Identity();  ///< its columns are right, down and forward in the world
-    float near = 0.2f;                                       ///< a splat whose mean is no further ahead is left out
+    float near = 0.2f;                                       ///< the near plane, which culls splats by their means
 };
 
 struct CameraFileOptions {

@@ -39,9 +39,9 @@ public:
     [[nodiscard]] std::size_t size() const;
     [[nodiscard]] int degree() const;
 
-    /// Replaces them with others.
+    /// Replaces the splats with others.
     void fill(const Splats& splats);
-    /// Changes them. With all five arrays, their number and degree may be new too, which replaces them.
+    /// Changes the splats. With all five arrays, their number and degree may be new too, which replaces them.
     void update(const SplatUpdate& arrays);
 
 private:
@@ -54,7 +54,7 @@ private:
 /// Ranking them for a budget calls it too, with sample views and times in no order. It must not use the renderer.
 using SplatGenerator = std::function<void(double time, const Camera& camera, SplatTarget& splats)>;
 
-/// What a generator makes of no splats, with the precision in which a device holds them.
+/// Runs a generator on an empty set, and returns the splats, rounded as a device stores them.
 TRINE_API Splats snapshot(const SplatGenerator& generator, double time, const Camera& camera = {},
                           const DeviceChoice& device = {});
 

@@ -11,7 +11,7 @@ namespace trine {
 
 struct RenderOptions {
     Eigen::Vector3f background = Eigen::Vector3f::Zero();
-    int degree = Splats::highest_degree;  ///< harmonics above it are left out
+    int degree = Splats::highest_degree;  ///< spherical harmonics above it are left out
     std::optional<bool> antialiased;      ///< by default, as each set of splats says
     bool depth = false;                   ///< whether the two layers of depth are filled
     double time = 0;                      ///< for the generators
@@ -22,8 +22,8 @@ struct RenderOptions {
 /// Each is [height, width] of floats, from the top row. Depth is along the camera's z, and 0 where there is none.
 enum class Layer {
     rgba,            ///< four to a pixel: display values over the background, unclamped, and the splats' own alpha
-    expected_depth,  ///< the splats' depths, weighted as their colours are, over alpha
-    median_depth,    ///< of the splat that takes alpha past a half
+    expected_depth,  ///< the splats' depths, weighted by alpha times transmittance, and divided by the pixel's alpha
+    median_depth,    ///< the depth of the splat that takes the transmittance below a half
 };
 
 /// `render` only queues work. Whatever moves data to or from the host waits for it. One thread at a time.
@@ -46,28 +46,28 @@ public:
     /// Moves a set, with its harmonics, at no cost.
     void place(int set, const Placement& placement);
 
-    /// Orders each set's splats for budgets and gazes, by what they give to these views, and waits. With no views it
-    /// takes some from all around, as the first frame that needs a ranking does. Generators run at times in the range.
-    /// A set whose splats are then replaced is drawn whole, until this is called again.
+    /// Ranks each set's splats for budgets and gazes, by their contributions to these views, and waits. With no views
+    /// it takes some from all around, as the first frame that needs a ranking does. Generators run at times in the
+    /// range. A set whose splats are then replaced is drawn whole, until this is called again.
     void rank(std::span<const Camera> views = {}, TimeRange times = {});
 
     /// It allocates and waits only for the first frame after `add`, for one larger than all before, or once `read` or
-    /// `finish` has found that a frame outgrew the lists of tiles. Until then such frames are whole, but slow.
-    /// A ranking, a generator that copies from the host, and a budget in seconds, which times the frame, also wait.
+    /// `finish` has found that a frame overflowed the tiles' lists. Until then such frames are correct, but slow. A
+    /// ranking, a generator that copies from the host, and a budget in seconds, which times the frame, also wait.
     void render(const Camera& camera, const RenderOptions& options = {});
     void finish();
 
     /// The share of the splats that the latest frame's budget allowed.
     [[nodiscard]] double fraction() const;
 
-    /// Of the latest frame.
+    /// Copies a layer of the latest frame to the host.
     [[nodiscard]] std::vector<float> read(Layer layer);
     void read(Layer layer, std::span<float> values);
 
-    /// The layer where it lives, until a frame of another size is rendered. Throws InputError under Vulkan.
+    /// The layer's address on the device, valid until a frame of another size is rendered. Throws InputError on Vulkan.
     [[nodiscard]] const float* device_data(Layer layer);
-    /// Our later work waits for what the stream holds now; or the stream's later work waits for what we hold.
-    /// The host waits for neither. Under other backends than CUDA they do nothing.
+    /// The renderer's later work waits for what is queued on the stream now; or the stream's later work waits for the
+    /// renderer's. The host waits for neither. Under other backends than CUDA they do nothing.
     void run_after(CudaStream stream);
     void run_before(CudaStream stream);
 

@@ -16,10 +16,11 @@ struct Splats {
     std::vector<Eigen::Vector3f> scales;        ///< standard deviations along a splat's own axes, not logarithms
     std::vector<Eigen::Quaternionf> rotations;  ///< of unit length
     std::vector<float> opacities;               ///< from 0 to 1
-    /// [splat, coefficient], as RGB. With the first alone, a splat's colour is 0.5 + 0.2821 times that.
+    /// Spherical harmonic coefficients, [splat, coefficient], as RGB. At degree 0 the colour is 0.5 + 0.2821 times
+    /// that.
     std::vector<Eigen::Vector3f> harmonics;
     int degree = 0;
-    bool antialiased = false;  ///< trained with the opacity scaled to make up for the screen's blur
+    bool antialiased = false;  ///< trained with opacity compensation for the screen's low-pass filter
 
     [[nodiscard]] std::size_t size() const { return means.size(); }
     [[nodiscard]] std::size_t coefficients() const { return std::size_t(degree + 1) * std::size_t(degree + 1); }
@@ -32,7 +33,7 @@ struct Placement {
     float scale = 1;
 };
 
-/// The harmonics are turned too, so the splats look the same to a camera that is moved with them.
+/// The harmonics are rotated too, so the splats look the same to a camera that is moved with them.
 TRINE_API void transform(Splats& splats, const Placement& placement);
 
 /// Multiplies x, y and z by `signs`, each 1 or -1. One or three minus signs make a mirror image, and two a half turn.
@@ -41,7 +42,7 @@ TRINE_API void flip(Splats& splats, const Eigen::Vector3i& signs);
 /// Keeps the splats whose means are in `box` or on its faces.
 TRINE_API void crop(Splats& splats, const Eigen::AlignedBox3f& box);
 
-/// One after another, with the highest of their degrees. It is antialiased if most of the splats were.
+/// Concatenates the parts, at the highest of their degrees. The result is antialiased if most of the splats were.
 TRINE_API Splats merge(std::vector<Splats> parts);
 
 }  // namespace trine

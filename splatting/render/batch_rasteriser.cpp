@@ -1,0 +1,95 @@
+#include "splatting/render/batch_rasteriser.h"
+
+#include <bit>
+
+#include "foundation/rounding.h"
+#include "splatting/render/make_views.h"
+#include "splatting/render/output_framebuffer.h"
+
+TRINE_DECLARE_KERNEL(make_views, MakeViewsArgs)
+TRINE_DECLARE_KERNEL(blend_over, BlendOverArgs)
+TRINE_DECLARE_KERNEL(blend_over_fine, BlendOverArgs)
+
+namespace trine::splatting {
+namespace {
+
+// A slot takes about 100 bytes with its pairs. A GPU needs many views at once to hide its longest lists, and a CPU is
+// fastest with what fits its caches.
+constexpr std::size_t most_gpu_slots = 1 << 25, most_cpu_slots = 1 << 18;
+constexpr std::size_t memory_per_slot = 1024;
+
+/// The size of the fewest equal groups of at most `most`.
+int even_share(int count, int most) { return divide_up(count, divide_up(count, most)); }
+
+std::vector<DeviceSplats> upload(Queue& queue, std::span<const ScaledSplats> sets) {
+    std::vector<DeviceSplats> uploaded;
+    for (const ScaledSplats& set : sets) uploaded.emplace_back(queue, set.splats);
+    return uploaded;
+}
+
+std::vector<DrawableSplats> drawables_of(std::span<const DeviceSplats> sets) {
+    std::vector<DrawableSplats> drawable;
+    for (const DeviceSplats& set : sets) drawable.push_back(set.drawable());
+    return drawable;
+}
+
+BatchOptions with_defaults(BatchOptions options, std::span<const DrawableSplats> sets, const DeviceInfo& device) {
+    if (options.most_views == 0) {
+        const std::size_t slots = device.backend == Backend::cpu || device.software
+                                      ? most_cpu_slots
+                                      : std::min(most_gpu_slots, device.memory_bytes / memory_per_slot);
+        options.most_views = std::clamp(int(slots / kernel::CHUNK) / chunks_of(sets), 1, most_bins);
+    }
+    options.most_views = even_share(options.worlds, options.most_views);
+    return options;
+}
+
+}  // namespace
+
+BatchRasteriser::BatchRasteriser(Queue& queue, std::span<const ScaledSplats> sets, const BatchOptions& options)
+    : queue_(queue),
+      splats_(upload(queue, sets)),
+      sets_(drawables_of(splats_)),
+      options_(with_defaults(options, sets_, queue.device().info())),
+      views_(queue.device(), options.worlds * sets.size()),
+      binner_(queue, chunks_of(sets_) * options_.most_views, options.most_pairs) {
+    std::vector<float> scales;
+    std::vector<int> segments;
+    for (int set = 0; set < std::ssize(sets); ++set) {
+        scales.push_back(sets[set].scale);
+        segments.insert(segments.end(), chunks_of(sets_[set]), options.first_segment + set);
+    }
+    scales_ = queue.upload(scales);
+    chunk_segments_ = queue.upload(segments);
+}
+
+void BatchRasteriser::blend(kernel::TransformTable transforms, int camera, const Camera& lens,
+                            std::initializer_list<kernel::Framebuffer> framebuffers) {
+    queue_.run("make views", kernel::make_views, {divide_up(int(views_.size()), kernel::VIEWS_MADE_PER_TEAM)},
+               {transforms,
+                scales_.ptr(),
+                views_.ptr(),
+                {lens.fx, lens.fy},
+                camera,
+                options_.first_transform,
+                int(sets_.size())});
+
+    const Tiling tiling = tiling_for(lens, count_of(sets_));
+    // bin_key rounds the number of views up to a power of two, or to a multiple of 16.
+    const int most_keyed = int(std::bit_floor(unsigned(most_bins / tiling.bins_in(lens))));
+    const int group = even_share(options_.worlds, std::min(options_.most_views, most_keyed));
+    for (int first = 0; first < options_.worlds; first += group) {
+        const ViewBatch views{
+            lens, {views_.ptr().at + first * sets_.size()}, std::min(group, options_.worlds - first), tiling};
+        const kernel::BinnedSplats binned = binner_.bin(sets_, views, {});
+        const std::size_t pixel = std::size_t(first) * lens.width * lens.height;
+        for (const kernel::Framebuffer framebuffer : framebuffers) {
+            const kernel::Framebuffer own{
+                {framebuffer.rgba.at + pixel}, {framebuffer.depth.at + pixel}, {framebuffer.segments.at + pixel}};
+            queue_.run("blend over", tiling.fine ? kernel::blend_over_fine : kernel::blend_over,
+                       {binned.bins.count * kernel::TEAMS_PER_BIN}, {binned, own, chunk_segments_.ptr()});
+        }
+    }
+}
+
+}  // namespace trine::splatting

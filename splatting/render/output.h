@@ -1,0 +1,24 @@
+// Chooses the output of a blend kernel, by how the kernel is built.
+//
+// An output declares the kernel's arguments, which include `BinnedSplats binned`, and these hooks. In them k is one of
+// the lane's pixels, and i a footprint's index in the team's batches, [warp, BATCH].
+//
+//   begin_pixel(k, index)                before the tile is blended. index is in [view, y, x], or -1 outside the image
+//   stage_footprint(i, footprint, slot)  as the footprint enters a batch
+//   passes_depth_test(i, k)              if not, the pixel shows neither this footprint nor any behind it
+//   accumulate(i, k, weight)             before the transmittance is updated; weight = alpha T / MAX_ALPHA
+//   end_footprint(i)                     after the footprint is blended, with the whole warp; on coarse tiles only
+//   merge_pixel(k, lane_mask)            adds in another sub-warp's values, which warp_shuffle_xor gives
+//   end_pixel(k, index)                  stores the result, for a pixel inside the image
+#ifndef TRINE_SPLATTING_RENDER_OUTPUT_H
+#define TRINE_SPLATTING_RENDER_OUTPUT_H
+
+#if defined(OVER_SURFACES)
+#include "splatting/render/output_framebuffer.h"
+#elif defined(CONTRIBUTIONS)
+#include "splatting/budget/output_contributions.h"
+#else
+#include "splatting/render/output_layers.h"
+#endif
+
+#endif

@@ -1,0 +1,71 @@
+// The blend's output for a single image: floats, over a plain background.
+//
+// Built with DEPTH, it also gives the expected depth, sum(z alpha T) / (1 - T), and the median depth: that of the
+// footprint which takes T below 1/2. Built with OVERDRAW, `expected_depth` instead gets the number of footprints that
+// each pixel blends before it is opaque.
+#ifndef TRINE_SPLATTING_RENDER_OUTPUT_LAYERS_H
+#define TRINE_SPLATTING_RENDER_OUTPUT_LAYERS_H
+
+#include "splatting/render/tile.h"
+
+BEGIN_KERNEL_TYPES
+struct BlendArgs {
+    BinnedSplats binned;
+    PTR(vec4) rgba;
+    PTR(float) expected_depth;
+    PTR(float) median_depth;
+    vec3 background;
+    int unused;
+};
+END_KERNEL_TYPES
+
+#ifdef KERNEL_BODY
+ARGUMENTS(BlendArgs)
+
+#ifdef DEPTH
+SHARED(float, depths, WARPS* BATCH)
+float depth_sum[PIXELS], median[PIXELS];
+
+FN void begin_pixel(int k, int) { depth_sum[k] = median[k] = 0.0f; }
+FN void stage_footprint(int i, Footprint f, uint) { depths[i] = f.depth; }
+
+FN void accumulate(int i, int k, float weight) {
+    depth_sum[k] += weight * depths[i];
+    median[k] = transmittance[k] >= 0.5f ? depths[i] : median[k];
+}
+
+FN void merge_pixel(int k, int lane_mask) {
+    depth_sum[k] += warp_shuffle_xor(depth_sum[k], lane_mask);
+    median[k] = max(median[k], warp_shuffle_xor(median[k], lane_mask));
+}
+#elif defined(OVERDRAW)
+float blended[PIXELS];
+
+FN void begin_pixel(int k, int) { blended[k] = 0.0f; }
+FN void stage_footprint(int, Footprint, uint) {}
+FN void accumulate(int, int k, float weight) {
+    blended[k] += weight > 0.0f && transmittance[k] >= MIN_TRANSMITTANCE ? 1.0f : 0.0f;
+}
+FN void merge_pixel(int k, int lane_mask) { blended[k] += warp_shuffle_xor(blended[k], lane_mask); }
+#else
+FN void begin_pixel(int, int) {}
+FN void stage_footprint(int, Footprint, uint) {}
+FN void accumulate(int, int, float) {}
+FN void merge_pixel(int, int) {}
+#endif
+
+FN void end_footprint(int) {}
+FN bool passes_depth_test(int, int) { return true; }
+
+FN void end_pixel(int k, int index) {
+    float alpha = 1.0f - transmittance[k];
+    args.rgba.at[index] = vec4(composite_over(args.background, k), alpha);
+#ifdef DEPTH
+    args.expected_depth.at[index] = alpha > 0.0f ? MAX_ALPHA * depth_sum[k] / alpha : 0.0f;
+    args.median_depth.at[index] = transmittance[k] < 0.5f ? median[k] : 0.0f;
+#elif defined(OVERDRAW)
+    args.expected_depth.at[index] = blended[k];
+#endif
+}
+#endif
+#endif

@@ -1,0 +1,41 @@
+#include "splatting/render/tile_binner.h"
+
+namespace trine::splatting {
+namespace {
+
+// The first buffer has room for every splat in a few bins, and for many splats that fill the screen.
+constexpr std::uint64_t usual_pairs_per_splat = 2, usual_pairs_per_bin = 256;
+constexpr std::uint64_t headroom = 2;
+constexpr std::uint64_t memory_per_pair = 128;  // a pair takes 16 bytes, so all take at most an eighth of the device
+
+}  // namespace
+
+TileBinner::TileBinner(Queue& queue, int most_chunks, std::size_t most_pairs)
+    : queue_(queue),
+      most_pairs_(std::min(most_pairs, queue.device().info().memory_bytes / memory_per_pair)),
+      sorter_(queue, most_chunks),
+      lists_(queue, sorter_) {}
+
+kernel::BinnedSplats TileBinner::bin(std::span<const DrawableSplats> sets, const ViewBatch& views,
+                                     const RenderOptions& options) {
+    sorter_.project_and_sort(queue_, sets, views, options);
+    lists_.count(queue_, sorter_);
+    reserve_pairs(views.tiling.bins_in(views.lens) * views.count);
+    return lists_.build(queue_, sorter_, views);
+}
+
+void TileBinner::finish() { pairs_needed_ = lists_.most_pairs(queue_); }
+
+// Reading this frame's count would stall a GPU, so there only a frame with more bins than any before does so. The
+// others go by what `finish` last read.
+void TileBinner::reserve_pairs(int bins) {
+    const bool more_bins = bins > most_bins_;
+    if (more_bins || queue_.device().info().backend == Backend::cpu) pairs_needed_ = lists_.pairs_counted(queue_);
+    if (!more_bins && pairs_needed_ <= pair_capacity()) return;
+
+    const std::uint64_t usual = usual_pairs_per_splat * sorter_.rects().size() + usual_pairs_per_bin * bins;
+    lists_.reserve(queue_.device(), std::min(std::max(headroom * pairs_needed_, usual), most_pairs_));
+    most_bins_ = std::max(most_bins_, bins);
+}
+
+}  // namespace trine::splatting

@@ -1,0 +1,37 @@
+// The arguments of the ray casting kernel, and the scene of the world that a team is drawing.
+#ifndef TRINE_SPLATTING_SURFACES_CAST_ARGS_H
+#define TRINE_SPLATTING_SURFACES_CAST_ARGS_H
+
+#include "splatting/framebuffer.h"
+#include "splatting/surfaces/tables.h"
+
+BEGIN_KERNEL_TYPES
+CONST int CAST_TILE = 8;  // pixels on a side of a team's tile
+
+struct CastArgs {
+    SurfaceTables scene;
+    TransformTable transforms;
+    Framebuffer framebuffer;
+    EdgeLayer edges;
+    vec2 focal, principal;  // pixels
+    float near_plane;
+    int width, height;
+    int camera;   // the index of its transform
+    int samples;  // rays for each pixel
+    int has_edges;
+};
+END_KERNEL_TYPES
+
+#ifdef KERNEL_BODY
+LARGE_ARGUMENTS(CastArgs)
+
+int world;
+
+FN Instance instance_at(int i) { return args.scene.instances.at[world * args.scene.instance_stride + i]; }
+
+FN RigidTransform transform_at(int i) {
+    ASSERT(i >= 0 && i < args.transforms.per_world);
+    return args.transforms.all.at[world * args.transforms.per_world + i];
+}
+#endif
+#endif
