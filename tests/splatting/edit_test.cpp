@@ -1,7 +1,7 @@
 // Moving, flipping, cropping and merging, against the laws that they must keep.
-#include "tests/support/oracle.h"
 #include "tests/splatting/samples.h"
 #include "tests/support/backends.h"
+#include "tests/support/oracle.h"
 
 namespace trine::test {
 namespace {
@@ -10,7 +10,7 @@ using Eigen::Matrix3f;
 using Eigen::Vector3f;
 using ::testing::ElementsAre;
 
-constexpr float rounding = 1e-5f;
+constexpr float edit_tolerance = 1e-5f;
 
 /// From the table of Kerbl et al. 2023, which shares nothing with the product's Legendre functions.
 Vector3f colour_along(const Splats& splats, std::size_t i, const Vector3f& direction) {
@@ -45,26 +45,27 @@ void expect_mapped(const Splats& before, const Splats& after, const Matrix3f& tu
     for (std::size_t i = 0; i < before.size(); ++i) {
         const Matrix3f covariance = size * size * turn * covariance_of(before, i) * turn.transpose();
         const Vector3f direction = before.means[i].normalized();
-        EXPECT_LT((after.means[i] - (shift + size * turn * before.means[i])).norm(), rounding);
-        EXPECT_TRUE(covariance_of(after, i).isApprox(covariance, rounding));
-        EXPECT_LT((colour_along(after, i, turn * direction) - colour_along(before, i, direction)).norm(), rounding);
+        EXPECT_LT((after.means[i] - (shift + size * turn * before.means[i])).norm(), edit_tolerance);
+        EXPECT_TRUE(covariance_of(after, i).isApprox(covariance, edit_tolerance));
+        EXPECT_LT((colour_along(after, i, turn * direction) - colour_along(before, i, direction)).norm(),
+                  edit_tolerance);
     }
 }
 
-const Placement placement{{1, -2, 3}, Eigen::Quaternionf(0.3f, -0.5f, 0.7f, 0.2f).normalized(), 2.5f};
+const Placement similarity{{1, -2, 3}, Eigen::Quaternionf(0.3f, -0.5f, 0.7f, 0.2f).normalized(), 2.5f};
 
 TEST(Transform, KeepsTheColourThatIsSeenAlongATurnedDirection) {
     for (int degree = 0; degree <= Splats::highest_degree; ++degree) {
         const Splats before = random_splats(100, degree, 0.1f);
         Splats after = before;
-        transform(after, placement);
-        expect_mapped(before, after, placement.rotation.toRotationMatrix(), placement.scale, placement.position);
+        transform(after, similarity);
+        expect_mapped(before, after, similarity.rotation.toRotationMatrix(), similarity.scale, similarity.position);
     }
 }
 
 TEST(Transform, GivesThePictureOfThePlacedSplats) {
     const Splats before = random_splats(100, 3, 0.2f);
-    const Placement near_the_origin{{0.1f, 0, 0.2f}, placement.rotation, 1.2f};
+    const Placement near_the_origin{{0.1f, 0, 0.2f}, similarity.rotation, 1.2f};
     Splats after = before;
     transform(after, near_the_origin);
     const Camera camera = camera_before(3, 48, 32);
@@ -94,7 +95,7 @@ TEST(Crop, KeepsWhatIsInTheBoxOrOnItInOrder) {
     EXPECT_THAT(splats.opacities, ElementsAre(before.opacities[1], before.opacities[3]));
     EXPECT_TRUE(splats.means[1] == before.means[3] && splats.scales[1] == before.scales[3]);
     EXPECT_TRUE(splats.rotations[1] == before.rotations[3]);
-    EXPECT_TRUE(colour_along(splats, 1, placement.position) == colour_along(before, 3, placement.position));
+    EXPECT_TRUE(colour_along(splats, 1, similarity.position) == colour_along(before, 3, similarity.position));
     crop(splats, {});
     EXPECT_TRUE(splats.means.empty() && splats.harmonics.empty());
 }
@@ -106,7 +107,7 @@ TEST(Merge, RaisesLowerDegreesWithoutChangingTheirColours) {
     ASSERT_EQ(whole.size(), 5);
     EXPECT_EQ(whole.degree, 3);
     EXPECT_TRUE(whole.antialiased);
-    const Vector3f direction = placement.position.normalized();
+    const Vector3f direction = similarity.position.normalized();
     for (std::size_t i = 0; i < whole.size(); ++i) {
         const auto& [part, j] = i < plain.size() ? std::pair(&plain, i) : std::pair(&rich, i - plain.size());
         EXPECT_TRUE(whole.means[i] == part->means[j] && whole.opacities[i] == part->opacities[j]);

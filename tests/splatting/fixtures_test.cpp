@@ -2,9 +2,10 @@
 #include <fstream>
 
 #include "splatting/arrays.h"
-#include "tests/support/oracle.h"
+#include "tests/splatting/samples.h"
 #include "tests/support/backends.h"
 #include "tests/support/files.h"
+#include "tests/support/oracle.h"
 #include "trine/splat_files.h"
 
 namespace trine::test {
@@ -13,7 +14,6 @@ namespace {
 using Eigen::Vector3f;
 
 constexpr std::size_t master_count = 1873;
-constexpr float flat_harmonic = 0.2820948f;
 
 std::filesystem::path fixture_path(const std::string& name) { return outside_data("splatting/formats/small." + name); }
 
@@ -60,8 +60,7 @@ struct Fixture {
 
 // Bounds follow from each format's quantisation, and from the master's ranges.
 constexpr float mean_range = 2.06f, log_scale_range = 9, dc_range = 10.5f, rest_range = 3.3f;
-constexpr float displayable = 0.5f / flat_harmonic, spz_dc_limit = 0.5f / 0.15f;
-constexpr float half_byte = 0.501f / 255;
+constexpr float displayable = 0.5f / sh_c0, spz_dc_limit = 0.5f / 0.15f;
 // A quaternion that is off by e in three components is off by at most 2 sqrt(3) e in all, and turns twice as far.
 constexpr float angle_for(float e) { return 4 * 1.733f * e; }
 
@@ -76,7 +75,7 @@ constexpr Errors sog3{sog2.mean, sog2.log_scale, 3.15f * 1.733f / 254, 1.01f / 2
                       sog2.dc,   sog2.rest,      sog2.rest_share};
 // The writers of .splat and .ksplat round down, and so lose up to a whole step.
 constexpr float byte = 1.001f / 255, half_float = 0x1p-10f;
-constexpr Errors dot_splat{exact.mean, exact.log_scale, angle_for(1.0f / 128), byte, byte / flat_harmonic};
+constexpr Errors dot_splat{exact.mean, exact.log_scale, angle_for(1.0f / 128), byte, byte / sh_c0};
 constexpr Errors ksplat0{exact.mean, exact.log_scale, exact.angle, byte, dot_splat.dc, exact.rest, exact.rest_share};
 constexpr Errors ksplat1{2.51f / 32767, half_float, angle_for(half_float), byte, dot_splat.dc, half_float, half_float};
 constexpr Errors ksplat2{ksplat1.mean, half_float, ksplat1.angle, byte, dot_splat.dc, rest_range* byte};
@@ -106,11 +105,6 @@ const Fixture fixtures[] = {
     {"v2.sog", "SOG 2", 3, sog2, false},
     {"v3.sog", "SOG 3", 3, sog3, false},
 };
-
-std::size_t nearest(const Splats& splats, const Vector3f& point) {
-    const auto distance = [&](const Vector3f& mean) { return (mean - point).squaredNorm(); };
-    return std::ranges::min_element(splats.means, {}, distance) - splats.means.begin();
-}
 
 /// A half turn about one of its own axes leaves a splat as it was, and only permutes the quaternion between the two.
 float angle_between(const Eigen::Quaternionf& a, const Eigen::Quaternionf& b) {

@@ -13,8 +13,7 @@ namespace {
 using Eigen::Vector3d, Eigen::Vector3f;
 using ::testing::ElementsAre, ::testing::HasSubstr;
 
-constexpr double same_picture = 65;  // dB
-constexpr double sh_c0 = 0.28209479177, half_step = 1e-3;
+constexpr double precise_sh_c0 = 0.28209479177, half_precision = 1e-3;
 
 double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
 
@@ -69,11 +68,12 @@ protected:
     static void expect_close(const Splats& ours, const Splats& wanted) {
         ASSERT_EQ(ours.size(), wanted.size());
         for (std::size_t i = 0; i < ours.size(); ++i) {
-            ASSERT_NEAR(ours.opacities[i], wanted.opacities[i], ours.opacities[i] > 0 ? half_step : 1 / 510.0) << i;
+            ASSERT_NEAR(ours.opacities[i], wanted.opacities[i], ours.opacities[i] > 0 ? half_precision : 1 / 510.0)
+                << i;
             if (ours.opacities[i] == 0) continue;
             ASSERT_LE((ours.means[i] - wanted.means[i]).norm(), 1e-5) << i;
-            ASSERT_TRUE(covariance_of(ours, i).isApprox(covariance_of(wanted, i), half_step)) << i;
-            ASSERT_LE((ours.harmonics[i] - wanted.harmonics[i]).norm(), 4 * half_step) << i;
+            ASSERT_TRUE(covariance_of(ours, i).isApprox(covariance_of(wanted, i), half_precision)) << i;
+            ASSERT_LE((ours.harmonics[i] - wanted.harmonics[i]).norm(), 4 * half_precision) << i;
         }
     }
 
@@ -169,7 +169,7 @@ TEST_P(Generators, SpacetimeGaussiansFollowTheirEquations) {
             moved.means[i] += (table.at("motion_", 9, i).reshaped(3, 3) * Vector3d(d, d * d, d * d * d)).cast<float>();
             moved.rotations[i] = Eigen::Quaterniond(q[0], q[1], q[2], q[3]).normalized().cast<float>();
             moved.opacities[i] = float(sigmoid(table.at("opacity", i)) * std::exp(-x * x));
-            moved.harmonics[i] = ((table.at("f_dc_", 3, i).array() - 0.5) / sh_c0).cast<float>();
+            moved.harmonics[i] = ((table.at("f_dc_", 3, i).array() - 0.5) / precise_sh_c0).cast<float>();
         }
         expect_close(snapshot(generator, time, {}, {.backend = GetParam()}), moved);
         EXPECT_GT(against({{moved}}, time), same_picture);
@@ -204,9 +204,10 @@ Splats sliced(const Table& table, const Splats& rest, const Vector3d& eye) {
             Eigen::Quaterniond(shape.eigenvectors() * shape.eigenvectors().determinant()).cast<float>();
         splats.opacities[i] = float(sigmoid(table.at("opacity", i)) * std::exp(-lambda * x.dot(d.inverse() * x)));
 
-        const Eigen::Vector4d basis(sh_c0, -0.4886025119 * way.y(), 0.4886025119 * way.z(), -0.4886025119 * way.x());
+        const Eigen::Vector4d basis(precise_sh_c0, -0.4886025119 * way.y(), 0.4886025119 * way.z(),
+                                    -0.4886025119 * way.x());
         const Vector3d sum = Eigen::Matrix<float, 3, 4>::Map(rest.harmonics[4 * i].data()).cast<double>() * basis;
-        splats.harmonics[i] = ((sum.unaryExpr(&sigmoid).array() - 0.5) / sh_c0).cast<float>();
+        splats.harmonics[i] = ((sum.unaryExpr(&sigmoid).array() - 0.5) / precise_sh_c0).cast<float>();
     }
     return splats;
 }

@@ -9,7 +9,7 @@ using Eigen::Matrix3f;
 using Eigen::Vector3f;
 using ::testing::ElementsAre, ::testing::HasSubstr, ::testing::IsEmpty;
 
-constexpr float flat_harmonic = 0.2820948f, rounding = 1e-5f;
+constexpr float gltf_tolerance = 1e-5f;
 const Matrix3f to_ply_frame = Vector3f(-1, -1, 1).asDiagonal();
 
 // Its rotation is normalised shorts, and its opacity a normalised byte. Every coefficient is the mean or the scale.
@@ -29,8 +29,8 @@ constexpr const char* one_splat = R"({
     {"bufferView": 0, "count": 1, "type": "VEC4", "componentType": 5121, "byteOffset": 32, "normalized": true}],
   "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"byteLength": 36, "uri": "one%20splat.bin"}]
 })";
-const Vector3f mean(1, 2, 3), scale(0.1f, 0.2f, 0.4f);
-const Matrix3f axes = Eigen::Quaternionf(0.8f, 0, -0.6f, 0).toRotationMatrix() * scale.asDiagonal();
+const Vector3f stored_mean(1, 2, 3), stored_scale(0.1f, 0.2f, 0.4f);
+const Matrix3f stored_axes = Eigen::Quaternionf(0.8f, 0, -0.6f, 0).toRotationMatrix() * stored_scale.asDiagonal();
 
 class Gltf : public testing::Test {
 protected:
@@ -51,9 +51,9 @@ protected:
     static void expect_mapped(const Splats& splats, std::size_t i, const Matrix3f& linear,
                               const Vector3f& shift = Vector3f::Zero()) {
         ASSERT_LT(i, splats.size());
-        const Matrix3f mapped = to_ply_frame * linear * axes;
-        EXPECT_TRUE(splats.means[i].isApprox(to_ply_frame * (linear * mean + shift), rounding));
-        EXPECT_TRUE(covariance_of(splats, i).isApprox(mapped * mapped.transpose(), rounding));
+        const Matrix3f mapped = to_ply_frame * linear * stored_axes;
+        EXPECT_TRUE(splats.means[i].isApprox(to_ply_frame * (linear * stored_mean + shift), gltf_tolerance));
+        EXPECT_TRUE(covariance_of(splats, i).isApprox(mapped * mapped.transpose(), gltf_tolerance));
     }
 
     SplatFolder folder;
@@ -63,7 +63,8 @@ TEST_F(Gltf, IsTurnedIntoAPlysFrame) {
     const SplatFile file = folder.load("scene.json", one_splat);
     expect_mapped(file.splats, 0, Matrix3f::Identity());
     EXPECT_THAT(file.splats.opacities, ElementsAre(0.4f));
-    EXPECT_TRUE(file.splats.harmonics == (std::vector<Vector3f>{scale, -mean, scale, -scale}));
+    EXPECT_TRUE(file.splats.harmonics ==
+                (std::vector<Vector3f>{stored_scale, -stored_mean, stored_scale, -stored_scale}));
     EXPECT_THAT(file.notes, IsEmpty());
 }
 
@@ -75,7 +76,8 @@ TEST_F(Gltf, NodesPlaceAndRepeatAMesh) {
     expect_mapped(splats, 0, Matrix3f{{0, -2, 0}, {2, 0, 0}, {0, 0, 2}}, {5, 0, 0});
     expect_mapped(splats, 1, Matrix3f::Identity(), {5, 0, 0});
     // A quarter turn takes the coefficient of x to y, and that of y to -x. The half turn then negates both.
-    EXPECT_TRUE(splats.harmonics[1].isApprox(-scale, rounding) && splats.harmonics[3].isApprox(mean, rounding));
+    EXPECT_TRUE(splats.harmonics[1].isApprox(-stored_scale, gltf_tolerance) &&
+                splats.harmonics[3].isApprox(stored_mean, gltf_tolerance));
 }
 
 TEST_F(Gltf, ANodeMayStretchShearAndMirror) {
@@ -89,7 +91,7 @@ TEST_F(Gltf, EarlyDraftsHaveTheirColourInColor0) {
                               .splats;
     expect_mapped(splats, 0, Matrix3f::Identity());
     EXPECT_EQ(splats.opacities[0], 0.4f);
-    EXPECT_TRUE(splats.harmonics[0].isApprox(Vector3f(0.5f, -0.5f, -0.3f) / flat_harmonic, rounding));
+    EXPECT_TRUE(splats.harmonics[0].isApprox(Vector3f(0.5f, -0.5f, -0.3f) / sh_c0, gltf_tolerance));
 }
 
 TEST_F(Gltf, MayNestAnSpz) {
@@ -106,9 +108,9 @@ TEST_F(Gltf, MayNestAnSpz) {
 
 TEST_F(Gltf, LinearColoursAreEncodedWithANote) {
     const SplatFile file = load("srgb_rec709", "lin_rec709");
-    const float linear = 0.5f + flat_harmonic * scale.x();
-    EXPECT_NEAR(0.5f + flat_harmonic * file.splats.harmonics[0].x(), 1.055f * std::pow(linear, 1 / 2.4f) - 0.055f,
-                rounding);
+    const float linear = 0.5f + sh_c0 * stored_scale.x();
+    EXPECT_NEAR(0.5f + sh_c0 * file.splats.harmonics[0].x(), 1.055f * std::pow(linear, 1 / 2.4f) - 0.055f,
+                gltf_tolerance);
     EXPECT_THAT(file.notes, ElementsAre(HasSubstr("linear colours")));
 }
 

@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 using Eigen::VectorXd;
 using ::testing::HasSubstr;
 
-constexpr double tolerance = 1e-5;
+constexpr double network_tolerance = 1e-5;
 const NetworkShape tiny{{3, 2, 4, 5}, 1, 4, 8};
 const std::string all_heads = "Namespace(no_do=False, no_dshs=False)";
 
@@ -137,7 +137,7 @@ TEST_P(Hexplane, MatchesTheAuthorsClass) {
         const std::vector<float> raw = raw_values(folder.path / "deformation.pth", time);
         for (const int k : {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 58}) {
             ASSERT_TRUE(row >> value);
-            ASSERT_NEAR(raw.at(59 * splat + k), value, tolerance) << line << ", value " << k;
+            ASSERT_NEAR(raw.at(59 * splat + k), value, network_tolerance) << line << ", value " << k;
             worst = std::max(worst, std::abs(raw[59 * splat + k] - value));
         }
     }
@@ -161,7 +161,7 @@ TEST_P(Hexplane, NetworksOfAnyShapeMatchTheEquations) {
                 VectorXd raw = raw_of(cloud, splats, i);
                 raw += Definition(tensors, shape).change(raw.head<3>(), time).head(raw.size());
                 for (int k = 0; k < raw.size(); ++k)
-                    ASSERT_NEAR(ours.at(i * raw.size() + k), raw[k], tolerance) << shape.width << " " << k;
+                    ASSERT_NEAR(ours.at(i * raw.size() + k), raw[k], network_tolerance) << shape.width << " " << k;
             }
         }
     }

@@ -11,7 +11,7 @@ namespace {
 using Eigen::Vector3f;
 using ::testing::ElementsAre, ::testing::HasSubstr, ::testing::IsEmpty;
 
-constexpr float flat_harmonic = 0.2820948f, root_half = std::numbers::sqrt2_v<float> / 2;
+constexpr float root_half = std::numbers::sqrt2_v<float> / 2;
 
 testing::AssertionResult near(const Vector3f& value, const Vector3f& wanted) {
     if ((value - wanted).norm() < 1e-5f) return testing::AssertionSuccess();
@@ -77,7 +77,7 @@ TEST_F(Load, APlyMayHoldOtherQuantities) {
     const std::string plain = replaced(text_ply(), "float f_dc_0\nproperty float f_dc_1\nproperty float f_dc_2",
                                        "uchar red\nproperty uchar green\nproperty uchar blue");
     const Splats splats = folder.load("a.ply", replaced(plain, "0.5 0 -0.5", "255 0 51")).splats;
-    EXPECT_TRUE(near(flat_harmonic * splats.harmonics[0], {0.5f, -0.5f, -0.3f}));
+    EXPECT_TRUE(near(sh_c0 * splats.harmonics[0], {0.5f, -0.5f, -0.3f}));
 }
 
 TEST_F(Load, AFourthBandIsCut) {
@@ -137,7 +137,7 @@ TEST_F(Load, ACompressedPlyMayHaveNoBoundsForColour) {
     const Splats splats = folder.load("a.ply", text + packed<std::uint32_t>({0x7FF, 0, 0xFFE00000, 0xFF003366})).splats;
     EXPECT_TRUE(near(splats.means.at(0), {1, 2, 6}));
     EXPECT_TRUE(near(logs(splats.scales[0]), {-3, -5, -4}));
-    EXPECT_TRUE(near(flat_harmonic * splats.harmonics[0], {0.5f, -0.5f, -0.3f}));
+    EXPECT_TRUE(near(sh_c0 * splats.harmonics[0], {0.5f, -0.5f, -0.3f}));
     EXPECT_FLOAT_EQ(splats.opacities[0], 0.4f);
 }
 

@@ -1,15 +1,15 @@
 // A captured scene, against pictures from INRIA's rasteriser and, for the antialiased variant, from gsplat.
 #include <png.h>
 
-#include "tests/support/oracle.h"
 #include "tests/support/backends.h"
 #include "tests/support/files.h"
+#include "tests/support/oracle.h"
 #include "trine/splat_files.h"
 
 namespace trine::test {
 namespace {
 
-constexpr double same_picture = 55;  // dB
+constexpr double same_as_reference = 55;  // dB
 constexpr float levels = 255;
 
 std::vector<float> read_rgb(const std::filesystem::path& path) {
@@ -51,7 +51,7 @@ protected:
         const std::vector<float> ours = rounded_rgb(renderer.read(Layer::rgba));
         const std::vector<float> theirs = read_rgb(folder / "reference" / (name + ".png"));
         ASSERT_EQ(ours.size(), theirs.size()) << name;
-        EXPECT_GE(measured(name, psnr(ours, theirs)), same_picture) << name;
+        EXPECT_GE(measured(name, psnr(ours, theirs)), same_as_reference) << name;
     }
 
     std::filesystem::path folder = outside_data("splatting");

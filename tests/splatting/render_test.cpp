@@ -1,6 +1,7 @@
 // The renderer against the definition, and against pictures whose values are known.
 #include "splatting/render/own_frame.h"
 #include "splatting/render/rasteriser.h"
+#include "tests/splatting/samples.h"
 #include "tests/support/backends.h"
 #include "tests/support/oracle.h"
 
@@ -11,7 +12,6 @@ using Eigen::Vector3f;
 using splatting::Rasteriser;
 using ::testing::Each, ::testing::FloatNear, ::testing::Pointwise;
 
-constexpr double same_picture = 65;  // dB. Mistakes give under 40, and colours in half precision about 75
 constexpr float half_step = 1e-3f;
 const Vector3f red = Vector3f::UnitX(), green = Vector3f::UnitY(), blue = Vector3f::UnitZ();
 

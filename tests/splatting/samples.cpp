@@ -117,4 +117,9 @@ Eigen::Matrix3f covariance_of(const Splats& splats, std::size_t i) {
     return axes * axes.transpose();
 }
 
+std::size_t nearest(const Splats& splats, const Eigen::Vector3f& point) {
+    const auto distance = [&](const Eigen::Vector3f& mean) { return (mean - point).squaredNorm(); };
+    return std::ranges::min_element(splats.means, {}, distance) - splats.means.begin();
+}
+
 }  // namespace trine::test

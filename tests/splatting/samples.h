@@ -1,4 +1,4 @@
-// Splat files that tests make for themselves, without the product's writers.
+// Splat files that tests make for themselves, without the product's writers, and what the tests share to check splats.
 #pragma once
 
 #include <filesystem>
@@ -8,6 +8,10 @@
 #include "trine/splat_files.h"
 
 namespace trine::test {
+
+constexpr float sh_c0 = 0.2820948f;        ///< the spherical harmonic of degree 0
+constexpr float half_byte = 0.501f / 255;  ///< the most that rounding to a byte changes a fraction
+constexpr double same_picture = 65;        ///< dB. Mistakes give under 40, and colours in half precision about 75
 
 /// A folder that lasts as long as this object.
 class SplatFolder {
@@ -46,5 +50,7 @@ std::string spz_version_1();
 std::map<std::string, std::string> sog_version_1();
 
 Eigen::Matrix3f covariance_of(const Splats& splats, std::size_t i);
+/// The index of the splat whose mean is nearest to `point`.
+std::size_t nearest(const Splats& splats, const Eigen::Vector3f& point);
 
 }  // namespace trine::test

@@ -1,7 +1,7 @@
 // Each writer against its reader, which the fixtures hold to other tools' files.
-#include "tests/support/oracle.h"
 #include "tests/splatting/samples.h"
 #include "tests/support/backends.h"
+#include "tests/support/oracle.h"
 
 namespace trine::test {
 namespace {
@@ -9,8 +9,6 @@ namespace {
 namespace fs = std::filesystem;
 using Eigen::Vector3f;
 using ::testing::ElementsAre, ::testing::HasSubstr, ::testing::IsEmpty;
-
-constexpr float flat_harmonic = 0.2820948f;
 
 /// Within the ranges of every format, and in more than one of a compressed PLY's chunks.
 Splats modest_splats(int degree) {
@@ -28,21 +26,15 @@ struct Format {
 };
 
 // Each is half a step. A quaternion that is off by e in all turns a covariance by 2e, which changes it by under 4e.
-constexpr float half_byte = 0.501f / 255;
 constexpr Format formats[] = {
     {".ply", "PLY", 0, 2e-6f, 2e-7f, 0, 0},
     {".compressed.ply", "compressed PLY", 2.01f / 1023, 4.01f / 1023 + 4 * 3.47f * 0.7072f / 1023, half_byte,
      2 * half_byte, 4.01f / 256, 3, false},
-    {".splat", "splat", 0, 4 * 2 * 0.5f / 128, half_byte, half_byte / flat_harmonic, 0, 0, true, false},
+    {".splat", "splat", 0, 4 * 2 * 0.5f / 128, half_byte, half_byte / sh_c0, 0, 0, true, false},
     {".spz", "SPZ 2", 0.5f / 4096, 0.065f + 4 * 3.47f / 255, half_byte, half_byte / 0.15f, 0.501f / 128},
     {".glb", "glTF", 0, 2e-6f, 0, 0, 0, 3, true, false},
     {".gltf", "glTF", 0, 2e-6f, 0, 0, 0, 3, true, false},
 };
-
-std::size_t nearest(const Splats& splats, const Vector3f& point) {
-    const auto distance = [&](const Vector3f& mean) { return (mean - point).squaredNorm(); };
-    return std::ranges::min_element(splats.means, {}, distance) - splats.means.begin();
-}
 
 void expect_alike(const Splats& saved, const Splats& loaded, const Format& format) {
     const auto error = [](const Vector3f& a, const Vector3f& b) { return (a - b).cwiseAbs().maxCoeff(); };
