@@ -27,8 +27,8 @@ nb::list adopt_each(std::vector<std::vector<double>>& components) {
     return arrays;
 }
 
-void construct(BoundPlasma* self, const std::optional<std::filesystem::path>& file, const std::string& text,
-               const std::vector<std::string>& settings, const nb::dict& keywords) {
+void construct_plasma(BoundPlasma* self, const std::optional<std::filesystem::path>& file, const std::string& text,
+                      const std::vector<std::string>& settings, const nb::dict& keywords) {
     const auto device = from_keywords<DeviceChoice>(keywords);
     without_gil([&] {
         new (self) BoundPlasma(file ? PlasmaDeck::load(*file, settings) : PlasmaDeck::parse(text, settings), device);
@@ -46,7 +46,7 @@ void step_and_wait(BoundPlasma& self, std::int64_t count) {
     });
 }
 
-nb::tuple read_field(BoundPlasma& self, const std::string& name) {
+nb::tuple read_plasma_field(BoundPlasma& self, const std::string& name) {
     PlasmaField field = self.plasma.use([&](Plasma& plasma) { return plasma.field(name); });
     const std::vector<std::size_t> shape(field.points.rbegin(), field.points.rend());
     return nb::make_tuple(adopt<double>(std::move(field.values), shape), field.first, field.spacing);
@@ -59,7 +59,7 @@ nb::tuple read_particles(BoundPlasma& self, const std::string& species) {
 }
 
 /// Flat: each sample's electric, magnetic and kinetic energies; and the real and imaginary parts of its modes.
-nb::tuple read_history(BoundPlasma& self, std::int64_t first) {
+nb::tuple read_plasma_history(BoundPlasma& self, std::int64_t first) {
     std::vector<std::int64_t> steps;
     std::vector<double> energies, modes;
     for (const PlasmaSample& sample : self.plasma.use([&](Plasma& plasma) { return plasma.history(first); })) {
@@ -75,15 +75,15 @@ nb::tuple read_history(BoundPlasma& self, std::int64_t first) {
 
 void bind_plasma(nb::module_& module) {
     nb::class_<BoundPlasma>(module, "Plasma")
-        .def("__init__", construct, nb::arg().none(), nb::arg(), nb::arg(), nb::arg())
+        .def("__init__", construct_plasma, nb::arg().none(), nb::arg(), nb::arg(), nb::arg())
         .def("device", [](BoundPlasma& self) { return to_python(self.plasma.use(std::mem_fn(&Plasma::device))); })
         .def("deck", describe_deck)
         .def("warnings", [](BoundPlasma& self) { return to_texts(self.plasma.use(std::mem_fn(&Plasma::warnings))); })
         .def("step", step_and_wait)
         .def("steps", [](BoundPlasma& self) { return self.plasma.use(std::mem_fn(&Plasma::steps)); })
-        .def("field", read_field)
+        .def("field", read_plasma_field)
         .def("particles", read_particles)
-        .def("history", read_history);
+        .def("history", read_plasma_history);
 }
 
 }  // namespace trine::python

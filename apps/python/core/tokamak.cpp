@@ -11,7 +11,7 @@ using Complex = std::complex<double>;
 using GuardedGyrokinetics = Guarded<Gyrokinetics>;
 
 /// A copy of what a member function returns.
-auto get(GuardedGyrokinetics& self, const auto& member) { return self.use(std::mem_fn(member)); }
+auto result_of(GuardedGyrokinetics& self, const auto& member) { return self.use(std::mem_fn(member)); }
 
 /// A row for each item, which is made of doubles.
 template <class T>
@@ -43,32 +43,32 @@ nb::list follow_orbits(const TokamakDeck& self, const nb::dict& keywords) {
     return orbits;
 }
 
-void construct(GuardedGyrokinetics* self, const TokamakDeck& deck, int n, const nb::dict& keywords) {
+void construct_gyrokinetics(GuardedGyrokinetics* self, const TokamakDeck& deck, int n, const nb::dict& keywords) {
     const auto device = from_keywords<DeviceChoice>(keywords);
     without_gil([&] { new (self) GuardedGyrokinetics(deck, n, device); });
 }
 
 nb::tuple read_mesh(GuardedGyrokinetics& self) {
-    TriangleMesh mesh = get(self, &Gyrokinetics::mesh);
+    TriangleMesh mesh = result_of(self, &Gyrokinetics::mesh);
     const std::size_t each = mesh.nodes_per_triangle, count = mesh.triangles.size() / each;
     return nb::make_tuple(adopt_rows(std::move(mesh.nodes)), adopt<int>(std::move(mesh.triangles), {count, each}));
 }
 
 nb::object read_potential(GuardedGyrokinetics& self) {
-    const std::vector<Complex> values = get(self, &Gyrokinetics::potential);
+    const std::vector<Complex> values = result_of(self, &Gyrokinetics::potential);
     return to_numpy(values.data(), {values.size()});
 }
 
 nb::tuple read_harmonics(GuardedGyrokinetics& self) {
-    const auto [m, radius, q, values] = get(self, &Gyrokinetics::harmonics);
+    const auto [m, radius, q, values] = result_of(self, &Gyrokinetics::harmonics);
     return nb::make_tuple(to_numpy(m.data(), {m.size()}), to_numpy(radius.data(), {radius.size()}),
                           to_numpy(q.data(), {q.size()}), to_numpy(values.data(), {m.size(), radius.size()}));
 }
 
-nb::tuple read_history(GuardedGyrokinetics& self) {
+nb::tuple read_mode_history(GuardedGyrokinetics& self) {
     std::vector<std::int64_t> steps;
     std::vector<std::array<double, 4>> rows;
-    for (const GyrokineticSample& sample : get(self, &Gyrokinetics::history)) {
+    for (const GyrokineticSample& sample : result_of(self, &Gyrokinetics::history)) {
         steps.push_back(sample.step);
         rows.push_back({sample.time, sample.log_energy, sample.phase, sample.zonal_flow});
     }
@@ -76,7 +76,7 @@ nb::tuple read_history(GuardedGyrokinetics& self) {
 }
 
 nb::tuple read_fit(GuardedGyrokinetics& self) {
-    const GyrokineticFit fit = get(self, &Gyrokinetics::fit);
+    const GyrokineticFit fit = result_of(self, &Gyrokinetics::fit);
     return nb::make_tuple(fit.growth_rate, fit.growth_rate_error, fit.frequency, fit.frequency_error, fit.residual_flow,
                           to_text(fit.warning));
 }
@@ -94,16 +94,16 @@ void bind_tokamak(nb::module_& module) {
         .def("follow_orbits", follow_orbits);
 
     nb::class_<GuardedGyrokinetics>(module, "Gyrokinetics")
-        .def("__init__", construct)
-        .def("device", [](GuardedGyrokinetics& self) { return to_python(get(self, &Gyrokinetics::device)); })
-        .def("warnings", [](GuardedGyrokinetics& self) { return to_texts(get(self, &Gyrokinetics::warnings)); })
+        .def("__init__", construct_gyrokinetics)
+        .def("device", [](GuardedGyrokinetics& self) { return to_python(result_of(self, &Gyrokinetics::device)); })
+        .def("warnings", [](GuardedGyrokinetics& self) { return to_texts(result_of(self, &Gyrokinetics::warnings)); })
         .def("step", [](GuardedGyrokinetics& self,
                         std::int64_t count) { self.use([&](Gyrokinetics& mode) { mode.step(count); }); })
-        .def("steps", [](GuardedGyrokinetics& self) { return get(self, &Gyrokinetics::steps); })
+        .def("steps", [](GuardedGyrokinetics& self) { return result_of(self, &Gyrokinetics::steps); })
         .def("mesh", read_mesh)
         .def("potential", read_potential)
         .def("harmonics", read_harmonics)
-        .def("history", read_history)
+        .def("history", read_mode_history)
         .def("fit", read_fit);
 }
 
