@@ -13,8 +13,8 @@ namespace {
 
 constexpr double max_samples = 1 << 21;
 constexpr double max_cell_in_debye_lengths = 1.5;    // wider cells cause numerical (grid) heating
-constexpr double longest_electrostatic_step = 0.25;  // times the plasma frequency
-constexpr double fastest_static_drift = 0.5;
+constexpr double longest_electrostatic_step = 0.25;  // omega_p dt
+constexpr double fastest_static_drift = 0.5;         // gamma v / c, up to which an electrostatic initial field will do
 constexpr double min_cells_per_wave = 10;
 constexpr double max_truncation = 0.01;  // of a laser's peak field
 

@@ -10,7 +10,7 @@ using Complex = std::complex<double>;
 constexpr Complex imaginary(0, 1);
 constexpr int ex = 0, ey = 1, ez = 2, bx = 3, by = 4, bz = 5;
 
-// The paraxial beam in d dimensions. With s the distance ahead of the centre, r that from the axis, and
+// The paraxial beam in d dimensions. With s the distance ahead of the centre, r the distance from the axis, and
 // g = 1 / (1 + i (x - focus) / x_R), its vector potential is
 //
 //     A = -i a0 g^((d - 1) / 2) exp(-g r^2 / w^2) exp(-2 ln 2 s^2 / duration^2 + i k s),    and E = dA/ds.
@@ -29,7 +29,8 @@ Complex electric_amplitude(const Mesh& mesh, const Laser& laser, const Point& po
     return laser.a0 * Complex(k, 2 * sharpness * ahead) * std::exp(exponent);
 }
 
-// B is x cross E. The grid's B is the mean of those half a step before and after, which makes it a little smaller.
+// A component's factor on the amplitude, with B = e_x cross E. The grid's B is the mean of B half a step before and
+// after, and so is smaller by cos(omega dt / 2).
 Complex polarisation(const Mesh& mesh, const Laser& laser, int component) {
     const Complex y = laser.circular ? 1 / std::numbers::sqrt2 : std::cos(laser.polarisation);
     const Complex z = laser.circular ? imaginary / std::numbers::sqrt2 : std::sin(laser.polarisation);

@@ -90,8 +90,8 @@ Point Loader::normal_deviates(std::uint64_t serial) const {
     return {r * std::cos(turn), r * std::sin(turn), radius(5) * std::cos(angle(6))};
 }
 
-// Cells are numbered with x slowest, so that a moving window's new cells continue the sequence. Single tracers are
-// loaded with the first columns.
+// Cells are numbered with x slowest, so that a moving window's new cells continue the sequence. Tracers at listed
+// positions are loaded with column 0.
 template <class Visit>
 void Loader::for_sites(const LoadPlan& plan, std::int64_t chunk, const Species& species, Visit visit) const {
     const kernel::YeeGrid& grid = mesh_.grid;

@@ -13,7 +13,7 @@ namespace trine::particles {
 /// the box starts.
 struct LoadPlan {
     std::int64_t first_column = 0, columns = 0;
-    std::vector<std::int64_t> offsets{0};         ///< [chunk + 1]: where each chunk begins among this rank's particles
+    std::vector<std::int64_t> offsets{0};         ///< [chunk]: its first index in this rank's particles; then the total
     std::vector<std::int64_t> global_offsets{0};  ///< the same, among all ranks' particles
     double peak_density = 0;
 
@@ -22,6 +22,7 @@ struct LoadPlan {
 };
 
 /// Every cell gets the same number of macroparticles, whose weights follow the density; none where that is zero.
+/// Each component of u is Gaussian about the drift, which is a Maxwellian only while T << m c^2.
 /// A particle depends only on the seed, its species, its cell and its number in the cell.
 class Loader {
 public:

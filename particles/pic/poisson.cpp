@@ -59,8 +59,8 @@ double diagonal(const MultigridLevel& level) {
 
 // The weight of a sweep of the Chebyshev smoother. The error modes that the coarser level cannot represent have
 // eigenvalues from about 2 / dx^2, for the longest dx that is coarsened, up to twice the diagonal. An axis with one
-// node between its walls adds just 2 / dx^2 to all of them. The weights are the inverse roots of the Chebyshev
-// polynomial on that range.
+// node between its walls adds just 2 / dx^2 to all of them. The weights are the reciprocals of the roots of the
+// Chebyshev polynomial on that range.
 double damping(const MultigridLevel& level, const MultigridLevel& coarser, int sweep) {
     double smallest = HUGE_VAL, between_walls = 0;
     for (int a = 0; a < 3; ++a) {

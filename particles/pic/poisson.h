@@ -14,7 +14,7 @@ public:
     PoissonSolver(Queue& queue, const Mesh& mesh, FixedPointGrid background);
 
     /// Solves for phi and adds -grad phi to E. It starts from the last solution, and cycles until the residual is as
-    /// small as the charge's rounding error.
+    /// small as the charge's rounding error. After `max_cycles` V-cycles it stops, converged or not.
     void add_field(Fields& fields, const Sources& sources);
 
     void serialise(Archive& archive);

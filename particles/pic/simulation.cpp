@@ -1,6 +1,7 @@
 // The particle-in-cell (PIC) cycle. `electromagnetic_step` and `electrostatic_step` list its stages. These are its
 // parts:
 //
+//   kernels/grid.h, mesh.h            the Yee grid, and the units
 //   kernels/attributes.h, loading.h   what a macroparticle stores, and how a species starts
 //   species.h, kernels/advance.h      gather the fields, push the macroparticles, and deposit their current or charge
 //   tiled_particles.h                 sort the macroparticles by tile
@@ -8,6 +9,9 @@
 //   maxwell.h, poisson.h              advance E and B by FDTD, or solve for E by multigrid
 //   history.h                         measure the energies and Fourier modes
 //   domain.h                          decompose the grid over ranks, for ghost_exchange.h and particle_exchange.h
+//
+// The deck is the input file. In the kernels, a team is a GPU's thread block and a lane is one of its threads; on the
+// CPU, a team is one thread with one lane. docs/kernels.md defines the kernels' macros.
 #include "particles/pic/simulation.h"
 
 #include <deque>
@@ -195,7 +199,7 @@ private:
     static constexpr int push_stages =
         kernel::PUSH_MOMENTUM | kernel::PUSH_POSITION | kernel::STORE_PARTICLES | kernel::MEASURE_ENERGY;
 
-    // From E, B and x at step n and u at n - 1/2, to the same one step later.
+    // From E, B and x at step n and u at n - 1/2, to E, B and x at n + 1 and u and j at n + 1/2.
     void electromagnetic_step() {
         advance_window();
         sources_.find_current([&] {  // gather, push and deposit, in one pass
@@ -205,6 +209,7 @@ private:
         if (window_moved_ != 0) shift_fields();
     }
 
+    // From E and x at step n and u at n - 1/2, to E, x and rho at n + 1 and u at n + 1/2.
     void electrostatic_step() {
         run_pass({.stages = push_stages});  // gather and push
         deposit_charge();                   // in a second pass, once the particles are sorted into their new tiles
@@ -212,7 +217,8 @@ private:
         poisson_->add_field(fields_, sources_);
     }
 
-    // The moving window advances one cell whenever light has gained a whole cell on it. A cell's length along x is 1.
+    // The moving window travels along +x at c, in whole cells: floor(c (t - t_start) / dx) of them, with c = dx = 1.
+    // Both ends of x are then conducting walls that absorb particles.
     void advance_window() {
         const double light = double(steps_ + 1) * mesh_.dt - deck_.window_start.value_or(HUGE_VAL) / mesh_.units.time;
         window_moved_ = int(light >= double(window_cells_ + 1));

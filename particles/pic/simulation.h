@@ -24,14 +24,14 @@ public:
 
     /// A periodic axis has a point for each cell. Any other has one more, unless the component is staggered along it.
     [[nodiscard]] PlasmaField field(std::string_view name) { return slice(name, {}); }
-    /// In 3D, if a `fraction` is given, downloads only the plane normal to z that is so far through the box.
+    /// In 3D, if a `fraction` is given, downloads only the xy plane at that fraction of the box's length in z.
     [[nodiscard]] virtual PlasmaField slice(std::string_view name, std::optional<double> fraction) = 0;
     [[nodiscard]] PlasmaParticles particles(std::string_view species) { return sample(species, 1); }
     /// Downloads about that fraction of the macroparticles, and the same ones at every step.
     [[nodiscard]] virtual PlasmaParticles sample(std::string_view species, double fraction) = 0;
     /// The macroparticles of all species.
     [[nodiscard]] virtual std::int64_t particle_count() = 0;
-    /// It costs a pass over the particles, so ask for many steps at once.
+    /// Energies and modes from step `first` on. A call costs a pass over the particles, so ask for many steps at once.
     [[nodiscard]] virtual std::vector<PlasmaSample> history(std::int64_t first) = 0;
     /// Frees the samples of the steps before this one.
     virtual void forget_history(std::int64_t before) = 0;

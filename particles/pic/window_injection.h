@@ -8,8 +8,8 @@
 
 namespace trine::particles {
 
-/// Columns are numbered in the plasma as it lay at t = 0. A plasma with a uniform drift has moved since, ahead of the
-/// window too.
+/// Columns are numbered in the plasma as it lay at t = 0. A plasma with a uniform drift is taken to have drifted since
+/// then, even where it has not yet been loaded.
 class WindowInjection {
 public:
     WindowInjection(const Deck& deck, const Species& species)
@@ -31,8 +31,8 @@ public:
     }
 
 private:
-    // The box moves a whole cell at a time, and so lags light by up to this many. Plasma that was injected any nearer
-    // to the front would be absorbed by it.
+    // The box moves a whole cell at a time, and so lags light by up to this many cells. Fast plasma injected any
+    // nearer to the front wall would overtake the wall and be absorbed.
     static constexpr int front_gap = 2;
 
     int columns_;

@@ -1,5 +1,6 @@
-// An exact accumulator: a sum of reals that does not depend on their order. Each term is split into digits of 31 bits,
-// and each digit is added to its own 64-bit word, so no carry is needed until the host decodes the sum.
+// An exact accumulator (a fixed-point superaccumulator): a sum of reals that does not depend on their order. Each term
+// is split into digits of 31 bits, and each digit is added to its own 64-bit word, so no carry is needed until the host
+// decodes the sum.
 #ifndef TRINE_PARTICLES_PIC_KERNELS_ACCUMULATOR_H
 #define TRINE_PARTICLES_PIC_KERNELS_ACCUMULATOR_H
 

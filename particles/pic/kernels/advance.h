@@ -1,8 +1,9 @@
 // The particle half of the PIC cycle, fused into one pass over a species: gather the fields, push, and deposit.
 // `advance_batch` lists those stages. It is built for each precision, number of DIMENSIONS and ORDER of shape function.
 //
-// A team takes one tile (tiles.h). It copies the tile's fields to shared memory, advances the tile's macroparticles a
-// batch at a time, and then adds the current that they deposited in shared memory to the grid.
+// A team (a GPU's thread block, or a CPU's thread) takes one tile (tiles.h). It copies the tile's fields to shared
+// memory, advances the tile's macroparticles a batch at a time, and then adds the current that they deposited in shared
+// memory to the grid.
 //
 // Charge, current and energy are all summed as integers. So no result depends on the order of the particles.
 #ifndef TRINE_PARTICLES_PIC_KERNELS_ADVANCE_H

@@ -17,7 +17,7 @@ struct AdvanceArgs {
     CONST_PTR(real) fields[COMPONENTS];           // the self-consistent E and B
     CONST_PTR(real) external_fields[COMPONENTS];  // static fields that only particles feel
     PTR(int64) sums[3];                           // the grid's jx, jy and jz in fixed point; or its charge, in sums[0]
-    PTR(int64) accumulators;                      // number `accumulator` receives the kinetic energy
+    PTR(int64) accumulators;                      // [index][word]; the kinetic energy goes to index `accumulator`
     int64 sum_scale;                              // a tile's fixed-point unit, in the grid's: a power of two
     double charge;                                // of a macroparticle of weight 1, in the tile's fixed-point unit
     double q_dt_over_2m;

@@ -1,4 +1,4 @@
-// The batch: the macroparticles that a lane is advancing. That is one on a GPU, and a few SIMD registers on the CPU.
+// The batch: the macroparticles that a lane is advancing. A GPU thread takes one, and the CPU takes 16, for SIMD.
 #ifndef TRINE_PARTICLES_PIC_KERNELS_BATCH_H
 #define TRINE_PARTICLES_PIC_KERNELS_BATCH_H
 

@@ -1,5 +1,6 @@
 // One pass of the binomial filter (1, 2, 1) / 4 along one axis of the charge or the current. It uses the same image
 // charges at walls as the deposit, so it commutes with the divergence, and charge stays conserved.
+// No compensation pass follows.
 #ifndef TRINE_PARTICLES_PIC_KERNELS_BINOMIAL_FILTER_H
 #define TRINE_PARTICLES_PIC_KERNELS_BINOMIAL_FILTER_H
 
@@ -18,6 +19,7 @@ END_KERNEL_TYPES
 #ifdef KERNEL_BODY
 ARGUMENTS(BinomialFilterArgs)
 
+// A value on the nodes is odd about a wall, and so 0 on it. A staggered value is even about the wall.
 FN int64 neighbour_value(int here, int i, int direction) {
     int axis = args.axis, j = neighbour(args.grid, axis, i, direction);
     if (on_wall(args.grid, axis, j)) {
@@ -38,8 +40,9 @@ FN void run() {
     FOR_LANES(x, segment.first, segment.end) {
         int here = segment.row + x, i = args.axis == 0 ? x : args.axis == 1 ? segment.y : segment.z;
         int64 own = args.unfiltered.at[here];
-        bool kept = on_wall(args.grid, args.axis, i) && (args.staggered == 0 || i > 0);
-        args.smoothed.at[here] = kept ? own : filtered(neighbour_value(here, i, -1), own, neighbour_value(here, i, 1));
+        bool on_or_beyond_wall = on_wall(args.grid, args.axis, i) && (args.staggered == 0 || i > 0);
+        args.smoothed.at[here] =
+            on_or_beyond_wall ? own : filtered(neighbour_value(here, i, -1), own, neighbour_value(here, i, 1));
     }
 }
 #endif

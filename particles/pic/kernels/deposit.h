@@ -1,12 +1,14 @@
 // Charge and current deposition: adds the batch's contributions to the tile's fixed-point sums.
 //
-// The current follows Esirkepov (2001), and satisfies the discrete continuity equation exactly, so Gauss's law is
-// preserved. Along each axis, put the shape function before and after the move on one stencil of ORDER + 2 nodes. With
-// M the mean of the two and D their difference, the charge that crosses the face after node (i, j, k) along x is
+// The current follows Esirkepov (2001), and satisfies the discrete continuity equation to rounding, so Gauss's law is
+// preserved. Along each axis, put the shape functions S0 before and S1 after the move on one stencil of ORDER + 2
+// nodes. With M = (S0 + S1) / 2 and D = S1 - S0, the charge that crosses the face after node (i, j, k) along x is
 //
 //     -q (Dx[0] + ... + Dx[i]) (My[j] Mz[k] + Dy[j] Dz[k] / 12)
 //
 // and likewise along y and z. Along an axis that the grid lacks, M = 1, D = 0, and the first factor is q v.
+//
+// Each term is rounded to an integer before it is added, so the sums do not depend on the order of the particles.
 #ifndef TRINE_PARTICLES_PIC_KERNELS_DEPOSIT_H
 #define TRINE_PARTICLES_PIC_KERNELS_DEPOSIT_H
 
@@ -15,19 +17,21 @@
 
 CONST int STENCIL = ORDER + 2;
 
-OWNED int stencil_start[3][BATCH];   // its first node, as an index into the tile's sums
-OWNED int crossed_node[3][BATCH];    // not 0 if the shape function moved by a node, and so the stencil's last is in use
-OWNED real mean[3][STENCIL][BATCH];  // M
-OWNED real change[3][STENCIL][BATCH];        // D
-OWNED real flux[3][STENCIL - 1][BATCH];      // the first factor, -q (D[0] + ... + D[i])
+// The batch's stencils: [axis][particle], or [axis][node or face][particle].
+OWNED int stencil_start[3][BATCH];       // the first node, as an index into the tile's sums
+OWNED int node_shift[3][BATCH];          // the nodes that S1 lies beyond S0: -1, 0 or 1. If 0, the last node is unused
+OWNED real mean[3][STENCIL][BATCH];      // M
+OWNED real change[3][STENCIL][BATCH];    // D
+OWNED real flux[3][STENCIL - 1][BATCH];  // the first factor, -q (D[0] + ... + D[i])
 OWNED real flux_rows[BATCH][3][WIDEST_ROW];  // `flux` transposed, so that a SIMD loop can run over the faces
 
 FN void find_stencil(int k, int a, real charge) {
     Shape after = shape_at(batch_cell[a][k], batch_fraction[a][k]);
     int moved = after.first - first_node[a][k];
     stencil_start[a][k] = min(after.first, first_node[a][k]) + 1;
-    crossed_node[a][k] = moved;
+    node_shift[a][k] = moved;
     // Factors of 0 and 1 shift the weights. With conditions, the CPU's compiler would compute every case.
+    // `% (ORDER + 1)` only keeps an index in bounds in the branch that is not taken.
     real crossed = real(moved) * real(moved), forward = (crossed + real(moved)) / 2, back = crossed - forward;
     real transported = 0, old_before = 0, new_before = 0;
     UNROLL for (int j = 0; j < STENCIL; ++j) {
@@ -50,7 +54,7 @@ FN void find_stencils(real unit_charge) {
     }
     UNROLL for (int a = DIMENSIONS; a < 3; ++a) {
         FOR_ROW(k, BATCH) {
-            stencil_start[a][k] = crossed_node[a][k] = 0;
+            stencil_start[a][k] = node_shift[a][k] = 0;
             mean[a][0][k] = 1;
             change[a][0][k] = 0;
             flux[a][0][k] = unit_charge * batch_weight[k] * batch_u[a][k] * inverse_gamma(momentum_of(k));
@@ -89,7 +93,7 @@ FN void deposit_block(int k, int a, int first_m, int end_m, int first_n, int end
     int b = (a + 1) % 3, c = (a + 2) % 3;
     int corner = sum_index(a, stencil_start[a][k], stencil_start[b][k], stencil_start[c][k]) - sum_index(a, 0, 0, 0);
     FOR_ROW(i, row_width(extent(a, ORDER + 1))) {
-        if (BATCH > 1 || i < ORDER || crossed_node[a][k] != 0)
+        if (BATCH > 1 || i < ORDER || node_shift[a][k] != 0)
             deposit_face(k, a, i, corner, first_m, end_m, first_n, end_n);
     }
 }
@@ -98,8 +102,8 @@ FN void deposit_block(int k, int a, int first_m, int end_m, int first_n, int end
 FN void deposit_along(int k, int a) {
     int b = (a + 1) % 3, c = (a + 2) % 3;
     deposit_block(k, a, 0, extent(b, ORDER + 1), 0, extent(c, ORDER + 1));
-    if (b < DIMENSIONS && crossed_node[b][k] != 0) deposit_block(k, a, ORDER + 1, STENCIL, 0, extent(c, ORDER + 1));
-    if (c < DIMENSIONS && crossed_node[c][k] != 0) deposit_block(k, a, 0, extent(b, STENCIL), ORDER + 1, STENCIL);
+    if (b < DIMENSIONS && node_shift[b][k] != 0) deposit_block(k, a, ORDER + 1, STENCIL, 0, extent(c, ORDER + 1));
+    if (c < DIMENSIONS && node_shift[c][k] != 0) deposit_block(k, a, 0, extent(b, STENCIL), ORDER + 1, STENCIL);
 }
 
 FN void deposit_current(real unit_charge) {

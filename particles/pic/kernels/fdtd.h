@@ -4,6 +4,7 @@
 //
 // Absorbing boundaries are the convolutional perfectly matched layer (PML, or CPML) of Roden and Gedney (2000). There,
 // each difference d along the layer's normal becomes d + psi, where psi <- b psi + (b - 1) d and b = exp(-sigma dt).
+// That is the CPML with kappa = 1 and alpha = 0. maxwell.cpp has the profile of sigma.
 #ifndef TRINE_PARTICLES_PIC_KERNELS_FDTD_H
 #define TRINE_PARTICLES_PIC_KERNELS_FDTD_H
 
@@ -19,7 +20,7 @@ struct PmlAxis {
 
 struct FdtdArgs {
     PTR(real) target[3];        // E or B
-    CONST_PTR(real) source[3];  // the other, whose curl is taken
+    CONST_PTR(real) source[3];  // B or E, whose curl is taken
     CONST_PTR(int64) current[3];
     PmlAxis pml[3];
     double courant[3];       // c dt / dx, where dt is this launch's step
@@ -39,13 +40,14 @@ FN int pml_index(int a, int i) {
     return i < args.pml[a].low ? i : into_high >= 0 ? args.pml[a].low + into_high : -1;
 }
 
-FN real pml_difference(int a, int which, int x, int y, int z, int depth_index, real difference) {
+// Updates psi for transverse component 0 or 1 of axis a, and returns d + psi.
+FN real pml_difference(int a, int component, int x, int y, int z, int depth_index, real difference) {
     int thickness = args.pml[a].low + args.pml[a].high;
     int rows = a == 1 ? thickness : args.grid.points[1], columns = a == 0 ? thickness : args.grid.points[0];
     int at = ((a == 2 ? depth_index : z) * rows + (a == 1 ? depth_index : y)) * columns + (a == 0 ? depth_index : x);
     real decay = args.pml[a].decay.at[depth_index];
-    real psi = decay * args.pml[a].psi[which].at[at] + (decay - 1) * difference;
-    args.pml[a].psi[which].at[at] = psi;
+    real psi = decay * args.pml[a].psi[component].at[at] + (decay - 1) * difference;
+    args.pml[a].psi[component].at[at] = psi;
     return difference + psi;
 }
 

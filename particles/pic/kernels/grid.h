@@ -1,4 +1,5 @@
-// The staggered Yee grid. Kernels work in units of c, the electron's mass and charge, and a cell's length along x.
+// The staggered Yee grid, and the kernels' units: c = m_e = e = epsilon_0 = mu_0 = 1, and dx = 1 along x. So time is in
+// dx / c, E in m_e c^2 / (e dx), B in m_e c / (e dx), and the unit of density has a skin depth c / omega_p of dx.
 //
 // The charge is on the nodes (cell corners). A component of E or j is staggered by half a cell along its own axis, and
 // a component of B along the other two; index i then means i + 1/2. The box is where the particles are. Outside an

@@ -1,5 +1,6 @@
 // Geometric multigrid for Poisson's equation, -laplacian phi = rho, in float64, with phi = 0 on the walls. The smoother
-// is weighted Jacobi, whose sweeps alternate between `phi` and `spare`. poisson.cpp lists the stages of the V-cycles.
+// is Jacobi with Chebyshev weights, whose sweeps alternate between `phi` and the scratch array `spare`. poisson.cpp
+// lists the stages of the V-cycles.
 //
 // A launch runs either one stage over many teams, or several small stages in a single team. Coarse nodes need not lie
 // on fine ones, so any number of cells will do. Prolongation is linear interpolation, and restriction is its transpose.
@@ -98,9 +99,9 @@ FN void jacobi_sweep(MultigridLevel level, Strip strip, double damping, PTR(doub
 FN bool find_residual(MultigridLevel level, Strip strip) {
     bool unconverged = false;
     FOR_STRIP(x, strip) {
-        double left = residual(level, strip, x, args.phi);
-        args.spare.at[strip.row + x] = left;
-        unconverged = unconverged || left > args.tolerance || left < -args.tolerance;
+        double node_residual = residual(level, strip, x, args.phi);
+        args.spare.at[strip.row + x] = node_residual;
+        unconverged = unconverged || node_residual > args.tolerance || node_residual < -args.tolerance;
     }
     return unconverged;
 }

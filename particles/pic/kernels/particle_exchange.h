@@ -11,7 +11,7 @@ CONST int UNPACKED_PER_TEAM = 1024;
 
 struct ParticleExchangeArgs {
     ParticleArrays set;       // to pack from, as advance.h has just written it; or to unpack into
-    CONST_PTR(uint) offsets;  // [tile + 1]: where each tile's range begins in the set
+    CONST_PTR(uint) offsets;  // [tile]: where the tile's range begins in the set. A last entry holds the total
     PTR(uint) counts;         // [tile]: the particles that end the step there
     PTR(int) integers;        // [record][integers_each]
     PTR(real) reals;          // [record][reals_each]

@@ -6,8 +6,8 @@
 #include "particles/pic/kernels/gather.h"
 #include "particles/pic/kernels/pushers.h"
 
-// In cells. The current deposit's stencil allows a move of less than one. The electrostatic solver deposits no current,
-// and its limit only keeps the cell's index within an int.
+// The longest move in a step, in cells. The current deposit's stencil allows less than one. The electrostatic solver
+// deposits no current, so MAX_MOVE only keeps the cell's index within an int.
 #ifdef FLOAT64
 CONST real MAX_DEPOSITED_MOVE = real(1) - real(1) / real(1 << 25) / real(1 << 25);
 #else
@@ -42,8 +42,9 @@ FN void push_position() {
     }
 }
 
-// Reflects or absorbs the particles that have crossed a wall of axis a. An absorbed particle is put on the wall before
-// the current is deposited, so it carries its charge exactly that far, where its image cancels it.
+// Specularly reflects or absorbs the particles that have left the box along axis a. An absorbed particle is put on the
+// boundary before the current is deposited, so it carries its charge exactly that far. At a conducting wall the image
+// charge then cancels that charge. At a PML the charge's field remains, as if the particle had stopped there.
 FN void apply_boundary(int a) {
     int low = -tile_origin[a], high = args.grid.cells[a] - 1 - tile_origin[a];
     FOR_OWNED(k, BATCH) {

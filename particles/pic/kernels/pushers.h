@@ -8,14 +8,15 @@
 FN real gamma_of(real3 u) { return sqrt(1 + dot(u, u)); }
 FN real inverse_gamma(real3 u) { return inversesqrt(1 + dot(u, u)); }
 
-// Boris (1970): half the electric impulse, a rotation about B by 2 atan(|tau| / gamma), and the other half.
+// Boris (1970): half the electric impulse, a rotation about B by 2 atan(|tau| / gamma), and the other half. The
+// rotation is the usual w + 2 (w + w x t) x t / (1 + t^2), with t = tau / gamma multiplied out.
 FN real3 boris(real3 u, real3 e, real3 tau) {
     real3 w = u + e;
     return w + (2 / (1 + dot(w, w) + dot(tau, tau))) * cross(gamma_of(w) * w + cross(w, tau), tau) + e;
 }
 
-// The t = tau / gamma(r) for which r = w + r x t. That gamma's square is the positive root of
-// g^2 - (1 + w^2 - tau^2) g - tau^2 - (w . tau)^2.
+// The rotation vector t = tau / gamma(r), where the rotated momentum r solves r = w + r x t. g = gamma(r)^2 is the
+// positive root of g^2 - (1 + w^2 - tau^2) g - tau^2 - (w . tau)^2.
 FN real3 implicit_rotation(real3 w, real3 tau) {
     real s = 1 + dot(w, w) - dot(tau, tau), parallel = dot(w, tau);
     real q = dot(tau, tau) + parallel * parallel, bigger = (abs(s) + sqrt(s * s + 4 * q)) / 2;

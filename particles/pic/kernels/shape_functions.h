@@ -14,26 +14,26 @@ struct Shape {
 // The Cox-de Boor recursion. At a distance t past a knot, the weights of order p follow from those of order p - 1:
 //
 //     w_p[j] = ((t + p - j) w_(p-1)[j - 1] + (j + 1 - t) w_(p-1)[j]) / p
-FN Shape shape_at(int in_cell, real position) {
-    bool early = ORDER == 2 && position < real(0.5);  // an even order has its knots in the middles of cells
-    real t = ORDER != 2 ? position : position + (early ? real(0.5) : real(-0.5));
+FN Shape shape_at(int cell_in_tile, real fraction) {
+    bool lower_half = ORDER == 2 && fraction < real(0.5);  // an even order has its knots at cell centres
+    real t = ORDER != 2 ? fraction : fraction + (lower_half ? real(0.5) : real(-0.5));
     Shape shape;
-    shape.first = in_cell + int(ORDER == 2 && !early);
+    shape.first = cell_in_tile + int(ORDER == 2 && !lower_half);
     shape.nodes[0] = 1;
     UNROLL for (int p = 1; p <= ORDER; ++p) {
-        real rising = 0;
+        real first_term = 0;
         UNROLL for (int j = 0; j < p; ++j) {
             real share = shape.nodes[j] * (real(1) / real(p));
             shape.staggered[j] = shape.nodes[j];
-            shape.nodes[j] = rising + (real(j + 1) - t) * share;
-            rising = (t + real(p - 1 - j)) * share;
+            shape.nodes[j] = first_term + (real(j + 1) - t) * share;
+            first_term = (t + real(p - 1 - j)) * share;
         }
-        shape.nodes[p] = rising;
+        shape.nodes[p] = first_term;
     }
     return shape;
 }
 
-// The batch's shape functions, at the positions before the push.
+// The batch's shape functions, at the positions before the push: [axis][particle], or [axis][point][particle].
 OWNED int first_node[DIMENSIONS][BATCH];
 OWNED real node_weights[DIMENSIONS][ORDER + 1][BATCH];
 OWNED real staggered_weights[DIMENSIONS][ORDER][BATCH];
@@ -53,7 +53,7 @@ FN void find_shapes() {
 CONST int WIDEST_ROW = BATCH == 1 || ORDER != 2 ? ORDER + 1 : 4;
 FN int row_width(int count) { return BATCH == 1 || count == 1 ? count : WIDEST_ROW; }
 
-// These three also serve an axis that the grid lacks, along which a particle covers one point.
+// Particle k's first point, number of points and weights. Along an axis that the grid lacks, it covers one point.
 FN int shape_start(int k, int axis) { return axis < DIMENSIONS ? first_node[axis % DIMENSIONS][k] : 0; }
 FN int shape_size(int axis, bool staggered) { return extent(axis, staggered ? ORDER : ORDER + 1); }
 

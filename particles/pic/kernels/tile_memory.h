@@ -25,8 +25,8 @@ CONST int TEAM_SUMS = OVERFLOW_SUM + 1;
 #include "compute/dialect/team_sums.h"
 
 SHARED(real, tile_fields, FIELD_POINTS* COMPONENTS + 1)  // a padded row may overrun by one
-// [staggered][axis][point of the sums]: that axis's term of the point's index in the grid. For a point beyond a wall it
-// is the bitwise complement of its image's term.
+// [staggered][axis][point of the sums]: the point's grid index along the axis, times the axis's stride. A point beyond
+// a wall has the bitwise complement of its mirror image's offset.
 SHARED(int, grid_offsets, 2 * DIMENSIONS * SUM_SPAN)
 
 int tile_origin[3];  // the tile's first cell, in the box
@@ -39,9 +39,9 @@ FN int field_index(int component, int x, int y, int z) {
 }
 
 // The sums of j's component a are stored with axis a fastest, and then the other axes in cyclic order. So one routine
-// deposits all three components.
-FN int sum_index(int a, int own, int next, int last) {
-    return a * SUM_POINTS + (last * extent((a + 1) % 3, SUM_SPAN) + next) * extent(a, SUM_SPAN - 1) + own;
+// deposits all three components. Axis a has SUM_SPAN - 1 faces; the next axes, b and c, have SUM_SPAN nodes.
+FN int sum_index(int a, int along_a, int along_b, int along_c) {
+    return a * SUM_POINTS + (along_c * extent((a + 1) % 3, SUM_SPAN) + along_b) * extent(a, SUM_SPAN - 1) + along_a;
 }
 
 FN int grid_offset(int axis, int point, int staggered) {
@@ -66,7 +66,7 @@ FN void locate_tile(int tile) {
 }
 
 struct GridPoint {
-    int index, parity;
+    int index, image_sign;
 };
 
 // Where a point of the sums is in the grid, and the sign of its image. `component` gives the staggering, and is NOWHERE
@@ -77,7 +77,7 @@ FN GridPoint grid_point(int component, int x, int y, int z) {
         int staggered = int(component != NOWHERE && is_staggered(component, a));
         int offset = grid_offsets[(staggered * DIMENSIONS + a) * SUM_SPAN + (a == 0 ? x : a == 1 ? y : z)];
         found.index += offset < 0 ? ~offset : offset;
-        if (offset < 0 && staggered == 0) found.parity = -found.parity;
+        if (offset < 0 && staggered == 0) found.image_sign = -found.image_sign;
     }
     return found;
 }
@@ -86,7 +86,7 @@ FN real field_at(int component, int x, int y, int z) {
     GridPoint point = grid_point(component, x, y, z);
     real value = 0;
     if ((args.field_components >> component & 1) != 0)
-        value = real(point.parity) * args.fields[component].at[point.index];
+        value = real(point.image_sign) * args.fields[component].at[point.index];
     if ((args.external_components >> component & 1) != 0) value += args.external_fields[component].at[point.index];
     return value;
 }
@@ -121,7 +121,7 @@ FN void flush_sums(int a, int component) {
         int64 sum = sum_at(a == 0 ? sum_index(0, x, y, z) : a == 1 ? sum_index(1, y, z, x) : sum_index(2, z, x, y));
         if (sum == 0) continue;
         GridPoint point = grid_point(component, x, y, z);
-        atomic_add_wide(args.sums[a].at[point.index], point.parity * args.sum_scale * sum);
+        atomic_add_wide(args.sums[a].at[point.index], point.image_sign * args.sum_scale * sum);
     }
 }
 

@@ -3,11 +3,13 @@
 // A species is double-buffered in two sets of arrays. A step reads one set and writes the other, and that is also an
 // incremental counting sort:
 //
-//   1. advance.h writes each particle to its old tile's range, even if it has moved out, and counts it in its new tile.
-//   2. A prefix sum of those counts gives each tile its range in the other set.
-//   3. migrate.h copies the few outgoing particles to the end of their new tile's range there, as its incoming ones.
-//   4. The next advance.h reads the particles that a tile has retained from its old range, skipping the outgoing ones,
-//      and packs them at the front of its new range. It updates the incoming ones in place.
+//   1. advance.h writes each particle to sets[1], in the range of the tile where the particle began the step. It counts
+//      the particles that end the step in each tile.
+//   2. The sets are swapped. A prefix sum of the counts gives each tile a new range in sets[1].
+//   3. migrate.h copies the few particles that changed tile from sets[0] to the end of their new tile's range in
+//      sets[1]. They are "outgoing" from the old tile, and "incoming" to the new one.
+//   4. The next advance.h reads a tile's "retained" particles from sets[0], skipping the outgoing ones, and packs them
+//      at the front of the tile's range in sets[1]. It updates the incoming particles in place.
 #ifndef TRINE_PARTICLES_PIC_KERNELS_TILES_H
 #define TRINE_PARTICLES_PIC_KERNELS_TILES_H
 
@@ -27,9 +29,9 @@ struct Tiling {
 
 struct TileBins {
     ParticleArrays sets[2];       // the set that was written last, and the set to write next
-    CONST_PTR(uint) offsets[2];   // [tile + 1]: where each tile's range begins in each set
-    PTR(int) incoming, retained;  // [tile]: how many of each kind have been written to its range in sets[1]
-    int teams_per_tile;           // so that a crowded tile is shared out
+    CONST_PTR(uint) offsets[2];   // [set][tile]: where the tile's range begins. A last entry holds the total
+    PTR(int) incoming, retained;  // [tile]: how many such particles have been written to sets[1]
+    int teams_per_tile;           // more than 1 if a tile holds many particles
     int tile_bits;                // code >> tile_bits is the tile
 };
 
