@@ -92,7 +92,7 @@ kernel::PackedMergeDelta Cluster::delta(const Splats& splats, std::size_t i, con
     const float density = mass / area_of(covariance), swelling = std::clamp(density, 1.0f, most_swelling);
     const Ellipsoid whole = ellipsoid_of(swelling * axes.transpose() * covariance.cast<double>() * axes);
 
-    Eigen::Vector<double, 16> values;  // in the order of kernel::Cover
+    Eigen::Vector<double, 16> values;  // in the order of kernel::PackedMergeDelta
     values << axes.transpose() * (mean - splats.means[i]).cast<double>() / scales.maxCoeff(),
         (whole.scales - scales) / scales.maxCoeff(), whole.rotation.vec() / whole.rotation.w(),
         (colour - harmonics_of(splats, i)[0]).cast<double>(),

@@ -15,7 +15,7 @@ struct ScaledSplats {
 
 struct BatchOptions {
     int worlds = 1;
-    int first_transform = 0, first_segment = 0;  ///< of the first set; the others follow
+    int first_transform = 0, first_segment = 0;  ///< of the first set of splats; the other sets follow
     int most_views = 0;                          ///< that are binned together; 0 chooses by the device
     std::size_t most_pairs = default_most_pairs;
 };

@@ -6,7 +6,7 @@
 
 BEGIN_KERNEL_TYPES
 struct CropArgs {
-    CONST_PTR(vec4) whole;
+    CONST_PTR(vec4) uncropped;
     PTR(vec4) spheres;
     vec3 low, high;
     int count, unused;
@@ -18,9 +18,9 @@ ARGUMENTS(CropArgs)
 
 FN void run() {
     FOR_TEAM_SPLATS(i, args.count) {
-        vec4 sphere = args.whole.at[i];
-        float beyond = largest_of(max(args.low - vec3(sphere), vec3(sphere) - args.high));
-        args.spheres.at[i] = vec4(vec3(sphere), beyond > 0.0f ? HIDDEN : sphere.w);
+        vec4 sphere = args.uncropped.at[i];
+        float outside = largest_of(max(args.low - vec3(sphere), vec3(sphere) - args.high));
+        args.spheres.at[i] = vec4(vec3(sphere), outside > 0.0f ? HIDDEN : sphere.w);
     }
 }
 #endif

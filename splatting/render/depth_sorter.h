@@ -29,7 +29,7 @@ class DepthSorter {
 public:
     DepthSorter(Queue& queue, int most_chunks);
 
-    /// It neither allocates nor waits.
+    /// Fills the buffers below. It neither allocates nor waits.
     void project_and_sort(Queue& queue, std::span<const DrawableSplats> sets, const ViewBatch& views,
                           const RenderOptions& options);
 

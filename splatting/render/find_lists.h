@@ -12,7 +12,7 @@ struct FindListsArgs {
     CONST_PTR(int) pair_count;
     CONST_PTR(uint) keys;
     PTR(int) bucket_sizes;
-    PTR(BinList) lists;  // [bucket, count]
+    PTR(BinList) lists;  // [bucket, count], where count is the bins of all views
     int count, per_view, view_bits, unused;
 };
 END_KERNEL_TYPES

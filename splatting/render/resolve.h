@@ -9,11 +9,11 @@ CONST int RESOLVED_PER_TEAM = 1024;
 
 struct ResolveArgs {
     CONST_PTR(vec4) rgba;
-    CONST_PTR(float) values;  // 0 shows the palette's first colour
+    CONST_PTR(float) values;  // the layer to map; 0 shows the palette's first colour
     CONST_PTR(uint) palette;
     PTR(uint) pixels;
     int count;
-    int colours;                  // in the palette, or 0
+    int colours;                  // in the palette; 0 to convert `rgba` instead
     float first_log2, last_log2;  // of the values at its ends
 };
 END_KERNEL_TYPES

@@ -24,7 +24,7 @@ public:
     [[nodiscard]] bool can_thin() const { return thinning_ && ranked_generation_ == target.generation(); }
 
     DrawableSplats filter(const Camera& camera, double fraction, const std::optional<Gaze>& gaze);
-    /// After `filter`, with a fraction below 1.
+    /// Valid after `filter` with a fraction below 1.
     [[nodiscard]] const Thinning& thinning() const { return thinning_.value(); }
 
     Target target;

@@ -1,4 +1,6 @@
 // The tile that a warp is blending: which pixels each lane has, and their colour and transmittance so far.
+//
+// As in every kernel, a variable outside a function is private to a lane, unless it is SHARED.
 #ifndef TRINE_SPLATTING_RENDER_TILE_H
 #define TRINE_SPLATTING_RENDER_TILE_H
 

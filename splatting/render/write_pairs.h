@@ -34,37 +34,38 @@ SHARED(uint, chunk_slots, CHUNK)
 SHARED(int, first_keys, CHUNK)
 SHARED(Ellipse, ellipses, CHUNK)
 
-// Returns how many ranks have room for their pairs: all of them, or else a number of whole chunks. The 32-bit offsets
-// may wrap around, but not within a warp's width of the first chunk that does not fit.
+// Returns how many ranks have room for their pairs: all of them, or else a number of whole chunks. Every team finds the
+// same answer, and the first stores it. The search runs forward a warp of chunks at a time: the 32-bit offsets may wrap
+// around, but not that soon after the first chunk that does not fit.
 FN int ranks_that_fit() {
     WideSum total = args.total.at[0];
-    int listed = args.visible_count.at[0];
+    int fitting = args.visible_count.at[0];
     uint pairs = total.low;
     if (total.high != 0u || total.low > uint(args.capacity)) {
-        int chunks = (listed + CHUNK - 1) / CHUNK, begun = 0;
-        for (int first = 0; first == begun; first += WARP) {
+        int chunks = (fitting + CHUNK - 1) / CHUNK, chunks_begun = 0;
+        for (int first = 0; first == chunks_begun; first += WARP) {
             int chunk = first + warp_lane();
-            begun += bitCount(warp_ballot(chunk < chunks && args.chunk_pairs.at[chunk] <= uint(args.capacity)));
+            chunks_begun += bitCount(warp_ballot(chunk < chunks && args.chunk_pairs.at[chunk] <= uint(args.capacity)));
         }
-        listed = (begun - 1) * CHUNK;
-        pairs = args.chunk_pairs.at[begun - 1];
+        fitting = (chunks_begun - 1) * CHUNK;
+        pairs = args.chunk_pairs.at[chunks_begun - 1];
     }
     if (team() == 0 && lane() == 0) {
-        Slice overflow = {listed, args.visible_count.at[0]};
+        Slice overflow = {fitting, args.visible_count.at[0]};
         args.overflow.at[0] = overflow;
         args.pair_count.at[0] = int(pairs);
         WideSum most = args.most_pairs.at[0];
         if (total.high == most.high ? total.low > most.low : total.high > most.high) args.most_pairs.at[0] = total;
     }
-    return listed;
+    return fitting;
 }
 
 // Loads the chunk's footprints into shared memory, and returns their number of pairs.
-FN int load_chunk(int listed) {
+FN int load_chunk(int fitting) {
     int pairs = 0;
     FOR_ROUNDS(i, CHUNK) {
         int rank = team() * CHUNK + i, area = 0;
-        if (rank < listed) {
+        if (rank < fitting) {
             uint slot = args.slots.at[rank], rect = args.ranked_rects.at[rank];
             ellipses[i] = ellipse_of(load_footprint(args.footprints, slot));
             chunk_slots[i] = slot;
@@ -102,9 +103,9 @@ FN uint key_of(int owner, int index) {
 
 // Load balancing: lanes take pairs rather than footprints, so they share the work of a large footprint.
 FN void run() {
-    int listed = ranks_that_fit();
-    if (team() * CHUNK >= listed) return;
-    int pairs = load_chunk(listed), start = int(args.chunk_pairs.at[team()]);
+    int fitting = ranks_that_fit();
+    if (team() * CHUNK >= fitting) return;
+    int pairs = load_chunk(fitting), start = int(args.chunk_pairs.at[team()]);
     ASSERT(start + pairs <= args.capacity);
     FOR_LANES(pair, 0, pairs) {
         int owner = owner_of(pair);
