@@ -4,6 +4,9 @@
 //
 //   power = peak - (start + scale_x x)^2.
 //
+// Here power is log2 alpha plus a constant (tile.h). If the row's first pixel is at (dx, dy) from the footprint's
+// centre, start = scale_x (dx - shear dy), and peak = log2_opacity - (scale_y dy)^2 plus that constant.
+//
 // Each lane first finds (start, peak) for every row, for one footprint. A pixel then costs two multiply-adds and exp2.
 #ifndef TRINE_SPLATTING_RENDER_BATCH_H
 #define TRINE_SPLATTING_RENDER_BATCH_H
@@ -11,7 +14,7 @@
 #include "splatting/render/tile_queue.h"
 
 CONST int GROUP = 8;                // footprints that a sub-warp blends in one unrolled step
-CONST int STEP = GROUP * SUBWARPS;  // and that the warp does
+CONST int STEP = GROUP * SUBWARPS;  // footprints that the whole warp blends in that step
 CONST int ROW_STRIDE = BATCH + 2;   // padded, so that a tile's rows are in different banks
 
 SHARED(vec2, parabolas, WARPS* TILE_SIDE* ROW_STRIDE)  // [warp, row, footprint]: start and peak

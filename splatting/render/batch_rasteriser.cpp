@@ -16,7 +16,7 @@ namespace {
 // A slot takes about 100 bytes with its pairs. A GPU needs many views at once to hide its longest lists, and a CPU is
 // fastest with what fits its caches.
 constexpr std::size_t most_gpu_slots = 1 << 25, most_cpu_slots = 1 << 18;
-constexpr std::size_t memory_per_slot = 1024;
+constexpr std::size_t memory_per_slot = 1024;  // so slots get at most about 1/10 of device memory
 
 /// The size of the fewest equal groups of at most `most`.
 int even_share(int count, int most) { return divide_up(count, divide_up(count, most)); }

@@ -15,8 +15,9 @@ struct ScaledSplats {
 
 struct BatchOptions {
     int worlds = 1;
-    int first_transform = 0, first_segment = 0;  ///< of the first set of splats; the other sets follow
-    int most_views = 0;                          ///< that are binned together; 0 chooses by the device
+    /// The first set's transform index and segmentation id. The other sets have the next ones.
+    int first_transform = 0, first_segment = 0;
+    int most_views = 0;  ///< the most views to bin together; 0 chooses by the device
     std::size_t most_pairs = default_most_pairs;
 };
 
@@ -27,7 +28,8 @@ public:
     BatchRasteriser(const BatchRasteriser&) = delete;
     BatchRasteriser& operator=(const BatchRasteriser&) = delete;
 
-    /// Blends the splats over each of `framebuffers`. `camera` is the index of the camera's transform.
+    /// Blends the splats over each of `framebuffers`, such as a camera's own and its EdgeLayer's. `camera` is the index
+    /// of the camera's transform, and `lens` gives only the intrinsics.
     void blend(kernel::TransformTable transforms, int camera, const Camera& lens,
                std::initializer_list<kernel::Framebuffer> framebuffers);
     /// Waits, and lets the binner see whether its buffer of pairs must grow.

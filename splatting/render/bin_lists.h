@@ -13,7 +13,7 @@ public:
 
     /// Counts the pairs of each chunk of ranks, and scans the counts into offsets.
     void count(Queue& queue, const DepthSorter& sorter);
-    /// These two wait for the device. They give the latest count, and the highest of any frame that was built.
+    /// The latest count of pairs, and the highest of any frame that was built. Both wait for the device.
     [[nodiscard]] std::uint64_t pairs_counted(Queue& queue) const;
     [[nodiscard]] std::uint64_t most_pairs(Queue& queue) const;
 

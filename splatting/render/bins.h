@@ -7,6 +7,9 @@
 //   rank   a footprint's place in the order from front to back
 //   pair   a footprint's overlap with one bin: a key and the footprint's slot. The key's low 16 bits identify the bin,
 //          and its high 16 are the tile mask: a bit for each tile of the bin that the ellipse touches, row by row
+//
+// A team is a CUDA block, a Vulkan workgroup or a CPU thread, and a lane is one of a team's threads. On the CPU, a team
+// and a warp have one lane. docs/kernels.md describes the dialect.
 #ifndef TRINE_SPLATTING_RENDER_BINS_H
 #define TRINE_SPLATTING_RENDER_BINS_H
 
@@ -37,13 +40,15 @@ CONST int LENGTH_BUCKETS = 16;
 
 // Several views of one size may be drawn at once. Each then has its own range of the bins, and of the slots.
 struct BinGrid {
-    int columns, per_view, count, slots_per_view;
+    int columns, per_view, count;  // bins: across a view, in a view, and in all views
+    int slots_per_view;
 };
 
 // The depth sort groups footprints by the low bits of their view's number, which keeps the later stages' gathers within
 // the cache. Those `view_bits` are the lowest of a bin's key, where the sort by bin can skip them.
 CONST int MOST_VIEW_BITS = 4;
 
+// The low BIN_BITS of a pair's key. `bin` is [y, x] within the view.
 HOST_FN int bin_key(int view_index, int bin, int per_view, int view_bits) {
     return ((view_index >> view_bits) * per_view + bin) << view_bits | (view_index & ((1 << view_bits) - 1));
 }
@@ -51,13 +56,13 @@ HOST_FN int bin_key(int view_index, int bin, int per_view, int view_bits) {
 // What binning makes, and the blend reads.
 struct BinnedSplats {
     CONST_PTR(int) bucket_sizes;            // [LENGTH_BUCKETS]
-    CONST_PTR(BinList) lists;               // [LENGTH_BUCKETS, bins.count], of which a bucket fills the first
+    CONST_PTR(BinList) lists;               // [LENGTH_BUCKETS, bins.count], filled to each bucket's size
     CONST_PTR(uint) keys;                   // [pair], sorted by bin, and within a bin from front to back
     CONST_PTR(uint) pair_slots;             // [pair]
     CONST_PTR(PackedFootprint) footprints;  // [slot]
     CONST_PTR(Slice) overflow;              // one element: the ranks whose pairs did not fit in the buffer
-    CONST_PTR(uint) ranked_rects;           // [rank]. These two serve only to blend the overflow
-    CONST_PTR(uint) ranked_slots;           // [rank]
+    CONST_PTR(uint) ranked_rects;           // [rank], read only for the overflow
+    CONST_PTR(uint) ranked_slots;           // [rank], likewise
     BinGrid bins;
     int width, height;  // of a view, in pixels
 };
@@ -65,20 +70,21 @@ END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
 // The exact ellipse-tile test, for the BIN_TILES tiles in a row from pixel (x, y). Returns a bit for each that the
-// ellipse touches. Each side of the ellipse is convex, so within the row it reaches furthest at the t that is nearest
-// to its overall extreme.
+// ellipse touches. Each side of the ellipse is convex, so within the row it reaches furthest at the t (see Ellipse)
+// nearest to that side's extreme: t = -extreme on the left, and +extreme on the right.
 FN uint tile_mask_of_row(Ellipse e, int x, int y, int tile_side) {
-    float per_y = 1.0f / e.half_height, extreme = e.skew * inversesqrt(e.half_chord * e.half_chord + e.skew * e.skew);
-    float top = max((float(y) + 0.5f - e.centre.y) * per_y, -1.0f);
-    float bottom = min((float(y) + (float(tile_side) - 0.5f) - e.centre.y) * per_y, 1.0f);
+    float inv_half_height = 1.0f / e.half_height,
+          extreme = e.skew * inversesqrt(e.half_chord * e.half_chord + e.skew * e.skew);
+    float top = max((float(y) + 0.5f - e.centre.y) * inv_half_height, -1.0f);
+    float bottom = min((float(y) + (float(tile_side) - 0.5f) - e.centre.y) * inv_half_height, 1.0f);
     float t_left = min(max(-extreme, top), bottom), t_right = min(max(extreme, top), bottom);
     float from = e.centre.x - float(x) + e.skew * t_left - e.half_chord * sqrt(abs(1.0f - t_left * t_left));
     float to = e.centre.x - float(x) + e.skew * t_right + e.half_chord * sqrt(abs(1.0f - t_right * t_right));
 
     // The centres of a tile's pixels stop half a pixel short of its sides.
-    float per_x = 1.0f / float(tile_side);
-    int first = int(clamp(per_x * from + 0.5f * per_x, 0.0f, float(BIN_TILES)));
-    int end = int(clamp(per_x * to + (1.0f - 0.5f * per_x), 0.0f, float(BIN_TILES)));
+    float inv_tile_side = 1.0f / float(tile_side);
+    int first = int(clamp(inv_tile_side * from + 0.5f * inv_tile_side, 0.0f, float(BIN_TILES)));
+    int end = int(clamp(inv_tile_side * to + (1.0f - 0.5f * inv_tile_side), 0.0f, float(BIN_TILES)));
     return top <= bottom ? (~0u << first) & ~(~0u << end) : 0u;
 }
 
@@ -87,7 +93,7 @@ struct BinRect {
     int x, y, columns, rows;
 };
 
-// From ranges of pixels.
+// Packs the BinRect that covers the pixel columns `xs` and rows `ys`.
 FN uint pack_rect(Slice xs, Slice ys, int bin_side_bits) {
     return uint(xs.first >> bin_side_bits) | uint((xs.end - 1) >> bin_side_bits) << 8 |
            uint(ys.first >> bin_side_bits) << 16 | uint((ys.end - 1) >> bin_side_bits) << 24;

@@ -3,8 +3,8 @@
 //   colour += c alpha T,    T -= alpha T.
 //
 // A warp blends one tile, and never waits for another warp. It culls its bin's list against the tile (tile_queue.h),
-// and blends what remains in batches (batch.h), until the list ends or every pixel is opaque. output.h says where the
-// result goes.
+// and blends what remains in batches (batch.h), until the list ends or every pixel is opaque. That early termination is
+// tested for the whole tile after each batch, and not pixel by pixel. output.h says where the result goes.
 //
 // If the frame's pairs overflowed their buffer, the footprints without pairs are the farthest. After its list, the warp
 // culls all of those against its tile, which is slow but loses nothing.
@@ -20,7 +20,7 @@ FN void blend_in_subwarps(int) {}
 FN void merge_subwarps() {}
 #endif
 
-// Of the lane's pixel k, in [view, y, x]; or -1 outside the image.
+// The index of the lane's pixel k, in [view, y, x]; or -1 outside the image.
 FN int pixel_index(int k) {
     int x = tile_x + lane_x() + k % COLUMNS, y = tile_y + lane_y() + k / COLUMNS;
     return x < args.binned.width && y < args.binned.height ? (view * args.binned.height + y) * args.binned.width + x

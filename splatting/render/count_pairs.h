@@ -6,7 +6,7 @@
 #include "splatting/render/bins.h"
 
 BEGIN_KERNEL_TYPES
-CONST int COUNTED_CHUNKS = 4;  // by a team
+CONST int COUNTED_CHUNKS = 4;  // chunks that one team counts
 
 struct CountPairsArgs {
     CONST_PTR(int) visible_count;

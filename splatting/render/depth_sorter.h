@@ -38,9 +38,8 @@ public:
     [[nodiscard]] const Buffer<kernel::PackedFootprint>& footprints() const { return footprints_; }  ///< [slot]
     [[nodiscard]] const Buffer<std::uint32_t>& rects() const { return rects_; }                      ///< [slot]
     [[nodiscard]] const Buffer<std::uint32_t>& ranked_slots() const { return sorted_->values; }
-    [[nodiscard]] const Buffer<int>& visible_count() const {
-        return visible_count_;
-    }  ///< one element: the number of ranks
+    /// One element: the number of ranks.
+    [[nodiscard]] const Buffer<int>& visible_count() const { return visible_count_; }
 
 private:
     void project(Queue& queue, std::span<const DrawableSplats> sets, const ViewBatch& views,

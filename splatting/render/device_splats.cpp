@@ -35,7 +35,7 @@ struct Piece {
           spheres(std::min(piece_splats, count), {0, 0, 0, kernel::HIDDEN}),
           shapes(spheres.size(), no_shape()),
           sh_first(spheres.size(), {0, 0, 0, 0}),
-          harmonics(spheres.size() * blocks, {0, 0, 0, 0}) {}
+          sh_rest(spheres.size() * blocks, {0, 0, 0, 0}) {}
 
     void pack(const Splats& splats, std::size_t from, std::size_t to) {
         const Eigen::Map<const Eigen::ArrayXf> coefficients(harmonics_of(splats, from)[0].data(),
@@ -60,7 +60,7 @@ struct Piece {
         }
         const auto all = std::bit_cast<std::array<kernel::uvec4, sizeof(Halves) / sizeof(kernel::uvec4)>>(halves);
         sh_first[to] = all[0];
-        std::copy_n(&all[1], blocks, harmonics.data() + to * blocks);
+        std::copy_n(&all[1], blocks, sh_rest.data() + to * blocks);
     }
 
     void unpack(std::size_t from, Splats& splats, std::size_t to) const {
@@ -75,7 +75,7 @@ struct Piece {
         splats.opacities[to] = sphere.w < 0 ? 0 : share(7);
 
         std::array<kernel::uvec4, sizeof(Halves) / sizeof(kernel::uvec4)> all{sh_first[from]};
-        std::copy_n(harmonics.data() + from * blocks, blocks, &all[1]);
+        std::copy_n(sh_rest.data() + from * blocks, blocks, &all[1]);
         const auto halves = std::bit_cast<Halves>(all);
         for (std::size_t k = 0; k < 3 * splats.coefficients(); ++k)
             harmonics_of(splats, to)[k / 3][int(k % 3)] = kernel::half::decode(halves[k]);
@@ -83,7 +83,7 @@ struct Piece {
 
     std::size_t blocks;
     std::vector<kernel::vec4> spheres;
-    std::vector<kernel::uvec4> shapes, sh_first, harmonics;
+    std::vector<kernel::uvec4> shapes, sh_first, sh_rest;
 };
 
 int threads_for(const Queue& queue) {
@@ -117,7 +117,7 @@ void DeviceSplats::write(Queue& queue, const Splats& splats) {
         queue.upload(spheres_, piece.spheres, first);
         queue.upload(shapes_, piece.shapes, first);
         queue.upload(sh_first_, piece.sh_first, first);
-        queue.upload(sh_rest_, piece.harmonics, first * piece.blocks);
+        queue.upload(sh_rest_, piece.sh_rest, first * piece.blocks);
     }
 }
 
@@ -142,7 +142,7 @@ Splats DeviceSplats::read(Queue& queue) const {
         queue.download(piece.spheres, spheres_, first);
         queue.download(piece.shapes, shapes_, first);
         queue.download(piece.sh_first, sh_first_, first);
-        queue.download(piece.harmonics, sh_rest_, first * piece.blocks);
+        queue.download(piece.sh_rest, sh_rest_, first * piece.blocks);
 #pragma omp parallel for num_threads(threads_for(queue))
         for (std::size_t i = 0; i < piece.spheres.size(); ++i) piece.unpack(i, splats, first + i);
     }

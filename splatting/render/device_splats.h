@@ -29,7 +29,7 @@ public:
     explicit DeviceSplats(Queue& queue) { resize(queue, 0, 0); }
     DeviceSplats(Queue& queue, const Splats& splats) { write(queue, splats); }
 
-    /// These three allocate only to grow. `resize` leaves the values unset.
+    /// `resize`, `write` and `copy` allocate only to grow. `resize` leaves the values unset.
     void resize(Queue& queue, std::size_t count, int degree, bool antialiased = false);
     /// Packs and uploads in pieces. A splat with a value that is not finite is stored as hidden.
     void write(Queue& queue, const Splats& splats);

@@ -12,7 +12,7 @@
 #include "splatting/render/packed_splats.h"
 
 BEGIN_KERNEL_TYPES
-// Two vectors, because only those are sure to move in one instruction under Vulkan.
+// Under Vulkan, only a vec4 or a uvec4 is sure to be loaded or stored in one instruction.
 struct ALIGNED PackedFootprint {
     vec4 ellipse;  // the centre, scale_x and scale_y
     uvec4 rest;    // the shear; log2_opacity and the colour, in half precision; the depth
@@ -22,7 +22,7 @@ END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
 CONST float LOG2_MIN_ALPHA = -7.99435344f;  // log2(1/255): a lower alpha counts as 0
-CONST float MIN_RADIUS_SQUARED = 1e-6f;     // rounding to half precision may take log2_opacity below that limit
+CONST float MIN_RADIUS_SQUARED = 1e-6f;     // rounding to half precision may take log2_opacity below LOG2_MIN_ALPHA
 
 struct Footprint {
     vec2 centre;  // pixels
@@ -62,7 +62,7 @@ FN Ellipse ellipse_of(Footprint f) {
     return ellipse;
 }
 
-// Of its bounding box.
+// Half the width of the ellipse's bounding box.
 FN float half_width_of(Ellipse e) { return sqrt(e.half_chord * e.half_chord + e.skew * e.skew); }
 #endif
 

@@ -54,10 +54,11 @@ FN void store_gaussian(WritableSplats to, int splat, Gaussian gaussian) {
     vec3 scales = abs(gaussian.scales);
     float size = max(largest_of(scales), SMALLEST_SIZE);
     vec4 q = (LARGEST_SHORT / longest_of(gaussian.rotation)) * gaussian.rotation;
-    vec3 shares = scales / size;
+    vec3 relative_scales = scales / size;
     to.spheres.at[splat] = vec4(gaussian.mean, gaussian.opacity < INVISIBLE_OPACITY ? -size : size);
-    to.shapes.at[splat] = uvec4(pack_shorts(q.x, q.y), pack_shorts(q.z, q.w), pack_halves(shares.x, shares.y),
-                                pack_halves(shares.z, clamp(gaussian.opacity, 0.0f, 1.0f)));
+    to.shapes.at[splat] =
+        uvec4(pack_shorts(q.x, q.y), pack_shorts(q.z, q.w), pack_halves(relative_scales.x, relative_scales.y),
+              pack_halves(relative_scales.z, clamp(gaussian.opacity, 0.0f, 1.0f)));
 }
 
 FN uint pack_coefficients(float low, float high) {

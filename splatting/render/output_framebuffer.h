@@ -1,4 +1,4 @@
-// The blend's output for robots' cameras: composites over the surfaces that a framebuffer already holds.
+// The blend's output for BatchRasteriser: composites over the surfaces that a framebuffer already holds.
 //
 // The depth test hides a splat in the pixels where its mean is behind the surface. Where the other splats take the
 // transmittance below 1/2, the one that does so gives the pixel its depth and its segmentation id.

@@ -11,7 +11,7 @@
 BEGIN_KERNEL_TYPES
 struct BlendArgs {
     BinnedSplats binned;
-    PTR(vec4) rgba;
+    PTR(vec4) rgba;  // [y, x]: the colour over the background, and the splats' own alpha, 1 - T
     PTR(float) expected_depth;
     PTR(float) median_depth;
     vec3 background;

@@ -5,7 +5,7 @@
 //   shapes    uvec4  a quaternion (x, y, z, w) of any length, as four signed 16-bit integers; then, in half precision,
 //                    the three standard deviations as fractions of the size, and the opacity
 //   sh_first  uvec4  the first block of spherical harmonic (SH) coefficients. They are 3 (degree + 1)^2 halves, in the
-//                    order of Splats::harmonics, eight to a block
+//                    order [coefficient, RGB], eight to a block
 //   sh_rest   uvec4  [splat, block]: the other blocks
 //
 // A budget or a crop box replaces at most the first three arrays, and shares the last.
@@ -35,7 +35,7 @@ struct WritableSplats {
     PTR(uvec4) sh_rest;
 };
 
-// Of one splat.
+// How many SH halves, and how many blocks, one splat has.
 HOST_FN int sh_values(int degree) { return 3 * (degree + 1) * (degree + 1); }
 HOST_FN int sh_blocks(int degree) { return (sh_values(degree) + HALVES_PER_BLOCK - 1) / HALVES_PER_BLOCK; }
 END_KERNEL_TYPES

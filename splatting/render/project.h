@@ -11,6 +11,8 @@
 //
 //   scale_x = k sqrt(S_yy / det S),    scale_y = k / sqrt(S_yy),    shear = S_xy / S_yy.
 //
+// The antialiased variant compensates for the filter: it multiplies the opacity by sqrt(|m x n|^2 / det S).
+//
 // A team projects one chunk of splats in a few views. In each view it compacts the visible ones into the chunk's first
 // slots, and keeps their order.
 #ifndef TRINE_SPLATTING_RENDER_PROJECT_H
@@ -25,13 +27,13 @@ CONST int VIEWS_PER_TEAM = 8;
 
 struct ProjectArgs {
     PackedSplats arrays;
-    // These five point at this set's part of the first view.
+    // The five pointers below start at this set's part of the first view.
     PTR(PackedFootprint) footprints;  // [slot]
     PTR(uint) rects;                  // [slot], packed BinRects
     PTR(uint) depth_keys;             // [slot]
     PTR(uint) chunk_sizes;            // [view, chunk]: how many of its splats are visible
     CONST_PTR(View) views;            // [view, set]
-    vec2 principal;
+    vec2 principal;                   // the principal point (cx, cy), in pixels
     int width, height;
     float near_plane;
     int count;
@@ -45,16 +47,16 @@ END_KERNEL_TYPES
 #ifdef KERNEL_BODY
 ARGUMENTS(ProjectArgs)
 
-CONST float LOW_PASS = 0.3f;           // the variance of the screen-space filter, in pixels^2
-CONST float GUARD_BAND = 0.15f;        // of the image's size. Further outside the image, J is that of the band's edge
-CONST float MIN_DET_RATIO = 2.5e-5f;   // of det S before and after the filter
-CONST float SIGMAS_SQUARED = 11.083f;  // 2 ln 255: the squared Mahalanobis distance at which alpha 1 falls to 1/255
+CONST float LOW_PASS = 0.3f;              // the variance of the screen-space filter, in pixels^2
+CONST float GUARD_BAND = 0.15f;           // J is evaluated at most this fraction of the image's size outside the image
+CONST float MIN_DET_RATIO = 2.5e-5f;      // the floor on |m x n|^2 / det S
+CONST float SIGMAS_SQUARED = 11.083f;     // 2 ln 255: the squared Mahalanobis distance at which alpha 1 falls to 1/255
 CONST float EXPONENT_SCALE = 0.8493218f;  // k
 CONST float MAX_SIGMA = 1e18f;            // pixels; its square must be finite
 
 CONST int DEPTH_BITS = 32 - MOST_VIEW_BITS;
 
-vec3 eye, right, down, forward;  // the present View
+vec3 eye, right, down, forward;  // the View that is being projected
 // The splat whose shape and SH coefficients this lane has loaded. On a GPU a lane has one splat for all its views.
 int cached_splat;
 uvec4 cached_shape;
@@ -73,8 +75,8 @@ FN Jacobian jacobian_at(vec2 centre, float depth) {
     return j;
 }
 
-// Frustum culling of the bounding sphere, along one axis of the screen. `scaled_row` is J's row times the sphere's
-// size.
+// Frustum culling of the bounding sphere, along one axis of the screen. `scaled_row` is J's row times the splat's
+// largest standard deviation.
 FN bool may_reach_image(float centre, vec3 scaled_row, int pixels) {
     float gap = max(max(-centre, centre - float(pixels)), 0.0f), variance = dot(scaled_row, scaled_row) + LOW_PASS;
     return gap * gap <= SIGMAS_SQUARED * variance && variance < MAX_SIGMA * MAX_SIGMA;
@@ -86,8 +88,7 @@ FN vec3 times_rotation(vec3 v, vec3 axis, float w) {
     return v + (2.0f / (dot(axis, axis) + w * w)) * (w * turn + cross(turn, axis));
 }
 
-// Fills in the footprint's conic, and returns its opacity. The antialiased variant compensates for the low-pass filter,
-// by the square root of the determinants' ratio.
+// Fills in the footprint's conic, and returns its opacity. The equations are at the top of this file.
 FN float project_covariance(uvec4 shape, float size, Jacobian j, REF(Footprint) f) {
     vec2 scales_xy = unpack_halves(shape.z), z_opacity = unpack_halves(shape.w);
     vec3 scales = size * vec3(scales_xy.x, scales_xy.y, z_opacity.x);
@@ -95,17 +96,17 @@ FN float project_covariance(uvec4 shape, float size, Jacobian j, REF(Footprint) 
     vec3 m = scales * times_rotation(j.x, axis, high_short(shape.y));
     vec3 n = scales * times_rotation(j.y, axis, high_short(shape.y));
 
-    float per_y = inversesqrt(dot(n, n) + LOW_PASS);
-    vec3 area = cross(m, per_y * n);
+    float inv_sigma_y = inversesqrt(dot(n, n) + LOW_PASS);
+    vec3 area = cross(m, inv_sigma_y * n);
     // The determinant before and after the filter, each over S_yy.
-    float det = dot(area, area), filtered_det = det + LOW_PASS * (dot(m, m) * per_y * per_y + 1.0f);
+    float det = dot(area, area), filtered_det = det + LOW_PASS * (dot(m, m) * inv_sigma_y * inv_sigma_y + 1.0f);
     f.scale_x = EXPONENT_SCALE * inversesqrt(filtered_det);
-    f.scale_y = EXPONENT_SCALE * per_y;
-    f.shear = dot(m, per_y * n) * per_y;
+    f.scale_y = EXPONENT_SCALE * inv_sigma_y;
+    f.shear = dot(m, inv_sigma_y * n) * inv_sigma_y;
     return args.antialiased != 0 ? z_opacity.y * sqrt(max(det / filtered_det, MIN_DET_RATIO)) : z_opacity.y;
 }
 
-// The pixels, of `count`, whose centres are from low to high.
+// The pixels whose centres are in [low, high], along an axis of `count` pixels.
 FN Slice pixels_between(float low, float high, int count) {
     Slice pixels = {int(clamp(ceil(low - 0.5f), 0.0f, float(count))),
                     int(clamp(floor(high + 0.5f), 0.0f, float(count)))};
@@ -142,7 +143,8 @@ FN bool project(int splat, REF(Footprint) f, REF(uint) rect) {
 }
 
 // The bits of positive floats sort as the floats do. With several views, the top four bits are the low bits of the
-// view's number. The other 28 count floats from the near plane, which is exact up to 2^32 times its depth.
+// view's number. The other 28 are the depth's distance from the near plane in ULPs, which saturates at 2^32 times
+// the near plane's depth.
 FN uint depth_key(float depth, int view) {
     if (args.view_count == 1) return uint(floatBitsToInt(depth));
     int steps = min(floatBitsToInt(depth) - floatBitsToInt(args.near_plane), (1 << DEPTH_BITS) - 1);

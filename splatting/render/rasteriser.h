@@ -1,4 +1,5 @@
-// Rasterises sets of Gaussian splats into one image on their device. `draw` lists the stages of a frame, and
+// Rasterises sets of Gaussian splats into one image on their device. A frame runs the sets' generators, budgets and
+// crop boxes (splat_set.h); projects, sorts and bins the splats (tile_binner.h); and blends each tile (blend.h).
 // batch_rasteriser.h is the counterpart for cameras in many worlds.
 #pragma once
 
@@ -16,7 +17,7 @@ namespace trine::splatting {
 struct Palette {
     const Buffer<std::uint32_t>& colours;
     Layer layer;
-    float first, last;  ///< the values at its ends
+    float first, last;  ///< the values of the first and last colours
 };
 
 inline bool needs_ranking(const RenderOptions& options, std::size_t splats) {
@@ -32,6 +33,7 @@ public:
     void place(int number, const Placement& placement);
     [[nodiscard]] int set_count() const { return int(sets_.size()); }
     [[nodiscard]] SplatSet& set(int number);
+    /// Orders each set's splats by importance, for budgets. This is unrelated to the depth ranks of bins.h.
     void rank(std::span<const Camera> views, TimeRange times = {});
 
     void render(const Camera& camera, const RenderOptions& options = {});
@@ -52,7 +54,7 @@ public:
     [[nodiscard]] double fraction() const { return fraction_; }
 
 private:
-    /// The two builds of one blend kernel, for each size of tile.
+    /// One blend kernel, built for each size of tile.
     struct BlendKernels {
         Kernel<kernel::BlendArgs> coarse, fine;
     };

@@ -14,7 +14,7 @@ struct ResolveArgs {
     PTR(uint) pixels;
     int count;
     int colours;                  // in the palette; 0 to convert `rgba` instead
-    float first_log2, last_log2;  // of the values at its ends
+    float first_log2, last_log2;  // log2 of the values of the palette's first and last colours
 };
 END_KERNEL_TYPES
 

@@ -49,6 +49,7 @@ FN void load_sh(PackedSplats arrays, int splat, int stored_degree, int degree) {
 
 FN float half_at(int i) { return i % 2 == 0 ? unpack_halves(sh_words[i / 2]).x : unpack_halves(sh_words[i / 2]).y; }
 
+// Returns `offset` plus the sum up to `degree`, for the coefficients that load_sh last loaded.
 FN vec3 evaluate_sh(vec3 d, int degree, float offset) {
     vec3 sum = vec3(offset);
     UNROLL for (int n = 0; n < MOST_COEFFICIENTS; ++n) {

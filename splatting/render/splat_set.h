@@ -17,8 +17,8 @@ public:
     /// A sample of what the set shows within those times. It waits.
     [[nodiscard]] Subject subject(TimeRange times);
 
-    /// Ranks the splats for budgets, and waits. With no views it takes some from all around. Replacing the splats voids
-    /// the ranking.
+    /// Ranks the splats by importance, for budgets, and waits. If `views` is empty, it uses views from all around the
+    /// set. Replacing the splats voids the ranking.
     void rank(std::span<const Camera> views, TimeRange times);
     [[nodiscard]] bool was_ranked() const { return was_ranked_; }
     [[nodiscard]] bool can_thin() const { return thinning_ && ranked_generation_ == target.generation(); }

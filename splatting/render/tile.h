@@ -31,7 +31,7 @@ CONST int SUBWARP_LANES = TILE_PIXELS / PIXELS, SUBWARPS = WARP / SUBWARP_LANES;
 CONST int BATCH = 32;  // footprints that a warp stages in shared memory at once
 
 float transmittance[PIXELS], red[PIXELS], green[PIXELS], blue[PIXELS];
-int view, tile_x, tile_y;  // the tile's top left pixel
+int view, tile_x, tile_y;  // the tile's view, and its top left pixel
 
 FN int subwarp() { return int(uint(warp_lane()) / uint(SUBWARP_LANES)); }
 

@@ -6,7 +6,7 @@ namespace {
 // The first buffer has room for every splat in a few bins, and for many splats that fill the screen.
 constexpr std::uint64_t usual_pairs_per_splat = 2, usual_pairs_per_bin = 256;
 constexpr std::uint64_t headroom = 2;
-constexpr std::uint64_t memory_per_pair = 128;  // a pair takes 16 bytes, so all take at most an eighth of the device
+constexpr std::uint64_t memory_per_pair = 128;  // a pair takes 16 bytes, so pairs get at most 1/8 of device memory
 
 }  // namespace
 
@@ -26,8 +26,8 @@ kernel::BinnedSplats TileBinner::bin(std::span<const DrawableSplats> sets, const
 
 void TileBinner::finish() { pairs_needed_ = lists_.most_pairs(queue_); }
 
-// Reading this frame's count would stall a GPU, so there only a frame with more bins than any before does so. The
-// others go by what `finish` last read.
+// Reading back this frame's count of pairs stalls a GPU, so a GPU reads it only for a frame with more bins than any
+// before. Its other frames use the count that `finish` last read.
 void TileBinner::reserve_pairs(int bins) {
     const bool more_bins = bins > most_bins_;
     if (more_bins || queue_.device().info().backend == Backend::cpu) pairs_needed_ = lists_.pairs_counted(queue_);

@@ -16,7 +16,7 @@ struct WritePairsArgs {
     CONST_PTR(WideSum) total;
     PTR(Slice) overflow;  // the ranks whose pairs do not fit in `capacity`
     PTR(int) pair_count;
-    PTR(WideSum) most_pairs;  // that any frame has needed
+    PTR(WideSum) most_pairs;  // the most pairs that any frame has needed
     PTR(uint) keys;
     PTR(uint) pair_slots;
     BinGrid bins;
@@ -31,7 +31,7 @@ ARGUMENTS(WritePairsArgs)
 SHARED(int, first_pairs, CHUNK)  // each footprint's first pair, within the chunk
 SHARED(uint, chunk_rects, CHUNK)
 SHARED(uint, chunk_slots, CHUNK)
-SHARED(int, first_keys, CHUNK)
+SHARED(int, view_keys, CHUNK)  // the key of bin 0 in each footprint's view
 SHARED(Ellipse, ellipses, CHUNK)
 
 // Returns how many ranks have room for their pairs: all of them, or else a number of whole chunks. Every team finds the
@@ -42,6 +42,7 @@ FN int ranks_that_fit() {
     int fitting = args.visible_count.at[0];
     uint pairs = total.low;
     if (total.high != 0u || total.low > uint(args.capacity)) {
+        // chunks_begun counts the chunks whose offset is within the capacity. All but the last of those fit.
         int chunks = (fitting + CHUNK - 1) / CHUNK, chunks_begun = 0;
         for (int first = 0; first == chunks_begun; first += WARP) {
             int chunk = first + warp_lane();
@@ -70,7 +71,7 @@ FN int load_chunk(int fitting) {
             ellipses[i] = ellipse_of(load_footprint(args.footprints, slot));
             chunk_slots[i] = slot;
             chunk_rects[i] = rect;
-            first_keys[i] = bin_key(int(slot / uint(args.bins.slots_per_view)), 0, args.bins.per_view, args.view_bits);
+            view_keys[i] = bin_key(int(slot / uint(args.bins.slots_per_view)), 0, args.bins.per_view, args.view_bits);
             area = bins_in_rect(rect);
         }
         first_pairs[i] = team_append(area, pairs);
@@ -87,13 +88,13 @@ FN int owner_of(int pair) {
     return owner;
 }
 
-// Of the footprint's pair number `index`, which counts the bins of its rectangle row by row.
+// The key of footprint `owner`'s pair number `index`, which counts the bins of its rectangle row by row.
 FN uint key_of(int owner, int index) {
     Ellipse ellipse = ellipses[owner];
     BinRect rect = unpack_rect(chunk_rects[owner]);
     int row = int((float(index) + 0.5f) / float(rect.columns));
     int x = rect.x + index - row * rect.columns, y = rect.y + row, side = args.tile_side;
-    uint key = uint(first_keys[owner] + ((y * args.bins.columns + x) << args.view_bits));
+    uint key = uint(view_keys[owner] + ((y * args.bins.columns + x) << args.view_bits));
     UNROLL for (int k = 0; k < BIN_TILES; ++k) {
         key |= tile_mask_of_row(ellipse, x * BIN_TILES * side, (y * BIN_TILES + k) * side, side)
                << (BIN_BITS + k * BIN_TILES);
