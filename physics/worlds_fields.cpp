@@ -5,6 +5,8 @@
 namespace trine::physics {
 namespace {
 
+static_assert(sizeof(kernel::ContactReport) == field_info(Field::contacts).columns * sizeof(float));
+
 /// Points the kernel's arguments at a field's memory, which has `size` elements for each world.
 void bind_field(kernel::DataArrays& data, Field field, void* address, int size) {
 #define BIND_FIELD(name, type, ...)                \

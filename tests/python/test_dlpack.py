@@ -13,7 +13,7 @@ needs_numpy_2 = pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.2.5"
 
 
 class OnlyDLPack:
-    """As an older library's array, which knows no keywords."""
+    """An array of an older library, whose __dlpack__ takes no keywords."""
 
     def __init__(self, array):
         self.__dlpack_device__ = array.__dlpack_device__
@@ -77,7 +77,7 @@ def test_assign_takes_dlpack(slider):
     assert d.ctrl.numpy().tolist() == [[1], [2]]
 
 
-def test_the_gpus_way_of_assigning_checks_its_source(arm, monkeypatch):
+def test_assigning_from_the_gpu_checks_its_source(arm, monkeypatch):
     monkeypatch.setattr("trine._field.is_on_gpu", lambda *_: True)
     monkeypatch.setattr(OnlyDLPack, "__dlpack__", lambda self, stream: self.array.__dlpack__())
     d, values = mjw.make_data(arm, nworld=2, backend="cpu"), np.arange(6, dtype=np.float32).reshape(3, 2)

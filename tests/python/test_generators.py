@@ -43,7 +43,7 @@ def test_a_generator_runs_before_each_frame(renderer):
     assert [column(renderer.render(CAMERA, time=time)) for time in (0, 0.3, -0.5)] == [10, 13, 5]
 
 
-def test_it_sees_the_camera_in_its_own_frame(renderer):
+def test_a_generator_gets_the_camera_in_its_local_frame(renderer):
     seen = []
     number = renderer.add(lambda time, camera, splats: seen.append(camera), position=(0, 0, 6), scale=2)
     renderer.render(CAMERA)
@@ -53,7 +53,7 @@ def test_it_sees_the_camera_in_its_own_frame(renderer):
     assert_allclose(seen[1].rotation, np.diag([-1, 1, -1]), atol=1e-6)
 
 
-def test_five_arrays_may_change_the_number(renderer, wall):
+def test_five_arrays_may_change_the_splat_count(renderer, wall):
     target = renderer.splats(renderer.add(wall))
     for count in (3, 0, 1):
         arrays = {name: np.repeat(getattr(ball(), name), count, 0) for name in ("means", "scales", "rotations")}

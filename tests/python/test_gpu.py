@@ -45,7 +45,7 @@ def jax(backend, required):
 
 @pytest.fixture(params=["both default", "theirs aside", "ours aside", "both aside", "one stream aside"])
 def streams(request, torch):
-    """Ours, and PyTorch's."""
+    """Trine's stream, and PyTorch's."""
     default, first, second = torch.cuda.default_stream(), torch.cuda.Stream(), torch.cuda.Stream()
     return {
         "both default": (default, default),
@@ -66,7 +66,7 @@ def make(model, stream=None):
 
 
 def assert_speed_after(push, qvel):
-    """The slider's, after one step with each push up to this one."""
+    """The slider's state after one step with each push up to this one."""
     assert_allclose(qvel, np.full((WORLDS, 1), 0.01 * sum(range(push + 1))), rtol=1e-5)
 
 

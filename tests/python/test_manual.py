@@ -1,4 +1,4 @@
-"""The manual's examples, which continue one another. Those marked `py` need a GPU, and test_gpu.py has their like."""
+"""The manual's examples, which continue one another. Those marked `py` need a GPU, and test_gpu.py covers them."""
 
 import re
 

@@ -2,7 +2,6 @@
 
 import ast
 import importlib.metadata
-import re
 import subprocess
 import sys
 import sysconfig
@@ -56,16 +55,8 @@ def test_only_the_c_and_cpp_runtimes_come_from_the_system(binary):
     assert outside <= {"libc", "libm", "libdl", "librt", "libpthread", "libgcc_s", "libstdc++"}
 
 
-def test_the_stub_names_what_the_module_has():
-    def assert_same(node, actual):
-        members = {child.name: child for child in node.body if isinstance(child, ast.ClassDef | ast.FunctionDef)}
-        assert members.keys() - {"__init__"} == {name for name in vars(actual) if name[0] != "_"} - {"version"}
-        for name, child in members.items():
-            if isinstance(child, ast.ClassDef):
-                assert_same(child, getattr(actual, name))
-            else:  # nanobind's docstrings begin with the signature
-                arguments = re.findall(r"\b(self|arg\d*)\b", getattr(actual, name).__doc__)
-                assert len(arguments) == len(child.args.posonlyargs + child.args.args), name
-
+def test_the_generated_stub_is_shipped():
+    stub = ast.parse((PACKAGE / "lib/_core.pyi").read_text())
+    declared = {node.name for node in stub.body if isinstance(node, ast.ClassDef | ast.FunctionDef)}
+    assert declared == {name for name, value in vars(_core).items() if name[0] != "_" and callable(value)}
     assert (PACKAGE / "py.typed").exists()
-    assert_same(ast.parse((PACKAGE / "lib/_core.pyi").read_text()), _core)

@@ -17,7 +17,7 @@ COST = [trine.Term(quantity="qvel")]
 
 
 def lets_another_thread_run(call):
-    """The interpreter is told never to switch threads itself, so the other runs only if the call lets go."""
+    """The switch interval is made very long, so another thread runs only if the call releases the GIL."""
     go, ran = threading.Event(), []
     other = threading.Thread(target=lambda: go.wait() and ran.append(True))
     interval = sys.getswitchinterval()

@@ -14,7 +14,7 @@ INPUTS = ("qpos", "qvel", "act", "ctrl", "mocap_pos", "mocap_quat", "qfrc_applie
 FIELDS = ("time", *INPUTS, "sensordata", "xpos", "xquat")
 
 
-def stirred(model, random):
+def random_data(model, random):
     data = mujoco.MjData(model)
     data.time = 1.5
     for name in INPUTS:
@@ -63,7 +63,7 @@ def test_fields_may_be_empty(slider, backend):
 
 def test_worlds_step_as_mujoco_does(arm, random, backend):
     m, d = mjw.put_model(arm), mjw.make_data(arm, nworld=3, backend=backend)
-    datas = [stirred(arm, random) for _ in range(3)]
+    datas = [random_data(arm, random) for _ in range(3)]
     for name in ("time", *INPUTS):
         getattr(d, name).assign([getattr(data, name) for data in datas])
     for _ in range(20):
@@ -79,6 +79,35 @@ def test_worlds_step_as_mujoco_does(arm, random, backend):
     assert d.backend == backend
 
 
+def test_site_xpos_is_mujocos_from_its_first_use_on(arm, random, backend):
+    m, d = mjw.put_model(arm), mjw.make_data(arm, nworld=3, backend=backend)
+    datas = [random_data(arm, random) for _ in range(3)]
+    for name in INPUTS:
+        getattr(d, name).assign([getattr(data, name) for data in datas])
+    assert "site_xpos" in dir(d)
+    assert (d.site_xpos.shape, d.site_xpos.numpy().shape) == ((3, 1), (3, 1, 3))
+    for data in datas:
+        mujoco.mj_forward(arm, data)
+    assert_allclose(d.site_xpos.numpy(), [data.site_xpos for data in datas], atol=1e-6)
+
+    for _ in range(20):
+        mjw.step(m, d)
+        for data in datas:
+            mujoco.mj_step(arm, data)
+    assert_allclose(d.site_xpos.numpy(), [data.site_xpos for data in datas], atol=5e-5)
+
+
+def test_ncon_is_an_array_of_integers():
+    model = mujoco.MjModel.from_xml_string(
+        """<mujoco><worldbody><geom type="plane" size="0 0 1"/>
+        <body><joint type="slide"/><geom type="box" size="1 1 1"/></body></worldbody></mujoco>"""
+    )
+    d = mjw.make_data(model, nworld=2, backend="cpu")
+    d.qpos.assign([[0.99], [2]])
+    for values in (d.ncon.numpy(), np.from_dlpack(d.ncon)):
+        assert (values.dtype, values.tolist()) == (np.int32, [4, 0])
+
+
 def test_a_robot_stands_where_mujocos_does(assets, backend):
     model = mujoco.MjModel.from_xml_path(str(assets / "strider.xml"))
     data = mujoco.MjData(model)
@@ -92,13 +121,13 @@ def test_a_robot_stands_where_mujocos_does(assets, backend):
 
 
 def test_put_data_fills_every_world(arm, random, backend):
-    data = stirred(arm, random)
+    data = random_data(arm, random)
     mujoco.mj_forward(arm, data)
     assert_worlds_match(mjw.put_data(arm, data, nworld=2, backend=backend), [data, data])
 
 
 def test_get_data_into_takes_one_world_ready_to_draw(arm, random):
-    data, result = stirred(arm, random), mujoco.MjData(arm)
+    data, result = random_data(arm, random), mujoco.MjData(arm)
     mujoco.mj_forward(arm, data)
     m, d = mjw.put_model(arm), mjw.put_data(arm, data, nworld=3)
     mjw.reset_data(m, d, [True, False, True])
@@ -110,7 +139,7 @@ def test_get_data_into_takes_one_world_ready_to_draw(arm, random):
 
 @pytest.mark.parametrize("mask", [None, [True, False, True], np.array([0, 7, 0]), [False] * 3])
 def test_reset_touches_only_the_masked_worlds(arm, random, mask, backend):
-    m, d = mjw.put_model(arm), mjw.put_data(arm, stirred(arm, random), nworld=3, backend=backend)
+    m, d = mjw.put_model(arm), mjw.put_data(arm, random_data(arm, random), nworld=3, backend=backend)
     mjw.step(m, d)
     expected = {name: getattr(d, name).numpy() for name in ("time", *INPUTS)}
     mjw.reset_data(m, d, mask)
@@ -130,7 +159,7 @@ def test_trouble_stays_in_its_world_until_a_reset(slider, backend):
     assert not d.diverged.any()
 
 
-def test_too_little_room_is_reported(assets):
+def test_contact_overflow_is_reported(assets):
     model = mujoco.MjModel.from_xml_path(str(assets / "strider.xml"))
     m, d = mjw.put_model(model), mjw.make_data(model, max_contacts=1)
     for _ in range(50):
@@ -188,6 +217,10 @@ def test_what_would_be_ignored_is_refused(arm, slider):
     m, d, data = mjw.put_model(arm), mjw.make_data(arm), mujoco.MjData(arm)
     with pytest.raises(AttributeError, match="qpos"):
         d.qpos = np.zeros((1, 9))
+    with pytest.raises(AttributeError, match="no 'qposs'; its arrays are time, qpos"):
+        _ = d.qposs
+    with pytest.raises(TypeError, match="qposs"):
+        trine.State(qposs=[0])
     with pytest.raises(TypeError, match="sweps"):
         mjw.make_data(arm, sweps=3)
     with pytest.raises(TypeError, match="m must be"):

@@ -1,4 +1,5 @@
-// The private module trine.lib._core, whose interface is in trine/lib/_core.pyi.
+// The private module trine.lib._core, which binds the public C++ API. The build generates its stub, _core.pyi, from
+// the C++ signatures. Structs cross as dictionaries of their members, and most enumerations as strings.
 // The Python package checks shapes and types first, so arrays arrive here as contiguous float32.
 #pragma once
 
@@ -7,6 +8,7 @@
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
@@ -24,6 +26,14 @@ namespace nb = nanobind;
 template <class T>
 using HostArray = nb::ndarray<T, nb::c_contig, nb::device::cpu>;
 
+// Python objects whose types the stub states in full.
+template <class T>
+using NumpyArray = nb::typed<nb::object, nb::ndarray<nb::numpy, T>>;
+template <class... T>
+using Tuple = nb::typed<nb::tuple, T...>;
+template <class T>
+using List = nb::typed<nb::list, T>;
+
 template <class T>
 std::span<T> span_of(const HostArray<T>& array) {
     return {array.data(), array.size()};
@@ -31,51 +41,51 @@ std::span<T> span_of(const HostArray<T>& array) {
 
 /// A NumPy array that owns a copy.
 template <class T>
-nb::object to_numpy(const T* values, std::initializer_list<std::size_t> shape) {
+NumpyArray<T> to_numpy(const T* values, std::initializer_list<std::size_t> shape) {
     return nb::ndarray<nb::numpy, T>(const_cast<T*>(values), shape).cast(nb::rv_policy::copy);
 }
 
-/// A path, or a name from a file, need not be UTF-8.
+/// Replaces invalid bytes, because a path or a name from a file need not be UTF-8.
 inline nb::object to_text(std::string_view bytes) {
     return nb::bytes(bytes.data(), bytes.size()).attr("decode")("utf-8", "replace");
 }
 
-inline nb::list to_texts(const std::vector<std::string>& notes) {
+inline List<nb::str> to_texts(const std::vector<std::string>& notes) {
     nb::list texts;
     for (const std::string& note : notes) texts.append(to_text(note));
     return texts;
 }
 
-/// A NumPy array that takes over the vector, whose items are made of `Scalar`s.
+/// A NumPy array that takes ownership of the vector, whose items consist of `Scalar`s.
 template <class Scalar = float, class T>
-nb::object adopt(std::vector<T> values, const std::vector<std::size_t>& shape) {
+NumpyArray<Scalar> adopt(std::vector<T> values, const std::vector<std::size_t>& shape) {
     auto* kept = new std::vector<T>(std::move(values));
     const nb::capsule owner(kept, [](void* vector) noexcept { delete static_cast<std::vector<T>*>(vector); });
     return nb::ndarray<nb::numpy, Scalar>(kept->data(), shape.size(), shape.data(), owner).cast();
 }
 
-/// [diverged or overflowed, world]
-inline nb::object to_numpy(std::span<const Trouble> trouble) {
+/// [2, world]: the flags `diverged`, then `overflowed`.
+inline NumpyArray<bool> to_numpy(std::span<const Trouble> trouble) {
     std::vector<std::uint8_t> flags;
     for (const Trouble world : trouble) flags.push_back(world.diverged);
     for (const Trouble world : trouble) flags.push_back(world.overflowed);
     return to_numpy(flags.data(), {2, trouble.size()}).attr("astype")("bool");
 }
 
-/// The work must not touch Python.
+/// Releases the GIL during the work, which must not touch Python objects.
 auto without_gil(const auto& work) {
     const nb::gil_scoped_release released;
     return work();
 }
 
-/// An object for one thread at a time, which Python threads may share all the same.
+/// A mutex around an object that is not thread-safe, so that Python threads may share it.
 template <class T>
 class Guarded {
 public:
     template <class... Arguments>
     explicit Guarded(const Arguments&... arguments) : value_(arguments...) {}
 
-    /// Waits its turn and does the work, both without the GIL.
+    /// Releases the GIL, locks the object, and returns `work(object)`.
     template <class Work>
     auto use(const Work& work) {
         const nb::gil_scoped_release released;
@@ -88,6 +98,22 @@ private:
     T value_;
 };
 
+/// Binds a method of the object that `Holder`, a Guarded or an Exporter, holds. The call is made within `use`.
+template <class Holder, class Result, class T, class... Arguments>
+auto locked(Result (T::*method)(Arguments...)) {
+    return [method](Holder& self, Arguments... arguments) {
+        return self.use([&](T& value) { return (value.*method)(arguments...); });
+    };
+}
+
+template <class Holder, class Result, class T, class... Arguments>
+auto locked(Result (T::*method)(Arguments...) const) {
+    return [method](Holder& self, Arguments... arguments) {
+        return self.use([&](const T& value) { return (value.*method)(arguments...); });
+    };
+}
+
+void bind_fields(nb::module_& module);
 void bind_model(nb::module_& module);
 void bind_worlds(nb::module_& module);
 void bind_control(nb::module_& module);

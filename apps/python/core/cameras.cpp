@@ -1,15 +1,16 @@
+// Scenes, and the cameras that see worlds.
 #include <numeric>
 
+#include "apps/python/core/dlpack.h"
 #include "apps/python/core/keywords.h"
-#include "apps/python/core/lending.h"
 #include "apps/python/core/splat_arrays.h"
 
 namespace trine::python {
 namespace {
 
-/// Its keywords; and unless it is the model's own, its body and whether it turns.
+/// A camera's keywords; its body, or None for one of the model's own; and whether it turns with that body.
 using CameraItem = std::tuple<nb::dict, std::optional<std::string>, bool>;
-/// Its arrays, its placement, its body and its name.
+/// A set of splats: its arrays, placement, body and name.
 using SplatsItem = std::tuple<SplatArrays, nb::dict, std::string, std::string>;
 
 nb::tuple item_of(const ModelCamera& camera) { return nb::make_tuple(keywords_of(camera), nb::none(), true); }
@@ -17,7 +18,11 @@ nb::tuple item_of(const BodyCamera& own) {
     return nb::make_tuple(keywords_of(own.camera), to_text(own.body), own.turns);
 }
 
-nb::tuple load(const std::filesystem::path& file) {
+/// The model's file, the keyframe, the cameras, the splats, the look and the notes.
+using SceneTuple = Tuple<std::filesystem::path, nb::str, List<Tuple<nb::dict, std::optional<std::string>, bool>>,
+                         List<Tuple<SplatTuple, nb::dict, nb::str, nb::str>>, nb::dict, List<nb::str>>;
+
+SceneTuple read_scene(const std::filesystem::path& file) {
     Scene scene = without_gil([&] { return load_scene(file); });
     nb::list cameras, splats;
     for (const auto& camera : scene.scenery.cameras)
@@ -46,11 +51,11 @@ Scenery scenery_of(const std::vector<CameraItem>& cameras, const std::vector<Spl
     return scenery;
 }
 
-/// All its work takes turns with that of the worlds, whose queue it shares.
-class LentCameras {
+/// Cameras share the queue of their worlds, so every call takes the worlds' lock.
+class SharedCameras {
 public:
-    LentCameras(Lent<Worlds>& worlds, const std::vector<CameraItem>& cameras, const std::vector<SplatsItem>& splats,
-                const nb::dict& look)
+    SharedCameras(Exporter<Worlds>& worlds, const std::vector<CameraItem>& cameras,
+                  const std::vector<SplatsItem>& splats, const nb::dict& look)
         : reference_(nb::find(worlds)), worlds_(worlds) {
         const Scenery scenery = scenery_of(cameras, splats, look);
         worlds.use([&](Worlds& given) {
@@ -59,7 +64,7 @@ public:
         });
     }
 
-    [[nodiscard]] nb::list lenses() const {
+    [[nodiscard]] List<nb::dict> cameras() const {
         nb::list list;
         for (int camera = 0; camera < cameras_->count(); ++camera) list.append(keywords_of(cameras_->camera(camera)));
         return list;
@@ -72,14 +77,14 @@ public:
         worlds_.use([&](Worlds&) { cameras_->finish(); });
     }
 
-    nb::object read(int camera, const std::string& image) {
+    nb::typed<nb::object, nb::ndarray<nb::numpy>> read(int camera, const std::string& image) {
         if (image == "rgba") return read_as(camera, image, &Cameras::read_rgba);
         return image == "depth" ? read_as(camera, image, &Cameras::read_depth)
                                 : read_as(camera, image, &Cameras::read_segmentation);
     }
 
     View view(int camera, const std::string& image, std::optional<std::uintptr_t> stream) {
-        const auto locate = [&](Worlds&) -> Extent {
+        const auto locate = [&](Worlds&) -> DeviceArray {
             const DeviceImages images = cameras_->device_data(camera);
             if (image == "rgba") return {images.rgba, shape(camera, image), nb::dtype<std::uint8_t>()};
             if (image == "depth") return {images.depth, shape(camera, image)};
@@ -105,7 +110,7 @@ private:
     }
 
     nb::object reference_;
-    Lent<Worlds>& worlds_;
+    Exporter<Worlds>& worlds_;
     std::unique_ptr<Cameras> cameras_;
     std::size_t count_ = 0;
 };
@@ -113,14 +118,15 @@ private:
 }  // namespace
 
 void bind_cameras(nb::module_& module) {
-    module.def("load_scene", load);
-    nb::class_<LentCameras>(module, "Cameras")
-        .def(nb::init<Lent<Worlds>&, const std::vector<CameraItem>&, const std::vector<SplatsItem>&, const nb::dict&>())
-        .def("lenses", &LentCameras::lenses)
-        .def("render", &LentCameras::render)
-        .def("finish", &LentCameras::finish)
-        .def("read", &LentCameras::read)
-        .def("view", &LentCameras::view, nb::arg(), nb::arg(), nb::arg().none());
+    module.def("load_scene", read_scene);
+    nb::class_<SharedCameras>(module, "Cameras")
+        .def(nb::init<Exporter<Worlds>&, const std::vector<CameraItem>&, const std::vector<SplatsItem>&,
+                      const nb::dict&>())
+        .def("cameras", &SharedCameras::cameras)
+        .def("render", &SharedCameras::render)
+        .def("finish", &SharedCameras::finish)
+        .def("read", &SharedCameras::read)
+        .def("view", &SharedCameras::view, nb::arg(), nb::arg(), nb::arg().none());
 }
 
 }  // namespace trine::python

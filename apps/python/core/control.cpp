@@ -16,12 +16,7 @@ nb::class_<Guarded<T>> bind_with_cost(nb::module_& module, const char* name) {
     bound.def("set_goal", [](Guarded<T>& self, const std::string& term, const HostArray<const float>& goal) {
         self.use([&](T& value) { value.set_goal(term, span_of(goal)); });
     });
-    bound.def(
-        "set_weight",
-        [](Guarded<T>& self, const std::string& term, float weight, std::optional<float> final_weight) {
-            self.use([&](T& value) { value.set_weight(term, weight, final_weight); });
-        },
-        nb::arg(), nb::arg(), nb::arg().none());
+    bound.def("set_weight", locked<Guarded<T>>(&T::set_weight), nb::arg(), nb::arg(), nb::arg().none());
     bound.def("device", [](Guarded<T>& self) { return to_python(self.use([](T& value) { return value.device(); })); });
     return bound;
 }
@@ -32,10 +27,11 @@ void construct_rollout(Guarded<Rollout>* self, const Model& model, int batch, in
     without_gil([&] { new (self) Guarded<Rollout>(model, options); });
 }
 
-/// Fills those of the results that are not empty, and returns the trouble.
-nb::object roll_out(Guarded<Rollout>& self, const std::vector<nb::dict>& starts, const HostArray<const float>& controls,
-                    const HostArray<float>& states, const HostArray<float>& sensors, const HostArray<float>& costs,
-                    const HostArray<float>& term_costs) {
+/// Fills the result arrays that are not empty, and returns each rollout's failure flags.
+NumpyArray<bool> roll_out(Guarded<Rollout>& self, const std::vector<nb::dict>& starts,
+                          const HostArray<const float>& controls, const HostArray<float>& states,
+                          const HostArray<float>& sensors, const HostArray<float>& costs,
+                          const HostArray<float>& term_costs) {
     std::vector<State> from;
     for (const nb::dict& start : starts) from.push_back(from_keywords<State>(start));
     std::vector<Trouble> trouble(states.shape(0));
@@ -56,12 +52,15 @@ nb::dict plan(Guarded<Planner>& self, const nb::dict& keywords, double deadline)
     return keywords_of(self.use([&](Planner& planner) { return Plan(planner.plan(state, deadline)); }));
 }
 
-nb::object control(const nb::dict& keywords, double time) {
+NumpyArray<float> control(const nb::dict& keywords, double time) {
     const Vector ctrl = from_keywords<Plan>(keywords).control(time);
     return to_numpy(ctrl.data(), {std::size_t(ctrl.size())});
 }
 
-nb::tuple read_task(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
+/// The model, start, cost, planner's options, period, deadline and duration.
+using TaskTuple = Tuple<Model, nb::dict, List<nb::dict>, nb::dict, double, double, double>;
+
+TaskTuple read_task(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
     const Task task = without_gil([&] { return load_task(file, overrides); });
     nb::list cost;
     for (const Term& term : task.cost) cost.append(keywords_of(term));
@@ -76,7 +75,7 @@ void bind_control(nb::module_& module) {
     bind_with_cost<Planner>(module, "Planner")
         .def("__init__", construct_planner)
         .def("plan", plan)
-        .def("reset", [](Guarded<Planner>& self) { self.use([](Planner& planner) { planner.reset(); }); });
+        .def("reset", locked<Guarded<Planner>>(&Planner::reset));
     module.def("control", control);
     module.def("load_task", read_task);
 }

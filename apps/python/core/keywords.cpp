@@ -249,7 +249,9 @@ nb::dict keywords_of(const Parameters& parameters) {
     return keywords;
 }
 
-nb::tuple to_python(const DeviceChoice& device) { return nb::make_tuple(object_of(device.backend), device.index); }
+Tuple<nb::str, int> to_python(const DeviceChoice& device) {
+    return nb::make_tuple(object_of(device.backend), device.index);
+}
 
 Layer layer_named(const std::string& name) { return enumerator_named<Layer>("layer", name); }
 

@@ -40,8 +40,8 @@ T from_keywords(const nb::dict& keywords) {
     return value;
 }
 
-/// The backend's name and the index.
-nb::tuple to_python(const DeviceChoice& device);
+/// The backend's name and the device's index.
+Tuple<nb::str, int> to_python(const DeviceChoice& device);
 
 Layer layer_named(const std::string& name);
 

@@ -1,3 +1,4 @@
+// trine::Model, and domain randomisation.
 #include <nanobind/stl/tuple.h>
 
 #include "apps/python/core/keywords.h"
@@ -32,12 +33,6 @@ nb::dict draw_parameters(const Model& model, int worlds,
     return keywords_of(without_gil([&] { return randomise(model, worlds, scalings, seed); }));
 }
 
-int default_max_contacts(const Model& model) {
-    constexpr int floats_in_contact = 15;
-    const Worlds world(model, {.contacts = true, .simulation = {.device = {.backend = Backend::cpu}}});
-    return world.size(Field::contacts) / floats_in_contact;
-}
-
 }  // namespace
 
 void bind_model(nb::module_& module) {
@@ -47,11 +42,12 @@ void bind_model(nb::module_& module) {
         .def("name", &Model::name)
         .def("timestep", &Model::timestep)
         .def("with_timestep", &Model::with_timestep, nb::call_guard<nb::gil_scoped_release>())
-        .def("size", [](const Model& model, const std::string& field) { return model.size(field_named(field)); })
-        .def("labels", [](const Model& model, const std::string& field) { return model.labels(field_named(field)); })
+        .def("size", &Model::size)
+        .def("shape", &Model::shape)
+        .def("labels", &Model::labels)
         .def("initial_state", [](const Model& model) { return keywords_of(model.initial_state()); })
         .def("keyframe", [](const Model& model, std::string_view name) { return keywords_of(model.keyframe(name)); })
-        .def("default_max_contacts", default_max_contacts, nb::call_guard<nb::gil_scoped_release>())
+        .def("default_max_contacts", &Model::default_max_contacts)
         .def("randomise", draw_parameters);
 }
 

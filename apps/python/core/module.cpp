@@ -25,6 +25,7 @@ NB_MODULE(_core, module) {
     nanobind::set_leak_warnings(false);  // other libraries may hold views of our memory until the process ends
     nanobind::register_exception_translator(trine::python::translate);
     module.attr("version") = TRINE_VERSION;
+    trine::python::bind_fields(module);
     trine::python::bind_model(module);
     trine::python::bind_worlds(module);
     trine::python::bind_control(module);

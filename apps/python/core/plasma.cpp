@@ -35,7 +35,7 @@ void construct_plasma(BoundPlasma* self, const std::optional<std::filesystem::pa
     });
 }
 
-nb::tuple describe_deck(const BoundPlasma& self) {
+Tuple<double, int, List<nb::str>, List<nb::str>> describe_deck(const BoundPlasma& self) {
     return nb::make_tuple(self.deck.dt(), self.deck.total_steps(), self.deck.species(), self.deck.modes());
 }
 
@@ -46,20 +46,22 @@ void step_and_wait(BoundPlasma& self, std::int64_t count) {
     });
 }
 
-nb::tuple read_plasma_field(BoundPlasma& self, const std::string& name) {
+Tuple<NumpyArray<double>, List<double>, List<double>> read_plasma_field(BoundPlasma& self, const std::string& name) {
     PlasmaField field = self.plasma.use([&](Plasma& plasma) { return plasma.field(name); });
     const std::vector<std::size_t> shape(field.points.rbegin(), field.points.rend());
     return nb::make_tuple(adopt<double>(std::move(field.values), shape), field.first, field.spacing);
 }
 
-nb::tuple read_particles(BoundPlasma& self, const std::string& species) {
+Tuple<List<NumpyArray<double>>, List<NumpyArray<double>>, NumpyArray<double>, NumpyArray<std::uint64_t>> read_particles(
+    BoundPlasma& self, const std::string& species) {
     PlasmaParticles found = self.plasma.use([&](Plasma& plasma) { return plasma.particles(species); });
     return nb::make_tuple(adopt_each(found.position), adopt_each(found.u), adopt_flat(found.weight),
                           adopt_flat(found.id));
 }
 
 /// Flat: each sample's electric, magnetic and kinetic energies; and the real and imaginary parts of its modes.
-nb::tuple read_plasma_history(BoundPlasma& self, std::int64_t first) {
+Tuple<NumpyArray<std::int64_t>, NumpyArray<double>, NumpyArray<double>> read_plasma_history(BoundPlasma& self,
+                                                                                            std::int64_t first) {
     std::vector<std::int64_t> steps;
     std::vector<double> energies, modes;
     for (const PlasmaSample& sample : self.plasma.use([&](Plasma& plasma) { return plasma.history(first); })) {

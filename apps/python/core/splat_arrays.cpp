@@ -24,7 +24,7 @@ Splats to_splats(const SplatArrays& arrays) {
     return splats;
 }
 
-nb::tuple to_arrays(Splats splats) {
+SplatTuple to_arrays(Splats splats) {
     for (Eigen::Quaternionf& q : splats.rotations)
         q.coeffs() = Eigen::Vector4f(q.w(), q.x(), q.y(), q.z());  // Eigen stores w last
     const std::size_t n = splats.size();

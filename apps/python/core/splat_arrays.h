@@ -13,11 +13,14 @@ using Floats = HostArray<const float>;
 /// Means, scales, rotations as (w, x, y, z), opacities, harmonics, and whether they are antialiased.
 using SplatArrays = std::tuple<Floats, Floats, Floats, Floats, Floats, bool>;
 
-/// It needs no GIL.
-Splats to_splats(const SplatArrays& arrays);
-nb::tuple to_arrays(Splats splats);
+using SplatTuple =
+    Tuple<NumpyArray<float>, NumpyArray<float>, NumpyArray<float>, NumpyArray<float>, NumpyArray<float>, bool>;
 
-/// One of Trine's own, which needs no GIL.
+/// This needs no GIL.
+Splats to_splats(const SplatArrays& arrays);
+SplatTuple to_arrays(Splats splats);
+
+/// A generator that is written in C++, and so needs no GIL.
 struct Generator {
     SplatGenerator generate;
 };

@@ -27,7 +27,8 @@ void read_deck(TokamakDeck* self, const std::optional<std::filesystem::path>& fi
     });
 }
 
-nb::list follow_orbits(const TokamakDeck& self, const nb::dict& keywords) {
+List<Tuple<NumpyArray<double>, NumpyArray<double>, bool>> follow_orbits(const TokamakDeck& self,
+                                                                        const nb::dict& keywords) {
     const auto device = from_keywords<DeviceChoice>(keywords);
     const auto check_signals = [](std::int64_t) {
         const nb::gil_scoped_acquire held;
@@ -48,24 +49,25 @@ void construct_gyrokinetics(GuardedGyrokinetics* self, const TokamakDeck& deck, 
     without_gil([&] { new (self) GuardedGyrokinetics(deck, n, device); });
 }
 
-nb::tuple read_mesh(GuardedGyrokinetics& self) {
+Tuple<NumpyArray<double>, NumpyArray<int>> read_mesh(GuardedGyrokinetics& self) {
     TriangleMesh mesh = result_of(self, &Gyrokinetics::mesh);
     const std::size_t each = mesh.nodes_per_triangle, count = mesh.triangles.size() / each;
     return nb::make_tuple(adopt_rows(std::move(mesh.nodes)), adopt<int>(std::move(mesh.triangles), {count, each}));
 }
 
-nb::object read_potential(GuardedGyrokinetics& self) {
+NumpyArray<Complex> read_potential(GuardedGyrokinetics& self) {
     const std::vector<Complex> values = result_of(self, &Gyrokinetics::potential);
     return to_numpy(values.data(), {values.size()});
 }
 
-nb::tuple read_harmonics(GuardedGyrokinetics& self) {
+Tuple<NumpyArray<int>, NumpyArray<double>, NumpyArray<double>, NumpyArray<Complex>> read_harmonics(
+    GuardedGyrokinetics& self) {
     const auto [m, radius, q, values] = result_of(self, &Gyrokinetics::harmonics);
     return nb::make_tuple(to_numpy(m.data(), {m.size()}), to_numpy(radius.data(), {radius.size()}),
                           to_numpy(q.data(), {q.size()}), to_numpy(values.data(), {m.size(), radius.size()}));
 }
 
-nb::tuple read_mode_history(GuardedGyrokinetics& self) {
+Tuple<NumpyArray<std::int64_t>, NumpyArray<double>> read_mode_history(GuardedGyrokinetics& self) {
     std::vector<std::int64_t> steps;
     std::vector<std::array<double, 4>> rows;
     for (const GyrokineticSample& sample : result_of(self, &Gyrokinetics::history)) {
@@ -75,7 +77,7 @@ nb::tuple read_mode_history(GuardedGyrokinetics& self) {
     return nb::make_tuple(to_numpy(steps.data(), {steps.size()}), adopt_rows(std::move(rows)));
 }
 
-nb::tuple read_fit(GuardedGyrokinetics& self) {
+Tuple<double, double, double, double, std::optional<double>, nb::str> read_fit(GuardedGyrokinetics& self) {
     const GyrokineticFit fit = result_of(self, &Gyrokinetics::fit);
     return nb::make_tuple(fit.growth_rate, fit.growth_rate_error, fit.frequency, fit.frequency_error, fit.residual_flow,
                           to_text(fit.warning));

@@ -1,72 +1,87 @@
+// trine::Worlds. Methods whose arguments need no conversion are bound as they are.
+#include <fmt/ranges.h>
+
+#include "apps/python/core/dlpack.h"
 #include "apps/python/core/keywords.h"
-#include "apps/python/core/lending.h"
-#include "foundation/error.h"
 
 namespace trine::python {
 namespace {
 
-using LentWorlds = Lent<Worlds>;
+using SharedWorlds = Exporter<Worlds>;
 
-void construct(LentWorlds* self, const Model& model, int count, std::uintptr_t stream, const nb::dict& simulation) {
+void construct_worlds(SharedWorlds* self, const Model& model, int count, std::uintptr_t stream,
+                      const nb::dict& simulation) {
     WorldsOptions options{.count = count, .simulation = from_keywords<SimulationOptions>(simulation)};
     options.simulation.device.stream = stream_of(stream);
-    without_gil([&] { new (self) LentWorlds(stream_of(stream), model, options); });
+    without_gil([&] { new (self) SharedWorlds(stream_of(stream), model, options); });
 }
 
-View view(LentWorlds& self, const std::string& name, const std::vector<std::size_t>& shape,
-          std::optional<std::uintptr_t> stream) {
-    return self.view(stream, [&](Worlds& worlds) { return Extent{worlds.device_data(field_named(name)), shape}; });
+/// [world, the field's own shape]
+std::vector<std::size_t> batch_shape(const Worlds& worlds, Field field) {
+    std::vector<std::size_t> shape{std::size_t(worlds.count())};
+    std::ranges::copy(worlds.shape(field), std::back_inserter(shape));
+    return shape;
 }
 
-/// The capsule comes from the __dlpack__ of an array on our GPU, which was told our stream.
-void write_from_device(LentWorlds& self, const std::string& name, const std::vector<std::size_t>& shape,
-                       nb::handle capsule) {
+std::string as_tuple(const std::vector<std::size_t>& shape) {
+    return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+}
+
+void read_world_field(SharedWorlds& self, Field field, const HostArray<float>& values) {
+    self.use([&](Worlds& worlds) { worlds.read(field, span_of(values)); });
+}
+
+void write_world_field(SharedWorlds& self, Field field, const HostArray<const float>& values) {
+    self.use([&](Worlds& worlds) { worlds.write(field, span_of(values)); });
+}
+
+View view_world_field(SharedWorlds& self, Field field, std::optional<std::uintptr_t> stream) {
+    const auto type = field_info(field).type == ElementType::int32 ? nb::dtype<std::int32_t>() : nb::dtype<float>();
+    return self.view(stream, [&](Worlds& worlds) {
+        return DeviceArray{worlds.device_address(field), batch_shape(worlds, field), type};
+    });
+}
+
+/// The capsule comes from the __dlpack__ of an array on our GPU, which was given our stream.
+void write_from_device(SharedWorlds& self, Field field, nb::handle capsule) {
     const auto source = nb::cast<nb::ndarray<nb::ro>>(capsule);
-    const std::vector<std::size_t> extents(source.shape_ptr(), source.shape_ptr() + source.ndim());
-    if (extents != shape) {
-        const auto text = [](const auto& sizes) { return std::string(nb::repr(nb::tuple(nb::cast(sizes))).c_str()); };
-        throw input_error("{} must have shape {}, and has {}", name, text(shape), text(extents));
-    }
-    const std::span<const float> values = borrowed_floats(name, source);
-    if (values.empty()) return;
+    const std::string_view name = field_info(field).name;
+    const std::vector<std::size_t> given(source.shape_ptr(), source.shape_ptr() + source.ndim());
     self.use([&](Worlds& worlds) {
-        worlds.write_from_device(field_named(name), values);
+        if (const std::vector<std::size_t> shape = batch_shape(worlds, field); given != shape)
+            throw input_error("{} must have shape {}, and has {}", name, as_tuple(shape), as_tuple(given));
+        const std::span<const float> values = imported_floats(name, source);
+        if (values.empty()) return;
+        worlds.write_from_device(field, values);
         // DLPack does not tell us on which stream the source will next be changed or freed.
         worlds.finish();
     });
 }
 
-void restore(LentWorlds& self, const nb::dict& keywords, const std::optional<std::vector<int>>& chosen) {
+void restore_worlds(SharedWorlds& self, const nb::dict& keywords, const std::optional<std::vector<int>>& chosen) {
     const auto state = from_keywords<State>(keywords);
     self.use([&](Worlds& worlds) { chosen ? worlds.restore(state, *chosen) : worlds.restore(state); });
-}
-
-nb::object trouble(LentWorlds& self) {
-    std::vector<Trouble> found;
-    self.use([&](Worlds& worlds) { found = worlds.trouble(); });
-    return to_numpy(found);
 }
 
 }  // namespace
 
 void bind_worlds(nb::module_& module) {
-    nb::class_<LentWorlds>(module, "Worlds")
-        .def("__init__", construct)
-        .def("device", [](LentWorlds& self) { return to_python(self.device()); })
-        .def("step", [](LentWorlds& self) { self.use([](Worlds& worlds) { worlds.step(); }); })
-        .def("forward", [](LentWorlds& self) { self.use([](Worlds& worlds) { worlds.forward(); }); })
-        .def("read",
-             [](LentWorlds& self, const std::string& name, const HostArray<float>& values) {
-                 self.use([&](Worlds& worlds) { worlds.read(field_named(name), span_of(values)); });
-             })
-        .def("write",
-             [](LentWorlds& self, const std::string& name, const HostArray<const float>& values) {
-                 self.use([&](Worlds& worlds) { worlds.write(field_named(name), span_of(values)); });
-             })
+    nb::class_<SharedWorlds>(module, "Worlds")
+        .def("__init__", construct_worlds)
+        .def("device", [](SharedWorlds& self) { return to_python(self.device()); })
+        .def("count", locked<SharedWorlds>(&Worlds::count))
+        .def("shape", locked<SharedWorlds>(&Worlds::shape))
+        .def("step", locked<SharedWorlds>(&Worlds::step))
+        .def("forward", locked<SharedWorlds>(&Worlds::forward))
+        .def("request", locked<SharedWorlds>(&Worlds::request))
+        .def("is_requested", locked<SharedWorlds>(&Worlds::is_requested))
+        .def("read", read_world_field)
+        .def("write", write_world_field)
         .def("write_from_device", write_from_device)
-        .def("view", view, nb::arg(), nb::arg(), nb::arg().none())
-        .def("restore", restore, nb::arg(), nb::arg().none())
-        .def("trouble", trouble);
+        .def("view", view_world_field, nb::arg(), nb::arg().none())
+        .def("restore", restore_worlds, nb::arg(), nb::arg().none())
+        .def("trouble",
+             [](SharedWorlds& self) { return to_numpy(self.use([](Worlds& worlds) { return worlds.trouble(); })); });
 }
 
 }  // namespace trine::python

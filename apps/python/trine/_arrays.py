@@ -15,7 +15,7 @@ _PREFIXES = (
     *("actuator_", "sensor_", "key_", "exclude_", "light_", "mat_", "tex_"),
     *("mesh_vert", "mesh_graph", "mesh_face", "mesh_normal", "mesh_texcoord"),
 )
-_LOOKS = (
+_VISUAL_SETTINGS = (
     *("stat.extent", "vis.global.azimuth", "vis.rgba.haze"),
     *(f"vis.headlight.{name}" for name in ("active", "ambient", "diffuse", "specular")),
     *(f"vis.map.{name}" for name in ("haze", "zfar", "znear")),
@@ -108,7 +108,7 @@ def arrays_of(model: object) -> ModelArrays:
     arrays = dict(zip(schema.sizes, sizes.reshape(-1, 1, 1), strict=True))
     arrays |= {f"opt.{name}": np.array(getattr(model.opt, name), np.float64, ndmin=2) for name in schema.options}
     arrays |= {name: _rows(getattr(model, name)) for name in schema.arrays}
-    for name in _LOOKS:
+    for name in _VISUAL_SETTINGS:
         value = operator.attrgetter(name.replace("global", "global_"))(model)
         arrays[name] = np.array(value, np.float64, ndmin=2)
     text = model.names

@@ -14,21 +14,21 @@ from trine.lib import _core
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Budget:
-    """The tightest of them holds."""
+    """Limits on the splats that a frame draws. The tightest limit applies."""
 
     fraction: float = 1.0
     count: int | None = None
-    """Of all sets together."""
+    """The most splats, over all sets together."""
     seconds: float | None = None
-    """That a frame should take."""
+    """The time that a frame should take."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Gaze:
     point: ArrayLike = (0.5, 0.5)
-    """As shares of the picture's width and height, from its top left."""
+    """As fractions of the picture's width and height, from its top left."""
     radius: float = 5.0
-    """Degrees around it within which the gaze changes nothing."""
+    """The fovea's radius in degrees. Within it the gaze removes no splats."""
 
 
 def budget_to_core(budget: Budget) -> dict[str, Any]:
@@ -53,6 +53,6 @@ def thin(
     backend: Literal["auto", "cuda", "vulkan", "cpu"] = "auto",
     device: int | None = None,
 ) -> Splats:
-    """The splats that a budget draws. They are ranked in the views, or else from all around."""
+    """The splats that a budget draws. They are ranked in the views, or else in views from all around."""
     cameras, choice = [camera_to_core(view) for view in views], {"backend": backend, "device": device}
     return Splats(*_core.thin(splats_to_core(splats), budget_to_core(budget), cameras, choice))

@@ -28,7 +28,7 @@ class Camera:
     rotation: Floats
     """(3, 3), whose columns are right, down and forward in the world."""
     near: float
-    """A splat whose mean is no further ahead is left out."""
+    """The near plane's distance. A splat whose mean is not beyond it is culled."""
 
     def __init__(
         self,
@@ -68,7 +68,7 @@ def load_cameras(
 ) -> list[Camera]:
     """Reads cameras.json, transforms.json or a COLMAP model. What Trine ignores there gives a RuntimeWarning.
 
-    With a width and a height, every camera gets that size and keeps its field of view from left to right.
+    With a width and a height, every camera gets that size and keeps its horizontal field of view.
     """
     given = width is not None or height is not None
     size = (_check.integer("width", width), _check.integer("height", height)) if given else (0, 0)
@@ -90,7 +90,7 @@ def look_at(
     fov: float = 50.0,
     up: ArrayLike = (0, -1, 0),
 ) -> Camera:
-    """The field of view is in degrees, from the top of the picture to its bottom."""
+    """The field of view is in degrees, and vertical."""
     eye, aim = _check.floats("position", position, (3,)), _check.floats("target", target, (3,))
     return Camera(**_core.look_at(eye.tolist(), aim.tolist(), _view(width, height, fov, up)))
 

@@ -45,7 +45,7 @@ class Images:
     camera: Camera
     """Its size and intrinsics, with its pose on its body."""
     rgba: Image
-    """(nworld, height, width, 4) of uint8: the colour as displayed, and how much of it is not sky."""
+    """(nworld, height, width, 4) of uint8: the colour as displayed, and its coverage, which is 0 for sky."""
     depth: Image
     """(nworld, height, width) of float32: along the camera's z, or 0 where there is nothing."""
     segmentation: Image
@@ -76,7 +76,7 @@ def _look(look: Look) -> dict[str, Any]:
 
 
 class Cameras:
-    """Sees the worlds of a trine.mujoco.Data, on its device and its stream."""
+    """Renders the worlds of a trine.mujoco.Data, on its device and its stream."""
 
     __slots__ = ("_core", "_images")
 
@@ -88,14 +88,14 @@ class Cameras:
         cameras, splats = list(map(_camera, scenery.cameras)), list(map(_splats, scenery.splats))
         self._core = _core.Cameras(data._worlds, cameras, splats, _look(scenery.look))
         self._images: dict[str, Images] = {}
-        for index, members in enumerate(self._core.lenses()):
-            lens = Camera(**members)
-            if lens.name in self._images:
-                raise InputError(f"two cameras are named {lens.name!r}; give each its own name")
-            size = (lens.height, lens.width)
+        for index, members in enumerate(self._core.cameras()):
+            camera = Camera(**members)
+            if camera.name in self._images:
+                raise InputError(f"two cameras are named {camera.name!r}; give each its own name")
+            size = (camera.height, camera.width)
             shapes = {"rgba": (*size, 4), "depth": size, "segmentation": size}
             images = (Image(data, self._core, index, name, shape) for name, shape in shapes.items())
-            self._images[lens.name] = Images(lens, *images)
+            self._images[camera.name] = Images(camera, *images)
 
     def render(self) -> dict[str, Images]:
         """Queues every camera's images of the present state. Each call fills the same memory, so views may be kept."""

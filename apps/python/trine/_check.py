@@ -1,5 +1,6 @@
 """Converts arguments, with errors that name them."""
 
+import math
 from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any, TypeAlias
@@ -13,7 +14,7 @@ Floats: TypeAlias = NDArray[np.float32]
 
 
 def on_host(name: str, value: Any) -> NDArray[Any]:
-    """Of a list, or of an array from NumPy, PyTorch, JAX or Warp on any device."""
+    """A NumPy array of a list, or of an array from NumPy, PyTorch, JAX or Warp on any device."""
     try:
         if hasattr(value, "cpu"):
             value = value.cpu()
@@ -55,6 +56,13 @@ def integer(name: str, value: object, least: int = 1, most: int = 2**31 - 1) -> 
 
 def real(name: str, value: object) -> float:
     return float(value) if isinstance(value, Real) else float(floats(name, value, ()))
+
+
+def finite(name: str, value: object) -> float:
+    number = real(name, value)
+    if not math.isfinite(number):
+        raise InputError(f"{name} must be finite, and is {number}")
+    return number
 
 
 def instance(name: str, value: object, kind: type) -> None:

@@ -1,4 +1,4 @@
-"""The trine command, which becomes the program inside the package."""
+"""The trine command, which replaces this process with the program inside the package."""
 
 import os
 import signal

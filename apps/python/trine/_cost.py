@@ -1,4 +1,4 @@
-"""What a trajectory costs."""
+"""The terms of a trajectory's cost."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class Term:
     """One frame, such as "cube" or "site:tip". Or labels, in which * matches anything; with none, the whole vector."""
     relative_to: str = ""
     goal: ArrayLike = ()
-    """Empty for zeros or no rotation. One number stands for all. With an interval, a row for each time."""
+    """Empty for zeros or no rotation. One number is broadcast. With an interval, a row for each time."""
     interval: float = 0.0
     repeats: bool = False
     scale: ArrayLike = ()
@@ -30,9 +30,9 @@ class Term:
     tolerance: float = 0.0
     loss: Literal["square", "linear", "step"] = "square"
     weight: float = 1.0
-    """On the mean over the states at which steps begin."""
+    """The running cost's weight, on the mean over the states at which steps begin."""
     final_weight: float = 0.0
-    """On the last state."""
+    """The terminal cost's weight, on the last state."""
 
 
 def cost_to_core(cost: Sequence[Term]) -> list[dict[str, Any]]:
@@ -51,22 +51,22 @@ def cost_to_core(cost: Sequence[Term]) -> list[dict[str, Any]]:
 
 
 class HasCost:
-    """What rollouts and planners share."""
+    """The methods that Rollout and Planner share."""
 
     _core: _core.Rollout | _core.Planner
 
     def set_goal(self, term: str, goal: ArrayLike) -> None:
-        """Of every term with that name. A goal keeps its number of rows."""
+        """Sets the goal of every term with that name. A goal keeps its number of rows."""
         _check.instance("term", term, str)
         self._core.set_goal(term, _check.floats("goal", goal))
 
     def set_weight(self, term: str, weight: float, final_weight: float | None = None) -> None:
-        """Of every term with that name."""
+        """Sets the weights of every term with that name."""
         _check.instance("term", term, str)
         final = None if final_weight is None else _check.real("final_weight", final_weight)
         self._core.set_weight(term, _check.real("weight", weight), final)
 
     @property
     def backend(self) -> str:
-        """The one in use: "cuda", "vulkan" or "cpu"."""
+        """The backend in use: "cuda", "vulkan" or "cpu"."""
         return self._core.device()[0]

@@ -1,4 +1,4 @@
-"""What the arrays that live on a device share: NumPy's and DLPack's protocols."""
+"""The base class of arrays that live on a device, with NumPy's and DLPack's protocols."""
 
 from abc import ABC, abstractmethod
 from typing import Any
@@ -9,13 +9,13 @@ from numpy.typing import DTypeLike, NDArray
 from trine import _check
 from trine._errors import InputError
 
-# DLPack's numbers.
+# DLPack's device types, and its special stream handles.
 CPU, CUDA = 1, 2
 DEFAULT_STREAM, NO_STREAM = 1, -1
 
 
 def is_on_gpu(array: Any, backend: str, index: int) -> bool:
-    """Whether another library's array is on the device that we compute on, and that is CUDA's."""
+    """Whether another library's array is on the CUDA device that we compute on."""
     return (
         backend == "cuda" and hasattr(array, "__dlpack_device__") and tuple(array.__dlpack_device__()) == (CUDA, index)
     )
@@ -34,7 +34,7 @@ class DeviceArray(ABC):
 
     @abstractmethod
     def _view(self, stream: int | None) -> Any:
-        """The memory itself, for work on that stream."""
+        """A view of the device's memory, for a consumer that works on that stream."""
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:

@@ -30,7 +30,7 @@ class SplatTarget:
         return self._renderer.size_and_degree(self._number)[1]
 
     def fill(self, splats: Splats) -> None:
-        """Replaces them with others."""
+        """Replaces the set's splats."""
         self._renderer.fill(self._number, splats_to_core(splats))
 
     def update(
@@ -65,15 +65,15 @@ class SplatTarget:
         if given:
             self._renderer.update(self._number, given, on_gpu)
 
-    def _check_shapes(self, shapes: dict[str, tuple[int, ...]], is_whole: bool) -> None:
-        count = shapes["means"][0] if is_whole and shapes["means"] else len(self)
+    def _check_shapes(self, shapes: dict[str, tuple[int, ...]], has_all_arrays: bool) -> None:
+        count = shapes["means"][0] if has_all_arrays and shapes["means"] else len(self)
         rows: dict[str, list[tuple[int, ...]]] = {
             "means": [(3,)],
             "scales": [(3,)],
             "rotations": [(4,)],
             "opacities": [()],
         }
-        rows["harmonics"] = [(each, 3) for each in (COEFFICIENTS if is_whole else [COEFFICIENTS[self.degree]])]
+        rows["harmonics"] = [(each, 3) for each in (COEFFICIENTS if has_all_arrays else [COEFFICIENTS[self.degree]])]
         for name, shape in shapes.items():
             wanted = [(count, *row) for row in rows[name]]
             if shape not in wanted:
@@ -84,7 +84,7 @@ class SplatTarget:
 
 
 SplatGenerator: TypeAlias = Callable[[float, Camera, SplatTarget], object]
-"""Called before each frame, with the camera in the set's own frame. The splats are as the last call left them."""
+"""Called before each frame, with the camera in the set's local frame. The splats are as the last call left them."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -94,23 +94,25 @@ class GeneratorFile:
     _generator: _core.Generator = field(repr=False)
     format: str
     count: int
-    """Of a sequence, in its first frame."""
+    """The number of splats; for a sequence, in its first frame."""
     degree: int
     moves: bool
-    """With the time, rather than with the view alone."""
+    """Whether the splats change with the time, and not only with the view."""
     frames: int
-    """Of a sequence, or 0."""
+    """The number of frames of a sequence, or 0."""
     background: Floats
-    """That it was trained over."""
+    """The background colour that it was trained with."""
 
     def __call__(self, time: float, camera: Camera, splats: SplatTarget) -> None:
         _check.instance("splats", splats, SplatTarget)
-        splats._renderer.generate(splats._number, self._generator, _check.real("time", time), camera_to_core(camera))
+        splats._renderer.generate(
+            splats._number, self._generator, _check.finite("the time", time), camera_to_core(camera)
+        )
 
     def snapshot(
         self, time: float, camera: Camera | None = None, *, backend: Literal["auto", "cuda", "vulkan", "cpu"] = "auto"
     ) -> Splats:
-        """With the precision in which a device holds them. Only splats that change with the view need a camera."""
+        """The splats at a time, in the device's precision. Only view-dependent splats need a camera."""
         if camera is None and not self.moves:
             raise InputError(f"{self.format} changes with the view, so its snapshot needs a camera")
         members = {} if camera is None else camera_to_core(camera)

@@ -1,4 +1,4 @@
-"""Remembers recent imports. An MjModel may be edited in place, so they are known by their contents."""
+"""A cache of imported models. An MjModel may be edited in place, so the key is a digest of its contents."""
 
 import hashlib
 import threading
@@ -12,24 +12,24 @@ from trine.lib import _core
 _Value = TypeVar("_Value")
 
 
-class Recent(Generic[_Value]):
-    """The last few values that were used. Each is with one borrower at a time."""
+class LruCache(Generic[_Value]):
+    """The most recently used values. A value leaves the cache while it is borrowed, so threads never share it."""
 
-    def __init__(self, room: int) -> None:
-        self._room, self._lock = room, threading.Lock()
+    def __init__(self, capacity: int) -> None:
+        self._capacity, self._lock = capacity, threading.Lock()
         self._values: dict[bytes, _Value] = {}
 
     @contextmanager
     def borrow(self, key: bytes, make: Callable[[], _Value]) -> Iterator[_Value]:
         with self._lock:
             value = self._values.pop(key, None)
-            self._trim(self._room - 1)  # first, so that its memory serves the new one
+            self._trim(self._capacity - 1)  # before make(), so that the evicted value's memory is free
         if value is None:
             value = make()
         yield value
         with self._lock:
             self._values[key] = value
-            self._trim(self._room)
+            self._trim(self._capacity)
 
     def clear(self) -> None:
         with self._lock:
@@ -45,7 +45,7 @@ class Import(NamedTuple):
     model: _core.Model
 
 
-_models = Recent[_core.Model](room=4)
+_models = LruCache[_core.Model](capacity=4)
 
 
 def _digest(model: ModelArrays) -> bytes:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from trine import _check
 from trine._arrays import arrays_of
@@ -16,47 +16,34 @@ if TYPE_CHECKING:
     import mujoco
     from numpy.typing import ArrayLike
 
-STATE_FIELDS = ("qpos", "qvel", "act", "ctrl", "mocap_pos", "mocap_quat", "qfrc_applied", "xfrc_applied")
-
-# The fields that hold a vector for each body.
-WIDTHS = {"mocap_pos": 3, "mocap_quat": 4, "xfrc_applied": 6, "xpos": 3, "xquat": 4}
+# Every field that can be written, except the time: qpos, qvel, act, ctrl, mocap_pos and so on.
+STATE_FIELDS = tuple(field.name for field in _core.Field if _core.field_info(field).writable and field.name != "time")
 
 
 def shape_of(model: _core.Model, field: str) -> tuple[int, ...]:
-    """In one world."""
-    if field == "time":
-        return ()
-    size = model.size(field)
-    return (size // WIDTHS[field], WIDTHS[field]) if field in WIDTHS else (size,)
+    """The shape of a data field in one world."""
+    return tuple(model.shape(_core.field_info(_core.field_named(field))))
 
 
 class State:
-    """Everything that decides a world's future, as float32 copies. An empty array means the model's initial values."""
+    """Everything that decides a world's future, as float32 copies. An empty array means the model's initial values.
+
+    Its keywords and attributes are the writable fields of docs/fields.md: time, qpos, qvel, act, ctrl and so on.
+    """
 
     __slots__ = ("time", *STATE_FIELDS)
 
-    def __init__(
-        self,
-        *,
-        time: float = 0.0,
-        qpos: ArrayLike = (),
-        qvel: ArrayLike = (),
-        act: ArrayLike = (),
-        ctrl: ArrayLike = (),
-        mocap_pos: ArrayLike = (),
-        mocap_quat: ArrayLike = (),
-        qfrc_applied: ArrayLike = (),
-        xfrc_applied: ArrayLike = (),
-    ) -> None:
+    def __init__(self, *, time: float = 0.0, **arrays: ArrayLike) -> None:
         self.time: float = _check.real("time", time)
-        self.qpos: Floats = _check.floats("qpos", qpos).copy()
-        self.qvel: Floats = _check.floats("qvel", qvel).copy()
-        self.act: Floats = _check.floats("act", act).copy()
-        self.ctrl: Floats = _check.floats("ctrl", ctrl).copy()
-        self.mocap_pos: Floats = _check.floats("mocap_pos", mocap_pos).copy()
-        self.mocap_quat: Floats = _check.floats("mocap_quat", mocap_quat).copy()
-        self.qfrc_applied: Floats = _check.floats("qfrc_applied", qfrc_applied).copy()
-        self.xfrc_applied: Floats = _check.floats("xfrc_applied", xfrc_applied).copy()
+        for field in STATE_FIELDS:
+            setattr(self, field, _check.floats(field, arrays.pop(field, ())).copy())
+        if arrays:
+            raise TypeError(f"unknown keyword {next(iter(arrays))!r}; there are {', '.join(self.__slots__)}")
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, field: str) -> Floats: ...
+        def __setattr__(self, field: str, values: ArrayLike) -> None: ...
 
     def __repr__(self) -> str:
         given = [f"{field}={getattr(self, field)!r}" for field in STATE_FIELDS if len(getattr(self, field))]
@@ -90,7 +77,7 @@ class Model:
         self._core = _core.Model(source) if is_path else _core.Model.from_arrays(arrays_of(source))
 
     @classmethod
-    def _around(cls, core: _core.Model) -> Model:
+    def _from_core(cls, core: _core.Model) -> Model:
         model = cls.__new__(cls)
         model._core = core
         return model
@@ -104,14 +91,14 @@ class Model:
         return self._core.timestep()
 
     def with_timestep(self, seconds: float) -> Model:
-        return Model._around(self._core.with_timestep(_check.real("seconds", seconds)))
+        return Model._from_core(self._core.with_timestep(_check.real("seconds", seconds)))
 
-    def labels(self, field: Literal["qpos", "qvel", "act", "ctrl", "sensordata"]) -> list[str]:
-        """A name for each element, such as "knee" or "cube.qw"."""
-        return self._core.labels(field)
+    def labels(self, field: str) -> list[str]:
+        """A name for each element of a vector such as "qpos" or "sensordata": for example "knee" or "cube.qw"."""
+        return self._core.labels(_core.field_named(field))
 
     def initial_state(self) -> State:
-        """The pose in which the file draws the model, at rest."""
+        """The reference configuration qpos0, at rest."""
         return state_from_core(self._core, self._core.initial_state())
 
     def keyframe(self, name: str) -> State:
@@ -133,7 +120,7 @@ def randomise(
 ) -> dict[str, Floats]:
     """Values for `parameters=`: the model's own, times factors that are drawn uniformly from each (low, high).
 
-    A body's inertia goes with its mass, and an actuator's bias with its gain.
+    A body's inertia scales with its mass, and an actuator's bias with its gain.
     """
     worlds = _check.integer("worlds", worlds)
     _check.instance("scalings", scalings, Mapping)

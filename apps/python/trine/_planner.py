@@ -39,7 +39,7 @@ class PlannerOptions(Simulation, total=False):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Plan:
-    """Controls as a function of time. It is a plain value, which later plans leave alone."""
+    """Controls as a function of time. It is a plain value, which later plans do not change."""
 
     start: float
     spacing: float
@@ -48,17 +48,17 @@ class Plan:
     knots: Floats
     """[knot, nu]"""
     cost: float
-    """Of the last iteration's best sample, as are term_costs, diverged and overflowed."""
+    """The cost of the last iteration's best sample. term_costs, diverged and overflowed are of that sample too."""
     term_costs: Floats
     diverged: bool
     overflowed: bool
     samples: int
-    """That were tried, in all iterations."""
+    """The number of samples that were tried, in all iterations."""
     seconds: float
-    """That planning took."""
+    """The wall time of planning."""
 
     def control(self, time: float) -> Floats:
-        """The first and last knots hold before and after."""
+        """The controls at a time. Before the first knot and after the last, they are held constant."""
         return _core.control(vars(self), _check.real("time", time))
 
 
@@ -75,7 +75,7 @@ class Planner(HasCost):
         self._core = _core.Planner(self._model, cost_to_core(cost), keywords)
 
     def plan(self, state: State, deadline: float = math.inf) -> Plan:
-        """Improves the last plan, moved on to the state's time. The first plan starts from the state's ctrl.
+        """Improves the last plan, shifted to the state's time. The first plan starts from the state's ctrl.
 
         With a deadline, in seconds from now, samples are tried in waves, and the plan is the best so far.
         """
@@ -83,5 +83,5 @@ class Planner(HasCost):
         return Plan(**self._core.plan(state_to_core(self._model, "state", state), seconds))
 
     def reset(self) -> None:
-        """Forgets the last plan, and starts the noise again."""
+        """Discards the last plan, and reseeds the noise."""
         self._core.reset()

@@ -1,6 +1,5 @@
 """Pictures of splats, which stay on the device until they are read."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -13,7 +12,6 @@ from trine._budget import Budget, Gaze, budget_to_core, gaze_to_core
 from trine._camera import Camera, camera_to_core, look_at
 from trine._check import Floats
 from trine._dlpack import DeviceArray
-from trine._errors import InputError
 from trine._generator import GeneratorFile, SplatGenerator, SplatTarget
 from trine._splats import Splats, splats_to_core
 from trine.lib import _core
@@ -54,7 +52,7 @@ class Frame:
     expected_depth: Layer
     """(height, width): the splats' depths along the camera's z, weighted as their colours are; 0 for none."""
     median_depth: Layer
-    """(height, width): of the splat that takes alpha past a half; 0 for none."""
+    """(height, width): the depth of the splat at which accumulated alpha passes 0.5; 0 for none."""
 
 
 def placement_to_core(position: ArrayLike, rotation: ArrayLike, scale: float) -> dict[str, Any]:
@@ -90,7 +88,7 @@ class Renderer:
 
     @property
     def fraction(self) -> float:
-        """The share of the splats that the latest frame's budget allowed."""
+        """The fraction of the splats that the latest frame's budget allowed."""
         return self._core.fraction()
 
     def add(
@@ -128,8 +126,9 @@ class Renderer:
         self._placements[number] = placement
 
     def rank(self, views: Sequence[Camera] = (), *, times: tuple[float, float] = (0, 1)) -> None:
-        """Orders each set's splats for budgets and gazes, by what they give to the views, or else from all around.
+        """Orders each set's splats for budgets and gazes, by their contribution to the views.
 
+        With no views, it takes some from all around.
         A GeneratorFile is ranked over the range of times, and any other generator in the middle of it.
         """
         cameras, (first, last) = [camera_to_core(view) for view in views], _check.floats("times", times, (2,)).tolist()
@@ -137,11 +136,10 @@ class Renderer:
         self._core.rank(cameras, first, last)
 
     def _generate(self, time: float, camera: dict[str, Any]) -> None:
-        if not math.isfinite(time):
-            raise InputError(f"the time must be finite, and is {time}")
+        _check.finite("the time", time)
         for number, generator in list(self._generators.items()):
-            own = Camera(**_core.in_own_frame(self._placements[number], camera))
-            if generator(time, own, self.splats(number)) is not None:
+            local = Camera(**_core.camera_in_frame(camera, self._placements[number]))
+            if generator(time, local, self.splats(number)) is not None:
                 raise TypeError("a generator returns nothing; it calls fill or update on its third argument")
 
     def render(
@@ -164,9 +162,9 @@ class Renderer:
             options["budget"] = budget_to_core(budget)
         if gaze is not None:
             options["gaze"] = gaze_to_core(gaze)
-        lens = camera_to_core(camera)
-        self._generate(options["time"], lens)
-        number, size = self._core.render(lens, options), (camera.height, camera.width)
+        members = camera_to_core(camera)
+        self._generate(options["time"], members)
+        number, size = self._core.render(members, options), (camera.height, camera.width)
         return Frame(
             Layer(self._core, number, "rgba", (*size, 4)),
             Layer(self._core, number, "expected_depth", size),

@@ -15,6 +15,7 @@ from trine._errors import InputError
 from trine._model import Model, State, core_of, state_to_core
 from trine._simulation import Simulation, settings
 from trine.lib import _core
+from trine.lib._core import Field
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -46,8 +47,8 @@ def run(
     state_steps: int,
     sensor_steps: int,
 ) -> RolloutResults:
-    width = sum(map(model.size, ("qpos", "qvel", "act")))
-    shapes = (batch, state_steps, width), (batch, sensor_steps, model.size("sensordata")), (batch,), (batch, terms)
+    width = sum(map(model.size, (Field.qpos, Field.qvel, Field.act)))
+    shapes = (batch, state_steps, width), (batch, sensor_steps, model.size(Field.sensordata)), (batch,), (batch, terms)
     states, sensors, costs, term_costs = (np.empty(shape, np.float32) for shape in shapes)
     diverged, overflowed = core.run(starts, controls, states, sensors, costs if terms else costs[:0], term_costs)
     if not terms:
@@ -82,11 +83,11 @@ class Rollout(HasCost):
         states: bool = False,
         sensors: bool = False,
     ) -> RolloutResults:
-        """From one state, or one for each of the batch. Without controls, [batch, step, nu], their ctrl holds."""
+        """From one state, or one for each of the batch. controls is [batch, step, nu]; by default ctrl is held."""
         starts = start if isinstance(start, Sequence) else [start]
         if len(starts) not in (1, self._batch):
             raise InputError(f"start must be one state or {self._batch}, and is {len(starts)}")
-        shape = (self._batch, self._steps, self._model.size("ctrl"))
+        shape = (self._batch, self._steps, self._model.size(Field.ctrl))
         return run(
             self._core,
             self._model,

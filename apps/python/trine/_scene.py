@@ -1,4 +1,4 @@
-"""What cameras see beside a model, and how they hang on it. docs/cameras.md describes the members."""
+"""The cameras and splats that are attached to a model. docs/cameras.md describes the members."""
 
 import os
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from trine.lib import _core
 
 @dataclass(eq=False, slots=True)
 class ModelCamera:
-    """One of the model's own. What is left at 0 is as in the model; if that gives no size, it is 640 by 480."""
+    """One of the model's cameras. A member of 0 takes the model's value, and the default size is 640 by 480."""
 
     name: str
     width: int = 0
@@ -28,7 +28,7 @@ class BodyCamera:
     """Posed in the body's frame."""
     body: str = "world"
     turns: bool = True
-    """Or else it goes where the body goes, and keeps the world's axes."""
+    """Whether it rotates with the body. If not, it follows the body's position and keeps the world's axes."""
 
 
 @dataclass(eq=False, slots=True)

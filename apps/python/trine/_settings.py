@@ -24,7 +24,7 @@ def _toml(key: str, value: object) -> str:
 
 
 def lines(settings: Mapping[str, object] | None) -> list[str]:
-    """Of TOML, as the core takes them."""
+    """The settings as lines of TOML, which the compiled module takes."""
     settings = {} if settings is None else settings
     _check.instance("settings", settings, Mapping)
     return [f"{key} = {_toml(key, value)}" for key, value in settings.items()]

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from trine import _check
 from trine._check import Floats
 from trine._errors import InputError
+from trine.lib import _core
 
 
 class Simulation(TypedDict, total=False):
@@ -22,17 +23,12 @@ class Simulation(TypedDict, total=False):
     parameters: Mapping[str, ArrayLike]
 
 
-# Of one world's values, where -1 counts the model's bodies, dofs, actuators or geoms.
-_PARAMETER_SHAPES = {
-    "gravity": (3,),
-    "body_mass": (-1,),
-    "body_inertia": (-1, 3),
-    "dof_damping": (-1,),
-    "actuator_gainprm": (-1, 10),
-    "actuator_biasprm": (-1, 10),
-    "geom_friction": (-1, 3),
-    "geom_size": (-1, 3),
-}
+def _any_model_shape(field: _core.FieldInfo) -> tuple[int, ...]:
+    """In one world, with -1 for the number of bodies, dofs, actuators or geoms."""
+    return (*([] if field.rows == "1" else [-1]), *([] if field.columns == 1 else [field.columns]))
+
+
+_PARAMETER_SHAPES = {field.name: _any_model_shape(field) for field in _core.model_fields()}
 
 
 def shape_parameters(flat: Mapping[str, Floats], worlds: int) -> dict[str, Floats]:
@@ -50,7 +46,7 @@ def _parameter(name: str, values: ArrayLike, worlds: int) -> Floats:
 
 
 def settings(given: Mapping[str, Any], worlds: int) -> dict[str, Any]:
-    """As the compiled module takes them. It checks all but the parameters' shapes."""
+    """The settings as the compiled module takes them. That module checks everything but the parameters' shapes."""
     parameters = given.get("parameters", {})
     _check.instance("parameters", parameters, Mapping)
     return {**given, "parameters": {name: _parameter(name, values, worlds) for name, values in parameters.items()}}

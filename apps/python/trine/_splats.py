@@ -12,7 +12,7 @@ from trine._check import Floats
 from trine._errors import InputError
 from trine.lib import _core
 
-COEFFICIENTS = (1, 4, 9, 16)  # for each degree
+COEFFICIENTS = (1, 4, 9, 16)  # spherical-harmonic coefficients, for each degree
 
 
 class Splats:
@@ -74,18 +74,21 @@ def splats_to_core(given: Splats) -> tuple[Floats, Floats, Floats, Floats, Float
 
 
 def warn_of(notes: list[str], path: str | os.PathLike[str] | None = None) -> None:
-    """Blames the line that called the loader."""
+    """Issues each note as a RuntimeWarning, attributed to the line that called the loader."""
     for note in notes:
         warnings.warn(note if path is None else f"{os.fspath(path)}: {note}", RuntimeWarning, stacklevel=3)
 
 
 def load_splats(path: str | os.PathLike[str]) -> Splats:
     """Splats that had to be dropped, and whatever Trine only approximates, give a RuntimeWarning."""
-    arrays, notes = _core.load_splats(os.fspath(path))
-    warn_of(notes)
+    arrays, notes, dropped = _core.load_splats(os.fspath(path))
+    if dropped:
+        total = dropped + len(arrays[0])
+        notes.append(f"dropped {dropped} of its {total} splats, for a NaN, an infinity or a zero quaternion")
+    warn_of(notes, path)
     return Splats(*arrays)
 
 
 def save_splats(splats: Splats, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-    """In the format that the name ends with, whole or not at all. What that cannot keep gives a RuntimeWarning."""
+    """Writes atomically, in the format of the name's extension. What the format loses gives a RuntimeWarning."""
     warn_of(_core.save_splats(splats_to_core(splats), os.fspath(path), bool(overwrite)), path)

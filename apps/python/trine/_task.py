@@ -34,4 +34,4 @@ def load_task(file: str | os.PathLike[str], settings: Mapping[str, object] | Non
     planner["parameters"] = shape_parameters(planner["parameters"], planner["models"])
     terms = [Term(**members) for members in cost]
     options = cast(PlannerOptions, planner)
-    return Task(Model._around(model), state_from_core(model, start), terms, options, *times)
+    return Task(Model._from_core(model), state_from_core(model, start), terms, options, *times)

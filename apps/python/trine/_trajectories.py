@@ -1,4 +1,4 @@
-"""The work behind trine.rollout, for a batch of one model."""
+"""The stepping behind trine.rollout, for a batch that has one model."""
 
 import pickle
 from typing import Any, NamedTuple
@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trine._check import Floats
-from trine._imports import Import, Recent
+from trine._imports import Import, LruCache
 from trine._rollout import run
 from trine.lib import _core
+from trine.lib._core import Field
 
-kept = Recent[_core.Rollout](room=1)
+rollout_cache = LruCache[_core.Rollout](capacity=1)
 
 
 class Trajectories(NamedTuple):
@@ -26,7 +27,7 @@ def simulate(
 ) -> Trajectories:
     """start is [batch, 1 + nq + nv + na], and each of the inputs is [batch, step, n]."""
     model = imported.model
-    edges = np.cumsum([model.size("qpos"), model.size("qvel")])
+    edges = np.cumsum([model.size(Field.qpos), model.size(Field.qvel)])
     fields = dict(zip(("qpos", "qvel", "act"), map(_floats, np.split(start[:, 1:], edges, axis=1)), strict=True))
     # Summed step by step in double precision, as MuJoCo does.
     times = np.cumsum(np.c_[start[:, 0], np.full((len(start), steps), model.timestep())], axis=1)
@@ -56,7 +57,7 @@ def _in_one_launch(
         for row in range(1 if shared else batch)
     ]
     key = pickle.dumps((imported.digest, batch, steps, settings))
-    with kept.borrow(key, lambda: _core.Rollout(model, batch, steps, [], settings)) as core:
+    with rollout_cache.borrow(key, lambda: _core.Rollout(model, batch, steps, [], settings)) as core:
         found = run(core, model, starts, _floats(controls), batch=batch, terms=0, state_steps=steps, sensor_steps=steps)
     return found.states, found.sensors, np.array([found.diverged, found.overflowed])
 
@@ -68,14 +69,14 @@ def _step_by_step(
     batch = len(fields["time"])
     worlds = _core.Worlds(model, batch, 0, settings)
     for name, values in fields.items():
-        worlds.write(name, values)
-    outputs = ("qpos", "qvel", "act", "sensordata")
-    history = {name: np.empty((steps, batch, model.size(name)), np.float32) for name in outputs}
+        worlds.write(Field[name], values)
+    recorded = (Field.qpos, Field.qvel, Field.act, Field.sensordata)
+    history = {field: np.empty((steps, batch, model.size(field)), np.float32) for field in recorded}
     for step in range(steps):
         for name, sequence in inputs.items():
-            worlds.write(name, _floats(sequence[:, step]))
-        worlds.step()
-        for name, values in history.items():
-            worlds.read(name, values[step])
+            worlds.write(Field[name], _floats(sequence[:, step]))
+        worlds.step(1)
+        for field, values in history.items():
+            worlds.read(field, values[step])
     *state, sensors = (values.swapaxes(0, 1) for values in history.values())
     return np.concatenate(state, axis=2), sensors, worlds.trouble()

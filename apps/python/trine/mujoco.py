@@ -48,7 +48,6 @@ _SIZES = (
     "nsensor",
     "nsensordata",
 )
-_FIELDS = ("time", *STATE_FIELDS, "sensordata", "xpos", "xquat")
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,25 +72,28 @@ class Model:
 
 @dataclass(frozen=True, eq=False)
 class Data:
-    """What make_data and put_data give. An array is changed by its assign(), or through DLPack."""
+    """What make_data and put_data give. It has an Array for each data field of docs/fields.md, such as qpos and xpos.
+
+    An array is changed by its assign(), or through DLPack.
+    """
 
     nworld: int
     backend: str
-    """The one in use: "cuda", "vulkan" or "cpu"."""
-    time: Array
-    qpos: Array
-    qvel: Array
-    act: Array
-    ctrl: Array
-    mocap_pos: Array
-    mocap_quat: Array
-    qfrc_applied: Array
-    xfrc_applied: Array
-    sensordata: Array
-    xpos: Array
-    xquat: Array
+    """The backend in use: "cuda", "vulkan" or "cpu"."""
     _import: Import = field(repr=False)
     _worlds: _core.Worlds = field(repr=False)
+    _stream: int = field(repr=False)
+
+    def __getattr__(self, name: str) -> Array:
+        """Makes a field's array at its first use, which for an output is the request to compute it."""
+        if name not in _core.Field.__members__:
+            raise AttributeError(f"Data has no {name!r}; its arrays are {', '.join(_core.Field.__members__)}")
+        self._worlds.request(_core.Field[name])
+        array: Array = vars(self).setdefault(name, Array(self._worlds, _core.Field[name], self._stream))
+        return array
+
+    def __dir__(self) -> set[str]:
+        return {*super().__dir__(), *_core.Field.__members__}
 
     @property
     def diverged(self) -> NDArray[np.bool_]:
@@ -128,8 +130,8 @@ def make_data(
 ) -> Data:
     """Worlds at the model's initial state. `stream` is the handle of the CUDA stream on which all their work runs.
 
-    Each world has room for at least nconmax contacts, or its share of naconmax. Whatever those contacts need is
-    reserved with them, so the other capacities never bind.
+    Each world has capacity for at least nconmax contacts, or its share of naconmax. Their constraint rows are reserved
+    with them, so the other capacities are ignored.
     """
     capacities = {"nconmax": nconmax, "nccdmax": nccdmax, "njmax": njmax, "njmax_nnz": njmax_nnz}
     capacities |= {"naconmax": naconmax, "naccdmax": naccdmax, "nvmax": nvmax}
@@ -143,14 +145,13 @@ def make_data(
     if contacts is not None:
         if "max_contacts" in simulation:
             raise InputError("give nconmax or naconmax, or else max_contacts, but not both")
-        # Warp's worlds share one pool, so a number that serves there may be too small for one world here.
+        # Warp's worlds share one pool, so a number that suffices there may be too small for one world here.
         keywords["max_contacts"] = max(int(contacts), imported.model.default_max_contacts())
 
     worlds = _core.Worlds(imported.model, nworld, stream, keywords)
     backend, _ = worlds.device()
     worlds.forward()
-    arrays = {name: Array(worlds, name, (nworld, *shape_of(imported.model, name)), stream) for name in _FIELDS}
-    return Data(nworld, backend, **arrays, _import=imported, _worlds=worlds)
+    return Data(nworld, backend, imported, worlds, stream)
 
 
 def put_data(
@@ -182,7 +183,7 @@ def put_data(
 
 
 def get_data_into(result: mujoco.MjData, mjm: mujoco.MjModel, d: Data, world_id: int = 0) -> None:
-    """Copies one world's arrays, and has MuJoCo place the geoms, sites, cameras and tendons for drawing."""
+    """Copies one world's state and requested outputs, and has MuJoCo compute the other poses for drawing."""
     import mujoco
 
     _check.instance("mjm", mjm, mujoco.MjModel)
@@ -197,17 +198,17 @@ def get_data_into(result: mujoco.MjData, mjm: mujoco.MjModel, d: Data, world_id:
         getattr(result, name)[:] = getattr(d, name).numpy()[world]
     for place in (mujoco.mj_kinematics, mujoco.mj_comPos, mujoco.mj_camlight, mujoco.mj_tendon):
         place(mjm, result)
-    for name in ("sensordata", "xpos", "xquat"):
+    for name in _shared_arrays(result, d, writable=False):
         getattr(result, name)[:] = getattr(d, name).numpy()[world]
 
 
 def step(m: Model, d: Data) -> None:
-    """Queues one step. As with mj_step, sensordata, xpos and xquat are then those of the state at which it began."""
-    _worlds_of(m, d).step()
+    """Queues one step. As with mj_step, outputs such as xpos are then those of the state at which it began."""
+    _worlds_of(m, d).step(1)
 
 
 def forward(m: Model, d: Data) -> None:
-    """Finds sensordata, xpos and xquat for the present state."""
+    """Computes the outputs of the present state: sensordata, xpos, xquat, and any other that has been used."""
     _worlds_of(m, d).forward()
 
 
@@ -233,9 +234,20 @@ def _worlds_of(m: Model, d: Data) -> _core.Worlds:
     return d._worlds
 
 
+def _shared_arrays(data: mujoco.MjData, d: Data, *, writable: bool) -> list[str]:
+    """The writable fields, or the requested outputs, that an MjData holds as arrays too."""
+    return [
+        each.name
+        for each in _core.Field
+        if _core.field_info(each).writable == writable
+        and isinstance(getattr(data, each.name, None), np.ndarray)
+        and d._worlds.is_requested(each)
+    ]
+
+
 def _check_fits(name: str, data: mujoco.MjData, d: Data) -> None:
     import mujoco
 
     _check.instance(name, data, mujoco.MjData)
-    for array in _FIELDS:
+    for array in _shared_arrays(data, d, writable=True) + _shared_arrays(data, d, writable=False):
         _check.has_shape(f"{name}.{array}", np.asarray(getattr(data, array)), shape_of(d._import.model, array))

@@ -57,8 +57,8 @@ def rollout(
 
     skip_checks, initial_warmstart, chunk_size and persistent_pool tune MuJoCo's speed, and Trine needs none of them.
     """
-    models = _listed("model", model, "MjModel")
-    datas = _listed("data", data, "MjData")
+    models = _as_list("model", model, "MjModel")
+    datas = _as_list("data", data, "MjData")
     first = models[0]
     if any(getattr(other, size) != getattr(first, size) for other in set(models) for size in _SIZES):
         raise InputError("each of model must have the same sizes")
@@ -66,20 +66,20 @@ def rollout(
         _check.integer("chunk_size", chunk_size, least=0)
     widths = _input_widths(first, control_spec)
     if control is None:
-        widths, control = _held(datas, widths)
+        widths, control = _held_controls(datas, widths)
     nstate = 1 + first.nq + first.nv + first.na
 
-    start = _padded("initial_state", initial_state, 2, nstate)
-    inputs = _padded("control", control, 3, sum(widths.values()))
+    start = _with_leading_axes("initial_state", initial_state, 2, nstate)
+    inputs = _with_leading_axes("control", control, 3, sum(widths.values()))
     given = {"initial_state": start, "control": inputs}
     if initial_warmstart is not None:
-        given["initial_warmstart"] = _padded("initial_warmstart", initial_warmstart, 2, first.nv)
+        given["initial_warmstart"] = _with_leading_axes("initial_warmstart", initial_warmstart, 2, first.nv)
     for name, output, width in (("state", state, nstate), ("sensordata", sensordata, first.nsensordata)):
         if output is not None:
-            given[name] = _padded(name, _writable(name, output), 3, width)
-    nbatch = _agreed("nbatch", {"model": len(models)} | {name: len(array) for name, array in given.items()})
+            given[name] = _with_leading_axes(name, _writable(name, output), 3, width)
+    nbatch = _broadcast_length("nbatch", {"model": len(models)} | {name: len(array) for name, array in given.items()})
     lengths = {name: array.shape[1] for name, array in given.items() if array.ndim == 3}
-    nstep = _agreed("nstep", {"nstep": _check.integer("nstep", 1 if nstep is None else nstep)} | lengths)
+    nstep = _broadcast_length("nstep", {"nstep": _check.integer("nstep", 1 if nstep is None else nstep)} | lengths)
 
     states = given["state"] if state is not None else np.empty((nbatch, nstep, nstate))
     sensors = given["sensordata"] if sensordata is not None else np.empty((nbatch, nstep, first.nsensordata))
@@ -100,10 +100,10 @@ def rollout(
 
 def shutdown_persistent_pool() -> None:
     """Frees the device memory that the last call kept for the next."""
-    _trajectories.kept.clear()
+    _trajectories.rollout_cache.clear()
 
 
-def _listed(name: str, value: Any, kind: str) -> list[Any]:
+def _as_list(name: str, value: Any, kind: str) -> list[Any]:
     import mujoco
 
     items = list(value) if isinstance(value, Sequence) else [value]
@@ -124,7 +124,7 @@ def _input_widths(model: mujoco.MjModel, control_spec: int) -> dict[str, int]:
     return {name: mujoco.mj_stateSize(model, bit) for name, bit in bits.items() if spec & bit}
 
 
-def _held(datas: list[mujoco.MjData], widths: dict[str, int]) -> tuple[dict[str, int], NDArray[Any]]:
+def _held_controls(datas: list[mujoco.MjData], widths: dict[str, int]) -> tuple[dict[str, int], NDArray[Any]]:
     """What the caller's MuJoCo takes in place of control: the values in data, and from 4.2 on nothing."""
     import mujoco
 
@@ -139,7 +139,7 @@ def _held(datas: list[mujoco.MjData], widths: dict[str, int]) -> tuple[dict[str,
     return widths, rows[0]
 
 
-def _padded(name: str, value: ArrayLike, ndim: int, width: int) -> NDArray[Any]:
+def _with_leading_axes(name: str, value: ArrayLike, ndim: int, width: int) -> NDArray[Any]:
     """A view with the missing dimensions in front."""
     array = _check.numbers(name, value)
     padded = array[(np.newaxis,) * (ndim - array.ndim)]
@@ -155,8 +155,8 @@ def _writable(name: str, output: NDArray[Any]) -> NDArray[Any]:
     return output
 
 
-def _agreed(dimension: str, lengths: dict[str, int]) -> int:
-    """The length that all have, but for those of 1."""
+def _broadcast_length(dimension: str, lengths: dict[str, int]) -> int:
+    """The common length of a dimension, to which lengths of 1 are broadcast."""
     stated = {name: length for name, length in lengths.items() if length != 1}
     if len(set(stated.values())) > 1:
         raise InputError(f"{dimension} is " + ", but ".join(f"{length} in {name}" for name, length in stated.items()))
@@ -164,7 +164,7 @@ def _agreed(dimension: str, lengths: dict[str, int]) -> int:
 
 
 def _split(inputs: NDArray[Any], widths: dict[str, int], models: list[mujoco.MjModel]) -> dict[str, NDArray[Any]]:
-    """The parts of the controls that move anything. Only callbacks and plugins would read userdata."""
+    """The controls by field, without those that have no effect. Only callbacks and plugins would read userdata."""
     parts = dict(zip(widths, np.split(inputs, np.cumsum([*widths.values()], dtype=int), axis=2), strict=False))
     if "eq_active" in parts:
         initial = np.array([model.eq_active0 for model in models], bool)[:, np.newaxis]

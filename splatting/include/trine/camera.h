@@ -50,6 +50,9 @@ struct ViewOptions {
 /// A camera with square pixels, which has the target at the middle of its picture.
 TRINE_API Camera look_at(const Eigen::Vector3f& position, const Eigen::Vector3f& target, const ViewOptions& view = {});
 
+/// The camera in the local frame of a placed set of splats, as that set's generator receives it. It has no name.
+TRINE_API Camera camera_in_frame(const Camera& camera, const Placement& placement);
+
 struct OrbitOptions {
     int frames = 24;
     ViewOptions view;
