@@ -98,8 +98,8 @@ void Worlds::launch(const char* name, StepArgs args, int worlds) {
         return queue_.run(name, basic ? step_basic : step_fused, {worlds, args.arena.size}, args);
     }
     Spread& spread = args.spread;
-    const int stages = args.outputs.last_steps > 0 ? stages_with_outputs_ : stages_without_outputs_;
-    for (spread.phase = 0; spread.phase < stages; ++spread.phase) {
+    const int phases = args.outputs.last_steps > 0 ? phases_with_outputs_ : phases_without_outputs_;
+    for (spread.phase = 0; spread.phase < phases; ++spread.phase) {
         queue_.run(name, step_spread, {worlds * spread.teams_per_world}, args);
     }
 }
@@ -112,10 +112,10 @@ int Worlds::count_phases(bool with_every_output) {
         int(with_every_output);
     walk.end_world = 1;
     walk.spread.phase = NONE;
-    queue_.run("count stages", step_spread, {1}, walk);
-    int stages = 0;
-    queue_.download({&stages, 1}, tallies_);
-    return stages;
+    queue_.run("count phases", step_spread, {1}, walk);
+    int phases = 0;
+    queue_.download({&phases, 1}, tallies_);
+    return phases;
 }
 
 }  // namespace trine::physics

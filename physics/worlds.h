@@ -134,7 +134,7 @@ private:
 
     void plan_spread();
     [[nodiscard]] std::size_t checked_world(int world) const;
-    /// The launches that one step takes when several teams share a world: without outputs, or with all stages'.
+    /// The launches that one step takes when several teams share a world: with no outputs, or with all of them.
     int count_phases(bool with_every_output);
     /// The arguments of a launch that takes no step yet.
     kernel::StepArgs with_outputs(Outputs outputs);
@@ -166,7 +166,7 @@ private:
 
     std::vector<float> geom_sizes_;
     Buffer<int> tallies_;
-    int stages_without_outputs_ = 1, stages_with_outputs_ = 1;  // launches for one step
+    int phases_without_outputs_ = 1, phases_with_outputs_ = 1;  // launches for one step
     double timestep_;
     bool basic_ = false, senses_accelerations_;
 };

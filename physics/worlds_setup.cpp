@@ -112,9 +112,9 @@ void Worlds::plan_spread() {
     if (spread.teams_per_world == 1) return;
 
     spread.tallies = (tallies_ = per_world<int>(spread.teams_per_world)).ptr();
-    stages_without_outputs_ = count_phases(false);
-    stages_with_outputs_ = count_phases(true);
-    spread.phase_count = stages_with_outputs_;
+    phases_without_outputs_ = count_phases(false);
+    phases_with_outputs_ = count_phases(true);
+    spread.phase_count = phases_with_outputs_;
     spread.totals = workspace<int>(spread.phase_count);
 }
 
