@@ -24,7 +24,7 @@ struct ModelArrays {
     int version = 0;
     /// The values of that version's enumerators, such as 6 for "mjGEOM_BOX".
     std::map<std::string, int> enums;
-    /// The names of the mjtNum arrays outside `opt`, which hold physical quantities. Others hold indices, types or colours.
+    /// The names of the mjtNum arrays outside `opt`. They hold physical quantities, and not indices, types or colours.
     std::vector<std::string> quantities;
     /// tex_data, which is too large to hold as doubles.
     std::vector<std::uint8_t> texture_bytes;
