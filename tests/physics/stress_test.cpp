@@ -72,7 +72,8 @@ TEST_P(Stress, CubesSlideOverSeamsAsCoulombSaysUnlessATilesSideCatchesThem) {
         const auto contacts = contacts_of(trial.worlds);
         for (const kernel::ContactReport& contact : contacts[0]) {
             const int cube = int(std::max(contact.first_geom, contact.second_geom)) - tiles;
-            if (std::abs(contact.normal.z) > 0.5 || caught.at(cube)) continue;
+            const bool side_pushes = std::abs(contact.normal.z) < 0.5 && dot(contact.force, contact.normal) > 0;
+            if (!side_pushes || caught.at(cube)) continue;
             caught.at(cube) = true;
             EXPECT_LE(-contact.distance, 1.1 * resting_depth) << "cube " << cube;
         }
