@@ -10,7 +10,7 @@
 #define WHITENED_FORCE(k) ARENA(args.arena.whitened_forces + (k))
 #define WHITENED_QACC(k) ARENA(args.arena.whitened_qacc + (k))
 
-// z = G^-1 qfrc_smooth + Y' f. The part that is not the contacts' is reused unless it has changed.
+// z = G^-1 qfrc_smooth + Y' f. The smooth and coordinate forces' part is cached in WHITENED_FORCE.
 FN void sum_forces(bool coordinate_forces_changed) {
     FOR_EACH(k, 0, MODEL.nv) {
         if (coordinate_forces_changed) WHITENED_FORCE(k) = whitened_coordinate_force(k, false);

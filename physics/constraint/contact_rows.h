@@ -1,4 +1,4 @@
-// Makes each contact's rows, but for their Jacobian: its dofs, velocity, friction and warm start.
+// Sets up each contact's dofs, velocity, friction and warm start. contact_jacobian.h makes its Jacobian.
 #ifndef TRINE_PHYSICS_CONSTRAINT_CONTACT_ROWS_H
 #define TRINE_PHYSICS_CONSTRAINT_CONTACT_ROWS_H
 
@@ -12,7 +12,7 @@ FN vec3 force_mask(int condim) { return vec3(float(condim >= 1), float(condim >=
 FN vec3 torque_mask(int condim) { return vec3(float(condim >= 4), float(condim >= 6), float(condim >= 6)); }
 
 #ifdef __cplusplus
-static_assert(sizeof(ContactRows) == 6 * sizeof(vec4), "as GLSL has it below");
+static_assert(sizeof(ContactRows) == 6 * sizeof(vec4), "must match ROW_QUADS");
 FN ContactRows load_rows(int c) { return ROWS(c); }
 FN void store_rows(int c, ContactRows rows) { ROWS(c) = rows; }
 #else

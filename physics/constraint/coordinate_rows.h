@@ -10,7 +10,8 @@
 #define LIMIT_FORCE(i) ARENA(args.arena.row_forces + 2 * (i) + 1)  // signed as the coordinate is
 #define COORDINATE_FORCE(i) ARENA(args.arena.coordinate_forces + (i))
 
-// A solver's working values for the two rows. As in ContactRows, a bias is a constant term and a gain a step length.
+// A solver's working values for the two rows. A sweep computes
+//     force = project(trial - gain (J qacc + compliance trial + bias))
 struct CoordinateRows {
     float friction_trial, friction_bias, friction_gain;           // the gain is zero if there is no friction loss
     float limit_side;                                             // as LimitRow::side

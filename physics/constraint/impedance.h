@@ -4,7 +4,8 @@
 
 #include "physics/step/arena.h"
 
-// MuJoCo's solimp curve r(depth): two power laws that meet at the midpoint.
+// MuJoCo's solimp curve r(depth): two power laws that meet at the midpoint m. With x = min(1, depth / width),
+//     r = dmin + (dmax - dmin) (x < m ? m (x / m)^power : 1 - (1 - m) ((1 - x) / (1 - m))^power)
 FN float impedance(SolParams sol_params, float depth) {
     float x = min(1.0f, depth * sol_params.inverse_width);
     bool lower = x < sol_params.midpoint;

@@ -12,7 +12,8 @@
 //
 //     J M^-1 J' = Y Y'        z = G^-1 qfrc_smooth + Y' f        J qacc = Y z        qacc = G^-T z
 //
-// A solver evaluates these at its "trial forces", and ends by storing each row's force, and qacc.
+// A solver evaluates these with f set to its trial forces (its current estimate), and ends by storing each row's force,
+// and qacc. M includes any implicit damping, and ' is the transpose.
 #ifndef TRINE_PHYSICS_CONSTRAINT_ROWS_H
 #define TRINE_PHYSICS_CONSTRAINT_ROWS_H
 
@@ -37,7 +38,7 @@ struct ALIGNED Contact {
 struct ALIGNED ContactRows {
     vec3 force;        // N: at first the warm start, and in the end the solution
     int width;         // non-zeros in each row of Y
-    vec3 bias;         // at first the rows' velocity J qvel. A solver may turn that into its constant term
+    vec3 bias;         // at first J qvel, m/s. The anchored solver makes it (J qvel + kappa phi) / h, m/s^2
     float compliance;  // the normal row's regulariser R, set by the solver. If zero, the force is not warm-started
     vec4 gain;         // the solver's step lengths for the normal, sliding, torsional and rolling rows
     vec3 friction;     // coefficients: sliding, torsional (m), rolling (m)

@@ -1,4 +1,5 @@
-// The warm start: the constraint forces that one step hands to the next. Keeping them is also what stops creep.
+// The warm start: the constraint forces that one step hands to the next. Static friction thus keeps converging
+// over steps, so resting bodies do not creep.
 //
 // A contact starts from the force of a cached contact of the same pair of shapes, if each is the other's nearest.
 // Both lists are sorted by pair key. A row without compliance, such as an impact's, starts from zero.
@@ -69,7 +70,7 @@ FN void cache_contact_forces(int contacts) {
     }
 }
 
-// Other rows' forces stay where they are, in the arena. The caller ends the phase.
+// Caches the contacts' forces. The coordinates' forces stay in the arena's row_forces. The caller ends the phase.
 FN void save_warm_start(int contacts) {
     cache_contact_forces(contacts);
     FOR_EACH(i, 0, coordinate_count()) {

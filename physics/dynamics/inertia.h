@@ -88,6 +88,7 @@ FN void clear_inverse_factor() {
         store4(args.arena.inverse_factor + QUAD * quad, vec4(vec3(0.0f), 0.0f));
 }
 
+// Computes G and G^-1. The entries of one level are independent, and are eliminated in parallel, leaves first.
 FN void factor_inertia(bool damped) {
     FOR_EACH(i, 0, MODEL.entry_count) fill_entry(MODEL.entries.at[i], damped);
     end_phase();
@@ -103,7 +104,7 @@ FN float abs_if(float x, bool magnitude) { return magnitude ? abs(x) : x; }
 FN vec3 abs_if(vec3 v, bool magnitude) { return magnitude ? abs(v) : v; }
 FN vec4 abs_if(vec4 v, bool magnitude) { return magnitude ? vec4(abs(vec3(v)), abs(v.w)) : v; }
 
-// inverse_factor_product reads whole quads, and zero times a stale NaN is not zero. So the vector's padding is cleared.
+// inverse_factor_product reads four floats at a time, and zero times a stale NaN is NaN. So this clears the padding.
 FN void zero_padding(int array, int count) {
     FOR_EACH(i, count, (count + QUAD - 1) / QUAD * QUAD) ARENA(array + i) = 0.0f;
 }

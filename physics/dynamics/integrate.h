@@ -5,7 +5,7 @@
 #include "physics/dynamics/actuators.h"
 #include "physics/step/arena.h"
 
-CONST float LARGEST_SPEED = 1e10f;
+CONST float LARGEST_SPEED = 1e10f;  // m/s or rad/s
 
 // |x| < bound, and false for a NaN. It compares bits, because a GPU's compiler may assume that floats are never NaN.
 FN bool is_smaller(float x, float bound) { return (floatBitsToInt(x) & 0x7fffffff) < floatBitsToInt(bound); }
@@ -68,8 +68,8 @@ FN void return_to_start(int stage, int state, int start) {
     ARENA(state) = ARENA(start);
 }
 
-// Takes in the rates of one of RK4's four stages. It puts the state back at the step's start, and leaves the rates with
-// which advance_state reaches the next stage.
+// Accumulates the derivatives of one of RK4's four stages, and restores the state of the step's start. Sets stage_qvel,
+// qacc and act_dot to the rates with which advance_state reaches the next stage.
 FN void runge_kutta_stage(int stage) {
     FOR_EACH(i, 0, MODEL.nq) return_to_start(stage, args.arena.qpos + i, args.arena.start_qpos + i);
     FOR_EACH(k, 0, MODEL.nv) {

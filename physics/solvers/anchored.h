@@ -1,5 +1,6 @@
 // The `anchored` solver: accelerated projected Jacobi with mass splitting, warm-started, for a fixed number of sweeps.
-// docs/contact.md gives the model, and constraint/rows.h defines Y and z.
+// docs/contact.md gives the model, and constraint/rows.h defines Y and z. The solver is named for its warm start,
+// which anchors resting bodies against creep.
 //
 // Mass splitting bounds Y Y' by a diagonal A, so that all rows can step at once and not overshoot:
 //
@@ -155,8 +156,8 @@ FN void sweep_coordinate_rows(int i, float momentum) {
     FRICTION_LOSS_FORCE(i) = friction;
 
     float residual = rows.limit_side * acceleration + rows.limit_compliance * rows.limit_trial + rows.limit_bias;
-    bool pulls = !is_dof(i) && is_equality(MODEL.coordinates.at[i]);
-    float force = max(rows.limit_trial - rows.limit_gain * residual, pulls ? -UNBOUNDED : 0.0f);
+    bool is_bilateral = !is_dof(i) && is_equality(MODEL.coordinates.at[i]);
+    float force = max(rows.limit_trial - rows.limit_gain * residual, is_bilateral ? -UNBOUNDED : 0.0f);
     rows.limit_trial = force + momentum * (force - rows.limit_side * LIMIT_FORCE(i));
     LIMIT_FORCE(i) = rows.limit_side * force;
     store_coordinate_rows(i, rows);
@@ -185,7 +186,7 @@ FN void solve_anchored(int contacts, bool constrained) {
     bool coordinate_rows = split_mass(contacts, constrained);
     int sweeps = coordinate_rows || contacts > 0 ? args.solver.sweeps : 0;
 
-    // The loop ends in its middle, so that the final forces are summed by the same call.
+    // The exit is mid-loop, so that sum_forces has one call site for the sweeps and the final forces.
     NO_UNROLL for (int n = 0;; ++n) {
         sum_forces(coordinate_rows || n == 0);
         if (n == sweeps) break;

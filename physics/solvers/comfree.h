@@ -17,7 +17,7 @@
 #include "physics/dynamics/acceleration.h"
 #include "physics/step/arena.h"
 
-// The arena's offset of qvel + h qacc_smooth, which borrows qacc's array until that is found.
+// The arena's offset of qvel + h qacc_smooth, which is kept in qacc's array until recover_qacc.
 #define PREDICTED_QVEL args.arena.qacc
 
 CONST float COMFREE_WIDTH = 0.01f;  // m; replaces solimp's width
@@ -54,10 +54,11 @@ FN void apply_comfree_contact(int c) {
     FOR_RANGE(row, 1, contact.condim) {
         float mu = ROWS(c).friction[row < 3 ? 0 : min(row - 2, 2)];
         float across = mu * (row < 3 ? sliding[row] : turning[row - 3]);
-        float with = max(comfree_force(r, contact.inverse_weight, distance, sliding.x + across), 0.0f);
-        float against = max(comfree_force(r, contact.inverse_weight, distance, sliding.x - across), 0.0f);
-        wrench.linear += (with + against) * unit_axis(0) + mu * (with - against) * unit_axis(row);
-        wrench.angular += mu * (with - against) * unit_axis(row - 3);
+        float positive_facet = max(comfree_force(r, contact.inverse_weight, distance, sliding.x + across), 0.0f);
+        float negative_facet = max(comfree_force(r, contact.inverse_weight, distance, sliding.x - across), 0.0f);
+        wrench.linear +=
+            (positive_facet + negative_facet) * unit_axis(0) + mu * (positive_facet - negative_facet) * unit_axis(row);
+        wrench.angular += mu * (positive_facet - negative_facet) * unit_axis(row - 3);
     }
     ROWS(c).force = wrench.linear;
     ROWS(c).torque = wrench.angular;

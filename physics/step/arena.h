@@ -18,7 +18,7 @@
 
 // Wraps the count of, or the test for, a feature that step_basic leaves out: there it is a constant zero, and the
 // feature's code is dropped. step_basic keeps joints, stateless actuators on them, and anchored contact among a few
-// convex shapes. needs_full_kernel(), on the host, must know each feature of a model that is wrapped.
+// convex shapes. The host's needs_full_kernel() must test for every model feature that is wrapped.
 #ifdef BASIC
 FN int unless_basic(int /*count*/) { return 0; }
 FN bool unless_basic(bool /*test*/) { return false; }
@@ -30,16 +30,17 @@ FN bool unless_basic(bool test) { return test; }
 // In step_basic this is the constant MODE_ANCHORED, which is zero.
 FN int solver_mode() { return unless_basic(args.solver.mode); }
 
-// This world's row of each table that may differ between worlds.
-#define OWN(table, i) MODEL.table.at[world() * MODEL.strides.table + (i)]
-#define GRAVITY OWN(gravity, 0)
-#define INERTIAL(body) OWN(inertials, body)
-#define DAMPING(dof) OWN(dampings, dof)
-#define ACTUATOR(i) OWN(actuators, i)
-#define SHAPE(i) OWN(shapes, i)
-#define SURFACE(shape) OWN(surfaces, shape)
-#define BOUND(i) OWN(bounds, i)
-#define TARGET(i) OWN(targets, i)
+// This world's row of each table that may differ between worlds. A shape is a geom that can collide, and a bound
+// is a bounding box (tables/colliders.h).
+#define PER_WORLD(table, i) MODEL.table.at[world() * MODEL.strides.table + (i)]
+#define GRAVITY PER_WORLD(gravity, 0)
+#define INERTIAL(body) PER_WORLD(inertials, body)
+#define DAMPING(dof) PER_WORLD(dampings, dof)
+#define ACTUATOR(i) PER_WORLD(actuators, i)
+#define SHAPE(i) PER_WORLD(shapes, i)
+#define SURFACE(shape) PER_WORLD(surfaces, shape)
+#define BOUND(i) PER_WORLD(bounds, i)
+#define TARGET(i) PER_WORLD(targets, i)
 
 #define QPOS(i) ARENA(args.arena.qpos + (i))
 #define QVEL(k) ARENA(args.arena.qvel + (k))

@@ -8,11 +8,14 @@
 BEGIN_KERNEL_TYPES
 
 // Offsets in floats, each a multiple of 4. A pose or a spatial vector takes 8 floats. Spatial vectors are in world
-// axes, about the origin of their kinematic tree. "Coordinates" are the dofs and then the derived coordinates.
+// axes, about the origin of their kinematic tree.
+//
+// Coordinates are the dofs and then the derived coordinates: tendon and transmission lengths, ball joints' angles, and
+// the rows of equalities' errors (tables/coordinates.h). An inertia entry is a structural non-zero of M's triangle.
 struct ArenaLayout {
     // The state, which lasts from step to step:
     int qpos, qvel, act, ctrl;
-    int row_forces;  // [coordinate, 2]: the forces of its friction-loss row and of its limit row
+    int row_forces;  // [coordinate, 2]: the friction-loss force and the limit or equality force, in N or N m
 
     // These last for one pass:
     int body_poses;           // [body] poses: xpos and xquat
@@ -35,7 +38,7 @@ struct ArenaLayout {
     // qpos from the start to the next stage.
     int start_qpos, start_qvel, start_act, mean_qvel, mean_qacc, mean_act_dot, stage_qvel;
 
-    // The three groups below overlap in memory, since each stage is done with its own before the next begins.
+    // The three groups below overlap in memory, since each is dead before the next is written.
     // Collision:
     int bound_poses;  // [bound] poses
     // Smooth forces and factorisation:
@@ -43,7 +46,7 @@ struct ArenaLayout {
     int fluid_dampings;     // [body] spatial: the fluid's damping, along the body's principal axes
     int dof_momenta;        // [dof] spatial: the composite inertia times cdof
     int implicit_dampings;  // [dof]: timestep * the damping that is integrated implicitly
-    int factor;             // [inertia entry]: the Cholesky factor G, but for its diagonal
+    int factor;             // [inertia entry]: the Cholesky factor G, off its diagonal
     int inverse_diagonal;   // [dof]: 1 / G[k][k]
     // Constraints (see constraint/rows.h):
     int coordinate_rows;    // [coordinate, 8]: CoordinateRows

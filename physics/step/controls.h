@@ -1,5 +1,5 @@
-// Sets ctrl from the launch's schedule, with noise. The noise is a hash of the seed, the world, the period and the
-// actuator, so it depends neither on the batch nor on how steps are split into launches.
+// Sets ctrl from the launch's schedule, with noise. The noise is a hash of the seed, the world, the actuator and
+// step / NOISE_PERIOD, so it depends neither on the batch nor on how steps are split into launches.
 #ifndef TRINE_PHYSICS_STEP_CONTROLS_H
 #define TRINE_PHYSICS_STEP_CONTROLS_H
 

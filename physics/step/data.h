@@ -9,11 +9,11 @@ BEGIN_KERNEL_TYPES
 
 // A contact's force at the end of a step, in world axes, which warm-starts the next step's solver.
 struct ALIGNED CachedContact {
-    vec3 position;
-    int key;
-    vec3 force;
-    int had_impact;
-    vec3 torque;
+    vec3 position;   // m
+    int key;         // of the pair of shapes
+    vec3 force;      // N
+    int had_impact;  // whether the normal row had no compliance. Such a force is not reused
+    vec3 torque;     // N m
     int unused;
 };
 
@@ -24,8 +24,8 @@ struct ContactReport {
 };
 
 struct WorldStatus {
-    int diverged_at;      // the step, counted from 1, that gave a non-finite state; or 0
-    int overflowed_at;    // the first step that found more than max_contacts contacts; or 0
+    int diverged_at;      // the step, counted from 1, that diverged (see advance_state); or 0
+    int overflowed_at;    // the first step, counted from 1, that dropped contacts past max_contacts; or 0
     int most_contacts;    // found in any one step
     int cached_contacts;  // entries of the warm-start cache that are in use
 };
@@ -34,7 +34,7 @@ struct WorldStatus {
 struct Clock {
     float origin;  // s
     int steps;
-    float last_time;  // s: the value last stored in the field `time`. If that differs, the user has written it
+    float last_time;  // s: the value last stored in the field `time`. If the field differs, the user wrote it
 };
 
 DECLARE_PTR(CachedContact, 16)

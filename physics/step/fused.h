@@ -1,5 +1,6 @@
 // The parallel primitives of step_fused and step_basic: a world runs on one team (a GPU warp, or a CPU thread), and its
-// arena is in shared memory. spread.h defines the same names for big worlds.
+// arena is in shared memory. A team's lanes are the warp's threads; a CPU thread is one lane.
+// spread.h defines the same names for big worlds.
 #ifndef TRINE_PHYSICS_STEP_FUSED_H
 #define TRINE_PHYSICS_STEP_FUSED_H
 
@@ -40,10 +41,10 @@ FN bool end_phase_any(bool vote) {
     return team_any(vote);
 }
 
-// The same, where the answer only serves to skip work. It may be true although no vote is.
+// A conservative end_phase_any, for skipping work: it may return true although every vote is false.
 FN bool end_phase_maybe_any(bool vote) { return end_phase_any(vote); }
 
-// Only spread.h has anything to do here.
+// Called last in a launch. Only spread.h needs it.
 FN void end_launch() {}
 
 #endif

@@ -7,30 +7,30 @@
 #include "physics/sensors/sensors.h"
 #include "physics/step/state.h"
 
-// Stores a vector from element `first` of a field on. A quaternion's scalar part goes first, as in MuJoCo.
+// Stores a vector in a field, starting at element `first`. A quaternion's scalar part goes first, as in MuJoCo.
 #define STORE_VEC3(name, first, value)      \
-    {                                       \
+    do {                                    \
         vec3 stored = (value);              \
         DATA(name, (first)) = stored.x;     \
         DATA(name, (first) + 1) = stored.y; \
         DATA(name, (first) + 2) = stored.z; \
-    }
-#define STORE_QUATERNION(name, first, value)            \
-    {                                                   \
-        vec4 quaternion = (value);                      \
-        DATA(name, (first)) = quaternion.w;             \
-        STORE_VEC3(name, (first) + 1, vec3(quaternion)) \
-    }
+    } while (false)
+#define STORE_QUATERNION(name, first, value)             \
+    do {                                                 \
+        vec4 quaternion = (value);                       \
+        DATA(name, (first)) = quaternion.w;              \
+        STORE_VEC3(name, (first) + 1, vec3(quaternion)); \
+    } while (false)
 
 FN void write_body_poses() {
-    FOR_EACH(b, 0, DATA_SIZE(xpos) / 3) STORE_VEC3(xpos, 3 * b, body_pose(b).pos)
-    FOR_EACH(b, 0, DATA_SIZE(xquat) / 4) STORE_QUATERNION(xquat, 4 * b, body_pose(b).quat)
+    FOR_EACH(b, 0, DATA_SIZE(xpos) / 3) STORE_VEC3(xpos, 3 * b, body_pose(b).pos);
+    FOR_EACH(b, 0, DATA_SIZE(xquat) / 4) STORE_QUATERNION(xquat, 4 * b, body_pose(b).quat);
     end_phase();
 }
 
 // The poses of the frames that are attached to bodies.
 FN void write_frame_poses() {
-    FOR_EACH(s, 0, DATA_SIZE(site_xpos) / 3) STORE_VEC3(site_xpos, 3 * s, frame_pose(MODEL.sites.at[s]).pos)
+    FOR_EACH(s, 0, DATA_SIZE(site_xpos) / 3) STORE_VEC3(site_xpos, 3 * s, frame_pose(MODEL.sites.at[s]).pos);
     end_phase();
 }
 
@@ -51,10 +51,13 @@ FN ContactReport contact_report(int c, int contacts) {
     return report;
 }
 
-FN void write_contact(int first, ContactReport report){
-    STORE_VEC3(contacts, first, vec3(report.first_geom, report.second_geom, report.distance))
-        STORE_VEC3(contacts, first + 3, report.position) STORE_VEC3(contacts, first + 6, report.normal)
-            STORE_VEC3(contacts, first + 9, report.force) STORE_VEC3(contacts, first + 12, report.torque)}
+FN void write_contact(int first, ContactReport report) {
+    STORE_VEC3(contacts, first, vec3(report.first_geom, report.second_geom, report.distance));
+    STORE_VEC3(contacts, first + 3, report.position);
+    STORE_VEC3(contacts, first + 6, report.normal);
+    STORE_VEC3(contacts, first + 9, report.force);
+    STORE_VEC3(contacts, first + 12, report.torque);
+}
 
 // The results of collision detection and of the constraint solver.
 FN void write_constraint_outputs(int contact_count) {

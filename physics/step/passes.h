@@ -8,6 +8,10 @@
 // A semi-implicit pass has constraints and implicit damping, so its qacc is the mean over the step. An explicit pass
 // has neither, so its qacc is the continuous-time one, which MuJoCo's sensors read. The first pass chooses the scheme,
 // as soon as collision has shown whether any constraint is active.
+//
+// A semi-implicit pass adds h times the damping to the inertia, for the timestep h: joint damping if the model
+// integrates it implicitly, and under implicitfast and implicit also that of tendons, actuators and the fluid. The
+// implicit integrator then corrects qacc for the bias force's derivative (dynamics/implicit.h).
 #ifndef TRINE_PHYSICS_STEP_PASSES_H
 #define TRINE_PHYSICS_STEP_PASSES_H
 
@@ -20,10 +24,10 @@ CONST int SEMI_IMPLICIT = 0, SENSORS_FIRST = 1, RUNGE_KUTTA = 2;
 CONST int MAX_PASSES = LAST_RK4_STAGE + 1;
 
 struct Pass {
-    int step;      // counted as args.first_step is
+    int step;      // the number of steps taken before this one
     int index;     // within the step
     int scheme;    // of the step
-    int contacts;  // that the step's first pass found
+    int contacts;  // the number that the step's first pass found
 };
 
 FN Pass first_pass(int step) {
@@ -31,7 +35,7 @@ FN Pass first_pass(int step) {
     return pass;
 }
 
-// Including this one. Zero for the state after the launch's last step, which gets one pass, only for its outputs.
+// The launch's remaining steps, including this one. Zero for the final state, which gets one pass for its outputs.
 FN int steps_left(Pass pass) { return args.first_step + args.steps - pass.step; }
 
 FN bool writes_outputs(Pass pass) { return pass.index == 0 && steps_left(pass) <= args.outputs.last_steps; }

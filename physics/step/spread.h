@@ -2,9 +2,9 @@
 // memory. fused.h explains each name.
 //
 // If a world has one team, a launch runs all its phases. Several teams cannot wait for each other, so then each phase
-// is a launch of its own. Every such launch walks through the whole step, counting the phases, and enters only the
-// loops of phase args.spread.phase. The values that steer the walk, such as the number of contacts, are list lengths
-// and votes. The launch that finds one stores it in `totals`, where later launches read it.
+// is a launch of its own. Every such launch runs the whole step's control flow, counting the phases, and enters only
+// the loops of phase args.spread.phase. Control flow depends on the state only through list lengths, such as the number
+// of contacts, and votes. The launch that computes such a value stores it in `totals` for later launches.
 #ifndef TRINE_PHYSICS_STEP_SPREAD_H
 #define TRINE_PHYSICS_STEP_SPREAD_H
 
@@ -12,7 +12,7 @@
 
 CONST int NO_PLACE = 1 << 30;  // beyond every list's capacity
 
-int phase = 0;  // that this walk through the step has reached
+int phase = 0;  // the phase that this launch's control flow has reached
 
 FN bool has_one_team() { return args.spread.teams_per_world == 1; }
 FN int world() { return args.first_world + team() / args.spread.teams_per_world; }

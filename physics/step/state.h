@@ -62,7 +62,7 @@ FN void load_state() {
     end_phase();
 }
 
-// Copies them back, and advances the clock by the steps that the world completed.
+// Copies the state from the arena to the data arrays, and advances the clock by the steps that the world completed.
 FN void store_state(WorldStatus status) {
     FOR_EACH(i, 0, DATA_SIZE(qpos)) DATA(qpos, i) = QPOS(i);
     FOR_EACH(i, 0, DATA_SIZE(qvel)) DATA(qvel, i) = QVEL(i);

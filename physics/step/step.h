@@ -1,5 +1,9 @@
 // The simulation step, the counterpart of mj_step. One launch takes each world through any number of steps.
 //
+// A step's stages are: controls, positions, velocities, collision, actuation, smooth forces, factorisation of the
+// inertia, constraints, outputs and integration. In the stages, the integers `contacts` and `cached` are the numbers of
+// this step's contacts and of the warm-start cache's.
+//
 // This file is built into three kernels (see physics/CMakeLists.txt):
 //
 //     step_fused    a world runs on one team, which is a GPU warp or a CPU thread (fused.h)
@@ -45,7 +49,8 @@ FN void forward(REF(Pass) pass, REF(WorldStatus) status) {
     forward_constraint(pass.contacts, status.cached_contacts, is_explicit);
 }
 
-// Advances the state by a step, or to the next RK4 stage. A world that would diverge is flagged instead.
+// Advances the state by a step, or to the next RK4 stage. A world that would diverge is flagged instead, and takes no
+// more steps until it is reset.
 FN void integrate(Pass pass, REF(WorldStatus) status) {
     save_warm_start(pass.contacts);
     status.cached_contacts = pass.contacts;
