@@ -1,13 +1,26 @@
 find_package(CLI11 2.1 REQUIRED)
 
-add_executable(trine)
-trine_unit(trine cli COLD cli)
-target_include_directories(trine PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(trine PRIVATE trine_engine CLI11::CLI11)
+# The command line and the viewer's shell see apps/ and the engine's shared folders, and no kind of run.
+set(apps_root ${PROJECT_BINARY_DIR}/include/apps)
+file(MAKE_DIRECTORY ${apps_root})
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${apps_root}/apps SYMBOLIC)
+get_target_property(kinds trine_kinds TRINE_KINDS)
+list(TRANSFORM kinds REPLACE "(.+)" "TRINE_KIND(\\1)" OUTPUT_VARIABLE registrations)
+
 if(TRINE_VIEWER AND TRINE_VULKAN)
-    add_subdirectory(viewer)
+    add_subdirectory(viewer)  # adds to the registrations
 endif()
-target_link_libraries(trine PRIVATE $<TARGET_NAME_IF_EXISTS:trine_viewer>)
+
+add_library(trine_cli STATIC)
+trine_unit(trine_cli cli COLD cli)
+target_include_directories(trine_cli PUBLIC ${apps_root})
+target_link_libraries(trine_cli PUBLIC trine_engine PRIVATE CLI11::CLI11 $<TARGET_NAME_IF_EXISTS:trine_viewer>)
+
+add_executable(trine main.cpp)
+list(JOIN registrations "\n" registrations)
+file(CONFIGURE OUTPUT kinds.inc CONTENT "${registrations}\n")
+target_include_directories(trine PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(trine PRIVATE trine_cli trine_kinds $<TARGET_NAME_IF_EXISTS:trine_viewer_kinds>)
 if(TARGET trine-mpi)
     add_dependencies(trine trine-mpi)
 endif()

@@ -14,20 +14,35 @@ find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 
-include(plots/Plots.cmake)
+# The kinds of run: one folder each, as kind/kind.h describes. A file goes to the first kind that recognises it.
+set(kinds robots plasma tokamak splats)
 
-trine_library(engine)
-trine_unit(trine_engine shared COLD input output pictures run)
-trine_unit(trine_engine robots COLD robots splats)
-trine_unit(trine_engine plasma COLD plasma tokamak)
+# What all kinds share. Its include root has only the shared folders, so an #include of a kind does not compile here,
+# nor in the command line or the viewer's shell.
+add_library(trine_engine STATIC)
+set(shared_root ${PROJECT_BINARY_DIR}/include/engine_shared)
+file(MAKE_DIRECTORY ${shared_root}/engine)
+foreach(folder kind output pictures playback plots run)
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${shared_root}/engine/${folder} SYMBOLIC)
+endforeach()
+target_include_directories(trine_engine PUBLIC ${shared_root})
+trine_unit(trine_engine shared COLD kind output pictures playback run)
+include(plots/Plots.cmake)
 target_link_libraries(trine_engine
-    PUBLIC trine_scene trine_particles trine_plots nlohmann_json::nlohmann_json
-    PRIVATE HDF5::HDF5 PNG::PNG Threads::Threads ZLIB::ZLIB)
+    PUBLIC trine_splatting nlohmann_json::nlohmann_json Threads::Threads PRIVATE HDF5::HDF5 PNG::PNG ZLIB::ZLIB)
 target_compile_definitions(trine_engine PUBLIC TRINE_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(trine_engine PRIVATE TRINE_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 target_link_options(trine_engine INTERFACE LINKER:--build-id)  # which a run records
 
-# What the viewer shows, without a window.
-trine_library(live)
-trine_unit(trine_live live playback */live)
-target_link_libraries(trine_live PUBLIC trine_engine Threads::Threads PRIVATE MuJoCo::headers)
+# Each kind is one translation unit. Its optional kind.cmake may add to kind_sources, and to the target trine_kinds.
+trine_library(kinds)
+set_target_properties(trine_kinds PROPERTIES TRINE_KINDS "${kinds}")
+target_link_libraries(trine_kinds PUBLIC trine_engine trine_scene trine_particles PRIVATE MuJoCo::headers)
+foreach(kind ${kinds})
+    set(kind_sources ${kind})
+    include(${CMAKE_CURRENT_SOURCE_DIR}/${kind}/kind.cmake OPTIONAL)
+    trine_unit(trine_kinds ${kind} COLD ${kind_sources})
+endforeach()
+# Their live/ folders rebuild clouds of splats for every frame of the viewer, so those are one unit, fully optimised.
+list(TRANSFORM kinds APPEND /live OUTPUT_VARIABLE live_folders)
+trine_unit(trine_kinds live ${live_folders})

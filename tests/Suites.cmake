@@ -29,6 +29,7 @@ endif()
 if(NOT TARGET trine)
     return()
 endif()
+gtest_suite(kinds kinds *)
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter)
 
 # pytest_suites(<pattern> [<option>...]) makes a suite of each file that matches.

@@ -11,14 +11,14 @@ void hand_over(benchmark::State& state, VkExtent2D size, Backend backend, bool t
     require_real(gpu.info());
     Buffer<std::uint32_t> pixels(queue->device(), std::size_t(size.width) * size.height);
     queue->zero(pixels);
-    viewer::Parcel parcel;
+    viewer::PixelBuffer buffer;
     viewer::Texture texture(gpu, true);
     const auto once = [&] {
-        through_host ? queue->download(parcel.on_host(gpu, size), pixels) : parcel.fill(gpu, *queue, pixels, size);
-        texture.take(parcel);
+        through_host ? queue->download(buffer.on_host(gpu, size), pixels) : buffer.fill(gpu, *queue, pixels, size);
+        texture.take(buffer);
     };
     warm_up(backend, once);
-    if (!through_host && !parcel.is_shared()) throw make_error("the display does not share its memory");
+    if (!through_host && !buffer.is_shared()) throw make_error("the display does not share its memory");
     while (state.KeepRunning()) once();
 }
 

@@ -6,21 +6,24 @@
 #include "apps/cli/commands.h"
 #include "apps/cli/options.h"
 #include "apps/cli/terminal.h"
+#include "engine/kind/registry.h"
 #include "foundation/error.h"
-#include "engine/splats/splat_sources.h"
 #include "splatting/arrays.h"
+#include "splatting/budget/limits.h"
 #include "splatting/cameras/placing.h"
+#include "splatting/formats/notes.h"
 #include "splatting/formats/recognise.h"
 #include "splatting/formats/save.h"
+#include "trine/renderer.h"
 
 namespace trine::cli {
 namespace {
 
 namespace fs = std::filesystem;
 using Eigen::Vector3f;
-using engine::FileKind;
+using engine::counted, engine::rounded;
 
-struct Request {
+struct ConvertRequest {
     std::vector<std::string> files;
     std::string flip;
     float scale = 1;
@@ -44,7 +47,7 @@ Eigen::Vector3i signs_of(const std::string& axes) {
     return signs;
 }
 
-Placement placement_of(const Request& request) {
+Placement placement_of(const ConvertRequest& request) {
     const Vector3f degrees(request.rotate.data()), position(request.translate.data());
     if (!degrees.allFinite()) throw input_error("--rotate must be finite");
     if (!position.allFinite()) throw input_error("--translate must be finite");
@@ -63,25 +66,43 @@ std::optional<Eigen::AlignedBox3f> box_of(const std::vector<float>& corners) {
     return Eigen::AlignedBox3f(low, high);
 }
 
-Splats load_all(const Request& request) {
+/// A file's static splats; or, of moving splats, those that are visible at the time. Each note begins with the path.
+Splats load_still(const fs::path& path, std::optional<double> time, const DeviceChoice& device,
+                  std::vector<std::string>& notes) {
+    if (!time || !splatting::holds_generator(path)) {
+        SplatFile file = load_splats(path);
+        std::ranges::copy(splatting::notes_on(file, path), back_inserter(notes));
+        return std::move(file.splats);
+    }
+    const GeneratorFile file = load_generator(path);
+    if (!file.moves) {
+        throw input_error("{}: {} changes with the view, so no still splats can stand for it", path.string(),
+                          file.format);
+    }
+    std::ranges::copy(splatting::notes_on(file, path), back_inserter(notes));
+    Splats splats = snapshot(file.generator, *time, {}, device);
+    splatting::keep_if(splats, [&](std::size_t i) { return splats.opacities[i] > 0; });
+    return splats;
+}
+
+Splats load_all(const ConvertRequest& request, Terminal& terminal) {
     const auto paths = std::span(request.files).first(request.files.size() - 1);
     if (request.time && !(*request.time >= 0 && *request.time <= 1)) throw input_error("--time must be from 0 to 1");
     if (request.time && std::ranges::none_of(paths, splatting::holds_generator))
         throw input_error("--time does not apply to splats that do not move");
     std::vector<Splats> parts;
     for (const std::string& path : paths) {
-        const FileKind kind = engine::kind_of(path);
-        if (kind != FileKind::splats && kind != FileKind::unknown) throw wrong_kind(path, kind);
+        engine::select_kind(path, engine::Command::convert);
         std::vector<std::string> notes;
-        Splats& part = parts.emplace_back(engine::load_still(path, request.time, request.device, notes));
-        for (const std::string& note : notes) say("note: {}", note);
+        Splats& part = parts.emplace_back(load_still(path, request.time, request.device, notes));
+        for (const std::string& note : notes) terminal.say("note: {}", note);
         splatting::set_degree(part, std::min(part.degree, request.degree));
     }
     const std::size_t antialiased = std::ranges::count_if(parts, &Splats::antialiased);
     Splats splats = merge(std::move(parts));
     if (antialiased != 0 && antialiased != paths.size()) {
-        say("note: only some inputs are antialiased; the whole is{}, like most of its splats",
-            splats.antialiased ? "" : " not");
+        terminal.say("note: only some inputs are antialiased; the whole is{}, like most of its splats",
+                     splats.antialiased ? "" : " not");
     }
     return splats;
 }
@@ -95,7 +116,7 @@ void crop_or_refuse(Splats& splats, const Eigen::AlignedBox3f& box) {
                       fmt::join(whole.max(), ","));
 }
 
-void convert(const Request& request) {
+void convert(const ConvertRequest& request) {
     if (request.files.size() < 2) throw input_error("name the files to read, and then the one to write");
     const fs::path out = request.files.back();
     const Eigen::Vector3i signs = signs_of(request.flip);
@@ -107,19 +128,22 @@ void convert(const Request& request) {
     for (Camera& camera : views) splatting::move_with_splats(camera, signs, placement);
     splatting::check_save_target(out, request.save);
 
-    Splats splats = load_all(request);
+    Terminal terminal;
+    Splats splats = load_all(request, terminal);
     if (!request.flip.empty()) flip(splats, signs);
     transform(splats, placement);
     if (box) crop_or_refuse(splats, *box);
     if (request.keep) splats = thin(splats, budget, views, request.device);
-    for (const std::string& loss : save_splats(splats, out, request.save)) say("note: {}: {}", out.string(), loss);
-    say("Wrote {}: {}, {}", out.string(), counted(splats.size(), "splat"), rounded(double(fs::file_size(out)), "B"));
+    for (const std::string& loss : save_splats(splats, out, request.save))
+        terminal.say("note: {}: {}", out.string(), loss);
+    terminal.say("Wrote {}: {}, {}", out.string(), counted(splats.size(), "splat"),
+                 rounded(double(fs::file_size(out)), "B"));
 }
 
 }  // namespace
 
 void add_convert(CLI::App& app) {
-    const auto request = std::make_shared<Request>();
+    const auto request = std::make_shared<ConvertRequest>();
     CLI::App* command = app.add_subcommand("convert", "Convert, move, crop, merge and prune Gaussian splats");
     const auto add_numbers = [&](const char* name, std::vector<float>& numbers, int count, const char* form,
                                  const char* help) {

@@ -1,7 +1,7 @@
 // trine devices
 #include "apps/cli/commands.h"
-#include "apps/cli/terminal.h"
 #include "compute/device.h"
+#include "engine/kind/console.h"
 
 namespace trine::cli {
 namespace {
@@ -11,7 +11,7 @@ void list_devices() {
         const Survey found = survey(backend);
         for (const DeviceInfo& device : found.devices) {
             fmt::print("{:<6} {}  {}, {}{}\n", name_of(backend), device.index, device.name,
-                       rounded(double(device.memory_bytes), "B"),
+                       engine::rounded(double(device.memory_bytes), "B"),
                        device.software ? " (software: used only if asked for)" : "");
         }
         if (!found.problem.empty()) fmt::print("{:<6} -  {}\n", name_of(backend), found.problem);

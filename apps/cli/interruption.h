@@ -1,4 +1,4 @@
-// Signals, as requests that can wait a moment.
+// Defers signals, so that a command can save its work before it ends.
 #pragma once
 
 #include <atomic>
@@ -8,8 +8,8 @@
 
 namespace trine::cli {
 
-/// While it lasts, these signals are only noted. A second SIGINT ends the process. Others may repeat, since a job's
-/// scheduler and its launcher can each pass one on.
+/// While it exists, these signals are only recorded. A second SIGINT ends the process. The others may repeat, since a
+/// job's scheduler and its launcher can each forward one.
 class Interruption {
 public:
     explicit Interruption(std::initializer_list<int> signals = {SIGINT}) {
@@ -17,8 +17,8 @@ public:
             struct sigaction before {
             }, note{};
             sigaction(signal, nullptr, &before);
-            if (before.sa_handler == SIG_IGN) continue;  // as a shell or nohup has it for jobs in the background
-            note.sa_handler = [](int which) { came_ = which; };
+            if (before.sa_handler == SIG_IGN) continue;  // a shell or nohup has disabled it, as for a background job
+            note.sa_handler = [](int which) { received_ = which; };
             note.sa_flags = signal == SIGINT ? SA_RESETHAND | SA_RESTART : SA_RESTART;
             sigaction(signal, &note, nullptr);
             replaced_.emplace_back(signal, before);
@@ -30,17 +30,17 @@ public:
         for (const auto& [signal, before] : replaced_) sigaction(signal, &before, nullptr);
     }
 
-    [[nodiscard]] bool came() const { return came_ != 0; }
+    [[nodiscard]] bool received() const { return received_ != 0; }
 
-    /// If one came, the process now dies of it, so that a script which called us stops too.
-    static void pass_on() {
-        if (came_ == 0) return;
-        std::signal(came_, SIG_DFL);
-        std::raise(came_);
+    /// If a signal was received, the process now dies of it, so that a calling script stops too.
+    static void reraise() {
+        if (received_ == 0) return;
+        std::signal(received_, SIG_DFL);
+        std::raise(received_);
     }
 
 private:
-    static inline std::atomic<int> came_ = 0;
+    static inline std::atomic<int> received_ = 0;
     std::vector<std::pair<int, struct sigaction>> replaced_;
 };
 

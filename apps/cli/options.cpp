@@ -1,10 +1,39 @@
 #include "apps/cli/options.h"
 
 #include "compute/device.h"
+#include "engine/kind/registry.h"
 #include "foundation/error.h"
 #include "trine/camera.h"
 
 namespace trine::cli {
+namespace {
+
+template <class T>
+CLI::Option* add_typed_option(CLI::App& command, const engine::Option& option, engine::Arguments& arguments) {
+    const auto store = [&arguments, name = std::string(option.name)](const T& value) {
+        arguments.values[name] = value;
+    };
+    return command.add_option_function<T>(option.name, store, option.help)->type_name(option.placeholder);
+}
+
+CLI::Option* add_declared_option(CLI::App& command, const engine::Option& option, engine::Arguments& arguments) {
+    switch (option.type) {
+        using enum engine::Option::Type;
+        case path: return add_typed_option<std::filesystem::path>(command, option, arguments);
+        case real: return add_typed_option<float>(command, option, arguments);
+        case integer:
+            return add_typed_option<int>(command, option, arguments)->transform(whole_number(option.min, option.max));
+        case list:
+            return add_typed_option<std::vector<std::string>>(command, option, arguments)
+                ->delimiter(',')
+                ->allow_extra_args(false);
+        case text: break;
+    }
+    CLI::Option* added = add_typed_option<std::string>(command, option, arguments);
+    return option.choices.empty() ? added : added->check(CLI::IsMember(option.choices).description(""));
+}
+
+}  // namespace
 
 void add_device_options(CLI::App& command, DeviceChoice& device) {
     const auto set_backend = [&device](const std::string& name) { device.backend = parse_backend(name); };
@@ -19,38 +48,38 @@ void add_device_options(CLI::App& command, DeviceChoice& device) {
 }
 
 std::pair<int, int> parse_size(const std::string& text) {
-    const auto size = parse_numbers<int, 2>(text, 'x');
+    const auto size = engine::parse_numbers<int, 2>(text, 'x');
     if (size && std::ranges::min(*size) >= 1 && std::ranges::max(*size) <= Camera::longest_side)
         return {size->front(), size->back()};
     throw input_error("--size must be like 1920x1080, with sides from 1 to {}, and is '{}'", Camera::longest_side,
                       text);
 }
 
-void refuse(const CLI::App& command, std::initializer_list<const char*> options, const char* subject) {
-    for (const char* option : options) {
-        if (command.count(option) > 0) throw input_error("{} does not apply to {}", option, subject);
+std::vector<CLI::Option*> add_kind_options(CLI::App& command, engine::Command which, engine::Arguments& arguments) {
+    std::vector<CLI::Option*> added;
+    std::string notes;
+    for (const engine::Kind* kind : engine::kinds()) {
+        if (which == engine::Command::run && kind->run_subcommand().name != command.get_name()) continue;
+        const engine::CommandOptions options = kind->options(which);
+        for (const engine::Option& option : options.own) {
+            // Two kinds may declare the same option, with the same type.
+            if (command.get_option_no_throw(option.name) == nullptr)
+                added.push_back(add_declared_option(command, option, arguments));
+        }
+        if (!options.note.empty()) notes += (notes.empty() ? "" : "\n") + options.note;
+    }
+    command.footer(notes);
+    return added;
+}
+
+void note_given_options(const CLI::App& command, engine::Arguments& arguments) {
+    for (const CLI::Option* option : command.get_options()) {
+        if (option->nonpositional() && option->count() > 0) arguments.values.try_emplace(option->get_name());
     }
 }
 
-InputError wrong_kind(const std::filesystem::path& file, engine::FileKind kind) {
-    const auto is = [&](std::string_view what) { return input_error("{} {}", file.string(), what); };
-    switch (kind) {
-        using enum engine::FileKind;
-        case model: return is("is a model; run, render or view it");
-        case scene: return is("is a scene; run, render or view it");
-        case task: return is("is a task; run, render or view it");
-        case plasma_deck:
-        case tokamak_deck: return is("is a deck; run it, and then render or export the run's folder");
-        case equilibrium: return is("is an equilibrium; view it, or name it in a tokamak's deck");
-        case splats: return is("holds splats; render, view or convert them, or name them in a scene");
-        case robot_run:
-        case plasma_run:
-        case tokamak_run: return is("is a run; render, view or export it, or repeat its own command with --resume");
-        case hdf5:
-            return is("is HDF5, as are exports and the parts of a run; name the run's folder, or open it with h5py");
-        case unknown: break;
-    }
-    return is("is not a model, a .toml file, a G-EQDSK file, splats or a run's folder");
+std::string help_on_inputs(engine::Command which, std::string_view subcommand) {
+    return "One of " + engine::describe_inputs(which, subcommand);
 }
 
 }  // namespace trine::cli

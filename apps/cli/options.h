@@ -6,8 +6,8 @@
 #include <CLI/App.hpp>
 #include <charconv>
 
+#include "engine/kind/kind.h"
 #include "foundation/text/decimal.h"
-#include "engine/input/file_kind.h"
 #include "trine/device.h"
 #include "trine/error.h"
 
@@ -16,27 +16,15 @@ namespace trine::cli {
 /// --backend, --device and --threads.
 void add_device_options(CLI::App& command, DeviceChoice& device);
 
-/// Throws InputError if the command was given one of the options.
-void refuse(const CLI::App& command, std::initializer_list<const char*> options, const char* subject);
+/// Adds the options that the registered kinds declare for the command, and returns them. Values go to `arguments`.
+std::vector<CLI::Option*> add_kind_options(CLI::App& command, engine::Command which, engine::Arguments& arguments);
+/// After parsing: lists the shared options that were given in `arguments` too, so that a kind can refuse them.
+void note_given_options(const CLI::App& command, engine::Arguments& arguments);
 
-/// Says what the file is, and what can be done with it instead.
-InputError wrong_kind(const std::filesystem::path& file, engine::FileKind kind);
+/// The help text of the command's FILE: the types of file that it takes.
+std::string help_on_inputs(engine::Command which, std::string_view subcommand = "");
 
-/// Exactly `count` numbers, with the separator between them.
-template <class T, int count>
-std::optional<std::array<T, count>> parse_numbers(const std::string& text, char separator) {
-    std::array<T, count> values;
-    const char* next = text.c_str();
-    for (int i = 0; i < count; ++i) {
-        while (*next == ' ') ++next;
-        const auto [end, failure] = std::from_chars(next, text.c_str() + text.size(), values[i]);
-        if (failure != std::errc() || *end != (i + 1 < count ? separator : '\0')) return {};
-        next = end + 1;
-    }
-    return values;
-}
-
-/// Of --size. Throws InputError unless it is like 1920x1080.
+/// Parses --size. Throws InputError unless it is like 1920x1080.
 std::pair<int, int> parse_size(const std::string& text);
 
 /// CLI11 alone would read 010 as eight, and let a negative or huge number wrap around.

@@ -1,54 +1,34 @@
-// Talking to a person, on standard error.
+// The engine's Console: standard error, standard output and signals.
 #pragma once
 
-#include <fmt/format.h>
+#include <optional>
 
-#include <chrono>
-#include <string>
-
-#include "compute/device.h"
+#include "apps/cli/interruption.h"
+#include "engine/kind/console.h"
 
 namespace trine::cli {
 
-/// Set on all ranks but the first, which speaks for them.
-inline bool is_quiet = false;
+/// From now on SIGUSR1 requests a checkpoint, and no longer ends the process.
+void listen_for_checkpoint_requests();
 
-/// A terminal that has gone away is no reason to stop working.
-template <class... Values>
-void say(fmt::format_string<Values...> message, Values&&... values) {
-    if (!is_quiet) std::fputs((fmt::format(message, std::forward<Values>(values)...) + '\n').c_str(), stderr);
-}
-
-/// "1 world", "2 worlds".
-std::string counted(std::size_t count, std::string_view noun);
-
-/// Three digits and an SI prefix: "12.3 MB".
-std::string rounded(double value, std::string_view unit);
-
-/// "cuda (NVIDIA H100)". The CPU also has its number of threads.
-std::string described(const DeviceInfo& device);
-
-/// A line that shows the work done and the time left, if standard error is a terminal.
-class ProgressLine {
+class Terminal final : public engine::Console {
 public:
-    ProgressLine(std::size_t total, std::string noun);
-    ProgressLine(const ProgressLine&) = delete;
-    ProgressLine& operator=(const ProgressLine&) = delete;
-    ~ProgressLine();
+    /// All MPI ranks but the first are quiet.
+    explicit Terminal(bool quiet = false) : quiet_(quiet) {}
 
-    /// That much was done before, and says nothing of the speed.
-    void start_from(std::size_t done) { first_ = done; }
-    void show(std::size_t done);
-    /// Makes way for a message.
-    void clear() const;
+    void write_message(std::string_view line) override;
+    void write_result(std::string_view line) override;
+    /// One line with the work done and the time left, if standard error is a terminal.
+    [[nodiscard]] std::unique_ptr<engine::ProgressBar> progress_bar(std::size_t total, std::string_view noun) override;
+
+    /// Catches SIGINT, SIGTERM and SIGHUP until this object is destroyed. Interruption::reraise then ends the process.
+    void defer_interruptions() override;
+    [[nodiscard]] bool stop_requested() override { return interruption_ && interruption_->received(); }
+    bool take_checkpoint_request() override;
 
 private:
-    using Clock = std::chrono::steady_clock;
-
-    std::size_t total_, first_ = 0;
-    std::string noun_;
-    bool terminal_;
-    Clock::time_point start_ = Clock::now(), shown_ = start_;
+    bool quiet_;
+    std::optional<Interruption> interruption_;
 };
 
 }  // namespace trine::cli

@@ -11,8 +11,8 @@ namespace {
 void view([[maybe_unused]] const viewer::Options& options) {
 #ifdef TRINE_VIEWER
     const Interruption interruption;
-    viewer::view(options, [&] { return interruption.came(); });
-    Interruption::pass_on();
+    viewer::view(options, [&] { return interruption.received(); });
+    Interruption::reraise();
 #else
     throw make_error(
         "this build has no viewer, which needs Vulkan, Dear ImGui and GLFW; `trine render` draws pictures and video");
@@ -24,23 +24,16 @@ void view([[maybe_unused]] const viewer::Options& options) {
 void add_view(CLI::App& app) {
     const auto options = std::make_shared<viewer::Options>();
     viewer::Request& request = options->request;
-    CLI::App* command = app.add_subcommand(
-        "view", "Open a window on a model, a scene, a task, a deck, an equilibrium, a run or splats");
-    const auto option = [&](const char* name, const char* placeholder, auto& target, const char* help) {
+    CLI::App* command = app.add_subcommand("view", "Open a window on a file or a run");
+    const auto option = [&](const char* name, const char* placeholder, auto& target, const std::string& help) {
         return command->add_option(name, target, help)->type_name(placeholder);
     };
 
-    CLI::Option* file = option("FILE", "", request.files,
-                               "Anything that run or render takes, or a G-EQDSK file (default: the bundled examples)");
+    CLI::Option* file =
+        option("FILE", "", request.files, help_on_inputs(engine::Command::view) + " (default: the bundled examples)");
     command->add_flag("--paused", request.paused, "Do not start playing")->needs(file);
-    option("--keyframe", "NAME", request.keyframe, "Start from this keyframe")->needs(file);
-    option("--controls", "CSV", request.controls, "Controls over time, as for run")->needs(file);
-    option("--worlds", "W", request.worlds, "Worlds to show side by side (default 1)")
-        ->transform(whole_number(1))
-        ->needs(file);
     option("--set", "KEY=VALUE", request.assignments, "As for run")->allow_extra_args(false)->needs(file);
-    option("--cameras", "PATH", request.cameras, "Of the splats' dataset (default: any that are beside them)")
-        ->needs(file);
+    for (CLI::Option* own : add_kind_options(*command, engine::Command::view, request.arguments)) own->needs(file);
     option("--out", "DIR", options->out, "For screenshots, video and recordings (default: the working folder)");
     command
         ->add_option_function<std::string>(

@@ -9,13 +9,13 @@ if(NOT (GLFW_INCLUDE_DIR AND IMGUI_INCLUDE_DIR AND IMGUI_LIBRARY))
 endif()
 
 add_library(trine_viewer STATIC)
-trine_unit(trine_viewer viewer COLD . ${PROJECT_SOURCE_DIR}/engine/*/viewer/*.cpp)
+trine_unit(trine_viewer viewer COLD .)
 trine_unit(trine_viewer display COLD display ui)
-target_include_directories(trine_viewer PUBLIC ${PROJECT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(trine_viewer PUBLIC ${apps_root} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(trine_viewer SYSTEM PUBLIC ${VOLK_INCLUDE_DIR} ${GLFW_INCLUDE_DIR} ${IMGUI_INCLUDE_DIR})
 target_compile_definitions(trine_viewer INTERFACE TRINE_VIEWER)
 target_link_libraries(trine_viewer
-    PUBLIC trine_live ${IMGUI_LIBRARY} $<$<BOOL:${STB_LIBRARY}>:${STB_LIBRARY}> PRIVATE MuJoCo::headers ${CMAKE_DL_LIBS})
+    PUBLIC trine_engine ${IMGUI_LIBRARY} $<$<BOOL:${STB_LIBRARY}>:${STB_LIBRARY}> PRIVATE  ${CMAKE_DL_LIBS})
 
 foreach(shader compositor.vert compositor.frag)
     add_custom_command(OUTPUT ${shader}.inc
@@ -23,3 +23,15 @@ foreach(shader compositor.vert compositor.frag)
         DEPENDS display/${shader} VERBATIM)
     target_sources(trine_viewer PRIVATE ${shader}.inc)
 endforeach()
+
+# The panels of every kind that has some, as one translation unit. They alone see both the viewer and the kinds.
+foreach(kind ${kinds})
+    if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/engine/${kind}/viewer)
+        list(APPEND panels ${PROJECT_SOURCE_DIR}/engine/${kind}/viewer/*.cpp)
+        list(APPEND registrations "TRINE_VIEWER_KIND(${kind})")
+    endif()
+endforeach()
+set(registrations "${registrations}" PARENT_SCOPE)
+add_library(trine_viewer_kinds STATIC)
+trine_unit(trine_viewer_kinds panels COLD ${panels})
+target_link_libraries(trine_viewer_kinds PUBLIC trine_viewer trine_kinds PRIVATE MuJoCo::headers)

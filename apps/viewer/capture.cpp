@@ -9,7 +9,7 @@ namespace fs = std::filesystem;
 Capture::~Capture() {
     end_video();
     std::promise<void> done;
-    worker_.insist([&] { done.set_value(); });
+    worker_.submit([&] { done.set_value(); });
     done.get_future().wait();
     if (const std::string error = worker_.take_error(); !error.empty()) fmt::print(stderr, "trine: {}\n", error);
 }
@@ -28,13 +28,13 @@ fs::path Capture::next_name(const fs::path& document, std::string_view ending) {
 void Capture::start_video(const fs::path& document) {
     const engine::VideoSettings settings{next_name(document, ".mp4")};
     check(settings);
-    film_ = std::make_shared<Film>();
-    film_->settings = settings;
+    video_ = std::make_shared<VideoJob>();
+    video_->settings = settings;
 }
 
 void Capture::end_video() {
-    if (!film_) return;
-    worker_.insist([this, film = std::move(film_)] {
+    if (!video_) return;
+    worker_.submit([this, film = std::move(video_)] {
         if (!film->video || film->failed) return;
         film->video->finish();
         note_saved(film->settings.file);
@@ -49,13 +49,13 @@ void Capture::note_saved(const fs::path& file) {
 // A frame is repeated for as long as it was on the screen, so the video keeps real time.
 void Capture::film(const std::function<engine::Pixels()>& capture, VkExtent2D size) {
     constexpr int most_waiting = 4;
-    if (film_->frames == 0) std::tie(film_->size, film_->began) = std::pair(size, Clock::now());
-    if (size != film_->size || film_->failed) return end_video();
-    const int due = 1 + int(film_->settings.fps * std::chrono::duration<double>(Clock::now() - film_->began).count());
-    if (due == film_->frames || film_->waiting >= most_waiting) return;
+    if (video_->frames == 0) std::tie(video_->size, video_->began) = std::pair(size, Clock::now());
+    if (size != video_->size || video_->failed) return end_video();
+    const int due = 1 + int(video_->settings.fps * std::chrono::duration<double>(Clock::now() - video_->began).count());
+    if (due == video_->frames || video_->waiting >= most_waiting) return;
 
-    ++film_->waiting;
-    worker_.insist([film = film_, pixels = capture(), repeats = due - std::exchange(film_->frames, due)] {
+    ++video_->waiting;
+    worker_.submit([film = video_, pixels = capture(), repeats = due - std::exchange(video_->frames, due)] {
         if (film->failed) return;
         try {
             if (!film->video) film->video.emplace(film->settings, pixels.width, pixels.height);
@@ -73,9 +73,9 @@ void Capture::take(Compositor& compositor, const ImDrawList& list, const ui::Box
     const VkRect2D area{{int(part.left), int(part.top)}, {std::uint32_t(part.width()), std::uint32_t(part.height())}};
     const std::array lists{&list};
     const auto capture = [&] { return compositor.capture(lists, area); };
-    if (film_) film(capture, area.extent);
+    if (video_) film(capture, area.extent);
     if (!wants_screenshot() || !is_fine) return;
-    worker_.insist([this, pixels = capture(), file = std::exchange(screenshot_, {})] {
+    worker_.submit([this, pixels = capture(), file = std::exchange(screenshot_, {})] {
         engine::write_png(pixels, file);
         note_saved(file);
     });

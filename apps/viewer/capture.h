@@ -18,25 +18,26 @@ public:
     /// Finishes what is being written.
     ~Capture();
 
-    /// The first of DOCUMENT-001ENDING and so on that is free. It makes the folder.
+    /// The first unused name of the form DOCUMENT-001ENDING. It creates the folder.
     std::filesystem::path next_name(const std::filesystem::path& document, std::string_view ending);
 
-    void ask_for_screenshot(const std::filesystem::path& document) { screenshot_ = next_name(document, ".png"); }
+    void request_screenshot(const std::filesystem::path& document) { screenshot_ = next_name(document, ".png"); }
     [[nodiscard]] bool wants_screenshot() const { return !screenshot_.empty(); }
     void start_video(const std::filesystem::path& document);
     void end_video();
-    [[nodiscard]] bool is_filming() const { return film_ != nullptr; }
+    [[nodiscard]] bool is_recording_video() const { return video_ != nullptr; }
 
-    /// Call it in every frame of the window, once the list is whole. A screenshot waits until the picture `is_fine`.
+    /// Call it in every frame of the window, once the draw list is complete. A screenshot waits until the picture
+    /// `is_fine`, that is, at full quality.
     void take(Compositor& compositor, const ImDrawList& list, const ui::Box& part, bool is_fine);
     void report(Notices& notices);
 
 private:
     using Clock = std::chrono::steady_clock;
 
-    struct Film {
+    struct VideoJob {
         engine::VideoSettings settings;
-        std::optional<engine::Video> video;  // the worker's
+        std::optional<engine::Video> video;  // only the worker uses it
         std::atomic<int> waiting = 0;        // frames that the worker has not written
         std::atomic<bool> failed = false;
         VkExtent2D size{};
@@ -48,8 +49,8 @@ private:
     void note_saved(const std::filesystem::path& file);
 
     std::filesystem::path folder_, screenshot_;
-    std::set<std::filesystem::path> named_;  // some are not written yet
-    std::shared_ptr<Film> film_;
+    std::set<std::filesystem::path> named_;  // names that have been handed out; some are not written yet
+    std::shared_ptr<VideoJob> video_;
     std::mutex mutex_;
     std::vector<std::filesystem::path> saved_;
     Worker worker_;

@@ -1,17 +1,29 @@
 #include "apps/viewer/content.h"
 
 #include "foundation/error.h"
-#include "engine/input/file_kind.h"
-#include "splatting/formats/recognise.h"
 
 namespace trine::viewer {
 
 namespace fs = std::filesystem;
-using engine::FileKind;
+
+namespace {
+
+std::vector<const ViewerKind*> registered_viewers;
+
+/// Null if it is unknown or unreadable.
+const engine::FileType* type_of_folder(const fs::path& folder) {
+    try {
+        return engine::recognise(folder).type;
+    } catch (const InputError&) {
+        return nullptr;
+    }
+}
+
+}  // namespace
 
 bool Settings::is_like(const Json& given, const Json& own) {
     if (!own.is_array()) return given.type() == own.type() || (given.is_number() && own.is_number());
-    const Json element = own.empty() ? Json("") : own.front();  // the lists that may be empty are of names
+    const Json element = own.empty() ? Json("") : own.front();  // only lists of names may be empty
     return given.is_array() && std::ranges::all_of(given, [&](const Json& one) { return is_like(one, element); });
 }
 
@@ -34,42 +46,55 @@ void Settings::one_of(const std::string& key, int& index, std::span<const std::s
     index = int(std::ranges::find(names, name) - names.begin());
 }
 
-bool is_document(const fs::path& folder) { return engine::kind_of_folder(folder) != FileKind::unknown; }
+void register_viewer(const ViewerKind& kind) { registered_viewers.push_back(&kind); }
+
+std::vector<ExampleGroup> all_examples() {
+    std::vector<ExampleGroup> groups;
+    for (const ViewerKind* kind : registered_viewers) {
+        for (const ExampleGroup& group : kind->examples) {
+            const auto same = std::ranges::find(groups, group.title, &ExampleGroup::title);
+            if (same == groups.end()) {
+                groups.push_back(group);
+            } else {
+                std::ranges::copy(group.examples, back_inserter(same->examples));
+            }
+        }
+    }
+    return groups;
+}
+
+std::vector<KeyGroup> all_kind_keys() {
+    std::vector<KeyGroup> groups;
+    for (const ViewerKind* kind : registered_viewers) std::ranges::copy(kind->keys, back_inserter(groups));
+    return groups;
+}
+
+bool is_document(const fs::path& folder) { return type_of_folder(folder) != nullptr; }
 
 bool has_frames(const fs::path& folder) {
-    return splatting::recognise_generator(folder) == splatting::GeneratorKind::sequence;
+    const engine::FileType* type = type_of_folder(folder);
+    return type != nullptr && type->is_sequence;
 }
 
-bool holds_cameras(const fs::path& path) {
-    std::error_code ignored;
-    if (fs::is_directory(path, ignored)) return !is_document(path);
-    const bool is_colmap = path.extension() == ".bin" || path.extension() == ".txt";
-    return is_colmap || (path.extension() == ".json" && path.filename() != "meta.json");
-}
-
-std::unique_ptr<Content> open_content(const Opening& opening) {
-    const Request& request = opening.request;
+std::unique_ptr<Content> open_content(OpenContext context) {
+    const Request& request = context.request;
     const fs::path& file = request.files.front();
-    const FileKind kind = engine::kind_of(file);
-    if (kind == FileKind::hdf5)
+    if (engine::recognise(file).type == &engine::hdf5_type)
         throw input_error("{} is a part of a run, or an export; open the run's folder", file.string());
 
-    const bool is_plasma = kind == FileKind::plasma_deck || kind == FileKind::plasma_run;
-    const bool is_robots = describes_robots(kind) || kind == FileKind::robot_run;
-    const bool is_tokamak =
-        kind == FileKind::tokamak_deck || kind == FileKind::tokamak_run || kind == FileKind::equilibrium;
-    const bool is_splats = !is_plasma && !is_robots && !is_tokamak,
-               is_simulated = !is_splats && !fs::is_directory(file);
-    const auto refuse = [&](bool wrong, const char* option) {
-        if (wrong) throw input_error("{} does not apply to {}", option, file.string());
-    };
-    refuse(request.files.size() > (kind == FileKind::robot_run ? 2 : 1) && !is_splats, "a second file");
-    refuse(!request.cameras.empty() && !is_splats, "--cameras");
-    refuse(!request.assignments.empty() && !is_simulated, "--set");
-    refuse(!request.controls.empty() && !(is_robots && is_simulated), "--controls");
-    refuse(!request.keyframe.empty() && !(is_robots && is_simulated), "--keyframe");
-    refuse(request.worlds && !is_robots, "--worlds");
-    return (is_plasma ? open_plasma : is_tokamak ? open_tokamak : is_robots ? open_robots : open_splats)(opening);
+    engine::Arguments arguments = request.arguments;
+    if (!request.assignments.empty()) arguments.values.try_emplace("--set");
+    const engine::Recognised found = engine::select_kind(file, engine::Command::view, arguments);
+    const auto viewer =
+        std::ranges::find(registered_viewers, found.kind, [](const ViewerKind* one) { return &one->kind; });
+    if (viewer == registered_viewers.end()) throw input_error("the viewer cannot show {}", file.string());
+
+    const bool is_run = found.type == &engine::run_type;
+    if (request.files.size() > (is_run ? (*viewer)->max_files_with_run : (*viewer)->max_files))
+        throw input_error("a second file does not apply to {}", file.string());
+    if (is_run) arguments.refuse("--set", file.string());
+    context.type = found.type;
+    return (*viewer)->open(context);
 }
 
 }  // namespace trine::viewer

@@ -1,26 +1,29 @@
-// What one kind of file brings to the viewer: its picture, its panels, its plots and its use of the mouse.
+// What a kind of run shows in the viewer: its picture, panels and plots, and its use of the mouse.
 #pragma once
 
 #include "apps/viewer/display/input.h"
 #include "apps/viewer/navigator.h"
 #include "apps/viewer/plot_thread.h"
 #include "apps/viewer/request.h"
+#include "apps/viewer/ui/screens.h"
 #include "apps/viewer/viewport.h"
+#include "engine/kind/registry.h"
+#include "engine/output/json.h"
 #include "engine/playback/player.h"
 #include "splatting/formats/read_meter.h"
 
 namespace trine::viewer {
 
 using engine::Json;
-using MomentPtr = std::shared_ptr<const engine::Moment>;
+using SnapshotPtr = std::shared_ptr<const engine::Snapshot>;
 
-/// Lists a content's settings by name, either into JSON or out of it.
+/// Serialises a content's settings by name, either into JSON or out of it.
 class Settings {
 public:
     Settings() = default;
     explicit Settings(Json given) : json_(std::move(given)), reads_(true) {}
 
-    /// What is missing, or of another type, leaves the value as it is.
+    /// When reading, a missing key or a value of another type leaves the value unchanged.
     template <class T>
     void operator()(const std::string& key, T& value) {
         if (!reads_) {
@@ -36,7 +39,7 @@ public:
         if (reads_) value = std::clamp(value, least, most);
     }
 
-    /// As many as there are now.
+    /// When reading, the list must have the same length as `values`.
     void numbers(const std::string& key, std::span<float> values);
     void one_of(const std::string& key, std::string& value, std::span<const std::string> names);
     void one_of(const std::string& key, int& index, std::span<const std::string> names);
@@ -50,65 +53,81 @@ private:
     bool reads_ = false;
 };
 
-/// Only the window's thread uses it, once it is made.
+/// It is constructed on the loader's thread, and then used only by the window's.
 class Content {
 public:
     virtual ~Content() = default;
 
-    /// All that changes the picture or the plots, and all else that should be saved with the view.
-    virtual void list(Settings& settings) = 0;
-    /// Shows what is selected, or everything. At `first`, it chooses the direction too.
-    virtual void frame(Navigator& navigator, const engine::Moment* moment, bool first) = 0;
+    /// Names every setting that affects the picture or the plots, or is saved with the view. A change in this list
+    /// triggers a new picture.
+    virtual void serialise(Settings& settings) = 0;
+    /// Moves the camera to show the selection, or everything. If `first`, it also chooses the direction.
+    virtual void frame(Navigator& navigator, const engine::Snapshot* snapshot, bool first) = 0;
 
-    /// In each frame of the window, before a picture is ordered.
+    /// Called in each frame of the window, before a picture is requested.
     virtual void update(Navigator& /*navigator*/, const engine::Playback& /*playback*/, const Input& /*keys*/) {}
-    [[nodiscard]] virtual Shot shot(const MomentPtr& moment, const Navigator& navigator) = 0;
+    [[nodiscard]] virtual RenderJob render_job(const SnapshotPtr& snapshot, const Navigator& navigator) = 0;
     /// Empty if there is nothing to plot.
-    [[nodiscard]] virtual PlotJob plots(const MomentPtr& /*moment*/) { return {}; }
+    [[nodiscard]] virtual PlotJob plots(const SnapshotPtr& /*snapshot*/) { return {}; }
 
     virtual void panels(Navigator& navigator, const engine::Playback& playback) = 0;
-    /// Draws over the picture, which is of that moment, and may claim a drag.
-    virtual void overlay(Viewport& /*viewport*/, const engine::Moment* /*shown*/) {}
-    /// The user has moved the free camera, while the picture was from this one.
+    /// Draws over the picture, which shows that snapshot, and may capture a drag.
+    virtual void overlay(Viewport& /*viewport*/, const engine::Snapshot* /*shown*/) {}
+    /// The user has moved the free camera while the picture was seen through `shown`.
     virtual void camera_moved(Navigator& /*navigator*/, const Camera& /*shown*/) {}
 
-    /// For tests.
-    virtual void report(Json& /*json*/, const Viewport& /*viewport*/, const engine::Moment* /*shown*/) const {}
+    /// The option that takes a file which is dropped on this content, such as "--cameras"; or null to open the file.
+    [[nodiscard]] virtual const char* option_for_dropped(const std::filesystem::path& /*path*/) const {
+        return nullptr;
+    }
+    /// Adds its state to the report that the window's tests read.
+    virtual void report(Json& /*json*/, const Viewport& /*viewport*/, const engine::Snapshot* /*shown*/) const {}
 
     std::string kind;
     std::vector<std::string> notes;
-    std::vector<std::filesystem::path> other_files;  ///< that it was made from
-    std::optional<std::string> wanted_assignment;    ///< with which it asks to be opened again
-    std::shared_ptr<engine::Stage> stage;
+    std::vector<std::filesystem::path> other_files;  ///< further files to watch for changes
+    std::optional<std::string> wanted_assignment;    ///< set this to be reopened with one more --set
+    std::shared_ptr<engine::SceneRenderer> renderer;
     std::unique_ptr<engine::Player> player;  ///< if it changes with time
 };
 
-/// How far a file has loaded. Two threads share it.
+/// The progress of loading a file. The loader's thread writes it, and the window's reads it.
 struct Progress {
     splatting::ReadMeter meter;
     std::atomic<const char*> phase = "Reading";
-    std::atomic<double> share = -1;  ///< if it is known, and the meter does not tell it
+    std::atomic<double> share = -1;  ///< the fraction done, if known and not given by the meter
 };
 
-struct Opening {
+struct OpenContext {
     const Request& request;
-    /// Simulating and drawing have one each, so that neither waits in the other's queue.
+    const engine::FileType* type;  ///< of the first file; null if no kind recognised it
+    /// Simulation and drawing each open their own device, so that neither waits in the other's queue.
     std::function<std::shared_ptr<Device>()> open_device;
     std::function<void()> changed;
     Progress& progress;
 };
 
-/// These throw InputError for a file that is bad.
-std::unique_ptr<Content> open_content(const Opening& opening);
-std::unique_ptr<Content> open_robots(const Opening& opening);
-std::unique_ptr<Content> open_splats(const Opening& opening);
-std::unique_ptr<Content> open_plasma(const Opening& opening);
-std::unique_ptr<Content> open_tokamak(const Opening& opening);
+/// What a kind of run adds to the viewer. The kind in engine/NAME/ defines `const ViewerKind& NAME_viewer()`.
+struct ViewerKind {
+    const engine::Kind& kind;
+    /// Throws InputError for a bad file.
+    std::unique_ptr<Content> (*open)(const OpenContext& context);
+    std::size_t max_files = 1, max_files_with_run = 1;  ///< when the first is an input file, and when it is a run
+    std::vector<ExampleGroup> examples;  ///< for the start screen, which joins groups that have the same title
+    std::vector<KeyGroup> keys;          ///< for the help card
+};
 
-/// Whether a folder is a run, or holds splats.
+/// Call it before the viewer opens.
+void register_viewer(const ViewerKind& kind);
+std::vector<ExampleGroup> all_examples();
+std::vector<KeyGroup> all_kind_keys();
+
+/// Opens the request with the kind of its first file. Throws InputError if that fails.
+std::unique_ptr<Content> open_content(OpenContext context);
+
+/// Whether a folder can be opened, as a run can.
 bool is_document(const std::filesystem::path& folder);
+/// Whether a folder's files are the frames of an animation.
 bool has_frames(const std::filesystem::path& folder);
-/// Whether it is a dataset's cameras, going by its name.
-bool holds_cameras(const std::filesystem::path& path);
 
 }  // namespace trine::viewer

@@ -7,8 +7,8 @@ namespace {
 
 using Eigen::Vector3f;
 
-constexpr float flying_speed = 0.9f, hurry = 4;  // distances to the target in a second
-constexpr float longest_frame = 0.1f;            // s that one frame may move the camera for
+constexpr float flying_speed = 0.9f, shift_speedup = 4;  // distances to the target per second, and the factor for Shift
+constexpr float longest_frame = 0.1f;                    // s; the most that one frame advances the camera by
 constexpr float plot_em = 13;
 
 std::unique_ptr<Content> open(const Request& request, const std::function<void()>& wake, Progress& progress,
@@ -18,12 +18,12 @@ std::unique_ptr<Content> open(const Request& request, const std::function<void()
         found = device->info();
         return device;
     };
-    return open_content({request, open_one, wake, progress});
+    return open_content({request, nullptr, open_one, wake, progress});
 }
 
 Json settings_of(Content& content) {
     Settings settings;
-    content.list(settings);
+    content.serialise(settings);
     return settings.json();
 }
 
@@ -43,22 +43,22 @@ void draw_image(const Texture& texture, const ui::Box& box) {
 Document::Document(const Request& request, const Gpu& gpu, const std::function<void()>& wake, Progress& progress)
     : request_(request),
       content_(open(request_, wake, progress, device_)),
-      painter_(gpu, content_->stage, wake),
-      plotter_(gpu, wake),
-      viewport_(painter_),
+      render_thread_(gpu, content_->renderer, wake),
+      plot_thread_(gpu, wake),
+      viewport_(render_thread_),
       playback_(content_->player ? content_->player->playback() : engine::Playback()),
       defaults_(settings_of(*content_)) {
-    content_->frame(navigator_, playback_.moment.get(), true);  // what cannot be framed does not open
-    has_plots_ = content_->plots(playback_.moment) != nullptr;
+    content_->frame(navigator_, playback_.snapshot.get(), true);  // an error here makes the file fail to open
+    has_plots_ = content_->plots(playback_.snapshot) != nullptr;
 }
 
 void Document::begin(const Layout& layout) {
     navigator_.aspect = aspect_of(layout.scene);
-    content_->frame(navigator_, playback_.moment.get(), true);
+    content_->frame(navigator_, playback_.snapshot.get(), true);
     navigator_.arrive();
 }
 
-void Document::list_camera(Settings& settings) {
+void Document::serialise_camera(Settings& settings) {
     Viewpoint& at = navigator_.wanted;
     Eigen::Vector4f rotation(at.rotation.w(), at.rotation.x(), at.rotation.y(), at.rotation.z());
     Vector3f up = navigator_.up;
@@ -74,7 +74,7 @@ void Document::list_camera(Settings& settings) {
 
 Json Document::view() {
     Settings camera;
-    list_camera(camera);
+    serialise_camera(camera);
     Json edited = settings_of(*content_);
     for (const auto& [key, value] : defaults_.items()) {
         if (edited.contains(key) && edited[key] == value) edited.erase(key);
@@ -84,12 +84,12 @@ Json Document::view() {
 
 void Document::restore(const Json& view) {
     Settings camera(view.value("camera", Json::object())), settings(view.value("settings", Json::object()));
-    list_camera(camera);
+    serialise_camera(camera);
     navigator_.arrive();
-    content_->list(settings);
+    content_->serialise(settings);
 }
 
-void Document::steer(const Input& keys) {
+void Document::handle_camera_input(const Input& keys) {
     const ImGuiIO& io = ImGui::GetIO();
     const auto moving = [this]() -> Navigator& {
         content_->camera_moved(navigator_, viewport_.camera());
@@ -107,38 +107,40 @@ void Document::steer(const Input& keys) {
     const auto along = [&](int more, int less) { return float(int(keys.held[more]) - int(keys.held[less])); };
     const Vector3f way(along(GLFW_KEY_D, GLFW_KEY_A), along(GLFW_KEY_E, GLFW_KEY_Q), along(GLFW_KEY_W, GLFW_KEY_S));
     if (!way.isZero())
-        moving().fly((io.KeyShift ? hurry : 1) * flying_speed * std::min(io.DeltaTime, longest_frame) * way);
+        moving().fly((io.KeyShift ? shift_speedup : 1) * flying_speed * std::min(io.DeltaTime, longest_frame) * way);
 }
 
-void Document::order(const Layout& layout) {
+void Document::request_pictures(const Layout& layout) {
     const Json settings = settings_of(*content_);
-    const bool is_new = settings != settings_ || playback_.moment != moment_;
+    const bool is_new = settings != settings_ || playback_.snapshot != snapshot_;
     settings_ = settings;
-    moment_ = playback_.moment;
+    snapshot_ = playback_.snapshot;
 
     const Camera camera =
         navigator_.camera(std::max(int(layout.scene.width()), 1), std::max(int(layout.scene.height()), 1));
-    if (is_new || !is_same(camera, camera_)) painter_.order(content_->shot(moment_, navigator_), camera, moment_);
+    if (is_new || !is_same(camera, camera_))
+        render_thread_.request_frame(content_->render_job(snapshot_, navigator_), camera, snapshot_);
     camera_ = camera;
 
     const VkExtent2D size{std::uint32_t(layout.plots.width()), std::uint32_t(layout.plots.height())};
     if (std::exchange(plots_size_, size) == size && !is_new) return;
-    PlotJob job = content_->plots(moment_);
+    PlotJob job = content_->plots(snapshot_);
     has_plots_ = job != nullptr;
-    if (has_plots_ && size.width > 0 && size.height > 0) plotter_.order(std::move(job), size, ui::px(plot_em));
+    if (has_plots_ && size.width > 0 && size.height > 0)
+        plot_thread_.request_frame(std::move(job), size, ui::px(plot_em));
 }
 
 void Document::collect(Textures& textures, Notices& notices) {
-    if (const Frame* frame = painter_.collect()) {
+    if (const Frame* frame = render_thread_.collect()) {
         frame_ = frame;
-        textures.scene.take(frame->parcel);
+        textures.scene.take(frame->buffer);
         textures.changed = true;
     }
-    if (const Parcel* parcel = plotter_.collect()) {
-        textures.plots.take(*parcel);
+    if (const PixelBuffer* buffer = plot_thread_.collect()) {
+        textures.plots.take(*buffer);
         textures.changed = shows_plots_ = true;
     }
-    for (const std::string& error : {painter_.take_error(), plotter_.take_error()}) {
+    for (const std::string& error : {render_thread_.take_error(), plot_thread_.take_error()}) {
         if (!error.empty()) notices.fail("Could not draw", error);
     }
     if (!content_->player) return;
@@ -156,14 +158,14 @@ void Document::show(const Layout& layout, const Input& keys, Textures& textures,
     if (frame_ != nullptr) {
         canvas.PushClipRect(layout.scene.low(), layout.scene.high());
         viewport_.begin(layout.scene, frame_->camera);
-        content_->overlay(viewport_, frame_->moment.get());
+        content_->overlay(viewport_, frame_->snapshot.get());
         canvas.PopClipRect();
-        steer(keys);
+        handle_camera_input(keys);
     }
     navigator_.aspect = aspect_of(layout.scene);
     content_->update(navigator_, playback_, keys);
     is_easing_ = navigator_.ease(std::min(ImGui::GetIO().DeltaTime, longest_frame));
-    order(layout);
+    request_pictures(layout);
 }
 
 void Document::report(Json& json) const {
@@ -174,15 +176,15 @@ void Document::report(Json& json) const {
                  {"settings", settings_},
                  {"playing", playback_.playing},
                  {"recording", playback_.recording},
-                 {"last_step", playback_.tempo.last_step.value_or(-1)},
+                 {"last_step", playback_.timeline.last_step.value_or(-1)},
                  {"position", {position.x(), position.y(), position.z()}},
                  {"target", {target.x(), target.y(), target.z()}},
                  {"final", is_final() && !is_easing_}});
     if (frame_ == nullptr) return;
     json.update(
-        {{"resolution", {frame_->camera.width, frame_->camera.height}}, {"shared", frame_->parcel.is_shared()}});
-    if (frame_->moment) json.update({{"step", frame_->moment->step}, {"time", frame_->moment->time}});
-    content_->report(json, viewport_, frame_->moment.get());
+        {{"resolution", {frame_->camera.width, frame_->camera.height}}, {"shared", frame_->buffer.is_shared()}});
+    if (frame_->snapshot) json.update({{"step", frame_->snapshot->step}, {"time", frame_->snapshot->time}});
+    content_->report(json, viewport_, frame_->snapshot.get());
 }
 
 }  // namespace trine::viewer

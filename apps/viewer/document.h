@@ -1,4 +1,4 @@
-// What is open: a content, with its camera, and the threads that draw it.
+// An open file: its content, the camera, and the threads that draw it.
 #pragma once
 
 #include "apps/viewer/content.h"
@@ -7,7 +7,7 @@
 
 namespace trine::viewer {
 
-/// They outlast a document, so the old picture stays until the next one's first.
+/// These outlive a document, so the old picture stays until the next document has drawn one.
 struct Textures {
     explicit Textures(Gpu& gpu) : scene(gpu, true), plots(gpu, true) {}
 
@@ -17,47 +17,47 @@ struct Textures {
 
 class Document {
 public:
-    /// It takes as long as loading does, and may be made and destroyed on any thread.
+    /// Blocks while the file loads. Any thread may construct and destroy it.
     Document(const Request& request, const Gpu& gpu, const std::function<void()>& wake, Progress& progress);
 
     [[nodiscard]] const Request& request() const { return request_; }
     [[nodiscard]] const DeviceInfo& device() const { return device_; }
     [[nodiscard]] Content& content() { return *content_; }
     [[nodiscard]] Navigator& navigator() { return navigator_; }
-    [[nodiscard]] Painter& painter() { return painter_; }
+    [[nodiscard]] RenderThread& render_thread() { return render_thread_; }
     [[nodiscard]] const engine::Playback& playback() const { return playback_; }
-    /// Null until the first has come.
+    /// The latest picture; null until the first has arrived.
     [[nodiscard]] const Frame* frame() const { return frame_; }
-    /// The free one, at the picture's full size.
+    /// The free camera, at the picture's full size.
     [[nodiscard]] const Camera& camera() const { return camera_; }
     [[nodiscard]] bool has_plots() const { return has_plots_; }
-    /// Whether what is on the screen is of the present state, and as fine as can be.
-    [[nodiscard]] bool is_final() const { return painter_.is_final() && plotter_.is_final(); }
+    /// Whether the screen shows the current state at full quality.
+    [[nodiscard]] bool is_final() const { return render_thread_.is_final() && plot_thread_.is_final(); }
     [[nodiscard]] bool is_easing() const { return is_easing_; }
 
-    /// Frames it for the room that it has.
+    /// Frames the content for the viewport's aspect ratio.
     void begin(const Layout& layout);
     /// The camera, and the settings that differ from the file's own.
     [[nodiscard]] Json view();
     void restore(const Json& view);
 
-    /// Takes the mouse and keys, orders what has changed, and draws the picture, its overlay and the plots.
+    /// Handles the mouse and keys, requests new pictures if needed, and draws the picture, its overlay and the plots.
     void show(const Layout& layout, const Input& keys, Textures& textures, Notices& notices);
-    void frame_content() { content_->frame(navigator_, playback_.moment.get(), false); }
+    void frame_content() { content_->frame(navigator_, playback_.snapshot.get(), false); }
     void report(Json& json) const;
 
 private:
-    void list_camera(Settings& settings);
-    void steer(const Input& keys);
-    void order(const Layout& layout);
+    void serialise_camera(Settings& settings);
+    void handle_camera_input(const Input& keys);
+    void request_pictures(const Layout& layout);
     void collect(Textures& textures, Notices& notices);
 
     Request request_;
     DeviceInfo device_;
     std::unique_ptr<Content> content_;
     Navigator navigator_;
-    Painter painter_;
-    Plotter plotter_;
+    RenderThread render_thread_;
+    PlotThread plot_thread_;
     Viewport viewport_;
     engine::Playback playback_;
     Json defaults_;
@@ -65,9 +65,9 @@ private:
     Probe pivot_;
     bool has_plots_ = false, shows_plots_ = false, is_easing_ = false;
 
-    // What was last ordered:
+    // What was last requested:
     Json settings_;
-    MomentPtr moment_;
+    SnapshotPtr snapshot_;
     Camera camera_;
     VkExtent2D plots_size_{};
 };

@@ -14,8 +14,8 @@ bool is_ready(const std::future<T>& future) {
     return future.wait_for(0s) == std::future_status::ready;
 }
 
-/// A folder's name is the same with a slash after it.
-fs::path whole_name(const fs::path& file) {
+/// The absolute path, without any trailing slash.
+fs::path absolute_name(const fs::path& file) {
     std::error_code ignored;
     const fs::path whole = fs::absolute(file, ignored).lexically_normal();
     return whole.has_filename() ? whole : whole.parent_path();
@@ -23,8 +23,8 @@ fs::path whole_name(const fs::path& file) {
 
 std::vector<fs::path> files_of(const Request& request) {
     std::vector<fs::path> files = request.files;
-    for (const fs::path& file : {request.cameras, request.controls}) {
-        if (!file.empty()) files.push_back(file);
+    for (const auto& [name, value] : request.arguments.values) {
+        if (const auto* file = std::get_if<fs::path>(&value); file != nullptr && !file->empty()) files.push_back(*file);
     }
     return files;
 }
@@ -33,22 +33,22 @@ std::vector<fs::path> files_of(const Request& request) {
 
 void Loader::open(Request request) {
     cancel();
-    std::ranges::transform(request.files, request.files.begin(), whole_name);
+    std::ranges::transform(request.files, request.files.begin(), absolute_name);
     const auto progress = std::make_shared<Progress>();
     const auto load = [this, request, progress] {
-        Outcome outcome{.stamps = engine::stamp_with_dependencies(files_of(request))};
+        Outcome outcome{.file_times = engine::file_times_with_dependencies(files_of(request))};
         splatting::read_meter = &progress->meter;
         try {
             outcome.document = std::make_unique<Document>(request, gpu_, wake_, *progress);
-            outcome.stamps.merge(engine::stamp_with_dependencies(outcome.document->content().other_files));
+            outcome.file_times.merge(engine::file_times_with_dependencies(outcome.document->content().other_files));
         } catch (const std::bad_alloc&) {
             outcome.error = "the host is out of memory";
         } catch (const std::exception& error) {
             outcome.error = error.what();
         }
         splatting::read_meter = nullptr;
-        // A run that has no frames yet will have them soon.
-        if (!outcome.document) outcome.stamps.merge(engine::restamp({{request.files.front(), {}}}));
+        // A run that has no frames yet may soon have some, so watch its folder.
+        if (!outcome.document) outcome.file_times.merge(engine::refresh_file_times({{request.files.front(), {}}}));
         return outcome;
     };
     job_ = {request, progress, std::async(std::launch::async, load), Clock::now()};
@@ -57,22 +57,23 @@ void Loader::open(Request request) {
 void Loader::cancel() {
     if (!job_) return;
     job_->progress->meter.cancelled = true;
-    leftovers_.push_back(
+    cleanups_.push_back(
         std::async(std::launch::async, [outcome = std::move(job_->outcome)]() mutable { outcome.get(); }));
     job_.reset();
 }
 
 void Loader::close(std::unique_ptr<Document> document) {
     if (document)
-        leftovers_.push_back(std::async(std::launch::async, [own = std::move(document)]() mutable { own.reset(); }));
+        cleanups_.push_back(std::async(std::launch::async, [own = std::move(document)]() mutable { own.reset(); }));
 }
 
 std::unique_ptr<Document> Loader::collect(Notices& notices) {
-    leftovers_.remove_if(is_ready<void>);
+    cleanups_.remove_if(is_ready<void>);
     if (!job_ || !is_ready(job_->outcome)) return nullptr;
     Outcome outcome = job_->outcome.get();
-    const Request request = std::exchange(job_, {})->request;
-    (outcome.document ? open_ : failed_) = {request, outcome.stamps, outcome.stamps};
+    const Request request = std::move(job_->request);
+    job_.reset();
+    (outcome.document ? open_ : failed_) = {request, outcome.file_times, outcome.file_times};
     if (outcome.document) {
         failed_.reset();
         notices.dismiss();
@@ -89,7 +90,7 @@ std::optional<Request> Loader::changed() {
     for (std::optional<Watch>* watch : {&failed_, &open_}) {
         if (!*watch) continue;
         auto& [request, loaded, seen] = **watch;
-        const engine::Stamps now = engine::restamp(seen);
+        const engine::FileTimes now = engine::refresh_file_times(seen);
         if (std::exchange(seen, now) != now || std::exchange(loaded, now) == now) continue;
         found = request;
     }

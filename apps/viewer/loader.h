@@ -1,4 +1,4 @@
-// Opens documents, and closes them, without ever holding up the window. It opens one again when its files change.
+// Opens and closes documents on background threads, and reopens one when its files change.
 #pragma once
 
 #include <list>
@@ -13,19 +13,20 @@ public:
     Loader(const Gpu& gpu, std::function<void()> wake) : gpu_(gpu), wake_(std::move(wake)) {}
     ~Loader() { cancel(); }
 
-    /// It gives up any that is loading.
+    /// Cancels any load that is in progress.
     void open(Request request);
     void cancel();
-    /// Stops watching.
+    /// Stops watching files for changes.
     void forget() { open_ = failed_ = std::nullopt; }
     void forget_failure() { failed_.reset(); }
-    /// Waits for its threads, elsewhere.
+    /// Destroys the document on a background thread, since joining its threads may take a while.
     void close(std::unique_ptr<Document> document);
 
     [[nodiscard]] bool is_loading() const { return job_.has_value(); }
     /// Call it in every frame of the window. Returns a document once it is ready.
     std::unique_ptr<Document> collect(Notices& notices);
-    /// What was last opened, or tried in vain, if its files have changed since and are now at rest.
+    /// The request that was last opened or that last failed, if its files have changed since and have now stopped
+    /// changing.
     std::optional<Request> changed();
     void draw_progress(const ui::Box& over);
 
@@ -35,7 +36,7 @@ private:
     struct Outcome {
         std::unique_ptr<Document> document;
         std::string error;
-        engine::Stamps stamps;
+        engine::FileTimes file_times;
     };
 
     struct Job {
@@ -47,13 +48,13 @@ private:
 
     struct Watch {
         Request request;
-        engine::Stamps loaded, seen;
+        engine::FileTimes loaded, seen;
     };
 
     const Gpu& gpu_;
     std::function<void()> wake_;
     std::optional<Job> job_;
-    std::list<std::future<void>> leftovers_;
+    std::list<std::future<void>> cleanups_;
     std::optional<Watch> open_, failed_;
     Clock::time_point next_look_;
 };

@@ -38,7 +38,8 @@ bool Navigator::ease(float seconds) {
               shown_.rotation.slerp(share, wanted.rotation).normalized(),
               shown_.distance * std::pow(wanted.distance / shown_.distance, share),
               std::lerp(shown_.fov, wanted.fov, share)};
-    if (shown_.target == before) shown_.target = wanted.target;  // far from the origin, floats can come no nearer
+    if (shown_.target == before)
+        shown_.target = wanted.target;  // far from the origin, the step is below float precision
     const float left = (wanted.target - shown_.target).norm() / wanted.distance +
                        shown_.rotation.angularDistance(wanted.rotation) +
                        std::abs(shown_.distance / wanted.distance - 1) + std::abs(shown_.fov - wanted.fov) * degree;

@@ -1,4 +1,4 @@
-// The free camera. It turns about a target, and eases towards where it has been sent.
+// The free camera. It orbits a target, and eases towards the wanted viewpoint.
 #pragma once
 
 #include "trine/camera.h"
@@ -15,11 +15,11 @@ struct Viewpoint {
     [[nodiscard]] Eigen::Vector3f position() const { return target - distance * forward(); }
 };
 
-/// Movements on the screen are in heights of the picture, to the right and down.
+/// Mouse movements are in units of the picture's height, to the right and down.
 class Navigator {
 public:
     [[nodiscard]] Camera camera(int width, int height) const;
-    /// Returns whether it is still on its way.
+    /// Advances the easing, and returns whether the camera is still moving.
     bool ease(float seconds);
     void arrive() { shown_ = wanted; }
 
@@ -29,14 +29,14 @@ public:
     void zoom(float notches);
     /// Right, up and forward, in distances to the target.
     void fly(const Eigen::Vector3f& movement);
-    /// With no easing, as when it tracks something.
+    /// Moves at once, with no easing, as when tracking a body.
     void carry(const Eigen::Vector3f& shift);
 
     /// These keep the camera level.
     void face(const Eigen::Vector3f& direction);
     void turn_to(const Eigen::Vector3f& target);
     void frame(const Eigen::Vector3f& centre, float radius);
-    /// Stands exactly where the camera does.
+    /// Takes the camera's pose and field of view, with the target at that distance.
     void adopt(const Camera& camera, float distance);
 
     Viewpoint wanted;

@@ -4,8 +4,9 @@
 
 namespace trine::viewer {
 
-void Plotter::order(PlotJob job, VkExtent2D size, float em) {
-    static constexpr int rest = 4;  // times as long as a picture took, so that plots take a fifth of a core at most
+void PlotThread::request_frame(PlotJob job, VkExtent2D size, float em) {
+    static constexpr int rest =
+        4;  // idle for this multiple of a picture's time, so plots use at most a fifth of a core
     waiting_ = [this, make = std::move(job), size, em] {
         const Clock::time_point began = Clock::now();
         canvas_.resize(std::size_t{4} * size.width * size.height);
@@ -18,10 +19,10 @@ void Plotter::order(PlotJob job, VkExtent2D size, float em) {
     };
 }
 
-const Parcel* Plotter::collect() {
+const PixelBuffer* PlotThread::collect() {
     is_idle_ = !worker_.is_busy();
     if (waiting_ && is_idle_ && Clock::now() >= rested_.load()) {
-        worker_.offer(std::exchange(waiting_, nullptr));
+        worker_.submit_latest(std::exchange(waiting_, nullptr));
         is_idle_ = false;
     }
     return pictures_.collect();

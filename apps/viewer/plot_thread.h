@@ -11,14 +11,14 @@ namespace trine::viewer {
 
 using PlotJob = std::function<std::vector<plots::Plot>()>;
 
-/// Makes and draws plots on a thread of its own.
-class Plotter {
+/// Builds and draws plots on its own thread.
+class PlotThread {
 public:
-    Plotter(const Gpu& gpu, std::function<void()> done) : gpu_(gpu), worker_(std::move(done)) {}
+    PlotThread(const Gpu& gpu, std::function<void()> done) : gpu_(gpu), worker_(std::move(done)) {}
 
-    void order(PlotJob job, VkExtent2D size, float em);
+    void request_frame(PlotJob job, VkExtent2D size, float em);
     /// Call it in every frame of the window. Returns any new picture.
-    const Parcel* collect();
+    const PixelBuffer* collect();
     [[nodiscard]] bool is_final() const { return !waiting_ && is_idle_; }
     std::string take_error() { return worker_.take_error(); }
 
@@ -30,7 +30,7 @@ private:
     bool is_idle_ = true;
     std::atomic<Clock::time_point> rested_;
     std::vector<float> canvas_;
-    Mailbox<Parcel> pictures_;
+    TripleBuffer<PixelBuffer> pictures_;
     Worker worker_;
 };
 

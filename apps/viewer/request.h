@@ -5,16 +5,15 @@
 #include <string>
 #include <vector>
 
+#include "engine/kind/options.h"
 #include "trine/device.h"
 
 namespace trine::viewer {
 
 struct Request {
-    std::vector<std::filesystem::path> files;  ///< several splat files; a run and a scene to draw it in; or just one
-    std::filesystem::path cameras, controls;
-    std::string keyframe;
-    std::optional<int> worlds;
-    std::vector<std::string> assignments;  ///< as for --set
+    std::vector<std::filesystem::path> files;  ///< the first decides the kind; some kinds take more
+    engine::Arguments arguments;               ///< the options that the kinds declare
+    std::vector<std::string> assignments;      ///< as for --set
     DeviceChoice device;
     bool paused = false;
 };

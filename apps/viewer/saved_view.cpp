@@ -1,5 +1,7 @@
 #include "apps/viewer/saved_view.h"
 
+#include "engine/output/json.h"
+
 namespace trine::viewer {
 namespace {
 
@@ -11,8 +13,7 @@ constexpr int version = 1;
 
 std::vector<std::string> keys_set_by(const Request& request) {
     std::vector<std::string> keys;
-    if (request.worlds) keys.emplace_back("worlds");
-    if (!request.keyframe.empty()) keys.emplace_back("keyframe");
+    for (const auto& option : request.arguments.values) keys.push_back(option.first.substr(2));  // without the "--"
     for (const std::string& assignment : request.assignments)
         keys.push_back(assignment.substr(0, assignment.find_first_of(" =")));
     return keys;

@@ -1,4 +1,4 @@
-// The camera and the edited settings, in a file beside the one that they belong to. docs/viewer.md has the format.
+// Saves the camera and the edited settings in a file beside the document. docs/viewer.md has the format.
 #pragma once
 
 #include "apps/viewer/request.h"
@@ -9,8 +9,8 @@ namespace trine::viewer {
 
 std::filesystem::path view_file_of(const std::filesystem::path& document);
 
-/// Empty if there is none. It lacks what the request itself sets. Throws InputError if it is damaged, or newer than
-/// this program.
+/// Empty if there is no saved view. Settings that the request itself gives are left out. Throws InputError if the file
+/// is damaged, or newer than this program.
 engine::Json load_view(const Request& request);
 void save_view(const std::filesystem::path& document, const engine::Json& view);
 

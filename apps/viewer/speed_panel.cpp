@@ -14,16 +14,16 @@ std::string duration_of(double seconds) {
 void describe_frames(const Document& document, const Gpu& gpu) {
     const engine::Playback& playback = document.playback();
     if (playback.playing && playback.reached_speed > 0) {
-        const double steps = playback.reached_speed * playback.tempo.steps_per_second;
+        const double steps = playback.reached_speed * playback.timeline.steps_per_second;
         ui::value("Reached", fmt::format("{:.2f}×, {:.0f} {}/s", playback.reached_speed, steps,
-                                         playback.tempo.seeks ? "frames" : "steps"));
+                                         playback.timeline.can_seek ? "frames" : "steps"));
     }
     const Frame* frame = document.frame();
     if (frame == nullptr) return;
     ui::value("Picture", fmt::format("{}×{} in {}", frame->camera.width, frame->camera.height,
                                      duration_of(frame->drawing_seconds)));
-    ui::value("To screen", fmt::format("{}, {}", frame->parcel.is_shared() ? "on the GPU" : "through the host",
-                                       duration_of(frame->handing_seconds)));
+    ui::value("To screen", fmt::format("{}, {}", frame->buffer.is_shared() ? "on the GPU" : "through the host",
+                                       duration_of(frame->transfer_seconds)));
     ui::tip("The window is drawn by " + gpu.info().name);
 }
 
@@ -31,7 +31,7 @@ void describe_frames(const Document& document, const Gpu& gpu) {
 
 void SpeedPanel::gather(Document& document) {
     engine::Player* player = document.content().player.get();
-    if (std::exchange(document.painter().times_kernels, times_kernels_) != times_kernels_ && player != nullptr)
+    if (std::exchange(document.render_thread().times_kernels, times_kernels_) != times_kernels_ && player != nullptr)
         player->time_kernels(times_kernels_);
     if (player != nullptr) engine::add(gathered_, player->take_kernel_times());
     if (std::exchange(counted_frame_, document.frame()) != document.frame() && counted_frame_ != nullptr)

@@ -1,4 +1,4 @@
-// The device, how fast it goes, and the time of each kernel.
+// The panel with the device, the achieved speed, and each kernel's time.
 #pragma once
 
 #include "apps/viewer/document.h"

@@ -9,7 +9,7 @@ namespace trine::viewer {
 
 class Transport {
 public:
-    /// A player that takes over from another keeps the speed.
+    /// `keeps_speed` carries the speed over from the previous player, as on a reload.
     void start(engine::Player& player, bool keeps_speed);
     void take_keys(engine::Player& player, const engine::Playback& playback, const Input& keys);
     void draw(engine::Player& player, const engine::Playback& playback, const ui::Box& box);
@@ -19,7 +19,7 @@ private:
     void timeline(engine::Player& player, const engine::Playback& playback, float width);
 
     int speed_ = 0;
-    bool resumes_ = false;  // once the scrubbing ends
+    bool resumes_ = false;  // whether to play again once scrubbing ends
 };
 
 }  // namespace trine::viewer

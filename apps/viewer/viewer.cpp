@@ -10,7 +10,6 @@
 #include "apps/viewer/transport.h"
 #include "apps/viewer/ui/screens.h"
 #include "apps/viewer/ui/toolbar.h"
-#include "foundation/text/endings.h"
 
 namespace trine::viewer {
 namespace {
@@ -30,7 +29,7 @@ public:
         if (!options.request.files.empty()) loader_.open(options.request);
     }
 
-    /// Its threads may take a while to end.
+    /// Hides the window first, since joining the threads may take a while.
     ~Viewer() { window_.hide(); }
 
     [[nodiscard]] bool should_close() const { return quits_ || window_.should_close(); }
@@ -51,9 +50,9 @@ public:
         const Layout layout = lay_out(document_.get());
         document_ ? show_document(layout, keys) : show_start(layout.scene);
         show_cards(layout.scene);
-        const ImDrawList& stage = *ImGui::GetBackgroundDrawList();
+        const ImDrawList& renderer = *ImGui::GetBackgroundDrawList();
         window_.end_frame(std::exchange(textures_.changed, false));
-        if (document_ && document_->frame() != nullptr) film(stage, layout);
+        if (document_ && document_->frame() != nullptr) film(renderer, layout);
         report(layout);
     }
 
@@ -63,11 +62,12 @@ private:
 
     [[nodiscard]] std::chrono::milliseconds longest_sleep() const {
         if (document_ && document_->is_easing()) return 0ms;
-        const bool is_busy = loader_.is_loading() || capture_.is_filming() || (document_ && !document_->is_final());
+        const bool is_busy =
+            loader_.is_loading() || capture_.is_recording_video() || (document_ && !document_->is_final());
         return is_busy ? 25ms : 150ms;
     }
 
-    /// What fails is shown, and the viewer goes on.
+    /// Shows any error as a notice, and continues.
     void attempt(const std::string& title, const std::function<void()>& work) {
         try {
             work();
@@ -78,12 +78,9 @@ private:
 
     void open(const std::vector<fs::path>& files) {
         Request request{.files = files, .device = device_};
-        const bool adds_cameras = document_ && document_->content().kind == "splats" && holds_cameras(files.front());
-        const bool adds_controls =
-            document_ && document_->content().kind == "robots" && has_ending(files.front(), ".csv");
-        if (adds_cameras || adds_controls) {
+        if (const char* option = document_ ? document_->content().option_for_dropped(files.front()) : nullptr) {
             request = document_->request();
-            (adds_cameras ? request.cameras : request.controls) = files.front();
+            request.arguments.values[option] = files.front();
         }
         loader_.open(request);
     }
@@ -92,15 +89,15 @@ private:
         if (!dropped.empty()) open(dropped);
         if (document_ && notices_.error().empty()) loader_.forget_failure();
         if (const std::optional<Request> request = loader_.changed()) loader_.open(*request);
-        if (std::unique_ptr<Document> next = loader_.collect(notices_)) take_over(std::move(next));
+        if (std::unique_ptr<Document> next = loader_.collect(notices_)) replace_document(std::move(next));
         if (!document_ || !document_->content().wanted_assignment) return;
         Request request = document_->request();
         request.assignments.push_back(*std::exchange(document_->content().wanted_assignment, {}));
         loader_.open(request);
     }
 
-    /// The same file again keeps its view, and whether it is playing.
-    void take_over(std::unique_ptr<Document> next) {
+    /// A reload of the same file keeps its view, and whether it is playing.
+    void replace_document(std::unique_ptr<Document> next) {
         const bool is_reload = document_ && next->request().files == document_->request().files;
         const bool plays = is_reload ? document_->playback().playing : !next->request().paused;
         const Json view = is_reload ? document_->view() : Json();
@@ -127,22 +124,22 @@ private:
 
     void toggle_recording() {
         engine::Player& player = *document_->content().player;
-        if (document_->playback().recording) return player.change<engine::Live>(&engine::Live::stop_recording);
+        if (document_->playback().recording) return player.change<engine::Timeline>(&engine::Timeline::stop_recording);
         recording_ = capture_.next_name(file(), "-run");
         player.record(recording_);
         notices_.tell("Recording to " + recording_.string());
     }
 
-    /// A reset, a reload or a new setting ends one too.
+    /// A reset, a reload or a new setting also ends a recording.
     void notice_end_of_recording() {
         const bool records = document_ && document_->playback().recording;
         if (std::exchange(was_recording_, records) && !records)
             notices_.tell("The recording has ended: " + recording_.string());
     }
 
-    void toggle_video() { capture_.is_filming() ? capture_.end_video() : capture_.start_video(file()); }
+    void toggle_video() { capture_.is_recording_video() ? capture_.end_video() : capture_.start_video(file()); }
 
-    void keep_view() {
+    void save_current_view() {
         save_view(file(), document_->view());
         notices_.tell("Saved " + view_file_of(file()).string());
     }
@@ -166,17 +163,17 @@ private:
                            "The device, its speed, and each kernel's time (I)", GLFW_KEY_I, 0,
                            [this] { speed_.is_open = !speed_.is_open; }, speed_.is_open});
         }
-        if (document_ && document_->playback().tempo.records) {
+        if (document_ && document_->playback().timeline.can_record) {
             all.push_back({"Record", "Write the simulation to a run of HDF5 files (R)", GLFW_KEY_R, 0,
                            [this] { toggle_recording(); }, document_->playback().recording});
         }
         if (document_) {
             all.push_back({"Screenshot", "Save the scene and its plots as a PNG (P)", GLFW_KEY_P, 0,
-                           [this] { capture_.ask_for_screenshot(file()); }, capture_.wants_screenshot()});
+                           [this] { capture_.request_screenshot(file()); }, capture_.wants_screenshot()});
             all.push_back({"Video", "Start or end an MP4 of the scene and its plots (V)", GLFW_KEY_V, 0,
-                           [this] { toggle_video(); }, capture_.is_filming()});
+                           [this] { toggle_video(); }, capture_.is_recording_video()});
             all.push_back({"Save view", "Keep the camera and the edited settings for this file (Ctrl S)", GLFW_KEY_S,
-                           GLFW_MOD_CONTROL, [this] { keep_view(); }});
+                           GLFW_MOD_CONTROL, [this] { save_current_view(); }});
         }
         all.push_back(
             {"Keys", "The mouse and the keys (? or F1)", GLFW_KEY_F1, 0, [this] { helps_ = !helps_; }, helps_});
@@ -205,9 +202,9 @@ private:
     }
 
     [[nodiscard]] Layout lay_out(const Document* document) const {
-        if (document == nullptr) return divisions_.lay_out({});
-        return divisions_.lay_out(
-            {!hides_panels_, document->has_plots(), !hides_panels_, !hides_panels_ && document->playback().moment});
+        if (document == nullptr) return layout_state_.lay_out({});
+        return layout_state_.lay_out(
+            {!hides_panels_, document->has_plots(), !hides_panels_, !hides_panels_ && document->playback().snapshot});
     }
 
     void show_toolbar(const ui::Box& box) {
@@ -251,23 +248,25 @@ private:
     }
 
     void show_document(const Layout& layout, const Input& keys) {
-        using Detail = Painter::Detail;
-        document_->painter().least_detail = capture_.wants_screenshot() ? Detail::finest
-                                            : capture_.is_filming()     ? Detail::full
-                                                                        : Detail::adaptive;
+        using Detail = RenderThread::Detail;
+        document_->render_thread().least_detail = capture_.wants_screenshot()     ? Detail::finest
+                                                  : capture_.is_recording_video() ? Detail::full
+                                                                                  : Detail::adaptive;
         if (shows_panels()) {
             ui::pane("side", layout.side, [this] { side_panels(); });
             if (engine::Player* player = document_->content().player.get())
                 transport_.draw(*player, document_->playback(), layout.transport);
-            if (layout.plots.height() > 0) divisions_.draw_divider(layout.plots);
+            if (layout.plots.height() > 0) layout_state_.draw_divider(layout.plots);
         }
         show_speed(layout.scene);
         attempt("Could not draw", [&] { document_->show(layout, keys, textures_, notices_); });
     }
 
     void show_start(const ui::Box& box) {
-        if (const std::optional<Example> example = start_screen(box))
-            loader_.open({.files = {example->file}, .controls = example->controls, .device = device_});
+        if (std::optional<Request> request = start_screen(box, examples_)) {
+            request->device = device_;
+            loader_.open(*request);
+        }
     }
 
     void show_cards(const ui::Box& scene) {
@@ -276,18 +275,18 @@ private:
         capture_.report(notices_);
         loader_.draw_progress(scene);
         notices_.draw(scene);
-        if (helps_) helps_ = key_help(whole);
+        if (helps_) helps_ = key_help(whole, all_kind_keys());
         if (const std::optional<fs::path> chosen = browser_ ? browser_->draw(whole) : std::nullopt) {
             browser_.reset();
             if (!chosen->empty()) open({*chosen});
         }
     }
 
-    void film(const ImDrawList& stage, const Layout& layout) {
+    void film(const ImDrawList& renderer, const Layout& layout) {
         const bool is_fine =
             document_->playback().playing ? document_->frame()->coarseness <= 1 : document_->is_final();
         attempt("Could not save", [&] {
-            capture_.take(window_.compositor(), stage,
+            capture_.take(window_.compositor(), renderer,
                           {layout.scene.left, layout.scene.top, layout.scene.right, layout.plots.bottom}, is_fine);
         });
     }
@@ -318,10 +317,11 @@ private:
     Capture capture_;
     Loader loader_;
     std::unique_ptr<Document> document_;
+    std::vector<ExampleGroup> examples_ = all_examples();
     Transport transport_;
     SpeedPanel speed_;
     std::optional<FileBrowser> browser_;
-    Divisions divisions_;
+    LayoutState layout_state_;
     float scale_ = 0;
     int openings_ = 0;
     fs::path recording_;
@@ -335,7 +335,7 @@ void view(const Options& options, const std::function<bool()>& interrupted) {
         Viewer viewer(options);
         while (!viewer.should_close() && !interrupted()) viewer.show_frame();
     }
-    vulkan::check_validation();  // of the closing too
+    vulkan::check_validation();  // includes errors from the teardown
 }
 
 }  // namespace trine::viewer

@@ -29,7 +29,7 @@ void Viewport::begin(const ui::Box& box, const Camera& camera) {
     }
     if (ImGui::IsMouseClicked(ImGuiMouseButton_Left))
         pressed_twice_ = hovered_ && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
-    if (!ImGui::IsMouseDown(ImGuiMouseButton_Left)) holder_.clear();
+    if (!ImGui::IsMouseDown(ImGuiMouseButton_Left)) drag_owner_.clear();
 }
 
 Vector2f Viewport::pointer() const {
@@ -67,7 +67,8 @@ void Viewport::path(std::span<const Point> points, ImU32 colour, float width) co
     std::optional<Vector2f> last;
     for (const Point& point : points) {
         const std::optional<ImVec2> at = project(point);
-        if (!at || (last && (vector_of(*at) - *last).norm() < 2)) continue;  // or its corners would spike
+        if (!at || (last && (vector_of(*at) - *last).norm() < 2))
+            continue;  // very short segments make spikes at the joins
         canvas().PathLineTo(*at);
         last = vector_of(*at);
     }
@@ -112,15 +113,15 @@ void Viewport::label(const Point& point, const std::string& words, ImU32 colour,
 }
 
 bool Viewport::is_pressed() const {
-    return hovered_ && holder_.empty() && ImGui::IsMouseClicked(ImGuiMouseButton_Left);
+    return hovered_ && drag_owner_.empty() && ImGui::IsMouseClicked(ImGuiMouseButton_Left);
 }
 
 bool Viewport::is_clicked() const { return began_here_[ImGuiMouseButton_Left] && is_released_in_place(); }
 
 bool Viewport::is_double_clicked() const { return pressed_twice_ && is_released_in_place(); }
 
-void Viewport::claim(const std::string& holder, const Point& anchor) {
-    holder_ = holder;
+void Viewport::capture_drag(const std::string& drag_owner, const Point& anchor) {
+    drag_owner_ = drag_owner;
     anchor_ = anchor;
     began_here_[ImGuiMouseButton_Left] = false;
 }
@@ -154,17 +155,18 @@ std::optional<Viewport::Point> Viewport::handle(const std::string& name, const P
         const ui::Box around{at->x - reach, at->y - reach, at->x + reach, at->y + reach};
         const bool is_near = hovered_ && around.contains(ImGui::GetMousePos());
         ui::places()[name] = around;
-        if (is_near && is_pressed()) claim(name, point);
+        if (is_near && is_pressed()) capture_drag(name, point);
         dot(point, colour, 5);
-        canvas().AddCircle(*at, px(is_near || holder_ == name ? 11 : 9), colour, 0, thickness(1.5f));
+        canvas().AddCircle(*at, px(is_near || drag_owner_ == name ? 11 : 9), colour, 0, thickness(1.5f));
     }
-    if (holder_ != name || !has_moved(ImGuiMouseButton_Left)) return std::nullopt;
+    if (drag_owner_ != name || !has_moved(ImGuiMouseButton_Left)) return std::nullopt;
     return under_pointer(anchor_, normal);
 }
 
 Probe Viewport::probe() {
     const ImVec2 pointer = ImGui::GetMousePos();
-    return Probe(painter_.probe({(pointer.x - box_.left) / box_.width(), (pointer.y - box_.top) / box_.height()}));
+    return Probe(
+        render_thread_.probe({(pointer.x - box_.left) / box_.width(), (pointer.y - box_.top) / box_.height()}));
 }
 
 }  // namespace trine::viewer

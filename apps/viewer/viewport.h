@@ -1,4 +1,4 @@
-// The picture of the scene as something to draw over and to point at. It goes by the frame that is on the screen.
+// Overlays and picking on the scene's picture. It uses the camera of the frame that is on the screen.
 #pragma once
 
 #include "apps/viewer/render_thread.h"
@@ -6,7 +6,7 @@
 
 namespace trine::viewer {
 
-/// What lies under a point of the picture, once the painter has looked.
+/// An asynchronous pick: what lies under a point of the picture, once the render thread has answered.
 class Probe {
 public:
     Probe() = default;
@@ -26,14 +26,14 @@ class Viewport {
 public:
     using Point = Eigen::Vector3f;
 
-    explicit Viewport(Painter& painter) : painter_(painter) {}
+    explicit Viewport(RenderThread& render_thread) : render_thread_(render_thread) {}
 
     /// Once in each frame of the window.
     void begin(const ui::Box& box, const Camera& camera);
     [[nodiscard]] const Camera& camera() const { return camera_; }
 
     [[nodiscard]] std::optional<ImVec2> project(const Point& point) const;
-    /// The length that so many pixels show, at the point's depth.
+    /// The world length that spans that many pixels at the point's depth.
     [[nodiscard]] float length_of(float pixels, const Point& at) const;
 
     // Widths are in pixels at a scale of 1.
@@ -45,22 +45,22 @@ public:
     void label(const Point& point, const std::string& words, ImU32 colour, bool centred = false) const;
 
     [[nodiscard]] bool is_hovered() const { return hovered_; }
-    /// As shares of the picture's width and height.
+    /// The pointer's position, as fractions of the picture's width and height.
     [[nodiscard]] Eigen::Vector2f pointer() const;
-    /// Whether the left button has just gone down here, and nothing has claimed that.
+    /// Whether the left button has just gone down here, and no handle has captured the drag.
     [[nodiscard]] bool is_pressed() const;
-    /// Whether it has just come up again without moving.
+    /// Whether the left button has just been released without moving.
     [[nodiscard]] bool is_clicked() const;
-    /// Whether that ends a double-click, even on a handle, which the first click may have put there.
+    /// Whether that release ends a double-click, even on a handle, which the first click may have put there.
     [[nodiscard]] bool is_double_clicked() const;
-    /// Who has the drag that is under way, if the camera does not.
-    [[nodiscard]] const std::string& holder() const { return holder_; }
-    void claim(const std::string& holder, const Point& anchor);
-    /// The pointer's movement in this frame, in heights of the picture, if the camera is dragged with that button.
+    /// The name of the handle that has captured the current drag; empty if the camera has it.
+    [[nodiscard]] const std::string& drag_owner() const { return drag_owner_; }
+    void capture_drag(const std::string& drag_owner, const Point& anchor);
+    /// The pointer's movement in this frame, in units of the picture's height, if that button is dragging the camera.
     [[nodiscard]] std::optional<Eigen::Vector2f> camera_drag(int button) const;
 
-    /// Draws a knob. While that is dragged, returns the point under it, in a plane through where the drag began.
-    /// The plane faces the camera, unless it is given a normal.
+    /// Draws a handle. While it is dragged, returns the point under the pointer, in a plane through the drag's start.
+    /// The plane faces the camera, unless a normal is given.
     std::optional<Point> handle(const std::string& name, const Point& point, ImU32 colour,
                                 const std::optional<Point>& normal = {});
     [[nodiscard]] Point under_pointer(const Point& in_plane, const std::optional<Point>& normal = {}) const;
@@ -72,13 +72,13 @@ private:
     }
     [[nodiscard]] ImVec2 on_screen(const Point& in_camera) const;
 
-    Painter& painter_;
+    RenderThread& render_thread_;
     ui::Box box_;
     Camera camera_;
     bool hovered_ = false;
-    std::array<bool, 3> began_here_{};  // of each button's latest press
-    bool pressed_twice_ = false;        // here, as of the left button's latest press
-    std::string holder_;
+    std::array<bool, 3> began_here_{};  // whether each button's latest press was in the viewport
+    bool pressed_twice_ = false;        // whether the left button's latest press was a double-click here
+    std::string drag_owner_;
     Point anchor_ = Point::Zero();
 };
 

@@ -1,4 +1,4 @@
-// A thread that does the latest of what it is asked, and a way for it to hand results back without waiting.
+// A worker thread that drops superseded jobs, and a triple buffer for its results.
 #pragma once
 
 #include <array>
@@ -17,15 +17,15 @@ public:
     explicit Worker(std::function<void()> done)
         : done_(std::move(done)), thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
-    /// Replaces the last one that was offered, if that has not begun.
-    void offer(std::function<void()> job) {
+    /// Replaces the previous such job, if that has not started.
+    void submit_latest(std::function<void()> job) {
         const std::scoped_lock lock(mutex_);
         offered_ = std::move(job);
         wake_.notify_one();
     }
 
-    /// It is done before any offer, and never dropped.
-    void insist(std::function<void()> job) {
+    /// The job is never dropped, and runs before any from `submit_latest`.
+    void submit(std::function<void()> job) {
         const std::scoped_lock lock(mutex_);
         urgent_.push_back(std::move(job));
         wake_.notify_one();
@@ -36,7 +36,7 @@ public:
         return working_ || offered_ || !urgent_.empty();
     }
 
-    /// What a job threw since the last call, if any did.
+    /// The message of the last exception that a job has thrown since the previous call, if any.
     std::string take_error() {
         const std::scoped_lock lock(mutex_);
         return std::exchange(error_, {});
@@ -72,9 +72,10 @@ private:
     std::jthread thread_;
 };
 
-/// Three that take turns: one is being filled, one is the latest that is whole, and one is being read.
+/// Three slots: one being written, the latest complete one, and one being read. Neither side waits for the other's
+/// work.
 template <class T>
-class Mailbox {
+class TripleBuffer {
 public:
     /// For the writer.
     T& draft() { return slots_[draft_]; }
@@ -85,7 +86,7 @@ public:
         is_new_ = true;
     }
 
-    /// Null if nothing is new. It lasts until the next that is not.
+    /// Null if nothing is new. The result is valid until the next call that returns another.
     const T* collect() {
         const std::scoped_lock lock(mutex_);
         if (!std::exchange(is_new_, false)) return nullptr;

@@ -7,6 +7,7 @@
 
 #include "engine/output/provenance.h"
 #include "engine/robots/frames.h"
+#include "engine/robots/robot_files.h"
 #include "foundation/text/text_file.h"
 #include "physics/timing.h"
 
@@ -44,7 +45,7 @@ std::vector<T> finite(std::vector<T> values, const std::string& name) {
 class InputsReader {
 public:
     InputsReader(const std::filesystem::path& path, const physics::Model& model)
-        : file_(open_stamped(path, robot_files.version)), model_(model) {}
+        : file_(open_versioned(path, robot_format.version)), model_(model) {}
 
     Inputs read() {
         const std::vector<std::string> names = file_.children();

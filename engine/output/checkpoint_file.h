@@ -1,4 +1,4 @@
-// A saved state as an HDF5 file. docs/long-runs.md has the layout.
+// A checkpoint as an HDF5 file. docs/long-runs.md has the layout.
 #pragma once
 
 #include "compute/archive.h"
@@ -8,19 +8,19 @@
 
 namespace trine::engine {
 
-/// The arrays leave the device in pieces, which the lanes download, sum and write side by side. Each array is freed
-/// once it is written.
+/// On the first rank. The arrays are downloaded, checksummed and written in chunks, one chunk per queue at a time. Each
+/// array's device copy is freed once it is written.
 void write_checkpoint(const std::filesystem::path& path, const Json& manifest, std::int64_t step,
-                      std::vector<Archive::Array> arrays, const Lanes& lanes, Ranks& ranks);
-/// What the other ranks do meanwhile.
-void send_checkpoint(std::vector<Archive::Array> arrays, const Lanes& lanes, Ranks& ranks);
+                      std::vector<Archive::Array> arrays, const DownloadQueues& queues, Ranks& ranks);
+/// On the other ranks: sends their parts of the arrays to the first.
+void send_checkpoint(std::vector<Archive::Array> arrays, const DownloadQueues& queues, Ranks& ranks);
 
 class CheckpointFile final : public Archive::Source {
 public:
-    /// Throws Error unless it is a checkpoint, of a version that we can read.
+    /// Throws Error unless the file is a checkpoint, in a version that this program reads.
     explicit CheckpointFile(const std::filesystem::path& path);
 
-    /// Of the run that it belongs to.
+    /// The manifest of the run that saved it.
     [[nodiscard]] Json manifest() const;
     [[nodiscard]] std::size_t bytes_of(const std::string& name) const override;
     void read(const std::string& name, std::size_t item_bytes, const Take& take) const override;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "engine/output/json.h"
 #include "foundation/text/decimal.h"
 
 namespace trine::engine {
@@ -32,11 +33,11 @@ hdf5::Storage storage_of(const Json& manifest) {
     return manifest.value("compression", Json()).is_null() ? hdf5::Storage::plain : hdf5::Storage::compressed;
 }
 
-void coarsen(std::span<double> values, double bound) {
+void quantise(std::span<double> values, double bound) {
     if (!(bound > 0) || !std::isfinite(2 * bound)) return;
     const double step = std::ldexp(1.0, std::ilogb(2 * bound));
     for (double& value : values) {
-        const double steps = std::nearbyint(value / step) + 0.0;  // the sum has no negative zeros
+        const double steps = std::nearbyint(value / step) + 0.0;  // adding 0 turns -0 into +0
         if (std::isfinite(steps)) value = steps * step;
     }
 }

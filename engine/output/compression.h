@@ -1,4 +1,4 @@
-// How a run's files are made smaller.
+// Lossless and error-bounded compression of a run's files.
 #pragma once
 
 #include <span>
@@ -10,23 +10,23 @@ namespace trine::engine {
 
 struct Compression {
     bool on = false;
-    double field_error = 0;  ///< the most by which a stored value of a field may be off; 0 loses nothing
-    bool relative = false;   ///< whether that is a share of the largest size in the value's dataset
+    double field_error = 0;  ///< the largest absolute error of a stored field value; 0 is lossless
+    bool relative = false;   ///< whether field_error is a fraction of the dataset's largest magnitude
 
     /// Takes a number, or a percentage such as "0.1%". Throws InputError for anything else.
     void set_field_error(std::string_view text);
-    /// For a dataset that holds these values.
+    /// The absolute error bound for a dataset with these values.
     [[nodiscard]] double bound_for(std::span<const double> values) const;
 
     /// A manifest's `compression`.
     [[nodiscard]] Json to_json() const;
 };
 
-/// That of a run's files, and so of its exports.
+/// How the run's files are stored. Its exports are stored the same way.
 hdf5::Storage storage_of(const Json& manifest);
 
-/// Rounds each value to a multiple of a power of two, and changes none by more than the bound. The bits below that
-/// power become zeros, which deflate well. So readers see plain numbers, and need no plug-in. A float stays a float.
-void coarsen(std::span<double> values, double bound);
+/// Rounds each value to a multiple of a power of two, with an error of at most `bound`. The low bits become zeros,
+/// which deflate well, so readers need no HDF5 plug-in. A value that was exact as a float stays so.
+void quantise(std::span<double> values, double bound);
 
 }  // namespace trine::engine

@@ -16,8 +16,12 @@ ExportFormat export_format(const fs::path& file) {
     return extension == ".csv" ? ExportFormat::csv : ExportFormat::hdf5;
 }
 
-InputError taken_by_run(const fs::path& file) {
+InputError name_belongs_to_run(const fs::path& file) {
     return input_error("cannot export to {}: that name belongs to the run itself", file.string());
+}
+
+void report_export(const fs::path& file, std::string_view contents, Console& console) {
+    console.say("Wrote {}: {}, {}", file.string(), contents, rounded(double(fs::file_size(file)), "B"));
 }
 
 }  // namespace trine::engine

@@ -8,22 +8,25 @@
 
 #include "foundation/error.h"
 
+#include "foundation/assert.h"
+
 namespace trine::hdf5 {
 namespace {
 
 static_assert(std::is_same_v<hid_t, std::int64_t>);
 
 constexpr std::size_t elements_per_chunk = 1 << 17;
-constexpr std::size_t fewest_compressed = 1024;  // a smaller dataset would grow by its index of chunks
+constexpr std::size_t fewest_compressed = 1024;  // values; a smaller dataset would grow by the size of its chunk index
 constexpr unsigned deflate_level = 3;
 
-/// A thread's turn in the library, since not every build of it takes calls from several at once.
-class Turn {
+/// Serialises calls to HDF5, since not every build of it is thread-safe.
+class LibraryLock {
 public:
-    // HDF5's exit handler crashes on a file that failed to close; and each thread would print its own errors.
-    Turn() {
-        static thread_local bool tamed = false;
-        if (std::exchange(tamed, true)) return;
+    // Turns off HDF5's exit handler, which crashes on a file that failed to close, and its printing of errors, which is
+    // set per thread.
+    LibraryLock() {
+        static thread_local bool configured = false;
+        if (std::exchange(configured, true)) return;
         H5dont_atexit();
         H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
     }
@@ -33,7 +36,7 @@ private:
     std::scoped_lock<std::recursive_mutex> lock_{library};
 };
 
-/// The innermost message on HDF5's error stack, or just the system's part of it if it has one.
+/// The innermost message on HDF5's error stack, or only the operating system's message if it quotes one.
 std::string latest_error() {
     std::string message;
     const auto keep_first = [](unsigned depth, const H5E_error2_t* error, void* kept) -> herr_t {
@@ -70,7 +73,7 @@ std::size_t elements_in(std::span<const std::size_t> shape) {
     return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies{});
 }
 
-/// As many of the last dimensions as fit, whole, and then a part of the next.
+/// A chunk spans as many trailing dimensions as fit, and then a part of the next one.
 std::vector<hsize_t> chunk_of(const Shape& shape) {
     std::vector<hsize_t> chunk(shape.size());
     std::size_t room = elements_per_chunk;
@@ -83,19 +86,20 @@ std::vector<hsize_t> chunk_of(const Shape& shape) {
 Object::Object(std::int64_t id, Storage storage) : id_(check(id)), storage_(storage) {}
 
 Object::~Object() {
-    const Turn turn;
+    const LibraryLock lock;
     if (id_ != none) H5Idec_ref(id_);
 }
 
 void Object::close() {
-    const Turn turn;
+    const LibraryLock lock;
     check(H5Idec_ref(std::exchange(id_, none)));
 }
 
-// Our files never change once they have their names, so they need no locks, which some cluster file systems refuse.
+// Our files never change once they are renamed into place, so they need no locks, which some cluster file systems
+// refuse.
 
 Object Object::create_file(const std::filesystem::path& path, Storage storage) {
-    const Turn turn;
+    const LibraryLock lock;
     const Object access(H5Pcreate(H5P_FILE_ACCESS));
     check(H5Pset_file_locking(access.id_, false, true));
     check(H5Pset_libver_bounds(access.id_, H5F_LIBVER_V18, H5F_LIBVER_V18));  // lifts the 64 KB limit on attributes
@@ -103,7 +107,7 @@ Object Object::create_file(const std::filesystem::path& path, Storage storage) {
 }
 
 Object Object::open_file(const std::filesystem::path& path) {
-    const Turn turn;
+    const LibraryLock lock;
     const Object access(H5Pcreate(H5P_FILE_ACCESS));
     check(H5Pset_file_locking(access.id_, false, true));
     return Object(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id_));
@@ -117,7 +121,7 @@ Object Object::space_of(const Shape& shape) {
 
 template <class T>
 Object Object::create_dataset(const std::string& name, const Shape& shape) const {
-    const Turn turn;
+    const LibraryLock lock;
     const Object linking(H5Pcreate(H5P_LINK_CREATE));
     check(H5Pset_create_intermediate_group(linking.id_, 1));
     const Object layout(H5Pcreate(H5P_DATASET_CREATE));
@@ -131,24 +135,24 @@ Object Object::create_dataset(const std::string& name, const Shape& shape) const
 }
 
 Object Object::create_group(const std::string& name) const {
-    const Turn turn;
+    const LibraryLock lock;
     const Object linking(H5Pcreate(H5P_LINK_CREATE));
     check(H5Pset_create_intermediate_group(linking.id_, 1));
     return Object(H5Gcreate2(id_, name.c_str(), linking.id_, H5P_DEFAULT, H5P_DEFAULT), storage_);
 }
 
 Object Object::open_group(const std::string& name) const {
-    const Turn turn;
+    const LibraryLock lock;
     return Object(H5Gopen2(id_, name.c_str(), H5P_DEFAULT), storage_);
 }
 
 Object Object::open_dataset(const std::string& name) const {
-    const Turn turn;
+    const LibraryLock lock;
     return Object(H5Dopen2(id_, name.c_str(), H5P_DEFAULT));
 }
 
 std::vector<std::string> Object::children() const {
-    const Turn turn;
+    const LibraryLock lock;
     H5G_info_t root{};
     check(H5Gget_info(id_, &root));
     std::vector<std::string> names;
@@ -163,7 +167,7 @@ std::vector<std::string> Object::children() const {
 }
 
 Shape Object::shape() const {
-    const Turn turn;
+    const LibraryLock lock;
     const Object space(H5Dget_space(id_));
     std::vector<hsize_t> extents(check(H5Sget_simple_extent_ndims(space.id_)));
     check(H5Sget_simple_extent_dims(space.id_, extents.data(), nullptr));
@@ -181,10 +185,11 @@ Object Object::select_rows(std::size_t first_row, const Shape& rows) const {
 
 template <class T>
 void Object::write(const std::vector<T>& values, std::size_t first_row) const {
-    const Turn turn;
+    const LibraryLock lock;
     if (values.empty()) return;
     Shape rows = shape();
     rows[0] = values.size() / elements_in(std::span(rows).subspan(1));
+    TRINE_ASSERT(elements_in(rows) == values.size() && first_row + rows[0] <= shape()[0]);
     check(
         H5Dwrite(id_, type_of<T>(), space_of(rows).id_, select_rows(first_row, rows).id_, H5P_DEFAULT, values.data()));
     check(H5Dflush(id_));  // or a full disk would first show in the destructor
@@ -192,7 +197,7 @@ void Object::write(const std::vector<T>& values, std::size_t first_row) const {
 
 template <class T>
 std::vector<T> Object::read() const {
-    const Turn turn;
+    const LibraryLock lock;
     std::vector<T> values(elements_in(shape()));
     if (!values.empty()) check(H5Dread(id_, type_of<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
     return values;
@@ -200,7 +205,7 @@ std::vector<T> Object::read() const {
 
 template <class T>
 std::vector<T> Object::read_rows(std::size_t first_row, std::size_t count) const {
-    const Turn turn;
+    const LibraryLock lock;
     Shape rows = shape();
     rows.at(0) = count;
     std::vector<T> values(elements_in(rows));
@@ -212,7 +217,7 @@ std::vector<T> Object::read_rows(std::size_t first_row, std::size_t count) const
 Object Object::native_type() const { return Object(H5Tget_native_type(Object(H5Dget_type(id_)).id_, H5T_DIR_DEFAULT)); }
 
 std::size_t Object::bytes() const {
-    const Turn turn;
+    const LibraryLock lock;
     const Shape extents = shape();
     if (extents.size() != 1) throw make_error("a dataset has {} dimensions, and should have 1", extents.size());
     if (extents[0] > 0 && H5Dget_storage_size(id_) == 0)
@@ -221,7 +226,7 @@ std::size_t Object::bytes() const {
 }
 
 void Object::write_bytes(std::span<const std::byte> bytes, std::size_t first) const {
-    const Turn turn;
+    const LibraryLock lock;
     const Object type = native_type();
     const std::size_t size = H5Tget_size(type.id_);
     const Shape rows{bytes.size() / size};
@@ -230,7 +235,7 @@ void Object::write_bytes(std::span<const std::byte> bytes, std::size_t first) co
 }
 
 void Object::read_bytes(std::span<std::byte> bytes, std::size_t first) const {
-    const Turn turn;
+    const LibraryLock lock;
     const Object type = native_type();
     const std::size_t size = H5Tget_size(type.id_);
     const Shape rows{bytes.size() / size};
@@ -238,12 +243,12 @@ void Object::read_bytes(std::span<std::byte> bytes, std::size_t first) const {
 }
 
 bool Object::has_attribute(const char* name) const {
-    const Turn turn;
+    const LibraryLock lock;
     return check(H5Aexists(id_, name)) > 0;
 }
 
 std::string Object::text_attribute(const char* name) const {
-    const Turn turn;
+    const LibraryLock lock;
     const Object attribute(H5Aopen(id_, name, H5P_DEFAULT));
     const Object type(H5Aget_type(attribute.id_)), space(H5Aget_space(attribute.id_));
     if (H5Tis_variable_str(type.id_) <= 0 || H5Sget_simple_extent_npoints(space.id_) != 1)
@@ -255,7 +260,7 @@ std::string Object::text_attribute(const char* name) const {
 }
 
 std::vector<double> Object::attribute(const char* name, std::size_t count) const {
-    const Turn turn;
+    const LibraryLock lock;
     const Object attribute(H5Aopen(id_, name, H5P_DEFAULT)), space(H5Aget_space(attribute.id_));
     std::vector<double> values(check(H5Sget_simple_extent_npoints(space.id_)));
     if (values.size() != count) throw make_error("{} has {} numbers, and should have {}", name, values.size(), count);
@@ -270,13 +275,13 @@ void Object::store_attribute(const char* name, std::int64_t type, const Shape& s
 
 template <class T>
 void Object::set_number(const char* name, T value) const {
-    const Turn turn;
+    const LibraryLock lock;
     store_attribute(name, type_of<T>(), {}, &value);
 }
 
 template <class T>
 void Object::set_numbers(const char* name, const std::vector<T>& values) const {
-    const Turn turn;
+    const LibraryLock lock;
     store_attribute(name, type_of<T>(), {values.size()}, values.data());
 }
 
@@ -287,7 +292,7 @@ void Object::set_ascii(const char* name, const std::vector<std::string>& texts) 
 }
 
 void Object::set_padded_texts(const char* name, const Shape& shape, std::span<const std::string> texts) const {
-    const Turn turn;
+    const LibraryLock lock;
     std::size_t length = 1;
     for (const std::string& text : texts) length = std::max(length, text.size());
     std::string padded;
@@ -305,7 +310,7 @@ void Object::set_attribute(const char* name, const std::vector<std::string>& tex
 }
 
 void Object::set_texts(const char* name, const Shape& shape, std::span<const std::string> texts) const {
-    const Turn turn;
+    const LibraryLock lock;
     const Object type(H5Tcopy(H5T_C_S1));
     check(H5Tset_size(type.id_, H5T_VARIABLE));
     check(H5Tset_cset(type.id_, H5T_CSET_UTF8));

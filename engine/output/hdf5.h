@@ -1,4 +1,4 @@
-// The little of HDF5 that Trine needs, with ownership and exceptions. Threads take turns in it.
+// The part of HDF5 that Trine needs, with RAII and exceptions. Any thread may call it: one lock serialises all calls.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@ namespace trine::hdf5 {
 
 using Shape = std::vector<std::size_t>;
 
-/// Large datasets of a file that is compressed are shuffled and deflated, which every build of HDF5 reads.
+/// In a compressed file, large datasets use the shuffle and deflate filters, which every build of HDF5 reads.
 enum class Storage { plain, compressed };
 
 /// An open file, group or dataset. Elements are float, double, std::uint8_t, or integers of 32 or 64 bits.
@@ -28,7 +28,7 @@ public:
     /// Unlike the destructor, this reports a failed write.
     void close();
 
-    /// With any groups that the name has.
+    /// Also creates any groups in the name's path.
     template <class T>
     [[nodiscard]] Object create_dataset(const std::string& name, const Shape& shape) const;
     [[nodiscard]] Object create_group(const std::string& name) const;
@@ -38,7 +38,7 @@ public:
     [[nodiscard]] std::vector<std::string> children() const;
     [[nodiscard]] Shape shape() const;
 
-    /// Fills whole rows of the first dimension, converting the values to the dataset's type.
+    /// Writes whole rows of the first dimension, and converts the values to the dataset's type.
     template <class T>
     void write(const std::vector<T>& values, std::size_t first_row = 0) const;
     template <class T>
@@ -46,21 +46,22 @@ public:
     template <class T>
     [[nodiscard]] std::vector<T> read_rows(std::size_t first_row, std::size_t count) const;
 
-    /// Of a dataset with one dimension, in its own type. Each takes whole elements, from that byte on.
+    /// Raw access to a one-dimensional dataset, in its own type. `first` is a byte offset, and ranges hold whole
+    /// elements.
     [[nodiscard]] std::size_t bytes() const;
     void write_bytes(std::span<const std::byte> bytes, std::size_t first) const;
     void read_bytes(std::span<std::byte> bytes, std::size_t first) const;
 
     [[nodiscard]] bool has_attribute(const char* name) const;
-    /// One that `set_attribute` wrote.
+    /// Reads a string that `set_attribute` wrote.
     [[nodiscard]] std::string text_attribute(const char* name) const;
-    /// Throws unless it has that many numbers.
+    /// Throws Error unless the attribute has `count` numbers.
     [[nodiscard]] std::vector<double> attribute(const char* name, std::size_t count) const;
     template <class T>
     void set_number(const char* name, T value) const;
     template <class T>
     void set_numbers(const char* name, const std::vector<T>& values) const;
-    /// Strings of a fixed length, for formats that allow no other.
+    /// Fixed-length strings, for formats such as openPMD that allow no others.
     void set_ascii(const char* name, const std::string& text) const;
     void set_ascii(const char* name, const std::vector<std::string>& texts) const;
     void set_attribute(const char* name, std::int64_t value) const { set_number(name, value); }
@@ -71,12 +72,12 @@ public:
 private:
     static constexpr std::int64_t none = -1;
 
-    /// Takes the result of any HDF5 call that makes an identifier.
+    /// Owns the result of any HDF5 call that creates an identifier, and throws if that call failed.
     explicit Object(std::int64_t id, Storage storage = Storage::plain);
     static Object space_of(const Shape& shape);
     /// The type of this dataset's elements in memory.
     [[nodiscard]] Object native_type() const;
-    /// Of this dataset's space.
+    /// This dataset's dataspace, with a hyperslab of those rows selected.
     [[nodiscard]] Object select_rows(std::size_t first_row, const Shape& rows) const;
     void store_attribute(const char* name, std::int64_t type, const Shape& shape, const void* values) const;
     void set_padded_texts(const char* name, const Shape& shape, std::span<const std::string> texts) const;

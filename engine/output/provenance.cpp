@@ -7,6 +7,7 @@
 
 #include <sstream>
 
+#include "engine/output/json.h"
 #include "foundation/text/table_reader.h"
 
 namespace trine::engine {
@@ -14,12 +15,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view digest_prefix = "crc32:";
+constexpr std::string_view checksum_prefix = "crc32:";
 constexpr std::size_t longest_value_shown = 60, build_id_bytes = 6;
 
-/// Settings that say where things are, or that `inputs` and `steps` stand for.
-constexpr std::array incidental{"model",     "scene",   "task",   "deck",    "controls", "inputs", "equilibrium",
-                                "overrides", "backend", "device", "threads", "ranks",    "steps"};
+/// Settings that may change when a run of any kind is resumed. The effect of the overrides is part of `inputs`.
+constexpr std::array always_ignored_settings{"overrides", "backend", "device", "threads", "ranks", "steps"};
 
 /// The first object that the loader lists is the program itself.
 int find_build_id(dl_phdr_info* program, std::size_t /*size*/, void* found) {
@@ -40,7 +40,9 @@ int find_build_id(dl_phdr_info* program, std::size_t /*size*/, void* found) {
     return 1;
 }
 
-bool is_digest(const Json& value) { return value.is_string() && value.get<std::string>().starts_with(digest_prefix); }
+bool is_checksum(const Json& value) {
+    return value.is_string() && value.get<std::string>().starts_with(checksum_prefix);
+}
 
 std::string shown(const Json& value) {
     return value.is_null() ? "not given" : value.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -59,25 +61,26 @@ void compare(const std::string& name, const Json& earlier, const Json& now, std:
     } else if (earlier != now) {
         const std::string was = shown(earlier), is = shown(now);
         const bool telling =
-            !is_digest(earlier) && !is_digest(now) && std::max(was.size(), is.size()) <= longest_value_shown;
+            !is_checksum(earlier) && !is_checksum(now) && std::max(was.size(), is.size()) <= longest_value_shown;
         phrases.push_back(telling ? fmt::format("{} was {} and is now {}", name, was, is) : name + " has changed");
     }
 }
 
-Json essentials_of(const Json& manifest) {
-    Json essentials = manifest.at("settings");
-    for (const char* key : incidental) essentials.erase(key);
-    for (const char* key : {"compression", "images", "segment_names"}) essentials[key] = manifest.value(key, Json());
-    const Json all_series = manifest.value("series", Json::object());
-    for (const auto& series : all_series.items()) essentials["record"].push_back(series.key());
-    if (all_series.contains("cost")) essentials["the order of the cost's terms"] = all_series["cost"].at("names");
-    return essentials;
+/// The parts of a manifest, other than `inputs`, that must not change when the run is resumed.
+Json compared_settings(const Json& manifest, const RunFormat& format) {
+    Json compared = manifest.at("settings");
+    for (const char* key : always_ignored_settings) compared.erase(key);
+    for (const char* key : format.ignored_settings) compared.erase(key);
+    compared["compression"] = manifest.value("compression", Json());
+    if (format.add_compared != nullptr) format.add_compared(manifest, compared);
+    return compared;
 }
 
-/// A model has hundreds of arrays, so outside the manifest one digest stands for them.
-Json brief_inputs(const Json& manifest) {
+/// The input called `model` has an entry for each of hundreds of arrays, so outside the manifest one checksum replaces
+/// them.
+Json summarised_inputs(const Json& manifest) {
     Json inputs = manifest.value("inputs", Json::object());
-    if (inputs.contains("model")) inputs["model"] = Digest().add(to_text(inputs["model"])).text();
+    if (inputs.contains("model")) inputs["model"] = Checksum().add(to_text(inputs["model"])).text();
     return inputs;
 }
 
@@ -98,16 +101,16 @@ Json settings_of(const DeviceInfo& device) {
     return settings;
 }
 
-Digest& Digest::add(std::span<const std::byte> bytes) {
+Checksum& Checksum::add(std::span<const std::byte> bytes) {
     if (!bytes.empty()) crc_ = std::uint32_t(crc32_z(crc_, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
     return *this;
 }
 
-void Digest::join(Digest next, std::size_t length) {
+void Checksum::join(Checksum next, std::size_t length) {
     crc_ = std::uint32_t(crc32_combine(crc_, next.crc_, z_off_t(length)));
 }
 
-std::string Digest::text() const { return fmt::format("{}{:08x}", digest_prefix, crc_); }
+std::string Checksum::text() const { return fmt::format("{}{:08x}", checksum_prefix, crc_); }
 
 Json values_of(std::string_view toml, const std::vector<std::string>& overrides,
                std::initializer_list<std::string_view> left_out) {
@@ -126,29 +129,29 @@ Json values_of(std::string_view toml, const std::vector<std::string>& overrides,
     return values;
 }
 
-std::vector<std::string> differences(const Json& earlier, const Json& now) {
-    const Json stored = Json::parse(to_text(now));  // as the earlier one has been
+std::vector<std::string> differences(const Json& earlier, const Json& now, const RunFormat& format) {
+    const Json stored = Json::parse(to_text(now));  // the earlier manifest has been through text too
     std::vector<std::string> phrases;
     compare("", earlier.at("inputs"), stored.at("inputs"), phrases);
     std::vector<std::string> of_settings;
-    compare("", essentials_of(earlier), essentials_of(stored), of_settings);
-    for (const std::string& phrase : of_settings) {  // many are inputs too, by a longer name
+    compare("", compared_settings(earlier, format), compared_settings(stored, format), of_settings);
+    for (const std::string& phrase : of_settings) {  // skip a setting that was already reported as an input
         const auto says_it = [&](const std::string& said) { return said.ends_with('.' + phrase); };
         if (std::ranges::none_of(phrases, says_it)) phrases.push_back(phrase);
     }
     return phrases;
 }
 
-Json stamp_of(const Json& manifest) {
+Json provenance_of(const Json& manifest) {
     return {{"format", manifest.at("format")},
             {"format_version", manifest.at("format_version")},
             {"build", manifest.value("build", "")},
             {"settings", manifest.at("settings")},
-            {"inputs", brief_inputs(manifest)}};
+            {"inputs", summarised_inputs(manifest)}};
 }
 
-void stamp(const hdf5::Object& file, const Json& manifest) {
-    const Json all = stamp_of(manifest);
+void write_provenance(const hdf5::Object& file, const Json& manifest) {
+    const Json all = provenance_of(manifest);
     for (const auto& [name, value] : all.items()) {
         if (value.is_number()) {
             file.set_attribute(name.c_str(), value.get<std::int64_t>());
@@ -158,8 +161,8 @@ void stamp(const hdf5::Object& file, const Json& manifest) {
     }
 }
 
-void stamp_as_guest(const hdf5::Object& file, const Json& manifest) {
-    const Json all = stamp_of(manifest);
+void write_prefixed_provenance(const hdf5::Object& file, const Json& manifest) {
+    const Json all = provenance_of(manifest);
     for (const auto& [key, value] : all.items()) {
         const std::string name = "trine_" + key;
         if (value.is_number()) {
@@ -171,19 +174,19 @@ void stamp_as_guest(const hdf5::Object& file, const Json& manifest) {
 }
 
 // Not .json, which readers of openPMD would take for a snapshot.
-fs::path stamp_file_of(fs::path table) { return table += ".meta"; }
+fs::path provenance_file_of(fs::path table) { return table += ".meta"; }
 
 void publish_table(const fs::path& table, const Json& manifest, const std::function<void(const fs::path&)>& write) {
-    publish(table, [&](const fs::path& hidden) {
-        write(hidden);
-        fs::remove(stamp_file_of(table));
+    publish(table, [&](const fs::path& temporary) {
+        write(temporary);
+        fs::remove(provenance_file_of(table));
     });
-    publish_text(stamp_file_of(table), to_text(stamp_of(manifest)));
+    publish_text(provenance_file_of(table), to_text(provenance_of(manifest)));
 }
 
 void publish_table(const fs::path& table, const Json& manifest, std::string_view text) {
     publish_table(table, manifest,
-                  [&](const fs::path& hidden) { Descriptor(hidden, O_WRONLY | O_CREAT | O_TRUNC).append(text); });
+                  [&](const fs::path& temporary) { Descriptor(temporary, O_WRONLY | O_CREAT | O_TRUNC).append(text); });
 }
 
 void require_version(double version, int newest) {
@@ -191,7 +194,7 @@ void require_version(double version, int newest) {
     throw make_error("it has format version {}, and this Trine reads up to {}; use a newer Trine", version, newest);
 }
 
-hdf5::Object open_stamped(const fs::path& file, int newest_version) {
+hdf5::Object open_versioned(const fs::path& file, int newest_version) {
     hdf5::Object opened = hdf5::Object::open_file(file);
     for (const char* name : {"format_version", "trine_format_version"}) {
         if (opened.has_attribute(name)) require_version(opened.attribute(name, 1)[0], newest_version);

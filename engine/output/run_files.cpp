@@ -1,21 +1,19 @@
 #include "engine/output/run_files.h"
 
+#include "engine/output/json.h"
 #include "engine/output/provenance.h"
-#include "engine/tokamak/tokamak_files.h"
-#include "foundation/text/text_file.h"
-#include "splatting/formats/json_screen.h"
 
 namespace trine::engine {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// What every kind of manifest has.
-void check_heading(const Json& manifest) {
-    whole<int>(manifest.at("format_version"));
+/// Checks the keys that every manifest has.
+void check_common_keys(const Json& manifest) {
+    read_count<int>(manifest.at("format_version"));
     if (!manifest.at("settings").is_object()) throw make_error("its settings are not a table");
     if (!manifest.value("resumed_from", Json::array()).is_array()) throw make_error("its resumed_from is not a list");
-    stamp_of(manifest);
+    provenance_of(manifest);
 }
 
 }  // namespace
@@ -37,40 +35,35 @@ std::vector<std::uint64_t> NumberedFiles::numbers_in(const fs::path& run) const 
     return numbers;
 }
 
-std::string to_text(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
-
-std::string to_ascii(const Json& json) {
-    return json.is_string() ? json.get<std::string>() : json.dump(-1, ' ', true, Json::error_handler_t::replace);
+std::vector<fs::path> NumberedFiles::names_in(const fs::path& run) const {
+    std::vector<fs::path> names;
+    for (const std::uint64_t number : numbers_in(run)) names.push_back(name(number));
+    return names;
 }
 
-Json read_json(const fs::path& file) {
-    constexpr TextFormat format{.name = "a run's JSON file", .most_mebibytes = 256};
-    const std::string text = read_text_file(file, format);
-    splatting::screen_json(text, splatting::RepeatedKeys::allowed);
-    return Json::parse(text);
+bool is_run(const fs::path& folder, const RunFormat& format) {
+    std::error_code ignored;
+    return fs::exists(folder / format.manifest, ignored);
 }
 
-Json read_manifest(const fs::path& folder, const RunFiles& kind) {
-    const fs::path file = folder / kind.manifest;
-    if (!fs::exists(file)) {
-        throw input_error("{} is not a run, which is a folder with a {}, a {} or a {}", folder.string(),
-                          robot_files.manifest, plasma_files.manifest, tokamak_files.manifest);
-    }
+Json read_manifest(const fs::path& folder, const RunFormat& format) {
+    const fs::path file = folder / format.manifest;
+    if (!fs::exists(file)) throw input_error("{} is not a run: it has no {}", folder.string(), format.manifest);
     return reading(file, [&] {
         Json json = read_json(file);
-        if (json.value("format", "") != kind.format) throw make_error("it does not describe a Trine run");
-        require_version(json.at("format_version"), kind.version);
-        check_heading(json);
+        if (json.value("format", "") != format.name) throw make_error("it does not describe a Trine run");
+        require_version(json.at("format_version"), format.version);
+        check_common_keys(json);
         return json;
     });
 }
 
-std::optional<Json> read_summary(const fs::path& folder, const RunFiles& kind) {
-    const fs::path file = folder / kind.summary;
+std::optional<Json> read_summary(const fs::path& folder, const RunFormat& format) {
+    const fs::path file = folder / format.summary;
     if (!fs::exists(file)) return {};
     return reading(file, [&] {
         Json json = read_json(file);
-        require_version(json.value("format_version", 0.0), kind.version);
+        require_version(json.value("format_version", 0.0), format.version);
         for (const char* key : {"format", "format_version", "build", "settings", "inputs"}) json.erase(key);
         return json;
     });

@@ -1,67 +1,62 @@
-// A run on disk, of any kind: a folder of files that never change once they have their names.
+// What every run has on disk. A run is a folder of files, each of which appears whole under its final name.
+//
+// The manifest describes the run, and is written first. The summary is written last, and marks the run as complete.
 #pragma once
 
-#include <nlohmann/json.hpp>
+#include <filesystem>
 #include <optional>
+#include <vector>
 
+#include "engine/output/json_fwd.h"
 #include "foundation/atomic_files.h"
 #include "foundation/error.h"
 
 namespace trine::engine {
 
-using Json = nlohmann::ordered_json;
-
-/// Files such as frames_0000000012.h5. Their paths are relative to the run's folder.
+/// A series of files such as frames_0000000012.h5. Paths are relative to the run's folder.
 struct NumberedFiles {
     const char* prefix;
     int digits;
 
     [[nodiscard]] std::filesystem::path name(std::uint64_t number) const;
-    /// By the file's name alone.
+    /// The number in the file's name, if the name belongs to this series. The file need not exist.
     [[nodiscard]] std::optional<std::uint64_t> number_of(const std::filesystem::path& file) const;
-    /// In rising order.
+    /// The numbers of the files that the run has, in ascending order.
     [[nodiscard]] std::vector<std::uint64_t> numbers_in(const std::filesystem::path& run) const;
+    /// The names of those files, in the same order.
+    [[nodiscard]] std::vector<std::filesystem::path> names_in(const std::filesystem::path& run) const;
 };
 
-/// A kind of run. Its manifest is written first, and its summary last, so only a complete run has that.
-struct RunFiles {
-    const char* format;
+/// How one kind of run is stored. Paths are relative to the run's folder.
+struct RunFormat {
+    const char* name;  ///< the manifest's `format`
     int version;
-    const char *manifest, *summary;
+    const char* manifest;  ///< a folder is recognised by this path, so each kind needs its own
+    const char* summary;
+    /// Lists the recorded files that a run has, oldest first. --overwrite removes them in reverse.
+    std::vector<std::filesystem::path> (*data_files)(const std::filesystem::path& run);
+    /// Copies of the run's input files.
+    std::vector<const char*> input_copies;
+
+    // --resume requires the manifest's `inputs` and `settings` to be unchanged, with these adjustments.
+    /// Settings that may change, such as the paths of input files.
+    std::vector<const char*> ignored_settings;
+    /// Adds any other parts of the manifest that must not change. May be null.
+    void (*add_compared)(const Json& manifest, Json& compared) = nullptr;
+    /// Keys of the manifest that, like the device and the build, change how a step is rounded.
+    std::vector<const char*> rounding_keys;
+    /// A setting that makes the results depend on the wall clock whenever its value is not null. May be null.
+    const char* wall_clock_setting = nullptr;
 };
 
-inline constexpr RunFiles robot_files{"trine-robot-run", 1, "run.json", "summary.json"};
-inline constexpr NumberedFiles frames_files{"frames_", 10};
-
-// Readers of openPMD take any .h5, .json or .toml beside the snapshots for one of them, so the rest is a level down.
-inline constexpr RunFiles plasma_files{"trine-plasma-run", 1, "trine/run.json", "trine/summary.json"};
-inline constexpr NumberedFiles snapshot_files{"data_", 6}, history_files{"trine/history_", 10};
+/// The subfolder for a manifest and other metadata, in runs whose top folder is read by other programs.
+inline constexpr const char* metadata_folder = "trine";
+/// Where a run that is made from a deck keeps its copy of the deck.
 inline constexpr const char* deck_file = "trine/deck.toml";
-
 inline constexpr const char* checkpoint_folder = "checkpoints";
 inline constexpr int checkpoint_digits = 10;
 
-/// Indented, with any bytes that are not UTF-8 replaced.
-std::string to_text(const Json& json);
-/// On one line, with all that is not ASCII escaped. A string alone is as it is.
-std::string to_ascii(const Json& json);
-
-/// Throws Error unless the value is a whole number, from 0 to the most that a T holds.
-template <class T>
-T whole(const Json& value) {
-    if (!value.is_number_unsigned() || !std::in_range<T>(value.get<std::uint64_t>()))
-        throw make_error("it has {} in place of a count", to_ascii(value));
-    return value.get<T>();
-}
-
-template <class T>
-std::vector<T> wholes(const Json& list) {
-    std::vector<T> values;
-    for (const Json& value : list) values.push_back(whole<T>(value));
-    return values;
-}
-
-/// Runs `read`, and blames the file for whatever it throws.
+/// Calls `read`, and turns any exception into an InputError that names the file.
 template <class Read>
 auto reading(const std::filesystem::path& file, const Read& read) {
     try {
@@ -71,10 +66,13 @@ auto reading(const std::filesystem::path& file, const Read& read) {
     }
 }
 
-Json read_json(const std::filesystem::path& file);
-/// Throws InputError unless the folder is a run of that kind, in a version that we can read.
-Json read_manifest(const std::filesystem::path& folder, const RunFiles& kind);
-/// Its results, without its stamp; or nothing, if the run is not complete. Throws InputError.
-std::optional<Json> read_summary(const std::filesystem::path& folder, const RunFiles& kind);
+/// Whether the folder has that format's manifest.
+bool is_run(const std::filesystem::path& folder, const RunFormat& format);
+
+/// Throws InputError unless the folder is a run in that format, and in a version that this program reads.
+Json read_manifest(const std::filesystem::path& folder, const RunFormat& format);
+
+/// The run's results, without the provenance keys; or nothing if the run is incomplete. Throws InputError.
+std::optional<Json> read_summary(const std::filesystem::path& folder, const RunFormat& format);
 
 }  // namespace trine::engine

@@ -1,14 +1,14 @@
-// Files that are written in order, on other threads.
+// Writes files in order, on background threads.
 #pragma once
 
 #include <future>
 
 namespace trine::engine {
 
-/// It is ready once some files are safe on disk, or holds the error. An empty one has nothing to wait for.
+/// Becomes ready when some files are on disk, or holds the error. An invalid future means that nothing is pending.
 using Pending = std::shared_future<void>;
 
-/// The caller bounds how much is queued. After a write fails no later one starts, so a run never has a gap.
+/// The caller limits how much is queued. After a write fails no later one starts, so a run never has a gap.
 class WriteQueue {
 public:
     template <class Write>
@@ -20,7 +20,7 @@ public:
         });
     }
 
-    /// These two throw the error of a write that has failed.
+    /// Both rethrow the error of a failed write.
     void wait() const {
         if (latest_.valid()) latest_.get();
     }
@@ -30,7 +30,7 @@ public:
         return true;
     }
 
-    /// Of all that has been added.
+    /// Ready once every write that has been added is done.
     [[nodiscard]] Pending pending() const { return latest_; }
 
 private:

@@ -1,5 +1,6 @@
 #include "engine/pictures/figure_sets.h"
 
+#include "engine/pictures/render_report.h"
 #include "foundation/error.h"
 #include "foundation/stopwatch.h"
 
@@ -15,23 +16,28 @@ PictureSettings checked_for_plots(const PictureSettings& settings) {
     return settings;
 }
 
-std::size_t Albums::count() const {
-    std::size_t pages = 0;
-    for (const Album& album : all) pages += album.pages.size();
-    return pages;
+std::vector<std::string> camera_options() {
+    return {"--alpha", "--depth", "--cameras", "--camera", "--fov", "--up", "--distance", "--near", "--background"};
 }
 
-PictureOutcome Albums::write(const std::function<void(std::size_t)>& progress) const {
+void note_that_plots_use_the_cpu(const DeviceChoice& device, Console& console) {
+    if (device.backend.value_or(Backend::cpu) != Backend::cpu || device.index)
+        console.say("note: plots are drawn on the CPU, whatever the backend");
+}
+
+namespace {
+
+PictureOutcome write_pages(const std::vector<FigureSet>& all, const std::function<void(std::size_t)>& progress) {
     const Stopwatch watch;
     PictureOutcome outcome;
     std::size_t done = 0;
-    for (const Album& album : all) {
+    for (const FigureSet& set : all) {
         std::vector<Camera> sheets;
-        for (const Album::Page& page : album.pages) sheets.push_back({page.name, album.width, album.height});
-        PictureWriter writer(album.files, sheets);
-        for (const Album::Page& page : album.pages) {
+        for (const FigureSet::Page& page : set.pages) sheets.push_back({page.name, set.width, set.height});
+        PictureWriter writer(set.files, sheets);
+        for (const FigureSet::Page& page : set.pages) {
             writer.write([&](Picture& picture) {
-                plots::Canvas canvas(picture.rgba, album.width, album.height);
+                plots::Canvas canvas(picture.rgba, set.width, set.height);
                 plots::draw(page.figure(), canvas);
             });
             progress(++done);
@@ -40,6 +46,14 @@ PictureOutcome Albums::write(const std::function<void(std::size_t)>& progress) c
     }
     outcome.seconds = watch.seconds();
     return outcome;
+}
+
+}  // namespace
+
+void FigureSets::write(const PictureFiles& files, Console& console) const {
+    std::size_t pages = 0;
+    for (const FigureSet& set : all) pages += set.pages.size();
+    write_and_report([this](const auto& progress) { return write_pages(all, progress); }, pages, files, console);
 }
 
 }  // namespace trine::engine

@@ -1,13 +1,14 @@
-// Figures of plots, on their way to pictures or a video.
+// Figures of plots, to be written as pictures or as a video.
 #pragma once
 
+#include "engine/kind/console.h"
 #include "engine/pictures/picture_settings.h"
 #include "engine/plots/plot.h"
 
 namespace trine::engine {
 
-/// Pages of one size that go to the same files.
-struct Album {
+/// Figures of one size that go to the same folder or video. Each is built only when it is drawn.
+struct FigureSet {
     struct Page {
         std::string name;
         std::function<plots::Figure()> figure;
@@ -18,10 +19,16 @@ struct Album {
     std::vector<Page> pages;
 };
 
-/// Throws InputError for what is plainly impossible.
+/// The options of `trine render` that apply only to pictures taken by a camera, and so not to plots.
+std::vector<std::string> camera_options();
+
+/// Adds a note if the user chose a device, which plots do not use.
+void note_that_plots_use_the_cpu(const DeviceChoice& device, Console& console);
+
+/// Throws InputError for settings with which no plot can be drawn.
 PictureSettings checked_for_plots(const PictureSettings& settings);
 
-/// At most so many, of which one is the last; or all.
+/// At most `count` evenly spaced items, always including the last. Without a count, all of them.
 template <class T>
 std::vector<T> choose_evenly(const std::vector<T>& all, std::optional<int> count) {
     if (!count || *count >= std::ssize(all)) return all;
@@ -30,13 +37,11 @@ std::vector<T> choose_evenly(const std::vector<T>& all, std::optional<int> count
     return chosen;
 }
 
-struct Albums {
-    std::vector<Album> all;
+struct FigureSets {
+    std::vector<FigureSet> all;
 
-    /// With a video's frames.
-    [[nodiscard]] std::size_t count() const;
-    /// Tells `progress` how many pictures have been drawn.
-    PictureOutcome write(const std::function<void(std::size_t)>& progress) const;
+    /// Draws and writes every page, with a progress bar and a report. `files` names the output for that report.
+    void write(const PictureFiles& files, Console& console) const;
 };
 
 }  // namespace trine::engine

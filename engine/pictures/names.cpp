@@ -10,7 +10,7 @@
 namespace trine::engine {
 namespace {
 
-constexpr std::size_t longest_part = 200;  // of a file system's 255 bytes, which must also hold a hidden name's marks
+constexpr std::size_t longest_part = 200;  // bytes; a file system allows 255, and the temporary name is longer
 constexpr std::array image_endings = {".png", ".jpg",  ".jpeg", ".tif",  ".tiff",
                                       ".bmp", ".webp", ".exr",  ".heic", ".ppm"};
 
@@ -28,7 +28,8 @@ std::string confined(std::string name) {
         if (part.size() > longest_part) {
             throw input_error("camera '{:.40}...': a file's name can have {} bytes", part, longest_part);
         }
-        if (path.ends_with(png_ending) || path.ends_with(depth_ending)) path += '_';  // a picture might need that name
+        if (path.ends_with(png_ending) || path.ends_with(depth_ending))
+            path += '_';  // or this folder could clash with a picture
         path += path.empty() ? part : '/' + part;
     }
     return path;

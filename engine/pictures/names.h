@@ -1,4 +1,4 @@
-// File names for pictures, from the names that their cameras happen to have.
+// Safe file names for pictures, from the names of their cameras.
 #pragma once
 
 #include <span>
@@ -11,7 +11,7 @@ namespace trine::engine {
 
 inline constexpr std::string_view png_ending = ".png", depth_ending = ".depth.h5";
 
-/// Relative paths without an ending. They all differ, and none leaves its folder.
+/// Relative paths without an extension. They are distinct, and none leads out of the output folder.
 std::vector<std::string> picture_names(std::span<const Camera> cameras);
 
 }  // namespace trine::engine

@@ -5,9 +5,9 @@
 
 #include <mutex>
 
+#include "engine/output/hdf5.h"
 #include "foundation/atomic_files.h"
 #include "foundation/error.h"
-#include "engine/output/hdf5.h"
 
 namespace trine::engine {
 namespace {
@@ -26,7 +26,7 @@ Pixels blank_pixels(const Camera& camera, int channels) {
 bool encode(png_structp png, png_infop info, const Pixels& pixels, std::FILE* file) {
     if (setjmp(png_jmpbuf(png))) return false;
     png_init_io(png, file);
-    // One filter and runs alone: several times as fast as the defaults, for a slightly larger file.
+    // One filter and run-length encoding only: several times as fast as the defaults, for a slightly larger file.
     png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
     png_set_compression_strategy(png, Z_RLE);
     png_set_IHDR(png, info, pixels.width, pixels.height, 8,
@@ -106,11 +106,11 @@ Pixels to_straight_rgba(const Picture& picture) {
 }
 
 void write_png(const Pixels& pixels, const std::filesystem::path& path) {
-    publish(path, [&](const std::filesystem::path& hidden) { write_png_in_place(pixels, hidden); });
+    publish(path, [&](const std::filesystem::path& temporary) { write_png_in_place(pixels, temporary); });
 }
 
 void write_depth(const Picture& picture, const std::filesystem::path& path) {
-    publish(path, [&](const std::filesystem::path& hidden) { write_depth_in_place(picture, hidden); });
+    publish(path, [&](const std::filesystem::path& temporary) { write_depth_in_place(picture, temporary); });
 }
 
 }  // namespace trine::engine

@@ -1,4 +1,4 @@
-// What `trine render` is asked for, whatever it draws.
+// The options of `trine render` that all kinds share.
 #pragma once
 
 #include "engine/pictures/picture_writer.h"
@@ -9,6 +9,7 @@ namespace trine::engine {
 struct PictureSettings {
     std::vector<std::filesystem::path> subjects;
     std::optional<std::filesystem::path> cameras;
+    std::string camera;  ///< the name of the one camera to use; may be empty
     CameraFileOptions resolution;
     OrbitOptions orbit;
     std::optional<int> frames;
@@ -18,13 +19,13 @@ struct PictureSettings {
     DeviceChoice device;
 };
 
-/// Throws InputError for what is plainly impossible. Fills in the orbit's frames.
+/// Throws InputError for invalid settings. Sets the orbit's number of frames.
 PictureSettings checked(PictureSettings settings);
 
 struct PictureOutcome {
     double seconds = 0;
     std::uintmax_t bytes = 0;
-    std::size_t blank = 0;  ///< pictures of splats that show none
+    std::size_t blank = 0;  ///< pictures in which no splat is visible
 };
 
 }  // namespace trine::engine

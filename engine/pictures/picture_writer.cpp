@@ -6,8 +6,10 @@
 #include <set>
 #include <thread>
 
-#include "foundation/error.h"
 #include "engine/pictures/names.h"
+#include "foundation/error.h"
+
+#include "foundation/assert.h"
 
 namespace trine::engine {
 namespace {
@@ -22,11 +24,11 @@ std::size_t area_of(const Camera& camera) { return std::size_t(camera.width) * c
 std::size_t slots_for(std::span<const Camera> cameras) {
     std::size_t largest = 1;
     for (const Camera& camera : cameras) largest = std::max(largest, area_of(camera));
-    const std::size_t one_to_draw_and_one_a_core = 1 + std::thread::hardware_concurrency();
-    return std::clamp(std::min(one_to_draw_and_one_a_core, most_pixels_in_flight / largest), fewest_slots, most_slots);
+    const std::size_t cores_plus_one = 1 + std::thread::hardware_concurrency();
+    return std::clamp(std::min(cores_plus_one, most_pixels_in_flight / largest), fewest_slots, most_slots);
 }
 
-/// The folder, or else the nearest of its parents that exists, must take new files.
+/// Requires the folder, or else its nearest existing parent, to be writable.
 void check_folder(const fs::path& folder) {
     std::error_code ignored;
     fs::path existing = folder;
@@ -56,18 +58,18 @@ void check(const PictureFiles& files) {
 
 PictureWriter::PictureWriter(PictureFiles files, std::span<const Camera> cameras)
     : files_(std::move(files)), cameras_(cameras), names_(picture_names(cameras)), slots_(slots_for(cameras)) {
-    const bool films = !files_.video.file.empty();
+    const bool writes_video = !files_.video.file.empty();
     std::set<fs::path> folders;
     if (!files_.folder.empty()) {
         for (const std::string& name : names_) folders.insert((files_.folder / name).parent_path());
     }
-    if (films) {
+    if (writes_video) {
         check_one_size(cameras);
         folders.insert(fs::absolute(files_.video.file).parent_path());
     }
     for (const fs::path& folder : folders) check_folder(folder);
     for (const fs::path& folder : folders) fs::create_directories(folder);
-    if (films) video_.emplace(files_.video, cameras.front().width, cameras.front().height);
+    if (writes_video) video_.emplace(files_.video, cameras.front().width, cameras.front().height);
 }
 
 PictureWriter::~PictureWriter() {
@@ -78,6 +80,7 @@ PictureWriter::~PictureWriter() {
 
 void PictureWriter::write(const std::function<void(Picture&)>& draw) {
     const std::size_t index = count_++;
+    TRINE_ASSERT(index < cameras_.size());
     Slot& slot = slots_[index % slots_.size()];
     if (slot.written.valid()) slot.written.get();
 
@@ -85,8 +88,9 @@ void PictureWriter::write(const std::function<void(Picture&)>& draw) {
     picture.camera = cameras_[index];
     picture.rgba.resize(4 * area_of(picture.camera));
     draw(picture);
+    TRINE_ASSERT(picture.rgba.size() == 4 * area_of(cameras_[index]));
 
-    // A task lets go of the one before it, or each would keep all earlier ones alive.
+    // A task releases its predecessor's future, or the chain would keep every earlier task alive.
     const Slot& before = slots_[(index + slots_.size() - 1) % slots_.size()];
     slot.written = std::async(std::launch::async, [this, &picture, index, previous = before.written]() mutable {
         write_files(picture, names_[index], std::exchange(previous, {}));

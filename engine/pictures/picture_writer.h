@@ -1,4 +1,4 @@
-// Turns a series of pictures into files, on other threads than the one that draws them.
+// Writes a series of pictures to files on background threads, while the caller draws the next.
 #pragma once
 
 #include <atomic>
@@ -17,20 +17,20 @@ struct PictureFiles {
     VideoSettings video;  ///< none is written if its file is empty
 };
 
-/// Throws InputError for what is plainly impossible, and writes nothing.
+/// Throws InputError if the folder or the video cannot be written. It writes nothing.
 void check(const PictureFiles& files);
 
 class PictureWriter {
 public:
-    /// There will be a picture for each of the cameras, in order. Throws InputError before it writes anything.
+    /// Expects one picture for each camera, in order. Throws InputError before it writes anything.
     PictureWriter(PictureFiles files, std::span<const Camera> cameras);
     PictureWriter(const PictureWriter&) = delete;
     PictureWriter& operator=(const PictureWriter&) = delete;
     ~PictureWriter();
 
-    /// Has `draw` fill the next picture, whose rgba has its size. Waits only if all threads are busy.
+    /// Calls `draw` to fill the next picture, whose rgba is already sized. Blocks only if every slot is being written.
     void write(const std::function<void(Picture&)>& draw);
-    /// Waits for every file, and returns their bytes.
+    /// Waits for every file, and returns their total size in bytes.
     std::uintmax_t finish();
 
 private:

@@ -21,11 +21,11 @@ namespace fs = std::filesystem;
 constexpr double least_fps = 0.01, most_fps = 1000;
 constexpr std::size_t longest_log = 1000;
 
-// Players want chroma at half the resolution, so an odd side gains a black line. They also guess the colour space
-// unless it is stated.
+// Players expect 4:2:0 chroma subsampling, so an odd width or height is padded with a black line. They also guess the
+// colour space unless it is stated.
 constexpr const char* filters = "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p";
 
-/// ffmpeg's name for it. The codec is that container's default.
+/// ffmpeg's name for the container. The codec is that container's default.
 const char* container_of(const fs::path& file) {
     const fs::path ending = file.extension();
     if (ending == ".mp4") return "mp4";
@@ -113,7 +113,7 @@ Video::Handle::~Handle() {
 
 Video::Video(const VideoSettings& settings, int width, int height)
     : file_(settings.file),
-      hidden_(file_.parent_path() / fmt::format(".{}.{}.encoding", file_.filename().string(), getpid())) {
+      temporary_(file_.parent_path() / fmt::format(".{}.{}.encoding", file_.filename().string(), getpid())) {
     // Unlike a pipe, a socket can report that its reader has died without raising SIGPIPE.
     int ends[2] = {};
     log_.number = memfd_create("ffmpeg's log", MFD_CLOEXEC);
@@ -123,7 +123,7 @@ Video::Video(const VideoSettings& settings, int width, int height)
     Handle theirs;
     theirs.number = ends[0];
     frames_.number = ends[1];
-    process_ = spawn(command_for(settings, width, height, hidden_), theirs.number, log_.number);
+    process_ = spawn(command_for(settings, width, height, temporary_), theirs.number, log_.number);
 }
 
 Video::~Video() {
@@ -132,7 +132,7 @@ Video::~Video() {
         status_of(process_);
     }
     std::error_code ignored;
-    fs::remove(hidden_, ignored);
+    fs::remove(temporary_, ignored);
 }
 
 void Video::append(const Pixels& frame) {
@@ -145,7 +145,7 @@ void Video::append(const Pixels& frame) {
 
 void Video::finish() {
     wait(true);
-    publish(file_, [&](const fs::path& unpublished) { fs::rename(hidden_, unpublished); });
+    publish(file_, [&](const fs::path& unpublished) { fs::rename(temporary_, unpublished); });
 }
 
 void Video::wait(bool had_every_frame) {

@@ -12,7 +12,7 @@ struct VideoSettings {
     double fps = 30;
 };
 
-/// Throws InputError for a name or a rate that cannot serve, or if there is no ffmpeg.
+/// Throws InputError for an unknown extension or an invalid frame rate, or if there is no ffmpeg.
 void check(const VideoSettings& settings);
 
 /// The file appears when `finish` returns, or not at all.
@@ -23,7 +23,7 @@ public:
     Video& operator=(const Video&) = delete;
     ~Video();
 
-    /// Takes RGB of the video's size.
+    /// The frame is RGB, at the video's size.
     void append(const Pixels& frame);
     void finish();
 
@@ -38,10 +38,10 @@ private:
         int number = -1;
     };
 
-    /// Ends ffmpeg's input and waits for it. Throws Error, with its own words, unless it did all its work.
+    /// Closes ffmpeg's input and waits for it. Throws Error, with ffmpeg's log, unless it encoded every frame.
     void wait(bool had_every_frame);
 
-    std::filesystem::path file_, hidden_;
+    std::filesystem::path file_, temporary_;
     Handle frames_, log_;
     pid_t process_ = 0;
 };

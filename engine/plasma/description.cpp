@@ -2,10 +2,12 @@
 
 #include <numeric>
 
+#include "engine/output/json.h"
+
 namespace trine::engine {
 namespace {
 
-using particles::Axis, particles::Deck;
+using particles::Deck;
 
 template <class Enum>
 const char* word_for(Enum value, std::initializer_list<const char*> words) {
@@ -36,10 +38,10 @@ Json describe_species(const particles::Species& species) {
 }  // namespace
 
 Json settings_of(const Deck& deck) {
-    const auto field_ends = [](const Axis& axis) {
+    const auto field_ends = [](const particles::Axis& axis) {
         return describe_ends(axis.fields, {"periodic", "conducting", "absorbing"});
     };
-    const auto particle_ends = [](const Axis& axis) {
+    const auto particle_ends = [](const particles::Axis& axis) {
         return describe_ends(axis.particles, {"periodic", "reflecting", "absorbing"});
     };
     Json species = Json::array(), modes = Json::array();
@@ -57,9 +59,9 @@ Json settings_of(const Deck& deck) {
             {"background", word_for(deck.background, {"none", "uniform", "matched"})},
             {"deterministic", deck.deterministic},
             {"seed", deck.seed},
-            {"cells", for_each_axis(deck, &Axis::cells)},
-            {"lower", for_each_axis(deck, &Axis::lower)},
-            {"upper", for_each_axis(deck, &Axis::upper)},
+            {"cells", for_each_axis(deck, &particles::Axis::cells)},
+            {"lower", for_each_axis(deck, &particles::Axis::lower)},
+            {"upper", for_each_axis(deck, &particles::Axis::upper)},
             {"field_ends", for_each_axis(deck, field_ends)},
             {"particle_ends", for_each_axis(deck, particle_ends)},
             {"absorber_cells", deck.absorber_cells},

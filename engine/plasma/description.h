@@ -1,4 +1,4 @@
-// A deck, with every default resolved, for people and scripts.
+// A deck's resolved settings and the size of its output, for a manifest and for `trine info`.
 #pragma once
 
 #include "engine/output/run_files.h"
@@ -8,14 +8,14 @@ namespace trine::engine {
 
 Json settings_of(const particles::Deck& deck);
 
-/// Step 0, every Kth step, and the last.
+/// Counts step 0, every Kth step, and the last.
 std::int64_t count_snapshots(const particles::Deck& deck);
 
-/// Roughly, if the box is as full as it will ever be.
+/// An estimate, with every species at its peak count.
 double bytes_per_snapshot(const particles::Deck& deck, const particles::ResourceEstimate& estimate);
-/// Of all snapshots.
+/// An estimate for all snapshots together.
 double disk_bytes(const particles::Deck& deck, const particles::ResourceEstimate& estimate);
-/// If every species had its peak at once.
+/// The sum of the species' peak counts.
 std::int64_t most_particles(const particles::ResourceEstimate& estimate);
 
 }  // namespace trine::engine

@@ -4,6 +4,8 @@
 
 #include "engine/plasma/names.h"
 
+#include "foundation/assert.h"
+
 namespace trine::engine {
 namespace {
 
@@ -41,6 +43,7 @@ std::vector<Column> history_columns(const particles::Deck& deck) {
 }
 
 History tabulate(std::span<const PlasmaSample> samples) {
+    TRINE_ASSERT(!samples.empty());
     History history;
     for (const PlasmaSample& sample : samples) {
         const std::vector<double> row = row_of(sample);
@@ -62,6 +65,7 @@ void create_history(const hdf5::Object& file, std::span<const Column> columns, s
 
 void write_history(const hdf5::Object& file, std::span<const Column> columns, const History& history,
                    std::size_t first_row) {
+    TRINE_ASSERT(history.values.size() == columns.size());
     file.open_dataset("step").write(history.step, first_row);
     for (std::size_t i = 0; i < columns.size(); ++i)
         file.open_dataset(columns[i].name).write(history.values.at(i), first_row);

@@ -32,7 +32,7 @@ struct History {
 /// There must be at least one sample.
 History tabulate(std::span<const PlasmaSample> samples);
 
-// A run's own files and its export have one layout.
+// A run's own history files and its export have the same layout.
 void create_history(const hdf5::Object& file, std::span<const Column> columns, std::size_t rows);
 void write_history(const hdf5::Object& file, std::span<const Column> columns, const History& history,
                    std::size_t first_row = 0);

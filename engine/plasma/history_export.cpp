@@ -2,10 +2,11 @@
 
 #include <fcntl.h>
 
-#include "foundation/text/csv_field.h"
 #include "engine/output/compression.h"
 #include "engine/output/export.h"
+#include "engine/output/json.h"
 #include "engine/output/provenance.h"
+#include "foundation/text/csv_field.h"
 
 namespace trine::engine {
 namespace {
@@ -14,7 +15,7 @@ namespace fs = std::filesystem;
 
 void export_hdf5(const PlasmaReader& run, const fs::path& path) {
     hdf5::Object file = hdf5::Object::create_file(path, storage_of(run.manifest()));
-    stamp(file, run.manifest());
+    write_provenance(file, run.manifest());
     create_history(file, run.columns(), run.rows());
     file.set_attribute("complete", std::int64_t(run.summary().has_value()));
     std::size_t done = 0;
@@ -53,16 +54,16 @@ void check_place(const PlasmaReader& run, const fs::path& file) {
                           file.string());
     }
     if (history_files.number_of(file) && fs::equivalent(folder, (run.folder() / history_files.prefix).parent_path()))
-        throw taken_by_run(file);
+        throw name_belongs_to_run(file);
 }
 
 }  // namespace
 
 void export_history(const PlasmaReader& run, const fs::path& file) {
     if (export_format(file) == ExportFormat::csv)
-        return publish_table(file, run.manifest(), [&](const fs::path& hidden) { export_csv(run, hidden); });
+        return publish_table(file, run.manifest(), [&](const fs::path& temporary) { export_csv(run, temporary); });
     check_place(run, file);
-    publish(file, [&](const fs::path& hidden) { export_hdf5(run, hidden); });
+    publish(file, [&](const fs::path& temporary) { export_hdf5(run, temporary); });
 }
 
 }  // namespace trine::engine

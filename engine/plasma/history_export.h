@@ -5,7 +5,7 @@
 
 namespace trine::engine {
 
-/// Writes HDF5 or CSV, as the extension says. A file that is there already is replaced only once the new one is whole.
+/// Writes HDF5 or CSV, according to the extension. An existing file is replaced atomically.
 void export_history(const PlasmaReader& run, const std::filesystem::path& file);
 
 }  // namespace trine::engine

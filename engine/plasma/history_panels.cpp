@@ -5,14 +5,14 @@ namespace {
 
 using plots::Line, plots::Plot, plots::Range;
 
-constexpr double dips = 0.02;        // the share of a line that may fall below the axis, as at its zeros
-constexpr double deepest = 1e-12;    // of the highest value
+constexpr double dips = 0.02;        // the fraction of a line's points that may fall below the axis, as near its zeros
+constexpr double deepest = 1e-12;    // the axis's lowest end, as a fraction of the highest value
 constexpr double least_ratio = 100;  // from the axis's lower end to its upper, so that it has two labels
-constexpr double margin = 0.04;
+constexpr double history_margin = 0.04;
 constexpr plots::Colour band_colour{0.78f, 0.79f, 0.81f};
 constexpr double band_weight = 3.2;
 
-/// A line for each column that `name_of` gives a name, unless it is never positive.
+/// A line for each column that `name_of` gives a name, and that has a positive value.
 std::vector<Line> read_lines(const HistorySource& source, std::string (*name_of)(const std::string&)) {
     std::vector<Line> lines;
     for (const Column& column : source.columns) lines.push_back({name_of(column.name)});
@@ -37,13 +37,13 @@ Range logarithmic_range(const std::vector<Line>& lines) {
     if (decades.empty()) decades = {0, 0};
     const double lacking = std::max(0.0, std::log10(least_ratio) - decades.size());
     decades = {std::max(decades.lower - lacking / 2, decades.upper + std::log10(deepest)), decades.upper + lacking / 2};
-    decades = decades.padded(margin);
+    decades = decades.padded(history_margin);
     return {std::pow(10, decades.lower), std::pow(10, decades.upper)};
 }
 
 Panel panel_of(const HistorySource& source, const char* name, const plots::Unit& unit, std::vector<Line> lines) {
-    const double dt = source.outline.dt;
-    const plots::Axis time{"t", unit_of(source.outline, &UnitNames::time), {0, std::max(source.end, dt)}};
+    const double dt = source.layout.dt;
+    const plots::Axis time{"t", unit_of(source.layout, &UnitNames::time), {0, std::max(source.end, dt)}};
     const plots::Axis size{name, unit, logarithmic_range(lines), true};
     const Plot still{.x = time, .y = size, .lines = std::move(lines)};
 
@@ -76,14 +76,14 @@ void colour_in_turn(std::vector<Line>& lines) {
     for (std::size_t i = 0; i < lines.size(); ++i) lines[i].colour = plots::line_colour(i);
 }
 
-/// As many as have colours of their own, in their order.
+/// Keeps the lines with the highest peaks, as many as there are distinct colours, in their order.
 void keep_strongest(std::vector<Line>& lines) {
     const auto peak = [](const Line& line) { return std::ranges::max(line.y); };
     while (lines.size() > plots::distinct_line_colours) lines.erase(std::ranges::min_element(lines, {}, peak));
 }
 
 HistorySource source_of(const PlasmaReader& run) {
-    return {run.outline(), run.columns(), run.outline().dt * (double(run.rows()) - 1),
+    return {run.layout(), run.columns(), run.layout().dt * (double(run.rows()) - 1),
             std::bind_front(&PlasmaReader::read, &run)};
 }
 
@@ -96,12 +96,13 @@ Panel energy_panel(const HistorySource& source) {
     std::vector<Line> lines = read_lines(source, energy_name);
     colour_in_turn(lines);
     if (!lines.empty()) {
-        // The total comes last. It is a band behind the rest, since one of them is often nearly all of it.
+        // The last line is the total. It is drawn as a band behind the others, since one of them often nearly equals
+        // it.
         lines.back().colour = band_colour;
         lines.back().weight = band_weight;
         std::rotate(lines.begin(), lines.end() - 1, lines.end());
     }
-    return panel_of(source, "energy", unit_of(source.outline, &UnitNames::energy), std::move(lines));
+    return panel_of(source, "energy", unit_of(source.layout, &UnitNames::energy), std::move(lines));
 }
 
 Panel modes_panel(const HistorySource& source) {
@@ -112,12 +113,12 @@ Panel modes_panel(const HistorySource& source) {
         if (only_magnetic || !is_magnetic(line)) continue;
         // c B is in the unit of E.
         line.name = fmt::format("c{}", line.name);
-        for (double& value : line.y) value *= source.outline.si ? particles::si::c : 1;
+        for (double& value : line.y) value *= source.layout.si ? particles::si::c : 1;
     }
     keep_strongest(lines);
     colour_in_turn(lines);
     return panel_of(source, "amplitude",
-                    unit_of(source.outline, only_magnetic ? &UnitNames::magnetic : &UnitNames::electric),
+                    unit_of(source.layout, only_magnetic ? &UnitNames::magnetic : &UnitNames::electric),
                     std::move(lines));
 }
 

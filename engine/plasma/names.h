@@ -15,7 +15,7 @@ inline std::vector<std::string> components_of(const std::string& field) {
     return {field + 'x', field + 'y', field + 'z'};
 }
 
-/// _ lowers and ^ raises the next character.
+/// As in TeX, _ makes the next character a subscript, and ^ a superscript.
 struct UnitNames {
     std::string length, time, electric, magnetic, current, charge_density, energy;
 };

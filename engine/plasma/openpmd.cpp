@@ -19,8 +19,9 @@ using Dimension = std::array<double, 7>;
 struct Record {
     Dimension dimension{};
     double unit_si = 1;
-    double steps_late = 0;       ///< after the snapshot's time
-    double weighting_power = 0;  ///< for particles: 1 if it adds up over the real ones
+    double time_offset_steps = 0;  ///< openPMD's timeOffset, in steps
+    double weighting_power =
+        0;  ///< openPMD's weightingPower: 1 for a quantity that sums over a macroparticle's real particles
 };
 
 constexpr Dimension length{1};
@@ -33,7 +34,7 @@ Record field_record(const std::string& name, const particles::Units& units) {
     return {{-3, 0, 1, 1}, units.charge_density()};
 }
 
-/// SI values can pass the range of the float32 in which they were computed.
+/// Values in SI units can exceed the range of the float32 in which they were computed.
 bool fits_float32(const std::vector<double>& values) {
     double largest = 0;
     for (const double value : values) largest = std::max(largest, std::abs(value));
@@ -41,7 +42,7 @@ bool fits_float32(const std::vector<double>& values) {
 }
 
 /// Readers need a record's components to have one shape, so the nodes on the box's upper faces are left out.
-std::vector<double> one_for_each_cell(const PlasmaField& field, const Deck& deck) {
+std::vector<double> cell_values(const PlasmaField& field, const Deck& deck) {
     const auto& [x, y, z] = deck.axes;
     const std::size_t row = field.points[0], plane = deck.dimensions > 1 ? row * field.points[1] : 0;
     std::vector<double> values;
@@ -85,10 +86,10 @@ void set_dimension(const Object& record, const Dimension& dimension) {
 
 class Writer {
 public:
-    Writer(const Deck& deck, const Snapshot& snapshot, const Compression& compression)
+    Writer(const Deck& deck, const SnapshotData& snapshot, const Compression& compression)
         : deck_(deck), snapshot_(snapshot), compression_(compression), units_(deck.units_in_si()) {
         for (int axis = 0; axis < deck.dimensions; ++axis) corner_.push_back(deck.axes[axis].lower);
-        corner_[0] += snapshot.travel;
+        corner_[0] += snapshot.window_offset;
     }
 
     void write(const Object& file) const {
@@ -123,7 +124,7 @@ private:
         file.set_ascii("date", fmt::format("{:%Y-%m-%d %H:%M:%S} +0000", fmt::gmtime(std::time(nullptr))));
     }
 
-    /// In the run's precision.
+    /// Stores them in the run's precision.
     Object store_reals(const Object& parent, const std::string& name, const hdf5::Shape& shape,
                        const std::vector<double>& values, double unit_si) const {
         return !deck_.float64 && fits_float32(values) ? store<float>(parent, name, shape, values, unit_si)
@@ -136,7 +137,7 @@ private:
         const bool single = !deck_.float64 && fits_float32(values);
         if (single) std::ranges::transform(values, values.begin(), [](double value) { return float(value); });
         const double bound = compression_.bound_for(values);
-        coarsen(values, bound);
+        quantise(values, bound);
         Object dataset = single ? store<float>(parent, name, shape, values, unit_si)
                                 : store<double>(parent, name, shape, values, unit_si);
         dataset.set_number("trine_error_bound", bound);
@@ -145,7 +146,7 @@ private:
 
     void describe(const Object& object, const Record& record) const {
         set_dimension(object, record.dimension);
-        object.set_number("timeOffset", record.steps_late * deck_.dt);
+        object.set_number("timeOffset", record.time_offset_steps * deck_.dt);
     }
 
     void write_field(const Object& iteration, const std::string& name,
@@ -176,8 +177,7 @@ private:
             cells.push_back(deck_.axes[axis].cells);
             stagger.push_back(0.5 * double(std::lround(2 * (field.first[axis] - corner_[axis]) / field.spacing[axis])));
         }
-        Object dataset =
-            store_field(parent, name, slowest_first(cells), one_for_each_cell(field, deck_), record.unit_si);
+        Object dataset = store_field(parent, name, slowest_first(cells), cell_values(field, deck_), record.unit_si);
         dataset.set_numbers("position", slowest_first(stagger));
         return dataset;
     }
@@ -203,7 +203,8 @@ private:
             store_reals(momentum, axis_names[axis], {count}, particles.u[axis],
                         species.mass * si::electron_mass * si::c);
         }
-        describe_particles(momentum, {.dimension = {1, 1, -1}, .steps_late = half_a_step_old, .weighting_power = 1});
+        describe_particles(momentum,
+                           {.dimension = {1, 1, -1}, .time_offset_steps = half_a_step_old, .weighting_power = 1});
 
         describe_particles(store_reals(group, "weighting", {count}, particles.weight, units_.weight(deck_.dimensions)),
                            {.weighting_power = 1}, true);
@@ -230,15 +231,15 @@ private:
     }
 
     const Deck& deck_;
-    const Snapshot& snapshot_;
+    const SnapshotData& snapshot_;
     const Compression& compression_;
     particles::Units units_;
-    std::vector<double> corner_;  ///< the box's lower one, now
+    std::vector<double> corner_;  ///< the box's lower corner, which a moving window shifts
 };
 
 }  // namespace
 
-void write_openpmd(const Object& file, const Deck& deck, const Snapshot& snapshot, const Compression& compression) {
+void write_openpmd(const Object& file, const Deck& deck, const SnapshotData& snapshot, const Compression& compression) {
     Writer(deck, snapshot, compression).write(file);
 }
 

@@ -6,7 +6,7 @@
 
 namespace trine::engine {
 
-void write_openpmd(const hdf5::Object& file, const particles::Deck& deck, const Snapshot& snapshot,
+void write_openpmd(const hdf5::Object& file, const particles::Deck& deck, const SnapshotData& snapshot,
                    const Compression& compression);
 
 }  // namespace trine::engine

@@ -1,4 +1,4 @@
-// The plots of a plasma's run. Each keeps one scale over all the snapshots that it will show.
+// The plots of a plasma's run. Each keeps the same scale over all the snapshots that it will show.
 #pragma once
 
 #include "engine/plasma/names.h"
@@ -8,13 +8,13 @@
 
 namespace trine::engine {
 
-/// It must not outlive its run.
+/// One plot, as a function of the step. It must not outlive its run's reader.
 struct Panel {
-    std::function<plots::Plot(std::optional<std::uint64_t> step)> plot;  ///< only a history can do without a step
+    std::function<plots::Plot(std::optional<std::uint64_t> step)> plot;  ///< only a history's plot may be given no step
     bool is_blank = false;                                               ///< whether it has nothing to show at any step
 };
 
-using Outline = PlasmaReader::Outline;
+using PlasmaLayout = PlasmaReader::PlasmaLayout;
 using Steps = std::span<const std::uint64_t>;
 
 /// A line in 1D, a map in 2D, and a map of the middle plane in 3D.
@@ -27,41 +27,41 @@ Panel phase_panel(const PlasmaReader& run, const std::vector<std::string>& speci
 Panel energy_panel(const PlasmaReader& run);
 Panel modes_panel(const PlasmaReader& run);
 
-// The same plots, of what is not in a run's files.
+// The same plots, from data in memory, for the viewer.
 
-/// A field in 3D is one plane across that axis. An empty range is found from the field.
-plots::Plot field_plot(const Outline& outline, const std::string& component, SnapshotFile::Field field,
+/// A 3D field must already be cut to one plane across that axis. An empty range is computed from the field.
+plots::Plot field_plot(const PlasmaLayout& layout, const std::string& component, SnapshotFile::Field field,
                        plots::Range values = {}, int across = 2);
 
 struct ParticleSource {
     using Visit = std::function<void(const std::vector<std::vector<double>>&)>;
 
     std::string title;
-    /// As SnapshotFile's functions.
+    /// As SnapshotFile::read_particles and SnapshotFile::ends.
     std::function<void(std::uint64_t step, const std::vector<std::string>& datasets, const Visit& visit)> read;
     std::function<std::array<double, 2>(std::uint64_t step, int axis)> ends;
 };
 
-Panel phase_panel(const Outline& outline, ParticleSource source, const std::array<std::string, 2>& coordinates,
+Panel phase_panel(const PlasmaLayout& layout, ParticleSource source, const std::array<std::string, 2>& coordinates,
                   Steps steps);
 
 struct HistorySource {
-    const Outline& outline;
+    const PlasmaLayout& layout;
     std::span<const Column> columns;
-    double end;  ///< of the time axis
+    double end;  ///< the end of the time axis
     std::function<void(const std::function<void(const History&)>&)> read;
 };
 
 Panel energy_panel(const HistorySource& source);
 Panel modes_panel(const HistorySource& source);
 
-/// One of its unit_names.
-inline plots::Unit unit_of(const Outline& outline, std::string UnitNames::*quantity) {
-    return {unit_names(outline.si, int(outline.cells.size())).*quantity, outline.si};
+/// The unit of one quantity, from unit_names.
+inline plots::Unit unit_of(const PlasmaLayout& layout, std::string UnitNames::*quantity) {
+    return {unit_names(layout.si, int(layout.cells.size())).*quantity, layout.si};
 }
 
-/// Much longer than it is wide, a box in its true shape would show nothing.
-inline bool can_keep_shape(const plots::Range& x, const plots::Range& y) {
+/// Whether equal aspect is usable: a box that is much longer than it is wide would show nothing.
+inline bool allows_equal_aspect(const plots::Range& x, const plots::Range& y) {
     constexpr double longest = 2.5;
     return x.size() <= longest * y.size() && y.size() <= longest * x.size();
 }

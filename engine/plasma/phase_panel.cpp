@@ -6,30 +6,31 @@ namespace trine::engine {
 namespace {
 
 using plots::Axis, plots::Map, plots::Plot, plots::Range;
-using Particles = std::vector<std::vector<double>>;  // across, up, and the weight
+using Particles =
+    std::vector<std::vector<double>>;  // [3][particle]: the horizontal coordinate, the vertical one, and the weight
 
-constexpr double margin = 0.05;
+constexpr double phase_margin = 0.05;
 constexpr double particles_per_bin = 3, fewest_bins = 48, most_bins = 512;  // the last two along each side
 constexpr double fewest_decades = 2, most_decades = 4;
 
 struct Coordinate {
     std::string dataset;
     Axis axis;
-    std::optional<int> grid_axis;  ///< or else it is a momentum
+    std::optional<int> grid_axis;  ///< empty for a momentum
     int bins = 0;
 };
 
-Coordinate coordinate_of(const Outline& outline, const std::string& name) {
+Coordinate coordinate_of(const PlasmaLayout& layout, const std::string& name) {
     if (name[0] == 'u') return {"momentum/" + name.substr(1), {"p_" + name.substr(1), {"mc"}}};
-    return {"position/" + name, {name, unit_of(outline, &UnitNames::length)}, name[0] - 'x'};
+    return {"position/" + name, {name, unit_of(layout, &UnitNames::length)}, name[0] - 'x'};
 }
 
-/// A whole number of bins to a cell, or nearly of cells to a bin, lest a lattice of particles beat against them.
+/// A whole number of bins per cell, or nearly of cells per bin, so that a lattice of particles makes no moire pattern.
 int bins_along(int cells, double wanted) {
     return cells <= wanted ? cells * int(wanted / cells) : cells / int(std::ceil(cells / wanted));
 }
 
-/// The two bins nearest to a value, and the share of the second.
+/// Linear weighting: the two bins nearest to a value, and the weight of the second.
 struct Neighbours {
     std::size_t first, second;
     double share;
@@ -45,10 +46,10 @@ struct Neighbours {
 
 class PhaseSpace {
 public:
-    PhaseSpace(const Outline& outline, ParticleSource source, const std::array<std::string, 2>& names, Steps steps)
-        : cells_(outline.cells),
+    PhaseSpace(const PlasmaLayout& layout, ParticleSource source, const std::array<std::string, 2>& names, Steps steps)
+        : cells_(layout.cells),
           source_(std::move(source)),
-          coordinates_{coordinate_of(outline, names[0]), coordinate_of(outline, names[1])} {
+          coordinates_{coordinate_of(layout, names[0]), coordinate_of(layout, names[1])} {
         find_ranges(steps);
         for (const std::uint64_t step : steps) peak_ = std::max(peak_, std::ranges::max(histogram(step).values));
     }
@@ -62,7 +63,7 @@ public:
                   .map = histogram(step.value())};
         plot.x.range = plot.map->x;
         plot.y.range = plot.map->y;
-        plot.true_shape = plot.x.unit.symbol == plot.y.unit.symbol && can_keep_shape(plot.x.range, plot.y.range);
+        plot.equal_aspect = plot.x.unit.symbol == plot.y.unit.symbol && allows_equal_aspect(plot.x.range, plot.y.range);
         plot.map->scale = {.name = "f / f_{max}", .range = {faintest(), 1}, .logarithmic = true};
         for (double& value : plot.map->values) value = peak_ > 0 ? value / peak_ : 0;
         return plot;
@@ -73,7 +74,8 @@ private:
         source_.read(step, {coordinates_[0].dataset, coordinates_[1].dataset, "weighting"}, visit);
     }
 
-    /// Of the peak. It need only show the lightest particle, which is shared among bins.
+    /// The bottom of the colour scale, as a fraction of the peak. It need only show the lightest particle, which is
+    /// spread over several bins.
     [[nodiscard]] double faintest() const {
         const double decades = peak_ > 0 ? std::ceil(std::log10(2 * peak_ / lightest_)) : 0;
         return std::pow(10, -std::clamp(decades, fewest_decades, most_decades));
@@ -100,7 +102,7 @@ private:
         const double bins = std::clamp(std::sqrt(double(most_particles) / particles_per_bin), fewest_bins, most_bins);
         for (std::size_t i = 0; i < coordinates_.size(); ++i) {
             Coordinate& one = coordinates_[i];
-            one.axis.range = ranges[i].padded(margin);
+            one.axis.range = ranges[i].padded(phase_margin);
             one.bins = one.grid_axis ? bins_along(cells_[*one.grid_axis], bins) : int(bins);
         }
     }
@@ -111,7 +113,8 @@ private:
         return {lower, upper};
     }
 
-    /// Each particle is shared among the four nearest bins. Tracers without weight count alike.
+    /// Each particle is spread bilinearly over the four nearest bins. If all weights are zero, as for tracers, each
+    /// counts as 1.
     [[nodiscard]] Map histogram(std::uint64_t step) const {
         const auto& [across, up] = coordinates_;
         Map map{across.bins, up.bins, range_of(across, step), range_of(up, step),
@@ -150,12 +153,12 @@ Panel phase_panel(const PlasmaReader& run, const std::vector<std::string>& speci
     const auto ends = [&run, species](std::uint64_t step, int axis) {
         return SnapshotFile(run, step).ends(species.front(), axis);
     };
-    return phase_panel(run.outline(), {fmt::format("{}", fmt::join(species, " + ")), read, ends}, coordinates, steps);
+    return phase_panel(run.layout(), {fmt::format("{}", fmt::join(species, " + ")), read, ends}, coordinates, steps);
 }
 
-Panel phase_panel(const Outline& outline, ParticleSource source, const std::array<std::string, 2>& coordinates,
+Panel phase_panel(const PlasmaLayout& layout, ParticleSource source, const std::array<std::string, 2>& coordinates,
                   Steps steps) {
-    const PhaseSpace space(outline, std::move(source), coordinates, steps);
+    const PhaseSpace space(layout, std::move(source), coordinates, steps);
     return {space, space.is_blank()};
 }
 

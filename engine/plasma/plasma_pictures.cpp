@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include "engine/output/json.h"
+
 namespace trine::engine {
 namespace {
 
@@ -9,20 +11,20 @@ using Names = std::vector<std::string>;
 
 Names field_names(const PlasmaReader& run) {
     Names names;
-    for (const std::string& field : run.outline().fields)
+    for (const std::string& field : run.layout().fields)
         std::ranges::move(components_of(field), std::back_inserter(names));
     return names;
 }
 
 Names coordinate_names(const PlasmaReader& run) {
-    Names names(axis_names.begin(), axis_names.begin() + std::ssize(run.outline().cells));
+    Names names(axis_names.begin(), axis_names.begin() + std::ssize(run.layout().cells));
     names.insert(names.end(), {"ux", "uy", "uz"});
     return names;
 }
 
-Names usual_phase_names(const PlasmaReader& run) {
+Names default_phase_names(const PlasmaReader& run) {
     Names names;
-    for (const Names& kind : run.outline().kinds) {
+    for (const Names& kind : run.layout().kinds) {
         for (const char* plane : {"x:ux", "ux:uy"}) names.push_back(fmt::format("{}:{}", fmt::join(kind, "+"), plane));
     }
     return names;
@@ -34,7 +36,7 @@ Names split(const std::string& text, char separator) {
     return parts;
 }
 
-/// Each at most once.
+/// Whether every name is known, and none is repeated.
 bool are_among(const Names& names, const Names& known) {
     return std::ranges::all_of(names, [&](const std::string& name) {
         return std::ranges::count(known, name) > 0 && std::ranges::count(names, name) == 1;
@@ -44,11 +46,11 @@ bool are_among(const Names& names, const Names& known) {
 InputError no_such_panel(const PlasmaReader& run, const std::string& name) {
     Names known = field_names(run);
     known.insert(known.end(), {"energy", "modes"});
-    for (const std::string& species : run.outline().particles) known.push_back(species + ":A:B");
+    for (const std::string& species : run.layout().particles) known.push_back(species + ":A:B");
     const std::string coordinates =
         fmt::format(", where A and B are two of {}", fmt::join(coordinate_names(run), ", "));
     return input_error("cannot show '{}': {} has {}{}", name, run.folder().string(), fmt::join(known, ", "),
-                       run.outline().particles.empty() ? "" : coordinates);
+                       run.layout().particles.empty() ? "" : coordinates);
 }
 
 Panel make_panel(const PlasmaReader& run, const std::string& name, Steps steps) {
@@ -56,7 +58,7 @@ Panel make_panel(const PlasmaReader& run, const std::string& name, Steps steps) 
     if (name == "modes") return modes_panel(run);
     if (are_among({name}, field_names(run))) return field_panel(run, name, steps);
     const Names parts = split(name, ':'), species = split(parts[0], '+');
-    if (parts.size() == 3 && are_among(species, run.outline().particles) &&
+    if (parts.size() == 3 && are_among(species, run.layout().particles) &&
         are_among({parts[1], parts[2]}, coordinate_names(run))) {
         return phase_panel(run, species, {parts[1], parts[2]}, steps);
     }
@@ -70,14 +72,14 @@ PlasmaPictures::PlasmaPictures(const PictureSettings& settings, const Names& sho
       run_(settings.subjects.front()),
       steps_(choose_evenly(run_.snapshots(), settings.frames)) {
     if (shown.empty()) {
-        plan_usual_pictures(settings.files);
+        plan_default_pictures(settings.files);
     } else {
         std::vector<const Panel*> panels;
         for (const std::string& name : shown) panels.push_back(&panel(name));
-        add_pages(add_album(settings.files), "frame", panels);
+        add_pages(add_set(settings.files), "frame", panels);
     }
-    for (const Album& album : albums_.all) {
-        if (!album.pages.empty()) continue;
+    for (const FigureSet& set : figure_sets_.all) {
+        if (!set.pages.empty()) continue;
         throw input_error("{} has nothing to draw{}", run_.folder().string(), run_.summary() ? "" : " yet");
     }
 }
@@ -87,7 +89,7 @@ const Panel& PlasmaPictures::panel(const std::string& name) {
     return panels_[name];
 }
 
-std::vector<const Panel*> PlasmaPictures::worth_showing(const Names& names) {
+std::vector<const Panel*> PlasmaPictures::non_blank_panels(const Names& names) {
     std::vector<const Panel*> panels;
     for (const std::string& name : names) {
         if (!panel(name).is_blank) panels.push_back(&panel(name));
@@ -95,37 +97,37 @@ std::vector<const Panel*> PlasmaPictures::worth_showing(const Names& names) {
     return panels;
 }
 
-Album& PlasmaPictures::add_album(const PictureFiles& files) {
-    return albums_.all.emplace_back(Album{files, settings_.orbit.view.width, settings_.orbit.view.height});
+FigureSet& PlasmaPictures::add_set(const PictureFiles& files) {
+    return figure_sets_.all.emplace_back(FigureSet{files, settings_.orbit.view.width, settings_.orbit.view.height});
 }
 
-void PlasmaPictures::add_pages(Album& album, std::string_view prefix, const std::vector<const Panel*>& panels) const {
+void PlasmaPictures::add_pages(FigureSet& set, std::string_view prefix, const std::vector<const Panel*>& panels) const {
     if (panels.empty()) return;
     for (const std::uint64_t step : steps_)
-        album.pages.push_back({fmt::format("{}_{:06}", prefix, step), [=, this] { return figure(panels, step); }});
+        set.pages.push_back({fmt::format("{}_{:06}", prefix, step), [=, this] { return figure(panels, step); }});
 }
 
-void PlasmaPictures::plan_usual_pictures(const PictureFiles& files) {
-    const std::vector<const Panel*> fields = worth_showing(field_names(run_)),
-                                    phase = worth_showing(usual_phase_names(run_));
+void PlasmaPictures::plan_default_pictures(const PictureFiles& files) {
+    const std::vector<const Panel*> fields = non_blank_panels(field_names(run_)),
+                                    phase = non_blank_panels(default_phase_names(run_));
     if (!files.folder.empty()) {
-        Album& album = add_album({.folder = files.folder});
-        add_pages(album, "fields", fields);
-        add_pages(album, "phase", phase);
-        const std::vector<const Panel*> history = worth_showing({"energy", "modes"});
-        if (!history.empty()) album.pages.push_back({"history", [=, this] { return figure(history, {}); }});
+        FigureSet& set = add_set({.folder = files.folder});
+        add_pages(set, "fields", fields);
+        add_pages(set, "phase", phase);
+        const std::vector<const Panel*> history = non_blank_panels({"energy", "modes"});
+        if (!history.empty()) set.pages.push_back({"history", [=, this] { return figure(history, {}); }});
     }
     if (files.video.file.empty()) return;
     std::vector<const Panel*> all = fields;
-    for (const auto& more : {phase, worth_showing({"energy"})}) all.insert(all.end(), more.begin(), more.end());
-    add_pages(add_album({.video = files.video}), "frame", all);
+    for (const auto& more : {phase, non_blank_panels({"energy"})}) all.insert(all.end(), more.begin(), more.end());
+    add_pages(add_set({.video = files.video}), "frame", all);
 }
 
 plots::Figure PlasmaPictures::figure(const std::vector<const Panel*>& panels, std::optional<std::uint64_t> step) const {
     const std::filesystem::path deck = run_.manifest().at("settings").value("deck", "");
     plots::Figure figure{plots::verbatim(deck.stem().string())};
     if (step) {
-        const std::string time = unit_of(run_.outline(), &UnitNames::time).measure(double(*step) * run_.outline().dt);
+        const std::string time = unit_of(run_.layout(), &UnitNames::time).measure(double(*step) * run_.layout().dt);
         figure.remark = fmt::format("t = {}     step {}", time, *step);
     }
     for (const Panel* one : panels) figure.plots.push_back(one->plot(step));

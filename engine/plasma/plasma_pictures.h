@@ -8,21 +8,21 @@ namespace trine::engine {
 
 class PlasmaPictures {
 public:
-    /// `shown` names the panels of each picture, or is empty for the usual pictures. Reads all that will be drawn, and
-    /// writes nothing.
+    /// `shown` names the panels of each picture, or is empty for the default pictures. It reads all that will be drawn,
+    /// and writes nothing.
     PlasmaPictures(const PictureSettings& settings, const std::vector<std::string>& shown);
     PlasmaPictures(const PlasmaPictures&) = delete;
     PlasmaPictures& operator=(const PlasmaPictures&) = delete;
 
     [[nodiscard]] const PlasmaReader& run() const { return run_; }
-    [[nodiscard]] const Albums& albums() const { return albums_; }
+    [[nodiscard]] const FigureSets& figure_sets() const { return figure_sets_; }
 
 private:
     const Panel& panel(const std::string& name);
-    std::vector<const Panel*> worth_showing(const std::vector<std::string>& names);
-    Album& add_album(const PictureFiles& files);
-    void add_pages(Album& album, std::string_view prefix, const std::vector<const Panel*>& panels) const;
-    void plan_usual_pictures(const PictureFiles& files);
+    std::vector<const Panel*> non_blank_panels(const std::vector<std::string>& names);
+    FigureSet& add_set(const PictureFiles& files);
+    void add_pages(FigureSet& set, std::string_view prefix, const std::vector<const Panel*>& panels) const;
+    void plan_default_pictures(const PictureFiles& files);
     [[nodiscard]] plots::Figure figure(const std::vector<const Panel*>& panels,
                                        std::optional<std::uint64_t> step) const;
 
@@ -30,7 +30,7 @@ private:
     PlasmaReader run_;
     std::vector<std::uint64_t> steps_;
     std::map<std::string, Panel> panels_;
-    Albums albums_;
+    FigureSets figure_sets_;
 };
 
 }  // namespace trine::engine

@@ -1,5 +1,6 @@
 #include "engine/plasma/plasma_reader.h"
 
+#include "engine/output/json.h"
 #include "engine/output/provenance.h"
 
 namespace trine::engine {
@@ -28,10 +29,10 @@ std::vector<std::vector<std::string>> group_alike(const Json& all, const std::ve
 }  // namespace
 
 PlasmaReader::PlasmaReader(fs::path folder)
-    : folder_(std::move(folder)), manifest_(read_manifest(folder_, plasma_files)) {
-    steps_ = reading(folder_ / plasma_files.manifest, [&] {
-        read_outline();
-        return whole<std::int64_t>(manifest_.at("settings").at("steps"));
+    : folder_(std::move(folder)), manifest_(read_manifest(folder_, plasma_format)) {
+    steps_ = reading(folder_ / plasma_format.manifest, [&] {
+        read_layout();
+        return read_count<std::int64_t>(manifest_.at("settings").at("steps"));
     });
     refresh();
 }
@@ -39,33 +40,33 @@ PlasmaReader::PlasmaReader(fs::path folder)
 bool PlasmaReader::refresh() {
     if (summary_) return false;
     const std::pair known(snapshots_.size(), rows_);
-    // The summary is written last, so reading it first never promises files that are not there yet.
-    summary_ = read_summary(folder_, plasma_files);
+    // The summary is written last, so if it exists, the whole history exists too.
+    summary_ = read_summary(folder_, plasma_format);
     snapshots_ = snapshot_files.numbers_in(folder_);
     list_history(summary_ ? steps_ + 1 : 0);
     return summary_ || known != std::pair(snapshots_.size(), rows_);
 }
 
-void PlasmaReader::read_outline() {
+void PlasmaReader::read_layout() {
     const Json& settings = manifest_.at("settings");
-    outline_ = {settings.at("units") == "SI", settings.at("dt"), wholes<int>(settings.at("cells")),
-                settings.at("output_fields"), settings.at("output_particles")};
-    outline_.kinds = group_alike(settings.at("species"), outline_.particles);
+    layout_ = {settings.at("units") == "SI", settings.at("dt"), read_counts<int>(settings.at("cells")),
+               settings.at("output_fields"), settings.at("output_particles")};
+    layout_.kinds = group_alike(settings.at("species"), layout_.particles);
     for (const Json& column : manifest_.at("history"))
         columns_.push_back({column.at("name"), column.at("unit"), column.at("unit_si")});
-    const std::vector<int>& cells = outline_.cells;
-    if (cells.empty() || cells.size() > 3 || std::ranges::min(cells) < 1 || !(outline_.dt > 0) || columns_.empty())
+    const std::vector<int>& cells = layout_.cells;
+    if (cells.empty() || cells.size() > 3 || std::ranges::min(cells) < 1 || !(layout_.dt > 0) || columns_.empty())
         throw make_error("its grid, step or history is impossible");
 }
 
-void PlasmaReader::list_history(std::size_t promised) {
+void PlasmaReader::list_history(std::size_t expected) {
     const std::vector<std::uint64_t> listed = history_files.numbers_in(folder_);
-    while (rows_ < promised || (!listed.empty() && listed.back() >= rows_)) {
+    while (rows_ < expected || (!listed.empty() && listed.back() >= rows_)) {
         const fs::path file = folder_ / history_files.name(rows_);
-        const std::size_t count =
-            reading(file, [&] { return open_stamped(file, plasma_files.version).open_dataset("step").shape().at(0); });
+        const std::size_t count = reading(
+            file, [&] { return open_versioned(file, plasma_format.version).open_dataset("step").shape().at(0); });
         if (count == 0) throw input_error("cannot read {}: it has no steps", file.string());
-        firsts_.push_back(rows_);
+        first_rows_.push_back(rows_);
         rows_ += count;
     }
 }
@@ -74,7 +75,7 @@ void PlasmaReader::read(const std::function<void(const History&)>& visit) const 
 
 void PlasmaReader::read_from(std::size_t row, const std::function<void(const History&)>& visit) const {
     if (row >= rows_) return;
-    for (auto first = std::prev(std::ranges::upper_bound(firsts_, row)); first != firsts_.end(); ++first) {
+    for (auto first = std::prev(std::ranges::upper_bound(first_rows_, row)); first != first_rows_.end(); ++first) {
         const fs::path file = folder_ / history_files.name(*first);
         visit(reading(file, [&] { return read_history(hdf5::Object::open_file(file), columns_); }));
     }

@@ -1,38 +1,40 @@
-// Reading a plasma's run, which may be going on, or have been killed.
+// Reads a plasma's run, which may be in progress, or have been killed.
 #pragma once
 
+#include "engine/output/json.h"
 #include "engine/plasma/history.h"
+#include "engine/plasma/plasma_files.h"
 
 namespace trine::engine {
 
-/// The run as it was when this was made or refreshed.
+/// The run as it was when this was constructed or refreshed.
 class PlasmaReader {
 public:
-    /// What readers need of the settings.
-    struct Outline {
+    /// The settings that are needed to read and plot the run.
+    struct PlasmaLayout {
         bool si = false;
         double dt = 0;
         std::vector<int> cells;                      ///< [axis]
         std::vector<std::string> fields, particles;  ///< that the snapshots hold
-        /// Those species again, with any of one charge and mass together, such as the beams of a plasma. Tracers stay
-        /// apart.
+        /// Those species, grouped by charge and mass, so that the beams of one plasma are plotted together. Each tracer
+        /// species is its own group.
         std::vector<std::vector<std::string>> kinds;
     };
 
     /// Throws InputError if the folder is not a plasma's run, or lacks a part of its history.
     explicit PlasmaReader(std::filesystem::path folder);
 
-    /// Takes in the files that have appeared since, and returns whether there were any.
+    /// Reads the files that have appeared since, and returns whether there were any.
     bool refresh();
 
     [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
     [[nodiscard]] const Json& manifest() const { return manifest_; }
-    [[nodiscard]] const Outline& outline() const { return outline_; }
+    [[nodiscard]] const PlasmaLayout& layout() const { return layout_; }
     /// Only a complete run has one.
     [[nodiscard]] const std::optional<Json>& summary() const { return summary_; }
-    /// The steps of those that are there. People delete snapshots to make room.
+    /// The steps of the snapshots that exist. Users may delete some to make room.
     [[nodiscard]] const std::vector<std::uint64_t>& snapshots() const { return snapshots_; }
-    /// The first is the time.
+    /// The history's columns. The first is the time.
     [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
     [[nodiscard]] std::size_t rows() const { return rows_; }
 
@@ -42,16 +44,16 @@ public:
     void read_from(std::size_t row, const std::function<void(const History&)>& visit) const;
 
 private:
-    void read_outline();
-    void list_history(std::size_t promised);
+    void read_layout();
+    void list_history(std::size_t expected);
 
     std::filesystem::path folder_;
     Json manifest_;
-    Outline outline_;
+    PlasmaLayout layout_;
     std::optional<Json> summary_;
     std::vector<std::uint64_t> snapshots_;
     std::vector<Column> columns_;
-    std::vector<std::size_t> firsts_;  // of each file's rows
+    std::vector<std::size_t> first_rows_;  // the first row of each history file
     std::size_t steps_ = 0, rows_ = 0;
 };
 

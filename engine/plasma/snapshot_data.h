@@ -1,4 +1,4 @@
-// The fields and particles that a deck asks to keep, copied to the host.
+// The fields and particles that a deck's output names, copied to the host.
 #pragma once
 
 #include "engine/plasma/names.h"
@@ -6,16 +6,16 @@
 
 namespace trine::engine {
 
-struct Snapshot {
+struct SnapshotData {
     std::int64_t step = 0;
-    double travel = 0;                             ///< of the window
+    double window_offset = 0;                      ///< how far the moving window has moved
     std::vector<std::vector<PlasmaField>> fields;  ///< [the output's field][component]
     std::vector<PlasmaParticles> particles;        ///< [the output's species]
 };
 
-inline Snapshot take_snapshot(particles::Simulation& simulation) {
+inline SnapshotData download_snapshot(particles::Simulation& simulation) {
     const particles::Output& output = simulation.deck().output;
-    Snapshot snapshot{simulation.steps(), simulation.window_offset()};
+    SnapshotData snapshot{simulation.steps(), simulation.window_offset()};
     for (const std::string& name : output.fields) {
         std::vector<PlasmaField>& field = snapshot.fields.emplace_back();
         for (const std::string& component : components_of(name)) field.push_back(simulation.field(component));

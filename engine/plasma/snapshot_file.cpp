@@ -3,14 +3,16 @@
 #include "engine/output/provenance.h"
 #include "engine/plasma/names.h"
 
+#include "foundation/assert.h"
+
 namespace trine::engine {
 namespace {
 
 constexpr std::size_t particles_at_once = 1 << 18;
 
 hdf5::Object open_iteration(const std::filesystem::path& file, std::uint64_t step) {
-    return reading(file,
-                   [&] { return open_stamped(file, plasma_files.version).open_group(fmt::format("data/{}", step)); });
+    return reading(
+        file, [&] { return open_versioned(file, plasma_format.version).open_group(fmt::format("data/{}", step)); });
 }
 
 SnapshotFile::Field read_field(const hdf5::Object& mesh, const hdf5::Object& dataset, std::size_t dimensions,
@@ -45,6 +47,7 @@ SnapshotFile::Field read_field(const hdf5::Object& mesh, const hdf5::Object& dat
 
 void cut(PlasmaField& field, const Plane& plane) {
     if (field.points.size() < 3) return;
+    TRINE_ASSERT(plane.across >= 0 && plane.across < 3);
     const std::size_t points = field.points[plane.across], kept = plane.index_among(points);
     std::size_t stride = 1;
     for (int axis = 0; axis < plane.across; ++axis) stride *= field.points[axis];
@@ -58,7 +61,7 @@ void cut(PlasmaField& field, const Plane& plane) {
 
 SnapshotFile::SnapshotFile(const PlasmaReader& run, std::uint64_t step)
     : path_(run.folder() / snapshot_files.name(step)),
-      dimensions_(run.outline().cells.size()),
+      dimensions_(run.layout().cells.size()),
       iteration_(open_iteration(path_, step)) {}
 
 SnapshotFile::Field SnapshotFile::field(const std::string& component, const Plane& plane) const {

@@ -6,8 +6,8 @@
 namespace trine::engine {
 
 struct Plane {
-    int across = 2;      ///< the axis
-    double share = 0.5;  ///< of the way along it
+    int across = 2;      ///< the axis that is normal to the plane
+    double share = 0.5;  ///< the plane's position, as a fraction of that axis
 
     bool operator==(const Plane&) const = default;
     [[nodiscard]] std::size_t index_among(std::size_t points) const {
@@ -15,14 +15,14 @@ struct Plane {
     }
 };
 
-/// Leaves just that plane of a field in 3D.
+/// Reduces a 3D field to that plane. Other fields are unchanged.
 void cut(PlasmaField& field, const Plane& plane);
 
 /// Each function throws InputError, naming the file, if it is damaged.
 class SnapshotFile {
 public:
     struct Field : PlasmaField {
-        std::vector<double> corner;  ///< the box's lower one
+        std::vector<double> corner;  ///< the box's lower corner
     };
 
     SnapshotFile(const PlasmaReader& run, std::uint64_t step);
@@ -31,9 +31,9 @@ public:
     [[nodiscard]] Field field(const std::string& component, const Plane& plane = {}) const;
 
     [[nodiscard]] std::int64_t count(const std::string& species) const;
-    /// The box's lower and upper end.
+    /// The box's lower and upper end along an axis.
     [[nodiscard]] std::array<double, 2> ends(const std::string& species, int axis) const;
-    /// Visits the same particles of each dataset, such as "position/x", some thousands at a time.
+    /// Visits those datasets, such as "position/x", in chunks of particles: [dataset][particle].
     void read_particles(const std::string& species, const std::vector<std::string>& datasets,
                         const std::function<void(const std::vector<std::vector<double>>&)>& visit) const;
 

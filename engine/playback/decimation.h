@@ -1,4 +1,4 @@
-// Keeping a history short enough to plot, however long it goes on.
+// Decimation by halves, which keeps a history short enough to plot however long it grows.
 #pragma once
 
 #include <vector>

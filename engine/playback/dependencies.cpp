@@ -1,6 +1,6 @@
 #include "engine/playback/dependencies.h"
 
-#include "engine/tokamak/tokamak_files.h"
+#include "engine/kind/registry.h"
 #include "foundation/error.h"
 #include "foundation/text/endings.h"
 #include "foundation/text/text_file.h"
@@ -15,7 +15,7 @@ constexpr TextFormat watched_format{.name = "a watched file", .most_mebibytes = 
 
 bool is_text(const fs::path& file) { return has_any_ending(file, std::array{".xml", ".mjcf", ".urdf", ".toml"}); }
 
-/// Empty if it cannot be read, which is for its loader to tell.
+/// Empty if the file cannot be read. Its loader reports that error.
 std::string text_of(const fs::path& file) {
     try {
         return is_text(file) ? read_text_file(file, watched_format) : "";
@@ -24,7 +24,7 @@ std::string text_of(const fs::path& file) {
     }
 }
 
-/// Each value in quotes, with the word before its equals sign.
+/// Every key="value" pair, in XML or TOML.
 std::vector<std::pair<std::string, std::string>> quoted_in(const fs::path& file) {
     const std::string text = text_of(file);
     std::vector<std::pair<std::string, std::string>> found;
@@ -42,8 +42,8 @@ std::vector<std::pair<std::string, std::string>> quoted_in(const fs::path& file)
 }
 
 /// `folders` are where MuJoCo may look for assets.
-void add_with_dependencies(const fs::path& file, std::vector<fs::path>& folders, Stamps& stamps) {
-    if (stamps.size() >= most_files || !stamps.try_emplace(file.lexically_normal()).second) return;
+void add_with_dependencies(const fs::path& file, std::vector<fs::path>& folders, FileTimes& file_times) {
+    if (file_times.size() >= most_files || !file_times.try_emplace(file.lexically_normal()).second) return;
     folders.push_back(file.parent_path());
     for (const auto& [key, value] : quoted_in(file)) {
         if (key.ends_with("dir")) folders.push_back(file.parent_path() / value);
@@ -51,34 +51,38 @@ void add_with_dependencies(const fs::path& file, std::vector<fs::path>& folders,
         std::error_code ignored;
         const auto folder = std::ranges::find_if(
             folders, [&, &name = value](const fs::path& in) { return fs::is_regular_file(in / name, ignored); });
-        add_with_dependencies((folder != folders.end() ? *folder : file.parent_path()) / value, folders, stamps);
+        add_with_dependencies((folder != folders.end() ? *folder : file.parent_path()) / value, folders, file_times);
     }
     if (!is_text(file)) folders.pop_back();
 }
 
 }  // namespace
 
-Stamps stamp_with_dependencies(const std::vector<fs::path>& files) {
-    Stamps stamps;
+FileTimes file_times_with_dependencies(const std::vector<fs::path>& files) {
+    FileTimes file_times;
     for (const fs::path& file : files) {
         std::error_code ignored;
         std::vector<fs::path> folders;
         if (!fs::is_directory(file, ignored)) {
-            add_with_dependencies(file, folders, stamps);
+            add_with_dependencies(file, folders, file_times);
             continue;
         }
-        for (const char* name : {robot_files.manifest, plasma_files.manifest, tokamak_files.manifest, "meta.json"})
-            stamps.try_emplace(file / name);
+        for (const Kind* kind : kinds()) {
+            if (const RunFormat* format = kind->run_format()) file_times.try_emplace(file / format->manifest);
+            for (const FileType* type : kind->file_types()) {
+                if (type->index_file != nullptr) file_times.try_emplace(file / type->index_file);
+            }
+        }
     }
-    return restamp(std::move(stamps));
+    return refresh_file_times(std::move(file_times));
 }
 
-Stamps restamp(Stamps stamps) {
-    for (auto& [file, stamp] : stamps) {
+FileTimes refresh_file_times(FileTimes file_times) {
+    for (auto& [file, write_provenance] : file_times) {
         std::error_code ignored;
-        stamp = {fs::last_write_time(file, ignored), fs::file_size(file, ignored)};
+        write_provenance = {fs::last_write_time(file, ignored), fs::file_size(file, ignored)};
     }
-    return stamps;
+    return file_times;
 }
 
 }  // namespace trine::engine

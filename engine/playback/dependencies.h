@@ -1,4 +1,4 @@
-// Noticing that a file has changed, or anything that it names.
+// Detects changes to a file, or to any file that it refers to.
 #pragma once
 
 #include <filesystem>
@@ -7,14 +7,14 @@
 
 namespace trine::engine {
 
-/// When each was last written, and its size. One that is missing has neither.
-using Stamps = std::map<std::filesystem::path, std::pair<std::filesystem::file_time_type, std::uintmax_t>>;
+/// Each file's modification time and size. Both are error values for a missing file.
+using FileTimes = std::map<std::filesystem::path, std::pair<std::filesystem::file_time_type, std::uintmax_t>>;
 
-/// Of the files, and of all that their XML or TOML names: included models, meshes, textures, splats and so on.
-/// A run stands for its manifest, which changes only if the run is replaced.
-Stamps stamp_with_dependencies(const std::vector<std::filesystem::path>& files);
+/// For the files, and all those that their XML or TOML refers to: included models, meshes, textures and splats. For a
+/// run, only its manifest, which changes if the run is replaced.
+FileTimes file_times_with_dependencies(const std::vector<std::filesystem::path>& files);
 
-/// Of the same files, as they are now.
-Stamps restamp(Stamps stamps);
+/// The current times and sizes of the same files.
+FileTimes refresh_file_times(FileTimes file_times);
 
 }  // namespace trine::engine

@@ -1,33 +1,35 @@
-// Something that changes with time and can be watched: a simulation, or a recorded run.
+// What the viewer plays: a simulation (engine/run/simulation.h), or the replay of a recorded run.
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
+#include <optional>
 
 #include "compute/queue.h"
 
 namespace trine::engine {
 
-/// All that is shown of one step, on the host. It never changes, so any thread may keep it.
-struct Moment {
-    virtual ~Moment() = default;
+/// A host copy of all that the viewer shows of one step. It is immutable, so any thread may hold it.
+struct Snapshot {
+    virtual ~Snapshot() = default;
 
     std::int64_t step = 0;
     double time = 0;
 };
 
-/// The steps of a recording are its frames.
-struct Tempo {
-    double steps_per_second = 1;  ///< at the usual speed
+/// In a replay, a step is one recorded frame.
+struct TimelineInfo {
+    double steps_per_second = 1;  ///< at a speed of 1
     std::string time_unit = "s";
     std::optional<std::int64_t> last_step;
-    bool seeks = false;  ///< whether it can go to any step at once
-    bool grows = false;  ///< whether more steps may come after the last
+    bool can_seek = false;    ///< whether it can jump to any step
+    bool is_growing = false;  ///< whether another process may add steps after the last
     bool loops = false;
-    bool records = false;  ///< whether it can be written as a run
+    bool can_record = false;  ///< whether it can be written as a run
 };
 
-/// For what has no real time of its own: so many steps fill this long.
-inline double pace_to_fill(std::int64_t steps) {
+/// Steps per second for a timeline with no real-time rate, so that playing all its steps takes about 20 s.
+inline double default_step_rate(std::int64_t steps) {
     constexpr double seconds = 20, slowest = 4;
     return std::max(double(steps) / seconds, slowest);
 }
@@ -37,30 +39,31 @@ inline void add(KernelTimes& sums, const KernelTimes& more) {
         sums[name] = {sums[name].launches + time.launches, sums[name].seconds + time.seconds};
 }
 
-/// One thread at a time.
-class Live {
+/// Not thread-safe.
+class Timeline {
 public:
-    virtual ~Live() = default;
+    virtual ~Timeline() = default;
 
-    [[nodiscard]] virtual Tempo tempo() const = 0;
+    [[nodiscard]] virtual TimelineInfo info() const = 0;
+    /// The current step.
     [[nodiscard]] virtual std::int64_t step() const = 0;
-    /// Waits until it is there. Unless it seeks, it only goes forward.
+    /// Blocks until that step is reached. A timeline that cannot seek only moves forward.
     virtual void go_to(std::int64_t step) = 0;
     virtual void reset() { go_to(0); }
-    [[nodiscard]] virtual std::shared_ptr<const Moment> look() = 0;
-
-    /// Takes in what another process has written since, and returns whether there was any.
+    [[nodiscard]] virtual std::shared_ptr<const Snapshot> take_snapshot() = 0;
+    /// Reads what another process has written since the last call, and returns whether there was anything.
     virtual bool poll() { return false; }
+    /// The queues whose kernels the viewer may time.
     [[nodiscard]] virtual std::vector<Queue*> queues() { return {}; }
 
-    /// The folder must be new or empty. A reset ends the recording.
+    /// Writes a run from the current step on. The folder must be new or empty. A reset ends the recording.
     virtual void start_recording(const std::filesystem::path& /*folder*/) {}
     virtual void stop_recording() {}
     [[nodiscard]] virtual bool is_recording() const { return false; }
 };
 
-/// What every recording does alike.
-class Recording : public Live {
+/// A timeline whose frames already exist, so that seeking only sets an index.
+class Replay : public Timeline {
 public:
     [[nodiscard]] std::int64_t step() const final { return frame_; }
     void go_to(std::int64_t frame) final { frame_ = frame; }

@@ -17,8 +17,8 @@ std::string with_true_minus(const std::string& number) {
 
 std::string power_of_ten(int exponent) { return "10^{" + with_true_minus(std::to_string(exponent)) + '}'; }
 
-/// The multiple of three that leaves from one to three digits before the point; or none, if the number is short as it
-/// is.
+/// The engineering exponent: the multiple of three that leaves one to three digits before the point; or 0 if the number
+/// is already short.
 int exponent_for(double value, const Unit& unit) {
     if (value == 0) return 0;
     const double digits = std::log10(std::abs(value)) + slack;
@@ -40,7 +40,7 @@ std::string label_of(const Axis& axis, int exponent) {
     return unit.empty() ? axis.name : fmt::format("{}  ({})", axis.name, unit);
 }
 
-/// The least of 1, 2 or 5 times a power of ten that is no less.
+/// Rounds up to 1, 2 or 5 times a power of ten.
 double round_up(double step) {
     const double decade = std::pow(10, std::floor(std::log10(step)));
     for (const double factor : {1, 2, 5}) {
@@ -49,14 +49,14 @@ double round_up(double step) {
     return 10 * decade;
 }
 
-Ruler rule_evenly(const Axis& axis, double most_texts) {
+AxisTicks rule_evenly(const Axis& axis, double most_texts) {
     const Range& range = axis.range;
     const int exponent = exponent_for(std::max(std::abs(range.lower), std::abs(range.upper)), axis.unit);
     const double step = round_up(range.size() / most_texts), scale = std::pow(10, exponent);
     const int decimals = std::max(0, int(std::ceil(-std::log10(step / scale) - slack)));
     const double first = std::ceil(range.lower / step - slack), last = std::floor(range.upper / step + slack);
 
-    Ruler ruler{.label = label_of(axis, exponent)};
+    AxisTicks ruler{.label = label_of(axis, exponent)};
     for (int i = 0; i <= last - first; ++i) {
         const double value = (first + i) * step;
         const std::string text = value == 0 ? "0" : fmt::format("{:.{}f}", value / scale, decimals);
@@ -65,10 +65,10 @@ Ruler rule_evenly(const Axis& axis, double most_texts) {
     return ruler;
 }
 
-Ruler rule_by_decades(const Axis& axis, double most_texts) {
+AxisTicks rule_by_decades(const Axis& axis, double most_texts) {
     const double lower = std::log10(axis.range.lower), upper = std::log10(axis.range.upper);
     const int stride = int(std::ceil((upper - lower) / most_texts));
-    Ruler ruler{.label = label_of(axis, 0)};
+    AxisTicks ruler{.label = label_of(axis, 0)};
     for (int exponent = int(std::floor(lower)); exponent <= upper + slack; ++exponent) {
         for (int digit = 1; digit <= (stride == 1 ? 9 : 1); ++digit) {
             const double share = axis.share(digit * std::pow(10, exponent));
@@ -126,8 +126,8 @@ double Axis::share(double value) const {
     return (value - range.lower) / range.size();
 }
 
-Ruler rule(const Axis& axis, double most_texts) {
-    constexpr double fewest = 5;  // rounding the step up then leaves two
+AxisTicks rule(const Axis& axis, double most_texts) {
+    constexpr double fewest = 5;  // labels; at least two remain after the step is rounded up
     return (axis.logarithmic ? rule_by_decades : rule_evenly)(axis, std::max(most_texts, fewest));
 }
 

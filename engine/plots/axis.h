@@ -8,27 +8,27 @@
 
 namespace trine::plots {
 
-/// It starts empty.
+/// An interval, which is initially empty.
 struct Range {
     double lower = std::numeric_limits<double>::infinity(), upper = -lower;
 
     [[nodiscard]] bool empty() const { return !(lower <= upper); }
     [[nodiscard]] double size() const { return upper - lower; }
-    /// Values that are not finite are passed over.
+    /// Values that are not finite are ignored.
     void include(double value);
     void include(const Range& other);
-    /// With this share of its size added at each end; and with some size, even if it had none.
+    /// Widened at each end by this fraction of its size. An interval of zero size gets a small one.
     [[nodiscard]] Range padded(double share) const;
 };
 
-/// Of the finite values, without that share of them at each end.
+/// The range of the finite values, without that fraction of them at each end.
 Range range_of(std::span<const double> values, double outliers = 0);
 
 struct Unit {
     std::string symbol;
-    bool takes_prefix = false;  ///< as "V/m" does
+    bool takes_prefix = false;  ///< whether an SI prefix may be added, as for "V/m"
 
-    /// With four digits at most: "12.5 fs".
+    /// Formats a value with at most four digits: "12.5 fs".
     [[nodiscard]] std::string measure(double value) const;
 };
 
@@ -38,7 +38,7 @@ struct Axis {
     Range range;  ///< must have a size, and be positive if the axis is logarithmic
     bool logarithmic = false;
 
-    /// 0 at the lower end, and 1 at the upper.
+    /// The value's position along the axis: 0 at the lower end, and 1 at the upper.
     [[nodiscard]] double share(double value) const;
 };
 
@@ -47,12 +47,12 @@ struct Tick {
     std::string text;  ///< a minor tick has none
 };
 
-struct Ruler {
+struct AxisTicks {
     std::vector<Tick> ticks;
     std::string label;  ///< with the unit, and the power of ten that the ticks leave out
 };
 
-/// With round values, and about so many texts at most.
-Ruler rule(const Axis& axis, double most_texts);
+/// Chooses ticks at round values, with roughly `most_texts` labels at most.
+AxisTicks rule(const Axis& axis, double most_texts);
 
 }  // namespace trine::plots

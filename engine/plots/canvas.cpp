@@ -5,12 +5,15 @@
 
 #include "engine/plots/lettering.h"
 
+#include "foundation/assert.h"
+
 namespace trine::plots {
 namespace {
 
 bool is_finite(const Point& point) { return std::isfinite(point.x) && std::isfinite(point.y); }
 
-/// Points that follow each other within a sliver of a column look the same as their first, last and extremes.
+/// Min-max decimation: consecutive points within a fraction of a pixel's width are replaced by their first, last and
+/// extremes.
 std::vector<Point> thinned(std::span<const Point> points) {
     constexpr double sliver = 0.25;
     constexpr std::ptrdiff_t kept = 4;
@@ -48,6 +51,7 @@ Box around(Point a, Point b, double margin, const Box& clip) {
 }  // namespace
 
 void Canvas::blend(int x, int y, const Colour& colour, float coverage) {
+    TRINE_ASSERT(rgba_.size() >= std::size_t{4} * bounds_.width() * bounds_.height());
     if (x < 0 || y < 0 || x >= bounds_.right || y >= bounds_.bottom) return;
     float* pixel = &rgba_[4 * (std::size_t(y) * bounds_.right + x)];
     for (int channel = 0; channel < 3; ++channel)

@@ -23,13 +23,13 @@ struct Box {
 enum class Align { start, middle, end };
 
 struct Type {
-    float size;  ///< pixels to an em
+    float size;  ///< pixels per em
     Colour colour;
     Align align = Align::middle;
     bool upward = false;
 };
 
-/// What falls outside it is left out.
+/// Drawing is clipped to its bounds.
 class Canvas {
 public:
     /// Draws on `rgba`, which is [height, width, 4].
@@ -41,9 +41,9 @@ public:
     void fill(const Box& box, const Colour& colour);
     /// Just outside the box.
     void outline(const Box& box, int thickness, const Colour& colour);
-    /// A smooth line through the points, within `clip`. A point that is not finite breaks it.
+    /// An antialiased polyline, clipped to `clip`. A point that is not finite makes a gap.
     void stroke(std::span<const Point> points, double thickness, const Colour& colour, const Box& clip);
-    /// `anchor` is halfway up the capitals. lettering.h describes the text.
+    /// `anchor` is at half the height of the capitals. lettering.h describes the markup.
     void write(std::string_view text, Point anchor, const Type& type);
 
 private:

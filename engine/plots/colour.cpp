@@ -30,7 +30,7 @@ float encode(double linear) {
     return float(linear <= 0.0031308 ? 12.92 * linear : 1.055 * std::pow(linear, 1 / 2.4) - 0.055);
 }
 
-/// A colour that no screen can show gives up chroma, and keeps its lightness, which carries the value.
+/// Gamut mapping: a colour outside sRGB loses chroma and keeps its lightness, which encodes the value.
 Colour to_srgb(Oklch colour) {
     constexpr double fading = 0.99;
     const auto is_shown = [](double channel) { return channel >= 0 && channel <= 1; };
@@ -39,7 +39,7 @@ Colour to_srgb(Oklch colour) {
     return {encode(linear[0]), encode(linear[1]), encode(linear[2])};
 }
 
-/// Night blue, through purple and orange, to pale yellow.
+/// Dark blue, through purple and orange, to pale yellow.
 Oklch sequential(double share) {
     return {std::lerp(0.14, 0.97, share), 0.045 + 0.145 * std::sin(pi * share * (0.9 + 0.05 * share)),
             std::lerp(268.0, 465.0, share * (0.55 + 0.45 * share))};
@@ -82,7 +82,7 @@ Colour line_colour(std::size_t index) {
     return to_srgb(colours[index % colours.size()]);
 }
 
-Colour for_night(Colour colour) {
+Colour for_dark_background(Colour colour) {
     constexpr float greyest = 0.1f, least_luma = 0.6f;
     const float luma = 0.299f * colour[0] + 0.587f * colour[1] + 0.114f * colour[2];
     const bool is_grey = std::ranges::max(colour) - std::ranges::min(colour) < greyest;

@@ -1,4 +1,4 @@
-// Colours for plots, laid out in Oklab so that equal steps in a value look equal.
+// Colours for plots, interpolated in Oklab so that equal steps in a value look equal.
 #pragma once
 
 #include <array>
@@ -20,12 +20,12 @@ Colour colour_of(ColourMap map, double share);
 
 inline constexpr std::size_t distinct_line_colours = 8;
 
-/// They repeat after that many.
+/// The colours repeat after `distinct_line_colours`.
 Colour line_colour(std::size_t index);
 
-inline constexpr Colour night{0.094f, 0.102f, 0.122f};
+inline constexpr Colour dark_background{0.094f, 0.102f, 0.122f};
 
-/// What stands out against `night` as this does against white.
-Colour for_night(Colour colour);
+/// A colour with the same contrast against `dark_background` as this one has against white.
+Colour for_dark_background(Colour colour);
 
 }  // namespace trine::plots

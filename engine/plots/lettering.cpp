@@ -24,7 +24,7 @@ const stbtt_fontinfo& font() {
 std::u32string decode(std::string_view text) {
     std::u32string characters;
     for (const unsigned char byte : text) {
-        const int marks = std::countl_one(byte);  // one marks a byte that continues a character
+        const int marks = std::countl_one(byte);  // leading ones; exactly one marks a UTF-8 continuation byte
         const char32_t bits = byte & (0x7fU >> marks);
         if (marks == 1 && !characters.empty()) {
             characters.back() = characters.back() << 6 | bits;

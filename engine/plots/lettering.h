@@ -1,4 +1,4 @@
-// A line of text as coverage of pixels, in the font that is built in.
+// Rasterises a line of text in the built-in font.
 #pragma once
 
 #include <span>
@@ -7,24 +7,24 @@
 
 namespace trine::plots {
 
-/// Where a pixel is covered, and how much. Rows go down from the text's baseline, and columns from its start.
+/// One pixel's coverage. Rows count down from the baseline, and columns from the start of the text.
 struct Dot {
     int column, row;
     float coverage;
 };
 
-inline constexpr float capital_height = 0.71f;  ///< of the size
+inline constexpr float capital_height = 0.71f;  ///< as a fraction of the font size
 
 // Text is UTF-8. As in TeX, _ lowers and ^ raises the next character, or a group in braces, and \ takes the next
 // character as it is. The size is that of an em, in pixels.
 
-/// Text that shows as it is, such as a name that a user chose.
+/// Escapes the markup characters in a text, such as a name that a user chose.
 std::string verbatim(std::string_view text);
 
 float width_of(std::string_view text, float size);
 std::vector<Dot> letter(std::string_view text, float size);
 
-/// In TrueType.
+/// The font, as a TrueType file.
 std::span<const unsigned char> font_file();
 
 }  // namespace trine::plots

@@ -12,7 +12,7 @@ struct Footprint {
     std::vector<double> weights;
 };
 
-/// A tent as wide as two cells or two pixels, whichever is more. Beyond the map, its outermost cells hold.
+/// A tent filter, two cells or two pixels wide, whichever is more. It clamps to the map's edge.
 std::vector<Footprint> footprints(const Range& shown, int pixels, const Range& covered, int cells) {
     const double cell = covered.size() / cells, pixel = shown.size() / pixels, radius = std::max(1.0, pixel / cell);
     std::vector<Footprint> all(pixels);

@@ -1,4 +1,4 @@
-// A map's values as the colours of pixels.
+// Draws a plot's colour map (heat map).
 #pragma once
 
 #include "engine/plots/plot.h"

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "foundation/rounding.h"
 #include "engine/plots/lettering.h"
 #include "engine/plots/map.h"
+#include "foundation/rounding.h"
 
 namespace trine::plots {
 namespace {
@@ -16,7 +16,7 @@ struct Inks {
 };
 
 constexpr Inks on_white{{1, 1, 1}, {0.13f, 0.14f, 0.16f}, {0.42f, 0.44f, 0.47f}, {0.91f, 0.92f, 0.93f}};
-constexpr Inks on_night{night, {0.78f, 0.8f, 0.84f}, {0.6f, 0.63f, 0.68f}, {0.17f, 0.18f, 0.21f}, true};
+constexpr Inks on_night{dark_background, {0.78f, 0.8f, 0.84f}, {0.6f, 0.63f, 0.68f}, {0.17f, 0.18f, 0.21f}, true};
 
 // Lengths are in ems of the labels, which grow with the picture.
 constexpr double left_margin = 4.6, right_margin = 1.3, bottom_margin = 3.5, row_height = 1.35;
@@ -44,11 +44,11 @@ public:
         frame_.top += pixels(0.6 + row_height * rows_above);
         frame_.left += overhang(rule_upward(plot_.y));
         if (plot_.map) frame_.right -= overhang(rule_upward(plot_.map->scale));
-        if (plot_.true_shape) keep_shape();
+        if (plot_.equal_aspect) keep_shape();
         if (frame_.width() <= 0 || frame_.height() <= 0) return;
 
-        const Ruler across = rule(plot_.x, frame_.width() / (text_pitch_across * em_));
-        const Ruler up = rule_upward(plot_.y);
+        const AxisTicks across = rule(plot_.x, frame_.width() / (text_pitch_across * em_));
+        const AxisTicks up = rule_upward(plot_.y);
         plot_.map ? paint_map(plot_, frame_, canvas_) : paint_grid(across, up);
         paint_lines();
         paint_labels();
@@ -61,7 +61,9 @@ public:
 
 private:
     [[nodiscard]] int pixels(double ems) const { return int(std::lround(ems * em_)); }
-    [[nodiscard]] Colour pen_of(const Line& line) const { return inks_.dark ? for_night(line.colour) : line.colour; }
+    [[nodiscard]] Colour pen_of(const Line& line) const {
+        return inks_.dark ? for_dark_background(line.colour) : line.colour;
+    }
     [[nodiscard]] int thin() const { return std::max(1, pixels(hairline)); }
     [[nodiscard]] Type small(Align align) const { return {float(tick_size * em_), inks_.ink, align}; }
     [[nodiscard]] double x_at(double share) const { return frame_.left + share * frame_.width(); }
@@ -69,18 +71,18 @@ private:
     /// The first pixel of a thin line that is centred there.
     [[nodiscard]] int snap(double place) const { return int(std::lround(place - 0.5 * thin())); }
     [[nodiscard]] int length_of(const Tick& tick) const { return pixels(tick_length * (tick.text.empty() ? 0.6 : 1)); }
-    [[nodiscard]] Ruler rule_upward(const Axis& axis) const {
+    [[nodiscard]] AxisTicks rule_upward(const Axis& axis) const {
         return rule(axis, frame_.height() / (text_pitch_up * em_));
     }
 
-    /// The pixels by which the texts of an upright ruler are wider than the margins allow for.
-    [[nodiscard]] int overhang(const Ruler& ruler) const {
+    /// How many pixels wider than the margin the labels of a vertical axis are.
+    [[nodiscard]] int overhang(const AxisTicks& ruler) const {
         double widest = 0;
         for (const Tick& tick : ruler.ticks) widest = std::max<double>(widest, width_of(tick.text, tick_size));
         return pixels(std::max(0.0, widest - usual_tick_width));
     }
 
-    /// For each line, its entry's pixels from the left, and its row. The legend follows the title, above the data.
+    /// Each legend entry's offset from the left in pixels, and its row. The legend follows the title, above the data.
     [[nodiscard]] std::vector<Point> place_legend() const {
         std::vector<Point> places;
         Point next{plot_.title.empty() ? 0 : width_of(plot_.title, float(em_)) + legend_gap * em_, 0};
@@ -101,7 +103,7 @@ private:
         frame_ = {left, top, left + width, top + height};
     }
 
-    void paint_grid(const Ruler& across, const Ruler& up) {
+    void paint_grid(const AxisTicks& across, const AxisTicks& up) {
         for (const Tick& tick : across.ticks) {
             const int x = snap(x_at(tick.share));
             if (!tick.text.empty()) canvas_.fill({x, frame_.top, x + thin(), frame_.bottom}, inks_.ruling);
@@ -141,7 +143,7 @@ private:
         }
     }
 
-    void paint_ruler_below(const Ruler& ruler) {
+    void paint_ruler_below(const AxisTicks& ruler) {
         for (const Tick& tick : ruler.ticks) {
             const int x = snap(x_at(tick.share));
             canvas_.fill({x, frame_.bottom, x + thin(), frame_.bottom + length_of(tick)}, inks_.ink);
@@ -151,7 +153,7 @@ private:
                       {float(em_), inks_.ink});
     }
 
-    void paint_ruler_beside(const Ruler& ruler, Side side, int edge) {
+    void paint_ruler_beside(const AxisTicks& ruler, Side side, int edge) {
         const int outward = side == Side::left ? -1 : 1;
         for (const Tick& tick : ruler.ticks) {
             const int y = snap(y_at(tick.share)), tip = edge + outward * length_of(tick);
@@ -207,7 +209,7 @@ private:
     Canvas& canvas_;
     double em_;
     const Inks& inks_;
-    Box frame_{};  ///< of the data
+    Box frame_{};  ///< the data area
 };
 
 struct Layout {
@@ -226,7 +228,7 @@ Layout arrange(std::size_t plots, int columns, const Box& page, double largest_e
 double useful_area(const std::vector<Plot>& plots, const Layout& layout, const Box& page) {
     double area = 0;
     for (const Plot& plot : plots) {
-        const double aspect = plot.true_shape ? plot.x.range.size() / plot.y.range.size() : usual_aspect;
+        const double aspect = plot.equal_aspect ? plot.x.range.size() / plot.y.range.size() : usual_aspect;
         const double width =
             double(page.width()) / layout.columns - layout.em * (left_margin + (plot.map ? bar_margin : right_margin));
         const double height = double(page.height()) / layout.rows - layout.em * (bottom_margin + row_height);
@@ -260,7 +262,8 @@ void draw(const Figure& figure, Canvas& canvas) {
     const auto edge = [](int start, int length, int index, int count) { return start + length * index / count; };
     for (int i = 0; i < std::ssize(figure.plots); ++i) {
         const int column = i % layout.columns, row = i / layout.columns;
-        bool column_has_map = false;  // then its plots end in line
+        bool column_has_map =
+            false;  // if so, all its plots leave room for a colour bar, so that their right edges align
         for (int j = column; j < std::ssize(figure.plots); j += layout.columns)
             column_has_map = column_has_map || figure.plots[j].map;
         const Box cell{edge(page.left, page.width(), column, layout.columns),

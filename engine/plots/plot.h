@@ -12,7 +12,7 @@ struct Line {
     std::string name;  ///< for the legend, if it has one
     Colour colour;
     std::vector<double> x, y;
-    double weight = 1;  ///< its thickness, as a multiple of the usual
+    double weight = 1;  ///< thickness, as a multiple of the default
 };
 
 /// Values at the centres of a grid's cells.
@@ -33,10 +33,10 @@ struct Label {
 struct Plot {
     std::string title;
     Axis x, y;
-    bool true_shape = false;  ///< whether a unit is as long on both axes
+    bool equal_aspect = false;  ///< equal aspect: whether a unit has the same length on both axes
     std::optional<Map> map;
     std::vector<Line> lines;       ///< over the map
-    std::vector<Label> labels;     ///< one that would touch an earlier one is left out
+    std::vector<Label> labels;     ///< a label that would overlap an earlier one is left out
     std::optional<double> cursor;  ///< an x to mark
 };
 
@@ -45,10 +45,11 @@ struct Figure {
     std::vector<Plot> plots;    ///< in rows
 };
 
-/// Fills the canvas. The layout depends on the plots' kinds and shapes and not on their values, so a video holds still.
+/// Fills the canvas. The layout depends on the plots' types and shapes and not on their values, so it is stable in a
+/// video.
 void draw(const Figure& figure, Canvas& canvas);
 
-/// Fills the canvas with plots side by side, on `night`, with labels of at most that many pixels to an em.
+/// Fills the canvas with plots side by side, on `dark_background`. Labels have at most `largest_em` pixels per em.
 void draw_row(std::span<const Plot> plots, Canvas& canvas, double largest_em);
 
 }  // namespace trine::plots

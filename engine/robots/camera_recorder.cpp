@@ -2,6 +2,8 @@
 
 #include "engine/pictures/names.h"
 
+#include "foundation/assert.h"
+
 namespace trine::engine {
 
 CameraRecorder::CameraRecorder(const physics::ModelArrays& model, physics::Worlds& worlds, const Scenery& scenery,
@@ -9,7 +11,8 @@ CameraRecorder::CameraRecorder(const physics::ModelArrays& model, physics::World
     : cameras_(model, worlds, scenery), worlds_(worlds.count()) {
     std::vector<Camera> lenses;
     for (int camera = 0; camera < cameras_.count(); ++camera) {
-        std::ranges::replace(lenses.emplace_back(cameras_.lens(camera)).name, '/', '_');  // or it would make a group
+        std::ranges::replace(lenses.emplace_back(cameras_.lens(camera)).name, '/',
+                             '_');  // a slash would make an HDF5 group
     }
     const std::vector<std::string> names = picture_names(lenses);
     for (std::size_t i = 0; i < lenses.size(); ++i) {
@@ -28,6 +31,7 @@ CameraRecorder::CameraRecorder(const physics::ModelArrays& model, physics::World
 
 void CameraRecorder::append(Frames& frames) {
     cameras_.render();
+    TRINE_ASSERT(frames.images.size() % cameras_.count() == 0);
     const std::size_t kinds = frames.images.size() / cameras_.count();
     for (std::size_t i = 0; i < frames.images.size(); ++i) {
         std::visit([&](auto& values) { append(int(i / kinds), values); }, frames.images[i]);

@@ -1,4 +1,4 @@
-// The images of a run.
+// Renders the cameras' images for each frame of a run.
 #pragma once
 
 #include "engine/robots/frames.h"
@@ -8,11 +8,11 @@ namespace trine::engine {
 
 class CameraRecorder {
 public:
-    /// Adds every camera's images of these kinds, which are among image_kinds, to the manifest.
+    /// Adds every camera's images of these kinds, which are indices into image_kinds, to the manifest.
     CameraRecorder(const physics::ModelArrays& model, physics::Worlds& worlds, const Scenery& scenery,
                    std::span<const std::size_t> kinds, Manifest& manifest);
 
-    /// Of the worlds' present state.
+    /// Appends the images of the worlds' current state.
     void append(Frames& frames);
 
 private:

@@ -1,8 +1,11 @@
 #include "engine/robots/control_loop.h"
 
 #include "compute/archive.h"
+#include "engine/output/json.h"
 #include "physics/control/sampler.h"
 #include "physics/timing.h"
+
+#include "foundation/assert.h"
 
 namespace trine::engine {
 
@@ -59,6 +62,7 @@ Series ControlLoop::cost_series() const {
 }
 
 void ControlLoop::append_costs(std::vector<float>& values) const {
+    TRINE_ASSERT(!plans_.empty());
     const Plan& plan = plans_.back();
     values.push_back(plan.cost);
     values.insert(values.end(), plan.term_costs.begin(), plan.term_costs.end());

@@ -1,4 +1,4 @@
-// A planner that drives one simulated world.
+// Model-predictive control of one simulated world.
 #pragma once
 
 #include <deque>
@@ -9,7 +9,7 @@
 
 namespace trine::engine {
 
-/// The main ones, for people to read.
+/// The task's main settings, for a manifest and for `trine info`.
 Json settings_of(const Task& task);
 
 struct PlanningRecord {
@@ -18,7 +18,7 @@ struct PlanningRecord {
     int troubled = 0;  ///< plans whose best sample diverged or overflowed
 };
 
-/// The world waits while the planner thinks, and each plan takes over once the task's delay has passed.
+/// Simulated time stops during planning, and each plan takes effect once the task's delay has passed.
 class ControlLoop {
 public:
     explicit ControlLoop(const Task& task);
@@ -26,7 +26,7 @@ public:
     /// Plans if a period has passed, and sets the controls of the world's next step.
     void drive(physics::Worlds& world);
 
-    /// For a world that starts again from step 0.
+    /// Call it when the world returns to step 0.
     void restart();
 
     void serialise(Archive& archive);
@@ -35,7 +35,7 @@ public:
     [[nodiscard]] int plans_made() const { return int(seconds_.size()); }
     [[nodiscard]] const Plan& latest_plan() const { return plans_.back(); }
 
-    /// The latest plan's cost, and that of each term.
+    /// The series of the latest plan's total cost, followed by each term's.
     [[nodiscard]] Series cost_series() const;
     void append_costs(std::vector<float>& values) const;
 
@@ -45,7 +45,7 @@ private:
     Task task_;
     Planner planner_;
     State state_;
-    std::deque<Plan> plans_;  // the one in force, and those that wait
+    std::deque<Plan> plans_;  // the plan in effect, followed by those whose delay has not passed
     std::vector<double> seconds_;
     int troubled_ = 0;
 };

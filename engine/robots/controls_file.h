@@ -12,8 +12,8 @@ struct ControlsFile {
     std::vector<std::string> absent;  ///< actuators that have no column
 };
 
-/// A row holds from the first step that starts at or after its time. `resting` holds before the
-/// first row, and for absent actuators. Throws InputError, with the line, if the file is bad.
+/// A row applies from the first step that starts at or after its time. `resting` applies before the first row, and to
+/// actuators with no column. Throws InputError, with the line number, if the file is bad.
 ControlsFile read_controls(const std::filesystem::path& file, const physics::Model& model,
                            const std::vector<float>& resting);
 

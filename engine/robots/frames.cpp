@@ -83,7 +83,7 @@ Json Manifest::to_json() const {
 }
 
 Manifest Manifest::from_json(const Json& json) {
-    Manifest manifest{.worlds = whole<std::size_t>(json.at("worlds"))};
+    Manifest manifest{.worlds = read_count<std::size_t>(json.at("worlds"))};
     manifest.settings = json.at("settings");
     json.at("geom_names").get_to(manifest.geom_names);
     for (const auto& [name, labels] : json.at("series").items()) {
@@ -96,7 +96,7 @@ Manifest Manifest::from_json(const Json& json) {
         const auto kind = std::ranges::find(image_kinds, one.at("kind").get<std::string>());
         if (kind == image_kinds.end()) throw make_error("it has images of the unknown kind {}", one["kind"].dump());
         manifest.images.push_back({std::size_t(kind - image_kinds.begin()), one.at("camera"),
-                                   whole<std::size_t>(one.at("width")), whole<std::size_t>(one.at("height")),
+                                   read_count<std::size_t>(one.at("width")), read_count<std::size_t>(one.at("height")),
                                    one.at("intrinsics")});
     }
     return manifest;

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "engine/output/hdf5.h"
+#include "engine/output/json.h"
 #include "engine/output/run_files.h"
 
 namespace trine::engine {

@@ -1,4 +1,4 @@
-// Cameras for a model that was given none.
+// Automatic cameras, for a model that was given none.
 #pragma once
 
 #include "physics/import/model_arrays.h"
@@ -12,19 +12,19 @@ struct Overview {
     float distance = 0;
 };
 
-/// Where one world's bodies are.
+/// The poses of one world's bodies: [body, 3] and [body, 4].
 struct BodyPoses {
     std::vector<float> xpos, xquat;
 };
 
 BodyPoses poses_of(physics::Worlds& world);
 
-/// Around the bodies; or if there are none, around all that is drawn.
+/// An orbit around the bodies; or, if there are none, around all that is drawn.
 Overview orbit(const physics::ModelArrays& m, const Scenery& scenery, const BodyPoses& poses,
                const OrbitOptions& options);
-/// One camera, which goes with the tree that has most of the geoms, if there is one. It has room for each of the
-/// moments.
-Overview follow(const physics::ModelArrays& m, const Scenery& scenery, std::span<const BodyPoses> moments,
+/// One camera that tracks the kinematic tree with most of the geoms, if there is one. All the sampled poses fit in its
+/// view.
+Overview follow(const physics::ModelArrays& m, const Scenery& scenery, std::span<const BodyPoses> sampled_poses,
                 OrbitOptions options);
 
 }  // namespace trine::engine

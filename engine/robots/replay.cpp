@@ -1,12 +1,15 @@
 #include "engine/robots/replay.h"
 
+#include "engine/output/json.h"
 #include "foundation/error.h"
+
+#include "foundation/assert.h"
 
 namespace trine::engine {
 
 namespace fs = std::filesystem;
 
-Replay::Replay(const fs::path& folder, int world)
+RecordedWorld::RecordedWorld(const fs::path& folder, int world)
     : folder_(folder), run_(folder), has_poses_(find("xpos") && find("xquat")) {
     choose_world(world);
     if (run_.frame_count() == 0) throw input_error("{} has no frames yet", folder.string());
@@ -14,7 +17,7 @@ Replay::Replay(const fs::path& folder, int world)
         throw input_error("{} recorded neither qpos nor poses, so it cannot be drawn", folder.string());
 }
 
-void Replay::choose_world(int world) {
+void RecordedWorld::choose_world(int world) {
     if (std::size_t(world) >= run_.manifest().worlds) {
         throw input_error("{} has worlds 0 to {}, and no world {}", folder_.string(), run_.manifest().worlds - 1,
                           world);
@@ -22,31 +25,31 @@ void Replay::choose_world(int world) {
     world_ = world;
 }
 
-std::optional<std::size_t> Replay::find(std::string_view series) const {
+std::optional<std::size_t> RecordedWorld::find(std::string_view series) const {
     const std::vector<Series>& all = run_.manifest().series;
     const auto found = std::ranges::find(all, series, &Series::name);
     return found != all.end() ? std::optional<std::size_t>(found - all.begin()) : std::nullopt;
 }
 
-std::string Replay::setting(const char* key) const {
+std::string RecordedWorld::setting(const char* key) const {
     const Json value = run_.manifest().settings.value(key, Json());
     return value.is_string() ? value.get<std::string>() : "";
 }
 
-fs::path Replay::source() const {
-    fs::path file = setting("model") + setting("scene") + setting("task");  // it has one of them
+fs::path RecordedWorld::source() const {
+    fs::path file = setting("model") + setting("scene") + setting("task");  // a run has exactly one of them
     if (fs::exists(file)) return file;
     throw input_error("{} is a run of {}, which is gone; name the model or a scene after the run", folder_.string(),
                       file.string());
 }
 
-std::string Replay::keyframe() const { return setting("keyframe"); }
+std::string RecordedWorld::keyframe() const { return setting("keyframe"); }
 
-std::vector<std::string> Replay::task_overrides() const {
+std::vector<std::string> RecordedWorld::task_overrides() const {
     return run_.manifest().settings.value("overrides", std::vector<std::string>());
 }
 
-void Replay::fit(const physics::Model& model) {
+void RecordedWorld::fit(const physics::Model& model) {
     const auto series = [&](const char* name) { return run_.manifest().series[find(name).value_or(0)]; };
     has_poses_ = has_poses_ && series("xpos").items == model.body_names;
     if (has_poses_ || (find("qpos") && series("qpos").names == model.qpos.names)) return;
@@ -54,7 +57,7 @@ void Replay::fit(const physics::Model& model) {
                       model.name);
 }
 
-Inputs Replay::inputs(const physics::Model& model, std::vector<std::string>& notes, int count) const {
+Inputs RecordedWorld::inputs(const physics::Model& model, std::vector<std::string>& notes, int count) const {
     const fs::path file = setting("inputs");
     if (file.empty()) return {};
     Inputs inputs;
@@ -75,7 +78,7 @@ Inputs Replay::inputs(const physics::Model& model, std::vector<std::string>& not
     return inputs;
 }
 
-std::vector<std::size_t> Replay::choose(std::optional<int> count, std::optional<double> rate) const {
+std::vector<std::size_t> RecordedWorld::choose(std::optional<int> count, std::optional<double> rate) const {
     const Json& settings = run_.manifest().settings;
     const auto last = double(run_.frame_count() - 1);
     const double apart = settings.value("every", 1) * settings.value("timestep", 0.0);  // s
@@ -93,7 +96,8 @@ std::vector<std::size_t> Replay::choose(std::optional<int> count, std::optional<
     return frames;
 }
 
-void Replay::play(std::span<const std::size_t> frames, const std::function<void(const Pose&)>& visit) const {
+void RecordedWorld::play(std::span<const std::size_t> frames, const std::function<void(const Pose&)>& visit) const {
+    TRINE_ASSERT(std::ranges::is_sorted(frames));
     while (!frames.empty()) {
         const std::pair<std::size_t, Frames> file = run_.read_around(frames.front());
         const auto row = [&](const char* name) {

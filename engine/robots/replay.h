@@ -6,37 +6,39 @@
 
 namespace trine::engine {
 
-class Replay {
+class RecordedWorld {
 public:
     /// Throws InputError if the run has no such world, no frames, or neither qpos nor poses.
-    Replay(const std::filesystem::path& folder, int world);
+    RecordedWorld(const std::filesystem::path& folder, int world);
 
     [[nodiscard]] RunReader& run() { return run_; }
     [[nodiscard]] const RunReader& run() const { return run_; }
-    /// The place of a series among the run's.
+    /// The index of a series in the run's manifest.
     [[nodiscard]] std::optional<std::size_t> find(std::string_view series) const;
-    /// Whether it is posed by xpos and xquat, rather than by qpos.
+    /// Whether poses come from xpos and xquat, rather than from qpos.
     [[nodiscard]] bool has_poses() const { return has_poses_; }
     void choose_world(int world);
 
-    /// The model, scene or task that it ran. Throws InputError if that is gone.
+    /// The model, scene or task that the run was made from. Throws InputError if that file is gone.
     [[nodiscard]] std::filesystem::path source() const;
     [[nodiscard]] std::string keyframe() const;
     [[nodiscard]] std::vector<std::string> task_overrides() const;
-    /// Chooses what poses this model. Throws InputError if the run has neither its bodies nor its joints.
+    /// Chooses between poses and qpos for this model. Throws InputError if the run matches neither its bodies nor its
+    /// joints.
     void fit(const physics::Model& model);
-    /// The share of the run's --inputs for so many worlds, from ours on. If they are gone or do not fit, it adds a
-    /// note.
+    /// The run's --inputs for `count` worlds, from the chosen one on. If that file is gone or has changed, it adds a
+    /// note and returns none.
     [[nodiscard]] Inputs inputs(const physics::Model& model, std::vector<std::string>& notes, int count = 1) const;
 
-    /// The frames to show: so many, spread evenly, of which one is the last; or at a rate, in real time; or all.
+    /// The frames to draw: `count` evenly spaced ones that end with the last; or else `rate` per simulated second; or
+    /// else all.
     [[nodiscard]] std::vector<std::size_t> choose(std::optional<int> count, std::optional<double> rate) const;
 
     struct Pose {
         std::span<const float> qpos, xpos, xquat;  ///< either qpos is empty, or the others are
     };
 
-    /// Visits the frames, which must not descend. It reads only the files that hold them.
+    /// Visits the frames, which must be in ascending order. It reads only the files that hold them.
     void play(std::span<const std::size_t> frames, const std::function<void(const Pose&)>& visit) const;
 
 private:

@@ -12,7 +12,7 @@ constexpr std::size_t max_listed_values = 3;
 /// doubles that MuJoCo's compiler gives can differ between machines.
 Json describe(const physics::Array& array) {
     const std::vector<float> values(array.values.begin(), array.values.end());
-    if (values.size() > max_listed_values) return Digest().add(values).text();
+    if (values.size() > max_listed_values) return Checksum().add(values).text();
     Json listed = Json::array();
     for (const float value : values)
         listed.push_back(std::isfinite(value) ? Json::parse(fmt::format("{}", value)) : Json());
@@ -26,15 +26,15 @@ Json describe(const physics::ModelArrays& model) {
         if (!array.values.empty() && !depends_on_paths) json[name] = describe(array);
     }
     for (const auto& [element, names] : model.names) {
-        if (!names.empty()) json[element + "_names"] = Digest().add(to_text(names)).text();
+        if (!names.empty()) json[element + "_names"] = Checksum().add(to_text(names)).text();
     }
-    if (!model.texture_bytes.empty()) json["tex_data"] = Digest().add(model.texture_bytes).text();
+    if (!model.texture_bytes.empty()) json["tex_data"] = Checksum().add(model.texture_bytes).text();
     return json;
 }
 
-std::string digest_of(const Splats& splats) {
-    Digest digest;
-    return digest.add(splats.means)
+std::string checksum_of(const Splats& splats) {
+    Checksum checksum;
+    return checksum.add(splats.means)
         .add(splats.scales)
         .add(splats.rotations)
         .add(splats.opacities)
@@ -49,20 +49,20 @@ Json inputs_of(const RobotSource& source, const RobotSettings& settings, const I
     if (source.task) {
         json["task"] =
             values_of(read_toml_text(settings.file), settings.task_overrides, {"model", "motion", "duration"});
-        for (const Term& term : source.task->cost) json["goals"][term.name] = Digest().add(term.goal).text();
-    } else if (source.file_kind == FileKind::scene) {
+        for (const Term& term : source.task->cost) json["goals"][term.name] = Checksum().add(term.goal).text();
+    } else if (source.file_type == RobotFile::scene) {
         json["scene"] = values_of(read_toml_text(settings.file), {}, {"model"});
-        for (const BodySplats& set : source.scene.scenery.splats) json["splats"][set.name] = digest_of(set.splats);
+        for (const BodySplats& set : source.scene.scenery.splats) json["splats"][set.name] = checksum_of(set.splats);
     }
     for (const auto& [field, values] : inputs.fields)
-        json["inputs"][std::string(field_info(field).name)] = Digest().add(values).text();
-    for (const auto& [name, values] : inputs.parameters) json["inputs"][name] = Digest().add(values).text();
+        json["inputs"][std::string(field_info(field).name)] = Checksum().add(values).text();
+    for (const auto& [name, values] : inputs.parameters) json["inputs"][name] = Checksum().add(values).text();
     json["model"] = describe(source.arrays());
     return json;
 }
 
-std::string digest_of(const physics::ControlSchedule& controls) {
-    return Digest().add(controls.starts).add(controls.values).text();
+std::string checksum_of(const physics::ControlSchedule& controls) {
+    return Checksum().add(controls.starts).add(controls.values).text();
 }
 
 }  // namespace trine::engine

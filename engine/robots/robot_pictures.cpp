@@ -2,9 +2,8 @@
 
 #include <fmt/ranges.h>
 
-#include "foundation/stopwatch.h"
-#include "engine/input/file_kind.h"
 #include "engine/scene/scene_file.h"
+#include "foundation/stopwatch.h"
 #include "physics/api/compiled_model.h"
 #include "trine/task.h"
 
@@ -13,23 +12,24 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int usual_samples = 4;
-constexpr int framed_moments = 16;  // of a run, for which its camera has room
+constexpr int default_samples = 4;
+constexpr int framed_poses = 16;  // how many of a run's frames are sampled to place its camera
 
-std::optional<Replay> replay_of(const PictureSettings& settings, const RobotPictureOptions& options) {
-    const bool run = kind_of(settings.subjects.front()) == FileKind::robot_run;
+std::optional<RecordedWorld> replay_of(const PictureSettings& settings, const RobotPictureOptions& options) {
+    const bool run = is_run(settings.subjects.front(), robot_format);
     if (settings.subjects.size() > (run ? 2 : 1))
         throw input_error("only splat files are drawn together; a .toml scene joins a model and splats");
     if (!run && options.world) throw input_error("--world applies only to a run");
-    if (!run && settings.frames && !options.camera.empty())
+    if (!run && settings.frames && !settings.camera.empty())
         throw input_error("a camera takes one picture of a model; --frames is for an orbit or a run");
     if (!run) return std::nullopt;
     if (settings.cameras || !options.keyframe.empty())
         throw input_error("--cameras and --keyframe do not apply to a run");
-    return Replay(settings.subjects.front(), options.world.value_or(0));
+    return RecordedWorld(settings.subjects.front(), options.world.value_or(0));
 }
 
-/// It keeps its field of view: a model's camera from top to bottom, as in MuJoCo, and others from left to right.
+/// Resizing keeps the field of view: the vertical one for a model's camera, as in MuJoCo, and the horizontal one for
+/// others.
 void resize(std::variant<ModelCamera, BodyCamera>& shot, const PictureSettings& settings) {
     const int width = settings.resolution.width, height = settings.resolution.height;
     if (auto* named = std::get_if<ModelCamera>(&shot)) {
@@ -55,7 +55,7 @@ RobotPictures::RobotPictures(PictureSettings settings, const RobotPictureOptions
       model_(detail::CompiledModel::of(scene_.model).arrays),
       queue_(open_queue(settings_.device)) {
     Look& look = scene_.scenery.look;
-    look.samples = options.samples.value_or(std::max(look.samples, usual_samples));
+    look.samples = options.samples.value_or(std::max(look.samples, default_samples));
     if (settings_.background) look.background = settings_.background;
     if (settings_.files.alpha && !look.background) look.background = Eigen::Vector3f::Zero();
     start();
@@ -73,13 +73,13 @@ RobotPictures::RobotPictures(PictureSettings settings, const RobotPictureOptions
     }
     scene_.scenery.cameras = {shots_.front()};
     renderer_ = std::make_unique<RobotCameras>(model_, *world_, scene_.scenery);
-    scene_.scenery.splats.clear();  // the device has them
+    scene_.scenery.splats.clear();  // frees the host's copy
 }
 
 Scene RobotPictures::open(const RobotPictureOptions& options) {
     const bool own_source = replay_ && settings_.subjects.size() == 1;
     const fs::path file = own_source ? replay_->source() : settings_.subjects.back();
-    if (kind_of(file) == FileKind::task) {
+    if (robot_file_type(file) == RobotFile::task) {
         const Task task = load_task(file, own_source ? replay_->task_overrides() : std::vector<std::string>());
         start_ = task.start;
         return {task.model, options.keyframe};
@@ -89,7 +89,7 @@ Scene RobotPictures::open(const RobotPictureOptions& options) {
     if (replay_ && (own_source || std::ranges::count(keyframes, replay_->keyframe(), &physics::Keyframe::name) > 0)) {
         scene.keyframe = replay_->keyframe();
     }
-    if (kind_of(file) == FileKind::scene && scene.scenery.cameras.empty()) {
+    if (robot_file_type(file) == RobotFile::scene && scene.scenery.cameras.empty()) {
         for (const std::string& name : camera_names(detail::CompiledModel::of(scene.model).arrays, {})) {
             scene.scenery.cameras.emplace_back(ModelCamera{name});
         }
@@ -117,8 +117,8 @@ std::vector<RobotPictures::Shot> RobotPictures::choose_shots(const RobotPictureO
         for (const Camera& camera : file.cameras) shots.emplace_back(BodyCamera{camera});
         return shots;
     }
-    if (!options.camera.empty()) {
-        shots = {shot_named(options.camera)};
+    if (!settings_.camera.empty()) {
+        shots = {shot_named(settings_.camera)};
     } else if (shots.empty() || options.orbits ||
                (!replay_ && (settings_.frames || !settings_.files.video.file.empty()))) {
         return orbit_shots();
@@ -139,21 +139,21 @@ RobotPictures::Shot RobotPictures::shot_named(const std::string& name) const {
                       fmt::join(camera_names(model_, scene_.scenery), ", "));
 }
 
-std::vector<BodyPoses> RobotPictures::survey_run() {
-    std::vector<BodyPoses> moments;
-    replay_->play(replay_->choose(framed_moments, {}), [&](const Replay::Pose& pose) {
+std::vector<BodyPoses> RobotPictures::sample_poses() {
+    std::vector<BodyPoses> sampled_poses;
+    replay_->play(replay_->choose(framed_poses, {}), [&](const RecordedWorld::Pose& pose) {
         if (pose.qpos.empty()) {
-            moments.push_back({{pose.xpos.begin(), pose.xpos.end()}, {pose.xquat.begin(), pose.xquat.end()}});
+            sampled_poses.push_back({{pose.xpos.begin(), pose.xpos.end()}, {pose.xquat.begin(), pose.xquat.end()}});
         } else {
             world_->write(Field::qpos, pose.qpos);
-            moments.push_back(poses_of(*world_));
+            sampled_poses.push_back(poses_of(*world_));
         }
     });
-    return moments;
+    return sampled_poses;
 }
 
 std::vector<RobotPictures::Shot> RobotPictures::orbit_shots() {
-    const Overview overview = replay_ ? follow(model_, scene_.scenery, survey_run(), settings_.orbit)
+    const Overview overview = replay_ ? follow(model_, scene_.scenery, sample_poses(), settings_.orbit)
                                       : orbit(model_, scene_.scenery, poses_of(*world_), settings_.orbit);
     source_ = fmt::format("{} at distance {:.3g}", replay_ ? "a camera" : "an orbit", overview.distance);
     return {overview.cameras.begin(), overview.cameras.end()};
@@ -161,9 +161,9 @@ std::vector<RobotPictures::Shot> RobotPictures::orbit_shots() {
 
 DeviceChoice RobotPictures::device() const { return choice_of(queue_->device(), settings_.device); }
 
-void RobotPictures::draw(std::size_t index, const Replay::Pose& pose, Picture& picture) {
+void RobotPictures::draw(std::size_t index, const RecordedWorld::Pose& pose, Picture& picture) {
     if (!replay_) renderer_->replace(0, shots_[index]);
-    const bool repeats = replay_ && index > 0 && frames_[index] == frames_[index - 1];  // as a video's frames may
+    const bool repeats = replay_ && index > 0 && frames_[index] == frames_[index - 1];  // a video may repeat a frame
     if (!repeats) {
         if (!pose.qpos.empty()) world_->write(Field::qpos, pose.qpos);
         pose.xpos.empty() ? renderer_->render() : renderer_->render(pose.xpos, pose.xquat);
@@ -186,7 +186,7 @@ PictureOutcome RobotPictures::write(const std::function<void(std::size_t)>& prog
     const Stopwatch watch;
     PictureWriter writer(settings_.files, lenses_);
     std::size_t done = 0;
-    const auto take = [&](const Replay::Pose& pose) {
+    const auto take = [&](const RecordedWorld::Pose& pose) {
         writer.write([&](Picture& picture) { draw(done, pose, picture); });
         progress(++done);
     };

@@ -9,9 +9,9 @@
 namespace trine::engine {
 
 struct RobotPictureOptions {
-    std::string camera, keyframe;
+    std::string keyframe;
     std::optional<int> world, samples;
-    bool orbits = false;  ///< even if the scene has cameras
+    bool orbits = false;  ///< use an orbit even if the scene has cameras
 };
 
 class RobotPictures {
@@ -36,13 +36,13 @@ private:
     void start();
     std::vector<Shot> choose_shots(const RobotPictureOptions& options);
     [[nodiscard]] Shot shot_named(const std::string& name) const;
-    std::vector<BodyPoses> survey_run();
+    std::vector<BodyPoses> sample_poses();
     std::vector<Shot> orbit_shots();
-    void draw(std::size_t index, const Replay::Pose& pose, Picture& picture);
+    void draw(std::size_t index, const RecordedWorld::Pose& pose, Picture& picture);
 
     PictureSettings settings_;
-    std::optional<Replay> replay_;
-    State start_;  // a task's
+    std::optional<RecordedWorld> replay_;
+    State start_;  // a task's starting state
     Scene scene_;
     const physics::ModelArrays& model_;
     std::unique_ptr<Queue> queue_;

@@ -5,8 +5,12 @@
 #include <climits>
 #include <cmath>
 
+#include "engine/output/json.h"
 #include "engine/robots/controls_file.h"
 #include "engine/robots/robot_inputs.h"
+#include "engine/robots/robot_recorder.h"
+#include "engine/run/rank_commands.h"
+#include "foundation/assert.h"
 #include "physics/parameters.h"
 #include "physics/timing.h"
 
@@ -30,19 +34,20 @@ int count_worlds(const RobotSettings& settings, const Inputs& inputs, const Rank
     return count;
 }
 
-/// Of values that are [row, world, n].
-std::vector<float> part_of(const std::vector<float>& values, std::size_t rows, std::size_t worlds, Range own) {
+/// The `own` worlds' part of an array that is [row, world, n].
+std::vector<float> slice_worlds(const std::vector<float>& values, std::size_t rows, std::size_t worlds, Range own) {
+    TRINE_ASSERT(values.size() % (rows * worlds) == 0 && own.end() <= worlds);
     const std::size_t row_size = values.size() / rows;
     const Range part = own.times(row_size / worlds);
-    std::vector<float> kept;
+    std::vector<float> slice;
     for (std::size_t row = 0; row < rows; ++row)
-        std::ranges::copy(std::span(values).subspan(row * row_size + part.first, part.count), back_inserter(kept));
-    return kept;
+        std::ranges::copy(std::span(values).subspan(row * row_size + part.first, part.count), back_inserter(slice));
+    return slice;
 }
 
-Parameters part_of(Parameters parameters, const Model& model, int worlds, Range own) {
-    physics::check_parameters(model, parameters, worlds);  // while a message can still name the right world
-    for (auto& [name, values] : parameters) values = part_of(values, 1, worlds, own);
+Parameters slice_worlds(Parameters parameters, const Model& model, int worlds, Range own) {
+    physics::check_parameters(model, parameters, worlds);  // before slicing, so that a message names the right world
+    for (auto& [name, values] : parameters) values = slice_worlds(values, 1, worlds, own);
     return parameters;
 }
 
@@ -65,9 +70,9 @@ bool is_too_stiff_for_comfree(const Model& model) {
     });
 }
 
-/// A plain model's cameras are often meant for its viewer, so only a scene's are recorded unasked.
-bool films(const RobotSource& source) {
-    return source.file_kind == FileKind::scene &&
+/// A plain model's cameras are often meant only for viewing, so only a scene's are recorded by default.
+bool records_images_by_default(const RobotSource& source) {
+    return source.file_type == RobotFile::scene &&
            (!source.scene.scenery.cameras.empty() || source.arrays().count("ncam") > 0);
 }
 
@@ -84,33 +89,38 @@ int count_steps(const RobotSettings& settings, const std::optional<Task>& task, 
 
 }  // namespace
 
-RobotRun::RobotRun(const RobotSettings& settings, Device& device, Ranks& ranks)
-    : ranks_(ranks),
-      source_(settings, device.info()),
-      inputs_(settings.inputs.empty() ? Inputs() : read_inputs(settings.inputs, model())),
-      world_count_(count_worlds(settings, inputs_, ranks)),
-      recorded_(what_to_record(settings.record, model(), films(source_))),
-      length_(count_steps(settings, source_.task, model().timestep)),
-      queue_(device.make_queue()),
-      worlds_(model(), *queue_, options_for(settings, inputs_, recorded_.fields, own_worlds()),
-              part_of(inputs_.parameters, model(), world_count_, own_worlds())),
-      notes_(source_.scene.notes) {
-    manifest_.worlds = world_count_;
-    manifest_.inputs = inputs_of(source_, settings, inputs_);
+RobotSimulation::RobotSimulation(std::shared_ptr<const RobotSource> source, Device& device)
+    : source_(std::move(source)), queue_(device.make_queue()), ranks_(Ranks::alone()) {}
+
+RobotSimulation::RobotSimulation(const RobotSettings& settings, Device& device, Ranks& ranks)
+    : queue_(device.make_queue()), ranks_(ranks) {
+    const auto source = std::make_shared<RobotSource>(settings, device.info());
+    source_ = source;
+    notes_ = source->scene.notes;
+    Inputs inputs = settings.inputs.empty() ? Inputs() : read_inputs(settings.inputs, model());
+    manifest_.worlds = count_worlds(settings, inputs, ranks);
+    recorded_ = what_to_record(settings.record, model(), records_images_by_default(*source));
+    const int steps = count_steps(settings, source->task, model().timestep);
+    last_step_ = steps;
+    worlds_ = std::make_unique<physics::Worlds>(model(), *queue_,
+                                                options_for(settings, inputs, recorded_.fields, own_worlds()),
+                                                slice_worlds(inputs.parameters, model(), world_count(), own_worlds()));
+
+    manifest_.inputs = inputs_of(*source, settings, inputs);
     for (const Field field : recorded_.fields)
         manifest_.series.push_back(series_of(field, model(), options().max_contacts));
-    if (worlds_.is_allocated(Field::contacts)) manifest_.geom_names = model().geom_names;
+    if (worlds_->is_allocated(Field::contacts)) manifest_.geom_names = model().geom_names;
     if (physics::contact_mode(options().solver) == ContactMode::comfree && is_too_stiff_for_comfree(model())) {
         notes_.emplace_back(
             "a colliding geom has a solimp of 0.99 or more, with which comfree may diverge; anchored does not");
     }
-    source_.task ? start_task() : start(settings);
+    source_->task ? start_task() : start(settings, std::move(inputs));
     if (!recorded_.images.empty())
-        recorder_.emplace(source_.arrays(), worlds_, source_.scene.scenery, recorded_.images, manifest_);
-    source_.scene.scenery = {};  // the device has it
-    choose_interval(settings);
-    manifest_.settings = source_.describe(settings, worlds_, length_, every_);
-    manifest_.settings.update({{"worlds", world_count_}, {"ranks", ranks.size()}});
+        cameras_.emplace(source->arrays(), *worlds_, source->scene.scenery, recorded_.images, manifest_);
+    source->scene.scenery = {};  // frees the host's copy of the splats
+    choose_frame_interval(settings, steps);
+    manifest_.settings = source_->describe(settings, *worlds_, steps, frame_interval_);
+    manifest_.settings.update({{"worlds", world_count()}, {"ranks", ranks.size()}});
     require_agreement(ranks, "other inputs or settings", [this] {
         Json shared = manifest_.to_json();
         for (const char* own : {"backend", "device", "threads", "every"}) shared["settings"].erase(own);
@@ -118,112 +128,84 @@ RobotRun::RobotRun(const RobotSettings& settings, Device& device, Ranks& ranks)
     });
 }
 
-void RobotRun::start(const RobotSettings& settings) {
+void RobotSimulation::start(const RobotSettings& settings, Inputs inputs) {
     if (!std::isfinite(settings.noise) || settings.noise < 0)
         throw input_error("the noise must be 0 or more, and is {}", settings.noise);
-    const Keyframe& keyframe = source_.keyframe();
+    const Keyframe& keyframe = source_->keyframe();
     ControlsFile controls{.schedule = {.starts = {0}, .values = keyframe.ctrl}};
     if (!settings.controls.empty()) controls = read_controls(settings.controls, model(), keyframe.ctrl);
     if (!controls.absent.empty()) {
         notes_.push_back(fmt::format("{} has no column for {}, so the starting controls hold there",
                                      settings.controls.string(), fmt::join(controls.absent, ", ")));
     }
-    if (inputs_.skips_steps) {
+    if (inputs.skips_steps) {
         notes_.push_back(fmt::format("{} was not recorded at every step, so each frame's controls hold until the next",
                                      settings.inputs.string()));
     }
-    if (inputs_.controls) controls.schedule = std::move(*inputs_.controls);
-    if (inputs_.controls || !settings.controls.empty()) manifest_.inputs["controls"] = digest_of(controls.schedule);
+    if (inputs.controls) controls.schedule = std::move(*inputs.controls);
+    if (inputs.controls || !settings.controls.empty()) manifest_.inputs["controls"] = checksum_of(controls.schedule);
     controls.schedule.noise = settings.noise;
     controls.schedule.seed = settings.seed.value_or(0);
-    if (&keyframe != &model().initial) worlds_.reset(keyframe);
-    for (const auto& [field, values] : inputs_.fields)
-        worlds_.write(field, part_of(values, 1, world_count_, own_worlds()));
+    if (&keyframe != &model().initial) worlds_->reset(keyframe);
+    for (const auto& [field, values] : inputs.fields)
+        worlds_->write(field, slice_worlds(values, 1, world_count(), own_worlds()));
     physics::ControlSchedule& schedule = controls.schedule;
     if (schedule.values.size() != schedule.starts.size() * keyframe.ctrl.size())
-        schedule.values = part_of(schedule.values, schedule.starts.size(), world_count_, own_worlds());
+        schedule.values = slice_worlds(schedule.values, schedule.starts.size(), world_count(), own_worlds());
     schedule.first_world = int(own_worlds().first);
-    worlds_.set_control_schedule(schedule);
+    worlds_->set_control_schedule(schedule);
     queue_->finish();
-    inputs_ = {};
 }
 
-void RobotRun::start_task() {
-    worlds_.restore(source_.task->start);
-    manifest_.series.push_back(loop_.emplace(*source_.task).cost_series());
+void RobotSimulation::start_task() {
+    worlds_->restore(source_->task->start);
+    manifest_.series.push_back(loop_.emplace(*source_->task).cost_series());
 }
 
-void RobotRun::choose_interval(const RobotSettings& settings) {
+void RobotSimulation::choose_frame_interval(const RobotSettings& settings, int steps) {
     if (settings.every && *settings.every < 1)
         throw input_error("frames must be at least 1 step apart, not {}", *settings.every);
     if (settings.every) {
-        every_ = *settings.every;
+        frame_interval_ = *settings.every;
         return;
     }
-    const double least = double(manifest_.bytes_per_frame()) * length_ / default_run_bytes;
-    every_ = int(std::clamp<double>(std::pow(10, std::ceil(std::log10(least))), 1, std::max(length_, 1)));
-    if (every_ == 1) return;
+    const double least = double(manifest_.bytes_per_frame()) * steps / default_run_bytes;
+    frame_interval_ = int(std::clamp<double>(std::pow(10, std::ceil(std::log10(least))), 1, std::max(steps, 1)));
+    if (frame_interval_ == 1) return;
     notes_.push_back(
-        fmt::format("recording a frame every {} steps to keep the run small; --every changes that", every_));
+        fmt::format("recording a frame every {} steps to keep the run small; --every changes that", frame_interval_));
 }
 
-void RobotRun::snapshot(Frames& frames) {
-    append_frame(frames, worlds_, recorded_.fields);
+void RobotSimulation::capture_frame(Frames& frames) {
+    append_frame(frames, *worlds_, recorded_.fields);
     if (loop_) loop_->append_costs(frames.values.back());
-    if (recorder_) recorder_->append(frames);
+    if (cameras_) cameras_->append(frames);
     ranks_.gather(frames.status);
     for (std::vector<float>& values : frames.values) ranks_.gather(values);
     for (ImageValues& image : frames.images) std::visit([this](auto& values) { ranks_.gather(values); }, image);
 }
 
-std::vector<kernel::WorldStatus> RobotRun::statuses() {
-    std::vector<kernel::WorldStatus> all = worlds_.status();
+std::vector<kernel::WorldStatus> RobotSimulation::gather_statuses() {
+    std::vector<kernel::WorldStatus> all = worlds_->status();
     ranks_.gather(all);
     return all;
 }
 
-void RobotRun::obey(Order order) {
-    passing_.clear(manifest_);
-    order == Order::frame ? snapshot(passing_) : void(statuses());
+void RobotSimulation::handle_command(int command) {
+    if (command == gather_statuses_command) return void(gather_statuses());
+    TRINE_ASSERT(command == capture_frame_command);
+    unwritten_frame_.clear(manifest_);
+    capture_frame(unwritten_frame_);
 }
 
-void RobotRun::record() {
-    if (loop_) loop_->drive(worlds_);
-    if (steps() % every_ == 0 || steps() == length_) {
-        give(ranks_, {Order::frame});
-        // One that the run has is still sensed, because a world that diverges goes on showing its last readings.
-        writer_->has(steps()) ? obey(Order::frame) : writer_->add_frame([this](Frames& frames) { snapshot(frames); });
-    }
-    writer_->poll();
-}
-
-void RobotRun::serialise(Archive& archive) {
+void RobotSimulation::serialise(Archive& archive) {
     archive.within("worlds",
-                   [&] { archive.among_ranks(world_count_, {own_worlds()}, [&] { worlds_.serialise(archive); }); });
+                   [&] { archive.among_ranks(world_count(), {own_worlds()}, [&] { worlds_->serialise(archive); }); });
     if (loop_) archive.within("control", [&] { loop_->serialise(archive); });
 }
 
-void RobotRun::take_up(std::int64_t first_step) {
-    writer_->take_up(first_step, first_step > 0 ? (first_step - 1) / every_ * every_ : -1);
-}
-
-std::optional<RobotOutcome> RobotRun::run(const RunTarget& target, Supervisor& supervisor) {
-    RunWriter writer(target, manifest_);
-    if (writer.claim().is_complete()) return {};
-    writer_ = &writer;
-    RobotOutcome outcome{.progress = run_course(*this, {length_, loop_ ? 1 : every_}, writer.claim(), supervisor)};
-
-    give(ranks_, {Order::status});
-    const std::vector<kernel::WorldStatus> ends = statuses();
-    outcome.frames = writer.frame_count();
-    outcome.diverged = failed_worlds(ends, &kernel::WorldStatus::diverged_at);
-    outcome.overflowed = failed_worlds(ends, &kernel::WorldStatus::overflowed_at);
-    if (loop_) outcome.planning = loop_->record();
-    Json summary = {{"seconds", outcome.progress.seconds}};
-    summary.update(summary_of(ends));
-    outcome.most_contacts = summary["most_contacts"];
-    if (steps() == length_) writer.finish(summary);
-    return outcome;
+std::unique_ptr<Recorder> RobotSimulation::make_recorder(OutputFolder& output) {
+    return std::make_unique<RobotRecorder>(*this, output);
 }
 
 }  // namespace trine::engine

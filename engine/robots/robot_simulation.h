@@ -1,4 +1,4 @@
-// A batch of robots, stepped from a model, a scene or a control task into a run folder.
+// A batch of worlds, set up from a model, a scene or a control task.
 #pragma once
 
 #include "engine/input/inputs_file.h"
@@ -6,71 +6,66 @@
 #include "engine/robots/control_loop.h"
 #include "engine/robots/recordings.h"
 #include "engine/robots/robot_source.h"
-#include "engine/robots/run_folder.h"
-#include "engine/run/run_loop.h"
+#include "engine/run/simulation.h"
 
 namespace trine::engine {
 
-struct RobotOutcome {
-    std::size_t frames = 0;
-    RunProgress progress;
-    FailedWorlds diverged, overflowed;
-    int most_contacts = 0;
-    std::optional<PlanningRecord> planning;
-};
-
-class RobotRun final : Stepper {
+class RobotSimulation : public Simulation {
 public:
-    /// Reads and checks every input, and takes the device's memory. It writes nothing.
-    /// Each rank takes a share of the worlds.
-    RobotRun(const RobotSettings& settings, Device& device, Ranks& ranks);
+    enum WorkerCommand { capture_frame_command, gather_statuses_command };
 
-    [[nodiscard]] const physics::Model& model() const { return source_.model; }
-    [[nodiscard]] const physics::WorldOptions& options() const { return worlds_.options(); }
-    /// Of all ranks.
-    [[nodiscard]] int world_count() const { return world_count_; }
-    [[nodiscard]] int length() const { return length_; }  ///< in steps
+    /// Reads and checks every input, and allocates the device's memory. The worlds are divided among the ranks.
+    RobotSimulation(const RobotSettings& settings, Device& device, Ranks& ranks);
+
+    [[nodiscard]] Queue& queue() override { return *queue_; }
+    [[nodiscard]] Ranks& ranks() override { return ranks_; }
+    [[nodiscard]] Schedule schedule() const override { return {last_step_, loop_ ? 1 : frame_interval_}; }
+    [[nodiscard]] std::int64_t step() const override { return worlds_->steps_taken(); }
+    void advance(int count) override { worlds_->step(count); }
+    void serialise(Archive& archive) override;
+    void handle_command(int command) override;
+
+    [[nodiscard]] const RunFormat& format() const override { return robot_format; }
+    [[nodiscard]] Json manifest() override { return manifest_.to_json(); }
+    [[nodiscard]] std::unique_ptr<Recorder> make_recorder(OutputFolder& output) override;
+
+    [[nodiscard]] const physics::Model& model() const { return source_->model; }
+    [[nodiscard]] const physics::WorldOptions& options() const { return worlds_->options(); }
+    /// On all ranks together.
+    [[nodiscard]] int world_count() const { return int(manifest_.worlds); }
     /// What the user should know about how the inputs were read.
     [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
-    /// Returns nothing for a run that was complete already.
-    std::optional<RobotOutcome> run(const RunTarget& target, Supervisor& supervisor);
-    /// On the other ranks.
-    void serve() { engine::serve(*this); }
+protected:
+    /// For the viewer, which creates the worlds and chooses what to record.
+    RobotSimulation(std::shared_ptr<const RobotSource> source, Device& device);
+
+    std::shared_ptr<const RobotSource> source_;
+    std::unique_ptr<Queue> queue_;
+    std::unique_ptr<physics::Worlds> worlds_;
+    std::optional<ControlLoop> loop_;  // only for a task
+
+    Recorded recorded_;
+    Manifest manifest_;
+    int frame_interval_ = 1;  // steps
 
 private:
-    Queue& queue() override { return *queue_; }
-    Ranks& ranks() override { return ranks_; }
-    [[nodiscard]] std::int64_t steps() const override { return worlds_.steps_taken(); }
-    void step(int count) override { worlds_.step(count); }
-    void record() override;
-    Pending flush() override { return writer_->flush(); }
-    void serialise(Archive& archive) override;
-    void take_up(std::int64_t first_step) override;
-    void obey(Order order) override;
+    friend class RobotRecorder;
 
-    void start(const RobotSettings& settings);
+    void start(const RobotSettings& settings, Inputs inputs);
     void start_task();
-    void choose_interval(const RobotSettings& settings);
-    /// The first rank gets every rank's worlds.
-    void snapshot(Frames& frames);
-    std::vector<kernel::WorldStatus> statuses();
-    [[nodiscard]] Range own_worlds() const { return ranks_.share_of(world_count_); }
+    void choose_frame_interval(const RobotSettings& settings, int steps);
+    [[nodiscard]] trine::Range own_worlds() const { return ranks_.share_of(manifest_.worlds); }
+
+    // These two are collective calls, after which the first rank has the data of every rank's worlds.
+    void capture_frame(Frames& frames);
+    std::vector<kernel::WorldStatus> gather_statuses();
 
     Ranks& ranks_;
-    RobotSource source_;
-    Inputs inputs_;
-    int world_count_;
-    Recorded recorded_;
-    int length_, every_ = 1;
-    std::unique_ptr<Queue> queue_;
-    physics::Worlds worlds_;
-    std::optional<ControlLoop> loop_;
-    std::optional<CameraRecorder> recorder_;
-    Manifest manifest_;
-    Frames passing_;  // one that this rank does not write
+    std::optional<std::int64_t> last_step_;
+    std::optional<CameraRecorder> cameras_;
+    Frames unwritten_frame_;
     std::vector<std::string> notes_;
-    RunWriter* writer_ = nullptr;  // during `run`
 };
 
 }  // namespace trine::engine

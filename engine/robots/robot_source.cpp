@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "engine/output/json.h"
 #include "engine/output/provenance.h"
 #include "engine/robots/control_loop.h"
 #include "foundation/text/decimal.h"
@@ -68,7 +69,7 @@ void RobotSettings::set(std::string_view assignment) {
         options.solver.comfree_stiffness = positive<float>(key, value);
     } else if (key == "comfree_damping") {
         options.solver.comfree_damping = positive<float>(key, value, true);
-    } else if (kind_of(file) == FileKind::task) {
+    } else if (robot_file_type(file) == RobotFile::task) {
         task_overrides.emplace_back(assignment);
     } else {
         throw input_error("there is no setting '{}'; robots have {}. The nearest is '{}'", key,
@@ -77,8 +78,8 @@ void RobotSettings::set(std::string_view assignment) {
 }
 
 RobotSource::RobotSource(const RobotSettings& settings, const DeviceInfo& device)
-    : file_kind(kind_of(settings.file)),
-      task(file_kind == FileKind::task ? std::optional(task_for(settings, device)) : std::nullopt),
+    : file_type(robot_file_type(settings.file)),
+      task(file_type == RobotFile::task ? std::optional(task_for(settings, device)) : std::nullopt),
       scene(task ? Scene{task->model} : open_scene(settings.file)),
       model(edited_model(scene, settings)) {
     if (!settings.keyframe.empty()) scene.keyframe = settings.keyframe;
@@ -97,7 +98,7 @@ Json RobotSource::describe(const RobotSettings& settings, const physics::Worlds&
     };
     const DeviceInfo& device = worlds.queue().device().info();
     const physics::WorldOptions& options = worlds.options();
-    const char* const source = task ? "task" : file_kind == FileKind::scene ? "scene" : "model";
+    const char* const source = task ? "task" : file_type == RobotFile::scene ? "scene" : "model";
     Json json = {{source, path_or_null(settings.file)},
                  {"model_name", model.name},
                  {"keyframe", scene.keyframe.empty() ? Json() : Json(scene.keyframe)},

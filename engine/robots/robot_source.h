@@ -1,8 +1,7 @@
 // A model, a scene or a control task, read with the settings that change it.
 #pragma once
 
-#include "engine/input/file_kind.h"
-#include "engine/output/run_files.h"
+#include "engine/robots/robot_files.h"
 #include "engine/scene/scene_file.h"
 #include "physics/import/model_arrays.h"
 #include "physics/worlds.h"
@@ -16,7 +15,7 @@ using ModelOverrides = std::map<std::string, double>;
 struct RobotSettings {
     std::filesystem::path file;  ///< a model, a scene or a task
     std::filesystem::path controls, inputs;
-    std::string keyframe;  ///< by default the scene's, or the pose in which the file draws the model
+    std::string keyframe;  ///< by default the scene's, or else the model's initial pose
 
     std::optional<int> steps;
     std::optional<double> time;  ///< s, in place of steps
@@ -28,7 +27,7 @@ struct RobotSettings {
 
     ModelOverrides overrides;
     std::vector<std::string> task_overrides;
-    physics::WorldOptions options;  ///< but for the count
+    physics::WorldOptions options;  ///< `count` is ignored
 
     /// Applies "key=value". Throws InputError, listing the keys, for one that it does not know.
     /// For a task, other keys are those of its file.
@@ -36,17 +35,17 @@ struct RobotSettings {
 };
 
 struct RobotSource {
-    /// A task plans on that device.
+    /// A task's planner uses that device.
     RobotSource(const RobotSettings& settings, const DeviceInfo& device);
 
     [[nodiscard]] const physics::ModelArrays& arrays() const;
-    /// The one that the scene or the settings name, or else the pose in which the file draws the model.
+    /// The keyframe that the scene or the settings name, or else the model's initial pose.
     [[nodiscard]] const physics::Keyframe& keyframe() const;
-    /// For a run's manifest. One that goes on until it is stopped has no count of steps.
+    /// The `settings` of a run's manifest. A recording in the viewer has no number of steps.
     [[nodiscard]] Json describe(const RobotSettings& settings, const physics::Worlds& worlds, std::optional<int> steps,
                                 int every) const;
 
-    FileKind file_kind;
+    RobotFile file_type;
     std::optional<Task> task;
     Scene scene;
     physics::Model model;

@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 
-#include "foundation/text/csv_field.h"
 #include "engine/output/export.h"
 #include "engine/output/provenance.h"
+#include "foundation/text/csv_field.h"
 
 namespace trine::engine {
 namespace {
@@ -14,7 +14,7 @@ using Progress = std::function<void(std::size_t)>;
 
 void export_hdf5(const RunReader& run, const fs::path& path, const Progress& progress) {
     hdf5::Object file = hdf5::Object::create_file(path, storage_of(run.json()));
-    stamp(file, run.json());
+    write_provenance(file, run.json());
     create_datasets(file, run.manifest(), run.frame_count());
     file.set_attribute("complete", std::int64_t(run.summary().has_value()));
     std::size_t done = 0;
@@ -69,9 +69,11 @@ void export_csv(const RunReader& run, const fs::path& path, const Progress& prog
 
 void export_run(const RunReader& run, const fs::path& file, const Progress& progress) {
     const bool csv = export_format(file) == ExportFormat::csv;
-    if (run.owns(file)) throw taken_by_run(file);
-    if (csv) return publish_table(file, run.json(), [&](const fs::path& hidden) { export_csv(run, hidden, progress); });
-    publish(file, [&](const fs::path& hidden) { export_hdf5(run, hidden, progress); });
+    if (run.owns(file)) throw name_belongs_to_run(file);
+    if (csv)
+        return publish_table(file, run.json(),
+                             [&](const fs::path& temporary) { export_csv(run, temporary, progress); });
+    publish(file, [&](const fs::path& temporary) { export_hdf5(run, temporary, progress); });
 }
 
 }  // namespace trine::engine

@@ -7,28 +7,30 @@
 #include "engine/output/output_folder.h"
 #include "engine/output/write_queue.h"
 #include "engine/robots/frames.h"
+#include "engine/robots/robot_files.h"
+#include "engine/run/simulation.h"
 
 namespace trine::engine {
 
-/// Gathers frames, and writes them on another thread while the run goes on. It holds two files' worth, and
+/// Buffers frames, and writes them on another thread while the run continues. It holds two files' worth of frames, and
 /// one more after a flush.
 class RunWriter {
 public:
-    RunWriter(const RunTarget& target, Manifest manifest);
+    RunWriter(OutputFolder& output, Manifest manifest);
 
-    [[nodiscard]] RunClaim& claim() { return claim_; }
-    /// Goes on from an earlier process's frames, which must reach `last_due`. Those from `first_step` on are set aside,
-    /// unless they would be repeated.
-    void take_up(std::int64_t first_step, std::int64_t last_due);
+    /// The files of an earlier process, which should have reached the frame of step `last_due`.
+    [[nodiscard]] SavedOutput saved_output(std::int64_t last_due) const;
+    /// Makes new frames follow those that the folder has.
+    void continue_run();
     /// Whether the run's frames have reached that step.
     [[nodiscard]] bool has(std::int64_t step) const { return step <= last_step_; }
-    [[nodiscard]] std::size_t frame_count() const { return frames_handed_on_ + gathering_.size(); }
+    [[nodiscard]] std::size_t frame_count() const { return frames_submitted_ + buffered_.size(); }
 
     /// `fill` appends one frame.
     void add_frame(const std::function<void(Frames&)>& fill);
-    /// Starts a write if frames have waited long enough. Throws Error if an earlier write failed.
+    /// Starts a write if frames have been buffered long enough. Rethrows the error of an earlier write.
     void poll();
-    /// Starts to write the frames that wait, and does not itself wait.
+    /// Starts writing the buffered frames, and does not block.
     Pending flush();
     /// Writes what is left, and then the summary, which marks the run as complete.
     void finish(const Json& summary);
@@ -38,33 +40,33 @@ private:
     void write(const hdf5::Object& file, const Frames& frames) const;
 
     Manifest manifest_;
-    RunClaim claim_;
-    Frames gathering_;
+    OutputFolder& output_;
+    Frames buffered_;
     std::shared_ptr<Frames> writing_ = std::make_shared<Frames>();
-    std::size_t frames_handed_on_ = 0;
+    std::size_t frames_submitted_ = 0;
     std::int64_t last_step_ = -1;
     std::chrono::steady_clock::time_point last_write_;
-    WriteQueue writes_;  // last, so that it is waited for first
+    WriteQueue writes_;  // declared last, so its threads are joined first
 };
 
 enum class Images { read, skipped };
 
-/// The frames that a run had when this was made or refreshed. The run may be going on, or have been killed.
+/// The frames that a run had when this was constructed or refreshed. The run may be in progress, or have been killed.
 class RunReader {
 public:
     /// Throws InputError if the folder is not a run, or lacks one of its files.
     explicit RunReader(const std::filesystem::path& folder);
 
-    /// Takes in the files that have appeared since, and returns whether there were any.
+    /// Reads the files that have appeared since, and returns whether there were any.
     bool refresh();
 
     [[nodiscard]] const Manifest& manifest() const { return manifest_; }
-    /// The same, as its file has it.
+    /// The manifest as JSON.
     [[nodiscard]] const Json& json() const { return json_; }
     /// Only a complete run has one.
     [[nodiscard]] const std::optional<Json>& summary() const { return summary_; }
     [[nodiscard]] std::size_t frame_count() const { return frame_count_; }
-    /// Whether `path` has, or would have, the place of one of the run's own files.
+    /// Whether `path` is, or would be, one of the run's own files.
     [[nodiscard]] bool owns(const std::filesystem::path& path) const;
 
     /// Visits all frames in order, one file's worth at a time.
@@ -79,7 +81,7 @@ private:
     Json json_;
     Manifest manifest_;
     std::optional<Json> summary_;
-    std::vector<std::size_t> firsts_;  // of each file's frames
+    std::vector<std::size_t> first_frames_;  // of each file
     std::size_t frame_count_ = 0;
 };
 

@@ -2,31 +2,38 @@
 
 #include "engine/run/rank_commands.h"
 
+#include "engine/output/json.h"
+#include "foundation/assert.h"
+
 namespace trine::engine {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t checkpoints_kept = 2;  // a disk may spoil one
+constexpr std::size_t checkpoints_kept = 2;  // so that one remains if the latest is damaged
 
 }  // namespace
 
-Checkpoints::Checkpoints(const RunClaim& claim, std::string_view series, Queue& queue, Ranks& ranks,
-                         RankState::Keep keep)
-    : claim_(claim), prefix_(fmt::format("{}/{}_", checkpoint_folder, series)), state_(queue, ranks, std::move(keep)) {}
+Checkpoints::Checkpoints(const OutputFolder& output, std::string_view name, Queue& queue, Ranks& ranks,
+                         RankState::Serialise serialise)
+    : output_(output),
+      prefix_(fmt::format("{}/{}_", checkpoint_folder, name)),
+      state_(queue, ranks, std::move(serialise)) {
+    TRINE_ASSERT(name.find('_') == std::string_view::npos);
+}
 
-fs::path Checkpoints::path_of(std::int64_t step) const { return claim_.folder() / files().name(step); }
+fs::path Checkpoints::path_of(std::int64_t step) const { return output_.folder() / files().name(step); }
 
 void Checkpoints::restore() {
-    if (!claim_.resumes() || !fs::exists(claim_.folder() / checkpoint_folder)) return;
-    const std::vector<std::uint64_t> steps = files().numbers_in(claim_.folder());
+    if (!output_.resumes() || !fs::exists(output_.folder() / checkpoint_folder)) return;
+    const std::vector<std::uint64_t> steps = files().numbers_in(output_.folder());
     if (steps.empty()) return;
     const auto step = std::int64_t(steps.back());
     const fs::path path = path_of(step);
     try {
         const CheckpointFile file(path);
-        claim_.require_same(file.manifest(), path);
-        give(state_.ranks(), {.order = Order::restore, .text = fs::absolute(path)});
+        output_.require_same(file.manifest(), path);
+        broadcast_command(state_.ranks(), {.type = RankCommand::restore, .text = fs::absolute(path)});
         state_.restore(file);
     } catch (const InputError&) {
         throw;
@@ -37,32 +44,33 @@ void Checkpoints::restore() {
     latest_ = step;
 }
 
-void Checkpoints::save(std::int64_t step, const Pending& output) {
+void Checkpoints::save(std::int64_t step, const Pending& written) {
+    TRINE_ASSERT(!latest_ || step > *latest_);
     wait();
-    make_folder(claim_.folder() / checkpoint_folder);
-    give(state_.ranks(), {Order::save});
-    state_.save([this, step, output](std::vector<Archive::Array> arrays, const Lanes& lanes) {
-        if (output.valid()) output.get();
-        write(step, std::move(arrays), lanes);
+    make_folder(output_.folder() / checkpoint_folder);
+    broadcast_command(state_.ranks(), {RankCommand::save});
+    state_.save([this, step, written](std::vector<Archive::Array> arrays, const DownloadQueues& queues) {
+        if (written.valid()) written.get();
+        write(step, std::move(arrays), queues);
     });
     latest_ = step;
 }
 
-void Checkpoints::write(std::int64_t step, std::vector<Archive::Array> arrays, const Lanes& lanes) {
-    publish(path_of(step), [&](const fs::path& hidden) {
-        write_checkpoint(hidden, claim_.manifest(), step, std::move(arrays), lanes, state_.ranks().background());
+void Checkpoints::write(std::int64_t step, std::vector<Archive::Array> arrays, const DownloadQueues& queues) {
+    publish(path_of(step), [&](const fs::path& temporary) {
+        write_checkpoint(temporary, output_.manifest(), step, std::move(arrays), queues, state_.ranks().background());
     });
-    const std::vector<std::uint64_t> steps = files().numbers_in(claim_.folder());
+    const std::vector<std::uint64_t> steps = files().numbers_in(output_.folder());
     for (std::size_t i = 0; i + checkpoints_kept < steps.size(); ++i) fs::remove(path_of(std::int64_t(steps[i])));
 }
 
-void restore_share(RankState& state, const fs::path& path) {
+void restore_checkpoint_part(RankState& state, const fs::path& path) {
     reading(path, [&] { state.restore(CheckpointFile(path)); });
 }
 
-void save_share(RankState& state) {
-    state.save([&ranks = state.ranks().background()](std::vector<Archive::Array> arrays, const Lanes& lanes) {
-        send_checkpoint(std::move(arrays), lanes, ranks);
+void send_checkpoint_part(RankState& state) {
+    state.save([&ranks = state.ranks().background()](std::vector<Archive::Array> arrays, const DownloadQueues& queues) {
+        send_checkpoint(std::move(arrays), queues, ranks);
     });
 }
 

@@ -1,4 +1,4 @@
-// How an error ends the program.
+// The message and the exit status for an exception that ends the program.
 #pragma once
 
 #include <new>
@@ -10,7 +10,7 @@ namespace trine::engine {
 inline constexpr int failure_status = 1, bad_input_status = 2;
 
 struct Failure {
-    const char* message;  ///< lasts as long as the error
+    const char* message;  ///< valid while the exception exists
     int status;
 };
 

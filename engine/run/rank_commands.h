@@ -1,5 +1,5 @@
-// A run on several ranks. The first does all that one process would: it holds the folder, watches the clock and hears
-// signals. Before each call that needs the others it gives them an order, and they make the same call.
+// Running on several MPI ranks. The first rank does all that a single process would: it writes the folder, reads the
+// clock and handles signals. Before each collective call it broadcasts a command, and the workers make the same call.
 #pragma once
 
 #include <functional>
@@ -9,22 +9,29 @@
 
 namespace trine::engine {
 
-enum class Order { dismiss, step, save, restore, frame, status, snapshot, history, count, begin_mode };
+struct RankCommand {
+    enum Type {
+        exit,
+        advance,  ///< by `number` steps
+        save,     ///< send this rank's part of a checkpoint
+        restore,  ///< from the checkpoint whose path is `text`
+        custom,   ///< the kind of run defines what `number` means
+    };
 
-struct Message {
-    Order order = Order::dismiss;
+    Type type = exit;
     std::int64_t number = 0;
     std::string text;
 };
 
-/// The first rank gives, and the others take.
-void give(Ranks& ranks, Message message);
-Message take(Ranks& ranks);
+/// On the first rank.
+void broadcast_command(Ranks& ranks, RankCommand command);
+/// On the workers.
+RankCommand receive_command(Ranks& ranks);
 
-/// Throws InputError on a rank whose description is not the first rank's, and says that it has `what`.
+/// Throws InputError on any rank whose description differs from the first rank's. The message says that it has `what`.
 void require_agreement(Ranks& ranks, std::string_view what, const std::function<std::string()>& describe);
 
-/// If the work throws, the job ends with the message. So no other rank waits for this one for ever.
-void or_end_job(Ranks& ranks, const std::function<void()>& work);
+/// If `work` throws, aborts the whole job with its message, so that no other rank waits for this one for ever.
+void abort_job_on_error(Ranks& ranks, const std::function<void()>& work);
 
 }  // namespace trine::engine

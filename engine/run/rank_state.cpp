@@ -5,27 +5,28 @@
 namespace trine::engine {
 namespace {
 
-// Under Vulkan each download waits behind a batch of steps, so it pays to have more under way than the disk needs.
-constexpr std::size_t lane_count = 8;
+// Under Vulkan each download waits behind a batch of steps, so more must be in flight than the disk alone needs.
+constexpr std::size_t download_queue_count = 8;
 
 }  // namespace
 
 void RankState::restore(const CheckpointFile& file) {
     Archive archive(queue_, file);
-    keep_(archive);
+    serialise_(archive);
     queue_.finish();
 }
 
 void RankState::save(Store store) {
     wait();
-    while (lanes_.size() < lane_count) lanes_.push_back(queue_.device().make_queue());
+    while (download_queues_.size() < download_queue_count) download_queues_.push_back(queue_.device().make_queue());
     Archive archive(queue_);
-    keep_(archive);
+    serialise_(archive);
     queue_.finish();
-    stores_.add([this, kept = std::move(store), arrays = archive.take_arrays()]() mutable {
-        const auto work = [&] { kept(std::move(arrays), lanes_); };
-        // Another rank may be waiting to send its part, and would keep this one's steps from ever seeing the error.
-        ranks_.size() > 1 ? or_end_job(ranks_, work) : work();
+    stores_.add([this, task = std::move(store), arrays = archive.take_arrays()]() mutable {
+        const auto work = [&] { task(std::move(arrays), download_queues_); };
+        // Another rank may be blocked sending its part. This rank's steps would then wait for that one, and never see
+        // the error.
+        ranks_.size() > 1 ? abort_job_on_error(ranks_, work) : work();
     });
     if (archive.borrows()) wait();
 }

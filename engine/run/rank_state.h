@@ -1,4 +1,4 @@
-// One rank's part of a simulation's state, on its way to a checkpoint or from one.
+// Saves and restores one rank's part of a simulation's state.
 #pragma once
 
 #include "engine/output/checkpoint_file.h"
@@ -8,27 +8,29 @@ namespace trine::engine {
 
 class RankState {
 public:
-    using Keep = std::function<void(Archive&)>;
-    using Store = std::function<void(std::vector<Archive::Array>, const Lanes&)>;
+    using Serialise = std::function<void(Archive&)>;
+    using Store = std::function<void(std::vector<Archive::Array>, const DownloadQueues&)>;
 
-    /// `keep` names the state of the simulation on that queue.
-    RankState(Queue& queue, Ranks& ranks, Keep keep) : queue_(queue), ranks_(ranks), keep_(std::move(keep)) {}
+    /// `serialise` names the state of the simulation, whose kernels run on that queue.
+    RankState(Queue& queue, Ranks& ranks, Serialise serialise)
+        : queue_(queue), ranks_(ranks), serialise_(std::move(serialise)) {}
 
     [[nodiscard]] Ranks& ranks() const { return ranks_; }
 
     void restore(const CheckpointFile& file);
-    /// Waits for the one before, and then only for a copy on the device, which `store` takes on another thread.
+    /// Blocks until the previous save has ended, and the state has been copied on the device. `store` receives the copy
+    /// on another thread.
     void save(Store store);
-    /// These two throw the error of a store that has failed.
+    /// Both rethrow the error of a failed `store`.
     [[nodiscard]] bool is_idle() const { return stores_.is_idle(); }
     void wait() const { stores_.wait(); }
 
 private:
     Queue& queue_;
     Ranks& ranks_;
-    Keep keep_;
-    Lanes lanes_;
-    WriteQueue stores_;  // last, so that it is waited for first
+    Serialise serialise_;
+    DownloadQueues download_queues_;
+    WriteQueue stores_;  // declared last, so its threads are joined first
 };
 
 }  // namespace trine::engine

@@ -34,7 +34,7 @@ SplatPictures::SplatPictures(PictureSettings settings, const SplatPictureOptions
     if (sources_.frames > 0 && !settings_.frames && times_.first != times_.last)
         settings_.orbit.frames = 1 + int(std::lround(std::abs(times_.last - times_.first) * (sources_.frames - 1)));
     if (!settings_.cameras) choose_orbit();
-    if (!options.camera.empty()) choose_camera(options.camera);
+    if (!settings_.camera.empty()) choose_camera(settings_.camera);
     for (Camera& camera : cameras_.cameras) camera.near = settings_.near.value_or(camera.near);
 }
 

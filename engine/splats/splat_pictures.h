@@ -7,9 +7,8 @@
 namespace trine::engine {
 
 struct SplatPictureOptions {
-    RenderOptions look;              ///< whose background, depth and time follow from the rest
+    RenderOptions look;              ///< its background, depth and time are set from the other options
     std::optional<TimeRange> times;  ///< from the first picture to the last; by default, all
-    std::string camera;              ///< of the file's cameras, the one that takes all pictures
 };
 
 class SplatPictures {
@@ -19,11 +18,11 @@ public:
 
     [[nodiscard]] std::size_t splats() const { return sources_.count; }
     [[nodiscard]] const std::vector<Camera>& cameras() const { return cameras_.cameras; }
-    /// In words, such as a file's format.
+    /// A phrase, such as a camera file's format.
     [[nodiscard]] const std::string& source_of_cameras() const { return cameras_.format; }
     [[nodiscard]] const std::vector<std::string>& notes() const { return cameras_.notes; }
     [[nodiscard]] DeviceChoice device() const;
-    /// That the budget allowed in the last picture.
+    /// The fraction of the splats that the budget allowed in the last picture.
     [[nodiscard]] double fraction() const { return rasteriser_.fraction(); }
 
     /// Tells `progress` how many pictures have been drawn.

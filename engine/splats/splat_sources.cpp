@@ -1,6 +1,5 @@
 #include "engine/splats/splat_sources.h"
 
-#include "splatting/arrays.h"
 #include "splatting/formats/notes.h"
 #include "splatting/formats/recognise.h"
 
@@ -44,24 +43,6 @@ SplatSources add_files(splatting::Rasteriser& rasteriser, std::span<const fs::pa
                                          : add_still(rasteriser, path, all);
     }
     return all;
-}
-
-Splats load_still(const fs::path& path, std::optional<double> time, const DeviceChoice& device,
-                  std::vector<std::string>& notes) {
-    if (!time || !splatting::holds_generator(path)) {
-        SplatFile file = load_splats(path);
-        std::ranges::copy(splatting::notes_on(file, path), back_inserter(notes));
-        return std::move(file.splats);
-    }
-    const GeneratorFile file = load_generator(path);
-    if (!file.moves) {
-        throw input_error("{}: {} changes with the view, so no still splats can stand for it", path.string(),
-                          file.format);
-    }
-    std::ranges::copy(splatting::notes_on(file, path), back_inserter(notes));
-    Splats splats = snapshot(file.generator, *time, {}, device);
-    splatting::keep_if(splats, [&](std::size_t i) { return splats.opacities[i] > 0; });
-    return splats;
 }
 
 }  // namespace trine::engine

@@ -1,5 +1,6 @@
 #include "engine/tokamak/description.h"
 
+#include "engine/output/json.h"
 #include "foundation/rounding.h"
 
 namespace trine::engine {
@@ -11,7 +12,7 @@ using tokamak::Deck, tokamak::ResourceEstimate;
 Json path_or_null(const fs::path& path) { return path.empty() ? Json() : Json(fs::absolute(path).lexically_normal()); }
 Json positive_or_null(double value) { return value > 0 ? Json(value) : Json(); }
 
-Json settings_of(const tokamak::Gyrokinetic& model) {
+Json gyrokinetic_settings(const tokamak::Gyrokinetic& model) {
     return {{"toroidal_numbers", model.toroidal_numbers},
             {"temperature_ratio", model.electron_temperature},
             {"polarisation", model.polarisation == tokamak::Polarisation::pade ? "pade" : "long wavelength"},
@@ -27,7 +28,7 @@ Json settings_of(const tokamak::Gyrokinetic& model) {
             {"seed", model.markers.seed}};
 }
 
-/// Of each toroidal number, with its last step.
+/// The number of potentials saved for each toroidal number, including the last step's.
 std::int64_t count_potentials(const Deck& deck) { return 1 + (deck.every > 0 ? divide_up(deck.steps, deck.every) : 0); }
 
 }  // namespace
@@ -47,7 +48,7 @@ Json settings_of(const Deck& deck) {
                      {"dt", deck.dt},
                      {"steps", deck.steps},
                      {"every", deck.every}};
-    settings.update(deck.gyrokinetic ? settings_of(*deck.gyrokinetic)
+    settings.update(deck.gyrokinetic ? gyrokinetic_settings(*deck.gyrokinetic)
                                      : Json{{"orbits", deck.orbits.size()}, {"punctures", deck.punctures}});
     return settings;
 }

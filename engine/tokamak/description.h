@@ -1,4 +1,4 @@
-// A tokamak's deck, its needs and its results, for people and scripts.
+// A tokamak's settings, resource estimate and results, for a manifest, a summary and `trine info`.
 #pragma once
 
 #include "engine/output/run_files.h"
@@ -12,15 +12,15 @@ Json settings_of(const tokamak::Deck& deck);
 /// A row of the spectrum.
 Json describe(const ModeRecord& mode);
 Json describe(const std::vector<ModeRecord>& modes);
-/// How many were lost, and the largest drifts.
+/// The number of lost orbits, and the largest drifts of the invariants.
 Json describe(const OrbitsRecord& record);
 
-/// With "n = 3: " before it.
+/// Prefixes the text with "n = 3: ".
 std::string about_mode(int n, const std::string& warning);
 
-/// The most that any toroidal number needs, and every warning. One that they all have is given once.
+/// The maximum over the toroidal numbers, with every warning. A warning that they all have is given once.
 tokamak::ResourceEstimate estimate_all(const tokamak::Deck& deck);
-/// Roughly, and without checkpoints.
+/// An estimate, without checkpoints.
 double disk_bytes(const tokamak::Deck& deck, const tokamak::ResourceEstimate& estimate);
 
 }  // namespace trine::engine

@@ -1,5 +1,6 @@
 #include "engine/tokamak/equilibrium_facts.h"
 
+#include "engine/output/json.h"
 #include "particles/tokamak/geqdsk.h"
 
 namespace trine::engine {

@@ -23,12 +23,12 @@ void add(Line& line, double x, double y) {
     line.y.push_back(y);
 }
 
-/// A point between two of these is a dot.
-void lift_pen(Line& line) { add(line, NAN, NAN); }
+/// Breaks the line. A single point between two breaks is drawn as a dot.
+void break_line(Line& line) { add(line, NAN, NAN); }
 
 void add_dot(Line& line, double x, double y) {
     add(line, x, y);
-    lift_pen(line);
+    break_line(line);
 }
 
 void add_segment(Line& line, plots::Point from, plots::Point to) {
@@ -53,12 +53,12 @@ std::string measured(const char* symbol, double value, double error) {
                        std::isfinite(error) ? fmt::format(" ± {:.3f}", error) : "");
 }
 
-/// It just holds the lines.
+/// A plot of R and Z whose ranges fit the lines.
 Plot poloidal_plane(std::string title, std::vector<Line> lines) {
     return {.title = std::move(title),
             .x = {"R", {"R_0"}, extent(lines, &Line::x).padded(margin)},
             .y = {"Z", {"R_0"}, extent(lines, &Line::y).padded(margin)},
-            .true_shape = true,
+            .equal_aspect = true,
             .lines = std::move(lines)};
 }
 
@@ -68,7 +68,7 @@ Line surfaces_of(const CrossSection& section) {
     return line;
 }
 
-/// Never 0, so that it can divide.
+/// The largest magnitude. It is never 0, so it can be a divisor.
 double peak_of(std::span<const std::complex<double>> values) {
     double peak = std::numeric_limits<double>::min();
     for (const std::complex<double> value : values) peak = std::max(peak, std::abs(value));
@@ -85,7 +85,8 @@ Plot potential_plot(const MeshRecord& mesh, const PotentialRecord& potential, in
     std::vector<double> real;
     for (const std::complex<double> value : potential.values) real.push_back(value.real() / peak);
     sample_triangles(mesh.mesh, real, map);
-    for (double& value : map.values) value = std::clamp(value, -1.0, 1.0);  // a quadratic may pass its nodes a little
+    for (double& value : map.values)
+        value = std::clamp(value, -1.0, 1.0);  // quadratic elements may overshoot their nodal values
     plot.map = std::move(map);
     return plot;
 }
@@ -112,7 +113,7 @@ Plot harmonics_plot(const PoloidalHarmonics& harmonics) {
             const auto top = std::ranges::max_element(line.y) - line.y.begin();
             plot.labels.push_back({fmt::format("{}{}", m < 0 ? "−" : "", std::abs(m)), line.x[top], line.y[top]});
         }
-        lift_pen(line);
+        break_line(line);
     }
     plot.lines.push_back(std::move(weak));
     std::ranges::reverse(plot.lines);
@@ -197,7 +198,7 @@ Plot spectrum_plot(std::vector<const ModeRecord*> modes, const char* title, cons
             .lines = std::move(lines)};
 }
 
-/// With the wall, the surfaces, and then a line for each colour that the orbits take in turn.
+/// Draws the wall, the flux surfaces, and then the orbits, which cycle through the line colours.
 Plot orbits_plot(const char* title, const OrbitsRecord& record, double weight,
                  const std::function<void(Line&, const Orbit&)>& trace) {
     Line wall{.colour = dark};
@@ -220,10 +221,10 @@ Plot paths_plot(const OrbitsRecord& record) {
         const double longest = only_its_ends ? 0 : longest_chord * across.size();
         for (const OrbitPoint& at : orbit.path) {
             // A line between distant points would show where the ion never was.
-            if (!line.x.empty() && std::hypot(at.R - line.x.back(), at.Z - line.y.back()) > longest) lift_pen(line);
+            if (!line.x.empty() && std::hypot(at.R - line.x.back(), at.Z - line.y.back()) > longest) break_line(line);
             add(line, at.R, at.Z);
         }
-        lift_pen(line);
+        break_line(line);
     });
 
     Line losses{.colour = dark, .weight = 1.3};

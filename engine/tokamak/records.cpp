@@ -13,7 +13,7 @@ namespace {
 using hdf5::Object, hdf5::Shape;
 using Complex = std::complex<double>;
 
-/// With its powers of R0, v_th and B0.
+/// A unit, with its exponents of R0, v_th and B0.
 struct Unit {
     const char* name;
     int length = 0, speed = 0, field = 0;
@@ -72,7 +72,7 @@ public:
         if (std::isnormal(si)) object.set_number("unitSI", si);
     }
 
-    /// Without a shape it is a list.
+    /// Without a shape, the dataset has one dimension.
     template <class T>
     void put(const char* name, const std::vector<T>& values, const Unit& unit = pure, const Shape& shape = {}) const {
         const Object dataset = group_.create_dataset<T>(name, shape.empty() ? Shape{values.size()} : shape);
@@ -88,7 +88,7 @@ public:
         put(name, values, length, shape);
     }
 
-    /// Apart, because XDMF has no complex numbers.
+    /// As separate datasets, because XDMF has no complex numbers.
     void put_parts(const std::vector<Complex>& values, const Shape& shape = {}) const {
         put("real", pick(values, [](Complex z) { return z.real(); }), pure, shape);
         put("imag", pick(values, [](Complex z) { return z.imag(); }), pure, shape);

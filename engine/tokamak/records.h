@@ -1,4 +1,4 @@
-// What a tokamak's run keeps, and its layout in HDF5. docs/tokamak-output.md lists the datasets.
+// The records of a tokamak's run, and their layout in HDF5. docs/tokamak-output.md lists the datasets.
 #pragma once
 
 #include "engine/output/hdf5.h"
@@ -11,16 +11,17 @@ struct TokamakScales {
     double metres = 0, thermal_speed = 0, tesla = 0;
 };
 
-/// What a picture of the poloidal plane needs besides the data. No polygon repeats its first point.
+/// The outlines for a plot of the poloidal plane. No polygon repeats its first point.
 struct CrossSection {
     std::vector<PoloidalPoint> wall;
     std::vector<double> radii;
-    std::vector<std::vector<PoloidalPoint>> surfaces;  ///< of those radii, each with as many points
+    std::vector<std::vector<PoloidalPoint>>
+        surfaces;  ///< the flux surfaces at those radii, all with the same number of points
 };
 
 struct MeshRecord {
     TriangleMesh mesh;
-    CrossSection section;  ///< its surfaces are the mesh's rims
+    CrossSection section;  ///< its surfaces are the mesh's inner and outer boundaries
 };
 
 struct PotentialRecord {
@@ -37,7 +38,8 @@ struct ModeRecord {
 
 struct OrbitsRecord {
     std::vector<Orbit> orbits;
-    /// For each orbit, the largest change: over its first energy, and over the flux at the plasma's edge.
+    /// For each orbit, the largest change of its energy relative to the start, and of its toroidal momentum relative to
+    /// the edge flux.
     std::vector<double> energy_drift, momentum_drift;
     CrossSection section;
 };
@@ -48,7 +50,7 @@ void write_record(const hdf5::Object& group, const PotentialRecord& record, cons
 void write_record(const hdf5::Object& group, const ModeRecord& record, const TokamakScales& scales);
 void write_record(const hdf5::Object& group, const OrbitsRecord& record, const TokamakScales& scales);
 
-// These throw Error if the datasets do not fit together.
+// These throw Error if the datasets are inconsistent.
 MeshRecord read_mesh(const hdf5::Object& group);
 PotentialRecord read_potential(const hdf5::Object& group, const TriangleMesh& mesh);
 ModeRecord read_mode(const hdf5::Object& group);

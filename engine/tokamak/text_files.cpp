@@ -2,16 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "engine/output/json.h"
+#include "foundation/text/csv_field.h"
+
 namespace trine::engine {
 namespace {
 
-std::string quoted_for_csv(std::string_view text) {
-    std::string inside;
-    for (const char letter : text) inside.append(letter == '"' ? 2 : 1, letter);
-    return text.empty() ? "" : fmt::format("\"{}\"", inside);
-}
-
-/// For an attribute in single quotes, which leave JSON legible.
+/// For an attribute in single quotes, in which JSON's double quotes stay readable.
 std::string escaped_for_xml(std::string_view text) {
     std::string escaped;
     for (const char letter : text) {
@@ -55,7 +52,7 @@ std::string spectrum_csv(std::span<const ModeRecord> modes) {
     for (const auto& [n, history, fit] : modes) {
         text += fmt::format("{},{},{},{},{},{},{},{}\n", n, history.back().step, fit.growth_rate, fit.growth_rate_error,
                             fit.frequency, fit.frequency_error,
-                            fit.residual_flow ? fmt::to_string(*fit.residual_flow) : "", quoted_for_csv(fit.warning));
+                            fit.residual_flow ? fmt::to_string(*fit.residual_flow) : "", csv_field(fit.warning));
     }
     return text;
 }
@@ -82,17 +79,17 @@ std::string paths_csv(std::span<const Orbit> orbits) {
     return text;
 }
 
-std::string potential_xdmf(const TriangleMesh& mesh, std::string_view mesh_file, std::span<const XdmfFrame> frames,
-                           const Json& stamp) {
+std::string potential_xdmf(const TriangleMesh& mesh, std::string_view mesh_name, std::span<const XdmfFrame> frames,
+                           const Json& provenance) {
     const int each = mesh.nodes_per_triangle;
     std::string information, grids;
-    for (const auto& [name, value] : stamp.items())
+    for (const auto& [name, value] : provenance.items())
         information += fmt::format(xdmf_information, name, escaped_for_xml(to_ascii(value)));
     for (const XdmfFrame& frame : frames) {
         std::string attributes;
         for (const auto& [name, dataset] : {std::pair{"real", "real"}, {"imaginary", "imag"}, {"magnitude", "abs"}})
             attributes += fmt::format(xdmf_attribute, name, mesh.nodes.size(), frame.file, dataset);
-        grids += fmt::format(xdmf_frame, fmt::arg("time", frame.time), fmt::arg("mesh", mesh_file),
+        grids += fmt::format(xdmf_frame, fmt::arg("time", frame.time), fmt::arg("mesh", mesh_name),
                              fmt::arg("kind", each == 6 ? "Triangle_6" : "Triangle"), fmt::arg("each", each),
                              fmt::arg("triangles", mesh.triangles.size() / each), fmt::arg("nodes", mesh.nodes.size()),
                              fmt::arg("attributes", attributes));

@@ -17,8 +17,8 @@ struct XdmfFrame {
     std::string file;
 };
 
-/// A series in time, on the mesh of `mesh_file`. The files are named from the folder that the text will lie in.
-std::string potential_xdmf(const TriangleMesh& mesh, std::string_view mesh_file, std::span<const XdmfFrame> frames,
-                           const Json& stamp);
+/// A time series on the mesh in the file `mesh_name`. Paths are relative to the XDMF file.
+std::string potential_xdmf(const TriangleMesh& mesh, std::string_view mesh_name, std::span<const XdmfFrame> frames,
+                           const Json& provenance);
 
 }  // namespace trine::engine

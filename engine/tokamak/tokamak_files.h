@@ -5,7 +5,6 @@
 
 namespace trine::engine {
 
-inline constexpr RunFiles tokamak_files{"trine-tokamak-run", 1, "trine/tokamak.json", "trine/summary.json"};
 inline constexpr const char* equilibrium_copy = "trine/equilibrium.geqdsk";
 inline constexpr const char *mesh_file = "mesh.h5", *spectrum_file = "spectrum.csv", *orbits_file = "orbits.h5";
 
@@ -33,13 +32,29 @@ inline std::vector<std::int64_t> snapshots_in(const std::filesystem::path& run, 
     return steps;
 }
 
-/// Whether a run may give that name to a file at the top of its folder.
+/// Whether a run could give this name to a file at the top of its folder.
 inline bool is_tokamak_data(const std::filesystem::path& file) {
     const std::string name = file.filename();
-    if (name == stamp_file_of(spectrum_file)) return true;
+    if (name == provenance_file_of(spectrum_file)) return true;
     if (!name.starts_with('n')) return name == mesh_file || name == spectrum_file || name == orbits_file;
     const int n = int(std::strtol(name.c_str() + 1, nullptr, 10));
     return name == mode_file(n) || name == xdmf_file(n) || snapshot_step(n, name);
 }
+
+inline std::vector<std::filesystem::path> tokamak_data_files(const std::filesystem::path& run) {
+    std::vector<std::filesystem::path> names;
+    for (const std::filesystem::path& file : std::filesystem::directory_iterator(run)) {
+        if (is_tokamak_data(file)) names.push_back(file.filename());
+    }
+    return names;
+}
+
+inline const RunFormat tokamak_format{.name = "trine-tokamak-run",
+                                      .version = 1,
+                                      .manifest = "trine/tokamak.json",
+                                      .summary = "trine/summary.json",
+                                      .data_files = tokamak_data_files,
+                                      .input_copies = {deck_file, equilibrium_copy},
+                                      .ignored_settings = {"deck", "equilibrium", "model"}};
 
 }  // namespace trine::engine

@@ -8,24 +8,24 @@ namespace {
 
 constexpr int wide_width = 1680, wide_height = 600;  // for three plots in a row
 
-/// The sheet's size is the one asked for, or else suits the run's figures.
-Album blank_album(const TokamakReader& run, const PictureSettings& settings, const PictureFiles& files) {
+/// The pictures have the requested size, or else one that suits the run's figures.
+FigureSet empty_set(const TokamakReader& run, const PictureSettings& settings, const PictureFiles& files) {
     if (settings.resolution.width == 0 && !run.has_orbits()) return {files, wide_width, wide_height};
     return {files, settings.orbit.view.width, settings.orbit.view.height};
 }
 
-Albums plan_orbits(const TokamakReader& run, const PictureSettings& settings) {
+FigureSets plan_orbits(const TokamakReader& run, const PictureSettings& settings) {
     if (!settings.files.video.file.empty()) throw input_error("--video does not apply to a run of orbits");
-    Album album = blank_album(run, settings, settings.files);
-    album.pages.push_back({"orbits", [&run] { return orbits_figure(plots::verbatim(run.name()), run.orbits()); }});
-    return {{album}};
+    FigureSet set = empty_set(run, settings, settings.files);
+    set.pages.push_back({"orbits", [&run] { return orbits_figure(plots::verbatim(run.name()), run.orbits()); }});
+    return {{set}};
 }
 
-Albums plan_modes(const TokamakReader& run, const PictureSettings& settings) {
+FigureSets plan_modes(const TokamakReader& run, const PictureSettings& settings) {
     const auto mesh = std::make_shared<const MeshRecord>(run.mesh());
     const std::string title = plots::verbatim(run.name());
-    Album stills = blank_album(run, settings, {.folder = settings.files.folder});
-    Album film = blank_album(run, settings, {.video = settings.files.video});
+    FigureSet stills = empty_set(run, settings, {.folder = settings.files.folder});
+    FigureSet film = empty_set(run, settings, {.video = settings.files.video});
     for (const ModeRecord& mode : run.modes()) {
         const auto figure_at = [&run, &mode, mesh, title, rows = stills.height](std::int64_t step) {
             return mode_figure(title, *mesh, mode, run.potential(mode, step, mesh->mesh), rows);
@@ -37,15 +37,15 @@ Albums plan_modes(const TokamakReader& run, const PictureSettings& settings) {
     if (std::ranges::count_if(run.modes(), [](const ModeRecord& mode) { return mode.n != 0; }) > 1)
         stills.pages.push_back({"spectrum", [&run, title] { return spectrum_figure(title, run.modes()); }});
 
-    Albums albums;
-    if (!stills.files.folder.empty()) albums.all.push_back(std::move(stills));
-    if (!film.files.video.file.empty()) albums.all.push_back(std::move(film));
-    return albums;
+    FigureSets figure_sets;
+    if (!stills.files.folder.empty()) figure_sets.all.push_back(std::move(stills));
+    if (!film.files.video.file.empty()) figure_sets.all.push_back(std::move(film));
+    return figure_sets;
 }
 
 }  // namespace
 
-Albums plan_pictures(const TokamakReader& run, const PictureSettings& settings) {
+FigureSets plan_pictures(const TokamakReader& run, const PictureSettings& settings) {
     checked_for_plots(settings);
     if (settings.frames && settings.files.video.file.empty())
         throw input_error("for a tokamak's run, --frames needs --video");

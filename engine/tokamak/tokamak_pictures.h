@@ -6,7 +6,7 @@
 
 namespace trine::engine {
 
-/// They must not outlive the run. Throws InputError if it has nothing to draw, and writes nothing.
-Albums plan_pictures(const TokamakReader& run, const PictureSettings& settings);
+/// The figures must not outlive the reader. Throws InputError if the run has nothing to draw. It writes nothing.
+FigureSets plan_pictures(const TokamakReader& run, const PictureSettings& settings);
 
 }  // namespace trine::engine

@@ -2,6 +2,7 @@
 
 #include "engine/output/compression.h"
 #include "engine/output/export.h"
+#include "engine/output/json.h"
 #include "engine/output/provenance.h"
 #include "engine/tokamak/text_files.h"
 
@@ -13,7 +14,7 @@ namespace {
 
 template <class Read>
 auto read_file(const fs::path& file, const Read& read) {
-    return reading(file, [&] { return read(open_stamped(file, tokamak_files.version)); });
+    return reading(file, [&] { return read(open_versioned(file, tokamak_format.version)); });
 }
 
 PotentialRecord potential_in(const fs::path& path, const TriangleMesh& mesh) {
@@ -25,16 +26,16 @@ double number_or_zero(const Json& value) { return value.is_null() ? 0 : value.ge
 }  // namespace
 
 TokamakReader::TokamakReader(fs::path folder)
-    : folder_(std::move(folder)), manifest_(read_manifest(folder_, tokamak_files)) {
-    numbers_ = reading(folder_ / tokamak_files.manifest, [&] {
+    : folder_(std::move(folder)), manifest_(read_manifest(folder_, tokamak_format)) {
+    numbers_ = reading(folder_ / tokamak_format.manifest, [&] {
         const Json& settings = manifest_.at("settings");
         name_ = fs::path(settings.at("deck").get<std::string>()).stem();
         scales_ = {number_or_zero(settings.at("R0")), number_or_zero(settings.at("v_th")),
                    number_or_zero(settings.at("B0"))};
-        return wholes<int>(settings.value("toroidal_numbers", Json::array()));
+        return read_counts<int>(settings.value("toroidal_numbers", Json::array()));
     });
-    // The summary is written last, so reading it first never promises files that are not there yet.
-    summary_ = read_summary(folder_, tokamak_files);
+    // The summary is written last, so if it exists, every other file exists too.
+    summary_ = read_summary(folder_, tokamak_format);
     const auto is_due = [&](const std::string& name) { return summary_ || fs::exists(folder_ / name); };
     for (const int n : numbers_) {
         if (is_due(mode_file(n))) modes_.push_back(read_file(folder_ / mode_file(n), read_mode));
@@ -67,7 +68,7 @@ OrbitsRecord TokamakReader::orbits() const { return read_file(folder_ / orbits_f
 
 void TokamakReader::export_hdf5(const fs::path& path) const {
     hdf5::Object file = hdf5::Object::create_file(path, storage_of(manifest_));
-    stamp(file, manifest_);
+    write_provenance(file, manifest_);
     file.set_attribute("complete", std::int64_t(summary_.has_value()));
     if (has_orbits_) {
         write_record(file, orbits(), scales_);
@@ -85,9 +86,11 @@ void TokamakReader::export_hdf5(const fs::path& path) const {
 
 void TokamakReader::export_to(const fs::path& file) const {
     const ExportFormat format = export_format(file);
-    if (is_tokamak_data(file) && fs::equivalent(fs::absolute(file).parent_path(), folder_)) throw taken_by_run(file);
+    if (is_tokamak_data(file) && fs::equivalent(fs::absolute(file).parent_path(), folder_))
+        throw name_belongs_to_run(file);
     if (!has_orbits_ && modes_.empty()) throw input_error("{} has nothing to export yet", folder_.string());
-    if (format == ExportFormat::hdf5) return publish(file, [this](const fs::path& hidden) { export_hdf5(hidden); });
+    if (format == ExportFormat::hdf5)
+        return publish(file, [this](const fs::path& temporary) { export_hdf5(temporary); });
     publish_table(file, manifest_, has_orbits_ ? paths_csv(orbits().orbits) : history_csv(modes_));
 }
 

@@ -1,39 +1,41 @@
-// Reading a tokamak's run, which may be going on, or have been killed.
+// Reads a tokamak's run, which may be in progress, or have been killed.
 #pragma once
 
+#include "engine/output/json.h"
 #include "engine/tokamak/records.h"
 #include "engine/tokamak/tokamak_files.h"
 
 namespace trine::engine {
 
-/// The run as it was when this was made. Every call throws InputError, naming the file, if one is missing or damaged.
+/// The run as it was when this was constructed. Every call throws InputError, naming the file, if one is missing or
+/// damaged.
 class TokamakReader {
 public:
     explicit TokamakReader(std::filesystem::path folder);
 
     [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
     [[nodiscard]] const Json& manifest() const { return manifest_; }
-    /// The deck's, without its folder or ending.
+    /// The deck's file name, without its folder or extension.
     [[nodiscard]] const std::string& name() const { return name_; }
     /// Only a complete run has one.
     [[nodiscard]] const std::optional<Json>& summary() const { return summary_; }
 
-    /// Those that have been saved, in the deck's order.
+    /// The modes that have been saved, in the deck's order.
     [[nodiscard]] const std::vector<ModeRecord>& modes() const { return modes_; }
-    /// The mode's steps that have a potential, in order. People delete snapshots to make room.
+    /// The steps at which the mode has a potential, in order. Users may delete snapshots to make room.
     [[nodiscard]] std::vector<std::int64_t> potentials(const ModeRecord& mode) const;
-    /// The deck's, and what there is of one whose mode is not yet saved.
+    /// All the deck's toroidal numbers, and the snapshots of one whose mode may not be saved yet.
     [[nodiscard]] const std::vector<int>& toroidal_numbers() const { return numbers_; }
     [[nodiscard]] std::vector<std::int64_t> snapshots(int n) const;
     [[nodiscard]] PotentialRecord snapshot(int n, std::int64_t step, const TriangleMesh& mesh) const;
     [[nodiscard]] MeshRecord mesh() const;
     [[nodiscard]] PotentialRecord potential(const ModeRecord& mode, std::int64_t step, const TriangleMesh& mesh) const;
 
-    /// Whether they have been saved.
+    /// Whether orbits have been saved.
     [[nodiscard]] bool has_orbits() const { return has_orbits_; }
     [[nodiscard]] OrbitsRecord orbits() const;
 
-    /// Writes HDF5 or CSV, as the extension says. An existing file is replaced only once the new one is whole.
+    /// Writes HDF5 or CSV, according to the extension. An existing file is replaced atomically.
     void export_to(const std::filesystem::path& file) const;
 
 private:

@@ -3,6 +3,7 @@
 #include <fstream>
 #include <numbers>
 
+#include "engine/output/json.h"
 #include "engine/output/provenance.h"
 
 namespace trine::engine {
@@ -10,18 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using tokamak::Deck;
-
-Json manifest_of(const Deck& deck, const DeviceInfo& device, const std::vector<std::string>& warnings,
-                 std::string_view equilibrium, int ranks) {
-    // Orbits have room for the steps that they began with, so their length is one of their inputs.
-    Json inputs = deck.gyrokinetic ? values_of(deck.text, deck.settings, {"time.steps", "time.end"})
-                                   : values_of(deck.text, deck.settings, {});
-    if (!equilibrium.empty()) inputs["equilibrium"]["file"] = Digest().add(equilibrium).text();
-    Json manifest = {{"settings", engine::settings_of(deck)}, {"warnings", warnings}, {"inputs", inputs}};
-    manifest["settings"].update(engine::settings_of(device));
-    manifest["settings"]["ranks"] = ranks;
-    return manifest;
-}
 
 std::string contents_of(const fs::path& file) {
     if (file.empty()) return "";
@@ -70,45 +59,54 @@ OrbitsRecord record_of(const Deck& deck, std::vector<Orbit> orbits) {
     return record;
 }
 
-TokamakWriter::TokamakWriter(const RunTarget& target, const Deck& deck, const DeviceInfo& device,
-                             const std::vector<std::string>& warnings, int ranks)
-    : deck_(deck),
-      equilibrium_(contents_of(deck.equilibrium_file)),
-      claim_(target, tokamak_files, manifest_of(deck, device, warnings, equilibrium_, ranks)) {
-    if (!claim_.resumes()) save_inputs();
+TokamakInputs::TokamakInputs(std::shared_ptr<const Deck> given_deck, std::vector<std::string> given_warnings)
+    : deck(std::move(given_deck)),
+      warnings(std::move(given_warnings)),
+      equilibrium_text(contents_of(deck->equilibrium_file)) {}
+
+Json TokamakInputs::manifest(const DeviceInfo& device, int ranks) const {
+    // The buffers of orbits are sized for the number of steps, so their length counts as an input, and cannot change.
+    Json inputs = deck->gyrokinetic ? values_of(deck->text, deck->settings, {"time.steps", "time.end"})
+                                    : values_of(deck->text, deck->settings, {});
+    if (!equilibrium_text.empty()) inputs["equilibrium"]["file"] = Checksum().add(equilibrium_text).text();
+    Json json = {{"settings", engine::settings_of(*deck)}, {"warnings", warnings}, {"inputs", inputs}};
+    json["settings"].update(engine::settings_of(device));
+    json["settings"]["ranks"] = ranks;
+    return json;
 }
 
 void TokamakWriter::save_inputs() {
-    claim_.save_text(deck_file, deck_.text);
+    if (std::exchange(inputs_saved_, true)) return;
+    output_.save_text(deck_file, deck_.text);
     if (equilibrium_.empty()) {
-        fs::remove(claim_.folder() / equilibrium_copy);
+        fs::remove(output_.folder() / equilibrium_copy);
     } else {
-        claim_.save_text(equilibrium_copy, equilibrium_);
+        output_.save_text(equilibrium_copy, equilibrium_);
     }
 }
 
 template <class... Records>
 void TokamakWriter::save(const std::string& name, const Records&... records) {
     const TokamakScales scales{deck_.equilibrium().metres, deck_.thermal_speed, deck_.equilibrium().tesla};
-    claim_.save(name, [&](const hdf5::Object& file) { (write_record(file, records, scales), ...); });
+    output_.save(name, [&](const hdf5::Object& file) { (write_record(file, records, scales), ...); });
 }
 
 void TokamakWriter::save_mesh_once(const tokamak::Simulation& simulation) {
-    if (!fs::exists(claim_.folder() / mesh_file)) save(mesh_file, mesh_of(deck_, simulation));
+    if (!fs::exists(output_.folder() / mesh_file)) save(mesh_file, mesh_of(deck_, simulation));
 }
 
-// Each part has half the bound, so that the size keeps within it too.
+// The real and imaginary parts each get half the error bound, so that the magnitude stays within it too.
 PotentialRecord TokamakWriter::stored_potential(const tokamak::Simulation& simulation) const {
     PotentialRecord record = potential_of(simulation);
     const std::span parts(reinterpret_cast<double*>(record.values.data()), 2 * record.values.size());
-    coarsen(parts, claim_.target().compression.bound_for(parts) / 2);
+    quantise(parts, output_.target().compression.bound_for(parts) / 2);
     return record;
 }
 
 void TokamakWriter::save_potential(const tokamak::Simulation& simulation, int n) {
     save_mesh_once(simulation);
     const std::string name = snapshot_file(n, simulation.steps());
-    if (!fs::exists(claim_.folder() / name)) save(name, stored_potential(simulation));
+    if (!fs::exists(output_.folder() / name)) save(name, stored_potential(simulation));
 }
 
 const ModeRecord& TokamakWriter::save_mode(const tokamak::Simulation& simulation, int n) {
@@ -121,41 +119,26 @@ const ModeRecord& TokamakWriter::save_mode(const tokamak::Simulation& simulation
 }
 
 std::optional<ModeRecord> TokamakWriter::saved_mode(int n) const {
-    const fs::path file = claim_.folder() / mode_file(n);
+    const fs::path file = output_.folder() / mode_file(n);
     if (!fs::exists(file)) return {};
-    return reading(file, [&] { return read_mode(open_stamped(file, tokamak_files.version)); });
+    return reading(file, [&] { return read_mode(open_versioned(file, tokamak_format.version)); });
 }
 
-bool TokamakWriter::adopt_mode(int n) {
+bool TokamakWriter::adopt_finished_mode(int n) {
     std::optional<ModeRecord> mode = saved_mode(n);
     if (!mode || mode->history.back().step != deck_.steps) return false;
-    const fs::path mesh = claim_.folder() / mesh_file;
+    const fs::path mesh = output_.folder() / mesh_file;
     add_mode(std::move(*mode), reading(mesh, [&] { return read_mesh(hdf5::Object::open_file(mesh)); }).mesh);
     return true;
 }
 
-void TokamakWriter::take_up(int n, std::int64_t first_step) {
-    const std::vector<std::int64_t> snapshots = snapshots_in(claim_.folder(), n);
-    const std::optional<ModeRecord> mode = saved_mode(n);
-    const std::int64_t ended_at = mode ? mode->history.back().step : -1;
-    claim_.require_uncut(std::max({first_step - 1, ended_at, snapshots.empty() ? -1 : snapshots.back()}));
-    if (claim_.repeats()) return;
-    if (ended_at >= first_step) {
-        fs::remove(claim_.folder() / xdmf_file(n));
-        claim_.set_aside(mode_file(n));
-    }
-    for (const std::int64_t step : snapshots) {
-        if (step >= first_step) claim_.set_aside(snapshot_file(n, step));
-    }
-}
-
 const ModeRecord& TokamakWriter::add_mode(ModeRecord mode, const TriangleMesh& mesh) {
     std::vector<XdmfFrame> frames;
-    for (const std::int64_t step : snapshots_in(claim_.folder(), mode.n)) {
+    for (const std::int64_t step : snapshots_in(output_.folder(), mode.n)) {
         if (step < mode.history.back().step) frames.push_back({double(step) * deck_.dt, snapshot_file(mode.n, step)});
     }
     frames.push_back({mode.history.back().time, mode_file(mode.n)});
-    claim_.save_text(xdmf_file(mode.n), potential_xdmf(mesh, mesh_file, frames, stamp_of(claim_.manifest())));
+    output_.save_text(xdmf_file(mode.n), potential_xdmf(mesh, mesh_file, frames, provenance_of(output_.manifest())));
     return modes_.emplace_back(std::move(mode));
 }
 
@@ -164,7 +147,7 @@ void TokamakWriter::save_spectrum() {
     for (const int n : deck_.gyrokinetic->toroidal_numbers) {
         if (std::optional<ModeRecord> mode = saved_mode(n)) saved.push_back(std::move(*mode));
     }
-    if (!saved.empty()) claim_.save_table(spectrum_file, spectrum_csv(saved));
+    if (!saved.empty()) output_.save_table(spectrum_file, spectrum_csv(saved));
 }
 
 OrbitsRecord TokamakWriter::save_orbits(std::vector<Orbit> orbits) {
@@ -172,7 +155,5 @@ OrbitsRecord TokamakWriter::save_orbits(std::vector<Orbit> orbits) {
     save(orbits_file, record);
     return record;
 }
-
-void TokamakWriter::finish(const Json& summary) { claim_.finish(summary); }
 
 }  // namespace trine::engine

@@ -12,47 +12,56 @@ MeshRecord mesh_of(const tokamak::Deck& deck, const tokamak::Simulation& simulat
 PotentialRecord potential_of(const tokamak::Simulation& simulation);
 OrbitsRecord record_of(const tokamak::Deck& deck, std::vector<Orbit> orbits);
 
+/// What a run is made from.
+struct TokamakInputs {
+    /// Reads the equilibrium's file now, so that a failure comes before an earlier run is overwritten.
+    TokamakInputs(std::shared_ptr<const tokamak::Deck> given_deck, std::vector<std::string> given_warnings);
+
+    [[nodiscard]] Json manifest(const DeviceInfo& device, int ranks = 1) const;
+
+    std::shared_ptr<const tokamak::Deck> deck;
+    std::vector<std::string> warnings;
+    std::string equilibrium_text;  ///< of the G-EQDSK file; empty for an analytic equilibrium
+};
+
+/// A tokamak's files are few and small, so they are written on the caller's thread.
 class TokamakWriter {
 public:
-    /// Claims the folder, and writes the manifest and copies of the input. The deck must outlive this.
-    TokamakWriter(const RunTarget& target, const tokamak::Deck& deck, const DeviceInfo& device,
-                  const std::vector<std::string>& warnings, int ranks = 1);
+    /// Both must outlive the calls to this object.
+    TokamakWriter(OutputFolder& output, const TokamakInputs& inputs)
+        : output_(output), deck_(*inputs.deck), equilibrium_(inputs.equilibrium_text) {}
 
-    [[nodiscard]] RunClaim& claim() { return claim_; }
+    [[nodiscard]] OutputFolder& output() { return output_; }
     [[nodiscard]] const tokamak::Deck& deck() const { return deck_; }
 
-    /// Unless the folder has it.
-    void save_potential(const tokamak::Simulation& simulation, int n);
-    /// It leaves a file that has more steps.
-    const ModeRecord& save_mode(const tokamak::Simulation& simulation, int n);
-    /// Adds the mode to its own, and returns true, if an earlier process took all its steps.
-    bool adopt_mode(int n);
-    /// Goes on from an earlier process's files of the mode. It sets aside those from that step on, unless they would
-    /// repeat.
-    void take_up(int n, std::int64_t first_step);
-    /// A run that resumes calls it once it is sure to go on.
+    /// Copies the deck and the equilibrium into the folder, on the first call.
     void save_inputs();
 
+    /// A snapshot of the current step, unless the folder has it.
+    void save_potential(const tokamak::Simulation& simulation, int n);
+    /// Adds the mode to `modes`, and writes its file, unless the folder has one with more steps.
+    const ModeRecord& save_mode(const tokamak::Simulation& simulation, int n);
+    /// If an earlier process took all the steps of that mode, adds it to `modes` and returns true.
+    bool adopt_finished_mode(int n);
+    /// Reads the mode's file, if the folder has one.
+    [[nodiscard]] std::optional<ModeRecord> saved_mode(int n) const;
     [[nodiscard]] const std::vector<ModeRecord>& modes() const { return modes_; }
-    /// Of the modes that have files, if there are any.
+    /// Writes a row for each mode that has a file, if there is any.
     void save_spectrum();
 
     OrbitsRecord save_orbits(std::vector<Orbit> orbits);
-
-    /// The summary marks the run as complete.
-    void finish(const Json& summary);
 
 private:
     template <class... Records>
     void save(const std::string& name, const Records&... records);
     void save_mesh_once(const tokamak::Simulation& simulation);
-    [[nodiscard]] std::optional<ModeRecord> saved_mode(int n) const;
     [[nodiscard]] PotentialRecord stored_potential(const tokamak::Simulation& simulation) const;
     const ModeRecord& add_mode(ModeRecord mode, const TriangleMesh& mesh);
 
+    OutputFolder& output_;
     const tokamak::Deck& deck_;
-    std::string equilibrium_;  ///< read before the claim, so that a failure keeps an earlier run
-    RunClaim claim_;
+    const std::string& equilibrium_;
+    bool inputs_saved_ = false;
     std::vector<ModeRecord> modes_;
 };
 

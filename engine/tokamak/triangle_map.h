@@ -1,4 +1,4 @@
-// A field on triangles, as a plot's map.
+// Rasterises a finite-element field on triangles into a plot's colour map.
 #pragma once
 
 #include <algorithm>
@@ -7,9 +7,11 @@
 #include "engine/plots/plot.h"
 #include "trine/tokamak.h"
 
+#include "foundation/assert.h"
+
 namespace trine::engine {
 
-/// From the values at a triangle's three or six nodes, at a point with those barycentric coordinates.
+/// Linear or quadratic interpolation from a triangle's three or six nodes, at those barycentric coordinates.
 inline double interpolate(std::span<const int> nodes, std::span<const double> values, const std::array<double, 3>& at) {
     double sum = 0;
     for (int i = 0; i < 3; ++i) {
@@ -20,9 +22,10 @@ inline double interpolate(std::span<const int> nodes, std::span<const double> va
     return sum;
 }
 
-/// Sets each cell whose centre lies in a triangle, and leaves the rest blank. The map has its ranges and its size.
+/// Sets each cell whose centre lies in a triangle, and leaves the rest blank. The map's ranges and size must be set.
 inline void sample_triangles(const TriangleMesh& mesh, std::span<const double> values, plots::Map& map) {
     using plots::Point;
+    TRINE_ASSERT(values.size() == mesh.nodes.size() && mesh.triangles.size() % mesh.nodes_per_triangle == 0);
     constexpr double slack = 1e-9;  // so that rounding loses no centre on an edge
     const auto area = [](Point a, Point b, Point c) { return (b.x - a.x) * (c.y - a.y) - (c.x - a.x) * (b.y - a.y); };
     const auto in_cells = [&](int node) {

@@ -50,14 +50,14 @@ def test_a_run_that_is_killed_and_resumed_ends_as_an_unbroken_one(trine, kind, r
     trine(*command(trine, kind, "unbroken"))
     length, unbroken = time.monotonic() - began, results(trine, "unbroken")
 
-    run, moments, kills = trine.folder / "run", random.Random(kind), 0
+    run, delays, kills = trine.folder / "run", random.Random(kind), 0
     while kills < KILLS:
         shutil.rmtree(run, ignore_errors=True)
         saved, status, began = {}, None, time.monotonic()
         while status != 0:
             with running(trine, *arguments) as process:
                 try:
-                    process.wait(moments.uniform(0, 0.8 * length) if kills < KILLS else 600)
+                    process.wait(delays.uniform(0, 0.8 * length) if kills < KILLS else 600)
                 except subprocess.TimeoutExpired:
                     process.kill()
                 status = process.wait()

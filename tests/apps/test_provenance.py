@@ -125,7 +125,7 @@ def test_a_checkpoint_needs_its_own_run_and_the_output_before_it(trine):
     assert "frames_0000000001.h5 is missing" in trine.refuses(*SLIDING, "--steps", 9, "--resume")
 
 
-def stamp_of(path):
+def provenance_of(path):
     if path.suffix == ".csv":
         return read_json(path.with_suffix(".csv.meta"))
     if path.suffix in (".json", ".meta"):
@@ -146,7 +146,7 @@ def test_every_file_says_what_made_it(trine, kind):
     exports = [trine.folder / "all.h5", trine.folder / "all.csv"]
     for export in exports:
         trine("export", "run", export)
-    made = stamp_of(exports[0])
+    made = provenance_of(exports[0])
     assert made["build"].startswith("Trine 0.")
     assert made["settings"]["steps"] == 3
     assert made["inputs"]
@@ -154,18 +154,18 @@ def test_every_file_says_what_made_it(trine, kind):
     files = [path for path in (trine.folder / "run").rglob("*.*") if path.name != "deck.toml"]
     assert len(files) >= 4
     for path in [*exports, *files]:
-        stamp = stamp_of(path)
-        assert stamp["format"] == ("trine-checkpoint" if path.parent.name == "checkpoints" else made["format"])
-        assert stamp["format_version"] == 1
-        assert (stamp["build"], stamp["settings"]) == (made["build"], made["settings"])
-        assert stamp["inputs"].keys() == made["inputs"].keys()
+        provenance = provenance_of(path)
+        assert provenance["format"] == ("trine-checkpoint" if path.parent.name == "checkpoints" else made["format"])
+        assert provenance["format_version"] == 1
+        assert (provenance["build"], provenance["settings"]) == (made["build"], made["settings"])
+        assert provenance["inputs"].keys() == made["inputs"].keys()
 
 
 def test_markup_in_a_path_survives_in_the_xdmf(trine):
     deck = trine.folder / '<l\'été> & "co".toml'
     deck.write_text(TEXTS["modes"])
     trine("run", deck, "--out", "run", "--steps", 1, "--backend", "cpu")
-    assert stamp_of(trine.folder / "run/n2.xdmf")["settings"]["deck"] == str(deck)
+    assert provenance_of(trine.folder / "run/n2.xdmf")["settings"]["deck"] == str(deck)
 
 
 def test_the_manifest_has_the_threads_apart_from_the_device(trine):

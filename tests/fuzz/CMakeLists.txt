@@ -31,7 +31,8 @@ endfunction()
 # These guide the fuzzer.
 group(parsers
     foundation/text/decimal.cpp foundation/text/spelling.cpp foundation/text/table_reader.cpp foundation/text/text_file.cpp foundation/text/toml_screen.cpp
-    engine/input/*.cpp engine/output/checkpoint_file.cpp engine/output/hdf5.cpp engine/output/provenance.cpp
+    engine/input/*.cpp engine/kind/kind.cpp engine/output/json.cpp
+    engine/output/checkpoint_file.cpp engine/output/hdf5.cpp engine/output/provenance.cpp
     engine/output/output_folder.cpp engine/output/run_files.cpp engine/robots/controls_file.cpp
     engine/plasma/plasma_reader.cpp engine/robots/frames.cpp engine/robots/run_*.cpp
     engine/scene/scene_file.cpp engine/tokamak/tokamak_reader.cpp
@@ -69,7 +70,7 @@ file(CREATE_LINK ${release}/lib ${PROJECT_BINARY_DIR}/lib SYMBOLIC)
 add_executable(trine-fuzz)
 set_target_properties(trine-fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
 target_link_libraries(trine-fuzz PRIVATE harness parsers support
-    ${release}/engine/libtrine_engine.a
+    ${release}/engine/libtrine_kinds.a ${release}/engine/libtrine_engine.a
     ${release}/engine/libtrine_scene.a ${release}/physics/libtrine_physics.a ${release}/splatting/libtrine_splatting.a
     ${release}/particles/libtrine_particles.a ${release}/compute/libtrine_compute.a
     ${release_CUDA_cudart_static_LIBRARY}  # if the kernels were built for CUDA too

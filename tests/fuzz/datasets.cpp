@@ -23,7 +23,7 @@ void add_dataset(const hdf5::Object& file, const std::string& name, const hdf5::
     std::vector<double> all(static_cast<std::size_t>(count));
     for (std::size_t i = 0; i < all.size(); ++i) all[i] = values[i % values.size()];
     dataset.write(all);
-    dataset.set_number("crc32", engine::Digest().add(dataset.read<T>()).value());
+    dataset.set_number("crc32", engine::Checksum().add(dataset.read<T>()).value());
 }
 
 /// From a line such as "qpos f 3 2 : 0.5 1", with the name, the type, the shape and some values.
@@ -96,7 +96,7 @@ void read_checkpoint(const Parts& parts) {
             archive.among_ranks(4, {{0, 1}, {2, 1}}, [&] { archive.serialise("share", share); });
         });
     });
-    engine::restore_share(state, write_datasets(parts[0]));
+    engine::restore_checkpoint_part(state, write_datasets(parts[0]));
 }
 
 std::vector<Parts> checkpoint_seeds() {

@@ -19,8 +19,8 @@ struct Shader : Owned<VkShaderModule, &vkDestroyShaderModule> {
         gpu.check(vkCreateShaderModule(gpu.handle(), &info, nullptr, slot()));
     }
 
-    [[nodiscard]] VkPipelineShaderStageCreateInfo as(VkShaderStageFlagBits stage) const {
-        return {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0, stage, get(), "main"};
+    [[nodiscard]] VkPipelineShaderStageCreateInfo as(VkShaderStageFlagBits renderer) const {
+        return {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0, renderer, get(), "main"};
     }
 };
 
@@ -112,7 +112,7 @@ void Compositor::create_pipeline() {
     gpu_.check(vkCreateGraphicsPipelines(gpu_.handle(), VK_NULL_HANDLE, 1, &pipeline, nullptr, pipeline_.slot()));
 }
 
-Compositor::Sheet::Sheet(const Compositor& compositor, VkImage image, VkExtent2D size)
+Compositor::RenderTarget::RenderTarget(const Compositor& compositor, VkImage image, VkExtent2D size)
     : image_(image),
       size_(size),
       view_(compositor.gpu_, image, compositor.format_),
@@ -130,7 +130,7 @@ Compositor::Sheet::Sheet(const Compositor& compositor, VkImage image, VkExtent2D
 }
 
 VkDeviceSize Compositor::upload(DrawLists lists) {
-    std::size_t vertex_bytes = 0, bytes = sizeof(ImDrawVert);  // never none
+    std::size_t vertex_bytes = 0, bytes = sizeof(ImDrawVert);  // a buffer may not be empty
     for (const ImDrawList* list : lists) {
         vertex_bytes += list->VtxBuffer.size_in_bytes();
         bytes += list->VtxBuffer.size_in_bytes() + list->IdxBuffer.size_in_bytes();
@@ -145,26 +145,27 @@ VkDeviceSize Compositor::upload(DrawLists lists) {
     return vertex_bytes;
 }
 
-void Compositor::record(VkCommandBuffer commands, DrawLists lists, const Sheet& sheet, VkOffset2D corner,
+void Compositor::record(VkCommandBuffer commands, DrawLists lists, const RenderTarget& target, VkOffset2D corner,
                         VkImageLayout then) {
     const VkDeviceSize first_vertex_byte = 0, first_index_byte = upload(lists);
-    const ImVec4 target(float(corner.x), float(corner.y), float(sheet.size_.width), float(sheet.size_.height));
-    const VkViewport viewport{0, 0, target.z, target.w, 0, 1};
+    const ImVec4 push_constants(float(corner.x), float(corner.y), float(target.size_.width),
+                                float(target.size_.height));
+    const VkViewport viewport{0, 0, push_constants.z, push_constants.w, 0, 1};
     const VkClearValue black{.color = {{0, 0, 0, 1}}};
     const VkRenderPassBeginInfo pass{VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
                                      nullptr,
                                      pass_.get(),
-                                     sheet.framebuffer_.get(),
-                                     {{}, sheet.size_},
+                                     target.framebuffer_.get(),
+                                     {{}, target.size_},
                                      1,
                                      &black};
     VkBuffer geometry = geometry_->handle();
 
-    change_layout(commands, sheet.image_, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
+    change_layout(commands, target.image_, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL);
     vkCmdBeginRenderPass(commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline_.get());
     vkCmdSetViewport(commands, 0, 1, &viewport);
-    vkCmdPushConstants(commands, layout_.get(), VK_SHADER_STAGE_VERTEX_BIT, 0, sizeof target, &target);
+    vkCmdPushConstants(commands, layout_.get(), VK_SHADER_STAGE_VERTEX_BIT, 0, sizeof push_constants, &push_constants);
     vkCmdBindVertexBuffers(commands, 0, 1, &geometry, &first_vertex_byte);
     vkCmdBindIndexBuffer(commands, geometry, first_index_byte,
                          sizeof(ImDrawIdx) == 2 ? VK_INDEX_TYPE_UINT16 : VK_INDEX_TYPE_UINT32);
@@ -172,7 +173,7 @@ void Compositor::record(VkCommandBuffer commands, DrawLists lists, const Sheet& 
     for (const ImDrawList* list : lists) {
         for (const ImDrawCmd& command : list->CmdBuffer) {
             if (command.ElemCount == 0) continue;
-            const VkRect2D scissor = clipped(command.ClipRect, corner, sheet.size_);
+            const VkRect2D scissor = clipped(command.ClipRect, corner, target.size_);
             auto* const texture = reinterpret_cast<VkDescriptorSet>(command.GetTexID());
             vkCmdSetScissor(commands, 0, 1, &scissor);
             vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, layout_.get(), 0, 1, &texture, 0,
@@ -184,11 +185,11 @@ void Compositor::record(VkCommandBuffer commands, DrawLists lists, const Sheet& 
         indices += list->IdxBuffer.Size;
     }
     vkCmdEndRenderPass(commands);
-    change_layout(commands, sheet.image_, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL, then);
+    change_layout(commands, target.image_, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL, then);
 }
 
-void Compositor::draw(DrawLists lists, const Sheet& sheet, VkSemaphore after) {
-    gpu_.run([&](VkCommandBuffer commands) { record(commands, lists, sheet, {}, VK_IMAGE_LAYOUT_PRESENT_SRC_KHR); },
+void Compositor::draw(DrawLists lists, const RenderTarget& target, VkSemaphore after) {
+    gpu_.run([&](VkCommandBuffer commands) { record(commands, lists, target, {}, VK_IMAGE_LAYOUT_PRESENT_SRC_KHR); },
              after);
 }
 
@@ -196,11 +197,11 @@ engine::Pixels Compositor::capture(DrawLists lists, VkRect2D part) {
     const std::size_t count = std::size_t(part.extent.width) * part.extent.height;
     const Image image(gpu_, part.extent, format_,
                       VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
-    const Sheet sheet(*this, image.handle(), part.extent);
+    const RenderTarget target(*this, image.handle(), part.extent);
     const HostBuffer copy(gpu_, 4 * count);
     gpu_.run([&](VkCommandBuffer commands) {
         const VkBufferImageCopy all = whole_copy(part.extent);
-        record(commands, lists, sheet, part.offset, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
+        record(commands, lists, target, part.offset, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
         vkCmdCopyImageToBuffer(commands, image.handle(), VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, copy.handle(), 1, &all);
     });
 

@@ -1,4 +1,4 @@
-// Draws Dear ImGui's lists, with the pictures among them, into a window's image or into memory.
+// Draws Dear ImGui's draw lists, including the scene's textures, into a swapchain image or into memory.
 #pragma once
 
 #include <imgui.h>
@@ -17,10 +17,10 @@ public:
     /// The format has a byte for each of RGBA or BGRA.
     Compositor(Gpu& gpu, VkFormat format);
 
-    /// What it draws into.
-    class Sheet {
+    /// An image to draw into, with its framebuffer.
+    class RenderTarget {
     public:
-        Sheet(const Compositor& compositor, VkImage image, VkExtent2D size);
+        RenderTarget(const Compositor& compositor, VkImage image, VkExtent2D size);
 
     private:
         friend class Compositor;
@@ -31,16 +31,17 @@ public:
     };
 
     /// Draws once `after` is signalled, leaves the image ready to be presented, and waits.
-    void draw(DrawLists lists, const Sheet& sheet, VkSemaphore after);
+    void draw(DrawLists lists, const RenderTarget& target, VkSemaphore after);
     /// The same picture, of a part of the window, in RGB.
     engine::Pixels capture(DrawLists lists, VkRect2D part);
 
 private:
     void create_pass();
     void create_pipeline();
-    /// Returns where the indices begin.
+    /// Uploads the vertices and indices, and returns the byte offset of the indices.
     VkDeviceSize upload(DrawLists lists);
-    void record(VkCommandBuffer commands, DrawLists lists, const Sheet& sheet, VkOffset2D corner, VkImageLayout then);
+    void record(VkCommandBuffer commands, DrawLists lists, const RenderTarget& target, VkOffset2D corner,
+                VkImageLayout then);
 
     Gpu& gpu_;
     VkFormat format_;

@@ -120,9 +120,9 @@ void Gpu::run(const std::function<void(VkCommandBuffer)>& record, VkSemaphore af
                          nullptr, 0, nullptr);
     check(vkEndCommandBuffer(commands_));
 
-    const VkPipelineStageFlags stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    const VkPipelineStageFlags renderer = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
     const VkSubmitInfo batch{
-        VK_STRUCTURE_TYPE_SUBMIT_INFO, nullptr, after != VK_NULL_HANDLE ? 1U : 0U, &after, &stage, 1, &commands_};
+        VK_STRUCTURE_TYPE_SUBMIT_INFO, nullptr, after != VK_NULL_HANDLE ? 1U : 0U, &after, &renderer, 1, &commands_};
     check(vkQueueSubmit(queue_, 1, &batch, done_.get()));
     check(vkWaitForFences(handle(), 1, done_.slot(), VK_TRUE, UINT64_MAX));
     check(vkResetFences(handle(), 1, done_.slot()));

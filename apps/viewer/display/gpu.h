@@ -9,7 +9,7 @@ namespace trine::viewer {
 
 using vulkan::Owned;
 
-// How buffers are shared.
+// Buffers are shared with the compute device as file descriptors.
 inline constexpr VkExternalMemoryHandleTypeFlagBits by_descriptor = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT;
 inline constexpr VkBufferUsageFlags for_copies = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
 
@@ -23,7 +23,8 @@ public:
         bool presents = false, exports = false;
     };
 
-    /// Those that say they can draw on the surface, if there is one. The preferred one is first, and software last.
+    /// The devices that report support for the surface, if there is one. The preferred one is first, and software ones
+    /// last.
     static std::vector<Choice> choices(VkSurfaceKHR surface, const Uuid& preferred);
 
     explicit Gpu(Choice choice);

@@ -15,7 +15,7 @@ VkMemoryRequirements create_buffer(const Gpu& gpu, vulkan::Allocation& made, std
     return needs;
 }
 
-/// A window that is being dragged larger then seldom needs more.
+/// Over-allocates, so that a window that is being enlarged seldom needs a new buffer.
 std::size_t with_room(std::size_t size) { return size + size / 4; }
 
 }  // namespace
@@ -32,7 +32,7 @@ HostBuffer::HostBuffer(const Gpu& gpu, std::size_t bytes) : allocation_(gpu.hand
     bytes_ = {static_cast<std::byte*>(mapped), bytes};
 }
 
-Parcel::Shared::Shared(const Gpu& gpu, Device& device, std::size_t pixels) : own(gpu.handle()) {
+PixelBuffer::Shared::Shared(const Gpu& gpu, Device& device, std::size_t pixels) : own(gpu.handle()) {
     const VkExternalMemoryBufferCreateInfo external{VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, nullptr,
                                                     by_descriptor};
     const VkMemoryRequirements needs = create_buffer(gpu, own, pixels * sizeof(std::uint32_t), for_copies, &external);
@@ -47,14 +47,14 @@ Parcel::Shared::Shared(const Gpu& gpu, Device& device, std::size_t pixels) : own
     imported = {device, pixels, exported};
 }
 
-void Parcel::fill(const Gpu& gpu, Queue& queue, const Buffer<std::uint32_t>& pixels, VkExtent2D size) {
+void PixelBuffer::fill(const Gpu& gpu, Queue& queue, const Buffer<std::uint32_t>& pixels, VkExtent2D size) {
     const bool can_share = !was_refused_ && gpu.shares_with(queue.device().info());
     if (can_share && (!shared_ || shared_->imported.size() < pixels.size())) {
         shared_.reset();
         try {
             shared_ = std::make_unique<Shared>(gpu, queue.device(), with_room(pixels.size()));
         } catch (const Error&) {
-            was_refused_ = true;  // the host's way is only slower, and the viewer shows which is taken
+            was_refused_ = true;  // copying through the host is only slower, and the viewer shows which path is used
         }
     }
     if (!shared_) return queue.download(on_host(gpu, size), pixels);
@@ -63,7 +63,7 @@ void Parcel::fill(const Gpu& gpu, Queue& queue, const Buffer<std::uint32_t>& pix
     queue.finish();
 }
 
-std::span<std::uint32_t> Parcel::on_host(const Gpu& gpu, VkExtent2D size) {
+std::span<std::uint32_t> PixelBuffer::on_host(const Gpu& gpu, VkExtent2D size) {
     const std::size_t pixels = std::size_t(size.width) * size.height, bytes = pixels * sizeof(std::uint32_t);
     if (!host_ || host_->bytes().size() < bytes) host_.emplace(gpu, with_room(bytes));
     size_ = size;
@@ -113,7 +113,7 @@ void Texture::resize(VkExtent2D size) {
     auto made = std::make_unique<Image>(gpu_, size, texture_format,
                                         VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT);
     view_ = std::make_unique<ImageView>(gpu_, made->handle(), texture_format, opaque_);
-    image_ = std::move(made);  // only now, so that the old picture stays if there is no room
+    image_ = std::move(made);  // replaced last, so that the old picture stays if allocation fails
     const VkDescriptorImageInfo image{VK_NULL_HANDLE, view_->get(), VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
     const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                      .dstSet = descriptor_,
@@ -123,23 +123,23 @@ void Texture::resize(VkExtent2D size) {
     vkUpdateDescriptorSets(gpu_.handle(), 1, &write, 0, nullptr);
 }
 
-void Texture::take(const Parcel& parcel) {
-    if (!image_ || image_->size() != parcel.size()) resize(parcel.size());
+void Texture::take(const PixelBuffer& buffer) {
+    if (!image_ || image_->size() != buffer.size()) resize(buffer.size());
     gpu_.run([&](VkCommandBuffer commands) {
         const VkBufferMemoryBarrier acquire{.sType = VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
                                             .dstAccessMask = VK_ACCESS_TRANSFER_READ_BIT,
                                             .srcQueueFamilyIndex = VK_QUEUE_FAMILY_EXTERNAL,
                                             .dstQueueFamilyIndex = gpu_.family(),
-                                            .buffer = parcel.handle(),
+                                            .buffer = buffer.handle(),
                                             .size = VK_WHOLE_SIZE};
-        if (parcel.is_shared()) {
+        if (buffer.is_shared()) {
             vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0,
                                  nullptr, 1, &acquire, 0, nullptr);
         }
         VkImage image = image_->handle();
-        const VkBufferImageCopy all = whole_copy(parcel.size());
+        const VkBufferImageCopy all = whole_copy(buffer.size());
         change_layout(commands, image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
-        vkCmdCopyBufferToImage(commands, parcel.handle(), image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &all);
+        vkCmdCopyBufferToImage(commands, buffer.handle(), image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &all);
         change_layout(commands, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
     });
 }

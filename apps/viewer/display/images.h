@@ -18,12 +18,13 @@ private:
     std::span<std::byte> bytes_;
 };
 
-/// RGBA, with a byte each. It keeps its memory for as long as that is large enough.
-class Parcel {
+/// A picture in RGBA8, for the display GPU to read. It reuses its memory while that is large enough.
+class PixelBuffer {
 public:
-    /// Waits. If the queue's device is the GPU itself, the pixels never leave it. Always give it the same queue.
+    /// Blocks until the copy is done. If the queue's device is the display GPU, the pixels never leave it. Always pass
+    /// the same queue.
     void fill(const Gpu& gpu, Queue& queue, const Buffer<std::uint32_t>& pixels, VkExtent2D size);
-    /// For the caller to fill.
+    /// Host memory for the caller to fill.
     std::span<std::uint32_t> on_host(const Gpu& gpu, VkExtent2D size);
 
     [[nodiscard]] VkExtent2D size() const { return size_; }
@@ -45,7 +46,7 @@ private:
     bool was_refused_ = false;
 };
 
-/// An image to draw into, or to draw with.
+/// A Vulkan image with its memory.
 class Image {
 public:
     Image(const Gpu& gpu, VkExtent2D size, VkFormat format, VkImageUsageFlags usage);
@@ -69,8 +70,8 @@ public:
     /// An opaque one ignores its alpha.
     Texture(Gpu& gpu, bool opaque);
 
-    /// The parcel is free again when it returns.
-    void take(const Parcel& parcel);
+    /// Copies the buffer, which may be reused once this returns.
+    void take(const PixelBuffer& buffer);
     [[nodiscard]] bool is_empty() const { return !image_; }
     [[nodiscard]] VkDescriptorSet descriptor() const { return descriptor_; }
 

@@ -9,7 +9,7 @@ namespace {
 
 constexpr int counted_modifiers = GLFW_MOD_SHIFT | GLFW_MOD_CONTROL | GLFW_MOD_ALT;
 
-/// Those that edit text.
+/// The keys that edit text.
 constexpr std::pair<int, decltype(ImGuiKey_Tab)> imgui_keys[] = {{GLFW_KEY_TAB, ImGuiKey_Tab},
                                                                  {GLFW_KEY_LEFT, ImGuiKey_LeftArrow},
                                                                  {GLFW_KEY_RIGHT, ImGuiKey_RightArrow},
@@ -62,7 +62,7 @@ void feed_button(int button, bool down) { ImGui::GetIO().AddMouseButtonEvent(but
 void feed_key(int /*key*/, ImGuiKey named, bool down) { ImGui::GetIO().AddKeyEvent(named, down); }
 
 void feed_modifiers(int held) {
-    ImGui::GetIO().ConfigInputTrickleEventQueue = false;  // we do that
+    ImGui::GetIO().ConfigInputTrickleEventQueue = false;  // Events::next_frame does that
     ImGui::GetIO().AddKeyEvent(ImGuiMod_Shift, (held & GLFW_MOD_SHIFT) != 0);
     ImGui::GetIO().AddKeyEvent(ImGuiMod_Ctrl, (held & GLFW_MOD_CONTROL) != 0);
     ImGui::GetIO().AddKeyEvent(ImGuiMod_Alt, (held & GLFW_MOD_ALT) != 0);

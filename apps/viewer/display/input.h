@@ -18,19 +18,19 @@ struct Input {
 
     std::vector<std::pair<int, int>> presses;  ///< keys, with their modifiers. Only Left and Right repeat
     std::u32string text;
-    std::bitset<GLFW_KEY_LAST + 1> held;  ///< but for those that went down with Ctrl
+    std::bitset<GLFW_KEY_LAST + 1> held;  ///< except keys that were pressed with Ctrl
     std::vector<std::filesystem::path> dropped;
 };
 
 class Events {
 public:
-    /// It must not move while the window lasts.
+    /// This object must not move while the window exists.
     explicit Events(GLFWwindow* window);
 
     [[nodiscard]] bool are_waiting() const { return !waiting_.empty(); }
-    /// Since the last call.
+    /// Whether the window needs redrawing because it was exposed since the last call.
     bool was_uncovered() { return std::exchange(uncovered_, false); }
-    /// Takes events up to the first that changes a key or a button, so that the quickest click lasts a frame.
+    /// Consumes events up to the first that changes a key or a button, so that even the quickest click lasts a frame.
     const Input& next_frame(float pixels_per_unit);
 
 private:

@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::uint64_t longest_wait = 200'000'000;  // ns; a hidden window may never give an image
 
-/// Pictures are already as they should be displayed, so the format must not encode them again.
+/// Pictures are already sRGB-encoded, so the format must not encode them again.
 VkSurfaceFormatKHR choose_format(const Gpu& gpu, VkSurfaceKHR surface) {
     for (const auto offered :
          vulkan::enumerate<VkSurfaceFormatKHR>(vkGetPhysicalDeviceSurfaceFormatsKHR, gpu.physical(), surface)) {
@@ -56,10 +56,10 @@ bool Swapchain::remake(VkExtent2D size) {
     auto chain = std::make_unique<Chain>(gpu_.handle());
     gpu_.check(vkQueueWaitIdle(gpu_.queue()));
     gpu_.check(vkCreateSwapchainKHR(gpu_.handle(), &info, nullptr, chain->slot()));
-    sheets_.clear();
+    targets_.clear();
     chain_ = std::move(chain);
     for (VkImage image : vulkan::enumerate<VkImage>(vkGetSwapchainImagesKHR, gpu_.handle(), chain_->get()))
-        sheets_.emplace_back(compositor_, image, extent);
+        targets_.emplace_back(compositor_, image, extent);
     size_ = size;
     return true;
 }
@@ -71,7 +71,7 @@ bool Swapchain::present(DrawLists lists, VkExtent2D size) {
         vkAcquireNextImageKHR(gpu_.handle(), chain_->get(), longest_wait, acquired_.get(), VK_NULL_HANDLE, &index);
     if (result == VK_TIMEOUT) return false;
     if (result == VK_SUCCESS || result == VK_SUBOPTIMAL_KHR) {
-        compositor_.draw(lists, sheets_[index], acquired_.get());
+        compositor_.draw(lists, targets_[index], acquired_.get());
         const VkPresentInfoKHR info{VK_STRUCTURE_TYPE_PRESENT_INFO_KHR, nullptr, 0, nullptr, 1, chain_->slot(), &index};
         result = vkQueuePresentKHR(gpu_.queue(), &info);
     }

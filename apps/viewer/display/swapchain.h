@@ -1,4 +1,4 @@
-// The images that a window shows in turn.
+// The window's Vulkan swapchain.
 #pragma once
 
 #include <deque>
@@ -9,14 +9,14 @@ namespace trine::viewer {
 
 class Swapchain {
 public:
-    /// Throws Error if the GPU cannot present there after all.
+    /// Throws Error if the GPU turns out to be unable to present to the surface.
     Swapchain(Gpu& gpu, VkSurfaceKHR surface, VkExtent2D size);
     Swapchain(const Swapchain&) = delete;
     Swapchain& operator=(const Swapchain&) = delete;
     ~Swapchain();
 
     [[nodiscard]] Compositor& compositor() { return compositor_; }
-    /// False if the window could not take it, as while it changes size.
+    /// False if the frame could not be presented, as during a resize.
     bool present(DrawLists lists, VkExtent2D size);
 
 private:
@@ -30,8 +30,8 @@ private:
     Compositor compositor_;
     Owned<VkSemaphore, &vkDestroySemaphore> acquired_;
     std::unique_ptr<Chain> chain_;
-    std::deque<Compositor::Sheet> sheets_;
-    VkExtent2D size_{};  // that was asked for; none once the chain is out of date
+    std::deque<Compositor::RenderTarget> targets_;
+    VkExtent2D size_{};  // as requested; zero once the swapchain is out of date
 };
 
 /// A surface's GPU, and its images.
@@ -39,7 +39,8 @@ struct Screen {
     Screen(const Gpu::Choice& choice, VkSurfaceKHR surface, VkExtent2D size)
         : gpu(choice), swapchain(gpu, surface, size) {}
 
-    /// With the first GPU that proves able. NVIDIA's driver claims remote and virtual displays, and then fails on them.
+    /// Uses the first GPU that can really present. NVIDIA's driver reports support for remote and virtual displays, and
+    /// then fails on them.
     static std::unique_ptr<Screen> open(VkSurfaceKHR surface, VkExtent2D size, const Uuid& preferred);
 
     Gpu gpu;

@@ -145,10 +145,10 @@ void Window::upload_fonts() {
     unsigned char* pixels = nullptr;
     int width = 0, height = 0;
     atlas.GetTexDataAsRGBA32(&pixels, &width, &height);
-    Parcel parcel;
-    const std::span<std::uint32_t> copy = parcel.on_host(gpu(), {std::uint32_t(width), std::uint32_t(height)});
+    PixelBuffer buffer;
+    const std::span<std::uint32_t> copy = buffer.on_host(gpu(), {std::uint32_t(width), std::uint32_t(height)});
     std::memcpy(copy.data(), pixels, copy.size_bytes());
-    font_.take(parcel);
+    font_.take(buffer);
     atlas.SetTexID(id_of(font_));
 }
 

@@ -15,7 +15,7 @@ public:
 
     [[nodiscard]] Gpu& gpu() { return screen_->gpu; }
     [[nodiscard]] Compositor& compositor() { return screen_->swapchain.compositor(); }
-    /// Of the interface: as it was given, or else the desktop's.
+    /// The interface's scale: as given, or else the desktop's.
     [[nodiscard]] float scale() const;
     [[nodiscard]] bool should_close() const;
     [[nodiscard]] bool has_events() const { return events_.are_waiting(); }
@@ -24,7 +24,7 @@ public:
     /// After Dear ImGui's fonts have changed.
     void upload_fonts();
 
-    /// Sleeps until there is input, or `wake` is called, or so long has passed.
+    /// Sleeps until there is input, `wake` is called, or the time has passed.
     void wait(std::chrono::duration<double> longest);
     /// From any thread, while the window lasts.
     static void wake();
@@ -57,7 +57,7 @@ private:
     VkExtent2D size_{};
     Clock::time_point began_frame_ = Clock::now();
     std::size_t drawn_hash_ = 0;
-    int unsettled_frames_ = 0;  // Dear ImGui takes a few to lay out what an event has changed
+    int unsettled_frames_ = 0;  // Dear ImGui needs a few frames to lay out what an event has changed
     bool must_draw_ = true;
 };
 

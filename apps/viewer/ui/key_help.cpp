@@ -5,7 +5,7 @@ namespace {
 
 using ui::px;
 
-void list(const char* title, std::initializer_list<std::pair<const char*, const char*>> keys) {
+void list_keys(const char* title, const std::vector<std::pair<const char*, const char*>>& keys) {
     ui::write(title, ui::accent);
     for (const auto& [key, effect] : keys) {
         ui::write(key);
@@ -17,38 +17,35 @@ void list(const char* title, std::initializer_list<std::pair<const char*, const 
 
 }  // namespace
 
-bool key_help(const ui::Box& over) {
+bool key_help(const ui::Box& over, std::span<const KeyGroup> kind_keys) {
     bool stays = true;
     ui::card("keys", over.centre(), {0.5f, 0.5f}, px(690), [&] {
         ImGui::BeginGroup();
-        list("Camera", {{"Drag", "Orbit"},
-                        {"Right or Shift drag", "Pan"},
-                        {"Middle or Alt drag", "Look around"},
-                        {"Wheel", "Zoom"},
-                        {"Double-click", "Orbit about that point"},
-                        {"W A S D Q E", "Fly; faster with Shift"},
-                        {"F", "Frame the selection, or all"},
-                        {"[  ]", "The file's cameras in turn"}});
-        list("Robots", {{"Click", "Select a body"},
-                        {"Ctrl drag", "Pull it; if paused, move it"},
-                        {"T", "Track it"},
-                        {"C", "Contact points and forces"}});
+        list_keys("Camera", {{"Drag", "Orbit"},
+                             {"Right or Shift drag", "Pan"},
+                             {"Middle or Alt drag", "Look around"},
+                             {"Wheel", "Zoom"},
+                             {"Double-click", "Orbit about that point"},
+                             {"W A S D Q E", "Fly; faster with Shift"},
+                             {"F", "Frame the selection, or all"},
+                             {"[  ]", "The file's cameras in turn"}});
+        for (const KeyGroup& group : kind_keys) list_keys(group.title, group.keys);
         ImGui::EndGroup();
         ImGui::SameLine(px(366));
         ImGui::BeginGroup();
-        list("Time", {{"Space", "Play or pause"},
-                      {"Right, Left", "One step on, or back"},
-                      {"+  −", "Faster, slower"},
-                      {"Backspace", "Reset"}});
-        list("Files and the window", {{"Ctrl O", "Open"},
-                                      {"Ctrl R", "Reload"},
-                                      {"Ctrl S", "Save the camera and settings"},
-                                      {"P,  V", "Screenshot, video"},
-                                      {"R", "Record to HDF5"},
-                                      {"I", "The device and its speed"},
-                                      {"H", "Hide the panels"},
-                                      {"Ctrl Q", "Quit"},
-                                      {"Ctrl click", "Type a slider's value"}});
+        list_keys("Time", {{"Space", "Play or pause"},
+                           {"Right, Left", "One step on, or back"},
+                           {"+  −", "Faster, slower"},
+                           {"Backspace", "Reset"}});
+        list_keys("Files and the window", {{"Ctrl O", "Open"},
+                                           {"Ctrl R", "Reload"},
+                                           {"Ctrl S", "Save the camera and settings"},
+                                           {"P,  V", "Screenshot, video"},
+                                           {"R", "Record to HDF5"},
+                                           {"I", "The device and its speed"},
+                                           {"H", "Hide the panels"},
+                                           {"Ctrl Q", "Quit"},
+                                           {"Ctrl click", "Type a slider's value"}});
         ImGui::EndGroup();
         stays = !ui::button("Close", -1);
     });

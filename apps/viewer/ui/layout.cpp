@@ -13,7 +13,7 @@ constexpr float usual_plots_share = 0.4f, most_plots_share = 0.8f;
 
 }  // namespace
 
-Layout Divisions::lay_out(Parts parts) const {
+Layout LayoutState::lay_out(Parts parts) const {
     const ImVec2 size = ImGui::GetIO().DisplaySize;
     const float top = parts.toolbar ? px(bar_height) : 0;
     const float right = parts.side ? std::max(size.x - px(side_width), std::floor(size.x / 2)) : size.x;
@@ -27,7 +27,7 @@ Layout Divisions::lay_out(Parts parts) const {
             {0, bottom, right, size.y}};
 }
 
-void Divisions::draw_divider(const ui::Box& plots) {
+void LayoutState::draw_divider(const ui::Box& plots) {
     const auto contents = [&] {
         ImGui::SetCursorPos({0, 0});
         ImGui::InvisibleButton("divider", {std::max(plots.width(), 1.0f), px(8)});

@@ -12,14 +12,14 @@ struct Layout {
     ui::Box toolbar, scene, plots, side, transport;
 };
 
-class Divisions {
+class LayoutState {
 public:
     struct Parts {
         bool toolbar = true, plots = false, side = false, transport = false;
     };
 
     [[nodiscard]] Layout lay_out(Parts parts) const;
-    /// The grip between the scene and the plots.
+    /// The draggable splitter between the scene and the plots.
     void draw_divider(const ui::Box& plots);
 
 private:

@@ -10,12 +10,12 @@ namespace trine::viewer {
 
 class Notices {
 public:
-    /// It stays until it is dismissed, and goes to standard error too.
+    /// Shows an error until it is dismissed, and prints it to standard error too.
     void fail(const std::string& title, const std::string& cause);
     void dismiss() { error_.clear(); }
     [[nodiscard]] const std::string& error() const { return error_; }
 
-    /// It goes after a few seconds.
+    /// Shows a message for a few seconds.
     void tell(std::string news);
     [[nodiscard]] std::string latest() const { return news_.empty() ? "" : news_.back().first; }
 

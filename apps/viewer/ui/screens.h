@@ -1,32 +1,48 @@
-// What is shown in place of a document, or over it.
+// The start screen, the help card and the file browser.
 #pragma once
 
 #include <array>
 #include <filesystem>
 #include <optional>
 
+#include "apps/viewer/request.h"
 #include "apps/viewer/ui/widgets.h"
 
 namespace trine::viewer {
 
+/// Paths are relative to the bundled assets.
 struct Example {
-    std::filesystem::path file, controls;
+    const char *title, *about, *file;
+    const char *option = nullptr, *option_file = nullptr;  ///< an option whose value is a second file
 };
 
-/// Returns the example that was chosen.
-std::optional<Example> start_screen(const ui::Box& box);
+/// One column of the start screen.
+struct ExampleGroup {
+    std::string title;
+    ImU32 colour;
+    std::vector<Example> examples;
+};
 
-/// Returns whether it stays open.
-bool key_help(const ui::Box& over);
+/// Returns a request for the example that was clicked, if any.
+std::optional<Request> start_screen(const ui::Box& box, std::span<const ExampleGroup> groups);
+
+struct KeyGroup {
+    const char* title;
+    std::vector<std::pair<const char*, const char*>> keys;  ///< each key or gesture, and its effect
+};
+
+/// Draws the help card, with the kinds' own keys, and returns whether it stays open.
+bool key_help(const ui::Box& over, std::span<const KeyGroup> kind_keys);
 
 class FileBrowser {
 public:
     using FolderTest = std::function<bool(const std::filesystem::path&)>;
 
-    /// A folder that `can_open` is a document, and is not entered, unless it `has_frames`, which are documents too.
+    /// A folder for which `can_open` holds is opened and not entered, unless it `has_frames`, which can be opened one
+    /// by one.
     FileBrowser(const std::filesystem::path& folder, FolderTest can_open, FolderTest has_frames);
 
-    /// Returns a path once one is chosen, which is empty if the user gave up.
+    /// Returns a path once one is chosen; an empty path if the user cancelled.
     std::optional<std::filesystem::path> draw(const ui::Box& over);
 
 private:

@@ -21,16 +21,16 @@ constexpr ImU32 with_alpha(ImU32 colour, float alpha) {
 
 inline ImU32 colour_of(const plots::Colour& rgb) { return ImGui::ColorConvertFloat4ToU32({rgb[0], rgb[1], rgb[2], 1}); }
 
-/// Makes the fonts anew, so call it between frames.
+/// Rebuilds the fonts, so call it between frames.
 void apply_theme(float scale);
 
 float scale();
-/// Whole pixels, from those at a scale of 1.
+/// Scales a length, and rounds it to whole pixels.
 float px(float length);
 
 enum class Font { body, heading, title };
 
-/// While it lasts.
+/// Selects a font for its scope.
 struct InFont {
     explicit InFont(Font font) { ImGui::PushFont(ImGui::GetIO().Fonts->Fonts[int(font)]); }
     InFont(const InFont&) = delete;

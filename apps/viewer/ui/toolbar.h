@@ -13,7 +13,7 @@ struct Action {
     bool is_on = false;
 };
 
-/// Returns the one that was pressed, if any. The title takes what room is left between the two groups.
+/// Returns the action that was clicked, if any. The title fills the space between the two groups.
 const Action* toolbar(const ui::Box& box, std::span<const Action> left, const std::string& title,
                       std::span<const Action> right);
 

@@ -26,27 +26,27 @@ struct Box {
 
 /// Where each named control is in this frame, so that a test can click on it.
 std::map<std::string, Box>& places();
-/// Names the latest item.
+/// Records the last item's box in `places` under that name.
 void name_item(const std::string& name);
 
 inline constexpr ImGuiWindowFlags unscrolled = ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
 
 /// A window that fills the box.
 void pane(const char* name, const Box& box, const std::function<void()>& contents, ImGuiWindowFlags flags = 0);
-/// A window that floats with its `pivot`, in shares of its size, at a point. It is as tall as its contents.
+/// A floating window, as tall as its contents, with its `pivot` (in fractions of its size) at a point.
 void card(const char* name, ImVec2 at, ImVec2 pivot, float width, const std::function<void()>& contents,
           ImU32 edge = hovered);
-/// A part of a pane that folds away.
+/// A collapsible section of a pane. Returns whether it is open.
 bool section(const std::string& title, bool open_at_first = true);
 
 void write(const std::string& words, ImU32 colour = text);
-/// Wrapped.
+/// Wrapped text.
 void paragraph(const std::string& words, ImU32 colour = faint);
-/// For the latest item.
+/// A tooltip for the last item.
 void tip(const std::string& words);
-/// Names tend to differ at their ends, so it is the start that goes.
+/// Elides the start of a text to fit the width, since names tend to differ at their ends.
 std::string shortened(const std::string& words, float width);
-/// Without the marks that raise and lower letters in plots.
+/// Strips the plots' markup for subscripts.
 std::string plain(std::string words);
 
 /// A width of -1 fills the line.
@@ -59,21 +59,21 @@ void value(const std::string& label, const std::string& words, ImU32 colour = te
 bool check(const std::string& label, bool& on);
 bool slider(const std::string& label, float& x, float least, float most, const char* format = "%.3g",
             bool logarithmic = false);
-/// A value that is typed may lie beyond its ends.
+/// A slider whose value may be typed beyond its ends.
 bool open_slider(const std::string& label, float& x, std::pair<float, float> span, const char* format = "%.3g");
 bool slider(const std::string& label, int& x, int least, int most, bool logarithmic = false);
-/// Up to four, which are dragged or typed.
+/// Up to four numbers, which are dragged or typed.
 bool numbers(const std::string& label, std::span<float> values, float per_pixel);
-/// From a list that drops down; or from buttons side by side.
+/// A choice from a drop-down list, or from a row of buttons.
 bool choice(const std::string& label, int& chosen, std::span<const std::string> names);
 bool choice(const std::string& label, std::string& chosen, std::span<const std::string> names);
 bool buttons(const std::string& label, int& chosen, std::span<const std::string> names);
-/// Without a label, and as wide as the next item is set to be.
+/// A drop-down list without a label, with the next item's width.
 bool drop_down(const std::string& name, const std::string& shown, int& chosen, std::span<const std::string> names);
-/// Starts a row, for a control that is none of these.
+/// Starts a labelled row, for any other control.
 void row(const std::string& label);
 
-/// A legend of colours, from 0 to 1.
+/// A colour bar. `colours` takes a fraction from 0 to 1.
 void colour_bar(const std::string& first, const std::string& last, const std::function<plots::Colour(double)>& colours);
 
 }  // namespace trine::viewer::ui

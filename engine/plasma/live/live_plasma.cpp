@@ -1,6 +1,6 @@
 #include "engine/plasma/live/live_plasma.h"
 
-#include "engine/plasma/plasma_writer.h"
+#include "engine/plasma/plasma_simulation.h"
 #include "engine/playback/decimation.h"
 
 namespace trine::engine {
@@ -8,12 +8,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class ThinnedHistory {
+class DecimatedHistory {
 public:
     [[nodiscard]] std::int64_t rows_seen() const { return seen_; }
     [[nodiscard]] const History& kept() const { return kept_; }
 
-    /// Rows that it has seen are passed over.
+    /// Rows that it has already seen are skipped.
     void append(const History& more) {
         kept_.values.resize(std::max(kept_.values.size(), more.values.size()));
         for (std::size_t row = 0; row < more.size(); ++row) {
@@ -33,168 +33,113 @@ private:
     std::int64_t seen_ = 0, stride_ = 1;
 };
 
-std::shared_ptr<const PlasmaSubject> subject_of(Outline outline, std::vector<Column> columns) {
+std::shared_ptr<const PlasmaDescription> description_of(PlasmaLayout layout, std::vector<Column> columns) {
     std::vector<std::string> components;
-    for (const std::string& field : outline.fields) std::ranges::copy(components_of(field), back_inserter(components));
-    // The field whose modes are measured is the one that the deck is about.
+    for (const std::string& field : layout.fields) std::ranges::copy(components_of(field), back_inserter(components));
+    // By default, show the component whose Fourier modes the deck records.
     const auto mode =
         std::ranges::find_if(columns, [](const Column& column) { return column.name.ends_with(".real"); });
     std::string usual = mode != columns.end() ? mode->name.substr(0, 2) : "";
     if (!components.empty() && std::ranges::count(components, usual) == 0) usual = components.front();
-    return std::make_shared<PlasmaSubject>(
-        PlasmaSubject{std::move(outline), std::move(columns), components, components.empty() ? "" : usual});
+    return std::make_shared<PlasmaDescription>(
+        PlasmaDescription{std::move(layout), std::move(columns), components, components.empty() ? "" : usual});
 }
 
-Outline outline_of(const particles::Deck& deck) {
-    Outline outline{.si = deck.si, .dt = deck.dt, .fields = {"E", "B", "j", "rho"}};
-    if (deck.solver == particles::Solver::electrostatic) outline.fields = {"E", "rho"};
-    for (int axis = 0; axis < deck.dimensions; ++axis) outline.cells.push_back(deck.axes[axis].cells);
-    for (const particles::Species& species : deck.species) outline.particles.push_back(species.name);
-    return outline;
+PlasmaLayout layout_of(const particles::Deck& deck) {
+    PlasmaLayout layout{.si = deck.si, .dt = deck.dt, .fields = {"E", "B", "j", "rho"}};
+    if (deck.solver == particles::Solver::electrostatic) layout.fields = {"E", "rho"};
+    for (int axis = 0; axis < deck.dimensions; ++axis) layout.cells.push_back(deck.axes[axis].cells);
+    for (const particles::Species& species : deck.species) layout.particles.push_back(species.name);
+    return layout;
 }
 
-Tempo tempo_of(const Outline& outline, std::int64_t last_step) {
-    return {pace_to_fill(last_step), unit_of(outline, &UnitNames::time).symbol, last_step};
+TimelineInfo timeline_info(const PlasmaLayout& layout, std::int64_t last_step) {
+    return {default_step_rate(last_step), unit_of(layout, &UnitNames::time).symbol, last_step};
 }
 
-/// Each species has an equal part of the room, so that a few tracers are not lost among the rest.
-double share_of(std::int64_t count, const PlasmaProbe& probe, const Outline& outline) {
-    return std::min(1.0, double(probe.most_particles) / double(outline.particles.size()) / double(count));
+/// The fraction of a species to sample. Each gets an equal part of the budget, so that a few tracers are not lost among
+/// the rest.
+double share_of(std::int64_t count, const PlasmaQuery& query, const PlasmaLayout& layout) {
+    return std::min(1.0, double(query.most_particles) / double(layout.particles.size()) / double(count));
 }
 
-void add_sample(PlasmaMoment& moment, PlasmaParticles sample) {
-    Extents& extents = moment.extents.emplace_back();
+void add_sample(PlasmaSnapshot& snapshot, PlasmaParticles sample) {
+    Extents& extents = snapshot.extents.emplace_back();
     for (std::size_t i = 0; i < sample.weight.size(); ++i) {
         for (int axis = 0; axis < 3; ++axis) extents.u[axis] = std::max(extents.u[axis], std::abs(sample.u[axis][i]));
         extents.energy = std::max(extents.energy, kinetic_energy(sample, i));
     }
-    moment.species.push_back(std::move(sample));
+    snapshot.species.push_back(std::move(sample));
 }
 
-class LivePlasma final : public Live, public WatchedPlasma {
+/// The simulation, with the snapshots that the viewer shows.
+class ViewedPlasma final : public PlasmaSimulation, public PlasmaView {
 public:
-    LivePlasma(particles::Deck deck, std::shared_ptr<Device> device)
-        : deck_(std::move(deck)), device_(std::move(device)) {
-        subject = subject_of(outline_of(deck_), history_columns(deck_));
-        reset();
+    ViewedPlasma(particles::Deck given, std::shared_ptr<Device> device)
+        : PlasmaSimulation(std::move(given), std::move(device)) {
+        description = description_of(layout_of(*deck()), history_columns(*deck()));
     }
 
-    [[nodiscard]] const particles::ResourceEstimate& estimate() const { return simulation().estimate(); }
-
-    [[nodiscard]] Tempo tempo() const override {
-        Tempo tempo = tempo_of(subject->outline, deck_.steps);
-        tempo.records = true;
-        return tempo;
+    [[nodiscard]] TimelineInfo info() const override {
+        TimelineInfo result = timeline_info(description->layout, deck()->steps);
+        result.can_record = true;
+        return result;
     }
 
-    [[nodiscard]] std::int64_t step() const override { return simulation_ ? simulation_->steps() : 0; }
+    /// Keeps it all, because a recording that starts later has the whole history.
+    void release_history(std::int64_t /*end_step*/) override {}
 
-    void go_to(std::int64_t wanted) override {
-        const std::int64_t every = deck_.output.every;
-        while (step() < wanted) {
-            simulation().step(writer_ ? std::min(wanted - step(), every - step() % every) : wanted - step());
-            if (writer_) write([&] { step() % every == 0 ? save_snapshot() : writer_->poll(); });
-        }
-        simulation().queue().finish();
-        if (step() == deck_.steps) stop_recording();
-    }
-
-    void reset() override {
-        stop_recording();
-        simulation_.reset();  // two might not fit
-        history_ = {};
-        simulation_ = particles::make_simulation(deck_, device_->make_queue());
-    }
-
-    [[nodiscard]] std::shared_ptr<const Moment> look() override {
-        particles::Simulation& plasma = simulation();
-        auto moment = std::make_shared<PlasmaMoment>();
-        moment->step = moment->simulated_steps = step();
-        moment->time = plasma.time();
-        moment->probe = probe;
+    [[nodiscard]] std::shared_ptr<const Snapshot> take_snapshot() override {
+        particles::Simulation& plasma = solver();
+        auto snapshot = std::make_shared<PlasmaSnapshot>();
+        snapshot->step = snapshot->simulated_steps = step();
+        snapshot->time = plasma.time();
+        snapshot->query = query;
         if (history_.rows_seen() <= step()) history_.append(tabulate(plasma.history(history_.rows_seen())));
-        moment->history = history_.kept();
+        snapshot->history = history_.kept();
 
         std::vector<double> corner;
-        for (int axis = 0; axis < deck_.dimensions; ++axis) {
-            const double travel = axis == 0 ? plasma.window_offset() : 0;
-            corner.push_back(deck_.axes[axis].lower + travel);
-            moment->box.push_back({corner.back(), deck_.axes[axis].upper + travel});
+        for (int axis = 0; axis < deck()->dimensions; ++axis) {
+            const double window_offset = axis == 0 ? plasma.window_offset() : 0;
+            corner.push_back(deck()->axes[axis].lower + window_offset);
+            snapshot->box.push_back({corner.back(), deck()->axes[axis].upper + window_offset});
         }
-        if (!probe.component.empty()) {
-            const auto share = probe.plane.across == 2 ? std::optional(probe.plane.share) : std::nullopt;
-            moment->field = {plasma.slice(probe.component, share), corner};
-            cut(*moment->field, probe.plane);
+        if (!query.component.empty()) {
+            const auto share = query.plane.across == 2 ? std::optional(query.plane.share) : std::nullopt;
+            snapshot->field = {plasma.slice(query.component, share), corner};
+            cut(*snapshot->field, query.plane);
         }
-        moment->particles = plasma.particle_count();
-        for (std::size_t i = 0; i < deck_.species.size(); ++i) {
-            const double share = share_of(std::max<std::int64_t>(estimate().peak_count[i], 1), probe, subject->outline);
-            add_sample(*moment, plasma.sample(deck_.species[i].name, share));
+        snapshot->particles = plasma.particle_count();
+        for (std::size_t i = 0; i < deck()->species.size(); ++i) {
+            const double share =
+                share_of(std::max<std::int64_t>(plasma.estimate().peak_count[i], 1), query, description->layout);
+            add_sample(*snapshot, plasma.sample(deck()->species[i].name, share));
         }
-        return moment;
+        return snapshot;
     }
-
-    [[nodiscard]] std::vector<Queue*> queues() override {
-        return simulation_ ? std::vector{&simulation_->queue()} : std::vector<Queue*>();
-    }
-
-    void start_recording(const fs::path& folder) override {
-        writer_.emplace(RunTarget{folder}, simulation());
-        write([this] { save_snapshot(); });
-    }
-
-    // One that ends before the deck does is left unfinished, as an interrupted run is.
-    void stop_recording() override {
-        if (!writer_) return;
-        write([this] {
-            if (saved_step_ != step()) save_snapshot();
-            writer_->drain();
-            if (step() == deck_.steps) writer_->finish({{"particles", simulation().particle_count()}});
-        });
-        writer_.reset();
-    }
-
-    [[nodiscard]] bool is_recording() const override { return writer_.has_value(); }
 
 private:
-    [[nodiscard]] particles::Simulation& simulation() const {
-        if (!simulation_) throw make_error("the plasma could not be set up again; reset it");
-        return *simulation_;
+    void restart() override {
+        history_ = {};
+        PlasmaSimulation::restart();
     }
 
-    void save_snapshot() {
-        writer_->poll();
-        writer_->save_snapshot();
-        saved_step_ = step();
-    }
-
-    /// A failure ends the recording.
-    void write(const std::function<void()>& work) try { work(); } catch (...) {
-        writer_.reset();
-        throw;
-    }
-
-    particles::Deck deck_;
-    std::shared_ptr<Device> device_;
-    std::unique_ptr<particles::Simulation> simulation_;
-    ThinnedHistory history_;
-    std::optional<PlasmaWriter> writer_;
-    std::int64_t saved_step_ = 0;
+    DecimatedHistory history_;
 };
 
-class PlasmaReplay final : public Recording, public WatchedPlasma {
+class PlasmaReplay final : public Replay, public PlasmaView {
 public:
     explicit PlasmaReplay(const fs::path& folder) : run_(folder) {
         if (run_.snapshots().empty()) throw input_error("{} has no snapshots yet", folder.string());
-        subject = subject_of(run_.outline(), run_.columns());
+        description = description_of(run_.layout(), run_.columns());
         poll();
     }
 
-    [[nodiscard]] Tempo tempo() const override {
-        Tempo tempo = tempo_of(run_.outline(), std::ssize(run_.snapshots()) - 1);
-        tempo.seeks = true;
-        tempo.grows = !run_.summary();
-        return tempo;
+    [[nodiscard]] TimelineInfo info() const override {
+        TimelineInfo result = timeline_info(run_.layout(), std::ssize(run_.snapshots()) - 1);
+        result.can_seek = true;
+        result.is_growing = !run_.summary();
+        return result;
     }
 
     bool poll() override {
@@ -203,32 +148,32 @@ public:
         return changed;
     }
 
-    [[nodiscard]] std::shared_ptr<const Moment> look() override {
+    [[nodiscard]] std::shared_ptr<const Snapshot> take_snapshot() override {
         if (step() >= std::ssize(run_.snapshots())) throw input_error("{} has lost snapshots", run_.folder().string());
         const SnapshotFile file(run_, run_.snapshots()[step()]);
-        auto moment = std::make_shared<PlasmaMoment>();
-        moment->step = step();
-        moment->simulated_steps = std::int64_t(run_.snapshots()[step()]);
-        moment->time = double(moment->simulated_steps) * run_.outline().dt;
-        moment->probe = probe;
-        moment->history = history_.kept();
-        if (!probe.component.empty()) moment->field = file.field(probe.component, probe.plane);
-        for (const std::string& species : run_.outline().particles) {
+        auto snapshot = std::make_shared<PlasmaSnapshot>();
+        snapshot->step = step();
+        snapshot->simulated_steps = std::int64_t(run_.snapshots()[step()]);
+        snapshot->time = double(snapshot->simulated_steps) * run_.layout().dt;
+        snapshot->query = query;
+        snapshot->history = history_.kept();
+        if (!query.component.empty()) snapshot->field = file.field(query.component, query.plane);
+        for (const std::string& species : run_.layout().particles) {
             const std::int64_t count = file.count(species);
-            moment->particles += count;
-            add_sample(*moment, sample(file, species, share_of(count, probe, run_.outline())));
-            for (auto axis = int(moment->box.size()); axis < std::ssize(run_.outline().cells); ++axis) {
+            snapshot->particles += count;
+            add_sample(*snapshot, sample(file, species, share_of(count, query, run_.layout())));
+            for (auto axis = int(snapshot->box.size()); axis < std::ssize(run_.layout().cells); ++axis) {
                 const auto [lower, upper] = file.ends(species, axis);
-                moment->box.push_back({lower, upper});
+                snapshot->box.push_back({lower, upper});
             }
         }
-        return moment;
+        return snapshot;
     }
 
 private:
-    /// By their ids, so that it is the same in every snapshot.
+    /// Particles are chosen by a hash of their ids, so that every snapshot shows the same ones.
     [[nodiscard]] PlasmaParticles sample(const SnapshotFile& file, const std::string& species, double share) const {
-        const std::size_t axes = run_.outline().cells.size();
+        const std::size_t axes = run_.layout().cells.size();
         PlasmaParticles kept{std::vector<std::vector<double>>(axes), std::vector<std::vector<double>>(3)};
         std::vector<std::string> datasets{"id", "weighting", "momentum/x", "momentum/y", "momentum/z"};
         std::vector targets{&kept.weight, &kept.u[0], &kept.u[1], &kept.u[2]};
@@ -246,7 +191,7 @@ private:
     }
 
     PlasmaReader run_;
-    ThinnedHistory history_;
+    DecimatedHistory history_;
 };
 
 }  // namespace
@@ -257,13 +202,13 @@ double kinetic_energy(const PlasmaParticles& particles, std::size_t index) {
     return u2 / (std::sqrt(1 + u2) + 1);
 }
 
-std::unique_ptr<Live> simulate_plasma(particles::Deck deck, std::shared_ptr<Device> device,
-                                      std::vector<std::string>& notes) {
-    auto plasma = std::make_unique<LivePlasma>(std::move(deck), std::move(device));
-    std::ranges::copy(plasma->estimate().warnings, back_inserter(notes));
+std::unique_ptr<Timeline> simulate_plasma(particles::Deck deck, std::shared_ptr<Device> device,
+                                          std::vector<std::string>& notes) {
+    auto plasma = std::make_unique<ViewedPlasma>(std::move(deck), std::move(device));
+    std::ranges::copy(plasma->solver().estimate().warnings, back_inserter(notes));
     return plasma;
 }
 
-std::unique_ptr<Live> replay_plasma(const fs::path& folder) { return std::make_unique<PlasmaReplay>(folder); }
+std::unique_ptr<Timeline> replay_plasma(const fs::path& folder) { return std::make_unique<PlasmaReplay>(folder); }
 
 }  // namespace trine::engine

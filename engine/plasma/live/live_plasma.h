@@ -1,4 +1,4 @@
-// A particle-in-cell plasma to watch: as it is simulated, or from its run.
+// A particle-in-cell plasma as a Timeline: simulated from a deck, or replayed from its run.
 #pragma once
 
 #include "engine/plasma/panels.h"
@@ -6,24 +6,24 @@
 
 namespace trine::engine {
 
-/// What stays the same from moment to moment.
-struct PlasmaSubject {
-    Outline outline;
+/// What all snapshots share.
+struct PlasmaDescription {
+    PlasmaLayout layout;
     std::vector<Column> columns;
     std::vector<std::string> components;  ///< of the fields that can be shown
-    std::string usual_component;
+    std::string default_component;
 };
 
-/// What a moment should hold.
-struct PlasmaProbe {
+/// What the viewer wants in each snapshot.
+struct PlasmaQuery {
     std::string component;
     Plane plane;
     std::int64_t most_particles = 0;
 
-    bool operator==(const PlasmaProbe&) const = default;
+    bool operator==(const PlasmaQuery&) const = default;
 };
 
-/// The greatest sizes among some particles.
+/// The largest magnitudes of momentum and kinetic energy among some particles.
 struct Extents {
     std::array<double, 3> u{};
     double energy = 0;
@@ -32,28 +32,28 @@ struct Extents {
 /// gamma - 1.
 double kinetic_energy(const PlasmaParticles& particles, std::size_t index);
 
-struct PlasmaMoment final : Moment {
+struct PlasmaSnapshot final : Snapshot {
     std::int64_t simulated_steps = 0;
-    PlasmaProbe probe;
+    PlasmaQuery query;
     std::optional<SnapshotFile::Field> field;
     std::vector<plots::Range> box;         ///< [axis], if there are particles
-    std::vector<PlasmaParticles> species;  ///< a sample of each of the outline's
+    std::vector<PlasmaParticles> species;  ///< a sample of each species in the layout
     std::vector<Extents> extents;          ///< of those samples
-    std::int64_t particles = 0;            ///< in all
-    History history;                       ///< thinned
+    std::int64_t particles = 0;            ///< the total, of which `species` is a sample
+    History history;                       ///< decimated
 };
 
-class WatchedPlasma {
+class PlasmaView {
 public:
-    virtual ~WatchedPlasma() = default;
+    virtual ~PlasmaView() = default;
 
-    std::shared_ptr<const PlasmaSubject> subject;
-    PlasmaProbe probe;
+    std::shared_ptr<const PlasmaDescription> description;
+    PlasmaQuery query;
 };
 
-/// Both are also a WatchedPlasma.
-std::unique_ptr<Live> simulate_plasma(particles::Deck deck, std::shared_ptr<Device> device,
-                                      std::vector<std::string>& notes);
-std::unique_ptr<Live> replay_plasma(const std::filesystem::path& folder);
+/// Both results also derive from PlasmaView.
+std::unique_ptr<Timeline> simulate_plasma(particles::Deck deck, std::shared_ptr<Device> device,
+                                          std::vector<std::string>& notes);
+std::unique_ptr<Timeline> replay_plasma(const std::filesystem::path& folder);
 
 }  // namespace trine::engine

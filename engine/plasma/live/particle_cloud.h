@@ -2,35 +2,29 @@
 #pragma once
 
 #include "engine/plasma/live/plasma_plots.h"
-#include "trine/splats.h"
+#include "engine/playback/cloud_splats.h"
 
 namespace trine::engine {
 
-/// To splats of degree 0.
-void add_splat(Splats& splats, const Eigen::Vector3f& mean, const Eigen::Vector3f& scales, const plots::Colour& colour,
-               float opacity, const Eigen::Quaternionf& rotation = Eigen::Quaternionf::Identity());
-
-struct CloudLook {
-    static constexpr const char* flat = "flat";  ///< in place of a coordinate
+struct CloudStyle {
+    static constexpr const char* flat = "flat";  ///< as a coordinate: leaves that axis unused
 
     std::array<std::string, 3> coordinates;  ///< along x, y and z, which is up
-    bool by_energy = false;                  ///< or else a species has one colour
+    bool by_energy = false;                  ///< colour by kinetic energy, and not by species
     float size = 1;
     std::vector<bool> hidden;  ///< [species]
 
-    bool operator==(const CloudLook&) const = default;
+    bool operator==(const CloudStyle&) const = default;
 };
 
-/// What the faces of a cloud's box stand for. The box is about the origin.
-struct CloudFrame {
+/// The cloud's box, which is centred on the origin, and the data ranges that it spans.
+struct CloudBounds {
     Eigen::Vector3f half_size;
     std::array<plots::Range, 3> ranges;
-    plots::Range energies;  ///< gamma - 1, at the ends of the colours, which are logarithmic
+    plots::Range energies;  ///< gamma - 1 at the ends of the logarithmic colour scale
 };
 
-CloudFrame frame_of(const PlasmaMoment& moment, const CloudLook& look);
-plots::Colour species_colour(std::size_t index);
-plots::Colour energy_colour(double share);
-Splats particle_cloud(const PlasmaMoment& moment, const CloudLook& look);
+CloudBounds bounds_of(const PlasmaSnapshot& snapshot, const CloudStyle& style);
+Splats particle_cloud(const PlasmaSnapshot& snapshot, const CloudStyle& style);
 
 }  // namespace trine::engine

@@ -12,8 +12,8 @@ std::string coordinate_in(const std::string& dataset) {
 
 }  // namespace
 
-std::vector<std::string> coordinates_of(const Outline& outline) {
-    std::vector<std::string> names(axis_names.begin(), axis_names.begin() + outline.cells.size());
+std::vector<std::string> coordinates_of(const PlasmaLayout& layout) {
+    std::vector<std::string> names(axis_names.begin(), axis_names.begin() + layout.cells.size());
     names.insert(names.end(), {"ux", "uy", "uz"});
     return names;
 }
@@ -22,29 +22,30 @@ const std::vector<double>& values_of(const PlasmaParticles& particles, std::stri
     return (coordinate.front() == 'u' ? particles.u : particles.position).at(coordinate.back() - 'x');
 }
 
-plots::Plot phase_plot(const PlasmaSubject& subject, const PlasmaMoment& moment,
+plots::Plot phase_plot(const PlasmaDescription& description, const PlasmaSnapshot& snapshot,
                        const std::array<std::string, 2>& coordinates, const std::vector<bool>& hidden) {
     const auto read = [&](std::uint64_t, const std::vector<std::string>& datasets, const ParticleSource::Visit& visit) {
-        for (std::size_t i = 0; i < moment.species.size(); ++i) {
-            const PlasmaParticles& one = moment.species[i];
+        for (std::size_t i = 0; i < snapshot.species.size(); ++i) {
+            const PlasmaParticles& one = snapshot.species[i];
             if (hidden[i]) continue;
             visit({values_of(one, coordinate_in(datasets[0])), values_of(one, coordinate_in(datasets[1])), one.weight});
         }
     };
     const auto ends = [&](std::uint64_t, int axis) {
-        return std::array{moment.box[axis].lower, moment.box[axis].upper};
+        return std::array{snapshot.box[axis].lower, snapshot.box[axis].upper};
     };
     const std::uint64_t only = 0;
-    return phase_panel(subject.outline, {"phase space", read, ends}, coordinates, {&only, 1}).plot(only);
+    return phase_panel(description.layout, {"phase space", read, ends}, coordinates, {&only, 1}).plot(only);
 }
 
-FittedPlot history_plot(const PlasmaSubject& subject, const PlasmaMoment& moment, bool modes,
+FittedPlot history_plot(const PlasmaDescription& description, const PlasmaSnapshot& snapshot, bool modes,
                         std::optional<plots::Range> span) {
-    const History& history = moment.history;
-    const HistorySource source{subject.outline, subject.columns, history.size() > 0 ? history.values[0].back() : 0,
+    const History& history = snapshot.history;
+    const HistorySource source{description.layout, description.columns,
+                               history.size() > 0 ? history.values[0].back() : 0,
                                [&](const auto& visit) { history.size() > 0 ? visit(history) : void(); }};
     FittedPlot made{(modes ? modes_panel(source) : energy_panel(source)).plot({})};
-    if (moment.time < source.end) made.plot.cursor = moment.time;
+    if (snapshot.time < source.end) made.plot.cursor = snapshot.time;
 
     const plots::Line* strongest = nullptr;
     for (const plots::Line& line : made.plot.lines) {
@@ -61,7 +62,7 @@ FittedPlot history_plot(const PlasmaSubject& subject, const PlasmaMoment& moment
     }
     if (!modes) made.fit->rate /= 2;
     fitted.name = fmt::format("γ = {}{:.3g} {}", made.fit->rate < 0 ? "−" : "", std::abs(made.fit->rate),
-                              subject.outline.si ? "/ s" : "ω_p");
+                              description.layout.si ? "/ s" : "ω_p");
     made.plot.lines.push_back(std::move(fitted));
     return made;
 }

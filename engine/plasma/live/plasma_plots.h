@@ -1,4 +1,4 @@
-// The plots of a plasma at one moment.
+// The viewer's plots of one snapshot of a plasma.
 #pragma once
 
 #include "engine/plasma/live/live_plasma.h"
@@ -7,20 +7,20 @@
 namespace trine::engine {
 
 /// The names of a particle's coordinates: the grid's axes, and then "ux", "uy" and "uz".
-std::vector<std::string> coordinates_of(const Outline& outline);
+std::vector<std::string> coordinates_of(const PlasmaLayout& layout);
 const std::vector<double>& values_of(const PlasmaParticles& particles, std::string_view coordinate);
 
-/// Of the species that are not hidden.
-plots::Plot phase_plot(const PlasmaSubject& subject, const PlasmaMoment& moment,
+/// The phase space of the species that are not hidden.
+plots::Plot phase_plot(const PlasmaDescription& description, const PlasmaSnapshot& snapshot,
                        const std::array<std::string, 2>& coordinates, const std::vector<bool>& hidden);
 
 struct FittedPlot {
     plots::Plot plot;
-    std::optional<RateFit> fit;  ///< of the amplitude, and so half the energy's
+    std::optional<RateFit> fit;  ///< the amplitude's growth rate, which is half the energy's
 };
 
 /// The energies, or the amplitudes of the deck's modes, with a fit to the stronger field or the strongest mode.
-FittedPlot history_plot(const PlasmaSubject& subject, const PlasmaMoment& moment, bool modes,
+FittedPlot history_plot(const PlasmaDescription& description, const PlasmaSnapshot& snapshot, bool modes,
                         std::optional<plots::Range> span);
 
 }  // namespace trine::engine

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "foundation/assert.h"
+
 namespace trine::engine {
 namespace {
 
@@ -14,9 +16,10 @@ using Points = std::vector<Point>;
 
 constexpr std::size_t fewest_points = 3;
 constexpr double least_rise = 2.5, longest_rise = 12;  // e-folds
-// Down from the top of a rise, as shares of it. Above them it saturates, and below them other modes still show.
+// The fitted part of a rise, as fractions of it below its top. Higher up it saturates, and lower down other modes still
+// show.
 constexpr double fitted_from = 0.6, fitted_to = 0.2;
-constexpr double least_dip = 0.5;  // e-folds, between two peaks of a signal that rings
+constexpr double least_dip = 0.5;  // e-folds between two peaks of an oscillating signal
 
 /// Each is the highest point between two dips.
 Points peaks_of(const Points& points) {
@@ -34,7 +37,7 @@ Points peaks_of(const Points& points) {
     return peaks;
 }
 
-/// Until they fall much less steeply than they have so far, as when they sink into the noise.
+/// The peaks, until they fall much less steeply than so far, as when they reach the noise floor.
 Points falling_peaks(const Points& points) {
     constexpr double least_steepness = 0.75;
     Points peaks = peaks_of(points);
@@ -71,7 +74,7 @@ std::optional<RateFit> least_squares(const Points& points) {
     return RateFit{rate, mean.log - rate * mean.time, {points.front().time, points.back().time}};
 }
 
-/// A power of the time rises too, as the field of a plasma does that starts without one.
+/// Rejects a power law, such as the rise of a field that starts from zero: both halves must have similar slopes.
 bool is_straight(const Points& points) {
     constexpr double most_bend = 1.3;
     const auto middle = points.begin() + std::ssize(points) / 2;
@@ -83,6 +86,7 @@ bool is_straight(const Points& points) {
 
 std::optional<RateFit> fit_rate(std::span<const double> times, std::span<const double> values,
                                 std::optional<plots::Range> span) {
+    TRINE_ASSERT(times.size() == values.size());
     Points points;
     for (std::size_t i = 0; i < times.size(); ++i) {
         const bool inside = !span || (times[i] >= span->lower && times[i] <= span->upper);

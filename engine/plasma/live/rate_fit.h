@@ -1,4 +1,4 @@
-// The rate at which a signal grows or dies away.
+// Fits a signal's exponential growth or damping rate.
 #pragma once
 
 #include <optional>
@@ -13,8 +13,8 @@ struct RateFit {
     plots::Range span;
 };
 
-/// Least squares on the logarithm: of the peaks, if it rings, and else of all points. Without a span, it takes the
-/// middle of the rise, if that is exponential; or if there is none, the peaks for as long as they fall.
+/// Least squares on the logarithm: of the peaks if the signal oscillates, and otherwise of all points. Without a span,
+/// it fits the middle of the rise if that is exponential; or, if there is no rise, the peaks for as long as they fall.
 std::optional<RateFit> fit_rate(std::span<const double> times, std::span<const double> values,
                                 std::optional<plots::Range> span = {});
 

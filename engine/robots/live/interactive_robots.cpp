@@ -2,6 +2,7 @@
 
 #include <mujoco/mjmodel.h>
 
+#include "engine/output/json.h"
 #include "engine/robots/controls_file.h"
 #include "engine/robots/recordings.h"
 #include "engine/robots/robot_inputs.h"
@@ -12,12 +13,12 @@ namespace {
 
 using Eigen::Vector3f;
 
-constexpr double remembered_seconds = 10, readings_per_second = 100;
-constexpr int many_worlds_every = 10;  // steps between their recorded frames
-constexpr std::array usually_recorded{Field::qpos,       Field::qvel, Field::act,  Field::ctrl,
-                                      Field::sensordata, Field::xpos, Field::xquat};
+constexpr double history_seconds = 10, samples_per_second = 100;
+constexpr int many_worlds_every = 10;  // steps between recorded frames, if there are several worlds
+constexpr std::array default_recorded_fields{Field::qpos,       Field::qvel, Field::act,  Field::ctrl,
+                                             Field::sensordata, Field::xpos, Field::xquat};
 
-// The spring of a pull, for the mass that the gripped point seems to have.
+// The natural frequency of the perturbation's spring, for the effective mass at the grabbed point.
 constexpr float pull_frequency = 16;        // rad/s
 constexpr float most_phase_per_step = 0.2;  // rad
 
@@ -25,61 +26,66 @@ int frame_interval(const physics::Worlds& worlds) { return worlds.count() > 1 ? 
 
 }  // namespace
 
-LiveRobots::LiveRobots(std::shared_ptr<const RobotScene> scene, RobotSettings settings, Device& device)
-    : scene_(std::move(scene)),
+InteractiveRobots::InteractiveRobots(std::shared_ptr<const RobotScene> scene, RobotSettings settings, Device& device)
+    : RobotSimulation(scene, device),
+      scene_(std::move(scene)),
       settings_(std::move(settings)),
-      tuning_{.options = settings_.options, .noise = settings_.noise},
+      runtime_{.options = settings_.options, .noise = settings_.noise},
       keyframe_(scene_->scene.keyframe),
-      start_(scene_->task ? scene_->task->start : physics::state_of(scene_->keyframe())),
-      queue_(device.make_queue()) {
-    tuning_.options.count = settings_.worlds.value_or(1);
-    worlds_ = make_worlds(tuning_);
+      start_(scene_->task ? scene_->task->start : physics::state_of(scene_->keyframe())) {
+    runtime_.options.count = settings_.worlds.value_or(1);
+    worlds_ = make_worlds(runtime_);
     if (scene_->task) tracer_.emplace(*scene_, loop_.emplace(*scene_->task).planner(), *queue_);
     reset();
 }
 
-std::unique_ptr<physics::Worlds> LiveRobots::make_worlds(const Tuning& tuning) const {
+std::unique_ptr<physics::Worlds> InteractiveRobots::make_worlds(const RuntimeSettings& runtime_settings) const {
     std::vector<Scaling> scalings;
-    if (tuning.friction != 1) scalings.push_back({"geom_friction", tuning.friction, tuning.friction});
-    if (tuning.gravity != 1) scalings.push_back({"gravity", tuning.gravity, tuning.gravity});
-    physics::WorldOptions options = tuning.options;
+    if (runtime_settings.friction != 1)
+        scalings.push_back({"geom_friction", runtime_settings.friction, runtime_settings.friction});
+    if (runtime_settings.gravity != 1)
+        scalings.push_back({"gravity", runtime_settings.gravity, runtime_settings.gravity});
+    physics::WorldOptions options = runtime_settings.options;
     options.spread.reset();
     options.teams_per_world = 0;
     return std::make_unique<physics::Worlds>(scene_->model, *queue_, options,
                                              randomise(scene_->scene.model, options.count, scalings));
 }
 
-Tempo LiveRobots::tempo() const { return {.steps_per_second = 1 / worlds_->timestep(), .records = true}; }
+TimelineInfo InteractiveRobots::info() const {
+    return {.steps_per_second = 1 / worlds_->timestep(), .can_record = true};
+}
 
-std::vector<Queue*> LiveRobots::queues() {
+std::vector<Queue*> InteractiveRobots::queues() {
     if (!tracer_) return {queue_.get()};
     return {queue_.get(), &tracer_->planning_queue()};
 }
 
-Tuning LiveRobots::tuning() const { return {worlds_->options(), tuning_.friction, tuning_.gravity, tuning_.noise}; }
+RuntimeSettings InteractiveRobots::runtime_settings() const {
+    return {worlds_->options(), runtime_.friction, runtime_.gravity, runtime_.noise};
+}
 
-void LiveRobots::tune(const Tuning& tuning) {
-    std::unique_ptr<physics::Worlds> changed = make_worlds(tuning);
+void InteractiveRobots::apply(const RuntimeSettings& runtime_settings) {
+    std::unique_ptr<physics::Worlds> changed = make_worlds(runtime_settings);
     stop_recording();
     pull({});
     changed->continue_from(*worlds_);
     worlds_ = std::move(changed);
-    tuning_ = tuning;
+    runtime_ = runtime_settings;
     follow_controls();
 }
 
-void LiveRobots::start_from(const std::string& keyframe) {
+void InteractiveRobots::start_from(const std::string& keyframe) {
     start_ = physics::state_of(keyframe.empty() ? scene_->model.initial : scene_->model.keyframe(keyframe));
     keyframe_ = keyframe;
     reset();
 }
 
-void LiveRobots::reset() {
-    stop_recording();
+void InteractiveRobots::restart() {
     worlds_->reset(scene_->model.initial);
     worlds_->restore(start_);
     history_.clear();
-    gripped_.reset();
+    last_grab_point_.reset();
     traced_plans_ = 0;
     if (loop_) loop_->restart();
     controls_ = {.starts = {0}, .values = read(Field::ctrl, 0)};
@@ -88,30 +94,30 @@ void LiveRobots::reset() {
     follow_controls();
 }
 
-void LiveRobots::follow_controls() {
-    controls_.noise = tuning_.noise;
+void InteractiveRobots::follow_controls() {
+    controls_.noise = runtime_.noise;
     controls_.seed = settings_.seed.value_or(0);
     if (!loop_) worlds_->set_control_schedule(controls_);
 }
 
-std::vector<float> LiveRobots::read(Field field, int world) const {
+std::vector<float> InteractiveRobots::read(Field field, int world) const {
     std::vector<float> values(worlds_->buffer(field).size() / worlds_->count());
     queue_->download(values, worlds_->buffer(field), world * values.size());
     return values;
 }
 
-void LiveRobots::write(Field field, int world, int first, std::span<const float> values) {
+void InteractiveRobots::write(Field field, int world, int first, std::span<const float> values) {
     Buffer<float>& all = worlds_->writable_buffer(field);
     queue_->upload(all, values, all.size() / worlds_->count() * world + first);
 }
 
-void LiveRobots::set_control(int actuator, float value) {
+void InteractiveRobots::set_control(int actuator, float value) {
     if (controls_.starts.size() > 1) controls_ = {.starts = {0}, .values = read(Field::ctrl, 0)};
     controls_.values.at(actuator) = value;
     follow_controls();
 }
 
-void LiveRobots::set_joint(int joint, float position) {
+void InteractiveRobots::set_joint(int joint, float position) {
     const auto set = [&](Field field, const char* addresses, float value) {
         std::vector<float> all = worlds_->read(field);
         const std::size_t size = all.size() / worlds_->count();
@@ -122,7 +128,8 @@ void LiveRobots::set_joint(int joint, float position) {
     set(Field::qvel, "jnt_dofadr", 0);
 }
 
-void LiveRobots::set_term(const std::string& name, float weight, float final_weight, const std::vector<float>& goal) {
+void InteractiveRobots::set_term(const std::string& name, float weight, float final_weight,
+                                 const std::vector<float>& goal) {
     Planner& planner = loop_.value().planner();
     planner.set_weight(name, weight, final_weight);
     if (!goal.empty()) planner.set_goal(name, goal);
@@ -134,73 +141,72 @@ void LiveRobots::set_term(const std::string& name, float weight, float final_wei
     if (!goal.empty()) term_overrides_[name].push_back(line("goal", goal));
 }
 
-Eigen::Isometry3f LiveRobots::find_pose(BodyId id) {
+Eigen::Isometry3f InteractiveRobots::find_pose(BodyId id) {
     worlds_->forward_kinematics();
-    RobotMoment own;
+    RobotSnapshot own;
     own.xpos = read(Field::xpos, id.world);
     own.xquat = read(Field::xquat, id.world);
     return Eigen::Translation3f(grid_.offset(id.world, worlds_->count())) * own.pose({0, id.body});
 }
 
-void LiveRobots::pull(const std::optional<Pull>& pull) {
-    if (pull_ && (!pull || pull->held != pull_->held)) {
+void InteractiveRobots::pull(const std::optional<Perturbation>& pull) {
+    if (pull_ && (!pull || pull->body_id != pull_->body_id)) {
         queue_->zero(worlds_->writable_buffer(Field::xfrc_applied));
-        gripped_.reset();
+        last_grab_point_.reset();
         pull_force_ = 0;
     }
-    pull_ = pull && pull->held.world < worlds_->count() ? pull : std::nullopt;
-    if (pull_ && scene_->arrays()["body_mocapid"](pull_->held.body) >= 0) place(*std::exchange(pull_, {}));
+    pull_ = pull && pull->body_id.world < worlds_->count() ? pull : std::nullopt;
+    if (pull_ && scene_->arrays()["body_mocapid"](pull_->body_id.body) >= 0) place(*std::exchange(pull_, {}));
 }
 
-void LiveRobots::place(const Pull& pull) {
+void InteractiveRobots::place(const Perturbation& pull) {
     const physics::ModelArrays& m = scene_->arrays();
-    const int root = m["body_rootid"].integer(pull.held.body), mocap = m["body_mocapid"].integer(root);
-    const int joint = m["body_jntadr"].integer(root), world = pull.held.world;
+    const int root = m["body_rootid"].integer(pull.body_id.body), mocap = m["body_mocapid"].integer(root);
+    const int joint = m["body_jntadr"].integer(root), world = pull.body_id.world;
     if (world >= worlds_->count() || (mocap < 0 && (joint < 0 || m["jnt_type"].integer(joint) != mjJNT_FREE))) return;
 
     const Field field = mocap >= 0 ? Field::mocap_pos : Field::qpos;
     const int first = mocap >= 0 ? 3 * mocap : m["jnt_qposadr"].integer(joint);
-    const Vector3f moved = Vector3f(&read(field, world)[first]) + pull.target - find_pose(pull.held) * pull.grip;
+    const Vector3f moved =
+        Vector3f(&read(field, world)[first]) + pull.target - find_pose(pull.body_id) * pull.grab_point;
     write(field, world, first, {moved.data(), 3});
-    gripped_.reset();
+    last_grab_point_.reset();
 }
 
 // F = m (s w^2 (target - p) - w v), where 1 / m = 1 / m_linear + r^2 / I at a distance r from the centre of mass.
-void LiveRobots::apply_pull() {
+void InteractiveRobots::apply_pull() {
     const physics::ModelArrays& m = scene_->arrays();
-    const auto& [held, grip, target, strength] = *pull_;
-    const Eigen::Isometry3f pose = find_pose(held);
-    const Vector3f point = pose * grip;
-    const Vector3f arm = point - pose * physics::to_eigen(m["body_ipos"].vector(held.body)).cast<float>();
+    const auto& [body_id, grab_point, target, strength] = *pull_;
+    const Eigen::Isometry3f pose = find_pose(body_id);
+    const Vector3f point = pose * grab_point;
+    const Vector3f arm = point - pose * physics::to_eigen(m["body_ipos"].vector(body_id.body)).cast<float>();
     const float mobility =
-        m["body_invweight0"].real(held.body, 0) + m["body_invweight0"].real(held.body, 1) * arm.squaredNorm();
+        m["body_invweight0"].real(body_id.body, 0) + m["body_invweight0"].real(body_id.body, 1) * arm.squaredNorm();
     if (!(mobility > 0)) return;
 
     const auto timestep = float(worlds_->timestep());
     const float frequency = std::min(pull_frequency, most_phase_per_step / timestep);
-    const Vector3f velocity = (point - std::exchange(gripped_, point).value_or(point)) / timestep;
+    const Vector3f velocity = (point - std::exchange(last_grab_point_, point).value_or(point)) / timestep;
     Eigen::Vector<float, 6> wrench;
     wrench.head<3>() = frequency * (strength * frequency * (target - point) - velocity) / mobility;
     wrench.tail<3>() = arm.cross(wrench.head<3>());
-    write(Field::xfrc_applied, held.world, 6 * held.body, {wrench.data(), 6});
+    write(Field::xfrc_applied, body_id.world, 6 * body_id.body, {wrench.data(), 6});
     pull_force_ = wrench.head<3>().norm();
 }
 
-void LiveRobots::go_to(std::int64_t wanted) {
-    const int every = frame_interval(*worlds_);
-    while (step() < wanted) {
+void InteractiveRobots::advance(int count) {
+    if (!loop_ && !pull_) return worlds_->step(count);
+    for (int i = 0; i < count; ++i) {
         if (loop_) loop_->drive(*worlds_);
         if (pull_) apply_pull();
-        const std::int64_t at_once = loop_ || pull_ ? 1 : writer_ ? every - step() % every : wanted - step();
-        worlds_->step(int(std::min(at_once, wanted - step())));
-        if (writer_ && step() % every == 0) record_frame();
+        worlds_->step(1);
     }
-    queue_->finish();
 }
 
-Reading LiveRobots::take_reading(const RobotMoment& moment) const {
-    Reading reading{moment.time, read(Field::sensordata, 0)};
-    for (const auto* values : {&moment.qpos, &moment.ctrl}) std::ranges::copy(*values, back_inserter(reading.values));
+ChannelSample InteractiveRobots::sample_channels(const RobotSnapshot& snapshot) const {
+    ChannelSample reading{snapshot.time, read(Field::sensordata, 0)};
+    for (const auto* values : {&snapshot.qpos, &snapshot.ctrl})
+        std::ranges::copy(*values, back_inserter(reading.values));
     if (loop_) {
         loop_->append_costs(reading.values);
         reading.values.push_back(float(1e3 * loop_->latest_plan().seconds));
@@ -208,83 +214,64 @@ Reading LiveRobots::take_reading(const RobotMoment& moment) const {
     return reading;
 }
 
-std::shared_ptr<const Moment> LiveRobots::look() {
+std::shared_ptr<const Snapshot> InteractiveRobots::take_snapshot() {
     if (loop_) {
         loop_->drive(*worlds_);
-        if (std::exchange(traced_plans_, loop_->plans_made()) != loop_->plans_made()) forecasts_ = tracer_->trace();
+        if (std::exchange(traced_plans_, loop_->plans_made()) != loop_->plans_made()) planner_paths_ = tracer_->trace();
     }
-    auto moment = std::make_shared<RobotMoment>();
-    moment->step = step();
-    moment->time = double(step()) * worlds_->timestep();
-    moment->worlds = worlds_->count();
+    auto snapshot = std::make_shared<RobotSnapshot>();
+    snapshot->step = step();
+    snapshot->time = double(step()) * worlds_->timestep();
+    snapshot->worlds = worlds_->count();
     worlds_->forward();
     for (const kernel::WorldStatus& status : worlds_->status()) {
-        moment->diverged += int(status.diverged_at != 0);
-        moment->overflowed += int(status.overflowed_at != 0);
+        snapshot->diverged += int(status.diverged_at != 0);
+        snapshot->overflowed += int(status.overflowed_at != 0);
     }
-    moment->xpos = worlds_->read(Field::xpos);
-    moment->xquat = worlds_->read(Field::xquat);
-    grid_.lay_out(*scene_, *moment);
-    moment->pull_force = pull_force_;
-    moment->qpos = read(Field::qpos, 0);
-    moment->ctrl = read(Field::ctrl, 0);
-    moment->contacts = contacts_in(read(Field::contacts, 0), *scene_);
-    moment->forecasts = forecasts_;
-    moment->reading = take_reading(*moment);
-    if (!loop_ && controls_.starts.size() == 1) moment->ctrl = controls_.values;  // without the noise
+    snapshot->xpos = worlds_->read(Field::xpos);
+    snapshot->xquat = worlds_->read(Field::xquat);
+    grid_.lay_out(*scene_, *snapshot);
+    snapshot->pull_force = pull_force_;
+    snapshot->qpos = read(Field::qpos, 0);
+    snapshot->ctrl = read(Field::ctrl, 0);
+    snapshot->contacts = contacts_in(read(Field::contacts, 0), *scene_);
+    snapshot->planner_paths = planner_paths_;
+    snapshot->reading = sample_channels(*snapshot);
+    if (!loop_ && controls_.starts.size() == 1) snapshot->ctrl = controls_.values;  // without the noise
 
-    if (history_.empty() || (moment->time - history_.back()->time) * readings_per_second >= 1)
-        history_.push_back(std::make_shared<Reading>(moment->reading));
-    while (history_.front()->time < moment->time - remembered_seconds) history_.pop_front();
-    moment->history.assign(history_.begin(), history_.end());
-    return moment;
+    if (history_.empty() || (snapshot->time - history_.back()->time) * samples_per_second >= 1)
+        history_.push_back(std::make_shared<ChannelSample>(snapshot->reading));
+    while (history_.front()->time < snapshot->time - history_seconds) history_.pop_front();
+    snapshot->history.assign(history_.begin(), history_.end());
+    return snapshot;
 }
 
-Json LiveRobots::describe() const {
+Json InteractiveRobots::describe() const {
     RobotSettings now = settings_;
-    now.noise = tuning_.noise;
+    now.noise = runtime_.noise;
     if (controls_.starts.size() == 1) now.controls.clear();
     for (const auto& term : term_overrides_) std::ranges::copy(term.second, back_inserter(now.task_overrides));
     Json json = scene_->describe(now, *worlds_, {}, frame_interval(*worlds_));
     json.update({{"keyframe", keyframe_.empty() ? Json() : Json(keyframe_)},
-                 {"friction", tuning_.friction},
-                 {"gravity", tuning_.gravity}});
+                 {"friction", runtime_.friction},
+                 {"gravity", runtime_.gravity}});
     return json;
 }
 
-void LiveRobots::start_recording(const std::filesystem::path& folder) {
+void InteractiveRobots::start_recording(const std::filesystem::path& folder) {
     Manifest manifest{describe(), std::size_t(worlds_->count())};
-    recorded_.assign(usually_recorded.begin(), usually_recorded.end());
+    recorded_.fields.assign(default_recorded_fields.begin(), default_recorded_fields.end());
     if (records_contacts) {
-        recorded_.push_back(Field::contacts);
+        recorded_.fields.push_back(Field::contacts);
         manifest.geom_names = scene_->model.geom_names;
     }
-    for (const Field field : recorded_)
+    for (const Field field : recorded_.fields)
         manifest.series.push_back(series_of(field, scene_->model, worlds_->options().max_contacts));
     if (loop_) manifest.series.push_back(loop_->cost_series());
     manifest.inputs = inputs_of(*scene_, settings_, {});
-    writer_.emplace(RunTarget{folder}, std::move(manifest));
-    record_frame();
-}
-
-void LiveRobots::record_frame() try {
-    if (loop_) loop_->drive(*worlds_);
-    writer_->add_frame([this](Frames& frames) {
-        append_frame(frames, *worlds_, recorded_);
-        if (loop_) loop_->append_costs(frames.values.back());
-    });
-    writer_->poll();
-} catch (...) {
-    writer_.reset();  // or a file that is missing would be followed by others
-    throw;
-}
-
-void LiveRobots::stop_recording() try {
-    if (writer_) writer_->finish(summary_of(worlds_->status()));
-    writer_.reset();
-} catch (...) {
-    writer_.reset();
-    throw;
+    manifest_ = std::move(manifest);
+    frame_interval_ = frame_interval(*worlds_);
+    Simulation::start_recording(folder);
 }
 
 }  // namespace trine::engine

@@ -1,89 +1,80 @@
-// Robots that are simulated while someone watches and meddles.
+// A RobotSimulation that the viewer can perturb and reconfigure while it runs.
 #pragma once
 
-#include "engine/robots/control_loop.h"
 #include "engine/robots/live/sampled_paths.h"
-#include "engine/robots/run_folder.h"
+#include "engine/robots/robot_simulation.h"
 
 namespace trine::engine {
 
-/// What can change in the middle of a simulation.
-struct Tuning {
+/// The settings that can change without a reset.
+struct RuntimeSettings {
     physics::WorldOptions options;
     float friction = 1, gravity = 1;  ///< multiples of the model's
     float noise = 0;                  ///< on the controls
 };
 
-class LiveRobots final : public Live {
+class InteractiveRobots final : public RobotSimulation {
 public:
-    LiveRobots(std::shared_ptr<const RobotScene> scene, RobotSettings settings, Device& device);
+    InteractiveRobots(std::shared_ptr<const RobotScene> scene, RobotSettings settings, Device& device);
 
-    [[nodiscard]] Tempo tempo() const override;
-    [[nodiscard]] std::int64_t step() const override { return worlds_->steps_taken(); }
-    void go_to(std::int64_t step) override;
-    void reset() override;
-    [[nodiscard]] std::shared_ptr<const Moment> look() override;
+    [[nodiscard]] TimelineInfo info() const override;
+    void advance(int count) override;
+    [[nodiscard]] std::shared_ptr<const Snapshot> take_snapshot() override;
     [[nodiscard]] std::vector<Queue*> queues() override;
 
     void start_recording(const std::filesystem::path& folder) override;
-    void stop_recording() override;
-    [[nodiscard]] bool is_recording() const override { return writer_.has_value(); }
 
-    /// With every choice made.
-    [[nodiscard]] Tuning tuning() const;
-    /// The state goes on. It ends a recording, whose settings it would outdate.
-    void tune(const Tuning& tuning);
-    /// Resets to it from now on. The empty name is the pose in which the file draws the model.
+    /// The current settings, with all defaults resolved.
+    [[nodiscard]] RuntimeSettings runtime_settings() const;
+    /// Applies the settings, and keeps the state. It ends a recording, whose manifest would no longer be true.
+    void apply(const RuntimeSettings& runtime_settings);
+    /// Resets to this keyframe, now and at later resets. An empty name is the model's initial pose.
     void start_from(const std::string& keyframe);
 
-    // These two change every world. A control that is set ends any file of controls.
+    // Both change every world. Setting a control ends any file of controls.
     void set_control(int actuator, float value);
     void set_joint(int joint, float position);
 
-    /// Ties a spring to the body, until the next call. A mocap body goes straight to the target.
-    void pull(const std::optional<Pull>& pull);
-    /// Puts the gripped point at the target, if the body's tree is free or is moved by mocap.
-    void place(const Pull& pull);
+    /// Attaches a spring to the body, until the next call. A mocap body moves straight to the target.
+    void pull(const std::optional<Perturbation>& pull);
+    /// Moves the grabbed point to the target, if the body's root has a free joint or is a mocap body.
+    void place(const Perturbation& pull);
 
-    /// Of a task. An empty goal stays as it is.
+    /// Changes a term of the task's cost. An empty goal leaves the goal unchanged.
     void set_term(const std::string& name, float weight, float final_weight, const std::vector<float>& goal);
 
     bool records_contacts = false;  ///< in the next recording
 
 private:
-    [[nodiscard]] std::unique_ptr<physics::Worlds> make_worlds(const Tuning& tuning) const;
+    void restart() override;
+    [[nodiscard]] std::unique_ptr<physics::Worlds> make_worlds(const RuntimeSettings& runtime_settings) const;
     [[nodiscard]] std::vector<float> read(Field field, int world) const;
     void write(Field field, int world, int first, std::span<const float> values);
     [[nodiscard]] Eigen::Isometry3f find_pose(BodyId id);
     void follow_controls();
     void apply_pull();
     [[nodiscard]] Json describe() const;
-    void record_frame();
-    [[nodiscard]] Reading take_reading(const RobotMoment& moment) const;
+
+    [[nodiscard]] ChannelSample sample_channels(const RobotSnapshot& snapshot) const;
 
     std::shared_ptr<const RobotScene> scene_;
     RobotSettings settings_;
-    Tuning tuning_;
+    RuntimeSettings runtime_;
     std::string keyframe_;
     State start_;
-    std::unique_ptr<Queue> queue_;
-    std::unique_ptr<physics::Worlds> worlds_;
+
     WorldGrid grid_;
     physics::ControlSchedule controls_;
-    std::deque<std::shared_ptr<const Reading>> history_;
+    std::deque<std::shared_ptr<const ChannelSample>> history_;
 
-    std::optional<Pull> pull_;
-    std::optional<Eigen::Vector3f> gripped_;  // where the grip was a step ago
+    std::optional<Perturbation> pull_;
+    std::optional<Eigen::Vector3f> last_grab_point_;  // the grabbed point at the previous step
     float pull_force_ = 0;
 
-    std::optional<ControlLoop> loop_;
     std::map<std::string, std::vector<std::string>> term_overrides_;  // by the term's name
     std::optional<PathTracer> tracer_;
-    std::shared_ptr<const Forecasts> forecasts_;
+    std::shared_ptr<const PlannerPaths> planner_paths_;
     int traced_plans_ = 0;
-
-    std::vector<Field> recorded_;
-    std::optional<RunWriter> writer_;
 };
 
 }  // namespace trine::engine

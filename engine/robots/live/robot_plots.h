@@ -6,8 +6,9 @@
 
 namespace trine::engine {
 
-/// Each channel comes with its place in a reading. Those of one kind and unit share a plot, and there are three at
-/// most.
-std::vector<plots::Plot> channel_plots(const RobotMoment& moment, std::span<const std::pair<int, Channel>> channels);
+/// Each channel is paired with its index in a ChannelSample. Channels of one kind and unit share a plot, and there are
+/// at most three plots.
+std::vector<plots::Plot> channel_plots(const RobotSnapshot& snapshot,
+                                       std::span<const std::pair<int, Channel>> channels);
 
 }  // namespace trine::engine

@@ -1,5 +1,6 @@
 #include "engine/robots/live/robot_replay.h"
 
+#include "engine/output/json.h"
 #include "engine/playback/decimation.h"
 
 namespace trine::engine {
@@ -8,9 +9,9 @@ namespace {
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
-constexpr std::chrono::milliseconds survey_time(60);  // in one poll
+constexpr std::chrono::milliseconds scan_time(60);  // the most that one poll spends reading the history
 
-std::shared_ptr<const RobotScene> open_scene_of(Replay& replay, const fs::path& file, const DeviceInfo& device) {
+std::shared_ptr<const RobotScene> open_scene_of(RecordedWorld& replay, const fs::path& file, const DeviceInfo& device) {
     RobotSettings settings{.file = file.empty() ? replay.source() : file};
     if (file.empty()) {
         settings.keyframe = replay.keyframe();
@@ -33,26 +34,26 @@ void RobotReplay::show(int first, int count) {
     first = std::clamp(first, 0, recorded_worlds() - count);
     replay_.choose_world(first);
     const Inputs inputs = replay_.inputs(scene_->model, notes_, count);
-    poser_ = std::make_unique<physics::Worlds>(scene_->model, *queue_,
-                                               physics::WorldOptions{.count = count, .max_contacts = 1});
-    poser_->restore(scene_->task ? scene_->task->start : physics::state_of(scene_->keyframe()));
-    for (const auto& [field, values] : inputs.fields) poser_->write(field, values);
+    kinematics_ = std::make_unique<physics::Worlds>(scene_->model, *queue_,
+                                                    physics::WorldOptions{.count = count, .max_contacts = 1});
+    kinematics_->restore(scene_->task ? scene_->task->start : physics::state_of(scene_->keyframe()));
+    for (const auto& [field, values] : inputs.fields) kinematics_->write(field, values);
     const auto sizes = inputs.parameters.find("geom_size");
     geom_sizes_ = sizes != inputs.parameters.end() ? std::make_shared<std::vector<float>>(sizes->second) : nullptr;
     if (std::exchange(first_world_, first) == first) return;
     history_.clear();
-    surveyed_ = 0;
+    frames_scanned_ = 0;
     stride_ = 1;
 }
 
-Tempo RobotReplay::tempo() const {
+TimelineInfo RobotReplay::info() const {
     const RunReader& run = replay_.run();
     const double apart = run.manifest().settings.value("every", 1) * run.manifest().settings.value("timestep", 0.0);
     const auto last = std::int64_t(run.frame_count()) - 1;
-    return {.steps_per_second = apart > 0 ? 1 / apart : pace_to_fill(last),
+    return {.steps_per_second = apart > 0 ? 1 / apart : default_step_rate(last),
             .last_step = last,
-            .seeks = true,
-            .grows = !run.summary()};
+            .can_seek = true,
+            .is_growing = !run.summary()};
 }
 
 std::span<const float> RobotReplay::rows(const Frames& frames, std::size_t frame, const char* series,
@@ -63,8 +64,8 @@ std::span<const float> RobotReplay::rows(const Frames& frames, std::size_t frame
     return std::span(frames.values[*found]).subspan((frame * recorded_worlds() + first_world_) * size, worlds * size);
 }
 
-Reading RobotReplay::reading_of(const Frames& frames, std::size_t frame) const {
-    Reading reading{frames.time[frame]};
+ChannelSample RobotReplay::sample_of(const Frames& frames, std::size_t frame) const {
+    ChannelSample reading{frames.time[frame]};
     const auto add = [&](const char* series, std::size_t size) {
         const std::span<const float> values = rows(frames, frame, series);
         for (std::size_t i = 0; i < size; ++i) reading.values.push_back(values.size() == size ? values[i] : NAN);
@@ -81,12 +82,12 @@ Reading RobotReplay::reading_of(const Frames& frames, std::size_t frame) const {
 
 bool RobotReplay::poll() {
     RunReader& run = replay_.run();
-    const bool changed = run.refresh() || surveyed_ < run.frame_count();
-    for (const auto until = Clock::now() + survey_time; surveyed_ < run.frame_count() && Clock::now() < until;) {
-        const auto [first, frames] = run.read_around(surveyed_);
-        for (; surveyed_ < first + frames.size(); ++surveyed_) {
-            if (surveyed_ % stride_ != 0) continue;
-            history_.push_back(std::make_shared<Reading>(reading_of(frames, surveyed_ - first)));
+    const bool changed = run.refresh() || frames_scanned_ < run.frame_count();
+    for (const auto until = Clock::now() + scan_time; frames_scanned_ < run.frame_count() && Clock::now() < until;) {
+        const auto [first, frames] = run.read_around(frames_scanned_);
+        for (; frames_scanned_ < first + frames.size(); ++frames_scanned_) {
+            if (frames_scanned_ % stride_ != 0) continue;
+            history_.push_back(std::make_shared<ChannelSample>(sample_of(frames, frames_scanned_ - first)));
             if (history_.size() < most_plotted_rows) continue;
             drop_every_other(history_);
             stride_ *= 2;
@@ -95,44 +96,44 @@ bool RobotReplay::poll() {
     return changed;
 }
 
-void RobotReplay::pose(RobotMoment& moment, std::size_t frame) {
+void RobotReplay::pose(RobotSnapshot& snapshot, std::size_t frame) {
     if (replay_.has_poses()) {
-        std::ranges::copy(rows(frames_, frame, "xpos", moment.worlds), back_inserter(moment.xpos));
-        std::ranges::copy(rows(frames_, frame, "xquat", moment.worlds), back_inserter(moment.xquat));
+        std::ranges::copy(rows(frames_, frame, "xpos", snapshot.worlds), back_inserter(snapshot.xpos));
+        std::ranges::copy(rows(frames_, frame, "xquat", snapshot.worlds), back_inserter(snapshot.xquat));
     } else {
-        poser_->write(Field::qpos, rows(frames_, frame, "qpos", moment.worlds));
-        poser_->forward_kinematics();
-        moment.xpos = poser_->read(Field::xpos);
-        moment.xquat = poser_->read(Field::xquat);
+        kinematics_->write(Field::qpos, rows(frames_, frame, "qpos", snapshot.worlds));
+        kinematics_->forward_kinematics();
+        snapshot.xpos = kinematics_->read(Field::xpos);
+        snapshot.xquat = kinematics_->read(Field::xquat);
     }
-    grid_.lay_out(*scene_, moment);
+    grid_.lay_out(*scene_, snapshot);
 }
 
-std::shared_ptr<const Moment> RobotReplay::look() {
+std::shared_ptr<const Snapshot> RobotReplay::take_snapshot() {
     const auto wanted = std::size_t(step());
     if (wanted < first_frame_ || wanted >= first_frame_ + frames_.size())
         std::tie(first_frame_, frames_) = replay_.run().read_around(wanted);
     const std::size_t frame = wanted - first_frame_;
 
-    auto moment = std::make_shared<RobotMoment>();
-    moment->step = step();
-    moment->time = frames_.time.at(frame);
-    moment->worlds = poser_->count();
-    moment->geom_sizes = geom_sizes_;
-    pose(*moment, frame);
-    for (int world = first_world_; world < first_world_ + moment->worlds; ++world) {
+    auto snapshot = std::make_shared<RobotSnapshot>();
+    snapshot->step = step();
+    snapshot->time = frames_.time.at(frame);
+    snapshot->worlds = kinematics_->count();
+    snapshot->geom_sizes = geom_sizes_;
+    pose(*snapshot, frame);
+    for (int world = first_world_; world < first_world_ + snapshot->worlds; ++world) {
         const std::uint8_t status = frames_.status[frame * recorded_worlds() + world];
-        moment->diverged += int((status & status_diverged) != 0);
-        moment->overflowed += int((status & status_overflowed) != 0);
+        snapshot->diverged += int((status & status_diverged) != 0);
+        snapshot->overflowed += int((status & status_overflowed) != 0);
     }
-    moment->contacts = contacts_in(rows(frames_, frame, "contacts"), *scene_);
-    moment->reading = reading_of(frames_, frame);
-    const auto qpos = moment->reading.values.begin() + scene_->model.sensordata.size();
+    snapshot->contacts = contacts_in(rows(frames_, frame, "contacts"), *scene_);
+    snapshot->reading = sample_of(frames_, frame);
+    const auto qpos = snapshot->reading.values.begin() + scene_->model.sensordata.size();
     const auto ctrl = qpos + scene_->model.qpos.size();
-    moment->qpos.assign(qpos, ctrl);
-    moment->ctrl.assign(ctrl, ctrl + scene_->model.ctrl.size());
-    moment->history = history_;
-    return moment;
+    snapshot->qpos.assign(qpos, ctrl);
+    snapshot->ctrl.assign(ctrl, ctrl + scene_->model.ctrl.size());
+    snapshot->history = history_;
+    return snapshot;
 }
 
 }  // namespace trine::engine

@@ -1,4 +1,4 @@
-// A run of robots, which may still be growing, as something to watch.
+// Replays a run of robots, which another process may still be writing.
 #pragma once
 
 #include "engine/robots/live/robot_snapshot.h"
@@ -6,13 +6,13 @@
 
 namespace trine::engine {
 
-class RobotReplay final : public Recording {
+class RobotReplay final : public Replay {
 public:
     /// `file` is a model or a scene to draw it in, or is empty for the run's own.
     RobotReplay(const std::filesystem::path& folder, const std::filesystem::path& file, Device& device);
 
-    [[nodiscard]] Tempo tempo() const override;
-    [[nodiscard]] std::shared_ptr<const Moment> look() override;
+    [[nodiscard]] TimelineInfo info() const override;
+    [[nodiscard]] std::shared_ptr<const Snapshot> take_snapshot() override;
     bool poll() override;
     [[nodiscard]] std::vector<Queue*> queues() override { return {queue_.get()}; }
 
@@ -21,30 +21,30 @@ public:
     [[nodiscard]] int recorded_worlds() const { return int(replay_.run().manifest().worlds); }
     [[nodiscard]] bool has(std::string_view series) const { return replay_.find(series).has_value(); }
     [[nodiscard]] std::filesystem::path source() const { return replay_.source(); }
-    /// So many worlds, from that one on.
+    /// Shows `count` worlds, from `first` on.
     void show(int first, int count);
 
 private:
-    /// Of the shown worlds, or of the first of them. Empty if it was not recorded.
+    /// A series' values in one frame, for that many worlds from the first shown one. Empty if it was not recorded.
     [[nodiscard]] std::span<const float> rows(const Frames& frames, std::size_t frame, const char* series,
                                               int worlds = 1) const;
-    [[nodiscard]] Reading reading_of(const Frames& frames, std::size_t frame) const;
-    void pose(RobotMoment& moment, std::size_t frame);
+    [[nodiscard]] ChannelSample sample_of(const Frames& frames, std::size_t frame) const;
+    void pose(RobotSnapshot& snapshot, std::size_t frame);
 
-    Replay replay_;
+    RecordedWorld replay_;
     std::shared_ptr<const RobotScene> scene_;
     std::vector<std::string> notes_;
     std::unique_ptr<Queue> queue_;
-    std::unique_ptr<physics::Worlds> poser_;
+    std::unique_ptr<physics::Worlds> kinematics_;
     std::shared_ptr<const std::vector<float>> geom_sizes_;
     WorldGrid grid_;
     int first_world_ = 0;
 
     std::size_t first_frame_ = 0;
-    Frames frames_;  // the file that was last shown
+    Frames frames_;  // the contents of the file that was last shown
 
-    std::vector<std::shared_ptr<const Reading>> history_;  // of every `stride_`th frame, up to `surveyed_`
-    std::size_t surveyed_ = 0, stride_ = 1;
+    std::vector<std::shared_ptr<const ChannelSample>> history_;  // of every `stride_`th frame, up to `surveyed_`
+    std::size_t frames_scanned_ = 0, stride_ = 1;
 };
 
 }  // namespace trine::engine

@@ -18,9 +18,9 @@ bool descends_from(const ModelArrays& m, int body, int ancestor) {
     return body == ancestor;
 }
 
-/// Of the geoms whose bodies are wanted, in some worlds. Planes do not count.
-Ball ball_of(const ModelArrays& m, const RobotMoment& moment, std::span<const int> worlds,
-             const std::function<bool(int)>& wanted) {
+/// Bounds the geoms of the wanted bodies in those worlds, ignoring planes.
+BoundingSphere sphere_around(const ModelArrays& m, const RobotSnapshot& snapshot, std::span<const int> worlds,
+                             const std::function<bool(int)>& wanted) {
     Eigen::AlignedBox3f box;
     for (int geom = 0; geom < m.count("ngeom"); ++geom) {
         const int body = m["geom_bodyid"].integer(geom);
@@ -28,12 +28,13 @@ Ball ball_of(const ModelArrays& m, const RobotMoment& moment, std::span<const in
         const Vector3f place = physics::to_eigen(m["geom_pos"].vector(geom)).cast<float>();
         const Vector3f reach = Vector3f::Constant(m["geom_rbound"].real(geom));
         for (const int world : worlds) {
-            const Vector3f centre = moment.pose({world, body}) * place;
+            const Vector3f centre = snapshot.pose({world, body}) * place;
             if (centre.allFinite()) box.extend(centre - reach).extend(centre + reach);
         }
     }
-    // The corners of such a box are mostly empty.
-    return box.isEmpty() ? Ball() : Ball{box.center(), (box.sizes().norm() + box.sizes().maxCoeff()) / 4};
+    // The box's corners are mostly empty, so the radius is between half its longest side and half its diagonal.
+    return box.isEmpty() ? BoundingSphere()
+                         : BoundingSphere{box.center(), (box.sizes().norm() + box.sizes().maxCoeff()) / 4};
 }
 
 /// Some files write "no limit" as the largest double.
@@ -48,7 +49,7 @@ int columns_for(int worlds) { return int(std::ceil(std::sqrt(worlds))); }
 
 }  // namespace
 
-Eigen::Isometry3f RobotMoment::pose(BodyId id) const {
+Eigen::Isometry3f RobotSnapshot::pose(BodyId id) const {
     const std::size_t index = xpos.size() / 3 / worlds * std::min(id.world, worlds - 1) + id.body;
     const float* q = &xquat[4 * index];
     return Eigen::Translation3f(Vector3f(&xpos[3 * index])) * Eigen::Quaternionf(q[0], q[1], q[2], q[3]);
@@ -77,25 +78,26 @@ int RobotScene::main_body() const {
     return int(std::ranges::max_element(sizes) - sizes.begin());
 }
 
-bool RobotScene::roams() const {
+bool RobotScene::is_mobile() const {
     const ModelArrays& m = arrays();
     const int body = main_body(), joint = m["body_jntadr"].integer(body);
     return joint >= 0 && m["jnt_type"].integer(joint) == mjJNT_FREE &&
            std::ranges::count(m["body_rootid"].values, body) > 1;
 }
 
-Ball RobotScene::ball_around(const RobotMoment& moment, BodyId id) const {
-    const Ball ball =
-        ball_of(arrays(), moment, {&id.world, 1}, [&](int body) { return descends_from(arrays(), body, id.body); });
-    return ball.radius > 0 ? ball : Ball{moment.pose(id).translation(), arrays()["stat.extent"].real() / 2};
+BoundingSphere RobotScene::bounding_sphere(const RobotSnapshot& snapshot, BodyId id) const {
+    const BoundingSphere sphere = sphere_around(arrays(), snapshot, {&id.world, 1},
+                                                [&](int body) { return descends_from(arrays(), body, id.body); });
+    return sphere.radius > 0 ? sphere
+                             : BoundingSphere{snapshot.pose(id).translation(), arrays()["stat.extent"].real() / 2};
 }
 
-Ball RobotScene::ball_around(const RobotMoment& moment) const {
+BoundingSphere RobotScene::bounding_sphere(const RobotSnapshot& snapshot) const {
     constexpr float small_setting = 3;
-    const std::array corners{0, columns_for(moment.worlds) - 1, moment.worlds - 1};
-    const Ball bodies = ball_of(arrays(), moment, corners, [](int body) { return body != 0; });
-    const Ball all = ball_of(arrays(), moment, corners, [](int) { return true; });
-    if (all.radius == 0) return ball_around(moment, {});
+    const std::array corners{0, columns_for(snapshot.worlds) - 1, snapshot.worlds - 1};
+    const BoundingSphere bodies = sphere_around(arrays(), snapshot, corners, [](int body) { return body != 0; });
+    const BoundingSphere all = sphere_around(arrays(), snapshot, corners, [](int) { return true; });
+    if (all.radius == 0) return bounding_sphere(snapshot, {});
     return bodies.radius == 0 || all.radius < small_setting * bodies.radius ? all : bodies;
 }
 
@@ -138,12 +140,12 @@ std::vector<Channel> RobotScene::channels() const {
     return all;
 }
 
-void WorldGrid::lay_out(const RobotScene& scene, RobotMoment& moment) {
+void WorldGrid::lay_out(const RobotScene& scene, RobotSnapshot& snapshot) {
     constexpr float room = 2.2f;  // radii
-    if (spacing_ == 0) spacing_ = room * scene.ball_around(moment, {}).radius;
-    for (int world = 1; world < moment.worlds; ++world) {
-        Eigen::Matrix3Xf::Map(&moment.xpos[3 * world * scene.bodies()], 3, scene.bodies()).colwise() +=
-            offset(world, moment.worlds);
+    if (spacing_ == 0) spacing_ = room * scene.bounding_sphere(snapshot, {}).radius;
+    for (int world = 1; world < snapshot.worlds; ++world) {
+        Eigen::Matrix3Xf::Map(&snapshot.xpos[3 * world * scene.bodies()], 3, scene.bodies()).colwise() +=
+            offset(world, snapshot.worlds);
     }
 }
 

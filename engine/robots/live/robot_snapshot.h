@@ -1,4 +1,4 @@
-// What is shown of robots at one step.
+// What the viewer shows of robots at one step.
 #pragma once
 
 #include <Eigen/Geometry>
@@ -16,12 +16,12 @@ struct Channel {
     std::string name, unit;
 };
 
-struct Reading {
+struct ChannelSample {
     double time = 0;
     std::vector<float> values;  ///< [channel], of the first world
 };
 
-struct Ball {
+struct BoundingSphere {
     Eigen::Vector3f centre = Eigen::Vector3f::Zero();
     float radius = 0;
 };
@@ -33,20 +33,20 @@ struct BodyId {
     bool operator==(const BodyId&) const = default;
 };
 
-struct Pull {
-    BodyId held;
-    Eigen::Vector3f grip;    ///< in the body's frame
-    Eigen::Vector3f target;  ///< among the worlds as they are laid out
+struct Perturbation {
+    BodyId body_id;
+    Eigen::Vector3f grab_point;  ///< in the body's frame
+    Eigen::Vector3f target;      ///< in the grid of worlds
     float strength = 1;
 };
 
-/// Where some points of the robot go, in some of a planner's samples. The best sample is first.
-struct Forecasts {
+/// The paths of a few points of the robot, in some of the planner's samples. The best sample is first.
+struct PlannerPaths {
     int samples = 0, points = 0, steps = 0;
     std::vector<Eigen::Vector3f> positions;  ///< [sample, point, step]
 };
 
-struct RobotMoment final : Moment {
+struct RobotSnapshot final : Snapshot {
     int worlds = 1;
     std::vector<float> xpos, xquat;                        ///< [world, body], laid out in a grid
     std::shared_ptr<const std::vector<float>> geom_sizes;  ///< if the worlds have their own
@@ -56,50 +56,51 @@ struct RobotMoment final : Moment {
     // Of the first world:
     std::vector<float> qpos, ctrl;
     std::vector<kernel::ContactReport> contacts;
-    Reading reading;
-    std::vector<std::shared_ptr<const Reading>> history;
-    std::shared_ptr<const Forecasts> forecasts;
+    ChannelSample reading;
+    std::vector<std::shared_ptr<const ChannelSample>> history;
+    std::shared_ptr<const PlannerPaths> planner_paths;
 
     [[nodiscard]] Eigen::Isometry3f pose(BodyId id) const;
 };
 
-/// What stays the same from moment to moment.
+/// The model and its scene, which all snapshots share.
 class RobotScene : public RobotSource {
 public:
     using RobotSource::RobotSource;
 
     [[nodiscard]] int bodies() const { return physics::size_of(model.bodies); }
-    /// From a segment of a picture of so many worlds. Nothing for the sky, and for splats that stand in the world.
+    /// The body at a pixel with this segmentation index, in a picture of that many worlds. Nothing for the sky or the
+    /// world body.
     [[nodiscard]] std::optional<BodyId> body_of(int segment, int worlds) const;
     [[nodiscard]] bool can_move(int body) const;
-    /// The root of the tree with most bodies that can move, or 0.
+    /// The root of the tree with the most movable bodies, or 0.
     [[nodiscard]] int main_body() const;
-    /// Whether that is free, and has joints to move itself by.
-    [[nodiscard]] bool roams() const;
+    /// Whether the main body has a free joint and child bodies, as a walking robot does.
+    [[nodiscard]] bool is_mobile() const;
 
-    /// Around a body and all that hangs on it; or around the bodies of all worlds, with their setting if that is small.
-    [[nodiscard]] Ball ball_around(const RobotMoment& moment, BodyId id) const;
-    [[nodiscard]] Ball ball_around(const RobotMoment& moment) const;
+    /// Bounds a body and its descendants; or the bodies of all worlds, with the static geoms if those are small.
+    [[nodiscard]] BoundingSphere bounding_sphere(const RobotSnapshot& snapshot, BodyId id) const;
+    [[nodiscard]] BoundingSphere bounding_sphere(const RobotSnapshot& snapshot) const;
 
-    /// What a slider should span: the limits, or else a likely range.
+    /// The range of a slider: the limits, or else an estimate.
     [[nodiscard]] std::pair<float, float> joint_span(int joint) const;
     [[nodiscard]] std::pair<float, float> control_span(int actuator) const;
 
     [[nodiscard]] std::vector<Channel> channels() const;
 };
 
-/// Moves worlds apart, in rows, with the first where it was.
+/// Offsets the worlds into a grid. The first stays in place.
 class WorldGrid {
 public:
-    /// Takes the size of a world from the first moment that it sees.
-    void lay_out(const RobotScene& scene, RobotMoment& moment);
+    /// The spacing comes from the first snapshot that it sees.
+    void lay_out(const RobotScene& scene, RobotSnapshot& snapshot);
     [[nodiscard]] Eigen::Vector3f offset(int world, int worlds) const;
 
 private:
     float spacing_ = 0;
 };
 
-/// Those among [n, 15] floats that are not spare, and whose geoms the model has.
+/// The rows of the contacts field that are in use, and whose geoms the model has.
 std::vector<kernel::ContactReport> contacts_in(std::span<const float> rows, const RobotScene& scene);
 
 }  // namespace trine::engine

@@ -20,8 +20,8 @@ std::vector<kernel::Frame> points_of(const RobotScene& scene) {
     }
     for (int body = 1; body < scene.bodies(); ++body) {
         const int geoms = m["body_geomnum"].integer(body);
-        const bool is_loose = m["body_rootid"].integer(body) == body;
-        if (geoms == 0 || is_loose || std::ranges::count(m["body_parentid"].values, body) > 0) continue;
+        const bool is_free_body = m["body_rootid"].integer(body) == body;
+        if (geoms == 0 || is_free_body || std::ranges::count(m["body_parentid"].values, body) > 0) continue;
         add({.pos = m["geom_pos"].vector(m["body_geomadr"].integer(body) + geoms - 1), .body = body});
     }
     return points;
@@ -33,28 +33,28 @@ PathTracer::PathTracer(const RobotScene& scene, Planner& planner, Queue& queue)
     : scene_(scene),
       sampler_(detail::PlannerAccess::sampler_of(planner)),
       points_(points_of(scene)),
-      poser_(scene.model, queue, {.count = most_samples * traced_steps, .max_contacts = 1}) {
+      kinematics_(scene.model, queue, {.count = most_samples * traced_steps, .max_contacts = 1}) {
     sampler_.keep_paths();
-    poser_.restore(scene.task->start);
+    kinematics_.restore(scene.task->start);
 }
 
-std::shared_ptr<const Forecasts> PathTracer::trace() {
+std::shared_ptr<const PlannerPaths> PathTracer::trace() {
     const physics::SampledPaths paths = sampler_.paths(most_samples);
     const int samples = physics::size_of(paths.costs), nq = scene_.model.qpos.size();
-    std::vector<float> qpos = poser_.read(Field::qpos);
+    std::vector<float> qpos = kinematics_.read(Field::qpos);
     for (int i = 0; i < samples * traced_steps; ++i) {
         const int step = i % traced_steps * (paths.steps - 1) / (traced_steps - 1);
         const std::size_t size = paths.states.size() / samples / paths.steps;
         std::copy_n(&paths.states[(i / traced_steps * paths.steps + step) * size], nq, &qpos[i * nq]);
     }
-    poser_.write(Field::qpos, qpos);
-    poser_.forward_kinematics();
+    kinematics_.write(Field::qpos, qpos);
+    kinematics_.forward_kinematics();
 
-    RobotMoment posed;
-    posed.worlds = poser_.count();
-    posed.xpos = poser_.read(Field::xpos);
-    posed.xquat = poser_.read(Field::xquat);
-    Forecasts found{samples, physics::size_of(points_), traced_steps};
+    RobotSnapshot posed;
+    posed.worlds = kinematics_.count();
+    posed.xpos = kinematics_.read(Field::xpos);
+    posed.xquat = kinematics_.read(Field::xquat);
+    PlannerPaths found{samples, physics::size_of(points_), traced_steps};
     for (int sample = 0; sample < samples; ++sample) {
         for (const kernel::Frame& point : points_) {
             const Eigen::Vector3f place = physics::to_eigen(point.pos).cast<float>();
@@ -62,7 +62,7 @@ std::shared_ptr<const Forecasts> PathTracer::trace() {
                 found.positions.push_back(posed.pose({sample * traced_steps + step, point.body}) * place);
         }
     }
-    return std::make_shared<Forecasts>(std::move(found));
+    return std::make_shared<PlannerPaths>(std::move(found));
 }
 
 }  // namespace trine::engine

@@ -1,4 +1,4 @@
-// A planner's samples, as lines in space.
+// The planner's sampled trajectories, as lines in the scene.
 #pragma once
 
 #include "engine/robots/live/robot_snapshot.h"
@@ -6,21 +6,21 @@
 
 namespace trine::engine {
 
-/// Follows the frames that the cost names, and the robot's tips.
+/// Traces the frames that the cost names, and the robot's leaf bodies.
 class PathTracer {
 public:
-    /// All three must outlive it.
+    /// The arguments must outlive it.
     PathTracer(const RobotScene& scene, Planner& planner, Queue& queue);
 
-    /// Of the latest plan.
-    std::shared_ptr<const Forecasts> trace();
+    /// The paths of the latest plan's samples.
+    std::shared_ptr<const PlannerPaths> trace();
     [[nodiscard]] Queue& planning_queue() { return *sampler_.rollouts().queue; }
 
 private:
     const RobotScene& scene_;
     physics::Sampler& sampler_;
     std::vector<kernel::Frame> points_;
-    physics::Worlds poser_;  // a world for each step of each sample
+    physics::Worlds kinematics_;  // runs forward kinematics, with one world for each step of each sample
 };
 
 }  // namespace trine::engine

@@ -9,8 +9,8 @@ namespace {
 using Eigen::Quaternionf, Eigen::Vector3f;
 
 constexpr std::size_t most_shown_numbers = 4;
-constexpr ImU32 sample_colour = IM_COL32(214, 84, 236, 255);  // shows on light ground and on dark
-constexpr float weight_range = 100;                           // each way from the file's
+constexpr ImU32 sample_colour = IM_COL32(214, 84, 236, 255);  // visible on light and dark ground
+constexpr float weight_range = 100;  // the slider spans this factor each way from the file's weight
 
 void weight_slider(const char* label, float& weight, float given) {
     const float usual = given != 0 ? std::abs(given) : 1, sign = given < 0 ? -1 : 1;
@@ -23,14 +23,15 @@ void weight_slider(const char* label, float& weight, float given) {
 
 TaskPanel::TaskPanel(const engine::RobotScene& scene, engine::Player& player)
     : scene_(scene), terms_(scene.task->cost), player_(player) {
-    for (const Term& term : terms_) given_.push_back({term.weight, term.final_weight, engine::whole_goal(scene, term)});
+    for (const Term& term : terms_)
+        given_.push_back({term.weight, term.final_weight, engine::expanded_goal(scene, term)});
     edits_ = sent_ = given_;
 
-    const MomentPtr moment = player.playback().moment;
+    const SnapshotPtr snapshot = player.playback().snapshot;
     bool is_partial = true;
     for (std::size_t i = 0; i < terms_.size(); ++i) {
         const auto handle =
-            engine::handle_of(scene, terms_[i], given_[i].goal, dynamic_cast<const engine::RobotMoment&>(*moment));
+            engine::handle_of(scene, terms_[i], given_[i].goal, dynamic_cast<const engine::RobotSnapshot&>(*snapshot));
         if (!handle) continue;
         draggable_.push_back(terms_[i].name);
         if (draggable_.size() > 2 && (!is_partial || handle->is_partial)) continue;
@@ -39,7 +40,7 @@ TaskPanel::TaskPanel(const engine::RobotScene& scene, engine::Player& player)
     }
 }
 
-void TaskPanel::list(Settings& settings) {
+void TaskPanel::serialise(Settings& settings) {
     settings("samples", shows_samples_);
     settings.one_of("dragged_goal", dragged_, draggable_);
     for (std::size_t i = 0; i < terms_.size(); ++i) {
@@ -52,17 +53,17 @@ void TaskPanel::list(Settings& settings) {
 void TaskPanel::send_changes() {
     for (std::size_t i = 0; i < terms_.size(); ++i) {
         if (std::exchange(sent_[i], edits_[i]) == edits_[i]) continue;
-        const auto change = [name = terms_[i].name, edit = edits_[i]](engine::LiveRobots& robots) {
+        const auto change = [name = terms_[i].name, edit = edits_[i]](engine::InteractiveRobots& robots) {
             robots.set_term(name, edit.weight, edit.final_weight, edit.goal);
         };
-        player_.change<engine::LiveRobots>(change, "term " + terms_[i].name);
+        player_.change<engine::InteractiveRobots>(change, "term " + terms_[i].name);
     }
 }
 
-void TaskPanel::panel(const engine::RobotMoment& moment) {
+void TaskPanel::panel(const engine::RobotSnapshot& snapshot) {
     const Task& task = *scene_.task;
     const std::span costs =
-        std::span(moment.reading.values).last(terms_.size() + 2);  // the total, each term's, and the time
+        std::span(snapshot.reading.values).last(terms_.size() + 2);  // the total, each term's, and the time
     if (ui::section("Planner")) {
         const bool is_late = costs.back() > 1e3 * task.period;
         ui::value("Samples", fmt::format("{} over {:g} s", task.planner.samples, task.planner.horizon));
@@ -98,34 +99,36 @@ void TaskPanel::panel(const engine::RobotMoment& moment) {
     ImGui::PopID();
 }
 
-engine::Ball TaskPanel::with_goals(engine::Ball ball, const engine::RobotMoment& moment) const {
+engine::BoundingSphere TaskPanel::with_goals(engine::BoundingSphere sphere,
+                                             const engine::RobotSnapshot& snapshot) const {
     for (std::size_t i = 0; i < terms_.size(); ++i) {
-        const auto handle = engine::handle_of(scene_, terms_[i], edits_[i].goal, moment);
-        const float beyond = handle ? (handle->point - ball.centre).norm() - ball.radius : 0;
+        const auto handle = engine::handle_of(scene_, terms_[i], edits_[i].goal, snapshot);
+        const float beyond = handle ? (handle->point - sphere.centre).norm() - sphere.radius : 0;
         if (beyond > 0)
-            ball = {ball.centre + beyond / 2 * (handle->point - ball.centre).normalized(), ball.radius + beyond / 2};
+            sphere = {sphere.centre + beyond / 2 * (handle->point - sphere.centre).normalized(),
+                      sphere.radius + beyond / 2};
     }
-    return ball;
+    return sphere;
 }
 
-void TaskPanel::draw_samples(const Viewport& viewport, const engine::Forecasts& forecasts) const {
-    for (int sample = forecasts.samples - 1; sample >= 0; --sample) {
-        const float rank = float(sample) / float(forecasts.samples);
+void TaskPanel::draw_samples(const Viewport& viewport, const engine::PlannerPaths& planner_paths) const {
+    for (int sample = planner_paths.samples - 1; sample >= 0; --sample) {
+        const float rank = float(sample) / float(planner_paths.samples);
         const ImU32 colour = sample == 0 ? ui::green : ui::with_alpha(sample_colour, std::lerp(0.9f, 0.35f, rank));
-        for (int point = 0; point < forecasts.points; ++point) {
-            const std::size_t first = std::size_t(sample * forecasts.points + point) * forecasts.steps;
-            viewport.path(std::span(forecasts.positions).subspan(first, forecasts.steps), colour,
+        for (int point = 0; point < planner_paths.points; ++point) {
+            const std::size_t first = std::size_t(sample * planner_paths.points + point) * planner_paths.steps;
+            viewport.path(std::span(planner_paths.positions).subspan(first, planner_paths.steps), colour,
                           sample == 0 ? 2.5f : 1.2f);
         }
     }
 }
 
-void TaskPanel::drag_goal(Viewport& viewport, const engine::RobotMoment& moment, std::size_t i) {
+void TaskPanel::drag_goal(Viewport& viewport, const engine::RobotSnapshot& snapshot, std::size_t i) {
     constexpr std::array axis_colours{ui::red, ui::green, ui::accent};
     constexpr float arm_pixels = 70;
     const Term& term = terms_[i];
     std::vector<float>& goal = edits_[i].goal;
-    const std::optional<engine::GoalHandle> handle = engine::handle_of(scene_, term, goal, moment);
+    const std::optional<engine::GoalHandle> handle = engine::handle_of(scene_, term, goal, snapshot);
     if (!handle) return;
 
     const std::string name = "goal " + term.name;
@@ -151,10 +154,10 @@ void TaskPanel::drag_goal(Viewport& viewport, const engine::RobotMoment& moment,
     }
 }
 
-void TaskPanel::overlay(Viewport& viewport, const engine::RobotMoment& moment) {
-    if (shows_samples_ && moment.forecasts) draw_samples(viewport, *moment.forecasts);
+void TaskPanel::overlay(Viewport& viewport, const engine::RobotSnapshot& snapshot) {
+    if (shows_samples_ && snapshot.planner_paths) draw_samples(viewport, *snapshot.planner_paths);
     for (std::size_t i = 0; i < terms_.size(); ++i) {
-        if (terms_[i].name == dragged_) drag_goal(viewport, moment, i);
+        if (terms_[i].name == dragged_) drag_goal(viewport, snapshot, i);
     }
 }
 

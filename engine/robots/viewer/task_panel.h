@@ -1,7 +1,8 @@
-// A control task's goals and weights, and what its planner is thinking.
+// A control task's goals and weights, and its planner's samples.
 #pragma once
 
 #include "apps/viewer/content.h"
+#include "engine/robots/live/robot_snapshot.h"
 
 namespace trine::viewer {
 
@@ -9,12 +10,13 @@ class TaskPanel {
 public:
     TaskPanel(const engine::RobotScene& scene, engine::Player& player);
 
-    void list(Settings& settings);
+    void serialise(Settings& settings);
     void send_changes();
-    void panel(const engine::RobotMoment& moment);
-    void overlay(Viewport& viewport, const engine::RobotMoment& moment);
-    /// Grown to hold them.
-    [[nodiscard]] engine::Ball with_goals(engine::Ball ball, const engine::RobotMoment& moment) const;
+    void panel(const engine::RobotSnapshot& snapshot);
+    void overlay(Viewport& viewport, const engine::RobotSnapshot& snapshot);
+    /// The sphere, enlarged to contain the goals.
+    [[nodiscard]] engine::BoundingSphere with_goals(engine::BoundingSphere sphere,
+                                                    const engine::RobotSnapshot& snapshot) const;
 
 private:
     struct Edit {
@@ -24,14 +26,14 @@ private:
         bool operator==(const Edit&) const = default;
     };
 
-    void draw_samples(const Viewport& viewport, const engine::Forecasts& forecasts) const;
-    void drag_goal(Viewport& viewport, const engine::RobotMoment& moment, std::size_t term);
+    void draw_samples(const Viewport& viewport, const engine::PlannerPaths& planner_paths) const;
+    void drag_goal(Viewport& viewport, const engine::RobotSnapshot& snapshot, std::size_t term);
 
     const engine::RobotScene& scene_;
     const Cost& terms_;
     engine::Player& player_;
     std::vector<Edit> given_, edits_, sent_;      // [term]
-    std::vector<std::string> draggable_{"none"};  // one at a time, since most lie on one body
+    std::vector<std::string> draggable_{"none"};  // only one handle is shown, since most lie on the same body
     std::string dragged_ = draggable_.front();
     bool shows_samples_ = true;
 };

@@ -11,7 +11,7 @@ constexpr float least_percent = 1, least_radius = 1, most_radius = 30;
 
 }  // namespace
 
-void SplatBudget::list(Settings& settings) {
+void SplatBudget::serialise(Settings& settings) {
     settings.within("budget_percent", percent_, least_percent, 100.0f);
     settings("foveated", follows_);
     settings.within("fovea_degrees", gaze_.radius, least_radius, most_radius);
@@ -52,10 +52,10 @@ void SplatBudget::limit(RenderOptions& options) const {
     if (follows_) options.gaze = gaze_;
 }
 
-std::function<void()> SplatBudget::ranking(std::shared_ptr<engine::SplatStage> stage,
+std::function<void()> SplatBudget::ranking(std::shared_ptr<engine::SplatRenderer> renderer,
                                            const std::vector<Camera>& views) const {
     if (!is_limited() || *is_ranked_) return {};
-    return [ranked = std::move(stage), views, is_ranked = is_ranked_] {
+    return [ranked = std::move(renderer), views, is_ranked = is_ranked_] {
         if (!*is_ranked) ranked->rasteriser().rank(views);
         *is_ranked = true;
     };

@@ -7,13 +7,13 @@ namespace trine::viewer {
 
 class SplatBudget {
 public:
-    void list(Settings& settings);
+    void serialise(Settings& settings);
     void panel(std::size_t splats);
     void overlay(const Viewport& viewport);
 
     void limit(RenderOptions& options) const;
-    /// For the painter: it ranks the splats, once, when a picture first needs that.
-    [[nodiscard]] std::function<void()> ranking(std::shared_ptr<engine::SplatStage> stage,
+    /// A job for the render thread, which ranks the splats the first time that a budget needs it.
+    [[nodiscard]] std::function<void()> ranking(std::shared_ptr<engine::SplatRenderer> renderer,
                                                 const std::vector<Camera>& views) const;
 
 private:

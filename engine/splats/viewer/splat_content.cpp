@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "apps/viewer/content.h"
+#include "engine/splats/kind.h"
 #include "engine/splats/live/splat_clock.h"
 #include "engine/splats/splat_sources.h"
 #include "engine/splats/viewer/splat_budget.h"
@@ -14,12 +15,12 @@ namespace {
 
 namespace fs = std::filesystem;
 using Eigen::AlignedBox3f, Eigen::Vector3f;
-using engine::SplatLook;
+using engine::SplatStyle;
 
 const std::vector<std::string> view_names{"Colour", "Depth", "Overdraw"}, up_names{"+x", "−x", "+y", "−y", "+z", "−z"};
 const std::vector<std::string> degree_names{"0", "1", "2", "3"};
 constexpr int y_is_down = 3;
-constexpr float depth_reach = 2.5f;  // each way from the target's distance, as a factor
+constexpr float depth_reach = 2.5f;  // the depth colours span this factor each way from the target's distance
 
 AlignedBox3f box_around(const splatting::Subject& subject) {
     constexpr double strays = 0.002;
@@ -33,25 +34,25 @@ AlignedBox3f box_around(const splatting::Subject& subject) {
     return box;
 }
 
-class SplatScene final : public Content {
+class SplatContent final : public Content {
 public:
-    explicit SplatScene(const Opening& opening) : files_(opening.request.files) {
+    explicit SplatContent(const OpenContext& context) : files_(context.request.files) {
         kind = "splats";
-        stage = stage_ = std::make_shared<engine::SplatStage>(*opening.open_device());
-        sources_ = engine::add_files(stage_->rasteriser(), files_);
+        renderer = renderer_ = std::make_shared<engine::SplatRenderer>(*context.open_device());
+        sources_ = engine::add_files(renderer_->rasteriser(), files_);
         notes = sources_.notes;
         degree_ = sources_.degree;
         antialiased_ = sources_.antialiased;
         std::ranges::copy(sources_.background, background_.begin());
         if (sources_.moves) {
             player = std::make_unique<engine::Player>(std::make_unique<engine::SplatClock>(sources_.frames),
-                                                      opening.changed);
+                                                      context.changed);
         }
         crop_ = whole_ = box_around(sources_.subject);
-        load_dataset(opening.request.cameras);
+        load_dataset(context.request.arguments.get<fs::path>("--cameras"));
     }
 
-    void list(Settings& settings) override {
+    void serialise(Settings& settings) override {
         settings.one_of("view", view_, view_names);
         settings.within("degree", degree_, 0, sources_.degree);
         settings("antialiased", antialiased_);
@@ -60,11 +61,11 @@ public:
         settings.numbers("crop_from", {crop_.min().data(), 3});
         settings.numbers("crop_to", {crop_.max().data(), 3});
         settings("dataset_cameras", shows_cameras_);
-        if (sources_.frames == 0) budget_.list(settings);
+        if (sources_.frames == 0) budget_.serialise(settings);
     }
 
-    void frame(Navigator& navigator, const engine::Moment* /*moment*/, bool first) override {
-        if (first) navigator.up = usual_up();
+    void frame(Navigator& navigator, const engine::Snapshot* /*snapshot*/, bool first) override {
+        if (first) navigator.up = default_up();
         if (crops_ && !first) return navigator.frame(crop_.center(), 0.4f * crop_.sizes().norm());
         const splatting::Orbit orbit = splatting::orbit_around(
             sources_.subject,
@@ -84,17 +85,17 @@ public:
 
     void camera_moved(Navigator& /*navigator*/, const Camera& /*shown*/) override { camera_ = -1; }
 
-    [[nodiscard]] Shot shot(const MomentPtr& moment, const Navigator& navigator) override {
-        SplatLook look{SplatLook::View(view_),
-                       {Vector3f(background_.data()), degree_},
-                       navigator.wanted.distance / depth_reach,
-                       navigator.wanted.distance * depth_reach};
-        if (antialiased_ != sources_.antialiased) look.options.antialiased = antialiased_;
-        if (crops_) look.crop = crop_;
-        if (moment) look.options.time = moment->time;
-        budget_.limit(look.options);
-        return {[own = stage_, look](const Camera& camera, bool) { return own->draw(camera, look); },
-                budget_.ranking(stage_, cameras_)};
+    [[nodiscard]] RenderJob render_job(const SnapshotPtr& snapshot, const Navigator& navigator) override {
+        SplatStyle style{SplatStyle::View(view_),
+                         {Vector3f(background_.data()), degree_},
+                         navigator.wanted.distance / depth_reach,
+                         navigator.wanted.distance * depth_reach};
+        if (antialiased_ != sources_.antialiased) style.options.antialiased = antialiased_;
+        if (crops_) style.crop = crop_;
+        if (snapshot) style.options.time = snapshot->time;
+        budget_.limit(style.options);
+        return {[own = renderer_, style](const Camera& camera, bool) { return own->draw(camera, style); },
+                budget_.ranking(renderer_, cameras_)};
     }
 
     void panels(Navigator& navigator, const engine::Playback& /*playback*/) override {
@@ -110,7 +111,7 @@ public:
         ui::check(fmt::format("Show all {} cameras", cameras_.size()), shows_cameras_);
     }
 
-    void overlay(Viewport& viewport, const engine::Moment* /*shown*/) override {
+    void overlay(Viewport& viewport, const engine::Snapshot* /*shown*/) override {
         for (int i = 0; i < std::ssize(cameras_) && shows_cameras_ && camera_ < 0; ++i)
             draw_frustum(viewport, cameras_[i]);
         budget_.overlay(viewport);
@@ -133,6 +134,15 @@ public:
         }
     }
 
+    /// A data set's cameras are recognised by their name alone.
+    [[nodiscard]] const char* option_for_dropped(const fs::path& path) const override {
+        std::error_code ignored;
+        const bool is_colmap = path.extension() == ".bin" || path.extension() == ".txt";
+        const bool is_json = path.extension() == ".json" && path.filename() != "meta.json";
+        const bool has_cameras = fs::is_directory(path, ignored) ? !is_document(path) : is_colmap || is_json;
+        return has_cameras ? "--cameras" : nullptr;
+    }
+
 private:
     void load_dataset(const fs::path& given) {
         const std::optional<fs::path> path = given.empty() ? splatting::cameras_beside(files_.front()) : given;
@@ -146,8 +156,8 @@ private:
         for (const Camera& camera : cameras_) camera_names_.push_back(camera.name);
     }
 
-    /// People hold cameras upright, on the whole.
-    [[nodiscard]] Vector3f usual_up() const {
+    /// The mean of the cameras' up vectors, since people mostly hold cameras upright.
+    [[nodiscard]] Vector3f default_up() const {
         constexpr float agreement = 0.5f;
         Vector3f sum = Vector3f::Zero();
         for (const Camera& camera : cameras_) sum -= camera.rotation.col(1);
@@ -164,12 +174,12 @@ private:
             return [map](double share) { return plots::colour_of(map, share); };
         };
         const float distance = navigator.wanted.distance;
-        if (SplatLook::View(view_) == SplatLook::View::depth) {
+        if (SplatStyle::View(view_) == SplatStyle::View::depth) {
             ui::colour_bar(fmt::format("{:.3g} ahead", distance / depth_reach),
                            fmt::format("{:.3g}", distance * depth_reach), palette(plots::ColourMap::reversed));
         }
-        if (SplatLook::View(view_) == SplatLook::View::overdraw) {
-            ui::colour_bar("0", fmt::format("{:g} splats a pixel, log scale", SplatLook::most_overdraw),
+        if (SplatStyle::View(view_) == SplatStyle::View::overdraw) {
+            ui::colour_bar("0", fmt::format("{:g} splats a pixel, log scale", SplatStyle::most_overdraw),
                            palette(plots::ColourMap::sequential));
         }
         if (sources_.degree > 0) ui::buttons("Harmonics", degree_, std::span(degree_names).first(sources_.degree + 1));
@@ -214,7 +224,7 @@ private:
     }
 
     std::vector<fs::path> files_;
-    std::shared_ptr<engine::SplatStage> stage_;
+    std::shared_ptr<engine::SplatRenderer> renderer_;
     engine::SplatSources sources_;
     SplatBudget budget_;
     int degree_ = 0, view_ = 0;
@@ -224,11 +234,22 @@ private:
 
     std::vector<Camera> cameras_;
     std::vector<std::string> camera_names_;
-    int camera_ = -1, visited_ = -1;  // or -1, once the user has moved on
+    int camera_ = -1, visited_ = -1;  // -1 once the user has moved the camera
 };
 
 }  // namespace
 
-std::unique_ptr<Content> open_splats(const Opening& opening) { return std::make_unique<SplatScene>(opening); }
+const ViewerKind& splats_viewer() {
+    static const ViewerKind kind{
+        .kind = engine::splats_kind(),
+        .open = [](const OpenContext& context) -> std::unique_ptr<Content> {
+            return std::make_unique<SplatContent>(context);
+        },
+        .max_files = SIZE_MAX,
+        .examples = {{"Robots and splats",
+                      ui::green,
+                      {{"Bonsai", "Gaussian splats to fly through and crop", "splats/bonsai.spz"}}}}};
+    return kind;
+}
 
 }  // namespace trine::viewer

@@ -1,7 +1,7 @@
 #include "engine/tokamak/live/live_tokamak.h"
 
 #include "engine/tokamak/tokamak_reader.h"
-#include "engine/tokamak/tokamak_writer.h"
+#include "engine/tokamak/tokamak_simulations.h"
 #include "particles/tokamak/geqdsk.h"
 #include "particles/tokamak/orbits.h"
 #include "particles/tokamak/outlines.h"
@@ -15,84 +15,37 @@ using tokamak::Deck;
 constexpr const char* time_unit = "R_0/v_{th}";
 constexpr std::int64_t mode_frames = 100, orbit_frames = 1200, most_waypoints = 1 << 21;
 
-class LiveMode final : public Live {
+/// The simulation, with the snapshots that the viewer shows.
+class ViewedMode final : public ModeSimulation {
 public:
-    LiveMode(std::shared_ptr<const Deck> deck, int n, std::shared_ptr<Device> device)
-        : deck_(std::move(deck)), n_(n), device_(std::move(device)) {
-        reset();
-        mesh_ = std::make_shared<MeshRecord>(mesh_of(*deck_, simulation()));
+    ViewedMode(const std::shared_ptr<const Deck>& deck, int toroidal_number, std::shared_ptr<Device> device)
+        : ModeSimulation({deck, {}}, toroidal_number, std::move(device)),
+          mesh_(std::make_shared<MeshRecord>(mesh_of(*deck, solver()))) {
+        inputs_.warnings = solver().warnings();
     }
 
-    [[nodiscard]] const std::vector<std::string>& warnings() const { return simulation().warnings(); }
-
-    [[nodiscard]] Tempo tempo() const override {
-        return {.steps_per_second = pace_to_fill(deck_->steps),
-                .time_unit = time_unit,
-                .last_step = deck_->steps,
-                .records = true};
+    [[nodiscard]] TimelineInfo info() const override {
+        TimelineInfo result = ModeSimulation::info();
+        result.time_unit = time_unit;
+        return result;
     }
 
-    [[nodiscard]] std::int64_t step() const override { return simulation_ ? simulation_->steps() : 0; }
-
-    void go_to(std::int64_t wanted) override {
-        const std::int64_t every = deck_->every;
-        while (step() < wanted) {
-            if (writer_ && step() % every == 0) writer_->save_potential(simulation(), n_);
-            simulation().step(std::min(wanted - step(), every - step() % every));
-        }
-        if (step() == deck_->steps) stop_recording();
+    [[nodiscard]] std::shared_ptr<const Snapshot> take_snapshot() override {
+        auto snapshot = std::make_shared<TokamakSnapshot>();
+        snapshot->mesh = mesh_;
+        snapshot->mode = {n(), solver().history(), solver().fit()};
+        snapshot->potential = potential_of(solver());
+        snapshot->step = step();
+        snapshot->time = snapshot->potential.at.time;
+        return snapshot;
     }
-
-    void reset() override {
-        stop_recording();
-        simulation_.reset();  // two might not fit
-        simulation_ = std::make_unique<tokamak::Simulation>(deck_, n_, device_->make_queue());
-    }
-
-    [[nodiscard]] std::shared_ptr<const Moment> look() override {
-        auto moment = std::make_shared<TokamakMoment>();
-        moment->mesh = mesh_;
-        moment->mode = {n_, simulation().history(), simulation().fit()};
-        moment->potential = potential_of(simulation());
-        moment->step = step();
-        moment->time = moment->potential.at.time;
-        return moment;
-    }
-
-    [[nodiscard]] std::vector<Queue*> queues() override {
-        return simulation_ ? std::vector{&simulation_->queue()} : std::vector<Queue*>();
-    }
-
-    void start_recording(const fs::path& folder) override {
-        writer_ = std::make_unique<TokamakWriter>(RunTarget{folder}, *deck_, device_->info(), warnings());
-    }
-
-    void stop_recording() override {
-        const std::unique_ptr<TokamakWriter> writer = std::move(writer_);
-        if (!writer) return;
-        const Json row = describe(writer->save_mode(simulation(), n_));
-        writer->save_spectrum();
-        if (step() == deck_->steps) writer->finish({{"spectrum", Json::array({row})}});
-    }
-
-    [[nodiscard]] bool is_recording() const override { return writer_ != nullptr; }
 
 private:
-    [[nodiscard]] tokamak::Simulation& simulation() const {
-        if (!simulation_) throw make_error("the mode could not be set up again; reset it");
-        return *simulation_;
-    }
-
-    std::shared_ptr<const Deck> deck_;
-    int n_;
-    std::shared_ptr<Device> device_;
-    std::unique_ptr<tokamak::Simulation> simulation_;
     std::shared_ptr<const MeshRecord> mesh_;
-    std::unique_ptr<TokamakWriter> writer_;
 };
 
-/// Orbits that are known to their end. If it has their deck, recording writes them all at once.
-class OrbitsReplay final : public Recording {
+/// Orbits that have been integrated to their end. If it has their deck, recording writes them all at once.
+class OrbitsReplay final : public Replay {
 public:
     explicit OrbitsReplay(OrbitsRecord record, std::optional<Deck> deck = {}, DeviceInfo device = {})
         : record_(std::make_shared<OrbitsRecord>(std::move(record))),
@@ -102,25 +55,28 @@ public:
             end_ = std::max(end_, orbit.path.empty() ? 0 : orbit.path.back().time);
     }
 
-    [[nodiscard]] Tempo tempo() const override {
-        return {.steps_per_second = pace_to_fill(orbit_frames),
+    [[nodiscard]] TimelineInfo info() const override {
+        return {.steps_per_second = default_step_rate(orbit_frames),
                 .time_unit = time_unit,
                 .last_step = orbit_frames,
-                .seeks = true,
-                .records = deck_.has_value()};
+                .can_seek = true,
+                .can_record = deck_.has_value()};
     }
 
-    [[nodiscard]] std::shared_ptr<const Moment> look() override {
-        auto moment = std::make_shared<TokamakMoment>();
-        moment->orbits = record_;
-        moment->step = step();
-        moment->time = end_ * double(step()) / orbit_frames;
-        return moment;
+    [[nodiscard]] std::shared_ptr<const Snapshot> take_snapshot() override {
+        auto snapshot = std::make_shared<TokamakSnapshot>();
+        snapshot->orbits = record_;
+        snapshot->step = step();
+        snapshot->time = end_ * double(step()) / orbit_frames;
+        return snapshot;
     }
 
     void start_recording(const fs::path& folder) override {
-        TokamakWriter writer({folder}, deck_.value(), device_, {});
-        writer.finish(describe(writer.save_orbits(record_->orbits)));
+        const TokamakInputs inputs(std::make_shared<Deck>(deck_.value()), {});
+        OutputFolder output({folder}, tokamak_format, inputs.manifest(device_));
+        TokamakWriter writer(output, inputs);
+        writer.save_inputs();
+        output.finish(describe(writer.save_orbits(record_->orbits)));
     }
 
 private:
@@ -130,7 +86,7 @@ private:
     double end_ = 0;
 };
 
-class ModesReplay final : public Recording {
+class ModesReplay final : public Replay {
 public:
     explicit ModesReplay(TokamakReader run) : run_(std::move(run)) {
         list_frames();
@@ -138,13 +94,13 @@ public:
         mesh_ = std::make_shared<MeshRecord>(run_.mesh());
     }
 
-    [[nodiscard]] Tempo tempo() const override {
+    [[nodiscard]] TimelineInfo info() const override {
         const std::int64_t last = std::ssize(frames_) - 1;
-        return {.steps_per_second = pace_to_fill(last),
+        return {.steps_per_second = default_step_rate(last),
                 .time_unit = time_unit,
                 .last_step = last,
-                .seeks = true,
-                .grows = !run_.summary()};
+                .can_seek = true,
+                .is_growing = !run_.summary()};
     }
 
     bool poll() override {
@@ -155,22 +111,22 @@ public:
         return frames_.size() != known || run_.summary();
     }
 
-    [[nodiscard]] std::shared_ptr<const Moment> look() override {
+    [[nodiscard]] std::shared_ptr<const Snapshot> take_snapshot() override {
         if (step() >= std::ssize(frames_)) throw input_error("{} has lost snapshots", run_.folder().string());
         const auto [n, at] = frames_[step()];
         const auto saved = std::ranges::find(run_.modes(), n, &ModeRecord::n);
-        auto moment = std::make_shared<TokamakMoment>();
-        moment->mesh = mesh_;
+        auto snapshot = std::make_shared<TokamakSnapshot>();
+        snapshot->mesh = mesh_;
         if (saved != run_.modes().end()) {
-            moment->mode = *saved;
-            moment->potential = run_.potential(*saved, at, mesh_->mesh);
+            snapshot->mode = *saved;
+            snapshot->potential = run_.potential(*saved, at, mesh_->mesh);
         } else {  // its history is written when it ends
-            moment->potential = run_.snapshot(n, at, mesh_->mesh);
-            moment->mode = {n, {moment->potential.at}, {NAN, NAN, NAN, NAN}};
+            snapshot->potential = run_.snapshot(n, at, mesh_->mesh);
+            snapshot->mode = {n, {snapshot->potential.at}, {NAN, NAN, NAN, NAN}};
         }
-        moment->step = step();
-        moment->time = moment->potential.at.time;
-        return moment;
+        snapshot->step = step();
+        snapshot->time = snapshot->potential.at.time;
+        return snapshot;
     }
 
 private:
@@ -188,7 +144,7 @@ private:
     std::vector<std::pair<int, std::int64_t>> frames_;  // n, and the step
 };
 
-std::unique_ptr<Live> follow(Deck deck, Device& device, const std::function<bool(double)>& go_on) {
+std::unique_ptr<Timeline> follow(Deck deck, Device& device, const std::function<bool(double)>& go_on) {
     if (deck.every == 0) deck.every = 1 + deck.steps * std::ssize(deck.orbits) / most_waypoints;
     OrbitsRecord record = record_of(deck, tokamak::follow_orbits(deck, *device.make_queue(), [&](std::int64_t done) {
                                         return go_on(double(done) / double(deck.steps));
@@ -198,21 +154,23 @@ std::unique_ptr<Live> follow(Deck deck, Device& device, const std::function<bool
 
 }  // namespace
 
-std::unique_ptr<Live> simulate_tokamak(Deck deck, std::shared_ptr<Device> device, std::vector<std::string>& notes,
-                                       const std::function<bool(double)>& go_on) {
+std::unique_ptr<Timeline> simulate_tokamak(Deck deck, std::shared_ptr<Device> device, std::vector<std::string>& notes,
+                                           const std::function<bool(double)>& go_on) {
     std::ranges::copy(deck.equilibrium().warnings, back_inserter(notes));
     if (!deck.gyrokinetic) return follow(std::move(deck), *device, go_on);
 
     std::vector<int>& numbers = deck.gyrokinetic->toroidal_numbers;
     const int chosen = numbers.front();
     numbers = {chosen};
-    if (deck.every == 0) deck.every = std::max<std::int64_t>(deck.steps / mode_frames, 1);  // for a recording to scrub
-    auto mode = std::make_unique<LiveMode>(std::make_shared<Deck>(std::move(deck)), chosen, std::move(device));
-    std::ranges::copy(mode->warnings(), back_inserter(notes));
+    if (deck.every == 0)
+        deck.every =
+            std::max<std::int64_t>(deck.steps / mode_frames, 1);  // so that a recording has frames to seek among
+    auto mode = std::make_unique<ViewedMode>(std::make_shared<Deck>(std::move(deck)), chosen, std::move(device));
+    std::ranges::copy(mode->solver().warnings(), back_inserter(notes));
     return mode;
 }
 
-std::unique_ptr<Live> replay_tokamak(const fs::path& folder) {
+std::unique_ptr<Timeline> replay_tokamak(const fs::path& folder) {
     TokamakReader run(folder);
     if (run.has_orbits()) return std::make_unique<OrbitsReplay>(run.orbits());
     return std::make_unique<ModesReplay>(std::move(run));
@@ -230,7 +188,7 @@ OrbitsRecord orbits_until(const OrbitsRecord& record, double time) {
     return part;
 }
 
-std::shared_ptr<const TokamakMoment> look_at_equilibrium(const fs::path& file, std::vector<std::string>& notes) {
+std::shared_ptr<const TokamakSnapshot> equilibrium_snapshot(const fs::path& file, std::vector<std::string>& notes) {
     constexpr int points = 256;
     const tokamak::Equilibrium equilibrium = tokamak::read_geqdsk(file);
     std::ranges::copy(equilibrium.warnings, back_inserter(notes));
@@ -239,9 +197,9 @@ std::shared_ptr<const TokamakMoment> look_at_equilibrium(const fs::path& file, s
         record.section.surfaces.push_back(tokamak::trace_surface(equilibrium, root * root, points));
     record.section.surfaces.push_back(tokamak::trace_boundary(equilibrium, points));
 
-    auto moment = std::make_shared<TokamakMoment>();
-    moment->orbits = std::make_shared<OrbitsRecord>(std::move(record));
-    return moment;
+    auto snapshot = std::make_shared<TokamakSnapshot>();
+    snapshot->orbits = std::make_shared<OrbitsRecord>(std::move(record));
+    return snapshot;
 }
 
 }  // namespace trine::engine

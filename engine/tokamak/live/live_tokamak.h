@@ -1,4 +1,4 @@
-// A tokamak to watch: a mode as it grows, orbits as they are traced, either from its run, or a bare equilibrium.
+// A tokamak as a Timeline: a mode or orbits, simulated from a deck or replayed from a run; or an equilibrium alone.
 #pragma once
 
 #include "engine/playback/timeline.h"
@@ -9,27 +9,27 @@ namespace trine::engine {
 
 inline constexpr std::size_t most_drawn_orbits = 256;
 
-/// It has a mode, or else orbits, of which those of an equilibrium are none.
-struct TokamakMoment final : Moment {
+/// Has either a mode or `orbits`. An equilibrium alone has a record with no orbits.
+struct TokamakSnapshot final : Snapshot {
     std::shared_ptr<const MeshRecord> mesh;
     ModeRecord mode;
     PotentialRecord potential;
     std::shared_ptr<const OrbitsRecord> orbits;
 };
 
-/// Of a deck's first toroidal number. Orbits are followed to their end first; `go_on` hears the share
-/// that is done, and may end them early.
-std::unique_ptr<Live> simulate_tokamak(tokamak::Deck deck, std::shared_ptr<Device> device,
-                                       std::vector<std::string>& notes, const std::function<bool(double)>& go_on);
+/// Simulates the deck's first toroidal number. Orbits are instead integrated to their end before this returns: `go_on`
+/// receives the fraction that is done, and returns false to stop early.
+std::unique_ptr<Timeline> simulate_tokamak(tokamak::Deck deck, std::shared_ptr<Device> device,
+                                           std::vector<std::string>& notes, const std::function<bool(double)>& go_on);
 
-/// The modes of a scan follow each other.
-std::unique_ptr<Live> replay_tokamak(const std::filesystem::path& folder);
+/// A scan's modes are played one after another.
+std::unique_ptr<Timeline> replay_tokamak(const std::filesystem::path& folder);
 
-/// What has been traced by then, of as many orbits as a plot can show.
+/// The paths up to that time, of at most `most_drawn_orbits` orbits.
 OrbitsRecord orbits_until(const OrbitsRecord& record, double time);
 
 /// From a G-EQDSK file.
-std::shared_ptr<const TokamakMoment> look_at_equilibrium(const std::filesystem::path& file,
-                                                         std::vector<std::string>& notes);
+std::shared_ptr<const TokamakSnapshot> equilibrium_snapshot(const std::filesystem::path& file,
+                                                            std::vector<std::string>& notes);
 
 }  // namespace trine::engine

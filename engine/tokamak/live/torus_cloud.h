@@ -6,16 +6,16 @@
 
 namespace trine::engine {
 
-struct TorusLook {
-    float cut_degrees = 110;  ///< of the wedge that is left out of a mode
-    float depth = 0.5f;       ///< of its surface, from the mesh's inner rim to its outer
-    float trail = 0.15f;      ///< the share of the time so far for which orbits are drawn
+struct TorusStyle {
+    float cut_degrees = 110;  ///< the toroidal angle of the wedge that is cut out of a mode
+    float depth = 0.5f;       ///< the drawn flux surface, from 0 at the mesh's inner boundary to 1 at its outer
+    float trail = 0.15f;      ///< the fraction of the elapsed time that each orbit's trail covers
     bool wall = true;
 
-    bool operator==(const TorusLook&) const = default;
+    bool operator==(const TorusStyle&) const = default;
 };
 
 /// In units of R0, with Z up.
-Splats torus_cloud(const TokamakMoment& moment, const TorusLook& look);
+Splats torus_cloud(const TokamakSnapshot& snapshot, const TorusStyle& style);
 
 }  // namespace trine::engine

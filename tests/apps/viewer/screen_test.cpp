@@ -19,12 +19,12 @@ protected:
     }
 
     /// With a list that has the picture at (5, 3).
-    static void with_list(Gpu& on, const Parcel& parcel, const std::function<void(DrawLists)>& use) {
+    static void with_list(Gpu& on, const PixelBuffer& buffer, const std::function<void(DrawLists)>& use) {
         Texture texture(on, true);
-        texture.take(parcel);
+        texture.take(buffer);
         const std::unique_ptr<ImGuiContext, void (*)(ImGuiContext*)> imgui(ImGui::CreateContext(),
                                                                            ImGui::DestroyContext);
-        const ImVec2 corner(5, 3), far(corner.x + float(parcel.size().width), corner.y + float(parcel.size().height));
+        const ImVec2 corner(5, 3), far(corner.x + float(buffer.size().width), corner.y + float(buffer.size().height));
         unsigned char* unused = nullptr;
         ImGui::GetIO().Fonts->GetTexDataAsAlpha8(&unused, nullptr, nullptr);
         ImGui::GetIO().IniFilename = nullptr;
@@ -37,10 +37,10 @@ protected:
     }
 
     /// In RGB.
-    std::vector<std::uint8_t> presented(const Parcel& parcel, VkFormat format) {
+    std::vector<std::uint8_t> presented(const PixelBuffer& buffer, VkFormat format) {
         engine::Pixels pixels;
-        with_list(*gpu, parcel, [&](DrawLists lists) {
-            pixels = Compositor(*gpu, format).capture(lists, {{5, 3}, parcel.size()});
+        with_list(*gpu, buffer, [&](DrawLists lists) {
+            pixels = Compositor(*gpu, format).capture(lists, {{5, 3}, buffer.size()});
         });
         return pixels.bytes;
     }
@@ -63,7 +63,7 @@ std::vector<float> without_alpha(const std::vector<float>& rgba) {
 }
 
 TEST_P(Presenting, ShowsEveryByteThatWasDrawnAndKeepsItOnAGpu) {
-    Parcel parcel;
+    PixelBuffer buffer;
     for (const VkExtent2D size : {VkExtent2D{64, 48}, {1921, 1079}, {333, 7}}) {
         std::vector<std::uint32_t> pixels(size.width * size.height);
         std::vector<std::uint8_t> rgb;
@@ -71,28 +71,29 @@ TEST_P(Presenting, ShowsEveryByteThatWasDrawnAndKeepsItOnAGpu) {
             pixels[i] = (i + size.width) * 2654435761U;
             for (const int shift : {0, 8, 16}) rgb.push_back(std::uint8_t(pixels[i] >> shift));
         }
-        parcel.fill(*gpu, *queue, queue->upload(pixels), size);
-        EXPECT_EQ(parcel.is_shared(), GetParam() != Backend::cpu);
+        buffer.fill(*gpu, *queue, queue->upload(pixels), size);
+        EXPECT_EQ(buffer.is_shared(), GetParam() != Backend::cpu);
         for (const VkFormat format : {VK_FORMAT_B8G8R8A8_UNORM, VK_FORMAT_R8G8B8A8_UNORM})
-            EXPECT_TRUE(presented(parcel, format) == rgb) << size.width;
+            EXPECT_TRUE(presented(buffer, format) == rgb) << size.width;
     }
 }
 
 TEST_P(Presenting, ShowsWhatThePaintersThreadRendered) {
     const std::vector<Splats> splats{random_splats(2000, 1, 0.1f)};
-    const auto stage = std::make_shared<engine::SplatStage>(*device);
-    stage->rasteriser().add(splats[0]);
-    Painter painter(*gpu, stage, [] {});
-    painter.least_detail = Painter::Detail::finest;
-    for (const float distance : {3.0f, 2.5f, 4.0f, 3.5f}) {  // once round its three parcels
+    const auto renderer = std::make_shared<engine::SplatRenderer>(*device);
+    renderer->rasteriser().add(splats[0]);
+    RenderThread render_thread(*gpu, renderer, [] {});
+    render_thread.least_detail = RenderThread::Detail::finest;
+    for (const float distance : {3.0f, 2.5f, 4.0f, 3.5f}) {  // cycles through the triple buffer
         const Camera camera = camera_before(distance, 160, 96);
-        painter.order({[&](const Camera& lens, bool) { return stage->draw(lens, {}); }}, camera, nullptr);
+        render_thread.request_frame({[&](const Camera& lens, bool) { return renderer->draw(lens, {}); }}, camera,
+                                    nullptr);
         const Frame* frame = nullptr;
-        while ((frame = painter.collect()) == nullptr) {
-            ASSERT_EQ(painter.take_error(), "");
+        while ((frame = render_thread.collect()) == nullptr) {
+            ASSERT_EQ(render_thread.take_error(), "");
             std::this_thread::sleep_for(std::chrono::milliseconds(1));
         }
-        const std::vector<float> shown = in_units(presented(frame->parcel, VK_FORMAT_B8G8R8A8_UNORM));
+        const std::vector<float> shown = in_units(presented(frame->buffer, VK_FORMAT_B8G8R8A8_UNORM));
         constexpr double bytes_alone = 55;  // dB; rounding to them gives 59
         EXPECT_GT(measured("psnr", psnr(shown, without_alpha(draw_by_definition({{splats[0]}}, camera).rgba))),
                   bytes_alone);
@@ -106,11 +107,11 @@ TEST_P(Presenting, ASwapchainTakesSharedPicturesThroughChangesOfSize) {
     ASSERT_EQ(vkCreateHeadlessSurfaceEXT(vulkan::instance(), &info, nullptr, &surface), VK_SUCCESS);
     {
         const std::unique_ptr<Screen> screen = Screen::open(surface, {64, 64}, device->info().uuid);
-        Parcel parcel;
+        PixelBuffer buffer;
         for (const VkExtent2D size : {VkExtent2D{640, 480}, {1920, 1080}, {333, 77}}) {
-            parcel.fill(screen->gpu, *queue, queue->upload(std::vector(size.width * size.height, 0xff0080ffU)), size);
-            EXPECT_EQ(parcel.is_shared(), GetParam() != Backend::cpu);
-            with_list(screen->gpu, parcel, [&](DrawLists lists) {
+            buffer.fill(screen->gpu, *queue, queue->upload(std::vector(size.width * size.height, 0xff0080ffU)), size);
+            EXPECT_EQ(buffer.is_shared(), GetParam() != Backend::cpu);
+            with_list(screen->gpu, buffer, [&](DrawLists lists) {
                 for (int frame = 0; frame < 8; ++frame) EXPECT_TRUE(screen->swapchain.present(lists, size));
             });
         }

@@ -17,9 +17,9 @@ fields.B = [0, 0, "0.001*(sin(2*pi*x/0.8) + 10*sin(2*pi*y/0.6))"]
 species.electrons = { density = 1, thermal = 0.2, per_cell = 64 }
 )deck";
 
-class Watching : public PlasmaTest {};
+class PlasmaViewing : public PlasmaTest {};
 
-TEST_P(Watching, ASampleIsTheSameParticlesAtEveryStepAndChangesNothing) {
+TEST_P(PlasmaViewing, ASampleIsTheSameParticlesAtEveryStepAndChangesNothing) {
     const Settings exact{"plasma.deterministic = true"};
     const Simulation watched = start(warm_box, exact), left_alone = start(warm_box, exact);
     const PlasmaParticles first = watched->sample("electrons", 0.1);
@@ -38,7 +38,7 @@ TEST_P(Watching, ASampleIsTheSameParticlesAtEveryStepAndChangesNothing) {
     EXPECT_EQ(sample.position[1], wanted);
 }
 
-TEST_P(Watching, ASliceIsThePlaneThatItNames) {
+TEST_P(PlasmaViewing, ASliceIsThePlaneThatItNames) {
     const Simulation plasma = start(warm_box);
     for (const int across : {0, 1, 2}) {
         PlasmaField slice = plasma->field("Bz");
@@ -53,7 +53,7 @@ TEST_P(Watching, ASliceIsThePlaneThatItNames) {
     }
 }
 
-TEST_P(Watching, ALayerFromTheDeviceIsThatOfTheWholeField) {
+TEST_P(PlasmaViewing, ALayerFromTheDeviceIsThatOfTheWholeField) {
     const Simulation plasma = start(warm_box, {"plasma.precision = \"float64\""});
     plasma->step(3);
     for (const char* name : {"Ez", "jx", "rho"}) {
@@ -67,7 +67,7 @@ TEST_P(Watching, ALayerFromTheDeviceIsThatOfTheWholeField) {
     }
 }
 
-ON_EVERY_BACKEND(Watching);
+ON_EVERY_BACKEND(PlasmaViewing);
 
 std::optional<RateFit> fit_of(const std::function<double(double)>& signal, std::optional<plots::Range> span = {}) {
     std::vector<double> times, values;

@@ -15,11 +15,11 @@ struct Gate {
     std::counting_semaphore<> entered{0}, passes{0};
 };
 
-class Counter final : public Live {
+class Counter final : public Timeline {
 public:
-    explicit Counter(Tempo tempo, Gate* gate = nullptr) : tempo_(std::move(tempo)), gate_(gate) {}
+    explicit Counter(TimelineInfo info, Gate* gate = nullptr) : info_(std::move(info)), gate_(gate) {}
 
-    [[nodiscard]] Tempo tempo() const override { return tempo_; }
+    [[nodiscard]] TimelineInfo info() const override { return info_; }
     [[nodiscard]] std::int64_t step() const override { return step_; }
 
     void go_to(std::int64_t step) override {
@@ -31,18 +31,18 @@ public:
         step_ = step;
     }
 
-    [[nodiscard]] std::shared_ptr<const Moment> look() override {
-        auto moment = std::make_shared<Moment>();
-        moment->step = step_;
-        return moment;
+    [[nodiscard]] std::shared_ptr<const Snapshot> take_snapshot() override {
+        auto snapshot = std::make_shared<Snapshot>();
+        snapshot->step = step_;
+        return snapshot;
     }
 
-    void grow(std::int64_t last) { tempo_.last_step = last; }
+    void grow(std::int64_t last) { info_.last_step = last; }
 
     std::int64_t breaks_at = INT64_MAX;
 
 private:
-    Tempo tempo_;
+    TimelineInfo info_;
     Gate* gate_;
     std::int64_t step_ = 0;
 };
@@ -56,19 +56,19 @@ Playback until(const Player& player, const std::function<bool(const Playback&)>&
 }
 
 auto rests_at(std::int64_t step) {
-    return [step](const Playback& now) { return now.moment->step == step && !now.playing; };
+    return [step](const Playback& now) { return now.snapshot->step == step && !now.playing; };
 }
 
 TEST(Player, AnswersInTheMiddleOfAStepAndThenDoesOnlyTheLatestOfATopic) {
     Gate gate;
     std::vector<int> done;
     {
-        Player player(std::make_unique<Counter>(Tempo{1000}, &gate), [] {});
+        Player player(std::make_unique<Counter>(TimelineInfo{1000}, &gate), [] {});
         player.step_by(1);
         gate.entered.acquire();
-        EXPECT_EQ(player.playback().moment->step, 0);
-        for (const int i : {1, 2, 3}) player.change<Live>([&done, i](Live&) { done.push_back(i); }, "slider");
-        for (const int i : {4, 5}) player.change<Live>([&done, i](Live&) { done.push_back(i); });
+        EXPECT_EQ(player.playback().snapshot->step, 0);
+        for (const int i : {1, 2, 3}) player.change<Timeline>([&done, i](Timeline&) { done.push_back(i); }, "slider");
+        for (const int i : {4, 5}) player.change<Timeline>([&done, i](Timeline&) { done.push_back(i); });
         gate.passes.release();
         until(player, rests_at(1));
     }
@@ -76,7 +76,7 @@ TEST(Player, AnswersInTheMiddleOfAStepAndThenDoesOnlyTheLatestOfATopic) {
 }
 
 TEST(Player, StopsAtTheEndAndASimulationNeverStepsBack) {
-    Player player(std::make_unique<Counter>(Tempo{.steps_per_second = 1, .last_step = 100'000}), [] {});
+    Player player(std::make_unique<Counter>(TimelineInfo{.steps_per_second = 1, .last_step = 100'000}), [] {});
     player.set_speed(HUGE_VAL);
     player.play(true);
     until(player, rests_at(100'000));
@@ -88,13 +88,13 @@ TEST(Player, StopsAtTheEndAndASimulationNeverStepsBack) {
 }
 
 TEST(Player, WaitsAtTheEndOfARecordingThatGrows) {
-    Player player(
-        std::make_unique<Counter>(Tempo{.steps_per_second = 1000, .last_step = 5, .seeks = true, .grows = true}),
-        [] {});
+    Player player(std::make_unique<Counter>(
+                      TimelineInfo{.steps_per_second = 1000, .last_step = 5, .can_seek = true, .is_growing = true}),
+                  [] {});
     player.play(true);
-    EXPECT_TRUE(until(player, [](const Playback& now) { return now.moment->step == 5; }).playing);
+    EXPECT_TRUE(until(player, [](const Playback& now) { return now.snapshot->step == 5; }).playing);
     player.change<Counter>([](Counter& counter) { counter.grow(9); });
-    until(player, [](const Playback& now) { return now.moment->step == 9; });
+    until(player, [](const Playback& now) { return now.snapshot->step == 9; });
     player.step_by(-2);
     until(player, rests_at(7));
     player.seek(50);
@@ -102,7 +102,7 @@ TEST(Player, WaitsAtTheEndOfARecordingThatGrows) {
 }
 
 TEST(Player, AFailurePausesItAndIsToldOnce) {
-    auto counter = std::make_unique<Counter>(Tempo{1000});
+    auto counter = std::make_unique<Counter>(TimelineInfo{1000});
     counter->breaks_at = 1;
     Player player(std::move(counter), [] {});
     player.play(true);

@@ -1,0 +1,28 @@
+// The files of a plasma's run. Paths are relative to its folder.
+#pragma once
+
+#include "engine/output/run_files.h"
+
+namespace trine::engine {
+
+/// Numbered by their step, and by their first step.
+inline constexpr NumberedFiles snapshot_files{"data_", 6}, history_files{"trine/history_", 10};
+
+inline std::vector<std::filesystem::path> plasma_data_files(const std::filesystem::path& run) {
+    std::vector<std::filesystem::path> names = snapshot_files.names_in(run);
+    for (const std::filesystem::path& name : history_files.names_in(run)) names.push_back(name);
+    return names;
+}
+
+// openPMD readers take any .h5, .json or .toml file beside the snapshots for a snapshot, so the rest is in a subfolder.
+// The peak densities set the fixed-point scale of the deposited charge and current, and so their rounding.
+inline const RunFormat plasma_format{.name = "trine-plasma-run",
+                                     .version = 1,
+                                     .manifest = "trine/run.json",
+                                     .summary = "trine/summary.json",
+                                     .data_files = plasma_data_files,
+                                     .input_copies = {deck_file},
+                                     .ignored_settings = {"deck"},
+                                     .rounding_keys = {"peak_densities"}};
+
+}  // namespace trine::engine

@@ -1,0 +1,1 @@
+list(APPEND kind_sources input)
