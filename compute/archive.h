@@ -3,6 +3,7 @@
 
 #include "compute/queue.h"
 #include "compute/ranks.h"
+#include "foundation/assert.h"
 
 namespace trine {
 
@@ -10,12 +11,12 @@ class Archive {
 public:
     enum class Element { int32, uint32, int64, float32, float64 };
 
-    /// It stays as it was saved, while the simulation goes on.
+    /// A snapshot of one array, which stays valid while the simulation goes on.
     struct Array {
         std::string name;
         Element element;
         std::size_t items, item_bytes;
-        bool split;  ///< whether the whole is every rank's part in turn, or else the first rank's
+        bool split;  ///< whether the stored array concatenates all ranks' parts, or else is rank 0's
         /// Fills `to` with whole items. The queue may be any of the device's, on any thread.
         std::function<void(Queue&, std::span<std::byte> to, std::size_t first_item)> read;
     };
@@ -30,27 +31,28 @@ public:
         virtual void read(const std::string& name, std::size_t item_bytes, const Take& take) const = 0;
     };
 
-    /// One that saves. Its copies are whole once the queue has finished.
+    /// An archive for saving. Its copies are whole once the queue has finished.
     explicit Archive(Queue& queue) : queue_(queue) {}
-    /// One that restores.
+    /// An archive for restoring.
     Archive(Queue& queue, const Source& source) : queue_(queue), source_(&source) {}
 
     [[nodiscard]] bool restores() const { return source_ != nullptr; }
-    /// Whether the device had no room for some copy. The simulation must then rest until the arrays have been read.
+    /// Whether the device had no room for some copy. The simulation must then pause until the arrays have been read.
     [[nodiscard]] bool borrows() const { return borrows_; }
     [[nodiscard]] std::vector<Array> take_arrays() { return std::move(arrays_); }
 
-    /// The names that `serialise_members` gives are within the group.
+    /// Prefixes the names that `serialise_members` gives with the group's.
     void within(std::string_view group, const std::function<void()>& serialise_members) {
         const std::string outer = std::exchange(group_, fmt::format("{}{}/", group_, group));
         serialise_members();
         group_ = outer;
     }
 
-    /// Each rank has some of `all` things, such as worlds, and a buffer that `serialise_members` names has as many
-    /// items for each. Saving joins the ranks' parts. Restoring takes this rank's `own` things, which are in rising
-    /// order.
+    /// For distributed state: each rank owns some of `all` entities, such as worlds, and every buffer that
+    /// `serialise_members` names has a fixed number of items for each entity. Saving concatenates the ranks' parts.
+    /// Restoring takes the entities in `own`, whose ranges ascend.
     void among_ranks(std::size_t all, std::vector<Range> own, const std::function<void()>& serialise_members) {
+        TRINE_ASSERT(!share_ && std::ranges::is_sorted(own, {}, &Range::first));
         share_ = Share{all, std::move(own)};
         serialise_members();
         share_.reset();
@@ -60,10 +62,11 @@ public:
     template <class Stored, class T>
     void serialise_part(std::string_view name, Buffer<T>& buffer, Range own) {
         if (buffer.size() == 0) return;
+        TRINE_ASSERT(own.end() <= buffer.size());
         restores() ? restore_whole(name, buffer, buffer.size()) : save_part<Stored>(name, buffer, own, true);
     }
 
-    /// While restoring, shows all of an array, a piece at a time.
+    /// While restoring, calls `visit` with each chunk of the array and the index of its first item.
     template <class T, class Visit>
     void read_in_chunks(std::string_view name, std::size_t count, const Visit& visit) {
         const std::string path = path_of(name);
@@ -74,7 +77,7 @@ public:
         });
     }
 
-    /// A number.
+    /// A scalar.
     template <class T>
     void serialise(std::string_view name, T& value) {
         serialise_span<T>(name, std::span(&value, 1));
@@ -90,7 +93,7 @@ public:
         serialise_as<T>(name, buffer, buffer.size());
     }
 
-    /// Items whose bytes, all together, are Stored numbers. The vector takes the size that was saved.
+    /// Stores the items' bytes as numbers of type Stored. The vector takes the size that was saved.
     template <class Stored, class T>
     void serialise_as(std::string_view name, std::vector<T>& values) {
         if (restores()) values.resize(source_->bytes_of(path_of(name)) / sizeof(T));
@@ -100,6 +103,7 @@ public:
     /// The buffer's first `count` items.
     template <class Stored, class T>
     void serialise_as(std::string_view name, Buffer<T>& buffer, std::size_t count) {
+        TRINE_ASSERT(count <= buffer.size());
         if (!restores()) {
             if (count > 0 || share_) save_part<Stored>(name, buffer, {0, count}, share_.has_value());
         } else if (count > 0) {
@@ -175,9 +179,9 @@ private:
     template <class T>
     void restore_own(std::string_view name, Buffer<T>& buffer, std::size_t count, const Share& share) {
         std::span<const Range> next = share.own;
-        std::size_t things = 0;
-        for (const Range& range : next) things += range.count;
-        const std::size_t each = count / std::max<std::size_t>(things, 1);
+        std::size_t entities = 0;
+        for (const Range& range : next) entities += range.count;
+        const std::size_t each = count / std::max<std::size_t>(entities, 1);
         std::size_t taken = 0;
         std::vector<T> chosen;
         read_in_chunks<T>(name, share.all * each, [&](std::span<const T> items, std::size_t first) {

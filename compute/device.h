@@ -16,7 +16,7 @@ class Queue;
 
 inline constexpr int most_threads = 4096;  ///< OpenMP ends the process if it cannot start its threads
 
-/// One GPU has the same under CUDA and Vulkan. The CPU's is zero.
+/// A GPU has the same UUID under CUDA and Vulkan. The CPU's is zero.
 using Uuid = std::array<std::uint8_t, 16>;
 
 struct DeviceInfo {
@@ -60,7 +60,8 @@ public:
 
     /// Uninitialised memory, aligned to at least 64 bytes. Throws Error if there is no room.
     virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
-    /// The first `bytes` of memory that was exported on a device with our UUID. Throws Error if the driver refuses.
+    /// The first `bytes` of memory that was exported on a device with this device's UUID. Throws Error if the driver
+    /// refuses.
     virtual std::unique_ptr<Memory> import_memory(const ExportedMemory& exported, std::size_t bytes);
     virtual std::unique_ptr<Queue> make_queue() = 0;
     /// Under CUDA, a queue on a stream that the caller owns. Other backends take only the null stream.

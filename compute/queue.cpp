@@ -1,6 +1,7 @@
 #include "compute/queue.h"
 
 #include "compute/kernels/clear.h"
+#include "foundation/assert.h"
 #include "foundation/rounding.h"
 
 TRINE_DECLARE_KERNEL(clear, ClearArgs)
@@ -33,12 +34,13 @@ void Queue::replay(const Sequence& sequence) {
     launch_sequence(sequence);
 }
 
-std::string Queue::whereabouts() const {
+std::string Queue::error_context() const {
     const std::string& name = device_->info().name;
     return latest_launch_ != nullptr ? fmt::format("{}, at or before '{}'", name, latest_launch_) : name;
 }
 
 void Queue::dispatch(const Launch& work) {
+    TRINE_ASSERT(work.grid.scratch_floats >= 0 && work.arguments.size() <= large_argument_bytes);
     const DeviceInfo& info = device_->info();
     const std::size_t scratch_bytes = sizeof(float) * std::size_t(work.grid.scratch_floats);
     if (scratch_bytes > info.shared_bytes) {

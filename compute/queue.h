@@ -96,11 +96,11 @@ public:
         return values;
     }
 
-    /// Has the device begin what is queued. It may wait for the work before the previous call.
+    /// Submits the queued work to the device. It may wait for the work before the previous call.
     virtual void start() {}
     void finish();
 
-    /// Under CUDA: our later work waits for what the stream holds now, or its later work for what we hold.
+    /// Under CUDA: this queue's later work waits for the stream's work so far, or the reverse.
     virtual void run_after(CudaStream /*stream*/) {}
     virtual void run_before(CudaStream /*stream*/) {}
 
@@ -111,7 +111,7 @@ public:
     /// While on, each launch outside a sequence is waited for and timed by the device's own clock.
     void time_kernels(bool on) { timing_ = on; }
     [[nodiscard]] const KernelTimes& kernel_times() const { return times_; }
-    /// Returns them, and counts from zero again.
+    /// Returns the times, and resets them.
     KernelTimes take_kernel_times() { return std::exchange(times_, {}); }
 
 protected:
@@ -124,7 +124,7 @@ protected:
 
     [[nodiscard]] bool recording() const { return recording_; }
     /// Names the device and the latest launch, for error messages.
-    [[nodiscard]] std::string whereabouts() const;
+    [[nodiscard]] std::string error_context() const;
 
     virtual void launch(const Launch& launch) = 0;
     virtual double timed_launch(const Launch& launch) = 0;

@@ -1,4 +1,4 @@
-// Adds up an array of integers that each rank has on its device.
+// An all-reduce of an array of integers that each rank has on its device.
 #pragma once
 
 #include "compute/queue.h"
@@ -6,7 +6,7 @@
 
 namespace trine {
 
-/// They travel through the host, in memory that it keeps from one call to the next.
+/// The values are staged through the host, in a buffer that is reused from call to call.
 class RankSums {
 public:
     RankSums(Queue& queue, Ranks& ranks) : queue_(queue), ranks_(ranks) {}

@@ -1,4 +1,4 @@
-// The processes that share one run. Every one of them must make each call, but for those that name a rank.
+// The processes that share one run, as in an MPI communicator. Calls are collective unless they name a rank.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@ struct Range {
 
     [[nodiscard]] std::size_t end() const { return first + count; }
     [[nodiscard]] bool has(std::size_t index) const { return index >= first && index < end(); }
-    /// Of the items, where each of this range's has that many.
+    /// The range of elements, if each index of this range stands for `items` elements.
     [[nodiscard]] Range times(std::size_t items) const { return {first * items, count * items}; }
 };
 
@@ -31,20 +31,20 @@ public:
     [[nodiscard]] int rank() const { return rank_; }
     [[nodiscard]] int size() const { return size_; }
     [[nodiscard]] bool leads() const { return rank_ == 0; }
-    /// A rank's even part of so many things, in the order of the ranks.
+    /// A rank's block of `count` items, which are divided evenly and in rank order.
     [[nodiscard]] Range share_of(std::size_t count, int rank) const {
         const std::size_t first = count * rank / size_;
         return {first, count * (rank + 1) / size_ - first};
     }
     [[nodiscard]] Range share_of(std::size_t count) const { return share_of(count, rank_); }
 
-    /// Integers, so that the sums do not depend on the number of ranks.
+    /// An all-reduce. The values are integers, so that the sums do not depend on the number of ranks.
     virtual void sum(std::span<std::int64_t> values) = 0;
-    /// From the first rank.
+    /// From rank 0.
     virtual void broadcast(std::span<std::byte> bytes) = 0;
-    /// Either rank may be nobody. The receiver must know how much will come.
+    /// Sends and receives at once. Either rank may be `nobody`. The receiver must know how much will come.
     virtual void exchange(int to, std::span<const std::byte> sent, int from, std::span<std::byte> received) = 0;
-    /// The same ranks, for one other thread. Its messages never meet these.
+    /// A duplicate of the communicator, for one other thread.
     virtual Ranks& background() = 0;
     /// Any thread of any one rank may call it. It shows the error, and ends every rank.
     [[noreturn]] virtual void fail(const char* message, int status) = 0;
@@ -67,7 +67,7 @@ public:
         exchange(to, std::as_bytes(std::span(sent)), from, std::as_writable_bytes(std::span(received).last(coming)));
     }
 
-    /// The first rank appends the others' values to its own, in their order.
+    /// Rank 0 appends the others' values to its own, in their order.
     template <class T>
     void gather(std::vector<T>& values) {
         if (!leads()) return pass(0, values, nobody, values);

@@ -9,7 +9,7 @@ TRINE_DECLARE_KERNEL(sort_pass, SortArgs)
 namespace trine {
 namespace {
 
-constexpr int most_counting_teams = 512;  // each ends with an atomic for every digit of every pass
+constexpr int max_counting_teams = 512;  // each ends with an atomic for every digit of every pass
 
 int tiles_for(std::size_t capacity, const DeviceInfo& device) {
     if (capacity > RadixSort::most_items) {
@@ -45,26 +45,26 @@ RadixSort::RadixSort(Device& device, SortOptions options)
       tiles_(tiles_for(options.capacity, device.info())),
       spare_{{device, options.capacity}, {device, options.values ? options.capacity : 0}},
       totals_(device, kernel::SORT_TOTALS) {
-    for (Buffer<int>& reports : reports_) reports = {device, std::size_t(tiles_) * kernel::DIGITS};
+    for (Buffer<int>& statuses : statuses_) statuses = {device, std::size_t(tiles_) * kernel::DIGITS};
 }
 
 const SortItems& RadixSort::operator()(Queue& queue, SortItems& items, const Buffer<int>& count, BitRange bits) {
     require_fit(items, count, bits, options_);
-    const int passes = divide_up(bits.end - bits.first, kernel::MOST_DIGIT_BITS);
+    const int passes = divide_up(bits.end - bits.first, kernel::MAX_DIGIT_BITS);
     if (passes == 0 || options_.capacity == 0) return items;
 
     // Digits of even width: the fewer values a digit has, the longer are the runs that a tile writes.
     kernel::SortArgs args{.count = count.ptr(),
                           .keys = items.keys.ptr(),
                           .totals = totals_.ptr(),
-                          .next_reports = reports_[0].ptr(),
+                          .next_statuses = statuses_[0].ptr(),
                           .capacity = int(options_.capacity),
                           .has_values = int(options_.values),
                           .first_bit = bits.first,
                           .end_bit = bits.end,
                           .digit_bits = divide_up(bits.end - bits.first, passes),
-                          .teams = std::min(tiles_, most_counting_teams),
-                          .patience = options_.patience};
+                          .teams = std::min(tiles_, max_counting_teams),
+                          .max_polls = options_.max_polls};
     queue.zero(totals_);
     queue.run("count digits", kernel::count_digits, {args.teams}, args);
 
@@ -76,8 +76,8 @@ const SortItems& RadixSort::operator()(Queue& queue, SortItems& items, const Buf
             args.values = from->values.ptr();
             args.sorted_values = to->values.ptr();
         }
-        args.reports = reports_[args.pass % 2].ptr();
-        args.next_reports = reports_[1 - args.pass % 2].ptr();
+        args.statuses = statuses_[args.pass % 2].ptr();
+        args.next_statuses = statuses_[1 - args.pass % 2].ptr();
         queue.run("sort pass", kernel::sort_pass, {tiles_}, args);
         std::swap(from, to);
     }

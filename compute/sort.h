@@ -20,7 +20,7 @@ struct BitRange {
 struct SortOptions {
     std::size_t capacity = 0;
     bool values = true;
-    int patience = 4096;  ///< how often a team asks for another's counts before it makes them itself
+    int max_polls = 4096;  ///< of an earlier tile's status, before a team counts that tile's keys itself
 };
 
 /// Holds the working memory for sorts of up to `capacity` items, on one queue at a time.
@@ -31,7 +31,7 @@ public:
     RadixSort(Device& device, SortOptions options);
 
     /// Sorts the first `count[0]` items, or `capacity` if that is less. It neither allocates nor waits, so it may be
-    /// recorded. Passes go to and fro between `items` and a spare set: use the one that is returned.
+    /// recorded. Passes alternate between `items` and a spare set: use the one that is returned.
     [[nodiscard]] const SortItems& operator()(Queue& queue, SortItems& items, const Buffer<int>& count,
                                               BitRange bits = {});
 
@@ -40,7 +40,7 @@ private:
     int tiles_;
     SortItems spare_;
     Buffer<int> totals_;
-    std::array<Buffer<int>, 2> reports_;
+    std::array<Buffer<int>, 2> statuses_;
 };
 
 }  // namespace trine

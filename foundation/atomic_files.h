@@ -8,10 +8,11 @@
 
 namespace trine {
 
-/// Has `write` fill a hidden file beside `path`, syncs that, and renames it. Throws Error, naming `path`.
+/// An atomic replace: `write` fills a hidden file beside `path`, which is then synced and renamed. Throws Error, naming
+/// `path`.
 void publish(const std::filesystem::path& path, const std::function<void(const std::filesystem::path&)>& write);
 
-/// Makes it, with any folders above it, so that it outlasts the machine. Throws InputError.
+/// Makes the folder and its parents, and syncs them so that they survive a power cut. Throws InputError.
 void make_folder(const std::filesystem::path& folder);
 
 void publish_text(const std::filesystem::path& path, std::string_view text);
@@ -19,7 +20,7 @@ void publish_text(const std::filesystem::path& path, std::string_view text);
 /// Whether this is a hidden file that `publish` has not finished.
 bool is_unpublished(const std::filesystem::path& path);
 
-/// An open file or folder of the system's.
+/// Owns a POSIX file descriptor.
 class Descriptor {
 public:
     Descriptor(const std::filesystem::path& path, int flags);
@@ -29,11 +30,11 @@ public:
 
     void append(std::string_view text) const;
     void sync() const;
-    /// Has the disk begin on what is written, so that `sync` waits less. Only that reports a failure.
+    /// Starts write-back without waiting, so that `sync` takes less time. Only `sync` reports a failure.
     void start_sync() const;
-    /// False if another process has the lock. Ours ends with this object, or with the process.
+    /// False if another process has the lock. The lock ends with this object, or with the process.
     [[nodiscard]] bool try_lock() const;
-    /// Whether the name still leads to this file.
+    /// Whether `path` still names this file.
     [[nodiscard]] bool is_at(const std::filesystem::path& path) const;
 
 private:

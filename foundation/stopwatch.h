@@ -5,7 +5,7 @@
 
 namespace trine {
 
-/// Runs from when it is made.
+/// Starts when it is constructed.
 class Stopwatch {
 public:
     [[nodiscard]] double seconds() const { return std::chrono::duration<double>(Clock::now() - began_).count(); }

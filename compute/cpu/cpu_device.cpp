@@ -41,7 +41,7 @@ std::string_view simd_name() {
 #endif
 }
 
-/// Flushes denormal floats to zero on this thread, as GPUs do. Decaying forces would otherwise crawl.
+/// Flushes denormal floats to zero on this thread, as GPUs do. Decaying forces would otherwise become very slow.
 class FlushDenormals {
 #ifdef __x86_64__
 public:
@@ -71,7 +71,7 @@ void prefer_huge_pages(void* data, std::size_t bytes) {
         madvise(data, bytes - bytes % huge_page, MADV_HUGEPAGE);
 }
 
-/// Linux grants more memory than it has and later kills the process, so we keep count ourselves.
+/// Linux grants more memory than it has and later kills the process, so the device counts its own allocations.
 class CpuMemory final : public Memory {
 public:
     CpuMemory(const DeviceInfo& device, std::size_t bytes) : bytes_(bytes), stagger_(next_stagger(bytes)) {

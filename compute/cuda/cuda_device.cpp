@@ -14,7 +14,7 @@ namespace {
 constexpr int warp_size = 32;
 constexpr std::size_t default_shared_bytes = 48 << 10;  // a kernel must opt in to more
 
-/// Faults inside a kernel poison the whole process's context, so they get their own words.
+/// Faults inside a kernel poison the whole process's context, so they get a message of their own.
 bool loses_device(cudaError_t result) {
     return result == cudaErrorIllegalAddress || result == cudaErrorLaunchFailure || result == cudaErrorLaunchTimeout ||
            result == cudaErrorIllegalInstruction || result == cudaErrorMisalignedAddress ||
@@ -101,7 +101,7 @@ public:
 
 private:
     void check(cudaError_t result) const {
-        if (result != cudaSuccess) fail(result, whereabouts());
+        if (result != cudaSuccess) fail(result, error_context());
     }
 
     /// The stream, with its device made current on this thread.
@@ -131,7 +131,7 @@ private:
         return work.image->teams_per_block(team_bytes, device().info().shared_bytes / blocks_per_multiprocessor);
     }
 
-    /// Whether this device's code has the wait in dialect/cuda.h. All kernels are built alike, so one tells.
+    /// Whether the code has dialect/cuda.h's wait_for_previous_kernel. All kernels are built alike, so one decides.
     bool may_start_early(const void* entry) {
         constexpr int hopper = 90, first_runtime = 12030;  // earlier ones cannot record such a launch
         if (!starts_early_) {

@@ -3,12 +3,11 @@
 // Like FOR_LANES, but all lanes make every trip, so the body may call collectives. It must test i < count.
 #define FOR_ROUNDS(i, count) for (int i = lane(), i##_end = (count) + lane(); (i) < i##_end; (i) += LANES)
 
-// Loops of one lane's own, which stay rolled. Compilers otherwise unroll them several ways, among which a warp
-// diverges.
+// Loops within one lane, which are never unrolled: a warp would diverge among the unrolled copies and their remainders.
 #define FOR_STEPS(i, begin, end, stride) NO_UNROLL for (int i = (begin); (i) < (end); (i) += ROLLED(stride))
 #define FOR_RANGE(i, begin, end) FOR_STEPS(i, begin, end, 1)
 
-// On a GPU, a lane should ask for so many of a list's items before it uses any, and wait once for them all.
+// How many independent loads a lane should issue before it uses any, so that their latencies overlap on a GPU.
 CONST int AT_ONCE = LANES > 1 ? 4 : 1;
 
 CONST int WARPS = LANES / WARP;
@@ -17,11 +16,11 @@ SHARED(float, team_partial_sums, WARPS)
 SHARED(uint, team_partial_counts, WARPS)
 #endif
 
-// This lane's warp within the team, and its place there.
+// This lane's warp within the team, and its index within that warp.
 FN int warp() { return int(uint(lane()) / uint(WARP)); }
 FN int warp_lane() { return lane() & (WARP - 1); }
 
-// The value of the lane whose place in the warp differs from this one's in the bits of `distance`.
+// The value of the lane whose index in the warp differs from this one's in the bits of `distance`.
 FN float warp_shuffle_xor(float own, int distance) { return warp_read(own, warp_lane() ^ distance); }
 FN uint warp_shuffle_xor(uint own, int distance) { return warp_read(own, warp_lane() ^ distance); }
 FN vec3 warp_shuffle_xor(vec3 own, int distance) {
@@ -42,8 +41,8 @@ FN float team_sum(float x) {
     return sum;
 }
 
-// Reserves `count` places for this lane at the end of a list, in lane order. Returns the first, and
-// adds the whole team's places to `size`, which must be the same on every lane.
+// Reserves `count` slots for this lane at the end of a list, by a prefix sum in lane order. Returns the first slot, and
+// adds the whole team's count to `size`, which must be the same on every lane.
 FN uint team_append(uint count, REF(uint) size) {
     uint below = warp_prefix(count);
     uint in_warp = warp_read(below + count, WARP - 1);

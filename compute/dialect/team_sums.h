@@ -30,14 +30,14 @@ FN int64 nearest_integer(real x) {
 
 #else
 
-// GPUs add 32-bit integers in shared memory directly, and anything else by retrying. So a sum is two words. The low one
-// starts half full, and then small terms of either sign seldom touch the high one.
-CONST uint HALF_FULL = 0x80000000u;
+// GPUs add 32-bit integers in shared memory natively, and anything else by a compare-and-swap loop. So a sum is two
+// words. The low word starts at 2^31, so small terms of either sign seldom carry into the high word.
+CONST uint LOW_WORD_BIAS = 0x80000000u;
 SHARED(uint, low_sums, TEAM_SUMS)
 SHARED(uint, high_sums, TEAM_SUMS)
 
 FN void clear_sum(int at) {
-    low_sums[at] = HALF_FULL;
+    low_sums[at] = LOW_WORD_BIAS;
     high_sums[at] = 0u;
 }
 
@@ -51,7 +51,7 @@ FN int64 nearest_integer(real x) { return int64(roundEven(x)); }
 
 FN uint start_adding(int at, int64 x) { return uint((x + int64(add_to_low_sum(at, uint(x)))) >> 32); }
 FN void finish_adding(int at, uint carry) { team_add(high_sums[at], carry); }
-FN int64 sum_at(int at) { return (int64(int(high_sums[at])) << 32) + int64(low_sums[at]) - int64(HALF_FULL); }
+FN int64 sum_at(int at) { return (int64(int(high_sums[at])) << 32) + int64(low_sums[at]) - int64(LOW_WORD_BIAS); }
 
 #endif
 

@@ -1,4 +1,4 @@
-// Zeroes a short buffer. Between two kernels, a third costs less than a driver's own fill.
+// Zeroes a short buffer. Between two kernels, this launch costs less than the driver's memset.
 #ifndef TRINE_COMPUTE_KERNELS_CLEAR_H
 #define TRINE_COMPUTE_KERNELS_CLEAR_H
 

@@ -5,11 +5,11 @@
 #include "compute/dialect/types.h"
 
 BEGIN_KERNEL_TYPES
-CONST int MOST_DIGIT_BITS = 8, DIGITS = 1 << MOST_DIGIT_BITS, MOST_PASSES = 32 / MOST_DIGIT_BITS;
+CONST int MAX_DIGIT_BITS = 8, DIGITS = 1 << MAX_DIGIT_BITS, MAX_PASSES = 32 / MAX_DIGIT_BITS;
 CONST int GPU_KEYS_PER_LANE = 32, CPU_KEYS_PER_LANE = 16384;
 
 // SortArgs::totals is [pass, digit], where each digit's keys begin in the output, and then [pass], the tiles begun.
-CONST int TILES_BEGUN = MOST_PASSES * DIGITS, SORT_TOTALS = TILES_BEGUN + MOST_PASSES;
+CONST int TILES_BEGUN = MAX_PASSES * DIGITS, SORT_TOTALS = TILES_BEGUN + MAX_PASSES;
 
 struct SortArgs {
     CONST_PTR(int) count;
@@ -18,13 +18,13 @@ struct SortArgs {
     PTR(uint) sorted_keys;
     PTR(uint) sorted_values;
     PTR(int) totals;
-    PTR(int) reports;       // [tile, digit] for this pass
-    PTR(int) next_reports;  // which this launch clears
+    PTR(int) statuses;       // [tile, digit]: the status words of this pass's look-back
+    PTR(int) next_statuses;  // the next pass's, which this launch clears
     int capacity, has_values;
     int first_bit, end_bit, digit_bits;
     int pass;
-    int teams;     // of count_digits
-    int patience;  // how often a tile asks for another's report
+    int teams;      // of count_digits
+    int max_polls;  // how often a tile polls another tile's status word
 };
 END_KERNEL_TYPES
 
@@ -34,7 +34,7 @@ ARGUMENTS(SortArgs)
 CONST int KEYS_PER_LANE = LANES > 1 ? GPU_KEYS_PER_LANE : CPU_KEYS_PER_LANE;
 CONST int TILE = LANES * KEYS_PER_LANE;
 CONST int DIGITS_PER_LANE = DIGITS / LANES;
-CONST uint PADDING = ~0u;  // has the last digit, so it moves no other key
+CONST uint PADDING = ~0u;  // has the highest digit, so it sorts after every real key
 
 uint items[KEYS_PER_LANE];  // this lane's keys, or their values
 int digit_shift, digit_mask;
@@ -48,9 +48,9 @@ FN void choose_digit(int pass) {
 
 FN int digit_of(uint key) { return int(key >> digit_shift) & digit_mask; }
 
-// A warp has a run of the tile, and takes it WARP items at a time. Whole tiles are spared the test, and its registers.
-FN void load(CONST_PTR(uint) from, int which, int size) {
-    int own = lane() / WARP * WARP * KEYS_PER_LANE + lane() % WARP, first = which * TILE + own;
+// Loads a tile in warp-striped order. A full tile skips the bounds test, which saves registers.
+FN void load(CONST_PTR(uint) from, int tile_index, int size) {
+    int own = lane() / WARP * WARP * KEYS_PER_LANE + lane() % WARP, first = tile_index * TILE + own;
     if (size >= TILE) {
         FOR_OWNED(k, KEYS_PER_LANE) items[k] = from.at[first + k * WARP];
     } else {
@@ -58,7 +58,7 @@ FN void load(CONST_PTR(uint) from, int which, int size) {
     }
 }
 
-// In the stages where lanes work on digits rather than keys, each has a run of them.
+// In the stages where lanes work on digits rather than keys, each lane has consecutive digits.
 FN int own_digit(int k) { return lane() * DIGITS_PER_LANE + k; }
 #endif
 

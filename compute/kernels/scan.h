@@ -1,5 +1,5 @@
-// An exclusive prefix sum, in two launches between which teams need not wait for each other. Each team has one
-// segment of the input. It first adds that up, and then scans it, starting from the sum of the earlier segments.
+// An exclusive prefix sum by reduce-then-scan, so that no team waits for another. Each team has one segment of the
+// input. The first launch sums each segment. The second scans it, starting from the sum of the earlier segments.
 #ifndef TRINE_COMPUTE_KERNELS_SCAN_H
 #define TRINE_COMPUTE_KERNELS_SCAN_H
 
@@ -20,8 +20,8 @@ END_KERNEL_TYPES
 #ifdef KERNEL_BODY
 ARGUMENTS(ScanArgs)
 
-CONST int RUN = LANES > 1 ? 8 : 64;  // the values that a lane holds at once
-CONST int ROUND = LANES * RUN;
+CONST int VALUES_PER_LANE = LANES > 1 ? 8 : 64;  // the values that a lane holds at once
+CONST int ROUND = LANES * VALUES_PER_LANE;
 
 FN WideSum plus(WideSum a, uint low, uint high) {
     WideSum sum = {a.low + low, a.high + high + uint(a.low + low < low)};
@@ -34,7 +34,7 @@ FN uint team_total(uint x) {
     return total;
 }
 
-// The low words are added in halves, which leaves room for their carries.
+// The low words are added as 16-bit halves, which leaves room for their carries.
 FN WideSum team_total(WideSum x) {
     WideSum sum = {team_total(x.low & 0xffffu), team_total(x.high)};
     uint middle = team_total(x.low >> 16);
@@ -44,7 +44,7 @@ FN WideSum team_total(WideSum x) {
 FN void sum_segment(int first, int end) {
     WideSum sum = {0u, 0u};
     for (int round_first = first; round_first < end; round_first += ROUND) {
-        FOR_OWNED(k, RUN) {
+        FOR_OWNED(k, VALUES_PER_LANE) {
             int i = round_first + k * LANES + lane();
             sum = plus(sum, i < end ? args.values.at[i] : 0u, 0u);
         }
@@ -59,19 +59,19 @@ FN WideSum sum_of_segments(int count) {
     return team_total(sum);
 }
 
-// A warp has a run of each round, and takes it WARP values at a time.
+// Each round's values are held in warp-striped order.
 FN void scan_segment(int first, int end, uint before) {
     for (int round_first = first; round_first < end; round_first += ROUND) {
-        int own = round_first + lane() / WARP * WARP * RUN + lane() % WARP;
-        uint held[RUN], in_warp = 0u;
-        FOR_OWNED(k, RUN) held[k] = own + k * WARP < end ? args.values.at[own + k * WARP] : 0u;
-        FOR_OWNED(k, RUN) {
+        int own = round_first + lane() / WARP * WARP * VALUES_PER_LANE + lane() % WARP;
+        uint held[VALUES_PER_LANE], in_warp = 0u;
+        FOR_OWNED(k, VALUES_PER_LANE) held[k] = own + k * WARP < end ? args.values.at[own + k * WARP] : 0u;
+        FOR_OWNED(k, VALUES_PER_LANE) {
             uint lower = in_warp + warp_prefix(held[k]);
             in_warp = warp_read(lower + held[k], WARP - 1);
             held[k] = lower;
         }
         uint start = team_append(lane() % WARP == WARP - 1 ? in_warp : 0u, before);
-        FOR_OWNED(k, RUN) {
+        FOR_OWNED(k, VALUES_PER_LANE) {
             if (own + k * WARP < end) args.values.at[own + k * WARP] = start + held[k];
         }
     }

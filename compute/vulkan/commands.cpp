@@ -38,7 +38,7 @@ void Commands::begin(VkCommandBufferUsageFlags usage) {
     latest_ = Work::other;
 }
 
-// Between two kernels a narrow barrier does: the wide one before the first of them has covered all else.
+// Between two kernels a compute-to-compute barrier suffices: the full barrier before the first covered transfers.
 VkCommandBuffer Commands::next(Work work) {
     const bool narrow = std::exchange(latest_, work) == Work::kernel && work == Work::kernel;
     const Scope earlier = narrow ? kernels : all_work;

@@ -26,7 +26,7 @@ bool is_among(const std::vector<VkExtensionProperties>& all, std::string_view na
     return std::ranges::any_of(all, [&](const VkExtensionProperties& one) { return one.extensionName == name; });
 }
 
-/// Those of the loader's that a window, or a test of one, may need.
+/// The instance extensions that a window, or a test of one, may need.
 std::vector<const char*> surface_extensions() {
     const auto offered = enumerate<VkExtensionProperties>(vkEnumerateInstanceExtensionProperties, nullptr);
     std::vector<const char*> found;
@@ -75,7 +75,7 @@ VkInstance create_instance() {
     return instance;
 }
 
-/// One without graphics if there is one: on NVIDIA's, launches cost less and kernels that use shared memory run faster.
+/// A compute-only queue family if there is one: on NVIDIA GPUs, launches and shared memory are faster there.
 std::uint32_t compute_family(VkPhysicalDevice handle, std::string_view name) {
     const auto families = enumerate<VkQueueFamilyProperties>(vkGetPhysicalDeviceQueueFamilyProperties, handle);
     for (const VkQueueFlags unwanted : {VkQueueFlags(VK_QUEUE_GRAPHICS_BIT), VkQueueFlags(0)}) {

@@ -57,7 +57,7 @@ private:
 
 /// What a pipeline is specialised for.
 struct Workgroup {
-    std::uint32_t teams, scratch_quads;  ///< the second for each team
+    std::uint32_t teams, scratch_quads;  ///< scratch_quads is for each team
 };
 
 class VulkanDevice final : public Device {

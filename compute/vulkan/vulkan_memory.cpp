@@ -9,7 +9,8 @@ namespace trine::vulkan {
 namespace {
 
 /// Lavapipe makes a load even in a branch that no lane takes, if all lanes would share its address. An index read
-/// that way from stale memory, or from just past a buffer, sends the next load far away. So it gets zeros in both.
+/// that way from stale memory, or from just past a buffer, sends the next load far away. So new memory and its padding
+/// are zeroed.
 constexpr std::size_t software_padding = 256;
 
 std::uint32_t memory_type(const Adapter& adapter, std::uint32_t allowed, VulkanMemory::Place place) {

@@ -56,7 +56,7 @@ public:
 
 private:
     void verify(VkResult result) const {
-        if (result != VK_SUCCESS) check(result, whereabouts());
+        if (result != VK_SUCCESS) check(result, error_context());
     }
 
     Watchdog& watchdog() { return *static_cast<Watchdog*>(watchdog_.mapped()); }
@@ -189,7 +189,7 @@ private:
             throw make_error(
                 "the Vulkan driver cut a kernel's loops short ({}): lavapipe before Mesa 25 allows 65,535 "
                 "iterations; use a newer Mesa or the cpu backend",
-                whereabouts());
+                error_context());
         }
     }
 

@@ -1,4 +1,4 @@
-// What the end of a file's name says.
+// File name extensions.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +7,7 @@
 
 namespace trine {
 
-/// In any case. Give the ending in lower case, as in ".ply".
+/// Ignores case. Give the extension in lower case, as in ".ply".
 inline bool has_ending(const std::filesystem::path& path, std::string_view ending) {
     std::string name = path.filename();
     std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });

@@ -5,12 +5,14 @@
 #include <numeric>
 #include <vector>
 
+#include "foundation/assert.h"
+
 namespace trine {
 namespace {
 
 bool same_letter(unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); }
 
-/// An edit adds, drops or changes a letter, or swaps two neighbours.
+/// The Damerau-Levenshtein distance: an edit adds, drops or changes a letter, or swaps two neighbours.
 int edits_between(std::string_view a, std::string_view b) {
     std::vector<int> row(b.size() + 1), above(row), two_above(row);
     std::iota(row.begin(), row.end(), 0);
@@ -30,6 +32,7 @@ int edits_between(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string_view nearest_word(std::string_view word, std::span<const std::string_view> known) {
+    TRINE_ASSERT(!known.empty());
     constexpr std::size_t longest_word = 256;
     word = word.substr(0, longest_word);
     return *std::ranges::min_element(known, {}, [&](std::string_view other) { return edits_between(word, other); });

@@ -6,7 +6,7 @@
 
 namespace trine {
 
-/// The first of the known words that the fewest edits reach, ignoring case. There must be at least one.
+/// The first known word at the least edit distance, ignoring case. `known` must not be empty.
 std::string_view nearest_word(std::string_view word, std::span<const std::string_view> known);
 
 }  // namespace trine

@@ -64,7 +64,7 @@ public:
     [[nodiscard]] bool has_table(std::string_view key) const { return table_[key].is_table(); }
     [[nodiscard]] bool has_override(std::string_view key) const;
 
-    /// Throws for any other key. Called first, it finds a misspelt key before the true one is missed.
+    /// Throws for any other key. Call it first, so that a misspelt key is reported as such, and not as a missing one.
     void allow_only(std::span<const std::string_view> known) const;
     /// Throws for a key that nobody asked for.
     void finish() const;

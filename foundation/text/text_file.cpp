@@ -26,7 +26,7 @@ struct Encoding {
     const char* name;
 };
 
-/// The first mark begins with the third.
+/// UTF-32LE's byte-order mark begins with UTF-16LE's, so it comes first.
 constexpr std::array<Encoding, 4> wide_encodings = {{
     {"\xFF\xFE\0\0"sv, "UTF-32LE"},
     {"\0\0\xFE\xFF"sv, "UTF-32BE"},

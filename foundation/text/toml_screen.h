@@ -1,5 +1,5 @@
-// What toml++ must not be given. It recurses for each part of a dotted key, without a limit, and version 3.3's test
-// for blanks has undefined behaviour on accented letters.
+// Finds text that would crash toml++, which recurses for each part of a dotted key, without a limit, and version 3.3's
+// test for blanks has undefined behaviour on accented letters.
 #pragma once
 
 #include <optional>
@@ -13,7 +13,7 @@ struct TomlFault {
     std::string cause;
 };
 
-/// The first of those in a text, which need not be sound TOML.
+/// The first such fault in the text, which need not be valid TOML.
 std::optional<TomlFault> screen_toml(std::string_view text);
 
 }  // namespace trine

@@ -84,7 +84,7 @@ TEST_P(Sort, LooksOnlyAtTheChosenBits) {
     }
 }
 
-TEST_P(Sort, CountsForTeamsThatDoNotReport) { check(random_keys(33'000), {.patience = 0}, {0, 12}); }
+TEST_P(Sort, CountsForTeamsThatDoNotReport) { check(random_keys(33'000), {.max_polls = 0}, {0, 12}); }
 
 TEST_P(Sort, ARecordingReadsItsCountOnTheDevice) {
     constexpr int capacity = 40'000;
