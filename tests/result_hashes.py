@@ -22,9 +22,11 @@ PLACES = {"assets": ROOT / "assets", "data": Path(os.environ.get("TRINE_DATA", R
 SHAKEN = "--worlds 3 --noise 0.3 --steps 200 --every 10"
 NO_SENSORS = f"{SHAKEN} --record qpos,qvel"
 STRIDER = "run {assets}/strider.xml --keyframe stand"
+EXACT = "--set plasma.deterministic=true"
+SMALL_TOKAMAK = "--set ions.rho_star=0.02 --set modes.n=5 --set markers.count=4096"
 COMMANDS = {
     "leap": f"run {{data}}/physics/models/leap_hand/scene_cube.xml {NO_SENSORS}",
-    "go2": f"run {{data}}/physics/models/unitree_go2/scene.xml {NO_SENSORS}",
+    "go2": f"run {{data}}/physics/models/unitree_go2/scene_pd.xml {NO_SENSORS}",
     "strider": f"{STRIDER} {NO_SENSORS}",
     "strider_sensors": f"{STRIDER} {SHAKEN} --record qpos,sensordata,poses,contacts",
     "strider_comfree": f"{STRIDER} {NO_SENSORS} --contact comfree",
@@ -32,10 +34,10 @@ COMMANDS = {
     "planner": "run {assets}/control/cartpole.toml --set planner.samples=16 --steps 20",
     "cameras": "run {assets}/garden.toml --worlds 2 --steps 0",
     "splats": "render {assets}/splats/bonsai.spz --size 320x240 --frames 2",
-    "landau": "run {assets}/plasma/landau.toml --set plasma.deterministic=true --set species.electrons.per_cell=64 --steps 50",
-    "wakefield": "run {assets}/plasma/wakefield.toml --set plasma.deterministic=true --steps 60",
-    "thermal": "run {assets}/plasma/thermal.toml --set plasma.deterministic=true --set constants.n=16 --steps 10",
-    "cyclone": "run {assets}/plasma/cyclone.toml --set ions.rho_star=0.02 --set modes.n=5 --set markers.count=4096 --steps 30",
+    "landau": f"run {{assets}}/plasma/landau.toml {EXACT} --set species.electrons.per_cell=64 --steps 50",
+    "wakefield": f"run {{assets}}/plasma/wakefield.toml {EXACT} --steps 60",
+    "thermal": f"run {{assets}}/plasma/thermal.toml {EXACT} --set constants.n=16 --steps 10",
+    "cyclone": f"run {{assets}}/plasma/cyclone.toml {SMALL_TOKAMAK} --steps 30",
     "orbits": "run {assets}/plasma/orbits.toml --steps 400",
 }
 

@@ -19,7 +19,7 @@ CPU = ("--backend", "cpu", "--threads", 1)
 # The command that made each run, without its length.
 TROT = "strider.xml --keyframe stand --controls inputs/strider_trot.csv --worlds 2 --noise 0.1 --seed 1"
 COMMANDS = {
-    "robot": f"{TROT} --every 10",
+    "robot": f"{TROT} --every 10 --record qpos,qvel,ctrl,sensordata,poses,contacts",
     "robot_interrupted": f"{TROT} --every 500",
     "scene": "garden.toml --worlds 2 --every 10 --compress",
     "task": "cartpole.toml --set planner.samples=16",
@@ -112,14 +112,15 @@ def test_it_resumes_as_if_it_had_never_stopped(trine, run, saved_at, steps):
     assert np.all(np.abs(ours - unbroken) <= 1e-3 * np.abs(unbroken).max(axis=0) + 1e-5)
 
 
-def test_an_interrupted_run_keeps_its_frames_and_walks_on(trine):
-    assert (
-        "Resuming from step 1500" in simulate(trine, "robot_interrupted", 2000, "robot_interrupted", "--resume").stderr
-    )
-    assert exported(trine, "robot_interrupted")[:-2] == stored_export("robot_interrupted")
-    trunk = trine.export("robot_interrupted")["qpos"][..., :3]
-    stride_before, stride_after = np.linalg.norm(np.diff(trunk[-3:], axis=0), axis=-1)
-    assert_allclose(stride_after, stride_before, rtol=0.2)
+def test_an_interrupted_run_keeps_its_frames_and_steps_on_from_the_last(trine):
+    """Its noisy trot is chaotic, so the reference is the integrator's own law: x' = x + h v'."""
+    run = "robot_interrupted"
+    assert "Resuming from step 1500" in simulate(trine, run, 1501, run, "--resume").stderr
+    assert exported(trine, run)[:-2] == stored_export(run)
+    frames = trine.export(run)
+    position, velocity = frames["qpos"][..., :3], frames["qvel"][..., :3]
+    assert np.abs(velocity[-1]).max() > 0.1
+    assert_allclose(position[-1], position[-2] + 0.002 * velocity[-1], rtol=0, atol=1e-6)
 
 
 def test_a_run_without_a_checkpoint_is_made_longer_from_its_start(trine):
