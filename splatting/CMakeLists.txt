@@ -19,6 +19,8 @@ function(link_codec name header)
     target_link_libraries(trine_splatting PRIVATE ${${name}_LIBRARY})
 endfunction()
 link_codec(minizip minizip/unzip.h)
+link_codec(png png.h)
+link_codec(turbojpeg turbojpeg.h)
 link_codec(webp webp/decode.h)
 link_codec(zstd zstd.h)
 

@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+PARAMETERISED = Path("compute/dialect/team_sums.h")  # its includer defines the number of sums first
 ALONE = '#include "compute/dialect/begin.h"\n#include "{}"\n}};}}}}\n'
 
 
@@ -26,7 +27,7 @@ def kernel_commands(build):
 def headers_of(compiler, source):
     rule = subprocess.run([*compiler, "-MM", source], capture_output=True, text=True, check=True).stdout
     headers = [Path(word).resolve().relative_to(ROOT) for word in rule.split() if word.endswith(".h")]
-    return [header for header in headers if "#ifndef TRINE_" in (ROOT / header).read_text()]
+    return [header for header in headers if header != PARAMETERISED and "#ifndef TRINE_" in (ROOT / header).read_text()]
 
 
 def errors_of(header, compiler):

@@ -35,6 +35,7 @@ require_headers(
     png.h libpng-dev
     stb/stb_truetype.h libstb-dev
     toml++/toml.h libtomlplusplus-dev
+    turbojpeg.h libturbojpeg0-dev
     webp/decode.h libwebp-dev
     zlib.h zlib1g-dev
     zstd.h libzstd-dev)

@@ -11,8 +11,7 @@ using test::packed;
 using Words = std::vector<std::uint32_t>;
 using Counts = std::vector<std::uint64_t>;
 
-const std::string png = "\x89PNG\r\n\x1A\n\0\0\0\rIHDR\0\0\0\x09\0\0\0\x07"s;
-const std::string jpeg = "\xFF\xD8\xFF\xE0\0\4..\xFF\xFF\xC0\0\x11\x08\0\x07\0\x09\3"s;
+const std::string png = "\x89PNG\r\n\x1A\n\0\0\0\rIHDR\0\0\0\x09\0\0\0\x07\x08\0\0\0\0\xFF\xF0\x38\xBC\0\0\0\0IDAT"s;
 
 const std::string inria = R"([{"id": 0, "img_name": "a", "width": 9, "height": 7, "fx": 20, "fy": 2e1, "CX": 4.5,
 "position": [0, 0, -2], "rotation": [[1, 0, 0], [0, 1, 0], [0, 0, 1]]}])";
@@ -50,10 +49,6 @@ Reader colmap(const std::string& extension, const Parts& seed) {
     return {read, [seed] { return std::vector<Parts>{seed}; }};
 }
 
-void read_photograph(const Parts& parts) { splatting::image_size(write("a.jpg", parts[0])); }
-
-std::vector<Parts> photograph_seeds() { return {{png}, {jpeg}}; }
-
 }  // namespace
 
 Targets camera_targets() {
@@ -63,8 +58,7 @@ Targets camera_targets() {
         colmap(".bin", {packed(Counts{1}) + packed(Words{7, 2}) + packed(Counts{9, 7}) + packed<double>({20, 4, 3, 1}),
                         packed(Counts{1}) + packed(Words{1}) + packed<double>({1, 0, 0, 0, 0, 0, 2}) +
                             packed(Words{7}) + "a.png\0"s + packed(Counts{1, 0, 0, 0})});
-    return {{"json-cameras", {{read_json, json_seeds}}},
-            {"colmap", {text, binary, {read_photograph, photograph_seeds}}}};
+    return {{"json-cameras", {{read_json, json_seeds}}}, {"colmap", {text, binary}}};
 }
 
 }  // namespace trine::fuzz

@@ -2,6 +2,8 @@
 #include <gmock/gmock.h>
 
 #include <fmt/format.h>
+#include <png.h>
+#include <turbojpeg.h>
 
 #include <fstream>
 
@@ -143,8 +145,27 @@ TEST_F(CameraFiles, NerfstudiosDataparserTakesThePosesToTheTrainedFrame) {
     EXPECT_THAT(refusal(path), HasSubstr("dataparser_transforms.json: transform is missing"));
 }
 
+std::string black_png(png_uint_32 width, png_uint_32 height) {
+    png_image image{.version = PNG_IMAGE_VERSION, .width = width, .height = height, .format = PNG_FORMAT_GRAY};
+    const std::vector<std::uint8_t> pixels(PNG_IMAGE_SIZE(image));
+    std::string file(pixels.size(), 0);
+    png_alloc_size_t size = file.size();
+    png_image_write_to_memory(&image, file.data(), &size, 0, pixels.data(), 0, nullptr);
+    return file.substr(0, size);
+}
+
+std::string black_jpeg(int width, int height) {
+    const std::vector<std::uint8_t> pixels(std::size_t(width) * height);
+    const std::unique_ptr<void, int (*)(tjhandle)> encoder(tjInitCompress(), tjDestroy);
+    std::vector<std::uint8_t> file(tjBufSize(width, height, TJSAMP_GRAY));
+    std::uint8_t* start = file.data();
+    unsigned long size = file.size();
+    tjCompress2(encoder.get(), pixels.data(), width, 0, height, TJPF_GRAY, &start, &size, TJSAMP_GRAY, 90,
+                TJFLAG_NOREALLOC | TJFLAG_PROGRESSIVE);
+    return {start, start + size};
+}
+
 TEST_F(CameraFiles, SyntheticScenesTakeTheirSizeFromAPictureOrAnOption) {
-    using namespace std::string_literals;
     const fs::path path = write_transforms(R"("camera_angle_x": 1.5707963267948966)");
     const auto intrinsics = [&](const CameraFileOptions& options) {
         const Camera camera = load_cameras(path, options).cameras.at(0);
@@ -152,9 +173,9 @@ TEST_F(CameraFiles, SyntheticScenesTakeTheirSizeFromAPictureOrAnOption) {
     };
     EXPECT_THAT(refusal(path), HasSubstr("frame 0: w and h are missing"));
     EXPECT_THAT(intrinsics({.width = 100, .height = 60}), ElementsAre(50, 50, 50, 30));
-    write("train/r_0.jpg", "\xff\xd8\xff\xc4\0\4ab\xff\xff\xc2\0\x11\x08\1\0\2\0"s);
+    write("train/r_0.jpg", black_jpeg(512, 256));
     EXPECT_THAT(intrinsics({}), ElementsAre(256, 256, 256, 128));
-    write("train/r_0.png", "\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\3\x20\0\0\2\x58"s);
+    write("train/r_0.png", black_png(800, 600));
     EXPECT_THAT(intrinsics({}), ElementsAre(400, 400, 400, 300));
 }
 
