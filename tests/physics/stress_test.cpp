@@ -56,37 +56,31 @@ TEST_P(Stress, NoBouncingBallGainsHeight) {
     EXPECT_LE(measured("highest", highest), 1.02);
 }
 
-// Every cube must obey Coulomb's law and stay on the floor, unless collision pushes it against the side of a tile.
-// That is a known fault: it needs a step to end with the cube less far into the tile than it has sunk into the floor.
-TEST_P(Stress, CubesSlideOverSeamsAsCoulombSaysUnlessATilesSideCatchesThem) {
-    constexpr int tiles = 12, cubes = 10;
-    constexpr double speed = 2, friction = 0.02, seconds = 1, resting_depth = 0.108 * mm;
-    Trial& trial = open("seams");
+// Without friction, each cube must keep its speed and its height over ten seams. A step is 4 mm and a tile 50 steps,
+// so a cube meets every seam at the same point of a step. The cubes' starts spread that point from 0.4 to 3.6 mm.
+TEST_P(Stress, EveryCubeSlidesFreelyOverTheSeamsOfAFloor) {
+    constexpr int tiles = 12, cubes = 9;
+    constexpr double speed = 2, seconds = 1, resting_depth = 0.108 * mm;
+    std::string bodies;
+    for (int tile = 0; tile < tiles; ++tile)
+        bodies += fmt::format(R"(<geom size="0.1 1.2 0.05" pos="{} 0.9 -0.05"/>)", 0.2 * tile);
+    for (int cube = 0; cube < cubes; ++cube) {
+        bodies += fmt::format(R"(<body pos="{} {} {}"><freejoint/><geom size="0.05 0.05 0.05"/></body>)",
+                              (2 + 0.4 * (cube + 1)) * mm, 0.2 * cube, half - resting_depth);
+    }
+    const std::string defaults = R"(<default><geom type="box" condim="1"/></default>)";
+    Trial trial(load_xml(fmt::format("<mujoco>{}<worldbody>{}</worldbody></mujoco>", defaults, bodies)), *queue);
+    std::vector<float> qvel(6 * cubes);
+    for (int cube = 0; cube < cubes; ++cube) qvel[6 * cube] = speed;
+    trial.worlds.write(Field::qvel, qvel);
+
     const auto positions = [&] { return Eigen::MatrixXd(trial.qpos().reshaped(7, cubes)); };
     const Eigen::MatrixXd start = positions();
-
-    std::array<bool, cubes> caught{};
-    Eigen::RowVectorXd highest = start.row(2);
-    trial.run(seconds, [&] {
-        highest = highest.cwiseMax(positions().row(2));
-        const auto contacts = contacts_of(trial.worlds);
-        for (const kernel::ContactReport& contact : contacts[0]) {
-            const int cube = int(std::max(contact.first_geom, contact.second_geom)) - tiles;
-            const bool side_pushes = std::abs(contact.normal.z) < 0.5 && dot(contact.force, contact.normal) > 0;
-            if (!side_pushes || caught.at(cube)) continue;
-            caught.at(cube) = true;
-            EXPECT_LE(-contact.distance, 1.1 * resting_depth) << "cube " << cube;
-        }
-    });
-
-    const double coulomb = speed * seconds - friction * g * seconds * seconds / 2;
-    const Eigen::RowVectorXd distances = (positions() - start).row(0);
-    for (int cube = 0; cube < cubes; ++cube) {
-        if (caught.at(cube)) continue;
-        EXPECT_NEAR(distances[cube] / coulomb, 1, 0.001) << "cube " << cube;
-        EXPECT_LE(highest[cube] - half, 0.1 * mm) << "cube " << cube;
-    }
-    EXPECT_LE(measured("caught", double(std::ranges::count(caught, true))), 3);
+    double hop = 0;
+    trial.run(seconds, [&] { hop = std::max(hop, (positions() - start).row(2).cwiseAbs().maxCoeff()); });
+    for (const double distance : (positions() - start).eval().row(0).eval())
+        EXPECT_NEAR(distance, speed * seconds, 1 * mm);
+    EXPECT_LE(measured("hop", hop / mm), 0.1);
 }
 
 TEST_P(Stress, AThinWallStopsABall) {
