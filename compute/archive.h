@@ -36,7 +36,7 @@ public:
     /// An archive for restoring.
     Archive(Queue& queue, const Source& source) : queue_(queue), source_(&source) {}
 
-    [[nodiscard]] bool restores() const { return source_ != nullptr; }
+    [[nodiscard]] bool is_restoring() const { return source_ != nullptr; }
     /// Whether the device had no room for some copy. The simulation must then pause until the arrays have been read.
     [[nodiscard]] bool borrows() const { return borrows_; }
     [[nodiscard]] std::vector<Array> take_arrays() { return std::move(arrays_); }
@@ -63,7 +63,7 @@ public:
     void serialise_part(std::string_view name, Buffer<T>& buffer, Range own) {
         if (buffer.size() == 0) return;
         TRINE_ASSERT(own.end() <= buffer.size());
-        restores() ? restore_whole(name, buffer, buffer.size()) : save_part<Stored>(name, buffer, own, true);
+        is_restoring() ? restore_whole(name, buffer, buffer.size()) : save_part<Stored>(name, buffer, own, true);
     }
 
     /// While restoring, calls `visit` with each chunk of the array and the index of its first item.
@@ -96,7 +96,7 @@ public:
     /// Stores the items' bytes as numbers of type Stored. The vector takes the size that was saved.
     template <class Stored, class T>
     void serialise_as(std::string_view name, std::vector<T>& values) {
-        if (restores()) values.resize(source_->bytes_of(path_of(name)) / sizeof(T));
+        if (is_restoring()) values.resize(source_->bytes_of(path_of(name)) / sizeof(T));
         serialise_span<Stored>(name, std::span(values));
     }
 
@@ -104,7 +104,7 @@ public:
     template <class Stored, class T>
     void serialise_as(std::string_view name, Buffer<T>& buffer, std::size_t count) {
         TRINE_ASSERT(count <= buffer.size());
-        if (!restores()) {
+        if (!is_restoring()) {
             if (count > 0 || share_) save_part<Stored>(name, buffer, {0, count}, share_.has_value());
         } else if (count > 0) {
             share_ ? restore_own(name, buffer, count, *share_) : restore_whole(name, buffer, count);
@@ -114,7 +114,7 @@ public:
     /// Restoring needs as many values as were saved.
     template <class Stored, class T>
     void serialise_span(std::string_view name, std::span<T> values) {
-        if (restores()) {
+        if (is_restoring()) {
             return read_in_chunks<T>(name, values.size(), [&](std::span<const T> items, std::size_t first) {
                 std::ranges::copy(items, values.subspan(first).begin());
             });

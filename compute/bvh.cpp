@@ -43,7 +43,7 @@ std::size_t split_primitives(std::span<int> primitives, std::span<const Aabb> bo
         return place > 0 ? int(std::min(place, sah_bins - 1.0f)) : 0;
     };
 
-    float least_cost = INFINITY;
+    float min_cost = INFINITY;
     int best_axis = 0, best_bin = 0;
     for (int axis = 0; axis < 3 && !at_median; ++axis) {
         std::array<SahBin, sah_bins> bins;
@@ -54,7 +54,7 @@ std::size_t split_primitives(std::span<int> primitives, std::span<const Aabb> bo
         for (int b = 1; b < sah_bins; ++b) {
             below.add(bins[b - 1]);
             const float cost = below.cost() + above[b].cost();
-            if (cost < least_cost) std::tie(least_cost, best_axis, best_bin) = std::tuple(cost, axis, b);
+            if (cost < min_cost) std::tie(min_cost, best_axis, best_bin) = std::tuple(cost, axis, b);
         }
     }
     if (best_bin > 0) {
@@ -81,9 +81,9 @@ void Aabb::extend(const Aabb& other) {
 
 Bvh build_bvh(std::span<const Aabb> bounds, const BvhOptions& options) {
     TRINE_ASSERT(options.leaf_size >= 1 && options.leaf_size < 1 << kernel::BVH_LEAF_BITS);
-    constexpr std::size_t most_primitives = INT_MAX >> kernel::BVH_LEAF_BITS;
-    if (options.first_primitive + bounds.size() > most_primitives)
-        throw input_error("rays can be cast at no more than {} triangles or shapes", most_primitives);
+    constexpr std::size_t max_primitives = INT_MAX >> kernel::BVH_LEAF_BITS;
+    if (options.first_primitive + bounds.size() > max_primitives)
+        throw input_error("rays can be cast at no more than {} triangles or shapes", max_primitives);
 
     Bvh bvh{.order = std::vector<int>(bounds.size())};
     std::iota(bvh.order.begin(), bvh.order.end(), 0);

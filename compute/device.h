@@ -14,7 +14,7 @@ namespace trine {
 
 class Queue;
 
-inline constexpr int most_threads = 4096;  ///< OpenMP ends the process if it cannot start its threads
+inline constexpr int max_threads = 4096;  ///< OpenMP ends the process if it cannot start its threads
 
 /// A GPU has the same UUID under CUDA and Vulkan. The CPU's is zero.
 using Uuid = std::array<std::uint8_t, 16>;

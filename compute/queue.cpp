@@ -61,8 +61,8 @@ void Queue::dispatch(const Launch& work) {
 }
 
 void Queue::clear(Memory& memory, std::size_t bytes) {
-    constexpr std::size_t most_for_a_kernel = 1 << 20, word = sizeof(std::uint32_t);
-    if (device_->info().backend == Backend::cpu || bytes > most_for_a_kernel || bytes % word != 0) {
+    constexpr std::size_t max_for_a_kernel = 1 << 20, word = sizeof(std::uint32_t);
+    if (device_->info().backend == Backend::cpu || bytes > max_for_a_kernel || bytes % word != 0) {
         return zero_bytes(memory, bytes);
     }
     const kernel::ClearArgs args{.words = {static_cast<std::uint32_t*>(memory.address())}, .count = int(bytes / word)};

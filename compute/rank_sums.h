@@ -7,9 +7,9 @@
 namespace trine {
 
 /// The values are staged through the host, in a buffer that is reused from call to call.
-class RankSums {
+class AllReduce {
 public:
-    RankSums(Queue& queue, Ranks& ranks) : queue_(queue), ranks_(ranks) {}
+    AllReduce(Queue& queue, Ranks& ranks) : queue_(queue), ranks_(ranks) {}
 
     /// Afterwards every rank has the totals.
     void add_up(Buffer<std::int64_t>& sums) {

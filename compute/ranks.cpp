@@ -12,7 +12,7 @@ public:
     void sum(std::span<std::int64_t> /*values*/) override {}
     void broadcast(std::span<std::byte> /*bytes*/) override {}
     void exchange(int to, std::span<const std::byte> /*sent*/, int from, std::span<std::byte> /*received*/) override {
-        if (to != nobody || from != nobody) throw make_error("there is no other rank");
+        if (to != no_rank || from != no_rank) throw make_error("there is no other rank");
     }
     Ranks& background() override { return *this; }
     void fail(const char* message, int /*status*/) override { throw make_error("{}", message); }

@@ -18,7 +18,7 @@ struct Range {
 
 class Ranks {
 public:
-    static constexpr int nobody = -1;
+    static constexpr int no_rank = -1;
 
     Ranks(int rank, int size) : rank_(rank), size_(size) {}
     Ranks(const Ranks&) = delete;
@@ -30,19 +30,19 @@ public:
 
     [[nodiscard]] int rank() const { return rank_; }
     [[nodiscard]] int size() const { return size_; }
-    [[nodiscard]] bool leads() const { return rank_ == 0; }
+    [[nodiscard]] bool is_root() const { return rank_ == 0; }
     /// A rank's block of `count` items, which are divided evenly and in rank order.
-    [[nodiscard]] Range share_of(std::size_t count, int rank) const {
+    [[nodiscard]] Range block_of(std::size_t count, int rank) const {
         const std::size_t first = count * rank / size_;
         return {first, count * (rank + 1) / size_ - first};
     }
-    [[nodiscard]] Range share_of(std::size_t count) const { return share_of(count, rank_); }
+    [[nodiscard]] Range block_of(std::size_t count) const { return block_of(count, rank_); }
 
     /// An all-reduce. The values are integers, so that the sums do not depend on the number of ranks.
     virtual void sum(std::span<std::int64_t> values) = 0;
     /// From rank 0.
     virtual void broadcast(std::span<std::byte> bytes) = 0;
-    /// Sends and receives at once. Either rank may be `nobody`. The receiver must know how much will come.
+    /// Sends and receives at once. Either rank may be `no_rank`. The receiver must know how much will come.
     virtual void exchange(int to, std::span<const std::byte> sent, int from, std::span<std::byte> received) = 0;
     /// A duplicate of the communicator, for one other thread.
     virtual Ranks& background() = 0;
@@ -51,11 +51,11 @@ public:
 
     template <class T>
     void send(int to, std::span<T> values) {
-        exchange(to, std::as_bytes(values), nobody, {});
+        exchange(to, std::as_bytes(values), no_rank, {});
     }
     template <class T>
     void receive(int from, std::span<T> values) {
-        exchange(nobody, {}, from, std::as_writable_bytes(values));
+        exchange(no_rank, {}, from, std::as_writable_bytes(values));
     }
 
     /// Sends one vector, and appends what comes to another.
@@ -70,8 +70,8 @@ public:
     /// Rank 0 appends the others' values to its own, in their order.
     template <class T>
     void gather(std::vector<T>& values) {
-        if (!leads()) return pass(0, values, nobody, values);
-        for (int from = 1; from < size_; ++from) pass(nobody, {}, from, values);
+        if (!is_root()) return pass(0, values, no_rank, values);
+        for (int from = 1; from < size_; ++from) pass(no_rank, {}, from, values);
     }
 
 private:

@@ -9,7 +9,7 @@ namespace trine {
 /// Holds the working memory for scans, on one queue at a time.
 class Scan {
 public:
-    static constexpr std::size_t most_values = std::size_t{1} << 30;  ///< Vulkan addresses 4 GiB of a buffer
+    static constexpr std::size_t max_values = std::size_t{1} << 30;  ///< Vulkan addresses 4 GiB of a buffer
 
     explicit Scan(Device& device);
 

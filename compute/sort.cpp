@@ -12,8 +12,8 @@ namespace {
 constexpr int max_counting_teams = 512;  // each ends with an atomic for every digit of every pass
 
 int tiles_for(std::size_t capacity, const DeviceInfo& device) {
-    if (capacity > RadixSort::most_items) {
-        throw make_error("a sort takes at most {} items, not {}", RadixSort::most_items, capacity);
+    if (capacity > RadixSort::max_items) {
+        throw make_error("a sort takes at most {} items, not {}", RadixSort::max_items, capacity);
     }
     const int warps = kernel::sort_pass.image->warps;
     const int tile =

@@ -26,7 +26,7 @@ struct SortOptions {
 /// Holds the working memory for sorts of up to `capacity` items, on one queue at a time.
 class RadixSort {
 public:
-    static constexpr std::size_t most_items = std::size_t{1} << 30;  ///< Vulkan addresses 4 GiB of a buffer
+    static constexpr std::size_t max_items = std::size_t{1} << 30;  ///< Vulkan addresses 4 GiB of a buffer
 
     RadixSort(Device& device, SortOptions options);
 

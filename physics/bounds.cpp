@@ -38,10 +38,10 @@ void fit_bound(const Shape& shape, float slack, Bound& bound) {
 }
 
 Bound bound_around(std::span<const Bound> parts) {
-    constexpr std::size_t most_tried = 64;
+    constexpr std::size_t max_tried = 64;
     vec4 axes{0, 0, 0, 1};
     Eigen::AlignedBox3d best = extent_along(to_eigen(axes), parts);
-    for (const Bound& part : parts.first(std::min(parts.size(), most_tried))) {
+    for (const Bound& part : parts.first(std::min(parts.size(), max_tried))) {
         const Eigen::AlignedBox3d box = extent_along(to_eigen(part.quat), parts);
         if (box.volume() < best.volume()) std::tie(best, axes) = std::pair(box, part.quat);
     }

@@ -18,12 +18,12 @@ constexpr int spatial_floats = 8;  // also those of a pose
 int default_max_contacts(const Model& model) {
     constexpr int fully_served_shapes = 32;  // in a bigger robot, not every shape touches at once
     constexpr int neighbours = 3;            // of each body in a pile
-    constexpr int most_supports = 100;       // fixed shapes beyond the first, of which one body may rest on many
+    constexpr int max_supports = 100;        // fixed shapes beyond the first, of which one body may rest on many
     const auto shapes = std::span(model.bounds).first(model.shapes.size());
     const auto moving =
         std::ranges::count_if(shapes, [&](const Bound& b) { return model.bodies[b.body].tree != NONE; });
     const auto resting = std::min(moving, (moving + fully_served_shapes) / 2);
-    const auto supports = std::clamp<std::ptrdiff_t>(std::ssize(shapes) - moving - 1, 0, most_supports);
+    const auto supports = std::clamp<std::ptrdiff_t>(std::ssize(shapes) - moving - 1, 0, max_supports);
     const auto pairs = model.grid_members.empty() ? std::ssize(model.pairs) : moving * std::ssize(shapes);
     const auto touching = std::min(resting + supports + neighbours * std::ssize(model.trees), pairs);
     const auto on_height_fields = model.heights.empty() ? 0 : resting;

@@ -15,7 +15,7 @@ void turn_harmonics(Splats& splats, const Eigen::Quaterniond& rotation) {
     const HarmonicsMatrix matrix = harmonics_matrix(rotation.toRotationMatrix());
     for_each_index(splats.size(), [&](std::size_t i) {
         const std::span<Vector3f> harmonics = harmonics_of(splats, i);
-        std::array<Vector3f, most_coefficients> before;
+        std::array<Vector3f, max_coefficients> before;
         std::ranges::copy(harmonics, before.begin());
         for (int band = 1; band <= splats.degree; ++band) {
             const int first = band * band, end = (band + 1) * (band + 1);

@@ -11,7 +11,7 @@ namespace {
 Eigen::VectorXd basis(const Eigen::Vector3d& direction) {
     const double polar = std::atan2(direction.head<2>().norm(), direction.z());
     const double azimuth = std::atan2(direction.y(), direction.x());
-    Eigen::VectorXd values(most_coefficients);
+    Eigen::VectorXd values(max_coefficients);
     for (int l = 0; l <= Splats::highest_degree; ++l) {
         const int middle = l * l + l;
         values[middle] = std::sph_legendre(l, 0, polar);
@@ -36,8 +36,8 @@ Eigen::Vector3d spiral_direction(int i, int count) {
 // The matrix M must give Y(d)^T M = Y(Q^T d)^T for every direction d. A rotated harmonic is a sum of those of its own
 // band, so a least-squares fit over enough directions leaves no residual: it is exact.
 HarmonicsMatrix harmonics_matrix(const Eigen::Matrix3d& orthogonal) {
-    constexpr int samples = 2 * most_coefficients;
-    Eigen::MatrixXd gram = Eigen::MatrixXd::Zero(most_coefficients, most_coefficients), cross = gram;
+    constexpr int samples = 2 * max_coefficients;
+    Eigen::MatrixXd gram = Eigen::MatrixXd::Zero(max_coefficients, max_coefficients), cross = gram;
     for (int i = 0; i < samples; ++i) {
         const Eigen::Vector3d direction = spiral_direction(i, samples);
         const Eigen::VectorXd here = basis(direction);

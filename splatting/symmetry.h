@@ -5,8 +5,8 @@
 
 namespace trine::splatting {
 
-constexpr int most_coefficients = coefficients_of(Splats::highest_degree);
-using HarmonicsMatrix = Eigen::Matrix<float, most_coefficients, most_coefficients>;
+constexpr int max_coefficients = coefficients_of(Splats::highest_degree);
+using HarmonicsMatrix = Eigen::Matrix<float, max_coefficients, max_coefficients>;
 
 /// The SH rotation matrix (a real Wigner D-matrix, for a rotation): it takes the coefficients of f(d) to those of f(Q^T
 /// d), for an orthogonal Q. It is block diagonal, by band.
@@ -18,7 +18,7 @@ struct FlipSigns {
 
     Eigen::Vector3f mean;
     Eigen::Vector4f rotation;  ///< x, y, z, w
-    Eigen::Vector<float, most_coefficients> harmonics;
+    Eigen::Vector<float, max_coefficients> harmonics;
 };
 
 }  // namespace trine::splatting

@@ -12,7 +12,7 @@ namespace trine::bench {
 namespace {
 
 constexpr int steps_per_iteration = kernel::NOISE_PERIOD;
-constexpr int most_bodies_for_mujoco = 1000;  // beyond that it takes minutes
+constexpr int max_bodies_for_mujoco = 1000;  // beyond that it takes minutes
 
 struct Scene {
     std::string name;
@@ -151,7 +151,7 @@ void add_physics_benchmarks() {
                     [=](benchmark::State& state) { step_trine(state, scene, count, backend); });
             }
         }
-        if (scene.bodies > most_bodies_for_mujoco) continue;
+        if (scene.bodies > max_bodies_for_mujoco) continue;
         add(fmt::format("physics/{}/1/mujoco", scene.name),
             [=](benchmark::State& state) { step_mujoco(state, scene); });
     }

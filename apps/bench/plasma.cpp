@@ -6,7 +6,7 @@
 namespace trine::bench {
 namespace {
 
-constexpr double most_energy_change = 1e-3;
+constexpr double max_energy_change = 1e-3;
 
 double total_energy(const PlasmaSample& sample) {
     return sample.electric_energy + sample.magnetic_energy + sample.kinetic_energy.at(0);
@@ -31,7 +31,7 @@ void time_steps(benchmark::State& state, Backend backend, int bits, int order) {
 
     const std::vector<PlasmaSample> history = plasma->history(0);
     const double change = std::abs(total_energy(history.back()) / total_energy(history[0]) - 1);
-    if (plasma->particle_count() != count || !(change < most_energy_change)) {
+    if (plasma->particle_count() != count || !(change < max_energy_change)) {
         throw make_error("{} of {} particles are left, and the energy changed by {:g}", plasma->particle_count(), count,
                          change);
     }

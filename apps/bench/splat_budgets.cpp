@@ -117,9 +117,9 @@ void with_gaze(benchmark::State& state, const std::string& way, const RenderOpti
     auto& stage = stage_for<BudgetStage>(uhd_6m, backend);
     stage.time(state, stage.ranked, options);
     const Eigen::ArrayXf& errors = stage.errors(way, stage.ranked, options);
-    const auto psnr_between = [&](double least_degrees, double most_degrees) {
+    const auto psnr_between = [&](double min_degrees, double max_degrees) {
         const auto in_pixels = [](double degrees) { return uhd_6m.focal * std::tan(degrees * std::numbers::pi / 180); };
-        const double least = in_pixels(least_degrees), most = in_pixels(most_degrees);
+        const double least = in_pixels(min_degrees), most = in_pixels(max_degrees);
         double sum = 0, pixels = 0;
         for (int i = 0; i < errors.size(); ++i) {
             const auto [y, x] = std::div(i, uhd_6m.width);

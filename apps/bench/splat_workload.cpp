@@ -11,7 +11,7 @@ namespace {
 using Eigen::Vector3f;
 
 constexpr float spacing = 1.5f;
-constexpr double least_psnr = 55;
+constexpr double min_psnr = 55;
 
 }  // namespace
 
@@ -65,7 +65,7 @@ double check_picture(const Eigen::ArrayXf& rgba, const Splats& scene, const Came
     single.read(Layer::rgba, {wanted.data(), std::size_t(wanted.size())});
     if (wanted.maxCoeff() <= 0) throw Error("the picture is empty");
     const double psnr = -10 * std::log10((rgba - wanted.min(brightest)).cast<double>().square().mean());
-    if (!(psnr >= least_psnr)) throw make_error("the picture is {:.1f} dB from the single view's", psnr);
+    if (!(psnr >= min_psnr)) throw make_error("the picture is {:.1f} dB from the single view's", psnr);
     return psnr;
 }
 

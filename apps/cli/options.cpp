@@ -44,7 +44,7 @@ void add_device_options(CLI::App& command, DeviceChoice& device) {
         ->transform(whole_number(0));
     command.add_option("--threads", device.threads, "Threads of the cpu backend (default: one for each core)")
         ->type_name("N")
-        ->transform(whole_number(1, most_threads));
+        ->transform(whole_number(1, max_threads));
 }
 
 std::pair<int, int> parse_size(const std::string& text) {

@@ -20,7 +20,7 @@ bool run_on_this_rank(RunRequest request) {
     listen_for_checkpoint_requests();
     const std::unique_ptr<Launch> launch = join_launch();
     Ranks& ranks = launch ? launch->ranks() : Ranks::alone();
-    Terminal terminal(!ranks.leads());
+    Terminal terminal(!ranks.is_root());
     if (!launch) {
         engine::run_file(request, ranks, terminal);
         return true;
@@ -28,10 +28,10 @@ bool run_on_this_rank(RunRequest request) {
     engine::abort_job_on_error(ranks, [&] {
         engine::require_agreement(ranks, "another folder to write, or is another build",
                                   [&] { return request.target.folder.string() + engine::build_name(); });
-        request.device = own_device(*launch, request.device);
+        request.device = device_for_rank(*launch, request.device);
         engine::run_file(request, ranks, terminal);
     });
-    return ranks.leads();
+    return ranks.is_root();
 }
 
 void add_target_options(CLI::App& command, engine::RunTarget& target) {

@@ -48,11 +48,11 @@ void Capture::note_saved(const fs::path& file) {
 
 // A frame is repeated for as long as it was on the screen, so the video keeps real time.
 void Capture::film(const std::function<engine::Pixels()>& capture, VkExtent2D size) {
-    constexpr int most_waiting = 4;
+    constexpr int max_waiting = 4;
     if (video_->frames == 0) std::tie(video_->size, video_->began) = std::pair(size, Clock::now());
     if (size != video_->size || video_->failed) return end_video();
     const int due = 1 + int(video_->settings.fps * std::chrono::duration<double>(Clock::now() - video_->began).count());
-    if (due == video_->frames || video_->waiting >= most_waiting) return;
+    if (due == video_->frames || video_->waiting >= max_waiting) return;
 
     ++video_->waiting;
     worker_.submit([film = video_, pixels = capture(), repeats = due - std::exchange(video_->frames, due)] {

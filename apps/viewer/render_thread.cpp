@@ -57,9 +57,9 @@ void RenderThread::request_frame(RenderJob render_job, const Camera& camera,
     snapshot_ = std::move(snapshot);
     requested_at_ = Clock::now();
     ++requests_;
-    const int coarsest = least_detail == Detail::finest ? 0
-                         : least_detail == Detail::full ? full_size
-                                                        : interactive_coarseness_;
+    const int coarsest = min_detail == Detail::finest ? 0
+                         : min_detail == Detail::full ? full_size
+                                                      : interactive_coarseness_;
     submit_job(std::max(std::min(interactive_coarseness_, coarsest), finest()));
 }
 
@@ -127,7 +127,7 @@ const Frame* RenderThread::collect() {
     }
     if (!is_idle || requests_ == 0 || asked_coarseness_ == finest()) return frame;
     const Clock::duration still = Clock::now() - requested_at_;
-    if (least_detail == Detail::finest || (asked_coarseness_ == full_size && still >= wait_for_smooth)) {
+    if (min_detail == Detail::finest || (asked_coarseness_ == full_size && still >= wait_for_smooth)) {
         submit_job(finest());
     } else if (asked_coarseness_ > full_size && still >= wait_for_full_size) {
         submit_job(full_size);

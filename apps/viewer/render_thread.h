@@ -43,7 +43,7 @@ public:
     std::string take_error() { return worker_.take_error(); }
 
     enum class Detail { adaptive, full, finest };
-    Detail least_detail = Detail::adaptive;
+    Detail min_detail = Detail::adaptive;
     bool times_kernels = false;
 
 private:

@@ -249,9 +249,9 @@ private:
 
     void show_document(const Layout& layout, const Input& keys) {
         using Detail = RenderThread::Detail;
-        document_->render_thread().least_detail = capture_.wants_screenshot()     ? Detail::finest
-                                                  : capture_.is_recording_video() ? Detail::full
-                                                                                  : Detail::adaptive;
+        document_->render_thread().min_detail = capture_.wants_screenshot()     ? Detail::finest
+                                                : capture_.is_recording_video() ? Detail::full
+                                                                                : Detail::adaptive;
         if (shows_panels()) {
             ui::pane("side", layout.side, [this] { side_panels(); });
             if (engine::Player* player = document_->content().player.get())

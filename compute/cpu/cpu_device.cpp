@@ -197,8 +197,8 @@ DeviceInfo describe(int threads) {
 Survey survey_cpu() { return {.devices = {describe(omp_get_max_threads())}}; }
 
 std::shared_ptr<Device> open_cpu(int threads) {
-    if (threads < 0 || threads > most_threads)
-        throw input_error("threads must be from 1 to {}, and is {}", most_threads, threads);
+    if (threads < 0 || threads > max_threads)
+        throw input_error("threads must be from 1 to {}, and is {}", max_threads, threads);
     if (threads == 0) threads = omp_get_max_threads();
     return std::make_shared<CpuDevice>(describe(threads));
 }

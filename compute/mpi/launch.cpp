@@ -33,7 +33,7 @@ std::unique_ptr<Launch> join_launch() {
     return std::unique_ptr<Launch>(reinterpret_cast<decltype(&trine_join_mpi)>(join)());
 }
 
-DeviceChoice own_device(const Launch& launch, DeviceChoice choice) {
+DeviceChoice device_for_rank(const Launch& launch, DeviceChoice choice) {
     const DeviceInfo best = open_device(choice)->info();
     choice.backend = best.backend;
     if (best.backend == Backend::cpu && choice.threads == 0) {

@@ -20,7 +20,7 @@ public:
 std::unique_ptr<Launch> join_launch();
 
 /// Fills in what the choice leaves open: the machine's GPUs go to its ranks in turn, and its cores are divided.
-DeviceChoice own_device(const Launch& launch, DeviceChoice choice);
+DeviceChoice device_for_rank(const Launch& launch, DeviceChoice choice);
 
 }  // namespace trine
 

@@ -49,10 +49,10 @@ public:
 
     void exchange(int to, std::span<const std::byte> sent, int from, std::span<std::byte> received) override {
         requests_.clear();
-        for_messages(from == nobody ? received.first(0) : received, [&](std::byte* first, int count) {
+        for_messages(from == no_rank ? received.first(0) : received, [&](std::byte* first, int count) {
             MPI_Irecv(first, count, MPI_BYTE, from, 0, group_, &requests_.emplace_back());
         });
-        for_messages(to == nobody ? sent.first(0) : sent, [&](const std::byte* first, int count) {
+        for_messages(to == no_rank ? sent.first(0) : sent, [&](const std::byte* first, int count) {
             MPI_Isend(first, count, MPI_BYTE, to, 0, group_, &requests_.emplace_back());
         });
         if (background_ != nullptr) {
@@ -65,7 +65,7 @@ public:
     Ranks& background() override { return background_ != nullptr ? *background_ : *this; }
 
     void fail(const char* message, int status) override {
-        if (leads()) {
+        if (is_root()) {
             std::fprintf(stderr, "trine: %s\n", message);
         } else {
             std::this_thread::sleep_for(leaders_head_start);

@@ -17,9 +17,9 @@ Json describe_path(const fs::path& path, const std::vector<std::string>& assignm
 }
 
 void run_file(const RunRequest& request, Ranks& ranks, Console& console) {
-    if (ranks.leads()) check_run_target(request.target);
+    if (ranks.is_root()) check_run_target(request.target);
     select_kind(request.file, Command::run, request.arguments, request.subcommand).kind->run(request, ranks, console);
-    if (ranks.leads()) broadcast_command(ranks, {RankCommand::exit});
+    if (ranks.is_root()) broadcast_command(ranks, {RankCommand::exit});
 }
 
 void export_folder(const fs::path& folder, const fs::path& file, Console& console) {

@@ -16,7 +16,7 @@ namespace {
 static_assert(std::is_same_v<hid_t, std::int64_t>);
 
 constexpr std::size_t elements_per_chunk = 1 << 17;
-constexpr std::size_t fewest_compressed = 1024;  // values; a smaller dataset would grow by the size of its chunk index
+constexpr std::size_t min_compressed = 1024;  // values; a smaller dataset would grow by the size of its chunk index
 constexpr unsigned deflate_level = 3;
 
 /// Serialises calls to HDF5, since not every build of it is thread-safe.
@@ -125,7 +125,7 @@ Object Object::create_dataset(const std::string& name, const Shape& shape) const
     const Object linking(H5Pcreate(H5P_LINK_CREATE));
     check(H5Pset_create_intermediate_group(linking.id_, 1));
     const Object layout(H5Pcreate(H5P_DATASET_CREATE));
-    if (storage_ == Storage::compressed && elements_in(shape) >= fewest_compressed) {
+    if (storage_ == Storage::compressed && elements_in(shape) >= min_compressed) {
         check(H5Pset_chunk(layout.id_, int(shape.size()), chunk_of(shape).data()));
         check(H5Pset_shuffle(layout.id_));
         check(H5Pset_deflate(layout.id_, deflate_level));

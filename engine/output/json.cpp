@@ -12,7 +12,7 @@ std::string to_ascii(const Json& json) {
 }
 
 Json read_json(const std::filesystem::path& file) {
-    constexpr TextFormat format{.name = "a run's JSON file", .most_mebibytes = 256};
+    constexpr TextFormat format{.name = "a run's JSON file", .max_mebibytes = 256};
     const std::string text = read_text_file(file, format);
     splatting::screen_json(text, splatting::RepeatedKeys::allowed);
     return Json::parse(text);

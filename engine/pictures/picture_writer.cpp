@@ -16,8 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t fewest_slots = 2, most_slots = 32;
-constexpr std::size_t most_pixels_in_flight = 40'000'000;  // about 1 GB
+constexpr std::size_t min_slots = 2, max_slots = 32;
+constexpr std::size_t max_pixels_in_flight = 40'000'000;  // about 1 GB
 
 std::size_t area_of(const Camera& camera) { return std::size_t(camera.width) * camera.height; }
 
@@ -25,7 +25,7 @@ std::size_t slots_for(std::span<const Camera> cameras) {
     std::size_t largest = 1;
     for (const Camera& camera : cameras) largest = std::max(largest, area_of(camera));
     const std::size_t cores_plus_one = 1 + std::thread::hardware_concurrency();
-    return std::clamp(std::min(cores_plus_one, most_pixels_in_flight / largest), fewest_slots, most_slots);
+    return std::clamp(std::min(cores_plus_one, max_pixels_in_flight / largest), min_slots, max_slots);
 }
 
 /// Requires the folder, or else its nearest existing parent, to be writable.

@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr double least_fps = 0.01, most_fps = 1000;
+constexpr double min_fps = 0.01, max_fps = 1000;
 constexpr std::size_t longest_log = 1000;
 
 // Players expect 4:2:0 chroma subsampling, so an odd width or height is padded with a black line. They also guess the
@@ -99,8 +99,8 @@ std::string read_log(int log) {
 
 void check(const VideoSettings& settings) {
     container_of(settings.file);
-    if (!(settings.fps >= least_fps && settings.fps <= most_fps)) {
-        throw input_error("a video has from {} to {} frames a second, not {}", least_fps, most_fps, settings.fps);
+    if (!(settings.fps >= min_fps && settings.fps <= max_fps)) {
+        throw input_error("a video has from {} to {} frames a second, not {}", min_fps, max_fps, settings.fps);
     }
     std::error_code ignored;
     if (fs::is_directory(settings.file, ignored)) throw input_error("{} is a folder", settings.file.string());

@@ -93,7 +93,7 @@ double bytes_per_snapshot(const Deck& deck, const particles::ResourceEstimate& e
     return bytes;
 }
 
-std::int64_t most_particles(const particles::ResourceEstimate& estimate) {
+std::int64_t max_particles(const particles::ResourceEstimate& estimate) {
     return std::accumulate(estimate.peak_count.begin(), estimate.peak_count.end(), std::int64_t{0});
 }
 

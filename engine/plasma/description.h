@@ -16,6 +16,6 @@ double bytes_per_snapshot(const particles::Deck& deck, const particles::Resource
 /// An estimate for all snapshots together.
 double disk_bytes(const particles::Deck& deck, const particles::ResourceEstimate& estimate);
 /// The sum of the species' peak counts.
-std::int64_t most_particles(const particles::ResourceEstimate& estimate);
+std::int64_t max_particles(const particles::ResourceEstimate& estimate);
 
 }  // namespace trine::engine

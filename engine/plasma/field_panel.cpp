@@ -8,7 +8,7 @@ using plots::Axis, plots::ColourMap, plots::Plot, plots::Range;
 constexpr double field_margin = 0.06;
 // The colour range drops outliers, so that spikes do not wash out a map, but keeps a fraction of the peak, so that a
 // small pulse is not lost.
-constexpr double outliers = 1e-3, least_share_of_peak = 0.2;
+constexpr double outliers = 1e-3, min_share_of_peak = 0.2;
 
 Axis value_axis(const PlasmaLayout& layout, const std::string& component) {
     if (component == "rho") return {"ρ", unit_of(layout, &UnitNames::charge_density)};
@@ -21,8 +21,8 @@ Axis value_axis(const PlasmaLayout& layout, const std::string& component) {
 Range coloured_range(const std::vector<double>& values) {
     const Range all = plots::range_of(values);
     Range range = plots::range_of(values, outliers);
-    if (all.lower < 0) range.include(least_share_of_peak * all.lower);
-    if (all.upper > 0) range.include(least_share_of_peak * all.upper);
+    if (all.lower < 0) range.include(min_share_of_peak * all.lower);
+    if (all.upper > 0) range.include(min_share_of_peak * all.upper);
     return range;
 }
 

@@ -5,9 +5,9 @@ namespace {
 
 using plots::Line, plots::Plot, plots::Range;
 
-constexpr double dips = 0.02;        // the fraction of a line's points that may fall below the axis, as near its zeros
-constexpr double deepest = 1e-12;    // the axis's lowest end, as a fraction of the highest value
-constexpr double least_ratio = 100;  // from the axis's lower end to its upper, so that it has two labels
+constexpr double dips = 0.02;      // the fraction of a line's points that may fall below the axis, as near its zeros
+constexpr double deepest = 1e-12;  // the axis's lowest end, as a fraction of the highest value
+constexpr double min_ratio = 100;  // from the axis's lower end to its upper, so that it has two labels
 constexpr double history_margin = 0.04;
 constexpr plots::Colour band_colour{0.78f, 0.79f, 0.81f};
 constexpr double band_weight = 3.2;
@@ -35,7 +35,7 @@ Range logarithmic_range(const std::vector<Line>& lines) {
         decades.include({plots::range_of(logarithms, dips).lower, plots::range_of(logarithms).upper});
     }
     if (decades.empty()) decades = {0, 0};
-    const double lacking = std::max(0.0, std::log10(least_ratio) - decades.size());
+    const double lacking = std::max(0.0, std::log10(min_ratio) - decades.size());
     decades = {std::max(decades.lower - lacking / 2, decades.upper + std::log10(deepest)), decades.upper + lacking / 2};
     decades = decades.padded(history_margin);
     return {std::pow(10, decades.lower), std::pow(10, decades.upper)};

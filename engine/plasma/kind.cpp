@@ -31,7 +31,7 @@ void announce(const Deck& deck, const ResourceEstimate& estimate, const DeviceIn
     for (int axis = 0; axis < deck.dimensions; ++axis) cells.push_back(deck.axes[axis].cells);
     const std::int64_t snapshots = count_snapshots(deck);
     console.say("{}: {} cells, about {}, {} of {:.4g} {}, on {}", fs::path(deck.source).stem().string(),
-                fmt::join(cells, " x "), counted(most_particles(estimate), "particle"), counted(deck.steps, "step"),
+                fmt::join(cells, " x "), counted(max_particles(estimate), "particle"), counted(deck.steps, "step"),
                 deck.dt, deck.si ? "s" : "/ omega_p", described(device));
     if (ranks > 1) console.say("Of {} ranks, {}", ranks, particles::describe_decomposition(deck, ranks));
     console.say("Needs about {} of {} device's memory, and {} of disk for {}",
@@ -70,7 +70,7 @@ public:
         for (std::size_t i = 0; i < deck.species.size(); ++i)
             json["species"][i].update(
                 {{"peak_density", estimate.peak_density[i]}, {"particles", estimate.peak_count[i]}});
-        json.update({{"particles", most_particles(estimate)},
+        json.update({{"particles", max_particles(estimate)},
                      {"device_bytes", estimate.device_bytes},
                      {"snapshots", count_snapshots(deck)},
                      {"snapshot_bytes", std::uint64_t(bytes_per_snapshot(deck, estimate))},
@@ -97,7 +97,7 @@ public:
         Deck deck = particles::read_deck(request.file, overrides);
         const Json given = values_of(deck.text, overrides, {});
         require_agreement(ranks, "another deck", [&] { return to_text(given); });
-        if (ranks.leads() && !given.contains(Json::json_pointer("/output/every")))
+        if (ranks.is_root() && !given.contains(Json::json_pointer("/output/every")))
             deck.output.every = interval_to_resume(request.target, plasma_format).value_or(deck.output.every);
 
         const ResourceEstimate estimate = particles::estimate_resources(deck);

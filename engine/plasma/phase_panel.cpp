@@ -10,8 +10,8 @@ using Particles =
     std::vector<std::vector<double>>;  // [3][particle]: the horizontal coordinate, the vertical one, and the weight
 
 constexpr double phase_margin = 0.05;
-constexpr double particles_per_bin = 3, fewest_bins = 48, most_bins = 512;  // the last two along each side
-constexpr double fewest_decades = 2, most_decades = 4;
+constexpr double particles_per_bin = 3, min_bins = 48, max_bins = 512;  // the last two along each side
+constexpr double min_decades = 2, max_decades = 4;
 
 struct Coordinate {
     std::string dataset;
@@ -78,12 +78,12 @@ private:
     /// spread over several bins.
     [[nodiscard]] double faintest() const {
         const double decades = peak_ > 0 ? std::ceil(std::log10(2 * peak_ / lightest_)) : 0;
-        return std::pow(10, -std::clamp(decades, fewest_decades, most_decades));
+        return std::pow(10, -std::clamp(decades, min_decades, max_decades));
     }
 
     void find_ranges(Steps steps) {
         std::array<Range, 3> ranges;
-        std::size_t most_particles = 0;
+        std::size_t max_particles = 0;
         for (const std::uint64_t step : steps) {
             std::size_t count = 0;
             read(step, [&](const Particles& particles) {
@@ -92,14 +92,14 @@ private:
                 }
                 count += particles[0].size();
             });
-            most_particles = std::max(most_particles, count);
+            max_particles = std::max(max_particles, count);
         }
         has_weight_ = ranges[2].upper > 0;
         if (has_weight_) lightest_ = std::max(ranges[2].lower, 0.0);
         is_blank_ =
-            most_particles == 0 || (!coordinates_[0].grid_axis && (ranges[0].size() == 0 || ranges[1].size() == 0));
+            max_particles == 0 || (!coordinates_[0].grid_axis && (ranges[0].size() == 0 || ranges[1].size() == 0));
 
-        const double bins = std::clamp(std::sqrt(double(most_particles) / particles_per_bin), fewest_bins, most_bins);
+        const double bins = std::clamp(std::sqrt(double(max_particles) / particles_per_bin), min_bins, max_bins);
         for (std::size_t i = 0; i < coordinates_.size(); ++i) {
             Coordinate& one = coordinates_[i];
             one.axis.range = ranges[i].padded(phase_margin);

@@ -5,7 +5,7 @@
 
 namespace trine::engine {
 
-inline constexpr std::size_t most_plotted_rows = 4096;
+inline constexpr std::size_t max_plotted_rows = 4096;
 
 template <class T>
 void drop_every_other(std::vector<T>& rows) {

@@ -11,7 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t most_files = 2000, longest_name = 1024;
-constexpr TextFormat watched_format{.name = "a watched file", .most_mebibytes = 16};
+constexpr TextFormat watched_format{.name = "a watched file", .max_mebibytes = 16};
 
 bool is_text(const fs::path& file) { return has_any_ending(file, std::array{".xml", ".mjcf", ".urdf", ".toml"}); }
 

@@ -39,7 +39,7 @@ RenderedImage SplatRenderer::draw(const Camera& camera, const SplatStyle& style)
     std::optional<splatting::Palette> palette;
     if (style.view == SplatStyle::View::overdraw) {
         rasteriser_.render_overdraw(camera, options);
-        palette.emplace(splatting::Palette{palette_, Layer::expected_depth, 0.5f, SplatStyle::most_overdraw});
+        palette.emplace(splatting::Palette{palette_, Layer::expected_depth, 0.5f, SplatStyle::max_overdraw});
     } else {
         rasteriser_.render(camera, options);
         if (options.depth)

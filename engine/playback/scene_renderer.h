@@ -38,7 +38,7 @@ private:
 
 struct SplatStyle {
     enum class View { colour, depth, overdraw };
-    static constexpr float most_overdraw = 256;
+    static constexpr float max_overdraw = 256;
 
     View view = View::colour;
     RenderOptions options;

@@ -49,10 +49,10 @@ double round_up(double step) {
     return 10 * decade;
 }
 
-AxisTicks rule_evenly(const Axis& axis, double most_texts) {
+AxisTicks rule_evenly(const Axis& axis, double max_texts) {
     const Range& range = axis.range;
     const int exponent = exponent_for(std::max(std::abs(range.lower), std::abs(range.upper)), axis.unit);
-    const double step = round_up(range.size() / most_texts), scale = std::pow(10, exponent);
+    const double step = round_up(range.size() / max_texts), scale = std::pow(10, exponent);
     const int decimals = std::max(0, int(std::ceil(-std::log10(step / scale) - slack)));
     const double first = std::ceil(range.lower / step - slack), last = std::floor(range.upper / step + slack);
 
@@ -65,9 +65,9 @@ AxisTicks rule_evenly(const Axis& axis, double most_texts) {
     return ruler;
 }
 
-AxisTicks rule_by_decades(const Axis& axis, double most_texts) {
+AxisTicks rule_by_decades(const Axis& axis, double max_texts) {
     const double lower = std::log10(axis.range.lower), upper = std::log10(axis.range.upper);
-    const int stride = int(std::ceil((upper - lower) / most_texts));
+    const int stride = int(std::ceil((upper - lower) / max_texts));
     AxisTicks ruler{.label = label_of(axis, 0)};
     for (int exponent = int(std::floor(lower)); exponent <= upper + slack; ++exponent) {
         for (int digit = 1; digit <= (stride == 1 ? 9 : 1); ++digit) {
@@ -126,9 +126,9 @@ double Axis::share(double value) const {
     return (value - range.lower) / range.size();
 }
 
-AxisTicks rule(const Axis& axis, double most_texts) {
+AxisTicks rule(const Axis& axis, double max_texts) {
     constexpr double fewest = 5;  // labels; at least two remain after the step is rounded up
-    return (axis.logarithmic ? rule_by_decades : rule_evenly)(axis, std::max(most_texts, fewest));
+    return (axis.logarithmic ? rule_by_decades : rule_evenly)(axis, std::max(max_texts, fewest));
 }
 
 }  // namespace trine::plots

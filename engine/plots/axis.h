@@ -52,7 +52,7 @@ struct AxisTicks {
     std::string label;  ///< with the unit, and the power of ten that the ticks leave out
 };
 
-/// Chooses ticks at round values, with roughly `most_texts` labels at most.
-AxisTicks rule(const Axis& axis, double most_texts);
+/// Chooses ticks at round values, with roughly `max_texts` labels at most.
+AxisTicks rule(const Axis& axis, double max_texts);
 
 }  // namespace trine::plots

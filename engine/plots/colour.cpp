@@ -83,10 +83,10 @@ Colour line_colour(std::size_t index) {
 }
 
 Colour for_dark_background(Colour colour) {
-    constexpr float greyest = 0.1f, least_luma = 0.6f;
+    constexpr float greyest = 0.1f, min_luma = 0.6f;
     const float luma = 0.299f * colour[0] + 0.587f * colour[1] + 0.114f * colour[2];
     const bool is_grey = std::ranges::max(colour) - std::ranges::min(colour) < greyest;
-    const float wanted = is_grey ? std::lerp(1.0f, 0.2f, luma) : std::max(luma, least_luma);
+    const float wanted = is_grey ? std::lerp(1.0f, 0.2f, luma) : std::max(luma, min_luma);
     for (float& channel : colour) channel = std::clamp(channel + wanted - luma, 0.0f, 1.0f);
     return colour;
 }

@@ -26,7 +26,7 @@ constexpr double swatch_length = 1.2, swatch_gap = 0.35, legend_gap = 1;
 constexpr double line_thickness = 0.11, hairline = 0.055, heading_size = 1.15, heading_height = 2.2;
 
 constexpr double usual_aspect = 1.5;
-constexpr Point ems_in_picture{56, 34}, fewest_ems_in_plot{25, 14};
+constexpr Point ems_in_picture{56, 34}, min_ems_in_plot{25, 14};
 
 enum class Side { left, right };
 
@@ -220,8 +220,8 @@ struct Layout {
 Layout arrange(std::size_t plots, int columns, const Box& page, double largest_em) {
     const int rows = int(divide_up(plots, columns));
     return {columns, rows,
-            std::min({largest_em, page.width() / (columns * fewest_ems_in_plot.x),
-                      page.height() / (rows * fewest_ems_in_plot.y)})};
+            std::min({largest_em, page.width() / (columns * min_ems_in_plot.x),
+                      page.height() / (rows * min_ems_in_plot.y)})};
 }
 
 /// The area that the data would have if each plot kept the shape that suits it.

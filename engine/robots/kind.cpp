@@ -173,7 +173,7 @@ public:
 
     void run(const RunRequest& request, Ranks& ranks, Console& console) const override {
         RobotSettings settings = settings_for(request);
-        if (ranks.leads() && !settings.every) settings.every = interval_to_resume(request.target, robot_format);
+        if (ranks.is_root() && !settings.every) settings.every = interval_to_resume(request.target, robot_format);
         const auto device = open_device(request.device);
         RobotSimulation simulation(settings, *device, ranks);
 

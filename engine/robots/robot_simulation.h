@@ -55,7 +55,7 @@ private:
     void start(const RobotSettings& settings, Inputs inputs);
     void start_task();
     void choose_frame_interval(const RobotSettings& settings, int steps);
-    [[nodiscard]] trine::Range own_worlds() const { return ranks_.share_of(manifest_.worlds); }
+    [[nodiscard]] trine::Range own_worlds() const { return ranks_.block_of(manifest_.worlds); }
 
     // These two are collective calls, after which the first rank has the data of every rank's worlds.
     void capture_frame(Frames& frames);

@@ -21,12 +21,12 @@ void broadcast(Ranks& ranks, RankCommand& command) {
 }  // namespace
 
 void broadcast_command(Ranks& ranks, RankCommand command) {
-    TRINE_ASSERT(ranks.leads());
+    TRINE_ASSERT(ranks.is_root());
     broadcast(ranks, command);
 }
 
 RankCommand receive_command(Ranks& ranks) {
-    TRINE_ASSERT(!ranks.leads());
+    TRINE_ASSERT(!ranks.is_root());
     RankCommand command;
     broadcast(ranks, command);
     return command;

@@ -173,7 +173,7 @@ private:
 
 void run_simulation(Simulation& simulation, const RunTarget& target, Console& console) {
     console.defer_interruptions();
-    if (!simulation.ranks().leads()) return run_worker(simulation);
+    if (!simulation.ranks().is_root()) return run_worker(simulation);
 
     OutputFolder output(target, simulation.format(), simulation.manifest());
     if (report_if_complete(output, console)) return;

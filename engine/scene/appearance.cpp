@@ -14,7 +14,7 @@ namespace {
 using namespace kernel;
 using physics::ModelArrays;
 
-constexpr int most_samples = 64;
+constexpr int max_samples = 64;
 constexpr float sharpest_highlight = 128;  // the exponent for a shininess of 1
 constexpr float unlit_ambient = 0.3f;      // of a model with no light at all
 constexpr float sky_distance = 0.7f;       // of the far plane's distance
@@ -213,8 +213,8 @@ private:
 };
 
 void check(const Look& look) {
-    if (look.samples < 1 || look.samples > most_samples) {
-        throw input_error("samples must be from 1 to {}, and is {}", most_samples, look.samples);
+    if (look.samples < 1 || look.samples > max_samples) {
+        throw input_error("samples must be from 1 to {}, and is {}", max_samples, look.samples);
     }
     if (look.background && !(look.background->array() >= 0 && look.background->array() <= 1).all()) {
         throw input_error("the background must be three numbers from 0 to 1");

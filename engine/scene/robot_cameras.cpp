@@ -11,7 +11,7 @@ namespace trine::engine {
 namespace {
 
 // Vulkan addresses 4 GiB of a buffer.
-constexpr std::size_t most_pixels = std::size_t{1} << 30, most_transforms = std::size_t{1} << 26;
+constexpr std::size_t max_pixels = std::size_t{1} << 30, max_transforms = std::size_t{1} << 26;
 constexpr std::size_t framebuffer_images = 3;
 
 std::vector<kernel::vec4> masses_of(const physics::ModelArrays& m, int copies) {
@@ -70,8 +70,8 @@ RobotCameras::RobotCameras(const physics::ModelArrays& model, const PoseSource& 
     }
     if (!sets.empty()) splats_ = std::make_unique<splatting::BatchRasteriser>(queue_, sets, splat_options);
 
-    if (mounts.size() * worlds_ > most_transforms) {
-        throw input_error("cameras can see at most {} worlds of this model", most_transforms / mounts.size());
+    if (mounts.size() * worlds_ > max_transforms) {
+        throw input_error("cameras can see at most {} worlds of this model", max_transforms / mounts.size());
     }
     mounts_ = queue_.upload(mounts);
     transforms_ = {queue_.device(), mounts.size() * worlds_};
@@ -89,9 +89,9 @@ const RobotCameras::CameraImages& RobotCameras::checked(int camera) const {
 
 RobotCameras::CameraImages RobotCameras::allocate_images(const Camera& lens) const {
     const std::size_t area = std::size_t(lens.width) * lens.height;
-    if (area * worlds_ > most_pixels) {
+    if (area * worlds_ > max_pixels) {
         throw input_error("camera '{}' is {}x{}, and so can see at most {} worlds", lens.name, lens.width, lens.height,
-                          most_pixels / area);
+                          max_pixels / area);
     }
     CameraImages camera{
         lens, std::vector<Buffer<std::uint32_t>>(has_edges_ ? 2 * framebuffer_images + 1 : framebuffer_images)};

@@ -92,7 +92,7 @@ Plot potential_plot(const MeshRecord& mesh, const PotentialRecord& potential, in
 }
 
 Plot harmonics_plot(const PoloidalHarmonics& harmonics) {
-    constexpr double least_named = 0.15, headroom = 1.1;  // of the strongest
+    constexpr double min_named = 0.15, headroom = 1.1;  // of the strongest
     const std::size_t points = harmonics.radius.size();
     const auto row = [&](std::size_t i) { return std::span(harmonics.values).subspan(i * points, points); };
     std::vector<std::size_t> strongest_first(points > 0 ? harmonics.m.size() : 0);
@@ -106,7 +106,7 @@ Plot harmonics_plot(const PoloidalHarmonics& harmonics) {
     const double peak = peak_of(harmonics.values);
     for (const std::size_t i : strongest_first) {
         const int m = harmonics.m[i];
-        const bool is_named = peak_of(row(i)) >= least_named * peak;
+        const bool is_named = peak_of(row(i)) >= min_named * peak;
         Line& line = is_named ? plot.lines.emplace_back(Line{.colour = line_colour(std::abs(m))}) : weak;
         for (std::size_t j = 0; j < points; ++j) add(line, harmonics.radius[j], std::abs(row(i)[j]) / peak);
         if (is_named) {
@@ -141,12 +141,12 @@ Line fitted_line(const Line& logarithm, double growth_rate) {
 }
 
 Plot energy_plot(const ModeRecord& mode) {
-    constexpr double most_e_folds = 600;  // that a double can hold, with room to spare
+    constexpr double max_e_folds = 600;  // that a double can hold, with room to spare
     Line energy{.colour = line_colour(0)};
     for (const GyrokineticSample& at : mode.history) add(energy, at.time, at.log_energy - mode.history[0].log_energy);
     Plot plot = history_plot("field energy", mode, "ln E / E(0)", {fitted_line(energy, mode.fit.growth_rate), energy});
     Range range = plot.y.range;
-    if (range.size() > most_e_folds) return plot;
+    if (range.size() > max_e_folds) return plot;
 
     range.upper = std::max(range.upper, (1 + margin) * std::numbers::ln10);  // so that the axis has two labels
     plot.y = {"E / E(0)", {}, {std::exp(range.lower), std::exp(range.upper)}, true};

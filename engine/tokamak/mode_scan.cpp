@@ -116,7 +116,7 @@ private:
 
 void run_mode_scan(const TokamakInputs& inputs, const std::shared_ptr<Device>& device, const RunTarget& target,
                    Ranks& ranks, Console& console) {
-    if (ranks.leads()) return ModeScan(inputs, device, ranks, console).run(target);
+    if (ranks.is_root()) return ModeScan(inputs, device, ranks, console).run(target);
 
     console.defer_interruptions();
     for (RankCommand next = receive_command(ranks); next.type == RankCommand::custom; next = receive_command(ranks)) {

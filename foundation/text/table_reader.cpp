@@ -15,7 +15,7 @@ namespace trine {
 namespace {
 
 constexpr std::string_view override_source = "an override";
-constexpr TextFormat toml_format{.name = "a TOML file", .most_mebibytes = 16};
+constexpr TextFormat toml_format{.name = "a TOML file", .max_mebibytes = 16};
 
 toml::table parse_screened(std::string_view text, std::string_view source) {
     if (const std::optional<TomlFault> fault = screen_toml(text)) {

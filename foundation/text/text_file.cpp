@@ -45,8 +45,8 @@ struct Decoded {
 };
 
 Decoded to_utf8(std::string_view bytes, const char* encoding) {
-    constexpr std::size_t most_growth = 2;
-    Decoded decoded{std::string(most_growth * bytes.size(), '\0')};
+    constexpr std::size_t max_growth = 2;
+    Decoded decoded{std::string(max_growth * bytes.size(), '\0')};
     const iconv_t converter = iconv_open("UTF-8", encoding);
     if (reinterpret_cast<std::intptr_t>(converter) == -1) throw make_error("the C library cannot read {}", encoding);
     char *from = const_cast<char*>(bytes.data()), *to = decoded.text.data();
@@ -94,8 +94,8 @@ std::string read_bytes(const fs::path& file, const TextFormat& format) {
     if (!stream) throw input_error("cannot open {}: {}", file.string(), std::strerror(errno));
 
     const auto require_within_limit = [&](std::size_t size) {
-        if (size <= format.most_mebibytes * mebibyte) return;
-        throw input_error("{} is too large: {} may have {} MiB", file.string(), format.name, format.most_mebibytes);
+        if (size <= format.max_mebibytes * mebibyte) return;
+        throw input_error("{} is too large: {} may have {} MiB", file.string(), format.name, format.max_mebibytes);
     };
     std::string bytes, piece(piece_size, '\0');
     if (const std::size_t size = fs::file_size(file, unknown); !unknown) {

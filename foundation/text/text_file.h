@@ -9,7 +9,7 @@ namespace trine {
 
 struct TextFormat {
     std::string_view name;  ///< for messages, as in "a CSV file"
-    std::size_t most_mebibytes;
+    std::size_t max_mebibytes;
     bool may_be_pipe = false;  ///< only for what is read just once
 };
 

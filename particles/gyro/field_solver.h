@@ -36,7 +36,7 @@ public:
 
 private:
     Queue& queue_;
-    RankSums over_ranks_;
+    AllReduce over_ranks_;
     DeviceMesh mesh_;
     Buffer<int> corners_, first_incidence_, incidences_;
     Buffer<kernel::FilterSpline> splines_;

@@ -30,11 +30,11 @@ Markers::Markers(const Deck& deck, int n, const FieldSolver& solver, Queue& queu
         throw input_error("{}: {} ranks need more than {} markers", deck.source, ranks.size(),
                           (ranks.size() - 1) * kernel::MARKERS_PER_BLOCK);
     }
-    const int blocks = int(ranks.share_of(all_blocks_).count);
+    const int blocks = int(ranks.block_of(all_blocks_).count);
     const LoadedMarkers load = load_markers(deck, n);
     log_weight_unit_ = std::log(load.weight_unit);
     background_ = queue.upload(tabulate_background(deck));
-    const Range own = ranks.share_of(all_blocks_).times(load.markers.values.size() / all_blocks_);
+    const Range own = ranks.block_of(all_blocks_).times(load.markers.values.size() / all_blocks_);
     markers_ = {queue.device(), own.count};
     queue.upload(markers_, std::span(load.markers.values).subspan(own.first, own.count));
     triangles_ = {queue.device(), std::size_t(blocks) * kernel::MARKERS_PER_BLOCK * settings.ring_points};
@@ -99,7 +99,7 @@ std::vector<double> Markers::take_weight_units(int count) {
 }
 
 void Markers::serialise(Archive& archive) {
-    archive.among_ranks(all_blocks_, {ranks_.share_of(all_blocks_)}, [&] {
+    archive.among_ranks(all_blocks_, {ranks_.block_of(all_blocks_)}, [&] {
         archive.serialise("table", markers_);
         archive.serialise("triangles", triangles_);  // a point on an edge could be located in either triangle
     });
@@ -110,7 +110,7 @@ std::vector<OrbitPoint> Markers::points(double time) const {
     using namespace kernel;
     MarkerTable table{queue_.download(markers_)};
     std::vector<OrbitPoint> points;
-    const Range own = ranks_.share_of(all_blocks_).times(MARKERS_PER_BLOCK);
+    const Range own = ranks_.block_of(all_blocks_).times(MARKERS_PER_BLOCK);
     for (int i = 0; i < std::min(int(own.count), deck_.gyrokinetic->markers.count - int(own.first)); ++i) {
         const vec4 state(table(ROW_X, i), table(ROW_Z, i), table(ROW_PHI, i), table(ROW_V_PARALLEL, i));
         points.push_back(from_state(deck_, state, table(ROW_MU, i), time));

@@ -23,7 +23,7 @@ int Domain::current_ghosts(const Deck& deck) { return std::max(deposit_reach, de
 int Domain::neighbour(Side side) const {
     const int size = ranks_.size(), next = ranks_.rank() + (side == lower_side ? -1 : 1);
     if (next >= 0 && next < size) return next;
-    return mesh_.grid.periodic[axis()] != 0 ? (next + size) % size : Ranks::nobody;
+    return mesh_.grid.periodic[axis()] != 0 ? (next + size) % size : Ranks::no_rank;
 }
 
 bool Domain::owns_particle(std::int64_t cell_along_axis, std::uint64_t serial) const {
@@ -35,7 +35,7 @@ bool Domain::owns_particle(std::int64_t cell_along_axis, std::uint64_t serial) c
 Range Domain::planes(int rank) const {
     const std::size_t all = plane_count();
     if (!slabs_) return {0, rank == 0 ? all : 0};
-    const Range own = ranks_.share_of(mesh_.grid.cells[axis()], rank);
+    const Range own = ranks_.block_of(mesh_.grid.cells[axis()], rank);
     const std::size_t first = rank == 0 ? 0 : mesh_.grid.first[axis()] + own.first;
     const std::size_t end = rank + 1 == ranks_.size() ? all : mesh_.grid.first[axis()] + own.end();
     return {first, end - first};

@@ -30,10 +30,10 @@ public:
     [[nodiscard]] Ranks& ranks() const { return ranks_; }
     [[nodiscard]] bool has_slabs() const { return slabs_; }
     [[nodiscard]] int axis() const { return mesh_.dimensions() - 1; }
-    /// The rank that owns the next slab, or Ranks::nobody at a wall.
+    /// The rank that owns the next slab, or Ranks::no_rank at a wall.
     [[nodiscard]] int neighbour(Side side) const;
     /// This rank's cells of the box, along the decomposed axis.
-    [[nodiscard]] Range cells() const { return ranks_.share_of(mesh_.grid.cells[axis()]); }
+    [[nodiscard]] Range cells() const { return ranks_.block_of(mesh_.grid.cells[axis()]); }
     /// Whether a newly loaded particle belongs to this rank.
     [[nodiscard]] bool owns_particle(std::int64_t cell_along_axis, std::uint64_t serial) const;
 
@@ -50,8 +50,8 @@ public:
     void for_planes(int margin, const Visit& visit) const {
         const int all = plane_count();
         if (!slabs_) return visit(Range{0, std::size_t(all)});
-        const int first = int(planes().first) - (neighbour(lower_side) != Ranks::nobody ? margin : 0);
-        const int end = int(planes().end()) + (neighbour(upper_side) != Ranks::nobody ? margin : 0);
+        const int first = int(planes().first) - (neighbour(lower_side) != Ranks::no_rank ? margin : 0);
+        const int end = int(planes().end()) + (neighbour(upper_side) != Ranks::no_rank ? margin : 0);
         const auto run = [&](int from, int to) { visit(Range{std::size_t(from), std::size_t(to - from)}); };
         run(std::max(first, 0), std::min(end, all));
         if (first < 0) run(first + all, all);
@@ -67,10 +67,10 @@ public:
     template <class T>
     void gather(Queue& queue, Buffer<T>& values) const {
         for (int rank = 1; slabs_ && rank < ranks_.size(); ++rank) {
-            if (!ranks_.leads() && rank != ranks_.rank()) continue;
+            if (!ranks_.is_root() && rank != ranks_.rank()) continue;
             const Range part = planes(rank).times(values.size() / plane_count());
             std::vector<T> moved(part.count);
-            if (ranks_.leads()) {
+            if (ranks_.is_root()) {
                 ranks_.receive(rank, std::span(moved));
                 queue.upload(values, moved, part.first);
             } else {

@@ -55,7 +55,7 @@ void GhostExchange::exchange(const GridVector& vector, const Bands& sent, int ac
 void GhostExchange::move_bands(int action, const GridVector& vector, const Bands& bands) {
     const std::size_t count = bands[0].size(), band_words = messages_.size() / (2 * count);
     for (const Side side : sides) {
-        for (std::size_t i = 0; i < count && domain_.neighbour(side) != Ranks::nobody; ++i)
+        for (std::size_t i = 0; i < count && domain_.neighbour(side) != Ranks::no_rank; ++i)
             launch(action, vector, planes_of(side, bands[side][i]), (side * count + i) * band_words);
     }
 }

@@ -126,7 +126,7 @@ void History::forget_before(std::int64_t step) {
 void History::serialise(Archive& archive) {
     std::int64_t next = end();
     archive.serialise("next_step", next);
-    if (!archive.restores()) return;
+    if (!archive.is_restoring()) return;
     first_ = next;
     samples_.clear();
     queue_.zero(accumulators_);

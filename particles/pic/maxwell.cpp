@@ -98,11 +98,11 @@ void MaxwellSolver::shift_window() {
 // The two layers of the decomposed axis belong to the first rank and the last.
 Range MaxwellSolver::own_part(int axis) const {
     const std::size_t all = pml_points(mesh_, axis);
-    if (!domain_.has_slabs()) return {0, domain_.ranks().leads() ? all : 0};
+    if (!domain_.has_slabs()) return {0, domain_.ranks().is_root() ? all : 0};
     if (axis != domain_.axis()) return domain_.part_of(all);
     const std::size_t lower = mesh_.points() / domain_.plane_count() * lower_points(mesh_, axis);
-    if (domain_.ranks().leads()) return {0, lower};
-    return {lower, domain_.neighbour(upper_side) == Ranks::nobody ? all - lower : 0};
+    if (domain_.ranks().is_root()) return {0, lower};
+    return {lower, domain_.neighbour(upper_side) == Ranks::no_rank ? all - lower : 0};
 }
 
 void MaxwellSolver::serialise(Archive& archive) {

@@ -46,7 +46,7 @@ std::int64_t ParticleExchange::exchange(const TiledParticles& particles, kernel:
     for (const Side side : sides) {
         sent_.clear();
         const int to = domain_.neighbour(side), from = domain_.neighbour(Side(1 - side));
-        if (to != Ranks::nobody) pack(particles, counts, side);
+        if (to != Ranks::no_rank) pack(particles, counts, side);
         domain_.ranks().pass(to, sent_.integers, from, received_.integers);
         domain_.ranks().pass(to, sent_.reals, from, received_.reals);
     }

@@ -133,7 +133,7 @@ public:
     void forget_history(std::int64_t before) override { history_.forget_before(before); }
 
     void serialise(Archive& archive) override {
-        if (!archive.restores()) complete_history();  // throws rather than save a plasma whose energy is not finite
+        if (!archive.is_restoring()) complete_history();  // throws rather than save a plasma whose energy is not finite
         archive.serialise("step", steps_);
         archive.serialise("travel", window_cells_);
         archive.serialise("window_moved", window_moved_);
@@ -144,14 +144,14 @@ public:
             archive.within("species/" + deck_.species[s].name, [&] { species_[s].serialise(archive); });
         archive.within("sources", [&] { sources_.serialise(archive); });
         archive.within("history", [&] { history_.serialise(archive); });
-        if (archive.restores() && !maxwell_) deposit_charge();
+        if (archive.is_restoring() && !maxwell_) deposit_charge();
     }
 
     PlasmaField slice(std::string_view name, std::optional<double> fraction) override {
         const int which = int(std::ranges::find(field_names, name) - field_names.begin());
         if (which < first_current) {
             domain_.gather(*queue_, fields_.evolved[which].words());
-            if (!ranks().leads()) return {};
+            if (!ranks().is_root()) return {};
             return read_box(*queue_, mesh_, which, fields_.evolved[which], mesh_.field_unit(which), window_offset(),
                             fraction);
         }
@@ -159,7 +159,7 @@ public:
             if (!maxwell_) throw input_error("an electrostatic plasma has no {}", name);
             const int axis = which - first_current;
             domain_.gather(*queue_, sources_.current[axis]);
-            if (!ranks().leads()) return {};
+            if (!ranks().is_root()) return {};
             return read_box(*queue_, mesh_, axis, sources_.current[axis],
                             sources_.current_unit(axis) * mesh_.units.current(), window_offset(), fraction,
                             window_moved_);
@@ -168,7 +168,7 @@ public:
             throw input_error("there is no field '{}'; there are {}", name, fmt::join(field_names, ", "));
         }
         if (maxwell_) deposit_charge();
-        if (!ranks().leads()) return {};
+        if (!ranks().is_root()) return {};
         return read_box(*queue_, mesh_, on_nodes, sources_.charge,
                         sources_.charge_unit() * mesh_.units.charge_density(), window_offset(), fraction);
     }

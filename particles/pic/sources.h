@@ -43,7 +43,7 @@ private:
     const Domain& domain_;
     int passes_, ghost_width_;
     GhostExchange ghosts_;
-    RankSums over_ranks_;
+    AllReduce over_ranks_;
     double peak_charge_, charge_unit_;
     FixedPointGrid spare_;
 };

@@ -147,7 +147,7 @@ void ParticleSpecies::serialise(Archive& archive) {
     archive.serialise("peak_density", saved_peak);
     archive.serialise("columns_loaded", columns_loaded_);
     loader_.serialise(archive);
-    if (!archive.restores()) run({.stages = kernel::STORE_PARTICLES});
+    if (!archive.is_restoring()) run({.stages = kernel::STORE_PARTICLES});
     particles_->serialise(archive, domain_, peak_density_ > 0 ? saved_peak / peak_density_ : 1);
 }
 
@@ -189,7 +189,7 @@ PlasmaParticles ParticleSpecies::read(std::int64_t window_cells, double fraction
     HostParticles stored = particles_->read(fraction);
     const auto gather = [&](ArrayInfo, auto& values) { domain_.ranks().gather(values); };
     for_each_array(mesh_.dimensions(), gather, stored);
-    if (deck_.deterministic && domain_.ranks().leads()) sort_by_id(mesh_, stored);
+    if (deck_.deterministic && domain_.ranks().is_root()) sort_by_id(mesh_, stored);
 
     PlasmaParticles particles{.weight = std::move(stored.weight), .id = {stored.id.begin(), stored.id.end()}};
     for (int a = 0; a < mesh_.dimensions(); ++a) {

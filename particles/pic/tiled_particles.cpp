@@ -125,7 +125,7 @@ HostParticles TiledParticles::read(double fraction) {
 }
 
 std::vector<Range> TiledParticles::own_saved_ranges(Archive& archive, const Domain& domain, std::size_t all) const {
-    if (!domain.has_slabs() || all == 0) return {domain.ranks().share_of(all)};
+    if (!domain.has_slabs() || all == 0) return {domain.ranks().block_of(all)};
     std::vector<Range> own;
     archive.read_in_chunks<int>("cell", all, [&, slab = domain.cells()](std::span<const int> codes, std::size_t first) {
         for (std::size_t i = 0; i < codes.size(); ++i) {
@@ -141,7 +141,7 @@ void TiledParticles::serialise(Archive& archive, const Domain& domain, double we
     std::int64_t here = count(), all = here;
     domain.ranks().sum({&all, 1});
     archive.serialise("count", all);
-    if (!archive.restores()) return archive.among_ranks(all, {}, [&] { sets_[0].serialise(archive, here); });
+    if (!archive.is_restoring()) return archive.among_ranks(all, {}, [&] { sets_[0].serialise(archive, here); });
 
     std::vector<Range> own = own_saved_ranges(archive, domain, all);
     here = 0;

@@ -14,7 +14,7 @@
 namespace trine::tokamak {
 namespace {
 
-constexpr TextFormat geqdsk_format{.name = "a G-EQDSK file", .most_mebibytes = 256};
+constexpr TextFormat geqdsk_format{.name = "a G-EQDSK file", .max_mebibytes = 256};
 constexpr int min_knots = 4, max_knots = 2049;
 constexpr double max_cell_aspect = 1000;  // surfaces are sought in steps of a cell's shorter side
 constexpr std::string_view blanks = " \t\r\n", digits = "0123456789";

@@ -132,7 +132,7 @@ void detail::PlannerAccess::serialise(Planner& planner, Archive& archive) {
     Planner::Parts& own = *planner.parts_;
     archive.serialise("draws", own.draws);
     physics::serialise(own.plan, archive);
-    if (!archive.restores()) return;
+    if (!archive.is_restoring()) return;
     own.warm = own.draws > 0;
     own.random.seed(own.options.seed);
     own.random.discard(own.draws);

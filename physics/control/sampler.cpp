@@ -16,7 +16,7 @@ using namespace kernel;
 
 static_assert(int(Spline::cubic) == SPLINE_CUBIC && int(Method::cross_entropy) == METHOD_CROSS_ENTROPY);
 
-constexpr int most_samples = 1 << 20, most_steps = 1 << 20, most_knots = 1024;
+constexpr int max_samples = 1 << 20, most_steps = 1 << 20, max_knots = 1024;
 
 trine::Model planning_model(const trine::Model& model, const PlannerOptions& options) {
     check(options, model);
@@ -58,10 +58,10 @@ void check(const PlannerOptions& options, const trine::Model& model) {
         require(name, value, value > 0 && value <= 1, "above 0 and at most 1");
     };
     if (nu == 0) throw InputError("a planner needs a model with actuators");
-    count("samples", options.samples, most_samples);
+    count("samples", options.samples, max_samples);
     count("iterations", options.iterations, INT_MAX / options.samples);
     count("models", options.models, INT_MAX / options.samples);
-    count("knots", options.knots, most_knots);
+    count("knots", options.knots, max_knots);
     require("timestep", options.timestep, options.timestep >= 0, "positive, or 0 for the model's");
     const double step = options.timestep > 0 ? options.timestep : model.timestep(), longest = most_steps * step;
     require("horizon", options.horizon, options.horizon >= step && options.horizon <= longest,

@@ -155,7 +155,7 @@ FN float weight_of(int s, Ranking ranking) {
     return exp((args.scores.at[ranking.best] - score) / args.temperature);
 }
 
-CONST float LEAST_DEVIATION = 0.1f;  // as a fraction of the noise, so that the cross-entropy method keeps exploring
+CONST float MIN_DEVIATION = 0.1f;  // as a fraction of the noise, so that the cross-entropy method keeps exploring
 
 // Sets one knot value to the samples' weighted mean. The moments are about the best sample, to avoid cancellation.
 FN void update_value(int value) {
@@ -173,7 +173,7 @@ FN void update_value(int value) {
     if (lane() != 0) return;
     args.plan.at[value] = within_bounds(centre + mean, u);
     if (args.method == METHOD_CROSS_ENTROPY) {
-        args.deviations.at[value] = max(sqrt(max(variance, 0.0f)), LEAST_DEVIATION * args.bounds.at[u].noise);
+        args.deviations.at[value] = max(sqrt(max(variance, 0.0f)), MIN_DEVIATION * args.bounds.at[u].noise);
     }
 }
 

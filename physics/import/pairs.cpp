@@ -12,9 +12,9 @@ namespace {
 
 using namespace kernel;
 
-constexpr int most_groups_without_grid = 128;
+constexpr int max_groups_without_grid = 128;
 constexpr float largest_member = 3;  // times the median radius; one giant would make every cell giant
-constexpr int most_grid_parameter_sets = 64;
+constexpr int max_grid_parameter_sets = 64;
 
 /// One geom's contact parameters, but for friction, which kernels combine.
 struct ContactParameters {
@@ -123,13 +123,13 @@ private:
         const int body = body_of(member.bound);
         return model_.bounds[member.bound].radius <= largest_radius &&
                model_.shapes[member.first_shape].kind > SHAPE_HFIELD && !special_bodies_.contains(body) &&
-               std::ranges::max(surfaces, {}, &Surface::parameter_set).parameter_set < most_grid_parameter_sets;
+               std::ranges::max(surfaces, {}, &Surface::parameter_set).parameter_set < max_grid_parameter_sets;
     }
 
     /// Puts the suitable groups in the grid, and returns the others. The grid's pair parameters come first, as a square
     /// table.
     std::vector<GridMember> fill_grid() {
-        if (size_of(members_) <= most_groups_without_grid) return members_;
+        if (size_of(members_) <= max_groups_without_grid) return members_;
         std::vector<float> radii;
         for (const GridMember& member : members_) radii.push_back(model_.bounds[member.bound].radius);
         std::ranges::sort(radii);
@@ -139,7 +139,7 @@ private:
             (suits_grid(member, largest_member * radii[radii.size() / 2]) ? model_.grid_members : listed)
                 .push_back(member);
         }
-        model_.parameter_set_count = std::min(size_of(parameter_sets_), most_grid_parameter_sets);
+        model_.parameter_set_count = std::min(size_of(parameter_sets_), max_grid_parameter_sets);
         for (int a = 0; a < model_.parameter_set_count; ++a) {
             for (int b = 0; b < model_.parameter_set_count; ++b) pair_parameters_of(a, b);
         }

@@ -8,7 +8,7 @@ namespace trine::physics {
 namespace {
 
 constexpr double bouncy_below = 0.7;  // damping ratio
-constexpr double least_width = 1e-15;
+constexpr double min_width = 1e-15;
 
 float clamp_impedance(double r) { return float(std::clamp(r, mjMINIMP, mjMAXIMP)); }
 
@@ -17,11 +17,11 @@ float clamp_impedance(double r) { return float(std::clamp(r, mjMINIMP, mjMAXIMP)
 kernel::SolParams sol_params_of(const Solref& solref, const Solimp& solimp, double timestep) {
     kernel::SolParams sol_params{.dmin = clamp_impedance(solimp[0]),
                                  .dmax = clamp_impedance(solimp[1]),
-                                 .inverse_width = float(1 / std::max(solimp[2], least_width)),
+                                 .inverse_width = float(1 / std::max(solimp[2], min_width)),
                                  .midpoint = clamp_impedance(solimp[3]),
                                  .power = float(std::max(solimp[4], 1.0))};
     const double dmax = sol_params.dmax;
-    if (solimp[2] <= least_width) sol_params.dmin = sol_params.dmax = (sol_params.dmin + sol_params.dmax) / 2;
+    if (solimp[2] <= min_width) sol_params.dmin = sol_params.dmax = (sol_params.dmin + sol_params.dmax) / 2;
 
     // A negative solref is (-stiffness, -damping). Both forms give a damping ratio, and the inverse of the natural
     // frequency.

@@ -62,7 +62,7 @@ FN void integrate(Pass pass, REF(WorldStatus) status) {
 }
 
 FN void take_step(int step, REF(WorldStatus) status) {
-    NO_UNROLL for (Pass pass = first_pass(step); pass.index < MAX_PASSES; ++pass.index) {
+    NO_UNROLL for (Pass pass = first_pass(step); pass.index != MAX_PASSES; ++pass.index) {
         forward(pass, status);
         if (writes_outputs(pass)) write_outputs(step, pass.contacts);  // sensors, poses and costs
         if (integrates(pass)) integrate(pass, status);

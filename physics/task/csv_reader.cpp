@@ -12,9 +12,9 @@
 namespace trine::physics {
 namespace {
 
-constexpr TextFormat csv_format{.name = "a CSV file", .most_mebibytes = 1024, .may_be_pipe = true};
-constexpr std::size_t most_columns = 1'000'000, longest_field = 4096;
-constexpr int most_title_lines = 100;
+constexpr TextFormat csv_format{.name = "a CSV file", .max_mebibytes = 1024, .may_be_pipe = true};
+constexpr std::size_t max_columns = 1'000'000, longest_field = 4096;
+constexpr int max_title_lines = 100;
 constexpr std::string_view time_name = "time", separators = ",;\t", minus_sign = "\u2212";
 
 std::string_view without_leading(std::string_view text, std::string_view letters) {
@@ -69,7 +69,7 @@ CsvReader::CsvReader(const std::filesystem::path& file, std::string_view rows, s
 /// no other line is.
 void CsvReader::find_header() {
     std::size_t start = 0;
-    for (int above = 0; above <= most_title_lines && start < text_.size(); ++above) {
+    for (int above = 0; above <= max_title_lines && start < text_.size(); ++above) {
         const std::string_view line = first_line(std::string_view(text_).substr(start));
         const bool is_comment = line.starts_with('#');
         const std::string_view names = is_comment ? without_leading(line, "# ") : line;
@@ -146,7 +146,7 @@ bool CsvReader::take_fields() {
         ++line_;
         line_start_ = at_;
         do {
-            if (fields_.size() == most_columns) throw error(fmt::format("a row may have {} columns", most_columns));
+            if (fields_.size() == max_columns) throw error(fmt::format("a row may have {} columns", max_columns));
             fields_.push_back(take_field());
         } while (take(separator_));
         while (!fields_.empty() && fields_.back().empty()) fields_.pop_back();

@@ -12,7 +12,7 @@ namespace trine::physics {
 namespace {
 
 constexpr int time_column = -1, unused_column = -2;
-constexpr int most_rows = 1 << 22;
+constexpr int max_rows = 1 << 22;
 
 /// For each column, its element of qpos.
 std::vector<int> match_columns(const CsvReader& csv, const std::vector<std::string>& labels) {
@@ -50,7 +50,7 @@ Motion resample(const std::vector<double>& times, const std::vector<Vector>& pos
     double closest = duration;
     for (std::size_t i = 1; i < times.size(); ++i) closest = std::min(closest, times[i] - times[i - 1]);
     const int intervals = std::max(step_at(duration, std::max(closest, timestep)), 1);
-    if (intervals > most_rows) throw input_error("{:g} s at its closest spacing is over {} rows", duration, most_rows);
+    if (intervals > max_rows) throw input_error("{:g} s at its closest spacing is over {} rows", duration, max_rows);
 
     Motion motion{Matrix(intervals + 1, poses[0].size()), duration / intervals};
     for (int row = 0; row <= intervals; ++row) {

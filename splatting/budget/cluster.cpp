@@ -12,7 +12,7 @@ namespace {
 
 using Eigen::Matrix3d, Eigen::Matrix3f, Eigen::Vector3d, Eigen::Vector3f;
 
-constexpr float least_weight = 1e-4f;  // pixels, for a splat that no view saw
+constexpr float min_weight = 1e-4f;  // pixels, for a splat that no view saw
 // A fraction of the total variance that is added along each axis, so that a flat splat is still near to others that are
 // off its plane.
 constexpr float roundness = 0.03f;
@@ -20,7 +20,7 @@ constexpr float colour_weight = 0.5f, history_weight = 30;
 // A dropped splat adds its mass only in proportion to its contribution, or hidden layers would swell the surface above
 // them. One that contributes this many times less for its mass than the kept splat still counts in full.
 constexpr float slack = 2;
-constexpr float most_swelling = 4;  // of the area
+constexpr float max_swelling = 4;  // of the area
 
 /// In proportion to the ellipsoid's projected area, as a root mean square over all directions.
 float area_of(const Matrix3f& covariance) {
@@ -55,7 +55,7 @@ Ellipsoid ellipsoid_of(const Matrix3d& covariance) {
 Cluster::Cluster(const Splats& splats, std::size_t i, float pixels, const OpacityHistory& when)
     : mean(splats.means[i]),
       colour(harmonics_of(splats, i)[0]),
-      weight(pixels + least_weight),
+      weight(pixels + min_weight),
       opacity(splats.opacities[i]),
       history(when) {
     const Matrix3f axes = splats.rotations[i].matrix() * splats.scales[i].asDiagonal();
@@ -89,7 +89,7 @@ kernel::PackedMergeDelta Cluster::delta(const Splats& splats, std::size_t i, con
     const Matrix3d axes = splats.rotations[i].cast<double>().normalized().matrix();
     const Vector3d scales = splats.scales[i].cast<double>();
     // The moments alone would leave gaps. The mass is kept by more opacity, and once that is 1, by more area.
-    const float density = mass / area_of(covariance), swelling = std::clamp(density, 1.0f, most_swelling);
+    const float density = mass / area_of(covariance), swelling = std::clamp(density, 1.0f, max_swelling);
     const Ellipsoid whole = ellipsoid_of(swelling * axes.transpose() * covariance.cast<double>() * axes);
 
     Eigen::Vector<double, 16> values;  // in the order of kernel::PackedMergeDelta

@@ -11,8 +11,8 @@ TRINE_DECLARE_KERNEL(blend_contributions, ContributionArgs)
 namespace trine::splatting {
 namespace {
 
-constexpr double most_pixels = 1 << 23;  // so that a splat that fills the view has a weight of 31 bits
-constexpr std::size_t most_views = 64;
+constexpr double max_pixels = 1 << 23;  // so that a splat that fills the view has a weight of 31 bits
+constexpr std::size_t max_views = 64;
 
 /// SH blocks that give each splat its index within its chunk as a colour.
 std::vector<kernel::uvec4> index_colours(int count) {
@@ -26,7 +26,7 @@ std::vector<kernel::uvec4> index_colours(int count) {
 }
 
 void limit_pixels(Camera& camera) {
-    const auto scale = float(std::sqrt(most_pixels / (double(camera.width) * camera.height)));
+    const auto scale = float(std::sqrt(max_pixels / (double(camera.width) * camera.height)));
     if (scale >= 1) return;
     for (int* side : {&camera.width, &camera.height}) *side = int(scale * float(*side));
     for (float* length : {&camera.fx, &camera.fy, &camera.cx, &camera.cy}) *length *= scale;
@@ -84,7 +84,7 @@ std::vector<Camera> views_all_around(const Subject& subject) {
 }
 
 std::vector<Camera> sample_of(std::span<const Camera> views) {
-    std::vector<Camera> sample(std::min(views.size(), most_views));
+    std::vector<Camera> sample(std::min(views.size(), max_views));
     for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = views[i * views.size() / sample.size()];
     return sample;
 }

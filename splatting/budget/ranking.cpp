@@ -11,7 +11,7 @@ namespace {
 constexpr float fixed_work = 4;  // projecting and sorting a splat, in tiles blended
 constexpr float faintest = 1.0f / 255;
 // Candidates for a merge. Moving splats need more, since most neighbours are visible at other times.
-constexpr std::size_t usual_neighbours = 8, most_neighbours = 32;
+constexpr std::size_t usual_neighbours = 8, max_neighbours = 32;
 // For each halving. With one round, a region that is seen a little less than others would lose all its splats.
 constexpr int rounds = 3;
 constexpr int no_target = -1, unranked = -1;
@@ -29,8 +29,8 @@ public:
 
     [[nodiscard]] int target_for(const Cluster& source) const {
         if (!tree_ || !(source.opacity > faintest)) return no_target;
-        std::array<Eigen::Index, most_neighbours> nearest{};
-        std::array<float, most_neighbours> distances{};
+        std::array<Eigen::Index, max_neighbours> nearest{};
+        std::array<float, max_neighbours> distances{};
         tree_->query(source.mean.data(), std::min(neighbours_, targets_.size()), nearest.data(), distances.data());
 
         int best = no_target;
@@ -75,7 +75,7 @@ public:
     Ranker(const Splats& splats, const Contributions& contributions, std::span<const OpacityHistory> histories)
         : splats_(splats),
           tiles_(contributions.tiles),
-          neighbours_(histories.empty() ? usual_neighbours : most_neighbours),
+          neighbours_(histories.empty() ? usual_neighbours : max_neighbours),
           clusters_(splats.size()),
           drop_times_(splats.size()),
           ranks_(splats.size(), unranked),

@@ -10,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr double most_pixels = 1 << 20;  // along one side
+constexpr double max_pixels = 1 << 20;  // along one side
 
 /// Where a folder's cameras are looked for, in order. A trainer's output has the first, and a dataset one of the
 /// others.
@@ -54,7 +54,7 @@ void set_size(Camera& camera, int width, int height) {
 }
 
 void scale_resolution(Camera& camera, double scale) {
-    const auto scaled = [&](int pixels) { return int(std::clamp(std::round(scale * pixels), 1.0, most_pixels)); };
+    const auto scaled = [&](int pixels) { return int(std::clamp(std::round(scale * pixels), 1.0, max_pixels)); };
     const int width = scaled(camera.width), height = scaled(camera.height);
     resample(camera, double(width) / camera.width, double(height) / camera.height);
     camera.width = width;
@@ -100,8 +100,8 @@ void CameraList::note_distortion(std::string_view model) {
 }
 
 int to_pixels(std::string_view name, double value) {
-    if (value >= 1 && value <= most_pixels && value == std::round(value)) return int(value);
-    throw input_error("{} must be a whole number of pixels from 1 to {}, and is {}", name, most_pixels, value);
+    if (value >= 1 && value <= max_pixels && value == std::round(value)) return int(value);
+    throw input_error("{} must be a whole number of pixels from 1 to {}, and is {}", name, max_pixels, value);
 }
 
 }  // namespace trine::splatting

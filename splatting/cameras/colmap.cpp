@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr TextFormat text_format{.name = "a COLMAP text file", .most_mebibytes = 4096};  // its points can be many
+constexpr TextFormat text_format{.name = "a COLMAP text file", .max_mebibytes = 4096};  // its points can be many
 
 /// Its parameters are the focal lengths, the principal point, and then those of distortion.
 struct LensModel {

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
 constexpr const char* dataparser_name = "dataparser_transforms.json";
-constexpr TextFormat json_format{.name = "a camera file", .most_mebibytes = 256, .may_be_pipe = true};
+constexpr TextFormat json_format{.name = "a camera file", .max_mebibytes = 256, .may_be_pipe = true};
 
 Json parse(const std::string& text) {
     screen_json(text, RepeatedKeys::refused);

@@ -12,7 +12,7 @@ namespace {
 using Eigen::Vector3d;
 
 constexpr double degree = std::numbers::pi / 180, full_turn = 360 * degree;
-constexpr int most_frames = 100'000;
+constexpr int max_frames = 100'000;
 
 constexpr double outdoor_elevation = 25 * degree, indoor_elevation = 15 * degree;
 constexpr double stray_share = 0.005;   // of the weight, which may lie beyond each side of the box
@@ -77,8 +77,8 @@ Box tightest_box(const Subject& subject) {
 /// but no camera saw its underside.
 bool is_room(const Subject& subject, const Box& box) {
     constexpr int cells = 8, last = cells - 1;
-    constexpr double least_length = 1.1, filled_share = 2e-4, most = 0.7;
-    if (box.size.minCoeff() <= 0 || std::max(box.size.x(), box.size.z()) < least_length * box.size.y()) return false;
+    constexpr double min_length = 1.1, filled_share = 2e-4, most = 0.7;
+    if (box.size.minCoeff() <= 0 || std::max(box.size.x(), box.size.z()) < min_length * box.size.y()) return false;
 
     double weights[cells][cells][cells] = {}, total = 0;
     for (const SplatSample& sample : subject) {
@@ -170,8 +170,8 @@ void check_view(const ViewOptions& view) {
 
 void check(const OrbitOptions& options) {
     check_view(options.view);
-    if (options.frames < 1 || options.frames > most_frames) {
-        throw input_error("an orbit has from 1 to {} frames, not {}", most_frames, options.frames);
+    if (options.frames < 1 || options.frames > max_frames) {
+        throw input_error("an orbit has from 1 to {} frames, not {}", max_frames, options.frames);
     }
     if (options.distance && !(*options.distance > 0 && std::isfinite(*options.distance))) {
         throw input_error("an orbit's distance must be positive, and is {}", *options.distance);

@@ -10,12 +10,12 @@ namespace trine::splatting {
 namespace {
 
 constexpr std::size_t sample_size = 20'000;
-constexpr std::size_t fewest_to_judge = 16;  // among fewer splats, none counts as a floater
+constexpr std::size_t min_to_judge = 16;  // among fewer splats, none counts as a floater
 constexpr double visible_deviations = 2;
 
 // The subject holds at least the nearest `core_share` of the weight. It ends at a gap, where doubling the distance adds
 // next to nothing; or else, as a landscape does, at some multiple of the median distance.
-constexpr double core_share = 0.2, gap_width = 2, gap_share = 0.02, most_medians = 3.5;
+constexpr double core_share = 0.2, gap_width = 2, gap_share = 0.02, max_medians = 3.5;
 
 /// Stratified sampling. The choice within a stratum is random, or a scene that repeats could alias.
 Subject stratified_sample(const Splats& splats) {
@@ -41,7 +41,7 @@ void drop_outliers(Subject& samples) {
     }
     const auto distance = [&](const SplatSample& sample) { return (sample.position - centre).norm() + sample.radius; };
     std::ranges::sort(samples, {}, distance);
-    const double furthest = most_medians * quantile(samples, 0.5, distance);
+    const double furthest = max_medians * quantile(samples, 0.5, distance);
     const double core = quantile(samples, core_share, distance);
 
     std::size_t kept = 0, ahead = 0;
@@ -52,7 +52,7 @@ void drop_outliers(Subject& samples) {
         while (ahead < samples.size() && distance(samples[ahead]) <= gap_width * reach) {
             weight_ahead += samples[ahead++].weight;
         }
-        if (reach >= core && kept >= fewest_to_judge && weight_ahead - weight < gap_share * weight) break;
+        if (reach >= core && kept >= min_to_judge && weight_ahead - weight < gap_share * weight) break;
     }
     samples.resize(kept);
 }
@@ -62,7 +62,7 @@ void drop_outliers(Subject& samples) {
 Subject subject_of(const Splats& splats) {
     check(splats);
     Subject samples = stratified_sample(splats);
-    if (samples.size() < fewest_to_judge) return samples;
+    if (samples.size() < min_to_judge) return samples;
     drop_outliers(samples);
     drop_outliers(samples);  // the outliers biased the first centre
     return samples;

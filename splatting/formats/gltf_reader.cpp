@@ -35,14 +35,14 @@ public:
 
     [[nodiscard]] bool has(const std::string& name) const { return !key_of(name).empty(); }
 
-    [[nodiscard]] Accessor get(const std::string& name, std::size_t least_width) const {
+    [[nodiscard]] Accessor get(const std::string& name, std::size_t min_width) const {
         if (!has(name)) throw input_error("the splats have no attribute {}", name);
         const Accessor accessor = document_.accessor(count_member(names_, key_of(name).c_str()));
         if (accessor.count != count_) {
             throw input_error("{} has {} entries for {} splats", name, accessor.count, count_);
         }
-        if (accessor.width < least_width) {
-            throw input_error("{} must be a {}", name, gltf::accessor_type(int(least_width)));
+        if (accessor.width < min_width) {
+            throw input_error("{} must be a {}", name, gltf::accessor_type(int(min_width)));
         }
         return accessor;
     }
@@ -139,13 +139,13 @@ struct Part {
 
 // Nodes may share a mesh and primitives an accessor, so a small file can describe any number of splats.
 std::vector<Part> find_parts(const Document& document, const std::vector<gltf::Instance>& instances, SplatFile& file) {
-    constexpr std::size_t spare_splats = 1 << 20, least_cost = 16;  // even an empty primitive takes memory
+    constexpr std::size_t spare_splats = 1 << 20, min_cost = 16;  // even an empty primitive takes memory
     std::vector<Part> parts;
     std::size_t cost = 0;
     for (const gltf::Instance& instance : instances) {
         for (const Json& primitive : array_member(document.entry("meshes", instance.mesh), "primitives")) {
             const bool wanted = holds_splats(primitive);
-            cost += std::max(least_cost, wanted ? splat_count(document, primitive) : 0);
+            cost += std::max(min_cost, wanted ? splat_count(document, primitive) : 0);
             if (cost > document.size() + spare_splats) {
                 throw input_error("the JSON promises {} splats or more, but the data has only {} bytes", cost,
                                   document.size());

@@ -31,7 +31,7 @@ struct Section {
 
 /// A record: three numbers of mean, three of scale and four of rotation; four bytes of colour; the higher harmonics.
 struct Layout {
-    static constexpr std::size_t shape_count = 7, most_rest = 3 * (coefficients_of(highest_degree) - 1);
+    static constexpr std::size_t shape_count = 7, max_rest = 3 * (coefficients_of(highest_degree) - 1);
 
     Layout(int level, int degree)
         : mean_type(level == 0 ? Scalar::float32 : Scalar::uint16),
@@ -49,7 +49,7 @@ struct Layout {
 
 void decode(const std::uint8_t* record, const Layout& layout, const KsplatHeader& header, Splats& splats,
             std::size_t i) {
-    std::array<double, Layout::most_rest> values{};
+    std::array<double, Layout::max_rest> values{};
     const auto read = [&](std::size_t offset, std::size_t count, Scalar type) {
         Column{record + offset, count, size_of(type), type}.read(values.data());
     };

@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::string_view dictionary_class = "collections.OrderedDict", storage_class = "torch.FloatStorage",
                            tensor_maker = "torch._utils._rebuild_tensor_v2";
-constexpr std::size_t longest_pickle = 1 << 22, most_dimensions = 16;
+constexpr std::size_t longest_pickle = 1 << 22, max_dimensions = 16;
 
 /// As Python's pickletools names them.
 enum class Opcode : std::uint8_t {
@@ -67,7 +67,7 @@ std::size_t size_at(const Value& list, std::size_t index) {
 }
 
 std::vector<std::size_t> sizes_in(const Value& list) {
-    if (list.items.size() > most_dimensions) throw not_tensors();
+    if (list.items.size() > max_dimensions) throw not_tensors();
     std::vector<std::size_t> sizes(list.items.size());
     for (std::size_t i = 0; i < sizes.size(); ++i) sizes[i] = size_at(list, i);
     return sizes;

@@ -91,18 +91,18 @@ void fetch_images(Sog& sog, const Fetch& fetch) {
 
 // A blank image of a gigabyte takes a few dozen bytes, so its size is checked against the file's before it is decoded.
 void require_plausible_images(const Sog& sog) {
-    constexpr std::size_t most_padding = 4, spare_pixels = 1 << 22, most_splats_to_a_byte = 16, spare_splats = 1 << 16;
+    constexpr std::size_t max_padding = 4, spare_pixels = 1 << 22, max_splats_to_a_byte = 16, spare_splats = 1 << 16;
     std::size_t bytes = 0;
     for (const WebpImage& image :
          std::span(sog.images).first(std::min<std::size_t>(sog.images.size(), Sog::centroids))) {
         bytes += image.file_size();
-        if (image.pixel_count() >= sog.count && image.pixel_count() <= most_padding * sog.count + spare_pixels) {
+        if (image.pixel_count() >= sog.count && image.pixel_count() <= max_padding * sog.count + spare_pixels) {
             continue;
         }
         throw input_error("the JSON promises {} splats, but {} has {} pixels", sog.count, image.name(),
                           image.pixel_count());
     }
-    if (sog.count > most_splats_to_a_byte * bytes + spare_splats) {
+    if (sog.count > max_splats_to_a_byte * bytes + spare_splats) {
         throw input_error("the JSON promises {} splats, but their images have only {} bytes", sog.count, bytes);
     }
 }

@@ -12,7 +12,7 @@ namespace {
 using Eigen::Vector3f;
 using spz::Header;
 
-constexpr std::uint32_t newest_version = 4, most_fractional_bits = 31;
+constexpr std::uint32_t newest_version = 4, max_fractional_bits = 31;
 
 enum Array { means, opacities, colours, scales, rotations, higher, array_count };
 using Arrays = std::array<ByteView, array_count>;
@@ -35,7 +35,7 @@ Header read_header(ByteView bytes) {
         throw input_error("the harmonics' degree is {}, and at most {} is defined", header.degree,
                           highest_stored_degree);
     }
-    if (header.version > 1 && header.fractional_bits > most_fractional_bits) {
+    if (header.version > 1 && header.fractional_bits > max_fractional_bits) {
         throw input_error("means cannot have {} fractional bits", header.fractional_bits);
     }
     return header;

@@ -10,7 +10,7 @@ constexpr unsigned zip_read_size = 1 << 16;
 constexpr int case_sensitive = 1;
 
 // The entries are images, which are compressed already, and a small JSON file.
-constexpr std::size_t most_growth = 4, allowance = 16 << 20;
+constexpr std::size_t max_growth = 4, allowance = 16 << 20;
 
 }  // namespace
 
@@ -39,7 +39,7 @@ Bytes ZipArchive::read(const std::string& name) {
     int status = unzOpenCurrentFile(archive);
     for (bool more = status == UNZ_OK; more; more = status > 0) {
         const std::size_t done = bytes.size();
-        if (done > most_growth * size_ + allowance) throw input_error("{}: unpacks to more than is plausible", name);
+        if (done > max_growth * size_ + allowance) throw input_error("{}: unpacks to more than is plausible", name);
         bytes.resize(done + zip_read_size);
         status = unzReadCurrentFile(archive, &bytes[done], zip_read_size);
         bytes.resize(done + std::max(status, 0));

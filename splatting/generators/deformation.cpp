@@ -8,14 +8,13 @@ namespace {
 
 using kernel::OUTPUT_GROUP;
 
-constexpr std::size_t quad = 4, widest = 512, most_quads = INT32_MAX;
+constexpr std::size_t quad = 4, widest = 512, max_quads = INT32_MAX;
 constexpr float rectified = 0, unrectified = -std::numeric_limits<float>::max();
 
 /// Appends `floats` zeros to `quads`, and returns the first.
 float* extend(std::vector<kernel::vec4>& quads, std::size_t floats) {
     const std::size_t first = quads.size();
-    if (first + floats / quad > most_quads)
-        throw input_error("the network has more than {} numbers", quad * most_quads);
+    if (first + floats / quad > max_quads) throw input_error("the network has more than {} numbers", quad * max_quads);
     quads.resize(first + floats / quad, {0, 0, 0, 0});
     return reinterpret_cast<float*>(&quads[first]);
 }

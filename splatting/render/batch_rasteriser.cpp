@@ -15,7 +15,7 @@ namespace {
 
 // A slot takes about 100 bytes with its pairs. A GPU needs many views at once to hide its longest lists, and a CPU is
 // fastest with what fits its caches.
-constexpr std::size_t most_gpu_slots = 1 << 25, most_cpu_slots = 1 << 18;
+constexpr std::size_t max_gpu_slots = 1 << 25, max_cpu_slots = 1 << 18;
 constexpr std::size_t memory_per_slot = 1024;  // so slots get at most about 1/10 of device memory
 
 /// The size of the fewest equal groups of at most `most`.
@@ -34,13 +34,13 @@ std::vector<DrawableSplats> drawables_of(std::span<const DeviceSplats> sets) {
 }
 
 BatchOptions with_defaults(BatchOptions options, std::span<const DrawableSplats> sets, const DeviceInfo& device) {
-    if (options.most_views == 0) {
+    if (options.max_views == 0) {
         const std::size_t slots = device.backend == Backend::cpu || device.software
-                                      ? most_cpu_slots
-                                      : std::min(most_gpu_slots, device.memory_bytes / memory_per_slot);
-        options.most_views = std::clamp(int(slots / kernel::CHUNK) / chunks_of(sets), 1, most_bins);
+                                      ? max_cpu_slots
+                                      : std::min(max_gpu_slots, device.memory_bytes / memory_per_slot);
+        options.max_views = std::clamp(int(slots / kernel::CHUNK) / chunks_of(sets), 1, max_bins);
     }
-    options.most_views = even_share(options.worlds, options.most_views);
+    options.max_views = even_share(options.worlds, options.max_views);
     return options;
 }
 
@@ -52,7 +52,7 @@ BatchRasteriser::BatchRasteriser(Queue& queue, std::span<const ScaledSplats> set
       sets_(drawables_of(splats_)),
       options_(with_defaults(options, sets_, queue.device().info())),
       views_(queue.device(), options.worlds * sets.size()),
-      binner_(queue, chunks_of(sets_) * options_.most_views, options.most_pairs) {
+      binner_(queue, chunks_of(sets_) * options_.max_views, options.max_pairs) {
     std::vector<float> scales;
     std::vector<int> segments;
     for (int set = 0; set < std::ssize(sets); ++set) {
@@ -76,8 +76,8 @@ void BatchRasteriser::blend(kernel::TransformTable transforms, int camera, const
 
     const Tiling tiling = tiling_for(lens, count_of(sets_));
     // bin_key rounds the number of views up to a power of two, or to a multiple of 16.
-    const int most_keyed = int(std::bit_floor(unsigned(most_bins / tiling.bins_in(lens))));
-    const int group = even_share(options_.worlds, std::min(options_.most_views, most_keyed));
+    const int max_keyed = int(std::bit_floor(unsigned(max_bins / tiling.bins_in(lens))));
+    const int group = even_share(options_.worlds, std::min(options_.max_views, max_keyed));
     for (int first = 0; first < options_.worlds; first += group) {
         const ViewBatch views{
             lens, {views_.ptr().at + first * sets_.size()}, std::min(group, options_.worlds - first), tiling};

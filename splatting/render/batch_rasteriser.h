@@ -17,8 +17,8 @@ struct BatchOptions {
     int worlds = 1;
     /// The first set's transform index and segmentation id. The other sets have the next ones.
     int first_transform = 0, first_segment = 0;
-    int most_views = 0;  ///< the most views to bin together; 0 chooses by the device
-    std::size_t most_pairs = default_most_pairs;
+    int max_views = 0;  ///< the most views to bin together; 0 chooses by the device
+    std::size_t max_pairs = default_most_pairs;
 };
 
 /// Each set is stored once. Views are binned in groups, so the working memory does not grow with the worlds.

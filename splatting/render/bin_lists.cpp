@@ -16,7 +16,7 @@ namespace trine::splatting {
 namespace {
 
 int bits_for(int count) { return int(std::bit_width(unsigned(count - 1))); }
-int view_bits_of(const ViewBatch& views) { return std::min(bits_for(views.count), kernel::MOST_VIEW_BITS); }
+int view_bits_of(const ViewBatch& views) { return std::min(bits_for(views.count), kernel::MAX_VIEW_BITS); }
 
 std::uint64_t read_sum(Queue& queue, const Buffer<kernel::WideSum>& buffer) {
     kernel::WideSum sum{};
@@ -31,12 +31,12 @@ BinLists::BinLists(Queue& queue, const DepthSorter& sorter)
       chunk_pairs_(queue.device(), sorter.rects().size() / kernel::CHUNK),
       pair_count_(queue.device(), 1),
       bucket_sizes_(queue.device(), kernel::LENGTH_BUCKETS),
-      most_pairs_(queue.device(), 1),
+      max_pairs_(queue.device(), 1),
       overflow_(queue.device(), 1),
-      lists_(queue.device(), kernel::LENGTH_BUCKETS * most_bins),
+      lists_(queue.device(), kernel::LENGTH_BUCKETS * max_bins),
       scan_(queue.device()),
       pairs_(std::make_unique<Pairs>(queue.device(), 0)) {
-    queue.zero(most_pairs_);
+    queue.zero(max_pairs_);
 }
 
 void BinLists::count(Queue& queue, const DepthSorter& sorter) {
@@ -47,7 +47,7 @@ void BinLists::count(Queue& queue, const DepthSorter& sorter) {
 }
 
 std::uint64_t BinLists::pairs_counted(Queue& queue) const { return read_sum(queue, scan_.total()); }
-std::uint64_t BinLists::most_pairs(Queue& queue) const { return read_sum(queue, most_pairs_); }
+std::uint64_t BinLists::max_pairs(Queue& queue) const { return read_sum(queue, max_pairs_); }
 
 void BinLists::reserve(Device& device, std::size_t pairs) {
     if (pairs > capacity()) pairs_ = std::make_unique<Pairs>(device, pairs);
@@ -62,7 +62,7 @@ kernel::BinnedSplats BinLists::build(Queue& queue, const DepthSorter& sorter, co
     // The pairs are written in order of depth, so a stable sort by bin alone leaves each list in that order.
     const int view_bits = view_bits_of(views);
     const int last_key = kernel::bin_key(views.count - 1, bins.per_view - 1, bins.per_view, view_bits);
-    TRINE_ASSERT(last_key < most_bins);
+    TRINE_ASSERT(last_key < max_bins);
     const SortItems& pairs =
         pairs_->sort(queue, pairs_->items, pair_count_, {.first = view_bits, .end = bits_for(last_key + 1)});
 
@@ -92,7 +92,7 @@ void BinLists::write_pairs(Queue& queue, const DepthSorter& sorter, const ViewBa
                .total = scan_.total().ptr(),
                .overflow = overflow_.ptr(),
                .pair_count = pair_count_.ptr(),
-               .most_pairs = most_pairs_.ptr(),
+               .max_pairs = max_pairs_.ptr(),
                .keys = pairs_->items.keys.ptr(),
                .pair_slots = pairs_->items.values.ptr(),
                .bins = bins,

@@ -15,7 +15,7 @@ public:
     void count(Queue& queue, const DepthSorter& sorter);
     /// The latest count of pairs, and the highest of any frame that was built. Both wait for the device.
     [[nodiscard]] std::uint64_t pairs_counted(Queue& queue) const;
-    [[nodiscard]] std::uint64_t most_pairs(Queue& queue) const;
+    [[nodiscard]] std::uint64_t max_pairs(Queue& queue) const;
 
     [[nodiscard]] std::size_t capacity() const { return pairs_->items.keys.size(); }
     void reserve(Device& device, std::size_t pairs);
@@ -36,7 +36,7 @@ private:
 
     Buffer<std::uint32_t> ranked_rects_, chunk_pairs_;
     Buffer<int> pair_count_, bucket_sizes_;
-    Buffer<kernel::WideSum> most_pairs_;
+    Buffer<kernel::WideSum> max_pairs_;
     Buffer<kernel::Slice> overflow_;
     Buffer<kernel::BinList> lists_;
     Scan scan_;

@@ -46,7 +46,7 @@ struct BinGrid {
 
 // The depth sort groups footprints by the low bits of their view's number, which keeps the later stages' gathers within
 // the cache. Those `view_bits` are the lowest of a bin's key, where the sort by bin can skip them.
-CONST int MOST_VIEW_BITS = 4;
+CONST int MAX_VIEW_BITS = 4;
 
 // The low BIN_BITS of a pair's key. `bin` is [y, x] within the view.
 HOST_FN int bin_key(int view_index, int bin, int per_view, int view_bits) {

@@ -23,17 +23,17 @@ int chunks_of(const DrawableSplats& set) { return divide_up(set.count, kernel::C
 int chunks_of(std::span<const DrawableSplats> sets) {
     std::size_t chunks = 0;
     for (const DrawableSplats& set : sets) chunks += chunks_of(set);
-    if (chunks * kernel::CHUNK > RadixSort::most_items) {
-        throw input_error("a renderer takes at most {} splats", RadixSort::most_items);
+    if (chunks * kernel::CHUNK > RadixSort::max_items) {
+        throw input_error("a renderer takes at most {} splats", RadixSort::max_items);
     }
     return std::max(int(chunks), 1);  // kernels run for an empty scene too
 }
 
-DepthSorter::DepthSorter(Queue& queue, int most_chunks)
-    : footprints_(queue.device(), std::size_t(most_chunks) * kernel::CHUNK),
+DepthSorter::DepthSorter(Queue& queue, int max_chunks)
+    : footprints_(queue.device(), std::size_t(max_chunks) * kernel::CHUNK),
       rects_(queue.device(), footprints_.size()),
       depth_keys_(queue.device(), footprints_.size()),
-      chunk_starts_(queue.device(), most_chunks),
+      chunk_starts_(queue.device(), max_chunks),
       visible_count_(queue.device(), 1),
       scan_(queue.device()),
       items_{{queue.device(), footprints_.size()}, {queue.device(), footprints_.size()}},

@@ -24,10 +24,10 @@ std::size_t count_of(std::span<const DrawableSplats> sets);
 int chunks_of(const DrawableSplats& set);
 int chunks_of(std::span<const DrawableSplats> sets);
 
-/// Holds the working memory for frames of up to `most_chunks` chunks, summed over their views.
+/// Holds the working memory for frames of up to `max_chunks` chunks, summed over their views.
 class DepthSorter {
 public:
-    DepthSorter(Queue& queue, int most_chunks);
+    DepthSorter(Queue& queue, int max_chunks);
 
     /// Fills the buffers below. It neither allocates nor waits.
     void project_and_sort(Queue& queue, std::span<const DrawableSplats> sets, const ViewBatch& views,

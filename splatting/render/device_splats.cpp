@@ -14,7 +14,7 @@ namespace {
 
 using kernel::LARGEST_HALF;
 
-constexpr std::size_t most_splats = std::size_t{1} << 28;  // kernels index a set's SH blocks with an int
+constexpr std::size_t max_splats = std::size_t{1} << 28;  // kernels index a set's SH blocks with an int
 constexpr std::size_t piece_splats = std::size_t{1} << 16;
 
 using Halves = std::array<std::uint16_t, 3 * coefficients_of(Splats::highest_degree)>;
@@ -94,8 +94,8 @@ int threads_for(const Queue& queue) {
 }  // namespace
 
 void DeviceSplats::resize(Queue& queue, std::size_t count, int degree, bool antialiased) {
-    if (count > most_splats)
-        throw input_error("a set takes at most {} splats, and this has {}; split it", most_splats, count);
+    if (count > max_splats)
+        throw input_error("a set takes at most {} splats, and this has {}; split it", max_splats, count);
     TRINE_ASSERT(degree >= 0 && degree <= Splats::highest_degree);
     count_ = 0;  // in case there is no memory
     degree_ = degree;

@@ -54,7 +54,7 @@ CONST float SIGMAS_SQUARED = 11.083f;     // 2 ln 255: the squared Mahalanobis d
 CONST float EXPONENT_SCALE = 0.8493218f;  // k
 CONST float MAX_SIGMA = 1e18f;            // pixels; its square must be finite
 
-CONST int DEPTH_BITS = 32 - MOST_VIEW_BITS;
+CONST int DEPTH_BITS = 32 - MAX_VIEW_BITS;
 
 vec3 eye, right, down, forward;  // the View that is being projected
 // The splat whose shape and SH coefficients this lane has loaded. On a GPU a lane has one splat for all its views.
@@ -180,7 +180,7 @@ FN void run() {
     int groups = (args.view_count + VIEWS_PER_TEAM - 1) / VIEWS_PER_TEAM, first = team() % groups * VIEWS_PER_TEAM;
     cached_splat = -1;
     cached_shape = uvec4(0u, 0u, 0u, 0u);
-    FOR_OWNED(k, MOST_SH_WORDS) sh_words[k] = 0u;
+    FOR_OWNED(k, MAX_SH_WORDS) sh_words[k] = 0u;
     FOR_RANGE(view, first, min(first + VIEWS_PER_TEAM, args.view_count)) project_chunk(team() / groups, view);
 }
 #endif

@@ -160,11 +160,11 @@ void Rasteriser::filter(const Camera& camera, double fraction, const std::option
 }
 
 kernel::BinnedSplats Rasteriser::bin(const Camera& camera, Tiling tiling, const RenderOptions& options) {
-    if (const int chunks = chunks_of(drawable_); !binner_ || chunks > binner_->most_chunks()) {
+    if (const int chunks = chunks_of(drawable_); !binner_ || chunks > binner_->max_chunks()) {
         const int spare = binner_ ? chunks / 4 : 0;  // sets that have grown may grow again
         binner_.reset();
         views_ = {queue_.device(), sets_.size()};
-        binner_ = std::make_unique<TileBinner>(queue_, chunks + spare, most_pairs_);
+        binner_ = std::make_unique<TileBinner>(queue_, chunks + spare, max_pairs_);
     }
     for (int number = 0; number < std::ssize(sets_); ++number) {
         const Placement& placement = sets_[number]->placement;

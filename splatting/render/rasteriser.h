@@ -26,8 +26,8 @@ inline bool needs_ranking(const RenderOptions& options, std::size_t splats) {
 
 class Rasteriser {
 public:
-    explicit Rasteriser(Queue& queue, std::size_t most_pairs = default_most_pairs)
-        : queue_(queue), most_pairs_(most_pairs) {}
+    explicit Rasteriser(Queue& queue, std::size_t max_pairs = default_most_pairs)
+        : queue_(queue), max_pairs_(max_pairs) {}
 
     int add(const Splats& splats, const Placement& placement = {});
     void place(int number, const Placement& placement);
@@ -74,7 +74,7 @@ private:
     [[nodiscard]] const Buffer<float>& buffer(Layer layer) const;
 
     Queue& queue_;
-    std::size_t most_pairs_;
+    std::size_t max_pairs_;
     std::vector<std::unique_ptr<SplatSet>> sets_;
     std::vector<DrawableSplats> drawable_;
     FrameTimeController controller_;

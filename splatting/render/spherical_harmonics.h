@@ -6,7 +6,7 @@
 #include "splatting/render/packed_splats.h"
 
 #ifdef KERNEL_BODY
-CONST int MOST_COEFFICIENTS = 16, MOST_SH_WORDS = 3 * MOST_COEFFICIENTS / 2, BLOCK_WORDS = HALVES_PER_BLOCK / 2;
+CONST int MAX_COEFFICIENTS = 16, MAX_SH_WORDS = 3 * MAX_COEFFICIENTS / 2, BLOCK_WORDS = HALVES_PER_BLOCK / 2;
 
 FN float sh_basis(int n, vec3 d) {
     float xx = d.x * d.x, yy = d.y * d.y, zz = d.z * d.z;
@@ -30,13 +30,13 @@ FN float sh_basis(int n, vec3 d) {
     }
 }
 
-uint sh_words[MOST_SH_WORDS];  // one splat's coefficients, two halves to a word
+uint sh_words[MAX_SH_WORDS];  // one splat's coefficients, two halves to a word
 
 // Loads the coefficients up to `degree`. All loads are issued before any is used, so that they overlap.
 FN void load_sh(PackedSplats arrays, int splat, int stored_degree, int degree) {
-    ASSERT(degree >= 0 && degree <= stored_degree && sh_values(stored_degree) <= 2 * MOST_SH_WORDS);
+    ASSERT(degree >= 0 && degree <= stored_degree && sh_values(stored_degree) <= 2 * MAX_SH_WORDS);
     int first = splat * (sh_blocks(stored_degree) - 1);
-    UNROLL for (int k = 0; k < MOST_SH_WORDS / BLOCK_WORDS; ++k) {
+    UNROLL for (int k = 0; k < MAX_SH_WORDS / BLOCK_WORDS; ++k) {
         uvec4 block = uvec4(0u, 0u, 0u, 0u);
         if (k == 0) block = arrays.sh_first.at[splat];
         if (k > 0 && k < sh_blocks(degree)) block = arrays.sh_rest.at[first + k - 1];
@@ -52,7 +52,7 @@ FN float half_at(int i) { return i % 2 == 0 ? unpack_halves(sh_words[i / 2]).x :
 // Returns `offset` plus the sum up to `degree`, for the coefficients that load_sh last loaded.
 FN vec3 evaluate_sh(vec3 d, int degree, float offset) {
     vec3 sum = vec3(offset);
-    UNROLL for (int n = 0; n < MOST_COEFFICIENTS; ++n) {
+    UNROLL for (int n = 0; n < MAX_COEFFICIENTS; ++n) {
         if (n < (degree + 1) * (degree + 1))
             sum += sh_basis(n, d) * vec3(half_at(3 * n), half_at(3 * n + 1), half_at(3 * n + 2));
     }

@@ -20,8 +20,8 @@ inline constexpr std::size_t default_most_pairs = std::size_t{1} << 27;
 /// Owns the working memory. The buffer of pairs grows as frames show the need.
 class TileBinner {
 public:
-    /// For frames of up to `most_chunks` chunks, summed over their views. The queue must outlive the binner.
-    TileBinner(Queue& queue, int most_chunks, std::size_t most_pairs);
+    /// For frames of up to `max_chunks` chunks, summed over their views. The queue must outlive the binner.
+    TileBinner(Queue& queue, int max_chunks, std::size_t max_pairs);
 
     /// Allocates and waits only for a frame with more bins than any before, or after `finish` has found an overflow.
     kernel::BinnedSplats bin(std::span<const DrawableSplats> sets, const ViewBatch& views,
@@ -29,7 +29,7 @@ public:
     /// Waits, and reads back the most pairs that any frame has needed.
     void finish();
 
-    [[nodiscard]] int most_chunks() const { return int(sorter_.rects().size() / kernel::CHUNK); }
+    [[nodiscard]] int max_chunks() const { return int(sorter_.rects().size() / kernel::CHUNK); }
     [[nodiscard]] std::uint64_t pairs_needed() const { return pairs_needed_; }
     [[nodiscard]] std::size_t pair_capacity() const { return lists_.capacity(); }
 
@@ -37,11 +37,11 @@ private:
     void reserve_pairs(int bins);
 
     Queue& queue_;
-    std::size_t most_pairs_;
+    std::size_t max_pairs_;
     DepthSorter sorter_;
     BinLists lists_;
     std::uint64_t pairs_needed_ = 0;
-    int most_bins_ = 0;  // of any frame so far
+    int max_bins_ = 0;  // of any frame so far
 };
 
 }  // namespace trine::splatting

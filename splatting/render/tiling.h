@@ -7,7 +7,7 @@
 
 namespace trine::splatting {
 
-inline constexpr int most_bins = 1 << kernel::BIN_BITS;  ///< in a frame
+inline constexpr int max_bins = 1 << kernel::BIN_BITS;  ///< in a frame
 
 struct Tiling {
     bool fine = false;
@@ -22,11 +22,11 @@ struct Tiling {
 /// Where splats far outnumber pixels, most cover only a pixel or two, and coarse tiles would mostly evaluate misses.
 inline Tiling tiling_for(const Camera& lens, std::size_t splats) {
     constexpr double splats_per_pixel = 8;
-    constexpr int most_bins_across = 256;  // a packed BinRect has a byte for each bound
-    static_assert(Camera::longest_side <= most_bins_across * kernel::BIN_TILES * kernel::COARSE_TILE);
-    static_assert(most_bins_across * most_bins_across <= most_bins);
+    constexpr int max_bins_across = 256;  // a packed BinRect has a byte for each bound
+    static_assert(Camera::longest_side <= max_bins_across * kernel::BIN_TILES * kernel::COARSE_TILE);
+    static_assert(max_bins_across * max_bins_across <= max_bins);
 
-    const bool fits = Tiling{.fine = true}.bins_in(std::max(lens.width, lens.height)) <= most_bins_across;
+    const bool fits = Tiling{.fine = true}.bins_in(std::max(lens.width, lens.height)) <= max_bins_across;
     return {.fine = fits && double(splats) >= splats_per_pixel * lens.width * lens.height};
 }
 

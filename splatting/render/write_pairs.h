@@ -16,7 +16,7 @@ struct WritePairsArgs {
     CONST_PTR(WideSum) total;
     PTR(Slice) overflow;  // the ranks whose pairs do not fit in `capacity`
     PTR(int) pair_count;
-    PTR(WideSum) most_pairs;  // the most pairs that any frame has needed
+    PTR(WideSum) max_pairs;  // the most pairs that any frame has needed
     PTR(uint) keys;
     PTR(uint) pair_slots;
     BinGrid bins;
@@ -55,8 +55,8 @@ FN int ranks_that_fit() {
         Slice overflow = {fitting, args.visible_count.at[0]};
         args.overflow.at[0] = overflow;
         args.pair_count.at[0] = int(pairs);
-        WideSum most = args.most_pairs.at[0];
-        if (total.high == most.high ? total.low > most.low : total.high > most.high) args.most_pairs.at[0] = total;
+        WideSum most = args.max_pairs.at[0];
+        if (total.high == most.high ? total.low > most.low : total.high > most.high) args.max_pairs.at[0] = total;
     }
     return fitting;
 }

@@ -7,7 +7,7 @@
 
 #include "splatting/surfaces/shade.h"
 
-CONST int MOST_HITS = 8;         // along one ray, through transparent surfaces and off a mirror
+CONST int MAX_HITS = 8;          // along one ray, through transparent surfaces and off a mirror
 CONST float SAME_DEPTH = 0.02f;  // relative difference beyond which a sample goes to the edge layer
 CONST float NEGLIGIBLE = 1.0f / 512.0f;
 
@@ -47,7 +47,7 @@ FN vec4 radiance(RayDifferential path, REF(Hit) first_hit) {
     float throughput = 1.0f, t_min = args.near_plane, sky_weight = 0.0f;
     RayDifferential primary = path;
     bool reflected = false;
-    NO_UNROLL for (int hits = 0; hits < MOST_HITS && throughput > NEGLIGIBLE; ++hits) {
+    NO_UNROLL for (int hits = 0; hits < MAX_HITS && throughput > NEGLIGIBLE; ++hits) {
         Hit hit = trace(path.ray, t_min, INFINITE_T, ABSENT);
         if (hits == 0) first_hit = hit;
         if (hit.instance == ABSENT) {

@@ -17,7 +17,7 @@ namespace {
 using namespace kernel;
 
 constexpr int triangles_per_leaf = 4;
-constexpr std::size_t most_triangles = 1 << 26, most_nodes = 1 << 26;  // Vulkan addresses 4 GiB of a buffer
+constexpr std::size_t max_triangles = 1 << 26, max_nodes = 1 << 26;  // Vulkan addresses 4 GiB of a buffer
 
 Aabb box_around(const Triangle& triangle) {
     Aabb box;
@@ -36,8 +36,8 @@ Aabb box_around(const Instance& instance, const RigidTransform& transform) {
 struct MeshTables {
     /// Builds the mesh's bottom-level BVH, and returns an instance of it.
     Instance add(std::span<const Triangle> mesh) {
-        if (triangles.size() + mesh.size() > most_triangles)
-            throw input_error("the meshes have more than {} triangles in all", most_triangles);
+        if (triangles.size() + mesh.size() > max_triangles)
+            throw input_error("the meshes have more than {} triangles in all", max_triangles);
         std::vector<Aabb> bounds;
         Aabb whole{vec3(0), vec3(0)};
         for (const Triangle& triangle : mesh) whole.extend(bounds.emplace_back(box_around(triangle)));
@@ -105,8 +105,8 @@ void RayCaster::build_top_level(std::span<const Instance> instances, std::span<c
     std::vector<Aabb> bounds;
     for (const int i : bounded) bounds.push_back(box_around(instances[i], typical[i]));
     Bvh bvh = build_bvh(bounds);
-    if (bvh.nodes.size() * worlds > most_nodes)
-        throw input_error("cameras can see at most {} geoms in all worlds together", most_nodes / 2);
+    if (bvh.nodes.size() * worlds > max_nodes)
+        throw input_error("cameras can see at most {} geoms in all worlds together", max_nodes / 2);
 
     // A leaf names its instance directly, which saves a ray one load.
     const auto by_instance = [&](int link) {

@@ -6,7 +6,7 @@
 #include "splatting/surfaces/cast_args.h"
 #include "splatting/surfaces/texture_mapping.h"
 
-CONST float MOST_TAPS = 4.0f;
+CONST float MAX_TAPS = 4.0f;
 
 FN int wrap_texel(float texel, int size, bool repeats) {
     float side = float(size);
@@ -36,7 +36,7 @@ FN vec4 filter_texture(int texture_index, TexCoords c) {
           length_y = length_in_texels(c.duvdy, args.scene.levels.at[first]);
     vec2 major_axis = length_x > length_y ? c.duvdx : c.duvdy;
     float major_length = max(max(length_x, length_y), 1.0f),
-          taps = clamp(floor(major_length / max(min(length_x, length_y), 1.0f) + 0.5f), 1.0f, MOST_TAPS);
+          taps = clamp(floor(major_length / max(min(length_x, length_y), 1.0f) + 0.5f), 1.0f, MAX_TAPS);
     float lod = clamp(log2(major_length / taps), 0.0f, float(map.levels - 1));
 
     vec4 sum = vec4(0.0f, 0.0f, 0.0f, 0.0f);

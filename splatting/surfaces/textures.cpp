@@ -12,7 +12,7 @@ namespace {
 using kernel::MipLevel;
 using Texel = std::array<std::uint8_t, 4>;
 
-constexpr std::size_t most_texels = std::size_t{1} << 29;  // with their mipmaps, within Vulkan's 4 GiB
+constexpr std::size_t max_texels = std::size_t{1} << 29;  // with their mipmaps, within Vulkan's 4 GiB
 
 /// Appends the next mip level, by a box filter.
 MipLevel halve(MipLevel large, std::vector<std::uint32_t>& texels) {
@@ -42,8 +42,8 @@ MipLevel halve(MipLevel large, std::vector<std::uint32_t>& texels) {
 
 Mipmaps::Mipmaps(std::span<const Texture> given) {
     for (const Texture& texture : given) {
-        if (texels.size() + texture.texels.size() > most_texels) {
-            throw input_error("the textures have more than {} texels in all", most_texels);
+        if (texels.size() + texture.texels.size() > max_texels) {
+            throw input_error("the textures have more than {} texels in all", max_texels);
         }
         const std::size_t area = std::size_t(texture.width) * texture.height;
         const int count = int(std::bit_width(unsigned(std::max(texture.width, texture.height))));

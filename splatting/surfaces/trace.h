@@ -8,7 +8,7 @@
 #include "compute/kernels/bvh_traversal.h"
 #include "splatting/surfaces/cast_args.h"
 
-CONST float LEAST_SHADOW_OPACITY = 0.5f;  // a more transparent instance casts no shadow
+CONST float MIN_SHADOW_OPACITY = 0.5f;  // a more transparent instance casts no shadow
 
 struct Hit {
     float t;  // t_max until something is hit
@@ -84,7 +84,7 @@ FN Hit trace(Ray ray, float t_min, float t_max, int shadow_origin) {
         BVH_DESCEND(args.scene.top_nodes, world * args.scene.top_node_count, slab_ray, t_min, hit.t, link, stack,
                     stack_size)
         if (link != BVH_EMPTY_LEAF &&
-            !(shadow && args.scene.materials.at[bvh_leaf_first(link)].opacity < LEAST_SHADOW_OPACITY)) {
+            !(shadow && args.scene.materials.at[bvh_leaf_first(link)].opacity < MIN_SHADOW_OPACITY)) {
             int i = bvh_leaf_first(link);
             Instance instance = instance_at(i);
             Ray object_ray = to_object_space(transform_at(i), ray);

@@ -108,7 +108,7 @@ TEST_P(Sort, ARecordingReadsItsCountOnTheDevice) {
 }
 
 TEST_P(Sort, RefusesWhatDoesNotFit) {
-    EXPECT_THAT([&] { RadixSort(*device, {.capacity = RadixSort::most_items + 1}); }, throws<Error>("at most"));
+    EXPECT_THAT([&] { RadixSort(*device, {.capacity = RadixSort::max_items + 1}); }, throws<Error>("at most"));
     RadixSort sort(*device, {.capacity = 10});
     SortItems items{{*device, 10}, {*device, 9}};
     const Buffer<int> count(*device, 1);

@@ -10,7 +10,7 @@ namespace {
 
 using Eigen::Quaternionf, Eigen::Vector3f;
 
-constexpr double least_psnr = 55;
+constexpr double min_psnr = 55;
 
 constexpr const char* carts_xml = R"(<mujoco><worldbody>
     <body name="cart" mocap="true"><geom type="box" size=".5 .02 .4" euler="0 20 40" rgba=".9 .6 .2 1"/></body>
@@ -59,7 +59,7 @@ void AmongSplats::expect_the_definition(const Scenery& shown) {
     const Shot bare = shoot(model, {.cameras = shown.cameras}), shot = shoot(model, shown);
     const std::vector<OracleSet> sets{{shown.splats[0].splats}, {shown.splats[1].splats, tilted}};
     const Picture wanted = draw_by_definition(sets, lens, {}, {.rgba = bare.rgba, .median_depth = bare.depth});
-    EXPECT_GE(measured("psnr", psnr(shot.rgba, clamped(wanted.rgba))), least_psnr);
+    EXPECT_GE(measured("psnr", psnr(shot.rgba, clamped(wanted.rgba))), min_psnr);
     EXPECT_LT(psnr(shot.rgba, clamped(draw_by_definition(sets, lens).rgba)), 40);  // so the surface matters
 
     std::map<int, int> agreeing;  // by segment
@@ -121,7 +121,7 @@ TEST_P(AmongSplats, MovingABodyIsMovingTheCameraTheOtherWay) {
     Worlds worlds = worlds_at({posed(moved), posed({}, back), posed({})});
     Cameras cameras(worlds, {.cameras = scenery.cameras, .splats = {scenery.splats[1]}});
     cameras.render();
-    EXPECT_GE(measured("psnr", psnr(shot_of(cameras, 0, 0, 3).rgba, shot_of(cameras, 0, 1, 3).rgba)), least_psnr);
+    EXPECT_GE(measured("psnr", psnr(shot_of(cameras, 0, 0, 3).rgba, shot_of(cameras, 0, 1, 3).rgba)), min_psnr);
     EXPECT_LT(psnr(shot_of(cameras, 0, 0, 3).rgba, shot_of(cameras, 0, 2, 3).rgba), 30);
 }
 
@@ -146,7 +146,7 @@ TEST_P(AmongSplats, AViewInABatchIsThatOfTheSingleViewRenderer) {
         least =
             std::min(least, psnr(shot_of(cameras, view % 2, view / 2, count).rgba, clamped(single.read(Layer::rgba))));
     }
-    EXPECT_GE(measured("psnr", least), least_psnr);
+    EXPECT_GE(measured("psnr", least), min_psnr);
 }
 
 TEST_P(AmongSplats, GroupingViewsAndOverflowingPairsChangeNoPixel) {
@@ -165,10 +165,10 @@ TEST_P(AmongSplats, GroupingViewsAndOverflowingPairsChangeNoPixel) {
         }
         return all;
     };
-    const auto alone = images({.most_views = 1});
-    EXPECT_TRUE(images({.most_views = 3}) == alone);
-    EXPECT_TRUE(images({.most_views = count}) == alone);
-    EXPECT_TRUE(images({.most_views = count, .most_pairs = 3000}) == alone);
+    const auto alone = images({.max_views = 1});
+    EXPECT_TRUE(images({.max_views = 3}) == alone);
+    EXPECT_TRUE(images({.max_views = count}) == alone);
+    EXPECT_TRUE(images({.max_views = count, .max_pairs = 3000}) == alone);
 }
 
 }  // namespace

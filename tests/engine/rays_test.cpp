@@ -9,7 +9,7 @@ namespace {
 
 using Eigen::Vector3d, Eigen::Vector3f;
 
-constexpr double least_agreement = 0.995;
+constexpr double min_agreement = 0.995;
 
 constexpr const char* zoo_xml = R"(<mujoco>
   <asset>
@@ -109,7 +109,7 @@ TEST_P(Rays, AgreeWithMujocoForEveryShapeAndCameraInEveryWorld) {
             const Camera& lens = cameras.camera(id);
             const Shot shot = shot_of(cameras, id, world, count);
             EXPECT_GE(measured(lens.name, agreement(shot, oracle, camera_in(oracle, id, lens.width, lens.height))),
-                      least_agreement)
+                      min_agreement)
                 << lens.name << " in world " << world;
             seen.insert(shot.segments.begin(), shot.segments.end());
         }
@@ -129,7 +129,7 @@ TEST_P(Rays, AgreeWithMujocoOnRealRobots) {
         const Camera camera =
             aimed(box.center() + box.sizes().norm() * Vector3f(0.8f, -0.6f, 0.5f), box.center(), 120, 120);
         const Shot shot = shoot(Model(data_file(name)), {.cameras = {BodyCamera{camera}}});
-        EXPECT_GE(measured(name, agreement(shot, oracle, camera)), least_agreement) << name;
+        EXPECT_GE(measured(name, agreement(shot, oracle, camera)), min_agreement) << name;
         EXPECT_GT(std::set(shot.segments.begin(), shot.segments.end()).size(), 10U) << name;
     }
 }
@@ -153,7 +153,7 @@ TEST_P(Rays, FindHundredsOfBodiesAfterTheyHaveScattered) {
     oracle.set(scattered);
     mj_forward(oracle.m, oracle.d);
     const Shot shot = shot_of(cameras);
-    EXPECT_GE(measured("agreement", agreement(shot, oracle, camera)), least_agreement);
+    EXPECT_GE(measured("agreement", agreement(shot, oracle, camera)), min_agreement);
     EXPECT_GT(std::set(shot.segments.begin(), shot.segments.end()).size(), 150U);
 }
 
@@ -176,7 +176,7 @@ TEST_P(Rays, SeeTheChosenGroupsAndEachWorldsOwnSizes) {
     oracle.m->geom_rgba[4 * mj_name2id(oracle.m, mjOBJ_GEOM, "ramp") + 3] = 0;
     mj_forward(oracle.m, oracle.d);
     const Camera camera = camera_in(oracle, 0, 80, 40);
-    EXPECT_GE(agreement(shot_of(cameras, 0, 1, 2), oracle, camera, {1, 0, 0, 1}), least_agreement);
+    EXPECT_GE(agreement(shot_of(cameras, 0, 1, 2), oracle, camera, {1, 0, 0, 1}), min_agreement);
     EXPECT_LT(agreement(shot_of(cameras, 0, 0, 2), oracle, camera, {1, 0, 0, 1}), 0.98);
 }
 

@@ -11,7 +11,7 @@
 namespace trine::fuzz {
 namespace {
 
-constexpr std::size_t most_values = 4096;
+constexpr std::size_t max_values = 4096;
 
 /// The values repeat to fill it. A larger one is left unwritten, as a small file can promise any shape.
 template <class T>
@@ -19,7 +19,7 @@ void add_dataset(const hdf5::Object& file, const std::string& name, const hdf5::
                  const std::vector<double>& values) {
     const hdf5::Object dataset = file.create_dataset<T>(name, shape);
     const double count = std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies{});
-    if (shape.empty() || values.empty() || count > most_values) return;
+    if (shape.empty() || values.empty() || count > max_values) return;
     std::vector<double> all(static_cast<std::size_t>(count));
     for (std::size_t i = 0; i < all.size(); ++i) all[i] = values[i % values.size()];
     dataset.write(all);
@@ -28,14 +28,14 @@ void add_dataset(const hdf5::Object& file, const std::string& name, const hdf5::
 
 /// From a line such as "qpos f 3 2 : 0.5 1", with the name, the type, the shape and some values.
 void add_line(const hdf5::Object& file, const std::string& line) {
-    constexpr std::size_t most_dimensions = 4, longest_honest = 32;
+    constexpr std::size_t max_dimensions = 4, longest_honest = 32;
     std::istringstream words(line);
     std::string name, type;
     words >> name >> type;
     hdf5::Shape shape;
     for (std::size_t extent = 0; words >> extent;) {
         // Between the two, an inputs file is within its rights to need gigabytes.
-        if (shape.size() < most_dimensions && (extent <= longest_honest || extent > INT_MAX)) shape.push_back(extent);
+        if (shape.size() < max_dimensions && (extent <= longest_honest || extent > INT_MAX)) shape.push_back(extent);
     }
     words.clear();
     words.ignore();

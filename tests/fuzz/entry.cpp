@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 std::vector<Reader> readers;  // of the target that runs
 
 Parts split(std::string_view bytes) {
-    Parts parts(most_parts);
+    Parts parts(max_parts);
     for (std::string& part : parts) {
         part = bytes.substr(0, bytes.find(separator));
         bytes.remove_prefix(std::min(part.size() + separator.size(), bytes.size()));
@@ -31,7 +31,7 @@ void write_seeds(const fs::path& folder) {
             std::ofstream file(folder / fmt::format("seed-{}", written++), std::ios::binary);
             file << char(index) << parts.front();
             for (std::size_t i = 1; i < parts.size(); ++i) file << separator << parts[i];
-            parts.resize(most_parts);
+            parts.resize(max_parts);
             reader.read(parts);  // a seed that is refused would reach little
         }
         ++index;

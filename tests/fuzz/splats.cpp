@@ -37,9 +37,9 @@ std::string gzipped(const Parts& parts) {
 }
 
 std::vector<Parts> unpacked_spz() {
-    constexpr std::size_t most_bytes = 4096, flags_offset = offsetof(splatting::spz::Header, flags);
+    constexpr std::size_t max_bytes = 4096, flags_offset = offsetof(splatting::spz::Header, flags);
     constexpr std::uint32_t frame_record = 0xADBE0003;
-    const std::string own(as_text(splatting::gunzip_opening(as_bytes(saved("a.spz", 1)), most_bytes)));
+    const std::string own(as_text(splatting::gunzip_opening(as_bytes(saved("a.spz", 1)), max_bytes)));
     std::string extended = own + packed(Words{frame_record, 4, 1});
     extended[flags_offset] = splatting::spz::extensions_flag;
     return {{test::spz_version_1()}, {own}, {extended}};
@@ -87,7 +87,7 @@ std::string ksplat_file(const Parts& parts) {
 
 constexpr std::array sog_names{"meta.json",  "low.webp", "high.webp",   "scales.webp",
                                "quats.webp", "sh0.webp", "labels.webp", "centroids.webp"};
-static_assert(sog_names.size() <= most_parts);
+static_assert(sog_names.size() <= max_parts);
 
 Files sog_files(const Parts& parts) {
     Files files;

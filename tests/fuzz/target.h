@@ -15,7 +15,7 @@ using Parts = std::vector<std::string>;
 using Seeds = std::function<std::vector<Parts>()>;
 
 inline constexpr std::string_view separator = "\n@@@\n";
-inline constexpr std::size_t most_parts = 8;
+inline constexpr std::size_t max_parts = 8;
 
 struct Reader {
     /// It passes by returning, or by throwing InputError.

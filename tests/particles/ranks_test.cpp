@@ -45,7 +45,7 @@ protected:
             found["id"].assign(electrons.id.begin(), electrons.id.end());
             for (const PlasmaSample& sample : plasma->history(0))
                 found["history"].insert(found["history"].end(), {total_energy(sample), std::abs(sample.modes.at(0))});
-            if (ranks.leads()) first = std::move(found);
+            if (ranks.is_root()) first = std::move(found);
         });
         return first;
     }
@@ -117,7 +117,7 @@ TEST_P(SharedPlasma, MarkersGiveTheSameModeThroughARescaling) {
         on_ranks(size, [&](Ranks& ranks) {
             tokamak::Simulation mode(deck, 3, own_queue(), ranks);
             mode.step(deck->steps);
-            if (!ranks.leads()) return;
+            if (!ranks.is_root()) return;
             potentials[size] = mode.potential();
             growths[size] = mode.history().back().log_energy - mode.history().front().log_energy;
         });

@@ -24,8 +24,8 @@ protected:
     }
 
     Picture draw(const std::vector<OracleSet>& sets, const Camera& camera, const RenderOptions& options = {},
-                 std::size_t most_pairs = splatting::default_most_pairs) {
-        Rasteriser rasteriser(*queue, most_pairs);
+                 std::size_t max_pairs = splatting::default_most_pairs) {
+        Rasteriser rasteriser(*queue, max_pairs);
         for (const auto& [splats, placement] : sets) rasteriser.add(splats, placement);
         rasteriser.render(camera, options);
         if (!options.depth) return {read(rasteriser)};
@@ -198,17 +198,17 @@ TEST_P(Render, PairsThatOverflowTheBufferLoseNoSplat) {
     const std::vector<OracleSet> sets{{random_splats(20'000, 0, 0.03f)}};
     const Camera camera = camera_before(2, 100, 70);
     const Picture roomy = draw(sets, camera, {.depth = true});
-    for (const std::size_t most_pairs : {0, 100, 12'000}) {
-        const Picture tight = draw(sets, camera, {.depth = true}, most_pairs);
-        EXPECT_THAT(tight.rgba, Pointwise(FloatNear(half_step), roomy.rgba)) << most_pairs;
-        EXPECT_EQ(tight.median_depth, roomy.median_depth) << most_pairs;
+    for (const std::size_t max_pairs : {0, 100, 12'000}) {
+        const Picture tight = draw(sets, camera, {.depth = true}, max_pairs);
+        EXPECT_THAT(tight.rgba, Pointwise(FloatNear(half_step), roomy.rgba)) << max_pairs;
+        EXPECT_EQ(tight.median_depth, roomy.median_depth) << max_pairs;
     }
 }
 
 /// Bins one set of splats, as the rasteriser does before its blend.
 struct OneSetBinner {
-    OneSetBinner(Queue& given, const Splats& set, std::size_t most_pairs)
-        : queue(given), splats(given, set), binner(given, splatting::chunks_of(splats.drawable()), most_pairs) {}
+    OneSetBinner(Queue& given, const Splats& set, std::size_t max_pairs)
+        : queue(given), splats(given, set), binner(given, splatting::chunks_of(splats.drawable()), max_pairs) {}
 
     void bin(const Camera& camera) {
         const Buffer<kernel::View> view = queue.upload(std::vector{splatting::view_of(camera)});

@@ -31,15 +31,15 @@ public:
     }
 
     void broadcast(std::span<std::byte> bytes) override {
-        if (!leads()) return receive(0, bytes);
+        if (!is_root()) return receive(0, bytes);
         for (int to = 1; to < size(); ++to) send(to, bytes);
     }
 
     void exchange(int to, std::span<const std::byte> sent, int from, std::span<std::byte> received) override {
         std::unique_lock lock(post_.mutex);
-        if (to != nobody) post_.letters[{rank(), to}].emplace_back(sent.begin(), sent.end());
+        if (to != no_rank) post_.letters[{rank(), to}].emplace_back(sent.begin(), sent.end());
         post_.changed.notify_all();
-        if (from == nobody) return;
+        if (from == no_rank) return;
         auto& waiting = post_.letters[{from, rank()}];
         post_.changed.wait(lock, [&] { return !waiting.empty() || post_.failure; });
         if (waiting.empty()) throw make_error("another rank has failed");

@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int least_width = 720, least_height = 480;
+constexpr int min_width = 720, min_height = 480;
 constexpr int settling_frames = 3;
 // A screen's own rate is the usual limit. Drawing in software takes the cores that the simulation needs.
 constexpr auto shortest_frame = 4ms, shortest_software_frame = 25ms;
@@ -52,10 +52,10 @@ void fit_screen(GLFWwindow* window, int width, int height, float scale) {
     const auto fitted = [units = scale / pixels_per_unit(window)](int size, int room) {
         return std::min(int(units * float(size)), room);
     };
-    glfw().SetWindowSizeLimits(window, fitted(least_width, room_across), fitted(least_height, room_down),
-                               GLFW_DONT_CARE, GLFW_DONT_CARE);
-    glfw().SetWindowSize(window, fitted(std::max(width, least_width), room_across),
-                         fitted(std::max(height, least_height), room_down));
+    glfw().SetWindowSizeLimits(window, fitted(min_width, room_across), fitted(min_height, room_down), GLFW_DONT_CARE,
+                               GLFW_DONT_CARE);
+    glfw().SetWindowSize(window, fitted(std::max(width, min_width), room_across),
+                         fitted(std::max(height, min_height), room_down));
 }
 
 std::size_t hash_of(DrawLists lists) {
@@ -174,8 +174,8 @@ const Input& Window::begin_frame() {
 
     ImGuiIO& io = ImGui::GetIO();
     // Some window managers ignore the limits on its size. The interface is then cut off, and not crushed.
-    io.DisplaySize = {std::max(float(size.width), scale() * least_width / 2),
-                      std::max(float(size.height), scale() * least_height / 2)};
+    io.DisplaySize = {std::max(float(size.width), scale() * min_width / 2),
+                      std::max(float(size.height), scale() * min_height / 2)};
     io.DeltaTime = std::max(std::chrono::duration<float>(elapsed).count(), 1e-6f);
     const Input& input = events_.next_frame(pixels_per_unit(native_.window));
     ImGui::NewFrame();

@@ -21,7 +21,7 @@ public:
             if (seen_++ % stride_ != 0) continue;
             kept_.step.push_back(more.step[row]);
             for (std::size_t i = 0; i < more.values.size(); ++i) kept_.values[i].push_back(more.values[i][row]);
-            if (kept_.size() < most_plotted_rows) continue;
+            if (kept_.size() < max_plotted_rows) continue;
             drop_every_other(kept_.step);
             for (std::vector<double>& column : kept_.values) drop_every_other(column);
             stride_ *= 2;
@@ -59,8 +59,8 @@ TimelineInfo timeline_info(const PlasmaLayout& layout, std::int64_t last_step) {
 
 /// The fraction of a species to sample. Each gets an equal part of the budget, so that a few tracers are not lost among
 /// the rest.
-double share_of(std::int64_t count, const PlasmaQuery& query, const PlasmaLayout& layout) {
-    return std::min(1.0, double(query.most_particles) / double(layout.particles.size()) / double(count));
+double block_of(std::int64_t count, const PlasmaQuery& query, const PlasmaLayout& layout) {
+    return std::min(1.0, double(query.max_particles) / double(layout.particles.size()) / double(count));
 }
 
 void add_sample(PlasmaSnapshot& snapshot, PlasmaParticles sample) {
@@ -112,7 +112,7 @@ public:
         snapshot->particles = plasma.particle_count();
         for (std::size_t i = 0; i < deck()->species.size(); ++i) {
             const double share =
-                share_of(std::max<std::int64_t>(plasma.estimate().peak_count[i], 1), query, description->layout);
+                block_of(std::max<std::int64_t>(plasma.estimate().peak_count[i], 1), query, description->layout);
             add_sample(*snapshot, plasma.sample(deck()->species[i].name, share));
         }
         return snapshot;
@@ -161,7 +161,7 @@ public:
         for (const std::string& species : run_.layout().particles) {
             const std::int64_t count = file.count(species);
             snapshot->particles += count;
-            add_sample(*snapshot, sample(file, species, share_of(count, query, run_.layout())));
+            add_sample(*snapshot, sample(file, species, block_of(count, query, run_.layout())));
             for (auto axis = int(snapshot->box.size()); axis < std::ssize(run_.layout().cells); ++axis) {
                 const auto [lower, upper] = file.ends(species, axis);
                 snapshot->box.push_back({lower, upper});

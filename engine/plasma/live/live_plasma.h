@@ -18,7 +18,7 @@ struct PlasmaDescription {
 struct PlasmaQuery {
     std::string component;
     Plane plane;
-    std::int64_t most_particles = 0;
+    std::int64_t max_particles = 0;
 
     bool operator==(const PlasmaQuery&) const = default;
 };

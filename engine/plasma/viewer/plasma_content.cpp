@@ -12,7 +12,7 @@ using Eigen::Vector3f;
 using engine::PlasmaSnapshot;
 
 const std::vector<std::string> colourings{"Species", "Energy"}, histories{"Energies", "Modes"}, axes{"x", "y", "z"};
-constexpr int fewest_particles = 1000, most_particles = 2'000'000, default_on_gpu = 250'000, default_on_cpu = 40'000;
+constexpr int min_particles = 1000, max_particles = 2'000'000, default_on_gpu = 250'000, default_on_cpu = 40'000;
 
 const PlasmaSnapshot& as_plasma(const engine::Snapshot* snapshot) {
     return dynamic_cast<const PlasmaSnapshot&>(*snapshot);
@@ -52,7 +52,7 @@ public:
         for (int axis = 0; axis < 3; ++axis) settings.one_of("cloud." + axes[axis], style_.coordinates[axis], heights_);
         settings("by_energy", style_.by_energy);
         settings.within("size", style_.size, 0.2f, 5.0f);
-        settings.within("particles", shown_particles_, fewest_particles, most_particles);
+        settings.within("particles", shown_particles_, min_particles, max_particles);
         for (std::size_t i = 0; i < style_.hidden.size(); ++i) {
             bool hidden = style_.hidden[i];
             settings("hide." + description_->layout.particles[i], hidden);
@@ -75,7 +75,7 @@ public:
     }
 
     void update(Navigator& /*navigator*/, const engine::Playback& /*playback*/, const Input& /*keys*/) override {
-        query_.most_particles = shown_particles_;
+        query_.max_particles = shown_particles_;
         if (std::exchange(sent_, query_) == query_) return;
         player->change<engine::PlasmaView>([query = query_](engine::PlasmaView& plasma) { plasma.query = query; },
                                            "probe");
@@ -195,7 +195,7 @@ private:
                 name = heights_[index];
         }
         ui::slider("Size", style_.size, 0.2f, 5, "%.2g×", true);
-        ui::slider("Drawn", shown_particles_, fewest_particles, most_particles, true);
+        ui::slider("Drawn", shown_particles_, min_particles, max_particles, true);
         ui::tip("At most so many are drawn, and counted in phase space. They are the same ones at every step");
     }
 

@@ -37,10 +37,10 @@ std::optional<GoalHandle> slider_handle(const RobotScene& scene, const Term& ter
 }
 
 GoalHandle position_handle(const Isometry3f& own, const Isometry3f& base, const Term& term, const Vector3f& goal) {
-    constexpr float least_scale = 0.1f;  // of the largest scale; along an axis with less, the handle follows the body
+    constexpr float min_scale = 0.1f;  // of the largest scale; along an axis with less, the handle follows the body
     Eigen::Array3f scale = Eigen::Array3f::Ones();
     if (term.scale.size() == 3) scale = Eigen::Array3f(term.scale.data()).abs();
-    const Eigen::Array<bool, 3, 1> counts = scale >= least_scale * scale.maxCoeff();
+    const Eigen::Array<bool, 3, 1> counts = scale >= min_scale * scale.maxCoeff();
     const Vector3f shown = counts.select(goal, base.inverse() * own.translation());
     return {
         own.translation(),

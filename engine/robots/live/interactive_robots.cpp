@@ -19,8 +19,8 @@ constexpr std::array default_recorded_fields{Field::qpos,       Field::qvel, Fie
                                              Field::sensordata, Field::xpos, Field::xquat};
 
 // The natural frequency of the perturbation's spring, for the effective mass at the grabbed point.
-constexpr float pull_frequency = 16;        // rad/s
-constexpr float most_phase_per_step = 0.2;  // rad
+constexpr float pull_frequency = 16;       // rad/s
+constexpr float max_phase_per_step = 0.2;  // rad
 
 int frame_interval(const physics::Worlds& worlds) { return worlds.count() > 1 ? many_worlds_every : 1; }
 
@@ -185,7 +185,7 @@ void InteractiveRobots::apply_pull() {
     if (!(mobility > 0)) return;
 
     const auto timestep = float(worlds_->timestep());
-    const float frequency = std::min(pull_frequency, most_phase_per_step / timestep);
+    const float frequency = std::min(pull_frequency, max_phase_per_step / timestep);
     const Vector3f velocity = (point - std::exchange(last_grab_point_, point).value_or(point)) / timestep;
     Eigen::Vector<float, 6> wrench;
     wrench.head<3>() = frequency * (strength * frequency * (target - point) - velocity) / mobility;

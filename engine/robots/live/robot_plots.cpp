@@ -5,7 +5,7 @@
 namespace trine::engine {
 namespace {
 
-constexpr std::size_t most_plots = 3;
+constexpr std::size_t max_plots = 3;
 constexpr double margin = 0.06, shortest_span = 1;  // s
 constexpr plots::Colour total_colour{0.15f, 0.15f, 0.15f};
 
@@ -33,7 +33,7 @@ std::vector<plots::Plot> channel_plots(const RobotSnapshot& snapshot,
         auto plot = std::ranges::find_if(all, [&](const plots::Plot& one) {
             return one.y.name == axis.name && one.y.unit.symbol == axis.unit.symbol;
         });
-        if (plot == all.end() && all.size() == most_plots) {
+        if (plot == all.end() && all.size() == max_plots) {
             (--plot)->y = {.name = "mixed", .range = all.back().y.range};
         } else if (plot == all.end()) {
             plot = all.insert(plot, {.x = {"t", {"s"}, {first, std::max(last, first + shortest_span)}}, .y = axis});

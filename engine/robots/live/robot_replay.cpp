@@ -88,7 +88,7 @@ bool RobotReplay::poll() {
         for (; frames_scanned_ < first + frames.size(); ++frames_scanned_) {
             if (frames_scanned_ % stride_ != 0) continue;
             history_.push_back(std::make_shared<ChannelSample>(sample_of(frames, frames_scanned_ - first)));
-            if (history_.size() < most_plotted_rows) continue;
+            if (history_.size() < max_plotted_rows) continue;
             drop_every_other(history_);
             stride_ *= 2;
         }

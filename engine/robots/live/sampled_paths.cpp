@@ -5,15 +5,15 @@
 namespace trine::engine {
 namespace {
 
-constexpr int most_samples = 16, traced_steps = 16;
-constexpr std::size_t most_points = 8;
+constexpr int max_samples = 16, traced_steps = 16;
+constexpr std::size_t max_points = 8;
 
 std::vector<kernel::Frame> points_of(const RobotScene& scene) {
     const physics::ModelArrays& m = scene.arrays();
     std::vector<kernel::Frame> points;
     const auto add = [&](const kernel::Frame& frame) {
         const bool is_new = std::ranges::count(points, frame.body, &kernel::Frame::body) == 0;
-        if (is_new && scene.can_move(frame.body) && points.size() < most_points) points.push_back(frame);
+        if (is_new && scene.can_move(frame.body) && points.size() < max_points) points.push_back(frame);
     };
     for (const Term& term : scene.task->cost) {
         if (term.quantity < Quantity::qpos) add(find_frame(m, term.of.at(0)));
@@ -33,13 +33,13 @@ PathTracer::PathTracer(const RobotScene& scene, Planner& planner, Queue& queue)
     : scene_(scene),
       sampler_(detail::PlannerAccess::sampler_of(planner)),
       points_(points_of(scene)),
-      kinematics_(scene.model, queue, {.count = most_samples * traced_steps, .max_contacts = 1}) {
+      kinematics_(scene.model, queue, {.count = max_samples * traced_steps, .max_contacts = 1}) {
     sampler_.keep_paths();
     kinematics_.restore(scene.task->start);
 }
 
 std::shared_ptr<const PlannerPaths> PathTracer::trace() {
-    const physics::SampledPaths paths = sampler_.paths(most_samples);
+    const physics::SampledPaths paths = sampler_.paths(max_samples);
     const int samples = physics::size_of(paths.costs), nq = scene_.model.qpos.size();
     std::vector<float> qpos = kinematics_.read(Field::qpos);
     for (int i = 0; i < samples * traced_steps; ++i) {

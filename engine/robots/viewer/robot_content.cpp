@@ -22,7 +22,7 @@ const RobotSnapshot& as_robots(const engine::Snapshot* snapshot) {
 
 /// The channels that are plotted by default: a task's costs, or else the first sensor.
 std::vector<std::string> default_plotted(std::span<const Channel> channels, const std::set<Channel::Kind>& unrecorded) {
-    constexpr std::size_t most_of_a_sensor = 4;
+    constexpr std::size_t max_of_a_sensor = 4;
     std::vector<std::string> keys;
     for (const Channel& channel : channels) {
         if (channel.kind >= Channel::Kind::cost && !unrecorded.contains(channel.kind)) keys.push_back(key_of(channel));
@@ -31,7 +31,7 @@ std::vector<std::string> default_plotted(std::span<const Channel> channels, cons
     const auto sensor_of = [](const Channel& channel) {
         return channel.name.substr(0, channel.name.find_last_of(".["));
     };
-    for (const Channel& channel : channels.first(std::min(channels.size(), most_of_a_sensor))) {
+    for (const Channel& channel : channels.first(std::min(channels.size(), max_of_a_sensor))) {
         if (channel.kind == Channel::Kind::sensor && sensor_of(channel) == sensor_of(channels[0]))
             keys.push_back(key_of(channel));
     }
@@ -142,12 +142,12 @@ const char* RobotContent::option_for_dropped(const std::filesystem::path& path) 
     return is_live() && !scene_->task && has_ending(path, ".csv") ? "--controls" : nullptr;
 }
 
-int RobotContent::most_worlds() const {
-    return !is_live() ? recorded_worlds_ : scene_->task ? 1 : std::max(most_live_worlds, setup_.worlds);
+int RobotContent::max_worlds() const {
+    return !is_live() ? recorded_worlds_ : scene_->task ? 1 : std::max(max_live_worlds, setup_.worlds);
 }
 
 void RobotContent::serialise(Settings& settings) {
-    settings.within("worlds", setup_.worlds, 1, most_worlds());
+    settings.within("worlds", setup_.worlds, 1, max_worlds());
     settings.one_of("camera", camera_, cameras_);
     settings("track", tracks_);
     if (tracks_) settings.numbers("tracked_at", {followed_.data(), 3});
@@ -179,7 +179,7 @@ void RobotContent::serialise(Settings& settings) {
 void RobotContent::frame(Navigator& navigator, const engine::Snapshot* snapshot, bool first) {
     constexpr float elevation = 0.35f, aside = 0.5f;      // rad
     constexpr float room = 1.4f, seen_slantwise = 0.75f;  // radii
-    constexpr float most_framed_worlds = 100;             // more would be too small to see
+    constexpr float max_framed_worlds = 100;              // more would be too small to see
     const RobotSnapshot& robots = as_robots(snapshot);
     if (first) {
         const float azimuth = scene_->arrays()["vis.global.azimuth"].real() * std::numbers::pi_v<float> / 180 + aside;
@@ -192,7 +192,7 @@ void RobotContent::frame(Navigator& navigator, const engine::Snapshot* snapshot,
     engine::BoundingSphere sphere =
         subject ? scene_->bounding_sphere(robots, *subject) : scene_->bounding_sphere(robots);
     if (task_ && !subject) sphere = task_->with_goals(sphere, robots);
-    const float framed_fraction = std::sqrt(std::min(most_framed_worlds / float(robots.worlds), 1.0f));
+    const float framed_fraction = std::sqrt(std::min(max_framed_worlds / float(robots.worlds), 1.0f));
     navigator.frame(sphere.centre, (subject             ? room
                                     : robots.worlds > 1 ? seen_slantwise * framed_fraction
                                                         : 1) *

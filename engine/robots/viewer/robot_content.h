@@ -26,7 +26,7 @@ public:
     void report(Json& json, const Viewport& viewport, const engine::Snapshot* shown) const override;
 
 private:
-    static constexpr int most_live_worlds = 4096, most_sweeps = 200, geom_groups = 6;
+    static constexpr int max_live_worlds = 4096, max_sweeps = 200, geom_groups = 6;
     static inline const std::vector<std::string> contact_modes{"anchored", "comfree"};
 
     /// Settings that are sent to the player's thread when they change.
@@ -41,7 +41,7 @@ private:
     std::unique_ptr<engine::Timeline> simulate(const Request& request, Device& device);
     std::unique_ptr<engine::Timeline> replay(const Request& request, Device& device);
     [[nodiscard]] bool is_live() const { return recorded_worlds_ == 0; }
-    [[nodiscard]] int most_worlds() const;
+    [[nodiscard]] int max_worlds() const;
     void send_changes();
     [[nodiscard]] Eigen::Vector3f ground_place(const engine::RobotSnapshot& snapshot) const;
     void track(Navigator& navigator, const engine::RobotSnapshot& snapshot);

@@ -52,7 +52,7 @@ void RobotContent::model_panel(const RobotSnapshot& snapshot) {
         sent_keyframe_ = -1;
 
     const int before = setup_.worlds;
-    if (most_worlds() > 1 && ui::slider("Worlds", setup_.worlds, 1, most_worlds(), true)) {
+    if (max_worlds() > 1 && ui::slider("Worlds", setup_.worlds, 1, max_worlds(), true)) {
         reframes_ = true;
         if (is_live() && before == 1 && setup_.noise == 0)
             setup_.noise = noise_for_many_worlds;  // or all the worlds would move identically
@@ -124,7 +124,7 @@ void RobotContent::contact_panel(const RobotSnapshot& snapshot) {
 
     ui::buttons("Model", setup_.mode, contact_modes);
     if (ContactMode(setup_.mode) == ContactMode::anchored) {
-        ui::slider("Sweeps", setup_.sweeps, 1, most_sweeps, true);
+        ui::slider("Sweeps", setup_.sweeps, 1, max_sweeps, true);
     } else {
         ui::slider("Stiffness", setup_.stiffness, 0.01f, 1, "%.3f", true);
         ui::slider("Damping", setup_.damping, 0, 0.02f, "%.4f");

@@ -8,7 +8,7 @@ namespace {
 
 using Eigen::Quaternionf, Eigen::Vector3f;
 
-constexpr std::size_t most_shown_numbers = 4;
+constexpr std::size_t max_shown_numbers = 4;
 constexpr ImU32 sample_colour = IM_COL32(214, 84, 236, 255);  // visible on light and dark ground
 constexpr float weight_range = 100;  // the slider spans this factor each way from the file's weight
 
@@ -94,7 +94,7 @@ void TaskPanel::panel(const engine::RobotSnapshot& snapshot) {
     ImGui::PushID("goals");
     for (std::size_t i = 0; i < terms_.size(); ++i) {
         std::vector<float>& goal = edits_[i].goal;
-        if (!goal.empty() && goal.size() <= most_shown_numbers) ui::numbers(terms_[i].name, goal, 0.002f);
+        if (!goal.empty() && goal.size() <= max_shown_numbers) ui::numbers(terms_[i].name, goal, 0.002f);
     }
     ImGui::PopID();
 }

@@ -7,22 +7,22 @@ namespace {
 
 using Eigen::Vector3f;
 
-constexpr float least_percent = 1, least_radius = 1, most_radius = 30;
+constexpr float min_percent = 1, min_radius = 1, max_radius = 30;
 
 }  // namespace
 
 void SplatBudget::serialise(Settings& settings) {
-    settings.within("budget_percent", percent_, least_percent, 100.0f);
+    settings.within("budget_percent", percent_, min_percent, 100.0f);
     settings("foveated", follows_);
-    settings.within("fovea_degrees", gaze_.radius, least_radius, most_radius);
+    settings.within("fovea_degrees", gaze_.radius, min_radius, max_radius);
     settings.within("gaze_x", gaze_.point.x(), 0.0f, 1.0f);
     settings.within("gaze_y", gaze_.point.y(), 0.0f, 1.0f);
 }
 
 void SplatBudget::panel(std::size_t splats) {
-    ui::slider("Keep", percent_, least_percent, 100, "%.0f%%", true);
+    ui::slider("Keep", percent_, min_percent, 100, "%.0f%%", true);
     ui::check("Gaze follows the mouse", follows_);
-    if (follows_) ui::slider("Fovea", gaze_.radius, least_radius, most_radius, "%.0f°");
+    if (follows_) ui::slider("Fovea", gaze_.radius, min_radius, max_radius, "%.0f°");
     if (!is_limited()) return;
     if (!*is_ranked_) return ui::paragraph("Ranking the splats…", ui::amber);
     const long long kept = std::llround(double(splats) * percent_ / 100);

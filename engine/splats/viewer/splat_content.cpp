@@ -179,7 +179,7 @@ private:
                            fmt::format("{:.3g}", distance * depth_reach), palette(plots::ColourMap::reversed));
         }
         if (SplatStyle::View(view_) == SplatStyle::View::overdraw) {
-            ui::colour_bar("0", fmt::format("{:g} splats a pixel, log scale", SplatStyle::most_overdraw),
+            ui::colour_bar("0", fmt::format("{:g} splats a pixel, log scale", SplatStyle::max_overdraw),
                            palette(plots::ColourMap::sequential));
         }
         if (sources_.degree > 0) ui::buttons("Harmonics", degree_, std::span(degree_names).first(sources_.degree + 1));

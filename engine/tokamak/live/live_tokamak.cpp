@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 using tokamak::Deck;
 
 constexpr const char* time_unit = "R_0/v_{th}";
-constexpr std::int64_t mode_frames = 100, orbit_frames = 1200, most_waypoints = 1 << 21;
+constexpr std::int64_t mode_frames = 100, orbit_frames = 1200, max_waypoints = 1 << 21;
 
 /// The simulation, with the snapshots that the viewer shows.
 class ViewedMode final : public ModeSimulation {
@@ -145,7 +145,7 @@ private:
 };
 
 std::unique_ptr<Timeline> follow(Deck deck, Device& device, const std::function<bool(double)>& go_on) {
-    if (deck.every == 0) deck.every = 1 + deck.steps * std::ssize(deck.orbits) / most_waypoints;
+    if (deck.every == 0) deck.every = 1 + deck.steps * std::ssize(deck.orbits) / max_waypoints;
     OrbitsRecord record = record_of(deck, tokamak::follow_orbits(deck, *device.make_queue(), [&](std::int64_t done) {
                                         return go_on(double(done) / double(deck.steps));
                                     }));
@@ -181,7 +181,7 @@ OrbitsRecord orbits_until(const OrbitsRecord& record, double time) {
         return std::vector(points.begin(), std::ranges::upper_bound(points, time, {}, &OrbitPoint::time));
     };
     OrbitsRecord part{.section = record.section};
-    for (const Orbit& orbit : std::span(record.orbits).first(std::min(record.orbits.size(), most_drawn_orbits))) {
+    for (const Orbit& orbit : std::span(record.orbits).first(std::min(record.orbits.size(), max_drawn_orbits))) {
         Orbit& traced = part.orbits.emplace_back(Orbit{until(orbit.path), until(orbit.punctures)});
         traced.lost = orbit.lost && traced.path.size() == orbit.path.size();
     }

@@ -7,7 +7,7 @@
 
 namespace trine::engine {
 
-inline constexpr std::size_t most_drawn_orbits = 256;
+inline constexpr std::size_t max_drawn_orbits = 256;
 
 /// Has either a mode or `orbits`. An equilibrium alone has a record with no orbits.
 struct TokamakSnapshot final : Snapshot {
@@ -25,7 +25,7 @@ std::unique_ptr<Timeline> simulate_tokamak(tokamak::Deck deck, std::shared_ptr<D
 /// A scan's modes are played one after another.
 std::unique_ptr<Timeline> replay_tokamak(const std::filesystem::path& folder);
 
-/// The paths up to that time, of at most `most_drawn_orbits` orbits.
+/// The paths up to that time, of at most `max_drawn_orbits` orbits.
 OrbitsRecord orbits_until(const OrbitsRecord& record, double time);
 
 /// From a G-EQDSK file.

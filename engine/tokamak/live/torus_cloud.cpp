@@ -63,11 +63,11 @@ void add_surfaces(Splats& splats, const CrossSection& section) {
 /// Segments are interpolated in (R, Z, phi), so they follow the torus however far apart their ends are.
 void add_trail(Splats& splats, std::span<const OrbitPoint> path, const Colour& colour) {
     constexpr double longest_turn = 0.04;
-    constexpr int most_pieces = 16;
+    constexpr int max_pieces = 16;
     constexpr float width = 0.0022f, head = 0.012f, faintest = 0.25f;
     for (std::size_t i = 1; i < path.size(); ++i) {
         const OrbitPoint &a = path[i - 1], &b = path[i];
-        const int pieces = 1 + int(std::min<double>(std::abs(b.phi - a.phi) / longest_turn, most_pieces));
+        const int pieces = 1 + int(std::min<double>(std::abs(b.phi - a.phi) / longest_turn, max_pieces));
         const auto at = [&](double k) {
             const double t = k / pieces;
             return to_cartesian({std::lerp(a.R, b.R, t), std::lerp(a.Z, b.Z, t)}, std::lerp(a.phi, b.phi, t));
@@ -81,14 +81,14 @@ void add_trail(Splats& splats, std::span<const OrbitPoint> path, const Colour& c
 }
 
 void add_orbits(Splats& splats, const OrbitsRecord& record, double time, const TorusStyle& style) {
-    constexpr std::size_t most_trail_points = 60'000;
-    const std::size_t count = std::min(record.orbits.size(), most_drawn_orbits);
+    constexpr std::size_t max_trail_points = 60'000;
+    const std::size_t count = std::min(record.orbits.size(), max_drawn_orbits);
     for (std::size_t i = 0; i < count; ++i) {
         const std::vector<OrbitPoint>& path = record.orbits[i].path;
         const auto end = std::ranges::upper_bound(path, time, {}, &OrbitPoint::time);
         const std::span shown(
             std::ranges::lower_bound(path.begin(), end, (1 - style.trail) * time, {}, &OrbitPoint::time), end);
-        add_trail(splats, shown.last(std::min(shown.size(), most_trail_points / count)), category_colour(i));
+        add_trail(splats, shown.last(std::min(shown.size(), max_trail_points / count)), category_colour(i));
     }
     if (style.wall) add_wireframe(splats, record.section.wall, 0.5f);
     if (count == 0) add_surfaces(splats, record.section);

@@ -83,7 +83,7 @@ TEST_P(Presenting, ShowsWhatThePaintersThreadRendered) {
     const auto renderer = std::make_shared<engine::SplatRenderer>(*device);
     renderer->rasteriser().add(splats[0]);
     RenderThread render_thread(*gpu, renderer, [] {});
-    render_thread.least_detail = RenderThread::Detail::finest;
+    render_thread.min_detail = RenderThread::Detail::finest;
     for (const float distance : {3.0f, 2.5f, 4.0f, 3.5f}) {  // cycles through the triple buffer
         const Camera camera = camera_before(distance, 160, 96);
         render_thread.request_frame({[&](const Camera& lens, bool) { return renderer->draw(lens, {}); }}, camera,
