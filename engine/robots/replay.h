@@ -1,7 +1,7 @@
 // One world of a recorded run, frame by frame.
 #pragma once
 
-#include "engine/input/inputs_file.h"
+#include "engine/robots/inputs_file.h"
 #include "engine/robots/run_folder.h"
 
 namespace trine::engine {

@@ -1,7 +1,7 @@
 // Checksums of a robot run's inputs, with which a resumed run detects and names any input that has changed.
 #pragma once
 
-#include "engine/input/inputs_file.h"
+#include "engine/robots/inputs_file.h"
 #include "engine/robots/robot_source.h"
 
 namespace trine::engine {

@@ -1,7 +1,7 @@
 // A batch of worlds, set up from a model, a scene or a control task.
 #pragma once
 
-#include "engine/input/inputs_file.h"
+#include "engine/robots/inputs_file.h"
 #include "engine/robots/camera_recorder.h"
 #include "engine/robots/control_loop.h"
 #include "engine/robots/recordings.h"

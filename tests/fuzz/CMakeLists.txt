@@ -15,10 +15,10 @@ get_target_property(toml_headers tomlplusplus::tomlplusplus INTERFACE_INCLUDE_DI
 set(sanitizers address,undefined,float-cast-overflow)
 add_compile_options(-O1 -gline-tables-only -fno-omit-frame-pointer -ffunction-sections -fdata-sections
     -fsanitize=fuzzer-no-link,${sanitizers} -fno-sanitize-recover=all)
-add_compile_definitions(_GLIBCXX_ASSERTIONS)
+add_compile_definitions(_GLIBCXX_ASSERTIONS TRINE_ASSERTIONS)
 add_link_options(-fsanitize=${sanitizers} LINKER:--gc-sections)
-include_directories(${root} ${root}/compute/include ${root}/physics/include ${root}/splatting/include
-    ${root}/particles/include ${root}/engine/include)
+file(GLOB public_headers ${root}/*/include)
+include_directories(${root} ${public_headers})
 include_directories(SYSTEM ${toml_headers})
 
 function(group name)
@@ -30,11 +30,10 @@ endfunction()
 
 # These guide the fuzzer.
 group(parsers
-    foundation/text/decimal.cpp foundation/text/spelling.cpp foundation/text/table_reader.cpp foundation/text/text_file.cpp foundation/text/toml_screen.cpp
-    engine/input/*.cpp engine/kind/kind.cpp engine/output/json.cpp
+    foundation/text/*.cpp engine/kind/kind.cpp engine/output/json.cpp
     engine/output/checkpoint_file.cpp engine/output/hdf5.cpp engine/output/provenance.cpp
     engine/output/output_folder.cpp engine/output/run_files.cpp engine/robots/controls_file.cpp
-    engine/plasma/plasma_reader.cpp engine/robots/frames.cpp engine/robots/run_*.cpp
+    engine/plasma/plasma_reader.cpp engine/robots/frames.cpp engine/robots/inputs_file.cpp engine/robots/run_*.cpp
     engine/scene/scene_file.cpp engine/tokamak/tokamak_reader.cpp
     particles/deck/*.cpp particles/tokamak/deck.cpp particles/tokamak/equilibrium.cpp particles/tokamak/geqdsk*.cpp
     particles/tokamak/outlines.cpp particles/tokamak/read_*.cpp particles/tokamak/surfaces.cpp
@@ -59,7 +58,8 @@ foreach(name harness support)
 endforeach()
 target_compile_definitions(harness PRIVATE TRINE_ASSETS="${root}/assets")
 
-# All else, such as kernels and the model's importer, comes as it is from the release build.
+# All else, such as kernels and the model's importer, comes as it is from the release build. Its units
+# also define what is compiled above, and the linker takes the first definition.
 set(release ${root}/build)
 load_cache(${release} READ_WITH_PREFIX release_ CUDA_cudart_static_LIBRARY MuJoCo_INCLUDE_DIR TRINE_MUJOCO_COPY)
 string(REGEX MATCH "[0-9][0-9.]*$" mujoco_version ${release_TRINE_MUJOCO_COPY})
@@ -73,5 +73,6 @@ target_link_libraries(trine-fuzz PRIVATE harness parsers support
     ${release}/engine/libtrine_kinds.a ${release}/engine/libtrine_engine.a
     ${release}/engine/libtrine_scene.a ${release}/physics/libtrine_physics.a ${release}/splatting/libtrine_splatting.a
     ${release}/particles/libtrine_particles.a ${release}/compute/libtrine_compute.a
+    ${release}/foundation/libtrine_foundation.a -Wl,--allow-multiple-definition
     ${release_CUDA_cudart_static_LIBRARY}  # if the kernels were built for CUDA too
-    HDF5::HDF5 muparser::muparser ZLIB::ZLIB minizip webp zstd gomp ${CMAKE_DL_LIBS} -fsanitize=fuzzer)
+    HDF5::HDF5 muparser::muparser ZLIB::ZLIB minizip png turbojpeg webp zstd gomp ${CMAKE_DL_LIBS} -fsanitize=fuzzer)

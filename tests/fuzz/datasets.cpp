@@ -2,7 +2,7 @@
 #include <numeric>
 #include <sstream>
 
-#include "engine/input/inputs_file.h"
+#include "engine/robots/inputs_file.h"
 #include "engine/output/provenance.h"
 #include "engine/run/checkpoints.h"
 #include "physics/api/compiled_model.h"

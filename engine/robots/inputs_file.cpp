@@ -1,4 +1,4 @@
-#include "engine/input/inputs_file.h"
+#include "engine/robots/inputs_file.h"
 
 #include <fmt/ranges.h>
 

@@ -1,1 +1,0 @@
-list(APPEND kind_sources input)
