@@ -79,6 +79,11 @@ struct Survey {
 
 Survey survey(Backend backend);
 
+/// Whether this process was forked from one that had started the backend's driver. The CPU is never lost.
+bool is_lost_to_fork(Backend backend);
+/// Throws Error if it was.
+void require_unforked(Backend backend);
+
 std::shared_ptr<Device> open_device(const DeviceChoice& choice = {});
 /// A queue of the chosen device, on the chosen stream if there is one.
 std::unique_ptr<Queue> open_queue(const DeviceChoice& choice);

@@ -21,6 +21,21 @@ namespace {
 
 constexpr Backend fastest_first[] = {Backend::cuda, Backend::vulkan, Backend::cpu};
 
+/// A GPU's driver starts threads and maps memory when it first lists its devices. A forked child inherits neither.
+struct GpuDriver {
+    Survey survey;
+    pid_t process = getpid();
+};
+
+const GpuDriver& driver_of(Backend backend) {
+    if (backend == Backend::cuda) {
+        static const GpuDriver cuda{survey_cuda()};
+        return cuda;
+    }
+    static const GpuDriver vulkan{survey_vulkan()};
+    return vulkan;
+}
+
 std::optional<DeviceInfo> best_of(std::vector<DeviceInfo> devices, std::optional<int> index) {
     if (index) std::erase_if(devices, [&](const DeviceInfo& device) { return device.index != *index; });
     if (devices.empty()) return std::nullopt;
@@ -60,16 +75,21 @@ std::optional<Backend> parse_backend(std::string_view name) {
     throw input_error("unknown backend '{}'; choose auto, cuda, vulkan or cpu", name);
 }
 
-Survey survey(Backend backend) {
-    switch (backend) {
-        case Backend::cuda: return survey_cuda();
-        case Backend::vulkan: return survey_vulkan();
-        default: return survey_cpu();
-    }
+Survey survey(Backend backend) { return backend == Backend::cpu ? survey_cpu() : driver_of(backend).survey; }
+
+bool is_lost_to_fork(Backend backend) { return backend != Backend::cpu && driver_of(backend).process != getpid(); }
+
+void require_unforked(Backend backend) {
+    if (!is_lost_to_fork(backend)) return;
+    throw make_error(
+        "this process was forked after its parent had started {}, which a forked process cannot use; start processes "
+        "with spawn, as in multiprocessing.get_context(\"spawn\"), or use the cpu backend",
+        name_of(backend));
 }
 
 std::shared_ptr<Device> open_device(const DeviceChoice& choice) {
     const DeviceInfo info = choose(choice);
+    require_unforked(info.backend);
     switch (info.backend) {
         case Backend::cuda: return open_cuda(info);
         case Backend::vulkan: return open_vulkan(info);

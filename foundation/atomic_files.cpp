@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <mutex>
+#include <set>
 
 #include "foundation/error.h"
 
@@ -15,14 +17,26 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view unfinished = ".partial";
-constexpr mode_t read_and_write = 0666;
+
+std::mutex unfinished_mutex;
+std::set<fs::path> unfinished_files;
 
 [[noreturn]] void fail() { throw make_error("{}", std::strerror(errno)); }
 
+/// The file that it will replace may be private, so in that case it begins as private too.
+Descriptor create_hidden(const fs::path& hidden, const fs::path& replaced) {
+    struct stat old {};
+    const bool replaces = lstat(replaced.c_str(), &old) == 0 && S_ISREG(old.st_mode);
+    const std::scoped_lock lock(unfinished_mutex);
+    unlink(hidden.c_str());  // a dead process may have had our number
+    unfinished_files.insert(hidden);
+    return {hidden, O_WRONLY | O_CREAT | O_EXCL | O_APPEND, replaces ? 0600U : 0666U};
+}
+
 }  // namespace
 
-Descriptor::Descriptor(const fs::path& path, int flags)
-    : number_(open(path.c_str(), flags | O_CLOEXEC, read_and_write)) {
+Descriptor::Descriptor(const fs::path& path, int flags, unsigned mode)
+    : number_(open(path.c_str(), flags | O_CLOEXEC, mode)) {
     if (number_ < 0) fail();
 }
 
@@ -64,24 +78,69 @@ FolderLock::FolderLock(const fs::path& folder) : path_(folder / file_name) {
     if (!file_->try_lock() || !file_->is_at(path_)) throw input_error("another process is writing {}", folder.string());
 }
 
-FolderLock::~FolderLock() { unlink(path_.c_str()); }
+FolderLock::~FolderLock() {
+    if (std::error_code ignored; fs::is_empty(path_, ignored)) unlink(path_.c_str());  // or it is the user's
+}
+
+UnfinishedFile::UnfinishedFile(fs::path path)
+    : path_(std::move(path)),
+      hidden_(fs::absolute(path_).replace_filename(
+          fmt::format(".{}.{}{}", path_.filename().string(), getpid(), unfinished))),
+      file_(create_hidden(hidden_, path_)) {}
+
+UnfinishedFile::~UnfinishedFile() {
+    const std::scoped_lock lock(unfinished_mutex);
+    if (unfinished_files.erase(hidden_) > 0) unlink(hidden_.c_str());
+}
+
+void UnfinishedFile::publish() {
+    // Some file systems have no owners or modes, and only root can give a file away, so these may fail.
+    if (struct stat old{}; lstat(path_.c_str(), &old) == 0 && S_ISREG(old.st_mode)) {
+        std::ignore = fchown(file_.number(), -1, old.st_gid);
+        fchmod(file_.number(), old.st_mode & ACCESSPERMS);
+        std::ignore = fchown(file_.number(), old.st_uid, -1);
+    }
+    file_.sync();
+    {
+        const std::scoped_lock lock(unfinished_mutex);
+        if (rename(hidden_.c_str(), path_.c_str()) != 0) fail();
+        unfinished_files.erase(hidden_);
+    }
+    Descriptor(hidden_.parent_path(), O_RDONLY).sync();
+}
+
+void abandon_unfinished_files() {
+    unfinished_mutex.lock();
+    for (const fs::path& file : unfinished_files) unlink(file.c_str());
+}
 
 void publish(const fs::path& path, const std::function<void(const fs::path&)>& write) {
-    const fs::path folder = fs::absolute(path).parent_path();
-    const fs::path hidden = folder / fmt::format(".{}.{}{}", path.filename().string(), getpid(), unfinished);
-    std::error_code ignored;
+    writing(path, [&] {
+        UnfinishedFile file(path);
+        write(file.hidden_path());
+        file.publish();
+    });
+}
+
+void writing(const fs::path& path, const std::function<void()>& write) {
     try {
-        write(hidden);
-        Descriptor(hidden, O_RDONLY).sync();
-        if (rename(hidden.c_str(), path.c_str()) != 0) fail();
-        Descriptor(folder, O_RDONLY).sync();
+        write();
     } catch (const InputError&) {
-        fs::remove(hidden, ignored);
         throw;
     } catch (const std::exception& error) {
-        fs::remove(hidden, ignored);
         throw make_error("cannot write {}: {}", path.string(), error.what());
     }
+}
+
+fs::path link_target(const fs::path& path) {
+    constexpr int max_links = 40;  // as in Linux
+    fs::path target = path;
+    std::error_code ignored;
+    for (int links = 0; fs::is_symlink(target, ignored); ++links) {
+        if (links == max_links) throw input_error("cannot write {}: {}", path.string(), std::strerror(ELOOP));
+        target = target.parent_path() / fs::read_symlink(target);
+    }
+    return target;
 }
 
 void make_folder(const fs::path& folder) {
@@ -93,11 +152,13 @@ void make_folder(const fs::path& folder) {
 }
 
 void publish_text(const fs::path& path, std::string_view text) {
-    publish(path, [&](const fs::path& hidden) { Descriptor(hidden, O_WRONLY | O_CREAT | O_TRUNC).append(text); });
+    publish(path, [&](const fs::path& hidden) { Descriptor(hidden, O_WRONLY).append(text); });
 }
 
 bool is_unpublished(const fs::path& path) {
-    return path.filename().string().starts_with('.') && path.extension() == unfinished;
+    const std::string process = path.stem().extension();
+    return path.filename().string().starts_with('.') && path.extension() == unfinished && process.size() > 1 &&
+           process.find_first_not_of("0123456789", 1) == std::string::npos;
 }
 
 }  // namespace trine

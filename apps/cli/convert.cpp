@@ -128,6 +128,7 @@ void convert(const ConvertRequest& request) {
     for (Camera& camera : views) splatting::move_with_splats(camera, signs, placement);
     splatting::check_save_target(out, request.save);
 
+    clean_up_on_interruption();
     Terminal terminal;
     Splats splats = load_all(request, terminal);
     if (!request.flip.empty()) flip(splats, signs);

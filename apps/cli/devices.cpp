@@ -1,5 +1,6 @@
 // trine devices
 #include "apps/cli/commands.h"
+#include "apps/cli/standard_output.h"
 #include "compute/device.h"
 #include "engine/kind/console.h"
 
@@ -10,11 +11,11 @@ void list_devices() {
     for (const Backend backend : {Backend::cuda, Backend::vulkan, Backend::cpu}) {
         const Survey found = survey(backend);
         for (const DeviceInfo& device : found.devices) {
-            fmt::print("{:<6} {}  {}, {}{}\n", name_of(backend), device.index, device.name,
-                       engine::rounded(double(device.memory_bytes), "B"),
-                       device.software ? " (software: used only if asked for)" : "");
+            print_result(fmt::format("{:<6} {}  {}, {}{}\n", name_of(backend), device.index, device.name,
+                                     engine::rounded(double(device.memory_bytes), "B"),
+                                     device.software ? " (software: used only if asked for)" : ""));
         }
-        if (!found.problem.empty()) fmt::print("{:<6} -  {}\n", name_of(backend), found.problem);
+        if (!found.problem.empty()) print_result(fmt::format("{:<6} -  {}\n", name_of(backend), found.problem));
     }
 }
 

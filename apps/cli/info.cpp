@@ -3,6 +3,7 @@
 
 #include "apps/cli/commands.h"
 #include "apps/cli/options.h"
+#include "apps/cli/standard_output.h"
 #include "engine/kind/commands.h"
 #include "engine/output/json.h"
 
@@ -33,7 +34,7 @@ void print_table(const Json& info) {
         const bool has_records = value.is_array() && !value.empty() && value.front().is_object();
         std::string_view label = key;
         for (const Json& line : has_records ? value : Json::array({value}))
-            fmt::print("{:<{}}  {}\n", std::exchange(label, ""), width, plain(line));
+            print_result(fmt::format("{:<{}}  {}\n", std::exchange(label, ""), width, plain(line)));
     }
 }
 
@@ -45,7 +46,7 @@ struct InfoRequest {
 
 void show_info(const InfoRequest& request) {
     const Json info = engine::describe_path(request.file, request.settings);
-    if (request.json) return fmt::print("{}", engine::to_text(info));
+    if (request.json) return print_result(engine::to_text(info));
     print_table(info);
 }
 

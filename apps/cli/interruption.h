@@ -8,6 +8,9 @@
 
 namespace trine::cli {
 
+/// From now on SIGINT, SIGTERM and SIGHUP remove the files that are being written, and then end the process as usual.
+void clean_up_on_interruption();
+
 /// While it exists, these signals are only recorded. A second SIGINT ends the process. The others may repeat, since a
 /// job's scheduler and its launcher can each forward one.
 class Interruption {

@@ -2,9 +2,10 @@
 
 #include <CLI/CLI.hpp>
 #include <csignal>
-#include <cstdlib>
+#include <sstream>
 
 #include "apps/cli/commands.h"
+#include "apps/cli/standard_output.h"
 #include "engine/run/failure.h"
 
 namespace trine::cli {
@@ -28,28 +29,25 @@ int dispatch(int argc, const char* const* argv) {
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
-        return app.exit(error) == 0 ? 0 : bad_input_status;
+        std::ostringstream help;
+        const int status = app.exit(error, help);
+        print_result(help.str());
+        return status == 0 ? 0 : bad_input_status;
     }
     if (!app.get_subcommands().empty()) return 0;
     std::fputs(app.help().c_str(), stderr);
     return bad_input_status;
 }
 
-/// Without a desktop session, Mesa's device-selection layer prints errors while it looks for one.
-void quieten_mesa() {
-    for (const char* name : {"XDG_RUNTIME_DIR", "DISPLAY", "MESA_VK_DEVICE_SELECT", "DRI_PRIME"}) {
-        if (std::getenv(name) != nullptr) return;
-    }
-    setenv("NODEVICE_SELECT", "1", 0);
-}
-
 }  // namespace
 
 int run_program(int argc, const char* const* argv) {
-    quieten_mesa();
+    protect_standard_streams();
     std::signal(SIGXFSZ, SIG_IGN);  // a limit on file sizes then fails the write, which gets its message
     try {
-        return dispatch(argc, argv);
+        const int status = dispatch(argc, argv);
+        require_results_written();
+        return status;
     } catch (const std::exception& error) {
         const auto [message, status] = engine::failure_of(error);
         std::fprintf(stderr, "trine: %s\n", message);

@@ -4,6 +4,7 @@
 #include "apps/cli/terminal.h"
 #include "engine/kind/registry.h"
 #include "engine/pictures/picture_settings.h"
+#include "engine/playback/dependencies.h"
 
 namespace trine::cli {
 namespace {
@@ -13,6 +14,7 @@ using engine::parse_numbers;
 struct RenderRequest {
     engine::PictureSettings settings;
     std::optional<std::string> size, up, background;
+    bool overwrite = false;
     engine::Arguments arguments;
 };
 
@@ -37,8 +39,11 @@ Eigen::Vector3f parse_background(const std::string& text) {
 
 engine::PictureSettings resolve(const RenderRequest& request) {
     engine::PictureSettings settings = request.settings;
-    const engine::PictureFiles& files = settings.files;
+    engine::PictureFiles& files = settings.files;
     if (files.folder.empty() && files.video.file.empty()) throw input_error("--out or --video is required");
+    files.guard = engine::OverwriteGuard(request.overwrite);
+    for (const auto& input : engine::file_times_with_dependencies(settings.subjects))
+        files.guard.add_input(input.first);
     if (request.size) {
         const auto [width, height] = parse_size(*request.size);
         settings.resolution.width = settings.orbit.view.width = width;
@@ -52,6 +57,7 @@ engine::PictureSettings resolve(const RenderRequest& request) {
 void render(const RenderRequest& request) {
     const engine::Kind& kind =
         *engine::select_kind(request.settings.subjects.front(), engine::Command::render, request.arguments).kind;
+    clean_up_on_interruption();
     Terminal terminal;
     kind.render(resolve(request), request.arguments, terminal);
 }
@@ -77,6 +83,7 @@ void add_render(CLI::App& app) {
     CLI::Option* video =
         option("--video", "FILE", settings.files.video.file, "Write an .mp4, .mov, .mkv or .webm, through ffmpeg");
     option("--fps", "F", settings.files.video.fps, "The video's frames a second (default 30)")->needs(video);
+    command->add_flag("--overwrite", request->overwrite, "Replace files even if they are not earlier renders");
 
     CLI::Option* cameras = option("--cameras", "PATH", settings.cameras,
                                   "cameras.json, transforms.json or a COLMAP model (default: an orbit)");

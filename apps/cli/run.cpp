@@ -21,6 +21,11 @@ bool run_on_this_rank(RunRequest request) {
     const std::unique_ptr<Launch> launch = join_launch();
     Ranks& ranks = launch ? launch->ranks() : Ranks::alone();
     Terminal terminal(!ranks.is_root());
+    request.target.named_backend = request.device.backend;
+    if (const std::string warning = warning_on_binding(launch ? launch->local_size() : 1);
+        !warning.empty() && request.device.threads != 1) {
+        terminal.say("warning: {}", warning);
+    }
     if (!launch) {
         engine::run_file(request, ranks, terminal);
         return true;
@@ -28,8 +33,7 @@ bool run_on_this_rank(RunRequest request) {
     engine::abort_job_on_error(ranks, [&] {
         engine::require_agreement(ranks, "another folder to write, or is another build",
                                   [&] { return request.target.folder.string() + engine::build_name(); });
-        request.device = device_for_rank(*launch, request.device);
-        engine::run_file(request, ranks, terminal);
+        engine::run_file(request, ranks, terminal, std::bind_front(device_for_rank, std::cref(*launch)));
     });
     return ranks.is_root();
 }
@@ -43,7 +47,7 @@ void add_target_options(CLI::App& command, engine::RunTarget& target) {
     CLI::Option* overwrite =
         add_choice("--overwrite", engine::ExistingRun::overwrite, "Replace an earlier run in that folder");
     add_choice("--resume", engine::ExistingRun::resume,
-               "Go on from the latest checkpoint of the run there, or else begin it")
+               "Go on from the latest checkpoint of the run there, with its length and settings; or else begin it")
         ->excludes(overwrite);
     command
         .add_option("--checkpoint-every", target.checkpoint_every,

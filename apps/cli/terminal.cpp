@@ -5,6 +5,8 @@
 #include <chrono>
 #include <cmath>
 
+#include "apps/cli/standard_output.h"
+
 namespace trine::cli {
 namespace {
 
@@ -62,10 +64,7 @@ void Terminal::write_message(std::string_view line) {
     std::fputs(fmt::format("{}\n", line).c_str(), stderr);
 }
 
-void Terminal::write_result(std::string_view line) {
-    fmt::print("{}\n", line);
-    std::fflush(stdout);
-}
+void Terminal::write_result(std::string_view line) { print_result(fmt::format("{}\n", line)); }
 
 std::unique_ptr<engine::ProgressBar> Terminal::progress_bar(std::size_t total, std::string_view noun) {
     return std::make_unique<ProgressLine>(total, noun);

@@ -21,7 +21,7 @@ fs::path Capture::next_name(const fs::path& document, std::string_view ending) {
     for (int number = 1;; ++number) {
         fs::path name =
             (folder_ / fmt::format("{}-{:03}{}", document.stem().string(), number, ending)).lexically_normal();
-        if (!fs::exists(name, failure) && named_.insert(name).second) return name;
+        if (!fs::exists(fs::symlink_status(name, failure)) && named_.insert(name).second) return name;
     }
 }
 

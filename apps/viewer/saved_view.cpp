@@ -1,6 +1,7 @@
 #include "apps/viewer/saved_view.h"
 
 #include "engine/output/json.h"
+#include "engine/output/provenance.h"
 
 namespace trine::viewer {
 namespace {
@@ -17,6 +18,11 @@ std::vector<std::string> keys_set_by(const Request& request) {
     for (const std::string& assignment : request.assignments)
         keys.push_back(assignment.substr(0, assignment.find_first_of(" =")));
     return keys;
+}
+
+bool is_replaceable(const fs::path& file) {
+    const std::optional<Json> view = engine::read_own_json(file);
+    return view && (*view)["format"] == format && view->value("format_version", Json()) <= version;
 }
 
 Json listed(const Eigen::Vector3f& v) { return {v.x(), v.y(), v.z()}; }
@@ -42,7 +48,10 @@ Json load_view(const Request& request) {
 void save_view(const fs::path& document, const Json& view) {
     Json whole = {{"format", format}, {"format_version", version}};
     whole.update(view);
-    publish_text(view_file_of(document), engine::to_text(whole));
+    const fs::path file = view_file_of(document);
+    if (fs::exists(file) && !is_replaceable(file))
+        throw input_error("{} is not a view that this Trine saved; move it or remove it", file.string());
+    publish_text(link_target(file), engine::to_text(whole));
 }
 
 void save_camera(const fs::path& file, const Camera& camera) {

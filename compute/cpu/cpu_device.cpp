@@ -1,7 +1,7 @@
 // The CPU backend: a team is one OpenMP thread, and work runs as it is queued.
 #include <omp.h>
+#include <pthread.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <cstring>
@@ -14,6 +14,7 @@
 
 #include "compute/backends.h"
 #include "compute/queue.h"
+#include "foundation/host_memory.h"
 #include "foundation/stopwatch.h"
 
 namespace trine {
@@ -184,10 +185,16 @@ public:
     std::unique_ptr<Queue> make_queue() override { return std::make_unique<CpuQueue>(shared_from_this()); }
 };
 
+/// A forked child has none of its parent's threads, and GCC's OpenMP would wait for them for ever. So the forking
+/// thread ends its thread pool first, and both processes start a new one at their next parallel region.
+[[maybe_unused]] const int fork_handler =
+    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+
 DeviceInfo describe(int threads) {
+    static const std::uint64_t memory_bytes = host_memory_bytes();
     return {.backend = Backend::cpu,
             .name = fmt::format("{}, {}", processor_name(), simd_name()),
-            .memory_bytes = std::uint64_t(sysconf(_SC_PHYS_PAGES)) * std::uint64_t(sysconf(_SC_PAGESIZE)),
+            .memory_bytes = memory_bytes,
             .shared_bytes = max_scratch_bytes,
             .threads = threads};
 }

@@ -1,6 +1,8 @@
 #include "compute/mpi/launch.h"
 
 #include <dlfcn.h>
+#include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -12,25 +14,54 @@
 namespace trine {
 namespace {
 
-bool has_company() {
-    if (std::getenv("TRINE_ALONE") != nullptr) return false;
-    for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-        if (const char* size = std::getenv(name)) return std::strtol(size, nullptr, 10) > 1;
+/// A launcher's environment variable, with the number of processes that it says there are.
+struct Announcement {
+    const char* variable;
+    long count;
+};
+
+std::optional<Announcement> first_announced(std::initializer_list<const char*> variables) {
+    for (const char* variable : variables) {
+        if (const char* count = std::getenv(variable)) return {{variable, std::strtol(count, nullptr, 10)}};
     }
-    return false;
+    return {};
+}
+
+/// Those of Open MPI, MPICH and Intel MPI, MVAPICH, Cray PALS and Slurm. Two count only this machine's processes.
+std::optional<Announcement> announced_size() {
+    return first_announced({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "MPI_LOCALNRANKS",
+                            "PALS_LOCAL_SIZE", "SLURM_STEP_NUM_TASKS"});
 }
 
 }  // namespace
 
 std::unique_ptr<Launch> join_launch() {
-    if (!has_company()) return nullptr;
+    const std::optional<Announcement> announced = announced_size();
+    if (!announced || announced->count <= 1 || std::getenv("TRINE_ALONE") != nullptr) return nullptr;
     const std::filesystem::path plugin = private_library("libtrine-mpi.so");
     if (!std::filesystem::exists(plugin))
         throw input_error("several ranks were started, and this build has no MPI; install Open MPI and rebuild");
     void* library = dlopen(plugin.c_str(), RTLD_NOW | RTLD_GLOBAL);  // MPI's own plug-ins need its symbols
     void* join = library != nullptr ? dlsym(library, "trine_join_mpi") : nullptr;
     if (join == nullptr) throw make_error("cannot load MPI: {}", dlerror());
-    return std::unique_ptr<Launch>(reinterpret_cast<decltype(&trine_join_mpi)>(join)());
+    std::unique_ptr<Launch> launch(reinterpret_cast<decltype(&trine_join_mpi)>(join)());
+    if (launch->ranks().size() >= announced->count) return launch;
+    throw input_error(
+        "{} says that {} processes were started, but MPI finds {}, so each would run the whole job. The launcher is "
+        "not that of the MPI with which Trine was built: use that MPI's mpirun, or srun --mpi=pmix. For separate "
+        "runs, set TRINE_ALONE=1",
+        announced->variable, announced->count, launch->ranks().size());
+}
+
+std::string warning_on_binding(int local_size) {
+    cpu_set_t allowed;
+    if (!announced_size() || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return "";
+    const long own = CPU_COUNT(&allowed), all = sysconf(_SC_NPROCESSORS_ONLN);
+    if (2 * own * local_size > all) return "";
+    return fmt::format(
+        "the launcher has bound this rank to {} of the machine's {} cores; to use more, pass mpirun --bind-to none, or "
+        "srun --cpus-per-task",
+        own, all);
 }
 
 DeviceChoice device_for_rank(const Launch& launch, DeviceChoice choice) {

@@ -17,7 +17,11 @@ public:
 };
 
 /// Null for a process that was started alone. MPI is loaded only otherwise, so the program runs where there is none.
+/// Throws InputError if the launcher belongs to another MPI, under which every process would believe itself alone.
 std::unique_ptr<Launch> join_launch();
+
+/// Empty unless a launcher has bound this machine's `local_size` ranks to at most half of its cores.
+std::string warning_on_binding(int local_size);
 
 /// Fills in what the choice leaves open: the machine's GPUs go to its ranks in turn, and its cores are divided.
 DeviceChoice device_for_rank(const Launch& launch, DeviceChoice choice);

@@ -37,7 +37,34 @@ std::vector<const char*> surface_extensions() {
     return found;
 }
 
+/// Mesa's device-selection layer prints errors if it cannot look for a Wayland desktop. Trine chooses its own device,
+/// so the layer is then disabled while this object exists, unless the user has given it a choice to make.
+class QuietMesa {
+public:
+    QuietMesa() {
+        if (disables_) setenv(disable, "1", 1);
+    }
+    QuietMesa(const QuietMesa&) = delete;
+    QuietMesa& operator=(const QuietMesa&) = delete;
+    ~QuietMesa() {
+        if (disables_) unsetenv(disable);
+    }
+
+private:
+    static constexpr const char* disable = "NODEVICE_SELECT";
+
+    static bool is_needed() {
+        const char* runtime = std::getenv("XDG_RUNTIME_DIR");
+        const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
+        return (runtime == nullptr || runtime[0] != '/') &&
+               std::ranges::none_of(std::array{disable, "MESA_VK_DEVICE_SELECT", "DRI_PRIME"}, is_set);
+    }
+
+    bool disables_ = is_needed();
+};
+
 VkInstance create_instance() {
+    const QuietMesa quiet;
     if (volkInitialize() != VK_SUCCESS) throw make_error("the Vulkan loader (libvulkan.so.1) is not installed");
 
     const bool validate = std::getenv("TRINE_VULKAN_VALIDATION") != nullptr;

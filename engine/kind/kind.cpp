@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "engine/output/json.h"
+#include "engine/output/stored_run.h"
 #include "engine/pictures/picture_settings.h"
 #include "foundation/text/endings.h"
 #include "foundation/text/table_reader.h"
@@ -14,6 +14,15 @@
 namespace trine::engine {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+bool sets_length(const std::string& line) {
+    const toml::table values = parse_override(line);
+    return values.at_path("time.steps") || values.at_path("time.end");
+}
+
+}  // namespace
 
 InputPath::InputPath(fs::path given) : path(std::move(given)) {
     if (access(path.c_str(), R_OK) != 0) throw input_error("cannot open {}: {}", path.string(), std::strerror(errno));
@@ -27,13 +36,23 @@ bool InputPath::has_any_key(std::initializer_list<const char*> keys) const {
     return toml && std::ranges::any_of(keys, [&](const char* key) { return toml->contains(key); });
 }
 
+fs::path RunRequest::deck() const { return original ? original->checked_copy(deck_file) : file; }
+
 std::vector<std::string> RunRequest::deck_overrides(std::string_view seed_key) const {
     std::vector<std::string> overrides = assignments;
     if (steps) overrides.push_back(fmt::format("time.steps={}", *steps));
     if (time) overrides.push_back(fmt::format("time.end={}", *time));
     if (every) overrides.push_back(fmt::format("output.every={}", *every));
     if (seed) overrides.push_back(fmt::format("{}={}", seed_key, *seed));
-    return overrides;
+    if (!earlier) return overrides;
+
+    std::vector<std::string> all = earlier->overrides();
+    const bool has_length = std::ranges::any_of(overrides, sets_length);
+    std::erase_if(all, [&](const std::string& line) {
+        return std::ranges::count(overrides, line) > 0 || (has_length && sets_length(line));
+    });
+    all.insert(all.end(), overrides.begin(), overrides.end());
+    return all;
 }
 
 Json Kind::describe_run(const fs::path& folder) const { throw input_error("{} cannot be described", folder.string()); }

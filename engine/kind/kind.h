@@ -20,6 +20,7 @@
 namespace trine::engine {
 
 struct PictureSettings;
+class StoredRun;
 
 enum class Command { info, run, export_run, render, view, convert };
 
@@ -75,8 +76,16 @@ struct RunRequest {
     DeviceChoice device;
     std::string subcommand = RunSubcommand().name;
 
-    /// `assignments`, followed by the length, interval and seed as assignments to a deck's keys. The deck and the
-    /// assignments that a run stores then suffice to repeat it.
+    // `run_file` fills these two in.
+    /// If `file` is a run: that run, whose copies of its inputs stand in for the file.
+    std::shared_ptr<const StoredRun> original;
+    /// The run that is being resumed, or else `original`. Its length and settings hold unless they are given.
+    std::shared_ptr<const StoredRun> earlier;
+
+    /// `file`, or the original run's copy of its deck.
+    [[nodiscard]] std::filesystem::path deck() const;
+    /// The earlier run's overrides, then `assignments`, and then the length, interval and seed as assignments to a
+    /// deck's keys. The deck and the overrides that a run stores then suffice to repeat it.
     [[nodiscard]] std::vector<std::string> deck_overrides(std::string_view seed_key) const;
 };
 
@@ -105,7 +114,10 @@ public:
 
     /// `trine run`, on every rank: sets up a Simulation, and passes it to `run_simulation`, which also resumes.
     virtual void run(const RunRequest& request, Ranks& ranks, Console& console) const;
-    /// `trine export`.
+    /// `trine run --resume`, on a run that has its summary and whose files match their checksums. Throws if a file is
+    /// missing or the run had failed, and repeats its warnings. Returns false if it lacks files that users may delete.
+    virtual bool check_finished(const std::filesystem::path& /*folder*/, Console& /*console*/) const { return true; }
+    /// `trine export`. The file may be replaced.
     virtual void export_run(const std::filesystem::path& folder, const std::filesystem::path& file,
                             Console& console) const;
     /// `trine render`.

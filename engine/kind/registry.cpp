@@ -59,8 +59,8 @@ void refuse_other_options(const Kind& chosen, Command command, const Arguments& 
 
 const FileType run_type{.format = "a run's folder",
                         .description = "a run's folder",
-                        .advice = "is a run; render, view or export it, or repeat its own command with --resume",
-                        .commands = {Command::info, Command::export_run, Command::render, Command::view}};
+                        .advice = "is a run; render, view or export it, or run it again",
+                        .commands = {Command::info, Command::run, Command::export_run, Command::render, Command::view}};
 
 const FileType hdf5_type{
     .format = "HDF5",

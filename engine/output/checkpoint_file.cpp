@@ -17,7 +17,7 @@ using Element = Archive::Element;
 using Chunk = DownloadPipeline::Chunk;
 
 constexpr const char* checkpoint_format = "trine-checkpoint";
-constexpr int checkpoint_version = 1;
+constexpr int checkpoint_version = 2;
 constexpr std::size_t chunk_bytes = 8 << 20;
 
 /// Calls `visit` with the byte range of each chunk. A chunk holds whole items.
@@ -104,7 +104,7 @@ void write_checkpoint(const std::filesystem::path& path, const Json& manifest, s
     Json own = manifest;
     own.update({{"format", checkpoint_format}, {"format_version", checkpoint_version}});
     write_provenance(file, own);
-    file.set_attribute("run", to_text(manifest));
+    file.set_ascii("run", to_ascii(manifest));
     file.set_attribute("step", step);
     {
         CheckpointWriter writer(path, file, queues, ranks);
@@ -132,8 +132,7 @@ void send_checkpoint(std::vector<Archive::Array> arrays, const DownloadQueues& q
 }
 
 CheckpointFile::CheckpointFile(const std::filesystem::path& path) : file_(open_versioned(path, checkpoint_version)) {
-    if (!file_.has_attribute("format") || file_.text_attribute("format") != checkpoint_format)
-        throw make_error("it is not a checkpoint");
+    if (!file_.has_attribute("run") || !file_.has_attribute("step")) throw make_error("it is not a checkpoint");
 }
 
 Json CheckpointFile::manifest() const { return Json::parse(file_.text_attribute("run")); }

@@ -29,9 +29,13 @@ Json Compression::to_json() const {
     return {{"filter", "deflate"}, {relative ? "relative_field_error" : "field_error", field_error}};
 }
 
-hdf5::Storage storage_of(const Json& manifest) {
-    return manifest.value("compression", Json()).is_null() ? hdf5::Storage::plain : hdf5::Storage::compressed;
+Compression Compression::from_json(const Json& json) {
+    if (json.is_null()) return {};
+    const bool relative = json.contains("relative_field_error");
+    return {true, json.at(relative ? "relative_field_error" : "field_error"), relative};
 }
+
+bool is_compressed(const Json& manifest) { return !manifest.value("compression", Json()).is_null(); }
 
 void quantise(std::span<double> values, double bound) {
     if (!(bound > 0) || !std::isfinite(2 * bound)) return;

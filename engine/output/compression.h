@@ -3,7 +3,6 @@
 
 #include <span>
 
-#include "engine/output/hdf5.h"
 #include "engine/output/run_files.h"
 
 namespace trine::engine {
@@ -20,10 +19,11 @@ struct Compression {
 
     /// A manifest's `compression`.
     [[nodiscard]] Json to_json() const;
+    static Compression from_json(const Json& json);
 };
 
-/// How the run's files are stored. Its exports are stored the same way.
-hdf5::Storage storage_of(const Json& manifest);
+/// Whether the run's files are compressed, and so its exports too.
+bool is_compressed(const Json& manifest);
 
 /// Rounds each value to a multiple of a power of two, with an error of at most `bound`. The low bits become zeros,
 /// which deflate well, so readers need no HDF5 plug-in. A value that was exact as a float stays so.

@@ -1,10 +1,32 @@
 #include "engine/output/export.h"
 
-#include "foundation/error.h"
+#include <fcntl.h>
+
+#include "engine/output/compression.h"
+#include "engine/output/overwrite_guard.h"
+#include "engine/output/provenance.h"
+#include "foundation/text/text_file.h"
 
 namespace trine::engine {
+namespace {
 
 namespace fs = std::filesystem;
+
+/// Provenance of version 1 has no checksum of its table, which is then known by its first columns.
+bool is_csv_export(const fs::path& table) {
+    const std::optional<Json> provenance = read_own_json(provenance_file_of(table));
+    if (!provenance) return false;
+    if (provenance->contains("checksum")) return (*provenance)["checksum"] == Checksum().add_file(table).text();
+    const std::string opening = read_text_opening(table);
+    return opening.starts_with("time,step,") || opening.starts_with("n,step,") || opening.starts_with("orbit,time,");
+}
+
+const OutputType hdf5_export{"an export", [](const fs::path& file) { return hdf5::is_file_that(file, is_export); }};
+const OutputType csv_export{"an export", is_csv_export};
+const OutputType csv_provenance{"an export's provenance",
+                                [](const fs::path& file) { return read_own_json(file).has_value(); }};
+
+}  // namespace
 
 ExportFormat export_format(const fs::path& file) {
     const fs::path extension = file.extension(), folder = fs::absolute(file).parent_path();
@@ -16,8 +38,31 @@ ExportFormat export_format(const fs::path& file) {
     return extension == ".csv" ? ExportFormat::csv : ExportFormat::hdf5;
 }
 
-InputError name_belongs_to_run(const fs::path& file) {
-    return input_error("cannot export to {}: that name belongs to the run itself", file.string());
+void check_export_target(const StoredRun& run, const fs::path& file, bool overwrite) {
+    OverwriteGuard guard(overwrite);
+    for (const fs::path& input : run.input_paths()) guard.add_input(input);
+    if (export_format(file) == ExportFormat::hdf5) return guard.check(file, hdf5_export);
+    guard.check(file, csv_export);
+    guard.check(provenance_file_of(link_target(file)), csv_provenance);
+}
+
+bool is_export(const hdf5::Object& file) { return has_provenance(file) && file.has_attribute("complete"); }
+
+void publish_export(const StoredRun& run, bool is_complete, const fs::path& file, const ExportWriters& writers) {
+    Json manifest = run.manifest();
+    manifest["format_version"] = run.format().version;
+    if (export_format(file) == ExportFormat::csv) {
+        const fs::path table = link_target(file);
+        return publish_table(table, link_target(provenance_file_of(table)), manifest, writers.csv);
+    }
+    publish(link_target(file), [&](const fs::path& temporary) {
+        hdf5::Object exported = hdf5::Object::create_file(temporary, {.compressed = is_compressed(manifest)});
+        write_provenance(exported, manifest);
+        exported.set_ascii("run", to_ascii(manifest));
+        exported.set_attribute("complete", std::int64_t(is_complete));
+        writers.hdf5(exported);
+        exported.close();
+    });
 }
 
 void report_export(const fs::path& file, std::string_view contents, Console& console) {

@@ -2,13 +2,15 @@
 
 #include <hdf5.h>
 
+#include <array>
+#include <fstream>
 #include <memory>
 #include <mutex>
 #include <numeric>
 
-#include "foundation/error.h"
-
+#include "engine/output/checksum.h"
 #include "foundation/assert.h"
+#include "foundation/error.h"
 
 namespace trine::hdf5 {
 namespace {
@@ -18,6 +20,7 @@ static_assert(std::is_same_v<hid_t, std::int64_t>);
 constexpr std::size_t elements_per_chunk = 1 << 17;
 constexpr std::size_t min_compressed = 1024;  // values; a smaller dataset would grow by the size of its chunk index
 constexpr unsigned deflate_level = 3;
+constexpr const char* checksum_attribute = "crc32";
 
 /// Serialises calls to HDF5, since not every build of it is thread-safe.
 class LibraryLock {
@@ -45,6 +48,11 @@ std::string latest_error() {
     };
     H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &message);
 
+    if (message.starts_with("bad version number") || message.starts_with("bad superblock version")) {
+        return fmt::format(
+            "{}: it is damaged, or its layout is newer than HDF5 {}.{} reads; in h5py, leave out libver='latest'",
+            message, H5_VERS_MAJOR, H5_VERS_MINOR);
+    }
     constexpr std::string_view marker = "error message = '";
     const std::size_t found = message.find(marker);
     if (found == std::string::npos) return message;
@@ -56,6 +64,13 @@ template <class T>
 T check(T result) {
     if (result < 0) throw make_error("{}", latest_error());
     return result;
+}
+
+/// From a function that fills a buffer of a given size, and returns the length of the whole text.
+std::string text_from(const auto& fill) {
+    std::string text(check(fill(nullptr, 0)), '\0');
+    check(fill(text.data(), text.size() + 1));
+    return text;
 }
 
 template <class T>
@@ -125,13 +140,14 @@ Object Object::create_dataset(const std::string& name, const Shape& shape) const
     const Object linking(H5Pcreate(H5P_LINK_CREATE));
     check(H5Pset_create_intermediate_group(linking.id_, 1));
     const Object layout(H5Pcreate(H5P_DATASET_CREATE));
-    if (storage_ == Storage::compressed && elements_in(shape) >= min_compressed) {
+    if (storage_.compressed && elements_in(shape) >= min_compressed) {
         check(H5Pset_chunk(layout.id_, int(shape.size()), chunk_of(shape).data()));
         check(H5Pset_shuffle(layout.id_));
         check(H5Pset_deflate(layout.id_, deflate_level));
     }
     return Object(
-        H5Dcreate2(id_, name.c_str(), type_of<T>(), space_of(shape).id_, linking.id_, layout.id_, H5P_DEFAULT));
+        H5Dcreate2(id_, name.c_str(), type_of<T>(), space_of(shape).id_, linking.id_, layout.id_, H5P_DEFAULT),
+        storage_);
 }
 
 Object Object::create_group(const std::string& name) const {
@@ -148,7 +164,48 @@ Object Object::open_group(const std::string& name) const {
 
 Object Object::open_dataset(const std::string& name) const {
     const LibraryLock lock;
-    return Object(H5Dopen2(id_, name.c_str(), H5P_DEFAULT));
+    try {
+        Object dataset(H5Dopen2(id_, name.c_str(), H5P_DEFAULT), storage_);
+        dataset.require_readable();
+        return dataset;
+    } catch (const Error& error) {
+        throw make_error("/{}: {}", name, error.what());
+    }
+}
+
+std::string Object::name() const {
+    return text_from([&](char* text, std::size_t room) { return H5Iget_name(id_, text, room); });
+}
+
+// HDF5 itself would blame its folder of plug-ins for a missing filter, and read zeros in place of a missing source.
+void Object::require_readable() const {
+    const H5T_class_t kind = H5Tget_class(Object(H5Dget_type(id_)).id_);
+    if (kind != H5T_INTEGER && kind != H5T_FLOAT && kind != H5T_ENUM) throw Error("its values are not real numbers");
+
+    const Object layout(H5Dget_create_plist(id_));
+    for (int i = 0; i < check(H5Pget_nfilters(layout.id_)); ++i) {
+        std::array<char, 32> label{};
+        const H5Z_filter_t filter =
+            H5Pget_filter2(layout.id_, i, nullptr, nullptr, nullptr, label.size(), label.data(), nullptr);
+        if (H5Zfilter_avail(filter) > 0) continue;
+        throw make_error("it needs the HDF5 filter {} ({}), which Trine lacks; save it with gzip, or uncompressed",
+                         label.data(), filter);
+    }
+
+    std::size_t sources = 0;
+    if (H5Pget_layout(layout.id_) == H5D_VIRTUAL) check(H5Pget_virtual_count(layout.id_, &sources));
+    for (std::size_t i = 0; i < sources; ++i) {
+        const std::filesystem::path own = text_from(std::bind_front(H5Fget_name, id_));
+        const std::string source = text_from(std::bind_front(H5Pget_virtual_filename, layout.id_, i));
+        const std::string dataset = text_from(std::bind_front(H5Pget_virtual_dsetname, layout.id_, i));
+        try {
+            const Object file = open_file(source == "." ? own : own.parent_path() / source);
+            const Object found(H5Dopen2(file.id_, dataset.c_str(), H5P_DEFAULT));
+        } catch (const Error& error) {
+            throw make_error("it is a virtual dataset, and its source {} in {} cannot be read: {}", dataset, source,
+                             error.what());
+        }
+    }
 }
 
 std::vector<std::string> Object::children() const {
@@ -157,11 +214,9 @@ std::vector<std::string> Object::children() const {
     check(H5Gget_info(id_, &root));
     std::vector<std::string> names;
     for (hsize_t i = 0; i < root.nlinks; ++i) {
-        const auto name_into = [&](char* text, std::size_t room) {
-            return check(H5Lget_name_by_idx(id_, ".", H5_INDEX_NAME, H5_ITER_INC, i, text, room, H5P_DEFAULT));
-        };
-        std::string& name = names.emplace_back(name_into(nullptr, 0), '\0');
-        name_into(name.data(), name.size() + 1);
+        names.push_back(text_from([&](char* text, std::size_t room) {
+            return H5Lget_name_by_idx(id_, ".", H5_INDEX_NAME, H5_ITER_INC, i, text, room, H5P_DEFAULT);
+        }));
     }
     return names;
 }
@@ -193,6 +248,9 @@ void Object::write(const std::vector<T>& values, std::size_t first_row) const {
     check(
         H5Dwrite(id_, type_of<T>(), space_of(rows).id_, select_rows(first_row, rows).id_, H5P_DEFAULT, values.data()));
     check(H5Dflush(id_));  // or a full disk would first show in the destructor
+    if (!storage_.checksums) return;
+    TRINE_ASSERT(rows == shape());
+    set_number(checksum_attribute, checksum(type_of<T>(), std::as_bytes(std::span(values))));
 }
 
 template <class T>
@@ -200,6 +258,7 @@ std::vector<T> Object::read() const {
     const LibraryLock lock;
     std::vector<T> values(elements_in(shape()));
     if (!values.empty()) check(H5Dread(id_, type_of<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+    require_checksum(type_of<T>(), std::as_bytes(std::span(values)));
     return values;
 }
 
@@ -212,6 +271,34 @@ std::vector<T> Object::read_rows(std::size_t first_row, std::size_t count) const
     if (values.empty()) return values;
     check(H5Dread(id_, type_of<T>(), space_of(rows).id_, select_rows(first_row, rows).id_, H5P_DEFAULT, values.data()));
     return values;
+}
+
+std::uint32_t Object::checksum(std::int64_t type, std::span<const std::byte> values) const {
+    const Object own = native_type();
+    engine::Checksum sum;
+    if (!values.empty() && H5Tequal(own.id_, type) > 0) return sum.add(values).value();
+
+    Shape rows = shape();
+    const std::size_t all = rows.at(0), row_size = std::max<std::size_t>(elements_in(std::span(rows).subspan(1)), 1);
+    std::vector<std::byte> bytes;
+    for (std::size_t first = 0; first < all; first += rows[0]) {
+        rows[0] = std::clamp<std::size_t>(elements_per_chunk / row_size, 1, all - first);
+        bytes.resize(elements_in(rows) * H5Tget_size(own.id_));
+        check(H5Dread(id_, own.id_, space_of(rows).id_, select_rows(first, rows).id_, H5P_DEFAULT, bytes.data()));
+        sum.add(bytes);
+    }
+    return sum.value();
+}
+
+void Object::require_checksum(std::int64_t type, std::span<const std::byte> values) const {
+    if (has_attribute(checksum_attribute) && checksum(type, values) != attribute(checksum_attribute, 1)[0])
+        throw make_error("{} is damaged: its values do not match their checksum", name());
+}
+
+void Object::verify() const {
+    const LibraryLock lock;
+    if (H5Iget_type(id_) == H5I_DATASET) return require_checksum(none, {});
+    for (const std::string& child : children()) Object(H5Oopen(id_, child.c_str(), H5P_DEFAULT)).verify();
 }
 
 Object Object::native_type() const { return Object(H5Tget_native_type(Object(H5Dget_type(id_)).id_, H5T_DIR_DEFAULT)); }
@@ -251,8 +338,13 @@ std::string Object::text_attribute(const char* name) const {
     const LibraryLock lock;
     const Object attribute(H5Aopen(id_, name, H5P_DEFAULT));
     const Object type(H5Aget_type(attribute.id_)), space(H5Aget_space(attribute.id_));
-    if (H5Tis_variable_str(type.id_) <= 0 || H5Sget_simple_extent_npoints(space.id_) != 1)
+    if (H5Tget_class(type.id_) != H5T_STRING || H5Sget_simple_extent_npoints(space.id_) != 1)
         throw make_error("{} is not a text", name);
+    if (H5Tis_variable_str(type.id_) <= 0) {
+        std::string padded(H5Tget_size(type.id_), '\0');
+        check(H5Aread(attribute.id_, type.id_, padded.data()));
+        return padded.substr(0, padded.find('\0'));
+    }
     char* text = nullptr;
     check(H5Aread(attribute.id_, type.id_, static_cast<void*>(&text)));
     const std::unique_ptr<char, decltype(&H5free_memory)> owned(text, H5free_memory);
@@ -317,6 +409,20 @@ void Object::set_texts(const char* name, const Shape& shape, std::span<const std
     std::vector<const char*> pointers;
     for (const std::string& text : texts) pointers.push_back(text.c_str());
     store_attribute(name, type.id_, shape, static_cast<const void*>(pointers.data()));
+}
+
+bool has_signature(const std::filesystem::path& path) {
+    constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";
+    std::string start(signature.size(), '\0');
+    return std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)) && start == signature;
+}
+
+bool is_file_that(const std::filesystem::path& path, bool (*test)(const Object& file)) {
+    try {
+        return test(Object::open_file(path));
+    } catch (const Error&) {
+        return false;
+    }
 }
 
 #define TRINE_ELEMENT_TYPE(T)                                                          \

@@ -2,8 +2,11 @@
 
 #include <fmt/ranges.h>
 
+#include <random>
+
 #include "engine/kind/registry.h"
 #include "engine/output/provenance.h"
+#include "engine/output/run_removal.h"
 #include "foundation/assert.h"
 
 namespace trine::engine {
@@ -18,59 +21,21 @@ const RunFormat* format_of(const fs::path& folder) {
     return kind != nullptr ? kind->run_format() : nullptr;
 }
 
-/// Whether the entry could have been left by a run that died before it wrote its manifest.
-bool is_leftover(const fs::path& path) {
-    if (!fs::is_directory(path)) return is_unpublished(path) || path.filename() == FolderLock::file_name;
-    return path.filename() == metadata_folder && std::all_of(fs::directory_iterator(path), {}, is_unpublished);
-}
-
-bool is_checkpoint(const fs::path& file) {
-    const std::string name = file.filename(), prefix = name.substr(0, name.find('_') + 1);
-    return !prefix.empty() && NumberedFiles{prefix.c_str(), checkpoint_digits}.number_of(file);
-}
-
-void remove_matching(const fs::path& folder, bool (*matches)(const fs::path&)) {
-    if (!fs::is_directory(folder)) return;
-    std::vector<fs::path> files;
-    std::copy_if(fs::directory_iterator(folder), {}, std::back_inserter(files), matches);
-    for (const fs::path& file : files) fs::remove(file);
-}
-
-void remove_if_empty(const fs::path& folder) {
-    if (fs::is_directory(folder) && fs::is_empty(folder)) fs::remove(folder);
-}
-
-void remove_unpublished(const fs::path& run) {
-    for (const fs::path& folder : {run, run / metadata_folder, run / checkpoint_folder})
-        remove_matching(folder, is_unpublished);
-}
-
-/// Removes all but the manifest, newest first, so that a crash on the way leaves a shorter run.
-void remove_data(const fs::path& folder, const RunFormat& format) {
-    fs::remove(folder / format.summary);
-    remove_matching(folder / checkpoint_folder, is_checkpoint);
-    remove_if_empty(folder / checkpoint_folder);
-    const std::vector<fs::path> names = format.data_files(folder);
-    std::for_each(names.rbegin(), names.rend(), [&](const fs::path& name) { fs::remove(folder / name); });
-}
-
-void remove_manifest(const fs::path& folder, const RunFormat& format) {
-    for (const char* copy : format.input_copies) fs::remove(folder / copy);
-    fs::remove(folder / format.manifest);
-    if (fs::path(format.manifest).has_parent_path()) remove_if_empty((folder / format.manifest).parent_path());
-}
-
 fs::path created(const fs::path& folder) {
     make_folder(folder);
     return folder;
 }
 
 Json with_common_keys(const RunFormat& format, const RunTarget& target, const Json& rest) {
+    std::random_device entropy;
     Json manifest = {{"format", format.name},
                      {"format_version", format.version},
+                     {"run_id", fmt::format("{:08x}{:08x}", entropy(), entropy())},
                      {"trine_version", TRINE_VERSION},
                      {"build", build_name()},
-                     {"compression", target.compression.to_json()}};
+                     {"compression", target.compression.to_json()},
+                     {"checkpoint_every", target.checkpoint_every},
+                     {"named_backend", target.named_backend ? Json(name_of(*target.named_backend)) : Json()}};
     manifest.update(rest);
     return manifest;
 }
@@ -100,36 +65,58 @@ void check_run_target(const RunTarget& target) {
         throw input_error("{} holds an earlier run; choose another folder, or pass --resume or --overwrite",
                           folder.string());
     }
-    read_manifest(folder, *earlier);
+    std::ignore = StoredRun(folder, *earlier);
 }
 
-std::optional<std::int64_t> interval_to_resume(const RunTarget& target, const RunFormat& format) {
-    if (target.existing != ExistingRun::resume || format_of(target.folder) != &format) return {};
-    const Json manifest = read_manifest(target.folder, format);
-    return reading(target.folder / format.manifest, [&] {
-        const auto every = read_count<std::int64_t>(manifest.at("settings").at("every"));
-        if (every < 1) throw make_error("its records are {} steps apart", every);
-        return every;
-    });
-}
-
-OutputFolder::OutputFolder(RunTarget target, const RunFormat& format, const Json& manifest)
+OutputFolder::OutputFolder(RunTarget target, const RunFormat& format, const Json& manifest, KeptInputs kept)
     : target_(std::move(target)),
       format_(format),
       manifest_(with_common_keys(format, target_, manifest)),
+      kept_(std::move(kept)),
       lock_(created(target_.folder)) {
     check_run_target(target_);
     const RunFormat* earlier = format_of(folder());
-    if (earlier && target_.existing == ExistingRun::resume) {
-        earlier_manifest_ = read_manifest(folder(), *earlier);
-        require_same(earlier_manifest_, folder());
-        return;
+    const bool resumes = earlier != nullptr && target_.existing == ExistingRun::resume;
+    if (resumes) continue_from(StoredRun(folder(), *earlier));
+    if (earlier != nullptr) require_own_files(folder(), *earlier, format_);
+    add_kept_inputs(manifest_, kept_, format_, folder());
+    if (!resumes) replace(earlier);
+}
+
+void OutputFolder::continue_from(StoredRun earlier) {
+    require_same(earlier.manifest(), folder());
+    manifest_["run_id"] = earlier.id();
+    manifest_["first_format_version"] = earlier.first_version();
+    // An input that was read from the run's own copy keeps the path of its original.
+    for (const char* key : format_.path_settings) {
+        const Json path = manifest_["settings"].value(key, Json());
+        std::error_code ignored;
+        const bool is_copy = path.is_string() && fs::equivalent(fs::path(path.get<std::string>()).parent_path(),
+                                                                folder() / metadata_folder, ignored);
+        if (is_copy && !earlier.input_path(key).empty()) manifest_["settings"][key] = earlier.input_path(key);
     }
-    created((folder() / format.manifest).parent_path());
+    earlier_ = std::move(earlier);
+}
+
+void OutputFolder::replace(const RunFormat* earlier) {
     remove_unpublished(folder());
-    if (earlier) remove_data(folder(), *earlier);
-    publish_text(folder() / format.manifest, to_text(manifest_));
-    if (earlier && earlier != &format) remove_manifest(folder(), *earlier);
+    if (earlier != nullptr) remove_output(folder(), *earlier);
+    save_manifest_and_inputs();
+    if (earlier == nullptr) return;
+    for (const char* copy : earlier->input_copies) {
+        if (!manifest_["copies"].contains(copy)) fs::remove(folder() / copy);
+    }
+    if (earlier != &format_) fs::remove(folder() / earlier->manifest);
+}
+
+void OutputFolder::save_manifest_and_inputs() {
+    created((folder() / format_.manifest).parent_path());
+    publish_text(folder() / format_.manifest, to_text(manifest_));
+    const KeptInputs kept = std::exchange(kept_, {});
+    if (!manifest_["copies"].empty()) created(folder() / metadata_folder);
+    for (const auto& [name, text] : kept.texts) save_text(name, text);
+    for (const auto& [name, write] : kept.arrays)
+        save_hdf5(name, {.compressed = true, .checksums = true}, false, write);
 }
 
 void OutputFolder::require_same(const Json& manifest, const fs::path& source) const {
@@ -156,46 +143,53 @@ void OutputFolder::require_not_shortened(std::int64_t reached) const {
 
 bool OutputFolder::is_complete() const {
     return resumes() && fs::exists(folder() / format_.summary) &&
-           earlier_manifest_["settings"]["steps"] == manifest_["settings"]["steps"];
+           earlier_->settings()["steps"] == manifest_["settings"]["steps"];
 }
 
 bool OutputFolder::is_reproducible() const {
     TRINE_ASSERT(resumes());
     const char* const setting = format_.wall_clock_setting;
     const bool depends_on_clock = setting != nullptr && !manifest_["settings"].value(setting, Json()).is_null();
-    return rounding_of(earlier_manifest_, format_) == rounding_of(manifest_, format_) && !depends_on_clock;
+    return rounding_of(earlier_->manifest(), format_) == rounding_of(manifest_, format_) && !depends_on_clock;
 }
 
-void OutputFolder::set_aside(const fs::path& name, const std::function<void(const hdf5::Object&)>& replacement) {
+void OutputFolder::set_aside(const fs::path& name, const WriteHdf5& replacement) {
     for (int number = 1; aside_folder_.empty(); ++number) {
-        const fs::path candidate = folder() / "set_aside" / std::to_string(number);
+        const fs::path candidate = folder() / set_aside_folder / std::to_string(number);
         if (!fs::exists(candidate)) aside_folder_ = created(candidate);
     }
     fs::remove(folder() / format_.summary);
     const fs::path from = folder() / name, to = aside_folder_ / name.filename();
     if (!replacement) return fs::rename(from, to);
-    publish(to, [&](const fs::path& temporary) { fs::copy_file(from, temporary); });
+    publish(to,
+            [&](const fs::path& temporary) { fs::copy_file(from, temporary, fs::copy_options::overwrite_existing); });
     save(name, replacement);
 }
 
 void OutputFolder::reopen() {
     if (!resumes()) return;
-    Json earlier_roundings = earlier_manifest_.value("resumed_from", Json::array());
-    if (rounding_of(earlier_manifest_, format_) != rounding_of(manifest_, format_))
-        earlier_roundings.push_back(rounding_of(earlier_manifest_, format_));
+    Json earlier_roundings = earlier_->manifest().value("resumed_from", Json::array());
+    if (rounding_of(earlier_->manifest(), format_) != rounding_of(manifest_, format_))
+        earlier_roundings.push_back(rounding_of(earlier_->manifest(), format_));
     if (!earlier_roundings.empty()) manifest_["resumed_from"] = earlier_roundings;
     remove_unpublished(folder());
     fs::remove(folder() / format_.summary);
-    publish_text(folder() / format_.manifest, to_text(manifest_));
+    save_manifest_and_inputs();
     reopened_ = true;
 }
 
-void OutputFolder::save(const fs::path& name, const std::function<void(const hdf5::Object&)>& write) {
-    save_file(name, [&](const fs::path& temporary) {
-        hdf5::Object file = hdf5::Object::create_file(temporary, storage_of(manifest_));
-        write_provenance(file, manifest_);
+void OutputFolder::save(const fs::path& name, const WriteHdf5& write, bool prefixed) {
+    save_hdf5(name, {.compressed = target_.compression.on, .checksums = true}, prefixed, write);
+}
+
+void OutputFolder::save_hdf5(const fs::path& name, hdf5::Storage storage, bool prefixed, const WriteHdf5& write) {
+    publish(folder() / name, [&](const fs::path& temporary) {
+        hdf5::Object file = hdf5::Object::create_file(temporary, storage);
+        (prefixed ? write_prefixed_provenance : write_provenance)(file, manifest());
+        write_identity(file, manifest()["run_id"], name);
         write(file);
         file.close();
+        bytes_ += fs::file_size(temporary);
     });
 }
 
@@ -205,20 +199,15 @@ void OutputFolder::save_text(const fs::path& name, std::string_view text) {
 }
 
 void OutputFolder::save_table(const fs::path& name, std::string_view text) {
-    publish_table(folder() / name, manifest_, text);
+    publish_table(folder() / name, provenance_file_of(folder() / name), manifest_,
+                  [&](const Descriptor& file) { file.append(text); });
     bytes_ += text.size() + fs::file_size(provenance_file_of(folder() / name));
-}
-
-void OutputFolder::save_file(const fs::path& name, const std::function<void(const fs::path&)>& write) {
-    publish(folder() / name, [&](const fs::path& temporary) {
-        write(temporary);
-        bytes_ += fs::file_size(temporary);
-    });
 }
 
 void OutputFolder::finish(const Json& summary) {
     Json with_provenance = summary;
     with_provenance.update(provenance_of(manifest_));
+    with_provenance["run_id"] = manifest_["run_id"];
     save_text(format_.summary, to_text(with_provenance));
 }
 

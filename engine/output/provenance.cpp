@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/ranges.h>
 #include <link.h>
-#include <zlib.h>
 
 #include <sstream>
 
@@ -15,7 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view checksum_prefix = "crc32:";
 constexpr std::size_t longest_value_shown = 60, build_id_bytes = 6;
 
 /// Settings that may change when a run of any kind is resumed. The effect of the overrides is part of `inputs`.
@@ -40,9 +38,7 @@ int find_build_id(dl_phdr_info* program, std::size_t /*size*/, void* found) {
     return 1;
 }
 
-bool is_checksum(const Json& value) {
-    return value.is_string() && value.get<std::string>().starts_with(checksum_prefix);
-}
+bool is_checksum(const Json& value) { return value.is_string() && Checksum::is_text(value.get<std::string>()); }
 
 std::string shown(const Json& value) {
     return value.is_null() ? "not given" : value.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -70,6 +66,7 @@ void compare(const std::string& name, const Json& earlier, const Json& now, std:
 Json compared_settings(const Json& manifest, const RunFormat& format) {
     Json compared = manifest.at("settings");
     for (const char* key : always_ignored_settings) compared.erase(key);
+    for (const char* key : format.path_settings) compared.erase(key);
     for (const char* key : format.ignored_settings) compared.erase(key);
     compared["compression"] = manifest.value("compression", Json());
     if (format.add_compared != nullptr) format.add_compared(manifest, compared);
@@ -101,17 +98,6 @@ Json settings_of(const DeviceInfo& device) {
     return settings;
 }
 
-Checksum& Checksum::add(std::span<const std::byte> bytes) {
-    if (!bytes.empty()) crc_ = std::uint32_t(crc32_z(crc_, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
-    return *this;
-}
-
-void Checksum::join(Checksum next, std::size_t length) {
-    crc_ = std::uint32_t(crc32_combine(crc_, next.crc_, z_off_t(length)));
-}
-
-std::string Checksum::text() const { return fmt::format("{}{:08x}", checksum_prefix, crc_); }
-
 Json values_of(std::string_view toml, const std::vector<std::string>& overrides,
                std::initializer_list<std::string_view> left_out) {
     std::ostringstream text;
@@ -132,7 +118,9 @@ Json values_of(std::string_view toml, const std::vector<std::string>& overrides,
 std::vector<std::string> differences(const Json& earlier, const Json& now, const RunFormat& format) {
     const Json stored = Json::parse(to_text(now));  // the earlier manifest has been through text too
     std::vector<std::string> phrases;
-    compare("", earlier.at("inputs"), stored.at("inputs"), phrases);
+    Json earlier_inputs = earlier.at("inputs");
+    if (format.migrate_inputs != nullptr) format.migrate_inputs(earlier_inputs);
+    compare("", earlier_inputs, stored.at("inputs"), phrases);
     std::vector<std::string> of_settings;
     compare("", compared_settings(earlier, format), compared_settings(stored, format), of_settings);
     for (const std::string& phrase : of_settings) {  // skip a setting that was already reported as an input
@@ -176,17 +164,29 @@ void write_prefixed_provenance(const hdf5::Object& file, const Json& manifest) {
 // Not .json, which readers of openPMD would take for a snapshot.
 fs::path provenance_file_of(fs::path table) { return table += ".meta"; }
 
-void publish_table(const fs::path& table, const Json& manifest, const std::function<void(const fs::path&)>& write) {
+void publish_table(const fs::path& table, const fs::path& provenance_file, const Json& manifest,
+                   const std::function<void(const Descriptor&)>& write) {
     publish(table, [&](const fs::path& temporary) {
-        write(temporary);
-        fs::remove(provenance_file_of(table));
+        const Descriptor file(temporary, O_WRONLY);
+        write(file);
+        file.sync();  // so that a full disk shows before the old table's provenance is replaced
+        Json provenance = provenance_of(manifest);
+        provenance["checksum"] = Checksum().add_file(temporary).text();
+        publish_text(provenance_file, to_text(provenance));
     });
-    publish_text(provenance_file_of(table), to_text(provenance_of(manifest)));
 }
 
-void publish_table(const fs::path& table, const Json& manifest, std::string_view text) {
-    publish_table(table, manifest,
-                  [&](const fs::path& temporary) { Descriptor(temporary, O_WRONLY | O_CREAT | O_TRUNC).append(text); });
+bool has_provenance(const hdf5::Object& file) {
+    return file.has_attribute("trine_build") || (file.has_attribute("build") && file.has_attribute("format_version"));
+}
+
+std::optional<Json> read_own_json(const fs::path& file) {
+    try {
+        Json json = read_json(file);
+        if (json.value("format", "").starts_with("trine-")) return json;
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): then it is not ours
+    }
+    return {};
 }
 
 void require_version(double version, int newest) {

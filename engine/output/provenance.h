@@ -1,9 +1,8 @@
 // Provenance: which inputs, settings and program made a file, and whether two runs had the same ones.
 #pragma once
 
-#include <span>
-
 #include "compute/device.h"
+#include "engine/output/checksum.h"
 #include "engine/output/hdf5.h"
 #include "engine/output/run_files.h"
 
@@ -14,25 +13,6 @@ const std::string& build_name();
 
 /// The settings `backend` and `device`, and `threads` for the CPU.
 Json settings_of(const DeviceInfo& device);
-
-/// A CRC-32, which represents data that are too large for a manifest.
-class Checksum {
-public:
-    template <class T>
-    Checksum& add(const std::vector<T>& values) {
-        return add(std::as_bytes(std::span(values)));
-    }
-    Checksum& add(std::string_view text) { return add(std::as_bytes(std::span(text))); }
-    Checksum& add(std::span<const std::byte> bytes);
-    /// Appends `length` bytes whose checksum is `next`, as zlib's crc32_combine does.
-    void join(Checksum next, std::size_t length);
-
-    [[nodiscard]] std::uint32_t value() const { return crc_; }
-    [[nodiscard]] std::string text() const;
-
-private:
-    std::uint32_t crc_ = 0;
-};
 
 /// The values of a TOML file after its overrides, without the keys that are left out, such as "time.end".
 Json values_of(std::string_view toml, const std::vector<std::string>& overrides,
@@ -51,10 +31,14 @@ void write_prefixed_provenance(const hdf5::Object& file, const Json& manifest);
 
 /// CSV has no comments, so a table's provenance is JSON in this file beside it.
 std::filesystem::path provenance_file_of(std::filesystem::path table);
-/// Atomically writes the table, and then its provenance. A crash never pairs it with an earlier table's provenance.
-void publish_table(const std::filesystem::path& table, const Json& manifest,
-                   const std::function<void(const std::filesystem::path&)>& write);
-void publish_table(const std::filesystem::path& table, const Json& manifest, std::string_view text);
+/// Writes a table and its provenance, each atomically. The provenance has the table's checksum, so a mismatch shows.
+void publish_table(const std::filesystem::path& table, const std::filesystem::path& provenance_file,
+                   const Json& manifest, const std::function<void(const Descriptor&)>& write);
+
+/// Whether the file has either form of those attributes.
+bool has_provenance(const hdf5::Object& file);
+/// The contents of a JSON file that has Trine's `format` key; nothing for any other file.
+std::optional<Json> read_own_json(const std::filesystem::path& file);
 
 /// Throws Error if the version is newer than the newest that this program reads.
 void require_version(double version, int newest);

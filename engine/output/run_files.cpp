@@ -1,22 +1,10 @@
 #include "engine/output/run_files.h"
 
-#include "engine/output/json.h"
-#include "engine/output/provenance.h"
+#include <algorithm>
 
 namespace trine::engine {
-namespace {
 
 namespace fs = std::filesystem;
-
-/// Checks the keys that every manifest has.
-void check_common_keys(const Json& manifest) {
-    read_count<int>(manifest.at("format_version"));
-    if (!manifest.at("settings").is_object()) throw make_error("its settings are not a table");
-    if (!manifest.value("resumed_from", Json::array()).is_array()) throw make_error("its resumed_from is not a list");
-    provenance_of(manifest);
-}
-
-}  // namespace
 
 fs::path NumberedFiles::name(std::uint64_t number) const { return fmt::format("{}{:0{}}.h5", prefix, number, digits); }
 
@@ -24,6 +12,10 @@ std::optional<std::uint64_t> NumberedFiles::number_of(const fs::path& file) cons
     const std::string text = file.filename();
     const std::uint64_t number = std::strtoull(text.c_str() + (text.find('_') + 1), nullptr, 10);
     return text == name(number).filename() ? std::optional(number) : std::nullopt;
+}
+
+bool NumberedFiles::contains(const fs::path& file) const {
+    return file.parent_path() == fs::path(prefix).parent_path() && number_of(file);
 }
 
 std::vector<std::uint64_t> NumberedFiles::numbers_in(const fs::path& run) const {
@@ -35,10 +27,10 @@ std::vector<std::uint64_t> NumberedFiles::numbers_in(const fs::path& run) const 
     return numbers;
 }
 
-std::vector<fs::path> NumberedFiles::names_in(const fs::path& run) const {
-    std::vector<fs::path> names;
-    for (const std::uint64_t number : numbers_in(run)) names.push_back(name(number));
-    return names;
+std::optional<std::uint64_t> checkpoint_step(const fs::path& name) {
+    const std::string text = name.filename(), prefix = text.substr(0, text.find('_') + 1);
+    if (name.parent_path() != checkpoint_folder || prefix.empty()) return {};
+    return NumberedFiles{prefix.c_str(), checkpoint_digits}.number_of(name);
 }
 
 bool is_run(const fs::path& folder, const RunFormat& format) {
@@ -46,27 +38,22 @@ bool is_run(const fs::path& folder, const RunFormat& format) {
     return fs::exists(folder / format.manifest, ignored);
 }
 
-Json read_manifest(const fs::path& folder, const RunFormat& format) {
-    const fs::path file = folder / format.manifest;
-    if (!fs::exists(file)) throw input_error("{} is not a run: it has no {}", folder.string(), format.manifest);
-    return reading(file, [&] {
-        Json json = read_json(file);
-        if (json.value("format", "") != format.name) throw make_error("it does not describe a Trine run");
-        require_version(json.at("format_version"), format.version);
-        check_common_keys(json);
-        return json;
-    });
+bool is_file_of_run(const fs::path& name, const RunFormat& format) {
+    const bool is_checkpoint = checkpoint_step(name) && name.filename().string().starts_with("step_");
+    return name == format.manifest || name == format.summary || is_checkpoint || format.is_data(name) ||
+           std::ranges::any_of(format.input_copies, [&](const char* copy) { return name == copy; });
 }
 
-std::optional<Json> read_summary(const fs::path& folder, const RunFormat& format) {
-    const fs::path file = folder / format.summary;
-    if (!fs::exists(file)) return {};
-    return reading(file, [&] {
-        Json json = read_json(file);
-        require_version(json.value("format_version", 0.0), format.version);
-        for (const char* key : {"format", "format_version", "build", "settings", "inputs"}) json.erase(key);
-        return json;
-    });
+std::vector<fs::path> files_of_run(const fs::path& folder, const RunFormat& format) {
+    std::vector<fs::path> names;
+    for (const fs::path part : {"", metadata_folder, checkpoint_folder}) {
+        if (!fs::is_directory(folder / part)) continue;
+        for (const fs::path& file : fs::directory_iterator(folder / part)) {
+            if (is_file_of_run(part / file.filename(), format)) names.push_back(part / file.filename());
+        }
+    }
+    std::ranges::sort(names);
+    return names;
 }
 
 }  // namespace trine::engine

@@ -21,10 +21,10 @@ struct NumberedFiles {
     [[nodiscard]] std::filesystem::path name(std::uint64_t number) const;
     /// The number in the file's name, if the name belongs to this series. The file need not exist.
     [[nodiscard]] std::optional<std::uint64_t> number_of(const std::filesystem::path& file) const;
+    /// Whether this path, with its folder, belongs to the series.
+    [[nodiscard]] bool contains(const std::filesystem::path& file) const;
     /// The numbers of the files that the run has, in ascending order.
     [[nodiscard]] std::vector<std::uint64_t> numbers_in(const std::filesystem::path& run) const;
-    /// The names of those files, in the same order.
-    [[nodiscard]] std::vector<std::filesystem::path> names_in(const std::filesystem::path& run) const;
 };
 
 /// How one kind of run is stored. Paths are relative to the run's folder.
@@ -33,14 +33,20 @@ struct RunFormat {
     int version;
     const char* manifest;  ///< a folder is recognised by this path, so each kind needs its own
     const char* summary;
-    /// Lists the recorded files that a run has, oldest first. --overwrite removes them in reverse.
-    std::vector<std::filesystem::path> (*data_files)(const std::filesystem::path& run);
-    /// Copies of the run's input files.
+    /// Whether a run could record a file under this name. The names of a series must sort by their steps.
+    bool (*is_data)(const std::filesystem::path& name);
+    /// The copies of its inputs that a run may keep.
     std::vector<const char*> input_copies;
+    /// The settings that hold the paths of input files.
+    std::vector<const char*> path_settings;
+    /// The keys of its TOML file that name other files, each with that file's copy.
+    std::vector<std::pair<const char*, const char*>> file_keys;
 
     // --resume requires the manifest's `inputs` and `settings` to be unchanged, with these adjustments.
-    /// Settings that may change, such as the paths of input files.
+    /// Settings that may change, as the paths may.
     std::vector<const char*> ignored_settings;
+    /// Restates the `inputs` of an earlier version. May be null.
+    void (*migrate_inputs)(Json& inputs) = nullptr;
     /// Adds any other parts of the manifest that must not change. May be null.
     void (*add_compared)(const Json& manifest, Json& compared) = nullptr;
     /// Keys of the manifest that, like the device and the build, change how a step is rounded.
@@ -55,6 +61,10 @@ inline constexpr const char* metadata_folder = "trine";
 inline constexpr const char* deck_file = "trine/deck.toml";
 inline constexpr const char* checkpoint_folder = "checkpoints";
 inline constexpr int checkpoint_digits = 10;
+inline constexpr const char* set_aside_folder = "set_aside";
+
+/// The step, if the name has the form of a checkpoint's: checkpoints/NAME_0000000100.h5.
+std::optional<std::uint64_t> checkpoint_step(const std::filesystem::path& name);
 
 /// Calls `read`, and turns any exception into an InputError that names the file.
 template <class Read>
@@ -69,10 +79,9 @@ auto reading(const std::filesystem::path& file, const Read& read) {
 /// Whether the folder has that format's manifest.
 bool is_run(const std::filesystem::path& folder, const RunFormat& format);
 
-/// Throws InputError unless the folder is a run in that format, and in a version that this program reads.
-Json read_manifest(const std::filesystem::path& folder, const RunFormat& format);
-
-/// The run's results, without the provenance keys; or nothing if the run is incomplete. Throws InputError.
-std::optional<Json> read_summary(const std::filesystem::path& folder, const RunFormat& format);
+/// Whether a run in that format could give this name to one of its files.
+bool is_file_of_run(const std::filesystem::path& name, const RunFormat& format);
+/// The names in the folder of which that is true, sorted.
+std::vector<std::filesystem::path> files_of_run(const std::filesystem::path& folder, const RunFormat& format);
 
 }  // namespace trine::engine

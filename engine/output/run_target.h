@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/output/compression.h"
+#include "trine/device.h"
 
 namespace trine::engine {
 
@@ -13,6 +14,7 @@ struct RunTarget {
     ExistingRun existing = ExistingRun::refuse;
     std::int64_t checkpoint_every = 0;  ///< steps; 0 saves a checkpoint only on request
     Compression compression;
+    std::optional<Backend> named_backend;  ///< if the user chose one, which --resume then chooses again
 };
 
 }  // namespace trine::engine

@@ -34,7 +34,7 @@ PictureOutcome write_pages(const std::vector<FigureSet>& all, const std::functio
     for (const FigureSet& set : all) {
         std::vector<Camera> sheets;
         for (const FigureSet::Page& page : set.pages) sheets.push_back({page.name, set.width, set.height});
-        PictureWriter writer(set.files, sheets);
+        PictureWriter writer(set.files, sheets, Naming::sequence);
         for (const FigureSet::Page& page : set.pages) {
             writer.write([&](Picture& picture) {
                 plots::Canvas canvas(picture.rgba, set.width, set.height);
@@ -42,7 +42,7 @@ PictureOutcome write_pages(const std::vector<FigureSet>& all, const std::functio
             });
             progress(++done);
         }
-        outcome.bytes += writer.finish();
+        writer.finish(outcome);
     }
     outcome.seconds = watch.seconds();
     return outcome;

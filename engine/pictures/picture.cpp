@@ -3,6 +3,7 @@
 #include <png.h>
 #include <zlib.h>
 
+#include <fstream>
 #include <mutex>
 
 #include "engine/output/hdf5.h"
@@ -13,6 +14,23 @@ namespace trine::engine {
 namespace {
 
 constexpr std::int64_t depth_format_version = 1;
+
+// An empty private chunk, straight after the header, marks a PNG as ours. Its last capital tells editors to drop it
+// once they change the picture.
+constexpr std::string_view png_mark = "trNE";
+constexpr std::streamoff png_mark_offset = 37;  // the signature, IHDR, and the chunk's length
+
+bool is_own_png(const std::filesystem::path& file) {
+    std::string type(png_mark.size(), '\0');
+    return std::ifstream(file, std::ios::binary).seekg(png_mark_offset).read(type.data(), std::ssize(type)) &&
+           type == png_mark;
+}
+
+bool is_own_depth(const std::filesystem::path& file) {
+    return hdf5::is_file_that(file, [](const hdf5::Object& opened) {
+        return opened.has_attribute("format_version") && std::ranges::count(opened.children(), "intrinsics") > 0;
+    });
+}
 
 /// A NaN becomes 0.
 std::uint8_t to_byte(float x) { return std::uint8_t(int(std::min(255.0f, std::max(0.0f, 255 * x + 0.5f)))); }
@@ -33,6 +51,7 @@ bool encode(png_structp png, png_infop info, const Pixels& pixels, std::FILE* fi
                  pixels.channels == 4 ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_write_info(png, info);
+    png_write_chunk(png, reinterpret_cast<png_const_bytep>(png_mark.data()), nullptr, 0);
     const std::size_t row_bytes = std::size_t(pixels.width) * pixels.channels;
     for (int row = 0; row < pixels.height; ++row) png_write_row(png, &pixels.bytes[row * row_bytes]);
     png_write_end(png, info);
@@ -40,7 +59,7 @@ bool encode(png_structp png, png_infop info, const Pixels& pixels, std::FILE* fi
 }
 
 void write_png_in_place(const Pixels& pixels, const std::filesystem::path& path) {
-    std::FILE* file = std::fopen(path.c_str(), "wbe");
+    std::FILE* file = std::fopen(path.c_str(), "r+be");
     if (file == nullptr) throw make_error("{}", std::strerror(errno));
     const auto fail_silently = [](png_structp png, const char*) { png_longjmp(png, 1); };
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, fail_silently, nullptr);
@@ -83,6 +102,8 @@ void write_depth_in_place(const Picture& picture, const std::filesystem::path& p
 
 }  // namespace
 
+const OutputType png_output{"a picture", is_own_png}, depth_output{"a depth file", is_own_depth};
+
 Pixels to_rgb(const Picture& picture) {
     Pixels pixels = blank_pixels(picture.camera, 3);
     std::uint8_t* out = pixels.bytes.data();
@@ -106,11 +127,12 @@ Pixels to_straight_rgba(const Picture& picture) {
 }
 
 void write_png(const Pixels& pixels, const std::filesystem::path& path) {
-    publish(path, [&](const std::filesystem::path& temporary) { write_png_in_place(pixels, temporary); });
+    publish(link_target(path), [&](const std::filesystem::path& temporary) { write_png_in_place(pixels, temporary); });
 }
 
 void write_depth(const Picture& picture, const std::filesystem::path& path) {
-    publish(path, [&](const std::filesystem::path& temporary) { write_depth_in_place(picture, temporary); });
+    publish(link_target(path),
+            [&](const std::filesystem::path& temporary) { write_depth_in_place(picture, temporary); });
 }
 
 }  // namespace trine::engine

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/output/overwrite_guard.h"
 #include "trine/camera.h"
 
 namespace trine::engine {
@@ -31,5 +32,7 @@ Pixels to_straight_rgba(const Picture& picture);
 /// Both write atomically, and any thread may call them.
 void write_png(const Pixels& pixels, const std::filesystem::path& path);
 void write_depth(const Picture& picture, const std::filesystem::path& path);
+/// The files that they write.
+extern const OutputType png_output, depth_output;
 
 }  // namespace trine::engine

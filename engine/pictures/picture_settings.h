@@ -22,10 +22,4 @@ struct PictureSettings {
 /// Throws InputError for invalid settings. Sets the orbit's number of frames.
 PictureSettings checked(PictureSettings settings);
 
-struct PictureOutcome {
-    double seconds = 0;
-    std::uintmax_t bytes = 0;
-    std::size_t blank = 0;  ///< pictures in which no splat is visible
-};
-
 }  // namespace trine::engine

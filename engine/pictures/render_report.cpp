@@ -24,12 +24,16 @@ void announce_pictures(std::string_view subject, std::size_t count, std::string_
 PictureOutcome write_and_report(const WritePictures& write, std::size_t count, const PictureFiles& files,
                                 Console& console) {
     const std::unique_ptr<ProgressBar> bar = console.progress_bar(count, "picture");
-    const PictureOutcome outcome = write([&](std::size_t done) { bar->show(done); });
+    PictureOutcome outcome = write([&](std::size_t done) { bar->show(done); });
     const std::string folder = files.folder, video = files.video.file;
     console.say("Took {:.3g} s with writing: {}", outcome.seconds,
                 rounded(double(count) / outcome.seconds, "pictures/s"));
     console.say("Wrote {}{}{}: {}, {}", folder, folder.empty() || video.empty() ? "" : " and ", video,
                 counted(count, "picture"), rounded(double(outcome.bytes), "B"));
+    if (!outcome.strays.empty()) {
+        console.say("warning: {} also has {} of such a name that this render did not make, such as {}", folder,
+                    counted(outcome.strays.size(), "file"), outcome.strays.front().filename().string());
+    }
     return outcome;
 }
 

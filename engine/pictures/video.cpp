@@ -8,9 +8,9 @@
 
 #include <csignal>
 #include <cstring>
+#include <fstream>
 #include <sstream>
 
-#include "foundation/atomic_files.h"
 #include "foundation/error.h"
 
 namespace trine::engine {
@@ -20,6 +20,7 @@ namespace fs = std::filesystem;
 
 constexpr double min_fps = 0.01, max_fps = 1000;
 constexpr std::size_t longest_log = 1000;
+constexpr int output_descriptor = 3;  // in ffmpeg
 
 // Players expect 4:2:0 chroma subsampling, so an odd width or height is padded with a black line. They also guess the
 // colour space unless it is stated.
@@ -35,6 +36,25 @@ const char* container_of(const fs::path& file) {
     throw input_error("cannot write {}: a video's name must end in .mp4, .mov, .mkv or .webm", file.string());
 }
 
+// Padding at the end of a video marks it as ours. Unlike metadata, it does not pass into a video that is made from it.
+constexpr std::string_view video_mark = "Rendered by Trine";
+
+/// A `free` box of MP4 and QuickTime, or a Void element of Matroska and WebM, that holds the mark.
+std::string padding_for(std::string_view container) {
+    const bool has_boxes = container == "mp4" || container == "mov";
+    const std::string header = has_boxes ? std::string{0, 0, 0, char(8 + video_mark.size())} + "free"
+                                         : std::string{char(0xEC), char(0x80 | video_mark.size())};
+    return header + std::string(video_mark);
+}
+
+bool is_own_video(const fs::path& file) {
+    std::string end(video_mark.size(), '\0');
+    return std::ifstream(file, std::ios::binary)
+               .seekg(-std::ssize(end), std::ios::end)
+               .read(end.data(), std::ssize(end)) &&
+           end == video_mark;
+}
+
 fs::path find_ffmpeg() {
     const char* folders = std::getenv("PATH");
     std::istringstream list(folders != nullptr ? folders : "/usr/bin");
@@ -47,10 +67,10 @@ fs::path find_ffmpeg() {
         "install ffmpeg");
 }
 
-std::vector<std::string> command_for(const VideoSettings& settings, int width, int height, const fs::path& output) {
-    std::vector<std::string> words = {find_ffmpeg(), "-y"};
+std::vector<std::string> command_for(const VideoSettings& settings, int width, int height) {
+    std::vector<std::string> words = {find_ffmpeg(), "-y", "-xerror"};
     const auto option = [&](const char* name, const std::string& value) { words.insert(words.end(), {name, value}); };
-    option("-loglevel", "error");
+    option("-loglevel", "level+error");
     option("-f", "rawvideo");
     option("-pixel_format", "rgb24");
     option("-video_size", fmt::format("{}x{}", width, height));
@@ -62,11 +82,12 @@ std::vector<std::string> command_for(const VideoSettings& settings, int width, i
     option("-color_trc", "iec61966-2-1");
     option("-crf", "18");
     option("-f", container_of(settings.file));
-    words.push_back("file:" + output.string());  // or a colon in it would name a protocol
+    words.push_back(
+        fmt::format("file:/dev/fd/{}", output_descriptor));  // so that it cannot recreate a file that we removed
     return words;
 }
 
-pid_t spawn(std::vector<std::string> words, int input, int log) {
+pid_t spawn(std::vector<std::string> words, int input, int log, int output) {
     std::vector<char*> arguments;
     for (std::string& word : words) arguments.push_back(word.data());
     arguments.push_back(nullptr);
@@ -76,8 +97,14 @@ pid_t spawn(std::vector<std::string> words, int input, int log) {
     posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, log, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, log, STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output, output_descriptor);
+    // In a process group of its own, it does not get the terminal's Ctrl-C. It ends when its input does.
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     pid_t process = 0;
-    const int failure = posix_spawn(&process, arguments[0], &actions, nullptr, arguments.data(), environ);
+    const int failure = posix_spawn(&process, arguments[0], &actions, &attributes, arguments.data(), environ);
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     if (failure != 0) throw make_error("cannot start {}: {}", words[0], std::strerror(failure));
     return process;
@@ -97,13 +124,13 @@ std::string read_log(int log) {
 
 }  // namespace
 
+const OutputType video_output{"a video", is_own_video};
+
 void check(const VideoSettings& settings) {
     container_of(settings.file);
     if (!(settings.fps >= min_fps && settings.fps <= max_fps)) {
         throw input_error("a video has from {} to {} frames a second, not {}", min_fps, max_fps, settings.fps);
     }
-    std::error_code ignored;
-    if (fs::is_directory(settings.file, ignored)) throw input_error("{} is a folder", settings.file.string());
     find_ffmpeg();
 }
 
@@ -111,9 +138,8 @@ Video::Handle::~Handle() {
     if (number >= 0) close(number);
 }
 
-Video::Video(const VideoSettings& settings, int width, int height)
-    : file_(settings.file),
-      temporary_(file_.parent_path() / fmt::format(".{}.{}.encoding", file_.filename().string(), getpid())) {
+Video::Video(const VideoSettings& settings, int width, int height) : file_(settings.file) {
+    writing(file_, [this] { output_.emplace(link_target(file_)); });
     // Unlike a pipe, a socket can report that its reader has died without raising SIGPIPE.
     int ends[2] = {};
     log_.number = memfd_create("ffmpeg's log", MFD_CLOEXEC);
@@ -123,16 +149,13 @@ Video::Video(const VideoSettings& settings, int width, int height)
     Handle theirs;
     theirs.number = ends[0];
     frames_.number = ends[1];
-    process_ = spawn(command_for(settings, width, height, temporary_), theirs.number, log_.number);
+    process_ = spawn(command_for(settings, width, height), theirs.number, log_.number, output_->descriptor().number());
 }
 
 Video::~Video() {
-    if (process_ != 0) {
-        kill(process_, SIGKILL);
-        status_of(process_);
-    }
-    std::error_code ignored;
-    fs::remove(temporary_, ignored);
+    if (process_ == 0) return;
+    kill(process_, SIGKILL);
+    status_of(process_);
 }
 
 void Video::append(const Pixels& frame) {
@@ -145,16 +168,21 @@ void Video::append(const Pixels& frame) {
 
 void Video::finish() {
     wait(true);
-    publish(file_, [&](const fs::path& unpublished) { fs::rename(temporary_, unpublished); });
+    writing(file_, [this] {
+        output_.value().descriptor().append(padding_for(container_of(file_)));
+        output_.value().publish();
+    });
 }
 
 void Video::wait(bool had_every_frame) {
     shutdown(frames_.number, SHUT_WR);
     const int status = status_of(std::exchange(process_, 0));
-    if (status == 0 && had_every_frame) return;
-    const std::string ending = WIFSIGNALED(status) ? fmt::format("was killed by signal {}", WTERMSIG(status))
-                                                   : fmt::format("stopped with status {}", WEXITSTATUS(status));
+    // Older ffmpegs log a failure of their last writes, and still end with status 0.
     const std::string log = read_log(log_.number);
+    if (status == 0 && had_every_frame && log.find("[error]") == log.npos && log.find("[fatal]") == log.npos) return;
+    const std::string ending = WIFSIGNALED(status) ? fmt::format("was killed by signal {}", WTERMSIG(status))
+                               : status != 0       ? fmt::format("stopped with status {}", WEXITSTATUS(status))
+                                                   : "failed";
     throw make_error("cannot write {}: ffmpeg {}{}{}", file_.string(), ending, log.empty() ? "" : ": ", log);
 }
 

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include "engine/pictures/picture.h"
+#include "foundation/atomic_files.h"
 
 namespace trine::engine {
 
@@ -14,6 +15,8 @@ struct VideoSettings {
 
 /// Throws InputError for an unknown extension or an invalid frame rate, or if there is no ffmpeg.
 void check(const VideoSettings& settings);
+
+extern const OutputType video_output;
 
 /// The file appears when `finish` returns, or not at all.
 class Video {
@@ -41,7 +44,8 @@ private:
     /// Closes ffmpeg's input and waits for it. Throws Error, with ffmpeg's log, unless it encoded every frame.
     void wait(bool had_every_frame);
 
-    std::filesystem::path file_, temporary_;
+    std::filesystem::path file_;
+    std::optional<UnfinishedFile> output_;
     Handle frames_, log_;
     pid_t process_ = 0;
 };

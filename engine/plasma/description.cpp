@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "engine/output/json.h"
+#include "engine/plasma/history.h"
 
 namespace trine::engine {
 namespace {
@@ -99,6 +100,14 @@ std::int64_t max_particles(const particles::ResourceEstimate& estimate) {
 
 double disk_bytes(const Deck& deck, const particles::ResourceEstimate& estimate) {
     return double(count_snapshots(deck)) * bytes_per_snapshot(deck, estimate);
+}
+
+// A checkpoint has at least E and B, and each particle's position, momentum and weight.
+DiskForecast disk_forecast(const Deck& deck, const particles::ResourceEstimate& estimate) {
+    const double history = double(deck.steps + 1) * double(sizeof(double) * (1 + history_columns(deck).size()));
+    const double cells = double(deck.axes[0].cells) * deck.axes[1].cells * deck.axes[2].cells;
+    const double reals = 6 * cells + double(max_particles(estimate)) * (deck.dimensions + 4);
+    return {deck.steps, disk_bytes(deck, estimate) + history, reals * (deck.float64 ? sizeof(double) : sizeof(float))};
 }
 
 }  // namespace trine::engine

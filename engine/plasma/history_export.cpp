@@ -1,11 +1,7 @@
 #include "engine/plasma/history_export.h"
 
-#include <fcntl.h>
-
-#include "engine/output/compression.h"
 #include "engine/output/export.h"
 #include "engine/output/json.h"
-#include "engine/output/provenance.h"
 #include "foundation/text/csv_field.h"
 
 namespace trine::engine {
@@ -13,17 +9,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void export_hdf5(const PlasmaReader& run, const fs::path& path) {
-    hdf5::Object file = hdf5::Object::create_file(path, storage_of(run.manifest()));
-    write_provenance(file, run.manifest());
+void export_hdf5(const PlasmaReader& run, const hdf5::Object& file) {
     create_history(file, run.columns(), run.rows());
-    file.set_attribute("complete", std::int64_t(run.summary().has_value()));
     std::size_t done = 0;
     run.read([&](const History& history) {
         write_history(file, run.columns(), history, done);
         done += history.size();
     });
-    file.close();
 }
 
 /// Numbers take the fewest digits that read back exactly.
@@ -39,31 +31,22 @@ std::string csv_rows(const History& history) {
     return text;
 }
 
-void export_csv(const PlasmaReader& run, const fs::path& path) {
+void export_csv(const PlasmaReader& run, const Descriptor& file) {
     std::string header = "time,step";
     for (const Column& column : std::span(run.columns()).subspan(1)) header += ',' + csv_field(column.name);
-    const Descriptor file(path, O_WRONLY | O_CREAT | O_TRUNC);
     file.append(header + '\n');
     run.read([&](const History& history) { file.append(csv_rows(history)); });
-}
-
-void check_place(const PlasmaReader& run, const fs::path& file) {
-    const fs::path folder = fs::absolute(file).parent_path();
-    if (fs::equivalent(folder, run.folder())) {
-        throw input_error("cannot export to {}: readers of openPMD would take it for a snapshot; choose another folder",
-                          file.string());
-    }
-    if (history_files.number_of(file) && fs::equivalent(folder, (run.folder() / history_files.prefix).parent_path()))
-        throw name_belongs_to_run(file);
 }
 
 }  // namespace
 
 void export_history(const PlasmaReader& run, const fs::path& file) {
-    if (export_format(file) == ExportFormat::csv)
-        return publish_table(file, run.manifest(), [&](const fs::path& temporary) { export_csv(run, temporary); });
-    check_place(run, file);
-    publish(file, [&](const fs::path& temporary) { export_hdf5(run, temporary); });
+    if (export_format(file) == ExportFormat::hdf5 && fs::equivalent(fs::absolute(file).parent_path(), run.folder())) {
+        throw input_error("cannot export to {}: readers of openPMD would take it for a snapshot; choose another folder",
+                          file.string());
+    }
+    publish_export(run.stored(), run.summary().has_value(), file,
+                   {std::bind_front(export_hdf5, std::cref(run)), std::bind_front(export_csv, std::cref(run))});
 }
 
 }  // namespace trine::engine

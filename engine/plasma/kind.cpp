@@ -12,6 +12,7 @@
 #include "engine/plasma/plasma_simulation.h"
 #include "engine/run/rank_commands.h"
 #include "engine/run/run_loop.h"
+#include "particles/memory.h"
 
 namespace trine::engine {
 namespace {
@@ -40,13 +41,25 @@ void announce(const Deck& deck, const ResourceEstimate& estimate, const DeviceIn
     for (const std::string& warning : estimate.warnings) console.say("warning: {}", warning);
 }
 
+std::int64_t interval_of(const StoredRun& run) {
+    return run.read_manifest([](const Json& manifest) {
+        const auto every = read_count<std::int64_t>(manifest.at("settings").at("every"));
+        if (every < 1) throw make_error("its snapshots are {} steps apart", every);
+        return every;
+    });
+}
+
 class PlasmaKind final : public Kind {
 public:
     [[nodiscard]] std::vector<const FileType*> file_types() const override { return {&plasma_deck_type}; }
     [[nodiscard]] const RunFormat* run_format() const override { return &plasma_format; }
 
     [[nodiscard]] const FileType* recognise(const InputPath& input) const override {
-        return input.has_any_key({"plasma", "grid"}) ? &plasma_deck_type : nullptr;
+        // The other tables identify a deck whose [grid] is missing, so that the error can name that table.
+        const bool is_deck =
+            input.has_any_key({"plasma", "grid"}) ||
+            (input.has_any_key({"species", "laser", "fields", "external", "window"}) && !input.has_any_key({"model"}));
+        return is_deck ? &plasma_deck_type : nullptr;
     }
 
     [[nodiscard]] CommandOptions options(Command command) const override {
@@ -86,7 +99,7 @@ public:
                      {"complete", reader.summary().has_value()},
                      {"snapshots", reader.snapshots().size()},
                      {"history_rows", reader.rows()}};
-        json.update(reader.manifest().at("settings"));
+        json.update(reader.stored().resolved_settings());
         json["warnings"] = reader.manifest().value("warnings", Json::array());
         if (reader.summary()) json.update(*reader.summary());
         return json;
@@ -94,17 +107,29 @@ public:
 
     void run(const RunRequest& request, Ranks& ranks, Console& console) const override {
         const std::vector<std::string> overrides = request.deck_overrides("plasma.seed");
-        Deck deck = particles::read_deck(request.file, overrides);
+        Deck deck = particles::read_deck(request.deck(), overrides);
         const Json given = values_of(deck.text, overrides, {});
         require_agreement(ranks, "another deck", [&] { return to_text(given); });
-        if (ranks.is_root() && !given.contains(Json::json_pointer("/output/every")))
-            deck.output.every = interval_to_resume(request.target, plasma_format).value_or(deck.output.every);
+        // The default interval depends on the length, and must not change when a run is made longer.
+        if (request.earlier && !given.contains(Json::json_pointer("/output/every")))
+            deck.output.every = interval_of(*request.earlier);
 
         const ResourceEstimate estimate = particles::estimate_resources(deck);
         const auto device = open_device(request.device);
         announce(deck, estimate, device->info(), ranks.size(), console);
+        particles::require_memory(deck.source, estimate.bytes_per_rank(ranks.size()), device->info().name,
+                                  device->info().memory_bytes);
+        if (ranks.is_root()) require_disk(request.target, disk_forecast(deck, estimate), console);
         PlasmaSimulation simulation(std::move(deck), device, ranks);
         run_simulation(simulation, request.target, console);
+    }
+
+    bool check_finished(const fs::path& folder, Console& console) const override {
+        const PlasmaReader reader(folder);
+        const std::int64_t every = interval_of(reader.stored()), steps = std::int64_t(reader.rows()) - 1;
+        std::vector<fs::path> snapshots{snapshot_files.name(steps)};
+        for (std::int64_t step = 0; step < steps; step += every) snapshots.push_back(snapshot_files.name(step));
+        return has_snapshots(folder, snapshots, console);
     }
 
     void export_run(const fs::path& folder, const fs::path& file, Console& console) const override {

@@ -109,8 +109,6 @@ public:
 
 private:
     void write_header(const Object& file) const {
-        const char* user = std::getenv("USER");
-        const auto is_ascii = [](unsigned char letter) { return letter < 0x80; };
         file.set_ascii("openPMD", "1.1.0");
         file.set_number("openPMDextension", std::uint32_t{0});
         file.set_ascii("basePath", "/data/%T/");
@@ -118,7 +116,7 @@ private:
         if (!snapshot_.particles.empty()) file.set_ascii("particlesPath", "particles/");
         file.set_ascii("iterationEncoding", "fileBased");
         file.set_ascii("iterationFormat", "data_%06T.h5");
-        file.set_ascii("author", user && std::ranges::all_of(std::string_view(user), is_ascii) ? user : "unknown");
+        file.set_ascii("author", "unknown");  // runs are shared, so they do not name their user
         file.set_ascii("software", "Trine");
         file.set_ascii("softwareVersion", TRINE_VERSION);
         file.set_ascii("date", fmt::format("{:%Y-%m-%d %H:%M:%S} +0000", fmt::gmtime(std::time(nullptr))));

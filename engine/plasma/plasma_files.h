@@ -8,21 +8,19 @@ namespace trine::engine {
 /// Numbered by their step, and by their first step.
 inline constexpr NumberedFiles snapshot_files{"data_", 6}, history_files{"trine/history_", 10};
 
-inline std::vector<std::filesystem::path> plasma_data_files(const std::filesystem::path& run) {
-    std::vector<std::filesystem::path> names = snapshot_files.names_in(run);
-    for (const std::filesystem::path& name : history_files.names_in(run)) names.push_back(name);
-    return names;
+inline bool is_plasma_data(const std::filesystem::path& name) {
+    return snapshot_files.contains(name) || history_files.contains(name);
 }
 
 // openPMD readers take any .h5, .json or .toml file beside the snapshots for a snapshot, so the rest is in a subfolder.
 // The peak densities set the fixed-point scale of the deposited charge and current, and so their rounding.
 inline const RunFormat plasma_format{.name = "trine-plasma-run",
-                                     .version = 1,
+                                     .version = 2,
                                      .manifest = "trine/run.json",
                                      .summary = "trine/summary.json",
-                                     .data_files = plasma_data_files,
+                                     .is_data = is_plasma_data,
                                      .input_copies = {deck_file},
-                                     .ignored_settings = {"deck"},
+                                     .path_settings = {"deck"},
                                      .rounding_keys = {"peak_densities"}};
 
 }  // namespace trine::engine

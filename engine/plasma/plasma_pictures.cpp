@@ -111,7 +111,7 @@ void PlasmaPictures::plan_default_pictures(const PictureFiles& files) {
     const std::vector<const Panel*> fields = non_blank_panels(field_names(run_)),
                                     phase = non_blank_panels(default_phase_names(run_));
     if (!files.folder.empty()) {
-        FigureSet& set = add_set({.folder = files.folder});
+        FigureSet& set = add_set(files.without_video());
         add_pages(set, "fields", fields);
         add_pages(set, "phase", phase);
         const std::vector<const Panel*> history = non_blank_panels({"energy", "modes"});
@@ -120,7 +120,7 @@ void PlasmaPictures::plan_default_pictures(const PictureFiles& files) {
     if (files.video.file.empty()) return;
     std::vector<const Panel*> all = fields;
     for (const auto& more : {phase, non_blank_panels({"energy"})}) all.insert(all.end(), more.begin(), more.end());
-    add_pages(add_set({.video = files.video}), "frame", all);
+    add_pages(add_set(files.only_video()), "frame", all);
 }
 
 plots::Figure PlasmaPictures::figure(const std::vector<const Panel*>& panels, std::optional<std::uint64_t> step) const {

@@ -28,11 +28,10 @@ std::vector<std::vector<std::string>> group_alike(const Json& all, const std::ve
 
 }  // namespace
 
-PlasmaReader::PlasmaReader(fs::path folder)
-    : folder_(std::move(folder)), manifest_(read_manifest(folder_, plasma_format)) {
-    steps_ = reading(folder_ / plasma_format.manifest, [&] {
+PlasmaReader::PlasmaReader(fs::path folder) : run_(std::move(folder), plasma_format) {
+    steps_ = run_.read_manifest([&](const Json& manifest) {
         read_layout();
-        return read_count<std::int64_t>(manifest_.at("settings").at("steps"));
+        return read_count<std::int64_t>(manifest.at("settings").at("steps"));
     });
     refresh();
 }
@@ -41,18 +40,18 @@ bool PlasmaReader::refresh() {
     if (summary_) return false;
     const std::pair known(snapshots_.size(), rows_);
     // The summary is written last, so if it exists, the whole history exists too.
-    summary_ = read_summary(folder_, plasma_format);
-    snapshots_ = snapshot_files.numbers_in(folder_);
+    summary_ = run_.read_summary();
+    snapshots_ = snapshot_files.numbers_in(folder());
     list_history(summary_ ? steps_ + 1 : 0);
     return summary_ || known != std::pair(snapshots_.size(), rows_);
 }
 
 void PlasmaReader::read_layout() {
-    const Json& settings = manifest_.at("settings");
+    const Json& settings = run_.settings();
     layout_ = {settings.at("units") == "SI", settings.at("dt"), read_counts<int>(settings.at("cells")),
                settings.at("output_fields"), settings.at("output_particles")};
     layout_.kinds = group_alike(settings.at("species"), layout_.particles);
-    for (const Json& column : manifest_.at("history"))
+    for (const Json& column : manifest().at("history"))
         columns_.push_back({column.at("name"), column.at("unit"), column.at("unit_si")});
     const std::vector<int>& cells = layout_.cells;
     if (cells.empty() || cells.size() > 3 || std::ranges::min(cells) < 1 || !(layout_.dt > 0) || columns_.empty())
@@ -60,11 +59,12 @@ void PlasmaReader::read_layout() {
 }
 
 void PlasmaReader::list_history(std::size_t expected) {
-    const std::vector<std::uint64_t> listed = history_files.numbers_in(folder_);
+    const std::vector<std::uint64_t> listed = history_files.numbers_in(folder());
     while (rows_ < expected || (!listed.empty() && listed.back() >= rows_)) {
-        const fs::path file = folder_ / history_files.name(rows_);
-        const std::size_t count = reading(
-            file, [&] { return open_versioned(file, plasma_format.version).open_dataset("step").shape().at(0); });
+        const fs::path name = history_files.name(rows_), file = folder() / name;
+        if (!fs::exists(file)) throw input_error("{} is missing", file.string());
+        const std::size_t count = run_.read_file(
+            name, [](const hdf5::Object& history) { return history.open_dataset("step").shape().at(0); });
         if (count == 0) throw input_error("cannot read {}: it has no steps", file.string());
         first_rows_.push_back(rows_);
         rows_ += count;
@@ -76,8 +76,8 @@ void PlasmaReader::read(const std::function<void(const History&)>& visit) const 
 void PlasmaReader::read_from(std::size_t row, const std::function<void(const History&)>& visit) const {
     if (row >= rows_) return;
     for (auto first = std::prev(std::ranges::upper_bound(first_rows_, row)); first != first_rows_.end(); ++first) {
-        const fs::path file = folder_ / history_files.name(*first);
-        visit(reading(file, [&] { return read_history(hdf5::Object::open_file(file), columns_); }));
+        visit(run_.read_file(history_files.name(*first),
+                             [&](const hdf5::Object& file) { return read_history(file, columns_); }));
     }
 }
 

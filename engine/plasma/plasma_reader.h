@@ -1,7 +1,7 @@
 // Reads a plasma's run, which may be in progress, or have been killed.
 #pragma once
 
-#include "engine/output/json.h"
+#include "engine/output/stored_run.h"
 #include "engine/plasma/history.h"
 #include "engine/plasma/plasma_files.h"
 
@@ -27,8 +27,9 @@ public:
     /// Reads the files that have appeared since, and returns whether there were any.
     bool refresh();
 
-    [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
-    [[nodiscard]] const Json& manifest() const { return manifest_; }
+    [[nodiscard]] const std::filesystem::path& folder() const { return run_.folder(); }
+    [[nodiscard]] const Json& manifest() const { return run_.manifest(); }
+    [[nodiscard]] const StoredRun& stored() const { return run_; }
     [[nodiscard]] const PlasmaLayout& layout() const { return layout_; }
     /// Only a complete run has one.
     [[nodiscard]] const std::optional<Json>& summary() const { return summary_; }
@@ -47,8 +48,7 @@ private:
     void read_layout();
     void list_history(std::size_t expected);
 
-    std::filesystem::path folder_;
-    Json manifest_;
+    StoredRun run_;
     PlasmaLayout layout_;
     std::optional<Json> summary_;
     std::vector<std::uint64_t> snapshots_;

@@ -20,8 +20,8 @@ SavedOutput PlasmaRecorder::saved_output(std::int64_t next_step) const {
         const auto first = std::int64_t(first_steps[i]);
         const auto end = std::int64_t(i + 1 < first_steps.size() ? first_steps[i + 1] : run.rows());
         const auto write_prefix = [this, first](const hdf5::Object& file, std::int64_t end_step) {
-            History history =
-                read_history(hdf5::Object::open_file(output_.folder() / history_files.name(first)), columns_);
+            History history = output_.stored().read_file(
+                history_files.name(first), [this](const hdf5::Object& whole) { return read_history(whole, columns_); });
             history.cut_to(end_step - first);
             write(file, history);
         };
@@ -33,7 +33,6 @@ SavedOutput PlasmaRecorder::saved_output(std::int64_t next_step) const {
 
 void PlasmaRecorder::begin() {
     if (output_.resumes()) rows_ = std::int64_t(PlasmaReader(output_.folder()).rows());
-    output_.save_text(deck_file, deck_->text);
 }
 
 void PlasmaRecorder::record() {
@@ -52,12 +51,10 @@ void PlasmaRecorder::save_snapshot() {
 
     simulation_.command_workers(PlasmaSimulation::download_snapshot_command);
     writes_.add([this, name, snapshot = download_snapshot(simulation_.solver())] {
-        output_.save_file(name, [&](const fs::path& temporary) {
-            hdf5::Object file = hdf5::Object::create_file(temporary, storage_of(output_.manifest()));
-            write_prefixed_provenance(file, output_.manifest());
+        const auto write = [&](const hdf5::Object& file) {
             write_openpmd(file, *deck_, snapshot, output_.target().compression);
-            file.close();
-        });
+        };
+        output_.save(name, write, true);
     });
     ++snapshots_written_;
 }

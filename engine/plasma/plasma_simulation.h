@@ -26,6 +26,7 @@ public:
 
     [[nodiscard]] const RunFormat& format() const override { return plasma_format; }
     [[nodiscard]] Json manifest() override;
+    [[nodiscard]] KeptInputs take_kept_inputs() override { return {.texts = {{deck_file, deck_->text}}}; }
     [[nodiscard]] std::unique_ptr<Recorder> make_recorder(OutputFolder& output) override;
 
     /// Throws Error after a reset that failed.

@@ -10,9 +10,10 @@ namespace {
 
 constexpr std::size_t particles_at_once = 1 << 18;
 
-hdf5::Object open_iteration(const std::filesystem::path& file, std::uint64_t step) {
-    return reading(
-        file, [&] { return open_versioned(file, plasma_format.version).open_group(fmt::format("data/{}", step)); });
+hdf5::Object open_iteration(const PlasmaReader& run, std::uint64_t step) {
+    return run.stored().read_file(snapshot_files.name(step), [&](const hdf5::Object& file) {
+        return file.open_group(fmt::format("data/{}", step));
+    });
 }
 
 SnapshotFile::Field read_field(const hdf5::Object& mesh, const hdf5::Object& dataset, std::size_t dimensions,
@@ -26,6 +27,7 @@ SnapshotFile::Field read_field(const hdf5::Object& mesh, const hdf5::Object& dat
     SnapshotFile::Field field;
     if (dimensions == 3 && plane.across == 2) {
         const std::size_t row = plane.index_among(shape[0]);
+        dataset.verify();
         field.values = dataset.read_rows<double>(row, shape[0] = 1);
         start[0] += double(row);
     } else {
@@ -62,7 +64,7 @@ void cut(PlasmaField& field, const Plane& plane) {
 SnapshotFile::SnapshotFile(const PlasmaReader& run, std::uint64_t step)
     : path_(run.folder() / snapshot_files.name(step)),
       dimensions_(run.layout().cells.size()),
-      iteration_(open_iteration(path_, step)) {}
+      iteration_(open_iteration(run, step)) {}
 
 SnapshotFile::Field SnapshotFile::field(const std::string& component, const Plane& plane) const {
     return reading(path_, [&] {
@@ -100,6 +102,7 @@ void SnapshotFile::read_particles(const std::string& species, const std::vector<
     reading(path_, [&] {
         const hdf5::Object group = iteration_.open_group("particles/" + species);
         std::vector<std::vector<double>> values(datasets.size());
+        for (const std::string& name : datasets) group.open_dataset(name).verify();
         for (std::size_t first = 0; first < all; first += particles_at_once) {
             for (std::size_t i = 0; i < datasets.size(); ++i) {
                 const hdf5::Object dataset = group.open_dataset(datasets[i]);

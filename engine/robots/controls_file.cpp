@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "engine/robots/controls_checks.h"
 #include "physics/task/csv_reader.h"
 #include "physics/timing.h"
 
@@ -29,7 +30,7 @@ std::vector<int> match_columns(const CsvReader& csv, const std::vector<std::stri
 }  // namespace
 
 ControlsFile read_controls(const std::filesystem::path& file, const physics::Model& model,
-                           const std::vector<float>& resting) {
+                           const std::vector<float>& resting, int steps) {
     CsvReader csv(file, "controls", model.ctrl.names);
     const std::vector<std::string>& header = csv.header();
     const std::vector<int> targets = match_columns(csv, model.ctrl.names);
@@ -40,23 +41,26 @@ ControlsFile read_controls(const std::filesystem::path& file, const physics::Mod
     }
 
     std::optional<double> previous;
-    std::vector<float> controls = resting;
+    std::vector<float> controls = resting, given;
     while (csv.next_row()) {
         double time = 0;
+        given.resize(given.size() + resting.size());
         for (std::size_t column = 0; column < header.size(); ++column) {
             const double value = csv.number(column);
             if (targets[column] == time_column) {
                 time = value;
             } else {
-                controls[targets[column]] = float(value);
+                std::span(given).last(resting.size())[targets[column]] = controls[targets[column]] = float(value);
             }
         }
-        if (previous) csv.require_later(time, *previous);
+        previous ? csv.require_later(time, *previous) : require_first_row_applies(file, time, steps, model.timestep);
         previous = time;
         result.schedule.starts.push_back(step_at(time, model.timestep));
         result.schedule.values.insert(result.schedule.values.end(), controls.begin(), controls.end());
     }
     if (!previous) throw input_error("{} has a header and no rows of controls", file.string());
+    result.warning = clamping_warning(file, given, model);
+    result.text = csv.text();
     return result;
 }
 

@@ -65,6 +65,7 @@ public:
         if (inputs_.controls && std::ranges::count(names, "step") > 0) {
             inputs_.skips_steps = inputs_.controls->starts.back() >= std::ssize(inputs_.controls->starts);
         }
+        inputs_.lacks_controls = !inputs_.controls && std::ranges::count(names, "step") > 0 && model_.ctrl.size() > 0;
         if (inputs_.worlds == 0) throw make_error("it has no inputs, such as /qpos or /ctrl");
         return std::move(inputs_);
     }
@@ -116,7 +117,7 @@ private:
         }
         physics::ControlSchedule schedule{.starts = {0},
                                           .values = finite(file_.open_dataset("ctrl").read<float>(), "ctrl")};
-        const std::vector<double> times =
+        const std::vector<double>& times = inputs_.control_times =
             timed ? finite(file_.open_dataset("time").read<double>(), "time") : std::vector<double>();
         if (timed && step_at(times[0], model_.timestep) > 0)
             throw make_error("/time must start at 0, not {}", times[0]);
@@ -142,6 +143,20 @@ Inputs read_inputs(const std::filesystem::path& file, const physics::Model& mode
     } catch (const Error& error) {
         throw input_error("cannot use {}: {}", file.string(), error.what());
     }
+}
+
+void write_inputs(const hdf5::Object& file, const Inputs& inputs, const Model& model) {
+    const auto write = [&](const FieldInfo& field, Shape shape, const std::vector<float>& values) {
+        shape.push_back(inputs.worlds);
+        std::ranges::copy(model.shape(field), back_inserter(shape));
+        file.create_dataset<float>(std::string(field.name), shape).write(values);
+    };
+    for (const auto& [field, values] : inputs.fields) write(field_info(field), {}, values);
+    for (const auto& [name, values] : inputs.parameters) write(physics::model_field_named(name), {}, values);
+    if (!inputs.controls) return;
+    write(field_info(Field::ctrl), {inputs.controls->starts.size()}, inputs.controls->values);
+    if (!inputs.control_times.empty())
+        file.create_dataset<double>("time", {inputs.control_times.size()}).write(inputs.control_times);
 }
 
 }  // namespace trine::engine

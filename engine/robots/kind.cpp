@@ -3,6 +3,8 @@
 #include "engine/output/export.h"
 #include "engine/output/json.h"
 #include "engine/pictures/render_report.h"
+#include "engine/robots/earlier_settings.h"
+#include "engine/robots/model_file.h"
 #include "engine/robots/robot_pictures.h"
 #include "engine/robots/robot_simulation.h"
 #include "engine/robots/run_export.h"
@@ -67,21 +69,37 @@ CommandOptions robot_view_options() {
                     {"--worlds", "W", "Worlds to show side by side (default 1)", integer, 1}}};
 }
 
-RobotSettings settings_for(const RunRequest& request) {
+/// Puts what the command gives in place of the defaults, or of an earlier run's settings.
+void apply_given(RobotSettings& settings, const RunRequest& request) {
     const Arguments& given = request.arguments;
-    RobotSettings settings{.file = request.file,
-                           .controls = given.get<fs::path>("--controls"),
-                           .inputs = given.get<fs::path>("--inputs"),
-                           .keyframe = given.get<std::string>("--keyframe"),
-                           .steps = request.steps,
-                           .time = request.time,
-                           .every = request.every,
-                           .record = given.get<std::vector<std::string>>("--record"),
-                           .worlds = given.find<int>("--worlds"),
-                           .noise = given.get<float>("--noise"),
-                           .seed = request.seed};
-    if (given.get<std::string>("--contact") == "comfree") settings.options.solver.mode = int(ContactMode::comfree);
     for (const std::string& assignment : request.assignments) settings.set(assignment);
+    if (request.steps || request.time) {
+        settings.steps = request.steps;
+        settings.time = request.time;
+        settings.earlier_duration.reset();
+    }
+    if (request.every) settings.every = request.every;
+    if (request.seed) settings.seed = request.seed;
+    if (given.has("--worlds")) settings.worlds = given.find<int>("--worlds");
+    if (const auto mode = given.find<std::string>("--contact")) settings.choose_contact(*mode);
+    settings.keyframe = given.get("--keyframe", settings.keyframe);
+    settings.record = given.get("--record", settings.record);
+    settings.noise = given.get("--noise", settings.noise);
+}
+
+RobotSettings settings_for(const RunRequest& request, Console& console) {
+    RobotSettings settings{.file = request.file,
+                           .controls = request.arguments.get<fs::path>("--controls"),
+                           .inputs = request.arguments.get<fs::path>("--inputs")};
+    if (request.original) take_source(settings, *request.original);
+    if (request.earlier) {
+        take_settings(settings, *request.earlier);
+        if (settings.controls.empty()) settings.controls = controls_file_of(*request.earlier);
+        if (settings.inputs.empty()) settings.inputs = inputs_file_of(*request.earlier);
+    } else if (!settings.inputs.empty()) {
+        take_replay_settings(settings, console);
+    }
+    apply_given(settings, request);
     return settings;
 }
 
@@ -156,41 +174,55 @@ public:
 
     [[nodiscard]] Json describe_file(const fs::path& file, const FileType& type,
                                      const std::vector<std::string>& assignments) const override {
-        if (&type == &task_type) return describe_task(load_task(file, assignments));
-        return describe_scene(open_scene(file), &type == &scene_type);
+        if (&type == &task_type) return describe_task(physics::read_task(file, assignments, read_model).task);
+        return describe_scene(RobotFiles({.file = file}).scene, &type == &scene_type);
     }
 
     [[nodiscard]] Json describe_run(const fs::path& folder) const override {
         const RunReader reader(folder);
         Json json = {{"kind", "robot run"},
-                     {"format_version", robot_format.version},
+                     {"format_version", reader.stored().manifest()["format_version"]},
                      {"complete", reader.summary().has_value()},
                      {"frames", reader.frame_count()}};
-        json.update(reader.manifest().settings);
+        json.update(reader.stored().resolved_settings());
         if (reader.summary()) json.update(*reader.summary());
         return json;
     }
 
     void run(const RunRequest& request, Ranks& ranks, Console& console) const override {
-        RobotSettings settings = settings_for(request);
-        if (ranks.is_root() && !settings.every) settings.every = interval_to_resume(request.target, robot_format);
+        const RobotSettings settings = settings_for(request, console);
         const auto device = open_device(request.device);
         RobotSimulation simulation(settings, *device, ranks);
 
         for (const std::string& note : simulation.notes()) console.say("note: {}", note);
+        for (const std::string& warning : simulation.warnings()) console.say("warning: {}", warning);
         console.say("{}: {}, {} of {:g} ms, on {}", simulation.model().name, counted(simulation.world_count(), "world"),
                     counted(simulation.schedule().last_step.value_or(0), "step"), 1e3 * simulation.model().timestep,
                     described(device->info()));
         if (ranks.size() > 1) console.say("Of {} ranks, each takes a share of the worlds", ranks.size());
+        const DiskForecast forecast = simulation.disk_forecast();
+        console.say("Needs about {} of disk", rounded(forecast.output_bytes, "B"));
+        if (ranks.is_root()) require_disk(request.target, forecast, console);
         run_simulation(simulation, request.target, console);
+    }
+
+    bool check_finished(const fs::path& folder, Console& console) const override {
+        const RunReader reader(folder);
+        const Json summary = reader.summary().value_or(Json::object());
+        for (const char* failure : {"overflowed", "diverged"}) {
+            const std::size_t worlds = summary.value(fmt::format("{}_worlds", failure), Json()).size();
+            if (worlds > 0) console.say("warning: {} {} in this run", counted(worlds, "world"), failure);
+        }
+        if (summary.value("diverged_worlds", Json()).size() == reader.manifest().worlds)
+            throw make_error("every world diverged");
+        return true;
     }
 
     void export_run(const fs::path& folder, const fs::path& file, Console& console) const override {
         const RunReader reader(folder);
         if (!reader.summary())
             console.say("note: {} is unfinished, so the export ends at its last saved frame", folder.string());
-        const std::unique_ptr<ProgressBar> bar = console.progress_bar(reader.frame_count(), "frame");
-        engine::export_run(reader, file, [&](std::size_t frames) { bar->show(frames); });
+        engine::export_run(reader, file, console);
         report_export(file,
                       counted(reader.frame_count(), "frame") + " of " + counted(reader.manifest().worlds, "world"),
                       console);

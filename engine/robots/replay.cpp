@@ -1,8 +1,8 @@
 #include "engine/robots/replay.h"
 
 #include "engine/output/json.h"
-#include "foundation/error.h"
-
+#include "engine/robots/earlier_settings.h"
+#include "engine/robots/robot_inputs.h"
 #include "foundation/assert.h"
 
 namespace trine::engine {
@@ -31,22 +31,27 @@ std::optional<std::size_t> RecordedWorld::find(std::string_view series) const {
     return found != all.end() ? std::optional<std::size_t>(found - all.begin()) : std::nullopt;
 }
 
-std::string RecordedWorld::setting(const char* key) const {
-    const Json value = run_.manifest().settings.value(key, Json());
-    return value.is_string() ? value.get<std::string>() : "";
+RobotSettings RecordedWorld::own_source() const {
+    RobotSettings settings{.keyframe = keyframe()};
+    take_source(settings, run_.stored());
+    return settings;
 }
 
-fs::path RecordedWorld::source() const {
-    fs::path file = setting("model") + setting("scene") + setting("task");  // a run has exactly one of them
-    if (fs::exists(file)) return file;
-    throw input_error("{} is a run of {}, which is gone; name the model or a scene after the run", folder_.string(),
-                      file.string());
+void RecordedWorld::note_changes(const RobotFiles& source, std::vector<std::string>& notes) const {
+    if (run_.stored().has_copy(model_copy) || !run_.manifest().inputs.is_object()) return;
+    Json then = run_.manifest().inputs;
+    drop_splat_paths(then);
+    const Json now = Json::parse(to_text(inputs_of(source, {}, {})));
+    for (const char* part : {"model", "scene", "splats"}) {
+        if (nlohmann::json(then.value(part, Json())) != nlohmann::json(now.value(part, Json())))
+            notes.push_back(
+                fmt::format("the run's {} changed after it was made, and it is drawn with the change", part));
+    }
 }
 
-std::string RecordedWorld::keyframe() const { return setting("keyframe"); }
-
-std::vector<std::string> RecordedWorld::task_overrides() const {
-    return run_.manifest().settings.value("overrides", std::vector<std::string>());
+std::string RecordedWorld::keyframe() const {
+    const Json name = run_.manifest().settings.value("keyframe", Json());
+    return name.is_string() ? name.get<std::string>() : "";
 }
 
 void RecordedWorld::fit(const physics::Model& model) {
@@ -58,12 +63,14 @@ void RecordedWorld::fit(const physics::Model& model) {
 }
 
 Inputs RecordedWorld::inputs(const physics::Model& model, std::vector<std::string>& notes, int count) const {
-    const fs::path file = setting("inputs");
+    const fs::path file = held_inputs_file_of(run_.stored());
     if (file.empty()) return {};
     Inputs inputs;
     try {
         inputs = read_inputs(file, model);
-        if (std::size_t(inputs.worlds) != run_.manifest().worlds) throw input_error("{} has changed", file.string());
+        const Json checksums = run_.manifest().inputs.value("inputs", Json());
+        if (std::size_t(inputs.worlds) != run_.manifest().worlds || checksums_of(inputs) != checksums)
+            throw input_error("{} has changed", file.string());
     } catch (const InputError& cause) {
         notes.push_back(fmt::format("any sizes and mocap poses of the run's inputs are not shown: {}", cause.what()));
         return {};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/robots/inputs_file.h"
+#include "engine/robots/robot_source.h"
 #include "engine/robots/run_folder.h"
 
 namespace trine::engine {
@@ -19,15 +20,16 @@ public:
     [[nodiscard]] bool has_poses() const { return has_poses_; }
     void choose_world(int world);
 
-    /// The model, scene or task that the run was made from. Throws InputError if that file is gone.
-    [[nodiscard]] std::filesystem::path source() const;
+    /// What reads the model, scene or task that the run was made from. Throws InputError if that is gone.
+    [[nodiscard]] RobotSettings own_source() const;
+    /// A run of version 1 kept no copy of its source, so this adds a note if that has been edited since.
+    void note_changes(const RobotFiles& source, std::vector<std::string>& notes) const;
     [[nodiscard]] std::string keyframe() const;
-    [[nodiscard]] std::vector<std::string> task_overrides() const;
     /// Chooses between poses and qpos for this model. Throws InputError if the run matches neither its bodies nor its
     /// joints.
     void fit(const physics::Model& model);
-    /// The run's --inputs for `count` worlds, from the chosen one on. If that file is gone or has changed, it adds a
-    /// note and returns none.
+    /// The run's --inputs for `count` worlds, from the chosen one on. If they do not suit the model, or a run of
+    /// version 1 has lost them, it adds a note and returns none.
     [[nodiscard]] Inputs inputs(const physics::Model& model, std::vector<std::string>& notes, int count = 1) const;
 
     /// The frames to draw: `count` evenly spaced ones that end with the last; or else `rate` per simulated second; or
@@ -42,8 +44,6 @@ public:
     void play(std::span<const std::size_t> frames, const std::function<void(const Pose&)>& visit) const;
 
 private:
-    [[nodiscard]] std::string setting(const char* key) const;
-
     std::filesystem::path folder_;
     RunReader run_;
     std::size_t world_ = 0;

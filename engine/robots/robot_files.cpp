@@ -23,13 +23,24 @@ RobotFile robot_file_type(const std::filesystem::path& file) {
     return is_task ? RobotFile::task : RobotFile::scene;
 }
 
-const RunFormat robot_format{.name = "trine-robot-run",
-                             .version = 1,
-                             .manifest = "run.json",
-                             .summary = "summary.json",
-                             .data_files = [](const std::filesystem::path& run) { return frames_files.names_in(run); },
-                             .ignored_settings = {"model", "scene", "task", "controls", "inputs"},
-                             .add_compared = add_recorded_datasets,
-                             .wall_clock_setting = "deadline"};
+void drop_splat_paths(Json& inputs) {
+    const Json::json_pointer sets("/scene/splats");
+    if (!inputs.contains(sets)) return;
+    for (Json& set : inputs[sets]) set.erase("file");
+}
+
+const RunFormat robot_format{
+    .name = "trine-robot-run",
+    .version = 2,
+    .manifest = "run.json",
+    .summary = "summary.json",
+    .is_data = [](const std::filesystem::path& name) { return frames_files.contains(name); },
+    .input_copies = {model_copy, scene_copy, task_copy, controls_copy, inputs_copy, motion_copy},
+    .path_settings = {"model", "scene", "task", "controls", "inputs"},
+    .file_keys = {{"model", model_copy}, {"motion", motion_copy}},
+    .ignored_settings = {"duration"},
+    .migrate_inputs = drop_splat_paths,
+    .add_compared = add_recorded_datasets,
+    .wall_clock_setting = "deadline"};
 
 }  // namespace trine::engine

@@ -2,15 +2,11 @@
 
 #include <fmt/ranges.h>
 
-#include "engine/scene/scene_file.h"
 #include "foundation/stopwatch.h"
 #include "physics/api/compiled_model.h"
-#include "trine/task.h"
 
 namespace trine::engine {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr int default_samples = 4;
 constexpr int framed_poses = 16;  // how many of a run's frames are sampled to place its camera
@@ -68,6 +64,7 @@ RobotPictures::RobotPictures(PictureSettings settings, const RobotPictureOptions
     if (replay_) {
         const VideoSettings& video = settings_.files.video;
         frames_ = replay_->choose(settings_.frames, video.file.empty() ? std::nullopt : std::optional(video.fps));
+        naming_ = Naming::sequence;
         lenses_.resize(frames_.size(), Camera(lenses_.front()));
         for (std::size_t i = 0; i < frames_.size(); ++i) lenses_[i].name = fmt::format("frame_{:06}", i);
     }
@@ -78,18 +75,19 @@ RobotPictures::RobotPictures(PictureSettings settings, const RobotPictureOptions
 
 Scene RobotPictures::open(const RobotPictureOptions& options) {
     const bool own_source = replay_ && settings_.subjects.size() == 1;
-    const fs::path file = own_source ? replay_->source() : settings_.subjects.back();
-    if (robot_file_type(file) == RobotFile::task) {
-        const Task task = load_task(file, own_source ? replay_->task_overrides() : std::vector<std::string>());
-        start_ = task.start;
-        return {task.model, options.keyframe};
+    RobotFiles source(own_source ? replay_->own_source() : RobotSettings{.file = settings_.subjects.back()});
+    if (own_source) replay_->note_changes(source, source.scene.notes);
+    Scene scene = std::move(source.scene);
+    if (source.task) {
+        start_ = source.task->start;
+        scene.keyframe = options.keyframe;
+        return scene;
     }
-    Scene scene = open_scene(file);
     const std::vector<physics::Keyframe>& keyframes = detail::CompiledModel::of(scene.model).tables.keyframes;
     if (replay_ && (own_source || std::ranges::count(keyframes, replay_->keyframe(), &physics::Keyframe::name) > 0)) {
         scene.keyframe = replay_->keyframe();
     }
-    if (robot_file_type(file) == RobotFile::scene && scene.scenery.cameras.empty()) {
+    if (source.file_type == RobotFile::scene && scene.scenery.cameras.empty()) {
         for (const std::string& name : camera_names(detail::CompiledModel::of(scene.model).arrays, {})) {
             scene.scenery.cameras.emplace_back(ModelCamera{name});
         }
@@ -113,6 +111,7 @@ std::vector<RobotPictures::Shot> RobotPictures::choose_shots(const RobotPictureO
         CameraFile file = load_cameras(*settings_.cameras, settings_.resolution);
         std::ranges::move(file.notes, std::back_inserter(scene_.notes));
         source_ = file.format;
+        settings_.files.protect_photographs(file);
         shots.clear();
         for (const Camera& camera : file.cameras) shots.emplace_back(BodyCamera{camera});
         return shots;
@@ -155,6 +154,7 @@ std::vector<BodyPoses> RobotPictures::sample_poses() {
 std::vector<RobotPictures::Shot> RobotPictures::orbit_shots() {
     const Overview overview = replay_ ? follow(model_, scene_.scenery, sample_poses(), settings_.orbit)
                                       : orbit(model_, scene_.scenery, poses_of(*world_), settings_.orbit);
+    naming_ = Naming::sequence;
     source_ = fmt::format("{} at distance {:.3g}", replay_ ? "a camera" : "an orbit", overview.distance);
     return {overview.cameras.begin(), overview.cameras.end()};
 }
@@ -184,7 +184,7 @@ void RobotPictures::draw(std::size_t index, const RecordedWorld::Pose& pose, Pic
 
 PictureOutcome RobotPictures::write(const std::function<void(std::size_t)>& progress) {
     const Stopwatch watch;
-    PictureWriter writer(settings_.files, lenses_);
+    PictureWriter writer(settings_.files, lenses_, naming_);
     std::size_t done = 0;
     const auto take = [&](const RecordedWorld::Pose& pose) {
         writer.write([&](Picture& picture) { draw(done, pose, picture); });
@@ -192,8 +192,10 @@ PictureOutcome RobotPictures::write(const std::function<void(std::size_t)>& prog
     };
     if (replay_) replay_->play(frames_, take);
     while (!replay_ && done < lenses_.size()) take({});
-    const std::uintmax_t bytes = writer.finish();
-    return {watch.seconds(), bytes};
+    PictureOutcome outcome;
+    writer.finish(outcome);
+    outcome.seconds = watch.seconds();
+    return outcome;
 }
 
 }  // namespace trine::engine

@@ -51,6 +51,7 @@ private:
     std::vector<Shot> shots_;          // one for each picture; or for a run, just one
     std::vector<std::size_t> frames_;  // of a run, one for each picture
     std::vector<Camera> lenses_;
+    Naming naming_ = Naming::cameras;
     std::string source_;
     std::vector<std::uint8_t> bytes_;
 };

@@ -67,7 +67,7 @@ void RobotRecorder::report(const RunProgress& progress, Console& console) {
     using Status = kernel::WorldStatus;
     const int worlds = simulation_.world_count();
     std::uintmax_t bytes = 0;
-    for (const auto& entry : std::filesystem::directory_iterator(output_.folder()))
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(output_.folder()))
         bytes += entry.is_regular_file() ? entry.file_size() : 0;
     console.say("Took {:.3g} s with recording: {}", progress.seconds,
                 rounded(worlds * double(progress.steps) / progress.seconds, "world-steps/s"));

@@ -6,11 +6,13 @@
 #include <cmath>
 
 #include "engine/output/json.h"
+#include "engine/robots/controls_checks.h"
 #include "engine/robots/controls_file.h"
 #include "engine/robots/robot_inputs.h"
 #include "engine/robots/robot_recorder.h"
 #include "engine/run/rank_commands.h"
 #include "foundation/assert.h"
+#include "foundation/rounding.h"
 #include "physics/parameters.h"
 #include "physics/timing.h"
 
@@ -80,9 +82,10 @@ int count_steps(const RobotSettings& settings, const std::optional<Task>& task, 
     if (settings.time && !(*settings.time >= 0))
         throw input_error("the time must be 0 or more, and is {}", *settings.time);
     const double otherwise = task ? physics::steps_to_reach(task->duration, timestep) : default_steps;
-    const double steps = settings.time    ? physics::steps_to_reach(*settings.time, timestep)
-                         : settings.steps ? *settings.steps
-                                          : otherwise;
+    const bool has_new_duration = task && settings.earlier_duration && *settings.earlier_duration != task->duration;
+    const double steps = settings.time                         ? physics::steps_to_reach(*settings.time, timestep)
+                         : settings.steps && !has_new_duration ? *settings.steps
+                                                               : otherwise;
     if (steps < 0 || steps > most_steps) throw input_error("a run takes from 0 to {} steps, not {}", most_steps, steps);
     return int(steps);
 }
@@ -114,7 +117,7 @@ RobotSimulation::RobotSimulation(const RobotSettings& settings, Device& device, 
         notes_.emplace_back(
             "a colliding geom has a solimp of 0.99 or more, with which comfree may diverge; anchored does not");
     }
-    source_->task ? start_task() : start(settings, std::move(inputs));
+    source_->task ? start_task(settings) : start(settings, std::move(inputs));
     if (!recorded_.images.empty())
         cameras_.emplace(source->arrays(), *worlds_, source->scene.scenery, recorded_.images, manifest_);
     source->scene.scenery = {};  // frees the host's copy of the splats
@@ -133,7 +136,10 @@ void RobotSimulation::start(const RobotSettings& settings, Inputs inputs) {
         throw input_error("the noise must be 0 or more, and is {}", settings.noise);
     const Keyframe& keyframe = source_->keyframe();
     ControlsFile controls{.schedule = {.starts = {0}, .values = keyframe.ctrl}};
-    if (!settings.controls.empty()) controls = read_controls(settings.controls, model(), keyframe.ctrl);
+    if (!settings.controls.empty())
+        controls = read_controls(settings.controls, model(), keyframe.ctrl, int(last_step_.value_or(INT_MAX)));
+    if (inputs.controls) controls.warning = clamping_warning(settings.inputs, inputs.controls->values, model());
+    if (controls.warning) warnings_.push_back(*controls.warning);
     if (!controls.absent.empty()) {
         notes_.push_back(fmt::format("{} has no column for {}, so the starting controls hold there",
                                      settings.controls.string(), fmt::join(controls.absent, ", ")));
@@ -142,7 +148,9 @@ void RobotSimulation::start(const RobotSettings& settings, Inputs inputs) {
         notes_.push_back(fmt::format("{} was not recorded at every step, so each frame's controls hold until the next",
                                      settings.inputs.string()));
     }
-    if (inputs.controls) controls.schedule = std::move(*inputs.controls);
+    if (inputs.lacks_controls && settings.controls.empty())
+        notes_.push_back(fmt::format("{} recorded no ctrl, so the starting controls hold", settings.inputs.string()));
+    if (inputs.controls) controls.schedule = *inputs.controls;
     if (inputs.controls || !settings.controls.empty()) manifest_.inputs["controls"] = checksum_of(controls.schedule);
     controls.schedule.noise = settings.noise;
     controls.schedule.seed = settings.seed.value_or(0);
@@ -155,9 +163,11 @@ void RobotSimulation::start(const RobotSettings& settings, Inputs inputs) {
     schedule.first_world = int(own_worlds().first);
     worlds_->set_control_schedule(schedule);
     queue_->finish();
+    kept_ = inputs_to_keep(*source_, settings, std::move(inputs), std::move(controls.text));
 }
 
-void RobotSimulation::start_task() {
+void RobotSimulation::start_task(const RobotSettings& settings) {
+    kept_ = inputs_to_keep(*source_, settings, {}, "");
     worlds_->restore(source_->task->start);
     manifest_.series.push_back(loop_.emplace(*source_->task).cost_series());
 }
@@ -174,6 +184,12 @@ void RobotSimulation::choose_frame_interval(const RobotSettings& settings, int s
     if (frame_interval_ == 1) return;
     notes_.push_back(
         fmt::format("recording a frame every {} steps to keep the run small; --every changes that", frame_interval_));
+}
+
+DiskForecast RobotSimulation::disk_forecast() const {
+    const std::int64_t steps = last_step_.value_or(0), frames = 1 + divide_up<std::int64_t>(steps, frame_interval_);
+    const double state = double(world_count()) * double(sizeof(float) * (model().qpos.size() + model().qvel.size()));
+    return {steps, double(frames) * double(manifest_.bytes_per_frame()), state};
 }
 
 void RobotSimulation::capture_frame(Frames& frames) {

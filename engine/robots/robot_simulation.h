@@ -1,9 +1,10 @@
 // A batch of worlds, set up from a model, a scene or a control task.
 #pragma once
 
-#include "engine/robots/inputs_file.h"
+#include "engine/output/disk_forecast.h"
 #include "engine/robots/camera_recorder.h"
 #include "engine/robots/control_loop.h"
+#include "engine/robots/inputs_file.h"
 #include "engine/robots/recordings.h"
 #include "engine/robots/robot_source.h"
 #include "engine/run/simulation.h"
@@ -27,6 +28,7 @@ public:
 
     [[nodiscard]] const RunFormat& format() const override { return robot_format; }
     [[nodiscard]] Json manifest() override { return manifest_.to_json(); }
+    [[nodiscard]] KeptInputs take_kept_inputs() override { return std::exchange(kept_, {}); }
     [[nodiscard]] std::unique_ptr<Recorder> make_recorder(OutputFolder& output) override;
 
     [[nodiscard]] const physics::Model& model() const { return source_->model; }
@@ -35,6 +37,8 @@ public:
     [[nodiscard]] int world_count() const { return int(manifest_.worlds); }
     /// What the user should know about how the inputs were read.
     [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+    [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+    [[nodiscard]] DiskForecast disk_forecast() const;
 
 protected:
     /// For the viewer, which creates the worlds and chooses what to record.
@@ -47,13 +51,15 @@ protected:
 
     Recorded recorded_;
     Manifest manifest_;
+    KeptInputs kept_;
+    std::vector<std::string> warnings_;
     int frame_interval_ = 1;  // steps
 
 private:
     friend class RobotRecorder;
 
     void start(const RobotSettings& settings, Inputs inputs);
-    void start_task();
+    void start_task(const RobotSettings& settings);
     void choose_frame_interval(const RobotSettings& settings, int steps);
     [[nodiscard]] trine::Range own_worlds() const { return ranks_.block_of(manifest_.worlds); }
 

@@ -7,8 +7,10 @@
 #include "engine/output/json.h"
 #include "engine/output/provenance.h"
 #include "engine/robots/control_loop.h"
+#include "engine/robots/model_file.h"
 #include "foundation/text/decimal.h"
 #include "foundation/text/spelling.h"
+#include "foundation/text/table_reader.h"
 #include "physics/api/compiled_model.h"
 
 namespace trine::engine {
@@ -30,24 +32,24 @@ T positive(std::string_view key, std::string_view text, bool or_zero = false) {
 }
 
 physics::Model edited_model(const Scene& scene, const RobotSettings& settings) {
-    if (settings.overrides.empty()) return detail::CompiledModel::of(scene.model).tables;
-    physics::ModelArrays arrays = detail::CompiledModel::of(scene.model).arrays;
+    const detail::CompiledModel& compiled = detail::CompiledModel::of(scene.model);
+    const auto changes = [&](const auto& override) { return compiled.arrays[override.first]() != override.second; };
+    if (std::ranges::none_of(settings.overrides, changes)) return compiled.tables;
+    physics::ModelArrays arrays = compiled.arrays;
     for (const auto& [name, value] : settings.overrides) arrays.arrays.at(name).values = {value};
     return import_model(arrays, settings.file);
 }
 
-Task task_for(const RobotSettings& settings, const DeviceInfo& device) {
+std::vector<std::string> task_overrides_for(const RobotSettings& settings) {
     if (settings.worlds.value_or(1) != 1 || !settings.controls.empty() || !settings.inputs.empty() ||
         settings.noise != 0) {
         throw InputError(
             "a task plans the controls of one world, so it takes no --worlds, --controls, --inputs or --noise");
     }
     std::vector<std::string> overrides = settings.task_overrides;
-    if (!settings.keyframe.empty()) overrides.push_back("keyframe=" + Json(settings.keyframe).dump());
+    if (!settings.keyframe.empty()) overrides.push_back(string_override("keyframe", settings.keyframe));
     if (settings.seed) overrides.push_back(fmt::format("planner.seed={}", *settings.seed));
-    Task task = load_task(settings.file, overrides);
-    task.planner.simulation.device = {device.backend, device.index, device.threads};
-    return task;
+    return overrides;
 }
 
 }  // namespace
@@ -70,18 +72,42 @@ void RobotSettings::set(std::string_view assignment) {
     } else if (key == "comfree_damping") {
         options.solver.comfree_damping = positive<float>(key, value, true);
     } else if (robot_file_type(file) == RobotFile::task) {
+        std::erase(task_overrides, assignment);
         task_overrides.emplace_back(assignment);
+        const toml::table values = parse_override(task_overrides.back());  // these two may be an earlier run's
+        if (values.at_path("planner.seed")) seed.reset();
+        if (values.contains("keyframe")) keyframe.clear();
     } else {
         throw input_error("there is no setting '{}'; robots have {}. The nearest is '{}'", key,
                           fmt::join(setting_names, ", "), nearest_word(key, setting_names));
     }
 }
 
+void RobotSettings::choose_contact(std::string_view mode) {
+    if (mode != "anchored" && mode != "comfree") throw input_error("there is no contact mode '{}'", mode);
+    options.solver.mode = int(mode == "comfree" ? ContactMode::comfree : ContactMode::anchored);
+}
+
+RobotFiles::RobotFiles(const RobotSettings& settings)
+    : file_type(robot_file_type(settings.file)), scene(read(settings)) {}
+
+Scene RobotFiles::read(const RobotSettings& settings) {
+    if (file_type == RobotFile::model) return {read_model(settings.file)};
+    if (file_type == RobotFile::scene) {
+        SceneFile file = read_scene(settings.file, settings.scene_overrides, read_model);
+        toml = std::move(file.toml);
+        splat_files = std::move(file.splat_files);
+        return std::move(file.scene);
+    }
+    physics::TaskFile file = physics::read_task(settings.file, task_overrides_for(settings), read_model);
+    toml = std::move(file.toml);
+    motion_csv = std::move(file.motion_csv);
+    return {task.emplace(std::move(file.task)).model};
+}
+
 RobotSource::RobotSource(const RobotSettings& settings, const DeviceInfo& device)
-    : file_type(robot_file_type(settings.file)),
-      task(file_type == RobotFile::task ? std::optional(task_for(settings, device)) : std::nullopt),
-      scene(task ? Scene{task->model} : open_scene(settings.file)),
-      model(edited_model(scene, settings)) {
+    : RobotFiles(settings), model(edited_model(scene, settings)) {
+    if (task) task->planner.simulation.device = {device.backend, device.index, device.threads};
     if (!settings.keyframe.empty()) scene.keyframe = settings.keyframe;
 }
 
@@ -120,6 +146,7 @@ Json RobotSource::describe(const RobotSettings& settings, const physics::Worlds&
     if (!task) return json;
     if (scene.keyframe.empty()) json.erase("keyframe");  // the task's file says where it starts
     json.update(settings_of(*task));
+    json["duration"] = task->duration;
     json["overrides"] = settings.task_overrides;
     return json;
 }

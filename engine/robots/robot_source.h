@@ -19,22 +19,40 @@ struct RobotSettings {
 
     std::optional<int> steps;
     std::optional<double> time;  ///< s, in place of steps
-    std::optional<int> every;    ///< steps between frames; by default 1, or more to keep a run small
+    /// If `steps` come from an earlier run of a task: its duration then. A new duration takes their place.
+    std::optional<double> earlier_duration;
+    std::optional<int> every;  ///< steps between frames; by default 1, or more to keep a run small
     std::vector<std::string> record;
     std::optional<int> worlds;  ///< by default, as many as the inputs have, or one
     float noise = 0;
     std::optional<std::uint64_t> seed;
 
     ModelOverrides overrides;
-    std::vector<std::string> task_overrides;
+    std::vector<std::string> task_overrides, scene_overrides;
     physics::WorldOptions options;  ///< `count` is ignored
 
     /// Applies "key=value". Throws InputError, listing the keys, for one that it does not know.
     /// For a task, other keys are those of its file.
     void set(std::string_view assignment);
+    /// By the mode's name.
+    void choose_contact(std::string_view mode);
 };
 
-struct RobotSource {
+/// The files of a model, a scene or a task, as they were read.
+struct RobotFiles {
+    explicit RobotFiles(const RobotSettings& settings);
+
+    RobotFile file_type;
+    std::string toml, motion_csv;                              ///< either may be empty
+    std::map<std::string, std::filesystem::path> splat_files;  ///< by the names of their sets
+    std::optional<Task> task;
+    Scene scene;  ///< for a model or a task, it has only the model
+
+private:
+    Scene read(const RobotSettings& settings);
+};
+
+struct RobotSource : RobotFiles {
     /// A task's planner uses that device.
     RobotSource(const RobotSettings& settings, const DeviceInfo& device);
 
@@ -45,9 +63,6 @@ struct RobotSource {
     [[nodiscard]] Json describe(const RobotSettings& settings, const physics::Worlds& worlds, std::optional<int> steps,
                                 int every) const;
 
-    RobotFile file_type;
-    std::optional<Task> task;
-    Scene scene;
     physics::Model model;
 };
 

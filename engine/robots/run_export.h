@@ -5,9 +5,7 @@
 
 namespace trine::engine {
 
-/// Writes HDF5 or CSV, as the extension says, and tells `progress` how many frames are done.
-/// An existing file is replaced only once the new one is complete.
-void export_run(const RunReader& run, const std::filesystem::path& file,
-                const std::function<void(std::size_t)>& progress);
+/// Writes HDF5 or CSV, as the extension says. An existing file is replaced only once the new one is complete.
+void export_run(const RunReader& run, const std::filesystem::path& file, Console& console);
 
 }  // namespace trine::engine

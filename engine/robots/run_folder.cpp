@@ -28,9 +28,9 @@ SavedOutput RunWriter::saved_output(std::int64_t last_due) const {
             frames.cut_to(std::ranges::lower_bound(frames.step, end_step) - frames.step.begin());
             write(file, frames);
         };
-        const fs::path name = frames_files.name(first), path = output_.folder() / name;
-        saved.files.push_back(reading(path, [&] {
-            const std::vector steps = hdf5::Object::open_file(path).open_dataset("step").read<std::int64_t>();
+        const fs::path name = frames_files.name(first);
+        saved.files.push_back(run->stored().read_file(name, [&](const hdf5::Object& file) {
+            const std::vector steps = file.open_dataset("step").read<std::int64_t>();
             return OutputFile{name, steps.at(0), steps.back(), write_prefix};
         }));
     }
@@ -92,9 +92,7 @@ void RunWriter::finish(const Json& summary) {
 }
 
 RunReader::RunReader(const fs::path& folder)
-    : folder_(folder),
-      json_(read_manifest(folder, robot_format)),
-      manifest_(reading(folder / robot_format.manifest, [this] { return Manifest::from_json(json_); })) {
+    : run_(folder, robot_format), manifest_(run_.read_manifest(Manifest::from_json)) {
     refresh();
 }
 
@@ -102,14 +100,15 @@ bool RunReader::refresh() {
     if (summary_) return false;
     const std::size_t known = frame_count_;
     // The summary is written last, so if it exists, all the frames that it counts exist too.
-    summary_ = read_summary(folder_, robot_format);
-    const std::size_t expected = reading(
-        folder_ / robot_format.summary, [&] { return summary_ ? read_count<std::size_t>(summary_->at("frames")) : 0; });
-    const std::vector<std::uint64_t> listed = frames_files.numbers_in(folder_);
+    summary_ = run_.read_summary();
+    const std::size_t expected = reading(run_.folder() / robot_format.summary, [&] {
+        return summary_ ? read_count<std::size_t>(summary_->at("frames")) : 0;
+    });
+    const std::vector<std::uint64_t> listed = frames_files.numbers_in(run_.folder());
     while (frame_count_ < expected || (!listed.empty() && listed.back() >= frame_count_)) {
-        const fs::path file = folder_ / frames_files.name(frame_count_);
-        const std::size_t count =
-            reading(file, [&] { return count_frames(open_versioned(file, robot_format.version)); });
+        const fs::path name = frames_files.name(frame_count_), file = run_.folder() / name;
+        if (!fs::exists(file)) throw input_error("{} is missing", file.string());
+        const std::size_t count = run_.read_file(name, count_frames);
         if (count == 0) throw input_error("cannot read {}: it has no frames", file.string());
         first_frames_.push_back(frame_count_);
         frame_count_ += count;
@@ -117,16 +116,11 @@ bool RunReader::refresh() {
     return summary_ || frame_count_ > known;
 }
 
-bool RunReader::owns(const fs::path& path) const {
-    std::error_code ignored;
-    return frames_files.number_of(path) && fs::equivalent(fs::absolute(path).parent_path(), folder_, ignored);
-}
-
 Frames RunReader::read_file(std::size_t first, Images images) const {
     Manifest wanted = manifest_;
     if (images == Images::skipped) wanted.images.clear();
-    const fs::path file = folder_ / frames_files.name(first);
-    return reading(file, [&] { return read_frames(hdf5::Object::open_file(file), wanted); });
+    return run_.read_file(frames_files.name(first),
+                          [&](const hdf5::Object& file) { return read_frames(file, wanted); });
 }
 
 void RunReader::read(const std::function<void(const Frames&)>& visit, Images images) const {
@@ -138,7 +132,7 @@ std::pair<std::size_t, Frames> RunReader::read_around(std::size_t frame, Images 
     const std::size_t first = *std::prev(std::ranges::upper_bound(first_frames_, frame));
     Frames frames = read_file(first, images);
     if (frame >= first + frames.size())
-        throw input_error("{} has changed, and has no frame {}", folder_.string(), frame);
+        throw input_error("{} has changed, and has no frame {}", run_.folder().string(), frame);
     return {first, std::move(frames)};
 }
 

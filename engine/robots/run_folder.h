@@ -61,13 +61,10 @@ public:
     bool refresh();
 
     [[nodiscard]] const Manifest& manifest() const { return manifest_; }
-    /// The manifest as JSON.
-    [[nodiscard]] const Json& json() const { return json_; }
+    [[nodiscard]] const StoredRun& stored() const { return run_; }
     /// Only a complete run has one.
     [[nodiscard]] const std::optional<Json>& summary() const { return summary_; }
     [[nodiscard]] std::size_t frame_count() const { return frame_count_; }
-    /// Whether `path` is, or would be, one of the run's own files.
-    [[nodiscard]] bool owns(const std::filesystem::path& path) const;
 
     /// Visits all frames in order, one file's worth at a time.
     void read(const std::function<void(const Frames&)>& visit, Images images = Images::read) const;
@@ -77,8 +74,7 @@ public:
 private:
     [[nodiscard]] Frames read_file(std::size_t first, Images images) const;
 
-    std::filesystem::path folder_;
-    Json json_;
+    StoredRun run_;
     Manifest manifest_;
     std::optional<Json> summary_;
     std::vector<std::size_t> first_frames_;  // of each file

@@ -1,11 +1,12 @@
 #include "engine/run/run_loop.h"
 
+#include "engine/kind/registry.h"
 #include "engine/output/json.h"
-#include "engine/run/batch_sizer.h"
 #include "engine/run/checkpoints.h"
 #include "engine/run/rank_commands.h"
 #include "engine/run/resume.h"
 #include "foundation/assert.h"
+#include "foundation/batch_sizer.h"
 
 namespace trine::engine {
 namespace {
@@ -175,7 +176,7 @@ void run_simulation(Simulation& simulation, const RunTarget& target, Console& co
     console.defer_interruptions();
     if (!simulation.ranks().is_root()) return run_worker(simulation);
 
-    OutputFolder output(target, simulation.format(), simulation.manifest());
+    OutputFolder output(target, simulation.format(), simulation.manifest(), simulation.take_kept_inputs());
     if (report_if_complete(output, console)) return;
     const std::unique_ptr<Recorder> recorder = simulation.make_recorder(output);
     const RunProgress progress = run_loop(simulation, *recorder, output, console);
@@ -184,8 +185,21 @@ void run_simulation(Simulation& simulation, const RunTarget& target, Console& co
 
 bool report_if_complete(const OutputFolder& output, Console& console) {
     if (!output.is_complete()) return false;
-    console.say("{} is complete already", output.folder().string());
+    const std::filesystem::path& folder = output.folder();
+    const Kind& kind = *kind_of_run(folder);
+    StoredRun(folder, *kind.run_format()).verify();
+    const bool is_whole = kind.check_finished(folder, console);
+    console.say("{} {} already, at step {}", folder.string(), is_whole ? "is complete" : "has ended",
+                output.manifest()["settings"]["steps"].get<std::int64_t>());
     return true;
+}
+
+bool has_snapshots(const std::filesystem::path& run, std::vector<std::filesystem::path> names, Console& console) {
+    std::erase_if(names, [&](const std::filesystem::path& name) { return std::filesystem::exists(run / name); });
+    if (names.empty()) return true;
+    console.say("warning: {} lacks {}, such as {}", run.string(), counted(names.size(), "snapshot"),
+                std::ranges::min(names).string());
+    return false;
 }
 
 RunProgress run_loop(Simulation& simulation, Recorder& recorder, OutputFolder& output, Console& console,

@@ -11,8 +11,12 @@ void run_simulation(Simulation& simulation, const RunTarget& target, Console& co
 
 // Its parts, for a run that has several simulations in one folder.
 
-/// Tells the user, and returns true, if a resumed run has nothing left to do.
+/// Tells the user, and returns true, if a resumed run has nothing left to do. Throws if that run is damaged,
+/// or had failed.
 bool report_if_complete(const OutputFolder& output, Console& console);
+
+/// For `Kind::check_finished`: whether the run has all these snapshots. It warns of any that are gone.
+bool has_snapshots(const std::filesystem::path& run, std::vector<std::filesystem::path> names, Console& console);
 
 /// On the first rank: runs the loop, and ends with `Recorder::finish`. `label` starts each message, as in "n = 20: ".
 RunProgress run_loop(Simulation& simulation, Recorder& recorder, OutputFolder& output, Console& console,

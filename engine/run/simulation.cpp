@@ -8,7 +8,8 @@ namespace trine::engine {
 
 struct Simulation::Recording {
     Recording(Simulation& simulation, const std::filesystem::path& folder)
-        : output({folder}, simulation.format(), simulation.manifest()), recorder(simulation.make_recorder(output)) {}
+        : output({folder}, simulation.format(), simulation.manifest(), simulation.take_kept_inputs()),
+          recorder(simulation.make_recorder(output)) {}
 
     OutputFolder output;
     std::unique_ptr<Recorder> recorder;

@@ -3,8 +3,7 @@
 
 #include "compute/archive.h"
 #include "engine/kind/console.h"
-#include "engine/output/hdf5.h"
-#include "engine/output/run_files.h"
+#include "engine/output/kept_inputs.h"
 #include "engine/output/write_queue.h"
 #include "engine/playback/timeline.h"
 
@@ -45,7 +44,7 @@ public:
 
     /// When resuming, this is called first, and must change nothing. The steps before `next_step` should be on disk.
     [[nodiscard]] virtual SavedOutput saved_output(std::int64_t /*next_step*/) const { return {}; }
-    /// The folder may now be written. Saves copies of the inputs, and finds where a resumed run's output ends.
+    /// The folder may now be written. Finds where a resumed run's output ends.
     virtual void begin() {}
 
     /// Called at the first step, and after each batch of steps. Records what is due, unless the folder has it.
@@ -83,6 +82,8 @@ public:
     [[nodiscard]] virtual const RunFormat& format() const = 0;
     /// Has `inputs`, and `settings` with at least `steps`, `backend` and `device`.
     [[nodiscard]] virtual Json manifest() = 0;
+    /// Called once for each folder that is written.
+    [[nodiscard]] virtual KeptInputs take_kept_inputs() { return {}; }
     /// The recorder may outlive the simulation, so its destructor and its threads must not use the simulation.
     [[nodiscard]] virtual std::unique_ptr<Recorder> make_recorder(OutputFolder& output) = 0;
 

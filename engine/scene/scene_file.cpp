@@ -1,8 +1,7 @@
 #include "engine/scene/scene_file.h"
 
-#include "foundation/text/endings.h"
-#include "foundation/text/table_reader.h"
 #include "engine/scene/appearance.h"
+#include "foundation/text/table_reader.h"
 #include "physics/api/compiled_model.h"
 #include "splatting/arrays.h"
 #include "splatting/budget/limits.h"
@@ -128,16 +127,20 @@ Look read_look(TableReader& root, const ModelArrays& m) {
 
 }  // namespace
 
-Scene engine::open_scene(const fs::path& file) {
-    return has_ending(file, ".toml") ? load_scene(file) : Scene{Model(file)};
+Scene load_scene(const fs::path& file) {
+    return engine::read_scene(file, {}, [](const fs::path& model) { return Model(model); }).scene;
 }
 
-Scene load_scene(const fs::path& file) {
-    const toml::table toml = read_toml(file, {});
+engine::SceneFile engine::read_scene(const fs::path& file, const std::vector<std::string>& overrides,
+                                     const physics::ReadModel& read_model) {
+    std::string text = read_toml_text(file);
+    const toml::table toml = parse_toml(text, file.string(), overrides);
     TableReader root(toml, "");
-    if (!root.has("model")) throw root.error("model", "is missing: a scene names its robot's file");
+    if (!root.has("model"))
+        throw root.error("model",
+                         "is missing: a scene names its robot's file, and a deck has a [grid] or an [equilibrium]");
     const fs::path model_file = file.parent_path() / root.text("model");
-    Scene scene{.model = root.at("model", [&] { return Model(model_file); }),
+    Scene scene{.model = root.at("model", [&] { return read_model(model_file); }),
                 .keyframe = root.text("keyframe"),
                 .model_file = model_file};
     if (root.has("keyframe")) root.at("keyframe", [&] { return scene.model.keyframe(scene.keyframe); });
@@ -147,9 +150,12 @@ Scene load_scene(const fs::path& file) {
     scene.scenery.look = read_look(root, m);
     root.finish();
     for (const std::string& name : cameras.keys()) scene.scenery.cameras.push_back(read_camera(cameras, name, m));
-    for (const std::string& name : splats.keys())
+    std::map<std::string, fs::path> splat_files;
+    for (const std::string& name : splats.keys()) {
         scene.scenery.splats.push_back(read_splats(splats, name, file.parent_path(), scene));
-    return scene;
+        splat_files[name] = file.parent_path() / splats.table(name).text("file");
+    }
+    return {std::move(scene), std::move(text), std::move(splat_files)};
 }
 
 }  // namespace trine

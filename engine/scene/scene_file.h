@@ -1,11 +1,20 @@
-// Opens a file that may be either a scene or a model.
+// A scene, with the files from which it was read.
 #pragma once
 
+#include <map>
+
+#include "physics/task/task_file.h"
 #include "trine/scene.h"
 
 namespace trine::engine {
 
-/// A scene, or a model as a scene with nothing else in it.
-Scene open_scene(const std::filesystem::path& file);
+struct SceneFile {
+    Scene scene;
+    std::string toml;
+    std::map<std::string, std::filesystem::path> splat_files;  ///< by the names of their sets
+};
+
+SceneFile read_scene(const std::filesystem::path& file, const std::vector<std::string>& overrides,
+                     const physics::ReadModel& read_model);
 
 }  // namespace trine::engine

@@ -33,6 +33,7 @@ SplatPictures::SplatPictures(PictureSettings settings, const SplatPictureOptions
 
     if (sources_.frames > 0 && !settings_.frames && times_.first != times_.last)
         settings_.orbit.frames = 1 + int(std::lround(std::abs(times_.last - times_.first) * (sources_.frames - 1)));
+    settings_.files.protect_photographs(cameras_);
     if (!settings_.cameras) choose_orbit();
     if (!settings_.camera.empty()) choose_camera(settings_.camera);
     for (Camera& camera : cameras_.cameras) camera.near = settings_.near.value_or(camera.near);
@@ -67,7 +68,8 @@ PictureOutcome SplatPictures::write(const std::function<void(std::size_t)>& prog
     const Stopwatch watch;
     PictureOutcome outcome;
     if (splatting::needs_ranking(look_, sources_.count)) rasteriser_.rank(cameras(), times_);
-    PictureWriter writer(settings_.files, cameras());
+    const bool is_sequence = !settings_.cameras || (!settings_.camera.empty() && cameras().size() > 1);
+    PictureWriter writer(settings_.files, cameras(), is_sequence ? Naming::sequence : Naming::cameras);
     for (std::size_t done = 0; done < cameras().size(); progress(++done)) {
         writer.write([&](Picture& picture) {
             look_.time =
@@ -83,7 +85,7 @@ PictureOutcome SplatPictures::write(const std::function<void(std::size_t)>& prog
             rasteriser_.read(Layer::median_depth, picture.median_depth);
         });
     }
-    outcome.bytes = writer.finish();
+    writer.finish(outcome);
     outcome.seconds = watch.seconds();
     return outcome;
 }

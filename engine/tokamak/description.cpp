@@ -117,4 +117,13 @@ double disk_bytes(const Deck& deck, const ResourceEstimate& estimate) {
     return double(estimate.nodes * sizeof(double)) * (2 + 3 * potentials);
 }
 
+// A checkpoint has at least each marker's five coordinates and complex weight.
+DiskForecast disk_forecast(const Deck& deck, const ResourceEstimate& estimate) {
+    if (!deck.gyrokinetic) return {deck.steps, disk_bytes(deck, estimate), 0};
+    const double history =
+        double(deck.steps) * double(sizeof(GyrokineticSample) * deck.gyrokinetic->toroidal_numbers.size());
+    return {deck.steps, disk_bytes(deck, estimate) + history,
+            double(deck.gyrokinetic->markers.count) * 7 * sizeof(float)};
+}
+
 }  // namespace trine::engine

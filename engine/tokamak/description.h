@@ -1,6 +1,7 @@
 // A tokamak's settings, resource estimate and results, for a manifest, a summary and `trine info`.
 #pragma once
 
+#include "engine/output/disk_forecast.h"
 #include "engine/output/run_files.h"
 #include "engine/tokamak/records.h"
 #include "particles/gyro/simulation.h"
@@ -22,5 +23,7 @@ std::string about_mode(int n, const std::string& warning);
 tokamak::ResourceEstimate estimate_all(const tokamak::Deck& deck);
 /// An estimate, without checkpoints.
 double disk_bytes(const tokamak::Deck& deck, const tokamak::ResourceEstimate& estimate);
+/// The same, with the history, and a checkpoint.
+DiskForecast disk_forecast(const tokamak::Deck& deck, const tokamak::ResourceEstimate& estimate);
 
 }  // namespace trine::engine

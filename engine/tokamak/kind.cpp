@@ -9,6 +9,7 @@
 #include "engine/tokamak/equilibrium_facts.h"
 #include "engine/tokamak/mode_scan.h"
 #include "engine/tokamak/tokamak_pictures.h"
+#include "foundation/text/table_reader.h"
 #include "particles/tokamak/geqdsk.h"
 
 namespace trine::engine {
@@ -55,8 +56,10 @@ public:
     [[nodiscard]] const RunFormat* run_format() const override { return &tokamak_format; }
 
     [[nodiscard]] const FileType* recognise(const InputPath& input) const override {
-        // [ions] identifies a deck whose [equilibrium] is missing, so that the error can name that table.
-        if (input.toml) return input.has_any_key({"equilibrium", "ions"}) ? &tokamak_deck_type : nullptr;
+        // The other tables identify a deck whose [equilibrium] is missing, so that the error can name that table.
+        const bool is_deck = input.has_any_key({"equilibrium", "ions"}) ||
+                             (input.has_any_key({"modes", "markers", "orbits"}) && !input.has_any_key({"model"}));
+        if (input.toml) return is_deck ? &tokamak_deck_type : nullptr;
         return !input.is_folder && tokamak::looks_like_geqdsk(input.path) ? &equilibrium_type : nullptr;
     }
 
@@ -90,7 +93,7 @@ public:
         Json json = {{"kind", "tokamak run"},
                      {"format_version", reader.manifest().at("format_version")},
                      {"complete", reader.summary().has_value()}};
-        json.update(reader.manifest().at("settings"));
+        json.update(reader.stored().resolved_settings());
         json["warnings"] = reader.manifest().value("warnings", Json::array());
         if (reader.summary()) {
             json.update(*reader.summary());
@@ -103,8 +106,13 @@ public:
     }
 
     void run(const RunRequest& request, Ranks& ranks, Console& console) const override {
-        const std::vector<std::string> overrides = request.deck_overrides("markers.seed");
-        const auto deck = std::make_shared<const Deck>(tokamak::read_deck(request.file, overrides));
+        std::vector<std::string> overrides = request.deck_overrides("markers.seed");
+        // In version 1, the copy of the deck still names the original equilibrium.
+        if (const auto& run = request.original; run && run->first_version() == 1 && run->has_copy(equilibrium_copy))
+            overrides.push_back(string_override("equilibrium.file", fs::path(equilibrium_copy).filename().string()));
+        if (request.original && request.original->has_copy(equilibrium_copy))
+            std::ignore = request.original->checked_copy(equilibrium_copy);
+        const auto deck = std::make_shared<const Deck>(tokamak::read_deck(request.deck(), overrides));
         require_agreement(ranks, "another deck", [&] { return to_text(values_of(deck->text, overrides, {})); });
         if (!deck->gyrokinetic && request.target.compression.field_error > 0)
             throw InputError("--field-error does not apply to orbits");
@@ -115,11 +123,29 @@ public:
         const auto device = open_device(request.device);
         announce(*deck, estimate, device->info(), console);
         if (ranks.size() > 1) console.say("Of {} ranks, each takes a share of the markers", ranks.size());
+        if (ranks.is_root()) require_disk(request.target, disk_forecast(*deck, estimate), console);
 
         const TokamakInputs inputs(deck, estimate.warnings);
         if (deck->gyrokinetic) return run_mode_scan(inputs, device, request.target, ranks, console);
         OrbitSimulation simulation(inputs, *device);
         run_simulation(simulation, request.target, console);
+    }
+
+    bool check_finished(const fs::path& folder, Console& console) const override {
+        const TokamakReader reader(folder);
+        const auto every = reader.stored().read_manifest(
+            [](const Json& manifest) { return read_count<std::int64_t>(manifest.at("settings").at("every")); });
+        std::vector<fs::path> needed{reader.has_orbits() ? orbits_file : mesh_file}, snapshots;
+        for (const ModeRecord& mode : reader.modes()) {
+            needed.insert(needed.end(), {spectrum_file, xdmf_file(mode.n)});
+            for (std::int64_t step = 0; every > 0 && step < mode.history.back().step; step += every)
+                snapshots.emplace_back(snapshot_file(mode.n, step));
+            if (!mode.fit.warning.empty()) console.say("warning: {}", about_mode(mode.n, mode.fit.warning));
+        }
+        for (const fs::path& name : needed) {
+            if (!fs::exists(folder / name)) throw input_error("{} is missing", (folder / name).string());
+        }
+        return has_snapshots(folder, snapshots, console);
     }
 
     void export_run(const fs::path& folder, const fs::path& file, Console& console) const override {

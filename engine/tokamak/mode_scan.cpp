@@ -39,7 +39,7 @@ public:
         if (target.existing != ExistingRun::resume) set_up(numbers_.front());
         console_.defer_interruptions();
         OutputFolder& output =
-            output_.emplace(target, tokamak_format, inputs_.manifest(device_->info(), ranks_.size()));
+            output_.emplace(target, tokamak_format, inputs_.manifest(device_->info(), ranks_.size()), inputs_.kept());
         if (report_if_complete(output, console_)) return;
         writer_ = std::make_shared<TokamakWriter>(output, inputs_);
 

@@ -32,29 +32,24 @@ inline std::vector<std::int64_t> snapshots_in(const std::filesystem::path& run, 
     return steps;
 }
 
-/// Whether a run could give this name to a file at the top of its folder.
+/// The checkpoints of a mode are named like its snapshots, with more digits.
 inline bool is_tokamak_data(const std::filesystem::path& file) {
     const std::string name = file.filename();
+    const int n = name.starts_with('n') ? int(std::strtol(name.c_str() + 1, nullptr, 10)) : 0;
+    if (file.has_parent_path()) return checkpoint_step(file) && name.starts_with(snapshot_prefix(n));
     if (name == provenance_file_of(spectrum_file)) return true;
     if (!name.starts_with('n')) return name == mesh_file || name == spectrum_file || name == orbits_file;
-    const int n = int(std::strtol(name.c_str() + 1, nullptr, 10));
     return name == mode_file(n) || name == xdmf_file(n) || snapshot_step(n, name);
 }
 
-inline std::vector<std::filesystem::path> tokamak_data_files(const std::filesystem::path& run) {
-    std::vector<std::filesystem::path> names;
-    for (const std::filesystem::path& file : std::filesystem::directory_iterator(run)) {
-        if (is_tokamak_data(file)) names.push_back(file.filename());
-    }
-    return names;
-}
-
 inline const RunFormat tokamak_format{.name = "trine-tokamak-run",
-                                      .version = 1,
+                                      .version = 2,
                                       .manifest = "trine/tokamak.json",
                                       .summary = "trine/summary.json",
-                                      .data_files = tokamak_data_files,
+                                      .is_data = is_tokamak_data,
                                       .input_copies = {deck_file, equilibrium_copy},
-                                      .ignored_settings = {"deck", "equilibrium", "model"}};
+                                      .path_settings = {"deck", "equilibrium"},
+                                      .file_keys = {{"equilibrium.file", equilibrium_copy}},
+                                      .ignored_settings = {"model"}};
 
 }  // namespace trine::engine

@@ -24,8 +24,8 @@ FigureSets plan_orbits(const TokamakReader& run, const PictureSettings& settings
 FigureSets plan_modes(const TokamakReader& run, const PictureSettings& settings) {
     const auto mesh = std::make_shared<const MeshRecord>(run.mesh());
     const std::string title = plots::verbatim(run.name());
-    FigureSet stills = empty_set(run, settings, {.folder = settings.files.folder});
-    FigureSet film = empty_set(run, settings, {.video = settings.files.video});
+    FigureSet stills = empty_set(run, settings, settings.files.without_video());
+    FigureSet film = empty_set(run, settings, settings.files.only_video());
     for (const ModeRecord& mode : run.modes()) {
         const auto figure_at = [&run, &mode, mesh, title, rows = stills.height](std::int64_t step) {
             return mode_figure(title, *mesh, mode, run.potential(mode, step, mesh->mesh), rows);

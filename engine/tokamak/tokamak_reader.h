@@ -1,7 +1,7 @@
 // Reads a tokamak's run, which may be in progress, or have been killed.
 #pragma once
 
-#include "engine/output/json.h"
+#include "engine/output/stored_run.h"
 #include "engine/tokamak/records.h"
 #include "engine/tokamak/tokamak_files.h"
 
@@ -13,8 +13,9 @@ class TokamakReader {
 public:
     explicit TokamakReader(std::filesystem::path folder);
 
-    [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
-    [[nodiscard]] const Json& manifest() const { return manifest_; }
+    [[nodiscard]] const std::filesystem::path& folder() const { return run_.folder(); }
+    [[nodiscard]] const Json& manifest() const { return run_.manifest(); }
+    [[nodiscard]] const StoredRun& stored() const { return run_; }
     /// The deck's file name, without its folder or extension.
     [[nodiscard]] const std::string& name() const { return name_; }
     /// Only a complete run has one.
@@ -39,10 +40,9 @@ public:
     void export_to(const std::filesystem::path& file) const;
 
 private:
-    void export_hdf5(const std::filesystem::path& path) const;
+    void export_hdf5(const hdf5::Object& file) const;
 
-    std::filesystem::path folder_;
-    Json manifest_;
+    StoredRun run_;
     std::string name_;
     TokamakScales scales_;
     std::optional<Json> summary_;

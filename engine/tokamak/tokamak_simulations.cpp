@@ -23,8 +23,6 @@ public:
     OrbitRecorder(tokamak::OrbitFollower& follower, const TokamakInputs& inputs, OutputFolder& output)
         : follower_(follower), writer_(output, inputs) {}
 
-    void begin() override { writer_.save_inputs(); }
-
     void finish(const std::optional<RunProgress>& progress) override {
         summary_ = describe(writer_.save_orbits(follower_.orbits()));
         if (progress) summary_["seconds"] = progress->seconds;

@@ -24,6 +24,7 @@ public:
 
     [[nodiscard]] const RunFormat& format() const override { return tokamak_format; }
     [[nodiscard]] Json manifest() override { return inputs_.manifest(device_->info(), ranks_.size()); }
+    [[nodiscard]] KeptInputs take_kept_inputs() override { return inputs_.kept(); }
     /// For a run of this mode alone.
     [[nodiscard]] std::unique_ptr<Recorder> make_recorder(OutputFolder& output) override;
 
@@ -50,7 +51,6 @@ public:
         : simulation_(simulation), writer_(std::move(writer)) {}
 
     [[nodiscard]] SavedOutput saved_output(std::int64_t next_step) const override;
-    void begin() override { writer_->save_inputs(); }
     void before_advance() override;
     void finish(const std::optional<RunProgress>& progress) override;
 
@@ -72,6 +72,7 @@ public:
 
     [[nodiscard]] const RunFormat& format() const override { return tokamak_format; }
     [[nodiscard]] Json manifest() override { return inputs_.manifest(queue_->device().info()); }
+    [[nodiscard]] KeptInputs take_kept_inputs() override { return inputs_.kept(); }
     [[nodiscard]] std::unique_ptr<Recorder> make_recorder(OutputFolder& output) override;
 
 private:

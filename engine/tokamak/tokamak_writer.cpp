@@ -75,14 +75,10 @@ Json TokamakInputs::manifest(const DeviceInfo& device, int ranks) const {
     return json;
 }
 
-void TokamakWriter::save_inputs() {
-    if (std::exchange(inputs_saved_, true)) return;
-    output_.save_text(deck_file, deck_.text);
-    if (equilibrium_.empty()) {
-        fs::remove(output_.folder() / equilibrium_copy);
-    } else {
-        output_.save_text(equilibrium_copy, equilibrium_);
-    }
+KeptInputs TokamakInputs::kept() const {
+    KeptInputs kept{.texts = {{deck_file, naming_copies(deck->text, tokamak_format)}}};
+    if (!equilibrium_text.empty()) kept.texts[equilibrium_copy] = equilibrium_text;
+    return kept;
 }
 
 template <class... Records>
@@ -119,16 +115,14 @@ const ModeRecord& TokamakWriter::save_mode(const tokamak::Simulation& simulation
 }
 
 std::optional<ModeRecord> TokamakWriter::saved_mode(int n) const {
-    const fs::path file = output_.folder() / mode_file(n);
-    if (!fs::exists(file)) return {};
-    return reading(file, [&] { return read_mode(open_versioned(file, tokamak_format.version)); });
+    if (!fs::exists(output_.folder() / mode_file(n))) return {};
+    return output_.stored().read_file(mode_file(n), read_mode);
 }
 
 bool TokamakWriter::adopt_finished_mode(int n) {
     std::optional<ModeRecord> mode = saved_mode(n);
     if (!mode || mode->history.back().step != deck_.steps) return false;
-    const fs::path mesh = output_.folder() / mesh_file;
-    add_mode(std::move(*mode), reading(mesh, [&] { return read_mesh(hdf5::Object::open_file(mesh)); }).mesh);
+    add_mode(std::move(*mode), output_.stored().read_file(mesh_file, read_mesh).mesh);
     return true;
 }
 

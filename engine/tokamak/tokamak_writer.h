@@ -18,6 +18,7 @@ struct TokamakInputs {
     TokamakInputs(std::shared_ptr<const tokamak::Deck> given_deck, std::vector<std::string> given_warnings);
 
     [[nodiscard]] Json manifest(const DeviceInfo& device, int ranks = 1) const;
+    [[nodiscard]] KeptInputs kept() const;
 
     std::shared_ptr<const tokamak::Deck> deck;
     std::vector<std::string> warnings;
@@ -28,14 +29,10 @@ struct TokamakInputs {
 class TokamakWriter {
 public:
     /// Both must outlive the calls to this object.
-    TokamakWriter(OutputFolder& output, const TokamakInputs& inputs)
-        : output_(output), deck_(*inputs.deck), equilibrium_(inputs.equilibrium_text) {}
+    TokamakWriter(OutputFolder& output, const TokamakInputs& inputs) : output_(output), deck_(*inputs.deck) {}
 
     [[nodiscard]] OutputFolder& output() { return output_; }
     [[nodiscard]] const tokamak::Deck& deck() const { return deck_; }
-
-    /// Copies the deck and the equilibrium into the folder, on the first call.
-    void save_inputs();
 
     /// A snapshot of the current step, unless the folder has it.
     void save_potential(const tokamak::Simulation& simulation, int n);
@@ -60,8 +57,6 @@ private:
 
     OutputFolder& output_;
     const tokamak::Deck& deck_;
-    const std::string& equilibrium_;
-    bool inputs_saved_ = false;
     std::vector<ModeRecord> modes_;
 };
 

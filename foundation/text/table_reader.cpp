@@ -24,19 +24,15 @@ toml::table parse_screened(std::string_view text, std::string_view source) {
     return toml::parse(text, source);
 }
 
-toml::table parse_override(const std::string& line) {
-    const std::size_t equals = line.find('=');
-    if (equals == std::string::npos) throw input_error("an override is written key=value, and '{}' has no '='", line);
-    try {
-        return parse_screened(line, override_source);
-    } catch (const toml::parse_error& error) {
-        const std::string text = line.substr(std::min(line.find_first_not_of(' ', equals + 1), line.size()));
-        try {
-            return parse_screened(fmt::format("{}='''{}'''", line.substr(0, equals), text), override_source);
-        } catch (const toml::parse_error&) {
-            throw input_error("cannot read the override '{}': {}", line, error.description());
-        }
+/// toml++ counts lines and columns from 1, and columns in code points.
+std::size_t offset_of(std::string_view text, toml::source_position position) {
+    const auto continues_code_point = [](char byte) { return (byte & 0xC0) == 0x80; };
+    std::size_t at = 0;
+    for (toml::source_index line = 1; line < position.line; ++line) at = text.find('\n', at) + 1;
+    for (toml::source_index column = 1; column < position.column && at < text.size(); ++column) {
+        while (++at < text.size() && continues_code_point(text[at])) continue;
     }
+    return at;
 }
 
 void merge(toml::table& into, toml::table& from) {
@@ -95,6 +91,40 @@ bool convert(const toml::node& node, std::vector<T>& values) {
 
 }  // namespace
 
+toml::table parse_override(const std::string& line) {
+    const std::size_t equals = line.find('=');
+    if (equals == std::string::npos) throw input_error("an override is written key=value, and '{}' has no '='", line);
+    try {
+        return parse_screened(line, override_source);
+    } catch (const toml::parse_error& error) {
+        const std::string text = line.substr(std::min(line.find_first_not_of(' ', equals + 1), line.size()));
+        try {
+            return parse_screened(fmt::format("{}='''{}'''", line.substr(0, equals), text), override_source);
+        } catch (const toml::parse_error&) {
+            throw input_error("cannot read the override '{}': {}", line, error.description());
+        }
+    }
+}
+
+std::string quoted_toml(std::string_view text) {
+    std::string quoted = "\"";
+    for (const char letter : text) {
+        const bool is_control = std::iscntrl(static_cast<unsigned char>(letter)) != 0;
+        if (letter == '"' || letter == '\\') quoted += '\\';
+        quoted += is_control ? fmt::format("\\u{:04X}", int(letter)) : std::string(1, letter);
+    }
+    return quoted + '"';
+}
+
+std::string string_override(std::string_view key, std::string_view value) {
+    return fmt::format("{}={}", key, quoted_toml(value));
+}
+
+std::string with_string_replaced(std::string text, const toml::node& old_value, std::string_view value) {
+    const std::size_t begin = offset_of(text, old_value.source().begin), end = offset_of(text, old_value.source().end);
+    return text.replace(begin, end - begin, quoted_toml(value));
+}
+
 std::string read_toml_text(const std::filesystem::path& file) { return read_text_file(file, toml_format); }
 
 toml::table parse_toml(std::string_view text, const std::string& source, const std::vector<std::string>& overrides) {
@@ -108,6 +138,7 @@ toml::table parse_toml(std::string_view text, const std::string& source, const s
         toml::table changes = parse_override(line);
         merge(table, changes);
     }
+    if (table.empty()) throw input_error("{} is empty: it has no keys", source);
     return table;
 }
 

@@ -18,6 +18,14 @@ std::string read_toml_text(const std::filesystem::path& file);
 toml::table parse_toml(std::string_view text, const std::string& source, const std::vector<std::string>& overrides);
 toml::table read_toml(const std::filesystem::path& file, const std::vector<std::string>& overrides);
 
+/// An override that sets a key to a string. `key` is as in TOML: `splats."my room".file`.
+std::string string_override(std::string_view key, std::string_view value);
+std::string quoted_toml(std::string_view text);
+/// The override's values, as a table.
+toml::table parse_override(const std::string& line);
+/// The text with another string in place of a value that was parsed from it. Comments and the order of keys stay.
+std::string with_string_replaced(std::string text, const toml::node& old_value, std::string_view value);
+
 /// Errors name the file, the line and the key.
 class TableReader {
 public:

@@ -13,6 +13,9 @@ TokamakDeck TokamakDeck::parse(std::string_view text, const std::vector<std::str
     return TokamakDeck(std::make_shared<const tokamak::Deck>(tokamak::parse_deck(text, settings)));
 }
 
+const std::string& TokamakDeck::text() const { return deck_->text; }
+const std::filesystem::path& TokamakDeck::equilibrium_file() const { return deck_->equilibrium_file; }
+
 double TokamakDeck::dt() const { return deck_->dt; }
 std::int64_t TokamakDeck::total_steps() const { return deck_->steps; }
 

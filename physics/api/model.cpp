@@ -10,6 +10,8 @@ Model::Model(const std::filesystem::path& file) : compiled_(std::make_shared<Com
 Model::Model(detail::ModelArrays arrays)
     : compiled_(std::make_shared<CompiledModel>(physics::translate(std::move(arrays)))) {}
 
+detail::ModelArrays Model::arrays() const { return physics::with_version(compiled_->arrays); }
+
 const std::string& Model::name() const { return compiled_->tables.name; }
 double Model::timestep() const { return compiled_->tables.timestep; }
 

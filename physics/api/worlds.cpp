@@ -70,6 +70,12 @@ void Worlds::read(Field field, std::span<float> values) {
     parts_->worlds.read(field, values);
 }
 
+void Worlds::read(Field field, int world, std::span<float> values) {
+    if (world < 0 || world >= count()) throw input_error("there is no world {} among {}", world, count());
+    detail::require_size("values", values.size(), {size(field)});
+    parts_->worlds.read(field, values, world * values.size());
+}
+
 void Worlds::write(Field field, std::span<const float> values) {
     require_writable(field);
     detail::require_size("values", values.size(), {count(), size(field)});

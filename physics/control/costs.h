@@ -77,11 +77,11 @@ FN float loss_of(CostTerm term, float time) {
 
 // Adds the running cost of the state at which `step` begins, or the terminal cost of the state after the last step.
 FN void add_costs(int step, float time) {
-    int taken = step - args.first_step;
+    int steps = args.outputs.rollout_steps;
     FOR_EACH(t, 0, args.outputs.cost.term_count) {
         CostTerm term = args.outputs.cost.terms.at[t];
-        float weight = taken < args.steps ? term.weight / float(args.steps) : term.final_weight;
-        TERM_COST(t) = (taken > 0 ? TERM_COST(t) : 0.0f) + (weight != 0.0f ? weight * loss_of(term, time) : 0.0f);
+        float weight = step < steps ? term.weight / float(steps) : term.final_weight;
+        TERM_COST(t) = (step > 0 ? TERM_COST(t) : 0.0f) + (weight != 0.0f ? weight * loss_of(term, time) : 0.0f);
     }
     end_phase();
 }

@@ -67,12 +67,23 @@ void Rollouts::prepare(std::span<const State> starts, Uses uses) {
                .cost = cost.tables(*queue),
                .records_states = int(uses.states),
                .records_sensors = int(uses.sensors && model.sensor_count > 0),
+               .rollout_steps = steps,
                .last_steps = costed || uses.sensors ? steps : 0,
                .final_state = int(costed),
                .needs_dynamics = int(cost.reads(Quantity::force))};
     if (!costed) outputs.cost.term_count = 0;
     if (uses.sensors || (costed && cost.reads(Quantity::sensor))) worlds.add_output(Field::sensordata, args_);
     if (uses.sensors && model.sensor_count == 0) queue->zero(sensors);
+}
+
+void Rollouts::launch_steps(int first, int count) {
+    kernel::StepArgs args = args_;
+    args.first_world = 0;
+    args.first_step = args.controls.first_row = first;
+    args.steps = count;
+    if (first > 0) args.reset.count = 0;
+    if (first + count < steps) args.outputs.final_state = 0;
+    worlds.launch("roll out", args, batch());
 }
 
 }  // namespace trine::physics

@@ -22,6 +22,8 @@ public:
         args_.first_world = first;
         worlds.launch("roll out", args_, count);
     }
+    /// Queues some steps of the whole batch. Consecutive calls give the same bits as one call for all their steps.
+    void launch_steps(int first, int count);
 
     [[nodiscard]] int batch() const { return worlds.count(); }
 

@@ -15,6 +15,8 @@ ModelArrays compile_file(const std::filesystem::path& file);
 /// Restates a model of any MuJoCo in the names, shapes and meanings of ours. Throws InputError if that version is too
 /// old, or the model uses what ours cannot express.
 ModelArrays translate(detail::ModelArrays given);
+/// The inverse: the model with our MuJoCo's version and enumerators, from which any later Trine can translate it.
+detail::ModelArrays with_version(ModelArrays model);
 
 /// Throws InputError, naming each feature and its element, if the model needs any that Trine lacks.
 Model import_model(const ModelArrays& arrays);

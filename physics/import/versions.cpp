@@ -309,4 +309,18 @@ ModelArrays translate(detail::ModelArrays given) {
     return m;
 }
 
+detail::ModelArrays with_version(ModelArrays model) {
+    detail::ModelArrays ours;
+    detail::add_arrays(ours, mjModel{});
+    detail::ModelArrays versioned{.name = std::move(model.model_name),
+                                  .version = mjVERSION_HEADER,
+                                  .enums = detail::mujoco_enums(),
+                                  .texture_bytes = std::move(model.texture_bytes)};
+    for (auto& [element, names] : model.names) versioned.names[element] = std::move(names);
+    for (auto& [key, array] : model.arrays) versioned.arrays[key] = {std::move(array.values), array.columns};
+    std::ranges::copy_if(ours.quantities, back_inserter(versioned.quantities),
+                         [&](const std::string& key) { return versioned.arrays.contains(key); });
+    return versioned;
+}
+
 }  // namespace trine::physics

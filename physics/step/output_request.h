@@ -14,6 +14,8 @@ struct OutputRequest {
     PTR(float) costs;           // [world]; UNBOUNDED for a world that diverged
     CostTables cost;
     int records_states, records_sensors;
+    int rollout_steps;  // a rollout begins at step 0, and may take several launches
+    int unused;
 
     int last_steps;   // outputs are computed at the start of this many of the launch's last steps
     int final_state;  // whether they are also computed for the state after the last step

@@ -80,7 +80,7 @@ FN void write_outputs(int step, int contacts) {
 
 // Appends the state after `step`, and the sensor readings from its start, to the histories.
 FN void record_history(int step) {
-    int row = world() * args.steps + step - args.first_step;
+    int row = world() * args.outputs.rollout_steps + step;
     int nq = MODEL.nq, nv = MODEL.nv, width = nq + nv + MODEL.na;
     FOR_EACH(i, 0, args.outputs.records_states != 0 ? width : 0) {
         int array = i < nq ? args.arena.qpos : i < nq + nv ? args.arena.qvel - nq : args.arena.act - nq - nv;

@@ -70,7 +70,10 @@ FN void take_step(int step, REF(WorldStatus) status) {
     }
 }
 
-// Loads the world's state, after resetting it if asked. Returns false if there is no such world, or it has diverged.
+FN bool records_history() { return (args.outputs.records_states | args.outputs.records_sensors) != 0; }
+
+// Loads the world's state, after resetting it if asked. Returns false if there is no such world, or if it has diverged
+// and has no history in which to repeat its last state.
 FN bool begin_world(REF(WorldStatus) status) {
     if (world() >= args.end_world) return false;
     status = WORLD_STATUS;
@@ -81,7 +84,7 @@ FN bool begin_world(REF(WorldStatus) status) {
     }
     bool only_poses = args.read_only != 0 && args.steps == 0 && args.outputs.needs_dynamics == 0;
     if (only_poses) status.diverged_at = 0;  // a diverged world shows its last finite poses
-    if (status.diverged_at != 0) return false;
+    if (status.diverged_at != 0 && !records_history()) return false;
     load_state();
     return true;
 }
@@ -100,7 +103,7 @@ FN void run() {
             follow_control_table(step, control_row);
             if (step < end || args.outputs.final_state != 0) take_step(step, status);
         }
-        if (step < end && (args.outputs.records_states | args.outputs.records_sensors) != 0) record_history(step);
+        if (step < end && records_history()) record_history(step);
     }
     if (!is_running) return;
 

@@ -18,6 +18,8 @@ public:
     /// one name in `known` that differs from it only by case or padding.
     CsvReader(const std::filesystem::path& file, std::string_view rows, std::vector<std::string> known);
 
+    /// The whole file, in UTF-8.
+    [[nodiscard]] const std::string& text() const { return text_; }
     /// It has "time", and no name twice.
     [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
     /// Returns false at the end of the file. A row has a field for each column.

@@ -117,7 +117,9 @@ Motion read_motion(const std::filesystem::path& file, const trine::Model& model,
         poses.push_back(qpos);
     }
     if (poses.size() < 2) throw input_error("{} needs at least two rows of qpos", file.string());
-    return resample(times, poses, model.timestep());
+    Motion motion = resample(times, poses, model.timestep());
+    motion.csv = csv.text();
+    return motion;
 }
 
 std::vector<float> measure(const Term& term, const trine::Model& model, const State& state, const Matrix& qpos) {

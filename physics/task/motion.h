@@ -10,6 +10,7 @@ namespace trine::physics {
 struct Motion {
     Matrix qpos;  ///< [row, nq]
     double interval = 0;
+    std::string csv;  ///< the text of its file, which may be a pipe that cannot be read again
 
     [[nodiscard]] double duration() const { return interval * double(qpos.rows() - 1); }
 };

@@ -1,4 +1,4 @@
-#include "trine/task.h"
+#include "physics/task/task_file.h"
 
 #include "foundation/text/table_reader.h"
 #include "physics/control/sampler.h"
@@ -99,14 +99,21 @@ Term read_term(TableReader& terms, const std::string& name, const Task& task, co
 }  // namespace
 
 Task load_task(const std::filesystem::path& file, const std::vector<std::string>& settings) {
-    const toml::table toml = read_toml(file, settings);
+    const auto compile = [](const std::filesystem::path& model) { return Model(model); };
+    return physics::read_task(file, settings, compile).task;
+}
+
+physics::TaskFile physics::read_task(const std::filesystem::path& file, const std::vector<std::string>& settings,
+                                     const ReadModel& read_model) {
+    std::string text = read_toml_text(file);
+    const toml::table toml = parse_toml(text, file.string(), settings);
     TableReader root(toml, "");
     const auto path_of = [&](std::string_view key) { return file.parent_path() / root.text(key); };
     if (!root.has("model")) throw root.error("model", "is missing: a task names its robot's file");
 
     const std::filesystem::path model_file = path_of("model"), motion_file = path_of("motion");
     const std::string keyframe = root.text("keyframe");
-    Task task{.model = root.at("model", [&] { return Model(model_file); }), .period = default_period};
+    Task task{.model = root.at("model", [&] { return read_model(model_file); }), .period = default_period};
     task.start = root.at(
         "keyframe", [&] { return root.has("keyframe") ? task.model.keyframe(keyframe) : task.model.initial_state(); });
 
@@ -127,7 +134,7 @@ Task load_task(const std::filesystem::path& file, const std::vector<std::string>
     for (const std::string& name : terms.keys()) task.cost.push_back(read_term(terms, name, task, motion));
     root.finish();
     if (task.cost.empty()) throw root.error("cost", "is missing: a task needs a term, as in [cost.upright]");
-    return task;
+    return {std::move(task), std::move(text), motion ? std::move(motion->csv) : ""};
 }
 
 }  // namespace trine

@@ -240,6 +240,9 @@ void read_colmap(const fs::path& folder, const std::string& extension, CameraLis
     const auto read = binary ? read_model<BinaryFile> : read_model<TextFile>;
     read(folder / ("cameras" + extension), folder / ("images" + extension), list);
     std::ranges::stable_sort(list.file.cameras, {}, &Camera::name);  // COLMAP's own order means nothing
+    for (const char* data_set : {".", "..", "../.."}) {              // the model may be in its sparse/ or sparse/0/
+        for (const char* images : {".", "images"}) list.file.photograph_folders.push_back(folder / data_set / images);
+    }
 }
 
 }  // namespace trine::splatting

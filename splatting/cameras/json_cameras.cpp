@@ -168,13 +168,14 @@ Camera nerf_camera(const Entry& frame, const fs::path& folder, const CameraFileO
     return camera;
 }
 
-/// So that "images/001.jpg" is named as COLMAP would name it.
-void drop_shared_folder(std::vector<Camera>& cameras) {
-    if (cameras.empty()) return;
+/// So that "images/001.jpg" is named as COLMAP would name it. Returns the folder that was dropped.
+std::string drop_shared_folder(std::vector<Camera>& cameras) {
+    if (cameras.empty()) return "";
     std::string shared = cameras.front().name;
     for (const Camera& camera : cameras) shared.erase(std::ranges::mismatch(shared, camera.name).in1, shared.end());
     const std::size_t length = shared.rfind('/') + 1;
     for (Camera& camera : cameras) camera.name.erase(0, length);
+    return shared.erase(length);
 }
 
 void read_inria(const Json& entries, CameraList& list) {
@@ -225,7 +226,7 @@ void read_transforms(const Json& root, const fs::path& folder, CameraList& list)
             list.add(nerf_camera(frame, folder, list.options));
         });
     }
-    drop_shared_folder(list.file.cameras);
+    list.file.photograph_folders = {folder / drop_shared_folder(list.file.cameras)};
 
     const Entry shared(root, root);
     if (std::error_code ignored; fs::exists(folder / dataparser_name, ignored)) {
@@ -242,6 +243,7 @@ void read_transforms(const Json& root, const fs::path& folder, CameraList& list)
 void read_either(const Json& root, const fs::path& folder, CameraList& list) {
     if (root.is_array()) {
         read_inria(root, list);
+        list.file.photograph_folders = {folder, folder / "images"};
     } else if (root.contains("frames") && root["frames"].is_array()) {
         read_transforms(root, folder, list);
     } else {

@@ -1,6 +1,8 @@
 // The PLY of Kerbl et al. 2023 (INRIA), which holds the optimiser's own numbers: logits and logarithms.
 #include "splatting/formats/ply.h"
 
+#include <numbers>
+
 #include "splatting/arrays.h"
 #include "splatting/formats/encodings.h"
 #include "splatting/formats/readers.h"
@@ -25,6 +27,24 @@ std::optional<float> plain_white(const PlyElement& vertex) {
     if (red->type == Scalar::uint8) return UINT8_MAX;
     if (red->type == Scalar::float32 || red->type == Scalar::float64) return 1;
     throw input_error("'red' must be of type uchar, float or double");
+}
+
+/// Some programs write scales and opacities themselves under the names of their logarithms and logits. Read as those,
+/// every opacity is from 0.5 to 0.73, and most splats are from 1 to 2.7 units wide, which no trainer gives.
+void refuse_activated(const Splats& splats, bool is_flat) {
+    constexpr std::size_t fewest_to_judge = 32;
+    const float lowest = sigmoid(0), highest = sigmoid(1);
+    if (splats.size() < fewest_to_judge) return;
+    std::size_t narrow = 0;
+    for (std::size_t i = 0; i < splats.size(); ++i) {
+        const auto scales = splats.scales[i].head(is_flat ? 2 : 3);
+        if (splats.opacities[i] < lowest || splats.opacities[i] > highest || scales.minCoeff() < 1) return;
+        narrow += scales.minCoeff() > 1 && scales.maxCoeff() < std::numbers::e_v<float> && splats.opacities[i] > lowest;
+    }
+    if (2 * narrow < splats.size()) return;
+    throw input_error(
+        "its scales and opacities seem to be plain (activated) values: no scale is negative, and every opacity is from "
+        "0 to 1. A splat PLY holds log(scale) and logit(opacity); save it that way");
 }
 
 SplatFile read_plain_ply(PlyRows& rows, const PlyElement& vertex) {
@@ -60,6 +80,7 @@ SplatFile read_plain_ply(PlyRows& rows, const PlyElement& vertex) {
     });
     make_room(file, vertex.count, degree);
     rows.read();
+    if (!is_linear) refuse_activated(splats, is_flat);
     if (is_flat) file.notes.emplace_back(surfel_note);
     return file;
 }

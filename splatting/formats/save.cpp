@@ -42,6 +42,7 @@ void require_target(const fs::path& path, const SaveOptions& options) {
     writer_for(path);
     std::error_code ignored;
     if (fs::is_directory(path, ignored)) throw input_error("it is a folder");
+    if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored)) throw input_error("it is a device or a pipe");
     if (path.has_parent_path() && !fs::is_directory(path.parent_path(), ignored)) {
         throw input_error("there is no folder {}", path.parent_path().string());
     }
@@ -59,8 +60,8 @@ Losses save(const Splats& splats, const fs::path& path, const SaveOptions& optio
     require_target(path, options);
     require_valid(splats);
     Losses losses;
-    publish(path, [&](const fs::path& hidden) {
-        const Descriptor file(hidden, O_WRONLY | O_CREAT | O_TRUNC);
+    publish(link_target(path), [&](const fs::path& hidden) {
+        const Descriptor file(hidden, O_WRONLY);
         losses = writer_for(path).write(splats, [&](ByteView bytes) { file.append(as_text(bytes)); });
         require_free(path, options);  // a large scene leaves time for another program to take the name
     });

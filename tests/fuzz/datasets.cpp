@@ -2,8 +2,8 @@
 #include <numeric>
 #include <sstream>
 
-#include "engine/robots/inputs_file.h"
 #include "engine/output/provenance.h"
+#include "engine/robots/inputs_file.h"
 #include "engine/run/checkpoints.h"
 #include "physics/api/compiled_model.h"
 #include "tests/fuzz/target.h"

@@ -77,7 +77,7 @@ std::vector<Parts> task_seeds() {
 }
 
 void read_scene(const Parts& parts) {
-    if (!names_outside_file(parts[0])) engine::open_scene(write_toml(parts[0]));
+    if (!names_outside_file(parts[0])) load_scene(write_toml(parts[0]));
 }
 
 std::vector<Parts> scene_seeds() {

@@ -17,6 +17,7 @@
 #include <mutex>
 #include <span>
 
+#include "compute/device.h"
 #include "trine/physics.h"
 
 namespace trine::python {
@@ -78,24 +79,56 @@ auto without_gil(const auto& work) {
     return work();
 }
 
+/// For long work without the GIL: runs Python's signal handlers, and throws if one raises, as that of Ctrl-C does.
+inline void check_signals() {
+    const nb::gil_scoped_acquire held;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
+/// Owns an object that works on a device. In a forked child, one on a GPU raises an error when it is used, and is never
+/// destroyed, since that would hang or free the parent's memory.
+template <class T>
+class OnDevice {
+public:
+    OnDevice(std::unique_ptr<T> value, const DeviceChoice& device) : value_(std::move(value)), device_(device) {}
+    explicit OnDevice(std::unique_ptr<T> value) : value_(std::move(value)), device_(value_->device()) {}
+    OnDevice(const OnDevice&) = delete;
+    OnDevice& operator=(const OnDevice&) = delete;
+    ~OnDevice() {
+        if (is_lost()) std::ignore = value_.release();
+    }
+
+    [[nodiscard]] const DeviceChoice& device() const { return device_; }
+    [[nodiscard]] bool is_lost() const { return is_lost_to_fork(device_.backend.value_or(Backend::cpu)); }
+    [[nodiscard]] T& get() const {
+        require_unforked(device_.backend.value_or(Backend::cpu));
+        return *value_;
+    }
+
+private:
+    std::unique_ptr<T> value_;
+    DeviceChoice device_;
+};
+
 /// A mutex around an object that is not thread-safe, so that Python threads may share it.
 template <class T>
 class Guarded {
 public:
     template <class... Arguments>
-    explicit Guarded(const Arguments&... arguments) : value_(arguments...) {}
+    explicit Guarded(const Arguments&... arguments) : value_(std::make_unique<T>(arguments...)) {}
 
     /// Releases the GIL, locks the object, and returns `work(object)`.
     template <class Work>
     auto use(const Work& work) {
         const nb::gil_scoped_release released;
+        T& value = value_.get();
         const std::scoped_lock lock(mutex_);
-        return work(value_);
+        return work(value);
     }
 
 private:
     std::mutex mutex_;
-    T value_;
+    OnDevice<T> value_;
 };
 
 /// Binds a method of the object that `Holder`, a Guarded or an Exporter, holds. The call is made within `use`.

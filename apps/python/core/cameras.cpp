@@ -51,30 +51,32 @@ Scenery scenery_of(const std::vector<CameraItem>& cameras, const std::vector<Spl
     return scenery;
 }
 
+std::unique_ptr<Cameras> make_cameras(Exporter<Worlds>& worlds, const Scenery& scenery) {
+    return worlds.use([&](Worlds& given) { return std::make_unique<Cameras>(given, scenery); });
+}
+
 /// Cameras share the queue of their worlds, so every call takes the worlds' lock.
 class SharedCameras {
 public:
     SharedCameras(Exporter<Worlds>& worlds, const std::vector<CameraItem>& cameras,
                   const std::vector<SplatsItem>& splats, const nb::dict& look)
-        : reference_(nb::find(worlds)), worlds_(worlds) {
-        const Scenery scenery = scenery_of(cameras, splats, look);
-        worlds.use([&](Worlds& given) {
-            cameras_ = std::make_unique<Cameras>(given, scenery);
-            count_ = given.count();
-        });
-    }
+        : reference_(nb::find(worlds)),
+          worlds_(worlds),
+          cameras_(make_cameras(worlds, scenery_of(cameras, splats, look)), worlds.device()),
+          count_(worlds.use([](Worlds& given) { return given.count(); })) {}
 
     [[nodiscard]] List<nb::dict> cameras() const {
         nb::list list;
-        for (int camera = 0; camera < cameras_->count(); ++camera) list.append(keywords_of(cameras_->camera(camera)));
+        for (int camera = 0; camera < cameras_.get().count(); ++camera)
+            list.append(keywords_of(cameras_.get().camera(camera)));
         return list;
     }
 
     void render() {
-        worlds_.use([&](Worlds&) { cameras_->render(); });
+        worlds_.use([&](Worlds&) { cameras_.get().render(); });
     }
     void finish() {
-        worlds_.use([&](Worlds&) { cameras_->finish(); });
+        worlds_.use([&](Worlds&) { cameras_.get().finish(); });
     }
 
     nb::typed<nb::object, nb::ndarray<nb::numpy>> read(int camera, const std::string& image) {
@@ -85,7 +87,7 @@ public:
 
     View view(int camera, const std::string& image, std::optional<std::uintptr_t> stream) {
         const auto locate = [&](Worlds&) -> DeviceArray {
-            const DeviceImages images = cameras_->device_data(camera);
+            const DeviceImages images = cameras_.get().device_data(camera);
             if (image == "rgba") return {images.rgba, shape(camera, image), nb::dtype<std::uint8_t>()};
             if (image == "depth") return {images.depth, shape(camera, image)};
             return {images.segmentation, shape(camera, image), nb::dtype<std::int32_t>()};
@@ -95,8 +97,8 @@ public:
 
 private:
     [[nodiscard]] std::vector<std::size_t> shape(int camera, const std::string& image) const {
-        std::vector<std::size_t> extents{count_, std::size_t(cameras_->camera(camera).height),
-                                         std::size_t(cameras_->camera(camera).width)};
+        std::vector<std::size_t> extents{count_, std::size_t(cameras_.get().camera(camera).height),
+                                         std::size_t(cameras_.get().camera(camera).width)};
         if (image == "rgba") extents.push_back(4);
         return extents;
     }
@@ -105,14 +107,14 @@ private:
     nb::object read_as(int camera, const std::string& image, void (Cameras::*reader)(int, std::span<T>)) {
         const std::vector<std::size_t> extents = shape(camera, image);
         std::vector<T> values(std::reduce(extents.begin(), extents.end(), std::size_t{1}, std::multiplies()));
-        worlds_.use([&](Worlds&) { std::invoke(reader, *cameras_, camera, values); });
+        worlds_.use([&](Worlds&) { std::invoke(reader, cameras_.get(), camera, values); });
         return adopt<T>(std::move(values), extents);
     }
 
     nb::object reference_;
     Exporter<Worlds>& worlds_;
-    std::unique_ptr<Cameras> cameras_;
-    std::size_t count_ = 0;
+    OnDevice<Cameras> cameras_;
+    std::size_t count_;
 };
 
 }  // namespace

@@ -36,7 +36,7 @@ NumpyArray<bool> roll_out(Guarded<Rollout>& self, const std::vector<nb::dict>& s
     for (const nb::dict& start : starts) from.push_back(from_keywords<State>(start));
     std::vector<Trouble> trouble(states.shape(0));
     const RolloutResults results{span_of(states), span_of(sensors), span_of(costs), span_of(term_costs), trouble};
-    self.use([&](Rollout& rollout) { rollout(from, span_of(controls), results); });
+    self.use([&](Rollout& rollout) { rollout(from, span_of(controls), results, check_signals); });
     return to_numpy(trouble);
 }
 

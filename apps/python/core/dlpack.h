@@ -42,22 +42,23 @@ public:
     /// `stream` is the one on which `arguments` tell the object to work.
     template <class... Arguments>
     explicit Exporter(CudaStream stream, const Arguments&... arguments)
-        : value_(arguments...), device_(value_.device()), stream_(stream) {}
+        : value_(std::make_unique<T>(arguments...)), stream_(stream) {}
 
-    [[nodiscard]] const DeviceChoice& device() const { return device_; }
+    [[nodiscard]] const DeviceChoice& device() const { return value_.device(); }
     /// Call it only within `use`.
     [[nodiscard]] bool has_views() const { return view_count_ > 0; }
 
     /// Releases the GIL, locks the object, and returns `work(object)`.
     auto use(const auto& work) {
         const nb::gil_scoped_release released;
+        T& value = value_.get();
         const std::scoped_lock lock(mutex_);
-        for (const auto& [stream, views] : consumers_) value_.run_after(stream);
-        if constexpr (std::is_void_v<decltype(work(value_))>) {
-            work(value_);
+        for (const auto& [stream, views] : consumers_) value.run_after(stream);
+        if constexpr (std::is_void_v<decltype(work(value))>) {
+            work(value);
             make_consumers_wait();
         } else {
-            auto result = work(value_);
+            auto result = work(value);
             make_consumers_wait();
             return result;
         }
@@ -73,7 +74,7 @@ public:
         });
         const nb::capsule deleter(registration.release(),
                                   [](void* ended) noexcept { delete static_cast<Registration*>(ended); });
-        const bool cuda = device_.backend == Backend::cuda;
+        const bool cuda = device().backend == Backend::cuda;
         return {const_cast<void*>(array.data),
                 array.shape.size(),
                 array.shape.data(),
@@ -81,7 +82,7 @@ public:
                 nullptr,
                 array.type,
                 cuda ? nb::device::cuda::value : nb::device::cpu::value,
-                cuda ? device_.index.value_or(0) : 0};
+                cuda ? device().index.value_or(0) : 0};
     }
 
 private:
@@ -109,12 +110,13 @@ private:
     };
 
     void make_consumers_wait() {
-        for (const auto& [stream, views] : consumers_) value_.run_before(stream);
+        for (const auto& [stream, views] : consumers_) value_.get().run_before(stream);
     }
 
     /// This does not release the GIL, because it may run while the interpreter shuts down. It cannot deadlock, since no
     /// holder of the mutex needs the GIL.
     void end_view(CudaStream stream) noexcept {
+        if (value_.is_lost()) return;
         const std::scoped_lock lock(mutex_);
         TRINE_ASSERT(view_count_ > 0);
         --view_count_;
@@ -122,14 +124,13 @@ private:
         if (consumer == consumers_.end()) return;
         if (--consumer->second == 0) consumers_.erase(consumer);
         try {
-            value_.run_after(stream);  // the consumer's work on the view may not have run yet
-        } catch (const Error&) {       // NOLINT(bugprone-empty-catch): a lost device fails the next call too
+            value_.get().run_after(stream);  // the consumer's work on the view may not have run yet
+        } catch (const Error&) {             // NOLINT(bugprone-empty-catch): a lost device fails the next call too
         }
     }
 
     std::mutex mutex_;
-    T value_;
-    DeviceChoice device_;
+    OnDevice<T> value_;
     CudaStream stream_;
     std::map<CudaStream, int> consumers_;  ///< the number of live views on each stream other than ours
     int view_count_ = 0;

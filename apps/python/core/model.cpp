@@ -26,6 +26,22 @@ Model model_from_arrays(nb::handle given) {
     return Model(std::move(model));
 }
 
+/// Pickle then calls `model_from_members` of trine/_arrays.py, with the members of that dataclass.
+nb::tuple reduce_model(const Model& model) {
+    detail::ModelArrays given = model.arrays();
+    nb::dict arrays;
+    for (auto& [name, array] : given.arrays) {
+        const std::size_t columns = array.columns, rows = columns > 0 ? array.values.size() / columns : 0;
+        arrays[name.c_str()] = adopt<double>(std::move(array.values), {rows, columns});
+    }
+    nb::dict names;
+    for (const auto& [element, list] : given.names) names[element.c_str()] = to_texts(list);
+    return nb::make_tuple(
+        nb::module_::import_("trine._arrays").attr("model_from_members"),
+        nb::make_tuple(arrays, names, to_text(given.name), given.version, given.enums, given.quantities,
+                       nb::bytes(given.texture_bytes.data(), given.texture_bytes.size())));
+}
+
 nb::dict draw_parameters(const Model& model, int worlds,
                          const std::vector<std::tuple<std::string, float, float>>& ranges, std::uint64_t seed) {
     std::vector<Scaling> scalings;
@@ -39,6 +55,7 @@ void bind_model(nb::module_& module) {
     nb::class_<Model>(module, "Model")
         .def(nb::init<const std::filesystem::path&>(), nb::call_guard<nb::gil_scoped_release>())
         .def_static("from_arrays", model_from_arrays)
+        .def("__reduce__", reduce_model)
         .def("name", &Model::name)
         .def("timestep", &Model::timestep)
         .def("with_timestep", &Model::with_timestep, nb::call_guard<nb::gil_scoped_release>())

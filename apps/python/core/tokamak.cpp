@@ -30,12 +30,11 @@ void read_deck(TokamakDeck* self, const std::optional<std::filesystem::path>& fi
 List<Tuple<NumpyArray<double>, NumpyArray<double>, bool>> follow_orbits(const TokamakDeck& self,
                                                                         const nb::dict& keywords) {
     const auto device = from_keywords<DeviceChoice>(keywords);
-    const auto check_signals = [](std::int64_t) {
-        const nb::gil_scoped_acquire held;
-        if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    const auto go_on = [](std::int64_t) {
+        check_signals();
         return true;
     };
-    const auto follow = [&] { return self.follow_orbits(device, check_signals); };
+    const auto follow = [&] { return self.follow_orbits(device, go_on); };
     nb::list orbits;
     for (Orbit& orbit : without_gil(follow)) {
         orbits.append(
@@ -88,6 +87,11 @@ Tuple<double, double, double, double, std::optional<double>, nb::str> read_fit(G
 void bind_tokamak(nb::module_& module) {
     nb::class_<TokamakDeck>(module, "TokamakDeck")
         .def("__init__", read_deck, nb::arg().none(), nb::arg(), nb::arg())
+        .def("text", [](const TokamakDeck& self) { return nb::bytes(self.text().data(), self.text().size()); })
+        .def("equilibrium_file",
+             [](const TokamakDeck& self) {
+                 return self.equilibrium_file().empty() ? std::nullopt : std::optional(self.equilibrium_file());
+             })
         .def("dt", &TokamakDeck::dt)
         .def("steps", &TokamakDeck::total_steps)
         .def("toroidal_numbers", &TokamakDeck::toroidal_numbers)

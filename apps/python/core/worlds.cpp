@@ -31,6 +31,10 @@ void read_world_field(SharedWorlds& self, Field field, const HostArray<float>& v
     self.use([&](Worlds& worlds) { worlds.read(field, span_of(values)); });
 }
 
+void read_one_world(SharedWorlds& self, Field field, int world, const HostArray<float>& values) {
+    self.use([&](Worlds& worlds) { worlds.read(field, world, span_of(values)); });
+}
+
 void write_world_field(SharedWorlds& self, Field field, const HostArray<const float>& values) {
     self.use([&](Worlds& worlds) { worlds.write(field, span_of(values)); });
 }
@@ -76,6 +80,7 @@ void bind_worlds(nb::module_& module) {
         .def("request", locked<SharedWorlds>(&Worlds::request))
         .def("is_requested", locked<SharedWorlds>(&Worlds::is_requested))
         .def("read", read_world_field)
+        .def("read_world", read_one_world)
         .def("write", write_world_field)
         .def("write_from_device", write_from_device)
         .def("view", view_world_field, nb::arg(), nb::arg().none())

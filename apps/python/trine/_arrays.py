@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from trine.lib import _core
+
 # These leave out the large arrays that only MuJoCo's own algorithms need.
 _PREFIXES = (
     *("qpos", "body_", "jnt_", "dof_", "geom_", "site_", "cam_", "hfield_", "pair_", "eq_", "tendon_", "wrap_"),
@@ -55,6 +57,11 @@ class ModelArrays:
     enums: dict[str, int]
     quantities: list[str]
     texture_bytes: bytes
+
+
+def model_from_members(*members: Any) -> _core.Model:
+    """Unpickles a model. Pickles name this function, so it keeps its name and its arguments."""
+    return _core.Model.from_arrays(ModelArrays(*members))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Linear gyrokinetics and guiding-centre orbits in a tokamak. Lengths are in R0, speeds in v_th, times in R0/v_th."""
 
 import os
+import tempfile
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from trine import _check, _decks
 from trine._decks import Backend, Doubles
+from trine._settings import lines
 from trine.lib import _core
 
 
@@ -96,7 +98,7 @@ def _warn(messages: list[str]) -> None:
 class TokamakDeck:
     """Made from a file or from text. Each setting, such as {"markers.count": 65536}, replaces the deck's."""
 
-    __slots__ = ("_core",)
+    __slots__ = ("_core", "_equilibrium", "_settings")
 
     def __init__(
         self,
@@ -105,8 +107,25 @@ class TokamakDeck:
         *,
         text: str | None = None,
     ) -> None:
-        self._core = _core.TokamakDeck(*_decks.source("TokamakDeck", file, text, settings))
+        path, text, self._settings = _decks.source("TokamakDeck", file, text, settings)
+        self._core = _core.TokamakDeck(path, text, self._settings)
+        equilibrium = self._core.equilibrium_file()
+        self._equilibrium = None if equilibrium is None else equilibrium.read_bytes()
         _warn(self.warnings)
+
+    def __getstate__(self) -> tuple[str, list[str], bytes | None]:
+        """A pickle holds the contents of the deck's files, so it does not depend on them."""
+        return self._core.text().decode(), self._settings, self._equilibrium
+
+    def __setstate__(self, state: tuple[str, list[str], bytes | None]) -> None:
+        text, self._settings, self._equilibrium = state
+        if self._equilibrium is None:
+            self._core = _core.TokamakDeck(None, text, self._settings)
+            return
+        with tempfile.NamedTemporaryFile(suffix=".geqdsk") as copy:
+            copy.write(self._equilibrium)
+            copy.flush()
+            self._core = _core.TokamakDeck(None, text, self._settings + lines({"equilibrium.file": copy.name}))
 
     @property
     def dt(self) -> float:

@@ -193,13 +193,13 @@ def get_data_into(result: mujoco.MjData, mjm: mujoco.MjModel, d: Data, world_id:
         raise InputError("result was made for a model with other sizes than mjm")
     world = _check.integer("world_id", world_id, 0, d.nworld - 1)
 
-    result.time = d.time.numpy()[world]
+    result.time = float(_read_world(d, "time", world))
     for name in STATE_FIELDS:
-        getattr(result, name)[:] = getattr(d, name).numpy()[world]
+        getattr(result, name)[:] = _read_world(d, name, world)
     for place in (mujoco.mj_kinematics, mujoco.mj_comPos, mujoco.mj_camlight, mujoco.mj_tendon):
         place(mjm, result)
     for name in _shared_arrays(result, d, writable=False):
-        getattr(result, name)[:] = getattr(d, name).numpy()[world]
+        getattr(result, name)[:] = _read_world(d, name, world)
 
 
 def step(m: Model, d: Data) -> None:
@@ -232,6 +232,12 @@ def _worlds_of(m: Model, d: Data) -> _core.Worlds:
     if m._import.digest != d._import.digest:
         raise InputError("m and d come from different models; after editing an MjModel, make both again")
     return d._worlds
+
+
+def _read_world(d: Data, name: str, world: int) -> NDArray[np.float32]:
+    values = np.empty(d._worlds.shape(_core.Field[name]), np.float32)
+    d._worlds.read_world(_core.Field[name], world, values)
+    return values
 
 
 def _shared_arrays(data: mujoco.MjData, d: Data, *, writable: bool) -> list[str]:

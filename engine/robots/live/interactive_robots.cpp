@@ -24,6 +24,13 @@ constexpr float max_phase_per_step = 0.2;  // rad
 
 int frame_interval(const physics::Worlds& worlds) { return worlds.count() > 1 ? many_worlds_every : 1; }
 
+Parameters parameters_for(const RuntimeSettings& settings, const Model& model) {
+    std::vector<Scaling> scalings;
+    if (settings.friction != 1) scalings.push_back({"geom_friction", settings.friction, settings.friction});
+    if (settings.gravity != 1) scalings.push_back({"gravity", settings.gravity, settings.gravity});
+    return randomise(model, settings.options.count, scalings);
+}
+
 }  // namespace
 
 InteractiveRobots::InteractiveRobots(std::shared_ptr<const RobotScene> scene, RobotSettings settings, Device& device)
@@ -40,16 +47,11 @@ InteractiveRobots::InteractiveRobots(std::shared_ptr<const RobotScene> scene, Ro
 }
 
 std::unique_ptr<physics::Worlds> InteractiveRobots::make_worlds(const RuntimeSettings& runtime_settings) const {
-    std::vector<Scaling> scalings;
-    if (runtime_settings.friction != 1)
-        scalings.push_back({"geom_friction", runtime_settings.friction, runtime_settings.friction});
-    if (runtime_settings.gravity != 1)
-        scalings.push_back({"gravity", runtime_settings.gravity, runtime_settings.gravity});
     physics::WorldOptions options = runtime_settings.options;
     options.spread.reset();
     options.teams_per_world = 0;
     return std::make_unique<physics::Worlds>(scene_->model, *queue_, options,
-                                             randomise(scene_->scene.model, options.count, scalings));
+                                             parameters_for(runtime_settings, scene_->scene.model));
 }
 
 TimelineInfo InteractiveRobots::info() const {
@@ -89,8 +91,11 @@ void InteractiveRobots::restart() {
     traced_plans_ = 0;
     if (loop_) loop_->restart();
     controls_ = {.starts = {0}, .values = read(Field::ctrl, 0)};
-    if (!settings_.controls.empty())
-        controls_ = read_controls(settings_.controls, scene_->model, controls_.values).schedule;
+    if (!settings_.controls.empty()) {
+        ControlsFile file = read_controls(settings_.controls, scene_->model, controls_.values);
+        controls_ = std::move(file.schedule);
+        if (file.warning) warnings_ = {*file.warning};
+    }
     follow_controls();
 }
 
@@ -268,7 +273,9 @@ void InteractiveRobots::start_recording(const std::filesystem::path& folder) {
     for (const Field field : recorded_.fields)
         manifest.series.push_back(series_of(field, scene_->model, worlds_->options().max_contacts));
     if (loop_) manifest.series.push_back(loop_->cost_series());
-    manifest.inputs = inputs_of(*scene_, settings_, {});
+    const Inputs inputs{.worlds = worlds_->count(), .parameters = parameters_for(runtime_, scene_->scene.model)};
+    manifest.inputs = inputs_of(*scene_, settings_, inputs);
+    kept_ = inputs_to_keep(*scene_, settings_, inputs, "");
     manifest_ = std::move(manifest);
     frame_interval_ = frame_interval(*worlds_);
     Simulation::start_recording(folder);

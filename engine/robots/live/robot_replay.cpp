@@ -12,12 +12,9 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds scan_time(60);  // the most that one poll spends reading the history
 
 std::shared_ptr<const RobotScene> open_scene_of(RecordedWorld& replay, const fs::path& file, const DeviceInfo& device) {
-    RobotSettings settings{.file = file.empty() ? replay.source() : file};
-    if (file.empty()) {
-        settings.keyframe = replay.keyframe();
-        settings.task_overrides = replay.task_overrides();
-    }
+    const RobotSettings settings = file.empty() ? replay.own_source() : RobotSettings{.file = file};
     auto scene = std::make_shared<RobotScene>(settings, device);
+    if (file.empty()) replay.note_changes(*scene, scene->scene.notes);
     replay.fit(scene->model);
     return scene;
 }

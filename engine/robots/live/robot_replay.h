@@ -20,7 +20,6 @@ public:
     [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
     [[nodiscard]] int recorded_worlds() const { return int(replay_.run().manifest().worlds); }
     [[nodiscard]] bool has(std::string_view series) const { return replay_.find(series).has_value(); }
-    [[nodiscard]] std::filesystem::path source() const { return replay_.source(); }
     /// Shows `count` worlds, from `first` on.
     void show(int first, int count);
 

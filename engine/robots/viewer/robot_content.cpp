@@ -107,6 +107,7 @@ std::unique_ptr<engine::Timeline> RobotContent::simulate(const Request& request,
     const auto scene = std::make_shared<engine::RobotScene>(settings, device.info());
     scene_ = scene;
     auto robots = std::make_unique<InteractiveRobots>(scene_, settings, device);
+    notes = robots->warnings();
     const physics::WorldOptions options = robots->runtime_settings().options;
     setup_ = {options.count,
               0,
@@ -128,7 +129,6 @@ std::unique_ptr<engine::Timeline> RobotContent::replay(const Request& request, D
     setup_.worlds = std::min(request.arguments.get("--worlds", 1), recorded_worlds_);
     if (setup_.worlds > 1) run->show(0, setup_.worlds);
     notes = run->notes();
-    if (request.files.size() == 1) other_files = {run->source()};
     has_contacts_ = run->has("contacts");
     using enum Channel::Kind;
     for (const auto& [series, wanted] :

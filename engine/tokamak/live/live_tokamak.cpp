@@ -73,9 +73,8 @@ public:
 
     void start_recording(const fs::path& folder) override {
         const TokamakInputs inputs(std::make_shared<Deck>(deck_.value()), {});
-        OutputFolder output({folder}, tokamak_format, inputs.manifest(device_));
+        OutputFolder output({folder}, tokamak_format, inputs.manifest(device_), inputs.kept());
         TokamakWriter writer(output, inputs);
-        writer.save_inputs();
         output.finish(describe(writer.save_orbits(record_->orbits)));
     }
 

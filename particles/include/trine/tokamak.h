@@ -80,6 +80,10 @@ public:
     static TokamakDeck load(const std::filesystem::path& file, const std::vector<std::string>& settings = {});
     static TokamakDeck parse(std::string_view text, const std::vector<std::string>& settings = {});
 
+    /// The deck as it was read, without the settings; and the G-EQDSK file that it names, or an empty path.
+    [[nodiscard]] const std::string& text() const;
+    [[nodiscard]] const std::filesystem::path& equilibrium_file() const;
+
     [[nodiscard]] double dt() const;
     /// How long the deck asks to run.
     [[nodiscard]] std::int64_t total_steps() const;

@@ -22,6 +22,9 @@ public:
     /// For from_mujoco, in <trine/mujoco.h>.
     explicit Model(detail::ModelArrays arrays);
 
+    /// What the constructor above takes, for storing the model or sending it to another process.
+    [[nodiscard]] detail::ModelArrays arrays() const;
+
     [[nodiscard]] const std::string& name() const;
     [[nodiscard]] double timestep() const;
     [[nodiscard]] Model with_timestep(double seconds) const;

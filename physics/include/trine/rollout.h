@@ -1,6 +1,7 @@
 // Many control sequences tried at once.
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "trine/cost.h"
@@ -38,6 +39,10 @@ public:
     void operator()(const State& start, std::span<const float> controls, const RolloutResults& results) {
         (*this)({&start, 1}, controls, results);
     }
+    /// For a call that may need to be interrupted, with the same results. A call that takes over about 50 ms is split
+    /// into several launches, and `poll` is called between them. If that throws, so does this.
+    void operator()(std::span<const State> starts, std::span<const float> controls, const RolloutResults& results,
+                    const std::function<void()>& poll);
 
     /// These change every term with that name. A goal keeps its number of rows, and an omitted final weight is kept.
     void set_goal(std::string_view term, std::span<const float> goal);

@@ -52,10 +52,12 @@ public:
     /// Always true of a field that is not an output.
     [[nodiscard]] bool is_requested(Field field) const;
 
-    /// A row for each world. These three convert a field of integers to and from floats, which is exact up to 2^24.
+    /// A row for each world. These convert a field of integers to and from floats, which is exact up to 2^24.
     [[nodiscard]] Matrix read(Field field);
     void read(Field field, std::span<float> values);
     void write(Field field, std::span<const float> values);
+    /// Copies only that world's row from the device.
+    void read(Field field, int world, std::span<float> values);
 
     /// A world that is restored from a saved state continues bit for bit as the original would, except for its time.
     [[nodiscard]] State save(int world = 0);

@@ -34,6 +34,8 @@ struct CameraFile {
     std::vector<Camera> cameras;
     std::string format;
     std::vector<std::string> notes;  ///< what the file holds and Trine ignores
+    /// Where a data set keeps the photographs that the cameras' names refer to. These folders need not exist.
+    std::vector<std::filesystem::path> photograph_folders;
 };
 
 /// Reads INRIA's cameras.json, nerfstudio's transforms.json or a COLMAP model, or finds one in a folder.

@@ -27,10 +27,10 @@ constexpr int sum_interval = 5;
 constexpr NumberedFiles sum_files{"sum_", 4};
 
 const RunFormat sum_format{.name = "toy-sum-run",
-                           .version = 1,
+                           .version = 2,
                            .manifest = "sum.json",
                            .summary = "done.json",
-                           .data_files = [](const fs::path& run) { return sum_files.names_in(run); }};
+                           .is_data = [](const fs::path& name) { return sum_files.contains(name); }};
 
 const FileType sum_deck{"a .toml file", "a sum (.toml)", "is a sum; add it", {Command::info, Command::run}};
 
@@ -129,7 +129,7 @@ public:
         return {{"kind", "sum"}};
     }
     [[nodiscard]] Json describe_run(const fs::path& folder) const override {
-        return {{"kind", "sum run"}, {"summary", read_summary(folder, sum_format).value_or(Json())}};
+        return {{"kind", "sum run"}, {"summary", StoredRun(folder, sum_format).read_summary().value_or(Json())}};
     }
 
     void run(const RunRequest& request, Ranks& /*ranks*/, Console& console) const override {
@@ -139,7 +139,10 @@ public:
 
     void export_run(const fs::path& folder, const fs::path& file, Console& console) const override {
         const plots::Line sums = read_sums(folder);
-        publish_table(file, read_manifest(folder, sum_format), fmt::format("{}", fmt::join(sums.y, ",")));
+        const auto write_csv = [&](const Descriptor& table) {
+            table.append(fmt::format("{}", fmt::join(sums.y, ",")));
+        };
+        publish_export(StoredRun(folder, sum_format), true, file, {.csv = write_csv});
         report_export(file, counted(sums.y.size(), "sum"), console);
     }
 
@@ -189,7 +192,7 @@ protected:
 
     std::string exported() {
         TestConsole console;
-        export_folder(run, scratch / "sums.csv", console);
+        export_folder(run, scratch / "sums.csv", false, console);
         std::ostringstream text;
         text << std::ifstream(scratch / "sums.csv").rdbuf();
         return text.str();
@@ -230,7 +233,7 @@ TEST_F(ToyKind, SetsAsideWhatAnotherBuildWroteAfterItsCheckpoint) {
     add(20, 5);
     add(20, 15);
     fs::remove(run / "checkpoints/step_0000000015.h5");
-    Json manifest = read_manifest(run, sum_format);
+    Json manifest = StoredRun(run, sum_format).manifest();
     manifest["build"] = "another";
     publish_text(run / sum_format.manifest, to_text(manifest));
 

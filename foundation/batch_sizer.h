@@ -4,7 +4,7 @@
 #include <chrono>
 #include <climits>
 
-namespace trine::engine {
+namespace trine {
 
 class BatchSizer {
 public:
@@ -23,4 +23,4 @@ private:
     int steps_ = 1;
 };
 
-}  // namespace trine::engine
+}  // namespace trine
