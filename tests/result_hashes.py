@@ -51,8 +51,9 @@ def hash_of_results(folder):
             digest.update(name.encode() + item[()].tobytes())
 
     for path in sorted(folder.rglob("*.h5")):
-        with h5py.File(path) as file:
-            file.visititems(add)
+        if path.name != "model.h5":  # a copy of the input
+            with h5py.File(path) as file:
+                file.visititems(add)
     for path in sorted(folder.rglob("*.png")):
         digest.update(Image.open(path).tobytes())
     return digest.hexdigest()[:16]

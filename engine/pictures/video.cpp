@@ -36,23 +36,22 @@ const char* container_of(const fs::path& file) {
     throw input_error("cannot write {}: a video's name must end in .mp4, .mov, .mkv or .webm", file.string());
 }
 
-// Padding at the end of a video marks it as ours. Unlike metadata, it does not pass into a video that is made from it.
+// This marks a video as ours: in Matroska and WebM as the WritingApp, and in MP4 and QuickTime in a last, `free` box.
+// Unlike a tag, neither passes into a video that is made from it.
 constexpr std::string_view video_mark = "Rendered by Trine";
 
-/// A `free` box of MP4 and QuickTime, or a Void element of Matroska and WebM, that holds the mark.
-std::string padding_for(std::string_view container) {
-    const bool has_boxes = container == "mp4" || container == "mov";
-    const std::string header = has_boxes ? std::string{0, 0, 0, char(8 + video_mark.size())} + "free"
-                                         : std::string{char(0xEC), char(0x80 | video_mark.size())};
-    return header + std::string(video_mark);
-}
+bool has_boxes(std::string_view container) { return container == "mp4" || container == "mov"; }
+
+std::string marking_box() { return std::string{0, 0, 0, char(8 + video_mark.size())} + "free" + std::string(video_mark); }
 
 bool is_own_video(const fs::path& file) {
-    std::string end(video_mark.size(), '\0');
-    return std::ifstream(file, std::ios::binary)
-               .seekg(-std::ssize(end), std::ios::end)
-               .read(end.data(), std::ssize(end)) &&
-           end == video_mark;
+    constexpr std::size_t header_bytes = 1024;
+    std::ifstream stream(file, std::ios::binary);
+    std::string start(header_bytes, '\0'), end(marking_box().size(), '\0');
+    stream.read(start.data(), std::ssize(start));
+    stream.clear();
+    stream.seekg(-std::ssize(end), std::ios::end).read(end.data(), std::ssize(end));
+    return end == marking_box() || start.find(video_mark) != std::string::npos;
 }
 
 fs::path find_ffmpeg() {
@@ -81,6 +80,7 @@ std::vector<std::string> command_for(const VideoSettings& settings, int width, i
     option("-color_primaries", "bt709");
     option("-color_trc", "iec61966-2-1");
     option("-crf", "18");
+    if (!has_boxes(container_of(settings.file))) option("-metadata", fmt::format("encoding_tool={}", video_mark));
     option("-f", container_of(settings.file));
     words.push_back(
         fmt::format("file:/dev/fd/{}", output_descriptor));  // so that it cannot recreate a file that we removed
@@ -169,7 +169,7 @@ void Video::append(const Pixels& frame) {
 void Video::finish() {
     wait(true);
     writing(file_, [this] {
-        output_.value().descriptor().append(padding_for(container_of(file_)));
+        if (has_boxes(container_of(file_))) output_.value().descriptor().append(marking_box());
         output_.value().publish();
     });
 }

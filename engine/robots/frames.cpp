@@ -85,6 +85,8 @@ Json Manifest::to_json() const {
 Manifest Manifest::from_json(const Json& json) {
     Manifest manifest{.worlds = read_count<std::size_t>(json.at("worlds"))};
     manifest.settings = json.at("settings");
+    manifest.inputs = json.value("inputs", Json::object());
+    if (!manifest.inputs.is_object()) throw make_error("its inputs are not a table");
     json.at("geom_names").get_to(manifest.geom_names);
     for (const auto& [name, labels] : json.at("series").items()) {
         manifest.series.push_back({name, labels.at("names"), labels.at("units")});

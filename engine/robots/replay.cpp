@@ -38,7 +38,7 @@ RobotSettings RecordedWorld::own_source() const {
 }
 
 void RecordedWorld::note_changes(const RobotFiles& source, std::vector<std::string>& notes) const {
-    if (run_.stored().has_copy(model_copy) || !run_.manifest().inputs.is_object()) return;
+    if (run_.stored().has_copy(model_copy)) return;
     Json then = run_.manifest().inputs;
     drop_splat_paths(then);
     const Json now = Json::parse(to_text(inputs_of(source, {}, {})));

@@ -25,8 +25,7 @@ void copy_input(const hdf5::Object& from, const std::string& name, const Json& c
 
 /// Adds the parameters, and those other inputs that the frames lack, so that the export replays.
 void export_inputs(const RunReader& run, const hdf5::Object& file, Console& console) {
-    Json checksums = run.stored().read_manifest(
-        [](const Json& manifest) { return manifest.value("inputs", Json::object()).value("inputs", Json::object()); });
+    Json checksums = run.manifest().inputs.value("inputs", Json());
     if (!checksums.is_object()) return;
     for (const Series& series : run.manifest().series) checksums.erase(series.name);
     if (checksums.empty()) return;

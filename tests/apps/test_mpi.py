@@ -177,3 +177,27 @@ def test_ranks_must_be_given_the_same_run(trine, on):
     script.write_text(script.read_text().replace("exec", "TRINE_ALONE=1 exec").replace("$1", "$1$OMPI_COMM_WORLD_RANK"))
     farm("own")
     assert [info(trine, f"own{rank}")["seed"] for rank in (0, 1)] == [0, 1]
+
+
+@pytest.mark.parametrize("variable", ["PMI_SIZE", "MPI_LOCALNRANKS", "SLURM_STEP_NUM_TASKS"])
+def test_another_mpis_launcher_is_refused(trine, on, variable):
+    alone = {"OMPI_MCA_ess_singleton_isolated": "1", "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self"}
+    environment = (
+        os.environ | alone | {variable: "2", "ASAN_OPTIONS": "detect_leaks=0", "HWLOC_COMPONENTS": "-opencl,-gl"}
+    )
+    words = command(trine, "robots", steps=1)
+    assert (
+        f"{variable} says that 2 processes were started, but MPI finds 1"
+        in trine(*words, status=2, env=environment).stderr
+    )
+    assert not (trine.folder / "run").exists()
+    trine(*words, env=environment | {"TRINE_ALONE": "1"})
+
+
+@pytest.mark.skipif(os.cpu_count() < 2, reason="there is only one core")
+def test_a_rank_that_is_bound_to_one_core_says_so(trine):
+    bound = {"preexec_fn": lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])}
+    words = (*command(trine, "robots", steps=1), "--overwrite")
+    launched = os.environ | {"OMPI_COMM_WORLD_SIZE": "1"}
+    assert "--bind-to none" in trine(*words, env=launched, **bound).stderr
+    assert "--bind-to none" not in trine(*words, **bound).stderr

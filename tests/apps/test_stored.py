@@ -5,6 +5,7 @@ tests/stored/v1 was written by release 0.1.0 on another machine, and is never wr
 
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import h5py
@@ -135,3 +136,28 @@ def test_unfinished_orbits_are_finished_from_their_checkpoint(trine):
         (trine.folder / "orbits" / name).unlink()
     assert "Resuming from step 400" in simulate(trine, "orbits", 400, "orbits", "--resume").stderr
     assert exported(trine, "orbits") == stored_export("orbits")
+
+
+def test_a_run_whose_model_was_edited_says_so_and_repeats_from_its_paths(trine):
+    model, manifest = trine.folder / "inputs/strider.xml", trine.folder / "robot/run.json"
+    manifest.write_text(manifest.read_text().replace("/example", str(trine.folder)))
+    words = ("render", "robot", "--frames", 1, "--size", "16x12", "--out", "pictures", *CPU)
+    assert "changed" not in trine(*words).stderr
+    trine("run", "robot", "--out", "again", *CPU)
+    assert_allclose(numbers(exported(trine, "again"))[:4, :33], numbers(stored_export("robot"))[:4, :33], atol=1e-4)
+    model.write_text(model.read_text().replace("<worldbody>", '<worldbody><site name="new"/>'))
+    assert "the run's model changed after it was made" in trine(*words).stderr
+
+
+@each_run
+def test_its_exports_are_known_as_trines_own(trine, run):
+    trine("export", run, f"exports/{run}.csv")
+    trine("export", run, "exports/robot.h5")
+
+
+def test_an_interrupted_run_keeps_its_length(trine):
+    with trine.start("run", input_of("robot"), "--controls", "inputs/strider_trot.csv", "--out", "robot_interrupted", "--resume", stderr=subprocess.PIPE) as process:
+        messages = [process.stderr.readline() for _ in range(3)]
+        process.kill()
+    assert "2 worlds, 20000 steps" in messages[0]
+    assert "Resuming from step 1500" in messages[2]

@@ -4,6 +4,7 @@
 
 #include "engine/output/provenance.h"
 #include "engine/robots/inputs_file.h"
+#include "engine/robots/model_file.h"
 #include "engine/run/checkpoints.h"
 #include "physics/api/compiled_model.h"
 #include "tests/fuzz/target.h"
@@ -82,6 +83,18 @@ std::vector<Parts> inputs_seeds() {
             {"qvel i 2 2 : 1\nctrl f 2 1 : 0.25\nqfrc_applied b 2 2 : 3\ngravity d 2 3 : 0 0 -9.8"}};
 }
 
+/// As far as its arrays, which are then trusted as those of an .mjb file are.
+void read_model_copy(const Parts& parts) {
+    const std::filesystem::path path = write_datasets(parts[0]);
+    engine::reading(path, [&] { return engine::read_model_arrays(hdf5::Object::open_file(path)); });
+}
+
+std::vector<Parts> model_copy_seeds() {
+    return {{R"(model text :{"name":"a","mujoco_version":3012000,"enums":{"mjGEOM_BOX":6},"names":{"body":["world"]},)"
+             R"("quantities":["qpos0"],"arrays":{"nq":{"columns":1,"values":[2]},"qpos0":{"columns":1}}})"
+             "\ntex_data b 3 : 1\nqpos0 f 2 1 : 0.5"}};
+}
+
 /// Into a state with an array of each kind that an Archive takes.
 void read_checkpoint(const Parts& parts) {
     static const std::unique_ptr<Queue> queue = open_queue({.backend = Backend::cpu, .threads = 1});
@@ -101,14 +114,17 @@ void read_checkpoint(const Parts& parts) {
 
 std::vector<Parts> checkpoint_seeds() {
     return {
-        {"format text :trine-checkpoint\nformat_version attribute : 1\nstep l 1 : 7\nlist f 6 : 1 2\nwhole f 3 : 0.5\n"
+        {"run text :{}\nstep attribute : 7\nformat_version attribute : 1\nstep l 1 : 7\nlist f 6 : 1 2\nwhole f 3 : "
+         "0.5\n"
          "worlds/share f 8 : 1 2 3"}};
 }
 
 }  // namespace
 
 Targets dataset_targets() {
-    return {{"inputs", {{read_inputs, inputs_seeds}}}, {"checkpoint", {{read_checkpoint, checkpoint_seeds}}}};
+    return {{"inputs", {{read_inputs, inputs_seeds}}},
+            {"checkpoint", {{read_checkpoint, checkpoint_seeds}}},
+            {"model-copy", {{read_model_copy, model_copy_seeds}}}};
 }
 
 }  // namespace trine::fuzz

@@ -4,6 +4,7 @@
 #include "engine/kind/registry.h"
 #include "engine/output/output_folder.h"
 #include "engine/plasma/kind.h"
+#include "engine/robots/earlier_settings.h"
 #include "engine/robots/kind.h"
 #include "engine/robots/run_folder.h"
 #include "engine/tokamak/kind.h"
@@ -54,7 +55,7 @@ public:
         engine::run_file(request, Ranks::alone(), console);
 
         target_.existing = engine::ExistingRun::resume;
-        manifest_ = engine::read_manifest(target_.folder, format_);
+        manifest_ = engine::StoredRun(target_.folder, format_).manifest();
         if (manifest_["inputs"].contains("model")) manifest_["inputs"]["model"] = {{"nq", 2}};  // of hundreds
         manifest_["resumed_from"] = engine::Json::array();
         seed_ = {manifest_.dump(), contents(target_.folder / format_.summary)};
@@ -67,13 +68,16 @@ public:
         // A CSV export skips the images, so they are read here.
         if (&format_ == &engine::robot_format) engine::RunReader(target_.folder).read([](const engine::Frames&) {});
         SilentConsole console;
-        engine::export_folder(target_.folder, scratch_folder() / "a.csv", console);
+        engine::export_folder(target_.folder, scratch_folder() / "a.csv", true, console);
     }
 
     void resume_with(const Parts& parts) const {
         replace_files(parts);
-        engine::interval_to_resume(target_, format_);
-        engine::OutputFolder output(target_, format_, manifest_);
+        const engine::StoredRun run(target_.folder, format_);
+        std::ignore = run.overrides();
+        std::ignore = run.input_paths();
+        if (engine::RobotSettings settings; &format_ == &engine::robot_format) engine::take_settings(settings, run);
+        engine::OutputFolder output(target_, format_, manifest_, {});
         if (!output.is_complete() || !output.is_reproducible()) output.reopen();
     }
 

@@ -202,6 +202,14 @@ def test_a_damaged_view_does_not_keep_its_file_from_opening(view, trine, ball, t
     assert state["worlds"] == 1
 
 
+def test_saving_a_view_does_not_replace_another_file(view, trine, ball):
+    (trine.folder / "ball.xml.view.json").write_text('{"mine": 1}')
+    window = view(ball, "--paused")
+    window.key("ctrl+s")
+    window.until(lambda state: "is not a view that this Trine saved" in state["error"])
+    assert (trine.folder / "ball.xml.view.json").read_text() == '{"mine": 1}'
+
+
 def test_video_keeps_real_time_and_is_finished_on_closing(view, trine, ball):
     window = view(ball, "--out", "films")
     start = window.key("v")["time"]

@@ -18,6 +18,28 @@ protected:
 
 ON_EVERY_BACKEND(RollingOut);
 
+TEST_P(RollingOut, OneThatIsSplitIntoLaunchesHasTheSameBitsEvenIfItDiverges) {
+    std::vector<State> starts(batch);
+    starts[1].qfrc_applied = Vector::Constant(8, 2e9f);
+    const Cost cost{{.name = "calm", .quantity = Quantity::qvel, .final_weight = 2}};
+    std::array<Matrix, 2> states, sensors;
+    std::array<std::vector<float>, 2> totals;
+    std::vector<Trouble> trouble(batch);
+    int polls = 0;
+    for (const int split : {0, 1}) {
+        states[split].resize(batch * steps, state_size);
+        sensors[split].resize(batch * steps, sensor_size);
+        totals[split].resize(batch);
+        const RolloutResults results{span_of(states[split]), span_of(sensors[split]), totals[split], {}, trouble};
+        make(cost)(starts, controls, results, split == 1 ? [&] { ++polls; } : std::function<void()>());
+        EXPECT_TRUE(trouble[1].diverged && !trouble[0].diverged);
+    }
+    EXPECT_GE(polls, 4);
+    EXPECT_EQ(states[0], states[1]);
+    EXPECT_EQ(totals[0], totals[1]);
+    EXPECT_EQ(sensors[0].topRows(steps), sensors[1].topRows(steps));
+}
+
 TEST_P(RollingOut, EachRolloutIsItsStartSteppedToTheBit) {
     Worlds world(arm, {.simulation = simulation()});
     world.restore({.ctrl = Vector{{0.8f, 0}}});
