@@ -29,7 +29,7 @@ struct NumberedFiles {
 
 /// How one kind of run is stored. Paths are relative to the run's folder.
 struct RunFormat {
-    const char* name;  ///< the manifest's `format`
+    const char* name;  ///< the manifest's `format`, which begins with "trine-"
     int version;
     const char* manifest;  ///< a folder is recognised by this path, so each kind needs its own
     const char* summary;

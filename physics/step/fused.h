@@ -44,7 +44,8 @@ FN bool end_phase_any(bool vote) {
 // A conservative end_phase_any, for skipping work: it may return true although every vote is false.
 FN bool end_phase_maybe_any(bool vote) { return end_phase_any(vote); }
 
-// Called last in a launch. Only spread.h needs it.
+// Whether the rest of the step can be skipped; and the last call of a launch. Only spread.h needs them.
+FN bool is_launch_done() { return false; }
 FN void end_launch() {}
 
 #endif

@@ -89,6 +89,9 @@ FN bool end_phase_maybe_any(bool /*vote*/) {
     return true;
 }
 
+// Whether this launch's phase is behind it. Walking through the later ones would only miss the instruction cache.
+FN bool is_launch_done() { return !has_one_team() && args.spread.phase != NONE && phase > args.spread.phase; }
+
 // Reports the number of phases, if the host has launched the kernel to count them.
 FN void end_launch() {
     if (args.spread.phase == NONE && team() == 0 && lane() == 0) TALLY(0) = phase;

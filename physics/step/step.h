@@ -36,17 +36,19 @@
 FN void forward(REF(Pass) pass, REF(WorldStatus) status) {
     forward_position();
     forward_velocity();
-    if (!needs_dynamics(pass)) return;
+    if (!needs_dynamics(pass) || is_launch_done()) return;
 
     if (pass.index == 0) {  // later passes happen only where there is no contact
         pass.contacts = forward_collision(pass.step, status);
         pass.scheme = choose_scheme(pass);
     }
+    if (is_launch_done()) return;
+
     bool is_explicit = is_explicit_pass(pass);
     forward_actuation(pass.contacts);
     forward_smooth_forces(pass.contacts, is_explicit);
     forward_acceleration(is_explicit);
-    forward_constraint(pass.contacts, status.cached_contacts, is_explicit);
+    if (!is_launch_done()) forward_constraint(pass.contacts, status.cached_contacts, is_explicit);
 }
 
 // Advances the state by a step, or to the next RK4 stage. A world that would diverge is flagged instead, and takes no
@@ -64,6 +66,7 @@ FN void integrate(Pass pass, REF(WorldStatus) status) {
 FN void take_step(int step, REF(WorldStatus) status) {
     NO_UNROLL for (Pass pass = first_pass(step); pass.index != MAX_PASSES; ++pass.index) {
         forward(pass, status);
+        if (is_launch_done()) break;
         if (writes_outputs(pass)) write_outputs(step, pass.contacts);  // sensors, poses and costs
         if (integrates(pass)) integrate(pass, status);
         if (is_last_pass(pass) || status.diverged_at != 0) break;

@@ -15,6 +15,7 @@ from test_tokamak import MODES, ORBITS
 ASSETS = Path(__file__).parents[2] / "assets"
 BACKEND = os.environ.get("TRINE_BACKEND", "cpu")
 ENDLESS = 10**9
+LONG = 200_000  # steps that take each of KINDS many seconds, and whose output would fit in a few GB
 SLIDING = ("run", "slider.xml", "--out", "run", "--backend", "cpu", "--noise", 1)
 
 # It has all that a plasma can remember: absorbing layers, a window that brings new particles, and applied fields.

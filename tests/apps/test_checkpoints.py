@@ -15,6 +15,7 @@ import pytest
 from long_runs import (
     ENDLESS,
     KINDS,
+    LONG,
     SLIDING,
     checkpoints,
     command,
@@ -107,7 +108,7 @@ def test_a_longer_run_keeps_its_interval_and_its_old_last_step(trine):
     [("robots", signal.SIGINT), ("task", signal.SIGTERM), ("wake", signal.SIGTERM), ("modes", signal.SIGHUP)],
 )
 def test_a_signal_to_stop_writes_a_checkpoint(trine, kind, number):
-    arguments = (*command(trine, kind, steps=10**6), "--resume")
+    arguments = (*command(trine, kind, steps=LONG), "--resume")
     stops = [0]
     for _ in range(2):
         with running(trine, *arguments) as process:
@@ -181,7 +182,7 @@ def test_a_window_that_is_made_longer_may_meet_denser_plasma(trine, checkpoint):
 def test_a_scan_that_is_stopped_on_its_way_to_more_steps_keeps_its_results(trine):
     trine(*command(trine, "modes", steps=400), "--set", "modes.n=[3, 2]")
     rows = (trine.folder / "run/spectrum.csv").read_text().splitlines()
-    with running(trine, *command(trine, "modes", steps=10**6), "--set", "modes.n=[3, 2]", "--resume") as process:
+    with running(trine, *command(trine, "modes", steps=LONG), "--set", "modes.n=[3, 2]", "--resume") as process:
         while "Resuming" not in (line := process.stderr.readline()):
             assert line
         process.terminate()
@@ -194,7 +195,7 @@ def test_a_scan_that_is_stopped_on_its_way_to_more_steps_keeps_its_results(trine
 @pytest.mark.parametrize("kind", ["robots", "streams", "wake"])
 def test_a_run_can_be_ended_at_the_step_that_it_has_reached(trine, kind):
     more = ("--set", "species.electrons.density=0.1") if kind == "wake" else ()  # whose peak no length changes
-    with running(trine, *command(trine, kind, steps=ENDLESS), *more, "--checkpoint-every", 10) as process:
+    with running(trine, *command(trine, kind, steps=LONG), *more, "--checkpoint-every", 10) as process:
         wait_until(process, lambda: checkpoints(trine))
         process.terminate()
         process.communicate(timeout=600)

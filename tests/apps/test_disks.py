@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from long_runs import (
-    ENDLESS,
+    LONG,
     checkpoints,
     command,
     differing,
@@ -21,7 +21,7 @@ def test_a_checkpoint_that_cannot_be_written_ends_the_run_and_spoils_nothing(tri
 
     arguments = ("--set", "output.particles=[]", "--checkpoint-every", 20, "--resume")
     trine(*command(trine, "wake", steps=20), *arguments)
-    failure = trine(*command(trine, "wake", steps=ENDLESS), *arguments, status=1, preexec_fn=small_files).stderr
+    failure = trine(*command(trine, "wake", steps=LONG), *arguments, status=1, preexec_fn=small_files).stderr
     assert "checkpoints/step_0000000040.h5: File too large" in failure
     assert "HDF5" not in failure
     assert [step_of(path) for path in checkpoints(trine)] == [20]
@@ -42,13 +42,16 @@ def on_a_disk_of_its_own(trine, script, *arguments):
 
 @pytest.mark.parametrize(("kind", "every"), [("robots", 1), ("wake", 10), ("modes", 1)])
 def test_a_full_disk_ends_the_run_and_it_resumes_where_there_is_room(trine, kind, every):
+    """A run that cannot fit is refused at once, unless it hopes to be compressed."""
+
     def arguments(out):
-        words = list(command(trine, kind, out, steps=400 if kind == "robots" else 100))
+        words = list(command(trine, kind, out, steps=600 if kind == "robots" else 100))
         words[words.index("--every") + 1] = every
-        return (*words, "--checkpoint-every", 20, "--resume")
+        return (*words, "--checkpoint-every", 20, "--resume", "--compress")
 
     ended = on_a_disk_of_its_own(trine, '"$@"', *arguments("disk/run"))
     assert ended.returncode == 1
+    assert "warning: the run needs about" in ended.stderr
     assert "No space left on device" in ended.stderr
     assert len(open_all(trine.folder / "run")) > 3
     assert not list((trine.folder / "run").rglob(".*"))

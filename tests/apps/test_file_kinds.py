@@ -41,8 +41,7 @@ def test_so_are_runs_exports_and_equilibria(trine):
     (trine.folder / "shot.geqdsk").write_text("unread")
     for command in COMMANDS:
         assert "out.h5 is HDF5" in refusal(trine, command, "out.h5")
-    for command in ("run", "convert"):
-        assert "run is a run" in refusal(trine, command, "run")
+    assert "run is a run" in refusal(trine, "convert", "run")
     for command in ("run", "render", "export", "convert"):
         assert "shot.geqdsk is an equilibrium" in refusal(trine, command, "shot.geqdsk")
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from long_runs import checkpoints, command, differing, open_all, results, running, step_of, wait_until
+from long_runs import LONG, checkpoints, command, differing, open_all, results, running, step_of, wait_until
 from test_plasma import info
 
 # (steps at the checkpoint, in all), where the first is a step that is recorded anyway.
@@ -117,7 +117,7 @@ def test_each_world_gets_its_own_inputs(trine, on):
 
 
 def test_a_signal_stops_all_ranks_at_a_checkpoint(trine, on):
-    with running(on(2), *command(trine, "wake", steps=10**6)) as process:
+    with running(on(2), *command(trine, "wake", steps=LONG)) as process:
         wait_until(process, (trine.folder / "run/data_000000.h5").exists)
         process.send_signal(signal.SIGUSR1)  # which mpirun passes on
         wait_until(process, lambda: checkpoints(trine))
@@ -152,7 +152,7 @@ def test_an_error_on_one_rank_ends_the_job_with_its_message(trine, on):
 
 @pytest.mark.parametrize("victim", [0, 1])
 def test_a_rank_that_dies_or_cannot_write_never_hangs_the_job(trine, on, victim):
-    arguments = (*command(trine, "wake", steps=10**6), "--set", "output.particles=[]", "--checkpoint-every", 50)
+    arguments = (*command(trine, "wake", steps=LONG), "--set", "output.particles=[]", "--checkpoint-every", 50)
     with running(on(2), *arguments) as process:
         wait_until(process, lambda: checkpoints(trine))
         if victim == 0:

@@ -11,6 +11,7 @@ import h5py
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from test_plasma import contents
 
 ENDLESS = (
     "run",
@@ -23,13 +24,9 @@ ENDLESS = (
     20000,
     "--every",
     1,
-    "--time",
-    1e5,
+    "--steps",
+    4000,
 )
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
 def wait_for_files(process, folder, count):
@@ -41,7 +38,7 @@ def wait_for_files(process, folder, count):
 def test_hdf5_has_names_units_and_a_version(trine):
     trine.simulate("--steps", 2)
     with h5py.File(trine.folder / "out.h5") as file:
-        assert file.attrs["format_version"] == 1
+        assert file.attrs["format_version"] == 2
         assert json.loads(file.attrs["settings"])["timestep"] == 0.01
         assert file["time"].attrs["units"] == "s"
         assert list(file["ctrl"].attrs["names"]) == ["push", "lift, gently"]

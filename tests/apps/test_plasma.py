@@ -38,7 +38,7 @@ start = "lattice"
 modes = { Ex = [1], Bz = [2] }
 """
 WARM = ("--set", "species.electrons.thermal=0.4", "--set", "species.electrons.start=random")
-ENDLESS = ("run", "deck.toml", "--out", "run", "--backend", "cpu", "--steps", 10**9, "--every", 1000)
+ENDLESS = ("run", "deck.toml", "--out", "run", "--backend", "cpu", "--steps", 10**7, "--every", 10**5)
 
 
 def steps_saved(trine):
@@ -119,7 +119,7 @@ def test_csv_and_hdf5_hold_the_same_numbers_and_hdf5_their_units(trine):
     with h5py.File(trine.folder / "out.h5") as file:
         assert (file.attrs["format"], file.attrs["format_version"], file.attrs["complete"]) == (
             "trine-plasma-run",
-            1,
+            2,
             1,
         )
         assert file["time"].attrs["units"] == "1/ω_p"
@@ -150,7 +150,7 @@ def test_info_foresees_a_deck_and_describes_its_run(trine):
     assert "Debye" in deck["warnings"][0]
     assert messages.index("of the device's memory") < messages.index(deck["warnings"][0]) < messages.index("Took")
 
-    assert (run["kind"], run["format_version"], run["complete"], run["seed"]) == ("plasma run", 1, True, 3)
+    assert (run["kind"], run["format_version"], run["complete"], run["seed"]) == ("plasma run", 2, True, 3)
     assert (run["snapshots"], run["history_rows"], run["particles"]) == (deck["snapshots"], 26, 32 * 404)
     assert run["warnings"] == deck["warnings"]
     assert "electromagnetic" in trine("info", "deck.toml").stdout
@@ -197,7 +197,7 @@ def test_bad_input_is_named_and_leaves_an_earlier_run_alone(trine):
     assert "time.end" in trine.refuses(*again, "--overwrite", "--time=-1")
     assert "density" in trine.refuses(*again, "--overwrite", "--set", "species.electrons.density=sqrt(x - 5)")
     assert "snapshot" in trine.refuses("export", "run", "run/out.h5")
-    assert "run itself" in trine.refuses("export", "run", "run/trine/history_0000000000.h5")
+    assert "belongs to the run" in trine.refuses("export", "run", "run/trine/history_0000000000.h5")
     assert ".h5 or .csv" in trine.refuses("export", "run", "out.txt")
     assert contents(trine.folder / "run") == before
 
@@ -209,7 +209,7 @@ def test_a_run_replaces_one_of_either_kind_and_nothing_else(trine):
     trine.run_deck(DECK)
     (trine.folder / "run/data_mine.h5").write_text("mine")
     trine.simulate("--steps", 0)
-    assert files() == ["data_mine.h5", "frames_0000000000.h5", "run.json", "summary.json"]
+    assert files() == ["data_mine.h5", "frames_0000000000.h5", "run.json", "summary.json", "trine", "trine/model.h5"]
     for steps in 9, 0:
         trine.run_deck(DECK, "--steps", steps)
     inner = ["deck.toml", "history_0000000000.h5", "run.json", "summary.json"]

@@ -92,7 +92,7 @@ def make_newer(path):
         (damage_a_value, "/worlds/qvel is damaged"),
         (lambda path: path.write_bytes(path.read_bytes()[:-100]), "truncated"),
         (promise_values, "a dataset of 1099511627776 values was never written"),
-        (make_newer, "format version 7, and this Trine reads up to 1"),
+        (make_newer, "format version 7, and this Trine reads up to 2"),
     ],
 )
 def test_a_spoilt_checkpoint_is_named_and_the_one_before_it_serves(trine, spoil, cause):
@@ -151,12 +151,14 @@ def test_every_file_says_what_made_it(trine, kind):
     assert made["settings"]["steps"] == 3
     assert made["inputs"]
 
-    files = [path for path in (trine.folder / "run").rglob("*.*") if path.name != "deck.toml"]
+    files = [
+        path for path in (trine.folder / "run").rglob("*.*") if path.suffix != ".toml" and path.name != "controls.csv"
+    ]
     assert len(files) >= 4
     for path in [*exports, *files]:
         provenance = provenance_of(path)
         assert provenance["format"] == ("trine-checkpoint" if path.parent.name == "checkpoints" else made["format"])
-        assert provenance["format_version"] == 1
+        assert provenance["format_version"] == 2
         assert (provenance["build"], provenance["settings"]) == (made["build"], made["settings"])
         assert provenance["inputs"].keys() == made["inputs"].keys()
 
@@ -165,7 +167,7 @@ def test_markup_in_a_path_survives_in_the_xdmf(trine):
     deck = trine.folder / '<l\'été> & "co".toml'
     deck.write_text(TEXTS["modes"])
     trine("run", deck, "--out", "run", "--steps", 1, "--backend", "cpu")
-    assert provenance_of(trine.folder / "run/n2.xdmf")["settings"]["deck"] == str(deck)
+    assert provenance_of(trine.folder / "run/n2.xdmf")["settings"]["deck"] == f"../{deck.name}"
 
 
 def test_the_manifest_has_the_threads_apart_from_the_device(trine):

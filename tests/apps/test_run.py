@@ -58,7 +58,7 @@ def test_info_shows_a_models_sizes_and_a_runs_resolved_settings(trine):
     assert "hover" in trine("info", "slider.xml").stdout
 
     trine.simulate("--time", 0.1, "--seed", 7, "--set", "timestep=0.005", "--set", "max_contacts=9")
-    expected = {"steps": 20, "frames": 21, "seed": 7, "sweeps": 20, "max_contacts": 9, "format_version": 1}
+    expected = {"steps": 20, "frames": 21, "seed": 7, "sweeps": 20, "max_contacts": 9, "format_version": 2}
     assert json.loads(trine("info", "run", "--json").stdout).items() >= expected.items()
     shown = [line.split(maxsplit=1) for line in trine("info", "run").stdout.splitlines()]
     assert shown[0] == ["kind", "robot run"]

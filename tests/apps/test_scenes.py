@@ -222,8 +222,6 @@ def test_what_cannot_be_drawn_is_refused(trine):
     assert "has other joints than the model 'Strider'" in refuses("run", trine.assets / "strider.xml")
     assert "a .toml scene joins a model and splats" in refuses("slider.xml", "fog.ply")
     assert "for splats, --camera names one of --cameras" in refuses("fog.ply", "--camera", "above")
-    (trine.folder / "scene.toml").rename(trine.folder / "moved.toml")
-    assert "is gone; name the model or a scene after the run" in refuses("run")
     run(trine, "--record", "qvel", model="slider.xml").close()
     assert "neither qpos nor poses" in refuses("run")
     assert not (trine.folder / "out").exists()

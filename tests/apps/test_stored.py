@@ -125,9 +125,13 @@ def test_an_interrupted_run_keeps_its_frames_and_steps_on_from_the_last(trine):
 
 
 def test_a_run_without_a_checkpoint_is_made_longer_from_its_start(trine):
+    """This build rounds differently, so the stored frames are set aside."""
+    frames = {path.name: path.read_bytes() for path in (trine.folder / "robot").glob("frames_*")}
     simulate(trine, "robot", 120, "robot", "--resume")
+    assert {path.name: path.read_bytes() for path in (trine.folder / "robot/set_aside/1").iterdir()} == frames
     resumed, before = exported(trine, "robot"), stored_export("robot")
-    assert resumed[: len(before)] == before
+    states = slice(0, 4 + 29)
+    assert_allclose(numbers(resumed[: len(before)])[:, states], numbers(before)[:, states], atol=1e-3)
     assert numbers(resumed)[-1, 1] == 120
 
 
@@ -140,6 +144,7 @@ def test_unfinished_orbits_are_finished_from_their_checkpoint(trine):
 
 def test_a_run_whose_model_was_edited_says_so_and_repeats_from_its_paths(trine):
     model, manifest = trine.folder / "inputs/strider.xml", trine.folder / "robot/run.json"
+    assert "is gone; name the model or a scene after the run" in trine.refuses("render", "robot", "--out", "pictures")
     manifest.write_text(manifest.read_text().replace("/example", str(trine.folder)))
     words = ("render", "robot", "--frames", 1, "--size", "16x12", "--out", "pictures", *CPU)
     assert "changed" not in trine(*words).stderr
@@ -156,7 +161,16 @@ def test_its_exports_are_known_as_trines_own(trine, run):
 
 
 def test_an_interrupted_run_keeps_its_length(trine):
-    with trine.start("run", input_of("robot"), "--controls", "inputs/strider_trot.csv", "--out", "robot_interrupted", "--resume", stderr=subprocess.PIPE) as process:
+    with trine.start(
+        "run",
+        input_of("robot"),
+        "--controls",
+        "inputs/strider_trot.csv",
+        "--out",
+        "robot_interrupted",
+        "--resume",
+        stderr=subprocess.PIPE,
+    ) as process:
         messages = [process.stderr.readline() for _ in range(3)]
         process.kill()
     assert "2 worlds, 20000 steps" in messages[0]

@@ -200,13 +200,18 @@ def test_a_run_keeps_its_equilibrium_and_can_be_repeated_from_it(trine):
         assert file["path/toroidal_momentum"].attrs["unitSI"] == pytest.approx(12)
 
     (trine.folder / "g000.01").unlink()
-    copy = ("--set", "equilibrium.file=equilibrium.geqdsk")
-    trine("run", "run/trine/deck.toml", *copy, "--out", "run", "--overwrite", "--backend", "cpu")
+    trine("run", "run/trine/deck.toml", "--out", "run", "--overwrite", "--backend", "cpu")
     assert (trine.folder / "run/trine/equilibrium.geqdsk").read_text() == geqdsk()
     with h5py.File(trine.folder / "run/orbits.h5") as file:
         assert_array_equal(file["path/Z"], first)
     trine.simulate("--steps", 1)
-    assert files(trine.folder / "run") == ["frames_0000000000.h5", "frames_0000000001.h5", "run.json", "summary.json"]
+    assert files(trine.folder / "run") == [
+        "frames_0000000000.h5",
+        "frames_0000000001.h5",
+        "run.json",
+        "summary.json",
+        "trine/model.h5",
+    ]
 
 
 def test_an_earlier_run_goes_only_when_asked_and_for_good_input(trine):
@@ -224,6 +229,7 @@ def test_an_earlier_run_goes_only_when_asked_and_for_good_input(trine):
 
     with h5py.File(run / "mesh.h5", "r+") as file:
         file["mesh/triangles"][0, 0] = 10**6
+        del file["mesh/triangles"].attrs["crc32"]  # as in version 1
     assert "mesh.h5: triangles has an index" in trine.refuses("render", "run", *SMALL)
     (run / "n3.h5").unlink()
     assert "n3.h5" in trine.refuses("export", "run", "all.csv")
@@ -237,7 +243,7 @@ def test_an_earlier_run_goes_only_when_asked_and_for_good_input(trine):
 )
 def test_ctrl_c_keeps_what_is_done(trine, deck, every, sign):
     (trine.folder / "deck.toml").write_text(deck)
-    steps = 10**6 if deck == MODES else 10**9
+    steps = 10**5 if deck == MODES else 10**9
     command = ("run", "deck.toml", "--out", "run", "--backend", "cpu", "--steps", steps, "--every", every)
     with trine.start(
         *command, stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -159,15 +159,17 @@ def test_a_recording_says_how_it_began_and_when_it_ends(view, trine, crate):
     (run,) = trine.folder.glob("*-run")
     assert json.loads((run / "run.json").read_text())["settings"]["keyframe"] == "raised"
 
+    crate.unlink()
     window.drop(run)
     window.until(lambda state: state["kind"] == "robot run" and state.get("contacts", 0) > 0)
+    window.quit()
+
     crate.write_text(
         CRATE.replace('<geom type="plane" size="0 0 1"/>', "").replace(
             '<geom type="capsule"', "<inertial pos='0 0 0' mass='1' diaginertia='1 1 1'/><site type='capsule'"
         )
     )
-    window.until(lambda state: state["openings"] == 3)
-    window.key("c")
+    window = view(run, crate, "--paused")
     assert window.click("timeline", across=0.99)["contacts"] == 0  # of geoms that the model no longer has
 
 

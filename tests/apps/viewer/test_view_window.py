@@ -236,7 +236,7 @@ def test_changes_backend_and_times_kernels(view, trine):
     window.key("i")
     window.click("Time each kernel")
     window.drag("scene", (30, 0))
-    window.until(lambda state: {"blend", "develop"} <= set(state["kernels"]))
+    window.until(lambda state: {"blend", "resolve"} <= set(state["kernels"]))
 
 
 def test_the_window_answers_while_a_file_loads(view, trine, ball):

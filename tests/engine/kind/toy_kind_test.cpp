@@ -26,7 +26,7 @@ using ::testing::Contains, ::testing::ElementsAre, ::testing::HasSubstr, ::testi
 constexpr int sum_interval = 5;
 constexpr NumberedFiles sum_files{"sum_", 4};
 
-const RunFormat sum_format{.name = "toy-sum-run",
+const RunFormat sum_format{.name = "trine-sum-run",
                            .version = 2,
                            .manifest = "sum.json",
                            .summary = "done.json",
