@@ -18,7 +18,7 @@ endfunction()
 # Compiles the folders' .cpp files as one translation unit (a unity build), so that Eigen, fmt and nlohmann/json are
 # parsed and instantiated once for all of them. File-local names must therefore differ within a unit.
 #
-#   COLD  the code has no hot loops, so it is compiled with -O1. Under the sanitizers, only kernels are optimised
+#   COLD  the code has no hot loops, so it is compiled with -O1
 function(trine_unit target name)
     cmake_parse_arguments(PARSE_ARGV 2 unit "COLD" "" "")
     set(patterns ${unit_UNPARSED_ARGUMENTS})
@@ -32,9 +32,7 @@ function(trine_unit target name)
     target_sources(${target} PRIVATE ${unit})
     # GCC takes an included source for a header, whose classes should have no members of file-local types.
     set(options $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
-    if(TRINE_SANITIZE)  # instrumented templates take longer to optimise than the tests take to run them
-        list(APPEND options -O0)
-    elseif(unit_COLD)
+    if(unit_COLD)
         list(APPEND options $<$<NOT:$<CONFIG:Debug>>:-O1>)
     endif()
     set_source_files_properties(${unit} PROPERTIES COMPILE_OPTIONS "${options}")

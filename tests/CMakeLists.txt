@@ -72,6 +72,11 @@ if(TARGET trine_viewer)
     target_link_libraries(trine-tests-engine PRIVATE trine_viewer)
 endif()
 
+if(TRINE_SANITIZE)  # UBSan is for Trine's own code, and is slow to compile into the tests' assertions
+    file(GLOB test_units ${CMAKE_CURRENT_BINARY_DIR}/units/*.cpp)
+    set_property(SOURCE ${test_units} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=undefined)
+endif()
+
 # Tests and benchmarks find these beside their bin/, as they do in a bundle.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/assets ${PROJECT_BINARY_DIR}/assets SYMBOLIC)
 

@@ -21,18 +21,21 @@ Checksum& Checksum::add(std::span<const std::byte> bytes) {
     return *this;
 }
 
-Checksum& Checksum::add_file(const std::filesystem::path& path) {
+Checksum& Checksum::add_file(const std::filesystem::path& path, std::uintmax_t max_bytes) {
     namespace fs = std::filesystem;
     if (fs::is_directory(path)) {
         for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(path), {})) {
-            if (fs::is_regular_file(file) && !file.filename().string().starts_with('.')) add_file(file);
+            if (fs::is_regular_file(file) && !file.filename().string().starts_with('.')) add_file(file, max_bytes);
         }
         return *this;
     }
     refuse_special_file(path, "a file");
     std::ifstream stream(path, std::ios::binary);
-    for (std::string block(1 << 20, '\0'); stream.read(block.data(), std::ssize(block)).gcount() > 0;)
-        add(std::string_view(block).substr(0, stream.gcount()));
+    for (std::string block(1 << 20, '\0'); stream.read(block.data(), std::ssize(block)).gcount() > 0;) {
+        const std::uintmax_t count = std::min<std::uintmax_t>(stream.gcount(), max_bytes);
+        add(std::string_view(block).substr(0, count));
+        max_bytes -= count;
+    }
     if (!stream.eof()) throw input_error("cannot read {}: {}", path.string(), std::strerror(errno));
     return *this;
 }

@@ -18,7 +18,8 @@ public:
     Checksum& add(std::string_view text) { return add(std::as_bytes(std::span(text))); }
     Checksum& add(std::span<const std::byte> bytes);
     /// The bytes of a file, or of the files in a folder in the order of their names. Throws InputError.
-    Checksum& add_file(const std::filesystem::path& path);
+    /// It takes at most `max_bytes` of each.
+    Checksum& add_file(const std::filesystem::path& path, std::uintmax_t max_bytes = UINTMAX_MAX);
     /// Appends `length` bytes whose checksum is `next`, as zlib's crc32_combine does.
     void join(Checksum next, std::size_t length);
 

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <fstream>
+
 #include "engine/output/compression.h"
 #include "engine/output/overwrite_guard.h"
 #include "engine/output/provenance.h"
@@ -21,7 +23,17 @@ bool is_csv_export(const fs::path& table) {
     return opening.starts_with("time,step,") || opening.starts_with("n,step,") || opening.starts_with("orbit,time,");
 }
 
-const OutputType hdf5_export{"an export", [](const fs::path& file) { return hdf5::is_file_that(file, is_export); }};
+/// An HDF5 export ends with the checksum of all its other bytes, which HDF5 ignores, and which any edit spoils.
+/// Those of version 1 have none, nor the attribute `run`.
+bool is_hdf5_export(const fs::path& file) {
+    if (!hdf5::is_file_that(file, is_export)) return false;
+    if (hdf5::is_file_that(file, [](const hdf5::Object& opened) { return !opened.has_attribute("run"); })) return true;
+    std::string end = Checksum().text();
+    std::ifstream(file, std::ios::binary).seekg(-std::ssize(end), std::ios::end).read(end.data(), std::ssize(end));
+    return Checksum::is_text(end) && end == Checksum().add_file(file, fs::file_size(file) - end.size()).text();
+}
+
+const OutputType hdf5_export{"an export", is_hdf5_export};
 const OutputType csv_export{"an export", is_csv_export};
 const OutputType csv_provenance{"an export's provenance",
                                 [](const fs::path& file) { return read_own_json(file).has_value(); }};
@@ -62,6 +74,7 @@ void publish_export(const StoredRun& run, bool is_complete, const fs::path& file
         exported.set_attribute("complete", std::int64_t(is_complete));
         writers.hdf5(exported);
         exported.close();
+        Descriptor(temporary, O_WRONLY | O_APPEND).append(Checksum().add_file(temporary).text());
     });
 }
 

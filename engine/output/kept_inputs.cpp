@@ -1,8 +1,8 @@
 #include "engine/output/kept_inputs.h"
 
 #include "engine/output/checksum.h"
-#include "engine/output/json.h"
 #include "engine/output/portable_path.h"
+#include "engine/output/stored_run.h"
 #include "foundation/text/table_reader.h"
 
 namespace trine::engine {
@@ -10,10 +10,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// An input that was read from a run's copy keeps the path of that copy's original.
+fs::path original_of(const fs::path& input, const char* setting, const RunFormat& format) {
+    const fs::path folder = input.parent_path(), run = folder.parent_path();
+    if (folder.filename() != metadata_folder || !is_run(run, format)) return input;
+    const fs::path original = StoredRun(run, format).input_path(setting);
+    return original.empty() ? input : original;
+}
+
 void make_paths_portable(Json& settings, const RunFormat& format, const fs::path& run) {
     for (const char* key : format.path_settings) {
         if (settings.value(key, Json()).is_string())
-            settings[key] = portable_path(settings[key].get<std::string>(), run);
+            settings[key] = portable_path(original_of(settings[key].get<std::string>(), key, format), run);
     }
     if (!settings.contains("overrides")) return;
     for (Json& line : settings["overrides"]) {

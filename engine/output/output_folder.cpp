@@ -75,38 +75,32 @@ OutputFolder::OutputFolder(RunTarget target, const RunFormat& format, const Json
       kept_(std::move(kept)),
       lock_(created(target_.folder)) {
     check_run_target(target_);
-    const RunFormat* earlier = format_of(folder());
-    const bool resumes = earlier != nullptr && target_.existing == ExistingRun::resume;
-    if (resumes) continue_from(StoredRun(folder(), *earlier));
-    if (earlier != nullptr) require_own_files(folder(), *earlier, format_);
+    std::optional<StoredRun> earlier;
+    if (const RunFormat* found = format_of(folder())) earlier.emplace(folder(), *found);
+    const bool resumes = earlier && target_.existing == ExistingRun::resume;
+    if (resumes) continue_from(*earlier);
     add_kept_inputs(manifest_, kept_, format_, folder());
+    if (earlier) require_own_files(*earlier, stored());
     if (!resumes) replace(earlier);
 }
 
-void OutputFolder::continue_from(StoredRun earlier) {
+void OutputFolder::continue_from(const StoredRun& earlier) {
     require_same(earlier.manifest(), folder());
     manifest_["run_id"] = earlier.id();
     manifest_["first_format_version"] = earlier.first_version();
-    // An input that was read from the run's own copy keeps the path of its original.
-    for (const char* key : format_.path_settings) {
-        const Json path = manifest_["settings"].value(key, Json());
-        std::error_code ignored;
-        const bool is_copy = path.is_string() && fs::equivalent(fs::path(path.get<std::string>()).parent_path(),
-                                                                folder() / metadata_folder, ignored);
-        if (is_copy && !earlier.input_path(key).empty()) manifest_["settings"][key] = earlier.input_path(key);
-    }
-    earlier_ = std::move(earlier);
+    earlier_ = earlier;
 }
 
-void OutputFolder::replace(const RunFormat* earlier) {
+void OutputFolder::replace(const std::optional<StoredRun>& earlier) {
     remove_unpublished(folder());
-    if (earlier != nullptr) remove_output(folder(), *earlier);
-    save_manifest_and_inputs();
-    if (earlier == nullptr) return;
-    for (const char* copy : earlier->input_copies) {
-        if (!manifest_["copies"].contains(copy)) fs::remove(folder() / copy);
+    if (earlier) {
+        remove_output(folder(), earlier->format());
+        for (const char* copy : earlier->format().input_copies) {
+            if (earlier->has_copy(copy) && !manifest_["copies"].contains(copy)) fs::remove(folder() / copy);
+        }
     }
-    if (earlier != &format_) fs::remove(folder() / earlier->manifest);
+    save_manifest_and_inputs();
+    if (earlier && &earlier->format() != &format_) fs::remove(folder() / earlier->format().manifest);
 }
 
 void OutputFolder::save_manifest_and_inputs() {

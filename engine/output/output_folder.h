@@ -61,8 +61,8 @@ public:
     [[nodiscard]] std::uintmax_t bytes() const { return bytes_; }
 
 private:
-    void continue_from(StoredRun earlier);
-    void replace(const RunFormat* earlier);
+    void continue_from(const StoredRun& earlier);
+    void replace(const std::optional<StoredRun>& earlier);
     void save_hdf5(const std::filesystem::path& name, hdf5::Storage storage, bool prefixed, const WriteHdf5& write);
     void save_manifest_and_inputs();
 

@@ -35,8 +35,18 @@ bool is_within(const fs::path& path, const fs::path& folder) {
 
 }  // namespace
 
+fs::path absolute_path(const fs::path& file) {
+    fs::path path;
+    for (const fs::path& part : fs::absolute(file)) {
+        if (std::error_code ignored; part == ".." && fs::is_symlink(path, ignored)) path = fs::weakly_canonical(path);
+        path = (path / part).lexically_normal();
+        if (!path.has_filename() && path.has_relative_path()) path = path.parent_path();
+    }
+    return path;
+}
+
 std::optional<std::string> path_from_home(const fs::path& file) {
-    const fs::path absolute = fs::absolute(file).lexically_normal();
+    const fs::path absolute = absolute_path(file);
     if (!is_within(absolute, home_folder()) || !home_folder().has_relative_path()) return {};
     return home_mark / with_part_replaced(absolute.lexically_relative(home_folder()), user_name(), user_mark);
 }
@@ -44,7 +54,7 @@ std::optional<std::string> path_from_home(const fs::path& file) {
 std::string portable_path(const fs::path& file, const fs::path& run) {
     const fs::path from = real_folder(run);
     if (const auto from_home = path_from_home(file); from_home && !is_within(from, home_folder())) return *from_home;
-    return with_part_replaced(fs::absolute(file).lexically_normal().lexically_relative(from), user_name(), user_mark);
+    return with_part_replaced(absolute_path(file).lexically_relative(from), user_name(), user_mark);
 }
 
 fs::path resolve_path(const fs::path& stored, const fs::path& run) {

@@ -8,6 +8,9 @@
 
 namespace trine::engine {
 
+/// An absolute path to the file, without "." or "..". Links are resolved only if a ".." may depend on one.
+std::filesystem::path absolute_path(const std::filesystem::path& file);
+
 /// The path from the run's folder; or from "~", if the file is in the home folder and the run is not. A folder that has
 /// the user's name becomes "$USER".
 std::string portable_path(const std::filesystem::path& file, const std::filesystem::path& run);

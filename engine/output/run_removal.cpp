@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "engine/output/json.h"
+#include "engine/output/export.h"
 #include "engine/output/provenance.h"
+#include "foundation/text/text_file.h"
 
 namespace trine::engine {
 namespace {
@@ -15,9 +16,14 @@ bool could_be_own(const fs::path& file) {
     if (!fs::is_regular_file(file)) return false;
     if (fs::is_empty(file)) return true;
     if (file.extension() == ".json" || file.extension() == ".meta") return read_own_json(file).has_value();
-    if (file.extension() != ".h5") return true;
-    return hdf5::has_signature(file) &&
-           !hdf5::is_file_that(file, [](const hdf5::Object& opened) { return !has_provenance(opened); });
+    if (file.extension() == ".csv") return read_own_json(provenance_file_of(file)).has_value();
+    if (file.extension() != ".h5") return read_text_opening(file).find("trine-") != std::string::npos;
+    const auto is_other = [](const hdf5::Object& opened) { return !has_provenance(opened) || is_export(opened); };
+    return hdf5::has_signature(file) && !hdf5::is_file_that(file, is_other);
+}
+
+bool may_be_copy(const fs::path& name, const RunFormat& format) {
+    return std::ranges::any_of(format.input_copies, [&](const char* copy) { return name == copy; });
 }
 
 }  // namespace
@@ -27,16 +33,20 @@ bool is_leftover(const fs::path& path) {
     return path.filename() == metadata_folder && std::all_of(fs::directory_iterator(path), {}, is_unpublished);
 }
 
-void require_own_files(const fs::path& run, const RunFormat& earlier, const RunFormat& next) {
+void require_own_files(const StoredRun& earlier, const StoredRun& next) {
+    const fs::path& run = earlier.folder();
     const auto refuse = [&](const fs::path& name) {
         throw input_error("{} has a name that the run needs, and is damaged or not the run's; move it or remove it",
                           (run / name).string());
     };
-    for (const fs::path& name : files_of_run(run, earlier)) {
-        if (!could_be_own(run / name)) refuse(name);
+    for (const fs::path& name : files_of_run(run, earlier.format())) {
+        if (!may_be_copy(name, earlier.format()) && !could_be_own(run / name)) refuse(name);
     }
-    for (const fs::path& name : files_of_run(run, next)) {
-        if (!is_file_of_run(name, earlier)) refuse(name);
+    for (const fs::path& name : files_of_run(run, next.format())) {
+        const bool is_taken = may_be_copy(name, next.format())
+                                  ? next.has_copy(name.c_str()) && !earlier.has_copy(name.c_str())
+                                  : !is_file_of_run(name, earlier.format());
+        if (is_taken) refuse(name);
     }
 }
 

@@ -1,7 +1,7 @@
 // Removing an earlier run's files, and no others.
 #pragma once
 
-#include "engine/output/run_files.h"
+#include "engine/output/stored_run.h"
 
 namespace trine::engine {
 
@@ -9,7 +9,7 @@ namespace trine::engine {
 bool is_leftover(const std::filesystem::path& path);
 
 /// Throws InputError if a file has a name that the earlier run or the new one uses, and is not the earlier run's.
-void require_own_files(const std::filesystem::path& run, const RunFormat& earlier, const RunFormat& next);
+void require_own_files(const StoredRun& earlier, const StoredRun& next);
 
 /// Removes the files that a dead process did not finish.
 void remove_unpublished(const std::filesystem::path& run);

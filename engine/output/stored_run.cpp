@@ -79,11 +79,14 @@ std::optional<Json> StoredRun::read_summary() const {
     });
 }
 
-void StoredRun::verify() const {
+void StoredRun::verify_output() const {
     for (const fs::path& name : files_of_run(folder_, *format_)) {
         if (name.extension() == ".h5" && format_->is_data(name) && name.parent_path() != checkpoint_folder)
             read_file(name, [](const hdf5::Object& file) { file.verify(); });
     }
+}
+
+void StoredRun::verify_copies() const {
     for (const char* name : format_->input_copies) {
         if (manifest_.contains("copies") && has_copy(name)) std::ignore = checked_copy(name);
     }

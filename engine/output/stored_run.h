@@ -34,8 +34,9 @@ public:
     }
     /// The run's results, without the provenance keys; or nothing if the run is incomplete.
     [[nodiscard]] std::optional<Json> read_summary() const;
-    /// Reads every recorded file and every copy of an input, and compares their checksums.
-    void verify() const;
+    /// These read every recorded HDF5 file, or every copy of an input, and compare their checksums.
+    void verify_output() const;
+    void verify_copies() const;
 
     /// Where the input file that a setting names was when the run was made; empty if there was none.
     [[nodiscard]] std::filesystem::path input_path(const char* setting) const;

@@ -42,7 +42,9 @@ constexpr std::string_view video_mark = "Rendered by Trine";
 
 bool has_boxes(std::string_view container) { return container == "mp4" || container == "mov"; }
 
-std::string marking_box() { return std::string{0, 0, 0, char(8 + video_mark.size())} + "free" + std::string(video_mark); }
+std::string marking_box() {
+    return std::string{0, 0, 0, char(8 + video_mark.size())} + "free" + std::string(video_mark);
+}
 
 bool is_own_video(const fs::path& file) {
     constexpr std::size_t header_bytes = 1024;

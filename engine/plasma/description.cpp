@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "engine/output/json.h"
+#include "engine/output/portable_path.h"
 #include "engine/plasma/history.h"
 
 namespace trine::engine {
@@ -48,7 +49,7 @@ Json settings_of(const Deck& deck) {
     Json species = Json::array(), modes = Json::array();
     for (const particles::Species& one : deck.species) species.push_back(describe_species(one));
     for (const particles::Mode& mode : deck.output.modes) modes.push_back(mode.name);
-    return {{"deck", std::filesystem::absolute(deck.source).lexically_normal()},
+    return {{"deck", absolute_path(deck.source)},
             {"overrides", deck.settings},
             {"units", deck.si ? "SI" : "normalised"},
             {"reference_density", deck.si ? Json() : Json(deck.reference_density)},

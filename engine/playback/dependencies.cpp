@@ -1,6 +1,7 @@
 #include "engine/playback/dependencies.h"
 
 #include "engine/kind/registry.h"
+#include "engine/output/portable_path.h"
 #include "foundation/error.h"
 #include "foundation/text/endings.h"
 #include "foundation/text/text_file.h"
@@ -43,7 +44,7 @@ std::vector<std::pair<std::string, std::string>> quoted_in(const fs::path& file)
 
 /// `folders` are where MuJoCo may look for assets.
 void add_with_dependencies(const fs::path& file, std::vector<fs::path>& folders, FileTimes& file_times) {
-    if (file_times.size() >= most_files || !file_times.try_emplace(file.lexically_normal()).second) return;
+    if (file_times.size() >= most_files || !file_times.try_emplace(absolute_path(file)).second) return;
     folders.push_back(file.parent_path());
     for (const auto& [key, value] : quoted_in(file)) {
         if (key.ends_with("dir")) folders.push_back(file.parent_path() / value);

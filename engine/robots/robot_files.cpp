@@ -36,7 +36,7 @@ const RunFormat robot_format{
     .summary = "summary.json",
     .is_data = [](const std::filesystem::path& name) { return frames_files.contains(name); },
     .input_copies = {model_copy, scene_copy, task_copy, controls_copy, inputs_copy, motion_copy},
-    .path_settings = {"model", "scene", "task", "controls", "inputs"},
+    .path_settings = {"model", "scene", "task", "model_file", "motion", "controls", "inputs"},
     .file_keys = {{"model", model_copy}, {"motion", motion_copy}},
     .ignored_settings = {"duration"},
     .migrate_inputs = drop_splat_paths,

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "engine/output/json.h"
+#include "engine/output/portable_path.h"
 #include "engine/output/provenance.h"
 #include "engine/robots/control_loop.h"
 #include "engine/robots/model_file.h"
@@ -102,7 +103,8 @@ Scene RobotFiles::read(const RobotSettings& settings) {
     physics::TaskFile file = physics::read_task(settings.file, task_overrides_for(settings), read_model);
     toml = std::move(file.toml);
     motion_csv = std::move(file.motion_csv);
-    return {task.emplace(std::move(file.task)).model};
+    motion_file = file.motion_file;
+    return {.model = task.emplace(std::move(file.task)).model, .model_file = file.model_file};
 }
 
 RobotSource::RobotSource(const RobotSettings& settings, const DeviceInfo& device)
@@ -119,9 +121,7 @@ const physics::Keyframe& RobotSource::keyframe() const {
 
 Json RobotSource::describe(const RobotSettings& settings, const physics::Worlds& worlds, std::optional<int> steps,
                            int every) const {
-    const auto path_or_null = [](const fs::path& path) {
-        return path.empty() ? Json() : Json(fs::absolute(path).lexically_normal());
-    };
+    const auto path_or_null = [](const fs::path& path) { return path.empty() ? Json() : Json(absolute_path(path)); };
     const DeviceInfo& device = worlds.queue().device().info();
     const physics::WorldOptions& options = worlds.options();
     const char* const source = task ? "task" : file_type == RobotFile::scene ? "scene" : "model";
@@ -143,6 +143,8 @@ Json RobotSource::describe(const RobotSettings& settings, const physics::Worlds&
                  {"sweeps", options.solver.sweeps},
                  {"max_contacts", options.max_contacts}};
     json.update(settings_of(device));
+    if (!scene.model_file.empty()) json["model_file"] = path_or_null(scene.model_file);
+    if (!motion_file.empty()) json["motion"] = path_or_null(motion_file);
     if (!task) return json;
     if (scene.keyframe.empty()) json.erase("keyframe");  // the task's file says where it starts
     json.update(settings_of(*task));

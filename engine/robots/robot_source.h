@@ -43,7 +43,8 @@ struct RobotFiles {
     explicit RobotFiles(const RobotSettings& settings);
 
     RobotFile file_type;
-    std::string toml, motion_csv;                              ///< either may be empty
+    std::string toml, motion_csv;  ///< either may be empty
+    std::filesystem::path motion_file;
     std::map<std::string, std::filesystem::path> splat_files;  ///< by the names of their sets
     std::optional<Task> task;
     Scene scene;  ///< for a model or a task, it has only the model

@@ -184,10 +184,11 @@ void run_simulation(Simulation& simulation, const RunTarget& target, Console& co
 }
 
 bool report_if_complete(const OutputFolder& output, Console& console) {
+    if (output.resumes()) output.stored().verify_output();
     if (!output.is_complete()) return false;
     const std::filesystem::path& folder = output.folder();
     const Kind& kind = *kind_of_run(folder);
-    StoredRun(folder, *kind.run_format()).verify();
+    StoredRun(folder, *kind.run_format()).verify_copies();
     const bool is_whole = kind.check_finished(folder, console);
     console.say("{} {} already, at step {}", folder.string(), is_whole ? "is complete" : "has ended",
                 output.manifest()["settings"]["steps"].get<std::int64_t>());

@@ -11,8 +11,8 @@ void run_simulation(Simulation& simulation, const RunTarget& target, Console& co
 
 // Its parts, for a run that has several simulations in one folder.
 
-/// Tells the user, and returns true, if a resumed run has nothing left to do. Throws if that run is damaged,
-/// or had failed.
+/// Tells the user, and returns true, if a resumed run has nothing left to do. Throws if any resumed run is
+/// damaged, or a finished one had failed.
 bool report_if_complete(const OutputFolder& output, Console& console);
 
 /// For `Kind::check_finished`: whether the run has all these snapshots. It warns of any that are gone.

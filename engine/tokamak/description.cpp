@@ -1,6 +1,7 @@
 #include "engine/tokamak/description.h"
 
 #include "engine/output/json.h"
+#include "engine/output/portable_path.h"
 #include "foundation/rounding.h"
 
 namespace trine::engine {
@@ -9,7 +10,7 @@ namespace {
 namespace fs = std::filesystem;
 using tokamak::Deck, tokamak::ResourceEstimate;
 
-Json path_or_null(const fs::path& path) { return path.empty() ? Json() : Json(fs::absolute(path).lexically_normal()); }
+Json path_or_null(const fs::path& path) { return path.empty() ? Json() : Json(absolute_path(path)); }
 Json positive_or_null(double value) { return value > 0 ? Json(value) : Json(); }
 
 Json gyrokinetic_settings(const tokamak::Gyrokinetic& model) {

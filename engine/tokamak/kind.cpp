@@ -10,6 +10,7 @@
 #include "engine/tokamak/mode_scan.h"
 #include "engine/tokamak/tokamak_pictures.h"
 #include "foundation/text/table_reader.h"
+#include "foundation/text/text_file.h"
 #include "particles/tokamak/geqdsk.h"
 
 namespace trine::engine {
@@ -46,6 +47,14 @@ void announce(const Deck& deck, const ResourceEstimate& estimate, const DeviceIn
     }
     for (const std::string& assumption : deck.equilibrium().assumed) console.say("assumed: {}", assumption);
     for (const std::string& warning : estimate.warnings) console.say("warning: {}", warning);
+}
+
+/// For the text files. The HDF5 files have their own checksums.
+bool is_whole(const fs::path& file) {
+    if (file.extension() == ".xdmf") return read_text_file(file, {"an XDMF file", 1024}).ends_with("</Xdmf>\n");
+    if (file.extension() != ".csv") return true;
+    const std::string checksum = Checksum().add_file(file).text();
+    return read_own_json(provenance_file_of(file)).value_or(Json::object()).value("checksum", checksum) == checksum;
 }
 
 class TokamakKind final : public Kind {
@@ -144,6 +153,7 @@ public:
         }
         for (const fs::path& name : needed) {
             if (!fs::exists(folder / name)) throw input_error("{} is missing", (folder / name).string());
+            if (!is_whole(folder / name)) throw input_error("{} is damaged", (folder / name).string());
         }
         return has_snapshots(folder, snapshots, console);
     }

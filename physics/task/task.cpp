@@ -134,7 +134,8 @@ physics::TaskFile physics::read_task(const std::filesystem::path& file, const st
     for (const std::string& name : terms.keys()) task.cost.push_back(read_term(terms, name, task, motion));
     root.finish();
     if (task.cost.empty()) throw root.error("cost", "is missing: a task needs a term, as in [cost.upright]");
-    return {std::move(task), std::move(text), motion ? std::move(motion->csv) : ""};
+    return {std::move(task), std::move(text), motion ? std::move(motion->csv) : "", model_file,
+            motion ? motion_file : ""};
 }
 
 }  // namespace trine

@@ -45,7 +45,7 @@ def test_a_full_disk_ends_the_run_and_it_resumes_where_there_is_room(trine, kind
     """A run that cannot fit is refused at once, unless it hopes to be compressed."""
 
     def arguments(out):
-        words = list(command(trine, kind, out, steps=600 if kind == "robots" else 100))
+        words = list(command(trine, kind, out, steps=2000 if kind == "robots" else 100))
         words[words.index("--every") + 1] = every
         return (*words, "--checkpoint-every", 20, "--resume", "--compress")
 

@@ -13,6 +13,7 @@ from PIL import Image
 from test_disks import on_a_disk_of_its_own
 from test_plasma import contents
 from test_render import camera, write_splat
+from test_standalone_runs import TRACKING
 
 SMALL = ("--size", "16x12", "--backend", "cpu")
 ORBIT = ("render", "wall.ply", *SMALL)
@@ -68,7 +69,9 @@ def test_an_export_replaces_an_export_and_anything_else_only_on_request(trine, f
     shutil.copy(checkpoints(trine)[0], folder / "c.h5")
     shutil.copy(folder / "a.h5", folder / "d.h5")
     (folder / "d.h5").chmod(0o444)
-    for name in ("a.csv", "b.csv", "c.csv", "b.h5", "c.h5", "d.h5"):
+    with h5py.File(folder / "a.h5", "r+") as edited:
+        edited["labels"] = [1, 2, 3]
+    for name in ("a.csv", "b.csv", "c.csv", "a.h5", "b.h5", "c.h5", "d.h5"):
         assert "--overwrite" in refused_unchanged(trine, "export", "run", name)
         trine("export", "run", name, "--overwrite")
     os.mkfifo(folder / "pipe.csv")
@@ -175,6 +178,34 @@ def test_overwriting_a_run_keeps_the_users_files(trine, folder):
         (run / name).unlink()
     user_hdf5(run / "mesh.h5")
     assert "mesh.h5" in trine.refuses(*command(trine, "modes", steps=1), "--overwrite")
+
+
+def test_overwriting_a_run_keeps_files_that_it_could_have_written_and_did_not(trine, folder):
+    words = (*command(trine, "orbits", steps=1), "--overwrite")
+    trine(*words)
+    (folder / "run/trine/equilibrium.geqdsk").write_text("mine")
+    trine(*words)
+    assert (folder / "run/trine/equilibrium.geqdsk").read_text() == "mine"
+    for name in ("spectrum.csv", "n3.xdmf", "n3.h5"):
+        trine("export", "run", "a.h5")
+        (folder / "a.h5").rename(folder / "run" / name) if name == "n3.h5" else (folder / "run" / name).write_text(
+            "mine"
+        )
+        assert name in refused_unchanged(trine, *words)
+        (folder / "run" / name).unlink()
+
+
+def test_inputs_are_known_through_links_tasks_and_repeats(trine, folder):
+    for name in ("real/tasks", "real/data"):
+        (folder / name).mkdir(parents=True)
+    (folder / "tasks").symlink_to("real/tasks")
+    (folder / "real/data/motion.csv").write_text("time,x\n0,0\n1,1\n")
+    task = TRACKING.replace("slider", f"{folder}/slider").replace("motion.csv", "../data/motion.csv")
+    (folder / "tasks/task.toml").write_text(task)
+    trine("run", "tasks/task.toml", "--steps", 1, "--out", "run", "--backend", "cpu")
+    trine("run", "run", "--out", "again")
+    for run in ("run", "again"):
+        assert "is an input" in refused_unchanged(trine, "export", run, "real/data/motion.csv", "--overwrite")
 
 
 @pytest.mark.parametrize("ending", ["mp4", "mkv"])

@@ -170,7 +170,8 @@ def test_a_file_that_is_damaged_lost_or_another_runs_is_named(trine, kind, name)
         (None, name),
     ):
         file.write_bytes(spoilt) if spoilt else file.unlink()
-        for words in (("export", "run", "all.h5"), resume):
+        longer = [(*command(trine, kind, steps=30), "--resume")] if spoilt and kind != "orbits" else []
+        for words in (("export", "run", "all.h5"), resume, *longer):
             message = trine.refuses(*words)
             assert name in message
             assert cause in message
@@ -301,6 +302,13 @@ def test_a_run_that_lacks_a_snapshot_is_not_called_complete(trine, kind, name):
     messages = trine(*command(trine, kind, steps=2), "--resume").stderr
     assert f"lacks 1 snapshot, such as {name}" in messages
     assert "complete" not in messages
+
+
+@pytest.mark.parametrize("name", ["spectrum.csv", "n3.xdmf"])
+def test_a_tokamak_whose_text_files_were_cut_is_not_called_complete(trine, name):
+    trine(*command(trine, "modes", steps=2))
+    os.truncate(trine.folder / "run" / name, (trine.folder / "run" / name).stat().st_size - 20)
+    assert f"{name} is damaged" in trine.refuses("run", "run", "--out", "run", "--resume")
 
 
 def test_another_runs_summary_is_refused(trine):

@@ -1,6 +1,7 @@
 """Runs that a released Trine stored open, export as they did then, draw and resume.
 
 tests/stored/v1 was written by release 0.1.0 on another machine, and is never written again.
+Nor is tests/stored/v2, whose runs were made from the inputs of v1.
 """
 
 import json
@@ -175,3 +176,15 @@ def test_an_interrupted_run_keeps_its_length(trine):
         process.kill()
     assert "2 worlds, 20000 steps" in messages[0]
     assert "Resuming from step 1500" in messages[2]
+
+
+@pytest.mark.parametrize("run", ["robot", "scene", "task", "plasma", "modes"])
+def test_version_2_exports_draws_and_resumes_from_its_own_folder(trine, run):
+    shutil.copytree(STORED.parent, trine.folder / "stored")
+    folder, before = f"stored/v2/{run}", (STORED.parent / f"v2/{run}.csv").read_text().splitlines()
+    assert exported(trine, folder) == before
+    trine(
+        "render", folder, "--size", "320x180", "--out", "pictures", *CPU, *(() if run == "modes" else ("--frames", 1))
+    )
+    assert "Resuming from step 4" in trine("run", folder, "--out", folder, "--resume", "--steps", 6, *CPU).stderr
+    assert exported(trine, folder)[: len(before)] == before

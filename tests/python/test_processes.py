@@ -118,7 +118,7 @@ def test_a_pickled_deck_needs_neither_of_its_files(assets, tmp_path):
 
 def test_ctrl_c_ends_a_rollout_which_can_then_be_used_again(assets, ctrl_c):
     model = trine.Model(assets / "strider.xml")
-    endless = trine.Rollout(model, batch=64, steps=10**7, backend="cpu")  # hours of work
+    endless = trine.Rollout(model, batch=4, steps=10**6, sweeps=10_000, backend="cpu")  # hours of work
     for _ in range(2):
         threading.Timer(0.3, ctrl_c).start()
         with pytest.raises(KeyboardInterrupt):
