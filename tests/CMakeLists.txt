@@ -75,6 +75,9 @@ endif()
 if(TRINE_SANITIZE)  # UBSan is for Trine's own code, and is slow to compile into the tests' assertions
     file(GLOB test_units ${CMAKE_CURRENT_BINARY_DIR}/units/*.cpp)
     set_property(SOURCE ${test_units} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=undefined)
+    # Under ASan alone, GCC 12 warns falsely about <regex>.
+    set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/units/particles.cpp APPEND PROPERTY COMPILE_OPTIONS
+        $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 endif()
 
 # Tests and benchmarks find these beside their bin/, as they do in a bundle.
