@@ -17,5 +17,5 @@ namespace trine {
 #ifdef TRINE_ASSERTIONS
 #define TRINE_ASSERT(...) ((__VA_ARGS__) ? void() : ::trine::assertion_failed(#__VA_ARGS__, __FILE__, __LINE__))
 #else
-#define TRINE_ASSERT(...) (false && (__VA_ARGS__) ? void() : void())
+#define TRINE_ASSERT(...) static_cast<void>(false && (__VA_ARGS__))
 #endif

@@ -66,16 +66,16 @@ void crop(Splats& splats, const Eigen::AlignedBox3f& box) {
 
 Splats merge(std::vector<Splats> parts) {
     std::size_t count = 0, antialiased = 0;
-    int degree = 0;
+    int highest = 0;
     for (const Splats& part : parts) {
         check(part);
         count += part.size();
         antialiased += part.antialiased ? part.size() : 0;
-        degree = std::max(degree, part.degree);
+        highest = std::max(highest, part.degree);
     }
     if (parts.size() == 1) return std::move(parts.front());
 
-    Splats whole = allocate_splats(count, degree);
+    Splats whole = allocate_splats(count, highest);
     whole.antialiased = 2 * antialiased > count;
     std::size_t start = 0;
     for (Splats& part : parts) {

@@ -236,9 +236,10 @@ std::string explain(cudaError_t result) {
     int driver = 0;
     cudaDriverGetVersion(&driver);
     if (driver == 0) return "no NVIDIA driver is installed";
-    if (result == cudaErrorInitializationError)
+    if (result == cudaErrorInitializationError) {
         return "CUDA failed to start, as it does in a process that was forked after using it; start processes with "
                "spawn";
+    }
     if (result != cudaErrorInsufficientDriver) return cudaGetErrorString(result);
     return fmt::format("the NVIDIA driver supports CUDA {}, and this build needs CUDA {}", driver / 1000,
                        CUDART_VERSION / 1000);

@@ -63,9 +63,10 @@ public:
     }
 
     [[nodiscard]] CommandOptions options(Command command) const override {
-        if (command == Command::run)
+        if (command == Command::run) {
             return {.subject = "a plasma deck",
                     .note = "For a deck, --set takes any of its keys, such as grid.cells=[128]."};
+        }
         if (command != Command::render) return {};
         return {
             .subject = "a plasma's run",
@@ -80,9 +81,10 @@ public:
         const ResourceEstimate estimate = particles::estimate_resources(deck);
         Json json = {{"kind", "plasma deck"}};
         json.update(settings_of(deck));
-        for (std::size_t i = 0; i < deck.species.size(); ++i)
+        for (std::size_t i = 0; i < deck.species.size(); ++i) {
             json["species"][i].update(
                 {{"peak_density", estimate.peak_density[i]}, {"particles", estimate.peak_count[i]}});
+        }
         json.update({{"particles", max_particles(estimate)},
                      {"device_bytes", estimate.device_bytes},
                      {"snapshots", count_snapshots(deck)},

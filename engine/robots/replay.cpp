@@ -43,9 +43,10 @@ void RecordedWorld::note_changes(const RobotFiles& source, std::vector<std::stri
     drop_splat_paths(then);
     const Json now = Json::parse(to_text(inputs_of(source, {}, {})));
     for (const char* part : {"model", "scene", "splats"}) {
-        if (nlohmann::json(then.value(part, Json())) != nlohmann::json(now.value(part, Json())))
+        if (nlohmann::json(then.value(part, Json())) != nlohmann::json(now.value(part, Json()))) {
             notes.push_back(
                 fmt::format("the run's {} changed after it was made, and it is drawn with the change", part));
+        }
     }
 }
 

@@ -136,9 +136,10 @@ engine::SceneFile engine::read_scene(const fs::path& file, const std::vector<std
     std::string text = read_toml_text(file);
     const toml::table toml = parse_toml(text, file.string(), overrides);
     TableReader root(toml, "");
-    if (!root.has("model"))
+    if (!root.has("model")) {
         throw root.error("model",
                          "is missing: a scene names its robot's file, and a deck has a [grid] or an [equilibrium]");
+    }
     const fs::path model_file = file.parent_path() / root.text("model");
     Scene scene{.model = root.at("model", [&] { return read_model(model_file); }),
                 .keyframe = root.text("keyframe"),

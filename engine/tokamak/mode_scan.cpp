@@ -93,9 +93,10 @@ private:
         save_spectrum();
         if (is_complete) output.finish({{"seconds", watch_.seconds()}, {"spectrum", describe(modes)}});
 
-        if (!is_complete && finished == modes.size())
+        if (!is_complete && finished == modes.size()) {
             console_.say("Interrupted before n = {}; the same command with --resume goes on from there",
                          numbers_[finished]);
+        }
         console_.say("Took {:.3g} s with set-up and recording", watch_.seconds());
         console_.say("Wrote {}: {}, {}", output.folder().string(), counted(modes.size(), "toroidal number"),
                      rounded(double(output.bytes()), "B"));

@@ -30,7 +30,8 @@ std::size_t offset_of(std::string_view text, toml::source_position position) {
     std::size_t at = 0;
     for (toml::source_index line = 1; line < position.line; ++line) at = text.find('\n', at) + 1;
     for (toml::source_index column = 1; column < position.column && at < text.size(); ++column) {
-        while (++at < text.size() && continues_code_point(text[at])) continue;
+        ++at;
+        while (at < text.size() && continues_code_point(text[at])) ++at;
     }
     return at;
 }

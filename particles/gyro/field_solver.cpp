@@ -22,9 +22,10 @@ Incidence incidence_of(const Annulus& annulus) {
     for (const int node : annulus.mesh.triangles) ++incidence.first[node];
     std::partial_sum(incidence.first.begin(), incidence.first.end(), incidence.first.begin());
     for (int triangle = 0; triangle < annulus.triangles(); ++triangle) {
-        for (int k = 0; k < annulus.mesh.nodes_per_triangle; ++k)
+        for (int k = 0; k < annulus.mesh.nodes_per_triangle; ++k) {
             incidence.incidences[--incidence.first[annulus.node(triangle, k)]] =
                 (triangle + 1) * kernel::NODE_SLOTS + k;
+        }
     }
     return incidence;
 }

@@ -116,9 +116,10 @@ MarkerSettings read_markers(Section& root) {
 
 Gyrokinetic read_gyrokinetic(Section& root, const Deck& deck) {
     root.section("output").refuse("punctures", "is only for [orbits]");
-    if (deck.steps > max_gyrokinetic_steps)
+    if (deck.steps > max_gyrokinetic_steps) {
         throw root.error("time",
                          fmt::format("asks for {} steps, and the limit is {}", deck.steps, max_gyrokinetic_steps));
+    }
 
     Section modes = root.section("modes", {"n", "start", "polarisation", "knot_spacing", "harmonics"});
     Gyrokinetic model{.toroidal_numbers = read_toroidal_numbers(modes),

@@ -178,7 +178,8 @@ def test_a_file_that_is_damaged_lost_or_another_runs_is_named(trine, kind, name)
     assert not (trine.folder / "all.h5").exists()
 
 
-def test_no_page_of_zeros_gives_a_wrong_export_or_a_hang(trine):
+def test_no_page_of_zeros_gives_a_wrong_export_or_a_hang(trine, monkeypatch):
+    monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")  # HDF5 leaks a header that fails its checksum
     trine(*SLIDING, "--steps", 40, "--worlds", 16, "--checkpoint-every", 40)
     right = trine.export()
     for file in (trine.folder / "run/frames_0000000001.h5", checkpoints(trine)[0]):

@@ -6,6 +6,7 @@ namespace trine::python {
 void bind_fields(nb::module_& module) {
     nb::enum_<Field> fields(module, "Field");
     // The names are string literals, and so end in a null.
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names are literals
     for (const FieldInfo& info : data_fields) fields.value(info.name.data(), field_named(info.name));
 
     nb::class_<FieldInfo>(module, "FieldInfo")

@@ -104,9 +104,10 @@ engine::BoundingSphere TaskPanel::with_goals(engine::BoundingSphere sphere,
     for (std::size_t i = 0; i < terms_.size(); ++i) {
         const auto handle = engine::handle_of(scene_, terms_[i], edits_[i].goal, snapshot);
         const float beyond = handle ? (handle->point - sphere.centre).norm() - sphere.radius : 0;
-        if (beyond > 0)
+        if (beyond > 0) {
             sphere = {sphere.centre + beyond / 2 * (handle->point - sphere.centre).normalized(),
                       sphere.radius + beyond / 2};
+        }
     }
     return sphere;
 }

@@ -161,9 +161,10 @@ std::unique_ptr<Timeline> simulate_tokamak(Deck deck, std::shared_ptr<Device> de
     std::vector<int>& numbers = deck.gyrokinetic->toroidal_numbers;
     const int chosen = numbers.front();
     numbers = {chosen};
-    if (deck.every == 0)
+    if (deck.every == 0) {
         deck.every =
             std::max<std::int64_t>(deck.steps / mode_frames, 1);  // so that a recording has frames to seek among
+    }
     auto mode = std::make_unique<ViewedMode>(std::make_shared<Deck>(std::move(deck)), chosen, std::move(device));
     std::ranges::copy(mode->solver().warnings(), back_inserter(notes));
     return mode;

@@ -176,9 +176,10 @@ void add_mode(Splats& splats, const TokamakSnapshot& snapshot, const TorusStyle&
     for (int cell = 0; cell < Potential::cells * Potential::cells; ++cell) {
         const PoloidalPoint at = potential.centre(cell);
         if (std::isnan(potential.at(at).real())) continue;
-        for (const double phi : {first, first + span})
+        for (const double phi : {first, first + span}) {
             add_splat(splats, to_cartesian(at, phi), scales, colour_at(potential.at(at), phi, 1), 1,
                       toroidal_rotation(phi));
+        }
     }
     if (style.wall) add_wireframe(splats, snapshot.mesh->section.wall, 0.3f);
 }
