@@ -64,7 +64,7 @@ detail::ModelArrays read_model_arrays(const hdf5::Object& file) {
     detail::ModelArrays model{.name = index.at("name"),
                               .version = read_count<int>(index.at("mujoco_version")),
                               .texture_bytes = open_sized(file, texture_dataset).read<std::uint8_t>()};
-    index.at("enums").get_to(model.enums);
+    for (const auto& [name, value] : index.at("enums").items()) model.enums[name] = read_count<int>(value);
     index.at("names").get_to(model.names);
     index.at("quantities").get_to(model.quantities);
     for (const auto& [name, entry] : index.at("arrays").items()) {

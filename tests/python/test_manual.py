@@ -5,14 +5,18 @@ import re
 import numpy as np
 import pytest
 
+import trine
+
 
 @pytest.fixture
 def run_page(assets, monkeypatch):
     monkeypatch.chdir(assets.parent)
 
-    def run(page):
-        names = {}
-        for example in re.findall(r"```python\n(.*?)```", (assets.parent / "docs" / page).read_text(), re.DOTALL):
+    def run(page, start="", end=None, **names):
+        """Runs the examples between two headings."""
+        text = (assets.parent / "docs" / page).read_text()
+        part = text[text.index(start) : text.index(end) if end else None]
+        for example in re.findall(r"```python\n(.*?)```", part, re.DOTALL):
             exec(example, names)
         return names
 
@@ -26,11 +30,15 @@ def test_the_generator_moves_its_splats(run_page):
     assert np.abs(leaning - upright).max() > 0.5
 
 
-def test_the_examples_run(run_page):
-    names = run_page("python.md")
+def test_the_examples_of_robots_and_splats_run(run_page):
+    names = run_page("python.md", end="## Plasma")
     assert names["state"].shape == (64, 50, 56)
     assert np.isfinite(names["results"].costs).all()
     assert names["depth"].shape == (240, 320)
     assert names["rgb"].shape == (4, 64, 64, 3)
+
+
+def test_the_examples_of_a_plasma_and_a_tokamak_run(run_page):
+    names = run_page("python.md", start="## Plasma", trine=trine)
     assert names["amplitude"].shape == (201,)
     assert len(names["potential"]) == len(names["mesh"].nodes)

@@ -39,7 +39,8 @@ class Window:
         self.environment.pop("WAYLAND_DISPLAY", None)
         if validate:
             self.environment["TRINE_VULKAN_VALIDATION"] = "1"
-        self.send("mousemove", *desktop.middle)  # where an earlier test left it, it may raise a tooltip
+        # An earlier test may have left the pointer over a tooltip's control, or failed with a button or a key down.
+        self.send("mousemove", *desktop.middle, "mouseup", 1, "mouseup", 2, "mouseup", 3, "keyup", "ctrl")
         with open(self.log, "w") as log:
             command = [program, "view", *map(str, arguments)]
             self.process = subprocess.Popen(command, cwd=folder, env=self.environment, stderr=log)

@@ -57,7 +57,7 @@ def test_a_drag_pulls_the_body_and_it_falls_when_let_go(view, crate):
     start, camera = window.place("body crate"), window.state["position"]
     window.click("body crate")
     window.until(lambda state: state["selected"] == "crate")
-    window.hold("grip", (90, -130))
+    window.hold("grip", (90, -200))  # so far that the crate still hangs above 0.2 m once it has stopped swinging
     state = window.until(lambda state: state["qpos"][2] > 0.2)
     assert (window.place("body crate") - start) @ [1, -1] > 60
     assert state["position"] == camera
