@@ -21,12 +21,13 @@ public:
         std::function<void(Queue&, std::span<std::byte> to, std::size_t first_item)> read;
     };
 
-    /// Where saved arrays come from. Both functions throw Error if the array is missing or damaged.
+    /// Where saved arrays come from. bytes_of and read throw Error if the array is missing or damaged.
     class Source {
     public:
         using Take = std::function<void(std::span<const std::byte> items, std::size_t first_item)>;
 
         virtual ~Source() = default;
+        [[nodiscard]] virtual bool has(const std::string& name) const = 0;
         [[nodiscard]] virtual std::size_t bytes_of(const std::string& name) const = 0;
         virtual void read(const std::string& name, std::size_t item_bytes, const Take& take) const = 0;
     };
@@ -37,6 +38,8 @@ public:
     Archive(Queue& queue, const Source& source) : queue_(queue), source_(&source) {}
 
     [[nodiscard]] bool is_restoring() const { return source_ != nullptr; }
+    /// Whether it is restoring from a source that has the array, such as one that only an earlier format has.
+    [[nodiscard]] bool has_saved(std::string_view name) const { return is_restoring() && source_->has(path_of(name)); }
     /// Whether the device had no room for some copy. The simulation must then pause until the arrays have been read.
     [[nodiscard]] bool borrows() const { return borrows_; }
     [[nodiscard]] std::vector<Array> take_arrays() { return std::move(arrays_); }

@@ -75,6 +75,8 @@ void DeviceModel::upload_varied(const Model& model, const VariedTables& varied, 
                        .surfaces = place(tables_.surfaces, varied.surfaces, model.surfaces),
                        .bounds = place(tables_.bounds, varied.bounds, model.bounds),
                        .targets = place(tables_.targets, varied.targets, model.targets)};
+    const bool damps = std::ranges::any_of(varied.dampings, [](float damping) { return damping != 0; });
+    tables_.has_implicit_terms = int(model.is_implicit() || (model.implicit_damping && damps));
 
     if (model.grid_members.empty()) return;
     constexpr float rounding = 1.01f;
@@ -83,10 +85,12 @@ void DeviceModel::upload_varied(const Model& model, const VariedTables& varied, 
         for (const GridMember& member : model.grid_members)
             radius = std::max(radius, varied.bounds[first + member.bound].radius);
     }
-    tables_.grid = {.member_count = size_of(model.grid_members),
-                    .parameter_set_count = model.parameter_set_count,
-                    .bucket_count = int(std::bit_ceil(4 * model.grid_members.size())),
-                    .cells_per_metre = 1 / (2 * rounding * radius)};
+    tables_.grid = {
+        .member_count = size_of(model.grid_members),
+        .parameter_set_count = model.parameter_set_count,
+        .bucket_count = int(std::bit_ceil(4 * model.grid_members.size())),
+        .cells_per_metre = 1 / (2 * rounding * radius),
+        .first_moving = int(std::ranges::find(model.grid_members, 1, &GridMember::moves) - model.grid_members.begin())};
 }
 
 void DeviceModel::describe(const Model& model) {
@@ -119,6 +123,7 @@ void DeviceModel::describe(const Model& model) {
     tables_.has_fluid = int(has_fluid(model));
     tables_.fluid = model.fluid;
     tables_.magnetic_field = model.magnetic_field;
+    tables_.constraints = model.constraints;
 
     tables_.timestep = float(model.timestep);
     tables_.damping_timestep = model.implicit_damping ? tables_.timestep : 0;

@@ -50,6 +50,7 @@ Rows rows_of(const FieldInfo& field, const Model& model, std::optional<int> max_
                                                                          {"nmocap", named(model.mocap_names)},
                                                                          {"ngeom", named(model.geom_names)},
                                                                          {"nsite", named(model.site_names)},
+                                                                         {"neq", named(model.equality_names)},
                                                                          {"nconmax", {max_contacts.value_or(0)}}};
     for (const auto& [name, rows] : sizes) {
         if (name == field.rows) return rows;

@@ -1,9 +1,11 @@
 #include "physics/layout.h"
 
 #include <algorithm>
+#include <climits>
 #include <span>
 
 #include "foundation/assert.h"
+#include "foundation/error.h"
 #include "foundation/rounding.h"
 
 namespace trine::physics {
@@ -13,21 +15,40 @@ using namespace kernel;
 
 constexpr int spatial_floats = 8;  // also those of a pose
 
+/// The floats of a dense Hessian, whose rows are padded to whole quads at both ends.
+std::int64_t dense_hessian_floats(std::int64_t dofs) {
+    const std::int64_t quads = divide_up<std::int64_t>(dofs, QUAD);
+    return QUAD * QUAD * quads * (quads + 1) / 2;
+}
+
+/// Room for the largest island that is factored, and for the trees' own blocks of any other.
+int hessian_capacity(const Model& model) {
+    const std::int64_t whole = dense_hessian_floats(size_of(model.dofs));
+    if (whole <= MAX_HESSIAN_FLOATS) return int(whole);
+    std::int64_t blocks = 0;
+    for (int root = 0; root < size_of(model.dofs); root = model.dofs[root].end)
+        blocks += dense_hessian_floats(model.dofs[root].end - root + QUAD - 1);  // a block may start within a quad
+    if (blocks > INT_MAX / 2) throw input_error("the model's trees have too many dofs for the contact mode mujoco");
+    return int(std::max<std::int64_t>(blocks, MAX_HESSIAN_FLOATS));
+}
+
 }  // namespace
 
-int default_max_contacts(const Model& model) {
+int default_max_contacts(const Model& model, int mode) {
     constexpr int fully_served_shapes = 32;  // in a bigger robot, not every shape touches at once
     constexpr int neighbours = 3;            // of each body in a pile
     constexpr int max_supports = 100;        // fixed shapes beyond the first, of which one body may rest on many
     const auto shapes = std::span(model.bounds).first(model.shapes.size());
     const auto moving =
         std::ranges::count_if(shapes, [&](const Bound& b) { return model.bodies[b.body].tree != NONE; });
-    const auto resting = std::min(moving, (moving + fully_served_shapes) / 2);
+    const auto resting = mode == MODE_MUJOCO ? moving : std::min(moving, (moving + fully_served_shapes) / 2);
     const auto supports = std::clamp<std::ptrdiff_t>(std::ssize(shapes) - moving - 1, 0, max_supports);
     const auto pairs = model.grid_members.empty() ? std::ssize(model.pairs) : moving * std::ssize(shapes);
     const auto touching = std::min(resting + supports + neighbours * std::ssize(model.trees), pairs);
     const auto on_height_fields = model.heights.empty() ? 0 : resting;
-    return int(MAX_MANIFOLD_POINTS * touching + (MAX_HFIELD_POINTS - MAX_MANIFOLD_POINTS) * on_height_fields);
+    const int per_pair = mode == MODE_MUJOCO ? MAX_BOX_POINTS : MAX_MANIFOLD_POINTS;
+    const int per_height_field = mode == MODE_MUJOCO ? MAX_PAIR_POINTS : MAX_HFIELD_POINTS;
+    return int(per_pair * touching + (per_height_field - per_pair) * on_height_fields);
 }
 
 int max_candidates(const Model& model, int max_contacts) {
@@ -98,8 +119,10 @@ ArenaLayout arena_layout(const Model& model, int max_contacts, const SolverOptio
     layout.qvel = take(nv);
     layout.act = take(na);
     layout.ctrl = take(nu);
-    layout.row_forces = take(2 * coordinates);
+    layout.solver_state = take(2 * coordinates);
 
+    const bool newton = solver.mode == MODE_MUJOCO;
+    layout.row_forces = newton ? take(2 * coordinates) : layout.solver_state;
     layout.body_poses = take(spatial_floats * bodies);
     layout.tree_origins = take(4 * size_of(model.trees));
     layout.cdof = take(spatial_floats * nv);
@@ -114,6 +137,7 @@ ArenaLayout arena_layout(const Model& model, int max_contacts, const SolverOptio
     layout.inverse_factor = take(entries);
     layout.qacc = take(nv);
     layout.qacc_smooth = take(nv, needs_qacc_smooth(solver.mode));
+    layout.inertia = take(entries, newton);
     for (int* array : {&layout.lower, &layout.upper}) *array = take(entries, model.integrator == Integrator::implicit);
 
     const bool runge_kutta = model.integrator == Integrator::runge_kutta;
@@ -122,15 +146,20 @@ ArenaLayout arena_layout(const Model& model, int max_contacts, const SolverOptio
         *array = take(nv, runge_kutta);
     for (int* array : {&layout.start_act, &layout.mean_act_dot}) *array = take(na, runge_kutta);
 
+    const auto take_inertia_terms = [&] {
+        layout.fluid_dampings = take(spatial_floats * bodies, has_fluid(model));
+        layout.dof_momenta = take(spatial_floats * nv);
+        layout.implicit_dampings = take(nv);
+    };
+    if (newton) take_inertia_terms();
+
     // The groups from here on overlap, as ArenaLayout says.
     const int reused = next;
     layout.bound_poses = take(spatial_floats * size_of(model.bounds));
 
     next = reused;
     layout.composite_bodies = take(16 * bodies);
-    layout.fluid_dampings = take(spatial_floats * bodies, has_fluid(model));
-    layout.dof_momenta = take(spatial_floats * nv);
-    layout.implicit_dampings = take(nv);
+    if (!newton) take_inertia_terms();
     layout.factor = take(entries);
     layout.inverse_diagonal = take(nv);
 
@@ -138,11 +167,24 @@ ArenaLayout arena_layout(const Model& model, int max_contacts, const SolverOptio
     layout.coordinate_rows = take(8 * coordinates);
     layout.coordinate_forces = take(coordinates);
     layout.whitened_jacobian = take(nonzeros);
-    layout.whitened_forces = take(nv);
     layout.whitened_qacc = take(nv);
-    layout.column_starts = take(nv + 1);
-    layout.trial_forces = take(3 * max_contacts);
-    layout.trial_torques = take(3 * max_contacts, has_torques(model));
+    if (newton) {
+        layout.tree_islands = take(size_of(model.trees));
+        layout.island_starts = take(3 * size_of(model.trees) + 1);
+        for (int* array : {&layout.coordinate_curvatures, &layout.search}) *array = take(coordinates);
+        for (int* array :
+             {&layout.places, &layout.imbalance, &layout.gradient, &layout.inertia_search, &layout.solution})
+            *array = take(nv);
+        for (int* array : {&layout.cg_solution, &layout.cg_residual})
+            *array = take(nv, dense_hessian_floats(nv) > MAX_HESSIAN_FLOATS);
+        layout.hessian_rows = take(4 * nv);
+        layout.hessian = take(hessian_capacity(model));
+    } else {
+        layout.whitened_forces = take(nv);
+        layout.column_starts = take(nv + 1);
+        layout.trial_forces = take(3 * max_contacts);
+        layout.trial_torques = take(3 * max_contacts, has_torques(model));
+    }
     return layout;
 }
 

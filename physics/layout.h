@@ -7,7 +7,7 @@
 namespace trine::physics {
 
 /// Enough for every shape to rest on something and for loose bodies to pile up.
-int default_max_contacts(const Model& model);
+int default_max_contacts(const Model& model, int mode);
 
 /// The capacity of the broad phase's list of candidate pairs.
 int max_candidates(const Model& model, int max_contacts);

@@ -50,10 +50,12 @@ struct Model {
     std::vector<kernel::vec3> gravity;  ///< just one
     kernel::vec3 magnetic_field{0, 0, 0};
     kernel::Fluid fluid{};
+    kernel::ConstraintOptions constraints{};
+    bool exact_diagonal = false;                   ///< the diagexact flag
     std::vector<std::string> disabled_parameters;  ///< by the model's flags
 
     Labels qpos, qvel, act, ctrl, sensordata;
-    std::vector<std::string> body_names, geom_names, site_names, mocap_names;
+    std::vector<std::string> body_names, geom_names, site_names, mocap_names, equality_names;
     Keyframe initial;  ///< the pose in which the file draws the model, at rest
     std::vector<Keyframe> keyframes;
 
@@ -81,6 +83,7 @@ struct Model {
     std::vector<kernel::JacobianColumnEntry> jacobian_by_dof;
     std::vector<kernel::TendonSegment> tendon_segments;
     std::vector<kernel::Coupling> couplings;
+    std::vector<float> eq_active0;
     std::vector<kernel::Actuator> actuators;
     std::vector<ActuatorTerms> actuator_terms;
     std::vector<int> actuators_by_coordinate;

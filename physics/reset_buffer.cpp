@@ -34,6 +34,7 @@ State state_of(const Keyframe& keyframe) {
 
 State full_state_of(const Keyframe& keyframe, const Model& model) {
     State state = state_of(keyframe);
+    state.eq_active = Vector::Map(model.eq_active0.data(), std::ssize(model.eq_active0));
     for (const auto& [field, member] : state_vectors) {
         if ((state.*member).size() == 0) (state.*member).setZero(element_count(field_info(field), model));
     }
@@ -42,7 +43,7 @@ State full_state_of(const Keyframe& keyframe, const Model& model) {
 
 ResetBuffer::ResetBuffer(const Model& model, int max_contacts, Device& device)
     : initial_(full_state_of(model.initial, model)),
-      row_force_count_(2 * model.coordinates.size()),
+      solver_state_size_(2 * model.coordinates.size()),
       max_contacts_(max_contacts),
       device_contacts_(device, max_contacts_) {
     contacts_.reserve(max_contacts_);
@@ -88,32 +89,32 @@ void ResetBuffer::append(const State& state) {
 }
 
 void ResetBuffer::append_warm_start(std::span<const std::uint32_t> force_cache, std::size_t header) {
-    values_.resize(values_.size() + row_force_count_);
+    values_.resize(values_.size() + solver_state_size_);
     if (force_cache.empty()) return;
-    if (force_cache.size() < row_force_count_ || (force_cache.size() - row_force_count_) % contact_words != 0) {
+    if (force_cache.size() < solver_state_size_ || (force_cache.size() - solver_state_size_) % contact_words != 0) {
         throw input_error("a state's force_cache was not saved from this model; leave it empty");
     }
-    const std::size_t count = std::min((force_cache.size() - row_force_count_) / contact_words, max_contacts_);
+    const std::size_t count = std::min((force_cache.size() - solver_state_size_) / contact_words, max_contacts_);
     if (contacts_.size() > max_cached_contacts)
         throw input_error("the states cache over {} contacts in all", max_cached_contacts);
     values_[header + kernel::RESET_FIRST_CONTACT] = float(contacts_.size());
     values_[header + kernel::RESET_CONTACT_COUNT] = float(count);
     contacts_.resize(contacts_.size() + count);
-    copy_bits(force_cache.first(row_force_count_), std::span(values_).last(row_force_count_));
-    copy_bits(force_cache.subspan(row_force_count_, count * contact_words), std::span(contacts_).last(count));
+    copy_bits(force_cache.first(solver_state_size_), std::span(values_).last(solver_state_size_));
+    copy_bits(force_cache.subspan(solver_state_size_, count * contact_words), std::span(contacts_).last(count));
 }
 
 WarmStart ResetBuffer::staging(int contacts) {
-    values_.resize(row_force_count_);
+    values_.resize(solver_state_size_);
     contacts_.resize(contacts);
     return {values_, contacts_};
 }
 
 void ResetBuffer::pack(const WarmStart& warm_start, std::vector<std::uint32_t>& force_cache) const {
-    force_cache.reserve(row_force_count_ + contact_words * max_contacts_);
-    force_cache.resize(row_force_count_ + contact_words * warm_start.contacts.size());
-    copy_bits(warm_start.row_forces, std::span(force_cache));
-    copy_bits(warm_start.contacts, std::span(force_cache).subspan(row_force_count_));
+    force_cache.reserve(solver_state_size_ + contact_words * max_contacts_);
+    force_cache.resize(solver_state_size_ + contact_words * warm_start.contacts.size());
+    copy_bits(warm_start.solver_state, std::span(force_cache));
+    copy_bits(warm_start.contacts, std::span(force_cache).subspan(solver_state_size_));
 }
 
 }  // namespace trine::physics

@@ -8,6 +8,8 @@
 TRINE_DECLARE_KERNEL(step_basic, StepArgs)
 TRINE_DECLARE_KERNEL(step_fused, StepArgs)
 TRINE_DECLARE_KERNEL(step_spread, StepArgs)
+TRINE_DECLARE_KERNEL(step_newton, StepArgs)
+TRINE_DECLARE_KERNEL(step_newton_spread, StepArgs)
 
 namespace trine::physics {
 
@@ -93,6 +95,10 @@ void Worlds::evaluate(const char* name, StepArgs args) {
 void Worlds::launch(const char* name, StepArgs args, int worlds) {
     args.end_world = args.first_world + worlds;
     TRINE_ASSERT(0 <= args.first_world && args.end_world <= count());
+    if (options_.solver.mode == MODE_MUJOCO) {
+        if (options_.spread == true) return queue_.run(name, step_newton_spread, {worlds}, args);
+        return queue_.run(name, step_newton, {worlds, args.arena.size}, args);
+    }
     if (options_.spread == false) {
         const bool basic = basic_ && !has_extra_outputs(args.outputs);
         return queue_.run(name, basic ? step_basic : step_fused, {worlds, args.arena.size}, args);

@@ -149,7 +149,7 @@ private:
     std::array<FieldBuffer, data_fields.size()> fields_;
     std::array<int, data_fields.size()> field_sizes_{};
     std::vector<Field> allocated_;
-    Buffer<float> row_forces_;
+    Buffer<float> solver_state_;
     Buffer<kernel::WorldStatus> status_;
     Buffer<kernel::Clock> clocks_;
     Buffer<kernel::CachedContact> cache_;
@@ -167,6 +167,7 @@ private:
     std::vector<float> geom_sizes_;
     Buffer<int> tallies_;
     int phases_without_outputs_ = 1, phases_with_outputs_ = 1;  // launches for one step
+    int inactive_equality_rows_;                                // at the start
     double timestep_;
     bool basic_ = false, senses_accelerations_;
 };

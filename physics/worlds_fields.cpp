@@ -34,9 +34,9 @@ void Worlds::allocate_data(const Model& model) {
     }
     for (const Field output : options_.outputs) allocate(output);
 
-    data.sizes.row_forces = reset_buffer_.row_force_count();
-    data.sizes.cache = options_.max_contacts;
-    data.row_forces = (row_forces_ = per_world<float>(data.sizes.row_forces)).ptr();
+    data.sizes.solver_state = reset_buffer_.solver_state_size();
+    data.sizes.cache = reset_buffer_.max_contacts();
+    data.solver_state = (solver_state_ = per_world<float>(data.sizes.solver_state)).ptr();
     data.cache = (cache_ = per_world<kernel::CachedContact>(data.sizes.cache)).ptr();
     data.status = (status_ = per_world<kernel::WorldStatus>(1)).ptr();
     data.clocks = (clocks_ = per_world<kernel::Clock>(1)).ptr();
@@ -136,7 +136,7 @@ void Worlds::trouble(std::span<Trouble> each) {
     host_status_.resize(each.size());
     queue_.download(host_status_, status_);
     std::ranges::transform(host_status_, each.begin(), [](const kernel::WorldStatus& status) {
-        return Trouble{status.diverged_at != 0, status.overflowed_at != 0};
+        return Trouble{status.diverged_at != 0, status.overflowed_at != 0, status.unconverged_at != 0};
     });
 }
 

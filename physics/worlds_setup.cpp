@@ -22,7 +22,7 @@ WorldOptions resolve(WorldOptions options, const Model& model, const DeviceInfo&
     }
     if (options.count < 1) throw input_error("the number of worlds must be at least 1, and is {}", options.count);
     options.solver = resolve_solver_options(options.solver, model);
-    if (options.max_contacts == 0) options.max_contacts = default_max_contacts(model);
+    if (options.max_contacts == 0) options.max_contacts = default_max_contacts(model, options.solver.mode);
     const std::int64_t contact_limit = max_coefficients / std::max(max_contact_dofs(model), 1);
     if (options.max_contacts < 0 || options.max_contacts > contact_limit) {
         throw input_error("max_contacts must be from 1 to {} for this model, and is {}", contact_limit,
@@ -47,13 +47,20 @@ bool reads_acceleration(const Sensor& sensor) {
     return std::ranges::count(kinds, sensor.kind) > 0;
 }
 
+int count_inactive_equality_rows(const Model& model) {
+    return int(std::ranges::count_if(model.coordinates, [&](const Coordinate& coordinate) {
+        return coordinate.equality_rows > 0 && model.eq_active0[coordinate.equality] == 0;
+    }));
+}
+
 }  // namespace
 
 Worlds::Worlds(const Model& model, Queue& queue, const WorldOptions& options, const Parameters& parameters)
     : queue_(queue),
       options_(resolve(options, model, queue.device().info())),
       model_(model, parameters, count(), queue),
-      reset_buffer_(model, options_.max_contacts, queue.device()),
+      reset_buffer_(model, options_.solver.mode == MODE_MUJOCO ? 0 : options_.max_contacts, queue.device()),
+      inactive_equality_rows_(count_inactive_equality_rows(model)),
       timestep_(model.timestep),
       senses_accelerations_(std::ranges::any_of(model.sensors, reads_acceleration)) {
     basic_ = options_.solver.mode == MODE_ANCHORED && !needs_full_kernel(model);
@@ -81,11 +88,6 @@ Ptr<T> Worlds::workspace(std::size_t size) {
 void Worlds::allocate_workspace() {
     const ModelTables& model = args_.model;
     Workspace& arrays = args_.workspace;
-    const std::size_t coefficients = std::size_t(arrays.max_contacts) * arrays.max_width;
-    arrays.force_by_row = workspace<vec4>(coefficients);
-    arrays.force_by_column = workspace<vec4>(coefficients);
-    arrays.torque_by_row = workspace<vec4>(model.has_torques != 0 ? coefficients : 0);
-    arrays.torque_by_column = workspace<vec4>(model.has_torques != 0 ? coefficients : 0);
     arrays.near_pairs = workspace<int>(model.pair_count);
     arrays.candidates = workspace<Pair>(arrays.max_candidates);
     arrays.buckets = workspace<int>(model.grid.bucket_count);
@@ -93,10 +95,21 @@ void Worlds::allocate_workspace() {
     arrays.spheres = workspace<vec4>(model.grid.member_count);
     arrays.neighbours = workspace<Neighbours>(arrays.max_neighbours);
     arrays.first_sides = workspace<int>(model.tree_count);
-    arrays.next_sides = workspace<int>(model.tree_count > FEW_TREES ? 2 * arrays.max_contacts : 0);
     arrays.contacts = workspace<Contact>(arrays.max_contacts);
+    if (options_.solver.mode == MODE_MUJOCO) {
+        arrays.next_sides = workspace<int>(2 * arrays.max_contacts);
+        arrays.soft_contacts = workspace<SoftContact>(arrays.max_contacts);
+        arrays.island_members = workspace<int>(model.nv + model.derived_count + arrays.max_contacts);
+        return;
+    }
+    arrays.next_sides = workspace<int>(model.tree_count > FEW_TREES ? 2 * arrays.max_contacts : 0);
     arrays.rows = workspace<ContactRows>(arrays.max_contacts);
     arrays.row_quads = reinterpreted<vec4>(arrays.rows);
+    const std::size_t coefficients = std::size_t(arrays.max_contacts) * arrays.max_width;
+    arrays.force_by_row = workspace<vec4>(coefficients);
+    arrays.force_by_column = workspace<vec4>(coefficients);
+    arrays.torque_by_row = workspace<vec4>(model.has_torques != 0 ? coefficients : 0);
+    arrays.torque_by_column = workspace<vec4>(model.has_torques != 0 ? coefficients : 0);
 }
 
 void Worlds::plan_spread() {
@@ -105,6 +118,7 @@ void Worlds::plan_spread() {
     const int useful = std::max(args_.model.nv, options_.max_contacts) / items_per_team + 1;
     Spread& spread = args_.spread;
     const int teams = std::min(wanted / count(), useful);
+    if (options_.solver.mode == MODE_MUJOCO) options_.teams_per_world = 1;
     if (options_.teams_per_world <= 0) options_.teams_per_world = teams >= min_teams_per_world ? teams : 1;
     spread.teams_per_world = options_.teams_per_world;
     spread.arenas = workspace<float>(args_.arena.size);

@@ -7,6 +7,26 @@ namespace trine::physics {
 
 using namespace kernel;
 
+namespace {
+
+/// Restores an array that was saved with only the first `saved_words` of each world's part. The rest become zero.
+template <class Word, class T>
+void restore_widened(Archive& archive, Queue& queue, const char* name, int worlds, std::size_t saved_words,
+                     Buffer<T>& buffer) {
+    Buffer<Word> narrow(queue.device(), saved_words * worlds);
+    archive.serialise(name, narrow);
+    const std::vector<Word> saved = queue.download(narrow);
+    std::vector<T> items(buffer.size());
+    const std::span<std::byte> bytes = std::as_writable_bytes(std::span(items));
+    for (int world = 0; world < worlds; ++world) {
+        std::ranges::copy(std::as_bytes(std::span(saved).subspan(world * saved_words, saved_words)),
+                          bytes.subspan(world * (bytes.size() / worlds)).begin());
+    }
+    queue.upload(buffer, items);
+}
+
+}  // namespace
+
 void Worlds::reset(const Keyframe& keyframe) {
     args_.first_step = 0;
     args_.controls = {};
@@ -60,8 +80,8 @@ void Worlds::save(int world, State& state) {
     }
 
     const WarmStart warm_start = reset_buffer_.staging(element_of(status_).cached_contacts);
-    queue_.download(warm_start.row_forces, row_forces_, w * warm_start.row_forces.size());
-    queue_.download(warm_start.contacts, cache_, w * options_.max_contacts);
+    queue_.download(warm_start.solver_state, solver_state_, w * warm_start.solver_state.size());
+    queue_.download(warm_start.contacts, cache_, w * args_.data.sizes.cache);
     reset_buffer_.pack(warm_start, state.force_cache);
 }
 
@@ -82,6 +102,8 @@ void Worlds::continue_from(Worlds& earlier) {
 void Worlds::serialise(Archive& archive) {
     archive.serialise("step", args_.first_step);
     archive.serialise("pushed", args_.pushed);
+    // Version 1 lacks eq_active, the rows of equalities that start inactive, and WorldStatus::unconverged_at.
+    const bool is_version_1 = archive.has_saved("status");
     // The checkpoint format has sensordata in full, and contacts at least as an empty array, even if not requested.
     allocate(Field::sensordata);
     for (const Field field : all_fields) {
@@ -89,10 +111,18 @@ void Worlds::serialise(Archive& archive) {
         const FieldInfo& info = field_info(field);
         if (info.role == Role::output && !needs_dynamics(info.stage)) continue;
         if (!is_allocated(field) && field != Field::contacts) continue;
+        if (is_version_1 && field == Field::eq_active) continue;
         std::visit([&](auto& typed) { archive.serialise(info.name, typed); }, fields_[std::size_t(field)]);
     }
-    archive.serialise("row_forces", row_forces_);
-    archive.serialise_as<int>("status", status_, status_.size());
+    if (is_version_1) {
+        constexpr std::size_t status_words = offsetof(WorldStatus, unconverged_at) / sizeof(int);
+        const std::size_t forces = args_.data.sizes.solver_state - 2 * inactive_equality_rows_;
+        restore_widened<float>(archive, queue_, "row_forces", count(), forces, solver_state_);
+        restore_widened<int>(archive, queue_, "status", count(), status_words, status_);
+    } else {
+        archive.serialise("solver_state", solver_state_);
+        archive.serialise_as<int>("world_status", status_, status_.size());
+    }
     archive.serialise_as<std::uint32_t>("clocks", clocks_, clocks_.size());
     archive.serialise_as<std::uint32_t>("contact_cache", cache_, cache_.size());
 }

@@ -22,6 +22,7 @@ public:
 
     /// The manifest of the run that saved it.
     [[nodiscard]] Json manifest() const;
+    [[nodiscard]] bool has(const std::string& name) const override { return file_.has_child(name); }
     [[nodiscard]] std::size_t bytes_of(const std::string& name) const override;
     void read(const std::string& name, std::size_t item_bytes, const Take& take) const override;
 

@@ -331,6 +331,11 @@ void Object::read_bytes(std::span<std::byte> bytes, std::size_t first) const {
     check(H5Dread(id_, type.id_, space_of(rows).id_, select_rows(first / size, rows).id_, H5P_DEFAULT, bytes.data()));
 }
 
+bool Object::has_child(const std::string& path) const {
+    const LibraryLock lock;
+    return check(H5Lexists(id_, path.c_str(), H5P_DEFAULT)) > 0;
+}
+
 bool Object::has_attribute(const char* name) const {
     const LibraryLock lock;
     return check(H5Aexists(id_, name)) > 0;

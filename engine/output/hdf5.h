@@ -41,6 +41,8 @@ public:
     [[nodiscard]] Object open_group(const std::string& name) const;
     /// The names in a group, or in a file's root.
     [[nodiscard]] std::vector<std::string> children() const;
+    /// The groups on the way to it must exist.
+    [[nodiscard]] bool has_child(const std::string& path) const;
     [[nodiscard]] Shape shape() const;
 
     /// Writes whole rows of the first dimension, and converts the values to the dataset's type.

@@ -11,10 +11,13 @@ namespace trine::engine {
 
 Json settings_of(const Task& task) {
     const PlannerOptions& planner = task.planner;
-    return {{"seed", planner.seed},       {"method", physics::method_names.at(std::size_t(planner.method))},
-            {"samples", planner.samples}, {"iterations", planner.iterations},
-            {"horizon", planner.horizon}, {"period", task.period},
-            {"delay", planner.delay},     {"deadline", std::isfinite(task.deadline) ? Json(task.deadline) : Json()}};
+    Json settings = {
+        {"seed", planner.seed},       {"method", physics::method_names.at(std::size_t(planner.method))},
+        {"samples", planner.samples}, {"iterations", planner.iterations},
+        {"horizon", planner.horizon}, {"period", task.period},
+        {"delay", planner.delay},     {"deadline", std::isfinite(task.deadline) ? Json(task.deadline) : Json()}};
+    if (planner.simulation.contact == ContactMode::mujoco) settings["planner_contact"] = "mujoco";
+    return settings;
 }
 
 ControlLoop::ControlLoop(const Task& task) : task_(task), planner_(task.model, task.cost, task.planner) {}

@@ -95,6 +95,7 @@ void take_settings(RobotSettings& settings, const StoredRun& run) {
         const Json& stored = manifest.at("settings");
         take_contact_mode(settings, stored);
         take_step_settings(settings, stored);
+        settings.plans_with_anchored = !stored.contains("planner_contact");
         settings.keyframe = text_or_empty(stored.value("keyframe", Json()));
         settings.steps = read_count<int>(stored.at("steps"));
         if (stored.contains("duration")) settings.earlier_duration = stored["duration"].get<double>();

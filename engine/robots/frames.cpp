@@ -108,8 +108,8 @@ void create_datasets(const hdf5::Object& file, const Manifest& manifest, std::si
     file.create_dataset<std::int64_t>("step", {frames}).set_attribute("units", "1");
     file.create_dataset<double>("time", {frames}).set_attribute("units", "s");
     file.create_dataset<std::uint8_t>("status", {frames, manifest.worlds})
-        .set_attribute("bits",
-                       fmt::format("{}: diverged, {}: contacts overflowed", status_diverged, status_overflowed));
+        .set_attribute("bits", fmt::format("{}: diverged, {}: contacts overflowed, {}: the solver gave up",
+                                           status_diverged, status_overflowed, status_unconverged));
     for (const Series& series : manifest.series) {
         const hdf5::Shape shape = series.shape(frames, manifest.worlds);
         const hdf5::Object dataset = series.integers ? file.create_dataset<std::int32_t>(series.name, shape)

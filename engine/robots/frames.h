@@ -11,7 +11,7 @@
 namespace trine::engine {
 
 /// Bits of a world's status. Once set they stay set.
-inline constexpr std::uint8_t status_diverged = 1, status_overflowed = 2;
+inline constexpr std::uint8_t status_diverged = 1, status_overflowed = 2, status_unconverged = 4;
 
 /// One recorded array: [frame, world, n], or [frame, world, item, n].
 struct Series {

@@ -45,8 +45,8 @@ CommandOptions robot_run_options() {
                 {"--noise", "A", "Add uniform noise of +-A to the controls, drawn for each world every 25 steps", real},
                 {.name = "--contact",
                  .placeholder = "MODE",
-                 .help = "anchored (the default) or comfree",
-                 .choices = {"anchored", "comfree"}}},
+                 .help = "mujoco (the default), anchored or comfree",
+                 .choices = {"mujoco", "anchored", "comfree"}}},
         .refused = {"--field-error"},
         .takes_unknown_files = true,
         .note =
@@ -118,7 +118,7 @@ Json describe_model(const physics::Model& model) {
             {"timestep", model.timestep},
             {"integrator", model.integrator_name()},
             {"sweeps", physics::default_sweeps(model)},
-            {"max_contacts", physics::default_max_contacts(model)},
+            {"max_contacts", physics::default_max_contacts(model, kernel::MODE_MUJOCO)},
             {"keyframes", keyframes},
             {"actuators", model.ctrl.names},
             {"qpos", model.qpos.names},
@@ -209,9 +209,10 @@ public:
     bool check_finished(const fs::path& folder, Console& console) const override {
         const RunReader reader(folder);
         const Json summary = reader.summary().value_or(Json::object());
-        for (const char* failure : {"overflowed", "diverged"}) {
+        for (const auto& [failure, words] :
+             {std::pair("overflowed", "overflowed"), {"unconverged", "did not converge"}, {"diverged", "diverged"}}) {
             const std::size_t worlds = summary.value(fmt::format("{}_worlds", failure), Json()).size();
-            if (worlds > 0) console.say("warning: {} {} in this run", counted(worlds, "world"), failure);
+            if (worlds > 0) console.say("warning: {} {} in this run", counted(worlds, "world"), words);
         }
         if (summary.value("diverged_worlds", Json()).size() == reader.manifest().worlds)
             throw make_error("every world diverged");

@@ -68,7 +68,8 @@ void append_frame(Frames& frames, physics::Worlds& worlds, std::span<const Field
     bool diverged = false;
     for (const kernel::WorldStatus& status : worlds.status()) {
         frames.status.push_back((status.diverged_at != 0 ? status_diverged : 0) |
-                                (status.overflowed_at != 0 ? status_overflowed : 0));
+                                (status.overflowed_at != 0 ? status_overflowed : 0) |
+                                (status.unconverged_at != 0 ? status_unconverged : 0));
         diverged = diverged || status.diverged_at != 0;
     }
     // `forward` skips a world that has diverged, but its last finite state still has poses.
@@ -96,6 +97,7 @@ Json summary_of(const std::vector<kernel::WorldStatus>& statuses) {
     using Status = kernel::WorldStatus;
     return {{"diverged_worlds", failed_worlds(statuses, &Status::diverged_at).worlds},
             {"overflowed_worlds", failed_worlds(statuses, &Status::overflowed_at).worlds},
+            {"unconverged_worlds", failed_worlds(statuses, &Status::unconverged_at).worlds},
             {"most_contacts", std::ranges::max(statuses, {}, &Status::most_contacts).most_contacts}};
 }
 

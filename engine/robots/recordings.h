@@ -20,7 +20,7 @@ Series series_of(Field field, const physics::Model& model, int max_contacts);
 /// Appends a frame of the worlds' present state. `fields` go to the first series of `frames`, in order.
 void append_frame(Frames& frames, physics::Worlds& worlds, std::span<const Field> fields);
 
-/// The worlds that diverged, or those that overflowed, in the order in which they did.
+/// The worlds that failed in one way, such as by diverging, in the order in which they did.
 struct FailedWorlds {
     std::vector<int> worlds;
     int first_step = 0;  ///< at which the first of them failed

@@ -84,6 +84,13 @@ void RobotRecorder::report(const RunProgress& progress, Console& console) {
             list_worlds(overflowed), simulation_.options().max_contacts,
             summary_of(final_statuses_)["most_contacts"].get<int>());
     }
+    if (const FailedWorlds unconverged = failed_worlds(final_statuses_, &Status::unconverged_at);
+        !unconverged.worlds.empty()) {
+        console.say(
+            "warning: the solver gave up before it converged in {}. Contacts that are very stiff, or masses that "
+            "differ very much, can cause that",
+            list_worlds(unconverged));
+    }
     if (!diverged.worlds.empty()) {
         console.say(
             "warning: the state stopped being finite in {}. Each stays at its last finite state; try a smaller --set "

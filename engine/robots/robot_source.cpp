@@ -85,8 +85,11 @@ void RobotSettings::set(std::string_view assignment) {
 }
 
 void RobotSettings::choose_contact(std::string_view mode) {
-    if (mode != "anchored" && mode != "comfree") throw input_error("there is no contact mode '{}'", mode);
-    options.solver.mode = int(mode == "comfree" ? ContactMode::comfree : ContactMode::anchored);
+    const auto* const found = std::ranges::find(physics::contact_mode_names, mode);
+    if (found == physics::contact_mode_names.end()) throw input_error("there is no contact mode '{}'", mode);
+    options.solver.mode = int(found - physics::contact_mode_names.begin());
+    if (options.solver.mode == kernel::MODE_MUJOCO)
+        options.solver.sweeps = 0;  // an earlier run's would select anchored
 }
 
 RobotFiles::RobotFiles(const RobotSettings& settings)
@@ -110,6 +113,8 @@ Scene RobotFiles::read(const RobotSettings& settings) {
 RobotSource::RobotSource(const RobotSettings& settings, const DeviceInfo& device)
     : RobotFiles(settings), model(edited_model(scene, settings)) {
     if (task) task->planner.simulation.device = {device.backend, device.index, device.threads};
+    if (task && settings.plans_with_anchored && task->planner.simulation.contact == ContactMode::mujoco)
+        task->planner.simulation.contact = ContactMode::anchored;
     if (!settings.keyframe.empty()) scene.keyframe = settings.keyframe;
 }
 
@@ -137,7 +142,7 @@ Json RobotSource::describe(const RobotSettings& settings, const physics::Worlds&
                  {"integrator", model.integrator_name()},
                  {"noise", settings.noise},
                  {"seed", settings.seed.value_or(0)},
-                 {"contact", physics::contact_mode(options.solver) == ContactMode::comfree ? "comfree" : "anchored"},
+                 {"contact", physics::contact_mode_names.at(options.solver.mode)},
                  {"comfree_stiffness", options.solver.comfree_stiffness},
                  {"comfree_damping", options.solver.comfree_damping},
                  {"sweeps", options.solver.sweeps},

@@ -33,7 +33,9 @@ const std::vector<std::string>& Model::labels(Field field) const {
     return *names;
 }
 
-int Model::default_max_contacts() const { return physics::default_max_contacts(compiled_->tables); }
+int Model::default_max_contacts() const {
+    return physics::default_max_contacts(compiled_->tables, kernel::MODE_MUJOCO);
+}
 
 State Model::initial_state() const { return full_state_of(compiled_->tables.initial, compiled_->tables); }
 

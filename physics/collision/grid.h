@@ -40,7 +40,8 @@ FN void insert_neighbour(int member, int other, int first, int end) {
     if (place < room) NEIGHBOURS(place) = pair;
 }
 
-// Counts the earlier members whose spheres meet this one's, and lists them too unless `first` is NONE.
+// Counts the earlier members that may touch this one and whose spheres meet its sphere, and lists them too unless
+// `first` is NONE.
 FN int visit_neighbours(int member, int first) {
     vec4 own = SPHERE(member);
     Cell home = cell_of(own);
@@ -52,6 +53,7 @@ FN int visit_neighbours(int member, int first) {
             if (other >= member || !(length(vec3(sphere) - vec3(own)) <= sphere.w + own.w)) continue;
             Cell found = cell_of(sphere);  // two cells may share a bucket
             if (found.x != cell.x || found.y != cell.y || found.z != cell.z) continue;
+            if (!may_touch(MODEL.grid_members.at[member], MODEL.grid_members.at[other])) continue;
             if (first != NONE) insert_neighbour(member, other, first, first + count);
             ++count;
         }
@@ -62,7 +64,6 @@ FN int visit_neighbours(int member, int first) {
 // Counts the near pairs of two members' shapes, and lists them too unless `first` is NONE.
 FN int visit_shapes(Neighbours members, int first) {
     GridMember own = MODEL.grid_members.at[members.a], other = MODEL.grid_members.at[members.b];
-    if (!may_touch(own, other)) return 0;
     int count = 0;
     FOR_RANGE(i, 0, other.shape_count * own.shape_count) {
         int a = other.first_shape + i / own.shape_count, b = own.first_shape + i % own.shape_count;
@@ -92,7 +93,7 @@ FN int list_neighbours() {
 
     int list = open_list();
     FOR_EACH_IN_ORDER(i, MODEL.grid.member_count) {
-        bool wanted = i < MODEL.grid.member_count;
+        bool wanted = i >= MODEL.grid.first_moving && i < MODEL.grid.member_count;
         for (int visit = 0, first = NONE; visit < 2; ++visit) {
             int count = wanted ? visit_neighbours(i, first) : 0;
             if (visit == 0) first = append(count, list);

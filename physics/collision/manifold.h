@@ -130,9 +130,16 @@ FN bool edges_parallel(vec3 a, vec3 b) {
     return squared(cross(a, b)) < PARALLEL_EDGES * PARALLEL_EDGES * squared(a) * squared(b);
 }
 
-// The contact points within the distance `reach`. `deepest` is the separation of the shapes' surfaces, and `has_point`
-// says whether its witness point is valid.
-FN Manifold build_manifold(ShapePair pair, Separation deepest, bool has_point, float reach) {
+struct Clipping {
+    bool is_single;  // whether the features touch only at the separation's own point. CLIP_POLYGON is then not set
+    vec3 normal;
+    float nearest;  // the least distance of any point
+};
+
+// Fills CLIP_POLYGON with the contact points within the distance `reach`. `deepest` is the separation of the shapes'
+// surfaces, and `has_point` says whether its witness point is valid.
+FN Clipping clip_features(ShapePair pair, Separation deepest, bool has_point, float reach) {
+    Clipping single = {true, deepest.normal, deepest.distance};
     vec3 normal = deepest.normal;
     for (int side = 0; side < 2; ++side) find_facing_feature(pair, side, normal);
 
@@ -140,10 +147,10 @@ FN Manifold build_manifold(ShapePair pair, Separation deepest, bool has_point, f
         FEATURE(0).normal = normal;
         FEATURE(0).points[0] = vec3(0.0f);
     } else if (FEATURE(0).count == 0) {
-        return single_point(deepest);
+        return single;
     } else if (FEATURE(0).count == 2 && FEATURE(1).count == 2) {
         if (!edges_parallel(FEATURE(0).points[1] - FEATURE(0).points[0], FEATURE(1).points[1] - FEATURE(1).points[0])) {
-            return single_point(deepest);
+            return single;
         }
         widen(0, normal, STRIP_WIDTH * min(pair.a.size.x + pair.a.radius, pair.b.size.x + pair.b.radius));
     }
@@ -152,7 +159,7 @@ FN Manifold build_manifold(ShapePair pair, Separation deepest, bool has_point, f
     float toward_b = reference == 0 ? 1.0f : -1.0f;
     vec3 face_normal = FEATURE(reference).normal;
     float alignment = toward_b * dot(face_normal, normal);
-    if (alignment < STEEPEST_FACE || FEATURE(1).count == 0) return single_point(deepest);
+    if (alignment < STEEPEST_FACE || FEATURE(1).count == 0) return single;
     if (alignment > SAME_NORMAL) {
         normal = toward_b * face_normal;
         alignment = 1.0f;
@@ -182,11 +189,18 @@ FN Manifold build_manifold(ShapePair pair, Separation deepest, bool has_point, f
     }
     ASSERT(kept <= MAX_CLIP_POINTS);
     CLIP_POLYGON.count = kept;
+    Clipping clipping = {false, normal, nearest};
+    return clipping;
+}
 
+FN Manifold build_manifold(ShapePair pair, Separation deepest, bool has_point, float reach) {
+    Clipping clipping = clip_features(pair, deepest, has_point, reach);
     Manifold manifold = single_point(deepest);
+    if (clipping.is_single) return manifold;
     manifold.count = 0;
-    if (kept == 0) return manifold;
-    return deepened_to(reduce_manifold(normal, SAME_POINT * min(pair.a.scale, pair.b.scale)), nearest);
+    if (CLIP_POLYGON.count == 0) return manifold;
+    return deepened_to(reduce_manifold(clipping.normal, SAME_POINT * min(pair.a.scale, pair.b.scale)),
+                       clipping.nearest);
 }
 
 #endif

@@ -3,32 +3,14 @@
 #define TRINE_PHYSICS_COLLISION_NARROW_PHASE_H
 
 #include "physics/collision/broad_phase.h"
-#include "physics/collision/epa.h"
 #include "physics/collision/height_field.h"
 #include "physics/collision/manifold.h"
-#include "physics/collision/primitives.h"
+#include "physics/collision/mujoco_manifolds.h"
+#include "physics/collision/separation.h"
 #include "physics/collision/speculative.h"
 #include "physics/collision/support.h"
 #include "physics/collision/workspace.h"
 #include "physics/step/arena.h"
-
-// The separation of the shapes' surfaces. Beyond `reach`, the distance may be only a lower bound.
-FN Separation separate(ShapePair pair, float reach) {
-    float radii = pair.a.radius + pair.b.radius;
-    Separation cores;
-    if (pair.a.kind == SHAPE_PLANE) {
-        cores = plane_and_core(pair);
-    } else if (pair.a.kind >= SHAPE_SPHERE && pair.b.kind <= SHAPE_CAPSULE) {
-        cores = two_segments(pair);
-    } else if (pair.a.kind == SHAPE_SPHERE && (pair.b.kind == SHAPE_BOX || pair.b.kind == SHAPE_CYLINDER)) {
-        cores = point_and_box_or_cylinder(pair);
-    } else if (pair.a.kind == SHAPE_BOX && pair.b.kind == SHAPE_BOX) {
-        cores = two_boxes(pair);
-    } else {
-        cores = two_convex_cores(pair, reach + radii);
-    }
-    return make_separation(cores.normal, cores.distance - radii, cores.point - pair.b.radius * cores.normal);
-}
 
 // The manifold of two convex shapes. If the first is a prism, `corner` is its place in its height field.
 FN Manifold collide_convex(ShapePair pair, vec3 corner, float reach) {
@@ -55,7 +37,7 @@ FN ShapePair shape_pair(Pair shapes) {
 
 // Fills CONTACT_POINTS, in the frame of the pair's first shape. A height field is many convex pieces, and any other
 // shape is one.
-FN void collide(Pair shapes, float reach) {
+FN void collide(Pair shapes, float margin, float reach) {
     bool is_hfield = unless_basic(SHAPE(shapes.a).kind == SHAPE_HFIELD);
     Footprint footprint = {0, 0, 1, 1, 0.0f};
     if (is_hfield) footprint = footprint_of(shape_pair(shapes), reach);
@@ -64,6 +46,10 @@ FN void collide(Pair shapes, float reach) {
         ShapePair pair = shape_pair(shapes);
         vec3 corner = vec3(0.0f);
         if (is_hfield && !cut_prism(footprint, piece, pair, corner)) continue;
+        if (MUJOCO_MODE) {
+            add_mujoco_points(pair, bound_pose(shapes.a).quat, corner, margin, reach);
+            continue;
+        }
         Manifold manifold = collide_convex(pair, corner, reach);
         FOR_RANGE(i, 0, manifold.count) {
             vec4 point = manifold.points[i] + vec4(corner, 0.0f);
@@ -75,7 +61,7 @@ FN void collide(Pair shapes, float reach) {
             }
         }
     }
-    if (is_hfield) merge_hfield_points(SHAPE(shapes.b));
+    if (is_hfield && !MUJOCO_MODE) merge_hfield_points(SHAPE(shapes.b));
 }
 
 // Moves the points into the world, turns their distances into violations, and keeps those that can push or adhere.
@@ -103,10 +89,11 @@ FN int narrow_phase(int candidates) {
         if (i < candidates) {
             Pair shapes = CANDIDATE(i);
             PairParameters parameters = MODEL.pair_parameters.at[shapes.parameters];
-            collide(shapes, parameters.margin + max(parameters.gap, SPECULATIVE_DISTANCE));
+            float beyond_margin = max(parameters.gap, MUJOCO_MODE ? 0.0f : SPECULATIVE_DISTANCE);
+            collide(shapes, parameters.margin, parameters.margin + beyond_margin);
             if (CONTACT_POINTS.count > 0) keep_active_points(shapes, parameters);
         }
-        ASSERT(CONTACT_POINTS.count <= MAX_HFIELD_POINTS);
+        ASSERT(CONTACT_POINTS.count <= MAX_POINTS);
         int first = append(CONTACT_POINTS.count, list);
         FOR_RANGE(p, 0, min(CONTACT_POINTS.count, args.workspace.max_contacts - first)) {
             CONTACT(first + p).pair = CANDIDATE(i);

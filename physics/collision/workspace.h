@@ -9,6 +9,7 @@ CONST int MAX_POLYTOPE_POINTS = 40;
 CONST int MAX_POLYTOPE_FACES = 2 * MAX_POLYTOPE_POINTS - 4;
 CONST int MAX_HORIZON = 32;
 CONST int MAX_CLIP_POINTS = 2 * MAX_FACE_POINTS + 1;
+CONST int MAX_POINTS = MUJOCO_MODE ? MAX_PAIR_POINTS : MAX_HFIELD_POINTS;  // of one pair
 
 // A point of the Minkowski difference of two cores, b - a.
 struct ALIGNED DifferencePoint {
@@ -41,8 +42,8 @@ struct ClipPolygon {
 // The contact points of one pair, each with its signed distance in w, and its normal.
 struct ContactPoints {
     int count;
-    vec4 points[MAX_HFIELD_POINTS];
-    vec3 normals[MAX_HFIELD_POINTS];
+    vec4 points[MAX_POINTS];
+    vec3 normals[MAX_POINTS];
 };
 
 struct CollisionWorkspace {

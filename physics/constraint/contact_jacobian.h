@@ -21,9 +21,6 @@ FN int first_coefficient() { return world() * args.workspace.max_contacts * args
 FN int row_start(int c) { return c * args.workspace.max_width; }
 FN int column_start(int k) { return int(ARENA(args.arena.column_starts + k)); }
 
-// Whether dof k, whose descendants stop at `end`, is `last_dof` or one of its ancestors.
-FN bool on_chain(int k, int end, int last_dof) { return uint(last_dof - k) < uint(end - k); }
-
 FN bool moves_contact(int k, int end, int c) {
     int a = CONTACT(c).last_dof_a, b = CONTACT(c).last_dof_b;
     return on_chain(k, end, a) || on_chain(k, end, b);
@@ -60,12 +57,8 @@ FN Spatial add_chain_motion(Spatial motion, float side, int k, int column, int f
     return motion;
 }
 
-// Computes one coefficient, and stores it by column and by row. A row lists b's ancestors, and then the rest of a's.
-FN void fill_coefficient(int place) {
-    vec4 pending = COEFFICIENT(force_by_column, place);
-    int k = int(pending.x), c = index_of(pending);
-    ASSERT(k < MODEL.nv && ROWS(c).width <= args.workspace.max_width);
-    Contact contact = CONTACT(c);
+// The contact's column k of Y, in world axes. Dof k must move one of its bodies.
+FN Spatial whitened_motion(Contact contact, int k) {
     Dof dof = MODEL.dofs.at[k];
     int depth = dof.ancestor_count - 1;
 
@@ -81,7 +74,18 @@ FN void fill_coefficient(int place) {
         motion = add_chain_motion(motion, -1.0f, k, dof.column, contact.first_ancestor_a + from,
                                   contact.first_ancestor_a + contact.ancestor_count_a);
     }
-    motion = shift_motion(motion, contact.position - tree_origin(dof.tree));
+    return shift_motion(motion, contact.position - tree_origin(dof.tree));
+}
+
+// Computes one coefficient, and stores it by column and by row. A row lists b's ancestors, and then the rest of a's.
+FN void fill_coefficient(int place) {
+    vec4 pending = COEFFICIENT(force_by_column, place);
+    int k = int(pending.x), c = index_of(pending);
+    ASSERT(k < MODEL.nv && ROWS(c).width <= args.workspace.max_width);
+    Contact contact = CONTACT(c);
+    Spatial motion = whitened_motion(contact, k);
+    int depth = MODEL.dofs.at[k].ancestor_count - 1;
+    bool on_b = on_chain(k, MODEL.dofs.at[k].end, contact.last_dof_b);
 
     mat3 frame = frame_around(contact.normal);
     int in_row = row_start(c) + (on_b ? depth : contact.ancestor_count_b + depth - contact.common_ancestors);

@@ -67,16 +67,8 @@ FN int count_common_ancestors(Body a, Body b) {
     return n;
 }
 
-// Completes CONTACT(c), and sets ROWS(c).
-FN void make_contact_rows(int c, int contacts, int cached) {
-    Pair pair = CONTACT(c).pair;
-    ASSERT(c == 0 || CONTACT(c - 1).pair.key <= pair.key);
-    Body a = MODEL.bodies.at[BOUND(pair.a).body], b = MODEL.bodies.at[BOUND(pair.b).body];
-    mat3 frame = frame_around(CONTACT(c).normal);
-    Spatial velocity = relative_velocity(pair, CONTACT(c).position);
-    int condim = can_push(CONTACT(c).violation, dot(velocity.linear, frame[0]))
-                     ? MODEL.pair_parameters.at[pair.parameters].condim
-                     : 0;
+// Completes CONTACT(c), whose bodies are a and b. Returns the number of dofs that move both.
+FN int describe_contact(int c, Body a, Body b, int condim) {
     int common_ancestors = count_common_ancestors(a, b);
 
     // Field by field, because other lanes are reading this contact's position and key.
@@ -89,6 +81,20 @@ FN void make_contact_rows(int c, int contacts, int cached) {
     CONTACT(c).condim = condim;
     CONTACT(c).last_dof_a = last_dof_of(a);
     CONTACT(c).last_dof_b = last_dof_of(b);
+    return common_ancestors;
+}
+
+// Completes CONTACT(c), and sets ROWS(c).
+FN void make_contact_rows(int c, int contacts, int cached) {
+    Pair pair = CONTACT(c).pair;
+    ASSERT(c == 0 || CONTACT(c - 1).pair.key <= pair.key);
+    Body a = MODEL.bodies.at[BOUND(pair.a).body], b = MODEL.bodies.at[BOUND(pair.b).body];
+    mat3 frame = frame_around(CONTACT(c).normal);
+    Spatial velocity = relative_velocity(pair, CONTACT(c).position);
+    int condim = can_push(CONTACT(c).violation, dot(velocity.linear, frame[0]))
+                     ? MODEL.pair_parameters.at[pair.parameters].condim
+                     : 0;
+    int common_ancestors = describe_contact(c, a, b, condim);
 
     Spatial inherited = warm_start_wrench(c, contacts, cached);
     ContactRows rows = {inherited.linear * frame,

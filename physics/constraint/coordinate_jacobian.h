@@ -45,6 +45,21 @@ FN float coordinate_product(int i, bool absolute) {
                                 args.arena.whitened_qacc, absolute);
 }
 
+// Adds a multiple of coordinate i's row of Y to whitened_qacc.
+FN void add_whitened_row(int i, float scale) {
+    if (is_dof(i)) {
+        Dof dof = MODEL.dofs.at[i];
+        FOR_RANGE(n, dof.first_ancestor, dof.first_ancestor + dof.ancestor_count) {
+            Ancestor ancestor = MODEL.ancestors.at[n];
+            ARENA(args.arena.whitened_qacc + ancestor.dof) += scale * INVERSE_FACTOR(ancestor.entry);
+        }
+        return;
+    }
+    DerivedCoordinate derived = MODEL.derived_coordinates.at[i - MODEL.nv];
+    FOR_RANGE(nonzero, derived.first_nonzero, derived.first_nonzero + derived.nonzero_count)
+        ARENA(args.arena.whitened_qacc + MODEL.jacobian_entries.at[nonzero].dof) += scale * WHITENED_JACOBIAN(nonzero);
+}
+
 // The squared norm of coordinate i's row of Y.
 FN float coordinate_squared_norm(int i) {
     if (is_dof(i)) return inverse_inertia(i);

@@ -46,12 +46,16 @@ struct LimitRow {
 
 FN bool is_equality(Coordinate coordinate) { return unless_basic(coordinate.equality_rows) > 0; }
 
+FN bool is_active_equality(Coordinate coordinate) {
+    return is_equality(coordinate) && DATA(eq_active, coordinate.equality) != 0;
+}
+
 FN LimitRow limit_row(int i) {
     Coordinate coordinate = MODEL.coordinates.at[i];
     float below = length_of(i) - coordinate.low, above = coordinate.high - length_of(i);
     LimitRow limit = {min(below, above) < 0.0f ? sign_of(above - below) : 0.0f, min(below, above), 0.0f};
     LimitRow equality = {1.0f, length_of(i), -UNBOUNDED};
-    return is_equality(coordinate) ? equality : limit;
+    return is_active_equality(coordinate) ? equality : limit;
 }
 
 // The norm of the errors of all rows of the coordinate's equality, which share the impedance that it gives.

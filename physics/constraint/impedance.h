@@ -1,4 +1,4 @@
-// MuJoCo's impedance curve, from solimp.
+// MuJoCo's impedance curve, from solimp, and the softness that it gives a row.
 #ifndef TRINE_PHYSICS_CONSTRAINT_IMPEDANCE_H
 #define TRINE_PHYSICS_CONSTRAINT_IMPEDANCE_H
 
@@ -13,6 +13,12 @@ FN float impedance(SolParams sol_params, float depth) {
     float ratio = max((lower ? x : 1.0f - x) / span, TINY);
     float rise = span * (sol_params.power == 2.0f ? ratio * ratio : pow(ratio, sol_params.power));
     return sol_params.dmin + (lower ? rise : 1.0f - rise) * (sol_params.dmax - sol_params.dmin);
+}
+
+// MuJoCo's efc_D, the inverse of the regulariser R = (1 - r) w / r, for the impedance r and the inverse weight w.
+FN float constraint_mass(float r, float inverse_weight) {
+    const float least_regulariser = 1e-15f;
+    return 1.0f / max((1.0f - r) * inverse_weight / r, least_regulariser);
 }
 
 #endif

@@ -8,7 +8,8 @@
 //     limit, equality   f >= 0; unbounded           limit_row() and Coordinate, in coordinate_rows.h
 //     friction loss     |f| <= frictionloss         Coordinate
 //
-// With the Cholesky factorisation M = G G', Jacobians are stored whitened, as Y = J G^-T (MuJoCo's efc_Y). So
+// The mode `mujoco` solves for qacc, and stores no contact's Jacobian (newton/newton.h). The others solve for f. With
+// the Cholesky factorisation M = G G', they store Jacobians whitened, as Y = J G^-T (MuJoCo's efc_Y). So
 //
 //     J M^-1 J' = Y Y'        z = G^-1 qfrc_smooth + Y' f        J qacc = Y z        qacc = G^-T z
 //
@@ -49,10 +50,25 @@ struct ALIGNED ContactRows {
     int unused_3;
 };
 
+// A contact's rows in the mode `mujoco`. An array holds the force rows and then the torque rows, in the contact's
+// frame. newton/contact_cost.h defines the terms.
+struct ALIGNED SoftContact {
+    vec4 tangent;      // the frame's second axis
+    vec4 friction[2];  // each row's coefficient. The two w hold the constraint mass D, and the regularised mu
+    vec4 residual[2];  // J qacc - aref
+    vec4 rate[2];      // J p, for the search direction p
+    vec4 wrench[2];    // on shape b's body, in world axes and about the contact's position
+    vec4 diagonal[2], border[2];  // the Hessian of its cost. The first w of `border` holds its coupling
+    int tree_a, tree_b;
+    int end_of_group;  // one past the last of the consecutive contacts between the same two bodies
+    int unused;
+};
+
 CONST int ROW_STRIDE = 3;  // a row of Y is padded with zeros to a multiple of this, and summed this many at a time
 
 DECLARE_PTR(Contact, 16)
 DECLARE_PTR(ContactRows, 16)
+DECLARE_PTR(SoftContact, 16)
 
 END_KERNEL_TYPES
 

@@ -10,6 +10,9 @@
 #define FIRST_SIDE(tree) STORED(first_sides, MODEL.tree_count, tree)
 #define NEXT_SIDE(side) STORED(next_sides, 2 * args.workspace.max_contacts, side)
 
+// Whether dof k, whose descendants stop at `end`, is `last_dof` or one of its ancestors.
+FN bool on_chain(int k, int end, int last_dof) { return uint(last_dof - k) < uint(end - k); }
+
 FN bool trees_list_contacts() { return MODEL.tree_count > FEW_TREES; }
 
 FN int next_side(int side, int contacts) {

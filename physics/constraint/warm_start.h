@@ -6,6 +6,7 @@
 #ifndef TRINE_PHYSICS_CONSTRAINT_WARM_START_H
 #define TRINE_PHYSICS_CONSTRAINT_WARM_START_H
 
+#include "physics/constraint/contact_frame.h"
 #include "physics/constraint/coordinate_rows.h"
 #include "physics/coordinates/jacobian.h"
 #include "physics/step/arena.h"
@@ -54,12 +55,6 @@ FN Spatial warm_start_wrench(int c, int contacts, int cached) {
     return old == NONE ? zero_spatial() : spatial(CACHED(old).torque, CACHED(old).force);
 }
 
-// The contact's wrench on shape b's body, in world axes and about the contact's position.
-FN Spatial contact_wrench(int c) {
-    mat3 frame = frame_around(CONTACT(c).normal);
-    return spatial(frame * ROWS(c).torque, frame * ROWS(c).force);
-}
-
 FN void cache_contact_forces(int contacts) {
     FOR_EACH(c, 0, contacts) {
         Spatial wrench = contact_wrench(c);
@@ -70,7 +65,7 @@ FN void cache_contact_forces(int contacts) {
     }
 }
 
-// Caches the contacts' forces. The coordinates' forces stay in the arena's row_forces. The caller ends the phase.
+// Caches the contacts' forces. The coordinates' forces stay in the arena's solver_state. The caller ends the phase.
 FN void save_warm_start(int contacts) {
     cache_contact_forces(contacts);
     FOR_EACH(i, 0, coordinate_count()) {

@@ -167,7 +167,7 @@ void Sampler::end(Plan& plan) {
     plan.cost = summary[SUMMARY_COST];
     plan.term_costs = Vector::Map(summary + SUMMARY_TERMS, args_.terms);
     if (plan.cost == UNBOUNDED) plan.term_costs.fill(plan.cost = std::numeric_limits<float>::infinity());
-    plan.trouble = {summary[SUMMARY_DIVERGED] > 0, summary[SUMMARY_OVERFLOWED] > 0};
+    plan.trouble = {summary[SUMMARY_DIVERGED] > 0, summary[SUMMARY_OVERFLOWED] > 0, summary[SUMMARY_UNCONVERGED] > 0};
 }
 
 SampledPaths Sampler::paths(int most) {

@@ -16,7 +16,7 @@ CONST int STAGE_SHIFT = 0, STAGE_SAMPLE = 1, STAGE_RANK = 2, STAGE_UPDATE = 3;
 CONST int METHOD_MPPI = 0, METHOD_CROSS_ENTROPY = 1;
 
 // The summary of the best sample follows the plan's knots, so that one download brings both.
-CONST int SUMMARY_COST = 0, SUMMARY_DIVERGED = 1, SUMMARY_OVERFLOWED = 2, SUMMARY_TERMS = 3;
+CONST int SUMMARY_COST = 0, SUMMARY_DIVERGED = 1, SUMMARY_OVERFLOWED = 2, SUMMARY_UNCONVERGED = 3, SUMMARY_TERMS = 4;
 
 struct ControlBounds {  // of one actuator
     float low, high;    // ctrlrange
@@ -184,6 +184,7 @@ FN float summary_item(int item) {
     for (int w = best * args.models; w < (best + 1) * args.models; ++w) {
         if (item == SUMMARY_DIVERGED) sum += float(args.statuses.at[w].diverged_at != 0);
         if (item == SUMMARY_OVERFLOWED) sum += float(args.statuses.at[w].overflowed_at != 0);
+        if (item == SUMMARY_UNCONVERGED) sum += float(args.statuses.at[w].unconverged_at != 0);
         if (item >= SUMMARY_TERMS) sum += args.term_costs.at[w * args.terms + item - SUMMARY_TERMS];
     }
     return item == SUMMARY_COST ? args.scores.at[best] : sum / float(args.models);

@@ -77,7 +77,8 @@ FN void run_actuator(int a, int contacts) {
     float force = gain.x * control_or_act + bias.x;
     bool responds = actuator.enabled != 0 && force > actuator.min_force && force < actuator.max_force;
     ACTUATOR_FORCE(a) = actuator.enabled != 0 ? clamp(force, actuator.min_force, actuator.max_force) : 0.0f;
-    ACTUATOR_DAMPING(a) = responds ? -(gain.y * control_or_act + bias.y) : 0.0f;
+    float unclamped = actuator.activation == NONE ? CTRL(a) : control_or_act;  // which MuJoCo's derivative takes
+    ACTUATOR_DAMPING(a) = responds ? -(gain.y * unclamped + bias.y) : 0.0f;
 }
 
 struct Actuation {

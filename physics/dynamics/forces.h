@@ -25,30 +25,34 @@ FN float spring_stretch(Joint joint, int component) {
 
 CONST float FAST_ROTATION = 0.1f;  // rad per step
 
-// The explicit gyroscopic torque -w x Iw makes a tumbling free body diverge. In the body's principal axes, one Newton
-// step on the implicit form gives
-//     -I (I + s ([w] I - [Iw]))^-1 (w x Iw)
-// Under implicitfast s = h, as in MuJoCo. Otherwise a body that spins fast gets s = h/2, the midpoint rule, which keeps
-// its energy. Returns this torque less the explicit one, in the body's frame.
-FN vec3 gyroscopic_correction(int body, int first_dof) {
-    vec3 angular_velocity = load3(args.arena.qvel + first_dof);
-    float h = MODEL.timestep;
-    bool implicit = MODEL.implicit_timestep > 0.0f;
-    if (!implicit && h * h * squared(angular_velocity) < FAST_ROTATION * FAST_ROTATION) return vec3(0.0f);
-    float s = implicit ? h : 0.5f * h;
-
-    // Moments are scaled to about one, so that a small body's determinant does not underflow.
-    Inertial inertial = INERTIAL(body);
-    float scale = sum_of(inertial.moments);
-    vec3 moments = inertial.moments / scale;
-    vec3 w = unrotate(inertial.quat, angular_velocity);
-    vec3 gyroscopic = cross(w, moments * w);
+// In a free body's principal axes, with the moments I and the angular velocity w, one Newton step on the implicit form
+// of the gyroscopic torque -w x Iw turns a torque into the angular acceleration
+//     (I + s ([w] I - [Iw]))^-1 torque
+// The moments must be scaled to about one, so that a small body's determinant does not underflow.
+FN vec3 solve_gyroscopic(vec3 moments, vec3 w, float s, vec3 torque) {
     vec3 column[3];
     UNROLL for (int i = 0; i < 3; ++i) {
         column[i] = moments[i] * unit_axis(i) + s * cross(moments[i] * w - moments * w, unit_axis(i));
     }
     mat3 cofactors = mat3(cross(column[1], column[2]), cross(column[2], column[0]), cross(column[0], column[1]));
-    vec3 solved = (gyroscopic * cofactors) / dot(column[0], cofactors[0]);
+    return (torque * cofactors) / dot(column[0], cofactors[0]);
+}
+
+// The explicit gyroscopic torque makes a tumbling free body diverge. Under implicitfast s = h, as in MuJoCo. Otherwise
+// a body that spins fast gets s = h/2, the midpoint rule, which keeps its energy. Returns the implicit torque less the
+// explicit one, in the body's frame.
+FN vec3 gyroscopic_correction(int body, int first_dof) {
+    vec3 angular_velocity = load3(args.arena.qvel + first_dof);
+    float h = MODEL.timestep;
+    bool implicit = MODEL.implicit_timestep > 0.0f;
+    if (!implicit && h * h * squared(angular_velocity) < FAST_ROTATION * FAST_ROTATION) return vec3(0.0f);
+
+    Inertial inertial = INERTIAL(body);
+    float scale = sum_of(inertial.moments);
+    vec3 moments = inertial.moments / scale;
+    vec3 w = unrotate(inertial.quat, angular_velocity);
+    vec3 gyroscopic = cross(w, moments * w);
+    vec3 solved = solve_gyroscopic(moments, w, implicit ? h : 0.5f * h, gyroscopic);
     return scale * rotate(inertial.quat, gyroscopic - moments * solved);
 }
 
@@ -98,7 +102,7 @@ FN void dof_smooth_force(int k, bool is_explicit) {
         force += joint.actuator_gravcomp != 0 ? 0.0f : lift;
     }
     int free_dof = unless_basic(MODEL.implicit_bias) != 0 ? NONE : MODEL.trees.at[dof.tree].free_dof;
-    if (!is_explicit && free_dof != NONE && k >= free_dof)
+    if (!MUJOCO_MODE && !is_explicit && free_dof != NONE && k >= free_dof)
         force += gyroscopic_correction(dof.body, free_dof)[k - free_dof];
 
     float actuator_force = clamp(actuation.force, MODEL.coordinates.at[k].min_force, MODEL.coordinates.at[k].max_force);

@@ -45,18 +45,6 @@ FN float bias_derivative(int row, int column) {
     return spatial_dot(dof_motion(row), force);
 }
 
-// Element k of M a0.
-FN float inertia_times_acceleration(int k) {
-    Dof dof = MODEL.dofs.at[k];
-    float sum = 0.0f;
-    FOR_RANGE(i, 0, dof.ancestor_count) {
-        Ancestor ancestor = MODEL.ancestors.at[dof.first_ancestor + i];
-        sum += LOWER(ancestor.entry) * QACC(ancestor.dof);
-    }
-    FOR_RANGE(i, 1, dof.end - k) sum += LOWER(dof.column + i) * QACC(k + i);
-    return sum;
-}
-
 // One entry of the LU factorisation, and forward substitution on the right side.
 FN void eliminate_both_sides(InertiaEntry entry) {
     int k = entry.row, j = entry.column;
@@ -90,7 +78,7 @@ FN void substitute(int k) {
 
 // Replaces QACC.
 FN void solve_implicit_bias() {
-    FOR_EACH(k, 0, MODEL.nv) RIGHT_SIDE(k) = inertia_times_acceleration(k);
+    FOR_EACH(k, 0, MODEL.nv) RIGHT_SIDE(k) = inertia_product(args.arena.lower, k, args.arena.qacc);
     end_phase();
     FOR_RANGE(level, 0, MODEL.entry_level_count) {
         FOR_EACH(i, MODEL.entry_levels.at[level], MODEL.entry_levels.at[level + 1]) {

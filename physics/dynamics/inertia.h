@@ -45,6 +45,7 @@ FN void fill_entry(InertiaEntry entry, bool damped) {
     if (entry.column == k)
         value += MODEL.dofs.at[k].armature + (damped ? ARENA(args.arena.implicit_dampings + k) : 0.0f);
     FACTOR(entry.address) = value;
+    if (MUJOCO_MODE && !damped) ARENA(args.arena.inertia + entry.address) = value;
     if (unless_basic(MODEL.implicit_bias) != 0) LOWER(entry.address) = value;
 }
 
@@ -98,6 +99,18 @@ FN void factor_inertia(bool damped) {
     }
     FOR_EACH(m, 0, MODEL.nv) invert_factor(m);
     end_phase();
+}
+
+// Element k of M x, for the symmetric matrix whose entries are at `entries`, and the vector x at `array`.
+FN float inertia_product(int entries, int k, int array) {
+    Dof dof = MODEL.dofs.at[k];
+    float sum = 0.0f;
+    FOR_RANGE(i, 0, dof.ancestor_count) {
+        Ancestor ancestor = MODEL.ancestors.at[dof.first_ancestor + i];
+        sum += ARENA(entries + ancestor.entry) * ARENA(array + ancestor.dof);
+    }
+    FOR_RANGE(i, 1, dof.end - k) sum += ARENA(entries + dof.column + i) * ARENA(array + k + i);
+    return sum;
 }
 
 FN float abs_if(float x, bool magnitude) { return magnitude ? abs(x) : x; }

@@ -11,16 +11,35 @@ CONST float LARGEST_SPEED = 1e10f;  // m/s or rad/s
 FN bool is_smaller(float x, float bound) { return (floatBitsToInt(x) & 0x7fffffff) < floatBitsToInt(bound); }
 FN bool is_finite_speed(float speed) { return is_smaller(speed, LARGEST_SPEED); }
 
-FN void advance_joint(Joint joint, int velocities) {
+// What the mode `mujoco` keeps from step to step: MuJoCo's qacc_warmstart, and the part of a scalar position that
+// qpos is too coarse to hold.
+#define QACC_WARMSTART(k) ARENA(args.arena.solver_state + 2 * (k))
+#define QPOS_REMAINDER(k) ARENA(args.arena.solver_state + 2 * (k) + 1)
+
+// x itself. Compilers cannot tell that, and so do not reassociate a sum across it.
+FN float rounded(float x) { return max(x, -UNBOUNDED); }
+
+// Adds to a scalar position. Compensated summation (Kahan 1965) keeps slow motion far from zero. The remainder is
+// bounded by the position's precision, since the user may have written qpos since it was stored.
+FN void advance_position(int i, int dof, float travel, bool ends_step) {
+    const float half_ulp = 6e-8f;
+    float position = QPOS(i), bound = half_ulp * abs(position);
+    float change = MUJOCO_MODE ? rounded(travel + clamp(QPOS_REMAINDER(dof), -bound, bound)) : travel;
+    QPOS(i) = position + change;
+    if (MUJOCO_MODE && ends_step) QPOS_REMAINDER(dof) = change - rounded(rounded(position + change) - position);
+}
+
+FN void advance_joint(Joint joint, int velocities, bool ends_step) {
     float h = MODEL.timestep;
     if (joint.kind > JOINT_BALL) {
-        QPOS(joint.qpos) += h * ARENA(velocities + joint.dof);
+        advance_position(joint.qpos, joint.dof, h * ARENA(velocities + joint.dof), ends_step);
         return;
     }
     int qpos = args.arena.qpos + joint.qpos;
     int qvel = velocities + joint.dof;
     if (joint.kind == JOINT_FREE) {
-        store3(qpos, load3(qpos) + h * load3(qvel));
+        UNROLL for (int i = 0; i < 3; ++i)
+            advance_position(joint.qpos + i, joint.dof + i, h * ARENA(qvel + i), ends_step);
         qpos += 3;
         qvel += 3;
     }
@@ -46,7 +65,7 @@ FN bool advance_state(int velocities, bool ends_step) {
         if (i != NONE) ACT(i) = ends_step ? next_activation(actuator) : ACT(i) + MODEL.timestep * ACT_DOT(i);
     }
     end_phase();
-    FOR_EACH(j, 0, MODEL.joint_count) advance_joint(MODEL.joints.at[j], velocities);
+    FOR_EACH(j, 0, MODEL.joint_count) advance_joint(MODEL.joints.at[j], velocities, ends_step);
     end_phase();
     return true;
 }

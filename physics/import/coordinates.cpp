@@ -17,20 +17,23 @@ void set_limit(const ModelArrays& m, bool limited, const Array& ranges, const Ar
     coordinate.margin = margins.real(id);
     coordinate.low = range.low + coordinate.margin;
     coordinate.high = range.high - coordinate.margin;
-    // A coordinate has one row for both limits, so margins that overlap meet in the middle.
-    if (coordinate.low > coordinate.high) coordinate.low = coordinate.high = (range.low + range.high) / 2;
+    if (coordinate.low <= coordinate.high) return;
+    coordinate.overlap = (coordinate.low - coordinate.high) / 2;
+    coordinate.low = coordinate.high = (range.low + range.high) / 2;
 }
 
-void set_friction(const ModelArrays& m, const Array& losses, const Array& solimp, int id, Coordinate& coordinate) {
-    coordinate.friction_loss = is_disabled(m, mjDSBL_FRICTIONLOSS | mjDSBL_CONSTRAINT) ? 0 : losses.real(id);
-    coordinate.friction_impedance = float(std::clamp(solimp(id), mjMINIMP, mjMAXIMP));
+/// Call it after setting the limit's sol_params.
+void set_friction(const ModelArrays& m, float loss, const SolParams& sol_params, Coordinate& coordinate) {
+    coordinate.friction_loss = is_disabled(m, mjDSBL_FRICTIONLOSS | mjDSBL_CONSTRAINT) ? 0 : loss;
+    coordinate.friction_impedance = sol_params.dmin;
+    coordinate.sol_params.friction_damping = sol_params.damping;
 }
 
 Coordinate joint_limit(const ModelArrays& m, int j, bool limited, const Model& model) {
     Coordinate coordinate = unconstrained_coordinate();
     set_limit(m, limited, m["jnt_range"], m["jnt_margin"], j, coordinate);
     coordinate.inverse_weight = m["dof_invweight0"].real(model.joints[j].dof);
-    coordinate.sol_params = sol_params_of(m["jnt_solref"], m["jnt_solimp"], j, model.timestep);
+    coordinate.sol_params = sol_params_of(m, "jnt_solref", "jnt_solimp", j);
     return coordinate;
 }
 
@@ -40,7 +43,7 @@ void add_dofs(const ModelArrays& m, Model& model) {
         const bool scalar = dof_count(model.joints[j].kind) == 1;
         Coordinate coordinate = joint_limit(m, j, scalar && m["jnt_limited"].flag(j), model);
         coordinate.inverse_weight = m["dof_invweight0"].real(k);
-        set_friction(m, m["dof_frictionloss"], m["dof_solimp"], k, coordinate);
+        set_friction(m, m["dof_frictionloss"].real(k), sol_params_of(m, "dof_solref", "dof_solimp", k), coordinate);
         Range force = range_of(scalar && m["jnt_actfrclimited"].flag(j), m["jnt_actfrcrange"], j);
         if (is_disabled(m, mjDSBL_ACTUATION) || m.count("nu") == 0) force = {0, 0};
         coordinate.min_force = force.low;
@@ -108,9 +111,10 @@ void add_tendon(const ModelArrays& m, int t, Model& model) {
 
     Coordinate coordinate = unconstrained_coordinate();
     set_limit(m, m["tendon_limited"].flag(t), m["tendon_range"], m["tendon_margin"], t, coordinate);
-    set_friction(m, m["tendon_frictionloss"], m["tendon_solimp_fri"], t, coordinate);
     coordinate.inverse_weight = m["tendon_invweight0"].real(t);
-    coordinate.sol_params = sol_params_of(m["tendon_solref_lim"], m["tendon_solimp_lim"], t, model.timestep);
+    coordinate.sol_params = sol_params_of(m, "tendon_solref_lim", "tendon_solimp_lim", t);
+    set_friction(m, m["tendon_frictionloss"].real(t), sol_params_of(m, "tendon_solref_fri", "tendon_solimp_fri", t),
+                 coordinate);
     add_derived_coordinate(model, derived, coordinate, last_dofs);
 }
 
@@ -118,7 +122,8 @@ Coordinate equality(const ModelArrays& m, int e, int rows, const Model& model) {
     Coordinate coordinate = unconstrained_coordinate();
     coordinate.first_equality_row = size_of(model.coordinates);
     coordinate.equality_rows = rows;
-    coordinate.sol_params = sol_params_of(m["eq_solref"], m["eq_solimp"], e, model.timestep);
+    coordinate.sol_params = sol_params_of(m, "eq_solref", "eq_solimp", e);
+    coordinate.equality = e;
     return coordinate;
 }
 
@@ -207,9 +212,13 @@ void import_coordinates(const ModelArrays& m, Model& model) {
     model.tendon_count = m.count("ntendon");
     for (int t = 0; t < model.tendon_count; ++t) add_tendon(m, t, model);
     add_ball_limits(m, model);
+    import_equalities(m, true, model);
+}
+
+void import_equalities(const ModelArrays& m, bool active, Model& model) {
     for (int e = 0; e < m.count("neq") && !is_disabled(m, mjDSBL_EQUALITY | mjDSBL_CONSTRAINT); ++e) {
         const int type = m["eq_type"].integer(e);
-        if (!m["eq_active0"].flag(e)) continue;
+        if (m["eq_active0"].flag(e) != active) continue;
         if (type == mjEQ_CONNECT || type == mjEQ_WELD) add_connect_or_weld(m, e, type == mjEQ_WELD, model);
         if (type == mjEQ_JOINT || type == mjEQ_TENDON) add_coupling(m, e, type == mjEQ_TENDON, model);
     }

@@ -53,6 +53,18 @@ void import_keyframes(const ModelArrays& m, Model& model) {
     }
 }
 
+ConstraintOptions constraint_options(const ModelArrays& m) {
+    return {.elliptic = int(m.count("opt.cone") == mjCONE_ELLIPTIC),
+            .iterations = m.count("opt.iterations"),
+            .noslip_iterations = m.count("opt.noslip_iterations"),
+            .warmstart = int(!is_disabled(m, mjDSBL_WARMSTART)),
+            .multiccd = int(!is_disabled(m, mjDSBL_MULTICCD)),
+            .nativeccd = int(!is_disabled(m, mjDSBL_NATIVECCD)),
+            .impratio = float(std::max(m["opt.impratio"](), mjMINVAL)),
+            .tolerance = m["opt.tolerance"].real(),
+            .noslip_tolerance = m["opt.noslip_tolerance"].real()};
+}
+
 Model import_options(const ModelArrays& m) {
     Model model{.name = m.model_name,
                 .timestep = m["opt.timestep"](),
@@ -66,6 +78,8 @@ Model import_options(const ModelArrays& m) {
     model.implicit_damping = model.is_implicit() || !is_disabled(m, mjDSBL_EULERDAMP);
     if (is_disabled(m, mjDSBL_GRAVITY)) model.disabled_parameters.emplace_back("gravity");
     if (is_disabled(m, mjDSBL_DAMPER)) model.disabled_parameters.emplace_back("dof_damping");
+    model.constraints = constraint_options(m);
+    model.exact_diagonal = is_flag_enabled(m, mjENBL_DIAGEXACT);
     if (has_passive_forces(m))
         model.fluid = {m["opt.wind"].vector(), m["opt.density"].real(), m["opt.viscosity"].real()};
     return model;
@@ -96,6 +110,7 @@ Model import_model(const ModelArrays& arrays) {
     label_joints(arrays, model);
     import_coordinates(arrays, model);
     import_actuators(arrays, model);
+    import_equalities(arrays, false, model);
     index_jacobian_by_dof(model);
     import_shapes(arrays, model);
     import_pairs(arrays, model);
@@ -103,6 +118,10 @@ Model import_model(const ModelArrays& arrays) {
     import_keyframes(arrays, model);
     for (int b = 0; b < arrays.count("nbody"); ++b) model.body_names.push_back(arrays.label("body", b));
     for (int g = 0; g < arrays.count("ngeom"); ++g) model.geom_names.push_back(arrays.label("geom", g));
+    for (int e = 0; e < arrays.count("neq"); ++e) {
+        model.equality_names.push_back(arrays.label("equality", e));
+        model.eq_active0.push_back(arrays["eq_active0"].real(e));
+    }
     for (int s = 0; s < arrays.count("nsite"); ++s) {
         model.site_names.push_back(arrays.label("site", s));
         model.sites.push_back(frame_of(arrays, mjOBJ_SITE, s));

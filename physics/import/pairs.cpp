@@ -28,9 +28,24 @@ struct ContactParameters {
         default;  // NOLINT(modernize-use-nullptr): clang-tidy 14 misreads this
 };
 
+/// Sets the friction from MuJoCo's five coefficients: two sliding, one torsional and two rolling.
+void set_friction(const Array& friction, int row, PairParameters& parameters) {
+    parameters.friction = {std::max(friction.real(row, 0), 0.0f), friction.real(row, 2), friction.real(row, 3)};
+    parameters.second_friction = {std::max(friction.real(row, 1), 0.0f), friction.real(row, 4)};
+}
+
+/// Under the override flag, <option> gives every contact its margin, solref, solimp and friction.
+PairParameters overridden(const ModelArrays& m, PairParameters parameters) {
+    if (!is_flag_enabled(m, mjENBL_OVERRIDE)) return parameters;
+    parameters.margin = m["opt.o_margin"].real();
+    parameters.sol_params = sol_params_of(m, "opt.o_solref", "opt.o_solimp", 0);
+    set_friction(m["opt.o_friction"], 0, parameters);
+    return parameters;
+}
+
 /// The geom of higher priority decides. With equal priorities, the larger condim is taken, and solmix blends solref and
 /// solimp.
-PairParameters combine(const ContactParameters& a, const ContactParameters& b, double timestep) {
+PairParameters combine(const ModelArrays& m, const ContactParameters& a, const ContactParameters& b) {
     ContactParameters mixed = a.priority > b.priority ? a : b;
     if (a.priority == b.priority) {
         const double share = a.solmix + b.solmix < mjMINVAL ? 0.5 : a.solmix / (a.solmix + b.solmix);
@@ -43,7 +58,7 @@ PairParameters combine(const ContactParameters& a, const ContactParameters& b, d
     }
     return {.friction = vec3(-1.0f),
             .condim = mixed.condim,
-            .sol_params = sol_params_of(mixed.solref, mixed.solimp, timestep),
+            .sol_params = sol_params_of(m, mixed.solref, mixed.solimp),
             .margin = float(a.margin + b.margin),
             .gap = a.adhesive || b.adhesive ? float(a.gap + b.gap) : 0};
 }
@@ -106,7 +121,8 @@ private:
 
     int pair_parameters_of(int a, int b) {
         const auto [found, added] = pair_parameters_.try_emplace({a, b}, size_of(model_.pair_parameters));
-        if (added) model_.pair_parameters.push_back(combine(parameter_sets_[a], parameter_sets_[b], model_.timestep));
+        if (added)
+            model_.pair_parameters.push_back(overridden(m_, combine(m_, parameter_sets_[a], parameter_sets_[b])));
         return found->second;
     }
 
@@ -162,14 +178,15 @@ private:
     void add_explicit_pair(int p) {
         const int a = shape_of(m_["pair_geom1"].integer(p)), b = shape_of(m_["pair_geom2"].integer(p));
         if (!moves(a) && !moves(b)) return;
-        const Array& friction = m_["pair_friction"];
         const bool adhesive = adhesive_bodies_.contains(body_of(a)) || adhesive_bodies_.contains(body_of(b));
-        model_.pair_parameters.push_back(
-            {.friction = {std::max(friction.real(p, 0), 0.0f), friction.real(p, 2), friction.real(p, 3)},
-             .condim = m_["pair_dim"].integer(p),
-             .sol_params = sol_params_of(m_["pair_solref"], m_["pair_solimp"], p, model_.timestep),
-             .margin = m_["pair_margin"].real(p),
-             .gap = adhesive ? m_["pair_gap"].real(p) : 0});
+        PairParameters parameters{.condim = m_["pair_dim"].integer(p),
+                                  .sol_params = sol_params_of(m_, "pair_solref", "pair_solimp", p),
+                                  .margin = m_["pair_margin"].real(p),
+                                  .gap = adhesive ? m_["pair_gap"].real(p) : 0};
+        set_friction(m_["pair_friction"], p, parameters);
+        if (model_.constraints.elliptic != 0 && m_["pair_solreffriction"].any(p))
+            parameters.sol_params.friction_damping = sol_params_of(m_, "pair_solreffriction", "pair_solimp", p).damping;
+        model_.pair_parameters.push_back(overridden(m_, parameters));
         explicit_pairs_.insert(std::minmax(a, b));
         const int first_pair = size_of(model_.pairs);
         add_pair(a, b, size_of(model_.pair_parameters) - 1);

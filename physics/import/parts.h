@@ -12,6 +12,7 @@
 namespace trine::physics {
 
 inline bool is_disabled(const ModelArrays& m, int flags) { return (m.count("opt.disableflags") & flags) != 0; }
+inline bool is_flag_enabled(const ModelArrays& m, int flags) { return (m.count("opt.enableflags") & flags) != 0; }
 
 inline int dof_count(int joint_kind) {
     if (joint_kind == kernel::JOINT_FREE) return 6;
@@ -65,6 +66,9 @@ void refuse_unsupported(const ModelArrays& m);
 void import_articulation(const ModelArrays& m, Model& model);
 void import_coordinates(const ModelArrays& m, Model& model);
 void import_actuators(const ModelArrays& m, Model& model);
+/// Adds those that start active, as import_coordinates does, or the others. Those come last among the coordinates,
+/// because checkpoints of version 1 have no place for them.
+void import_equalities(const ModelArrays& m, bool active, Model& model);
 void index_jacobian_by_dof(Model& model);
 void import_shapes(const ModelArrays& m, Model& model);
 void import_pairs(const ModelArrays& m, Model& model);
@@ -80,10 +84,11 @@ std::array<double, N> row_of(const Array& array, int row) {
     return values;
 }
 
-kernel::SolParams sol_params_of(const Solref& solref, const Solimp& solimp, double timestep);
+/// Friction rows get the same damping as the others.
+kernel::SolParams sol_params_of(const ModelArrays& m, const Solref& solref, const Solimp& solimp);
 
-inline kernel::SolParams sol_params_of(const Array& solref, const Array& solimp, int row, double timestep) {
-    return sol_params_of(row_of<mjNREF>(solref, row), row_of<mjNIMP>(solimp, row), timestep);
+inline kernel::SolParams sol_params_of(const ModelArrays& m, const char* solref, const char* solimp, int row) {
+    return sol_params_of(m, row_of<mjNREF>(m[solref], row), row_of<mjNIMP>(m[solimp], row));
 }
 
 }  // namespace trine::physics

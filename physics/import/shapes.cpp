@@ -70,6 +70,7 @@ Shape add_height_field(const ModelArrays& m, int field, Model& model) {
 std::vector<std::optional<float>> slacks_of(const ModelArrays& m, bool gaps_matter) {
     std::vector<std::optional<float>> slacks(m.count("ngeom"));
     const auto reach = [&](int g, float margin, float gap) {
+        if (is_flag_enabled(m, mjENBL_OVERRIDE)) margin = m["opt.o_margin"].real();
         slacks.at(g) = std::max(slacks.at(g).value_or(0), margin + (gaps_matter ? gap : 0) + SPECULATIVE_DISTANCE / 2);
     };
     for (int g = 0; g < m.count("ngeom"); ++g) {

@@ -81,10 +81,8 @@ constexpr const char* sensor_words[] = {
 static_assert(std::size(sensor_words) == mjSENS_USER);
 
 void check_options(const ModelArrays& m, MissingFeatures& missing) {
-    const int enabled = m.count("opt.enableflags");
     missing.option(unsigned(m.count("opt.integrator")) >= integrator_names.size(), "an unknown integrator");
-    missing.option((enabled & mjENBL_OVERRIDE) != 0, "the override flag");
-    missing.option((enabled & mjENBL_SLEEP) != 0, "the sleep flag");
+    missing.option(is_flag_enabled(m, mjENBL_SLEEP), "the sleep flag");
 }
 
 void check_structure(const ModelArrays& m, MissingFeatures& missing) {
@@ -101,14 +99,9 @@ void check_structure(const ModelArrays& m, MissingFeatures& missing) {
     }
 }
 
-void check_geoms(const ModelArrays& m, MissingFeatures& missing) {
+void check_geoms(MissingFeatures& missing) {
     missing.each("geom", "geom_type", "signed distance fields (sdf)",
                  [](const Array& types, int g) { return types.integer(g) == mjGEOM_SDF; });
-    missing.each(
-        "pair", "pair_friction", "friction that differs between the two tangents", [&](const Array& friction, int p) {
-            const int rows = m["pair_dim"].integer(p);
-            return (rows >= 3 && friction(p, 0) != friction(p, 1)) || (rows == 6 && friction(p, 3) != friction(p, 4));
-        });
     missing.nonzero("pair", "pair_adhesion", "contact adhesion");
     missing.nonzero("geom", "geom_surfacevel", "surface velocity (surfacevel)");
     missing.nonzero("geom", "geom_adhesion", "contact adhesion");
@@ -162,7 +155,7 @@ void refuse_unsupported(const ModelArrays& m) {
     MissingFeatures missing(m);
     check_options(m, missing);
     check_structure(m, missing);
-    check_geoms(m, missing);
+    check_geoms(missing);
     check_actuators(m, missing);
     check_sensors(m, missing);
     missing.report();

@@ -136,8 +136,10 @@ void renumber_kinds(ModelArrays& m, const Enums& enums, Novelties& novelties) {
 }
 
 void renumber_flags(ModelArrays& m, const Enums& enums, Novelties& novelties) {
-    // These choose between MuJoCo's own algorithms, for which Trine has others.
+    // The first is restated below, and the second chooses between two algorithms for one problem.
     constexpr std::string_view harmless[] = {"mjENBL_MULTICCD", "mjENBL_PRIMALNOSLIP"};
+    const auto multiccd = enums.find("mjENBL_MULTICCD");  // in the versions in which it is off by default
+    const bool lacks_multiccd = multiccd != enums.end() && !is_flag_enabled(m, multiccd->second);
     for (const auto& [key, prefix] : {std::pair("opt.disableflags", "mjDSBL_"), {"opt.enableflags", "mjENBL_"}}) {
         const Enumeration enumeration(enums, prefix);
         int flags = 0;
@@ -150,6 +152,7 @@ void renumber_flags(ModelArrays& m, const Enums& enums, Novelties& novelties) {
         }
         values_of(m, key) = {double(flags)};
     }
+    if (lacks_multiccd) values_of(m, "opt.disableflags") = {double(m.count("opt.disableflags") | mjDSBL_MULTICCD)};
 }
 
 /// A site's shape matters only as the zone of a touch sensor.

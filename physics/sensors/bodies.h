@@ -2,8 +2,8 @@
 #ifndef TRINE_PHYSICS_SENSORS_BODIES_H
 #define TRINE_PHYSICS_SENSORS_BODIES_H
 
+#include "physics/constraint/contact_frame.h"
 #include "physics/constraint/coordinate_rows.h"
-#include "physics/constraint/warm_start.h"
 #include "physics/coordinates/derived.h"
 #include "physics/dynamics/external_wrenches.h"
 #include "physics/sensors/rays.h"
@@ -92,7 +92,7 @@ FN float touch_force(Target zone, int contacts) {
         Contact contact = CONTACT(c);
         float side =
             float(BOUND(contact.pair.a).body == zone.frame.body) - float(BOUND(contact.pair.b).body == zone.frame.body);
-        if (side != 0.0f && cast_ray(zone, contact.position, side * contact.normal) >= 0.0f) total += ROWS(c).force.x;
+        if (side != 0.0f && cast_ray(zone, contact.position, side * contact.normal) >= 0.0f) total += normal_force(c);
     }
     return total;
 }

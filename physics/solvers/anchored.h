@@ -32,7 +32,6 @@ FN float inverse_norm(float squared_norm) { return squared_norm > NULL_ROW ? inv
 FN vec3 inverse_norms(vec3 v) { return vec3(inverse_norm(v.x), inverse_norm(v.y), inverse_norm(v.z)); }
 FN float inverse_or_zero(float x) { return x > 0.0f ? 1.0f / x : 0.0f; }
 FN vec3 inverses_or_zero(vec3 v) { return vec3(inverse_or_zero(v.x), inverse_or_zero(v.y), inverse_or_zero(v.z)); }
-FN vec3 where_positive(vec3 v) { return vec3(float(v.x > 0.0f), float(v.y > 0.0f), float(v.z > 0.0f)); }
 
 // For the mass split: stores 1 / |Y| of each of the contact's rows, in place of its trial force.
 FN void store_inverse_row_norms(int c) {

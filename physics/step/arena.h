@@ -27,8 +27,15 @@ FN int unless_basic(int count) { return count; }
 FN bool unless_basic(bool test) { return test; }
 #endif
 
+// The mode `mujoco` has kernels of its own, so that neither kind of solver adds to the other's code.
+#ifdef NEWTON
+CONST bool MUJOCO_MODE = true;
+#else
+CONST bool MUJOCO_MODE = false;
+#endif
+
 // In step_basic this is the constant MODE_ANCHORED, which is zero.
-FN int solver_mode() { return unless_basic(args.solver.mode); }
+FN int solver_mode() { return MUJOCO_MODE ? MODE_MUJOCO : unless_basic(args.solver.mode); }
 
 // This world's row of each table that may differ between worlds. A shape is a geom that can collide, and a bound
 // is a bounding box (tables/colliders.h).
@@ -55,7 +62,20 @@ FN int solver_mode() { return unless_basic(args.solver.mode); }
 #define CANDIDATE(i) STORED(candidates, args.workspace.max_candidates, i)
 #define CONTACT(c) STORED(contacts, args.workspace.max_contacts, c)
 #define ROWS(c) STORED(rows, args.workspace.max_contacts, c)
+#define SOFT(c) STORED(soft_contacts, args.workspace.max_contacts, c)
 #define CACHED(c) DATA(cache, c)  // the warm start
+
+// One of a SoftContact's arrays, as a Spatial.
+#define SOFT_ROWS(c, name) spatial(vec3(SOFT(c).name[1]), vec3(SOFT(c).name[0]))
+#define STORE_SOFT_ROWS(c, name, rows)                \
+    do {                                              \
+        Spatial stored = (rows);                      \
+        SOFT(c).name[0] = vec4(stored.linear, 0.0f);  \
+        SOFT(c).name[1] = vec4(stored.angular, 0.0f); \
+    } while (false)
+
+FN int load_int(int at) { return floatBitsToInt(ARENA(at)); }
+FN void store_int(int at, int value) { ARENA(at) = intBitsToFloat(value); }
 
 FN vec3 load3(int at) { return vec3(ARENA(at), ARENA(at + 1), ARENA(at + 2)); }
 
@@ -92,6 +112,13 @@ FN vec3 tree_origin(int tree) { return tree == NONE ? vec3(0.0f) : vec3(load4(ar
 // A body's angular velocity, and the velocity of its material at `point`.
 FN Spatial velocity_at(int body, vec3 point) {
     return shift_motion(load_spatial(args.arena.cvel, body), point - tree_origin(MODEL.bodies.at[body].tree));
+}
+
+// Its angular acceleration, and the proper acceleration of its material at `point`, where qacc is zero.
+FN Spatial point_bias_acceleration(int body, vec3 point) {
+    Spatial velocity = velocity_at(body, point);
+    return add(shift_motion(load_spatial(args.arena.cacc_bias, body), point - tree_origin(MODEL.bodies.at[body].tree)),
+               spatial(vec3(0.0f), cross(velocity.angular, velocity.linear)));
 }
 
 // The frame of a body's centre of mass and principal axes.

@@ -15,9 +15,10 @@ BEGIN_KERNEL_TYPES
 struct ArenaLayout {
     // The state, which lasts from step to step:
     int qpos, qvel, act, ctrl;
-    int row_forces;  // [coordinate, 2]: the friction-loss force and the limit or equality force, in N or N m
+    int solver_state;  // [coordinate, 2]: row_forces; or in the mode `mujoco`, what dynamics/integrate.h keeps there
 
     // These last for one pass:
+    int row_forces;           // [coordinate, 2]: the friction-loss force and the limit or equality force, in N or N m
     int body_poses;           // [body] poses: xpos and xquat
     int tree_origins;         // [tree, 4]: the centre of mass of the tree's root body
     int cdof;                 // [dof] spatial: the velocity that a unit qvel of the dof gives
@@ -32,14 +33,16 @@ struct ArenaLayout {
     int inverse_factor;       // [inertia entry]: the inverse Cholesky factor G^-1 of the inertia
     int qacc;                 // [dof]
     int qacc_smooth;          // [dof]: the acceleration without constraints, if the solver needs it
+    int inertia;              // [inertia entry]: M without damping, in the mode `mujoco`
     int lower, upper;         // [inertia entry]: the LU factors of the `implicit` integrator
 
     // For RK4: the state at the step's start, the weighted sums of the stages' rates, and the velocity that takes
     // qpos from the start to the next stage.
     int start_qpos, start_qvel, start_act, mean_qvel, mean_qacc, mean_act_dot, stage_qvel;
 
-    // The three groups below overlap in memory, since each is dead before the next is written.
-    // Collision:
+    // The three groups below overlap in memory, since each is dead before the next is written. The mode `mujoco`
+    // factors the inertia again after its constraints, and so keeps fluid_dampings, dof_momenta and implicit_dampings
+    // apart. Collision:
     int bound_poses;  // [bound] poses
     // Smooth forces and factorisation:
     int composite_bodies;   // [body, 16]: the inertia and bias force of the body's subtree
@@ -57,8 +60,23 @@ struct ArenaLayout {
     int column_starts;      // [dof + 1]: where each column of the contacts' Y starts
     int trial_forces;       // [contact, 3]
     int trial_torques;      // [contact, 3], if the model has torsional or rolling friction
+    // Constraints in the mode `mujoco`, which also has the first three of those, and whitened_qacc (see newton/):
+    int tree_islands;           // [tree]: its island, or NONE
+    int island_starts;          // [3 tree + 1]: where each island's dofs, derived coordinates and contacts start
+    int places;                 // [dof]: its index among its island's dofs
+    int coordinate_curvatures;  // [coordinate]: the second derivative of its rows' cost
+    int imbalance;              // [dof]: M qacc - qfrc_smooth
+    int gradient;               // [dof]
+    int search;                 // [coordinate]: the search direction p, and then J p of the derived coordinates
+    int inertia_search;         // [dof]: M p
+    int hessian_rows;           // [place, 4]: HessianRow
+    int hessian;                // the Hessian's envelope, and then its Cholesky factor's
+    int solution;               // [place]: the right side of a solve with that factor, and then its solution
+    int cg_solution;            // [dof]: the iterate of conjugate gradients
+    int cg_residual;            // [dof]
 
     int size;  // of the whole arena
+    int unused;
 };
 
 END_KERNEL_TYPES

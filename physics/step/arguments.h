@@ -40,6 +40,9 @@ struct Workspace {
     PTR(vec4) torque_by_row;    // the same, of the three torque rows
     PTR(vec4) force_by_column;  // the same coefficients again, in compressed sparse columns
     PTR(vec4) torque_by_column;
+    // In the mode `mujoco`, these take the place of `rows` and all below it:
+    PTR(SoftContact) soft_contacts;  // [max_contacts]
+    PTR(int) island_members;         // [coordinate + max_contacts]
 
     int max_neighbours, max_candidates, max_contacts;
     int max_width;  // the most dofs that can move one contact, rounded up to ROW_STRIDE

@@ -28,6 +28,7 @@ struct WorldStatus {
     int overflowed_at;    // the first step, counted from 1, that dropped contacts past max_contacts; or 0
     int most_contacts;    // found in any one step
     int cached_contacts;  // entries of the warm-start cache that are in use
+    int unconverged_at;   // the first step, counted from 1, in which the solver gave up (see solve_island); or 0
 };
 
 // Time is origin + steps * timestep, so that rounding errors do not accumulate.
@@ -50,14 +51,14 @@ CONST int DATA_FIELD_COUNT = 0 TRINE_DATA_FIELDS(FIELD_TALLY);
 // The elements that one world has in each array. An output that this launch does not write has none.
 struct DataSizes {
     TRINE_DATA_FIELDS(FIELD_SIZE)
-    int row_forces, cache;
+    int solver_state, cache;
     int unused[2 - DATA_FIELD_COUNT % 2];  // pads to a multiple of 8 bytes
 };
 
 // The first index of every array is the world. A field takes 12 of the 4096 bytes that a kernel's arguments may have.
 struct DataArrays {
     TRINE_DATA_FIELDS(FIELD_POINTER)
-    PTR(float) row_forces;     // warm start of the friction-loss, limit and equality rows
+    PTR(float) solver_state;   // [coordinate, 2]: see ArenaLayout
     PTR(CachedContact) cache;  // warm start of the contacts
     PTR(WorldStatus) status;
     PTR(Clock) clocks;

@@ -41,6 +41,12 @@ FN bool end_phase_any(bool vote) {
     return team_any(vote);
 }
 
+// Ends the phase, and returns the sum of all lanes' parts.
+FN float end_phase_sum(float part) {
+    team_sync();
+    return team_sum(part);
+}
+
 // A conservative end_phase_any, for skipping work: it may return true although every vote is false.
 FN bool end_phase_maybe_any(bool vote) { return end_phase_any(vote); }
 

@@ -1,4 +1,5 @@
-// The passes of a step. A pass is one evaluation of the dynamics, and a step takes one, two or four:
+// The passes of a step. A pass is one evaluation of the dynamics. In the mode `mujoco` a step is one semi-implicit
+// pass, or RK4's four, and each has constraints. In the other modes it takes one, two or four:
 //
 //     Scheme            Passes                           When
 //     SEMI_IMPLICIT     semi-implicit                    normally
@@ -27,7 +28,7 @@ struct Pass {
     int step;      // the number of steps taken before this one
     int index;     // within the step
     int scheme;    // of the step
-    int contacts;  // the number that the step's first pass found
+    int contacts;  // the number that the latest collision stage found
 };
 
 FN Pass first_pass(int step) {
@@ -43,6 +44,7 @@ FN bool needs_dynamics(Pass pass) { return steps_left(pass) > 0 || args.outputs.
 
 FN int choose_scheme(Pass pass) {
     bool runge_kutta = unless_basic(MODEL.runge_kutta) != 0;
+    if (MUJOCO_MODE) return runge_kutta ? RUNGE_KUTTA : SEMI_IMPLICIT;
     bool senses_accelerations = writes_outputs(pass) && unless_basic(args.outputs.needs_accelerations) != 0;
     if (!(runge_kutta || senses_accelerations) || has_constraints(pass.contacts)) return SEMI_IMPLICIT;
     return runge_kutta ? RUNGE_KUTTA : SENSORS_FIRST;

@@ -6,7 +6,7 @@
 
 BEGIN_KERNEL_TYPES
 
-// A packed state is this header, then the fields of TRINE_STATE_FIELDS, then row_forces, all as floats.
+// A packed state is this header, then the fields of TRINE_STATE_FIELDS, then solver_state, all as floats.
 CONST int RESET_TIME = 0, RESET_FIRST_CONTACT = 1, RESET_CONTACT_COUNT = 2, RESET_HEADER_SIZE = 3;
 
 struct ResetStates {

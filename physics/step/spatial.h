@@ -4,6 +4,8 @@
 
 #include "compute/kernels/rotations.h"
 
+FN vec3 where_positive(vec3 v) { return vec3(float(v.x > 0.0f), float(v.y > 0.0f), float(v.z > 0.0f)); }
+
 // Poses
 
 struct Pose {
@@ -41,6 +43,8 @@ FN Spatial zero_spatial() { return spatial(vec3(0.0f), vec3(0.0f)); }
 FN Spatial add_scaled(Spatial a, float s, Spatial b) {
     return spatial(a.angular + s * b.angular, a.linear + s * b.linear);
 }
+FN Spatial scaled(float s, Spatial a) { return spatial(s * a.angular, s * a.linear); }
+FN Spatial times(Spatial a, Spatial b) { return spatial(a.angular * b.angular, a.linear * b.linear); }  // elementwise
 FN Spatial add(Spatial a, Spatial b) { return spatial(a.angular + b.angular, a.linear + b.linear); }
 FN float spatial_dot(Spatial motion, Spatial force) {
     return dot(motion.angular, force.angular) + dot(motion.linear, force.linear);

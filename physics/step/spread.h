@@ -14,9 +14,16 @@ CONST int NO_PLACE = 1 << 30;  // beyond every list's capacity
 
 int phase = 0;  // the phase that this launch's control flow has reached
 
-FN bool has_one_team() { return args.spread.teams_per_world == 1; }
-FN int world() { return args.first_world + team() / args.spread.teams_per_world; }
-FN int team_in_world() { return team() % args.spread.teams_per_world; }
+// In the mode `mujoco` the number of phases depends on the state, so a world has one team.
+#ifdef NEWTON
+FN int teams_per_world() { return 1; }
+#else
+FN int teams_per_world() { return args.spread.teams_per_world; }
+#endif
+
+FN bool has_one_team() { return teams_per_world() == 1; }
+FN int world() { return args.first_world + team() / teams_per_world(); }
+FN int team_in_world() { return team() % teams_per_world(); }
 
 #define ARENA(offset) args.spread.arenas.at[world() * args.arena.size + (offset)]
 FN vec4 load4(int at) { return args.spread.arena_quads.at[(world() * args.arena.size + at) >> 2]; }
@@ -25,7 +32,7 @@ FN void store4(int at, vec4 v) { args.spread.arena_quads.at[(world() * args.aren
 // A loop's range is cut into one slice for each team, in multiples of LANES. Returns where a slice starts.
 FN int slice_start(int begin, int end, int slice) {
     int rounds = (end - begin + LANES - 1) / LANES;
-    return min(begin + slice * LANES * ((rounds + args.spread.teams_per_world - 1) / args.spread.teams_per_world), end);
+    return min(begin + slice * LANES * ((rounds + teams_per_world() - 1) / teams_per_world()), end);
 }
 
 FN bool in_phase() { return has_one_team() || args.spread.phase == phase; }
@@ -44,7 +51,7 @@ FN void end_phase() {
 FN bool counting() { return !has_one_team() && args.spread.phase == phase; }
 FN bool filling() { return !has_one_team() && args.spread.phase == phase + 1; }
 
-#define TALLY(slice) args.spread.tallies.at[world() * args.spread.teams_per_world + (slice)]
+#define TALLY(slice) args.spread.tallies.at[world() * teams_per_world() + (slice)]
 #define TOTAL(of_phase) args.spread.totals.at[world() * args.spread.phase_count + (of_phase)]
 
 #define FOR_EACH_IN_ORDER(i, count)                                             \
@@ -67,7 +74,7 @@ FN int append(int places, REF(int) list) {
 }
 
 FN int close_list(int list) {
-    bool last = team_in_world() + 1 == args.spread.teams_per_world;
+    bool last = team_in_world() + 1 == teams_per_world();
     if (counting() && lane() == 0) TALLY(team_in_world()) = list;
     if (filling() && lane() == 0 && last) TOTAL(phase) = list;
     ++phase;
@@ -81,6 +88,12 @@ FN bool end_phase_any(bool vote) {
     int list = open_list();
     if (in_phase()) team_append(int(vote), list);
     return close_list(filling() ? list + TALLY(team_in_world()) : list) > 0;
+}
+
+// It needs a world of one team.
+FN float end_phase_sum(float part) {
+    end_phase();
+    return team_sum(part);
 }
 
 // The host counts a step's phases once, beforehand, so none may be skipped.

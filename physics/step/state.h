@@ -31,7 +31,7 @@ FN void reset_state() {
     }
     offset += RESET_HEADER_SIZE;
     TRINE_STATE_FIELDS(UNPACK_FIELD)
-    UNPACK(row_forces, float)
+    UNPACK(solver_state, float)
     ASSERT(offset == reset_offset() + args.reset.stride);
     end_phase();
 }
@@ -57,7 +57,7 @@ FN void load_state() {
     FOR_EACH(i, 0, DATA_SIZE(qvel)) QVEL(i) = DATA(qvel, i);
     FOR_EACH(i, 0, DATA_SIZE(act)) ACT(i) = DATA(act, i);
     FOR_EACH(i, 0, DATA_SIZE(ctrl)) CTRL(i) = DATA(ctrl, i);
-    FOR_EACH(i, 0, DATA_SIZE(row_forces)) ARENA(args.arena.row_forces + i) = DATA(row_forces, i);
+    FOR_EACH(i, 0, DATA_SIZE(solver_state)) ARENA(args.arena.solver_state + i) = DATA(solver_state, i);
     clear_inverse_factor();
     end_phase();
 }
@@ -68,7 +68,7 @@ FN void store_state(WorldStatus status) {
     FOR_EACH(i, 0, DATA_SIZE(qvel)) DATA(qvel, i) = QVEL(i);
     FOR_EACH(i, 0, DATA_SIZE(act)) DATA(act, i) = ACT(i);
     FOR_EACH(i, 0, DATA_SIZE(ctrl)) DATA(ctrl, i) = CTRL(i);
-    FOR_EACH(i, 0, DATA_SIZE(row_forces)) DATA(row_forces, i) = ARENA(args.arena.row_forces + i);
+    FOR_EACH(i, 0, DATA_SIZE(solver_state)) DATA(solver_state, i) = ARENA(args.arena.solver_state + i);
     end_phase();
 
     FOR_EACH(once, 0, 1) {

@@ -4,11 +4,13 @@
 // inertia, constraints, outputs and integration. In the stages, the integers `contacts` and `cached` are the numbers of
 // this step's contacts and of the warm-start cache's.
 //
-// This file is built into three kernels (see physics/CMakeLists.txt):
+// This file is built into five kernels (see physics/CMakeLists.txt). The last two serve the mode `mujoco`:
 //
-//     step_fused    a world runs on one team, which is a GPU warp or a CPU thread (fused.h)
-//     step_basic    the same, without the features that the code wraps in unless_basic. It is smaller, and so faster
-//     step_spread   a world that is too big for shared memory runs on one or more wide teams (spread.h)
+//     step_fused           a world runs on one team, which is a GPU warp or a CPU thread (fused.h)
+//     step_basic           the same, without the features that the code wraps in unless_basic, and so faster
+//     step_spread          a world that is too big for shared memory runs on one or more wide teams (spread.h)
+//     step_newton          as step_fused
+//     step_newton_spread   as step_spread, on one team
 //
 // GPU compilers inline every call, and the instruction cache limits the step's speed. So each stage is called from
 // one place, and a step that needs the dynamics more than once loops over `forward` (passes.h).
@@ -23,6 +25,7 @@
 #include "physics/dynamics/actuators.h"
 #include "physics/dynamics/forces.h"
 #include "physics/dynamics/implicit.h"
+#include "physics/dynamics/implicit_damping.h"
 #include "physics/dynamics/integrate.h"
 #include "physics/dynamics/kinematics.h"
 #include "physics/dynamics/velocity.h"
@@ -38,7 +41,7 @@ FN void forward(REF(Pass) pass, REF(WorldStatus) status) {
     forward_velocity();
     if (!needs_dynamics(pass) || is_launch_done()) return;
 
-    if (pass.index == 0) {  // later passes happen only where there is no contact
+    if (pass.index == 0 || MUJOCO_MODE) {  // in the other modes, later passes happen only where there is no contact
         pass.contacts = forward_collision(pass.step, status);
         pass.scheme = choose_scheme(pass);
     }
@@ -48,15 +51,22 @@ FN void forward(REF(Pass) pass, REF(WorldStatus) status) {
     forward_actuation(pass.contacts);
     forward_smooth_forces(pass.contacts, is_explicit);
     forward_acceleration(is_explicit);
-    if (!is_launch_done()) forward_constraint(pass.contacts, status.cached_contacts, is_explicit);
+    if (is_launch_done()) return;
+
+    bool converged = forward_constraint(pass.contacts, status.cached_contacts, is_explicit);
+    if (!converged && status.unconverged_at == 0) status.unconverged_at = pass.step + 1;
 }
 
 // Advances the state by a step, or to the next RK4 stage. A world that would diverge is flagged instead, and takes no
 // more steps until it is reset.
 FN void integrate(Pass pass, REF(WorldStatus) status) {
-    save_warm_start(pass.contacts);
-    status.cached_contacts = pass.contacts;
-
+    if (MUJOCO_MODE) {
+        FOR_EACH(k, 0, is_last_pass(pass) ? MODEL.nv : 0) QACC_WARMSTART(k) = QACC(k);
+        if (MODEL.has_implicit_terms != 0 && !is_runge_kutta(pass)) solve_implicit_damping();
+    } else {
+        save_warm_start(pass.contacts);
+        status.cached_contacts = pass.contacts;
+    }
     if (unless_basic(MODEL.implicit_bias) != 0) solve_implicit_bias();
     if (is_runge_kutta(pass)) runge_kutta_stage(pass.index);
     int velocities = is_runge_kutta(pass) ? args.arena.stage_qvel : args.arena.qvel;
@@ -81,7 +91,7 @@ FN bool begin_world(REF(WorldStatus) status) {
     if (world() >= args.end_world) return false;
     status = WORLD_STATUS;
     if (is_reset()) {
-        WorldStatus fresh = {0, 0, 0, reset_contact_count()};
+        WorldStatus fresh = {0, 0, 0, reset_contact_count(), 0};
         status = fresh;
         reset_state();
     }
@@ -95,7 +105,7 @@ FN bool begin_world(REF(WorldStatus) status) {
 // The kernel's entry point. A step's code is longer than a GPU's instruction cache, so the worlds of a block wait for
 // each other at each step, and then fetch the same instructions together. Idle worlds must join in that wait.
 FN void run() {
-    WorldStatus status = {0, 0, 0, 0};
+    WorldStatus status = {0, 0, 0, 0, 0};
     bool is_running = begin_world(status);
 
     int control_row = args.controls.first_row, end = args.first_step + args.steps;

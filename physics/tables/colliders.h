@@ -76,14 +76,16 @@ struct ALIGNED PairParameters {
     int condim;     // 1, 3, 4 or 6
     SolParams sol_params;
     float margin;
-    float gap;  // beyond the margin, over which adhesion still pulls
-    int unused[2];
+    float gap;             // beyond the margin, over which adhesion still pulls
+    vec2 second_friction;  // an explicit pair's sliding and rolling friction along the second tangent
 };
 
 CONST float SPECULATIVE_DISTANCE = 1e-3f;  // m: the widest gap beyond the margin that makes a speculative contact
 CONST int MAX_FACE_POINTS = 8;
 CONST int MAX_MANIFOLD_POINTS = 4;  // between two convex shapes
 CONST int MAX_HFIELD_POINTS = 8;    // between a height field and a shape
+CONST int MAX_BOX_POINTS = 8;       // in the mode `mujoco`: between two convex shapes, of which boxes have most
+CONST int MAX_PAIR_POINTS = 16;     // in that mode: between any two shapes
 
 struct ALIGNED HullVertex {
     int first_edge, edge_count, first_face, face_count;

@@ -10,13 +10,19 @@
 
 BEGIN_KERNEL_TYPES
 
-// A constraint's solref and solimp, as the solvers read them. K and B are solref's stiffness and damping.
+// A constraint's solref and solimp, as the solvers read them.
 struct ALIGNED SolParams {
     float dmin, dmax;  // solimp: the impedance at no violation, and at the full width
     float inverse_width, midpoint, power;
+
+    // For `anchored`, which replaces an underdamped spring by a critically damped one and a restitution:
     float recovery_rate;       // K / B, 1/s
     float damping_compliance;  // 1 / (h B)
     float restitution;         // zero unless solref's damping ratio is low
+
+    float stiffness, damping;  // solref's K, 1/s^2, and B, 1/s
+    float friction_damping;    // B of the friction rows, from solreffriction
+    int unused;
 };
 
 struct ALIGNED Coordinate {
@@ -27,6 +33,9 @@ struct ALIGNED Coordinate {
     int first_equality_row, equality_rows;  // if it is a row of an equality: the coordinates of all its rows
     int first_actuator, actuator_count;     // in actuators_by_coordinate
     float min_force, max_force;             // actuatorfrcrange: bounds on its actuators' total force
+    float overlap;  // where the two margins overlap, `low` and `high` are both the middle, and each is this far short
+    int equality;   // if it is a row of an equality: its index in eq_active
+    int unused[2];
     SolParams sol_params;
 };
 

@@ -23,6 +23,17 @@ struct GridShape {
     int member_count, parameter_set_count;
     int bucket_count;  // a power of two
     float cells_per_metre;
+    int first_moving;  // the members before it are all fixed, and so cannot touch each other
+    int unused;
+};
+
+// The members of mjOption that only the mode `mujoco` reads.
+struct ConstraintOptions {
+    int elliptic;  // whether friction cones are elliptic, and not pyramidal
+    int iterations, noslip_iterations;
+    int warmstart, multiccd, nativeccd;  // flags
+    float impratio, tolerance, noslip_tolerance;
+    int unused;
 };
 
 struct ModelTables {
@@ -84,12 +95,13 @@ struct ModelTables {
     int has_gravcomp, has_adhesion, has_fluid;
     Fluid fluid;
     vec3 magnetic_field;
+    ConstraintOptions constraints;
 
     float timestep;
     float damping_timestep;          // the timestep if joint damping is integrated implicitly; else zero
     float implicit_timestep;         // the same, for the damping of tendons, actuators and the fluid
     int runge_kutta, implicit_bias;  // whether the integrator is RK4; whether it is `implicit`
-    int unused;
+    int has_implicit_terms;          // whether the integrator takes any force implicitly, in any world
 };
 
 END_KERNEL_TYPES

@@ -12,7 +12,7 @@ using physics::Motion;
 constexpr double default_duration = 10, default_period = 0.02;
 
 void read_simulation(TableReader& table, SimulationOptions& simulation) {
-    table.choose("contact", simulation.contact, {"anchored", "comfree"});
+    table.choose("contact", simulation.contact, {"anchored", "comfree", "mujoco"});
     table.read("max_contacts", simulation.max_contacts);
     table.read("sweeps", simulation.sweeps);
     table.read("comfree_stiffness", simulation.comfree_stiffness);

@@ -20,6 +20,7 @@ public:
         }
     }
 
+    [[nodiscard]] bool has(const std::string& name) const override { return arrays_.contains(name); }
     [[nodiscard]] std::size_t bytes_of(const std::string& name) const override { return arrays_.at(name).size(); }
 
     void read(const std::string& name, std::size_t item_bytes, const Take& take) const override {

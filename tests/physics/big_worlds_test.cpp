@@ -79,19 +79,19 @@ TEST_P(BigWorlds, TheGridFindsThePairsThatMuJoCoDoes) {
 
 TEST_P(BigWorlds, TheNumberOfTeamsChangesNoBit) {
     const Model model = load_xml(heap());
-    const std::vector<float> alone = tumble(model, {.spread = true, .teams_per_world = 1});
-    EXPECT_EQ(alone, tumble(model, {.spread = true, .teams_per_world = 7}));
-    EXPECT_EQ(alone, tumble(model, {.count = 2, .spread = true, .teams_per_world = 3}));
+    const std::vector<float> alone = tumble(model, anchored({.spread = true, .teams_per_world = 1}));
+    EXPECT_EQ(alone, tumble(model, anchored({.spread = true, .teams_per_world = 7})));
+    EXPECT_EQ(alone, tumble(model, anchored({.count = 2, .spread = true, .teams_per_world = 3})));
 
     const auto cpu = open_device({.backend = Backend::cpu})->make_queue();
-    Worlds fused(model, *cpu, {.spread = false});
+    Worlds fused(model, *cpu, anchored({.spread = false}));
     fused.step(10);
     EXPECT_THAT(alone, testing::Pointwise(testing::FloatNear(1e-3), fused.read(Field::qpos)));
 }
 
 TEST_P(BigWorlds, TroubleIsFlaggedInASpreadWorld) {
     const Model model = load_xml(heap());
-    Worlds worlds(model, *queue, {.count = 2, .max_contacts = 3, .spread = true, .teams_per_world = 2});
+    Worlds worlds(model, *queue, anchored({.count = 2, .max_contacts = 3, .spread = true, .teams_per_world = 2}));
     std::vector<float> qvel = worlds.read(Field::qvel);
     qvel.back() = NAN;
     worlds.write(Field::qvel, qvel);

@@ -1,5 +1,5 @@
-// Equalities, tendon constraints, explicit pairs and adhesion, against MuJoCo. The two solvers
-// differ on the way, so these compare where things come to rest.
+// Equalities, tendon constraints, explicit pairs and adhesion, against MuJoCo. `anchored` differs from it
+// on the way, so these compare where things come to rest.
 #include "tests/support/backends.h"
 #include "tests/support/scene.h"
 
@@ -28,13 +28,16 @@ protected:
         constexpr int steps = 2500;
         const Oracle oracle(ScratchFile(xml).path);
         oracle.m->opt.disableflags = disabled;
-        Trial trial(oracle.imported(), *queue);
-        const Keyframe& start = trial.model.keyframes.empty() ? trial.model.initial : trial.model.keyframes[0];
-        trial.worlds.reset(start);
-        trial.worlds.step(steps);
+        const Model model = oracle.imported();
+        const Keyframe& start = model.keyframes.empty() ? model.initial : model.keyframes[0];
         oracle.set(start);
         for (int step = 0; step < steps; ++step) mj_step(oracle.m, oracle.d);
-        EXPECT_LT((trial.qpos() - to_vector(oracle.d->qpos, oracle.m->nq)).norm(), tolerance) << xml;
+        for (const WorldOptions& options : {WorldOptions{}, anchored()}) {
+            Trial trial(model, *queue, options);
+            trial.worlds.reset(start);
+            trial.worlds.step(steps);
+            EXPECT_LT((trial.qpos() - to_vector(oracle.d->qpos, oracle.m->nq)).norm(), tolerance) << xml;
+        }
     }
 };
 

@@ -41,7 +41,7 @@ TEST_P(HeightField, EverySolidRestsOnACoarseOrFineField) {
     for (const int points : {4, 60}) {
         for (const char* solid : solids) {
             const Vector3d start(0.013, 0.02, half);
-            Trial trial(load_xml(on_terrain(points, 1, flat, loose(start, solid))), *queue);
+            Trial trial(load_xml(on_terrain(points, 1, flat, loose(start, solid))), *queue, anchored());
             trial.run(0.5);
             EXPECT_TRUE(trial.unflagged());
             EXPECT_LE((trial.qpos().head<3>() - start).norm(), 0.5 * mm) << points << solid;
@@ -55,14 +55,14 @@ TEST_P(HeightField, ABallRollsDownARampAsOnAPlane) {
     const Vector3d start = Vector3d(0.8, 0.1, 0.36) + half * Vector3d(-std::sin(slope), 0, std::cos(slope));
     Trial trial(load_xml(on_terrain(
                     30, 0.4, [](double x, double) { return x; }, loose(start, solids[0]))),
-                *queue);
+                *queue, anchored());
     trial.run(1);
     EXPECT_NEAR(trial.qvel().head<3>().norm() / (g * std::sin(slope) / 1.4), 1, 0.01);
     EXPECT_NEAR(trial.qpos()[1], 0.1, 1 * mm);
 }
 
 TEST_P(HeightField, ACubeSlidesOverCellsAsOnAPlane) {
-    Trial trial(load_xml(on_terrain(30, 1, flat, loose({0, 0.01, half}))), *queue);
+    Trial trial(load_xml(on_terrain(30, 1, flat, loose({0, 0.01, half}))), *queue, anchored());
     EXPECT_NEAR(watch_slide(trial).distance_over_theory, 1, 0.02);
 }
 
@@ -74,7 +74,7 @@ TEST_P(HeightField, WallsAndUndersideStopEverySolid) {
                                                 12, 0.5, [](double x, double) { return x; }, loose(start, solid)))
                                     .path);
             oracle.m->opt.disableflags = mjDSBL_GRAVITY;
-            Trial trial(oracle.imported(), *queue);
+            Trial trial(oracle.imported(), *queue, anchored());
             launch(trial, {float(0.5 * heading.x()), 0, float(0.5 * heading.z()), 0, 0, 0});
             trial.run(0.6);
             EXPECT_LT(trial.qvel().head<3>().norm(), 0.25) << solid;
@@ -100,7 +100,7 @@ TEST_P(HeightField, TheSurfaceIsWhereMuJoCosRaysFindIt) {
             (above + drop * down + (radius - depth) * normal).cast<float>();
         std::ranges::fill(state.qvel, 0);
     }
-    Worlds worlds(model, *queue, {.count = size_of(states)});
+    Worlds worlds(model, *queue, anchored({.count = size_of(states)}));
     set_states(worlds, states);
     const auto found = contacts_of(worlds);
     for (std::size_t i = 0; i < states.size(); ++i) {
@@ -119,7 +119,7 @@ TEST_P(HeightField, SolidsSettleOnHillsWithoutSinking) {
                         solids.at(i % solids.size()) + std::string(R"( condim="6" friction="1 .01 .01")"));
     }
     const Oracle oracle(ScratchFile(on_terrain(40, 0.12, hills, bodies)).path);
-    Trial trial(oracle.imported(), *queue);
+    Trial trial(oracle.imported(), *queue, anchored());
     trial.run(3);
     EXPECT_TRUE(trial.unflagged());
     EXPECT_LE(measured("speed", trial.qvel().reshaped(6, 12).topRows(3).colwise().norm().maxCoeff()), 10 * mm);

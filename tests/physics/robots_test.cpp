@@ -40,7 +40,7 @@ TEST_P(Robots, LeapHoldsItsCubeStill) {
 TEST_P(Robots, Go2StandsWithoutSlipping) {
     REQUIRE_DATA("unitree_go2/scene_pd.xml");
     const Oracle oracle(data_file("unitree_go2/scene_pd.xml"));
-    Trial trial(load_file(data_file("unitree_go2/scene_pd.xml")), *queue);
+    Trial trial(load_file(data_file("unitree_go2/scene_pd.xml")), *queue, anchored());
     const auto feet = [&] { return geom_positions(oracle, trial.qpos(), {"FL", "FR", "RL", "RR"}); };
     trial.start_from("home");
     trial.run(1.5);
@@ -111,8 +111,8 @@ struct Drive {
 
     using Visit = std::function<void(int world, const Eigen::VectorXd& qpos, const Eigen::VectorXd& qvel)>;
 
-    void in_trine(const Model& model, Queue& queue, const Visit& visit) const {
-        Trial trial(model, queue, {.count = worlds});
+    void in_trine(const Model& model, Queue& queue, ContactMode mode, const Visit& visit) const {
+        Trial trial(model, queue, {.count = worlds, .solver = solver_options({.contact = mode})});
         trial.worlds.reset(start);
         for (const std::vector<float>& period : controls) {
             trial.worlds.write(Field::ctrl, period);
@@ -167,19 +167,28 @@ TEST_P(Robots, RandomControlsGiveMuJoCosKineticEnergyWithinJointLimits) {
         const Drive drive{draw_controls(50, 8, model.ctrl.size(), range), 8, steps, steps / 5,
                           model.keyframes.empty() ? model.initial : model.keyframes[0]};
 
-        Meter ours(data_file(robot)), theirs(data_file(robot));
-        drive.in_trine(model, *queue, [&](int, const auto& qpos, const auto& qvel) { ours.add(qpos, qvel); });
+        Meter hard(data_file(robot)), soft(data_file(robot)), theirs(data_file(robot));
+        drive.in_trine(model, *queue, ContactMode::anchored,
+                       [&](int, const auto& qpos, const auto& qvel) { hard.add(qpos, qvel); });
+        drive.in_trine(model, *queue, ContactMode::mujoco,
+                       [&](int, const auto& qpos, const auto& qvel) { soft.add(qpos, qvel); });
         drive.in_mujoco(oracle, [&](int, const auto& qpos, const auto& qvel) { theirs.add(qpos, qvel); });
-        EXPECT_NEAR(measured(robot, ours.energy / theirs.energy), 1, 0.3) << robot;
-        EXPECT_LE(ours.violation / ours.samples, theirs.violation / theirs.samples + 1e-3) << robot;
+        EXPECT_NEAR(measured(robot + std::string(", anchored"), hard.energy / theirs.energy), 1, 0.3) << robot;
+        EXPECT_LE(hard.violation / hard.samples, theirs.violation / theirs.samples + 1e-3) << robot;
+        EXPECT_NEAR(measured(robot, soft.energy / theirs.energy), 1, 0.3) << robot;
+        EXPECT_NEAR(soft.violation / soft.samples, theirs.violation / theirs.samples,
+                    0.1 * theirs.violation / theirs.samples + 1e-3)
+            << robot;
     }
 }
 
 TEST_P(Robots, ShortTrajectoriesStayNearMuJoCos) {
     constexpr int runs = 12;
-    for (const auto& row : {std::tuple("leap_hand/scene_cube.xml", "grasp", 0.2, 16, 12 * mm),
-                            {"unitree_go2/scene_pd.xml", "home", 0.3, 0, 8 * mm}}) {
-        const auto& [robot, keyframe, noise, position, limit] = row;
+    for (const auto& row : {std::tuple("leap_hand/scene_cube.xml", "grasp", 0.2, 16, ContactMode::anchored, 12 * mm),
+                            {"leap_hand/scene_cube.xml", "grasp", 0.2, 16, ContactMode::mujoco, 0.5 * mm},
+                            {"unitree_go2/scene_pd.xml", "home", 0.3, 0, ContactMode::mujoco, 0.5 * mm},
+                            {"unitree_go2/scene_pd.xml", "home", 0.3, 0, ContactMode::anchored, 8 * mm}}) {
+        const auto& [robot, keyframe, noise, position, mode, limit] = row;
         REQUIRE_DATA(robot);
         const Oracle oracle(data_file(robot));
         const Model model = oracle.imported();
@@ -190,18 +199,19 @@ TEST_P(Robots, ShortTrajectoriesStayNearMuJoCos) {
         const Drive drive{draw_controls(4, runs, model.ctrl.size(), range), runs, 25, 25, start};
 
         Eigen::MatrixXd ours(model.qpos.size(), runs), theirs = ours;
-        drive.in_trine(model, *queue, [&](int w, const auto& qpos, const auto&) { ours.col(w) = qpos; });
+        drive.in_trine(model, *queue, mode, [&](int w, const auto& qpos, const auto&) { ours.col(w) = qpos; });
         drive.in_mujoco(oracle, [&](int w, const auto& qpos, const auto&) { theirs.col(w) = qpos; });
         Eigen::VectorXd errors = (ours - theirs).middleRows(position, 3).colwise().norm();
         std::sort(errors.begin(), errors.end());
-        EXPECT_LE(measured(robot, errors[runs / 2]), limit) << robot;
+        EXPECT_LE(measured(fmt::format("{}, {}", robot, contact_mode_names.at(int(mode))), errors[runs / 2]), limit)
+            << robot;
     }
 }
 
 TEST_P(Robots, AHundredMixedBodiesSettleInABin) {
     REQUIRE_DATA("piles/pile_100.xml");
     const Oracle oracle(data_file("piles/pile_100.xml"));
-    Trial trial(oracle.imported(), *queue);
+    Trial trial(oracle.imported(), *queue, anchored());
     std::vector<double> depths;
     for (int sample = 0; sample < 100; ++sample) {
         trial.run(0.02);

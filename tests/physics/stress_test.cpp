@@ -19,7 +19,7 @@ protected:
     Trial& open(const std::string& name, double timestep = 0) {
         oracle.emplace(data_file("cases/" + name + ".xml"));
         if (timestep > 0) oracle->m->opt.timestep = timestep;
-        Trial& opened = current.emplace(oracle->imported(), *queue);
+        Trial& opened = current.emplace(oracle->imported(), *queue, anchored());
         if (!opened.model.keyframes.empty()) opened.start_from("start");
         return opened;
     }
@@ -69,7 +69,8 @@ TEST_P(Stress, EveryCubeSlidesFreelyOverTheSeamsOfAFloor) {
                               (2 + 0.4 * (cube + 1)) * mm, 0.2 * cube, half - resting_depth);
     }
     const std::string defaults = R"(<default><geom type="box" condim="1"/></default>)";
-    Trial trial(load_xml(fmt::format("<mujoco>{}<worldbody>{}</worldbody></mujoco>", defaults, bodies)), *queue);
+    Trial trial(load_xml(fmt::format("<mujoco>{}<worldbody>{}</worldbody></mujoco>", defaults, bodies)), *queue,
+                anchored());
     std::vector<float> qvel(6 * cubes);
     for (int cube = 0; cube < cubes; ++cube) qvel[6 * cube] = speed;
     trial.worlds.write(Field::qvel, qvel);
@@ -176,7 +177,7 @@ TEST_P(Stress, APlanarBallGlidesOnItsMargins) {
 
 TEST_P(Stress, PandaHoldsItsCube) {
     const Oracle panda(data_file("franka_emika_panda/scene_cube.xml"));
-    Trial trial(panda.imported(), *queue);
+    Trial trial(panda.imported(), *queue, anchored());
     const auto cube_in_hand = [&] {
         trial.worlds.forward();
         const Eigen::MatrixXd bodies = to_vector(trial.worlds.read(Field::xpos)).reshaped(3, panda.m->nbody);

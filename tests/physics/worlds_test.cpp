@@ -42,18 +42,26 @@ std::vector<float> of_world(const std::vector<float>& all, std::ptrdiff_t world,
     return {all.begin() + world * size, all.begin() + (world + 1) * size};
 }
 
+/// For the default contact mode, and for `anchored`, whose kernels are others.
+std::array<WorldOptions, 2> both_modes(const WorldOptions& options) { return {options, anchored(options)}; }
+
 class Batch : public PhysicsTest {};
 ON_EVERY_BACKEND(Batch);
 
 TEST_P(Batch, SplittingTheStepsChangesNoBit) {
-    EXPECT_EQ(stir(*queue, {.count = 3}, {200}), stir(*queue, {.count = 3}, {1, 24, 0, 35, 3, 137}));
+    for (const WorldOptions& options : both_modes({.count = 3}))
+        EXPECT_EQ(stir(*queue, options, {200}), stir(*queue, options, {1, 24, 0, 35, 3, 137}));
 }
 
 TEST_P(Batch, TheNumberOfWorldsChangesNoBit) {
     const int nq = stirrer().qpos.size();
-    const auto few = stir(*queue, {.count = 2}, {200}), many = stir(*queue, {.count = 37}, {200});
-    EXPECT_EQ(of_world(few, 1, nq), of_world(many, 1, nq));
-    EXPECT_NE(of_world(many, 0, nq), of_world(many, 1, nq));
+    for (WorldOptions options : both_modes({.count = 2})) {
+        const std::vector<float> few = stir(*queue, options, {200});
+        options.count = 37;
+        const std::vector<float> many = stir(*queue, options, {200});
+        EXPECT_EQ(of_world(few, 1, nq), of_world(many, 1, nq));
+        EXPECT_NE(of_world(many, 0, nq), of_world(many, 1, nq));
+    }
 }
 
 // With this many worlds, several share each thread block on a GPU. The last block is not full, and has a diverged
@@ -83,13 +91,17 @@ TEST_P(Batch, SharingAThreadBlockChangesNoBit) {
 
 TEST_P(Batch, TheSameStagesRunOverSharedAndDeviceMemory) {
     ASSERT_EQ(Worlds(stirrer(), *queue).options().spread, false);
-    EXPECT_THAT(stir(*queue, {.count = 3, .spread = true}, {60}),
-                Pointwise(FloatNear(1e-4), stir(*queue, {.count = 3}, {60})));
+    for (const WorldOptions& options : both_modes({.count = 3})) {
+        WorldOptions spread = options;
+        spread.spread = true;
+        EXPECT_THAT(stir(*queue, spread, {60}), Pointwise(FloatNear(1e-4), stir(*queue, options, {60})));
+    }
 }
 
 TEST_P(Batch, EveryBackendAgreesWithTheCpu) {
     const auto cpu = open_device({.backend = Backend::cpu, .threads = 1})->make_queue();
-    EXPECT_THAT(stir(*queue, {.count = 3}, {60}), Pointwise(FloatNear(1e-4), stir(*cpu, {.count = 3}, {60})));
+    for (const WorldOptions& options : both_modes({.count = 3}))
+        EXPECT_THAT(stir(*queue, options, {60}), Pointwise(FloatNear(1e-4), stir(*cpu, options, {60})));
 }
 
 TEST(Threads, TheNumberOfThreadsChangesNoBit) {

@@ -81,7 +81,7 @@ std::vector<physics::Keyframe> random_states(const physics::Model& model, int co
 
 bool Trial::unflagged() {
     return std::ranges::all_of(worlds.status(), [](const kernel::WorldStatus& status) {
-        return status.diverged_at == 0 && status.overflowed_at == 0;
+        return status.diverged_at == 0 && status.overflowed_at == 0 && status.unconverged_at == 0;
     });
 }
 

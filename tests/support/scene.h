@@ -58,6 +58,12 @@ void set_states(physics::Worlds& worlds, const std::vector<physics::Keyframe>& s
 /// Each world's present contacts.
 std::vector<std::vector<kernel::ContactReport>> contacts_of(physics::Worlds& worlds);
 
+/// The options, in the contact mode `anchored`.
+inline physics::WorldOptions anchored(physics::WorldOptions options = {}) {
+    options.solver.mode = kernel::MODE_ANCHORED;
+    return options;
+}
+
 /// One world, read in double precision.
 class Trial {
 public:
@@ -83,7 +89,7 @@ public:
         return to_vector(worlds.read(Field::sensordata));
     }
 
-    /// Whether every world is finite and has had room for its contacts.
+    /// Whether every world is finite, has had room for its contacts, and has converged.
     bool unflagged();
 
     const physics::Model model;

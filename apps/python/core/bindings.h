@@ -65,12 +65,13 @@ NumpyArray<Scalar> adopt(std::vector<T> values, const std::vector<std::size_t>& 
     return nb::ndarray<nb::numpy, Scalar>(kept->data(), shape.size(), shape.data(), owner).cast();
 }
 
-/// [2, world]: the flags `diverged`, then `overflowed`.
+/// [3, world]: the flags `diverged`, `overflowed` and `unconverged`.
 inline NumpyArray<bool> to_numpy(std::span<const Trouble> trouble) {
     std::vector<std::uint8_t> flags;
     for (const Trouble world : trouble) flags.push_back(world.diverged);
     for (const Trouble world : trouble) flags.push_back(world.overflowed);
-    return to_numpy(flags.data(), {2, trouble.size()}).attr("astype")("bool");
+    for (const Trouble world : trouble) flags.push_back(world.unconverged);
+    return to_numpy(flags.data(), {3, trouble.size()}).attr("astype")("bool");
 }
 
 /// Releases the GIL during the work, which must not touch Python objects.

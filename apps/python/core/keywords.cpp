@@ -13,7 +13,7 @@ Names names_of(Side) { return {"both", "above", "below"}; }
 Names names_of(Loss) { return {"square", "linear", "step"}; }
 Names names_of(Spline) { return {"hold", "linear", "cubic"}; }
 Names names_of(Method) { return {"mppi", "cross_entropy", "predictive_sampling"}; }
-Names names_of(ContactMode) { return {"anchored", "comfree"}; }
+Names names_of(ContactMode) { return {"anchored", "comfree", "mujoco"}; }
 Names names_of(Layer) { return {"rgba", "expected_depth", "median_depth"}; }
 Names names_of(Quantity) {
     return {"position", "orientation", "z_axis", "velocity", "spin",  "distance",
@@ -53,6 +53,7 @@ void each_member(Plan& value, const auto& visit) {
     MEMBER(cost), MEMBER(term_costs), MEMBER(samples), MEMBER(seconds);
     visit("diverged", value.trouble.diverged);
     visit("overflowed", value.trouble.overflowed);
+    visit("unconverged", value.trouble.unconverged);
 }
 
 void each_member(Term& value, const auto& visit) {

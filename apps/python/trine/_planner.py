@@ -48,10 +48,11 @@ class Plan:
     knots: Floats
     """[knot, nu]"""
     cost: float
-    """The cost of the last iteration's best sample. term_costs, diverged and overflowed are of that sample too."""
+    """The cost of the last iteration's best sample. term_costs and the three flags are of that sample too."""
     term_costs: Floats
     diverged: bool
     overflowed: bool
+    unconverged: bool
     samples: int
     """The number of samples that were tried, in all iterations."""
     seconds: float

@@ -34,6 +34,7 @@ class RolloutResults:
     """[batch, term]"""
     diverged: NDArray[np.bool_]
     overflowed: NDArray[np.bool_]
+    unconverged: NDArray[np.bool_]
 
 
 def run(
@@ -50,10 +51,10 @@ def run(
     width = sum(map(model.size, (Field.qpos, Field.qvel, Field.act)))
     shapes = (batch, state_steps, width), (batch, sensor_steps, model.size(Field.sensordata)), (batch,), (batch, terms)
     states, sensors, costs, term_costs = (np.empty(shape, np.float32) for shape in shapes)
-    diverged, overflowed = core.run(starts, controls, states, sensors, costs if terms else costs[:0], term_costs)
+    diverged, *trouble = core.run(starts, controls, states, sensors, costs if terms else costs[:0], term_costs)
     if not terms:
         costs[:] = np.where(diverged, np.inf, 0)
-    return RolloutResults(states, sensors, costs, term_costs, diverged, overflowed)
+    return RolloutResults(states, sensors, costs, term_costs, diverged, *trouble)
 
 
 class Rollout(HasCost):

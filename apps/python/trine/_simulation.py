@@ -15,7 +15,7 @@ class Simulation(TypedDict, total=False):
     backend: Literal["auto", "cuda", "vulkan", "cpu"]
     device: int | None
     threads: int
-    contact: Literal["anchored", "comfree"]
+    contact: Literal["mujoco", "anchored", "comfree"]
     max_contacts: int
     sweeps: int
     comfree_stiffness: float
@@ -47,6 +47,8 @@ def _parameter(name: str, values: ArrayLike, worlds: int) -> Floats:
 
 def settings(given: Mapping[str, Any], worlds: int) -> dict[str, Any]:
     """The settings as the compiled module takes them. That module checks everything but the parameters' shapes."""
+    if given.get("contact") == "mujoco" and given.get("sweeps"):
+        raise InputError("sweeps is for the contact mode anchored, and mujoco takes the model's own iterations")
     parameters = given.get("parameters", {})
     _check.instance("parameters", parameters, Mapping)
     return {**given, "parameters": {name: _parameter(name, values, worlds) for name, values in parameters.items()}}

@@ -59,7 +59,7 @@ def _in_one_launch(
     key = pickle.dumps((imported.digest, batch, steps, settings))
     with rollout_cache.borrow(key, lambda: _core.Rollout(model, batch, steps, [], settings)) as core:
         found = run(core, model, starts, _floats(controls), batch=batch, terms=0, state_steps=steps, sensor_steps=steps)
-    return found.states, found.sensors, np.array([found.diverged, found.overflowed])
+    return found.states, found.sensors, np.array([found.diverged, found.overflowed, found.unconverged])
 
 
 def _step_by_step(

@@ -105,6 +105,11 @@ class Data:
         """For each world, whether it has dropped contacts since it was reset. A higher nconmax cures that."""
         return self._worlds.trouble()[1, :]
 
+    @property
+    def unconverged(self) -> NDArray[np.bool_]:
+        """For each world, whether the solver has given up in some step since it was reset."""
+        return self._worlds.trouble()[2, :]
+
 
 def put_model(mjm: mujoco.MjModel, batch_sizes: dict[str, int] | None = None) -> Model:
     """Copies the model as it is now. Raises InputError if it needs a feature that Trine lacks."""
@@ -174,8 +179,6 @@ def put_data(
         mjm, nworld, nconmax, nccdmax, njmax, njmax_nnz, naconmax, naccdmax, nvmax, stream=stream, **simulation
     )
     _check_fits("mjd", mjd, d)
-    if not np.array_equal(mjd.eq_active, mjm.eq_active0):
-        raise InputError("mjd.eq_active differs from mjm.eq_active0, and Trine cannot switch equalities")
     state = {name: _check.floats(name, getattr(mjd, name)) for name in STATE_FIELDS}
     d._worlds.restore({"time": mjd.time, **state}, None)
     d._worlds.forward()

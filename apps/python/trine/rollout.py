@@ -87,8 +87,8 @@ def rollout(
     _check.has_shape("sensordata", sensors, (nbatch, nstep, first.nsensordata))
 
     keywords = settings(simulation, nbatch)
-    parts = _split(np.broadcast_to(inputs, (nbatch, nstep, inputs.shape[2])), widths, models)
-    trouble = np.empty((2, nbatch), bool)
+    parts = _split(np.broadcast_to(inputs, (nbatch, nstep, inputs.shape[2])), widths)
+    trouble = np.empty((3, nbatch), bool)
     for imported, rows in _groups(models):
         own = {**keywords, "parameters": {name: values[rows] for name, values in keywords["parameters"].items()}}
         begin = np.broadcast_to(start, (nbatch, nstate))[rows]
@@ -163,13 +163,9 @@ def _broadcast_length(dimension: str, lengths: dict[str, int]) -> int:
     return max(lengths.values())
 
 
-def _split(inputs: NDArray[Any], widths: dict[str, int], models: list[mujoco.MjModel]) -> dict[str, NDArray[Any]]:
+def _split(inputs: NDArray[Any], widths: dict[str, int]) -> dict[str, NDArray[Any]]:
     """The controls by field, without those that have no effect. Only callbacks and plugins would read userdata."""
     parts = dict(zip(widths, np.split(inputs, np.cumsum([*widths.values()], dtype=int), axis=2), strict=False))
-    if "eq_active" in parts:
-        initial = np.array([model.eq_active0 for model in models], bool)[:, np.newaxis]
-        if np.any(parts.pop("eq_active").astype(bool) != initial):
-            raise InputError("control's eq_active differs from the model's, and Trine cannot switch equalities")
     return {name: part for name, part in parts.items() if name != "userdata" and part.size}
 
 
@@ -182,10 +178,11 @@ def _groups(models: list[mujoco.MjModel]) -> list[tuple[Import, slice | list[int
     return [(imports[models[own[0]]], own if len(rows) > 1 else slice(None)) for own in rows.values()]
 
 
-def _warn(diverged: NDArray[np.bool_], overflowed: NDArray[np.bool_]) -> None:
+def _warn(diverged: NDArray[np.bool_], overflowed: NDArray[np.bool_], unconverged: NDArray[np.bool_]) -> None:
     for flags, what in (
         (diverged, "diverged, and repeat their last finite state"),
         (overflowed, "dropped contacts; raise max_contacts"),
+        (unconverged, "had a step in which the solver gave up"),
     ):
         if flags.any():
             message = f"{flags.sum()} of {len(flags)} rollouts, from number {flags.argmax()}, {what}"

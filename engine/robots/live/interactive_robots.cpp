@@ -232,6 +232,7 @@ std::shared_ptr<const Snapshot> InteractiveRobots::take_snapshot() {
     for (const kernel::WorldStatus& status : worlds_->status()) {
         snapshot->diverged += int(status.diverged_at != 0);
         snapshot->overflowed += int(status.overflowed_at != 0);
+        snapshot->unconverged += int(status.unconverged_at != 0);
     }
     snapshot->xpos = worlds_->read(Field::xpos);
     snapshot->xquat = worlds_->read(Field::xquat);

@@ -122,6 +122,7 @@ std::shared_ptr<const Snapshot> RobotReplay::take_snapshot() {
         const std::uint8_t status = frames_.status[frame * recorded_worlds() + world];
         snapshot->diverged += int((status & status_diverged) != 0);
         snapshot->overflowed += int((status & status_overflowed) != 0);
+        snapshot->unconverged += int((status & status_unconverged) != 0);
     }
     snapshot->contacts = contacts_in(rows(frames_, frame, "contacts"), *scene_);
     snapshot->reading = sample_of(frames_, frame);

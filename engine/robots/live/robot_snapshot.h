@@ -50,7 +50,7 @@ struct RobotSnapshot final : Snapshot {
     int worlds = 1;
     std::vector<float> xpos, xquat;                        ///< [world, body], laid out in a grid
     std::shared_ptr<const std::vector<float>> geom_sizes;  ///< if the worlds have their own
-    int diverged = 0, overflowed = 0;                      ///< counts of worlds
+    int diverged = 0, overflowed = 0, unconverged = 0;     ///< counts of worlds
     float pull_force = 0;                                  ///< N
 
     // Of the first world:

@@ -112,7 +112,7 @@ std::unique_ptr<engine::Timeline> RobotContent::simulate(const Request& request,
     setup_ = {options.count,
               0,
               options.solver.mode,
-              options.solver.sweeps,
+              options.solver.sweeps > 0 ? options.solver.sweeps : physics::default_sweeps(scene->model),
               options.max_contacts,
               options.solver.comfree_stiffness,
               options.solver.comfree_damping};
@@ -166,7 +166,10 @@ void RobotContent::serialise(Settings& settings) {
     if (!is_live()) return settings.within("first_world", setup_.first_world, 0, recorded_worlds_ - setup_.worlds);
 
     settings.one_of("contact", setup_.mode, contact_modes);
-    settings("sweeps", setup_.sweeps);
+    int sweeps = setup_.mode == kernel::MODE_MUJOCO ? 0 : setup_.sweeps;
+    settings("sweeps", sweeps);
+    if (sweeps > 0) setup_.sweeps = sweeps;
+    if (sweeps > 0 && setup_.mode == kernel::MODE_MUJOCO) setup_.mode = kernel::MODE_ANCHORED;
     settings("max_contacts", setup_.max_contacts);
     settings("comfree_stiffness", setup_.stiffness);
     settings("comfree_damping", setup_.damping);
@@ -213,15 +216,16 @@ void RobotContent::send_changes() {
         return player->change<engine::RobotReplay>(
             [to = setup_](engine::RobotReplay& run) { run.show(to.first_world, to.worlds); }, "worlds");
     }
-    const engine::RuntimeSettings runtime_settings{{.count = setup_.worlds,
-                                                    .max_contacts = setup_.max_contacts,
-                                                    .solver = {.mode = setup_.mode,
-                                                               .sweeps = setup_.sweeps,
-                                                               .comfree_stiffness = setup_.stiffness,
-                                                               .comfree_damping = setup_.damping}},
-                                                   setup_.friction,
-                                                   setup_.gravity,
-                                                   setup_.noise};
+    const engine::RuntimeSettings runtime_settings{
+        {.count = setup_.worlds,
+         .max_contacts = setup_.max_contacts,
+         .solver = {.mode = setup_.mode,
+                    .sweeps = setup_.mode == kernel::MODE_MUJOCO ? 0 : setup_.sweeps,
+                    .comfree_stiffness = setup_.stiffness,
+                    .comfree_damping = setup_.damping}},
+        setup_.friction,
+        setup_.gravity,
+        setup_.noise};
     player->change<InteractiveRobots>([runtime_settings](InteractiveRobots& robots) { robots.apply(runtime_settings); },
                                       "tuning");
 }

@@ -27,7 +27,8 @@ public:
 
 private:
     static constexpr int max_live_worlds = 4096, max_sweeps = 200, geom_groups = 6;
-    static inline const std::vector<std::string> contact_modes{"anchored", "comfree"};
+    static inline const std::vector<std::string> contact_modes{physics::contact_mode_names.begin(),
+                                                               physics::contact_mode_names.end()};
 
     /// Settings that are sent to the player's thread when they change.
     struct Setup {

@@ -43,6 +43,11 @@ void RobotContent::model_panel(const RobotSnapshot& snapshot) {
                                   snapshot.overflowed, snapshot.worlds),
                       ui::amber);
     }
+    if (snapshot.unconverged > 0) {
+        ui::paragraph(fmt::format("In {} of {} worlds the solver gave up before it converged.", snapshot.unconverged,
+                                  snapshot.worlds),
+                      ui::amber);
+    }
     if (!ui::section("Model", !task_)) return;
     const physics::Model& model = scene_->model;
     ui::value("Name", model.name);
@@ -125,7 +130,7 @@ void RobotContent::contact_panel(const RobotSnapshot& snapshot) {
     ui::buttons("Model", setup_.mode, contact_modes);
     if (ContactMode(setup_.mode) == ContactMode::anchored) {
         ui::slider("Sweeps", setup_.sweeps, 1, max_sweeps, true);
-    } else {
+    } else if (ContactMode(setup_.mode) == ContactMode::comfree) {
         ui::slider("Stiffness", setup_.stiffness, 0.01f, 1, "%.3f", true);
         ui::slider("Damping", setup_.damping, 0, 0.02f, "%.4f");
     }

@@ -94,7 +94,7 @@ double random_depth(std::mt19937& random) {
 std::vector<std::vector<kernel::ContactReport>> probe_contacts(const Model& model, Queue& queue,
                                                                const std::vector<Keyframe>& states) {
     constexpr int room = 400;
-    Worlds worlds(model, queue, {.count = size_of(states), .max_contacts = room});
+    Worlds worlds(model, queue, anchored({.count = size_of(states), .max_contacts = room}));
     set_states(worlds, states);
     return contacts_of(worlds);
 }

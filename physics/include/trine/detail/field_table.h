@@ -30,7 +30,8 @@
     X(mocap_quat,   float, nmocap,      4, "w,x,y,z", "1",        input,  none,        "Orientations of mocap bodies") \
     X(qfrc_applied, float, nv,          1, "",        "N or N m", input,  none,        "Applied generalised forces") \
     X(xfrc_applied, float, nbody,       6, "force.x,force.y,force.z,torque.x,torque.y,torque.z", "N,N,N,N m,N m,N m", \
-      input, none, "Force and torque applied at each body's centre of mass, in world axes")
+      input, none, "Force and torque applied at each body's centre of mass, in world axes") \
+    X(eq_active,    int,   neq,         1, "",        "1",        input,  none,        "Whether each equality acts")
 
 // physics/step/outputs.h writes these, but for sensordata.
 #define TRINE_OUTPUT_FIELDS(X) \
