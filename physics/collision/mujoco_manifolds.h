@@ -6,13 +6,16 @@
 //     plane and cylinder                         a triangle on the lower cap's rim, and one point on the other's
 //     plane and mesh                             the lowest vertex, and two of its neighbours
 //     two capsules                               the deepest; or two, if they are exactly parallel
-//     plane or box, and capsule or box           every corner of the clipped face or edge
-//     box or mesh, and mesh                      four of those corners; without multiccd, the deepest
+//     plane, and capsule or box                  each end, or each corner of the lowest face
+//     capsule and box                            two (capsule_box.h)
+//     two boxes                                  every corner of the clipped face; one where edges cross
+//     box or mesh, and mesh                      four corners of a level face or edge; without multiccd, the deepest
 //     the others, which have a round side        the deepest; with multiccd, also the deepest after each of four tilts
 //     a height field and any other               the deepest in each of its prisms
 #ifndef TRINE_PHYSICS_COLLISION_MUJOCO_MANIFOLDS_H
 #define TRINE_PHYSICS_COLLISION_MUJOCO_MANIFOLDS_H
 
+#include "physics/collision/capsule_box.h"
 #include "physics/collision/manifold.h"
 #include "physics/collision/separation.h"
 #include "physics/constraint/contact_frame.h"
@@ -23,6 +26,13 @@ CONST float TILT_ANGLE = 2e-3f;       // rad, between the two shapes
 CONST float DISTINCT_POINTS = 1e-3f;  // of the smaller shape's bounding radius
 CONST float MESH_SPACING = 0.3f;      // of a mesh's bounding radius: the least distance between its points on a plane
 CONST int MAX_MESH_POINTS = 3;
+// The sine and cosine of 5.1 degrees. A mesh's face or edge that is tilted less touches along its length.
+CONST float LEVEL_SLOPE = 0.0888f, LEVEL_COSINE = 0.996f;
+CONST float NEAR_FACE = 0.99f;       // cosine
+CONST float EDGE_ADVANTAGE = 0.05f;  // of the depth
+
+// MuJoCo's geom_rbound, which for a mesh is that of its bounding box.
+FN float bounding_radius(Shape shape) { return shape.kind == SHAPE_HULL ? length(shape.size) : shape.scale; }
 
 // Adds a point, whose w is its signed distance, to CONTACT_POINTS. With no room left, it may replace the shallowest.
 FN void add_contact_point(vec4 point, vec3 normal, float reach) {
@@ -65,13 +75,21 @@ FN void plane_and_cylinder(ShapePair pair, float reach) {
 FN void plane_and_mesh(ShapePair pair, float reach) {
     HullEdge lowest = hull_support(pair.b, -unit_axis(2) * pair.axes);
     HullVertex vertex = MODEL.hull_vertices.at[lowest.vertex];
-    float spacing = MESH_SPACING * pair.b.scale;
+    float spacing = MESH_SPACING * bounding_radius(pair.b);
     add_point_on_plane(pair.offset + pair.axes * lowest.position, reach);
     FOR_RANGE(edge, vertex.first_edge, vertex.first_edge + vertex.edge_count) {
         if (CONTACT_POINTS.count == 0 || CONTACT_POINTS.count == MAX_MESH_POINTS) break;
         vec3 neighbour = MODEL.hull_edges.at[edge].position;
         if (squared(neighbour - lowest.position) >= spacing * spacing)
             add_point_on_plane(pair.offset + pair.axes * neighbour, reach);
+    }
+}
+
+FN void capsule_and_box(ShapePair pair, float reach) {
+    vec2 centres = capsule_spheres(pair);
+    FOR_RANGE(i, 0, centres.x == centres.y ? 1 : 2) {
+        Separation sphere = sphere_and_box(pair, i == 0 ? centres.x : centres.y);
+        add_contact_point(single_point(sphere).points[0], sphere.normal, reach);
     }
 }
 
@@ -92,9 +110,8 @@ FN void parallel_capsules(ShapePair pair, Separation deepest, float reach) {
 
 // Whether MuJoCo has a collider of its own for the pair, which clips whatever the flags say.
 FN bool always_clips(ShapePair pair) {
-    return pair.a.kind == SHAPE_PLANE
-               ? pair.b.kind == SHAPE_CAPSULE || pair.b.kind == SHAPE_BOX
-               : pair.b.kind == SHAPE_BOX && (pair.a.kind == SHAPE_CAPSULE || pair.a.kind == SHAPE_BOX);
+    return pair.a.kind == SHAPE_PLANE ? pair.b.kind == SHAPE_CAPSULE || pair.b.kind == SHAPE_BOX
+                                      : pair.a.kind == SHAPE_BOX && pair.b.kind == SHAPE_BOX;
 }
 
 FN bool has_several_convex_points(ShapePair pair) {
@@ -107,19 +124,61 @@ FN bool clips_polytopes(ShapePair pair, float margin) {
            margin == 0.0f;
 }
 
+// The separation of two boxes along the best of their faces' normals.
+FN Separation separate_by_faces(ShapePair pair) {
+    Separation best = make_separation(unit_axis(2), -UNBOUNDED, vec3(0.0f));
+    FOR_RANGE(i, 0, 6) test_separating_axis(pair, i < 3 ? unit_axis(i) : pair.axes[i - 3], 0.0f, best);
+    return best;
+}
+
+// Drops the points of CLIP_POLYGON that rise from the deepest at `slope` or more.
+FN void keep_level_points(float slope) {
+    ArgMax deepest = {0, -UNBOUNDED};
+    FOR_RANGE(i, 0, CLIP_POLYGON.count) deepest = update_argmax(deepest, i, -CLIP_POLYGON.points[i].w);
+    vec4 first = CLIP_POLYGON.points[deepest.index];
+    int kept = 0;
+    FOR_RANGE(i, 0, CLIP_POLYGON.count) {
+        vec4 point = CLIP_POLYGON.points[i];
+        if (i == deepest.index || point.w - first.w < slope * length(vec3(point) - vec3(first)))
+            CLIP_POLYGON.points[kept++] = point;
+    }
+    CLIP_POLYGON.count = kept;
+}
+
 FN void add_clipped_points(ShapePair pair, Separation deepest, float reach) {
-    Clipping clipping = clip_features(pair, deepest, pair.a.kind != SHAPE_BOX || pair.b.kind != SHAPE_BOX, reach);
-    if (clipping.is_single) {
+    // Boxes touch by a face unless a pair of edges is clearly better, in direction or in depth.
+    bool are_boxes = pair.a.kind == SHAPE_BOX && pair.b.kind == SHAPE_BOX, edges_cross = false;
+    if (are_boxes) {
+        Separation face = separate_by_faces(pair);
+        edges_cross = dot(face.normal, deepest.normal) < NEAR_FACE
+                          ? deepest.distance > face.distance
+                          : deepest.distance > face.distance + EDGE_ADVANTAGE * abs(face.distance);
+        if (!edges_cross) deepest = face;
+    }
+
+    Clipping clipping = clip_features(pair, deepest, !are_boxes, reach);
+    vec3 normal = deepest.normal;
+    bool is_level = pair.b.kind != SHAPE_HULL;
+    for (int side = 0; side < 2 && pair.b.kind == SHAPE_HULL; ++side) {
+        // A mesh takes the normal of a face that is nearly level, and the second shape's if both are.
+        vec3 face_normal = float(1 - 2 * side) * FEATURE(side).normal;
+        if (!(dot(face_normal, deepest.normal) > LEVEL_COSINE)) continue;
+        normal = face_normal;
+        is_level = true;
+    }
+    if (clipping.is_single || !is_level) {
         CLIP_POLYGON.count = 1;
         CLIP_POLYGON.points[0] = single_point(deepest).points[0];
-    } else if (CLIP_POLYGON.count > MAX_MANIFOLD_POINTS && pair.b.kind == SHAPE_HULL) {
+    }
+    if (edges_cross || pair.b.kind == SHAPE_HULL) keep_level_points(edges_cross ? 0.0f : LEVEL_SLOPE);
+    if (CLIP_POLYGON.count > MAX_MANIFOLD_POINTS && pair.b.kind == SHAPE_HULL) {
         Manifold reduced = reduce_manifold(clipping.normal, SAME_POINT * min(pair.a.scale, pair.b.scale));
         CLIP_POLYGON.count = reduced.count;
         UNROLL for (int i = 0; i < MAX_MANIFOLD_POINTS; ++i) CLIP_POLYGON.points[i] = reduced.points[i];
     }
     FOR_RANGE(i, 0, CLIP_POLYGON.count) {
         if (is_new_point(vec3(CLIP_POLYGON.points[i]), tolerance_for(pair)))
-            add_contact_point(CLIP_POLYGON.points[i], clipping.normal, reach);
+            add_contact_point(CLIP_POLYGON.points[i], normal, reach);
     }
 }
 
@@ -146,6 +205,10 @@ FN void add_mujoco_points(ShapePair pair, vec4 axes, vec3 corner, float margin, 
         plane_and_mesh(pair, reach);
         return;
     }
+    if (pair.a.kind == SHAPE_CAPSULE && pair.b.kind == SHAPE_BOX) {
+        capsule_and_box(pair, reach);
+        return;
+    }
 
     bool clips = always_clips(pair) || clips_polytopes(pair, margin);
     int tilts = has_several_convex_points(pair) && !clips ? TILTS : 0;
@@ -157,7 +220,7 @@ FN void add_mujoco_points(ShapePair pair, vec4 axes, vec3 corner, float margin, 
         }
         vec4 point = single_point(deepest).points[0];
         if (tilt >= 0) {
-            if (is_new_point(vec3(point), DISTINCT_POINTS * min(pair.a.scale, pair.b.scale)))
+            if (is_new_point(vec3(point), DISTINCT_POINTS * min(bounding_radius(pair.a), bounding_radius(pair.b))))
                 add_contact_point(vec4(vec3(point), CONTACT_POINTS.points[0].w), CONTACT_POINTS.normals[0], reach);
         } else if (clips) {
             add_clipped_points(pair, deepest, reach);

@@ -66,8 +66,8 @@ FN void test_separating_axis(ShapePair pair, vec3 axis, float bias, REF(Separati
 // The separating axis test. It gives no point, and for boxes that are apart only a lower bound on the distance.
 FN Separation two_boxes(ShapePair pair) {
     const float parallel = 1e-6f;
-    // Faces win ties, so that a resting box keeps its normal.
-    float bias = 1e-5f * min(pair.a.scale, pair.b.scale);
+    // Faces win ties, so that a resting box keeps its normal. The mode `mujoco` has its own rule for that.
+    float bias = (MUJOCO_MODE ? 2e-7f : 1e-5f) * min(pair.a.scale, pair.b.scale);
     Separation best = make_separation(unit_axis(2), -UNBOUNDED, vec3(0.0f));
     UNROLL for (int i = 0; i < 3; ++i) test_separating_axis(pair, unit_axis(i), 0.0f, best);
     UNROLL for (int j = 0; j < 3; ++j) test_separating_axis(pair, pair.axes[j], bias, best);

@@ -16,9 +16,12 @@ FN float impedance(SolParams sol_params, float depth) {
 }
 
 // MuJoCo's efc_D, the inverse of the regulariser R = (1 - r) w / r, for the impedance r and the inverse weight w.
-FN float constraint_mass(float r, float inverse_weight) {
-    const float least_regulariser = 1e-15f;
-    return 1.0f / max((1.0f - r) * inverse_weight / r, least_regulariser);
+//
+// w is that of the model's initial pose, where it may be zero, as for a tendon of no length. float32 cannot resolve so
+// stiff a row against the inertia, so R is kept above a fraction of an estimate of the row's present J M^-1 J'.
+FN float constraint_mass(float r, float inverse_weight, float estimate) {
+    const float least_fraction = 1e-6f, least_regulariser = 1e-15f;
+    return 1.0f / max((1.0f - r) * inverse_weight / r, max(least_fraction * estimate, least_regulariser));
 }
 
 #endif

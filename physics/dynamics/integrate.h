@@ -16,17 +16,36 @@ FN bool is_finite_speed(float speed) { return is_smaller(speed, LARGEST_SPEED); 
 #define QACC_WARMSTART(k) ARENA(args.arena.solver_state + 2 * (k))
 #define QPOS_REMAINDER(k) ARENA(args.arena.solver_state + 2 * (k) + 1)
 
-// x itself. Compilers cannot tell that, and so do not reassociate a sum across it.
-FN float rounded(float x) { return max(x, -UNBOUNDED); }
+// The rounded sum a + b and its rounding error, for |a| >= |b| (Dekker 1971). The qualifier stops the CPU's and
+// Vulkan's compilers from simplifying the error to zero.
+#if defined(__CUDACC__)
+#define AS_WRITTEN
+#elif defined(__cplusplus)
+#define AS_WRITTEN volatile
+#else
+#define AS_WRITTEN precise
+#endif
+
+FN vec2 fast_two_sum(float a, float b) {
+    AS_WRITTEN float addend = b;
+    AS_WRITTEN float sum = a + addend;
+    AS_WRITTEN float added = sum - a;
+    AS_WRITTEN float error = addend - added;
+    return vec2(sum, error);
+}
 
 // Adds to a scalar position. Compensated summation (Kahan 1965) keeps slow motion far from zero. The remainder is
 // bounded by the position's precision, since the user may have written qpos since it was stored.
 FN void advance_position(int i, int dof, float travel, bool ends_step) {
     const float half_ulp = 6e-8f;
-    float position = QPOS(i), bound = half_ulp * abs(position);
-    float change = MUJOCO_MODE ? rounded(travel + clamp(QPOS_REMAINDER(dof), -bound, bound)) : travel;
-    QPOS(i) = position + change;
-    if (MUJOCO_MODE && ends_step) QPOS_REMAINDER(dof) = change - rounded(rounded(position + change) - position);
+    if (!MUJOCO_MODE) {
+        QPOS(i) += travel;
+        return;
+    }
+    float bound = half_ulp * abs(QPOS(i));
+    vec2 sum = fast_two_sum(QPOS(i), travel + clamp(QPOS_REMAINDER(dof), -bound, bound));
+    QPOS(i) = sum.x;
+    if (ends_step) QPOS_REMAINDER(dof) = sum.y;
 }
 
 FN void advance_joint(Joint joint, int velocities, bool ends_step) {

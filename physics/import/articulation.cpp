@@ -98,7 +98,8 @@ void import_bodies(const ModelArrays& m, Model& model) {
                   .tree = m["body_treeid"].integer(b),
                   .inverse_weight = m["body_invweight0"].real(b),
                   .end = b + 1,
-                  .gravcomp = has_passive_forces(m) ? m["body_gravcomp"].real(b) : 0};
+                  .gravcomp = has_passive_forces(m) ? m["body_gravcomp"].real(b) : 0,
+                  .rotational_inverse_weight = m["body_invweight0"].real(b, 1)};
         if (const int own = m["body_dofnum"].integer(b); own > 0) {
             const Dof& last = model.dofs.at(m["body_dofadr"].integer(b) + own - 1);
             std::tie(body.first_ancestor, body.ancestor_count) = std::pair(last.first_ancestor, last.ancestor_count);

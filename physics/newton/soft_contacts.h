@@ -29,15 +29,24 @@ FN Spatial row_friction(Pair pair, int condim) {
                    float(condim >= 3) * vec3(0.0f, max(first.x, LEAST_FRICTION), max(second.x, LEAST_FRICTION)));
 }
 
+// The part of a contact's J M^-1 J' that its inverse weight leaves out: that of the body's rotation.
+FN float rotational_inverse_inertia(int body, vec3 point) {
+    return MODEL.bodies.at[body].rotational_inverse_weight *
+           squared(point - transform(body_pose(body), INERTIAL(body).pos));
+}
+
 FN Cone make_cone(Contact contact, float d) {
     Cone cone = {row_friction(contact.pair, contact.condim), 0.0f, 1.0f};
     if (contact.condim == 0) return cone;
     float first = cone.friction.linear.y, mu = first * inversesqrt(MODEL.constraints.impratio);
-    cone.mass = constraint_mass(d, contact.inverse_weight);
+    float estimate = rotational_inverse_inertia(BOUND(contact.pair.a).body, contact.position) +
+                     rotational_inverse_inertia(BOUND(contact.pair.b).body, contact.position);
+    cone.mass = constraint_mass(d, contact.inverse_weight, estimate);
     if (contact.condim == 1) return cone;
     cone.mu = MODEL.constraints.elliptic != 0 ? mu : 0.0f;
     if (MODEL.constraints.elliptic == 0)
-        cone.mass /= max(2.0f * mu * mu * (1.0f + first * first), LEAST_EDGE_SOFTNESS * d / (1.0f - d));
+        cone.mass /= max(2.0f * mu * mu * (1.0f + first * first),
+                         LEAST_EDGE_SOFTNESS * cone.mass * max(contact.inverse_weight, 0.1f * estimate));
     return cone;
 }
 

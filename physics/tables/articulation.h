@@ -21,7 +21,7 @@ struct ALIGNED Body {
     int end;                             // one past the last body of its subtree
     float gravcomp;                      // the fraction of its weight that is compensated
     int first_ellipsoid, ellipsoid_count;
-    int unused;
+    float rotational_inverse_weight;  // 1/(kg m^2): the other column of body_invweight0
 };
 
 // A frame that is fixed to a body: that of a site, an equality's anchor or a geom.

@@ -179,11 +179,11 @@ TEST_P(Dynamics, AFastGyroscopeFollowsMuJoCoUnderImplicit) {
     EXPECT_LT(relative_error(trial.qvel().tail(6), theirs.tail(6)), 1e-3);
 }
 
-TEST_P(Dynamics, ATumblingBrickKeepsItsEnergy) {
+TEST_P(Dynamics, UnderAnchoredATumblingBrickKeepsItsEnergy) {
     Trial trial(load_xml(R"(<mujoco><option gravity="0 0 0"/>
         <worldbody><body><freejoint/><geom type="box" size=".01 .02 .04"/></body></worldbody>
         <keyframe><key name="start" qvel="0 0 0 180 192 144"/></keyframe></mujoco>)"),
-                *queue);
+                *queue, anchored());
     trial.start_from("start");
     const Eigen::Vector3d moments(4 + 16, 1 + 16, 1 + 4);
     const auto energy = [&] { return moments.dot(trial.qvel().tail<3>().cwiseAbs2()); };

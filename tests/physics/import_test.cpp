@@ -16,10 +16,9 @@ std::string arm_with(const std::string& more) {
 
 TEST(Import, AMissingFeatureIsNamedWithItsElement) {
     const std::vector<std::pair<const char*, const char*>> cases{
-        {R"(<option><flag override="enable"/></option>)", "the override flag"},
+        {R"(<option><flag sleep="enable"/></option>)", "the sleep flag"},
         {R"(<tendon><fixed name="cord" armature="1"><joint joint="knee" coef="1"/></fixed></tendon>)",
          "tendon armature: tendon 'cord'"},
-        {R"(<contact><pair geom1="shin" geom2="palm" friction="1 2"/></contact>)", "two tangents: pair 0"},
         {R"(<actuator><general name="odd" joint="knee" gaintype="user"/></actuator>)",
          "the user gain type: actuator 'odd'"},
         {R"(<sensor><e_kinetic name="vis"/><e_kinetic/></sensor>)", "e_kinetic sensors: sensor 'vis' and 1 more"},
@@ -28,6 +27,16 @@ TEST(Import, AMissingFeatureIsNamedWithItsElement) {
     for (const auto& refusal : cases) {
         EXPECT_THAT([&] { load_xml(arm_with(refusal.first)); }, throws<InputError>(refusal.second));
     }
+}
+
+TEST(Import, AContactModeNamesWhatItLacks) {
+    const Model unequal = load_xml(arm_with(R"(<contact><pair geom1="shin" geom2="palm" friction="1 2"/></contact>)"));
+    EXPECT_EQ(resolve_solver_options(solver_options(), unequal).mode, kernel::MODE_MUJOCO);
+    EXPECT_THAT([&] { resolve_solver_options(solver_options({.sweeps = 8}), unequal); },
+                throws<InputError>("two tangents"));
+    const Model exact = load_xml(arm_with(R"(<option><flag diagexact="enable"/></option>)"));
+    EXPECT_THAT([&] { resolve_solver_options(solver_options(), exact); }, throws<InputError>("diagexact"));
+    EXPECT_EQ(resolve_solver_options(solver_options({.sweeps = 8}), exact).mode, kernel::MODE_ANCHORED);
 }
 
 TEST(Import, ABadFileIsAnErrorThatSaysWhy) {

@@ -221,7 +221,7 @@ TEST_P(MujocoMotion, RungeKuttaKeepsItsOrderBesideAContact) {
 TEST_P(MujocoMotion, EachWorldSwitchesItsOwnEqualities) {
     const Model model = load_xml(R"(<mujoco><worldbody><body name="held"><freejoint/><geom size=".05"/></body>
         <body name="loose" pos="1 0 0"><freejoint/><geom size=".05"/></body></worldbody>
-        <equality><weld body1="loose" active="false"/><weld body1="held"/></equality></mujoco>)");
+        <equality><connect body1="loose" anchor="0 0 0" active="false"/><weld body1="held"/></equality></mujoco>)");
     for (const ContactMode mode : {ContactMode::mujoco, ContactMode::anchored}) {
         Trial trial(model, *queue, {.count = 2, .solver = solver_options({.contact = mode})});
         EXPECT_THAT(trial.worlds.read(Field::eq_active), testing::ElementsAre(0, 1, 0, 1));

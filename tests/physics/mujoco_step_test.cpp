@@ -60,7 +60,7 @@ TEST_P(MujocoStep, EveryModelOfTheOutsideDataStepsAsInMujoco) {
 /// A brick, a rod and a ball that land on a slope, sliding and spinning.
 std::string tumblers(const std::string& geom, const std::string& more = "") {
     return fmt::format(R"(<default><geom friction=".6 .02 .01" {}/></default><worldbody>
-        <geom name="floor" type="plane" size="0 0 1" euler="10 15 0"/>
+        <geom name="floor" type="plane" size="0 0 1" euler="10 15 0" conaffinity="1"/>
         <body pos="0 0 .06" euler="5 10 20"><freejoint/><geom name="brick" type="box" size=".06 .04 .03" pos=".01 0 .005"/></body>
         <body pos="0 0 .14" euler="0 80 30"><freejoint/><geom name="rod" type="capsule" size=".02 .05"/></body>
         <body pos="0 .3 .12"><freejoint/><geom name="ball" size=".04"/></body></worldbody>{}
@@ -108,7 +108,7 @@ std::string linkages(const std::string& equality) {
           <body name="lower" pos=".3 0 0"><joint name="b" type="ball" range="0 25"/><geom pos=".2 .1 0"/><site name="left" pos=".2 0 0" euler="0 0 20"/></body>
         </body>
         <body name="other" pos=".5 .3 0"><joint name="c" type="slide" range="-.01 .01" margin=".03" solimplimit=".1 .9 .05"/>
-          <joint name="d" axis="1 0 0"/><geom pos="0 .1 0"/><site name="right" pos="0 -.3 0" euler="0 0 15"/>
+          <joint name="d" axis="1 0 0"/><geom pos="0 .1 0"/><site name="right" pos="0 -.27 .02" euler="0 0 15"/>
         </body></worldbody>
         <tendon><fixed name="t" range="-.05 .05" frictionloss=".5"><joint joint="a" coef=".2"/><joint joint="d" coef=".1"/></fixed>
           <spatial name="s" range="0 .08" solreflimit="-500 -10"><site site="left"/><site site="right"/></spatial></tendon>
@@ -132,7 +132,7 @@ TEST_P(MujocoStep, EveryIntegratorHasConstraints) {
     for (const char* integrator : {"Euler", "RK4", "implicit", "implicitfast"}) {
         const std::string option = fmt::format(R"(integrator="{}")", integrator);
         expect_same_steps(option, "", linkages(R"(<connect site1="left" site2="right"/>)"));
-        expect_same_steps(option, "", tumblers(""));
+        expect_same_steps(option, "", tumblers(R"(conaffinity="0")"));
     }
 }
 
@@ -170,6 +170,20 @@ TEST_P(MujocoStep, AnIslandTooLargeToFactorGetsTheSameAnswer) {
     Worlds worlds(oracle.imported(), *queue);
     worlds.step(2);
     EXPECT_EQ(worlds.status()[0].unconverged_at, 1);
+}
+
+// Its centre of mass is on its axle, so its translational inverse weight is zero, and its contact as stiff as can be.
+TEST_P(MujocoStep, ABarOnAFixedAxleStrikesTheFloor) {
+    const Oracle oracle(ScratchFile(R"(<mujoco><worldbody><geom type="plane" size="0 0 1"/>
+        <body pos="0 0 .3"><joint axis="0 1 0"/><geom type="box" size=".35 .05 .05"/></body></worldbody>
+        <keyframe><key qvel="3"/></keyframe></mujoco>)")
+                            .path);
+    for (const int cone : {mjCONE_PYRAMIDAL, mjCONE_ELLIPTIC}) {
+        oracle.m->opt.cone = cone;
+        const StepErrors errors = compare_steps(oracle, *queue, mujoco_trajectory(oracle, 100, 3, 0));
+        EXPECT_LE(errors.percentile(100), step_tolerance);
+        EXPECT_EQ(errors.flagged, 0);
+    }
 }
 
 TEST_P(MujocoStep, AWorldOnAWideTeamStepsAlike) {

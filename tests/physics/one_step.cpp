@@ -71,19 +71,20 @@ double force_error(const Oracle& oracle, std::span<const kernel::ContactReport> 
 
 }  // namespace
 
-std::vector<physics::Keyframe> mujoco_trajectory(const Oracle& oracle, int count, int stride, double noise) {
+std::vector<physics::Keyframe> mujoco_trajectory(const Oracle& oracle, int count, int stride, double noise,
+                                                 int keyframe) {
     constexpr int period = 25;
     constexpr double runaway = 1e3;  // m/s or rad/s
     const mjModel* m = oracle.m;
     mjData* d = oracle.d;
     std::mt19937 random(1);
     std::uniform_real_distribution<double> unit(-noise, noise);
-    mj_resetDataKeyframe(m, d, 0);
+    mj_resetDataKeyframe(m, d, keyframe);
     const Eigen::VectorXd held = to_vector(d->ctrl, m->nu);
 
     std::vector<physics::Keyframe> states;
     for (int step = 0; std::ssize(states) < count; ++step) {
-        if (!(to_vector(d->qvel, m->nv).lpNorm<Eigen::Infinity>() < runaway)) mj_resetDataKeyframe(m, d, 0);
+        if (!(to_vector(d->qvel, m->nv).lpNorm<Eigen::Infinity>() < runaway)) mj_resetDataKeyframe(m, d, keyframe);
         for (int u = 0; u < m->nu && step % period == 0; ++u) {
             const double range = m->actuator_ctrlrange[2 * u + 1] - m->actuator_ctrlrange[2 * u];
             d->ctrl[u] = held[u] + unit(random) * (range > 0 ? range : 1);

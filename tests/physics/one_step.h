@@ -5,9 +5,10 @@
 
 namespace trine::test {
 
-/// Every `stride` steps from the model's first keyframe, if it has one. Controls get uniform noise, in units of their
+/// Every `stride` steps from the keyframe, if the model has it. Controls get uniform noise, in units of their
 /// range, which is drawn again every 25 steps. It starts again if MuJoCo diverges.
-std::vector<physics::Keyframe> mujoco_trajectory(const Oracle& oracle, int count, int stride, double noise);
+std::vector<physics::Keyframe> mujoco_trajectory(const Oracle& oracle, int count, int stride, double noise,
+                                                 int keyframe = 0);
 
 struct StepErrors {
     /// Of the change of velocity, in the norm of the inertia, and sorted. Each is relative to MuJoCo's change, or to

@@ -196,14 +196,15 @@ TEST_P(Batch, AWorldWithTooManyContactsIsFlaggedAndLeavesTheOthersAlone) {
     const auto lifted = [&](int max_contacts) {
         Worlds worlds(stirrer(), *queue, {.count = 2, .max_contacts = max_contacts});
         std::vector<float> qpos = worlds.read(Field::qpos);
-        qpos[nq + 4] = 5;  // the second world's box
+        qpos[4] = qpos[11] = qpos[nq + 11] = 0.029f;  // a little into the floor
+        qpos[nq + 4] = 5;                             // the second world's box
         worlds.write(Field::qpos, qpos);
         worlds.step(50);
         return std::pair(worlds.status(), worlds.read(Field::qpos));
     };
     const auto [status, qpos] = lifted(5);
     EXPECT_EQ(status[0].overflowed_at, 1);
-    EXPECT_EQ(status[0].most_contacts, 8);
+    EXPECT_EQ(status[0].most_contacts, 4 + 3);
     EXPECT_EQ(status[1].overflowed_at, 0);
     EXPECT_EQ(of_world(qpos, 1, nq), of_world(lifted(50).second, 1, nq));
 }
