@@ -1,6 +1,8 @@
 // physics/<scene>/<worlds>/<backend or mujoco>: 25 steps of a stock file, with controls drawn afresh for each world.
+// anchored/<scene>/<worlds>/<backend> is the same in that contact mode.
 #include <mujoco/mujoco.h>
 
+#include <numeric>
 #include <random>
 
 #include "apps/bench/benchmarks.h"
@@ -60,7 +62,7 @@ const Loaded& load(const Scene& scene) {
     physics::Keyframe start = scene.keyframe.empty() ? model.initial : model.keyframe(scene.keyframe);
     if (scene.settling_steps > 0) {
         const auto queue = open_device()->make_queue();
-        physics::Worlds worlds(model, *queue);
+        physics::Worlds worlds(model, *queue, {.solver = physics::solver_options({.contact = ContactMode::anchored})});
         worlds.step(scene.settling_steps);
         start.qpos = worlds.read(Field::qpos);
         start.qvel = worlds.read(Field::qvel);
@@ -81,22 +83,22 @@ void time_episodes(benchmark::State& state, int episode, int worlds, const std::
 }
 
 void check(benchmark::State& state, physics::Worlds& worlds) {
-    double contacts = 0;
     for (const kernel::WorldStatus& status : worlds.status()) {
         if (status.diverged_at != 0) throw make_error("a world diverged at step {}", status.diverged_at);
         if (status.overflowed_at != 0)
             throw make_error("a world had {} contacts, and too little room", status.most_contacts);
-        contacts += status.cached_contacts;
     }
-    state.counters["contacts"] = contacts / worlds.count();
+    const std::vector<float> contacts = worlds.read(Field::ncon);
+    state.counters["contacts"] = std::reduce(contacts.begin(), contacts.end(), 0.0) / worlds.count();
 }
 
-void step_trine(benchmark::State& state, const Scene& scene, int count, Backend backend) {
+void step_trine(benchmark::State& state, const Scene& scene, int count, Backend backend, ContactMode mode) {
     const auto device = open_device({.backend = backend});
     require_real(device->info());
     const auto queue = device->make_queue();
     const Loaded& loaded = load(scene);
-    physics::Worlds worlds(loaded.model, *queue, {.count = count});
+    physics::Worlds worlds(loaded.model, *queue,
+                           {.count = count, .solver = physics::solver_options({.contact = mode})});
 
     std::uint64_t seed = 0;
     const auto restart = [&] {
@@ -147,8 +149,11 @@ void add_physics_benchmarks() {
     for (const Scene& scene : scenes()) {
         for (const int count : scene.world_counts) {
             for (const Backend backend : {Backend::cuda, Backend::vulkan, Backend::cpu}) {
-                add(fmt::format("physics/{}/{}/{}", scene.name, count, name_of(backend)),
-                    [=](benchmark::State& state) { step_trine(state, scene, count, backend); });
+                for (const ContactMode mode : {ContactMode::mujoco, ContactMode::anchored}) {
+                    add(fmt::format("{}/{}/{}/{}", mode == ContactMode::mujoco ? "physics" : "anchored", scene.name,
+                                    count, name_of(backend)),
+                        [=](benchmark::State& state) { step_trine(state, scene, count, backend, mode); });
+                }
             }
         }
         if (scene.bodies > max_bodies_for_mujoco) continue;

@@ -59,6 +59,7 @@ struct ALIGNED SoftContact {
     vec4 rate[2];      // J p, for the search direction p
     vec4 wrench[2];    // on shape b's body, in world axes and about the contact's position
     vec4 diagonal[2], border[2];  // the Hessian of its cost. The first w of `border` holds its coupling
+    vec4 world_hessian[2];        // without torques, in place of those: in world axes, as xx, yy, zz and yz, zx, xy
     int tree_a, tree_b;
     int end_of_group;  // one past the last of the consecutive contacts between the same two bodies
     int unused;

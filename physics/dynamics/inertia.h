@@ -89,14 +89,19 @@ FN void clear_inverse_factor() {
         store4(args.arena.inverse_factor + QUAD * quad, vec4(vec3(0.0f), 0.0f));
 }
 
-// Computes G and G^-1. The entries of one level are independent, and are eliminated in parallel, leaves first.
-FN void factor_inertia(bool damped) {
+// Computes G. The entries of one level are independent, and are eliminated in parallel, leaves first.
+FN void eliminate_inertia(bool damped) {
     FOR_EACH(i, 0, MODEL.entry_count) fill_entry(MODEL.entries.at[i], damped);
     end_phase();
     FOR_RANGE(level, 0, MODEL.entry_level_count) {
         FOR_EACH(i, MODEL.entry_levels.at[level], MODEL.entry_levels.at[level + 1]) eliminate(MODEL.entries.at[i]);
         end_phase();
     }
+}
+
+// Computes G and G^-1.
+FN void factor_inertia(bool damped) {
+    eliminate_inertia(damped);
     FOR_EACH(m, 0, MODEL.nv) invert_factor(m);
     end_phase();
 }

@@ -19,10 +19,13 @@ FN float inverse_root(HessianRow row) { return inversesqrt(max(row.pivot, row.le
 // Computes and returns G[j][k], which must be within the envelope. Row k is zero up to its diagonal, so whole quads
 // serve.
 FN float eliminate_entry(int j, HessianRow row_j, int k, HessianRow row_k, float inverse_diagonal) {
-    float entry = ARENA(row_j.origin + k);
+    vec4 sums = vec4(vec3(0.0f), 0.0f);
     int end = min(row_j.end, row_k.end);
-    FOR_STEPS(m, k & -QUAD, end, QUAD) entry -= dot(load4(row_j.origin + m), load4(row_k.origin + m));
-    entry *= inverse_diagonal;
+    FOR_STEPS(m, k & -QUAD, end, QUAD) {
+        vec4 a = load4(row_j.origin + m), b = load4(row_k.origin + m);
+        sums = sums + vec4(a.x * b.x, a.y * b.y, a.z * b.z, a.w * b.w);
+    }
+    float entry = inverse_diagonal * (ARENA(row_j.origin + k) - sums.x - sums.y - sums.z - sums.w);
     ARENA(row_j.origin + k) = entry;
     PIVOT(j) = row_j.pivot - entry * entry;
     return entry;

@@ -41,8 +41,7 @@ FN float multiply_by_hessian(Island island) {
     }
     FOR_EACH(m, island.end_of_coordinates, island.end) {
         int c = MEMBER(m);
-        STORE_SOFT_ROWS(c, wrench,
-                        out_of_frame(soft_frame(c), hessian_times(load_contact_hessian(c), SOFT_ROWS(c, rate))));
+        STORE_SOFT_ROWS(c, wrench, contact_reaction(c, out_of_frame(soft_frame(c), SOFT_ROWS(c, rate))));
     }
     end_phase();
 

@@ -100,9 +100,7 @@ FN Spatial group_reaction(int first, Spatial motion) {
     int end = SOFT(first).end_of_group;
     FOR_RANGE(c, first, end) {
         vec3 arm = CONTACT(c).position - CONTACT(first).position;
-        mat3 frame = soft_frame(c);
-        Spatial rows = hessian_times(load_contact_hessian(c), into_frame(frame, shift_motion(motion, arm)));
-        reaction = add(reaction, shift_force(out_of_frame(frame, rows), arm));
+        reaction = add(reaction, shift_force(contact_reaction(c, shift_motion(motion, arm)), arm));
     }
     return reaction;
 }
@@ -123,12 +121,16 @@ FN void add_contact_curvatures(HessianRow row, int k, Dof dof) {
         Contact contact = CONTACT(c);
         Spatial motion = shift_motion(dof_motion(k), contact.position - tree_origin(dof.tree));
         Spatial reaction = group_reaction(c, scaled(sense, motion));
-        add_chain_forces(row, k, contact.first_ancestor_b + contact.common_ancestors,
-                         contact.first_ancestor_b + contact.ancestor_count_b,
-                         shift_force(reaction, contact.position - tree_origin(SOFT(c).tree_b)));
-        add_chain_forces(row, k, contact.first_ancestor_a + contact.common_ancestors,
-                         contact.first_ancestor_a + contact.ancestor_count_a,
-                         shift_force(scaled(-1.0f, reaction), contact.position - tree_origin(SOFT(c).tree_a)));
+        if (contact.last_dof_b >= k) {
+            add_chain_forces(row, k, contact.first_ancestor_b + contact.common_ancestors,
+                             contact.first_ancestor_b + contact.ancestor_count_b,
+                             shift_force(reaction, contact.position - tree_origin(SOFT(c).tree_b)));
+        }
+        if (contact.last_dof_a >= k) {
+            add_chain_forces(row, k, contact.first_ancestor_a + contact.common_ancestors,
+                             contact.first_ancestor_a + contact.ancestor_count_a,
+                             shift_force(scaled(-1.0f, reaction), contact.position - tree_origin(SOFT(c).tree_a)));
+        }
     }
 }
 

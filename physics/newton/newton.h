@@ -74,7 +74,7 @@ FN void move_along_search(Island island, float alpha) {
         ContactResponse response = contact_response(cone_of(c), residual);
         STORE_SOFT_ROWS(c, residual, residual);
         STORE_SOFT_ROWS(c, wrench, out_of_frame(soft_frame(c), response.force));
-        store_contact_hessian(c, response.hessian);
+        store_contact_hessian(c, soft_frame(c), response.hessian);
     }
     end_phase();
 }
@@ -130,7 +130,7 @@ FN bool solve_island(Island island) {
         find_direction(island, is_whole);
         project_search(island);
         float slope = slope_along_search(island);
-        alpha = slope < 0.0f ? search_line(island, slope) : 0.0f;
+        alpha = slope < 0.0f ? search_line(island, slope, least_gain) : 0.0f;
         gain = -0.5f * slope * max(alpha, 1.0f);
         least_gain = max(least_gain, COST_ROUNDING * gain);
     }

@@ -95,17 +95,34 @@ Agreement compare_points(const std::string& xml, Queue& queue) {
 class MujocoPoints : public PhysicsTest {};
 ON_EVERY_BACKEND(MujocoPoints);
 
-TEST_P(MujocoPoints, Survey) {
-    const std::array<std::string, 8> kinds{"plane",     "hfield",   "sphere", "capsule",
-                                           "ellipsoid", "cylinder", "box",    "mesh"};
-    for (const char* flags : {"", R"(multiccd="disable")", R"(nativeccd="disable")"})
-        for (int a = 0; a < 8; ++a)
-            for (int b = std::max(a, 2); b < 8; ++b) {
-                const Agreement x = compare_points(pair_xml(kinds[a], kinds[b], flags), *queue);
-                if (std::abs(x.depth_ratio - 1) > .01 || x.same_count < .97 || x.same_places < .97)
-                    fmt::print("{} {} {}: depth {:.3f} count {:.2f} places {:.2f}\n", flags, kinds[a], kinds[b],
-                               x.depth_ratio, x.same_count, x.same_places);
+const std::array<std::string, 8> kinds{"plane", "hfield", "sphere", "capsule", "ellipsoid", "cylinder", "box", "mesh"};
+
+bool is_smooth(const std::string& kind) { return kind == "sphere" || kind == "ellipsoid"; }
+
+/// Whether MuJoCo's points follow from the geometry alone. On a flat contact its convex collider picks any of the
+/// deepest points, and among a mesh's corners it keeps others than Trine does.
+bool has_definite_points(const std::string& lower, const std::string& upper) {
+    if (is_smooth(lower) || is_smooth(upper)) return true;
+    return upper != "mesh" && (lower == "plane" || (upper == "box" && lower != "cylinder") || upper == "capsule");
+}
+
+TEST_P(MujocoPoints, EveryPairOfShapesIsAsStiffAsInMujoco) {
+    for (const char* flags : {"", R"(multiccd="disable")", R"(nativeccd="disable")"}) {
+        for (auto lower = kinds.begin(); lower != kinds.end(); ++lower) {
+            for (auto upper = std::max(lower, kinds.begin() + 2); upper != kinds.end(); ++upper) {
+                // There MuJoCo's native collider stops short of the depth, which its other collider finds.
+                const bool is_polytope_on_hills = *lower == "hfield" && (*upper == "box" || *upper == "mesh");
+                if (is_polytope_on_hills && !std::string(flags).starts_with("nativeccd")) continue;
+
+                const std::string name = fmt::format("{} on {} {}", *upper, *lower, flags);
+                const Agreement agreement = compare_points(pair_xml(*lower, *upper, flags), *queue);
+                EXPECT_NEAR(measured(name, agreement.depth_ratio), 1, 0.1) << name;
+                if (!has_definite_points(*lower, *upper)) continue;
+                EXPECT_GE(agreement.same_count, 0.95) << name;
+                EXPECT_GE(agreement.same_places, 0.95) << name;
             }
+        }
+    }
 }
 
 }  // namespace
