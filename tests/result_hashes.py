@@ -29,6 +29,7 @@ COMMANDS = {
     "go2": f"run {{data}}/physics/models/unitree_go2/scene_pd.xml {NO_SENSORS}",
     "strider": f"{STRIDER} {NO_SENSORS}",
     "strider_sensors": f"{STRIDER} {SHAKEN} --record qpos,sensordata,poses,contacts",
+    "strider_anchored": f"{STRIDER} {NO_SENSORS} --contact anchored",
     "strider_comfree": f"{STRIDER} {NO_SENSORS} --contact comfree",
     "strider_rk4": f"{STRIDER} {NO_SENSORS} --set integrator=RK4",
     "planner": "run {assets}/control/cartpole.toml --set planner.samples=16 --steps 20",

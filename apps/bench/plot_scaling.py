@@ -1,6 +1,6 @@
 """Draws time per step against contacts, and prints each engine's exponent from 1,000 bodies up.
 
-trine-bench --benchmark_filter=physics/bin --benchmark_out=bins.json
+trine-bench --benchmark_filter='anchored/bin|bin.*mujoco' --benchmark_out=bins.json
 python apps/bench/plot_scaling.py bins.json docs/scaling.png
 """
 

@@ -58,11 +58,21 @@ def test_info_shows_a_models_sizes_and_a_runs_resolved_settings(trine):
     assert "hover" in trine("info", "slider.xml").stdout
 
     trine.simulate("--time", 0.1, "--seed", 7, "--set", "timestep=0.005", "--set", "max_contacts=9")
-    expected = {"steps": 20, "frames": 21, "seed": 7, "sweeps": 20, "max_contacts": 9, "format_version": 2}
+    expected = {"steps": 20, "frames": 21, "seed": 7, "contact": "mujoco", "max_contacts": 9, "format_version": 2}
     assert json.loads(trine("info", "run", "--json").stdout).items() >= expected.items()
     shown = [line.split(maxsplit=1) for line in trine("info", "run").stdout.splitlines()]
     assert shown[0] == ["kind", "robot run"]
     assert ["comfree_stiffness", "0.2"] in shown
+
+
+@pytest.mark.parametrize(
+    ("options", "contact", "sweeps"),
+    [("--set sweeps=5", "anchored", 5), ("--contact anchored --set timestep=0.005", "anchored", 20), ("", "mujoco", 0)],
+)
+def test_sweeps_belong_to_anchored_and_select_it(trine, options, contact, sweeps):
+    trine.simulate("--steps", 1, *options.split())
+    settings = json.loads(trine("info", "run", "--json").stdout)
+    assert (settings["contact"], settings["sweeps"]) == (contact, sweeps)
 
 
 def test_a_big_run_is_thinned_by_default(trine):
@@ -83,8 +93,8 @@ def test_devices_accounts_for_every_backend_and_a_missing_one_is_an_error(trine)
 def test_overflow_is_reported_and_recorded(trine):
     arguments = ("--keyframe", "stand", "--steps", 5, "--set", "max_contacts=2", "--backend", "cpu")
     result = trine("run", trine.assets / "strider.xml", "--out", "run", *arguments)
-    assert "contacts overflowed in 1 world (0), from step 1" in result.stderr
-    assert_array_equal(trine.export()["status"][:, 0], [0, 2, 2, 2, 2, 2])
+    assert "contacts overflowed in 1 world (0), from step 2" in result.stderr  # it starts just touching
+    assert_array_equal(trine.export()["status"][:, 0], [0, 0, 2, 2, 2, 2])
 
 
 def test_divergence_is_reported_and_the_record_stays_finite(trine):

@@ -109,7 +109,8 @@ def test_it_resumes_as_if_it_had_never_stopped(trine, run, saved_at, steps):
     assert resumed[: len(before)] == before
     assert len(resumed) > len(before)
 
-    simulate(trine, run, steps, "unbroken")
+    own_mode = {"scene": ["--contact=anchored"], "task": ["--contact=anchored", "--set=planner.contact=anchored"]}
+    simulate(trine, run, steps, "unbroken", *own_mode.get(run, []))
     ours, unbroken = numbers(resumed), numbers(exported(trine, "unbroken"))
     assert np.all(np.abs(ours - unbroken) <= 1e-3 * np.abs(unbroken).max(axis=0) + 1e-5)
 

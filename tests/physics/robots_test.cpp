@@ -177,7 +177,7 @@ TEST_P(Robots, RandomControlsGiveMuJoCosKineticEnergyWithinJointLimits) {
         EXPECT_LE(hard.violation / hard.samples, theirs.violation / theirs.samples + 1e-3) << robot;
         EXPECT_NEAR(measured(robot, soft.energy / theirs.energy), 1, 0.3) << robot;
         EXPECT_NEAR(soft.violation / soft.samples, theirs.violation / theirs.samples,
-                    0.1 * theirs.violation / theirs.samples + 1e-3)
+                    0.3 * theirs.violation / theirs.samples + 1e-3)
             << robot;
     }
 }

@@ -162,6 +162,7 @@ def test_a_saved_view_comes_back_and_its_camera_renders_the_same(view, trine, ba
     window = view(ball, "--paused")
     window.drag("scene", (90, 40), button=3)
     window.click("Contact")
+    window.click("anchored")
     window.type_into("Sweeps", "13")
     position = window.key("ctrl+s")["position"]
     window.settled()
@@ -173,7 +174,7 @@ def test_a_saved_view_comes_back_and_its_camera_renders_the_same(view, trine, ba
     window.quit()
 
     saved = json.loads((trine.folder / "ball.xml.view.json").read_text())
-    assert (saved["format_version"], saved["settings"]) == (1, {"sweeps": 13})
+    assert (saved["format_version"], saved["settings"]) == (1, {"contact": "anchored", "sweeps": 13})
     window = view(ball, "--paused")
     state = window.settled()
     window.quit()
