@@ -54,6 +54,8 @@ void DeviceModel::upload_fixed(const Model& model, Queue& queue) {
     tables_.hull_vertices = upload(model.hull_vertices, queue);
     tables_.hull_edges = upload(model.hull_edges, queue);
     tables_.hull_cells = upload(model.hull_cells, queue);
+    tables_.facet_ranges = upload(model.facet_ranges, queue);
+    tables_.hull_facets = upload(model.hull_facets, queue);
     tables_.hull_faces = upload(model.hull_faces, queue);
     tables_.hull_points = upload(model.hull_points, queue);
     tables_.heights = upload(model.heights, queue);

@@ -100,6 +100,8 @@ struct Model {
     std::vector<kernel::PairParameters> pair_parameters;
     std::vector<kernel::HullVertex> hull_vertices;
     std::vector<kernel::HullEdge> hull_edges, hull_cells;
+    std::vector<kernel::FacetRange> facet_ranges;
+    std::vector<kernel::HullFacet> hull_facets;
     std::vector<kernel::HullFace> hull_faces;
     std::vector<kernel::vec3> hull_points;
     std::vector<float> heights;

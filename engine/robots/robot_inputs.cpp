@@ -48,7 +48,8 @@ Json describe_arrays(const physics::ModelArrays& model) {
     Json json = Json::object();
     for (const auto& [name, array] : model.arrays) {
         const bool depends_on_paths = name.find("path") != std::string::npos || name == "nbuffer";
-        if (!array.values.empty() && !depends_on_paths) json[name] = describe(array);
+        const bool is_derived = name.starts_with("mesh_poly");  // from the vertices, and not among version 1's arrays
+        if (!array.values.empty() && !depends_on_paths && !is_derived) json[name] = describe(array);
     }
     for (const auto& [element, names] : model.names) {
         if (!names.empty()) json[element + "_names"] = Checksum().add(to_text(names)).text();

@@ -54,6 +54,18 @@ FN void clip(vec3 inward, float offset) {
     }
 }
 
+// Sets CLIP_POLYGON to the part of the incident feature that is within the reference's outline, seen along `outward`.
+FN void clip_to_reference(int reference, vec3 outward) {
+    CLIP_POLYGON.count = FEATURE(1 - reference).count;
+    FOR_RANGE(i, 0, CLIP_POLYGON.count) CLIP_POLYGON.points[i] = vec4(FEATURE(1 - reference).points[i], 0.0f);
+    int corners = FEATURE(reference).count;
+    FOR_RANGE(i, 0, corners) {
+        vec3 start = FEATURE(reference).points[i];
+        vec3 inward = cross(outward, FEATURE(reference).points[i + 1 < corners ? i + 1 : 0] - start);
+        clip(inward, dot(inward, start));
+    }
+}
+
 // Turns a segment into a thin rectangle that faces along `outward`.
 FN void widen(int which, vec3 outward, float half_width) {
     vec3 start = FEATURE(which).points[0], end = FEATURE(which).points[1];
@@ -165,14 +177,7 @@ FN Clipping clip_features(ShapePair pair, Separation deepest, bool has_point, fl
         alignment = 1.0f;
     }
 
-    CLIP_POLYGON.count = FEATURE(1 - reference).count;
-    FOR_RANGE(i, 0, CLIP_POLYGON.count) CLIP_POLYGON.points[i] = vec4(FEATURE(1 - reference).points[i], 0.0f);
-    int corners = FEATURE(reference).count;
-    FOR_RANGE(i, 0, corners) {
-        vec3 start = FEATURE(reference).points[i];
-        vec3 inward = toward_b * cross(normal, FEATURE(reference).points[i + 1 < corners ? i + 1 : 0] - start);
-        clip(inward, dot(inward, start));
-    }
+    clip_to_reference(reference, toward_b * normal);
 
     int kept = 0;
     float nearest = UNBOUNDED;

@@ -9,7 +9,7 @@
 //     plane, and capsule or box                  each end, or each corner of the lowest face
 //     capsule and box                            two (capsule_box.h)
 //     two boxes                                  every corner of the clipped face; one where edges cross
-//     box or mesh, and mesh                      four corners of a level face or edge; without multiccd, the deepest
+//     box or mesh, and mesh                      up to four (polytopes.h); without multiccd, the deepest
 //     the others, which have a round side        the deepest; with multiccd, also the deepest after each of four tilts
 //     a height field and any other               the deepest in each of its prisms
 #ifndef TRINE_PHYSICS_COLLISION_MUJOCO_MANIFOLDS_H
@@ -17,6 +17,7 @@
 
 #include "physics/collision/capsule_box.h"
 #include "physics/collision/manifold.h"
+#include "physics/collision/polytopes.h"
 #include "physics/collision/separation.h"
 #include "physics/constraint/contact_frame.h"
 #include "physics/step/arena.h"
@@ -26,8 +27,6 @@ CONST float TILT_ANGLE = 2e-3f;       // rad, between the two shapes
 CONST float DISTINCT_POINTS = 1e-3f;  // of the smaller shape's bounding radius
 CONST float MESH_SPACING = 0.3f;      // of a mesh's bounding radius: the least distance between its points on a plane
 CONST int MAX_MESH_POINTS = 3;
-// The sine and cosine of 5.1 degrees. A mesh's face or edge that is tilted less touches along its length.
-CONST float LEVEL_SLOPE = 0.0888f, LEVEL_COSINE = 0.996f;
 CONST float NEAR_FACE = 0.99f;       // cosine
 CONST float EDGE_ADVANTAGE = 0.05f;  // of the depth
 
@@ -131,18 +130,11 @@ FN Separation separate_by_faces(ShapePair pair) {
     return best;
 }
 
-// Drops the points of CLIP_POLYGON that rise from the deepest at `slope` or more.
-FN void keep_level_points(float slope) {
+FN void keep_deepest_point() {
     ArgMax deepest = {0, -UNBOUNDED};
     FOR_RANGE(i, 0, CLIP_POLYGON.count) deepest = update_argmax(deepest, i, -CLIP_POLYGON.points[i].w);
-    vec4 first = CLIP_POLYGON.points[deepest.index];
-    int kept = 0;
-    FOR_RANGE(i, 0, CLIP_POLYGON.count) {
-        vec4 point = CLIP_POLYGON.points[i];
-        if (i == deepest.index || point.w - first.w < slope * length(vec3(point) - vec3(first)))
-            CLIP_POLYGON.points[kept++] = point;
-    }
-    CLIP_POLYGON.count = kept;
+    CLIP_POLYGON.points[0] = CLIP_POLYGON.points[deepest.index];
+    CLIP_POLYGON.count = min(CLIP_POLYGON.count, 1);
 }
 
 FN void add_clipped_points(ShapePair pair, Separation deepest, float reach) {
@@ -156,30 +148,24 @@ FN void add_clipped_points(ShapePair pair, Separation deepest, float reach) {
         if (!edges_cross) deepest = face;
     }
 
-    Clipping clipping = clip_features(pair, deepest, !are_boxes, reach);
-    vec3 normal = deepest.normal;
-    bool is_level = pair.b.kind != SHAPE_HULL;
-    for (int side = 0; side < 2 && pair.b.kind == SHAPE_HULL; ++side) {
-        // A mesh takes the normal of a face that is nearly level, and the second shape's if both are.
-        vec3 face_normal = float(1 - 2 * side) * FEATURE(side).normal;
-        if (!(dot(face_normal, deepest.normal) > LEVEL_COSINE)) continue;
-        normal = face_normal;
-        is_level = true;
-    }
-    if (clipping.is_single || !is_level) {
+    if (clip_features(pair, deepest, !are_boxes, reach).is_single) {
         CLIP_POLYGON.count = 1;
         CLIP_POLYGON.points[0] = single_point(deepest).points[0];
     }
-    if (edges_cross || pair.b.kind == SHAPE_HULL) keep_level_points(edges_cross ? 0.0f : LEVEL_SLOPE);
-    if (CLIP_POLYGON.count > MAX_MANIFOLD_POINTS && pair.b.kind == SHAPE_HULL) {
-        Manifold reduced = reduce_manifold(clipping.normal, SAME_POINT * min(pair.a.scale, pair.b.scale));
-        CLIP_POLYGON.count = reduced.count;
-        UNROLL for (int i = 0; i < MAX_MANIFOLD_POINTS; ++i) CLIP_POLYGON.points[i] = reduced.points[i];
-    }
+    if (edges_cross) keep_deepest_point();
     FOR_RANGE(i, 0, CLIP_POLYGON.count) {
         if (is_new_point(vec3(CLIP_POLYGON.points[i]), tolerance_for(pair)))
-            add_contact_point(CLIP_POLYGON.points[i], normal, reach);
+            add_contact_point(CLIP_POLYGON.points[i], deepest.normal, reach);
     }
+}
+
+FN void add_polytope_points(ShapePair pair, Separation deepest, float reach) {
+    vec3 normal = clip_polytopes(pair, deepest);
+    if (CLIP_POLYGON.count == 0) {
+        CLIP_POLYGON.points[CLIP_POLYGON.count++] = single_point(deepest).points[0];
+        normal = deepest.normal;
+    }
+    FOR_RANGE(i, 0, CLIP_POLYGON.count) add_contact_point(CLIP_POLYGON.points[i], normal, reach);
 }
 
 // The pair with shape b turned about the first contact point, one way or the other about one of that point's tangents.
@@ -222,6 +208,8 @@ FN void add_mujoco_points(ShapePair pair, vec4 axes, vec3 corner, float margin, 
         if (tilt >= 0) {
             if (is_new_point(vec3(point), DISTINCT_POINTS * min(bounding_radius(pair.a), bounding_radius(pair.b))))
                 add_contact_point(vec4(vec3(point), CONTACT_POINTS.points[0].w), CONTACT_POINTS.normals[0], reach);
+        } else if (clips && pair.b.kind == SHAPE_HULL) {
+            add_polytope_points(pair, deepest, reach);
         } else if (clips) {
             add_clipped_points(pair, deepest, reach);
         } else if (are_parallel_capsules(pair)) {

@@ -121,16 +121,19 @@ FN void cylinder_cap(vec3 size, vec3 direction, int which) {
     }
 }
 
+FN void load_hull_face(HullFace face, int which) {
+    FEATURE(which).normal = face.normal;
+    FEATURE(which).count = face.point_count;
+    FOR_RANGE(i, 0, face.point_count) FEATURE(which).points[i] = MODEL.hull_points.at[face.first_point + i];
+}
+
 // Of the faces that meet at the support vertex, the one whose normal is nearest the direction.
 FN void hull_face(Shape hull, vec3 direction, int which) {
     HullVertex vertex = MODEL.hull_vertices.at[hull_support(hull, direction).vertex];
     ArgMax flattest = {vertex.first_face, -UNBOUNDED};
     FOR_RANGE(f, vertex.first_face, vertex.first_face + vertex.face_count)
         flattest = update_argmax(flattest, f, dot(MODEL.hull_faces.at[f].normal, direction));
-    HullFace best = MODEL.hull_faces.at[flattest.index];
-    FEATURE(which).normal = best.normal;
-    FEATURE(which).count = best.point_count;
-    FOR_RANGE(i, 0, best.point_count) FEATURE(which).points[i] = MODEL.hull_points.at[best.first_point + i];
+    load_hull_face(MODEL.hull_faces.at[flattest.index], which);
 }
 
 FN void prism_top(Shape prism, int which) {

@@ -46,6 +46,7 @@ public:
     Shape build() {
         merge_faces();
         add_vertices();
+        add_facets();
         const int cells_per_side = std::clamp(int(std::sqrt(double(points_.size()))), 2, max_cells_per_side);
         const int first_cell = int(model_.hull_cells.size());
         add_cells(cells_per_side);
@@ -135,11 +136,16 @@ private:
         }
     }
 
-    void add_face(const Vector3d& normal, const std::set<int>& corners) {
-        std::vector<Vector3d> outline = normal.isZero() ? std::vector<Vector3d>() : outline_of(normal, corners);
+    HullFace add_outline(const Vector3d& normal, std::vector<Vector3d> outline) {
         simplify(outline);
         const HullFace face{to_vec3(normal), int(model_.hull_points.size()), int(outline.size())};
         for (const Vector3d& point : outline) model_.hull_points.push_back(to_vec3(point));
+        return face;
+    }
+
+    void add_face(const Vector3d& normal, const std::set<int>& corners) {
+        const HullFace face =
+            add_outline(normal, normal.isZero() ? std::vector<Vector3d>() : outline_of(normal, corners));
         for (const int v : corners) faces_at_[v].push_back(face);
     }
 
@@ -149,6 +155,26 @@ private:
                                             int(model_.hull_faces.size()), int(faces_at_[v].size())});
             for (const int next : neighbours_[v]) model_.hull_edges.push_back(edge_to(next));
             model_.hull_faces.insert(model_.hull_faces.end(), faces_at_[v].begin(), faces_at_[v].end());
+        }
+    }
+
+    void add_facets() {
+        std::vector<HullFace> faces;
+        for (const Polygon& polygon : mesh_.polygons) {
+            std::vector<Vector3d> outline;
+            for (const int v : polygon.vertices) outline.push_back(points_.at(v));
+            // A polygon is only nearly flat, and MuJoCo takes its plane through the last vertex.
+            if (!outline.empty()) std::ranges::rotate(outline, outline.end() - 1);
+            faces.push_back(add_outline(polygon.normal, outline));
+        }
+        for (int v = 0; v < int(points_.size()); ++v) {
+            model_.facet_ranges.push_back({size_of(model_.hull_facets), size_of(mesh_.polygons_at.at(v))});
+            for (const int p : mesh_.polygons_at[v]) {
+                const std::vector<int>& loop = mesh_.polygons.at(p).vertices;
+                const std::size_t place = std::ranges::find(loop, v) - loop.begin();
+                model_.hull_facets.push_back(
+                    {faces[p], to_vec3(points_[loop.at((place == 0 ? loop.size() : place) - 1)])});
+            }
         }
     }
 

@@ -10,6 +10,24 @@ namespace {
 using Eigen::Vector3d;
 using namespace kernel;
 
+/// `in_hull` gives the index in the hull of each of the mesh's vertices that is on it.
+void add_polygons(const ModelArrays& m, int mesh, const std::map<int, int>& in_hull, HullMesh& hull) {
+    const auto slice = [&](const std::string& list, int row) {
+        const int first = m[list + "adr"].integer(row);
+        std::vector<int> items(m[list + "num"].integer(row));
+        for (int i = 0; i < size_of(items); ++i) items[i] = m[list].integer(first + i);
+        return items;
+    };
+    const int first = m["mesh_polyadr"].integer(mesh);
+    for (int p = first; p < first + m["mesh_polynum"].integer(mesh); ++p) {
+        Polygon& polygon = hull.polygons.emplace_back(Polygon{to_eigen(m["mesh_polynormal"].vector(p))});
+        for (const int v : slice("mesh_polyvert", p)) polygon.vertices.push_back(in_hull.at(v));
+    }
+    hull.polygons_at.resize(in_hull.size());
+    for (const auto& [v, own] : in_hull)
+        hull.polygons_at.at(own) = slice("mesh_polymap", m["mesh_vertadr"].integer(mesh) + v);
+}
+
 /// MuJoCo's mesh_graph holds two counts, then each vertex's first edge, each vertex's index in the
 /// mesh, the edges, and the triangles.
 HullMesh hull_of(const ModelArrays& m, int mesh) {
@@ -33,6 +51,7 @@ HullMesh hull_of(const ModelArrays& m, int mesh) {
         hull.triangles.push_back(
             {in_hull.at(graph.integer(at)), in_hull.at(graph.integer(at + 1)), in_hull.at(graph.integer(at + 2))});
     }
+    add_polygons(m, mesh, in_hull, hull);
     return hull;
 }
 

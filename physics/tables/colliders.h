@@ -102,6 +102,17 @@ struct HullFace {
     int first_point, point_count;  // its outline, anticlockwise from outside
 };
 
+// One of MuJoCo's polygons at a vertex. It is flat, where a HullFace may join facets that are only nearly so.
+struct HullFacet {
+    HullFace face;
+    vec3 neighbour;  // the vertex before this one in the outline
+};
+
+// A vertex's range of hull_facets.
+struct FacetRange {
+    int first, count;
+};
+
 DECLARE_PTR(Shape, 16)
 DECLARE_PTR(Surface, 16)
 DECLARE_PTR(Bound, 16)
@@ -111,6 +122,8 @@ DECLARE_PTR(GridMember, 16)
 DECLARE_PTR(PairParameters, 16)
 DECLARE_PTR(HullVertex, 16)
 DECLARE_PTR(HullEdge, 16)
+DECLARE_PTR(HullFacet, 4)
+DECLARE_PTR(FacetRange, 4)
 DECLARE_PTR(HullFace, 4)
 
 END_KERNEL_TYPES

@@ -74,9 +74,11 @@ struct ModelTables {
     CONST_PTR(PairParameters) pair_parameters;
     CONST_PTR(HullVertex) hull_vertices;
     CONST_PTR(HullEdge) hull_edges;
-    CONST_PTR(HullEdge) hull_cells;  // cube maps from a direction to a vertex near the support point
+    CONST_PTR(HullEdge) hull_cells;      // cube maps from a direction to a vertex near the support point
+    CONST_PTR(FacetRange) facet_ranges;  // [vertex]
+    CONST_PTR(HullFacet) hull_facets;
     CONST_PTR(HullFace) hull_faces;
-    CONST_PTR(vec3) hull_points;  // the outlines of hull_faces
+    CONST_PTR(vec3) hull_points;  // the outlines of faces and facets
     CONST_PTR(float) heights;     // m, of height fields
 
     CONST_PTR(Sensor) sensors;

@@ -7,6 +7,7 @@ Nor is tests/stored/v2, whose runs were made from the inputs of v1.
 import json
 import shutil
 import subprocess
+import zlib
 from pathlib import Path
 
 import h5py
@@ -124,6 +125,27 @@ def test_an_interrupted_run_keeps_its_frames_and_steps_on_from_the_last(trine):
     position, velocity = frames["qpos"][..., :3], frames["qvel"][..., :3]
     assert np.abs(velocity[-1]).max() > 0.1
     assert_allclose(position[-1], position[-2] + 0.002 * velocity[-1], rtol=0, atol=1e-6)
+
+
+def test_a_checkpoint_without_the_rows_of_inactive_equalities_resumes(trine):
+    """No stored sample has such an equality, so this gives a new checkpoint the datasets of version 1."""
+    (trine.folder / "rod.xml").write_text(
+        """<mujoco><worldbody><body name="rod"><joint axis="0 1 0" range="-1 1"/><geom size=".1" pos=".3 0 0"/></body>
+        </worldbody><equality><connect body1="rod" anchor=".3 0 0" active="false"/></equality></mujoco>"""
+    )
+    words = ("run", "rod.xml", "--worlds", 2, "--contact", "anchored", "--checkpoint-every", 50, *CPU)
+    trine(*words, "--steps", 100, "--out", "unbroken")
+    trine(*words, "--steps", 50, "--out", "old")
+    with h5py.File(trine.folder / "old/checkpoints/step_0000000050.h5", "r+") as file:
+        (worlds,) = [group for group in file.values() if isinstance(group, h5py.Group) and "world_status" in group]
+        del worlds["eq_active"]
+        for old, new, width in [("row_forces", "solver_state", 2), ("status", "world_status", 4)]:
+            worlds[old] = values = worlds[new][:].reshape(2, -1)[:, :width].ravel()
+            worlds[old].attrs["crc32"] = zlib.crc32(values)
+            del worlds[new]
+        assert worlds["row_forces"][:].any()
+    assert "Resuming from step 50" in trine(*words, "--steps", 100, "--out", "old", "--resume").stderr
+    assert exported(trine, "old") == exported(trine, "unbroken")
 
 
 def test_a_run_without_a_checkpoint_is_made_longer_from_its_start(trine):

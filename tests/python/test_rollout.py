@@ -75,6 +75,11 @@ def test_control_spec_chooses_the_inputs(arm, random, backend, spec):
     assert_as_mujoco(arm, data, starts(arm, random, (2,)), control, control_spec=spec, backend=backend)
 
 
+def test_control_switches_equalities(arm, random):
+    control = np.array([[0, 0, 1, 1, 0, 1], [1, 1, 1, 0, 0, 0]])[..., np.newaxis]
+    assert_as_mujoco(arm, mujoco.MjData(arm), starts(arm, random, (2,)), control, control_spec=Spec.mjSTATE_EQ_ACTIVE)
+
+
 def test_without_control_data_counts_as_in_this_mujoco(arm, random):
     data = mujoco.MjData(arm)
     data.ctrl = 2, -1
@@ -141,7 +146,6 @@ def test_divergence_warns_and_spares_the_others(slider):
         ({"control": np.zeros(2, complex)}, "control .* dtype"),
         ({"control": np.zeros((3, 4, 2))}, "nbatch is 2 in initial_state, but 3 in control"),
         ({"control": np.zeros((4, 2)), "nstep": 5}, "nstep is 5 in nstep, but 4 in control"),
-        ({"control": np.ones(1), "control_spec": Spec.mjSTATE_EQ_ACTIVE}, "eq_active"),
         ({"control_spec": Spec.mjSTATE_QPOS}, "control_spec"),
         ({"nstep": 2.5}, "nstep"),
         ({"nstep": 0}, "nstep"),

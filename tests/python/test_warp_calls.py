@@ -1,5 +1,6 @@
 """trine.mujoco, against MuJoCo's steps and MuJoCo Warp's shapes."""
 
+import copy
 import inspect
 
 import mujoco
@@ -29,6 +30,23 @@ def random_data(model, random):
 def assert_worlds_match(d, datas):
     for name in FIELDS:
         assert_allclose(getattr(d, name).numpy(), [getattr(data, name) for data in datas], atol=5e-5, err_msg=name)
+
+
+def test_each_world_switches_its_own_equalities(arm, random):
+    held = random_data(arm, random)
+    loose = copy.copy(held)
+    held.eq_active[0] = True
+    m, d = mjw.put_model(arm), mjw.put_data(arm, held, nworld=2)
+    assert d.eq_active.numpy().tolist() == [[1], [1]]
+    d.eq_active.assign(np.array([[True], [False]]))
+    for _ in range(5):
+        mjw.step(m, d)
+        for data in (held, loose):
+            mujoco.mj_step(arm, data)
+    assert_worlds_match(d, [held, loose])
+    assert not d.unconverged.any()
+    mjw.get_data_into(held, arm, d, 1)
+    assert not held.eq_active[0]
 
 
 def test_signatures_are_warps():
@@ -203,6 +221,7 @@ def test_assign_takes_any_layout(arm):
         (lambda a, m, d: mjw.make_data(a, backend="cpu", stream=4), "stream"),
         (lambda a, m, d: mjw.make_data(a, contact="soft"), "contact must be one of anchored, comfree"),
         (lambda a, m, d: mjw.make_data(a, sweeps=1.5), "sweeps"),
+        (lambda a, m, d: mjw.make_data(a, contact="mujoco", sweeps=8), "sweeps is for the contact mode anchored"),
         (lambda a, m, d: mjw.make_data(a, 2, parameters={"body_mass": np.ones((5, 2))}), "body_mass"),
         (lambda a, m, d: mjw.make_data(a, 2, parameters={"body_mass": np.ones((2, 4))}), "body_mass"),
         (lambda a, m, d: mjw.make_data(a, 2, parameters={"colour": [1, 2]}), "colour"),
@@ -214,7 +233,7 @@ def test_bad_arguments_are_named(arm, call, message):
 
 
 def test_what_would_be_ignored_is_refused(arm, slider):
-    m, d, data = mjw.put_model(arm), mjw.make_data(arm), mujoco.MjData(arm)
+    m, d = mjw.put_model(arm), mjw.make_data(arm)
     with pytest.raises(AttributeError, match="qpos"):
         d.qpos = np.zeros((1, 9))
     with pytest.raises(AttributeError, match="no 'qposs'; its arrays are time, qpos"):
@@ -229,9 +248,6 @@ def test_what_would_be_ignored_is_refused(arm, slider):
         mjw.get_data_into(mujoco.MjData(slider), arm, d)
     with pytest.raises(trine.InputError, match=r"mjd\.qpos"):
         mjw.put_data(arm, mujoco.MjData(slider))
-    data.eq_active[0] = True
-    with pytest.raises(trine.InputError, match="eq_active"):
-        mjw.put_data(arm, data)
     arm.opt.timestep = 0.001
     with pytest.raises(trine.InputError, match="different models"):
         mjw.step(m, mjw.make_data(arm))

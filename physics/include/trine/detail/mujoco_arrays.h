@@ -22,9 +22,10 @@ namespace {
 /// Leaves out the large arrays that only MuJoCo's own algorithms need.
 inline bool is_wanted(std::string_view name) {
     static constexpr std::string_view prefixes[] = {
-        "qpos",     "body_", "jnt_", "dof_",      "geom_",      "site_",     "cam_",        "light_",
-        "hfield_",  "pair_", "eq_",  "tendon_",   "wrap_",      "actuator_", "sensor_",     "key_",
-        "exclude_", "mat_",  "tex_", "mesh_vert", "mesh_graph", "mesh_face", "mesh_normal", "mesh_texcoord"};
+        "qpos",      "body_",       "jnt_",          "dof_",     "geom_",   "site_",     "cam_",
+        "light_",    "hfield_",     "pair_",         "eq_",      "tendon_", "wrap_",     "actuator_",
+        "sensor_",   "key_",        "exclude_",      "mat_",     "tex_",    "mesh_vert", "mesh_graph",
+        "mesh_face", "mesh_normal", "mesh_texcoord", "mesh_poly"};
     return name != "tex_data" &&
            std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
