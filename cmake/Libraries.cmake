@@ -32,6 +32,8 @@ function(trine_unit target name)
     target_sources(${target} PRIVATE ${unit})
     # GCC takes an included source for a header, whose classes should have no members of file-local types.
     set(options $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    # The fuzzers link their own builds of some of a unit's functions, so callers must not assume which registers those use.
+    list(APPEND options $<$<CXX_COMPILER_ID:GNU>:-fno-ipa-ra>)
     if(unit_COLD)
         list(APPEND options $<$<NOT:$<CONFIG:Debug>>:-O1>)
     endif()

@@ -1,6 +1,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 #include "compute/backends.h"
 #include "compute/queue.h"
@@ -57,6 +59,16 @@ DeviceInfo choose(const DeviceChoice& choice) {
     throw input_error("no backend has a device {}; `trine devices` lists them", choice.index.value_or(0));
 }
 
+/// Lavapipe takes many seconds to compile a big kernel, so all its users share one device and that device's pipelines.
+std::shared_ptr<Device> open_software_vulkan(const DeviceInfo& info) {
+    static std::mutex mutex;
+    static std::map<int, std::weak_ptr<Device>> opened;
+    const std::scoped_lock lock(mutex);
+    std::shared_ptr<Device> device = opened[info.index].lock();
+    if (!device) opened[info.index] = device = open_vulkan(info);
+    return device;
+}
+
 }  // namespace
 
 std::string_view name_of(Backend backend) {
@@ -92,7 +104,7 @@ std::shared_ptr<Device> open_device(const DeviceChoice& choice) {
     require_unforked(info.backend);
     switch (info.backend) {
         case Backend::cuda: return open_cuda(info);
-        case Backend::vulkan: return open_vulkan(info);
+        case Backend::vulkan: return info.software ? open_software_vulkan(info) : open_vulkan(info);
         default: return open_cpu(choice.threads);
     }
 }

@@ -102,8 +102,9 @@ void Worlds::continue_from(Worlds& earlier) {
 void Worlds::serialise(Archive& archive) {
     archive.serialise("step", args_.first_step);
     archive.serialise("pushed", args_.pushed);
-    // Version 1 lacks eq_active, the rows of equalities that start inactive, and WorldStatus::unconverged_at.
-    const bool is_version_1 = archive.has_saved("status");
+    // Checkpoints from before the mode `mujoco` lack eq_active, the rows of equalities that start inactive, and
+    // WorldStatus::unconverged_at.
+    const bool is_older = archive.has_saved("status");
     // The checkpoint format has sensordata in full, and contacts at least as an empty array, even if not requested.
     allocate(Field::sensordata);
     for (const Field field : all_fields) {
@@ -111,10 +112,10 @@ void Worlds::serialise(Archive& archive) {
         const FieldInfo& info = field_info(field);
         if (info.role == Role::output && !needs_dynamics(info.stage)) continue;
         if (!is_allocated(field) && field != Field::contacts) continue;
-        if (is_version_1 && field == Field::eq_active) continue;
+        if (is_older && field == Field::eq_active) continue;
         std::visit([&](auto& typed) { archive.serialise(info.name, typed); }, fields_[std::size_t(field)]);
     }
-    if (is_version_1) {
+    if (is_older) {
         constexpr std::size_t status_words = offsetof(WorldStatus, unconverged_at) / sizeof(int);
         const std::size_t forces = args_.data.sizes.solver_state - 2 * inactive_equality_rows_;
         restore_widened<float>(archive, queue_, "row_forces", count(), forces, solver_state_);

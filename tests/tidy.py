@@ -34,7 +34,8 @@ def findings_of(tidy, entry):
     if file.parent.name == "units":
         file, origins = concatenate(file)
     words = shlex.split(entry["command"])
-    flags = [word for word in words[1 : words.index("-o")] if word not in ("-Werror", "-Wno-subobject-linkage")]
+    for_gcc = ("-Werror", "-Wno-subobject-linkage", "-fno-ipa-ra")
+    flags = [word for word in words[1 : words.index("-o")] if word not in for_gcc]
     config = ROOT / ("tests" if "/tests/" in entry["file"].removeprefix(str(ROOT)) else "") / ".clang-tidy"
     result = subprocess.run(
         [tidy, "--quiet", f"--config-file={config}", file, "--", *flags], capture_output=True, text=True

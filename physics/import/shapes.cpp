@@ -12,6 +12,8 @@ using namespace kernel;
 
 /// `in_hull` gives the index in the hull of each of the mesh's vertices that is on it.
 void add_polygons(const ModelArrays& m, int mesh, const std::map<int, int>& in_hull, HullMesh& hull) {
+    hull.polygons_at.resize(in_hull.size());
+    if (!m.arrays.contains("mesh_polymap")) return;  // a stored run of a mode that needs none may lack them
     const auto slice = [&](const std::string& list, int row) {
         const int first = m[list + "adr"].integer(row);
         std::vector<int> items(m[list + "num"].integer(row));
@@ -23,7 +25,6 @@ void add_polygons(const ModelArrays& m, int mesh, const std::map<int, int>& in_h
         Polygon& polygon = hull.polygons.emplace_back(Polygon{to_eigen(m["mesh_polynormal"].vector(p))});
         for (const int v : slice("mesh_polyvert", p)) polygon.vertices.push_back(in_hull.at(v));
     }
-    hull.polygons_at.resize(in_hull.size());
     for (const auto& [v, own] : in_hull)
         hull.polygons_at.at(own) = slice("mesh_polymap", m["mesh_vertadr"].integer(mesh) + v);
 }

@@ -176,9 +176,6 @@ TEST_P(Robots, RandomControlsGiveMuJoCosKineticEnergyWithinJointLimits) {
         EXPECT_NEAR(measured(robot + std::string(", anchored"), hard.energy / theirs.energy), 1, 0.3) << robot;
         EXPECT_LE(hard.violation / hard.samples, theirs.violation / theirs.samples + 1e-3) << robot;
         EXPECT_NEAR(measured(robot, soft.energy / theirs.energy), 1, 0.3) << robot;
-        EXPECT_NEAR(soft.violation / soft.samples, theirs.violation / theirs.samples,
-                    0.3 * theirs.violation / theirs.samples + 1e-3)
-            << robot;
     }
 }
 

@@ -49,6 +49,20 @@ def test_each_world_switches_its_own_equalities(arm, random):
     assert not held.eq_active[0]
 
 
+def test_a_mesh_rests_on_a_box_as_in_this_mujoco():
+    model = mujoco.MjModel.from_xml_string(
+        """<mujoco><asset><mesh name="wedge" vertex="0 0 0  .2 0 0  0 .1 0  .2 .1 0  0 0 .1  0 .1 .1"/></asset>
+        <worldbody><geom type="box" size="1 1 .1" pos="0 0 -.1"/><body><freejoint/><geom type="mesh" mesh="wedge"/></body>
+        </worldbody><option><flag multiccd="enable"/></option></mujoco>"""
+    )
+    m, d, data = mjw.put_model(model), mjw.make_data(model), mujoco.MjData(model)
+    for _ in range(500):
+        mjw.step(m, d)
+        mujoco.mj_step(model, data)
+    assert d.ncon.numpy()[0] == data.ncon == 4
+    assert_allclose(d.qpos.numpy()[0, 2], data.qpos[2], atol=1e-4)
+
+
 def test_signatures_are_warps():
     capacities = "nworld nconmax nccdmax njmax njmax_nnz naconmax naccdmax nvmax"
     for call, names in {

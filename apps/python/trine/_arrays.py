@@ -15,7 +15,7 @@ from trine.lib import _core
 _PREFIXES = (
     *("qpos", "body_", "jnt_", "dof_", "geom_", "site_", "cam_", "hfield_", "pair_", "eq_", "tendon_", "wrap_"),
     *("actuator_", "sensor_", "key_", "exclude_", "light_", "mat_", "tex_"),
-    *("mesh_vert", "mesh_graph", "mesh_face", "mesh_normal", "mesh_texcoord"),
+    *("mesh_vert", "mesh_graph", "mesh_face", "mesh_normal", "mesh_texcoord", "mesh_poly"),
 )
 _VISUAL_SETTINGS = (
     *("stat.extent", "vis.global.azimuth", "vis.rgba.haze"),
