@@ -22,15 +22,10 @@ FN void solve_qacc_smooth() {
 // The loop keeps factor_inertia to one call site, so that it is inlined once.
 // The mode `mujoco` adds the damping only when it integrates.
 FN void forward_acceleration(bool is_explicit) {
-    if (MUJOCO_MODE) {
-        factor_inertia(false);
-        solve_qacc_smooth();
-        return;
-    }
     for (bool for_qacc_smooth = needs_qacc_smooth(solver_mode());; for_qacc_smooth = false) {
         factor_inertia(!is_explicit && !for_qacc_smooth);
-        if (!for_qacc_smooth) break;
-        solve_qacc_smooth();
+        if (for_qacc_smooth) solve_qacc_smooth();
+        if (MUJOCO_MODE || !for_qacc_smooth) break;
     }
 }
 
