@@ -131,7 +131,7 @@ void DeviceModel::describe(const Model& model) {
     tables_.damping_timestep = model.implicit_damping ? tables_.timestep : 0;
     tables_.implicit_timestep = model.is_implicit() ? tables_.timestep : 0;
     tables_.implicit_bias = int(model.integrator == Integrator::implicit);
-    tables_.runge_kutta = int(model.integrator == Integrator::runge_kutta);
+    tables_.integrator_stages = model.integrator == Integrator::runge_kutta ? 4 : 1;
 }
 
 }  // namespace trine::physics

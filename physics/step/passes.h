@@ -22,8 +22,6 @@
 
 CONST int SEMI_IMPLICIT = 0, SENSORS_FIRST = 1, RUNGE_KUTTA = 2;
 
-CONST int MAX_PASSES = LAST_RK4_STAGE + 1;
-
 struct Pass {
     int step;      // the number of steps taken before this one
     int index;     // within the step
@@ -43,7 +41,7 @@ FN bool writes_outputs(Pass pass) { return pass.index == 0 && steps_left(pass) <
 FN bool needs_dynamics(Pass pass) { return steps_left(pass) > 0 || args.outputs.needs_dynamics != 0; }
 
 FN int choose_scheme(Pass pass) {
-    bool runge_kutta = unless_basic(MODEL.runge_kutta) != 0;
+    bool runge_kutta = unless_basic(MODEL.integrator_stages > 1);
     if (MUJOCO_MODE) return runge_kutta ? RUNGE_KUTTA : SEMI_IMPLICIT;
     bool senses_accelerations = writes_outputs(pass) && unless_basic(args.outputs.needs_accelerations) != 0;
     if (!(runge_kutta || senses_accelerations) || has_constraints(pass.contacts)) return SEMI_IMPLICIT;
@@ -55,8 +53,10 @@ FN bool is_sensor_pass(Pass pass) { return unless_basic(pass.scheme == SENSORS_F
 FN bool is_explicit_pass(Pass pass) { return is_runge_kutta(pass) || is_sensor_pass(pass); }
 FN bool integrates(Pass pass) { return steps_left(pass) > 0 && !is_sensor_pass(pass); }
 
+// If the number of passes had a constant bound, nvcc would ignore NO_UNROLL, and copy the whole step for each pass.
 FN bool is_last_pass(Pass pass) {
-    return steps_left(pass) == 0 || !is_explicit_pass(pass) || pass.index == LAST_RK4_STAGE;
+    if (steps_left(pass) == 0) return true;
+    return is_runge_kutta(pass) ? pass.index + 1 == MODEL.integrator_stages : !is_sensor_pass(pass);
 }
 
 #endif

@@ -74,7 +74,7 @@ FN void integrate(Pass pass, REF(WorldStatus) status) {
 }
 
 FN void take_step(int step, REF(WorldStatus) status) {
-    NO_UNROLL for (Pass pass = first_pass(step); pass.index != MAX_PASSES; ++pass.index) {
+    NO_UNROLL for (Pass pass = first_pass(step);; ++pass.index) {
         forward(pass, status);
         if (is_launch_done()) break;
         if (writes_outputs(pass)) write_outputs(step, pass.contacts);  // sensors, poses and costs
