@@ -1,5 +1,5 @@
 # trine_kernel(<target> <name> <header> [LANES <n> | WARPS <n> | TEAMS_PER_BLOCK <n>] [REGISTERS <n>]
-#              [SHORT_LOOPS] [LARGE] [DEFINE <definition>...])
+#              [SHORT_LOOPS] [DEFINE <definition>...])
 #
 # Compiles a header in the kernel dialect for every backend, and embeds the results in <target> as
 # the kernel <name>. See docs/kernels.md.
@@ -9,8 +9,6 @@
 #   TEAMS_PER_BLOCK  the most teams of one warp that share a block on a GPU
 #   REGISTERS        the most registers that a CUDA thread may use
 #   SHORT_LOOPS      the kernel's loops make too few trips to pay for being vectorised on the CPU
-#   LARGE            the CPU's compiler chooses what to inline, which is four times quicker than inlining everything.
-#                    The kernel is then compiled twice, for the baseline CPU and for AVX2
 #   DEFINE           preprocessor definitions, for building one header in several variants. ONE_SIMD_WIDTH builds
 #                    for the baseline CPU alone, which saves time where speed on the CPU does not matter
 
@@ -20,7 +18,7 @@ set(TRINE_CPU_MATH -fno-math-errno -fno-trapping-math -fno-signed-zeros -fassoci
 set(TRINE_CUDA_MATH --ftz=true --prec-div=false --prec-sqrt=false)
 
 function(trine_kernel target name header)
-    cmake_parse_arguments(PARSE_ARGV 3 kernel "SHORT_LOOPS;LARGE" "LANES;WARPS;TEAMS_PER_BLOCK;REGISTERS" "DEFINE")
+    cmake_parse_arguments(PARSE_ARGV 3 kernel "SHORT_LOOPS" "LANES;WARPS;TEAMS_PER_BLOCK;REGISTERS" "DEFINE")
     if(kernel_TEAMS_PER_BLOCK AND (kernel_LANES OR kernel_WARPS))
         message(FATAL_ERROR "${name}: TEAMS_PER_BLOCK is for teams of one warp, so it takes neither LANES nor WARPS")
     endif()
@@ -50,13 +48,6 @@ function(trine_kernel target name header)
     file(CONFIGURE OUTPUT ${stem}.cpp CONTENT "${source}")
     set_source_files_properties(${stem}.cpp PROPERTIES
         COMPILE_DEFINITIONS "${definitions}" COMPILE_OPTIONS "${cpu_options}")
-    if(kernel_LARGE AND CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT TRINE_SANITIZE)
-        set_property(SOURCE ${stem}.cpp APPEND PROPERTY COMPILE_DEFINITIONS HAS_AVX2_BUILD)
-        file(CONFIGURE OUTPUT ${stem}_avx2.cpp CONTENT "${source}")
-        set_source_files_properties(${stem}_avx2.cpp PROPERTIES
-            COMPILE_DEFINITIONS "${definitions};IS_AVX2_BUILD" COMPILE_OPTIONS "${cpu_options}")
-        target_sources(${target} PRIVATE ${stem}_avx2.cpp)
-    endif()
     configure_file(${PROJECT_SOURCE_DIR}/cmake/kernel_image.cpp.in ${stem}_image.cpp)
     target_sources(${target} PRIVATE ${stem}.cpp ${stem}_image.cpp)
 

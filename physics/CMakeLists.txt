@@ -7,9 +7,9 @@ trine_unit(trine_physics worlds . api control task)
 target_link_libraries(trine_physics PUBLIC trine_compute Eigen3::Eigen PRIVATE MuJoCo::headers ${CMAKE_DL_LIBS})
 
 trine_kernel(trine_physics step_basic step/step.h TEAMS_PER_BLOCK 8 REGISTERS 128 SHORT_LOOPS DEFINE BASIC)
-trine_kernel(trine_physics step_fused step/step.h TEAMS_PER_BLOCK 8 REGISTERS 128 SHORT_LOOPS LARGE)
+trine_kernel(trine_physics step_fused step/step.h TEAMS_PER_BLOCK 8 REGISTERS 128 SHORT_LOOPS)
 trine_kernel(trine_physics step_spread step/step.h LANES 256 REGISTERS 128 DEFINE SPREAD ONE_SIMD_WIDTH)
-trine_kernel(trine_physics step_newton step/step.h TEAMS_PER_BLOCK 8 REGISTERS 128 SHORT_LOOPS LARGE DEFINE NEWTON)
+trine_kernel(trine_physics step_newton step/step.h TEAMS_PER_BLOCK 8 REGISTERS 128 SHORT_LOOPS DEFINE NEWTON)
 trine_kernel(trine_physics step_newton_spread step/step.h LANES 256 REGISTERS 128 SHORT_LOOPS DEFINE NEWTON SPREAD ONE_SIMD_WIDTH)
 trine_kernel(trine_physics sampling control/sampling.h DEFINE ONE_SIMD_WIDTH)
 

@@ -21,15 +21,24 @@ std::int64_t dense_hessian_floats(std::int64_t dofs) {
     return QUAD * QUAD * quads * (quads + 1) / 2;
 }
 
-/// Room for the largest island that is factored, and for the trees' own blocks of any other.
-int hessian_capacity(const Model& model) {
-    const std::int64_t whole = dense_hessian_floats(size_of(model.dofs));
-    if (whole <= MAX_HESSIAN_FLOATS) return int(whole);
-    std::int64_t blocks = 0;
-    for (int root = 0; root < size_of(model.dofs); root = model.dofs[root].end)
-        blocks += dense_hessian_floats(model.dofs[root].end - root + QUAD - 1);  // a block may start within a quad
-    if (blocks > INT_MAX / 2) throw input_error("the model's trees have too many dofs for the contact mode mujoco");
-    return int(std::max<std::int64_t>(blocks, MAX_HESSIAN_FLOATS));
+/// Room for the largest island that is factored, and for the trees' own blocks of any other (newton/hessian.h).
+struct HessianRoom {
+    int places, floats;
+    bool is_always_whole;
+};
+
+HessianRoom hessian_room(const Model& model) {
+    const int nv = size_of(model.dofs);
+    if (dense_hessian_floats(nv) <= MAX_HESSIAN_FLOATS)
+        return {round_up(nv, QUAD), int(dense_hessian_floats(nv)), true};
+    int places = 0;
+    std::int64_t floats = 0;
+    for (int root = 0; root < nv; root = model.dofs[root].end) {
+        places += round_up(model.dofs[root].end - root, QUAD);
+        floats += dense_hessian_floats(model.dofs[root].end - root);
+    }
+    if (floats > INT_MAX / 2) throw input_error("the model's trees have too many dofs for the contact mode mujoco");
+    return {places, std::max(int(floats), MAX_HESSIAN_FLOATS), false};
 }
 
 }  // namespace
@@ -168,20 +177,21 @@ ArenaLayout arena_layout(const Model& model, int max_contacts, const SolverOptio
     layout.coordinate_forces = take(coordinates);
     layout.whitened_jacobian = take(nonzeros);
     layout.whitened_qacc = take(nv);
+    layout.column_starts = take(nv + 1);
     if (newton) {
         layout.tree_islands = take(size_of(model.trees));
         layout.island_starts = take(3 * size_of(model.trees) + 1);
         for (int* array : {&layout.coordinate_curvatures, &layout.search}) *array = take(coordinates);
-        for (int* array :
-             {&layout.places, &layout.imbalance, &layout.gradient, &layout.inertia_search, &layout.solution})
+        for (int* array : {&layout.places, &layout.imbalance, &layout.gradient, &layout.inertia_search})
             *array = take(nv);
-        for (int* array : {&layout.cg_solution, &layout.cg_residual})
-            *array = take(nv, dense_hessian_floats(nv) > MAX_HESSIAN_FLOATS);
-        layout.hessian_rows = take(4 * nv);
-        layout.hessian = take(hessian_capacity(model));
+        const HessianRoom room = hessian_room(model);
+        for (int* array : {&layout.cg_solution, &layout.cg_residual}) *array = take(nv, !room.is_always_whole);
+        for (int* array : {&layout.right_side, &layout.solution}) *array = take(room.places);
+        layout.diagonal_blocks = take(3 * room.places);
+        for (int* array : {&layout.panel, &layout.hessian_rows}) *array = take(4 * room.places);
+        layout.hessian = take(room.floats);
     } else {
         layout.whitened_forces = take(nv);
-        layout.column_starts = take(nv + 1);
         layout.trial_forces = take(3 * max_contacts);
         layout.trial_torques = take(3 * max_contacts, has_torques(model));
     }

@@ -96,15 +96,14 @@ void Worlds::allocate_workspace() {
     arrays.neighbours = workspace<Neighbours>(arrays.max_neighbours);
     arrays.first_sides = workspace<int>(model.tree_count);
     arrays.contacts = workspace<Contact>(arrays.max_contacts);
+    arrays.next_sides = workspace<int>(model.tree_count > FEW_TREES ? 2 * arrays.max_contacts : 0);
     if (options_.solver.mode == MODE_MUJOCO) {
-        arrays.next_sides = workspace<int>(2 * arrays.max_contacts);
         arrays.soft_contacts = workspace<SoftContact>(arrays.max_contacts);
         arrays.island_members = workspace<int>(model.nv + model.derived_count + arrays.max_contacts);
-        return;
+    } else {
+        arrays.rows = workspace<ContactRows>(arrays.max_contacts);
+        arrays.row_quads = reinterpreted<vec4>(arrays.rows);
     }
-    arrays.next_sides = workspace<int>(model.tree_count > FEW_TREES ? 2 * arrays.max_contacts : 0);
-    arrays.rows = workspace<ContactRows>(arrays.max_contacts);
-    arrays.row_quads = reinterpreted<vec4>(arrays.rows);
     const std::size_t coefficients = std::size_t(arrays.max_contacts) * arrays.max_width;
     arrays.force_by_row = workspace<vec4>(coefficients);
     arrays.force_by_column = workspace<vec4>(coefficients);

@@ -33,6 +33,7 @@ trine_tests(physics trine_test_scene)
 trine_unit(trine-tests-physics physics COLD physics)
 trine_unit(trine-tests-physics control COLD physics/control)  # apart, since its Model and Worlds are the public ones
 trine_kernel(trine-tests-physics test_probe physics/kernels/probe.h DEFINE ONE_SIMD_WIDTH)
+trine_kernel(trine-tests-physics test_rows_probe physics/kernels/rows_probe.h LANES 256 DEFINE NEWTON SPREAD ONE_SIMD_WIDTH)
 # The brute-force oracle would take minutes under the sanitizers. The kernels that it checks stay instrumented.
 trine_unit(trine-tests-physics collision physics/collision)
 set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/units/collision.cpp APPEND PROPERTY COMPILE_OPTIONS -O2 -fno-sanitize=all)

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-NOT_OURS = r"_(image|avx2)\.cpp$|\.cu$|nanobind"
+NOT_OURS = r"_image\.cpp$|\.cu$|nanobind"
 REDUNDANT = r"advance(32_[13]d|64_2d|.*order[13])"  # three of this kernel's 18 variants cover all its lines
 
 

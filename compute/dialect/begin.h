@@ -29,11 +29,6 @@
 #define ARGUMENTS(T) TRINE_ARGUMENTS(T, sizeof(T) <= small_argument_bytes)
 #define LARGE_ARGUMENTS(T) TRINE_ARGUMENTS(T, sizeof(T) > small_argument_bytes && sizeof(T) <= large_argument_bytes)
 
-// With -mavx2 instead, the linker might give other callers the AVX2 copy of an inline function from the headers above.
-#ifdef IS_AVX2_BUILD
-#pragma GCC target("avx2,fma,bmi,bmi2")
-#endif
-
 namespace trine::kernel {
 namespace {
 struct Team : TeamBase {

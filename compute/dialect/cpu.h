@@ -6,7 +6,16 @@
 #include "compute/dialect/half.h"
 #include "foundation/assert.h"
 
+// One copy of a function for each SIMD width, with all that it calls inlined. The loader picks the widest that the
+// processor has.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(ONE_SIMD_WIDTH)
+#define FOR_EACH_SIMD_WIDTH [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"), gnu::flatten]]
+#else
+#define FOR_EACH_SIMD_WIDTH
+#endif
+
 #define FN inline
+#define STAGE FOR_EACH_SIMD_WIDTH [[gnu::noinline]]
 #define ASSERT TRINE_ASSERT
 #define UNROLL _Pragma("GCC unroll 32")
 #define NO_UNROLL

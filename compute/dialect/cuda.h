@@ -4,6 +4,7 @@
 #include "compute/dialect/half.h"
 
 #define FN __device__ __forceinline__
+#define STAGE FN
 #define ASSERT(condition)
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")

@@ -45,12 +45,7 @@ const void* TRINE_ENTRY(KERNEL_NAME, _cuda)() { return reinterpret_cast<const vo
 
 #else
 
-// One copy for each SIMD width; the loader picks the widest that the processor has.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(ONE_SIMD_WIDTH) && !defined(HAS_AVX2_BUILD) && \
-    !defined(IS_AVX2_BUILD)
-[[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"), gnu::flatten]]
-#endif
-void run_team(const Team::Arguments& args, int index, float* scratch) {
+FOR_EACH_SIMD_WIDTH void run_team(const Team::Arguments& args, int index, float* scratch) {
     Team team(args);
     team.scratch = scratch;
     team.team_index = index;
@@ -59,17 +54,7 @@ void run_team(const Team::Arguments& args, int index, float* scratch) {
 
 }  // namespace
 
-// A LARGE kernel has a translation unit for each SIMD width instead (cmake/Kernels.cmake).
-void TRINE_ENTRY(KERNEL_NAME, _avx2)(const void* arguments, int team, float* scratch);
-
-#ifdef IS_AVX2_BUILD
-void TRINE_ENTRY(KERNEL_NAME, _avx2)(const void* arguments, int team, float* scratch) {
-#else
 void TRINE_ENTRY(KERNEL_NAME, _cpu)(const void* arguments, int team, float* scratch) {
-#endif
-#ifdef HAS_AVX2_BUILD
-    if (__builtin_cpu_supports("x86-64-v3")) return TRINE_ENTRY(KERNEL_NAME, _avx2)(arguments, team, scratch);
-#endif
     run_team(*static_cast<const Team::Arguments*>(arguments), team, scratch);
 }
 

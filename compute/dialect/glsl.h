@@ -14,6 +14,7 @@
 #define CONST const
 #define ALIGNED
 #define FN
+#define STAGE
 #define HOST_FN
 #define ASSERT(condition)
 #define REF(T) inout T

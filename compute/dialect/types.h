@@ -97,6 +97,7 @@ TRINE_INLINE vec3 operator/(vec3 a, float s) { return (1.0f / s) * a; }
 TRINE_INLINE void operator+=(vec3& a, vec3 b) { a = a + b; }
 TRINE_INLINE void operator-=(vec3& a, vec3 b) { a = a - b; }
 TRINE_INLINE vec4 operator+(vec4 a, vec4 b) { return {a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w}; }
+TRINE_INLINE vec4 operator-(vec4 a, vec4 b) { return {a.x - b.x, a.y - b.y, a.z - b.z, a.w - b.w}; }
 TRINE_INLINE vec4 operator*(float s, vec4 a) { return {s * a.x, s * a.y, s * a.z, s * a.w}; }
 
 TRINE_INLINE float dot(vec3 a, vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }

@@ -8,7 +8,7 @@
 #include "physics/step/arena.h"
 
 // Fills CONTACT, in order of pair key, and returns the number of contacts. If a list overflows, `status` says so.
-FN int forward_collision(int step, REF(WorldStatus) status) {
+STAGE int forward_collision(int step, REF(WorldStatus) status) {
     place_bounds();
     int candidates = list_pairs_of_near_shapes(list_pairs_of_near_bodies());
     int neighbours = 0;

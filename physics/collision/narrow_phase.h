@@ -82,7 +82,7 @@ FN void keep_active_points(Pair shapes, PairParameters parameters) {
 }
 
 // Sets the pair, position, violation and normal of each CONTACT that there is room for. Returns how many were found.
-FN int narrow_phase(int candidates) {
+STAGE int narrow_phase(int candidates) {
     int list = open_list();
     FOR_EACH_IN_ORDER(i, candidates) {
         CONTACT_POINTS.count = 0;

@@ -29,9 +29,9 @@ FN void make_constraints(int contacts, int cached) {
 // Finds each row's force, and QACC. Returns false if the solver gave up. The modes of fixed cost give an explicit pass
 // no rows.
 #ifdef NEWTON
-FN bool forward_constraint(int contacts, int /*cached*/, bool /*is_explicit*/) { return solve_newton(contacts); }
+STAGE bool forward_constraint(int contacts, int /*cached*/, bool /*is_explicit*/) { return solve_newton(contacts); }
 #else
-FN bool forward_constraint(int contacts, int cached, bool is_explicit) {
+STAGE bool forward_constraint(int contacts, int cached, bool is_explicit) {
     make_constraints(contacts, cached);
     if (solver_mode() == MODE_COMFREE) {
         solve_comfree(contacts, !is_explicit);

@@ -29,17 +29,13 @@ FN Spatial into_frame(mat3 frame, Spatial s) {
     return spatial(MODEL.has_torques != 0 ? s.angular * frame : vec3(0.0f), s.linear * frame);
 }
 
-FN Spatial out_of_frame(mat3 frame, Spatial s) {
-    return spatial(MODEL.has_torques != 0 ? frame * s.angular : vec3(0.0f), frame * s.linear);
-}
-
 // The contact's wrench on shape b's body, in world axes and about the contact's position.
 FN Spatial contact_wrench(int c) {
-    if (MUJOCO_MODE) return SOFT_ROWS(c, wrench);
-    mat3 frame = frame_around(CONTACT(c).normal);
-    return spatial(frame * ROWS(c).torque, frame * ROWS(c).force);
+    mat3 frame = MUJOCO_MODE ? soft_frame(c) : frame_around(CONTACT(c).normal);
+    Spatial rows = MUJOCO_MODE ? SOFT_ROWS(c, force) : spatial(ROWS(c).torque, ROWS(c).force);
+    return spatial(frame * rows.angular, frame * rows.linear);
 }
 
-FN float normal_force(int c) { return MUJOCO_MODE ? dot(vec3(SOFT(c).wrench[0]), CONTACT(c).normal) : ROWS(c).force.x; }
+FN float normal_force(int c) { return MUJOCO_MODE ? SOFT(c).force[0].x : ROWS(c).force.x; }
 
 #endif

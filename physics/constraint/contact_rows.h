@@ -109,23 +109,14 @@ FN void make_contact_rows(int c, int contacts, int cached) {
                         torque_mask(condim) * (velocity.angular * frame),
                         0};
     store_rows(c, rows);
-
-    if (!trees_list_contacts()) return;
-    list_side(a.tree, 2 * c);
-    if (b.tree != a.tree) list_side(b.tree, 2 * c + 1);
+    list_contact(c, a.tree, b.tree);
 }
 
 FN void make_all_contact_rows(int contacts, int cached) {
-    if (trees_list_contacts()) {
-        FOR_EACH(t, 0, MODEL.tree_count) FIRST_SIDE(t) = NONE;
-        end_phase();
-    }
+    clear_contact_lists();
     FOR_EACH(c, 0, contacts) make_contact_rows(c, contacts, cached);
     end_phase();
-    if (trees_list_contacts()) {
-        FOR_EACH(t, 0, MODEL.tree_count) sort_sides(t);
-        end_phase();
-    }
+    sort_contact_lists();
 }
 
 #endif

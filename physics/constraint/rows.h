@@ -8,7 +8,7 @@
 //     limit, equality   f >= 0; unbounded           limit_row() and Coordinate, in coordinate_rows.h
 //     friction loss     |f| <= frictionloss         Coordinate
 //
-// The mode `mujoco` solves for qacc, and stores no contact's Jacobian (newton/newton.h). The others solve for f. With
+// The mode `mujoco` solves for qacc, with the plain Jacobian (newton/newton.h). The others solve for f. With
 // the Cholesky factorisation M = G G', they store Jacobians whitened, as Y = J G^-T (MuJoCo's efc_Y). So
 //
 //     J M^-1 J' = Y Y'        z = G^-1 qfrc_smooth + Y' f        J qacc = Y z        qacc = G^-T z
@@ -57,11 +57,10 @@ struct ALIGNED SoftContact {
     vec4 friction[2];  // each row's coefficient. The two w hold the constraint mass D, and the regularised mu
     vec4 residual[2];  // J qacc - aref
     vec4 rate[2];      // J p, for the search direction p
-    vec4 wrench[2];    // on shape b's body, in world axes and about the contact's position
+    vec4 force[2];     // on shape b's body, N and N m
     vec4 diagonal[2], border[2];  // the Hessian of its cost. The first w of `border` holds its coupling
-    vec4 world_hessian[2];        // without torques, in place of those: in world axes, as xx, yy, zz and yz, zx, xy
     int tree_a, tree_b;
-    int end_of_group;  // one past the last of the consecutive contacts between the same two bodies
+    int width;  // non-zeros in each row of J
     int unused;
 };
 

@@ -26,6 +26,12 @@ FN void list_side(int tree, int side) {
     if (tree != NONE) NEXT_SIDE(side) = atomic_exchange(FIRST_SIDE(tree), side);
 }
 
+FN void list_contact(int c, int tree_a, int tree_b) {
+    if (!trees_list_contacts()) return;
+    list_side(tree_a, 2 * c);
+    if (tree_b != tree_a) list_side(tree_b, 2 * c + 1);
+}
+
 // Insertion sort. Atomics listed the sides in any order, and repeatable sums need a fixed one.
 FN void sort_sides(int tree) {
     int sorted = NONE;
@@ -41,6 +47,20 @@ FN void sort_sides(int tree) {
         side = unsorted;
     }
     FIRST_SIDE(tree) = sorted;
+}
+
+// The phases before and after the one that calls list_contact.
+
+FN void clear_contact_lists() {
+    if (!trees_list_contacts()) return;
+    FOR_EACH(t, 0, MODEL.tree_count) FIRST_SIDE(t) = NONE;
+    end_phase();
+}
+
+FN void sort_contact_lists() {
+    if (!trees_list_contacts()) return;
+    FOR_EACH(t, 0, MODEL.tree_count) sort_sides(t);
+    end_phase();
 }
 
 #endif

@@ -21,7 +21,7 @@ FN void solve_qacc_smooth() {
 // qacc_smooth takes the inertia without implicit damping, so it needs a factorisation before the final one.
 // The loop keeps factor_inertia to one call site, so that it is inlined once.
 // The mode `mujoco` adds the damping only when it integrates.
-FN void forward_acceleration(bool is_explicit) {
+STAGE void forward_acceleration(bool is_explicit) {
     for (bool for_qacc_smooth = needs_qacc_smooth(solver_mode());; for_qacc_smooth = false) {
         factor_inertia(!is_explicit && !for_qacc_smooth);
         if (for_qacc_smooth) solve_qacc_smooth();

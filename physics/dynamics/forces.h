@@ -113,7 +113,7 @@ FN void dof_smooth_force(int k, bool is_explicit) {
     store_spatial(args.arena.dof_momenta, k, momentum_of(composite, motion));
 }
 
-FN void forward_smooth_forces(int contacts, bool is_explicit) {
+STAGE void forward_smooth_forces(int contacts, bool is_explicit) {
     if (unless_basic(MODEL.derived_count) > 0) derived_coordinate_forces();
     sum_composite_bodies(contacts);
     FOR_EACH(k, 0, MODEL.nv) dof_smooth_force(k, is_explicit);

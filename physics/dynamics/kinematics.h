@@ -90,7 +90,7 @@ FN void find_dof_motions() {
     end_phase();
 }
 
-FN void forward_position() {
+STAGE void forward_position() {
     place_bodies_in_parents();
     place_bodies_in_world();
     place_tree_origins();

@@ -1,85 +1,163 @@
-// Solves with the Hessian's Cholesky factor, H = G G', where G is upper triangular and has H's envelope. Columns are
-// eliminated from the last to the first, which is from the leaves of a tree to its root:
+// Solves H x = b with the Hessian's Cholesky factor, H = G G', where G is upper triangular and has H's envelope.
 //
-//     G[j][k] = (H[j][k] - sum over m > k of G[j][m] G[k][m]) / G[k][k]
+// The factorisation is blocked and right-looking. It takes a quad K of four columns at a time, from the last to the
+// first, which is from the leaves of a tree to its root. For the rows j and m before K that reach it:
 //
-// The right side of a solve is in SOLUTION. Both substitutions leave out the division by G[k][k] until an element is
-// read, so that no lane writes what another reads in the same phase.
+//     G[K][K] G[K][K]' = H[K][K]        G[j][K] = H[j][K] G[K][K]^-T        H[j][m] -= G[j][K] G[m][K]'
+//
+// Applied to b as one more row, those steps are the forward substitution y = G^-1 b. Back substitution gives x = G^-T
+// y.
 #ifndef TRINE_PHYSICS_NEWTON_CHOLESKY_H
 #define TRINE_PHYSICS_NEWTON_CHOLESKY_H
 
 #include "physics/newton/hessian.h"
 #include "physics/step/arena.h"
 
+#define HESSIAN_RIGHT_SIDE(place) ARENA(args.arena.right_side + (place))
 #define SOLUTION(place) ARENA(args.arena.solution + (place))
 
-// 1 / G[k][k], once the columns after k have been eliminated.
-FN float inverse_root(HessianRow row) { return inversesqrt(max(row.pivot, row.least_pivot)); }
+// G[K][K]: the reciprocals of its diagonal, and its entries above that.
+struct DiagonalBlock {
+    vec4 inverse;
+    float xy, xz, xw, yz, yw, zw;
+};
 
-// Computes and returns G[j][k], which must be within the envelope. Row k is zero up to its diagonal, so whole quads
-// serve.
-FN float eliminate_entry(int j, HessianRow row_j, int k, HessianRow row_k, float inverse_diagonal) {
-    vec4 sums = vec4(vec3(0.0f), 0.0f);
-    int end = min(row_j.end, row_k.end);
-    FOR_STEPS(m, k & -QUAD, end, QUAD) {
-        vec4 a = load4(row_j.origin + m), b = load4(row_k.origin + m);
-        sums = sums + vec4(a.x * b.x, a.y * b.y, a.z * b.z, a.w * b.w);
-    }
-    float entry = inverse_diagonal * (ARENA(row_j.origin + k) - sums.x - sums.y - sums.z - sums.w);
-    ARENA(row_j.origin + k) = entry;
-    PIVOT(j) = row_j.pivot - entry * entry;
-    return entry;
+FN DiagonalBlock load_diagonal_block(int k) {
+    int at = args.arena.diagonal_blocks + 3 * k;
+    vec4 a = load4(at + 4), b = load4(at + 8);
+    DiagonalBlock g = {load4(at), a.x, a.y, a.z, a.w, b.x, b.y};
+    return g;
 }
 
-// Factors H of `count` rows, with the forward substitution on the way, and then substitutes back. A phase takes one
-// column, and then one row. Afterwards element k of the solution is solved_element(k).
+FN void store_diagonal_block(int k, DiagonalBlock g) {
+    int at = args.arena.diagonal_blocks + 3 * k;
+    store4(at, g.inverse);
+    store4(at + 4, vec4(g.xy, g.xz, g.xw, g.yz));
+    store4(at + 8, vec4(g.yw, g.zw, 0.0f, 0.0f));
+}
+
+FN float inverse_root(float pivot, int place) { return inversesqrt(max(pivot, hessian_row(place).least_pivot)); }
+
+// Factors H[K][K], for the quad that starts at place k.
+FN DiagonalBlock factor_diagonal_block(int k) {
+    HessianRow rows = hessian_row(k);
+    int at = rows.origin + k, stride = rows.end - k;
+    vec4 x = load4(at), y = load4(at + stride), z = load4(at + 2 * stride), w = load4(at + 3 * stride);
+    float iw = inverse_root(w.w, k + 3), xw = iw * x.w, yw = iw * y.w, zw = iw * z.w;
+    float iz = inverse_root(z.z - zw * zw, k + 2), xz = iz * (x.z - xw * zw), yz = iz * (y.z - yw * zw);
+    float iy = inverse_root(y.y - yw * yw - yz * yz, k + 1), xy = iy * (x.y - xw * yw - xz * yz);
+    float ix = inverse_root(x.x - xw * xw - xz * xz - xy * xy, k);
+    DiagonalBlock g = {vec4(ix, iy, iz, iw), xy, xz, xw, yz, yw, zw};
+    return g;
+}
+
+// G[K][K]^-1 b
+FN vec4 solve_upper(DiagonalBlock g, vec4 b) {
+    float w = g.inverse.w * b.w;
+    float z = g.inverse.z * (b.z - g.zw * w);
+    float y = g.inverse.y * (b.y - g.yw * w - g.yz * z);
+    return vec4(g.inverse.x * (b.x - g.xw * w - g.xz * z - g.xy * y), y, z, w);
+}
+
+// G[K][K]^-T b
+FN vec4 solve_lower(DiagonalBlock g, vec4 b) {
+    float x = g.inverse.x * b.x;
+    float y = g.inverse.y * (b.y - g.xy * x);
+    float z = g.inverse.z * (b.z - g.xz * x - g.yz * y);
+    return vec4(x, y, z, g.inverse.w * (b.w - g.xw * x - g.yw * y - g.zw * z));
+}
+
+// Subtracts from the quad at `at` a combination of four others, which start at `rows` and are `stride` apart.
+FN void subtract_combination(int at, vec4 weights, int rows, int stride) {
+    store4(at, load4(at) - weights.x * load4(rows) - weights.y * load4(rows + stride) -
+                   weights.z * load4(rows + 2 * stride) - weights.w * load4(rows + 3 * stride));
+}
+
+// Computes G[j][K], if row j reaches K. The panel gets a copy, in which each quad of rows is transposed.
+FN void eliminate_in_row(int j, int k, DiagonalBlock g) {
+    HessianRow row = hessian_row(j);
+    if (k >= row.end) return;
+    vec4 entries = solve_upper(g, load4(row.origin + k));
+    store4(row.origin + k, entries);
+    int at = args.arena.panel + QUAD * (j & -QUAD) + (j & (QUAD - 1));
+    ARENA(at) = entries.x;
+    ARENA(at + QUAD) = entries.y;
+    ARENA(at + 2 * QUAD) = entries.z;
+    ARENA(at + 3 * QUAD) = entries.w;
+}
+
+// Subtracts G[j][K] G[m][K]' from the row that has this origin, for the columns m from `first` up to K.
+FN void update_row(int origin, int first, int k) {
+    vec4 entries = load4(origin + k);
+    FOR_STEPS(m, first, k, QUAD) {
+        if (k < hessian_row(m).end) subtract_combination(origin + m, entries, args.arena.panel + QUAD * m, QUAD);
+    }
+}
+
+// Computes x[K], and returns it. The quads before K must have been taken from the right side.
+FN vec4 solve_quad(int k) { return solve_lower(load_diagonal_block(k), load4(args.arena.right_side + k)); }
+
+// Takes G[K][M]' x[K] from the quad M of the right side, which starts at place m. `rows` is the first row of K.
+FN void substitute_back(HessianRow rows, int k, vec4 x, int m) {
+    subtract_combination(args.arena.right_side + m, x, rows.origin + m, rows.end - k);
+}
+
+// Factors H of `count` rows, and sets SOLUTION. The lanes share the rows, of which the right side is row -1.
 FN void factor_and_solve(int count) {
-    NO_UNROLL for (int k = count - 1; k > 0; --k) {
-        HessianRow row_k = hessian_row(k);
-        float inverse_diagonal = inverse_root(row_k), solved = inverse_diagonal * SOLUTION(k);
-        FOR_EACH(j, 0, k) {
-            HessianRow row_j = hessian_row(j);
-            if (k < row_j.end) SOLUTION(j) -= eliminate_entry(j, row_j, k, row_k, inverse_diagonal) * solved;
+    NO_UNROLL for (int k = count - QUAD; k >= 0; k -= QUAD) {
+        DiagonalBlock g = factor_diagonal_block(k);
+        FOR_EACH(once, 0, 1) {
+            store_diagonal_block(k, g);
+            store4(args.arena.right_side + k, solve_upper(g, load4(args.arena.right_side + k)));
+        }
+        FOR_EACH(j, 0, k) eliminate_in_row(j, k, g);
+        end_phase();
+
+        FOR_EACH(j, -1, k) {
+            HessianRow row = hessian_row(max(j, 0));
+            if (j < 0 || k < row.end) update_row(j < 0 ? args.arena.right_side : row.origin, max(j, 0) & -QUAD, k);
         }
         end_phase();
     }
-    FOR_EACH(k, 0, count) SOLUTION(k) *= inverse_root(hessian_row(k));
-    end_phase();
-    FOR_RANGE(j, 0, count - 1) {
-        HessianRow row = hessian_row(j);
-        float solved = inverse_root(row) * SOLUTION(j);
-        FOR_EACH(k, j + 1, row.end) SOLUTION(k) -= ARENA(row.origin + k) * solved;
+    FOR_STEPS(k, 0, count, QUAD) {
+        HessianRow rows = hessian_row(k);
+        vec4 x = solve_quad(k);
+        FOR_EACH(once, 0, 1) store4(args.arena.solution + k, x);
+        FOR_EACH(quad, k / QUAD + 1, rows.end / QUAD) substitute_back(rows, k, x, QUAD * quad);
         end_phase();
     }
 }
 
-FN float solved_element(int k) { return inverse_root(hessian_row(k)) * SOLUTION(k); }
+// For the block diagonal of H, one lane takes each tree, whose rows are those from `first` up to `end`.
 
-// For the block diagonal of H, one lane takes each block, whose rows are those from `first` up to `end`.
-
-FN void factor_block(int first, int end) {
-    NO_UNROLL for (int k = end - 1; k > first; --k) {
-        HessianRow row_k = hessian_row(k);
+FN void factor_tree(int first, int end) {
+    NO_UNROLL for (int k = end - QUAD; k >= first; k -= QUAD) {
+        DiagonalBlock g = factor_diagonal_block(k);
+        store_diagonal_block(k, g);
+        FOR_RANGE(j, first, k) eliminate_in_row(j, k, g);
         FOR_RANGE(j, first, k) {
-            HessianRow row_j = hessian_row(j);
-            if (k < row_j.end) eliminate_entry(j, row_j, k, row_k, inverse_root(row_k));
+            if (k < hessian_row(j).end) update_row(hessian_row(j).origin, j & -QUAD, k);
         }
     }
 }
 
-// Replaces the right side by the solution.
-FN void solve_block(int first, int end) {
-    NO_UNROLL for (int j = end - 1; j >= first; --j) {
-        HessianRow row = hessian_row(j);
-        float rest = SOLUTION(j);
-        FOR_RANGE(k, j + 1, row.end) rest -= ARENA(row.origin + k) * SOLUTION(k);
-        SOLUTION(j) = inverse_root(row) * rest;
+FN void solve_tree(int first, int end) {
+    NO_UNROLL for (int k = end - QUAD; k >= first; k -= QUAD) {
+        HessianRow rows = hessian_row(k);
+        vec4 rest = load4(args.arena.right_side + k);
+        FOR_STEPS(m, k + QUAD, rows.end, QUAD) {
+            int at = rows.origin + m, stride = rows.end - k;
+            vec4 y = load4(args.arena.right_side + m);
+            rest = rest - vec4(dot(load4(at), y), dot(load4(at + stride), y), dot(load4(at + 2 * stride), y),
+                               dot(load4(at + 3 * stride), y));
+        }
+        store4(args.arena.right_side + k, solve_upper(load_diagonal_block(k), rest));
     }
-    FOR_RANGE(j, first, end) {
-        HessianRow row = hessian_row(j);
-        float solved = inverse_root(row) * SOLUTION(j);
-        SOLUTION(j) = solved;
-        FOR_RANGE(k, j + 1, row.end) SOLUTION(k) -= ARENA(row.origin + k) * solved;
+    FOR_STEPS(k, first, end, QUAD) {
+        HessianRow rows = hessian_row(k);
+        vec4 x = solve_quad(k);
+        store4(args.arena.solution + k, x);
+        FOR_STEPS(m, k + QUAD, rows.end, QUAD) substitute_back(rows, k, x, m);
     }
 }
 

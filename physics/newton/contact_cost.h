@@ -16,7 +16,6 @@
 #ifndef TRINE_PHYSICS_NEWTON_CONTACT_COST_H
 #define TRINE_PHYSICS_NEWTON_CONTACT_COST_H
 
-#include "physics/constraint/contact_frame.h"
 #include "physics/step/arena.h"
 
 struct Cone {
@@ -37,42 +36,27 @@ struct ContactHessian {
 };
 
 FN Spatial hessian_times(ContactHessian w, Spatial x) {
-    float along_border = spatial_dot(w.border, x);
-    Spatial product = add_scaled(times(w.diagonal, x), x.linear.x + w.coupling * along_border, w.border);
+    float along_border = dot(w.border.linear, x.linear);
+    if (MODEL.has_torques != 0) along_border += dot(w.border.angular, x.angular);
+    float weight = x.linear.x + w.coupling * along_border;
+    Spatial product = spatial(vec3(0.0f), w.diagonal.linear * x.linear + weight * w.border.linear);
     product.linear.x += along_border;
+    if (MODEL.has_torques != 0) product.angular = w.diagonal.angular * x.angular + weight * w.border.angular;
     return product;
 }
 
-// A model without torsional or rolling friction keeps the Hessian in world axes, where a product is three times
-// cheaper.
-FN void store_contact_hessian(int c, mat3 frame, ContactHessian w) {
-    if (MODEL.has_torques != 0) {
-        STORE_SOFT_ROWS(c, diagonal, w.diagonal);
-        SOFT(c).border[0] = vec4(w.border.linear, w.coupling);
-        SOFT(c).border[1] = vec4(w.border.angular, 0.0f);
-        return;
-    }
-    // n b' + b n' + coupling b b'  is  m b' + b m',  with  m = n + coupling b / 2.
-    vec3 b = frame * w.border.linear, m = frame[0] + 0.5f * w.coupling * b;
-    vec3 squares = 2.0f * m * b, products = vec3(m.y * b.z + m.z * b.y, m.z * b.x + m.x * b.z, m.x * b.y + m.y * b.x);
-    UNROLL for (int i = 0; i < 3; ++i) {
-        squares += w.diagonal.linear[i] * (frame[i] * frame[i]);
-        products += w.diagonal.linear[i] * cross_terms(frame[i]);
-    }
-    SOFT(c).world_hessian[0] = vec4(squares, 0.0f);
-    SOFT(c).world_hessian[1] = vec4(products, 0.0f);
+FN void store_contact_hessian(int c, ContactHessian w) {
+    STORE_SOFT_ROWS(c, diagonal, w.diagonal);
+    SOFT(c).border[0] = vec4(w.border.linear, w.coupling);
+    SOFT(c).border[1] = vec4(w.border.angular, 0.0f);
 }
 
-// The stored Hessian times a twist at the contact's position. The twist and the wrench are in world axes.
-FN Spatial contact_reaction(int c, Spatial twist) {
-    if (MODEL.has_torques != 0) {
-        ContactHessian w = {SOFT_ROWS(c, diagonal), SOFT_ROWS(c, border), SOFT(c).border[0].w};
-        mat3 frame = soft_frame(c);
-        return out_of_frame(frame, hessian_times(w, into_frame(frame, twist)));
-    }
-    vec3 v = twist.linear, p = vec3(SOFT(c).world_hessian[1]);
-    return spatial(vec3(0.0f), vec3(SOFT(c).world_hessian[0]) * v +
-                                   vec3(p.z * v.y + p.y * v.z, p.z * v.x + p.x * v.z, p.y * v.x + p.x * v.y));
+// Whether the stored Hessian is other than zero, as it is unless the contact separates.
+FN bool has_curvature(int c) { return SOFT(c).diagonal[0].x > 0.0f; }
+
+FN ContactHessian contact_hessian(int c) {
+    ContactHessian w = {SOFT_ROWS(c, diagonal), SOFT_ROWS(c, border), SOFT(c).border[0].w};
+    return w;
 }
 
 struct ContactResponse {

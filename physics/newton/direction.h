@@ -20,28 +20,28 @@ CONST float CG_FORCING = 0.1f;  // the fraction of its first norm to which the p
 // Solves the blocks' equations for CG_RESIDUAL, after factoring them if asked. Returns residual . solution.
 FN float precondition(Island island, bool factors) {
     float product = 0.0f;
-    FOR_EACH(place, 0, island.end_of_dofs - island.first) {
-        int root = MEMBER(island.first + place);
+    FOR_EACH(m, island.first, island.end_of_dofs) {
+        int root = MEMBER(m);
         if (MODEL.dofs.at[root].ancestor_count > 1) continue;
-        int count = MODEL.dofs.at[root].end - root;
-        if (factors) factor_block(place, place + count);
-        FOR_RANGE(i, 0, count) SOLUTION(place + i) = CG_RESIDUAL(root + i);
-        solve_block(place, place + count);
-        FOR_RANGE(i, 0, count) product += SOLUTION(place + i) * CG_RESIDUAL(root + i);
+        int count = MODEL.dofs.at[root].end - root, first = place_of(root), end = first + whole_quads(count);
+        if (factors) factor_tree(first, end);
+        FOR_RANGE(i, 0, end - first) HESSIAN_RIGHT_SIDE(first + i) = i < count ? CG_RESIDUAL(root + i) : 0.0f;
+        solve_tree(first, end);
+        FOR_RANGE(i, 0, count) product += SOLUTION(first + i) * CG_RESIDUAL(root + i);
     }
     return end_phase_sum(product);
 }
 
 // Stores H p in INERTIA_SEARCH, for the direction p in SEARCH, and returns p . H p. It overwrites the rows' forces.
 FN float multiply_by_hessian(Island island) {
-    project_search(island);
+    project_search(island, false);
     FOR_EACH(m, island.first, island.end_of_coordinates) {
         int i = MEMBER(m);
         COORDINATE_FORCE(i) = COORDINATE_CURVATURE(i) * SEARCH(i);
     }
     FOR_EACH(m, island.end_of_coordinates, island.end) {
         int c = MEMBER(m);
-        STORE_SOFT_ROWS(c, wrench, contact_reaction(c, out_of_frame(soft_frame(c), SOFT_ROWS(c, rate))));
+        STORE_SOFT_ROWS(c, force, hessian_times(contact_hessian(c), SOFT_ROWS(c, rate)));
     }
     end_phase();
 
@@ -69,7 +69,7 @@ FN void conjugate_gradients(Island island) {
         if (iteration == 0) goal = CG_FORCING * CG_FORCING * product;
         if (!(product > goal)) break;
         FOR_EACH(m, island.first, island.end_of_dofs)
-            SEARCH(MEMBER(m)) = SOLUTION(m - island.first) + product / previous * SEARCH(MEMBER(m));
+            SEARCH(MEMBER(m)) = SOLUTION(place_of(MEMBER(m))) + product / previous * SEARCH(MEMBER(m));
         end_phase();
 
         float alpha = product / max(multiply_by_hessian(island), TINY);
@@ -83,24 +83,23 @@ FN void conjugate_gradients(Island island) {
     }
 }
 
-// Sets SEARCH. `is_whole` is what lay_out_hessian returned.
-FN void find_direction(Island island, bool is_whole) {
-    int count = island.end_of_dofs - island.first;
-    FOR_EACH(place, 0, count) {
-        int k = MEMBER(island.first + place);
-        fill_hessian_row(place, k);
-        SOLUTION(place) = -GRADIENT(k);
+// Sets SEARCH.
+STAGE void find_direction(Island island, Envelope envelope) {
+    FOR_EACH(place, 0, envelope.places) {
+        int k = hessian_row(place).dof;
+        HESSIAN_RIGHT_SIDE(place) = k != NONE ? -GRADIENT(k) : 0.0f;
+        fill_hessian_row(place);
     }
     end_phase();
 
-    if (is_whole) {
-        factor_and_solve(count);
+    if (envelope.is_whole) {
+        factor_and_solve(envelope.places);
     } else {
         conjugate_gradients(island);
     }
-    FOR_EACH(place, 0, count) {
-        int k = MEMBER(island.first + place);
-        SEARCH(k) = is_whole ? solved_element(place) : CG_SOLUTION(k);
+    FOR_EACH(m, island.first, island.end_of_dofs) {
+        int k = MEMBER(m);
+        SEARCH(k) = envelope.is_whole ? SOLUTION(place_of(k)) : CG_SOLUTION(k);
     }
     end_phase();
 }

@@ -1,10 +1,11 @@
 // An island's Hessian H = M + J' W J, where W is the curvature of its rows' costs.
 //
-// Rows and columns are numbered by the dofs' places in the island. The upper triangle is stored by its envelope
-// (skyline): row k runs from the diagonal to its last non-zero. A dof's descendants follow it, so unless a constraint
-// joins two branches, the envelope is exactly the sparsity of M. Rows are padded with zeros to whole quads.
+// Rows and columns are numbered by the dofs' places in the island, which are padded to whole quads. The upper triangle
+// is stored by its envelope (skyline): a quad's four rows run from the diagonal to the last quad in which they have a
+// non-zero. A dof's descendants follow it, so unless a constraint joins two branches, that is nearly the sparsity of M.
 //
-// If the envelope is too large to factor, each row is cut off where its tree ends. That leaves the block diagonal of H.
+// If the envelope is too large to factor, each tree is padded to whole quads, and its rows are cut off where it ends.
+// That leaves the block diagonal of H.
 #ifndef TRINE_PHYSICS_NEWTON_HESSIAN_H
 #define TRINE_PHYSICS_NEWTON_HESSIAN_H
 
@@ -18,23 +19,27 @@ CONST float PIVOT_ROUNDING = 3e-7f;
 
 struct HessianRow {
     int origin;         // the arena's offset of column 0, had the row one; a multiple of QUAD
-    int end;            // one past its last column
-    float pivot;        // the diagonal entry, whose own place in the row holds zero
+    int end;            // one past its last column; a multiple of QUAD
+    int dof;            // or NONE, for padding
     float least_pivot;  // H >= M, so no pivot of H is less than M's
 };
 
-#define PIVOT(place) ARENA(args.arena.hessian_rows + 4 * (place) + 2)
-
 FN HessianRow hessian_row(int place) {
-    vec4 packed_row = load4(args.arena.hessian_rows + 4 * place);
-    HessianRow row = {floatBitsToInt(packed_row.x), floatBitsToInt(packed_row.y), packed_row.z, packed_row.w};
+    vec4 bits = load4(args.arena.hessian_rows + 4 * place);
+    HessianRow row = {floatBitsToInt(bits.x), floatBitsToInt(bits.y), floatBitsToInt(bits.z), bits.w};
     return row;
 }
 
 FN void store_hessian_row(int place, HessianRow row) {
     store4(args.arena.hessian_rows + 4 * place,
-           vec4(intBitsToFloat(row.origin), intBitsToFloat(row.end), row.pivot, row.least_pivot));
+           vec4(intBitsToFloat(row.origin), intBitsToFloat(row.end), intBitsToFloat(row.dof), row.least_pivot));
 }
+
+// How an island's Hessian is laid out.
+struct Envelope {
+    int places;
+    bool is_whole;  // whether it is all of H, and not its block diagonal
+};
 
 FN int whole_quads(int floats) { return (floats + QUAD - 1) & -QUAD; }
 
@@ -47,35 +52,65 @@ FN int last_coupled_dof(int k) {
         int end = MODEL.derived_coordinates.at[l].first_nonzero + MODEL.derived_coordinates.at[l].nonzero_count;
         if (has_scalar_rows(MODEL.nv + l)) last = max(last, MODEL.jacobian_entries.at[end - 1].dof);
     }
-    FOR_GROUPS(c, dof.tree) {
-        if (side_of(k, dof, c) != 0.0f) last = max(last, max(CONTACT(c).last_dof_a, CONTACT(c).last_dof_b));
+    FOR_RANGE(i, column_start(k), column_start(k + 1)) {
+        int c = index_of(COEFFICIENT(force_by_column, i));
+        last = max(last, max(CONTACT(c).last_dof_a, CONTACT(c).last_dof_b));
     }
     return last;
 }
 
-FN int last_dof_of_tree(int k) {
-    return MODEL.dofs.at[MODEL.ancestors.at[MODEL.dofs.at[k].first_ancestor].dof].end - 1;
+FN int root_dof(int k) { return MODEL.ancestors.at[MODEL.dofs.at[k].first_ancestor].dof; }
+FN int last_dof_of_tree(int k) { return MODEL.dofs.at[root_dof(k)].end - 1; }
+
+// Gives each dof its place, and each place its dof. Returns the number of places.
+FN int number_places(Island island, bool is_whole) {
+    int count = island.end_of_dofs - island.first, list = open_list();
+    FOR_EACH_IN_ORDER(i, count) {
+        int k = MEMBER(island.first + min(i, count - 1));
+        int before = is_whole ? i : k - root_dof(k);
+        bool is_padded = is_whole ? i == count - 1 : k == last_dof_of_tree(k);
+        int places = i >= count ? 0 : is_padded ? whole_quads(before + 1) - before : 1;
+        int place = append(places, list);
+        if (i < count) store_int(args.arena.places + k, place);
+        FOR_RANGE(n, 0, places) {
+            HessianRow row = {0, 0, n == 0 ? k : NONE, 1.0f};
+            store_hessian_row(place + n, row);
+        }
+    }
+    return close_list(list);
 }
 
-// Numbers the island's dofs, and lays out the envelope. Returns whether that is all of H, and not its block diagonal.
-FN bool lay_out_hessian(Island island) {
-    int count = island.end_of_dofs - island.first;
-    FOR_EACH(place, 0, count) store_int(args.arena.places + MEMBER(island.first + place), place);
-    end_phase();
-
-    bool is_whole = true;
-    for (;; is_whole = false) {
-        int list = open_list();
-        FOR_EACH_IN_ORDER(place, count) {
-            int k = MEMBER(island.first + min(place, count - 1)), start = place & -QUAD;
-            int end = place_of(is_whole ? last_coupled_dof(k) : min(last_coupled_dof(k), last_dof_of_tree(k))) + 1;
-            int first = append(place < count ? whole_quads(end) - start : 0, list);
-            HessianRow row = {args.arena.hessian + first - start, end, 0.0f, 0.0f};
-            if (place < count) store_hessian_row(place, row);
-        }
-        if (close_list(list) <= MAX_HESSIAN_FLOATS || !is_whole) break;
+// One past the last column of the quad of rows that starts at place `first`.
+FN int end_of_quad(int first, bool is_whole) {
+    int last = NONE;
+    FOR_RANGE(place, first, first + QUAD) {
+        int k = hessian_row(place).dof;
+        if (k != NONE) last = max(last, is_whole ? last_coupled_dof(k) : min(last_coupled_dof(k), last_dof_of_tree(k)));
     }
-    return is_whole;
+    return whole_quads(place_of(last) + 1);
+}
+
+// Gives each row its origin and its end. Returns the number of floats in all.
+FN int place_rows(Envelope envelope) {
+    int list = open_list();
+    FOR_EACH_IN_ORDER(quad, envelope.places / QUAD) {
+        int k = QUAD * quad, width = k < envelope.places ? end_of_quad(k, envelope.is_whole) - k : 0;
+        int first = args.arena.hessian + append(QUAD * width, list);
+        FOR_RANGE(i, 0, min(width, QUAD)) {
+            HessianRow row = {first + i * width - k, k + width, hessian_row(k + i).dof, 1.0f};
+            store_hessian_row(k + i, row);
+        }
+    }
+    return close_list(list);
+}
+
+FN Envelope lay_out_hessian(Island island) {
+    Envelope envelope = {0, true};
+    for (;; envelope.is_whole = false) {
+        envelope.places = number_places(island, envelope.is_whole);
+        if (place_rows(envelope) <= MAX_HESSIAN_FLOATS || !envelope.is_whole) break;
+    }
+    return envelope;
 }
 
 FN void add_to_row(HessianRow row, int dof, float value) {
@@ -94,58 +129,40 @@ FN void add_derived_curvatures(HessianRow row, Dof dof) {
     }
 }
 
-// The wrench W J e_k of the group's contacts, about the first one's position, for a dof with the twist `motion` there.
-FN Spatial group_reaction(int first, Spatial motion) {
-    Spatial reaction = zero_spatial();
-    int end = SOFT(first).end_of_group;
-    FOR_RANGE(c, first, end) {
-        vec3 arm = CONTACT(c).position - CONTACT(first).position;
-        reaction = add(reaction, shift_force(contact_reaction(c, shift_motion(motion, arm)), arm));
-    }
-    return reaction;
-}
-
-// Adds the wrench's force on each dof from k on, among those of MODEL.ancestors[first] up to [end].
-FN void add_chain_forces(HessianRow row, int k, int first, int end, Spatial wrench) {
-    NO_UNROLL for (int i = end - 1; i >= first; --i) {
-        int m = MODEL.ancestors.at[i].dof;
-        if (m < k) break;
-        add_to_row(row, m, spatial_dot(dof_motion(m), wrench));
-    }
-}
-
-FN void add_contact_curvatures(HessianRow row, int k, Dof dof) {
-    FOR_GROUPS(c, dof.tree) {
-        float sense = side_of(k, dof, c);
-        if (sense == 0.0f) continue;
-        Contact contact = CONTACT(c);
-        Spatial motion = shift_motion(dof_motion(k), contact.position - tree_origin(dof.tree));
-        Spatial reaction = group_reaction(c, scaled(sense, motion));
-        if (contact.last_dof_b >= k) {
-            add_chain_forces(row, k, contact.first_ancestor_b + contact.common_ancestors,
-                             contact.first_ancestor_b + contact.ancestor_count_b,
-                             shift_force(reaction, contact.position - tree_origin(SOFT(c).tree_b)));
-        }
-        if (contact.last_dof_a >= k) {
-            add_chain_forces(row, k, contact.first_ancestor_a + contact.common_ancestors,
-                             contact.first_ancestor_a + contact.ancestor_count_a,
-                             shift_force(scaled(-1.0f, reaction), contact.position - tree_origin(SOFT(c).tree_a)));
+// Adds J' W J e_k of each contact that dof k moves, from the end of the contact's row back to k.
+FN void add_contact_curvatures(HessianRow row, int k) {
+    int end = column_start(k + 1);
+    FOR_RANGE(i, column_start(k), end) {
+        vec4 own = COEFFICIENT(force_by_column, i);
+        int c = index_of(own);
+        if (!has_curvature(c)) continue;
+        vec3 own_torque = MODEL.has_torques != 0 ? vec3(COEFFICIENT(torque_by_column, i)) : vec3(0.0f);
+        Spatial reaction = hessian_times(contact_hessian(c), spatial(own_torque, vec3(own)));
+        NO_UNROLL for (int n = row_start(c) + SOFT(c).width - 1;; --n) {
+            vec4 force = COEFFICIENT(force_by_row, n);
+            float entry = dot(vec3(force), reaction.linear);
+            if (MODEL.has_torques != 0) entry += dot(vec3(COEFFICIENT(torque_by_row, n)), reaction.angular);
+            add_to_row(row, index_of(force), entry);
+            if (index_of(force) == k) break;
         }
     }
 }
 
 // Each lane fills whole rows, so the sums have a fixed order.
-FN void fill_hessian_row(int place, int k) {
-    Dof dof = MODEL.dofs.at[k];
+FN void fill_hessian_row(int place) {
     HessianRow row = hessian_row(place);
     FOR_STEPS(column, place & -QUAD, row.end, QUAD) store4(row.origin + column, vec4(vec3(0.0f), 0.0f));
+    if (row.dof == NONE) return;
+
+    int k = row.dof;
+    Dof dof = MODEL.dofs.at[k];
     FOR_RANGE(i, 0, dof.end - k) ARENA(row.origin + place + i) = ARENA(args.arena.inertia + dof.column + i);
     add_derived_curvatures(row, dof);
-    add_contact_curvatures(row, k, dof);
+    add_contact_curvatures(row, k);
 
-    row.pivot = (1.0f + PIVOT_ROUNDING) * (ARENA(row.origin + place) + COORDINATE_CURVATURE(k));
-    row.least_pivot = max(1.0f / (INVERSE_FACTOR(dof.column) * INVERSE_FACTOR(dof.column)), PIVOT_ROUNDING * row.pivot);
-    ARENA(row.origin + place) = 0.0f;
+    float diagonal = (1.0f + PIVOT_ROUNDING) * (ARENA(row.origin + place) + COORDINATE_CURVATURE(k));
+    ARENA(row.origin + place) = diagonal;
+    row.least_pivot = max(1.0f / (INVERSE_FACTOR(dof.column) * INVERSE_FACTOR(dof.column)), PIVOT_ROUNDING * diagonal);
     store_hessian_row(place, row);
 }
 

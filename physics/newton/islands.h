@@ -2,12 +2,10 @@
 // without rows is in no island.
 //
 // MEMBER lists, for one island after another, its dofs, its derived coordinates that have rows, and its contacts, each
-// in ascending order. Consecutive contacts between the same two bodies form a group, and each tree has a linked list of
-// its groups, by the sides of their first contacts (constraint/tree_contacts.h).
+// in ascending order.
 #ifndef TRINE_PHYSICS_NEWTON_ISLANDS_H
 #define TRINE_PHYSICS_NEWTON_ISLANDS_H
 
-#include "physics/constraint/tree_contacts.h"
 #include "physics/newton/scalar_rows.h"
 #include "physics/step/arena.h"
 
@@ -61,27 +59,10 @@ FN void unite_by_derived_coordinates() {
     }
 }
 
-FN bool begins_group(int c) {
-    return c == 0 || CONTACT(c).last_dof_a != CONTACT(c - 1).last_dof_a ||
-           CONTACT(c).last_dof_b != CONTACT(c - 1).last_dof_b;
-}
-
-FN void prepend_side(int tree, int side) {
-    if (tree == NONE) return;
-    NEXT_SIDE(side) = FIRST_SIDE(tree);
-    FIRST_SIDE(tree) = side;
-}
-
-// Also lists the groups. Going backwards leaves each list in ascending order.
 FN void unite_by_contacts(int contacts) {
-    for (int c = contacts - 1, end = contacts; c >= 0; --c) {
-        if (!begins_group(c)) continue;
+    FOR_RANGE(c, 0, contacts) {
         int a = SOFT(c).tree_a, b = SOFT(c).tree_b;
-        SOFT(c).end_of_group = end;
-        end = c;
-        prepend_side(a, 2 * c);
-        if (b != a) prepend_side(b, 2 * c + 1);
-        unite(a, b);
+        if (c == 0 || a != SOFT(c - 1).tree_a || b != SOFT(c - 1).tree_b) unite(a, b);
     }
 }
 
@@ -122,10 +103,7 @@ FN void sort_members(int islands, int contacts) {
 
 // Returns the number of islands. All rows must have been made.
 FN int find_islands(int contacts) {
-    FOR_EACH(t, 0, MODEL.tree_count) {
-        set_label(t, NONE);
-        FIRST_SIDE(t) = NONE;
-    }
+    FOR_EACH(t, 0, MODEL.tree_count) set_label(t, NONE);
     FOR_EACH(list, 0, MEMBER_KINDS * MODEL.tree_count + 1) set_start(list, 0);
     end_phase();
 

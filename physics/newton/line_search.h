@@ -23,7 +23,7 @@ FN vec2 line_derivatives(Island island, float alpha) {
     FOR_EACH(m, island.first, island.end_of_coordinates) {
         int i = MEMBER(m);
         float rate = SEARCH(i);
-        ScalarResponse response = scalar_response(load_scalar_rows(i), alpha * rate);
+        ScalarResponse response = scalar_response(i, alpha * rate);
         float inertial = is_dof(i) ? INERTIA_SEARCH(i) : 0.0f, imbalance = is_dof(i) ? IMBALANCE(i) : 0.0f;
         slope += rate * (imbalance + alpha * inertial - sum_of(response.forces));
         curvature += rate * (inertial + response.curvature * rate);

@@ -29,7 +29,7 @@ FN float cost_at_search(Island island) {
     float cost = 0.0f;
     FOR_EACH(m, island.first, island.end_of_coordinates) {
         int i = MEMBER(m);
-        cost += scalar_response(load_scalar_rows(i), SEARCH(i)).cost;
+        cost += scalar_response(i, SEARCH(i)).cost;
         if (is_dof(i)) cost += 0.5f * (SEARCH(i) - QACC_SMOOTH(i)) * (INERTIA_SEARCH(i) - QFRC_SMOOTH(i));
     }
     FOR_EACH(m, island.end_of_coordinates, island.end) cost += response_after(MEMBER(m), 1.0f).cost;
@@ -46,7 +46,7 @@ FN void choose_start(Island island) {
             SEARCH(k) = attempt == 1 ? QACC_WARMSTART(k) : QACC_SMOOTH(k);
         }
         end_phase();
-        project_search(island);
+        project_search(island, attempt != 1);
         if (attempt == 2) break;
 
         float cost = cost_at_search(island);
@@ -55,15 +55,19 @@ FN void choose_start(Island island) {
     }
 }
 
+FN void move_scalar_rows(int i, float change) {
+    ScalarResponse response = scalar_response(i, change);
+    store_scalar_forces(i, response.forces, response.curvature);
+    ScalarRows rows = load_scalar_rows(i);
+    rows.residual += vec3(change);
+    store_scalar_rows(i, rows);
+}
+
 // Adds alpha p to qacc, and finds the rows' forces and curvatures there.
 FN void move_along_search(Island island, float alpha) {
     FOR_EACH(m, island.first, island.end_of_coordinates) {
         int i = MEMBER(m);
-        ScalarRows rows = load_scalar_rows(i);
-        rows.residual += vec3(alpha * SEARCH(i));
-        store_scalar_rows(i, rows);
-        ScalarResponse response = scalar_response(rows, 0.0f);
-        store_scalar_forces(i, response.forces, response.curvature);
+        if (has_scalar_rows(i)) move_scalar_rows(i, alpha * SEARCH(i));
         if (!is_dof(i)) continue;
         QACC(i) += alpha * SEARCH(i);
         IMBALANCE(i) += alpha * INERTIA_SEARCH(i);
@@ -73,8 +77,8 @@ FN void move_along_search(Island island, float alpha) {
         Spatial residual = add_scaled(SOFT_ROWS(c, residual), alpha, SOFT_ROWS(c, rate));
         ContactResponse response = contact_response(cone_of(c), residual);
         STORE_SOFT_ROWS(c, residual, residual);
-        STORE_SOFT_ROWS(c, wrench, out_of_frame(soft_frame(c), response.force));
-        store_contact_hessian(c, soft_frame(c), response.hessian);
+        STORE_SOFT_ROWS(c, force, response.force);
+        store_contact_hessian(c, response.hessian);
     }
     end_phase();
 }
@@ -114,21 +118,21 @@ FN float begin_island(Island island) {
 }
 
 // Returns false if it gave up: if it found no way down, or had to solve inexactly and ran out of iterations.
-FN bool solve_island(Island island) {
+STAGE bool solve_island(Island island) {
     choose_start(island);
     float least_gain = begin_island(island), gain = UNBOUNDED, alpha = 1.0f;
-    bool is_whole = true;
+    Envelope envelope = {0, true};
     NO_UNROLL for (int iteration = 0;; ++iteration) {
         move_along_search(island, alpha);
         if (!(gain > least_gain)) return true;
         if (alpha == 0.0f) return gain < STALL_MARGIN * least_gain;
         float bound = find_gradient(island);
         if (!(bound > least_gain)) return true;
-        if (iteration >= MODEL.constraints.iterations) return is_whole;
+        if (iteration >= MODEL.constraints.iterations) return envelope.is_whole;
 
-        if (iteration == 0) is_whole = lay_out_hessian(island);
-        find_direction(island, is_whole);
-        project_search(island);
+        if (iteration == 0) envelope = lay_out_hessian(island);
+        find_direction(island, envelope);
+        project_search(island, false);
         float slope = slope_along_search(island);
         alpha = slope < 0.0f ? search_line(island, slope, least_gain) : 0.0f;
         gain = -0.5f * slope * max(alpha, 1.0f);
@@ -137,6 +141,7 @@ FN bool solve_island(Island island) {
 }
 
 FN void make_soft_constraints(int contacts) {
+    clear_contact_lists();
     FOR_EACH(i, 0, coordinate_count()) {
         store_scalar_rows(i, make_scalar_rows(i));
         store_scalar_forces(i, vec3(0.0f), 0.0f);
@@ -145,6 +150,8 @@ FN void make_soft_constraints(int contacts) {
     FOR_EACH(k, 0, whole_quads(MODEL.nv)) GRADIENT(k) = 0.0f;  // products with G^-1 read whole quads
     FOR_EACH(k, 0, MODEL.nv) QACC(k) = QACC_SMOOTH(k);
     end_phase();
+    sort_contact_lists();
+    make_contact_jacobians(contacts);
 }
 
 // Finds QACC, and each row's force. Returns false if some island's solver gave up.

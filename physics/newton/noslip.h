@@ -144,7 +144,7 @@ FN Spatial edge_loads(Cone cone, Spatial residual) {
 // Returns the gain in the dual cost.
 FN float relax_contact(int c) {
     Cone cone = cone_of(c);
-    Spatial force = into_frame(soft_frame(c), SOFT_ROWS(c, wrench));
+    Spatial force = SOFT_ROWS(c, force);
     if (CONTACT(c).condim < 3 || !(force.linear.x > 0.0f)) return 0.0f;
     FrictionBlock block = friction_block(c, cone.friction, force);
     Spatial change = cone.mu == 0.0f ? step_within_box(block, edge_loads(cone, SOFT_ROWS(c, residual)))
@@ -158,7 +158,7 @@ FN float relax_contact(int c) {
     }
 
     change = times(cone.friction, change);
-    STORE_SOFT_ROWS(c, wrench, add(SOFT_ROWS(c, wrench), out_of_frame(soft_frame(c), change)));
+    STORE_SOFT_ROWS(c, force, add(force, change));
     FOR_RANGE(n, 0, dof_count_of(CONTACT(c))) {
         int k = dof_of(CONTACT(c), n);
         WHITENED_QACC(k) += spatial_dot(whitened_column(c, k), change);
@@ -177,7 +177,7 @@ FN void relax_island(Island island) {
     }
 }
 
-FN void solve_noslip(int islands) {
+STAGE void solve_noslip(int islands) {
     FOR_EACH(k, 0, MODEL.nv) WHITENED_QACC(k) = 0.0f;
     whiten_derived_jacobians();
     FOR_EACH(i, 0, islands) relax_island(island_at(i));

@@ -40,8 +40,11 @@ struct ScalarResponse {
     float curvature, cost;
 };
 
-// The rows' response once the coordinate's acceleration has grown by `change`.
-FN ScalarResponse scalar_response(ScalarRows rows, float change) {
+// The response of coordinate i's rows, once its acceleration has grown by `change`.
+FN ScalarResponse scalar_response(int i, float change) {
+    ScalarResponse none = {vec3(0.0f), 0.0f, 0.0f};
+    if (!has_scalar_rows(i)) return none;
+    ScalarRows rows = load_scalar_rows(i);
     vec3 residual = rows.residual + vec3(change), unbounded = -rows.mass * residual;
     vec3 low = vec3(-rows.friction_loss, rows.min_force, -UNBOUNDED), high = vec3(rows.friction_loss, UNBOUNDED, 0.0f);
     vec3 forces = clamp(unbounded, low, high);

@@ -55,11 +55,13 @@ FN void make_soft_contact(int c) {
     Pair pair = CONTACT(c).pair;
     PairParameters parameters = MODEL.pair_parameters.at[pair.parameters];
     Body a = MODEL.bodies.at[BOUND(pair.a).body], b = MODEL.bodies.at[BOUND(pair.b).body];
-    describe_contact(c, a, b, CONTACT(c).violation < 0.0f ? parameters.condim : 0);
+    int common_ancestors = describe_contact(c, a, b, CONTACT(c).violation < 0.0f ? parameters.condim : 0);
     Contact contact = CONTACT(c);
     SOFT(c).tangent = vec4(first_tangent(pair, contact.normal), 0.0f);
     SOFT(c).tree_a = a.tree;
     SOFT(c).tree_b = b.tree;
+    SOFT(c).width = a.ancestor_count + b.ancestor_count - 2 * common_ancestors;
+    list_contact(c, a.tree, b.tree);
 
     SolParams sol_params = parameters.sol_params;
     float d = impedance(sol_params, abs(contact.violation));

@@ -57,10 +57,10 @@ struct ArenaLayout {
     int whitened_jacobian;  // [non-zero]: the derived coordinates' rows of Y
     int whitened_forces;    // [dof]: the part of z that comes from coordinate_forces
     int whitened_qacc;      // [dof]: z = G' qacc
-    int column_starts;      // [dof + 1]: where each column of the contacts' Y starts
+    int column_starts;      // [dof + 1]: where each column of the contacts' Jacobian starts
     int trial_forces;       // [contact, 3]
     int trial_torques;      // [contact, 3], if the model has torsional or rolling friction
-    // Constraints in the mode `mujoco`, which also has the first three of those, and whitened_qacc (see newton/):
+    // Constraints in the mode `mujoco`, which has all of those but whitened_forces and the trials (see newton/):
     int tree_islands;           // [tree]: its island, or NONE
     int island_starts;          // [3 tree + 1]: where each island's dofs, derived coordinates and contacts start
     int places;                 // [dof]: its index among its island's dofs
@@ -71,12 +71,13 @@ struct ArenaLayout {
     int inertia_search;         // [dof]: M p
     int hessian_rows;           // [place, 4]: HessianRow
     int hessian;                // the Hessian's envelope, and then its Cholesky factor's
-    int solution;               // [place]: the right side of a solve with that factor, and then its solution
+    int diagonal_blocks;        // [place, 3]: that factor's DiagonalBlock of each quad
+    int panel;                  // [place, 4]: the factor's quad of columns that is being eliminated
+    int right_side, solution;   // [place]: of a solve with that factor
     int cg_solution;            // [dof]: the iterate of conjugate gradients
     int cg_residual;            // [dof]
 
     int size;  // of the whole arena
-    int unused;
 };
 
 END_KERNEL_TYPES

@@ -36,11 +36,11 @@ struct Workspace {
     PTR(Contact) contacts;      // [max_contacts]
     PTR(ContactRows) rows;      // [max_contacts]
     PTR(vec4) row_quads;        // the same memory, as vec4s
-    PTR(vec4) force_by_row;     // [contact, max_width]: Y of the three force rows (constraint/contact_jacobian.h)
+    PTR(vec4) force_by_row;     // [contact, max_width]: the three force rows (constraint/contact_sparsity.h)
     PTR(vec4) torque_by_row;    // the same, of the three torque rows
     PTR(vec4) force_by_column;  // the same coefficients again, in compressed sparse columns
     PTR(vec4) torque_by_column;
-    // In the mode `mujoco`, these take the place of `rows` and all below it:
+    // In the mode `mujoco`, these take the place of `rows`:
     PTR(SoftContact) soft_contacts;  // [max_contacts]
     PTR(int) island_members;         // [coordinate + max_contacts]
 

@@ -69,7 +69,7 @@ FN void write_constraint_outputs(int contact_count) {
 }
 
 // Computes all requested outputs of the state at which `step` begins.
-FN void write_outputs(int step, int contacts) {
+STAGE void write_outputs(int step, int contacts) {
     float time = clock_at(step).last_time;
     if (args.outputs.body_poses != 0) write_body_poses();
     if (unless_basic(args.outputs.frame_poses) != 0) write_frame_poses();

@@ -59,7 +59,7 @@ FN void forward(REF(Pass) pass, REF(WorldStatus) status) {
 
 // Advances the state by a step, or to the next RK4 stage. A world that would diverge is flagged instead, and takes no
 // more steps until it is reset.
-FN void integrate(Pass pass, REF(WorldStatus) status) {
+STAGE void integrate(Pass pass, REF(WorldStatus) status) {
     if (MUJOCO_MODE) {
         FOR_EACH(k, 0, is_last_pass(pass) ? MODEL.nv : 0) QACC_WARMSTART(k) = QACC(k);
         if (MODEL.has_implicit_terms != 0 && !is_runge_kutta(pass)) solve_implicit_damping();

@@ -9,12 +9,6 @@ using namespace physics;
 
 constexpr double step_tolerance = 1e-3;
 
-#ifdef __SANITIZE_ADDRESS__
-constexpr bool is_sanitized = true;
-#else
-constexpr bool is_sanitized = false;
-#endif
-
 class MujocoStep : public PhysicsTest {
 protected:
     /// `options` are attributes of <option>, and `flags` of <flag>.
@@ -32,26 +26,12 @@ protected:
 ON_EVERY_BACKEND(MujocoStep);
 
 TEST_P(MujocoStep, EveryModelOfTheOutsideDataStepsAsInMujoco) {
-    std::vector<std::filesystem::path> files;
-    for (const char* name :
-         {"franka_emika_panda/scene_cube.xml", "humanoid/humanoid.xml", "leap_hand/scene_cube.xml",
-          "unitree_g1/scene.xml", "unitree_go2/scene.xml", "unitree_go2/scene_pd.xml", "piles/pile_12.xml",
-          "piles/pile_100.xml", "../benchmarks/franka.xml", "../benchmarks/g1_boxes.xml", "../benchmarks/g1_flat.xml",
-          "../benchmarks/g1_hfield.xml"}) {
-        REQUIRE_DATA(name);
-        files.push_back(data_file(name));
-    }
-    for (const char* folder : {"cases", "constraints"})
-        std::ranges::copy(std::filesystem::directory_iterator(data_file(folder)), back_inserter(files));
-
-    for (const std::filesystem::path& file : files) {
+    REQUIRE_DATA("constraints");
+    for (const std::filesystem::path& file : outside_models()) {
         const Oracle oracle(file);
         oracle.m->opt.iterations = 100;  // a file's own limit serves a warm start, and these states have none
-        // Software Vulkan and the sanitizers are slow, as are the largest models.
-        const bool is_large = oracle.m->nv > 100 || oracle.m->ngeom > 1000;
-        const int count = (device->info().software || is_sanitized ? 100 : 1000) / (is_large ? 20 : 1);
-        const StepErrors errors = compare_steps(oracle, *queue, mujoco_trajectory(oracle, count, 1000 / count, 0.15));
-        const std::string name = (file.parent_path().filename() / file.stem()).string();
+        const StepErrors errors = compare_steps(oracle, *queue, sampled_states(oracle, device->info()));
+        const std::string name = short_name(file);
         EXPECT_LE(measured(name, errors.percentile(100)), step_tolerance) << name;
         EXPECT_EQ(errors.flagged, 0) << name;
     }

@@ -5,6 +5,12 @@
 namespace trine::test {
 namespace {
 
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool is_sanitized = true;
+#else
+constexpr bool is_sanitized = false;
+#endif
+
 /// While it lives, MuJoCo's colliders report the given contacts.
 class GivenContacts {
 public:
@@ -97,6 +103,26 @@ std::vector<physics::Keyframe> mujoco_trajectory(const Oracle& oracle, int count
         mj_step(m, d);
     }
     return states;
+}
+
+std::vector<std::filesystem::path> outside_models() {
+    std::vector<std::filesystem::path> files;
+    for (const char* name :
+         {"franka_emika_panda/scene_cube.xml", "humanoid/humanoid.xml", "leap_hand/scene_cube.xml",
+          "unitree_g1/scene.xml", "unitree_go2/scene.xml", "unitree_go2/scene_pd.xml", "piles/pile_12.xml",
+          "piles/pile_100.xml", "../benchmarks/franka.xml", "../benchmarks/g1_boxes.xml", "../benchmarks/g1_flat.xml",
+          "../benchmarks/g1_hfield.xml"}) {
+        files.push_back(data_file(name));
+    }
+    for (const char* folder : {"cases", "constraints"})
+        std::ranges::copy(std::filesystem::directory_iterator(data_file(folder)), back_inserter(files));
+    return files;
+}
+
+std::vector<physics::Keyframe> sampled_states(const Oracle& oracle, const DeviceInfo& device) {
+    const bool is_large = oracle.m->nv > 100 || oracle.m->ngeom > 1000;
+    const int count = (device.software || is_sanitized ? 100 : 1000) / (is_large ? 20 : 1);
+    return mujoco_trajectory(oracle, count, 1000 / count, 0.15);
 }
 
 StepErrors compare_steps(const Oracle& oracle, Queue& queue, const std::vector<physics::Keyframe>& states,

@@ -10,6 +10,16 @@ namespace trine::test {
 std::vector<physics::Keyframe> mujoco_trajectory(const Oracle& oracle, int count, int stride, double noise,
                                                  int keyframe = 0);
 
+/// Every model of the outside data. Use it after REQUIRE_DATA.
+std::vector<std::filesystem::path> outside_models();
+
+inline std::string short_name(const std::filesystem::path& file) {
+    return (file.parent_path().filename() / file.stem()).string();
+}
+
+/// States along a thousand steps of such a model: all of them, unless the model is large or the device slow.
+std::vector<physics::Keyframe> sampled_states(const Oracle& oracle, const DeviceInfo& device);
+
 struct StepErrors {
     /// Of the change of velocity, in the norm of the inertia, and sorted. Each is relative to MuJoCo's change, or to
     /// the change without constraints if that is larger, as it is for a body at rest.
