@@ -8,9 +8,9 @@
 namespace trine::vulkan {
 namespace {
 
-/// Lavapipe makes a load even in a branch that no lane takes, if all lanes would share its address. An index read
-/// that way from stale memory, or from just past a buffer, sends the next load far away. So new memory and its padding
-/// are zeroed.
+/// Lavapipe makes a load even in a branch that no lane takes, if all lanes would share its address. So a loop over an
+/// array reads just past one of its ends, and buffers are padded on both sides. An index that is read that way sends
+/// the next load far away if it is stale, so new memory and its padding are zeroed.
 constexpr std::size_t software_padding = 256;
 
 std::uint32_t memory_type(const Adapter& adapter, std::uint32_t allowed, VulkanMemory::Place place) {
@@ -42,23 +42,27 @@ VulkanMemory::VulkanMemory(std::shared_ptr<VulkanDevice> device, std::size_t byt
 
     VkMemoryRequirements needs{};
     vkGetBufferMemoryRequirements(handle, buffer(), &needs);
+    const VkDeviceSize offset = adapter.info.software ? std::max<VkDeviceSize>(software_padding, needs.alignment) : 0;
     const VkMemoryAllocateFlagsInfo flags{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                           .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-    const VkMemoryAllocateInfo allocate{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, needs.size,
+    const VkMemoryAllocateInfo allocate{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, offset + needs.size,
                                         memory_type(adapter, needs.memoryTypeBits, place)};
     const VkResult result = vkAllocateMemory(handle, &allocate, nullptr, allocation_->memory.slot());
     if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY || result == VK_ERROR_OUT_OF_HOST_MEMORY) {
         throw out_of_memory(adapter.info, bytes);
     }
     check(result, name);
-    check(vkBindBufferMemory(handle, buffer(), allocation_->memory.get(), 0), name);
+    check(vkBindBufferMemory(handle, buffer(), allocation_->memory.get(), offset), name);
 
     const VkBufferDeviceAddressInfo query{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer()};
     address_ = std::bit_cast<void*>(vkGetBufferDeviceAddress(handle, &query));
     if (place == Place::host || adapter.info.software) {
         check(vkMapMemory(handle, allocation_->memory.get(), 0, VK_WHOLE_SIZE, 0, &mapped_), name);
     }
-    if (adapter.info.software) std::memset(mapped_, 0, needs.size);
+    if (adapter.info.software) {
+        std::memset(mapped_, 0, offset + needs.size);
+        mapped_ = static_cast<std::byte*>(mapped_) + offset;
+    }
 }
 
 VulkanMemory::VulkanMemory(std::shared_ptr<VulkanDevice> device, const ExportedMemory& exported, std::size_t bytes)

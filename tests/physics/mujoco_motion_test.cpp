@@ -30,12 +30,14 @@ using Figures = std::function<std::vector<double>(const Motion&)>;
 
 class MujocoMotion : public PhysicsTest {
 protected:
-    /// From the model's first keyframe, if it has one. Each figure must be within 5% of MuJoCo's, or 0.05 mm.
+    /// From the named keyframe, or else the model's first, if it has one. Each figure must be within 5% of MuJoCo's, or
+    /// 0.05 mm.
     void expect_same_figures(const std::filesystem::path& file, const std::string& name, double seconds,
-                             const Figures& figures) {
+                             const Figures& figures, const std::string& keyframe = "") {
         const Oracle oracle(file);
         Trial trial(oracle.imported(), *queue);
-        const Keyframe& start = trial.model.keyframes.empty() ? trial.model.initial : trial.model.keyframes[0];
+        const Keyframe& first = trial.model.keyframes.empty() ? trial.model.initial : trial.model.keyframes[0];
+        const Keyframe& start = keyframe.empty() ? first : trial.model.keyframe(keyframe);
         trial.worlds.reset(start);
         oracle.set(start);
 
@@ -53,27 +55,31 @@ protected:
         EXPECT_TRUE(trial.unflagged()) << name;
         const std::vector<double> found = figures(ours), wanted = figures(theirs);
         for (std::size_t i = 0; i < found.size(); ++i) {
-            RecordProperty(fmt::format("{} {}", name, i), fmt::format("{:.4g} against {:.4g}", found[i], wanted[i]));
+            std::string key = fmt::format("{} {}", name, i);
+            std::erase(key, '"');  // GoogleTest writes keys into JSON as they are
+            RecordProperty(key, fmt::format("{:.4g} against {:.4g}", found[i], wanted[i]));
             EXPECT_NEAR(found[i], wanted[i], std::max(0.05 * std::abs(wanted[i]), 0.05 * mm))
                 << name << ", figure " << i;
         }
     }
 
-    void expect_same_in_file(const std::string& name, double seconds, const Figures& figures) {
+    void expect_same_in_file(const std::string& name, double seconds, const Figures& figures,
+                             const std::string& keyframe = "") {
         REQUIRE_DATA(name + ".xml");
-        expect_same_figures(data_file(name + ".xml"), name, seconds, figures);
+        expect_same_figures(data_file(name + ".xml"), name, seconds, figures, keyframe);
     }
 
     /// Under each kind of cone. The floor's slope is a tilt of gravity, towards `downhill`.
     void expect_same_on_floor(const std::string& name, const std::string& bodies, const std::string& qvel,
                               double seconds, const Figures& figures, double slope = 0,
-                              const Vector3d& downhill = Vector3d::UnitX()) {
+                              const Vector3d& downhill = Vector3d::UnitX(), double timestep = 0.002) {
         const Vector3d gravity = g * (std::sin(slope) * downhill - std::cos(slope) * Vector3d::UnitZ());
         for (const char* cone : {"elliptic", "pyramidal"}) {
-            const std::string xml = fmt::format(R"(<mujoco><option cone="{}" gravity="{} {} {}"/>
+            const std::string xml = fmt::format(R"(<mujoco><option cone="{}" gravity="{} {} {}" timestep="{}"/>
                 <default><geom friction="0.5 0.005 0.002"/></default>
+                <asset><mesh name="cube" scale=".01 .01 .01" vertex="-1 -1 -1 -1 -1 1 -1 1 -1 -1 1 1 1 -1 -1 1 -1 1 1 1 -1 1 1 1"/></asset>
                 <worldbody><geom type="plane" size="0 0 1"/>{}</worldbody><keyframe><key {}/></keyframe></mujoco>)",
-                                                cone, gravity.x(), gravity.y(), gravity.z(), bodies,
+                                                cone, gravity.x(), gravity.y(), gravity.z(), timestep, bodies,
                                                 qvel.empty() ? "" : "qvel=\"" + qvel + '"');
             expect_same_figures(ScratchFile(xml).path, fmt::format("{}, {}", name, cone), seconds, figures);
         }
@@ -106,6 +112,7 @@ TEST_P(MujocoMotion, ImpactsAreAsSoftAsTheModelSays) {
         const MatrixXd late = m.qpos.rightCols(m.qpos.cols() * 3 / 4);
         return std::vector{late.row(2).maxCoeff(), late.row(9).maxCoeff(), late.row(16).maxCoeff()};
     });
+    expect_same_in_file("cases/thin_wall", 0.4, changes_of({0}));
     expect_same_in_file("cases/margin", 3, [](const Motion& m) { return std::vector{m.last(1) + 0.25, m.last(0)}; });
     expect_same_on_floor("drop", loose({0, 0, half + 0.5}), "", 1, depths_of(2, half));
     expect_same_on_floor("buried", loose({0, 0, half - 0.03}), "", 1,
@@ -123,10 +130,28 @@ TEST_P(MujocoMotion, BodiesRestAsDeep) {
             loose({0, 0, 3 * half}, fmt::format(R"(type="box" size=".05 .05 .05" mass="{}")", mass));
         expect_same_on_floor(fmt::format("{} kg on 1 kg", mass), loose({0, 0, half}) + heavy, "", 2.5, changes_of({9}));
     }
-    std::string stack;
-    for (int i = 0; i < 5; ++i)
-        stack += loose({2 * mm * std::sin(3 * i), 2 * mm * std::cos(5 * i), half * (2 * i + 1)});
-    expect_same_on_floor("five boxes", stack, "", 2, changes_of({30}));
+    std::string plate;
+    for (int i = 0; i < 36; ++i)
+        plate += fmt::format(R"(<geom type="mesh" mesh="cube" pos="{} {} 0"/>)", 0.02 * (i / 6), 0.02 * (i % 6));
+    expect_same_on_floor("36 meshes", R"(<body pos="0 0 .01"><freejoint/>)" + plate + "</body>", "", 0.5,
+                         changes_of({2}));
+}
+
+TEST_P(MujocoMotion, StacksSagAlikeAtAnyTimestep) {
+    const auto stack = [](int boxes, const std::string& more = "") {
+        std::string bodies;
+        for (int i = 0; i < boxes; ++i) {
+            bodies += loose({2 * mm * std::sin(3 * i), 2 * mm * std::cos(5 * i), half * (2 * i + 1)},
+                            R"(type="box" size=".05 .05 .05" mass="1" )" + more);
+        }
+        return bodies;
+    };
+    expect_same_on_floor("five boxes", stack(5), "", 1, changes_of({30}));
+    expect_same_on_floor("five bouncy boxes", stack(5, R"(solref=".02 .3")"), "", 1, changes_of({30}));
+    for (const double timestep : {0.002, 0.01}) {
+        expect_same_on_floor(fmt::format("ten boxes at {} s", timestep), stack(10), "", 1, changes_of({65}), 0,
+                             Vector3d::UnitX(), timestep);
+    }
 }
 
 // A load makes the depth large enough to tell the number of points.
@@ -158,6 +183,13 @@ TEST_P(MujocoMotion, FrictionCreepsAndSlidesAlike) {
     expect_same_on_floor("no friction",
                          loose({0, 0, half}, R"(type="box" size=".05 .05 .05" friction="0" priority="1")"),
                          "1 0 0 0 0 0", 2, changes_of({0, 2}));
+    for (const double slope : {60, 70}) {  // it starts a little deep, or rounding would decide its first contacts
+        expect_same_on_floor(fmt::format("a grippy slab at {} degrees", slope),
+                             loose({0, 0, 9.99 * mm}, R"(type="box" size=".1 .1 .01" friction="2")"), "", 0.5,
+                             changes_of({0}), slope * degree);
+    }
+    // The rider's slip is chaotic: in MuJoCo, a change of 1e-8 in the start takes it from 63 to 100 mm.
+    expect_same_in_file("cases/light_heavy", 1, [](const Motion& m) { return std::vector{m.change(0), m.last(9)}; });
     expect_same_in_file("constraints/seams_cyl_2", 1.5, changes_of({0}));
     expect_same_in_file("constraints/solreffriction", 2, changes_of({0}));
     expect_same_in_file("constraints/frictionloss_follower", 2, changes_of({0, 1}));
@@ -176,6 +208,9 @@ TEST_P(MujocoMotion, EqualitiesAndLimitsYieldAlike) {
     expect_same_in_file("cases/tendons", 1, [](const Motion& m) {
         return std::vector{m.change(0), m.change(1), m.fall(2), m.change(2)};
     });
+    expect_same_in_file("cases/mocap_weld", 1, changes_of({2}));
+    expect_same_in_file("cases/chain", 0.5, changes_of({63, 65}));  // later it is chaotic
+    expect_same_figures(ScratchFile(rod(R"(axis="0 1 0" frictionloss="3")")).path, "friction loss", 1, changes_of({0}));
     const double limit = 10 * degree;
     expect_same_figures(ScratchFile(rod(R"(axis="0 1 0" range="-10 10")")).path, "limit", 1, [&](const Motion& m) {
         return std::vector{m.rise(0) - limit, m.last(0) - limit};
@@ -184,7 +219,10 @@ TEST_P(MujocoMotion, EqualitiesAndLimitsYieldAlike) {
 
 TEST_P(MujocoMotion, RobotsStandAndHoldAlike) {
     expect_same_in_file("unitree_go2/scene_pd", 2.5, changes_of({0, 2}));
-    expect_same_in_file("unitree_g1/scene", 2.5, changes_of({2}));
+    expect_same_in_file("unitree_g1/scene", 2.5, changes_of({0, 2}));
+    // The cube rocks on the palm, and in both engines wanders by a chaotic 0.2 mm, so only its height is compared.
+    expect_same_in_file("leap_hand/scene_cube", 2, changes_of({18}), "home");
+    expect_same_in_file("franka_emika_panda/scene_cube", 2, changes_of({7, 8, 9, 10, 11}), "hold");
 }
 
 TEST_P(MujocoMotion, SlowMotionFarFromTheOriginIsKept) {

@@ -107,7 +107,7 @@ bool has_definite_points(const std::string& lower, const std::string& upper) {
 }
 
 TEST_P(MujocoPoints, EveryPairOfShapesIsAsStiffAsInMujoco) {
-    for (const char* flags : {"", R"(multiccd="disable")", R"(nativeccd="disable")"}) {
+    for (const char* flags : {"", "multiccd='disable'", "nativeccd='disable'"}) {
         for (auto lower = kinds.begin(); lower != kinds.end(); ++lower) {
             for (auto upper = std::max(lower, kinds.begin() + 2); upper != kinds.end(); ++upper) {
                 // There MuJoCo's native collider stops short of the depth, which its other collider finds.

@@ -170,11 +170,13 @@ TEST_P(Robots, RandomControlsGiveMuJoCosKineticEnergyWithinJointLimits) {
         Meter hard(data_file(robot)), soft(data_file(robot)), theirs(data_file(robot));
         drive.in_trine(model, *queue, ContactMode::anchored,
                        [&](int, const auto& qpos, const auto& qvel) { hard.add(qpos, qvel); });
-        drive.in_trine(model, *queue, ContactMode::mujoco,
-                       [&](int, const auto& qpos, const auto& qvel) { soft.add(qpos, qvel); });
         drive.in_mujoco(oracle, [&](int, const auto& qpos, const auto& qvel) { theirs.add(qpos, qvel); });
         EXPECT_NEAR(measured(robot + std::string(", anchored"), hard.energy / theirs.energy), 1, 0.3) << robot;
         EXPECT_LE(hard.violation / hard.samples, theirs.violation / theirs.samples + 1e-3) << robot;
+
+        if (device->info().software) continue;  // it would take a minute; MujocoStep checks these robots there
+        drive.in_trine(model, *queue, ContactMode::mujoco,
+                       [&](int, const auto& qpos, const auto& qvel) { soft.add(qpos, qvel); });
         EXPECT_NEAR(measured(robot, soft.energy / theirs.energy), 1, 0.3) << robot;
     }
 }
