@@ -20,6 +20,8 @@
 // feature's code is dropped. step_basic keeps joints, stateless actuators on them, and anchored contact among a few
 // convex shapes. The host's needs_full_kernel() must test for every model feature that is wrapped.
 #ifdef BASIC
+#undef STAGE
+#define STAGE FN  // this kernel is short enough to compile as one function
 FN int unless_basic(int /*count*/) { return 0; }
 FN bool unless_basic(bool /*test*/) { return false; }
 #else
