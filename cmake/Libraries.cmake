@@ -34,7 +34,9 @@ function(trine_unit target name)
     set(options $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
     # The fuzzers link their own builds of some of a unit's functions, so callers must not assume which registers those use.
     list(APPEND options $<$<CXX_COMPILER_ID:GNU>:-fno-ipa-ra>)
-    if(unit_COLD)
+    if(TRINE_SANITIZE)  # -O1 takes half as long again to compile with the sanitizers' checks
+        list(APPEND options -Og)
+    elseif(unit_COLD)
         list(APPEND options $<$<NOT:$<CONFIG:Debug>>:-O1>)
     endif()
     set_source_files_properties(${unit} PROPERTIES COMPILE_OPTIONS "${options}")

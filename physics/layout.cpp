@@ -41,6 +41,32 @@ HessianRoom hessian_room(const Model& model) {
     return {places, std::max(int(floats), MAX_HESSIAN_FLOATS), false};
 }
 
+/// Hands out the arena's arrays, one after another.
+struct Allocator {
+    int next = 0, size = 0;
+
+    int operator()(int floats, bool needed = true) {
+        const int start = next;
+        if (needed) next += round_up(floats, QUAD);  // stages load four floats at a time
+        size = std::max(size, next);
+        return start;
+    }
+};
+
+void take_newton_arrays(const Model& model, ArenaLayout& layout, Allocator& take) {
+    const int nv = size_of(model.dofs), coordinates = size_of(model.coordinates);
+    layout.tree_islands = take(size_of(model.trees));
+    layout.island_starts = take(3 * size_of(model.trees) + 1);
+    for (int* array : {&layout.coordinate_curvatures, &layout.search}) *array = take(coordinates);
+    for (int* array : {&layout.places, &layout.imbalance, &layout.gradient, &layout.inertia_search}) *array = take(nv);
+    const HessianRoom room = hessian_room(model);
+    for (int* array : {&layout.cg_solution, &layout.cg_residual}) *array = take(nv, !room.is_always_whole);
+    for (int* array : {&layout.right_side, &layout.solution}) *array = take(room.places);
+    layout.diagonal_blocks = take(3 * room.places);
+    for (int* array : {&layout.panel, &layout.hessian_rows}) *array = take(4 * room.places);
+    layout.hessian = take(room.floats);
+}
+
 }  // namespace
 
 int default_max_contacts(const Model& model, int mode) {
@@ -116,14 +142,7 @@ ArenaLayout arena_layout(const Model& model, int max_contacts, const SolverOptio
     const int coordinates = size_of(model.coordinates), nonzeros = size_of(model.jacobian_entries);
 
     ArenaLayout layout{};
-    int next = 0;
-    const auto take = [&](int floats, bool needed = true) {
-        const int start = next;
-        if (needed) next += (floats + 3) / 4 * 4;  // stages load four floats at a time
-        layout.size = std::max(layout.size, next);
-        return start;
-    };
-
+    Allocator take;
     layout.qpos = take(nq);
     layout.qvel = take(nv);
     layout.act = take(na);
@@ -163,38 +182,29 @@ ArenaLayout arena_layout(const Model& model, int max_contacts, const SolverOptio
     if (newton) take_inertia_terms();
 
     // The groups from here on overlap, as ArenaLayout says.
-    const int reused = next;
+    const int reused = take.next;
     layout.bound_poses = take(spatial_floats * size_of(model.bounds));
 
-    next = reused;
+    take.next = reused;
     layout.composite_bodies = take(16 * bodies);
     if (!newton) take_inertia_terms();
     layout.factor = take(entries);
     layout.inverse_diagonal = take(nv);
 
-    next = reused;
+    take.next = reused;
     layout.coordinate_rows = take(8 * coordinates);
     layout.coordinate_forces = take(coordinates);
     layout.whitened_jacobian = take(nonzeros);
     layout.whitened_qacc = take(nv);
     layout.column_starts = take(nv + 1);
     if (newton) {
-        layout.tree_islands = take(size_of(model.trees));
-        layout.island_starts = take(3 * size_of(model.trees) + 1);
-        for (int* array : {&layout.coordinate_curvatures, &layout.search}) *array = take(coordinates);
-        for (int* array : {&layout.places, &layout.imbalance, &layout.gradient, &layout.inertia_search})
-            *array = take(nv);
-        const HessianRoom room = hessian_room(model);
-        for (int* array : {&layout.cg_solution, &layout.cg_residual}) *array = take(nv, !room.is_always_whole);
-        for (int* array : {&layout.right_side, &layout.solution}) *array = take(room.places);
-        layout.diagonal_blocks = take(3 * room.places);
-        for (int* array : {&layout.panel, &layout.hessian_rows}) *array = take(4 * room.places);
-        layout.hessian = take(room.floats);
+        take_newton_arrays(model, layout, take);
     } else {
         layout.whitened_forces = take(nv);
         layout.trial_forces = take(3 * max_contacts);
         layout.trial_torques = take(3 * max_contacts, has_torques(model));
     }
+    layout.size = take.size;
     return layout;
 }
 

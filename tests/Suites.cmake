@@ -8,8 +8,8 @@ function(gtest_suite name layer filter)
 endfunction()
 
 set(not_on_the_cpu */cuda:*/vulkan)
-if(TRINE_SANITIZE)  # long plasma runs reach no code that the short ones miss
-    string(APPEND not_on_the_cpu :Theory.*:Itg.*:*ChargeInTheBenchmark*)
+if(TRINE_SANITIZE)  # these long runs reach no code that the short ones miss
+    string(APPEND not_on_the_cpu :Theory.*:Itg.*:*ChargeInTheBenchmark*:Robots.RandomControls*:MujocoRows.*)
 endif()
 foreach(layer compute physics splatting particles engine)
     gtest_suite(${layer}/cpu ${layer} -${not_on_the_cpu})

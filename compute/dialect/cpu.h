@@ -7,15 +7,16 @@
 #include "foundation/assert.h"
 
 // One copy of a function for each SIMD width, with all that it calls inlined. The loader picks the widest that the
-// processor has.
+// processor has. A stage is long and mostly scalar, so a copy for AVX-512 would not repay its compile time.
 #if defined(__x86_64__) && !defined(__clang__) && !defined(ONE_SIMD_WIDTH)
 #define FOR_EACH_SIMD_WIDTH [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"), gnu::flatten]]
+#define STAGE [[gnu::target_clones("arch=x86-64-v3", "default"), gnu::flatten, gnu::noinline]]
 #else
 #define FOR_EACH_SIMD_WIDTH
+#define STAGE [[gnu::noinline]]
 #endif
 
 #define FN inline
-#define STAGE FOR_EACH_SIMD_WIDTH [[gnu::noinline]]
 #define ASSERT TRINE_ASSERT
 #define UNROLL _Pragma("GCC unroll 32")
 #define NO_UNROLL

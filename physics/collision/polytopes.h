@@ -142,9 +142,8 @@ FN vec3 clip_polytopes(ShapePair pair, Separation deepest) {
         vec3 point = vec3(CLIP_POLYGON.points[i]);
         float height = dot(point - FEATURE(reference).points[0], outward),
               distance = height * abs(dot(outward, normal));
-        if (height < 0.0f)
-            CLIP_POLYGON.points[kept++] =
-                vec4(point - height * outward + 0.5f * distance * float(1 - 2 * reference) * normal, distance);
+        vec3 midway = point - height * outward + 0.5f * distance * float(1 - 2 * reference) * normal;
+        if (height < 0.0f) CLIP_POLYGON.points[kept++] = vec4(midway, distance);
     }
     CLIP_POLYGON.count = kept;
     if (kept > (choice.is_edge ? 2 : MAX_MANIFOLD_POINTS)) {

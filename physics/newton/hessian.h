@@ -95,7 +95,9 @@ FN int place_rows(Envelope envelope) {
     int list = open_list();
     FOR_EACH_IN_ORDER(quad, envelope.places / QUAD) {
         int k = QUAD * quad, width = k < envelope.places ? end_of_quad(k, envelope.is_whole) - k : 0;
-        int first = args.arena.hessian + append(QUAD * width, list);
+        // The cap keeps the sum of an envelope that is far too large from overflowing.
+        int floats = envelope.is_whole ? min(QUAD * width, MAX_HESSIAN_FLOATS + 1) : QUAD * width;
+        int first = args.arena.hessian + append(floats, list);
         FOR_RANGE(i, 0, min(width, QUAD)) {
             HessianRow row = {first + i * width - k, k + width, hessian_row(k + i).dof, 1.0f};
             store_hessian_row(k + i, row);

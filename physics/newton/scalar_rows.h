@@ -103,9 +103,10 @@ FN ScalarRows make_scalar_rows(int i) {
         friction = vec2(constraint_mass(coordinate.friction_impedance, coordinate.inverse_weight, estimate),
                         -coordinate.sol_params.friction_damping * velocity);
     }
-    if (is_bilateral || below < 0.0f)
-        lower = mass_and_reference(coordinate, estimate, below, is_bilateral ? equality_error_norm(coordinate) : -below,
-                                   velocity);
+    if (is_bilateral || below < 0.0f) {
+        float depth = is_bilateral ? equality_error_norm(coordinate) : -below;
+        lower = mass_and_reference(coordinate, estimate, below, depth, velocity);
+    }
     if (is_bilateral) lower.y -= bias_acceleration(MODEL.derived_coordinates.at[i - MODEL.nv]);
     if (above < 0.0f) upper = mass_and_reference(coordinate, estimate, -above, -above, velocity);
 

@@ -44,9 +44,10 @@ FN Cone make_cone(Contact contact, float d) {
     cone.mass = constraint_mass(d, contact.inverse_weight, estimate);
     if (contact.condim == 1) return cone;
     cone.mu = MODEL.constraints.elliptic != 0 ? mu : 0.0f;
-    if (MODEL.constraints.elliptic == 0)
+    if (MODEL.constraints.elliptic == 0) {
         cone.mass /= max(2.0f * mu * mu * (1.0f + first * first),
                          LEAST_EDGE_SOFTNESS * cone.mass * max(contact.inverse_weight, 0.1f * estimate));
+    }
     return cone;
 }
 

@@ -100,11 +100,11 @@ struct ModelTables {
     ConstraintOptions constraints;
 
     float timestep;
-    float damping_timestep;          // the timestep if joint damping is integrated implicitly; else zero
-    float implicit_timestep;         // the same, for the damping of tendons, actuators and the fluid
-    int integrator_stages;  // 4 under RK4, and otherwise 1
-    int implicit_bias;      // whether the integrator is `implicit`
-    int has_implicit_terms;          // whether the integrator takes any force implicitly, in any world
+    float damping_timestep;   // the timestep if joint damping is integrated implicitly; else zero
+    float implicit_timestep;  // the same, for the damping of tendons, actuators and the fluid
+    int integrator_stages;    // 4 under RK4, and otherwise 1
+    int implicit_bias;        // whether the integrator is `implicit`
+    int has_implicit_terms;   // whether the integrator takes any force implicitly, in any world
 };
 
 END_KERNEL_TYPES

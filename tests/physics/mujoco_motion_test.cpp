@@ -131,8 +131,10 @@ TEST_P(MujocoMotion, BodiesRestAsDeep) {
         expect_same_on_floor(fmt::format("{} kg on 1 kg", mass), loose({0, 0, half}) + heavy, "", 2.5, changes_of({9}));
     }
     std::string plate;
-    for (int i = 0; i < 36; ++i)
-        plate += fmt::format(R"(<geom type="mesh" mesh="cube" pos="{} {} 0"/>)", 0.02 * (i / 6), 0.02 * (i % 6));
+    for (int i = 0; i < 36; ++i) {
+        const auto [row, column] = std::div(i, 6);
+        plate += fmt::format(R"(<geom type="mesh" mesh="cube" pos="{} {} 0"/>)", 0.02 * row, 0.02 * column);
+    }
     expect_same_on_floor("36 meshes", R"(<body pos="0 0 .01"><freejoint/>)" + plate + "</body>", "", 0.5,
                          changes_of({2}));
 }

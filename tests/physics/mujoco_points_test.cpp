@@ -20,9 +20,11 @@ const std::map<std::string, std::string> geom_attributes{{"plane", R"(type="plan
 
 std::string pair_xml(const std::string& lower, const std::string& upper, const std::string& flags) {
     std::string vertices;
-    for (int i = 0; i < 12; ++i)
-        vertices += fmt::format("{} {} {} ", 0.05 * std::cos(i / 2 * M_PI / 3), 0.06 * std::sin(i / 2 * M_PI / 3),
-                                i % 2 ? 0.04 : -0.04);
+    for (int corner = 0; corner < 6; ++corner) {
+        const double angle = corner * M_PI / 3;
+        for (const double z : {-0.04, 0.04})
+            vertices += fmt::format("{} {} {} ", 0.05 * std::cos(angle), 0.06 * std::sin(angle), z);
+    }
     return fmt::format(R"(<mujoco><option><flag {}/></option><asset><mesh name="prism" vertex="{}"/>
         <hfield name="hills" nrow="4" ncol="4" size=".1 .1 .002 .1" elevation="0 1 3 2 2 0 1 3 1 3 2 0 3 2 0 1"/></asset>
         <worldbody><body mocap="true"><geom {}/></body><body><freejoint/><geom {}/></body></worldbody></mujoco>)",
@@ -47,7 +49,8 @@ std::vector<Keyframe> resting_states(const Oracle& oracle, const Model& model, i
         std::ranges::copy(turned(i % 2 == 0 ? 2e-4f : 5e-3f), state.qpos.begin() + 3);
         for (const int axis : {0, 1}) state.qpos[axis] = 0.02f * unit(random);
         state.qpos[2] = 0.02f;
-        for (float stride = 0.1f; stride > 1e-6f; stride /= 2) {
+        for (int halvings = 0; halvings < 17; ++halvings) {
+            const float stride = std::ldexp(0.1f, -halvings);
             state.qpos[2] += stride;
             oracle.set(state);
             mj_kinematics(oracle.m, oracle.d);

@@ -135,8 +135,9 @@ TEST_P(MujocoStep, AnIslandTooLargeToFactorGetsTheSameAnswer) {
     std::string balls;
     for (int i = 0; i < 64; ++i) {
         const int cell = 27 * i % 64;  // so that neighbours are far apart in the model's order
+        const int layer = cell / 16;
         balls += fmt::format(R"(<body pos="{} {} {}"><freejoint/><geom size=".0505" density="{}"/></body>)",
-                             0.1 * (cell % 4), 0.1 * (cell / 4 % 4), 0.05 + 0.1 * (cell / 16), 100 + 300 * (i % 7));
+                             0.1 * (cell % 4), 0.1 * (cell / 4 % 4), 0.05 + 0.1 * layer, 100 + 300 * (i % 7));
     }
     const Oracle oracle(
         ScratchFile(R"(<mujoco><worldbody><geom type="plane" size="0 0 1"/>)" + balls + "</worldbody></mujoco>").path);

@@ -17,9 +17,8 @@ public:
     explicit GivenContacts(std::span<const kernel::ContactReport> contacts) {
         contacts_ = contacts;
         std::memcpy(own_, mjCOLLISIONFUNC, sizeof(own_));
-        for (auto& row : mjCOLLISIONFUNC)
-            std::ranges::replace_if(
-                row, [](mjfCollision collider) { return collider != nullptr; }, report);
+        const auto exists = [](mjfCollision collider) { return collider != nullptr; };
+        for (auto& row : mjCOLLISIONFUNC) std::ranges::replace_if(row, exists, report);
     }
     GivenContacts(const GivenContacts&) = delete;
     GivenContacts& operator=(const GivenContacts&) = delete;

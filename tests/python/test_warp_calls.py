@@ -52,7 +52,8 @@ def test_each_world_switches_its_own_equalities(arm, random):
 def test_a_mesh_rests_on_a_box_as_in_this_mujoco():
     model = mujoco.MjModel.from_xml_string(
         """<mujoco><asset><mesh name="wedge" vertex="0 0 0  .2 0 0  0 .1 0  .2 .1 0  0 0 .1  0 .1 .1"/></asset>
-        <worldbody><geom type="box" size="1 1 .1" pos="0 0 -.1"/><body><freejoint/><geom type="mesh" mesh="wedge"/></body>
+        <worldbody><geom type="box" size="1 1 .1" pos="0 0 -.1"/>
+        <body><freejoint/><geom type="mesh" mesh="wedge"/></body>
         </worldbody><option><flag multiccd="enable"/></option></mujoco>"""
     )
     m, d, data = mjw.put_model(model), mjw.make_data(model), mujoco.MjData(model)
