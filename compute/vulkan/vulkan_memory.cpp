@@ -42,7 +42,9 @@ VulkanMemory::VulkanMemory(std::shared_ptr<VulkanDevice> device, std::size_t byt
 
     VkMemoryRequirements needs{};
     vkGetBufferMemoryRequirements(handle, buffer(), &needs);
-    const VkDeviceSize offset = adapter.info.software ? std::max<VkDeviceSize>(software_padding, needs.alignment) : 0;
+    // Old lavapipe leaves a buffer's offset out of its address.
+    const bool pads_front = adapter.info.software && !adapter.info.caps_loops;
+    const VkDeviceSize offset = pads_front ? std::max<VkDeviceSize>(software_padding, needs.alignment) : 0;
     const VkMemoryAllocateFlagsInfo flags{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                           .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     const VkMemoryAllocateInfo allocate{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, offset + needs.size,

@@ -29,7 +29,7 @@ def on_host(name: str, value: Any) -> NDArray[Any]:
 
 def numbers(name: str, value: object) -> NDArray[Any]:
     array = on_host(name, value)
-    if array.dtype.kind not in "fiu":
+    if array.dtype.kind not in "bfiu":
         raise InputError(f"{name} must hold real numbers, and has dtype {array.dtype}")
     return array
 
