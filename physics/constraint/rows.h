@@ -22,7 +22,7 @@
 
 BEGIN_KERNEL_TYPES
 
-// One contact point. Collision sets the first four members, and make_contact_rows the rest.
+// One contact point. Collision sets the first four members, and describe_contact the rest.
 struct ALIGNED Contact {
     Pair pair;
     vec3 position;    // m, in the world, midway between the surfaces

@@ -1,12 +1,12 @@
-// Solves H x = b with the Hessian's Cholesky factor, H = G G', where G is upper triangular and has H's envelope.
+// Solves H x = b with the Hessian's Cholesky factor, H = U U', where U is upper triangular and has H's envelope.
 //
 // The factorisation is blocked and right-looking. It takes a quad K of four columns at a time, from the last to the
 // first, which is from the leaves of a tree to its root. For the rows j and m before K that reach it:
 //
-//     G[K][K] G[K][K]' = H[K][K]        G[j][K] = H[j][K] G[K][K]^-T        H[j][m] -= G[j][K] G[m][K]'
+//     U[K][K] U[K][K]' = H[K][K]        U[j][K] = H[j][K] U[K][K]^-T        H[j][m] -= U[j][K] U[m][K]'
 //
-// Applied to b as one more row, those steps are the forward substitution y = G^-1 b. Back substitution gives x = G^-T
-// y.
+// Applied to b as one more row, those steps are the forward substitution y = U^-1 b.
+// Back substitution then gives x = U^-T y.
 #ifndef TRINE_PHYSICS_NEWTON_CHOLESKY_H
 #define TRINE_PHYSICS_NEWTON_CHOLESKY_H
 
@@ -16,7 +16,7 @@
 #define HESSIAN_RIGHT_SIDE(place) ARENA(args.arena.right_side + (place))
 #define SOLUTION(place) ARENA(args.arena.solution + (place))
 
-// G[K][K]: the reciprocals of its diagonal, and its entries above that.
+// U[K][K]: the reciprocals of its diagonal, and its entries above that.
 struct DiagonalBlock {
     vec4 inverse;
     float xy, xz, xw, yz, yw, zw;
@@ -25,15 +25,15 @@ struct DiagonalBlock {
 FN DiagonalBlock load_diagonal_block(int k) {
     int at = args.arena.diagonal_blocks + 3 * k;
     vec4 a = load4(at + 4), b = load4(at + 8);
-    DiagonalBlock g = {load4(at), a.x, a.y, a.z, a.w, b.x, b.y};
-    return g;
+    DiagonalBlock u = {load4(at), a.x, a.y, a.z, a.w, b.x, b.y};
+    return u;
 }
 
-FN void store_diagonal_block(int k, DiagonalBlock g) {
+FN void store_diagonal_block(int k, DiagonalBlock u) {
     int at = args.arena.diagonal_blocks + 3 * k;
-    store4(at, g.inverse);
-    store4(at + 4, vec4(g.xy, g.xz, g.xw, g.yz));
-    store4(at + 8, vec4(g.yw, g.zw, 0.0f, 0.0f));
+    store4(at, u.inverse);
+    store4(at + 4, vec4(u.xy, u.xz, u.xw, u.yz));
+    store4(at + 8, vec4(u.yw, u.zw, 0.0f, 0.0f));
 }
 
 FN float inverse_root(float pivot, int place) { return inversesqrt(max(pivot, hessian_row(place).least_pivot)); }
@@ -47,24 +47,24 @@ FN DiagonalBlock factor_diagonal_block(int k) {
     float iz = inverse_root(z.z - zw * zw, k + 2), xz = iz * (x.z - xw * zw), yz = iz * (y.z - yw * zw);
     float iy = inverse_root(y.y - yw * yw - yz * yz, k + 1), xy = iy * (x.y - xw * yw - xz * yz);
     float ix = inverse_root(x.x - xw * xw - xz * xz - xy * xy, k);
-    DiagonalBlock g = {vec4(ix, iy, iz, iw), xy, xz, xw, yz, yw, zw};
-    return g;
+    DiagonalBlock u = {vec4(ix, iy, iz, iw), xy, xz, xw, yz, yw, zw};
+    return u;
 }
 
-// G[K][K]^-1 b
-FN vec4 solve_upper(DiagonalBlock g, vec4 b) {
-    float w = g.inverse.w * b.w;
-    float z = g.inverse.z * (b.z - g.zw * w);
-    float y = g.inverse.y * (b.y - g.yw * w - g.yz * z);
-    return vec4(g.inverse.x * (b.x - g.xw * w - g.xz * z - g.xy * y), y, z, w);
+// U[K][K]^-1 b
+FN vec4 solve_upper(DiagonalBlock u, vec4 b) {
+    float w = u.inverse.w * b.w;
+    float z = u.inverse.z * (b.z - u.zw * w);
+    float y = u.inverse.y * (b.y - u.yw * w - u.yz * z);
+    return vec4(u.inverse.x * (b.x - u.xw * w - u.xz * z - u.xy * y), y, z, w);
 }
 
-// G[K][K]^-T b
-FN vec4 solve_lower(DiagonalBlock g, vec4 b) {
-    float x = g.inverse.x * b.x;
-    float y = g.inverse.y * (b.y - g.xy * x);
-    float z = g.inverse.z * (b.z - g.xz * x - g.yz * y);
-    return vec4(x, y, z, g.inverse.w * (b.w - g.xw * x - g.yw * y - g.zw * z));
+// U[K][K]^-T b
+FN vec4 solve_lower(DiagonalBlock u, vec4 b) {
+    float x = u.inverse.x * b.x;
+    float y = u.inverse.y * (b.y - u.xy * x);
+    float z = u.inverse.z * (b.z - u.xz * x - u.yz * y);
+    return vec4(x, y, z, u.inverse.w * (b.w - u.xw * x - u.yw * y - u.zw * z));
 }
 
 // Subtracts from the quad at `at` a combination of four others, which start at `rows` and are `stride` apart.
@@ -73,11 +73,11 @@ FN void subtract_combination(int at, vec4 weights, int rows, int stride) {
                    weights.z * load4(rows + 2 * stride) - weights.w * load4(rows + 3 * stride));
 }
 
-// Computes G[j][K], if row j reaches K. The panel gets a copy, in which each quad of rows is transposed.
-FN void eliminate_in_row(int j, int k, DiagonalBlock g) {
+// Computes U[j][K], if row j reaches K. The panel gets a copy, in which each quad of rows is transposed.
+FN void eliminate_in_row(int j, int k, DiagonalBlock u) {
     HessianRow row = hessian_row(j);
     if (k >= row.end) return;
-    vec4 entries = solve_upper(g, load4(row.origin + k));
+    vec4 entries = solve_upper(u, load4(row.origin + k));
     store4(row.origin + k, entries);
     int at = args.arena.panel + QUAD * (j & -QUAD) + (j & (QUAD - 1));
     ARENA(at) = entries.x;
@@ -86,7 +86,7 @@ FN void eliminate_in_row(int j, int k, DiagonalBlock g) {
     ARENA(at + 3 * QUAD) = entries.w;
 }
 
-// Subtracts G[j][K] G[m][K]' from the row that has this origin, for the columns m from `first` up to K.
+// Subtracts U[j][K] U[m][K]' from the row that has this origin, for the columns m from `first` up to K.
 FN void update_row(int origin, int first, int k) {
     vec4 entries = load4(origin + k);
     FOR_STEPS(m, first, k, QUAD) {
@@ -94,10 +94,10 @@ FN void update_row(int origin, int first, int k) {
     }
 }
 
-// Computes x[K], and returns it. The quads before K must have been taken from the right side.
+// Computes x[K], and returns it. The quads before K must have been subtracted from the right side.
 FN vec4 solve_quad(int k) { return solve_lower(load_diagonal_block(k), load4(args.arena.right_side + k)); }
 
-// Takes G[K][M]' x[K] from the quad M of the right side, which starts at place m. `rows` is the first row of K.
+// Subtracts U[K][M]' x[K] from the quad M of the right side, which starts at place m. `rows` is the first row of K.
 FN void substitute_back(HessianRow rows, int k, vec4 x, int m) {
     subtract_combination(args.arena.right_side + m, x, rows.origin + m, rows.end - k);
 }
@@ -105,12 +105,12 @@ FN void substitute_back(HessianRow rows, int k, vec4 x, int m) {
 // Factors H of `count` rows, and sets SOLUTION. The lanes share the rows, of which the right side is row -1.
 FN void factor_and_solve(int count) {
     NO_UNROLL for (int k = count - QUAD; k >= 0; k -= QUAD) {
-        DiagonalBlock g = factor_diagonal_block(k);
+        DiagonalBlock u = factor_diagonal_block(k);
         FOR_EACH(once, 0, 1) {
-            store_diagonal_block(k, g);
-            store4(args.arena.right_side + k, solve_upper(g, load4(args.arena.right_side + k)));
+            store_diagonal_block(k, u);
+            store4(args.arena.right_side + k, solve_upper(u, load4(args.arena.right_side + k)));
         }
-        FOR_EACH(j, 0, k) eliminate_in_row(j, k, g);
+        FOR_EACH(j, 0, k) eliminate_in_row(j, k, u);
         end_phase();
 
         FOR_EACH(j, -1, k) {
@@ -132,9 +132,9 @@ FN void factor_and_solve(int count) {
 
 FN void factor_tree(int first, int end) {
     NO_UNROLL for (int k = end - QUAD; k >= first; k -= QUAD) {
-        DiagonalBlock g = factor_diagonal_block(k);
-        store_diagonal_block(k, g);
-        FOR_RANGE(j, first, k) eliminate_in_row(j, k, g);
+        DiagonalBlock u = factor_diagonal_block(k);
+        store_diagonal_block(k, u);
+        FOR_RANGE(j, first, k) eliminate_in_row(j, k, u);
         FOR_RANGE(j, first, k) {
             if (k < hessian_row(j).end) update_row(hessian_row(j).origin, j & -QUAD, k);
         }

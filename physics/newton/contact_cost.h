@@ -51,7 +51,7 @@ FN void store_contact_hessian(int c, ContactHessian w) {
     SOFT(c).border[1] = vec4(w.border.angular, 0.0f);
 }
 
-// Whether the stored Hessian is other than zero, as it is unless the contact separates.
+// False if the contact separates, so that its Hessian is zero.
 FN bool has_curvature(int c) { return SOFT(c).diagonal[0].x > 0.0f; }
 
 FN ContactHessian contact_hessian(int c) {

@@ -34,7 +34,7 @@ FN float precondition(Island island, bool factors) {
 
 // Stores H p in INERTIA_SEARCH, for the direction p in SEARCH, and returns p . H p. It overwrites the rows' forces.
 FN float multiply_by_hessian(Island island) {
-    project_search(island, false);
+    multiply_search(island, false);
     FOR_EACH(m, island.first, island.end_of_coordinates) {
         int i = MEMBER(m);
         COORDINATE_FORCE(i) = COORDINATE_CURVATURE(i) * SEARCH(i);
@@ -72,7 +72,9 @@ FN void conjugate_gradients(Island island) {
             SEARCH(MEMBER(m)) = SOLUTION(place_of(MEMBER(m))) + product / previous * SEARCH(MEMBER(m));
         end_phase();
 
-        float alpha = product / max(multiply_by_hessian(island), TINY);
+        float curvature = multiply_by_hessian(island);
+        if (!(curvature > 0.0f)) break;  // only rounding can cause that
+        float alpha = product / curvature;
         FOR_EACH(m, island.first, island.end_of_dofs) {
             int k = MEMBER(m);
             CG_SOLUTION(k) += alpha * SEARCH(k);

@@ -41,6 +41,7 @@ FN int root_of(int tree) {
 }
 
 FN void unite(int a, int b) {
+    ASSERT(a != NONE || b != NONE);
     int first = root_of(a == NONE ? b : a), second = root_of(b == NONE ? a : b);
     set_label(max(first, second), min(first, second));
 }
@@ -107,7 +108,7 @@ FN int find_islands(int contacts) {
     FOR_EACH(list, 0, MEMBER_KINDS * MODEL.tree_count + 1) set_start(list, 0);
     end_phase();
 
-    FOR_EACH(k, 0, MODEL.nv) {
+    FOR_EACH(k, 0, MODEL.nv) {  // a tree's dofs all store the same label
         if (has_scalar_rows(k)) set_label(MODEL.dofs.at[k].tree, MODEL.dofs.at[k].tree);
     }
     end_phase();

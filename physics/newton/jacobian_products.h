@@ -15,8 +15,8 @@
 #define INERTIA_SEARCH(k) ARENA(args.arena.inertia_search + (k))
 
 // Computes one coefficient, and stores it by column and by row.
-FN void fill_jacobian_coefficient(int place) {
-    vec4 pending = COEFFICIENT(force_by_column, place);
+FN void fill_jacobian_coefficient(int in_column) {
+    vec4 pending = COEFFICIENT(force_by_column, in_column);
     int k = int(pending.x), c = index_of(pending);
     Dof dof = MODEL.dofs.at[k];
     bool on_b = on_chain(k, dof.end, CONTACT(c).last_dof_b);
@@ -29,16 +29,16 @@ FN void fill_jacobian_coefficient(int place) {
         in_row += (on_b ? CONTACT(c).ancestor_count_a : CONTACT(c).ancestor_count_b) - shared_dofs;
     ASSERT(in_row >= row_start(c) && in_row < row_start(c) + SOFT(c).width);
 
-    COEFFICIENT(force_by_column, place) = coefficient(column.linear, c);
+    COEFFICIENT(force_by_column, in_column) = coefficient(column.linear, c);
     COEFFICIENT(force_by_row, in_row) = coefficient(column.linear, k);
     if (MODEL.has_torques == 0) return;
-    COEFFICIENT(torque_by_column, place) = coefficient(column.angular, c);
+    COEFFICIENT(torque_by_column, in_column) = coefficient(column.angular, c);
     COEFFICIENT(torque_by_row, in_row) = coefficient(column.angular, k);
 }
 
 FN void make_contact_jacobians(int contacts) {
     int coefficients = lay_out_columns(contacts);
-    FOR_EACH(place, 0, coefficients) fill_jacobian_coefficient(place);
+    FOR_EACH(in_column, 0, coefficients) fill_jacobian_coefficient(in_column);
     end_phase();
 }
 
@@ -56,7 +56,7 @@ FN Spatial contact_rate(int c) {
 }
 
 // Stores M p and J p, for the direction p in SEARCH. If p is qacc_smooth, then M p is known.
-FN void project_search(Island island, bool is_qacc_smooth) {
+FN void multiply_search(Island island, bool is_qacc_smooth) {
     FOR_EACH(m, island.first, island.end_of_coordinates) {
         int i = MEMBER(m);
         if (is_dof(i)) {

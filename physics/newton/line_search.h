@@ -38,14 +38,14 @@ FN vec2 line_derivatives(Island island, float alpha) {
     return vec2(end_phase_sum(slope), end_phase_sum(curvature));
 }
 
-// Returns the step length, given the slope at zero, which is negative. It also stops once the gain that
-// is left along the line is well under `least_gain`.
-FN float search_line(Island island, float first_slope, float least_gain) {
+// Returns the step length, given the slope at zero, which is negative. It also stops once the decrease that
+// is left along the line is well under `least_decrease`.
+FN float search_line(Island island, float first_slope, float least_decrease) {
     float low = 0.0f, high = UNBOUNDED, alpha = 1.0f;
     FOR_RANGE(attempt, 0, MAX_LINE_STEPS) {
         vec2 derivatives = line_derivatives(island, alpha);
         if (!(abs(derivatives.x) > -LINE_TOLERANCE * first_slope)) return alpha;
-        if (derivatives.x * derivatives.x < LINE_TOLERANCE * least_gain * derivatives.y) return alpha;
+        if (derivatives.x * derivatives.x < LINE_TOLERANCE * least_decrease * derivatives.y) return alpha;
         if (derivatives.x < 0.0f) {
             low = alpha;
         } else {

@@ -8,7 +8,8 @@
 // float32 the gradient keeps falling, where the cancellation in J a - aref would stop it.
 //
 // The Hessian is at least M, so the cost is within g' M^-1 g / 2 of its minimum. An island has converged when that
-// bound, or the last step's gain, is under the model's tolerance times the trace of the island's M.
+// bound, or the decrease that the last direction promised, is under the model's tolerance times the trace of the
+// island's M.
 #ifndef TRINE_PHYSICS_NEWTON_NEWTON_H
 #define TRINE_PHYSICS_NEWTON_NEWTON_H
 
@@ -21,10 +22,12 @@
 #include "physics/newton/soft_contacts.h"
 #include "physics/step/arena.h"
 
-CONST float COST_ROUNDING = 1e-13f;  // of the accelerations' squared norm in M: the least gain that float32 can tell
-CONST float STALL_MARGIN = 1e4f;     // large forces that cancel may raise that least gain by this factor
+// The least decrease that float32 can tell, as a fraction of the accelerations' squared norm in M.
+CONST float COST_ROUNDING = 1e-13f;
+CONST float STALL_MARGIN = 1e4f;  // large forces that cancel may raise that least decrease by this factor
 
-// The island's cost at qacc = p, for the projected direction p. The residuals must still be those of qacc = 0.
+// The island's cost at qacc = p, for the direction p that multiply_search took. The residuals must still be those of
+// qacc = 0.
 FN float cost_at_search(Island island) {
     float cost = 0.0f;
     FOR_EACH(m, island.first, island.end_of_coordinates) {
@@ -36,8 +39,8 @@ FN float cost_at_search(Island island) {
     return end_phase_sum(cost);
 }
 
-// Projects, as the search direction, the cheaper of qacc_smooth and the last step's qacc. The warm start mostly wins,
-// so it is tried second, and qacc_smooth is projected again only if it loses.
+// Takes, as the search direction, the cheaper of qacc_smooth and the last step's qacc. The warm start mostly wins,
+// so it is tried second, and qacc_smooth is multiplied again only if it loses.
 FN void choose_start(Island island) {
     float smooth_cost = 0.0f;
     NO_UNROLL for (int attempt = MODEL.constraints.warmstart != 0 ? 0 : 2;; ++attempt) {
@@ -46,7 +49,7 @@ FN void choose_start(Island island) {
             SEARCH(k) = attempt == 1 ? QACC_WARMSTART(k) : QACC_SMOOTH(k);
         }
         end_phase();
-        project_search(island, attempt != 1);
+        multiply_search(island, attempt != 1);
         if (attempt == 2) break;
 
         float cost = cost_at_search(island);
@@ -104,39 +107,42 @@ FN float slope_along_search(Island island) {
     return end_phase_sum(slope);
 }
 
-// Puts the island at qacc = 0, and returns the gain in cost below which it has converged. SEARCH must hold the start.
+// Puts the island at qacc = 0, and returns the decrease in cost below which it has converged. SEARCH must hold the
+// start.
 FN float begin_island(Island island) {
-    float least_gain = 0.0f;
+    float least_decrease = 0.0f;
     FOR_EACH(m, island.first, island.end_of_dofs) {
         int k = MEMBER(m);
         QACC(k) = 0.0f;
         IMBALANCE(k) = -QFRC_SMOOTH(k);
-        least_gain += MODEL.constraints.tolerance * ARENA(args.arena.inertia + MODEL.dofs.at[k].column) +
-                      COST_ROUNDING * (SEARCH(k) * INERTIA_SEARCH(k) + QACC_SMOOTH(k) * QFRC_SMOOTH(k));
+        least_decrease += MODEL.constraints.tolerance * ARENA(args.arena.inertia + MODEL.dofs.at[k].column) +
+                          COST_ROUNDING * (SEARCH(k) * INERTIA_SEARCH(k) + QACC_SMOOTH(k) * QFRC_SMOOTH(k));
     }
-    return end_phase_sum(least_gain);
+    return end_phase_sum(least_decrease);
 }
 
-// Returns false if it gave up: if it found no way down, or had to solve inexactly and ran out of iterations.
+// Returns false if it gave up: if it found no way down, met a NaN, or had to solve inexactly and ran out of iterations.
 STAGE bool solve_island(Island island) {
     choose_start(island);
-    float least_gain = begin_island(island), gain = UNBOUNDED, alpha = 1.0f;
+    float least_decrease = begin_island(island), decrease = UNBOUNDED, alpha = 1.0f;
     Envelope envelope = {0, true};
     NO_UNROLL for (int iteration = 0;; ++iteration) {
         move_along_search(island, alpha);
-        if (!(gain > least_gain)) return true;
-        if (alpha == 0.0f) return gain < STALL_MARGIN * least_gain;
+        if (!(decrease > least_decrease)) return true;
+        if (alpha == 0.0f) return decrease < STALL_MARGIN * least_decrease;
         float bound = find_gradient(island);
-        if (!(bound > least_gain)) return true;
+        if (!is_smaller(bound, UNBOUNDED)) return false;
+        if (!(bound > least_decrease)) return true;
         if (iteration >= MODEL.constraints.iterations) return envelope.is_whole;
 
         if (iteration == 0) envelope = lay_out_hessian(island);
         find_direction(island, envelope);
-        project_search(island, false);
+        multiply_search(island, false);
         float slope = slope_along_search(island);
-        alpha = slope < 0.0f ? search_line(island, slope, least_gain) : 0.0f;
-        gain = -0.5f * slope * max(alpha, 1.0f);
-        least_gain = max(least_gain, COST_ROUNDING * gain);
+        alpha = slope < 0.0f ? search_line(island, slope, least_decrease) : 0.0f;
+        // Newton's method predicts this for a full step, so that a short step is not taken for convergence.
+        decrease = slope < 0.0f ? -0.5f * slope * max(alpha, 1.0f) : bound;
+        least_decrease = max(least_decrease, COST_ROUNDING * decrease);
     }
 }
 

@@ -36,7 +36,7 @@ FN Spatial add_to_friction_row(Spatial rows, int i, float value) {
     return add_scaled(rows, value, spatial(unit_axis(i - 2), i < 2 ? unit_axis(i + 1) : vec3(0.0f)));
 }
 
-// Returns the gain in the dual cost.
+// Returns the decrease in the dual cost.
 FN float relax_friction_loss(int i) {
     ScalarRows rows = load_scalar_rows(i);
     if (rows.friction_loss == 0.0f) return 0.0f;
@@ -101,14 +101,17 @@ FN Spatial step_within_box(FrictionBlock block, Spatial load) {
 // (More and Sorensen 1983). The Cholesky factor L of A + lambda I gives the derivative, from |L^-1 x|.
 FN Spatial step_within_ball(FrictionBlock block, float radius) {
     float factor[FRICTION_ROWS * FRICTION_ROWS], x[FRICTION_ROWS], lambda = 0.0f, norm = 0.0f;
+    float least_pivot = TINY;  // for a row that nothing moves, but for rounding
+    FOR_RANGE(i, 0, block.count)
+        least_pivot += DUAL_ROUNDING * DUAL_ROUNDING * BLOCK_ENTRY(block.inverse_inertia, i, i);
     FOR_RANGE(attempt, 0, MAX_SECULAR_STEPS) {
         FOR_RANGE(i, 0, block.count) {
             x[i] = -block.residual[i] - lambda * block.force[i];
             FOR_RANGE(j, 0, i + 1) {
                 float given = BLOCK_ENTRY(block.inverse_inertia, i, j), entry = given;
                 FOR_RANGE(m, 0, j) entry -= BLOCK_ENTRY(factor, i, m) * BLOCK_ENTRY(factor, j, m);
-                BLOCK_ENTRY(factor, i, j) =
-                    j < i ? entry / BLOCK_ENTRY(factor, j, j) : sqrt(max(entry + lambda, DUAL_ROUNDING * given + TINY));
+                BLOCK_ENTRY(factor, i, j) = j < i ? entry / BLOCK_ENTRY(factor, j, j)
+                                                  : sqrt(max(entry + lambda, DUAL_ROUNDING * given + least_pivot));
                 x[i] = j < i ? x[i] - BLOCK_ENTRY(factor, i, j) * x[j] : x[i] / BLOCK_ENTRY(factor, i, i);
             }
         }
@@ -128,7 +131,7 @@ FN Spatial step_within_ball(FrictionBlock block, float radius) {
         }
         norm = sqrt(square);
         if (!(norm > (1.0f + DUAL_ROUNDING) * radius)) break;
-        lambda += square / whitened_square * (norm - radius) / radius;
+        lambda += square / max(whitened_square, TINY) * (norm - radius) / radius;
     }
     Spatial change = zero_spatial();
     FOR_RANGE(i, 0, block.count)
@@ -141,7 +144,7 @@ FN Spatial edge_loads(Cone cone, Spatial residual) {
                    pyramid_edges(cone.mass, cone.friction.linear, residual.linear.x, residual.linear).load);
 }
 
-// Returns the gain in the dual cost.
+// Returns the decrease in the dual cost.
 FN float relax_contact(int c) {
     Cone cone = cone_of(c);
     Spatial force = SOFT_ROWS(c, force);
@@ -149,12 +152,12 @@ FN float relax_contact(int c) {
     FrictionBlock block = friction_block(c, cone.friction, force);
     Spatial change = cone.mu == 0.0f ? step_within_box(block, edge_loads(cone, SOFT_ROWS(c, residual)))
                                      : step_within_ball(block, force.linear.x);
-    float gain = 0.0f;
+    float decrease = 0.0f;
     FOR_RANGE(i, 0, block.count) {
         float mean_residual = block.residual[i];
         FOR_RANGE(j, 0, block.count)
             mean_residual += 0.5f * BLOCK_ENTRY(block.inverse_inertia, i, j) * friction_row(change, j);
-        gain -= friction_row(change, i) * mean_residual;
+        decrease -= friction_row(change, i) * mean_residual;
     }
 
     change = times(cone.friction, change);
@@ -163,17 +166,17 @@ FN float relax_contact(int c) {
         int k = dof_of(CONTACT(c), n);
         WHITENED_QACC(k) += spatial_dot(whitened_column(c, k), change);
     }
-    return gain;
+    return decrease;
 }
 
 FN void relax_island(Island island) {
     float trace = 0.0f;
     FOR_RANGE(m, island.first, island.end_of_dofs) trace += ARENA(args.arena.inertia + MODEL.dofs.at[MEMBER(m)].column);
     FOR_RANGE(sweep, 0, MODEL.constraints.noslip_iterations) {
-        float gain = 0.0f;
-        FOR_RANGE(m, island.first, island.end_of_coordinates) gain += relax_friction_loss(MEMBER(m));
-        FOR_RANGE(m, island.end_of_coordinates, island.end) gain += relax_contact(MEMBER(m));
-        if (sweep > 0 && gain < MODEL.constraints.noslip_tolerance * trace) break;
+        float decrease = 0.0f;
+        FOR_RANGE(m, island.first, island.end_of_coordinates) decrease += relax_friction_loss(MEMBER(m));
+        FOR_RANGE(m, island.end_of_coordinates, island.end) decrease += relax_contact(MEMBER(m));
+        if (sweep > 0 && decrease < MODEL.constraints.noslip_tolerance * trace) break;
     }
 }
 

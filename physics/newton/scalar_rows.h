@@ -56,7 +56,7 @@ FN ScalarResponse scalar_response(int i, float change) {
     return response;
 }
 
-// The second derivative of a connect's or a weld's error at qacc = 0, which MuJoCo takes from aref. The rotation's
+// The second derivative of a connect's or a weld's error at qacc = 0, which MuJoCo subtracts from aref. The rotation's
 // error is the vector part of conj(qb) qa. With the relative angular velocity w = wa - wb, its second derivative is
 // that of
 //     conj(qb) (dw/dt + (w wa - wb w) / 2) qa / 2

@@ -16,8 +16,8 @@
 
 CONST float LEAST_FRICTION = 1e-5f;  // MuJoCo's mjMINMU
 
-// A pyramid with next to no friction has edges of R / w = 1e-10, which float32 cannot resolve against the inertia. At
-// this ratio the default solref lets a body sink by a few nanometres.
+// A pyramid with next to no friction has edges of R / w = 1e-10, which float32 cannot resolve against the inertia. With
+// this least ratio, the default solref lets a body sink by a few nanometres.
 CONST float LEAST_EDGE_SOFTNESS = 1e-5f;
 
 // The coefficients of the contact's rows.

@@ -61,6 +61,8 @@ struct ArenaLayout {
     int trial_forces;       // [contact, 3]
     int trial_torques;      // [contact, 3], if the model has torsional or rolling friction
     // Constraints in the mode `mujoco`, which has all of those but whitened_forces and the trials (see newton/):
+    // There coordinate_rows holds ScalarRows, coordinate_forces lacks qfrc_smooth, and whitened_qacc is NoSlip's
+    // change.
     int tree_islands;           // [tree]: its island, or NONE
     int island_starts;          // [3 tree + 1]: where each island's dofs, derived coordinates and contacts start
     int places;                 // [dof]: its index among its island's dofs

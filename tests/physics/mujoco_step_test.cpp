@@ -167,6 +167,14 @@ TEST_P(MujocoStep, ABarOnAFixedAxleStrikesTheFloor) {
     }
 }
 
+// Its contact has a friction row that no dof moves.
+TEST_P(MujocoStep, NoslipHoldsAPlanarBall) {
+    expect_same_steps(R"(cone="elliptic" noslip_iterations="20" noslip_tolerance="0")", "",
+                      R"(<worldbody><geom type="plane" size="0 0 1" euler="0 10 0"/><body pos="0 0 .04">
+        <joint type="slide" axis="1 0 0"/><joint type="slide"/><joint axis="0 1 0"/><geom size=".04"/></body></worldbody>
+        <keyframe><key qvel="1 0 0"/></keyframe>)");
+}
+
 TEST_P(MujocoStep, AWorldOnAWideTeamStepsAlike) {
     expect_same_steps(R"(cone="elliptic" integrator="implicitfast")", "", tumblers(R"(condim="6")"), {.spread = true});
 }
