@@ -53,6 +53,13 @@ struct Allocator {
     }
 };
 
+void take_runge_kutta_arrays(const Model& model, ArenaLayout& layout, Allocator& take) {
+    layout.start_qpos = take(model.qpos.size());
+    for (int* array : {&layout.start_qvel, &layout.mean_qvel, &layout.mean_qacc, &layout.stage_qvel})
+        *array = take(model.qvel.size());
+    for (int* array : {&layout.start_act, &layout.mean_act_dot}) *array = take(model.act.size());
+}
+
 void take_newton_arrays(const Model& model, ArenaLayout& layout, Allocator& take) {
     const int nv = size_of(model.dofs), coordinates = size_of(model.coordinates);
     layout.tree_islands = take(size_of(model.trees));
@@ -167,12 +174,7 @@ ArenaLayout arena_layout(const Model& model, int max_contacts, const SolverOptio
     layout.qacc_smooth = take(nv, needs_qacc_smooth(solver.mode));
     layout.inertia = take(entries, newton);
     for (int* array : {&layout.lower, &layout.upper}) *array = take(entries, model.integrator == Integrator::implicit);
-
-    const bool runge_kutta = model.integrator == Integrator::runge_kutta;
-    layout.start_qpos = take(nq, runge_kutta);
-    for (int* array : {&layout.start_qvel, &layout.mean_qvel, &layout.mean_qacc, &layout.stage_qvel})
-        *array = take(nv, runge_kutta);
-    for (int* array : {&layout.start_act, &layout.mean_act_dot}) *array = take(na, runge_kutta);
+    if (model.integrator == Integrator::runge_kutta) take_runge_kutta_arrays(model, layout, take);
 
     const auto take_inertia_terms = [&] {
         layout.fluid_dampings = take(spatial_floats * bodies, has_fluid(model));
