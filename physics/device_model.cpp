@@ -39,6 +39,7 @@ void DeviceModel::upload_fixed(const Model& model, Queue& queue) {
     tables_.ancestor_pairs = {reinterpret_cast<const uvec4*>(tables_.ancestors.at)};
     tables_.entries = upload(model.entries, queue);
     tables_.entry_levels = upload(model.entry_levels, queue);
+    tables_.inertia_columns = upload(model.inertia_columns, queue);
     tables_.coordinates = upload(model.coordinates, queue);
     tables_.derived_coordinates = upload(model.derived_coordinates, queue);
     tables_.jacobian_entries = upload(model.jacobian_entries, queue);
@@ -109,6 +110,7 @@ void DeviceModel::describe(const Model& model) {
     tables_.entry_count = size_of(model.entries);
     tables_.padded_entry_count = model.padded_entry_count;
     tables_.entry_level_count = size_of(model.entry_levels) - 1;
+    tables_.inertia_envelope = model.inertia_envelope;
     tables_.tendon_count = model.tendon_count;
     tables_.derived_count = size_of(model.derived_coordinates);
     tables_.nonzero_count = size_of(model.jacobian_entries);

@@ -15,30 +15,19 @@ using namespace kernel;
 
 constexpr int spatial_floats = 8;  // also those of a pose
 
-/// The floats of a dense Hessian, whose rows are padded to whole quads at both ends.
-std::int64_t dense_hessian_floats(std::int64_t dofs) {
-    const std::int64_t quads = divide_up<std::int64_t>(dofs, QUAD);
-    return QUAD * QUAD * quads * (quads + 1) / 2;
+std::int64_t dense_matrix_floats(std::int64_t dofs) {
+    const std::int64_t blocks = divide_up<std::int64_t>(dofs, QUAD);
+    return BLOCK_FLOATS * blocks * (blocks + 1) / 2;
 }
 
-/// Room for the largest island that is factored, and for the trees' own blocks of any other (newton/hessian.h).
-struct HessianRoom {
-    int places, floats;
-    bool is_always_whole;
-};
+bool factors_every_island(const Model& model) { return dense_matrix_floats(size_of(model.dofs)) <= MAX_HESSIAN_FLOATS; }
 
-HessianRoom hessian_room(const Model& model) {
-    const int nv = size_of(model.dofs);
-    if (dense_hessian_floats(nv) <= MAX_HESSIAN_FLOATS)
-        return {round_up(nv, QUAD), int(dense_hessian_floats(nv)), true};
-    int places = 0;
-    std::int64_t floats = 0;
-    for (int root = 0; root < nv; root = model.dofs[root].end) {
-        places += round_up(model.dofs[root].end - root, QUAD);
-        floats += dense_hessian_floats(model.dofs[root].end - root);
-    }
-    if (floats > INT_MAX / 2) throw input_error("the model's trees have too many dofs for the contact mode mujoco");
-    return {places, std::max(int(floats), MAX_HESSIAN_FLOATS), false};
+/// Room for the largest island that is factored, and for the trees' own blocks of any other (newton/hessian.h).
+int block_matrix_floats(const Model& model) {
+    std::int64_t trees = 0;
+    for (const Tree& tree : model.trees) trees += dense_matrix_floats(tree.end_of_dofs - tree.first_dof);
+    if (trees > INT_MAX / 2) throw input_error("the model's trees have too many dofs for the contact mode mujoco");
+    return int(std::max(trees, std::min<std::int64_t>(dense_matrix_floats(size_of(model.dofs)), MAX_HESSIAN_FLOATS)));
 }
 
 /// Hands out the arena's arrays, one after another.
@@ -65,13 +54,18 @@ void take_newton_arrays(const Model& model, ArenaLayout& layout, Allocator& take
     layout.tree_islands = take(size_of(model.trees));
     layout.island_starts = take(3 * size_of(model.trees) + 1);
     for (int* array : {&layout.coordinate_curvatures, &layout.search}) *array = take(coordinates);
-    for (int* array : {&layout.places, &layout.imbalance, &layout.gradient, &layout.inertia_search}) *array = take(nv);
-    const HessianRoom room = hessian_room(model);
-    for (int* array : {&layout.cg_solution, &layout.cg_residual}) *array = take(nv, !room.is_always_whole);
-    for (int* array : {&layout.right_side, &layout.solution}) *array = take(room.places);
-    layout.diagonal_blocks = take(3 * room.places);
-    for (int* array : {&layout.panel, &layout.hessian_rows}) *array = take(4 * room.places);
-    layout.hessian = take(room.floats);
+    for (int* array : {&layout.imbalance, &layout.gradient, &layout.inertia_search}) *array = take(nv);
+    for (int* array : {&layout.cg_solution, &layout.cg_residual}) *array = take(nv, !factors_every_island(model));
+    for (int* array : {&layout.dof_indices, &layout.column_addresses}) *array = take(nv);
+    const int indices = QUAD * model.inertia_envelope.blocks;
+    for (int* array : {&layout.block_columns, &layout.pivots}) *array = take(indices);
+    for (int* array : {&layout.right_side, &layout.solution}) *array = take(indices + QUAD);  // read 8 at a time
+    layout.blocks = take(block_matrix_floats(model));
+    if (model.constraints.noslip_iterations == 0) return;
+
+    for (int* array : {&layout.factor, &layout.inverse_factor}) *array = take(model.padded_entry_count);
+    for (int* array : {&layout.inverse_diagonal, &layout.whitened_qacc}) *array = take(nv);
+    layout.whitened_jacobian = take(size_of(model.jacobian_entries));
 }
 
 }  // namespace
@@ -169,19 +163,19 @@ ArenaLayout arena_layout(const Model& model, int max_contacts, const SolverOptio
     layout.act_dot = take(na);
     layout.qfrc_actuator = take(coordinates);
     layout.qfrc_smooth = take(nv);
-    layout.inverse_factor = take(entries);
+    layout.inverse_factor = take(entries, !newton);
     layout.qacc = take(nv);
     layout.qacc_smooth = take(nv, needs_qacc_smooth(solver.mode));
     layout.inertia = take(entries, newton);
+    layout.inverse_pivots = take(nv, newton);
     for (int* array : {&layout.lower, &layout.upper}) *array = take(entries, model.integrator == Integrator::implicit);
     if (model.integrator == Integrator::runge_kutta) take_runge_kutta_arrays(model, layout, take);
 
-    const auto take_inertia_terms = [&] {
+    const auto take_dampings = [&] {
         layout.fluid_dampings = take(spatial_floats * bodies, has_fluid(model));
-        layout.dof_momenta = take(spatial_floats * nv);
         layout.implicit_dampings = take(nv);
     };
-    if (newton) take_inertia_terms();
+    if (newton) take_dampings();
 
     // The groups from here on overlap, as ArenaLayout says.
     const int reused = take.next;
@@ -189,15 +183,16 @@ ArenaLayout arena_layout(const Model& model, int max_contacts, const SolverOptio
 
     take.next = reused;
     layout.composite_bodies = take(16 * bodies);
-    if (!newton) take_inertia_terms();
-    layout.factor = take(entries);
-    layout.inverse_diagonal = take(nv);
+    layout.dof_momenta = take(spatial_floats * nv);
+    if (!newton) take_dampings();
+    layout.factor = take(entries, !newton);
+    layout.inverse_diagonal = take(nv, !newton);
 
     take.next = reused;
     layout.coordinate_rows = take(8 * coordinates);
     layout.coordinate_forces = take(coordinates);
-    layout.whitened_jacobian = take(nonzeros);
-    layout.whitened_qacc = take(nv);
+    layout.whitened_jacobian = take(nonzeros, !newton);
+    layout.whitened_qacc = take(nv, !newton);
     layout.column_starts = take(nv + 1);
     if (newton) {
         take_newton_arrays(model, layout, take);

@@ -75,6 +75,8 @@ struct Model {
     std::vector<kernel::InertiaEntry> entries;
     int padded_entry_count = 0;  ///< the floats of the sparse inertia, with its padding
     std::vector<int> entry_levels;
+    std::vector<kernel::BlockColumn> inertia_columns;
+    kernel::Envelope inertia_envelope{};
 
     int tendon_count = 0;
     std::vector<kernel::Coordinate> coordinates;

@@ -99,7 +99,8 @@ void Worlds::allocate_workspace() {
     arrays.next_sides = workspace<int>(model.tree_count > FEW_TREES ? 2 * arrays.max_contacts : 0);
     if (options_.solver.mode == MODE_MUJOCO) {
         arrays.soft_contacts = workspace<SoftContact>(arrays.max_contacts);
-        arrays.island_members = workspace<int>(model.nv + model.derived_count + arrays.max_contacts);
+        for (Ptr<int>* array : {&arrays.island_members, &arrays.island_ranks})
+            *array = workspace<int>(model.nv + model.derived_count + arrays.max_contacts);
     } else {
         arrays.rows = workspace<ContactRows>(arrays.max_contacts);
         arrays.row_quads = reinterpreted<vec4>(arrays.rows);

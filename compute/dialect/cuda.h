@@ -35,17 +35,19 @@ extern __shared__ __align__(16) float block_scratch[];
 // A shuffle tells the compiler that all lanes have the same value, which can then stay in a uniform register.
 FN int uniform(uint x) { return __shfl_sync(whole_warp, int(x), 0); }
 
-FN int scratch_floats_of_team() {
+// It passes through a shuffle as a whole address, so that an access adds one uniform register to its offset.
+FN float* scratch_of_team() {
     uint bytes;
     asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
-    return 4 * uniform(bytes / sizeof(vec4) / blockDim.y);
+    const auto address = uint(__cvta_generic_to_shared(block_scratch)) + threadIdx.y * (bytes / blockDim.y);
+    return static_cast<float*>(__cvta_shared_to_generic(uniform(address)));
 }
 
 struct TeamBase {
     struct ThreadLocal {};
     void* thread_local_storage = nullptr;
     const int team_in_block = MAX_TEAMS_PER_BLOCK > 1 ? uniform(threadIdx.y) : 0;
-    float* const scratch = block_scratch + (MAX_TEAMS_PER_BLOCK > 1 ? team_in_block * scratch_floats_of_team() : 0);
+    float* const scratch = MAX_TEAMS_PER_BLOCK > 1 ? scratch_of_team() : block_scratch;
 
     FN int team() const {
         return MAX_TEAMS_PER_BLOCK > 1 ? int(blockIdx.x * blockDim.y) + team_in_block : int(blockIdx.x);

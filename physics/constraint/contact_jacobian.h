@@ -38,8 +38,8 @@ FN Spatial whitened_motion(Contact contact, int k) {
 }
 
 // Computes one coefficient, and stores it by column and by row. A row lists b's ancestors, and then the rest of a's.
-FN void fill_coefficient(int place) {
-    vec4 pending = COEFFICIENT(force_by_column, place);
+FN void fill_coefficient(int in_column) {
+    vec4 pending = COEFFICIENT(force_by_column, in_column);
     int k = int(pending.x), c = index_of(pending);
     ASSERT(k < MODEL.nv && ROWS(c).width <= args.workspace.max_width);
     Contact contact = CONTACT(c);
@@ -50,28 +50,15 @@ FN void fill_coefficient(int place) {
     mat3 frame = frame_around(contact.normal);
     int in_row = row_start(c) + (on_b ? depth : contact.ancestor_count_b + depth - contact.common_ancestors);
     ASSERT(in_row < row_start(c) + ROWS(c).width);
-    vec3 force = force_mask(contact.condim) * (motion.linear * frame);
-    COEFFICIENT(force_by_column, place) = coefficient(force, c);
-    COEFFICIENT(force_by_row, in_row) = coefficient(force, k);
-    if (MODEL.has_torques == 0) return;
-
-    vec3 torque = torque_mask(contact.condim) * (motion.angular * frame);
-    COEFFICIENT(torque_by_column, place) = coefficient(torque, c);
-    COEFFICIENT(torque_by_row, in_row) = coefficient(torque, k);
-}
-
-FN void pad_row(int c) {
-    vec4 zero = coefficient(vec3(0.0f), 0);
-    NO_UNROLL for (int i = ROWS(c).width; i % ROW_STRIDE != 0; ++i) {
-        COEFFICIENT(force_by_row, row_start(c) + i) = zero;
-        if (MODEL.has_torques != 0) COEFFICIENT(torque_by_row, row_start(c) + i) = zero;
-    }
+    Spatial column = spatial(torque_mask(contact.condim) * (motion.angular * frame),
+                             force_mask(contact.condim) * (motion.linear * frame));
+    store_coefficient(column, c, k, in_column, in_row);
 }
 
 FN void whiten_contact_jacobians(int contacts) {
     int coefficients = lay_out_columns(contacts);
-    FOR_EACH(c, 0, contacts) pad_row(c);
-    FOR_EACH(place, 0, coefficients) fill_coefficient(place);
+    FOR_EACH(c, 0, contacts) pad_row(c, ROWS(c).width);
+    FOR_EACH(in_column, 0, coefficients) fill_coefficient(in_column);
     end_phase();
 }
 
@@ -105,51 +92,6 @@ FN float column_product(int k, bool absolute) {
         sum += column_part(args.workspace.torque_by_column, i, end, args.arena.trial_torques, absolute);
     }
     return sum;
-}
-
-// One lane's part in the products of a contact's rows. With few contacts most of a warp would idle, so up to four
-// neighbouring lanes split each contact's sum.
-struct RowPart {
-    int contact, part, parts;
-    bool is_first;  // whether this lane goes on to use the sum
-};
-
-FN int lanes_per_contact_log2(int contacts) {
-    return WARP == 1 ? 0 : int(2 * contacts <= WARP) + int(4 * contacts <= WARP);
-}
-
-// Rounded up to whole warps, since all lanes must take part in the shuffles.
-FN int count_row_parts(int contacts) { return ((contacts << lanes_per_contact_log2(contacts)) + WARP - 1) & -WARP; }
-
-FN RowPart row_part(int i, int contacts) {
-    int bits = lanes_per_contact_log2(contacts), part = i & ((1 << bits) - 1);
-    RowPart share = {min(i >> bits, contacts - 1), part, 1 << bits, part == 0 && i >> bits < contacts};
-    return share;
-}
-
-// One step of the reduction across lanes. It has no branch, at which a Vulkan driver would have to find the active
-// lanes.
-FN Spatial add_part(Spatial sum, RowPart share, int distance) {
-    Spatial part = spatial(warp_shuffle_xor(sum.angular, distance), warp_shuffle_xor(sum.linear, distance));
-    return add_scaled(sum, float(distance < share.parts), part);
-}
-
-// One contact's elements of Y z, or of |Y| z if `absolute`, where z is whitened_qacc.
-FN Spatial row_product(RowPart share, int width, bool absolute) {
-    Spatial sum = zero_spatial();
-    int start = first_coefficient() + row_start(share.contact);
-    FOR_STEPS(first, start + ROW_STRIDE * share.part, start + width, ROW_STRIDE * share.parts) {
-        float z[ROW_STRIDE];
-        UNROLL for (int i = 0; i < ROW_STRIDE; ++i) {
-            vec4 force = args.workspace.force_by_row.at[first + i];
-            z[i] = ARENA(args.arena.whitened_qacc + index_of(force));
-            sum.linear += z[i] * abs_if(vec3(force), absolute);
-        }
-        if (MODEL.has_torques == 0) continue;
-        UNROLL for (int i = 0; i < ROW_STRIDE; ++i) sum.angular +=
-            z[i] * abs_if(vec3(args.workspace.torque_by_row.at[first + i]), absolute);
-    }
-    return WARP == 1 ? sum : add_part(add_part(sum, share, 1), share, 2);
 }
 
 #endif

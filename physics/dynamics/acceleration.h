@@ -5,6 +5,9 @@
 
 #include "physics/dynamics/inertia.h"
 #include "physics/step/arena.h"
+#ifdef NEWTON
+#include "physics/newton/inertia_solve.h"
+#endif
 
 #define QACC_SMOOTH(k) ARENA(args.arena.qacc_smooth + (k))
 
@@ -18,15 +21,23 @@ FN void solve_qacc_smooth() {
     end_phase();
 }
 
+#ifdef NEWTON
+// The mode `mujoco` leaves qacc_smooth in QACC, and adds the damping only when it integrates.
+STAGE void forward_acceleration(bool /*is_explicit*/) {
+    FOR_EACH(i, 0, MODEL.entry_count) INERTIA(MODEL.entries.at[i].address) = inertia_entry(MODEL.entries.at[i], false);
+    end_phase();
+    solve_inertia(false);
+}
+#else
 // qacc_smooth takes the inertia without implicit damping, so it needs a factorisation before the final one.
 // The loop keeps factor_inertia to one call site, so that it is inlined once.
-// The mode `mujoco` adds the damping only when it integrates.
 STAGE void forward_acceleration(bool is_explicit) {
     for (bool for_qacc_smooth = needs_qacc_smooth(solver_mode());; for_qacc_smooth = false) {
         factor_inertia(!is_explicit && !for_qacc_smooth);
-        if (for_qacc_smooth) solve_qacc_smooth();
-        if (MUJOCO_MODE || !for_qacc_smooth) break;
+        if (!for_qacc_smooth) break;
+        solve_qacc_smooth();
     }
 }
+#endif
 
 #endif

@@ -12,7 +12,7 @@
 #include "physics/dynamics/inertia.h"
 #include "physics/step/arena.h"
 
-// For entry (m, k), LOWER holds element [m][k] and UPPER holds element [k][m]. factor_inertia has put M in LOWER.
+// For entry (m, k), LOWER holds element [m][k] and UPPER holds element [k][m]. LOWER starts as M.
 #define UPPER(entry) ARENA(args.arena.upper + (entry))
 #define RIGHT_SIDE(k) QFRC_SMOOTH(k)
 
@@ -76,9 +76,21 @@ FN void substitute(int k) {
     QACC(k) = rest / LOWER(dof.column);
 }
 
+// Element k of M qacc, while LOWER still holds M.
+FN float symmetric_product(int k) {
+    Dof dof = MODEL.dofs.at[k];
+    float sum = 0.0f;
+    FOR_RANGE(i, 0, dof.ancestor_count) {
+        Ancestor ancestor = MODEL.ancestors.at[dof.first_ancestor + i];
+        sum += LOWER(ancestor.entry) * QACC(ancestor.dof);
+    }
+    FOR_RANGE(i, 1, dof.end - k) sum += LOWER(dof.column + i) * QACC(k + i);
+    return sum;
+}
+
 // Replaces QACC.
 FN void solve_implicit_bias() {
-    FOR_EACH(k, 0, MODEL.nv) RIGHT_SIDE(k) = inertia_product(args.arena.lower, k, args.arena.qacc);
+    FOR_EACH(k, 0, MODEL.nv) RIGHT_SIDE(k) = symmetric_product(k);
     end_phase();
     FOR_RANGE(level, 0, MODEL.entry_level_count) {
         FOR_EACH(i, MODEL.entry_levels.at[level], MODEL.entry_levels.at[level + 1]) {

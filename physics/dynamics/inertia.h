@@ -14,6 +14,7 @@
 
 CONST float SMALLEST_PIVOT = 1e-15f;
 
+#define INERTIA(entry) ARENA(args.arena.inertia + (entry))  // in the mode `mujoco`
 #define FACTOR(entry) ARENA(args.arena.factor + (entry))
 #define INVERSE_DIAGONAL(k) ARENA(args.arena.inverse_diagonal + (k))
 #define INVERSE_FACTOR(entry) ARENA(args.arena.inverse_factor + (entry))
@@ -35,17 +36,23 @@ FN float coupled_damping(InertiaEntry entry, Dof dof) {
                : sum;
 }
 
+FN bool has_coupled_damping() {
+    return MODEL.implicit_timestep > 0.0f && unless_basic(MODEL.derived_count) + unless_basic(MODEL.has_fluid) > 0;
+}
+
 // One entry of M, by the composite rigid body algorithm.
-FN void fill_entry(InertiaEntry entry, bool damped) {
+FN float inertia_entry(InertiaEntry entry, bool damped) {
     int k = entry.row;
     float value = spatial_dot(dof_motion(entry.column), load_spatial(args.arena.dof_momenta, k));
-    if (damped && MODEL.implicit_timestep > 0.0f &&
-        unless_basic(MODEL.derived_count) + unless_basic(MODEL.has_fluid) > 0)
-        value += coupled_damping(entry, MODEL.dofs.at[k]);
+    if (damped && has_coupled_damping()) value += coupled_damping(entry, MODEL.dofs.at[k]);
     if (entry.column == k)
         value += MODEL.dofs.at[k].armature + (damped ? ARENA(args.arena.implicit_dampings + k) : 0.0f);
+    return value;
+}
+
+FN void fill_entry(InertiaEntry entry, bool damped) {
+    float value = MUJOCO_MODE ? INERTIA(entry.address) : inertia_entry(entry, damped);
     FACTOR(entry.address) = value;
-    if (MUJOCO_MODE && !damped) ARENA(args.arena.inertia + entry.address) = value;
     if (unless_basic(MODEL.implicit_bias) != 0) LOWER(entry.address) = value;
 }
 
@@ -83,67 +90,52 @@ FN void invert_factor(int m) {
     }
 }
 
-// Zeroes the padding of G^-1, which products read and nothing else writes.
-FN void clear_inverse_factor() {
-    FOR_EACH(quad, 0, MODEL.padded_entry_count / QUAD)
-        store4(args.arena.inverse_factor + QUAD * quad, vec4(vec3(0.0f), 0.0f));
+// Zeroes an array of inertia entries, for the sake of its padding, which products read and nothing else writes.
+FN void clear_entries(int entries) {
+    FOR_EACH(quad, 0, MODEL.padded_entry_count / QUAD) store4(entries + QUAD * quad, vec4(vec3(0.0f), 0.0f));
 }
 
-// Computes G. The entries of one level are independent, and are eliminated in parallel, leaves first.
-FN void eliminate_inertia(bool damped) {
+// Computes G and G^-1. The entries of one level are independent, and are eliminated in parallel, leaves first.
+FN void factor_inertia(bool damped) {
     FOR_EACH(i, 0, MODEL.entry_count) fill_entry(MODEL.entries.at[i], damped);
     end_phase();
     FOR_RANGE(level, 0, MODEL.entry_level_count) {
         FOR_EACH(i, MODEL.entry_levels.at[level], MODEL.entry_levels.at[level + 1]) eliminate(MODEL.entries.at[i]);
         end_phase();
     }
-}
-
-// Computes G and G^-1.
-FN void factor_inertia(bool damped) {
-    eliminate_inertia(damped);
     FOR_EACH(m, 0, MODEL.nv) invert_factor(m);
     end_phase();
-}
-
-// Element k of M x, for the symmetric matrix whose entries are at `entries`, and the vector x at `array`.
-FN float inertia_product(int entries, int k, int array) {
-    Dof dof = MODEL.dofs.at[k];
-    float sum = 0.0f;
-    FOR_RANGE(i, 0, dof.ancestor_count) {
-        Ancestor ancestor = MODEL.ancestors.at[dof.first_ancestor + i];
-        sum += ARENA(entries + ancestor.entry) * ARENA(array + ancestor.dof);
-    }
-    FOR_RANGE(i, 1, dof.end - k) sum += ARENA(entries + dof.column + i) * ARENA(array + k + i);
-    return sum;
 }
 
 FN float abs_if(float x, bool magnitude) { return magnitude ? abs(x) : x; }
 FN vec3 abs_if(vec3 v, bool magnitude) { return magnitude ? abs(v) : v; }
 FN vec4 abs_if(vec4 v, bool magnitude) { return magnitude ? vec4(abs(vec3(v)), abs(v.w)) : v; }
 
-// inverse_factor_product reads four floats at a time, and zero times a stale NaN is NaN. So this clears the padding.
+// descendant_product reads four floats at a time, and zero times a stale NaN is NaN. So this clears the padding.
 FN void zero_padding(int array, int count) {
-    FOR_EACH(i, count, (count + QUAD - 1) / QUAD * QUAD) ARENA(array + i) = 0.0f;
+    FOR_EACH(i, count, whole_quads(count)) ARENA(array + i) = 0.0f;
 }
 
-// Element k of G^-1 x, or of |G^-1| x if `absolute`, for the vector x at `array`.
-FN float inverse_factor_product(int k, int array, bool absolute) {
-    ASSERT(array % QUAD == 0 && (args.arena.inverse_factor + MODEL.dofs.at[k].column - k) % QUAD == 0);
+// The sum over k and its descendants m of entry (m, k), or its magnitude if `absolute`, times x[m]. The matrix is at
+// `entries`, and the vector x at `array`.
+FN float descendant_product(int entries, int k, int array, bool absolute) {
+    ASSERT(array % QUAD == 0 && (entries + MODEL.dofs.at[k].column - k) % QUAD == 0);
     Dof dof = MODEL.dofs.at[k];
     float sum = 0.0f;
     // Both offsets are multiples of QUAD already. The masks tell the compiler so.
-    int column = (args.arena.inverse_factor + dof.column - k) & -QUAD, x = array & -QUAD;
+    int column = (entries + dof.column - k) & -QUAD, x = array & -QUAD;
     FOR_STEPS(m, k & -QUAD, dof.end, QUAD) {
         sum += dot(abs_if(load4(column + m), absolute), load4(x + m));
     }
     return sum;
 }
 
-// For four ancestors from `first` on: their entries of G^-1; and their dofs' elements of the vector at `array`.
-FN vec4 ancestor_entries(int first) {
+// For four ancestors from `first` on: their entries of the matrix at `entries`; and their dofs' elements of the vector
+// at `array`.
+FN vec4 ancestor_entries(int entries, int first) {
     uvec4 a = MODEL.ancestor_pairs.at[first >> 1], b = MODEL.ancestor_pairs.at[(first >> 1) + 1];
-    return vec4(INVERSE_FACTOR(int(a.y)), INVERSE_FACTOR(int(a.w)), INVERSE_FACTOR(int(b.y)), INVERSE_FACTOR(int(b.w)));
+    return vec4(ARENA(entries + int(a.y)), ARENA(entries + int(a.w)), ARENA(entries + int(b.y)),
+                ARENA(entries + int(b.w)));
 }
 
 FN vec4 ancestor_values(int first, int array) {
@@ -151,14 +143,30 @@ FN vec4 ancestor_values(int first, int array) {
     return vec4(ARENA(array + int(a.x)), ARENA(array + int(a.z)), ARENA(array + int(b.x)), ARENA(array + int(b.z)));
 }
 
-// Element m of G^-T x, or of |G^-T| x if `absolute`.
-FN float inverse_factor_transpose_product(int m, int array, bool absolute) {
+// The same over m and its ancestors k, of entry (m, k) times x[k].
+FN float ancestor_product(int entries, int m, int array, bool absolute) {
     Dof dof = MODEL.dofs.at[m];
     float sum = 0.0f;
     FOR_STEPS(first, dof.first_ancestor, dof.first_ancestor + dof.ancestor_count, QUAD) {
-        sum += dot(abs_if(ancestor_entries(first), absolute), ancestor_values(first, array));
+        sum += dot(abs_if(ancestor_entries(entries, first), absolute), ancestor_values(first, array));
     }
     return sum;
+}
+
+// Element k of G^-1 x and of G^-T x; or with the magnitudes of G^-1, if `absolute`.
+FN float inverse_factor_product(int k, int array, bool absolute) {
+    return descendant_product(args.arena.inverse_factor, k, array, absolute);
+}
+
+FN float inverse_factor_transpose_product(int k, int array, bool absolute) {
+    return ancestor_product(args.arena.inverse_factor, k, array, absolute);
+}
+
+// Element k of M x. Both sums have the diagonal's term.
+FN float inertia_product(int k, int array) {
+    return descendant_product(args.arena.inertia, k, array, false) +
+           (ancestor_product(args.arena.inertia, k, array, false) -
+            INERTIA(MODEL.dofs.at[k].column) * ARENA(array + k));
 }
 
 // M^-1[m][m], the squared norm of row m of G^-T.
@@ -166,7 +174,7 @@ FN float inverse_inertia(int m) {
     Dof dof = MODEL.dofs.at[m];
     float sum = 0.0f;
     FOR_STEPS(first, dof.first_ancestor, dof.first_ancestor + dof.ancestor_count, QUAD) {
-        vec4 weights = ancestor_entries(first);
+        vec4 weights = ancestor_entries(args.arena.inverse_factor, first);
         sum += dot(weights, weights);
     }
     return sum;

@@ -152,10 +152,31 @@ void import_trees(Model& model) {
         if (body.tree == NONE) continue;
         if (body.tree == int(model.trees.size())) {
             const Joint& joint = model.joints.at(body.first_joint);
-            model.trees.push_back({b, b + 1, joint.kind == JOINT_FREE ? joint.dof + 3 : NONE});
+            model.trees.push_back({.root = b,
+                                   .free_dof = joint.kind == JOINT_FREE ? joint.dof + 3 : NONE,
+                                   .first_dof = joint.dof,
+                                   .end_of_dofs = model.dofs.at(joint.dof).end});
         } else {
-            model.trees.at(body.tree) = {model.trees[body.tree].root, b + 1, NONE};
+            model.trees.at(body.tree).free_dof = NONE;
         }
+        model.trees[body.tree].end = b + 1;
+    }
+}
+
+/// The envelope of the inertia, with each tree padded to whole blocks.
+void lay_out_inertia_blocks(Model& model) {
+    Envelope& envelope = model.inertia_envelope;
+    for (Tree& tree : model.trees) {
+        const int first = envelope.blocks, count = divide_up(tree.end_of_dofs - tree.first_dof, QUAD);
+        tree.index_offset = QUAD * first - tree.first_dof;
+        for (int k = tree.first_dof; k < tree.end_of_dofs; k += QUAD) {
+            const auto dofs = std::span(model.dofs).subspan(k, std::min(QUAD, tree.end_of_dofs - k));
+            const int end = divide_up(std::ranges::max(dofs, {}, &Dof::end).end + tree.index_offset, QUAD);
+            model.inertia_columns.push_back(
+                {envelope.floats - BLOCK_FLOATS * envelope.blocks, end, first, first + count});
+            envelope.floats += BLOCK_FLOATS * (end - envelope.blocks++);
+        }
+        envelope.steps = std::max(envelope.steps, count);
     }
 }
 
@@ -201,6 +222,7 @@ void import_articulation(const ModelArrays& m, Model& model) {
     import_bodies(m, model);
     import_fluid_ellipsoids(m, model);
     import_trees(model);
+    lay_out_inertia_blocks(model);
     schedule_tree_edges(model);
 }
 

@@ -1,164 +1,181 @@
-// Solves H x = b with the Hessian's Cholesky factor, H = U U', where U is upper triangular and has H's envelope.
+// Solves the system of block_matrix.h by a right-looking block Cholesky factorisation, which stays within the envelope.
 //
-// The factorisation is blocked and right-looking. It takes a quad K of four columns at a time, from the last to the
-// first, which is from the leaves of a tree to its root. For the rows j and m before K that reach it:
+// Blocks are eliminated from the last to the first, which is from a tree's leaves to its root. Eliminating block k
+// factors A[k][k] = U U', with U upper triangular. Then for the columns j <= i < k that have a non-zero in row k:
 //
-//     U[K][K] U[K][K]' = H[K][K]        U[j][K] = H[j][K] U[K][K]^-T        H[j][m] -= U[j][K] U[m][K]'
+//     A[i][j] -= (U^-1 A[k][i])' (U^-1 A[k][j])        b[i] -= A[k][i]' A[k][k]^-1 b[k]
 //
-// Applied to b as one more row, those steps are the forward substitution y = U^-1 b.
-// Back substitution then gives x = U^-T y.
+// Back substitution then goes from the first block to the last:
+//
+//     x[k] = A[k][k]^-1 (b[k] - sum over j < k of A[k][j] x[j])
+//
+// If A is block diagonal, all its components take each step together. One lane makes each change to a block, so the
+// result does not depend on the number of lanes.
+//
+// That keeps few of a warp's lanes busy, so a GPU leaves as many blocks as it can to register_solve.h.
 #ifndef TRINE_PHYSICS_NEWTON_CHOLESKY_H
 #define TRINE_PHYSICS_NEWTON_CHOLESKY_H
 
-#include "physics/newton/hessian.h"
+#include "physics/newton/block_matrix.h"
+#include "physics/newton/register_solve.h"
 #include "physics/step/arena.h"
 
-#define HESSIAN_RIGHT_SIDE(place) ARENA(args.arena.right_side + (place))
-#define SOLUTION(place) ARENA(args.arena.solution + (place))
-
-// U[K][K]: the reciprocals of its diagonal, and its entries above that.
-struct DiagonalBlock {
+// U: the reciprocals of its diagonal, and its entries above that. The latter replace the block on A's diagonal.
+struct DiagonalFactor {
     vec4 inverse;
     float xy, xz, xw, yz, yw, zw;
 };
 
-FN DiagonalBlock load_diagonal_block(int k) {
-    int at = args.arena.diagonal_blocks + 3 * k;
-    vec4 a = load4(at + 4), b = load4(at + 8);
-    DiagonalBlock u = {load4(at), a.x, a.y, a.z, a.w, b.x, b.y};
+FN DiagonalFactor load_diagonal_factor(int k, BlockColumn column) {
+    vec4 a = load4(block_address(k, column)), b = load4(block_address(k, column) + QUAD);
+    DiagonalFactor u = {load4(args.arena.pivots + QUAD * k), a.x, a.y, a.z, a.w, b.x, b.y};
     return u;
 }
 
-FN void store_diagonal_block(int k, DiagonalBlock u) {
-    int at = args.arena.diagonal_blocks + 3 * k;
-    store4(at, u.inverse);
-    store4(at + 4, vec4(u.xy, u.xz, u.xw, u.yz));
-    store4(at + 8, vec4(u.yw, u.zw, 0.0f, 0.0f));
-}
+FN DiagonalFactor factor_diagonal_block(int k, BlockColumn column) {
+    Block a = load_block(block_address(k, column));
+    vec4 least = load4(args.arena.pivots + QUAD * k);
+    float iw = inversesqrt(max(a.w.w, least.w)), xw = iw * a.w.x, yw = iw * a.w.y, zw = iw * a.w.z;
+    float iz = inversesqrt(max(a.z.z - zw * zw, least.z)), xz = iz * (a.z.x - xw * zw), yz = iz * (a.z.y - yw * zw);
+    float iy = inversesqrt(max(a.y.y - yw * yw - yz * yz, least.y)), xy = iy * (a.y.x - xw * yw - xz * yz);
+    float ix = inversesqrt(max(a.x.x - xw * xw - xz * xz - xy * xy, least.x));
 
-FN float inverse_root(float pivot, int place) { return inversesqrt(max(pivot, hessian_row(place).least_pivot)); }
-
-// Factors H[K][K], for the quad that starts at place k.
-FN DiagonalBlock factor_diagonal_block(int k) {
-    HessianRow rows = hessian_row(k);
-    int at = rows.origin + k, stride = rows.end - k;
-    vec4 x = load4(at), y = load4(at + stride), z = load4(at + 2 * stride), w = load4(at + 3 * stride);
-    float iw = inverse_root(w.w, k + 3), xw = iw * x.w, yw = iw * y.w, zw = iw * z.w;
-    float iz = inverse_root(z.z - zw * zw, k + 2), xz = iz * (x.z - xw * zw), yz = iz * (y.z - yw * zw);
-    float iy = inverse_root(y.y - yw * yw - yz * yz, k + 1), xy = iy * (x.y - xw * yw - xz * yz);
-    float ix = inverse_root(x.x - xw * xw - xz * xz - xy * xy, k);
-    DiagonalBlock u = {vec4(ix, iy, iz, iw), xy, xz, xw, yz, yw, zw};
+    DiagonalFactor u = {vec4(ix, iy, iz, iw), xy, xz, xw, yz, yw, zw};
+    store4(args.arena.pivots + QUAD * k, u.inverse);
+    store4(block_address(k, column), vec4(xy, xz, xw, yz));
+    store4(block_address(k, column) + QUAD, vec4(yw, zw, 0.0f, 0.0f));
     return u;
 }
 
-// U[K][K]^-1 b
-FN vec4 solve_upper(DiagonalBlock u, vec4 b) {
+// U^-1 a
+FN Block solve_upper(DiagonalFactor u, Block a) {
+    vec4 w = u.inverse.w * a.w;
+    vec4 z = u.inverse.z * (a.z - u.zw * w);
+    vec4 y = u.inverse.y * (a.y - u.yw * w - u.yz * z);
+    Block solved = {u.inverse.x * (a.x - u.xw * w - u.xz * z - u.xy * y), y, z, w};
+    return solved;
+}
+
+// (U U')^-1 b
+FN vec4 solve_diagonal_block(DiagonalFactor u, vec4 b) {
     float w = u.inverse.w * b.w;
     float z = u.inverse.z * (b.z - u.zw * w);
     float y = u.inverse.y * (b.y - u.yw * w - u.yz * z);
-    return vec4(u.inverse.x * (b.x - u.xw * w - u.xz * z - u.xy * y), y, z, w);
+    float x = u.inverse.x * (b.x - u.xw * w - u.xz * z - u.xy * y);
+    x = u.inverse.x * x;
+    y = u.inverse.y * (y - u.xy * x);
+    z = u.inverse.z * (z - u.xz * x - u.yz * y);
+    return vec4(x, y, z, u.inverse.w * (w - u.xw * x - u.yw * y - u.zw * z));
 }
 
-// U[K][K]^-T b
-FN vec4 solve_lower(DiagonalBlock u, vec4 b) {
-    float x = u.inverse.x * b.x;
-    float y = u.inverse.y * (b.y - u.xy * x);
-    float z = u.inverse.z * (b.z - u.xz * x - u.yz * y);
-    return vec4(x, y, z, u.inverse.w * (b.w - u.xw * x - u.yw * y - u.zw * z));
+FN vec4 subtract_combination(vec4 from, Block rows, vec4 weights) {
+    return from - weights.x * rows.x - weights.y * rows.y - weights.z * rows.z - weights.w * rows.w;
 }
 
-// Subtracts from the quad at `at` a combination of four others, which start at `rows` and are `stride` apart.
-FN void subtract_combination(int at, vec4 weights, int rows, int stride) {
-    store4(at, load4(at) - weights.x * load4(rows) - weights.y * load4(rows + stride) -
-                   weights.z * load4(rows + 2 * stride) - weights.w * load4(rows + 3 * stride));
+// Subtracts a' b from the block at `at`.
+FN void subtract_product(int at, Block a, Block b) {
+    Block c = load_block(at);
+    store4(at, subtract_combination(c.x, b, vec4(a.x.x, a.y.x, a.z.x, a.w.x)));
+    store4(at + QUAD, subtract_combination(c.y, b, vec4(a.x.y, a.y.y, a.z.y, a.w.y)));
+    store4(at + 2 * QUAD, subtract_combination(c.z, b, vec4(a.x.z, a.y.z, a.z.z, a.w.z)));
+    store4(at + 3 * QUAD, subtract_combination(c.w, b, vec4(a.x.w, a.y.w, a.z.w, a.w.w)));
 }
 
-// Computes U[j][K], if row j reaches K. The panel gets a copy, in which each quad of rows is transposed.
-FN void eliminate_in_row(int j, int k, DiagonalBlock u) {
-    HessianRow row = hessian_row(j);
-    if (k >= row.end) return;
-    vec4 entries = solve_upper(u, load4(row.origin + k));
-    store4(row.origin + k, entries);
-    int at = args.arena.panel + QUAD * (j & -QUAD) + (j & (QUAD - 1));
-    ARENA(at) = entries.x;
-    ARENA(at + QUAD) = entries.y;
-    ARENA(at + 2 * QUAD) = entries.z;
-    ARENA(at + 3 * QUAD) = entries.w;
-}
-
-// Subtracts U[j][K] U[m][K]' from the row that has this origin, for the columns m from `first` up to K.
-FN void update_row(int origin, int first, int k) {
-    vec4 entries = load4(origin + k);
-    FOR_STEPS(m, first, k, QUAD) {
-        if (k < hessian_row(m).end) subtract_combination(origin + m, entries, args.arena.panel + QUAD * m, QUAD);
+// Eliminates block k from the blocks of row i in the columns first, first + stride and so on. `entries` is A[k][i].
+FN void update_block_row(int k, int i, Block entries, int first, int stride) {
+    DiagonalFactor u = load_diagonal_factor(k, block_column(k));
+    Block solved = solve_upper(u, entries);
+    FOR_STEPS(j, first, i + 1, stride) {
+        BlockColumn column = block_column(j);
+        if (k >= column.end) continue;
+        subtract_product(block_address(i, column), solved, solve_upper(u, load_block(block_address(k, column))));
     }
 }
 
-// Computes x[K], and returns it. The quads before K must have been subtracted from the right side.
-FN vec4 solve_quad(int k) { return solve_lower(load_diagonal_block(k), load4(args.arena.right_side + k)); }
-
-// Subtracts U[K][M]' x[K] from the quad M of the right side, which starts at place m. `rows` is the first row of K.
-FN void substitute_back(HessianRow rows, int k, vec4 x, int m) {
-    subtract_combination(args.arena.right_side + m, x, rows.origin + m, rows.end - k);
+// One step of the elimination, for one of the `parts` lanes that share block row i. The lane that finishes the next
+// diagonal block also factors it, and leaves A[i][i]^-1 b[i] in the solution.
+FN void eliminate_from_row(int step, int i, int part, int parts, int in_registers, bool factors) {
+    BlockColumn column = block_column(i);
+    int k = column.end_of_component - step;
+    if (i >= k) return;
+    bool has_diagonal = ((i - column.first_of_component) & (parts - 1)) == part;
+    if (k < column.end) {
+        Block entries = load_block(block_address(k, column));
+        int b = args.arena.right_side + QUAD * i;
+        if (has_diagonal) store4(b, subtract_combination(load4(b), entries, load4(args.arena.solution + QUAD * k)));
+        if (factors) update_block_row(k, i, entries, column.first_of_component + part, parts);
+    }
+    if (i + 1 < k || !has_diagonal || i < in_registers) return;
+    DiagonalFactor u = factors ? factor_diagonal_block(i, column) : load_diagonal_factor(i, column);
+    store4(args.arena.solution + QUAD * i, solve_diagonal_block(u, load4(args.arena.right_side + QUAD * i)));
 }
 
-// Factors H of `count` rows, and sets SOLUTION. The lanes share the rows, of which the right side is row -1.
-FN void factor_and_solve(int count) {
-    NO_UNROLL for (int k = count - QUAD; k >= 0; k -= QUAD) {
-        DiagonalBlock u = factor_diagonal_block(k);
-        FOR_EACH(once, 0, 1) {
-            store_diagonal_block(k, u);
-            store4(args.arena.right_side + k, solve_upper(u, load4(args.arena.right_side + k)));
+// One step of back substitution, for block row k.
+FN void substitute_into_row(int step, int k) {
+    BlockColumn own = block_column(k);
+    int j = own.first_of_component + step;
+    if (j >= k) return;
+    BlockColumn column = block_column(j);
+    vec4 b = load4(args.arena.right_side + QUAD * k);
+    if (k < column.end) {
+        b = b - block_times(load_block(block_address(k, column)), load4(args.arena.solution + QUAD * j));
+        store4(args.arena.right_side + QUAD * k, b);
+    }
+    if (k == j + 1) store4(args.arena.solution + QUAD * k, solve_diagonal_block(load_diagonal_factor(k, own), b));
+}
+
+// Back substitution for the first `columns` columns of blocks at once, into the rows of the blocks from `first` on.
+FN void substitute_columns(int columns, int first, int blocks) {
+    FOR_EACH(index, QUAD * first, QUAD * blocks) {
+        float rest = RIGHT_SIDE_AT(index);
+        FOR_RANGE(j, 0, columns) {
+            BlockColumn column = block_column(j);
+            if (block_of(index) < column.end)
+                rest -= dot(load4(block_address(0, column) + QUAD * index), load4(args.arena.solution + QUAD * j));
         }
-        FOR_EACH(j, 0, k) eliminate_in_row(j, k, u);
+        RIGHT_SIDE_AT(index) = rest;
+    }
+    end_phase();
+}
+
+// The first `steps` steps of the elimination, which leave the first `in_registers` blocks unfactored.
+FN void eliminate_blocks(int blocks, int steps, int in_registers, bool factors) {
+    FOR_RANGE(step, 0, steps) {
+        int rows = blocks - step, bits = factors && step > 0 ? lanes_per_item_log2(rows, LANES) : 0, parts = 1 << bits;
+        FOR_EACH(item, 0, rows << bits)
+            eliminate_from_row(step, item >> bits, item & (parts - 1), parts, in_registers, factors);
         end_phase();
-
-        FOR_EACH(j, -1, k) {
-            HessianRow row = hessian_row(max(j, 0));
-            if (j < 0 || k < row.end) update_row(j < 0 ? args.arena.right_side : row.origin, max(j, 0) & -QUAD, k);
-        }
-        end_phase();
     }
-    FOR_STEPS(k, 0, count, QUAD) {
-        HessianRow rows = hessian_row(k);
-        vec4 x = solve_quad(k);
-        FOR_EACH(once, 0, 1) store4(args.arena.solution + k, x);
-        FOR_EACH(quad, k / QUAD + 1, rows.end / QUAD) substitute_back(rows, k, x, QUAD * quad);
+}
+
+FN void substitute_back(Envelope envelope, int first_step) {
+    FOR_RANGE(step, first_step, envelope.steps - 1) {
+        FOR_EACH(k, step + 1, envelope.blocks) substitute_into_row(step, k);
         end_phase();
     }
 }
 
-// For the block diagonal of H, one lane takes each tree, whose rows are those from `first` up to `end`.
-
-FN void factor_tree(int first, int end) {
-    NO_UNROLL for (int k = end - QUAD; k >= first; k -= QUAD) {
-        DiagonalBlock u = factor_diagonal_block(k);
-        store_diagonal_block(k, u);
-        FOR_RANGE(j, first, k) eliminate_in_row(j, k, u);
-        FOR_RANGE(j, first, k) {
-            if (k < hessian_row(j).end) update_row(hessian_row(j).origin, j & -QUAD, k);
-        }
-    }
+// How many of the first blocks to solve in registers. Many small components are eliminated faster side by side.
+FN int blocks_in_registers(Envelope envelope) {
+    if (envelope.blocks > REGISTER_BLOCKS) return envelope.steps == envelope.blocks ? REGISTER_BLOCKS : 0;
+    return 2 * envelope.steps > envelope.blocks ? min(envelope.blocks, REGISTER_BLOCKS) : 0;
 }
 
-FN void solve_tree(int first, int end) {
-    NO_UNROLL for (int k = end - QUAD; k >= first; k -= QUAD) {
-        HessianRow rows = hessian_row(k);
-        vec4 rest = load4(args.arena.right_side + k);
-        FOR_STEPS(m, k + QUAD, rows.end, QUAD) {
-            int at = rows.origin + m, stride = rows.end - k;
-            vec4 y = load4(args.arena.right_side + m);
-            rest = rest - vec4(dot(load4(at), y), dot(load4(at + stride), y), dot(load4(at + 2 * stride), y),
-                               dot(load4(at + 3 * stride), y));
-        }
-        store4(args.arena.right_side + k, solve_upper(load_diagonal_block(k), rest));
-    }
-    FOR_STEPS(k, first, end, QUAD) {
-        HessianRow rows = hessian_row(k);
-        vec4 x = solve_quad(k);
-        store4(args.arena.solution + k, x);
-        FOR_STEPS(m, k + QUAD, rows.end, QUAD) substitute_back(rows, k, x, m);
-    }
+// Sets the solution, and overwrites A and b. Only if `keeps_factor` may solve_again follow.
+FN void solve_system(Envelope envelope, bool keeps_factor) {
+    int in_registers = keeps_factor ? 0 : blocks_in_registers(envelope);
+    int rest = envelope.blocks - in_registers;
+    if (rest > 0) eliminate_blocks(envelope.blocks, min(rest + 1, envelope.steps), in_registers, true);
+    if (in_registers > 0) solve_in_registers(in_registers);
+    if (rest == 0) return;
+    if (in_registers > 1) substitute_columns(in_registers - 1, in_registers, envelope.blocks);
+    substitute_back(envelope, max(in_registers - 1, 0));
+}
+
+// Sets the solution for a new b.
+FN void solve_again(Envelope envelope) {
+    eliminate_blocks(envelope.blocks, envelope.steps, 0, false);
+    substitute_back(envelope, 0);
 }
 
 #endif

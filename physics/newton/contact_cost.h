@@ -51,8 +51,8 @@ FN void store_contact_hessian(int c, ContactHessian w) {
     SOFT(c).border[1] = vec4(w.border.angular, 0.0f);
 }
 
-// False if the contact separates, so that its Hessian is zero.
-FN bool has_curvature(int c) { return SOFT(c).diagonal[0].x > 0.0f; }
+// It is zero if the contact separates.
+FN bool is_zero(ContactHessian w) { return !(w.diagonal.linear.x > 0.0f); }
 
 FN ContactHessian contact_hessian(int c) {
     ContactHessian w = {SOFT_ROWS(c, diagonal), SOFT_ROWS(c, border), SOFT(c).border[0].w};

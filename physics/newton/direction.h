@@ -10,54 +10,56 @@
 #include "physics/newton/jacobian_products.h"
 #include "physics/step/arena.h"
 
-#define GRADIENT(k) ARENA(args.arena.gradient + (k))
 #define CG_SOLUTION(k) ARENA(args.arena.cg_solution + (k))
 #define CG_RESIDUAL(k) ARENA(args.arena.cg_residual + (k))
 
 CONST int MAX_CG_ITERATIONS = 200;
-CONST float CG_FORCING = 0.1f;  // the fraction of its first norm to which the preconditioned residual must fall
+CONST float CG_FORCING = 0.05f;     // the fraction of its first norm to which the preconditioned residual must fall
+CONST int PRECONDITIONER_LIFE = 2;  // in Newton iterations. An older one costs more iterations than a new one saves
 
-// Solves the blocks' equations for CG_RESIDUAL, after factoring them if asked. Returns residual . solution.
-FN float precondition(Island island, bool factors) {
+// The residual is also the right side of the preconditioner's equations.
+FN void set_residual(int k, float residual) {
+    CG_RESIDUAL(k) = residual;
+    RIGHT_SIDE_AT(index_of_dof(k)) = residual;
+}
+
+// Solves those equations, and returns residual . solution.
+FN float precondition(Island island, Envelope envelope) {
+    solve_again(envelope);
     float product = 0.0f;
-    FOR_EACH(m, island.first, island.end_of_dofs) {
-        int root = MEMBER(m);
-        if (MODEL.dofs.at[root].ancestor_count > 1) continue;
-        int count = MODEL.dofs.at[root].end - root, first = place_of(root), end = first + whole_quads(count);
-        if (factors) factor_tree(first, end);
-        FOR_RANGE(i, 0, end - first) HESSIAN_RIGHT_SIDE(first + i) = i < count ? CG_RESIDUAL(root + i) : 0.0f;
-        solve_tree(first, end);
-        FOR_RANGE(i, 0, count) product += SOLUTION(first + i) * CG_RESIDUAL(root + i);
-    }
+    FOR_EACH(m, island.first, island.end_of_dofs)
+        product += SOLUTION_AT(index_of_dof(MEMBER(m))) * CG_RESIDUAL(MEMBER(m));
     return end_phase_sum(product);
 }
 
 // Stores H p in INERTIA_SEARCH, for the direction p in SEARCH, and returns p . H p. It overwrites the rows' forces.
 FN float multiply_by_hessian(Island island) {
-    multiply_search(island, false);
+    multiply_derived_jacobians(island);
     FOR_EACH(m, island.first, island.end_of_coordinates) {
         int i = MEMBER(m);
         COORDINATE_FORCE(i) = COORDINATE_CURVATURE(i) * SEARCH(i);
     }
-    FOR_EACH(m, island.end_of_coordinates, island.end) {
-        int c = MEMBER(m);
-        STORE_SOFT_ROWS(c, force, hessian_times(contact_hessian(c), SOFT_ROWS(c, rate)));
+    FOR_EACH(i, 0, count_row_parts(contact_count(island))) {
+        RowPart share = row_part(i, contact_count(island));
+        Spatial rate = contact_rate(island, share);
+        if (share.is_first) STORE_SOFT_ROWS(share.contact, force, hessian_times(contact_hessian(share.contact), rate));
     }
     end_phase();
 
     float curvature = 0.0f;
     FOR_EACH(m, island.first, island.end_of_dofs) {
         int k = MEMBER(m);
-        INERTIA_SEARCH(k) += constraint_force(k);
+        INERTIA_SEARCH(k) = inertia_product(k, args.arena.search) + constraint_force(k);
         curvature += SEARCH(k) * INERTIA_SEARCH(k);
     }
     return end_phase_sum(curvature);
 }
 
-FN void conjugate_gradients(Island island) {
+// The system must hold the preconditioner's factor.
+STAGE void conjugate_gradients(Island island, Envelope envelope) {
     FOR_EACH(m, island.first, island.end_of_dofs) {
         int k = MEMBER(m);
-        CG_RESIDUAL(k) = -GRADIENT(k);
+        set_residual(k, -GRADIENT(k));
         CG_SOLUTION(k) = 0.0f;
         SEARCH(k) = 0.0f;
     }
@@ -65,11 +67,11 @@ FN void conjugate_gradients(Island island) {
 
     float goal = 0.0f, previous = UNBOUNDED;
     FOR_RANGE(iteration, 0, MAX_CG_ITERATIONS) {
-        float product = precondition(island, iteration == 0);
+        float product = precondition(island, envelope);
         if (iteration == 0) goal = CG_FORCING * CG_FORCING * product;
         if (!(product > goal)) break;
         FOR_EACH(m, island.first, island.end_of_dofs)
-            SEARCH(MEMBER(m)) = SOLUTION(place_of(MEMBER(m))) + product / previous * SEARCH(MEMBER(m));
+            SEARCH(MEMBER(m)) = SOLUTION_AT(index_of_dof(MEMBER(m))) + product / previous * SEARCH(MEMBER(m));
         end_phase();
 
         float curvature = multiply_by_hessian(island);
@@ -78,32 +80,28 @@ FN void conjugate_gradients(Island island) {
         FOR_EACH(m, island.first, island.end_of_dofs) {
             int k = MEMBER(m);
             CG_SOLUTION(k) += alpha * SEARCH(k);
-            CG_RESIDUAL(k) -= alpha * INERTIA_SEARCH(k);
+            set_residual(k, CG_RESIDUAL(k) - alpha * INERTIA_SEARCH(k));
         }
         end_phase();
         previous = product;
     }
 }
 
-// Sets SEARCH.
-STAGE void find_direction(Island island, Envelope envelope) {
-    FOR_EACH(place, 0, envelope.places) {
-        int k = hessian_row(place).dof;
-        HESSIAN_RIGHT_SIDE(place) = k != NONE ? -GRADIENT(k) : 0.0f;
-        fill_hessian_row(place);
+// Sets SEARCH, and returns the cost's slope along it.
+STAGE float find_direction(Island island, HessianLayout hessian, int iteration) {
+    if (hessian.is_whole || iteration % PRECONDITIONER_LIFE == 0) {
+        fill_hessian(island, hessian);
+        solve_system(hessian.envelope, !hessian.is_whole);
     }
-    end_phase();
+    if (!hessian.is_whole) conjugate_gradients(island, hessian.envelope);
 
-    if (envelope.is_whole) {
-        factor_and_solve(envelope.places);
-    } else {
-        conjugate_gradients(island);
-    }
+    float slope = 0.0f;
     FOR_EACH(m, island.first, island.end_of_dofs) {
         int k = MEMBER(m);
-        SEARCH(k) = envelope.is_whole ? SOLUTION(place_of(k)) : CG_SOLUTION(k);
+        SEARCH(k) = hessian.is_whole ? SOLUTION_AT(index_of_dof(k)) : CG_SOLUTION(k);
+        slope += GRADIENT(k) * SEARCH(k);
     }
-    end_phase();
+    return end_phase_sum(slope);
 }
 
 #endif

@@ -1,47 +1,25 @@
-// An island's Hessian H = M + J' W J, where W is the curvature of its rows' costs.
+// An island's Hessian H = M + J' W J, where W is the curvature of its rows' costs, as the matrix of block_matrix.h.
 //
-// Rows and columns are numbered by the dofs' places in the island, which are padded to whole quads. The upper triangle
-// is stored by its envelope (skyline): a quad's four rows run from the diagonal to the last quad in which they have a
-// non-zero. A dof's descendants follow it, so unless a constraint joins two branches, that is nearly the sparsity of M.
-//
-// If the envelope is too large to factor, each tree is padded to whole quads, and its rows are cut off where it ends.
-// That leaves the block diagonal of H.
+// Unless a constraint joins two branches of a tree, H has the envelope of M. If the envelope is too large to factor,
+// each tree becomes a component, and the entries between trees are left out. That leaves the block diagonal of H.
 #ifndef TRINE_PHYSICS_NEWTON_HESSIAN_H
 #define TRINE_PHYSICS_NEWTON_HESSIAN_H
 
 #include "physics/newton/contact_cost.h"
+#include "physics/newton/inertia_solve.h"
 #include "physics/newton/jacobian_products.h"
 #include "physics/step/arena.h"
+
+#define GRADIENT(k) ARENA(args.arena.gradient + (k))
 
 // The rounding error of a pivot, relative to its diagonal entry. Each diagonal entry is raised by that much, which
 // keeps the factorisation stable however stiff the rows are. That changes the directions, and not the minimum.
 CONST float PIVOT_ROUNDING = 3e-7f;
 
-struct HessianRow {
-    int origin;         // the arena's offset of column 0, had the row one; a multiple of QUAD
-    int end;            // one past its last column; a multiple of QUAD
-    int dof;            // or NONE, for padding
-    float least_pivot;  // H >= M, so no pivot of H is less than M's
-};
-
-FN HessianRow hessian_row(int place) {
-    vec4 bits = load4(args.arena.hessian_rows + 4 * place);
-    HessianRow row = {floatBitsToInt(bits.x), floatBitsToInt(bits.y), floatBitsToInt(bits.z), bits.w};
-    return row;
-}
-
-FN void store_hessian_row(int place, HessianRow row) {
-    store4(args.arena.hessian_rows + 4 * place,
-           vec4(intBitsToFloat(row.origin), intBitsToFloat(row.end), intBitsToFloat(row.dof), row.least_pivot));
-}
-
-// How an island's Hessian is laid out.
-struct Envelope {
-    int places;
+struct HessianLayout {
+    Envelope envelope;
     bool is_whole;  // whether it is all of H, and not its block diagonal
 };
-
-FN int whole_quads(int floats) { return (floats + QUAD - 1) & -QUAD; }
 
 // The last dof that shares a row of J or an entry of M with dof k.
 FN int last_coupled_dof(int k) {
@@ -52,71 +30,95 @@ FN int last_coupled_dof(int k) {
         int end = MODEL.derived_coordinates.at[l].first_nonzero + MODEL.derived_coordinates.at[l].nonzero_count;
         if (has_scalar_rows(MODEL.nv + l)) last = max(last, MODEL.jacobian_entries.at[end - 1].dof);
     }
-    FOR_RANGE(i, column_start(k), column_start(k + 1)) {
-        int c = index_of(COEFFICIENT(force_by_column, i));
-        last = max(last, max(CONTACT(c).last_dof_a, CONTACT(c).last_dof_b));
+    int end = column_start(k + 1);
+    FOR_STEPS(first, column_start(k), end, AT_ONCE) {
+        FOR_OWNED(i, AT_ONCE) {
+            int c = index_of(COEFFICIENT(force_by_column, min(first + i, end - 1)));
+            last = max(last, max(CONTACT(c).last_dof_a, CONTACT(c).last_dof_b));
+        }
     }
     return last;
 }
 
-FN int root_dof(int k) { return MODEL.ancestors.at[MODEL.dofs.at[k].first_ancestor].dof; }
-FN int last_dof_of_tree(int k) { return MODEL.dofs.at[root_dof(k)].end - 1; }
+FN Tree tree_of_dof(int k) { return MODEL.trees.at[MODEL.dofs.at[k].tree]; }
 
-// Gives each dof its place, and each place its dof. Returns the number of places.
-FN int number_places(Island island, bool is_whole) {
+// Numbers the dofs consecutively. Until H is filled in, the solution holds each one's last coupled dof.
+FN int index_whole_island(Island island) {
+    int count = island.end_of_dofs - island.first;
+    FOR_EACH(index, 0, whole_quads(count)) {
+        int k = MEMBER(island.first + min(index, count - 1));
+        if (index < count) set_index_of_dof(k, index);
+        store_int(args.arena.solution + index, last_coupled_dof(k));
+    }
+    end_phase();
+    return block_of(whole_quads(count));
+}
+
+// Pads each tree to whole blocks. Like index_whole_island, it returns their number.
+FN int index_each_tree(Island island) {
     int count = island.end_of_dofs - island.first, list = open_list();
     FOR_EACH_IN_ORDER(i, count) {
-        int k = MEMBER(island.first + min(i, count - 1));
-        int before = is_whole ? i : k - root_dof(k);
-        bool is_padded = is_whole ? i == count - 1 : k == last_dof_of_tree(k);
-        int places = i >= count ? 0 : is_padded ? whole_quads(before + 1) - before : 1;
-        int place = append(places, list);
-        if (i < count) store_int(args.arena.places + k, place);
-        FOR_RANGE(n, 0, places) {
-            HessianRow row = {0, 0, n == 0 ? k : NONE, 1.0f};
-            store_hessian_row(place + n, row);
-        }
+        int k = MEMBER(island.first + min(i, count - 1)), before = k - tree_of_dof(k).first_dof;
+        int taken = k + 1 == tree_of_dof(k).end_of_dofs ? whole_quads(before + 1) - before : 1;
+        int index = append(i < count ? taken : 0, list);
+        if (i < count) set_index_of_dof(k, index);
     }
-    return close_list(list);
+    return block_of(close_list(list));
 }
 
-// One past the last column of the quad of rows that starts at place `first`.
-FN int end_of_quad(int first, bool is_whole) {
-    int last = NONE;
-    FOR_RANGE(place, first, first + QUAD) {
-        int k = hessian_row(place).dof;
-        if (k != NONE) last = max(last, is_whole ? last_coupled_dof(k) : min(last_coupled_dof(k), last_dof_of_tree(k)));
+// The column of blocks that begins with dof k, but for its origin.
+FN BlockColumn column_from(int k, HessianLayout hessian) {
+    if (hessian.is_whole) {
+        int last = NONE;
+        FOR_OWNED(i, QUAD) last = max(last, load_int(args.arena.solution + index_of_dof(k) + i));
+        BlockColumn whole = {0, block_of(index_of_dof(last)) + 1, 0, hessian.envelope.blocks};
+        return whole;
     }
-    return whole_quads(place_of(last) + 1);
+    int end = block_of(index_of_dof(tree_of_dof(k).end_of_dofs - 1)) + 1;
+    BlockColumn dense = {0, end, block_of(index_of_dof(tree_of_dof(k).first_dof)), end};
+    return dense;
 }
 
-// Gives each row its origin and its end. Returns the number of floats in all.
-FN int place_rows(Envelope envelope) {
-    int list = open_list();
-    FOR_EACH_IN_ORDER(quad, envelope.places / QUAD) {
-        int k = QUAD * quad, width = k < envelope.places ? end_of_quad(k, envelope.is_whole) - k : 0;
+// Stores the columns of blocks, and returns their floats.
+FN int place_columns(Island island, HessianLayout hessian) {
+    int count = island.end_of_dofs - island.first, list = open_list();
+    FOR_EACH_IN_ORDER(i, count) {
+        int k = MEMBER(island.first + min(i, count - 1)), j = block_of(index_of_dof(k));
+        bool begins_column = i < count && index_of_dof(k) == QUAD * j;
+        BlockColumn column = {0, j, 0, 0};
+        if (begins_column) column = column_from(k, hessian);
         // The cap keeps the sum of an envelope that is far too large from overflowing.
-        int floats = envelope.is_whole ? min(QUAD * width, MAX_HESSIAN_FLOATS + 1) : QUAD * width;
-        int first = args.arena.hessian + append(floats, list);
-        FOR_RANGE(i, 0, min(width, QUAD)) {
-            HessianRow row = {first + i * width - k, k + width, hessian_row(k + i).dof, 1.0f};
-            store_hessian_row(k + i, row);
-        }
+        int floats = BLOCK_FLOATS * (column.end - j);
+        column.origin =
+            append(hessian.is_whole ? min(floats, MAX_HESSIAN_FLOATS + 1) : floats, list) - BLOCK_FLOATS * j;
+        if (begins_column) store_block_column(j, column);
     }
     return close_list(list);
 }
 
-FN Envelope lay_out_hessian(Island island) {
-    Envelope envelope = {0, true};
-    for (;; envelope.is_whole = false) {
-        envelope.places = number_places(island, envelope.is_whole);
-        if (place_rows(envelope) <= MAX_HESSIAN_FLOATS || !envelope.is_whole) break;
+FN HessianLayout lay_out_hessian(Island island) {
+    HessianLayout hessian = {{0, 0, 0, 0}, true};
+    for (;; hessian.is_whole = false) {
+        hessian.envelope.blocks = hessian.is_whole ? index_whole_island(island) : index_each_tree(island);
+        hessian.envelope.floats = place_columns(island, hessian);
+        if (hessian.envelope.floats <= MAX_HESSIAN_FLOATS || !hessian.is_whole) break;
     }
-    return envelope;
+    hessian.envelope.steps = hessian.is_whole ? hessian.envelope.blocks : MODEL.inertia_envelope.steps;
+    FOR_EACH(m, island.first, island.end_of_dofs) {
+        int k = MEMBER(m);
+        set_column_address(k, index_of_dof(k), block_column(block_of(index_of_dof(k))));
+    }
+    return hessian;
 }
 
-FN void add_to_row(HessianRow row, int dof, float value) {
-    if (place_of(dof) < row.end) ARENA(row.origin + place_of(dof)) += value;
+// A row of H. It has the columns from first_dof up to its own.
+struct HessianRow {
+    int dof, first_dof, index;
+};
+
+FN HessianRow hessian_row(int k, bool is_whole) {
+    HessianRow row = {k, is_whole ? 0 : tree_of_dof(k).first_dof, index_of_dof(k)};
+    return row;
 }
 
 FN void add_derived_curvatures(HessianRow row, Dof dof) {
@@ -124,48 +126,118 @@ FN void add_derived_curvatures(HessianRow row, Dof dof) {
         JacobianColumnEntry own = MODEL.jacobian_by_dof.at[dof.first_nonzero + i];
         float weight = COORDINATE_CURVATURE(MODEL.nv + own.derived) * JACOBIAN(own.nonzero);
         if (weight == 0.0f) continue;
-        int end = MODEL.derived_coordinates.at[own.derived].first_nonzero +
-                  MODEL.derived_coordinates.at[own.derived].nonzero_count;
-        FOR_RANGE(other, own.nonzero, end)
-            add_to_row(row, MODEL.jacobian_entries.at[other].dof, weight * JACOBIAN(other));
-    }
-}
-
-// Adds J' W J e_k of each contact that dof k moves, from the end of the contact's row back to k.
-FN void add_contact_curvatures(HessianRow row, int k) {
-    int end = column_start(k + 1);
-    FOR_RANGE(i, column_start(k), end) {
-        vec4 own = COEFFICIENT(force_by_column, i);
-        int c = index_of(own);
-        if (!has_curvature(c)) continue;
-        vec3 own_torque = MODEL.has_torques != 0 ? vec3(COEFFICIENT(torque_by_column, i)) : vec3(0.0f);
-        Spatial reaction = hessian_times(contact_hessian(c), spatial(own_torque, vec3(own)));
-        NO_UNROLL for (int n = row_start(c) + SOFT(c).width - 1;; --n) {
-            vec4 force = COEFFICIENT(force_by_row, n);
-            float entry = dot(vec3(force), reaction.linear);
-            if (MODEL.has_torques != 0) entry += dot(vec3(COEFFICIENT(torque_by_row, n)), reaction.angular);
-            add_to_row(row, index_of(force), entry);
-            if (index_of(force) == k) break;
+        FOR_RANGE(other, MODEL.derived_coordinates.at[own.derived].first_nonzero, own.nonzero + 1) {
+            int j = MODEL.jacobian_entries.at[other].dof;
+            if (j >= row.first_dof) ARENA(column_address(j) + QUAD * row.index) += weight * JACOBIAN(other);
         }
     }
 }
 
-// Each lane fills whole rows, so the sums have a fixed order.
-FN void fill_hessian_row(int place) {
-    HessianRow row = hessian_row(place);
-    FOR_STEPS(column, place & -QUAD, row.end, QUAD) store4(row.origin + column, vec4(vec3(0.0f), 0.0f));
-    if (row.dof == NONE) return;
+// Adds to the row the products of `reaction` with ROW_STRIDE of a contact's coefficients, from `first` on. It loads all
+// before it stores any. Returns whether the diagonal is still to come.
+FN bool add_contact_products(HessianRow row, Spatial reaction, int first) {
+    int addresses[ROW_STRIDE];
+    float sums[ROW_STRIDE];
+    bool goes_on = true;
+    FOR_OWNED(i, ROW_STRIDE) {
+        vec4 force = COEFFICIENT(force_by_row, first + i);
+        bool is_kept = goes_on && index_of(force) >= row.first_dof;
+        addresses[i] = is_kept ? column_address(index_of(force)) + QUAD * row.index : NONE;
+        sums[i] = dot(vec3(force), reaction.linear);
+        goes_on = goes_on && index_of(force) < row.dof;
+    }
+    if (MODEL.has_torques != 0) {
+        FOR_OWNED(i, ROW_STRIDE) sums[i] += dot(vec3(COEFFICIENT(torque_by_row, first + i)), reaction.angular);
+    }
+    FOR_OWNED(i, ROW_STRIDE) sums[i] += addresses[i] != NONE ? ARENA(addresses[i]) : 0.0f;
+    FOR_OWNED(i, ROW_STRIDE) {
+        if (addresses[i] != NONE) ARENA(addresses[i]) = sums[i];
+    }
+    return goes_on;
+}
 
-    int k = row.dof;
-    Dof dof = MODEL.dofs.at[k];
-    FOR_RANGE(i, 0, dof.end - k) ARENA(row.origin + place + i) = ARENA(args.arena.inertia + dof.column + i);
-    add_derived_curvatures(row, dof);
-    add_contact_curvatures(row, k);
+// The contacts' terms are added in one of two ways, which sum in the same order. A lone warp has few rows, of which
+// a tree's root has most of the work, so it takes one contact at a time. Other teams give each row to a lane.
+CONST bool ADDS_CONTACTS_IN_TURN = WARP > 1 && LANES == WARP;
 
-    float diagonal = (1.0f + PIVOT_ROUNDING) * (ARENA(row.origin + place) + COORDINATE_CURVATURE(k));
-    ARENA(row.origin + place) = diagonal;
-    row.least_pivot = max(1.0f / (INVERSE_FACTOR(dof.column) * INVERSE_FACTOR(dof.column)), PIVOT_ROUNDING * diagonal);
-    store_hessian_row(place, row);
+// How many entries of a contact's row are before a dof that is the first of a tree.
+FN int entries_before(int c, int dof) {
+    if (dof == 0) return 0;
+    return (CONTACT(c).last_dof_a < dof ? CONTACT(c).ancestor_count_a : 0) +
+           (CONTACT(c).last_dof_b < dof ? CONTACT(c).ancestor_count_b : 0);
+}
+
+FN void add_contacts_to_row(HessianRow row) {
+    int end = column_start(row.dof + 1);
+    FOR_RANGE(i, column_start(row.dof), end) {
+        vec4 force = COEFFICIENT(force_by_column, i);
+        vec3 torque = MODEL.has_torques != 0 ? vec3(COEFFICIENT(torque_by_column, i)) : vec3(0.0f);
+        ContactHessian curvature = contact_hessian(index_of(force));
+        if (is_zero(curvature)) continue;
+        Spatial reaction = hessian_times(curvature, spatial(torque, vec3(force)));
+        int n = row_start(index_of(force)) + entries_before(index_of(force), row.first_dof) / ROW_STRIDE * ROW_STRIDE;
+        NO_UNROLL while (add_contact_products(row, reaction, n)) n += ROW_STRIDE;
+    }
+}
+
+// The lower triangle of a contact's J' W J is cut into square tiles of ROW_STRIDE, and a lane takes a row of a tile.
+FN void add_contact(int c, int width, ContactHessian curvature, bool is_whole) {
+    int tiles = (width + ROW_STRIDE - 1) / ROW_STRIDE;
+    FOR_EACH(item, 0, ROW_STRIDE * (tiles * (tiles + 1) >> 1)) {
+        int tile = int(uint(item) / uint(ROW_STRIDE)), tile_row = int(sqrt(2.0f * float(tile) + 1.25f) - 0.5f);
+        int i = ROW_STRIDE * (tile_row - tile) + item, j = ROW_STRIDE * (tile - (tile_row * (tile_row + 1) >> 1));
+        if (i >= width) continue;
+        vec4 force = COEFFICIENT(force_by_row, row_start(c) + i);
+        vec3 torque = MODEL.has_torques != 0 ? vec3(COEFFICIENT(torque_by_row, row_start(c) + i)) : vec3(0.0f);
+        Spatial reaction = hessian_times(curvature, spatial(torque, vec3(force)));
+        add_contact_products(hessian_row(index_of(force), is_whole), reaction, row_start(c) + j);
+    }
+    end_phase();
+}
+
+FN Spatial read_rows(Spatial rows, int from) {
+    return spatial(MODEL.has_torques != 0 ? warp_read3(rows.angular, from) : vec3(0.0f), warp_read3(rows.linear, from));
+}
+
+// The lanes load a contact each, so that they wait for memory once.
+FN void add_contacts_in_turn(Island island, bool is_whole) {
+    int contacts = contact_count(island);
+    FOR_ROUNDS(i, contacts) {
+        int c = MEMBER(island.end_of_coordinates + min(i, contacts - 1)), width = SOFT(c).width;
+        ContactHessian own = contact_hessian(c);
+        NO_UNROLL for (uint waiting = warp_ballot(i < contacts && !is_zero(own)); waiting != 0u;
+                       waiting &= waiting - 1u) {
+            int from = findLSB(waiting);
+            ContactHessian curvature = {read_rows(own.diagonal, from), read_rows(own.border, from),
+                                        warp_read(own.coupling, from)};
+            add_contact(warp_read(c, from), warp_read(width, from), curvature, is_whole);
+        }
+    }
+}
+
+// Sets the system H x = -GRADIENT.
+FN void fill_hessian(Island island, HessianLayout hessian) {
+    clear_system(hessian.envelope);
+    end_phase();
+    FOR_EACH(m, island.first, island.end_of_dofs) {
+        int k = MEMBER(m);
+        Dof dof = MODEL.dofs.at[k];
+        HessianRow row = hessian_row(k, hessian.is_whole);
+        copy_inertia_row(dof, row.index);
+        ARENA(column_address(k) + QUAD * row.index) = INERTIA(dof.column) + COORDINATE_CURVATURE(k);
+        add_derived_curvatures(row, dof);
+        if (!ADDS_CONTACTS_IN_TURN) add_contacts_to_row(row);
+        RIGHT_SIDE_AT(row.index) = -GRADIENT(k);
+    }
+    end_phase();
+    if (ADDS_CONTACTS_IN_TURN) add_contacts_in_turn(island, hessian.is_whole);
+    FOR_EACH(m, island.first, island.end_of_dofs) {
+        int k = MEMBER(m), index = index_of_dof(k), diagonal = column_address(k) + QUAD * index;
+        float rounding = PIVOT_ROUNDING * ARENA(diagonal);
+        ARENA(diagonal) += rounding;
+        PIVOT_AT(index) = max(1.0f / INVERSE_PIVOT(k), rounding);  // H >= M, so no pivot of H is less than M's
+    }
+    end_phase();
 }
 
 #endif

@@ -16,6 +16,8 @@ struct Island {
     int first, end_of_dofs, end_of_coordinates, end;
 };
 
+FN int contact_count(Island island) { return island.end - island.end_of_coordinates; }
+
 CONST int MEMBER_KINDS = 3;
 
 FN int start_of(int list) { return load_int(args.arena.island_starts + list); }
@@ -27,44 +29,52 @@ FN Island island_at(int i) {
     return island;
 }
 
-FN int place_of(int dof) { return load_int(args.arena.places + dof); }
-
 // A tree's label is first its parent in a disjoint-set forest, which is never a later tree, and in the end its island.
 FN int label_of(int tree) { return tree == NONE ? NONE : load_int(args.arena.tree_islands + tree); }
 FN void set_label(int tree, int label) { store_int(args.arena.tree_islands + tree, label); }
 
-// Finds the root by path halving. A tree that is in no set gets its own.
-FN int root_of(int tree) {
-    if (label_of(tree) == NONE) set_label(tree, tree);
-    for (; label_of(tree) != tree; tree = label_of(tree)) set_label(tree, label_of(label_of(tree)));
-    return tree;
-}
-
-FN void unite(int a, int b) {
-    ASSERT(a != NONE || b != NONE);
-    int first = root_of(a == NONE ? b : a), second = root_of(b == NONE ? a : b);
-    set_label(max(first, second), min(first, second));
+// Puts a tree that has rows in a set of its own. Lanes that mark the same tree all store the same label.
+FN void mark_tree(int tree) {
+    if (tree != NONE) set_label(tree, tree);
 }
 
 FN int tree_of_nonzero(int nonzero) { return MODEL.dofs.at[MODEL.jacobian_entries.at[nonzero].dof].tree; }
 
-FN void unite_by_derived_coordinates() {
+FN void mark_trees_with_rows(int contacts) {
+    FOR_EACH(k, 0, MODEL.nv) {
+        if (has_scalar_rows(k)) mark_tree(MODEL.dofs.at[k].tree);
+    }
+    FOR_EACH(nonzero, 0, MODEL.nonzero_count) {
+        if (has_scalar_rows(MODEL.nv + MODEL.jacobian_entries.at[nonzero].derived)) mark_tree(tree_of_nonzero(nonzero));
+    }
+    FOR_EACH(c, 0, contacts) {
+        mark_tree(SOFT(c).tree_a);
+        mark_tree(SOFT(c).tree_b);
+    }
+    end_phase();
+}
+
+// Finds the root, and points the tree straight at it.
+FN int root_of(int tree) {
+    int parent = label_of(tree), root = parent;
+    while (label_of(root) != root) root = label_of(root);
+    if (root != parent) set_label(tree, root);
+    return root;
+}
+
+FN void unite(int a, int b) {
+    if (a == NONE || b == NONE || a == b) return;
+    int first = root_of(a), second = root_of(b);
+    if (first != second) set_label(max(first, second), min(first, second));
+}
+
+FN void unite_trees(int contacts) {
     FOR_RANGE(l, 0, MODEL.derived_count) {
         int first = MODEL.derived_coordinates.at[l].first_nonzero;
         int count = has_scalar_rows(MODEL.nv + l) ? MODEL.derived_coordinates.at[l].nonzero_count : 0;
-        for (int nonzero = first, previous = NONE; nonzero < first + count; ++nonzero) {
-            int tree = tree_of_nonzero(nonzero);
-            if (tree != previous) unite(previous, tree);
-            previous = tree;
-        }
+        FOR_RANGE(nonzero, first + 1, first + count) unite(tree_of_nonzero(nonzero - 1), tree_of_nonzero(nonzero));
     }
-}
-
-FN void unite_by_contacts(int contacts) {
-    FOR_RANGE(c, 0, contacts) {
-        int a = SOFT(c).tree_a, b = SOFT(c).tree_b;
-        if (c == 0 || a != SOFT(c - 1).tree_a || b != SOFT(c - 1).tree_b) unite(a, b);
-    }
+    FOR_RANGE(c, 0, contacts) unite(SOFT(c).tree_a, SOFT(c).tree_b);
 }
 
 // Replaces each tree's parent by its island, and returns the number of islands.
@@ -77,29 +87,52 @@ FN int number_islands() {
     return count;
 }
 
-// The list that an item belongs in, or a negative number. The items are the coordinates, and then the contacts.
-FN int list_of(int item) {
-    if (item < MODEL.nv) return MEMBER_KINDS * label_of(MODEL.dofs.at[item].tree);
-    int c = item - coordinate_count();
-    if (c >= 0) return MEMBER_KINDS * label_of(max(SOFT(c).tree_a, SOFT(c).tree_b)) + 2;
-    if (MODEL.derived_coordinates.at[item - MODEL.nv].nonzero_count == 0 || !has_scalar_rows(item)) return NONE;
-    return MEMBER_KINDS * label_of(tree_of_nonzero(MODEL.derived_coordinates.at[item - MODEL.nv].first_nonzero)) + 1;
+// The list of a derived coordinate, or a negative number; and that of a contact.
+FN int list_of_derived(int l) {
+    if (MODEL.derived_coordinates.at[l].nonzero_count == 0 || !has_scalar_rows(MODEL.nv + l)) return NONE;
+    return MEMBER_KINDS * label_of(tree_of_nonzero(MODEL.derived_coordinates.at[l].first_nonzero)) + 1;
 }
 
-// A counting sort. Each list's counter holds its length, then its end, and at last its start.
-FN void sort_members(int islands, int contacts) {
-    int items = coordinate_count() + contacts;
-    FOR_RANGE(item, 0, items) {
-        int list = list_of(item);
-        if (list >= 0) set_start(list, start_of(list) + 1);
+FN int list_of_contact(int c) { return MEMBER_KINDS * label_of(max(SOFT(c).tree_a, SOFT(c).tree_b)) + 2; }
+
+// A counting sort has two halves. One lane gives each tree's first dof, derived coordinate and contact its rank in its
+// list, and then finds where the lists start. All lanes then store the members.
+#define RANK(item) STORED(island_ranks, coordinate_count() + args.workspace.max_contacts, item)
+
+// Counts members into the start of the next list, and returns the rank of the first.
+FN int count_members(int list, int count) {
+    if (list < 0) return NONE;
+    int rank = start_of(list + 1);
+    set_start(list + 1, rank + count);
+    return rank;
+}
+
+FN void rank_members(int islands, int contacts) {
+    FOR_RANGE(t, 0, MODEL.tree_count) {
+        Tree tree = MODEL.trees.at[t];
+        RANK(tree.first_dof) = count_members(MEMBER_KINDS * label_of(t), tree.end_of_dofs - tree.first_dof);
+    }
+    FOR_RANGE(l, 0, MODEL.derived_count) RANK(MODEL.nv + l) = count_members(list_of_derived(l), 1);
+    NO_UNROLL for (int first = 0, c = 0; first < contacts; first = c) {  // consecutive contacts mostly share a list
+        int list = list_of_contact(first), rank = start_of(list + 1);
+        for (; c < contacts && list_of_contact(c) == list; ++c) RANK(coordinate_count() + c) = rank + c - first;
+        count_members(list, c - first);
     }
     FOR_RANGE(list, 0, MEMBER_KINDS * islands) set_start(list + 1, start_of(list + 1) + start_of(list));
-    for (int item = items - 1; item >= 0; --item) {
-        int list = list_of(item);
-        if (list < 0) continue;
-        set_start(list, start_of(list) - 1);
-        MEMBER(start_of(list)) = item < coordinate_count() ? item : item - coordinate_count();
+}
+
+FN void store_member(int list, int rank, int member) {
+    if (list >= 0) MEMBER(start_of(list) + rank) = member;
+}
+
+FN void store_members(int contacts) {
+    FOR_EACH(k, 0, MODEL.nv) {
+        int tree = MODEL.dofs.at[k].tree, first = MODEL.trees.at[tree].first_dof;
+        store_member(MEMBER_KINDS * label_of(tree), RANK(first) + k - first, k);
     }
+    FOR_EACH(l, 0, MODEL.derived_count) store_member(list_of_derived(l), RANK(MODEL.nv + l), MODEL.nv + l);
+    FOR_EACH(c, 0, contacts) store_member(list_of_contact(c), RANK(coordinate_count() + c), c);
+    end_phase();
 }
 
 // Returns the number of islands. All rows must have been made.
@@ -108,19 +141,17 @@ FN int find_islands(int contacts) {
     FOR_EACH(list, 0, MEMBER_KINDS * MODEL.tree_count + 1) set_start(list, 0);
     end_phase();
 
-    FOR_EACH(k, 0, MODEL.nv) {  // a tree's dofs all store the same label
-        if (has_scalar_rows(k)) set_label(MODEL.dofs.at[k].tree, MODEL.dofs.at[k].tree);
-    }
-    end_phase();
+    mark_trees_with_rows(contacts);
 
     int islands = 0;
     FOR_EACH(once, 0, 1) {
-        unite_by_derived_coordinates();
-        unite_by_contacts(contacts);
+        if (MODEL.tree_count > 1) unite_trees(contacts);
         islands = number_islands();
-        sort_members(islands, contacts);
+        rank_members(islands, contacts);
     }
-    return int(end_phase_sum(float(islands)));
+    islands = int(end_phase_sum(float(islands)));
+    store_members(contacts);
+    return islands;
 }
 
 #endif

@@ -28,50 +28,56 @@ FN void fill_jacobian_coefficient(int in_column) {
     if (k > (on_b ? CONTACT(c).last_dof_a : CONTACT(c).last_dof_b))
         in_row += (on_b ? CONTACT(c).ancestor_count_a : CONTACT(c).ancestor_count_b) - shared_dofs;
     ASSERT(in_row >= row_start(c) && in_row < row_start(c) + SOFT(c).width);
-
-    COEFFICIENT(force_by_column, in_column) = coefficient(column.linear, c);
-    COEFFICIENT(force_by_row, in_row) = coefficient(column.linear, k);
-    if (MODEL.has_torques == 0) return;
-    COEFFICIENT(torque_by_column, in_column) = coefficient(column.angular, c);
-    COEFFICIENT(torque_by_row, in_row) = coefficient(column.angular, k);
+    store_coefficient(column, c, k, in_column, in_row);
 }
 
 FN void make_contact_jacobians(int contacts) {
     int coefficients = lay_out_columns(contacts);
+    FOR_EACH(c, 0, contacts) pad_row(c, SOFT(c).width);
     FOR_EACH(in_column, 0, coefficients) fill_jacobian_coefficient(in_column);
     end_phase();
 }
 
-// The contact's rows of J p.
-FN Spatial contact_rate(int c) {
-    Spatial rate = zero_spatial();
-    int end = row_start(c) + SOFT(c).width;
-    FOR_RANGE(i, row_start(c), end) {
-        vec4 force = COEFFICIENT(force_by_row, i);
-        float search = SEARCH(index_of(force));
-        rate.linear += search * vec3(force);
-        if (MODEL.has_torques != 0) rate.angular += search * vec3(COEFFICIENT(torque_by_row, i));
+// It is a phase of its own, because the product with M reads whole quads of SEARCH.
+FN void multiply_derived_jacobians(Island island) {
+    if (island.end_of_dofs == island.end_of_coordinates) return;
+    FOR_EACH(m, island.end_of_dofs, island.end_of_coordinates) {
+        SEARCH(MEMBER(m)) = jacobian_row_product(MODEL.derived_coordinates.at[MEMBER(m) - MODEL.nv],
+                                                 args.arena.jacobian, args.arena.search, false);
     }
-    return rate;
+    end_phase();
+}
+
+// The rows of J p of the island's contact that `share` is a part of. Its index becomes that among all contacts.
+FN Spatial contact_rate(Island island, REF(RowPart) share) {
+    share.contact = MEMBER(island.end_of_coordinates + share.contact);
+    return row_product(share, SOFT(share.contact).width, args.arena.search, false);
 }
 
 // Stores M p and J p, for the direction p in SEARCH. If p is qacc_smooth, then M p is known.
 FN void multiply_search(Island island, bool is_qacc_smooth) {
-    FOR_EACH(m, island.first, island.end_of_coordinates) {
-        int i = MEMBER(m);
-        if (is_dof(i)) {
-            INERTIA_SEARCH(i) =
-                is_qacc_smooth ? QFRC_SMOOTH(i) : inertia_product(args.arena.inertia, i, args.arena.search);
-        } else {
-            SEARCH(i) = jacobian_row_product(MODEL.derived_coordinates.at[i - MODEL.nv], args.arena.jacobian,
-                                             args.arena.search, false);
-        }
+    multiply_derived_jacobians(island);
+    FOR_EACH(m, island.first, island.end_of_dofs) {
+        int k = MEMBER(m);
+        INERTIA_SEARCH(k) = is_qacc_smooth ? QFRC_SMOOTH(k) : inertia_product(k, args.arena.search);
     }
-    FOR_EACH(m, island.end_of_coordinates, island.end) {
-        int c = MEMBER(m);
-        STORE_SOFT_ROWS(c, rate, contact_rate(c));
+    FOR_EACH(i, 0, count_row_parts(contact_count(island))) {
+        RowPart share = row_part(i, contact_count(island));
+        Spatial rate = contact_rate(island, share);
+        if (share.is_first) STORE_SOFT_ROWS(share.contact, rate, rate);
     }
     end_phase();
+}
+
+// AT_ONCE terms of a column's sum from `first` on, for the contacts' forces (0) or torques (1).
+FN float column_force(PTR(vec4) all, int kind, int first, int end) {
+    float sum = 0.0f;
+    FOR_OWNED(i, AT_ONCE) {
+        vec4 entries = all.at[first_coefficient() + min(first + i, end - 1)];
+        float term = dot(vec3(entries), vec3(SOFT(index_of(entries)).force[kind]));
+        sum += i == 0 || first + i < end ? term : 0.0f;
+    }
+    return sum;
 }
 
 // Element k of J' f, where f is COORDINATE_FORCE and the contacts' forces.
@@ -83,11 +89,9 @@ FN float constraint_force(int k) {
         sum += JACOBIAN(entry.nonzero) * COORDINATE_FORCE(MODEL.nv + entry.derived);
     }
     int end = column_start(k + 1);
-    FOR_RANGE(i, column_start(k), end) {
-        vec4 force = COEFFICIENT(force_by_column, i);
-        int c = index_of(force);
-        sum += dot(vec3(force), vec3(SOFT(c).force[0]));
-        if (MODEL.has_torques != 0) sum += dot(vec3(COEFFICIENT(torque_by_column, i)), vec3(SOFT(c).force[1]));
+    FOR_STEPS(first, column_start(k), end, AT_ONCE) {
+        sum += column_force(args.workspace.force_by_column, 0, first, end);
+        if (MODEL.has_torques != 0) sum += column_force(args.workspace.torque_by_column, 1, first, end);
     }
     return sum;
 }

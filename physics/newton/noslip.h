@@ -171,7 +171,7 @@ FN float relax_contact(int c) {
 
 FN void relax_island(Island island) {
     float trace = 0.0f;
-    FOR_RANGE(m, island.first, island.end_of_dofs) trace += ARENA(args.arena.inertia + MODEL.dofs.at[MEMBER(m)].column);
+    FOR_RANGE(m, island.first, island.end_of_dofs) trace += INERTIA(MODEL.dofs.at[MEMBER(m)].column);
     FOR_RANGE(sweep, 0, MODEL.constraints.noslip_iterations) {
         float decrease = 0.0f;
         FOR_RANGE(m, island.first, island.end_of_coordinates) decrease += relax_friction_loss(MEMBER(m));
@@ -182,6 +182,8 @@ FN void relax_island(Island island) {
 
 STAGE void solve_noslip(int islands) {
     FOR_EACH(k, 0, MODEL.nv) WHITENED_QACC(k) = 0.0f;
+    clear_entries(args.arena.inverse_factor);
+    factor_inertia(false);
     whiten_derived_jacobians();
     FOR_EACH(i, 0, islands) relax_island(island_at(i));
     end_phase();

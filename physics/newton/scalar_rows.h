@@ -33,18 +33,23 @@ FN void store_scalar_rows(int i, ScalarRows rows) {
     store4(args.arena.coordinate_rows + 8 * i + 4, vec4(rows.mass, rows.min_force));
 }
 
-FN bool has_scalar_rows(int i) { return sum_of(load_scalar_rows(i).mass) > 0.0f; }
+FN void add_to_scalar_residuals(int i, float change) {
+    int at = args.arena.coordinate_rows + 8 * i;
+    store4(at, load4(at) + vec4(vec3(change), 0.0f));
+}
+
+FN bool has_any(ScalarRows rows) { return sum_of(rows.mass) > 0.0f; }
+FN bool has_scalar_rows(int i) { return has_any(load_scalar_rows(i)); }
 
 struct ScalarResponse {
     vec3 forces;
     float curvature, cost;
 };
 
-// The response of coordinate i's rows, once its acceleration has grown by `change`.
-FN ScalarResponse scalar_response(int i, float change) {
+// The response of a coordinate's rows, once its acceleration has grown by `change`.
+FN ScalarResponse scalar_response(ScalarRows rows, float change) {
     ScalarResponse none = {vec3(0.0f), 0.0f, 0.0f};
-    if (!has_scalar_rows(i)) return none;
-    ScalarRows rows = load_scalar_rows(i);
+    if (!has_any(rows)) return none;
     vec3 residual = rows.residual + vec3(change), unbounded = -rows.mass * residual;
     vec3 low = vec3(-rows.friction_loss, rows.min_force, -UNBOUNDED), high = vec3(rows.friction_loss, UNBOUNDED, 0.0f);
     vec3 forces = clamp(unbounded, low, high);

@@ -28,11 +28,12 @@ struct SubtreeMomentum {
     vec3 angular_momentum;  // about the centre
 };
 
+// All lanes of a warp must call it together, and they share the bodies.
 FN SubtreeMomentum subtree_momentum(int root) {
     vec3 origin = inertial_pose(root).pos, moment = vec3(0.0f);
     Spatial momentum = zero_spatial();
     float total = 0.0f;
-    FOR_RANGE(b, root, MODEL.bodies.at[root].end) {
+    FOR_STEPS(b, root + warp_lane(), MODEL.bodies.at[root].end, WARP) {
         Pose frame = inertial_pose(b);
         Spatial velocity = velocity_at(b, frame.pos);
         float mass = INERTIAL(b).mass;
@@ -41,7 +42,9 @@ FN SubtreeMomentum subtree_momentum(int root) {
         momentum = add(momentum, shift_force(spatial(times_inertia(b, frame, velocity.angular), mass * velocity.linear),
                                              frame.pos - origin));
     }
-    vec3 offset = moment / max(total, TINY);
+    total = warp_sum(total);
+    momentum = spatial(warp_sum3(momentum.angular), warp_sum3(momentum.linear));
+    vec3 offset = warp_sum3(moment) / max(total, TINY);
     SubtreeMomentum subtree = {origin + offset, momentum.linear / max(total, TINY),
                                shift_force(momentum, -offset).angular};
     return subtree;

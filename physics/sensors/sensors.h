@@ -46,6 +46,19 @@ FN vec3 read_subtree(int kind, int root) {
     return kind == SENSE_SUBTREE_VELOCITY ? subtree.velocity : subtree.angular_momentum;
 }
 
+FN bool reads_subtree(int kind) { return kind >= SENSE_SUBTREE_COM && kind <= SENSE_ANGULAR_MOMENTUM; }
+
+// The whole warp works on each lane's subtree in turn. Returns this lane's reading, if it `asks` for one.
+FN vec3 read_subtrees(Sensor sensor, bool asks) {
+    vec3 own = vec3(0.0f);
+    NO_UNROLL for (uint waiting = warp_ballot(asks); waiting != 0u; waiting &= waiting - 1u) {
+        int asker = findLSB(waiting);
+        vec3 reading = read_subtree(warp_read(sensor.kind, asker), warp_read(sensor.source, asker));
+        if (asker == warp_lane()) own = reading;
+    }
+    return own;
+}
+
 // A body's velocity at a point, relative to the body `observer`, in the given axes.
 FN Spatial relative_motion(int body, vec3 point, int observer, vec4 axes) {
     return rotated(conjugate(axes), add_scaled(velocity_at(body, point), -1.0f, velocity_at(observer, point)));
@@ -84,7 +97,6 @@ FN vec4 read_sensor(Sensor sensor, int contacts, float time) {
     if (kind <= SENSE_ACTUATOR_FORCE) return one_number(read_actuator(kind, source, contacts));
     if (kind <= SENSE_BALL_ANGULAR_VELOCITY) return read_ball(kind, MODEL.joints.at[source]);
     if (kind == SENSE_CLOCK) return one_number(time);
-    if (kind <= SENSE_ANGULAR_MOMENTUM) return three_numbers(read_subtree(kind, source));
     if (kind == SENSE_TOUCH) return one_number(touch_force(TARGET(source), contacts));
 
     Frame frame = MODEL.frames.at[source];
@@ -96,10 +108,12 @@ FN vec4 read_sensor(Sensor sensor, int contacts, float time) {
 }
 
 FN void sense(int contacts, float time) {
-    FOR_EACH(s, 0, MODEL.sensor_count) {
-        Sensor sensor = MODEL.sensors.at[s];
+    FOR_EACH(s, 0, whole_warps(MODEL.sensor_count)) {
+        Sensor sensor = MODEL.sensors.at[min(s, MODEL.sensor_count - 1)];
+        vec3 of_subtree = read_subtrees(sensor, s < MODEL.sensor_count && reads_subtree(sensor.kind));
+        if (s >= MODEL.sensor_count) continue;
         ASSERT(sensor.size <= 4 && sensor.address + sensor.size <= MODEL.nsensordata);
-        vec4 reading = read_sensor(sensor, contacts, time);
+        vec4 reading = reads_subtree(sensor.kind) ? three_numbers(of_subtree) : read_sensor(sensor, contacts, time);
         FOR_RANGE(i, 0, sensor.size) {
             DATA(sensordata, sensor.address + i) = clamp(number_of(reading, i), sensor.low, sensor.high);
         }

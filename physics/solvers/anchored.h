@@ -51,7 +51,7 @@ FN void store_inverse_row_norms(int c) {
 // together, as the two tangents are, share the larger of their splits.
 FN void set_up_contact_rows(RowPart part) {
     int c = part.contact;
-    Spatial sharing = row_product(part, ROWS(c).width, true);
+    Spatial sharing = row_product(part, ROWS(c).width, args.arena.whitened_qacc, true);
     if (!part.is_first) return;
     Contact contact = CONTACT(c);
     ContactRows rows = load_rows(c);
@@ -82,7 +82,7 @@ FN float disc_projection(vec3 v, float bound) {
 FN void sweep_contact_rows(RowPart part, float momentum) {
     int c = part.contact;
     ContactRows rows = load_rows(c);
-    Spatial acceleration = row_product(part, rows.width, false);
+    Spatial acceleration = row_product(part, rows.width, args.arena.whitened_qacc, false);
     if (!part.is_first) return;
 
     vec3 trial = trial_force(c);

@@ -21,7 +21,7 @@
 // convex shapes. The host's needs_full_kernel() must test for every model feature that is wrapped.
 #ifdef BASIC
 #undef STAGE
-#define STAGE FN  // this kernel is short enough to compile as one function
+#define STAGE FN  // this kernel is short enough to compile as one function, which keeps its rounding
 FN int unless_basic(int /*count*/) { return 0; }
 FN bool unless_basic(bool /*test*/) { return false; }
 #else
@@ -75,6 +75,19 @@ FN int solver_mode() { return MUJOCO_MODE ? MODE_MUJOCO : unless_basic(args.solv
         SOFT(c).name[0] = vec4(stored.linear, 0.0f);  \
         SOFT(c).name[1] = vec4(stored.angular, 0.0f); \
     } while (false)
+
+FN int whole_quads(int floats) { return (floats + QUAD - 1) & -QUAD; }
+
+// The length of a loop whose body calls a warp's collectives, in which all lanes must take part.
+FN int whole_warps(int items) { return (items + WARP - 1) & -WARP; }
+
+// If there are few items, two or four lanes share each one.
+FN int lanes_per_item_log2(int items, int lanes) {
+    return lanes == 1 ? 0 : int(2 * items <= lanes) + int(4 * items <= lanes);
+}
+
+FN vec3 warp_sum3(vec3 v) { return vec3(warp_sum(v.x), warp_sum(v.y), warp_sum(v.z)); }
+FN vec3 warp_read3(vec3 v, int from) { return vec3(warp_read(v.x, from), warp_read(v.y, from), warp_read(v.z, from)); }
 
 FN int load_int(int at) { return floatBitsToInt(ARENA(at)); }
 FN void store_int(int at, int value) { ARENA(at) = intBitsToFloat(value); }

@@ -34,6 +34,7 @@ struct ArenaLayout {
     int qacc;                 // [dof]
     int qacc_smooth;          // [dof]: the acceleration without constraints, if the solver needs it
     int inertia;              // [inertia entry]: M without damping, in the mode `mujoco`
+    int inverse_pivots;       // [dof]: those of its factorisation
     int lower, upper;         // [inertia entry]: the LU factors of the `implicit` integrator
 
     // For RK4: the state at the step's start, the weighted sums of the stages' rates, and the velocity that takes
@@ -41,8 +42,8 @@ struct ArenaLayout {
     int start_qpos, start_qvel, start_act, mean_qvel, mean_qacc, mean_act_dot, stage_qvel;
 
     // The three groups below overlap in memory, since each is dead before the next is written. The mode `mujoco`
-    // factors the inertia again after its constraints, and so keeps fluid_dampings, dof_momenta and implicit_dampings
-    // apart. Collision:
+    // factors the inertia again after its constraints, and so keeps fluid_dampings and implicit_dampings apart.
+    // It has `factor` and its inverse only for NoSlip, in the last group. Collision:
     int bound_poses;  // [bound] poses
     // Smooth forces and factorisation:
     int composite_bodies;   // [body, 16]: the inertia and bias force of the body's subtree
@@ -65,17 +66,17 @@ struct ArenaLayout {
     // change.
     int tree_islands;           // [tree]: its island, or NONE
     int island_starts;          // [3 tree + 1]: where each island's dofs, derived coordinates and contacts start
-    int places;                 // [dof]: its index among its island's dofs
     int coordinate_curvatures;  // [coordinate]: the second derivative of its rows' cost
     int imbalance;              // [dof]: M qacc - qfrc_smooth
     int gradient;               // [dof]
     int search;                 // [coordinate]: the search direction p, and then J p of the derived coordinates
     int inertia_search;         // [dof]: M p
-    int hessian_rows;           // [place, 4]: HessianRow
-    int hessian;                // the Hessian's envelope, and then its Cholesky factor's
-    int diagonal_blocks;        // [place, 3]: that factor's DiagonalBlock of each quad
-    int panel;                  // [place, 4]: the factor's quad of columns that is being eliminated
-    int right_side, solution;   // [place]: of a solve with that factor
+    int dof_indices;            // [dof]: its index in the system of newton/block_matrix.h
+    int column_addresses;       // [dof]: where its column lies there
+    int block_columns;          // [block, 4]: BlockColumn
+    int blocks;                 // the matrix's envelope
+    int pivots;                 // [index]
+    int right_side, solution;   // [index]
     int cg_solution;            // [dof]: the iterate of conjugate gradients
     int cg_residual;            // [dof]
 

@@ -43,6 +43,7 @@ struct Workspace {
     // In the mode `mujoco`, these take the place of `rows`:
     PTR(SoftContact) soft_contacts;  // [max_contacts]
     PTR(int) island_members;         // [coordinate + max_contacts]
+    PTR(int) island_ranks;           // the same
 
     int max_neighbours, max_candidates, max_contacts;
     int max_width;  // the most dofs that can move one contact, rounded up to ROW_STRIDE
@@ -86,6 +87,7 @@ struct StepArgs {
     int first_step, steps;       // the number of steps taken before this launch, and the number that it takes
     int read_only;               // whether the launch only computes outputs, and stores no state
     int pushed;                  // whether qfrc_applied or xfrc_applied may be non-zero
+    int unused;
 };
 
 END_KERNEL_TYPES

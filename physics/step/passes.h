@@ -1,5 +1,5 @@
 // The passes of a step. A pass is one evaluation of the dynamics. In the mode `mujoco` a step is one semi-implicit
-// pass, or RK4's four. Each has constraints, and damping comes after them (dynamics/implicit_damping.h).
+// pass, or RK4's four. Each has constraints, and damping comes after them (newton/implicit_damping.h).
 //
 // The rest is about the other modes, in which a step takes one, two or four passes:
 //

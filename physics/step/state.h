@@ -58,7 +58,8 @@ FN void load_state() {
     FOR_EACH(i, 0, DATA_SIZE(act)) ACT(i) = DATA(act, i);
     FOR_EACH(i, 0, DATA_SIZE(ctrl)) CTRL(i) = DATA(ctrl, i);
     FOR_EACH(i, 0, DATA_SIZE(solver_state)) ARENA(args.arena.solver_state + i) = DATA(solver_state, i);
-    clear_inverse_factor();
+    clear_entries(MUJOCO_MODE ? args.arena.inertia : args.arena.inverse_factor);
+    if (MUJOCO_MODE) zero_padding(args.arena.qacc, MODEL.nv);
     end_phase();
 }
 

@@ -25,7 +25,6 @@
 #include "physics/dynamics/actuators.h"
 #include "physics/dynamics/forces.h"
 #include "physics/dynamics/implicit.h"
-#include "physics/dynamics/implicit_damping.h"
 #include "physics/dynamics/integrate.h"
 #include "physics/dynamics/kinematics.h"
 #include "physics/dynamics/velocity.h"
@@ -34,6 +33,9 @@
 #include "physics/step/outputs.h"
 #include "physics/step/passes.h"
 #include "physics/step/state.h"
+#ifdef NEWTON
+#include "physics/newton/implicit_damping.h"
+#endif
 
 // Computes qacc and the constraint forces from the state, as mj_forward does.
 FN void forward(REF(Pass) pass, REF(WorldStatus) status) {
@@ -60,23 +62,25 @@ FN void forward(REF(Pass) pass, REF(WorldStatus) status) {
 // Advances the state by a step, or to the next RK4 stage. A world that would diverge is flagged instead, and takes no
 // more steps until it is reset.
 STAGE void integrate(Pass pass, REF(WorldStatus) status) {
-    if (MUJOCO_MODE) {
-        FOR_EACH(k, 0, is_last_pass(pass) ? MODEL.nv : 0) QACC_WARMSTART(k) = QACC(k);
-        if (MODEL.has_implicit_terms != 0 && !is_runge_kutta(pass)) solve_implicit_damping();
-    } else {
-        save_warm_start(pass.contacts);
-        status.cached_contacts = pass.contacts;
-    }
+#ifdef NEWTON
+    FOR_EACH(k, 0, is_last_pass(pass) ? MODEL.nv : 0) QACC_WARMSTART(k) = QACC(k);
+    if (MODEL.has_implicit_terms != 0 && !is_runge_kutta(pass)) solve_implicit_damping();
+#else
+    save_warm_start(pass.contacts);
+    status.cached_contacts = pass.contacts;
+#endif
     if (unless_basic(MODEL.implicit_bias) != 0) solve_implicit_bias();
     if (is_runge_kutta(pass)) runge_kutta_stage(pass.index);
     int velocities = is_runge_kutta(pass) ? args.arena.stage_qvel : args.arena.qvel;
     if (!advance_state(velocities, is_last_pass(pass))) status.diverged_at = pass.step + 1;
 }
 
-FN void take_step(int step, REF(WorldStatus) status) {
+// An idle world only joins in the wait after the solver (see run).
+FN void take_step(int step, bool is_idle, REF(WorldStatus) status) {
     NO_UNROLL for (Pass pass = first_pass(step);; ++pass.index) {
-        forward(pass, status);
-        if (is_launch_done()) break;
+        if (!is_idle) forward(pass, status);
+        if (MUJOCO_MODE && pass.index == 0) block_sync();
+        if (is_idle || is_launch_done()) break;
         if (writes_outputs(pass)) write_outputs(step, pass.contacts);  // sensors, poses and costs
         if (integrates(pass)) integrate(pass, status);
         if (is_last_pass(pass) || status.diverged_at != 0) break;
@@ -103,7 +107,8 @@ FN bool begin_world(REF(WorldStatus) status) {
 }
 
 // The kernel's entry point. A step's code is longer than a GPU's instruction cache, so the worlds of a block wait for
-// each other at each step, and then fetch the same instructions together. Idle worlds must join in that wait.
+// each other at each step, and then fetch the same instructions together. Newton's method takes them unequally long, so
+// they wait again after it. Idle worlds must join in those waits.
 FN void run() {
     WorldStatus status = {0, 0, 0, 0, 0};
     bool is_running = begin_world(status);
@@ -111,12 +116,10 @@ FN void run() {
     int control_row = args.controls.first_row, end = args.first_step + args.steps;
     for (int step = args.first_step; step <= end; ++step) {
         block_sync();
-        if (!is_running) continue;
-        if (status.diverged_at == 0) {
-            follow_control_table(step, control_row);
-            if (step < end || args.outputs.final_state != 0) take_step(step, status);
-        }
-        if (step < end && records_history()) record_history(step);
+        bool is_idle = !is_running || status.diverged_at != 0;
+        if (!is_idle) follow_control_table(step, control_row);
+        if (step < end || args.outputs.final_state != 0) take_step(step, is_idle, status);
+        if (is_running && step < end && records_history()) record_history(step);
     }
     if (!is_running) return;
 

@@ -63,7 +63,9 @@ struct ALIGNED TreeEdge {
 struct ALIGNED Tree {
     int root, end;  // the range of its bodies
     int free_dof;   // the first of the three rotational dofs, if it is a lone free body; else NONE
-    int unused;
+    int first_dof, end_of_dofs;
+    int index_offset;  // from a dof to its index in the inertia's block matrix
+    int unused[2];
 };
 
 CONST int JOINT_FREE = 0, JOINT_BALL = 1, JOINT_SLIDE = 2, JOINT_HINGE = 3;
@@ -104,6 +106,23 @@ struct ALIGNED InertiaEntry {
     int diagonal;  // the address of entry (row, row)
 };
 
+CONST int BLOCK_FLOATS = QUAD * QUAD;
+
+// A column of a matrix of 4 x 4 blocks (newton/block_matrix.h). Rows and columns are counted in blocks.
+struct ALIGNED BlockColumn {
+    int origin;                                // where its block of row 0 would lie among the matrix's floats
+    int end;                                   // one past its last row with a non-zero
+    int first_of_component, end_of_component;  // the columns that are coupled to it
+};
+
+// The size of such a matrix.
+struct Envelope {
+    int blocks, floats;
+    int steps;  // at least the blocks of its largest component
+    int unused;
+};
+
+DECLARE_PTR(BlockColumn, 16)
 DECLARE_PTR(Body, 16)
 DECLARE_PTR(Frame, 16)
 DECLARE_PTR(Inertial, 16)

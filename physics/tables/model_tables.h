@@ -54,6 +54,7 @@ struct ModelTables {
     CONST_PTR(uvec4) ancestor_pairs;  // the same memory, two to an element
     CONST_PTR(InertiaEntry) entries;  // the inertia's non-zeros, deepest rows first
     CONST_PTR(int) entry_levels;      // where each level of depth starts in `entries`, and the last one ends
+    CONST_PTR(BlockColumn) inertia_columns;
 
     CONST_PTR(Coordinate) coordinates;
     CONST_PTR(DerivedCoordinate) derived_coordinates;
@@ -87,6 +88,7 @@ struct ModelTables {
     CONST_PTR(vec3) ray_corners;
 
     Strides strides;
+    Envelope inertia_envelope;
     int nq, nv, na, nu, nmocap, nsensordata;
     int body_count, edge_level_count, tree_count, joint_count, entry_count, padded_entry_count, entry_level_count;
     int tendon_count, derived_count, nonzero_count, sensor_count, target_count;

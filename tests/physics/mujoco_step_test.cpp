@@ -130,6 +130,41 @@ TEST_P(MujocoStep, NoslipActsOnBothConesAndOnFrictionLoss) {
     expect_same_steps(R"(noslip_iterations="3" noslip_tolerance="0")", "", linkages(""));
 }
 
+/// A free body with two tails of beads that lie on the floor, and that has this many dofs.
+std::string two_tails(int dofs) {
+    std::array<std::string, 2> tails;
+    for (int k = dofs - 1; k >= 6; --k) {
+        const char* axis = k % 4 < 2 ? "0 1 0" : "0 0 1";
+        tails[k % 2] = fmt::format(
+            R"(<body pos="{} 0 0"><joint axis="{}" damping=".1" armature=".01"/><geom size=".04" pos="{} 0 0"/>{}</body>)",
+            k % 2 == 0 ? 0.1 : -0.1, axis, k % 2 == 0 ? 0.05 : -0.05, tails[k % 2]);
+    }
+    return R"(<worldbody><geom type="plane" size="0 0 1" euler="5 0 0"/><body pos="0 0 .045"><freejoint/><geom size=".04"/>)" +
+           tails[0] + tails[1] + "</body></worldbody>";
+}
+
+// A warp solves as many dofs as it has lanes in registers, and the rest by blocks.
+TEST_P(MujocoStep, TreesOfAboutAWarpsDofsStepAlike) {
+    const int lanes = device->info().software ? device->info().warp : 32;
+    for (const int more : {-1, 0, 1, 4, 9}) expect_same_steps("", "", two_tails(std::max(lanes + more, 6)));
+}
+
+// A finger that slides fast has a normal force that is a small difference of large residuals.
+TEST_P(MujocoStep, RoundingDoesNotKeepTheSolverIterating) {
+    REQUIRE_DATA("leap_hand");
+    const Oracle oracle(data_file("leap_hand/scene_cube.xml"));
+    const auto velocities_with = [&](int iterations) {
+        oracle.m->opt.iterations = iterations;
+        const Model model = oracle.imported();
+        Worlds worlds(model, *queue, {.count = device->info().software ? 2 : 16});
+        worlds.reset(model.keyframe("home"));
+        worlds.set_control_schedule({.starts = {0}, .values = model.keyframe("home").ctrl, .noise = 0.3f});
+        worlds.step(300);
+        return worlds.read(Field::qvel);
+    };
+    EXPECT_EQ(velocities_with(50), velocities_with(100));
+}
+
 // Each ball touches its neighbours, so all are one island, whose envelope is too large to factor.
 TEST_P(MujocoStep, AnIslandTooLargeToFactorGetsTheSameAnswer) {
     std::string balls;

@@ -32,7 +32,7 @@ SmoothDynamics unpack(const Model& model, const kernel::ArenaLayout& layout, std
 }  // namespace
 
 std::vector<SmoothDynamics> probe_dynamics(const Model& model, Queue& queue, const std::vector<Keyframe>& states) {
-    Worlds worlds(model, queue, {.count = int(states.size())});
+    Worlds worlds(model, queue, anchored({.count = int(states.size())}));
     set_states(worlds, states);
     kernel::StepArgs args = worlds.arguments();
     Buffer<float> arenas(queue.device(), states.size() * args.arena.size);
