@@ -60,7 +60,7 @@ struct Planner::Parts {
         : sampler(model, cost, given), options(given), random(given.seed) {}
 
     /// Returns whether there is time for more.
-    bool iterate(DeadlineTimer& timer) {
+    bool iterate(DeadlineTimer& timer, const std::function<void()>& poll) {
         Queue& queue = *sampler.rollouts().queue;
         const int wave =
             timer.has_deadline() ? samples_in_a_wave(queue.device().info(), options.models) : options.samples;
@@ -70,7 +70,8 @@ struct Planner::Parts {
         bool in_time = true;
         while (in_time && tried < options.samples) {
             const int count = std::min(wave, options.samples - tried);
-            sampler.try_samples(seed, tried, count);
+            if (poll && plan.samples + tried > 0) poll();
+            sampler.try_samples(seed, tried, count, poll);
             tried += count;
             if (timer.has_deadline()) queue.finish();
             in_time = timer.allows_another_wave();
@@ -94,7 +95,9 @@ Planner::Planner(Planner&& other) noexcept = default;
 Planner& Planner::operator=(Planner&& other) noexcept = default;
 Planner::~Planner() = default;
 
-const Plan& Planner::plan(const State& state, double deadline) {
+const Plan& Planner::plan(const State& state, double deadline) { return plan(state, deadline, {}); }
+
+const Plan& Planner::plan(const State& state, double deadline, const std::function<void()>& poll) {
     if (std::isnan(deadline)) throw InputError("the deadline must be a number");
     Parts& own = *parts_;
     DeadlineTimer timer(std::max(deadline, 0.0));
@@ -102,7 +105,7 @@ const Plan& Planner::plan(const State& state, double deadline) {
     own.sampler.begin(state, own.plan);
     own.plan.samples = 0;
     for (int i = 0; i < own.options.iterations; ++i) {
-        if (!own.iterate(timer)) break;
+        if (!own.iterate(timer, poll)) break;
     }
     own.sampler.end(own.plan);
     own.plan.seconds = timer.elapsed();

@@ -1,7 +1,6 @@
 #include <cmath>
 #include <limits>
 
-#include "foundation/batch_sizer.h"
 #include "physics/control/rollouts.h"
 
 namespace trine {
@@ -26,20 +25,6 @@ struct Rollout::Parts : physics::Rollouts {
             throw InputError("controls must be finite");
         }
     }
-
-    void launch_in_batches(const std::function<void()>& poll) {
-        for (int done = 0; done < steps;) {
-            if (done > 0) poll();
-            const int count = std::min(batch_sizer.steps(), steps - done);
-            const auto launched = std::chrono::steady_clock::now();
-            launch_steps(done, count);
-            queue->finish();
-            batch_sizer.update(count, std::chrono::steady_clock::now() - launched);
-            done += count;
-        }
-    }
-
-    BatchSizer batch_sizer;
 };
 
 Rollout::Rollout(const Model& model, const RolloutOptions& options)
@@ -63,7 +48,7 @@ void Rollout::operator()(std::span<const State> starts, std::span<const float> c
                          .states = !results.states.empty(),
                          .sensors = !results.sensors.empty()});
     queue.upload(own.controls, controls);
-    poll ? own.launch_in_batches(poll) : own.launch(0, own.batch());
+    own.launch(0, own.batch(), poll);
 
     queue.download(results.states, own.states);
     queue.download(results.sensors, own.sensors);

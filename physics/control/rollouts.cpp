@@ -76,14 +76,27 @@ void Rollouts::prepare(std::span<const State> starts, Uses uses) {
     if (uses.sensors && model.sensor_count == 0) queue->zero(sensors);
 }
 
-void Rollouts::launch_steps(int first, int count) {
+void Rollouts::launch(int first, int count, const std::function<void()>& poll) {
+    args_.first_world = first;
+    if (!poll) return launch_steps(0, steps, count);
+    for (int done = 0; done < steps;) {
+        if (done > 0) poll();
+        const int batch = std::min(batch_sizer_.steps(), steps - done);
+        const auto launched = std::chrono::steady_clock::now();
+        launch_steps(done, batch, count);
+        queue->finish();
+        batch_sizer_.update(batch, std::chrono::steady_clock::now() - launched);
+        done += batch;
+    }
+}
+
+void Rollouts::launch_steps(int first_step, int step_count, int count) {
     kernel::StepArgs args = args_;
-    args.first_world = 0;
-    args.first_step = args.controls.first_row = first;
-    args.steps = count;
-    if (first > 0) args.reset.count = 0;
-    if (first + count < steps) args.outputs.final_state = 0;
-    worlds.launch("roll out", args, batch());
+    args.first_step = args.controls.first_row = first_step;
+    args.steps = step_count;
+    if (first_step > 0) args.reset.count = 0;
+    if (first_step + step_count < steps) args.outputs.final_state = 0;
+    worlds.launch("roll out", args, count);
 }
 
 }  // namespace trine::physics

@@ -1,6 +1,7 @@
 // A batch of rollouts whose controls and results stay on the device.
 #pragma once
 
+#include "foundation/batch_sizer.h"
 #include "physics/control/terms.h"
 #include "trine/rollout.h"
 
@@ -17,13 +18,9 @@ public:
 
     /// Sets the starts, one or one for each, of the launches that follow.
     void prepare(std::span<const State> starts, Uses uses);
-    /// Queues some of the batch.
-    void launch(int first, int count) {
-        args_.first_world = first;
-        worlds.launch("roll out", args_, count);
-    }
-    /// Queues some steps of the whole batch. Consecutive calls give the same bits as one call for all their steps.
-    void launch_steps(int first, int count);
+    /// Queues some of the batch. With a `poll`, it waits for them too, and calls that between launches of about 50 ms.
+    /// The results have the same bits either way.
+    void launch(int first, int count, const std::function<void()>& poll = {});
 
     [[nodiscard]] int batch() const { return worlds.count(); }
 
@@ -37,9 +34,11 @@ public:
 
 private:
     Buffer<float> per_step(int size) const;
+    void launch_steps(int first_step, int step_count, int count);
 
     Buffer<int> row_starts_;
     kernel::StepArgs args_{};
+    BatchSizer batch_sizer_;
 };
 
 }  // namespace trine::physics

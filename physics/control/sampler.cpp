@@ -145,11 +145,11 @@ void Sampler::begin(const State& state, const Plan& plan) {
     run("shift plan", STAGE_SHIFT, 1);
 }
 
-void Sampler::try_samples(std::uint32_t seed, int first, int count) {
+void Sampler::try_samples(std::uint32_t seed, int first, int count, const std::function<void()>& poll) {
     args_.seed = seed;
     args_.first_sample = first;
     run("draw samples", STAGE_SAMPLE, count);
-    rollouts_.launch(first * args_.models, count * args_.models);
+    rollouts_.launch(first * args_.models, count * args_.models, poll);
 }
 
 void Sampler::update(int tried) {

@@ -32,8 +32,8 @@ public:
 
     /// Uploads the plan that the robot follows, and shifts it in time to start after the delay.
     void begin(const State& state, const Plan& plan);
-    /// Draws `count` of the seed's samples from `first` on, and rolls them out.
-    void try_samples(std::uint32_t seed, int first, int count);
+    /// Draws `count` of the seed's samples from `first` on, and rolls them out as Rollouts::launch does.
+    void try_samples(std::uint32_t seed, int first, int count, const std::function<void()>& poll = {});
     // Updates the plan from the first `tried` samples.
     void update(int tried);
     /// Waits for the device, and downloads the new plan.

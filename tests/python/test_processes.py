@@ -116,13 +116,23 @@ def test_a_pickled_deck_needs_neither_of_its_files(assets, tmp_path):
         assert_array_equal(paths[0].R, paths[1].R)
 
 
-def test_ctrl_c_ends_a_rollout_which_can_then_be_used_again(assets, ctrl_c):
+def test_ctrl_c_ends_a_rollout_which_can_then_be_used_again(assets, ctrl_c, backend):
     model = trine.Model(assets / "strider.xml")
-    endless = trine.Rollout(model, batch=4, steps=10**6, sweeps=10_000, backend="cpu")  # hours of work
+    endless = trine.Rollout(model, batch=4, steps=10**6, sweeps=10_000, backend=backend)  # hours of work
     for _ in range(2):
         threading.Timer(0.3, ctrl_c).start()
         with pytest.raises(KeyboardInterrupt):
             endless(model.keyframe("stand"))
+
+
+@pytest.mark.parametrize("hours", [{"iterations": 10**9}, {"sweeps": 10_000, "horizon": 1000.0}], ids=["many", "long"])
+def test_ctrl_c_ends_a_plan(assets, ctrl_c, hours, backend):
+    task = trine.load_task(assets / "control/cartpole.toml", {"planner.samples": 8})
+    planner = trine.Planner(task.model, task.cost, **{**task.planner, "backend": backend, **hours})
+    for _ in range(2):
+        threading.Timer(0.3, ctrl_c).start()
+        with pytest.raises(KeyboardInterrupt):
+            planner.plan(task.start)
 
 
 def test_get_data_into_copies_one_world(slider):

@@ -1,5 +1,6 @@
 // Rollouts, planners and tasks.
 #include "apps/python/core/keywords.h"
+#include "foundation/stopwatch.h"
 
 namespace trine::python {
 namespace {
@@ -49,7 +50,12 @@ void construct_planner(Guarded<Planner>* self, const Model& model, const std::ve
 
 nb::dict plan(Guarded<Planner>& self, const nb::dict& keywords, double deadline) {
     const auto state = from_keywords<State>(keywords);
-    return keywords_of(self.use([&](Planner& planner) { return Plan(planner.plan(state, deadline)); }));
+    // Another thread may hold the GIL for milliseconds, which a short plan cannot spare.
+    const auto poll = [stopwatch = Stopwatch()] {
+        constexpr double short_plan = 0.1;  // s
+        if (stopwatch.seconds() > short_plan) check_signals();
+    };
+    return keywords_of(self.use([&](Planner& planner) { return Plan(planner.plan(state, deadline, poll)); }));
 }
 
 NumpyArray<float> control(const nb::dict& keywords, double time) {

@@ -1,6 +1,7 @@
 // Model-predictive control by sampling. docs/control.md has the methods.
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <span>
 
@@ -71,6 +72,10 @@ public:
     /// With a deadline, in seconds from now, samples are tried in waves, each of which fills the device. The first
     /// wave always runs, and a later one only if it should end in time. The result is valid until the next call.
     const Plan& plan(const State& state, double deadline = std::numeric_limits<double>::infinity());
+    /// For a call that may need to be interrupted, with the same results. It calls `poll` between launches, which it
+    /// keeps to about 50 ms. If that throws, so does this, and the next call starts from the last plan that was
+    /// finished.
+    const Plan& plan(const State& state, double deadline, const std::function<void()>& poll);
     /// Discards the last plan, and reseeds the noise.
     void reset();
 
