@@ -3,8 +3,9 @@
 //
 // It is Gauss-Jordan elimination, from the last column to the first. Step k makes column k zero in every other row i:
 //
-//     t = A[i][k] / A[k][k]        A[i][j] -= t A[j][k]  for j < k        b[i] -= t b[k]
+//     s[i] = A[i][k] / sqrt(A[k][k])        A[i][j] -= s[i] s[j]  for j < k        b[i] -= s[i] b[k] / sqrt(A[k][k])
 //
+// In that form A stays symmetric to the bit. Otherwise the solution for a stiff Hessian may lead uphill.
 // Lanes work in parallel, so it costs nothing to include the rows after k, and no back substitution is left.
 //
 // An array stays in registers only if its indices are constants, but a loop over k that is unrolled overflows the
@@ -68,26 +69,25 @@ FN RegisterRow load_register_row(int blocks) {
     return row;
 }
 
-FN void shift_and_subtract(int d, float t, vec4 column, REF(RegisterRow) row) {
-    row.entries[d] = row.entries[d + 1] - t * column.x;
-    row.entries[d + 1] = row.entries[d + 2] - t * column.y;
-    row.entries[d + 2] = row.entries[d + 3] - t * column.z;
-    row.entries[d + 3] = row.entries[d + 4] - t * column.w;
+FN void shift_and_subtract(int d, float s, vec4 column, REF(RegisterRow) row) {
+    row.entries[d] = row.entries[d + 1] - s * column.x;
+    row.entries[d + 1] = row.entries[d + 2] - s * column.y;
+    row.entries[d + 2] = row.entries[d + 3] - s * column.z;
+    row.entries[d + 3] = row.entries[d + 4] - s * column.w;
 }
 
 // Step k, for the first `width` entries, a constant of at least k. The lanes share column k through two arrays in turn,
 // so that one barrier serves a step. What they read beyond its end reaches only entries that are never used.
 FN void eliminate_column(int k, int width, REF(RegisterRow) row) {
     int column = (k & 1) == 0 ? args.arena.right_side : args.arena.solution;
-    float entry = row.entries[0];
-    if (lane() < k) ARENA(column + k - 1 - lane()) = entry;
-    float inverse_root = inversesqrt(max(entry, row.pivot)), shared_root = warp_read(inverse_root, k);
-    float t = lane() == k ? 0.0f : entry * shared_root * shared_root;
+    float inverse_root = inversesqrt(warp_read(max(row.entries[0], row.pivot), k));
+    float s = lane() == k ? 0.0f : inverse_root * row.entries[0];
+    if (lane() < k) ARENA(column + k - 1 - lane()) = s;
     if (lane() == k) row.pivot = inverse_root;
-    row.right_side -= t * warp_read(row.right_side, k);
+    row.right_side -= s * (inverse_root * warp_read(row.right_side, k));
     warp_sync();
     FOR_OWNED(j, REGISTER_BLOCKS) {
-        if (QUAD * j < width) shift_and_subtract(QUAD * j, t, load4(column + QUAD * j), row);
+        if (QUAD * j < width) shift_and_subtract(QUAD * j, s, load4(column + QUAD * j), row);
     }
 }
 
