@@ -125,7 +125,9 @@ def test_ctrl_c_ends_a_rollout_which_can_then_be_used_again(assets, ctrl_c, back
             endless(model.keyframe("stand"))
 
 
-@pytest.mark.parametrize("hours", [{"iterations": 10**9}, {"sweeps": 10_000, "horizon": 1000.0}], ids=["many", "long"])
+@pytest.mark.parametrize(
+    "hours", [{"iterations": 10**8}, {"contact": "anchored", "sweeps": 10_000, "horizon": 100.0}], ids=["many", "long"]
+)
 def test_ctrl_c_ends_a_plan(assets, ctrl_c, hours, backend):
     task = trine.load_task(assets / "control/cartpole.toml", {"planner.samples": 8})
     planner = trine.Planner(task.model, task.cost, **{**task.planner, "backend": backend, **hours})
