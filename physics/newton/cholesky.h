@@ -124,20 +124,6 @@ FN void substitute_into_row(int step, int k) {
     if (k == j + 1) store4(args.arena.solution + QUAD * k, solve_diagonal_block(load_diagonal_factor(k, own), b));
 }
 
-// Back substitution for the first `columns` columns of blocks at once, into the rows of the blocks from `first` on.
-FN void substitute_columns(int columns, int first, int blocks) {
-    FOR_EACH(index, QUAD * first, QUAD * blocks) {
-        float rest = RIGHT_SIDE_AT(index);
-        FOR_RANGE(j, 0, columns) {
-            BlockColumn column = block_column(j);
-            if (block_of(index) < column.end)
-                rest -= dot(load4(block_address(0, column) + QUAD * index), load4(args.arena.solution + QUAD * j));
-        }
-        RIGHT_SIDE_AT(index) = rest;
-    }
-    end_phase();
-}
-
 // The first `steps` steps of the elimination, which leave the first `in_registers` blocks unfactored.
 FN void eliminate_blocks(int blocks, int steps, int in_registers, bool factors) {
     FOR_RANGE(step, 0, steps) {
@@ -168,7 +154,9 @@ FN void solve_system(Envelope envelope, bool keeps_factor) {
     if (rest > 0) eliminate_blocks(envelope.blocks, min(rest + 1, envelope.steps), in_registers, true);
     if (in_registers > 0) solve_in_registers(in_registers);
     if (rest == 0) return;
-    if (in_registers > 1) substitute_columns(in_registers - 1, in_registers, envelope.blocks);
+    if (in_registers > 1) {
+        FOR_RANGE(k, in_registers, envelope.blocks) substitute_columns(in_registers - 1, k);
+    }
     substitute_back(envelope, max(in_registers - 1, 0));
 }
 

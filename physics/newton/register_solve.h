@@ -8,22 +8,27 @@
 // In that form A stays symmetric to the bit. Otherwise the solution for a stiff Hessian may lead uphill.
 // Lanes work in parallel, so it costs nothing to include the rows after k, and no back substitution is left.
 //
-// An array stays in registers only if its indices are constants, but a loop over k that is unrolled overflows the
-// instruction cache. So a row is held backwards from column k, and each step shifts it by one place.
+// Registers cannot be indexed, and a loop over k that is unrolled overflows the instruction cache. So a row is held
+// backwards from column k, and each step shifts it by one place.
 #ifndef TRINE_PHYSICS_NEWTON_REGISTER_SOLVE_H
 #define TRINE_PHYSICS_NEWTON_REGISTER_SOLVE_H
 
 #include "physics/newton/block_matrix.h"
 #include "physics/step/arena.h"
 
-CONST int REGISTER_COLUMNS = 32, COLUMNS_AT_ONCE = 2 * QUAD;
+CONST int REGISTER_COLUMNS = 32;
 
 // The most blocks that it can take: none, unless the team is one warp.
 CONST int REGISTER_BLOCKS = LANES > WARP ? 0 : (WARP < REGISTER_COLUMNS ? WARP : REGISTER_COLUMNS) / QUAD;
 
-// One lane's equation.
+struct EightEntries {
+    vec4 first, second;
+};
+
+// One lane's equation. At step k, its entries are those of the columns k, k - 1 and so on. They are not an array,
+// which NVIDIA's Vulkan driver would keep in memory.
 struct RegisterRow {
-    float entries[REGISTER_COLUMNS + 1];  // at step k, entries[d] is that of column k - d
+    EightEntries from_0, from_8, from_16, from_24;
     float right_side;
     float pivot;  // as PIVOT_AT
 };
@@ -36,14 +41,17 @@ FN void mirror_in_diagonal_block(int i, BlockColumn own) {
     }
 }
 
-// The entries of row i in the block of columns j. Those after the diagonal's block are stored in column i.
-FN vec4 load_row_entries(int i, BlockColumn own, int j) {
+// The entries of row i in the nth block of columns from the last, backwards. Those after the diagonal's block are
+// stored in column i.
+FN vec4 load_entries(int i, BlockColumn own, int blocks, int n) {
+    int j = blocks - 1 - n;
+    if (n >= REGISTER_BLOCKS || j < 0) return vec4(vec3(0.0f), 0.0f);
     BlockColumn column = block_column(j);
     bool is_after = j > block_of(i), is_stored = is_after ? j < own.end : block_of(i) < column.end;
     int at = is_after ? block_address(j, own) + (i & (QUAD - 1)) : block_address(0, column) + QUAD * i;
     int stride = is_after ? QUAD : 1;
     if (!is_stored) return vec4(vec3(0.0f), 0.0f);
-    return vec4(ARENA(at), ARENA(at + stride), ARENA(at + 2 * stride), ARENA(at + 3 * stride));
+    return vec4(ARENA(at + 3 * stride), ARENA(at + 2 * stride), ARENA(at + stride), ARENA(at));
 }
 
 // Lanes beyond the last row repeat it.
@@ -52,58 +60,69 @@ FN RegisterRow load_register_row(int blocks) {
     BlockColumn own = block_column(block_of(i));
     if (i == lane()) mirror_in_diagonal_block(i, own);
     end_phase();
-
-    RegisterRow row;
-    row.right_side = RIGHT_SIDE_AT(i);
-    row.pivot = PIVOT_AT(i);
-    FOR_OWNED(d, REGISTER_COLUMNS + 1) row.entries[d] = 0.0f;
-    FOR_OWNED(n, REGISTER_BLOCKS) {
-        if (n >= blocks) break;
-        vec4 entries = load_row_entries(i, own, blocks - 1 - n);
-        row.entries[QUAD * n] = entries.w;
-        row.entries[QUAD * n + 1] = entries.z;
-        row.entries[QUAD * n + 2] = entries.y;
-        row.entries[QUAD * n + 3] = entries.x;
-    }
+    RegisterRow row = {{load_entries(i, own, blocks, 0), load_entries(i, own, blocks, 1)},
+                       {load_entries(i, own, blocks, 2), load_entries(i, own, blocks, 3)},
+                       {load_entries(i, own, blocks, 4), load_entries(i, own, blocks, 5)},
+                       {load_entries(i, own, blocks, 6), load_entries(i, own, blocks, 7)},
+                       RIGHT_SIDE_AT(i),
+                       PIVOT_AT(i)};
     end_phase();
     return row;
 }
 
-FN void shift_and_subtract(int d, float s, vec4 column, REF(RegisterRow) row) {
-    row.entries[d] = row.entries[d + 1] - s * column.x;
-    row.entries[d + 1] = row.entries[d + 2] - s * column.y;
-    row.entries[d + 2] = row.entries[d + 3] - s * column.z;
-    row.entries[d + 3] = row.entries[d + 4] - s * column.w;
+// Shifts `next` in at the end, and subtracts s times the floats at `at`.
+FN EightEntries shift_and_subtract(EightEntries a, float next, float s, int at) {
+    EightEntries result = {vec4(a.first.y, a.first.z, a.first.w, a.second.x) - s * load4(at),
+                           vec4(a.second.y, a.second.z, a.second.w, next) - s * load4(at + QUAD)};
+    return result;
 }
 
-// Step k, for the first `width` entries, a constant of at least k. The lanes share column k through two arrays in turn,
-// so that one barrier serves a step. What they read beyond its end reaches only entries that are never used.
+// Step k, for the first `width` entries, a constant above k. The lanes share column k through two arrays in turn, so
+// that one barrier serves a step. What they read beyond its end reaches only entries that are never used.
 FN void eliminate_column(int k, int width, REF(RegisterRow) row) {
     int column = (k & 1) == 0 ? args.arena.right_side : args.arena.solution;
-    float inverse_root = inversesqrt(warp_read(max(row.entries[0], row.pivot), k));
-    float s = lane() == k ? 0.0f : inverse_root * row.entries[0];
+    float inverse_root = inversesqrt(warp_read(max(row.from_0.first.x, row.pivot), k));
+    float s = lane() == k ? 0.0f : inverse_root * row.from_0.first.x;
     if (lane() < k) ARENA(column + k - 1 - lane()) = s;
     if (lane() == k) row.pivot = inverse_root;
     row.right_side -= s * (inverse_root * warp_read(row.right_side, k));
     warp_sync();
-    FOR_OWNED(j, REGISTER_BLOCKS) {
-        if (QUAD * j < width) shift_and_subtract(QUAD * j, s, load4(column + QUAD * j), row);
-    }
+    row.from_0 = shift_and_subtract(row.from_0, row.from_8.first.x, s, column);
+    if (width > 8) row.from_8 = shift_and_subtract(row.from_8, row.from_16.first.x, s, column + 8);
+    if (width > 16) row.from_16 = shift_and_subtract(row.from_16, row.from_24.first.x, s, column + 16);
+    if (width > 24) row.from_24 = shift_and_subtract(row.from_24, 0.0f, s, column + 24);
+}
+
+// The steps of the eight columns before `width`, of those that there are.
+FN void eliminate_eight_columns(int width, int rows, REF(RegisterRow) row) {
+    if (width - 8 >= QUAD * REGISTER_BLOCKS) return;
+    NO_UNROLL for (int k = min(rows, width) - 1; k >= width - 8; k -= ROLLED(1)) eliminate_column(k, width, row);
 }
 
 // Sets the solution and the pivots of the first `blocks` blocks, once any others have been eliminated.
 FN void solve_in_registers(int blocks) {
     int rows = QUAD * blocks;
     RegisterRow row = load_register_row(blocks);
-    UNROLL for (int width = REGISTER_COLUMNS; width > 0; width -= COLUMNS_AT_ONCE) {
-        if (width - COLUMNS_AT_ONCE >= QUAD * REGISTER_BLOCKS) continue;
-        NO_UNROLL for (int k = min(rows, width) - 1; k >= width - COLUMNS_AT_ONCE; k -= ROLLED(1))
-            eliminate_column(k, width, row);
-    }
+    eliminate_eight_columns(32, rows, row);
+    eliminate_eight_columns(24, rows, row);
+    eliminate_eight_columns(16, rows, row);
+    eliminate_eight_columns(8, rows, row);
     if (lane() < rows) {
         SOLUTION_AT(lane()) = row.pivot * row.pivot * row.right_side;
         PIVOT_AT(lane()) = row.pivot;
     }
+    end_phase();
+}
+
+// Back substitution of the first `columns` columns of blocks, a lane for each column, into block row k.
+FN void substitute_columns(int columns, int k) {
+    int j = min(lane(), QUAD * columns - 1);
+    BlockColumn column = block_column(block_of(j));
+    int at = block_address(min(k, column.end - 1), column) + (j & (QUAD - 1));
+    float x = j == lane() && k < column.end ? SOLUTION_AT(j) : 0.0f;
+    vec4 sum = vec4(warp_sum3(x * vec3(ARENA(at), ARENA(at + QUAD), ARENA(at + 2 * QUAD))),
+                    warp_sum(x * ARENA(at + 3 * QUAD)));
+    if (lane() == 0) store4(args.arena.right_side + QUAD * k, load4(args.arena.right_side + QUAD * k) - sum);
     end_phase();
 }
 
