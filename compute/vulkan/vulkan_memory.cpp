@@ -42,7 +42,7 @@ VulkanMemory::VulkanMemory(std::shared_ptr<VulkanDevice> device, std::size_t byt
 
     VkMemoryRequirements needs{};
     vkGetBufferMemoryRequirements(handle, buffer(), &needs);
-    // Old lavapipe leaves a buffer's offset out of its address.
+    // Old lavapipe fails with a buffer that is bound at an offset.
     const bool pads_front = adapter.info.software && !adapter.info.caps_loops;
     const VkDeviceSize offset = pads_front ? std::max<VkDeviceSize>(software_padding, needs.alignment) : 0;
     const VkMemoryAllocateFlagsInfo flags{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,

@@ -15,7 +15,7 @@ public:
     [[nodiscard]] std::size_t size() const { return words_.size() / words_per_real_; }
     [[nodiscard]] std::size_t bytes() const { return words_.bytes(); }
     [[nodiscard]] int words_per_real() const { return words_per_real_; }
-    /// The storage, as 32-bit words.
+    /// The raw storage. On the host a kernel::real is a 32-bit word, of which a double takes two.
     [[nodiscard]] Buffer<kernel::real>& words() { return words_; }
     /// Null if the array is empty.
     [[nodiscard]] kernel::Ptr<kernel::real> ptr() const {

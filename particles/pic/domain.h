@@ -18,7 +18,7 @@ inline constexpr std::array<Side, 2> sides{lower_side, upper_side};
 
 class Domain {
 public:
-    /// The planes of ghost cells on each side. The gather reads two, and advancing B in those needs a third of E.
+    /// The planes of ghost cells on each side. The gather reads two. Advancing B in those needs three planes of E.
     static constexpr int magnetic_ghosts = 2, electric_ghosts = 3;
 
     Domain(const Mesh& mesh, const Deck& deck, Ranks& ranks);

@@ -7,7 +7,7 @@
 
 namespace trine::particles {
 
-inline constexpr int on_nodes = kernel::NOWHERE;  ///< stands in for a component, to mean the charge density
+inline constexpr int on_nodes = kernel::CHARGE_COMPONENT;
 
 using Index = std::array<int, 3>;
 

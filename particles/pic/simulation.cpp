@@ -256,7 +256,8 @@ private:
         }
     }
 
-    // Maxwell's equations only preserve Gauss's law, so it must hold at the start.
+    // Maxwell's equations only preserve Gauss's law, so that law must hold at the start. A matched background cancels
+    // the first charge at every node, which leaves nothing to solve for.
     void solve_initial_field() {
         if (maxwell_ && (deck_.background == Background::matched || peak_charge() == 0)) return;
         deposit_charge();

@@ -21,7 +21,7 @@ TRINE_DECLARE_ORDERS(advance64_3d)
 namespace trine::particles {
 namespace {
 
-// In a tile's fixed-point sums, a macroparticle of weight 1 has a charge of up to a little over 2^bits. Where all
+// In a tile's fixed-point sums, a macroparticle of weight 1 has a charge below 2^(bits + 1). Where all
 // weights are equal, 27 bits are finer than a float32 position, and so few that a GPU seldom touches the sums' high
 // words.
 constexpr int coarse_tile_bits = 27, fine_tile_bits = 48;

@@ -81,6 +81,12 @@ struct Planner::Parts {
         return in_time;
     }
 
+    void set_draws(std::int64_t count) {
+        draws = count;
+        random.seed(options.seed);
+        random.discard(count);
+    }
+
     physics::Sampler sampler;
     PlannerOptions options;
     std::mt19937_64 random;
@@ -104,8 +110,12 @@ const Plan& Planner::plan(const State& state, double deadline, const std::functi
     if (!own.warm) own.sampler.hold(state, own.plan);
     own.sampler.begin(state, own.plan);
     own.plan.samples = 0;
-    for (int i = 0; i < own.options.iterations; ++i) {
-        if (!own.iterate(timer, poll)) break;
+    const std::int64_t draws = own.draws;
+    try {
+        for (int i = 0; i < own.options.iterations && own.iterate(timer, poll);) ++i;
+    } catch (...) {
+        own.set_draws(draws);
+        throw;
     }
     own.sampler.end(own.plan);
     own.plan.seconds = timer.elapsed();
@@ -115,8 +125,7 @@ const Plan& Planner::plan(const State& state, double deadline, const std::functi
 
 void Planner::reset() {
     parts_->warm = false;
-    parts_->draws = 0;
-    parts_->random.seed(parts_->options.seed);
+    parts_->set_draws(0);
 }
 
 void Planner::set_goal(std::string_view term, std::span<const float> goal) {
@@ -137,8 +146,7 @@ void detail::PlannerAccess::serialise(Planner& planner, Archive& archive) {
     physics::serialise(own.plan, archive);
     if (!archive.is_restoring()) return;
     own.warm = own.draws > 0;
-    own.random.seed(own.options.seed);
-    own.random.discard(own.draws);
+    own.set_draws(own.draws);
 }
 
 }  // namespace trine

@@ -28,7 +28,7 @@ FN bool moves_contact(int k, int end, int c) {
 }
 
 // Builds the sparsity of the columns, and returns the number of coefficients. Until it is filled in, each coefficient
-// holds its dof in start of its value.
+// holds its dof in place of its value.
 FN int lay_out_columns(int contacts) {
     int list = open_list();
     FOR_EACH_IN_ORDER(k, MODEL.nv + 1) {

@@ -79,6 +79,7 @@ void Rollouts::prepare(std::span<const State> starts, Uses uses) {
 void Rollouts::launch(int first, int count, const std::function<void()>& poll) {
     args_.first_world = first;
     if (!poll) return launch_steps(0, steps, count);
+    if (count > sized_for_) std::tie(batch_sizer_, sized_for_) = std::pair(BatchSizer(), count);
     for (int done = 0; done < steps;) {
         if (done > 0) poll();
         const int batch = std::min(batch_sizer_.steps(), steps - done);

@@ -39,6 +39,7 @@ private:
     Buffer<int> row_starts_;
     kernel::StepArgs args_{};
     BatchSizer batch_sizer_;
+    int sized_for_ = 0;  ///< the most rollouts at once that batch_sizer_ has timed
 };
 
 }  // namespace trine::physics

@@ -76,7 +76,7 @@ FN void substitute(int k) {
     QACC(k) = rest / LOWER(dof.column);
 }
 
-// Element k of M qacc, while LOWER still holds M.
+// Element k of M qacc, while LOWER still holds M. Unlike inertia_product, it reads no padding.
 FN float symmetric_product(int k) {
     Dof dof = MODEL.dofs.at[k];
     float sum = 0.0f;

@@ -143,7 +143,7 @@ FN vec4 ancestor_values(int first, int array) {
     return vec4(ARENA(array + int(a.x)), ARENA(array + int(a.z)), ARENA(array + int(b.x)), ARENA(array + int(b.z)));
 }
 
-// The same over m and its ancestors k, of entry (m, k) times x[k].
+// As descendant_product, but over m and its ancestors k, of entry (m, k) times x[k].
 FN float ancestor_product(int entries, int m, int array, bool absolute) {
     Dof dof = MODEL.dofs.at[m];
     float sum = 0.0f;

@@ -176,7 +176,7 @@ void lay_out_inertia_blocks(Model& model) {
                 {envelope.floats - BLOCK_FLOATS * envelope.blocks, end, first, first + count});
             envelope.floats += BLOCK_FLOATS * (end - envelope.blocks++);
         }
-        envelope.steps = std::max(envelope.steps, count);
+        envelope.largest_component = std::max(envelope.largest_component, count);
     }
 }
 

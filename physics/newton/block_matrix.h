@@ -52,7 +52,7 @@ FN void set_column_address(int k, int index, BlockColumn column) {
     store_int(args.arena.column_addresses + k, block_address(0, column) + (index & (QUAD - 1)));
 }
 
-// Part of a phase. It leaves the padding as rows of the identity, with zero on the right side.
+// Part of a phase. A row of padding stays zero, and the bound on its pivot makes it act as a row of the identity.
 FN void clear_system(Envelope envelope) {
     FOR_EACH(quad, 0, envelope.floats / QUAD) store4(args.arena.blocks + QUAD * quad, vec4(vec3(0.0f), 0.0f));
     FOR_EACH(index, 0, QUAD * envelope.blocks) {

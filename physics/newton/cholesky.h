@@ -94,7 +94,7 @@ FN void update_block_row(int k, int i, Block entries, int first, int stride) {
 
 // One step of the elimination, for one of the `parts` lanes that share block row i. The lane that finishes the next
 // diagonal block also factors it, and leaves A[i][i]^-1 b[i] in the solution.
-FN void eliminate_from_row(int step, int i, int part, int parts, int in_registers, bool factors) {
+FN void eliminate_from_row(int step, int i, int part, int parts, int register_blocks, bool factors) {
     BlockColumn column = block_column(i);
     int k = column.end_of_component - step;
     if (i >= k) return;
@@ -105,7 +105,7 @@ FN void eliminate_from_row(int step, int i, int part, int parts, int in_register
         if (has_diagonal) store4(b, subtract_combination(load4(b), entries, load4(args.arena.solution + QUAD * k)));
         if (factors) update_block_row(k, i, entries, column.first_of_component + part, parts);
     }
-    if (i + 1 < k || !has_diagonal || i < in_registers) return;
+    if (i + 1 < k || !has_diagonal || i < register_blocks) return;
     DiagonalFactor u = factors ? factor_diagonal_block(i, column) : load_diagonal_factor(i, column);
     store4(args.arena.solution + QUAD * i, solve_diagonal_block(u, load4(args.arena.right_side + QUAD * i)));
 }
@@ -124,18 +124,18 @@ FN void substitute_into_row(int step, int k) {
     if (k == j + 1) store4(args.arena.solution + QUAD * k, solve_diagonal_block(load_diagonal_factor(k, own), b));
 }
 
-// The first `steps` steps of the elimination, which leave the first `in_registers` blocks unfactored.
-FN void eliminate_blocks(int blocks, int steps, int in_registers, bool factors) {
+// The first `steps` steps of the elimination, which leave the first `register_blocks` blocks unfactored.
+FN void eliminate_blocks(int blocks, int steps, int register_blocks, bool factors) {
     FOR_RANGE(step, 0, steps) {
         int rows = blocks - step, bits = factors && step > 0 ? lanes_per_item_log2(rows, LANES) : 0, parts = 1 << bits;
         FOR_EACH(item, 0, rows << bits)
-            eliminate_from_row(step, item >> bits, item & (parts - 1), parts, in_registers, factors);
+            eliminate_from_row(step, item >> bits, item & (parts - 1), parts, register_blocks, factors);
         end_phase();
     }
 }
 
 FN void substitute_back(Envelope envelope, int first_step) {
-    FOR_RANGE(step, first_step, envelope.steps - 1) {
+    FOR_RANGE(step, first_step, envelope.largest_component - 1) {
         FOR_EACH(k, step + 1, envelope.blocks) substitute_into_row(step, k);
         end_phase();
     }
@@ -143,26 +143,26 @@ FN void substitute_back(Envelope envelope, int first_step) {
 
 // How many of the first blocks to solve in registers. Many small components are eliminated faster side by side.
 FN int blocks_in_registers(Envelope envelope) {
-    if (envelope.blocks > REGISTER_BLOCKS) return envelope.steps == envelope.blocks ? REGISTER_BLOCKS : 0;
-    return 2 * envelope.steps > envelope.blocks ? min(envelope.blocks, REGISTER_BLOCKS) : 0;
+    if (envelope.blocks > REGISTER_BLOCKS) return envelope.largest_component == envelope.blocks ? REGISTER_BLOCKS : 0;
+    return 2 * envelope.largest_component > envelope.blocks ? min(envelope.blocks, REGISTER_BLOCKS) : 0;
 }
 
 // Sets the solution, and overwrites A and b. Only if `keeps_factor` may solve_again follow.
 FN void solve_system(Envelope envelope, bool keeps_factor) {
-    int in_registers = keeps_factor ? 0 : blocks_in_registers(envelope);
-    int rest = envelope.blocks - in_registers;
-    if (rest > 0) eliminate_blocks(envelope.blocks, min(rest + 1, envelope.steps), in_registers, true);
-    if (in_registers > 0) solve_in_registers(in_registers);
+    int register_blocks = keeps_factor ? 0 : blocks_in_registers(envelope);
+    int rest = envelope.blocks - register_blocks;
+    if (rest > 0) eliminate_blocks(envelope.blocks, min(rest + 1, envelope.largest_component), register_blocks, true);
+    if (register_blocks > 0) solve_in_registers(register_blocks);
     if (rest == 0) return;
-    if (in_registers > 1) {
-        FOR_RANGE(k, in_registers, envelope.blocks) substitute_columns(in_registers - 1, k);
+    if (register_blocks > 1) {
+        FOR_RANGE(k, register_blocks, envelope.blocks) substitute_columns(register_blocks - 1, k);
     }
-    substitute_back(envelope, max(in_registers - 1, 0));
+    substitute_back(envelope, max(register_blocks - 1, 0));
 }
 
 // Sets the solution for a new b.
 FN void solve_again(Envelope envelope) {
-    eliminate_blocks(envelope.blocks, envelope.steps, 0, false);
+    eliminate_blocks(envelope.blocks, envelope.largest_component, 0, false);
     substitute_back(envelope, 0);
 }
 

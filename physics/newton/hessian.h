@@ -40,8 +40,6 @@ FN int last_coupled_dof(int k) {
     return last;
 }
 
-FN Tree tree_of_dof(int k) { return MODEL.trees.at[MODEL.dofs.at[k].tree]; }
-
 // Numbers the dofs consecutively. Until H is filled in, the solution holds each one's last coupled dof.
 FN int index_whole_island(Island island) {
     int count = island.end_of_dofs - island.first;
@@ -103,7 +101,8 @@ FN HessianLayout lay_out_hessian(Island island) {
         hessian.envelope.floats = place_columns(island, hessian);
         if (hessian.envelope.floats <= MAX_HESSIAN_FLOATS || !hessian.is_whole) break;
     }
-    hessian.envelope.steps = hessian.is_whole ? hessian.envelope.blocks : MODEL.inertia_envelope.steps;
+    hessian.envelope.largest_component =
+        hessian.is_whole ? hessian.envelope.blocks : MODEL.inertia_envelope.largest_component;
     FOR_EACH(m, island.first, island.end_of_dofs) {
         int k = MEMBER(m);
         set_column_address(k, index_of_dof(k), block_column(block_of(index_of_dof(k))));

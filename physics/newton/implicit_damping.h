@@ -31,7 +31,7 @@ FN void solve_implicit_damping() {
     bool is_implicitfast = MODEL.implicit_timestep > 0.0f && MODEL.implicit_bias == 0;
     FOR_EACH(k, 0, MODEL.nv) {
         Dof dof = MODEL.dofs.at[k];
-        int free_dof = is_implicitfast ? MODEL.trees.at[dof.tree].free_dof : NONE;
+        int free_dof = is_implicitfast ? tree_of_dof(k).free_dof : NONE;
         float force = inertia_product(k, args.arena.qacc);
         if (free_dof != NONE) {
             Spatial motion = shift_motion(dof_motion(k), -rotate(body_pose(dof.body).quat, INERTIAL(dof.body).pos));

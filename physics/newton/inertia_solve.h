@@ -12,7 +12,7 @@ FN void lay_out_inertia() {
     clear_system(MODEL.inertia_envelope);
     FOR_EACH(j, 0, MODEL.inertia_envelope.blocks) store_block_column(j, MODEL.inertia_columns.at[j]);
     FOR_EACH(k, 0, MODEL.nv) {
-        int index = k + MODEL.trees.at[MODEL.dofs.at[k].tree].index_offset;
+        int index = k + tree_of_dof(k).index_offset;
         set_index_of_dof(k, index);
         set_column_address(k, index, MODEL.inertia_columns.at[block_of(index)]);
     }

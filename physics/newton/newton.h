@@ -108,6 +108,7 @@ STAGE bool solve_island(Island island) {
     HessianLayout hessian = {{0, 0, 0, 0}, true};
     NO_UNROLL for (int iteration = 0;; ++iteration) {
         float rounding = move_along_search(island, step.alpha), negligible = least_decrease + rounding;
+        if (!is_smaller(rounding, UNBOUNDED)) return false;
         if (!(decrease > (step.is_found ? negligible : STALL_MARGIN * negligible))) return true;
         if (step.alpha == 0.0f) return false;
         float bound = find_gradient(island);

@@ -21,7 +21,7 @@
 // convex shapes. The host's needs_full_kernel() must test for every model feature that is wrapped.
 #ifdef BASIC
 #undef STAGE
-#define STAGE FN  // this kernel is short enough to compile as one function, which keeps its rounding
+#define STAGE FN  // this kernel is short enough for one function, and splitting it would change its rounding
 FN int unless_basic(int /*count*/) { return 0; }
 FN bool unless_basic(bool /*test*/) { return false; }
 #else
@@ -121,6 +121,7 @@ FN void store_spatial(int array, int i, Spatial s) {
 
 FN Pose body_pose(int body) { return load_pose(args.arena.body_poses, body); }
 FN Pose frame_pose(Frame frame) { return compose(body_pose(frame.body), make_pose(frame.pos, frame.quat)); }
+FN Tree tree_of_dof(int k) { return MODEL.trees.at[MODEL.dofs.at[k].tree]; }
 FN Spatial dof_motion(int dof) { return load_spatial(args.arena.cdof, dof); }
 FN vec3 tree_origin(int tree) { return tree == NONE ? vec3(0.0f) : vec3(load4(args.arena.tree_origins + 4 * tree)); }
 

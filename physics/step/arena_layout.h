@@ -15,7 +15,9 @@ BEGIN_KERNEL_TYPES
 struct ArenaLayout {
     // The state, which lasts from step to step:
     int qpos, qvel, act, ctrl;
-    int solver_state;  // [coordinate, 2]: row_forces; or in the mode `mujoco`, what dynamics/integrate.h keeps there
+    // [coordinate, 2]: the warm start. In the mode `mujoco`, each dof's last qacc and the remainder of its qpos. In the
+    // others it is the same memory as row_forces, which so outlasts a step.
+    int solver_state;
 
     // These last for one pass:
     int row_forces;           // [coordinate, 2]: the friction-loss force and the limit or equality force, in N or N m
@@ -34,7 +36,7 @@ struct ArenaLayout {
     int qacc;                 // [dof]
     int qacc_smooth;          // [dof]: the acceleration without constraints, if the solver needs it
     int inertia;              // [inertia entry]: M without damping, in the mode `mujoco`
-    int inverse_pivots;       // [dof]: those of its factorisation
+    int inverse_pivots;       // [dof]: the reciprocals of the pivots of that M
     int lower, upper;         // [inertia entry]: the LU factors of the `implicit` integrator
 
     // For RK4: the state at the step's start, the weighted sums of the stages' rates, and the velocity that takes
@@ -61,9 +63,8 @@ struct ArenaLayout {
     int column_starts;      // [dof + 1]: where each column of the contacts' Jacobian starts
     int trial_forces;       // [contact, 3]
     int trial_torques;      // [contact, 3], if the model has torsional or rolling friction
-    // Constraints in the mode `mujoco`, which has all of those but whitened_forces and the trials (see newton/):
-    // There coordinate_rows holds ScalarRows, coordinate_forces lacks qfrc_smooth, and whitened_qacc is NoSlip's
-    // change.
+    // Constraints in the mode `mujoco` (see newton/). Of the arrays above, it has coordinate_rows, as ScalarRows;
+    // coordinate_forces, without qfrc_smooth; column_starts; and for NoSlip, whitened_jacobian and whitened_qacc.
     int tree_islands;           // [tree]: its island, or NONE
     int island_starts;          // [3 tree + 1]: where each island's dofs, derived coordinates and contacts start
     int coordinate_curvatures;  // [coordinate]: the second derivative of its rows' cost
@@ -71,14 +72,15 @@ struct ArenaLayout {
     int gradient;               // [dof]
     int search;                 // [coordinate]: the search direction p, and then J p of the derived coordinates
     int inertia_search;         // [dof]: M p
-    int dof_indices;            // [dof]: its index in the system of newton/block_matrix.h
-    int column_addresses;       // [dof]: where its column lies there
-    int block_columns;          // [block, 4]: BlockColumn
-    int blocks;                 // the matrix's envelope
-    int pivots;                 // [index]
-    int right_side, solution;   // [index]
     int cg_solution;            // [dof]: the iterate of conjugate gradients
     int cg_residual;            // [dof]
+    // The block system, which the acceleration and integration stages of that mode use too:
+    int dof_indices;           // [dof]: its index in the system of newton/block_matrix.h
+    int column_addresses;      // [dof]: where its column lies there
+    int block_columns;         // [block, 4]: BlockColumn
+    int blocks;                // the matrix's envelope
+    int pivots;                // [index]
+    int right_side, solution;  // [index]
 
     int size;  // of the whole arena
 };

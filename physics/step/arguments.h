@@ -62,7 +62,7 @@ struct ControlTable {
     int first_world;  // added to a world's index for its noise, if the worlds are a part of a larger batch
 };
 
-// The arguments that only step_spread reads. See spread.h.
+// The arguments that only step_spread and step_newton_spread read. See spread.h.
 struct Spread {
     PTR(float) arenas;      // [world, arena size]
     PTR(vec4) arena_quads;  // the same memory, as vec4s

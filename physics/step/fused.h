@@ -1,5 +1,5 @@
-// The parallel primitives of step_fused and step_basic: a world runs on one team (a GPU warp, or a CPU thread), and its
-// arena is in shared memory. A team's lanes are the warp's threads; a CPU thread is one lane.
+// The parallel primitives of step_fused, step_basic and step_newton: a world runs on one team (a GPU warp, or a CPU
+// thread), and its arena is in shared memory. A team's lanes are the warp's threads; a CPU thread is one lane.
 // spread.h defines the same names for big worlds.
 #ifndef TRINE_PHYSICS_STEP_FUSED_H
 #define TRINE_PHYSICS_STEP_FUSED_H

@@ -52,6 +52,8 @@ FN int choose_scheme(Pass pass) {
 
 FN bool is_runge_kutta(Pass pass) { return unless_basic(pass.scheme == RUNGE_KUTTA); }
 FN bool is_sensor_pass(Pass pass) { return unless_basic(pass.scheme == SENSORS_FIRST && pass.index == 0); }
+
+// The mode `mujoco` solves its constraints in an explicit pass too.
 FN bool is_explicit_pass(Pass pass) { return is_runge_kutta(pass) || is_sensor_pass(pass); }
 FN bool integrates(Pass pass) { return steps_left(pass) > 0 && !is_sensor_pass(pass); }
 

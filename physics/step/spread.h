@@ -1,5 +1,5 @@
-// The parallel primitives of step_spread: a world runs on wide teams (whole GPU blocks), and its arena is in device
-// memory. fused.h explains each name.
+// The parallel primitives of step_spread and step_newton_spread: a world runs on wide teams (whole GPU blocks), and its
+// arena is in device memory. fused.h explains each name.
 //
 // If a world has one team, a launch runs all its phases. Several teams cannot wait for each other, so then each phase
 // is a launch of its own. Every such launch runs the whole step's control flow, counting the phases, and enters only
@@ -102,7 +102,8 @@ FN bool end_phase_maybe_any(bool /*vote*/) {
     return true;
 }
 
-// Whether this launch's phase is behind it. Walking through the later ones would only miss the instruction cache.
+// Whether control flow has passed the phase that this launch runs. Walking through later phases would only miss the
+// instruction cache.
 FN bool is_launch_done() { return !has_one_team() && args.spread.phase != NONE && phase > args.spread.phase; }
 
 // Reports the number of phases, if the host has launched the kernel to count them.

@@ -4,7 +4,9 @@
 // inertia, constraints, outputs and integration. In the stages, the integers `contacts` and `cached` are the numbers of
 // this step's contacts and of the warm-start cache's.
 //
-// This file is built into five kernels (see physics/CMakeLists.txt). The last two serve the mode `mujoco`:
+// The contact mode selects the constraint solver: `mujoco` (Newton's method), `anchored` (projected Jacobi) or
+// `comfree` (a closed form). This file is built into five kernels (see physics/CMakeLists.txt). The last two, which
+// define NEWTON, serve the mode `mujoco`:
 //
 //     step_fused           a world runs on one team, which is a GPU warp or a CPU thread (fused.h)
 //     step_basic           the same, without the features that the code wraps in unless_basic, and so faster
@@ -107,8 +109,8 @@ FN bool begin_world(REF(WorldStatus) status) {
 }
 
 // The kernel's entry point. A step's code is longer than a GPU's instruction cache, so the worlds of a block wait for
-// each other at each step, and then fetch the same instructions together. Newton's method takes them unequally long, so
-// they wait again after it. Idle worlds must join in those waits.
+// each other at each step, and then fetch the same instructions together. Newton's iteration count varies between
+// worlds, so they wait again after the solver. Idle worlds must join in both waits.
 FN void run() {
     WorldStatus status = {0, 0, 0, 0, 0};
     bool is_running = begin_world(status);

@@ -118,7 +118,7 @@ struct ALIGNED BlockColumn {
 // The size of such a matrix.
 struct Envelope {
     int blocks, floats;
-    int steps;  // at least the blocks of its largest component
+    int largest_component;  // its blocks, or an upper bound
     int unused;
 };
 

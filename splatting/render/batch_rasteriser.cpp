@@ -13,8 +13,8 @@ TRINE_DECLARE_KERNEL(blend_over_fine, BlendOverArgs)
 namespace trine::splatting {
 namespace {
 
-// A slot takes about 100 bytes with its pairs. A GPU needs many views at once to hide its longest lists, and a CPU is
-// fastest with what fits its caches.
+// A slot takes about 100 bytes with its pairs. A GPU needs many views at once, to stay busy while the longest bin lists
+// finish. A CPU is fastest with what fits its caches.
 constexpr std::size_t max_gpu_slots = 1 << 25, max_cpu_slots = 1 << 18;
 constexpr std::size_t memory_per_slot = 1024;  // so slots get at most about 1/10 of device memory
 

@@ -2,11 +2,12 @@
 //
 //   tile   8 x 8 pixels (coarse) or 4 x 4 (fine). One warp blends it
 //   bin    4 x 4 tiles. Splats are listed by bin, since large bins make few pairs
-//   chunk  256 splats of one set in one view, which one team projects; later, 256 consecutive ranks
+//   chunk  256 splats of one set in one view, which one team projects. A sorted chunk is 256 consecutive ranks
 //   slot   the index of a footprint: [view, chunk, 256]. A chunk's visible splats fill its first slots, in order
-//   rank   a footprint's place in the order from front to back
-//   pair   a footprint's overlap with one bin: a key and the footprint's slot. The key's low 16 bits identify the bin,
-//          and its high 16 are the tile mask: a bit for each tile of the bin that the ellipse touches, row by row
+//   rank   a footprint's index once it is sorted by depth, from front to back within each view
+//   pair   one bin of a footprint's bounding rectangle: a key and the footprint's slot. The key's low 16 bits identify
+//          the bin. Its high 16 are the tile mask, which may be empty: a bit for each tile that the ellipse touches,
+//          row by row
 //
 // A team is a CUDA block, a Vulkan workgroup or a CPU thread, and a lane is one of a team's threads. On the CPU, a team
 // and a warp have one lane. docs/kernels.md describes the dialect.

@@ -31,7 +31,8 @@ public:
 
     /// `resize`, `write` and `copy` allocate only to grow. `resize` leaves the values unset.
     void resize(Queue& queue, std::size_t count, int degree, bool antialiased = false);
-    /// Packs and uploads in pieces. A splat with a value that is not finite is stored as hidden.
+    /// Packs and uploads in pieces. Opacities are clamped to [0, 1], and then a splat with a value that is not finite
+    /// is stored as hidden.
     void write(Queue& queue, const Splats& splats);
     void copy(Queue& queue, const DeviceSplats& other);
 

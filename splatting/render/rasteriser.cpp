@@ -137,7 +137,7 @@ bool Rasteriser::rank_new_sets() {
     return any;
 }
 
-// Sets that cannot be thinned are drawn whole, and take their part of a count first.
+// Sets that cannot be thinned are drawn whole, so their sizes are first subtracted from a budget's count.
 double Rasteriser::fraction_for(Budget budget) const {
     std::size_t ranked = 0;
     for (const auto& each : sets_) {

@@ -1,5 +1,6 @@
-// Rasterises sets of Gaussian splats into one image on their device. A frame runs the sets' generators, budgets and
-// crop boxes (splat_set.h); projects, sorts and bins the splats (tile_binner.h); and blends each tile (blend.h).
+// Rasterises sets of Gaussian splats into one image on their device. A frame runs the callbacks that animate the sets,
+// thins them to a budget, and crops them (splat_set.h); projects, sorts and bins the splats (tile_binner.h); and blends
+// each tile (blend.h).
 // batch_rasteriser.h is the counterpart for cameras in many worlds.
 #pragma once
 

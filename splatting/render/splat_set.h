@@ -33,8 +33,8 @@ public:
     std::optional<Eigen::AlignedBox3f> crop;  ///< hides the splats whose means are outside it
 
 private:
-    /// Samples moving splats over time. Gives each of `splats` the Gaussian that it has when it is most opaque, and
-    /// returns their opacities at the sampled times.
+    /// Samples moving splats over time, and returns their opacities at the sampled times. A sample replaces a splat's
+    /// Gaussian in `splats` whenever it is over 1.5 times as opaque.
     std::vector<OpacityHistory> sample_over_time(Splats& splats, TimeRange times, const Camera& camera);
     DrawableSplats cropped(DrawableSplats splats, const Eigen::AlignedBox3f& box);
 

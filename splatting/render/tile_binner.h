@@ -2,8 +2,8 @@
 //
 //   project.h        culls the splats, and projects the others to footprints
 //   gather_depths.h  compacts the footprints' depths, for a radix sort from front to back
-//   count_pairs.h    counts the bins that each footprint overlaps, for a prefix sum
-//   write_pairs.h    writes a pair for each overlap, for a stable radix sort by bin
+//   count_pairs.h    counts the bins of each footprint's bounding rectangle, for a prefix sum
+//   write_pairs.h    writes a pair for each of those bins, for a stable radix sort by bin
 //   find_lists.h     finds each bin's range of the sorted pairs
 //
 // INRIA's rasteriser sorts all its pairs by 64-bit keys of tile and depth. Here the footprints, which are fewer, are
@@ -23,7 +23,8 @@ public:
     /// For frames of up to `max_chunks` chunks, summed over their views. The queue must outlive the binner.
     TileBinner(Queue& queue, int max_chunks, std::size_t max_pairs);
 
-    /// Allocates and waits only for a frame with more bins than any before, or after `finish` has found an overflow.
+    /// On a GPU, it allocates and waits only for a frame with more bins than any before, or after `finish` has found an
+    /// overflow. The CPU checks every frame.
     kernel::BinnedSplats bin(std::span<const DrawableSplats> sets, const ViewBatch& views,
                              const RenderOptions& options);
     /// Waits, and reads back the most pairs that any frame has needed.

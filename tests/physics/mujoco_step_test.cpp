@@ -149,6 +149,15 @@ TEST_P(MujocoStep, TreesOfAboutAWarpsDofsStepAlike) {
     for (const int more : {-1, 0, 1, 4, 9}) expect_same_steps("", "", two_tails(std::max(lanes + more, 6)));
 }
 
+// Two nearly parallel hinges with a light link between them make the inertia nearly singular.
+TEST_P(MujocoStep, ANearlySingularInertiaStopsTheSolverNoSooner) {
+    expect_same_steps("", "",
+                      R"(<default><joint range="-5 5" frictionloss=".01"/><geom size=".04"/></default><worldbody>
+        <body><joint name="a" axis="0 1 0"/><geom mass=".01"/>
+          <body><joint axis=".02 1 0"/><geom pos=".1 0 0" mass="1"/></body></body></worldbody>
+        <actuator><motor joint="a" gear=".02"/></actuator>)");
+}
+
 // A finger that slides fast has a normal force that is a small difference of large residuals.
 TEST_P(MujocoStep, RoundingDoesNotKeepTheSolverIterating) {
     REQUIRE_DATA("leap_hand");

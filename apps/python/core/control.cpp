@@ -51,10 +51,13 @@ void construct_planner(Guarded<Planner>* self, const Model& model, const std::ve
 nb::dict plan(Guarded<Planner>& self, const nb::dict& keywords, double deadline) {
     const auto state = from_keywords<State>(keywords);
     // Another thread may hold the GIL for milliseconds, which a short plan cannot spare.
-    const auto poll = [stopwatch = Stopwatch()] {
-        constexpr double short_plan = 0.1;  // s
-        if (stopwatch.seconds() > short_plan) check_signals();
-    };
+    constexpr double short_plan = 0.1;  // s
+    std::function<void()> poll;
+    if (deadline > short_plan) {
+        poll = [stopwatch = Stopwatch()] {
+            if (stopwatch.seconds() > short_plan) check_signals();
+        };
+    }
     return keywords_of(self.use([&](Planner& planner) { return Plan(planner.plan(state, deadline, poll)); }));
 }
 

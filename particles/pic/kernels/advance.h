@@ -1,9 +1,9 @@
 // The particle half of the PIC cycle, fused into one pass over a species: gather the fields, push, and deposit.
 // `advance_batch` lists those stages. It is built for each precision, number of DIMENSIONS and ORDER of shape function.
 //
-// A team (a GPU's thread block, or a CPU's thread) takes one tile (tiles.h). It copies the tile's fields to shared
-// memory, advances the tile's macroparticles a batch at a time, and then adds the current that they deposited in shared
-// memory to the grid.
+// One or more teams (a GPU's thread blocks, or a CPU's threads) share a tile (tiles.h). A team copies the tile's fields
+// to shared memory, advances its part of the tile's macroparticles a batch at a time, and then adds the current that
+// they deposited in shared memory to the grid.
 //
 // Charge, current and energy are all summed as integers. So no result depends on the order of the particles.
 #ifndef TRINE_PARTICLES_PIC_KERNELS_ADVANCE_H
@@ -88,7 +88,7 @@ FN void run() {
     team_sync();
 
     flush_energy();
-    if (has_stage(DEPOSIT_CHARGE)) flush_sums(0, NOWHERE);
+    if (has_stage(DEPOSIT_CHARGE)) flush_sums(0, CHARGE_COMPONENT);
     if (has_stage(DEPOSIT_CURRENT)) {
         UNROLL for (int a = 0; a < 3; ++a) flush_sums(a, a);
     }

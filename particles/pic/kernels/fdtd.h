@@ -72,7 +72,8 @@ FN void update(int x, Segment segment, bool electric, bool interior) {
         increment[b] -= real(args.courant[a]) * difference_c;
         if (!interior && electric && on_wall(args.grid, a, i)) {
             on_conductor[b] = on_conductor[c] = true;
-            on_conductor[a] = on_conductor[a] || i > 0;  // it lies beyond the wall
+            // At the upper wall, the normal component of E lies half a cell outside.
+            on_conductor[a] = on_conductor[a] || i > 0;
         }
     }
     real updated[3];  // a store would hold back the loads after it

@@ -4,6 +4,7 @@
 //
 // Along an axis where the component is staggered, S is the shape function of one order less. The current is deposited
 // with the same weights, so particles gain the energy that the field loses: the energy-conserving (Galerkin) gather.
+// An electrostatic run instead gathers E from the nodes at full order, which conserves momentum.
 #ifndef TRINE_PARTICLES_PIC_KERNELS_GATHER_H
 #define TRINE_PARTICLES_PIC_KERNELS_GATHER_H
 

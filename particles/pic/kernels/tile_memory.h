@@ -69,12 +69,12 @@ struct GridPoint {
     int index, image_sign;
 };
 
-// Where a point of the sums is in the grid, and the sign of its image. `component` gives the staggering, and is NOWHERE
-// for the charge.
+// Where a point of the sums is in the grid, and the sign of its image. `component` gives the staggering, and is
+// CHARGE_COMPONENT for the charge.
 FN GridPoint grid_point(int component, int x, int y, int z) {
     GridPoint found = {0, 1};
     UNROLL for (int a = 0; a < DIMENSIONS; ++a) {
-        int staggered = int(component != NOWHERE && is_staggered(component, a));
+        int staggered = int(component != CHARGE_COMPONENT && is_staggered(component, a));
         int offset = grid_offsets[(staggered * DIMENSIONS + a) * SUM_SPAN + (a == 0 ? x : a == 1 ? y : z)];
         found.index += offset < 0 ? ~offset : offset;
         if (offset < 0 && staggered == 0) found.image_sign = -found.image_sign;
@@ -113,7 +113,7 @@ FN void load_fields() {
     }
 }
 
-// Adds the tile's sums of j's component a to the grid; or the charge's, if a is 0 and `component` is NOWHERE.
+// Adds the tile's sums of j's component a to the grid; or the charge's, if a is 0 and `component` is CHARGE_COMPONENT.
 FN void flush_sums(int a, int component) {
     int count_y = extent(1, SUM_SPAN - int(a == 1)), count_z = extent(2, SUM_SPAN - int(a == 2));
     FOR_BLOCK(x, row, SUM_SPAN - int(a == 0), count_y * count_z) {

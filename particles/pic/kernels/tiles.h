@@ -16,7 +16,8 @@
 #include "particles/pic/kernels/attributes.h"
 
 BEGIN_KERNEL_TYPES
-CONST int NOWHERE = -1;  // the cell code of a particle that has been absorbed, or sent to another rank
+CONST int NOWHERE = -1;           // the cell code of a particle that has been absorbed, or sent to another rank
+CONST int CHARGE_COMPONENT = -1;  // stands in for a field's component, to mean the charge density on the nodes
 
 // A tile is 2^bits cells along each axis.
 #define TILE_SIDE_BITS(dimensions) ((dimensions) == 1 ? 6 : (dimensions) == 2 ? 4 : 2)

@@ -50,6 +50,16 @@ TEST_P(Planning, EachMethodFindsTheLeastSquaresOptimum) {
     }
 }
 
+TEST_P(Planning, PollsAndInterruptionsChangeNoLaterPlan) {
+    const PlannerOptions options{.samples = 16, .iterations = 3, .horizon = 0.5};
+    Planner plain = make(end_at(0.1f), options), polled = make(end_at(0.1f), options);
+    for (const double time : {0.0, 0.1}) {
+        EXPECT_THROW(polled.plan({.time = time}, INFINITY, [] { throw std::runtime_error("stop"); }),
+                     std::runtime_error);
+        EXPECT_EQ(polled.plan({.time = time}, INFINITY, [] {}).knots, plain.plan({.time = time}).knots);
+    }
+}
+
 TEST_P(Planning, OneUpdateMovesAsGaussianNoiseSaysItMust) {
     PlannerOptions options{
         .samples = 4096, .horizon = 0.05, .knots = 1, .noise = {0.3f}, .least_noise_share = 1, .temperature = 0.5f};
