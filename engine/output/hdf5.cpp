@@ -11,6 +11,7 @@
 #include <numeric>
 
 #include "engine/output/checksum.h"
+#include "engine/output/global_heap.h"
 #include "foundation/assert.h"
 #include "foundation/error.h"
 
@@ -96,6 +97,13 @@ std::vector<hsize_t> chunk_of(const Shape& shape) {
     std::size_t room = elements_per_chunk;
     for (std::size_t i = shape.size(); i-- > 0; room /= chunk[i]) chunk[i] = std::min(shape[i], room);
     return chunk;
+}
+
+/// A conversion from variable-length data to opaque bytes that leaves them as the file has them.
+herr_t keep_reference(hid_t /*from*/, hid_t /*to*/, H5T_cdata_t* /*state*/, std::size_t /*count*/,
+                      std::size_t /*stride*/, std::size_t /*background_stride*/, void* /*values*/, void* /*background*/,
+                      hid_t /*transfer*/) {
+    return 0;
 }
 
 }  // namespace
@@ -341,6 +349,25 @@ bool Object::has_attribute(const char* name) const {
     return check(H5Aexists(id_, name)) > 0;
 }
 
+bool Object::has_intact_text(const Object& type) const {
+    const Object file(H5Iget_file_id(id_)), properties(H5Fget_create_plist(file.id_));
+    std::size_t address_bytes = 0, length_bytes = 0;
+    hsize_t user_block = 0;
+    check(H5Pget_sizes(properties.id_, &address_bytes, &length_bytes));
+    check(H5Pget_userblock(properties.id_, &user_block));
+    if (address_bytes != sizeof(std::uint64_t) || length_bytes != address_bytes || user_block > 0)
+        return true;  // not ours
+
+    const Object bytes(H5Tcreate(H5T_OPAQUE, sizeof(HeapReference)));
+    [[maybe_unused]] static const herr_t registered =
+        check(H5Tregister(H5T_PERS_SOFT, "heap reference", type.id_, bytes.id_, keep_reference));
+    HeapReference reference{};
+    check(H5Aread(id_, bytes.id_, &reference));
+    std::ifstream stream(text_from([&](char* name, std::size_t size) { return H5Fget_name(id_, name, size); }),
+                         std::ios::binary);
+    return is_intact(stream, reference);
+}
+
 std::string Object::text_attribute(const char* name) const {
     const LibraryLock lock;
     const Object attribute(H5Aopen(id_, name, H5P_DEFAULT));
@@ -352,6 +379,7 @@ std::string Object::text_attribute(const char* name) const {
         check(H5Aread(attribute.id_, type.id_, padded.data()));
         return padded.substr(0, padded.find('\0'));
     }
+    if (!attribute.has_intact_text(type)) throw make_error("the text of {} is damaged", name);
     char* text = nullptr;
     check(H5Aread(attribute.id_, type.id_, static_cast<void*>(&text)));
     const std::unique_ptr<char, decltype(&H5free_memory)> owned(text, H5free_memory);

@@ -97,6 +97,8 @@ private:
     /// The CRC-32 of this dataset. `values` are all its values, or empty; they spare a read if they have its own type.
     [[nodiscard]] std::uint32_t checksum(std::int64_t type, std::span<const std::byte> values) const;
     void require_checksum(std::int64_t type, std::span<const std::byte> values) const;
+    /// Of an attribute that is one variable-length string, of that type (global_heap.h).
+    [[nodiscard]] bool has_intact_text(const Object& type) const;
     void store_attribute(const char* name, std::int64_t type, const Shape& shape, const void* values) const;
     void set_padded_texts(const char* name, const Shape& shape, std::span<const std::string> texts) const;
     void set_texts(const char* name, const Shape& shape, std::span<const std::string> texts) const;

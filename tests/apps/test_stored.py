@@ -5,6 +5,7 @@ Nor is tests/stored/v2, whose runs were made from the inputs of v1.
 """
 
 import json
+import re
 import shutil
 import subprocess
 import zlib
@@ -125,6 +126,24 @@ def test_an_interrupted_run_keeps_its_frames_and_steps_on_from_the_last(trine):
     position, velocity = frames["qpos"][..., :3], frames["qvel"][..., :3]
     assert np.abs(velocity[-1]).max() > 0.1
     assert_allclose(position[-1], position[-2] + 0.002 * velocity[-1], rtol=0, atol=1e-6)
+
+
+def zero_first_texts(path):
+    """Damages the header of the first object in each collection of HDF5's global heap."""
+    path.write_bytes(
+        re.sub(rb"(GCOL.{12}).{16}", lambda found: found[1] + bytes(16), path.read_bytes(), flags=re.DOTALL)
+    )
+
+
+def test_a_damaged_text_is_named_and_does_not_hang(trine):
+    zero_first_texts(trine.folder / "exports/robot.h5")
+    refusal = trine.refuses("run", input_of("robot"), "--inputs", "exports/robot.h5", "--out", "again", *CPU)
+    assert re.search("robot.h5.*damaged", refusal)
+
+    zero_first_texts(trine.folder / "robot_interrupted/checkpoints/step_0000001500.h5")
+    words = COMMANDS["robot_interrupted"].split()[1:]
+    refusal = trine.refuses("run", input_of("robot"), *words, "--out", "robot_interrupted", "--resume", *CPU)
+    assert re.search("step_0000001500.h5.*damaged.*from step 1000", refusal)
 
 
 def test_a_checkpoint_without_the_rows_of_inactive_equalities_resumes(trine):

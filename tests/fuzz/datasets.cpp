@@ -2,6 +2,7 @@
 #include <numeric>
 #include <sstream>
 
+#include "engine/output/global_heap.h"
 #include "engine/output/provenance.h"
 #include "engine/robots/inputs_file.h"
 #include "engine/robots/model_file.h"
@@ -119,11 +120,25 @@ std::vector<Parts> checkpoint_seeds() {
          "worlds/share f 8 : 1 2 3"}};
 }
 
+/// A reference, and then a file whose collection it may point to.
+void read_heap(const Parts& parts) {
+    hdf5::HeapReference reference{};
+    parts[0].copy(reinterpret_cast<char*>(&reference), sizeof reference);
+    std::istringstream file(parts[0]);
+    hdf5::is_intact(file, reference);
+}
+
+std::vector<Parts> heap_seeds() {
+    constexpr std::array<std::uint64_t, 9> words{3 | 16UL << 32, 1UL << 32, 0x1'4c4f'4347, 56, 1, 3, 0x63'6261, 0, 16};
+    return {{std::string(reinterpret_cast<const char*>(words.data()), sizeof words)}};
+}
+
 }  // namespace
 
 Targets dataset_targets() {
     return {{"inputs", {{read_inputs, inputs_seeds}}},
             {"checkpoint", {{read_checkpoint, checkpoint_seeds}}},
+            {"global-heap", {{read_heap, heap_seeds}}},
             {"model-copy", {{read_model_copy, model_copy_seeds}}}};
 }
 
