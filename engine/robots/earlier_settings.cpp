@@ -32,8 +32,12 @@ std::optional<std::pair<Json, std::int64_t>> read_export(const fs::path& path) {
     if (!fs::is_regular_file(path) || !hdf5::is_file_that(path, is_export)) return {};
     const hdf5::Object file = open_versioned(path, robot_format.version);
     const auto parsed = [&](const char* name) { return Json::parse(file.text_attribute(name)); };
-    Json provenance = file.has_attribute("run") ? provenance_of(parsed("run"))
-                                                : Json{{"settings", parsed("settings")}, {"inputs", parsed("inputs")}};
+    Json provenance;
+    if (file.has_attribute("run")) {
+        provenance = provenance_of(parsed("run"));
+    } else {
+        for (const char* name : {"settings", "inputs"}) provenance[name] = parsed(name);
+    }
     if (!provenance["settings"].contains("contact") || std::ranges::count(file.children(), "step") == 0) return {};
     const hdf5::Object steps = file.open_dataset("step");
     const std::size_t frames = steps.shape().at(0);
