@@ -1,7 +1,11 @@
 #include "physics/layout.h"
 
 #include <algorithm>
+#include <array>
 #include <climits>
+#include <cmath>
+#include <numbers>
+#include <numeric>
 #include <span>
 
 #include "foundation/assert.h"
@@ -58,14 +62,36 @@ void take_newton_arrays(const Model& model, ArenaLayout& layout, Allocator& take
     for (int* array : {&layout.cg_solution, &layout.cg_residual}) *array = take(nv, !factors_every_island(model));
     for (int* array : {&layout.dof_indices, &layout.column_addresses}) *array = take(nv);
     const int indices = QUAD * model.inertia_envelope.blocks;
-    for (int* array : {&layout.block_columns, &layout.pivots}) *array = take(indices);
-    for (int* array : {&layout.right_side, &layout.solution}) *array = take(indices + QUAD);  // read 8 at a time
+    for (int* array : {&layout.block_columns, &layout.diagonal}) *array = take(indices);
+    for (int* array : {&layout.rhs, &layout.solution}) *array = take(indices + QUAD);  // read 8 at a time
     layout.blocks = take(block_matrix_floats(model));
     if (model.constraints.noslip_iterations == 0) return;
 
     for (int* array : {&layout.factor, &layout.inverse_factor}) *array = take(model.padded_entry_count);
     for (int* array : {&layout.inverse_diagonal, &layout.whitened_qacc}) *array = take(nv);
     layout.whitened_jacobian = take(size_of(model.jacobian_entries));
+}
+
+/// About the most prisms that a shape can cover when it lies on a height field, turned any way.
+int count_covered_prisms(const Bound& shape, const Shape& field) {
+    const float cell = 2 * std::min(field.size.x / float(field.columns), field.size.y / float(field.rows));
+    std::array sides{2 * shape.size.x, 2 * shape.size.y, 2 * shape.size.z};
+    std::ranges::sort(sides, std::greater{});
+    const auto cells_along = [&](float side) { return side / cell + std::numbers::sqrt2_v<float>; };
+    return int(std::min(std::ceil(2 * cells_along(sides[0]) * cells_along(sides[1])), float(MAX_PAIR_POINTS)));
+}
+
+/// In the mode `mujoco`, each prism gives a point. This counts the moving shapes' points beyond MAX_BOX_POINTS each.
+int count_extra_prism_points(const Model& model) {
+    std::vector<int> points(model.shapes.size(), MAX_BOX_POINTS);
+    for (const Shape& field : model.shapes) {
+        if (field.kind != SHAPE_HFIELD) continue;
+        for (std::size_t s = 0; s < points.size(); ++s) {
+            if (model.bodies[model.bounds[s].body].tree != NONE)
+                points[s] = std::max(points[s], count_covered_prisms(model.bounds[s], field));
+        }
+    }
+    return std::reduce(points.begin(), points.end()) - MAX_BOX_POINTS * size_of(points);
 }
 
 }  // namespace
@@ -81,10 +107,9 @@ int default_max_contacts(const Model& model, int mode) {
     const auto supports = std::clamp<std::ptrdiff_t>(std::ssize(shapes) - moving - 1, 0, max_supports);
     const auto pairs = model.grid_members.empty() ? std::ssize(model.pairs) : moving * std::ssize(shapes);
     const auto touching = std::min(resting + supports + neighbours * std::ssize(model.trees), pairs);
+    if (mode == MODE_MUJOCO) return int(MAX_BOX_POINTS * touching) + count_extra_prism_points(model);
     const auto on_height_fields = model.heights.empty() ? 0 : resting;
-    const int per_pair = mode == MODE_MUJOCO ? MAX_BOX_POINTS : MAX_MANIFOLD_POINTS;
-    const int per_height_field = mode == MODE_MUJOCO ? MAX_PAIR_POINTS : MAX_HFIELD_POINTS;
-    return int(per_pair * touching + (per_height_field - per_pair) * on_height_fields);
+    return int(MAX_MANIFOLD_POINTS * touching + (MAX_HFIELD_POINTS - MAX_MANIFOLD_POINTS) * on_height_fields);
 }
 
 int max_candidates(const Model& model, int max_contacts) {

@@ -7,8 +7,6 @@
 
 namespace trine::particles {
 
-inline constexpr int on_nodes = kernel::CHARGE_COMPONENT;
-
 using Index = std::array<int, 3>;
 
 struct Mesh {
@@ -40,7 +38,7 @@ struct Mesh {
     }
 
     [[nodiscard]] bool is_staggered(int component, int axis) const {
-        return component != on_nodes && axis < dimensions() && kernel::is_staggered(component, axis);
+        return component != kernel::CHARGE_COMPONENT && axis < dimensions() && kernel::is_staggered(component, axis);
     }
     /// The coordinate that lies `cells` into the box, in the deck's units.
     [[nodiscard]] double coordinate(int axis, double cells) const {

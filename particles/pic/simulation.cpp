@@ -169,7 +169,7 @@ public:
         }
         if (maxwell_) deposit_charge();
         if (!ranks().is_root()) return {};
-        return read_box(*queue_, mesh_, on_nodes, sources_.charge,
+        return read_box(*queue_, mesh_, kernel::CHARGE_COMPONENT, sources_.charge,
                         sources_.charge_unit() * mesh_.units.charge_density(), window_offset(), fraction);
     }
 

@@ -44,7 +44,7 @@ void Sources::find_charge(const std::function<void()>& deposit) {
     queue_.zero(charge);
     deposit();
     over_ranks_.add_up(charge);
-    smooth(charge, on_nodes);
+    smooth(charge, kernel::CHARGE_COMPONENT);
 }
 
 void Sources::find_current(const std::function<void()>& deposit) {
@@ -83,8 +83,8 @@ void Sources::smooth(FixedPointGrid& sums, int component) {
                            {sums.ptr(), spare_.ptr(), mesh_.grid, a, int(mesh_.is_staggered(component, a)),
                             int(segments.first)});
             };
-            component == on_nodes ? filter({0, std::size_t(mesh_.grid.segments)})
-                                  : domain_.for_segments(ghost_width_, filter);
+            component == kernel::CHARGE_COMPONENT ? filter({0, std::size_t(mesh_.grid.segments)})
+                                                  : domain_.for_segments(ghost_width_, filter);
             std::swap(sums, spare_);
         }
     }

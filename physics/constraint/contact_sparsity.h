@@ -41,9 +41,9 @@ FN int lay_out_columns(int contacts) {
         int start = append(count, list);
         if (k > MODEL.nv || start > args.workspace.max_contacts * args.workspace.max_width) continue;
         ARENA(args.arena.column_starts + k) = float(start);
-        for (int side = first, last = start + count; start < last; side = next_side(side, contacts)) {
+        for (int side = first, next = start; next < start + count; side = next_side(side, contacts)) {
             if (moves_contact(k, end, side >> 1))
-                COEFFICIENT(force_by_column, start++) = coefficient(vec3(float(k)), side >> 1);
+                COEFFICIENT(force_by_column, next++) = coefficient(vec3(float(k)), side >> 1);
         }
     }
     return close_list(list);

@@ -14,7 +14,7 @@
 
 // For entry (m, k), LOWER holds element [m][k] and UPPER holds element [k][m]. LOWER starts as M.
 #define UPPER(entry) ARENA(args.arena.upper + (entry))
-#define RIGHT_SIDE(k) QFRC_SMOOTH(k)
+#define RHS(k) QFRC_SMOOTH(k)
 
 // V0 + V1, the velocities before and after dof k's joint. The three rotations or translations of a joint share theirs.
 FN Spatial velocities_around(int k) {
@@ -45,7 +45,7 @@ FN float bias_derivative(int row, int column) {
     return spatial_dot(dof_motion(row), force);
 }
 
-// One entry of the LU factorisation, and forward substitution on the right side.
+// One entry of the LU factorisation, and forward substitution on the right-hand side.
 FN void eliminate_both_sides(InertiaEntry entry) {
     int k = entry.row, j = entry.column;
     Dof dof = MODEL.dofs.at[k];
@@ -59,7 +59,7 @@ FN void eliminate_both_sides(InertiaEntry entry) {
         float inverse_pivot = 1.0f / LOWER(MODEL.dofs.at[k + i].column);
         lower -= inverse_pivot * UPPER(dof.column + i) * LOWER(entry.address + i);
         upper -= inverse_pivot * UPPER(entry.address + i) * LOWER(dof.column + i);
-        if (j == k) RIGHT_SIDE(k) -= inverse_pivot * UPPER(dof.column + i) * RIGHT_SIDE(k + i);
+        if (j == k) RHS(k) -= inverse_pivot * UPPER(dof.column + i) * RHS(k + i);
     }
     LOWER(entry.address) = lower;
     UPPER(entry.address) = upper;
@@ -68,7 +68,7 @@ FN void eliminate_both_sides(InertiaEntry entry) {
 // Back substitution for dof k. Its ancestors must have their new accelerations.
 FN void substitute(int k) {
     Dof dof = MODEL.dofs.at[k];
-    float rest = RIGHT_SIDE(k);
+    float rest = RHS(k);
     FOR_RANGE(i, 0, dof.ancestor_count - 1) {
         Ancestor ancestor = MODEL.ancestors.at[dof.first_ancestor + i];
         rest -= LOWER(ancestor.entry) * QACC(ancestor.dof);
@@ -90,7 +90,7 @@ FN float symmetric_product(int k) {
 
 // Replaces QACC.
 FN void solve_implicit_bias() {
-    FOR_EACH(k, 0, MODEL.nv) RIGHT_SIDE(k) = symmetric_product(k);
+    FOR_EACH(k, 0, MODEL.nv) RHS(k) = symmetric_product(k);
     end_phase();
     FOR_RANGE(level, 0, MODEL.entry_level_count) {
         FOR_EACH(i, MODEL.entry_levels.at[level], MODEL.entry_levels.at[level + 1]) {

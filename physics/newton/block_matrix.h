@@ -9,11 +9,12 @@
 #include "physics/dynamics/inertia.h"
 #include "physics/step/arena.h"
 
-#define RIGHT_SIDE_AT(index) ARENA(args.arena.right_side + (index))
+#define RHS_AT(index) ARENA(args.arena.rhs + (index))
 #define SOLUTION_AT(index) ARENA(args.arena.solution + (index))
 
-// A lower bound on the index's pivot. Factoring replaces it by the pivot's inverse square root.
-#define PIVOT_AT(index) ARENA(args.arena.pivots + (index))
+// One array holds a lower bound on each pivot, until factoring replaces that by the pivot's inverse square root.
+#define LEAST_PIVOT_AT(index) ARENA(args.arena.diagonal + (index))
+#define INVERSE_ROOT_AT(index) ARENA(args.arena.diagonal + (index))
 
 FN BlockColumn block_column(int j) {
     vec4 bits = load4(args.arena.block_columns + QUAD * j);
@@ -56,8 +57,8 @@ FN void set_column_address(int k, int index, BlockColumn column) {
 FN void clear_system(Envelope envelope) {
     FOR_EACH(quad, 0, envelope.floats / QUAD) store4(args.arena.blocks + QUAD * quad, vec4(vec3(0.0f), 0.0f));
     FOR_EACH(index, 0, QUAD * envelope.blocks) {
-        RIGHT_SIDE_AT(index) = 0.0f;
-        PIVOT_AT(index) = 1.0f;
+        RHS_AT(index) = 0.0f;
+        LEAST_PIVOT_AT(index) = 1.0f;
     }
 }
 

@@ -28,20 +28,20 @@ struct DiagonalFactor {
 
 FN DiagonalFactor load_diagonal_factor(int k, BlockColumn column) {
     vec4 a = load4(block_address(k, column)), b = load4(block_address(k, column) + QUAD);
-    DiagonalFactor u = {load4(args.arena.pivots + QUAD * k), a.x, a.y, a.z, a.w, b.x, b.y};
+    DiagonalFactor u = {load4(args.arena.diagonal + QUAD * k), a.x, a.y, a.z, a.w, b.x, b.y};
     return u;
 }
 
 FN DiagonalFactor factor_diagonal_block(int k, BlockColumn column) {
     Block a = load_block(block_address(k, column));
-    vec4 least = load4(args.arena.pivots + QUAD * k);
+    vec4 least = load4(args.arena.diagonal + QUAD * k);
     float iw = inversesqrt(max(a.w.w, least.w)), xw = iw * a.w.x, yw = iw * a.w.y, zw = iw * a.w.z;
     float iz = inversesqrt(max(a.z.z - zw * zw, least.z)), xz = iz * (a.z.x - xw * zw), yz = iz * (a.z.y - yw * zw);
     float iy = inversesqrt(max(a.y.y - yw * yw - yz * yz, least.y)), xy = iy * (a.y.x - xw * yw - xz * yz);
     float ix = inversesqrt(max(a.x.x - xw * xw - xz * xz - xy * xy, least.x));
 
     DiagonalFactor u = {vec4(ix, iy, iz, iw), xy, xz, xw, yz, yw, zw};
-    store4(args.arena.pivots + QUAD * k, u.inverse);
+    store4(args.arena.diagonal + QUAD * k, u.inverse);
     store4(block_address(k, column), vec4(xy, xz, xw, yz));
     store4(block_address(k, column) + QUAD, vec4(yw, zw, 0.0f, 0.0f));
     return u;
@@ -101,13 +101,13 @@ FN void eliminate_from_row(int step, int i, int part, int parts, int register_bl
     bool has_diagonal = ((i - column.first_of_component) & (parts - 1)) == part;
     if (k < column.end) {
         Block entries = load_block(block_address(k, column));
-        int b = args.arena.right_side + QUAD * i;
+        int b = args.arena.rhs + QUAD * i;
         if (has_diagonal) store4(b, subtract_combination(load4(b), entries, load4(args.arena.solution + QUAD * k)));
         if (factors) update_block_row(k, i, entries, column.first_of_component + part, parts);
     }
     if (i + 1 < k || !has_diagonal || i < register_blocks) return;
     DiagonalFactor u = factors ? factor_diagonal_block(i, column) : load_diagonal_factor(i, column);
-    store4(args.arena.solution + QUAD * i, solve_diagonal_block(u, load4(args.arena.right_side + QUAD * i)));
+    store4(args.arena.solution + QUAD * i, solve_diagonal_block(u, load4(args.arena.rhs + QUAD * i)));
 }
 
 // One step of back substitution, for block row k.
@@ -116,10 +116,10 @@ FN void substitute_into_row(int step, int k) {
     int j = own.first_of_component + step;
     if (j >= k) return;
     BlockColumn column = block_column(j);
-    vec4 b = load4(args.arena.right_side + QUAD * k);
+    vec4 b = load4(args.arena.rhs + QUAD * k);
     if (k < column.end) {
         b = b - block_times(load_block(block_address(k, column)), load4(args.arena.solution + QUAD * j));
-        store4(args.arena.right_side + QUAD * k, b);
+        store4(args.arena.rhs + QUAD * k, b);
     }
     if (k == j + 1) store4(args.arena.solution + QUAD * k, solve_diagonal_block(load_diagonal_factor(k, own), b));
 }

@@ -17,15 +17,15 @@ CONST int MAX_CG_ITERATIONS = 200;
 CONST float CG_FORCING = 0.05f;     // the fraction of its first norm to which the preconditioned residual must fall
 CONST int PRECONDITIONER_LIFE = 2;  // in Newton iterations. An older one costs more iterations than a new one saves
 
-// The residual is also the right side of the preconditioner's equations.
+// The residual is also the right-hand side of the preconditioner's equations.
 FN void set_residual(int k, float residual) {
     CG_RESIDUAL(k) = residual;
-    RIGHT_SIDE_AT(index_of_dof(k)) = residual;
+    RHS_AT(index_of_dof(k)) = residual;
 }
 
-// Solves those equations, and returns residual . solution.
-FN float precondition(Island island, Envelope envelope) {
-    solve_again(envelope);
+// Solves those equations unless they are solved, and returns residual . solution.
+FN float precondition(Island island, Envelope envelope, bool is_solved) {
+    if (!is_solved) solve_again(envelope);
     float product = 0.0f;
     FOR_EACH(m, island.first, island.end_of_dofs)
         product += SOLUTION_AT(index_of_dof(MEMBER(m))) * CG_RESIDUAL(MEMBER(m));
@@ -55,8 +55,8 @@ FN float multiply_by_hessian(Island island) {
     return end_phase_sum(curvature);
 }
 
-// The system must hold the preconditioner's factor.
-STAGE void conjugate_gradients(Island island, Envelope envelope) {
+// The system must hold the preconditioner's factor. A new factor comes with the solution for -GRADIENT.
+STAGE void conjugate_gradients(Island island, Envelope envelope, bool is_new_factor) {
     FOR_EACH(m, island.first, island.end_of_dofs) {
         int k = MEMBER(m);
         set_residual(k, -GRADIENT(k));
@@ -67,7 +67,7 @@ STAGE void conjugate_gradients(Island island, Envelope envelope) {
 
     float goal = 0.0f, previous = UNBOUNDED;
     FOR_RANGE(iteration, 0, MAX_CG_ITERATIONS) {
-        float product = precondition(island, envelope);
+        float product = precondition(island, envelope, is_new_factor && iteration == 0);
         if (iteration == 0) goal = CG_FORCING * CG_FORCING * product;
         if (!(product > goal)) break;
         FOR_EACH(m, island.first, island.end_of_dofs)
@@ -89,11 +89,12 @@ STAGE void conjugate_gradients(Island island, Envelope envelope) {
 
 // Sets SEARCH, and returns the cost's slope along it.
 STAGE float find_direction(Island island, HessianLayout hessian, int iteration) {
-    if (hessian.is_whole || iteration % PRECONDITIONER_LIFE == 0) {
+    bool factors = hessian.is_whole || iteration % PRECONDITIONER_LIFE == 0;
+    if (factors) {
         fill_hessian(island, hessian);
         solve_system(hessian.envelope, !hessian.is_whole);
     }
-    if (!hessian.is_whole) conjugate_gradients(island, hessian.envelope);
+    if (!hessian.is_whole) conjugate_gradients(island, hessian.envelope, factors);
 
     float slope = 0.0f;
     FOR_EACH(m, island.first, island.end_of_dofs) {

@@ -226,7 +226,7 @@ FN void fill_hessian(Island island, HessianLayout hessian) {
         ARENA(column_address(k) + QUAD * row.index) = INERTIA(dof.column) + COORDINATE_CURVATURE(k);
         add_derived_curvatures(row, dof);
         if (!ADDS_CONTACTS_IN_TURN) add_contacts_to_row(row);
-        RIGHT_SIDE_AT(row.index) = -GRADIENT(k);
+        RHS_AT(row.index) = -GRADIENT(k);
     }
     end_phase();
     if (ADDS_CONTACTS_IN_TURN) add_contacts_in_turn(island, hessian.is_whole);
@@ -234,7 +234,7 @@ FN void fill_hessian(Island island, HessianLayout hessian) {
         int k = MEMBER(m), index = index_of_dof(k), diagonal = column_address(k) + QUAD * index;
         float rounding = PIVOT_ROUNDING * ARENA(diagonal);
         ARENA(diagonal) += rounding;
-        PIVOT_AT(index) = max(1.0f / INVERSE_PIVOT(k), rounding);  // H >= M, so no pivot of H is less than M's
+        LEAST_PIVOT_AT(index) = max(1.0f / INVERSE_PIVOT(k), rounding);  // H >= M, so no pivot of H is less than M's
     }
     end_phase();
 }

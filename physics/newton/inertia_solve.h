@@ -39,8 +39,8 @@ STAGE void solve_inertia(bool damped) {
         copy_inertia_row(dof, index);
         ARENA(column_address(k) + QUAD * index) =
             INERTIA(dof.column) + (damped ? ARENA(args.arena.implicit_dampings + k) : 0.0f);
-        PIVOT_AT(index) = SMALLEST_PIVOT;
-        RIGHT_SIDE_AT(index) = QFRC_SMOOTH(k);
+        LEAST_PIVOT_AT(index) = SMALLEST_PIVOT;
+        RHS_AT(index) = QFRC_SMOOTH(k);
     }
     end_phase();
     if (damped && (has_coupled_damping() || MODEL.implicit_bias != 0)) add_coupled_damping();
@@ -48,7 +48,7 @@ STAGE void solve_inertia(bool damped) {
     solve_system(MODEL.inertia_envelope, false);
     FOR_EACH(k, 0, MODEL.nv) {
         QACC(k) = SOLUTION_AT(index_of_dof(k));
-        INVERSE_PIVOT(k) = PIVOT_AT(index_of_dof(k)) * PIVOT_AT(index_of_dof(k));
+        INVERSE_PIVOT(k) = INVERSE_ROOT_AT(index_of_dof(k)) * INVERSE_ROOT_AT(index_of_dof(k));
     }
     end_phase();
 }

@@ -54,12 +54,15 @@ FN void mark_trees_with_rows(int contacts) {
     end_phase();
 }
 
-// Finds the root, and points the tree straight at it.
+// Finds the root, with path halving.
 FN int root_of(int tree) {
-    int parent = label_of(tree), root = parent;
-    while (label_of(root) != root) root = label_of(root);
-    if (root != parent) set_label(tree, root);
-    return root;
+    for (int parent = label_of(tree); parent != tree; parent = label_of(tree)) {
+        int grandparent = label_of(parent);
+        if (grandparent == parent) return parent;
+        set_label(tree, grandparent);
+        tree = grandparent;
+    }
+    return tree;
 }
 
 FN void unite(int a, int b) {

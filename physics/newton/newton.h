@@ -76,14 +76,14 @@ FN float move_along_search(Island island, float alpha) {
 
 // Sets GRADIENT, and returns the estimate of g' M^-1 g / 2.
 FN float find_gradient(Island island) {
-    float bound = 0.0f;
+    float estimate = 0.0f;
     FOR_EACH(m, island.first, island.end_of_dofs) {
         int k = MEMBER(m);
         float gradient = IMBALANCE(k) - constraint_force(k);
         GRADIENT(k) = gradient;
-        bound += 0.5f * INVERSE_PIVOT(k) * gradient * gradient;
+        estimate += 0.5f * INVERSE_PIVOT(k) * gradient * gradient;
     }
-    return end_phase_sum(bound);
+    return end_phase_sum(estimate);
 }
 
 // Puts the island at qacc = 0, and returns the decrease in cost below which it has converged. SEARCH must hold the
@@ -111,9 +111,9 @@ STAGE bool solve_island(Island island) {
         if (!is_smaller(rounding, UNBOUNDED)) return false;
         if (!(decrease > (step.is_found ? negligible : STALL_MARGIN * negligible))) return true;
         if (step.alpha == 0.0f) return false;
-        float bound = find_gradient(island);
-        if (!is_smaller(bound, UNBOUNDED)) return false;
-        if (!(bound > negligible)) return true;
+        float estimate = find_gradient(island);
+        if (!is_smaller(estimate, UNBOUNDED)) return false;
+        if (!(estimate > negligible)) return true;
         if (iteration >= MODEL.constraints.iterations) return hessian.is_whole;
 
         if (iteration == 0) hessian = lay_out_hessian(island);
@@ -121,7 +121,7 @@ STAGE bool solve_island(Island island) {
         multiply_search(island, false);
         step = search_line(island, slope, LINE_TOLERANCE * least_decrease + rounding);
         // Newton's method predicts this for a full step, so that a short step is not taken for convergence.
-        decrease = slope < 0.0f ? -0.5f * slope * max(step.alpha, 1.0f) : bound;
+        decrease = slope < 0.0f ? -0.5f * slope * max(step.alpha, 1.0f) : estimate;
         least_decrease = max(least_decrease, COST_ROUNDING * decrease);
     }
 }

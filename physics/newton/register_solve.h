@@ -29,8 +29,8 @@ struct EightEntries {
 // which NVIDIA's Vulkan driver would keep in memory.
 struct RegisterRow {
     EightEntries from_0, from_8, from_16, from_24;
-    float right_side;
-    float pivot;  // as PIVOT_AT
+    float rhs;
+    float diagonal;  // the least pivot until the row's step, and then the pivot's inverse square root
 };
 
 // Copies row i's entries in its diagonal block to column i.
@@ -64,8 +64,8 @@ FN RegisterRow load_register_row(int blocks) {
                        {load_entries(i, own, blocks, 2), load_entries(i, own, blocks, 3)},
                        {load_entries(i, own, blocks, 4), load_entries(i, own, blocks, 5)},
                        {load_entries(i, own, blocks, 6), load_entries(i, own, blocks, 7)},
-                       RIGHT_SIDE_AT(i),
-                       PIVOT_AT(i)};
+                       RHS_AT(i),
+                       LEAST_PIVOT_AT(i)};
     end_phase();
     return row;
 }
@@ -80,12 +80,12 @@ FN EightEntries shift_and_subtract(EightEntries a, float next, float s, int at) 
 // Step k, for the first `width` entries, a constant above k. The lanes share column k through two arrays in turn, so
 // that one barrier serves a step. What they read beyond its end reaches only entries that are never used.
 FN void eliminate_column(int k, int width, REF(RegisterRow) row) {
-    int column = (k & 1) == 0 ? args.arena.right_side : args.arena.solution;
-    float inverse_root = inversesqrt(warp_read(max(row.from_0.first.x, row.pivot), k));
+    int column = (k & 1) == 0 ? args.arena.rhs : args.arena.solution;
+    float inverse_root = inversesqrt(warp_read(max(row.from_0.first.x, row.diagonal), k));
     float s = lane() == k ? 0.0f : inverse_root * row.from_0.first.x;
     if (lane() < k) ARENA(column + k - 1 - lane()) = s;
-    if (lane() == k) row.pivot = inverse_root;
-    row.right_side -= s * (inverse_root * warp_read(row.right_side, k));
+    if (lane() == k) row.diagonal = inverse_root;
+    row.rhs -= s * (inverse_root * warp_read(row.rhs, k));
     warp_sync();
     row.from_0 = shift_and_subtract(row.from_0, row.from_8.first.x, s, column);
     if (width > 8) row.from_8 = shift_and_subtract(row.from_8, row.from_16.first.x, s, column + 8);
@@ -99,7 +99,7 @@ FN void eliminate_eight_columns(int width, int rows, REF(RegisterRow) row) {
     NO_UNROLL for (int k = min(rows, width) - 1; k >= width - 8; k -= ROLLED(1)) eliminate_column(k, width, row);
 }
 
-// Sets the solution and the pivots of the first `blocks` blocks, once any others have been eliminated.
+// Sets the solution and INVERSE_ROOT_AT of the first `blocks` blocks, once any others have been eliminated.
 FN void solve_in_registers(int blocks) {
     int rows = QUAD * blocks;
     RegisterRow row = load_register_row(blocks);
@@ -108,8 +108,8 @@ FN void solve_in_registers(int blocks) {
     eliminate_eight_columns(16, rows, row);
     eliminate_eight_columns(8, rows, row);
     if (lane() < rows) {
-        SOLUTION_AT(lane()) = row.pivot * row.pivot * row.right_side;
-        PIVOT_AT(lane()) = row.pivot;
+        SOLUTION_AT(lane()) = row.diagonal * row.diagonal * row.rhs;
+        INVERSE_ROOT_AT(lane()) = row.diagonal;
     }
     end_phase();
 }
@@ -122,7 +122,7 @@ FN void substitute_columns(int columns, int k) {
     float x = j == lane() && k < column.end ? SOLUTION_AT(j) : 0.0f;
     vec4 sum = vec4(warp_sum3(x * vec3(ARENA(at), ARENA(at + QUAD), ARENA(at + 2 * QUAD))),
                     warp_sum(x * ARENA(at + 3 * QUAD)));
-    if (lane() == 0) store4(args.arena.right_side + QUAD * k, load4(args.arena.right_side + QUAD * k) - sum);
+    if (lane() == 0) store4(args.arena.rhs + QUAD * k, load4(args.arena.rhs + QUAD * k) - sum);
     end_phase();
 }
 

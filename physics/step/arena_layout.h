@@ -75,12 +75,12 @@ struct ArenaLayout {
     int cg_solution;            // [dof]: the iterate of conjugate gradients
     int cg_residual;            // [dof]
     // The block system, which the acceleration and integration stages of that mode use too:
-    int dof_indices;           // [dof]: its index in the system of newton/block_matrix.h
-    int column_addresses;      // [dof]: where its column lies there
-    int block_columns;         // [block, 4]: BlockColumn
-    int blocks;                // the matrix's envelope
-    int pivots;                // [index]
-    int right_side, solution;  // [index]
+    int dof_indices;       // [dof]: its index in the system of newton/block_matrix.h
+    int column_addresses;  // [dof]: where its column lies there
+    int block_columns;     // [block, 4]: BlockColumn
+    int blocks;            // the matrix's envelope
+    int diagonal;          // [index]: LEAST_PIVOT_AT, and then INVERSE_ROOT_AT
+    int rhs, solution;     // [index]
 
     int size;  // of the whole arena
 };

@@ -85,7 +85,7 @@ CONST int MAX_FACE_POINTS = 8;
 CONST int MAX_MANIFOLD_POINTS = 4;  // between two convex shapes
 CONST int MAX_HFIELD_POINTS = 8;    // between a height field and a shape
 CONST int MAX_BOX_POINTS = 8;       // in the mode `mujoco`: between two convex shapes, of which boxes have most
-CONST int MAX_PAIR_POINTS = 16;     // in that mode: between any two shapes
+CONST int MAX_PAIR_POINTS = 50;     // in that mode: between any two shapes (mjMAXCONPAIR)
 
 struct ALIGNED HullVertex {
     int first_edge, edge_count, first_face, face_count;

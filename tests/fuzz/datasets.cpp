@@ -129,7 +129,15 @@ void read_heap(const Parts& parts) {
 }
 
 std::vector<Parts> heap_seeds() {
-    constexpr std::array<std::uint64_t, 9> words{3 | 16UL << 32, 1UL << 32, 0x1'4c4f'4347, 56, 1, 3, 0x63'6261, 0, 16};
+    constexpr std::array<std::uint64_t, 9> words{3 | 16UL << 32,
+                                                 1UL << 32,  // the reference: length 3, collection at 16, index 1
+                                                 0x1'4c4f'4347,
+                                                 56,  // the collection: "GCOL", version 1, and its size
+                                                 1,
+                                                 3,
+                                                 0x63'6261,  // object 1, of 3 bytes: "abc"
+                                                 0,
+                                                 16};  // the free space
     return {{std::string(reinterpret_cast<const char*>(words.data()), sizeof words)}};
 }
 

@@ -1,4 +1,6 @@
 // The mode `mujoco` over whole motions, with each engine's own contacts: the same experiment gives the same figures.
+#include <random>
+
 #include "tests/physics/floor_scenes.h"
 #include "tests/support/backends.h"
 
@@ -28,32 +30,41 @@ struct Motion {
 /// Lengths in m, angles in rad, and so on.
 using Figures = std::function<std::vector<double>(const Motion&)>;
 
+/// Changes the start of one of several runs, given a source of numbers from -1 to 1.
+using Variation = std::function<void(Keyframe&, const std::function<float()>&)>;
+
+/// Trine's motion and MuJoCo's. `before_step` may move the mocap bodies of the state that it is given.
+std::pair<Motion, Motion> run_both(Trial& trial, const Oracle& oracle, Keyframe start, double seconds,
+                                   const std::function<void(double, Keyframe&)>& before_step = {}) {
+    trial.worlds.reset(start);
+    mj_resetData(oracle.m, oracle.d);
+    oracle.set(start);
+    const auto steps = std::lround(seconds / trial.model.timestep);
+    Motion ours{MatrixXd(oracle.m->nq, steps + 1), MatrixXd(oracle.m->nv, steps + 1), trial.model.timestep};
+    Motion theirs = ours;
+    for (int step = 0; step <= steps; ++step) {
+        ours.qpos.col(step) = trial.qpos();
+        ours.qvel.col(step) = trial.qvel();
+        theirs.qpos.col(step) = to_vector(oracle.d->qpos, oracle.m->nq);
+        theirs.qvel.col(step) = to_vector(oracle.d->qvel, oracle.m->nv);
+        if (before_step) {
+            before_step(step * ours.timestep, start);
+            trial.worlds.write(Field::mocap_pos, start.mocap_pos);
+            trial.worlds.write(Field::mocap_quat, start.mocap_quat);
+            std::ranges::copy(start.mocap_pos, oracle.d->mocap_pos);
+            std::ranges::copy(start.mocap_quat, oracle.d->mocap_quat);
+        }
+        trial.worlds.step();
+        mj_step(oracle.m, oracle.d);
+    }
+    EXPECT_TRUE(trial.unflagged());
+    return {ours, theirs};
+}
+
 class MujocoMotion : public PhysicsTest {
 protected:
-    /// From the named keyframe, or else the model's first, if it has one. Each figure must be within 5% of MuJoCo's, or
-    /// 0.05 mm.
-    void expect_same_figures(const std::filesystem::path& file, const std::string& name, double seconds,
-                             const Figures& figures, const std::string& keyframe = "") {
-        const Oracle oracle(file);
-        Trial trial(oracle.imported(), *queue);
-        const Keyframe& first = trial.model.keyframes.empty() ? trial.model.initial : trial.model.keyframes[0];
-        const Keyframe& start = keyframe.empty() ? first : trial.model.keyframe(keyframe);
-        trial.worlds.reset(start);
-        oracle.set(start);
-
-        const auto steps = std::lround(seconds / trial.model.timestep);
-        Motion ours{MatrixXd(oracle.m->nq, steps + 1), MatrixXd(oracle.m->nv, steps + 1), trial.model.timestep};
-        Motion theirs = ours;
-        for (int step = 0; step <= steps; ++step) {
-            ours.qpos.col(step) = trial.qpos();
-            ours.qvel.col(step) = trial.qvel();
-            theirs.qpos.col(step) = to_vector(oracle.d->qpos, oracle.m->nq);
-            theirs.qvel.col(step) = to_vector(oracle.d->qvel, oracle.m->nv);
-            trial.worlds.step();
-            mj_step(oracle.m, oracle.d);
-        }
-        EXPECT_TRUE(trial.unflagged()) << name;
-        const std::vector<double> found = figures(ours), wanted = figures(theirs);
+    /// Each figure must be within 5% of MuJoCo's, or 0.05 mm.
+    static void expect_near(const std::string& name, std::span<const double> found, std::span<const double> wanted) {
         for (std::size_t i = 0; i < found.size(); ++i) {
             std::string key = fmt::format("{} {}", name, i);
             std::erase(key, '"');  // GoogleTest writes keys into JSON as they are
@@ -61,6 +72,35 @@ protected:
             EXPECT_NEAR(found[i], wanted[i], std::max(0.05 * std::abs(wanted[i]), 0.05 * mm))
                 << name << ", figure " << i;
         }
+    }
+
+    /// From the named keyframe, or else the model's first, if it has one.
+    void expect_same_figures(const std::filesystem::path& file, const std::string& name, double seconds,
+                             const Figures& figures, const std::string& keyframe = "") {
+        SCOPED_TRACE(name);
+        const Oracle oracle(file);
+        Trial trial(oracle.imported(), *queue);
+        const Keyframe& first = trial.model.keyframes.empty() ? trial.model.initial : trial.model.keyframes[0];
+        const auto [ours, theirs] =
+            run_both(trial, oracle, keyframe.empty() ? first : trial.model.keyframe(keyframe), seconds);
+        expect_near(name, figures(ours), figures(theirs));
+    }
+
+    /// For a figure that MuJoCo's own rounding changes: compares its mean over many starts.
+    void expect_same_mean(const std::filesystem::path& file, const std::string& name, double seconds, int runs,
+                          const Variation& vary, const std::function<double(const Motion&)>& figure) {
+        const Oracle oracle(file);
+        Trial trial(oracle.imported(), *queue);
+        std::mt19937 random(1);
+        double found = 0, wanted = 0;
+        for (int run = 0; run < runs; ++run) {
+            Keyframe start = trial.model.keyframes.empty() ? trial.model.initial : trial.model.keyframes[0];
+            vary(start, [&] { return std::uniform_real_distribution<float>(-1, 1)(random); });
+            const auto [ours, theirs] = run_both(trial, oracle, start, seconds);
+            found += figure(ours) / runs;
+            wanted += figure(theirs) / runs;
+        }
+        expect_near(name, {&found, 1}, {&wanted, 1});
     }
 
     void expect_same_in_file(const std::string& name, double seconds, const Figures& figures,
@@ -164,12 +204,59 @@ TEST_P(MujocoMotion, EverySolidRestsAsDeepOnAPlaneAndOnABox) {
           R"(type="ellipsoid" size=".07 .06 .05")"}) {
         const std::string geom = std::string(solid) + R"( solref=".1 1" priority="1")";
         expect_same_on_floor(solid, loose({0, 0, half}, geom), "", 1, changes_of({2}));
-        // MuJoCo gives a cylinder that lies on a box from three to five points, as its rounding falls.
+        // ALyingCylinderRestsAsDeepOnAverage has this case.
         if (geom.find("cylinder") != std::string::npos && geom.find("euler") != std::string::npos) continue;
         expect_same_on_floor(solid + std::string(" on a box"),
                              R"(<geom type="box" size=".3 .3 .1"/>)" + loose({0, 0, 0.1 + half}, geom), "", 1,
                              changes_of({2}));
     }
+}
+
+// MuJoCo gives it from two to five points on a box, as its rounding falls, so that it rests from 1 to 4 mm deep.
+TEST_P(MujocoMotion, ALyingCylinderRestsAsDeepOnAverage) {
+    if (device->info().software) GTEST_SKIP() << "too many steps for a software driver";
+    const ScratchFile file(R"(<mujoco><worldbody><geom type="box" size=".3 .3 .1"/><body pos="0 0 .15"><freejoint/>
+        <geom type="cylinder" size=".05 .1" euler="90 0 0" solref=".1 1" priority="1"/></body></worldbody></mujoco>)");
+    const auto place = [](Keyframe& start, const auto& draw) {
+        const float half_yaw = float(M_PI) * draw();
+        start.qpos = {0.1f * draw(), 0.1f * draw(), start.qpos[2], std::cos(half_yaw), 0, 0, std::sin(half_yaw)};
+    };
+    expect_same_mean(file.path, "depth", 0.6, 128, place, [](const Motion& m) { return m.change(2); });
+}
+
+// Each prism under it gives a point, and it covers about forty.
+TEST_P(MujocoMotion, ACapsuleRestsAsDeepOnAFineHeightField) {
+    const ScratchFile file(R"(<mujoco><asset><hfield name="flat" nrow="41" ncol="41" size=".4 .4 .01 .1"/></asset>
+        <worldbody><geom type="hfield" hfield="flat"/><body pos=".003 .007 .02"><freejoint/>
+        <geom type="capsule" size=".02 .16" euler="90 0 0" solref=".2 1" priority="1"/></body></worldbody></mujoco>)");
+    expect_same_figures(file.path, "capsule", 1, changes_of({2}));
+}
+
+TEST_P(MujocoMotion, APileIsAsDeep) {
+    REQUIRE_DATA("piles/pile_100.xml");
+    if (device->info().software) GTEST_SKIP() << "too many steps for a software driver";
+    const Oracle gauge(data_file("piles/pile_100.xml"));
+    expect_same_in_file("piles/pile_100", 2, [&](const Motion& m) {
+        double depths = 0, contacts = 0;
+        for (int step = 10; step < m.qpos.cols(); step += 10) {
+            std::ranges::copy(m.qpos.col(step), gauge.d->qpos);
+            mj_kinematics(gauge.m, gauge.d);
+            mj_collision(gauge.m, gauge.d);
+            for (const mjContact& contact : std::span(gauge.d->contact, gauge.d->ncon)) depths -= contact.dist;
+            contacts += gauge.d->ncon;
+        }
+        return std::vector{depths / contacts};
+    });
+}
+
+// In MuJoCo, 0.01 mm of change in the start takes the hop from 0.29 to 0.56 mm.
+TEST_P(MujocoMotion, APuckHopsAsHighOverSeamsOnAverage) {
+    REQUIRE_DATA("constraints/seams_cyl_2.xml");
+    if (device->info().software) GTEST_SKIP() << "too many steps for a software driver";
+    expect_same_mean(
+        data_file("constraints/seams_cyl_2.xml"), "hop", 1.5, 24,
+        [](Keyframe& start, const auto& draw) { start.qpos[0] += 1e-5f * draw(); },
+        [](const Motion& m) { return m.rise(2); });
 }
 
 TEST_P(MujocoMotion, FrictionCreepsAndSlidesAlike) {
@@ -217,6 +304,27 @@ TEST_P(MujocoMotion, EqualitiesAndLimitsYieldAlike) {
     expect_same_figures(ScratchFile(rod(R"(axis="0 1 0" range="-10 10")")).path, "limit", 1, [&](const Motion& m) {
         return std::vector{m.rise(0) - limit, m.last(0) - limit};
     });
+}
+
+TEST_P(MujocoMotion, AWeldLagsAsFarBehindItsTarget) {
+    REQUIRE_DATA("cases/mocap_weld.xml");
+    const Oracle oracle(data_file("cases/mocap_weld.xml"));
+    Trial trial(oracle.imported(), *queue);
+    const auto swing = [](double time) { return float(std::sin(2 * M_PI * time)); };
+    const auto [ours, theirs] = run_both(trial, oracle, trial.model.initial, 1, [&](double time, Keyframe& state) {
+        state.mocap_pos[0] = 0.1f * swing(time);
+        state.mocap_quat = {std::cos(swing(time) / 2), 0, 0, std::sin(swing(time) / 2)};
+    });
+    const auto worst_lags = [&](const Motion& m) {
+        std::array<double, 2> lags{};
+        for (int step = 0; step < m.qpos.cols(); ++step) {
+            const double target = swing(step * m.timestep), yaw = 2 * std::atan2(m.qpos(6, step), m.qpos(3, step));
+            lags = {std::max(lags[0], std::abs(m.qpos(0, step) - 0.1 * target)),
+                    std::max(lags[1], std::abs(yaw - target))};
+        }
+        return lags;
+    };
+    expect_near("lag", worst_lags(ours), worst_lags(theirs));
 }
 
 TEST_P(MujocoMotion, RobotsStandAndHoldAlike) {

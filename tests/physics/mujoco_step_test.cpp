@@ -223,6 +223,18 @@ TEST_P(MujocoStep, AWorldOnAWideTeamStepsAlike) {
     expect_same_steps(R"(cone="elliptic" integrator="implicitfast")", "", tumblers(R"(condim="6")"), {.spread = true});
 }
 
+TEST_P(MujocoStep, ANanForceEndsTheSolveAndOnlyItsOwnWorld) {
+    const Model model = load_xml(R"(<mujoco><worldbody><geom type="plane" size="0 0 1"/>
+        <body pos="0 0 .049"><freejoint/><geom type="box" size=".05 .05 .05"/></body></worldbody></mujoco>)");
+    Worlds worlds(model, *queue, {.count = 2});
+    std::vector<float> forces(12);
+    forces[2] = NAN;
+    worlds.write(Field::qfrc_applied, forces);
+    worlds.step(2);
+    EXPECT_EQ(worlds.status()[0].diverged_at, 1);
+    EXPECT_EQ(worlds.status()[1].diverged_at, 0);
+}
+
 TEST_P(MujocoStep, IterationsLimitTheSolverAndRaiseNoFlag) {
     const Oracle oracle(ScratchFile("<mujoco>" + tumblers("") + "</mujoco>").path);
     const std::vector<Keyframe> states = mujoco_trajectory(oracle, 100, 3, 0);
