@@ -1,16 +1,27 @@
 set(mujoco_version 3.12.0)
 find_package(MuJoCo ${mujoco_version} REQUIRED)
+find_package(assimp REQUIRED)
+find_package(tinyxml2 REQUIRED)
 
 trine_library(physics)
 trine_unit(trine_physics import import)
 trine_unit(trine_physics worlds . api control task)
-target_link_libraries(trine_physics PUBLIC trine_compute Eigen3::Eigen PRIVATE MuJoCo::headers ${CMAKE_DL_LIBS})
+target_link_libraries(trine_physics PUBLIC trine_compute Eigen3::Eigen
+    PRIVATE MuJoCo::headers assimp::assimp tinyxml2::tinyxml2 ${CMAKE_DL_LIBS})
 
 trine_kernel(trine_physics step_basic step/step.h TEAMS_PER_BLOCK 8 REGISTERS 128 SHORT_LOOPS DEFINE BASIC)
 trine_kernel(trine_physics step_fused step/step.h TEAMS_PER_BLOCK 8 REGISTERS 128 SHORT_LOOPS)
 trine_kernel(trine_physics step_spread step/step.h LANES 256 REGISTERS 128 DEFINE SPREAD ONE_SIMD_WIDTH)
 trine_kernel(trine_physics step_newton step/step.h TEAMS_PER_BLOCK 8 REGISTERS 128 SHORT_LOOPS DEFINE NEWTON)
 trine_kernel(trine_physics step_newton_spread step/step.h LANES 256 REGISTERS 128 SHORT_LOOPS DEFINE NEWTON SPREAD ONE_SIMD_WIDTH)
+# These share the step's arguments and stages. Their arenas are in device memory, and they serve every contact mode.
+set(beside_step SHORT_LOOPS DEFINE SPREAD ONE_TEAM ONE_SIMD_WIDTH)
+trine_kernel(trine_physics derive_outputs outputs/outputs.h ${beside_step} ANY_MODE)
+trine_kernel(trine_physics query_jacobians queries/jacobians.h ${beside_step})
+trine_kernel(trine_physics query_rays queries/rays.h ${beside_step})
+trine_kernel(trine_physics transfer_states queries/states.h ${beside_step} ANY_MODE)
+trine_kernel(trine_physics update_tables update/update_tables.h ${beside_step})
+trine_kernel(trine_physics set_constants update/set_const.h ${beside_step})
 trine_kernel(trine_physics sampling control/sampling.h DEFINE ONE_SIMD_WIDTH)
 
 # Programs load this copy at run time, from lib/trine/ beside their own bin/.

@@ -20,23 +20,6 @@ Eigen::AlignedBox3d extent_along(const Eigen::Quaterniond& axes, std::span<const
 
 }  // namespace
 
-Shape primitive(int kind, vec3 size) {
-    switch (kind) {
-        case SHAPE_PLANE: return {.size = vec3(0.0f), .kind = kind, .scale = 1};
-        case SHAPE_SPHERE: return {.size = vec3(0.0f), .radius = size.x, .kind = kind, .scale = size.x};
-        case SHAPE_CAPSULE: return {.size = {0, 0, size.y}, .radius = size.x, .kind = kind, .scale = size.x + size.y};
-        case SHAPE_ELLIPSOID: return {.size = size, .kind = kind, .scale = std::max({size.x, size.y, size.z})};
-        case SHAPE_CYLINDER:
-            return {.size = {size.x, size.x, size.y}, .kind = kind, .scale = std::hypot(size.x, size.y)};
-        default: return {.size = size, .kind = kind, .scale = float(to_eigen(size).norm())};
-    }
-}
-
-void fit_bound(const Shape& shape, float slack, Bound& bound) {
-    bound.size = shape.size + vec3(shape.radius + slack);
-    bound.radius = shape.kind == SHAPE_PLANE ? UNBOUNDED : shape.scale + slack;
-}
-
 Bound bound_around(std::span<const Bound> parts) {
     constexpr std::size_t max_tried = 64;
     vec4 axes{0, 0, 0, 1};

@@ -20,6 +20,7 @@ std::vector<std::string> split_at_commas(std::string_view text) {
 
 /// Resolves a unit of the table, such as "N or N m", for a row whose own unit is `row_unit`, such as "rad/s".
 std::string unit_of_row(std::string_view unit, std::string_view row_unit) {
+    if (unit.starts_with('/')) return fmt::format("{}{}", row_unit, unit);
     constexpr std::string_view separator = " or ";
     const std::size_t split = unit.find(separator);
     if (split == std::string_view::npos) return std::string(unit.empty() ? row_unit : unit);
@@ -40,18 +41,26 @@ Rows rows_of(const FieldInfo& field, const Model& model, std::optional<int> max_
     }
     const auto named = [](const std::vector<std::string>& names) { return Rows{size_of(names), &names}; };
     const auto labelled = [](const Labels& labels) { return Rows{labels.size(), &labels.names, &labels.units}; };
-    const std::initializer_list<std::pair<std::string_view, Rows>> sizes{{"1", {1}},
-                                                                         {"nq", labelled(model.qpos)},
-                                                                         {"nv", labelled(model.qvel)},
-                                                                         {"na", labelled(model.act)},
-                                                                         {"nu", labelled(model.ctrl)},
-                                                                         {"nsensordata", labelled(model.sensordata)},
-                                                                         {"nbody", named(model.body_names)},
-                                                                         {"nmocap", named(model.mocap_names)},
-                                                                         {"ngeom", named(model.geom_names)},
-                                                                         {"nsite", named(model.site_names)},
-                                                                         {"neq", named(model.equality_names)},
-                                                                         {"nconmax", {max_contacts.value_or(0)}}};
+    const std::initializer_list<std::pair<std::string_view, Rows>> sizes{
+        {"1", {1}},
+        {"nq", labelled(model.qpos)},
+        {"nv", labelled(model.qvel)},
+        {"na", labelled(model.act)},
+        {"nu", labelled(model.ctrl)},
+        {"nsensordata", labelled(model.sensordata)},
+        {"nbody", named(model.body_names)},
+        {"nmocap", named(model.mocap_names)},
+        {"ngeom", named(model.geom_names)},
+        {"nsite", named(model.site_names)},
+        {"nactuator", labelled(model.actuator_lengths)},
+        {"njnt", named(model.joint_names)},
+        {"ntendon", named(model.tendon_names)},
+        {"ncam", named(model.camera_names)},
+        {"nlight", {size_of(model.lights)}},
+        {"nmat", {model.material_count}},
+        {"npair", {size_of(model.explicit_pairs)}},
+        {"neq", named(model.equality_names)},
+        {"nconmax", {max_contacts.value_or(0)}}};
     for (const auto& [name, rows] : sizes) {
         if (name == field.rows) return rows;
     }
@@ -92,6 +101,13 @@ Field field_named(std::string_view name) {
     if (const std::optional<Field> field = physics::find_field(name)) return *field;
     throw input_error("there is no field '{}'; the fields are {}", name,
                       fmt::join(data_fields | std::views::transform(&FieldInfo::name), ", "));
+}
+
+ModelField model_field_named(std::string_view name) {
+    const auto* const found = std::ranges::find(model_fields, name, &FieldInfo::name);
+    if (found != model_fields.end()) return ModelField(found - model_fields.begin());
+    throw input_error("there is no parameter '{}'; those are {}", name,
+                      fmt::join(model_fields | std::views::transform(&FieldInfo::name), ", "));
 }
 
 }  // namespace trine

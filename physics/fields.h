@@ -17,8 +17,11 @@ inline constexpr auto all_fields = [] {
 
 std::optional<Field> find_field(std::string_view name);
 
-/// Whether a stage needs more than forward kinematics. A world that has diverged cannot run such a stage.
-constexpr bool needs_dynamics(Stage stage) { return stage != Stage::body_poses && stage != Stage::frame_poses; }
+/// Whether a stage needs more than the positions and velocities of bodies. A world that has diverged cannot run such a
+/// stage.
+constexpr bool needs_dynamics(Stage stage) {
+    return stage != Stage::body_poses && stage != Stage::frame_poses && stage != Stage::velocities;
+}
 
 /// Steps skip reading these two until one of them may be nonzero.
 constexpr bool is_applied_force(Field field) { return field == Field::qfrc_applied || field == Field::xfrc_applied; }

@@ -34,6 +34,8 @@ int block_matrix_floats(const Model& model) {
     return int(std::max(trees, std::min<std::int64_t>(dense_matrix_floats(size_of(model.dofs)), MAX_HESSIAN_FLOATS)));
 }
 
+bool lists_every_pair(const Model& model) { return model.grid_members.empty() && model.static_tree.shape_count == 0; }
+
 /// Hands out the arena's arrays, one after another.
 struct Allocator {
     int next = 0, size = 0;
@@ -105,7 +107,7 @@ int default_max_contacts(const Model& model, int mode) {
         std::ranges::count_if(shapes, [&](const Bound& b) { return model.bodies[b.body].tree != NONE; });
     const auto resting = mode == MODE_MUJOCO ? moving : std::min(moving, (moving + fully_served_shapes) / 2);
     const auto supports = std::clamp<std::ptrdiff_t>(std::ssize(shapes) - moving - 1, 0, max_supports);
-    const auto pairs = model.grid_members.empty() ? std::ssize(model.pairs) : moving * std::ssize(shapes);
+    const auto pairs = lists_every_pair(model) ? std::ssize(model.pairs) : moving * std::ssize(shapes);
     const auto touching = std::min(resting + supports + neighbours * std::ssize(model.trees), pairs);
     if (mode == MODE_MUJOCO) return int(MAX_BOX_POINTS * touching) + count_extra_prism_points(model);
     const auto on_height_fields = model.heights.empty() ? 0 : resting;
@@ -115,7 +117,7 @@ int default_max_contacts(const Model& model, int mode) {
 int max_candidates(const Model& model, int max_contacts) {
     constexpr std::int64_t per_contact = 2, spare = 256;  // most near pairs do not touch
     const std::int64_t room = per_contact * max_contacts + spare;
-    return int(model.grid_members.empty() ? std::min(room, std::ssize(model.pairs)) : room);
+    return int(lists_every_pair(model) ? std::min(room, std::ssize(model.pairs)) : room);
 }
 
 int max_contact_dofs(const Model& model) {
@@ -128,6 +130,9 @@ int max_contact_dofs(const Model& model) {
     for (const GridMember& member : model.grid_members) {
         widest = std::max(widest, 2 * model.bodies[model.bounds[member.bound].body].ancestor_count);
     }
+    for (const Bound& bound :
+         std::span(model.bounds).first(model.static_tree.shape_count > 0 ? model.shapes.size() : 0))
+        widest = std::max(widest, model.bodies[bound.body].ancestor_count);
     return round_up(widest, ROW_STRIDE);
 }
 
@@ -138,15 +143,16 @@ bool has_torques(const Model& model) {
 
 bool needs_full_kernel(const Model& model) {
     return !model.derived_coordinates.empty() || !model.muscles.empty() || model.act.size() > 0 ||
-           !model.heights.empty() || !model.grid_members.empty() || model.integrator == Integrator::runge_kutta ||
-           model.integrator == Integrator::implicit || has_gravcomp(model) || has_fluid(model) || has_adhesion(model);
+           !model.heights.empty() || !lists_every_pair(model) || !model.controllers.empty() ||
+           model.integrator == Integrator::runge_kutta || model.integrator == Integrator::implicit ||
+           has_gravcomp(model) || has_fluid(model) || has_adhesion(model);
 }
 
-bool has_gravcomp(const Model& model) {
-    return std::ranges::any_of(model.bodies, [](const Body& body) { return body.gravcomp != 0; });
-}
+bool has_gravcomp(const Model& model) { return model.may_be_nonzero(ModelField::body_gravcomp); }
 
-bool has_fluid(const Model& model) { return model.fluid.density > 0 || model.fluid.viscosity > 0; }
+bool has_fluid(const Model& model) {
+    return model.may_be_nonzero(ModelField::density) || model.may_be_nonzero(ModelField::viscosity);
+}
 
 bool has_adhesion(const Model& model) {
     return std::ranges::any_of(model.actuators,
@@ -184,13 +190,15 @@ ArenaLayout arena_layout(const Model& model, int max_contacts, const SolverOptio
     layout.cacc_bias = take(spatial_floats * bodies);
     layout.derived_coordinates = take(4 * size_of(model.derived_coordinates));
     layout.jacobian = take(nonzeros);
-    layout.actuators = take(2 * nu);
+    layout.actuators = take(2 * size_of(model.actuators));
     layout.act_dot = take(na);
     layout.qfrc_actuator = take(coordinates);
     layout.qfrc_smooth = take(nv);
-    layout.inverse_factor = take(entries, !newton);
     layout.qacc = take(nv);
     layout.qacc_smooth = take(nv, needs_qacc_smooth(solver.mode));
+    layout.snapshot_size = take.next;
+    layout.motor_velocities = take(size_of(model.controllers));
+    layout.inverse_factor = take(entries, !newton);
     layout.inertia = take(entries, newton);
     layout.inverse_pivots = take(nv, newton);
     for (int* array : {&layout.lower, &layout.upper}) *array = take(entries, model.integrator == Integrator::implicit);
@@ -204,7 +212,7 @@ ArenaLayout arena_layout(const Model& model, int max_contacts, const SolverOptio
 
     // The groups from here on overlap, as ArenaLayout says.
     const int reused = take.next;
-    layout.bound_poses = take(spatial_floats * size_of(model.bounds));
+    layout.bound_poses = take(spatial_floats * (size_of(model.bounds) - model.static_tree.shape_count));
 
     take.next = reused;
     layout.composite_bodies = take(16 * bodies);

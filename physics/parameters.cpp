@@ -1,177 +1,100 @@
 #include "physics/parameters.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
-#include <ranges>
+#include <functional>
 
-#include "foundation/assert.h"
 #include "foundation/error.h"
-#include "physics/bounds.h"
 
 namespace trine::physics {
 namespace {
 
 using namespace kernel;
 
-/// One world's values of one model field, [row, column].
-struct FieldValues {
-    std::span<const float> values;
-    std::size_t columns;
-
-    [[nodiscard]] float scalar(std::size_t row) const { return values[columns * row]; }
-    /// The row's first three columns.
-    [[nodiscard]] vec3 vector(std::size_t row) const {
-        TRINE_ASSERT(columns >= 3 && columns * (row + 1) <= values.size());
-        return {values[columns * row], values[columns * row + 1], values[columns * row + 2]};
-    }
-};
-
-/// One world's view of the varied tables.
-struct WorldTables {
-    const Model& model;
-    VariedTables& varied;
-    int world, worlds;
-
-    /// This world's copy of one of the model's tables. The first call makes a copy for every world.
-    template <class T>
-    std::span<T> copy_of(std::vector<T> Model::*table, std::vector<T> VariedTables::*copies) const {
-        const std::vector<T>& nominal = model.*table;
-        std::vector<T>& all = varied.*copies;
-        while (all.size() < nominal.size() * worlds) all.insert(all.end(), nominal.begin(), nominal.end());
-        return std::span(all).subspan(nominal.size() * world, nominal.size());
-    }
-};
-
-// A setter for each row of TRINE_MODEL_FIELDS.
-
-void set_gravity(FieldValues gravity, const WorldTables& tables) {
-    tables.copy_of(&Model::gravity, &VariedTables::gravity)[0] = gravity.vector(0);
-}
-
-void set_body_mass(FieldValues mass, const WorldTables& tables) {
-    const auto bodies = tables.copy_of(&Model::inertials, &VariedTables::inertials);
-    for (std::size_t b = 0; b < bodies.size(); ++b) bodies[b].mass = mass.scalar(b);
-}
-
-void set_body_inertia(FieldValues inertia, const WorldTables& tables) {
-    const auto bodies = tables.copy_of(&Model::inertials, &VariedTables::inertials);
-    for (std::size_t b = 0; b < bodies.size(); ++b) bodies[b].moments = inertia.vector(b);
-}
-
-void set_dof_damping(FieldValues damping, const WorldTables& tables) {
-    std::ranges::copy(damping.values, tables.copy_of(&Model::dampings, &VariedTables::dampings).begin());
-}
-
-void set_actuator_gainprm(FieldValues gain, const WorldTables& tables) {
-    const auto actuators = tables.copy_of(&Model::actuators, &VariedTables::actuators);
-    for (std::size_t a = 0; a < actuators.size(); ++a)
-        actuators[a].gain = tables.model.actuator_terms[a].gain * gain.vector(a);
-}
-
-void set_actuator_biasprm(FieldValues bias, const WorldTables& tables) {
-    const auto actuators = tables.copy_of(&Model::actuators, &VariedTables::actuators);
-    for (std::size_t a = 0; a < actuators.size(); ++a)
-        actuators[a].bias = tables.model.actuator_terms[a].bias * bias.vector(a);
-}
-
-void set_geom_friction(FieldValues friction, const WorldTables& tables) {
-    const auto surfaces = tables.copy_of(&Model::surfaces, &VariedTables::surfaces);
-    for (std::size_t s = 0; s < surfaces.size(); ++s)
-        surfaces[s].friction = friction.vector(tables.model.shapes[s].geom);
-}
-
-bool is_sized_primitive(int kind) { return kind >= SHAPE_SPHERE && kind <= SHAPE_BOX; }
-
-/// Resizes the collision shapes, their bounding volumes, and the geoms that rays hit.
-void set_geom_size(FieldValues size, const WorldTables& tables) {
-    const auto shapes = tables.copy_of(&Model::shapes, &VariedTables::shapes);
-    const auto bounds = tables.copy_of(&Model::bounds, &VariedTables::bounds);
-    for (std::size_t s = 0; s < shapes.size(); ++s) {
-        const Shape old = shapes[s];
-        if (!is_sized_primitive(old.kind)) continue;
-        shapes[s] = primitive(old.kind, size.vector(old.geom));
-        shapes[s].geom = old.geom;
-        const vec3 extent = shapes[s].size + vec3(shapes[s].radius);
-        if (std::min({extent.x, extent.y, extent.z}) <= 0)
-            throw input_error("geom_size must be positive for geom '{}'", tables.model.geom_names[old.geom]);
-        fit_bound(shapes[s], bounds[s].radius - old.scale, bounds[s]);
-    }
-    for (const ShapeGroup& group : tables.model.groups) {
-        if (group.bound != group.first)
-            bounds[group.bound] = bound_around(bounds.subspan(group.first, group.end - group.first));
-    }
-    for (Target& target : tables.copy_of(&Model::targets, &VariedTables::targets)) {
-        if (target.geom != NONE && is_sized_primitive(target.kind)) target.size = size.vector(target.geom);
-    }
-}
-
-enum class Sign { any, nonnegative };
+enum class Sign { any, nonnegative, positive };
 
 /// The columns of the table that FieldInfo lacks.
 struct ModelFieldRules {
     Sign sign;
     std::string_view scaled_with;
-    void (*set)(FieldValues, const WorldTables&);
 };
 
-const ModelFieldRules& rules_of(const FieldInfo& field) {
-#define RULES(name, type, rows, columns, unit, sign, scaled_with, description) \
-    ModelFieldRules{Sign::sign, scaled_with, set_##name},
+const ModelFieldRules& rules_of(ModelField field) {
+#define RULES(name, type, rows, columns, unit, sign, scaled_with, description) ModelFieldRules{Sign::sign, scaled_with},
     static constexpr std::array rules{TRINE_MODEL_FIELDS(RULES)};
 #undef RULES
-    return rules.at(&model_field_named(field.name) - model_fields.data());
+    return rules.at(std::size_t(field));
 }
 
-void check_values(const FieldInfo& field, const std::vector<float>& values, const Model& model, int worlds) {
-    const std::size_t per_world = element_count(field, model);
-    if (values.size() != per_world * worlds) {
-        throw input_error("{} needs {} values for each of {} worlds, and has {} in all", field.name, per_world, worlds,
-                          values.size());
+/// Throws InputError, naming the rule and the world, unless `holds` is true of every value and its index in its world.
+void require_of_each(ModelField field, std::span<const float> values, std::size_t per_world, std::string_view rule,
+                     const std::function<bool(float, std::size_t)>& holds) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        if (!holds(values[i], i % per_world))
+            throw input_error("{} must be {}, and is {} in world {}", field_info(field).name, rule, values[i],
+                              i / per_world);
     }
-    const bool any_sign = rules_of(field).sign == Sign::any;
-    const auto bad = std::ranges::find_if(values, [&](float x) { return !std::isfinite(x) || (x < 0 && !any_sign); });
-    if (bad == values.end()) return;
-    throw input_error("{} must be finite{}, and is {} in world {}", field.name, any_sign ? "" : " and not negative",
-                      *bad, std::size_t(bad - values.begin()) / per_world);
+}
+
+void check_sizes(std::span<const float> sizes, const Model& model) {
+    for (std::size_t first = 0; first < sizes.size(); first += 3) {
+        const std::size_t g = first / 3 % model.geoms.size();
+        const Geom& geom = model.geoms[g];
+        if (geom.shape == NONE || geom.kind < SHAPE_SPHERE || geom.kind > SHAPE_BOX) continue;
+        const Shape shape = primitive(geom.kind, {sizes[first], sizes[first + 1], sizes[first + 2]});
+        if (std::min({shape.size.x, shape.size.y, shape.size.z}) + shape.radius <= 0)
+            throw input_error("geom_size must be positive for geom '{}'", model.geom_names[g]);
+    }
+}
+
+bool is_quaternion(const FieldInfo& field) { return field.name.ends_with("quat"); }
+
+void check_quaternions(const FieldInfo& field, std::span<const float> values, std::size_t per_world) {
+    constexpr float tolerance = 1e-3f;
+    for (std::size_t first = 0; first < values.size(); first += 4) {
+        const float norm = Eigen::Vector4f(&values[first]).norm();
+        if (std::abs(norm - 1) > tolerance)
+            throw input_error("{} must hold unit quaternions, and one in world {} has the norm {}", field.name,
+                              first / per_world, norm);
+    }
 }
 
 }  // namespace
 
-const FieldInfo& model_field_named(std::string_view name) {
-    const auto* const found = std::ranges::find(model_fields, name, &FieldInfo::name);
-    if (found != model_fields.end()) return *found;
-    throw input_error("there is no parameter '{}'; those are {}", name,
-                      fmt::join(model_fields | std::views::transform(&FieldInfo::name), ", "));
-}
-
 std::string array_name(const FieldInfo& field) { return (field.rows == "1" ? "opt." : "") + std::string(field.name); }
 
-const FieldInfo* scaled_with(const FieldInfo& field) {
+const FieldInfo* scaled_with(ModelField field) {
     const std::string_view name = rules_of(field).scaled_with;
-    return name.empty() ? nullptr : &model_field_named(name);
+    return name.empty() ? nullptr : &field_info(model_field_named(name));
+}
+
+void check_values(ModelField field, std::span<const float> values, const Model& model, int worlds) {
+    const FieldInfo& info = field_info(field);
+    const std::vector<float>& own = model.values(field);
+    if (values.size() != own.size() * worlds) {
+        throw input_error("{} needs {} values for each of {} worlds, and has {} in all", info.name, own.size(), worlds,
+                          values.size());
+    }
+    // A model may break a rule of sign, as MuJoCo lets it, and its own value stays valid.
+    const Sign sign = rules_of(field).sign;
+    constexpr std::array rules{"finite", "finite and not negative", "finite and positive"};
+    require_of_each(field, values, own.size(), rules.at(std::size_t(sign)), [&](float x, std::size_t i) {
+        return std::isfinite(x) && (sign == Sign::any || x > 0 || (x == 0 && sign == Sign::nonnegative) || x == own[i]);
+    });
+    if (info.type == ElementType::int32) {
+        const int count = field == ModelField::geom_dataid  ? model.mesh_count
+                          : field == ModelField::geom_matid ? model.material_count
+                                                            : model.texture_count;
+        require_of_each(
+            field, values, own.size(), fmt::format("a whole number from -1 to {}", count - 1),
+            [&](float x, std::size_t i) { return x == own[i] || (x == std::floor(x) && x >= -1 && x < float(count)); });
+    }
+    if (is_quaternion(info)) check_quaternions(info, values, own.size());
+    if (field == ModelField::geom_size) check_sizes(values, model);
 }
 
 void check_parameters(const Model& model, const Parameters& parameters, int worlds) {
     for (const auto& [name, values] : parameters) check_values(model_field_named(name), values, model, worlds);
-}
-
-VariedTables vary_tables(const Model& model, const Parameters& parameters, int worlds) {
-    check_parameters(model, parameters, worlds);
-    VariedTables tables{model.gravity, model.inertials, model.dampings, model.actuators,
-                        model.shapes,  model.surfaces,  model.bounds,   model.targets};
-    for (const auto& [name, values] : parameters) {
-        if (std::ranges::count(model.disabled_parameters, name) > 0) continue;
-        const FieldInfo& field = model_field_named(name);
-        const auto set = rules_of(field).set;
-        const std::size_t per_world = values.size() / worlds;
-        for (int world = 0; world < worlds; ++world) {
-            set({std::span(values).subspan(per_world * world, per_world), std::size_t(field.columns)},
-                {model, tables, world, worlds});
-        }
-    }
-    return tables;
 }
 
 }  // namespace trine::physics

@@ -1,32 +1,20 @@
-// Model fields that differ between worlds, which users call parameters. They have MuJoCo's names and shapes.
+// The values that users give to model fields, which they call parameters. They have MuJoCo's names and shapes.
 #pragma once
+
+#include <span>
 
 #include "physics/fields.h"
 #include "trine/simulation.h"
 
 namespace trine::physics {
 
-/// Throws InputError, listing the model fields, if none has that name.
-const FieldInfo& model_field_named(std::string_view name);
 /// The field's key in ModelArrays, such as "body_mass" or "opt.gravity".
 std::string array_name(const FieldInfo& field);
 /// The field that randomise scales by the same factors as this one, or null.
-const FieldInfo* scaled_with(const FieldInfo& field);
+const FieldInfo* scaled_with(ModelField field);
 
-/// The kernels' tables that parameters change. Each has one copy that all worlds share, or one for each world.
-struct VariedTables {
-    std::vector<kernel::vec3> gravity;
-    std::vector<kernel::Inertial> inertials;
-    std::vector<float> dampings;
-    std::vector<kernel::Actuator> actuators;
-    std::vector<kernel::Shape> shapes;
-    std::vector<kernel::Surface> surfaces;
-    std::vector<kernel::Bound> bounds;
-    std::vector<kernel::Target> targets;
-};
-
-/// Both throw InputError for an unknown name, a wrong count, or a value that is out of range.
+/// Both throw InputError for a wrong count or a value that is out of range, and the second for an unknown name.
+void check_values(ModelField field, std::span<const float> values, const Model& model, int worlds);
 void check_parameters(const Model& model, const Parameters& parameters, int worlds);
-VariedTables vary_tables(const Model& model, const Parameters& parameters, int worlds);
 
 }  // namespace trine::physics

@@ -5,6 +5,7 @@
 
 #include "foundation/assert.h"
 
+TRINE_DECLARE_KERNEL(derive_outputs, StepArgs)
 TRINE_DECLARE_KERNEL(step_basic, StepArgs)
 TRINE_DECLARE_KERNEL(step_fused, StepArgs)
 TRINE_DECLARE_KERNEL(step_spread, StepArgs)
@@ -18,9 +19,7 @@ using namespace kernel;
 namespace {
 
 /// Whether the request has any stage but body_poses, which is the only one that the basic kernel has.
-bool has_extra_outputs(const OutputRequest& outputs) {
-    return (outputs.frame_poses | outputs.constraints | outputs.sensors) != 0;
-}
+bool has_extra_outputs(const OutputRequest& outputs) { return (outputs.snapshot | outputs.sensors) != 0; }
 
 bool writes_any_field(const OutputRequest& outputs) { return outputs.body_poses != 0 || has_extra_outputs(outputs); }
 
@@ -61,6 +60,16 @@ void Worlds::step(int steps, Outputs outputs) {
         throw input_error("cannot take {} steps after {}: the count must stay from 0 to {}", steps, steps_taken(),
                           INT_MAX - 1);
     }
+    update_tables();
+    if (steps > 0 && options_.solver.mode == MODE_MUJOCO && args_.model.integrator_stages > 1) {
+        // RK4's later stages would replace the contacts that the outputs need, so those get a pass of their own.
+        if (const OutputRequest request = with_outputs(outputs).outputs;
+            request.snapshot != 0 && request.needs_dynamics != 0) {
+            step(steps - 1);
+            forward();
+            return step(1);
+        }
+    }
     const int per_launch = args_.spread.teams_per_world > 1 ? 1 : steps;
     for (int left = steps; left > 0; left -= per_launch) {
         StepArgs args = with_outputs(left == per_launch ? outputs : Outputs::none);
@@ -89,12 +98,34 @@ void Worlds::evaluate(const char* name, StepArgs args) {
     if (!writes_any_field(args.outputs)) return;
     args.outputs.last_steps = args.outputs.final_state = args.read_only = 1;
     args.controls = {};
+    update_tables();
     launch(name, args, count());
 }
 
 void Worlds::launch(const char* name, StepArgs args, int worlds) {
     args.end_world = args.first_world + worlds;
     TRINE_ASSERT(0 <= args.first_world && args.end_world <= count());
+    launch_step(name, args, worlds);
+    if (args.outputs.snapshot != 0)
+        queue_.run("derive outputs", derive_outputs, {worlds}, beside_step(args, args.arena));
+}
+
+StepArgs Worlds::beside_step(StepArgs args, const std::optional<ArenaLayout>& layout) {
+    args.end_world = count();
+    args.spread = {.teams_per_world = 1};
+    if (!layout) return args;
+    if (const int size = std::max(args_.arena.size, constants_layout_.size); size > side_arena_size_) {
+        side_arenas_ = workspace<float>(size);
+        side_arena_size_ = size;
+    }
+    args.arena = *layout;
+    args.arena.size = side_arena_size_;
+    args.spread.arenas = side_arenas_;
+    args.spread.arena_quads = {reinterpret_cast<vec4*>(side_arenas_.at)};
+    return args;
+}
+
+void Worlds::launch_step(const char* name, StepArgs args, int worlds) {
     if (options_.solver.mode == MODE_MUJOCO) {
         if (options_.spread == true) return queue_.run(name, step_newton_spread, {worlds}, args);
         return queue_.run(name, step_newton, {worlds, args.arena.size}, args);
@@ -114,8 +145,7 @@ int Worlds::count_phases(bool with_every_output) {
     StepArgs walk = with_outputs(Outputs::none);
     walk.steps = 1;
     OutputRequest& outputs = walk.outputs;
-    outputs.last_steps = outputs.body_poses = outputs.frame_poses = outputs.constraints = outputs.sensors =
-        int(with_every_output);
+    outputs.last_steps = outputs.body_poses = outputs.snapshot = outputs.sensors = int(with_every_output);
     walk.end_world = 1;
     walk.spread.phase = NONE;
     queue_.run("count phases", step_spread, {1}, walk);

@@ -8,12 +8,15 @@
 #include "physics/fields.h"
 #include "physics/reset_buffer.h"
 #include "physics/solver_options.h"
+#include "trine/queries.h"
 
 namespace trine {
 class Archive;
 }
 
 namespace trine::physics {
+
+class Staging;
 
 struct WorldOptions {
     int count = 1;
@@ -25,6 +28,7 @@ struct WorldOptions {
     /// Whether each world is spread over wide teams. By default, if it is too big for a GPU's shared memory.
     std::optional<bool> spread;
     int teams_per_world = 0;  ///< if it is; 0 chooses. The number changes no result
+    bool shows_nan = false;   ///< as in the public WorldsOptions
 };
 
 /// Piecewise-constant controls: each row holds from its start until the next row's.
@@ -39,7 +43,7 @@ struct ControlSchedule {
 /// Which of the requested outputs a launch computes. `kinematic` ones need only forward kinematics.
 enum class Outputs { none, kinematic, all };
 
-/// A world whose state stops being finite stays at its last finite state, and its status says so.
+/// A world whose state stops being finite stays at its last finite state, or shows NaN, and its status says so.
 /// On one device and build, a world's trajectory does not depend on the other worlds, on the thread
 /// count, or on how its steps are split between calls.
 ///
@@ -53,12 +57,12 @@ public:
     /// As given, with the defaults resolved.
     [[nodiscard]] const WorldOptions& options() const { return options_; }
     [[nodiscard]] double timestep() const { return timestep_; }
-    /// [world, geom, 3] if geom_size is among the parameters, and else empty.
-    [[nodiscard]] std::span<const float> geom_sizes() const { return geom_sizes_; }
+    [[nodiscard]] const DeviceModel& model() const { return model_; }
     [[nodiscard]] Queue& queue() const { return queue_; }
     [[nodiscard]] int steps_taken() const { return args_.first_step; }
 
-    /// Puts every world at the keyframe. Clears the applied forces, warm start, status, outputs and control schedule.
+    /// Puts every world at the keyframe; or, for the model's initial one, at its own qpos0.
+    /// Clears the applied forces, warm start, status, outputs and control schedule.
     void reset(const Keyframe& keyframe);
     /// Puts all worlds, or the chosen ones, at the state, and clears their status. The step count and schedule remain.
     void restore(const State& state, std::optional<std::span<const int>> chosen = {});
@@ -103,6 +107,27 @@ public:
     }
     /// For those who read or write the device's memory themselves.
     void* address(Field field);
+    /// Later launches write the output into the caller's memory on the device, and no longer into its own.
+    void use_memory(Field output, void* address);
+
+    // Model fields, as the public Worlds describes them. These may move tables, and so change `arguments`.
+    void vary(ModelField field);
+    void write(ModelField field, std::span<const float> values);
+    void* address(ModelField field);
+    void use_memory(ModelField field, void* address, int copies);
+    void set_const();
+
+    // Queries and resets, as the public Worlds describes them. It has checked the arrays' sizes.
+    void rays(const Rays& rays, Location location);
+    void jac(std::span<float> linear, std::span<float> angular, std::span<const float> points,
+             std::span<const int> bodies, Location location);
+    void contact_force(std::span<const int> contacts, bool in_world_axes, std::span<float> wrenches, Location location);
+    [[nodiscard]] int state_size(unsigned signature) const;
+    void get_state(std::span<float> states, unsigned signature, WorldMask mask, Location location);
+    void set_state(std::span<const float> states, unsigned signature, WorldMask mask, Location location);
+    /// Without a keyframe, to each world's own initial state.
+    void reset_data(std::optional<int> keyframe, WorldMask mask, Location location);
+    void reset_data(std::span<const int> keyframes, Location location);
 
     std::vector<kernel::WorldStatus> status();
     /// Of the first `each.size()` worlds.
@@ -132,7 +157,25 @@ private:
     FieldBuffer& buffer_to_write(Field field);
     void upload(Field field, std::span<const float> values);
 
+    /// Copies the model's tables and fields into the arguments, with the arena and the kernel that they need.
+    void adopt_model();
+    /// After a change to a field: gives set_const's own fields a copy for each world if it has one, and adopts the
+    /// model.
+    void note_change(ModelField field);
+    void vary_constants();
+    /// Fills the tables of the model fields that may have changed.
+    void update_tables();
+    /// The arguments of a kernel that is not a step. With a layout, each world has an arena in device memory.
+    kernel::StepArgs beside_step(kernel::StepArgs args, const std::optional<kernel::ArenaLayout>& layout = {});
+    void transfer_states(kernel::StateQuery query, WorldMask mask, Staging& staging);
+    void upload_keyframes();
+    [[nodiscard]] kernel::StateQuery reset_query() const;
+    /// Requests the outputs, and gives arguments through which a query can read them.
+    kernel::StepArgs with_requested(std::initializer_list<Field> outputs);
+
     void plan_spread();
+    void launch_step(const char* name, kernel::StepArgs args, int worlds);
+    [[nodiscard]] void* address_of(Field field) const;
     [[nodiscard]] std::size_t checked_world(int world) const;
     /// The launches that one step takes when several teams share a world: with no outputs, or with all of them.
     int count_phases(bool with_every_output);
@@ -148,6 +191,7 @@ private:
 
     std::array<FieldBuffer, data_fields.size()> fields_;
     std::array<int, data_fields.size()> field_sizes_{};
+    std::array<void*, data_fields.size()> foreign_outputs_{};  // where the caller has given memory
     std::vector<Field> allocated_;
     Buffer<float> solver_state_;
     Buffer<kernel::WorldStatus> status_;
@@ -164,7 +208,13 @@ private:
     Buffer<int> schedule_starts_;
     Buffer<float> schedule_values_;
 
-    std::vector<float> geom_sizes_;
+    Buffer<float> keyframes_;  // as StateQuery::values holds them for a reset
+
+    kernel::ArenaLayout constants_layout_{};  // for set_const
+    kernel::Ptr<float> side_arenas_{};        // [world, side_arena_size_]: of the kernels beside the step
+    int side_arena_size_ = 0;
+    kernel::Ptr<int> snapshot_contacts_{};
+
     Buffer<int> tallies_;
     int phases_without_outputs_ = 1, phases_with_outputs_ = 1;  // launches for one step
     int inactive_equality_rows_;                                // at the start
@@ -181,6 +231,13 @@ Buffer<T> Worlds::per_world(std::size_t size) {
             count(), max_index / size);
     }
     return {queue_.device(), size * count()};
+}
+
+template <class T>
+kernel::Ptr<T> Worlds::workspace(std::size_t size) {
+    auto buffer = std::make_shared<Buffer<T>>(per_world<T>(size));
+    workspace_.push_back(buffer);
+    return buffer->ptr();
 }
 
 }  // namespace trine::physics

@@ -18,11 +18,12 @@ void bind_field(kernel::DataArrays& data, Field field, void* address, int size) 
 #undef BIND_FIELD
 }
 
-void* address_of(const std::variant<Buffer<float>, Buffer<int>>& buffer) {
-    return std::visit([](const auto& typed) -> void* { return typed.ptr().at; }, buffer);
-}
-
 }  // namespace
+
+void* Worlds::address_of(Field field) const {
+    if (void* const foreign = foreign_outputs_.at(std::size_t(field))) return foreign;
+    return std::visit([](const auto& typed) -> void* { return typed.ptr().at; }, fields_[std::size_t(field)]);
+}
 
 void Worlds::allocate_data(const Model& model) {
     kernel::DataArrays& data = args_.data;
@@ -30,7 +31,7 @@ void Worlds::allocate_data(const Model& model) {
         field_sizes_[std::size_t(field)] = element_count(field_info(field), model, options_.max_contacts);
         if (field_info(field).role == Role::output) continue;
         allocate(field);
-        bind_field(data, field, address_of(fields_[std::size_t(field)]), size(field));
+        bind_field(data, field, address_of(field), size(field));
     }
     for (const Field output : options_.outputs) allocate(output);
 
@@ -47,6 +48,8 @@ void Worlds::allocate_data(const Model& model) {
 
 void Worlds::allocate(Field field) {
     if (is_allocated(field)) return;
+    if (field == Field::qacc_smooth && !kernel::needs_qacc_smooth(options_.solver.mode))
+        throw InputError("the contact mode anchored does not compute qacc_smooth");
     FieldBuffer& buffer = fields_.at(std::size_t(field));
     buffer = field_info(field).type == ElementType::int32 ? FieldBuffer(per_world<int>(size(field)))
                                                           : FieldBuffer(per_world<float>(size(field)));
@@ -57,15 +60,20 @@ void Worlds::allocate(Field field) {
 void Worlds::add_output(Field field, kernel::StepArgs& args) {
     TRINE_ASSERT(field_info(field).role == Role::output);
     allocate(field);
-    bind_field(args.data, field, address_of(fields_[std::size_t(field)]), size(field));
+    bind_field(args.data, field, address_of(field), size(field));
 
     const Stage stage = field_info(field).stage;
-    if (size(field) == 0 || (stage == Stage::sensors && args.model.sensor_count == 0)) return;
+    if (size(field) == 0) return;
     kernel::OutputRequest& outputs = args.outputs;
     outputs.body_poses |= int(stage == Stage::body_poses);
-    outputs.frame_poses |= int(stage == Stage::frame_poses);
-    outputs.constraints |= int(stage == Stage::constraints);
     outputs.sensors |= int(stage == Stage::sensors);
+    outputs.contact_list |= int(stage == Stage::contact_list);
+    if (stage != Stage::body_poses && stage != Stage::sensors && outputs.snapshot == 0) {
+        outputs.snapshot = 1;
+        outputs.snapshots = beside_step(args_, args_.arena).spread.arena_quads;
+        outputs.snapshot_stride = side_arena_size_;
+        outputs.snapshot_contacts = snapshot_contacts_;
+    }
     outputs.needs_dynamics |= int(needs_dynamics(stage));
     outputs.needs_accelerations |= int(stage == Stage::sensors && senses_accelerations_);
 }
@@ -74,6 +82,10 @@ void Worlds::request(Field field) {
     if (is_allocated(field)) return;
     kernel::StepArgs args = args_;
     add_output(field, args);
+    for (const Field other : std::vector(allocated_)) {  // the list's fields must have the same rows
+        if (field_info(field).stage == Stage::contact_list && field_info(other).stage == Stage::contact_list)
+            add_output(other, args);
+    }
     evaluate("first output", args);
 }
 
@@ -88,6 +100,8 @@ void Worlds::find_poses(Buffer<float>& xpos, Buffer<float>& xquat) {
 }
 
 Worlds::FieldBuffer& Worlds::requested_buffer(Field field) {
+    if (foreign_outputs_.at(std::size_t(field)) != nullptr)
+        throw input_error("{} is in the caller's own memory", field_info(field).name);
     request(field);
     return fields_.at(std::size_t(field));
 }
@@ -99,7 +113,14 @@ Worlds::FieldBuffer& Worlds::buffer_to_write(Field field) {
 }
 
 void* Worlds::address(Field field) {
-    return address_of(field_info(field).writable() ? buffer_to_write(field) : requested_buffer(field));
+    field_info(field).writable() ? buffer_to_write(field) : requested_buffer(field);
+    return address_of(field);
+}
+
+void Worlds::use_memory(Field output, void* address) {
+    TRINE_ASSERT(field_info(output).role == Role::output);
+    allocate(output);
+    foreign_outputs_.at(std::size_t(output)) = address;
 }
 
 std::vector<float> Worlds::read(Field field) {

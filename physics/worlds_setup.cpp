@@ -63,26 +63,30 @@ Worlds::Worlds(const Model& model, Queue& queue, const WorldOptions& options, co
       inactive_equality_rows_(count_inactive_equality_rows(model)),
       timestep_(model.timestep),
       senses_accelerations_(std::ranges::any_of(model.sensors, reads_acceleration)) {
-    basic_ = options_.solver.mode == MODE_ANCHORED && !needs_full_kernel(model);
-    args_.model = model_.tables();
     args_.solver = options_.solver;
-    args_.arena = arena_layout(model, options_.max_contacts, options_.solver);
+    args_.shows_nan = int(options_.shows_nan);
+    adopt_model();
     args_.workspace.max_candidates = max_candidates(model, options_.max_contacts);
     args_.workspace.max_neighbours = model.grid_members.empty() ? 0 : args_.workspace.max_candidates;
     args_.workspace.max_contacts = options_.max_contacts;
     args_.workspace.max_width = max_contact_dofs(model);
-    if (parameters.contains("geom_size")) geom_sizes_ = parameters.at("geom_size");
     allocate_workspace();
     allocate_data(model);
+    upload_keyframes();
     if (options_.spread == true) plan_spread();
+    update_tables();
     reset(model.initial);
 }
 
-template <class T>
-Ptr<T> Worlds::workspace(std::size_t size) {
-    auto buffer = std::make_shared<Buffer<T>>(per_world<T>(size));
-    workspace_.push_back(buffer);
-    return buffer->ptr();
+void Worlds::adopt_model() {
+    const Model& model = model_.host();
+    const int arena_size = args_.arena.size;
+    basic_ = options_.solver.mode == MODE_ANCHORED && !needs_full_kernel(model);
+    args_.model = model_.tables();
+    args_.fields = model_.fields().view();
+    args_.arena = arena_layout(model, options_.max_contacts, options_.solver);
+    constants_layout_ = arena_layout(model, 0, {.mode = MODE_ANCHORED});
+    if (options_.spread == true && arena_size != 0 && arena_size != args_.arena.size) plan_spread();
 }
 
 void Worlds::allocate_workspace() {
@@ -94,6 +98,8 @@ void Worlds::allocate_workspace() {
     arrays.next_members = workspace<int>(model.grid.member_count);
     arrays.spheres = workspace<vec4>(model.grid.member_count);
     arrays.neighbours = workspace<Neighbours>(arrays.max_neighbours);
+    arrays.separations = workspace<vec4>(2 * model.sensed_pair_count);
+    snapshot_contacts_ = workspace<int>(1);
     arrays.first_sides = workspace<int>(model.tree_count);
     arrays.contacts = workspace<Contact>(arrays.max_contacts);
     arrays.next_sides = workspace<int>(model.tree_count > FEW_TREES ? 2 * arrays.max_contacts : 0);

@@ -32,6 +32,11 @@ void Worlds::reset(const Keyframe& keyframe) {
     args_.controls = {};
     host_schedule_starts_.clear();
     restore(state_of(keyframe));
+    const Model& model = model_.host();
+    const bool has_own_start = model.changed_fields[std::size_t(ModelField::qpos0)] ||
+                               model.changed_fields[std::size_t(ModelField::body_pos)] ||
+                               model.changed_fields[std::size_t(ModelField::body_quat)];
+    if (has_own_start && keyframe == model.initial) reset_data(std::nullopt, {}, Location::host);
     for (const Field field : allocated_) {
         if (field_info(field).role != Role::output) continue;
         std::visit([this](auto& typed) { queue_.zero(typed); }, fields_[std::size_t(field)]);

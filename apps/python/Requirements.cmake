@@ -24,6 +24,7 @@ function(require_headers)
 endfunction()
 
 require_headers(
+    assimp/Importer.hpp libassimp-dev
     CLI/CLI.hpp libcli11-dev
     Eigen/Core libeigen3-dev
     fmt/format.h libfmt-dev
@@ -34,6 +35,7 @@ require_headers(
     nlohmann/json.hpp nlohmann-json3-dev
     png.h libpng-dev
     stb/stb_truetype.h libstb-dev
+    tinyxml2.h libtinyxml2-dev
     toml++/toml.h libtomlplusplus-dev
     turbojpeg.h libturbojpeg0-dev
     webp/decode.h libwebp-dev

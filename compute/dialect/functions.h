@@ -53,7 +53,6 @@ TRINE_BUILTIN float step(float edge, float x) { return x >= edge ? 1.0f : 0.0f; 
 TRINE_BUILTIN float abs(float x) { return fabsf(x); }
 TRINE_BUILTIN float floor(float x) { return floorf(x); }
 TRINE_BUILTIN float ceil(float x) { return ceilf(x); }
-TRINE_BUILTIN float sqrt(float x) { return sqrtf(x); }
 TRINE_BUILTIN float exp(float x) { return expf(x); }
 TRINE_BUILTIN float log(float x) { return logf(x); }
 TRINE_BUILTIN float cos(float x) { return cosf(x); }

@@ -5,6 +5,7 @@
 
 #ifdef __cplusplus
 
+#include <cmath>
 #include <concepts>
 
 #include "compute/kernel.h"
@@ -100,6 +101,7 @@ TRINE_INLINE vec4 operator+(vec4 a, vec4 b) { return {a.x + b.x, a.y + b.y, a.z 
 TRINE_INLINE vec4 operator-(vec4 a, vec4 b) { return {a.x - b.x, a.y - b.y, a.z - b.z, a.w - b.w}; }
 TRINE_INLINE vec4 operator*(float s, vec4 a) { return {s * a.x, s * a.y, s * a.z, s * a.w}; }
 
+TRINE_INLINE float sqrt(float x) { return sqrtf(x); }
 TRINE_INLINE float dot(vec3 a, vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 TRINE_INLINE float dot(vec4 a, vec4 b) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }
 TRINE_INLINE vec3 cross(vec3 a, vec3 b) {

@@ -42,6 +42,11 @@ FN BvhNode bvh_refitted(BvhNode node, vec3 low, vec3 high) {
     BvhNode refitted = {bvh_pack(low, node.low.w), bvh_pack(high, node.high.w)};
     return refitted;
 }
+
+// The same node with the box around two others.
+FN BvhNode bvh_around(BvhNode node, BvhNode a, BvhNode b) {
+    return bvh_refitted(node, min(bvh_corner(a.low), bvh_corner(b.low)), max(bvh_corner(a.high), bvh_corner(b.high)));
+}
 #endif
 
 #endif

@@ -55,11 +55,11 @@ FN BvhChildren bvh_children(CONST_PTR(BvhNode) nodes, int first, BvhRay ray, flo
     }
 
 // Returns the next leaf that the ray enters, from the node `next` on, and moves `next` past it. Returns BVH_EMPTY_LEAF
-// at the end of the tree.
-FN int bvh_next_leaf(CONST_PTR(BvhNode) nodes, REF(int) next, BvhRay ray, float t_min, float t_max) {
+// at the end of the tree. Links count from `first_node`.
+FN int bvh_next_leaf(CONST_PTR(BvhNode) nodes, int first_node, REF(int) next, BvhRay ray, float t_min, float t_max) {
     int leaf = BVH_EMPTY_LEAF;
     while (leaf == BVH_EMPTY_LEAF && next != BVH_END) {
-        BvhNode node = nodes.at[next];
+        BvhNode node = nodes.at[first_node + next];
         int link = bvh_entry(node, ray, t_min, t_max) < INFINITE_T ? bvh_link(node) : BVH_EMPTY_LEAF;
         next = link >= 0 ? link : bvh_skip(node);
         leaf = min(link, BVH_EMPTY_LEAF);

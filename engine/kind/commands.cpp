@@ -43,7 +43,7 @@ void inherit_shared_options(RunRequest& request) {
 Json describe_path(const fs::path& path, const std::vector<std::string>& assignments) {
     const auto [kind, type] = select_kind(path, Command::info);
     if (!type->has_keys && !assignments.empty())
-        throw input_error("--set applies to a deck or a task, and {} is neither", path.string());
+        throw input_error("--set applies to a deck, a model or a task, and {} is none of them", path.string());
     return type == &run_type ? kind->describe_run(path) : kind->describe_file(path, *type, assignments);
 }
 

@@ -20,6 +20,10 @@ void take_contact_mode(RobotSettings& settings, const Json& stored) {
         settings.set(fmt::format("{}={}", key, to_ascii(stored.at(key))));
 }
 
+void take_urdf_options(UrdfOptions& urdf, const Json& stored) {
+    for (const auto& [name, member] : urdf_options) urdf.*member |= stored.value(name, false);
+}
+
 /// The settings whose defaults come from the model.
 void take_step_settings(RobotSettings& settings, const Json& stored) {
     for (const char* key : {"timestep", "integrator", "sweeps", "max_contacts"}) {
@@ -45,14 +49,14 @@ std::optional<std::pair<Json, std::int64_t>> read_export(const fs::path& path) {
 }
 
 /// The checksum of a model's or a scene's model, as an export has it. It spares reading a scene's splats.
-Json model_checksum(const fs::path& file) {
-    fs::path model = file;
-    if (robot_file_type(file) != RobotFile::model) {
-        const std::optional<std::string> named = read_toml(file, {})["model"].value<std::string>();
-        if (!named) return {};
-        model = file.parent_path() / *named;
-    }
-    return Checksum().add(to_text(describe_arrays(detail::CompiledModel::of(read_model(model)).arrays))).text();
+Json model_checksum(const fs::path& file, const physics::ReadModel& read) {
+    const auto checksum = [](const Model& model) {
+        return Checksum().add(to_text(describe_arrays(detail::CompiledModel::of(model).arrays))).text();
+    };
+    if (robot_file_type(file) == RobotFile::model) return checksum(read(file, {}));
+    const toml::table toml = read_toml(file, {});
+    TableReader root(toml, "");
+    return root.has("model") ? checksum(physics::model_of(root, file.parent_path() / root.text("model"), read)) : "";
 }
 
 }  // namespace
@@ -60,6 +64,7 @@ Json model_checksum(const fs::path& file) {
 void take_source(RobotSettings& settings, const StoredRun& run) {
     settings.task_overrides = run.overrides();
     if (!run.has_copy(model_copy)) {
+        settings.urdf.as_in_mujoco = true;  // as version 1 read URDF
         for (const char* key : {"model", "scene", "task"}) {
             if (!run.input_path(key).empty()) settings.file = run.input_path(key);
         }
@@ -99,6 +104,8 @@ void take_settings(RobotSettings& settings, const StoredRun& run) {
         const Json& stored = manifest.at("settings");
         take_contact_mode(settings, stored);
         take_step_settings(settings, stored);
+        take_urdf_options(settings.urdf, stored);
+        if (!run.has_copy(model_copy)) settings.urdf.as_in_mujoco = true;  // as version 1 read URDF
         settings.plans_with_anchored = !stored.contains("planner_contact");
         settings.keyframe = text_or_empty(stored.value("keyframe", Json()));
         settings.steps = read_count<int>(stored.at("steps"));
@@ -118,7 +125,8 @@ void take_replay_settings(RobotSettings& settings, Console& console) {
     const auto exported = reading(settings.inputs, [&] { return read_export(settings.inputs); });
     if (!exported) return;
     const Json& provenance = exported->first;
-    const Json checksum = model_checksum(settings.file);
+    reading(settings.inputs, [&] { take_urdf_options(settings.urdf, provenance.at("settings")); });
+    const Json checksum = model_checksum(settings.file, settings.model_reader());
     reading(settings.inputs, [&] {
         const Json &stored = provenance.at("settings"), &inputs = provenance.at("inputs");
         settings.steps = int(std::clamp<std::int64_t>(exported->second, 0, INT_MAX));

@@ -59,7 +59,7 @@ public:
             } else if (field) {
                 inputs_.fields[*field] = read_first_frame(field_info(*field));
             } else {
-                inputs_.parameters[name] = read_first_frame(physics::model_field_named(name));
+                inputs_.parameters[name] = read_first_frame(field_info(model_field_named(name)));
             }
         }
         if (inputs_.controls && std::ranges::count(names, "step") > 0) {
@@ -152,7 +152,7 @@ void write_inputs(const hdf5::Object& file, const Inputs& inputs, const Model& m
         file.create_dataset<float>(std::string(field.name), shape).write(values);
     };
     for (const auto& [field, values] : inputs.fields) write(field_info(field), {}, values);
-    for (const auto& [name, values] : inputs.parameters) write(physics::model_field_named(name), {}, values);
+    for (const auto& [name, values] : inputs.parameters) write(field_info(model_field_named(name)), {}, values);
     if (!inputs.controls) return;
     write(field_info(Field::ctrl), {inputs.controls->starts.size()}, inputs.controls->values);
     if (!inputs.control_times.empty())

@@ -21,8 +21,11 @@ namespace {
 namespace fs = std::filesystem;
 
 const std::vector robot_commands{Command::info, Command::run, Command::render, Command::view};
-const FileType model_type{"a model", "a model (.xml, .urdf, .mjb)", "is a model; run, render or view it",
-                          robot_commands};
+const FileType model_type{.format = "a model",
+                          .description = "a model (.xml, .urdf, .mjb)",
+                          .advice = "is a model; run, render or view it",
+                          .commands = robot_commands,
+                          .has_keys = true};
 const FileType scene_type{"a .toml file", "a scene (.toml)", "is a scene; run, render or view it", robot_commands};
 const FileType task_type{.format = "a .toml file",
                          .description = "a control task (.toml)",
@@ -51,7 +54,9 @@ CommandOptions robot_run_options() {
         .takes_unknown_files = true,
         .note =
             "For robots, --set takes timestep, integrator, max_contacts, sweeps, comfree_stiffness and "
-            "comfree_damping, and any key of a task."};
+            "comfree_damping, and any key of a task. For URDF it takes floating_base, floor, servos and "
+            "repair_inertia, "
+            "each true or false."};
 }
 
 CommandOptions robot_render_options() {
@@ -175,7 +180,9 @@ public:
     [[nodiscard]] Json describe_file(const fs::path& file, const FileType& type,
                                      const std::vector<std::string>& assignments) const override {
         if (&type == &task_type) return describe_task(physics::read_task(file, assignments, read_model).task);
-        return describe_scene(RobotFiles({.file = file}).scene, &type == &scene_type);
+        RobotSettings settings{.file = file};
+        for (const std::string& assignment : assignments) settings.set(assignment);
+        return describe_scene(RobotFiles(settings).scene, &type == &scene_type);
     }
 
     [[nodiscard]] Json describe_run(const fs::path& folder) const override {

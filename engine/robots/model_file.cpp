@@ -75,8 +75,8 @@ detail::ModelArrays read_model_arrays(const hdf5::Object& file) {
     return model;
 }
 
-Model read_model(const std::filesystem::path& file) {
-    if (file.extension() != ".h5") return Model(file);
+Model read_model(const std::filesystem::path& file, const UrdfOptions& urdf) {
+    if (file.extension() != ".h5") return Model(file, urdf);
     return reading(file, [&] { return Model(read_model_arrays(open_versioned(file, robot_format.version))); });
 }
 

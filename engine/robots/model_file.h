@@ -13,6 +13,6 @@ void write_model_arrays(const hdf5::Object& file, const detail::ModelArrays& mod
 detail::ModelArrays read_model_arrays(const hdf5::Object& file);
 
 /// Reads such a file, or else compiles MJCF, URDF or MJB. Throws InputError.
-Model read_model(const std::filesystem::path& file);
+Model read_model(const std::filesystem::path& file, const UrdfOptions& urdf);
 
 }  // namespace trine::engine

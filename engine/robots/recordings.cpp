@@ -10,7 +10,8 @@ namespace trine::engine {
 namespace {
 
 /// Frames have their own `time`, in double precision.
-bool is_recordable(Field field) { return field != Field::time; }
+/// The contact list does not have a row for each world; `contacts` has the same contacts.
+bool is_recordable(Field field) { return field != Field::time && field_info(field).stage != Stage::contact_list; }
 
 /// The fields that a name of --record stands for.
 std::vector<Field> fields_to_record(const std::string& name) {

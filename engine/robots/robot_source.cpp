@@ -19,8 +19,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 6> setting_names{"timestep", "integrator",        "max_contacts",
-                                                        "sweeps",   "comfree_stiffness", "comfree_damping"};
+constexpr std::array<std::string_view, 11> setting_names{
+    "timestep",      "integrator", "max_contacts", "sweeps",         "comfree_stiffness", "comfree_damping",
+    "floating_base", "floor",      "servos",       "repair_inertia", "as_in_mujoco"};
 
 template <class T>
 T positive(std::string_view key, std::string_view text, bool or_zero = false) {
@@ -60,7 +61,12 @@ void RobotSettings::set(std::string_view assignment) {
     if (equals == std::string_view::npos)
         throw input_error("a setting is written key=value, and '{}' has no '='", assignment);
     const std::string_view key = assignment.substr(0, equals), value = assignment.substr(equals + 1);
-    if (key == "timestep") {
+    const auto* const urdf_option =
+        std::ranges::find_if(urdf_options, [&](const auto& option) { return option.first == key; });
+    if (urdf_option != urdf_options.end()) {
+        if (value != "true" && value != "false") throw input_error("{} must be true or false, and is '{}'", key, value);
+        urdf.*urdf_option->second = value == "true";
+    } else if (key == "timestep") {
         overrides["opt.timestep"] = positive<double>(key, value);
     } else if (key == "integrator") {
         overrides["opt.integrator"] = physics::integrator_code(value);
@@ -92,18 +98,25 @@ void RobotSettings::choose_contact(std::string_view mode) {
         options.solver.sweeps = 0;  // an earlier run's would select anchored
 }
 
+physics::ReadModel RobotSettings::model_reader() const {
+    return [given = urdf](const fs::path& model, UrdfOptions options) {
+        for (const auto& [name, member] : urdf_options) options.*member |= given.*member;
+        return read_model(model, options);
+    };
+}
+
 RobotFiles::RobotFiles(const RobotSettings& settings)
     : file_type(robot_file_type(settings.file)), scene(read(settings)) {}
 
 Scene RobotFiles::read(const RobotSettings& settings) {
-    if (file_type == RobotFile::model) return {read_model(settings.file)};
+    if (file_type == RobotFile::model) return {read_model(settings.file, settings.urdf)};
     if (file_type == RobotFile::scene) {
-        SceneFile file = read_scene(settings.file, settings.scene_overrides, read_model);
+        SceneFile file = read_scene(settings.file, settings.scene_overrides, settings.model_reader());
         toml = std::move(file.toml);
         splat_files = std::move(file.splat_files);
         return std::move(file.scene);
     }
-    physics::TaskFile file = physics::read_task(settings.file, task_overrides_for(settings), read_model);
+    physics::TaskFile file = physics::read_task(settings.file, task_overrides_for(settings), settings.model_reader());
     toml = std::move(file.toml);
     motion_csv = std::move(file.motion_csv);
     motion_file = file.motion_file;
@@ -148,6 +161,9 @@ Json RobotSource::describe(const RobotSettings& settings, const physics::Worlds&
                  {"sweeps", options.solver.sweeps},
                  {"max_contacts", options.max_contacts}};
     json.update(settings_of(device));
+    for (const auto& [name, member] : urdf_options) {
+        if (settings.urdf.*member && member != &UrdfOptions::as_in_mujoco) json[std::string(name)] = true;
+    }
     if (!scene.model_file.empty()) json["model_file"] = path_or_null(scene.model_file);
     if (!motion_file.empty()) json["motion"] = path_or_null(motion_file);
     if (!task) return json;

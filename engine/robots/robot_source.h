@@ -28,6 +28,7 @@ struct RobotSettings {
     float noise = 0;
     std::optional<std::uint64_t> seed;
 
+    UrdfOptions urdf;  ///< in addition to those that a scene or a task sets
     ModelOverrides overrides;
     std::vector<std::string> task_overrides, scene_overrides;
     physics::WorldOptions options;  ///< `count` is ignored
@@ -37,6 +38,8 @@ struct RobotSettings {
     void set(std::string_view assignment);
     /// By the mode's name.
     void choose_contact(std::string_view mode);
+    /// Reads a model with `urdf`.
+    [[nodiscard]] physics::ReadModel model_reader() const;
 };
 
 /// The files of a model, a scene or a task, as they were read.

@@ -15,35 +15,37 @@ using namespace kernel;
 using physics::ModelArrays;
 
 constexpr int max_samples = 64;
-constexpr float sharpest_highlight = 128;  // the exponent for a shininess of 1
-constexpr float unlit_ambient = 0.3f;      // of a model with no light at all
-constexpr float sky_distance = 0.7f;       // of the far plane's distance
+constexpr float unlit_ambient = 0.3f;  // of a model with no light at all
+constexpr float sky_distance = 0.7f;   // of the far plane's distance
 
-/// A geom's own colour overrules its material's, unless it is the default.
-vec4 colour_of(const ModelArrays& m, int geom) {
-    const int matid = m["geom_matid"].integer(geom);
-    const bool is_default = m["geom_rgba"].reals(geom) == std::vector{0.5f, 0.5f, 0.5f, 1.0f};
-    const std::vector<float> rgba = matid >= 0 && is_default ? m["mat_rgba"].reals(matid) : m["geom_rgba"].reals(geom);
-    return {rgba[0], rgba[1], rgba[2], rgba[3]};
+/// Without its texture.
+GeomLook look_of(const ModelArrays& m, int geom) {
+    const auto rgba = [&](const char* key, int row) { return vec4(m[key].vector(row), m[key].real(row, 3)); };
+    const int id = m["geom_matid"].integer(geom);
+    if (id < 0) return {.rgba = rgba("geom_rgba", geom), .id = geom, .texture = ABSENT};
+    return {.rgba = rgba("geom_rgba", geom),
+            .material_rgba = rgba("mat_rgba", id),
+            .id = geom,
+            .has_material = 1,
+            .emission = m["mat_emission"].real(id),
+            .specular = m["mat_specular"].real(id),
+            .shininess = m["mat_shininess"].real(id),
+            .reflectance = m["mat_reflectance"].real(id),
+            .texture = ABSENT,
+            .is_uniform = int(m["mat_texuniform"].flag(id)),
+            .repeats = {m["mat_texrepeat"].real(id, 0), m["mat_texrepeat"].real(id, 1)}};
 }
 
 Instance primitive(int type, vec3 size) {
     switch (type) {
-        case mjGEOM_PLANE: return {{size.x, size.y, 0}, INSTANCE_PLANE};
-        case mjGEOM_SPHERE: return {vec3(size.x), INSTANCE_ELLIPSOID};
-        case mjGEOM_ELLIPSOID: return {size, INSTANCE_ELLIPSOID};
-        case mjGEOM_CAPSULE: return {{size.x, size.x, size.x + size.y}, INSTANCE_CAPSULE};
-        case mjGEOM_CYLINDER: return {{size.x, size.x, size.y}, INSTANCE_CYLINDER};
-        case mjGEOM_BOX: return {size, INSTANCE_BOX};
-        default: return {size, INSTANCE_MESH};
+        case mjGEOM_PLANE: return sized_instance(INSTANCE_PLANE, false, size);
+        case mjGEOM_SPHERE: return sized_instance(INSTANCE_ELLIPSOID, true, size);
+        case mjGEOM_ELLIPSOID: return sized_instance(INSTANCE_ELLIPSOID, false, size);
+        case mjGEOM_CAPSULE: return sized_instance(INSTANCE_CAPSULE, false, size);
+        case mjGEOM_CYLINDER: return sized_instance(INSTANCE_CYLINDER, false, size);
+        case mjGEOM_BOX: return sized_instance(INSTANCE_BOX, false, size);
+        default: return sized_instance(INSTANCE_MESH, false, size);
     }
-}
-
-/// A texture begins at the corner of a plane that has one, and is otherwise centred.
-vec2 planar_offset(const Instance& instance, vec3 scale) {
-    const vec3 reach = instance.kind == INSTANCE_PLANE ? scale * instance.size : vec3(0);
-    const float centring = reach.x != 0 && reach.y != 0 ? 0 : 0.5f;
-    return {reach.x + centring, centring - reach.y};
 }
 
 splatting::Texture texture_of(const ModelArrays& m, int id) {
@@ -68,29 +70,34 @@ class Builder {
 public:
     Builder(const ModelArrays& m, const Look& look) : m_(m), look_(look) {}
 
-    Appearance build(std::span<const float> geom_sizes) {
-        const std::vector<int> geoms = visible_geoms(m_, look_);
+    Appearance build(std::span<const float> geom_sizes, Spares spares) {
+        const std::vector<int> geoms = visible_geoms(m_, look_, spares.transparent_geoms);
         for (const int geom : geoms) {
             scene_.instances.push_back(instance_of(geom));
-            scene_.materials.push_back(material_of(geom, scene_.instances.back()));
+            scene_.materials.push_back(material_of(textured_look(geom), scene_.instances.back()));
             mounts_.push_back(geom_mount(m_, geom));
         }
         if (!geom_sizes.empty()) resize(geoms, geom_sizes);
+        for (int id = 0; spares.meshes && id < m_.count("nmesh"); ++id) add_mesh(mjGEOM_MESH, id);
+        for (int id = 0; spares.textures && look_.textures && id < m_.count("ntex"); ++id) add_texture(id);
         add_lights();
         add_sky();
         scene_.samples = look_.samples;
-        return {std::move(scene_), std::move(mounts_)};
+        return {std::move(scene_), std::move(mounts_), std::move(meshes_), std::move(textures_)};
     }
 
 private:
-    Instance instance_of(int geom) {
-        const int type = m_["geom_type"].integer(geom), asset = m_["geom_dataid"].integer(geom);
-        Instance instance = primitive(type, m_["geom_size"].vector(geom));
-        if (instance.kind != INSTANCE_MESH) return instance;
+    int add_mesh(int type, int asset) {
         const auto [place, added] = meshes_.try_emplace({type, asset}, int(scene_.meshes.size()));
         if (added)
             scene_.meshes.push_back((type == mjGEOM_HFIELD ? triangles_of_terrain : triangles_of_mesh)(m_, asset));
-        instance.mesh = place->second;
+        return place->second;
+    }
+
+    Instance instance_of(int geom) {
+        const int type = m_["geom_type"].integer(geom);
+        Instance instance = primitive(type, m_["geom_size"].vector(geom));
+        if (instance.kind == INSTANCE_MESH) instance.mesh = add_mesh(type, m_["geom_dataid"].integer(geom));
         return instance;
     }
 
@@ -114,52 +121,18 @@ private:
         return place->second;
     }
 
-    PhongMaterial material_of(int geom, const Instance& instance) {
-        const vec4 rgba = colour_of(m_, geom);
-        PhongMaterial material{.colour = vec3(rgba),
-                               .opacity = std::min(rgba.w, 1.0f),
-                               .specular = 0.5f,
-                               .shininess = sharpest_highlight / 2,
-                               .texture = ABSENT,
-                               .segment = geom};
-        const int matid = m_["geom_matid"].integer(geom);
-        if (matid < 0) return material;
-        material.emission = m_["mat_emission"].real(matid);
-        material.specular = m_["mat_specular"].real(matid);
-        material.shininess = sharpest_highlight * m_["mat_shininess"].real(matid);
-        const bool is_flat = instance.kind == INSTANCE_PLANE || instance.kind == INSTANCE_BOX;
-        if (look_.reflections && is_flat) material.reflectance = m_["mat_reflectance"].real(matid);
+    GeomLook textured_look(int geom) {
+        GeomLook look = look_of(m_, geom);
+        if (!look_.reflections) look.reflectance = 0;
+        if (look.has_material == 0 || !look_.textures) return look;
         for (const int role : {mjTEXROLE_RGBA, mjTEXROLE_RGB}) {
-            const int texture = m_["mat_texid"].integer(matid, role);
-            if (texture >= 0) map_texture(texture, geom, instance, material);
+            const int texture = m_["mat_texid"].integer(m_["geom_matid"].integer(geom), role);
+            if (texture >= 0) look.texture = add_texture(texture);
         }
-        return material;
-    }
-
-    void map_texture(int texture, int geom, const Instance& instance, PhongMaterial& material) {
-        const int matid = m_["geom_matid"].integer(geom), asset = m_["geom_dataid"].integer(geom);
-        const bool uniform = m_["mat_texuniform"].flag(matid);
-        // A texture repeats texrepeat times over the geom's size or, with texuniform, over a size of 1.
-        const auto span = [&](int axis) { return uniform || instance.size[axis] <= 0 ? 1 : instance.size[axis]; };
-        const auto repeats = [&](int axis) {
-            const float given = m_["mat_texrepeat"].real(matid, axis);
-            return (given > 0 ? given : 1) / span(axis);
-        };
-
-        material.texture = add_texture(texture);
-        if (scene_.textures[material.texture].cube) {
-            material.mapping = MAP_CUBE;
-            material.scale = instance.kind == INSTANCE_MESH ? vec3(1) : vec3(1 / span(0), 1 / span(1), 1 / span(2));
-        } else if (m_["geom_type"].integer(geom) == mjGEOM_MESH && m_["mesh_texcoordadr"](asset) >= 0) {
-            material.mapping = MAP_VERTEX_UV;
-        } else if (instance.kind == INSTANCE_PLANE || instance.kind == INSTANCE_MESH) {
-            material.mapping = MAP_PLANAR;
-            material.scale = {repeats(0) / 2, -repeats(1) / 2, 0};
-            material.offset = planar_offset(instance, material.scale);
-        } else {
-            material.mapping = MAP_PRIMITIVE;
-            material.scale = {repeats(0) * instance.size.x, repeats(1) * instance.size.y, 0};
-        }
+        look.is_cube = int(look.texture != ABSENT && scene_.textures[look.texture].cube);
+        look.has_texcoords = int(m_["geom_type"].integer(geom) == mjGEOM_MESH &&
+                                 m_["mesh_texcoordadr"](m_["geom_dataid"].integer(geom)) >= 0);
+        return look;
     }
 
     void add_lights() {
@@ -227,19 +200,20 @@ void check(const Look& look) {
 
 }  // namespace
 
-std::vector<int> visible_geoms(const ModelArrays& m, const Look& look) {
+std::vector<int> visible_geoms(const ModelArrays& m, const Look& look, bool with_transparent) {
     check(look);
     std::vector<int> geoms;
     for (int geom = 0; geom < m.count("ngeom"); ++geom) {
         const int group = std::clamp(m["geom_group"].integer(geom), 0, mjNGROUP - 1);
-        if (std::ranges::count(look.groups, group) > 0 && colour_of(m, geom).w > 0) geoms.push_back(geom);
+        if (std::ranges::count(look.groups, group) > 0 && (with_transparent || colour_of(look_of(m, geom)).w > 0))
+            geoms.push_back(geom);
     }
     for (const std::string& name : look.hidden) std::erase(geoms, id_of(m, "geom", name));
     return geoms;
 }
 
-Appearance appearance_of(const ModelArrays& m, const Look& look, std::span<const float> geom_sizes) {
-    return Builder(m, look).build(geom_sizes);
+Appearance appearance_of(const ModelArrays& m, const Look& look, std::span<const float> geom_sizes, Spares spares) {
+    return Builder(m, look).build(geom_sizes, spares);
 }
 
 Appearance side_by_side(Appearance one, const ModelArrays& m, int copies) {

@@ -1,3 +1,4 @@
+#include "engine/scene/convert_image.h"
 #include "engine/scene/robot_cameras.h"
 #include "physics/api/worlds_parts.h"
 
@@ -35,6 +36,19 @@ void Cameras::read_depth(int camera, std::span<float> values) {
 
 void Cameras::read_segmentation(int camera, std::span<std::int32_t> values) {
     parts_->cameras.read(camera, Image::segmentation, std::as_writable_bytes(values));
+}
+
+void Cameras::get_rgb(int camera, std::span<float> values, Location location) {
+    parts_->cameras.convert(camera, kernel::CONVERT_RGB, 1, values, {}, location);
+}
+
+void Cameras::get_depth(int camera, float scale, std::span<float> values, Location location) {
+    if (!(scale > 0)) throw input_error("the depth's scale must be positive, and is {}", scale);
+    parts_->cameras.convert(camera, kernel::CONVERT_DEPTH, scale, values, {}, location);
+}
+
+void Cameras::get_segmentation(int camera, std::span<std::int32_t> values, Location location) {
+    parts_->cameras.convert(camera, kernel::CONVERT_SEGMENTATION, 1, {}, values, location);
 }
 
 DeviceImages Cameras::device_data(int camera) {

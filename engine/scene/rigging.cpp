@@ -55,19 +55,24 @@ Mount mount_by_mode(const ModelArrays& m, const std::string& prefix, int id, con
     return mount;
 }
 
-/// A sensor's size and intrinsics are lengths, and its principal point is measured from its middle.
-void set_intrinsics(const ModelArrays& m, int id, Camera& lens) {
+Mount of_element(Mount mount, int element, int id) {
+    mount.element = element;
+    mount.id = id;
+    return mount;
+}
+
+kernel::Framing framing_of(const ModelArrays& m, int id, const Camera& lens, bool crops) {
     const auto width = float(lens.width), height = float(lens.height);
-    const physics::Array &sensor = m["cam_sensorsize"], &intrinsic = m["cam_intrinsic"];
-    lens.fx = lens.fy = height / 2 / std::tan(m["cam_fovy"].real(id) * std::numbers::pi_v<float> / 360);
-    lens.cx = width / 2;
-    lens.cy = height / 2;
-    if (sensor(id, 0) == 0 || sensor(id, 1) == 0) return;
-    const float across = width / sensor.real(id, 0), down = height / sensor.real(id, 1);
-    lens.fx = across * intrinsic.real(id, 0);
-    lens.fy = down * intrinsic.real(id, 1);
-    lens.cx -= across * intrinsic.real(id, 2);
-    lens.cy -= down * intrinsic.real(id, 3);
+    const float across = m["cam_sensorsize"].real(id, 0), down = m["cam_sensorsize"].real(id, 1);
+    if (!crops) return {{width, height}, {across, down}};
+    return {{width, height}, {std::min(across, down * width / height), std::min(down, across * height / width)}};
+}
+
+void set_intrinsics(const ModelArrays& m, int id, kernel::Framing framing, Camera& lens) {
+    const float tan_half_fovy = std::tan(m["cam_fovy"].real(id) * std::numbers::pi_v<float> / 360);
+    const physics::Array& lengths = m["cam_intrinsic"];
+    const kernel::vec4 pixels = intrinsics_of(framing, tan_half_fovy, {lengths.vector(id), lengths.real(id, 3)});
+    std::tie(lens.fx, lens.fy, lens.cx, lens.cy) = std::tuple(pixels.x, pixels.y, pixels.z, pixels.w);
 }
 
 RiggedCamera rig_one(const ModelArrays& m, const ModelCamera& wanted) {
@@ -82,7 +87,8 @@ RiggedCamera rig_one(const ModelArrays& m, const ModelCamera& wanted) {
         lens.width = given ? resolution.integer(id, 0) : usual_width;
         lens.height = given ? resolution.integer(id, 1) : usual_height;
     }
-    set_intrinsics(m, id, lens);
+    const kernel::Framing framing = framing_of(m, id, lens, wanted.crops);
+    set_intrinsics(m, id, framing, lens);
     lens.near = wanted.near != 0 ? wanted.near : m["vis.map.znear"].real() * m["stat.extent"].real();
 
     // MuJoCo's cameras have y up, and look along -z.
@@ -90,7 +96,7 @@ RiggedCamera rig_one(const ModelArrays& m, const ModelCamera& wanted) {
     const Matrix3d at_rest = Matrix3d(&m["cam_mat0"].values.at(9 * id)).transpose() * flip;
     lens.position = vector_in(m, "cam_pos", id).cast<float>();
     lens.rotation = on_body.cast<float>();
-    return {lens, mount_by_mode(m, "cam_", id, on_body, at_rest)};
+    return {lens, of_element(mount_by_mode(m, "cam_", id, on_body, at_rest), kernel::MOUNTS_CAMERA, id), framing};
 }
 
 RiggedCamera rig_one(const ModelArrays& m, const BodyCamera& given) {
@@ -118,8 +124,9 @@ int id_of(const ModelArrays& m, const std::string& element, const std::string& n
 }
 
 Mount geom_mount(const ModelArrays& m, int geom) {
-    return mount_on({m["geom_bodyid"].integer(geom)}, vector_in(m, "geom_pos", geom),
-                    rotation_in(m, "geom_quat", geom));
+    const Mount mount =
+        mount_on({m["geom_bodyid"].integer(geom)}, vector_in(m, "geom_pos", geom), rotation_in(m, "geom_quat", geom));
+    return of_element(mount, kernel::MOUNTS_GEOM, geom);
 }
 
 Mount light_mount(const ModelArrays& m, int light) {
@@ -127,7 +134,8 @@ Mount light_mount(const ModelArrays& m, int light) {
         const Vector3d forward = vector_in(m, key, light).normalized(), right = forward.unitOrthogonal();
         return Matrix3d((Matrix3d() << right, forward.cross(right), forward).finished());
     };
-    return mount_by_mode(m, "light_", light, facing("light_dir"), facing("light_dir0"));
+    return of_element(mount_by_mode(m, "light_", light, facing("light_dir"), facing("light_dir0")),
+                      kernel::MOUNTS_LIGHT, light);
 }
 
 Mount splats_mount(const ModelArrays& m, const BodySplats& set) {

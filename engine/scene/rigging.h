@@ -1,7 +1,8 @@
 // How geoms, lights, cameras and splats are mounted on a model's bodies.
 #pragma once
 
-#include "engine/scene/mounts.h"
+#include "engine/scene/looks.h"
+#include "engine/scene/mount.h"
 #include "physics/import/model_arrays.h"
 #include "trine/scene.h"
 
@@ -17,6 +18,7 @@ kernel::Mount splats_mount(const physics::ModelArrays& m, const BodySplats& set)
 struct RiggedCamera {
     Camera lens;
     kernel::Mount mount;
+    kernel::Framing framing{};  ///< of one of the model's cameras
 };
 
 /// These throw InputError for an invalid camera.

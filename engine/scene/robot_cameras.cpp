@@ -1,10 +1,17 @@
 #include "engine/scene/robot_cameras.h"
 
-#include <bit>
+#include <mujoco/mjmodel.h>
 
+#include <bit>
+#include <climits>
+
+#include "engine/scene/convert_image.h"
+#include "engine/scene/find_transforms.h"
 #include "foundation/assert.h"
 #include "foundation/rounding.h"
+#include "physics/staging.h"
 
+TRINE_DECLARE_KERNEL(convert_image, ConvertImageArgs)
 TRINE_DECLARE_KERNEL(find_transforms, MountArgs)
 
 namespace trine::engine {
@@ -38,7 +45,7 @@ RobotCameras::RobotCameras(const physics::ModelArrays& model, physics::Worlds& w
     : RobotCameras(model,
                    {.queue = worlds.queue(),
                     .worlds = worlds.count(),
-                    .geom_sizes = worlds.geom_sizes(),
+                    .fields = &worlds.model().fields(),
                     .find_poses = std::bind_front(&physics::Worlds::find_poses, &worlds)},
                    scenery, splat_options) {}
 
@@ -47,39 +54,61 @@ RobotCameras::RobotCameras(const physics::ModelArrays& model, const PoseSource& 
     : model_(model),
       queue_(poses.queue),
       worlds_(poses.worlds),
+      copies_(poses.copies),
+      look_(scenery.look),
+      fields_(poses.fields),
+      needs_(fields_),
       find_poses_(poses.find_poses),
       has_edges_(scenery.look.samples > 1 && !scenery.splats.empty()),
       xpos_(queue_.device(), std::size_t{3} * worlds_ * poses.copies * model.count("nbody")),
       xquat_(queue_.device(), xpos_.size() / 3 * 4),
       masses_(queue_.upload(masses_of(model, poses.copies))) {
-    const std::vector<RiggedCamera> rigged = rig_cameras(model, scenery);
-    auto [surfaces, mounts] = side_by_side(appearance_of(model, scenery.look, poses.geom_sizes), model, poses.copies);
-    first_camera_ = int(mounts.size());
-    for (const RiggedCamera& camera : rigged) {
-        mounts.push_back(camera.mount);
-        cameras_.push_back(allocate_images(camera.lens));
-    }
+    for (const RiggedCamera& camera : rig_cameras(model, scenery)) cameras_.push_back(allocate_images(camera));
+    first_camera_ = copies_ * int(visible_geoms(model, look_, fields_ != nullptr).size()) + model.count("nlight");
 
     splat_options.worlds = worlds_;
-    splat_options.first_transform = int(mounts.size());
-    splat_options.first_segment = poses.copies * model.count("ngeom");
+    splat_options.first_transform = first_camera_ + count();
+    splat_options.first_segment = copies_ * model.count("ngeom");
     std::vector<splatting::ScaledSplats> sets;
     for (const BodySplats& set : scenery.splats) {
-        mounts.push_back(splats_mount(model, set));
+        splat_mounts_.push_back(splats_mount(model, set));
         sets.push_back({set.splats, set.placement.scale});
     }
     if (!sets.empty()) splats_ = std::make_unique<splatting::BatchRasteriser>(queue_, sets, splat_options);
 
-    if (mounts.size() * worlds_ > max_transforms) {
-        throw input_error("cameras can see at most {} worlds of this model", max_transforms / mounts.size());
-    }
-    mounts_ = queue_.upload(mounts);
-    transforms_ = {queue_.device(), mounts.size() * worlds_};
+    const std::size_t mounts = first_camera_ + count() + splat_mounts_.size();
+    if (mounts * worlds_ > max_transforms)
+        throw input_error("cameras can see at most {} worlds of this model", max_transforms / mounts);
+    transforms_ = {queue_.device(), mounts * worlds_};
     find_poses_(xpos_, xquat_);
+    build_surfaces(poses.geom_sizes);
+}
+
+void RobotCameras::build_surfaces(std::span<const float> geom_sizes) {
+    const LookNeeds needs(fields_);
+    if (needs.intrinsics && splats_)
+        throw InputError("cameras that see splats keep the model's own cam_fovy and cam_intrinsic");
+    needs_ = needs;
+    Appearance appearance = side_by_side(appearance_of(model_, look_, geom_sizes, needs_.spares), model_, copies_);
+    std::vector<kernel::Mount>& mounts = appearance.mounts;
+    mounts.resize(first_camera_, {.target = {kernel::NO_TARGET}});
+    for (CameraImages& camera : cameras_) {
+        mounts.push_back(camera.rigged.mount);
+        if (needs_.intrinsics && mounts.back().element == kernel::MOUNTS_CAMERA)
+            camera.intrinsics = {queue_.device(), std::size_t(worlds_)};
+    }
+    mounts.insert(mounts.end(), splat_mounts_.begin(), splat_mounts_.end());
+    mounts_ = queue_.upload(mounts);
+
+    looks_.reset();
     find_transforms();
     std::vector<kernel::RigidTransform> typical(mounts.size());
     queue_.download(typical, transforms_);
+    splatting::SurfaceScene surfaces = std::move(appearance.surfaces);
+    appearance.surfaces = {.instances = surfaces.instances, .lights = surfaces.lights};
     ray_caster_ = std::make_unique<splatting::RayCaster>(queue_, std::move(surfaces), worlds_, typical);
+    if (needs_.copies > 0)
+        looks_ = std::make_unique<WorldLooks>(queue_, model_, look_, appearance, *ray_caster_, needs_.copies);
 }
 
 const RobotCameras::CameraImages& RobotCameras::checked(int camera) const {
@@ -87,14 +116,15 @@ const RobotCameras::CameraImages& RobotCameras::checked(int camera) const {
     return cameras_[camera];
 }
 
-RobotCameras::CameraImages RobotCameras::allocate_images(const Camera& lens) const {
+RobotCameras::CameraImages RobotCameras::allocate_images(const RiggedCamera& rigged) const {
+    const Camera& lens = rigged.lens;
     const std::size_t area = std::size_t(lens.width) * lens.height;
     if (area * worlds_ > max_pixels) {
         throw input_error("camera '{}' is {}x{}, and so can see at most {} worlds", lens.name, lens.width, lens.height,
                           max_pixels / area);
     }
     CameraImages camera{
-        lens, std::vector<Buffer<std::uint32_t>>(has_edges_ ? 2 * framebuffer_images + 1 : framebuffer_images)};
+        rigged, std::vector<Buffer<std::uint32_t>>(has_edges_ ? 2 * framebuffer_images + 1 : framebuffer_images)};
     for (Buffer<std::uint32_t>& image : camera.images) {
         image = {queue_.device(), area * worlds_};
         queue_.zero(image);
@@ -116,12 +146,14 @@ Camera RobotCameras::placed(int camera, int world) const {
 void RobotCameras::replace(int camera, const std::variant<ModelCamera, BodyCamera>& with) {
     const RiggedCamera rigged = rig(model_, with);
     if (rigged.lens.width != lens(camera).width || rigged.lens.height != lens(camera).height)
-        cameras_[camera] = allocate_images(rigged.lens);
-    cameras_[camera].lens = rigged.lens;
+        cameras_[camera] = allocate_images(rigged);
+    cameras_[camera].rigged = rigged;
+    if (needs_.intrinsics) build_surfaces({});
     queue_.upload(mounts_, {&rigged.mount, 1}, first_camera_ + camera);
 }
 
 void RobotCameras::set_samples(int rays) {
+    look_.samples = rays;
     ray_caster_->set_samples(rays);
     uses_edges_ = has_edges_ && rays > 1;
 }
@@ -141,16 +173,21 @@ void RobotCameras::render(std::span<const float> xpos, std::span<const float> xq
 kernel::TransformTable RobotCameras::find_transforms() {
     const int teams = int(divide_up(transforms_.size(), kernel::MOUNTS_PER_TEAM));
     queue_.run("find transforms", kernel::find_transforms, {teams},
-               {mounts_.ptr(), masses_.ptr(), viewed_as<kernel::vec3>(xpos_), viewed_as<kernel::vec4>(xquat_),
-                transforms_.ptr(), worlds_, int(masses_.size()), int(mounts_.size())});
+               {(looks_ ? looks_->mounts() : mounts_).ptr(), (looks_ ? looks_->masses() : masses_).ptr(),
+                viewed_as<kernel::vec3>(xpos_), viewed_as<kernel::vec4>(xquat_), transforms_.ptr(), worlds_,
+                int(masses_.size()), int(mounts_.size()), looks_ ? needs_.copies : 1});
     return {transforms_.ptr(), worlds_, int(mounts_.size())};
 }
 
 void RobotCameras::draw() {
+    if (LookNeeds(fields_) != needs_) build_surfaces({});
+    if (looks_) looks_->update(*fields_, mounts_);
     const kernel::TransformTable transforms = find_transforms();
     ray_caster_->refit(transforms);
     for (int camera = 0; camera < count(); ++camera) {
-        const auto& [lens, images] = cameras_[camera];
+        auto& [rigged, images, intrinsics] = cameras_[camera];
+        const Camera& lens = rigged.lens;
+        if (intrinsics.size() > 0) looks_->update_intrinsics(rigged, intrinsics);
         const int transform = first_camera_ + camera;
         if (uses_edges_) {
             const kernel::EdgeLayer edges{framebuffer_in(std::span(images).subspan(framebuffer_images)),
@@ -159,7 +196,7 @@ void RobotCameras::draw() {
             splats_->blend(transforms, transform, lens, {framebuffer(camera), edges.framebuffer});
             ray_caster_->resolve_edges(framebuffer(camera), edges, int(images.back().size()));
         } else {
-            ray_caster_->cast(transforms, transform, lens, framebuffer(camera), {});
+            ray_caster_->cast(transforms, transform, lens, framebuffer(camera), {}, intrinsics);
             if (splats_) splats_->blend(transforms, transform, lens, {framebuffer(camera)});
         }
     }
@@ -167,6 +204,22 @@ void RobotCameras::draw() {
 }
 
 void RobotCameras::finish() { splats_ ? splats_->finish() : queue_.finish(); }
+
+void RobotCameras::convert(int camera, int conversion, float depth_scale, std::span<float> reals,
+                           std::span<int> integers, Location location) {
+    const std::size_t pixels = buffer(camera, Image::rgba).size();
+    const std::size_t size = pixels * (conversion == kernel::CONVERT_RGB     ? 3
+                                       : conversion == kernel::CONVERT_DEPTH ? 1
+                                                                             : 2);
+    if (reals.size() + integers.size() != size)
+        throw input_error("the images have {} values, and there is room for {}", size, reals.size() + integers.size());
+    if (size > INT_MAX) throw input_error("images of {} values are too large to convert", size);
+    physics::Staging staging(queue_, location);
+    queue_.run("convert image", kernel::convert_image, {int(divide_up(pixels, kernel::CONVERTED_PIXELS_PER_TEAM))},
+               {framebuffer(camera), staging.output<float>(reals), staging.output<int>(integers), int(pixels),
+                conversion, depth_scale, mjOBJ_GEOM});
+    staging.finish();
+}
 
 void RobotCameras::read(int camera, Image image, std::span<std::byte> bytes) {
     const Buffer<std::uint32_t>& from = buffer(camera, image);

@@ -127,9 +127,7 @@ Look read_look(TableReader& root, const ModelArrays& m) {
 
 }  // namespace
 
-Scene load_scene(const fs::path& file) {
-    return engine::read_scene(file, {}, [](const fs::path& model) { return Model(model); }).scene;
-}
+Scene load_scene(const fs::path& file) { return engine::read_scene(file, {}, physics::compile_model).scene; }
 
 engine::SceneFile engine::read_scene(const fs::path& file, const std::vector<std::string>& overrides,
                                      const physics::ReadModel& read_model) {
@@ -141,7 +139,7 @@ engine::SceneFile engine::read_scene(const fs::path& file, const std::vector<std
                          "is missing: a scene names its robot's file, and a deck has a [grid] or an [equilibrium]");
     }
     const fs::path model_file = file.parent_path() / root.text("model");
-    Scene scene{.model = root.at("model", [&] { return read_model(model_file); }),
+    Scene scene{.model = physics::model_of(root, model_file, read_model),
                 .keyframe = root.text("keyframe"),
                 .model_file = model_file};
     if (root.has("keyframe")) root.at("keyframe", [&] { return scene.model.keyframe(scene.keyframe); });

@@ -10,8 +10,8 @@ namespace trine::detail {
 /// MuJoCo's arrays and the kernels' tables. The arrays are kept for names, for randomise and for with_timestep.
 struct CompiledModel {
     explicit CompiledModel(physics::ModelArrays given) : arrays(std::move(given)), tables(import_model(arrays)) {}
-    explicit CompiledModel(const std::filesystem::path& file)
-        : arrays(physics::compile_file(file)), tables(import_model(arrays, file)) {}
+    CompiledModel(const std::filesystem::path& file, const UrdfOptions& urdf)
+        : arrays(physics::compile_file(file, urdf)), tables(import_model(arrays, file)) {}
 
     static const CompiledModel& of(const Model& model) { return *model.compiled_; }
 

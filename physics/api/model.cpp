@@ -5,7 +5,8 @@ namespace trine {
 
 using detail::CompiledModel;
 
-Model::Model(const std::filesystem::path& file) : compiled_(std::make_shared<CompiledModel>(file)) {}
+Model::Model(const std::filesystem::path& file, const UrdfOptions& urdf)
+    : compiled_(std::make_shared<CompiledModel>(file, urdf)) {}
 
 Model::Model(detail::ModelArrays arrays)
     : compiled_(std::make_shared<CompiledModel>(physics::translate(std::move(arrays)))) {}

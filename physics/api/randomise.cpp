@@ -3,6 +3,7 @@
 #include <random>
 
 #include "physics/api/compiled_model.h"
+#include "physics/parameters.h"
 
 namespace trine {
 
@@ -13,7 +14,10 @@ Parameters randomise(const Model& model, int worlds, const std::vector<Scaling>&
     std::mt19937_64 random(seed);
     Parameters parameters;
     for (const Scaling& scaling : scalings) {
-        const FieldInfo& scaled = physics::model_field_named(scaling.parameter);
+        const ModelField named = model_field_named(scaling.parameter);
+        const FieldInfo& scaled = field_info(named);
+        if (scaled.type != ElementType::float32 || scaled.name.ends_with("quat"))
+            throw input_error("{} cannot be scaled; give each world its own values", scaled.name);
         if (!(0 <= scaling.low && scaling.low <= scaling.high && std::isfinite(scaling.high))) {
             throw input_error("the factors of {} must ascend from 0 or more, and are {} and {}", scaling.parameter,
                               scaling.low, scaling.high);
@@ -21,7 +25,7 @@ Parameters randomise(const Model& model, int worlds, const std::vector<Scaling>&
         std::vector<float> factors(std::size_t(worlds) * arrays[physics::array_name(scaled)].rows());  // [world, row]
         for (float& factor : factors) factor = std::uniform_real_distribution(scaling.low, scaling.high)(random);
 
-        for (const FieldInfo* field : {&scaled, physics::scaled_with(scaled)}) {
+        for (const FieldInfo* field : {&scaled, physics::scaled_with(named)}) {
             if (field == nullptr) continue;
             const physics::Array& nominal = arrays[physics::array_name(*field)];
             std::vector<float>& values = parameters[std::string(field->name)];

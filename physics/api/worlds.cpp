@@ -7,6 +7,7 @@ namespace {
 
 physics::WorldOptions world_options(const WorldsOptions& given) {
     physics::WorldOptions options = detail::options_of(given.simulation, given.count);
+    options.shows_nan = given.shows_nan;
     if (given.poses) options.outputs = {Field::xpos, Field::xquat};
     if (given.sensors) options.outputs.push_back(Field::sensordata);
     if (given.contacts) options.outputs.push_back(Field::contacts);
@@ -21,6 +22,11 @@ void require_writable(Field field) {
 void require_floats(Field field) {
     if (field_info(field).type == ElementType::float32) return;
     throw input_error("{} holds integers, and not floats; use device_address", field_info(field).name);
+}
+
+void require_shareable(const DeviceChoice& device) {
+    if (device.backend == Backend::vulkan)
+        throw InputError("Vulkan's memory cannot be shared; use the cuda or cpu backend");
 }
 
 }  // namespace
@@ -55,6 +61,7 @@ void Worlds::forward() {
     parts_->worlds.forward();
 }
 
+void Worlds::kinematics() { parts_->worlds.forward_kinematics(); }
 void Worlds::finish() { parts_->queue->finish(); }
 void Worlds::request(Field output) { parts_->worlds.request(output); }
 bool Worlds::is_requested(Field field) const { return parts_->worlds.is_allocated(field); }
@@ -92,6 +99,17 @@ void Worlds::save(int world, State& state) { parts_->worlds.save(world, state); 
 void Worlds::restore(const State& state) { parts_->worlds.restore(state); }
 void Worlds::restore(const State& state, std::span<const int> chosen) { parts_->worlds.restore(state, chosen); }
 
+int Worlds::copies(ModelField field) const { return parts_->worlds.model().fields().copies(field); }
+void Worlds::vary(ModelField field) { parts_->worlds.vary(field); }
+
+Matrix Worlds::read(ModelField field) {
+    const physics::DeviceFields& fields = parts_->worlds.model().fields();
+    return Matrix::Map(fields.read(field).data(), fields.copies(field), fields.size(field));
+}
+
+void Worlds::write(ModelField field, std::span<const float> values) { parts_->worlds.write(field, values); }
+void Worlds::set_const() { parts_->worlds.set_const(); }
+
 std::vector<Trouble> Worlds::trouble() {
     std::vector<Trouble> all(count());
     trouble(all);
@@ -109,10 +127,24 @@ float* Worlds::device_data(Field field) {
 }
 
 void* Worlds::device_address(Field field) {
-    if (parts_->device.backend == Backend::vulkan) {
-        throw InputError("Vulkan's memory cannot be shared; use the cuda or cpu backend");
-    }
+    require_shareable(parts_->device);
     return parts_->worlds.address(field);
+}
+
+void* Worlds::device_address(ModelField field) {
+    require_shareable(parts_->device);
+    return parts_->worlds.address(field);
+}
+
+void Worlds::use_memory(ModelField field, void* address, int copies) {
+    require_shareable(parts_->device);
+    parts_->worlds.use_memory(field, address, copies);
+}
+
+void Worlds::use_memory(Field output, void* address) {
+    require_shareable(parts_->device);
+    if (field_info(output).writable()) throw input_error("{} is not an output", field_info(output).name);
+    parts_->worlds.use_memory(output, address);
 }
 
 void Worlds::write_from_device(Field field, std::span<const float> values) {

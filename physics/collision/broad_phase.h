@@ -1,5 +1,6 @@
 // The broad phase over the model's list of pairs: it keeps the pairs of shapes whose oriented bounding boxes overlap,
-// testing first the boxes around whole bodies, and then those around single shapes. grid.h finds the other pairs.
+// testing first the boxes around whole bodies, and then those around single shapes. grid.h and static_tree.h find the
+// other pairs.
 #ifndef TRINE_PHYSICS_COLLISION_BROAD_PHASE_H
 #define TRINE_PHYSICS_COLLISION_BROAD_PHASE_H
 
@@ -8,19 +9,22 @@
 #define NEAR_PAIR(i) STORED(near_pairs, MODEL.pair_count, i)
 #define BUCKET(i) STORED(buckets, MODEL.grid.bucket_count, i)
 
-FN Pose bound_pose(int bound) { return load_pose(args.arena.bound_poses, bound); }
+FN int static_shape_count() { return unless_basic(MODEL.static_tree.shape_count); }
+
+FN Pose bound_pose(int bound) {
+    if (unless_basic(bound < static_shape_count())) return make_pose(BOUND(bound).pos, BOUND(bound).quat);
+    return load_pose(args.arena.bound_poses, bound - static_shape_count());
+}
 
 // Moves the bounding boxes into the world, and empties the grid.
 FN void place_bounds() {
-    FOR_EACH(i, 0, MODEL.bound_count) {
-        Bound bound = BOUND(i);
+    FOR_EACH(i, 0, MODEL.bound_count - static_shape_count()) {
+        Bound bound = BOUND(static_shape_count() + i);
         store_pose(args.arena.bound_poses, i, compose(body_pose(bound.body), make_pose(bound.pos, bound.quat)));
     }
     FOR_EACH(i, 0, unless_basic(MODEL.grid.bucket_count)) BUCKET(i) = NONE;
     end_phase();
 }
-
-FN mat3 magnitudes(mat3 m) { return mat3(abs(m[0]), abs(m[1]), abs(m[2])); }
 
 // A conservative test: bounding spheres, then the six face normals as separating axes. Only `a` may be a half space.
 FN bool bounds_overlap(int a, int b) {

@@ -5,10 +5,12 @@
 #include "physics/collision/broad_phase.h"
 #include "physics/collision/grid.h"
 #include "physics/collision/narrow_phase.h"
+#include "physics/collision/static_tree.h"
 #include "physics/step/arena.h"
 
 // Fills CONTACT, in order of pair key, and returns the number of contacts. If a list overflows, `status` says so.
-STAGE int forward_collision(int step, REF(WorldStatus) status) {
+// If `senses`, it also measures the pairs of the distance sensors.
+STAGE int forward_collision(int step, bool senses, REF(WorldStatus) status) {
     place_bounds();
     int candidates = list_pairs_of_near_shapes(list_pairs_of_near_bodies());
     int neighbours = 0;
@@ -16,7 +18,9 @@ STAGE int forward_collision(int step, REF(WorldStatus) status) {
         neighbours = list_neighbours();
         candidates += list_shapes_of_neighbours(min(neighbours, args.workspace.max_neighbours), candidates);
     }
-    int found = narrow_phase(min(candidates, args.workspace.max_candidates));
+    if (static_shape_count() > 0) candidates += list_pairs_with_static_shapes(candidates);
+    int sensed_pairs = senses ? unless_basic(MODEL.sensed_pair_count) : 0;
+    int found = narrow_phase(min(candidates, args.workspace.max_candidates), sensed_pairs);
     int kept = min(found, args.workspace.max_contacts);
 
     // Raising max_contacts also lengthens the broad phase's lists, so their overflow is reported as its own.

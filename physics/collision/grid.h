@@ -19,7 +19,7 @@ struct Cell {
 
 FN Cell cell_of(vec4 sphere) {
     const float farthest = 1e9f;
-    vec3 at = clamp(MODEL.grid.cells_per_metre * vec3(sphere), vec3(-farthest), vec3(farthest));
+    vec3 at = clamp(PER_WORLD(grid_scales, 0) * vec3(sphere), vec3(-farthest), vec3(farthest));
     Cell cell = {int(floor(at.x)), int(floor(at.y)), int(floor(at.z))};
     return cell;
 }

@@ -180,26 +180,30 @@ FN ShapePair tilted(ShapePair pair, vec4 axes, int tilt) {
     return pair;
 }
 
-// Adds the points of two convex shapes to CONTACT_POINTS. If the first is a prism, `corner` is its place in its height
-// field. A point that a tilt finds gets the first point's normal and distance.
-FN void add_mujoco_points(ShapePair pair, vec4 axes, vec3 corner, float margin, float reach) {
+// Returns false if the pair has no such collider.
+FN bool add_closed_form_points(ShapePair pair, float reach) {
     if (pair.a.kind == SHAPE_PLANE && pair.b.kind == SHAPE_CYLINDER) {
         plane_and_cylinder(pair, reach);
-        return;
-    }
-    if (pair.a.kind == SHAPE_PLANE && pair.b.kind == SHAPE_HULL) {
+    } else if (pair.a.kind == SHAPE_PLANE && pair.b.kind == SHAPE_HULL) {
         plane_and_mesh(pair, reach);
-        return;
-    }
-    if (pair.a.kind == SHAPE_CAPSULE && pair.b.kind == SHAPE_BOX) {
+    } else if (pair.a.kind == SHAPE_CAPSULE && pair.b.kind == SHAPE_BOX) {
         capsule_and_box(pair, reach);
-        return;
+    } else {
+        return false;
     }
+    return true;
+}
 
-    bool clips = always_clips(pair) || clips_polytopes(pair, margin);
-    int tilts = has_several_convex_points(pair) && !clips ? TILTS : 0;
+// Adds the points of two convex shapes to CONTACT_POINTS. If the first is a prism, `corner` is its place in its height
+// field. A point that a tilt finds gets the first point's normal and distance. A pair that `is_sensed` gets only its
+// deepest point.
+FN void add_mujoco_points(ShapePair pair, vec4 axes, vec3 corner, float margin, float reach, bool is_sensed) {
+    if (!is_sensed && add_closed_form_points(pair, reach)) return;
+
+    bool clips = !is_sensed && (always_clips(pair) || clips_polytopes(pair, margin));
+    int tilts = !is_sensed && has_several_convex_points(pair) && !clips ? TILTS : 0;
     FOR_RANGE(tilt, -1, tilts) {
-        Separation deepest = separate(tilt < 0 ? pair : tilted(pair, axes, tilt), reach);
+        Separation deepest = separate(tilt < 0 ? pair : tilted(pair, axes, tilt), reach, is_sensed);
         if (!(deepest.distance < reach)) {
             if (tilt < 0) break;
             continue;
@@ -212,7 +216,7 @@ FN void add_mujoco_points(ShapePair pair, vec4 axes, vec3 corner, float margin, 
             add_polytope_points(pair, deepest, reach);
         } else if (clips) {
             add_clipped_points(pair, deepest, reach);
-        } else if (are_parallel_capsules(pair)) {
+        } else if (!is_sensed && are_parallel_capsules(pair)) {
             parallel_capsules(pair, deepest, reach);
         } else {
             add_contact_point(point + vec4(corner, 0.0f), deepest.normal, reach);

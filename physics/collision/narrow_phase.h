@@ -13,8 +13,8 @@
 #include "physics/step/arena.h"
 
 // The manifold of two convex shapes. If the first is a prism, `corner` is its place in its height field.
-FN Manifold collide_convex(ShapePair pair, vec3 corner, float reach) {
-    Separation deepest = separate(pair, reach);
+FN Manifold collide_convex(ShapePair pair, vec3 corner, float reach, bool is_sensed) {
+    Separation deepest = separate(pair, reach, is_sensed);
     bool has_point = pair.a.kind != SHAPE_BOX || pair.b.kind != SHAPE_BOX;
     if (unless_basic(pair.a.kind == SHAPE_PRISM) && deepest.distance < reach)
         correct_internal_edge(pair, corner, deepest, has_point);
@@ -22,7 +22,7 @@ FN Manifold collide_convex(ShapePair pair, vec3 corner, float reach) {
     Manifold manifold = single_point(deepest);
     if (!(deepest.distance < reach)) {
         manifold.count = 0;
-    } else if (!is_smooth(pair.a) && !is_smooth(pair.b)) {
+    } else if (!is_sensed && !is_smooth(pair.a) && !is_smooth(pair.b)) {
         manifold = build_manifold(pair, deepest, has_point, reach);
     }
     return manifold;
@@ -36,8 +36,8 @@ FN ShapePair shape_pair(Pair shapes) {
 }
 
 // Fills CONTACT_POINTS, in the frame of the pair's first shape. A height field is many convex pieces, and any other
-// shape is one.
-FN void collide(Pair shapes, float margin, float reach) {
+// shape is one. A pair that `is_sensed` gets only its deepest point.
+FN void collide(Pair shapes, float margin, float reach, bool is_sensed) {
     bool is_hfield = unless_basic(SHAPE(shapes.a).kind == SHAPE_HFIELD);
     Footprint footprint = {0, 0, 1, 1, 0.0f};
     if (is_hfield) footprint = footprint_of(shape_pair(shapes), reach);
@@ -47,10 +47,10 @@ FN void collide(Pair shapes, float margin, float reach) {
         vec3 corner = vec3(0.0f);
         if (is_hfield && !cut_prism(footprint, piece, pair, corner)) continue;
         if (MUJOCO_MODE) {
-            add_mujoco_points(pair, bound_pose(shapes.a).quat, corner, margin, reach);
+            add_mujoco_points(pair, bound_pose(shapes.a).quat, corner, margin, reach, is_sensed);
             continue;
         }
-        Manifold manifold = collide_convex(pair, corner, reach);
+        Manifold manifold = collide_convex(pair, corner, reach, is_sensed);
         FOR_RANGE(i, 0, manifold.count) {
             vec4 point = manifold.points[i] + vec4(corner, 0.0f);
             if (is_hfield) {
@@ -81,18 +81,43 @@ FN void keep_active_points(Pair shapes, PairParameters parameters) {
     CONTACT_POINTS.count = kept;
 }
 
+// Moves the point of a distance sensor's pair, if it has one within its cutoff, from CONTACT_POINTS to SEPARATION.
+FN void store_separation(int i) {
+    Pose frame = bound_pose(MODEL.sensed_pairs.at[i].a);
+    bool is_near = CONTACT_POINTS.count > 0;
+    vec4 point = is_near ? CONTACT_POINTS.points[0] : vec4(vec3(0.0f), UNBOUNDED);
+    SEPARATION(i, 0) = vec4(transform(frame, vec3(point)), point.w);
+    SEPARATION(i, 1) = vec4(is_near ? rotate(frame.quat, CONTACT_POINTS.normals[0]) : vec3(0.0f), 0.0f);
+    CONTACT_POINTS.count = 0;
+}
+
+// Finds the points of a candidate; or, beyond the candidates, the separation of a sensed pair. The two share one call
+// of `collide`, which is most of the step's code.
+FN void collide_item(int i, int candidates) {
+    bool is_sensed = unless_basic(i >= candidates);
+    Pair shapes = {0, 0, 0, 0};
+    float margin = 0.0f, reach = 0.0f;
+    if (is_sensed) {
+        SensedPair sensed = MODEL.sensed_pairs.at[i - candidates];
+        shapes.a = sensed.a;
+        shapes.b = sensed.b;
+        reach = min(BOUND(sensed.a).size.x, BOUND(sensed.b).size.x) >= 0.0f ? sensed.cutoff : -UNBOUNDED;
+    } else {
+        shapes = CANDIDATE(i);
+        margin = PAIR_PARAMETERS(shapes).margin;
+        reach = margin + max(PAIR_PARAMETERS(shapes).gap, MUJOCO_MODE ? 0.0f : SPECULATIVE_DISTANCE);
+    }
+    collide(shapes, margin, reach, is_sensed);
+    if (is_sensed) store_separation(i - candidates);
+    if (CONTACT_POINTS.count > 0) keep_active_points(shapes, PAIR_PARAMETERS(shapes));
+}
+
 // Sets the pair, position, violation and normal of each CONTACT that there is room for. Returns how many were found.
-STAGE int narrow_phase(int candidates) {
+STAGE int narrow_phase(int candidates, int sensed_pairs) {
     int list = open_list();
-    FOR_EACH_IN_ORDER(i, candidates) {
+    FOR_EACH_IN_ORDER(i, candidates + sensed_pairs) {
         CONTACT_POINTS.count = 0;
-        if (i < candidates) {
-            Pair shapes = CANDIDATE(i);
-            PairParameters parameters = MODEL.pair_parameters.at[shapes.parameters];
-            float beyond_margin = max(parameters.gap, MUJOCO_MODE ? 0.0f : SPECULATIVE_DISTANCE);
-            collide(shapes, parameters.margin, parameters.margin + beyond_margin);
-            if (CONTACT_POINTS.count > 0) keep_active_points(shapes, parameters);
-        }
+        if (i < candidates + sensed_pairs) collide_item(i, candidates);
         ASSERT(CONTACT_POINTS.count <= MAX_POINTS);
         int first = append(CONTACT_POINTS.count, list);
         FOR_RANGE(p, 0, min(CONTACT_POINTS.count, args.workspace.max_contacts - first)) {

@@ -29,10 +29,16 @@ FN Spatial into_frame(mat3 frame, Spatial s) {
     return spatial(MODEL.has_torques != 0 ? s.angular * frame : vec3(0.0f), s.linear * frame);
 }
 
-// The contact's wrench on shape b's body, in world axes and about the contact's position.
+FN mat3 contact_axes(int c) { return MUJOCO_MODE ? soft_frame(c) : frame_around(CONTACT(c).normal); }
+
+// The contact's wrench on shape b's body, about the contact's position: in its own frame, and in world axes.
+FN Spatial local_contact_wrench(int c) {
+    return MUJOCO_MODE ? SOFT_ROWS(c, force) : spatial(ROWS(c).torque, ROWS(c).force);
+}
+
 FN Spatial contact_wrench(int c) {
-    mat3 frame = MUJOCO_MODE ? soft_frame(c) : frame_around(CONTACT(c).normal);
-    Spatial rows = MUJOCO_MODE ? SOFT_ROWS(c, force) : spatial(ROWS(c).torque, ROWS(c).force);
+    mat3 frame = contact_axes(c);
+    Spatial rows = local_contact_wrench(c);
     return spatial(frame * rows.angular, frame * rows.linear);
 }
 

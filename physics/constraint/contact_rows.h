@@ -49,10 +49,22 @@ FN void store_rows(int c, ContactRows rows) {
 
 // An explicit pair's own friction. Otherwise that of the geom of higher priority, or the larger of the two.
 FN vec3 friction_of(Pair pair) {
-    vec3 given = MODEL.pair_parameters.at[pair.parameters].friction;
+    vec3 given = PAIR_PARAMETERS(pair).friction;
     if (given.x >= 0.0f) return given;
     Surface a = SURFACE(pair.a), b = SURFACE(pair.b);
-    return max(float(a.priority >= b.priority) * a.friction, float(b.priority >= a.priority) * b.friction);
+    vec3 first = float(a.priority >= b.priority) * FIELD_VEC3(geom_friction, 3 * a.geom);
+    return max(max(first, float(b.priority >= a.priority) * FIELD_VEC3(geom_friction, 3 * b.geom)), vec3(0.0f));
+}
+
+CONST float LEAST_FRICTION = 1e-5f;  // MuJoCo's mjMINMU
+
+// The coefficients of all six rows, of which the normal has none.
+FN Spatial pair_friction_rows(Pair pair) {
+    PairParameters parameters = PAIR_PARAMETERS(pair);
+    vec3 first = friction_of(pair);
+    vec2 second = parameters.friction.x >= 0.0f ? parameters.second_friction : vec2(first.x, first.z);
+    return spatial(max(vec3(first.y, first.z, second.y), vec3(LEAST_FRICTION)),
+                   vec3(0.0f, max(first.x, LEAST_FRICTION), max(second.x, LEAST_FRICTION)));
 }
 
 FN int last_dof_of(Body body) {
@@ -68,11 +80,12 @@ FN int count_common_ancestors(Body a, Body b) {
 }
 
 // Completes CONTACT(c), whose bodies are a and b. Returns the number of dofs that move both.
-FN int describe_contact(int c, Body a, Body b, int condim) {
+FN int describe_contact(int c, Pair pair, Body a, Body b, int condim) {
     int common_ancestors = count_common_ancestors(a, b);
 
     // Field by field, because other lanes are reading this contact's position and key.
-    CONTACT(c).inverse_weight = a.inverse_weight + b.inverse_weight;
+    CONTACT(c).inverse_weight =
+        FIELD(body_invweight0, 2 * BOUND(pair.a).body) + FIELD(body_invweight0, 2 * BOUND(pair.b).body);
     CONTACT(c).first_ancestor_a = a.first_ancestor;
     CONTACT(c).ancestor_count_a = a.ancestor_count;
     CONTACT(c).first_ancestor_b = b.first_ancestor;
@@ -91,10 +104,8 @@ FN void make_contact_rows(int c, int contacts, int cached) {
     Body a = MODEL.bodies.at[BOUND(pair.a).body], b = MODEL.bodies.at[BOUND(pair.b).body];
     mat3 frame = frame_around(CONTACT(c).normal);
     Spatial velocity = relative_velocity(pair, CONTACT(c).position);
-    int condim = can_push(CONTACT(c).violation, dot(velocity.linear, frame[0]))
-                     ? MODEL.pair_parameters.at[pair.parameters].condim
-                     : 0;
-    int common_ancestors = describe_contact(c, a, b, condim);
+    int condim = can_push(CONTACT(c).violation, dot(velocity.linear, frame[0])) ? PAIR_PARAMETERS(pair).condim : 0;
+    int common_ancestors = describe_contact(c, pair, a, b, condim);
 
     Spatial inherited = warm_start_wrench(c, contacts, cached);
     ContactRows rows = {inherited.linear * frame,

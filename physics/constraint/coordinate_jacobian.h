@@ -16,8 +16,7 @@ FN void whiten_derived_jacobians() {
     FOR_EACH(nonzero, 0, MODEL.nonzero_count) {
         JacobianEntry entry = MODEL.jacobian_entries.at[nonzero];
         Dof dof = MODEL.dofs.at[entry.dof];
-        int end = MODEL.derived_coordinates.at[entry.derived].first_nonzero +
-                  MODEL.derived_coordinates.at[entry.derived].nonzero_count;
+        int end = DERIVED(entry.derived).first_nonzero + DERIVED(entry.derived).nonzero_count;
         float sum = 0.0f;
         for (int i = nonzero; i < end && MODEL.jacobian_entries.at[i].dof < dof.end; ++i) {
             sum += INVERSE_FACTOR(dof.column + MODEL.jacobian_entries.at[i].dof - entry.dof) * JACOBIAN(i);
@@ -41,8 +40,8 @@ FN float whitened_coordinate_force(int k, bool absolute) {
 // Coordinate i's element of Y z, or of |Y| z if `absolute`, where z is whitened_qacc.
 FN float coordinate_product(int i, bool absolute) {
     if (is_dof(i)) return inverse_factor_transpose_product(i, args.arena.whitened_qacc, absolute);
-    return jacobian_row_product(MODEL.derived_coordinates.at[i - MODEL.nv], args.arena.whitened_jacobian,
-                                args.arena.whitened_qacc, absolute);
+    return jacobian_row_product(DERIVED(i - MODEL.nv), args.arena.whitened_jacobian, args.arena.whitened_qacc,
+                                absolute);
 }
 
 // Adds a multiple of coordinate i's row of Y to whitened_qacc.
@@ -55,7 +54,7 @@ FN void add_whitened_row(int i, float scale) {
         }
         return;
     }
-    DerivedCoordinate derived = MODEL.derived_coordinates.at[i - MODEL.nv];
+    DerivedCoordinate derived = DERIVED(i - MODEL.nv);
     FOR_RANGE(nonzero, derived.first_nonzero, derived.first_nonzero + derived.nonzero_count)
         ARENA(args.arena.whitened_qacc + MODEL.jacobian_entries.at[nonzero].dof) += scale * WHITENED_JACOBIAN(nonzero);
 }
@@ -63,7 +62,7 @@ FN void add_whitened_row(int i, float scale) {
 // The squared norm of coordinate i's row of Y.
 FN float coordinate_squared_norm(int i) {
     if (is_dof(i)) return inverse_inertia(i);
-    DerivedCoordinate derived = MODEL.derived_coordinates.at[i - MODEL.nv];
+    DerivedCoordinate derived = DERIVED(i - MODEL.nv);
     float sum = 0.0f;
     FOR_RANGE(nonzero, derived.first_nonzero, derived.first_nonzero + derived.nonzero_count)
         sum += WHITENED_JACOBIAN(nonzero) * WHITENED_JACOBIAN(nonzero);

@@ -51,7 +51,7 @@ FN bool is_active_equality(Coordinate coordinate) {
 }
 
 FN LimitRow limit_row(int i) {
-    Coordinate coordinate = MODEL.coordinates.at[i];
+    Coordinate coordinate = COORDINATE(i);
     float below = length_of(i) - coordinate.low, above = coordinate.high - length_of(i);
     LimitRow limit = {min(below, above) < 0.0f ? sign_of(above - below) : 0.0f, min(below, above), 0.0f};
     LimitRow equality = {1.0f, length_of(i), -UNBOUNDED};
@@ -68,9 +68,7 @@ FN float equality_error_norm(Coordinate coordinate) {
     return sqrt(sum);
 }
 
-FN int coordinate_row_count(int i) {
-    return int(MODEL.coordinates.at[i].friction_loss > 0.0f) + int(limit_row(i).side != 0.0f);
-}
+FN int coordinate_row_count(int i) { return int(COORDINATE(i).friction_loss > 0.0f) + int(limit_row(i).side != 0.0f); }
 
 // Whether any row is active. It ends a phase.
 FN bool has_constraints(int contacts) {

@@ -7,6 +7,7 @@
 #include "physics/dynamics/integrate.h"
 #include "physics/sensors/sensors.h"
 #include "physics/step/arena.h"
+#include "physics/step/frames.h"
 
 #define TERM_COST(t) args.outputs.term_costs.at[world() * args.outputs.cost.term_count + (t)]
 
@@ -31,7 +32,7 @@ FN vec4 goal_rotation(int at) { return vec4(goal_at(at + 1), goal_at(at + 2), go
 
 // The value of a term of a frame. For an orientation, it is already the error from the goal.
 FN vec3 measure_frame(CostTerm term, GoalRows rows) {
-    Pose pose = frame_pose(term.frame), base = frame_pose(term.reference);
+    Pose pose = frame_pose(named_frame(term.frame)), base = frame_pose(named_frame(term.reference));
     if (term.quantity == OF_VELOCITY || term.quantity == OF_ANGULAR_VELOCITY) {
         Spatial velocity = relative_motion(term.frame.body, pose.pos, term.reference.body, base.quat);
         return term.quantity == OF_ANGULAR_VELOCITY ? velocity.angular : velocity.linear;

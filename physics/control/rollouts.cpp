@@ -66,14 +66,13 @@ void Rollouts::prepare(std::span<const State> starts, Uses uses) {
                .costs = costs.ptr(),
                .cost = cost.tables(*queue),
                .records_states = int(uses.states),
-               .records_sensors = int(uses.sensors && model.sensor_count > 0),
+               .records_sensors = int(uses.sensors),
                .rollout_steps = steps,
                .last_steps = costed || uses.sensors ? steps : 0,
                .final_state = int(costed),
                .needs_dynamics = int(cost.reads(Quantity::force))};
     if (!costed) outputs.cost.term_count = 0;
     if (uses.sensors || (costed && cost.reads(Quantity::sensor))) worlds.add_output(Field::sensordata, args_);
-    if (uses.sensors && model.sensor_count == 0) queue->zero(sensors);
 }
 
 void Rollouts::launch(int first, int count, const std::function<void()>& poll) {

@@ -38,9 +38,8 @@ RolloutOptions rollout_options(const Model& model, const Cost& cost, const Plann
 
 std::vector<ControlBounds> bounds_of(const Model& model, const std::vector<float>& noise) {
     std::vector<ControlBounds> bounds;
-    for (const Actuator& actuator : model.actuators) {
-        bounds.push_back({actuator.min_control, actuator.max_control, noise[bounds.size() % noise.size()]});
-    }
+    for (const vec2& range : model.control_ranges)
+        bounds.push_back({range.x, range.y, noise[bounds.size() % noise.size()]});
     return bounds;
 }
 

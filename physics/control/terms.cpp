@@ -26,6 +26,7 @@ const Labels& labels_of(Quantity quantity, const Model& model) {
         case Quantity::qpos: return model.qpos;
         case Quantity::qvel: return model.qvel;
         case Quantity::sensor: return model.sensordata;
+        case Quantity::force: return model.actuator_lengths;
         default: return model.ctrl;
     }
 }

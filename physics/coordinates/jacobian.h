@@ -44,7 +44,7 @@ FN void add_coordinate_jacobian(DerivedCoordinate derived, int coordinate, float
         JACOBIAN(find_nonzero(coordinate, derived.first_nonzero)) += scale;
         return;
     }
-    DerivedCoordinate source = MODEL.derived_coordinates.at[coordinate - MODEL.nv];
+    DerivedCoordinate source = DERIVED(coordinate - MODEL.nv);
     for (int i = source.first_nonzero, nonzero = derived.first_nonzero; i < source.first_nonzero + source.nonzero_count;
          ++i) {
         nonzero = find_nonzero(MODEL.jacobian_entries.at[i].dof, nonzero);

@@ -76,7 +76,7 @@ FN Wrap wrap_around(TendonSegment segment, vec3 start, vec3 end, vec3 side) {
         plane = mat3(x, cross(direction_or(cross(start, end), frame_around(x)[1]), x), vec3(0.0f));
     }
     vec3 a = start * plane, b = end * plane;
-    float radius = segment.radius;
+    float radius = FIELD(geom_size, 3 * MODEL.frame_sources.at[segment.wrap_geom].id);
     if (min(squared(a), squared(b)) <= radius * radius) return make_wrap(false, start, end, 0.0f);
 
     bool ring = segment.side != NONE && squared(side) < radius * radius;

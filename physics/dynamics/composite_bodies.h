@@ -55,12 +55,17 @@ FN CompositeBody inertia_of(int b) {
     return s;
 }
 
-// One body's inertia and bias force:  f = I a + v x* I v - external wrench
+// The wrench that body b, whose inertia is I, needs at qacc = 0:  I a + v x* I v
+FN Spatial bias_wrench(CompositeBody inertia, int b) {
+    Spatial velocity = load_spatial(args.arena.cvel, b);
+    return add(momentum_of(inertia, load_spatial(args.arena.cacc_bias, b)),
+               cross_force(velocity, momentum_of(inertia, velocity)));
+}
+
+// One body's inertia, and that wrench less the external one.
 FN CompositeBody single_body(int b, int contacts) {
     CompositeBody s = inertia_of(b);
-    Spatial velocity = load_spatial(args.arena.cvel, b);
-    s.bias_force =
-        add(momentum_of(s, load_spatial(args.arena.cacc_bias, b)), cross_force(velocity, momentum_of(s, velocity)));
+    s.bias_force = bias_wrench(s, b);
     if (has_external_wrenches()) {
         Pose frame = inertial_pose(b);
         vec3 arm = frame.pos - tree_origin(INERTIAL(b).tree);

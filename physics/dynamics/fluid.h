@@ -3,16 +3,17 @@
 #define TRINE_PHYSICS_DYNAMICS_FLUID_H
 
 #include "physics/step/arena.h"
+#include "physics/step/frames.h"
 
 // The body's velocity relative to the wind, in the frame's own axes.
 FN Spatial motion_through_fluid(int body, Pose frame) {
     Spatial velocity = velocity_at(body, frame.pos);
-    return rotated(conjugate(frame.quat), spatial(velocity.angular, velocity.linear - MODEL.fluid.wind));
+    return rotated(conjugate(frame.quat), spatial(velocity.angular, velocity.linear - FIELD_VEC3(wind, 0)));
 }
 
 // Stokes drag on a sphere, for unit speed.
 FN Spatial viscous_drag(float diameter) {
-    float per_length = PI * MODEL.fluid.viscosity * diameter;
+    float per_length = PI * FIELD(viscosity, 0) * diameter;
     return spatial(vec3(per_length * diameter * diameter), vec3(3.0f * per_length));
 }
 
@@ -25,8 +26,8 @@ FN Spatial box_wrench(int b, Pose frame) {
     Spatial motion = motion_through_fluid(b, frame);
     Spatial viscous = viscous_drag(sum_of(sides) / 3.0f);
     Spatial quadratic =
-        spatial((MODEL.fluid.density / 64.0f) * sides * other_sums(squares * squares) * abs(motion.angular),
-                (MODEL.fluid.density / 2.0f) * cross_terms(sides) * abs(motion.linear));
+        spatial((FIELD(density, 0) / 64.0f) * sides * other_sums(squares * squares) * abs(motion.angular),
+                (FIELD(density, 0) / 2.0f) * cross_terms(sides) * abs(motion.linear));
 
     store_spatial(args.arena.fluid_dampings, b, add_scaled(viscous, 2.0f, quadratic));
     Spatial drag = add(viscous, quadratic);
@@ -48,8 +49,8 @@ FN float fluid_damping(Dof dof, Spatial first, Spatial second) {
 }
 
 // Blunt and slender drag, and Kutta lift, for unit density.
-FN vec3 flow_force(FluidEllipsoid ellipsoid, vec3 v) {
-    vec3 areas = PI * cross_terms(ellipsoid.radii);
+FN vec3 flow_force(FluidEllipsoid ellipsoid, vec3 radii, vec3 v) {
+    vec3 areas = PI * cross_terms(radii);
     float widest = largest(areas);
     vec3 along = direction_or(v, unit_axis(0));
     vec3 normal = ((areas * areas) / (widest * widest)) * along;  // of the cross-section, not of unit length
@@ -61,8 +62,7 @@ FN vec3 flow_force(FluidEllipsoid ellipsoid, vec3 v) {
 }
 
 // Angular drag, for unit density.
-FN vec3 angular_drag_torque(FluidEllipsoid ellipsoid, vec3 w) {
-    vec3 r = ellipsoid.radii;
+FN vec3 angular_drag_torque(FluidEllipsoid ellipsoid, vec3 r, vec3 w) {
     vec3 others = vec3(max(r.y, r.z), max(r.z, r.x), max(r.x, r.y));
     vec3 moments = (8.0f / 15.0f * PI) * r * (others * others) * (others * others);
     return -length(w *
@@ -72,18 +72,21 @@ FN vec3 angular_drag_torque(FluidEllipsoid ellipsoid, vec3 w) {
 
 // The ellipsoid model: added mass, drag, and Magnus and Kutta lift, about `point`.
 FN Spatial ellipsoid_wrench(FluidEllipsoid ellipsoid, vec3 point) {
-    Pose frame = frame_pose(ellipsoid.frame);
-    Spatial motion = motion_through_fluid(ellipsoid.frame.body, frame);
+    Geom geom = MODEL.geoms.at[ellipsoid.geom];
+    Shape shape = primitive(geom.kind, FIELD_VEC3(geom_size, 3 * ellipsoid.geom));
+    vec3 radii = shape.size + vec3(shape.radius);
+    Pose frame = frame_pose(geom_frame(ellipsoid.geom));
+    Spatial motion = motion_through_fluid(geom.body, frame);
     vec3 w = motion.angular, v = motion.linear;
-    float volume = 4.0f / 3.0f * PI * ellipsoid.radii.x * ellipsoid.radii.y * ellipsoid.radii.z;
+    float volume = 4.0f / 3.0f * PI * radii.x * radii.y * radii.z;
 
-    vec3 torque =
-        cross(ellipsoid.added_mass * v, v) + cross(ellipsoid.added_moments * w, w) + angular_drag_torque(ellipsoid, w);
-    vec3 force =
-        cross(ellipsoid.added_mass * v, w) + ellipsoid.magnus_lift * volume * cross(w, v) + flow_force(ellipsoid, v);
-    Spatial viscous = viscous_drag(2.0f / 3.0f * sum_of(ellipsoid.radii));
+    vec3 torque = cross(ellipsoid.added_mass * v, v) + cross(ellipsoid.added_moments * w, w) +
+                  angular_drag_torque(ellipsoid, radii, w);
+    vec3 force = cross(ellipsoid.added_mass * v, w) + ellipsoid.magnus_lift * volume * cross(w, v) +
+                 flow_force(ellipsoid, radii, v);
+    Spatial viscous = viscous_drag(2.0f / 3.0f * sum_of(radii));
     Spatial wrench =
-        add_scaled(spatial(-viscous.angular * w, -viscous.linear * v), MODEL.fluid.density, spatial(torque, force));
+        add_scaled(spatial(-viscous.angular * w, -viscous.linear * v), FIELD(density, 0), spatial(torque, force));
     return shift_force(rotated(frame.quat, wrench), frame.pos - point);
 }
 

@@ -6,6 +6,7 @@
 #ifndef TRINE_PHYSICS_DYNAMICS_FORCES_H
 #define TRINE_PHYSICS_DYNAMICS_FORCES_H
 
+#include "physics/coordinates/derived.h"
 #include "physics/coordinates/jacobian.h"
 #include "physics/dynamics/actuators.h"
 #include "physics/dynamics/composite_bodies.h"
@@ -15,11 +16,10 @@
 FN float spring_stretch(Joint joint, int component) {
     int at = joint.qpos;
     if (joint.kind > JOINT_BALL || (joint.kind == JOINT_FREE && component < 3)) {
-        return QPOS(at + component) - MODEL.qpos_spring.at[at + component];
+        return QPOS(at + component) - FIELD(qpos_spring, at + component);
     }
     if (joint.kind == JOINT_FREE) at += 3;
-    vec4 reference = vec4(MODEL.qpos_spring.at[at + 1], MODEL.qpos_spring.at[at + 2], MODEL.qpos_spring.at[at + 3],
-                          MODEL.qpos_spring.at[at]);
+    vec4 reference = FIELD_QUATERNION(qpos_spring, at);
     return rotation_vector(multiply(conjugate(reference), load_quaternion(args.arena.qpos + at)))[component % 3];
 }
 
@@ -60,21 +60,31 @@ FN vec3 gyroscopic_correction(int body, int first_dof) {
 FN float gravity_compensation(int body, Spatial motion, vec3 origin) {
     float force = 0.0f;
     FOR_RANGE(b, body, MODEL.bodies.at[body].end) {
-        vec3 lift = -MODEL.bodies.at[b].gravcomp * INERTIAL(b).mass * GRAVITY;
+        vec3 lift = -FIELD(body_gravcomp, b) * INERTIAL(b).mass * GRAVITY;
         force += dot(lift, shift_motion(motion, inertial_pose(b).pos - origin).linear);
     }
     return force;
 }
 
+// How far a derived coordinate is beyond the lengths between which its spring is relaxed.
+FN float derived_stretch(int l) {
+    return DERIVED_LENGTH(l) - clamp(DERIVED_LENGTH(l), DERIVED(l).springlength_low, DERIVED(l).springlength_high);
+}
+
+// The force along a derived coordinate that a tendon's armature needs at qacc = 0.
+FN float armature_bias_force(int l) {
+    if (MODEL.has_tendon_armature == 0 || DERIVED(l).kind != DERIVED_SPATIAL_TENDON) return 0.0f;
+    return FIELD(tendon_armature, l) * tendon_bias_acceleration(DERIVED(l));
+}
+
 // The actuator, spring and damper forces along each derived coordinate.
 FN void derived_coordinate_forces() {
     FOR_EACH(l, 0, unless_basic(MODEL.derived_count)) {
-        DerivedCoordinate derived = MODEL.derived_coordinates.at[l];
+        DerivedCoordinate derived = DERIVED(l);
         Actuation actuation = actuation_of(MODEL.nv + l);
-        float stretch =
-            DERIVED_LENGTH(l) - clamp(DERIVED_LENGTH(l), derived.springlength_low, derived.springlength_high);
         QFRC_ACTUATOR(MODEL.nv + l) = actuation.force;
-        DERIVED_PASSIVE_FORCE(l) = -derived.stiffness * stretch - derived.damping * DERIVED_VELOCITY(l);
+        DERIVED_PASSIVE_FORCE(l) =
+            -derived.stiffness * derived_stretch(l) - derived.damping * DERIVED_VELOCITY(l) - armature_bias_force(l);
         DERIVED_DAMPING(l) = MODEL.implicit_timestep * (derived.damping + actuation.damping);
     }
     end_phase();
@@ -83,7 +93,7 @@ FN void derived_coordinate_forces() {
 // Sets the dof's qfrc_smooth, and the momentum and implicit damping from which factor_inertia builds the inertia.
 FN void dof_smooth_force(int k, bool is_explicit) {
     Dof dof = MODEL.dofs.at[k];
-    Joint joint = MODEL.joints.at[dof.joint];
+    Joint joint = JOINT(dof.joint);
     CompositeBody composite = load_composite(dof.body);
     Spatial motion = dof_motion(k);
     Actuation actuation = actuation_of(k);
@@ -105,7 +115,7 @@ FN void dof_smooth_force(int k, bool is_explicit) {
     if (!MUJOCO_MODE && !is_explicit && free_dof != NONE && k >= free_dof)
         force += gyroscopic_correction(dof.body, free_dof)[k - free_dof];
 
-    float actuator_force = clamp(actuation.force, MODEL.coordinates.at[k].min_force, MODEL.coordinates.at[k].max_force);
+    float actuator_force = clamp(actuation.force, COORDINATE(k).min_force, COORDINATE(k).max_force);
     QFRC_ACTUATOR(k) = actuator_force;
     QFRC_SMOOTH(k) = force + actuator_force;
     ARENA(args.arena.implicit_dampings + k) =

@@ -19,7 +19,7 @@
 // V0 + V1, the velocities before and after dof k's joint. The three rotations or translations of a joint share theirs.
 FN Spatial velocities_around(int k) {
     Dof dof = MODEL.dofs.at[k];
-    Joint joint = MODEL.joints.at[dof.joint];
+    Joint joint = JOINT(dof.joint);
     int first = joint.kind > JOINT_BALL ? k : joint.dof + (k - joint.dof) / 3 * 3;
     int end = joint.kind > JOINT_BALL ? k + 1 : first + 3;
     Spatial sum = zero_spatial();

@@ -20,16 +20,31 @@ CONST float SMALLEST_PIVOT = 1e-15f;
 #define INVERSE_FACTOR(entry) ARENA(args.arena.inverse_factor + (entry))
 #define LOWER(entry) ARENA(args.arena.lower + (entry))  // for implicit.h
 
+// The product of a derived coordinate's non-zeros for an entry's two dofs. `own` is the one for its row.
+FN float jacobian_product(InertiaEntry entry, JacobianColumnEntry own, float weight) {
+    if (weight == 0.0f) return 0.0f;
+    int other = own.nonzero;
+    while (MODEL.jacobian_entries.at[other].dof != entry.column) --other;
+    return weight * JACOBIAN(own.nonzero) * JACOBIAN(other);
+}
+
+// The inertia that tendons' armature puts between two dofs. As in MuJoCo, that between two branches is left out.
+FN float coupled_armature(InertiaEntry entry, Dof dof) {
+    float sum = 0.0f;
+    FOR_RANGE(i, 0, dof.nonzero_count) {
+        JacobianColumnEntry own = MODEL.jacobian_by_dof.at[dof.first_nonzero + i];
+        if (own.derived < MODEL.tendon_count) sum += jacobian_product(entry, own, FIELD(tendon_armature, own.derived));
+    }
+    return sum;
+}
+
 // The timestep times the damping that derived coordinates and the fluid put between two dofs. Entries that join two
 // branches have no place in the factor, and stay explicit, as in MuJoCo.
 FN float coupled_damping(InertiaEntry entry, Dof dof) {
     float sum = 0.0f;
     FOR_RANGE(i, 0, unless_basic(dof.nonzero_count)) {
         JacobianColumnEntry own = MODEL.jacobian_by_dof.at[dof.first_nonzero + i];
-        if (DERIVED_DAMPING(own.derived) == 0.0f) continue;
-        int other = own.nonzero;
-        while (MODEL.jacobian_entries.at[other].dof != entry.column) --other;
-        sum += DERIVED_DAMPING(own.derived) * JACOBIAN(own.nonzero) * JACOBIAN(other);
+        sum += jacobian_product(entry, own, DERIVED_DAMPING(own.derived));
     }
     return unless_basic(MODEL.has_fluid) != 0
                ? sum + fluid_damping(dof, dof_motion(entry.row), dof_motion(entry.column))
@@ -45,8 +60,8 @@ FN float inertia_entry(InertiaEntry entry, bool damped) {
     int k = entry.row;
     float value = spatial_dot(dof_motion(entry.column), load_spatial(args.arena.dof_momenta, k));
     if (damped && has_coupled_damping()) value += coupled_damping(entry, MODEL.dofs.at[k]);
-    if (entry.column == k)
-        value += MODEL.dofs.at[k].armature + (damped ? ARENA(args.arena.implicit_dampings + k) : 0.0f);
+    if (unless_basic(MODEL.has_tendon_armature) != 0) value += coupled_armature(entry, MODEL.dofs.at[k]);
+    if (entry.column == k) value += FIELD(dof_armature, k) + (damped ? ARENA(args.arena.implicit_dampings + k) : 0.0f);
     return value;
 }
 

@@ -7,8 +7,6 @@
 
 CONST float LARGEST_SPEED = 1e10f;  // m/s or rad/s
 
-// |x| < bound, and false for a NaN. It compares bits, because a GPU's compiler may assume that floats are never NaN.
-FN bool is_smaller(float x, float bound) { return (floatBitsToInt(x) & 0x7fffffff) < floatBitsToInt(bound); }
 FN bool is_finite_speed(float speed) { return is_smaller(speed, LARGEST_SPEED); }
 
 // What the mode `mujoco` keeps from step to step: MuJoCo's qacc_warmstart, and the part of a scalar position that
@@ -69,6 +67,13 @@ FN void advance_joint(Joint joint, int velocities, bool ends_step) {
     store3(qpos + 1, vec3(quat));
 }
 
+FN void advance_controller(int c, bool ends_step) {
+    int first = MODEL.controllers.at[c].first_state;
+    if (ACTUATOR(MODEL.controllers.at[c].actuator).enabled == 0) return;
+    FOR_RANGE(i, first, first + MODEL.controllers.at[c].state_count)
+        ACT(i) = ends_step ? next_state(c, i) : ACT(i) + MODEL.timestep * ACT_DOT(i);
+}
+
 // Advances qvel and act by a timestep at their rates, and qpos at the velocities in the arena at `velocities`. Returns
 // false, and changes nothing, if the new qvel would exceed LARGEST_SPEED, or a control is not finite.
 FN bool advance_state(int velocities, bool ends_step) {
@@ -78,13 +83,14 @@ FN bool advance_state(int velocities, bool ends_step) {
     if (end_phase_any(diverges)) return false;
 
     FOR_EACH(k, 0, MODEL.nv) QVEL(k) += MODEL.timestep * QACC(k);
-    FOR_EACH(a, 0, unless_basic(MODEL.na) > 0 ? MODEL.nu : 0) {
+    FOR_EACH(a, 0, unless_basic(MODEL.na) > 0 ? MODEL.actuator_count : 0) {
         Actuator actuator = ACTUATOR(a);
         int i = actuator.activation;
         if (i != NONE) ACT(i) = ends_step ? next_activation(actuator) : ACT(i) + MODEL.timestep * ACT_DOT(i);
     }
+    FOR_EACH(c, 0, unless_basic(MODEL.controller_count)) advance_controller(c, ends_step);
     end_phase();
-    FOR_EACH(j, 0, MODEL.joint_count) advance_joint(MODEL.joints.at[j], velocities, ends_step);
+    FOR_EACH(j, 0, MODEL.joint_count) advance_joint(JOINT(j), velocities, ends_step);
     end_phase();
     return true;
 }

@@ -8,13 +8,13 @@
 // Until find_dof_motions, cdof holds the dof's axis and a point on it, in the frame of its body's parent.
 FN void note_axis(int dof, vec3 axis, vec3 anchor) { store_spatial(args.arena.cdof, dof, spatial(axis, anchor)); }
 
-// Moves a body's pose in its parent's frame by one of its joints.
-FN Pose apply_joint(Joint joint, Pose pose) {
+// Moves a body's pose in its parent's frame by one of its joints. If `notes_axes`, it also starts the joint's cdof.
+FN Pose apply_joint(Joint joint, Pose pose, bool notes_axes) {
     int at = args.arena.qpos + joint.qpos;
     int dof = joint.dof;
     if (joint.kind == JOINT_FREE) {
         pose = make_pose(load3(at), no_rotation());
-        UNROLL for (int i = 0; i < 3; ++i) note_axis(dof + i, unit_axis(i), pose.pos);
+        UNROLL for (int i = 0; i < 3 && notes_axes; ++i) note_axis(dof + i, unit_axis(i), pose.pos);
         at += 3;
         dof += 3;
     }
@@ -23,11 +23,11 @@ FN Pose apply_joint(Joint joint, Pose pose) {
     if (joint.kind <= JOINT_BALL) {
         pose.quat = multiply(pose.quat, load_quaternion(at));
         mat3 axes = rotation_matrix(pose.quat);
-        UNROLL for (int i = 0; i < 3; ++i) note_axis(dof + i, axes[i], anchor);
+        UNROLL for (int i = 0; i < 3 && notes_axes; ++i) note_axis(dof + i, axes[i], anchor);
     } else {
         vec3 axis = rotate(pose.quat, joint.axis);
         float travel = ARENA(at) - joint.reference;
-        note_axis(dof, axis, anchor);
+        if (notes_axes) note_axis(dof, axis, anchor);
         if (joint.kind == JOINT_SLIDE) return make_pose(pose.pos + travel * axis, pose.quat);
         pose.quat = multiply(pose.quat, rotation_about(joint.axis, travel));
     }
@@ -42,11 +42,12 @@ FN Pose mocap_pose(int mocap) {
 }
 
 // Each body's pose in its parent's frame. That needs no other body, so all are done in parallel.
-FN void place_bodies_in_parents() {
+FN void place_bodies_in_parents(bool follows_mocap) {
     FOR_EACH(b, 0, MODEL.body_count) {
         Body body = MODEL.bodies.at[b];
-        Pose pose = body.mocap == NONE ? make_pose(body.pos, body.quat) : mocap_pose(body.mocap);
-        FOR_RANGE(j, 0, body.joint_count) pose = apply_joint(MODEL.joints.at[body.first_joint + j], pose);
+        Frame frame = BODY_FRAME(b);
+        Pose pose = body.mocap != NONE && follows_mocap ? mocap_pose(body.mocap) : make_pose(frame.pos, frame.quat);
+        FOR_RANGE(j, 0, body.joint_count) pose = apply_joint(JOINT(body.first_joint + j), pose, true);
         store_pose(args.arena.body_poses, b, pose);
     }
     end_phase();
@@ -90,8 +91,9 @@ FN void find_dof_motions() {
     end_phase();
 }
 
-STAGE void forward_position() {
-    place_bodies_in_parents();
+// Unless `follows_mocap`, mocap bodies stay where the model puts them.
+STAGE void forward_position(bool follows_mocap) {
+    place_bodies_in_parents(follows_mocap);
     place_bodies_in_world();
     place_tree_origins();
     find_dof_motions();

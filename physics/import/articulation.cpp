@@ -12,6 +12,8 @@ using namespace kernel;
 
 static_assert(JOINT_FREE == mjJNT_FREE && JOINT_BALL == mjJNT_BALL && JOINT_SLIDE == mjJNT_SLIDE &&
               JOINT_HINGE == mjJNT_HINGE);
+static_assert(CAMLIGHT_TRACK == mjCAMLIGHT_TRACK && CAMLIGHT_TARGET_COM == mjCAMLIGHT_TARGETBODYCOM &&
+              EQUALITY_FLOATS == mjNEQDATA);
 
 /// Joins the levels into one list. Returns where each starts, and where the last ends.
 template <class T>
@@ -37,7 +39,6 @@ void import_joints(const ModelArrays& m, Model& model) {
                                 .stiffness = is_disabled(m, mjDSBL_SPRING) ? 0 : m["jnt_stiffness"].real(j),
                                 .actuator_gravcomp = m["jnt_actgravcomp"].integer(j)});
     }
-    model.qpos_spring.assign(m["qpos_spring"].values.begin(), m["qpos_spring"].values.end());
 }
 
 void import_dofs(const ModelArrays& m, Model& model) {
@@ -50,9 +51,7 @@ void import_dofs(const ModelArrays& m, Model& model) {
              .tree = m["dof_treeid"].integer(k),
              .joint = j,
              .slides = int(joint.kind == JOINT_SLIDE || (joint.kind == JOINT_FREE && k < joint.dof + 3)),
-             .qpos = joint.qpos,
-             .armature = m["dof_armature"].real(k)});
-        model.dampings.push_back(is_disabled(m, mjDSBL_DAMPER) ? 0 : m["dof_damping"].real(k));
+             .qpos = joint.qpos});
     }
 }
 
@@ -89,17 +88,14 @@ void import_inertia_sparsity(const Array& parents, Model& model) {
 
 void import_bodies(const ModelArrays& m, Model& model) {
     for (int b = 0; b < m.count("nbody"); ++b) {
-        Body body{.quat = m["body_quat"].quaternion(b),
-                  .pos = m["body_pos"].vector(b),
-                  .parent = m["body_parentid"].integer(b),
+        Body body{.parent = m["body_parentid"].integer(b),
                   .first_joint = m["body_jntadr"].integer(b),
                   .joint_count = m["body_jntnum"].integer(b),
                   .mocap = m["body_mocapid"].integer(b),
                   .tree = m["body_treeid"].integer(b),
-                  .inverse_weight = m["body_invweight0"].real(b),
                   .end = b + 1,
-                  .gravcomp = has_passive_forces(m) ? m["body_gravcomp"].real(b) : 0,
-                  .rotational_inverse_weight = m["body_invweight0"].real(b, 1)};
+                  .root = m["body_rootid"].integer(b),
+                  .only_slides = int(m["body_simple"].integer(b) == 2 && m["body_dofnum"].flag(b))};
         if (const int own = m["body_dofnum"].integer(b); own > 0) {
             const Dof& last = model.dofs.at(m["body_dofadr"].integer(b) + own - 1);
             std::tie(body.first_ancestor, body.ancestor_count) = std::pair(last.first_ancestor, last.ancestor_count);
@@ -109,6 +105,7 @@ void import_bodies(const ModelArrays& m, Model& model) {
                 std::pair(parent.first_ancestor, parent.ancestor_count);
         }
         model.bodies.push_back(body);
+        model.body_frames.push_back({m["body_quat"].quaternion(b), m["body_pos"].vector(b), body.parent});
         model.inertials.push_back({m["body_iquat"].quaternion(b), m["body_ipos"].vector(b), m["body_mass"].real(b),
                                    m["body_inertia"].vector(b), body.tree});
     }
@@ -118,13 +115,20 @@ void import_bodies(const ModelArrays& m, Model& model) {
     }
 }
 
-vec3 radii_of(int type, vec3 size) {
-    switch (type) {
-        case mjGEOM_SPHERE: return vec3(size.x);
-        case mjGEOM_CAPSULE: return {size.x, size.x, size.x + size.y};
-        case mjGEOM_CYLINDER: return {size.x, size.x, size.y};
-        default: return size;
+void import_attachments(const ModelArrays& m, Model& model) {
+    for (int s = 0; s < m.count("nsite"); ++s)
+        model.sites.push_back(
+            {m["site_size"].vector(s), shape_kind(m["site_type"].integer(s)), m["site_bodyid"].integer(s)});
+    const auto tracker = [&](const std::string& prefix, int id) {
+        return Tracker{m[prefix + "bodyid"].integer(id), m[prefix + "mode"].integer(id),
+                       m[prefix + "targetbodyid"].integer(id)};
+    };
+    for (int c = 0; c < m.count("ncam"); ++c) {
+        Tracker& camera = model.cameras.emplace_back(tracker("cam_", c));
+        camera.resolution = {m["cam_resolution"].real(c, 0), m["cam_resolution"].real(c, 1)};
+        camera.sensor_size = {m["cam_sensorsize"].real(c, 0), m["cam_sensorsize"].real(c, 1)};
     }
+    for (int l = 0; l < m.count("nlight"); ++l) model.lights.push_back(tracker("light_", l));
 }
 
 /// geom_fluid holds a switch, five coefficients, and the added mass and moments.
@@ -134,15 +138,14 @@ void import_fluid_ellipsoids(const ModelArrays& m, Model& model) {
         if (!fluid.flag(g)) continue;
         Body& body = model.bodies.at(m["geom_bodyid"].integer(g));
         if (body.ellipsoid_count++ == 0) body.first_ellipsoid = size_of(model.fluid_ellipsoids);
-        model.fluid_ellipsoids.push_back({.frame = frame_of(m, mjOBJ_GEOM, g),
-                                          .radii = radii_of(m["geom_type"].integer(g), m["geom_size"].vector(g)),
+        model.fluid_ellipsoids.push_back({.added_mass = fluid.vector(g, 6),
                                           .blunt_drag = fluid.real(g, 1),
-                                          .added_mass = fluid.vector(g, 6),
-                                          .slender_drag = fluid.real(g, 2),
                                           .added_moments = fluid.vector(g, 9),
+                                          .slender_drag = fluid.real(g, 2),
                                           .angular_drag = fluid.real(g, 3),
                                           .kutta_lift = fluid.real(g, 4),
-                                          .magnus_lift = fluid.real(g, 5)});
+                                          .magnus_lift = fluid.real(g, 5),
+                                          .geom = g});
     }
 }
 
@@ -202,16 +205,32 @@ void schedule_tree_edges(Model& model) {
 
 }  // namespace
 
-Frame frame_of(const ModelArrays& m, int object_type, int id) {
-    const auto attached = [&](const std::string& kind) {
-        return Frame{m[kind + "_quat"].quaternion(id), m[kind + "_pos"].vector(id), m[kind + "_bodyid"].integer(id)};
-    };
+FrameSource source_of(const ModelArrays& m, int object_type, int id) {
     switch (object_type) {
-        case mjOBJ_BODY: return {m["body_iquat"].quaternion(id), m["body_ipos"].vector(id), id};
-        case mjOBJ_GEOM: return attached("geom");
-        case mjOBJ_SITE: return attached("site");
-        case mjOBJ_CAMERA: return attached("cam");
-        default: return {{0, 0, 0, 1}, vec3(0.0f), id};
+        case mjOBJ_BODY: return {FRAME_INERTIAL, id, id};
+        case mjOBJ_GEOM: return {FRAME_GEOM, id, m["geom_bodyid"].integer(id)};
+        case mjOBJ_SITE: return {FRAME_SITE, id, m["site_bodyid"].integer(id)};
+        case mjOBJ_CAMERA: return {FRAME_CAMERA, id, m["cam_bodyid"].integer(id)};
+        default: return {FRAME_BODY, id, id};
+    }
+}
+
+Frame frame_of(const ModelArrays& arrays, FrameSource source) {
+    const auto from = [&](const std::string& prefix) {
+        return Frame{arrays[prefix + "quat"].quaternion(source.id), arrays[prefix + "pos"].vector(source.id),
+                     source.body};
+    };
+    const vec4 identity{0, 0, 0, 1};
+    const auto [row, column] = std::div(source.id, EQUALITY_FLOATS);
+    switch (source.kind) {
+        case FRAME_INERTIAL: return from("body_i");
+        case FRAME_GEOM: return from("geom_");
+        case FRAME_SITE: return from("site_");
+        case FRAME_CAMERA: return from("cam_");
+        case FRAME_ANCHOR: return {identity, arrays["eq_data"].vector(row, column), source.body};
+        case FRAME_WELD:
+            return {arrays["eq_data"].quaternion(row, column + 3), arrays["eq_data"].vector(row, column), source.body};
+        default: return {identity, vec3(0.0f), source.body};
     }
 }
 
@@ -220,6 +239,7 @@ void import_articulation(const ModelArrays& m, Model& model) {
     import_dofs(m, model);
     import_inertia_sparsity(m["dof_parentid"], model);
     import_bodies(m, model);
+    import_attachments(m, model);
     import_fluid_ellipsoids(m, model);
     import_trees(model);
     lay_out_inertia_blocks(model);

@@ -11,15 +11,17 @@ namespace {
 
 using namespace kernel;
 
-void set_limit(const ModelArrays& m, bool limited, const Array& ranges, const Array& margins, int id,
-               Coordinate& coordinate) {
-    const Range range = range_of(limited && !is_disabled(m, mjDSBL_LIMIT | mjDSBL_CONSTRAINT), ranges, id);
-    coordinate.margin = margins.real(id);
-    coordinate.low = range.low + coordinate.margin;
-    coordinate.high = range.high - coordinate.margin;
-    if (coordinate.low <= coordinate.high) return;
-    coordinate.overlap = (coordinate.low - coordinate.high) / 2;
-    coordinate.low = coordinate.high = (range.low + range.high) / 2;
+void set_limit(const ModelArrays& m, bool limited, Range range, float margin, Coordinate& coordinate) {
+    coordinate.margin = margin;
+    coordinate.is_limited = int(limited && !is_disabled(m, mjDSBL_LIMIT | mjDSBL_CONSTRAINT));
+    if (coordinate.is_limited != 0) coordinate = with_range(coordinate, range.low, range.high);
+}
+
+void set_force_range(bool limited, const Array& ranges, int id, Coordinate& coordinate) {
+    const Range range = range_of(limited, ranges, id);
+    coordinate.limits_force = int(limited);
+    coordinate.min_force = range.low;
+    coordinate.max_force = range.high;
 }
 
 /// Call it after setting the limit's sol_params.
@@ -29,35 +31,36 @@ void set_friction(const ModelArrays& m, float loss, const SolParams& sol_params,
     coordinate.sol_params.friction_damping = sol_params.damping;
 }
 
-Coordinate joint_limit(const ModelArrays& m, int j, bool limited, const Model& model) {
+/// A ball joint has only an upper limit, on its angle.
+Coordinate joint_limit(const ModelArrays& m, int j, bool limited) {
     Coordinate coordinate = unconstrained_coordinate();
-    set_limit(m, limited, m["jnt_range"], m["jnt_margin"], j, coordinate);
-    coordinate.inverse_weight = m["dof_invweight0"].real(model.joints[j].dof);
+    Range range = range_of(true, m["jnt_range"], j);
+    if (m["jnt_type"].integer(j) == JOINT_BALL) range.low = -UNBOUNDED;
+    set_limit(m, limited, range, m["jnt_margin"].real(j), coordinate);
     coordinate.sol_params = sol_params_of(m, "jnt_solref", "jnt_solimp", j);
     return coordinate;
 }
 
 void add_dofs(const ModelArrays& m, Model& model) {
+    const bool is_actuated = !is_disabled(m, mjDSBL_ACTUATION) && m.count("nactuator") > 0;
     for (int k = 0; k < size_of(model.dofs); ++k) {
         const int j = model.dofs[k].joint;
         const bool scalar = dof_count(model.joints[j].kind) == 1;
-        Coordinate coordinate = joint_limit(m, j, scalar && m["jnt_limited"].flag(j), model);
-        coordinate.inverse_weight = m["dof_invweight0"].real(k);
+        Coordinate coordinate = joint_limit(m, j, scalar && m["jnt_limited"].flag(j));
         set_friction(m, m["dof_frictionloss"].real(k), sol_params_of(m, "dof_solref", "dof_solimp", k), coordinate);
-        Range force = range_of(scalar && m["jnt_actfrclimited"].flag(j), m["jnt_actfrcrange"], j);
-        if (is_disabled(m, mjDSBL_ACTUATION) || m.count("nu") == 0) force = {0, 0};
-        coordinate.min_force = force.low;
-        coordinate.max_force = force.high;
+        set_force_range(is_actuated && scalar && m["jnt_actfrclimited"].flag(j), m["jnt_actfrcrange"], j, coordinate);
+        if (!is_actuated) coordinate.min_force = coordinate.max_force = 0;
         model.coordinates.push_back(coordinate);
+        model.inverse_weights.push_back(m["dof_invweight0"].real(k));
     }
 }
 
 void add_ball_limits(const ModelArrays& m, Model& model) {
     for (int j = 0; j < size_of(model.joints); ++j) {
         if (model.joints[j].kind != JOINT_BALL || !m["jnt_limited"].flag(j)) continue;
-        Coordinate coordinate = joint_limit(m, j, true, model);
-        coordinate.low = -UNBOUNDED;
-        add_derived_coordinate(model, {.kind = DERIVED_BALL_ANGLE, .a = j}, coordinate, {model.joints[j].dof + 2});
+        const int dof = model.joints[j].dof;
+        add_derived_coordinate(model, {.kind = DERIVED_BALL_ANGLE, .a = j}, joint_limit(m, j, true),
+                               model.inverse_weights.at(dof), {dof + 2});
     }
 }
 
@@ -83,14 +86,13 @@ std::vector<int> add_spatial_segments(const ModelArrays& m, int first, int end, 
             segment.from = NONE;
             segment.scale = 1 / m["wrap_prm"].real(w);
         } else if (type == mjWRAP_SITE) {
-            segment.to = frames.emplace_back(add_frame(model, frame_of(m, mjOBJ_SITE, id)));
+            segment.to = frames.emplace_back(add_frame(m, mjOBJ_SITE, id, model));
             if (segment.from != NONE) model.tendon_segments.push_back(segment);
             segment = {.from = segment.to, .scale = segment.scale, .wrap_geom = NONE, .side = NONE};
         } else {
             const int side = m["wrap_prm"].integer(w);
-            segment.wrap_geom = frames.emplace_back(add_frame(model, frame_of(m, mjOBJ_GEOM, id)));
-            segment.side = side >= 0 ? add_frame(model, frame_of(m, mjOBJ_SITE, side)) : NONE;
-            segment.radius = m["geom_size"].real(id);
+            segment.wrap_geom = frames.emplace_back(add_frame(m, mjOBJ_GEOM, id, model));
+            segment.side = side >= 0 ? add_frame(m, mjOBJ_SITE, side, model) : NONE;
             segment.is_cylinder = int(type == mjWRAP_CYLINDER);
         }
     }
@@ -110,12 +112,13 @@ void add_tendon(const ModelArrays& m, int t, Model& model) {
     derived.b = size_of(model.tendon_segments);
 
     Coordinate coordinate = unconstrained_coordinate();
-    set_limit(m, m["tendon_limited"].flag(t), m["tendon_range"], m["tendon_margin"], t, coordinate);
-    coordinate.inverse_weight = m["tendon_invweight0"].real(t);
+    set_limit(m, m["tendon_limited"].flag(t), range_of(true, m["tendon_range"], t), m["tendon_margin"].real(t),
+              coordinate);
+    set_force_range(m["tendon_actfrclimited"].flag(t), m["tendon_actfrcrange"], t, coordinate);
     coordinate.sol_params = sol_params_of(m, "tendon_solref_lim", "tendon_solimp_lim", t);
     set_friction(m, m["tendon_frictionloss"].real(t), sol_params_of(m, "tendon_solref_fri", "tendon_solimp_fri", t),
                  coordinate);
-    add_derived_coordinate(model, derived, coordinate, last_dofs);
+    add_derived_coordinate(model, derived, coordinate, m["tendon_invweight0"].real(t), last_dofs);
 }
 
 Coordinate equality(const ModelArrays& m, int e, int rows, const Model& model) {
@@ -129,26 +132,23 @@ Coordinate equality(const ModelArrays& m, int e, int rows, const Model& model) {
 
 /// A joint equality or a tendon equality.
 void add_coupling(const ModelArrays& m, int e, bool of_tendons, Model& model) {
-    Coordinate coordinate = equality(m, e, 1, model);
     std::vector<int> last_dofs;
-    const auto side = [&](int id) -> std::pair<int, float> {
-        if (id < 0) return {NONE, 0};
+    float inverse_weight = 0;
+    const auto coordinate_of = [&](int id) {
+        if (id < 0) return NONE;
         const int index = of_tendons ? size_of(model.dofs) + id : model.joints.at(id).dof;
-        coordinate.inverse_weight += model.coordinates.at(index).inverse_weight;
-        if (!of_tendons) return {last_dofs.emplace_back(index), model.joints[id].reference};
+        inverse_weight += model.inverse_weights.at(index);
+        if (!of_tendons) return last_dofs.emplace_back(index);
         const DerivedCoordinate& tendon = model.derived_coordinates[id];
         for (const JacobianEntry& entry :
              std::span(model.jacobian_entries).subspan(tendon.first_nonzero, tendon.nonzero_count))
             last_dofs.push_back(entry.dof);
-        return {index, m["tendon_length0"].real(id)};
+        return index;
     };
-
-    Coupling coupling{};
-    std::tie(coupling.a, coupling.reference_a) = side(m["eq_obj1id"].integer(e));
-    std::tie(coupling.b, coupling.reference_b) = side(m["eq_obj2id"].integer(e));
-    std::copy_n(m["eq_data"].reals(e).begin(), std::size(coupling.coefficients), coupling.coefficients);
-    add_derived_coordinate(model, {.kind = DERIVED_COUPLING, .a = size_of(model.couplings)}, coordinate, last_dofs);
-    model.couplings.push_back(coupling);
+    const DerivedCoordinate derived{.kind = DERIVED_COUPLING,
+                                    .a = coordinate_of(m["eq_obj1id"].integer(e)),
+                                    .b = coordinate_of(m["eq_obj2id"].integer(e))};
+    add_derived_coordinate(model, derived, equality(m, e, 1, model), inverse_weight, last_dofs);
 }
 
 /// Between bodies, eq_data holds a connect's anchor in the first and then in the second. For a weld it holds
@@ -156,21 +156,20 @@ void add_coupling(const ModelArrays& m, int e, bool of_tendons, Model& model) {
 void add_connect_or_weld(const ModelArrays& m, int e, bool weld, Model& model) {
     const Array& data = m["eq_data"];
     const int first = m["eq_obj1id"].integer(e), second = m["eq_obj2id"].integer(e);
-    const vec4 identity{0, 0, 0, 1};
-    Frame a{weld ? data.quaternion(e, 6) : identity, data.vector(e, weld ? 3 : 0), first};
-    Frame b{identity, data.vector(e, weld ? 0 : 3), second};
+    FrameSource a{weld ? FRAME_WELD : FRAME_ANCHOR, EQUALITY_FLOATS * e + (weld ? 3 : 0), first};
+    FrameSource b{FRAME_ANCHOR, EQUALITY_FLOATS * e + (weld ? 0 : 3), second};
     if (m["eq_objtype"].integer(e) == mjOBJ_SITE)
-        std::tie(a, b) = std::pair(frame_of(m, mjOBJ_SITE, first), frame_of(m, mjOBJ_SITE, second));
+        std::tie(a, b) = std::pair(source_of(m, mjOBJ_SITE, first), source_of(m, mjOBJ_SITE, second));
 
-    const std::vector<int> frames{add_frame(model, a), add_frame(model, b)};
-    Coordinate coordinate = equality(m, e, weld ? 6 : 3, model);
+    const std::vector<int> frames{add_frame(m, a, model), add_frame(m, b, model)};
+    const Coordinate coordinate = equality(m, e, weld ? 6 : 3, model);
     for (int row = 0; row < coordinate.equality_rows; ++row) {
         const vec3 axis(float(row % 3 == 0), float(row % 3 == 1), float(row % 3 == 2));
         DerivedCoordinate derived{.kind = DERIVED_CONNECT_OR_WELD, .a = frames[0], .b = frames[1]};
-        (row < 3 ? derived.linear : derived.angular) = row < 3 ? axis : data.real(e, 10) * axis;
-        coordinate.inverse_weight =
+        (row < 3 ? derived.linear : derived.angular) = row < 3 ? axis : data.real(e, TORQUE_SCALE) * axis;
+        const float inverse_weight =
             m["body_invweight0"].real(a.body, row / 3) + m["body_invweight0"].real(b.body, row / 3);
-        add_derived_coordinate(model, derived, coordinate, last_dofs_of_frames(model, frames));
+        add_derived_coordinate(model, derived, coordinate, inverse_weight, last_dofs_of_frames(model, frames));
     }
 }
 
@@ -190,7 +189,7 @@ std::vector<int> last_dofs_of_frames(const Model& model, const std::vector<int>&
     return last_dofs;
 }
 
-int add_derived_coordinate(Model& model, DerivedCoordinate derived, const Coordinate& coordinate,
+int add_derived_coordinate(Model& model, DerivedCoordinate derived, const Coordinate& coordinate, float inverse_weight,
                            const std::vector<int>& last_dofs) {
     TRINE_ASSERT(model.coordinates.size() == model.dofs.size() + model.derived_coordinates.size());
     std::set<int> dofs;
@@ -204,6 +203,7 @@ int add_derived_coordinate(Model& model, DerivedCoordinate derived, const Coordi
     for (const int dof : dofs) model.jacobian_entries.push_back({size_of(model.derived_coordinates), dof});
     model.derived_coordinates.push_back(derived);
     model.coordinates.push_back(coordinate);
+    model.inverse_weights.push_back(inverse_weight);
     return size_of(model.coordinates) - 1;
 }
 

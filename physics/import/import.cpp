@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "physics/import/parts.h"
+#include "physics/parameters.h"
 
 namespace trine::physics {
 namespace {
@@ -49,7 +50,7 @@ void import_keyframes(const ModelArrays& m, Model& model) {
     for (int k = 0; k < m.count("nkey"); ++k) {
         model.keyframes.push_back({m.label("key", k), m["key_qpos"].reals(k), m["key_qvel"].reals(k),
                                    m["key_act"].reals(k), m["key_ctrl"].reals(k), m["key_mpos"].reals(k),
-                                   m["key_mquat"].reals(k)});
+                                   m["key_mquat"].reals(k), m["key_time"].real(k)});
     }
 }
 
@@ -60,29 +61,55 @@ ConstraintOptions constraint_options(const ModelArrays& m) {
             .warmstart = int(!is_disabled(m, mjDSBL_WARMSTART)),
             .multiccd = int(!is_disabled(m, mjDSBL_MULTICCD)),
             .nativeccd = int(!is_disabled(m, mjDSBL_NATIVECCD)),
-            .impratio = float(std::max(m["opt.impratio"](), mjMINVAL)),
-            .tolerance = m["opt.tolerance"].real(),
             .noslip_tolerance = m["opt.noslip_tolerance"].real()};
 }
 
 Model import_options(const ModelArrays& m) {
-    Model model{.name = m.model_name,
-                .timestep = m["opt.timestep"](),
-                .gravity = {is_disabled(m, mjDSBL_GRAVITY) ? vec3(0.0f) : m["opt.gravity"].vector()},
-                .magnetic_field = m["opt.magnetic"].vector()};
+    Model model{.name = m.model_name, .timestep = m["opt.timestep"]()};
     if (!std::isnormal(float(model.timestep)) || model.timestep < 0) {
         throw input_error("the timestep must be positive, and is {}", model.timestep);
     }
     static_assert(mjINT_RK4 == int(Integrator::runge_kutta) && mjINT_IMPLICITFAST == int(Integrator::implicit_fast));
     model.integrator = Integrator(m.count("opt.integrator"));
     model.implicit_damping = model.is_implicit() || !is_disabled(m, mjDSBL_EULERDAMP);
-    if (is_disabled(m, mjDSBL_GRAVITY)) model.disabled_parameters.emplace_back("gravity");
-    if (is_disabled(m, mjDSBL_DAMPER)) model.disabled_parameters.emplace_back("dof_damping");
     model.constraints = constraint_options(m);
     model.exact_diagonal = is_flag_enabled(m, mjENBL_DIAGEXACT);
-    if (has_passive_forces(m))
-        model.fluid = {m["opt.wind"].vector(), m["opt.density"].real(), m["opt.viscosity"].real()};
     return model;
+}
+
+void import_names(const ModelArrays& m, Model& model) {
+    const auto labels = [&](const char* element, const char* count) {
+        std::vector<std::string> names;
+        for (int id = 0; id < m.count(count); ++id) names.push_back(m.label(element, id));
+        return names;
+    };
+    model.body_names = labels("body", "nbody");
+    model.joint_names = labels("joint", "njnt");
+    model.geom_names = labels("geom", "ngeom");
+    model.site_names = labels("site", "nsite");
+    model.camera_names = labels("camera", "ncam");
+    model.tendon_names = labels("tendon", "ntendon");
+    model.equality_names = labels("equality", "neq");
+    model.material_count = m.count("nmat");
+    model.texture_count = m.count("ntex");
+}
+
+void import_fields(const ModelArrays& m, Model& model) {
+    for (std::size_t i = 0; i < model_fields.size(); ++i) {
+        const std::vector<double>& values = m[array_name(model_fields[i])].values;
+        if (const int count = element_count(model_fields[i], model); size_of(values) != count)
+            throw input_error("the model's {} has {} values, and needs {}", model_fields[i].name, values.size(), count);
+        model.fields[i].assign(values.begin(), values.end());
+    }
+    const auto disable = [&](bool is_off, std::initializer_list<ModelField> fields) {
+        for (const ModelField field : fields) model.disabled_fields[std::size_t(field)] = is_off;
+    };
+    using enum ModelField;
+    disable(is_disabled(m, mjDSBL_GRAVITY), {gravity});
+    disable(is_disabled(m, mjDSBL_SPRING), {jnt_stiffness, tendon_stiffness});
+    disable(is_disabled(m, mjDSBL_DAMPER), {dof_damping, tendon_damping});
+    disable(is_disabled(m, mjDSBL_FRICTIONLOSS | mjDSBL_CONSTRAINT), {dof_frictionloss, tendon_frictionloss});
+    disable(!has_passive_forces(m), {density, viscosity, body_gravcomp});
 }
 
 }  // namespace
@@ -93,11 +120,11 @@ int integrator_code(std::string_view name) {
     throw input_error("the integrator must be one of {}, and is '{}'", fmt::join(integrator_names, ", "), name);
 }
 
-Frame find_frame(const ModelArrays& arrays, std::string_view name) {
+FrameSource find_frame(const ModelArrays& arrays, std::string_view name) {
     for (const auto& [element, type] : {std::pair("body", mjOBJ_XBODY), {"site", mjOBJ_SITE}, {"geom", mjOBJ_GEOM}}) {
         for (int id = 0; id < arrays.count(fmt::format("n{}", element)); ++id) {
             const std::string label = arrays.label(element, id);
-            if (name == label || name == fmt::format("{}:{}", element, label)) return frame_of(arrays, type, id);
+            if (name == label || name == fmt::format("{}:{}", element, label)) return source_of(arrays, type, id);
         }
     }
     throw input_error("the model has no body, site or geom '{}'", name);
@@ -112,20 +139,14 @@ Model import_model(const ModelArrays& arrays) {
     import_actuators(arrays, model);
     import_equalities(arrays, false, model);
     index_jacobian_by_dof(model);
+    import_geoms(arrays, model);
     import_shapes(arrays, model);
     import_pairs(arrays, model);
     import_sensors(arrays, model);
     import_keyframes(arrays, model);
-    for (int b = 0; b < arrays.count("nbody"); ++b) model.body_names.push_back(arrays.label("body", b));
-    for (int g = 0; g < arrays.count("ngeom"); ++g) model.geom_names.push_back(arrays.label("geom", g));
-    for (int e = 0; e < arrays.count("neq"); ++e) {
-        model.equality_names.push_back(arrays.label("equality", e));
-        model.eq_active0.push_back(arrays["eq_active0"].real(e));
-    }
-    for (int s = 0; s < arrays.count("nsite"); ++s) {
-        model.site_names.push_back(arrays.label("site", s));
-        model.sites.push_back(frame_of(arrays, mjOBJ_SITE, s));
-    }
+    import_names(arrays, model);
+    import_fields(arrays, model);
+    for (int e = 0; e < arrays.count("neq"); ++e) model.eq_active0.push_back(arrays["eq_active0"].real(e));
     return model;
 }
 
@@ -135,6 +156,11 @@ Model import_model(const ModelArrays& arrays, const std::filesystem::path& file)
     } catch (const InputError& error) {
         throw input_error("{}: {}", file.string(), error.what());
     }
+}
+
+bool Model::may_be_nonzero(ModelField field) const {
+    if (disabled_fields[std::size_t(field)]) return false;
+    return changed_fields[std::size_t(field)] || std::ranges::any_of(values(field), [](float x) { return x != 0; });
 }
 
 const Keyframe& Model::keyframe(std::string_view wanted) const {

@@ -1,5 +1,6 @@
 // The pairs of shapes that MuJoCo's filters let collide, and their contact parameters. With few shapes, every such pair
-// is listed. With many, the small ones find each other through the broad phase's grid instead.
+// is listed. With many, the small ones find each other through the broad phase's grid instead. Many static
+// shapes are found through their tree.
 #include <algorithm>
 #include <climits>
 #include <cmath>
@@ -89,20 +90,22 @@ public:
             for (auto b = a + 1; b != listed.end(); ++b) pair_up(*a, *b);
             for (const GridMember& b : model_.grid_members) pair_up(*a, b);
         }
+        fill_tree_parameters();
 
+        // The keys of the listed pairs come first, then the grid's, and then the static tree's.
         const auto shapes = std::ssize(model_.shapes);
-        if (!model_.grid_members.empty() && std::ssize(model_.pairs) + shapes * shapes > INT_MAX) {
+        const auto first_tree_key = std::ssize(model_.pairs) + (model_.grid_members.empty() ? 0 : shapes * shapes);
+        if (first_tree_key + (shapes - model_.static_tree.shape_count) * model_.static_tree.geom_count > INT_MAX) {
             throw input_error("{} colliding geoms are too many; about 46,000 fit in one world", shapes);
         }
+        model_.static_tree.first_key = int(first_tree_key);
     }
 
 private:
     [[nodiscard]] int body_of(int bound) const { return model_.bounds[bound].body; }
     [[nodiscard]] bool moves(int bound) const { return model_.bodies[body_of(bound)].tree != NONE; }
 
-    [[nodiscard]] int shape_of(int geom) const {
-        return int(std::ranges::lower_bound(model_.shapes, geom, {}, &Shape::geom) - model_.shapes.begin());
-    }
+    [[nodiscard]] int shape_of(int geom) const { return model_.geoms.at(geom).shape; }
 
     int parameter_set_of(int shape) {
         const int g = model_.shapes[shape].geom;
@@ -159,7 +162,25 @@ private:
         for (int a = 0; a < model_.parameter_set_count; ++a) {
             for (int b = 0; b < model_.parameter_set_count; ++b) pair_parameters_of(a, b);
         }
+        float largest = 0;
+        for (const GridMember& member : model_.grid_members)
+            largest = std::max(largest, model_.bounds[member.bound].radius);
+        if (!model_.grid_members.empty()) model_.grid_scales = {grid_scale(largest)};
         return listed;
+    }
+
+    void fill_tree_parameters() {
+        std::set<int> fixed, moving;
+        for (int s = 0; s < size_of(model_.shapes); ++s) {
+            if (s < model_.static_tree.shape_count || moves(s))
+                (moves(s) ? moving : fixed).insert(model_.surfaces[s].parameter_set);
+        }
+        if (fixed.empty() || moving.empty()) return;
+        const int columns = model_.static_tree.parameter_set_count = *fixed.rbegin() + 1;
+        model_.tree_parameters.resize(std::size_t(columns) * (*moving.rbegin() + 1));
+        for (const int a : moving) {
+            for (const int b : fixed) model_.tree_parameters[std::size_t(columns) * a + b] = pair_parameters_of(b, a);
+        }
     }
 
     /// Planes and height fields never collide with each other.
@@ -187,6 +208,7 @@ private:
         if (model_.constraints.elliptic != 0 && m_["pair_solreffriction"].any(p))
             parameters.sol_params.friction_damping = sol_params_of(m_, "pair_solreffriction", "pair_solimp", p).damping;
         model_.pair_parameters.push_back(overridden(m_, parameters));
+        if (!is_flag_enabled(m_, mjENBL_OVERRIDE)) model_.explicit_pairs[p] = size_of(model_.pair_parameters) - 1;
         explicit_pairs_.insert(std::minmax(a, b));
         const int first_pair = size_of(model_.pairs);
         add_pair(a, b, size_of(model_.pair_parameters) - 1);
@@ -222,7 +244,8 @@ private:
 }  // namespace
 
 void import_pairs(const ModelArrays& m, Model& model) {
-    if (!model.shapes.empty()) PairBuilder(m, model).build();
+    model.explicit_pairs.assign(m.count("npair"), NONE);
+    if (!model.shapes.empty() && !is_disabled(m, mjDSBL_CONTACT | mjDSBL_CONSTRAINT)) PairBuilder(m, model).build();
 }
 
 }  // namespace trine::physics

@@ -36,17 +36,25 @@ inline Range range_of(bool limited, const Array& ranges, int row) {
 int shape_kind(int type);
 
 /// The frame of a body's centre of mass (mjOBJ_BODY), a body (mjOBJ_XBODY), a geom, a site or a camera.
-kernel::Frame frame_of(const ModelArrays& m, int object_type, int id);
+kernel::FrameSource source_of(const ModelArrays& m, int object_type, int id);
 
-inline int add_frame(Model& model, const kernel::Frame& frame) {
-    model.frames.push_back(frame);
+inline int add_frame(const ModelArrays& m, kernel::FrameSource source, Model& model) {
+    model.frame_sources.push_back(source);
+    model.frames.push_back(frame_of(m, source));
     return size_of(model.frames) - 1;
 }
+
+inline int add_frame(const ModelArrays& m, int object_type, int id, Model& model) {
+    return add_frame(m, source_of(m, object_type, id), model);
+}
+
+/// The pose of a frame on a body that never moves, in the world's frame.
+kernel::Frame static_pose(const Model& model, kernel::Frame frame);
 
 /// Adds a derived coordinate, and returns its index among all coordinates. Its Jacobian's row has the dofs in
 /// `last_dofs`, and all their ancestors.
 int add_derived_coordinate(Model& model, kernel::DerivedCoordinate derived, const kernel::Coordinate& coordinate,
-                           const std::vector<int>& last_dofs);
+                           float inverse_weight, const std::vector<int>& last_dofs);
 
 /// The deepest dof that moves each frame. Static frames have none.
 std::vector<int> last_dofs_of_frames(const Model& model, const std::vector<int>& frames);
@@ -57,9 +65,17 @@ kernel::Coordinate unconstrained_coordinate();
 /// Whether Trine has this mjtSensor.
 bool is_supported_sensor(int type);
 
-/// Makes a site the target of a touch sensor, and returns its index.
-int add_zone(const ModelArrays& m, int site, Model& model);
-void add_visible_geoms(const ModelArrays& m, Model& model);
+bool is_distance_sensor(int type);
+
+/// Labels one number by the name alone, and a vector or a quaternion by its components.
+void add_labels(const std::string& name, int size, const char* unit, Labels& labels);
+
+// These label the sensor's numbers too.
+kernel::ContactSensor import_contact_sensor(const ModelArrays& m, int s, Model& model);
+kernel::DistanceSensor import_distance_sensor(const ModelArrays& m, int s, Model& model);
+
+/// The geoms of each side of a distance, normal or fromto sensor. Both lists are empty for another sensor.
+std::array<std::vector<int>, 2> sensed_geoms(const ModelArrays& m, int sensor);
 
 // The steps of the import, in the order in which they must run.
 void refuse_unsupported(const ModelArrays& m);
@@ -70,6 +86,7 @@ void import_actuators(const ModelArrays& m, Model& model);
 /// because checkpoints of version 1 have no place for them.
 void import_equalities(const ModelArrays& m, bool active, Model& model);
 void index_jacobian_by_dof(Model& model);
+void import_geoms(const ModelArrays& m, Model& model);
 void import_shapes(const ModelArrays& m, Model& model);
 void import_pairs(const ModelArrays& m, Model& model);
 void import_sensors(const ModelArrays& m, Model& model);

@@ -52,7 +52,11 @@ const std::map<int, SensorType>& sensor_types() {
                                                  {mjSENS_MAGNETOMETER, {SENSE_MAGNETOMETER, "G"}},
                                                  {mjSENS_FORCE, {SENSE_FORCE, "N"}},
                                                  {mjSENS_TORQUE, {SENSE_TORQUE, "N m"}},
-                                                 {mjSENS_RANGEFINDER, {SENSE_RANGEFINDER, "m"}}};
+                                                 {mjSENS_RANGEFINDER, {SENSE_RANGEFINDER, "m"}},
+                                                 {mjSENS_INSIDESITE, {SENSE_INSIDE_SITE, "1"}},
+                                                 {mjSENS_CAMPROJECTION, {SENSE_PROJECTION, "pixel"}},
+                                                 {mjSENS_E_POTENTIAL, {SENSE_POTENTIAL_ENERGY, "J"}},
+                                                 {mjSENS_E_KINETIC, {SENSE_KINETIC_ENERGY, "J"}}};
     return types;
 }
 
@@ -66,12 +70,11 @@ int coordinate_of_joint(const Model& model, int j) {
     return size_of(model.dofs) + int(angle - model.derived_coordinates.begin());
 }
 
-int source_of(const ModelArrays& m, int s, int kind, Model& model) {
+int sensor_source(const ModelArrays& m, int s, int kind, Model& model) {
     const int type = m["sensor_objtype"].integer(s), id = m["sensor_objid"].integer(s);
     if (kind <= SENSE_LIMIT_FORCE)
         return type == mjOBJ_TENDON ? size_of(model.dofs) + id : coordinate_of_joint(model, id);
-    if (kind == SENSE_TOUCH) return add_zone(m, id, model);
-    return kind < SENSE_POSITION ? id : add_frame(model, frame_of(m, type, id));
+    return kind < SENSE_TOUCH || kind > SENSE_PROJECTION ? id : add_frame(m, type, id, model);
 }
 
 bool is_on_rotational_joint(const ModelArrays& m, int s, const Model& model) {
@@ -84,38 +87,65 @@ bool is_on_rotational_joint(const ModelArrays& m, int s, const Model& model) {
 }
 
 void label(const ModelArrays& m, int s, const SensorType& type, Model& model) {
-    const std::string name = m.label("sensor", s);
     const char* unit =
         type.angular_unit != nullptr && is_on_rotational_joint(m, s, model) ? type.angular_unit : type.unit;
-    const int size = m["sensor_dim"].integer(s);
-    if (size == 1) return model.sensordata.add(name, unit);
-    for (const char axis : std::string_view("wxyz").substr(4 - size)) model.sensordata.add(name + '.' + axis, unit);
+    add_labels(m.label("sensor", s), m["sensor_dim"].integer(s), unit, model.sensordata);
+}
+
+void add_sensor(const ModelArrays& m, int s, int kind, Model& model) {
+    const int reference = m["sensor_refid"].integer(s);
+    const int reference_type = reference >= 0 ? m["sensor_reftype"].integer(s) : mjOBJ_XBODY;
+    const bool cuts = m["sensor_cutoff"](s) > 0 && m["sensor_datatype"].integer(s) <= mjDATATYPE_POSITIVE;
+    const float cutoff = cuts ? m["sensor_cutoff"].real(s) : UNBOUNDED;
+    model.sensors.push_back({.kind = kind,
+                             .source = sensor_source(m, s, kind, model),
+                             .reference = add_frame(m, reference_type, std::max(reference, 0), model),
+                             .address = m["sensor_adr"].integer(s),
+                             .size = m["sensor_dim"].integer(s),
+                             .low = m["sensor_datatype"].integer(s) == mjDATATYPE_POSITIVE ? -UNBOUNDED : -cutoff,
+                             .high = cutoff});
+}
+
+void add_zeros(const ModelArrays& m, int s, Model& model) {
+    const int end = m["sensor_adr"].integer(s) + m["sensor_dim"].integer(s);
+    for (int at = m["sensor_adr"].integer(s); at < end; at += QUAD)
+        model.sensors.push_back({.kind = SENSE_ZERO, .address = at, .size = std::min(QUAD, end - at)});
 }
 
 }  // namespace
 
-bool is_supported_sensor(int type) { return sensor_types().contains(type); }
+void add_labels(const std::string& name, int size, const char* unit, Labels& labels) {
+    if (size == 1) return labels.add(name, unit);
+    for (const char axis : size == 2 ? "xy" : std::string_view("wxyz").substr(4 - size))
+        labels.add(name + '.' + axis, unit);
+}
+
+bool is_supported_sensor(int type) {
+    return sensor_types().contains(type) || is_distance_sensor(type) || type == mjSENS_CONTACT || type == mjSENS_USER;
+}
 
 void import_sensors(const ModelArrays& m, Model& model) {
+    const bool reads = !is_disabled(m, mjDSBL_SENSOR);
     for (int s = 0; s < m.count("nsensor"); ++s) {
-        const SensorType& type = sensor_types().at(m["sensor_type"].integer(s));
-        label(m, s, type, model);
-        const bool idle = type.kind == SENSE_ACTUATOR_VELOCITY && is_disabled(m, mjDSBL_ACTUATION);
-        if (idle || is_disabled(m, mjDSBL_SENSOR)) continue;
-
-        const int reference = m["sensor_refid"].integer(s);
-        const int reference_type = reference >= 0 ? m["sensor_reftype"].integer(s) : mjOBJ_XBODY;
-        const bool cuts = m["sensor_cutoff"](s) > 0 && m["sensor_datatype"].integer(s) <= mjDATATYPE_POSITIVE;
-        const float cutoff = cuts ? m["sensor_cutoff"].real(s) : UNBOUNDED;
-        model.sensors.push_back({.kind = type.kind,
-                                 .source = source_of(m, s, type.kind, model),
-                                 .reference = add_frame(model, frame_of(m, reference_type, std::max(reference, 0))),
-                                 .address = m["sensor_adr"].integer(s),
-                                 .size = m["sensor_dim"].integer(s),
-                                 .low = m["sensor_datatype"].integer(s) == mjDATATYPE_POSITIVE ? -UNBOUNDED : -cutoff,
-                                 .high = cutoff});
+        const int type = m["sensor_type"].integer(s);
+        const bool idle =
+            !reads || type == mjSENS_USER || (type == mjSENS_ACTUATORVEL && is_disabled(m, mjDSBL_ACTUATION));
+        if (idle) add_zeros(m, s, model);
+        if (type == mjSENS_CONTACT) {
+            const ContactSensor sensor = import_contact_sensor(m, s, model);
+            if (!idle) model.contact_sensors.push_back(sensor);
+        } else if (is_distance_sensor(type)) {
+            const DistanceSensor sensor = import_distance_sensor(m, s, model);
+            if (!idle) model.distance_sensors.push_back(sensor);
+        } else if (type == mjSENS_USER) {
+            for (int i = 0; i < m["sensor_dim"].integer(s); ++i)
+                model.sensordata.add(fmt::format("{}.{}", m.label("sensor", s), i), "1");
+        } else {
+            label(m, s, sensor_types().at(type), model);
+            if (!idle) add_sensor(m, s, sensor_types().at(type).kind, model);
+        }
     }
-    if (std::ranges::count(model.sensors, SENSE_RANGEFINDER, &Sensor::kind) > 0) add_visible_geoms(m, model);
+    if (std::ranges::count(model.sensors, SENSE_RANGEFINDER, &Sensor::kind) > 0) add_ray_meshes(model);
 }
 
 }  // namespace trine::physics

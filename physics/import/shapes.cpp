@@ -1,8 +1,11 @@
-// The geoms that collide, with their bounds.
+// The shapes of the geoms that collide, or that a distance sensor reads, with their bounds.
+#include <fmt/ranges.h>
+
+#include <set>
+
 #include "physics/bounds.h"
 #include "physics/import/hull.h"
 #include "physics/import/parts.h"
-#include "physics/layout.h"
 
 namespace trine::physics {
 namespace {
@@ -56,17 +59,28 @@ HullMesh hull_of(const ModelArrays& m, int mesh) {
     return hull;
 }
 
-struct CentredHull {
-    Shape shape;
-    Vector3d centre;
-};
+/// MuJoCo makes hulls only for the meshes that need them in its model. So this compiles the mesh's vertices alone, and
+/// undoes the compiler's move to their principal axes.
+HullMesh compile_hull(const ModelArrays& m, int mesh) {
+    const auto vertices = std::span(m["mesh_vert"].values)
+                              .subspan(3 * std::size_t(m["mesh_vertadr"].integer(mesh)),
+                                       3 * std::size_t(m["mesh_vertnum"].integer(mesh)));
+    const ModelArrays alone = compile_text(fmt::format(
+        R"(<mujoco><asset><mesh name="m" vertex="{:.9g}"/></asset><worldbody><geom type="mesh" mesh="m"/></worldbody></mujoco>)",
+        fmt::join(vertices, " ")));
+    const Eigen::Quaterniond turn = to_eigen(alone["geom_quat"].quaternion(0));
+    HullMesh hull = hull_of(alone, 0);
+    for (Vector3d& vertex : hull.vertices) vertex = to_eigen(alone["geom_pos"].vector()) + turn * vertex;
+    for (Polygon& polygon : hull.polygons) polygon.normal = turn * polygon.normal;
+    return hull;
+}
 
-CentredHull add_centred_hull(const ModelArrays& m, int mesh, Model& model) {
-    HullMesh hull = hull_of(m, mesh);
+void add_centred_hull(HullMesh hull, Asset& asset, Model& model) {
     Eigen::AlignedBox3d box;
     for (const Vector3d& vertex : hull.vertices) box.extend(vertex);
     for (Vector3d& vertex : hull.vertices) vertex -= box.center();
-    return {add_hull(hull, model), box.center()};
+    asset.hull = add_hull(hull, model);
+    asset.hull_centre = to_vec3(box.center());
 }
 
 /// hfield_size holds two half widths, the greatest height, and the depth of the base.
@@ -86,56 +100,60 @@ Shape add_height_field(const ModelArrays& m, int field, Model& model) {
     return height_field;
 }
 
-/// How far beyond each geom's surface its bound must reach; nothing if it never collides.
-std::vector<std::optional<float>> slacks_of(const ModelArrays& m, bool gaps_matter) {
-    std::vector<std::optional<float>> slacks(m.count("ngeom"));
-    const auto reach = [&](int g, float margin, float gap) {
-        if (is_flag_enabled(m, mjENBL_OVERRIDE)) margin = m["opt.o_margin"].real();
-        slacks.at(g) = std::max(slacks.at(g).value_or(0), margin + (gaps_matter ? gap : 0) + SPECULATIVE_DISTANCE / 2);
-    };
-    for (int g = 0; g < m.count("ngeom"); ++g) {
-        if (m["geom_contype"].flag(g) || m["geom_conaffinity"].flag(g))
-            reach(g, m["geom_margin"].real(g), m["geom_gap"].real(g));
+void add_shape(const ModelArrays& m, int g, bool is_in_tree, Model& model) {
+    Geom& geom = model.geoms[g];
+    Frame frame = frame_of(m, source_of(m, mjOBJ_GEOM, g));
+    if (is_in_tree) frame = static_pose(model, frame);
+    Shape shape = primitive(geom.kind, m["geom_size"].vector(g)), envelope = shape;
+    if (geom.kind == SHAPE_HFIELD) {
+        shape = add_height_field(m, geom.asset - model.mesh_count, model);
+        envelope = primitive(SHAPE_BOX, model.assets.at(geom.asset).size);
+    } else if (geom.kind == SHAPE_HULL) {
+        Asset& asset = model.assets.at(geom.asset);
+        if (asset.hull.kind != SHAPE_HULL) add_centred_hull(hull_of(m, geom.asset), asset, model);
+        shape = envelope = asset.hull;
+        frame.pos += to_vec3(to_eigen(frame.quat) * to_eigen(asset.hull_centre));
     }
-    for (int p = 0; p < m.count("npair"); ++p) {
-        for (const char* side : {"pair_geom1", "pair_geom2"})
-            reach(m[side].integer(p), m["pair_margin"].real(p), m["pair_gap"].real(p));
-    }
-    return slacks;
+    shape.geom = g;
+    geom.shape = size_of(model.shapes);
+    model.shapes.push_back(shape);
+    model.bounds.push_back(fitted({.quat = frame.quat, .pos = frame.pos, .body = frame.body}, envelope, geom.slack));
+    model.surfaces.push_back(
+        {g, m["geom_priority"].integer(g), m["geom_contype"].integer(g), m["geom_conaffinity"].integer(g)});
 }
 
-void add_geom(const ModelArrays& m, int g, float slack, std::map<int, CentredHull>& hulls, Model& model) {
-    const int kind = shape_kind(m["geom_type"].integer(g)), asset = m["geom_dataid"].integer(g);
-    const Frame frame = frame_of(m, mjOBJ_GEOM, g);
-    Bound bound{.quat = frame.quat, .pos = frame.pos, .body = frame.body};
-    Shape shape = kind == SHAPE_HFIELD ? add_height_field(m, asset, model) : primitive(kind, m["geom_size"].vector(g));
-    if (kind == SHAPE_HULL) {
-        if (!hulls.contains(asset)) hulls[asset] = add_centred_hull(m, asset, model);
-        shape = hulls[asset].shape;
-        bound.pos += to_vec3(to_eigen(bound.quat) * hulls[asset].centre);
+/// Whether each geom collides, by its masks or in an explicit pair.
+std::vector<bool> colliding_geoms(const ModelArrays& m) {
+    std::vector<bool> collides(m.count("ngeom"));
+    if (is_disabled(m, mjDSBL_CONTACT | mjDSBL_CONSTRAINT)) return collides;
+    for (int g = 0; g < m.count("ngeom"); ++g) collides[g] = m["geom_contype"].flag(g) || m["geom_conaffinity"].flag(g);
+    for (const char* side : {"pair_geom1", "pair_geom2"}) {
+        for (const double g : m[side].values) collides.at(std::size_t(g)) = true;
     }
-    Shape envelope = shape;
-    if (kind == SHAPE_HFIELD) {
-        envelope =
-            primitive(SHAPE_BOX, {shape.size.x, shape.size.y, std::max(shape.size.z, m["hfield_size"].real(asset, 2))});
-    }
-    fit_bound(envelope, slack, bound);
+    return collides;
+}
 
-    shape.geom = g;
-    model.shapes.push_back(shape);
-    model.bounds.push_back(bound);
-    model.surfaces.push_back({to_vec3(to_eigen(m["geom_friction"].vector(g)).cwiseMax(0)),
-                              m["geom_priority"].integer(g), m["geom_contype"].integer(g),
-                              m["geom_conaffinity"].integer(g)});
+/// The geoms whose pairs the static tree gives: its own, but for those with an exclusion or an explicit pair.
+std::vector<bool> paired_by_tree(const ModelArrays& m, const Model& model) {
+    std::set<int> excluded;
+    for (const double signature : m["exclude_signature"].values)
+        excluded.insert({int(std::uint32_t(std::int64_t(signature)) >> 16), int(std::int64_t(signature) & 0xffff)});
+    std::vector<bool> paired(model.geoms.size());
+    for (const int g : std::span(model.geom_order).first(model.static_tree.geom_count))
+        paired[g] = !excluded.contains(model.geoms[g].body);
+    for (const char* side : {"pair_geom1", "pair_geom2"}) {
+        for (const double g : m[side].values) paired.at(std::size_t(g)) = false;
+    }
+    return paired;
 }
 
 /// Groups each body's shapes under one bound. The world's geoms lie far apart, and no box can hold a plane, so those
 /// stay alone.
 void group_shapes(Model& model) {
     const auto stands_alone = [&](int s) { return model.bounds[s].body == 0 || model.shapes[s].kind <= SHAPE_HFIELD; };
-    for (int s = 0; s < size_of(model.shapes); ++s) {
-        const bool joins =
-            s > 0 && model.bounds[s].body == model.bounds[s - 1].body && !stands_alone(s) && !stands_alone(s - 1);
+    for (int s = model.static_tree.shape_count; s < size_of(model.shapes); ++s) {
+        const bool joins = !model.groups.empty() && model.bounds[s].body == model.bounds[s - 1].body &&
+                           !stands_alone(s) && !stands_alone(s - 1);
         if (!joins) model.groups.push_back({s, s, s});
         ++model.groups.back().end;
     }
@@ -148,27 +166,36 @@ void group_shapes(Model& model) {
 
 }  // namespace
 
-int shape_kind(int type) {
-    switch (type) {
-        case mjGEOM_PLANE: return SHAPE_PLANE;
-        case mjGEOM_HFIELD: return SHAPE_HFIELD;
-        case mjGEOM_SPHERE: return SHAPE_SPHERE;
-        case mjGEOM_CAPSULE: return SHAPE_CAPSULE;
-        case mjGEOM_ELLIPSOID: return SHAPE_ELLIPSOID;
-        case mjGEOM_CYLINDER: return SHAPE_CYLINDER;
-        case mjGEOM_BOX: return SHAPE_BOX;
-        default: return SHAPE_HULL;
-    }
-}
-
 void import_shapes(const ModelArrays& m, Model& model) {
-    if (is_disabled(m, mjDSBL_CONTACT | mjDSBL_CONSTRAINT)) return;
-    const std::vector<std::optional<float>> slacks = slacks_of(m, has_adhesion(model));
-    std::map<int, CentredHull> hulls;
-    for (int g = 0; g < size_of(slacks); ++g) {
-        if (slacks[g]) add_geom(m, g, *slacks[g], hulls, model);
+    std::vector<bool> wanted = colliding_geoms(m);
+    std::vector<bool> in_tree = paired_by_tree(m, model);
+    for (int g = 0; g < size_of(wanted); ++g) {
+        in_tree[g] = in_tree[g] && wanted[g];
+        if (in_tree[g]) add_shape(m, g, true, model);
+    }
+    model.static_tree.shape_count = size_of(model.shapes);
+
+    for (int s = 0; s < m.count("nsensor"); ++s) {
+        for (const std::vector<int>& side : sensed_geoms(m, s)) {
+            for (const int g : side) wanted.at(g) = true;
+        }
+    }
+    for (int g = 0; g < size_of(wanted); ++g) {
+        if (wanted[g] && !in_tree[g]) add_shape(m, g, false, model);
     }
     group_shapes(model);
+}
+
+void add_all_hulls(Model& model) {
+    const ModelArrays& m = *model.asset_arrays;
+    for (int mesh = 0; mesh < model.mesh_count; ++mesh) {
+        if (model.assets[mesh].hull.kind == SHAPE_HULL) continue;
+        try {
+            add_centred_hull(m["mesh_graphadr"](mesh) >= 0 ? hull_of(m, mesh) : compile_hull(m, mesh),
+                             model.assets[mesh], model);
+        } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): a flat mesh has no hull, and can only be drawn
+        }
+    }
 }
 
 }  // namespace trine::physics

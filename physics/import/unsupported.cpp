@@ -88,8 +88,6 @@ void check_options(const ModelArrays& m, MissingFeatures& missing) {
 void check_structure(const ModelArrays& m, MissingFeatures& missing) {
     missing.any("flex", "nflex", "flex bodies");
     missing.any("plugin", "nplugin", "plugins");
-    missing.nonzero("tendon", "tendon_armature", "tendon armature");
-    missing.nonzero("tendon", "tendon_actfrclimited", "a tendon's actuatorfrcrange");
     missing.nonzero("tendon", "tendon_stiffnesspoly", "polynomial stiffness");
     missing.nonzero("tendon", "tendon_dampingpoly", "polynomial damping");
     missing.nonzero("joint", "jnt_stiffnesspoly", "polynomial stiffness");
@@ -107,6 +105,12 @@ void check_geoms(MissingFeatures& missing) {
     missing.nonzero("geom", "geom_adhesion", "contact adhesion");
 }
 
+/// Whether the types are those that <pid> or <dcmotor> gives. Other mixtures of them are refused.
+bool is_controller(int dynamics, int gain, int bias) {
+    if (gain == mjGAIN_PID) return (dynamics == mjDYN_NONE || dynamics == mjDYN_PID) && bias == mjBIAS_AFFINE;
+    return gain == mjGAIN_DCMOTOR && dynamics == mjDYN_DCMOTOR && bias == mjBIAS_DCMOTOR;
+}
+
 void check_actuators(const ModelArrays& m, MissingFeatures& missing) {
     for (int a = 0; a < m.count("nactuator"); ++a) {
         const std::string element = m.describe("actuator", a);
@@ -115,8 +119,16 @@ void check_actuators(const ModelArrays& m, MissingFeatures& missing) {
         const int gain = m["actuator_gaintype"].integer(a);
         const int bias = m["actuator_biastype"].integer(a);
 
-        if (transmission == mjTRN_SLIDERCRANK) missing.add("slider-crank transmissions", element);
         if (transmission > mjTRN_BODY) missing.add("orientation transmissions", element);
+        if (is_controller(dynamics, gain, bias)) {
+            const bool has_setpoint = (m["actuator_ctrlspec"].integer(a) & mjINPUT_POS) != 0;
+            const bool follows = gain == mjGAIN_PID ? dynamics == mjDYN_PID
+                                                    : m["actuator_dynprm"](a, 7) > 0 || m["actuator_gainprm"](a, 5) > 0;
+            if (transmission == mjTRN_BODY) missing.add("a pid or dcmotor actuator on a body", element);
+            if (follows && !has_setpoint) missing.add("a slew limit or an integral gain without a pos input", element);
+            if (m["actuator_actlimited"].flag(a)) missing.add("an actrange on a pid or dcmotor actuator", element);
+            continue;
+        }
         if (dynamics > mjDYN_MUSCLE)
             missing.add(fmt::format("{} activation dynamics", word_for(dynamics, dynamics_words)), element);
         if (gain > mjGAIN_MUSCLE) missing.add(fmt::format("the {} gain type", word_for(gain, law_words)), element);
@@ -138,6 +150,15 @@ void check_sensors(const ModelArrays& m, MissingFeatures& missing) {
         if (type == mjSENS_RANGEFINDER &&
             (m["sensor_objtype"].integer(s) != mjOBJ_SITE || m["sensor_intprm"].integer(s) != 1 << mjRAYDATA_DIST)) {
             missing.add("a rangefinder on a camera, or with data other than dist", element);
+        }
+        for (const std::vector<int>& side : sensed_geoms(m, s)) {
+            if (std::ranges::any_of(side, [&](int g) { return m["geom_type"].integer(g) == mjGEOM_HFIELD; }))
+                missing.add("the distance to a height field", element);
+        }
+        if (type == mjSENS_INSIDESITE && m["sensor_objtype"].integer(s) == mjOBJ_BODY) {
+            const int body = m["sensor_objid"].integer(s);
+            if (body > 0 && m["body_mass"](body) < mjMINVAL && m["body_subtreemass"](body) >= mjMINVAL)
+                missing.add("an insidesite sensor on a massless body with children", element);
         }
         for (const std::string role : {"sensor_obj", "sensor_ref"}) {
             const bool camera = m[role + "type"].integer(s) == mjOBJ_CAMERA && m[role + "id"].integer(s) >= 0;

@@ -14,6 +14,7 @@ using Enums = std::map<std::string, int>;
 
 constexpr int oldest_version = 3'006'000;
 constexpr int margin_excludes_gap_since = 3'009'000;
+constexpr int motor_inputs_changed_since = 3'012'000;
 
 // Since these versions MuJoCo computes something else from the same arrays, and Trine computes what 3.12 does.
 constexpr int force_sensors_feel_tendons_since = 3'014'000;
@@ -155,14 +156,18 @@ void renumber_flags(ModelArrays& m, const Enums& enums, Novelties& novelties) {
     if (lacks_multiccd) values_of(m, "opt.disableflags") = {double(m.count("opt.disableflags") | mjDSBL_MULTICCD)};
 }
 
-/// A site's shape matters only as the zone of a touch sensor.
+/// A site's shape matters only as the zone of a sensor.
 void renumber_sites(ModelArrays& m, const Enums& enums, Novelties& novelties) {
     const Enumeration shapes(enums, "mjGEOM_");
     for (double& type : values_of(m, "site_type")) type = shapes.ours(int(type)).value_or(mjGEOM_NONE);
     for (int s = 0; s < m.count("nsensor"); ++s) {
-        if (m["sensor_type"].integer(s) != mjSENS_TOUCH) continue;
-        if (m["site_type"].integer(m["sensor_objid"].integer(s)) > mjGEOM_BOX)
-            novelties.add("a touch sensor on a site that is a mesh or another new shape", "sensor_type", s);
+        const int type = m["sensor_type"].integer(s);
+        const std::string role = type == mjSENS_INSIDESITE ? "sensor_ref" : "sensor_obj";
+        const bool has_zone = type == mjSENS_TOUCH || type == mjSENS_INSIDESITE || type == mjSENS_CONTACT;
+        if (has_zone && m[role + "type"].integer(s) == mjOBJ_SITE &&
+            m["site_type"].integer(m[role + "id"].integer(s)) > mjGEOM_BOX)
+            novelties.add("a touch, contact or insidesite sensor on a site that is a mesh or another new shape",
+                          "sensor_type", s);
     }
 }
 
@@ -222,7 +227,7 @@ void check_changed_sensors(const ModelArrays& m, int version, Novelties& novelti
     for (int s = 0; s < m.count("nsensor"); ++s) {
         const int type = m["sensor_type"].integer(s);
         const auto body = [&] {
-            return frame_of(m, m["sensor_objtype"].integer(s), m["sensor_objid"].integer(s)).body;
+            return source_of(m, m["sensor_objtype"].integer(s), m["sensor_objid"].integer(s)).body;
         };
         if (version >= force_sensors_feel_tendons_since && (type == mjSENS_FORCE || type == mjSENS_TORQUE) &&
             tendon_pulls_on_subtree(m, body())) {
@@ -255,6 +260,21 @@ void check_changed_transmissions(const ModelArrays& m, int version, Novelties& n
     }
 }
 
+/// Before 3.12 a DC motor's controller had other gains and inputs. One that has none is driven by its voltage.
+void restate_motors(ModelArrays& m, Novelties& novelties) {
+    constexpr int first_controller_gain = 4, last_controller_gain = 8, max_slew = 7;
+    m.arrays["actuator_ctrlspec"] = {std::vector<double>(m["actuator_gaintype"].rows())};
+    for (int a = 0; a < m["actuator_gaintype"].rows(); ++a) {
+        if (m["actuator_gaintype"].integer(a) != mjGAIN_DCMOTOR) continue;
+        values_of(m, "actuator_ctrlspec")[a] = mjINPUT_VOLTAGE;
+        bool has_controller = m["actuator_dynprm"](a, max_slew) != 0;
+        for (int i = first_controller_gain; i <= last_controller_gain; ++i)
+            has_controller |= m["actuator_gainprm"](a, i) != 0;
+        if (has_controller)
+            novelties.add("a dcmotor with a controller, whose gains differ before 3.12", "actuator_gainprm", a);
+    }
+}
+
 /// Gives what a version lacks the value that has no effect.
 void fill_absent_arrays(ModelArrays& m) {
     m.arrays.try_emplace("nactuator", m["nu"]);
@@ -273,6 +293,7 @@ void fill_absent_arrays(ModelArrays& m) {
     // Added in 3.11.
     fill("ngeom", {"geom_adhesion", "geom_surfacevel"});
     fill("npair", {"pair_adhesion"});
+    fill("nactuator", {"actuator_ctrlnum"}, 1);
     // Removed in 4.1, since when all geoms weigh the same.
     fill("ngeom", {"geom_solmix"}, 1);
 }
@@ -305,6 +326,7 @@ ModelArrays translate(detail::ModelArrays given) {
     renumber_sites(m, given.enums, novelties);
     check_changed_sensors(m, given.version, novelties);
     check_changed_transmissions(m, given.version, novelties);
+    if (given.version < motor_inputs_changed_since) restate_motors(m, novelties);
     novelties.report(given.version);
 
     fill_absent_arrays(m);

@@ -27,7 +27,7 @@ FN int last_coupled_dof(int k) {
     int last = dof.end - 1;
     FOR_RANGE(i, 0, dof.nonzero_count) {
         int l = MODEL.jacobian_by_dof.at[dof.first_nonzero + i].derived;
-        int end = MODEL.derived_coordinates.at[l].first_nonzero + MODEL.derived_coordinates.at[l].nonzero_count;
+        int end = DERIVED(l).first_nonzero + DERIVED(l).nonzero_count;
         if (has_scalar_rows(MODEL.nv + l)) last = max(last, MODEL.jacobian_entries.at[end - 1].dof);
     }
     int end = column_start(k + 1);
@@ -125,7 +125,7 @@ FN void add_derived_curvatures(HessianRow row, Dof dof) {
         JacobianColumnEntry own = MODEL.jacobian_by_dof.at[dof.first_nonzero + i];
         float weight = COORDINATE_CURVATURE(MODEL.nv + own.derived) * JACOBIAN(own.nonzero);
         if (weight == 0.0f) continue;
-        FOR_RANGE(other, MODEL.derived_coordinates.at[own.derived].first_nonzero, own.nonzero + 1) {
+        FOR_RANGE(other, DERIVED(own.derived).first_nonzero, own.nonzero + 1) {
             int j = MODEL.jacobian_entries.at[other].dof;
             if (j >= row.first_dof) ARENA(column_address(j) + QUAD * row.index) += weight * JACOBIAN(other);
         }

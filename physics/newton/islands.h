@@ -73,8 +73,8 @@ FN void unite(int a, int b) {
 
 FN void unite_trees(int contacts) {
     FOR_RANGE(l, 0, MODEL.derived_count) {
-        int first = MODEL.derived_coordinates.at[l].first_nonzero;
-        int count = has_scalar_rows(MODEL.nv + l) ? MODEL.derived_coordinates.at[l].nonzero_count : 0;
+        int first = DERIVED(l).first_nonzero;
+        int count = has_scalar_rows(MODEL.nv + l) ? DERIVED(l).nonzero_count : 0;
         FOR_RANGE(nonzero, first + 1, first + count) unite(tree_of_nonzero(nonzero - 1), tree_of_nonzero(nonzero));
     }
     FOR_RANGE(c, 0, contacts) unite(SOFT(c).tree_a, SOFT(c).tree_b);
@@ -92,8 +92,8 @@ FN int number_islands() {
 
 // The list of a derived coordinate, or a negative number; and that of a contact.
 FN int list_of_derived(int l) {
-    if (MODEL.derived_coordinates.at[l].nonzero_count == 0 || !has_scalar_rows(MODEL.nv + l)) return NONE;
-    return MEMBER_KINDS * label_of(tree_of_nonzero(MODEL.derived_coordinates.at[l].first_nonzero)) + 1;
+    if (DERIVED(l).nonzero_count == 0 || !has_scalar_rows(MODEL.nv + l)) return NONE;
+    return MEMBER_KINDS * label_of(tree_of_nonzero(DERIVED(l).first_nonzero)) + 1;
 }
 
 FN int list_of_contact(int c) { return MEMBER_KINDS * label_of(max(SOFT(c).tree_a, SOFT(c).tree_b)) + 2; }

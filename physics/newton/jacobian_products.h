@@ -42,8 +42,8 @@ FN void make_contact_jacobians(int contacts) {
 FN void multiply_derived_jacobians(Island island) {
     if (island.end_of_dofs == island.end_of_coordinates) return;
     FOR_EACH(m, island.end_of_dofs, island.end_of_coordinates) {
-        SEARCH(MEMBER(m)) = jacobian_row_product(MODEL.derived_coordinates.at[MEMBER(m) - MODEL.nv],
-                                                 args.arena.jacobian, args.arena.search, false);
+        SEARCH(MEMBER(m)) =
+            jacobian_row_product(DERIVED(MEMBER(m) - MODEL.nv), args.arena.jacobian, args.arena.search, false);
     }
     end_phase();
 }

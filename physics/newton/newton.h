@@ -94,7 +94,7 @@ FN float begin_island(Island island) {
         int k = MEMBER(m);
         QACC(k) = 0.0f;
         IMBALANCE(k) = -QFRC_SMOOTH(k);
-        least_decrease += MODEL.constraints.tolerance * INERTIA(MODEL.dofs.at[k].column) +
+        least_decrease += FIELD(tolerance, 0) * INERTIA(MODEL.dofs.at[k].column) +
                           COST_ROUNDING * (SEARCH(k) * INERTIA_SEARCH(k) + QACC_SMOOTH(k) * QFRC_SMOOTH(k));
     }
     return end_phase_sum(least_decrease);

@@ -67,7 +67,7 @@ FN ScalarResponse scalar_response(ScalarRows rows, float change) {
 //     conj(qb) (dw/dt + (w wa - wb w) / 2) qa / 2
 FN float bias_acceleration(DerivedCoordinate derived) {
     if (derived.kind != DERIVED_CONNECT_OR_WELD) return 0.0f;
-    Frame first = MODEL.frames.at[derived.a], second = MODEL.frames.at[derived.b];
+    Frame first = FRAME(derived.a), second = FRAME(derived.b);
     Pose a = frame_pose(first), b = frame_pose(second);
     Spatial relative =
         add_scaled(point_bias_acceleration(first.body, a.pos), -1.0f, point_bias_acceleration(second.body, b.pos));
@@ -80,40 +80,42 @@ FN float bias_acceleration(DerivedCoordinate derived) {
 // An estimate of a derived coordinate's J M^-1 J', from the diagonal of M^-1 in the initial pose.
 FN float estimate_inverse_inertia(int i) {
     if (is_dof(i)) return 0.0f;
-    int first = MODEL.derived_coordinates.at[i - MODEL.nv].first_nonzero;
+    int first = DERIVED(i - MODEL.nv).first_nonzero;
     float sum = 0.0f;
-    FOR_RANGE(n, first, first + MODEL.derived_coordinates.at[i - MODEL.nv].nonzero_count)
-        sum += JACOBIAN(n) * JACOBIAN(n) * MODEL.coordinates.at[MODEL.jacobian_entries.at[n].dof].inverse_weight;
+    FOR_RANGE(n, first, first + DERIVED(i - MODEL.nv).nonzero_count)
+        sum += JACOBIAN(n) * JACOBIAN(n) * INVERSE_WEIGHT(MODEL.jacobian_entries.at[n].dof);
     return sum;
 }
 
 // The constraint mass D and the reference acceleration aref, for a row whose impedance is that of `depth`.
-FN vec2 mass_and_reference(Coordinate coordinate, float estimate, float violation, float depth, float velocity) {
-    SolParams sol_params = coordinate.sol_params;
+FN vec2 mass_and_reference(SolParams sol_params, float inverse_weight, float estimate, float violation, float depth,
+                           float velocity) {
     float d = impedance(sol_params, depth);
-    return vec2(constraint_mass(d, coordinate.inverse_weight, estimate),
+    return vec2(constraint_mass(d, inverse_weight, estimate),
                 -sol_params.damping * velocity - sol_params.stiffness * d * violation);
 }
 
 // The coordinate's rows at qacc = 0.
 FN ScalarRows make_scalar_rows(int i) {
-    Coordinate coordinate = MODEL.coordinates.at[i];
+    Coordinate coordinate = COORDINATE(i);
     float velocity = velocity_of(i), position = length_of(i), estimate = estimate_inverse_inertia(i);
+    float inverse_weight = INVERSE_WEIGHT(i);
     bool is_bilateral = is_active_equality(coordinate);
     float below = is_bilateral ? position : position - coordinate.low - coordinate.overlap;
     float above = coordinate.high - coordinate.overlap - position;
 
     vec2 friction = vec2(0.0f, 0.0f), lower = friction, upper = friction;
     if (coordinate.friction_loss > 0.0f) {
-        friction = vec2(constraint_mass(coordinate.friction_impedance, coordinate.inverse_weight, estimate),
+        friction = vec2(constraint_mass(coordinate.friction_impedance, inverse_weight, estimate),
                         -coordinate.sol_params.friction_damping * velocity);
     }
     if (is_bilateral || below < 0.0f) {
         float depth = is_bilateral ? equality_error_norm(coordinate) : -below;
-        lower = mass_and_reference(coordinate, estimate, below, depth, velocity);
+        lower = mass_and_reference(coordinate.sol_params, inverse_weight, estimate, below, depth, velocity);
     }
-    if (is_bilateral) lower.y -= bias_acceleration(MODEL.derived_coordinates.at[i - MODEL.nv]);
-    if (above < 0.0f) upper = mass_and_reference(coordinate, estimate, -above, -above, velocity);
+    if (is_bilateral) lower.y -= bias_acceleration(DERIVED(i - MODEL.nv));
+    if (above < 0.0f)
+        upper = mass_and_reference(coordinate.sol_params, inverse_weight, estimate, -above, -above, velocity);
 
     ScalarRows rows = {-vec3(friction.y, lower.y, upper.y), coordinate.friction_loss,
                        vec3(friction.x, lower.x, upper.x), is_bilateral ? -UNBOUNDED : 0.0f};

@@ -14,31 +14,24 @@
 #include "physics/newton/contact_cost.h"
 #include "physics/step/arena.h"
 
-CONST float LEAST_FRICTION = 1e-5f;  // MuJoCo's mjMINMU
-
 // A pyramid with next to no friction has edges of R / w = 1e-10, which float32 cannot resolve against the inertia. With
 // this least ratio, the default solref lets a body sink by a few nanometres.
 CONST float LEAST_EDGE_SOFTNESS = 1e-5f;
 
 // The coefficients of the contact's rows.
 FN Spatial row_friction(Pair pair, int condim) {
-    PairParameters parameters = MODEL.pair_parameters.at[pair.parameters];
-    vec3 first = friction_of(pair);
-    vec2 second = parameters.friction.x >= 0.0f ? parameters.second_friction : vec2(first.x, first.z);
-    return spatial(torque_mask(condim) * max(vec3(first.y, first.z, second.y), vec3(LEAST_FRICTION)),
-                   float(condim >= 3) * vec3(0.0f, max(first.x, LEAST_FRICTION), max(second.x, LEAST_FRICTION)));
+    return times(spatial(torque_mask(condim), vec3(float(condim >= 3))), pair_friction_rows(pair));
 }
 
 // The part of a contact's J M^-1 J' that its inverse weight leaves out: that of the body's rotation.
 FN float rotational_inverse_inertia(int body, vec3 point) {
-    return MODEL.bodies.at[body].rotational_inverse_weight *
-           squared(point - transform(body_pose(body), INERTIAL(body).pos));
+    return FIELD(body_invweight0, 2 * body + 1) * squared(point - transform(body_pose(body), INERTIAL(body).pos));
 }
 
 FN Cone make_cone(Contact contact, float d) {
     Cone cone = {row_friction(contact.pair, contact.condim), 0.0f, 1.0f};
     if (contact.condim == 0) return cone;
-    float first = cone.friction.linear.y, mu = first * inversesqrt(MODEL.constraints.impratio);
+    float first = cone.friction.linear.y, mu = first * inversesqrt(max(FIELD(impratio, 0), TINY));
     float estimate = rotational_inverse_inertia(BOUND(contact.pair.a).body, contact.position) +
                      rotational_inverse_inertia(BOUND(contact.pair.b).body, contact.position);
     cone.mass = constraint_mass(d, contact.inverse_weight, estimate);
@@ -54,9 +47,9 @@ FN Cone make_cone(Contact contact, float d) {
 // Completes CONTACT(c), and sets SOFT(c) for qacc = 0.
 FN void make_soft_contact(int c) {
     Pair pair = CONTACT(c).pair;
-    PairParameters parameters = MODEL.pair_parameters.at[pair.parameters];
+    PairParameters parameters = PAIR_PARAMETERS(pair);
     Body a = MODEL.bodies.at[BOUND(pair.a).body], b = MODEL.bodies.at[BOUND(pair.b).body];
-    int common_ancestors = describe_contact(c, a, b, CONTACT(c).violation < 0.0f ? parameters.condim : 0);
+    int common_ancestors = describe_contact(c, pair, a, b, CONTACT(c).violation < 0.0f ? parameters.condim : 0);
     Contact contact = CONTACT(c);
     SOFT(c).tangent = vec4(first_tangent(pair, contact.normal), 0.0f);
     SOFT(c).tree_a = a.tree;

@@ -50,24 +50,30 @@ FN SubtreeMomentum subtree_momentum(int root) {
     return subtree;
 }
 
-FN float is_in_subtree(int root, int body) { return float(body >= root && body < MODEL.bodies.at[root].end); }
+FN float is_among(int body, int first, int end) { return float(body >= first && body < end); }
 
-// The wrench of contacts, connects and welds on a subtree, about `point`.
-FN Spatial constraint_wrench(int root, vec3 point, int contacts) {
+// The wrench of contacts on the bodies from `first` up to `end`, about `point`.
+FN Spatial contacts_wrench(int first, int end, vec3 point, int contacts) {
     Spatial total = zero_spatial();
     FOR_RANGE(c, 0, contacts) {
         Pair pair = CONTACT(c).pair;
-        float side = is_in_subtree(root, BOUND(pair.b).body) - is_in_subtree(root, BOUND(pair.a).body);
-        total = add_scaled(total, side, shift_force(contact_wrench(c), CONTACT(c).position - point));
+        float side = is_among(BOUND(pair.b).body, first, end) - is_among(BOUND(pair.a).body, first, end);
+        if (side != 0.0f) total = add_scaled(total, side, shift_force(contact_wrench(c), CONTACT(c).position - point));
     }
+    return total;
+}
+
+// The same, with that of connects and welds.
+FN Spatial constraint_wrench(int first, int end, vec3 point, int contacts) {
+    Spatial total = contacts_wrench(first, end, point, contacts);
     FOR_RANGE(l, 0, MODEL.derived_count) {
-        DerivedCoordinate derived = MODEL.derived_coordinates.at[l];
+        DerivedCoordinate derived = DERIVED(l);
         if (derived.kind != DERIVED_CONNECT_OR_WELD) continue;
-        Frame first = MODEL.frames.at[derived.a], second = MODEL.frames.at[derived.b];
-        Pose a = frame_pose(first), b = frame_pose(second);
+        Frame one = FRAME(derived.a), other = FRAME(derived.b);
+        Pose a = frame_pose(one), b = frame_pose(other);
         Spatial wrench = add_scaled(zero_spatial(), LIMIT_FORCE(MODEL.nv + l), frame_wrench(derived, a, b));
-        total = add_scaled(total, is_in_subtree(root, first.body), shift_force(wrench, a.pos - point));
-        total = add_scaled(total, -is_in_subtree(root, second.body), shift_force(wrench, b.pos - point));
+        total = add_scaled(total, is_among(one.body, first, end), shift_force(wrench, a.pos - point));
+        total = add_scaled(total, -is_among(other.body, first, end), shift_force(wrench, b.pos - point));
     }
     return total;
 }
@@ -75,7 +81,8 @@ FN Spatial constraint_wrench(int root, vec3 point, int contacts) {
 // The wrench of a body's parent on it, about `point`: the Newton-Euler equations of its subtree, less external
 // wrenches. As in MuJoCo, the forces of tendons, actuators and the fluid count as coming through the joint.
 FN Spatial joint_wrench(int root, vec3 point, int contacts) {
-    Spatial total = add_scaled(zero_spatial(), -1.0f, constraint_wrench(root, point, contacts));
+    Spatial total =
+        add_scaled(zero_spatial(), -1.0f, constraint_wrench(root, MODEL.bodies.at[root].end, point, contacts));
     FOR_RANGE(b, root, MODEL.bodies.at[root].end) {
         Pose frame = inertial_pose(b);
         Spatial acceleration = acceleration_at(b, frame.pos);
@@ -89,13 +96,16 @@ FN Spatial joint_wrench(int root, vec3 point, int contacts) {
 }
 
 // The sum of the normal forces of a body's contacts that lie in a touch sensor's zone, or whose normal ray meets it.
-FN float touch_force(Target zone, int contacts) {
+FN float touch_force(int zone, int contacts) {
     float total = 0.0f;
+    int body = FRAME(zone).body;
     FOR_RANGE(c, 0, contacts) {
         Contact contact = CONTACT(c);
-        float side =
-            float(BOUND(contact.pair.a).body == zone.frame.body) - float(BOUND(contact.pair.b).body == zone.frame.body);
-        if (side != 0.0f && cast_ray(zone, contact.position, side * contact.normal) >= 0.0f) total += normal_force(c);
+        float side = float(BOUND(contact.pair.a).body == body) - float(BOUND(contact.pair.b).body == body);
+        if (side == 0.0f) continue;
+        Ray ray = {contact.position, side * contact.normal};
+        vec2 inside = within_site(ray, zone);
+        if (inside.x <= inside.y && inside.y >= 0.0f) total += normal_force(c);
     }
     return total;
 }

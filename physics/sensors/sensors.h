@@ -1,4 +1,4 @@
-// Sensor readings. A reading has up to four numbers.
+// Sensor readings. A reading has up to four numbers, except those of contact and distance sensors.
 #ifndef TRINE_PHYSICS_SENSORS_SENSORS_H
 #define TRINE_PHYSICS_SENSORS_SENSORS_H
 
@@ -6,8 +6,11 @@
 #include "physics/coordinates/jacobian.h"
 #include "physics/dynamics/actuators.h"
 #include "physics/sensors/bodies.h"
+#include "physics/sensors/contact_sensors.h"
+#include "physics/sensors/energy.h"
 #include "physics/sensors/rays.h"
 #include "physics/step/arena.h"
+#include "physics/step/store.h"
 
 FN vec4 one_number(float x) { return vec4(x, 0.0f, 0.0f, 0.0f); }
 FN vec4 three_numbers(vec3 v) { return vec4(v, 0.0f); }
@@ -19,7 +22,7 @@ FN float read_coordinate(int kind, int i) {
     if (kind == SENSE_LENGTH_RATE) return velocity_of(i);
     if (kind == SENSE_JOINT_ACTUATOR_FORCE) return QFRC_ACTUATOR(i);
     if (kind == SENSE_TENDON_ACTUATOR_FORCE) {
-        Coordinate coordinate = MODEL.coordinates.at[i];
+        Coordinate coordinate = COORDINATE(i);
         float sum = 0.0f;
         FOR_RANGE(d, 0, coordinate.actuator_count)
             sum += ACTUATOR_FORCE(MODEL.actuators_by_coordinate.at[coordinate.first_actuator + d]);
@@ -77,7 +80,7 @@ FN vec4 read_relative(int kind, Frame frame, Frame reference) {
 // A velocity, acceleration, wrench or field at a point of a body, in world axes. As in MuJoCo, a static body has no
 // acceleration.
 FN vec3 frame_quantity(int kind, int body, vec3 point, int contacts) {
-    if (kind == SENSE_MAGNETOMETER) return MODEL.magnetic_field;
+    if (kind == SENSE_MAGNETOMETER) return FIELD_VEC3(magnetic, 0);
     Spatial quantity = zero_spatial();
     if (kind == SENSE_GYRO || kind == SENSE_VELOCIMETER) {
         quantity = velocity_at(body, point);
@@ -90,19 +93,62 @@ FN vec3 frame_quantity(int kind, int body, vec3 point, int contacts) {
                                                                                             : quantity.linear;
 }
 
+// A point's pixel in the camera whose frame is FRAME(frame), from the top left corner. A camera looks along its -z.
+FN vec4 read_projection(vec3 point, int frame) {
+    const float nearest_depth = 1e-15f;
+    int c = MODEL.frame_sources.at[frame].id;
+    Tracker camera = MODEL.cameras.at[c];
+    vec4 half_fovy = rotation_about(unit_axis(0), FIELD(cam_fovy, c) * (PI / 180.0f));
+    float fy = 0.5f * camera.resolution.y * half_fovy.w / half_fovy.x, fx = fy;
+    if (camera.sensor_size.x != 0.0f && camera.sensor_size.y != 0.0f) {
+        fx = FIELD(cam_intrinsic, 4 * c) / camera.sensor_size.x * camera.resolution.x;
+        fy = FIELD(cam_intrinsic, 4 * c + 1) / camera.sensor_size.y * camera.resolution.y;
+    }
+    Pose pose = frame_pose(FRAME(frame));
+    vec3 local = unrotate(pose.quat, point - pose.pos);
+    float z = sign_of(local.z) * max(abs(local.z), nearest_depth);
+    return vec4(0.5f * camera.resolution.x - fx * local.x / z, 0.5f * camera.resolution.y + fy * local.y / z, 0.0f,
+                0.0f);
+}
+
+// The narrow phase has measured the sensor's pairs. If none is within the cutoff, the distance is the cutoff, and the
+// vectors are zero.
+FN void read_distance_sensor(DistanceSensor sensor) {
+    vec4 nearest = vec4(vec3(0.0f), sensor.cutoff);
+    vec3 normal = vec3(0.0f);
+    FOR_RANGE(i, sensor.first_pair, sensor.first_pair + sensor.pair_count) {
+        if (!(SEPARATION(i, 0).w < nearest.w)) continue;
+        nearest = SEPARATION(i, 0);
+        normal = (MODEL.sensed_pairs.at[i].is_swapped != 0 ? -1.0f : 1.0f) * vec3(SEPARATION(i, 1));
+    }
+    if (sensor.reading == READ_DISTANCE) {
+        DATA(sensordata, sensor.address) = sensor.cutoff > 0.0f ? max(nearest.w, -sensor.cutoff) : nearest.w;
+    } else if (sensor.reading == READ_NORMAL) {
+        STORE_VEC3(sensordata, sensor.address, sign_of(nearest.w) * normal);
+    } else {
+        STORE_VEC3(sensordata, sensor.address, vec3(nearest) - 0.5f * nearest.w * normal);
+        STORE_VEC3(sensordata, sensor.address + 3, vec3(nearest) + 0.5f * nearest.w * normal);
+    }
+}
+
 // It relies on the grouping of the kinds in tables/sensors.h.
 FN vec4 read_sensor(Sensor sensor, int contacts, float time) {
     int kind = sensor.kind, source = sensor.source;
     if (kind <= SENSE_LIMIT_FORCE) return one_number(read_coordinate(kind, source));
     if (kind <= SENSE_ACTUATOR_FORCE) return one_number(read_actuator(kind, source, contacts));
-    if (kind <= SENSE_BALL_ANGULAR_VELOCITY) return read_ball(kind, MODEL.joints.at[source]);
+    if (kind <= SENSE_BALL_ANGULAR_VELOCITY) return read_ball(kind, JOINT(source));
     if (kind == SENSE_CLOCK) return one_number(time);
-    if (kind == SENSE_TOUCH) return one_number(touch_force(TARGET(source), contacts));
+    if (kind == SENSE_TOUCH) return one_number(touch_force(source, contacts));
+    if (kind == SENSE_ZERO) return one_number(0.0f);
+    if (kind >= SENSE_POTENTIAL_ENERGY)
+        return one_number(kind == SENSE_KINETIC_ENERGY ? kinetic_energy() : potential_energy());
 
-    Frame frame = MODEL.frames.at[source];
-    if (kind <= SENSE_ANGULAR_VELOCITY) return read_relative(kind, frame, MODEL.frames.at[sensor.reference]);
+    Frame frame = FRAME(source);
+    if (kind <= SENSE_ANGULAR_VELOCITY) return read_relative(kind, frame, FRAME(sensor.reference));
     if (kind == SENSE_RANGEFINDER) return one_number(range_from(frame));
     Pose pose = frame_pose(frame);
+    if (kind == SENSE_INSIDE_SITE) return one_number(float(is_inside_site(pose.pos, sensor.reference)));
+    if (kind == SENSE_PROJECTION) return read_projection(pose.pos, sensor.reference);
     vec3 quantity = frame_quantity(kind, frame.body, pose.pos, contacts);
     return three_numbers(kind <= SENSE_ANGULAR_ACCELERATION ? quantity : unrotate(pose.quat, quantity));
 }
@@ -118,6 +164,8 @@ FN void sense(int contacts, float time) {
             DATA(sensordata, sensor.address + i) = clamp(number_of(reading, i), sensor.low, sensor.high);
         }
     }
+    FOR_EACH(s, 0, MODEL.contact_sensor_count) read_contact_sensor(MODEL.contact_sensors.at[s], contacts);
+    FOR_EACH(s, 0, MODEL.distance_sensor_count) read_distance_sensor(MODEL.distance_sensors.at[s]);
     end_phase();
 }
 

@@ -57,8 +57,8 @@ FN void set_up_contact_rows(RowPart part) {
     ContactRows rows = load_rows(c);
     vec3 force_split = sharing.linear * inverses_or_zero(trial_force(c));
     vec3 torque_split = MODEL.has_torques != 0 ? sharing.angular * inverses_or_zero(trial_torque(c)) : vec3(0.0f);
-    RowTerms terms = unilateral_row(MODEL.pair_parameters.at[contact.pair.parameters].sol_params, contact.violation,
-                                    rows.bias.x, contact.inverse_weight, force_split.x);
+    RowTerms terms = unilateral_row(PAIR_PARAMETERS(contact.pair).sol_params, contact.violation, rows.bias.x,
+                                    contact.inverse_weight, force_split.x);
 
     rows.compliance = terms.compliance;
     rows.gain = vec4(force_split.x > 0.0f ? 1.0f / (force_split.x + terms.compliance) : 0.0f,
@@ -117,7 +117,7 @@ FN void set_up_coordinate_rows(int i) {
     CoordinateRows rows = no_coordinate_rows();
     float weight = COORDINATE_FORCE(i);
     if (weight > 0.0f) {
-        Coordinate coordinate = MODEL.coordinates.at[i];
+        Coordinate coordinate = COORDINATE(i);
         LimitRow limit = limit_row(i);
         float norm = (float(coordinate.friction_loss > 0.0f) + abs(limit.side)) / weight;
         float split = norm * coordinate_product(i, true);
@@ -128,11 +128,11 @@ FN void set_up_coordinate_rows(int i) {
         }
         if (limit.side != 0.0f) {
             float velocity = limit.side * velocity_of(i);
-            RowTerms terms = is_equality(coordinate) ? bilateral_row(coordinate.sol_params, limit.violation,
-                                                                     equality_error_norm(coordinate), velocity,
-                                                                     coordinate.inverse_weight, split)
-                                                     : unilateral_row(coordinate.sol_params, limit.violation, velocity,
-                                                                      coordinate.inverse_weight, split);
+            RowTerms terms =
+                is_equality(coordinate)
+                    ? bilateral_row(coordinate.sol_params, limit.violation, equality_error_norm(coordinate), velocity,
+                                    INVERSE_WEIGHT(i), split)
+                    : unilateral_row(coordinate.sol_params, limit.violation, velocity, INVERSE_WEIGHT(i), split);
             rows.limit_side = limit.side;
             rows.limit_trial = max(limit.side * LIMIT_FORCE(i), limit.min_force);
             rows.limit_bias = terms.bias;
@@ -149,13 +149,13 @@ FN void sweep_coordinate_rows(int i, float momentum) {
     if (rows.friction_gain == 0.0f && rows.limit_side == 0.0f) return;
     float acceleration = coordinate_product(i, false);
 
-    float loss = MODEL.coordinates.at[i].friction_loss;
+    float loss = COORDINATE(i).friction_loss;
     float friction = clamp(rows.friction_trial - rows.friction_gain * (acceleration + rows.friction_bias), -loss, loss);
     rows.friction_trial = friction + momentum * (friction - FRICTION_LOSS_FORCE(i));
     FRICTION_LOSS_FORCE(i) = friction;
 
     float residual = rows.limit_side * acceleration + rows.limit_compliance * rows.limit_trial + rows.limit_bias;
-    bool is_bilateral = !is_dof(i) && is_equality(MODEL.coordinates.at[i]);
+    bool is_bilateral = !is_dof(i) && is_equality(COORDINATE(i));
     float force = max(rows.limit_trial - rows.limit_gain * residual, is_bilateral ? -UNBOUNDED : 0.0f);
     rows.limit_trial = force + momentum * (force - rows.limit_side * LIMIT_FORCE(i));
     LIMIT_FORCE(i) = rows.limit_side * force;

@@ -41,7 +41,7 @@ FN Spatial predicted_velocity(int body, vec3 point) {
 
 FN void apply_comfree_contact(int c) {
     Contact contact = CONTACT(c);
-    PairParameters parameters = MODEL.pair_parameters.at[contact.pair.parameters];
+    PairParameters parameters = PAIR_PARAMETERS(contact.pair);
     Spatial velocity = add_scaled(predicted_velocity(BOUND(contact.pair.b).body, contact.position), -1.0f,
                                   predicted_velocity(BOUND(contact.pair.a).body, contact.position));
     mat3 frame = frame_around(contact.normal);
@@ -69,13 +69,12 @@ FN void apply_comfree_contact(int c) {
 FN void apply_comfree_coordinate(int i, bool constrained) {
     CoordinateRows rows = no_coordinate_rows();
     if (constrained && coordinate_row_count(i) > 0) {
-        Coordinate coordinate = MODEL.coordinates.at[i];
-        float speed = is_dof(i) ? ARENA(PREDICTED_QVEL + i)
-                                : jacobian_row_product(MODEL.derived_coordinates.at[i - MODEL.nv], args.arena.jacobian,
-                                                       PREDICTED_QVEL, false);
-        rows.friction_trial =
-            clamp(comfree_force(coordinate.friction_impedance, coordinate.inverse_weight, 0.0f, speed),
-                  -coordinate.friction_loss, coordinate.friction_loss);
+        Coordinate coordinate = COORDINATE(i);
+        float speed = is_dof(i)
+                          ? ARENA(PREDICTED_QVEL + i)
+                          : jacobian_row_product(DERIVED(i - MODEL.nv), args.arena.jacobian, PREDICTED_QVEL, false);
+        rows.friction_trial = clamp(comfree_force(coordinate.friction_impedance, INVERSE_WEIGHT(i), 0.0f, speed),
+                                    -coordinate.friction_loss, coordinate.friction_loss);
 
         LimitRow limit = limit_row(i);
         float r = comfree_impedance(coordinate.sol_params,
@@ -83,8 +82,7 @@ FN void apply_comfree_coordinate(int i, bool constrained) {
         if (limit.side != 0.0f) {
             float distance = limit.violation + coordinate.margin;
             rows.limit_side = limit.side;
-            rows.limit_trial =
-                max(comfree_force(r, coordinate.inverse_weight, distance, limit.side * speed), limit.min_force);
+            rows.limit_trial = max(comfree_force(r, INVERSE_WEIGHT(i), distance, limit.side * speed), limit.min_force);
         }
     }
     LIMIT_FORCE(i) = rows.limit_side * rows.limit_trial;

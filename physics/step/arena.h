@@ -32,6 +32,8 @@ FN bool unless_basic(bool test) { return test; }
 // The mode `mujoco` has kernels of its own, so that neither kind of solver adds to the other's code.
 #ifdef NEWTON
 CONST bool MUJOCO_MODE = true;
+#elif defined(ANY_MODE)
+#define MUJOCO_MODE (args.solver.mode == MODE_MUJOCO)
 #else
 CONST bool MUJOCO_MODE = false;
 #endif
@@ -42,14 +44,23 @@ FN int solver_mode() { return MUJOCO_MODE ? MODE_MUJOCO : unless_basic(args.solv
 // This world's row of each table that may differ between worlds. A shape is a geom that can collide, and a bound
 // is a bounding box (tables/colliders.h).
 #define PER_WORLD(table, i) MODEL.table.at[world() * MODEL.strides.table + (i)]
-#define GRAVITY PER_WORLD(gravity, 0)
+#define BODY_FRAME(body) PER_WORLD(body_frames, body)
 #define INERTIAL(body) PER_WORLD(inertials, body)
-#define DAMPING(dof) PER_WORLD(dampings, dof)
-#define ACTUATOR(i) PER_WORLD(actuators, i)
+#define JOINT(j) PER_WORLD(joints, j)
+#define FRAME(i) PER_WORLD(frames, i)
+#define COORDINATE(i) PER_WORLD(coordinates, i)
+#define INVERSE_WEIGHT(coordinate) PER_WORLD(inverse_weights, coordinate)
+#define DERIVED(l) PER_WORLD(derived_coordinates, l)
+#define ACTUATOR(a) PER_WORLD(actuators, a)
+#define MUSCLE(i) PER_WORLD(muscles, i)
 #define SHAPE(i) PER_WORLD(shapes, i)
-#define SURFACE(shape) PER_WORLD(surfaces, shape)
 #define BOUND(i) PER_WORLD(bounds, i)
-#define TARGET(i) PER_WORLD(targets, i)
+#define PAIR_PARAMETERS(pair) PER_WORLD(pair_parameters, (pair).parameters)
+#define STATIC_NODE(i) PER_WORLD(static_nodes, i)
+
+#define SURFACE(shape) MODEL.surfaces.at[shape]
+#define GRAVITY FIELD_VEC3(gravity, 0)
+#define DAMPING(dof) FIELD(dof_damping, dof)
 
 #define QPOS(i) ARENA(args.arena.qpos + (i))
 #define QVEL(k) ARENA(args.arena.qvel + (k))
@@ -63,8 +74,10 @@ FN int solver_mode() { return MUJOCO_MODE ? MODE_MUJOCO : unless_basic(args.solv
 #define STORED(array, size, i) args.workspace.array.at[world() * (size) + (i)]
 #define CANDIDATE(i) STORED(candidates, args.workspace.max_candidates, i)
 #define CONTACT(c) STORED(contacts, args.workspace.max_contacts, c)
+#define SEPARATION(pair, part) STORED(separations, 2 * MODEL.sensed_pair_count, 2 * (pair) + (part))
 #define ROWS(c) STORED(rows, args.workspace.max_contacts, c)
 #define SOFT(c) STORED(soft_contacts, args.workspace.max_contacts, c)
+#define SNAPSHOT_CONTACTS(w) args.outputs.snapshot_contacts.at[w]
 #define CACHED(c) DATA(cache, c)  // the warm start
 
 // One of a SoftContact's arrays, as a Spatial.

@@ -32,9 +32,11 @@ struct ArenaLayout {
     int act_dot;              // [activation]
     int qfrc_actuator;        // [coordinate]
     int qfrc_smooth;          // [dof]: actuator, passive and applied forces, less the bias force
-    int inverse_factor;       // [inertia entry]: the inverse Cholesky factor G^-1 of the inertia
     int qacc;                 // [dof]
     int qacc_smooth;          // [dof]: the acceleration without constraints, if the solver needs it
+    int snapshot_size;        // the arrays so far, from which outputs/ computes its fields
+    int motor_velocities;     // [controller]: of its transmission
+    int inverse_factor;       // [inertia entry]: the inverse Cholesky factor G^-1 of the inertia
     int inertia;              // [inertia entry]: M without damping, in the mode `mujoco`
     int inverse_pivots;       // [dof]: the reciprocals of the pivots of that M
     int lower, upper;         // [inertia entry]: the LU factors of the `implicit` integrator
@@ -46,7 +48,7 @@ struct ArenaLayout {
     // The three groups below overlap in memory, since each is dead before the next is written. The mode `mujoco`
     // factors the inertia again after its constraints, and so keeps fluid_dampings and implicit_dampings apart.
     // It has `factor` and its inverse only for NoSlip, in the last group. Collision:
-    int bound_poses;  // [bound] poses
+    int bound_poses;  // [bound] poses, but for the static tree's shapes
     // Smooth forces and factorisation:
     int composite_bodies;   // [body, 16]: the inertia and bias force of the body's subtree
     int fluid_dampings;     // [body] spatial: the fluid's damping, along the body's principal axes

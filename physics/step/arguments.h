@@ -1,14 +1,17 @@
-// The step kernel's arguments, which every stage reads as `args`.
+// The arguments of the step's kernels and of the others that work on worlds. Every stage reads them as `args`.
 #ifndef TRINE_PHYSICS_STEP_ARGUMENTS_H
 #define TRINE_PHYSICS_STEP_ARGUMENTS_H
 
 #include "physics/constraint/rows.h"
+#include "physics/queries/arguments.h"
 #include "physics/solvers/options.h"
 #include "physics/step/arena_layout.h"
 #include "physics/step/data.h"
 #include "physics/step/output_request.h"
 #include "physics/step/reset_states.h"
+#include "physics/tables/model_fields.h"
 #include "physics/tables/model_tables.h"
+#include "physics/update/arguments.h"
 
 BEGIN_KERNEL_TYPES
 
@@ -30,6 +33,7 @@ struct Workspace {
     PTR(int) next_members;       // [member]: the links of those lists
     PTR(vec4) spheres;           // [member]: the centre and radius of its bounding sphere
     PTR(Neighbours) neighbours;  // [max_neighbours]
+    PTR(vec4) separations;       // [sensed pair, 2]: the point midway and the distance; and the normal
     // Constraints:
     PTR(int) first_sides;       // [tree]: the head of a linked list of its contacts' sides
     PTR(int) next_sides;        // [contact, 2]: the links of those lists
@@ -62,7 +66,7 @@ struct ControlTable {
     int first_world;  // added to a world's index for its noise, if the worlds are a part of a larger batch
 };
 
-// The arguments that only step_spread and step_newton_spread read. See spread.h.
+// The arguments of the kernels whose arenas are in device memory. See spread.h.
 struct Spread {
     PTR(float) arenas;      // [world, arena size]
     PTR(vec4) arena_quads;  // the same memory, as vec4s
@@ -75,19 +79,23 @@ struct Spread {
 
 struct StepArgs {
     ModelTables model;
+    ModelFields fields;
     DataArrays data;
     Workspace workspace;
     ControlTable controls;
     ResetStates reset;
     OutputRequest outputs;
     Spread spread;
+    Queries queries;
+    Updates updates;
     SolverOptions solver;
     ArenaLayout arena;
     int first_world, end_world;  // the launch's worlds. A block's last teams may lie beyond the end
     int first_step, steps;       // the number of steps taken before this launch, and the number that it takes
     int read_only;               // whether the launch only computes outputs, and stores no state
     int pushed;                  // whether qfrc_applied or xfrc_applied may be non-zero
-    int unused;
+    int shows_nan;  // whether a world that diverges gets a state of NaNs, and goes on once that is rewritten
+    int unused[2];
 };
 
 END_KERNEL_TYPES

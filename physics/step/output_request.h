@@ -7,6 +7,10 @@
 BEGIN_KERNEL_TYPES
 
 struct OutputRequest {
+    // For the kernel of outputs/, which runs after the step:
+    PTR(vec4) snapshots;         // [world, snapshot_stride]: the first arena.snapshot_size floats of the arena
+    PTR(int) snapshot_contacts;  // [world]: the number of contacts; or NONE, if a diverged world took no snapshot
+
     // For rollouts:
     PTR(float) state_history;   // [world, step, nq + nv + na], if records_states
     PTR(float) sensor_history;  // [world, step, nsensordata], if records_sensors
@@ -14,14 +18,15 @@ struct OutputRequest {
     PTR(float) costs;           // [world]; UNBOUNDED for a world that diverged
     CostTables cost;
     int records_states, records_sensors;
-    int rollout_steps;  // a rollout begins at step 0, and may take several launches
-    int unused;
+    int rollout_steps;    // a rollout begins at step 0, and may take several launches
+    int snapshot_stride;  // in floats
 
     int last_steps;   // outputs are computed at the start of this many of the launch's last steps
     int final_state;  // whether they are also computed for the state after the last step
 
-    // For each Stage of <trine/fields.h> that makes outputs, whether any of them is requested.
-    int body_poses, frame_poses, constraints, sensors;
+    // Whether any output is requested of the stage body_poses, of the stage sensors, and of any other.
+    int body_poses, sensors, snapshot;
+    int contact_list;         // whether any is of that stage
     int needs_dynamics;       // whether any output needs more than forward kinematics
     int needs_accelerations;  // whether a requested sensor reads accelerations
 };

@@ -6,6 +6,12 @@
 
 FN vec3 where_positive(vec3 v) { return vec3(float(v.x > 0.0f), float(v.y > 0.0f), float(v.z > 0.0f)); }
 
+// |x| < bound, and false for a NaN. It compares bits, because a GPU's compiler may assume that floats are never NaN.
+FN bool is_smaller(float x, float bound) { return (floatBitsToInt(x) & 0x7fffffff) < floatBitsToInt(bound); }
+FN float not_a_number() { return intBitsToFloat(0x7fc00000); }
+
+FN mat3 magnitudes(mat3 m) { return mat3(abs(m[0]), abs(m[1]), abs(m[2])); }
+
 // Poses
 
 struct Pose {

@@ -1,5 +1,5 @@
-// The parallel primitives of step_spread and step_newton_spread: a world runs on wide teams (whole GPU blocks), and its
-// arena is in device memory. fused.h explains each name.
+// The parallel primitives of the kernels whose arenas are in device memory, such as step_spread and step_newton_spread,
+// in which a world runs on wide teams (whole GPU blocks). fused.h explains each name.
 //
 // If a world has one team, a launch runs all its phases. Several teams cannot wait for each other, so then each phase
 // is a launch of its own. Every such launch runs the whole step's control flow, counting the phases, and enters only
@@ -14,8 +14,9 @@ CONST int NO_PLACE = 1 << 30;  // beyond every list's capacity
 
 int phase = 0;  // the phase that this launch's control flow has reached
 
-// In the mode `mujoco` the number of phases depends on the state, so a world has one team.
-#ifdef NEWTON
+// In the mode `mujoco` the number of phases depends on the state, so a world has one team. So has it in the kernels
+// that are not steps.
+#if defined(NEWTON) || defined(ONE_TEAM)
 FN int teams_per_world() { return 1; }
 #else
 FN int teams_per_world() { return args.spread.teams_per_world; }

@@ -51,6 +51,14 @@ FN Clock clock_at(int step) {
     return clock;
 }
 
+// Every lane reads the whole state, since only a world that has diverged is asked.
+FN bool has_finite_state() {
+    bool is_finite = true;
+    FOR_RANGE(i, 0, DATA_SIZE(qpos)) is_finite = is_finite && is_smaller(DATA(qpos, i), UNBOUNDED);
+    FOR_RANGE(k, 0, DATA_SIZE(qvel)) is_finite = is_finite && is_smaller(DATA(qvel, k), UNBOUNDED);
+    return is_finite;
+}
+
 // Copies the arrays that steps change into the arena. Stages read the other inputs in place.
 FN void load_state() {
     FOR_EACH(i, 0, DATA_SIZE(qpos)) QPOS(i) = DATA(qpos, i);
@@ -64,12 +72,15 @@ FN void load_state() {
 }
 
 // Copies the state from the arena to the data arrays, and advances the clock by the steps that the world completed.
+// Under shows_nan, a world that has diverged gets NaNs instead, and loses its warm start.
 FN void store_state(WorldStatus status) {
-    FOR_EACH(i, 0, DATA_SIZE(qpos)) DATA(qpos, i) = QPOS(i);
-    FOR_EACH(i, 0, DATA_SIZE(qvel)) DATA(qvel, i) = QVEL(i);
+    bool is_lost = args.shows_nan != 0 && status.diverged_at != 0;
+    if (is_lost) status.cached_contacts = 0;
+    FOR_EACH(i, 0, DATA_SIZE(qpos)) DATA(qpos, i) = is_lost ? not_a_number() : QPOS(i);
+    FOR_EACH(i, 0, DATA_SIZE(qvel)) DATA(qvel, i) = is_lost ? not_a_number() : QVEL(i);
     FOR_EACH(i, 0, DATA_SIZE(act)) DATA(act, i) = ACT(i);
     FOR_EACH(i, 0, DATA_SIZE(ctrl)) DATA(ctrl, i) = CTRL(i);
-    FOR_EACH(i, 0, DATA_SIZE(solver_state)) DATA(solver_state, i) = ARENA(args.arena.solver_state + i);
+    FOR_EACH(i, 0, DATA_SIZE(solver_state)) DATA(solver_state, i) = is_lost ? 0.0f : ARENA(args.arena.solver_state + i);
     end_phase();
 
     FOR_EACH(once, 0, 1) {

@@ -41,12 +41,12 @@
 
 // Computes qacc and the constraint forces from the state, as mj_forward does.
 FN void forward(REF(Pass) pass, REF(WorldStatus) status) {
-    forward_position();
+    forward_position(true);
     forward_velocity();
     if (!needs_dynamics(pass) || is_launch_done()) return;
 
     if (pass.index == 0 || MUJOCO_MODE) {  // in the other modes, later passes happen only where there is no contact
-        pass.contacts = forward_collision(pass.step, status);
+        pass.contacts = forward_collision(pass.step, writes_outputs(pass) && args.outputs.sensors != 0, status);
         pass.scheme = choose_scheme(pass);
     }
     if (is_launch_done()) return;
@@ -62,7 +62,7 @@ FN void forward(REF(Pass) pass, REF(WorldStatus) status) {
 }
 
 // Advances the state by a step, or to the next RK4 stage. A world that would diverge is flagged instead, and takes no
-// more steps until it is reset.
+// more steps until it is reset, or under shows_nan until its state is rewritten.
 STAGE void integrate(Pass pass, REF(WorldStatus) status) {
 #ifdef NEWTON
     FOR_EACH(k, 0, is_last_pass(pass) ? MODEL.nv : 0) QACC_WARMSTART(k) = QACC(k);
@@ -92,7 +92,7 @@ FN void take_step(int step, bool is_idle, REF(WorldStatus) status) {
 FN bool records_history() { return (args.outputs.records_states | args.outputs.records_sensors) != 0; }
 
 // Loads the world's state, after resetting it if asked. Returns false if there is no such world, or if it has diverged
-// and has no history in which to repeat its last state.
+// and has no history in which to repeat its last state. Such a world still shows its last finite poses.
 FN bool begin_world(REF(WorldStatus) status) {
     if (world() >= args.end_world) return false;
     status = WORLD_STATUS;
@@ -102,8 +102,12 @@ FN bool begin_world(REF(WorldStatus) status) {
         reset_state();
     }
     bool only_poses = args.read_only != 0 && args.steps == 0 && args.outputs.needs_dynamics == 0;
-    if (only_poses) status.diverged_at = 0;  // a diverged world shows its last finite poses
-    if (status.diverged_at != 0 && !records_history()) return false;
+    if (status.diverged_at != 0 && (args.shows_nan != 0 ? has_finite_state() : only_poses)) status.diverged_at = 0;
+    FOR_EACH(once, 0, unless_basic(args.outputs.snapshot)) SNAPSHOT_CONTACTS(world()) = NONE;
+    if (status.diverged_at != 0 && !records_history()) {
+        if (args.shows_nan != 0) fill_outputs_with_nan();
+        return false;
+    }
     load_state();
     return true;
 }

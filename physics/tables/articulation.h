@@ -10,25 +10,52 @@ CONST int NONE = -1;
 CONST float UNBOUNDED = 1e30f;
 
 struct ALIGNED Body {
-    vec4 quat;  // in the parent's frame
-    vec3 pos;
     int parent;
     int first_joint, joint_count;
     int mocap;                           // or NONE
     int tree;                            // or NONE, if no joint moves the body
     int first_ancestor, ancestor_count;  // the dofs that move it, in `ancestors`
-    float inverse_weight;                // 1/kg: MuJoCo's translational body_invweight0
     int end;                             // one past the last body of its subtree
-    float gravcomp;                      // the fraction of its weight that is compensated
     int first_ellipsoid, ellipsoid_count;
-    float rotational_inverse_weight;  // 1/(kg m^2): the other column of body_invweight0
+    int root;         // its ancestor that is a child of the world
+    int only_slides;  // whether it is a lone body on slides along its principal axes (MuJoCo's body_simple is 2)
 };
 
-// A frame that is fixed to a body: that of a site, an equality's anchor or a geom.
+// A frame that is fixed to a body: that of a child, a site, an equality's anchor or a geom.
 struct ALIGNED Frame {
     vec4 quat;
     vec3 pos;
     int body;
+};
+
+// The kinds of object that have a frame. An anchor's id is the address of its position in eq_data, and a weld's frame
+// has a quaternion after that.
+CONST int FRAME_BODY = 0, FRAME_GEOM = 1, FRAME_SITE = 2, FRAME_INERTIAL = 3, FRAME_CAMERA = 4, FRAME_ANCHOR = 5,
+          FRAME_WELD = 6;
+
+// Where a frame lies among the model fields.
+struct ALIGNED FrameSource {
+    int kind, id, body;
+    int unused;
+};
+
+struct ALIGNED Site {
+    vec3 size;  // as in MuJoCo
+    int kind;   // of shape
+    int body;
+    int unused[3];
+};
+
+// mjtCamLight
+CONST int CAMLIGHT_FIXED = 0, CAMLIGHT_TRACK = 1, CAMLIGHT_TRACK_COM = 2, CAMLIGHT_TARGET_BODY = 3,
+          CAMLIGHT_TARGET_COM = 4;
+
+// How a camera or a light follows bodies, and a camera's sensor.
+struct ALIGNED Tracker {
+    int body, mode;
+    int target;  // a body, or NONE
+    int unused;
+    vec2 resolution, sensor_size;
 };
 
 struct ALIGNED Inertial {
@@ -41,15 +68,12 @@ struct ALIGNED Inertial {
 
 // A geom under the ellipsoid fluid model. The coefficients are MuJoCo's fluidcoef.
 struct ALIGNED FluidEllipsoid {
-    Frame frame;
-    vec3 radii;
-    float blunt_drag;
     vec3 added_mass;  // for unit density
-    float slender_drag;
+    float blunt_drag;
     vec3 added_moments;
-    float angular_drag;
-    float kutta_lift, magnus_lift;
-    int unused[2];
+    float slender_drag;
+    float angular_drag, kutta_lift, magnus_lift;
+    int geom;
 };
 
 // A body and its parent. Passes from the root outwards take these one level of depth at a time.
@@ -89,10 +113,10 @@ struct ALIGNED Dof {
     int first_ancestor, ancestor_count;  // in `ancestors`: from the root down, ending with the dof itself
     int column, end;  // its subtree's dofs are k <= m < end, and entry (m, k) of the inertia is at column + m - k
     int body, tree, joint;
-    int slides;  // whether it is a translation
-    int qpos;    // of its joint
-    float armature;
+    int slides;                        // whether it is a translation
+    int qpos;                          // of its joint
     int first_nonzero, nonzero_count;  // in jacobian_by_dof
+    int unused;
 };
 
 // A dof on the path from the root to a dof m, which may be m itself, and the address of the inertia's entry (m, dof).
@@ -125,6 +149,9 @@ struct Envelope {
 DECLARE_PTR(BlockColumn, 16)
 DECLARE_PTR(Body, 16)
 DECLARE_PTR(Frame, 16)
+DECLARE_PTR(FrameSource, 16)
+DECLARE_PTR(Site, 16)
+DECLARE_PTR(Tracker, 16)
 DECLARE_PTR(Inertial, 16)
 DECLARE_PTR(FluidEllipsoid, 16)
 DECLARE_PTR(TreeEdge, 16)

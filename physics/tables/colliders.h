@@ -23,17 +23,58 @@ struct ALIGNED Shape {
     int geom;           // MuJoCo's index
 };
 
-// The contact parameters of a shape that kernels read. The importer has combined the others into PairParameters.
+// The shape of a plane or a primitive, from MuJoCo's size.
+HOST_FN Shape primitive(int kind, vec3 size) {
+    Shape shape = {size, 0.0f, kind, 0, 0, 0, vec2(0.0f, 0.0f), sqrt(dot(size, size)), 0};
+    if (kind == SHAPE_PLANE) {
+        shape.size = vec3(0.0f);
+        shape.scale = 1.0f;
+    } else if (kind == SHAPE_SPHERE || kind == SHAPE_CAPSULE) {
+        shape.size = vec3(0.0f, 0.0f, kind == SHAPE_CAPSULE ? size.y : 0.0f);
+        shape.radius = size.x;
+        shape.scale = size.x + shape.size.z;
+    } else if (kind == SHAPE_ELLIPSOID) {
+        shape.scale = size.x > size.y ? size.x : size.y;
+        if (size.z > shape.scale) shape.scale = size.z;
+    } else if (kind == SHAPE_CYLINDER) {
+        shape.size = vec3(size.x, size.x, size.y);
+        shape.scale = sqrt(size.x * size.x + size.y * size.y);
+    }
+    return shape;
+}
+
+// What decides a shape's pairs and their friction. The importer has combined the rest into PairParameters.
 struct ALIGNED Surface {
-    vec3 friction;  // sliding; then torsional and rolling, which are lengths
-    int priority;
+    int geom, priority;
     int contype, conaffinity;
     int parameter_set;  // two shapes of the grid have pair_parameters[parameter_set_count * a + b]
+    int unused[3];
+};
+
+// Any geom, whether or not it collides. Its pose, size and mesh are model fields.
+struct ALIGNED Geom {
+    int body, kind;
+    int group;      // for rays
+    int is_static;  // whether its body is welded to the world
+    int shape;      // or NONE
+    float slack;    // how far beyond its surface its bounds must reach
+    int asset;      // or NONE. A world's own mesh is its geom_dataid
     int unused;
 };
 
+// A mesh or a height field. Meshes come first.
+struct ALIGNED Asset {
+    Shape hull;        // a mesh's convex hull, if its kind is SHAPE_HULL
+    vec3 hull_centre;  // where the hull's frame lies in the mesh's
+    int root_node;     // of its triangles' BVH, in ray_nodes; or BVH_END
+    vec3 centre;       // of its bounding box
+    int unused;
+    vec3 size;  // half extents of that box
+    int unused_2;
+};
+
 // An oriented bounding box on a body, around one shape and its margin, or around all the body's shapes. Shape i has
-// bound i.
+// bound i. The pose of a shape in the static tree is in the world's frame.
 struct ALIGNED Bound {
     vec4 quat;
     vec3 pos;
@@ -41,6 +82,24 @@ struct ALIGNED Bound {
     vec3 size;     // half extents
     float radius;  // of a bounding sphere; UNBOUNDED for the half space below z = size.z
 };
+
+// Sets the size of a shape's bound, which reaches `slack` beyond the surface.
+HOST_FN Bound fitted(Bound bound, Shape shape, float slack) {
+    bound.size = shape.size + vec3(shape.radius + slack);
+    bound.radius = shape.kind == SHAPE_PLANE ? UNBOUNDED : shape.scale + slack;
+    return bound;
+}
+
+// Consecutive shapes of one body, and the bound that holds them all.
+struct ShapeGroup {
+    int first, end, bound;
+};
+
+// The grid's cells per metre, for its members' largest radius.
+HOST_FN float grid_scale(float radius) {
+    const float rounding = 1.01f;
+    return 1.0f / (2.0f * rounding * radius);
+}
 
 // Two bounds, and the pairs of shapes within them that may collide.
 struct ALIGNED BoundPair {
@@ -115,6 +174,9 @@ struct FacetRange {
 
 DECLARE_PTR(Shape, 16)
 DECLARE_PTR(Surface, 16)
+DECLARE_PTR(Geom, 16)
+DECLARE_PTR(Asset, 16)
+DECLARE_PTR(ShapeGroup, 4)
 DECLARE_PTR(Bound, 16)
 DECLARE_PTR(BoundPair, 16)
 DECLARE_PTR(Pair, 16)

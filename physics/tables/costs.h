@@ -13,7 +13,7 @@ CONST int SIDE_ABOVE = 1, SIDE_BELOW = 2;
 CONST int LOSS_SQUARE = 0, LOSS_LINEAR = 1;
 
 struct ALIGNED CostTerm {
-    Frame frame, reference;
+    FrameSource frame, reference;
     int quantity, side, loss;
     int first_element, element_count;  // in CostTables::elements: one for each number of its error
     int first_goal, goal_rows, repeats;

@@ -65,7 +65,8 @@ Motion resample(const std::vector<double>& times, const std::vector<Vector>& pos
 /// A frame's pose at each row of qpos.
 std::vector<Eigen::Isometry3d> poses_of(std::string_view name, const trine::Model& model, const State& state,
                                         const Matrix& qpos) {
-    const kernel::Frame frame = find_frame(detail::CompiledModel::of(model).arrays, name);
+    const ModelArrays& arrays = detail::CompiledModel::of(model).arrays;
+    const kernel::Frame frame = frame_of(arrays, find_frame(arrays, name));
     WorldsOptions options;
     options.sensors = false;
     options.simulation.device.backend = Backend::cpu;

@@ -99,8 +99,19 @@ Term read_term(TableReader& terms, const std::string& name, const Task& task, co
 }  // namespace
 
 Task load_task(const std::filesystem::path& file, const std::vector<std::string>& settings) {
-    const auto compile = [](const std::filesystem::path& model) { return Model(model); };
-    return physics::read_task(file, settings, compile).task;
+    return physics::read_task(file, settings, physics::compile_model).task;
+}
+
+Model physics::compile_model(const std::filesystem::path& file, const UrdfOptions& urdf) {
+    return trine::Model(file, urdf);
+}
+
+Model physics::model_of(TableReader& root, const std::filesystem::path& model_file, const ReadModel& read_model) {
+    UrdfOptions urdf;
+    TableReader table = root.table("urdf");
+    for (const auto& [name, member] : urdf_options) table.read(name, urdf.*member);
+    table.finish();
+    return root.at("model", [&] { return read_model(model_file, urdf); });
 }
 
 physics::TaskFile physics::read_task(const std::filesystem::path& file, const std::vector<std::string>& settings,
@@ -113,7 +124,7 @@ physics::TaskFile physics::read_task(const std::filesystem::path& file, const st
 
     const std::filesystem::path model_file = path_of("model"), motion_file = path_of("motion");
     const std::string keyframe = root.text("keyframe");
-    Task task{.model = root.at("model", [&] { return read_model(model_file); }), .period = default_period};
+    Task task{.model = model_of(root, model_file, read_model), .period = default_period};
     task.start = root.at(
         "keyframe", [&] { return root.has("keyframe") ? task.model.keyframe(keyframe) : task.model.initial_state(); });
 

@@ -5,10 +5,18 @@
 
 #include "trine/task.h"
 
+namespace trine {
+class TableReader;
+}
+
 namespace trine::physics {
 
 /// Reads the model that a task or a scene names.
-using ReadModel = std::function<trine::Model(const std::filesystem::path&)>;
+using ReadModel = std::function<trine::Model(const std::filesystem::path&, const UrdfOptions&)>;
+/// The ReadModel for files that MuJoCo compiles.
+trine::Model compile_model(const std::filesystem::path& file, const UrdfOptions& urdf);
+/// The model of a task or a scene, with the options of its table [urdf].
+trine::Model model_of(TableReader& root, const std::filesystem::path& model_file, const ReadModel& read_model);
 
 struct TaskFile {
     Task task;

@@ -54,7 +54,7 @@ FN vec4 radiance(RayDifferential path, REF(Hit) first_hit) {
             sky_weight += reflected ? 0.0f : throughput;
             break;
         }
-        PhongMaterial material = args.scene.materials.at[hit.instance];
+        PhongMaterial material = material_at(hit.instance);
         SurfaceInteraction surface = interaction_at(path, hit, material);
         vec3 point = path.ray.origin + hit.t * path.ray.direction;
         vec4 texel = material.texture == ABSENT ? vec4(1.0f, 1.0f, 1.0f, 1.0f)
@@ -84,9 +84,11 @@ FN vec4 radiance(RayDifferential path, REF(Hit) first_hit) {
 FN RayDifferential camera_ray(int x, int y, int sample_index) {
     float u = 0.5f + 0.7548777f * float(sample_index), v = 0.5f + 0.5698403f * float(sample_index);
     RigidTransform camera = transform_at(args.camera);
-    vec3 dddx = vec3(camera.x) / args.focal.x, dddy = vec3(camera.y) / args.focal.y;
-    vec3 direction = vec3(camera.z) + (float(x) + u - floor(u) - args.principal.x) * dddx +
-                     (float(y) + v - floor(v) - args.principal.y) * dddy;
+    vec4 lens = vec4(args.focal.x, args.focal.y, args.principal.x, args.principal.y);
+    if (args.has_intrinsics != 0) lens = args.intrinsics.at[world];
+    vec3 dddx = vec3(camera.x) / lens.x, dddy = vec3(camera.y) / lens.y;
+    vec3 direction =
+        vec3(camera.z) + (float(x) + u - floor(u) - lens.z) * dddx + (float(y) + v - floor(v) - lens.w) * dddy;
     float spacing = inversesqrt(float(args.samples));
     RayDifferential path = {{origin_of(camera), direction}, spacing * dddx, spacing * dddy};
     return path;
@@ -95,7 +97,7 @@ FN RayDifferential camera_ray(int x, int y, int sample_index) {
 FN void store_pixel(Framebuffer framebuffer, int pixel, vec4 sum, int samples, Hit hit) {
     framebuffer.rgba.at[pixel] = pack_rgba((1.0f / float(max(samples, 1))) * sum);
     framebuffer.depth.at[pixel] = hit.t < INFINITE_T ? hit.t : 0.0f;
-    framebuffer.segments.at[pixel] = hit.instance == ABSENT ? ABSENT : args.scene.materials.at[hit.instance].segment;
+    framebuffer.segments.at[pixel] = hit.instance == ABSENT ? ABSENT : material_at(hit.instance).segment;
 }
 
 // Where the edge layer gets no sample, its depth is the near plane's. That hides all splats, so the blend skips them.

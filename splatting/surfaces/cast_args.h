@@ -13,12 +13,13 @@ struct CastArgs {
     TransformTable transforms;
     Framebuffer framebuffer;
     EdgeLayer edges;
-    vec2 focal, principal;  // pixels
+    CONST_PTR(vec4) intrinsics;  // [world], if has_intrinsics: in place of `focal` and `principal`
+    vec2 focal, principal;       // pixels
     float near_plane;
     int width, height;
     int camera;   // the index of its transform
     int samples;  // rays for each pixel
-    int has_edges;
+    int has_edges, has_intrinsics, unused;
 };
 END_KERNEL_TYPES
 
@@ -28,6 +29,9 @@ LARGE_ARGUMENTS(CastArgs)
 int world;
 
 FN Instance instance_at(int i) { return args.scene.instances.at[world * args.scene.instance_stride + i]; }
+
+FN PhongMaterial material_at(int i) { return args.scene.materials.at[world * args.scene.material_stride + i]; }
+FN Light light_at(int i) { return args.scene.lights.at[world * args.scene.light_stride + i]; }
 
 FN RigidTransform transform_at(int i) {
     ASSERT(i >= 0 && i < args.transforms.per_world);

@@ -87,10 +87,9 @@ RayCaster::RayCaster(Queue& queue, SurfaceScene scene, int worlds, std::span<con
 
 void RayCaster::upload_meshes(SurfaceScene& scene) {
     MeshTables meshes;
-    std::vector<Instance> mesh_instances;
-    for (std::vector<Triangle>& mesh : scene.meshes) mesh_instances.push_back(meshes.add(std::exchange(mesh, {})));
+    for (std::vector<Triangle>& mesh : scene.meshes) mesh_instances_.push_back(meshes.add(std::exchange(mesh, {})));
     for (Instance& instance : scene.instances) {
-        if (instance.kind == INSTANCE_MESH) instance = mesh_instances.at(instance.mesh);
+        if (instance.kind == INSTANCE_MESH) instance = mesh_instances_.at(instance.mesh);
     }
     tables_.mesh_nodes = upload(meshes.nodes);
     tables_.triangles = upload(meshes.triangles);
@@ -124,6 +123,15 @@ void RayCaster::build_top_level(std::span<const Instance> instances, std::span<c
     tables_.top_root = by_instance(bvh_link(bvh.root));
 }
 
+void RayCaster::use_tables(const Buffer<Instance>& instances, const Buffer<PhongMaterial>& materials,
+                           const Buffer<Light>& lights, int copies) {
+    tables_.instances = instances.ptr();
+    tables_.materials = materials.ptr();
+    tables_.lights = lights.ptr();
+    tables_.instance_stride = tables_.material_stride = copies > 1 ? int(instances.size() / copies) : 0;
+    tables_.light_stride = copies > 1 ? tables_.light_count : 0;
+}
+
 void RayCaster::refit(TransformTable transforms) {
     TRINE_ASSERT(top_nodes_.size() == topology_.size() * transforms.worlds);
     queue_.run("refit bvh", refit_bvh, {transforms.worlds},
@@ -132,13 +140,14 @@ void RayCaster::refit(TransformTable transforms) {
 }
 
 void RayCaster::cast(TransformTable transforms, int camera, const Camera& lens, Framebuffer framebuffer,
-                     const std::optional<EdgeLayer>& edges) {
+                     const std::optional<EdgeLayer>& edges, const Buffer<vec4>& intrinsics) {
     const int tiles = divide_up(lens.width, CAST_TILE) * divide_up(lens.height, CAST_TILE);
     queue_.run("cast rays", cast_rays, {transforms.worlds * tiles},
                {.scene = tables_,
                 .transforms = transforms,
                 .framebuffer = framebuffer,
                 .edges = edges.value_or(EdgeLayer()),
+                .intrinsics = intrinsics.size() > 0 ? intrinsics.ptr() : Ptr<vec4>(),
                 .focal = {lens.fx, lens.fy},
                 .principal = {lens.cx, lens.cy},
                 .near_plane = lens.near,
@@ -146,7 +155,8 @@ void RayCaster::cast(TransformTable transforms, int camera, const Camera& lens, 
                 .height = lens.height,
                 .camera = camera,
                 .samples = samples_,
-                .has_edges = int(edges.has_value())});
+                .has_edges = int(edges.has_value()),
+                .has_intrinsics = int(intrinsics.size() > 0)});
 }
 
 void RayCaster::resolve_edges(Framebuffer framebuffer, EdgeLayer edges, int pixels) {

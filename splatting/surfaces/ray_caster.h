@@ -36,12 +36,18 @@ public:
     /// Call it when the transforms have changed, before `cast`. Neither allocates or waits.
     void refit(kernel::TransformTable transforms);
     /// Fills the whole framebuffer, and the edge layer if there is one. `camera` is the index of the camera's
-    /// transform, and the pose in `lens` is not used.
+    /// transform, and the pose in `lens` is not used. `intrinsics` may hold fx, fy, cx and cy for each world.
     void cast(kernel::TransformTable transforms, int camera, const Camera& lens, kernel::Framebuffer framebuffer,
-              const std::optional<kernel::EdgeLayer>& edges);
+              const std::optional<kernel::EdgeLayer>& edges, const Buffer<kernel::vec4>& intrinsics = {});
     /// Mixes the edge layer's colours into the framebuffer, by their coverage.
     void resolve_edges(kernel::Framebuffer framebuffer, kernel::EdgeLayer edges, int pixels);
     void set_samples(int rays) { samples_ = rays; }
+
+    /// An instance of each of the scene's meshes, as the device has it.
+    [[nodiscard]] const std::vector<kernel::Instance>& mesh_instances() const { return mesh_instances_; }
+    /// From now on these tables are the caller's, which have that many copies: one, or one for each world.
+    void use_tables(const Buffer<kernel::Instance>& instances, const Buffer<kernel::PhongMaterial>& materials,
+                    const Buffer<kernel::Light>& lights, int copies);
 
 private:
     /// The table lasts as long as the ray caster.
@@ -55,6 +61,7 @@ private:
     Queue& queue_;
     int samples_;
     kernel::SurfaceTables tables_{};
+    std::vector<kernel::Instance> mesh_instances_;
     std::vector<std::shared_ptr<void>> buffers_;
     Buffer<int> level_starts_;
     Buffer<kernel::BvhNode> topology_, top_nodes_;

@@ -33,8 +33,7 @@ FN BvhNode refit_leaf(BvhNode node) {
 FN BvhNode refit_interior(BvhNode node) {
     ASSERT(bvh_link(node) + 1 < args.node_count);
     int first = team() * args.node_count + bvh_link(node);
-    BvhNode a = args.nodes.at[first], b = args.nodes.at[first + 1];
-    return bvh_refitted(node, min(bvh_corner(a.low), bvh_corner(b.low)), max(bvh_corner(a.high), bvh_corner(b.high)));
+    return bvh_around(node, args.nodes.at[first], args.nodes.at[first + 1]);
 }
 
 FN void run() {

@@ -98,7 +98,7 @@ FN vec3 direct_light(Light light, int instance, PhongMaterial material, vec3 poi
 FN vec3 shade(int instance, PhongMaterial material, vec3 point, vec3 normal, vec3 to_eye) {
     vec3 sum = material.emission * material.colour;
     NO_UNROLL for (int i = 0; i < args.scene.light_count; ++i) sum +=
-        direct_light(args.scene.lights.at[i], instance, material, point, normal, to_eye);
+        direct_light(light_at(i), instance, material, point, normal, to_eye);
     return sum;
 }
 

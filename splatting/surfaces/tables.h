@@ -8,7 +8,7 @@
 BEGIN_KERNEL_TYPES
 CONST int ABSENT = -1;  // in place of an index
 CONST int INSTANCE_PLANE = 0, INSTANCE_ELLIPSOID = 1, INSTANCE_CAPSULE = 2, INSTANCE_CYLINDER = 3, INSTANCE_BOX = 4,
-          INSTANCE_MESH = 5;
+          INSTANCE_MESH = 5, INSTANCE_HIDDEN = 6;
 
 // One use of a primitive shape or of a mesh.
 struct Instance {
@@ -83,7 +83,7 @@ struct Sky {
 // The BVH has two levels: each world has a top-level tree over its instances, and each mesh a bottom-level one.
 struct SurfaceTables {
     CONST_PTR(Instance) instances;       // [world, instance_stride]
-    CONST_PTR(PhongMaterial) materials;  // [instance]
+    CONST_PTR(PhongMaterial) materials;  // [world, material_stride]
     CONST_PTR(int) planes;               // the instances that are planes, which are not in the top-level BVH
     CONST_PTR(BvhNode) top_nodes;        // [world, top_node_count]
     CONST_PTR(BvhNode) mesh_nodes;
@@ -92,8 +92,8 @@ struct SurfaceTables {
     CONST_PTR(Mipmap) textures;
     CONST_PTR(MipLevel) levels;
     CONST_PTR(uint) texels;
-    CONST_PTR(Light) lights;
-    int instance_stride;  // 0 if all worlds have the same instances
+    CONST_PTR(Light) lights;                             // [world, light_stride]
+    int instance_stride, material_stride, light_stride;  // each is 0 if all worlds share that table
     int plane_count, light_count, top_node_count;
     int top_root;  // the root link of the top-level BVH
     Sky sky;

@@ -74,6 +74,7 @@ FN Hit trace(Ray ray, float t_min, float t_max, int shadow_origin) {
     Hit hit = {t_max, ABSENT, ABSENT};
     for (int i = 0; i < args.scene.plane_count; ++i) {
         int plane = args.scene.planes.at[i];
+        if (instance_at(plane).kind == INSTANCE_HIDDEN) continue;
         keep_closest(hit, t_min, intersect_plane(to_object_space(transform_at(plane), ray), instance_at(plane).size),
                      plane, ABSENT);
     }
@@ -83,14 +84,13 @@ FN Hit trace(Ray ray, float t_min, float t_max, int shadow_origin) {
     for (int link = args.scene.top_root;; link = stack[--stack_size]) {
         BVH_DESCEND(args.scene.top_nodes, world * args.scene.top_node_count, slab_ray, t_min, hit.t, link, stack,
                     stack_size)
-        if (link != BVH_EMPTY_LEAF &&
-            !(shadow && args.scene.materials.at[bvh_leaf_first(link)].opacity < MIN_SHADOW_OPACITY)) {
+        if (link != BVH_EMPTY_LEAF && !(shadow && material_at(bvh_leaf_first(link)).opacity < MIN_SHADOW_OPACITY)) {
             int i = bvh_leaf_first(link);
             Instance instance = instance_at(i);
             Ray object_ray = to_object_space(transform_at(i), ray);
             if (instance.kind == INSTANCE_MESH) {
                 trace_mesh(object_ray, i, instance.mesh, t_min, shadow && i != shadow_origin, hit);
-            } else {
+            } else if (instance.kind != INSTANCE_HIDDEN) {
                 keep_closest(hit, t_min, intersect_convex(object_ray, instance), i, ABSENT);
             }
         }

@@ -52,7 +52,7 @@ TEST_P(BigWorlds, OneBodyHasRoomToRestOnManyTiles) {
     Trial trial(load_xml("<mujoco><worldbody>" + tiles + R"(<body pos=".5 .5 .099"><freejoint/>
         <geom type="box" size=".1 .1 .1"/></body></worldbody></mujoco>)"),
                 *queue);
-    ASSERT_FALSE(trial.model.grid_members.empty());
+    ASSERT_EQ(trial.model.static_tree.shape_count, 144);
     trial.run(0.01);
     EXPECT_GT(trial.worlds.status()[0].most_contacts, 16);
     EXPECT_TRUE(trial.unflagged());

@@ -17,11 +17,12 @@ std::string arm_with(const std::string& more) {
 TEST(Import, AMissingFeatureIsNamedWithItsElement) {
     const std::vector<std::pair<const char*, const char*>> cases{
         {R"(<option><flag sleep="enable"/></option>)", "the sleep flag"},
-        {R"(<tendon><fixed name="cord" armature="1"><joint joint="knee" coef="1"/></fixed></tendon>)",
-         "tendon armature: tendon 'cord'"},
+        {R"(<tendon><fixed name="cord" stiffness="1 2"><joint joint="knee" coef="1"/></fixed></tendon>)",
+         "tendon 'cord'"},
         {R"(<actuator><general name="odd" joint="knee" gaintype="user"/></actuator>)",
          "the user gain type: actuator 'odd'"},
-        {R"(<sensor><e_kinetic name="vis"/><e_kinetic/></sensor>)", "e_kinetic sensors: sensor 'vis' and 1 more"},
+        {R"(<sensor><clock name="late" delay=".1" nsample="9"/><clock delay=".1" nsample="9"/></sensor>)",
+         "sensor 'late' and 1 more"},
         {R"(<worldbody><flexcomp name="rope" type="grid" count="3 1 1" spacing=".1 .1 .1" dim="1"/></worldbody>)",
          "flex bodies: flex 'rope'"}};
     for (const auto& refusal : cases) {

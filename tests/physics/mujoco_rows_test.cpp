@@ -39,6 +39,10 @@ kernel::Pair pair_of(const Model& model, const mjContact& contact) {
     for (const kernel::Pair& pair : model.pairs) {
         if (std::minmax(pair.a, pair.b) == std::minmax(a, b)) return {a, b, pair.parameters, 0};
     }
+    if (const auto [fixed, moving] = std::minmax(a, b); fixed < model.static_tree.shape_count) {
+        const int row = model.static_tree.parameter_set_count * model.surfaces[moving].parameter_set;
+        return {a, b, model.tree_parameters[row + model.surfaces[fixed].parameter_set], 0};
+    }
     return {a, b, model.parameter_set_count * model.surfaces[a].parameter_set + model.surfaces[b].parameter_set, 0};
 }
 

@@ -36,7 +36,10 @@ TEST_P(Randomised, EachParameterActsInItsOwnWorldAlone) {
     const ModelArrays nominal = compile_file(ScratchFile(sledge).path);
     const Model model = import_model(nominal);
     const Eigen::VectorXd unchanged = outcome(model, {}, 1, 0);
-    for (const FieldInfo& field : model_fields) {
+    using enum ModelField;  // tests/python/test_warp_model.py compares every field with MuJoCo
+    for (const ModelField each : {gravity, body_mass, body_inertia, dof_damping, geom_size, geom_friction,
+                                  actuator_gainprm, actuator_biasprm}) {
+        const FieldInfo& field = field_info(each);
         const std::string name(field.name);
         ModelArrays changed = nominal;
         std::vector<double>& values = changed.arrays.at(array_name(field)).values;

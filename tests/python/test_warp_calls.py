@@ -182,14 +182,31 @@ def test_reset_touches_only_the_masked_worlds(arm, random, mask, backend):
         assert_array_equal(getattr(d, name).numpy(), values, err_msg=name)
 
 
-def test_trouble_stays_in_its_world_until_a_reset(slider, backend):
+def test_a_diverged_world_shows_nan_and_lives_again_once_its_state_is_rewritten(slider, backend):
     m, d = mjw.put_model(slider), mjw.make_data(slider, nworld=3, backend=backend)
     d.qfrc_applied.assign([[0], [np.inf], [1]])
     mjw.step(m, d)
     assert d.diverged.tolist() == [False, True, False]
-    assert_allclose(d.qvel.numpy()[:, 0], [0, 0, 0.01], rtol=1e-6)
+    assert_allclose(d.qvel.numpy()[:, 0], [0, np.nan, 0.01], rtol=1e-6)
+    assert np.isnan(d.qpos.numpy()[1, 0])
+    mjw.forward(m, d)
+    assert np.isnan(d.sensordata.numpy()[:, 0]).tolist() == [False, True, False]
+
+    d.qfrc_applied.assign([[1], [1], [1]])
+    d.qpos.assign(np.zeros((3, 1)))
+    d.qvel.assign(np.zeros((3, 1)))
+    mjw.step(m, d)
+    assert_allclose(d.qvel.numpy()[:, 0], 0.01, rtol=1e-6)
+    assert not d.diverged.any()
+
+
+def test_a_reset_clears_a_divergence(slider, backend):
+    m, d = mjw.put_model(slider), mjw.make_data(slider, nworld=2, backend=backend)
+    d.qfrc_applied.assign([[0], [np.inf]])
+    mjw.step(m, d)
     mjw.reset_data(m, d, d.diverged)
     assert not d.diverged.any()
+    assert_array_equal(d.qvel.numpy(), 0)
 
 
 def test_contact_overflow_is_reported(assets):
@@ -228,7 +245,7 @@ def test_assign_takes_any_layout(arm):
         (lambda a, m, d: mjw.reset_data(m, d, [True]), r"reset must have shape \(2,\)"),
         (lambda a, m, d: mjw.reset_data(m, d, [0.0, 1.0]), "reset .* dtype float64"),
         (lambda a, m, d: mjw.get_data_into(mujoco.MjData(a), a, d, 2), "world_id"),
-        (lambda a, m, d: mjw.put_model(a, {"body_mass": 2}), "batch_sizes"),
+        (lambda a, m, d: mjw.put_model(a, {"body_mass": 0}), "batch_sizes"),
         (lambda a, m, d: mjw.make_data(a, nworld=0), "nworld"),
         (lambda a, m, d: mjw.make_data(a, njmax=-1), "njmax"),
         (lambda a, m, d: mjw.make_data(a, nconmax=8, max_contacts=8), "nconmax"),
@@ -251,7 +268,7 @@ def test_what_would_be_ignored_is_refused(arm, slider):
     m, d = mjw.put_model(arm), mjw.make_data(arm)
     with pytest.raises(AttributeError, match="qpos"):
         d.qpos = np.zeros((1, 9))
-    with pytest.raises(AttributeError, match="no 'qposs'; its arrays are time, qpos"):
+    with pytest.raises(AttributeError, match="no 'qposs'; it has time, qpos"):
         _ = d.qposs
     with pytest.raises(TypeError, match="qposs"):
         trine.State(qposs=[0])

@@ -150,6 +150,7 @@ auto locked(Result (T::*method)(Arguments...) const) {
 void bind_fields(nb::module_& module);
 void bind_model(nb::module_& module);
 void bind_worlds(nb::module_& module);
+void bind_xla(nb::module_& module);
 void bind_control(nb::module_& module);
 void bind_splats(nb::module_& module);
 void bind_renderer(nb::module_& module);

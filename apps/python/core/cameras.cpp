@@ -1,7 +1,7 @@
 // Scenes, and the cameras that see worlds.
 #include <numeric>
 
-#include "apps/python/core/dlpack.h"
+#include "apps/python/core/arrays.h"
 #include "apps/python/core/keywords.h"
 #include "apps/python/core/splat_arrays.h"
 
@@ -95,6 +95,20 @@ public:
         return worlds_.view(stream, locate, nb::find(*this));
     }
 
+    /// As MuJoCo Warp's get_rgb, get_depth and get_segmentation.
+    void convert(int camera, const std::string& image, float depth_scale, const OutputArray& out) {
+        CallArrays arrays(worlds_.device());
+        Shape extents = shape(camera, "depth");
+        if (image != "depth") extents.push_back(image == "rgb" ? 3 : 2);
+        const auto reals = image != "seg" ? arrays.take<float>(image + "_out", out, extents) : std::span<float>();
+        const auto integers = image == "seg" ? arrays.take<int>("seg_out", out, extents) : std::span<int>();
+        worlds_.use([&](Worlds&) {
+            if (image == "rgb") cameras_.get().get_rgb(camera, reals, arrays.location());
+            if (image == "depth") cameras_.get().get_depth(camera, depth_scale, reals, arrays.location());
+            if (image == "seg") cameras_.get().get_segmentation(camera, integers, arrays.location());
+        });
+    }
+
 private:
     [[nodiscard]] std::vector<std::size_t> shape(int camera, const std::string& image) const {
         std::vector<std::size_t> extents{count_, std::size_t(cameras_.get().camera(camera).height),
@@ -127,6 +141,7 @@ void bind_cameras(nb::module_& module) {
         .def("cameras", &SharedCameras::cameras)
         .def("render", &SharedCameras::render)
         .def("finish", &SharedCameras::finish)
+        .def("convert", &SharedCameras::convert, nb::arg(), nb::arg(), nb::arg(), nb::arg().noconvert())
         .def("read", &SharedCameras::read)
         .def("view", &SharedCameras::view, nb::arg(), nb::arg(), nb::arg().none());
 }

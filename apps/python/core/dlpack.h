@@ -12,15 +12,18 @@ inline CudaStream stream_of(std::uintptr_t handle) {
     return handle == 1 ? nullptr : reinterpret_cast<CudaStream>(handle);  // NOLINT(performance-no-int-to-ptr)
 }
 
+bool is_contiguous(const auto& array) {
+    std::int64_t stride = 1;
+    for (std::size_t axis = array.ndim(); axis-- > 0 && array.size() > 0; stride *= std::int64_t(array.shape(axis))) {
+        if (array.shape(axis) > 1 && array.stride(axis) != stride) return false;
+    }
+    return true;
+}
+
 /// The elements of another library's array. Throws InputError, naming it, unless they are contiguous float32.
 inline std::span<const float> imported_floats(std::string_view name, const nb::ndarray<nb::ro>& source) {
     if (source.dtype() != nb::dtype<float>()) throw input_error("{} must be float32 when it is on the GPU", name);
-    std::int64_t stride = 1;
-    for (std::size_t axis = source.ndim(); axis-- > 0 && source.size() > 0;
-         stride *= std::int64_t(source.shape(axis))) {
-        if (source.shape(axis) > 1 && source.stride(axis) != stride)
-            throw input_error("{} must be contiguous when it is on the GPU", name);
-    }
+    if (!is_contiguous(source)) throw input_error("{} must be contiguous when it is on the GPU", name);
     return {static_cast<const float*>(source.data()), source.size()};
 }
 

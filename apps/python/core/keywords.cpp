@@ -85,10 +85,13 @@ void each_member(RenderOptions& value, const auto& visit) {
     MEMBER(background), MEMBER(degree), MEMBER(antialiased), MEMBER(depth), MEMBER(time), MEMBER(budget), MEMBER(gaze);
 }
 
-void each_member(ModelCamera& value, const auto& visit) { MEMBER(name), MEMBER(width), MEMBER(height), MEMBER(near); }
+void each_member(ModelCamera& value, const auto& visit) {
+    MEMBER(name), MEMBER(width), MEMBER(height), MEMBER(near), MEMBER(crops);
+}
 
 void each_member(Look& value, const auto& visit) {
-    MEMBER(groups), MEMBER(hidden), MEMBER(shadows), MEMBER(reflections), MEMBER(samples), MEMBER(background);
+    MEMBER(groups), MEMBER(hidden), MEMBER(shadows), MEMBER(reflections), MEMBER(samples), MEMBER(background),
+        MEMBER(textures);
 }
 
 #undef MEMBER

@@ -2,10 +2,18 @@
 #include <nanobind/stl/tuple.h>
 
 #include "apps/python/core/keywords.h"
+#include "physics/api/compiled_model.h"
 #include "trine/detail/model_arrays.h"
 
 namespace trine::python {
 namespace {
+
+Model model_from_file(const std::filesystem::path& file, const std::map<std::string, bool>& options) {
+    UrdfOptions urdf;
+    for (const auto& [name, member] : urdf_options)
+        urdf.*member = options.contains(std::string(name)) && options.at(std::string(name));
+    return Model(file, urdf);
+}
 
 /// Reads the dataclass of trine/_arrays.py.
 Model model_from_arrays(nb::handle given) {
@@ -42,6 +50,21 @@ nb::tuple reduce_model(const Model& model) {
                        nb::bytes(given.texture_bytes.data(), given.texture_bytes.size())));
 }
 
+/// [rows, columns], by its name in mjModel, such as "jnt_range", "nq" or "opt.gravity".
+std::optional<NumpyArray<double>> find_array(const Model& model, std::string_view name) {
+    const auto& arrays = detail::CompiledModel::of(model).arrays.arrays;
+    const auto found = arrays.find(name);
+    if (found == arrays.end()) return {};
+    const physics::Array& array = found->second;
+    return adopt<double>(array.values, {std::size_t(array.rows()), std::size_t(array.columns)});
+}
+
+List<nb::str> element_names(const Model& model, std::string_view element) {
+    const auto& names = detail::CompiledModel::of(model).arrays.names;
+    const auto found = names.find(element);
+    return to_texts(found != names.end() ? found->second : std::vector<std::string>());
+}
+
 nb::dict draw_parameters(const Model& model, int worlds,
                          const std::vector<std::tuple<std::string, float, float>>& ranges, std::uint64_t seed) {
     std::vector<Scaling> scalings;
@@ -52,10 +75,17 @@ nb::dict draw_parameters(const Model& model, int worlds,
 }  // namespace
 
 void bind_model(nb::module_& module) {
+    module.def("urdf_options", [] {
+        std::vector<std::string_view> names;
+        for (const auto& option : urdf_options) names.push_back(option.first);
+        return names;
+    });
     nb::class_<Model>(module, "Model")
-        .def(nb::init<const std::filesystem::path&>(), nb::call_guard<nb::gil_scoped_release>())
+        .def_static("from_file", model_from_file, nb::call_guard<nb::gil_scoped_release>())
         .def_static("from_arrays", model_from_arrays)
         .def("__reduce__", reduce_model)
+        .def("find_array", find_array)
+        .def("element_names", element_names)
         .def("name", &Model::name)
         .def("timestep", &Model::timestep)
         .def("with_timestep", &Model::with_timestep, nb::call_guard<nb::gil_scoped_release>())

@@ -28,6 +28,7 @@ NB_MODULE(_core, module) {
     trine::python::bind_fields(module);
     trine::python::bind_model(module);
     trine::python::bind_worlds(module);
+    trine::python::bind_xla(module);
     trine::python::bind_control(module);
     trine::python::bind_splats(module);
     trine::python::bind_renderer(module);

@@ -1,7 +1,5 @@
 // trine::Worlds. Methods whose arguments need no conversion are bound as they are.
-#include <fmt/ranges.h>
-
-#include "apps/python/core/dlpack.h"
+#include "apps/python/core/arrays.h"
 #include "apps/python/core/keywords.h"
 
 namespace trine::python {
@@ -10,21 +8,11 @@ namespace {
 using SharedWorlds = Exporter<Worlds>;
 
 void construct_worlds(SharedWorlds* self, const Model& model, int count, std::uintptr_t stream,
-                      const nb::dict& simulation) {
-    WorldsOptions options{.count = count, .simulation = from_keywords<SimulationOptions>(simulation)};
+                      const nb::dict& simulation, bool shows_nan) {
+    WorldsOptions options{
+        .count = count, .simulation = from_keywords<SimulationOptions>(simulation), .shows_nan = shows_nan};
     options.simulation.device.stream = stream_of(stream);
     without_gil([&] { new (self) SharedWorlds(stream_of(stream), model, options); });
-}
-
-/// [world, the field's own shape]
-std::vector<std::size_t> batch_shape(const Worlds& worlds, Field field) {
-    std::vector<std::size_t> shape{std::size_t(worlds.count())};
-    std::ranges::copy(worlds.shape(field), std::back_inserter(shape));
-    return shape;
-}
-
-std::string as_tuple(const std::vector<std::size_t>& shape) {
-    return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
 }
 
 void read_world_field(SharedWorlds& self, Field field, const HostArray<float>& values) {
@@ -39,20 +27,38 @@ void write_world_field(SharedWorlds& self, Field field, const HostArray<const fl
     self.use([&](Worlds& worlds) { worlds.write(field, span_of(values)); });
 }
 
-View view_world_field(SharedWorlds& self, Field field, std::optional<std::uintptr_t> stream) {
+/// For a Field or a ModelField. `shape` has as many elements as the field.
+template <class Name>
+View view_field(SharedWorlds& self, Name field, const Shape& shape, std::optional<std::uintptr_t> stream) {
     const auto type = field_info(field).type == ElementType::int32 ? nb::dtype<std::int32_t>() : nb::dtype<float>();
-    return self.view(stream, [&](Worlds& worlds) {
-        return DeviceArray{worlds.device_address(field), batch_shape(worlds, field), type};
-    });
+    return self.view(stream, [&](Worlds& worlds) { return DeviceArray{worlds.device_address(field), shape, type}; });
+}
+
+std::uintptr_t address_of(SharedWorlds& self, Field field) {
+    return reinterpret_cast<std::uintptr_t>(self.use([&](Worlds& worlds) { return worlds.device_address(field); }));
+}
+
+NumpyArray<float> read_model_field(SharedWorlds& self, ModelField field) {
+    const Matrix values = self.use([&](Worlds& worlds) { return worlds.read(field); });
+    return to_numpy(values.data(), {std::size_t(values.rows()), std::size_t(values.cols())});
+}
+
+void write_model_field(SharedWorlds& self, ModelField field, const HostArray<const float>& values) {
+    self.use([&](Worlds& worlds) { worlds.write(field, span_of(values)); });
+}
+
+void use_model_memory(SharedWorlds& self, ModelField field, std::uintptr_t address, int copies) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): Python has no other type for an address
+    self.use([&](Worlds& worlds) { worlds.use_memory(field, reinterpret_cast<void*>(address), copies); });
 }
 
 /// The capsule comes from the __dlpack__ of an array on our GPU, which was given our stream.
-void write_from_device(SharedWorlds& self, Field field, nb::handle capsule) {
+void write_from_device(SharedWorlds& self, Field field, const Shape& shape, nb::handle capsule) {
     const auto source = nb::cast<nb::ndarray<nb::ro>>(capsule);
     const std::string_view name = field_info(field).name;
-    const std::vector<std::size_t> given(source.shape_ptr(), source.shape_ptr() + source.ndim());
+    const Shape given(source.shape_ptr(), source.shape_ptr() + source.ndim());
     self.use([&](Worlds& worlds) {
-        if (const std::vector<std::size_t> shape = batch_shape(worlds, field); given != shape)
+        if (given != shape)
             throw input_error("{} must have shape {}, and has {}", name, as_tuple(shape), as_tuple(given));
         const std::span<const float> values = imported_floats(name, source);
         if (values.empty()) return;
@@ -70,8 +76,9 @@ void restore_worlds(SharedWorlds& self, const nb::dict& keywords, const std::opt
 }  // namespace
 
 void bind_worlds(nb::module_& module) {
-    nb::class_<SharedWorlds>(module, "Worlds")
-        .def("__init__", construct_worlds)
+    nb::class_<SharedWorlds> bound(module, "Worlds");
+    bind_queries(bound);
+    bound.def("__init__", construct_worlds, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg("shows_nan") = false)
         .def("device", [](SharedWorlds& self) { return to_python(self.device()); })
         .def("count", locked<SharedWorlds>(&Worlds::count))
         .def("shape", locked<SharedWorlds>(&Worlds::shape))
@@ -83,7 +90,16 @@ void bind_worlds(nb::module_& module) {
         .def("read_world", read_one_world)
         .def("write", write_world_field)
         .def("write_from_device", write_from_device)
-        .def("view", view_world_field, nb::arg(), nb::arg().none())
+        .def("view", view_field<Field>, nb::arg(), nb::arg(), nb::arg().none())
+        .def("address", address_of)
+        .def("kinematics", locked<SharedWorlds>(&Worlds::kinematics))
+        .def("set_const", locked<SharedWorlds>(&Worlds::set_const))
+        .def("copies", locked<SharedWorlds>(&Worlds::copies))
+        .def("vary", locked<SharedWorlds>(&Worlds::vary))
+        .def("read_model", read_model_field)
+        .def("write_model", write_model_field)
+        .def("view_model", view_field<ModelField>, nb::arg(), nb::arg(), nb::arg().none())
+        .def("use_model_memory", use_model_memory)
         .def("restore", restore_worlds, nb::arg(), nb::arg().none())
         .def("trouble",
              [](SharedWorlds& self) { return to_numpy(self.use([](Worlds& worlds) { return worlds.trouble(); })); });

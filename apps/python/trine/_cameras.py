@@ -7,13 +7,13 @@ from numpy.typing import NDArray
 
 from trine import _check
 from trine._camera import Camera, camera_to_core
+from trine._data import Data
 from trine._dlpack import DeviceArray
 from trine._errors import InputError
 from trine._renderer import placement_to_core
 from trine._scene import BodyCamera, BodySplats, Look, ModelCamera, Scenery
 from trine._splats import splats_to_core
 from trine.lib import _core
-from trine.mujoco import Data
 
 
 class Image(DeviceArray):
@@ -54,7 +54,7 @@ class Images:
 
 def _camera(given: ModelCamera | BodyCamera) -> tuple[dict[str, Any], str | None, bool]:
     if isinstance(given, ModelCamera):
-        return {"name": given.name, "width": given.width, "height": given.height, "near": given.near}, None, True
+        return {name: getattr(given, name) for name in ("name", "width", "height", "near", "crops")}, None, True
     if not isinstance(given, BodyCamera):
         raise TypeError(f"each of cameras must be a ModelCamera or a BodyCamera, not {type(given).__name__}")
     _check.instance("body", given.body, str)
@@ -70,7 +70,7 @@ def _splats(given: BodySplats) -> tuple[Any, dict[str, Any], str, str]:
 
 def _look(look: Look) -> dict[str, Any]:
     _check.instance("look", look, Look)
-    members = {name: getattr(look, name) for name in ("groups", "shadows", "reflections", "samples")}
+    members = {name: getattr(look, name) for name in ("groups", "shadows", "reflections", "samples", "textures")}
     background = None if look.background is None else _check.floats("background", look.background, (3,))
     return members | {"hidden": _check.strings("hidden", look.hidden), "background": background}
 

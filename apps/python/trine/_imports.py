@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Generic, NamedTuple, TypeVar
 
 from trine._arrays import ModelArrays, arrays_of
+from trine._model import Model
 from trine.lib import _core
 
 _Value = TypeVar("_Value")
@@ -56,6 +57,9 @@ def _digest(model: ModelArrays) -> bytes:
 
 
 def import_model(mjmodel: object) -> Import:
+    """From an MjModel, or from a trine.Model, which cannot be edited and so needs no digest of its contents."""
+    if isinstance(mjmodel, Model):
+        return Import(str(id(mjmodel._core)).encode(), mjmodel._core)
     arrays = arrays_of(mjmodel)
     digest = _digest(arrays)
     with _models.borrow(digest, lambda: _core.Model.from_arrays(arrays)) as model:

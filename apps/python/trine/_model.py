@@ -71,10 +71,17 @@ class Model:
 
     __slots__ = ("_core",)
 
-    def __init__(self, source: str | os.PathLike[str] | mujoco.MjModel) -> None:
-        """From an MJCF, URDF or MJB file, or an MjModel. Raises InputError if it needs a feature that Trine lacks."""
+    def __init__(self, source: str | os.PathLike[str] | mujoco.MjModel, **urdf: bool) -> None:
+        """From an MJCF, URDF or MJB file, or an MjModel. Raises InputError if it needs a feature that Trine lacks.
+
+        A URDF file takes the keywords floating_base, floor, servos, repair_inertia and as_in_mujoco.
+        """
         is_path = isinstance(source, str | os.PathLike)
-        self._core = _core.Model(source) if is_path else _core.Model.from_arrays(arrays_of(source))
+        for name, value in urdf.items():
+            if name not in _core.urdf_options() or not is_path:
+                raise TypeError(f"unknown keyword {name!r}; a URDF file takes {', '.join(_core.urdf_options())}")
+            _check.instance(name, value, bool)
+        self._core = _core.Model.from_file(source, urdf) if is_path else _core.Model.from_arrays(arrays_of(source))
 
     @classmethod
     def _from_core(cls, core: _core.Model) -> Model:

@@ -20,6 +20,8 @@ class ModelCamera:
     width: int = 0
     height: int = 0
     near: float = 0.0
+    crops: bool = False
+    """If its sensor has another shape than the picture: whether to crop it, as MuJoCo Warp does, or to stretch it."""
 
 
 @dataclass(eq=False, slots=True)
@@ -50,6 +52,7 @@ class Look:
     reflections: bool = True
     samples: int = 1
     background: ArrayLike | None = None
+    textures: bool = True
 
 
 @dataclass(eq=False, slots=True)

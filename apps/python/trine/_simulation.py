@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from trine import _check
 from trine._check import Floats
 from trine._errors import InputError
+from trine._field import element_shape
 from trine.lib import _core
 
 
@@ -24,8 +25,8 @@ class Simulation(TypedDict, total=False):
 
 
 def _any_model_shape(field: _core.FieldInfo) -> tuple[int, ...]:
-    """In one world, with -1 for the number of bodies, dofs, actuators or geoms."""
-    return (*([] if field.rows == "1" else [-1]), *([] if field.columns == 1 else [field.columns]))
+    """In one world, with -1 for the number of bodies, dofs, geoms and so on."""
+    return (*([] if field.rows == "1" else [-1]), *element_shape(field))
 
 
 _PARAMETER_SHAPES = {field.name: _any_model_shape(field) for field in _core.model_fields()}

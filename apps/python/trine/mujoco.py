@@ -1,18 +1,30 @@
-"""MuJoCo Warp's main calls, with its names and shapes: `import trine.mujoco as mjw`."""
+"""MuJoCo Warp's calls, with its names and shapes: `import trine.mujoco as mjw`. docs/warp.md describes them."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from trine import _check
+from trine import _check, _missing, _model
+from trine._data import Contact, Data, as_input, as_mask
 from trine._errors import InputError
 from trine._field import Array
-from trine._imports import Import, import_model
+from trine._imports import import_model
 from trine._model import STATE_FIELDS, shape_of
+from trine._queries import State, contact_force, get_state, jac, ray, rays, set_state
+from trine._render_context import (
+    RenderContext,
+    create_render_context,
+    get_depth,
+    get_rgb,
+    get_segmentation,
+    refit_bvh,
+    render,
+)
 from trine._simulation import Simulation, settings
+from trine._warp_model import Constants, Model, ModelArray, Option, latest_data, worlds_of
 from trine.lib import _core
 
 if TYPE_CHECKING:
@@ -22,14 +34,36 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Array",
+    "Contact",
     "Data",
     "Model",
+    "ModelArray",
+    "Option",
+    "RenderContext",
+    "State",
+    "contact_force",
+    "create_render_context",
     "forward",
     "get_data_into",
+    "get_depth",
+    "get_rgb",
+    "get_segmentation",
+    "get_state",
+    "jac",
+    "kinematics",
     "make_data",
     "put_data",
     "put_model",
+    "ray",
+    "rays",
+    "refit_bvh",
+    "render",
     "reset_data",
+    "reset_data_keyframe",
+    "set_const",
+    "set_const_0",
+    "set_const_fixed",
+    "set_state",
     "step",
 ]
 
@@ -50,77 +84,21 @@ _SIZES = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
-    """What put_model gives. It cannot be edited; `parameters=` of make_data varies it from world to world."""
-
-    nq: int
-    nv: int
-    nu: int
-    na: int
-    nbody: int
-    njnt: int
-    ngeom: int
-    nsite: int
-    nmocap: int
-    neq: int
-    ntendon: int
-    nsensor: int
-    nsensordata: int
-    _import: Import = field(repr=False)
+def __getattr__(name: str) -> Any:
+    raise _missing.missing("module", name, _missing.CALLS, __all__)
 
 
-@dataclass(frozen=True, eq=False)
-class Data:
-    """What make_data and put_data give. It has an Array for each data field of docs/fields.md, such as qpos and xpos.
+def put_model(mjm: mujoco.MjModel | _model.Model, batch_sizes: dict[str, int] | None = None) -> Model:
+    """Copies the model as it is now. Raises InputError if it needs a feature that Trine lacks.
 
-    An array is changed by its assign(), or through DLPack.
+    `batch_sizes` gives model fields their number of copies, which is 1 or nworld.
     """
-
-    nworld: int
-    backend: str
-    """The backend in use: "cuda", "vulkan" or "cpu"."""
-    _import: Import = field(repr=False)
-    _worlds: _core.Worlds = field(repr=False)
-    _stream: int = field(repr=False)
-
-    def __getattr__(self, name: str) -> Array:
-        """Makes a field's array at its first use, which for an output is the request to compute it."""
-        if name not in _core.Field.__members__:
-            raise AttributeError(f"Data has no {name!r}; its arrays are {', '.join(_core.Field.__members__)}")
-        self._worlds.request(_core.Field[name])
-        array: Array = vars(self).setdefault(name, Array(self._worlds, _core.Field[name], self._stream))
-        return array
-
-    def __dir__(self) -> set[str]:
-        return {*super().__dir__(), *_core.Field.__members__}
-
-    @property
-    def diverged(self) -> NDArray[np.bool_]:
-        """For each world, whether it has stopped at its last finite state since it was reset."""
-        return self._worlds.trouble()[0, :]
-
-    @property
-    def overflowed(self) -> NDArray[np.bool_]:
-        """For each world, whether it has dropped contacts since it was reset. A higher nconmax cures that."""
-        return self._worlds.trouble()[1, :]
-
-    @property
-    def unconverged(self) -> NDArray[np.bool_]:
-        """For each world, whether the solver has given up in some step since it was reset."""
-        return self._worlds.trouble()[2, :]
-
-
-def put_model(mjm: mujoco.MjModel, batch_sizes: dict[str, int] | None = None) -> Model:
-    """Copies the model as it is now. Raises InputError if it needs a feature that Trine lacks."""
-    if batch_sizes:
-        raise InputError("batch_sizes is not supported; give each world's values to make_data, as parameters=")
     imported = import_model(mjm)
-    return Model(**{size: getattr(mjm, size) for size in _SIZES}, _import=imported)
+    return Model(imported, Constants(mjm, imported.model), batch_sizes or {})
 
 
 def make_data(
-    mjm: mujoco.MjModel,
+    mjm: mujoco.MjModel | _model.Model,
     nworld: int = 1,
     nconmax: int | None = None,
     nccdmax: int | None = None,
@@ -153,10 +131,11 @@ def make_data(
         # Warp's worlds share one pool, so a number that suffices there may be too small for one world here.
         keywords["max_contacts"] = max(int(contacts), imported.model.default_max_contacts())
 
-    worlds = _core.Worlds(imported.model, nworld, stream, keywords)
+    worlds = _core.Worlds(imported.model, nworld, stream, keywords, shows_nan=True)
     backend, _ = worlds.device()
     worlds.forward()
-    return Data(nworld, backend, imported, worlds, stream)
+    d = latest_data[imported.digest] = Data(nworld, backend, imported, worlds, stream)
+    return d
 
 
 def put_data(
@@ -207,34 +186,45 @@ def get_data_into(result: mujoco.MjData, mjm: mujoco.MjModel, d: Data, world_id:
 
 def step(m: Model, d: Data) -> None:
     """Queues one step. As with mj_step, outputs such as xpos are then those of the state at which it began."""
-    _worlds_of(m, d).step(1)
+    worlds_of(m, d).step(1)
 
 
 def forward(m: Model, d: Data) -> None:
     """Computes the outputs of the present state: sensordata, xpos, xquat, and any other that has been used."""
-    _worlds_of(m, d).forward()
+    worlds_of(m, d).forward()
+
+
+def kinematics(m: Model, d: Data) -> None:
+    """Computes the outputs of the present state that depend only on its positions and velocities."""
+    worlds_of(m, d).kinematics()
 
 
 def reset_data(m: Model, d: Data, reset: Any = None) -> None:
-    """Puts worlds at the model's initial state: all, or those where the mask `reset`, of shape (nworld,), is not 0."""
-    worlds, chosen = _worlds_of(m, d), None
-    if reset is not None:
-        mask = _check.on_host("reset", reset)
-        _check.has_shape("reset", mask, (d.nworld,))
-        if mask.dtype.kind not in "biu":
-            raise InputError(f"reset must hold booleans or integers, and has dtype {mask.dtype}")
-        if not mask.any():
-            return
-        chosen = np.flatnonzero(mask).tolist()
-    worlds.restore({}, chosen)
+    """Puts worlds at their initial state: all, or those where the mask `reset`, of shape (nworld,), is not 0."""
+    worlds_of(m, d).reset(as_mask(d, "reset", reset))
 
 
-def _worlds_of(m: Model, d: Data) -> _core.Worlds:
-    _check.instance("m", m, Model)
-    _check.instance("d", d, Data)
-    if m._import.digest != d._import.digest:
-        raise InputError("m and d come from different models; after editing an MjModel, make both again")
-    return d._worlds
+def reset_data_keyframe(m: Model, d: Data, key: Any) -> None:
+    """Puts all worlds at one keyframe; or each at its own, and then a world whose keyframe does not exist stays."""
+    if isinstance(key, Integral):
+        worlds_of(m, d).reset_to_keyframe(_check.integer("key", key, -(2**31)))
+    else:
+        worlds_of(m, d).reset_to_keyframes(as_input(d, "key", key, np.int32))
+
+
+def set_const(m: Model, d: Data, restore: bool = True) -> None:
+    """Recomputes the model fields that follow from the others, as mj_setConst does. It never changes d."""
+    worlds_of(m, d, changes_model=True).set_const()
+
+
+def set_const_0(m: Model, d: Data, restore: bool = True) -> None:
+    """The same as set_const, which is one kernel."""
+    set_const(m, d)
+
+
+def set_const_fixed(m: Model, d: Data) -> None:
+    """The same as set_const, which is one kernel."""
+    set_const(m, d)
 
 
 def _read_world(d: Data, name: str, world: int) -> NDArray[np.float32]:
@@ -249,6 +239,7 @@ def _shared_arrays(data: mujoco.MjData, d: Data, *, writable: bool) -> list[str]
         each.name
         for each in _core.Field
         if _core.field_info(each).writable == writable
+        and not _core.field_info(each).lists_contacts
         and isinstance(getattr(data, each.name, None), np.ndarray)
         and d._worlds.is_requested(each)
     ]

@@ -13,6 +13,8 @@ struct ModelCamera {
     std::string name;
     int width = 0, height = 0;
     float near = 0;
+    /// If its sensor has another shape than the picture: whether to crop it, as MuJoCo Warp does, or to stretch it.
+    bool crops = false;
 };
 
 struct BodyCamera {
@@ -34,6 +36,7 @@ struct Look {
     bool shadows = true, reflections = true;
     int samples = 1;                            ///< rays for a pixel's colour, from 1 to 64
     std::optional<Eigen::Vector3f> background;  ///< in place of the model's sky
+    bool textures = true;
 };
 
 /// What is drawn beside the model, and what looks at it.
@@ -75,13 +78,19 @@ public:
     /// Its name, size and intrinsics, with its pose on its body.
     [[nodiscard]] const Camera& camera(int index) const;
 
-    /// Queues every camera's images of every world's present state. It allocates and waits as Renderer::render does.
+    /// Queues every camera's images of every world's present state. It allocates and waits as Renderer::render does,
+    /// and also the first time after a model field has been changed that it had not yet seen changed.
     void render();
     void finish();
 
     void read_rgba(int camera, std::span<std::uint8_t> values);
     void read_depth(int camera, std::span<float> values);
     void read_segmentation(int camera, std::span<std::int32_t> values);
+    /// The same images as MuJoCo Warp gives them, each [world, height, width, n]: 3 colours from 0 to 1; the depth over
+    /// `scale`, but at most 1; and the geom's id and mjOBJ_GEOM, or -1 twice.
+    void get_rgb(int camera, std::span<float> values, Location location = Location::host);
+    void get_depth(int camera, float scale, std::span<float> values, Location location = Location::host);
+    void get_segmentation(int camera, std::span<std::int32_t> values, Location location = Location::host);
     /// Where they live, for as long as the cameras do. Throws InputError under Vulkan.
     [[nodiscard]] DeviceImages device_data(int camera);
 

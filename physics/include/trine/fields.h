@@ -16,13 +16,20 @@ enum class Field {
 #undef TRINE_ENUMERATOR
 };
 
+/// A model field, by its name in mjModel or mjOption: ModelField::body_mass, ModelField::gravity and so on.
+enum class ModelField {
+#define TRINE_ENUMERATOR(name, ...) name,
+    TRINE_MODEL_FIELDS(TRINE_ENUMERATOR)
+#undef TRINE_ENUMERATOR
+};
+
 enum class ElementType { float32, int32 };
 
 enum class Role {
     state,     ///< steps advance it, and the user may write it
     input,     ///< the user writes it, and steps read it
     output,    ///< computed from the state and the inputs, once it has been requested. It cannot be written
-    parameter  ///< a model field. Each world's values are given when the worlds are made
+    parameter  ///< a model field, which may differ between worlds
 };
 
 /// The stage of a step that computes a field.
@@ -30,7 +37,12 @@ enum class Stage {
     none,
     body_poses,   ///< forward kinematics
     frame_poses,  ///< the poses of the frames that are attached to bodies, such as sites
+    velocities,
+    forces,       ///< actuation, and the other forces that need no constraint solver
     constraints,  ///< collision detection and the constraint solver
+    /// The same, for the list of all worlds' contacts. Its rows fill the field's memory from the start, world after
+    /// world, and Field::nacon counts them.
+    contact_list,
     sensors,
     integration
 };
@@ -60,7 +72,7 @@ struct FieldInfo {
 
 /// In the order of Field.
 inline constexpr std::array data_fields{TRINE_DATA_FIELDS(TRINE_DATA_INFO)};
-/// The model's values that may differ between worlds. Their names are the keys of Parameters.
+/// In the order of ModelField. Their names are the keys of Parameters.
 inline constexpr std::array model_fields{TRINE_MODEL_FIELDS(TRINE_MODEL_INFO)};
 
 #undef TRINE_ELEMENT_float
@@ -69,8 +81,10 @@ inline constexpr std::array model_fields{TRINE_MODEL_FIELDS(TRINE_MODEL_INFO)};
 #undef TRINE_MODEL_INFO
 
 constexpr const FieldInfo& field_info(Field field) { return data_fields.at(std::size_t(field)); }
+constexpr const FieldInfo& field_info(ModelField field) { return model_fields.at(std::size_t(field)); }
 
-/// Throws InputError, listing the data fields, if none has that name.
+/// These throw InputError, listing the fields, if none has that name.
 TRINE_API Field field_named(std::string_view name);
+TRINE_API ModelField model_field_named(std::string_view name);
 
 }  // namespace trine

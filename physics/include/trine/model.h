@@ -6,6 +6,7 @@
 #include <string>
 
 #include "trine/simulation.h"
+#include "trine/urdf.h"
 
 namespace trine {
 
@@ -18,7 +19,7 @@ struct ModelArrays;
 class TRINE_API Model {
 public:
     /// Reads MJCF, URDF or MJB. Throws InputError if the file is bad, or needs a feature that Trine lacks.
-    explicit Model(const std::filesystem::path& file);
+    explicit Model(const std::filesystem::path& file, const UrdfOptions& urdf = {});
     /// For from_mujoco, in <trine/mujoco.h>.
     explicit Model(detail::ModelArrays arrays);
 

@@ -33,7 +33,8 @@ FN int sum_nearest_first(BvhRay ray) {
 
 FN int sum_stackless(BvhRay ray) {
     int sum = 0;
-    for (int next = args.root; next != BVH_END;) sum += sum_in(bvh_next_leaf(args.nodes, next, ray, 0.0f, INFINITE_T));
+    for (int next = args.root; next != BVH_END;)
+        sum += sum_in(bvh_next_leaf(args.nodes, 0, next, ray, 0.0f, INFINITE_T));
     return sum;
 }
 

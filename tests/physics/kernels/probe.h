@@ -13,7 +13,7 @@ FN void run() {
     FOR_EACH(i, 0, args.arena.size) ARENA(i) = 0.0f;
     end_phase();
     load_state();
-    forward_position();
+    forward_position(true);
     forward_velocity();
     forward_actuation(0);
     forward_smooth_forces(0, false);

@@ -9,7 +9,7 @@
 
 FN void run() {
     load_state();
-    forward_position();
+    forward_position(true);
     forward_velocity();
     make_soft_constraints(TALLY(0));
 }

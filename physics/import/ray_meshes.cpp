@@ -1,4 +1,4 @@
-// What rays can hit, with a bounding volume hierarchy for each mesh and height field.
+// The triangles that rays can hit, with a bounding volume hierarchy for each mesh and height field.
 #include "compute/bvh.h"
 #include "physics/eigen.h"
 #include "physics/import/parts.h"
@@ -35,6 +35,24 @@ std::vector<Triangle> terrain_triangles(const ModelArrays& m, int field) {
             triangles.push_back({point(c, r), point(c + 1, r + 1), point(c, r + 1)});
         }
     }
+
+    // The walls, anticlockwise as seen from above, and the base.
+    const auto below = [&](vec3 top) { return vec3(top.x, top.y, -m["hfield_size"].real(field, 3)); };
+    const auto add_wall = [&](vec3 from, vec3 to) {
+        triangles.push_back({below(from), below(to), to});
+        triangles.push_back({below(from), to, from});
+    };
+    for (int c = 0; c + 1 < columns; ++c) {
+        add_wall(point(c, 0), point(c + 1, 0));
+        add_wall(point(c + 1, rows - 1), point(c, rows - 1));
+    }
+    for (int r = 0; r + 1 < rows; ++r) {
+        add_wall(point(columns - 1, r), point(columns - 1, r + 1));
+        add_wall(point(0, r + 1), point(0, r));
+    }
+    const vec3 first_corner = below(point(0, 0)), last_corner = below(point(columns - 1, rows - 1));
+    triangles.push_back({first_corner, last_corner, below(point(columns - 1, 0))});
+    triangles.push_back({first_corner, below(point(0, rows - 1)), last_corner});
     return triangles;
 }
 
@@ -58,39 +76,17 @@ void add_bvh(std::span<const Triangle> triangles, Model& model) {
     for (const int i : bvh.order) std::ranges::copy(triangles[i], std::back_inserter(model.ray_corners));
 }
 
-bool is_visible(const ModelArrays& m, int g) {
-    const int material = m["geom_matid"].integer(g);
-    return (material >= 0 ? m["mat_rgba"](material, 3) : m["geom_rgba"](g, 3)) != 0;
-}
-
 }  // namespace
 
-int add_zone(const ModelArrays& m, int site, Model& model) {
-    model.targets.push_back({.frame = frame_of(m, mjOBJ_SITE, site),
-                             .size = m["site_size"].vector(site),
-                             .kind = shape_kind(m["site_type"].integer(site)),
-                             .geom = NONE});
-    return size_of(model.targets) - 1;
-}
-
-void add_visible_geoms(const ModelArrays& m, Model& model) {
-    std::map<std::pair<int, int>, int> roots;  // by kind and asset
-    for (int g = 0; g < m.count("ngeom"); ++g) {
-        if (!is_visible(m, g)) continue;
-        const int kind = shape_kind(m["geom_type"].integer(g)), asset = m["geom_dataid"].integer(g);
-        Target target{.frame = frame_of(m, mjOBJ_GEOM, g), .size = m["geom_size"].vector(g), .kind = kind, .geom = g};
-        if (kind == SHAPE_HULL || kind == SHAPE_HFIELD) {
-            const auto [root, added] = roots.try_emplace({kind, asset}, size_of(model.ray_nodes));
-            if (added) {
-                std::vector<Triangle> triangles = (kind == SHAPE_HULL ? mesh_triangles : terrain_triangles)(m, asset);
-                if (triangles.empty())
-                    throw input_error("{} has no triangles for a rangefinder to see", m.describe("geom", g));
-                add_bvh(triangles, model);
-            }
-            target.kind = SHAPE_HULL;
-            target.root_node = root->second;
-        }
-        model.targets.push_back(target);
+void add_ray_meshes(Model& model) {
+    if (!model.ray_nodes.empty()) return;
+    for (int asset = 0; asset < size_of(model.assets); ++asset) {
+        const std::vector<Triangle> triangles = asset < model.mesh_count
+                                                    ? mesh_triangles(*model.asset_arrays, asset)
+                                                    : terrain_triangles(*model.asset_arrays, asset - model.mesh_count);
+        if (triangles.empty()) continue;
+        model.assets[asset].root_node = size_of(model.ray_nodes);
+        add_bvh(triangles, model);
     }
 }
 

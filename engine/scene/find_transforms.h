@@ -1,34 +1,20 @@
 // From the poses of bodies to the transforms of the geoms, lights, cameras and splats that are mounted on them.
-#ifndef TRINE_ENGINE_SCENE_MOUNTS_H
-#define TRINE_ENGINE_SCENE_MOUNTS_H
+#ifndef TRINE_ENGINE_SCENE_FIND_TRANSFORMS_H
+#define TRINE_ENGINE_SCENE_FIND_TRANSFORMS_H
 
-#include "splatting/transform.h"
+#include "engine/scene/mount.h"
 
 BEGIN_KERNEL_TYPES
 CONST int MOUNTS_PER_TEAM = 64;
-CONST int NO_TARGET = -1;
-
-// A body's origin; or, if `end` is not 0, the centre of mass of the bodies from it up to `end`.
-struct Anchor {
-    int body, end;
-};
-
-struct ALIGNED Mount {
-    RigidTransform local;  // relative to the anchor: in its body's axes if `turns`, and else in the world's
-    Anchor anchor;
-    Anchor target;  // to look at, with z up; unless its body is NO_TARGET
-    int turns;
-    int unused[3];
-};
-DECLARE_PTR(Mount, 16)
 
 struct MountArgs {
-    CONST_PTR(Mount) mounts;
-    CONST_PTR(vec4) masses;          // [body]: the centre of mass in the body's frame, and the mass
+    CONST_PTR(Mount) mounts;         // [copy, mount]
+    CONST_PTR(vec4) masses;          // [copy, body]: the centre of mass in the body's frame, and the mass
     CONST_PTR(vec3) xpos;            // [world, body]
     CONST_PTR(vec4) xquat;           // the scalar first
     PTR(RigidTransform) transforms;  // [world, mount]
-    int worlds, bodies, mount_count, unused;
+    int worlds, bodies, mount_count;
+    int copies;  // 1, or one for each world
 };
 END_KERNEL_TYPES
 
@@ -45,7 +31,7 @@ FN mat3 body_axes(int index) {
 FN vec3 point_of(Anchor anchor, int first_body) {
     vec4 sum = vec4(0.0f, 0.0f, 0.0f, 0.0f);
     for (int body = anchor.body; body < anchor.end; ++body) {
-        vec4 mass = args.masses.at[body];
+        vec4 mass = args.masses.at[args.copies > 1 ? first_body + body : body];
         sum = sum + mass.w * vec4(args.xpos.at[first_body + body] + body_axes(first_body + body) * vec3(mass), 1.0f);
     }
     return sum.w > 0.0f ? vec3(sum) / sum.w : args.xpos.at[first_body + anchor.body];
@@ -67,8 +53,9 @@ FN RigidTransform transform_of(Mount mount, int first_body) {
 
 FN void run() {
     FOR_LANES(i, team() * MOUNTS_PER_TEAM, min((team() + 1) * MOUNTS_PER_TEAM, args.worlds * args.mount_count)) {
-        ASSERT(args.mounts.at[i % args.mount_count].anchor.body < args.bodies);
-        args.transforms.at[i] = transform_of(args.mounts.at[i % args.mount_count], i / args.mount_count * args.bodies);
+        Mount mount = args.mounts.at[args.copies > 1 ? i : i % args.mount_count];
+        ASSERT(mount.anchor.body < args.bodies);
+        args.transforms.at[i] = transform_of(mount, i / args.mount_count * args.bodies);
     }
 }
 #endif

@@ -1,0 +1,101 @@
+"""MuJoCo Playground's environments on Trine, against MuJoCo itself."""
+
+import copy
+import re
+import struct
+from pathlib import Path
+
+import mujoco
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+playground = pytest.importorskip("mujoco_playground")
+import jax  # noqa: E402
+from mujoco_playground._src import mjx_env, wrapper  # noqa: E402
+
+import trine.playground  # noqa: E402
+
+WORLDS = 2
+STATE = ("qpos", "qvel", "act", "ctrl", "mocap_pos", "mocap_quat", "xfrc_applied", "qacc_warmstart")
+
+
+def stand_in(file):
+    """A small tetrahedron."""
+    corners, faces = 0.04 * np.vstack([np.zeros(3), np.eye(3)]), np.array([(0, 2, 1), (0, 1, 3), (0, 3, 2), (1, 2, 3)])
+    if file.lower().endswith(".obj"):
+        return "".join(
+            ["v {} {} {}\n".format(*v) for v in corners] + ["f {} {} {}\n".format(*f) for f in faces + 1]
+        ).encode()
+    return (
+        bytes(80) + struct.pack("<I", 4) + b"".join(struct.pack("<12fH", 0, 0, 0, *corners[f].flat, 0) for f in faces)
+    )
+
+
+@pytest.fixture(autouse=True)
+def without_menagerie(monkeypatch):
+    """Playground would download Menagerie. Its meshes get stand-ins here, and most are only for pictures."""
+    compile_model = mujoco.MjModel.from_xml_string
+
+    def compile_with_stand_ins(xml, assets=None):
+        assets = assets or {}
+        texts = [str(xml), *(text.decode() for name, text in assets.items() if name.endswith(".xml"))]
+        files = {Path(file).name for file in re.findall(r'(?i)file="([^"]+\.(?:stl|obj))"', "".join(texts))}
+        model = compile_model(xml, {file: stand_in(file) for file in files} | assets)
+        model.opt.iterations, model.opt.ls_iterations = 100, 50  # solvers that stop early stop at different points
+        return model
+
+    trine.playground.install()
+    # Playground compares versions as text, and so takes MuJoCo 3.12 for older than 3.3.
+    monkeypatch.setattr(mujoco.MjSpec, "find_body", mujoco.MjSpec.body, raising=False)
+    monkeypatch.setattr(mjx_env, "ensure_menagerie_exists", lambda: None)
+    monkeypatch.setattr(mujoco.MjModel, "from_xml_string", compile_with_stand_ins)
+
+
+def load(name):
+    try:
+        return playground.registry.load(name)
+    except (ValueError, FileNotFoundError) as error:
+        if isinstance(error, trine.Error):
+            raise
+        pytest.skip(f"it needs more of Menagerie than meshes: {error}")
+
+
+def mujocos_step(model, before, after, world, steps):
+    data = mujoco.MjData(model)
+    for name in STATE:
+        getattr(data, name)[:] = getattr(after if name in ("ctrl", "xfrc_applied") else before, name)[world]
+    mujoco.mj_step(model, data, steps)
+    return data
+
+
+@pytest.mark.parametrize("name", playground.registry.ALL_ENVS)
+def test_an_environment_steps_as_in_mujoco(name):
+    env = load(name)
+    keys = jax.random.split(jax.random.PRNGKey(0), WORLDS)
+    before = jax.jit(jax.vmap(env.reset))(keys)
+    actions = np.random.default_rng(0).uniform(-0.2, 0.2, (WORLDS, env.action_size)).astype(np.float32)
+    after = jax.jit(jax.vmap(env.step))(before, actions)
+    assert all(np.isfinite(leaf).all() for leaf in jax.tree.leaves((after.obs, after.reward)))
+    for world in range(WORLDS):
+        steps = round(float(after.data.time[world] - before.data.time[world]) / env.mj_model.opt.timestep)
+        reference = mujocos_step(env.mj_model, before.data, after.data, world, steps)
+        assert_allclose(after.data.qpos[world], reference.qpos, atol=1e-3)
+
+
+def test_playgrounds_own_wrappers_randomise_each_world():
+    name = "Go1JoystickFlatTerrain"
+    env, keys = load(name), jax.random.split(jax.random.PRNGKey(0), WORLDS)
+    randomise = playground.registry.get_domain_randomizer(name)
+    wrapped = wrapper.wrap_for_brax_training(env, randomization_fn=lambda model: randomise(model, keys))
+    before = jax.jit(wrapped.reset)(keys)
+    after = jax.jit(wrapped.step)(before, np.full((WORLDS, env.action_size), 0.3, np.float32))
+
+    varied = randomise(env.mjx_model, keys)[0]
+    for world in range(WORLDS):
+        model = copy.copy(env.mj_model)
+        for field, values in varied._arrays.items():
+            getattr(model, field)[:] = values[world]
+        assert_allclose(
+            after.data.qpos[world], mujocos_step(model, before.data, after.data, world, env.n_substeps).qpos, atol=1e-4
+        )
