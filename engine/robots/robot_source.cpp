@@ -99,9 +99,9 @@ void RobotSettings::choose_contact(std::string_view mode) {
 }
 
 physics::ReadModel RobotSettings::model_reader() const {
-    return [given = urdf](const fs::path& model, UrdfOptions options) {
-        for (const auto& [name, member] : urdf_options) options.*member |= given.*member;
-        return read_model(model, options);
+    return [given = urdf](const fs::path& model, UrdfOptions wanted) {
+        for (const auto& [name, member] : urdf_options) wanted.*member |= given.*member;
+        return read_model(model, wanted);
     };
 }
 

@@ -70,10 +70,11 @@ FN int world() { return team(); }
 #define FIELD_VEC4(name, i) vec4(FIELD_VEC3(name, i), FIELD(name, (i) + 3))
 
 FN DrawnTexture texture_of(int material) {
-    DrawnTexture none = {ABSENT, 0};
+    DrawnTexture found = {ABSENT, 0};
     int id = FIELD(mat_texid, TEXTURE_ROLES * material + ROLE_RGB);
     if (id < 0) id = FIELD(mat_texid, TEXTURE_ROLES * material + ROLE_RGBA);
-    return id >= 0 && id < args.texture_count ? args.textures.at[id] : none;
+    if (id >= 0 && id < args.texture_count) found = args.textures.at[id];
+    return found;
 }
 
 FN GeomLook look_of(int geom, int has_texcoords) {

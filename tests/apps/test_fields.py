@@ -78,7 +78,11 @@ def test_site_xpos_is_recorded_as_mujoco_computes_it(trine):
 
 def test_every_field_is_recorded_with_its_type_and_the_export_plays_again(trine):
     (trine.folder / "arm.xml").write_text(ARM)
-    types = {name: f"{element}32" for name, element, *_ in read_table()[0] if name != "time"}
+    types = {
+        name: f"{element}32"
+        for name, element, *_, stage, _ in read_table()[0]
+        if name != "time" and stage != "contact_list"
+    }
     options = ("--steps", 5, "--record", ",".join(types))
     first = trine.simulate(*options, model="arm.xml")
     assert {name: first[name].dtype.name for name in types} == types

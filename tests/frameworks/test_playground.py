@@ -5,16 +5,15 @@ import re
 import struct
 from pathlib import Path
 
+import jax
 import mujoco
+import mujoco_playground as playground
 import numpy as np
 import pytest
+from mujoco_playground._src import mjx_env, wrapper
 from numpy.testing import assert_allclose
 
-playground = pytest.importorskip("mujoco_playground")
-import jax  # noqa: E402
-from mujoco_playground._src import mjx_env, wrapper  # noqa: E402
-
-import trine.playground  # noqa: E402
+import trine.playground
 
 WORLDS = 2
 STATE = ("qpos", "qvel", "act", "ctrl", "mocap_pos", "mocap_quat", "xfrc_applied", "qacc_warmstart")

@@ -6,7 +6,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
-foreach(package Eigen3 fmt HDF5 muparser nlohmann_json tomlplusplus ZLIB)
+foreach(package assimp Eigen3 fmt HDF5 muparser nlohmann_json tinyxml2 tomlplusplus ZLIB)
     find_package(${package} REQUIRED)
 endforeach()
 get_filename_component(root ../.. ABSOLUTE)
@@ -38,7 +38,7 @@ group(parsers
     engine/scene/scene_file.cpp engine/tokamak/tokamak_reader.cpp
     particles/deck/*.cpp particles/tokamak/deck.cpp particles/tokamak/equilibrium.cpp particles/tokamak/geqdsk*.cpp
     particles/tokamak/outlines.cpp particles/tokamak/read_*.cpp particles/tokamak/surfaces.cpp
-    physics/control/terms.cpp physics/task/*.cpp
+    physics/control/terms.cpp physics/import/urdf_file.cpp physics/task/*.cpp
     splatting/arrays.cpp splatting/budget/limits.cpp splatting/checks.cpp splatting/formats/*.cpp
     splatting/cameras/camera_files.cpp splatting/cameras/colmap.cpp splatting/cameras/image_size.cpp
     splatting/cameras/json_cameras.cpp
@@ -65,7 +65,9 @@ set(release ${root}/build)
 load_cache(${release} READ_WITH_PREFIX release_ CUDA_cudart_static_LIBRARY MuJoCo_INCLUDE_DIR TRINE_MUJOCO_COPY)
 string(REGEX MATCH "[0-9][0-9.]*$" mujoco_version ${release_TRINE_MUJOCO_COPY})
 target_compile_definitions(support PRIVATE TRINE_SANITIZE TRINE_MUJOCO_VERSION="${mujoco_version}")
-target_include_directories(support SYSTEM PRIVATE ${release_MuJoCo_INCLUDE_DIR})
+foreach(name harness parsers support)
+    target_include_directories(${name} SYSTEM PRIVATE ${release_MuJoCo_INCLUDE_DIR})
+endforeach()
 file(CREATE_LINK ${release}/lib ${PROJECT_BINARY_DIR}/lib SYMBOLIC)
 
 add_executable(trine-fuzz)
@@ -76,4 +78,4 @@ target_link_libraries(trine-fuzz PRIVATE harness parsers support
     ${release}/particles/libtrine_particles.a ${release}/compute/libtrine_compute.a
     ${release}/foundation/libtrine_foundation.a -Wl,--allow-multiple-definition
     ${release_CUDA_cudart_static_LIBRARY}  # if the kernels were built for CUDA too
-    HDF5::HDF5 muparser::muparser ZLIB::ZLIB minizip png turbojpeg webp zstd gomp ${CMAKE_DL_LIBS} -fsanitize=fuzzer)
+    assimp::assimp tinyxml2::tinyxml2 HDF5::HDF5 muparser::muparser ZLIB::ZLIB minizip png turbojpeg webp zstd gomp ${CMAKE_DL_LIBS} -fsanitize=fuzzer)

@@ -1,7 +1,9 @@
-// What goes with a robot: controls and motions in CSV, and tasks and scenes in TOML. The models are not varied.
+// What goes with a robot: controls and motions in CSV, and tasks and scenes in TOML. Of models, only
+// the part of URDF that Trine reads before MuJoCo does.
 #include "engine/robots/controls_file.h"
 #include "engine/scene/scene_file.h"
 #include "physics/api/compiled_model.h"
+#include "physics/import/urdf.h"
 #include "physics/task/motion.h"
 #include "tests/fuzz/target.h"
 #include "tests/splatting/samples.h"
@@ -87,10 +89,32 @@ std::vector<Parts> scene_seeds() {
              "splats.a = {file = 'a.ply', keep = '50%', antialiased = true}\n"}};
 }
 
+void read_urdf(const Parts& parts) {
+    [[maybe_unused]] static const auto mesh =
+        write("m.ply",
+              "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\nelement "
+              "face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n");
+    if (names_outside_file(parts[0])) return;
+    const std::optional<physics::UrdfFile> urdf =
+        physics::read_urdf(write("a.urdf", parts[0]), {.repair_inertia = true});
+    require(!urdf || urdf->xml.find("<robot") != std::string::npos, "MuJoCo gets a robot");
+}
+
+std::vector<Parts> urdf_seeds() {
+    const std::string robot =
+        R"(<robot name="r"><mujoco><compiler meshdir="" strippath="true" discardvisual="false"/></mujoco>
+        <link name="a"><inertial><inertia ixx="1" iyy="1" izz="3" ixy="0"/></inertial>
+        <collision><geometry><mesh filename="m.ply"/></geometry></collision>
+        <visual><geometry><mesh filename="package://p/m.dae"/></geometry></visual></link>
+        <joint name="j" type="revolute"><mimic joint="j" multiplier="2" offset=".1"/></joint></robot>)";
+    return {{robot}, {widened(robot, 2)}};
+}
+
 }  // namespace
 
 Targets robot_targets() {
     return {{"csv", {{read_controls, controls_seeds}, {read_motion, motion_seeds}}},
+            {"urdf", {{read_urdf, urdf_seeds}}},
             {"task-scene", {{read_task, task_seeds}, {read_scene, scene_seeds}}}};
 }
 

@@ -10,6 +10,7 @@ import os
 
 import numpy as np
 import pytest
+import workshop
 from numpy.testing import assert_allclose, assert_array_equal
 
 import trine
@@ -286,3 +287,46 @@ def test_a_generator_in_jax_makes_all_its_splats(jax):
     renderer = trine.Renderer(backend="cuda")
     renderer.add(generate)
     assert renderer.render(CAMERA, time=-0.2).rgba.numpy()[3, :, 3].argmax() == 2
+
+
+@workshop.with_our_mujoco
+def test_a_cuda_graph_replays_every_call_that_only_queues_work(torch):
+    model, stream = workshop.load(), torch.cuda.Stream()
+    results = []
+    for captures in (False, True):
+        m = mjw.put_model(model, {"body_mass": WORLDS})
+        d, rc = (
+            mjw.make_data(model, WORLDS, backend="cuda", stream=stream.cuda_stream),
+            mjw.create_render_context(model, WORLDS, (8, 8)),
+        )
+        with torch.cuda.stream(stream):
+            masses, reset = torch.from_dlpack(m.body_mass), torch.zeros(WORLDS, dtype=torch.bool, device="cuda")
+            origins, down = torch.tensor([[[1.0, 0, 1]]], device="cuda"), torch.tensor([[[0.0, 0, -1]]], device="cuda")
+            dist, geom = torch.zeros(WORLDS, 1, device="cuda"), torch.zeros(WORLDS, 1, dtype=torch.int32, device="cuda")
+            normal, depth = torch.zeros(WORLDS, 1, 3, device="cuda"), torch.zeros(WORLDS, 8, 8, device="cuda")
+
+        def calls(
+            m=m, d=d, rc=rc, reset=reset, rays=(origins, down, None, True, None, dist, geom, normal), depth=depth
+        ):
+            mjw.reset_data(m, d, reset)
+            mjw.set_const(m, d)
+            mjw.step(m, d)
+            mjw.forward(m, d)
+            mjw.rays(m, d, *rays)
+            mjw.render(m, d, rc)
+            mjw.get_depth(rc, 1, 10, depth)
+
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.stream(stream):
+            calls()
+            if captures:
+                with torch.cuda.graph(graph, stream=stream):
+                    calls()
+            for step in range(20):
+                masses[step] *= 2
+                reset[:] = torch.arange(WORLDS, device="cuda") == step
+                graph.replay() if captures else calls()
+            results.append([d.qpos.numpy(), d.time.numpy(), m.dof_invweight0.numpy(), dist.cpu(), depth.cpu()])
+    for direct, replayed in zip(*results, strict=True):
+        assert_array_equal(replayed, direct)
+    assert len(np.unique(results[1][1])) == 21

@@ -38,6 +38,15 @@ def test_the_examples_of_robots_and_splats_run(run_page):
     assert names["rgb"].shape == (4, 64, 64, 3)
 
 
+def test_the_example_of_a_changed_model_runs(run_page):
+    assert len(np.unique(run_page("warp.md")["m"].body_subtreemass.numpy()[:, 0])) == 8
+
+
+def test_the_example_of_gymnasium_runs(run_page):
+    pytest.importorskip("gymnasium")
+    assert run_page("tutorial-training.md")["rewards"].shape == (16,)
+
+
 def test_the_examples_of_a_plasma_and_a_tokamak_run(run_page):
     names = run_page("python.md", start="## Plasma", trine=trine)
     assert names["amplitude"].shape == (201,)

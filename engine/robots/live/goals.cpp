@@ -13,7 +13,7 @@ using Eigen::Isometry3f, Eigen::Quaternionf, Eigen::Vector3f;
 constexpr float lead_time = 0.6f;  // s, over which a velocity is drawn
 
 Isometry3f pose_of(const RobotScene& scene, const std::string& name, const RobotSnapshot& snapshot) {
-    const kernel::Frame frame = find_frame(scene.arrays(), name);
+    const kernel::Frame frame = frame_of(scene.arrays(), find_frame(scene.arrays(), name));
     return snapshot.pose({0, frame.body}) * Eigen::Translation3f(physics::to_eigen(frame.pos).cast<float>()) *
            physics::to_eigen(frame.quat).cast<float>();
 }

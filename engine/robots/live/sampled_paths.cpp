@@ -16,7 +16,7 @@ std::vector<kernel::Frame> points_of(const RobotScene& scene) {
         if (is_new && scene.can_move(frame.body) && points.size() < max_points) points.push_back(frame);
     };
     for (const Term& term : scene.task->cost) {
-        if (term.quantity < Quantity::qpos) add(find_frame(m, term.of.at(0)));
+        if (term.quantity < Quantity::qpos) add(frame_of(m, find_frame(m, term.of.at(0))));
     }
     for (int body = 1; body < scene.bodies(); ++body) {
         const int geoms = m["body_geomnum"].integer(body);
