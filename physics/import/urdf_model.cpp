@@ -1,4 +1,5 @@
 // Compiling a URDF file, with its mimic joints, and with a floating base, a floor and servos if they are asked for.
+#include <Eigen/Geometry>
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -49,6 +50,39 @@ void insert_meshes(mjSpec& spec, const UrdfFile& urdf) {
     }
 }
 
+/// Null if there is none of that name.
+mjsJoint* joint_named(mjSpec& spec, const std::string& name) {
+    return name.empty() ? nullptr
+                        : TRINE_MUJOCO(mjs_asJoint)(TRINE_MUJOCO(mjs_findElement)(&spec, mjOBJ_JOINT, name.c_str()));
+}
+
+double start_of(const mjsJoint* joint) { return joint != nullptr ? joint->ref : 0; }
+
+/// Makes `position` a hinge's or a slide's qpos0, and moves its link there, so that each position means what it did.
+void start_at(mjsJoint& joint, double position) {
+    if (position == joint.ref || (joint.type != mjJNT_HINGE && joint.type != mjJNT_SLIDE)) return;
+    mjsBody& link = *TRINE_MUJOCO(mjs_getParent)(joint.element);
+    const double move = position - std::exchange(joint.ref, position);
+    const Eigen::Vector3d axis = Eigen::Vector3d(joint.axis).normalized();
+    Eigen::Quaterniond turn(link.quat[0], link.quat[1], link.quat[2], link.quat[3]);
+    if (joint.type == mjJNT_SLIDE) Eigen::Vector3d::Map(link.pos) += turn * axis * move;
+    if (joint.type == mjJNT_HINGE) turn *= Eigen::Quaterniond(Eigen::AngleAxisd(move, axis));
+    std::ranges::copy(std::array{turn.w(), turn.x(), turn.y(), turn.z()}, link.quat);
+}
+
+/// A joint that started outside its range, or apart from the one that it mimics, would throw the robot.
+void start_within_limits(mjSpec& spec, const std::vector<UrdfMimic>& mimics) {
+    for (mjsElement* element : elements_of(spec, mjOBJ_JOINT)) {
+        mjsJoint& joint = *TRINE_MUJOCO(mjs_asJoint)(element);
+        if (joint.range[0] < joint.range[1]) start_at(joint, std::clamp(0.0, joint.range[0], joint.range[1]));
+    }
+    for (const UrdfMimic& mimic : mimics) {
+        if (mjsJoint* joint = joint_named(spec, mimic.joint))
+            start_at(*joint, mimic.multiplier * start_of(joint_named(spec, mimic.source)) + mimic.offset);
+    }
+}
+
+/// MuJoCo's polynomial relates the joints' displacements from qpos0.
 void add_mimic(mjSpec& spec, const UrdfMimic& mimic) {
     mjsEquality& equality = *TRINE_MUJOCO(mjs_addEquality)(&spec, nullptr);
     TRINE_MUJOCO(mjs_setName)(equality.element, mimic.joint.c_str());
@@ -57,7 +91,8 @@ void add_mimic(mjSpec& spec, const UrdfMimic& mimic) {
     set_text(equality.name1, mimic.joint);
     set_text(equality.name2, mimic.source);
     std::ranges::fill(equality.data, 0);
-    equality.data[0] = mimic.offset;
+    equality.data[0] = mimic.offset + mimic.multiplier * start_of(joint_named(spec, mimic.source)) -
+                       start_of(joint_named(spec, mimic.joint));
     equality.data[1] = mimic.multiplier;
     equality.solref[0] = 2 * spec.option.timestep;  // gears, and so as stiff as is stable
     equality.solimp[0] = equality.solimp[1] = 0.999;
@@ -114,6 +149,7 @@ void add_floor(mjSpec& spec, mjsBody& world) {
     TRINE_MUJOCO(mjs_setName)(floor.element, floor_name);
     floor.type = mjGEOM_PLANE;
     std::ranges::copy(std::array{0.0, 0.0, 1.0}, floor.size);
+    TRINE_MUJOCO(mjs_addLight)(&world, nullptr)->type = mjLIGHT_DIRECTIONAL;
 
     const double depth = std::max(0.0, -clearance(*compile_copy(spec)));
     const std::vector<mjsBody*> bases = child_bodies(world);
@@ -162,6 +198,7 @@ MujocoModel compile_with(const UrdfFile& urdf, const UrdfOptions& options) {
     const MujocoSpec spec = parse_xml_text(urdf.xml);
     mjsBody& world = *TRINE_MUJOCO(mjs_findBody)(spec.get(), "world");
     insert_meshes(*spec, urdf);
+    if (!options.as_in_mujoco) start_within_limits(*spec, urdf.mimics);
     for (const UrdfMimic& mimic : urdf.mimics) add_mimic(*spec, mimic);
     if (options.repair_inertia) {
         spec->compiler.boundmass = std::max(spec->compiler.boundmass, 1e-4);

@@ -98,9 +98,8 @@ def track(task, checkpoint, worlds=64, steps=500):
         angular = (command[:, 2] - robot.root_link_ang_vel_b[:, 2]).abs()
         rows.append(torch.stack([command[:, :2].norm(dim=1), linear, angular, env.reset_terminated.float()]))
     commanded, linear, angular, falls = torch.stack(rows).mean(dim=(0, 2))
-    print(
-        f"{task}: errors {linear:.4f} m/s of {commanded:.3f}, and {angular:.4f} rad/s; {falls * worlds * steps:.0f} falls"
-    )
+    print(f"{task}: errors {linear:.4f} m/s of {commanded:.3f}, and {angular:.4f} rad/s")
+    print(f"{falls * worlds * steps:.0f} falls")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,8 @@ def binary_stl(side):
 
 def ascii_stl(side):
     loops = ("".join("vertex {} {} {}\n".format(*side * CORNERS[i]) for i in face) for face in FACES)
-    return f"solid t\n{''.join(f'facet normal 0 0 0 outer loop {loop} endloop endfacet ' for loop in loops)}\nendsolid t\n".encode()
+    facets = "".join(f"facet normal 0 0 0 outer loop {loop} endloop endfacet " for loop in loops)
+    return f"solid t\n{facets}\nendsolid t\n".encode()
 
 
 def collada(side):
@@ -49,7 +50,8 @@ def link(name, shape=BOX, inertia=POSSIBLE, more=""):
 
 def joint(name, parent, child, more=""):
     return f"""<joint name="{name}" type="revolute"><parent link="{parent}"/><child link="{child}"/>
-      <origin xyz=".15 0 0"/><axis xyz="0 1 0"/><limit lower="-1" upper="1" effort="30" velocity="1"/>{more}</joint>\n"""
+      <origin xyz=".15 0 0"/><axis xyz="0 1 0"/><limit lower="-1" upper="1" effort="30" velocity="1"/>
+      {more}</joint>\n"""
 
 
 def mesh(name):
@@ -131,6 +133,22 @@ def test_servos_reach_their_targets_and_a_mimic_joint_follows(tmp_path):
     assert leader == pytest.approx(0.6, abs=0.01)
     assert follower == pytest.approx(0.1 - 0.5 * leader, abs=1e-4)
     assert mjw.put_model(trine.Model(file, as_in_mujoco=True)).neq == 0
+
+
+def test_a_joint_starts_within_its_range_and_keeps_its_meaning(tmp_path):
+    knee = joint("knee", "a", "b").replace('lower="-1"', 'lower=".5"')
+    toe = joint("toe", "b", "c", '<mimic joint="knee" multiplier="-1" offset=".2"/>').replace("revolute", "prismatic")
+    file = write(tmp_path / "a.urdf", link("a") + link("b") + link("c") + knee + toe)
+    assert_allclose(trine.Model(file).initial_state().qpos, [0.5, -0.3])
+    places = []
+    for model in (trine.Model(file), trine.Model(file, as_in_mujoco=True)):
+        d = mjw.make_data(model, backend="cpu")
+        d.qpos.assign([[0.8, 0.1]])
+        places.append(d.xipos.numpy())
+    assert_allclose(*places, atol=1e-6)
+    knee, toe = run(trine.Model(file, servos=True), 500, [0.7]).qpos.numpy()[0]
+    assert knee > 0.65
+    assert toe == pytest.approx(0.2 - knee, abs=1e-4)
 
 
 def test_a_floating_base_starts_on_the_floor_and_stays_there(tmp_path):

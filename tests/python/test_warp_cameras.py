@@ -20,9 +20,11 @@ STUDIO = """<mujoco>
     <mesh name="tall" vertex="-.1 -.1 0  .1 -.1 0  0 .1 0  0 0 .7"/>
   </asset>
   <worldbody>
-    <light pos=".3 -.5 1.5" dir="-.2 .3 -1" cutoff="30" exponent="5" ambient=".1 .1 .1" attenuation=".5 .1 .1" specular="1 1 1"/>
+    <light pos=".3 -.5 1.5" dir="-.2 .3 -1" cutoff="30" exponent="5" ambient=".1 .1 .1"
+           attenuation=".5 .1 .1" specular="1 1 1"/>
     <camera name="plain" pos="0 -1.5 1" euler="60 0 0"/>
-    <camera name="sensor" pos="0 -1.5 1" euler="60 0 0" resolution="40 30" sensorsize=".04 .03" focal=".03 .03" principal=".003 .002"/>
+    <camera name="sensor" pos="0 -1.5 1" euler="60 0 0" resolution="40 30"
+            sensorsize=".04 .03" focal=".03 .03" principal=".003 .002"/>
     <geom type="plane" size="1 1 1" material="tiles"/>
     <geom size=".2" pos="-.4 0 .2" material="paint"/>
     <geom name="mesh" type="mesh" mesh="low" pos=".4 0 0" rgba="0 1 1 1"/>

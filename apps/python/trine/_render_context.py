@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from trine import _check
 from trine._cameras import Cameras
 from trine._data import Data, as_output
@@ -74,8 +76,8 @@ def create_render_context(
         raise InputError(f"cam_res must have one size, or one for each of {len(active)} active cameras")
 
     cameras = [
-        ModelCamera(mjm.camera(camera).name or f"camera{camera}", *map(int, sizes[i % len(sizes)]), _NEAR, crops=True)
-        for i, camera in enumerate(active)
+        ModelCamera(mjm.camera(camera).name or f"camera{camera}", int(width), int(height), _NEAR, crops=True)
+        for camera, (width, height) in zip(active, np.broadcast_to(sizes, (len(active), 2)), strict=True)
     ]
     shows_skybox = render_skybox and int(mujoco.mjtTexture.mjTEXTURE_SKYBOX) in mjm.tex_type
     background = None if shows_skybox else tuple(background_color[:3])

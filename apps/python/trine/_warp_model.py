@@ -116,7 +116,7 @@ class ModelArray(DeviceArray):
         self._joined_data()
         return super().__dlpack_device__()
 
-    def __dlpack__(self, **keywords: Any) -> Any:  # type: ignore[override]
+    def __dlpack__(self, **keywords: Any) -> Any:
         self._joined_data()
         return super().__dlpack__(**keywords)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -209,13 +209,10 @@ def _function(compiled: _Compiled, worlds: int, parameters: tuple[str, ...], out
     return _functions[key]
 
 
-def _batched_call(
-    compiled: _Compiled, parameters: tuple[str, ...], outputs: tuple[str, ...], steps: int
-) -> Callable[..., Any]:
+def _batched_call(compiled: _Compiled, parameters: tuple[str, ...], outputs: tuple[str, ...], steps: int) -> Any:
     """A function of states (worlds, size) and of model fields (1 or worlds, size). vmap makes more worlds of it."""
 
-    @jax.custom_batching.custom_vmap
-    def call(state: jax.Array, *fields: jax.Array) -> Any:
+    def call_once(state: jax.Array, *fields: jax.Array) -> Any:
         worlds = len(state)
         layouts = map(functools.partial(_layout, compiled.core), outputs)
         types = [jax.ShapeDtypeStruct(state.shape, state.dtype)]
@@ -225,7 +222,6 @@ def _batched_call(
             jax.ffi.ffi_call("trine_step", types)(state, *fields, function=np.int64(function), steps=np.int64(steps))
         )
 
-    @call.def_vmap
     def call_for_all(batch: int, batched: Sequence[bool], state: jax.Array, *fields: jax.Array) -> Any:
         worlds = state.shape[-2]
 
@@ -235,4 +231,6 @@ def _batched_call(
         results = call(merged(state), *(field if field.shape[:-1] == (1,) else merged(field) for field in fields))
         return tuple(result.reshape(batch, worlds, -1) for result in results), (True,) * len(results)
 
+    call: Any = jax.custom_batching.custom_vmap(call_once)
+    call.def_vmap(call_for_all)
     return call

@@ -89,13 +89,12 @@ class _Images:
     starts: list[int]
 
     @staticmethod
-    def make(context: mjw.RenderContext, wanted: list[bool] | None, dtype: Any) -> "_Images":
-        areas = [
-            camera.width * camera.height * is_wanted
-            for camera, is_wanted in zip(context.scenery.cameras, wanted or [], strict=True)
-        ]  # type: ignore[union-attr]
+    def make(keywords: dict[str, Any], kind: str, dtype: Any) -> "_Images":
+        """`keywords` are those of create_render_context, in which mjlab gives lists or None."""
+        sizes = zip(keywords["cam_res"] or [], keywords[f"render_{kind}"] or [], strict=True)
+        areas = [width * height * is_wanted for (width, height), is_wanted in sizes]
         starts = [sum(areas[:i]) if area > 0 else -1 for i, area in enumerate(areas)]
-        return _Images(wp.zeros((context.nworld, sum(areas)), dtype=dtype), starts)
+        return _Images(wp.zeros((keywords["nworld"], sum(areas)), dtype=dtype), starts)
 
     def fill(self, camera: int, image: Any, convert: Callable[[torch.Tensor], torch.Tensor]) -> None:
         if self.starts[camera] >= 0:
@@ -106,9 +105,9 @@ class _Images:
 class _RenderContext:
     def __init__(self, **keywords: Any) -> None:
         self.ours = mjw.create_render_context(**keywords)
-        self.rgb = _Images.make(self.ours, keywords["render_rgb"], wp.uint32)
-        self.depth = _Images.make(self.ours, keywords["render_depth"], wp.float32)
-        self.seg = _Images.make(self.ours, keywords["render_seg"], wp.vec2i)
+        self.rgb = _Images.make(keywords, "rgb", wp.uint32)
+        self.depth = _Images.make(keywords, "depth", wp.float32)
+        self.seg = _Images.make(keywords, "seg", wp.vec2i)
         for kind in ("rgb", "depth", "seg"):
             setattr(self, f"{kind}_data", getattr(self, kind).data)
             setattr(self, f"{kind}_adr", wp.array(np.array(getattr(self, kind).starts, np.int32)))

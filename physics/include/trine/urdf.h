@@ -13,7 +13,7 @@ struct UrdfOptions {
     bool floor = false;           ///< add a plane under the robot
     bool servos = false;          ///< add a position servo to each joint that mimics no other
     bool repair_inertia = false;  ///< replace an impossible inertia with a close one that is possible
-    bool as_in_mujoco = false;    ///< ignore <mimic>, and keep the contacts of links that overlap at rest
+    bool as_in_mujoco = false;    ///< ignore <mimic>, start every joint at 0, and let overlapping links collide
 };
 
 /// Each option, with its name in files and commands.
