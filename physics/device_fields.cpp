@@ -17,9 +17,10 @@ std::vector<float> words_of(ModelField field, std::span<const float> values) {
 }
 
 void require_indexable(ModelField field, int size, int copies) {
-    if (std::int64_t(size) * copies > INT_MAX)
+    if (std::int64_t(size) * copies > INT_MAX) {
         throw make_error("out of memory: {} copies of {} are more than kernels can index", copies,
                          field_info(field).name);
+    }
 }
 
 }  // namespace

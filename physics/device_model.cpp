@@ -136,9 +136,10 @@ void DeviceModel::list_varied_tables() {
     const auto add = [&]<class T>(const std::vector<T>& table, ModelFieldSet sources, Ptr<const T>& to_read,
                                   Ptr<T>& to_write, int& stride) {
         const auto upload_copies = [&](int copies) {
-            if (table.size() * copies > INT_MAX)
+            if (table.size() * copies > INT_MAX) {
                 throw make_error("out of memory: {} copies of a table of {} rows are more than kernels can index",
                                  copies, table.size());
+            }
             std::vector<T> all;
             all.reserve(table.size() * copies);
             for (int copy = 0; copy < copies; ++copy) all.insert(all.end(), table.begin(), table.end());

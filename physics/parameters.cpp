@@ -30,9 +30,10 @@ const ModelFieldRules& rules_of(ModelField field) {
 void require_of_each(ModelField field, std::span<const float> values, std::size_t per_world, std::string_view rule,
                      const std::function<bool(float, std::size_t)>& holds) {
     for (std::size_t i = 0; i < values.size(); ++i) {
-        if (!holds(values[i], i % per_world))
+        if (!holds(values[i], i % per_world)) {
             throw input_error("{} must be {}, and is {} in world {}", field_info(field).name, rule, values[i],
                               i / per_world);
+        }
     }
 }
 
@@ -53,9 +54,10 @@ void check_quaternions(const FieldInfo& field, std::span<const float> values, st
     constexpr float tolerance = 1e-3f;
     for (std::size_t first = 0; first < values.size(); first += 4) {
         const float norm = Eigen::Vector4f(&values[first]).norm();
-        if (std::abs(norm - 1) > tolerance)
+        if (std::abs(norm - 1) > tolerance) {
             throw input_error("{} must hold unit quaternions, and one in world {} has the norm {}", field.name,
                               first / per_world, norm);
+        }
     }
 }
 

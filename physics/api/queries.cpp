@@ -41,9 +41,10 @@ void Worlds::set_state(std::span<const float> states, unsigned signature, WorldM
 }
 
 void Worlds::rays(const Rays& rays, Location location) {
-    if (rays.count < 0 || rays.count > INT_MAX / 3 / count())
+    if (rays.count < 0 || rays.count > INT_MAX / 3 / count()) {
         throw input_error("each of {} worlds may have up to {} rays, and has {}", count(), INT_MAX / 3 / count(),
                           rays.count);
+    }
     for (const auto& [name, vectors] : {std::pair("origins", rays.origins), {"directions", rays.directions}}) {
         if (std::ssize(vectors) != 3 * rays.count) require_size(name, vectors.size(), {count(), rays.count, 3});
     }

@@ -116,9 +116,10 @@ void import_bodies(const ModelArrays& m, Model& model) {
 }
 
 void import_attachments(const ModelArrays& m, Model& model) {
-    for (int s = 0; s < m.count("nsite"); ++s)
+    for (int s = 0; s < m.count("nsite"); ++s) {
         model.sites.push_back(
             {m["site_size"].vector(s), shape_kind(m["site_type"].integer(s)), m["site_bodyid"].integer(s)});
+    }
     const auto tracker = [&](const std::string& prefix, int id) {
         return Tracker{m[prefix + "bodyid"].integer(id), m[prefix + "mode"].integer(id),
                        m[prefix + "targetbodyid"].integer(id)};

@@ -165,9 +165,10 @@ void renumber_sites(ModelArrays& m, const Enums& enums, Novelties& novelties) {
         const std::string role = type == mjSENS_INSIDESITE ? "sensor_ref" : "sensor_obj";
         const bool has_zone = type == mjSENS_TOUCH || type == mjSENS_INSIDESITE || type == mjSENS_CONTACT;
         if (has_zone && m[role + "type"].integer(s) == mjOBJ_SITE &&
-            m["site_type"].integer(m[role + "id"].integer(s)) > mjGEOM_BOX)
+            m["site_type"].integer(m[role + "id"].integer(s)) > mjGEOM_BOX) {
             novelties.add("a touch, contact or insidesite sensor on a site that is a mesh or another new shape",
                           "sensor_type", s);
+        }
     }
 }
 

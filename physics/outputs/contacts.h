@@ -68,9 +68,10 @@ FN void write_listed_contact(int row, int c) {
         store_vector(args.data.contact_frame, 9 * row + 6, axes[2]);
     }
     if (DATA_SIZE(contact_friction) > 0) write_listed_friction(row, pair);
-    if (DATA_SIZE(contact_force) > 0)
+    if (DATA_SIZE(contact_force) > 0) {
         store_vectors(args.data.contact_force, 6 * row, local_contact_wrench(c).linear,
                       local_contact_wrench(c).angular);
+    }
 }
 
 FN void write_contact_list(int contacts) {

@@ -55,9 +55,10 @@ FN Coordinate current_coordinate(int i) {
         return with_limits(coordinate, FIELD_RANGE(jnt_range, j), FIELD_RANGE(jnt_actfrcrange, j),
                            FIELD(dof_frictionloss, i));
     }
-    if (l < MODEL.tendon_count)
+    if (l < MODEL.tendon_count) {
         return with_limits(coordinate, FIELD_RANGE(tendon_range, l), FIELD_RANGE(tendon_actfrcrange, l),
                            FIELD(tendon_frictionloss, l));
+    }
     if (DERIVED(l).kind != DERIVED_BALL_ANGLE || coordinate.is_limited == 0) return coordinate;
     return with_range(coordinate, -UNBOUNDED, FIELD(jnt_range, 2 * DERIVED(l).a + 1));
 }

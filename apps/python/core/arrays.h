@@ -24,11 +24,12 @@ public:
     template <class T, class Array>
     std::span<T> take(std::string_view name, const Array& array, const Shape& shape) {
         using Scalar = std::remove_const_t<T>;
-        if (array.dtype() != nb::dtype<Scalar>())
+        if (array.dtype() != nb::dtype<Scalar>()) {
             throw input_error("{} must be {}", name,
                               std::is_same_v<Scalar, float> ? "float32"
                               : std::is_same_v<Scalar, int> ? "int32"
                                                             : "bool");
+        }
         if (const Shape given(array.shape_ptr(), array.shape_ptr() + array.ndim()); given != shape)
             throw input_error("{} must have shape {}, and has {}", name, as_tuple(shape), as_tuple(given));
         if (!is_contiguous(array)) throw input_error("{} must be contiguous", name);
@@ -54,9 +55,10 @@ private:
         const Location place = device_type == nb::device::cuda::value ? Location::device : Location::host;
         if (place == Location::device && (device_.backend != Backend::cuda || device_.index != device_id))
             throw input_error("{} is on a GPU that the worlds are not on", name);
-        if (location_.value_or(place) != place)
+        if (location_.value_or(place) != place) {
             throw input_error(
                 "a call's arrays must all be on the host or all on the GPU, and {} is not with the others", name);
+        }
         location_ = place;
     }
 
