@@ -167,10 +167,11 @@ FN Mount updated_mount(Mount mount) {
 }
 
 FN void update_intrinsics() {
-    float half_fovy = 0.5f * RADIANS_PER_DEGREE * FIELD(cam_fovy, args.camera);
+    vec4 half_angle =
+        rotation_about(unit_axis(0), RADIANS_PER_DEGREE * FIELD(cam_fovy, args.camera));  // sin, 0, 0, cos
     FOR_LANES(i, 0, 1) {
         args.intrinsics.at[world()] =
-            intrinsics_of(args.framing, sin(half_fovy) / cos(half_fovy), FIELD_VEC4(cam_intrinsic, 4 * args.camera));
+            intrinsics_of(args.framing, half_angle.x / half_angle.w, FIELD_VEC4(cam_intrinsic, 4 * args.camera));
     }
 }
 
