@@ -29,6 +29,7 @@ def step_with_mujoco():
         return d
 
     def step(m, d):
+        mujoco_warp.forward(m, d)  # after a step, outputs are those of the state at which it began
         for world, (model, data) in enumerate(made[d]):
             for name, array in m.trine_used.items():
                 if array.shape[0] > 1:

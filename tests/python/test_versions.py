@@ -142,7 +142,7 @@ REFUSALS = [
     ((3, 7), limb('<joint name="stiff" stiffness="1 2"/>'), "polynomial stiffness: joint 'stiff'"),
     ((3, 11), limb('<geom name="belt" surfacevel="1 0 0 0 0 0"/>'), "surfacevel.*geom 'belt'"),
     ((3, 11), '<actuator><orientation joint="shoulder" kp="1"/></actuator>', "orientation transmissions"),
-    ((3, 12), '<actuator><pid joint="tail" kp="1"/></actuator>', "the pid gain type"),
+    ((3, 12), '<actuator><general joint="tail" gaintype="user"/></actuator>', "the user gain type"),
     ((3, 13), '<option integrator="discrete"/>', "the discrete integrator"),
     ((3, 13), MESH_ZONE, "mesh.*sensor 'skin'"),
     ((3, 14), '<option integrator="discrete" solver="CG"><flag ipc="enable"/></option>', "the ipc flag"),
