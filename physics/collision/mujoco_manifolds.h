@@ -6,7 +6,8 @@
 //     plane and cylinder                         a triangle on the lower cap's rim, and one point on the other's
 //     plane and mesh                             the lowest vertex, and two of its neighbours
 //     two capsules                               the deepest; or two, if they are exactly parallel
-//     plane, and capsule or box                  each end, or each corner of the lowest face
+//     plane and capsule                          each end
+//     plane and box                              the four corners that are lower than the box's centre
 //     capsule and box                            two (capsule_box.h)
 //     two boxes                                  every corner of the clipped face; one where edges cross
 //     box or mesh, and mesh                      up to four (polytopes.h); without multiccd, the deepest
@@ -59,6 +60,15 @@ FN void add_point_on_plane(vec3 point, float reach) {
     add_contact_point(vec4(point.x, point.y, 0.5f * point.z, point.z), unit_axis(2), reach);
 }
 
+// Of each two opposite corners, the lower.
+FN void plane_and_box(ShapePair pair, float reach) {
+    vec3 size = pair.b.size;
+    FOR_RANGE(i, 0, 4) {
+        vec3 corner = pair.axes * vec3((i & 1) != 0 ? size.x : -size.x, (i & 2) != 0 ? size.y : -size.y, size.z);
+        add_point_on_plane(pair.offset - sign_of(corner.z) * corner, reach);
+    }
+}
+
 FN void plane_and_cylinder(ShapePair pair, float reach) {
     const float level = 1e-12f;  // squared sine
     const float sine_120 = 0.8660254f;
@@ -109,7 +119,7 @@ FN void parallel_capsules(ShapePair pair, Separation deepest, float reach) {
 
 // Whether MuJoCo has a collider of its own for the pair, which clips whatever the flags say.
 FN bool always_clips(ShapePair pair) {
-    return pair.a.kind == SHAPE_PLANE ? pair.b.kind == SHAPE_CAPSULE || pair.b.kind == SHAPE_BOX
+    return pair.a.kind == SHAPE_PLANE ? pair.b.kind == SHAPE_CAPSULE
                                       : pair.a.kind == SHAPE_BOX && pair.b.kind == SHAPE_BOX;
 }
 
@@ -182,7 +192,9 @@ FN ShapePair tilted(ShapePair pair, vec4 axes, int tilt) {
 
 // Returns false if the pair has no such collider.
 FN bool add_closed_form_points(ShapePair pair, float reach) {
-    if (pair.a.kind == SHAPE_PLANE && pair.b.kind == SHAPE_CYLINDER) {
+    if (pair.a.kind == SHAPE_PLANE && pair.b.kind == SHAPE_BOX) {
+        plane_and_box(pair, reach);
+    } else if (pair.a.kind == SHAPE_PLANE && pair.b.kind == SHAPE_CYLINDER) {
         plane_and_cylinder(pair, reach);
     } else if (pair.a.kind == SHAPE_PLANE && pair.b.kind == SHAPE_HULL) {
         plane_and_mesh(pair, reach);

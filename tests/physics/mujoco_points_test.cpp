@@ -128,5 +128,19 @@ TEST_P(MujocoPoints, EveryPairOfShapesIsAsStiffAsInMujoco) {
     }
 }
 
+TEST_P(MujocoPoints, AThinBoxThatIsSunkAtOneEndHasMujocosCorners) {
+    const ScratchFile file(R"(<mujoco><worldbody><geom type="plane" size="0 0 1"/>
+        <body pos="0 0 .005" euler="1 15 0"><freejoint/><geom type="box" size=".09 .03 .008"/></body></worldbody></mujoco>)");
+    const Oracle oracle(file.path);
+    mj_forward(oracle.m, oracle.d);
+    Worlds worlds(oracle.imported(), *queue);
+    std::vector<double> ours, theirs;
+    const auto contacts = contacts_of(worlds);
+    for (const kernel::ContactReport& contact : contacts[0]) ours.push_back(contact.distance);
+    for (const mjContact& contact : std::span(oracle.d->contact, oracle.d->ncon)) theirs.push_back(contact.dist);
+    EXPECT_THAT(ours, testing::UnorderedPointwise(testing::DoubleNear(1e-6), theirs));
+    EXPECT_EQ(ours.size(), 4);
+}
+
 }  // namespace
 }  // namespace trine::test
