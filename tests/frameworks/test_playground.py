@@ -38,7 +38,7 @@ def stand_in(file):
 
 @pytest.fixture(autouse=True)
 def without_menagerie(monkeypatch):
-    """Playground would download Menagerie. Its meshes and textures get stand-ins here, and most are only for pictures."""
+    """Playground would download Menagerie. Its meshes and textures, mostly for pictures, get stand-ins here."""
     compile_model = mujoco.MjModel.from_xml_string
 
     def compile_with_stand_ins(xml, assets=None):
