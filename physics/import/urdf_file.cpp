@@ -8,6 +8,7 @@
 #include <assimp/Importer.hpp>
 #include <fstream>
 #include <set>
+#include <span>
 #include <sstream>
 
 #include "foundation/error.h"
