@@ -11,7 +11,7 @@
 namespace trine::physics {
 namespace {
 
-constexpr const char* floor_name = "floor";
+constexpr const char *floor_name = "floor", *floor_body_name = "floor_body";
 
 void set_text(mjString* text, const std::string& value) { TRINE_MUJOCO(mjs_setString)(text, value.c_str()); }
 std::string text_of(const mjString* text) { return TRINE_MUJOCO(mjs_getString)(text); }
@@ -103,6 +103,12 @@ MujocoModel compile_copy(const mjSpec& spec) {
     return compile_spec(*MujocoSpec(TRINE_MUJOCO(mj_copySpec)(&spec), TRINE_MUJOCO(mj_deleteSpec)));
 }
 
+void exclude_contacts(mjSpec& spec, const char* body, const char* other) {
+    const mjsExclude& exclude = *TRINE_MUJOCO(mjs_addExclude)(&spec);
+    set_text(exclude.bodyname1, body);
+    set_text(exclude.bodyname2, other);
+}
+
 /// Keeps apart what would only jam the joints: links that already overlap at rest, as convex hulls often do; and a
 /// fixed base and the links that it carries, which MuJoCo lets collide unlike any other joint's two links.
 void exclude_false_contacts(mjSpec& spec) {
@@ -115,19 +121,23 @@ void exclude_false_contacts(mjSpec& spec) {
         const int body = m->jnt_bodyid[joint], parent = m->body_parentid[body];
         if (m->jnt_type[joint] != mjJNT_FREE && m->body_weldid[parent] == 0) pairs.emplace(parent, body);
     }
-    for (const auto& [first, second] : pairs) {
-        const mjsExclude& exclude = *TRINE_MUJOCO(mjs_addExclude)(&spec);
-        set_text(exclude.bodyname1, m->names + m->name_bodyadr[first]);
-        set_text(exclude.bodyname2, m->names + m->name_bodyadr[second]);
-    }
+    for (const auto& [first, second] : pairs)
+        exclude_contacts(spec, m->names + m->name_bodyadr[first], m->names + m->name_bodyadr[second]);
+}
+
+/// The world's only child, if it has a free joint; or null.
+mjsBody* floating_base_of(mjsBody& world) {
+    const std::vector<mjsBody*> bases = child_bodies(world);
+    const mjsJoint* joint = bases.size() == 1 ? first_joint(*bases[0]) : nullptr;
+    return joint != nullptr && joint->type == mjJNT_FREE ? bases[0] : nullptr;
 }
 
 void free_base(mjsBody& world) {
+    if (floating_base_of(world) != nullptr) return;
     const std::vector<mjsBody*> bases = child_bodies(world);
-    const mjsJoint* joint = bases.size() == 1 ? first_joint(*bases[0]) : nullptr;
-    if (bases.size() != 1 || (joint != nullptr && joint->type != mjJNT_FREE))
+    if (bases.size() != 1 || first_joint(*bases[0]) != nullptr)
         throw InputError("floating_base needs one base link, which is the root or is fixed to the link 'world'");
-    if (joint == nullptr) TRINE_MUJOCO(mjs_setName)(TRINE_MUJOCO(mjs_addFreeJoint)(bases[0])->element, "floating_base");
+    TRINE_MUJOCO(mjs_setName)(TRINE_MUJOCO(mjs_addFreeJoint)(bases[0])->element, "floating_base");
 }
 
 /// The height of the lowest point of the robot above the floor, in its reference pose.
@@ -145,17 +155,21 @@ double clearance(const mjModel& m) {
 
 /// A robot that reaches below z = 0 is lifted if its base floats. If the base is fixed, the floor is lowered.
 void add_floor(mjSpec& spec, mjsBody& world) {
-    mjsGeom& floor = *TRINE_MUJOCO(mjs_addGeom)(&world, nullptr);
+    mjsBody* const base = floating_base_of(world);
+    // A fixed base is fused into the world body, whose excluded contacts must not be the floor's too. So the floor has
+    // a body of its own, and MuJoCo does not fuse a body that an exclusion names.
+    mjsBody& ground = *TRINE_MUJOCO(mjs_addBody)(&world, nullptr);
+    TRINE_MUJOCO(mjs_setName)(ground.element, floor_body_name);
+    exclude_contacts(spec, "world", floor_body_name);
+    mjsGeom& floor = *TRINE_MUJOCO(mjs_addGeom)(&ground, nullptr);
     TRINE_MUJOCO(mjs_setName)(floor.element, floor_name);
     floor.type = mjGEOM_PLANE;
     std::ranges::copy(std::array{0.0, 0.0, 1.0}, floor.size);
     TRINE_MUJOCO(mjs_addLight)(&world, nullptr)->type = mjLIGHT_DIRECTIONAL;
 
     const double depth = std::max(0.0, -clearance(*compile_copy(spec)));
-    const std::vector<mjsBody*> bases = child_bodies(world);
-    const mjsJoint* joint = bases.size() == 1 ? first_joint(*bases[0]) : nullptr;
-    if (joint != nullptr && joint->type == mjJNT_FREE) {
-        bases[0]->pos[2] += depth;
+    if (base != nullptr) {
+        base->pos[2] += depth;
     } else {
         floor.pos[2] -= depth;
     }

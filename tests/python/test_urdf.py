@@ -151,6 +151,14 @@ def test_a_joint_starts_within_its_range_and_keeps_its_meaning(tmp_path):
     assert toe == pytest.approx(0.2 - knee, abs=1e-4)
 
 
+def test_the_floor_stops_a_link_on_a_fixed_base(tmp_path):
+    """The link's end is 0.29 m from its hinge, which is 0.1 m above the floor."""
+    rod = link("b", '<box size=".58 .02 .02"/>')
+    model = trine.Model(write(tmp_path / "a.urdf", link("a") + rod + joint("j", "a", "b")), floor=True)
+    resting = np.arcsin(0.1 / np.hypot(0.29, 0.01)) - np.arctan2(0.01, 0.29)
+    assert run(model, 1000).qpos.numpy()[0, 0] == pytest.approx(resting, abs=0.005)
+
+
 def test_a_floating_base_starts_on_the_floor_and_stays_there(tmp_path):
     model = trine.Model(write(tmp_path / "a.urdf", link("a")), floating_base=True, floor=True)
     assert_allclose(model.initial_state().qpos, [0, 0, 0.1, 1, 0, 0, 0], atol=1e-6)
