@@ -38,7 +38,7 @@ const RunFormat robot_format{
     .input_copies = {model_copy, scene_copy, task_copy, controls_copy, inputs_copy, motion_copy},
     .path_settings = {"model", "scene", "task", "model_file", "motion", "controls", "inputs"},
     .file_keys = {{"model", model_copy}, {"motion", motion_copy}},
-    .ignored_settings = {"duration"},
+    .ignored_settings = {"duration", "as_in_mujoco"},  // version 1 lacks the second, and the model's checksum covers it
     .migrate_inputs = drop_splat_paths,
     .add_compared = add_recorded_datasets,
     .wall_clock_setting = "deadline"};

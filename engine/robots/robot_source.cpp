@@ -19,9 +19,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 11> setting_names{
-    "timestep",      "integrator", "max_contacts", "sweeps",         "comfree_stiffness", "comfree_damping",
-    "floating_base", "floor",      "servos",       "repair_inertia", "as_in_mujoco"};
+std::vector<std::string_view> setting_names() {
+    std::vector<std::string_view> names{"timestep", "integrator",        "max_contacts",
+                                        "sweeps",   "comfree_stiffness", "comfree_damping"};
+    for (const auto& option : urdf_options) names.push_back(option.first);
+    return names;
+}
 
 template <class T>
 T positive(std::string_view key, std::string_view text, bool or_zero = false) {
@@ -86,7 +89,7 @@ void RobotSettings::set(std::string_view assignment) {
         if (values.contains("keyframe")) keyframe.clear();
     } else {
         throw input_error("there is no setting '{}'; robots have {}. The nearest is '{}'", key,
-                          fmt::join(setting_names, ", "), nearest_word(key, setting_names));
+                          fmt::join(setting_names(), ", "), nearest_word(key, setting_names()));
     }
 }
 
@@ -162,7 +165,7 @@ Json RobotSource::describe(const RobotSettings& settings, const physics::Worlds&
                  {"max_contacts", options.max_contacts}};
     json.update(settings_of(device));
     for (const auto& [name, member] : urdf_options) {
-        if (settings.urdf.*member && member != &UrdfOptions::as_in_mujoco) json[std::string(name)] = true;
+        if (settings.urdf.*member) json[std::string(name)] = true;
     }
     if (!scene.model_file.empty()) json["model_file"] = path_or_null(scene.model_file);
     if (!motion_file.empty()) json["motion"] = path_or_null(motion_file);

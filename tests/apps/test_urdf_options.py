@@ -26,3 +26,12 @@ def test_an_export_replays_with_its_options(trine):
     (trine.folder / "out.h5").rename(trine.folder / "in.h5")
     assert first["qpos"].shape == (21, 1, 8)
     assert_array_equal(trine.simulate("--inputs", "in.h5", model="arm.urdf")["qpos"], first["qpos"])
+
+
+def test_a_run_keeps_as_in_mujoco(trine):
+    (trine.folder / "arm.urdf").write_text(ARM.replace('"continuous">', '"revolute"><limit lower=".5" upper="1"/>'))
+    first = trine.simulate("--set", "as_in_mujoco=true", "--steps", 20, model="arm.urdf")
+    (trine.folder / "out.h5").rename(trine.folder / "in.h5")
+    assert first["qpos"][0, 0, 0] == 0
+    assert "another model" not in trine("run", "arm.urdf", "--inputs", "in.h5", "--out", "again").stdout
+    assert json.loads(trine("info", "again", "--json").stdout)["as_in_mujoco"]
