@@ -59,8 +59,8 @@ def without_menagerie(monkeypatch):
 def load(name):
     try:
         return playground.registry.load(name)
-    except (ValueError, FileNotFoundError) as error:
-        if isinstance(error, trine.Error):
+    except ValueError as error:
+        if not re.search(r"Error opening file '[^']*\.xml'", str(error)):
             raise
         pytest.skip(f"it needs more of Menagerie than meshes: {error}")
 

@@ -95,7 +95,6 @@ void bind_worlds(nb::module_& module) {
         .def("kinematics", locked<SharedWorlds>(&Worlds::kinematics))
         .def("set_const", locked<SharedWorlds>(&Worlds::set_const))
         .def("copies", locked<SharedWorlds>(&Worlds::copies))
-        .def("vary", locked<SharedWorlds>(&Worlds::vary))
         .def("read_model", read_model_field)
         .def("write_model", write_model_field)
         .def("view_model", view_field<ModelField>, nb::arg(), nb::arg(), nb::arg().none())

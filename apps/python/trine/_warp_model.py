@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trine import _check
+from trine import _check, _model
 from trine._data import Data, HostArray
 from trine._dlpack import DeviceArray
 from trine._errors import InputError
@@ -41,7 +41,7 @@ class Constants:
     """A model's sizes, options and arrays by their names in MjModel, such as "nq" and "opt.timestep"."""
 
     def __init__(self, source: Any, model: _core.Model) -> None:
-        self._mjm, self._model = (None if hasattr(source, "_core") else copy.copy(source)), model
+        self._mjm, self._model = (None if isinstance(source, _model.Model) else copy.copy(source)), model
 
     def find(self, name: str) -> Any:
         """None if there is no such member. A trine.Model holds every array as float64."""
