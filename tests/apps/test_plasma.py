@@ -172,9 +172,6 @@ def test_info_forecasts_a_deck_with_other_settings(trine, deck):
     seldom, often = forecast(50), forecast(10)
     assert (seldom["steps"], seldom["every"]) == (100, 50)
     assert often["disk_bytes"] > 3 * seldom["disk_bytes"]
-    assert "--set applies to a deck or a task" in trine.refuses(
-        "info", trine.assets / "strider.xml", "--set", "sweeps=3"
-    )
 
 
 @pytest.mark.parametrize(

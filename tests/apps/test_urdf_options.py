@@ -35,3 +35,8 @@ def test_a_run_keeps_as_in_mujoco(trine):
     assert first["qpos"][0, 0, 0] == 0
     assert "another model" not in trine("run", "arm.urdf", "--inputs", "in.h5", "--out", "again").stdout
     assert json.loads(trine("info", "again", "--json").stdout)["as_in_mujoco"]
+
+
+def test_a_file_without_keys_refuses_them(trine):
+    capture = trine.assets / "splats/bonsai.spz"
+    assert "--set applies to a deck, a model or a task" in trine.refuses("info", capture, "--set", "floor=true")
