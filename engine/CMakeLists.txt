@@ -17,7 +17,7 @@ find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 
 # The kinds of run: one folder each, as kind/kind.h describes. A file goes to the first kind that recognises it.
-set(kinds robots plasma tokamak splats)
+set(kinds robots plasma tokamak splats training)
 
 # What all kinds share. Its include root has only the shared folders, so an #include of a kind does not compile here,
 # nor in the command line or the viewer's shell.

@@ -8,6 +8,8 @@
 #include <exception>
 #include <memory>
 
+#include "foundation/rounding.h"
+
 namespace trine::splatting {
 namespace {
 
@@ -48,20 +50,27 @@ Splats allocate_splats(std::size_t count, int degree) {
     return splats;
 }
 
-void for_blocks(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
-    constexpr int blocks_at_a_time = 64;  // threads then seldom wait for the same huge page
+void for_tasks(std::size_t count, const std::function<void(std::size_t)>& work, int at_a_time) {
     std::exception_ptr failure;
     std::atomic<bool> failed = false;
-#pragma omp parallel for schedule(dynamic, blocks_at_a_time) if (count > blocks_at_a_time * block_size)
-    for (std::size_t begin = 0; begin < count; begin += block_size) {
+#pragma omp parallel for schedule(dynamic, at_a_time) if (count > std::size_t(at_a_time))
+    for (std::size_t task = 0; task < count; ++task) {
         if (failed) continue;
         try {
-            work(begin, std::min(begin + block_size, count));
+            work(task);
         } catch (...) {
             if (!failed.exchange(true)) failure = std::current_exception();
         }
     }
     if (failure) std::rethrow_exception(failure);
+}
+
+void for_blocks(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
+    constexpr int blocks_at_a_time = 64;  // threads then seldom wait for the same huge page
+    const auto work_on = [&](std::size_t block) {
+        work(block * block_size, std::min((block + 1) * block_size, count));
+    };
+    for_tasks(divide_up(count, block_size), work_on, blocks_at_a_time);
 }
 
 std::size_t keep_if(Splats& splats, const std::function<bool(std::size_t)>& wanted) {

@@ -21,7 +21,9 @@ inline std::span<const Eigen::Vector3f> harmonics_of(const Splats& splats, std::
 /// Allocates `count` splats, and leaves their values unset.
 Splats allocate_splats(std::size_t count, int degree);
 
-/// Has all cores call `work` on blocks that cover [0, count), and rethrows an exception that one of them throws.
+/// Has all cores call `work` for each task, and rethrows an exception that one of them throws.
+void for_tasks(std::size_t count, const std::function<void(std::size_t)>& work, int at_a_time = 1);
+/// The same, for blocks that cover [0, count).
 void for_blocks(std::size_t count, const std::function<void(std::size_t begin, std::size_t end)>& work);
 
 template <class Work>

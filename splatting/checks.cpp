@@ -46,6 +46,9 @@ void check(const Camera& camera) {
         refuse(fmt::format("fx and fy must be positive, and are {} and {}", camera.fx, camera.fy));
     }
     if (!std::isfinite(camera.cx) || !std::isfinite(camera.cy)) refuse("cx and cy must be finite");
+    const Eigen::Vector<float, 8> distortion(camera.distortion.data());
+    if (!distortion.allFinite()) refuse("its distortion must be finite");
+    if (camera.fisheye && !distortion.tail<4>().isZero(0)) refuse("a fisheye's distortion has only k1, k2, k3 and k4");
     if (!is_positive(camera.near)) refuse(fmt::format("near must be positive, and is {}", camera.near));
     if (!camera.position.allFinite()) refuse("its position must be finite");
     if (!camera.rotation.allFinite() || !camera.rotation.isUnitary(rotation_tolerance)) {

@@ -82,6 +82,8 @@ void add_run_subcommand(CLI::App& app, const engine::RunSubcommand& subcommand) 
         ->transform(whole_number<std::uint64_t>(0));
     option("--set", "KEY=VALUE", request->assignments, "Replace a setting, or a key of the file")
         ->allow_extra_args(false);
+    for (const auto& [name, help] : subcommand.option_help)
+        help.empty() ? command->get_option(name)->group("") : command->get_option(name)->description(help);
     add_kind_options(*command, engine::Command::run, request->arguments);
     add_device_options(*command, request->device);
     command->callback([request, command] {

@@ -71,9 +71,9 @@ std::vector<KeyGroup> all_kind_keys() {
 
 bool is_document(const fs::path& folder) { return type_of_folder(folder) != nullptr; }
 
-bool has_frames(const fs::path& folder) {
+const char* folder_action(const fs::path& folder) {
     const engine::FileType* type = type_of_folder(folder);
-    return type != nullptr && type->is_sequence;
+    return type != nullptr ? type->folder_action : nullptr;
 }
 
 std::unique_ptr<Content> open_content(OpenContext context) {

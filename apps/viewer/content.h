@@ -127,7 +127,7 @@ std::unique_ptr<Content> open_content(OpenContext context);
 
 /// Whether a folder can be opened, as a run can.
 bool is_document(const std::filesystem::path& folder);
-/// Whether a folder's files are the frames of an animation.
-bool has_frames(const std::filesystem::path& folder);
+/// Its type's `folder_action`, or null.
+const char* folder_action(const std::filesystem::path& folder);
 
 }  // namespace trine::viewer

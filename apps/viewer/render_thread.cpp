@@ -1,6 +1,7 @@
 #include "apps/viewer/render_thread.h"
 
 #include "foundation/assert.h"
+#include "splatting/cameras/lens_model.h"
 
 namespace trine::viewer {
 namespace {
@@ -27,14 +28,8 @@ constexpr auto wait_for_full_size = 200ms, wait_for_smooth = 700ms;
 
 Camera scaled(Camera camera, float scale) {
     scale = std::min(scale, float(Camera::longest_side) / float(std::max(camera.width, camera.height)));
-    const auto shrink = [scale](int& pixels, float& focal, float& centre) {
-        const int fewer = std::max(1, int(std::lround(scale * float(pixels))));
-        const float ratio = float(fewer) / float(std::exchange(pixels, fewer));
-        focal *= ratio;
-        centre *= ratio;
-    };
-    shrink(camera.width, camera.fx, camera.cx);
-    shrink(camera.height, camera.fy, camera.cy);
+    const auto fewer = [scale](int pixels) { return std::max(1, int(std::lround(scale * float(pixels)))); };
+    splatting::resize(camera, fewer(camera.width), fewer(camera.height));
     return camera;
 }
 

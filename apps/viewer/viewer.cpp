@@ -146,7 +146,7 @@ private:
 
     [[nodiscard]] std::vector<Action> file_actions() {
         const auto browse = [this] {
-            browser_.emplace(document_ ? file().parent_path() : fs::path("."), is_document, has_frames);
+            browser_.emplace(document_ ? file().parent_path() : fs::path("."), is_document, folder_action);
         };
         std::vector<Action> all{{"Open", "Open a file or a run (Ctrl O)", GLFW_KEY_O, GLFW_MOD_CONTROL, browse}};
         if (document_) {

@@ -23,6 +23,7 @@ bool is_released_in_place() {
 void Viewport::begin(const ui::Box& box, const Camera& camera) {
     box_ = box;
     camera_ = camera;
+    lens_ = splatting::intrinsics_of(camera);
     hovered_ = !ImGui::GetIO().WantCaptureMouse && box.contains(ImGui::GetMousePos());
     for (int button = 0; button < std::ssize(began_here_); ++button) {
         if (ImGui::IsMouseClicked(button)) began_here_[button] = hovered_;
@@ -42,8 +43,9 @@ ImVec2 Viewport::on_screen(const Point& at) const {
     const auto place = [&](float pixel, int pixels, float first, float size) {
         return first + std::clamp(pixel / float(pixels) * size, -far_outside, far_outside);
     };
-    return {place(camera_.fx * at.x() / at.z() + camera_.cx, camera_.width, box_.left, box_.width()),
-            place(camera_.fy * at.y() / at.z() + camera_.cy, camera_.height, box_.top, box_.height())};
+    const Vector2f pixel = splatting::pixel_of(lens_, at);
+    return {place(pixel.x(), camera_.width, box_.left, box_.width()),
+            place(pixel.y(), camera_.height, box_.top, box_.height())};
 }
 
 std::optional<ImVec2> Viewport::project(const Point& point) const {
@@ -135,11 +137,9 @@ std::optional<Vector2f> Viewport::camera_drag(int button) const {
 
 Viewport::Point Viewport::under_pointer(const Point& in_plane, const std::optional<Point>& normal) const {
     constexpr float grazing = 0.1f;
-    const ImVec2 pointer = ImGui::GetMousePos();
-    const Point ray =
-        camera_.rotation *
-        Point(((pointer.x - box_.left) / box_.width() * float(camera_.width) - camera_.cx) / camera_.fx,
-              ((pointer.y - box_.top) / box_.height() * float(camera_.height) - camera_.cy) / camera_.fy, 1);
+    const Vector2f pixel = pointer().cwiseProduct(Vector2f(camera_.width, camera_.height));
+    const Point local = splatting::ray_through(lens_, pixel),
+                ray = camera_.rotation * local / std::max(local.z(), grazing);
     const Point to_plane = in_plane - camera_.position;
     Point facing = camera_.position + in_camera(in_plane).z() * ray;
     if (!normal) return facing;

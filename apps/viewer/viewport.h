@@ -3,6 +3,7 @@
 
 #include "apps/viewer/render_thread.h"
 #include "apps/viewer/ui/widgets.h"
+#include "splatting/cameras/lens_model.h"
 
 namespace trine::viewer {
 
@@ -75,6 +76,7 @@ private:
     RenderThread& render_thread_;
     ui::Box box_;
     Camera camera_;
+    kernel::Intrinsics lens_{};
     bool hovered_ = false;
     std::array<bool, 3> began_here_{};  // whether each button's latest press was in the viewport
     bool pressed_twice_ = false;        // whether the left button's latest press was a double-click here

@@ -30,8 +30,9 @@ struct FileType {
     const char* description;  ///< for --help: "a scene (.toml)"
     const char* advice;       ///< follows the file's name if a command cannot take it: "is a scene; run or view it"
     std::vector<Command> commands;
-    bool has_keys = false;             ///< whether `trine info --set` can override its values
-    bool is_sequence = false;          ///< a folder of files that can also be opened one by one
+    bool has_keys = false;  ///< whether `trine info --set` can override its values
+    /// For a folder whose files can also be opened one by one: the label of the viewer's button that opens it whole.
+    const char* folder_action = nullptr;
     const char* index_file = nullptr;  ///< if it may be a folder: the file in it that the viewer watches for changes
 };
 
@@ -62,6 +63,8 @@ struct CommandOptions {
 struct RunSubcommand {
     std::string name = "run";
     const char* help = "Simulate a file, and record it in a folder";
+    /// Replaces the help of shared options, such as "--steps". An empty text hides the option.
+    std::map<std::string, std::string> option_help;
 };
 
 struct RunRequest {

@@ -9,7 +9,7 @@ namespace trine::engine {
 PictureSettings checked_for_plots(const PictureSettings& settings) {
     constexpr int min_width = 320, min_height = 180;
     check(settings.files);
-    if (settings.subjects.size() > 1) throw input_error("a plasma's run is drawn alone");
+    if (settings.subjects.size() > 1) throw input_error("a run of plots is drawn alone");
     const ViewOptions& size = settings.orbit.view;
     if (size.width < min_width || size.height < min_height)
         throw input_error("plots need a --size of at least {}x{}", min_width, min_height);

@@ -9,6 +9,7 @@
 #include "engine/output/hdf5.h"
 #include "foundation/atomic_files.h"
 #include "foundation/error.h"
+#include "splatting/cameras/lens_model.h"
 
 namespace trine::engine {
 namespace {
@@ -95,6 +96,8 @@ void write_depth_in_place(const Picture& picture, const std::filesystem::path& p
     }
     store("alpha", image, alpha);
     store("intrinsics", {3, 3}, {camera.fx, 0, camera.cx, 0, camera.fy, camera.cy, 0, 0, 1});
+    if (const std::vector<float> distortion = splatting::distortion_of(camera); !distortion.empty())
+        store(camera.fisheye ? "fisheye_distortion" : "distortion", {distortion.size()}, distortion);
     store("position", {3}, {camera.position.begin(), camera.position.end()});
     store("rotation", {3, 3}, {rotation.begin(), rotation.end()});
     file.close();

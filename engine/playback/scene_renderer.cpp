@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "engine/plots/colour.h"
+#include "splatting/cameras/lens_model.h"
 
 namespace trine::engine {
 namespace {
@@ -24,7 +25,7 @@ std::optional<Hit> SceneRenderer::probe(const Eigen::Vector2f& place) {
     if (latest_.width == 0 || !(place.array() >= 0 && place.array() < 1).all()) return std::nullopt;
     const auto [depth, segment] = read_pixel(std::size_t(pixel.y()) * latest_.width + std::size_t(pixel.x()));
     if (!(depth > 0)) return std::nullopt;
-    const Eigen::Vector3f ray((pixel.x() - latest_.cx) / latest_.fx, (pixel.y() - latest_.cy) / latest_.fy, 1);
+    const Eigen::Vector3f ray = splatting::ray_through(splatting::intrinsics_of(latest_), pixel);
     return Hit{latest_.position + depth * (latest_.rotation * ray), segment};
 }
 

@@ -3,6 +3,7 @@
 #include "engine/pictures/names.h"
 
 #include "foundation/assert.h"
+#include "splatting/cameras/lens_model.h"
 
 namespace trine::engine {
 
@@ -22,7 +23,9 @@ CameraRecorder::CameraRecorder(const physics::ModelArrays& model, physics::World
                                        names[i],
                                        std::size_t(lens.width),
                                        std::size_t(lens.height),
-                                       {lens.fx, lens.fy, lens.cx, lens.cy}});
+                                       {lens.fx, lens.fy, lens.cx, lens.cy},
+                                       splatting::distortion_of(lens),
+                                       lens.fisheye});
         }
     }
     for (int geom = 0; geom < model.count("ngeom"); ++geom) manifest.segment_names.push_back(model.label("geom", geom));

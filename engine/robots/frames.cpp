@@ -75,6 +75,8 @@ Json Manifest::to_json() const {
                                   {"width", one.width},
                                   {"height", one.height},
                                   {"intrinsics", one.intrinsics}});
+        if (!one.distortion.empty())
+            json["images"].back().update({{"distortion", one.distortion}, {"fisheye", one.fisheye}});
     }
     json["geom_names"] = geom_names;
     json["segment_names"] = segment_names;
@@ -99,7 +101,8 @@ Manifest Manifest::from_json(const Json& json) {
         if (kind == image_kinds.end()) throw make_error("it has images of the unknown kind {}", one["kind"].dump());
         manifest.images.push_back({std::size_t(kind - image_kinds.begin()), one.at("camera"),
                                    read_count<std::size_t>(one.at("width")), read_count<std::size_t>(one.at("height")),
-                                   one.at("intrinsics")});
+                                   one.at("intrinsics"), one.value("distortion", std::vector<float>()),
+                                   one.value("fisheye", false)});
     }
     return manifest;
 }
@@ -125,6 +128,8 @@ void create_datasets(const hdf5::Object& file, const Manifest& manifest, std::si
         };
         const hdf5::Object dataset = std::visit(create, series.empty_values());
         dataset.set_attribute("intrinsics", series.intrinsics);
+        if (!series.distortion.empty())
+            dataset.set_attribute(series.fisheye ? "fisheye_distortion" : "distortion", series.distortion);
         if (image_kinds[series.kind] == "segmentation") dataset.set_attribute("names", manifest.segment_names);
     }
 }

@@ -34,6 +34,8 @@ struct ImageSeries {
     std::string camera;
     std::size_t width, height;
     std::vector<float> intrinsics;  ///< fx, fy, cx and cy
+    std::vector<float> distortion;  ///< in OpenCV's order; empty for a pinhole
+    bool fisheye = false;
 
     [[nodiscard]] std::string name() const;
     [[nodiscard]] hdf5::Shape shape(std::size_t frames, std::size_t worlds) const;

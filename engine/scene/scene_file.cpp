@@ -5,6 +5,7 @@
 #include "physics/api/compiled_model.h"
 #include "splatting/arrays.h"
 #include "splatting/budget/limits.h"
+#include "splatting/cameras/lens_model.h"
 #include "splatting/formats/notes.h"
 
 namespace trine {
@@ -53,6 +54,12 @@ BodyCamera read_own_camera(TableReader& table, const ModelCamera& basics, const 
         if (table.has("fov")) throw table.error("intrinsics", "and fov say the same thing; give one");
         std::tie(own.camera.fx, own.camera.fy, own.camera.cx, own.camera.cy) = std::tie(k->x(), k->y(), k->z(), k->w());
     }
+    table.read("fisheye", own.camera.fisheye);
+    if (own.camera.fisheye && !table.has("intrinsics"))
+        throw table.error("intrinsics", "is missing: a fisheye needs it");
+    std::vector<float> distortion;
+    table.read("distortion", distortion);
+    table.at("distortion", [&] { splatting::set_distortion(own.camera, distortion); });
     return own;
 }
 

@@ -23,7 +23,7 @@ const FileType splat_sequence_type{.format = splats_type.format,
                                    .description = splats_type.description,
                                    .advice = splats_type.advice,
                                    .commands = splats_type.commands,
-                                   .is_sequence = true};
+                                   .folder_action = "Play the numbered files"};
 
 /// With the fewest digits that give the same floats.
 Json describe_point(const Eigen::Vector3f& point) {

@@ -6,6 +6,7 @@
 #include "foundation/rounding.h"
 #include "splatting/arrays.h"
 #include "splatting/budget/thin_splats.h"
+#include "splatting/cameras/lens_model.h"
 #include "splatting/render/own_frame.h"
 
 TRINE_DECLARE_KERNEL(thin_splats, ThinArgs)
@@ -22,9 +23,8 @@ float fovea_of(const Gaze& gaze, const Camera& camera) {
 }  // namespace
 
 Eigen::Vector3f direction_of(const Gaze& gaze, const Camera& camera) {
-    const Eigen::Vector3f ray((gaze.point.x() * float(camera.width) - camera.cx) / camera.fx,
-                              (gaze.point.y() * float(camera.height) - camera.cy) / camera.fy, 1);
-    return (camera.rotation * ray).stableNormalized();
+    const Eigen::Vector2f pixel = gaze.point.cwiseProduct(Eigen::Vector2f(camera.width, camera.height));
+    return (camera.rotation * ray_through(intrinsics_of(camera), pixel)).stableNormalized();
 }
 
 Thinning::Thinning(Queue& queue, const Ranking& ranking)

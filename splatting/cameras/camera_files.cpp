@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "splatting/cameras/lens_model.h"
 #include "splatting/checks.h"
 #include "splatting/formats/recognise.h"
 
@@ -16,14 +17,7 @@ constexpr double max_pixels = 1 << 20;  // along one side
 /// others.
 constexpr std::array usual_places = {"cameras.json",      "transforms.json",     "images.bin",
                                      "images.txt",        "sparse/0/images.bin", "sparse/0/images.txt",
-                                     "sparse/images.bin", "sparse/images.txt"};
-
-std::optional<fs::path> cameras_in(const fs::path& folder) {
-    for (const char* place : usual_places) {
-        if (std::error_code ignored; fs::exists(folder / place, ignored)) return folder / place;
-    }
-    return std::nullopt;
-}
+                                     "sparse/images.bin", "sparse/images.txt",   "transforms_train.json"};
 
 fs::path find_cameras(const fs::path& path) {
     if (std::error_code ignored; !fs::is_directory(path, ignored)) return path;
@@ -37,17 +31,9 @@ bool is_part_of_colmap_model(const fs::path& path) {
     return (path.extension() == ".bin" || path.extension() == ".txt") && std::ranges::count(parts, path.stem()) > 0;
 }
 
-/// Scales the intrinsics for another resolution.
-void resample(Camera& camera, double across, double down) {
-    camera.fx = float(camera.fx * across);
-    camera.cx = float(camera.cx * across);
-    camera.fy = float(camera.fy * down);
-    camera.cy = float(camera.cy * down);
-}
-
 void set_size(Camera& camera, int width, int height) {
     const double ratio = double(width) / camera.width;
-    resample(camera, ratio, ratio);
+    for (float* length : {&camera.fx, &camera.fy, &camera.cx, &camera.cy}) *length = float(*length * ratio);
     camera.cy += float((height - ratio * camera.height) / 2);
     camera.width = width;
     camera.height = height;
@@ -55,10 +41,7 @@ void set_size(Camera& camera, int width, int height) {
 
 void scale_resolution(Camera& camera, double scale) {
     const auto scaled = [&](int pixels) { return int(std::clamp(std::round(scale * pixels), 1.0, max_pixels)); };
-    const int width = scaled(camera.width), height = scaled(camera.height);
-    resample(camera, double(width) / camera.width, double(height) / camera.height);
-    camera.width = width;
-    camera.height = height;
+    resize(camera, scaled(camera.width), scaled(camera.height));
 }
 
 void check_options(const CameraFileOptions& options) {
@@ -72,6 +55,13 @@ void check_options(const CameraFileOptions& options) {
 
 }  // namespace
 
+std::optional<fs::path> cameras_in(const fs::path& folder) {
+    for (const char* place : usual_places) {
+        if (std::error_code ignored; fs::exists(folder / place, ignored)) return folder / place;
+    }
+    return std::nullopt;
+}
+
 std::optional<fs::path> cameras_beside(const fs::path& splats) {
     const fs::path folder = fs::is_directory(splats) && holds_generator(splats) ? splats : splats.parent_path();
     if (auto found = cameras_in(folder)) return found;
@@ -82,7 +72,9 @@ std::optional<fs::path> cameras_beside(const fs::path& splats) {
 void CameraList::add(Camera camera) {
     if (options.width > 0) set_size(camera, options.width, options.height);
     scale_resolution(camera, options.scale);
-    if (std::max(camera.width, camera.height) > Camera::longest_side) {
+    if (const int side = std::max(camera.width, camera.height); side > Camera::longest_side && shrinks_large_cameras) {
+        scale_resolution(camera, double(Camera::longest_side) / side);
+    } else if (side > Camera::longest_side) {
         throw input_error("camera '{}' is {}x{}, and a side can have {} pixels; give a smaller scale", camera.name,
                           camera.width, camera.height, Camera::longest_side);
     }
@@ -94,9 +86,14 @@ void CameraList::note(const std::string& text) {
     if (std::ranges::count(file.notes, text) == 0) file.notes.push_back(text);
 }
 
-void CameraList::note_distortion(std::string_view model) {
-    note(fmt::format("the lens distortion of {} is ignored, so pictures and photographs differ towards their edges",
-                     model));
+void read_cameras(const fs::path& path, CameraList& list) {
+    const fs::path found = find_cameras(path);
+    if (is_part_of_colmap_model(found)) {
+        read_colmap(found.parent_path(), found.extension(), list);
+    } else {
+        read_json_cameras(found, list);
+    }
+    if (list.file.cameras.empty()) throw input_error("{}: there are no cameras in it", found.string());
 }
 
 int to_pixels(std::string_view name, double value) {
@@ -109,16 +106,14 @@ int to_pixels(std::string_view name, double value) {
 namespace trine {
 
 CameraFile load_cameras(const std::filesystem::path& path, const CameraFileOptions& options) {
-    using namespace splatting;
-    check_options(options);
-    const std::filesystem::path found = find_cameras(path);
-    CameraList list(options);
-    if (is_part_of_colmap_model(found)) {
-        read_colmap(found.parent_path(), found.extension(), list);
-    } else {
-        read_json_cameras(found, list);
+    splatting::check_options(options);
+    splatting::CameraList list(options);
+    splatting::read_cameras(path, list);
+    if (!list.ignored_lens.empty()) {
+        list.note(
+            fmt::format("the lens distortion of {} is ignored, so pictures and photographs differ towards their edges",
+                        list.ignored_lens));
     }
-    if (list.file.cameras.empty()) throw input_error("{}: there are no cameras in it", found.string());
     return std::move(list.file);
 }
 

@@ -2,9 +2,12 @@
 #pragma once
 
 #include "foundation/error.h"
-#include "trine/camera.h"
+#include "trine/dataset.h"
 
 namespace trine::splatting {
+
+/// The file of cameras in a folder, if it is in one of the usual places.
+std::optional<std::filesystem::path> cameras_in(const std::filesystem::path& folder);
 
 /// The cameras' file in the splats' folder; or where a trainer leaves it, above point_cloud/iteration_N.
 std::optional<std::filesystem::path> cameras_beside(const std::filesystem::path& splats);
@@ -17,11 +20,20 @@ public:
     void add(Camera camera);
     /// Adds a note, unless it is there already.
     void note(const std::string& text);
-    void note_distortion(std::string_view model);
 
     CameraFileOptions options;
     CameraFile file;
+
+    // What training needs beside the cameras.
+    bool shrinks_large_cameras = false;        ///< instead of refusing them, since their photos may be smaller
+    std::string ignored_lens;                  ///< a model of distortion that the file uses and Trine lacks
+    std::vector<std::filesystem::path> masks;  ///< for each camera if the file can name them; one may be empty
+    std::filesystem::path points_file;         ///< of the sparse points; may be empty
+    Eigen::AffineCompact3f points_to_world = Eigen::AffineCompact3f::Identity();
 };
+
+/// Reads a file of cameras, or finds one in a folder.
+void read_cameras(const std::filesystem::path& path, CameraList& list);
 
 /// INRIA's cameras.json or nerfstudio's transforms.json, as its content says.
 void read_json_cameras(const std::filesystem::path& path, CameraList& list);
@@ -29,11 +41,11 @@ void read_json_cameras(const std::filesystem::path& path, CameraList& list);
 /// `extension` is ".bin" or ".txt".
 void read_colmap(const std::filesystem::path& folder, const std::string& extension, CameraList& list);
 
-/// `model` is a name that COLMAP and nerfstudio share. Throws InputError if no pinhole can approximate it.
+/// `model` is a name that COLMAP and nerfstudio share. Throws InputError if Trine cannot even approximate it.
 bool is_fisheye(std::string_view model);
 
-/// The width and height of a PNG or JPEG file, if that is one.
-std::optional<Eigen::Vector2i> image_size(const std::filesystem::path& path);
+/// Reads COLMAP's points3D.bin or points3D.txt.
+std::vector<SparsePoint> read_colmap_points(const std::filesystem::path& path);
 
 /// Checks a width or a height, which may still be too large to render until it is scaled.
 int to_pixels(std::string_view name, double value);

@@ -19,6 +19,7 @@ constexpr TextFormat text_format{.name = "a COLMAP text file", .max_mebibytes = 
 struct LensModel {
     std::string_view name;
     int focal_lengths, distortions;
+    bool is_opencv = true;  ///< whether those of distortion are the first of Camera::distortion
 };
 
 /// In the order of their numbers in a binary file.
@@ -30,16 +31,16 @@ constexpr std::array<LensModel, 18> lens_models = {{
     {"OPENCV", 2, 4},
     {"OPENCV_FISHEYE", 2, 4},
     {"FULL_OPENCV", 2, 8},
-    {"FOV", 2, 1},
+    {"FOV", 2, 1, false},
     {"SIMPLE_RADIAL_FISHEYE", 1, 1},
     {"RADIAL_FISHEYE", 1, 2},
-    {"THIN_PRISM_FISHEYE", 2, 8},
-    {"RAD_TAN_THIN_PRISM_FISHEYE", 2, 12},
-    {"SIMPLE_DIVISION", 1, 1},
-    {"DIVISION", 2, 1},
+    {"THIN_PRISM_FISHEYE", 2, 8, false},
+    {"RAD_TAN_THIN_PRISM_FISHEYE", 2, 12, false},
+    {"SIMPLE_DIVISION", 1, 1, false},
+    {"DIVISION", 2, 1, false},
     {"SIMPLE_FISHEYE", 1, 0},
     {"FISHEYE", 2, 0},
-    {"EUCM", 2, 2},
+    {"EUCM", 2, 2, false},
     {"EQUIRECTANGULAR", 0, 0},
 }};
 
@@ -83,6 +84,7 @@ public:
     }
 
     void skip_points() { points_follow_ = true; }
+    void skip_track() { rest_ = {}; }
 
 private:
     static constexpr std::string_view blanks = " \t";
@@ -163,14 +165,18 @@ public:
         return text;
     }
 
-    void skip_points() {
-        const auto count = read<std::uint64_t>("the count of points");
-        if (count > (size_ - stream_.tellg()) / point_bytes) throw input_error("the file ends in its {} points", count);
-        stream_.seekg(std::streamoff(count * point_bytes), std::ios::cur);
-    }
+    void skip_points() { skip_list("points", 24); }
+    void skip_track() { skip_list("observations", 8); }
 
 private:
-    static constexpr std::size_t longest_name = 4096, point_bytes = 24;
+    static constexpr std::size_t longest_name = 4096;
+
+    void skip_list(const char* what, std::size_t item_bytes) {
+        const auto count = read<std::uint64_t>("the length of a list");
+        if (count > size_ / item_bytes ||
+            stream_.ignore(std::streamsize(count * item_bytes)).gcount() != std::streamsize(count * item_bytes))
+            throw input_error("the file ends in its {} {}", count, what);
+    }
 
     std::ifstream stream_;
     std::uint64_t size_ = 0, count_ = 0, record_ = 0;
@@ -191,9 +197,12 @@ void read_lens(auto& file, Lenses& lenses, CameraList& list) {
     lens.fy = model.focal_lengths == 2 ? parameter("fy") : lens.fx;
     lens.cx = parameter("cx");
     lens.cy = parameter("cy");
-    bool distorts = is_fisheye(model.name);
-    for (int i = 0; i < model.distortions; ++i) distorts |= parameter("a parameter of distortion") != 0;
-    if (distorts) list.note_distortion(model.name);
+    lens.fisheye = is_fisheye(model.name);
+    for (int i = 0; i < model.distortions; ++i) {
+        const float value = parameter("a parameter of distortion");
+        if (model.is_opencv) lens.distortion[i] = value;
+        if (!model.is_opencv && value != 0) list.ignored_lens = model.name;
+    }
 }
 
 /// The file's pose takes the world to the camera: x' = R x + t.
@@ -215,6 +224,16 @@ Camera read_image(auto& file, const Lenses& lenses) {
     return camera;
 }
 
+SparsePoint read_point(auto& file) {
+    const auto number = [&](const char* what) { return float(file.template read<double>(what)); };
+    const auto channel = [&](const char* what) { return float(file.template read<std::uint8_t>(what)) / UINT8_MAX; };
+    file.template read<std::uint64_t>("POINT3D_ID");
+    const SparsePoint point{{number("X"), number("Y"), number("Z")}, {channel("R"), channel("G"), channel("B")}};
+    number("ERROR");
+    file.skip_track();
+    return point;
+}
+
 template <class File>
 void each_record(const fs::path& path, const auto& read) {
     File file(path);
@@ -234,6 +253,13 @@ void read_model(const fs::path& cameras, const fs::path& images, CameraList& lis
 
 bool is_fisheye(std::string_view model) { return model_named(model).name.ends_with("FISHEYE"); }
 
+std::vector<SparsePoint> read_colmap_points(const fs::path& path) {
+    std::vector<SparsePoint> points;
+    const auto read = [&](auto& file) { points.push_back(read_point(file)); };
+    path.extension() == ".bin" ? each_record<BinaryFile>(path, read) : each_record<TextFile>(path, read);
+    return points;
+}
+
 void read_colmap(const fs::path& folder, const std::string& extension, CameraList& list) {
     const bool binary = extension == ".bin";
     list.file.format = binary ? "COLMAP binary model" : "COLMAP text model";
@@ -242,6 +268,10 @@ void read_colmap(const fs::path& folder, const std::string& extension, CameraLis
     std::ranges::stable_sort(list.file.cameras, {}, &Camera::name);  // COLMAP's own order means nothing
     for (const char* data_set : {".", "..", "../.."}) {              // the model may be in its sparse/ or sparse/0/
         for (const char* images : {".", "images"}) list.file.photograph_folders.push_back(folder / data_set / images);
+    }
+    for (const std::string& ending : {extension, std::string(".ply")}) {
+        const fs::path points = folder / ("points3D" + ending);
+        if (std::error_code ignored; list.points_file.empty() && fs::exists(points, ignored)) list.points_file = points;
     }
 }
 

@@ -6,6 +6,7 @@
 
 #include "foundation/text/text_file.h"
 #include "splatting/cameras/camera_files.h"
+#include "splatting/cameras/photo_file.h"
 #include "splatting/checks.h"
 #include "splatting/formats/json_screen.h"
 
@@ -50,7 +51,12 @@ public:
         return value;
     }
 
-    [[nodiscard]] Eigen::Vector3f vector(const char* key) const { return to_vector<3>(key, at(key)); }
+    [[nodiscard]] bool is_true(const char* key) const { return has(key) && at(key) == true; }
+
+    template <int size = 3>
+    [[nodiscard]] Eigen::Vector<float, size> vector(const char* key) const {
+        return to_vector<size>(key, at(key));
+    }
 
     /// The first three of a list of rows.
     template <int columns>
@@ -137,19 +143,27 @@ std::optional<float> focal_length(const Entry& frame, const char* length_key, co
     return float(pixels / (2 * std::tan(angle / 2)));
 }
 
-void note_lens(const Entry& frame, CameraList& list) {
-    const std::string model = frame.text("camera_model", "OPENCV");
-    bool distorts = is_fisheye(model);
-    for (const char* key : {"k1", "k2", "k3", "k4", "p1", "p2"}) distorts |= frame.number(key, 0) != 0;
-    if (frame.has("distortion_params")) {
-        distorts |= std::ranges::any_of(frame.at("distortion_params"), [](const Json& value) { return value != 0; });
-    }
-    if (distorts) list.note_distortion(model);
+void read_distortion(const Entry& frame, Camera& camera) {
+    camera.fisheye = is_fisheye(frame.text("camera_model", "OPENCV")) || frame.is_true("is_fisheye");
+    Eigen::Vector<float, 6> listed = Eigen::Vector<float, 6>::Zero();  // nerfstudio's k1, k2, k3, k4, p1 and p2
+    if (frame.has("distortion_params")) listed = frame.vector<6>("distortion_params");
+    const auto get = [&](const char* key, float otherwise = 0) { return float(frame.number(key, otherwise)); };
+    const float k1 = get("k1", listed[0]), k2 = get("k2", listed[1]), k3 = get("k3", listed[2]),
+                k4 = get("k4", listed[3]);
+    camera.distortion = {k1, k2, get("p1", listed[4]), get("p2", listed[5]), k3, k4, get("k5"), get("k6")};
+    if (camera.fisheye) camera.distortion = {k1, k2, k3, k4};
+}
+
+/// A path in the file, which may have been written on Windows.
+std::string path_in(const Entry& entry, const char* key) {
+    std::string path = entry.text(key, "");
+    std::ranges::replace(path, '\\', '/');
+    return path;
 }
 
 Camera nerf_camera(const Entry& frame, const fs::path& folder, const CameraFileOptions& options) {
-    Camera camera{.name = frame.text("file_path", "")};
-    std::ranges::replace(camera.name, '\\', '/');
+    Camera camera{.name = path_in(frame, "file_path")};
+    read_distortion(frame, camera);
     const Eigen::Vector2i size = frame_size(frame, folder / camera.name, options);
     camera.width = size.x();
     camera.height = size.y();
@@ -199,7 +213,7 @@ Similarity similarity(const Entry& entry, const char* transform_key, const char*
 }
 
 /// nerfstudio trains in a frame of its own. Both of its files say how their frame comes from COLMAP's.
-void move_to_trained_frame(const Entry& root, const fs::path& dataparser_file, std::vector<Camera>& cameras) {
+void move_to_trained_frame(const Entry& root, const fs::path& dataparser_file, CameraList& list) {
     const Similarity applied = similarity(root, "applied_transform", "applied_scale");
     const std::string text = read_text_file(dataparser_file, json_format);
     within(dataparser_file.filename().string(), [&] {
@@ -208,7 +222,8 @@ void move_to_trained_frame(const Entry& root, const fs::path& dataparser_file, s
         if (!entry.has("transform")) throw input_error("transform is missing");
         const Similarity trained = similarity(entry, "transform", "scale");
         const Eigen::AffineCompact3f between = trained.transform * applied.transform.inverse();
-        for (Camera& camera : cameras) {
+        list.points_to_world.matrix() = trained.scale / applied.scale * between.matrix();
+        for (Camera& camera : list.file.cameras) {
             camera.position = trained.scale / applied.scale * (between * camera.position);
             camera.rotation = between.linear() * camera.rotation;
             check(camera);
@@ -222,15 +237,16 @@ void read_transforms(const Json& root, const fs::path& folder, CameraList& list)
     for (std::size_t i = 0; i < frames.size(); ++i) {
         within(fmt::format("frame {}", i), [&] {
             const Entry frame(frames[i], root);
-            note_lens(frame, list);
             list.add(nerf_camera(frame, folder, list.options));
+            list.masks.push_back(frame.has("mask_path") ? folder / path_in(frame, "mask_path") : fs::path());
         });
     }
     list.file.photograph_folders = {folder / drop_shared_folder(list.file.cameras)};
 
     const Entry shared(root, root);
+    if (shared.has("ply_file_path")) list.points_file = folder / path_in(shared, "ply_file_path");
     if (std::error_code ignored; fs::exists(folder / dataparser_name, ignored)) {
-        move_to_trained_frame(shared, folder / dataparser_name, list.file.cameras);
+        move_to_trained_frame(shared, folder / dataparser_name, list);
         list.file.format += fmt::format(" with {}", dataparser_name);
     } else if (shared.has("applied_transform") && !shared.matrix<4>("applied_transform").isIdentity()) {
         list.note(

@@ -15,6 +15,7 @@ inline void move_with_splats(Camera& camera, const Eigen::Vector3i& signs, const
     if (signs.prod() > 0) return;
     camera.rotation.col(0) *= -1;
     camera.cx = float(camera.width) - camera.cx;
+    if (!camera.fisheye) camera.distortion[3] *= -1;  // p2, the tangential term along x
 }
 
 }  // namespace trine::splatting

@@ -129,8 +129,13 @@ std::string ply_element(std::string_view name, std::size_t count, std::string_vi
     return text;
 }
 
-// With the original's order and its empty normals, since some readers know no other layout.
 Losses write_ply(const Splats& splats, const Sink& sink) {
+    write_commented_ply(splats, "", sink);
+    return {};
+}
+
+// With the original's order and its empty normals, since some readers know no other layout.
+void write_commented_ply(const Splats& splats, std::string_view comment, const Sink& sink) {
     constexpr float lowest_log_scale = -80;
     std::vector<std::string> names{"x", "y", "z", "nx", "ny", "nz"};
     add_numbered(names, "f_dc_", 3);
@@ -138,7 +143,8 @@ Losses write_ply(const Splats& splats, const Sink& sink) {
     names.emplace_back("opacity");
     add_numbered(names, "scale_", 3);
     add_numbered(names, "rot_", 4);
-    sink(as_bytes(ply_opening(splats) + ply_element("vertex", splats.size(), "float", names)));
+    const std::string comment_line = comment.empty() ? "" : fmt::format("comment {}\n", comment);
+    sink(as_bytes(ply_opening(splats) + comment_line + ply_element("vertex", splats.size(), "float", names)));
     sink(as_bytes(ply_closing));
     write_records(sink, splats.size(), names.size() * sizeof(float), [&](std::size_t i, Record record) {
         const std::span<const Eigen::Vector3f> harmonics = harmonics_of(splats, i);
@@ -149,7 +155,6 @@ Losses write_ply(const Splats& splats, const Sink& sink) {
         record << finite_logit(splats.opacities[i]) << logs_of_scales(splats.scales[i], lowest_log_scale)
                << to_wxyz(splats.rotations[i]);
     });
-    return {};
 }
 
 }  // namespace trine::splatting

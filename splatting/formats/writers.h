@@ -9,6 +9,8 @@ namespace trine::splatting {
 using Losses = std::vector<std::string>;
 
 Losses write_ply(const Splats& splats, const Sink& sink);
+/// The same, with one more comment in its header.
+void write_commented_ply(const Splats& splats, std::string_view comment, const Sink& sink);
 Losses write_compressed_ply(const Splats& splats, const Sink& sink);
 Losses write_dot_splat(const Splats& splats, const Sink& sink);
 Losses write_spz(const Splats& splats, const Sink& sink);

@@ -28,6 +28,7 @@ FN void stage_batch(int count) {
     for (int i = warp_lane(); i < (count + STEP - 1) / STEP * STEP; i += WARP) {
         uint slot = queued_slot(min(i, count - 1));
         Footprint f = load_footprint(args.binned.footprints, slot);
+        stage_footprint(warp() * BATCH + i, f, slot);
         float x = float(tile_x) + 0.5f - f.centre.x, first_y = float(tile_y) + 0.5f - f.centre.y;
         float peak = i < count ? f.log2_opacity + (POWER_BIAS - LOG2_MAX_ALPHA) : 2.0f * MIN_POWER;
         FOR_OWNED(row, TILE_SIDE) {
@@ -35,7 +36,6 @@ FN void stage_batch(int count) {
             parabolas[(warp() * TILE_SIDE + row) * ROW_STRIDE + i] = vec2(f.scale_x * (x - f.shear * y), peak - v * v);
         }
         colour_and_scale[warp() * BATCH + i] = vec4(MAX_ALPHA * f.colour, f.scale_x);
-        stage_footprint(warp() * BATCH + i, f, slot);
     }
     ring_head += count;
 }

@@ -27,6 +27,9 @@ FN int pixel_index(int k) {
                                                            : -1;
 }
 
+#ifdef BACKWARD
+#include "splatting/training/batch_backward.h"
+#else
 FN void blend_batch(int count) {
     NO_UNROLL for (int first = 0; first < count; first += STEP) {
         if (SUBWARPS > 1) {
@@ -36,6 +39,7 @@ FN void blend_batch(int count) {
         }
     }
 }
+#endif
 
 // Early termination: whether every pixel is opaque, or hides the batch's last footprint behind a surface.
 FN bool is_finished(int last) {

@@ -4,10 +4,12 @@
 
 #include "foundation/assert.h"
 #include "foundation/rounding.h"
+#include "splatting/cameras/lens_model.h"
 #include "splatting/render/gather_depths.h"
 #include "splatting/render/project.h"
 
 TRINE_DECLARE_KERNEL(project_splats, ProjectArgs)
+TRINE_DECLARE_KERNEL(project_distorted, ProjectArgs)
 TRINE_DECLARE_KERNEL(gather_depths, GatherDepthsArgs)
 
 namespace trine::splatting {
@@ -30,44 +32,45 @@ int chunks_of(std::span<const DrawableSplats> sets) {
 }
 
 DepthSorter::DepthSorter(Queue& queue, int max_chunks)
-    : footprints_(queue.device(), std::size_t(max_chunks) * kernel::CHUNK),
-      rects_(queue.device(), footprints_.size()),
-      depth_keys_(queue.device(), footprints_.size()),
-      chunk_starts_(queue.device(), max_chunks),
+    : projected_{.footprints = {queue.device(), std::size_t(max_chunks) * kernel::CHUNK},
+                 .rects = {queue.device(), std::size_t(max_chunks) * kernel::CHUNK},
+                 .depth_keys = {queue.device(), std::size_t(max_chunks) * kernel::CHUNK},
+                 .chunk_sizes = {queue.device(), std::size_t(max_chunks)}},
       visible_count_(queue.device(), 1),
       scan_(queue.device()),
-      items_{{queue.device(), footprints_.size()}, {queue.device(), footprints_.size()}},
-      sort_(queue.device(), {.capacity = footprints_.size()}) {}
+      items_{{queue.device(), rects().size()}, {queue.device(), rects().size()}},
+      sort_(queue.device(), {.capacity = rects().size()}) {}
 
 void DepthSorter::project_and_sort(Queue& queue, std::span<const DrawableSplats> sets, const ViewBatch& views,
                                    const RenderOptions& options) {
-    chunks_per_view_ = chunks_of(sets);
-    chunks_ = chunks_per_view_ * views.count;
-    TRINE_ASSERT(std::size_t(chunks_) <= chunk_starts_.size());
+    TRINE_ASSERT(std::size_t(chunks_of(sets)) * views.count <= projected_.chunk_sizes.size());
     project(queue, sets, views, options);
-    scan_(queue, chunk_starts_, chunks_);
+    sort(queue, chunks_of(sets), views.count);
+}
+
+void DepthSorter::sort(Queue& queue, int chunks_per_view, int views) {
+    chunks_per_view_ = chunks_per_view;
+    chunks_ = chunks_per_view * views;
+    scan_(queue, projected_.chunk_sizes, chunks_);
     queue.run("gather depths", kernel::gather_depths, {chunks_},
-              {depth_keys_.ptr(), chunk_starts_.ptr(), scan_.total().ptr(), items_.keys.ptr(), items_.values.ptr(),
-               visible_count_.ptr(), chunks_});
+              {projected_.depth_keys.ptr(), projected_.chunk_sizes.ptr(), scan_.total().ptr(), items_.keys.ptr(),
+               items_.values.ptr(), visible_count_.ptr(), chunks_});
     sorted_ = &sort_(queue, items_, visible_count_);
 }
 
-// One launch for each set. It leaves each chunk's size in `chunk_starts_`, for the scan to turn into an offset.
+// One launch for each set.
 void DepthSorter::project(Queue& queue, std::span<const DrawableSplats> sets, const ViewBatch& views,
                           const RenderOptions& options) {
-    if (count_of(sets) == 0) queue.zero(chunk_starts_);
-    kernel::ProjectArgs args{.footprints = footprints_.ptr(),
-                             .rects = rects_.ptr(),
-                             .depth_keys = depth_keys_.ptr(),
-                             .chunk_sizes = chunk_starts_.ptr(),
+    if (count_of(sets) == 0) queue.zero(projected_.chunk_sizes);
+    kernel::ProjectArgs args{.footprints = projected_.footprints.ptr(),
+                             .rects = projected_.rects.ptr(),
+                             .depth_keys = projected_.depth_keys.ptr(),
+                             .chunk_sizes = projected_.chunk_sizes.ptr(),
                              .views = views.table,
-                             .principal = {views.lens.cx, views.lens.cy},
-                             .width = views.lens.width,
-                             .height = views.lens.height,
-                             .near_plane = views.lens.near,
+                             .lens = intrinsics_of(views.lens),
                              .view_count = views.count,
                              .set_count = int(sets.size()),
-                             .chunks_per_view = chunks_per_view_,
+                             .chunks_per_view = chunks_of(sets),
                              .bin_side_bits = std::countr_zero(unsigned(views.tiling.bin_side()))};
     for (const DrawableSplats& set : sets) {
         args.arrays = set.arrays;
@@ -75,7 +78,7 @@ void DepthSorter::project(Queue& queue, std::span<const DrawableSplats> sets, co
         args.degree = std::min(options.degree, set.degree);
         args.stored_degree = set.degree;
         args.antialiased = int(options.antialiased.value_or(set.antialiased));
-        queue.run("project splats", kernel::project_splats,
+        queue.run("project splats", is_pinhole(views.lens) ? kernel::project_splats : kernel::project_distorted,
                   {chunks_of(set) * divide_up(views.count, kernel::VIEWS_PER_TEAM)}, args);
         const int slots = chunks_of(set) * kernel::CHUNK;
         args.footprints.at += slots;

@@ -24,6 +24,13 @@ std::size_t count_of(std::span<const DrawableSplats> sets);
 int chunks_of(const DrawableSplats& set);
 int chunks_of(std::span<const DrawableSplats> sets);
 
+/// What a projection writes.
+struct ProjectedSplats {
+    Buffer<kernel::PackedFootprint> footprints;  ///< [slot]
+    Buffer<std::uint32_t> rects, depth_keys;     ///< [slot]
+    Buffer<std::uint32_t> chunk_sizes;           ///< [chunk]. The sort turns them into offsets
+};
+
 /// Holds the working memory for frames of up to `max_chunks` chunks, summed over their views.
 class DepthSorter {
 public:
@@ -32,11 +39,14 @@ public:
     /// Fills the buffers below. It neither allocates nor waits.
     void project_and_sort(Queue& queue, std::span<const DrawableSplats> sets, const ViewBatch& views,
                           const RenderOptions& options);
+    /// For a caller with its own projection, which fills `projected()` for one view, and then calls `sort`.
+    [[nodiscard]] ProjectedSplats& projected() { return projected_; }
+    void sort(Queue& queue, int chunks_per_view, int views = 1);
 
     [[nodiscard]] int chunks() const { return chunks_; }  ///< of the latest frame
     [[nodiscard]] int slots_per_view() const { return chunks_per_view_ * kernel::CHUNK; }
-    [[nodiscard]] const Buffer<kernel::PackedFootprint>& footprints() const { return footprints_; }  ///< [slot]
-    [[nodiscard]] const Buffer<std::uint32_t>& rects() const { return rects_; }                      ///< [slot]
+    [[nodiscard]] const Buffer<kernel::PackedFootprint>& footprints() const { return projected_.footprints; }
+    [[nodiscard]] const Buffer<std::uint32_t>& rects() const { return projected_.rects; }
     [[nodiscard]] const Buffer<std::uint32_t>& ranked_slots() const { return sorted_->values; }
     /// One element: the number of ranks.
     [[nodiscard]] const Buffer<int>& visible_count() const { return visible_count_; }
@@ -46,8 +56,7 @@ private:
                  const RenderOptions& options);
 
     int chunks_per_view_ = 0, chunks_ = 0;
-    Buffer<kernel::PackedFootprint> footprints_;
-    Buffer<std::uint32_t> rects_, depth_keys_, chunk_starts_;
+    ProjectedSplats projected_;
     Buffer<int> visible_count_;
     Scan scan_;
     SortItems items_;

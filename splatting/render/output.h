@@ -4,7 +4,7 @@
 // the lane's pixels, and i a footprint's index in the team's batches, [warp, BATCH].
 //
 //   begin_pixel(k, index)                before the tile is blended. index is in [view, y, x], or -1 outside the image
-//   stage_footprint(i, footprint, slot)  as the footprint enters a batch
+//   stage_footprint(i, footprint, slot)  as the footprint enters a batch. It may change the footprint
 //   passes_depth_test(i, k)              if not, the pixel shows neither this footprint nor any behind it
 //   accumulate(i, k, weight)             before the transmittance is updated; weight = alpha T / MAX_ALPHA
 //   end_footprint(i)                     after the footprint is blended, with the whole warp; on coarse tiles only
@@ -17,6 +17,10 @@
 #include "splatting/render/output_framebuffer.h"
 #elif defined(CONTRIBUTIONS)
 #include "splatting/budget/output_contributions.h"
+#elif defined(FORWARD)
+#include "splatting/training/output_forward.h"
+#elif defined(BACKWARD)
+#include "splatting/training/output_backward.h"
 #else
 #include "splatting/render/output_layers.h"
 #endif

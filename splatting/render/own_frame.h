@@ -20,7 +20,9 @@ inline Camera in_own_frame(const Placement& placement, const Camera& camera) {
             .cy = camera.cy,
             .position = eye.cast<float>(),
             .rotation = (to_set * camera.rotation.cast<double>()).cast<float>(),
-            .near = camera.near / placement.scale};
+            .near = camera.near / placement.scale,
+            .distortion = camera.distortion,
+            .fisheye = camera.fisheye};
 }
 
 /// `camera` is in the set's own frame. Given the set's scale, depths are in the world's units.

@@ -1,24 +1,12 @@
-// Frustum culling and EWA projection of one set's splats to footprints (Zwicker et al. 2001; Kerbl et al. 2023).
-//
-// A splat has the covariance Q diag(s)^2 Q', for its rotation Q and its scales s. Near its mean the camera is taken to
-// be affine, with the 2 x 3 Jacobian J, which here includes the view's rotation. If m and n are the rows of J Q
-// diag(s), the covariance on the screen, after the low-pass filter, is
-//
-//   S = [m.m  m.n] + LOW_PASS I,    and    det S = |m x n|^2 + LOW_PASS (m.m + S_yy),
-//       [m.n  n.n]
-//
-// in which nothing cancels. The footprint's factor of the conic S^-1 is then, with k = sqrt(log2(e) / 2),
-//
-//   scale_x = k sqrt(S_yy / det S),    scale_y = k / sqrt(S_yy),    shear = S_xy / S_yy.
-//
-// The antialiased variant compensates for the filter: it multiplies the opacity by sqrt(|m x n|^2 / det S).
+// Frustum culling and EWA projection (ewa.h) of one set's splats to footprints. A build with DISTORTED serves any lens,
+// and one without it only pinholes.
 //
 // A team projects one chunk of splats in a few views. In each view it compacts the visible ones into the chunk's first
 // slots, and keeps their order.
 #ifndef TRINE_SPLATTING_RENDER_PROJECT_H
 #define TRINE_SPLATTING_RENDER_PROJECT_H
 
-#include "splatting/render/bins.h"
+#include "splatting/render/ewa.h"
 #include "splatting/render/spherical_harmonics.h"
 #include "splatting/render/view.h"
 
@@ -33,26 +21,17 @@ struct ProjectArgs {
     PTR(uint) depth_keys;             // [slot]
     PTR(uint) chunk_sizes;            // [view, chunk]: how many of its splats are visible
     CONST_PTR(View) views;            // [view, set]
-    vec2 principal;                   // the principal point (cx, cy), in pixels
-    int width, height;
-    float near_plane;
+    Intrinsics lens;
     int count;
     int degree, stored_degree;  // of the spherical harmonics: as evaluated, and as packed
     int antialiased;
     int view_count, set_count, chunks_per_view;
-    int bin_side_bits, unused;  // log2 of a bin's side in pixels
+    int bin_side_bits;  // log2 of a bin's side in pixels
 };
 END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
-ARGUMENTS(ProjectArgs)
-
-CONST float LOW_PASS = 0.3f;              // the variance of the screen-space filter, in pixels^2
-CONST float GUARD_BAND = 0.15f;           // J is evaluated at most this fraction of the image's size outside the image
-CONST float MIN_DET_RATIO = 2.5e-5f;      // the floor on |m x n|^2 / det S
-CONST float SIGMAS_SQUARED = 11.083f;     // 2 ln 255: the squared Mahalanobis distance at which alpha 1 falls to 1/255
-CONST float EXPONENT_SCALE = 0.8493218f;  // k
-CONST float MAX_SIGMA = 1e18f;            // pixels; its square must be finite
+LARGE_ARGUMENTS(ProjectArgs)
 
 CONST int DEPTH_BITS = 32 - MAX_VIEW_BITS;
 
@@ -61,68 +40,53 @@ vec3 eye, right, down, forward;  // the View that is being projected
 int cached_splat;
 uvec4 cached_shape;
 
-// The rows of J.
-struct Jacobian {
-    vec3 x, y;
-};
-
-FN Jacobian jacobian_at(vec2 centre, float depth) {
-    float x =
-        clamp(centre.x, -GUARD_BAND * float(args.width), (1.0f + GUARD_BAND) * float(args.width)) - args.principal.x;
-    float y =
-        clamp(centre.y, -GUARD_BAND * float(args.height), (1.0f + GUARD_BAND) * float(args.height)) - args.principal.y;
-    Jacobian j = {(right - x * forward) / depth, (down - y * forward) / depth};
-    return j;
+#ifdef DISTORTED
+// Fills in the footprint's centre and depth and the Jacobian, and returns whether the mean is in front of the camera.
+FN bool project_mean(vec3 offset, REF(Footprint) f, REF(Jacobian) j) {
+    mat3 axes = mat3(right / args.lens.focal.x, down / args.lens.focal.y, forward);
+    if (!is_in_front(args.lens, offset * axes)) return false;
+    ProjectedPoint pixel = project_point(args.lens, offset * axes);
+    f.centre = pixel.point;
+    f.depth = depth_of(args.lens, offset * axes);
+    j.x = axes * pixel.jacobian.x;
+    j.y = axes * pixel.jacobian.y;
+    return true;
+}
+#else
+FN float within_guard_band(float centre, int pixels) {
+    return clamp(centre, -GUARD_BAND * float(pixels), (1.0f + GUARD_BAND) * float(pixels));
 }
 
-// Frustum culling of the bounding sphere, along one axis of the screen. `scaled_row` is J's row times the splat's
-// largest standard deviation.
-FN bool may_reach_image(float centre, vec3 scaled_row, int pixels) {
-    float gap = max(max(-centre, centre - float(pixels)), 0.0f), variance = dot(scaled_row, scaled_row) + LOW_PASS;
-    return gap * gap <= SIGMAS_SQUARED * variance && variance < MAX_SIGMA * MAX_SIGMA;
+FN bool project_mean(vec3 offset, REF(Footprint) f, REF(Jacobian) j) {
+    vec2 principal = args.lens.principal;
+    f.depth = dot(offset, forward);
+    if (!(f.depth > args.lens.near_plane)) return false;
+    f.centre = vec2(dot(offset, right) / f.depth + principal.x, dot(offset, down) / f.depth + principal.y);
+    j.x = (right - (within_guard_band(f.centre.x, args.lens.width) - principal.x) * forward) / f.depth;
+    j.y = (down - (within_guard_band(f.centre.y, args.lens.height) - principal.y) * forward) / f.depth;
+    return true;
 }
+#endif
 
-// The row vector v times Q, for a quaternion (axis, w) of any length.
-FN vec3 times_rotation(vec3 v, vec3 axis, float w) {
-    vec3 turn = cross(v, axis);
-    return v + (2.0f / (dot(axis, axis) + w * w)) * (w * turn + cross(turn, axis));
-}
-
-// Fills in the footprint's conic, and returns its opacity. The equations are at the top of this file.
+// Fills in the footprint's conic, and returns its opacity.
 FN float project_covariance(uvec4 shape, float size, Jacobian j, REF(Footprint) f) {
     vec2 scales_xy = unpack_halves(shape.z), z_opacity = unpack_halves(shape.w);
     vec3 scales = size * vec3(scales_xy.x, scales_xy.y, z_opacity.x);
     vec3 axis = vec3(low_short(shape.x), high_short(shape.x), low_short(shape.y));
     vec3 m = scales * times_rotation(j.x, axis, high_short(shape.y));
     vec3 n = scales * times_rotation(j.y, axis, high_short(shape.y));
-
-    float inv_sigma_y = inversesqrt(dot(n, n) + LOW_PASS);
-    vec3 area = cross(m, inv_sigma_y * n);
-    // The determinant before and after the filter, each over S_yy.
-    float det = dot(area, area), filtered_det = det + LOW_PASS * (dot(m, m) * inv_sigma_y * inv_sigma_y + 1.0f);
-    f.scale_x = EXPONENT_SCALE * inversesqrt(filtered_det);
-    f.scale_y = EXPONENT_SCALE * inv_sigma_y;
-    f.shear = dot(m, inv_sigma_y * n) * inv_sigma_y;
-    return args.antialiased != 0 ? z_opacity.y * sqrt(max(det / filtered_det, MIN_DET_RATIO)) : z_opacity.y;
-}
-
-// The pixels whose centres are in [low, high], along an axis of `count` pixels.
-FN Slice pixels_between(float low, float high, int count) {
-    Slice pixels = {int(clamp(ceil(low - 0.5f), 0.0f, float(count))),
-                    int(clamp(floor(high + 0.5f), 0.0f, float(count)))};
-    return pixels;
+    float det_ratio = set_conic(m, n, f);
+    return args.antialiased != 0 ? z_opacity.y * opacity_compensation(det_ratio) : z_opacity.y;
 }
 
 // Returns whether the splat is visible. The tests are written so that a NaN culls it.
 FN bool project(int splat, REF(Footprint) f, REF(uint) rect) {
     vec4 sphere = args.arrays.spheres.at[splat];
     vec3 offset = vec3(sphere) - eye;
-    f.depth = dot(offset, forward);
-    if (!(f.depth > args.near_plane && sphere.w >= 0.0f)) return false;
-    f.centre = vec2(dot(offset, right) / f.depth + args.principal.x, dot(offset, down) / f.depth + args.principal.y);
-    Jacobian j = jacobian_at(f.centre, f.depth);
-    if (!may_reach_image(f.centre.x, sphere.w * j.x, args.width) ||
-        !may_reach_image(f.centre.y, sphere.w * j.y, args.height))
+    Jacobian j = {vec3(0.0f), vec3(0.0f)};
+    if (!(sphere.w >= 0.0f) || !project_mean(offset, f, j)) return false;
+    if (!may_reach_image(f.centre.x, sphere.w * j.x, args.lens.width) ||
+        !may_reach_image(f.centre.y, sphere.w * j.y, args.lens.height))
         return false;
 
     if (cached_splat != splat) {
@@ -133,13 +97,7 @@ FN bool project(int splat, REF(Footprint) f, REF(uint) rect) {
     float opacity = project_covariance(cached_shape, sphere.w, j, f);
     f.colour = clamp(evaluate_sh(normalize(offset), args.degree, 0.5f), vec3(0.0f), vec3(LARGEST_HALF));
     f.log2_opacity = log2(opacity);
-    if (!(f.log2_opacity > LOG2_MIN_ALPHA)) return false;
-
-    Ellipse ellipse = ellipse_of(f);
-    Slice xs = pixels_between(f.centre.x - half_width_of(ellipse), f.centre.x + half_width_of(ellipse), args.width);
-    Slice ys = pixels_between(f.centre.y - ellipse.half_height, f.centre.y + ellipse.half_height, args.height);
-    rect = pack_rect(xs, ys, args.bin_side_bits);
-    return xs.first < xs.end && ys.first < ys.end;
+    return find_rect(f, args.lens.width, args.lens.height, args.bin_side_bits, rect);
 }
 
 // The bits of positive floats sort as the floats do. With several views, the top four bits are the low bits of the
@@ -147,7 +105,7 @@ FN bool project(int splat, REF(Footprint) f, REF(uint) rect) {
 // the near plane's depth.
 FN uint depth_key(float depth, int view) {
     if (args.view_count == 1) return uint(floatBitsToInt(depth));
-    int steps = min(floatBitsToInt(depth) - floatBitsToInt(args.near_plane), (1 << DEPTH_BITS) - 1);
+    int steps = min(floatBitsToInt(depth) - floatBitsToInt(args.lens.near_plane), (1 << DEPTH_BITS) - 1);
     return uint(view) << DEPTH_BITS | uint(steps);
 }
 

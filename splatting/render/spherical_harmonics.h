@@ -30,6 +30,29 @@ FN float sh_basis(int n, vec3 d) {
     }
 }
 
+// The gradient of that polynomial. Its part along d is arbitrary.
+FN vec3 sh_basis_gradient(int n, vec3 d) {
+    float xx = d.x * d.x, yy = d.y * d.y, zz = d.z * d.z, xy = d.x * d.y, yz = d.y * d.z, xz = d.x * d.z;
+    switch (n) {
+        case 0: return vec3(0.0f);
+        case 1: return vec3(0.0f, -0.48860251190f, 0.0f);
+        case 2: return vec3(0.0f, 0.0f, 0.48860251190f);
+        case 3: return vec3(-0.48860251190f, 0.0f, 0.0f);
+        case 4: return 1.09254843059f * vec3(d.y, d.x, 0.0f);
+        case 5: return -1.09254843059f * vec3(0.0f, d.z, d.y);
+        case 6: return 0.31539156525f * vec3(-2.0f * d.x, -2.0f * d.y, 4.0f * d.z);
+        case 7: return -1.09254843059f * vec3(d.z, 0.0f, d.x);
+        case 8: return 0.54627421530f * vec3(2.0f * d.x, -2.0f * d.y, 0.0f);
+        case 9: return -0.59004358993f * vec3(6.0f * xy, 3.0f * (xx - yy), 0.0f);
+        case 10: return 2.89061144264f * vec3(yz, xz, xy);
+        case 11: return -0.45704579946f * vec3(-2.0f * xy, 4.0f * zz - xx - 3.0f * yy, 8.0f * yz);
+        case 12: return 0.37317633259f * vec3(-6.0f * xz, -6.0f * yz, 6.0f * zz - 3.0f * (xx + yy));
+        case 13: return -0.45704579946f * vec3(4.0f * zz - 3.0f * xx - yy, -2.0f * xy, 8.0f * xz);
+        case 14: return 1.44530572132f * vec3(2.0f * xz, -2.0f * yz, xx - yy);
+        default: return -0.59004358993f * vec3(3.0f * (xx - yy), -6.0f * xy, 0.0f);
+    }
+}
+
 uint sh_words[MAX_SH_WORDS];  // one splat's coefficients, two halves to a word
 
 // Loads the coefficients up to `degree`. All loads are issued before any is used, so that they overlap.

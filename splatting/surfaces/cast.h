@@ -5,6 +5,7 @@
 #ifndef TRINE_SPLATTING_SURFACES_CAST_H
 #define TRINE_SPLATTING_SURFACES_CAST_H
 
+#include "splatting/surfaces/camera_rays.h"
 #include "splatting/surfaces/shade.h"
 
 CONST int MAX_HITS = 8;          // along one ray, through transparent surfaces and off a mirror
@@ -44,7 +45,7 @@ FN RayDifferential reflect_ray(RayDifferential path, vec3 point, vec3 normal) {
 // sky. A mirror shows no sky.
 FN vec4 radiance(RayDifferential path, REF(Hit) first_hit) {
     vec3 colour = vec3(0.0f);
-    float throughput = 1.0f, t_min = args.near_plane, sky_weight = 0.0f;
+    float throughput = 1.0f, t_min = args.lens.near_plane, sky_weight = 0.0f;
     RayDifferential primary = path;
     bool reflected = false;
     NO_UNROLL for (int hits = 0; hits < MAX_HITS && throughput > NEGLIGIBLE; ++hits) {
@@ -79,21 +80,6 @@ FN vec4 radiance(RayDifferential path, REF(Hit) first_hit) {
     return vec4(colour, 1.0f - sky_weight);
 }
 
-// A pixel's samples follow the R2 low-discrepancy sequence, whose steps are the inverse powers of the plastic number.
-// The first is the pixel's centre. The direction has a length of 1 along the camera's z, so t is depth.
-FN RayDifferential camera_ray(int x, int y, int sample_index) {
-    float u = 0.5f + 0.7548777f * float(sample_index), v = 0.5f + 0.5698403f * float(sample_index);
-    RigidTransform camera = transform_at(args.camera);
-    vec4 lens = vec4(args.focal.x, args.focal.y, args.principal.x, args.principal.y);
-    if (args.has_intrinsics != 0) lens = args.intrinsics.at[world];
-    vec3 dddx = vec3(camera.x) / lens.x, dddy = vec3(camera.y) / lens.y;
-    vec3 direction =
-        vec3(camera.z) + (float(x) + u - floor(u) - lens.z) * dddx + (float(y) + v - floor(v) - lens.w) * dddy;
-    float spacing = inversesqrt(float(args.samples));
-    RayDifferential path = {{origin_of(camera), direction}, spacing * dddx, spacing * dddy};
-    return path;
-}
-
 FN void store_pixel(Framebuffer framebuffer, int pixel, vec4 sum, int samples, Hit hit) {
     framebuffer.rgba.at[pixel] = pack_rgba((1.0f / float(max(samples, 1))) * sum);
     framebuffer.depth.at[pixel] = hit.t < INFINITE_T ? hit.t : 0.0f;
@@ -103,7 +89,7 @@ FN void store_pixel(Framebuffer framebuffer, int pixel, vec4 sum, int samples, H
 // Where the edge layer gets no sample, its depth is the near plane's. That hides all splats, so the blend skips them.
 FN void cast_pixel(int x, int y) {
     vec4 sum = vec4(0.0f, 0.0f, 0.0f, 0.0f), edge_sum = sum;
-    Hit centre = {args.near_plane, ABSENT, ABSENT}, edge = centre;
+    Hit centre = {args.lens.near_plane, ABSENT, ABSENT}, edge = centre;
     int edge_samples = 0;
     NO_UNROLL for (int i = 0; i < args.samples; ++i) {
         Hit hit = centre;
@@ -117,7 +103,7 @@ FN void cast_pixel(int x, int y) {
             sum = sum + colour;
         }
     }
-    int pixel = (world * args.height + y) * args.width + x;
+    int pixel = (world * args.lens.height + y) * args.lens.width + x;
     store_pixel(args.framebuffer, pixel, sum, args.samples - edge_samples, centre);
     if (args.has_edges == 0) return;
     store_pixel(args.edges.framebuffer, pixel, edge_sum, edge_samples, edge);
@@ -125,14 +111,14 @@ FN void cast_pixel(int x, int y) {
 }
 
 FN void run() {
-    int columns = (args.width + CAST_TILE - 1) / CAST_TILE,
-        tiles = columns * ((args.height + CAST_TILE - 1) / CAST_TILE);
+    int columns = (args.lens.width + CAST_TILE - 1) / CAST_TILE,
+        tiles = columns * ((args.lens.height + CAST_TILE - 1) / CAST_TILE);
     int tile = team() % tiles;
     world = team() / tiles;
     ASSERT(world < args.transforms.worlds);
     for (int i = lane(); i < CAST_TILE * CAST_TILE; i += LANES) {
         int x = tile % columns * CAST_TILE + i % CAST_TILE, y = tile / columns * CAST_TILE + i / CAST_TILE;
-        if (x < args.width && y < args.height) cast_pixel(x, y);
+        if (x < args.lens.width && y < args.lens.height) cast_pixel(x, y);
     }
 }
 

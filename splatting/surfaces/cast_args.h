@@ -3,6 +3,7 @@
 #define TRINE_SPLATTING_SURFACES_CAST_ARGS_H
 
 #include "splatting/framebuffer.h"
+#include "splatting/intrinsics.h"
 #include "splatting/surfaces/tables.h"
 
 BEGIN_KERNEL_TYPES
@@ -13,13 +14,11 @@ struct CastArgs {
     TransformTable transforms;
     Framebuffer framebuffer;
     EdgeLayer edges;
-    CONST_PTR(vec4) intrinsics;  // [world], if has_intrinsics: in place of `focal` and `principal`
-    vec2 focal, principal;       // pixels
-    float near_plane;
-    int width, height;
+    CONST_PTR(vec4) intrinsics;  // [world], if has_intrinsics: in place of a pinhole's `focal` and `principal`
+    Intrinsics lens;
     int camera;   // the index of its transform
     int samples;  // rays for each pixel
-    int has_edges, has_intrinsics, unused;
+    int has_edges, has_intrinsics;
 };
 END_KERNEL_TYPES
 

@@ -3,6 +3,7 @@
 #include "compute/bvh.h"
 #include "foundation/assert.h"
 #include "foundation/rounding.h"
+#include "splatting/cameras/lens_model.h"
 #include "splatting/surfaces/cast_args.h"
 #include "splatting/surfaces/refit.h"
 #include "splatting/surfaces/resolve_edges.h"
@@ -148,11 +149,7 @@ void RayCaster::cast(TransformTable transforms, int camera, const Camera& lens, 
                 .framebuffer = framebuffer,
                 .edges = edges.value_or(EdgeLayer()),
                 .intrinsics = intrinsics.size() > 0 ? intrinsics.ptr() : Ptr<vec4>(),
-                .focal = {lens.fx, lens.fy},
-                .principal = {lens.cx, lens.cy},
-                .near_plane = lens.near,
-                .width = lens.width,
-                .height = lens.height,
+                .lens = intrinsics_of(lens),
                 .camera = camera,
                 .samples = samples_,
                 .has_edges = int(edges.has_value()),

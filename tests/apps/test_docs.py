@@ -68,7 +68,16 @@ def test_commands_get_past_the_parser(trine):
     assert USAGE_ERROR in trine.refuses("run", "missing.xml", "--out", "run", "--wrlds", 2)
     headless = {name: value for name, value in os.environ.items() if not name.endswith("DISPLAY")}
     found = [arguments for page in PAGES for arguments in commands(page)]
-    assert {arguments[0] for arguments in found} == {"devices", "info", "run", "export", "render", "view", "convert"}
+    assert {arguments[0] for arguments in found} == {
+        "devices",
+        "info",
+        "run",
+        "train",
+        "export",
+        "render",
+        "view",
+        "convert",
+    }
     for arguments in found:
         process = trine.start(*arguments, env=headless, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
         message = process.communicate()[1]
@@ -76,7 +85,7 @@ def test_commands_get_past_the_parser(trine):
         assert process.returncode == 0 or "trine: " in message, arguments
 
 
-@pytest.mark.parametrize("command", ["info", "run", "render", "view", "convert"])
+@pytest.mark.parametrize("command", ["info", "run", "train", "render", "view", "convert"])
 def test_every_option_is_in_the_manual(trine, command):
     options = set(re.findall(r"^  (--[\w-]+)", trine(command, "--help").stdout, re.MULTILINE))
     assert options

@@ -11,7 +11,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from long_runs import LONG, checkpoints, command, differing, open_all, results, running, step_of, wait_until
+from long_runs import BACKEND, LONG, checkpoints, command, differing, open_all, results, running, step_of, wait_until
+from photos import photograph
 from test_plasma import info
 
 # (steps at the checkpoint, in all), where the first is a step that is recorded anyway.
@@ -201,3 +202,16 @@ def test_a_rank_that_is_bound_to_one_core_says_so(trine):
     launched = os.environ | {"OMPI_COMM_WORLD_SIZE": "1"}
     assert "--bind-to none" in trine(*words, env=launched, **bound).stderr
     assert "--bind-to none" not in trine(*words, **bound).stderr
+
+
+def test_training_gives_the_same_splats_on_any_ranks_and_resumes_on_others(trine):
+    photograph(trine)
+    options = ("--steps", 40, "--splats", 600, "--hold-out", 8, "--batch", 4, "--backend", BACKEND, "--threads", 1)
+    trine("train", "photos", "--out", "alone", *options)
+    Mpirun(trine, 4)("train", "photos", "--out", "run", *options, "--checkpoint-every", 25)
+    wanted = (trine.folder / "alone/splats.ply").read_bytes()
+    assert (trine.folder / "run/splats.ply").read_bytes() == wanted
+    for file in (checkpoints(trine)[-1], "splats.ply", "trine/summary.json"):
+        (trine.folder / "run" / file).unlink()
+    assert "Resuming from step 25" in Mpirun(trine, 2)("train", "photos", "--out", "run", "--resume", "--threads", 1)
+    assert (trine.folder / "run/splats.ply").read_bytes() == wanted

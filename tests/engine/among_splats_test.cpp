@@ -1,6 +1,7 @@
 // Robots among splats: against the definition, against the single-view renderer, and under rigid motions.
 #include "engine/scene/robot_cameras.h"
 #include "physics/api/worlds_parts.h"
+#include "splatting/cameras/lens_model.h"
 #include "splatting/render/tiling.h"
 #include "tests/engine/shoot.h"
 #include "tests/support/oracle.h"
@@ -53,6 +54,28 @@ protected:
         .splats = {{random_splats(900, 1, 0.08f, 1)}, {random_splats(700, 3, 0.12f, 2), tilted, "cart"}}};
 };
 ON_EVERY_BACKEND(AmongSplats);
+
+TEST_P(AmongSplats, ThroughALensTheSurfacesAndTheSplatsAgree) {
+    const Model wall =
+        model_of(R"(<mujoco><worldbody><geom type="box" size="9 .5 9" pos="0 1.5 0"/></worldbody></mujoco>)");
+    for (const Camera& lens : with_each_lens(camera)) {
+        // Each pixel's depth, along the ray that the definition takes to that pixel, ends on the wall.
+        const Shot bare = shoot(wall, {.cameras = {BodyCamera{lens}}});
+        for (int i = 0; i < std::ssize(bare.depth); i += 7) {
+            const int column = i % lens.width, row = i / lens.width;
+            const Eigen::Vector2f pixel(float(column) + 0.5f, float(row) + 0.5f);
+            const Vector3f point = bare.depth[i] * splatting::ray_through(splatting::intrinsics_of(lens), pixel);
+            ASSERT_LT((pixel_by_definition(lens, point.cast<double>()).cast<float>() - pixel).norm(), 1e-3);
+            ASSERT_NEAR((lens.position + lens.rotation * point).y(), 1, 1e-4);
+        }
+        Splats splats = random_splats(900, 1, 0.08f, 1);
+        crop(splats, {Vector3f(-0.7f, -0.7f, -0.5f), Vector3f(0.7f, 2, 0.5f)});
+        const Picture wanted =
+            draw_by_definition({{splats}}, lens, {}, {.rgba = bare.rgba, .median_depth = bare.depth});
+        EXPECT_GE(psnr(shoot(wall, {.cameras = {BodyCamera{lens}}, .splats = {{splats}}}).rgba, clamped(wanted.rgba)),
+                  min_psnr);
+    }
+}
 
 void AmongSplats::expect_the_definition(const Scenery& shown) {
     const Camera& lens = std::get<BodyCamera>(shown.cameras[0]).camera;

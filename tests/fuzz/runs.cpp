@@ -8,6 +8,7 @@
 #include "engine/robots/kind.h"
 #include "engine/robots/run_folder.h"
 #include "engine/tokamak/kind.h"
+#include "engine/training/kind.h"
 #include "tests/fuzz/target.h"
 
 namespace trine::fuzz {
@@ -41,6 +42,13 @@ engine::RunRequest small_orbits() {
         orbits = {r = [0.3], speed = [1], pitch = [0.9]}
         output = {every = 1}
         time = {dt = 0.1, steps = 1})")};
+}
+
+engine::RunRequest small_training() {
+    write("photos/images/a.png", white_png);
+    write("photos/cameras.txt", "1 SIMPLE_PINHOLE 9 7 20 4 3");
+    return {
+        .file = write("photos/images.txt", "1 1 0 0 0 0 0 2 1 a.png").parent_path(), .steps = 1, .subcommand = "train"};
 }
 
 /// The parts are the manifest, and the summary if there is one.
@@ -97,7 +105,8 @@ private:
 template <engine::RunRequest (*make_request)()>
 const SmallRun& small_run() {
     if (engine::kinds().empty()) {
-        for (const auto kind : {engine::robots_kind, engine::plasma_kind, engine::tokamak_kind}) register_kind(kind());
+        for (const auto kind : {engine::robots_kind, engine::plasma_kind, engine::tokamak_kind, engine::training_kind})
+            register_kind(kind());
     }
     static const SmallRun run(make_request());
     return run;
@@ -107,7 +116,8 @@ const SmallRun& small_run() {
 
 Targets run_targets() {
     std::vector<Reader> readers;
-    for (const auto run : {small_run<small_scene>, small_run<small_plasma>, small_run<small_orbits>}) {
+    for (const auto run :
+         {small_run<small_scene>, small_run<small_plasma>, small_run<small_orbits>, small_run<small_training>}) {
         const Seeds seeds = [run] { return std::vector<Parts>{run().seed(), {run().seed()[0]}}; };
         readers.push_back({[run](const Parts& parts) { run().export_with(parts); }, seeds});
         readers.push_back({[run](const Parts& parts) { run().resume_with(parts); }, seeds});

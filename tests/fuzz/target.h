@@ -50,4 +50,10 @@ bool names_outside_file(std::string_view text);
 /// Ends the process, as a finding, if what a reader returned breaks a promise.
 void require(bool holds, const char* promise);
 
+/// 9 x 7 pixels.
+inline const std::string white_png{
+    "\x89PNG\r\n\x1A\n\0\0\0\rIHDR\0\0\0\x09\0\0\0\x07\x08\0\0\0\0\xFF\xF0\x38\xBC"
+    "\0\0\0\016IDATx\332c\370\017\003\014\024\260\0\225\041\076\302\070\241\276\054",
+    59};
+
 }  // namespace trine::fuzz

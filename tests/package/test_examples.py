@@ -18,7 +18,7 @@ def program_of(page):
     return "\n".join(["#include <cstdio>", *includes, "int main() {", *(x for x in lines if x not in includes), "}"])
 
 
-@pytest.mark.parametrize("page", ["library.md", "moving-splats.md", "splat-files.md"])
+@pytest.mark.parametrize("page", ["library.md", "moving-splats.md", "splat-files.md", "training-splats.md"])
 def test_the_examples_compile(page):
     folders = [*ROOT.glob("*/include/trine/.."), Path(mujoco.__file__).with_name("include")]
     eigen = subprocess.check_output(["pkg-config", "--cflags", "eigen3"], text=True).split()

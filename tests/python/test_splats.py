@@ -3,6 +3,10 @@
 import dataclasses
 import gc
 import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -77,18 +81,45 @@ def test_bad_arrays_are_named(cloud, name, value, message):
         trine.Renderer(backend="cpu").add(cloud)
 
 
-def test_cameras_load_with_their_notes(tmp_path):
+def test_cameras_load_with_their_lenses(tmp_path):
     pose = [[0, 0, -1, 1], [-1, 0, 0, 2], [0, 1, 0, 3], [0, 0, 0, 1]]
     frames = [{"file_path": "images/a.jpg", "transform_matrix": pose}]
     (tmp_path / "transforms.json").write_text(json.dumps({"w": 64, "h": 48, "fl_x": 50, "k1": 0.1, "frames": frames}))
-    with pytest.warns(RuntimeWarning, match="distortion"):
-        (camera,) = trine.load_cameras(tmp_path, scale=0.5)
+    (camera,) = trine.load_cameras(tmp_path, scale=0.5)
+    assert_allclose(camera.distortion, [0.1, 0, 0, 0, 0, 0, 0, 0])
     assert (camera.name, camera.width, camera.height, camera.fy, camera.cx) == ("a.jpg", 32, 24, 25, 16)
     for each in (camera, trine.look_at((1, 2, 3), (5, 2, 3), up=(0, 0, 1))):
         assert_array_equal(each.position, [1, 2, 3])
         assert_array_equal(each.rotation, [[0, 0, 1], [-1, 0, 0], [0, -1, 0]])
     with pytest.raises(trine.InputError, match="height must be an integer"):
         trine.load_cameras(tmp_path, width=10)
+
+
+def test_a_fisheye_puts_a_splat_at_its_angle():
+    ball = trine.Splats([[3, 0, 0]], [[0.2] * 3], [[1, 0, 0, 0]], [0.9], np.ones((1, 1, 3)))
+    renderer = trine.Renderer(backend="cpu")
+    renderer.add(ball)
+    camera = trine.Camera(width=64, height=64, fx=12, fisheye=True, distortion=(0.1, 0, 0, 0))
+    alpha = renderer.render(camera).rgba.numpy()[..., 3].sum(axis=0)
+    theta = np.pi / 2
+    assert np.average(np.arange(64) + 0.5, weights=alpha) == pytest.approx(32 + 12 * (theta + 0.1 * theta**3), abs=0.02)
+    camera.distortion = np.zeros(5)
+    with pytest.raises(trine.InputError, match="a fisheye's k1, k2, k3, k4"):
+        renderer.render(camera)
+
+
+def test_a_trainer_learns_from_photos(assets, tmp_path, backend):
+    shutil.copytree(assets / "splats/views", tmp_path / "sparse")
+    command = [Path(sys.executable).with_name("trine"), "render", assets / "splats/bonsai.spz", "--backend", "cpu"]
+    subprocess.run([*command, "--cameras", tmp_path, "--scale", "0.2", "--out", tmp_path / "images"], check=True)
+    (tmp_path / "images/01.png").unlink()
+    with pytest.warns(RuntimeWarning, match="01.png"):
+        trainer = trine.Trainer(tmp_path, steps=200, splats=1000, hold_out=8, backend=backend)
+    trainer.step(5)
+    before = trainer.evaluate()
+    assert len(trainer.train()) > 900
+    assert trainer.steps == len(trainer.history().loss) == 200
+    assert all(late.psnr > early.psnr + 5 for early, late in zip(before, trainer.evaluate(), strict=True))
 
 
 def test_an_orbit_looks_at_the_splats(wall):

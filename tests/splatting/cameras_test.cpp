@@ -107,16 +107,33 @@ TEST_F(CameraFiles, ColmapImagesComeByNameWithOrWithoutTheirLinesOfPoints) {
     EXPECT_THAT(names, ElementsAre("12", "b b b", "c"));
 }
 
-TEST_F(CameraFiles, DistortionIsNotedAndPanoramasAreRefused) {
-    const auto with = [&](const char* lens) { return write_colmap(fmt::format("7 {}\n", lens), colmap_image); };
-    const CameraFile radial = load_cameras(with("SIMPLE_RADIAL 640 480 500 300 250 0.1"));
-    const Camera& camera = radial.cameras.at(0);
-    EXPECT_THAT((std::array{camera.fx, camera.fy, camera.cx, camera.cy}), ElementsAre(500, 500, 300, 250));
-    EXPECT_THAT(radial.notes, ElementsAre(HasSubstr("distortion of SIMPLE_RADIAL is ignored")));
-    EXPECT_THAT(load_cameras(with("OPENCV 640 480 500 510 300 250 0 0 0 0")).notes, IsEmpty());
-    EXPECT_EQ(load_cameras(with("OPENCV_FISHEYE 640 480 500 510 300 250 0 0 0 0")).notes.size(), 1);
-    EXPECT_EQ(load_cameras(write_transforms(R"("w": 4, "h": 4, "fl_x": 4, "p2": 0.01)")).notes.size(), 1);
+TEST_F(CameraFiles, DistortionIsReadInOpenCvsOrder) {
+    const auto colmap = [&](const char* lens) { return write_colmap(fmt::format("7 {}\n", lens), colmap_image); };
+    const auto json = [&](const char* lens) {
+        return write_transforms(fmt::format(R"("w": 4, "h": 4, "fl_x": 4, {})", lens));
+    };
+    const auto expect = [](const fs::path& path, std::array<float, 8> distortion, bool fisheye = false) {
+        const CameraFile file = load_cameras(path);
+        EXPECT_EQ(file.cameras.at(0).distortion, distortion);
+        EXPECT_EQ(file.cameras.at(0).fisheye, fisheye);
+        EXPECT_THAT(file.notes, IsEmpty());
+    };
+    expect(colmap("SIMPLE_RADIAL 640 480 500 300 250 1"), {1});
+    expect(colmap("RADIAL 640 480 500 300 250 1 2"), {1, 2});
+    expect(colmap("OPENCV 640 480 500 510 300 250 1 2 3 4"), {1, 2, 3, 4});
+    expect(colmap("FULL_OPENCV 640 480 500 510 300 250 1 2 3 4 5 6 7 8"), {1, 2, 3, 4, 5, 6, 7, 8});
+    expect(colmap("OPENCV_FISHEYE 640 480 500 510 300 250 1 2 3 4"), {1, 2, 3, 4}, true);
+    expect(colmap("RADIAL_FISHEYE 640 480 500 300 250 1 2"), {1, 2}, true);
+    expect(json(R"("k1": 1, "k2": 2, "k3": 3, "p1": 4, "p2": 5)"), {1, 2, 4, 5, 3});
+    expect(json(R"("distortion_params": [1, 2, 3, 0, 4, 5])"), {1, 2, 4, 5, 3});
+    expect(json(R"("camera_model": "OPENCV_FISHEYE", "k1": 1, "k2": 2, "k3": 3, "k4": 4)"), {1, 2, 3, 4}, true);
+    expect(json(R"("is_fisheye": true, "k1": 1)"), {1}, true);
+}
 
+TEST_F(CameraFiles, OtherLensesAreNotedAndPanoramasAreRefused) {
+    const auto with = [&](const char* lens) { return write_colmap(fmt::format("7 {}\n", lens), colmap_image); };
+    EXPECT_THAT(load_cameras(with("FOV 640 480 500 510 300 250 0.9")).notes,
+                ElementsAre(HasSubstr("distortion of FOV is ignored")));
     EXPECT_THAT(refusal(with("EQUIRECTANGULAR 640 480 640 480")),
                 HasSubstr("line 1: the camera model EQUIRECTANGULAR"));
     EXPECT_THAT(refusal(write_colmap(binary_lens(17), binary_image(), ".bin")), HasSubstr("EQUIRECTANGULAR"));

@@ -33,32 +33,46 @@ struct Footprint {
     double opacity, depth;
 };
 
+/// A pinhole's is clamped to the guard band. Any other lens's is a central difference, and holds within its picture.
+Eigen::Matrix<double, 2, 3> jacobian_at(const Camera& camera, const Vector3d& t) {
+    Eigen::Matrix<double, 2, 3> jacobian;
+    if (camera.fisheye || camera.distortion != Camera().distortion) {
+        for (int i = 0; i < 3; ++i) {
+            const Vector3d step = 1e-5 * t.norm() * Vector3d::Unit(i);
+            jacobian.col(i) =
+                (pixel_by_definition(camera, t + step) - pixel_by_definition(camera, t - step)) / (2 * step[i]);
+        }
+        return jacobian;
+    }
+    const Eigen::Array2d focal(camera.fx, camera.fy), principal(camera.cx, camera.cy),
+        size(camera.width, camera.height);
+    const Eigen::Array2d slope = t.head<2>() / t.z();
+    const Eigen::Array2d clamped = slope.max((-principal - 0.15 * size) / focal).min((1.15 * size - principal) / focal);
+    jacobian << focal.x(), 0, -focal.x() * clamped.x(), 0, focal.y(), -focal.y() * clamped.y();
+    return jacobian / t.z();
+}
+
 void project(const OracleSet& set, const Camera& camera, const RenderOptions& options,
              std::vector<Footprint>& footprints) {
     const auto& [splats, placement] = set;
     const Matrix3d body = placement.rotation.cast<double>().normalized().toRotationMatrix();
     const Matrix3d view = camera.rotation.cast<double>().transpose();
-    const Eigen::Array2d focal(camera.fx, camera.fy), principal(camera.cx, camera.cy),
-        size(camera.width, camera.height);
     for (std::size_t i = 0; i < splats.size(); ++i) {
         const Vector3d offset = placement.scale * body * splats.means[i].cast<double>() +
                                 placement.position.cast<double>() - camera.position.cast<double>();
         const Vector3d t = view * offset;
-        if (t.z() <= camera.near) continue;
-        const Eigen::Array2d slope = t.head<2>() / t.z();
-        const Eigen::Array2d clamped =
-            slope.max((-principal - 0.15 * size) / focal).min((1.15 * size - principal) / focal);
-        const Eigen::Matrix<double, 2, 3> jacobian{{focal.x(), 0, -focal.x() * clamped.x()},
-                                                   {0, focal.y(), -focal.y() * clamped.y()}};
-        const Matrix3d axes = placement.scale * body * splats.rotations[i].cast<double>().toRotationMatrix() *
+        const double depth = camera.fisheye ? t.norm() : t.z();
+        if (depth <= camera.near) continue;
+        const Matrix3d axes = placement.scale * body *
+                              splats.rotations[i].cast<double>().normalized().toRotationMatrix() *
                               splats.scales[i].cast<double>().asDiagonal();
-        const Eigen::Matrix<double, 2, 3> spread = jacobian * view * axes / t.z();
+        const Eigen::Matrix<double, 2, 3> spread = jacobian_at(camera, t) * view * axes;
         const Matrix2d covariance = spread * spread.transpose(), filtered = covariance + 0.3 * Matrix2d::Identity();
         const double compensation = std::sqrt(std::max(0.000025, covariance.determinant() / filtered.determinant()));
         footprints.push_back(
-            {focal * slope + principal, filtered.inverse(),
+            {pixel_by_definition(camera, t), filtered.inverse(),
              colour_of(splats, i, body.transpose() * offset.normalized(), options.degree),
-             splats.opacities[i] * (options.antialiased.value_or(splats.antialiased) ? compensation : 1), t.z()});
+             splats.opacities[i] * (options.antialiased.value_or(splats.antialiased) ? compensation : 1), depth});
     }
 }
 
@@ -78,13 +92,41 @@ void add_pixel(const std::vector<Footprint>& footprints, const Vector2d& pixel, 
         if (transmittance < 0.5 && median == 0) median = footprint.depth;
     }
     colour += transmittance * behind.head<3>();
-    for (const double value : {colour.x(), colour.y(), colour.z(), 1 - transmittance * (1 - behind.w())})
+    for (const double value : {colour.x(), colour.y(), colour.z(), 1 - transmittance * (1 - behind.w())}) {
         picture.rgba.push_back(float(value));
+        picture.exact_rgba.push_back(value);
+    }
     picture.expected_depth.push_back(transmittance < 1 ? float(depth / (1 - transmittance)) : 0);
     picture.median_depth.push_back(float(median));
 }
 
 }  // namespace
+
+Vector2d pixel_by_definition(const Camera& camera, const Vector3d& point) {
+    const Eigen::Array2d focal(camera.fx, camera.fy), principal(camera.cx, camera.cy);
+    const auto& c = camera.distortion;
+    if (camera.fisheye) {
+        const double r = point.head<2>().norm(), theta = std::atan2(r, point.z());
+        double distorted = theta;
+        for (int i = 0; i < 4; ++i) distorted += c[i] * std::pow(theta, 2 * i + 3);
+        return focal * point.head<2>().array() * (r > 0 ? distorted / r : 0) + principal;
+    }
+    const double x = point.x() / point.z(), y = point.y() / point.z(), r2 = x * x + y * y, r4 = r2 * r2, r6 = r4 * r2;
+    const double radial = (1 + c[0] * r2 + c[1] * r4 + c[4] * r6) / (1 + c[5] * r2 + c[6] * r4 + c[7] * r6);
+    const double p1 = c[2], p2 = c[3];
+    return focal * Eigen::Array2d(x * radial + 2 * p1 * x * y + p2 * (r2 + 2 * x * x),
+                                  y * radial + p1 * (r2 + 2 * y * y) + 2 * p2 * x * y) +
+           principal;
+}
+
+std::vector<Camera> with_each_lens(const Camera& pinhole) {
+    std::vector<Camera> cameras(3, pinhole);
+    cameras[0].distortion = {-0.15f};
+    cameras[1].distortion = {0.3f, -0.1f, 0.02f, -0.03f, 0.05f, 0.1f, 0.04f, -0.02f};
+    cameras[2].distortion = {0.05f, -0.02f, 0.004f, -0.0003f};
+    cameras[2].fisheye = true;
+    return cameras;
+}
 
 Picture draw_by_definition(const std::vector<OracleSet>& sets, const Camera& camera, const RenderOptions& options,
                            const Picture& surfaces) {

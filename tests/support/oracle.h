@@ -7,12 +7,19 @@ namespace trine::test {
 
 struct Picture {
     std::vector<float> rgba, expected_depth, median_depth;
+    std::vector<double> exact_rgba;  ///< only from the definition
 };
 
 struct OracleSet {
     Splats splats;
     Placement placement;
 };
+
+/// Where a point in the camera's frame falls, by the formulas of OpenCV's manual.
+Eigen::Vector2d pixel_by_definition(const Camera& camera, const Eigen::Vector3d& point);
+
+/// The camera with each kind of lens: radial, with all of OpenCV's terms, and a fisheye.
+std::vector<Camera> with_each_lens(const Camera& pinhole);
 
 /// Over `surfaces`, if it has pixels: its rgba is their background, and its median depth, where not 0, hides splats.
 Picture draw_by_definition(const std::vector<OracleSet>& sets, const Camera& camera, const RenderOptions& options = {},

@@ -154,6 +154,7 @@ void bind_xla(nb::module_& module);
 void bind_control(nb::module_& module);
 void bind_splats(nb::module_& module);
 void bind_renderer(nb::module_& module);
+void bind_training(nb::module_& module);
 void bind_cameras(nb::module_& module);
 void bind_plasma(nb::module_& module);
 void bind_tokamak(nb::module_& module);

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "foundation/error.h"
+#include "splatting/cameras/lens_model.h"
 
 namespace trine::python {
 namespace {
@@ -68,9 +69,16 @@ void each_member(State& value, const auto& visit) {
 #undef STATE_MEMBER
 }
 
+/// A camera's coefficients as a list, whose length depends on whether it is a fisheye.
+struct DistortionOf {
+    Camera& camera;
+};
+
 void each_member(Camera& value, const auto& visit) {
     MEMBER(name), MEMBER(width), MEMBER(height), MEMBER(fx), MEMBER(fy), MEMBER(cx), MEMBER(cy);
-    MEMBER(position), MEMBER(rotation), MEMBER(near);
+    MEMBER(position), MEMBER(rotation), MEMBER(near), MEMBER(fisheye);
+    DistortionOf distortion{value};
+    visit("distortion", distortion);
 }
 
 void each_member(ViewOptions& value, const auto& visit) { MEMBER(width), MEMBER(height), MEMBER(fov), MEMBER(up); }
@@ -92,6 +100,10 @@ void each_member(ModelCamera& value, const auto& visit) {
 void each_member(Look& value, const auto& visit) {
     MEMBER(groups), MEMBER(hidden), MEMBER(shadows), MEMBER(reflections), MEMBER(samples), MEMBER(background),
         MEMBER(textures);
+}
+
+void each_member(TrainingOptions& value, const auto& visit) {
+    MEMBER(steps), MEMBER(splats), MEMBER(hold_out), MEMBER(batch), MEMBER(exposure), MEMBER(seed);
 }
 
 #undef MEMBER
@@ -167,6 +179,10 @@ void read(const char* /*key*/, nb::handle given, std::optional<Gaze>& member) {
     read_keywords(nb::cast<nb::dict>(given), member.emplace());
 }
 
+void read(const char* key, nb::handle given, DistortionOf& member) {
+    splatting::set_distortion(member.camera, span_of(cast<HostArray<const float>>(key, given)));
+}
+
 void read(const char* key, nb::handle given, Parameters& member) {
     for (const auto [name, values] : nb::cast<nb::dict>(given)) read(key, values, member[cast<std::string>(key, name)]);
 }
@@ -199,6 +215,8 @@ nb::object object_of(const Eigen::Quaternionf& q) {
 nb::object object_of(const Eigen::Matrix3f& member) { return object_of(Matrix(member)); }
 
 nb::object object_of(const std::optional<Backend>& member) { return nb::cast(member ? name_of(*member) : "auto"); }
+
+nb::object object_of(const DistortionOf& member) { return object_of(splatting::distortion_of(member.camera)); }
 
 nb::object object_of(const Parameters& member) { return keywords_of(member); }
 
@@ -237,6 +255,7 @@ void read_keywords(const nb::dict& keywords, Gaze& gaze) { read_members(keywords
 void read_keywords(const nb::dict& keywords, RenderOptions& options) { read_members(keywords, options); }
 void read_keywords(const nb::dict& keywords, ModelCamera& camera) { read_members(keywords, camera); }
 void read_keywords(const nb::dict& keywords, Look& look) { read_members(keywords, look); }
+void read_keywords(const nb::dict& keywords, TrainingOptions& options) { read_members(keywords, options); }
 
 nb::dict keywords_of(PlannerOptions options) { return members_of(options); }
 nb::dict keywords_of(Plan plan) { return members_of(plan); }

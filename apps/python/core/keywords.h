@@ -4,6 +4,7 @@
 #include "apps/python/core/bindings.h"
 #include "trine/renderer.h"
 #include "trine/scene.h"
+#include "trine/trainer.h"
 
 namespace trine::python {
 
@@ -22,6 +23,7 @@ void read_keywords(const nb::dict& keywords, Gaze& gaze);
 void read_keywords(const nb::dict& keywords, RenderOptions& options);
 void read_keywords(const nb::dict& keywords, ModelCamera& camera);
 void read_keywords(const nb::dict& keywords, Look& look);
+void read_keywords(const nb::dict& keywords, TrainingOptions& options);
 
 nb::dict keywords_of(PlannerOptions options);
 nb::dict keywords_of(Plan plan);

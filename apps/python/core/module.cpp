@@ -32,6 +32,7 @@ NB_MODULE(_core, module) {
     trine::python::bind_control(module);
     trine::python::bind_splats(module);
     trine::python::bind_renderer(module);
+    trine::python::bind_training(module);
     trine::python::bind_cameras(module);
     trine::python::bind_plasma(module);
     trine::python::bind_tokamak(module);

@@ -28,6 +28,7 @@ from trine._tokamak import (
     TokamakDeck,
     TriangleMesh,
 )
+from trine._trainer import PhotoScore, Trainer, TrainingHistory
 from trine.lib import _core
 
 __version__ = _core.version
@@ -54,6 +55,7 @@ __all__ = [
     "ModelCamera",
     "Orbit",
     "OrbitPoints",
+    "PhotoScore",
     "Plan",
     "Planner",
     "Plasma",
@@ -72,6 +74,8 @@ __all__ = [
     "Task",
     "Term",
     "TokamakDeck",
+    "Trainer",
+    "TrainingHistory",
     "TriangleMesh",
     "load_cameras",
     "load_generator",

@@ -1,4 +1,4 @@
-"""Pinhole cameras: from files, or aimed at a scene."""
+"""Cameras: from files, or aimed at a scene."""
 
 import os
 from dataclasses import dataclass
@@ -15,7 +15,10 @@ from trine.lib import _core
 
 @dataclass(init=False, eq=False, slots=True)
 class Camera:
-    """In its own frame x is right, y is down and z is forward. A point there falls on (fx x/z + cx, fy y/z + cy)."""
+    """In its own frame x is right, y is down and z is forward.
+
+    Without distortion, a point there falls on (fx x/z + cx, fy y/z + cy).
+    """
 
     name: str
     width: int
@@ -29,6 +32,10 @@ class Camera:
     """(3, 3), whose columns are right, down and forward in the world."""
     near: float
     """The near plane's distance. A splat whose mean is not beyond it is culled."""
+    distortion: Floats
+    """OpenCV's coefficients: none, or (k1, k2, p1, p2[, k3[, k4, k5, k6]]), or for a fisheye (k1, k2, k3, k4)."""
+    fisheye: bool
+    """Whether the lens follows OpenCV's equidistant model. Its depth is then the distance from the eye."""
 
     def __init__(
         self,
@@ -43,6 +50,8 @@ class Camera:
         rotation: ArrayLike | None = None,
         near: float = 0.2,
         name: str = "",
+        distortion: ArrayLike = (),
+        fisheye: bool = False,
     ) -> None:
         """By default pixels are square, the principal point is the picture's centre, and the axes are the world's."""
         self.name, self.near = name, _check.real("near", near)
@@ -53,6 +62,7 @@ class Camera:
         self.cy = self.height / 2 if cy is None else _check.real("cy", cy)
         self.position = _check.floats("position", position, (3,)).copy()
         self.rotation = _check.floats("rotation", np.eye(3) if rotation is None else rotation, (3, 3)).copy()
+        self.distortion, self.fisheye = _check.floats("distortion", distortion).flatten(), bool(fisheye)
 
 
 def camera_to_core(camera: Camera) -> dict[str, Any]:
@@ -60,6 +70,7 @@ def camera_to_core(camera: Camera) -> dict[str, Any]:
     members = {name: getattr(camera, name) for name in ("name", "width", "height", "fx", "fy", "cx", "cy", "near")}
     members["position"] = _check.floats("position", camera.position, (3,))
     members["rotation"] = _check.floats("rotation", camera.rotation, (3, 3))
+    members["distortion"], members["fisheye"] = _check.floats("distortion", camera.distortion), camera.fisheye
     return members
 
 

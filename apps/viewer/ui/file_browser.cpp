@@ -9,10 +9,11 @@ namespace trine::viewer {
 namespace fs = std::filesystem;
 using ui::px;
 
-FileBrowser::FileBrowser(const fs::path& folder, FolderTest can_open, FolderTest has_frames)
-    : can_open_(
-          [opens = std::move(can_open), has_frames](const fs::path& path) { return opens(path) && !has_frames(path); }),
-      has_frames_(std::move(has_frames)) {
+FileBrowser::FileBrowser(const fs::path& folder, FolderTest can_open, FolderAction action)
+    : can_open_([opens = std::move(can_open), action](const fs::path& path) {
+          return opens(path) && action(path) == nullptr;
+      }),
+      action_of_(std::move(action)) {
     enter(folder);
 }
 
@@ -28,7 +29,7 @@ void FileBrowser::enter(const fs::path& folder) {
     std::ranges::sort(entries_);
     if (folder_.has_relative_path()) entries_.insert(entries_.begin(), {false, ".."});
     problem_ = failure ? failure.message() : "";
-    shows_frames_ = has_frames_(folder_);
+    action_ = action_of_(folder_);
     typed_ = {};
     wants_focus_ = true;
 }
@@ -42,7 +43,7 @@ std::optional<fs::path> FileBrowser::take(const fs::path& path) {
 
 std::optional<fs::path> FileBrowser::draw(const ui::Box& over) {
     std::optional<fs::path> chosen;
-    bool gave_up = false, plays = false;
+    bool gave_up = false, opens_folder = false;
     ui::card("open", over.centre(), {0.5f, 0.5f}, px(560), [&] {
         ui::paragraph(folder_.string(), ui::text);
         if (std::exchange(wants_focus_, false)) ImGui::SetKeyboardFocusHere();
@@ -51,7 +52,7 @@ std::optional<fs::path> FileBrowser::draw(const ui::Box& over) {
                                      typed_.size(), ImGuiInputTextFlags_EnterReturnsTrue)) {
             chosen = folder_ / typed_.data();
         }
-        ImGui::BeginChild("entries", {0, std::min(px(320), over.height() - px(shows_frames_ ? 205 : 170))});
+        ImGui::BeginChild("entries", {0, std::min(px(320), over.height() - px(action_ != nullptr ? 205 : 170))});
         if (!problem_.empty()) ui::paragraph(problem_, ui::red);
         for (const auto& [opens, name] : entries_) {
             if (name.find(typed_.data()) == std::string::npos) continue;
@@ -61,10 +62,10 @@ std::optional<fs::path> FileBrowser::draw(const ui::Box& over) {
             ui::name_item(name);
         }
         ImGui::EndChild();
-        plays = shows_frames_ && ui::button("Play the numbered files", -1);
+        opens_folder = action_ != nullptr && ui::button(action_, -1);
         gave_up = ui::button("Cancel", -1);
     });
-    if (plays) return folder_;
+    if (opens_folder) return folder_;
     return gave_up ? fs::path() : chosen ? take(*chosen) : std::nullopt;
 }
 

@@ -37,10 +37,11 @@ bool key_help(const ui::Box& over, std::span<const KeyGroup> kind_keys);
 class FileBrowser {
 public:
     using FolderTest = std::function<bool(const std::filesystem::path&)>;
+    using FolderAction = std::function<const char*(const std::filesystem::path&)>;
 
-    /// A folder for which `can_open` holds is opened and not entered, unless it `has_frames`, which can be opened one
-    /// by one.
-    FileBrowser(const std::filesystem::path& folder, FolderTest can_open, FolderTest has_frames);
+    /// A folder for which `can_open` holds is opened and not entered, unless it has an action: the label of a button
+    /// that opens it once it has been entered.
+    FileBrowser(const std::filesystem::path& folder, FolderTest can_open, FolderAction action);
 
     /// Returns a path once one is chosen; an empty path if the user cancelled.
     std::optional<std::filesystem::path> draw(const ui::Box& over);
@@ -56,12 +57,14 @@ private:
     void enter(const std::filesystem::path& folder);
     std::optional<std::filesystem::path> take(const std::filesystem::path& path);
 
-    FolderTest can_open_, has_frames_;
+    FolderTest can_open_;
+    FolderAction action_of_;
+    const char* action_ = nullptr;  // of this folder
     std::filesystem::path folder_;
     std::vector<Entry> entries_;
     std::string problem_;
     std::array<char, 4096> typed_{};
-    bool wants_focus_ = true, shows_frames_ = false;
+    bool wants_focus_ = true;
 };
 
 }  // namespace trine::viewer

@@ -5,9 +5,9 @@
 #include "engine/splats/kind.h"
 #include "engine/splats/live/splat_clock.h"
 #include "engine/splats/splat_sources.h"
+#include "engine/splats/viewer/dataset_cameras.h"
 #include "engine/splats/viewer/splat_budget.h"
 #include "splatting/cameras/camera_files.h"
-#include "splatting/cameras/orbit.h"
 #include "splatting/formats/recognise.h"
 
 namespace trine::viewer {
@@ -21,18 +21,6 @@ const std::vector<std::string> view_names{"Colour", "Depth", "Overdraw"}, up_nam
 const std::vector<std::string> degree_names{"0", "1", "2", "3"};
 constexpr int y_is_down = 3;
 constexpr float depth_reach = 2.5f;  // the depth colours span this factor each way from the target's distance
-
-AlignedBox3f box_around(const splatting::Subject& subject) {
-    constexpr double strays = 0.002;
-    if (subject.empty()) return {-Vector3f::Ones(), Vector3f::Ones()};
-    AlignedBox3f box;
-    for (int axis = 0; axis < 3; ++axis) {
-        const auto along = [axis](const splatting::SplatSample& sample) { return sample.position[axis]; };
-        box.min()[axis] = float(splatting::quantile(subject, strays, along));
-        box.max()[axis] = float(splatting::quantile(subject, 1 - strays, along));
-    }
-    return box;
-}
 
 class SplatContent final : public Content {
 public:
@@ -60,30 +48,21 @@ public:
         settings("cropped", crops_);
         settings.numbers("crop_from", {crop_.min().data(), 3});
         settings.numbers("crop_to", {crop_.max().data(), 3});
-        settings("dataset_cameras", shows_cameras_);
+        settings("dataset_cameras", cameras_.shows_frusta);
         if (sources_.frames == 0) budget_.serialise(settings);
     }
 
     void frame(Navigator& navigator, const engine::Snapshot* /*snapshot*/, bool first) override {
-        if (first) navigator.up = default_up();
+        if (first) navigator.up = cameras_.up().value_or(up_of(y_is_down));
         if (crops_ && !first) return navigator.frame(crop_.center(), 0.4f * crop_.sizes().norm());
-        const splatting::Orbit orbit = splatting::orbit_around(
-            sources_.subject,
-            {.frames = 1, .view = {.width = int(1000 * navigator.aspect), .height = 1000, .up = navigator.up}});
-        navigator.adopt(orbit.cameras.front(), orbit.distance);
+        frame_subject(navigator, sources_.subject);
     }
 
     void update(Navigator& navigator, const engine::Playback& /*playback*/, const Input& keys) override {
-        const int count = int(cameras_.size());
-        if (count > 0 && keys.typed(']')) camera_ = (camera_ + 1) % count;
-        if (count > 0 && keys.typed('[')) camera_ = (std::max(camera_, 0) + count - 1) % count;
-        if (std::exchange(visited_, camera_) == camera_ || camera_ < 0) return;
-        const Camera& camera = cameras_[camera_];
-        const float ahead = (whole_.center() - camera.position).dot(camera.rotation.col(2));
-        navigator.adopt(camera, std::max(ahead, whole_.sizes().norm() / 10));
+        cameras_.update(navigator, keys);
     }
 
-    void camera_moved(Navigator& /*navigator*/, const Camera& /*shown*/) override { camera_ = -1; }
+    void camera_moved(Navigator& /*navigator*/, const Camera& /*shown*/) override { cameras_.leave(); }
 
     [[nodiscard]] RenderJob render_job(const SnapshotPtr& snapshot, const Navigator& navigator) override {
         SplatStyle style{SplatStyle::View(view_),
@@ -95,7 +74,7 @@ public:
         if (snapshot) style.options.time = snapshot->time;
         budget_.limit(style.options);
         return {[own = renderer_, style](const Camera& camera, bool) { return own->draw(camera, style); },
-                budget_.ranking(renderer_, cameras_)};
+                budget_.ranking(renderer_, cameras_.all())};
     }
 
     void panels(Navigator& navigator, const engine::Playback& /*playback*/) override {
@@ -103,17 +82,13 @@ public:
         if (sources_.frames == 0 && ui::section("Budget")) budget_.panel(sources_.count);
         if (ui::section("Crop")) crop_panel(navigator);
         if (!ui::section("Dataset")) return;
-        if (cameras_.empty())
+        if (cameras_.all().empty())
             return ui::paragraph("Drop a cameras.json, a transforms.json or a COLMAP folder here to see its cameras.");
-        ui::row("Seen from");
-        ui::drop_down("Seen from", camera_ < 0 ? "Free" : camera_names_[camera_], camera_, camera_names_);
-        ui::tip("[ and ] go through them");
-        ui::check(fmt::format("Show all {} cameras", cameras_.size()), shows_cameras_);
+        cameras_.panel();
     }
 
     void overlay(Viewport& viewport, const engine::Snapshot* /*shown*/) override {
-        for (int i = 0; i < std::ssize(cameras_) && shows_cameras_ && camera_ < 0; ++i)
-            draw_frustum(viewport, cameras_[i]);
+        cameras_.overlay(viewport);
         budget_.overlay(viewport);
         if (!crops_) return;
         viewport.outline(crop_, ui::with_alpha(ui::text, 0.7f));
@@ -139,7 +114,8 @@ public:
         std::error_code ignored;
         const bool is_colmap = path.extension() == ".bin" || path.extension() == ".txt";
         const bool is_json = path.extension() == ".json" && path.filename() != "meta.json";
-        const bool has_cameras = fs::is_directory(path, ignored) ? !is_document(path) : is_colmap || is_json;
+        if (!fs::is_directory(path, ignored)) return is_colmap || is_json ? "--cameras" : nullptr;
+        const bool has_cameras = !is_document(path) || (splatting::cameras_in(path) && !splatting::is_splat_file(path));
         return has_cameras ? "--cameras" : nullptr;
     }
 
@@ -148,20 +124,11 @@ private:
         const std::optional<fs::path> path = given.empty() ? splatting::cameras_beside(files_.front()) : given;
         try {
             if (path) other_files = {*path};
-            if (path) cameras_ = load_cameras(*path).cameras;
+            if (path) cameras_ = {load_cameras(*path).cameras, whole_};
         } catch (const InputError& error) {
             if (!given.empty()) throw;
             notes.emplace_back(error.what());
         }
-        for (const Camera& camera : cameras_) camera_names_.push_back(camera.name);
-    }
-
-    /// The mean of the cameras' up vectors, since people mostly hold cameras upright.
-    [[nodiscard]] Vector3f default_up() const {
-        constexpr float agreement = 0.5f;
-        Vector3f sum = Vector3f::Zero();
-        for (const Camera& camera : cameras_) sum -= camera.rotation.col(1);
-        return sum.norm() > agreement * float(cameras_.size()) ? sum.normalized() : up_of(y_is_down);
     }
 
     static Vector3f up_of(int index) { return (index % 2 == 0 ? 1.0f : -1.0f) * Vector3f::Unit(index / 2); }
@@ -209,32 +176,15 @@ private:
         ui::tip(option);
     }
 
-    void draw_frustum(const Viewport& viewport, const Camera& camera) const {
-        const float depth = whole_.sizes().norm() / (15 + 2 * std::sqrt(float(cameras_.size())));
-        const auto corner = [&](int i) -> Vector3f {
-            const float x = float(i % 4 == 1 || i % 4 == 2 ? camera.width : 0),
-                        y = float(i % 4 >= 2 ? camera.height : 0);
-            return camera.position +
-                   depth * camera.rotation * Vector3f((x - camera.cx) / camera.fx, (y - camera.cy) / camera.fy, 1);
-        };
-        for (int i = 0; i < 4; ++i) {
-            viewport.line(camera.position, corner(i), ui::with_alpha(ui::amber, 0.5f));
-            viewport.line(corner(i), corner(i + 1), ui::amber);
-        }
-    }
-
     std::vector<fs::path> files_;
     std::shared_ptr<engine::SplatRenderer> renderer_;
     engine::SplatSources sources_;
     SplatBudget budget_;
     int degree_ = 0, view_ = 0;
-    bool antialiased_ = false, crops_ = false, shows_cameras_ = false;
+    bool antialiased_ = false, crops_ = false;
     std::array<float, 3> background_{};
     AlignedBox3f whole_, crop_;
-
-    std::vector<Camera> cameras_;
-    std::vector<std::string> camera_names_;
-    int camera_ = -1, visited_ = -1;  // -1 once the user has moved the camera
+    DatasetCameras cameras_;
 };
 
 }  // namespace

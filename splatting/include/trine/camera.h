@@ -1,7 +1,8 @@
-// Pinhole cameras: from files, or aimed at a scene. docs/rendering.md describes both.
+// Cameras: from files, or aimed at a scene. docs/rendering.md describes both.
 #pragma once
 
 #include <Eigen/Core>
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -11,8 +12,8 @@
 
 namespace trine {
 
-/// In its own frame x is right, y is down and z is forward. A point there falls on (fx x/z + cx, fy y/z + cy), and the
-/// centre of the top left pixel is (0.5, 0.5).
+/// In its own frame x is right, y is down and z is forward. Without distortion, a point there falls on
+/// (fx x/z + cx, fy y/z + cy). The centre of the top left pixel is (0.5, 0.5).
 struct Camera {
     static constexpr int longest_side = 8192;
 
@@ -22,6 +23,10 @@ struct Camera {
     Eigen::Vector3f position = Eigen::Vector3f::Zero();
     Eigen::Matrix3f rotation = Eigen::Matrix3f::Identity();  ///< its columns are right, down and forward in the world
     float near = 0.2f;                                       ///< the near plane, which culls splats by their means
+    /// OpenCV's coefficients, in its order: k1, k2, p1, p2, k3, k4, k5 and k6; or for a fisheye, k1 to k4.
+    std::array<float, 8> distortion{};
+    /// OpenCV's equidistant model, which may see more than 180 degrees. Its depth is the distance from the eye.
+    bool fisheye = false;
 };
 
 struct CameraFileOptions {
