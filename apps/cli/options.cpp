@@ -74,7 +74,8 @@ std::vector<CLI::Option*> add_kind_options(CLI::App& command, engine::Command wh
 
 void note_given_options(const CLI::App& command, engine::Arguments& arguments) {
     for (const CLI::Option* option : command.get_options()) {
-        if (option->nonpositional() && option->count() > 0) arguments.values.try_emplace(option->get_name());
+        if (option->count() == 0) continue;
+        for (const std::string& name : option->get_lnames()) arguments.values.try_emplace("--" + name);
     }
 }
 

@@ -82,8 +82,10 @@ void add_run_subcommand(CLI::App& app, const engine::RunSubcommand& subcommand) 
         ->transform(whole_number<std::uint64_t>(0));
     option("--set", "KEY=VALUE", request->assignments, "Replace a setting, or a key of the file")
         ->allow_extra_args(false);
-    for (const auto& [name, help] : subcommand.option_help)
-        help.empty() ? command->get_option(name)->group("") : command->get_option(name)->description(help);
+    for (const auto& [name, help] : subcommand.option_help) {
+        CLI::Option* shared = command->get_option(name)->description(help);
+        if (help.empty()) steps->remove_excludes(shared->group(""));
+    }
     add_kind_options(*command, engine::Command::run, request->arguments);
     add_device_options(*command, request->device);
     command->callback([request, command] {

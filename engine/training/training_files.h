@@ -10,7 +10,7 @@ inline constexpr const char* cameras_copy = "trine/transforms.json";
 
 inline const RunFormat training_format{
     .name = "trine-training-run",
-    .version = 1,
+    .version = 2,  // the first, since a run of version 1 is one without checksums or an identity
     .manifest = "trine/training.json",
     .summary = "trine/summary.json",
     .is_data =

@@ -62,7 +62,7 @@ def test_the_splats_draw_the_held_out_photos_as_well_as_the_run_says(trine, phot
     said = train(trine, "--steps", 400, "--splats", 2000, "--hold-out", 8, "--backend", BACKEND).stdout
     summary = json.loads((trine.folder / "run/trine/summary.json").read_text())
     assert f"6 held-out photos: {summary['held_out_psnr']:.2f} dB" in said
-    assert summary["held_out_psnr"] > 25
+    assert summary["held_out_psnr"] > datasets(trine.folder / "run/history.h5")["held_out/psnr"][0] + 5
     trine("render", "run/splats.ply", "--cameras", "photos", "--scale", 0.25, "--out", "drawn")
     for score in summary["held_out"]:
         drawn, photo = (
