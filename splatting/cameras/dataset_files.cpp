@@ -32,7 +32,7 @@ fs::path find_photo(const std::vector<fs::path>& folders, const std::string& nam
         for (const fs::path& folder : folders) {
             const fs::path stem = (fs::path(folder) += reduction) / name;
             for (const char* ending : {"", ".png", ".jpg", ".jpeg", ".PNG", ".JPG", ".JPEG"}) {
-                if (is_file(fs::path(stem) += ending)) return fs::path(stem) += ending;
+                if (fs::path file = stem.string() + ending; is_file(file)) return file;
             }
         }
     }

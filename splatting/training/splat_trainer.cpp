@@ -83,9 +83,10 @@ void SplatTrainer::step(int count) {
         render_and_differentiate();
         optimise();
         ++step_;
-        if (plan_.densifies_after(step_))
+        if (plan_.densifies_after(step_)) {
             densifier_.densify(splats_, plan_.splats_after(step_, splats_.count()),
                                std::uint32_t(random(for_densifying)));
+        }
         queue_.start();
     }
 }

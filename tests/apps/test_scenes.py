@@ -225,3 +225,20 @@ def test_what_cannot_be_drawn_is_refused(trine):
     run(trine, "--record", "qvel", model="slider.xml").close()
     assert "neither qpos nor poses" in refuses("run")
     assert not (trine.folder / "out").exists()
+
+
+def test_a_scenes_lens_is_used_and_recorded(trine):
+    scene = """model = "room.xml"
+    camera.a = {target = [1, 0, 0], size = [32, 32], intrinsics = [8, 8, 16, 16], fisheye = true, distortion = %s}"""
+    (trine.folder / "room.xml").write_text(
+        '<mujoco><worldbody><geom type="box" size="1 99 99" pos="3 0 0"/></worldbody></mujoco>'
+    )
+    (trine.folder / "scene.toml").write_text(scene % [0.1, 0, 0, 0])
+    trine("run", "scene.toml", "--out", "run", "--steps", 0, "--record", "depth", "--backend", "cpu")
+    trine("export", "run", "out.h5")
+    with h5py.File(trine.folder / "out.h5") as file:
+        assert file["depth/a"].attrs["fisheye_distortion"] == pytest.approx([0.1, 0, 0, 0])
+        theta = np.arccos(2 / file["depth/a"][0, 0, 15, 16:26])  # from the distance to the wall
+    assert 8 * (theta + 0.1 * theta**3) == pytest.approx(np.hypot(np.arange(10) + 0.5, 0.5), abs=1e-3)
+    (trine.folder / "scene.toml").write_text(scene % [0.1])
+    assert "distortion must be a fisheye's k1, k2, k3, k4" in trine.refuses("info", "scene.toml")

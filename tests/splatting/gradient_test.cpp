@@ -78,9 +78,10 @@ std::vector<NamedParameter> parameters_of(Splats& splats, int i) {
     for (int k = 0; k < 3; ++k) {
         add("mean", splats.means[i][k], kernel::MEAN_QUAD, k);
         add("scale", splats.scales[i][k], kernel::SCALE_QUAD, k);
-        for (int n = 0; n < int(splats.coefficients()); ++n)
+        for (int n = 0; n < int(splats.coefficients()); ++n) {
             add("harmonic", splats.harmonics[i * splats.coefficients() + n][k],
                 kernel::SH_QUAD + k * kernel::CHANNEL_QUADS + n / 4, n % 4);
+        }
     }
     return all;
 }

@@ -52,7 +52,10 @@ TEST_P(Lenses, WhatIsFarOutsideThePictureDoesNotFoldBackIntoIt) {
     Camera camera = camera_before(0, 64, 48);
     camera.distortion = {-0.25f, 0, 0.01f, -0.01f};  // the radial factor is 0 at a slope of 2
     Splats splats;
-    for (float slope = 1.2f; slope < 1000; slope *= 1.03f) add_ball(splats, {slope, -slope, 1}, 0.02f, {1, 1, 1}, 1);
+    for (int i = 0; i < 230; ++i) {
+        const float slope = 1.2f * std::pow(1.03f, float(i));
+        add_ball(splats, {slope, -slope, 1}, 0.02f, {1, 1, 1}, 1);
+    }
     EXPECT_THAT(draw(splats, camera), ::testing::Each(0));
 }
 

@@ -191,9 +191,10 @@ TEST_F(TrainingOnTheCpu, NeedsNoSparsePoints) {
 TEST_F(TrainingOnTheCpu, WhatIsMaskedLeavesNoTrace) {
     const auto take = [](int i, const Camera& camera) {
         Photo photo = photo_of(camera);
-        if (i % 8 != 0)
+        if (i % 8 != 0) {
             std::fill_n(photo.pixels.begin() + i % 4 * std::ssize(photo.pixels) / 4, photo.pixels.size() / 4,
                         Photo::ignored);
+        }
         return photo;
     };
     EXPECT_GT(psnr_of(photographed(take)), 29);

@@ -58,9 +58,10 @@ struct TensorRenderer {
                                  ? array.device_type() == nb::device::cuda::value && array.device_id() == choice.index
                                  : array.device_type() == nb::device::cpu::value && choice.backend == Backend::cpu;
         if (!is_here || array.dtype() != nb::dtype<float>() || !is_contiguous(array) || array.size() != 4 * count ||
-            reinterpret_cast<std::uintptr_t>(array.data()) % sizeof(kernel::vec4) != 0)
+            reinterpret_cast<std::uintptr_t>(array.data()) % sizeof(kernel::vec4) != 0) {
             throw input_error("{} must be {} contiguous and aligned float32 values on the renderer's device", name,
                               4 * count);
+        }
         return {static_cast<kernel::vec4*>(array.data())};
     }
 

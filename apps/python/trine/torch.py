@@ -57,7 +57,7 @@ def _check_tensors(tensors: dict[str, torch.Tensor]) -> None:
         if not isinstance(tensor, torch.Tensor):
             raise TypeError(f"{name} must be a torch.Tensor, and is a {type(tensor).__name__}")
     means = tensors["means"]
-    rows = {"means": [(3,)], "scales": [(3,)], "rotations": [(4,)], "opacities": [()]}
+    rows: dict[str, list[tuple[int, ...]]] = {"means": [(3,)], "scales": [(3,)], "rotations": [(4,)], "opacities": [()]}
     for name, tensor in tensors.items():
         shapes = [(*means.shape[:1], *row) for row in rows.get(name, [(each, 3) for each in COEFFICIENTS])]
         if tuple(tensor.shape) not in shapes:
