@@ -2,6 +2,7 @@
 trine_library(scene)
 trine_unit(trine_scene scene scene)
 target_link_libraries(trine_scene PUBLIC trine_physics trine_splatting PRIVATE MuJoCo::headers)
+target_compile_definitions(trine_scene PRIVATE TRINE_VERSION="${PROJECT_VERSION}")
 trine_kernel(trine_scene find_transforms scene/find_transforms.h LANES 64 DEFINE ONE_SIMD_WIDTH)
 trine_kernel(trine_scene update_looks scene/update_looks.h DEFINE ONE_SIMD_WIDTH)
 trine_kernel(trine_scene convert_image scene/convert_image.h LANES 64 DEFINE ONE_SIMD_WIDTH)

@@ -1,13 +1,14 @@
 set(mujoco_version 3.12.0)
 find_package(MuJoCo ${mujoco_version} REQUIRED)
 find_package(assimp REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(tinyxml2 REQUIRED)
 
 trine_library(physics)
 trine_unit(trine_physics import import)
 trine_unit(trine_physics worlds . api control task)
 target_link_libraries(trine_physics PUBLIC trine_compute Eigen3::Eigen
-    PRIVATE MuJoCo::headers assimp::assimp tinyxml2::tinyxml2 ${CMAKE_DL_LIBS})
+    PRIVATE MuJoCo::headers assimp::assimp OpenMP::OpenMP_CXX tinyxml2::tinyxml2 ${CMAKE_DL_LIBS})
 
 trine_kernel(trine_physics step_basic step/step.h TEAMS_PER_BLOCK 8 REGISTERS 128 SHORT_LOOPS DEFINE BASIC)
 trine_kernel(trine_physics step_fused step/step.h TEAMS_PER_BLOCK 8 REGISTERS 128 SHORT_LOOPS)

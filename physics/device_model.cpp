@@ -130,6 +130,10 @@ void DeviceModel::upload_hulls() {
     tables_.hull_facets = upload(model_.hull_facets);
     tables_.hull_faces = upload(model_.hull_faces);
     tables_.hull_points = upload(model_.hull_points);
+    tables_.sampled_shapes = upload(model_.sampled_shapes);
+    tables_.shell_nodes = upload(model_.shell_nodes);
+    tables_.sdf_bricks = upload(model_.sdf_bricks);
+    tables_.sdf_samples = upload(model_.sdf_samples);
 }
 
 void DeviceModel::list_varied_tables() {

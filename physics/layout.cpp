@@ -110,8 +110,8 @@ int default_max_contacts(const Model& model, int mode) {
     const auto pairs = lists_every_pair(model) ? std::ssize(model.pairs) : moving * std::ssize(shapes);
     const auto touching = std::min(resting + supports + neighbours * std::ssize(model.trees), pairs);
     if (mode == MODE_MUJOCO) return int(MAX_BOX_POINTS * touching) + count_extra_prism_points(model);
-    const auto on_height_fields = model.heights.empty() ? 0 : resting;
-    return int(MAX_MANIFOLD_POINTS * touching + (MAX_HFIELD_POINTS - MAX_MANIFOLD_POINTS) * on_height_fields);
+    const auto on_height_fields = model.heights.empty() && model.sampled_shapes.empty() ? 0 : resting;
+    return int(MAX_MANIFOLD_POINTS * touching + (MAX_REDUCED_POINTS - MAX_MANIFOLD_POINTS) * on_height_fields);
 }
 
 int max_candidates(const Model& model, int max_contacts) {
@@ -143,7 +143,7 @@ bool has_torques(const Model& model) {
 
 bool needs_full_kernel(const Model& model) {
     return !model.derived_coordinates.empty() || !model.muscles.empty() || model.act.size() > 0 ||
-           !model.heights.empty() || !lists_every_pair(model) || !model.controllers.empty() ||
+           !model.heights.empty() || !model.sampled_shapes.empty() || !lists_every_pair(model) || !model.controllers.empty() ||
            model.integrator == Integrator::runge_kutta || model.integrator == Integrator::implicit ||
            has_gravcomp(model) || has_fluid(model) || has_adhesion(model);
 }

@@ -122,6 +122,10 @@ struct Model {
     std::vector<kernel::HullFace> hull_faces;
     std::vector<kernel::vec3> hull_points;
     std::vector<float> heights;
+    std::vector<kernel::SampledShape> sampled_shapes;  ///< empty unless some shape is an SDF
+    std::vector<kernel::ShellNode> shell_nodes;
+    std::vector<kernel::SdfBrick> sdf_bricks;
+    std::vector<kernel::SdfSample> sdf_samples;
 
     std::vector<kernel::Sensor> sensors;
     std::vector<kernel::ContactSensor> contact_sensors;

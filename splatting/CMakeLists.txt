@@ -8,6 +8,7 @@ trine_unit(trine_splatting formats formats)
 trine_unit(trine_splatting cameras . cameras)
 trine_unit(trine_splatting render budget generators render surfaces)
 trine_unit(trine_splatting training training)
+trine_unit(trine_splatting fusion alignment fusion)
 target_include_directories(trine_splatting SYSTEM PRIVATE ${nanoflann_INCLUDE_DIR})
 target_link_libraries(trine_splatting
     PUBLIC trine_compute Eigen3::Eigen PRIVATE nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ZLIB::ZLIB)
@@ -56,7 +57,12 @@ trine_kernel(trine_splatting thin_splats budget/thin_splats.h DEFINE ONE_SIMD_WI
 
 trine_kernel(trine_splatting refit_bvh surfaces/refit.h LANES 64 DEFINE ONE_SIMD_WIDTH)
 trine_kernel(trine_splatting cast_rays surfaces/cast.h LANES 64 REGISTERS 128 DEFINE ONE_SIMD_WIDTH)
+trine_kernel(trine_splatting shadow_splats surfaces/shadow_splats.h LANES 64 DEFINE ONE_SIMD_WIDTH)
 trine_kernel(trine_splatting resolve_edges surfaces/resolve_edges.h LANES 256 DEFINE ONE_SIMD_WIDTH)
+
+trine_kernel(trine_splatting fit_planes fusion/fit_planes.h LANES 64 DEFINE ONE_SIMD_WIDTH)
+trine_kernel(trine_splatting integrate_depth fusion/integrate.h LANES 256 DEFINE ONE_SIMD_WIDTH)
+trine_kernel(trine_splatting resolve_distances fusion/resolve_distances.h LANES 256 DEFINE ONE_SIMD_WIDTH)
 
 trine_kernel(trine_splatting project_forward training/project_forward.h LANES 256)
 trine_kernel(trine_splatting blend_forward render/blend.h WARPS 4 DEFINE FORWARD)

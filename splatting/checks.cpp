@@ -20,6 +20,7 @@ void check(const Splats& splats) {
         if (size == splats.size() * each) return;
         throw input_error("{} means need {} {}, and there are {}", splats.size(), splats.size() * each, name, size);
     };
+    if (!splats.origin.allFinite()) throw input_error("the splats' origin must be finite");
     require_size("scales", splats.scales.size(), 1);
     require_size("rotations", splats.rotations.size(), 1);
     require_size("opacities", splats.opacities.size(), 1);

@@ -3,6 +3,7 @@
 
 #include "foundation/error.h"
 #include "splatting/checks.h"
+#include "splatting/origin.h"
 #include "splatting/symmetry.h"
 
 namespace trine {
@@ -30,17 +31,23 @@ void turn_harmonics(Splats& splats, const Eigen::Quaterniond& rotation) {
 
 }  // namespace
 
-void transform(Splats& splats, const Placement& placement) {
+void splatting::transform(Splats& splats, const Placement& placement, const Eigen::Vector3d& translation) {
     check(splats);
     check(placement);
     const Eigen::Quaterniond rotation = placement.rotation.cast<double>().normalized();
     const Eigen::Matrix3d linear = placement.scale * rotation.toRotationMatrix();
     for_each_index(splats.size(), [&](std::size_t i) {
-        splats.means[i] = (placement.position.cast<double>() + linear * splats.means[i].cast<double>()).cast<float>();
         splats.scales[i] *= placement.scale;
         splats.rotations[i] = (rotation * splats.rotations[i].cast<double>()).cast<float>();
     });
     if (!rotation.vec().isZero(0)) turn_harmonics(splats, rotation);
+    if (linear.isIdentity(0) && translation.isZero(0)) return;
+    const Eigen::Vector3d shift = translation + linear * splats.origin;
+    set_positions(splats, [&](std::size_t i) -> Eigen::Vector3d { return shift + linear * splats.means[i].cast<double>(); });
+}
+
+void transform(Splats& splats, const Placement& placement) {
+    splatting::transform(splats, placement, placement.position.cast<double>());
 }
 
 void flip(Splats& splats, const Eigen::Vector3i& signs) {
@@ -50,6 +57,7 @@ void flip(Splats& splats, const Eigen::Vector3i& signs) {
                           signs.z());
     }
     const FlipSigns factors(signs);
+    splats.origin.array() *= signs.array().cast<double>();
     for_each_index(splats.size(), [&](std::size_t i) {
         splats.means[i].array() *= factors.mean.array();
         splats.rotations[i].coeffs().array() *= factors.rotation.array();
@@ -61,7 +69,8 @@ void flip(Splats& splats, const Eigen::Vector3i& signs) {
 void crop(Splats& splats, const Eigen::AlignedBox3f& box) {
     check(splats);
     if (box.min().hasNaN() || box.max().hasNaN()) throw input_error("a box's corners must be numbers");
-    keep_if(splats, [&](std::size_t i) { return box.contains(splats.means[i]); });
+    const Eigen::AlignedBox3d wide = box.cast<double>();
+    keep_if(splats, [&](std::size_t i) { return wide.contains(splats.origin + splats.means[i].cast<double>()); });
 }
 
 Splats merge(std::vector<Splats> parts) {
@@ -78,7 +87,9 @@ Splats merge(std::vector<Splats> parts) {
     Splats whole = allocate_splats(count, highest);
     whole.antialiased = 2 * antialiased > count;
     std::size_t start = 0;
+    if (!parts.empty()) whole.origin = parts.front().origin;
     for (Splats& part : parts) {
+        move_origin(part, whole.origin);
         for_each_index(part.size(), [&](std::size_t i) {
             whole.means[start + i] = part.means[i];
             whole.scales[start + i] = part.scales[i];

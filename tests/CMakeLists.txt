@@ -43,7 +43,7 @@ if(TRINE_CUDA)
 endif()
 
 add_library(trine_test_oracle STATIC)
-trine_unit(trine_test_oracle oracle COLD support/oracle.cpp)
+trine_unit(trine_test_oracle oracle COLD support/captures.cpp support/oracle.cpp)
 target_link_libraries(trine_test_oracle PUBLIC trine_test_support trine_splatting)
 
 trine_tests(splatting trine_test_oracle PNG::PNG)

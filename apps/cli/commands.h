@@ -12,5 +12,6 @@ void add_export(CLI::App& app);
 void add_render(CLI::App& app);
 void add_view(CLI::App& app);
 void add_convert(CLI::App& app);
+void add_align(CLI::App& app);
 
 }  // namespace trine::cli

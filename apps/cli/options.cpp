@@ -47,6 +47,16 @@ void add_device_options(CLI::App& command, DeviceChoice& device) {
         ->transform(whole_number(1, max_threads));
 }
 
+Eigen::Vector3f parse_up(const std::string& text) {
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::string name(1, "xyz"[axis]);
+        if (text == name || text == '+' + name) return Eigen::Vector3f::Unit(axis);
+        if (text == '-' + name) return -Eigen::Vector3f::Unit(axis);
+    }
+    if (const auto direction = engine::parse_numbers<float, 3>(text, ',')) return Eigen::Vector3f(direction->data());
+    throw input_error("--up must be an axis, such as z or -y, or a direction X,Y,Z, and is '{}'", text);
+}
+
 std::pair<int, int> parse_size(const std::string& text) {
     const auto size = engine::parse_numbers<int, 2>(text, 'x');
     if (size && std::ranges::min(*size) >= 1 && std::ranges::max(*size) <= Camera::longest_side)

@@ -1,6 +1,7 @@
 // Options that several subcommands share.
 #pragma once
 
+#include <Eigen/Core>
 #include <fmt/format.h>
 
 #include <CLI/App.hpp>
@@ -26,6 +27,8 @@ std::string help_on_inputs(engine::Command which, std::string_view subcommand = 
 
 /// Parses --size. Throws InputError unless it is like 1920x1080.
 std::pair<int, int> parse_size(const std::string& text);
+/// Parses --up: an axis, such as -y, or a direction X,Y,Z.
+Eigen::Vector3f parse_up(const std::string& text);
 
 /// CLI11 alone would read 010 as eight, and let a negative or huge number wrap around.
 template <class T>

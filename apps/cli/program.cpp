@@ -26,6 +26,7 @@ int dispatch(int argc, const char* const* argv) {
     add_render(app);
     add_view(app);
     add_convert(app);
+    add_align(app);
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {

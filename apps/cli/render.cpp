@@ -18,16 +18,6 @@ struct RenderRequest {
     engine::Arguments arguments;
 };
 
-Eigen::Vector3f parse_up(const std::string& text) {
-    for (int axis = 0; axis < 3; ++axis) {
-        const std::string name(1, "xyz"[axis]);
-        if (text == name || text == '+' + name) return Eigen::Vector3f::Unit(axis);
-        if (text == '-' + name) return -Eigen::Vector3f::Unit(axis);
-    }
-    if (const auto direction = parse_numbers<float, 3>(text, ',')) return Eigen::Vector3f(direction->data());
-    throw input_error("--up must be an axis, such as z or -y, or a direction X,Y,Z, and is '{}'", text);
-}
-
 Eigen::Vector3f parse_background(const std::string& text) {
     if (text == "black") return Eigen::Vector3f::Zero();
     if (text == "white") return Eigen::Vector3f::Ones();
@@ -97,7 +87,7 @@ void add_render(CLI::App& app) {
     CLI::Option* named = option("--camera", "NAME", settings.camera, "One of the file's own cameras, or of --cameras");
     option("--fov", "DEGREES", settings.orbit.view.fov, "The orbit's vertical field of view (default 50)")
         ->excludes(cameras, named);
-    option("--up", "AXIS", request->up, "The orbit's axis: -y (for splats), z (for models) and so on, or X,Y,Z")
+    option("--up", "AXIS", request->up, "The orbit's axis: z, -y and so on, or X,Y,Z (default: from the splats' floor; z for models)")
         ->excludes(cameras, named);
     option("--distance", "D", settings.orbit.distance, "Of the orbit from its centre (default: to fit)")
         ->excludes(cameras, named);

@@ -87,12 +87,12 @@ void Viewport::arrow(const Point& from, const Point& to, ImU32 colour, float wid
     canvas().AddTriangleFilled(*tip, point_of(base + side), point_of(base - side), colour);
 }
 
-void Viewport::outline(const Eigen::AlignedBox3f& box, ImU32 colour, float width) const {
+void Viewport::outline(const Eigen::AlignedBox3f& box, ImU32 colour, const Eigen::Isometry3f& frame) const {
     using Corner = Eigen::AlignedBox3f::CornerType;
     for (int corner = 0; corner < 8; ++corner) {
         for (const int axis : {1, 2, 4}) {
             if ((corner & axis) == 0)
-                line(box.corner(Corner(corner)), box.corner(Corner(corner | axis)), colour, width);
+                line(frame * box.corner(Corner(corner)), frame * box.corner(Corner(corner | axis)), colour);
         }
     }
 }
@@ -161,6 +161,28 @@ std::optional<Viewport::Point> Viewport::handle(const std::string& name, const P
     }
     if (drag_owner_ != name || !has_moved(ImGuiMouseButton_Left)) return std::nullopt;
     return under_pointer(anchor_, normal);
+}
+
+std::optional<Viewport::Point> Viewport::slider(const std::string& name, const Point& point, ImU32 colour, const Point& along) {
+    const Point forward = camera_.rotation.col(2);
+    return handle(name, point, colour, (forward - forward.dot(along) * along).normalized());
+}
+
+void Viewport::box_handles(const std::string& name, Eigen::AlignedBox3f& box, const Eigen::Isometry3f& frame) {
+    constexpr std::array colours{ui::red, ui::green, ui::accent};
+    outline(box, ui::with_alpha(ui::text, 0.7f), frame);
+    for (int face = 0; face < 6; ++face) {
+        const int axis = face / 2;
+        const bool is_high = face % 2 == 0;
+        float& side = (is_high ? box.max() : box.min())[axis];
+        Point middle = box.center();
+        middle[axis] = side;
+        const std::string label = fmt::format("{} {}{}", name, is_high ? "+" : "−", "xyz"[axis]);
+        if (const auto point = slider(label, frame * middle, colours[axis], frame.linear().col(axis))) {
+            const float wanted = (frame.inverse() * *point)[axis];
+            side = is_high ? std::max(wanted, box.min()[axis]) : std::min(wanted, box.max()[axis]);
+        }
+    }
 }
 
 Probe Viewport::probe() {

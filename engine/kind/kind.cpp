@@ -1,5 +1,6 @@
 #include "engine/kind/kind.h"
 
+#include "engine/kind/align_request.h"
 #include <unistd.h>
 
 #include <algorithm>
@@ -63,6 +64,10 @@ void Kind::run(const RunRequest& request, Ranks& /*ranks*/, Console& /*console*/
 
 void Kind::export_run(const fs::path& folder, const fs::path& /*file*/, Console& /*console*/) const {
     throw input_error("{} cannot be exported", folder.string());
+}
+
+void Kind::align(const AlignRequest& request, Console& /*console*/) const {
+    throw input_error("{} cannot be aligned", request.capture.string());
 }
 
 void Kind::render(const PictureSettings& settings, const Arguments& /*arguments*/, Console& /*console*/) const {

@@ -19,6 +19,7 @@
 
 namespace trine::engine {
 
+struct AlignRequest;
 struct PictureSettings;
 class StoredRun;
 
@@ -125,6 +126,8 @@ public:
                             Console& console) const;
     /// `trine render`.
     virtual void render(const PictureSettings& settings, const Arguments& arguments, Console& console) const;
+    /// `trine align`, for a file that `convert` takes.
+    virtual void align(const AlignRequest& request, Console& console) const;
 };
 
 }  // namespace trine::engine

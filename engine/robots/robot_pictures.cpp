@@ -1,5 +1,6 @@
 #include "engine/robots/robot_pictures.h"
 
+#include "engine/scene/splat_looks.h"
 #include <fmt/ranges.h>
 
 #include "foundation/stopwatch.h"
@@ -69,13 +70,14 @@ RobotPictures::RobotPictures(PictureSettings settings, const RobotPictureOptions
         for (std::size_t i = 0; i < frames_.size(); ++i) lenses_[i].name = fmt::format("frame_{:06}", i);
     }
     scene_.scenery.cameras = {shots_.front()};
+    for (BodySplats& set : scene_.scenery.splats) set.looks = looks_in_world(set.looks, options.world.value_or(0));
     renderer_ = std::make_unique<RobotCameras>(model_, *world_, scene_.scenery);
     scene_.scenery.splats.clear();  // frees the host's copy
 }
 
 Scene RobotPictures::open(const RobotPictureOptions& options) {
     const bool own_source = replay_ && settings_.subjects.size() == 1;
-    RobotFiles source(own_source ? replay_->own_source() : RobotSettings{.file = settings_.subjects.back()});
+    RobotFiles source(own_source ? replay_->own_source() : RobotSettings{.file = settings_.subjects.back()}, settings_.device);
     if (own_source) replay_->note_changes(source, source.scene.notes);
     Scene scene = std::move(source.scene);
     if (source.task) {

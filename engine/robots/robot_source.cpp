@@ -108,13 +108,13 @@ physics::ReadModel RobotSettings::model_reader() const {
     };
 }
 
-RobotFiles::RobotFiles(const RobotSettings& settings)
-    : file_type(robot_file_type(settings.file)), scene(read(settings)) {}
+RobotFiles::RobotFiles(const RobotSettings& settings, const DeviceChoice& device)
+    : file_type(robot_file_type(settings.file)), scene(read(settings, device)) {}
 
-Scene RobotFiles::read(const RobotSettings& settings) {
+Scene RobotFiles::read(const RobotSettings& settings, const DeviceChoice& device) {
     if (file_type == RobotFile::model) return {read_model(settings.file, settings.urdf)};
     if (file_type == RobotFile::scene) {
-        SceneFile file = read_scene(settings.file, settings.scene_overrides, settings.model_reader());
+        SceneFile file = read_scene(settings.file, settings.scene_overrides, settings.model_reader(), device);
         toml = std::move(file.toml);
         splat_files = std::move(file.splat_files);
         return std::move(file.scene);
@@ -127,7 +127,7 @@ Scene RobotFiles::read(const RobotSettings& settings) {
 }
 
 RobotSource::RobotSource(const RobotSettings& settings, const DeviceInfo& device)
-    : RobotFiles(settings), model(edited_model(scene, settings)) {
+    : RobotFiles(settings, {device.backend, device.index, device.threads}), model(edited_model(scene, settings)) {
     if (task) task->planner.simulation.device = {device.backend, device.index, device.threads};
     if (task && settings.plans_with_anchored && task->planner.simulation.contact == ContactMode::mujoco)
         task->planner.simulation.contact = ContactMode::anchored;

@@ -44,7 +44,8 @@ struct RobotSettings {
 
 /// The files of a model, a scene or a task, as they were read.
 struct RobotFiles {
-    explicit RobotFiles(const RobotSettings& settings);
+    /// A scene's colliders are made on that device.
+    explicit RobotFiles(const RobotSettings& settings, const DeviceChoice& device = {});
 
     RobotFile file_type;
     std::string toml, motion_csv;  ///< either may be empty
@@ -54,7 +55,7 @@ struct RobotFiles {
     Scene scene;  ///< for a model or a task, it has only the model
 
 private:
-    Scene read(const RobotSettings& settings);
+    Scene read(const RobotSettings& settings, const DeviceChoice& device);
 };
 
 struct RobotSource : RobotFiles {

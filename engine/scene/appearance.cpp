@@ -83,6 +83,7 @@ public:
         add_lights();
         add_sky();
         scene_.samples = look_.samples;
+        scene_.shows_normals = look_.normals;
         return {std::move(scene_), std::move(mounts_), std::move(meshes_), std::move(textures_)};
     }
 
@@ -205,7 +206,8 @@ std::vector<int> visible_geoms(const ModelArrays& m, const Look& look, bool with
     std::vector<int> geoms;
     for (int geom = 0; geom < m.count("ngeom"); ++geom) {
         const int group = std::clamp(m["geom_group"].integer(geom), 0, mjNGROUP - 1);
-        if (std::ranges::count(look.groups, group) > 0 && (with_transparent || colour_of(look_of(m, geom)).w > 0))
+        const bool is_shown = std::ranges::count(look.groups, group) > 0 || (look.normals && m["geom_type"].integer(geom) == mjGEOM_SDF);
+        if (is_shown && (with_transparent || colour_of(look_of(m, geom)).w > 0))
             geoms.push_back(geom);
     }
     for (const std::string& name : look.hidden) std::erase(geoms, id_of(m, "geom", name));

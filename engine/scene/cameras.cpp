@@ -23,6 +23,8 @@ Cameras::~Cameras() = default;
 int Cameras::count() const { return parts_->cameras.count(); }
 const Camera& Cameras::camera(int index) const { return parts_->cameras.lens(index); }
 
+void Cameras::set_looks(int set, const SplatLooks& looks) { parts_->cameras.set_looks(set, looks); }
+
 void Cameras::render() { parts_->cameras.render(); }
 void Cameras::finish() { parts_->cameras.finish(); }
 

@@ -7,6 +7,7 @@
 
 #include "physics/eigen.h"
 #include "splatting/checks.h"
+#include "splatting/origin.h"
 
 namespace trine::engine {
 namespace {
@@ -138,10 +139,11 @@ Mount light_mount(const ModelArrays& m, int light) {
                       kernel::MOUNTS_LIGHT, light);
 }
 
-Mount splats_mount(const ModelArrays& m, const BodySplats& set) {
-    splatting::check(set.placement);
-    return mount_on({id_of(m, "body", set.body)}, set.placement.position.cast<double>(),
-                    set.placement.rotation.cast<double>().normalized().toRotationMatrix());
+Mount splats_mount(const ModelArrays& m, const BodySplats& set, const Placement& placement) {
+    splatting::check(placement);
+    return mount_on({id_of(m, "body", set.body)},
+                    splatting::placing_means(placement, set.splats.origin).position.cast<double>(),
+                    placement.rotation.cast<double>().normalized().toRotationMatrix());
 }
 
 RiggedCamera rig(const ModelArrays& m, const std::variant<ModelCamera, BodyCamera>& camera) {

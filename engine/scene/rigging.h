@@ -13,7 +13,7 @@ int id_of(const physics::ModelArrays& m, const std::string& element, const std::
 
 kernel::Mount geom_mount(const physics::ModelArrays& m, int geom);
 kernel::Mount light_mount(const physics::ModelArrays& m, int light);
-kernel::Mount splats_mount(const physics::ModelArrays& m, const BodySplats& set);
+kernel::Mount splats_mount(const physics::ModelArrays& m, const BodySplats& set, const Placement& placement);
 
 struct RiggedCamera {
     Camera lens;

@@ -7,6 +7,7 @@
 
 #include "engine/scene/convert_image.h"
 #include "engine/scene/find_transforms.h"
+#include "engine/scene/splat_looks.h"
 #include "foundation/assert.h"
 #include "foundation/rounding.h"
 #include "physics/staging.h"
@@ -59,22 +60,13 @@ RobotCameras::RobotCameras(const physics::ModelArrays& model, const PoseSource& 
       fields_(poses.fields),
       needs_(fields_),
       find_poses_(poses.find_poses),
-      has_edges_(scenery.look.samples > 1 && !scenery.splats.empty()),
+      has_edges_(scenery.look.samples > 1 && !scenery.splats.empty() && !scenery.look.normals),
       xpos_(queue_.device(), std::size_t{3} * worlds_ * poses.copies * model.count("nbody")),
       xquat_(queue_.device(), xpos_.size() / 3 * 4),
       masses_(queue_.upload(masses_of(model, poses.copies))) {
     for (const RiggedCamera& camera : rig_cameras(model, scenery)) cameras_.push_back(allocate_images(camera));
     first_camera_ = copies_ * int(visible_geoms(model, look_, fields_ != nullptr).size()) + model.count("nlight");
-
-    splat_options.worlds = worlds_;
-    splat_options.first_transform = first_camera_ + count();
-    splat_options.first_segment = copies_ * model.count("ngeom");
-    std::vector<splatting::ScaledSplats> sets;
-    for (const BodySplats& set : scenery.splats) {
-        splat_mounts_.push_back(splats_mount(model, set));
-        sets.push_back({set.splats, set.placement.scale});
-    }
-    if (!sets.empty()) splats_ = std::make_unique<splatting::BatchRasteriser>(queue_, sets, splat_options);
+    if (!scenery.splats.empty() && !look_.normals) add_splats(scenery, splat_options);
 
     const std::size_t mounts = first_camera_ + count() + splat_mounts_.size();
     if (mounts * worlds_ > max_transforms)
@@ -82,6 +74,35 @@ RobotCameras::RobotCameras(const physics::ModelArrays& model, const PoseSource& 
     transforms_ = {queue_.device(), mounts * worlds_};
     find_poses_(xpos_, xquat_);
     build_surfaces(poses.geom_sizes);
+}
+
+void RobotCameras::add_splats(const Scenery& scenery, splatting::BatchOptions options) {
+    options.worlds = worlds_;
+    options.first_transform = first_camera_ + count();
+    options.first_segment = copies_ * model_.count("ngeom");
+    std::vector<splatting::ScaledSplats> sets;
+    for (const BodySplats& set : scenery.splats) {
+        splat_mounts_.push_back(splats_mount(model_, set, set.placement));
+        sets.push_back({set.splats, set.placement.scale});
+    }
+    splats_ = std::make_unique<splatting::BatchRasteriser>(queue_, sets, options);
+    splat_looks_.resize(worlds_ * sets.size());
+    for (int set = 0; set < std::ssize(sets); ++set) set_looks(set, scenery.splats[set].looks);
+}
+
+void RobotCameras::set_looks(int set, const SplatLooks& looks) {
+    const int sets = int(splat_mounts_.size());
+    if (set < 0 || set >= sets) throw input_error("there is no set of splats {} among {}", set, sets);
+    check_looks(looks);
+    for (int world = 0; world < worlds_; ++world) splat_looks_[world * sets + set] = look_in_world(looks, world);
+    splats_->set_looks(splat_looks_);
+}
+
+void RobotCameras::place(int set, const BodySplats& as_built, const Placement& placement) {
+    if (!splats_) return;
+    splat_mounts_.at(set) = splats_mount(model_, as_built, placement);
+    queue_.upload(mounts_, {&splat_mounts_[set], 1}, first_camera_ + count() + set);
+    splats_->set_scale(set, placement.scale);
 }
 
 void RobotCameras::build_surfaces(std::span<const float> geom_sizes) {
@@ -179,6 +200,14 @@ kernel::TransformTable RobotCameras::find_transforms() {
     return {transforms_.ptr(), worlds_, int(mounts_.size())};
 }
 
+void RobotCameras::draw_splats(kernel::TransformTable transforms, int camera,
+                               std::initializer_list<kernel::Framebuffer> layers) {
+    splats_->blend(transforms, first_camera_ + camera, lens(camera), layers);
+    if (!look_.shadows || model_.count("nlight") == 0) return;
+    for (const kernel::Framebuffer layer : layers)
+        ray_caster_->shadow_splats(transforms, first_camera_ + camera, lens(camera), layer, copies_ * model_.count("ngeom"));
+}
+
 void RobotCameras::draw() {
     if (LookNeeds(fields_) != needs_) build_surfaces({});
     if (looks_) looks_->update(*fields_, mounts_);
@@ -193,11 +222,11 @@ void RobotCameras::draw() {
             const kernel::EdgeLayer edges{framebuffer_in(std::span(images).subspan(framebuffer_images)),
                                           viewed_as<float>(images.back())};
             ray_caster_->cast(transforms, transform, lens, framebuffer(camera), edges);
-            splats_->blend(transforms, transform, lens, {framebuffer(camera), edges.framebuffer});
+            draw_splats(transforms, camera, {framebuffer(camera), edges.framebuffer});
             ray_caster_->resolve_edges(framebuffer(camera), edges, int(images.back().size()));
         } else {
             ray_caster_->cast(transforms, transform, lens, framebuffer(camera), {}, intrinsics);
-            if (splats_) splats_->blend(transforms, transform, lens, {framebuffer(camera)});
+            if (splats_) draw_splats(transforms, camera, {framebuffer(camera)});
         }
     }
     queue_.start();

@@ -34,6 +34,10 @@ public:
     /// Replaces one camera, and waits. Its images are reallocated if their size changes.
     void replace(int camera, const std::variant<ModelCamera, BodyCamera>& with);
 
+    void set_looks(int set, const SplatLooks& looks);
+    /// Moves a set of splats on its body.
+    void place(int set, const BodySplats& as_built, const Placement& placement);
+
     /// Rays for each pixel, up to the look's number.
     void set_samples(int rays);
 
@@ -63,6 +67,8 @@ private:
     /// Builds the ray caster, and every table that depends on what the fields need.
     void build_surfaces(std::span<const float> geom_sizes);
     kernel::TransformTable find_transforms();
+    void add_splats(const Scenery& scenery, splatting::BatchOptions options);
+    void draw_splats(kernel::TransformTable transforms, int camera, std::initializer_list<kernel::Framebuffer> layers);
     void draw();
 
     const physics::ModelArrays& model_;
@@ -77,6 +83,7 @@ private:
     // The mounts are those of the geoms and the lights, then room for spare geoms, the cameras and the splats.
     int first_camera_ = 0;
     std::vector<kernel::Mount> splat_mounts_;
+    std::vector<kernel::vec4> splat_looks_;  // [world, set]
     Buffer<float> xpos_, xquat_;
     Buffer<kernel::vec4> masses_;
     Buffer<kernel::Mount> mounts_;

@@ -1,12 +1,10 @@
 #include "engine/scene/scene_file.h"
 
 #include "engine/scene/appearance.h"
+#include "engine/scene/scene_splats.h"
 #include "foundation/text/table_reader.h"
 #include "physics/api/compiled_model.h"
-#include "splatting/arrays.h"
-#include "splatting/budget/limits.h"
 #include "splatting/cameras/lens_model.h"
-#include "splatting/formats/notes.h"
 
 namespace trine {
 namespace {
@@ -85,40 +83,6 @@ std::variant<ModelCamera, BodyCamera> read_camera(TableReader& all, const std::s
     return camera;
 }
 
-Budget read_budget(TableReader& table) {
-    if (!table.has("keep")) return {};
-    double number = 0;
-    if (!table.has_string("keep")) table.read("keep", number);
-    const std::string text = table.has_string("keep") ? table.text("keep") : fmt::format("{}", number);
-    const Budget budget = table.at("keep", [&] { return splatting::parse_budget(text); });
-    if (budget.seconds) throw table.error("keep", "must be a share or a count, so that the pictures repeat");
-    return budget;
-}
-
-BodySplats read_splats(TableReader& all, const std::string& name, const fs::path& folder, Scene& scene) {
-    TableReader table = all.table(name);
-    if (!table.has("file")) throw table.error("file", "is missing");
-    const fs::path path = folder / table.text("file");
-    BodySplats set{.placement = {.position = numbers<3>(table, "position").value_or(Vector3f::Zero()),
-                                 .rotation = splatting::rotation_by_degrees(
-                                     numbers<3>(table, "rotate").value_or(Vector3f::Zero()))},
-                   .body = body_in(table, detail::CompiledModel::of(scene.model).arrays),
-                   .name = name};
-    table.read("scale", set.placement.scale);
-    if (set.placement.scale <= 0) throw table.error("scale", "must be positive");
-    bool antialiased = false;
-    table.read("antialiased", antialiased);
-    const Budget budget = read_budget(table);
-    table.finish();
-
-    SplatFile file = table.at("file", [&] { return load_splats(path); });
-    std::ranges::move(splatting::notes_on(file, path), std::back_inserter(scene.notes));
-    set.splats = std::move(file.splats);
-    if (table.has("antialiased")) set.splats.antialiased = antialiased;
-    if (table.has("keep")) set.splats = thin(set.splats, budget, {}, {.backend = Backend::cpu});
-    return set;
-}
-
 Look read_look(TableReader& root, const ModelArrays& m) {
     TableReader table = root.table("look");
     Look look{.background = numbers<3>(table, "background")};
@@ -127,6 +91,7 @@ Look read_look(TableReader& root, const ModelArrays& m) {
     table.read("shadows", look.shadows);
     table.read("reflections", look.reflections);
     table.read("samples", look.samples);
+    table.read("normals", look.normals);
     table.finish();
     root.at("look", [&] { return engine::visible_geoms(m, look); });
     return look;
@@ -134,10 +99,10 @@ Look read_look(TableReader& root, const ModelArrays& m) {
 
 }  // namespace
 
-Scene load_scene(const fs::path& file) { return engine::read_scene(file, {}, physics::compile_model).scene; }
+Scene load_scene(const fs::path& file, const DeviceChoice& device) { return engine::read_scene(file, {}, physics::compile_model, device).scene; }
 
 engine::SceneFile engine::read_scene(const fs::path& file, const std::vector<std::string>& overrides,
-                                     const physics::ReadModel& read_model) {
+                                     const physics::ReadModel& read_model, const DeviceChoice& device) {
     std::string text = read_toml_text(file);
     const toml::table toml = parse_toml(text, file.string(), overrides);
     TableReader root(toml, "");
@@ -156,11 +121,9 @@ engine::SceneFile engine::read_scene(const fs::path& file, const std::vector<std
     scene.scenery.look = read_look(root, m);
     root.finish();
     for (const std::string& name : cameras.keys()) scene.scenery.cameras.push_back(read_camera(cameras, name, m));
+    read_splats(splats, file.parent_path(), device, scene);
     std::map<std::string, fs::path> splat_files;
-    for (const std::string& name : splats.keys()) {
-        scene.scenery.splats.push_back(read_splats(splats, name, file.parent_path(), scene));
-        splat_files[name] = file.parent_path() / splats.table(name).text("file");
-    }
+    for (const std::string& name : splats.keys()) splat_files[name] = file.parent_path() / splats.table(name).text("file");
     return {std::move(scene), std::move(text), std::move(splat_files)};
 }
 

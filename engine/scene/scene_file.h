@@ -15,6 +15,6 @@ struct SceneFile {
 };
 
 SceneFile read_scene(const std::filesystem::path& file, const std::vector<std::string>& overrides,
-                     const physics::ReadModel& read_model);
+                     const physics::ReadModel& read_model, const DeviceChoice& device = {});
 
 }  // namespace trine::engine

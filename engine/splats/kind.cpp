@@ -1,7 +1,10 @@
 #include "engine/splats/kind.h"
 
+#include <climits>
+
 #include "engine/output/json.h"
 #include "engine/pictures/render_report.h"
+#include "engine/splats/aligned_scene.h"
 #include "engine/splats/splat_pictures.h"
 #include "splatting/arrays.h"
 #include "splatting/formats/recognise.h"
@@ -32,7 +35,7 @@ Json describe_point(const Eigen::Vector3f& point) {
 
 Json describe_splats(const SplatFile& file) {
     const Eigen::AlignedBox3f box = splatting::bounds_of(file.splats);
-    return {{"kind", "splats"},
+    Json json = {{"kind", "splats"},
             {"format", file.format},
             {"count", file.splats.size()},
             {"degree", file.splats.degree},
@@ -40,6 +43,9 @@ Json describe_splats(const SplatFile& file) {
             {"dropped", file.dropped},
             {"bounds", box.isEmpty() ? Json() : Json::array({describe_point(box.min()), describe_point(box.max())})},
             {"notes", file.notes}};
+    const Eigen::Vector3d& origin = file.splats.origin;
+    if (!origin.isZero(0)) json["origin"] = {origin.x(), origin.y(), origin.z()};
+    return json;
 }
 
 Json describe_generator(const GeneratorFile& file) {
@@ -68,10 +74,13 @@ Gaze parse_gaze(const std::string& text) {
                       text);
 }
 
+Option level_option() { return {"--level", "N", "Of a streamed SOG, where 0 is the finest", Option::Type::integer, 0, INT_MAX}; }
+
 CommandOptions splat_render_options() {
     return {
         .subject = "splats",
         .own = {{"--degree", "N", "Leave out higher harmonics", Option::Type::integer, 0, Splats::highest_degree},
+                level_option(),
                 {.name = "--antialiased",
                  .placeholder = "on|off",
                  .help = "How the splats were trained (default: as each file says)",
@@ -88,7 +97,7 @@ SplatPictureOptions picture_options(const PictureSettings& settings, const Argum
     if (settings.camera.empty() && settings.cameras && settings.frames)
         throw input_error("--cameras excludes --frames, unless --camera picks one of them");
 
-    SplatPictureOptions options;
+    SplatPictureOptions options{.load = {arguments.find<int>("--level")}, .guesses_up = !arguments.has("--up")};
     if (const auto degree = arguments.find<int>("--degree")) options.look.degree = *degree;
     if (const auto text = arguments.find<std::string>("--antialiased")) options.look.antialiased = *text == "on";
     if (const auto text = arguments.find<std::string>("--time")) options.times = parse_times(*text);
@@ -117,7 +126,7 @@ public:
             case Command::convert: return {.takes_unknown_files = true};
             case Command::view:
                 return {.own = {{"--cameras", "PATH", "Of the splats' dataset (default: any that are beside them)",
-                                 Option::Type::path}},
+                                 Option::Type::path}, level_option()},
                         .refused = {"--set"},
                         .takes_unknown_files = true};
             default: return {};
@@ -129,6 +138,8 @@ public:
         return splatting::holds_generator(file) ? describe_generator(load_generator(file))
                                                 : describe_splats(load_splats(file));
     }
+
+    void align(const AlignRequest& request, Console& console) const override { write_aligned_scene(request, console); }
 
     void render(const PictureSettings& settings, const Arguments& arguments, Console& console) const override {
         SplatPictures pictures(settings, picture_options(settings, arguments));

@@ -2,6 +2,7 @@
 
 #include "foundation/error.h"
 #include "foundation/stopwatch.h"
+#include "splatting/alignment/floor.h"
 #include "splatting/cameras/orbit.h"
 
 namespace trine::engine {
@@ -23,7 +24,11 @@ SplatPictures::SplatPictures(PictureSettings settings, const SplatPictureOptions
       cameras_(settings_.cameras ? load_cameras(*settings_.cameras, settings_.resolution) : CameraFile()),
       queue_(open_queue(settings_.device)),
       rasteriser_(*queue_),
-      sources_(add_files(rasteriser_, settings_.subjects, times_)) {
+      sources_(add_files(rasteriser_, settings_.subjects, times_, options.load)) {
+    if (settings_.cameras && !sources_.origin.isZero(0)) {
+        settings_.resolution.origin = sources_.origin;
+        cameras_ = load_cameras(*settings_.cameras, settings_.resolution);
+    }
     if (options.times && !sources_.moves) throw input_error("a time does not apply to splats that do not move");
     if (splatting::needs_ranking(look_, sources_.count) && sources_.frames > 0)
         throw input_error("a budget or a gaze does not apply to a sequence, whose frames have no splats in common");
@@ -34,6 +39,7 @@ SplatPictures::SplatPictures(PictureSettings settings, const SplatPictureOptions
     if (sources_.frames > 0 && !settings_.frames && times_.first != times_.last)
         settings_.orbit.frames = 1 + int(std::lround(std::abs(times_.last - times_.first) * (sources_.frames - 1)));
     settings_.files.protect_photographs(cameras_);
+    if (!settings_.cameras && options.guesses_up) settings_.orbit.view.up = splatting::guess_up(sources_.subject);
     if (!settings_.cameras) choose_orbit();
     if (!settings_.camera.empty()) choose_camera(settings_.camera);
     for (Camera& camera : cameras_.cameras) camera.near = settings_.near.value_or(camera.near);

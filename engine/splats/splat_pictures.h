@@ -9,6 +9,8 @@ namespace trine::engine {
 struct SplatPictureOptions {
     RenderOptions look;              ///< its background, depth and time are set from the other options
     std::optional<TimeRange> times;  ///< from the first picture to the last; by default, all
+    LoadOptions load;
+    bool guesses_up = false;  ///< for the orbit, from the splats' floor
 };
 
 class SplatPictures {

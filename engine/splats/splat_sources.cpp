@@ -2,14 +2,18 @@
 
 #include "splatting/formats/notes.h"
 #include "splatting/formats/recognise.h"
+#include "splatting/origin.h"
 
 namespace trine::engine {
 namespace {
 
 namespace fs = std::filesystem;
 
-void add_still(splatting::Rasteriser& rasteriser, const fs::path& path, SplatSources& all) {
-    const SplatFile file = load_splats(path);
+void add_still(splatting::Rasteriser& rasteriser, const fs::path& path, const LoadOptions& options, SplatSources& all) {
+    SplatFile file = load_splats(path, options);
+    if (rasteriser.set_count() == 0) all.origin = file.splats.origin;
+    file.splats.origin -= all.origin;
+    splatting::move_origin(file.splats, Eigen::Vector3d::Zero());
     rasteriser.add(file.splats);
     all.format = file.format;
     all.count += file.splats.size();
@@ -36,11 +40,11 @@ void add_generator(splatting::Rasteriser& rasteriser, const fs::path& path, Time
 
 }  // namespace
 
-SplatSources add_files(splatting::Rasteriser& rasteriser, std::span<const fs::path> paths, TimeRange times) {
+SplatSources add_files(splatting::Rasteriser& rasteriser, std::span<const fs::path> paths, TimeRange times, const LoadOptions& options) {
     SplatSources all;
     for (const fs::path& path : paths) {
         splatting::holds_generator(path) ? add_generator(rasteriser, path, times, all)
-                                         : add_still(rasteriser, path, all);
+                                         : add_still(rasteriser, path, options, all);
     }
     return all;
 }

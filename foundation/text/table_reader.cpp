@@ -57,6 +57,10 @@ constexpr std::string_view kind_of<std::string> = "a string";
 template <>
 constexpr std::string_view kind_of<std::vector<float>> = "one or more finite numbers";
 template <>
+constexpr std::string_view kind_of<std::vector<double>> = "one or more finite numbers";
+template <>
+constexpr std::string_view kind_of<std::vector<bool>> = "true or false, or a list of those";
+template <>
 constexpr std::string_view kind_of<std::vector<int>> = "one or more whole numbers";
 template <>
 constexpr std::string_view kind_of<std::vector<std::string>> = "one or more strings";
@@ -80,8 +84,12 @@ bool convert(const toml::node& node, T& value) {
 /// Rows of a nested array follow one another.
 template <class T>
 bool append(const toml::node& node, std::vector<T>& values) {
-    if (!node.is_array()) return convert(node, values.emplace_back());
-    return std::ranges::all_of(*node.as_array(), [&](const toml::node& item) { return append(item, values); });
+    if (node.is_array())
+        return std::ranges::all_of(*node.as_array(), [&](const toml::node& item) { return append(item, values); });
+    T value{};
+    if (!convert(node, value)) return false;
+    values.push_back(std::move(value));
+    return true;
 }
 
 template <class T>
@@ -126,6 +134,22 @@ std::string with_string_replaced(std::string text, const toml::node& old_value, 
     return text.replace(begin, end - begin, quoted_toml(value));
 }
 
+std::string with_value_set(std::string text, const toml::table& table, std::string_view key, std::string_view value,
+                           std::string_view after) {
+    if (const toml::node* old_value = table.get(key)) {
+        const std::size_t begin = offset_of(text, old_value->source().begin);
+        return text.replace(begin, offset_of(text, old_value->source().end) - begin, value);
+    }
+    const auto neighbour = table.find(after);
+    const std::size_t end = offset_of(text, neighbour->second.source().end);
+    if (table.is_inline()) return text.insert(end, fmt::format(", {} = {}", key, value));
+    // The new line starts as the neighbour's does, which may be with the table's dotted name.
+    const std::size_t name = offset_of(text, neighbour->first.source().begin), line = text.rfind('\n', name) + 1;
+    const char* const newline = text.find("\r\n") == std::string::npos ? "\n" : "\r\n";
+    return text.insert(std::min(text.find_first_of("\r\n", end), text.size()),
+                       fmt::format("{}{}{} = {}", newline, text.substr(line, name - line), key, value));
+}
+
 std::string read_toml_text(const std::filesystem::path& file) { return read_text_file(file, toml_format); }
 
 toml::table parse_toml(std::string_view text, const std::string& source, const std::vector<std::string>& overrides) {
@@ -164,6 +188,8 @@ template void TableReader::read(std::string_view, std::uint64_t&);
 template void TableReader::read(std::string_view, float&);
 template void TableReader::read(std::string_view, double&);
 template void TableReader::read(std::string_view, std::string&);
+template void TableReader::read(std::string_view, std::vector<bool>&);
+template void TableReader::read(std::string_view, std::vector<double>&);
 template void TableReader::read(std::string_view, std::vector<int>&);
 template void TableReader::read(std::string_view, std::vector<float>&);
 template void TableReader::read(std::string_view, std::vector<std::string>&);

@@ -25,6 +25,9 @@ std::string quoted_toml(std::string_view text);
 toml::table parse_override(const std::string& line);
 /// The text with another string in place of a value that was parsed from it. Comments and the order of keys stay.
 std::string with_string_replaced(std::string text, const toml::node& old_value, std::string_view value);
+/// The same for any value, given as TOML, in a table that was parsed from the text. A new key follows the key `after`.
+std::string with_value_set(std::string text, const toml::table& table, std::string_view key, std::string_view value,
+                           std::string_view after);
 
 /// Errors name the file, the line and the key.
 class TableReader {
@@ -35,8 +38,8 @@ public:
     /// Null if the key is absent.
     const toml::node* find(std::string_view key);
 
-    /// Leaves the value alone if the key is absent. T is bool, an arithmetic type, a string, or a vector of numbers or
-    /// strings, for which a single value will also do.
+    /// Leaves the value alone if the key is absent. T is bool, an arithmetic type, a string, or a vector of
+    /// those, for which a single value will also do.
     template <class T>
     void read(std::string_view key, T& value);
 

@@ -1,5 +1,5 @@
 // A height field collides as the triangular prisms under the other shape, two to a cell. Their contact points are then
-// reduced to at most MAX_HFIELD_POINTS, so a fine field needs no more room than a coarse one.
+// reduced to at most MAX_REDUCED_POINTS, so a fine field needs no more room than a coarse one.
 #ifndef TRINE_PHYSICS_COLLISION_HEIGHT_FIELD_H
 #define TRINE_PHYSICS_COLLISION_HEIGHT_FIELD_H
 
@@ -120,42 +120,6 @@ FN void correct_internal_edge(ShapePair pair, vec3 corner, REF(Separation) deepe
     has_point = min(u, v) >= 0.0f && u + v <= 1.0f;
     bool misses = deepest.distance > 0.0f || (is_smooth(pair.b) && !has_point);
     deepest = make_separation(top, misses ? UNBOUNDED : dot(lowest, top), lowest);
-}
-
-CONST float DEPTH_WEIGHT = 20.0f;  // a point that is deeper by 1 mm beats one that is 20 mm farther out
-
-// Each of the eight slots has a horizontal direction, and keeps the point that is farthest along it, and deepest.
-FN void add_hfield_point(vec4 point, vec3 normal) {
-    vec3 outward = vec3(0.96f, 0.28f, 0.0f);
-    for (int i = 0; i < MAX_HFIELD_POINTS; ++i) {
-        vec4 merit = vec4(outward, -DEPTH_WEIGHT);
-        if (CONTACT_POINTS.count == 0 || dot(point, merit) > dot(CONTACT_POINTS.points[i], merit)) {
-            CONTACT_POINTS.points[i] = point;
-            CONTACT_POINTS.normals[i] = normal;
-        }
-        outward = ROOT_HALF * (outward + cross(unit_axis(2), outward));
-    }
-    CONTACT_POINTS.count = MAX_HFIELD_POINTS;
-}
-
-// Of points that nearly coincide, keeps the deepest.
-FN void merge_hfield_points(Shape shape) {
-    float spacing = SAME_POINT * shape.scale;
-    uint dropped = 0u;
-    FOR_RANGE(i, 0, CONTACT_POINTS.count) {
-        FOR_RANGE(j, 0, CONTACT_POINTS.count) {
-            vec4 own = CONTACT_POINTS.points[i], other = CONTACT_POINTS.points[j];
-            bool deeper = other.w < own.w || (other.w == own.w && j < i);
-            if (deeper && squared(vec3(own) - vec3(other)) < spacing * spacing) dropped |= 1u << i;
-        }
-    }
-    int kept = 0;
-    FOR_RANGE(i, 0, CONTACT_POINTS.count) {
-        if ((dropped >> i & 1u) != 0u) continue;
-        CONTACT_POINTS.points[kept] = CONTACT_POINTS.points[i];
-        CONTACT_POINTS.normals[kept++] = CONTACT_POINTS.normals[i];
-    }
-    CONTACT_POINTS.count = kept;
 }
 
 #endif

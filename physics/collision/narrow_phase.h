@@ -6,6 +6,8 @@
 #include "physics/collision/height_field.h"
 #include "physics/collision/manifold.h"
 #include "physics/collision/mujoco_manifolds.h"
+#include "physics/collision/point_reduction.h"
+#include "physics/collision/sdf.h"
 #include "physics/collision/separation.h"
 #include "physics/collision/speculative.h"
 #include "physics/collision/support.h"
@@ -54,14 +56,14 @@ FN void collide(Pair shapes, float margin, float reach, bool is_sensed) {
         FOR_RANGE(i, 0, manifold.count) {
             vec4 point = manifold.points[i] + vec4(corner, 0.0f);
             if (is_hfield) {
-                add_hfield_point(point, manifold.normal);
+                add_extreme_point(point, manifold.normal, 0.0f);
             } else {
                 CONTACT_POINTS.points[i] = point;
                 CONTACT_POINTS.normals[CONTACT_POINTS.count++] = manifold.normal;
             }
         }
     }
-    if (is_hfield && !MUJOCO_MODE) merge_hfield_points(SHAPE(shapes.b));
+    if (is_hfield && !MUJOCO_MODE) merge_near_points(SAME_POINT * SHAPE(shapes.b).scale, -UNBOUNDED);
 }
 
 // Moves the points into the world, turns their distances into violations, and keeps those that can push or adhere.
@@ -107,7 +109,11 @@ FN void collide_item(int i, int candidates) {
         margin = PAIR_PARAMETERS(shapes).margin;
         reach = margin + max(PAIR_PARAMETERS(shapes).gap, MUJOCO_MODE ? 0.0f : SPECULATIVE_DISTANCE);
     }
-    collide(shapes, margin, reach, is_sensed);
+    if (unless_basic(SHAPE(shapes.b).kind == SHAPE_SDF)) {
+        collide_with_sdf(shapes, reach);
+    } else {
+        collide(shapes, margin, reach, is_sensed);
+    }
     if (is_sensed) store_separation(i - candidates);
     if (CONTACT_POINTS.count > 0) keep_active_points(shapes, PAIR_PARAMETERS(shapes));
 }

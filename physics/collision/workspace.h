@@ -9,7 +9,7 @@ CONST int MAX_POLYTOPE_POINTS = 40;
 CONST int MAX_POLYTOPE_FACES = 2 * MAX_POLYTOPE_POINTS - 4;
 CONST int MAX_HORIZON = 32;
 CONST int MAX_CLIP_POINTS = 2 * MAX_FACE_POINTS + 1;
-CONST int MAX_POINTS = MUJOCO_MODE ? MAX_PAIR_POINTS : MAX_HFIELD_POINTS;  // of one pair
+CONST int MAX_POINTS = MUJOCO_MODE ? MAX_PAIR_POINTS : MAX_REDUCED_POINTS;  // of one pair
 
 // A point of the Minkowski difference of two cores, b - a.
 struct ALIGNED DifferencePoint {

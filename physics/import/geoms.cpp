@@ -107,6 +107,7 @@ int shape_kind(int type) {
         case mjGEOM_ELLIPSOID: return SHAPE_ELLIPSOID;
         case mjGEOM_CYLINDER: return SHAPE_CYLINDER;
         case mjGEOM_BOX: return SHAPE_BOX;
+        case mjGEOM_SDF: return SHAPE_SDF;
         default: return SHAPE_HULL;
     }
 }
@@ -134,7 +135,7 @@ void import_geoms(const ModelArrays& m, Model& model) {
                                .is_static = int(m["body_weldid"].integer(body) == 0),
                                .shape = NONE,
                                .asset = kind == SHAPE_HFIELD ? model.mesh_count + data
-                                        : kind == SHAPE_HULL ? data
+                                        : kind >= SHAPE_HULL ? data
                                                              : NONE});
     }
     set_slacks(m, model);

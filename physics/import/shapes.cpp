@@ -6,6 +6,7 @@
 #include "physics/bounds.h"
 #include "physics/import/hull.h"
 #include "physics/import/parts.h"
+#include "physics/import/sampled_shapes.h"
 
 namespace trine::physics {
 namespace {
@@ -113,6 +114,11 @@ void add_shape(const ModelArrays& m, int g, bool is_in_tree, Model& model) {
         if (asset.hull.kind != SHAPE_HULL) add_centred_hull(hull_of(m, geom.asset), asset, model);
         shape = envelope = asset.hull;
         frame.pos += to_vec3(to_eigen(frame.quat) * to_eigen(asset.hull_centre));
+    } else if (geom.kind == SHAPE_SDF) {
+        if (geom.asset < 0) throw input_error("{} is an sdf, and has no mesh", m.describe("geom", g));
+        const Asset& asset = model.assets.at(geom.asset);
+        shape = envelope = primitive(SHAPE_SDF, asset.size);
+        frame.pos += to_vec3(to_eigen(frame.quat) * to_eigen(asset.centre));
     }
     shape.geom = g;
     geom.shape = size_of(model.shapes);
@@ -184,15 +190,17 @@ void import_shapes(const ModelArrays& m, Model& model) {
         if (wanted[g] && !in_tree[g]) add_shape(m, g, false, model);
     }
     group_shapes(model);
+    add_sampled_shapes(m, model, [&](int mesh) { return hull_of(m, mesh); });
 }
 
 void add_all_hulls(Model& model) {
     const ModelArrays& m = *model.asset_arrays;
     for (int mesh = 0; mesh < model.mesh_count; ++mesh) {
-        if (model.assets[mesh].hull.kind == SHAPE_HULL) continue;
+        if (model.assets[mesh].hull.kind == SHAPE_HULL && model.sampled_shapes.empty()) continue;
         try {
-            add_centred_hull(m["mesh_graphadr"](mesh) >= 0 ? hull_of(m, mesh) : compile_hull(m, mesh),
-                             model.assets[mesh], model);
+            const HullMesh hull = m["mesh_graphadr"](mesh) >= 0 ? hull_of(m, mesh) : compile_hull(m, mesh);
+            if (model.assets[mesh].hull.kind != SHAPE_HULL) add_centred_hull(hull, model.assets[mesh], model);
+            if (!model.sampled_shapes.empty()) add_sampled_hull(hull, model.assets[mesh], model);
         } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): a flat mesh has no hull, and can only be drawn
         }
     }

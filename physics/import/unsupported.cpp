@@ -98,8 +98,6 @@ void check_structure(const ModelArrays& m, MissingFeatures& missing) {
 }
 
 void check_geoms(MissingFeatures& missing) {
-    missing.each("geom", "geom_type", "signed distance fields (sdf)",
-                 [](const Array& types, int g) { return types.integer(g) == mjGEOM_SDF; });
     missing.nonzero("pair", "pair_adhesion", "contact adhesion");
     missing.nonzero("geom", "geom_surfacevel", "surface velocity (surfacevel)");
     missing.nonzero("geom", "geom_adhesion", "contact adhesion");
@@ -154,6 +152,8 @@ void check_sensors(const ModelArrays& m, MissingFeatures& missing) {
         for (const std::vector<int>& side : sensed_geoms(m, s)) {
             if (std::ranges::any_of(side, [&](int g) { return m["geom_type"].integer(g) == mjGEOM_HFIELD; }))
                 missing.add("the distance to a height field", element);
+            if (std::ranges::any_of(side, [&](int g) { return m["geom_type"].integer(g) == mjGEOM_SDF; }))
+                missing.add("the distance to an sdf geom", element);
         }
         if (type == mjSENS_INSIDESITE && m["sensor_objtype"].integer(s) == mjOBJ_BODY) {
             const int body = m["sensor_objid"].integer(s);

@@ -68,7 +68,7 @@ FN void keep_nearer(float t, int geom, int triangle, REF(RayHit) nearest) {
 FN void hit_geom(Ray ray, int g, REF(RayHit) nearest) {
     Ray local = into_frame_of(frame_pose(geom_frame(g)), ray);
     int kind = MODEL.geoms.at[g].kind;
-    if (kind != SHAPE_HULL && kind != SHAPE_HFIELD) {
+    if (!has_asset(kind)) {
         vec3 size = FIELD_VEC3(geom_size, 3 * g);
         keep_nearer(kind == SHAPE_PLANE ? hit_plane(local, size) : hit_solid(local, kind, size), g, NONE, nearest);
         return;

@@ -23,10 +23,11 @@ FN Frame named_frame(FrameSource source) {
     return source.kind == FRAME_GEOM ? geom_frame(source.id) : site_frame(source.id);
 }
 
-// The mesh or the height field of a geom of either kind; or NONE, if the geom is absent.
+// The mesh or the height field of a geom that has one; or NONE, if the geom is absent. An SDF keeps its own mesh.
 FN int asset_of(int g) {
     if (MODEL.geoms.at[g].kind == SHAPE_HFIELD) return MODEL.geoms.at[g].asset;
     int mesh = FIELD(geom_dataid, g);
+    if (MODEL.geoms.at[g].kind == SHAPE_SDF && mesh >= 0) return MODEL.geoms.at[g].asset;
     return mesh >= 0 && mesh < MODEL.mesh_count ? mesh : NONE;
 }
 

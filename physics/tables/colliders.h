@@ -7,13 +7,16 @@
 
 BEGIN_KERNEL_TYPES
 
-// In a pair the lower kind comes first. A prism is one triangle of a height field, with the ground under it.
+// In a pair the lower kind comes first. A prism is one triangle of a height field, with the ground under it. An SDF
+// is a mesh of any shape, which collides by its signed distance field.
 CONST int SHAPE_PLANE = 0, SHAPE_HFIELD = 1, SHAPE_PRISM = 2, SHAPE_SPHERE = 3, SHAPE_CAPSULE = 4, SHAPE_ELLIPSOID = 5,
-          SHAPE_CYLINDER = 6, SHAPE_BOX = 7, SHAPE_HULL = 8;
+          SHAPE_CYLINDER = 6, SHAPE_BOX = 7, SHAPE_HULL = 8, SHAPE_SDF = 9;
+
+HOST_FN bool has_asset(int kind) { return kind == SHAPE_HFIELD || kind >= SHAPE_HULL; }
 
 // A convex core, centred on its frame and inflated by `radius`. A sphere's core is a point, and a capsule's a segment.
 struct ALIGNED Shape {
-    vec3 size;  // half extents of the core. A height field's z is the depth of its base
+    vec3 size;  // half extents of the core. A height field's z is the depth of its base. An SDF's core is its box
     float radius;
     int kind;
     int first_cell;     // a hull's cube map, in hull_cells; or a height field's grid, in heights
@@ -59,7 +62,7 @@ struct ALIGNED Geom {
     int shape;      // or NONE
     float slack;    // how far beyond its surface its bounds must reach
     int asset;      // or NONE. A world's own mesh is its geom_dataid
-    int unused;
+    int sampled;  // its row of sampled_shapes, if it may touch an SDF and is not a hull
 };
 
 // A mesh or a height field. Meshes come first.
@@ -68,9 +71,9 @@ struct ALIGNED Asset {
     vec3 hull_centre;  // where the hull's frame lies in the mesh's
     int root_node;     // of its triangles' BVH, in ray_nodes; or BVH_END
     vec3 centre;       // of its bounding box
-    int unused;
+    int sampled_hull;  // its row of sampled_shapes, if the hull may touch an SDF
     vec3 size;  // half extents of that box
-    int unused_2;
+    int unused;
 };
 
 // An oriented bounding box on a body, around one shape and its margin, or around all the body's shapes. Shape i has
@@ -142,7 +145,7 @@ struct ALIGNED PairParameters {
 CONST float SPECULATIVE_DISTANCE = 1e-3f;  // m: the widest gap beyond the margin that makes a speculative contact
 CONST int MAX_FACE_POINTS = 8;
 CONST int MAX_MANIFOLD_POINTS = 4;  // between two convex shapes
-CONST int MAX_HFIELD_POINTS = 8;    // between a height field and a shape
+CONST int MAX_REDUCED_POINTS = 8;    // between a height field or an SDF, and a shape
 CONST int MAX_BOX_POINTS = 8;       // in the mode `mujoco`: between two convex shapes, of which boxes have most
 CONST int MAX_PAIR_POINTS = 50;     // in that mode: between any two shapes (mjMAXCONPAIR)
 

@@ -6,6 +6,7 @@
 #include "compute/kernels/bvh_node.h"
 #include "physics/tables/actuators.h"
 #include "physics/tables/colliders.h"
+#include "physics/tables/sampled_shapes.h"
 #include "physics/tables/sensors.h"
 
 BEGIN_KERNEL_TYPES
@@ -108,6 +109,10 @@ struct ModelTables {
     CONST_PTR(HullFace) hull_faces;
     CONST_PTR(vec3) hull_points;  // the outlines of faces and facets
     CONST_PTR(float) heights;     // m, of height fields
+    CONST_PTR(SampledShape) sampled_shapes;
+    CONST_PTR(ShellNode) shell_nodes;
+    CONST_PTR(SdfBrick) sdf_bricks;
+    CONST_PTR(SdfSample) sdf_samples;
 
     CONST_PTR(Sensor) sensors;
     CONST_PTR(ContactSensor) contact_sensors;

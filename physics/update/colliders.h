@@ -13,13 +13,13 @@ FN int hull_of(int g) {
     return mesh != NONE && MODEL.assets.at[mesh].hull.kind == SHAPE_HULL ? mesh : NONE;
 }
 
-// Planes and height fields keep their shapes.
+// Planes, height fields and SDFs keep their shapes.
 FN Shape current_shape(int s) {
     Shape shape = SHAPE(s);
     int g = shape.geom;
     if (shape.kind == SHAPE_HULL) {
         if (hull_of(g) != NONE) shape = MODEL.assets.at[hull_of(g)].hull;
-    } else if (shape.kind > SHAPE_HFIELD) {
+    } else if (shape.kind > SHAPE_HFIELD && shape.kind != SHAPE_SDF) {
         shape = primitive(shape.kind, FIELD_VEC3(geom_size, 3 * g));
     }
     shape.geom = g;
@@ -43,11 +43,13 @@ FN Bound current_bound(int s) {
     if (shape.kind > SHAPE_HFIELD) bound = fitted(bound, shape, MODEL.geoms.at[g].slack);
     bound.quat = pose.quat;
     bound.pos = pose.pos;
-    if (shape.kind != SHAPE_HULL) return bound;
-    if (hull_of(g) == NONE) {
+    if (shape.kind < SHAPE_HULL) return bound;
+    int mesh = shape.kind == SHAPE_HULL ? hull_of(g) : asset_of(g);
+    if (mesh == NONE) {
         bound.size = vec3(ABSENT_SIZE);
     } else {
-        bound.pos = transform(pose, MODEL.assets.at[hull_of(g)].hull_centre);
+        Asset asset = MODEL.assets.at[mesh];
+        bound.pos = transform(pose, shape.kind == SHAPE_HULL ? asset.hull_centre : asset.centre);
     }
     return bound;
 }
@@ -95,7 +97,7 @@ FN BvhNode refitted_leaf(BvhNode node) {
     Geom geom = MODEL.geoms.at[g];
     Shape shape = primitive(geom.kind, FIELD_VEC3(geom_size, 3 * g));
     vec3 centre = vec3(0.0f), size = shape.size + vec3(shape.radius);
-    if ((geom.kind == SHAPE_HULL || geom.kind == SHAPE_HFIELD) && asset_of(g) != NONE) {
+    if (has_asset(geom.kind) && asset_of(g) != NONE) {
         centre = MODEL.assets.at[asset_of(g)].centre;
         size = MODEL.assets.at[asset_of(g)].size;
     }

@@ -27,7 +27,6 @@ float pixel_weights[PIXELS];
 
 FN void begin_pixel(int, int) {}
 FN void end_pixel(int, int) {}
-FN bool passes_depth_test(int, int) { return true; }
 FN void accumulate(int, int k, float weight) { pixel_weights[k] = weight; }
 
 FN void stage_footprint(int i, Footprint f, uint slot) {

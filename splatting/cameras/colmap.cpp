@@ -206,7 +206,7 @@ void read_lens(auto& file, Lenses& lenses, CameraList& list) {
 }
 
 /// The file's pose takes the world to the camera: x' = R x + t.
-Camera read_image(auto& file, const Lenses& lenses) {
+Camera read_image(auto& file, const Lenses& lenses, const Eigen::Vector3d& origin) {
     const auto number = [&](const char* what) { return file.template read<double>(what); };
     file.template read<std::uint32_t>("IMAGE_ID");
     const Eigen::Quaterniond turn{number("QW"), number("QX"), number("QY"), number("QZ")};  // braces fix the order
@@ -219,7 +219,7 @@ Camera read_image(auto& file, const Lenses& lenses) {
     camera.name = file.name();
     const Eigen::Matrix3d to_world = turn.normalized().toRotationMatrix().transpose();
     camera.rotation = to_world.cast<float>();
-    camera.position = (-to_world * shift).cast<float>();
+    camera.position = (-to_world * shift - origin).cast<float>();
     file.skip_points();
     return camera;
 }
@@ -246,7 +246,7 @@ template <class File>
 void read_model(const fs::path& cameras, const fs::path& images, CameraList& list) {
     Lenses lenses;
     each_record<File>(cameras, [&](File& file) { read_lens(file, lenses, list); });
-    each_record<File>(images, [&](File& file) { list.add(read_image(file, lenses)); });
+    each_record<File>(images, [&](File& file) { list.add(read_image(file, lenses, list.options.origin)); });
 }
 
 }  // namespace

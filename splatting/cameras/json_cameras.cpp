@@ -54,18 +54,18 @@ public:
     [[nodiscard]] bool is_true(const char* key) const { return has(key) && at(key) == true; }
 
     template <int size = 3>
-    [[nodiscard]] Eigen::Vector<float, size> vector(const char* key) const {
+    [[nodiscard]] Eigen::Vector<double, size> vector(const char* key) const {
         return to_vector<size>(key, at(key));
     }
 
     /// The first three of a list of rows.
     template <int columns>
-    [[nodiscard]] Eigen::Matrix<float, 3, columns> matrix(const char* key) const {
+    [[nodiscard]] Eigen::Matrix<double, 3, columns> matrix(const char* key) const {
         const Json& rows = at(key);
         if (!rows.is_array() || rows.size() < 3 || rows.size() > columns) {
             throw input_error("{} must be a list of {} rows", key, columns == 3 ? "3" : "3 or 4");
         }
-        Eigen::Matrix<float, 3, columns> values;
+        Eigen::Matrix<double, 3, columns> values;
         for (int i = 0; i < 3; ++i) values.row(i) = to_vector<columns>(fmt::format("each row of {}", key), rows[i]);
         return values;
     }
@@ -95,11 +95,11 @@ private:
     }
 
     template <int size>
-    static Eigen::Vector<float, size> to_vector(std::string_view name, const Json& list) {
+    static Eigen::Vector<double, size> to_vector(std::string_view name, const Json& list) {
         if (!list.is_array() || list.size() != size || !std::ranges::all_of(list, &Json::is_number)) {
             throw input_error("{} must be a list of {} numbers", name, size);
         }
-        Eigen::Vector<float, size> values;
+        Eigen::Vector<double, size> values;
         for (int i = 0; i < size; ++i) values[i] = list[i];
         return values;
     }
@@ -112,13 +112,13 @@ void read_principal_point(const Entry& entry, Camera& camera) {
     camera.cy = float(entry.number("cy", camera.height / 2.0));
 }
 
-Camera inria_camera(const Entry& entry) {
+Camera inria_camera(const Entry& entry, const CameraFileOptions& options) {
     Camera camera{.name = entry.text("img_name", ""), .width = entry.pixels("width"), .height = entry.pixels("height")};
     camera.fx = float(entry.number("fx"));
     camera.fy = float(entry.number("fy"));
     read_principal_point(entry, camera);
-    camera.position = entry.vector("position");
-    camera.rotation = entry.matrix<3>("rotation");
+    camera.position = (entry.vector("position") - options.origin).cast<float>();
+    camera.rotation = entry.matrix<3>("rotation").cast<float>();
     return camera;
 }
 
@@ -146,7 +146,7 @@ std::optional<float> focal_length(const Entry& frame, const char* length_key, co
 void read_distortion(const Entry& frame, Camera& camera) {
     camera.fisheye = is_fisheye(frame.text("camera_model", "OPENCV")) || frame.is_true("is_fisheye");
     Eigen::Vector<float, 6> listed = Eigen::Vector<float, 6>::Zero();  // nerfstudio's k1, k2, k3, k4, p1 and p2
-    if (frame.has("distortion_params")) listed = frame.vector<6>("distortion_params");
+    if (frame.has("distortion_params")) listed = frame.vector<6>("distortion_params").cast<float>();
     const auto get = [&](const char* key, float otherwise = 0) { return float(frame.number(key, otherwise)); };
     const float k1 = get("k1", listed[0]), k2 = get("k2", listed[1]), k3 = get("k3", listed[2]),
                 k4 = get("k4", listed[3]);
@@ -177,8 +177,8 @@ Camera nerf_camera(const Entry& frame, const fs::path& folder, const CameraFileO
 
     // OpenGL's camera has y up and z back. Exporters that scale a scene often scale these axes with it.
     const auto pose = frame.matrix<4>("transform_matrix");
-    camera.rotation = pose.leftCols<3>() * Eigen::Vector3f(1, -1, -1).asDiagonal() / pose.col(0).norm();
-    camera.position = pose.col(3);
+    camera.rotation = (pose.leftCols<3>() * Eigen::Vector3d(1, -1, -1).asDiagonal() / pose.col(0).norm()).cast<float>();
+    camera.position = (pose.col(3) - options.origin).cast<float>();
     return camera;
 }
 
@@ -195,7 +195,7 @@ std::string drop_shared_folder(std::vector<Camera>& cameras) {
 void read_inria(const Json& entries, CameraList& list) {
     list.file.format = "INRIA cameras.json";
     for (std::size_t i = 0; i < entries.size(); ++i) {
-        within(fmt::format("entry {}", i), [&] { list.add(inria_camera(Entry(entries[i], Json()))); });
+        within(fmt::format("entry {}", i), [&] { list.add(inria_camera(Entry(entries[i], Json()), list.options)); });
     }
 }
 
@@ -207,7 +207,7 @@ struct Similarity {
 
 Similarity similarity(const Entry& entry, const char* transform_key, const char* scale_key) {
     Similarity found{Eigen::AffineCompact3f::Identity(), float(entry.number(scale_key, 1))};
-    if (entry.has(transform_key)) found.transform = entry.matrix<4>(transform_key);
+    if (entry.has(transform_key)) found.transform = entry.matrix<4>(transform_key).cast<float>();
     if (!(found.scale > 0)) throw input_error("{} must be positive, and is {}", scale_key, found.scale);
     return found;
 }

@@ -24,7 +24,7 @@ Subject stratified_sample(const Splats& splats) {
     Subject samples;
     for (std::size_t start = 0; start < splats.size(); start += stride) {
         const std::size_t i = std::min(start + random() % stride, splats.size() - 1);
-        const SplatSample sample{.position = splats.means[i].cast<double>(),
+        const SplatSample sample{.position = splats.origin + splats.means[i].cast<double>(),
                                  .radius = visible_deviations * splats.scales[i].cwiseAbs().maxCoeff(),
                                  .weight = double(stride) * splats.opacities[i]};
         const bool finite = sample.position.allFinite() && std::isfinite(sample.radius + sample.weight);

@@ -71,14 +71,16 @@ std::optional<std::string_view> Cursor::line() {
     return text;
 }
 
+fs::path companion_path(const fs::path& folder, const std::string& name) {
+    const fs::path relative = fs::path(name).lexically_normal();
+    if (relative.empty() || relative.is_absolute() || *relative.begin() == ".." || name.find('\0') != std::string::npos)
+        throw input_error("the name leads outside the scene's folder");
+    return folder / relative;
+}
+
 Bytes read_companion(const fs::path& folder, const std::string& name) {
     try {
-        const fs::path relative = fs::path(name).lexically_normal();
-        if (relative.empty() || relative.is_absolute() || *relative.begin() == ".." ||
-            name.find('\0') != std::string::npos) {
-            throw input_error("the name leads outside the scene's folder");
-        }
-        Bytes bytes = InputFile(folder / relative).read_all();
+        Bytes bytes = InputFile(companion_path(folder, name)).read_all();
         refuse_lfs_pointer(bytes);
         return bytes;
     } catch (const InputError& error) {

@@ -53,7 +53,9 @@ private:
     std::size_t window_offset_ = 0, offset_ = 0, line_number_ = 0;
 };
 
-/// A file that another one names, which must be in `folder` or below it. Errors give `name`.
+/// A file that another one names, which must be in `folder` or below it.
+std::filesystem::path companion_path(const std::filesystem::path& folder, const std::string& name);
+/// Errors give `name`.
 Bytes read_companion(const std::filesystem::path& folder, const std::string& name);
 
 /// Throws InputError if a file that begins so is only Git LFS's stand-in for the real one.

@@ -21,35 +21,39 @@ InputError not_splats(const InputFile& file) {
                        excerpt(as_text(opening)));
 }
 
-SplatFile read_file(const InputFile& file) {
-    switch (recognise(file)) {
+SplatFile read_file(const InputFile& file, const LoadOptions& options) {
+    const FileKind kind = recognise(file);
+    if (options.level && kind != FileKind::streamed_sog)
+        throw input_error("a level of detail applies only to a streamed SOG, which has a {}", streamed_sog_name);
+    switch (kind) {
         case FileKind::ply: return read_ply(file);
         case FileKind::dot_splat: return read_dot_splat(file);
         case FileKind::ksplat: return read_ksplat(file);
         case FileKind::spz: return read_spz(file.read_all());
         case FileKind::sog_zip: return read_sog_zip(file);
         case FileKind::sog_meta: return read_sog_meta(file);
+        case FileKind::streamed_sog: return read_streamed_sog(file, options.level);
         case FileKind::gltf: return read_gltf(file);
         case FileKind::unknown: break;
     }
     throw not_splats(file);
 }
 
-SplatFile read_file_or_folder(const fs::path& path) {
+SplatFile read_file_or_folder(const fs::path& path, const LoadOptions& options) {
     if (const GeneratorKind kind = recognise_generator(path); kind != GeneratorKind::none) {
         constexpr std::array names{"", "a 4D-GS model", "Spacetime Gaussians", "6DGS Gaussians", "numbered frames"};
         throw input_error("holds {}, where still splats are needed. load_generator reads it{}", names[int(kind)],
                           kind == GeneratorKind::directional ? "" : ", and trine convert --time makes a still of it");
     }
     std::error_code ignored;
-    if (!fs::is_directory(path, ignored)) return read_file(InputFile(path));
+    if (!fs::is_directory(path, ignored)) return read_file(InputFile(path), options);
     if (!is_splat_file(path)) {
         throw input_error(
             "a folder of splats must be a SOG, a 4D-GS model or numbered frames, and this has no {}, no "
             "deformation.pth and no such files",
             sog_meta_name);
     }
-    return read_file(InputFile(path / sog_meta_name));
+    return read_file(InputFile(sog_in(path)), options);
 }
 
 /// Gives a splat positive scales, a unit quaternion and an opacity from 0 to 1. Returns false if it is invalid.
@@ -64,9 +68,9 @@ bool normalise_splat(Splats& splats, std::size_t i) {
 }  // namespace
 }  // namespace trine::splatting
 
-trine::SplatFile trine::load_splats(const std::filesystem::path& path) {
+trine::SplatFile trine::load_splats(const std::filesystem::path& path, const LoadOptions& options) {
     try {
-        SplatFile file = splatting::read_file_or_folder(path);
+        SplatFile file = splatting::read_file_or_folder(path, options);
         file.dropped =
             splatting::keep_if(file.splats, [&](std::size_t i) { return splatting::normalise_splat(file.splats, i); });
         return file;

@@ -7,6 +7,7 @@
 #include "splatting/formats/encodings.h"
 #include "splatting/formats/readers.h"
 #include "splatting/formats/writers.h"
+#include "splatting/origin.h"
 
 namespace trine::splatting {
 namespace {
@@ -47,6 +48,11 @@ void refuse_activated(const Splats& splats, bool is_flat) {
         "0 to 1. A splat PLY holds log(scale) and logit(opacity); save it that way");
 }
 
+bool has_wide_positions(const PlyHeader& header, const PlyElement& vertex) {
+    return header.encoding == PlyHeader::Encoding::ascii ||
+           std::ranges::find(vertex.properties, "x", &PlyProperty::name)->type == Scalar::float64;
+}
+
 SplatFile read_plain_ply(PlyRows& rows, const PlyElement& vertex) {
     refuse_other_kinds(rows.header(), vertex);
     const bool is_flat = !vertex.has("scale_2"), is_linear = vertex.has("opacity_linear");
@@ -68,7 +74,9 @@ SplatFile read_plain_ply(PlyRows& rows, const PlyElement& vertex) {
 
     SplatFile file{.format = "PLY"};
     Splats& splats = file.splats;
+    std::vector<Eigen::Vector3d> positions;  // if floats might round them
     rows.request(vertex, names, [&](std::size_t i, const double* row) {
+        if (!positions.empty()) positions[i] = Eigen::Vector3d(row + mean);
         splats.means[i] = three_values(row + mean);
         splats.opacities[i] = is_linear ? float(row[opacity]) : sigmoid(float(row[opacity]));
         splats.rotations[i] = from_wxyz(Eigen::Vector4d(row + rotation).cast<float>());
@@ -79,10 +87,18 @@ SplatFile read_plain_ply(PlyRows& rows, const PlyElement& vertex) {
         if (white) harmonics[0] = harmonic_from_colour(harmonics[0] / *white);
     });
     make_room(file, vertex.count, degree);
+    if (has_wide_positions(rows.header(), vertex)) positions.resize(vertex.count);
     rows.read();
+    if (!positions.empty()) set_positions(splats, [&](std::size_t i) { return positions[i]; });
     if (!is_linear) refuse_activated(splats, is_flat);
     if (is_flat) file.notes.emplace_back(surfel_note);
     return file;
+}
+
+std::string ply_properties(std::string_view type, const std::vector<std::string>& names) {
+    std::string text;
+    for (const std::string& name : names) text += fmt::format("property {} {}\n", type, name);
+    return text;
 }
 
 // Not every reader takes an infinity, so opacities of 0 and 1 get large finite logits.
@@ -124,9 +140,7 @@ std::string ply_opening(const Splats& splats) {
 
 std::string ply_element(std::string_view name, std::size_t count, std::string_view type,
                         const std::vector<std::string>& properties) {
-    std::string text = fmt::format("element {} {}\n", name, count);
-    for (const std::string& property : properties) text += fmt::format("property {} {}\n", type, property);
-    return text;
+    return fmt::format("element {} {}\n", name, count) + ply_properties(type, properties);
 }
 
 Losses write_ply(const Splats& splats, const Sink& sink) {
@@ -134,21 +148,27 @@ Losses write_ply(const Splats& splats, const Sink& sink) {
     return {};
 }
 
-// With the original's order and its empty normals, since some readers know no other layout.
+// With the original's order and its empty normals, since some readers know no other layout. Splats with
+// an origin get doubles for x, y and z.
 void write_commented_ply(const Splats& splats, std::string_view comment, const Sink& sink) {
     constexpr float lowest_log_scale = -80;
-    std::vector<std::string> names{"x", "y", "z", "nx", "ny", "nz"};
+    std::vector<std::string> names{"nx", "ny", "nz"};
     add_numbered(names, "f_dc_", 3);
     add_numbered(names, "f_rest_", 3 * (splats.coefficients() - 1));
     names.emplace_back("opacity");
     add_numbered(names, "scale_", 3);
     add_numbered(names, "rot_", 4);
     const std::string comment_line = comment.empty() ? "" : fmt::format("comment {}\n", comment);
-    sink(as_bytes(ply_opening(splats) + comment_line + ply_element("vertex", splats.size(), "float", names)));
+    const bool is_wide = !splats.origin.isZero(0);
+    sink(as_bytes(ply_opening(splats) + comment_line +
+                  ply_element("vertex", splats.size(), is_wide ? "double" : "float", {"x", "y", "z"}) +
+                  ply_properties("float", names)));
     sink(as_bytes(ply_closing));
-    write_records(sink, splats.size(), names.size() * sizeof(float), [&](std::size_t i, Record record) {
+    const std::size_t row_size = 3 * (is_wide ? sizeof(double) : sizeof(float)) + names.size() * sizeof(float);
+    write_records(sink, splats.size(), row_size, [&](std::size_t i, Record record) {
         const std::span<const Eigen::Vector3f> harmonics = harmonics_of(splats, i);
-        record << splats.means[i] << Eigen::Vector3f(0, 0, 0) << harmonics[0];
+        is_wide ? record << Eigen::Vector3d(splats.origin + splats.means[i].cast<double>()) : record << splats.means[i];
+        record << Eigen::Vector3f(0, 0, 0) << harmonics[0];
         for (int c = 0; c < 3; ++c) {
             for (const Eigen::Vector3f& coefficient : harmonics.subspan(1)) record << coefficient[c];
         }

@@ -14,8 +14,9 @@ SplatFile read_spz(ByteView bytes);
 SplatFile read_gltf(const InputFile& file);
 SplatFile read_sog_zip(const InputFile& file);
 SplatFile read_sog_meta(const InputFile& file);
+SplatFile read_streamed_sog(const InputFile& file, std::optional<int> level);
 
-constexpr const char* sog_meta_name = "meta.json";
+constexpr const char *sog_meta_name = "meta.json", *streamed_sog_name = "lod-meta.json";
 constexpr std::string_view spz_signature = "NGSP";
 constexpr int highest_stored_degree = 4;
 

@@ -29,6 +29,7 @@ bool opens_an_object(std::string_view text) {
 FileKind recognise_json(const InputFile& file) {
     const Json json = parse_json(file.read_all());
     if (json.contains("means")) return FileKind::sog_meta;
+    if (json.contains("lodLevels")) return FileKind::streamed_sog;
     return json.contains("asset") && json.contains("meshes") ? FileKind::gltf : FileKind::unknown;
 }
 
@@ -51,12 +52,13 @@ FileKind recognise(const InputFile& file) {
     if (opening.empty() || is_wide_text(text)) return FileKind::unknown;
     if (has_ending(file.path(), ".gltf")) return FileKind::gltf;
     if (file.path().filename() == sog_meta_name) return FileKind::sog_meta;
+    if (file.path().filename() == streamed_sog_name) return FileKind::streamed_sog;
     return opens_an_object(text) ? recognise_json(file) : FileKind::unknown;
 }
 
 GeneratorKind recognise_generator(const fs::path& path) {
     if (find_deformation(path)) return GeneratorKind::hexplane;
-    if (std::error_code ignored; fs::exists(path / sog_meta_name, ignored)) return GeneratorKind::none;
+    if (!sog_in(path).empty()) return GeneratorKind::none;
     if (!find_sequences(path).empty()) return GeneratorKind::sequence;
     try {
         const InputFile file(path);
@@ -71,13 +73,20 @@ GeneratorKind recognise_generator(const fs::path& path) {
 
 bool is_splat_file(const fs::path& path) {
     std::error_code ignored;
-    if (fs::is_directory(path, ignored)) return fs::exists(path / sog_meta_name, ignored) || holds_generator(path);
-    if (path.filename() == sog_meta_name || has_splat_ending(path) || find_deformation(path)) return true;
+    if (fs::is_directory(path, ignored)) return !sog_in(path).empty() || holds_generator(path);
+    if (path.filename() == sog_meta_name || path.filename() == streamed_sog_name || has_splat_ending(path) || find_deformation(path)) return true;
     try {
         return recognise(InputFile(path)) != FileKind::unknown;
     } catch (const InputError&) {
         return false;
     }
+}
+
+fs::path sog_in(const fs::path& folder) {
+    for (const char* name : {sog_meta_name, streamed_sog_name}) {
+        if (std::error_code ignored; fs::exists(folder / name, ignored)) return folder / name;
+    }
+    return {};
 }
 
 bool has_splat_ending(const fs::path& path) { return has_any_ending(path, endings); }

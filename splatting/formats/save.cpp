@@ -22,6 +22,7 @@ constexpr Writer writers[] = {{".compressed.ply", write_compressed_ply},
                               {".ply", write_ply},
                               {".splat", write_dot_splat},
                               {".spz", write_spz},
+                              {".sog", write_sog},
                               {".glb", write_glb},
                               {".gltf", write_gltf}};
 
@@ -29,7 +30,7 @@ const Writer& writer_for(const fs::path& path) {
     for (const Writer& writer : writers) {
         if (has_ending(path, writer.ending)) return writer;
     }
-    throw input_error("the name must end with .ply, .compressed.ply, .splat, .spz, .glb or .gltf");
+    throw input_error("the name must end with .ply, .compressed.ply, .splat, .spz, .sog, .glb or .gltf");
 }
 
 void require_free(const fs::path& path, const SaveOptions& options) {
@@ -39,7 +40,6 @@ void require_free(const fs::path& path, const SaveOptions& options) {
 }
 
 void require_target(const fs::path& path, const SaveOptions& options) {
-    writer_for(path);
     std::error_code ignored;
     if (fs::is_directory(path, ignored)) throw input_error("it is a folder");
     if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored)) throw input_error("it is a device or a pipe");
@@ -57,6 +57,7 @@ void require_valid(const Splats& splats) {
 
 Losses save(const Splats& splats, const fs::path& path, const SaveOptions& options) {
     check(splats);
+    writer_for(path);
     require_target(path, options);
     require_valid(splats);
     Losses losses;
@@ -65,6 +66,10 @@ Losses save(const Splats& splats, const fs::path& path, const SaveOptions& optio
         losses = writer_for(path).write(splats, [&](ByteView bytes) { file.append(as_text(bytes)); });
         require_free(path, options);  // a large scene leaves time for another program to take the name
     });
+    if (!splats.origin.isZero(0) && writer_for(path).write != write_ply) {
+        losses.push_back(fmt::format("only a .ply holds coordinates so far out, so these count from {},{},{}",
+                                     splats.origin.x(), splats.origin.y(), splats.origin.z()));
+    }
     return losses;
 }
 
@@ -74,8 +79,19 @@ InputError cannot_write(const fs::path& path, const InputError& cause) {
 
 }  // namespace
 
+bool is_mesh_name(const fs::path& path) { return has_ending(path, ".obj"); }
+
+void save_mesh(const ColliderMesh& mesh, const fs::path& path, const SaveOptions& options) {
+    check_save_target(path, options);
+    std::string text;
+    for (const Eigen::Vector3f& v : mesh.vertices) fmt::format_to(back_inserter(text), "v {} {} {}\n", v.x(), v.y(), v.z());
+    for (const auto& [a, b, c] : mesh.triangles) fmt::format_to(back_inserter(text), "f {} {} {}\n", a + 1, b + 1, c + 1);
+    publish_text(link_target(path), text);
+}
+
 void check_save_target(const fs::path& path, const SaveOptions& options) {
     try {
+        if (!is_mesh_name(path)) writer_for(path);
         require_target(path, options);
     } catch (const InputError& cause) {
         throw cannot_write(path, cause);

@@ -29,4 +29,7 @@ private:
     int width_ = 0, height_ = 0;
 };
 
+/// A lossless file of those rows of pixels. A pixel whose alpha is 0 may lose its colour.
+Bytes encode_webp(ByteView rgba, std::size_t width);
+
 }  // namespace trine::splatting

@@ -14,6 +14,7 @@ void write_commented_ply(const Splats& splats, std::string_view comment, const S
 Losses write_compressed_ply(const Splats& splats, const Sink& sink);
 Losses write_dot_splat(const Splats& splats, const Sink& sink);
 Losses write_spz(const Splats& splats, const Sink& sink);
+Losses write_sog(const Splats& splats, const Sink& sink);
 Losses write_glb(const Splats& splats, const Sink& sink);
 Losses write_gltf(const Splats& splats, const Sink& sink);
 

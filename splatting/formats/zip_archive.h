@@ -1,4 +1,4 @@
-// Reading the files in a ZIP archive.
+// Reading and making ZIP archives.
 #pragma once
 
 #include <filesystem>
@@ -21,5 +21,10 @@ private:
     std::unique_ptr<void, int (*)(void*)> archive_;
     std::size_t size_;
 };
+
+using ZipEntries = std::vector<std::pair<std::string, Bytes>>;
+
+/// Stores the files uncompressed, under their names.
+Bytes make_zip(const ZipEntries& entries);
 
 }  // namespace trine::splatting

@@ -51,10 +51,9 @@ std::size_t SplatTarget::size() const { return static_cast<const Target*>(this)-
 int SplatTarget::degree() const { return static_cast<const Target*>(this)->splats().degree(); }
 
 void SplatTarget::fill(const Splats& splats) {
-    auto& self = static_cast<Target&>(*this);
-    splatting::check(splats);
-    self.forget_player();
-    self.to_replace().write(self.queue(), splats);
+    if (!splats.origin.isZero(0))
+        throw input_error("a set is filled only with splats whose origin is zero; transform them to lie near it");
+    static_cast<Target*>(this)->fill_means(splats);
 }
 
 void SplatTarget::update(const SplatUpdate& arrays) {
@@ -83,6 +82,12 @@ Splats snapshot(const SplatGenerator& generator, double time, const Camera& came
 }
 
 namespace splatting {
+
+void Target::fill_means(const Splats& splats) {
+    check(splats);
+    forget_player();
+    to_replace().write(queue_, splats);
+}
 
 kernel::WritableSplats Target::to_change() {
     ++revision_;

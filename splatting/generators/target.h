@@ -13,6 +13,8 @@ public:
     [[nodiscard]] Queue& queue() const { return queue_; }
     [[nodiscard]] const DeviceSplats& splats() const { return splats_; }
 
+    /// As `fill`, but it ignores the splats' origin.
+    void fill_means(const Splats& splats);
     /// For changing the splats' values, or for replacing the splats. Both advance `revision`, and the second also
     /// `generation`, which voids a ranking.
     kernel::WritableSplats to_change();

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "foundation/rounding.h"
+#include "splatting/cameras/lens_model.h"
 #include "splatting/render/make_views.h"
 #include "splatting/render/output_framebuffer.h"
 
@@ -60,6 +61,7 @@ BatchRasteriser::BatchRasteriser(Queue& queue, std::span<const ScaledSplats> set
         segments.insert(segments.end(), chunks_of(sets_[set]), options.first_segment + set);
     }
     scales_ = queue.upload(scales);
+    looks_ = queue.upload(std::vector(views_.size(), kernel::vec4(1, 1, 1, 1)));
     chunk_segments_ = queue.upload(segments);
 }
 
@@ -68,6 +70,7 @@ void BatchRasteriser::blend(kernel::TransformTable transforms, int camera, const
     queue_.run("make views", kernel::make_views, {divide_up(int(views_.size()), kernel::VIEWS_MADE_PER_TEAM)},
                {transforms,
                 scales_.ptr(),
+                looks_.ptr(),
                 views_.ptr(),
                 {lens.fx, lens.fy},
                 camera,
@@ -81,13 +84,14 @@ void BatchRasteriser::blend(kernel::TransformTable transforms, int camera, const
     for (int first = 0; first < options_.worlds; first += group) {
         const ViewBatch views{
             lens, {views_.ptr().at + first * sets_.size()}, std::min(group, options_.worlds - first), tiling};
-        const kernel::BinnedSplats binned = binner_.bin(sets_, views, {});
+        const kernel::BinnedSplats binned = binner_.bin(sets_, views, {.depth = true, .prefilter = true});
+        const kernel::RayDepthArgs rays{binner_.planes().ptr(), intrinsics_of(lens)};
         const std::size_t pixel = std::size_t(first) * lens.width * lens.height;
         for (const kernel::Framebuffer framebuffer : framebuffers) {
             const kernel::Framebuffer own{
                 {framebuffer.rgba.at + pixel}, {framebuffer.depth.at + pixel}, {framebuffer.segments.at + pixel}};
             queue_.run("blend over", tiling.fine ? kernel::blend_over_fine : kernel::blend_over,
-                       {binned.bins.count * kernel::TEAMS_PER_BIN}, {binned, own, chunk_segments_.ptr()});
+                       {binned.bins.count * kernel::TEAMS_PER_BIN}, {binned, rays, own, chunk_segments_.ptr()});
         }
     }
 }

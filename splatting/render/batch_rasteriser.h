@@ -32,6 +32,9 @@ public:
     /// of the camera's transform, and `lens` gives only the intrinsics.
     void blend(kernel::TransformTable transforms, int camera, const Camera& lens,
                std::initializer_list<kernel::Framebuffer> framebuffers);
+    /// [world, set], as in a View. At first every set is drawn, in its own colours.
+    void set_looks(std::span<const kernel::vec4> looks) { queue_.upload(looks_, looks); }
+    void set_scale(int set, float scale) { queue_.upload(scales_, {&scale, 1}, set); }
     /// Waits, and lets the binner see whether its buffer of pairs must grow.
     void finish() { binner_.finish(); }
 
@@ -41,6 +44,7 @@ private:
     std::vector<DrawableSplats> sets_;
     BatchOptions options_;
     Buffer<float> scales_;
+    Buffer<kernel::vec4> looks_;
     Buffer<int> chunk_segments_;
     Buffer<kernel::View> views_;
     TileBinner binner_;

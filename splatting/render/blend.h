@@ -41,11 +41,11 @@ FN void blend_batch(int count) {
 }
 #endif
 
-// Early termination: whether every pixel is opaque, or hides the batch's last footprint behind a surface.
+// Early termination: whether every pixel is opaque, or has a surface that hides all later footprints.
 FN bool is_finished(int last) {
     bool open = false;
     FOR_OWNED(k, PIXELS)
-        open = open || (transmittance[k] >= MIN_TRANSMITTANCE && passes_depth_test(warp() * BATCH + last, k));
+        open = open || (transmittance[k] >= MIN_TRANSMITTANCE && !hides_the_rest(warp() * BATCH + last, k));
     return warp_ballot(open) == 0u;
 }
 

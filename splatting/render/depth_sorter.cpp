@@ -13,6 +13,19 @@ TRINE_DECLARE_KERNEL(project_distorted, ProjectArgs)
 TRINE_DECLARE_KERNEL(gather_depths, GatherDepthsArgs)
 
 namespace trine::splatting {
+namespace {
+
+// Splats were fitted to photos with a focal length of about this many pixels, under a filter of LOW_PASS. A picture
+// that is k times coarser is to look like such a photo averaged over k x k pixels. So the trained filter shrinks to
+// LOW_PASS / k^2, and the average adds (1 - 1 / k^2) / 12, for which the opacity is compensated.
+kernel::PixelFilter filter_for(const Camera& lens, const RenderOptions& options, bool antialiased) {
+    constexpr float trained_focal = 1000, box_variance = 1.0f / 12;
+    const float shrink = options.prefilter ? std::min(lens.fx * lens.fy / (trained_focal * trained_focal), 1.0f) : 1;
+    const float trained = shrink * kernel::LOW_PASS;
+    return {trained + (1 - shrink) * box_variance, options.antialiased.value_or(antialiased) ? 0 : trained};
+}
+
+}  // namespace
 
 std::size_t count_of(std::span<const DrawableSplats> sets) {
     std::size_t count = 0;
@@ -62,12 +75,15 @@ void DepthSorter::sort(Queue& queue, int chunks_per_view, int views) {
 void DepthSorter::project(Queue& queue, std::span<const DrawableSplats> sets, const ViewBatch& views,
                           const RenderOptions& options) {
     if (count_of(sets) == 0) queue.zero(projected_.chunk_sizes);
+    make_room(queue.device(), planes_, options.depth ? rects().size() : 1);
     kernel::ProjectArgs args{.footprints = projected_.footprints.ptr(),
+                             .planes = planes_.ptr(),
                              .rects = projected_.rects.ptr(),
                              .depth_keys = projected_.depth_keys.ptr(),
                              .chunk_sizes = projected_.chunk_sizes.ptr(),
                              .views = views.table,
                              .lens = intrinsics_of(views.lens),
+                             .has_planes = int(options.depth),
                              .view_count = views.count,
                              .set_count = int(sets.size()),
                              .chunks_per_view = chunks_of(sets),
@@ -77,11 +93,12 @@ void DepthSorter::project(Queue& queue, std::span<const DrawableSplats> sets, co
         args.count = set.count;
         args.degree = std::min(options.degree, set.degree);
         args.stored_degree = set.degree;
-        args.antialiased = int(options.antialiased.value_or(set.antialiased));
+        args.pixel_filter = filter_for(views.lens, options, set.antialiased);
         queue.run("project splats", is_pinhole(views.lens) ? kernel::project_splats : kernel::project_distorted,
                   {chunks_of(set) * divide_up(views.count, kernel::VIEWS_PER_TEAM)}, args);
         const int slots = chunks_of(set) * kernel::CHUNK;
         args.footprints.at += slots;
+        args.planes.at += options.depth ? slots : 0;
         args.rects.at += slots;
         args.depth_keys.at += slots;
         args.chunk_sizes.at += chunks_of(set);

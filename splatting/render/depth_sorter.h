@@ -36,7 +36,7 @@ class DepthSorter {
 public:
     DepthSorter(Queue& queue, int max_chunks);
 
-    /// Fills the buffers below. It neither allocates nor waits.
+    /// Fills the buffers below. It never waits, and allocates only the planes, once.
     void project_and_sort(Queue& queue, std::span<const DrawableSplats> sets, const ViewBatch& views,
                           const RenderOptions& options);
     /// For a caller with its own projection, which fills `projected()` for one view, and then calls `sort`.
@@ -46,6 +46,8 @@ public:
     [[nodiscard]] int chunks() const { return chunks_; }  ///< of the latest frame
     [[nodiscard]] int slots_per_view() const { return chunks_per_view_ * kernel::CHUNK; }
     [[nodiscard]] const Buffer<kernel::PackedFootprint>& footprints() const { return projected_.footprints; }
+    /// [slot], after a frame with depth.
+    [[nodiscard]] const Buffer<kernel::vec4>& planes() const { return planes_; }
     [[nodiscard]] const Buffer<std::uint32_t>& rects() const { return projected_.rects; }
     [[nodiscard]] const Buffer<std::uint32_t>& ranked_slots() const { return sorted_->values; }
     /// One element: the number of ranks.
@@ -57,6 +59,7 @@ private:
 
     int chunks_per_view_ = 0, chunks_ = 0;
     ProjectedSplats projected_;
+    Buffer<kernel::vec4> planes_;
     Buffer<int> visible_count_;
     Scan scan_;
     SortItems items_;

@@ -11,15 +11,24 @@
 //
 //   scale_x = k sqrt(S_yy / det S),    scale_y = k / sqrt(S_yy),    shear = S_xy / S_yy.
 //
-// The antialiased variant compensates for the filter: it multiplies the opacity by sqrt(|m x n|^2 / det S).
+// The antialiased variant compensates for the filter: it multiplies the opacity by sqrt(|m x n|^2 / det S). In general
+// a part d of the filter's variance is left uncompensated, as a dilation, and d (m.m + n.n + d) is added to |m x n|^2.
 #ifndef TRINE_SPLATTING_RENDER_EWA_H
 #define TRINE_SPLATTING_RENDER_EWA_H
 
 #include "splatting/render/bins.h"
 #include "splatting/render/lens.h"
 
+BEGIN_KERNEL_TYPES
+CONST float LOW_PASS = 0.3f;  // the variance of the screen-space filter with which splats are trained, in pixels^2
+
+struct PixelFilter {
+    float variance;  // pixels^2, and at most LOW_PASS
+    float dilation;  // the part of that for which the opacity is not compensated
+};
+END_KERNEL_TYPES
+
 #ifdef KERNEL_BODY
-CONST float LOW_PASS = 0.3f;              // the variance of the screen-space filter, in pixels^2
 CONST float MIN_DET_RATIO = 2.5e-5f;      // the floor on |m x n|^2 / det S
 CONST float SIGMAS_SQUARED = 11.083f;     // 2 ln 255: the squared Mahalanobis distance at which alpha 1 falls to 1/255
 CONST float EXPONENT_SCALE = 0.8493218f;  // k
@@ -39,15 +48,21 @@ FN vec3 times_rotation(vec3 v, vec3 axis, float w) {
 }
 
 // Fills in the footprint's conic, and returns |m x n|^2 / det S.
-FN float set_conic(vec3 m, vec3 n, REF(Footprint) f) {
-    float inv_sigma_y = inversesqrt(dot(n, n) + LOW_PASS);
+FN float set_conic(vec3 m, vec3 n, float low_pass, REF(Footprint) f) {
+    float inv_sigma_y = inversesqrt(dot(n, n) + low_pass);
     vec3 area = cross(m, inv_sigma_y * n);
     // The determinant before and after the filter, each over S_yy.
-    float det = dot(area, area), filtered_det = det + LOW_PASS * (dot(m, m) * inv_sigma_y * inv_sigma_y + 1.0f);
+    float det = dot(area, area), filtered_det = det + low_pass * (dot(m, m) * inv_sigma_y * inv_sigma_y + 1.0f);
     f.scale_x = EXPONENT_SCALE * inversesqrt(filtered_det);
     f.scale_y = EXPONENT_SCALE * inv_sigma_y;
     f.shear = dot(m, inv_sigma_y * n) * inv_sigma_y;
     return det / filtered_det;
+}
+
+// What a dilation adds to the result of set_conic.
+FN float dilated_det_ratio(vec3 m, vec3 n, float dilation, Footprint f) {
+    float inv_root_det = f.scale_x * f.scale_y / (EXPONENT_SCALE * EXPONENT_SCALE);
+    return dilation * (dot(m, m) + dot(n, n) + dilation) * inv_root_det * inv_root_det;
 }
 
 FN float opacity_compensation(float det_ratio) { return sqrt(max(det_ratio, MIN_DET_RATIO)); }

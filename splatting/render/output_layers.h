@@ -1,16 +1,17 @@
 // The blend's output for a single image: floats, over a plain background.
 //
-// Built with DEPTH, it also gives the expected depth, sum(z alpha T) / (1 - T), and the median depth: that of the
-// footprint which takes T below 1/2. Built with OVERDRAW, `expected_depth` instead gets the number of footprints that
+// Built with DEPTH, it also gives the expected depth, sum(z alpha T) / (1 - T), and the median depth, as
+// ray_depth.h defines them. Built with OVERDRAW, `expected_depth` instead gets the number of footprints that
 // each pixel blends before it is opaque.
 #ifndef TRINE_SPLATTING_RENDER_OUTPUT_LAYERS_H
 #define TRINE_SPLATTING_RENDER_OUTPUT_LAYERS_H
 
-#include "splatting/render/tile.h"
+#include "splatting/render/ray_depth.h"
 
 BEGIN_KERNEL_TYPES
 struct BlendArgs {
     BinnedSplats binned;
+    RayDepthArgs rays;
     PTR(vec4) rgba;  // [y, x]: the colour over the background, and the splats' own alpha, 1 - T
     PTR(float) expected_depth;
     PTR(float) median_depth;
@@ -20,23 +21,26 @@ struct BlendArgs {
 END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
-ARGUMENTS(BlendArgs)
+LARGE_ARGUMENTS(BlendArgs)
 
 #ifdef DEPTH
-SHARED(float, depths, WARPS* BATCH)
-float depth_sum[PIXELS], median[PIXELS];
+float depth_sum[PIXELS];
 
-FN void begin_pixel(int k, int) { depth_sum[k] = median[k] = 0.0f; }
-FN void stage_footprint(int i, Footprint f, uint) { depths[i] = f.depth; }
+FN void begin_pixel(int k, int) {
+    depth_sum[k] = 0.0f;
+    begin_ray(k, args.rays.lens);
+}
+
+FN void stage_footprint(int i, Footprint, uint slot) { stage_plane(i, args.rays.planes, slot); }
 
 FN void accumulate(int i, int k, float weight) {
-    depth_sum[k] += weight * depths[i];
-    median[k] = transmittance[k] >= 0.5f ? depths[i] : median[k];
+    depth_sum[k] += weight * depth_on_plane(batch_planes[i], k);
+    track_median(i, k);
 }
 
 FN void merge_pixel(int k, int lane_mask) {
     depth_sum[k] += warp_shuffle_xor(depth_sum[k], lane_mask);
-    median[k] = max(median[k], warp_shuffle_xor(median[k], lane_mask));
+    merge_medians(k, lane_mask, args.binned.footprints);
 }
 #elif defined(OVERDRAW)
 float blended[PIXELS];
@@ -55,14 +59,13 @@ FN void merge_pixel(int, int) {}
 #endif
 
 FN void end_footprint(int) {}
-FN bool passes_depth_test(int, int) { return true; }
 
 FN void end_pixel(int k, int index) {
     float alpha = 1.0f - transmittance[k];
     args.rgba.at[index] = vec4(composite_over(args.background, k), alpha);
 #ifdef DEPTH
     args.expected_depth.at[index] = alpha > 0.0f ? MAX_ALPHA * depth_sum[k] / alpha : 0.0f;
-    args.median_depth.at[index] = transmittance[k] < 0.5f ? median[k] : 0.0f;
+    args.median_depth.at[index] = transmittance[k] < 0.5f ? depth_on_plane(args.rays.planes.at[median[k]], k) : 0.0f;
 #elif defined(OVERDRAW)
     args.expected_depth.at[index] = blended[k];
 #endif

@@ -30,7 +30,7 @@ inline kernel::View view_of(const Camera& camera, float scale = 1) {
     const auto axis = [&](int i, float focal) {
         return kernel::vec4(to_kernel(focal * scale * camera.rotation.col(i)), camera.position[i]);
     };
-    return {axis(0, camera.fx), axis(1, camera.fy), axis(2, 1)};
+    return {axis(0, camera.fx), axis(1, camera.fy), axis(2, 1), {1, 1, 1, 1}};
 }
 
 }  // namespace trine::splatting

@@ -15,8 +15,9 @@ CONST int VIEWS_PER_TEAM = 8;
 
 struct ProjectArgs {
     PackedSplats arrays;
-    // The five pointers below start at this set's part of the first view.
+    // The six pointers below start at this set's part of the first view.
     PTR(PackedFootprint) footprints;  // [slot]
+    PTR(vec4) planes;  // [slot], if has_planes. See ray_depth.h
     PTR(uint) rects;                  // [slot], packed BinRects
     PTR(uint) depth_keys;             // [slot]
     PTR(uint) chunk_sizes;            // [view, chunk]: how many of its splats are visible
@@ -24,7 +25,8 @@ struct ProjectArgs {
     Intrinsics lens;
     int count;
     int degree, stored_degree;  // of the spherical harmonics: as evaluated, and as packed
-    int antialiased;
+    PixelFilter pixel_filter;
+    int has_planes;
     int view_count, set_count, chunks_per_view;
     int bin_side_bits;  // log2 of a bin's side in pixels
 };
@@ -35,7 +37,9 @@ LARGE_ARGUMENTS(ProjectArgs)
 
 CONST int DEPTH_BITS = 32 - MAX_VIEW_BITS;
 
-vec3 eye, right, down, forward;  // the View that is being projected
+CONST float MIN_THICKNESS = 0.1f;  // pixels
+
+vec3 eye, right, down, forward, gain;  // the View that is being projected
 // The splat whose shape and SH coefficients this lane has loaded. On a GPU a lane has one splat for all its views.
 int cached_splat;
 uvec4 cached_shape;
@@ -68,15 +72,37 @@ FN bool project_mean(vec3 offset, REF(Footprint) f, REF(Jacobian) j) {
 }
 #endif
 
+FN vec3 relative_scales(uvec4 shape) {
+    vec2 xy = unpack_halves(shape.z);
+    return vec3(xy.x, xy.y, unpack_halves(shape.w).x);
+}
+
+FN vec3 rotation_axis(uvec4 shape) { return vec3(low_short(shape.x), high_short(shape.x), low_short(shape.y)); }
+
 // Fills in the footprint's conic, and returns its opacity.
 FN float project_covariance(uvec4 shape, float size, Jacobian j, REF(Footprint) f) {
-    vec2 scales_xy = unpack_halves(shape.z), z_opacity = unpack_halves(shape.w);
-    vec3 scales = size * vec3(scales_xy.x, scales_xy.y, z_opacity.x);
-    vec3 axis = vec3(low_short(shape.x), high_short(shape.x), low_short(shape.y));
-    vec3 m = scales * times_rotation(j.x, axis, high_short(shape.y));
-    vec3 n = scales * times_rotation(j.y, axis, high_short(shape.y));
-    float det_ratio = set_conic(m, n, f);
-    return args.antialiased != 0 ? z_opacity.y * opacity_compensation(det_ratio) : z_opacity.y;
+    vec3 scales = size * relative_scales(shape);
+    vec3 m = scales * times_rotation(j.x, rotation_axis(shape), high_short(shape.y));
+    vec3 n = scales * times_rotation(j.y, rotation_axis(shape), high_short(shape.y));
+    float det_ratio = set_conic(m, n, args.pixel_filter.variance, f), opacity = unpack_halves(shape.w).y;
+    if (args.pixel_filter.dilation == args.pixel_filter.variance) return opacity;
+    return opacity * opacity_compensation(det_ratio + dilated_det_ratio(m, n, args.pixel_filter.dilation, f));
+}
+
+// The plane of ray_depth.h, whose normal is Q diag(s)^-2 Q' times the direction to the mean. Each scale first grows to
+// a fraction of a pixel, so that a splat which is seen edge on gives the pixels beside it depths near its own.
+FN vec4 peak_plane(vec4 sphere, uvec4 shape, float depth) {
+    const float min_variance = 1e-12f;
+    vec3 offset = vec3(sphere) - eye, axis = rotation_axis(shape);
+    float thickness = MIN_THICKNESS * length(offset) / args.lens.focal.x, unit = max(sphere.w, thickness);
+    vec3 scales = (sphere.w / unit) * relative_scales(shape);
+    vec3 variances = scales * scales + vec3(max(thickness / unit * (thickness / unit), min_variance));
+    vec3 ray = times_rotation(normalize(offset), axis, high_short(shape.y));
+    vec3 normal = times_rotation(vec3(ray.x / variances.x, ray.y / variances.y, ray.z / variances.z), -axis,
+                                 high_short(shape.y));
+    vec3 in_camera =
+        vec3(dot(normal, right) / args.lens.focal.x, dot(normal, down) / args.lens.focal.y, dot(normal, forward));
+    return vec4(in_camera / (dot(normal, offset) * dot(forward, forward)), 1.0f / depth);
 }
 
 // Returns whether the splat is visible. The tests are written so that a NaN culls it.
@@ -95,7 +121,7 @@ FN bool project(int splat, REF(Footprint) f, REF(uint) rect) {
         load_sh(args.arrays, splat, args.stored_degree, args.degree);
     }
     float opacity = project_covariance(cached_shape, sphere.w, j, f);
-    f.colour = clamp(evaluate_sh(normalize(offset), args.degree, 0.5f), vec3(0.0f), vec3(LARGEST_HALF));
+    f.colour = clamp(gain * evaluate_sh(normalize(offset), args.degree, 0.5f), vec3(0.0f), vec3(LARGEST_HALF));
     f.log2_opacity = log2(opacity);
     return find_rect(f, args.lens.width, args.lens.height, args.bin_side_bits, rect);
 }
@@ -114,19 +140,22 @@ FN void load_view(View view) {
     right = vec3(view.right);
     down = vec3(view.down);
     forward = vec3(view.forward);
+    gain = vec3(view.look);
 }
 
 FN void project_chunk(int chunk_in_set, int view) {
     int chunk = view * args.chunks_per_view + chunk_in_set, size = 0;
-    load_view(args.views.at[view * args.set_count]);
+    View seen = args.views.at[view * args.set_count];
+    load_view(seen);
     FOR_ROUNDS(i, CHUNK) {
         int splat = chunk_in_set * CHUNK + i;
         Footprint f = {vec2(0.0f, 0.0f), 0.0f, 0.0f, 0.0f, 0.0f, vec3(0.0f), 0.0f};
         uint rect = 0u;
-        bool visible = splat < args.count && project(splat, f, rect);
+        bool visible = seen.look.w != 0.0f && splat < args.count && project(splat, f, rect);
         int slot = chunk * CHUNK + team_append(int(visible), size);
         if (!visible) continue;
         store_footprint(args.footprints, slot, f);
+        if (args.has_planes != 0) args.planes.at[slot] = peak_plane(args.arrays.spheres.at[splat], cached_shape, f.depth);
         args.rects.at[slot] = rect;
         args.depth_keys.at[slot] = depth_key(f.depth, view);
     }

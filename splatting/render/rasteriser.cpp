@@ -2,7 +2,9 @@
 
 #include "foundation/rounding.h"
 #include "foundation/stopwatch.h"
+#include "splatting/cameras/lens_model.h"
 #include "splatting/checks.h"
+#include "splatting/origin.h"
 #include "splatting/render/output_layers.h"
 #include "splatting/render/own_frame.h"
 #include "splatting/render/put_view.h"
@@ -37,8 +39,9 @@ void check(const RenderOptions& options) {
 int Rasteriser::add(const Splats& splats, const Placement& placement) {
     check(placement);
     auto added = std::make_unique<SplatSet>(queue_);
-    added->target.fill(splats);
-    added->placement = placement;
+    added->target.fill_means(splats);
+    added->origin = splats.origin;
+    added->placement = placing_means(placement, splats.origin);
     sets_.push_back(std::move(added));
     binner_.reset();
     return int(sets_.size()) - 1;
@@ -53,7 +56,7 @@ SplatSet& Rasteriser::set(int number) {
 void Rasteriser::place(int number, const Placement& placement) {
     SplatSet& moved = set(number);
     check(placement);
-    moved.placement = placement;
+    moved.placement = placing_means(placement, moved.origin);
 }
 
 void Rasteriser::rank(std::span<const Camera> views, TimeRange times) {
@@ -111,7 +114,7 @@ void Rasteriser::draw(const Camera& camera, const RenderOptions& options, const 
     reserve_image(camera, options.depth);
     const Tiling tiling = tiling_for(camera, count_of(drawable_));
     const kernel::BinnedSplats binned = bin(camera, tiling, options);
-    blend(tiling.fine ? kernels.fine : kernels.coarse, binned, options);
+    blend(tiling.fine ? kernels.fine : kernels.coarse, binned, camera, options);
 
     if (!options.budget.seconds) return;
     finish();
@@ -175,9 +178,10 @@ kernel::BinnedSplats Rasteriser::bin(const Camera& camera, Tiling tiling, const 
 }
 
 void Rasteriser::blend(const Kernel<kernel::BlendArgs>& variant, const kernel::BinnedSplats& binned,
-                       const RenderOptions& options) {
+                       const Camera& camera, const RenderOptions& options) {
     queue_.run("blend", variant, {binned.bins.count * kernel::TEAMS_PER_BIN},
                {.binned = binned,
+                .rays = {binner_->planes().ptr(), intrinsics_of(camera)},
                 .rgba = {reinterpret_cast<kernel::vec4*>(rgba_.ptr().at)},
                 .expected_depth = expected_depth_.ptr(),
                 .median_depth = median_depth_.ptr(),

@@ -70,7 +70,7 @@ private:
     void filter(const Camera& camera, double fraction, const std::optional<Gaze>& gaze);
     void reserve_image(const Camera& camera, bool depth);
     kernel::BinnedSplats bin(const Camera& camera, Tiling tiling, const RenderOptions& options);
-    void blend(const Kernel<kernel::BlendArgs>& variant, const kernel::BinnedSplats& binned,
+    void blend(const Kernel<kernel::BlendArgs>& variant, const kernel::BinnedSplats& binned, const Camera& camera,
                const RenderOptions& options);
     [[nodiscard]] const Buffer<float>& buffer(Layer layer) const;
 

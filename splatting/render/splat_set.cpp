@@ -106,8 +106,10 @@ Splats thin(const Splats& splats, const Budget& budget, std::span<const Camera> 
 
     const std::unique_ptr<Queue> queue = open_queue(device);
     splatting::SplatSet set(*queue);
-    set.target.fill(splats);
-    set.rank(views, {});
+    set.target.fill_means(splats);
+    std::vector<Camera> own(views.begin(), views.end());
+    for (Camera& view : own) view.position = (view.position.cast<double>() - splats.origin).cast<float>();
+    set.rank(own, {});
     set.filter({}, fraction, {});
     return set.thinning().read(splats);
 }

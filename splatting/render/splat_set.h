@@ -29,7 +29,8 @@ public:
 
     Target target;
     SplatGenerator generator;
-    Placement placement;
+    Eigen::Vector3d origin = Eigen::Vector3d::Zero();  ///< of the splats that it was made from
+    Placement placement;  ///< of their means
     std::optional<Eigen::AlignedBox3f> crop;  ///< hides the splats whose means are outside it
 
 private:

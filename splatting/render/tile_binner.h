@@ -30,6 +30,8 @@ public:
     /// Waits, and reads back the most pairs that any frame has needed.
     void finish();
 
+    /// The planes of ray_depth.h, after a frame with depth.
+    [[nodiscard]] const Buffer<kernel::vec4>& planes() const { return sorter_.planes(); }
     [[nodiscard]] int max_chunks() const { return int(sorter_.rects().size() / kernel::CHUNK); }
     [[nodiscard]] std::uint64_t pairs_needed() const { return pairs_needed_; }
     [[nodiscard]] std::size_t pair_capacity() const { return lists_.capacity(); }

@@ -2,21 +2,14 @@
 #ifndef TRINE_SPLATTING_SURFACES_CAMERA_RAYS_H
 #define TRINE_SPLATTING_SURFACES_CAMERA_RAYS_H
 
+#include "splatting/pixel_ray.h"
 #include "splatting/surfaces/shade.h"
 
-// In the camera's frame, for a lens that is not a pinhole.
-FN vec3 direction_through(vec2 pixel) {
-    vec2 w = undistort(args.lens, pixel);
-    float theta = sqrt(w.x * w.x + w.y * w.y);
-    if (args.lens.model != LENS_FISHEYE || theta < TINY) return vec3(w.x, w.y, 1.0f);
-    return rotate(rotation_about(vec3(-w.y, w.x, 0.0f) / theta, min(theta, PI)), vec3(0.0f, 0.0f, 1.0f));
-}
-
 FN RayDifferential distorted_ray(RigidTransform camera, vec2 pixel, float spacing) {
-    vec3 direction = axes_of(camera) * direction_through(pixel);
+    vec3 direction = axes_of(camera) * distorted_direction(args.lens, pixel);
     RayDifferential path = {{origin_of(camera), direction},
-                            axes_of(camera) * direction_through(vec2(pixel.x + spacing, pixel.y)) - direction,
-                            axes_of(camera) * direction_through(vec2(pixel.x, pixel.y + spacing)) - direction};
+                            axes_of(camera) * distorted_direction(args.lens, vec2(pixel.x + spacing, pixel.y)) - direction,
+                            axes_of(camera) * distorted_direction(args.lens, vec2(pixel.x, pixel.y + spacing)) - direction};
     return path;
 }
 

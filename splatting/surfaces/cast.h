@@ -62,6 +62,7 @@ FN vec4 radiance(RayDifferential path, REF(Hit) first_hit) {
                                                 : filter_texture(material.texture, surface.coordinates);
         vec3 lit = min(vec3(texel) * shade(hit.instance, material, point, surface.normal, path.ray.origin - point),
                        vec3(1.0f));
+        if (args.shows_normals != 0) lit = 0.5f * surface.normal + vec3(0.5f);
 
         vec2 haze = reflected ? vec2(0.0f, 0.0f) : haze_fractions(path, hit);
         colour += throughput * haze.x * (1.0f - haze.y) * args.scene.sky.haze;
@@ -111,13 +112,9 @@ FN void cast_pixel(int x, int y) {
 }
 
 FN void run() {
-    int columns = (args.lens.width + CAST_TILE - 1) / CAST_TILE,
-        tiles = columns * ((args.lens.height + CAST_TILE - 1) / CAST_TILE);
-    int tile = team() % tiles;
-    world = team() / tiles;
-    ASSERT(world < args.transforms.worlds);
+    PixelIndex corner = enter_tile();
     for (int i = lane(); i < CAST_TILE * CAST_TILE; i += LANES) {
-        int x = tile % columns * CAST_TILE + i % CAST_TILE, y = tile / columns * CAST_TILE + i / CAST_TILE;
+        int x = corner.x + i % CAST_TILE, y = corner.y + i / CAST_TILE;
         if (x < args.lens.width && y < args.lens.height) cast_pixel(x, y);
     }
 }

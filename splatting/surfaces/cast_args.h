@@ -19,6 +19,8 @@ struct CastArgs {
     int camera;   // the index of its transform
     int samples;  // rays for each pixel
     int has_edges, has_intrinsics;
+    int shows_normals;        // in place of the surfaces' colours
+    int first_splat_segment;  // for shadow_splats.h
 };
 END_KERNEL_TYPES
 
@@ -26,6 +28,20 @@ END_KERNEL_TYPES
 LARGE_ARGUMENTS(CastArgs)
 
 int world;
+
+struct PixelIndex {
+    int x, y;
+};
+
+// Sets `world`, and returns the top left pixel of the team's tile.
+FN PixelIndex enter_tile() {
+    int columns = (args.lens.width + CAST_TILE - 1) / CAST_TILE,
+        tiles = columns * ((args.lens.height + CAST_TILE - 1) / CAST_TILE);
+    world = team() / tiles;
+    ASSERT(world < args.transforms.worlds);
+    PixelIndex corner = {team() % tiles % columns * CAST_TILE, team() % tiles / columns * CAST_TILE};
+    return corner;
+}
 
 FN Instance instance_at(int i) { return args.scene.instances.at[world * args.scene.instance_stride + i]; }
 

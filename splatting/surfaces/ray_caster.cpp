@@ -10,6 +10,7 @@
 
 TRINE_DECLARE_KERNEL(refit_bvh, RefitArgs)
 TRINE_DECLARE_KERNEL(cast_rays, CastArgs)
+TRINE_DECLARE_KERNEL(shadow_splats, CastArgs)
 TRINE_DECLARE_KERNEL(resolve_edges, ResolveEdgesArgs)
 
 namespace trine::splatting {
@@ -32,6 +33,10 @@ Aabb box_around(const Instance& instance, const RigidTransform& transform) {
     const vec3 radius(Eigen::Vector3f(instance.size.x, instance.size.y, instance.size.z).norm());
     if (!Eigen::Vector3f(centre.x, centre.y, centre.z).allFinite()) return {vec3(0), vec3(0)};
     return {centre - radius, centre + radius};
+}
+
+Grid tiles_of(const Camera& lens, int worlds) {
+    return {worlds * divide_up(lens.width, CAST_TILE) * divide_up(lens.height, CAST_TILE)};
 }
 
 struct MeshTables {
@@ -67,7 +72,7 @@ Ptr<T> RayCaster::upload(const std::vector<T>& table) {
 }
 
 RayCaster::RayCaster(Queue& queue, SurfaceScene scene, int worlds, std::span<const RigidTransform> typical)
-    : queue_(queue), samples_(scene.samples) {
+    : queue_(queue), samples_(scene.samples), shows_normals_(scene.shows_normals) {
     const std::size_t per_world = scene.materials.size();
     TRINE_ASSERT(scene.instances.size() == per_world || scene.instances.size() == per_world * worlds);
     TRINE_ASSERT(typical.size() >= per_world);
@@ -142,8 +147,7 @@ void RayCaster::refit(TransformTable transforms) {
 
 void RayCaster::cast(TransformTable transforms, int camera, const Camera& lens, Framebuffer framebuffer,
                      const std::optional<EdgeLayer>& edges, const Buffer<vec4>& intrinsics) {
-    const int tiles = divide_up(lens.width, CAST_TILE) * divide_up(lens.height, CAST_TILE);
-    queue_.run("cast rays", cast_rays, {transforms.worlds * tiles},
+    queue_.run("cast rays", cast_rays, tiles_of(lens, transforms.worlds),
                {.scene = tables_,
                 .transforms = transforms,
                 .framebuffer = framebuffer,
@@ -153,7 +157,20 @@ void RayCaster::cast(TransformTable transforms, int camera, const Camera& lens, 
                 .camera = camera,
                 .samples = samples_,
                 .has_edges = int(edges.has_value()),
-                .has_intrinsics = int(intrinsics.size() > 0)});
+                .has_intrinsics = int(intrinsics.size() > 0),
+                .shows_normals = int(shows_normals_)});
+}
+
+void RayCaster::shadow_splats(TransformTable transforms, int camera, const Camera& lens, Framebuffer framebuffer,
+                              int first_segment) {
+    queue_.run("shadow splats", kernel::shadow_splats, tiles_of(lens, transforms.worlds),
+               {.scene = tables_,
+                .transforms = transforms,
+                .framebuffer = framebuffer,
+                .lens = intrinsics_of(lens),
+                .camera = camera,
+                .samples = 1,
+                .first_splat_segment = first_segment});
 }
 
 void RayCaster::resolve_edges(Framebuffer framebuffer, EdgeLayer edges, int pixels) {

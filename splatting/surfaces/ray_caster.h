@@ -26,6 +26,7 @@ struct SurfaceScene {
     std::vector<kernel::Light> lights;
     kernel::Sky sky{};
     int samples = 1;  ///< rays for each pixel
+    bool shows_normals = false;
 };
 
 class RayCaster {
@@ -39,6 +40,9 @@ public:
     /// transform, and the pose in `lens` is not used. `intrinsics` may hold fx, fy, cx and cy for each world.
     void cast(kernel::TransformTable transforms, int camera, const Camera& lens, kernel::Framebuffer framebuffer,
               const std::optional<kernel::EdgeLayer>& edges, const Buffer<kernel::vec4>& intrinsics = {});
+    /// Casts the surfaces' shadows on the pixels that show splats, whose segmentation ids begin at `first_segment`.
+    void shadow_splats(kernel::TransformTable transforms, int camera, const Camera& lens,
+                       kernel::Framebuffer framebuffer, int first_segment);
     /// Mixes the edge layer's colours into the framebuffer, by their coverage.
     void resolve_edges(kernel::Framebuffer framebuffer, kernel::EdgeLayer edges, int pixels);
     void set_samples(int rays) { samples_ = rays; }
@@ -60,6 +64,7 @@ private:
 
     Queue& queue_;
     int samples_;
+    bool shows_normals_;
     kernel::SurfaceTables tables_{};
     std::vector<kernel::Instance> mesh_instances_;
     std::vector<std::shared_ptr<void>> buffers_;

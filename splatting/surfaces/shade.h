@@ -73,26 +73,40 @@ FN SurfaceInteraction interaction_at(RayDifferential path, Hit hit, PhongMateria
     return surface;
 }
 
-// A directional light's shadow rays end at the plane through the light's position.
-FN vec3 direct_light(Light light, int instance, PhongMaterial material, vec3 point, vec3 normal, vec3 to_eye) {
+// What reaches a point from a light. A directional light's range is to the plane through its position.
+struct LightSample {
+    Ray ray;  // towards the light
+    float range, intensity;
+};
+
+FN LightSample sample_light(Light light, vec3 point, vec3 normal) {
     RigidTransform transform = transform_at(light.transform == ABSENT ? args.camera : light.transform);
     vec3 to_light = origin_of(transform) - point;
     Ray ray = {point, light.directional != 0 ? -vec3(transform.z) : direction_or(to_light, normal)};
     float range = dot(to_light, ray.direction), intensity = 1.0f;
     if (light.directional == 0) {
         float spot_cosine = -dot(ray.direction, vec3(transform.z));
-        if (spot_cosine < light.cutoff_cosine) return vec3(0.0f);
-        intensity = pow(max(spot_cosine, TINY), light.exponent) /
-                    max(dot(light.attenuation, vec3(1.0f, range, range * range)), TINY);
+        intensity = spot_cosine < light.cutoff_cosine
+                        ? 0.0f
+                        : pow(max(spot_cosine, TINY), light.exponent) /
+                              max(dot(light.attenuation, vec3(1.0f, range, range * range)), TINY);
     }
+    LightSample incident = {ray, range, intensity};
+    return incident;
+}
+
+FN vec3 direct_light(Light light, int instance, PhongMaterial material, vec3 point, vec3 normal, vec3 to_eye) {
+    LightSample incident = sample_light(light, point, normal);
+    if (incident.intensity == 0.0f) return vec3(0.0f);
+    Ray ray = incident.ray;
     vec3 sum = light.ambient * material.colour;
     float n_dot_l = dot(normal, ray.direction), t_min = RAY_EPSILON * (length(point) + length(to_eye));
-    if (n_dot_l > 0.0f && (light.casts_shadows == 0 || trace(ray, t_min, range, instance).instance == ABSENT)) {
+    if (n_dot_l > 0.0f && (light.casts_shadows == 0 || trace(ray, t_min, incident.range, instance).instance == ABSENT)) {
         float n_dot_h = dot(normal, direction_or(ray.direction + normalize(to_eye), normal));
         sum += n_dot_l * light.diffuse * material.colour +
                material.specular * pow(max(n_dot_h, TINY), material.shininess) * light.specular;
     }
-    return min(intensity * sum, vec3(1.0f));
+    return min(incident.intensity * sum, vec3(1.0f));
 }
 
 FN vec3 shade(int instance, PhongMaterial material, vec3 point, vec3 normal, vec3 to_eye) {

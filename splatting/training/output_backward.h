@@ -41,7 +41,6 @@ FN void stage_footprint(int i, REF(Footprint) f, uint slot) {
     row_coordinates[i] = vec2(f.scale_y * (float(tile_y) + 0.5f - f.centre.y), f.scale_y);
 }
 
-FN bool passes_depth_test(int, int) { return true; }
 FN void accumulate(int, int, float) {}
 FN void end_footprint(int) {}
 FN void end_pixel(int, int) {}

@@ -16,7 +16,6 @@ END_KERNEL_TYPES
 ARGUMENTS(BlendForwardArgs)
 
 FN void begin_pixel(int, int) {}
-FN bool passes_depth_test(int, int) { return true; }
 FN void accumulate(int, int, float) {}
 FN void end_footprint(int) {}
 

@@ -17,8 +17,8 @@ int loss_tiles(const Comparison& comparison) {
            divide_up(comparison.height, kernel::LOSS_TILE_HEIGHT);
 }
 
-/// Splits the photos at the median of their widest coordinate, as a k-d tree does, until each group is small. A view's
-/// coordinates are its camera's position, and the point a unit ahead of it.
+/// Splits the photos along their widest coordinate, as a k-d tree does, until each group is small. The cut is at the
+/// widest gap near the median, so that photos from one place stay together. A view's coordinates are its camera's position, and the point a unit ahead of it.
 void split_into_groups(std::span<const Camera> cameras, std::span<int> photos,
                        std::vector<kernel::ExposureGroup>& groups) {
     constexpr std::size_t largest_group = 7;
@@ -35,8 +35,12 @@ void split_into_groups(std::span<const Camera> cameras, std::span<int> photos,
     int widest = 0;
     bounds.sizes().maxCoeff(&widest);
     std::ranges::stable_sort(photos, {}, [&](int photo) { return view_of(photo)[widest]; });
-    split_into_groups(cameras, photos.first(photos.size() / 2), groups);
-    split_into_groups(cameras, photos.subspan(photos.size() / 2), groups);
+    const auto gap_before = [&](std::size_t i) { return view_of(photos[i])[widest] - view_of(photos[i - 1])[widest]; };
+    std::size_t cut = photos.size() / 2;
+    for (std::size_t margin = (photos.size() + 2) / 3, i = margin; i + margin <= photos.size(); ++i)
+        cut = gap_before(i) > gap_before(cut) ? i : cut;
+    split_into_groups(cameras, photos.first(cut), groups);
+    split_into_groups(cameras, photos.subspan(cut), groups);
 }
 
 /// A group has the index of one of its photos. A held-out photo is alone in its group.

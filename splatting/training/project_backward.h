@@ -47,7 +47,7 @@ FN void take_sums(PTR(int64) totals, int slot, float scale) {
 // Returns the gradients with respect to the centre, and to m and n.
 FN ProjectedPoint conic_backward(vec3 m, vec3 n, bool antialiased) {
     Footprint f = {vec2(0.0f, 0.0f), 0.0f, 0.0f, 0.0f, 0.0f, vec3(0.0f), 0.0f};
-    float det_ratio = set_conic(m, n, f);
+    float det_ratio = set_conic(m, n, LOW_PASS, f);
     vec3 a = f.scale_x * (m - f.shear * n), b = f.scale_y * n;
     vec3 da = CONIC_SCALE * CONIC_SCALE * (sums[SUM_UU] * a + sums[SUM_UV] * b);
     vec3 db = CONIC_SCALE * CONIC_SCALE * (sums[SUM_UV] * a + sums[SUM_VV] * b);

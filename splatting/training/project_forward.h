@@ -50,7 +50,7 @@ FN bool project(int splat, REF(Footprint) f, REF(uint) rect) {
 
     f.centre = pixel.point;
     f.depth = depth_of(lens, point);
-    float det_ratio = set_conic(m, n, f);
+    float det_ratio = set_conic(m, n, LOW_PASS, f);
     f.log2_opacity = log2(args.set.antialiased != 0 ? g.opacity * opacity_compensation(det_ratio) : g.opacity);
     if (!find_rect(f, lens.width, lens.height, BIN_SIDE_BITS, rect)) return false;
     f.colour = unclamped_colour(splat, normalize(offset));

@@ -71,7 +71,7 @@ TEST_P(AmongSplats, ThroughALensTheSurfacesAndTheSplatsAgree) {
         Splats splats = random_splats(900, 1, 0.08f, 1);
         crop(splats, {Vector3f(-0.7f, -0.7f, -0.5f), Vector3f(0.7f, 2, 0.5f)});
         const Picture wanted =
-            draw_by_definition({{splats}}, lens, {}, {.rgba = bare.rgba, .median_depth = bare.depth});
+            draw_by_definition({{splats}}, lens, {.prefilter = true}, {.rgba = bare.rgba, .median_depth = bare.depth});
         EXPECT_GE(psnr(shoot(wall, {.cameras = {BodyCamera{lens}}, .splats = {{splats}}}).rgba, clamped(wanted.rgba)),
                   min_psnr);
     }
@@ -81,9 +81,9 @@ void AmongSplats::expect_the_definition(const Scenery& shown) {
     const Camera& lens = std::get<BodyCamera>(shown.cameras[0]).camera;
     const Shot bare = shoot(model, {.cameras = shown.cameras}), shot = shoot(model, shown);
     const std::vector<OracleSet> sets{{shown.splats[0].splats}, {shown.splats[1].splats, tilted}};
-    const Picture wanted = draw_by_definition(sets, lens, {}, {.rgba = bare.rgba, .median_depth = bare.depth});
+    const Picture wanted = draw_by_definition(sets, lens, {.prefilter = true}, {.rgba = bare.rgba, .median_depth = bare.depth});
     EXPECT_GE(measured("psnr", psnr(shot.rgba, clamped(wanted.rgba))), min_psnr);
-    EXPECT_LT(psnr(shot.rgba, clamped(draw_by_definition(sets, lens).rgba)), 40);  // so the surface matters
+    EXPECT_LT(psnr(shot.rgba, clamped(draw_by_definition(sets, lens, {.prefilter = true}).rgba)), 40);  // so the surface matters
 
     std::map<int, int> agreeing;  // by segment
     for (std::size_t i = 0; i < shot.depth.size(); ++i) {
@@ -165,7 +165,7 @@ TEST_P(AmongSplats, AViewInABatchIsThatOfTheSingleViewRenderer) {
         const Placement cart = motion(view / 2);
         single.place(1,
                      {cart.position + cart.rotation * tilted.position, cart.rotation * tilted.rotation, tilted.scale});
-        single.render(cameras.camera(view % 2));
+        single.render(cameras.camera(view % 2), {.prefilter = true});
         least =
             std::min(least, psnr(shot_of(cameras, view % 2, view / 2, count).rgba, clamped(single.read(Layer::rgba))));
     }

@@ -115,6 +115,19 @@ void read_sog_folder(const Parts& parts) {
     load_still(folder);
 }
 
+/// The part is the tree, which may name two chunks.
+void read_streamed_sog(const Parts& parts) {
+    static const std::string chunk = saved("a.sog", 0);
+    for (const char* name : {"lod/a.sog", "lod/b.sog"}) write(name, chunk);
+    load_still(write("lod/lod-meta.json", parts[0]));
+}
+
+std::string streamed_sog_seed() {
+    return R"({"lodLevels": 2, "environment": "b.sog", "filenames": ["a.sog", "b.sog"], "tree": {"children": [
+        {"lods": {"0": {"file": 0, "offset": 0, "count": 1}, "1": {"file": 1, "count": 1}}},
+        {"children": [{"lods": {"0": {"file": 0, "offset": 1, "count": 1}}}]}]}})";
+}
+
 /// The parts are the JSON, and the buffer that it may name.
 void read_gltf(const Parts& parts) {
     write("a b.bin", parts[1]);
@@ -176,7 +189,8 @@ Targets splat_targets() {
         {"sog",
          {plain("a.sog", one([] { return test::zip_of(test::sog_version_1()); })),
           packing("a.sog", sog_archive, sog_seeds),
-          {read_sog_folder, sog_seeds}}},
+          {read_sog_folder, sog_seeds},
+          {read_streamed_sog, one(streamed_sog_seed)}}},
         {"gltf", {plain("a.glb", one([] { return saved("a.glb", 1); })), {read_gltf, gltf_seeds}}},
         {"4d-gs",
          {{read_hexplane, hexplane_seeds}, {read_pickle, one([] { return test::pickle_of({*network().begin()}); })}}},

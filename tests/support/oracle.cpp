@@ -31,7 +31,30 @@ struct Footprint {
     Matrix2d conic;
     Vector3d colour;
     double opacity, depth;
+    Vector3d plane;  ///< a ray's direction, dotted with it, is the inverse of the depth at which the ray meets the splat
 };
+
+/// The screen-space filter's variance, and the part of it that swells a splat, as docs/splatting.md defines them.
+std::pair<double, double> pixel_filter(const Camera& camera, const RenderOptions& options, bool antialiased) {
+    const double shrink = options.prefilter ? std::min(camera.fx * camera.fy / 1e6, 1.0) : 1;
+    return {0.3 * shrink + (1 - shrink) / 12, options.antialiased.value_or(antialiased) ? 0 : 0.3 * shrink};
+}
+
+/// Inverts pixel_by_definition by Newton's method. The ray reaches a depth of 1.
+Vector3d ray_by_definition(const Camera& camera, const Vector2d& pixel) {
+    const auto ray_of = [&](const Vector2d& w) -> Vector3d {
+        if (!camera.fisheye || w.isZero(0)) return w.homogeneous();
+        return {std::sin(w.norm()) * w.x() / w.norm(), std::sin(w.norm()) * w.y() / w.norm(), std::cos(w.norm())};
+    };
+    Vector2d w((pixel.x() - camera.cx) / camera.fx, (pixel.y() - camera.cy) / camera.fy);
+    for (int round = 0; round < 8 && camera.distortion != Camera().distortion; ++round) {
+        const Vector2d at = pixel_by_definition(camera, ray_of(w));
+        Matrix2d slope;
+        for (int i = 0; i < 2; ++i) slope.col(i) = (pixel_by_definition(camera, ray_of(w + 1e-7 * Vector2d::Unit(i))) - at) / 1e-7;
+        w += slope.inverse() * (pixel - at);
+    }
+    return ray_of(w);
+}
 
 /// A pinhole's is clamped to the guard band. Any other lens's is a central difference, and holds within its picture.
 Eigen::Matrix<double, 2, 3> jacobian_at(const Camera& camera, const Vector3d& t) {
@@ -67,29 +90,32 @@ void project(const OracleSet& set, const Camera& camera, const RenderOptions& op
                               splats.rotations[i].cast<double>().normalized().toRotationMatrix() *
                               splats.scales[i].cast<double>().asDiagonal();
         const Eigen::Matrix<double, 2, 3> spread = jacobian_at(camera, t) * view * axes;
-        const Matrix2d covariance = spread * spread.transpose(), filtered = covariance + 0.3 * Matrix2d::Identity();
-        const double compensation = std::sqrt(std::max(0.000025, covariance.determinant() / filtered.determinant()));
-        footprints.push_back(
-            {pixel_by_definition(camera, t), filtered.inverse(),
-             colour_of(splats, i, body.transpose() * offset.normalized(), options.degree),
-             splats.opacities[i] * (options.antialiased.value_or(splats.antialiased) ? compensation : 1), depth});
+        const auto [variance, dilation] = pixel_filter(camera, options, splats.antialiased);
+        const Matrix2d covariance = spread * spread.transpose(), filtered = covariance + variance * Matrix2d::Identity();
+        const double ratio = (covariance + dilation * Matrix2d::Identity()).determinant() / filtered.determinant();
+        const double thickness = 0.1 * t.norm() / camera.fx;
+        const Matrix3d thickened = view * axes * (view * axes).transpose() + thickness * thickness * Matrix3d::Identity();
+        const Vector3d normal = thickened.inverse() * t;
+        footprints.push_back({pixel_by_definition(camera, t), filtered.inverse(),
+                              colour_of(splats, i, body.transpose() * offset.normalized(), options.degree),
+                              splats.opacities[i] * std::sqrt(std::max(0.000025, ratio)), depth, normal / normal.dot(t)});
     }
 }
 
-void add_pixel(const std::vector<Footprint>& footprints, const Vector2d& pixel, const Eigen::Vector4d& behind,
+void add_pixel(const std::vector<Footprint>& footprints, const Vector2d& pixel, const Vector3d& ray, const Eigen::Vector4d& behind,
                double limit, Picture& picture) {
     Vector3d colour = Vector3d::Zero();
     double transmittance = 1, depth = 0, median = 0;
     for (const Footprint& footprint : footprints) {
-        if (limit > 0 && footprint.depth > limit) break;
         const double q = (pixel - footprint.centre).dot(footprint.conic * (pixel - footprint.centre));
-        if (q > 12) continue;
+        if (q > 12 || (limit > 0 && footprint.plane.dot(ray) < 1 / limit)) continue;
+        const double met = 1 / std::clamp(footprint.plane.dot(ray), 0.25 / footprint.depth, 4 / footprint.depth);
         const double alpha = std::min(0.99, footprint.opacity * std::exp(-q / 2));
         if (alpha < 1.0 / 255) continue;
         colour += alpha * transmittance * footprint.colour;
-        depth += alpha * transmittance * footprint.depth;
+        depth += alpha * transmittance * met;
         transmittance *= 1 - alpha;
-        if (transmittance < 0.5 && median == 0) median = footprint.depth;
+        if (transmittance < 0.5 && median == 0) median = met;
     }
     colour += transmittance * behind.head<3>();
     for (const double value : {colour.x(), colour.y(), colour.z(), 1 - transmittance * (1 - behind.w())}) {
@@ -142,7 +168,7 @@ Picture draw_by_definition(const std::vector<OracleSet>& sets, const Camera& cam
                 has_surfaces
                     ? Eigen::Vector4f(&surfaces.rgba[4 * i])
                     : Eigen::Vector4f(options.background.x(), options.background.y(), options.background.z(), 0);
-            add_pixel(footprints, {x + 0.5, y + 0.5}, behind.cast<double>(),
+            add_pixel(footprints, {x + 0.5, y + 0.5}, ray_by_definition(camera, {x + 0.5, y + 0.5}), behind.cast<double>(),
                       has_surfaces ? surfaces.median_depth[i] : 0, picture);
         }
     }

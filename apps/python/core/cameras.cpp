@@ -10,29 +10,44 @@ namespace {
 
 /// A camera's keywords; its body, or None for one of the model's own; and whether it turns with that body.
 using CameraItem = std::tuple<nb::dict, std::optional<std::string>, bool>;
-/// A set of splats: its arrays, placement, body and name.
-using SplatsItem = std::tuple<SplatArrays, nb::dict, std::string, std::string>;
+/// The members of SplatLooks.
+using LooksItem = std::tuple<std::vector<bool>, std::vector<std::array<float, 3>>, std::vector<float>>;
+/// A set of splats: its arrays, placement, body, name and looks.
+using SplatsItem = std::tuple<SplatArrays, nb::dict, std::string, std::string, LooksItem>;
+
+LooksItem item_of(const SplatLooks& looks) {
+    std::vector<std::array<float, 3>> tints;
+    for (const Eigen::Vector3f& tint : looks.tint) tints.push_back({tint.x(), tint.y(), tint.z()});
+    return {looks.visible, tints, looks.exposure};
+}
+
+SplatLooks looks_of(const LooksItem& item) {
+    SplatLooks looks{std::get<0>(item), {}, std::get<2>(item)};
+    for (const std::array<float, 3>& tint : std::get<1>(item)) looks.tint.emplace_back(tint.data());
+    return looks;
+}
 
 nb::tuple item_of(const ModelCamera& camera) { return nb::make_tuple(keywords_of(camera), nb::none(), true); }
 nb::tuple item_of(const BodyCamera& own) {
     return nb::make_tuple(keywords_of(own.camera), to_text(own.body), own.turns);
 }
 
-/// The model's file, the keyframe, the cameras, the splats, the look and the notes.
+/// The model's file, the keyframe, the cameras, the splats, the look, the notes and the model.
 using SceneTuple = Tuple<std::filesystem::path, nb::str, List<Tuple<nb::dict, std::optional<std::string>, bool>>,
-                         List<Tuple<SplatTuple, nb::dict, nb::str, nb::str>>, nb::dict, List<nb::str>>;
+                         List<Tuple<SplatTuple, nb::dict, nb::str, nb::str, LooksItem>>, nb::dict, List<nb::str>, Model>;
 
-SceneTuple read_scene(const std::filesystem::path& file) {
-    Scene scene = without_gil([&] { return load_scene(file); });
+SceneTuple read_scene(const std::filesystem::path& file, const nb::dict& choice) {
+    const auto device = from_keywords<DeviceChoice>(choice);
+    Scene scene = without_gil([&] { return load_scene(file, device); });
     nb::list cameras, splats;
     for (const auto& camera : scene.scenery.cameras)
         cameras.append(std::visit([](const auto& one) { return item_of(one); }, camera));
     for (BodySplats& set : scene.scenery.splats) {
         splats.append(nb::make_tuple(to_arrays(std::move(set.splats)), keywords_of(set.placement), to_text(set.body),
-                                     to_text(set.name)));
+                                     to_text(set.name), item_of(set.looks)));
     }
     return nb::make_tuple(scene.model_file, to_text(scene.keyframe), cameras, splats, keywords_of(scene.scenery.look),
-                          to_texts(scene.notes));
+                          to_texts(scene.notes), scene.model);
 }
 
 Scenery scenery_of(const std::vector<CameraItem>& cameras, const std::vector<SplatsItem>& splats,
@@ -45,8 +60,8 @@ Scenery scenery_of(const std::vector<CameraItem>& cameras, const std::vector<Spl
             scenery.cameras.emplace_back(from_keywords<ModelCamera>(keywords));
         }
     }
-    for (const auto& [arrays, placement, body, name] : splats) {
-        scenery.splats.push_back({to_splats(arrays), from_keywords<Placement>(placement), body, name});
+    for (const auto& [arrays, placement, body, name, looks] : splats) {
+        scenery.splats.push_back({to_splats(arrays), from_keywords<Placement>(placement), body, name, looks_of(looks)});
     }
     return scenery;
 }
@@ -72,6 +87,9 @@ public:
         return list;
     }
 
+    void set_looks(int set, const LooksItem& looks) {
+        worlds_.use([&](Worlds&) { cameras_.get().set_looks(set, looks_of(looks)); });
+    }
     void render() {
         worlds_.use([&](Worlds&) { cameras_.get().render(); });
     }
@@ -139,6 +157,7 @@ void bind_cameras(nb::module_& module) {
         .def(nb::init<Exporter<Worlds>&, const std::vector<CameraItem>&, const std::vector<SplatsItem>&,
                       const nb::dict&>())
         .def("cameras", &SharedCameras::cameras)
+        .def("set_looks", &SharedCameras::set_looks)
         .def("render", &SharedCameras::render)
         .def("finish", &SharedCameras::finish)
         .def("convert", &SharedCameras::convert, nb::arg(), nb::arg(), nb::arg(), nb::arg().noconvert())

@@ -90,7 +90,7 @@ void each_member(Budget& value, const auto& visit) { MEMBER(fraction), MEMBER(co
 void each_member(Gaze& value, const auto& visit) { MEMBER(point), MEMBER(radius); }
 
 void each_member(RenderOptions& value, const auto& visit) {
-    MEMBER(background), MEMBER(degree), MEMBER(antialiased), MEMBER(depth), MEMBER(time), MEMBER(budget), MEMBER(gaze);
+    MEMBER(background), MEMBER(degree), MEMBER(antialiased), MEMBER(depth), MEMBER(time), MEMBER(budget), MEMBER(gaze), MEMBER(prefilter);
 }
 
 void each_member(ModelCamera& value, const auto& visit) {
@@ -99,7 +99,7 @@ void each_member(ModelCamera& value, const auto& visit) {
 
 void each_member(Look& value, const auto& visit) {
     MEMBER(groups), MEMBER(hidden), MEMBER(shadows), MEMBER(reflections), MEMBER(samples), MEMBER(background),
-        MEMBER(textures);
+        MEMBER(textures), MEMBER(normals);
 }
 
 void each_member(TrainingOptions& value, const auto& visit) {

@@ -1,6 +1,7 @@
 // Splats as the arrays of a trine.Splats.
 #pragma once
 
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/tuple.h>
 
 #include "apps/python/core/bindings.h"
@@ -10,11 +11,11 @@ namespace trine::python {
 
 using Floats = HostArray<const float>;
 
-/// Means, scales, rotations as (w, x, y, z), opacities, harmonics, and whether they are antialiased.
-using SplatArrays = std::tuple<Floats, Floats, Floats, Floats, Floats, bool>;
+/// Means, scales, rotations as (w, x, y, z), opacities, harmonics, whether they are antialiased, and their origin.
+using SplatArrays = std::tuple<Floats, Floats, Floats, Floats, Floats, bool, std::array<double, 3>>;
 
 using SplatTuple =
-    Tuple<NumpyArray<float>, NumpyArray<float>, NumpyArray<float>, NumpyArray<float>, NumpyArray<float>, bool>;
+    Tuple<NumpyArray<float>, NumpyArray<float>, NumpyArray<float>, NumpyArray<float>, NumpyArray<float>, bool, Tuple<double, double, double>>;
 
 /// This needs no GIL.
 Splats to_splats(const SplatArrays& arrays);

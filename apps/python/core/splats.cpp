@@ -3,6 +3,7 @@
 
 #include "apps/python/core/keywords.h"
 #include "apps/python/core/splat_arrays.h"
+#include "trine/collider.h"
 #include "trine/splat_files.h"
 
 namespace trine::python {
@@ -17,8 +18,8 @@ List<nb::dict> to_list(const std::vector<Camera>& cameras) {
 }
 
 /// The splats, the notes, and the number of splats that were dropped.
-Tuple<SplatTuple, List<nb::str>, int> read_splats(const fs::path& path) {
-    SplatFile file = without_gil([&] { return load_splats(path); });
+Tuple<SplatTuple, List<nb::str>, int> read_splats(const fs::path& path, std::optional<int> level) {
+    SplatFile file = without_gil([&] { return load_splats(path, {level}); });
     return nb::make_tuple(to_arrays(std::move(file.splats)), to_texts(file.notes), file.dropped);
 }
 
@@ -66,10 +67,19 @@ SplatTuple thinned(const SplatArrays& arrays, const nb::dict& limits, const nb::
     return to_arrays(without_gil([&] { return thin(to_splats(arrays), budget, views, device); }));
 }
 
+/// The vertices and the triangles.
+Tuple<NumpyArray<float>, NumpyArray<int>> collider_of(const SplatArrays& arrays, std::optional<float> voxel, bool has_ground,
+                                                      const nb::dict& choice) {
+    const ColliderOptions options{voxel, has_ground, from_keywords<DeviceChoice>(choice)};
+    ColliderMesh mesh = without_gil([&] { return make_collider(to_splats(arrays), options); });
+    const std::size_t vertices = mesh.vertices.size(), triangles = mesh.triangles.size();
+    return nb::make_tuple(adopt(std::move(mesh.vertices), {vertices, 3}), adopt<int>(std::move(mesh.triangles), {triangles, 3}));
+}
+
 }  // namespace
 
 void bind_splats(nb::module_& module) {
-    module.def("load_splats", read_splats);
+    module.def("load_splats", read_splats, nb::arg(), nb::arg().none());
     module.def("save_splats", write_splats);
     module.def("load_cameras", read_cameras);
     module.def("look_at", camera_looking_at);
@@ -78,6 +88,7 @@ void bind_splats(nb::module_& module) {
     module.def("load_generator", open_generator);
     module.def("snapshot", take_snapshot);
     module.def("thin", thinned);
+    module.def("make_collider", collider_of, nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
 }
 
 }  // namespace trine::python

@@ -7,6 +7,7 @@ from trine import rollout
 from trine._budget import Budget, Gaze, thin
 from trine._camera import Camera, load_cameras, look_at, orbit
 from trine._cameras import Cameras, Image, Images
+from trine._collider import make_collider
 from trine._cost import Term
 from trine._errors import Error, InputError
 from trine._generator import GeneratorFile, SplatTarget, load_generator
@@ -83,6 +84,7 @@ __all__ = [
     "load_splats",
     "load_task",
     "look_at",
+    "make_collider",
     "orbit",
     "randomise",
     "rollout",

@@ -153,11 +153,12 @@ class Renderer:
         time: float = 0.0,
         budget: Budget | None = None,
         gaze: Gaze | None = None,
+        prefilter: bool = False,
     ) -> Frame:
         """Queues a frame. It overwrites any DLPack view of an earlier one, which must be of the same size."""
         colour = _check.floats("background", background, (3,))
         options: dict[str, Any] = {"background": colour, "degree": degree, "antialiased": antialiased, "depth": depth}
-        options["time"] = _check.real("time", time)
+        options |= {"time": _check.real("time", time), "prefilter": prefilter}
         if budget is not None:
             options["budget"] = budget_to_core(budget)
         if gaze is not None:

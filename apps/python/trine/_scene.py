@@ -4,10 +4,12 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from numpy.typing import ArrayLike
 
 from trine._camera import Camera
+from trine._model import Model
 from trine._splats import Splats, warn_of
 from trine.lib import _core
 
@@ -42,6 +44,11 @@ class BodySplats:
     """(w, x, y, z)"""
     scale: float = 1.0
     name: str = ""
+    visible: ArrayLike = True
+    """This and the next two are one value, or a list that repeats over the worlds."""
+    tint: ArrayLike = (1, 1, 1)
+    exposure: ArrayLike = 0.0
+    """In stops."""
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
@@ -53,6 +60,7 @@ class Look:
     samples: int = 1
     background: ArrayLike | None = None
     textures: bool = True
+    normals: bool = False
 
 
 @dataclass(eq=False, slots=True)
@@ -68,18 +76,21 @@ class Scene:
     model_file: Path
     keyframe: str | None
     scenery: Scenery
+    model: Model
+    """That file's model, with a geom for each set of splats that collides."""
 
 
-def load_scene(file: str | os.PathLike[str]) -> Scene:
-    """Reads a .toml scene and its splats, which warn as in load_splats."""
-    model_file, keyframe, cameras, splats, look, notes = _core.load_scene(os.fspath(file))
+def load_scene(file: str | os.PathLike[str], *, backend: Literal["auto", "cuda", "vulkan", "cpu"] = "auto", device: int | None = None) -> Scene:
+    """Reads a .toml scene and its splats, which warn as in load_splats. Colliders are made on that device."""
+    choice = {"backend": backend, "device": device}
+    model_file, keyframe, cameras, splats, look, notes, model = _core.load_scene(os.fspath(file), choice)
     warn_of(notes)
     scenery = Scenery(
         [
             ModelCamera(**members) if body is None else BodyCamera(Camera(**members), body, turns)
             for members, body, turns in cameras
         ],
-        [BodySplats(Splats(*arrays), body, **placement, name=name) for arrays, placement, body, name in splats],
+        [BodySplats(Splats(*arrays), body, **placement, name=name, visible=visible, tint=tint, exposure=exposure) for arrays, placement, body, name, (visible, tint, exposure) in splats],
         Look(**look),
     )
-    return Scene(model_file, keyframe or None, scenery)
+    return Scene(model_file, keyframe or None, scenery, Model._from_core(model))

@@ -5,7 +5,7 @@ import os
 import warnings
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from trine import _check
 from trine._check import Floats
@@ -18,7 +18,7 @@ COEFFICIENTS = (1, 4, 9, 16)  # spherical-harmonic coefficients, for each degree
 class Splats:
     """Float32 arrays, which may be changed or replaced. One that is already contiguous float32 is not copied."""
 
-    __slots__ = ("antialiased", "harmonics", "means", "opacities", "rotations", "scales")
+    __slots__ = ("antialiased", "harmonics", "means", "opacities", "origin", "rotations", "scales")
 
     def __init__(
         self,
@@ -28,6 +28,7 @@ class Splats:
         opacities: ArrayLike,
         harmonics: ArrayLike,
         antialiased: bool = False,
+        origin: ArrayLike = (0, 0, 0),
     ) -> None:
         self.means: Floats = _check.floats("means", means)
         """(n, 3)"""
@@ -44,6 +45,9 @@ class Splats:
         """(n, 1 or 4 or 9 or 16, 3). With the first alone, a splat's colour is 0.5 + 0.2821 times that."""
         _check.has_shape("harmonics", self.harmonics, *((count, each, 3) for each in COEFFICIENTS))
         self.antialiased: bool = bool(antialiased)
+        _check.floats("origin", origin, (3,))
+        self.origin: NDArray[np.float64] = np.array(origin, np.float64)
+        """(3,): a splat is at this plus its mean. It is 0 unless floats alone would be too coarse, as in UTM."""
 
     @property
     def degree(self) -> int:
@@ -66,11 +70,13 @@ def check_units(scales: Floats | None, rotations: Floats | None, opacities: Floa
         raise InputError("rotations must not be 0; no rotation is (1, 0, 0, 0)")
 
 
-def splats_to_core(given: Splats) -> tuple[Floats, Floats, Floats, Floats, Floats, bool]:
+def splats_to_core(given: Splats) -> tuple[Floats, Floats, Floats, Floats, Floats, bool, list[float]]:
     _check.instance("splats", given, Splats)
-    splats = Splats(given.means, given.scales, given.rotations, given.opacities, given.harmonics, given.antialiased)
+    arrays = given.means, given.scales, given.rotations, given.opacities, given.harmonics
+    splats = Splats(*arrays, given.antialiased, given.origin)
     check_units(splats.scales, splats.rotations, splats.opacities)
-    return splats.means, splats.scales, splats.rotations, splats.opacities, splats.harmonics, splats.antialiased
+    arrays = splats.means, splats.scales, splats.rotations, splats.opacities, splats.harmonics
+    return *arrays, splats.antialiased, splats.origin.tolist()
 
 
 def warn_of(notes: list[str], path: str | os.PathLike[str] | None = None) -> None:
@@ -79,9 +85,12 @@ def warn_of(notes: list[str], path: str | os.PathLike[str] | None = None) -> Non
         warnings.warn(note if path is None else f"{os.fspath(path)}: {note}", RuntimeWarning, stacklevel=3)
 
 
-def load_splats(path: str | os.PathLike[str]) -> Splats:
-    """Splats that had to be dropped, and whatever Trine only approximates, give a RuntimeWarning."""
-    arrays, notes, dropped = _core.load_splats(os.fspath(path))
+def load_splats(path: str | os.PathLike[str], *, level: int | None = None) -> Splats:
+    """Splats that had to be dropped, and whatever Trine only approximates, give a RuntimeWarning.
+
+    `level` is of a streamed SOG, where 0 is the finest.
+    """
+    arrays, notes, dropped = _core.load_splats(os.fspath(path), None if level is None else _check.integer("level", level, 0))
     if dropped:
         total = dropped + len(arrays[0])
         notes.append(f"dropped {dropped} of its {total} splats, for a NaN, an infinity or a zero quaternion")

@@ -23,11 +23,19 @@ struct BodyCamera {
     bool turns = true;  ///< or else it goes where the body goes, and keeps the world's axes
 };
 
+/// How a set of splats looks in each world. Each list repeats over the worlds, so one value serves them all.
+struct SplatLooks {
+    std::vector<bool> visible{true};
+    std::vector<Eigen::Vector3f> tint{Eigen::Vector3f::Ones()};  ///< factors of the displayed red, green and blue
+    std::vector<float> exposure{0};                              ///< stops
+};
+
 struct BodySplats {
     Splats splats;
     Placement placement;  ///< in the body's frame
     std::string body = "world";
     std::string name;
+    SplatLooks looks;
 };
 
 struct Look {
@@ -37,6 +45,7 @@ struct Look {
     int samples = 1;                            ///< rays for a pixel's colour, from 1 to 64
     std::optional<Eigen::Vector3f> background;  ///< in place of the model's sky
     bool textures = true;
+    bool normals = false;  ///< colour surfaces by their normals, and draw the colliders in place of the splats
 };
 
 /// What is drawn beside the model, and what looks at it.
@@ -54,8 +63,9 @@ struct Scene {
     std::vector<std::string> notes;  ///< what its splat files hold and Trine drops or approximates
 };
 
-/// Reads a .toml scene, and the files that it names. Throws InputError, with the line and the key.
-TRINE_API Scene load_scene(const std::filesystem::path& file);
+/// Reads a .toml scene, and the files that it names. Throws InputError, with the line and the key. The model gets a geom
+/// for each set of splats that collides, which is made on that device.
+TRINE_API Scene load_scene(const std::filesystem::path& file, const DeviceChoice& device = {});
 
 /// One camera's images, each [world, height, width] from the top row.
 struct DeviceImages {
@@ -77,6 +87,9 @@ public:
     [[nodiscard]] int count() const;
     /// Its name, size and intrinsics, with its pose on its body.
     [[nodiscard]] const Camera& camera(int index) const;
+
+    /// Changes a set of splats' looks, as for a new episode.
+    void set_looks(int set, const SplatLooks& looks);
 
     /// Queues every camera's images of every world's present state. It allocates and waits as Renderer::render does,
     /// and also the first time after a model field has been changed that it had not yet seen changed.

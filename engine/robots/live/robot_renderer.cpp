@@ -35,6 +35,7 @@ void RobotRenderer::build(const RobotSnapshot& snapshot, const RobotStyle& style
     scenery.look.groups = style.groups;
     scenery.look.shadows = style.shadows;
     scenery.look.reflections = style.reflections;
+    scenery.look.normals = style.normals;
     scenery.look.samples = smooth_samples;
     const PoseSource poses{
         .queue = queue(),
@@ -56,6 +57,7 @@ RenderedImage RobotRenderer::draw(const RobotSnapshot& snapshot, const RobotStyl
         build(snapshot, style, camera);
     cameras_->replace(
         0, named.empty() ? BodyCamera{camera, scene_->model.body_names[0]} : shot_named(*scene_, named, camera));
+    for (int set = 0; set < std::ssize(placements); ++set) cameras_->place(set, scene_->scene.scenery.splats[set], placements[set]);
     cameras_->set_samples(smooth ? smooth_samples : 1);
     cameras_->render(snapshot.xpos, snapshot.xquat);
     cameras_->finish();

@@ -9,7 +9,7 @@ namespace trine::engine {
 
 struct RobotStyle {
     std::vector<int> groups;
-    bool shadows = true, reflections = true, splats = true;
+    bool shadows = true, reflections = true, normals = false, splats = true;
 
     bool operator==(const RobotStyle&) const = default;
 };
@@ -23,6 +23,8 @@ public:
     /// size.
     RenderedImage draw(const RobotSnapshot& snapshot, const RobotStyle& style, const Camera& camera,
                        const std::string& named, bool smooth);
+
+    std::vector<Placement> placements;  ///< of the sets of splats, if not the scene's own
 
 private:
     std::pair<float, int> read_pixel(std::size_t index) override;

@@ -87,11 +87,12 @@ RobotContent::RobotContent(const OpenContext& context) : cameras_{free_camera}, 
         keyframes_.push_back(keyframe.name);
     }
     const Look& given = scene_->scene.scenery.look;
-    style_ = {given.groups, given.shadows, given.reflections};
+    style_ = {given.groups, given.shadows, given.reflections, given.normals};
     channels_ = scene_->channels();
     plotted_ = default_plotted(channels_, unrecorded_);
     picker_.emplace(*scene_, is_live() ? player.get() : nullptr);
     if (scene_->task && is_live()) task_.emplace(*scene_, *player);
+    if (is_live() && !scene_->scene.scenery.splats.empty()) splats_.emplace(*scene_, request.files.front());
     // A robot that is planned, replayed or driven by a file of controls soon leaves the picture.
     tracks_ = scene_->is_mobile() && (scene_->task || !is_live() || request.arguments.has("--controls"));
     followed_ = ground_place(as_robots(player->playback().snapshot.get()));
@@ -154,6 +155,8 @@ void RobotContent::serialise(Settings& settings) {
     settings("shadows", style_.shadows);
     settings("reflections", style_.reflections);
     settings("splats", style_.splats);
+    settings("normals", style_.normals);
+    if (splats_) splats_->serialise(settings);
     for (int group = 0; group < geom_groups; ++group) {
         bool shown = std::ranges::count(style_.groups, group) > 0;
         const bool was_shown = shown;
@@ -270,7 +273,8 @@ void RobotContent::camera_moved(Navigator& navigator, const Camera& shown) {
 
 RenderJob RobotContent::render_job(const SnapshotPtr& snapshot, const Navigator& /*navigator*/) {
     const auto draw = [own = std::static_pointer_cast<engine::RobotRenderer>(renderer), snapshot, look = style_,
-                       named = camera_ > 0 ? cameras_[camera_] : ""](const Camera& camera, bool smooth) {
+                       named = camera_ > 0 ? cameras_[camera_] : "", placements = splats_ ? splats_->placements() : std::vector<Placement>()](const Camera& camera, bool smooth) {
+        own->placements = placements;
         return own->draw(as_robots(snapshot.get()), look, camera, named, smooth);
     };
     return {.draw = draw, .can_smooth = true};
@@ -303,7 +307,8 @@ void RobotContent::overlay(Viewport& viewport, const engine::Snapshot* shown) {
     const RobotSnapshot& snapshot = as_robots(shown);
     if (shows_points_ || shows_forces_) draw_contacts(viewport, snapshot);
     if (task_) task_->overlay(viewport, snapshot);
-    picker_->overlay(viewport, snapshot);
+    if (splats_) splats_->overlay(viewport, snapshot);
+    if (!splats_ || !splats_->takes_clicks()) picker_->overlay(viewport, snapshot);
 }
 
 void RobotContent::report(Json& json, const Viewport& viewport, const engine::Snapshot* shown) const {

@@ -6,6 +6,7 @@
 #include "engine/robots/live/interactive_robots.h"
 #include "engine/robots/live/robot_renderer.h"
 #include "engine/robots/viewer/body_picker.h"
+#include "engine/robots/viewer/splats_panel.h"
 #include "engine/robots/viewer/task_panel.h"
 
 namespace trine::viewer {
@@ -72,6 +73,7 @@ private:
 
     std::optional<BodyPicker> picker_;
     std::optional<TaskPanel> task_;
+    std::optional<SplatsPanel> splats_;
     std::optional<std::pair<engine::BodyId, Eigen::Vector3f>> tracked_;  // the tracked body, and its last position
     Eigen::Vector3f followed_;  // the robot's ground position that the camera corresponds to; saved with the view
     int framed_worlds_ = 0;

@@ -23,6 +23,7 @@ void RobotContent::panels(Navigator& /*navigator*/, const engine::Playback& play
     const auto& snapshot = dynamic_cast<const RobotSnapshot&>(*playback.snapshot);
     if (task_) task_->panel(snapshot);
     model_panel(snapshot);
+    if (splats_) splats_->panel(style_.normals);
     picker_->panel(snapshot);
     controls_panel(snapshot);
     joints_panel(snapshot, playback.playing);

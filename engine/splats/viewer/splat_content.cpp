@@ -7,6 +7,7 @@
 #include "engine/splats/splat_sources.h"
 #include "engine/splats/viewer/dataset_cameras.h"
 #include "engine/splats/viewer/splat_budget.h"
+#include "splatting/alignment/floor.h"
 #include "splatting/cameras/camera_files.h"
 #include "splatting/formats/recognise.h"
 
@@ -19,7 +20,6 @@ using engine::SplatStyle;
 
 const std::vector<std::string> view_names{"Colour", "Depth", "Overdraw"}, up_names{"+x", "−x", "+y", "−y", "+z", "−z"};
 const std::vector<std::string> degree_names{"0", "1", "2", "3"};
-constexpr int y_is_down = 3;
 constexpr float depth_reach = 2.5f;  // the depth colours span this factor each way from the target's distance
 
 class SplatContent final : public Content {
@@ -27,7 +27,8 @@ public:
     explicit SplatContent(const OpenContext& context) : files_(context.request.files) {
         kind = "splats";
         renderer = renderer_ = std::make_shared<engine::SplatRenderer>(*context.open_device());
-        sources_ = engine::add_files(renderer_->rasteriser(), files_);
+        sources_ = engine::add_files(renderer_->rasteriser(), files_, {}, {context.request.arguments.find<int>("--level")});
+        floor_up_ = splatting::guess_up(sources_.subject);
         notes = sources_.notes;
         degree_ = sources_.degree;
         antialiased_ = sources_.antialiased;
@@ -53,7 +54,7 @@ public:
     }
 
     void frame(Navigator& navigator, const engine::Snapshot* /*snapshot*/, bool first) override {
-        if (first) navigator.up = cameras_.up().value_or(up_of(y_is_down));
+        if (first) navigator.up = cameras_.up().value_or(floor_up_);
         if (crops_ && !first) return navigator.frame(crop_.center(), 0.4f * crop_.sizes().norm());
         frame_subject(navigator, sources_.subject);
     }
@@ -90,30 +91,14 @@ public:
     void overlay(Viewport& viewport, const engine::Snapshot* /*shown*/) override {
         cameras_.overlay(viewport);
         budget_.overlay(viewport);
-        if (!crops_) return;
-        viewport.outline(crop_, ui::with_alpha(ui::text, 0.7f));
-        constexpr std::array colours{ui::red, ui::green, ui::accent};
-        for (int face = 0; face < 6; ++face) {
-            const int axis = face / 2;
-            float& side = (face % 2 == 0 ? crop_.max() : crop_.min())[axis];
-            Vector3f middle = crop_.center();
-            middle[axis] = side;
-            // The plane along the axis that most nearly faces the camera.
-            Vector3f normal = viewport.camera().rotation.col(2);
-            normal[axis] = 0;
-            if (const auto point =
-                    viewport.handle("crop " + up_names[face], middle, colours[axis], normal.normalized())) {
-                side = face % 2 == 0 ? std::max((*point)[axis], crop_.min()[axis])
-                                     : std::min((*point)[axis], crop_.max()[axis]);
-            }
-        }
+        if (crops_) viewport.box_handles("crop", crop_);
     }
 
     /// A data set's cameras are recognised by their name alone.
     [[nodiscard]] const char* option_for_dropped(const fs::path& path) const override {
         std::error_code ignored;
         const bool is_colmap = path.extension() == ".bin" || path.extension() == ".txt";
-        const bool is_json = path.extension() == ".json" && path.filename() != "meta.json";
+        const bool is_json = path.extension() == ".json" && path.filename() != "meta.json" && path.filename() != "lod-meta.json";
         if (!fs::is_directory(path, ignored)) return is_colmap || is_json ? "--cameras" : nullptr;
         const bool has_cameras = !is_document(path) || (splatting::cameras_in(path) && !splatting::is_splat_file(path));
         return has_cameras ? "--cameras" : nullptr;
@@ -124,7 +109,7 @@ private:
         const std::optional<fs::path> path = given.empty() ? splatting::cameras_beside(files_.front()) : given;
         try {
             if (path) other_files = {*path};
-            if (path) cameras_ = {load_cameras(*path).cameras, whole_};
+            if (path) cameras_ = {load_cameras(*path, {.origin = sources_.origin}).cameras, whole_};
         } catch (const InputError& error) {
             if (!given.empty()) throw;
             notes.emplace_back(error.what());
@@ -170,8 +155,10 @@ private:
         const float pace = whole_.sizes().maxCoeff() / ui::px(600);
         if (ui::numbers("From", {crop_.min().data(), 3}, pace)) crop_.min() = crop_.min().cwiseMin(crop_.max());
         if (ui::numbers("To", {crop_.max().data(), 3}, pace)) crop_.max() = crop_.max().cwiseMax(crop_.min());
+        const Eigen::AlignedBox3d box = crop_.cast<double>().translated(sources_.origin);
+        const int digits = sources_.origin.isZero(0) ? 5 : 11;
         const std::string option =
-            fmt::format("--crop={:.5g},{:.5g}", fmt::join(crop_.min(), ","), fmt::join(crop_.max(), ","));
+            fmt::format("--crop={0:.{2}g},{1:.{2}g}", fmt::join(box.min(), ","), fmt::join(box.max(), ","), digits);
         if (ui::button("Copy for trine convert", -1)) ImGui::SetClipboardText(option.c_str());
         ui::tip(option);
     }
@@ -184,6 +171,7 @@ private:
     bool antialiased_ = false, crops_ = false;
     std::array<float, 3> background_{};
     AlignedBox3f whole_, crop_;
+    Vector3f floor_up_;
     DatasetCameras cameras_;
 };
 

@@ -17,9 +17,11 @@ struct RenderOptions {
     double time = 0;                      ///< for the generators
     Budget budget;
     std::optional<Gaze> gaze;
+    bool prefilter = false;  ///< as for robots' cameras: a small picture then looks like a large one, averaged down
 };
 
-/// Each is [height, width] of floats, from the top row. Depth is along the camera's z, and 0 where there is none.
+/// Each is [height, width] of floats, from the top row. Depth is along the camera's z, and 0 where there is none. A
+/// splat's depth in a pixel is where that pixel's ray meets it.
 enum class Layer {
     rgba,            ///< four to a pixel: display values over the background, unclamped, and the splats' own alpha
     expected_depth,  ///< the splats' depths, weighted by alpha times transmittance, and divided by the pixel's alpha

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "trine/generator.h"
@@ -15,8 +16,13 @@ struct SplatFile {
     std::vector<std::string> notes;  ///< what the file holds and Trine only approximates
 };
 
+struct LoadOptions {
+    /// Of a streamed SOG, where 0 is the finest. By default it is the finest whose files are all there.
+    std::optional<int> level;
+};
+
 /// Throws InputError, with the cause, for a file that is damaged or holds no splats' attributes.
-TRINE_API SplatFile load_splats(const std::filesystem::path& path);
+TRINE_API SplatFile load_splats(const std::filesystem::path& path, const LoadOptions& options = {});
 
 struct GeneratorFile {
     SplatGenerator generator;  ///< which any number of renderers may share. Its time runs from 0 to 1

@@ -21,6 +21,9 @@ struct Splats {
     std::vector<Eigen::Vector3f> harmonics;
     int degree = 0;
     bool antialiased = false;  ///< trained with opacity compensation for the screen's low-pass filter
+    /// A splat is at `origin` plus its mean. This is zero unless the splats lie so far out, as in UTM coordinates, that
+    /// floats alone would move them visibly.
+    Eigen::Vector3d origin = Eigen::Vector3d::Zero();
 
     [[nodiscard]] std::size_t size() const { return means.size(); }
     [[nodiscard]] std::size_t coefficients() const { return std::size_t(degree + 1) * std::size_t(degree + 1); }
