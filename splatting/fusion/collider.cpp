@@ -10,6 +10,7 @@
 #include "splatting/fusion/integrate.h"
 #include "splatting/fusion/mesh_filters.h"
 #include "splatting/fusion/resolve_distances.h"
+#include "splatting/fusion/splat_filters.h"
 #include "splatting/fusion/viewpoints.h"
 #include "splatting/render/own_frame.h"
 #include "splatting/render/rasteriser.h"
@@ -108,6 +109,8 @@ ColliderMesh make_collider(const Splats& splats, const ColliderOptions& options)
     set_degree(solid, 0);
 
     const Volume volume = choose_volume(solid, box, options.voxel);
+    split_large_splats(solid, volume.grid.voxel);
+    remove_haze(solid, volume.grid.voxel);
     ColliderMesh mesh;
     if (!volume.bricks.empty()) {
         const std::vector<FusionView> views = choose_views(volume.grid, volume.coverage, box, options.has_ground);

@@ -40,14 +40,17 @@ FN void add_observation(vec3 point, vec4 pixel, REF(VoxelSums) sums) {
     float range = length(point), relative = range / (BEST_RANGE * args.voxel);
     float weight = 1.0f / (1.0f + relative * relative * relative * relative);
     float clearance = (pixel.w / point.z - 1.0f) * range / args.voxel;  // along the ray
-    if (clearance > 2.0f * TRUNCATION) {
-        sums.free_weight += weight;
+    if (abs(clearance) > 2.0f * TRUNCATION) {
+        sums.free_weight += clearance > 0.0f ? weight : 0.0f;
+        sums.hidden_weight += clearance > 0.0f ? 0.0f : weight;
         return;
     }
     float to_plane = inversesqrt(dot(vec3(pixel), vec3(pixel)));
     vec3 normal = -to_plane * vec3(pixel);
     float distance = min((to_plane + dot(normal, point)) / args.voxel, TRUNCATION);
-    weight *= max(-dot(normal, point) / range, 0.0f) * clamp((TRUNCATION + distance) / (TRUNCATION - 1.0f), 0.0f, 1.0f);
+    float fade = clamp((TRUNCATION + distance) / (TRUNCATION - 1.0f), 0.0f, 1.0f);
+    sums.hidden_weight += (1.0f - fade) * weight;
+    weight *= fade * max(-dot(normal, point) / range, 0.0f);
     sums.normal += weight * (normal.x * args.right + normal.y * args.down + normal.z * args.forward);
     sums.distance += weight * distance;
     sums.weight += weight;
@@ -62,8 +65,7 @@ FN void integrate_voxel(int index, vec3 point) {
     float x = args.focal * point.x / point.z + 0.5f * side, y = args.focal * point.y / point.z + 0.5f * side;
     if (min(x, y) < 0.0f || max(x, y) >= side) return;
     vec4 pixel = args.planes.at[int(y) * args.side + int(x)];
-    bool is_hidden = (point.z - pixel.w) * length(point) > 2.0f * TRUNCATION * args.voxel * point.z;
-    if (pixel.w == 0.0f || is_hidden) return;
+    if (pixel.w == 0.0f) return;
     VoxelSums sums = args.sums.at[index];
     add_observation(point, pixel, sums);
     args.sums.at[index] = sums;

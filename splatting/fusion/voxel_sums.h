@@ -11,13 +11,14 @@ CONST float TRUNCATION = 2.5f;
 CONST float FAR_FROM_SURFACES = 1e3f, UNOBSERVED = 2e3f;  // in place of a distance
 
 // Weighted sums over the views.
-struct ALIGNED VoxelSums {
+struct VoxelSums {
     vec3 normal;  // this and the next two are of the views that saw a surface near the voxel
     float distance, weight;
     float front_distance, front_weight;  // of those among them that saw it behind the voxel
     float free_weight;                   // of the views that saw far past the voxel
+    float hidden_weight;                 // of those that saw a surface well before it
 };
-DECLARE_PTR(VoxelSums, 16)
+DECLARE_PTR(VoxelSums, 4)
 END_KERNEL_TYPES
 
 #endif
