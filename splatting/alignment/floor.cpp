@@ -16,6 +16,7 @@ constexpr double same_up = 0.9;      // cosine
 
 struct FloorCandidate {
     Floor floor;
+    double one_sidedness = 0;  ///< 1 if everything else is above it, and 0 if as much is below
     double score = 0;
 };
 
@@ -78,7 +79,8 @@ private:
             if (std::abs(bands) > clear_bands) (bands > 0 ? above : below) += point.weight;
         }
         if (below > above) plane.up *= -1, plane.level *= -1;
-        return {plane, plane.share * std::pow((above - below) / (above + below), 4)};
+        const double one_sidedness = std::pow((above - below) / (above + below), 4);
+        return {plane, one_sidedness, plane.share * one_sidedness};
     }
 
     [[nodiscard]] Floor fitted_near(const Floor& plane) const {
@@ -122,14 +124,14 @@ std::optional<Floor> find_floor(const Subject& subject, const std::optional<Vect
     }
     if (best.empty()) return std::nullopt;
 
-    auto [floor, score] = std::ranges::max(best, {}, &FloorCandidate::score);
+    auto [floor, one_sidedness, score] = std::ranges::max(best, {}, &FloorCandidate::score);
     if (known_up && floor.up.dot(*known_up) < 0) floor.up *= -1, floor.level *= -1;
     double rival = 0;
     for (const FloorCandidate& other : best) {
         if (other.floor.up.dot(floor.up) < same_up && !known_up) rival = std::max(rival, other.score);
     }
-    constexpr double clear_score = 0.1;  // for each unit of share; a plane with as much on each side has none
-    const double one_sided = known_up ? 1 : std::min(score / (clear_score * floor.share), 1.0);
+    constexpr double clearly_one_sided = 0.3;
+    const double one_sided = known_up ? 1 : std::min(one_sidedness / clearly_one_sided, 1.0);
     floor.confidence = (score > 0 ? 1 - rival / score : 1) * one_sided * std::min(floor.share / large_share, 1.0);
     return floor;
 }

@@ -101,7 +101,7 @@ namespace trine {
 
 ColliderMesh make_collider(const Splats& splats, const ColliderOptions& options) {
     using namespace splatting;
-    constexpr int hole_radius = 4, floater_triangles = 1000, smoothing_rounds = 6;
+    constexpr int hole_radius = 4, floater_triangles = 1000, smoothing_rounds = 10;
     const Eigen::AlignedBox3f box = solid_region(splats);
     Splats solid = splats;
     solid.origin.setZero();
@@ -116,6 +116,7 @@ ColliderMesh make_collider(const Splats& splats, const ColliderOptions& options)
         const std::vector<FusionView> views = choose_views(volume.grid, volume.coverage, box, options.has_ground);
         DistanceField field(volume.grid, volume.bricks, fuse(*open_queue(options.device), solid, volume, views));
         field.close_holes(hole_radius);
+        field.close_pits();
         mesh = field.surface();
     }
     remove_floaters(mesh, floater_triangles);

@@ -48,6 +48,22 @@ void DistanceField::close_holes(int voxels) {
     }
 }
 
+// A minimum filter and then a maximum filter, each one axis at a time.
+void DistanceField::close_pits() {
+    for (const float sign : {1.0f, -1.0f}) {
+        for (int axis = 0; axis < 3; ++axis) {
+            std::vector<float> next = distances_;
+            for_each_index(next.size(), [&](std::size_t i) {
+                for (int side = 0; side < 2 && next[i] != UNOBSERVED; ++side) {
+                    const float other = distance(coordinates(i) + face_steps[2 * axis + side]);
+                    if (other != UNOBSERVED && sign * other < sign * next[i]) next[i] = other;
+                }
+            });
+            distances_ = std::move(next);
+        }
+    }
+}
+
 // The mean of the points at which the surface cuts the cube's edges.
 std::optional<Eigen::Vector3f> DistanceField::vertex_in_cube(const Array3i& corner) const {
     const auto offset = [](int k) { return Array3i(k & 1, k >> 1 & 1, k >> 2); };

@@ -13,6 +13,8 @@ public:
 
     /// Continues the surfaces by some voxels into what was not observed, by diffusion (Davis et al. 2002).
     void close_holes(int voxels);
+    /// A morphological closing of the solid by a cube of three voxels. Planes and convex edges stay where they are.
+    void close_pits();
     /// Surface nets (Gibson 1998): a vertex in each cube of voxels that the surface cuts, and a quadrilateral across
     /// each edge that it cuts.
     [[nodiscard]] ColliderMesh surface() const;

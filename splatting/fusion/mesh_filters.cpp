@@ -21,13 +21,28 @@ std::vector<int> components_of(const ColliderMesh& mesh) {
     return parents;
 }
 
+/// Gives each vertex the mean of the values at the corners of its triangles.
+std::vector<Eigen::Vector3f> averaged(const ColliderMesh& mesh, const std::vector<Eigen::Vector3f>& values) {
+    std::vector<Eigen::Vector4f> sums(values.size(), Eigen::Vector4f::Zero());
+    for (const auto& [a, b, c] : mesh.triangles) {
+        const Eigen::Vector3f mean = (values[a] + values[b] + values[c]) / 3;
+        for (const int vertex : {a, b, c}) sums[vertex] += mean.homogeneous();
+    }
+    std::vector<Eigen::Vector3f> means(values.size());
+    std::ranges::transform(sums, means.begin(), [](const Eigen::Vector4f& sum) { return sum.hnormalized().eval(); });
+    return means;
+}
+
+/// By normals that are averaged over a few voxels, so that a small bump counts with the ground around it.
 std::vector<bool> vertices_facing_up(const ColliderMesh& mesh) {
-    constexpr float min_cosine = 0.85f;
+    constexpr float min_cosine = 0.94f;
+    constexpr int rounds = 8;
     std::vector<Eigen::Vector3f> normals(mesh.vertices.size(), Eigen::Vector3f::Zero());
     for (const auto& [a, b, c] : mesh.triangles) {
         const Eigen::Vector3f area = (mesh.vertices[b] - mesh.vertices[a]).cross(mesh.vertices[c] - mesh.vertices[a]);
         for (const int vertex : {a, b, c}) normals[vertex] += area;
     }
+    for (int round = 0; round < rounds; ++round) normals = averaged(mesh, normals);
     std::vector<bool> faces_up(normals.size());
     for (std::size_t i = 0; i < normals.size(); ++i) faces_up[i] = normals[i].z() > min_cosine * normals[i].norm();
     return faces_up;
@@ -54,21 +69,13 @@ void remove_floaters(ColliderMesh& mesh, int min_triangles) {
     mesh = std::move(kept);
 }
 
-// Whole vertices are averaged, so that they stay on a slope; but those at the ground's edge stay put.
+// Whole vertices are averaged, so that they stay on a slope.
 void smooth_ground(ColliderMesh& mesh, int rounds) {
     const std::vector<bool> faces_up = vertices_facing_up(mesh);
-    std::vector<bool> moves = faces_up;
-    for (const auto& [a, b, c] : mesh.triangles) {
-        if (!faces_up[a] || !faces_up[b] || !faces_up[c]) moves[a] = moves[b] = moves[c] = false;
-    }
     for (int round = 0; round < rounds; ++round) {
-        std::vector<Eigen::Vector4f> sums(mesh.vertices.size(), Eigen::Vector4f::Zero());
-        for (const auto& [a, b, c] : mesh.triangles) {
-            const Eigen::Vector3f centroid = (mesh.vertices[a] + mesh.vertices[b] + mesh.vertices[c]) / 3;
-            for (const int vertex : {a, b, c}) sums[vertex] += centroid.homogeneous();
-        }
-        for (std::size_t i = 0; i < sums.size(); ++i) {
-            if (moves[i]) mesh.vertices[i] = sums[i].hnormalized();
+        const std::vector<Eigen::Vector3f> means = averaged(mesh, mesh.vertices);
+        for (std::size_t i = 0; i < means.size(); ++i) {
+            if (faces_up[i]) mesh.vertices[i] = means[i];
         }
     }
 }

@@ -20,7 +20,7 @@ END_KERNEL_TYPES
 ARGUMENTS(ResolveDistancesArgs)
 
 CONST float MIN_VISIBLE_SHARE = 0.18f;
-CONST float MIN_SURFACE_SHARE = 0.08f;  // of the views' weight
+CONST float MIN_SURFACE_SHARE = 0.2f;  // of the views' weight
 CONST float MIN_COHERENCE = 0.5f;       // the length of the mean normal of a surface that is seen from one side
 CONST float MIN_SIDE_SHARE = 0.15f;
 CONST float HALF_THICKNESS = 0.55f;

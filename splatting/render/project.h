@@ -37,7 +37,7 @@ LARGE_ARGUMENTS(ProjectArgs)
 
 CONST int DEPTH_BITS = 32 - MAX_VIEW_BITS;
 
-CONST float MIN_THICKNESS = 0.1f;  // pixels
+CONST float MIN_THICKNESS = 0.03f;  // pixels
 
 vec3 eye, right, down, forward, gain;  // the View that is being projected
 // The splat whose shape and SH coefficients this lane has loaded. On a GPU a lane has one splat for all its views.

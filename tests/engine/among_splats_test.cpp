@@ -88,7 +88,7 @@ void AmongSplats::expect_the_definition(const Scenery& shown) {
     std::map<int, int> agreeing;  // by segment
     for (std::size_t i = 0; i < shot.depth.size(); ++i) {
         const bool splat = wanted.median_depth[i] > 0;
-        const bool same_depth = std::abs(shot.depth[i] - (splat ? wanted.median_depth[i] : bare.depth[i])) < 1e-5;
+        const bool same_depth = std::abs(shot.depth[i] - (splat ? wanted.median_depth[i] : bare.depth[i])) < (splat ? 1e-4 : 1e-5);  // a splat's depends on its scales, which are halves
         agreeing[shot.segments[i]] +=
             same_depth && (splat ? shot.segments[i] > 0 : shot.segments[i] == bare.segments[i]);
     }
@@ -104,9 +104,6 @@ TEST_P(AmongSplats, ASurfaceThatCutsTinySplatsOnFineTilesMatchesTheDefinition) {
     tiny.cameras = {BodyCamera{small, "tripod"}};
     tiny.splats[0].splats = random_splats(9000, 1, 0.02f, 1);
     tiny.splats[1].splats = random_splats(9000, 0, 0.03f, 2);
-    for (BodySplats& set : tiny.splats) {
-        for (float& opacity : set.splats.opacities) opacity *= 0.07f;
-    }
     ASSERT_TRUE(splatting::tiling_for(small, 18'000).fine);
     expect_the_definition(tiny);
 }
@@ -115,11 +112,11 @@ TEST_P(AmongSplats, SegmentsNameTheSetThatIsSeen) {
     Scenery balls{
         .cameras = {BodyCamera{camera_before(3, 2, 1)}}, .splats = std::vector<BodySplats>(3), .look = {.groups = {}}};
     std::get<BodyCamera>(balls.cameras[0]).camera.fx = 1;
-    add_ball(balls.splats[0].splats, {1.5f, 0, 0}, 0.01f, Vector3f::Ones(), 0.9f);
-    add_ball(balls.splats[2].splats, {-1, 0, -1}, 0.01f, Vector3f::Ones(), 0.9f);
+    add_ball(balls.splats[0].splats, {1.5f, 0, 0}, 1, Vector3f::Ones(), 0.9f);
+    add_ball(balls.splats[2].splats, {-1, 0, -1}, 0.6f, Vector3f::Ones(), 0.9f);
     const Shot shot = shoot(model, balls);
     EXPECT_THAT(shot.segments, testing::ElementsAre(3, 1));
-    EXPECT_THAT(shot.depth, testing::ElementsAre(2, 3));
+    EXPECT_THAT(shot.depth, testing::ElementsAre(testing::FloatNear(2, 1e-5f), testing::FloatNear(3, 1e-5f)));
 }
 
 // A red box has part of the pixel, before green fog that hides a blue sky.

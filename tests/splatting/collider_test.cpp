@@ -78,7 +78,7 @@ TEST(Aligning, FindsTheFloorTheScaleAndFreeSpaceInAnyPose) {
         const auto placed = [&](const Eigen::Vector3f& point) -> Eigen::Vector3d {
             return found.position + found.rotation * (found.scale * (pose.position + pose.rotation * (pose.scale * point)).cast<double>());
         };
-        EXPECT_TRUE(found.floor.is_sure()) << i;
+        EXPECT_TRUE(found.floor.is_sure()) << i << ": " << found.floor.confidence;
         EXPECT_NEAR(found.scale * pose.scale, 1, 0.01) << i;
         for (const float x : {-1.0f, 1.0f}) EXPECT_NEAR(placed({x, x * x - 0.5f * x, 0}).z(), 0, 0.003) << i;
         EXPECT_NEAR(placed({-0.5f, 0.5f, 0.5f}).z(), 0.5, 0.005) << i;

@@ -13,6 +13,7 @@ using splatting::Rasteriser;
 using ::testing::Each, ::testing::FloatNear, ::testing::Pointwise;
 
 constexpr float half_step = 1e-3f;
+constexpr float packed_depth = 0.3f * half_step;  // a depth depends on the scales, which are halves of up to 0.3
 const Vector3f red = Vector3f::UnitX(), green = Vector3f::UnitY(), blue = Vector3f::UnitZ();
 
 class Render : public LongKernelTest {
@@ -133,7 +134,7 @@ TEST_P(Render, DepthsFollowTheDefinition) {
     EXPECT_GT(psnr(ours.rgba, wanted.rgba), same_picture);
     // Both jump where an alpha passes a threshold.
     EXPECT_GT(measured("expected", fraction_within(0.01f, ours.expected_depth, wanted.expected_depth)), 0.995);
-    EXPECT_GT(measured("median", fraction_within(1e-5f, ours.median_depth, wanted.median_depth)), 0.995);
+    EXPECT_GT(measured("median", fraction_within(packed_depth, ours.median_depth, wanted.median_depth)), 0.995);
 }
 
 TEST_P(Render, TinySplatsOnFineTilesFollowTheDefinition) {
@@ -146,7 +147,7 @@ TEST_P(Render, TinySplatsOnFineTilesFollowTheDefinition) {
     const Picture ours = draw({{splats}}, camera, {.depth = true}), wanted = draw_by_definition({{splats}}, camera);
     EXPECT_GT(measured("psnr", psnr(ours.rgba, wanted.rgba)), same_picture);
     EXPECT_GT(measured("expected", fraction_within(0.01f, ours.expected_depth, wanted.expected_depth)), 0.995);
-    EXPECT_GT(measured("median", fraction_within(1e-5f, ours.median_depth, wanted.median_depth)), 0.995);
+    EXPECT_GT(measured("median", fraction_within(packed_depth, ours.median_depth, wanted.median_depth)), 0.995);
     EXPECT_GT(psnr(draw({{splats}}, camera).rgba, wanted.rgba), same_picture);
 
     const Picture tight = draw({{splats}}, camera, {.depth = true}, 5000);

@@ -155,7 +155,7 @@ TEST(Save, NamesWhatIsWrongWithAPath) {
     const SplatFolder folder;
     fs::create_directory(folder.path / "folder.ply");
     const auto saving = [&](const char* name) { return [&, name] { save_splats({}, folder.path / name); }; };
-    EXPECT_THAT(saving("a.sog"), throws<InputError>("a.sog: the name must end with .ply,"));
+    EXPECT_THAT(saving("a.ksplat"), throws<InputError>("a.ksplat: the name must end with .ply,"));
     EXPECT_THAT(saving("folder.ply"), throws<InputError>("it is a folder"));
     EXPECT_THAT(saving("nowhere/a.ply"), throws<InputError>("there is no folder"));
 }

@@ -159,13 +159,19 @@ protected:
 };
 
 TEST_F(TrainingOnTheCpu, AScene1000TimesLargerOrSmallerTrainsAlike) {
-    const double usual = psnr_of(photographed());
+    const auto mean_over_seeds = [&](const Dataset& dataset) {
+        constexpr int seeds = 4;
+        double sum = 0;
+        for (TrainingOptions options = thorough; options.seed < seeds; ++options.seed) sum += psnr_of(dataset, options);
+        return sum / seeds;
+    };
+    const double usual = mean_over_seeds(photographed());
     for (const float scale : {1e-3f, 1e3f}) {
         Dataset scaled = photographed();
         const Eigen::Vector3f shift(30, -20, 10);
         for (Photo& photo : scaled.photos) photo.camera.position = scale * (photo.camera.position + shift);
         for (SparsePoint& point : scaled.points) point.position = scale * (point.position + shift);
-        EXPECT_NEAR(psnr_of(scaled), usual, 0.7);  // seeds differ by as much
+        EXPECT_NEAR(mean_over_seeds(scaled), usual, 0.7);
     }
 }
 
@@ -225,8 +231,17 @@ TEST_F(TrainingOnTheCpu, FindsTheRatioOfTwoExposuresFromOnePlace) {
         return (exposure * Eigen::Vector4f(0.5f, 0.5f, 0.5f, 1)).mean();
     };
     for (const int i : pairs) EXPECT_NEAR(gain_of(i + 1) / gain_of(i), 1.5, 0.15) << i;
+}
+
+TEST_F(TrainingOnTheCpu, LearningExposuresHelpsWhenEachPhotoHasItsOwn) {
+    const Dataset dataset = photographed([](int i, const Camera& camera) {
+        return photo_of(camera, false, i % 8 == 0 ? 1 : 1 + 0.3f * std::sin(float(i * i)));
+    });
+    TrainingOptions options = thorough;
+    options.steps = 1000;
+    const double with_exposures = psnr_of(dataset, options);
     options.exposure = false;
-    EXPECT_GT(mean_psnr(trained.scores), psnr_of(dataset, options) + 2);
+    EXPECT_GT(with_exposures, psnr_of(dataset, options) + 2);
 }
 
 TEST(Trainer, RefusesWhatItCannotTrain) {

@@ -93,7 +93,7 @@ void project(const OracleSet& set, const Camera& camera, const RenderOptions& op
         const auto [variance, dilation] = pixel_filter(camera, options, splats.antialiased);
         const Matrix2d covariance = spread * spread.transpose(), filtered = covariance + variance * Matrix2d::Identity();
         const double ratio = (covariance + dilation * Matrix2d::Identity()).determinant() / filtered.determinant();
-        const double thickness = 0.1 * t.norm() / camera.fx;
+        const double thickness = 0.03 * t.norm() / camera.fx;
         const Matrix3d thickened = view * axes * (view * axes).transpose() + thickness * thickness * Matrix3d::Identity();
         const Vector3d normal = thickened.inverse() * t;
         footprints.push_back({pixel_by_definition(camera, t), filtered.inverse(),
@@ -109,7 +109,7 @@ void add_pixel(const std::vector<Footprint>& footprints, const Vector2d& pixel, 
     for (const Footprint& footprint : footprints) {
         const double q = (pixel - footprint.centre).dot(footprint.conic * (pixel - footprint.centre));
         if (q > 12 || (limit > 0 && footprint.plane.dot(ray) < 1 / limit)) continue;
-        const double met = 1 / std::clamp(footprint.plane.dot(ray), 0.25 / footprint.depth, 4 / footprint.depth);
+        const double met = 1 / std::clamp(footprint.plane.dot(ray), 0.01 / footprint.depth, 100 / footprint.depth);
         const double alpha = std::min(0.99, footprint.opacity * std::exp(-q / 2));
         if (alpha < 1.0 / 255) continue;
         colour += alpha * transmittance * footprint.colour;
