@@ -29,10 +29,14 @@ public:
         cell_ = box_.sizes().maxCoeff() / side;
         const double step_height = std::min(0.08, 2 * cell_), robot_height = 1.5;
         Eigen::ArrayXXd floor = Eigen::ArrayXXd::Zero(side, side), obstacle = floor;
+        near_floor_ = on_floor_ = floor;
         sample_discs(splats, float(cell_ / scale), [&](const Eigen::Vector3f& own, float area) {
             const Eigen::Vector3d point = level * own.cast<double>();
             const auto at = cell_at(point.head<2>());
-            if (!at || point.z() < -step_height || point.z() > robot_height) return;
+            if (!at || point.z() > robot_height) return;
+            if (point.z() < step_height) near_floor_(at->x(), at->y()) += area;
+            if (std::abs(point.z()) < step_height / 4) on_floor_(at->x(), at->y()) += area;
+            if (point.z() < -step_height) return;
             (point.z() < step_height ? floor : obstacle)(at->x(), at->y()) += area * std::pow(scale / cell_, 2);
         });
         is_free_ = floor > min_floor && obstacle < max_obstacle;
@@ -52,11 +56,14 @@ public:
         return least;
     }
 
-    [[nodiscard]] Vector2d clearest_point() const {
+    /// It has room, and a flat floor. Where the photos saw little, the floor is thick and uneven.
+    [[nodiscard]] Vector2d best_start() const {
         std::pair<double, Vector2d> best{0, box_.center()};
         for (int i = 0; i < side * side; ++i) {
             const Vector2d point = box_.min().array() + cell_ * (Eigen::Array2i(i % side, i / side).cast<double>() + 0.5);
-            if (const double radius = clearance(point); radius > best.first) best = {radius, point};
+            const double radius = clearance(point);
+            const double merit = radius > 0 ? radius * std::pow(flatness(point, radius), 3) : 0;
+            if (merit > best.first) best = {merit, point};
         }
         return best.second;
     }
@@ -69,8 +76,17 @@ private:
         return (at >= 0 && at < side).all() ? std::optional<Eigen::Array2i>(at.cast<int>()) : std::nullopt;
     }
 
+    /// The share of the floor that lies close to z = 0, in a square about a point.
+    [[nodiscard]] double flatness(const Vector2d& point, double half_side) const {
+        const auto cell_near = [&](double shift) { return ((point - box_.min()).array() / cell_ + shift).cast<int>().max(0).min(side - 1).eval(); };
+        const Eigen::Array2i first = cell_near(-half_side / cell_), count = cell_near(half_side / cell_) - first + 1;
+        const auto sum_of = [&](const Eigen::ArrayXXd& areas) { return areas.block(first.x(), first.y(), count.x(), count.y()).sum(); };
+        return sum_of(on_floor_) / sum_of(near_floor_);
+    }
+
     Eigen::AlignedBox2d box_;
     double cell_ = 0;
+    Eigen::ArrayXXd near_floor_, on_floor_;  // opaque areas
     Eigen::Array<bool, Eigen::Dynamic, Eigen::Dynamic> is_free_;
 };
 
@@ -116,7 +132,7 @@ Alignment align(const Splats& splats, const std::optional<KnownLength>& length,
 
     const Eigen::Affine3d level = Eigen::Scaling(scale) * unscaled;
     const FloorMap map(splats, level * Eigen::Translation3d(splats.origin), scale, subject);
-    const Vector2d start = map.clearest_point();
+    const Vector2d start = map.best_start();
     const double clearance = map.clearance(start);
     const auto [ahead, free_run] = longest_path(map, start, clearance);
     const Eigen::AngleAxisd turn(-std::atan2(ahead.y(), ahead.x()), Eigen::Vector3d::UnitZ());

@@ -55,7 +55,7 @@ public:
     [[nodiscard]] FloorCandidate refined(FloorCandidate candidate) const {
         constexpr int rounds = 5;
         for (int round = 0; round < rounds && candidate.floor.share > 0; ++round)
-            candidate = facing_the_rest(fitted_near(candidate.floor));
+            candidate = facing_the_rest(fitted_near(candidate.floor, band_));
         const Floor& floor = candidate.floor;
         const auto height = [&](const SplatSample& point) { return floor.up.dot(point.position) - floor.level; };
         const double top = quantile(points_, 0.99, height);
@@ -67,12 +67,26 @@ public:
         return candidate;
     }
 
+    /// A thin band through rough ground may lie at a slant. So the band doubles while that takes in much more.
+    [[nodiscard]] Floor widened(Floor floor) const {
+        constexpr int doublings = 3, rounds = 8;
+        constexpr double min_gain = 1.4;
+        for (int i = 1; i <= doublings; ++i) {
+            Floor wider = floor;
+            for (int round = 0; round < rounds; ++round) wider = fitted_near(wider, std::ldexp(band_, i));
+            if (!(wider.share > min_gain * floor.share)) break;
+            floor = wider;
+        }
+        return floor;
+    }
+
 private:
     static constexpr double clear_bands = 3, small_weight = 0.005;
 
     /// Turns the plane to the side that has more, and scores it.
     [[nodiscard]] FloorCandidate facing_the_rest(Floor plane) const {
         double above = small_weight, below = small_weight;
+        plane.share = 0;
         for (const SplatSample& point : points_) {
             const double bands = (plane.up.dot(point.position) - plane.level) / band_;
             if (std::abs(bands) < 1) plane.share += point.weight;
@@ -83,17 +97,18 @@ private:
         return {plane, one_sidedness, plane.share * one_sidedness};
     }
 
-    [[nodiscard]] Floor fitted_near(const Floor& plane) const {
+    [[nodiscard]] Floor fitted_near(const Floor& plane, double band) const {
         Eigen::Matrix4d moments = Eigen::Matrix4d::Zero();
         const Vector3d origin = points_.front().position;
         for (const SplatSample& point : points_) {
             const Eigen::Vector4d offset = (point.position - origin).homogeneous();
-            if (std::abs(plane.up.dot(point.position) - plane.level) < band_) moments += point.weight * offset * offset.transpose();
+            if (std::abs(plane.up.dot(point.position) - plane.level) < band) moments += point.weight * offset * offset.transpose();
         }
         const Vector3d mean = moments.col(3).hnormalized();
         const Eigen::Matrix3d covariance = moments.topLeftCorner<3, 3>() / moments(3, 3) - mean * mean.transpose();
         const Vector3d normal = Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d>().computeDirect(covariance).eigenvectors().col(0);
-        return {normal, normal.dot(origin + mean)};
+        const Vector3d up = normal.dot(plane.up) < 0 ? -normal : normal;
+        return {up, up.dot(origin + mean), moments(3, 3)};
     }
 
     std::minstd_rand random_;
@@ -125,6 +140,7 @@ std::optional<Floor> find_floor(const Subject& subject, const std::optional<Vect
     if (best.empty()) return std::nullopt;
 
     auto [floor, one_sidedness, score] = std::ranges::max(best, {}, &FloorCandidate::score);
+    floor = search.widened(floor);
     if (known_up && floor.up.dot(*known_up) < 0) floor.up *= -1, floor.level *= -1;
     double rival = 0;
     for (const FloorCandidate& other : best) {
@@ -137,7 +153,7 @@ std::optional<Floor> find_floor(const Subject& subject, const std::optional<Vect
 }
 
 Eigen::Vector3f guess_up(const Subject& subject) {
-    constexpr double near_axis = 0.9986;  // the cosine of 3 degrees
+    constexpr double near_axis = 0.9962;  // the cosine of 5 degrees
     const std::optional<Floor> floor = find_floor(subject);
     if (!floor || !floor->is_sure()) return -Eigen::Vector3f::UnitY();
     const bool snaps = floor->up.cwiseAbs().maxCoeff() > near_axis;

@@ -77,6 +77,7 @@ def test_commands_get_past_the_parser(trine):
         "render",
         "view",
         "convert",
+        "align",
     }
     for arguments in found:
         process = trine.start(*arguments, env=headless, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
@@ -85,7 +86,7 @@ def test_commands_get_past_the_parser(trine):
         assert process.returncode == 0 or "trine: " in message, arguments
 
 
-@pytest.mark.parametrize("command", ["info", "run", "train", "render", "view", "convert"])
+@pytest.mark.parametrize("command", ["info", "run", "train", "render", "view", "convert", "align"])
 def test_every_option_is_in_the_manual(trine, command):
     options = set(re.findall(r"^  (--[\w-]+)", trine(command, "--help").stdout, re.MULTILINE))
     assert options

@@ -92,3 +92,33 @@ def test_a_scene_loads_as_members_that_can_be_edited(assets):
 def test_bad_scenery_is_refused_by_name(cart, scenery, error, cause):
     with pytest.raises(error, match=cause):
         trine.Cameras(mjw.make_data(cart, backend="cpu"), scenery)
+
+
+def test_each_world_has_its_own_tint_and_splats(cart, backend, wall):
+    d = mjw.make_data(cart, 3, backend=backend)
+    splats = trine.BodySplats(wall, visible=[True, True, False], tint=[(1, 1, 1), (1, 0, 0)])
+    cameras = trine.Cameras(d, trine.Scenery([trine.ModelCamera("ahead", 1, 1)], [splats], trine.Look(groups=[])))
+    colours = cameras.render()["ahead"].rgba
+    assert_allclose(colours.numpy()[:, 0, 0, :3] / 255, [[0.3, 0.3, 0.3], [0.3, 0, 0], [0, 0, 0]], atol=0.005)
+    cameras.set_looks(0, exposure=2.2)
+    cameras.render()
+    assert_allclose(colours.numpy()[:, 0, 0, :3] / 255, np.full((3, 3), 0.6), atol=0.005)
+
+
+def test_a_scenes_model_has_the_collider_of_its_splats(tmp_path, monkeypatch, backend):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    means = np.c_[np.mgrid[-1:1:0.05, -1:1:0.05].reshape(2, -1).T, np.full(1600, -2)]
+    each = [np.tile(row, (1600, 1)) for row in ([0.04, 0.04, 1e-4], [1, 0, 0, 0])]
+    floor = trine.Splats(means, *each, np.full(1600, 0.95), np.zeros((1600, 1, 3)))
+    vertices, triangles = trine.make_collider(floor, voxel=0.1, backend=backend)
+    corners = vertices[triangles.ravel()]
+    assert_allclose(corners[np.abs(corners[:, :2]).max(axis=1) < 0.6, 2], -2, atol=0.005)
+
+    trine.save_splats(floor, tmp_path / "floor.ply")
+    (tmp_path / "ball.xml").write_text(CART.replace('axis="1 0 0"', 'axis="0 0 1"'))
+    (tmp_path / "scene.toml").write_text('model = "ball.xml"\nsplats.floor = {file = "floor.ply", collide = true, voxel = 0.1}')
+    model = trine.load_scene(tmp_path / "scene.toml", backend=backend).model
+    m, d = mjw.put_model(model), mjw.make_data(model, backend=backend)
+    for _ in range(600):
+        mjw.step(m, d)
+    assert_allclose(d.qpos.numpy(), -1.5, atol=0.005)
