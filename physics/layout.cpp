@@ -143,9 +143,9 @@ bool has_torques(const Model& model) {
 
 bool needs_full_kernel(const Model& model) {
     return !model.derived_coordinates.empty() || !model.muscles.empty() || model.act.size() > 0 ||
-           !model.heights.empty() || !model.sampled_shapes.empty() || !lists_every_pair(model) || !model.controllers.empty() ||
-           model.integrator == Integrator::runge_kutta || model.integrator == Integrator::implicit ||
-           has_gravcomp(model) || has_fluid(model) || has_adhesion(model);
+           !model.heights.empty() || !model.sampled_shapes.empty() || !lists_every_pair(model) ||
+           !model.controllers.empty() || model.integrator == Integrator::runge_kutta ||
+           model.integrator == Integrator::implicit || has_gravcomp(model) || has_fluid(model) || has_adhesion(model);
 }
 
 bool has_gravcomp(const Model& model) { return model.may_be_nonzero(ModelField::body_gravcomp); }

@@ -43,7 +43,8 @@ void splatting::transform(Splats& splats, const Placement& placement, const Eige
     if (!rotation.vec().isZero(0)) turn_harmonics(splats, rotation);
     if (linear.isIdentity(0) && translation.isZero(0)) return;
     const Eigen::Vector3d shift = translation + linear * splats.origin;
-    set_positions(splats, [&](std::size_t i) -> Eigen::Vector3d { return shift + linear * splats.means[i].cast<double>(); });
+    set_positions(splats,
+                  [&](std::size_t i) -> Eigen::Vector3d { return shift + linear * splats.means[i].cast<double>(); });
 }
 
 void transform(Splats& splats, const Placement& placement) {

@@ -58,7 +58,7 @@ public:
         Eigen::ArrayX<std::uint8_t> bytes(size * workload.cameras);
         cameras_->read_rgba(0, {bytes.data(), std::size_t(bytes.size())});
         psnr = check_picture(bytes.tail(size).cast<float>() / 255, scenery.splats[0].splats,
-                             camera_of(workload, workload.cameras - 1), backend, 1);
+                             camera_of(workload, workload.cameras - 1), backend, true);
         warm_up(backend, [&] { render(); });
     }
 

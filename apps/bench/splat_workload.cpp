@@ -57,14 +57,15 @@ Camera camera_of(const Workload& workload, int index) {
 }
 
 double check_picture(const Eigen::ArrayXf& rgba, const Splats& scene, const Camera& camera, Backend backend,
-                     float brightest) {
+                     bool is_of_a_robot) {
     Renderer single({.backend = backend});
     single.add(scene);
-    single.render(camera);
+    single.render(camera, {.prefilter = is_of_a_robot});
     Eigen::ArrayXf wanted(rgba.size());
     single.read(Layer::rgba, {wanted.data(), std::size_t(wanted.size())});
     if (wanted.maxCoeff() <= 0) throw Error("the picture is empty");
-    const double psnr = -10 * std::log10((rgba - wanted.min(brightest)).cast<double>().square().mean());
+    const double psnr =
+        -10 * std::log10((rgba - wanted.min(is_of_a_robot ? 1 : INFINITY)).cast<double>().square().mean());
     if (!(psnr >= min_psnr)) throw make_error("the picture is {:.1f} dB from the single view's", psnr);
     return psnr;
 }

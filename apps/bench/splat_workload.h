@@ -24,7 +24,7 @@ Camera camera_of(const Workload& workload, int index);
 
 /// Throws unless the RGBA is that of the single-view renderer, clamped to [0, `brightest`]. Returns the PSNR.
 double check_picture(const Eigen::ArrayXf& rgba, const Splats& scene, const Camera& camera, Backend backend,
-                     float brightest = INFINITY);
+                     bool is_of_a_robot = false);
 
 /// Each kernel's microseconds in one of the frames of `work`, when launches are timed one at a time.
 void count_kernel_times(benchmark::State& state, Queue& queue, int frames, const std::function<void()>& work);

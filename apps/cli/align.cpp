@@ -21,7 +21,8 @@ std::optional<KnownLength> known_length(const AlignArguments& given) {
     if (given.height) return KnownLength{KnownLength::Of::height, *given.height};
     if (given.width) return KnownLength{KnownLength::Of::width, *given.width};
     if (!given.distance) return std::nullopt;
-    return KnownLength{KnownLength::Of::segment, *given.distance, Eigen::Vector3d(given.from.data()), Eigen::Vector3d(given.to.data())};
+    return KnownLength{KnownLength::Of::segment, *given.distance, Eigen::Vector3d(given.from.data()),
+                       Eigen::Vector3d(given.to.data())};
 }
 
 void align(AlignArguments given) {
@@ -49,7 +50,8 @@ void add_align(CLI::App& app) {
     add("--out", "FILE", request->scene, "The scene to write, a .toml")->required();
     add("--model", "FILE", request->model, "The robot to put in it (default: a ball)");
     CLI::Option* height = add("--height", "METRES", request->height, "From the floor to the top of the tallest thing");
-    CLI::Option* width = add("--width", "METRES", request->width, "Across the capture, at its widest")->excludes(height);
+    CLI::Option* width =
+        add("--width", "METRES", request->width, "Across the capture, at its widest")->excludes(height);
     CLI::Option* length = add("--length", "METRES", request->distance, "Between two points")->excludes(height, width);
     length->needs(add_point("--from", request->from, "One point, in the capture's coordinates")->needs(length));
     length->needs(add_point("--to", request->to, "The other")->needs(length));

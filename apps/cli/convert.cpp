@@ -52,7 +52,8 @@ Eigen::Vector3i signs_of(const std::string& axes) {
 }
 
 Placement placement_of(const ConvertRequest& request) {
-    const Vector3f degrees = Vector3d(request.rotate.data()).cast<float>(), position = Vector3d(request.translate.data()).cast<float>();
+    const Vector3f degrees = Vector3d(request.rotate.data()).cast<float>(),
+                   position = Vector3d(request.translate.data()).cast<float>();
     if (!degrees.allFinite()) throw input_error("--rotate must be finite");
     if (!position.allFinite()) throw input_error("--translate must be finite");
     if (!(request.scale > 0 && std::isfinite(request.scale))) {
@@ -123,7 +124,8 @@ void crop_or_refuse(Splats& splats, const Eigen::AlignedBox3d& box) {
 void write_collider(const Splats& splats, const fs::path& out, const ConvertRequest& request, Terminal& terminal) {
     const ColliderMesh mesh = make_collider(splats, {request.voxel, !request.is_object, request.device});
     splatting::save_mesh(mesh, out, request.save);
-    if (!splats.origin.isZero(0)) terminal.say("note: {}: its vertices count from {}", out.string(), fmt::join(splats.origin, ","));
+    if (!splats.origin.isZero(0))
+        terminal.say("note: {}: its vertices count from {}", out.string(), fmt::join(splats.origin, ","));
     terminal.say("Wrote {}: {}, {}", out.string(), counted(mesh.triangles.size(), "triangle"),
                  rounded(double(fs::file_size(out)), "B"));
 }
@@ -171,11 +173,13 @@ void add_convert(CLI::App& app) {
     };
     command
         ->add_option("FILES", request->files,
-                     "IN... OUT, where OUT is a .ply, .compressed.ply, .splat, .spz, .sog, .glb or .gltf; or an .obj, for their collider")
+                     "IN... OUT, where OUT is a .ply, .compressed.ply, .splat, .spz, .sog, .glb or .gltf; or an .obj, "
+                     "for their collider")
         ->required()
         ->option_text(" ");
     command->add_option("--level", request->load.level, "Of a streamed SOG, where 0 is the finest")
-        ->transform(whole_number(0))->option_text("N");
+        ->transform(whole_number(0))
+        ->option_text("N");
     command->add_option("--time", request->time, "Take moving splats at this time, from 0 to 1")->type_name("T");
     command->add_option("--flip", request->flip, "Negate these axes, as in yz")->type_name("AXES");
     command->add_option("--scale", request->scale, "Scale about the origin")->type_name("FACTOR");
@@ -192,7 +196,8 @@ void add_convert(CLI::App& app) {
                      "The inputs' cameras, from which to rank them (default: all around)")
         ->type_name("PATH")
         ->needs(keep);
-    command->add_option("--voxel", request->voxel, "Of a collider, in metres (default 0.02 for a room)")->type_name("SIZE");
+    command->add_option("--voxel", request->voxel, "Of a collider, in metres (default 0.02 for a room)")
+        ->type_name("SIZE");
     command->add_flag("--object", request->is_object, "The collider is of an object, and not of a place with z up");
     add_device_options(*command, request->device);
     command->add_flag("--overwrite", request->save.overwrite, "Replace OUT if it exists");

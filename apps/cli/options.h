@@ -1,8 +1,8 @@
 // Options that several subcommands share.
 #pragma once
 
-#include <Eigen/Core>
 #include <fmt/format.h>
+#include <Eigen/Core>
 
 #include <CLI/App.hpp>
 #include <charconv>

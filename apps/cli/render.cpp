@@ -87,7 +87,8 @@ void add_render(CLI::App& app) {
     CLI::Option* named = option("--camera", "NAME", settings.camera, "One of the file's own cameras, or of --cameras");
     option("--fov", "DEGREES", settings.orbit.view.fov, "The orbit's vertical field of view (default 50)")
         ->excludes(cameras, named);
-    option("--up", "AXIS", request->up, "The orbit's axis: z, -y and so on, or X,Y,Z (default: from the splats' floor; z for models)")
+    option("--up", "AXIS", request->up,
+           "The orbit's axis: z, -y and so on, or X,Y,Z (default: from the splats' floor; z for models)")
         ->excludes(cameras, named);
     option("--distance", "D", settings.orbit.distance, "Of the orbit from its centre (default: to fit)")
         ->excludes(cameras, named);

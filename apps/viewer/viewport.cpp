@@ -163,7 +163,8 @@ std::optional<Viewport::Point> Viewport::handle(const std::string& name, const P
     return under_pointer(anchor_, normal);
 }
 
-std::optional<Viewport::Point> Viewport::slider(const std::string& name, const Point& point, ImU32 colour, const Point& along) {
+std::optional<Viewport::Point> Viewport::slider(const std::string& name, const Point& point, ImU32 colour,
+                                                const Point& along) {
     const Point forward = camera_.rotation.col(2);
     return handle(name, point, colour, (forward - forward.dot(along) * along).normalized());
 }

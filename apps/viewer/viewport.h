@@ -41,7 +41,8 @@ public:
     void line(const Point& from, const Point& to, ImU32 colour, float width = 1) const;
     void path(std::span<const Point> points, ImU32 colour, float width = 1) const;
     void arrow(const Point& from, const Point& to, ImU32 colour, float width = 2) const;
-    void outline(const Eigen::AlignedBox3f& box, ImU32 colour, const Eigen::Isometry3f& frame = Eigen::Isometry3f::Identity()) const;
+    void outline(const Eigen::AlignedBox3f& box, ImU32 colour,
+                 const Eigen::Isometry3f& frame = Eigen::Isometry3f::Identity()) const;
     void dot(const Point& point, ImU32 colour, float radius) const;
     void label(const Point& point, const std::string& words, ImU32 colour, bool centred = false) const;
 
@@ -67,7 +68,8 @@ public:
     /// A handle that is dragged along a unit vector, in the plane through it that most nearly faces the camera.
     std::optional<Point> slider(const std::string& name, const Point& point, ImU32 colour, const Point& along);
     /// Outlines a box that is given in a frame of its own, with a handle on each face.
-    void box_handles(const std::string& name, Eigen::AlignedBox3f& box, const Eigen::Isometry3f& frame = Eigen::Isometry3f::Identity());
+    void box_handles(const std::string& name, Eigen::AlignedBox3f& box,
+                     const Eigen::Isometry3f& frame = Eigen::Isometry3f::Identity());
     [[nodiscard]] Point under_pointer(const Point& in_plane, const std::optional<Point>& normal = {}) const;
     Probe probe();
 

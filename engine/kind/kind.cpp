@@ -1,7 +1,7 @@
 #include "engine/kind/kind.h"
 
-#include "engine/kind/align_request.h"
 #include <unistd.h>
+#include "engine/kind/align_request.h"
 
 #include <algorithm>
 #include <cstring>

@@ -1,7 +1,7 @@
 #include "engine/robots/robot_pictures.h"
 
-#include "engine/scene/splat_looks.h"
 #include <fmt/ranges.h>
+#include "engine/scene/splat_looks.h"
 
 #include "foundation/stopwatch.h"
 #include "physics/api/compiled_model.h"
@@ -77,7 +77,8 @@ RobotPictures::RobotPictures(PictureSettings settings, const RobotPictureOptions
 
 Scene RobotPictures::open(const RobotPictureOptions& options) {
     const bool own_source = replay_ && settings_.subjects.size() == 1;
-    RobotFiles source(own_source ? replay_->own_source() : RobotSettings{.file = settings_.subjects.back()}, settings_.device);
+    RobotFiles source(own_source ? replay_->own_source() : RobotSettings{.file = settings_.subjects.back()},
+                      settings_.device);
     if (own_source) replay_->note_changes(source, source.scene.notes);
     Scene scene = std::move(source.scene);
     if (source.task) {

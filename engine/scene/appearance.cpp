@@ -206,9 +206,9 @@ std::vector<int> visible_geoms(const ModelArrays& m, const Look& look, bool with
     std::vector<int> geoms;
     for (int geom = 0; geom < m.count("ngeom"); ++geom) {
         const int group = std::clamp(m["geom_group"].integer(geom), 0, mjNGROUP - 1);
-        const bool is_shown = std::ranges::count(look.groups, group) > 0 || (look.normals && m["geom_type"].integer(geom) == mjGEOM_SDF);
-        if (is_shown && (with_transparent || colour_of(look_of(m, geom)).w > 0))
-            geoms.push_back(geom);
+        const bool is_shown =
+            std::ranges::count(look.groups, group) > 0 || (look.normals && m["geom_type"].integer(geom) == mjGEOM_SDF);
+        if (is_shown && (with_transparent || colour_of(look_of(m, geom)).w > 0)) geoms.push_back(geom);
     }
     for (const std::string& name : look.hidden) std::erase(geoms, id_of(m, "geom", name));
     return geoms;

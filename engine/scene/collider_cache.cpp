@@ -15,7 +15,9 @@ namespace fs = std::filesystem;
 /// Empty if the user has no home.
 fs::path collider_folder() {
     const char *cache = std::getenv("XDG_CACHE_HOME"), *home = std::getenv("HOME");  // NOLINT(concurrency-mt-unsafe)
-    const fs::path base = cache != nullptr && *cache == '/' ? fs::path(cache) : home != nullptr ? fs::path(home) / ".cache" : "";
+    const fs::path base = cache != nullptr && *cache == '/' ? fs::path(cache)
+                          : home != nullptr                 ? fs::path(home) / ".cache"
+                                                            : "";
     return base.is_absolute() ? base / "trine/colliders" : fs::path();
 }
 
@@ -29,23 +31,29 @@ std::string collider_name(const Splats& splats, const ColliderOptions& options) 
     const DeviceInfo device = open_queue(options.device)->device().info();
     const std::hash<std::string_view> hash;
     const auto hash_of = [&](const auto& values) { return hash(splatting::as_text(bytes_in(values))); };
-    const std::string key = fmt::format("{} {} {} {} {} {} {} {} {} {}", hash_of(splats.means), hash_of(splats.scales), hash_of(splats.rotations),
-        hash_of(splats.opacities), splats.antialiased, options.voxel.value_or(0), options.has_ground, int(device.backend), device.name, TRINE_VERSION);
+    const std::string key =
+        fmt::format("{} {} {} {} {} {} {} {} {} {}", hash_of(splats.means), hash_of(splats.scales),
+                    hash_of(splats.rotations), hash_of(splats.opacities), splats.antialiased, options.voxel.value_or(0),
+                    options.has_ground, int(device.backend), device.name, TRINE_VERSION);
     return fmt::format("{:016x}.gz", hash(key));
 }
 
 // A file is a gzip stream, for the sake of its checksum: the number of vertices, the vertices, and the triangles.
-constexpr std::size_t count_bytes = sizeof(std::uint32_t), element_bytes = 12, max_collider_bytes = std::size_t(1) << 32;
+constexpr std::size_t count_bytes = sizeof(std::uint32_t), element_bytes = 12,
+                      max_collider_bytes = std::size_t(1) << 32;
 
 ColliderMesh read_collider(const fs::path& path) {
     using splatting::load;
-    const splatting::Bytes bytes =
-        unpack(splatting::Codec::gzip, splatting::InputFile(path).read_all(), count_bytes, max_collider_bytes, "a collider");
-    const std::size_t vertices = load<std::uint32_t>(bytes.data()), elements = (bytes.size() - count_bytes) / element_bytes;
+    const splatting::Bytes bytes = unpack(splatting::Codec::gzip, splatting::InputFile(path).read_all(), count_bytes,
+                                          max_collider_bytes, "a collider");
+    const std::size_t vertices = load<std::uint32_t>(bytes.data()),
+                      elements = (bytes.size() - count_bytes) / element_bytes;
     if (vertices >= elements) throw make_error("{} is damaged", path.string());
     ColliderMesh mesh;
-    for (std::size_t i = 0; i < vertices; ++i) mesh.vertices.emplace_back(load<std::array<float, 3>>(&bytes[count_bytes], i).data());
-    for (std::size_t i = vertices; i < elements; ++i) mesh.triangles.push_back(load<std::array<int, 3>>(&bytes[count_bytes], i));
+    for (std::size_t i = 0; i < vertices; ++i)
+        mesh.vertices.emplace_back(load<std::array<float, 3>>(&bytes[count_bytes], i).data());
+    for (std::size_t i = vertices; i < elements; ++i)
+        mesh.triangles.push_back(load<std::array<int, 3>>(&bytes[count_bytes], i));
     return mesh;
 }
 

@@ -99,7 +99,9 @@ Look read_look(TableReader& root, const ModelArrays& m) {
 
 }  // namespace
 
-Scene load_scene(const fs::path& file, const DeviceChoice& device) { return engine::read_scene(file, {}, physics::compile_model, device).scene; }
+Scene load_scene(const fs::path& file, const DeviceChoice& device) {
+    return engine::read_scene(file, {}, physics::compile_model, device).scene;
+}
 
 engine::SceneFile engine::read_scene(const fs::path& file, const std::vector<std::string>& overrides,
                                      const physics::ReadModel& read_model, const DeviceChoice& device) {
@@ -123,7 +125,8 @@ engine::SceneFile engine::read_scene(const fs::path& file, const std::vector<std
     for (const std::string& name : cameras.keys()) scene.scenery.cameras.push_back(read_camera(cameras, name, m));
     read_splats(splats, file.parent_path(), device, scene);
     std::map<std::string, fs::path> splat_files;
-    for (const std::string& name : splats.keys()) splat_files[name] = file.parent_path() / splats.table(name).text("file");
+    for (const std::string& name : splats.keys())
+        splat_files[name] = file.parent_path() / splats.table(name).text("file");
     return {std::move(scene), std::move(text), std::move(splat_files)};
 }
 

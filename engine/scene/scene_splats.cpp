@@ -44,7 +44,8 @@ struct ColliderRequest {
     ColliderOptions options;
 };
 
-std::optional<ColliderRequest> read_collider_keys(TableReader& table, const BodySplats& set, const physics::ModelArrays& m) {
+std::optional<ColliderRequest> read_collider_keys(TableReader& table, const BodySplats& set,
+                                                  const physics::ModelArrays& m) {
     bool collides = false;
     float voxel = 0;
     table.read("collide", collides);
@@ -58,8 +59,9 @@ std::optional<ColliderRequest> read_collider_keys(TableReader& table, const Body
         throw table.error("visible", "cannot hide splats that collide, since they are solid in every world");
 
     const int body = id_of(m, "body", set.body);
-    ColliderRequest request{{.name = set.name, .mesh_name = "splats." + set.name, .body = body, .group = collider_group},
-                            {.has_ground = body == 0}};
+    ColliderRequest request{
+        {.name = set.name, .mesh_name = "splats." + set.name, .body = body, .group = collider_group},
+        {.has_ground = body == 0}};
     if (table.has("voxel")) request.options.voxel = voxel;
     if (!table.has("replaces")) return request;
     request.geom.replaces = table.at("replaces", [&] { return id_of(m, "geom", replaced); });
@@ -88,7 +90,8 @@ void place_and_crop(BodySplats& set, const SplatsPose& pose, const TableReader& 
     const Eigen::Affine3d to_body = pose.transform() * Eigen::Translation3d(splats.origin);
     set.placement = pose.placement(std::exchange(splats.origin, Eigen::Vector3d::Zero()));
     if (!pose.crop) return;
-    splatting::keep_if(splats, [&](std::size_t i) { return pose.crop->contains(to_body * splats.means[i].cast<double>()); });
+    splatting::keep_if(splats,
+                       [&](std::size_t i) { return pose.crop->contains(to_body * splats.means[i].cast<double>()); });
     if (splats.size() == 0) throw table.error("crop", "leaves no splat");
 }
 

@@ -9,10 +9,12 @@ void check_looks(const SplatLooks& looks) {
     if (looks.visible.empty() || looks.tint.empty() || looks.exposure.empty())
         throw input_error("visible, tint and exposure must each have at least one value");
     for (const Eigen::Vector3f& tint : looks.tint) {
-        if (!(tint.array() >= 0 && tint.array() <= max_tint).all()) throw input_error("a tint must be from 0 to {}", max_tint);
+        if (!(tint.array() >= 0 && tint.array() <= max_tint).all())
+            throw input_error("a tint must be from 0 to {}", max_tint);
     }
     for (const float stops : looks.exposure) {
-        if (!(std::abs(stops) <= max_stops)) throw input_error("an exposure must be within {} stops, and is {}", max_stops, stops);
+        if (!(std::abs(stops) <= max_stops))
+            throw input_error("an exposure must be within {} stops, and is {}", max_stops, stops);
     }
 }
 

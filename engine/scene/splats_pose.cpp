@@ -16,13 +16,16 @@ std::optional<Eigen::Vector<double, count>> doubles(TableReader& table, std::str
     table.read(key, values);
     if (!table.has(key)) return std::nullopt;
     if (values.size() != count) throw table.error(key, fmt::format("must be {} numbers", count));
-    if (std::ranges::any_of(values, [](double x) { return std::abs(x) > FLT_MAX; })) throw table.error(key, "is too large");
+    if (std::ranges::any_of(values, [](double x) { return std::abs(x) > FLT_MAX; }))
+        throw table.error(key, "is too large");
     return Eigen::Vector<double, count>(values.data());
 }
 
 /// About the fixed x axis, then y, then z.
 Eigen::Quaterniond from_degrees(const Eigen::Vector3d& degrees) {
-    const auto about = [&](int axis) { return Eigen::AngleAxisd(radians_in_a_degree * degrees[axis], Eigen::Vector3d::Unit(axis)); };
+    const auto about = [&](int axis) {
+        return Eigen::AngleAxisd(radians_in_a_degree * degrees[axis], Eigen::Vector3d::Unit(axis));
+    };
     return about(2) * about(1) * about(0);
 }
 
@@ -44,7 +47,8 @@ SplatsPose read_pose(TableReader& table) {
     table.read("scale", pose.scale);
     if (!(pose.scale >= FLT_MIN && pose.scale <= FLT_MAX)) throw table.error("scale", "must be positive");
     if (const auto corners = doubles<6>(table, "crop")) pose.crop.emplace(corners->head<3>(), corners->tail<3>());
-    if (pose.crop && pose.crop->isEmpty()) throw table.error("crop", "must be the lowest x, y and z, and then the highest");
+    if (pose.crop && pose.crop->isEmpty())
+        throw table.error("crop", "must be the lowest x, y and z, and then the highest");
     return pose;
 }
 
@@ -62,7 +66,8 @@ std::string with_pose(std::string scene, const std::string& name, const SplatsPo
     // An error in the rotation or the scale grows with the distance from the capture's origin.
     const int digits = 6 + int(std::log10(std::max(pose.position.norm(), 1.0)));
     const auto text_of = [&](const Eigen::Vector3d& v) {
-        const Eigen::Vector3d rounded = (v * std::pow(10, digits)).array().round() / std::pow(10, digits) + 0.0;  // no -0
+        const Eigen::Vector3d rounded =
+            (v * std::pow(10, digits)).array().round() / std::pow(10, digits) + 0.0;  // no -0
         return fmt::format("{:.{}g}", fmt::join(rounded, ", "), digits + 1);
     };
     if (pose.crop) set("crop", fmt::format("[{}, {}]", text_of(pose.crop->min()), text_of(pose.crop->max())));

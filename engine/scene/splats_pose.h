@@ -14,7 +14,9 @@ struct SplatsPose {
     std::optional<Eigen::AlignedBox3d> crop;  ///< in the body's frame
 
     /// Takes the capture's coordinates to the body's.
-    [[nodiscard]] Eigen::Affine3d transform() const { return Eigen::Translation3d(position) * rotation * Eigen::Scaling(scale); }
+    [[nodiscard]] Eigen::Affine3d transform() const {
+        return Eigen::Translation3d(position) * rotation * Eigen::Scaling(scale);
+    }
     /// Of the means of splats that have that origin.
     [[nodiscard]] Placement placement(const Eigen::Vector3d& origin) const {
         return {(transform() * origin).cast<float>(), rotation.cast<float>(), float(scale)};

@@ -26,7 +26,9 @@ constexpr std::string_view ball_model = R"(<mujoco model="ball">
 </mujoco>
 )";
 
-std::string signature_of(std::string_view rest) { return fmt::format("# Written by trine align ({})\n", Checksum().add(rest).text()); }
+std::string signature_of(std::string_view rest) {
+    return fmt::format("# Written by trine align ({})\n", Checksum().add(rest).text());
+}
 
 bool is_unedited_scene(const fs::path& file) {
     try {
@@ -37,7 +39,9 @@ bool is_unedited_scene(const fs::path& file) {
     }
 }
 
-bool is_ball_model(const fs::path& file) { return Checksum().add_file(file).value() == Checksum().add(ball_model).value(); }
+bool is_ball_model(const fs::path& file) {
+    return Checksum().add_file(file).value() == Checksum().add(ball_model).value();
+}
 
 std::string relative_to_scene(const fs::path& path, const fs::path& scene) {
     return quoted_toml(fs::relative(path, fs::absolute(scene).parent_path()).generic_string());
@@ -46,7 +50,8 @@ std::string relative_to_scene(const fs::path& path, const fs::path& scene) {
 /// The model's own ground, whose place the capture takes.
 std::optional<std::string> floor_of(const physics::ModelArrays& m) {
     for (int geom = 0; geom < m.count("ngeom"); ++geom) {
-        if (m["geom_bodyid"].integer(geom) == 0 && m["geom_type"].integer(geom) == mjGEOM_PLANE) return m.label("geom", geom);
+        if (m["geom_bodyid"].integer(geom) == 0 && m["geom_type"].integer(geom) == mjGEOM_PLANE)
+            return m.label("geom", geom);
     }
     return std::nullopt;
 }
@@ -68,7 +73,8 @@ std::string scene_text(const AlignRequest& request, const splatting::Alignment& 
     std::string text = fmt::format("model = {}\n", relative_to_scene(model_file(request), request.scene));
     if (!compiled.tables.keyframes.empty() && !compiled.tables.keyframes.front().name.empty())
         text += fmt::format("keyframe = {}\n", quoted_toml(compiled.tables.keyframes.front().name));
-    text += fmt::format("\n[splats.capture]\nfile = {}\ncollide = true\n", relative_to_scene(request.capture, request.scene));
+    text += fmt::format("\n[splats.capture]\nfile = {}\ncollide = true\n",
+                        relative_to_scene(request.capture, request.scene));
     if (const auto floor = floor_of(compiled.arrays)) text += fmt::format("replaces = {}\n", quoted_toml(*floor));
     if (request.level) text += fmt::format("level = {}\n", *request.level);
     text = with_pose(text, "capture", {alignment.position, alignment.rotation, alignment.scale});
@@ -80,9 +86,12 @@ void report_alignment(const splatting::Alignment& found, bool has_length, Consol
     console.say("Up is {:.3f}. The floor has {:.0f}% of the surface. Confidence: {:.2f} of 1", fmt::join(floor.up, ","),
                 100 * floor.share, floor.confidence);
     console.say("At a scale of {:.4g} it is {:.3g} m across and {:.3g} m high", found.scale, found.width, found.height);
-    console.say("The floor is free for {:.2g} m around the origin, and {:.2g} m along x", found.clearance, found.free_run);
-    if (!floor.is_sure()) console.say("warning: this may not be the floor. Look at the scene, and give --up if it is wrong");
-    if (!has_length) console.say("note: the capture is taken to be in metres; --height, --width or --length sets its scale");
+    console.say("The floor is free for {:.2g} m around the origin, and {:.2g} m along x", found.clearance,
+                found.free_run);
+    if (!floor.is_sure())
+        console.say("warning: this may not be the floor. Look at the scene, and give --up if it is wrong");
+    if (!has_length)
+        console.say("note: the capture is taken to be in metres; --height, --width or --length sets its scale");
 }
 
 }  // namespace

@@ -35,14 +35,15 @@ Json describe_point(const Eigen::Vector3f& point) {
 
 Json describe_splats(const SplatFile& file) {
     const Eigen::AlignedBox3f box = splatting::bounds_of(file.splats);
-    Json json = {{"kind", "splats"},
-            {"format", file.format},
-            {"count", file.splats.size()},
-            {"degree", file.splats.degree},
-            {"antialiased", file.splats.antialiased},
-            {"dropped", file.dropped},
-            {"bounds", box.isEmpty() ? Json() : Json::array({describe_point(box.min()), describe_point(box.max())})},
-            {"notes", file.notes}};
+    Json json = {
+        {"kind", "splats"},
+        {"format", file.format},
+        {"count", file.splats.size()},
+        {"degree", file.splats.degree},
+        {"antialiased", file.splats.antialiased},
+        {"dropped", file.dropped},
+        {"bounds", box.isEmpty() ? Json() : Json::array({describe_point(box.min()), describe_point(box.max())})},
+        {"notes", file.notes}};
     const Eigen::Vector3d& origin = file.splats.origin;
     if (!origin.isZero(0)) json["origin"] = {origin.x(), origin.y(), origin.z()};
     return json;
@@ -74,7 +75,9 @@ Gaze parse_gaze(const std::string& text) {
                       text);
 }
 
-Option level_option() { return {"--level", "N", "Of a streamed SOG, where 0 is the finest", Option::Type::integer, 0, INT_MAX}; }
+Option level_option() {
+    return {"--level", "N", "Of a streamed SOG, where 0 is the finest", Option::Type::integer, 0, INT_MAX};
+}
 
 CommandOptions splat_render_options() {
     return {
@@ -126,7 +129,8 @@ public:
             case Command::convert: return {.takes_unknown_files = true};
             case Command::view:
                 return {.own = {{"--cameras", "PATH", "Of the splats' dataset (default: any that are beside them)",
-                                 Option::Type::path}, level_option()},
+                                 Option::Type::path},
+                                level_option()},
                         .refused = {"--set"},
                         .takes_unknown_files = true};
             default: return {};

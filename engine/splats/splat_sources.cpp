@@ -40,7 +40,8 @@ void add_generator(splatting::Rasteriser& rasteriser, const fs::path& path, Time
 
 }  // namespace
 
-SplatSources add_files(splatting::Rasteriser& rasteriser, std::span<const fs::path> paths, TimeRange times, const LoadOptions& options) {
+SplatSources add_files(splatting::Rasteriser& rasteriser, std::span<const fs::path> paths, TimeRange times,
+                       const LoadOptions& options) {
     SplatSources all;
     for (const fs::path& path : paths) {
         splatting::holds_generator(path) ? add_generator(rasteriser, path, times, all)

@@ -18,7 +18,7 @@ struct SplatSources {
     int frames = 0;  ///< of the longest sequence
     Eigen::Vector3f background = Eigen::Vector3f::Zero();
     Eigen::Vector3d origin = Eigen::Vector3d::Zero();  ///< of the first file. The renderer's coordinates count from it
-    splatting::Subject subject;  ///< what a camera should frame, over the loaded time range
+    splatting::Subject subject;                        ///< what a camera should frame, over the loaded time range
     std::vector<std::string> notes;
 };
 

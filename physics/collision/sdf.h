@@ -14,8 +14,8 @@
 #include "physics/step/frames.h"
 
 CONST int SLIDES = 2;
-CONST float MIN_OPPOSITION = 0.25f;  // the cosine between one surface's normal and the reverse of the other's
-CONST float PARALLEL_COSINE = 0.95f;     // cosine
+CONST float MIN_OPPOSITION = 0.25f;   // the cosine between one surface's normal and the reverse of the other's
+CONST float PARALLEL_COSINE = 0.95f;  // cosine
 
 FN int sampled_shape_of(Shape shape) {
     return shape.kind == SHAPE_HULL ? MODEL.assets.at[max(asset_of(shape.geom), 0)].sampled_hull
@@ -46,13 +46,16 @@ struct ShellPoint {
     vec4 other;  // that shape's normal and signed distance there
 };
 
-// `pose` is the shell's in the frame of `solid`. A leaf that is within `reach` gives the deepest point that it slides to.
-FN ShellPoint probe(ShellNode node, bool is_leaf, Shape shell, Pose pose, Shape solid, int sampled, float reach) {
+// `pose` is the shell's in the frame of `solid`. A leaf that is within `reach` gives the deepest point that it slides
+// to; or none, if it meets the normal `visited`, and so would slide to a point that has been found.
+FN ShellPoint probe(ShellNode node, bool is_leaf, Shape shell, Pose pose, Shape solid, int sampled, float reach,
+                    vec3 visited) {
     if (is_leaf && shell.kind == SHAPE_CAPSULE) node.point = slide(shell, node.point, node.normal);
     ShellPoint deepest = {vec3(0.0f), vec3(0.0f), vec4(vec3(0.0f), UNBOUNDED)};
     NO_UNROLL for (int slides = 0;; ++slides) {
         vec3 position = transform(pose, node.point);
         ShellPoint point = {position, rotate(pose.quat, node.normal), distance_to(solid, sampled, position)};
+        if (is_leaf && slides == 0 && dot(vec3(point.other), visited) > PARALLEL_COSINE) break;
         if (point.other.w < deepest.other.w) deepest = point;
         node.normal = unrotate(pose.quat, -vec3(point.other));
         if (!is_leaf || slides == SLIDES || !(deepest.other.w < reach) || !can_slide(shell, node.normal)) break;
@@ -69,15 +72,18 @@ FN void add_shell_points(Pair shapes, bool is_second, float reach) {
     vec3 stretch = stretch_of(SHAPE(own), shell);
     Pose pose = relative_pose(bound_pose(other), bound_pose(own));
     int sampled = sampled_shape_of(SHAPE(other));
+    bool is_round = SHAPE(own).kind == SHAPE_SPHERE || SHAPE(own).kind == SHAPE_ELLIPSOID;
+    vec3 visited = vec3(0.0f);
     NO_UNROLL for (int i = shell.first_node; i < shell.end_node;) {
         ShellNode node = MODEL.shell_nodes.at[i];
         bool is_leaf = node.next == i + 1;
         float node_reach = reach + largest(stretch) * node.radius;
         node.point = stretch * node.point;
-        ShellPoint point = probe(node, is_leaf, SHAPE(own), pose, SHAPE(other), sampled, node_reach);
+        ShellPoint point = probe(node, is_leaf, SHAPE(own), pose, SHAPE(other), sampled, node_reach, visited);
         i = point.other.w < node_reach ? i + 1 : node.next;
 
         vec3 normal = vec3(point.other), middle = point.position - 0.5f * point.other.w * normal;
+        if (is_leaf && is_round && point.other.w < node_reach) visited = normal;
         if (!is_leaf || !(point.other.w < reach) || dot(point.outward, normal) > -MIN_OPPOSITION) continue;
         const float slope = 0.6f;
         add_extreme_point(vec4(is_second ? middle : unrotate(pose.quat, middle - pose.pos), point.other.w),

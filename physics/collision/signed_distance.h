@@ -6,9 +6,10 @@
 #include "physics/collision/support.h"
 #include "physics/step/arena.h"
 
+// In steps.
 FN vec4 unpack_sample(SdfSample bits) {
-    vec2 xy = to_vec2(unpackFloat2x16(bits.gradient_xy)), zw = to_vec2(unpackFloat2x16(bits.z_and_distance));
-    return vec4(xy.x, xy.y, zw.x, zw.y);
+    return vec4(float(int(bits.gradient_xy << 16) >> 16), float(int(bits.gradient_xy) >> 16),
+                float(int(bits.z_and_distance << 16) >> 16), float(int(bits.z_and_distance) >> 16));
 }
 
 // Trilinear, in the distance and in its gradient, so that normals are continuous. `at` is in voxels from the corner.
@@ -22,7 +23,7 @@ FN vec4 interpolate_brick(int first_sample, vec3 at) {
         float weight = (dx != 0 ? upper.x : lower.x) * (dy != 0 ? upper.y : lower.y) * (dz != 0 ? upper.z : lower.z);
         sum = sum + weight * unpack_sample(MODEL.sdf_samples.at[first + (dz * BRICK_NODES + dy) * BRICK_NODES + dx]);
     }
-    return sum;
+    return (1.0f / SAMPLE_STEPS) * sum;
 }
 
 // A brick without samples is wholly outside the band, or wholly inside the mesh.
@@ -37,7 +38,7 @@ FN vec4 distance_to_mesh(int sampled, vec3 point) {
         z = min(int(at.z / side), sdf.layers - 1);
     SdfBrick brick = MODEL.sdf_bricks.at[sdf.first_brick + (z * sdf.rows + y) * sdf.columns + x];
     at -= side * vec3(float(x), float(y), float(z));
-    vec4 value = unpack_sample(brick.centre);
+    vec4 value = (1.0f / SAMPLE_STEPS) * unpack_sample(brick.centre);
     vec3 from_centre = at - vec3(0.5f * side);
     if (brick.first_sample >= 0) {
         value = interpolate_brick(brick.first_sample, at);

@@ -35,7 +35,8 @@ void search(const Bvh& bvh, const auto& cost, const auto& limit, const auto& vis
             for (int i = 0; i < bvh_leaf_count(link); ++i) visit(bvh.order[bvh_leaf_first(link) + i]);
             continue;
         }
-        for (const int child : {link, link + 1}) stack[size++] = {cost(box_of(bvh.nodes[child])), bvh_link(bvh.nodes[child])};
+        for (const int child : {link, link + 1})
+            stack[size++] = {cost(box_of(bvh.nodes[child])), bvh_link(bvh.nodes[child])};
         if (stack[size - 1].first > stack[size - 2].first) std::swap(stack[size - 1], stack[size - 2]);
     }
 }
@@ -51,7 +52,8 @@ MeshDistance::MeshDistance(const SurfaceMesh& mesh, float thickness, float exact
       on_boundary_(mesh.boundary_vertices()),
       is_closed_(std::count(on_boundary_.begin(), on_boundary_.end(), true) == 0) {}
 
-// The projection on the triangle's plane, if that is inside. Otherwise the nearest point is on an edge that it is beyond.
+// The projection on the triangle's plane, if that is inside. Otherwise the nearest point is on an edge that it is
+// beyond.
 MeshDistance::Nearest MeshDistance::nearest_on(int triangle, const Vector3f& point) const {
     std::array<Vector3f, 3> corners;
     for (int i = 0; i < 3; ++i) corners[i] = mesh_.vertices[mesh_.triangles[triangle][i]] - point;
@@ -80,11 +82,14 @@ MeshDistance::Nearest MeshDistance::nearest(const Vector3f& point, int guess) co
         const Nearest found = nearest_on(triangle, point);
         if (!(found.offset.squaredNorm() < best.offset.squaredNorm())) return;
         best = found;
-        const float distance = found.offset.norm(), worth_finding = distance - tolerance * std::max(distance - exact_range_, 0.0f);
+        const float distance = found.offset.norm(),
+                    worth_finding = distance - tolerance * std::max(distance - exact_range_, 0.0f);
         limit = worth_finding * worth_finding;
     };
     visit(guess);
-    search(bvh_, [&](const Eigen::AlignedBox3f& box) { return box.squaredExteriorDistance(point); }, [&] { return limit; }, visit);
+    search(
+        bvh_, [&](const Eigen::AlignedBox3f& box) { return box.squaredExteriorDistance(point); }, [&] { return limit; },
+        visit);
     return best;
 }
 
@@ -98,16 +103,18 @@ int MeshDistance::winding_number(const Vector3f& point) const {
         return float(entry > rounding * (inverse * (box.max() - point).array()).minCoeff());
     };
     int winding = 0;
-    search(bvh_, misses, [] { return 1.0f; }, [&](int triangle) {
-        Eigen::Matrix3d corners;
-        for (int i = 0; i < 3; ++i)
-            corners.col(i) = mesh_.vertices[mesh_.triangles[triangle][i]].cast<double>() - point.cast<double>();
-        const double facing = corners.determinant();
-        for (int i = 0; i < 3; ++i) {
-            if (facing * direction.dot(corners.col(i).cross(corners.col((i + 1) % 3))) <= 0) return;
-        }
-        winding += facing > 0 ? 1 : -1;
-    });
+    search(
+        bvh_, misses, [] { return 1.0f; },
+        [&](int triangle) {
+            Eigen::Matrix3d corners;
+            for (int i = 0; i < 3; ++i)
+                corners.col(i) = mesh_.vertices[mesh_.triangles[triangle][i]].cast<double>() - point.cast<double>();
+            const double facing = corners.determinant();
+            for (int i = 0; i < 3; ++i) {
+                if (facing * direction.dot(corners.col(i).cross(corners.col((i + 1) % 3))) <= 0) return;
+            }
+            winding += facing > 0 ? 1 : -1;
+        });
     return winding;
 }
 

@@ -12,8 +12,8 @@ struct SignedDistance {
     int triangle;  ///< the nearest
 };
 
-/// A closed mesh is solid where its winding number is not zero, so its parts may overlap. An open one, such as a scan of
-/// the ground, is solid to a depth of `thickness` behind its triangles.
+/// A closed mesh is solid where its winding number is not zero, so its parts may overlap. An open one, such as a scan
+/// of the ground, is solid to a depth of `thickness` behind its triangles.
 class MeshDistance {
 public:
     /// The mesh must outlive this. Beyond `exact_range`, distances may be a few percent too large.

@@ -21,7 +21,8 @@ void add_edge_points(const SurfaceMesh& mesh, float spacing, std::vector<Surface
         for (int i = 0; i < 3; ++i) {
             const auto [from, to] = std::minmax(triangle[i], triangle[(i + 1) % 3]);
             if ((mesh.vertices[to] - mesh.vertices[from]).norm() <= spacing) continue;
-            normals.try_emplace({from, to}, 0, 0, 0, 0).first->second += mesh.area_vector(triangle).normalized().homogeneous();
+            normals.try_emplace({from, to}, 0, 0, 0, 0).first->second +=
+                mesh.area_vector(triangle).normalized().homogeneous();
         }
     }
     for (const auto& [ends, sum] : normals) {
@@ -35,7 +36,9 @@ void add_edge_points(const SurfaceMesh& mesh, float spacing, std::vector<Surface
 void add_face_points(const SurfaceMesh& mesh, std::array<int, 3> triangle, float spacing,
                      std::vector<SurfacePoint>& points) {
     const Vector3f area = mesh.area_vector(triangle);
-    const auto length = [&](int i) { return (mesh.vertices[triangle[(i + 1) % 3]] - mesh.vertices[triangle[i]]).norm(); };
+    const auto length = [&](int i) {
+        return (mesh.vertices[triangle[(i + 1) % 3]] - mesh.vertices[triangle[i]]).norm();
+    };
     for (int turn = 0; turn < 2 && length(0) < std::max(length(1), length(2)); ++turn)
         std::ranges::rotate(triangle, triangle.begin() + 1);
     const Vector3f &a = mesh.vertices[triangle[0]], &b = mesh.vertices[triangle[1]], &c = mesh.vertices[triangle[2]];
@@ -44,7 +47,8 @@ void add_face_points(const SurfaceMesh& mesh, std::array<int, 3> triangle, float
         const float height = float(row) / float(rows);
         const int steps = int(std::ceil((1 - height) * length(0) / spacing));
         for (int i = 1; i < steps; ++i)
-            points.push_back({a + height * (c - a) + (1 - height) * float(i) / float(steps) * (b - a), area.normalized()});
+            points.push_back(
+                {a + height * (c - a) + (1 - height) * float(i) / float(steps) * (b - a), area.normalized()});
     }
 }
 

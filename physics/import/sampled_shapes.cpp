@@ -22,9 +22,11 @@ SurfaceMesh surface_of_hull(const HullMesh& hull, const Asset& asset) {
     SurfaceMesh surface{.triangles = hull.triangles};
     Eigen::Vector3f inside = Eigen::Vector3f::Zero();
     for (const Eigen::Vector3d& vertex : hull.vertices)
-        inside += surface.vertices.emplace_back((vertex - to_eigen(asset.hull_centre)).cast<float>()) / hull.vertices.size();
+        inside +=
+            surface.vertices.emplace_back((vertex - to_eigen(asset.hull_centre)).cast<float>()) / hull.vertices.size();
     for (auto& triangle : surface.triangles) {
-        if (surface.area_vector(triangle).dot(surface.vertices[triangle[0]] - inside) < 0) std::swap(triangle[1], triangle[2]);
+        if (surface.area_vector(triangle).dot(surface.vertices[triangle[0]] - inside) < 0)
+            std::swap(triangle[1], triangle[2]);
     }
     return surface;
 }
@@ -35,7 +37,8 @@ float greatest_reach(const Model& model) { return 2 * std::ranges::max(model.geo
 float finest_voxel(const Model& model) {
     float finest = UNBOUNDED;
     for (const Shape& shape : model.shapes) {
-        if (shape.kind == SHAPE_SDF) finest = std::min(finest, model.sampled_shapes[model.geoms[shape.geom].sampled].voxel);
+        if (shape.kind == SHAPE_SDF)
+            finest = std::min(finest, model.sampled_shapes[model.geoms[shape.geom].sampled].voxel);
     }
     return finest;
 }
@@ -63,7 +66,8 @@ int add_convex(const SurfaceMesh& surface, const Shape& shape, Model& model) {
     if (is_curved) sampled.spacing = std::min(voxel, sampled.extent.x / (shape.kind == SHAPE_CYLINDER ? 3.0f : 1.0f));
     sampled.spacing = std::max(sampled.spacing, std::sqrt(surface.area() / max_points));
     add_point_shell(surface, is_curved ? sampled.spacing / 2 : 0, sampled, model);
-    if (shape.kind == SHAPE_HULL && sampled.spacing > voxel) add_sparse_sdf(surface, greatest_reach(model), sampled, model);
+    if (shape.kind == SHAPE_HULL && sampled.spacing > voxel)
+        add_sparse_sdf(surface, greatest_reach(model), sampled, model);
     return add_row(sampled, model);
 }
 
@@ -93,8 +97,9 @@ void add_sampled_shapes(const ModelArrays& m, Model& model, const std::function<
         Geom& geom = model.geoms[shape.geom];
         if (shape.kind == SHAPE_PLANE || shape.kind == SHAPE_SDF || !(some_sdf_moves || moves(geom))) continue;
         if (shape.kind == SHAPE_HFIELD) {
-            throw input_error("the model needs what Trine does not support:\n  a height field that may touch an sdf geom: {}",
-                              m.describe("geom", shape.geom));
+            throw input_error(
+                "the model needs what Trine does not support:\n  a height field that may touch an sdf geom: {}",
+                m.describe("geom", shape.geom));
         }
         if (shape.kind == SHAPE_HULL) {
             add_sampled_hull(hull_of(geom.asset), model.assets[geom.asset], model);

@@ -30,7 +30,8 @@ int add_mesh(ModelArrays& m, const SurfaceMesh& mesh, const std::string& name) {
     for (const char* key : {"mesh_face", "mesh_facenormal", "mesh_facetexcoord"}) {
         for (const auto& triangle : mesh.triangles) append(m, key, triangle);
     }
-    for (const char* key : {"mesh_polymapadr", "mesh_polymapnum"}) append(m, key, std::vector<int>(mesh.vertices.size()));
+    for (const char* key : {"mesh_polymapadr", "mesh_polymapnum"})
+        append(m, key, std::vector<int>(mesh.vertices.size()));
     m.names["mesh"].push_back(name);
     return add_to_count(m, "nmesh", 1);
 }

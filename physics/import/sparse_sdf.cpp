@@ -12,10 +12,12 @@ using Eigen::Array3i, Eigen::Vector3f;
 using namespace kernel;
 
 SdfSample packed(const SignedDistance& value, float voxel) {
-    const auto halves = [](float low, float high) {
-        return std::bit_cast<std::uint32_t>(std::array{Eigen::half(low).x, Eigen::half(high).x});
+    const auto steps = [](float x) {
+        return std::int16_t(std::lround(std::clamp<float>(SAMPLE_STEPS * x, -INT16_MAX, INT16_MAX)));
     };
-    return {halves(value.gradient.x(), value.gradient.y()), halves(value.gradient.z(), value.distance / voxel)};
+    const Vector3f& gradient = value.gradient;
+    return std::bit_cast<SdfSample>(
+        std::array{steps(gradient.x()), steps(gradient.y()), steps(gradient.z()), steps(value.distance / voxel)});
 }
 
 struct BrickGrid {
@@ -42,7 +44,8 @@ std::vector<char> bricks_near_triangles(const SurfaceMesh& mesh, const BrickGrid
         const Array3i first = grid.brick_at(box.min().array() - band), last = grid.brick_at(box.max().array() + band);
         for (int z = first.z(); z <= last.z(); ++z) {
             for (int y = first.y(); y <= last.y(); ++y)
-                std::fill_n(&is_near[(z * grid.counts.y() + y) * grid.counts.x() + first.x()], last.x() + 1 - first.x(), 1);
+                std::fill_n(&is_near[(z * grid.counts.y() + y) * grid.counts.x() + first.x()], last.x() + 1 - first.x(),
+                            1);
         }
     }
     return is_near;

@@ -103,7 +103,8 @@ SurfaceMesh cleaned(const SurfaceMesh& mesh) {
 
 SurfaceMesh mesh_of_primitive(const kernel::Shape& shape) {
     constexpr int segments = 32;
-    if (shape.kind <= kernel::SHAPE_CAPSULE) return cleaned(revolved(round_profile(shape.radius, shape.size.z), segments));
+    if (shape.kind <= kernel::SHAPE_CAPSULE)
+        return cleaned(revolved(round_profile(shape.radius, shape.size.z), segments));
     const bool is_box = shape.kind == kernel::SHAPE_BOX;
     const float radius = is_box ? std::numbers::sqrt2_v<float> : 1;
     SurfaceMesh mesh = shape.kind == kernel::SHAPE_ELLIPSOID

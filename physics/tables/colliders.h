@@ -62,7 +62,7 @@ struct ALIGNED Geom {
     int shape;      // or NONE
     float slack;    // how far beyond its surface its bounds must reach
     int asset;      // or NONE. A world's own mesh is its geom_dataid
-    int sampled;  // its row of sampled_shapes, if it may touch an SDF and is not a hull
+    int sampled;    // its row of sampled_shapes, if it may touch an SDF and is not a hull
 };
 
 // A mesh or a height field. Meshes come first.
@@ -72,7 +72,7 @@ struct ALIGNED Asset {
     int root_node;     // of its triangles' BVH, in ray_nodes; or BVH_END
     vec3 centre;       // of its bounding box
     int sampled_hull;  // its row of sampled_shapes, if the hull may touch an SDF
-    vec3 size;  // half extents of that box
+    vec3 size;         // half extents of that box
     int unused;
 };
 
@@ -145,7 +145,7 @@ struct ALIGNED PairParameters {
 CONST float SPECULATIVE_DISTANCE = 1e-3f;  // m: the widest gap beyond the margin that makes a speculative contact
 CONST int MAX_FACE_POINTS = 8;
 CONST int MAX_MANIFOLD_POINTS = 4;  // between two convex shapes
-CONST int MAX_REDUCED_POINTS = 8;    // between a height field or an SDF, and a shape
+CONST int MAX_REDUCED_POINTS = 8;   // between a height field or an SDF, and a shape
 CONST int MAX_BOX_POINTS = 8;       // in the mode `mujoco`: between two convex shapes, of which boxes have most
 CONST int MAX_PAIR_POINTS = 50;     // in that mode: between any two shapes (mjMAXCONPAIR)
 

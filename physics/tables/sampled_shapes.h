@@ -10,7 +10,9 @@ BEGIN_KERNEL_TYPES
 CONST int BRICK_CELLS = 8, BRICK_NODES = BRICK_CELLS + 1;  // along a side of a brick, which is a cube of voxels
 CONST float MAX_SHELL_SPACING = 1.5f;  // voxels. A finer shell finds everything that an SDF resolves
 
-// The gradient and the signed distance in voxels, as four halves.
+CONST float SAMPLE_STEPS = 1024.0f;  // in a voxel, and in a unit gradient
+
+// The gradient and the signed distance, as four 16-bit integers. A longer distance is clamped.
 struct SdfSample {
     uint gradient_xy, z_and_distance;
 };

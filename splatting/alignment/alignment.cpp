@@ -60,7 +60,8 @@ public:
     [[nodiscard]] Vector2d best_start() const {
         std::pair<double, Vector2d> best{0, box_.center()};
         for (int i = 0; i < side * side; ++i) {
-            const Vector2d point = box_.min().array() + cell_ * (Eigen::Array2i(i % side, i / side).cast<double>() + 0.5);
+            const Vector2d point =
+                box_.min().array() + cell_ * (Eigen::Array2i(i % side, i / side).cast<double>() + 0.5);
             const double radius = clearance(point);
             const double merit = radius > 0 ? radius * std::pow(flatness(point, radius), 3) : 0;
             if (merit > best.first) best = {merit, point};
@@ -78,9 +79,13 @@ private:
 
     /// The share of the floor that lies close to z = 0, in a square about a point.
     [[nodiscard]] double flatness(const Vector2d& point, double half_side) const {
-        const auto cell_near = [&](double shift) { return ((point - box_.min()).array() / cell_ + shift).cast<int>().max(0).min(side - 1).eval(); };
+        const auto cell_near = [&](double shift) {
+            return ((point - box_.min()).array() / cell_ + shift).cast<int>().max(0).min(side - 1).eval();
+        };
         const Eigen::Array2i first = cell_near(-half_side / cell_), count = cell_near(half_side / cell_) - first + 1;
-        const auto sum_of = [&](const Eigen::ArrayXXd& areas) { return areas.block(first.x(), first.y(), count.x(), count.y()).sum(); };
+        const auto sum_of = [&](const Eigen::ArrayXXd& areas) {
+            return areas.block(first.x(), first.y(), count.x(), count.y()).sum();
+        };
         return sum_of(on_floor_) / sum_of(near_floor_);
     }
 
@@ -95,7 +100,8 @@ std::pair<Vector2d, double> longest_path(const FloorMap& map, const Vector2d& st
     std::pair<Vector2d, double> best{Vector2d::UnitX(), 0};
     for (int i = 0; i < headings; ++i) {
         const Vector2d ahead = heading(i), aside = width / 2 * heading(i + headings / 4);
-        const double length = std::min({map.run(start, ahead), map.run(start + aside, ahead), map.run(start - aside, ahead)});
+        const double length =
+            std::min({map.run(start, ahead), map.run(start + aside, ahead), map.run(start - aside, ahead)});
         if (length > best.second) best = {ahead, length};
     }
     return best;
@@ -105,7 +111,8 @@ double scale_for(const KnownLength& length, double height, double width) {
     const double own = length.of == KnownLength::Of::height  ? height
                        : length.of == KnownLength::Of::width ? width
                                                              : (length.to - length.from).norm();
-    if (!(length.metres > 0 && std::isfinite(length.metres))) throw input_error("the known length must be positive, and is {}", length.metres);
+    if (!(length.metres > 0 && std::isfinite(length.metres)))
+        throw input_error("the known length must be positive, and is {}", length.metres);
     if (!(own > 1e-6 * width && std::isfinite(own))) throw input_error("the known length is 0 in the capture");
     return length.metres / own;
 }

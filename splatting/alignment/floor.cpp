@@ -61,7 +61,8 @@ public:
         const double top = quantile(points_, 0.99, height);
         double low = small_weight, all = 2 * small_weight;
         for (const SplatSample& point : points_) {
-            if (height(point) > clear_bands * band_) all += point.weight, low += height(point) < top / 2 ? point.weight : 0;
+            if (height(point) > clear_bands * band_)
+                all += point.weight, low += height(point) < top / 2 ? point.weight : 0;
         }
         candidate.score *= std::pow(low / all, 2);
         return candidate;
@@ -102,11 +103,13 @@ private:
         const Vector3d origin = points_.front().position;
         for (const SplatSample& point : points_) {
             const Eigen::Vector4d offset = (point.position - origin).homogeneous();
-            if (std::abs(plane.up.dot(point.position) - plane.level) < band) moments += point.weight * offset * offset.transpose();
+            if (std::abs(plane.up.dot(point.position) - plane.level) < band)
+                moments += point.weight * offset * offset.transpose();
         }
         const Vector3d mean = moments.col(3).hnormalized();
         const Eigen::Matrix3d covariance = moments.topLeftCorner<3, 3>() / moments(3, 3) - mean * mean.transpose();
-        const Vector3d normal = Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d>().computeDirect(covariance).eigenvectors().col(0);
+        const Vector3d normal =
+            Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d>().computeDirect(covariance).eigenvectors().col(0);
         const Vector3d up = normal.dot(plane.up) < 0 ? -normal : normal;
         return {up, up.dot(origin + mean), moments(3, 3)};
     }

@@ -74,7 +74,9 @@ GeneratorKind recognise_generator(const fs::path& path) {
 bool is_splat_file(const fs::path& path) {
     std::error_code ignored;
     if (fs::is_directory(path, ignored)) return !sog_in(path).empty() || holds_generator(path);
-    if (path.filename() == sog_meta_name || path.filename() == streamed_sog_name || has_splat_ending(path) || find_deformation(path)) return true;
+    if (path.filename() == sog_meta_name || path.filename() == streamed_sog_name || has_splat_ending(path) ||
+        find_deformation(path))
+        return true;
     try {
         return recognise(InputFile(path)) != FileKind::unknown;
     } catch (const InputError&) {

@@ -84,8 +84,10 @@ bool is_mesh_name(const fs::path& path) { return has_ending(path, ".obj"); }
 void save_mesh(const ColliderMesh& mesh, const fs::path& path, const SaveOptions& options) {
     check_save_target(path, options);
     std::string text;
-    for (const Eigen::Vector3f& v : mesh.vertices) fmt::format_to(back_inserter(text), "v {} {} {}\n", v.x(), v.y(), v.z());
-    for (const auto& [a, b, c] : mesh.triangles) fmt::format_to(back_inserter(text), "f {} {} {}\n", a + 1, b + 1, c + 1);
+    for (const Eigen::Vector3f& v : mesh.vertices)
+        fmt::format_to(back_inserter(text), "v {} {} {}\n", v.x(), v.y(), v.z());
+    for (const auto& [a, b, c] : mesh.triangles)
+        fmt::format_to(back_inserter(text), "f {} {} {}\n", a + 1, b + 1, c + 1);
     publish_text(link_target(path), text);
 }
 

@@ -37,7 +37,8 @@ private:
     std::string add_image(const char* name, std::size_t count, std::size_t width, const auto& pixel) {
         Bytes rgba(sizeof(std::uint32_t) * width * divide_up(count, width));
         for_each_index(count, [&](std::size_t i) {
-            Eigen::Map<Eigen::Vector4<std::uint8_t>>{&rgba[sizeof(std::uint32_t) * i]} = Pixel(pixel(i)).cast<std::uint8_t>();
+            Eigen::Map<Eigen::Vector4<std::uint8_t>>{&rgba[sizeof(std::uint32_t) * i]} =
+                Pixel(pixel(i)).cast<std::uint8_t>();
         });
         return files_.emplace_back(fmt::format("{}.webp", name), encode_webp(rgba, width)).first;
     }
@@ -126,8 +127,9 @@ private:
         const auto label = [&](std::size_t i) {
             return Pixel(palette.labels[i] & UINT8_MAX, palette.labels[i] >> 8, 0, opaque);
         };
-        const std::string centroids = add_image("shN_centroids", each * palette.centroids.cols(), each * palette_columns,
-                                                [&](std::size_t i) { return codes_of(codebook, i); });
+        const std::string centroids =
+            add_image("shN_centroids", each * palette.centroids.cols(), each * palette_columns,
+                      [&](std::size_t i) { return codes_of(codebook, i); });
         return {{"count", palette.centroids.cols()},
                 {"bands", splats_.degree},
                 {"codebook", entries_of(codebook)},

@@ -42,7 +42,8 @@ Bytes make_zip(const ZipEntries& entries) {
     const zip_fileinfo dated{.tmz_date = {.tm_mday = 1, .tm_year = 1980}};
     bool ok = true;
     for (const auto& [name, bytes] : entries) {
-        ok = ok && zipOpenNewFileInZip(archive, name.c_str(), &dated, nullptr, 0, nullptr, 0, nullptr, 0, 0) == ZIP_OK &&
+        ok = ok &&
+             zipOpenNewFileInZip(archive, name.c_str(), &dated, nullptr, 0, nullptr, 0, nullptr, 0, 0) == ZIP_OK &&
              zipWriteInFileInZip(archive, bytes.data(), unsigned(bytes.size())) == ZIP_OK &&
              zipCloseFileInZip(archive) == ZIP_OK;
     }

@@ -70,11 +70,13 @@ std::vector<float> fuse(Queue& queue, const Splats& splats, const Volume& volume
     const float voxel = volume.grid.voxel;
     const int bricks = int(volume.bricks.size());
     std::vector<kernel::vec4> first_voxels;
-    for (const int brick : volume.bricks) first_voxels.emplace_back(to_kernel(volume.grid.corner(brick).array() + voxel / 2), 0);
+    for (const int brick : volume.bricks)
+        first_voxels.emplace_back(to_kernel(volume.grid.corner(brick).array() + voxel / 2), 0);
     const Buffer<kernel::vec4> corners = queue.upload(first_voxels);
     Buffer<kernel::VoxelSums> sums(queue.device(), std::size_t(bricks) * kernel::BRICK_VOXELS);
     queue.zero(sums);
-    const int widest = std::ranges::max(views, {}, [](const FusionView& view) { return view.camera.width; }).camera.width;
+    const int widest =
+        std::ranges::max(views, {}, [](const FusionView& view) { return view.camera.width; }).camera.width;
     const Buffer<kernel::vec4> planes(queue.device(), std::size_t(widest) * widest);
 
     Rasteriser rasteriser(queue);
@@ -84,9 +86,9 @@ std::vector<float> fuse(Queue& queue, const Splats& splats, const Volume& volume
         queue.run("fit planes", kernel::fit_planes, {camera.width},
                   {{rasteriser.address(Layer::median_depth)}, planes.ptr(), camera.width, camera.fx, voxel});
         queue.run("integrate depth", kernel::integrate_depth, {bricks},
-                  {corners.ptr(), planes.ptr(), sums.ptr(), to_kernel(camera.position), to_kernel(camera.rotation.col(0)),
-                   to_kernel(camera.rotation.col(1)), to_kernel(camera.rotation.col(2)), camera.width, camera.fx, voxel,
-                   camera.near, range});
+                  {corners.ptr(), planes.ptr(), sums.ptr(), to_kernel(camera.position),
+                   to_kernel(camera.rotation.col(0)), to_kernel(camera.rotation.col(1)),
+                   to_kernel(camera.rotation.col(2)), camera.width, camera.fx, voxel, camera.near, range});
         rasteriser.finish();
     }
     const Buffer<float> distances(queue.device(), sums.size());

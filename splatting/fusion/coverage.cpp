@@ -4,7 +4,8 @@
 
 namespace trine::splatting {
 
-void sample_discs(const Splats& splats, float spacing, const std::function<void(const Eigen::Vector3f&, float)>& visit) {
+void sample_discs(const Splats& splats, float spacing,
+                  const std::function<void(const Eigen::Vector3f&, float)>& visit) {
     constexpr float width = 3, max_points = 32;  // standard deviations; and points along them
     for (std::size_t i = 0; i < splats.size(); ++i) {
         int thinnest = 0;
@@ -18,7 +19,8 @@ void sample_discs(const Splats& splats, float spacing, const std::function<void(
         const float area = 2 * std::numbers::pi_v<float> * splats.opacities[i] * u.norm() * v.norm();
         for (int k = 0; k < columns * rows; ++k) {
             const int column = k % columns, row = k / columns;
-            const float x = (float(column) + 0.5f) / float(columns) - 0.5f, y = (float(row) + 0.5f) / float(rows) - 0.5f;
+            const float x = (float(column) + 0.5f) / float(columns) - 0.5f,
+                        y = (float(row) + 0.5f) / float(rows) - 0.5f;
             visit(splats.means[i] + width * (x * u + y * v), area / float(columns * rows));
         }
     }
@@ -39,7 +41,8 @@ std::vector<int> bricks_near_surfaces(const Splats& splats, const BrickGrid& gri
         const int own = grid.index_at(point);
         for (int corner = 0; corner < 8 && own >= 0 && coverage[own] >= min_coverage; ++corner) {
             const Eigen::Array3f offset = Eigen::Array3i(corner & 1, corner >> 1 & 1, corner >> 2).cast<float>() - 0.5f;
-            if (const int brick = grid.index_at(point.array() + grid.side() * offset); brick >= 0) is_near[brick] = true;
+            if (const int brick = grid.index_at(point.array() + grid.side() * offset); brick >= 0)
+                is_near[brick] = true;
         }
     });
     std::vector<int> bricks;

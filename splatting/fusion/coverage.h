@@ -8,7 +8,8 @@
 
 namespace trine::splatting {
 
-/// Calls `visit` with points on each splat's widest disc, about `spacing` apart, and the opaque area that each stands for.
+/// Calls `visit` with points on each splat's widest disc, about `spacing` apart, and the opaque area that each stands
+/// for.
 void sample_discs(const Splats& splats, float spacing, const std::function<void(const Eigen::Vector3f&, float)>& visit);
 
 /// The splats' opaque area in each brick, in units of a brick's face.

@@ -1,8 +1,8 @@
 // Gives each pixel of a depth image the tangent plane of its surface.
 //
-// On a plane p.x = 1, the inverse depth along the ray (u, v, 1) is p.(u, v, 1), which is linear in the pixel's position.
-// Its two slopes are fitted by least squares to the nearby pixels that show the same surface. A pixel with few
-// such neighbours is an outlier, such as a ray that slipped between the splats, and gets no plane.
+// On a plane p.x = 1, the inverse depth along the ray (u, v, 1) is p.(u, v, 1), which is linear in the pixel's
+// position. Its two slopes are fitted by least squares to the nearby pixels that show the same surface. A pixel with
+// few such neighbours is an outlier, such as a ray that slipped between the splats, and gets no plane.
 #ifndef TRINE_SPLATTING_FUSION_FIT_PLANES_H
 #define TRINE_SPLATTING_FUSION_FIT_PLANES_H
 

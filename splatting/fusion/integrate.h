@@ -32,8 +32,7 @@ FN vec3 in_camera(vec3 point) {
 FN bool may_be_seen(vec3 corner) {
     vec3 centre = in_camera(corner + vec3(0.5f * float(BRICK_SIDE - 1) * args.voxel));
     float radius = float(BRICK_SIDE) * args.voxel, tangent = 0.5f * float(args.side) / args.focal;
-    return length(centre) < args.range &&
-           max(abs(centre.x), abs(centre.y)) - radius < tangent * (centre.z + radius);
+    return length(centre) < args.range && max(abs(centre.x), abs(centre.y)) - radius < tangent * (centre.z + radius);
 }
 
 FN void add_observation(vec3 point, vec4 pixel, REF(VoxelSums) sums) {

@@ -21,7 +21,7 @@ ARGUMENTS(ResolveDistancesArgs)
 
 CONST float MIN_VISIBLE_SHARE = 0.18f;
 CONST float MIN_SURFACE_SHARE = 0.2f;  // of the views' weight
-CONST float MIN_COHERENCE = 0.5f;       // the length of the mean normal of a surface that is seen from one side
+CONST float MIN_COHERENCE = 0.5f;      // the length of the mean normal of a surface that is seen from one side
 CONST float MIN_SIDE_SHARE = 0.15f;
 CONST float HALF_THICKNESS = 0.55f;
 
@@ -34,7 +34,8 @@ FN float distance_of(VoxelSums sums) {
 }
 
 FN void run() {
-    FOR_LANES(i, team() * BRICK_VOXELS, (team() + 1) * BRICK_VOXELS) args.distances.at[i] = distance_of(args.sums.at[i]);
+    FOR_LANES(i, team() * BRICK_VOXELS, (team() + 1) * BRICK_VOXELS)
+        args.distances.at[i] = distance_of(args.sums.at[i]);
 }
 #endif
 

@@ -57,7 +57,8 @@ void for_each_node(const Eigen::Array3f& point, const auto& visit) {
     const Eigen::Array3f low = point.floor(), upper = point - low;
     for (int corner = 0; corner < 8; ++corner) {
         const Eigen::Array3i side(corner & 1, corner >> 1 & 1, corner >> 2), node = low.cast<int>() + side;
-        visit((std::int64_t(node.x()) * (1 << 20) + node.y()) * (1 << 20) + node.z(), (side == 1).select(upper, 1 - upper).prod());
+        visit((std::int64_t(node.x()) * (1 << 20) + node.y()) * (1 << 20) + node.z(),
+              (side == 1).select(upper, 1 - upper).prod());
     }
 }
 
@@ -84,7 +85,8 @@ void remove_haze(Splats& splats, float voxel) {
     const Eigen::Vector3f anchor = splats.means.front();
     std::unordered_map<std::int64_t, float> coverage;
     sample_discs(splats, cell, [&](const Eigen::Vector3f& point, float area) {
-        for_each_node((point - anchor) / cell, [&](std::int64_t node, float weight) { coverage[node] += weight * area / (cell * cell); });
+        for_each_node((point - anchor) / cell,
+                      [&](std::int64_t node, float weight) { coverage[node] += weight * area / (cell * cell); });
     });
     keep_if(splats, [&](std::size_t i) {
         float sum = 0;

@@ -89,8 +89,10 @@ void add_outside_views(const Eigen::AlignedBox3f& box, float voxel, bool has_gro
     const float lowest = has_ground ? 0.1f : -1, distance = box.diagonal().norm();
     for (int i = 0; i < count; ++i) {
         const float z = std::lerp(lowest, 1.0f, (float(i) + 0.5f) / count), across = std::sqrt(1 - z * z);
-        const Vector3f direction(across * std::cos(golden_angle * float(i)), across * std::sin(golden_angle * float(i)), z);
-        Camera camera = look_at(box.center() + distance * direction, box.center(), {.width = side, .height = side, .fov = fov});
+        const Vector3f direction(across * std::cos(golden_angle * float(i)), across * std::sin(golden_angle * float(i)),
+                                 z);
+        Camera camera =
+            look_at(box.center() + distance * direction, box.center(), {.width = side, .height = side, .fov = fov});
         camera.near = voxel;
         views.push_back({camera, 2 * distance});
     }

@@ -21,7 +21,10 @@ public:
     static constexpr std::size_t shares_of_memory = 4;
 
     SequencePlayer(const Sequence& sequence, Target& target)
-        : frames_(sequence.frames), origin_(sequence.origin), target_(target), room_(target.queue().device().info().memory_bytes / shares_of_memory) {}
+        : frames_(sequence.frames),
+          origin_(sequence.origin),
+          target_(target),
+          room_(target.queue().device().info().memory_bytes / shares_of_memory) {}
 
     void play(double time, const Camera& /*camera*/) {
         const auto frame = std::size_t(std::lround(time * double(frames_.size() - 1)));
@@ -58,7 +61,8 @@ private:
 
 GeneratorFile read_sequence(const Frames& frames) {
     const SplatFile first = load_splats(frames.front().path);
-    GeneratorFile file{.generator = generator_of<SequencePlayer>(std::make_shared<const Sequence>(Sequence{frames, first.splats.origin})),
+    GeneratorFile file{.generator = generator_of<SequencePlayer>(
+                           std::make_shared<const Sequence>(Sequence{frames, first.splats.origin})),
                        .format = "sequence of " + first.format,
                        .count = first.splats.size(),
                        .degree = first.splats.degree,

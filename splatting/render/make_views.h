@@ -11,7 +11,7 @@ CONST int VIEWS_MADE_PER_TEAM = 64;
 struct MakeViewsArgs {
     TransformTable transforms;
     CONST_PTR(float) scales;  // [set]
-    CONST_PTR(vec4) looks;  // [world, set]
+    CONST_PTR(vec4) looks;    // [world, set]
     PTR(View) views;          // [world, set]
     vec2 focal;
     int camera, first_set;  // indices of transforms
@@ -36,8 +36,8 @@ FN void run() {
     FOR_LANES(i, team() * VIEWS_MADE_PER_TEAM,
               min((team() + 1) * VIEWS_MADE_PER_TEAM, args.transforms.worlds * args.set_count)) {
         int set = i % args.set_count, first = i / args.set_count * args.transforms.per_world;
-        args.views.at[i] = view_of(args.transforms.all.at[first + args.first_set + set], args.scales.at[set], args.looks.at[i],
-                                   args.transforms.all.at[first + args.camera]);
+        args.views.at[i] = view_of(args.transforms.all.at[first + args.first_set + set], args.scales.at[set],
+                                   args.looks.at[i], args.transforms.all.at[first + args.camera]);
     }
 }
 #endif

@@ -17,7 +17,7 @@ struct ProjectArgs {
     PackedSplats arrays;
     // The six pointers below start at this set's part of the first view.
     PTR(PackedFootprint) footprints;  // [slot]
-    PTR(vec4) planes;  // [slot], if has_planes. See ray_depth.h
+    PTR(vec4) planes;                 // [slot], if has_planes. See ray_depth.h
     PTR(uint) rects;                  // [slot], packed BinRects
     PTR(uint) depth_keys;             // [slot]
     PTR(uint) chunk_sizes;            // [view, chunk]: how many of its splats are visible
@@ -98,8 +98,8 @@ FN vec4 peak_plane(vec4 sphere, uvec4 shape, float depth) {
     vec3 scales = (sphere.w / unit) * relative_scales(shape);
     vec3 variances = scales * scales + vec3(max(thickness / unit * (thickness / unit), min_variance));
     vec3 ray = times_rotation(normalize(offset), axis, high_short(shape.y));
-    vec3 normal = times_rotation(vec3(ray.x / variances.x, ray.y / variances.y, ray.z / variances.z), -axis,
-                                 high_short(shape.y));
+    vec3 normal =
+        times_rotation(vec3(ray.x / variances.x, ray.y / variances.y, ray.z / variances.z), -axis, high_short(shape.y));
     vec3 in_camera =
         vec3(dot(normal, right) / args.lens.focal.x, dot(normal, down) / args.lens.focal.y, dot(normal, forward));
     return vec4(in_camera / (dot(normal, offset) * dot(forward, forward)), 1.0f / depth);
@@ -155,7 +155,8 @@ FN void project_chunk(int chunk_in_set, int view) {
         int slot = chunk * CHUNK + team_append(int(visible), size);
         if (!visible) continue;
         store_footprint(args.footprints, slot, f);
-        if (args.has_planes != 0) args.planes.at[slot] = peak_plane(args.arrays.spheres.at[splat], cached_shape, f.depth);
+        if (args.has_planes != 0)
+            args.planes.at[slot] = peak_plane(args.arrays.spheres.at[splat], cached_shape, f.depth);
         args.rects.at[slot] = rect;
         args.depth_keys.at[slot] = depth_key(f.depth, view);
     }

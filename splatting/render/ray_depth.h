@@ -22,7 +22,8 @@ END_KERNEL_TYPES
 #include "splatting/pixel_ray.h"
 
 CONST uint NO_SLOT = ~0u;
-CONST float MAX_DEPTH_RATIO = 100.0f;  // to the mean's. The footprint of a very large splat may pass its plane's horizon
+CONST float MAX_DEPTH_RATIO =
+    100.0f;  // to the mean's. The footprint of a very large splat may pass its plane's horizon
 
 SHARED(vec4, batch_planes, WARPS* BATCH)
 SHARED(uint, batch_slots, WARPS* BATCH)

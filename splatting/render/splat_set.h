@@ -30,8 +30,8 @@ public:
     Target target;
     SplatGenerator generator;
     Eigen::Vector3d origin = Eigen::Vector3d::Zero();  ///< of the splats that it was made from
-    Placement placement;  ///< of their means
-    std::optional<Eigen::AlignedBox3f> crop;  ///< hides the splats whose means are outside it
+    Placement placement;                               ///< of their means
+    std::optional<Eigen::AlignedBox3f> crop;           ///< hides the splats whose means are outside it
 
 private:
     /// Samples moving splats over time, and returns their opacities at the sampled times. A sample replaces a splat's

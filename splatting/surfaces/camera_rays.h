@@ -7,9 +7,10 @@
 
 FN RayDifferential distorted_ray(RigidTransform camera, vec2 pixel, float spacing) {
     vec3 direction = axes_of(camera) * distorted_direction(args.lens, pixel);
-    RayDifferential path = {{origin_of(camera), direction},
-                            axes_of(camera) * distorted_direction(args.lens, vec2(pixel.x + spacing, pixel.y)) - direction,
-                            axes_of(camera) * distorted_direction(args.lens, vec2(pixel.x, pixel.y + spacing)) - direction};
+    RayDifferential path = {
+        {origin_of(camera), direction},
+        axes_of(camera) * distorted_direction(args.lens, vec2(pixel.x + spacing, pixel.y)) - direction,
+        axes_of(camera) * distorted_direction(args.lens, vec2(pixel.x, pixel.y + spacing)) - direction};
     return path;
 }
 

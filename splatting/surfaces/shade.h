@@ -101,7 +101,8 @@ FN vec3 direct_light(Light light, int instance, PhongMaterial material, vec3 poi
     Ray ray = incident.ray;
     vec3 sum = light.ambient * material.colour;
     float n_dot_l = dot(normal, ray.direction), t_min = RAY_EPSILON * (length(point) + length(to_eye));
-    if (n_dot_l > 0.0f && (light.casts_shadows == 0 || trace(ray, t_min, incident.range, instance).instance == ABSENT)) {
+    if (n_dot_l > 0.0f &&
+        (light.casts_shadows == 0 || trace(ray, t_min, incident.range, instance).instance == ABSENT)) {
         float n_dot_h = dot(normal, direction_or(ray.direction + normalize(to_eye), normal));
         sum += n_dot_l * light.diffuse * material.colour +
                material.specular * pow(max(n_dot_h, TINY), material.shininess) * light.specular;

@@ -18,7 +18,8 @@ int loss_tiles(const Comparison& comparison) {
 }
 
 /// Splits the photos along their widest coordinate, as a k-d tree does, until each group is small. The cut is at the
-/// widest gap near the median, so that photos from one place stay together. A view's coordinates are its camera's position, and the point a unit ahead of it.
+/// widest gap near the median, so that photos from one place stay together. A view's coordinates are its camera's
+/// position, and the point a unit ahead of it.
 void split_into_groups(std::span<const Camera> cameras, std::span<int> photos,
                        std::vector<kernel::ExposureGroup>& groups) {
     constexpr std::size_t largest_group = 7;

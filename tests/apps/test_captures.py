@@ -3,12 +3,12 @@
 import json
 import os
 import shutil
-import tomllib
 from pathlib import Path
 
 import mujoco
 import numpy as np
 import pytest
+import tomllib
 from captures import read_means, stage, write_doubles
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
@@ -24,7 +24,7 @@ TOYS = """<mujoco><asset><mesh name="arch"
     <body pos="-0.5 -0.5 0.1"><freejoint/><geom size="0.05"/></body>
     <body pos="0.6 0.6 0.5"><freejoint/><geom type="box" size="0.1 0.08 0.04"/></body>
     <body pos="0 -0.5 0.05"><freejoint/><geom type="sdf" mesh="arch"/></body>
-    <body mocap="true"><site name="down" pos="0.4 0.4 1" euler="180 0 0"/></body>
+    <body mocap="true"><site name="down" pos="0.47 0.6 1" euler="180 0 0"/></body>
   </worldbody>
   <sensor><rangefinder site="down"/></sensor>
 </mujoco>"""
@@ -94,7 +94,9 @@ def test_a_damaged_cache_is_made_again_and_the_collider_shows_its_normals(trine,
 def test_mujoco_loads_the_collider(trine):
     trine("convert", "stage.ply", "stage.obj", "--voxel", 0.05, "--backend", "cpu")
     asset = f'<asset><mesh name="m" file="{trine.folder / "stage.obj"}" inertia="shell"/></asset>'
-    model = mujoco.MjModel.from_xml_string(f'<mujoco>{asset}<worldbody><geom type="mesh" mesh="m"/></worldbody></mujoco>')
+    model = mujoco.MjModel.from_xml_string(
+        f'<mujoco>{asset}<worldbody><geom type="mesh" mesh="m"/></worldbody></mujoco>'
+    )
     data = mujoco.MjData(model)
     mujoco.mj_forward(model, data)
     for x, height in [(-0.5, 0), (0.6, 0.4)]:
@@ -135,7 +137,20 @@ def test_a_ball_lands_on_the_floor_that_align_finds_in_utm(trine):
 
 
 def test_align_takes_a_length_between_two_points(trine):
-    trine("align", "stage.ply", "--length", 3, "--from", "-1,0,0", "--to", "1,0,0", "--model", "toys.xml", "--out", "a/b.toml")
+    trine(
+        "align",
+        "stage.ply",
+        "--length",
+        3,
+        "--from",
+        "-1,0,0",
+        "--to",
+        "1,0,0",
+        "--model",
+        "toys.xml",
+        "--out",
+        "a/b.toml",
+    )
     scene = tomllib.loads((trine.folder / "a/b.toml").read_text())
     assert (scene["model"], scene["splats"]["capture"]["scale"]) == ("../toys.xml", 1.5)
     assert "positive" in trine.refuses("align", "stage.ply", "--height", 0, "--out", "c.toml")

@@ -81,14 +81,17 @@ void AmongSplats::expect_the_definition(const Scenery& shown) {
     const Camera& lens = std::get<BodyCamera>(shown.cameras[0]).camera;
     const Shot bare = shoot(model, {.cameras = shown.cameras}), shot = shoot(model, shown);
     const std::vector<OracleSet> sets{{shown.splats[0].splats}, {shown.splats[1].splats, tilted}};
-    const Picture wanted = draw_by_definition(sets, lens, {.prefilter = true}, {.rgba = bare.rgba, .median_depth = bare.depth});
+    const Picture wanted =
+        draw_by_definition(sets, lens, {.prefilter = true}, {.rgba = bare.rgba, .median_depth = bare.depth});
     EXPECT_GE(measured("psnr", psnr(shot.rgba, clamped(wanted.rgba))), min_psnr);
-    EXPECT_LT(psnr(shot.rgba, clamped(draw_by_definition(sets, lens, {.prefilter = true}).rgba)), 40);  // so the surface matters
+    EXPECT_LT(psnr(shot.rgba, clamped(draw_by_definition(sets, lens, {.prefilter = true}).rgba)),
+              40);  // so the surface matters
 
     std::map<int, int> agreeing;  // by segment
     for (std::size_t i = 0; i < shot.depth.size(); ++i) {
         const bool splat = wanted.median_depth[i] > 0;
-        const bool same_depth = std::abs(shot.depth[i] - (splat ? wanted.median_depth[i] : bare.depth[i])) < (splat ? 1e-4 : 1e-5);  // a splat's depends on its scales, which are halves
+        const bool same_depth = std::abs(shot.depth[i] - (splat ? wanted.median_depth[i] : bare.depth[i])) <
+                                (splat ? 1e-4 : 1e-5);  // a splat's depends on its scales, which are halves
         agreeing[shot.segments[i]] +=
             same_depth && (splat ? shot.segments[i] > 0 : shot.segments[i] == bare.segments[i]);
     }

@@ -1,6 +1,6 @@
 // Cameras in synthetic captures, against the true surfaces: depth, occlusion, small pictures, shadows and looks.
-#include "tests/engine/shoot.h"
 #include "tests/support/captures.h"
+#include "tests/engine/shoot.h"
 #include "tests/support/oracle.h"
 
 namespace trine::test {
@@ -27,7 +27,8 @@ TEST_P(InACapture, AFloorOfSplatsHasThePlanesDepthAndHidesNothingOnIt) {
         for (const float height : {0.1f, 0.3f, 1.5f}) {
             SCOPED_TRACE(fmt::format("spacing {}, height {}", spacing, height));
             const BodyCamera eye{aimed({0, 0, height}, {1, 0, 0}, 160, 100)};
-            const Shot plane = shoot(block, {{eye}}), shot = shoot(block, {{eye}, {{floor_of(spacing)}}, without_floor});
+            const Shot plane = shoot(block, {{eye}}),
+                       shot = shoot(block, {{eye}, {{floor_of(spacing)}}, without_floor});
             int floor_pixels = 0, right_pixels = 0;
             for (std::size_t i = 0; i < shot.depth.size(); ++i) {
                 if (plane.segments[i] != 0 || plane.depth[i] > 2) continue;
@@ -43,9 +44,11 @@ TEST_P(InACapture, AFloorOfSplatsHasThePlanesDepthAndHidesNothingOnIt) {
 // Each rail is a tenth as wide as its gap, and far thinner than a pixel.
 TEST_P(InACapture, AFenceKeepsItsCoverageInASmallPicture) {
     Splats fence;
-    for (int rail = -20; rail <= 20; ++rail) add_panel(fence, {0.05f * float(rail), 0, 0}, {0.002f, 0, 0}, {0, 0, 1}, 0.004f);
+    for (int rail = -20; rail <= 20; ++rail)
+        add_panel(fence, {0.05f * float(rail), 0, 0}, {0.002f, 0, 0}, {0, 0, 1}, 0.004f);
     const auto coverage = [&](int side) {
-        const Shot shot = shoot(block, {{BodyCamera{aimed({0, -1, 0}, {0, 0, 0}, side, side)}}, {{fence}}, {.groups = {}}});
+        const Shot shot =
+            shoot(block, {{BodyCamera{aimed({0, -1, 0}, {0, 0, 0}, side, side)}}, {{fence}}, {.groups = {}}});
         return Eigen::Map<const Eigen::Matrix4Xf>(shot.rgba.data(), 4, side * side).row(0).mean();
     };
     const float large = coverage(768);
@@ -67,7 +70,8 @@ TEST_P(InACapture, EachWorldHasItsOwnSplatsTintAndExposure) {
     add_ball(grey, {0, 0, 0}, 100, Eigen::Vector3f::Constant(0.4f), 0.9f);
     const SplatLooks looks{.visible = {true, true, false}, .tint = {{1, 1, 1}, {1, 0.5f, 0}}};
     Worlds worlds(block, {.count = 4, .simulation = simulation()});
-    Cameras cameras(worlds, {{BodyCamera{aimed({0, -2, 0}, {0, 0, 0}, 1, 1)}}, {{.splats = grey, .looks = looks}}, {.groups = {}}});
+    Cameras cameras(
+        worlds, {{BodyCamera{aimed({0, -2, 0}, {0, 0, 0}, 1, 1)}}, {{.splats = grey, .looks = looks}}, {.groups = {}}});
     const auto expect_colour = [&](int world, const Eigen::Vector3f& factors) {
         EXPECT_LT((shot_of(cameras, 0, world, 4).colour(0, 0).head<3>() - 0.36f * factors).norm(), 0.006) << world;
     };

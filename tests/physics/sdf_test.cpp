@@ -36,16 +36,16 @@ using SdfGeoms = PhysicsTest;
 ON_EVERY_BACKEND(SdfGeoms);
 
 TEST_P(SdfGeoms, EveryShapeRestsAtItsHeightWithoutJitter) {
-    const std::vector<std::pair<std::string, double>> shapes{
-        {R"(size=".05")", 0.05},
-        {R"(type="box" size=".08 .05 .03")", 0.03},
-        {R"(type="capsule" size=".03 .06" euler="90 0 0")", 0.03},
-        {R"(type="cylinder" size=".05 .04")", 0.04},
-        {R"(type="ellipsoid" size=".08 .06 .04")", 0.04},
-        {R"(type="mesh" mesh="wedge")", 0.05}};
+    const std::vector<std::pair<std::string, double>> shapes{{R"(size=".05")", 0.05},
+                                                             {R"(type="box" size=".08 .05 .03")", 0.03},
+                                                             {R"(type="capsule" size=".03 .06" euler="90 0 0")", 0.03},
+                                                             {R"(type="cylinder" size=".05 .04")", 0.04},
+                                                             {R"(type="ellipsoid" size=".08 .06 .04")", 0.04},
+                                                             {R"(type="mesh" mesh="wedge")", 0.05}};
     std::string world = slab;
     for (std::size_t i = 0; i < shapes.size(); ++i)
-        world += fmt::format(R"(<body pos="{} .1 .08"><freejoint/><geom {}/></body>)", 0.3 * double(i) - 0.75, shapes[i].first);
+        world += fmt::format(R"(<body pos="{} .1 .08"><freejoint/><geom {}/></body>)", 0.3 * double(i) - 0.75,
+                             shapes[i].first);
     Trial trial(load_xml(with_meshes(world)), *queue);
     trial.run(1);
     for (int i = 0; i < std::ssize(shapes); ++i) {
@@ -57,7 +57,8 @@ TEST_P(SdfGeoms, EveryShapeRestsAtItsHeightWithoutJitter) {
 
 TEST_P(SdfGeoms, ARingIsConcave) {
     Trial trial(load_xml(with_meshes(R"(<geom type="sdf" mesh="ring"/>
-        <body pos="0 0 .1"><freejoint/><geom size=".08"/></body><body pos=".01 0 .35"><freejoint/><geom size=".15"/></body>)")), *queue);
+        <body pos="0 0 .1"><freejoint/><geom size=".08"/></body><body pos=".01 0 .35"><freejoint/><geom size=".15"/></body>)")),
+                *queue);
     trial.run(1);
     EXPECT_NEAR(trial.qpos()[2], 0.1 - 9.81 / 2, 0.02) << "the small ball falls through";
     EXPECT_NEAR(trial.qpos()[9], std::sqrt(0.25 * 0.25 - 0.2 * 0.2), 5e-3) << "the large one sits in the hole";
@@ -66,7 +67,8 @@ TEST_P(SdfGeoms, ARingIsConcave) {
 TEST_P(SdfGeoms, ARingDropsOverAPegOntoAPlaneOrAnotherSdf) {
     for (const std::string ground : {R"(<geom type="plane" size="0 0 1"/>)", slab}) {
         Trial trial(load_xml(with_meshes(ground + R"(<geom type="cylinder" size=".05 .2" pos="0 0 .2"/>
-            <body pos="0 0 .15"><freejoint/><geom type="sdf" mesh="ring"/></body>)")), *queue);
+            <body pos="0 0 .15"><freejoint/><geom type="sdf" mesh="ring"/></body>)")),
+                    *queue);
         trial.run(0.7);
         EXPECT_NEAR(trial.qpos()[2], 0.1, 2e-3) << ground;
         EXPECT_LT(trial.qvel().norm(), 2e-3) << ground;
@@ -77,7 +79,9 @@ TEST_P(SdfGeoms, ARingDropsOverAPegOntoAPlaneOrAnotherSdf) {
 TEST_P(SdfGeoms, ABallRollsAndABoxSlidesAsOnAPlane) {
     Trial trial(load_xml(with_meshes(R"(<geom type="sdf" mesh="slab" friction=".1"/>
         <body pos="-.8 .3 .05"><freejoint/><geom size=".05"/></body>
-        <body pos="-.8 -.3 .02"><freejoint/><geom type="box" size=".05 .05 .02" friction=".1"/></body>)", R"(<option gravity="2 0 -10"/>)")), *queue);
+        <body pos="-.8 -.3 .02"><freejoint/><geom type="box" size=".05 .05 .02" friction=".1"/></body>)",
+                                     R"(<option gravity="2 0 -10"/>)")),
+                *queue);
     trial.run(1);
     EXPECT_NEAR(trial.qvel()[0], 2 * 5.0 / 7, 0.015);
     EXPECT_NEAR(trial.qvel()[6], 2 - 0.1 * 10, 0.03);
@@ -86,7 +90,8 @@ TEST_P(SdfGeoms, ABallRollsAndABoxSlidesAsOnAPlane) {
 TEST_P(SdfGeoms, ARangefinderSeesThroughTheRingsHole) {
     Trial trial(load_xml(with_meshes(std::string(slab) + R"(<geom type="sdf" mesh="ring" pos="0 0 .5"/>
         <body pos="0 0 1" euler="180 0 0"><freejoint/><geom size=".01"/><site name="a"/><site name="b" pos=".2 .001 0"/></body>)",
-        R"(<sensor><rangefinder site="a"/><rangefinder site="b"/></sensor>)")), *queue);
+                                     R"(<sensor><rangefinder site="a"/><rangefinder site="b"/></sensor>)")),
+                *queue);
     EXPECT_NEAR(trial.sensordata()[0], 1, 1e-5);
     EXPECT_NEAR(trial.sensordata()[1], 0.4, 1e-4);
 }

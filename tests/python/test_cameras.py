@@ -116,7 +116,9 @@ def test_a_scenes_model_has_the_collider_of_its_splats(tmp_path, monkeypatch, ba
 
     trine.save_splats(floor, tmp_path / "floor.ply")
     (tmp_path / "ball.xml").write_text(CART.replace('axis="1 0 0"', 'axis="0 0 1"'))
-    (tmp_path / "scene.toml").write_text('model = "ball.xml"\nsplats.floor = {file = "floor.ply", collide = true, voxel = 0.1}')
+    (tmp_path / "scene.toml").write_text(
+        'model = "ball.xml"\nsplats.floor = {file = "floor.ply", collide = true, voxel = 0.1}'
+    )
     model = trine.load_scene(tmp_path / "scene.toml", backend=backend).model
     m, d = mjw.put_model(model), mjw.make_data(model, backend=backend)
     for _ in range(600):

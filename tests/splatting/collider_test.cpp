@@ -41,7 +41,8 @@ ON_EVERY_BACKEND(Collider);
 
 TEST_P(Collider, HasTheTrueSurfacesWithoutFloatersOrHoles) {
     Splats splats = furnished_floor(0.02f);
-    splatting::keep_if(splats, [&](std::size_t i) { return (splats.means[i] - Eigen::Vector3f(0.5f, -0.5f, 0)).norm() > 0.05f; });
+    splatting::keep_if(
+        splats, [&](std::size_t i) { return (splats.means[i] - Eigen::Vector3f(0.5f, -0.5f, 0)).norm() > 0.05f; });
     add_ball(splats, {-0.5f, -0.5f, 0.3f}, 0.02f, Eigen::Vector3f::Ones(), 0.9f);
     const ColliderMesh mesh = make_collider(splats, {.voxel = 0.025f, .device = {.backend = GetParam()}});
     const auto at_height = [](float height) { return testing::FloatNear(height, 0.003f); };
@@ -49,15 +50,20 @@ TEST_P(Collider, HasTheTrueSurfacesWithoutFloatersOrHoles) {
     EXPECT_THAT(crossings(mesh, 0.503f, -0.501f), testing::ElementsAre(at_height(0))) << "the hole";
     EXPECT_THAT(crossings(mesh, -0.503f, -0.501f), testing::ElementsAre(at_height(0))) << "the floater";
     EXPECT_THAT(crossings(mesh, 0.503f, 0.501f), testing::ElementsAre(at_height(0.3f))) << "the crate";
-    EXPECT_THAT(crossings(mesh, -0.453f, 0.451f), testing::ElementsAre(at_height(0.5f), at_height(0.4f), at_height(0))) << "the table";
+    EXPECT_THAT(crossings(mesh, -0.453f, 0.451f), testing::ElementsAre(at_height(0.5f), at_height(0.4f), at_height(0)))
+        << "the table";
 }
 
 TEST(ColliderOfAnObject, EnclosesItsVolume) {
     Splats splats;
     add_globe(splats, {1, 2, 3}, 0.2f, 0.008f);
-    const ColliderMesh mesh = make_collider(splats, {.voxel = 0.01f, .has_ground = false, .device = {.backend = Backend::cpu}});
+    const ColliderMesh mesh =
+        make_collider(splats, {.voxel = 0.01f, .has_ground = false, .device = {.backend = Backend::cpu}});
     double volume = 0;
-    for (const auto& [a, b, c] : mesh.triangles) volume += mesh.vertices[a].cast<double>().dot(mesh.vertices[b].cast<double>().cross(mesh.vertices[c].cast<double>())) / 6;
+    for (const auto& [a, b, c] : mesh.triangles)
+        volume += mesh.vertices[a].cast<double>().dot(
+                      mesh.vertices[b].cast<double>().cross(mesh.vertices[c].cast<double>())) /
+                  6;
     EXPECT_NEAR(std::cbrt(volume * 3 / (4 * std::numbers::pi)), 0.2, 0.002);
 }
 
@@ -71,12 +77,16 @@ TEST(ColliderOfAnObject, NamesWhatIsWrong) {
 TEST(Aligning, FindsTheFloorTheScaleAndFreeSpaceInAnyPose) {
     for (int i = 0; i < 6; ++i) {
         const auto t = float(i);
-        const Placement pose{{3 * t, -t, 7}, Eigen::Quaternionf(Eigen::AngleAxisf(1.1f * t, Eigen::Vector3f(1, t, 2 - t).normalized())), std::pow(4.0f, t - 2)};
+        const Placement pose{{3 * t, -t, 7},
+                             Eigen::Quaternionf(Eigen::AngleAxisf(1.1f * t, Eigen::Vector3f(1, t, 2 - t).normalized())),
+                             std::pow(4.0f, t - 2)};
         Splats splats = furnished_floor(0.03f);
         transform(splats, pose);
         const splatting::Alignment found = splatting::align(splats, splatting::KnownLength{.metres = 0.5});
         const auto placed = [&](const Eigen::Vector3f& point) -> Eigen::Vector3d {
-            return found.position + found.rotation * (found.scale * (pose.position + pose.rotation * (pose.scale * point)).cast<double>());
+            return found.position +
+                   found.rotation *
+                       (found.scale * (pose.position + pose.rotation * (pose.scale * point)).cast<double>());
         };
         EXPECT_TRUE(found.floor.is_sure()) << i << ": " << found.floor.confidence;
         EXPECT_NEAR(found.scale * pose.scale, 1, 0.01) << i;
@@ -90,7 +100,8 @@ TEST(Aligning, FindsTheFloorTheScaleAndFreeSpaceInAnyPose) {
 TEST(Aligning, IsUnsureOfACloudAndOfACube) {
     Splats cube;
     add_block(cube, {0, 0, 0}, {1, 1, 1}, 0.05f);
-    for (const Splats& splats : {cube, random_splats(3000, 0, 0.05f)}) EXPECT_FALSE(splatting::align(splats, {}).floor.is_sure());
+    for (const Splats& splats : {cube, random_splats(3000, 0, 0.05f)})
+        EXPECT_FALSE(splatting::align(splats, {}).floor.is_sure());
 }
 
 }  // namespace

@@ -15,11 +15,13 @@ void add_disc(Splats& splats, const Eigen::Vector3f& mean, const Eigen::Vector3f
 
 }  // namespace
 
-void add_panel(Splats& splats, const Eigen::Vector3f& centre, const Eigen::Vector3f& u, const Eigen::Vector3f& v, float spacing) {
+void add_panel(Splats& splats, const Eigen::Vector3f& centre, const Eigen::Vector3f& u, const Eigen::Vector3f& v,
+               float spacing) {
     const int columns = int(std::ceil(2 * u.norm() / spacing)), rows = int(std::ceil(2 * v.norm() / spacing));
     const auto across = [](int i, int count) { return float(2 * i + 1) / float(count) - 1; };
     for (int i = 0; i < columns * rows; ++i)
-        add_disc(splats, centre + across(i % columns, columns) * u + across(i / columns, rows) * v, u.cross(v), spacing);
+        add_disc(splats, centre + across(i % columns, columns) * u + across(i / columns, rows) * v, u.cross(v),
+                 spacing);
 }
 
 void add_floor(Splats& splats, float half_side, float spacing) {
@@ -27,7 +29,9 @@ void add_floor(Splats& splats, float half_side, float spacing) {
 }
 
 void add_block(Splats& splats, const Eigen::Vector3f& centre, const Eigen::Vector3f& half_size, float spacing) {
-    const auto edge = [&](int axis) -> Eigen::Vector3f { return half_size[axis % 3] * Eigen::Vector3f::Unit(axis % 3); };
+    const auto edge = [&](int axis) -> Eigen::Vector3f {
+        return half_size[axis % 3] * Eigen::Vector3f::Unit(axis % 3);
+    };
     for (int face = 0; face < 6; ++face)
         add_panel(splats, centre + (face < 3 ? 1 : -1) * edge(face), edge(face + 1), edge(face + 2), spacing);
 }

@@ -6,7 +6,8 @@
 namespace trine::test {
 
 /// Covers a rectangle with opaque grey discs, about `spacing` apart. `u` and `v` lead from its centre to two sides.
-void add_panel(Splats& splats, const Eigen::Vector3f& centre, const Eigen::Vector3f& u, const Eigen::Vector3f& v, float spacing);
+void add_panel(Splats& splats, const Eigen::Vector3f& centre, const Eigen::Vector3f& u, const Eigen::Vector3f& v,
+               float spacing);
 
 /// A square at z = 0.
 void add_floor(Splats& splats, float half_side, float spacing);

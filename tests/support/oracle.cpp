@@ -31,7 +31,8 @@ struct Footprint {
     Matrix2d conic;
     Vector3d colour;
     double opacity, depth;
-    Vector3d plane;  ///< a ray's direction, dotted with it, is the inverse of the depth at which the ray meets the splat
+    Vector3d
+        plane;  ///< a ray's direction, dotted with it, is the inverse of the depth at which the ray meets the splat
 };
 
 /// The screen-space filter's variance, and the part of it that swells a splat, as docs/splatting.md defines them.
@@ -50,7 +51,8 @@ Vector3d ray_by_definition(const Camera& camera, const Vector2d& pixel) {
     for (int round = 0; round < 8 && camera.distortion != Camera().distortion; ++round) {
         const Vector2d at = pixel_by_definition(camera, ray_of(w));
         Matrix2d slope;
-        for (int i = 0; i < 2; ++i) slope.col(i) = (pixel_by_definition(camera, ray_of(w + 1e-7 * Vector2d::Unit(i))) - at) / 1e-7;
+        for (int i = 0; i < 2; ++i)
+            slope.col(i) = (pixel_by_definition(camera, ray_of(w + 1e-7 * Vector2d::Unit(i))) - at) / 1e-7;
         w += slope.inverse() * (pixel - at);
     }
     return ray_of(w);
@@ -91,19 +93,22 @@ void project(const OracleSet& set, const Camera& camera, const RenderOptions& op
                               splats.scales[i].cast<double>().asDiagonal();
         const Eigen::Matrix<double, 2, 3> spread = jacobian_at(camera, t) * view * axes;
         const auto [variance, dilation] = pixel_filter(camera, options, splats.antialiased);
-        const Matrix2d covariance = spread * spread.transpose(), filtered = covariance + variance * Matrix2d::Identity();
+        const Matrix2d covariance = spread * spread.transpose(),
+                       filtered = covariance + variance * Matrix2d::Identity();
         const double ratio = (covariance + dilation * Matrix2d::Identity()).determinant() / filtered.determinant();
         const double thickness = 0.03 * t.norm() / camera.fx;
-        const Matrix3d thickened = view * axes * (view * axes).transpose() + thickness * thickness * Matrix3d::Identity();
+        const Matrix3d thickened =
+            view * axes * (view * axes).transpose() + thickness * thickness * Matrix3d::Identity();
         const Vector3d normal = thickened.inverse() * t;
         footprints.push_back({pixel_by_definition(camera, t), filtered.inverse(),
                               colour_of(splats, i, body.transpose() * offset.normalized(), options.degree),
-                              splats.opacities[i] * std::sqrt(std::max(0.000025, ratio)), depth, normal / normal.dot(t)});
+                              splats.opacities[i] * std::sqrt(std::max(0.000025, ratio)), depth,
+                              normal / normal.dot(t)});
     }
 }
 
-void add_pixel(const std::vector<Footprint>& footprints, const Vector2d& pixel, const Vector3d& ray, const Eigen::Vector4d& behind,
-               double limit, Picture& picture) {
+void add_pixel(const std::vector<Footprint>& footprints, const Vector2d& pixel, const Vector3d& ray,
+               const Eigen::Vector4d& behind, double limit, Picture& picture) {
     Vector3d colour = Vector3d::Zero();
     double transmittance = 1, depth = 0, median = 0;
     for (const Footprint& footprint : footprints) {
@@ -168,8 +173,8 @@ Picture draw_by_definition(const std::vector<OracleSet>& sets, const Camera& cam
                 has_surfaces
                     ? Eigen::Vector4f(&surfaces.rgba[4 * i])
                     : Eigen::Vector4f(options.background.x(), options.background.y(), options.background.z(), 0);
-            add_pixel(footprints, {x + 0.5, y + 0.5}, ray_by_definition(camera, {x + 0.5, y + 0.5}), behind.cast<double>(),
-                      has_surfaces ? surfaces.median_depth[i] : 0, picture);
+            add_pixel(footprints, {x + 0.5, y + 0.5}, ray_by_definition(camera, {x + 0.5, y + 0.5}),
+                      behind.cast<double>(), has_surfaces ? surfaces.median_depth[i] : 0, picture);
         }
     }
     return picture;

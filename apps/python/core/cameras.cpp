@@ -33,8 +33,9 @@ nb::tuple item_of(const BodyCamera& own) {
 }
 
 /// The model's file, the keyframe, the cameras, the splats, the look, the notes and the model.
-using SceneTuple = Tuple<std::filesystem::path, nb::str, List<Tuple<nb::dict, std::optional<std::string>, bool>>,
-                         List<Tuple<SplatTuple, nb::dict, nb::str, nb::str, LooksItem>>, nb::dict, List<nb::str>, Model>;
+using SceneTuple =
+    Tuple<std::filesystem::path, nb::str, List<Tuple<nb::dict, std::optional<std::string>, bool>>,
+          List<Tuple<SplatTuple, nb::dict, nb::str, nb::str, LooksItem>>, nb::dict, List<nb::str>, Model>;
 
 SceneTuple read_scene(const std::filesystem::path& file, const nb::dict& choice) {
     const auto device = from_keywords<DeviceChoice>(choice);

@@ -90,7 +90,8 @@ void each_member(Budget& value, const auto& visit) { MEMBER(fraction), MEMBER(co
 void each_member(Gaze& value, const auto& visit) { MEMBER(point), MEMBER(radius); }
 
 void each_member(RenderOptions& value, const auto& visit) {
-    MEMBER(background), MEMBER(degree), MEMBER(antialiased), MEMBER(depth), MEMBER(time), MEMBER(budget), MEMBER(gaze), MEMBER(prefilter);
+    MEMBER(background), MEMBER(degree), MEMBER(antialiased), MEMBER(depth), MEMBER(time), MEMBER(budget), MEMBER(gaze),
+        MEMBER(prefilter);
 }
 
 void each_member(ModelCamera& value, const auto& visit) {

@@ -18,7 +18,7 @@ Splats to_splats(const SplatArrays& arrays) {
                   .harmonics = to_vectors(harmonics),
                   .degree = int(std::lround(std::sqrt(harmonics.shape(1)))) - 1,
                   .antialiased = antialiased,
-.origin = Eigen::Vector3d(origin.data())};
+                  .origin = Eigen::Vector3d(origin.data())};
     for (const float *q = rotations.data(), *end = q + rotations.size(); q != end; q += 4) {
         splats.rotations.push_back(Eigen::Quaterniond(q[0], q[1], q[2], q[3]).normalized().cast<float>());
     }
@@ -31,7 +31,8 @@ SplatTuple to_arrays(Splats splats) {
     const std::size_t n = splats.size();
     return nb::make_tuple(adopt(std::move(splats.means), {n, 3}), adopt(std::move(splats.scales), {n, 3}),
                           adopt(std::move(splats.rotations), {n, 4}), adopt(std::move(splats.opacities), {n}),
-                          adopt(std::move(splats.harmonics), {n, splats.coefficients(), 3}), splats.antialiased, nb::make_tuple(splats.origin.x(), splats.origin.y(), splats.origin.z()));
+                          adopt(std::move(splats.harmonics), {n, splats.coefficients(), 3}), splats.antialiased,
+                          nb::make_tuple(splats.origin.x(), splats.origin.y(), splats.origin.z()));
 }
 
 }  // namespace trine::python

@@ -14,8 +14,8 @@ using Floats = HostArray<const float>;
 /// Means, scales, rotations as (w, x, y, z), opacities, harmonics, whether they are antialiased, and their origin.
 using SplatArrays = std::tuple<Floats, Floats, Floats, Floats, Floats, bool, std::array<double, 3>>;
 
-using SplatTuple =
-    Tuple<NumpyArray<float>, NumpyArray<float>, NumpyArray<float>, NumpyArray<float>, NumpyArray<float>, bool, Tuple<double, double, double>>;
+using SplatTuple = Tuple<NumpyArray<float>, NumpyArray<float>, NumpyArray<float>, NumpyArray<float>, NumpyArray<float>,
+                         bool, Tuple<double, double, double>>;
 
 /// This needs no GIL.
 Splats to_splats(const SplatArrays& arrays);

@@ -68,12 +68,13 @@ SplatTuple thinned(const SplatArrays& arrays, const nb::dict& limits, const nb::
 }
 
 /// The vertices and the triangles.
-Tuple<NumpyArray<float>, NumpyArray<int>> collider_of(const SplatArrays& arrays, std::optional<float> voxel, bool has_ground,
-                                                      const nb::dict& choice) {
+Tuple<NumpyArray<float>, NumpyArray<int>> collider_of(const SplatArrays& arrays, std::optional<float> voxel,
+                                                      bool has_ground, const nb::dict& choice) {
     const ColliderOptions options{voxel, has_ground, from_keywords<DeviceChoice>(choice)};
     ColliderMesh mesh = without_gil([&] { return make_collider(to_splats(arrays), options); });
     const std::size_t vertices = mesh.vertices.size(), triangles = mesh.triangles.size();
-    return nb::make_tuple(adopt(std::move(mesh.vertices), {vertices, 3}), adopt<int>(std::move(mesh.triangles), {triangles, 3}));
+    return nb::make_tuple(adopt(std::move(mesh.vertices), {vertices, 3}),
+                          adopt<int>(std::move(mesh.triangles), {triangles, 3}));
 }
 
 }  // namespace

@@ -65,19 +65,31 @@ def _camera(given: ModelCamera | BodyCamera) -> tuple[dict[str, Any], str | None
 def _looks(visible: ArrayLike, tint: ArrayLike, exposure: ArrayLike) -> tuple[Any, Any, Any]:
     tints = np.atleast_2d(_check.floats("tint", tint))
     _check.has_shape("tint", tints, (len(tints), 3))
-    return np.asarray(visible, bool).ravel().tolist(), tints.tolist(), _check.floats("exposure", exposure).ravel().tolist()
+    return (
+        np.asarray(visible, bool).ravel().tolist(),
+        tints.tolist(),
+        _check.floats("exposure", exposure).ravel().tolist(),
+    )
 
 
 def _splats(given: BodySplats) -> tuple[Any, dict[str, Any], str, str, Any]:
     _check.instance("each of splats", given, BodySplats)
     _check.instance("body", given.body, str)
     placement = placement_to_core(given.position, given.rotation, given.scale)
-    return splats_to_core(given.splats), placement, given.body, str(given.name), _looks(given.visible, given.tint, given.exposure)
+    return (
+        splats_to_core(given.splats),
+        placement,
+        given.body,
+        str(given.name),
+        _looks(given.visible, given.tint, given.exposure),
+    )
 
 
 def _look(look: Look) -> dict[str, Any]:
     _check.instance("look", look, Look)
-    members = {name: getattr(look, name) for name in ("groups", "shadows", "reflections", "samples", "textures", "normals")}
+    members = {
+        name: getattr(look, name) for name in ("groups", "shadows", "reflections", "samples", "textures", "normals")
+    }
     background = None if look.background is None else _check.floats("background", look.background, (3,))
     return members | {"hidden": _check.strings("hidden", look.hidden), "background": background}
 
@@ -104,7 +116,9 @@ class Cameras:
             images = (Image(data, self._core, index, name, shape) for name, shape in shapes.items())
             self._images[camera.name] = Images(camera, *images)
 
-    def set_looks(self, splats: int, *, visible: ArrayLike = True, tint: ArrayLike = (1, 1, 1), exposure: ArrayLike = 0.0) -> None:
+    def set_looks(
+        self, splats: int, *, visible: ArrayLike = True, tint: ArrayLike = (1, 1, 1), exposure: ArrayLike = 0.0
+    ) -> None:
         """Replaces those three members of a set of splats, which is given by its place in the scenery."""
         self._core.set_looks(_check.integer("splats", splats, 0), _looks(visible, tint, exposure))
 

@@ -80,7 +80,12 @@ class Scene:
     """That file's model, with a geom for each set of splats that collides."""
 
 
-def load_scene(file: str | os.PathLike[str], *, backend: Literal["auto", "cuda", "vulkan", "cpu"] = "auto", device: int | None = None) -> Scene:
+def load_scene(
+    file: str | os.PathLike[str],
+    *,
+    backend: Literal["auto", "cuda", "vulkan", "cpu"] = "auto",
+    device: int | None = None,
+) -> Scene:
     """Reads a .toml scene and its splats, which warn as in load_splats. Colliders are made on that device."""
     choice = {"backend": backend, "device": device}
     model_file, keyframe, cameras, splats, look, notes, model = _core.load_scene(os.fspath(file), choice)
@@ -90,7 +95,10 @@ def load_scene(file: str | os.PathLike[str], *, backend: Literal["auto", "cuda",
             ModelCamera(**members) if body is None else BodyCamera(Camera(**members), body, turns)
             for members, body, turns in cameras
         ],
-        [BodySplats(Splats(*arrays), body, **placement, name=name, visible=visible, tint=tint, exposure=exposure) for arrays, placement, body, name, (visible, tint, exposure) in splats],
+        [
+            BodySplats(Splats(*arrays), body, **placement, name=name, visible=visible, tint=tint, exposure=exposure)
+            for arrays, placement, body, name, (visible, tint, exposure) in splats
+        ],
         Look(**look),
     )
     return Scene(model_file, keyframe or None, scenery, Model._from_core(model))

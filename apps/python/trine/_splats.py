@@ -90,7 +90,9 @@ def load_splats(path: str | os.PathLike[str], *, level: int | None = None) -> Sp
 
     `level` is of a streamed SOG, where 0 is the finest.
     """
-    arrays, notes, dropped = _core.load_splats(os.fspath(path), None if level is None else _check.integer("level", level, 0))
+    arrays, notes, dropped = _core.load_splats(
+        os.fspath(path), None if level is None else _check.integer("level", level, 0)
+    )
     if dropped:
         total = dropped + len(arrays[0])
         notes.append(f"dropped {dropped} of its {total} splats, for a NaN, an infinity or a zero quaternion")

@@ -63,8 +63,8 @@ struct Scene {
     std::vector<std::string> notes;  ///< what its splat files hold and Trine drops or approximates
 };
 
-/// Reads a .toml scene, and the files that it names. Throws InputError, with the line and the key. The model gets a geom
-/// for each set of splats that collides, which is made on that device.
+/// Reads a .toml scene, and the files that it names. Throws InputError, with the line and the key. The model gets a
+/// geom for each set of splats that collides, which is made on that device.
 TRINE_API Scene load_scene(const std::filesystem::path& file, const DeviceChoice& device = {});
 
 /// One camera's images, each [world, height, width] from the top row.

@@ -57,7 +57,8 @@ RenderedImage RobotRenderer::draw(const RobotSnapshot& snapshot, const RobotStyl
         build(snapshot, style, camera);
     cameras_->replace(
         0, named.empty() ? BodyCamera{camera, scene_->model.body_names[0]} : shot_named(*scene_, named, camera));
-    for (int set = 0; set < std::ssize(placements); ++set) cameras_->place(set, scene_->scene.scenery.splats[set], placements[set]);
+    for (int set = 0; set < std::ssize(placements); ++set)
+        cameras_->place(set, scene_->scene.scenery.splats[set], placements[set]);
     cameras_->set_samples(smooth ? smooth_samples : 1);
     cameras_->render(snapshot.xpos, snapshot.xquat);
     cameras_->finish();

@@ -273,7 +273,9 @@ void RobotContent::camera_moved(Navigator& navigator, const Camera& shown) {
 
 RenderJob RobotContent::render_job(const SnapshotPtr& snapshot, const Navigator& /*navigator*/) {
     const auto draw = [own = std::static_pointer_cast<engine::RobotRenderer>(renderer), snapshot, look = style_,
-                       named = camera_ > 0 ? cameras_[camera_] : "", placements = splats_ ? splats_->placements() : std::vector<Placement>()](const Camera& camera, bool smooth) {
+                       named = camera_ > 0 ? cameras_[camera_] : "",
+                       placements = splats_ ? splats_->placements() : std::vector<Placement>()](const Camera& camera,
+                                                                                                bool smooth) {
         own->placements = placements;
         return own->draw(as_robots(snapshot.get()), look, camera, named, smooth);
     };

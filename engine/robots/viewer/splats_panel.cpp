@@ -27,7 +27,8 @@ Placement followed_by(const Placement& first, const Placement& second) {
 
 Placement SplatsPanel::Edit::placement() const { return {offset, splatting::rotation_by_degrees(degrees), factor}; }
 
-SplatsPanel::SplatsPanel(const engine::RobotScene& scene, std::filesystem::path file) : scene_(scene), file_(std::move(file)) {
+SplatsPanel::SplatsPanel(const engine::RobotScene& scene, std::filesystem::path file)
+    : scene_(scene), file_(std::move(file)) {
     for (const BodySplats& set : scene.scene.scenery.splats) {
         names_.push_back(set.name);
         edits_.emplace_back();
@@ -47,7 +48,8 @@ void SplatsPanel::serialise(Settings& settings) {
     // Copies are listed, so an edit redraws the picture, and is not applied again to the scene that was saved with it.
     for (std::size_t i = 0; i < edits_.size(); ++i) {
         const Edit& edit = edits_[i];
-        std::array copy{edit.offset.x(), edit.offset.y(), edit.offset.z(), edit.degrees.x(), edit.degrees.y(), edit.degrees.z(), edit.factor};
+        std::array copy{edit.offset.x(),  edit.offset.y(),  edit.offset.z(), edit.degrees.x(),
+                        edit.degrees.y(), edit.degrees.z(), edit.factor};
         settings.numbers("splats_edit." + names_[i], copy);
     }
 }
@@ -73,7 +75,8 @@ void SplatsPanel::measure_panel() {
     if (ends_.size() < 2) return ui::paragraph("Click two points whose distance you know, and then type it.");
     const float measured = (ends_[1] - ends_[0]).norm();
     float length = measured;
-    if (!ui::numbers("Length", {&length, 1}, measured / ui::px(300)) || !std::isnormal(length / measured) || length < 0) return;
+    if (!ui::numbers("Length", {&length, 1}, measured / ui::px(300)) || !std::isnormal(length / measured) || length < 0)
+        return;
     // About the body's origin, so that the floor stays at its height.
     const float ratio = length / measured;
     edits_[set_].factor *= ratio;
@@ -87,7 +90,8 @@ void SplatsPanel::crop_panel() {
         if (!ui::button("Add a box", -1)) return;
         const Placement placed = placements()[set_];
         crop = splatting::bounds_of(scene_.scene.scenery.splats[set_].splats)
-                   .transformed(Eigen::Affine3f(Eigen::Translation3f(placed.position) * placed.rotation * Eigen::Scaling(placed.scale)));
+                   .transformed(Eigen::Affine3f(Eigen::Translation3f(placed.position) * placed.rotation *
+                                                Eigen::Scaling(placed.scale)));
     }
     const float pace = crop->sizes().maxCoeff() / ui::px(600);
     if (ui::numbers("From", {crop->min().data(), 3}, pace)) crop->min() = crop->min().cwiseMin(crop->max());
@@ -101,7 +105,8 @@ void SplatsPanel::panel(bool& shows_collider) {
     if (ui::choice("Tool", tool_, tool_names)) ends_.clear();
     ui::numbers("Move by", {edit.offset.data(), 3}, 0.005f);
     ui::numbers("Turn by", {edit.degrees.data(), 3}, 0.2f);
-    if (ui::numbers("Scale by", {&edit.factor, 1}, edit.factor / ui::px(300))) edit.factor = std::max(edit.factor, min_factor);
+    if (ui::numbers("Scale by", {&edit.factor, 1}, edit.factor / ui::px(300)))
+        edit.factor = std::max(edit.factor, min_factor);
     if (Tool(tool_) == Tool::measure) measure_panel();
     if (Tool(tool_) == Tool::crop) crop_panel();
     ui::check("Show the collider", shows_collider);
@@ -137,12 +142,14 @@ void SplatsPanel::turn_handles(Viewport& viewport, const Isometry3f& body) {
     for (int axis = 0; axis < 3; ++axis) {
         const Vector3f u = body.linear().col((axis + 1) % 3), v = body.linear().col((axis + 2) % 3);
         const auto on_ring = [&](float degrees) -> Vector3f {
-            return centre + reach * (std::cos(degrees / degrees_in_a_radian) * u + std::sin(degrees / degrees_in_a_radian) * v);
+            return centre +
+                   reach * (std::cos(degrees / degrees_in_a_radian) * u + std::sin(degrees / degrees_in_a_radian) * v);
         };
         std::vector<Vector3f> ring;
         for (int i = 0; i <= ring_segments; ++i) ring.push_back(on_ring(360.0f * float(i) / ring_segments));
         viewport.path(ring, axis_colours[axis], 1.5f);
-        if (const auto point = viewport.handle(fmt::format("turn {}", "xyz"[axis]), on_ring(edit.degrees[axis]), axis_colours[axis], u.cross(v)))
+        if (const auto point = viewport.handle(fmt::format("turn {}", "xyz"[axis]), on_ring(edit.degrees[axis]),
+                                               axis_colours[axis], u.cross(v)))
             edit.degrees[axis] = degrees_in_a_radian * std::atan2(v.dot(*point - centre), u.dot(*point - centre));
     }
 }
@@ -154,7 +161,8 @@ void SplatsPanel::scale_handle(Viewport& viewport, const Isometry3f& body) {
     const float reach = viewport.length_of(handle_reach, centre);
     const Vector3f tip = centre + reach * (1 + std::log2(edit.factor)) * right;
     viewport.line(centre, tip, ui::amber, 2);
-    if (const auto point = viewport.slider("scale", tip, ui::amber, right)) edit.factor = std::exp2(right.dot(*point - centre) / reach - 1);
+    if (const auto point = viewport.slider("scale", tip, ui::amber, right))
+        edit.factor = std::exp2(right.dot(*point - centre) / reach - 1);
 }
 
 void SplatsPanel::measure(Viewport& viewport, const Isometry3f& body) {
@@ -170,7 +178,8 @@ void SplatsPanel::measure(Viewport& viewport, const Isometry3f& body) {
 }
 
 void SplatsPanel::overlay(Viewport& viewport, const engine::RobotSnapshot& snapshot) {
-    const Isometry3f body = snapshot.pose({0, engine::id_of(scene_.arrays(), "body", scene_.scene.scenery.splats[set_].body)});
+    const Isometry3f body =
+        snapshot.pose({0, engine::id_of(scene_.arrays(), "body", scene_.scene.scenery.splats[set_].body)});
     switch (Tool(tool_)) {
         case Tool::none: return;
         case Tool::move: return move_handles(viewport, body);

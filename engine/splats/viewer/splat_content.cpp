@@ -27,7 +27,8 @@ public:
     explicit SplatContent(const OpenContext& context) : files_(context.request.files) {
         kind = "splats";
         renderer = renderer_ = std::make_shared<engine::SplatRenderer>(*context.open_device());
-        sources_ = engine::add_files(renderer_->rasteriser(), files_, {}, {context.request.arguments.find<int>("--level")});
+        sources_ =
+            engine::add_files(renderer_->rasteriser(), files_, {}, {context.request.arguments.find<int>("--level")});
         floor_up_ = splatting::guess_up(sources_.subject);
         notes = sources_.notes;
         degree_ = sources_.degree;
@@ -98,7 +99,8 @@ public:
     [[nodiscard]] const char* option_for_dropped(const fs::path& path) const override {
         std::error_code ignored;
         const bool is_colmap = path.extension() == ".bin" || path.extension() == ".txt";
-        const bool is_json = path.extension() == ".json" && path.filename() != "meta.json" && path.filename() != "lod-meta.json";
+        const bool is_json =
+            path.extension() == ".json" && path.filename() != "meta.json" && path.filename() != "lod-meta.json";
         if (!fs::is_directory(path, ignored)) return is_colmap || is_json ? "--cameras" : nullptr;
         const bool has_cameras = !is_document(path) || (splatting::cameras_in(path) && !splatting::is_splat_file(path));
         return has_cameras ? "--cameras" : nullptr;

@@ -32,7 +32,7 @@ struct Camera {
 struct CameraFileOptions {
     /// If not 0, the size of every picture. Each camera keeps its field of view from left to right.
     int width = 0, height = 0;
-    float scale = 1;  ///< of the resolution
+    float scale = 1;                                   ///< of the resolution
     Eigen::Vector3d origin = Eigen::Vector3d::Zero();  ///< subtracted from positions before they become floats
 };
 

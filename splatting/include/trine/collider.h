@@ -16,7 +16,8 @@ struct ColliderMesh {
 struct ColliderOptions {
     /// The side of a voxel, in metres. By default it is 2 cm; or less for a small capture, and more for a large one.
     std::optional<float> voxel;
-    /// Whether the capture is a place, or stands in one, with z up. If not, it is an object that is seen from all sides.
+    /// Whether the capture is a place, or stands in one, with z up. If not, it is an object that is seen from all
+    /// sides.
     bool has_ground = true;
     DeviceChoice device;
 };

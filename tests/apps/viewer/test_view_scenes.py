@@ -1,11 +1,11 @@
 """Placing a scene's splats."""
 
 import sys
-import tomllib
 from pathlib import Path
 
 import numpy as np
 import pytest
+import tomllib
 
 sys.path.append(str(Path(__file__).parents[1]))
 from captures import stage, write_doubles
