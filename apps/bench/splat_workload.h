@@ -22,7 +22,7 @@ inline constexpr Workload uhd_6m{"uhd_6m", 6, 4, 4, -2.2f, 0.6f, 3840, 2160, 320
 Splats scene_of(const Workload& workload);
 Camera camera_of(const Workload& workload, int index);
 
-/// Throws unless the RGBA is that of the single-view renderer, clamped to [0, `brightest`]. Returns the PSNR.
+/// Throws unless the RGBA is that of the single-view renderer; for a robot, prefiltered and clamped. Returns the PSNR.
 double check_picture(const Eigen::ArrayXf& rgba, const Splats& scene, const Camera& camera, Backend backend,
                      bool is_of_a_robot = false);
 

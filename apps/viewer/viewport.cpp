@@ -170,7 +170,6 @@ std::optional<Viewport::Point> Viewport::slider(const std::string& name, const P
 }
 
 void Viewport::box_handles(const std::string& name, Eigen::AlignedBox3f& box, const Eigen::Isometry3f& frame) {
-    constexpr std::array colours{ui::red, ui::green, ui::accent};
     outline(box, ui::with_alpha(ui::text, 0.7f), frame);
     for (int face = 0; face < 6; ++face) {
         const int axis = face / 2;
@@ -179,7 +178,7 @@ void Viewport::box_handles(const std::string& name, Eigen::AlignedBox3f& box, co
         Point middle = box.center();
         middle[axis] = side;
         const std::string label = fmt::format("{} {}{}", name, is_high ? "+" : "−", "xyz"[axis]);
-        if (const auto point = slider(label, frame * middle, colours[axis], frame.linear().col(axis))) {
+        if (const auto point = slider(label, frame * middle, ui::axis_colours[axis], frame.linear().col(axis))) {
             const float wanted = (frame.inverse() * *point)[axis];
             side = is_high ? std::max(wanted, box.min()[axis]) : std::min(wanted, box.max()[axis]);
         }

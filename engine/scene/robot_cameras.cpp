@@ -204,9 +204,10 @@ void RobotCameras::draw_splats(kernel::TransformTable transforms, int camera,
                                std::initializer_list<kernel::Framebuffer> layers) {
     splats_->blend(transforms, first_camera_ + camera, lens(camera), layers);
     if (!look_.shadows || model_.count("nlight") == 0) return;
-    for (const kernel::Framebuffer layer : layers)
+    for (const kernel::Framebuffer layer : layers) {
         ray_caster_->shadow_splats(transforms, first_camera_ + camera, lens(camera), layer,
                                    copies_ * model_.count("ngeom"));
+    }
 }
 
 void RobotCameras::draw() {

@@ -46,9 +46,10 @@ void add_face_points(const SurfaceMesh& mesh, std::array<int, 3> triangle, float
     for (int row = 1; row < rows; ++row) {
         const float height = float(row) / float(rows);
         const int steps = int(std::ceil((1 - height) * length(0) / spacing));
-        for (int i = 1; i < steps; ++i)
+        for (int i = 1; i < steps; ++i) {
             points.push_back(
                 {a + height * (c - a) + (1 - height) * float(i) / float(steps) * (b - a), area.normalized()});
+        }
     }
 }
 

@@ -21,9 +21,10 @@ SurfaceMesh surface_of_mesh(const ModelArrays& m, int mesh, const Asset& asset) 
 SurfaceMesh surface_of_hull(const HullMesh& hull, const Asset& asset) {
     SurfaceMesh surface{.triangles = hull.triangles};
     Eigen::Vector3f inside = Eigen::Vector3f::Zero();
-    for (const Eigen::Vector3d& vertex : hull.vertices)
+    for (const Eigen::Vector3d& vertex : hull.vertices) {
         inside +=
             surface.vertices.emplace_back((vertex - to_eigen(asset.hull_centre)).cast<float>()) / hull.vertices.size();
+    }
     for (auto& triangle : surface.triangles) {
         if (surface.area_vector(triangle).dot(surface.vertices[triangle[0]] - inside) < 0)
             std::swap(triangle[1], triangle[2]);

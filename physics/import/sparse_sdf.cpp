@@ -43,9 +43,10 @@ std::vector<char> bricks_near_triangles(const SurfaceMesh& mesh, const BrickGrid
         for (const int v : triangle) box.extend(mesh.vertices[v]);
         const Array3i first = grid.brick_at(box.min().array() - band), last = grid.brick_at(box.max().array() + band);
         for (int z = first.z(); z <= last.z(); ++z) {
-            for (int y = first.y(); y <= last.y(); ++y)
+            for (int y = first.y(); y <= last.y(); ++y) {
                 std::fill_n(&is_near[(z * grid.counts.y() + y) * grid.counts.x() + first.x()], last.x() + 1 - first.x(),
                             1);
+            }
         }
     }
     return is_near;

@@ -74,7 +74,8 @@ FN void run() {
     vec3 corner = vec3(args.corners.at[team()]);
     if (!may_be_seen(corner)) return;
     FOR_LANES(i, 0, BRICK_VOXELS) {
-        vec3 at = vec3(float(i % BRICK_SIDE), float(i / BRICK_SIDE % BRICK_SIDE), float(i / (BRICK_SIDE * BRICK_SIDE)));
+        int x = i % BRICK_SIDE, y = i / BRICK_SIDE % BRICK_SIDE, z = i / (BRICK_SIDE * BRICK_SIDE);
+        vec3 at = vec3(float(x), float(y), float(z));
         integrate_voxel(team() * BRICK_VOXELS + i, in_camera(corner + args.voxel * at));
     }
 }

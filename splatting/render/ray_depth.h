@@ -31,7 +31,8 @@ float ray_x[PIXELS], ray_y[PIXELS], ray_z[PIXELS];
 uint median[PIXELS];  // the slot of the last footprint that was blended with T >= 1/2
 
 FN void begin_ray(int k, Intrinsics lens) {
-    vec2 pixel = vec2(float(tile_x + lane_x() + k % COLUMNS) + 0.5f, float(tile_y + lane_y() + k / COLUMNS) + 0.5f);
+    int x = tile_x + lane_x() + k % COLUMNS, y = tile_y + lane_y() + k / COLUMNS;
+    vec2 pixel = vec2(float(x) + 0.5f, float(y) + 0.5f);
     vec3 ray = direction_through(lens, pixel);
     ray_x[k] = ray.x;
     ray_y[k] = ray.y;

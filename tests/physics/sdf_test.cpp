@@ -43,9 +43,10 @@ TEST_P(SdfGeoms, EveryShapeRestsAtItsHeightWithoutJitter) {
                                                              {R"(type="ellipsoid" size=".08 .06 .04")", 0.04},
                                                              {R"(type="mesh" mesh="wedge")", 0.05}};
     std::string world = slab;
-    for (std::size_t i = 0; i < shapes.size(); ++i)
+    for (std::size_t i = 0; i < shapes.size(); ++i) {
         world += fmt::format(R"(<body pos="{} .1 .08"><freejoint/><geom {}/></body>)", 0.3 * double(i) - 0.75,
                              shapes[i].first);
+    }
     Trial trial(load_xml(with_meshes(world)), *queue);
     trial.run(1);
     for (int i = 0; i < std::ssize(shapes); ++i) {

@@ -60,10 +60,8 @@ TEST(ColliderOfAnObject, EnclosesItsVolume) {
     const ColliderMesh mesh =
         make_collider(splats, {.voxel = 0.01f, .has_ground = false, .device = {.backend = Backend::cpu}});
     double volume = 0;
-    for (const auto& [a, b, c] : mesh.triangles)
-        volume += mesh.vertices[a].cast<double>().dot(
-                      mesh.vertices[b].cast<double>().cross(mesh.vertices[c].cast<double>())) /
-                  6;
+    const auto vertex = [&](int i) { return mesh.vertices[i].cast<double>().eval(); };
+    for (const auto& [a, b, c] : mesh.triangles) volume += vertex(a).dot(vertex(b).cross(vertex(c))) / 6;
     EXPECT_NEAR(std::cbrt(volume * 3 / (4 * std::numbers::pi)), 0.2, 0.002);
 }
 

@@ -19,9 +19,10 @@ void add_panel(Splats& splats, const Eigen::Vector3f& centre, const Eigen::Vecto
                float spacing) {
     const int columns = int(std::ceil(2 * u.norm() / spacing)), rows = int(std::ceil(2 * v.norm() / spacing));
     const auto across = [](int i, int count) { return float(2 * i + 1) / float(count) - 1; };
-    for (int i = 0; i < columns * rows; ++i)
+    for (int i = 0; i < columns * rows; ++i) {
         add_disc(splats, centre + across(i % columns, columns) * u + across(i / columns, rows) * v, u.cross(v),
                  spacing);
+    }
 }
 
 void add_floor(Splats& splats, float half_side, float spacing) {

@@ -1,6 +1,7 @@
 // The viewer's controls. Those with a label make a row: the label on the left, and the control on the right.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 #include <span>
@@ -10,6 +11,8 @@
 #include "apps/viewer/ui/theme.h"
 
 namespace trine::viewer::ui {
+
+inline constexpr std::array axis_colours{red, green, accent};
 
 struct Box {
     float left = 0, top = 0, right = 0, bottom = 0;

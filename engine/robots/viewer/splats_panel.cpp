@@ -14,7 +14,6 @@ namespace {
 using Eigen::Isometry3f, Eigen::Vector3f;
 
 const std::vector<std::string> tool_names{"None", "Move", "Turn", "Scale", "Measure", "Crop"};
-constexpr std::array axis_colours{ui::red, ui::green, ui::accent};
 constexpr float handle_reach = 90;  // pixels
 constexpr float min_factor = 1e-6f, degrees_in_a_radian = 180 / std::numbers::pi_v<float>;
 
@@ -128,8 +127,8 @@ void SplatsPanel::move_handles(Viewport& viewport, const Isometry3f& body) {
     const float reach = viewport.length_of(handle_reach, centre);
     for (int axis = 0; axis < 3; ++axis) {
         const Vector3f along = body.linear().col(axis), tip = centre + reach * along;
-        viewport.line(centre, tip, axis_colours[axis], 2);
-        if (const auto point = viewport.slider(fmt::format("move {}", "xyz"[axis]), tip, axis_colours[axis], along))
+        viewport.line(centre, tip, ui::axis_colours[axis], 2);
+        if (const auto point = viewport.slider(fmt::format("move {}", "xyz"[axis]), tip, ui::axis_colours[axis], along))
             offset[axis] += along.dot(*point - tip);
     }
 }
@@ -147,9 +146,9 @@ void SplatsPanel::turn_handles(Viewport& viewport, const Isometry3f& body) {
         };
         std::vector<Vector3f> ring;
         for (int i = 0; i <= ring_segments; ++i) ring.push_back(on_ring(360.0f * float(i) / ring_segments));
-        viewport.path(ring, axis_colours[axis], 1.5f);
+        viewport.path(ring, ui::axis_colours[axis], 1.5f);
         if (const auto point = viewport.handle(fmt::format("turn {}", "xyz"[axis]), on_ring(edit.degrees[axis]),
-                                               axis_colours[axis], u.cross(v)))
+                                               ui::axis_colours[axis], u.cross(v)))
             edit.degrees[axis] = degrees_in_a_radian * std::atan2(v.dot(*point - centre), u.dot(*point - centre));
     }
 }

@@ -125,7 +125,6 @@ void TaskPanel::draw_samples(const Viewport& viewport, const engine::PlannerPath
 }
 
 void TaskPanel::drag_goal(Viewport& viewport, const engine::RobotSnapshot& snapshot, std::size_t i) {
-    constexpr std::array axis_colours{ui::red, ui::green, ui::accent};
     constexpr float arm_pixels = 70;
     const Term& term = terms_[i];
     std::vector<float>& goal = edits_[i].goal;
@@ -146,10 +145,10 @@ void TaskPanel::drag_goal(Viewport& viewport, const engine::RobotSnapshot& snaps
     for (int axis = 0; axis < 3; ++axis) {
         const Vector3f wanted = (*handle->rotations)[0] * Vector3f::Unit(axis),
                        present = (*handle->rotations)[1] * Vector3f::Unit(axis);
-        viewport.line(handle->from, handle->from + arm * wanted, ui::with_alpha(axis_colours[axis], 0.6f));
-        viewport.line(handle->from, handle->from + 0.6f * arm * present, axis_colours[axis], 3);
-        const auto point =
-            viewport.handle(fmt::format("{} {}", name, "xyz"[axis]), handle->from + arm * wanted, axis_colours[axis]);
+        viewport.line(handle->from, handle->from + arm * wanted, ui::with_alpha(ui::axis_colours[axis], 0.6f));
+        viewport.line(handle->from, handle->from + 0.6f * arm * present, ui::axis_colours[axis], 3);
+        const auto point = viewport.handle(fmt::format("{} {}", name, "xyz"[axis]), handle->from + arm * wanted,
+                                           ui::axis_colours[axis]);
         if (point && *point != handle->from)
             goal = handle->goal_for(*point, Quaternionf::FromTwoVectors(wanted, *point - handle->from));
     }

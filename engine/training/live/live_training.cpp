@@ -37,9 +37,10 @@ std::unique_ptr<Timeline> train_live(const TrainingSettings& settings, std::shar
 
 std::shared_ptr<const TrainingSnapshot> saved_training(const StoredRun& run) {
     const std::filesystem::path file = run.folder() / trained_splats_file;
-    if (!std::filesystem::exists(file))
+    if (!std::filesystem::exists(file)) {
         throw input_error("{} has no splats yet; they are written when training ends or is interrupted",
                           run.folder().string());
+    }
     auto snapshot = std::make_shared<TrainingSnapshot>();
     snapshot->splats = load_splats(file).splats;
     snapshot->history = read_training_history(run);
