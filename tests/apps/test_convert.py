@@ -142,7 +142,7 @@ def test_a_cut_file_is_refused_by_both_commands(trine):
     ("arguments", "message"),
     [
         ([], "and then the one to write"),
-        (["out.sog"], "the name must end with"),
+        (["out.ksplat"], "the name must end with"),
         (["nowhere/out.ply"], "there is no folder nowhere"),
         (["lost.ply", "out.ply"], "lost.ply: No such file"),
         (["out.ply", "--flip", "xx"], "--flip"),

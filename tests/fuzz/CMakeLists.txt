@@ -35,11 +35,12 @@ group(parsers
     engine/output/output_folder.cpp engine/output/run_files.cpp engine/output/stored_run.cpp
     engine/output/portable_path.cpp engine/robots/earlier_settings.cpp engine/robots/model_file.cpp engine/robots/controls_file.cpp
     engine/plasma/plasma_reader.cpp engine/robots/frames.cpp engine/robots/inputs_file.cpp engine/robots/run_*.cpp
-    engine/scene/scene_file.cpp engine/tokamak/tokamak_reader.cpp engine/training/history.cpp
+    engine/scene/scene_file.cpp engine/scene/scene_splats.cpp engine/scene/splats_pose.cpp
+    engine/tokamak/tokamak_reader.cpp engine/training/history.cpp
     particles/deck/*.cpp particles/tokamak/deck.cpp particles/tokamak/equilibrium.cpp particles/tokamak/geqdsk*.cpp
     particles/tokamak/outlines.cpp particles/tokamak/read_*.cpp particles/tokamak/surfaces.cpp
     physics/control/terms.cpp physics/import/urdf_file.cpp physics/task/*.cpp
-    splatting/arrays.cpp splatting/budget/limits.cpp splatting/checks.cpp splatting/formats/*.cpp
+    splatting/arrays.cpp splatting/origin.cpp splatting/budget/limits.cpp splatting/checks.cpp splatting/formats/*.cpp
     splatting/cameras/camera_files.cpp splatting/cameras/colmap.cpp splatting/cameras/dataset_files.cpp
     splatting/cameras/json_cameras.cpp splatting/cameras/lens_model.cpp splatting/cameras/photo_file.cpp
     splatting/cameras/ply_points.cpp
