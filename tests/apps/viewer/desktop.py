@@ -80,9 +80,8 @@ class Window:
     def settled(self):
         self.frames(3)
         shown = None
-        for _ in range(
-            10
-        ):  # on a busy machine, the screen is some frames behind, and a new picture may be ordered late
+        # On a busy machine, the screen is some frames behind, and a new picture may be ordered late.
+        for _ in range(10):
             self.until(lambda state: state["final"])
             state = self.frames(2)
             before, shown = shown, self.picture("scene")
@@ -103,7 +102,11 @@ class Window:
         return self.act("mousemove", *self.place(where, **shares).round().astype(int))
 
     def click(self, where, **shares):
-        self.move(where, **shares)
+        for _ in range(3):  # a card takes some frames to fit new contents, and its controls move meanwhile
+            aimed_at = self.place(where, **shares)
+            self.move(aimed_at)
+            if np.abs(self.place(where, **shares) - aimed_at).max() < 2:
+                break
         return self.act("click", 1)
 
     def choose(self, where, name):
