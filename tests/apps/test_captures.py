@@ -47,6 +47,12 @@ def yard(lacks):
     return DATA / "scenes/yard"
 
 
+@pytest.fixture
+def long_run(trine):
+    if "sanitize" in trine.program.parts:
+        pytest.skip("it takes minutes under the sanitizers, and the other tests reach the same code")
+
+
 def info(trine, *arguments):
     return json.loads(trine("info", *arguments, "--json").stdout)
 
@@ -79,6 +85,7 @@ def test_things_rest_on_a_capture_and_its_collider_is_kept(trine, cache):
     assert not cache.exists()
 
 
+@pytest.mark.usefixtures("long_run")
 def test_a_damaged_cache_is_made_again_and_the_collider_shows_its_normals(trine, cache):
     look = "[camera.above]\nposition = [-0.3, 0.3, 0.5]\ntarget = [-0.3, 0.301, 0]\n[look]\nnormals = true\n"
     (trine.folder / "solid.toml").write_text(SOLID + look)
@@ -91,6 +98,7 @@ def test_a_damaged_cache_is_made_again_and_the_collider_shows_its_normals(trine,
     assert kept.read_bytes() == whole
 
 
+@pytest.mark.usefixtures("long_run")
 def test_mujoco_loads_the_collider(trine):
     trine("convert", "stage.ply", "stage.obj", "--voxel", 0.05, "--backend", "cpu")
     asset = f'<asset><mesh name="m" file="{trine.folder / "stage.obj"}" inertia="shell"/></asset>'
@@ -122,6 +130,7 @@ def test_a_wrong_key_is_named(trine, line, message):
     assert message in trine.refuses("run", "wrong.toml", "--out", "run", "--backend", "cpu")
 
 
+@pytest.mark.usefixtures("long_run")
 def test_a_ball_lands_on_the_floor_that_align_finds_in_utm(trine):
     pose = ("--scale", 7, "--rotate", "100,-30,20", "--translate", ",".join(map(str, UTM)))
     trine("convert", "stage.ply", "raw.ply", *pose)
@@ -156,6 +165,7 @@ def test_align_takes_a_length_between_two_points(trine):
     assert "positive" in trine.refuses("align", "stage.ply", "--height", 0, "--out", "c.toml")
 
 
+@pytest.mark.usefixtures("long_run")
 def test_a_capture_opens_upright_whichever_way_it_lies(trine):
     for turn, up in [("0,0,0", "z"), ("90,0,0", "-y"), ("-90,0,0", "y"), ("0,90,0", "x")]:
         trine("convert", "stage.ply", "turned.ply", "--rotate", turn, "--overwrite")
@@ -174,6 +184,7 @@ def test_doubles_in_utm_keep_their_place_and_their_picture(trine):
     assert "count from" in trine("convert", "utm.ply", "utm.spz").stderr
 
 
+@pytest.mark.usefixtures("long_run")
 def test_a_written_sog_has_the_same_picture(trine):
     bonsai = trine.assets / "splats/bonsai.spz"
     trine("convert", bonsai, "part.ply", "--crop", "-0.3,-inf,-0.1,0.3,inf,0.1")
@@ -203,6 +214,7 @@ def test_a_streamed_sog_gives_the_chosen_level(trine):
     assert info(trine, "lod-meta.json")["count"] == 7
 
 
+@pytest.mark.usefixtures("long_run")
 def test_the_yard_is_read_whole_and_its_floor_is_that_of_an_independent_fit(trine, yard):
     assert info(trine, yard)["count"] == 561_997
     trine("align", yard, "--out", "yard.toml")
