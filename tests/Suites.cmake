@@ -10,7 +10,7 @@ endfunction()
 set(not_on_the_cpu */cuda:*/vulkan)
 if(TRINE_SANITIZE)  # these long runs reach no code that the short ones miss
     string(APPEND not_on_the_cpu :Theory.*:Itg.*:*ChargeInTheBenchmark*:Robots.RandomControls*:MujocoRows.*
-        :TrainingOnTheCpu.*:Training.Learns*:*EnclosesItsVolume:Aligning.FindsThe*:SdfGeoms.ARingIs*:SdfGeoms.ABall*:SdfGeoms.ARange*)
+        :TrainingOnTheCpu.*:Training.Learns*:*EnclosesItsVolume:Aligning.*:SdfGeoms.ARingIs*:SdfGeoms.ABall*:SdfGeoms.ARange*)
 endif()
 foreach(layer compute physics splatting particles engine)
     gtest_suite(${layer}/cpu ${layer} -${not_on_the_cpu})
