@@ -41,7 +41,8 @@ if(TRINE_TESTS)
     find_package(OpenMP REQUIRED COMPONENTS CXX)
     add_executable(trine-bench)
     trine_unit(trine-bench bench bench/bin.cpp bench/cameras.cpp bench/gyro.cpp bench/main.cpp bench/physics.cpp
-        bench/plasma.cpp bench/rollout.cpp bench/sort.cpp bench/splat*.cpp ../tests/splatting/trained_files.cpp)
+        bench/plasma.cpp bench/rollout.cpp bench/sort.cpp bench/splat*.cpp bench/training.cpp
+        ../tests/splatting/trained_files.cpp)
     target_include_directories(trine-bench PRIVATE ${PROJECT_SOURCE_DIR})
     target_link_libraries(trine-bench PRIVATE trine_particles trine_scene MuJoCo::mujoco benchmark::benchmark OpenMP::OpenMP_CXX)
     if(TRINE_CUDA)

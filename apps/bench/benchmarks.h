@@ -33,5 +33,6 @@ void add_splat_benchmarks();
 void add_splat_budget_benchmarks();
 void add_splat_file_benchmarks();
 void add_splat_motion_benchmarks();
+void add_training_benchmarks();
 
 }  // namespace trine::bench

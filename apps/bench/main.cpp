@@ -43,6 +43,7 @@ int main(int argc, char** argv) {
     trine::bench::add_splat_budget_benchmarks();
     trine::bench::add_splat_file_benchmarks();
     trine::bench::add_splat_motion_benchmarks();
+    trine::bench::add_training_benchmarks();
     trine::bench::add_camera_benchmarks();
     trine::bench::add_plasma_benchmarks();
     trine::bench::add_gyro_benchmarks();

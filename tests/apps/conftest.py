@@ -4,6 +4,7 @@ from pathlib import Path
 
 import h5py
 import pytest
+from long_runs import BACKEND
 
 ROOT = Path(__file__).parents[2]
 
@@ -44,7 +45,7 @@ class Trine:
             return {name: file[name][()] for name in file}
 
     def simulate(self, *arguments, model="slider.xml"):
-        self("run", model, "--out", "run", "--overwrite", "--backend", "cpu", *arguments)
+        self("run", model, "--out", "run", "--overwrite", "--backend", BACKEND, *arguments)
         return self.export()
 
     def run_deck(self, text, *arguments):
