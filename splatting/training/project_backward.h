@@ -38,10 +38,17 @@ float centre_gradient;  // the length of that by its footprint's centre, in widt
 
 float sums[FOOTPRINT_SUMS];
 
-// Loads a footprint's sums, and clears them for the next step.
-FN void take_sums(PTR(int64) totals, int slot, float scale) {
-    FOR_OWNED(j, FOOTPRINT_SUMS) sums[j] = scale * from_fixed_point(totals.at[slot * FOOTPRINT_SUMS + j]);
+// Loads a footprint's sums, and clears them for the next step. Returns false if all are 0, as a hidden footprint's are.
+FN bool take_sums(PTR(int64) totals, int slot, float scale) {
+    bool any_sum = false;
+    FOR_OWNED(j, FOOTPRINT_SUMS) {
+        float sum = from_fixed_point(totals.at[slot * FOOTPRINT_SUMS + j]);
+        sums[j] = scale * sum;
+        any_sum = any_sum || sum != 0.0f;
+    }
+    if (!any_sum) return false;
     FOR_OWNED(j, FOOTPRINT_SUMS) totals.at[slot * FOOTPRINT_SUMS + j] = int64(0);
+    return true;
 }
 
 // Returns the gradients with respect to the centre, and to m and n.
@@ -112,8 +119,8 @@ FN bool project_backward(ParameterSet set, ViewRecords views, int splat, Geometr
         int record = views.records.at[view * set.slots + splat];
         if (record == NOT_VISIBLE) continue;
         PosedCamera camera = views.cameras.at[views.photos.at[view]];
-        take_sums(views.sums, view * set.slots + splat / CHUNK * CHUNK + record % FIRST_CLAMP_BIT,
-                  camera.gradient_scale);
+        int slot = view * set.slots + splat / CHUNK * CHUNK + record % FIRST_CLAMP_BIT;
+        if (!take_sums(views.sums, slot, camera.gradient_scale)) continue;
         geometry_backward(g, camera, set.antialiased != 0);
         colour_backward(set, splat, g.mean - eye_of(camera.view), record / FIRST_CLAMP_BIT);
         seen = true;
