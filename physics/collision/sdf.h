@@ -4,6 +4,9 @@
 // the distance at its centre exceeds its radius. On a curved primitive a point then slides to where the surface faces
 // the other shape, so that it rolls smoothly. If the shell is coarser than the SDF's voxels, a tip could pass between
 // its points, so the two shapes then change roles.
+//
+// A sphere or a capsule that is thinner than the SDF's band needs no shell: its distance is its axis's, less its
+// radius.
 #ifndef TRINE_PHYSICS_COLLISION_SDF_H
 #define TRINE_PHYSICS_COLLISION_SDF_H
 
@@ -14,8 +17,9 @@
 #include "physics/step/frames.h"
 
 CONST int SLIDES = 2;
-CONST float MIN_OPPOSITION = 0.25f;   // the cosine between one surface's normal and the reverse of the other's
-CONST float PARALLEL_COSINE = 0.95f;  // cosine
+CONST float MIN_OPPOSITION = 0.25f;  // the cosine between one surface's normal and the reverse of the other's
+CONST float PARALLEL_COSINE = 0.95f;
+CONST float REDUCTION_SLOPE = 0.6f;  // see add_extreme_point
 
 FN int sampled_shape_of(Shape shape) {
     return shape.kind == SHAPE_HULL ? MODEL.assets.at[max(asset_of(shape.geom), 0)].sampled_hull
@@ -85,9 +89,29 @@ FN void add_shell_points(Pair shapes, bool is_second, float reach) {
         vec3 normal = vec3(point.other), middle = point.position - 0.5f * point.other.w * normal;
         if (is_leaf && is_round && point.other.w < node_reach) visited = normal;
         if (!is_leaf || !(point.other.w < reach) || dot(point.outward, normal) > -MIN_OPPOSITION) continue;
-        const float slope = 0.6f;
         add_extreme_point(vec4(is_second ? middle : unrotate(pose.quat, middle - pose.pos), point.other.w),
-                          is_second ? normal : unrotate(pose.quat, -normal), slope);
+                          is_second ? normal : unrotate(pose.quat, -normal), REDUCTION_SLOPE);
+    }
+}
+
+// Sphere tracing along the axis of the pair's first shape, in steps of at least half a voxel.
+FN void add_axis_points(Pair shapes, float voxel, float reach) {
+    float radius = SHAPE(shapes.a).radius, end = SHAPE(shapes.a).size.z;
+    Pose pose = relative_pose(bound_pose(shapes.b), bound_pose(shapes.a));
+    int sampled = sampled_shape_of(SHAPE(shapes.b));
+    NO_UNROLL for (float z = -end;;) {
+        vec4 solid = distance_to_mesh(sampled, transform(pose, z * unit_axis(2)));
+        float distance = solid.w - radius;
+        vec3 normal = unrotate(pose.quat, -vec3(solid));
+        vec4 point = vec4(z * unit_axis(2) + (radius + 0.5f * distance) * normal, distance);
+        if (distance < reach && end > 0.0f) {
+            add_extreme_point(point, normal, REDUCTION_SLOPE);
+        } else if (distance < reach) {
+            CONTACT_POINTS.points[0] = point;
+            CONTACT_POINTS.normals[CONTACT_POINTS.count++] = normal;
+        }
+        if (!(z < end)) break;
+        z = min(z + max(distance - reach, 0.5f * voxel), end);
     }
 }
 
@@ -96,9 +120,13 @@ STAGE void collide_with_sdf(Pair shapes, float reach) {
     Shape a = SHAPE(shapes.a), b = SHAPE(shapes.b);
     SampledShape shell = MODEL.sampled_shapes.at[sampled_shape_of(a)];
     float voxel = MODEL.sampled_shapes.at[sampled_shape_of(b)].voxel;
-    bool suffices = a.kind != SHAPE_PLANE && a.kind != SHAPE_SDF &&
-                    largest(stretch_of(a, shell)) * shell.spacing <= MAX_SHELL_SPACING * voxel;
-    FOR_RANGE(side, 0, suffices ? 1 : 2) add_shell_points(shapes, side == 1, reach);
+    if ((a.kind == SHAPE_SPHERE || a.kind == SHAPE_CAPSULE) && a.radius < BAND_VOXELS * voxel) {
+        add_axis_points(shapes, voxel, reach);
+    } else {
+        bool suffices = a.kind != SHAPE_PLANE && a.kind != SHAPE_SDF &&
+                        largest(stretch_of(a, shell)) * shell.spacing <= MAX_SHELL_SPACING * voxel;
+        FOR_RANGE(side, 0, suffices ? 1 : 2) add_shell_points(shapes, side == 1, reach);
+    }
 
     // A round shape touches each surface at one point.
     float roundness = a.kind == SHAPE_ELLIPSOID ? -largest(-a.size) : a.radius, size = min(a.scale, b.scale);

@@ -65,9 +65,9 @@ float voxel_for(const SurfaceMesh& mesh) {
 
 void add_sparse_sdf(const SurfaceMesh& mesh, float reach, SampledShape& shape, Model& model) {
     constexpr int brick_samples = BRICK_NODES * BRICK_NODES * BRICK_NODES;
-    constexpr float band_voxels = 1.5f, open_thickness = 8, max_reach = 8;  // voxels
+    constexpr float open_thickness = 8, max_reach = 8;  // voxels
     shape.voxel = std::max(voxel_for(mesh), reach / max_reach);
-    shape.band = band_voxels * shape.voxel + reach;
+    shape.band = BAND_VOXELS * shape.voxel + reach;
     Eigen::AlignedBox3f box;
     for (const Vector3f& vertex : mesh.vertices) box.extend(vertex);
     const BrickGrid grid{box.min().array() - shape.band,

@@ -9,6 +9,7 @@ BEGIN_KERNEL_TYPES
 
 CONST int BRICK_CELLS = 8, BRICK_NODES = BRICK_CELLS + 1;  // along a side of a brick, which is a cube of voxels
 CONST float MAX_SHELL_SPACING = 1.5f;  // voxels. A finer shell finds everything that an SDF resolves
+CONST float BAND_VOXELS = 2.0f;        // how far an SDF's band extends beyond the reach of any contact
 
 CONST float SAMPLE_STEPS = 1024.0f;  // in a voxel, and in a unit gradient
 

@@ -37,6 +37,8 @@ ON_EVERY_BACKEND(SdfGeoms);
 
 TEST_P(SdfGeoms, EveryShapeRestsAtItsHeightWithoutJitter) {
     const std::vector<std::pair<std::string, double>> shapes{{R"(size=".05")", 0.05},
+                                                             {R"(size=".01")", 0.01},
+                                                             {R"(type="capsule" size=".01 .09" euler="90 0 0")", 0.01},
                                                              {R"(type="box" size=".08 .05 .03")", 0.03},
                                                              {R"(type="capsule" size=".03 .06" euler="90 0 0")", 0.03},
                                                              {R"(type="cylinder" size=".05 .04")", 0.04},
@@ -44,7 +46,7 @@ TEST_P(SdfGeoms, EveryShapeRestsAtItsHeightWithoutJitter) {
                                                              {R"(type="mesh" mesh="wedge")", 0.05}};
     std::string world = slab;
     for (std::size_t i = 0; i < shapes.size(); ++i) {
-        world += fmt::format(R"(<body pos="{} .1 .08"><freejoint/><geom {}/></body>)", 0.3 * double(i) - 0.75,
+        world += fmt::format(R"(<body pos="{} .1 .08"><freejoint/><geom {}/></body>)", 0.24 * double(i) - 0.85,
                              shapes[i].first);
     }
     Trial trial(load_xml(with_meshes(world)), *queue);
@@ -63,6 +65,15 @@ TEST_P(SdfGeoms, ARingIsConcave) {
     trial.run(1);
     EXPECT_NEAR(trial.qpos()[2], 0.1 - 9.81 / 2, 0.02) << "the small ball falls through";
     EXPECT_NEAR(trial.qpos()[9], std::sqrt(0.25 * 0.25 - 0.2 * 0.2), 5e-3) << "the large one sits in the hole";
+}
+
+TEST_P(SdfGeoms, AThinRodBridgesTheRingsHole) {
+    Trial trial(load_xml(with_meshes(R"(<geom type="sdf" mesh="ring"/>
+        <body pos="0 0 .12"><freejoint/><geom type="capsule" size=".005 .35" euler="0 90 0"/></body>)")),
+                *queue);
+    trial.run(0.3);
+    EXPECT_NEAR(trial.qpos()[2], 0.105, 2e-3);
+    EXPECT_LT(std::abs(trial.qvel()[2]), 2e-3);
 }
 
 TEST_P(SdfGeoms, ARingDropsOverAPegOntoAPlaneOrAnotherSdf) {
