@@ -101,12 +101,12 @@ Eigen::AlignedBox3f bounds_of(const Splats& splats) {
     return bounds;
 }
 
-Eigen::Quaternionf rotation_by_degrees(const Eigen::Vector3f& degrees) {
+Eigen::Quaterniond rotation_by_degrees(const Eigen::Vector3d& degrees) {
     Eigen::Quaterniond rotation = Eigen::Quaterniond::Identity();
     for (int axis = 0; axis < 3; ++axis) {
         rotation = Eigen::AngleAxisd(degrees[axis] * std::numbers::pi / 180, Eigen::Vector3d::Unit(axis)) * rotation;
     }
-    return rotation.cast<float>();
+    return rotation;
 }
 
 void set_degree(Splats& splats, int degree) {

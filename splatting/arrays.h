@@ -43,7 +43,7 @@ bool is_valid(const Splats& splats, std::size_t i);
 Eigen::AlignedBox3f bounds_of(const Splats& splats);
 
 /// About the fixed x axis, then y, then z.
-Eigen::Quaternionf rotation_by_degrees(const Eigen::Vector3f& degrees);
+Eigen::Quaterniond rotation_by_degrees(const Eigen::Vector3d& degrees);
 
 /// Drops the higher bands of spherical harmonics, or adds bands of zeros.
 void set_degree(Splats& splats, int degree);

@@ -89,9 +89,10 @@ Scenery go2_scenery(bool captured) {
     Scenery scenery{.cameras = {BodyCamera{camera, "base"}}};
     if (!captured) return scenery;
     scenery.look.hidden = {"floor"};
-    scenery.splats.push_back(
-        {load_splats(data_file("splatting/scenes/playbot")).splats,
-         {.position = {1, 0, 0}, .rotation = splatting::rotation_by_degrees({-90, 0, 0}), .scale = 1.2f}});
+    scenery.splats.push_back({load_splats(data_file("splatting/scenes/playbot")).splats,
+                              {.position = {1, 0, 0},
+                               .rotation = splatting::rotation_by_degrees({-90, 0, 0}).cast<float>(),
+                               .scale = 1.2f}});
     return scenery;
 }
 

@@ -59,7 +59,7 @@ Placement placement_of(const ConvertRequest& request) {
     if (!(request.scale > 0 && std::isfinite(request.scale))) {
         throw input_error("--scale must be positive and finite; --flip mirrors");
     }
-    return {position, splatting::rotation_by_degrees(degrees), request.scale};
+    return {position, splatting::rotation_by_degrees(degrees.cast<double>()).cast<float>(), request.scale};
 }
 
 std::optional<Eigen::AlignedBox3d> box_of(const std::vector<double>& corners) {

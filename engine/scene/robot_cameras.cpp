@@ -56,6 +56,7 @@ RobotCameras::RobotCameras(const physics::ModelArrays& model, const PoseSource& 
       queue_(poses.queue),
       worlds_(poses.worlds),
       copies_(poses.copies),
+      sets_(int(scenery.splats.size())),
       look_(scenery.look),
       fields_(poses.fields),
       needs_(fields_),
@@ -91,10 +92,10 @@ void RobotCameras::add_splats(const Scenery& scenery, splatting::BatchOptions op
 }
 
 void RobotCameras::set_looks(int set, const SplatLooks& looks) {
-    const int sets = int(splat_mounts_.size());
-    if (set < 0 || set >= sets) throw input_error("there is no set of splats {} among {}", set, sets);
+    if (set < 0 || set >= sets_) throw input_error("there is no set of splats {} among {}", set, sets_);
     check_looks(looks);
-    for (int world = 0; world < worlds_; ++world) splat_looks_[world * sets + set] = look_in_world(looks, world);
+    if (!splats_) return;
+    for (int world = 0; world < worlds_; ++world) splat_looks_[world * sets_ + set] = look_in_world(looks, world);
     splats_->set_looks(splat_looks_);
 }
 

@@ -74,6 +74,7 @@ private:
     const physics::ModelArrays& model_;
     Queue& queue_;
     int worlds_, copies_;
+    int sets_;  ///< of splats, which `Look::normals` leaves undrawn
     Look look_;
     const physics::DeviceFields* fields_;
     LookNeeds needs_;

@@ -1,8 +1,8 @@
 #include "engine/scene/scene_file.h"
 
 #include "engine/scene/appearance.h"
+#include "engine/scene/scene_keys.h"
 #include "engine/scene/scene_splats.h"
-#include "foundation/text/table_reader.h"
 #include "physics/api/compiled_model.h"
 #include "splatting/cameras/lens_model.h"
 
@@ -11,26 +11,11 @@ namespace {
 
 namespace fs = std::filesystem;
 using Eigen::Vector3f;
+using engine::body_in, engine::numbers;
 using physics::ModelArrays;
 
 constexpr int usual_side = 128;
 constexpr float usual_near = 0.01f;
-
-template <int count>
-std::optional<Eigen::Vector<float, count>> numbers(TableReader& table, std::string_view key) {
-    std::vector<float> values;
-    table.read(key, values);
-    if (!table.has(key)) return std::nullopt;
-    if (values.size() != count) throw table.error(key, fmt::format("must be {} numbers", count));
-    return Eigen::Vector<float, count>(values.data());
-}
-
-std::string body_in(TableReader& table, const ModelArrays& m) {
-    std::string body = "world";
-    table.read("body", body);
-    table.at("body", [&] { return engine::id_of(m, "body", body); });
-    return body;
-}
 
 BodyCamera read_own_camera(TableReader& table, const ModelCamera& basics, const ModelArrays& m) {
     const auto position = numbers<3>(table, "position"), target = numbers<3>(table, "target");

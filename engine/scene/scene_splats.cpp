@@ -2,6 +2,7 @@
 
 #include "engine/scene/collider_cache.h"
 #include "engine/scene/rigging.h"
+#include "engine/scene/scene_keys.h"
 #include "engine/scene/splat_looks.h"
 #include "engine/scene/splats_pose.h"
 #include "physics/api/compiled_model.h"
@@ -101,8 +102,7 @@ bool read_set(TableReader table, const std::string& name, const std::filesystem:
     if (!table.has("file")) throw table.error("file", "is missing");
     const std::filesystem::path path = folder / table.text("file");
     BodySplats& set = scene.scenery.splats.emplace_back(BodySplats{.name = name, .looks = read_looks(table)});
-    table.read("body", set.body);
-    table.at("body", [&] { return id_of(m, "body", set.body); });
+    set.body = body_in(table, m);
     const SplatsPose pose = read_pose(table);
     bool antialiased = false;
     int level = 0;

@@ -5,36 +5,20 @@
 #include <cfloat>
 #include <numbers>
 
+#include "engine/scene/scene_keys.h"
+#include "splatting/arrays.h"
+
 namespace trine::engine {
 namespace {
 
 constexpr double radians_in_a_degree = std::numbers::pi / 180;
-
-template <int count>
-std::optional<Eigen::Vector<double, count>> doubles(TableReader& table, std::string_view key) {
-    std::vector<double> values;
-    table.read(key, values);
-    if (!table.has(key)) return std::nullopt;
-    if (values.size() != count) throw table.error(key, fmt::format("must be {} numbers", count));
-    if (std::ranges::any_of(values, [](double x) { return std::abs(x) > FLT_MAX; }))
-        throw table.error(key, "is too large");
-    return Eigen::Vector<double, count>(values.data());
-}
-
-/// About the fixed x axis, then y, then z.
-Eigen::Quaterniond from_degrees(const Eigen::Vector3d& degrees) {
-    const auto about = [&](int axis) {
-        return Eigen::AngleAxisd(radians_in_a_degree * degrees[axis], Eigen::Vector3d::Unit(axis));
-    };
-    return about(2) * about(1) * about(0);
-}
 
 /// The turn about x is found last, so it is right even in gimbal lock.
 Eigen::Vector3d to_degrees(const Eigen::Quaterniond& rotation) {
     const Eigen::Vector3d x = rotation * Eigen::Vector3d::UnitX();
     Eigen::Vector3d degrees(0, std::atan2(-x.z(), x.head<2>().norm()), std::atan2(x.y(), x.x()));
     degrees /= radians_in_a_degree;
-    const Eigen::Vector3d y = from_degrees(degrees).inverse() * rotation * Eigen::Vector3d::UnitY();
+    const Eigen::Vector3d y = splatting::rotation_by_degrees(degrees).inverse() * rotation * Eigen::Vector3d::UnitY();
     degrees.x() = std::atan2(y.z(), y.y()) / radians_in_a_degree;
     return degrees;
 }
@@ -42,11 +26,13 @@ Eigen::Vector3d to_degrees(const Eigen::Quaterniond& rotation) {
 }  // namespace
 
 SplatsPose read_pose(TableReader& table) {
-    SplatsPose pose{doubles<3>(table, "position").value_or(Eigen::Vector3d::Zero()),
-                    from_degrees(doubles<3>(table, "rotate").value_or(Eigen::Vector3d::Zero()))};
+    SplatsPose pose{
+        numbers<3, double>(table, "position").value_or(Eigen::Vector3d::Zero()),
+        splatting::rotation_by_degrees(numbers<3, double>(table, "rotate").value_or(Eigen::Vector3d::Zero()))};
     table.read("scale", pose.scale);
     if (!(pose.scale >= FLT_MIN && pose.scale <= FLT_MAX)) throw table.error("scale", "must be positive");
-    if (const auto corners = doubles<6>(table, "crop")) pose.crop.emplace(corners->head<3>(), corners->tail<3>());
+    if (const auto corners = numbers<6, double>(table, "crop"))
+        pose.crop.emplace(corners->head<3>(), corners->tail<3>());
     if (pose.crop && pose.crop->isEmpty())
         throw table.error("crop", "must be the lowest x, y and z, and then the highest");
     return pose;

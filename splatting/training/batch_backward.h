@@ -15,8 +15,8 @@
 
 CONST int REDUCED_AT_ONCE = WARP >= 3 * FOOTPRINT_SUMS ? 3 : 1;  // footprints
 CONST int WARP_SUMS = REDUCED_AT_ONCE * FOOTPRINT_SUMS;
-CONST int LOADED_AT_ONCE = WARP < 4 ? WARP : 4;                // lanes' sums, which are one 16-byte load
-CONST int SUM_STRIDE = WARP + LOADED_AT_ONCE;                  // padded, so that those loads are from different banks
+CONST int LOADED_AT_ONCE = WARP < 4 ? WARP : 4;  // lanes' sums, which are one 16-byte load
+CONST int SUM_STRIDE = WARP + LOADED_AT_ONCE;    // padded, so that those loads are from different banks
 
 SHARED(float, lane_sums, WARPS* WARP_SUMS* SUM_STRIDE)  // [warp, footprint, sum, lane]
 
@@ -34,7 +34,7 @@ FN void add_pixel(int i, int row, int column, vec2 parabola, vec4 c, float v) {
     float own = weight * (red_gradient[k] * c.x + green_gradient[k] * c.y + blue_gradient[k] * c.z);
     remaining[k] -= own;
     transmittance[k] -= MAX_ALPHA * weight;
-    float unclamped = own - remaining[k] * (MAX_ALPHA * alpha) / passed, e = alpha < 1.0f ? unclamped : 0.0f;
+    float unclamped = own - remaining[k] * (MAX_ALPHA * alpha) * (1.0f / passed), e = alpha < 1.0f ? unclamped : 0.0f;
 
     add_to_sum(SUM_E, column, e);
     add_to_sum(SUM_U, column, e * u);

@@ -104,6 +104,11 @@ def test_each_world_has_its_own_tint_and_splats(cart, backend, wall):
     cameras.render()
     assert_allclose(colours.numpy()[:, 0, 0, :3] / 255, np.full((3, 3), 0.6), atol=0.005)
 
+    normals = trine.Cameras(d, trine.Scenery([trine.ModelCamera("ahead", 1, 1)], [splats], trine.Look(normals=True)))
+    normals.set_looks(0, exposure=2.2)
+    with pytest.raises(trine.InputError, match="no set of splats 1 among 1"):
+        normals.set_looks(1, exposure=2.2)
+
 
 def test_a_scenes_model_has_the_collider_of_its_splats(tmp_path, monkeypatch, backend):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))

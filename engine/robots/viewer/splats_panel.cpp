@@ -24,7 +24,9 @@ Placement followed_by(const Placement& first, const Placement& second) {
 
 }  // namespace
 
-Placement SplatsPanel::Edit::placement() const { return {offset, splatting::rotation_by_degrees(degrees), factor}; }
+Placement SplatsPanel::Edit::placement() const {
+    return {offset, splatting::rotation_by_degrees(degrees.cast<double>()).cast<float>(), factor};
+}
 
 SplatsPanel::SplatsPanel(const engine::RobotScene& scene, std::filesystem::path file)
     : scene_(scene), file_(std::move(file)) {
