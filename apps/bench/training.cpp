@@ -1,5 +1,5 @@
-// train/<data set>/<steps>/<backend>: a whole training run with every eighth photo held out, and the mean PSNR of those.
-// Loading the photos is not timed.
+// train/<data set>/<steps>/<backend>: a whole training run with every eighth photo held out, and the mean PSNR of
+// those. Loading the photos is not timed.
 #include "apps/bench/splat_workload.h"
 #include "splatting/training/splat_trainer.h"
 
@@ -34,7 +34,7 @@ void train(benchmark::State& state, TrainingWorkload workload, int steps, Backen
 void add_training_benchmarks() {
     for (const Backend backend : {Backend::cuda, Backend::vulkan}) {
         for (const TrainingWorkload workload : {TrainingWorkload{"garden", 1'000'000}, {"plush", 500'000}}) {
-            for (const int steps : {1000, 2000, 3000, 5000, 7000, 10'000, 15'000, 30'000}) {
+            for (const int steps : {1000, 2000, 2500, 3000, 5000, 7000, 15'000, 20'000, 30'000}) {
                 add(fmt::format("train/{}/{}/{}", workload.name, steps, name_of(backend)),
                     [=](benchmark::State& state) { train(state, workload, steps, backend); });
             }

@@ -12,6 +12,12 @@ namespace {
 
 constexpr std::size_t fewest_sparse_points = 100, most_random_points = 100'000;
 
+/// In extents of the scene.
+struct DepthRange {
+    double nearest, farthest;
+};
+constexpr DepthRange whole_scene{0.3, 4}, background{2.5, 6};
+
 /// Evenly spaced in their list.
 std::vector<SparsePoint> choose_points(const Dataset& dataset, const SceneFrame& frame, std::size_t most) {
     std::vector<SparsePoint> points(std::min(dataset.points.size(), most));
@@ -23,9 +29,9 @@ std::vector<SparsePoint> choose_points(const Dataset& dataset, const SceneFrame&
 }
 
 /// Each is on the ray through a random pixel, with that pixel's colour, at a depth that is uniform in its logarithm.
-void add_random_points(std::vector<SparsePoint>& points, std::size_t count, const Dataset& dataset,
+void add_random_points(std::vector<SparsePoint>& points, std::size_t count, DepthRange depths, const Dataset& dataset,
                        const SceneFrame& frame, const TrainingPlan& plan) {
-    constexpr double nearest = 0.3, farthest = 4;
+    const auto [nearest, farthest] = depths;
     constexpr int max_draws = 16;  // for a pixel that is neither transparent nor ignored
     std::uint64_t drawn = 0;
     const auto random = [&] { return to_unit_interval(split_mix(~plan.seed, drawn++)); };
@@ -66,11 +72,15 @@ std::vector<float> spacings_of(const std::vector<SparsePoint>& points) {
 }  // namespace
 
 Splats initial_splats(const Dataset& dataset, const SceneFrame& frame, const TrainingPlan& plan) {
-    constexpr float opacity = 0.3f, share_of_spacing = 0.3f, smallest_scale = 1e-5f;
+    constexpr float opacity = 0.5f, share_of_spacing = 0.2f, smallest_scale = 1e-5f;
     const std::size_t most = (plan.splats + 1) / 2;
     std::vector<SparsePoint> points = choose_points(dataset, frame, most);
-    if (points.size() < std::min(fewest_sparse_points, most))
-        add_random_points(points, std::min(most_random_points, most), dataset, frame, plan);
+    if (points.size() < std::min(fewest_sparse_points, most)) {
+        add_random_points(points, std::min(most_random_points, most), whole_scene, dataset, frame, plan);
+    } else {
+        // Blank walls and the sky have no sparse points. Random ones in front of the subject would become floaters.
+        add_random_points(points, std::min(points.size() + points.size() / 10, most), background, dataset, frame, plan);
+    }
 
     const std::vector<float> spacings = spacings_of(points);
     Splats splats = allocate_splats(points.size(), 0);

@@ -14,8 +14,8 @@ constexpr int default_splats = 1'000'000, pixels_per_default_splat = 16, fewest_
 constexpr int min_chunks = 16;  // so that small runs can have several ranks
 
 // Shares of the run.
-constexpr double degree_interval = 1.0 / 30, first_densification = 1.0 / 60, last_densification = 5.0 / 6;
-constexpr double last_growth = 0.3;
+constexpr double degree_interval = 1.0 / 30, first_densification = 1.0 / 60, last_densification = 0.9;
+constexpr double last_growth = 0.25;
 
 void require_within(const char* name, std::int64_t value, std::int64_t least, std::int64_t most) {
     if (value < least || value > most)
@@ -99,17 +99,17 @@ kernel::AdamStep TrainingPlan::adam_at(int update, int photos) {
 // Each rate falls exponentially. A run that is n times shorter than the default starts sqrt(n) times faster, up to a
 // limit.
 kernel::LearningRates TrainingPlan::rates_at(int step) const {
-    constexpr double max_boost = 4, last_share = 0.15, last_share_for_means = 0.01;
+    constexpr double max_boost = 4, last_share = 0.22, last_share_for_means = 0.015;
     const double boost = std::clamp(std::sqrt(double(default_photos) / (double(steps) * batch)), 1.0, max_boost);
     const auto rate = [&](double first, double share) {
         return float(std::sqrt(batch) * first * std::pow(share, progress(step)));
     };
-    return {.mean = rate(1.6e-4 * boost, last_share_for_means),
-            .opacity = rate(5e-2 * std::sqrt(boost), last_share),
+    return {.mean = rate(3.2e-4 * boost, last_share_for_means),
+            .opacity = rate(3.5e-2 * std::sqrt(boost), last_share),
             .rotation = rate(2e-3 * boost, last_share),
-            .scale = rate(7.5e-3 * boost, last_share),
-            .colour = rate(3.75e-3 * boost, last_share),
-            .harmonics = rate(2.5e-4 * boost, last_share)};
+            .scale = rate(5e-3 * boost, last_share),
+            .colour = rate(5e-3 * boost, last_share),
+            .harmonics = rate(6e-4 * boost, last_share)};
 }
 
 float TrainingPlan::exposure_rate_at(int step) const {

@@ -11,8 +11,8 @@ namespace trine::splatting {
 namespace {
 
 // The loss has these times the mean opacity, and times the mean scale.
-constexpr float opacity_weight = 0.01f, scale_weight = 0.01f;
-constexpr float noise_per_rate = 5e5f;
+constexpr float opacity_weight = 0.01f, scale_weight = 0.003f;
+constexpr float noise_per_rate = 7.5e5f;
 
 enum Purpose { for_noise, for_densifying, for_backgrounds };
 

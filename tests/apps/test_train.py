@@ -136,7 +136,8 @@ def test_points_come_alike_from_every_format(trine, photos):
         "".join(f"{i} {x!r} {y!r} {z!r} 255 51 0 0.5 1 2 3 4\n" for i, (x, y, z) in enumerate(POINTS.tolist()))
     )
     wanted = started_from(trine)
-    assert info(trine, "run/splats.ply")["bounds"] == [
+    trine("convert", "run/splats.ply", "near.ply", "--crop", "-1.5,-1.5,-1.5,1.5,1.5,1.5")  # without the background's
+    assert info(trine, "near.ply")["bounds"] == [
         pytest.approx(ends.tolist(), abs=1e-5) for ends in (POINTS.min(0), POINTS.max(0))
     ]
 
