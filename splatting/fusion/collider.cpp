@@ -103,7 +103,7 @@ namespace trine {
 
 ColliderMesh make_collider(const Splats& splats, const ColliderOptions& options) {
     using namespace splatting;
-    constexpr int hole_radius = 4, floater_triangles = 1000, smoothing_rounds = 10;
+    constexpr int hole_radius = 4, shaft_columns = 1024, floater_triangles = 1000, smoothing_rounds = 10;
     const Eigen::AlignedBox3f box = solid_region(splats);
     Splats solid = splats;
     solid.origin.setZero();
@@ -119,6 +119,7 @@ ColliderMesh make_collider(const Splats& splats, const ColliderOptions& options)
         DistanceField field(volume.grid, volume.bricks, fuse(*open_queue(options.device), solid, volume, views));
         field.close_holes(hole_radius);
         field.close_pits();
+        if (options.has_ground) field.plug_ground(shaft_columns);
         mesh = field.surface();
     }
     remove_floaters(mesh, floater_triangles);

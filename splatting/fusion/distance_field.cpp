@@ -7,6 +7,30 @@ namespace trine::splatting {
 using Eigen::Array3i;
 using kernel::BRICK_SIDE, kernel::BRICK_VOXELS, kernel::FAR_FROM_SURFACES, kernel::UNOBSERVED;
 
+namespace {
+
+/// A connected set of columns with no solid, and the heights of the columns around it.
+struct Shaft {
+    std::vector<Eigen::Array2i> columns;
+    std::vector<float> rim;
+};
+
+Shaft flood_shaft(const Eigen::ArrayXXf& heights, const Eigen::Array2i& start, Eigen::ArrayXX<bool>& is_unvisited) {
+    Shaft shaft{{start}};
+    is_unvisited(start.x(), start.y()) = false;
+    for (std::size_t next = 0; next < shaft.columns.size(); ++next) {
+        for (const Array3i& step : std::span(face_steps).first(4)) {
+            const Eigen::Array2i at = shaft.columns[next] + step.head<2>();
+            if (at.minCoeff() < 0 || at.x() == heights.rows() || at.y() == heights.cols()) continue;
+            if (heights(at.x(), at.y()) >= 0) shaft.rim.push_back(heights(at.x(), at.y()));
+            if (std::exchange(is_unvisited(at.x(), at.y()), false)) shaft.columns.push_back(at);
+        }
+    }
+    return shaft;
+}
+
+}  // namespace
+
 DistanceField::DistanceField(const BrickGrid& grid, std::vector<int> bricks, std::vector<float> distances)
     : grid_(grid), bricks_(std::move(bricks)), slots_(grid.size(), -1), distances_(std::move(distances)) {
     for (int slot = 0; slot < std::ssize(bricks_); ++slot) slots_[bricks_[slot]] = slot;
@@ -60,6 +84,41 @@ void DistanceField::close_pits() {
                 }
             });
             distances_ = std::move(next);
+        }
+    }
+}
+
+Eigen::ArrayXXf DistanceField::top_heights() const {
+    Eigen::ArrayXXf heights =
+        Eigen::ArrayXXf::Constant(BRICK_SIDE * grid_.counts.x(), BRICK_SIDE * grid_.counts.y(), -1);
+    for (std::size_t i = 0; i < distances_.size(); ++i) {
+        if (distances_[i] >= 0) continue;
+        const Array3i at = coordinates(i);
+        const float above = std::clamp(distance(at + Array3i(0, 0, 1)), 0.0f, 1.0f);
+        float& height = heights(at.x(), at.y());
+        height = std::max(height, float(at.z()) + distances_[i] / (distances_[i] - above));
+    }
+    return heights;
+}
+
+// A plug is the solid under a plane, and overlaps the rim so that no gap is left.
+void DistanceField::plug_ground(int max_columns) {
+    constexpr int overlap = 2, side = 2 * overlap + 1;
+    const Eigen::ArrayXXf heights = top_heights();
+    Eigen::ArrayXX<bool> is_unvisited = heights < 0;
+    for (int i = 0; i < heights.size(); ++i) {
+        if (!is_unvisited(i)) continue;
+        Shaft shaft = flood_shaft(heights, Eigen::Array2i(i % heights.rows(), i / heights.rows()), is_unvisited);
+        if (i == 0 || std::ssize(shaft.columns) > max_columns) continue;  // the first is all around the capture
+        const auto quartile = shaft.rim.begin() + std::ssize(shaft.rim) / 4;
+        std::ranges::nth_element(shaft.rim, quartile);
+        for (const Eigen::Array2i& column : shaft.columns) {
+            for (int k = 0; k < side * side * side; ++k) {
+                const Array3i at = Array3i(column.x(), column.y(), int(*quartile)) - overlap +
+                                   Array3i(k % side, k / side % side, k / (side * side));
+                if (const int voxel = index(at); voxel >= 0)
+                    distances_[voxel] = std::min(distances_[voxel], float(at.z()) - *quartile);
+            }
         }
     }
 }

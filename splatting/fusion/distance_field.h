@@ -15,6 +15,9 @@ public:
     void close_holes(int voxels);
     /// A morphological closing of the solid by a cube of three voxels. Planes and convex edges stay where they are.
     void close_pits();
+    /// Plugs each shaft of up to that many columns of voxels that goes right through the ground, level with its lower
+    /// rim.
+    void plug_ground(int max_columns);
     /// Surface nets (Gibson 1998): a vertex in each cube of voxels that the surface cuts, and a quadrilateral across
     /// each edge that it cuts.
     [[nodiscard]] ColliderMesh surface() const;
@@ -24,6 +27,8 @@ private:
     /// Negative outside the bricks.
     [[nodiscard]] int index(const Eigen::Array3i& at) const;
     [[nodiscard]] float distance(const Eigen::Array3i& at) const;
+    /// [x, y]: the height in voxels of the top of each column's solid; or -1, if it has none.
+    [[nodiscard]] Eigen::ArrayXXf top_heights() const;
     [[nodiscard]] std::optional<Eigen::Vector3f> vertex_in_cube(const Eigen::Array3i& corner) const;
 
     BrickGrid grid_;

@@ -54,6 +54,18 @@ TEST_P(Collider, HasTheTrueSurfacesWithoutFloatersOrHoles) {
         << "the table";
 }
 
+TEST(ColliderOfAPlace, PlugsAShaftThroughTheGround) {
+    Splats splats;
+    add_floor(splats, 0.8f, 0.03f);
+    splatting::keep_if(splats, [&](std::size_t i) { return splats.means[i].norm() > 0.33f; });
+    const ColliderMesh mesh = make_collider(splats, {.voxel = 0.05f, .device = {.backend = Backend::cpu}});
+    for (const float x : {0.003f, 0.103f, 0.203f, 0.303f}) {
+        const std::vector<float> heights = crossings(mesh, x, 0.011f);
+        ASSERT_FALSE(heights.empty()) << x;
+        EXPECT_NEAR(heights[0], 0, 0.05 / 2) << x;  // the rim is only as good as its voxels
+    }
+}
+
 TEST(ColliderOfAnObject, EnclosesItsVolume) {
     Splats splats;
     add_globe(splats, {1, 2, 3}, 0.2f, 0.008f);
