@@ -36,7 +36,7 @@ struct Element {
     Eigen::Matrix<double, 6, 6> mass = Eigen::Matrix<double, 6, 6>::Zero(), stiffness = mass;
 };
 
-Element integrate(const Deck& deck, const Annulus& annulus, int triangle) {
+Element integrate(const Deck& deck, int toroidal_number, const Annulus& annulus, int triangle) {
     const Profiles& profiles = deck.gyrokinetic->profiles;
     const TriangleMap map(annulus, triangle);
     Element element;
@@ -54,7 +54,9 @@ Element integrate(const Deck& deck, const Annulus& annulus, int triangle) {
             const double larmor = deck.larmor_radius / deck.equilibrium().field_strength(at);
             const Shapes n = shapes_at(map, l, annulus.mesh.nodes_per_triangle == 6);
             element.mass += ions * std::exp(-profiles.log_temperature(radius)) * n.value * n.value.transpose();
-            element.stiffness += ions * larmor * larmor * n.gradient * n.gradient.transpose();
+            const Eigen::Vector<double, 6> toroidal = toroidal_number / at.R * n.value;
+            element.stiffness +=
+                ions * larmor * larmor * (n.gradient * n.gradient.transpose() + toroidal * toroidal.transpose());
         }
     }
     return element;
@@ -62,12 +64,12 @@ Element integrate(const Deck& deck, const Annulus& annulus, int triangle) {
 
 }  // namespace
 
-ElementMatrices assemble(const Deck& deck, const Annulus& annulus) {
+ElementMatrices assemble(const Deck& deck, int toroidal_number, const Annulus& annulus) {
     const int size = annulus.mesh.nodes_per_triangle, nodes = int(annulus.mesh.nodes.size());
     std::vector<Eigen::Triplet<double>> mass(std::size_t(annulus.triangles()) * size * size), stiffness(mass.size());
 #pragma omp parallel for
     for (int triangle = 0; triangle < annulus.triangles(); ++triangle) {
-        const Element element = integrate(deck, annulus, triangle);
+        const Element element = integrate(deck, toroidal_number, annulus, triangle);
         std::size_t entry = std::size_t(triangle) * size * size;
         for (int i = 0; i < size; ++i) {
             for (int j = 0; j < size; ++j, ++entry) {

@@ -5,7 +5,7 @@ namespace trine::tokamak {
 namespace {
 
 // Kernels index with 32 bits, and the inverse field operator is a dense matrix.
-constexpr double max_triangles = 2e6, max_columns = 16384, max_cells = 1 << 28;
+constexpr double max_triangles = 2e6, max_columns = 16384, max_cells = 1 << 28, max_substeps = 1000;
 constexpr double enough_markers_per_column = 100;
 /// The phase that the mode may advance between two nodes, mid-way across the mesh.
 constexpr double max_phase_per_node = 0.8;
@@ -21,6 +21,24 @@ double count_cells(const Deck& deck) {
     return span(0) * span(full_turn / 4);
 }
 
+/// k_theta rho, mid-way across the mesh.
+double poloidal_wavenumber(const Deck& deck, int n) {
+    const double middle = (deck.gyrokinetic->mesh.inner + deck.gyrokinetic->mesh.outer) / 2;
+    return std::abs(n * deck.surfaces->q(middle)) / middle * deck.rho_star();
+}
+
+// A step must follow the phase that a fast ion sees in the filter's outermost harmonic, which turns at
+// k_parallel v + k_theta v_drift. Otherwise the growth rate is too low, and the fit does not show it.
+int count_substeps(const Deck& deck, int n) {
+    constexpr double thermal_speeds = 3, max_phase_per_step = 1.8;
+    const Gyrokinetic& model = *deck.gyrokinetic;
+    const double middle = (model.mesh.inner + model.mesh.outer) / 2;
+    const double speed = thermal_speeds * std::exp(model.profiles.log_temperature(middle) / 2);
+    const double frequency = model.filter.harmonics / std::abs(deck.surfaces->q(middle)) * speed +
+                             poloidal_wavenumber(deck, n) * speed * speed;
+    return int(std::clamp(std::ceil(deck.dt * frequency / max_phase_per_step), 1.0, max_substeps));
+}
+
 std::vector<std::string> warnings_for(const Deck& deck, int n, int columns) {
     const Gyrokinetic& model = *deck.gyrokinetic;
     std::vector<std::string> warnings;
@@ -31,7 +49,7 @@ std::vector<std::string> warnings_for(const Deck& deck, int n, int columns) {
                         model.markers.count, columns, enough_markers_per_column * columns));
     }
     const double middle = (model.mesh.inner + model.mesh.outer) / 2;
-    const double wavenumber = std::abs(n * deck.surfaces->q(middle)) / middle * deck.rho_star();
+    const double wavenumber = poloidal_wavenumber(deck, n);
     const double widest = max_phase_per_node * model.mesh.order / wavenumber;
     if (model.mesh.spacing > widest) {
         warnings.push_back(
@@ -70,7 +88,7 @@ ResourceEstimate estimate_resources(const Deck& deck, int n) {
     }
 
     const double nodes = triangles / 2 * model.mesh.order * model.mesh.order;
-    const double marker_bytes = kernel::MARKER_ROWS * sizeof(float) + model.markers.ring_points * sizeof(int);
+    const double marker_bytes = (kernel::MARKER_ROWS + 2) * sizeof(float) + model.markers.ring_points * sizeof(int);
     const double triangle_bytes =
         40 + sizeof(kernel::Quadratic) + 8 * kernel::SUMS_PER_TRIANGLE + 24 * model.mesh.order;
     const double bytes = model.markers.count * marker_bytes + triangles * triangle_bytes + nodes * 20 + cells * 4 +
@@ -81,6 +99,7 @@ ResourceEstimate estimate_resources(const Deck& deck, int n) {
     return {.triangles = std::llround(triangles),
             .nodes = std::llround(nodes),
             .columns = columns,
+            .substeps = count_substeps(deck, n),
             .device_bytes = std::uint64_t(bytes),
             .host_bytes = std::uint64_t(dense_values + band_values) * sizeof(std::complex<double>),
             .warnings = warnings_for(deck, n, columns)};

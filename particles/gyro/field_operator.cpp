@@ -119,7 +119,7 @@ std::vector<Complex> inverse_field_operator(const Deck& deck, int n, const Annul
     std::vector<Band> bands(basis.splines());
 #pragma omp parallel for
     for (int j = 0; j < basis.splines(); ++j) bands[j] = columns_of(annulus, basis, j);
-    const ElementMatrices elements = assemble(deck, annulus);
+    const ElementMatrices elements = assemble(deck, n, annulus);
     const Sparse m = restrict_to(bands, elements.mass), l = restrict_to(bands, elements.stiffness);
 
     const double t = deck.gyrokinetic->electron_temperature;

@@ -19,7 +19,7 @@ int Markers::copies_on(const DeviceInfo& device, const Deck& deck) {
     return std::clamp(int(deck.gyrokinetic->markers.count / worthwhile), 1, device.threads);
 }
 
-Markers::Markers(const Deck& deck, int n, const FieldSolver& solver, Queue& queue, Ranks& ranks)
+Markers::Markers(const Deck& deck, int n, double dt, const FieldSolver& solver, Queue& queue, Ranks& ranks)
     : deck_(deck),
       queue_(queue),
       ranks_(ranks),
@@ -38,8 +38,10 @@ Markers::Markers(const Deck& deck, int n, const FieldSolver& solver, Queue& queu
     markers_ = {queue.device(), own.count};
     queue.upload(markers_, std::span(load.markers.values).subspan(own.first, own.count));
     triangles_ = {queue.device(), std::size_t(blocks) * kernel::MARKERS_PER_BLOCK * settings.ring_points};
+    ring_tilts_ = {queue.device(), std::size_t(blocks) * 2 * kernel::MARKERS_PER_BLOCK};
     flags_ = {queue.device(), std::size_t(FieldSolver::slots) * kernel::FLAGS_PER_SLOT};
     queue.zero(triangles_);
+    queue.zero(ring_tilts_);
     queue.zero(flags_);
 
     const DeviceInfo& device = queue.device().info();
@@ -48,6 +50,7 @@ Markers::Markers(const Deck& deck, int n, const FieldSolver& solver, Queue& queu
              .mesh = solver.mesh(),
              .markers = markers_.ptr(),
              .triangles = triangles_.ptr(),
+             .ring_tilts = ring_tilts_.ptr(),
              .background = background_.ptr(),
              .potential = solver.potential(),
              .sums = solver.sums(),
@@ -62,7 +65,7 @@ Markers::Markers(const Deck& deck, int n, const FieldSolver& solver, Queue& queu
         args_.ring_rotations[point] = {float(std::cos(angle)), float(std::sin(angle))};
     }
     push(0, 0);  // a stage that takes no time only deposits
-    args_.dt = float(deck.dt);
+    args_.dt = float(dt);
 }
 
 void Markers::push(int stage, int slot) {
@@ -102,6 +105,11 @@ void Markers::serialise(Archive& archive) {
     archive.among_ranks(all_blocks_, {ranks_.block_of(all_blocks_)}, [&] {
         archive.serialise("table", markers_);
         archive.serialise("triangles", triangles_);  // a point on an edge could be located in either triangle
+        if (archive.is_restoring() && !archive.has_saved("ring_tilts")) {  // version 1 has its rings in the plane
+            queue_.zero(ring_tilts_);
+        } else {
+            archive.serialise("ring_tilts", ring_tilts_);
+        }
     });
     archive.serialise("log_weight_unit", log_weight_unit_);
 }

@@ -10,7 +10,7 @@ namespace trine::tokamak {
 class Markers {
 public:
     /// Loads this rank's share of the markers, and queues their first deposit.
-    Markers(const Deck& deck, int n, const FieldSolver& solver, Queue& queue, Ranks& ranks);
+    Markers(const Deck& deck, int n, double dt, const FieldSolver& solver, Queue& queue, Ranks& ranks);
 
     /// How many copies of the charge's sums the markers deposit in: one on a GPU, and one for each team on the CPU.
     static int copies_on(const DeviceInfo& device, const Deck& deck);
@@ -37,7 +37,7 @@ private:
     int all_blocks_;
     DeviceField field_;
     Buffer<kernel::vec4> background_;
-    Buffer<float> markers_;
+    Buffer<float> markers_, ring_tilts_;
     Buffer<int> triangles_, flags_;
     kernel::MarkerPushArgs args_;
     Grid grid_;

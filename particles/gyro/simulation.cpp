@@ -39,15 +39,18 @@ struct Simulation::Parts {
           annulus(make_annulus(*deck)),
           basis(*deck, n),
           solver(*deck, n, annulus, basis, Markers::copies_on(queue->device().info(), *deck), *queue, ranks),
-          markers(*deck, n, solver, *queue, ranks) {
+          markers(*deck, n, deck->dt / estimate.substeps, solver, *queue, ranks) {
         solver.solve(0);
-        read_slots(1);
+        read_slots(1, 0);
     }
 
-    void read_slots(int count) {
+    /// The slots hold the substeps from number `first` on. Only the last of each of the deck's steps is recorded.
+    void read_slots(int count, std::int64_t first) {
         const std::vector<double> log_units = markers.take_weight_units(count);
         std::vector<FilteredField> fields = solver.recorded(count);
-        for (int slot = 0; slot < count; ++slot) add_sample(std::move(fields[slot]), log_units[slot]);
+        for (int slot = 0; slot < count; ++slot) {
+            if ((first + slot) % estimate.substeps == 0) add_sample(std::move(fields[slot]), log_units[slot]);
+        }
     }
 
     /// The field operator is Hermitian and positive, so one field's charge times another's potential is their overlap.
@@ -107,15 +110,16 @@ Simulation::~Simulation() = default;
 // Each RK4 stage pushes the markers and then solves for the field. The host waits only after a batch of steps.
 void Simulation::step(std::int64_t count) {
     if (count < 0) throw input_error("the number of steps must not be negative, and is {}", count);
-    for (; count > 0; count -= FieldSolver::slots) {
-        const int batch = int(std::min<std::int64_t>(count, FieldSolver::slots));
+    const std::int64_t substeps = count * parts_->estimate.substeps;
+    for (std::int64_t done = 0; done < substeps; done += FieldSolver::slots) {
+        const int batch = int(std::min<std::int64_t>(substeps - done, FieldSolver::slots));
         for (int slot = 0; slot < batch; ++slot) {
             for (int stage = 0; stage < rk4_stages; ++stage) {
                 parts_->markers.push(stage, slot);
                 parts_->solver.solve(slot);
             }
         }
-        parts_->read_slots(batch);
+        parts_->read_slots(batch, done + 1);
     }
 }
 

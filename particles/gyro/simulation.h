@@ -10,7 +10,8 @@ namespace trine::tokamak {
 /// What a run will need, found before anything large is built. The mesh's counts are approximate.
 struct ResourceEstimate {
     std::int64_t triangles = 0, nodes = 0;
-    int columns = 0;  ///< the field's unknowns: the basis functions of basis.h
+    int columns = 0;   ///< the field's unknowns: the basis functions of basis.h
+    int substeps = 1;  ///< Runge-Kutta steps in each of the deck's
     std::uint64_t device_bytes = 0;
     std::uint64_t host_bytes = 0;  ///< at the peak of the set-up
     std::vector<std::string> warnings;

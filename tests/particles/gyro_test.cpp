@@ -11,11 +11,6 @@ using testing::ElementsAre, testing::HasSubstr, testing::IsEmpty;
 
 const Settings small_cyclone{"ions.rho_star=1/50", "markers.count=8000", "modes.harmonics=2", "modes.n=5"};
 
-Settings operator+(Settings first, const Settings& second) {
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
-}
-
 class Gyro : public LongKernelTest {
 protected:
     static std::unique_ptr<tokamak::Simulation> run(Device& on, const Settings& settings, int steps) {
@@ -80,6 +75,35 @@ TEST_P(Gyro, GrowthBeyondTheRangeOfTheSumsIsSmooth) {
     EXPECT_GT(measured("log_energy", history.back().log_energy - history[0].log_energy), 2 * std::log(1e4));
     for (std::size_t i = 50; i < history.size(); ++i)
         EXPECT_NEAR(history[i].log_energy, history[i - 1].log_energy, 0.6);
+}
+
+// At a given n q, a steeper field shortens the wave across B by the factor by which it shrinks the Larmor radius. So
+// k_perp rho stays, and with it the gyro-average, the polarisation, and a perturbation's energy.
+TEST_P(Gyro, RingsAndPolarisationLieAcrossTheField) {
+    const auto log_energy = [&](double q, int n, const char* rho_star) {
+        return run(*device,
+                   {fmt::format("equilibrium.q={}", q), fmt::format("modes.n={}", n), rho_star, "ions.density=1",
+                    "ions.temperature=1", "mesh.inner=0.35", "mesh.outer=0.65", "mesh.spacing=2", "modes.harmonics=3",
+                    "modes.start='exp(-((r - 0.5)/0.07)^2)'", "markers.count=60000", "markers.ring_points=8"},
+                   0)
+            ->history()[0]
+            .log_energy;
+    };
+    for (const char* rho_star : {"ions.rho_star=1/100", "ions.rho_star=1/130"}) {
+        const double shallow = log_energy(4, 10, rho_star);
+        EXPECT_NEAR(log_energy(0.25, 160, rho_star), shallow, 0.04) << rho_star;
+        EXPECT_NEAR(log_energy(-0.4, 100, rho_star), shallow, 0.04) << rho_star;
+    }
+}
+
+TEST_P(Gyro, ALongStepGivesAShortOnesGrowth) {
+    const auto growth_with = [&](const char* dt, int steps) {
+        const auto simulation = run(*device, small_cyclone + Settings{dt}, steps);
+        return simulation->history().back().log_energy - simulation->history()[0].log_energy;
+    };
+    const double expected = growth_with("time.dt=0.1", 30);
+    EXPECT_NEAR(growth_with("time.dt=0.3", 10), expected, 0.01);
+    EXPECT_NEAR(growth_with("time.dt=1", 3), expected, 0.01);
 }
 
 TEST_P(Gyro, AnUnstableStepIsAnError) {

@@ -2,12 +2,11 @@
 #pragma once
 
 #include "particles/tokamak/deck.h"
-#include "tests/support/backends.h"
+#include "tests/support/decks.h"
 #include "tests/support/files.h"
 
 namespace trine::test {
 
-using Settings = std::vector<std::string>;
 using tokamak::full_turn;
 
 /// One of assets/plasma/.

@@ -119,6 +119,15 @@ double largest_difference(const std::vector<double>& a, const std::vector<double
     return largest(differences);
 }
 
+double weighted_mean(const PlasmaParticles& particles, const std::function<double(int)>& value) {
+    double sum = 0, total = 0;
+    for (int i = 0; i < std::ssize(particles.weight); ++i) {
+        sum += particles.weight[i] * value(i);
+        total += particles.weight[i];
+    }
+    return sum / total;
+}
+
 double total_energy(const PlasmaSample& sample) {
     return std::accumulate(sample.kinetic_energy.begin(), sample.kinetic_energy.end(),
                            sample.electric_energy + sample.magnetic_energy);

@@ -12,6 +12,11 @@ using Settings = std::vector<std::string>;
 using Simulation = std::unique_ptr<particles::Simulation>;
 using std::numbers::pi;
 
+inline Settings operator+(Settings first, const Settings& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
 class PlasmaTest : public LongKernelTest {
 protected:
     Simulation start(std::string_view text, const Settings& settings = {}) {
@@ -40,6 +45,8 @@ std::vector<double> magnetic_divergence(particles::Simulation& plasma);
 
 double largest(const std::vector<double>& values);
 double largest_difference(const std::vector<double>& a, const std::vector<double>& b);
+/// The mean over the physical particles of a function of the macroparticle's index.
+double weighted_mean(const PlasmaParticles& particles, const std::function<double(int)>& value);
 double total_energy(const PlasmaSample& sample);
 
 /// A TOML list of the first few entries.

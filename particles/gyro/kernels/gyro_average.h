@@ -1,5 +1,12 @@
 // The gyro-average, as a mean over points on each marker's Larmor ring: the gather of the potential, and the deposit of
 // the charge. A stage's gather uses the same points as the deposit before it, which therefore caches their triangles.
+//
+// A ring lies across b. Let p be b's poloidal part times the sign of b_phi, and d a direction in the plane of R and Z.
+// The least rotation that takes the toroidal direction to b takes d to
+//
+//     d - p (d . p) / (1 + |b_phi|)  in that plane,  and  -d . p  along phi.
+//
+// The second gives each point its own phase exp(i n phi).
 #ifndef TRINE_PARTICLES_GYRO_KERNELS_GYRO_AVERAGE_H
 #define TRINE_PARTICLES_GYRO_KERNELS_GYRO_AVERAGE_H
 
@@ -10,42 +17,55 @@ FN int cache_index(int point) {
     return (this_block * args.ring_points + point) * MARKERS_PER_BLOCK + lane() * LANE_MARKERS;
 }
 
+// A component of p.
+#define RING_TILT(axis, k) \
+    args.ring_tilts.at[(2 * this_block + (axis)) * MARKERS_PER_BLOCK + lane() * LANE_MARKERS + (k)]
+
+OWNED float point_turns[LANE_MARKERS];  // n (phi - the guiding centre's phi) / 2 pi
+
 FN void find_ring_points(int point) {
+    const float turns_per_radian = 0.159154943f;
     vec2 turn = args.ring_rotations[point];
     FOR_ROW(k, LANE_MARKERS) {
-        vec2 direction = times(vec2(MARKER(ROW_RING_X, k), MARKER(ROW_RING_Z, k)), turn);
-        point_x[k] = MARKER(ROW_X, k) + MARKER(ROW_RING_RADIUS, k) * direction.x;
-        point_z[k] = MARKER(ROW_Z, k) + MARKER(ROW_RING_RADIUS, k) * direction.y;
+        vec2 d = times(vec2(MARKER(ROW_RING_X, k), MARKER(ROW_RING_Z, k)), turn),
+             p = vec2(RING_TILT(0, k), RING_TILT(1, k));
+        float along = d.x * p.x + d.y * p.y, radius = MARKER(ROW_RING_RADIUS, k);
+        float shortening = along / (1.0f + sqrt(abs(1.0f - p.x * p.x - p.y * p.y)));
+        point_x[k] = MARKER(ROW_X, k) + radius * (d.x - shortening * p.x);
+        point_z[k] = MARKER(ROW_Z, k) + radius * (d.y - shortening * p.y);
+        point_turns[k] = -turns_per_radian * args.n * radius * along / (1.0f + MARKER(ROW_X, k));
     }
 }
 
-// Sums over the ring's points. A vec4 is two complex numbers. Phi is the first of `ring_values`, plus half of each of
-// `ring_increments`.
+// Sums over the ring's points. A vec4 is two complex numbers. Phi is the first of `ring_values`.
 OWNED vec4 ring_values[LANE_MARKERS];
-OWNED vec4 ring_increments[LANE_MARKERS];
 OWNED vec4 ring_gradients[LANE_MARKERS];
+
+// Multiplies both complex numbers.
+FN vec4 both_times(vec4 pair, float re, float im) { return re * pair + im * vec4(-pair.y, pair.x, -pair.w, pair.z); }
 
 // From a triangle's corner to a point, a quadratic changes by the offset times the mean of its gradients at the two.
 FN void gather_potential() {
-    FOR_OWNED(k, LANE_MARKERS) ring_values[k] = ring_increments[k] = ring_gradients[k] = vec4(0.0f, 0.0f, 0.0f, 0.0f);
+    FOR_OWNED(k, LANE_MARKERS) ring_values[k] = ring_gradients[k] = vec4(0.0f, 0.0f, 0.0f, 0.0f);
     NO_UNROLL for (int point = 0; point < args.ring_points; ++point) {
         find_ring_points(point);
+        float phases[2][LANE_MARKERS];
+        FOR_ROW(k, LANE_MARKERS) {
+            vec2 phase = phasor(point_turns[k]);
+            phases[0][k] = phase.x;
+            phases[1][k] = phase.y;
+        }
         int first = cache_index(point);
         FOR_OWNED(k, LANE_MARKERS) {
             Quadratic phi = args.potential.at[args.triangles.at[first + k]];
             float dx = point_x[k] - phi.value_and_origin.z, dz = point_z[k] - phi.value_and_origin.w;
             vec4 gradient = phi.gradient + dx * phi.gradient_by_x + dz * phi.gradient_by_z,
                  both = gradient + phi.gradient;
-            ring_values[k] = ring_values[k] + phi.value_and_origin;
-            ring_increments[k] = ring_increments[k] + vec4(dx * both.x, dx * both.y, dz * both.z, dz * both.w);
-            ring_gradients[k] = ring_gradients[k] + gradient;
+            vec4 value = phi.value_and_origin + 0.5f * (dx * both + dz * vec4(both.z, both.w, both.z, both.w));
+            ring_values[k] = ring_values[k] + both_times(value, phases[0][k], phases[1][k]);
+            ring_gradients[k] = ring_gradients[k] + both_times(gradient, phases[0][k], phases[1][k]);
         }
     }
-}
-
-FN vec2 ring_potential(int k) {
-    return vec2(ring_values[k].x + 0.5f * (ring_increments[k].x + ring_increments[k].z),
-                ring_values[k].y + 0.5f * (ring_increments[k].y + ring_increments[k].w));
 }
 
 // For one point on each ring of the block: its two barycentric coordinates, its complex charge, and its triangle.
@@ -98,12 +118,6 @@ FN void add_terms() {
 }
 
 FN void deposit_charge() {
-    float charges[2][LANE_MARKERS];
-    FOR_ROW(k, LANE_MARKERS) {
-        vec2 charge = times(vec2(MARKER(ROW_REAL, k), MARKER(ROW_IMAGINARY, k)), phasor(-args.n * MARKER(ROW_PHI, k)));
-        charges[0][k] = charge.x;
-        charges[1][k] = charge.y;
-    }
     NO_UNROLL for (int point = 0; point < args.ring_points; ++point) {
         find_ring_points(point);
         locate();
@@ -112,9 +126,12 @@ FN void deposit_charge() {
             int i = lane() * LANE_MARKERS + k;
             ASSERT(containing[k] >= 0 && (containing[k] + 1) * SUMS_PER_TRIANGLE <= args.sums_per_team);
             args.triangles.at[first + k] = target_triangles[i] = containing[k];
+            vec2 charge = times(vec2(MARKER(ROW_REAL, k), MARKER(ROW_IMAGINARY, k)),
+                                phasor(-args.n * MARKER(ROW_PHI, k) - point_turns[k]));
             UNROLL for (int j = 0; j < 2; ++j) {
                 deposits[j * MARKERS_PER_BLOCK + i] = barycentric[j][k];
-                deposits[(2 + j) * MARKERS_PER_BLOCK + i] = float(containing[k] != OUTSIDE_MESH) * charges[j][k];
+                deposits[(2 + j) * MARKERS_PER_BLOCK + i] =
+                    float(containing[k] != OUTSIDE_MESH) * (j == 0 ? charge.x : charge.y);
             }
         }
         team_sync();

@@ -24,8 +24,9 @@ CONST int ROW_RING_RADIUS = ROW_MU + 4, MARKER_ROWS = ROW_MU + 5;
 struct MarkerPushArgs {
     MagneticField field;
     Triangles mesh;
-    PTR(float) markers;  // [block][row][marker]
-    PTR(int) triangles;  // [block][point of the ring][marker]: the triangle that the last deposit found
+    PTR(float) markers;     // [block][row][marker]
+    PTR(int) triangles;     // [block][point of the ring][marker]: the triangle that the last deposit found
+    PTR(float) ring_tilts;  // [block][R or Z][marker]: how that deposit's rings were tilted; see gyro_average.h
     // Over sqrt(psi / psi_edge): log2(n (2 pi T)^-3/2), 1 / T, d ln n / d psi and d ln T / d psi.
     CONST_PTR(vec4) background;
     CONST_PTR(Quadratic) potential;

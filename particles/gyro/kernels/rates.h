@@ -53,13 +53,14 @@ FN vec2 weight_rate(int k, LocalField field, Motion motion) {
                  (motion.drift_scale * log_f0_gradient) * cross(field.flux_gradient, field.direction);
     float around = args.n * field.inverse_major_radius * drive.y;
     float size = -exp2(MARKER(ROW_LOG2_VOLUME, k) + background[k].x - LOG2_E * energy) / float(args.ring_points);
-    vec2 value = ring_potential(k);
+    vec2 value = vec2(ring_values[k].x, ring_values[k].y);
     vec2 work = vec2(drive.x * ring_gradients[k].x + drive.z * ring_gradients[k].z - around * value.y,
                      drive.x * ring_gradients[k].y + drive.z * ring_gradients[k].w + around * value.x);
     return times(phasor(args.n * MARKER(ROW_PHI, k)), vec2(size * work.x, size * work.y));
 }
 
-// A marker that leaves the equilibrium's grid stays there.
+// A marker that leaves the equilibrium's grid stays there. It also notes the field, for the ring of this stage's
+// deposit.
 FN void find_rates() {
     read_flux();
     read_profiles();
@@ -74,6 +75,8 @@ FN void find_rates() {
         tangent_plane[0][k] = field.strength - x * field.gradient.x - z * field.gradient.z;
         tangent_plane[1][k] = field.gradient.x;
         tangent_plane[2][k] = field.gradient.z;
+        RING_TILT(0, k) = field.direction.y < 0.0f ? -field.direction.x : field.direction.x;
+        RING_TILT(1, k) = field.direction.y < 0.0f ? -field.direction.z : field.direction.z;
     }
 }
 
