@@ -35,6 +35,7 @@ struct Species {
     double charge = -1, mass = 1;  ///< in elementary charges and electron masses
     Formula density;
     std::array<Formula, 3> drift, thermal;      ///< the mean and the standard deviation of u = gamma v / c
+    bool has_temperature = false;               ///< if so, `thermal` is sqrt(T / m c^2) in the drift's frame
     int per_cell = 1;                           ///< macroparticles
     std::optional<std::array<int, 3>> lattice;  ///< if the deck gives `per_cell` for each axis
     Start start = Start::random;
@@ -79,6 +80,7 @@ struct Deck {
     Pusher pusher = Pusher::boris;
     int smoothing = 0;  ///< passes of a binomial filter over the current and the charge
     Background background = Background::uniform;
+    bool background_is_given = false;  ///< or else it is the default for the boundaries
     bool deterministic = false;
     std::uint64_t seed = 0;
 

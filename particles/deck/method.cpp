@@ -36,6 +36,7 @@ void read_background(Section& root, Deck& deck) {
     if (deck.window_start) deck.background = Background::matched;
     const std::optional<Value> background = root.section("plasma").find("background");
     if (!background) return;
+    deck.background_is_given = true;
     deck.background = background->choice<Background>({"none", "uniform", "matched"});
     if (deck.background == Background::uniform && deck.window_start) {
         throw background->error("cannot be uniform with a moving window; choose matched or none");

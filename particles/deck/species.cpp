@@ -43,6 +43,7 @@ Formula spread_at(const Value& temperature, double rest_energy, const Constants&
 void read_spread(Section& section, const Deck& deck, Species& species) {
     const auto [thermal, temperature] = section.either("thermal", "temperature");
     if (!thermal && !temperature) return;
+    species.has_temperature = !thermal;
     const Value& given = thermal ? *thermal : *temperature;
     const std::vector<Value> items = given.items();
     if (items.size() != 1 && items.size() != 3)

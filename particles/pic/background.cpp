@@ -33,12 +33,8 @@ std::vector<double> uniform_profile(const Mesh& mesh, const Deck& deck, int axis
 
 }  // namespace
 
-FixedPointGrid background_charge(Queue& queue, const Mesh& mesh, const Deck& deck, const Sources& sources) {
-    std::vector<kernel::int64> sums = queue.download(sources.charge);
-    if (deck.background == Background::matched) {
-        for (kernel::int64& sum : sums) sum = -sum;
-        return queue.upload(sums);
-    }
+std::vector<kernel::int64> uniform_background(const Mesh& mesh, const Deck& deck, const Sources& sources,
+                                              std::vector<kernel::int64> sums) {
     auto mean = double(std::accumulate(sums.begin(), sums.end(), __int128{0}));
     std::array<std::vector<double>, 3> profiles;
     for (int a = 0; a < 3; ++a) {
@@ -60,7 +56,7 @@ FixedPointGrid background_charge(Queue& queue, const Mesh& mesh, const Deck& dec
         const Index at = mesh.unflatten(i);
         sums[i] = -std::llround(mean * profiles[0][at[0]] * profiles[1][at[1]] * profiles[2][at[2]]);
     }
-    return queue.upload(sums);
+    return sums;
 }
 
 }  // namespace trine::particles

@@ -1,78 +1,53 @@
 #include "particles/pic/estimate.h"
 
-#include <numbers>
-
-#include "compute/random.h"
 #include "particles/pic/maxwell.h"
 #include "particles/pic/poisson.h"
+#include "particles/pic/profiles.h"
 #include "particles/pic/tiled_particles.h"
 #include "particles/pic/window_injection.h"
 
 namespace trine::particles {
 namespace {
 
-constexpr double max_samples = 1 << 21;
 constexpr double max_cell_in_debye_lengths = 1.5;    // wider cells cause numerical (grid) heating
 constexpr double longest_electrostatic_step = 0.25;  // omega_p dt
-constexpr double fastest_static_drift = 0.5;         // gamma v / c, up to which an electrostatic initial field will do
 constexpr double min_cells_per_wave = 10;
 constexpr double max_truncation = 0.01;  // of a laser's peak field
 
-/// What sampling finds of one species, in the kernels' units.
-struct Profile {
-    double peak_density = 0, shortest_debye_length = HUGE_VAL;
-    double fastest_drift = 0;
-    double filled_cells = 0;  ///< the most that are in the box at once
-};
+// The largest gamma v / c of a bunch whose magnetic force the electrostatic solver may leave out: 1% of the electric.
+// With a background, the deck is taken to be a model in which c plays no part, unless it is relativistic.
+constexpr double fastest_electrostatic_bunch = 0.1, fastest_in_background = 0.5;
 
-// How many columns of a species' plasma are ever in the box.
-double columns_visited(const Deck& deck, const Mesh& mesh, const Species& species) {
-    const double end = double(deck.steps) * mesh.dt;
-    const double window_cells = std::max(0.0, end - deck.window_start.value_or(HUGE_VAL) / mesh.units.time);
-    return mesh.grid.cells[0] +
-           std::max(0.0, std::floor(WindowInjection(deck, species).plasma_offset(window_cells, end)));
+/// A species that drifts, and whose charge neither other species nor a matched background cancel.
+bool is_bunch(const Deck& deck, const Species& species, const Profile& profile, bool is_neutralised) {
+    constexpr double slowest = 1e-3;  // of c: below that the field at rest will do
+    const auto [x, y, z] = profile.mean_velocity;
+    if (species.tracer || species.charge == 0 || is_neutralised || std::hypot(x, y, z) < slowest) return false;
+    if (deck.background == Background::matched) return !deck.background_is_given && !profile.is_injected;
+    return !species.density.constant() || !std::ranges::all_of(deck.axes, &Axis::periodic);
 }
 
-// Samples the profiles at cell centres. If there are too many cells it skips some, transversely before along x. Each
-// column then samples different transverse cells, so that a thin channel is still found.
-Profile sample_profile(const Deck& deck, const Mesh& mesh, const Species& species) {
-    const int* cells = mesh.grid.cells;
-    const double length = columns_visited(deck, mesh, species);
-    const auto columns = std::int64_t(std::min(length, max_samples / (mesh.dimensions() > 1 ? 64 : 1)));
-    const double across = std::pow(max_samples / double(columns), 1.0 / std::max(1, mesh.dimensions() - 1));
-    const int rows = std::min(cells[1], int(across)), planes = std::min(cells[2], int(across));
-    const double cells_each = length / double(columns) * cells[1] / rows * cells[2] / planes;
-    const std::int64_t in_box = std::max<std::int64_t>(1, std::llround(double(columns) * cells[0] / length));
+void check_electrostatic_bunch(const Deck& deck, const Species& species, const Profile& profile) {
+    const bool has_magnetic_field =
+        deck.dimensions > 1 || profile.mean_velocity[1] != 0 || profile.mean_velocity[2] != 0;
+    const double fastest = deck.background == Background::none ? fastest_electrostatic_bunch : fastest_in_background;
+    if (!has_magnetic_field || profile.fastest_drift <= fastest) return;
+    throw input_error(
+        "{}: {} is a charged beam with u = {:g}, and the electrostatic solver would leave out its magnetic field; set "
+        "plasma.solver to \"electromagnetic\"",
+        deck.source, species.name, profile.fastest_drift);
+}
 
-    const auto middle = [&](int axis, int sample, int samples, std::int64_t column) {
-        const double offset = samples < cells[axis] ? radical_inverse(column, axis + 1) : 0.5;
-        return mesh.coordinate(axis, std::floor((sample + offset) * cells[axis] / samples) + 0.5);
-    };
-
-    Profile profile;
-    std::vector<std::int64_t> filled(columns + 1);  // before each column
-    for (std::int64_t i = 0; i < columns; ++i) {
-        filled[i + 1] = filled[i];
-        for (int j = 0; j < rows * planes; ++j) {
-            const Point point{mesh.coordinate(0, (double(i) + 0.5) * length / double(columns)),
-                              middle(1, j % rows, rows, i), middle(2, j / rows, planes, i)};
-            const double density = species.density(point) / mesh.units.density;
-            if (density <= 0) continue;
-            ++filled[i + 1];
-            profile.peak_density = std::max(profile.peak_density, density);
-            const auto& drift = species.drift;
-            profile.fastest_drift =
-                std::max(profile.fastest_drift, std::hypot(drift[0](point), drift[1](point), drift[2](point)));
-            const auto& thermal = species.thermal;
-            const double speed =
-                std::hypot(thermal[0](point), thermal[1](point), thermal[2](point)) * std::numbers::inv_sqrt3;
-            const double debye_length = speed * std::sqrt(species.mass / density) / std::abs(species.charge);
-            if (speed > 0) profile.shortest_debye_length = std::min(profile.shortest_debye_length, debye_length);
-        }
-        const std::int64_t seen = filled[i + 1] - filled[std::max<std::int64_t>(0, i + 1 - in_box)];
-        profile.filled_cells = std::max(profile.filled_cells, double(seen) * cells_each);
+SpeciesStart start_of(const Deck& deck, const Mesh& mesh, const Species& species, const Profile& profile,
+                      bool is_neutralised) {
+    SpeciesStart start{profile.least_density * mesh.units.density, profile.common_drift, is_neutralised};
+    if (!is_bunch(deck, species, profile, is_neutralised)) return start;
+    if (deck.solver == Solver::electrostatic) {
+        check_electrostatic_bunch(deck, species, profile);
+    } else {
+        start.bunch_velocity = profile.mean_velocity;
     }
-    return profile;
+    return start;
 }
 
 void check_species(const Deck& deck, const Mesh& mesh, const Species& species, const Profile& profile,
@@ -87,11 +62,6 @@ void check_species(const Deck& deck, const Mesh& mesh, const Species& species, c
     if (deck.window_start && !WindowInjection::common_speed(species)) {
         warnings.push_back(
             fmt::format("the drift of {} varies, so the window takes it in as if it had waited at rest", species.name));
-    }
-    const bool bunch = mesh.dimensions() > 1 && !species.density.constant();
-    if (bunch && deck.solver == Solver::electromagnetic && profile.fastest_drift > fastest_static_drift) {
-        warnings.push_back(
-            fmt::format("{} starts without the fields of its motion, and will radiate as they form", species.name));
     }
 }
 
@@ -133,8 +103,7 @@ std::uint64_t grid_bytes(const Deck& deck, const Mesh& mesh) {
     for (const Formula& external : deck.external) reals += external.constant() == 0.0 ? 0 : mesh.points();
     for (int a = 0; a < mesh.dimensions(); ++a) reals += 4 * MaxwellSolver::pml_points(mesh, a);
     const std::uint64_t sums = mesh.points() * ((electrostatic ? 1 : 4) + int(deck.smoothing > 0));
-    const bool solves = electrostatic || deck.background != Background::matched;
-    return reals * mesh.real_bytes() + sums * sizeof(kernel::int64) + (solves ? PoissonSolver::bytes_for(mesh) : 0);
+    return reals * mesh.real_bytes() + sums * sizeof(kernel::int64);
 }
 
 }  // namespace
@@ -143,8 +112,14 @@ ResourceEstimate estimate_resources(const Deck& deck) {
     const Mesh mesh(deck);
     ResourceEstimate estimate{.device_bytes = grid_bytes(deck, mesh)};
     double frequency_squared = 0;
+    const std::vector<bool> is_neutralised = neutral_set(deck, mesh);
+    estimate.solves_poisson = deck.solver == Solver::electrostatic;
     for (const Species& species : deck.species) {
-        const Profile profile = species.positions.empty() ? sample_profile(deck, mesh, species) : Profile{};
+        const Profile profile = sample_profile(deck, mesh, species);
+        const SpeciesStart& start = estimate.starts.emplace_back(
+            start_of(deck, mesh, species, profile, is_neutralised[estimate.starts.size()]));
+        const bool is_cancelled = species.tracer || start.is_neutralised || deck.background == Background::matched;
+        estimate.solves_poisson = estimate.solves_poisson || start.bunch_velocity || !is_cancelled;
         const std::int64_t count =
             std::llround(profile.filled_cells * species.per_cell) + std::ssize(species.positions);
         if (count > TiledParticles::max_particles) {
@@ -161,6 +136,7 @@ ResourceEstimate estimate_resources(const Deck& deck) {
         frequency_squared += species.charge * species.charge * profile.peak_density / species.mass;
         check_species(deck, mesh, species, profile, estimate.warnings);
     }
+    if (estimate.solves_poisson) estimate.device_bytes += PoissonSolver::bytes_for(mesh);
     check_step(deck, mesh, std::sqrt(frequency_squared), estimate.warnings);
     for (const Laser& laser : deck.lasers) check_laser(deck, laser, estimate.warnings);
     return estimate;

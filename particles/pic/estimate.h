@@ -5,7 +5,17 @@
 
 namespace trine::particles {
 
+/// How a species is loaded, and what field it starts with (initial_field.h).
+struct SpeciesStart {
+    double least_density = 0;             ///< up to which no macroparticle is made
+    Point common_drift{};                 ///< the part of u that all of it has
+    bool is_neutralised = false;          ///< by the profiles of other species
+    std::optional<Point> bunch_velocity;  ///< over c, if it has the field of its motion
+};
+
 struct ResourceEstimate {
+    std::vector<SpeciesStart> starts;      ///< [species]
+    bool solves_poisson = false;           ///< at the start, at least
     std::vector<double> peak_density;      ///< [species], over every place that the box will reach
     std::vector<std::int64_t> peak_count;  ///< [species], roughly
     std::uint64_t device_bytes = 0;
@@ -18,7 +28,8 @@ struct ResourceEstimate {
     }
 };
 
-/// Samples the deck's profiles. Throws InputError if the step is too long for the plasma frequency.
+/// Samples the deck's profiles. Throws InputError if the step is too long for the plasma frequency, or the
+/// solver cannot be right for a species.
 ResourceEstimate estimate_resources(const Deck& deck);
 
 }  // namespace trine::particles

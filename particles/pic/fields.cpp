@@ -16,10 +16,7 @@ Fields::Fields(Queue& queue, const Mesh& mesh, const Domain& domain, const Deck&
         std::vector<double> values = std::move(start[c]);
         if (deck.initial[c].constant() != 0.0) {
             values.resize(mesh.points());
-            for (std::size_t i = 0; i < values.size(); ++i) {
-                const Index at = mesh.unflatten(i);
-                if (!mesh.on_conductor(c, at)) values[i] += value_at(deck.initial[c], c, at, 0);
-            }
+            for (std::size_t i = 0; i < values.size(); ++i) values[i] += initial_value(c, mesh.unflatten(i), 0);
         }
         evolved[c].write(queue, values);
     }
@@ -44,17 +41,30 @@ double Fields::value_at(const Formula& formula, int component, const Index& at, 
     return formula(point) / mesh_.field_unit(component);
 }
 
-void Fields::shift_window(std::int64_t window_cells) {
+// The ends of a moving window hold the initial fields, where other walls hold zero.
+double Fields::initial_value(int component, const Index& at, std::int64_t window_cells) const {
+    if (mesh_.on_conductor(component, at, deck_.window_start ? 1 : 0)) return 0;
+    return value_at(deck_.initial[component], component, at, window_cells);
+}
+
+void Fields::shift_in(RealArray& values, const std::function<double(const Index&)>& incoming) {
     const int row_points = mesh_.grid.points[0];
+    std::vector<double> column(mesh_.rows());
+    for (std::size_t row = 0; row < column.size(); ++row)
+        column[row] = incoming(mesh_.unflatten((row + 1) * row_points - 1));
+    incoming_.write(queue_, column);
+    shift_rows(queue_, domain_, values, row_points, &incoming_);
+}
+
+void Fields::shift_window(std::int64_t window_cells) {
     for (int c = 0; c < kernel::COMPONENTS; ++c) {
-        shift_rows(queue_, domain_, evolved[c], row_points);
-        if (deck_.external[c].constant()) continue;
-        std::vector<double> column(mesh_.rows());
-        for (std::size_t row = 0; row < column.size(); ++row) {
-            column[row] = value_at(deck_.external[c], c, mesh_.unflatten((row + 1) * row_points - 1), window_cells);
+        if (deck_.initial[c].constant() == 0.0) {
+            shift_rows(queue_, domain_, evolved[c], mesh_.grid.points[0]);
+        } else {
+            shift_in(evolved[c], [&](const Index& at) { return initial_value(c, at, window_cells); });
         }
-        incoming_.write(queue_, column);
-        shift_rows(queue_, domain_, external[c], row_points, &incoming_);
+        if (!deck_.external[c].constant())
+            shift_in(external[c], [&](const Index& at) { return value_at(deck_.external[c], c, at, window_cells); });
     }
 }
 

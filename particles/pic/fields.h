@@ -1,6 +1,8 @@
 // E and B on the Yee grid: the self-consistent fields that the solver evolves, and the deck's static external fields.
 #pragma once
 
+#include <functional>
+
 #include "particles/pic/device_arrays.h"
 #include "particles/pic/domain.h"
 
@@ -23,6 +25,9 @@ public:
 private:
     [[nodiscard]] double value_at(const Formula& formula, int component, const Index& at,
                                   std::int64_t window_cells) const;
+    [[nodiscard]] double initial_value(int component, const Index& at, std::int64_t window_cells) const;
+    /// Shifts an array by one cell, and gives each row a new last point.
+    void shift_in(RealArray& values, const std::function<double(const Index&)>& incoming);
 
     Queue& queue_;
     const Mesh& mesh_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfloat>
 #include <mutex>
 #include <numeric>
 
@@ -16,8 +17,14 @@ namespace trine::particles {
 namespace {
 
 constexpr std::int64_t chunk_particles = 1 << 17;
-constexpr int draws_per_particle = 7;                    // three for its position, and four for its velocity
-constexpr std::array<unsigned, 3> quiet_bases{2, 3, 5};  // a quiet start's velocities are a Halton sequence
+constexpr int draws_per_particle = 7;  // three for its position, and four for its normal deviates
+// A quiet start's momenta are a Halton sequence along each row of cells. From row to row they shift by these fractions,
+// which are square roots of primes, and so are a Kronecker sequence along y and z.
+constexpr std::array<unsigned, 5> quiet_bases{2, 3, 5, 7, 11};
+constexpr std::array<double, 5> quiet_steps_y{0.41421356237, 0.73205080757, 0.23606797750, 0.64575131106,
+                                              0.31662479036};
+constexpr std::array<double, 5> quiet_steps_z{0.60555127546, 0.12310562562, 0.35889894354, 0.79583152331,
+                                              0.38516480713};
 constexpr Point irrational_steps{0, std::numbers::phi - 1, std::numbers::sqrt2 - 1};
 
 // The lattice of particles in a cell: the deck's, or a square or cubic one if `per_cell` allows.
@@ -26,6 +33,10 @@ std::optional<Index> lattice_of(const Species& species, int dimensions) {
     const int side = int(std::lround(std::pow(species.per_cell, 1.0 / dimensions)));
     const Index lattice{side, dimensions > 1 ? side : 1, dimensions > 2 ? side : 1};
     return lattice[0] * lattice[1] * lattice[2] == species.per_cell ? std::optional(lattice) : std::nullopt;
+}
+
+double uniform(std::uint64_t key, std::uint64_t serial, int draw) {
+    return to_unit_interval(split_mix(key, serial * draws_per_particle + draw));
 }
 
 double not_negative(const Formula& formula, const Point& point, int dimensions) {
@@ -40,32 +51,31 @@ double not_negative(const Formula& formula, const Point& point, int dimensions) 
 /// Where a particle starts.
 struct Loader::Site {
     std::uint64_t serial;  ///< its number among all sites, which indexes its random numbers
+    int number;            ///< within its cell
     std::array<std::int64_t, 3> cell;
     Point fraction, point;
     double density;
 };
 
-Loader::Loader(const Mesh& mesh, const Domain& domain, const Deck& deck, int species, int threads)
+Loader::Loader(const Mesh& mesh, const Domain& domain, const Deck& deck, int species, double least_density, int threads)
     : mesh_(mesh),
       domain_(domain),
       species_(deck.species[species]),
       copies_(threads > 0 ? threads : omp_get_max_threads(), species_),
       lattice_(lattice_of(species_, mesh.dimensions())),
-      key_(split_mix(split_mix(0, deck.seed), species)),
+      least_density_(least_density),
+      position_key_(split_mix(split_mix(0, deck.seed), 0)),
+      momentum_key_(split_mix(split_mix(0, deck.seed), species)),
       chunk_cells_(std::max<std::int64_t>(1, chunk_particles / species_.per_cell)) {}
 
 bool Loader::is_own(const Site& site) const { return domain_.owns_particle(site.cell[domain_.axis()], site.serial); }
-
-double Loader::uniform(std::uint64_t serial, int draw) const {
-    return to_unit_interval(split_mix(key_, serial * draws_per_particle + draw));
-}
 
 // Random; or on a lattice; or, if `per_cell` fits no lattice, even along x and a Kronecker sequence across it.
 Point Loader::position_in_cell(std::uint64_t serial, int number) const {
     Point fraction{};
     for (int a = 0, rest = number; a < mesh_.dimensions(); ++a) {
         if (species_.start == Start::random) {
-            fraction[a] = uniform(serial, a);
+            fraction[a] = uniform(position_key_, serial, a);
         } else if (lattice_) {
             fraction[a] = (rest % (*lattice_)[a] + 0.5) / (*lattice_)[a];
             rest /= (*lattice_)[a];
@@ -77,17 +87,23 @@ Point Loader::position_in_cell(std::uint64_t serial, int number) const {
     return fraction;
 }
 
-Point Loader::normal_deviates(std::uint64_t serial) const {
+MomentumDeviates Loader::deviates(const Site& site) const {
     if (species_.start == Start::quiet) {
-        Point deviates{};
-        for (int a = 0; a < 3; ++a) deviates[a] = inverse_normal(radical_inverse(serial + 1, quiet_bases[a]));
-        return deviates;
+        const auto even = [&](int dimension) {
+            const double shifted =
+                radical_inverse(site.cell[0] * species_.per_cell + site.number + 1, quiet_bases[dimension]) +
+                double(site.cell[1]) * quiet_steps_y[dimension] + double(site.cell[2]) * quiet_steps_z[dimension];
+            return std::max(shifted - std::floor(shifted), DBL_EPSILON);
+        };
+        return {{inverse_normal(even(0)), inverse_normal(even(1)), inverse_normal(even(2))}, even(3), even(4)};
     }
     // The Box-Muller transform.
-    const auto radius = [&](int draw) { return std::sqrt(-2 * std::log(uniform(serial, draw))); };
-    const auto angle = [&](int draw) { return 2 * std::numbers::pi * uniform(serial, draw); };
+    const auto radius = [&](int draw) { return std::sqrt(-2 * std::log(uniform(momentum_key_, site.serial, draw))); };
+    const auto angle = [&](int draw) { return 2 * std::numbers::pi * uniform(momentum_key_, site.serial, draw); };
     const double r = radius(3), turn = angle(4);
-    return {r * std::cos(turn), r * std::sin(turn), radius(5) * std::cos(angle(6))};
+    return {{r * std::cos(turn), r * std::sin(turn), radius(5) * std::cos(angle(6))},
+            uniform(~momentum_key_, site.serial, 0),
+            uniform(~momentum_key_, site.serial, 1)};
 }
 
 // Cells are numbered with x slowest, so that a moving window's new cells continue the sequence. Tracers at listed
@@ -97,7 +113,7 @@ void Loader::for_sites(const LoadPlan& plan, std::int64_t chunk, const Species& 
     const kernel::YeeGrid& grid = mesh_.grid;
     if (!species.positions.empty()) {
         for (std::size_t i = 0; plan.first_column == 0 && i < species.positions.size(); ++i) {
-            Site site{.serial = i, .point = species.positions[i], .density = 0};
+            Site site{.serial = i, .number = int(i), .point = species.positions[i], .density = 0};
             for (int a = 0; a < mesh_.dimensions(); ++a) {
                 const double across = (site.point[a] - mesh_.axes[a].lower) / mesh_.axes[a].spacing();
                 site.cell[a] = std::clamp(int(across), 0, grid.cells[a] - 1);
@@ -114,10 +130,11 @@ void Loader::for_sites(const LoadPlan& plan, std::int64_t chunk, const Species& 
         Site site{.cell = {cell / in_column, cell % in_column / grid.cells[2], cell % grid.cells[2]}};
         for (int number = 0; number < species.per_cell; ++number) {
             site.serial = cell * species.per_cell + number;
+            site.number = number;
             site.fraction = position_in_cell(site.serial, number);
             for (int a = 0; a < 3; ++a) site.point[a] = mesh_.coordinate(a, double(site.cell[a]) + site.fraction[a]);
             site.density = not_negative(species.density, site.point, mesh_.dimensions());
-            if (site.density > 0) visit(site);
+            if (site.density > least_density_) visit(site);
         }
     }
 }
@@ -161,13 +178,15 @@ LoadPlan Loader::make_plan(std::int64_t first_column, std::int64_t columns) {
     return found;
 }
 
-void Loader::load(const LoadPlan& plan, double peak_density, double plasma_offset,
-                  const std::function<void(const HostParticles&, std::int64_t)>& take) {
+void Loader::load(const LoadPlan& plan, double peak_density, const LoadFront& front,
+                  const std::function<void(HostParticles&, std::int64_t)>& take) {
+    const double plasma_offset = front.plasma_offset;
     std::mutex taking;
     for_chunks(plan, [&](const Species& species, std::int64_t chunk) {
         if (plan.offsets[chunk] == plan.offsets[chunk + 1]) return;
         HostParticles made = zero_particles(mesh_, plan.offsets[chunk + 1] - plan.offsets[chunk]);
         std::int64_t number = next_id_ + plan.global_offsets[chunk];
+        MomentumSampler sampler(species.has_temperature, front.speed);
         std::size_t i = 0;
         for_sites(plan, chunk, species, [&](const Site& site) {
             const auto id = std::uint32_t(number++);
@@ -182,8 +201,9 @@ void Loader::load(const LoadPlan& plan, double peak_density, double plasma_offse
             for (int a = 1; a < mesh_.dimensions(); ++a) made.fraction[a][i] = site.fraction[a];
             Point spread{};
             for (int a = 0; a < 3; ++a) spread[a] = not_negative(species.thermal[a], site.point, mesh_.dimensions());
-            const Point deviates = spread == Point{} ? spread : normal_deviates(site.serial);
-            for (int a = 0; a < 3; ++a) made.u[a][i] = species.drift[a](site.point) + spread[a] * deviates[a];
+            Point u{species.drift[0](site.point), species.drift[1](site.point), species.drift[2](site.point)};
+            if (spread != Point{}) u = sampler(u, spread, deviates(site));
+            for (int a = 0; a < 3; ++a) made.u[a][i] = u[a];
             ++i;
         });
         TRINE_ASSERT(i == made.cell.size());

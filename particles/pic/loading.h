@@ -5,6 +5,7 @@
 
 #include "compute/archive.h"
 #include "particles/pic/domain.h"
+#include "particles/pic/momenta.h"
 #include "particles/pic/particle_set.h"
 
 namespace trine::particles {
@@ -21,20 +22,27 @@ struct LoadPlan {
     [[nodiscard]] std::int64_t total() const { return global_offsets.back(); }
 };
 
-/// Every cell gets the same number of macroparticles, whose weights follow the density; none where that is zero.
-/// Each component of u is Gaussian about the drift, which is a Maxwellian only while T << m c^2.
-/// A particle depends only on the seed, its species, its cell and its number in the cell.
+/// Where and how particles enter.
+struct LoadFront {
+    double plasma_offset = 0;  ///< the box begins this many cells into the plasma
+    std::optional<double>
+        speed;  ///< over c, of the plane through which they are injected; or they fill a volume at once
+};
+
+/// Every cell gets the same number of macroparticles, whose weights follow the density; none where that is at most
+/// `least_density`. A particle depends only on the seed, its species, its cell and its number in the cell. Its position
+/// does not depend on the species, so that equal profiles of opposite charge cancel.
 class Loader {
 public:
-    Loader(const Mesh& mesh, const Domain& domain, const Deck& deck, int species, int threads);
+    Loader(const Mesh& mesh, const Domain& domain, const Deck& deck, int species, double least_density, int threads);
 
     /// Counts the particles that those columns will have.
     [[nodiscard]] LoadPlan make_plan(std::int64_t first_column, std::int64_t columns);
 
     /// Calls take(particles, index of the first) for each chunk of this rank's particles, one call at a time and in any
-    /// order. Weights are relative to `peak_density`. The box begins `plasma_offset` cells into the plasma.
-    void load(const LoadPlan& plan, double peak_density, double plasma_offset,
-              const std::function<void(const HostParticles&, std::int64_t)>& take);
+    /// order. Weights are relative to `peak_density`.
+    void load(const LoadPlan& plan, double peak_density, const LoadFront& front,
+              const std::function<void(HostParticles&, std::int64_t)>& take);
     void serialise(Archive& archive) { archive.serialise("made", next_id_); }
 
 private:
@@ -45,15 +53,15 @@ private:
     void for_sites(const LoadPlan& plan, std::int64_t chunk, const Species& species, Visit visit) const;
     [[nodiscard]] bool is_own(const Site& site) const;
     [[nodiscard]] Point position_in_cell(std::uint64_t serial, int number) const;
-    [[nodiscard]] Point normal_deviates(std::uint64_t serial) const;
-    [[nodiscard]] double uniform(std::uint64_t serial, int draw) const;
+    [[nodiscard]] MomentumDeviates deviates(const Site& site) const;
 
     const Mesh& mesh_;
     const Domain& domain_;
     const Species& species_;
     std::vector<Species> copies_;  // one for each thread, whose formulas it alone evaluates
     std::optional<Index> lattice_;
-    std::uint64_t key_;
+    double least_density_;
+    std::uint64_t position_key_, momentum_key_;
     std::int64_t chunk_cells_, next_id_ = 0;
 };
 

@@ -46,8 +46,8 @@ Point Mesh::position(int component, const Index& at) const {
     return point;
 }
 
-bool Mesh::on_conductor(int component, const Index& at) const {
-    for (int a = 0; a < dimensions(); ++a) {
+bool Mesh::on_conductor(int component, const Index& at, int first_axis) const {
+    for (int a = first_axis; a < dimensions(); ++a) {
         if (grid.periodic[a] != 0) continue;
         const bool last = at[a] == grid.points[a] - 1;
         if (is_staggered(component, a) ? last : component < kernel::FIRST_MAGNETIC && (last || at[a] == 0)) return true;

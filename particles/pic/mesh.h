@@ -46,8 +46,9 @@ struct Mesh {
     }
     /// The coordinates of a component's stored point, before a moving window has moved.
     [[nodiscard]] Point position(int component, const Index& at) const;
-    /// Whether a conducting wall fixes the component at zero at that point, or the point lies beyond the wall.
-    [[nodiscard]] bool on_conductor(int component, const Index& at) const;
+    /// Whether a conducting wall fixes the component at zero at that point, or the point lies beyond the wall. Only
+    /// the walls of the axes from `first_axis` on count.
+    [[nodiscard]] bool on_conductor(int component, const Index& at, int first_axis = 0) const;
     /// The size of a component's unit, in the deck's.
     [[nodiscard]] double field_unit(int component) const {
         return component < kernel::FIRST_MAGNETIC ? units.electric() : units.magnetic();

@@ -13,20 +13,19 @@ namespace {
 using kernel::MultigridLevel;
 using kernel::MultigridStage;
 
-constexpr int max_cycles = 20;
 constexpr int points_per_team = 2048;
 constexpr int sweeps = 4;  // half before the coarser level, and half after
 // Semi-coarsening: Jacobi sweeps smooth only along the axes with the shortest cells. So an axis is coarsened only if
 // its 1 / dx^2 is at least this fraction of the largest.
 constexpr double semicoarsening_threshold = 0.5;
 
-MultigridLevel level_with(const Mesh& mesh, const Index& cells, int offset) {
+MultigridLevel level_with(const Mesh& mesh, const Point& spacing, const Index& cells, int offset) {
     MultigridLevel level{.offset = offset, .size = 1};
     for (int a = 0; a < 3; ++a) {
         const int finest = mesh.grid.points[a] - int(mesh.grid.periodic[a] == 0);
         level.cells[a] = cells[a];
         level.points[a] = cells[a] + int(mesh.grid.periodic[a] == 0);
-        level.inverse_dx2[a] = cells[a] > 1 ? std::pow(cells[a] / (finest * mesh.spacing[a]), 2) : 0;
+        level.inverse_dx2[a] = cells[a] > 1 ? std::pow(cells[a] / (finest * spacing[a]), 2) : 0;
         level.size *= level.points[a];
     }
     level.strips = level.points[1] * level.points[2] * divide_up(level.points[0], kernel::STRIP_POINTS);
@@ -35,10 +34,10 @@ MultigridLevel level_with(const Mesh& mesh, const Index& cells, int offset) {
 }
 
 // The last level has one node that is not on a wall.
-std::vector<MultigridLevel> make_levels(const Mesh& mesh) {
+std::vector<MultigridLevel> make_levels(const Mesh& mesh, const Point& spacing) {
     Index cells{};
     for (int a = 0; a < 3; ++a) cells[a] = mesh.grid.points[a] - int(mesh.grid.periodic[a] == 0);
-    std::vector<MultigridLevel> levels{level_with(mesh, cells, 0)};
+    std::vector<MultigridLevel> levels{level_with(mesh, spacing, cells, 0)};
     for (;;) {
         const MultigridLevel fine = levels.back();
         const auto inverse_dx2 = [&](int a) {
@@ -49,7 +48,7 @@ std::vector<MultigridLevel> make_levels(const Mesh& mesh) {
         for (int a = 0; a < 3; ++a) {
             if (inverse_dx2(a) >= semicoarsening_threshold * largest) cells[a] = (cells[a] + 1) / 2;
         }
-        levels.push_back(level_with(mesh, cells, fine.offset + fine.size));
+        levels.push_back(level_with(mesh, spacing, cells, fine.offset + fine.size));
     }
 }
 
@@ -73,8 +72,8 @@ double damping(const MultigridLevel& level, const MultigridLevel& coarser, int s
 
 std::vector<MultigridStage> make_stages(const std::vector<MultigridLevel>& levels) {
     const int last = int(levels.size()) - 1;
-    std::vector<MultigridStage> stages{{.kind = kernel::LOAD_CHARGE}};
-    for (int cycle = 0; cycle < max_cycles; ++cycle) {
+    std::vector<MultigridStage> stages{{.kind = kernel::MEASURE_CHARGE}, {.kind = kernel::LOAD_CHARGE}};
+    for (int cycle = 0; cycle < kernel::MAX_CYCLES; ++cycle) {
         const auto add = [&](int kind, int level, double factor = 0) {
             stages.push_back({factor, kind, level, cycle});
         };
@@ -105,13 +104,13 @@ std::size_t points_of(const std::vector<MultigridLevel>& levels) {
 }  // namespace
 
 std::size_t PoissonSolver::bytes_for(const Mesh& mesh) {
-    return mesh.points() * sizeof(kernel::int64) + 3 * points_of(make_levels(mesh)) * sizeof(double);
+    return mesh.points() * sizeof(kernel::int64) + 3 * points_of(make_levels(mesh, mesh.spacing)) * sizeof(double);
 }
 
-PoissonSolver::PoissonSolver(Queue& queue, const Mesh& mesh, FixedPointGrid background)
+PoissonSolver::PoissonSolver(Queue& queue, const Mesh& mesh, FixedPointGrid background, const Point& spacing)
     : queue_(queue),
       mesh_(mesh),
-      levels_(make_levels(mesh)),
+      levels_(make_levels(mesh, spacing)),
       stages_(make_stages(levels_)),
       device_levels_(queue.upload(levels_)),
       device_stages_(queue.upload(stages_)),
@@ -119,42 +118,77 @@ PoissonSolver::PoissonSolver(Queue& queue, const Mesh& mesh, FixedPointGrid back
       phi_(queue.device(), points_of(levels_)),
       spare_(queue.device(), phi_.size()),
       rho_(queue.device(), phi_.size()),
-      cycle_needed_(queue.device(), max_cycles + 1) {
+      cycle_needed_(queue.device(), kernel::MAX_CYCLES + 1),
+      has_failed_(queue.device(), 1),
+      totals_(queue.device(), 2) {
+    queue.zero(has_failed_);
     queue.zero(phi_);
     queue.zero(spare_);
 }
 
-void PoissonSolver::serialise(Archive& archive) {
+void PoissonSolver::serialise(Archive& archive, const Sources& sources) {
     archive.serialise("background", background_);
+    sources.convert_saved(background_);
     archive.serialise("potential", phi_);
 }
 
-void PoissonSolver::add_field(Fields& fields, const Sources& sources) {
-    kernel::MultigridArgs args{.levels = device_levels_.ptr(),
-                               .stages = device_stages_.ptr(),
-                               .phi = phi_.ptr(),
-                               .spare = spare_.ptr(),
-                               .rho = rho_.ptr(),
-                               .cycle_needed = cycle_needed_.ptr(),
-                               .charge = sources.charge.ptr(),
-                               .background = background_.ptr(),
+void PoissonSolver::add_field(Fields& fields, const Sources& sources, double faintest_charge) {
+    constexpr double net_noise_factor = 100, faintest_fraction = 1e-3;
+    kernel::MultigridArgs args{.charge = sources.charge.ptr(),
                                .charge_unit = sources.charge_unit(),
-                               .tolerance = sources.charge_noise()};
+                               .max_tolerance = std::min(sources.relative_noise() * sources.peak_charge(),
+                                                         faintest_fraction * faintest_charge),
+                               .relative_tolerance = net_noise_factor * sources.relative_noise()};
+    for (int a = 0; a < 3; ++a) args.electric[a] = fields.evolved[a].ptr();
+    run_stages(args, int(stages_.size()));
+}
+
+std::vector<double> PoissonSolver::approximate_potential(std::span<const double> rho) {
+    constexpr int fraction_bits = 30;
+    constexpr double relative_tolerance = 1e-4;
+    const auto [least, most] = std::ranges::minmax(rho);
+    const double unit = std::ldexp(std::max(-least, most), -fraction_bits);
+    std::vector<kernel::int64> sums(rho.size());
+    std::ranges::transform(rho, sums.begin(), [&](double value) { return std::llround(value / unit); });
+    const FixedPointGrid charge = queue_.upload(sums);
+    queue_.zero(phi_);
+    run_stages({.charge = charge.ptr(),
+                .charge_unit = unit,
+                .max_tolerance = HUGE_VAL,
+                .relative_tolerance = relative_tolerance},
+               int(stages_.size()) - 1);
+    std::vector<double> phi(rho.size());
+    queue_.download(phi, phi_);
+    return phi;
+}
+
+bool PoissonSolver::has_failed() const { return queue_.download(has_failed_)[0] != 0; }
+
+void PoissonSolver::run_stages(kernel::MultigridArgs args, int count) {
+    args.levels = device_levels_.ptr();
+    args.stages = device_stages_.ptr();
+    args.phi = phi_.ptr();
+    args.spare = spare_.ptr();
+    args.rho = rho_.ptr();
+    args.totals = totals_.ptr();
+    args.cycle_needed = cycle_needed_.ptr();
+    args.has_failed = has_failed_.ptr();
+    args.background = background_.ptr();
     for (int a = 0; a < 3; ++a) {
-        args.electric[a] = fields.evolved[a].ptr();
         args.inverse_spacing[a] = 1 / mesh_.spacing[a];
         args.periodic[a] = mesh_.grid.periodic[a];
     }
+    queue_.zero(totals_);
     queue_.zero(cycle_needed_);
     const auto teams_for = [&](int s) {
         const MultigridLevel& level = levels_[stages_[s].level];
         return divide_up(level.strips, level.strips_per_team);
     };
     // Consecutive stages that each fit in one team share a launch.
-    while (args.end_stage < std::ssize(stages_)) {
+    while (args.end_stage < count) {
         args.first_stage = args.end_stage++;
         const int teams = teams_for(args.first_stage);
-        while (teams == 1 && args.end_stage < std::ssize(stages_) && teams_for(args.end_stage) == 1) ++args.end_stage;
+        while (teams == 1 && args.end_stage < count && teams_for(args.end_stage) == 1) ++args.end_stage;
         queue_.run("multigrid", mesh_.float64 ? kernel::multigrid64 : kernel::multigrid32, {teams}, args);
     }
 }

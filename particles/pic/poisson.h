@@ -10,19 +10,27 @@ namespace trine::particles {
 
 class PoissonSolver {
 public:
-    /// `background` is added to the charge. In a periodic box their total must be zero.
-    PoissonSolver(Queue& queue, const Mesh& mesh, FixedPointGrid background);
+    /// `background` is added to the charge. The Laplacian takes the cells to have that `spacing`.
+    PoissonSolver(Queue& queue, const Mesh& mesh, FixedPointGrid background, const Point& spacing);
 
     /// Solves for phi and adds -grad phi to E. It starts from the last solution, and cycles until the residual is as
-    /// small as the charge's rounding error. After `max_cycles` V-cycles it stops, converged or not.
-    void add_field(Fields& fields, const Sources& sources);
+    /// small as the charge's rounding error, and small beside the net charge and the faintest species' peak.
+    void add_field(Fields& fields, const Sources& sources, double faintest_charge);
+    /// The potential of a charge density on the nodes, which is not all zero, to a few digits.
+    [[nodiscard]] std::vector<double> approximate_potential(std::span<const double> rho);
+    /// Whether any solve has run out of V-cycles far from its solution. It waits for the device.
+    [[nodiscard]] bool has_failed() const;
 
-    void serialise(Archive& archive);
+    /// It must follow the sources'.
+    void serialise(Archive& archive, const Sources& sources);
 
     [[nodiscard]] std::size_t bytes() const { return background_.bytes() + 3 * phi_.bytes(); }
     static std::size_t bytes_for(const Mesh& mesh);
 
 private:
+    /// Runs the first `count` stages. The caller gives the charge, the tolerances and E.
+    void run_stages(kernel::MultigridArgs args, int count);
+
     Queue& queue_;
     const Mesh& mesh_;
     std::vector<kernel::MultigridLevel> levels_;
@@ -31,7 +39,8 @@ private:
     Buffer<kernel::MultigridStage> device_stages_;
     FixedPointGrid background_;
     Buffer<double> phi_, spare_, rho_;
-    Buffer<int> cycle_needed_;
+    Buffer<int> cycle_needed_, has_failed_;
+    Buffer<kernel::int64> totals_;
 };
 
 }  // namespace trine::particles

@@ -5,6 +5,7 @@
 //   kernels/attributes.h, loading.h   what a macroparticle stores, and how a species starts
 //   species.h, kernels/advance.h      gather the fields, push the macroparticles, and deposit their current or charge
 //   tiled_particles.h                 sort the macroparticles by tile
+//   initial_field.h                   the particles' field at the start
 //   sources.h                         sum the deposits over the ranks, and filter them
 //   maxwell.h, poisson.h              advance E and B by FDTD, or solve for E by multigrid
 //   history.h                         measure the energies and Fourier modes
@@ -17,8 +18,8 @@
 #include <deque>
 
 #include "particles/memory.h"
-#include "particles/pic/background.h"
 #include "particles/pic/history.h"
+#include "particles/pic/initial_field.h"
 #include "particles/pic/kernels/migrate.h"
 #include "particles/pic/maxwell.h"
 #include "particles/pic/poisson.h"
@@ -117,7 +118,7 @@ public:
         with_sticky_error([&] {
             for (std::int64_t i = 0; i < count; ++i) {
                 maxwell_ ? electromagnetic_step() : electrostatic_step();
-                if (!history_.has_room_for(steps_ + 1)) history_.fetch(steps_);
+                if (!history_.has_room_for(steps_ + 1)) fetch_history();
                 history_.measure_fields(fields_, ++steps_);
             }
         });
@@ -138,11 +139,11 @@ public:
         archive.serialise("travel", window_cells_);
         archive.serialise("window_moved", window_moved_);
         archive.within("fields", [&] { fields_.serialise(archive); });
+        archive.within("sources", [&] { sources_.serialise(archive); });
         maxwell_ ? archive.within("absorbers", [&] { maxwell_->serialise(archive); })
-                 : archive.within("poisson", [&] { poisson_->serialise(archive); });
+                 : archive.within("poisson", [&] { poisson_->serialise(archive, sources_); });
         for (std::size_t s = 0; s < species_.size(); ++s)
             archive.within("species/" + deck_.species[s].name, [&] { species_[s].serialise(archive); });
-        archive.within("sources", [&] { sources_.serialise(archive); });
         archive.within("history", [&] { history_.serialise(archive); });
         if (archive.is_restoring() && !maxwell_) deposit_charge();
     }
@@ -214,7 +215,7 @@ private:
         run_pass({.stages = push_stages});  // gather and push
         deposit_charge();                   // in a second pass, once the particles are sorted into their new tiles
         for (int a = 0; a < mesh_.dimensions(); ++a) queue_->zero(fields_.evolved[a].words());
-        poisson_->add_field(fields_, sources_);
+        poisson_->add_field(fields_, sources_, faintest_charge());
     }
 
     // The moving window travels along +x at c, in whole cells: floor(c (t - t_start) / dx) of them, with c = dx = 1.
@@ -235,34 +236,47 @@ private:
         if (history_.has(steps_)) return;
         with_sticky_error([&] {
             run_pass({.stages = kernel::MEASURE_ENERGY});
-            history_.fetch(steps_);
+            fetch_history();
         });
     }
 
-    void deposit_charge() {
-        sources_.find_charge([&] { run_pass({.stages = kernel::DEPOSIT_CHARGE}); });
+    void fetch_history() {
+        history_.fetch(steps_);
+        if (poisson_) require_converged();
     }
 
-    void run_pass(ParticlePass work) {
+    void require_converged() const {
+        if (!poisson_->has_failed()) return;
+        throw make_error("{}: Poisson's equation has not converged by step {}; use fewer cells along the longest axis",
+                         deck_.source, steps_);
+    }
+
+    void deposit_charge(const std::function<bool(int)>& is_chosen = {}) {
+        sources_.find_charge([&] { run_pass({.stages = kernel::DEPOSIT_CHARGE}, is_chosen); });
+    }
+
+    /// By default every species takes part.
+    void run_pass(ParticlePass work, const std::function<bool(int)>& is_chosen = {}) {
         if (history_.has(steps_)) work.stages &= ~kernel::MEASURE_ENERGY;
         work.window_cells = window_cells_;
-        work.time = double(steps_ + 1) * mesh_.dt;
+        work.step = steps_ + 1;
         work.fields = &fields_;
         work.sources = &sources_;
         work.accumulators = history_.accumulators();
         for (int s = 0; s < std::ssize(species_); ++s) {
             work.accumulator = history_.kinetic_accumulator(steps_, s);
-            species_[s].run(work);
+            if (!is_chosen || is_chosen(s)) species_[s].run(work);
         }
     }
 
-    // Maxwell's equations only preserve Gauss's law, so that law must hold at the start. A matched background cancels
-    // the first charge at every node, which leaves nothing to solve for.
     void solve_initial_field() {
-        if (maxwell_ && (deck_.background == Background::matched || peak_charge() == 0)) return;
-        deposit_charge();
-        poisson_.emplace(*queue_, mesh_, background_charge(*queue_, mesh_, deck_, sources_));
-        poisson_->add_field(fields_, sources_);
+        if (!estimate_.solves_poisson) return;
+        FixedPointGrid immobile =
+            add_bunch_fields(*queue_, mesh_, deck_, estimate_.starts,
+                             std::bind_front(&PicSimulation::deposit_charge, this), sources_, fields_);
+        poisson_.emplace(*queue_, mesh_, std::move(immobile), mesh_.spacing);
+        poisson_->add_field(fields_, sources_, faintest_charge());
+        require_converged();
         if (maxwell_) poisson_.reset();
     }
 
@@ -280,7 +294,7 @@ private:
     std::deque<ParticleSpecies> load_species() {
         std::deque<ParticleSpecies> made;
         for (int s = 0; s < std::ssize(deck_.species); ++s) {
-            made.emplace_back(*queue_, mesh_, domain_, deck_, s, estimate_.peak_density[s], estimate_.peak_count[s]);
+            made.emplace_back(*queue_, mesh_, domain_, deck_, s, estimate_);
         }
         return made;
     }
@@ -289,6 +303,16 @@ private:
         double sum = 0;
         for (const ParticleSpecies& one : species_) sum += one.peak_charge();
         return sum;
+    }
+
+    /// The least of the species' peaks, among those that the fixed point resolves well.
+    [[nodiscard]] double faintest_charge() const {
+        constexpr double resolved_units = 1000;
+        double least = sources_.peak_charge();
+        for (const ParticleSpecies& one : species_) {
+            if (one.peak_charge() > resolved_units * sources_.charge_unit()) least = std::min(least, one.peak_charge());
+        }
+        return least;
     }
 
     [[nodiscard]] std::vector<double> kinetic_units() const {

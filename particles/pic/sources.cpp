@@ -1,5 +1,7 @@
 #include "particles/pic/sources.h"
 
+#include <bit>
+
 #include "particles/pic/kernels/binomial_filter.h"
 
 TRINE_DECLARE_KERNEL(binomial_filter, BinomialFilterArgs)
@@ -7,9 +9,15 @@ TRINE_DECLARE_KERNEL(binomial_filter, BinomialFilterArgs)
 namespace trine::particles {
 namespace {
 
-// How many of a sum's 63 bits lie below the peak density. The rest are headroom for the plasma to be compressed.
-constexpr int fraction_bits_float32 = 44, fraction_bits_float64 = 51;
 constexpr double noise_float32 = 1e-7, noise_float64 = 1e-12;
+
+// How many of a sum's 63 bits lie below the peak density. The rest have room for all the box's charge on one node, and
+// for several times that if a moving window brings in more.
+int fraction_bits(const Mesh& mesh, const Deck& deck) {
+    constexpr int sum_bits = 62, window_bits = 4, most_in_float32 = 44, most_in_float64 = 51;
+    const int headroom = int(std::bit_width(std::uint64_t(mesh.cells() - 1))) + (deck.window_start ? window_bits : 0);
+    return std::min(sum_bits - headroom, mesh.float64 ? most_in_float64 : most_in_float32);
+}
 
 }  // namespace
 
@@ -23,7 +31,7 @@ Sources::Sources(Queue& queue, const Mesh& mesh, const Domain& domain, const Dec
       ghosts_(queue, domain, ghost_width_),
       over_ranks_(queue, domain.ranks()),
       peak_charge_(peak_charge > 0 ? peak_charge : 1),
-      charge_unit_(std::ldexp(peak_charge_, mesh.float64 ? -fraction_bits_float64 : -fraction_bits_float32)) {
+      charge_unit_(std::ldexp(peak_charge_, -fraction_bits(mesh, deck))) {
     if (passes_ > 0) spare_ = FixedPointGrid(queue.device(), mesh.points());
     queue.zero(spare_);
     if (deck.solver == Solver::electrostatic) return;
@@ -38,7 +46,7 @@ double Sources::current_unit(int axis) const {
     return axis < mesh_.dimensions() ? charge_unit_ * mesh_.spacing[axis] / mesh_.dt : charge_unit_;
 }
 
-double Sources::charge_noise() const { return peak_charge_ * (mesh_.float64 ? noise_float64 : noise_float32); }
+double Sources::relative_noise() const { return mesh_.float64 ? noise_float64 : noise_float32; }
 
 void Sources::find_charge(const std::function<void()>& deposit) {
     queue_.zero(charge);
@@ -62,16 +70,20 @@ void Sources::find_current(const std::function<void()>& deposit) {
 }
 
 void Sources::serialise(Archive& archive) {
-    double saved_unit = charge_unit_;
-    archive.serialise("per_charge", saved_unit);
+    saved_unit_ = charge_unit_;
+    archive.serialise("per_charge", saved_unit_);
     for (int a = 0; a < 3; ++a) {
-        FixedPointGrid& sums = current[a];
-        archive.serialise_part<kernel::int64>(fmt::format("j{}", "xyz"[a]), sums, domain_.part_of(sums.size()));
-        if (saved_unit == charge_unit_ || sums.size() == 0) continue;
-        std::vector<kernel::int64> values = queue_.download(sums);
-        for (kernel::int64& value : values) value = std::llround(double(value) * saved_unit / charge_unit_);
-        queue_.upload(sums, values);
+        archive.serialise_part<kernel::int64>(fmt::format("j{}", "xyz"[a]), current[a],
+                                              domain_.part_of(current[a].size()));
+        convert_saved(current[a]);
     }
+}
+
+void Sources::convert_saved(FixedPointGrid& sums) const {
+    if (saved_unit_ == charge_unit_ || sums.size() == 0) return;
+    std::vector<kernel::int64> values = queue_.download(sums);
+    for (kernel::int64& value : values) value = std::llround(double(value) * saved_unit_ / charge_unit_);
+    queue_.upload(sums, values);
 }
 
 // Each pass invalidates one more plane of ghost cells, from the outside in.

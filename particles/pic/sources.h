@@ -18,8 +18,8 @@ public:
     /// The charge density, and the current density along an axis, that a fixed-point value of 1 stands for.
     [[nodiscard]] double charge_unit() const { return charge_unit_; }
     [[nodiscard]] double current_unit(int axis) const;
-    /// Differences of charge density below this are rounding.
-    [[nodiscard]] double charge_noise() const;
+    /// Differences of charge density below this fraction are rounding.
+    [[nodiscard]] double relative_noise() const;
     [[nodiscard]] double peak_charge() const { return peak_charge_; }
 
     /// Clears the grid, calls `deposit`, sums over the ranks and applies the binomial filter. With slabs, the charge is
@@ -29,6 +29,8 @@ public:
 
     /// Saves or restores the current. No later step reads it, but a snapshot of this step does.
     void serialise(Archive& archive);
+    /// After that, converts sums from the archive's unit, which depends on the run's length and on the release.
+    void convert_saved(FixedPointGrid& sums) const;
 
     [[nodiscard]] std::size_t bytes() const { return charge.bytes() + 3 * current[0].bytes() + spare_.bytes(); }
 
@@ -44,7 +46,7 @@ private:
     int passes_, ghost_width_;
     GhostExchange ghosts_;
     AllReduce over_ranks_;
-    double peak_charge_, charge_unit_;
+    double peak_charge_, charge_unit_, saved_unit_ = 0;
     FixedPointGrid spare_;
 };
 

@@ -60,13 +60,13 @@ void sort_by_id(const Mesh& mesh, HostParticles& particles) {
 }  // namespace
 
 ParticleSpecies::ParticleSpecies(Queue& queue, const Mesh& mesh, const Domain& domain, const Deck& deck, int species,
-                                 double peak_density, std::int64_t peak_count)
+                                 const ResourceEstimate& estimate)
     : queue_(queue),
       mesh_(mesh),
       domain_(domain),
       deck_(deck),
       settings_(deck.species[species]),
-      loader_(mesh, domain, deck, species, queue.device().info().threads),
+      loader_(mesh, domain, deck, species, estimate.starts[species].least_density, queue.device().info().threads),
       injection_(deck, settings_),
       columns_loaded_(injection_.columns_reached(0)) {
     const LoadPlan plan = loader_.make_plan(0, columns_loaded_);
@@ -74,20 +74,25 @@ ParticleSpecies::ParticleSpecies(Queue& queue, const Mesh& mesh, const Domain& d
         throw input_error("{}: species {} has {} particles, and may have {}", deck.source, settings_.name, plan.total(),
                           TiledParticles::max_particles);
     }
-    peak_density_ = std::max(peak_density, plan.peak_density);
-    const std::int64_t expected = deck.window_start    ? peak_count / domain.ranks().size()
+    peak_density_ = std::max(estimate.peak_density[species], plan.peak_density);
+    if (!mesh.float64) std::ranges::copy(estimate.starts[species].common_drift, base_u_.begin());
+    const std::int64_t expected = deck.window_start    ? estimate.peak_count[species] / domain.ranks().size()
                                   : domain.has_slabs() ? plan.count()
                                                        : 0;
     particles_.emplace(queue, mesh, std::max(plan.count(), TiledParticles::with_headroom(expected)),
                        settings_.per_cell);
     if (domain.has_slabs()) exchange_.emplace(queue, mesh, domain);
-    load_into(particles_->last_written(), plan, 0);
+    load_into(particles_->last_written(), plan, {});
     particles_->sort(&particles_->last_written(), plan.count());
 }
 
-void ParticleSpecies::load_into(ParticleSet& set, const LoadPlan& plan, double plasma_offset) {
-    loader_.load(plan, peak_density_ > 0 ? peak_density_ : 1, plasma_offset,
-                 [&](const HostParticles& made, std::int64_t first) { set.write(queue_, made, first); });
+void ParticleSpecies::load_into(ParticleSet& set, const LoadPlan& plan, const LoadFront& front) {
+    loader_.load(plan, peak_density_ > 0 ? peak_density_ : 1, front, [&](HostParticles& made, std::int64_t first) {
+        for (int a = 0; a < 3; ++a) {
+            for (double& u : made.u[a]) u -= base_u_[a];
+        }
+        set.write(queue_, made, first);
+    });
 }
 
 kernel::AdvanceArgs ParticleSpecies::arguments(const ParticlePass& pass) const {
@@ -101,6 +106,7 @@ kernel::AdvanceArgs ParticleSpecies::arguments(const ParticlePass& pass) const {
                              .pusher = int(deck_.pusher),
                              .electrostatic = int(deck_.solver == Solver::electrostatic),
                              .accumulator = pass.accumulator,
+                             .step = std::uint32_t(pass.step),
                              .window_shift = int(pass.window_moves)};
     if (peak_charge() == 0) args.stages &= ~(kernel::DEPOSIT_CHARGE | kernel::DEPOSIT_CURRENT);
     for (int c = 0; c < kernel::COMPONENTS && pass.fields != nullptr; ++c) {
@@ -111,7 +117,9 @@ kernel::AdvanceArgs ParticleSpecies::arguments(const ParticlePass& pass) const {
     }
     for (int a = 0; a < 3; ++a) {
         args.courant[a] = mesh_.dt / mesh_.spacing[a];
+        args.base_u[a] = base_u_[a];
         for (const int end : {0, 1}) {
+            args.has_pml |= int(mesh_.axes[a].fields[end] == FieldBoundary::absorbing) << (2 * a + end);
             args.reflecting |= int(mesh_.axes[a].particles[end] == ParticleBoundary::reflecting) << (2 * a + end);
         }
         if ((args.stages & kernel::DEPOSIT_CURRENT) != 0) args.sums[a] = pass.sources->current[a].ptr();
@@ -136,7 +144,8 @@ void ParticleSpecies::run(const ParticlePass& pass) {
     queue_.run("advance particles", advance_kernel(deck_), {particles_->teams()}, args);
     if (!stores) return;
     if ((pass.stages & kernel::PUSH_POSITION) == 0) return particles_->sort();
-    inject(injection_.plasma_offset(double(pass.window_cells), pass.time),
+    inject({injection_.plasma_offset(double(pass.window_cells), double(pass.step) * mesh_.dt),
+            pass.window_cells > 0 ? 1.0 : 0.0},
            exchange_ ? exchange_->exchange(*particles_, args.counts) : 0);
 }
 
@@ -146,13 +155,19 @@ void ParticleSpecies::serialise(Archive& archive) {
     double saved_peak = peak_density_;
     archive.serialise("peak_density", saved_peak);
     archive.serialise("columns_loaded", columns_loaded_);
+    if (archive.is_restoring() && !archive.has_saved("base_u")) {  // version 1 stores the whole of u
+        base_u_ = {};
+    } else {
+        archive.serialise_span<float>("base_u", std::span<float>(base_u_));
+    }
     loader_.serialise(archive);
     if (!archive.is_restoring()) run({.stages = kernel::STORE_PARTICLES});
     particles_->serialise(archive, domain_, peak_density_ > 0 ? saved_peak / peak_density_ : 1);
 }
 
-void ParticleSpecies::inject(double plasma_offset, std::int64_t received) {
-    const std::int64_t columns = std::max<std::int64_t>(injection_.columns_reached(plasma_offset) - columns_loaded_, 0);
+void ParticleSpecies::inject(const LoadFront& front, std::int64_t received) {
+    const std::int64_t columns =
+        std::max<std::int64_t>(injection_.columns_reached(front.plasma_offset) - columns_loaded_, 0);
     if (columns == 0 && received == 0) return particles_->sort();
     const LoadPlan plan = columns > 0 ? loader_.make_plan(columns_loaded_, columns) : LoadPlan();
     columns_loaded_ += columns;
@@ -167,7 +182,7 @@ void ParticleSpecies::inject(double plasma_offset, std::int64_t received) {
         const std::int64_t full_columns = mesh_.cells() / mesh_.grid.cells[0] * columns * settings_.per_cell;
         injected_ = ParticleSet(queue_.device(), mesh_, std::max(full_columns, plan.count()) + 2 * received);
     }
-    load_into(injected_, plan, plasma_offset);
+    load_into(injected_, plan, front);
     if (exchange_) exchange_->unpack(injected_, plan.count());
     particles_->sort(&injected_, injected);
 }
@@ -200,7 +215,9 @@ PlasmaParticles ParticleSpecies::read(std::int64_t window_cells, double fraction
             position[i] = mesh_.coordinate(a, double(cell) + position[i]);
         }
     }
-    for (std::vector<double>& u : stored.u) particles.u.push_back(std::move(u));
+    for (int a = 0; a < 3; ++a) {
+        for (double& u : particles.u.emplace_back(std::move(stored.u[a]))) u += base_u_[a];
+    }
     const double unit = weight_unit();
     for (double& weight : particles.weight) weight *= unit;
     return particles;

@@ -1,6 +1,7 @@
 // One species of macroparticles: loading them, running passes of kernels/advance.h over them, and reading them back.
 #pragma once
 
+#include "particles/pic/estimate.h"
 #include "particles/pic/fields.h"
 #include "particles/pic/kernels/advance_arguments.h"
 #include "particles/pic/loading.h"
@@ -18,7 +19,7 @@ struct ParticlePass {
     double steps = 1;  ///< the length of the momentum push, in time steps
     bool window_moves = false;
     std::int64_t window_cells = 0;  ///< the cells that the moving window has travelled, at the end of the pass
-    double time = 0;                ///< at the end of the pass, in the kernels' units
+    std::int64_t step = 0;          ///< the steps that are done at the end of the pass
     const Fields* fields = nullptr;
     const Sources* sources = nullptr;
     kernel::Ptr<kernel::int64> accumulators{};
@@ -27,9 +28,9 @@ struct ParticlePass {
 
 class ParticleSpecies {
 public:
-    /// Loads the initial particles. `peak_density` and `peak_count` are the resource estimate's, for the whole run.
+    /// Loads the initial particles.
     ParticleSpecies(Queue& queue, const Mesh& mesh, const Domain& domain, const Deck& deck, int species,
-                    double peak_density, std::int64_t peak_count);
+                    const ResourceEstimate& estimate);
 
     void run(const ParticlePass& pass);
     void serialise(Archive& archive);
@@ -46,10 +47,10 @@ public:
 
 private:
     [[nodiscard]] kernel::AdvanceArgs arguments(const ParticlePass& pass) const;
-    void load_into(ParticleSet& set, const LoadPlan& plan, double plasma_offset);
+    void load_into(ParticleSet& set, const LoadPlan& plan, const LoadFront& front);
     /// Sorts the particles, adding the plasma that the moving window has reached and the particles `received` from
     /// other ranks.
-    void inject(double plasma_offset, std::int64_t received);
+    void inject(const LoadFront& front, std::int64_t received);
     /// The physical particles that a weight of 1 stands for, in the deck's units.
     [[nodiscard]] double weight_unit() const;
 
@@ -62,6 +63,7 @@ private:
     WindowInjection injection_;
     std::int64_t columns_loaded_;
     double peak_density_ = 0;
+    std::array<float, 3> base_u_{};  // float32 stores u less this, and so resolves small changes of a fast drift
     std::optional<TiledParticles> particles_;
     ParticleSet injected_;  // staging for the particles that enter in a step
     std::optional<ParticleExchange> exchange_;

@@ -83,6 +83,20 @@ TEST_P(Conservation, ChargeAtWallsAndWithSmoothing) {
     }
 }
 
+TEST_P(Conservation, ChargeThatAllMeetsOnOneNode) {
+    for (const int radius : {48, 80}) {
+        const auto plasma = start(R"toml(
+            plasma = { precision = "float64", solver = "electrostatic" }
+            grid = { cells = ["2*R + 4", "2*R + 4"], lower = ["-R - 2", "-R - 2"], upper = ["R + 2", "R + 2"], fields = "conducting" }
+            time = { dt = 5e5, steps = 2 }
+            species.ions = { charge = 1, density = "1e-20*(x^2 + y^2 < R^2)", drift = ["-x/1e6", "-y/1e6", 0] })toml",
+                                  {fmt::format("constants.R={}", radius)});
+        const std::vector<double> before = plasma->field("rho").values;
+        plasma->step(2);
+        EXPECT_NEAR(largest(plasma->field("rho").values) / std::accumulate(before.begin(), before.end(), 0.0), 1, 1e-5);
+    }
+}
+
 TEST_P(Conservation, EnergyBetweenReflectingWalls) {
     const auto plasma = start(hot_pair, shaped(2, 3, 64, {"grid.fields=conducting", "grid.particles=reflecting"}));
     plasma->step(300);

@@ -122,20 +122,35 @@ TEST_P(PlasmaFields, TheMovingWindowBringsInPlasmaAndExternalFields) {
     EXPECT_THAT([&] { plasma->step(1000); }, throws<InputError>("passed the deck's end"));
 }
 
-// Thermal motion begins at the front, so a velocity v fills the box by 1 / (1 - v), whose mean is near 1 + <v^2>.
+TEST_P(PlasmaFields, TheWindowKeepsTheInitialFields) {
+    for (const char* fields :
+         {"fields.B=[1, 0, 2]", "fields={E=[0.5, 1, 0], B=[0, -1, 0.5]}", R"(fields.E=["0.1*x", 0, 0])"}) {
+        const auto plasma = start(R"toml(
+            grid = { cells = [50, 4], upper = [5, 1], fields = ["conducting", "periodic"] }
+            time.end = 12
+            window.start = 1)toml",
+                                  {fields});
+        plasma->step(plasma->deck().steps);
+        for (int c = 0; c < 6; ++c) {
+            const PlasmaField field = plasma->field(std::string{"EB"[c / 3], "xyz"[c % 3]});
+            for (int i = 0; i < field.points[0]; ++i)
+                EXPECT_NEAR(field.values[i], plasma->deck().initial[c]({field.first[0] + 0.1 * i}), 1e-5) << fields;
+        }
+    }
+}
+
 TEST_P(PlasmaFields, TheWindowKeepsAMovingPlasmasDensity) {
-    const std::pair<const char*, double> cases[]{
-        {"drift=[-0.577, 0, 0]", 1}, {"drift=[0.577, 0.3, 0]", 1}, {"thermal=0.03", 1.0009}, {"thermal=0.1", 1.01}};
-    for (const auto& [motion, density] : cases) {
+    for (const char* motion :
+         {"drift=[-0.577, 0, 0]", "drift=[0.577, 0.3, 0]", "thermal=0.1", "thermal=0.3", "temperature=0.05"}) {
         const auto plasma = start(R"toml(
             grid = { cells = [100], upper = [100] }
             time.end = 400
             window.start = 3
-            species.electrons = { density = 1e-8, per_cell = 16, start = "quiet" })toml",
+            species.electrons = { density = 1e-8, per_cell = 256, start = "quiet" })toml",
                                   {fmt::format("species.electrons.{}", motion)});
         plasma->step(plasma->deck().steps);
         const std::vector<double> rho = plasma->field("rho").values;
-        EXPECT_NEAR(std::accumulate(&rho[10], &rho[90], 0.0) / 80 / -1e-8, density, 0.005) << motion;
+        EXPECT_NEAR(std::accumulate(&rho[10], &rho[90], 0.0) / 80 / -1e-8, 1, 0.005) << motion;
     }
 }
 
@@ -157,6 +172,20 @@ TEST_P(PlasmaFields, TheGatherIsExactForALinearField) {
         const kernel::vec3 electric(x + 2 * y, y - z, 3 * z + x), magnetic(y + x, z - 2 * y, x + z);
         const kernel::vec3 force = electric + cross(v, magnetic);
         for (int a = 0; a < 3; ++a) EXPECT_NEAR((after.u[a][0] - before.u[a][0]) / 1e-5, force[a], 1e-5) << solver;
+    }
+}
+
+TEST_P(PlasmaFields, AFaintBeamBesideADensePlasmaHasItsField) {
+    for (const char* solver : {"electromagnetic", "electrostatic"}) {
+        const auto plasma = start(R"toml(
+            grid = { cells = [200, 4], upper = [20, 0.4], fields = ["conducting", "periodic"] }
+            time = { dt = 0.05, steps = 1 }
+            species.electrons = { density = "x < 4", start = "lattice" }
+            species.ions = { charge = 1, mass = 1836, density = "x < 4", start = "lattice" }
+            species.beam = { charge = 1, density = "1e-8*(abs(x - 10) < 1)", start = "lattice" })toml",
+                                  {fmt::format("plasma.solver={}", solver)});
+        const std::vector<double> ex = plasma->field("Ex").values;
+        for (int i = 0; i < 200; ++i) EXPECT_NEAR(ex[i] / 1e-8, std::clamp(0.1 * i - 9.95, -1.0, 1.0), 1e-4) << solver;
     }
 }
 

@@ -1,4 +1,6 @@
 // Starting a plasma: particle loading, the resource estimate, and the decks that are refused.
+#include <Eigen/Core>
+
 #include "compute/random.h"
 #include "tests/support/decks.h"
 
@@ -49,6 +51,66 @@ TEST_P(PlasmaStart, ParticlesHaveTheDecksMoments) {
         EXPECT_NEAR(plasma->history(0)[0].kinetic_energy[0] / (number * rest_energy * (3 * variance + 1e-6) / 2), 1,
                     tolerance);
     }
+}
+
+// At rest <gamma> = K1 / K2 + 3 theta. In a frame where it drifts at U, <u> = U K3 / K2, and the pressure is theta /
+// Gamma.
+TEST_P(PlasmaStart, ATemperatureIsMaxwellJuttner) {
+    for (const auto& [theta, drift] : {std::pair(0.1, 0.0), {1.0, 0.0}, {10.0, 0.0}, {0.01, 30.0}, {1.0, -2.0}}) {
+        const auto plasma = start(
+            R"toml(
+            grid = { cells = [10], upper = [1] }
+            time.steps = 1
+            species.hot = { tracer = true, density = 1, per_cell = 10000, start = "quiet" })toml",
+            {fmt::format("species.hot.temperature={}", theta), fmt::format("species.hot.drift=[0, {}, 0]", drift)});
+        const PlasmaParticles all = plasma->particles("hot");
+        const auto gamma = [&](int i) { return std::hypot(1, std::hypot(all.u[0][i], all.u[1][i], all.u[2][i])); };
+        const double enthalpy = std::cyl_bessel_k(3, 1 / theta) / std::cyl_bessel_k(2, 1 / theta),
+                     frame = std::hypot(1, drift);
+        SCOPED_TRACE(fmt::format("theta {}, drift {}", theta, drift));
+        EXPECT_NEAR((weighted_mean(all, gamma) - 1) / (frame * enthalpy - theta / frame - 1), 1, 0.005);
+        EXPECT_NEAR(weighted_mean(all, [&](int i) { return all.u[1][i]; }) / enthalpy, drift, 0.005 * frame);
+        EXPECT_NEAR(weighted_mean(all, [&](int i) { return all.u[0][i] * all.u[0][i] / gamma(i); }) * frame / theta, 1,
+                    0.005);
+    }
+}
+
+TEST_P(PlasmaStart, AQuietStartIsWarmAlongEveryLineOfCells) {
+    for (const auto& [cells, rows] : {std::pair("[64, 64]", 64), {"[60, 81]", 81}}) {
+        const auto plasma = start(R"toml(
+            plasma.deterministic = true
+            grid.upper = [1, 1]
+            time.steps = 1
+            species.warm = { tracer = true, density = 1, thermal = 1, start = "quiet" })toml",
+                                  {fmt::format("grid.cells={}", cells)});
+        for (const std::vector<double>& u : plasma->particles("warm").u) {
+            const auto by_cell = Eigen::ArrayXXd::Map(u.data(), rows, std::ssize(u) / rows);
+            const auto check = [](const Eigen::ArrayXXd& lines) {
+                EXPECT_LT(lines.rowwise().mean().abs().maxCoeff(), 0.15);
+                EXPECT_LT((lines.square().rowwise().mean().sqrt() - 1).abs().maxCoeff(), 0.2);
+            };
+            check(by_cell);
+            check(by_cell.transpose());
+        }
+    }
+}
+
+TEST_P(PlasmaStart, AColdNeutralFoilStaysCold) {
+    constexpr std::string_view foil = R"toml(
+        grid = { cells = [200], upper = [100], fields = "conducting" }
+        time = { dt = 0.2, steps = 100 }
+        species.electrons = { density = "(x > 25 && x < 75) + 0.6*(x > 60 && x < 80)", per_cell = 8 }
+        species.protons = { charge = 1, mass = 1836, density = "x > 25 && x < 75", per_cell = 8 }
+        species.carbon = { charge = 6, mass = 22000, density = "0.1*(x > 60 && x < 80)", per_cell = 8 })toml";
+    for (const Settings& settings : {Settings{},
+                                     {"species.protons.per_cell=3", "species.carbon.start=lattice"},
+                                     {"plasma.solver=electrostatic", "species.electrons.per_cell=1"}}) {
+        const auto plasma = start(foil, settings);
+        plasma->step(100);
+        EXPECT_LT(total_energy(plasma->history(0).back()), 1e-10);
+    }
+    const auto charged = start(foil, {"species.protons.per_cell=8", "species.protons.charge=1.0001"});
+    EXPECT_NEAR(largest(charged->field("Ex").values) / 25e-4, 1, 0.01);
 }
 
 TEST_P(PlasmaStart, ADriftingPlasmaHasItsCurrent) {
@@ -111,7 +173,6 @@ TEST_P(PlasmaStart, TheEstimateKnowsTheMemory) {
 
 TEST(PlasmaEstimate, WarnsOfWhatIsUnresolved) {
     EXPECT_THAT(estimate_of({}).warnings, IsEmpty());
-    EXPECT_THAT(estimate_of({"species.electrons.drift=[9, 0, 0]"}).warnings, ElementsAre(HasSubstr("will radiate")));
     EXPECT_THAT(estimate_of({"species.electrons.temperature=0.1"}).warnings,
                 ElementsAre(HasSubstr("5.98 Debye lengths")));
     EXPECT_THAT(estimate_of({"plasma.solver=electrostatic", "time.dt=1e-14"}).warnings,

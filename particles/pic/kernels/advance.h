@@ -12,6 +12,7 @@
 #include "particles/pic/kernels/advance_arguments.h"
 #include "particles/pic/kernels/batch.h"
 #include "particles/pic/kernels/deposit.h"
+#include "particles/pic/kernels/exit_current.h"
 #include "particles/pic/kernels/gather.h"
 #include "particles/pic/kernels/kinetic_energy.h"
 #include "particles/pic/kernels/push.h"
@@ -34,6 +35,7 @@ FN void advance_batch(real charge, real q_dt_over_2m) {
         }
     }
     if (has_stage(DEPOSIT_CURRENT)) deposit_current(charge);
+    if (has_stage(DEPOSIT_CURRENT) && args.has_pml != 0) deposit_exit_current(charge);
 }
 
 // A round is one batch for each lane of a warp. A tile's first rounds cover its old range in sets[0], and the rest

@@ -26,8 +26,11 @@ struct AdvanceArgs {
     Tiling tiling;
     int stages, pusher, electrostatic, accumulator;
     int field_components, external_components;  // a bit for each component that is allocated
-    int reflecting;                             // bit 2 * axis + end is set where the boundary reflects particles
-    int window_shift;                           // the cells that the moving window advances in this step: 0 or 1
+    float base_u[3];      // a drift that is common to the species, and is left out of the stored u
+    uint step;            // seeds the stochastic rounding
+    int reflecting;       // bit 2 * axis + end is set where the boundary reflects particles
+    int has_pml, unused;  // and here, where a PML lies beyond it
+    int window_shift;     // the cells that the moving window advances in this step: 0 or 1
 };
 END_KERNEL_TYPES
 

@@ -13,7 +13,7 @@
 // clang-format off
 #define PARTICLE_ATTRIBUTES(SCALAR, VECTOR, dimensions)                                                     \
     VECTOR(real, fraction, dimensions) /* position within the cell, from 0 to 1 inclusive */                \
-    VECTOR(real, u, 3)                 /* momentum over m c: gamma v / c, half a step before the position */ \
+    VECTOR(real, u, 3)                 /* gamma v / c less AdvanceArgs::base_u, half a step before x */      \
     SCALAR(real, weight)               /* physical particles, relative to those at the peak density */      \
     SCALAR(uint, id)                   /* unique within the species */
 

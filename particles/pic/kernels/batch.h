@@ -6,8 +6,8 @@
 
 CONST int BATCH = LANES > 1 ? 1 : 16;
 
-OWNED int valid[BATCH];  // 0 for an empty slot, which is computed like the others and then dropped
-OWNED int absorbed[BATCH];
+OWNED int valid[BATCH];                   // 0 for an empty slot, which is computed like the others and then dropped
+OWNED int absorbed[BATCH];                // 0, or 1 + the index of the boundary, 2 * axis + end
 OWNED int batch_cell[DIMENSIONS][BATCH];  // relative to the tile's origin
 
 // The attributes of attributes.h: batch_fraction[axis][k], batch_u[axis][k], batch_weight[k] and so on.
@@ -23,13 +23,8 @@ PARTICLE_ATTRIBUTES(BATCH_SCALAR, BATCH_VECTOR, DIMENSIONS)
 #define STORE_BATCH_VECTOR(type, name, components) \
     UNROLL for (int a = 0; a < (components); ++a) to.name[a].at[i] = batch_##name[a][k];
 
-FN real3 momentum_of(int k) { return real3(batch_u[0][k], batch_u[1][k], batch_u[2][k]); }
-
-FN void set_momentum(int k, real3 u) {
-    batch_u[0][k] = u.x;
-    batch_u[1][k] = u.y;
-    batch_u[2][k] = u.z;
-}
+FN real u_component(int a, int k) { return real(args.base_u[a]) + batch_u[a][k]; }
+FN real3 momentum_of(int k) { return real3(u_component(0, k), u_component(1, k), u_component(2, k)); }
 
 // Loads a set's particles from index `first`. A slot is valid if it comes before `end` and has not left the tile.
 FN void load_batch(int set, int first, int end, int tile) {
@@ -72,7 +67,7 @@ FN int reserve_retained(int tile) {
 FN int store_batch(int first, int tile) {
     int codes[BATCH];  // NOWHERE unless the particle is still in the tile: the common case, which vectorises
     FOR_ROW(k, BATCH) {
-        int code = tile << (TILE_BITS_PER_AXIS * DIMENSIONS), stays = 1 - absorbed[k];
+        int code = tile << (TILE_BITS_PER_AXIS * DIMENSIONS), stays = int(absorbed[k] == 0);
         UNROLL for (int a = 0; a < DIMENSIONS; ++a) {
             int at = batch_cell[a][k] - (a == 0 ? args.window_shift : 0);
             stays &= int(uint(at) < uint(min(TILE_SIDE, args.grid.cells[a] - tile_origin[a])));

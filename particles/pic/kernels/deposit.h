@@ -57,7 +57,7 @@ FN void find_stencils(real unit_charge) {
             stencil_start[a][k] = node_shift[a][k] = 0;
             mean[a][0][k] = 1;
             change[a][0][k] = 0;
-            flux[a][0][k] = unit_charge * batch_weight[k] * batch_u[a][k] * inverse_gamma(momentum_of(k));
+            flux[a][0][k] = unit_charge * batch_weight[k] * u_component(a, k) * inverse_gamma(momentum_of(k));
         }
     }
     FOR_OWNED(k, BATCH) {

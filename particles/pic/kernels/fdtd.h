@@ -56,7 +56,7 @@ FN real pml_difference(int a, int component, int x, int y, int z, int depth_inde
 FN void update(int x, Segment segment, bool electric, bool interior) {
     int here = segment.row + x, direction = electric ? -1 : 1;
     real increment[3] = {real(0), real(0), real(0)};
-    bool on_conductor[3] = {false, false, false};
+    bool is_held[3] = {false, false, false};
     UNROLL for (int a = 0; a < 3; ++a) {
         int b = (a + 1) % 3, c = (a + 2) % 3, i = a == 0 ? x : a == 1 ? segment.y : segment.z;
         int offset = interior && a == 0 ? direction : neighbour(args.grid, a, i, direction) - i;
@@ -70,18 +70,19 @@ FN void update(int x, Segment segment, bool electric, bool interior) {
         }
         increment[c] += real(args.courant[a]) * difference_b;
         increment[b] -= real(args.courant[a]) * difference_c;
-        if (!interior && electric && on_wall(args.grid, a, i)) {
-            on_conductor[b] = on_conductor[c] = true;
-            // At the upper wall, the normal component of E lies half a cell outside.
-            on_conductor[a] = on_conductor[a] || i > 0;
+        // A wall holds its tangential E. At the upper wall, the points that are staggered along a lie outside.
+        if (!interior && on_wall(args.grid, a, i)) {
+            is_held[a] = is_held[a] || (electric && i > 0);
+            is_held[b] = is_held[b] || electric || i > 0;
+            is_held[c] = is_held[c] || electric || i > 0;
         }
     }
     real updated[3];  // a store would hold back the loads after it
     UNROLL for (int a = 0; a < 3; ++a) {
         if (electric) increment[a] -= real(args.current_unit[a]) * real(args.current[a].at[here]);
-        updated[a] = args.target[a].at[here] + increment[a];
+        updated[a] = args.target[a].at[here] + (is_held[a] ? real(0) : increment[a]);
     }
-    UNROLL for (int a = 0; a < 3; ++a) args.target[a].at[here] = on_conductor[a] ? real(0) : updated[a];
+    UNROLL for (int a = 0; a < 3; ++a) args.target[a].at[here] = updated[a];
 }
 
 FN bool interior_along(int a, int i) { return pml_index(a, i) < 0 && !on_wall(args.grid, a, i); }

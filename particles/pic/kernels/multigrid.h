@@ -12,8 +12,10 @@
 BEGIN_KERNEL_TYPES
 CONST int LOAD_CHARGE = 0, JACOBI_TO_SPARE = 1, JACOBI_FROM_SPARE = 2, FIND_RESIDUAL = 3, RESTRICT_RESIDUAL = 4,
           PROLONG = 5;
-CONST int ADD_FIELD = 6;
-CONST int STRIP_POINTS = 256;  // a warp takes a strip of a row at a time
+CONST int ADD_FIELD = 6, MEASURE_CHARGE = 7;
+CONST int MAX_CYCLES = 20;
+CONST int TOTAL_CHARGE = 0, TOTAL_MAGNITUDE = 1;  // in `totals`: sums over the nodes, in fixed point
+CONST int STRIP_POINTS = 256;                     // a warp takes a strip of a row at a time
 
 struct MultigridLevel {
     double inverse_dx2[3];  // 0 along a periodic axis with one node
@@ -35,11 +37,13 @@ struct MultigridArgs {
     CONST_PTR(MultigridLevel) levels;
     CONST_PTR(MultigridStage) stages;
     PTR(double) phi, spare, rho;
+    PTR(int64) totals;
     PTR(int) cycle_needed;  // [cycle]: set by the cycle before, if its residual exceeds the tolerance
+    PTR(int) has_failed;    // set if the last cycle is far from converged
     CONST_PTR(int64) charge, background;
     PTR(real) electric[3];
-    double charge_unit;  // the rho that a fixed-point value of 1 stands for
-    double tolerance;
+    double charge_unit;                        // the rho that a fixed-point value of 1 stands for
+    double max_tolerance, relative_tolerance;  // of the residual. The second is a fraction of the mean |rho|
     double inverse_spacing[3];
     int periodic[3];
     int first_stage, end_stage, unused;
@@ -48,6 +52,9 @@ END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
 LARGE_ARGUMENTS(MultigridArgs)
+
+CONST int TEAM_SUMS = 2;
+#include "compute/dialect/team_sums.h"
 
 struct Strip {
     int y, z;
@@ -95,15 +102,29 @@ FN void jacobi_sweep(MultigridLevel level, Strip strip, double damping, PTR(doub
     FOR_STRIP(x, strip) to.at[strip.row + x] = from.at[strip.row + x] + damping * residual(level, strip, x, from);
 }
 
-// Writes the residual to `spare`. Returns whether it exceeds the tolerance anywhere.
-FN bool find_residual(MultigridLevel level, Strip strip) {
-    bool unconverged = false;
+// A sum in `totals`, as a mean charge density.
+FN double mean_of(int total) {
+    return args.charge_unit * double(args.totals.at[total]) / double(args.levels.at[0].size);
+}
+
+// The tolerance follows the net charge, which is far below the peak density where a faint beam is beside a neutral
+// plasma.
+FN void check_convergence(int cycle, double largest_residual) {
+    const double failing_fraction = 1e-3;
+    double scale = mean_of(TOTAL_MAGNITUDE), excess = largest_residual - args.charge_unit;
+    if (excess > args.relative_tolerance * scale || excess > args.max_tolerance)
+        atomic_store(args.cycle_needed.at[cycle + 1], 1);
+    if (cycle == MAX_CYCLES - 1 && excess > failing_fraction * scale) atomic_store(args.has_failed.at[0], 1);
+}
+
+// Writes the residual to `spare`, and returns the greater of `largest` and its magnitude.
+FN double find_residual(MultigridLevel level, Strip strip, double largest) {
     FOR_STRIP(x, strip) {
         double node_residual = residual(level, strip, x, args.phi);
         args.spare.at[strip.row + x] = node_residual;
-        unconverged = unconverged || node_residual > args.tolerance || node_residual < -args.tolerance;
+        largest = node_residual > largest ? node_residual : -node_residual > largest ? -node_residual : largest;
     }
-    return unconverged;
+    return largest;
 }
 
 // Along one axis, the nodes of the other level that may lie within a coarse cell of node i, and the hat function's
@@ -155,11 +176,30 @@ FN void transfer(MultigridLevel level, Strip strip, MultigridLevel other, bool r
     }
 }
 
-FN void load_charge(Strip strip) {
-    FOR_STRIP(x, strip) {
-        int here = strip.row + x;
-        args.rho.at[here] = args.charge_unit * double(args.charge.at[here] + args.background.at[here]);
+FN int64 net_charge(int node) { return args.charge.at[node] + args.background.at[node]; }
+
+FN void measure_charge(MultigridLevel level, int first, int end) {
+    FOR_LANES(i, 0, TEAM_SUMS) clear_sum(i);
+    team_sync();
+    int64 total = int64(0), magnitude = int64(0);
+    for (int s = first + warp(); s < end; s += WARPS) {
+        Strip strip = strip_of(level, s, false);
+        FOR_STRIP(x, strip) {
+            int64 charge = net_charge(strip.row + x);
+            total += charge;
+            magnitude += charge < int64(0) ? -charge : charge;
+        }
     }
+    add_to_sum(TOTAL_CHARGE, total);
+    add_to_sum(TOTAL_MAGNITUDE, magnitude);
+    team_sync();
+    FOR_LANES(i, 0, TEAM_SUMS) atomic_add_wide(args.totals.at[i], sum_at(i));
+}
+
+// A periodic box has a solution only if it is neutral, so what rounding has left of its mean is removed.
+FN void load_charge(Strip strip) {
+    double mean = args.periodic[0] + args.periodic[1] + args.periodic[2] == 3 ? mean_of(TOTAL_CHARGE) : double(0);
+    FOR_STRIP(x, strip) args.rho.at[strip.row + x] = args.charge_unit * double(net_charge(strip.row + x)) - mean;
 }
 
 // E -= grad phi, at the staggered points.
@@ -177,7 +217,12 @@ FN void add_field(MultigridLevel level, Strip strip) {
 FN void run_stage(MultigridStage stage) {
     MultigridLevel level = args.levels.at[stage.level];
     int first = team() * level.strips_per_team, end = min(first + level.strips_per_team, level.strips);
-    bool unconverged = false, restricting = stage.kind == RESTRICT_RESIDUAL, back = stage.kind == JACOBI_FROM_SPARE;
+    if (stage.kind == MEASURE_CHARGE) {
+        measure_charge(level, first, end);
+        return;
+    }
+    double largest_residual = 0;
+    bool restricting = stage.kind == RESTRICT_RESIDUAL, back = stage.kind == JACOBI_FROM_SPARE;
     for (int s = first + warp(); s < end; s += WARPS) {
         Strip strip = strip_of(level, s, stage.kind == ADD_FIELD);
         if (stage.kind == LOAD_CHARGE) {
@@ -185,14 +230,14 @@ FN void run_stage(MultigridStage stage) {
         } else if (stage.kind == JACOBI_TO_SPARE || back) {
             jacobi_sweep(level, strip, stage.damping, back ? args.spare : args.phi, back ? args.phi : args.spare);
         } else if (stage.kind == FIND_RESIDUAL) {
-            unconverged = find_residual(level, strip) || unconverged;
+            largest_residual = find_residual(level, strip, largest_residual);
         } else if (stage.kind == PROLONG || restricting) {
             transfer(level, strip, args.levels.at[stage.level + (restricting ? -1 : 1)], restricting);
         } else {
             add_field(level, strip);
         }
     }
-    if (unconverged && stage.level == 0) atomic_store(args.cycle_needed.at[stage.cycle + 1], 1);
+    if (stage.kind == FIND_RESIDUAL && stage.level == 0) check_convergence(stage.cycle, largest_residual);
 }
 
 FN void run() {

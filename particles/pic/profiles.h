@@ -1,0 +1,24 @@
+// What sampling a deck's formulas finds out about its species, in the kernels' units.
+#pragma once
+
+#include "particles/pic/mesh.h"
+
+namespace trine::particles {
+
+/// Over every place that the box will reach.
+struct Profile {
+    double peak_density = 0, shortest_debye_length = HUGE_VAL;
+    double least_density = 0;  ///< at which a macroparticle still counts
+    double filled_cells = 0;   ///< the most that are in the box at once
+    double fastest_drift = 0;
+    Point common_drift{};      ///< of each component, the value nearest to zero; or zero if its sign changes
+    Point mean_velocity{};     ///< of the drift, over c
+    bool is_injected = false;  ///< whether a moving window brings in more
+};
+
+Profile sample_profile(const Deck& deck, const Mesh& mesh, const Species& species);
+
+/// [species]: whether it is in the largest set of species whose charges cancel throughout the box at the start.
+std::vector<bool> neutral_set(const Deck& deck, const Mesh& mesh);
+
+}  // namespace trine::particles

@@ -1,0 +1,120 @@
+// Fast and charged beams: their small gains, their own fields, their tails, and leaving the box.
+#include <numeric>
+
+#include "tests/support/decks.h"
+
+namespace trine::test {
+namespace {
+
+using Beams = PlasmaTest;
+ON_EVERY_BACKEND(Beams);
+
+constexpr std::string_view accelerator = R"toml(
+    plasma.deterministic = true
+    grid = { cells = [64], upper = [64] }
+    time = { dt = 0.5, steps = 2000 }
+    external.E = [-1e-3, 0, 0])toml";
+
+TEST_P(Beams, Float32KeepsAFastParticlesGain) {
+    for (const auto& [u, pusher] : {std::pair(2e4, "boris"), {-2e5, "vay"}, {2e6, "higuera-cary"}}) {
+        const auto plasma = start(accelerator, {fmt::format("species.one={{positions=[[1]], drift=[{}, 0, 0]}}", u),
+                                                fmt::format("plasma.pusher={}", pusher)});
+        plasma->step(2000);
+        EXPECT_NEAR(plasma->particles("one").u[0][0] - u, 1, 0.001) << u;
+    }
+}
+
+// These have no common drift, like electrons that a wake has accelerated from rest. u's last place is 4 kicks.
+TEST_P(Beams, Float32KeepsTheGainOfAFastTail) {
+    const auto plasma =
+        start(accelerator, {R"(species.tail={tracer=true, density=1, drift=["x < 32 ? -2e4 : 2e4", 0, 0]})"});
+    plasma->step(2000);
+    const PlasmaParticles tail = plasma->particles("tail");
+    for (const double u : tail.u[0]) EXPECT_NEAR(u - std::copysign(2e4, u), 1, 0.01);
+}
+
+constexpr std::string_view bunch = R"toml(
+    plasma = { order = 2, pusher = "vay" }
+    grid = { cells = [100, 80], lower = [-6, -4], upper = [4, 4], fields = "conducting" }
+    time.end = 20
+    [species.bunch]
+    density = "exp(-x^2/2 - 2*y^2)"
+    drift = [200, 0, 0]
+    start = "lattice")toml";
+
+TEST_P(Beams, ABunchInAVacuumCoasts) {
+    for (const int u : {200, 2000}) {
+        const auto plasma = start(bunch, {"window.start=0", fmt::format("species.bunch.drift=[{}, 0, 0]", u),
+                                          fmt::format("constants.n={}", u / 200),
+                                          "species.bunch.density='n*exp(-x^2/2 - 2*y^2)*(abs(x) < 3)'"});
+        plasma->step(plasma->deck().steps);
+        const PlasmaParticles all = plasma->particles("bunch");
+        EXPECT_NEAR(std::sqrt(weighted_mean(all, [&](int i) { return std::pow(all.position[1][i], 2); })), 0.5, 0.002);
+        EXPECT_NEAR(weighted_mean(all, [&](int i) { return all.u[0][i]; }) / u, 1, 2e-4);
+    }
+}
+
+// A Lorentz boost of the bunch at rest, which is round, gives E = gamma E' across the motion, and B = beta x E.
+TEST_P(Beams, AnObliqueBunchHasTheBoostedField) {
+    const auto plasma = start(bunch, {"plasma.precision=float64", "grid.cells=[160, 160]", "grid.lower=[-8, -8]",
+                                      "grid.upper=[8, 8]", "species.bunch.drift=[1.224745, -1.224745, 0]",
+                                      "species.bunch.density='exp(-(4*(x - y)^2 + (x + y)^2)/4/0.5^2)'"});
+    EXPECT_LT(largest(gauss_residual(*plasma)), 1e-11);
+    EXPECT_LT(largest(magnetic_divergence(*plasma)), 1e-12);
+    // At (0.75, 0.75), with gamma = 2. In the rest frame the density is 1/2, and sigma is 1/2.
+    const double r = 0.75 * std::numbers::sqrt2, across = -2 * 0.5 * 0.25 / r * (1 - std::exp(-2 * r * r));
+    const std::vector<double> ey = plasma->field("Ey").values, bz = plasma->field("Bz").values;
+    EXPECT_NEAR((ey[87 * 161 + 87] + ey[87 * 161 + 88]) / std::numbers::sqrt2 / across, 1, 0.02);
+    EXPECT_NEAR(bz[87 * 160 + 87] / (std::sqrt(0.75) * across), 1, 0.02);
+}
+
+// Its half width grows by n t^2 / (2 gamma^3).
+TEST_P(Beams, ASheetBeamSpreadsAtItsRelativisticRateOrIsRefused) {
+    constexpr std::string_view sheet = R"toml(
+        grid = { cells = [4, 256], lower = [0, -8], upper = [0.25, 8], fields = ["periodic", "conducting"] }
+        time = { dt = 0.03, end = 9 }
+        species.beam = { density = "0.01*(abs(y) < 1)", per_cell = [1, 4], start = "lattice" })toml";
+    for (const double u : {2.0, 10.0}) {
+        const std::string drift = fmt::format("species.beam.drift=[{}, 0, 0]", u);
+        const auto plasma = start(sheet, {drift});
+        const auto half_width = [&] {
+            const PlasmaParticles all = plasma->particles("beam");
+            return std::sqrt(3 * weighted_mean(all, [&](int i) { return std::pow(all.position[1][i], 2); }));
+        };
+        const double before = half_width();
+        plasma->step(plasma->deck().steps);
+        EXPECT_NEAR((half_width() / before - 1) / (0.01 * 81 / 2 / std::pow(1 + u * u, 1.5)), 1, 0.02) << u;
+        EXPECT_THAT(
+            [&] {
+                start(sheet, {drift, "plasma.solver=electrostatic"});
+            },
+            throws<InputError>("electromagnetic"));
+    }
+}
+
+TEST_P(Beams, ABunchHasNoWeightlessTailsButKeepsAFaintHalo) {
+    const auto plasma = start(bunch);
+    const PlasmaParticles all = plasma->particles("bunch");
+    const double area = 0.01 * double(all.id.size());
+    EXPECT_LT(area, pi * 4.5 * 2.25);
+    EXPECT_NEAR(std::accumulate(all.weight.begin(), all.weight.end(), 0.0) / pi, 1, 1e-3);
+    EXPECT_EQ(plasma->estimate().peak_count[0], std::ssize(all.id));
+    EXPECT_EQ(start(bunch, {"species.bunch.density='exp(-x^2/2 - 2*y^2) + 1e-6'"})->particle_count(), 8000);
+}
+
+TEST_P(Beams, ChargeThatLeavesThroughAPmlTakesItsFieldAlong) {
+    for (const Settings& settings : {Settings{"species.bunch.drift=[0.4, 0, 0]"},
+                                     {"species.bunch.drift=[0, -3, 0]", "plasma.order=1", "plasma.smoothing=1"},
+                                     {"species.bunch.drift=[-0.5, 0.4, 0]", "plasma.order=3"}}) {
+        const auto plasma =
+            start(bunch, settings + Settings{"grid.fields=absorbing", "grid.cells=[50, 40]", "time.end=60",
+                                             "species.bunch.density='1e-4*(x^2 + y^2 < 1)'"});
+        plasma->step(plasma->deck().steps);
+        const std::vector<PlasmaSample> history = plasma->history(0);
+        EXPECT_EQ(plasma->particle_count(), 0);
+        EXPECT_LT(history.back().electric_energy / history[0].electric_energy, 0.05) << settings[0];
+    }
+}
+
+}  // namespace
+}  // namespace trine::test
