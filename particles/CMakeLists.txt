@@ -22,6 +22,8 @@ foreach(bits 32 64)
     trine_kernel(trine_particles particle_exchange${bits} pic/kernels/particle_exchange.h
         LANES 64 DEFINE FLOAT${bits} ONE_SIMD_WIDTH)
     trine_kernel(trine_particles fdtd${bits} pic/kernels/fdtd.h LANES 64 DEFINE FLOAT${bits})
+    trine_kernel(trine_particles cherenkov_filter${bits} pic/kernels/cherenkov_filter.h
+        LANES 64 DEFINE FLOAT${bits} ONE_SIMD_WIDTH)
     trine_kernel(trine_particles field_diagnostics${bits} pic/kernels/field_diagnostics.h DEFINE FLOAT${bits})
     trine_kernel(trine_particles migrate${bits} pic/kernels/migrate.h LANES 64 DEFINE FLOAT${bits} ONE_SIMD_WIDTH)
     trine_kernel(trine_particles multigrid${bits} pic/kernels/multigrid.h LANES 256 DEFINE FLOAT${bits} ONE_SIMD_WIDTH)

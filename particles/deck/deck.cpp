@@ -20,6 +20,7 @@ Deck read_text(std::string text, std::string source, const std::vector<std::stri
     read_background(root, deck);
     read_time(root, deck);
     read_species(root, deck);
+    find_stream(root, deck);
     read_fields(root, deck);
     read_lasers(root, deck);
     read_output(root, deck);

@@ -81,6 +81,7 @@ struct Deck {
     int smoothing = 0;  ///< passes of a binomial filter over the current and the charge
     Background background = Background::uniform;
     bool background_is_given = false;  ///< or else it is the default for the boundaries
+    std::optional<int> stream_axis;    ///< along which a plasma drifts near c, and so needs the Cherenkov corrector
     bool deterministic = false;
     std::uint64_t seed = 0;
 

@@ -21,6 +21,8 @@ void read_time(Section& root, Deck& deck);
 /// The number of steps, from the key `steps` or `end`.
 std::int64_t read_steps(Section& time, double dt, std::int64_t most);
 void read_species(Section& root, Deck& deck);
+/// Sets `stream_axis`, and the filter that goes with it.
+void find_stream(Section& root, Deck& deck);
 void read_fields(Section& root, Deck& deck);
 void read_lasers(Section& root, Deck& deck);
 void read_output(Section& root, Deck& deck);

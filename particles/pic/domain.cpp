@@ -13,8 +13,10 @@ Domain::Domain(const Mesh& mesh, const Deck& deck, Ranks& ranks)
     : mesh_(mesh), ranks_(ranks), slabs_(suits_slabs(deck, ranks.size())) {}
 
 // The electrostatic solver needs all the charge at once, and with no CFL limit its particles may jump over a slab.
+// The Cherenkov corrector reaches beyond the ghost cells.
 bool Domain::suits_slabs(const Deck& deck, int ranks) {
     return ranks > 1 && deck.dimensions > 1 && deck.solver == Solver::electromagnetic &&
+           deck.stream_axis != deck.dimensions - 1 &&
            deck.axes[deck.dimensions - 1].cells / ranks >= 2 * current_ghosts(deck);
 }
 

@@ -101,6 +101,7 @@ std::uint64_t grid_bytes(const Deck& deck, const Mesh& mesh) {
     const bool electrostatic = deck.solver == Solver::electrostatic;
     std::uint64_t reals = mesh.points() * (electrostatic ? kernel::FIRST_MAGNETIC : kernel::COMPONENTS);
     for (const Formula& external : deck.external) reals += external.constant() == 0.0 ? 0 : mesh.points();
+    if (deck.stream_axis) reals += 2 * mesh.points();
     for (int a = 0; a < mesh.dimensions(); ++a) reals += 4 * MaxwellSolver::pml_points(mesh, a);
     const std::uint64_t sums = mesh.points() * ((electrostatic ? 1 : 4) + int(deck.smoothing > 0));
     return reals * mesh.real_bytes() + sums * sizeof(kernel::int64);

@@ -27,6 +27,9 @@ Fields::Fields(Queue& queue, const Mesh& mesh, const Domain& domain, const Deck&
         external[c] = RealArray(queue.device(), mesh.points(), mesh.float64);
         external[c].write(queue, values);
     }
+    for (int c = 0; c < kernel::FIRST_MAGNETIC && deck.stream_axis; ++c) {
+        if (c != deck.stream_axis) corrected[c] = RealArray(queue.device(), mesh.points(), mesh.float64);
+    }
     if (deck.window_start) incoming_ = RealArray(queue.device(), mesh.rows(), mesh.float64);
 }
 
@@ -79,7 +82,7 @@ void Fields::serialise(Archive& archive) {
 
 std::size_t Fields::bytes() const {
     std::size_t sum = incoming_.bytes();
-    for (int c = 0; c < kernel::COMPONENTS; ++c) sum += evolved[c].bytes() + external[c].bytes();
+    for (int c = 0; c < kernel::COMPONENTS; ++c) sum += evolved[c].bytes() + external[c].bytes() + corrected[c].bytes();
     return sum;
 }
 

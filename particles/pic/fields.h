@@ -21,6 +21,8 @@ public:
     /// Ex to Bz. A component that is always zero is not allocated: the evolved B of an electrostatic deck, and the
     /// external components that the deck leaves out.
     std::array<RealArray, kernel::COMPONENTS> evolved, external;
+    /// Where these are allocated, particles feel them in place of the evolved ones (cherenkov_corrector.h).
+    std::array<RealArray, kernel::COMPONENTS> corrected;
 
 private:
     [[nodiscard]] double value_at(const Formula& formula, int component, const Index& at,

@@ -18,6 +18,7 @@
 #include <deque>
 
 #include "particles/memory.h"
+#include "particles/pic/cherenkov_corrector.h"
 #include "particles/pic/history.h"
 #include "particles/pic/initial_field.h"
 #include "particles/pic/kernels/migrate.h"
@@ -100,6 +101,7 @@ public:
           sources_(*queue_, mesh_, domain_, deck_, peak_charge()),
           history_(*queue_, mesh_, domain_, deck_, kinetic_units()) {
         if (deck_.solver == Solver::electromagnetic) maxwell_.emplace(*queue_, mesh_, domain_);
+        if (deck_.stream_axis) corrector_.emplace(*queue_, mesh_, domain_, *deck_.stream_axis);
         solve_initial_field();
         // Leapfrog needs u half a step before x.
         run_pass({.stages = kernel::PUSH_MOMENTUM | kernel::STORE_PARTICLES, .steps = -0.5});
@@ -258,6 +260,8 @@ private:
     /// By default every species takes part.
     void run_pass(ParticlePass work, const std::function<bool(int)>& is_chosen = {}) {
         if (history_.has(steps_)) work.stages &= ~kernel::MEASURE_ENERGY;
+        if (corrector_ && (work.stages & (kernel::MEASURE_ENERGY | kernel::PUSH_MOMENTUM)) != 0)
+            corrector_->apply(fields_);
         work.window_cells = window_cells_;
         work.step = steps_ + 1;
         work.fields = &fields_;
@@ -332,6 +336,7 @@ private:
     History history_;
     std::optional<MaxwellSolver> maxwell_;
     std::optional<PoissonSolver> poisson_;
+    std::optional<CherenkovCorrector> corrector_;
     std::int64_t steps_ = 0, window_cells_ = 0;
     int window_moved_ = 0;  // the cells that the moving window advanced in the latest step: 0 or 1
     std::exception_ptr failure_;

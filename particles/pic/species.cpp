@@ -110,7 +110,8 @@ kernel::AdvanceArgs ParticleSpecies::arguments(const ParticlePass& pass) const {
                              .window_shift = int(pass.window_moves)};
     if (peak_charge() == 0) args.stages &= ~(kernel::DEPOSIT_CHARGE | kernel::DEPOSIT_CURRENT);
     for (int c = 0; c < kernel::COMPONENTS && pass.fields != nullptr; ++c) {
-        args.fields[c] = pass.fields->evolved[c].ptr();
+        args.fields[c] =
+            (pass.fields->corrected[c].size() > 0 ? pass.fields->corrected : pass.fields->evolved)[c].ptr();
         args.external_fields[c] = pass.fields->external[c].ptr();
         args.field_components |= int(pass.fields->evolved[c].size() > 0) << c;
         args.external_components |= int(pass.fields->external[c].size() > 0) << c;

@@ -102,6 +102,25 @@ TEST_P(Beams, ABunchHasNoWeightlessTailsButKeepsAFaintHalo) {
     EXPECT_EQ(start(bunch, {"species.bunch.density='exp(-x^2/2 - 2*y^2) + 1e-6'"})->particle_count(), 8000);
 }
 
+// Without the corrector and its filter, these spreads pass 1.
+TEST_P(Beams, ADriftingPlasmaIsNumericallyStable) {
+    for (const Settings& settings :
+         {Settings{}, {"time.dt=0.2"}, {"constants.u=0", "constants.v=-50", "plasma.order=2"}}) {
+        const auto plasma = start(R"toml(
+            constants = { u = 20, v = 0 }
+            grid = { cells = [32, 32], upper = [16, 16] }
+            time.end = 200
+            species.electrons = { density = 1, drift = ["u", "v", 0], thermal = 1e-3, per_cell = 2 }
+            species.positrons = { charge = 1, density = 1, drift = ["u", "v", 0], thermal = 1e-3, per_cell = 2 })toml",
+                                  settings);
+        plasma->step(plasma->deck().steps);
+        const PlasmaParticles all = plasma->particles("electrons");
+        const std::vector<double>& across = all.u[1 - plasma->deck().stream_axis.value_or(0)];
+        EXPECT_LT(std::sqrt(weighted_mean(all, [&](int i) { return across[i] * across[i]; })), 0.02);
+    }
+    EXPECT_FALSE(particles::parse_deck(bunch, {"grid.lower=[-16, -4]"}).stream_axis);
+}
+
 TEST_P(Beams, ChargeThatLeavesThroughAPmlTakesItsFieldAlong) {
     for (const Settings& settings : {Settings{"species.bunch.drift=[0.4, 0, 0]"},
                                      {"species.bunch.drift=[0, -3, 0]", "plasma.order=1", "plasma.smoothing=1"},

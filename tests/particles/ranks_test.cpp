@@ -90,6 +90,13 @@ TEST_P(SharedPlasma, SlabsInAMovingWindow) {
                 true);
 }
 
+TEST_P(SharedPlasma, StreamsAlongAndAcrossTheSlabs) {
+    expect_same(
+        {"grid.cells=[12, 34]", "grid.upper=[4, 9]", "species.electrons.drift=[9, 0, 0]", "plasma.background=uniform"},
+        true);
+    expect_same({"grid.cells=[12, 34]", "grid.upper=[4, 4]", "species.electrons.drift=[0, 9, 0]"}, false);
+}
+
 TEST_P(SharedPlasma, ParticlesAloneAreDividedWhereSlabsDoNotSuit) {
     expect_same({"grid.cells=[200]", "grid.upper=[4]", "window.start=0"}, false);
     expect_same({"grid.cells=[16, 10]", "grid.upper=[4, 4]"}, false);
