@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "compute/random.h"
+#include "foundation/rounding.h"
 #include "particles/pic/window_injection.h"
 
 namespace trine::particles {
@@ -129,13 +130,17 @@ bool reaches_front(const SamplePoints& points, std::span<const double> densities
 
 using Products = Eigen::MatrixX<long double>;  // since their sums cancel
 
-/// [s, t]: the sum over the cells of the product of two species' charge densities.
+/// [s, t]: the sum over the cells of the product of two species' charge densities. A very large grid gives one
+/// random cell of each few.
 Products charge_products(const Mesh& mesh, std::span<const Species* const> species) {
+    constexpr std::int64_t most_cells = 1 << 24;
     const auto is_uniform = [](const Species* one) { return one->density.constant().has_value(); };
     const std::int64_t cells = std::ranges::all_of(species, is_uniform) ? 1 : mesh.cells();
     Eigen::VectorX<long double> charges(species.size());
     Products products = Products::Zero(charges.size(), charges.size());
-    for (std::int64_t cell = 0; cell < cells; ++cell) {
+    const std::int64_t stride = divide_up(cells, most_cells);
+    for (std::int64_t first = 0; first < cells; first += stride) {
+        const std::int64_t cell = first + std::int64_t(split_mix(0, first) % std::min(stride, cells - first));
         Point point{};
         for (std::int64_t a = 0, rest = cell; a < 3; rest /= mesh.grid.cells[a++])
             point[a] = mesh.coordinate(int(a), double(rest % mesh.grid.cells[a]) + 0.5);
