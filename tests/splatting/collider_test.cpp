@@ -54,15 +54,17 @@ TEST_P(Collider, HasTheTrueSurfacesWithoutFloatersOrHoles) {
         << "the table";
 }
 
+// The shaft is 24 voxels wide, which is too wide for diffusion. The plug is level with the edge that diffusion has
+// grown.
 TEST(ColliderOfAPlace, PlugsAShaftThroughTheGround) {
     Splats splats;
-    add_floor(splats, 0.8f, 0.03f);
-    splatting::keep_if(splats, [&](std::size_t i) { return splats.means[i].norm() > 0.33f; });
+    add_floor(splats, 1.1f, 0.03f);
+    splatting::keep_if(splats, [&](std::size_t i) { return splats.means[i].norm() > 0.6f; });
     const ColliderMesh mesh = make_collider(splats, {.voxel = 0.05f, .device = {.backend = Backend::cpu}});
-    for (const float x : {0.003f, 0.103f, 0.203f, 0.303f}) {
+    for (const float x : {0.003f, 0.153f, 0.303f, 0.453f, 0.603f}) {
         const std::vector<float> heights = crossings(mesh, x, 0.011f);
         ASSERT_FALSE(heights.empty()) << x;
-        EXPECT_NEAR(heights[0], 0, 0.05 / 2) << x;  // the rim is only as good as its voxels
+        EXPECT_NEAR(heights[0], 0, 0.05) << x;
     }
 }
 
