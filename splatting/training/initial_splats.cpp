@@ -16,7 +16,7 @@ constexpr std::size_t fewest_sparse_points = 100, most_random_points = 100'000;
 struct DepthRange {
     double nearest, farthest;
 };
-constexpr DepthRange whole_scene{0.3, 4}, background{2.5, 6};
+constexpr DepthRange whole_scene{0.3, 4}, far_behind{2.5, 6};
 
 /// Evenly spaced in their list.
 std::vector<SparsePoint> choose_points(const Dataset& dataset, const SceneFrame& frame, std::size_t most) {
@@ -79,7 +79,7 @@ Splats initial_splats(const Dataset& dataset, const SceneFrame& frame, const Tra
         add_random_points(points, std::min(most_random_points, most), whole_scene, dataset, frame, plan);
     } else {
         // Blank walls and the sky have no sparse points. Random ones in front of the subject would become floaters.
-        add_random_points(points, std::min(points.size() + points.size() / 10, most), background, dataset, frame, plan);
+        add_random_points(points, std::min(points.size() + points.size() / 10, most), far_behind, dataset, frame, plan);
     }
 
     const std::vector<float> spacings = spacings_of(points);
