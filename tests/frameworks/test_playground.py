@@ -2,6 +2,7 @@
 
 import copy
 import io
+import os
 import re
 import struct
 from pathlib import Path
@@ -36,33 +37,50 @@ def stand_in(file):
     )
 
 
+def with_stand_ins(xml, assets):
+    assets = assets or {}
+    texts = [str(xml), *(text.decode() for name, text in assets.items() if name.endswith(".xml"))]
+    files = {Path(file).name for file in re.findall(r'(?i)file="([^"]+\.(?:stl|obj|png))"', "".join(texts))}
+    return {file: stand_in(file) for file in files} | assets
+
+
+def converge(options):
+    """Solvers that stop early stop at different points."""
+    options.iterations, options.ls_iterations = 100, 50
+
+
 @pytest.fixture(autouse=True)
-def without_menagerie(monkeypatch):
-    """Playground would download Menagerie. Its meshes and textures, mostly for pictures, get stand-ins here."""
-    compile_model = mujoco.MjModel.from_xml_string
+def without_downloads(monkeypatch):
+    """Playground would download Menagerie. Missing meshes and textures, mostly for pictures, get stand-ins here."""
+    compile_model, read_spec = mujoco.MjModel.from_xml_string, mujoco.MjSpec.from_file
 
     def compile_with_stand_ins(xml, assets=None):
-        assets = assets or {}
-        texts = [str(xml), *(text.decode() for name, text in assets.items() if name.endswith(".xml"))]
-        files = {Path(file).name for file in re.findall(r'(?i)file="([^"]+\.(?:stl|obj|png))"', "".join(texts))}
-        model = compile_model(xml, {file: stand_in(file) for file in files} | assets)
-        model.opt.iterations, model.opt.ls_iterations = 100, 50  # solvers that stop early stop at different points
+        model = compile_model(xml, with_stand_ins(xml, assets))
+        converge(model.opt)
         return model
 
+    def read_with_stand_ins(file, assets=None):
+        spec = read_spec(file, assets=with_stand_ins("", assets))
+        converge(spec.option)
+        return spec
+
+    if menagerie := os.environ.get("TRINE_MENAGERIE"):
+        monkeypatch.setattr(mjx_env, "MENAGERIE_PATH", Path(menagerie).resolve())
     trine.playground.install()
     # Playground compares versions as text, and so takes MuJoCo 3.12 for older than 3.3.
     monkeypatch.setattr(mujoco.MjSpec, "find_body", mujoco.MjSpec.body, raising=False)
     monkeypatch.setattr(mjx_env, "ensure_menagerie_exists", lambda: None)
     monkeypatch.setattr(mujoco.MjModel, "from_xml_string", compile_with_stand_ins)
+    monkeypatch.setattr(mujoco.MjSpec, "from_file", read_with_stand_ins)
 
 
 def load(name):
     try:
         return playground.registry.load(name)
     except ValueError as error:
-        if not re.search(r"Error opening file '[^']*\.xml'", str(error)):
+        if os.environ.get("TRINE_MENAGERIE") or not re.search(r"Error opening file '[^']*\.xml'", str(error)):
             raise
-        pytest.skip(f"it needs more of Menagerie than meshes: {error}")
+        pytest.skip(f"it needs Menagerie's MJCF files; set TRINE_MENAGERIE: {error}")
 
 
 def mujocos_step(model, before, after, world, steps):
@@ -84,6 +102,8 @@ def test_an_environment_steps_as_in_mujoco(name):
     model = env.mj_model
     if model.nhfield > 0 and name.startswith(("Berkeley", "G1")):
         return  # their feet are boxes, whose depth in a height field MuJoCo's collider does not reach
+    # PandaOpenCabinet edits a geom's conaffinity. MuJoCo would filter by its body's stale one first.
+    np.bitwise_or.at(model.body_conaffinity, model.geom_bodyid, model.geom_conaffinity)
     steps = round(float(after.data.time[0] - before.data.time[0]) / model.opt.timestep)
     references = [mujocos_step(model, before.data, after.data, world, steps).qpos for world in range(WORLDS)]
     # A random start may push two polytopes deep into each other, where the colliders' points can differ.
