@@ -74,6 +74,17 @@ public:
         for (int from = 1; from < size_; ++from) pass(no_rank, {}, from, values);
     }
 
+    /// Every rank gets all ranks' values, in the ranks' order.
+    template <class T>
+    void all_gather(std::vector<T>& values) {
+        if (size_ == 1) return;
+        gather(values);
+        std::uint64_t count = values.size();
+        broadcast(std::as_writable_bytes(std::span(&count, 1)));
+        values.resize(count);
+        broadcast(std::as_writable_bytes(std::span(values)));
+    }
+
 private:
     int rank_, size_;
 };

@@ -62,6 +62,7 @@ struct real3 {
     FN real3(real a, real b, real c) : x(a), y(b), z(c) {}
 
     friend FN real3 operator+(real3 a, real3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+    friend FN real3 operator-(real3 a, real3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
     friend FN real3 operator*(real s, real3 a) { return {s * a.x, s * a.y, s * a.z}; }
     friend FN real dot(real3 a, real3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
     friend FN real3 cross(real3 a, real3 b) {

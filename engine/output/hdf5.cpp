@@ -231,6 +231,11 @@ std::vector<std::string> Object::children() const {
     return names;
 }
 
+bool Object::is_group(const std::string& path) const {
+    const LibraryLock lock;
+    return H5Iget_type(Object(H5Oopen(id_, path.c_str(), H5P_DEFAULT)).id_) == H5I_GROUP;
+}
+
 Shape Object::shape() const {
     const LibraryLock lock;
     const Object space(H5Dget_space(id_));

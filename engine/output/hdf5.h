@@ -43,6 +43,8 @@ public:
     [[nodiscard]] std::vector<std::string> children() const;
     /// The groups on the way to it must exist.
     [[nodiscard]] bool has_child(const std::string& path) const;
+    /// Of a child that exists.
+    [[nodiscard]] bool is_group(const std::string& path) const;
     [[nodiscard]] Shape shape() const;
 
     /// Writes whole rows of the first dimension, and converts the values to the dataset's type.

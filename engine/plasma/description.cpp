@@ -5,6 +5,7 @@
 #include "engine/output/json.h"
 #include "engine/output/portable_path.h"
 #include "engine/plasma/history.h"
+#include "engine/plasma/names.h"
 
 namespace trine::engine {
 namespace {
@@ -29,11 +30,12 @@ Json describe_ends(const std::array<Enum, 2>& ends, std::initializer_list<const 
 }
 
 Json describe_species(const particles::Species& species) {
+    const bool fills_cells = species.positions.empty() && !species.bunch;
     return {{"name", species.name},
             {"charge", species.charge},
             {"mass", species.mass},
-            {"per_cell", species.positions.empty() ? Json(species.per_cell) : Json()},
-            {"start", species.positions.empty() ? word_for(species.start, {"quiet", "lattice", "random"}) : Json()},
+            {"per_cell", fills_cells ? Json(species.per_cell) : Json()},
+            {"start", fills_cells ? word_for(species.start, {"quiet", "lattice", "random"}) : Json()},
             {"tracer", species.tracer}};
 }
 
@@ -49,32 +51,38 @@ Json settings_of(const Deck& deck) {
     Json species = Json::array(), modes = Json::array();
     for (const particles::Species& one : deck.species) species.push_back(describe_species(one));
     for (const particles::Mode& mode : deck.output.modes) modes.push_back(mode.name);
-    return {{"deck", absolute_path(deck.source)},
-            {"overrides", deck.settings},
-            {"units", deck.si ? "SI" : "normalised"},
-            {"reference_density", deck.si ? Json() : Json(deck.reference_density)},
-            {"solver", word_for(deck.solver, {"electromagnetic", "electrostatic"})},
-            {"precision", deck.float64 ? "float64" : "float32"},
-            {"order", deck.order},
-            {"pusher", word_for(deck.pusher, {"boris", "vay", "higuera-cary"})},
-            {"smoothing", deck.smoothing},
-            {"background", word_for(deck.background, {"none", "uniform", "matched"})},
-            {"deterministic", deck.deterministic},
-            {"seed", deck.seed},
-            {"cells", for_each_axis(deck, &particles::Axis::cells)},
-            {"lower", for_each_axis(deck, &particles::Axis::lower)},
-            {"upper", for_each_axis(deck, &particles::Axis::upper)},
-            {"field_ends", for_each_axis(deck, field_ends)},
-            {"particle_ends", for_each_axis(deck, particle_ends)},
-            {"absorber_cells", deck.absorber_cells},
-            {"window_start", deck.window_start ? Json(*deck.window_start) : Json()},
-            {"dt", deck.dt},
-            {"steps", deck.steps},
-            {"species", species},
-            {"every", deck.output.every},
-            {"output_fields", deck.output.fields},
-            {"output_particles", deck.output.particles},
-            {"modes", modes}};
+    Json settings = {{"deck", absolute_path(deck.source)},
+                     {"overrides", deck.settings},
+                     {"units", deck.si ? "SI" : "normalised"},
+                     {"reference_density", deck.si ? Json() : Json(deck.reference_density)},
+                     {"solver", word_for(deck.solver, {"electromagnetic", "electrostatic"})},
+                     {"precision", deck.float64 ? "float64" : "float32"},
+                     {"order", deck.order},
+                     {"pusher", word_for(deck.pusher, {"boris", "vay", "higuera-cary"})},
+                     {"smoothing", deck.smoothing},
+                     {"background", word_for(deck.background, {"none", "uniform", "matched"})},
+                     {"deterministic", deck.deterministic},
+                     {"seed", deck.seed},
+                     {"cells", for_each_axis(deck, &particles::Axis::cells)},
+                     {"lower", for_each_axis(deck, &particles::Axis::lower)},
+                     {"upper", for_each_axis(deck, &particles::Axis::upper)},
+                     {"field_ends", for_each_axis(deck, field_ends)},
+                     {"particle_ends", for_each_axis(deck, particle_ends)},
+                     {"absorber_cells", deck.absorber_cells},
+                     {"window_start", deck.window_start ? Json(*deck.window_start) : Json()},
+                     {"dt", deck.dt},
+                     {"steps", deck.steps},
+                     {"species", species},
+                     {"every", deck.output.every},
+                     {"output_fields", deck.output.fields},
+                     {"output_particles", deck.output.particles},
+                     {"modes", modes}};
+    for (const particles::Histogram& histogram : deck.output.histograms) {
+        Json axes = Json::array();
+        for (const particles::HistogramAxis& axis : histogram.axes) axes.push_back(axis.text);
+        settings["histograms"].push_back({{"name", histogram.name}, {"axes", axes}});
+    }
+    return settings;
 }
 
 std::int64_t count_snapshots(const Deck& deck) {
@@ -87,7 +95,9 @@ double bytes_per_snapshot(const Deck& deck, const particles::ResourceEstimate& e
     const double position_and_id = double(deck.dimensions * sizeof(double) + sizeof(std::uint64_t));
     const double momentum_and_weight = 4 * real;
     double bytes = 0;
-    for (const std::string& field : deck.output.fields) bytes += (field == "rho" ? 1 : 3) * real * cells;
+    for (const std::string& field : deck.output.fields) bytes += (is_scalar_field(field) ? 1 : 3) * real * cells;
+    for (const particles::Histogram& one : deck.output.histograms)
+        bytes += double(sizeof(double)) * one.axes[0].bins * (one.axes.size() > 1 ? one.axes[1].bins : 1);
     for (std::size_t i = 0; i < deck.species.size(); ++i) {
         if (std::ranges::count(deck.output.particles, deck.species[i].name) == 0) continue;
         bytes += double(estimate.peak_count[i]) * (position_and_id + momentum_and_weight);

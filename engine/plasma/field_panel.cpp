@@ -11,11 +11,15 @@ constexpr double field_margin = 0.06;
 constexpr double outliers = 1e-3, min_share_of_peak = 0.2;
 
 Axis value_axis(const PlasmaLayout& layout, const std::string& component) {
-    if (component == "rho") return {"ρ", unit_of(layout, &UnitNames::charge_density)};
-    const auto quantity = component[0] == 'E'   ? &UnitNames::electric
-                          : component[0] == 'B' ? &UnitNames::magnetic
-                                                : &UnitNames::current;
-    return {fmt::format("{}_{}", component[0], component[1]), unit_of(layout, quantity)};
+    const std::string name = component.substr(component.rfind('_') + 1);  // without its species
+    if (name == "rho") return {"ρ", unit_of(layout, &UnitNames::charge_density)};
+    if (name == "phi") return {"φ", unit_of(layout, &UnitNames::potential)};
+    if (name == "density") return {"n", unit_of(layout, &UnitNames::density)};
+    if (name == "temperature") return {"T", unit_of(layout, &UnitNames::temperature)};
+    const auto quantity = name.starts_with('E')   ? &UnitNames::electric
+                          : name.starts_with('B') ? &UnitNames::magnetic
+                                                  : &UnitNames::current;
+    return {fmt::format("{}_{}", name.substr(0, 1), component.back()), unit_of(layout, quantity)};
 }
 
 Range coloured_range(const std::vector<double>& values) {
@@ -80,16 +84,23 @@ Range shown_range(const PlasmaLayout& layout, const std::vector<double>& values)
 
 Plot field_plot(const PlasmaLayout& layout, const std::string& component, SnapshotFile::Field field, Range values,
                 int across) {
+    if (layout.histograms.contains(component)) return histogram_plot(layout, component, std::move(field), values);
     Axis axis = value_axis(layout, component);
     axis.range = values.empty() ? shown_range(layout, field.values) : values;
-    return layout.cells.size() == 1 ? line_plot(layout, std::move(field), axis)
-                                    : map_plot(layout, std::move(field), axis, across);
+    Plot plot = layout.cells.size() == 1 ? line_plot(layout, std::move(field), axis)
+                                         : map_plot(layout, std::move(field), axis, across);
+    if (const std::size_t split = component.rfind('_'); split != component.npos)
+        plot.title = plots::verbatim(component.substr(0, split)) + (plot.title.empty() ? "" : ", ") + plot.title;
+    return plot;
 }
 
 Panel field_panel(const PlasmaReader& run, const std::string& component, Steps steps) {
     Range values;
-    for (const std::uint64_t step : steps)
-        values.include(shown_range(run.layout(), SnapshotFile(run, step).field(component).values));
+    for (const std::uint64_t step : steps) {
+        const std::vector<double> shown = SnapshotFile(run, step).field(component).values;
+        values.include(run.layout().histograms.contains(component) ? plots::range_of(shown)
+                                                                   : shown_range(run.layout(), shown));
+    }
     const auto plot = [&run, component, values](std::optional<std::uint64_t> step) {
         return field_plot(run.layout(), component, SnapshotFile(run, step.value()).field(component), values);
     };

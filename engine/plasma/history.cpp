@@ -5,6 +5,7 @@
 #include "engine/plasma/names.h"
 
 #include "foundation/assert.h"
+#include "particles/pic/diagnostics/ledger_entries.h"
 
 namespace trine::engine {
 namespace {
@@ -17,7 +18,24 @@ std::vector<double> row_of(const PlasmaSample& sample) {
     row.push_back(std::accumulate(sample.kinetic_energy.begin(), sample.kinetic_energy.end(), field));
     for (const std::complex<double>& mode : sample.modes)
         row.insert(row.end(), {mode.real(), mode.imag(), std::abs(mode)});
+    row.insert(row.end(), sample.diagnostics.begin(), sample.diagnostics.end());
     return row;
+}
+
+Column column_of(const particles::LedgerEntry& entry, const particles::Deck& deck) {
+    const UnitNames names = unit_names(deck.si, deck.dimensions);
+    const particles::Units si = deck.units_in_si();
+    const double weight = si.weight(deck.dimensions);
+    switch (entry.dimension) {
+        case particles::Dimension::number: return {entry.name, names.number, weight};
+        case particles::Dimension::charge: return {entry.name, names.charge, si.charge * weight};
+        case particles::Dimension::energy: return {entry.name, names.energy, si.energy() * weight};
+        case particles::Dimension::electric: return {entry.name, names.electric, si.electric()};
+        case particles::Dimension::magnetic: return {entry.name, names.magnetic, si.magnetic()};
+        case particles::Dimension::length: return {entry.name, names.length, si.length};
+        case particles::Dimension::momentum: break;
+    }
+    return {entry.name, "1"};
 }
 
 }  // namespace
@@ -39,6 +57,8 @@ std::vector<Column> history_columns(const particles::Deck& deck) {
                                electric ? si.electric() : si.magnetic()});
         }
     }
+    for (const particles::LedgerEntry& entry : particles::ledger_entries(deck))
+        columns.push_back(column_of(entry, deck));
     return columns;
 }
 

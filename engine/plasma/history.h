@@ -1,4 +1,5 @@
-// Energies and mode amplitudes for every step, as a table. docs/plasma-output.md describes its columns.
+// Energies, mode amplitudes and other diagnostics for every step, as a table. docs/plasma-output.md describes its
+// columns.
 #pragma once
 
 #include <span>

@@ -12,8 +12,10 @@ constexpr double history_margin = 0.04;
 constexpr plots::Colour band_colour{0.78f, 0.79f, 0.81f};
 constexpr double band_weight = 3.2;
 
-/// A line for each column that `name_of` gives a name, and that has a positive value.
-std::vector<Line> read_lines(const HistorySource& source, std::string (*name_of)(const std::string&)) {
+using NameOf = std::function<std::string(const std::string& column)>;
+
+/// A line for each column that `name_of` gives a name.
+std::vector<Line> read_lines(const HistorySource& source, const NameOf& name_of) {
     std::vector<Line> lines;
     for (const Column& column : source.columns) lines.push_back({name_of(column.name)});
     source.read([&](const History& history) {
@@ -23,8 +25,20 @@ std::vector<Line> read_lines(const HistorySource& source, std::string (*name_of)
             lines[i].y.insert(lines[i].y.end(), history.values[i].begin(), history.values[i].end());
         }
     });
+    std::erase_if(lines, [](const Line& line) { return line.name.empty(); });
+    return lines;
+}
+
+std::vector<Line> read_positive_lines(const HistorySource& source, const NameOf& name_of) {
+    std::vector<Line> lines = read_lines(source, name_of);
     std::erase_if(lines, [](const Line& line) { return !(plots::range_of(line.y).upper > 0); });
     return lines;
+}
+
+Range linear_range(const std::vector<Line>& lines) {
+    Range range;
+    for (const Line& line : lines) range.include(plots::range_of(line.y));
+    return (range.empty() ? Range{0, 0} : range).padded(history_margin);
 }
 
 Range logarithmic_range(const std::vector<Line>& lines) {
@@ -41,10 +55,11 @@ Range logarithmic_range(const std::vector<Line>& lines) {
     return {std::pow(10, decades.lower), std::pow(10, decades.upper)};
 }
 
-Panel panel_of(const HistorySource& source, const char* name, const plots::Unit& unit, std::vector<Line> lines) {
+Panel panel_of(const HistorySource& source, const std::string& name, const plots::Unit& unit, std::vector<Line> lines,
+               bool logarithmic = true) {
     const double dt = source.layout.dt;
     const plots::Axis time{"t", unit_of(source.layout, &UnitNames::time), {0, std::max(source.end, dt)}};
-    const plots::Axis size{name, unit, logarithmic_range(lines), true};
+    const plots::Axis size{name, unit, logarithmic ? logarithmic_range(lines) : linear_range(lines), logarithmic};
     const Plot still{.x = time, .y = size, .lines = std::move(lines)};
 
     const auto plot = [still, dt](std::optional<std::uint64_t> step) {
@@ -58,14 +73,14 @@ Panel panel_of(const HistorySource& source, const char* name, const plots::Unit&
 std::string energy_name(const std::string& column) {
     constexpr std::string_view kinetic = "kinetic_energy.", ending = "_energy";
     if (column.starts_with(kinetic)) return plots::verbatim(column.substr(kinetic.size()));
-    return column.ends_with(ending) && column != "field_energy" ? column.substr(0, column.size() - ending.size()) : "";
+    const bool is_shown = column == "electric_energy" || column == "magnetic_energy" || column == "total_energy";
+    return is_shown ? column.substr(0, column.size() - ending.size()) : "";
 }
 
 /// "By_2_0.abs" gives "B_y (2, 0)".
 std::string mode_name(const std::string& column) {
     constexpr std::string_view ending = ".abs", start = "Ex_";
-    if (!column.ends_with(ending) || column.starts_with("kinetic") || column.size() <= start.size() + ending.size())
-        return "";
+    if (column.size() <= start.size() + ending.size() || !column.ends_with(ending) || column[2] != '_') return "";
     std::string waves;
     for (const char letter : column.substr(start.size(), column.size() - start.size() - ending.size()))
         waves += letter == '_' ? ", " : letter == '-' ? "−" : std::string{letter};
@@ -78,22 +93,15 @@ void colour_in_turn(std::vector<Line>& lines) {
 
 /// Keeps the lines with the highest peaks, as many as there are distinct colours, in their order.
 void keep_strongest(std::vector<Line>& lines) {
-    const auto peak = [](const Line& line) { return std::ranges::max(line.y); };
+    const auto peak = [](const Line& line) {
+        const Range range = plots::range_of(line.y);
+        return std::max(-range.lower, range.upper);
+    };
     while (lines.size() > plots::distinct_line_colours) lines.erase(std::ranges::min_element(lines, {}, peak));
 }
 
-HistorySource source_of(const PlasmaReader& run) {
-    return {run.layout(), run.columns(), run.layout().dt * (double(run.rows()) - 1),
-            std::bind_front(&PlasmaReader::read, &run)};
-}
-
-}  // namespace
-
-Panel energy_panel(const PlasmaReader& run) { return energy_panel(source_of(run)); }
-Panel modes_panel(const PlasmaReader& run) { return modes_panel(source_of(run)); }
-
 Panel energy_panel(const HistorySource& source) {
-    std::vector<Line> lines = read_lines(source, energy_name);
+    std::vector<Line> lines = read_positive_lines(source, energy_name);
     colour_in_turn(lines);
     if (!lines.empty()) {
         // The last line is the total. It is drawn as a band behind the others, since one of them often nearly equals
@@ -106,7 +114,7 @@ Panel energy_panel(const HistorySource& source) {
 }
 
 Panel modes_panel(const HistorySource& source) {
-    std::vector<Line> lines = read_lines(source, mode_name);
+    std::vector<Line> lines = read_positive_lines(source, mode_name);
     const auto is_magnetic = [](const Line& line) { return line.name.starts_with('B'); };
     const bool only_magnetic = !lines.empty() && std::ranges::all_of(lines, is_magnetic);
     for (Line& line : lines) {
@@ -120,6 +128,61 @@ Panel modes_panel(const HistorySource& source) {
     return panel_of(source, "amplitude",
                     unit_of(source.layout, only_magnetic ? &UnitNames::magnetic : &UnitNames::electric),
                     std::move(lines));
+}
+
+Panel balance_panel(const HistorySource& source) {
+    const std::map<std::string, std::string> names{
+        {"total_energy", "gain in the box"}, {"energy_in", "in"}, {"energy_out", "out"}, {"energy_error", "error"}};
+    std::vector<Line> lines =
+        read_lines(source, [&](const std::string& column) { return names.contains(column) ? names.at(column) : ""; });
+    std::vector<double>& gain = lines.front().y;
+    for (const double first = gain.empty() ? 0 : gain[0]; double& energy : gain) energy -= first;
+    colour_in_turn(lines);
+    return panel_of(source, "energy", unit_of(source.layout, &UnitNames::energy), std::move(lines), false);
+}
+
+/// Of the columns with that prefix, those in the first one's unit.
+std::optional<Panel> columns_panel(const HistorySource& source, const std::string& prefix) {
+    const auto matches = [&](const std::string& column) {
+        return column == prefix || column.starts_with(prefix + '.');
+    };
+    const auto first = std::ranges::find_if(source.columns, matches, &Column::name);
+    if (first == source.columns.end()) return std::nullopt;
+    std::vector<Line> lines = read_lines(source, [&](const std::string& column) {
+        if (!matches(column) || std::ranges::find(source.columns, column, &Column::name)->unit != first->unit)
+            return std::string();
+        return plots::verbatim(column == prefix ? column : column.substr(prefix.size() + 1));
+    });
+    keep_strongest(lines);
+    colour_in_turn(lines);
+    return panel_of(source, plots::verbatim(prefix), plotted_unit(source.layout, first->unit), std::move(lines), false);
+}
+
+}  // namespace
+
+HistorySource history_of(const PlasmaReader& run) {
+    return {run.layout(), run.columns(), run.layout().dt * (double(run.rows()) - 1),
+            std::bind_front(&PlasmaReader::read, &run)};
+}
+
+std::vector<std::string> history_plot_names(std::span<const Column> columns) {
+    std::vector<std::string> names{"energy"};
+    for (const Column& column : columns) {
+        std::string name = !mode_name(column.name).empty() ? "modes" : column.name == "energy_error" ? "balance" : "";
+        for (const char* group : {"number.", "probe.", "track."}) {
+            if (column.name.starts_with(group)) name = column.name.substr(0, column.name.rfind('.'));
+        }
+        if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(name);
+    }
+    return names;
+}
+
+std::optional<Panel> history_panel(const HistorySource& source, const std::string& name) {
+    if (name == "energy") return energy_panel(source);
+    if (name == "modes") return modes_panel(source);
+    if (name == "balance" && std::ranges::count(source.columns, "energy_error", &Column::name) > 0)
+        return balance_panel(source);
+    return columns_panel(source, name);
 }
 
 }  // namespace trine::engine

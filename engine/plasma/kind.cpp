@@ -6,6 +6,7 @@
 #include "engine/output/json.h"
 #include "engine/output/output_folder.h"
 #include "engine/output/provenance.h"
+#include "engine/plasma/deck_files.h"
 #include "engine/plasma/description.h"
 #include "engine/plasma/history_export.h"
 #include "engine/plasma/plasma_pictures.h"
@@ -77,7 +78,7 @@ public:
 
     [[nodiscard]] Json describe_file(const fs::path& file, const FileType& /*type*/,
                                      const std::vector<std::string>& assignments) const override {
-        const Deck deck = particles::read_deck(file, assignments);
+        const Deck deck = load_plasma_deck(file, assignments);
         const ResourceEstimate estimate = particles::estimate_resources(deck);
         Json json = {{"kind", "plasma deck"}};
         json.update(settings_of(deck));
@@ -109,7 +110,7 @@ public:
 
     void run(const RunRequest& request, Ranks& ranks, Console& console) const override {
         const std::vector<std::string> overrides = request.deck_overrides("plasma.seed");
-        Deck deck = particles::read_deck(request.deck(), overrides);
+        Deck deck = load_plasma_deck(request.deck(), overrides, request.original.get());
         const Json given = values_of(deck.text, overrides, {});
         require_agreement(ranks, "another deck", [&] { return to_text(given); });
         // The default interval depends on the length, and must not change when a run is made longer.

@@ -27,7 +27,12 @@ struct Record {
 constexpr Dimension length{1};
 constexpr double half_a_step_old = -0.5;
 
-Record field_record(const std::string& name, const particles::Units& units) {
+Record field_record(const std::string& name, const Deck& deck) {
+    const particles::Units units = deck.units_in_si();
+    if (name == "phi") return {{2, 1, -3, -1}, units.potential()};
+    if (name.ends_with("_density")) return {{-3}, units.density};
+    if (name.ends_with("_temperature")) return {{2, 1, -2}, deck.si ? si::e : units.energy()};
+    if (name.ends_with("_j")) return {{-2, 0, 0, 1}, units.current()};
     if (name == "E") return {{1, 1, -3, -1}, units.electric()};
     if (name == "B") return {{0, 1, -2, -1}, units.magnetic()};
     if (name == "j") return {{-2, 0, 0, 1}, units.current(), half_a_step_old};
@@ -105,6 +110,8 @@ public:
             write_species(iteration.create_group("particles/" + name),
                           *std::ranges::find(deck_.species, name, &particles::Species::name), snapshot_.particles[i]);
         }
+        for (std::size_t i = 0; i < snapshot_.histograms.size(); ++i)
+            write_histogram(iteration, deck_.output.histograms[i], snapshot_.histograms[i]);
     }
 
 private:
@@ -149,7 +156,7 @@ private:
 
     void write_field(const Object& iteration, const std::string& name,
                      const std::vector<PlasmaField>& components) const {
-        const Record record = field_record(name, units_);
+        const Record record = field_record(name, deck_);
         const std::string path = "meshes/" + name;
         const bool is_scalar = components.size() == 1;
         const Object mesh =
@@ -178,6 +185,23 @@ private:
         Object dataset = store_field(parent, name, slowest_first(cells), cell_values(field, deck_), record.unit_si);
         dataset.set_numbers("position", slowest_first(stagger));
         return dataset;
+    }
+
+    /// openPMD has no histograms, and its readers pass over this group. The attributes are named as a mesh's are.
+    void write_histogram(const Object& iteration, const particles::Histogram& histogram,
+                         const PlasmaField& binned) const {
+        std::vector<std::string> labels;
+        std::vector<double> lower;
+        for (const particles::HistogramAxis& axis : histogram.axes)
+            labels.push_back(axis.text), lower.push_back(axis.lower);
+        const Object dataset = iteration.create_dataset<double>(
+            "histograms/" + histogram.name, slowest_first(hdf5::Shape(binned.points.begin(), binned.points.end())));
+        dataset.write(binned.values);
+        dataset.set_ascii("species", deck_.species[histogram.species].name);
+        dataset.set_ascii("axisLabels", slowest_first(labels));
+        dataset.set_numbers("gridSpacing", slowest_first(binned.spacing));
+        dataset.set_numbers("gridGlobalOffset", slowest_first(lower));
+        dataset.set_numbers("position", std::vector(lower.size(), 0.5));
     }
 
     void describe_particles(const Object& object, const Record& record, bool macro_weighted = false) const {

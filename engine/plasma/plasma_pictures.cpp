@@ -16,6 +16,12 @@ Names field_names(const PlasmaReader& run) {
     return names;
 }
 
+Names histogram_names(const PlasmaReader& run) {
+    Names names;
+    for (const auto& histogram : run.layout().histograms) names.push_back(histogram.first);
+    return names;
+}
+
 Names coordinate_names(const PlasmaReader& run) {
     Names names(axis_names.begin(), axis_names.begin() + std::ssize(run.layout().cells));
     names.insert(names.end(), {"ux", "uy", "uz"});
@@ -45,7 +51,8 @@ bool are_among(const Names& names, const Names& known) {
 
 InputError no_such_panel(const PlasmaReader& run, const std::string& name) {
     Names known = field_names(run);
-    known.insert(known.end(), {"energy", "modes"});
+    for (const Names& more : {histogram_names(run), history_plot_names(run.columns())})
+        known.insert(known.end(), more.begin(), more.end());
     for (const std::string& species : run.layout().particles) known.push_back(species + ":A:B");
     const std::string coordinates =
         fmt::format(", where A and B are two of {}", fmt::join(coordinate_names(run), ", "));
@@ -54,9 +61,9 @@ InputError no_such_panel(const PlasmaReader& run, const std::string& name) {
 }
 
 Panel make_panel(const PlasmaReader& run, const std::string& name, Steps steps) {
-    if (name == "energy") return energy_panel(run);
-    if (name == "modes") return modes_panel(run);
-    if (are_among({name}, field_names(run))) return field_panel(run, name, steps);
+    if (are_among({name}, field_names(run)) || run.layout().histograms.contains(name))
+        return field_panel(run, name, steps);
+    if (std::optional<Panel> history = history_panel(history_of(run), name)) return std::move(*history);
     const Names parts = split(name, ':'), species = split(parts[0], '+');
     if (parts.size() == 3 && are_among(species, run.layout().particles) &&
         are_among({parts[1], parts[2]}, coordinate_names(run))) {
@@ -108,13 +115,21 @@ void PlasmaPictures::add_pages(FigureSet& set, std::string_view prefix, const st
 }
 
 void PlasmaPictures::plan_default_pictures(const PictureFiles& files) {
-    const std::vector<const Panel*> fields = non_blank_panels(field_names(run_)),
+    Names of_plasma = field_names(run_), of_species = of_plasma, histories = history_plot_names(run_.columns());
+    const auto is_moment = [](const std::string& name) { return name.find('_') != name.npos; };
+    std::erase_if(of_plasma, is_moment);
+    std::erase_if(of_species, std::not_fn(is_moment));
+    std::erase_if(histories,
+                  [](const std::string& name) { return name.starts_with("track.") || name.starts_with("probe."); });
+    const std::vector<const Panel*> fields = non_blank_panels(of_plasma),
                                     phase = non_blank_panels(default_phase_names(run_));
     if (!files.folder.empty()) {
         FigureSet& set = add_set(files.without_video());
         add_pages(set, "fields", fields);
         add_pages(set, "phase", phase);
-        const std::vector<const Panel*> history = non_blank_panels({"energy", "modes"});
+        add_pages(set, "species", non_blank_panels(of_species));
+        add_pages(set, "histograms", non_blank_panels(histogram_names(run_)));
+        const std::vector<const Panel*> history = non_blank_panels(histories);
         if (!history.empty()) set.pages.push_back({"history", [=, this] { return figure(history, {}); }});
     }
     if (files.video.file.empty()) return;

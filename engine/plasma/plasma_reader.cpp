@@ -9,13 +9,16 @@ namespace fs = std::filesystem;
 
 namespace {
 
-std::vector<std::vector<std::string>> group_alike(const Json& all, const std::vector<std::string>& wanted) {
+std::vector<std::vector<std::string>> group_alike(const Json& all, const Json& peak_densities,
+                                                  const std::vector<std::string>& wanted) {
     std::vector<Json> traits;
     std::vector<std::vector<std::string>> kinds;
-    for (const Json& species : all) {
+    for (std::size_t s = 0; s < all.size(); ++s) {
+        const Json &species = all.at(s), peak = s < peak_densities.size() ? peak_densities.at(s) : Json();
         const std::string name = species.at("name");
         if (std::ranges::count(wanted, name) == 0) continue;
-        const Json own = species.at("tracer") ? Json(name) : Json::array({species.at("charge"), species.at("mass")});
+        const Json own =
+            species.at("tracer") ? Json(name) : Json::array({species.at("charge"), species.at("mass"), peak});
         const auto kind = std::size_t(std::ranges::find(traits, own) - traits.begin());
         if (kind == kinds.size()) {
             traits.push_back(own);
@@ -50,7 +53,11 @@ void PlasmaReader::read_layout() {
     const Json& settings = run_.settings();
     layout_ = {settings.at("units") == "SI", settings.at("dt"), read_counts<int>(settings.at("cells")),
                settings.at("output_fields"), settings.at("output_particles")};
-    layout_.kinds = group_alike(settings.at("species"), layout_.particles);
+    layout_.kinds = group_alike(settings.at("species"), manifest().value("peak_densities", Json()), layout_.particles);
+    for (const Json& histogram : settings.value("histograms", Json::array())) {
+        const std::size_t axes = (layout_.histograms[histogram.at("name")] = histogram.at("axes")).size();
+        if (axes != 1 && axes != 2) throw make_error("a histogram has {} axes", axes);
+    }
     for (const Json& column : manifest().at("history"))
         columns_.push_back({column.at("name"), column.at("unit"), column.at("unit_si")});
     const std::vector<int>& cells = layout_.cells;

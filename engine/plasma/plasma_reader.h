@@ -1,6 +1,8 @@
 // Reads a plasma's run, which may be in progress, or have been killed.
 #pragma once
 
+#include <map>
+
 #include "engine/output/stored_run.h"
 #include "engine/plasma/history.h"
 #include "engine/plasma/plasma_files.h"
@@ -16,9 +18,10 @@ public:
         double dt = 0;
         std::vector<int> cells;                      ///< [axis]
         std::vector<std::string> fields, particles;  ///< that the snapshots hold
-        /// Those species, grouped by charge and mass, so that the beams of one plasma are plotted together. Each tracer
-        /// species is its own group.
+        /// Those species, grouped by charge, mass and peak density, so that the equal beams of one plasma are plotted
+        /// together. Each tracer species is its own group.
         std::vector<std::vector<std::string>> kinds;
+        std::map<std::string, std::vector<std::string>> histograms;  ///< the formulas of each one's axes
     };
 
     /// Throws InputError if the folder is not a plasma's run, or lacks a part of its history.

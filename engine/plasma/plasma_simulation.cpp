@@ -51,11 +51,13 @@ Json PlasmaSimulation::manifest() {
     Json history = Json::array();
     for (const Column& column : history_columns(*deck_))
         history.push_back({{"name", column.name}, {"unit", column.unit}, {"unit_si", column.unit_si}});
+    Json inputs = values_of(deck_->text, deck_->settings, {"time.steps", "time.end", "output.every"});
+    for (const auto& [key, file] : deck_->files) inputs["files"][key] = Checksum().add_file(file).text();
     return {{"settings", settings},
             {"warnings", solver().estimate().warnings},
             {"peak_densities", solver().estimate().peak_density},
             {"history", history},
-            {"inputs", values_of(deck_->text, deck_->settings, {"time.steps", "time.end", "output.every"})}};
+            {"inputs", inputs}};
 }
 
 std::unique_ptr<Recorder> PlasmaSimulation::make_recorder(OutputFolder& output) {

@@ -26,7 +26,9 @@ public:
 
     [[nodiscard]] const RunFormat& format() const override { return plasma_format; }
     [[nodiscard]] Json manifest() override;
-    [[nodiscard]] KeptInputs take_kept_inputs() override { return {.texts = {{deck_file, deck_->text}}}; }
+    [[nodiscard]] KeptInputs take_kept_inputs() override {
+        return {.texts = {{deck_file, deck_->text}}, .large = deck_->files};
+    }
     [[nodiscard]] std::unique_ptr<Recorder> make_recorder(OutputFolder& output) override;
 
     /// Throws Error after a reset that failed.

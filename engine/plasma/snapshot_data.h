@@ -11,6 +11,7 @@ struct SnapshotData {
     double window_offset = 0;                      ///< how far the moving window has moved
     std::vector<std::vector<PlasmaField>> fields;  ///< [the output's field][component]
     std::vector<PlasmaParticles> particles;        ///< [the output's species]
+    std::vector<PlasmaField> histograms;
 };
 
 inline SnapshotData download_snapshot(particles::Simulation& simulation) {
@@ -21,6 +22,7 @@ inline SnapshotData download_snapshot(particles::Simulation& simulation) {
         for (const std::string& component : components_of(name)) field.push_back(simulation.field(component));
     }
     for (const std::string& name : output.particles) snapshot.particles.push_back(simulation.particles(name));
+    for (const particles::Histogram& one : output.histograms) snapshot.histograms.push_back(simulation.field(one.name));
     return snapshot;
 }
 

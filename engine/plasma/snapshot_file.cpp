@@ -62,18 +62,21 @@ void cut(PlasmaField& field, const Plane& plane) {
 }
 
 SnapshotFile::SnapshotFile(const PlasmaReader& run, std::uint64_t step)
-    : path_(run.folder() / snapshot_files.name(step)),
-      dimensions_(run.layout().cells.size()),
-      iteration_(open_iteration(run, step)) {}
+    : path_(run.folder() / snapshot_files.name(step)), layout_(run.layout()), iteration_(open_iteration(run, step)) {}
 
 SnapshotFile::Field SnapshotFile::field(const std::string& component, const Plane& plane) const {
     return reading(path_, [&] {
-        if (component == "rho") {
-            const hdf5::Object dataset = iteration_.open_dataset("meshes/rho");
-            return read_field(dataset, dataset, dimensions_, plane);
+        const auto histogram = layout_.histograms.find(component);
+        if (histogram != layout_.histograms.end()) {
+            const hdf5::Object dataset = iteration_.open_dataset("histograms/" + component);
+            return read_field(dataset, dataset, histogram->second.size(), plane);
         }
-        const hdf5::Object mesh = iteration_.open_group("meshes/" + component.substr(0, 1));
-        return read_field(mesh, mesh.open_dataset(component.substr(1)), dimensions_, plane);
+        if (is_scalar_field(component)) {
+            const hdf5::Object dataset = iteration_.open_dataset("meshes/" + component);
+            return read_field(dataset, dataset, layout_.cells.size(), plane);
+        }
+        const hdf5::Object mesh = iteration_.open_group("meshes/" + component.substr(0, component.size() - 1));
+        return read_field(mesh, mesh.open_dataset({component.back()}), layout_.cells.size(), plane);
     });
 }
 

@@ -18,7 +18,7 @@ struct Plane {
 /// Reduces a 3D field to that plane. Other fields are unchanged.
 void cut(PlasmaField& field, const Plane& plane);
 
-/// Each function throws InputError, naming the file, if it is damaged.
+/// Each function throws InputError, naming the file, if it is damaged. It must not outlive the reader.
 class SnapshotFile {
 public:
     struct Field : PlasmaField {
@@ -27,7 +27,7 @@ public:
 
     SnapshotFile(const PlasmaReader& run, std::uint64_t step);
 
-    /// A component, such as "Ex" or "rho". Of a 3D field, it reads just one plane.
+    /// A component, such as "Ex" or "rho", or a histogram. Of a 3D field, it reads just one plane.
     [[nodiscard]] Field field(const std::string& component, const Plane& plane = {}) const;
 
     [[nodiscard]] std::int64_t count(const std::string& species) const;
@@ -39,7 +39,7 @@ public:
 
 private:
     std::filesystem::path path_;
-    std::size_t dimensions_;
+    const PlasmaReader::PlasmaLayout& layout_;
     hdf5::Object iteration_;
 };
 

@@ -1,5 +1,6 @@
 #include "trine/plasma.h"
 
+#include "particles/pic/diagnostics/ledger_entries.h"
 #include "particles/pic/simulation.h"
 
 namespace trine {
@@ -24,6 +25,12 @@ std::vector<std::string> PlasmaDeck::species() const {
 std::vector<std::string> PlasmaDeck::modes() const {
     std::vector<std::string> names;
     for (const particles::Mode& mode : deck_->output.modes) names.push_back(mode.name);
+    return names;
+}
+
+std::vector<std::string> PlasmaDeck::diagnostics() const {
+    std::vector<std::string> names;
+    for (const particles::LedgerEntry& entry : particles::ledger_entries(*deck_)) names.push_back(entry.name);
     return names;
 }
 

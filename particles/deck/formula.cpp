@@ -13,7 +13,7 @@
 namespace trine::particles {
 namespace {
 
-constexpr std::array<std::string_view, 3> coordinates{"x", "y", "z"};
+constexpr std::array<std::string_view, 3> coordinate_names{"x", "y", "z"};
 constexpr std::size_t longest_formula = 16'000;  // muParser's own limit is a little higher
 
 // Our own lists, because muParser's vary with its version, and so does the base of its `log`.
@@ -46,20 +46,22 @@ bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z')
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_in_name(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
 
-void check_name(const std::string& name, const Constants& constants, std::string_view variables,
+void check_name(const std::string& name, const Constants& constants, const std::vector<std::string>& variables,
                 const std::string& source) {
-    std::vector<std::string_view> known;
-    for (const char& letter : variables) known.emplace_back(&letter, 1);
+    std::vector<std::string_view> known(variables.begin(), variables.end());
+    if (contains(known, name) && constants.contains(name))
+        throw input_error("{} uses '{}', which is a variable there, and also a constant; rename that", source, name);
     for (const auto& constant : constants) known.emplace_back(constant.first);
     for (std::string_view function : function_names()) known.push_back(function);
     if (contains(known, name)) return;
 
-    if (!contains(coordinates, name)) {
+    if (!contains(coordinate_names, name) && name != "t") {
         throw input_error("{} uses '{}', which is not a constant or a function. The nearest is '{}'", source, name,
                           nearest_word(name, known));
     }
     if (variables.empty()) throw input_error("{} is one number, and so cannot depend on {}", source, name);
-    if (variables == "r") throw input_error("{} uses {}, and may depend only on r", source, name);
+    if (variables[0] != "x" || variables.back().size() > 1 || variables.back() == "t" || name == "t")
+        throw input_error("{} uses {}, and may depend only on {}", source, name, fmt::join(variables, ", "));
     throw input_error("{} uses {}, and a {}D grid has only {}", source, name, variables.size(),
                       fmt::join(variables, " and "));
 }
@@ -83,40 +85,51 @@ std::string with_carets(std::string text) {
 
 }  // namespace
 
-/// It cannot be copied, because muParser holds the address of `point`.
+/// It cannot be copied, because muParser holds the addresses of its values.
 struct Formula::Parser {
-    Parser(std::string formula, Constants values, std::string_view letters)
-        : text(std::move(formula)), constants(std::move(values)), variables(letters) {
+    Parser(std::string formula, Constants values, std::vector<std::string> names)
+        : text(std::move(formula)), constants(std::move(values)), variables(std::move(names)) {
         parser.ClearConst();
         parser.ClearFun();
         for (const auto& function : unary_functions) parser.DefineFun(function.name, function.call);
         for (const auto& function : binary_functions) parser.DefineFun(function.name, function.call);
         for (const auto& [name, value] : constants) parser.DefineConst(name, value);
-        for (std::size_t axis = 0; axis < variables.size(); ++axis) parser.DefineVar({variables[axis]}, &point[axis]);
+        for (const std::string& name : variables) parser.DefineVar(name, &value_of(name));
         // The optimiser cuts the operands of && and || to integers, and so takes 0.5 as false.
         parser.EnableOptimizer(text.find_first_of("&|") == std::string::npos);
         parser.SetExpr(text);
     }
     Parser(const Parser&) = delete;
 
+    double& value_of(std::string_view name) {
+        if (name == "t") return arguments.t;
+        if (name == "energy") return arguments.energy;
+        return name == "r" ? point[0] : (name[0] == 'u' ? arguments.u : point).at(name.back() - 'x');
+    }
+
     std::string text;
     Constants constants;
-    std::string variables;
+    std::vector<std::string> variables;
     Point point{};
+    Arguments arguments;
     mu::Parser parser;
 };
 
 Formula::Formula(double value, std::string source) : value_(value), source_(std::move(source)) {}
 
-Formula::Formula(const std::string& text, const Constants& constants, std::string_view variables, std::string source)
+Formula::Formula(const std::string& text, const Constants& constants, std::string_view coordinates, std::string source,
+                 std::initializer_list<std::string_view> arguments)
     : source_(std::move(source)) {
+    std::vector<std::string> variables;
+    for (const char letter : coordinates) variables.push_back({letter});
+    variables.insert(variables.end(), arguments.begin(), arguments.end());
     if (text.size() > longest_formula) throw input_error("{} may have {} characters", source_, longest_formula);
     Constants used;
     bool varies = false;
     for (const std::string& name : names_in(text)) {
         check_name(name, constants, variables, source_);
         if (constants.contains(name)) used[name] = constants.at(name);
-        varies |= name.size() == 1 && variables.find(name) != variables.npos;
+        varies |= std::ranges::count(variables, name) > 0;
     }
     if (assigns(text)) throw input_error("{} has '=' in its formula; to compare, write '=='", source_);
     try {
@@ -148,15 +161,20 @@ Formula::~Formula() = default;
 
 std::optional<double> Formula::constant() const { return parser_ ? std::nullopt : std::optional(value_); }
 
-double Formula::operator()(const Point& point) const {
+bool Formula::uses(std::string_view variable) const {
+    return parser_ && std::ranges::count(parser_->variables, variable) > 0 &&
+           std::ranges::count(names_in(parser_->text), variable) > 0;
+}
+
+double Formula::operator()(const Point& point, const Arguments& arguments) const {
     if (!parser_) return value_;
     parser_->point = point;
+    parser_->arguments = arguments;
     const double value = parser_->parser.Eval();
     if (std::isfinite(value)) return value;
     std::vector<std::string> where;
-    for (std::size_t axis = 0; axis < parser_->variables.size(); ++axis) {
-        where.push_back(fmt::format("{} = {:g}", parser_->variables[axis], point[axis]));
-    }
+    for (const std::string& name : parser_->variables)
+        where.push_back(fmt::format("{} = {:g}", name, parser_->value_of(name)));
     throw input_error("{} is not finite at {}", source_, fmt::join(where, ", "));
 }
 
@@ -172,7 +190,7 @@ std::vector<std::string> names_in(std::string_view text) {
     return names;
 }
 
-bool is_reserved(std::string_view name) { return contains(coordinates, name) || contains(function_names(), name); }
+bool is_reserved(std::string_view name) { return contains(coordinate_names, name) || contains(function_names(), name); }
 
 bool is_name(std::string_view text) {
     return !text.empty() && is_letter(text[0]) && std::ranges::all_of(text, is_in_name);

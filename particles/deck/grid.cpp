@@ -92,6 +92,25 @@ void check_size(const Section& grid, const Deck& deck) {
 
 }  // namespace
 
+Wall read_wall(const Value& value, const Deck& deck) {
+    static constexpr std::array<std::string_view, Wall::count> names{"x_lower", "x_upper", "y_lower",
+                                                                     "y_upper", "z_lower", "z_upper"};
+    const Wall wall = Wall::at(value.index_in(std::span(names).first(2 * deck.dimensions)));
+    if (!deck.axes[wall.axis].periodic()) return wall;
+    throw value.error("is no wall, since {} is periodic; see grid.fields", axis_names[wall.axis]);
+}
+
+Point read_point_in_box(const Value& value, const Deck& deck) {
+    const Point point = value.point(deck.dimensions);
+    for (int a = 0; a < deck.dimensions; ++a) {
+        const Axis& axis = deck.axes[a];
+        if (point[a] >= axis.lower && point[a] <= axis.upper) continue;
+        throw value.error("has {} = {:g}, outside the box, which runs from {:g} to {:g}", axis_names[a], point[a],
+                          axis.lower, axis.upper);
+    }
+    return point;
+}
+
 void read_window(Section& root, Deck& deck) {
     if (deck.solver == Solver::electrostatic) root.refuse("window", only_electromagnetic);
     if (!root.find("window")) return;

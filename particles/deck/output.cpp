@@ -25,12 +25,31 @@ std::vector<std::string> read_names(const Value& value, std::span<const std::str
 std::vector<std::string> read_field_names(Section& output, bool has_light) {
     const std::optional<Value> value = output.find("fields");
     if (!value) return has_light ? std::vector<std::string>{"E", "B", "rho"} : std::vector<std::string>{"E", "rho"};
-    std::vector<std::string> names = read_names(*value, Words{"E", "B", "j", "rho"});
+    std::vector<std::string> names = read_names(*value, Words{"E", "B", "j", "rho", "phi"});
     for (const std::string& name : names) {
         if (!has_light && (name == "B" || name == "j"))
             throw value->error("names {}, which {}", name, only_electromagnetic);
+        if (has_light && name == "phi") throw value->error("names phi, which is only for the electrostatic solver");
     }
     return names;
+}
+
+/// Adds a field for each moment of each species.
+void read_moments(Section& output, Deck& deck) {
+    const std::optional<Value> value = output.find("moments");
+    if (!value) return output.refuse("average", "is only for moments");
+    for (const std::string& moment : read_names(*value, Words{"density", "j", "temperature"})) {
+        for (const Species& species : deck.species) {
+            if (species.positions.empty()) deck.output.fields.push_back(species.name + '_' + moment);
+        }
+    }
+    Section average = output.section("average", {"steps", "stride"});
+    if (!output.find("average")) return;
+    deck.output.average_steps = average.need("steps", "how many to average, up to a snapshot").whole(1, INT64_MAX);
+    if (deck.output.average_steps > deck.output.every)
+        throw average.error("steps", fmt::format("must be at most the {} between snapshots", deck.output.every));
+    if (const auto stride = average.find("stride"))
+        deck.output.average_stride = stride->whole(1, deck.output.average_steps);
 }
 
 std::vector<std::string> read_species_names(Section& output, const Deck& deck) {
@@ -72,12 +91,26 @@ std::vector<Mode> read_modes(Section& output, const Deck& deck) {
 
 }  // namespace
 
+std::optional<MomentField> Deck::find_moment(std::string_view name) const {
+    const std::size_t split = name.rfind('_');
+    const auto owner = std::ranges::find(species, name.substr(0, split), &Species::name);
+    if (split == name.npos || owner == species.end()) return std::nullopt;
+    const int index = int(owner - species.begin());
+    const std::string_view moment = name.substr(split + 1);
+    if (moment == "density") return {{index, Moment::density}};
+    if (moment == "temperature") return {{index, Moment::temperature}};
+    if (moment == "jx" || moment == "jy" || moment == "jz") return {{index, Moment::current, moment[1] - 'x'}};
+    return std::nullopt;
+}
+
 void read_output(Section& root, Deck& deck) {
-    Section output = root.section("output", {"every", "fields", "particles", "modes"});
+    Section output = root.section(
+        "output", {"every", "fields", "particles", "modes", "moments", "average", "probes", "tracks", "balance"});
     const std::optional<Value> every = output.find("every");
     deck.output.every = every ? every->whole(1, std::numeric_limits<std::int64_t>::max())
                               : std::max<std::int64_t>(1, divide_up(deck.steps, default_snapshots));
     deck.output.fields = read_field_names(output, deck.solver == Solver::electromagnetic);
+    read_moments(output, deck);
     deck.output.particles = read_species_names(output, deck);
     deck.output.modes = read_modes(output, deck);
 }

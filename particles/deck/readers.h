@@ -20,11 +20,32 @@ void read_background(Section& root, Deck& deck);
 void read_time(Section& root, Deck& deck);
 /// The number of steps, from the key `steps` or `end`.
 std::int64_t read_steps(Section& time, double dt, std::int64_t most);
-void read_species(Section& root, Deck& deck);
+void read_species(Section& root, Deck& deck, const DeckFiles& files);
+/// Adds a species for each higher charge state.
+void read_ionisation(Section& root, Deck& deck);
+void read_injections(Section& root, Deck& deck);
+void read_collisions(Section& root, Deck& deck, const DeckFiles& files);
+/// Throws for a species that neither starts with particles nor gains any.
+void require_particles(Section& root, const Deck& deck);
 /// Sets `stream_axis`, and the filter that goes with it.
 void find_stream(Section& root, Deck& deck);
 void read_fields(Section& root, Deck& deck);
 void read_lasers(Section& root, Deck& deck);
 void read_output(Section& root, Deck& deck);
+void read_diagnostics(Section& root, Deck& deck);
+
+// Parts of several tables.
+Wall read_wall(const Value& value, const Deck& deck);
+/// A point in the box, or on its surface.
+Point read_point_in_box(const Value& value, const Deck& deck);
+/// The index of the species that the value names.
+int read_species_name(const Value& value, const Deck& deck);
+/// The keys `drift`, and `thermal` or `temperature`, for particles of that mass.
+MomentumDistribution read_momenta(Section& section, const Deck& deck, double mass);
+double read_mass(const Value& value);
+/// The keys `bunch` or `openpmd` of a species, if it has one.
+std::optional<Bunch> read_bunch(Section& section, const Species& species, const DeckFiles& files, Deck& deck);
+/// Finds the file that the value of that key names, and notes it in the deck.
+std::filesystem::path find_file(const Value& value, const std::string& key, const DeckFiles& files, Deck& deck);
 
 }  // namespace trine::particles

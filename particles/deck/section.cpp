@@ -40,18 +40,30 @@ std::int64_t Value::whole(std::int64_t least, std::int64_t most) const {
     throw error("must be a whole number from {} to {}, and is {}", least, most, value);
 }
 
-Formula Value::formula(std::string_view variables) const {
-    if (node_->is_string()) return {text(), *constants_, variables, place_};
+Formula Value::not_negative(int dimensions, Words arguments) const {
+    const Formula formula = profile(dimensions, arguments);
+    if (formula.constant().value_or(0) < 0) throw error("must not be negative, and is {:g}", *formula.constant());
+    return formula;
+}
+
+Formula Value::formula(std::string_view coordinates, Words arguments) const {
+    if (node_->is_string()) return {text(), *constants_, coordinates, place_, arguments};
     if (!node_->is_number()) throw error("must be a number, or a formula in quotes");
     const double value = node_->is_integer() ? double(node_->as_integer()->get()) : node_->as_floating_point()->get();
     if (!std::isfinite(value)) throw error("must be finite, and is {}", value);
     return {value, place_};
 }
 
-std::array<Formula, 3> Value::profiles(int dimensions) const {
+std::array<Formula, 3> Value::profiles(int dimensions, Words arguments) const {
     const std::vector<Value> parts = items();
     if (parts.size() != 3) throw error("must have three components, as in [x, y, z], and has {}", parts.size());
-    return {parts[0].profile(dimensions), parts[1].profile(dimensions), parts[2].profile(dimensions)};
+    return {parts[0].profile(dimensions, arguments), parts[1].profile(dimensions, arguments),
+            parts[2].profile(dimensions, arguments)};
+}
+
+Point Value::vector() const {
+    const auto [x, y, z] = profiles(0);
+    return {x({}), y({}), z({})};
 }
 
 Point Value::point(int dimensions) const {
@@ -84,6 +96,19 @@ Section Section::section(std::string_view key, Words known) {
     Section inner = section(key);
     inner.table_.allow_only(known);
     return inner;
+}
+
+Section Section::named_section(const std::string& name, std::string_view example, Words known) {
+    require_name(name);
+    if (!is_table(name)) throw error(name, fmt::format("must be a table: {}", example));
+    return section(name, known);
+}
+
+void Section::require_name(const std::string& name) const {
+    constexpr std::size_t longest = 64;
+    if (is_name(name) && name.size() <= longest) return;
+    throw error(name,
+                fmt::format("must be named by a letter, then letters, digits and '_', at most {} in all", longest));
 }
 
 std::optional<Value> Section::find(std::string_view key) {

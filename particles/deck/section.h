@@ -19,10 +19,17 @@ public:
     [[nodiscard]] double number(double least, double most, std::string_view unit = "") const;
     [[nodiscard]] double positive() const;
     [[nodiscard]] std::int64_t whole(std::int64_t least, std::int64_t most) const;
-    [[nodiscard]] Formula profile(int dimensions) const { return formula(grid_variables(dimensions)); }
-    [[nodiscard]] Formula radial_profile() const { return formula("r"); }
+    /// `arguments` are the variables that it may use beside the coordinates.
+    [[nodiscard]] Formula profile(int dimensions, Words arguments = {}) const {
+        return formula(grid_variables(dimensions), arguments);
+    }
+    /// A profile that varies is checked where it is sampled.
+    [[nodiscard]] Formula not_negative(int dimensions, Words arguments = {}) const;
+    [[nodiscard]] Formula radial_profile() const { return formula("r", {}); }
+    [[nodiscard]] Formula waveform() const { return profile(0, {"t"}); }
     /// The x, y and z components of a vector.
-    [[nodiscard]] std::array<Formula, 3> profiles(int dimensions) const;
+    [[nodiscard]] std::array<Formula, 3> profiles(int dimensions, Words arguments = {}) const;
+    [[nodiscard]] Point vector() const;
     [[nodiscard]] Point point(int dimensions) const;
     /// Empty unless it is a string.
     [[nodiscard]] std::string text() const { return node_->value_or(std::string()); }
@@ -46,7 +53,7 @@ public:
     }
 
 private:
-    [[nodiscard]] Formula formula(std::string_view variables) const;
+    [[nodiscard]] Formula formula(std::string_view coordinates, Words arguments) const;
 
     const toml::node* node_;
     std::string place_;
@@ -61,6 +68,11 @@ public:
     Section section(std::string_view key) { return {table_.table(key), constants_}; }
     /// A table that may have only these keys.
     Section section(std::string_view key, Words known);
+
+    /// The same, if `name` is the user's for one of several such tables, as in [species.electrons].
+    Section named_section(const std::string& name, std::string_view example, Words known);
+    /// Throws unless a key that the user chose could name a column or a dataset.
+    void require_name(const std::string& name) const;
 
     /// In the file's order.
     [[nodiscard]] std::vector<std::string> keys() const { return table_.keys(); }

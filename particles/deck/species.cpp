@@ -4,18 +4,10 @@
 namespace trine::particles {
 namespace {
 
-constexpr std::size_t longest_name = 64;
 constexpr std::int64_t max_per_cell = 1 << 24;
 // These limits also catch a charge given in coulombs, or a mass in kilograms.
 constexpr double min_charge = 1e-9, max_charge = 1e9, min_mass = 1e-9, max_mass = 1e24;
 constexpr double max_u = 1e7;  // and this catches most speeds given in m/s
-
-/// A profile that varies is checked where it is sampled.
-Formula not_negative(const Value& value, int dimensions) {
-    const Formula profile = value.profile(dimensions);
-    if (profile.constant().value_or(0) < 0) throw value.error("must not be negative, and is {:g}", *profile.constant());
-    return profile;
-}
 
 void check_u(const std::array<Formula, 3>& components) {
     for (const Formula& u : components) {
@@ -34,25 +26,25 @@ double read_charge(const Value& value) {
 
 /// The spread of u is sqrt(T / m c^2).
 Formula spread_at(const Value& temperature, double rest_energy, const Constants& constants, int dimensions) {
-    const std::optional<double> uniform = not_negative(temperature, dimensions).constant();
+    const std::optional<double> uniform = temperature.not_negative(dimensions).constant();
     if (uniform) return {std::sqrt(*uniform / rest_energy), temperature.place()};
     return {fmt::format("sqrt(({})/{})", temperature.text(), rest_energy), constants, grid_variables(dimensions),
             temperature.place() + "'s square root"};
 }
 
-void read_spread(Section& section, const Deck& deck, Species& species) {
+void read_spread(Section& section, const Deck& deck, double mass, MomentumDistribution& momenta) {
     const auto [thermal, temperature] = section.either("thermal", "temperature");
     if (!thermal && !temperature) return;
-    species.has_temperature = !thermal;
+    momenta.has_temperature = !thermal;
     const Value& given = thermal ? *thermal : *temperature;
     const std::vector<Value> items = given.items();
     if (items.size() != 1 && items.size() != 3)
         throw given.error("must have one or three entries, and has {}", items.size());
 
-    const double rest_energy = species.mass * (deck.si ? si::electron_mass * si::c * si::c / si::e : 1);
+    const double rest_energy = mass * (deck.si ? si::electron_mass * si::c * si::c / si::e : 1);
     for (std::size_t component = 0; component < 3; ++component) {
         const Value& item = items[component % items.size()];
-        species.thermal[component] = thermal ? not_negative(item, deck.dimensions)
+        momenta.thermal[component] = thermal ? item.not_negative(deck.dimensions)
                                              : spread_at(item, rest_energy, section.constants(), deck.dimensions);
     }
 }
@@ -71,9 +63,7 @@ void read_per_cell(const Value& value, int dimensions, Species& species) {
 }
 
 void read_filling(Section& section, const Deck& deck, Species& species) {
-    const Value density =
-        section.need("density", deck.si ? "in particles per cubic metre" : "1 at the reference density");
-    species.density = not_negative(density, deck.dimensions);
+    if (const auto density = section.find("density")) species.density = density->not_negative(deck.dimensions);
     if (const auto per_cell = section.find("per_cell")) read_per_cell(*per_cell, deck.dimensions, species);
     if (const auto start = section.find("start")) species.start = start->choice<Start>({"quiet", "lattice", "random"});
 }
@@ -94,22 +84,16 @@ void read_positions(Section& section, const Value& positions, const Deck& deck, 
     if (species.positions.empty()) throw positions.error("must list at least one point");
 }
 
-Species read_one(Section& all, const std::string& name, const Deck& deck) {
-    if (!is_name(name) || name.size() > longest_name) {
-        throw all.error(name, fmt::format("must be named by a letter, then letters, digits and '_', at most {} in all",
-                                          longest_name));
-    }
-    if (!all.is_table(name)) throw all.error(name, "must be a table: a species has a name, as in [species.electrons]");
-    Section section = all.section(name, {"charge", "mass", "density", "drift", "thermal", "temperature", "per_cell",
-                                         "start", "tracer", "positions"});
+Species read_one(Section& all, const std::string& name, const DeckFiles& files, Deck& deck) {
+    Section section = all.named_section(name, "a species has a name, as in [species.electrons]",
+                                        {"charge", "mass", "density", "drift", "thermal", "temperature", "per_cell",
+                                         "start", "tracer", "positions", "bunch", "openpmd", "ionisation"});
     Species species{.name = name};
     if (const auto charge = section.find("charge")) species.charge = read_charge(*charge);
-    if (const auto mass = section.find("mass")) species.mass = mass->number(min_mass, max_mass, "electron masses");
+    if (const auto mass = section.find("mass")) species.mass = read_mass(*mass);
     if (const auto tracer = section.find("tracer")) species.tracer = tracer->flag();
-    if (const auto drift = section.find("drift")) species.drift = drift->profiles(deck.dimensions);
-    read_spread(section, deck, species);
-    check_u(species.drift);
-    check_u(species.thermal);
+    static_cast<MomentumDistribution&>(species) = read_momenta(section, deck, species.mass);
+    species.bunch = read_bunch(section, species, files, deck);
     if (const auto positions = section.find("positions")) {
         read_positions(section, *positions, deck, species);
     } else {
@@ -120,9 +104,36 @@ Species read_one(Section& all, const std::string& name, const Deck& deck) {
 
 }  // namespace
 
-void read_species(Section& root, Deck& deck) {
+double read_mass(const Value& value) { return value.number(min_mass, max_mass, "electron masses"); }
+
+MomentumDistribution read_momenta(Section& section, const Deck& deck, double mass) {
+    MomentumDistribution momenta;
+    if (const auto drift = section.find("drift")) momenta.drift = drift->profiles(deck.dimensions);
+    read_spread(section, deck, mass, momenta);
+    check_u(momenta.drift);
+    check_u(momenta.thermal);
+    return momenta;
+}
+
+int read_species_name(const Value& value, const Deck& deck) {
+    if (deck.species.empty()) throw value.error("must name a species, and the deck has none");
+    std::vector<std::string_view> names;
+    for (const Species& species : deck.species) names.emplace_back(species.name);
+    return value.index_in(names);
+}
+
+void read_species(Section& root, Deck& deck, const DeckFiles& files) {
     Section all = root.section("species");
-    for (const std::string& name : all.keys()) deck.species.push_back(read_one(all, name, deck));
+    for (const std::string& name : all.keys()) deck.species.push_back(read_one(all, name, files, deck));
+}
+
+void require_particles(Section& root, const Deck& deck) {
+    for (const Species& species : deck.species) {
+        if (species.is_fed || species.bunch || !species.positions.empty()) continue;
+        root.section("species")
+            .section(species.name)
+            .need("density", deck.si ? "in particles per cubic metre" : "1 at the reference density");
+    }
 }
 
 }  // namespace trine::particles

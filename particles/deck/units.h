@@ -7,7 +7,8 @@ namespace trine::particles {
 
 namespace si {  // CODATA 2022
 inline constexpr double c = 299792458, e = 1.602176634e-19, electron_mass = 9.1093837139e-31;
-inline constexpr double proton_mass = 1.67262192595e-27, epsilon0 = 8.8541878188e-12;
+inline constexpr double proton_mass = 1.67262192595e-27, epsilon0 = 8.8541878188e-12, hbar = 1.054571817e-34;
+inline constexpr double electron_rest_energy = electron_mass * c * c / e;  // in eV
 }  // namespace si
 
 /// The size of one system's units in another's.
@@ -17,6 +18,7 @@ struct Units {
     [[nodiscard]] double speed() const { return length / time; }
     [[nodiscard]] double energy() const { return mass * speed() * speed(); }
     [[nodiscard]] double electric() const { return energy() / (charge * length); }
+    [[nodiscard]] double potential() const { return energy() / charge; }
     [[nodiscard]] double magnetic() const { return electric() / speed(); }
     [[nodiscard]] double charge_density() const { return charge * density; }
     [[nodiscard]] double current() const { return charge_density() * speed(); }

@@ -101,14 +101,15 @@ private:
 std::optional<GridValues> solve_potential(Queue& queue, const Mesh& mesh, const MovingCharge& moving,
                                           GridValues residual, double tolerance) {
     constexpr int max_iterations = 1000;
+    constexpr double preconditioner_tolerance = 1e-4;
     PoissonSolver multigrid(queue, mesh, queue.upload(std::vector<kernel::int64>(mesh.points())),
                             moving.stretched_spacing());
     const Eigen::Index size = residual.size();
     GridValues phi = GridValues::Zero(size), direction = phi, response = phi;
     for (int iteration = 0; iteration < max_iterations; ++iteration) {
         if (residual.lpNorm<Eigen::Infinity>() <= tolerance) return phi;
-        const GridValues guess =
-            GridValues::Map(multigrid.approximate_potential({residual.data(), std::size_t(size)}).data(), size);
+        const GridValues guess = GridValues::Map(
+            multigrid.potential_of({residual.data(), std::size_t(size)}, preconditioner_tolerance).data(), size);
         direction = guess - (iteration > 0 ? guess.dot(response) / direction.dot(response) : 0) * direction;
         response = moving.charge(direction);
         const double length = direction.dot(residual) / direction.dot(response);

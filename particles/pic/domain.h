@@ -42,6 +42,8 @@ public:
     /// The planes that a rank measures and saves. Without slabs the first rank has them all.
     [[nodiscard]] Range planes(int rank) const;
     [[nodiscard]] Range planes() const { return planes(ranks_.rank()); }
+    /// Whether the grid point is in those planes.
+    [[nodiscard]] bool measures(const Index& at) const { return planes().has(mesh_.dimensions() > 1 ? at[axis()] : 0); }
     /// The part of an array that lies in this rank's planes, if each plane has the same number of items.
     [[nodiscard]] Range part_of(std::size_t items) const { return planes().times(items / plane_count()); }
 

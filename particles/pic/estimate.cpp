@@ -11,8 +11,9 @@ namespace {
 
 constexpr double max_cell_in_debye_lengths = 1.5;    // wider cells cause numerical (grid) heating
 constexpr double longest_electrostatic_step = 0.25;  // omega_p dt
+constexpr double screening_mass_ratio = 1000;
 constexpr double min_cells_per_wave = 10;
-constexpr double max_truncation = 0.01;  // of a laser's peak field
+constexpr double max_truncation = 0.01;  // of a laser's peak field, or of a bunch's charge
 
 // The largest gamma v / c of a bunch whose magnetic force the electrostatic solver may leave out: 1% of the electric.
 // With a background, the deck is taken to be a model in which c plays no part, unless it is relativistic.
@@ -24,7 +25,7 @@ bool is_bunch(const Deck& deck, const Species& species, const Profile& profile, 
     const auto [x, y, z] = profile.mean_velocity;
     if (species.tracer || species.charge == 0 || is_neutralised || std::hypot(x, y, z) < slowest) return false;
     if (deck.background == Background::matched) return !deck.background_is_given && !profile.is_injected;
-    return !species.density.constant() || !std::ranges::all_of(deck.axes, &Axis::periodic);
+    return species.bunch || !species.density.constant() || !std::ranges::all_of(deck.axes, &Axis::periodic);
 }
 
 void check_electrostatic_bunch(const Deck& deck, const Species& species, const Profile& profile) {
@@ -41,6 +42,8 @@ void check_electrostatic_bunch(const Deck& deck, const Species& species, const P
 SpeciesStart start_of(const Deck& deck, const Mesh& mesh, const Species& species, const Profile& profile,
                       bool is_neutralised) {
     SpeciesStart start{profile.least_density * mesh.units.density, profile.common_drift, is_neutralised};
+    start.per_cell =
+        species.bunch ? int(double(species.bunch->size()) / std::max(profile.filled_cells, 1.0)) : species.per_cell;
     if (!is_bunch(deck, species, profile, is_neutralised)) return start;
     if (deck.solver == Solver::electrostatic) {
         check_electrostatic_bunch(deck, species, profile);
@@ -53,11 +56,20 @@ SpeciesStart start_of(const Deck& deck, const Mesh& mesh, const Species& species
 void check_species(const Deck& deck, const Mesh& mesh, const Species& species, const Profile& profile,
                    std::vector<std::string>& warnings) {
     const double widest = *std::max_element(mesh.spacing.begin(), mesh.spacing.begin() + mesh.dimensions());
-    if (widest > max_cell_in_debye_lengths * profile.shortest_debye_length) {
+    const auto is_far_lighter = [&](const Species& other) {  // and so screens the grid's aliases from this one
+        return !other.tracer && other.charge != 0 && other.mass < species.mass / screening_mass_ratio;
+    };
+    if (widest > max_cell_in_debye_lengths * profile.shortest_debye_length &&
+        std::ranges::none_of(deck.species, is_far_lighter)) {
         warnings.push_back(fmt::format(
             "cells are {:.3g} Debye lengths wide for {}, which may heat until that length, {:.3g}, is resolved; finer "
             "cells or a higher order help",
             widest / profile.shortest_debye_length, species.name, profile.shortest_debye_length * mesh.units.length));
+    }
+    if (profile.share_outside == 1) throw input_error("{}: {} starts outside the box", deck.source, species.name);
+    if (profile.share_outside > max_truncation) {
+        warnings.push_back(fmt::format("{:.3g}% of {} starts outside the box, and is left out",
+                                       100 * profile.share_outside, species.name));
     }
     if (deck.window_start && !WindowInjection::common_speed(species)) {
         warnings.push_back(
@@ -84,11 +96,28 @@ void check_step(const Deck& deck, const Mesh& mesh, double plasma_frequency, std
     }
 }
 
-void check_laser(const Deck& deck, const Laser& laser, std::vector<std::string>& warnings) {
-    const Axis& x = deck.axes[0];
-    if (const double cells = laser.wavelength / x.spacing(); cells < min_cells_per_wave) {
+void check_wavelength(const GaussianBeam& laser, const Axis& axis, std::vector<std::string>& warnings) {
+    if (const double cells = laser.wavelength / axis.spacing(); cells < min_cells_per_wave) {
         warnings.push_back(fmt::format("a laser has {:.2g} cells to a wavelength, and will travel too slowly", cells));
     }
+}
+
+void check_laser(const Deck& deck, const WallLaser& laser, std::vector<std::string>& warnings) {
+    check_wavelength(laser, deck.axes[laser.wall.axis], warnings);
+    if (!deck.window_start) return;
+    constexpr int samples = 1000;
+    const double end = double(deck.steps) * deck.dt;
+    for (int i = 0; i <= samples && *deck.window_start < end; ++i) {
+        if (std::abs(laser.envelope.at_time(std::lerp(*deck.window_start, end, double(i) / samples))) <= max_truncation)
+            continue;
+        throw input_error("{}: the window leaves laser {} behind before it has entered; raise window.start",
+                          deck.source, laser.name);
+    }
+}
+
+void check_laser(const Deck& deck, const Laser& laser, std::vector<std::string>& warnings) {
+    const Axis& x = deck.axes[0];
+    check_wavelength(laser, x, warnings);
     const double margin = std::max(0.0, std::min(laser.centre[0] - x.lower, x.upper - laser.centre[0]));
     const double at_end = std::exp2(-2 * std::pow(margin / (laser.duration * deck.light_speed()), 2));
     if (at_end > max_truncation) {
@@ -103,8 +132,30 @@ std::uint64_t grid_bytes(const Deck& deck, const Mesh& mesh) {
     for (const Formula& external : deck.external) reals += external.constant() == 0.0 ? 0 : mesh.points();
     if (deck.stream_axis) reals += 2 * mesh.points();
     for (int a = 0; a < mesh.dimensions(); ++a) reals += 4 * MaxwellSolver::pml_points(mesh, a);
-    const std::uint64_t sums = mesh.points() * ((electrostatic ? 1 : 4) + int(deck.smoothing > 0));
-    return reals * mesh.real_bytes() + sums * sizeof(kernel::int64);
+    const std::uint64_t sums =
+        mesh.points() * ((electrostatic ? 1 : 4) + (deck.smoothing == 0                     ? 0
+                                                    : deck.output.balance && !electrostatic ? 4
+                                                                                            : 1));
+    return reals * mesh.real_bytes() + (sums + deck.electrodes.size() * mesh.points()) * sizeof(kernel::int64);
+}
+
+/// A weight is stored relative to the peak density, so that must allow for the particles that a species will gain.
+void allow_for_births(const Deck& deck, const Mesh& mesh, std::vector<double>& peak_density) {
+    const auto weight_of = [&](int s) { return peak_density[s] / deck.species[s].per_cell; };
+    const auto allow = [&](int s, double weight) {
+        peak_density[s] = std::max(peak_density[s], weight * deck.species[s].per_cell);
+    };
+    for (const Injection& injection : deck.injections)
+        allow(injection.species, heaviest_injected(deck, mesh, injection) / mesh.cell_volume());
+    for (int s = 0; s < std::ssize(deck.species); ++s) {
+        const std::optional<FieldIonisation>& ionisation = deck.species[s].ionisation;
+        if (!ionisation) continue;
+        allow(ionisation->next_state, weight_of(s));
+        allow(ionisation->electrons, weight_of(s) * double(ionisation->energies.size()));
+    }
+    for (const GasCollision& collision : deck.gas_collisions) {
+        if (collision.process == GasProcess::ionisation) allow(collision.ions, weight_of(collision.species));
+    }
 }
 
 }  // namespace
@@ -119,10 +170,13 @@ ResourceEstimate estimate_resources(const Deck& deck) {
         const Profile profile = sample_profile(deck, mesh, species);
         const SpeciesStart& start = estimate.starts.emplace_back(
             start_of(deck, mesh, species, profile, is_neutralised[estimate.starts.size()]));
-        const bool is_cancelled = species.tracer || start.is_neutralised || deck.background == Background::matched;
+        const bool starts_empty = species.density.constant() == 0.0 && !species.bunch;
+        const bool is_cancelled =
+            species.tracer || starts_empty || start.is_neutralised || deck.background == Background::matched;
         estimate.solves_poisson = estimate.solves_poisson || start.bunch_velocity || !is_cancelled;
         const std::int64_t count =
-            std::llround(profile.filled_cells * species.per_cell) + std::ssize(species.positions);
+            species.bunch ? species.bunch->size()
+                          : std::llround(profile.filled_cells * species.per_cell) + std::ssize(species.positions);
         if (count > TiledParticles::max_particles) {
             throw input_error("{}: species {} would have about {} particles, and may have {}", deck.source,
                               species.name, count, TiledParticles::max_particles);
@@ -135,11 +189,14 @@ ResourceEstimate estimate_resources(const Deck& deck) {
         estimate.device_bytes += bytes + mesh.tiles() * TiledParticles::bytes_per_tile;
         if (species.tracer) continue;
         frequency_squared += species.charge * species.charge * profile.peak_density / species.mass;
+        if (species.ionisation) frequency_squared += double(species.ionisation->energies.size()) * profile.peak_density;
         check_species(deck, mesh, species, profile, estimate.warnings);
     }
+    allow_for_births(deck, mesh, estimate.peak_density);
     if (estimate.solves_poisson) estimate.device_bytes += PoissonSolver::bytes_for(mesh);
     check_step(deck, mesh, std::sqrt(frequency_squared), estimate.warnings);
     for (const Laser& laser : deck.lasers) check_laser(deck, laser, estimate.warnings);
+    for (const WallLaser& laser : deck.wall_lasers) check_laser(deck, laser, estimate.warnings);
     return estimate;
 }
 

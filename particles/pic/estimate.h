@@ -11,12 +11,15 @@ struct SpeciesStart {
     Point common_drift{};                 ///< the part of u that all of it has
     bool is_neutralised = false;          ///< by the profiles of other species
     std::optional<Point> bunch_velocity;  ///< over c, if it has the field of its motion
+    int per_cell = 1;                     ///< macroparticles in a cell that has any, on average
 };
 
 struct ResourceEstimate {
-    std::vector<SpeciesStart> starts;      ///< [species]
-    bool solves_poisson = false;           ///< at the start, at least
-    std::vector<double> peak_density;      ///< [species], over every place that the box will reach
+    std::vector<SpeciesStart> starts;  ///< [species]
+    bool solves_poisson = false;       ///< at the start, at least
+    /// [species], over every place that the box will reach; or the density that `per_cell` of its heaviest
+    /// macroparticles would make, if injection or ionisation makes that more.
+    std::vector<double> peak_density;
     std::vector<std::int64_t> peak_count;  ///< [species], roughly
     std::uint64_t device_bytes = 0;
     std::vector<std::string> warnings;

@@ -22,10 +22,9 @@ Fields::Fields(Queue& queue, const Mesh& mesh, const Domain& domain, const Deck&
     }
     for (int c = 0; c < kernel::COMPONENTS; ++c) {
         if (deck.external[c].constant() == 0.0) continue;
-        std::vector<double> values(mesh.points());
-        for (std::size_t i = 0; i < values.size(); ++i) values[i] = value_at(deck.external[c], c, mesh.unflatten(i), 0);
         external[c] = RealArray(queue.device(), mesh.points(), mesh.float64);
-        external[c].write(queue, values);
+        varies_in_time_[c] = deck.external[c].uses("t");
+        fill_external(c, 0);
     }
     for (int c = 0; c < kernel::FIRST_MAGNETIC && deck.stream_axis; ++c) {
         if (c != deck.stream_axis) corrected[c] = RealArray(queue.device(), mesh.points(), mesh.float64);
@@ -41,13 +40,30 @@ double Fields::value_at(const Formula& formula, int component, const Index& at, 
         point[a] = std::clamp(point[a], mesh_.axes[a].lower, mesh_.axes[a].upper);
     }
     point[0] += double(window_cells) * mesh_.axes[0].spacing();
-    return formula(point) / mesh_.field_unit(component);
+    return formula(point, {.t = time_}) / mesh_.field_unit(component);
 }
 
 // The ends of a moving window hold the initial fields, where other walls hold zero.
 double Fields::initial_value(int component, const Index& at, std::int64_t window_cells) const {
     if (mesh_.on_conductor(component, at, deck_.window_start ? 1 : 0)) return 0;
     return value_at(deck_.initial[component], component, at, window_cells);
+}
+
+void Fields::fill_external(int component, std::int64_t window_cells) {
+    const Formula& formula = deck_.external[component];
+    std::vector<double> values(mesh_.points(), value_at(formula, component, {}, window_cells));
+    if (formula.uses("x") || formula.uses("y") || formula.uses("z")) {
+        for (std::size_t i = 0; i < values.size(); ++i)
+            values[i] = value_at(formula, component, mesh_.unflatten(i), window_cells);
+    }
+    external[component].write(queue_, values);
+}
+
+void Fields::set_time(double time, std::int64_t window_cells) {
+    time_ = time;
+    for (int c = 0; c < kernel::COMPONENTS; ++c) {
+        if (varies_in_time_[c]) fill_external(c, window_cells);
+    }
 }
 
 void Fields::shift_in(RealArray& values, const std::function<double(const Index&)>& incoming) {
@@ -66,7 +82,7 @@ void Fields::shift_window(std::int64_t window_cells) {
         } else {
             shift_in(evolved[c], [&](const Index& at) { return initial_value(c, at, window_cells); });
         }
-        if (!deck_.external[c].constant())
+        if (!deck_.external[c].constant() && !varies_in_time_[c])
             shift_in(external[c], [&](const Index& at) { return value_at(deck_.external[c], c, at, window_cells); });
     }
 }
@@ -84,6 +100,15 @@ std::size_t Fields::bytes() const {
     std::size_t sum = incoming_.bytes();
     for (int c = 0; c < kernel::COMPONENTS; ++c) sum += evolved[c].bytes() + external[c].bytes() + corrected[c].bytes();
     return sum;
+}
+
+kernel::FieldArrays pointers_to(const std::array<RealArray, kernel::COMPONENTS>& components) {
+    kernel::FieldArrays arrays{};
+    for (int c = 0; c < kernel::COMPONENTS; ++c) {
+        arrays.components[c] = components[c].ptr();
+        arrays.allocated |= int(components[c].size() > 0) << c;
+    }
+    return arrays;
 }
 
 void shift_rows(Queue& queue, const Domain& domain, RealArray& values, int row_points, const RealArray* incoming) {

@@ -1,10 +1,11 @@
-// E and B on the Yee grid: the self-consistent fields that the solver evolves, and the deck's static external fields.
+// E and B on the Yee grid: the self-consistent fields that the solver evolves, and the deck's external fields.
 #pragma once
 
 #include <functional>
 
 #include "particles/pic/device_arrays.h"
 #include "particles/pic/domain.h"
+#include "particles/pic/kernels/point_gather.h"
 
 namespace trine::particles {
 
@@ -15,6 +16,8 @@ public:
 
     /// Shifts the fields by one cell, for a moving window that has now travelled `window_cells`.
     void shift_window(std::int64_t window_cells);
+    /// Evaluates the external components that depend on time, on the host.
+    void set_time(double time, std::int64_t window_cells);
     void serialise(Archive& archive);
     [[nodiscard]] std::size_t bytes() const;
 
@@ -28,6 +31,7 @@ private:
     [[nodiscard]] double value_at(const Formula& formula, int component, const Index& at,
                                   std::int64_t window_cells) const;
     [[nodiscard]] double initial_value(int component, const Index& at, std::int64_t window_cells) const;
+    void fill_external(int component, std::int64_t window_cells);
     /// Shifts an array by one cell, and gives each row a new last point.
     void shift_in(RealArray& values, const std::function<double(const Index&)>& incoming);
 
@@ -36,7 +40,11 @@ private:
     const Domain& domain_;
     const Deck& deck_;
     RealArray incoming_;
+    std::array<bool, kernel::COMPONENTS> varies_in_time_{};
+    double time_ = 0;
 };
+
+kernel::FieldArrays pointers_to(const std::array<RealArray, kernel::COMPONENTS>& components);
 
 /// Shifts rows by one point towards -x: the rows of this rank's planes and their ghost cells, or the given `rows`. Each
 /// row's last point comes from `incoming`, or is zero.

@@ -53,41 +53,48 @@ int History::kinetic_accumulator(std::int64_t step, int species) const {
 }
 
 void History::measure_fields(const Fields& fields, std::int64_t step) {
-    const std::vector<Mode>& modes = deck_.output.modes;
-    TRINE_ASSERT(step >= end() && has_room_for(step) && std::ssize(modes) <= kernel::MAX_MODES);
+    TRINE_ASSERT(step >= end() && has_room_for(step));
+    launch(fields, accumulators_.ptr(), int(step - end()) * per_step_, int(deck_.output.modes.size()));
+}
+
+void History::launch(const Fields& fields, kernel::Ptr<kernel::int64> to, int first_accumulator, int modes) {
+    TRINE_ASSERT(std::ssize(deck_.output.modes) <= kernel::MAX_MODES);
     const int per_plane = mesh_.grid.segments / domain_.plane_count();
     const int per_team = std::min((mesh_.grid.segments - 1) / max_teams + 1, per_plane);
     kernel::FieldDiagnosticsArgs args{.phases = phases_.ptr(),
-                                      .accumulators = accumulators_.ptr(),
+                                      .accumulators = to,
                                       .grid = mesh_.grid,
-                                      .modes = int(modes.size()),
-                                      .first_accumulator = int(step - end()) * per_step_,
+                                      .modes = modes,
+                                      .first_accumulator = first_accumulator,
                                       .first_plane = int(domain_.planes().first),
                                       .teams_per_plane = (per_plane - 1) / per_team + 1,
                                       .segments_per_plane = per_plane,
                                       .segments_per_team = per_team};
     for (int c = 0; c < kernel::COMPONENTS && fields.evolved[c].size() > 0; ++c)
         args.fields[args.components++] = fields.evolved[c].ptr();
-    std::ranges::transform(modes, args.mode_components, &Mode::component);
+    std::ranges::transform(deck_.output.modes, args.mode_components, &Mode::component);
     queue_.run("measure fields", mesh_.float64 ? kernel::field_diagnostics64 : kernel::field_diagnostics32,
                {int(domain_.planes().count) * args.teams_per_plane}, args);
 }
 
+double decode_accumulator(std::span<const kernel::int64> words, std::size_t index, const Deck& deck,
+                          std::int64_t step) {
+    const auto digits = words.subspan(index * kernel::ACCUMULATOR_WORDS, kernel::ACCUMULATOR_WORDS);
+    if (digits[kernel::ACCUMULATOR_OVERFLOWS] != 0) {
+        throw make_error(
+            "{}: the plasma's energy has grown without bound by step {}; the step may be too long, or a field too "
+            "strong",
+            deck.source, step);
+    }
+    double sum = 0;
+    for (int word = kernel::ACCUMULATOR_WORDS - 1; word > 0; --word)
+        sum = sum / kernel::ACCUMULATOR_BASE + double(digits[word]);
+    return sum * std::pow(double(kernel::ACCUMULATOR_BASE), kernel::ACCUMULATOR_UNITS_WORD - 1);
+}
+
 PlasmaSample History::decode(std::span<const kernel::int64> words, std::int64_t step) const {
-    const auto accumulator = [&](std::size_t index) {
-        const auto digits = words.subspan(index * kernel::ACCUMULATOR_WORDS, kernel::ACCUMULATOR_WORDS);
-        if (digits[kernel::ACCUMULATOR_OVERFLOWS] != 0) {
-            throw make_error(
-                "{}: the plasma's energy has grown without bound by step {}; the step may be too long, or a field too "
-                "strong",
-                deck_.source, step);
-        }
-        double sum = 0;
-        for (int word = kernel::ACCUMULATOR_WORDS - 1; word > 0; --word)
-            sum = sum / kernel::ACCUMULATOR_BASE + double(digits[word]);
-        return sum * std::pow(double(kernel::ACCUMULATOR_BASE), kernel::ACCUMULATOR_UNITS_WORD - 1);
-    };
-    const double field_unit = mesh_.cell_size() / 2 * mesh_.units.energy() * mesh_.units.weight(mesh_.dimensions());
+    const auto accumulator = [&](std::size_t index) { return decode_accumulator(words, index, deck_, step); };
+    const double field_unit = mesh_.energy_unit() / 2;
     PlasmaSample sample{step, double(step) * deck_.dt, field_unit * accumulator(0), field_unit * accumulator(1)};
     for (std::size_t s = 0; s < kinetic_units_.size(); ++s) {
         sample.kinetic_energy.push_back(kinetic_units_[s] * accumulator(first_kinetic_ + s));
@@ -100,14 +107,14 @@ PlasmaSample History::decode(std::span<const kernel::int64> words, std::int64_t 
     return sample;
 }
 
-void History::fetch(std::int64_t last_step) {
+void History::fetch(std::int64_t last_step, const std::function<void(PlasmaSample&)>& complete) {
     const std::size_t step_words = std::size_t(per_step_) * kernel::ACCUMULATOR_WORDS;
     std::vector<kernel::int64> words((last_step + 1 - end()) * step_words);
     queue_.download(words, accumulators_);
     domain_.ranks().sum(words);
     std::vector<PlasmaSample> fetched;
     for (std::size_t row = 0; row * step_words < words.size(); ++row) {
-        fetched.push_back(decode(std::span(words).subspan(row * step_words), end() + std::int64_t(row)));
+        complete(fetched.emplace_back(decode(std::span(words).subspan(row * step_words), end() + std::int64_t(row))));
     }
     samples_.insert(samples_.end(), fetched.begin(), fetched.end());
     queue_.zero(accumulators_);

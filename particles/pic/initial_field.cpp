@@ -1,5 +1,7 @@
 #include "particles/pic/initial_field.h"
 
+#include <ranges>
+
 #include "particles/pic/background.h"
 #include "particles/pic/bunch_field.h"
 
@@ -8,6 +10,8 @@ namespace trine::particles {
 FixedPointGrid add_bunch_fields(Queue& queue, const Mesh& mesh, const Deck& deck, std::span<const SpeciesStart> starts,
                                 const DepositCharge& deposit, const Sources& sources, Fields& fields) {
     const auto charge_of = [&](const std::function<bool(int)>& is_chosen) {
+        if (std::ranges::none_of(std::views::iota(0, int(starts.size())), is_chosen))
+            return std::vector<kernel::int64>(mesh.points());
         deposit(is_chosen);
         return queue.download(sources.charge);
     };

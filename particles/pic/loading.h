@@ -43,6 +43,8 @@ public:
     /// order. Weights are relative to `peak_density`.
     void load(const LoadPlan& plan, double peak_density, const LoadFront& front,
               const std::function<void(HostParticles&, std::int64_t)>& take);
+    /// For a particle that is made elsewhere.
+    std::uint32_t take_id() { return std::uint32_t(next_id_++); }
     void serialise(Archive& archive) { archive.serialise("made", next_id_); }
 
 private:

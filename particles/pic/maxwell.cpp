@@ -21,12 +21,12 @@ int upper_points(const Mesh& mesh, int axis) {
 }
 
 // exp(-sigma dt) at each point of the lower layer and then the upper.
-std::vector<double> decays(const Mesh& mesh, int axis, double stagger, double dt) {
+std::vector<double> decays(const Mesh& mesh, int axis, double stagger) {
     const int low = lower_points(mesh, axis), high = upper_points(mesh, axis);
     std::vector<double> decay;
     for (int i = 0; i < low + high; ++i) {
         const double depth = i < low ? (low - i - stagger) / low : (i - low + stagger) / (high - 1);
-        decay.push_back(std::exp(-max_conductivity / mesh.spacing[axis] * std::pow(depth, grading) * dt));
+        decay.push_back(std::exp(-max_conductivity / mesh.spacing[axis] * std::pow(depth, grading) * mesh.dt));
     }
     return decay;
 }
@@ -41,7 +41,7 @@ MaxwellSolver::MaxwellSolver(Queue& queue, const Mesh& mesh, const Domain& domai
     : queue_(queue), mesh_(mesh), domain_(domain), ghosts_(queue, domain, Domain::electric_ghosts) {
     for (const Equation equation : {faraday, ampere}) {
         for (int a = 0; a < mesh.dimensions(); ++a) {
-            const auto decay = equation == faraday ? decays(mesh, a, 0.5, mesh.dt / 2) : decays(mesh, a, 0, mesh.dt);
+            const auto decay = decays(mesh, a, equation == faraday ? 0.5 : 0);
             Pml& pml = pml_[equation][a];
             pml.decay = RealArray(queue.device(), decay.size(), mesh.float64);
             pml.decay.write(queue, decay);
@@ -54,17 +54,19 @@ MaxwellSolver::MaxwellSolver(Queue& queue, const Mesh& mesh, const Domain& domai
 }
 
 // A rank also advances B in its ghost cells, from the same E as its neighbour. So only E is ever exchanged.
-void MaxwellSolver::advance(Fields& fields, const Sources& sources) {
-    apply(faraday, fields, sources);
-    apply(ampere, fields, sources);
+void MaxwellSolver::advance(Fields& fields, const Sources& sources, const std::function<void(bool)>& impress) {
+    apply(faraday, false, fields, sources);
+    impress(false);
+    apply(ampere, true, fields, sources);
+    impress(true);
     if (domain_.has_slabs())
         ghosts_.fill({fields.evolved[0].words(), fields.evolved[1].words(), fields.evolved[2].words()});
-    apply(faraday, fields, sources);
+    apply(faraday, true, fields, sources);
 }
 
-void MaxwellSolver::apply(Equation equation, Fields& fields, const Sources& sources) {
+void MaxwellSolver::apply(Equation equation, bool updates_psi, Fields& fields, const Sources& sources) {
     const bool electric = equation == ampere;
-    kernel::FdtdArgs args{.grid = mesh_.grid, .electric = int(electric)};
+    kernel::FdtdArgs args{.grid = mesh_.grid, .electric = int(electric), .updates_psi = int(updates_psi)};
     for (int a = 0; a < 3; ++a) {
         const RealArray &e = fields.evolved[a], &b = fields.evolved[kernel::FIRST_MAGNETIC + a];
         const Pml& pml = pml_[equation][a];

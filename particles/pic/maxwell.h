@@ -12,7 +12,8 @@ public:
     MaxwellSolver(Queue& queue, const Mesh& mesh, const Domain& domain);
 
     /// Half a step of B, a whole step of E, and the other half of B: leapfrog, with E and B left at the same time.
-    void advance(Fields& fields, const Sources& sources);
+    /// `impress` adds half a step of prescribed currents, before the step of E and after it.
+    void advance(Fields& fields, const Sources& sources, const std::function<void(bool is_second_half)>& impress);
     /// Shifts the PML's state by one cell, with the moving window.
     void shift_window();
     void serialise(Archive& archive);
@@ -31,7 +32,7 @@ private:
 
     /// The part of an axis's PML arrays that this rank saves.
     [[nodiscard]] Range own_part(int axis) const;
-    void apply(Equation equation, Fields& fields, const Sources& sources);
+    void apply(Equation equation, bool updates_psi, Fields& fields, const Sources& sources);
 
     Queue& queue_;
     const Mesh& mesh_;

@@ -46,6 +46,18 @@ Point Mesh::position(int component, const Index& at) const {
     return point;
 }
 
+std::optional<Place> Mesh::locate(const Point& point) const {
+    Place place;
+    for (int a = 0; a < dimensions(); ++a) {
+        double share = (point[a] - axes[a].lower) / (axes[a].upper - axes[a].lower);
+        if (axes[a].periodic()) share -= std::floor(share);
+        if (!(share >= 0 && share <= 1)) return std::nullopt;
+        place.cell[a] = std::min(int(share * axes[a].cells), axes[a].cells - 1);
+        place.fraction[a] = share * axes[a].cells - place.cell[a];
+    }
+    return place;
+}
+
 bool Mesh::on_conductor(int component, const Index& at, int first_axis) const {
     for (int a = first_axis; a < dimensions(); ++a) {
         if (grid.periodic[a] != 0) continue;

@@ -9,6 +9,12 @@ namespace trine::particles {
 
 using Index = std::array<int, 3>;
 
+/// A position in the box.
+struct Place {
+    Index cell{};
+    Point fraction{};
+};
+
 struct Mesh {
     explicit Mesh(const Deck& deck);
 
@@ -27,6 +33,10 @@ struct Mesh {
     [[nodiscard]] int tiles() const { return tiling.tiles[0] * tiling.tiles[1] * tiling.tiles[2]; }
     [[nodiscard]] int tile_bits() const { return TILE_SIDE_BITS(dimensions()) * dimensions(); }
     [[nodiscard]] double cell_size() const { return spacing[0] * spacing[1] * spacing[2]; }
+    /// The same in the deck's units, in which an axis that the grid lacks is 1 long.
+    [[nodiscard]] double cell_volume() const { return cell_size() * std::pow(units.length, dimensions()); }
+    /// The energy in a cell, in the deck's units, for an energy density of 1 in the kernels'.
+    [[nodiscard]] double energy_unit() const { return cell_size() * units.energy() * units.weight(dimensions()); }
     [[nodiscard]] std::size_t real_bytes() const { return float64 ? sizeof(double) : sizeof(float); }
 
     [[nodiscard]] std::size_t flatten(const Index& at) const {
@@ -43,6 +53,11 @@ struct Mesh {
     /// The coordinate that lies `cells` into the box, in the deck's units.
     [[nodiscard]] double coordinate(int axis, double cells) const {
         return axis < dimensions() ? axes[axis].lower + cells * axes[axis].spacing() : 0;
+    }
+    /// Nothing if the point is outside the box. A periodic axis wraps it.
+    [[nodiscard]] std::optional<Place> locate(const Point& point) const;
+    [[nodiscard]] int code_of(const Index& cell) const {
+        return kernel::encode_cell(tiling, cell[0], cell[1], cell[2]);
     }
     /// The coordinates of a component's stored point, before a moving window has moved.
     [[nodiscard]] Point position(int component, const Index& at) const;

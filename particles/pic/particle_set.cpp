@@ -31,6 +31,7 @@ kernel::ParticleArrays ParticleSet::pointers() const {
 }
 
 void ParticleSet::write(Queue& queue, const HostParticles& particles, std::size_t first) {
+    if (particles.cell.empty()) return;
     const auto upload = [&](ArrayInfo info, auto& array, const auto& values) {
         TRINE_ASSERT(values.size() == (info.stored ? particles.cell.size() : 0));
         array.write(queue, values, info.stored ? first : 0);

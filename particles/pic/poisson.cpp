@@ -1,5 +1,6 @@
 #include "particles/pic/poisson.h"
 
+#include <bit>
 #include <numbers>
 
 #include "foundation/rounding.h"
@@ -14,7 +15,8 @@ using kernel::MultigridLevel;
 using kernel::MultigridStage;
 
 constexpr int points_per_team = 2048;
-constexpr int sweeps = 4;  // half before the coarser level, and half after
+constexpr int longest_line = 2048;  // that one lane solves directly, sooner than a team could by V-cycles
+constexpr int sweeps = 4;           // half before the coarser level, and half after
 // Semi-coarsening: Jacobi sweeps smooth only along the axes with the shortest cells. So an axis is coarsened only if
 // its 1 / dx^2 is at least this fraction of the largest.
 constexpr double semicoarsening_threshold = 0.5;
@@ -73,7 +75,9 @@ double damping(const MultigridLevel& level, const MultigridLevel& coarser, int s
 std::vector<MultigridStage> make_stages(const std::vector<MultigridLevel>& levels) {
     const int last = int(levels.size()) - 1;
     std::vector<MultigridStage> stages{{.kind = kernel::MEASURE_CHARGE}, {.kind = kernel::LOAD_CHARGE}};
-    for (int cycle = 0; cycle < kernel::MAX_CYCLES; ++cycle) {
+    const bool is_short_line = levels[0].size == levels[0].points[0] && levels[0].cells[0] <= longest_line;
+    if (is_short_line) stages.push_back({.kind = kernel::SOLVE_LINE});
+    for (int cycle = 0; cycle < kernel::MAX_CYCLES && !is_short_line; ++cycle) {
         const auto add = [&](int kind, int level, double factor = 0) {
             stages.push_back({factor, kind, level, cycle});
         };
@@ -132,7 +136,8 @@ void PoissonSolver::serialise(Archive& archive, const Sources& sources) {
     archive.serialise("potential", phi_);
 }
 
-void PoissonSolver::add_field(Fields& fields, const Sources& sources, double faintest_charge) {
+void PoissonSolver::add_field(Fields& fields, const Sources& sources, double faintest_charge,
+                              std::span<const AppliedPotential> electrodes) {
     constexpr double net_noise_factor = 100, faintest_fraction = 1e-3;
     kernel::MultigridArgs args{.charge = sources.charge.ptr(),
                                .charge_unit = sources.charge_unit(),
@@ -140,23 +145,34 @@ void PoissonSolver::add_field(Fields& fields, const Sources& sources, double fai
                                                          faintest_fraction * faintest_charge),
                                .relative_tolerance = net_noise_factor * sources.relative_noise()};
     for (int a = 0; a < 3; ++a) args.electric[a] = fields.evolved[a].ptr();
+    for (const AppliedPotential& electrode : electrodes) {
+        args.voltages[args.electrodes] = electrode.voltage;
+        args.vacuum_potentials[args.electrodes++] = electrode.in_vacuum->ptr();
+    }
     run_stages(args, int(stages_.size()));
 }
 
-std::vector<double> PoissonSolver::approximate_potential(std::span<const double> rho) {
-    constexpr int fraction_bits = 30;
-    constexpr double relative_tolerance = 1e-4;
+std::vector<double> PoissonSolver::potential(std::span<const AppliedPotential> electrodes) const {
+    std::vector<double> phi(mesh_.points());
+    queue_.download(phi, phi_);
+    for (const AppliedPotential& electrode : electrodes) {
+        const std::vector<double> unit = queue_.download(*electrode.in_vacuum);
+        for (std::size_t i = 0; i < phi.size(); ++i) phi[i] += electrode.voltage * unit[i];
+    }
+    return phi;
+}
+
+std::vector<double> PoissonSolver::potential_of(std::span<const double> rho, double tolerance) {
+    const int fraction_bits = std::min(44, 61 - int(std::bit_width(rho.size())));  // so that their sum fits
     const auto [least, most] = std::ranges::minmax(rho);
     const double unit = std::ldexp(std::max(-least, most), -fraction_bits);
     std::vector<kernel::int64> sums(rho.size());
     std::ranges::transform(rho, sums.begin(), [&](double value) { return std::llround(value / unit); });
     const FixedPointGrid charge = queue_.upload(sums);
     queue_.zero(phi_);
-    run_stages({.charge = charge.ptr(),
-                .charge_unit = unit,
-                .max_tolerance = HUGE_VAL,
-                .relative_tolerance = relative_tolerance},
-               int(stages_.size()) - 1);
+    run_stages(
+        {.charge = charge.ptr(), .charge_unit = unit, .max_tolerance = HUGE_VAL, .relative_tolerance = tolerance},
+        int(stages_.size()) - 1);
     std::vector<double> phi(rho.size());
     queue_.download(phi, phi_);
     return phi;

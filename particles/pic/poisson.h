@@ -8,6 +8,12 @@
 
 namespace trine::particles {
 
+/// An electrode's potential, and the potential on each node if it alone were at 1. In the kernels' units.
+struct AppliedPotential {
+    double voltage = 0;
+    const Buffer<double>* in_vacuum = nullptr;
+};
+
 class PoissonSolver {
 public:
     /// `background` is added to the charge. The Laplacian takes the cells to have that `spacing`.
@@ -15,9 +21,13 @@ public:
 
     /// Solves for phi and adds -grad phi to E. It starts from the last solution, and cycles until the residual is as
     /// small as the charge's rounding error, and small beside the net charge and the faintest species' peak.
-    void add_field(Fields& fields, const Sources& sources, double faintest_charge);
-    /// The potential of a charge density on the nodes, which is not all zero, to a few digits.
-    [[nodiscard]] std::vector<double> approximate_potential(std::span<const double> rho);
+    void add_field(Fields& fields, const Sources& sources, double faintest_charge,
+                   std::span<const AppliedPotential> electrodes = {});
+    /// The latest solution on each node, with the electrodes' potentials.
+    [[nodiscard]] std::vector<double> potential(std::span<const AppliedPotential> electrodes) const;
+    /// The potential of a charge density on the nodes, which is not all zero. The residual is under that fraction of
+    /// its mean magnitude.
+    [[nodiscard]] std::vector<double> potential_of(std::span<const double> rho, double tolerance);
     /// Whether any solve has run out of V-cycles far from its solution. It waits for the device.
     [[nodiscard]] bool has_failed() const;
 

@@ -2,11 +2,14 @@
 
 #include <Eigen/Geometry>
 #include <bit>
+#include <cfloat>
 #include <numbers>
 #include <numeric>
+#include <unordered_map>
 
 #include "compute/random.h"
 #include "foundation/rounding.h"
+#include "particles/pic/processes/flux_injection.h"
 #include "particles/pic/window_injection.h"
 
 namespace trine::particles {
@@ -128,6 +131,41 @@ bool reaches_front(const SamplePoints& points, std::span<const double> densities
     return std::ranges::max(densities.subspan(front * points.in_column())) > negligible_density * peak;
 }
 
+/// A large bunch is judged by an even sample, whose stride shares no factor with the bases of a Halton sequence.
+Profile sample_bunch(const Mesh& mesh, const Bunch& bunch) {
+    constexpr std::int64_t most_samples = 1 << 20, product_of_bases = 30030;
+    std::int64_t stride = divide_up(bunch.size(), most_samples);
+    while (std::gcd(stride, product_of_bases) > 1) ++stride;
+    std::unordered_map<int, double> weight_in_cell;
+    Eigen::AlignedBox3d momenta;
+    Eigen::Vector3d flux = Eigen::Vector3d::Zero();
+    double inside = 0, outside = 0;
+    for (std::int64_t i = 0; i < bunch.size(); i += stride) {
+        const BunchParticle particle = bunch[i];
+        const std::optional<Place> place = mesh.locate(particle.position);
+        (place ? inside : outside) += particle.weight;
+        if (!place) continue;
+        weight_in_cell[mesh.code_of(place->cell)] += particle.weight;
+        const Eigen::Vector3d u(particle.u.data());
+        momenta.extend(u);
+        flux += particle.weight / std::sqrt(1 + u.squaredNorm()) * u;
+    }
+    Profile profile{.filled_cells = double(weight_in_cell.size()), .share_outside = outside / (inside + outside)};
+    if (inside == 0) return profile;
+    double heaviest_cell = 0;
+    for (const auto& cell : weight_in_cell) heaviest_cell = std::max(heaviest_cell, double(stride) * cell.second);
+    profile.peak_density = std::max(heaviest_cell, bunch.largest_weight()) / mesh.cell_volume() / mesh.units.density;
+    profile.fastest_drift =
+        flux.norm() / std::sqrt(std::max(inside * inside - flux.squaredNorm(), DBL_EPSILON * inside * inside));
+    for (int a = 0; a < 3; ++a) {
+        profile.common_drift[a] = std::clamp(0.0, momenta.min()[a], momenta.max()[a]);
+        // Sampling noise would make every bunch oblique.
+        constexpr double negligible_angle = 1e-3;
+        profile.mean_velocity[a] = std::abs(flux[a]) > negligible_angle * flux.norm() ? flux[a] / inside : 0;
+    }
+    return profile;
+}
+
 using Products = Eigen::MatrixX<long double>;  // since their sums cancel
 
 /// [s, t]: the sum over the cells of the product of two species' charge densities. A very large grid gives one
@@ -154,6 +192,7 @@ Products charge_products(const Mesh& mesh, std::span<const Species* const> speci
 
 Profile sample_profile(const Deck& deck, const Mesh& mesh, const Species& species) {
     constexpr double fast_drift = 1;
+    if (species.bunch) return sample_bunch(mesh, *species.bunch);
     Profile profile;
     if (!species.positions.empty()) {
         for (int a = 0; a < 3; ++a) profile.common_drift[a] = species.drift[a].constant().value_or(0);
@@ -172,6 +211,21 @@ Profile sample_profile(const Deck& deck, const Mesh& mesh, const Species& specie
         profile.least_density = std::ldexp(peak, -class_bits * classes_kept_in_bunch(densities, peak));
     profile.filled_cells = most_filled_cells(points, densities, profile.least_density);
     return profile;
+}
+
+double heaviest_injected(const Deck& deck, const Mesh& mesh, const Injection& injection) {
+    double peak = 0;
+    for (int i = 0; i < (injection.flux.constant() ? 1 : max_samples / 8); ++i) {
+        Point point{};
+        for (int a = 0; a < mesh.dimensions(); ++a) {
+            const double share =
+                a == injection.wall.axis ? injection.wall.end : radical_inverse(i, std::array{3, 5, 7}[a]);
+            point[a] = mesh.coordinate(a, share * mesh.grid.cells[a]);
+        }
+        const double time = radical_inverse(i, 2) * double(deck.steps) * deck.dt;
+        peak = std::max(peak, injection.flux(point, {.t = time}));
+    }
+    return peak * weight_per_flux(deck, mesh, injection);
 }
 
 // The squared net charge of any set of species is a sum of their products, so every set can be tried. A species that is

@@ -11,12 +11,16 @@ struct Profile {
     double least_density = 0;  ///< at which a macroparticle still counts
     double filled_cells = 0;   ///< the most that are in the box at once
     double fastest_drift = 0;
+    double share_outside = 0;  ///< of a bunch's weight, which starts outside the box
     Point common_drift{};      ///< of each component, the value nearest to zero; or zero if its sign changes
     Point mean_velocity{};     ///< of the drift, over c
     bool is_injected = false;  ///< whether a moving window brings in more
 };
 
 Profile sample_profile(const Deck& deck, const Mesh& mesh, const Species& species);
+
+/// The greatest weight that the injection gives a macroparticle during the run, in the deck's units.
+double heaviest_injected(const Deck& deck, const Mesh& mesh, const Injection& injection);
 
 /// [species]: whether it is in the largest set of species whose charges cancel throughout the box at the start.
 std::vector<bool> neutral_set(const Deck& deck, const Mesh& mesh);

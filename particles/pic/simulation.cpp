@@ -8,7 +8,9 @@
 //   initial_field.h                   the particles' field at the start
 //   sources.h                         sum the deposits over the ranks, and filter them
 //   maxwell.h, poisson.h              advance E and B by FDTD, or solve for E by multigrid
-//   history.h                         measure the energies and Fourier modes
+//   drives/                           lasers from walls, prescribed currents, and electrodes
+//   processes/processes.h             collisions, ionisation and injection
+//   history.h, diagnostics/           measure the energies and Fourier modes; the balance, moments and histograms
 //   domain.h                          decompose the grid over ranks, for ghost_exchange.h and particle_exchange.h
 //
 // The deck is the input file. In the kernels, a team is a GPU's thread block and a lane is one of its threads; on the
@@ -19,12 +21,17 @@
 
 #include "particles/memory.h"
 #include "particles/pic/cherenkov_corrector.h"
+#include "particles/pic/diagnostics/box_field.h"
+#include "particles/pic/diagnostics/histogram.h"
+#include "particles/pic/diagnostics/moments.h"
+#include "particles/pic/drives/current_source.h"
+#include "particles/pic/drives/electrodes.h"
 #include "particles/pic/history.h"
 #include "particles/pic/initial_field.h"
 #include "particles/pic/kernels/migrate.h"
 #include "particles/pic/maxwell.h"
 #include "particles/pic/poisson.h"
-#include "particles/pic/species.h"
+#include "particles/pic/processes/processes.h"
 
 namespace trine::particles {
 namespace {
@@ -39,55 +46,6 @@ ResourceEstimate checked_estimate(const Deck& deck, const DeviceInfo& device, in
     return estimate;
 }
 
-std::vector<double> fetch(Queue& queue, const RealArray& stored, std::size_t first, std::size_t count) {
-    return stored.read(queue, count, first);
-}
-
-template <class T>
-std::vector<T> fetch(Queue& queue, const Buffer<T>& stored, std::size_t first, std::size_t count) {
-    std::vector<T> values(count);
-    queue.download(values, stored, first);
-    return values;
-}
-
-/// Downloads the part of a grid array that lies in the box, whose lower end has moved by `offset` along x. The current
-/// is not shifted with the moving window, so it may have a `pending_shift` of one cell.
-template <class Stored>
-PlasmaField read_box(Queue& queue, const Mesh& mesh, int component, const Stored& stored, double unit, double offset,
-                     std::optional<double> z_fraction, int pending_shift = 0) {
-    const kernel::YeeGrid& grid = mesh.grid;
-    Index points{};
-    for (int a = 0; a < 3; ++a)
-        points[a] = grid.cells[a] + int(grid.periodic[a] == 0 && !mesh.is_staggered(component, a));
-    PlasmaField field{.points = {points.begin(), points.begin() + mesh.dimensions()}};
-    for (int a = 0; a < mesh.dimensions(); ++a) {
-        field.first.push_back(mesh.coordinate(a, mesh.is_staggered(component, a) ? 0.5 : 0) + (a == 0 ? offset : 0));
-        field.spacing.push_back(mesh.axes[a].spacing());
-    }
-    int lowest = grid.first[2];
-    if (z_fraction && mesh.dimensions() == 3) {
-        const int below = std::min(int(*z_fraction * points[2]), points[2] - 1);
-        lowest += below;
-        field.first[2] += below * field.spacing[2];
-        field.points[2] = points[2] = 1;
-    }
-    field.values.resize(std::size_t(points[0]) * points[1] * points[2]);
-    if (stored.size() == 0) return field;
-
-    const std::size_t begin = mesh.flatten({0, 0, lowest}),
-                      end = std::min(mesh.flatten({0, 0, lowest + points[2]}), stored.size());
-    const auto values = fetch(queue, stored, begin, end - begin);
-    for (int row = 0; row < points[1] * points[2]; ++row) {
-        const std::size_t first =
-            mesh.flatten({grid.first[0] + pending_shift, grid.first[1] + row % points[1], lowest + row / points[1]}) -
-            begin;
-        for (int x = 0; x < points[0] - pending_shift; ++x) {
-            field.values[std::size_t(row) * points[0] + x] = unit * double(values[first + x]);
-        }
-    }
-    return field;
-}
-
 class PicSimulation final : public Simulation {
 public:
     PicSimulation(Deck given_deck, std::unique_ptr<Queue> given_queue, Ranks& given_ranks)
@@ -99,13 +57,19 @@ public:
           fields_(*queue_, mesh_, domain_, deck_),
           species_(load_species()),
           sources_(*queue_, mesh_, domain_, deck_, peak_charge()),
-          history_(*queue_, mesh_, domain_, deck_, kinetic_units()) {
+          history_(*queue_, mesh_, domain_, deck_, kinetic_units()),
+          ledger_(*queue_, mesh_, domain_, deck_, species_),
+          moments_(*queue_, mesh_, domain_, deck_, species_),
+          processes_(*queue_, mesh_, domain_, deck_),
+          electrodes_(*queue_, mesh_, deck_) {
+        for (const WallLaser& laser : deck_.wall_lasers) currents_.emplace_back(*queue_, mesh_, domain_, laser);
+        for (const ImpressedCurrent& current : deck_.currents) currents_.emplace_back(*queue_, mesh_, domain_, current);
         if (deck_.solver == Solver::electromagnetic) maxwell_.emplace(*queue_, mesh_, domain_);
         if (deck_.stream_axis) corrector_.emplace(*queue_, mesh_, domain_, *deck_.stream_axis);
         solve_initial_field();
         // Leapfrog needs u half a step before x.
         run_pass({.stages = kernel::PUSH_MOMENTUM | kernel::STORE_PARTICLES, .steps = -0.5});
-        history_.measure_fields(fields_, 0);
+        measure();
     }
 
     [[nodiscard]] const Deck& deck() const override { return deck_; }
@@ -121,7 +85,9 @@ public:
             for (std::int64_t i = 0; i < count; ++i) {
                 maxwell_ ? electromagnetic_step() : electrostatic_step();
                 if (!history_.has_room_for(steps_ + 1)) fetch_history();
-                history_.measure_fields(fields_, ++steps_);
+                ++steps_;
+                fields_.set_time(time(), window_cells_);
+                measure();
             }
         });
     }
@@ -147,33 +113,30 @@ public:
         for (std::size_t s = 0; s < species_.size(); ++s)
             archive.within("species/" + deck_.species[s].name, [&] { species_[s].serialise(archive); });
         archive.within("history", [&] { history_.serialise(archive); });
-        if (archive.is_restoring() && !maxwell_) deposit_charge();
+        archive.within("ledger", [&] { ledger_.serialise(archive); });
+        archive.within("moments", [&] { moments_.serialise(archive); });
+        if (!archive.is_restoring()) return;
+        fields_.set_time(time(), window_cells_);
+        if (!maxwell_) deposit_charge();
     }
 
     PlasmaField slice(std::string_view name, std::optional<double> fraction) override {
-        const int which = int(std::ranges::find(field_names, name) - field_names.begin());
-        if (which < first_current) {
-            domain_.gather(*queue_, fields_.evolved[which].words());
-            if (!ranks().is_root()) return {};
-            return read_box(*queue_, mesh_, which, fields_.evolved[which], mesh_.field_unit(which), window_offset(),
-                            fraction);
+        const BoxRegion region{mesh_, window_offset(), fraction};
+        if (const auto found = std::ranges::find(field_names, name); found != field_names.end())
+            return read_grid_field(int(found - field_names.begin()), region);
+        if (const std::optional<MomentField> moment = deck_.find_moment(name))
+            return node_field(region, moments_.values(*moment, steps_), 1);
+        if (name == "phi" && poisson_)
+            return node_field(region, poisson_->potential(electrodes_.at(time())), mesh_.units.potential());
+        for (const Histogram& histogram : deck_.output.histograms) {
+            if (histogram.name == name)
+                return bin_particles(deck_, histogram, species_[histogram.species].read(window_cells_, 1));
         }
-        if (which < charge_field) {
-            if (!maxwell_) throw input_error("an electrostatic plasma has no {}", name);
-            const int axis = which - first_current;
-            domain_.gather(*queue_, sources_.current[axis]);
-            if (!ranks().is_root()) return {};
-            return read_box(*queue_, mesh_, axis, sources_.current[axis],
-                            sources_.current_unit(axis) * mesh_.units.current(), window_offset(), fraction,
-                            window_moved_);
-        }
-        if (which > charge_field) {
-            throw input_error("there is no field '{}'; there are {}", name, fmt::join(field_names, ", "));
-        }
-        if (maxwell_) deposit_charge();
-        if (!ranks().is_root()) return {};
-        return read_box(*queue_, mesh_, kernel::CHARGE_COMPONENT, sources_.charge,
-                        sources_.charge_unit() * mesh_.units.charge_density(), window_offset(), fraction);
+        throw input_error(
+            "there is no field '{}'; there are {}{}, a species' name with _density, _jx to _jz or _temperature, and "
+            "the "
+            "deck's histograms",
+            name, fmt::join(field_names, ", "), poisson_ ? ", phi" : "");
     }
 
     PlasmaParticles sample(std::string_view species, double fraction) override {
@@ -199,25 +162,72 @@ public:
     }
 
 private:
-    static constexpr int push_stages =
-        kernel::PUSH_MOMENTUM | kernel::PUSH_POSITION | kernel::STORE_PARTICLES | kernel::MEASURE_ENERGY;
-
     // From E, B and x at step n and u at n - 1/2, to E, B and x at n + 1 and u and j at n + 1/2.
     void electromagnetic_step() {
         advance_window();
-        sources_.find_current([&] {  // gather, push and deposit, in one pass
-            run_pass({.stages = push_stages | kernel::DEPOSIT_CURRENT, .window_moves = window_moved_ != 0});
+        sources_.find_current([&] { advance_particles(kernel::DEPOSIT_CURRENT); });
+        ledger_.tally_filter(fields_, sources_);
+        maxwell_->advance(fields_, sources_, [&](bool is_second_half) {
+            for (int i = 0; i < std::ssize(currents_); ++i)
+                currents_[i].apply(fields_, steps_, is_second_half, window_cells_ - window_moved_,
+                                   ledger_.work_of_source(i));
         });
-        maxwell_->advance(fields_, sources_);
+        ledger_.tally_filter(fields_, sources_);
         if (window_moved_ != 0) shift_fields();
     }
 
     // From E and x at step n and u at n - 1/2, to E, x and rho at n + 1 and u at n + 1/2.
     void electrostatic_step() {
-        run_pass({.stages = push_stages});  // gather and push
-        deposit_charge();                   // in a second pass, once the particles are sorted into their new tiles
+        advance_particles(0);
+        deposit_charge();  // in a second pass, once the particles are sorted into their new tiles
         for (int a = 0; a < mesh_.dimensions(); ++a) queue_->zero(fields_.evolved[a].words());
-        poisson_->add_field(fields_, sources_, faintest_charge());
+        poisson_->add_field(fields_, sources_, faintest_charge(), electrodes_.at(double(steps_ + 1) * deck_.dt));
+    }
+
+    // One pass gathers, pushes, and does the `other_stages`.
+    void advance_particles(int other_stages) {
+        const ParticlePass pass = run_pass({.stages = kernel::MEASURE_ENERGY | kernel::PUSH_MOMENTUM |
+                                                      kernel::PUSH_POSITION | kernel::STORE_PARTICLES | other_stages,
+                                            .window_moves = window_moved_ != 0});
+        const Births births = processes_.after_push(species_, pass, ledger_);
+        for (int s = 0; s < std::ssize(species_); ++s) {
+            std::function<void(const kernel::ParticleRange&)> tally_created;
+            if (ledger_.follows(s)) {
+                ledger_.tally(s, species_[s].pushed(), kernel::TALLY_PRESENT);
+                tally_created = [&](const kernel::ParticleRange& range) {
+                    ledger_.tally(s, range, kernel::TALLY_CREATED);
+                };
+            }
+            species_[s].settle(pass, births[s], tally_created);
+        }
+        processes_.after_sort(species_, pass.step);
+    }
+
+    void measure() {
+        history_.measure_fields(fields_, steps_);
+        ledger_.end_step(steps_, window_cells_, fields_, sources_);
+        moments_.end_step(steps_);
+    }
+
+    /// `which` indexes `field_names`.
+    PlasmaField read_grid_field(int which, const BoxRegion& region) {
+        if (which < first_current) {
+            domain_.gather(*queue_, fields_.evolved[which].words());
+            if (!ranks().is_root()) return {};
+            return read_box(*queue_, region, which, fields_.evolved[which], mesh_.field_unit(which));
+        }
+        if (which < charge_field) {
+            if (!maxwell_) throw input_error("an electrostatic plasma has no {}", field_names[which]);
+            const int axis = which - first_current;
+            domain_.gather(*queue_, sources_.current[axis]);
+            if (!ranks().is_root()) return {};
+            return read_box(*queue_, region, axis, sources_.current[axis],
+                            sources_.current_unit(axis) * mesh_.units.current(), window_moved_);
+        }
+        if (maxwell_) deposit_charge();
+        if (!ranks().is_root()) return {};
+        return read_box(*queue_, region, kernel::CHARGE_COMPONENT, sources_.charge,
+                        sources_.charge_unit() * mesh_.units.charge_density());
     }
 
     // The moving window travels along +x at c, in whole cells: floor(c (t - t_start) / dx) of them, with c = dx = 1.
@@ -229,6 +239,7 @@ private:
     }
 
     void shift_fields() {
+        if (deck_.output.balance) history_.measure_field_energy(fields_, ledger_.unshifted_energy());
         fields_.shift_window(window_cells_);
         maxwell_->shift_window();
     }
@@ -243,7 +254,7 @@ private:
     }
 
     void fetch_history() {
-        history_.fetch(steps_);
+        history_.fetch(steps_, std::bind_front(&Ledger::complete, &ledger_));
         if (poisson_) require_converged();
     }
 
@@ -257,8 +268,8 @@ private:
         sources_.find_charge([&] { run_pass({.stages = kernel::DEPOSIT_CHARGE}, is_chosen); });
     }
 
-    /// By default every species takes part.
-    void run_pass(ParticlePass work, const std::function<bool(int)>& is_chosen = {}) {
+    /// By default every species takes part. Returns the pass with its members filled in.
+    ParticlePass run_pass(ParticlePass work, const std::function<bool(int)>& is_chosen = {}) {
         if (history_.has(steps_)) work.stages &= ~kernel::MEASURE_ENERGY;
         if (corrector_ && (work.stages & (kernel::MEASURE_ENERGY | kernel::PUSH_MOMENTUM)) != 0)
             corrector_->apply(fields_);
@@ -271,6 +282,7 @@ private:
             work.accumulator = history_.kinetic_accumulator(steps_, s);
             if (!is_chosen || is_chosen(s)) species_[s].run(work);
         }
+        return work;
     }
 
     void solve_initial_field() {
@@ -279,7 +291,7 @@ private:
             add_bunch_fields(*queue_, mesh_, deck_, estimate_.starts,
                              std::bind_front(&PicSimulation::deposit_charge, this), sources_, fields_);
         poisson_.emplace(*queue_, mesh_, std::move(immobile), mesh_.spacing);
-        poisson_->add_field(fields_, sources_, faintest_charge());
+        poisson_->add_field(fields_, sources_, faintest_charge(), electrodes_.at(0));
         require_converged();
         if (maxwell_) poisson_.reset();
     }
@@ -334,6 +346,11 @@ private:
     std::deque<ParticleSpecies> species_;
     Sources sources_;
     History history_;
+    Ledger ledger_;
+    Moments moments_;
+    Processes processes_;
+    Electrodes electrodes_;
+    std::deque<CurrentSource> currents_;  // the lasers' antennas, and then the deck's currents
     std::optional<MaxwellSolver> maxwell_;
     std::optional<PoissonSolver> poisson_;
     std::optional<CherenkovCorrector> corrector_;

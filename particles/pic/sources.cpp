@@ -12,10 +12,11 @@ namespace {
 constexpr double noise_float32 = 1e-7, noise_float64 = 1e-12;
 
 // How many of a sum's 63 bits lie below the peak density. The rest have room for all the box's charge on one node, and
-// for several times that if a moving window brings in more.
+// for several times that if a moving window brings in more. Injection and ionisation may raise a density far more.
 int fraction_bits(const Mesh& mesh, const Deck& deck) {
-    constexpr int sum_bits = 62, window_bits = 4, most_in_float32 = 44, most_in_float64 = 51;
-    const int headroom = int(std::bit_width(std::uint64_t(mesh.cells() - 1))) + (deck.window_start ? window_bits : 0);
+    constexpr int sum_bits = 62, window_bits = 4, growth_bits = 24, most_in_float32 = 44, most_in_float64 = 51;
+    int headroom = int(std::bit_width(std::uint64_t(mesh.cells() - 1))) + (deck.window_start ? window_bits : 0);
+    if (std::ranges::any_of(deck.species, &Species::is_fed)) headroom = std::max(headroom + 1, growth_bits);
     return std::min(sum_bits - headroom, mesh.float64 ? most_in_float64 : most_in_float32);
 }
 
@@ -38,6 +39,9 @@ Sources::Sources(Queue& queue, const Mesh& mesh, const Domain& domain, const Dec
     for (FixedPointGrid& sums : current) {
         sums = FixedPointGrid(queue.device(), mesh.points());
         queue.zero(sums);
+    }
+    for (FixedPointGrid& sums : unfiltered_current) {
+        if (passes_ > 0 && deck.output.balance) sums = FixedPointGrid(queue.device(), mesh.points());
     }
 }
 
@@ -66,7 +70,10 @@ void Sources::find_current(const std::function<void()>& deposit) {
         deposit();
         for (FixedPointGrid& sums : current) over_ranks_.add_up(sums);
     }
-    for (int a = 0; a < 3; ++a) smooth(current[a], a);
+    for (int a = 0; a < 3; ++a) {
+        if (unfiltered_current[a].size() > 0) queue_.copy(unfiltered_current[a], current[a]);
+        smooth(current[a], a);
+    }
 }
 
 void Sources::serialise(Archive& archive) {

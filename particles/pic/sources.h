@@ -32,10 +32,13 @@ public:
     /// After that, converts sums from the archive's unit, which depends on the run's length and on the release.
     void convert_saved(FixedPointGrid& sums) const;
 
-    [[nodiscard]] std::size_t bytes() const { return charge.bytes() + 3 * current[0].bytes() + spare_.bytes(); }
+    [[nodiscard]] std::size_t bytes() const {
+        return charge.bytes() + 3 * (current[0].bytes() + unfiltered_current[0].bytes()) + spare_.bytes();
+    }
 
     FixedPointGrid charge;
-    std::array<FixedPointGrid, 3> current;  ///< if the deck is electromagnetic
+    std::array<FixedPointGrid, 3> current;             ///< if the deck is electromagnetic
+    std::array<FixedPointGrid, 3> unfiltered_current;  ///< if it also has a filter, and wants the balance
 
 private:
     void smooth(FixedPointGrid& sums, int component);

@@ -27,7 +27,7 @@ namespace {
 constexpr int coarse_tile_bits = 27, fine_tile_bits = 48;
 // The factor by which injected plasma may exceed the peak density that the fixed point was scaled for. A deposited term
 // must stay below 2^51.
-constexpr double density_headroom_float32 = 64, density_headroom_float64 = 4;
+double density_headroom(const Mesh& mesh) { return mesh.float64 ? 4 : 64; }
 
 static_assert(int(Pusher::boris) == kernel::BORIS && int(Pusher::vay) == kernel::VAY &&
               int(Pusher::higuera_cary) == kernel::HIGUERA_CARY);
@@ -57,6 +57,27 @@ void sort_by_id(const Mesh& mesh, HostParticles& particles) {
     for_each_array(mesh.dimensions(), reorder, particles);
 }
 
+/// For kernels/exit_current.h: the box's longest side; or 0 if nothing could bind the species.
+double escape_length(const Deck& deck, const Mesh& mesh, const Species& species, const SpeciesStart& start) {
+    const auto attracts = [&](const Species& other) { return !other.tracer && other.charge * species.charge < 0; };
+    if (start.bunch_velocity || (deck.background == Background::none && std::ranges::none_of(deck.species, attracts)))
+        return 0;
+    double longest = 0;
+    for (int a = 0; a < mesh.dimensions(); ++a) longest = std::max(longest, mesh.grid.cells[a] * mesh.spacing[a]);
+    return longest;
+}
+
+/// Those that are in the box.
+std::vector<NewParticle> particles_of(const Bunch& bunch, const Mesh& mesh) {
+    std::vector<NewParticle> made;
+    for (std::int64_t i = 0; i < bunch.size(); ++i) {
+        const BunchParticle particle = bunch[i];
+        if (const std::optional<Place> place = mesh.locate(particle.position))
+            made.push_back({mesh.code_of(place->cell), place->fraction, particle.u, particle.weight});
+    }
+    return made;
+}
+
 }  // namespace
 
 ParticleSpecies::ParticleSpecies(Queue& queue, const Mesh& mesh, const Domain& domain, const Deck& deck, int species,
@@ -68,7 +89,8 @@ ParticleSpecies::ParticleSpecies(Queue& queue, const Mesh& mesh, const Domain& d
       settings_(deck.species[species]),
       loader_(mesh, domain, deck, species, estimate.starts[species].least_density, queue.device().info().threads),
       injection_(deck, settings_),
-      columns_loaded_(injection_.columns_reached(0)) {
+      columns_loaded_(injection_.columns_reached(0)),
+      escape_length_(escape_length(deck, mesh, settings_, estimate.starts[species])) {
     const LoadPlan plan = loader_.make_plan(0, columns_loaded_);
     if (plan.total() > TiledParticles::max_particles) {
         throw input_error("{}: species {} has {} particles, and may have {}", deck.source, settings_.name, plan.total(),
@@ -79,11 +101,36 @@ ParticleSpecies::ParticleSpecies(Queue& queue, const Mesh& mesh, const Domain& d
     const std::int64_t expected = deck.window_start    ? estimate.peak_count[species] / domain.ranks().size()
                                   : domain.has_slabs() ? plan.count()
                                                        : 0;
-    particles_.emplace(queue, mesh, std::max(plan.count(), TiledParticles::with_headroom(expected)),
-                       settings_.per_cell);
+    const HostParticles bunch =
+        own_share(settings_.bunch ? particles_of(*settings_.bunch, mesh) : std::vector<NewParticle>());
+    const std::int64_t count = plan.count() + std::ssize(bunch.id);
+    particles_.emplace(queue, mesh, std::max(count, TiledParticles::with_headroom(expected)),
+                       estimate.starts[species].per_cell);
     if (domain.has_slabs()) exchange_.emplace(queue, mesh, domain);
     load_into(particles_->last_written(), plan, {});
-    particles_->sort(&particles_->last_written(), plan.count());
+    particles_->last_written().write(queue, bunch, plan.count());
+    particles_->sort(&particles_->last_written(), count);
+}
+
+HostParticles ParticleSpecies::own_share(std::span<const NewParticle> made) {
+    const double unit = weight_unit(), heaviest = density_headroom(mesh_) * unit;
+    HostParticles own;
+    for (const NewParticle& particle : made) {
+        const std::uint32_t id = particle.id ? *particle.id : loader_.take_id();
+        if (particle.weight > heaviest) {
+            throw input_error(
+                "{}: {} has gained a macroparticle of weight {:g}, where at most {:g} was foreseen. Either the run has "
+                "passed the deck's end, or a flux has a peak that is too brief for its samples to find",
+                deck_.source, settings_.name, particle.weight, unit);
+        }
+        if (!domain_.owns_particle(kernel::decode_cell(mesh_.tiling, particle.cell, domain_.axis()), id)) continue;
+        own.cell.push_back(particle.cell);
+        own.id.push_back(id);
+        own.weight.push_back(particle.weight / unit);
+        for (int a = 0; a < mesh_.dimensions(); ++a) own.fraction[a].push_back(particle.fraction[a]);
+        for (int a = 0; a < 3; ++a) own.u[a].push_back(particle.u[a] - base_u_[a]);
+    }
+    return own;
 }
 
 void ParticleSpecies::load_into(ParticleSet& set, const LoadPlan& plan, const LoadFront& front) {
@@ -100,6 +147,7 @@ kernel::AdvanceArgs ParticleSpecies::arguments(const ParticlePass& pass) const {
                              .accumulators = pass.accumulators,
                              .sum_scale = 1,
                              .q_dt_over_2m = settings_.charge / settings_.mass * pass.steps * mesh_.dt / 2,
+                             .escape_q_over_m = settings_.charge / settings_.mass * escape_length_,
                              .grid = mesh_.grid,
                              .tiling = mesh_.tiling,
                              .stages = pass.stages,
@@ -107,6 +155,7 @@ kernel::AdvanceArgs ParticleSpecies::arguments(const ParticlePass& pass) const {
                              .electrostatic = int(deck_.solver == Solver::electrostatic),
                              .accumulator = pass.accumulator,
                              .step = std::uint32_t(pass.step),
+                             .exit_depth = std::min(3 + deck_.smoothing / 2, deck_.absorber_cells - 1),
                              .window_shift = int(pass.window_moves)};
     if (peak_charge() == 0) args.stages &= ~(kernel::DEPOSIT_CHARGE | kernel::DEPOSIT_CURRENT);
     for (int c = 0; c < kernel::COMPONENTS && pass.fields != nullptr; ++c) {
@@ -129,7 +178,7 @@ kernel::AdvanceArgs ParticleSpecies::arguments(const ParticlePass& pass) const {
     if (args.sums[0].at != nullptr) {
         const double charge =
             std::copysign(peak_charge(), settings_.charge) / settings_.per_cell / pass.sources->charge_unit();
-        const bool coarse = !mesh_.float64 && settings_.density.constant();
+        const bool coarse = !mesh_.float64 && settings_.density.constant() && !settings_.is_fed && !settings_.bunch;
         args.sum_scale <<= std::max(0, std::ilogb(charge) - (coarse ? coarse_tile_bits : fine_tile_bits));
         args.charge = charge / double(args.sum_scale);
     }
@@ -143,11 +192,17 @@ void ParticleSpecies::run(const ParticlePass& pass) {
     TRINE_ASSERT(stores || (pass.stages & kernel::PUSH_POSITION) == 0);
     if (stores) args.counts = particles_->start_storing();
     queue_.run("advance particles", advance_kernel(deck_), {particles_->teams()}, args);
-    if (!stores) return;
-    if ((pass.stages & kernel::PUSH_POSITION) == 0) return particles_->sort();
-    inject({injection_.plasma_offset(double(pass.window_cells), double(pass.step) * mesh_.dt),
-            pass.window_cells > 0 ? 1.0 : 0.0},
-           exchange_ ? exchange_->exchange(*particles_, args.counts) : 0);
+    if (stores && (pass.stages & kernel::PUSH_POSITION) == 0) particles_->sort();
+}
+
+kernel::ParticleRange ParticleSpecies::with_base(kernel::ParticleRange range) const {
+    std::ranges::copy(base_u_, range.base_u);
+    return range;
+}
+
+kernel::ParticleRange ParticleSpecies::compact() {
+    run({.stages = kernel::STORE_PARTICLES});
+    return with_base(particles_->stored());
 }
 
 void ParticleSpecies::serialise(Archive& archive) {
@@ -162,46 +217,63 @@ void ParticleSpecies::serialise(Archive& archive) {
         archive.serialise_span<float>("base_u", std::span<float>(base_u_));
     }
     loader_.serialise(archive);
-    if (!archive.is_restoring()) run({.stages = kernel::STORE_PARTICLES});
+    if (!archive.is_restoring()) compact();
     particles_->serialise(archive, domain_, peak_density_ > 0 ? saved_peak / peak_density_ : 1);
 }
 
-void ParticleSpecies::inject(const LoadFront& front, std::int64_t received) {
-    const std::int64_t columns =
-        std::max<std::int64_t>(injection_.columns_reached(front.plasma_offset) - columns_loaded_, 0);
-    if (columns == 0 && received == 0) return particles_->sort();
-    const LoadPlan plan = columns > 0 ? loader_.make_plan(columns_loaded_, columns) : LoadPlan();
+LoadPlan ParticleSpecies::plan_injection(const LoadFront& front) {
+    const std::int64_t columns = injection_.columns_reached(front.plasma_offset) - columns_loaded_;
+    if (columns <= 0) return {};
+    LoadPlan plan = loader_.make_plan(columns_loaded_, columns);
     columns_loaded_ += columns;
-    if (plan.peak_density > (mesh_.float64 ? density_headroom_float64 : density_headroom_float32) * peak_density_) {
+    if (plan.peak_density > density_headroom(mesh_) * peak_density_) {
         throw input_error(
             "{}: the window has met {} at a density of {:g}, where at most {:g} was foreseen. Either the run has "
             "passed the deck's end, or that peak is too small for the samples of its profile to find",
             deck_.source, settings_.name, plan.peak_density, peak_density_);
     }
-    const std::int64_t injected = plan.count() + received;
-    if (std::size_t(injected) > injected_.capacity()) {
-        const std::int64_t full_columns = mesh_.cells() / mesh_.grid.cells[0] * columns * settings_.per_cell;
-        injected_ = ParticleSet(queue_.device(), mesh_, std::max(full_columns, plan.count()) + 2 * received);
+    return plan;
+}
+
+void ParticleSpecies::settle(const ParticlePass& pass, std::span<const NewParticle> births,
+                             const std::function<void(const kernel::ParticleRange&)>& visit_created) {
+    const std::int64_t received = exchange_ ? exchange_->exchange(*particles_, tile_counts()) : 0;
+    const LoadFront front{injection_.plasma_offset(double(pass.window_cells), double(pass.step) * mesh_.dt),
+                          pass.window_cells > 0 ? 1.0 : 0.0};
+    const LoadPlan plan = plan_injection(front);
+    const HostParticles born = own_share(births);
+    const std::int64_t others = std::ssize(born.id) + received, created = plan.count() + std::ssize(born.id);
+    if (std::size_t(created + received) > injected_.capacity()) {
+        const std::int64_t full_columns =
+            plan.count() > 0 ? mesh_.cells() / mesh_.grid.cells[0] * plan.columns * settings_.per_cell : 0;
+        injected_ = ParticleSet(queue_.device(), mesh_, std::max(full_columns, plan.count()) + 2 * others);
     }
-    load_into(injected_, plan, front);
-    if (exchange_) exchange_->unpack(injected_, plan.count());
-    particles_->sort(&injected_, injected);
+    if (plan.columns > 0) load_into(injected_, plan, front);
+    injected_.write(queue_, born, plan.count());
+    if (visit_created && created > 0) {
+        if (created_count_.size() == 0) created_count_ = {queue_.device(), 1};
+        queue_.upload(created_count_, std::array{std::uint32_t(created)});
+        visit_created(with_base({.set = injected_.pointers(),
+                                 .count = created_count_.ptr(),
+                                 .tiling = mesh_.tiling,
+                                 .capacity = int(created)}));
+    }
+    if (exchange_) exchange_->unpack(injected_, created);
+    particles_->sort(&injected_, created + received);
 }
 
 double ParticleSpecies::peak_charge() const {
     return settings_.tracer ? 0 : std::abs(settings_.charge) * peak_density_ / mesh_.units.density;
 }
 
-double ParticleSpecies::weight_unit() const {
-    return peak_density_ / settings_.per_cell * mesh_.cell_size() * std::pow(mesh_.units.length, mesh_.dimensions());
-}
+double ParticleSpecies::weight_unit() const { return density_unit() * mesh_.cell_volume(); }
 
 double ParticleSpecies::energy_unit() const {
     return settings_.tracer ? 0 : weight_unit() * settings_.mass * mesh_.units.energy();
 }
 
 PlasmaParticles ParticleSpecies::read(std::int64_t window_cells, double fraction) {
-    run({.stages = kernel::STORE_PARTICLES});
+    compact();
     HostParticles stored = particles_->read(fraction);
     const auto gather = [&](ArrayInfo, auto& values) { domain_.ranks().gather(values); };
     for_each_array(mesh_.dimensions(), gather, stored);

@@ -44,6 +44,14 @@ kernel::TileBins TiledParticles::bins() const {
             mesh_.tile_bits()};
 }
 
+kernel::ParticleRange TiledParticles::stored() const {
+    const int set = int(stored_);
+    return {.set = sets_[set].pointers(),
+            .count = {offsets_[set].ptr().at + mesh_.tiles()},
+            .tiling = mesh_.tiling,
+            .capacity = int(count_bound_)};
+}
+
 kernel::Ptr<kernel::uint> TiledParticles::start_storing() {
     queue_.zero(counts_);
     queue_.zero(retained_);

@@ -3,6 +3,7 @@
 
 #include "compute/scan.h"
 #include "particles/pic/domain.h"
+#include "particles/pic/kernels/particle_range.h"
 #include "particles/pic/particle_set.h"
 
 namespace trine::particles {
@@ -25,6 +26,11 @@ public:
     kernel::Ptr<kernel::uint> start_storing();
     /// Bins the stored particles by their new tiles, with the first `count` of `injected`. It may allocate.
     void sort(const ParticleSet* injected = nullptr, std::int64_t count = 0);
+
+    /// What the latest pass has stored, before the `sort` or after it.
+    [[nodiscard]] kernel::ParticleRange stored() const;
+    /// Before that `sort`: the per-tile counts.
+    [[nodiscard]] kernel::Ptr<kernel::uint> counts() const { return counts_.ptr(); }
 
     /// Before the first `sort` this set is unused, so the initial particles may be loaded there and then injected.
     [[nodiscard]] ParticleSet& last_written() { return sets_[0]; }

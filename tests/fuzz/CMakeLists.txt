@@ -34,6 +34,7 @@ group(parsers
     engine/output/checkpoint_file.cpp engine/output/global_heap.cpp engine/output/hdf5.cpp engine/output/provenance.cpp
     engine/output/output_folder.cpp engine/output/run_files.cpp engine/output/stored_run.cpp
     engine/output/portable_path.cpp engine/robots/earlier_settings.cpp engine/robots/model_file.cpp engine/robots/controls_file.cpp
+    engine/plasma/particle_file.cpp
     engine/plasma/plasma_reader.cpp engine/robots/frames.cpp engine/robots/inputs_file.cpp engine/robots/run_*.cpp
     engine/scene/scene_file.cpp engine/scene/scene_splats.cpp engine/scene/splats_pose.cpp
     engine/tokamak/tokamak_reader.cpp engine/training/history.cpp

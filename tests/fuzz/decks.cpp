@@ -1,4 +1,6 @@
-// TOML and its overrides, plasma and tokamak decks, and formulas.
+// TOML and its overrides, plasma and tokamak decks, formulas, and the files that decks name.
+#include "engine/output/hdf5.h"
+#include "engine/plasma/particle_file.h"
 #include "foundation/text/table_reader.h"
 #include "particles/deck/deck.h"
 #include "particles/tokamak/deck.h"
@@ -25,9 +27,45 @@ std::vector<Parts> any_seeds() {
             {"a.'b'.\"c\" = [[1, 0x2], {d = 1979-05-27T07:32:00Z}, -inf]\n[[e]]\nf = \"\"\"\\\n g\\u00E9\"\"\" # h"}};
 }
 
-void read_plasma(const Parts& parts) { particles::read_deck(write("a.toml", parts[0]), overrides(parts)); }
+void read_plasma(const Parts& parts) {
+    if (names_outside_file(parts[0] + parts[1]) || parts[1].find('/') != std::string::npos) return;
+    particles::read_deck(write("a.toml", parts[0]), overrides(parts));
+}
 
-std::vector<Parts> plasma_seeds() { return decks({"landau", "thermal", "two_stream", "wakefield", "weibel"}); }
+std::vector<Parts> plasma_seeds() {
+    std::vector<Parts> seeds = decks({"landau", "thermal", "two_stream", "wakefield", "weibel", "diode", "foil"});
+    seeds.push_back({asset("plasma/discharge.toml"), "output.tracks.ions=[1]"});
+    seeds.push_back({asset("plasma/foil.toml"),
+                     "species.N={charge=1, ionisation={element='N', electrons='electrons'}, "
+                     "bunch={charge=1, particles=9, centre=[0, 0], size=[1, 1, 1], emittance=1}}"});
+    return seeds;
+}
+
+void read_areas(const Parts& parts) {
+    const particles::CrossSection table = particles::read_cross_section(write("a.txt", parts[0]));
+    require(!table.energies.empty() && std::ranges::is_sorted(table.energies), "a table's energies never decrease");
+}
+
+std::vector<Parts> area_seeds() { return {{"E;sigma\n1,5;2e-20\n30;0\n"}, {"He\n 1 3\n-----\n1.5\t2e-20\n-----\n"}}; }
+
+/// The second part names the species.
+void read_bunch_file(const Parts& parts) {
+    const particles::ParticleList list = engine::read_openpmd_particles(write("a.h5", parts[0]), {parts[1]});
+    require(!list.particles.empty() && list.particles[0].weight > 0, "a file's particles have weight");
+}
+
+std::vector<Parts> bunch_file_seeds() {
+    const std::filesystem::path path = scratch_folder() / "seed.h5";
+    {
+        const hdf5::Object file = hdf5::Object::create_file(path);
+        file.set_ascii("openPMD", "1.1.0");
+        file.set_ascii("particlesPath", "particles/");
+        for (const char* name : {"position/x", "momentum/x", "weighting"})
+            file.create_dataset<double>(std::string("data/0/particles/a/") + name, {2})
+                .write(std::vector{1e-22, 2e-22});
+    }
+    return {{contents(path), "a"}};
+}
 
 void read_tokamak(const Parts& parts) {
     if (names_outside_file(parts[0] + parts[1]) || parts[1].find('/') != std::string::npos) return;
@@ -49,7 +87,8 @@ std::vector<Parts> formula_seeds() {
 
 Targets deck_targets() {
     return {{"toml", {{read_any, any_seeds}}},
-            {"plasma-deck", {{read_plasma, plasma_seeds}, {read_formula, formula_seeds}}},
+            {"plasma-deck", {{read_plasma, plasma_seeds}, {read_formula, formula_seeds}, {read_areas, area_seeds}}},
+            {"openpmd", {{read_bunch_file, bunch_file_seeds}}},
             {"tokamak-deck", {{read_tokamak, tokamak_seeds}}}};
 }
 

@@ -135,5 +135,17 @@ TEST_P(Beams, ChargeThatLeavesThroughAPmlTakesItsFieldAlong) {
     }
 }
 
+// The electrons start on ions that stay, and are far too fast for those to hold them back.
+TEST_P(Beams, FastElectronsLeaveAChargedTargetAndNothingOnTheBoundary) {
+    const Settings disc{"grid.fields=absorbing", "grid.cells=[50, 40]", "time.end=60",
+                        "species.bunch.drift=[0.4, 0, 0]",
+                        "species.ions={charge=1, mass=1e9, density='1e-4*(x^2 + y^2 < 1)', start='lattice'}"};
+    const auto plasma = start(bunch, disc + Settings{"species.bunch.density='1e-4*(x^2 + y^2 < 1)'"});
+    plasma->step(plasma->deck().steps);
+    const std::vector<double> ex = plasma->field("Ex").values;  // at y = 0, and x = 2.9 and -2.9
+    EXPECT_NEAR(ex[20 * 50 + 44] / (1e-4 / 2 / 2.9), 1, 0.1);
+    EXPECT_NEAR(ex[20 * 50 + 15] / (1e-4 / 2 / 2.9), -1, 0.1);
+}
+
 }  // namespace
 }  // namespace trine::test

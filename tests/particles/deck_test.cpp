@@ -289,7 +289,7 @@ TEST(Deck, RefusesBadLasersAndOutput) {
          {lit({"laser.l.duration = 20e-15"}), "less than one step"},
          {lit({"laser.l.centre = -1"}), "must start in the box"},
          {lit({"laser.l.focus = 2"}), "needs a waist"},
-         {lit({"laser.l.polarisation = x"}), "must be y, z, circular or an angle"},
+         {lit({"laser.l.polarisation = x"}), "lies along the laser's direction"},
          {lit({"grid = {cells = 8, upper = 4}", "laser.l.waist = 2"}), "needs a 2D or 3D grid"},
          {{"output.every = 0"}, "from 1 to"},
          {{"output.fields = ['E', 'E']"}, "names E twice"},

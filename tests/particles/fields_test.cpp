@@ -64,7 +64,7 @@ TEST_P(PlasmaFields, ThePmlAbsorbsAPulse) {
         for (const PlasmaSample& sample : history) {
             if (sample.time > 20) left = std::max(left, total_energy(sample) / total_energy(history[0]));
         }
-        EXPECT_LT(measured(fmt::format("reflected_{}d", dimensions), left), 1e-4);
+        EXPECT_LT(measured(fmt::format("reflected_{}d", dimensions), left), 1e-7);
     }
 }
 

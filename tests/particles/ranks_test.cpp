@@ -43,8 +43,12 @@ protected:
             for (const auto& values : electrons.u) std::ranges::copy(values, back_inserter(found["u"]));
             found["weight"] = electrons.weight;
             found["id"].assign(electrons.id.begin(), electrons.id.end());
-            for (const PlasmaSample& sample : plasma->history(0))
+            found["temperature"] = plasma->field("electrons_temperature").values;
+            for (const PlasmaSample& sample : plasma->history(0)) {
                 found["history"].insert(found["history"].end(), {total_energy(sample), std::abs(sample.modes.at(0))});
+                for (const double value : sample.diagnostics)
+                    found["diagnostics"].push_back(std::isnan(value) ? 0 : value);
+            }
             if (ranks.is_root()) first = std::move(found);
         });
         return first;
@@ -107,6 +111,32 @@ TEST_P(SharedPlasma, ParticlesAloneAreDividedWhereSlabsDoNotSuit) {
         species.electrons = {density = 1, thermal = 2, per_cell = 3}
     )toml");
     EXPECT_TRUE(outcome(electrostatic, 3) == outcome(electrostatic, 1));
+}
+
+TEST_P(SharedPlasma, ALaboratorysSourcesAndCollisions) {
+    const Settings processes{
+        "grid.cells=[10, 26]",
+        "grid.upper=[3, 8]",
+        "external.E=[0, 0, '0.5*sin(t)']",
+        "output={probes.p=[1, 6], tracks.electrons=[5, 90]}",
+        "species.ions={charge=1, mass=50}",
+        "species.atoms={charge=0, mass=90, density=0.3, ionisation={energies=[13, 15], electrons='electrons'}}",
+        "species.beam={drift=[0, 0, 0.01], bunch={charge=0.5, particles=300, centre=[1.5, 4], size=[0.4, 1, 1]}}",
+        "injection.a={species='electrons', wall='y_upper', flux=0.1, thermal=0.5}",
+        "gas.g={density='1 + y', mass=50, temperature=1e-3}",
+        "collisions.i={type='ionisation', species='electrons', gas='g', ions='ions', threshold=9, cross_section=3e-21}",
+        "collisions.ee={type='coulomb', species='electrons'}",
+        "collisions.ei={type='coulomb', species=['electrons', 'ions'], coulomb_log=1e8}"};
+    expect_same(processes + Settings{"grid.fields=['absorbing', ['absorbing', 'conducting']]", "plasma.smoothing=1",
+                                     "laser.a={wall='x_lower', a0=0.1, wavelength=2, waist=3, envelope='t'}"},
+                true);
+    const particles::Deck discharge = particles::parse_deck(
+        R"toml(plasma = {solver = "electrostatic", deterministic = true}
+               time = {dt = 0.1, steps = 20}
+               electrodes.y_lower = "sin(t)"
+               species.electrons = {density = 1, thermal = 0.3, per_cell = 3})toml",
+        processes + Settings{"grid.fields=conducting"});
+    EXPECT_TRUE(outcome(discharge, 3) == outcome(discharge, 1));
 }
 
 TEST_P(SharedPlasma, MarkersGiveTheSameModeThroughARescaling) {

@@ -3,6 +3,8 @@
 #include <Eigen/Dense>
 #include <numeric>
 
+#include "particles/pic/diagnostics/ledger_entries.h"
+
 namespace trine::test {
 namespace {
 
@@ -131,6 +133,14 @@ double weighted_mean(const PlasmaParticles& particles, const std::function<doubl
 double total_energy(const PlasmaSample& sample) {
     return std::accumulate(sample.kinetic_energy.begin(), sample.kinetic_energy.end(),
                            sample.electric_energy + sample.magnetic_energy);
+}
+
+std::vector<double> diagnostic(particles::Simulation& plasma, std::string_view name) {
+    const std::vector<particles::LedgerEntry> entries = particles::ledger_entries(plasma.deck());
+    const auto index = std::size_t(std::ranges::find(entries, name, &particles::LedgerEntry::name) - entries.begin());
+    std::vector<double> values;
+    for (const PlasmaSample& sample : plasma.history(0)) values.push_back(sample.diagnostics.at(index));
+    return values;
 }
 
 std::string first_of(int count, const std::vector<std::string>& entries) {

@@ -49,6 +49,10 @@ double largest_difference(const std::vector<double>& a, const std::vector<double
 double weighted_mean(const PlasmaParticles& particles, const std::function<double(int)>& value);
 double total_energy(const PlasmaSample& sample);
 
+/// One of the deck's diagnostics, at every step so far.
+std::vector<double> diagnostic(particles::Simulation& plasma, std::string_view name);
+inline double latest(particles::Simulation& plasma, std::string_view name) { return diagnostic(plasma, name).back(); }
+
 /// A TOML list of the first few entries.
 std::string first_of(int count, const std::vector<std::string>& entries);
 

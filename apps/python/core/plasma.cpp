@@ -35,8 +35,9 @@ void construct_plasma(BoundPlasma* self, const std::optional<std::filesystem::pa
     });
 }
 
-Tuple<double, int, List<nb::str>, List<nb::str>> describe_deck(const BoundPlasma& self) {
-    return nb::make_tuple(self.deck.dt(), self.deck.total_steps(), self.deck.species(), self.deck.modes());
+Tuple<double, int, List<nb::str>, List<nb::str>, List<nb::str>> describe_deck(const BoundPlasma& self) {
+    return nb::make_tuple(self.deck.dt(), self.deck.total_steps(), self.deck.species(), self.deck.modes(),
+                          self.deck.diagnostics());
 }
 
 void step_and_wait(BoundPlasma& self, std::int64_t count) {
@@ -59,7 +60,8 @@ Tuple<List<NumpyArray<double>>, List<NumpyArray<double>>, NumpyArray<double>, Nu
                           adopt_flat(found.id));
 }
 
-/// Flat: each sample's electric, magnetic and kinetic energies; and the real and imaginary parts of its modes.
+/// Flat: each sample's electric, magnetic and kinetic energies, with its diagnostics; and the real and imaginary parts
+/// of its modes.
 Tuple<NumpyArray<std::int64_t>, NumpyArray<double>, NumpyArray<double>> read_plasma_history(BoundPlasma& self,
                                                                                             std::int64_t first) {
     std::vector<std::int64_t> steps;
@@ -68,6 +70,7 @@ Tuple<NumpyArray<std::int64_t>, NumpyArray<double>, NumpyArray<double>> read_pla
         steps.push_back(sample.step);
         energies.insert(energies.end(), {sample.electric_energy, sample.magnetic_energy});
         energies.insert(energies.end(), sample.kinetic_energy.begin(), sample.kinetic_energy.end());
+        energies.insert(energies.end(), sample.diagnostics.begin(), sample.diagnostics.end());
         for (const std::complex<double> mode : sample.modes) modes.insert(modes.end(), {mode.real(), mode.imag()});
     }
     return nb::make_tuple(adopt_flat(steps), adopt_flat(energies), adopt_flat(modes));

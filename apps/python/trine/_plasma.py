@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,12 +49,14 @@ class PlasmaHistory:
     """By species."""
     modes: dict[str, NDArray[np.complex128]]
     """By names such as "Ex_1". A field A cos(k.x + p) gives A exp(ip)."""
+    diagnostics: dict[str, Doubles] = field(default_factory=dict)
+    """The deck's probes, tracks and balance, by names such as "energy_in"."""
 
 
 class Plasma:
     """Made from a deck's file, or from its text. Each setting, such as {"constants.k": 0.4}, replaces the deck's."""
 
-    __slots__ = ("_core", "_dt", "_modes", "_species", "_total_steps")
+    __slots__ = ("_core", "_diagnostics", "_dt", "_modes", "_species", "_total_steps")
 
     def __init__(
         self,
@@ -68,7 +70,7 @@ class Plasma:
     ) -> None:
         choice = {"backend": backend, "device": device, "threads": threads}
         self._core = _core.Plasma(*_decks.source("Plasma", file, text, settings), choice)
-        self._dt, self._total_steps, self._species, self._modes = self._core.deck()
+        self._dt, self._total_steps, self._species, self._modes, self._diagnostics = self._core.deck()
         for warning in self.warnings:
             warnings.warn(warning, RuntimeWarning, stacklevel=2)
 
@@ -108,7 +110,11 @@ class Plasma:
         _decks.step_in_batches(self._core.step, count)
 
     def field(self, name: str) -> PlasmaField:
-        """Ex to Ez, Bx to Bz, jx to jz, or rho. The current is half a step old. External fields are left out."""
+        """Ex to Ez, Bx to Bz, jx to jz, or rho. The current is half a step old. External fields are left out.
+
+        Also phi, if the deck is electrostatic; a species' NAME_density, NAME_jx to NAME_jz or NAME_temperature; or the
+        name of one of the deck's histograms.
+        """
         _check.instance("name", name, str)
         values, first, spacing = self._core.field(name)
         axes = zip(first, spacing, reversed(values.shape), strict=True)
@@ -122,13 +128,14 @@ class Plasma:
     def history(self, first: int = 0) -> PlasmaHistory:
         """From step `first` to the present one. It costs a pass over the particles, so ask for many steps at once."""
         steps, energies, parts = self._core.history(_check.integer("first", first, 0, self.steps))
-        electric, magnetic, *kinetic = energies.reshape(len(steps), -1).T
+        electric, magnetic, *rest = energies.reshape(len(steps), -1).T
         modes = parts.view(np.complex128).reshape(len(steps), len(self._modes)).T
         return PlasmaHistory(
             steps,
             steps.astype(np.float64) * self._dt,
             electric,
             magnetic,
-            dict(zip(self._species, kinetic, strict=True)),
+            dict(zip(self._species, rest[: len(self._species)], strict=True)),
             dict(zip(self._modes, modes, strict=True)),
+            dict(zip(self._diagnostics, rest[len(self._species) :], strict=True)),
         )

@@ -36,6 +36,7 @@ private:
 std::shared_ptr<const PlasmaDescription> description_of(PlasmaLayout layout, std::vector<Column> columns) {
     std::vector<std::string> components;
     for (const std::string& field : layout.fields) std::ranges::copy(components_of(field), back_inserter(components));
+    for (const auto& histogram : layout.histograms) components.push_back(histogram.first);
     // By default, show the component whose Fourier modes the deck records.
     const auto mode =
         std::ranges::find_if(columns, [](const Column& column) { return column.name.ends_with(".real"); });
@@ -47,9 +48,17 @@ std::shared_ptr<const PlasmaDescription> description_of(PlasmaLayout layout, std
 
 PlasmaLayout layout_of(const particles::Deck& deck) {
     PlasmaLayout layout{.si = deck.si, .dt = deck.dt, .fields = {"E", "B", "j", "rho"}};
-    if (deck.solver == particles::Solver::electrostatic) layout.fields = {"E", "rho"};
+    if (deck.solver == particles::Solver::electrostatic) layout.fields = {"E", "rho", "phi"};
     for (int axis = 0; axis < deck.dimensions; ++axis) layout.cells.push_back(deck.axes[axis].cells);
-    for (const particles::Species& species : deck.species) layout.particles.push_back(species.name);
+    for (const particles::Species& species : deck.species) {
+        layout.particles.push_back(species.name);
+        if (!species.positions.empty()) continue;
+        for (const char* moment : {"_density", "_j", "_temperature"}) layout.fields.push_back(species.name + moment);
+    }
+    for (const particles::Histogram& histogram : deck.output.histograms) {
+        for (const particles::HistogramAxis& axis : histogram.axes)
+            layout.histograms[histogram.name].push_back(axis.text);
+    }
     return layout;
 }
 
@@ -108,11 +117,17 @@ public:
             const auto share = query.plane.across == 2 ? std::optional(query.plane.share) : std::nullopt;
             snapshot->field = {plasma.slice(query.component, share), corner};
             cut(*snapshot->field, query.plane);
+            if (description->layout.histograms.contains(query.component)) {
+                SnapshotFile::Field& bins = *snapshot->field;
+                bins.corner = bins.first;
+                for (std::size_t a = 0; a < bins.corner.size(); ++a) bins.corner[a] -= bins.spacing[a] / 2;
+            }
         }
         snapshot->particles = plasma.particle_count();
         for (std::size_t i = 0; i < deck()->species.size(); ++i) {
-            const double share =
-                block_of(std::max<std::int64_t>(plasma.estimate().peak_count[i], 1), query, description->layout);
+            const std::int64_t count =
+                deck()->species[i].is_fed ? snapshot->particles : plasma.estimate().peak_count[i];
+            const double share = block_of(std::max<std::int64_t>(count, 1), query, description->layout);
             add_sample(*snapshot, plasma.sample(deck()->species[i].name, share));
         }
         return snapshot;

@@ -38,14 +38,16 @@ plots::Plot phase_plot(const PlasmaDescription& description, const PlasmaSnapsho
     return phase_panel(description.layout, {"phase space", read, ends}, coordinates, {&only, 1}).plot(only);
 }
 
-FittedPlot history_plot(const PlasmaDescription& description, const PlasmaSnapshot& snapshot, bool modes,
+FittedPlot history_plot(const PlasmaDescription& description, const PlasmaSnapshot& snapshot, const std::string& name,
                         std::optional<plots::Range> span) {
     const History& history = snapshot.history;
     const HistorySource source{description.layout, description.columns,
                                history.size() > 0 ? history.values[0].back() : 0,
                                [&](const auto& visit) { history.size() > 0 ? visit(history) : void(); }};
-    FittedPlot made{(modes ? modes_panel(source) : energy_panel(source)).plot({})};
+    FittedPlot made{history_panel(source, name).value().plot({})};
     if (snapshot.time < source.end) made.plot.cursor = snapshot.time;
+    const bool modes = name == "modes";
+    if (!modes && name != "energy") return made;
 
     const plots::Line* strongest = nullptr;
     for (const plots::Line& line : made.plot.lines) {

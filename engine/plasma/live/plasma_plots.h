@@ -19,8 +19,8 @@ struct FittedPlot {
     std::optional<RateFit> fit;  ///< the amplitude's growth rate, which is half the energy's
 };
 
-/// The energies, or the amplitudes of the deck's modes, with a fit to the stronger field or the strongest mode.
-FittedPlot history_plot(const PlasmaDescription& description, const PlasmaSnapshot& snapshot, bool modes,
+/// One of history_plot_names. The energies and the modes have a fit, to the stronger field or the strongest mode.
+FittedPlot history_plot(const PlasmaDescription& description, const PlasmaSnapshot& snapshot, const std::string& name,
                         std::optional<plots::Range> span);
 
 }  // namespace trine::engine

@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "apps/viewer/splat_cloud.h"
+#include "engine/plasma/deck_files.h"
 #include "engine/plasma/kind.h"
 #include "engine/plasma/live/particle_cloud.h"
 
@@ -11,17 +12,22 @@ namespace {
 using Eigen::Vector3f;
 using engine::PlasmaSnapshot;
 
-const std::vector<std::string> colourings{"Species", "Energy"}, histories{"Energies", "Modes"}, axes{"x", "y", "z"};
+const std::vector<std::string> colourings{"Species", "Energy"}, axes{"x", "y", "z"};
 constexpr int min_particles = 1000, max_particles = 2'000'000, default_on_gpu = 250'000, default_on_cpu = 40'000;
 
 const PlasmaSnapshot& as_plasma(const engine::Snapshot* snapshot) {
     return dynamic_cast<const PlasmaSnapshot&>(*snapshot);
 }
 
+std::string label_of(std::string history_plot) {
+    history_plot[0] = char(history_plot[0] - 'a' + 'A');
+    return history_plot == "Energy" ? "Energies" : history_plot;
+}
+
 std::unique_ptr<engine::Timeline> open_live(const OpenContext& context, std::vector<std::string>& notes) {
     const std::filesystem::path& file = context.request.files.front();
     if (context.type == &engine::run_type) return engine::replay_plasma(file);
-    particles::Deck deck = particles::read_deck(file, context.request.assignments);
+    particles::Deck deck = engine::load_plasma_deck(file, context.request.assignments);
     context.progress.phase = "Setting up";
     return engine::simulate_plasma(std::move(deck), context.open_device(), notes);
 }
@@ -36,6 +42,8 @@ public:
         renderer = cloud_.renderer();
         coordinates_ = heights_ = engine::coordinates_of(description_->layout);
         heights_.emplace_back(engine::CloudStyle::flat);
+        histories_ = engine::history_plot_names(description_->columns);
+        for (const std::string& name : histories_) history_labels_.push_back(label_of(name));
 
         const std::size_t dimensions = description_->layout.cells.size();
         style_.coordinates = {"x", dimensions > 1 ? "y" : "uy", dimensions > 2 ? "z" : "ux"};
@@ -63,7 +71,7 @@ public:
         settings.within("slice_at", query_.plane.share, 0.0, 1.0);
         settings.one_of("phase.across", phase_[0], coordinates_);
         settings.one_of("phase.up", phase_[1], coordinates_);
-        settings.one_of("history", history_, histories);
+        settings.one_of("history", history_, history_labels_);
         settings("fit_by_hand", fits_by_hand_);
         settings.numbers("fit_span", span_);
     }
@@ -88,8 +96,8 @@ public:
 
     [[nodiscard]] PlotJob plots(const SnapshotPtr& snapshot) override {
         const auto span = fits_by_hand_ ? std::optional(plots::Range{span_[0], span_[1]}) : std::nullopt;
-        return [description = description_, snapshot, phase = phase_, hidden = style_.hidden, modes = history_ == 1,
-                span, fit = fit_] {
+        return [description = description_, snapshot, phase = phase_, hidden = style_.hidden,
+                name = histories_[history_], span, fit = fit_] {
             const PlasmaSnapshot& plasma = as_plasma(snapshot.get());
             std::vector<plots::Plot> all;
             if (plasma.field) {
@@ -97,7 +105,7 @@ public:
                                          plasma.query.plane.across));
             }
             if (!plasma.species.empty()) all.push_back(phase_plot(*description, plasma, phase, hidden));
-            engine::FittedPlot history = history_plot(*description, plasma, modes, span);
+            engine::FittedPlot history = history_plot(*description, plasma, name, span);
             all.push_back(std::move(history.plot));
             const std::scoped_lock lock(fit->mutex);
             fit->latest = history.fit;
@@ -207,7 +215,9 @@ private:
     }
 
     void growth_panel(const PlasmaSnapshot& snapshot) {
-        if (description_->columns.back().name.ends_with(".abs")) ui::buttons("Plot", history_, histories);
+        if (std::string label = history_labels_[history_];
+            histories_.size() > 1 && ui::choice("Plot", label, history_labels_))
+            history_ = int(std::ranges::find(history_labels_, label) - history_labels_.begin());
         const std::optional<engine::RateFit> fit = latest_fit();
         ui::value(
             "Rate",
@@ -224,7 +234,7 @@ private:
 
     SplatCloud<engine::CloudStyle> cloud_;
     std::shared_ptr<const engine::PlasmaDescription> description_;
-    std::vector<std::string> coordinates_, heights_;
+    std::vector<std::string> coordinates_, heights_, histories_, history_labels_;
     engine::CloudStyle style_;
     engine::PlasmaQuery query_, sent_;
     int shown_particles_ = 0, history_ = 0;

@@ -30,6 +30,8 @@ public:
     [[nodiscard]] std::vector<std::string> species() const;
     /// The Fourier modes' names, such as "Ex_1", in the order of PlasmaSample::modes.
     [[nodiscard]] std::vector<std::string> modes() const;
+    /// The names of PlasmaSample::diagnostics, such as "energy_in" or "probe.centre.Ex".
+    [[nodiscard]] std::vector<std::string> diagnostics() const;
 
 private:
     friend class Plasma;
@@ -58,6 +60,7 @@ struct PlasmaSample {
     double time = 0, electric_energy = 0, magnetic_energy = 0;
     std::vector<double> kinetic_energy;       ///< [species]
     std::vector<std::complex<double>> modes;  ///< the deck's. A field A cos(k.x + p) gives A exp(ip)
+    std::vector<double> diagnostics;          ///< the deck's probes, tracks and balance
 };
 
 /// One thread at a time may use it.
@@ -82,6 +85,8 @@ public:
     [[nodiscard]] double time() const;
 
     /// "Ex" to "Ez", "Bx" to "Bz", "jx" to "jz" or "rho". The current is half a step old. External fields are left out.
+    /// Also "phi" if the deck is electrostatic; a species' "NAME_density", "NAME_jx" to "NAME_jz" or
+    /// "NAME_temperature"; or the name of one of the deck's histograms.
     [[nodiscard]] PlasmaField field(std::string_view name);
     [[nodiscard]] PlasmaParticles particles(std::string_view species);
     /// A sample for each step, from `first` to the present one.

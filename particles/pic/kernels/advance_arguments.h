@@ -15,22 +15,24 @@ struct AdvanceArgs {
     TileBins bins;
     PTR(uint) counts;                             // [tile]: the particles that end the pass there
     CONST_PTR(real) fields[COMPONENTS];           // the self-consistent E and B
-    CONST_PTR(real) external_fields[COMPONENTS];  // static fields that only particles feel
+    CONST_PTR(real) external_fields[COMPONENTS];  // fields that only particles feel
     PTR(int64) sums[3];                           // the grid's jx, jy and jz in fixed point; or its charge, in sums[0]
     PTR(int64) accumulators;                      // [index][word]; the kinetic energy goes to index `accumulator`
     int64 sum_scale;                              // a tile's fixed-point unit, in the grid's: a power of two
     double charge;                                // of a macroparticle of weight 1, in the tile's fixed-point unit
     double q_dt_over_2m;
-    double courant[3];  // c dt / dx
+    double escape_q_over_m;  // q / m times the escape length (exit_current.h)
+    double courant[3];       // c dt / dx
     YeeGrid grid;
     Tiling tiling;
     int stages, pusher, electrostatic, accumulator;
     int field_components, external_components;  // a bit for each component that is allocated
-    float base_u[3];      // a drift that is common to the species, and is left out of the stored u
-    uint step;            // seeds the stochastic rounding
-    int reflecting;       // bit 2 * axis + end is set where the boundary reflects particles
-    int has_pml, unused;  // and here, where a PML lies beyond it
-    int window_shift;     // the cells that the moving window advances in this step: 0 or 1
+    float base_u[3];   // a drift that is common to the species, and is left out of the stored u
+    uint step;         // seeds the stochastic rounding
+    int reflecting;    // bit 2 * axis + end is set where the boundary reflects particles
+    int has_pml;       // and here, where a PML lies beyond it
+    int exit_depth;    // the cells into a PML at which the outside field is read
+    int window_shift;  // the cells that the moving window advances in this step: 0 or 1
 };
 END_KERNEL_TYPES
 

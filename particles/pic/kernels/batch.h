@@ -40,7 +40,7 @@ FN void load_batch(int set, int first, int end, int tile) {
     }
 }
 
-// The code of a particle's cell after periodic wrapping and the moving window's shift; NOWHERE if it has left the box.
+// The code of a particle's cell after periodic wrapping and the moving window's shift, or else of its exit.
 FN int final_cell(int k) {
     int at[3] = {0, 0, 0};
     UNROLL for (int a = 0; a < DIMENSIONS; ++a) {
@@ -50,7 +50,8 @@ FN int final_cell(int k) {
         if (at[a] >= cells) at[a] %= cells;
     }
     at[0] -= args.window_shift;
-    return absorbed[k] != 0 || at[0] < 0 ? NOWHERE : encode_cell(args.tiling, at[0], at[1], at[2]);
+    return absorbed[k] != 0 || at[0] < 0 ? exit_code(max(absorbed[k] - 1, 0))
+                                         : encode_cell(args.tiling, at[0], at[1], at[2]);
 }
 
 // Reserves slots at the front of the tile's new range for the warp's valid particles. Returns this lane's first.
@@ -81,7 +82,7 @@ FN int store_batch(int first, int tile) {
         if (valid[k] == 0) continue;
         int code = codes[k] != NOWHERE ? codes[k] : final_cell(k), new_tile = code >> (TILE_BITS_PER_AXIS * DIMENSIONS);
         stay_count += int(new_tile == tile);
-        if (new_tile != tile && code != NOWHERE) atomic_add(args.counts.at[new_tile], 1u);
+        if (new_tile != tile && code >= 0) atomic_add(args.counts.at[new_tile], 1u);
         ASSERT(i < int(args.bins.offsets[1].at[tile + 1]));
         to.cell.at[i] = code;
         PARTICLE_ATTRIBUTES(STORE_BATCH_SCALAR, STORE_BATCH_VECTOR, DIMENSIONS)

@@ -4,9 +4,14 @@
 // In the step in which the particle is absorbed, the charge on each node of its shape function flows along the
 // boundary's normal to the wall behind the layer. A current with no delay is not changed by the PML's stretching of the
 // normal, so it stays matched: to the box, the charge has gone to infinity.
+//
+// That is true only of a particle that the field outside could not stop. A charged target binds its hot electrons, and
+// a PML that removed them would supply the work, and raise the target's potential without limit. So the charge of a
+// particle with less energy than that field gives over an escape length stays on the boundary.
 #ifndef TRINE_PARTICLES_PIC_KERNELS_EXIT_CURRENT_H
 #define TRINE_PARTICLES_PIC_KERNELS_EXIT_CURRENT_H
 
+#include "particles/pic/kernels/pushers.h"
 #include "particles/pic/kernels/shape_functions.h"
 
 CONST int SHAPE_NODES = (ORDER + 1) * (DIMENSIONS > 1 ? ORDER + 1 : 1) * (DIMENSIONS > 2 ? ORDER + 1 : 1);
@@ -42,12 +47,22 @@ FN void deposit_exit_along(int k, int a, bool upward, real unit_charge) {
     }
 }
 
+// The normal E is read a few cells into the layer, beyond the charge on the boundary.
+FN bool escapes(int k, int a, bool upward) {
+    int point[3] = {0, 0, 0};
+    UNROLL for (int b = 0; b < DIMENSIONS; ++b) point[b] = batch_cell[b][k] + SHAPE_MARGIN + 1;
+    int index = grid_point(a, point[0], point[1], point[2]).index;
+    real outside = args.fields[a].at[index + (upward ? args.exit_depth : -args.exit_depth) * stride_of(args.grid, a)];
+    return kinetic_energy(momentum_of(k)) >= abs(real(args.escape_q_over_m) * outside);
+}
+
 FN void deposit_exit_current(real unit_charge) {
     FOR_OWNED(k, BATCH) {
         int boundary = absorbed[k] - 1;
         if (boundary < 0 || (args.has_pml >> boundary & 1) == 0) continue;
         UNROLL for (int a = 0; a < DIMENSIONS; ++a) {
-            if (a == boundary / 2) deposit_exit_along(k, a, boundary % 2 != 0, unit_charge);
+            if (a == boundary / 2 && escapes(k, a, boundary % 2 != 0))
+                deposit_exit_along(k, a, boundary % 2 != 0, unit_charge);
         }
     }
 }

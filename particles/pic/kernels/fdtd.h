@@ -4,7 +4,9 @@
 //
 // Absorbing boundaries are the convolutional perfectly matched layer (PML, or CPML) of Roden and Gedney (2000). There,
 // each difference d along the layer's normal becomes d + psi, where psi <- b psi + (b - 1) d and b = exp(-sigma dt).
-// That is the CPML with kappa = 1 and alpha = 0. maxwell.cpp has the profile of sigma.
+// That is the CPML with kappa = 1 and alpha = 0. maxwell.cpp has the profile of sigma. B's two half steps around a
+// whole step share one E, and so one psi. Updating it twice would stretch B unlike E, and reflect 1% of a long wave's
+// field.
 #ifndef TRINE_PARTICLES_PIC_KERNELS_FDTD_H
 #define TRINE_PARTICLES_PIC_KERNELS_FDTD_H
 
@@ -27,7 +29,7 @@ struct FdtdArgs {
     double current_unit[3];  // the dt j that a fixed-point value of 1 stands for
     YeeGrid grid;
     int electric;  // 1 for Ampere's law, and 0 for Faraday's
-    int first_segment;
+    int first_segment, updates_psi, unused;
 };
 END_KERNEL_TYPES
 
@@ -45,6 +47,7 @@ FN real pml_difference(int a, int component, int x, int y, int z, int depth_inde
     int thickness = args.pml[a].low + args.pml[a].high;
     int rows = a == 1 ? thickness : args.grid.points[1], columns = a == 0 ? thickness : args.grid.points[0];
     int at = ((a == 2 ? depth_index : z) * rows + (a == 1 ? depth_index : y)) * columns + (a == 0 ? depth_index : x);
+    if (args.updates_psi == 0) return difference + args.pml[a].psi[component].at[at];
     real decay = args.pml[a].decay.at[depth_index];
     real psi = decay * args.pml[a].psi[component].at[at] + (decay - 1) * difference;
     args.pml[a].psi[component].at[at] = psi;

@@ -43,13 +43,7 @@ FN void accumulate(int accumulator, double term) {
     }
 }
 
-// The trapezoidal rule's weight along an axis: the fraction of the cell around point i that is inside the box.
-FN real volume_weight(int component, int axis, int i) {
-    int inside = i - args.grid.first[axis];
-    int before = args.grid.periodic[axis] != 0 || is_staggered(component, axis) ? inside : inside - 1;
-    uint cells = uint(args.grid.cells[axis]);
-    return real(int(uint(inside) < cells) + int(uint(before) < cells)) / 2;
-}
+FN real volume_weight(int component, int axis, int i) { return real(inside_fraction(args.grid, component, axis, i)); }
 
 FN double sum_of_squares(int first_component) {
     double sum = 0;

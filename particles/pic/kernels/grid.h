@@ -26,6 +26,14 @@ struct YeeGrid {
 };
 
 HOST_FN bool is_staggered(int component, int axis) { return (component % 3 == axis) == (component < FIRST_MAGNETIC); }
+
+// The trapezoidal rule's weight along an axis: the fraction of the cell around point i that is inside the box.
+HOST_FN float inside_fraction(YeeGrid grid, int component, int axis, int i) {
+    int inside = i - grid.first[axis];
+    int before = grid.periodic[axis] != 0 || is_staggered(component, axis) ? inside : inside - 1;
+    uint cells = uint(grid.cells[axis]);
+    return float(int(uint(inside) < cells) + int(uint(before) < cells)) / 2.0f;
+}
 END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY

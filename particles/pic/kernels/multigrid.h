@@ -12,8 +12,8 @@
 BEGIN_KERNEL_TYPES
 CONST int LOAD_CHARGE = 0, JACOBI_TO_SPARE = 1, JACOBI_FROM_SPARE = 2, FIND_RESIDUAL = 3, RESTRICT_RESIDUAL = 4,
           PROLONG = 5;
-CONST int ADD_FIELD = 6, MEASURE_CHARGE = 7;
-CONST int MAX_CYCLES = 20;
+CONST int ADD_FIELD = 6, MEASURE_CHARGE = 7, SOLVE_LINE = 8;
+CONST int MAX_CYCLES = 20, MAX_ELECTRODES = 6;
 CONST int TOTAL_CHARGE = 0, TOTAL_MAGNITUDE = 1;  // in `totals`: sums over the nodes, in fixed point
 CONST int STRIP_POINTS = 256;                     // a warp takes a strip of a row at a time
 
@@ -42,11 +42,13 @@ struct MultigridArgs {
     PTR(int) has_failed;    // set if the last cycle is far from converged
     CONST_PTR(int64) charge, background;
     PTR(real) electric[3];
+    CONST_PTR(double) vacuum_potentials[MAX_ELECTRODES];  // [electrode][node], for 1 on that wall and 0 on the others
+    double voltages[MAX_ELECTRODES];
     double charge_unit;                        // the rho that a fixed-point value of 1 stands for
     double max_tolerance, relative_tolerance;  // of the residual. The second is a fraction of the mean |rho|
     double inverse_spacing[3];
     int periodic[3];
-    int first_stage, end_stage, unused;
+    int first_stage, end_stage, electrodes;
 };
 END_KERNEL_TYPES
 
@@ -202,14 +204,35 @@ FN void load_charge(Strip strip) {
     FOR_STRIP(x, strip) args.rho.at[strip.row + x] = args.charge_unit * double(net_charge(strip.row + x)) - mean;
 }
 
-// E -= grad phi, at the staggered points.
+// On a line, two running sums solve the equation from a given slope at the first node. This shoots from the slope 0,
+// and then from the slope that brings the potential back to zero at the last node, which rounds less.
+FN void solve_line(MultigridLevel level) {
+    int cells = level.cells[0];
+    double spacing_squared = 1 / level.inverse_dx2[0], missed_slope = 0;
+    for (int shot = 0; shot < 2; ++shot) {
+        double slope = -missed_slope, phi = slope;
+        for (int x = 1; x < cells; ++x) {
+            args.phi.at[x] = phi;
+            slope -= spacing_squared * args.rho.at[x];
+            phi += slope;
+        }
+        missed_slope = phi / double(cells);
+    }
+    for (int x = 1; x < cells; ++x) args.phi.at[x] -= missed_slope * double(x);
+}
+
+// E -= grad phi, at the staggered points. The electrodes' potential is added to the charge's, except along a wall.
 FN void add_field(MultigridLevel level, Strip strip) {
     FOR_STRIP(x, strip) {
         int here = strip.row + x;
         int next[3] = {strip.row + wrapped(x + 1, level.points[0]), strip.neighbour_rows[1] + x,
                        strip.neighbour_rows[3] + x};
+        bool walls[3] = {is_wall(level, 0, x), is_wall(level, 1, strip.y), is_wall(level, 2, strip.z)};
         UNROLL for (int a = 0; a < 3; ++a) {
-            args.electric[a].at[here] += real((args.phi.at[here] - args.phi.at[next[a]]) * args.inverse_spacing[a]);
+            double drop = args.phi.at[here] - args.phi.at[next[a]];
+            for (int k = 0; k < args.electrodes && !walls[(a + 1) % 3] && !walls[(a + 2) % 3]; ++k)
+                drop += args.voltages[k] * (args.vacuum_potentials[k].at[here] - args.vacuum_potentials[k].at[next[a]]);
+            args.electric[a].at[here] += real(drop * args.inverse_spacing[a]);
         }
     }
 }
@@ -219,6 +242,10 @@ FN void run_stage(MultigridStage stage) {
     int first = team() * level.strips_per_team, end = min(first + level.strips_per_team, level.strips);
     if (stage.kind == MEASURE_CHARGE) {
         measure_charge(level, first, end);
+        return;
+    }
+    if (stage.kind == SOLVE_LINE) {
+        if (lane() == 0) solve_line(level);
         return;
     }
     double largest_residual = 0;

@@ -71,7 +71,7 @@ FN void pack_outgoing(int tile, int team_in_tile) {
     for (int i = int(args.offsets.at[tile]) + team_in_tile * LANES + lane(); i < end;
          i += args.teams_per_tile * LANES) {
         int code = args.set.cell.at[i];
-        if (code == NOWHERE || decode_cell(args.tiling, code, dimensions - 1) != args.ghost_cell) continue;
+        if (code < 0 || decode_cell(args.tiling, code, dimensions - 1) != args.ghost_cell) continue;
         int record = atomic_add(args.outgoing.at[0], 1);
         if (record >= args.records) continue;
         pack_particle(i, record);

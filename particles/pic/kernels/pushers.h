@@ -6,6 +6,7 @@
 #include "compute/dialect/wide.h"
 
 FN real gamma_of(real3 u) { return sqrt(1 + dot(u, u)); }
+FN real kinetic_energy(real3 u) { return dot(u, u) / (gamma_of(u) + 1); }  // gamma - 1, which would cancel
 FN real inverse_gamma(real3 u) { return inversesqrt(1 + dot(u, u)); }
 
 // Boris (1970): half the electric impulse, a rotation about B by 2 atan(|tau| / gamma), and the other half. The

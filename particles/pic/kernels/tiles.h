@@ -16,7 +16,11 @@
 #include "particles/pic/kernels/attributes.h"
 
 BEGIN_KERNEL_TYPES
-CONST int NOWHERE = -1;           // the cell code of a particle that has been absorbed, or sent to another rank
+// A particle that is gone has a negative cell code, whose tile is NOWHERE. The code is NOWHERE itself if the particle
+// has gone to another rank, and otherwise gives its exit: a wall, 2 * axis + end, or IONISED.
+CONST int NOWHERE = -1, IONISED = 6, EXITS = 7;
+HOST_FN int exit_code(int way_out) { return NOWHERE - 1 - way_out; }
+
 CONST int CHARGE_COMPONENT = -1;  // stands in for a field's component, to mean the charge density on the nodes
 
 // A tile is 2^bits cells along each axis.
