@@ -142,9 +142,15 @@ double ion_temperature(particles::Simulation& plasma) {
     return (temperature_along(ions, 0, 10) + temperature_along(ions, 1, 10) + temperature_along(ions, 2, 10)) / 3;
 }
 
+// A thinner plasma with larger logarithms has the same rates, and no numerical heating.
 TEST_P(CoulombCollisions, TwoTemperaturesMeetAtSpitzersRateWhateverTheWeights) {
-    for (const int ions : {100, 500, 2500}) {
-        const auto plasma = start(relaxing, two_temperatures + Settings{fmt::format("species.ions.per_cell={}", ions)});
+    const Settings thin{"species.electrons.density=1e22", "species.ions.density=1e22",
+                        "collisions.ee.coulomb_log=1e6",  "collisions.ii.coulomb_log=2e5",
+                        "collisions.ei.coulomb_log=5e4",  "species.electrons.per_cell=100"};
+    for (const auto& [ions, cells] : {std::pair(20, 1024), {100, 200}, {500, 64}}) {
+        const auto plasma = start(relaxing, two_temperatures + thin +
+                                                Settings{fmt::format("species.ions.per_cell={}", ions),
+                                                         fmt::format("grid.cells=[{}]", cells)});
         plasma->step(300);
         EXPECT_NEAR(measured(fmt::format("ions{}", ions), ion_temperature(*plasma)),
                     relaxed_ion_temperature(100, 50, 1e26, plasma->time(), 5), 1.25)
@@ -204,7 +210,7 @@ TEST_P(GasCollisions, IonsHaveTheMobilityAndEnergyOfMaxwellMolecules) {
     for (const auto& [type, factor] : {std::pair("elastic", 1.0), {"backscatter", 0.5}}) {
         const auto plasma =
             start(swarm, {fmt::format("collisions.c.type={}", type), "external.E=[0, 0, 100]", "time.dt=2e-8"});
-        plasma->step(500);
+        plasma->step(1000);
         const PlasmaParticles all = plasma->particles("ions");
         const double drift = factor * si::e * 100 / (mass / 2 * frequency);
         EXPECT_NEAR(weighted_mean(all, [&](int i) { return all.u[2][i]; }) * si::c / drift, 1, 0.015) << type;

@@ -19,7 +19,6 @@ protected:
         if (device && device->info().software && !asked_for_long_runs())
             GTEST_SKIP() << "set TRINE_LONG to wait for it";
     }
-    static bool asked_for_long_runs() { return std::getenv("TRINE_LONG") != nullptr; }
 
     std::unique_ptr<tokamak::Simulation> run(const std::string& name, const Settings& settings = {}) {
         deck = std::make_shared<const tokamak::Deck>(tokamak_deck(name, settings));

@@ -17,6 +17,8 @@ inline Settings operator+(Settings first, const Settings& second) {
     return first;
 }
 
+inline bool asked_for_long_runs() { return std::getenv("TRINE_LONG") != nullptr; }
+
 class PlasmaTest : public LongKernelTest {
 protected:
     Simulation start(std::string_view text, const Settings& settings = {}) {

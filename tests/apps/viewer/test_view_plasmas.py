@@ -96,3 +96,16 @@ def test_orbits_are_traced_in_space_as_the_timeline_moves(view, trine):
     assert window.settled()["time"] > 150
     coloured.append((np.ptp(window.picture("scene"), axis=2) > 60).sum())
     assert coloured[1] > 10 * coloured[0] > 0
+
+
+def test_a_species_moments_a_histogram_and_the_balance_are_shown(view, trine):
+    window = view(trine.assets / "plasma/foil.toml", "--paused", "--set", "time.steps=3", size="1100x1000")
+    play_to_the_end(window)
+    for name in ("protons_density", "proton_spectrum"):
+        window.choose("Component", name)
+        window.until(lambda state, name=name: state["field"] == name)
+    window.settled()
+    energies = window.picture("plots")
+    window.choose("Plot", "Balance")
+    window.settled()
+    assert (window.picture("plots") != energies).any()
