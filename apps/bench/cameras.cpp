@@ -1,5 +1,5 @@
 // splat/<batch>/<backend>: colour, depth and segmentation of a captured scene, from one camera in each of many worlds.
-// cameras/<go2 or go2_playbot>/<worlds>/<backend>: ten steps of each world, and then its camera's images.
+// cameras/go2[_playbot or _yard]/<worlds>/<backend>: ten steps of each world, and then its camera's images.
 #include "apps/bench/bin.h"
 #include "apps/bench/splat_workload.h"
 #include "physics/api/worlds_parts.h"
@@ -16,6 +16,15 @@ constexpr std::array<Workload, 4> batches{{{"b256_250k", 1, 1, 1.5f, -1.2f, -0.3
                                            {"b64vga_1m", 2, 2, 1.9f, -1.5f, 0, 640, 480, 550, 64},
                                            {"b4096_1m", 2, 2, 1.9f, -1.5f, 0, 128, 128, 110, 4096}}};
 constexpr int steps_per_frame = 10, frames_per_episode = 25;
+
+struct Capture {
+    const char* name;
+    std::array<float, 3> position, degrees;
+    float scale;
+};
+// The yard is placed by `trine align --height 1`, and turned so that the robot faces its fire pit.
+constexpr std::array<Capture, 2> captures{{{"playbot", {1, 0, 0}, {-90, 0, 0}, 1.2f},
+                                           {"yard", {1.035f, -2.662f, 1.497f}, {-90.81f, 0.13f, 134.87f}, 0.786f}}};
 
 Queue& queue_of(Worlds& worlds) { return *detail::WorldsParts::of(worlds)->queue; }
 
@@ -82,17 +91,18 @@ void render_batches(benchmark::State& state, const Workload& workload, Backend b
 }
 
 /// A camera on the robot's back looks over its head, at the capture or else at the floor.
-Scenery go2_scenery(bool captured) {
+Scenery go2_scenery(const Capture* capture) {
     const ViewOptions view{.width = 128, .height = 128, .fov = 70, .up = Eigen::Vector3f::UnitZ()};
     Camera camera = look_at({0, 0, 0.2f}, {1, 0, 0}, view);
     camera.near = 0.01f;
     Scenery scenery{.cameras = {BodyCamera{camera, "base"}}};
-    if (!captured) return scenery;
+    if (!capture) return scenery;
     scenery.look.hidden = {"floor"};
-    scenery.splats.push_back({load_splats(data_file("splatting/scenes/playbot")).splats,
-                              {.position = {1, 0, 0},
-                               .rotation = splatting::rotation_by_degrees({-90, 0, 0}).cast<float>(),
-                               .scale = 1.2f}});
+    const auto [x, y, z] = capture->degrees;
+    scenery.splats.push_back({load_splats(data_file("splatting/scenes") / capture->name).splats,
+                              {.position = Eigen::Vector3f(capture->position.data()),
+                               .rotation = splatting::rotation_by_degrees({x, y, z}).cast<float>(),
+                               .scale = capture->scale}});
     return scenery;
 }
 
@@ -106,10 +116,10 @@ void check_go2_images(Cameras& cameras, int count, int scenery_segment) {
         throw Error("the cameras do not see both the robot and its scene");
 }
 
-void run_go2(benchmark::State& state, bool captured, int count, Backend backend) {
+void run_go2(benchmark::State& state, const Capture* capture, int count, Backend backend) {
     const Model model(data_file("physics/models/unitree_go2/scene_pd.xml"));
     Worlds worlds = open_worlds(model, count, backend);
-    Cameras cameras(worlds, go2_scenery(captured));
+    Cameras cameras(worlds, go2_scenery(capture));
     const State home = model.keyframe("home");
     detail::WorldsParts::of(worlds)->worlds.set_control_schedule(
         {.starts = {0}, .values = {home.ctrl.begin(), home.ctrl.end()}, .noise = 0.3f});
@@ -125,7 +135,7 @@ void run_go2(benchmark::State& state, bool captured, int count, Backend backend)
     while (state.KeepRunningBatch(frames_per_episode)) episode();
     state.SetItemsProcessed(state.iterations() * count);
     count_kernel_times(state, queue_of(worlds), frames_per_episode, episode);
-    check_go2_images(cameras, count, captured ? detail::CompiledModel::of(model).arrays.count("ngeom") : 0);
+    check_go2_images(cameras, count, capture ? detail::CompiledModel::of(model).arrays.count("ngeom") : 0);
 }
 
 }  // namespace
@@ -137,9 +147,11 @@ void add_camera_benchmarks() {
                 [&batch, backend](benchmark::State& state) { render_batches(state, batch, backend); });
         }
         const int count = backend == Backend::cpu ? 4 : 1024;
-        for (const bool captured : {false, true}) {
-            add(fmt::format("cameras/go2{}/{}/{}", captured ? "_playbot" : "", count, name_of(backend)),
-                [=](benchmark::State& state) { run_go2(state, captured, count, backend); });
+        add(fmt::format("cameras/go2/{}/{}", count, name_of(backend)),
+            [=](benchmark::State& state) { run_go2(state, nullptr, count, backend); });
+        for (const Capture& capture : captures) {
+            add(fmt::format("cameras/go2_{}/{}/{}", capture.name, count, name_of(backend)),
+                [=, &capture](benchmark::State& state) { run_go2(state, &capture, count, backend); });
         }
     }
 }
