@@ -110,7 +110,7 @@ public:
     [[nodiscard]] RunSubcommand run_subcommand() const override {
         return {"train",
                 "Train splats from photographs",
-                {{"--steps", "Steps to take (default: as many as make 30,000 photos)"},
+                {{"--steps", "Steps to take (default: 120 epochs, but from 7,000 to 30,000 photos)"},
                  {"--every", "Score the held-out photos every Kth step (default: 20 times in all)"},
                  {"--seed", "Seed of the random numbers (default 0)"},
                  {"--time", ""},
@@ -128,8 +128,9 @@ public:
             options.own[1].name = "--scale";  // which the viewer has for its text
         } else if (command == Command::view) {
             options = {"training", training_options(), {"--set"}};
-            options.own.push_back(
-                {"--steps", "N", "To train for (default: as many as make 30,000 photos)", Option::Type::integer});
+            options.own.push_back({"--steps", "N",
+                                   "To train for (default: 120 epochs, but from 7,000 to 30,000 photos)",
+                                   Option::Type::integer});
         }
         return options;
     }

@@ -9,13 +9,24 @@
 namespace trine::splatting {
 namespace {
 
-constexpr int default_photos = 30'000, max_photos = 10'000'000;  // in a whole run
-constexpr int default_splats = 1'000'000, pixels_per_default_splat = 16, fewest_default_splats = 1000;
+constexpr int short_run = 7000, full_run = 30'000, max_photos = 10'000'000;  // photos in a whole run
 constexpr int min_chunks = 16;  // so that small runs can have several ranks
 
 // Shares of the run.
-constexpr double degree_interval = 1.0 / 30, first_densification = 1.0 / 60, last_densification = 0.9;
-constexpr double last_growth = 0.25;
+constexpr double degree_interval = 1.0 / 30, first_densification = 1.0 / 60, last_densification = 0.8;
+constexpr double last_growth = 0.25, cooldown = 0.25;
+
+// The defaults grow with the data set. Steps and splats beyond what its views determine fit each photo's own noise and
+// shadows, and other views get worse.
+int default_photos_in_run(std::size_t photos) {
+    constexpr std::size_t epochs = 120;
+    return int(std::clamp<std::size_t>(epochs * photos, short_run, full_run));
+}
+
+int default_splats(std::size_t photos, std::size_t pixels) {
+    constexpr std::size_t per_photo = 8000, pixels_per_splat = 16, fewest = 1000, most = 1'000'000;
+    return int(std::clamp(std::min(per_photo * photos, pixels / pixels_per_splat), fewest, most));
+}
 
 void require_within(const char* name, std::int64_t value, std::int64_t least, std::int64_t most) {
     if (value < least || value > most)
@@ -41,10 +52,9 @@ TrainingPlan::TrainingPlan(std::span<const Camera> cameras, const TrainingOption
     if (training.empty()) throw input_error("there is no photo {}to train on", cameras.empty() ? "" : "left ");
 
     require_within("the batch", batch, 1, TrainingOptions::max_batch);
-    steps = options.steps.value_or(divide_up(default_photos, batch));
+    steps = options.steps.value_or(divide_up(default_photos_in_run(training.size()), batch));
     require_within("the number of steps", steps, 0, max_photos / batch);
-    splats = options.splats.value_or(
-        int(std::clamp<std::size_t>(pixels / pixels_per_default_splat, fewest_default_splats, default_splats)));
+    splats = options.splats.value_or(default_splats(training.size(), pixels));
     require_within("the number of splats", splats, 1, TrainingOptions::max_splats);
 }
 
@@ -96,13 +106,14 @@ kernel::AdamStep TrainingPlan::adam_at(int update, int photos) {
             .second_unbias = float(1 / (1 - std::pow(beta2, update)))};
 }
 
-// Each rate falls exponentially. A run that is n times shorter than the default starts sqrt(n) times faster, up to a
-// limit.
+// Each rate falls exponentially. In the cooldown it also falls linearly to 0, or the splats would end biased towards
+// the last few photos. A run that is n times shorter than a full one starts sqrt(n) times faster, up to a limit.
 kernel::LearningRates TrainingPlan::rates_at(int step) const {
-    constexpr double max_boost = 4, last_share = 0.22, last_share_for_means = 0.015;
-    const double boost = std::clamp(std::sqrt(double(default_photos) / (double(steps) * batch)), 1.0, max_boost);
+    constexpr double max_boost = 4, last_share = 0.3, last_share_for_means = 0.015;
+    const double boost = std::clamp(std::sqrt(double(full_run) / (double(steps) * batch)), 1.0, max_boost);
+    const double cooling = std::min((1 - progress(step)) / cooldown, 1.0);
     const auto rate = [&](double first, double share) {
-        return float(std::sqrt(batch) * first * std::pow(share, progress(step)));
+        return float(cooling * std::sqrt(batch) * first * std::pow(share, progress(step)));
     };
     return {.mean = rate(3.2e-4 * boost, last_share_for_means),
             .opacity = rate(3.5e-2 * std::sqrt(boost), last_share),

@@ -255,8 +255,20 @@ TEST(Trainer, RefusesWhatItCannotTrain) {
     EXPECT_THAT([&] { Trainer(dataset, {}, cpu); }, throws<InputError>("its photo has 1119 pixels"));
 }
 
+TEST(TrainingPlan, TheDefaultsGrowWithThePhotosWithinBounds) {
+    const auto defaults = [](int photos, int side, const TrainingOptions& options = {}) {
+        const splatting::TrainingPlan plan(std::vector(photos, camera_before(1, side, side)), options);
+        return std::pair(plan.steps, plan.splats);
+    };
+    EXPECT_EQ(defaults(10, 1000), std::pair(7000, 80'000));
+    EXPECT_EQ(defaults(100, 1000), std::pair(12'000, 800'000));
+    EXPECT_EQ(defaults(200, 1000, {.hold_out = 2, .batch = 4}), std::pair(3000, 800'000));
+    EXPECT_EQ(defaults(1000, 1000), std::pair(30'000, 1'000'000));
+    EXPECT_EQ(defaults(1000, 40), std::pair(30'000, 100'000));
+}
+
 TEST(TrainingPlan, MemoryIsCheckedAndFallsWithTheRanks) {
-    const std::vector<Camera> cameras(100, camera_before(1, 1600, 1200));
+    const std::vector<Camera> cameras(200, camera_before(1, 1600, 1200));
     const auto bytes = [&](int ranks) { return splatting::TrainingPlan(cameras, {}, ranks).device_bytes(ranks); };
     EXPECT_LT(bytes(1), 3e9);
     EXPECT_LT(bytes(2), bytes(1));

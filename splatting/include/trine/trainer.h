@@ -11,7 +11,7 @@ namespace trine {
 struct TrainingOptions {
     static constexpr int max_splats = 48'000'000, max_batch = 64;
 
-    std::optional<int> steps;   ///< by default, as many as make 30,000 photos
+    std::optional<int> steps;   ///< by default, 120 epochs, but from 7,000 to 30,000 photos
     std::optional<int> splats;  ///< how many there are in the end; by default a million, or fewer for a small data set
     int hold_out = 0;           ///< if not 0, one photo in that many is kept back for `evaluate`, from the first
     std::optional<int> batch;   ///< photos in a step; by default one for each MPI rank
