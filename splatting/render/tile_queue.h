@@ -6,7 +6,7 @@
 #include "splatting/render/output.h"
 
 CONST int PAIRS_AT_ONCE = 4;  // that a lane loads together, so that the loads overlap
-CONST int RING = 256;         // more than BATCH + PAIRS_AT_ONCE WARP
+CONST int RING = 256;         // more than BATCH + (PAIRS_AT_ONCE + 1) WARP
 
 SHARED(uint, ring, WARPS* RING)
 int ring_head, ring_tail;  // how many slots have left the ring, and have entered it
@@ -14,13 +14,14 @@ int ring_head, ring_tail;  // how many slots have left the ring, and have entere
 FN int queued() { return ring_tail - ring_head; }
 FN uint queued_slot(int i) { return ring[warp() * RING + ((ring_head + i) & (RING - 1))]; }
 
-// Stream compaction over the warp, in lane order.
+// Stream compaction over the warp, in lane order. To save a branch, the other lanes store too, in the free places
+// before the head.
 FN void enqueue(bool touches, uint slot) {
     uint votes = warp_ballot(touches);
-    int place = ring_tail + bitCount(votes & ((1u << warp_lane()) - 1u));
-    if (touches) ring[warp() * RING + (place & (RING - 1))] = slot;
+    int place = touches ? ring_tail + bitCount(votes & ((1u << warp_lane()) - 1u)) : ring_head - 1 - warp_lane();
+    ring[warp() * RING + (place & (RING - 1))] = slot;
     ring_tail += bitCount(votes);
-    ASSERT(queued() <= RING);
+    ASSERT(queued() <= RING - WARP);
 }
 
 // Consumes the first pairs of `list`, and tests this tile's bit of their masks.

@@ -95,7 +95,10 @@ FN uint key_of(int owner, int index) {
     int row = int((float(index) + 0.5f) / float(rect.columns));
     int x = rect.x + index - row * rect.columns, y = rect.y + row, side = args.tile_side;
     uint key = uint(view_keys[owner] + ((y * args.bins.columns + x) << args.view_bits));
-    UNROLL for (int k = 0; k < BIN_TILES; ++k) {
+    float middle = ellipse.centre.y / float(side) - float(y * BIN_TILES), reach = ellipse.half_height / float(side);
+    int first = int(clamp(middle - reach, 0.0f, float(BIN_TILES - 1)));
+    int last = int(clamp(middle + reach, 0.0f, float(BIN_TILES - 1)));
+    FOR_RANGE(k, first, last + 1) {  // the rows of tiles that it may reach, which for most is one
         key |= tile_mask_of_row(ellipse, x * BIN_TILES * side, (y * BIN_TILES + k) * side, side)
                << (BIN_BITS + k * BIN_TILES);
     }
