@@ -44,9 +44,9 @@ FN void stage_batch(int count) {
 
 FN vec2 parabola_of(int i, int row) { return parabolas[(warp() * TILE_SIDE + lane_y() + row) * ROW_STRIDE + i]; }
 
-FN float alpha_of(int i, int row, int column, vec2 parabola, float scale_x) {
+FN float alpha_of(int i, int row, int column, vec2 parabola, float scale_x, bool depth_test) {
     float u = parabola.x + scale_x * column_x[column];
-    return alpha_at(parabola.y - u * u, !passes_depth_test(warp() * BATCH + i, row * COLUMNS + column));
+    return alpha_at(parabola.y - u * u, depth_test && !passes_depth_test(warp() * BATCH + i, row * COLUMNS + column));
 }
 
 FN void blend_pixel(int i, int k, vec3 colour, float alpha) {
@@ -58,11 +58,12 @@ FN void blend_pixel(int i, int k, vec3 colour, float alpha) {
     transmittance[k] -= MAX_ALPHA * weight;
 }
 
-FN void blend_footprint(int i) {
+FN void blend_footprint(int i, bool depth_test) {
     vec4 c = colour_and_scale[warp() * BATCH + i];
     FOR_OWNED(row, ROWS) {
         vec2 parabola = parabola_of(i, row);
-        FOR_OWNED(x, COLUMNS) blend_pixel(i, row * COLUMNS + x, vec3(c), alpha_of(i, row, x, parabola, c.w));
+        FOR_OWNED(x, COLUMNS)
+            blend_pixel(i, row * COLUMNS + x, vec3(c), alpha_of(i, row, x, parabola, c.w, depth_test));
     }
     end_footprint(warp() * BATCH + i);
 }

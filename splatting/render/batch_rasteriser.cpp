@@ -55,14 +55,14 @@ BatchRasteriser::BatchRasteriser(Queue& queue, std::span<const ScaledSplats> set
       views_(queue.device(), options.worlds * sets.size()),
       binner_(queue, chunks_of(sets_) * options_.max_views, options.max_pairs) {
     std::vector<float> scales;
-    std::vector<int> segments;
+    std::vector<int> chunk_sets;
     for (int set = 0; set < std::ssize(sets); ++set) {
         scales.push_back(sets[set].scale);
-        segments.insert(segments.end(), chunks_of(sets_[set]), options.first_segment + set);
+        chunk_sets.insert(chunk_sets.end(), chunks_of(sets_[set]), set);
     }
     scales_ = queue.upload(scales);
     looks_ = queue.upload(std::vector(views_.size(), kernel::vec4(1, 1, 1, 1)));
-    chunk_segments_ = queue.upload(segments);
+    chunk_sets_ = queue.upload(chunk_sets);
 }
 
 void BatchRasteriser::blend(kernel::TransformTable transforms, int camera, const Camera& lens,
@@ -81,6 +81,7 @@ void BatchRasteriser::blend(kernel::TransformTable transforms, int camera, const
     // bin_key rounds the number of views up to a power of two, or to a multiple of 16.
     const int max_keyed = int(std::bit_floor(unsigned(max_bins / tiling.bins_in(lens))));
     const int group = even_share(options_.worlds, std::min(options_.max_views, max_keyed));
+    const int set_mask = int(std::bit_ceil(sets_.size())) - 1;
     for (int first = 0; first < options_.worlds; first += group) {
         const ViewBatch views{
             lens, {views_.ptr().at + first * sets_.size()}, std::min(group, options_.worlds - first), tiling};
@@ -91,7 +92,8 @@ void BatchRasteriser::blend(kernel::TransformTable transforms, int camera, const
             const kernel::Framebuffer own{
                 {framebuffer.rgba.at + pixel}, {framebuffer.depth.at + pixel}, {framebuffer.segments.at + pixel}};
             queue_.run("blend over", tiling.fine ? kernel::blend_over_fine : kernel::blend_over,
-                       {binned.bins.count * kernel::TEAMS_PER_BIN}, {binned, rays, own, chunk_segments_.ptr()});
+                       {binned.bins.count * kernel::TEAMS_PER_BIN},
+                       {binned, rays, own, chunk_sets_.ptr(), set_mask, options_.first_segment});
         }
     }
 }

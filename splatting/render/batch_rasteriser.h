@@ -45,7 +45,7 @@ private:
     BatchOptions options_;
     Buffer<float> scales_;
     Buffer<kernel::vec4> looks_;
-    Buffer<int> chunk_segments_;
+    Buffer<int> chunk_sets_;
     Buffer<kernel::View> views_;
     TileBinner binner_;
 };

@@ -16,7 +16,7 @@
 #ifdef FINE
 #include "splatting/render/subwarps.h"
 #else
-FN void blend_in_subwarps(int) {}
+FN void blend_in_subwarps(int, bool) {}
 FN void merge_subwarps() {}
 #endif
 
@@ -30,13 +30,22 @@ FN int pixel_index(int k) {
 #ifdef BACKWARD
 #include "splatting/training/batch_backward.h"
 #else
-FN void blend_batch(int count) {
+FN void blend_steps(int count, bool depth_test) {
     NO_UNROLL for (int first = 0; first < count; first += STEP) {
         if (SUBWARPS > 1) {
-            blend_in_subwarps(first + subwarp() * GROUP);
+            blend_in_subwarps(first + subwarp() * GROUP, depth_test);
         } else {
-            FOR_OWNED(j, GROUP) blend_footprint(first + j);
+            FOR_OWNED(j, GROUP) blend_footprint(first + j, depth_test);
         }
+    }
+}
+
+// The two calls compile apart, so a tile with no surface pays nothing for the depth test.
+FN void blend_batch(int count) {
+    if (needs_depth_test()) {
+        blend_steps(count, true);
+    } else {
+        blend_steps(count, false);
     }
 }
 #endif

@@ -10,8 +10,9 @@
 //   merge_pixel(k, lane_mask)            adds in another sub-warp's values, which warp_shuffle_xor gives
 //   end_pixel(k, index)                  stores the result, for a pixel inside the image
 //
-// The output over surfaces has two more:
+// The output over surfaces has three more:
 //
+//   needs_depth_test()                   whether any pixel of the tile has a surface; with the whole warp
 //   passes_depth_test(i, k)              whether the pixel shows this footprint
 //   hides_the_rest(i, k)                 whether every later footprint fails that test
 #ifndef TRINE_SPLATTING_RENDER_OUTPUT_H
@@ -30,6 +31,7 @@
 #endif
 
 #ifndef OVER_SURFACES
+FN bool needs_depth_test() { return false; }
 FN bool passes_depth_test(int, int) { return true; }
 FN bool hides_the_rest(int, int) { return false; }
 #endif

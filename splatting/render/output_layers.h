@@ -1,12 +1,12 @@
 // The blend's output for a single image: floats, over a plain background.
 //
-// Built with DEPTH, it also gives the expected depth, sum(z alpha T) / (1 - T), and the median depth, as
-// ray_depth.h defines them. Built with OVERDRAW, `expected_depth` instead gets the number of footprints that
+// Built with DEPTH, it also gives the expected depth, sum(z alpha T) / (1 - T), for the z of ray_depth.h; and
+// the median of median_depth.h. Built with OVERDRAW, `expected_depth` instead gets the number of footprints that
 // each pixel blends before it is opaque.
 #ifndef TRINE_SPLATTING_RENDER_OUTPUT_LAYERS_H
 #define TRINE_SPLATTING_RENDER_OUTPUT_LAYERS_H
 
-#include "splatting/render/ray_depth.h"
+#include "splatting/render/median_depth.h"
 
 BEGIN_KERNEL_TYPES
 struct BlendArgs {
@@ -29,18 +29,20 @@ float depth_sum[PIXELS];
 FN void begin_pixel(int k, int) {
     depth_sum[k] = 0.0f;
     begin_ray(k, args.rays.lens);
+    begin_median(k);
 }
 
-FN void stage_footprint(int i, Footprint, uint slot) { stage_plane(i, args.rays.planes, slot); }
+FN void stage_footprint(int i, Footprint, uint slot) { batch_planes[i] = args.rays.planes.at[slot]; }
 
 FN void accumulate(int i, int k, float weight) {
-    depth_sum[k] += weight * depth_on_plane(batch_planes[i], k);
-    track_median(i, k);
+    float inverse = bounded_inverse_depth(batch_planes[i], k);
+    depth_sum[k] += weight / inverse;
+    sample_splat(k, weight, inverse);
 }
 
 FN void merge_pixel(int k, int lane_mask) {
     depth_sum[k] += warp_shuffle_xor(depth_sum[k], lane_mask);
-    merge_medians(k, lane_mask, args.binned.footprints);
+    merge_samples(k, lane_mask);
 }
 #elif defined(OVERDRAW)
 float blended[PIXELS];
@@ -65,7 +67,7 @@ FN void end_pixel(int k, int index) {
     args.rgba.at[index] = vec4(composite_over(args.background, k), alpha);
 #ifdef DEPTH
     args.expected_depth.at[index] = alpha > 0.0f ? MAX_ALPHA * depth_sum[k] / alpha : 0.0f;
-    args.median_depth.at[index] = transmittance[k] < 0.5f ? depth_on_plane(args.rays.planes.at[median[k]], k) : 0.0f;
+    args.median_depth.at[index] = median_inverse_depth(k) > 0.0f ? 1.0f / median_inverse_depth(k) : 0.0f;
 #elif defined(OVERDRAW)
     args.expected_depth.at[index] = blended[k];
 #endif

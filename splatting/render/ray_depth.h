@@ -3,8 +3,6 @@
 // Along each ray a Gaussian has one peak. For a mean m and a covariance C in the camera's frame, the peaks lie on the
 // plane p.x = 1, where p = C^-1 m / (m' C^-1 m): exactly for a flat splat, and otherwise to first order in the angle
 // from m. So the ray along d meets the splat at the inverse depth p.d. A `plane` holds p, and the mean's inverse depth.
-//
-// The median is the footprint that takes a pixel's transmittance below 1/2.
 #ifndef TRINE_SPLATTING_RENDER_RAY_DEPTH_H
 #define TRINE_SPLATTING_RENDER_RAY_DEPTH_H
 
@@ -21,14 +19,10 @@ END_KERNEL_TYPES
 #if defined(KERNEL_BODY) && (defined(DEPTH) || defined(OVER_SURFACES))
 #include "splatting/pixel_ray.h"
 
-CONST uint NO_SLOT = ~0u;
-CONST float MAX_DEPTH_RATIO =
-    100.0f;  // to the mean's. The footprint of a very large splat may pass its plane's horizon
+CONST float MAX_DEPTH_RATIO = 100.0f;  // to the mean's
 
 SHARED(vec4, batch_planes, WARPS* BATCH)
-SHARED(uint, batch_slots, WARPS* BATCH)
 float ray_x[PIXELS], ray_y[PIXELS], ray_z[PIXELS];
-uint median[PIXELS];  // the slot of the last footprint that was blended with T >= 1/2
 
 FN void begin_ray(int k, Intrinsics lens) {
     int x = tile_x + lane_x() + k % COLUMNS, y = tile_y + lane_y() + k / COLUMNS;
@@ -37,28 +31,13 @@ FN void begin_ray(int k, Intrinsics lens) {
     ray_x[k] = ray.x;
     ray_y[k] = ray.y;
     ray_z[k] = ray.z;
-    median[k] = NO_SLOT;
-}
-
-FN void stage_plane(int i, CONST_PTR(vec4) planes, uint slot) {
-    batch_planes[i] = planes.at[slot];
-    batch_slots[i] = slot;
 }
 
 FN float inverse_depth(vec4 plane, int k) { return plane.x * ray_x[k] + plane.y * ray_y[k] + plane.z * ray_z[k]; }
 
-FN float depth_on_plane(vec4 plane, int k) {
-    return 1.0f / clamp(inverse_depth(plane, k), plane.w / MAX_DEPTH_RATIO, plane.w * MAX_DEPTH_RATIO);
-}
-
-FN void track_median(int i, int k) { median[k] = transmittance[k] >= 0.5f ? batch_slots[i] : median[k]; }
-
-// Keeps the later of two sub-warps' medians, which is the one whose mean is farther.
-FN void merge_medians(int k, int lane_mask, CONST_PTR(PackedFootprint) footprints) {
-    uint other = warp_shuffle_xor(median[k], lane_mask);
-    float depth = median[k] == NO_SLOT ? 0.0f : load_footprint(footprints, median[k]).depth;
-    float other_depth = warp_shuffle_xor(depth, lane_mask);
-    if (other_depth > depth || (other_depth == depth && other > median[k])) median[k] = other;
+// Always positive. The footprint of a very large splat may pass its plane's horizon.
+FN float bounded_inverse_depth(vec4 plane, int k) {
+    return max(inverse_depth(plane, k), plane.w * (1.0f / MAX_DEPTH_RATIO));
 }
 #endif
 #endif

@@ -24,15 +24,15 @@ FN PrefixProduct scan_step(PrefixProduct own, int lane_mask) {
 }
 
 // This lane's sub-warp blends the group of footprints from `first`.
-FN void blend_in_subwarps(int first) {
+FN void blend_in_subwarps(int first, bool depth_test) {
     int left = 0, right = 1;  // GLSL takes no constant index into an array whose size depends on the warp's
     vec2 alphas[GROUP];
     PrefixProduct product = {vec2(1.0f, 1.0f), vec2(1.0f, 1.0f)};
     FOR_OWNED(j, GROUP) {
         vec2 parabola = parabola_of(first + j, 0);
         float scale_x = colour_and_scale[warp() * BATCH + first + j].w;
-        alphas[j] =
-            vec2(alpha_of(first + j, 0, left, parabola, scale_x), alpha_of(first + j, 0, right, parabola, scale_x));
+        alphas[j] = vec2(alpha_of(first + j, 0, left, parabola, scale_x, depth_test),
+                         alpha_of(first + j, 0, right, parabola, scale_x, depth_test));
         product.all.x *= 1.0f - MAX_ALPHA * alphas[j].x;
         product.all.y *= 1.0f - MAX_ALPHA * alphas[j].y;
     }

@@ -13,7 +13,13 @@ END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
 CONST float MAX_ALPHA = 0.99f, LOG2_MAX_ALPHA = -0.01449957f;
-CONST float MIN_TRANSMITTANCE = 1e-4f;  // early termination: a tile is finished when all its pixels have less
+
+// Early termination: a tile is finished when all its pixels have less.
+#ifdef OVER_SURFACES
+CONST float MIN_TRANSMITTANCE = 1e-3f;  // a quarter of a byte's step
+#else
+CONST float MIN_TRANSMITTANCE = 1e-4f;
+#endif
 
 #ifdef FINE
 CONST int TILE_SIDE = FINE_TILE;
@@ -48,7 +54,7 @@ CONST float UNBIAS = 3.3697996e35f;  // 2^-POWER_BIAS, where there is a bias
 // Returns alpha / MAX_ALPHA, so that clamping alpha is a saturation to 1, which costs a GPU nothing. Every `alpha` and
 // `weight` in the blend is in that unit.
 FN float alpha_at(float power, bool hidden) {
-    if (FLUSHES_TO_ZERO) return hidden ? 0.0f : saturate(UNBIAS * exp2(power));
+    if (FLUSHES_TO_ZERO) return saturate(UNBIAS * exp2(hidden ? 2.0f * MIN_POWER : power));
     return min(exp2(power), hidden ? 0.0f : step(MIN_POWER, power));
 }
 

@@ -29,7 +29,7 @@ FN void add_to_sum(int j, int column, float term) { column_sums[j * SUM_COLUMNS 
 
 FN void add_pixel(int i, int row, int column, vec2 parabola, vec4 c, float v) {
     int k = row * COLUMNS + column;
-    float u = parabola.x + c.w * column_x[column], alpha = alpha_of(i, row, column, parabola, c.w);
+    float u = parabola.x + c.w * column_x[column], alpha = alpha_of(i, row, column, parabola, c.w, false);
     float weight = alpha * transmittance[k], passed = 1.0f - MAX_ALPHA * alpha;
     float own = weight * (red_gradient[k] * c.x + green_gradient[k] * c.y + blue_gradient[k] * c.z);
     remaining[k] -= own;

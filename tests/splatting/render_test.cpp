@@ -155,6 +155,48 @@ TEST_P(Render, TinySplatsOnFineTilesFollowTheDefinition) {
     EXPECT_EQ(tight.median_depth, ours.median_depth);
 }
 
+/// Faint discs that overlap deeply, each a little raised and tilted, half a unit below the origin.
+Splats rough_ground(int count) {
+    Splats splats = random_splats(count, 0, 1);
+    for (std::size_t i = 0; i < splats.size(); ++i) {
+        splats.means[i] = Vector3f(0, 0.5f, 2) + splats.means[i].cwiseProduct(Vector3f(2, 0.04f, 1));
+        splats.scales[i] = {0.15f, 0.002f, 0.15f};
+        splats.rotations[i] = Eigen::Quaternionf::Identity().slerp(0.05f, splats.rotations[i]);
+        splats.opacities[i] *= 0.3f;
+    }
+    return splats;
+}
+
+TEST_P(Render, TheMedianOfRoughGroundIsNearThatOfSplatsSortedAlongEachRay) {
+    const Splats ground = rough_ground(5000);
+    for (const int side : {24, 64}) {
+        const Camera camera = camera_before(0, side, side);
+        ASSERT_EQ(splatting::tiling_for(camera, ground.size()).fine, side == 24);
+        const std::vector<float> ours = draw({{ground}}, camera, {.depth = true}).median_depth,
+                                 sorted = draw_by_definition({{ground}}, camera).sorted_median_depth;
+        double seen = 0, near = 0;
+        for (std::size_t i = 0; i < ours.size(); ++i) {
+            seen += double(sorted[i] > 0);
+            near += double(std::abs(ours[i] - sorted[i]) < 0.1f * sorted[i]);
+        }
+        EXPECT_GT(seen, 0.2 * double(ours.size()));
+        EXPECT_GT(measured("within a tenth", near / seen), 0.97);  // in the order of the means, under 0.9
+    }
+}
+
+// Two discs cross, so in part of the picture the one with the nearer mean is behind.
+TEST_P(Render, ASplatGivesItsDepthThoughItIsBlendedAfterOneBehindIt) {
+    Splats splats;
+    add_ball(splats, {0, 0, 2}, 1, red, 0.9f);
+    add_ball(splats, {0, 0, 2.1f}, 1, green, 0.9f);
+    splats.scales[0] = splats.scales[1] = {5, 5, 1e-4f};
+    splats.rotations[0] = Eigen::AngleAxisf(0.6f, Vector3f::UnitX());
+    const Camera camera = camera_before(0, 32, 32);
+    const std::vector<float> ours = draw({{splats}}, camera, {.depth = true}).median_depth;
+    EXPECT_THAT(ours, Pointwise(FloatNear(half_step), draw_by_definition({{splats}}, camera).sorted_median_depth));
+    EXPECT_NEAR(std::ranges::max(ours), 2.1f, half_step);
+}
+
 TEST_P(Render, SplatsThatFillTheScreen) {
     Splats splats;
     add_ball(splats, {0, 0, 3}, 1e3f, blue, 1);

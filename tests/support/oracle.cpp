@@ -107,20 +107,52 @@ void project(const OracleSet& set, const Camera& camera, const RenderOptions& op
     }
 }
 
+/// A splat in one pixel.
+struct Fragment {
+    double depth, alpha;
+};
+
+double sorted_median(std::vector<Fragment> fragments) {
+    std::ranges::sort(fragments, {}, &Fragment::depth);
+    double transmittance = 1;
+    for (const auto [depth, alpha] : fragments) {
+        transmittance *= 1 - alpha;
+        if (transmittance < 0.5) return depth;
+    }
+    return 0;
+}
+
+/// The nearest fragment that takes the transmittance past one of a comb's levels, as median_depth.h has them.
+double nearest_sample(const std::vector<Fragment>& fragments, double phase) {
+    constexpr double last_level = 1.0 / 256;
+    double nearest = INFINITY, transmittance = 1, power = 0.5;
+    const auto is_past_level = [&] { return transmittance < phase * (power - last_level) / (1 - 2 * last_level); };
+    for (const auto [depth, alpha] : fragments) {
+        for (transmittance *= 1 - alpha; is_past_level(); power /= 2) nearest = std::min(nearest, depth);
+    }
+    return nearest;
+}
+
+double sampled_median(const std::vector<Fragment>& fragments) {
+    const double farther = std::max(nearest_sample(fragments, std::sqrt(2.0)), nearest_sample(fragments, 1));
+    return std::isinf(farther) ? 0 : farther;
+}
+
 void add_pixel(const std::vector<Footprint>& footprints, const Vector2d& pixel, const Vector3d& ray,
                const Eigen::Vector4d& behind, double limit, Picture& picture) {
     Vector3d colour = Vector3d::Zero();
-    double transmittance = 1, depth = 0, median = 0;
+    double transmittance = 1, depth = 0;
+    std::vector<Fragment> fragments;
     for (const Footprint& footprint : footprints) {
         const double q = (pixel - footprint.centre).dot(footprint.conic * (pixel - footprint.centre));
         if (q > 12 || (limit > 0 && footprint.plane.dot(ray) < 1 / limit)) continue;
-        const double met = 1 / std::clamp(footprint.plane.dot(ray), 0.01 / footprint.depth, 100 / footprint.depth);
+        const double met = 1 / std::max(footprint.plane.dot(ray), 0.01 / footprint.depth);
         const double alpha = std::min(0.99, footprint.opacity * std::exp(-q / 2));
         if (alpha < 1.0 / 255) continue;
         colour += alpha * transmittance * footprint.colour;
         depth += alpha * transmittance * met;
         transmittance *= 1 - alpha;
-        if (transmittance < 0.5 && median == 0) median = met;
+        fragments.push_back({met, alpha});
     }
     colour += transmittance * behind.head<3>();
     for (const double value : {colour.x(), colour.y(), colour.z(), 1 - transmittance * (1 - behind.w())}) {
@@ -128,7 +160,8 @@ void add_pixel(const std::vector<Footprint>& footprints, const Vector2d& pixel, 
         picture.exact_rgba.push_back(value);
     }
     picture.expected_depth.push_back(transmittance < 1 ? float(depth / (1 - transmittance)) : 0);
-    picture.median_depth.push_back(float(median));
+    picture.median_depth.push_back(float(sampled_median(fragments)));
+    picture.sorted_median_depth.push_back(float(sorted_median(fragments)));
 }
 
 }  // namespace

@@ -7,7 +7,8 @@ namespace trine::test {
 
 struct Picture {
     std::vector<float> rgba, expected_depth, median_depth;
-    std::vector<double> exact_rgba;  ///< only from the definition
+    std::vector<double> exact_rgba;          ///< only from the definition, as is the next
+    std::vector<float> sorted_median_depth;  ///< with each pixel's splats in the order in which its ray meets them
 };
 
 struct OracleSet {
