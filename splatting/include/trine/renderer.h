@@ -25,7 +25,7 @@ struct RenderOptions {
 enum class Layer {
     rgba,            ///< four to a pixel: display values over the background, unclamped, and the splats' own alpha
     expected_depth,  ///< the splats' depths, weighted by alpha times transmittance, and divided by the pixel's alpha
-    median_depth,    ///< the depth of the splat that takes the transmittance below a half
+    median_depth,    ///< where the transmittance falls below a half, along the ray
 };
 
 /// `render` only queues work. Whatever moves data to or from the host waits for it. One thread at a time.
