@@ -38,14 +38,15 @@ trine_kernel(trine_splatting crop_splats render/crop.h LANES 256 DEFINE ONE_SIMD
 trine_kernel(trine_splatting resolve render/resolve.h LANES 256 DEFINE ONE_SIMD_WIDTH)
 
 # One build of the blend for each size of tile. The definitions choose its output (render/output.h).
-function(blend_kernels name fine_registers)
+function(blend_kernels name)
     trine_kernel(trine_splatting ${name} render/blend.h WARPS 4 DEFINE ${ARGN})
-    trine_kernel(trine_splatting ${name}_fine render/blend.h WARPS 4 REGISTERS ${fine_registers} DEFINE FINE ${ARGN})
+    trine_kernel(trine_splatting ${name}_fine render/blend.h WARPS 4 REGISTERS 64 DEFINE FINE ${ARGN})
 endfunction()
-blend_kernels(blend_colour 64)
-blend_kernels(blend_with_depth 64 DEPTH)
-blend_kernels(blend_overdraw 64 OVERDRAW ONE_SIMD_WIDTH)
-blend_kernels(blend_over 72 OVER_SURFACES)
+blend_kernels(blend_colour)
+blend_kernels(blend_with_depth DEPTH)
+blend_kernels(blend_overdraw OVERDRAW ONE_SIMD_WIDTH)
+trine_kernel(trine_splatting blend_over render/blend.h WARPS 4 REGISTERS 72 DEFINE OVER_SURFACES)
+trine_kernel(trine_splatting blend_over_fine render/blend.h WARPS 4 REGISTERS 72 DEFINE FINE OVER_SURFACES)
 
 trine_kernel(trine_splatting update_splats generators/update.h LANES 256 DEFINE ONE_SIMD_WIDTH)
 trine_kernel(trine_splatting spacetime_splats generators/spacetime.h LANES 256 DEFINE ONE_SIMD_WIDTH)

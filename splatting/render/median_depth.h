@@ -31,13 +31,18 @@ FN int level_bits(int comb, float t) {
     return floatBitsToInt((comb == 0 ? ROOT_HALF : 1.0f) * (1.0f - 2.0f * LAST_LEVEL) * t + LAST_LEVEL);
 }
 
-// Before the pixel blends a splat of that weight and inverse depth.
-FN void sample_splat(int k, float weight, float inverse) {
+// The greatest of three floats, of which the first two are not negative. As integers, that may be one instruction.
+FN float greatest(float a, float b, float c) {
+    return intBitsToFloat(max(max(floatBitsToInt(a), floatBitsToInt(b)), floatBitsToInt(c)));
+}
+
+// Before the pixel blends a splat of that weight. Its inverse depth is `inverse`, but at least `least`.
+FN void sample_splat(int k, float weight, float inverse, float least) {
     float before = transmittance[k], after = before - MAX_ALPHA * weight;
     FOR_OWNED(comb, COMBS) {
         bool passes_level = ((level_bits(comb, before) ^ level_bits(comb, after)) & EXPONENT_BITS) != 0;
         int at = comb * PIXELS + k;
-        nearest_sample[at] = passes_level ? max(nearest_sample[at], inverse) : nearest_sample[at];
+        nearest_sample[at] = passes_level ? greatest(nearest_sample[at], least, inverse) : nearest_sample[at];
     }
 }
 

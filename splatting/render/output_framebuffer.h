@@ -42,7 +42,7 @@ FN bool needs_depth_test() {
 FN bool passes_depth_test(int i, int k) { return inverse_depth(batch_planes[i], k) >= surface_inverse_depth[k]; }
 
 // A splat that reached halfway from its mean to the eye would be too large to project.
-FN bool hides_the_rest(int i, int k) { return 2.0f * batch_planes[i].w < surface_inverse_depth[k]; }
+FN bool hides_the_rest(int i, int k) { return 2.0f * MAX_DEPTH_RATIO * batch_planes[i].w < surface_inverse_depth[k]; }
 
 // An inverse depth carries its splat's set in its last bits, so that the median brings the set along.
 FN float labelled(float inverse, int set) {
@@ -50,14 +50,14 @@ FN float labelled(float inverse, int set) {
 }
 
 FN void stage_footprint(int i, Footprint, uint slot) {
-    vec4 plane = args.rays.planes.at[slot];
-    plane.w =
-        labelled(plane.w, args.chunk_sets.at[(slot - uint(view * args.binned.bins.slots_per_view)) / uint(CHUNK)]);
-    batch_planes[i] = plane;
+    vec4 plane = for_batch(args.rays.planes.at[slot]);
+    int set = args.chunk_sets.at[(slot - uint(view * args.binned.bins.slots_per_view)) / uint(CHUNK)];
+    batch_planes[i] = vec4(vec3(plane), labelled(plane.w, set));
 }
 
 FN void accumulate(int i, int k, float weight) {
-    sample_splat(k, weight, labelled(bounded_inverse_depth(batch_planes[i], k), floatBitsToInt(batch_planes[i].w)));
+    float least = batch_planes[i].w;
+    sample_splat(k, weight, labelled(inverse_depth(batch_planes[i], k), floatBitsToInt(least)), least);
 }
 
 FN void end_footprint(int) {}

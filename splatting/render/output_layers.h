@@ -32,12 +32,12 @@ FN void begin_pixel(int k, int) {
     begin_median(k);
 }
 
-FN void stage_footprint(int i, Footprint, uint slot) { batch_planes[i] = args.rays.planes.at[slot]; }
+FN void stage_footprint(int i, Footprint, uint slot) { batch_planes[i] = for_batch(args.rays.planes.at[slot]); }
 
 FN void accumulate(int i, int k, float weight) {
-    float inverse = bounded_inverse_depth(batch_planes[i], k);
-    depth_sum[k] += weight / inverse;
-    sample_splat(k, weight, inverse);
+    float inverse = inverse_depth(batch_planes[i], k), least = batch_planes[i].w;
+    depth_sum[k] += weight / max(inverse, least);
+    sample_splat(k, weight, inverse, least);
 }
 
 FN void merge_pixel(int k, int lane_mask) {

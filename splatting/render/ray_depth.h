@@ -19,9 +19,10 @@ END_KERNEL_TYPES
 #if defined(KERNEL_BODY) && (defined(DEPTH) || defined(OVER_SURFACES))
 #include "splatting/pixel_ray.h"
 
-CONST float MAX_DEPTH_RATIO = 100.0f;  // to the mean's
+// To the mean's depth. The footprint of a very large splat may pass its plane's horizon.
+CONST float MAX_DEPTH_RATIO = 100.0f;
 
-SHARED(vec4, batch_planes, WARPS* BATCH)
+SHARED(vec4, batch_planes, WARPS* BATCH)  // p, and the least inverse depth that a ray may give the splat
 float ray_x[PIXELS], ray_y[PIXELS], ray_z[PIXELS];
 
 FN void begin_ray(int k, Intrinsics lens) {
@@ -33,11 +34,8 @@ FN void begin_ray(int k, Intrinsics lens) {
     ray_z[k] = ray.z;
 }
 
-FN float inverse_depth(vec4 plane, int k) { return plane.x * ray_x[k] + plane.y * ray_y[k] + plane.z * ray_z[k]; }
+FN vec4 for_batch(vec4 plane) { return vec4(vec3(plane), plane.w * (1.0f / MAX_DEPTH_RATIO)); }
 
-// Always positive. The footprint of a very large splat may pass its plane's horizon.
-FN float bounded_inverse_depth(vec4 plane, int k) {
-    return max(inverse_depth(plane, k), plane.w * (1.0f / MAX_DEPTH_RATIO));
-}
+FN float inverse_depth(vec4 plane, int k) { return plane.x * ray_x[k] + plane.y * ray_y[k] + plane.z * ray_z[k]; }
 #endif
 #endif
