@@ -31,8 +31,8 @@ hdf5::Object open_stored_iteration(const hdf5::Object& file, std::optional<std::
     return file.open_group("data/" + found->second);
 }
 
-hdf5::Object open_stored_species(const hdf5::Object& file, const particles::ParticleFileChoice& choice) {
-    const hdf5::Object iteration = open_stored_iteration(file, choice.iteration);
+hdf5::Object open_stored_species(const hdf5::Object& file, const hdf5::Object& iteration,
+                                 const particles::ParticleFileChoice& choice) {
     std::string path = file.has_attribute("particlesPath") ? file.text_attribute("particlesPath") : "";
     if (path.ends_with('/')) path.pop_back();
     if (path.empty() || !iteration.has_child(path)) throw make_error("it has no particles");
@@ -60,6 +60,10 @@ public:
     [[nodiscard]] const std::vector<double>& weights() const { return weights_; }
     [[nodiscard]] bool has(const std::string& path) const {
         return species_.has_child(path.substr(0, path.find('/'))) && species_.has_child(path);
+    }
+
+    [[nodiscard]] double time_offset(const std::string& record) const {
+        return number_or(open(record), "timeOffset", 0);
     }
 
     /// For one physical particle. A component that is missing is zero.
@@ -111,10 +115,12 @@ particles::ParticleList read_list(const Records& records, double default_mass) {
 
     for (int a = 0; a < 3; ++a) {
         const std::string axis = axis_names[a];
-        list.has_axis[a] = records.has("position/" + axis);
         const std::vector<double> position = records.read("position/" + axis),
                                   offset = records.read("positionOffset/" + axis),
                                   momentum = records.read("momentum/" + axis);
+        // WarpX writes zeros along an axis that its grid lacks.
+        const bool is_flat = position.size() > 1 && std::ranges::count(position, 0.0) == std::ssize(position);
+        list.has_axis[a] = records.has("position/" + axis) && !is_flat;
         for (std::size_t i = 0; i < weights.size(); ++i) {
             particles::BunchParticle& particle = list.particles[i];
             particle.weight = weights[i];
@@ -136,7 +142,13 @@ particles::ParticleList read_list(const Records& records, double default_mass) {
 particles::ParticleList read_openpmd_particles(const std::filesystem::path& file,
                                                const particles::ParticleFileChoice& choice) {
     return reading(file, [&] {
-        return read_list(Records(open_stored_species(hdf5::Object::open_file(file), choice)), choice.mass);
+        const hdf5::Object root = hdf5::Object::open_file(file),
+                           iteration = open_stored_iteration(root, choice.iteration);
+        const Records records(open_stored_species(root, iteration, choice));
+        particles::ParticleList list = read_list(records, choice.mass);
+        list.momentum_time = records.time_offset("momentum") * number_or(iteration, "timeUnitSI", 1);
+        if (!std::isfinite(list.momentum_time)) throw make_error("the momentum's timeOffset is not finite");
+        return list;
     });
 }
 

@@ -75,10 +75,21 @@ void PlasmaRecorder::write(const hdf5::Object& file, const History& history) con
     write_history(file, columns_, history);
 }
 
+void PlasmaRecorder::note_energy_error(const History& history) {
+    if (!deck_->output.balance) return;
+    const auto latest = [&](const char* name) {
+        return history.values.at(std::ranges::find(columns_, name, &Column::name) - columns_.begin()).back();
+    };
+    const double supplied = latest("total_energy") + latest("energy_out") - latest("energy_error");
+    energy_error_ = std::abs(latest("energy_error")) / std::max(std::abs(supplied), latest("total_energy"));
+}
+
 Pending PlasmaRecorder::flush() {
     if (rows_ <= simulation_.step()) {
         simulation_.command_workers(PlasmaSimulation::download_history_command);
-        writes_.add([this, name = history_files.name(rows_), history = tabulate(simulation_.solver().history(rows_))] {
+        History rows = tabulate(simulation_.solver().history(rows_));
+        note_energy_error(rows);
+        writes_.add([this, name = history_files.name(rows_), history = std::move(rows)] {
             output_.save(name, [&](const hdf5::Object& file) { write(file, history); });
         });
         rows_ = simulation_.step() + 1;
@@ -113,6 +124,12 @@ void PlasmaRecorder::report(const RunProgress& progress, Console& console) {
         console.say("Took {:.3g} s with recording, and {:.3g} s without: {:.4g} ns per {}-step", progress.seconds,
                     progress.stepping_seconds, 1e9 * progress.stepping_seconds / work,
                     has_particles ? "particle" : "cell");
+    }
+    constexpr double max_energy_error = 0.05;
+    if (energy_error_ > max_energy_error) {
+        console.say(
+            "warning: the energy is out of balance by {:.0f}%; use a shorter step, finer cells or more particles",
+            100 * energy_error_);
     }
     console.say("Wrote {}: {} and the history of {}, {}", output_.folder().string(),
                 counted(snapshots_written_, "snapshot"), counted(progress.steps, "step"),

@@ -27,6 +27,7 @@ private:
     /// Of the current step, unless the folder has it. Waits for the earlier writes.
     void save_snapshot();
     void flush_history_if_due();
+    void note_energy_error(const History& history);
     void write(const hdf5::Object& file, const History& history) const;
 
     PlasmaSimulation& simulation_;
@@ -34,7 +35,8 @@ private:
     std::shared_ptr<const particles::Deck> deck_;
     std::vector<Column> columns_;
     std::int64_t snapshots_written_ = 0, last_snapshot_step_ = -1;
-    std::int64_t rows_ = 0;  // of the history that are written or queued; row i is step i
+    double energy_error_ = 0;  // at the latest row, as a fraction of the energy that the box has had
+    std::int64_t rows_ = 0;    // of the history that are written or queued; row i is step i
     Clock::time_point began_ = Clock::now(), history_saved_at_ = began_;
     WriteQueue writes_;  // declared last, so its threads are joined before the other members are destroyed
 };

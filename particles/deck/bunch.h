@@ -18,6 +18,7 @@ struct BunchParticle {
 struct ParticleList {
     std::vector<BunchParticle> particles;
     std::array<bool, 3> has_axis{};
+    double momentum_time = 0;            ///< after the positions'
     std::optional<double> charge, mass;  ///< in elementary charges and electron masses, if the file has them
 };
 
@@ -38,16 +39,20 @@ struct GaussianBunch {
 class Bunch {
 public:
     explicit Bunch(const GaussianBunch& gaussian) : gaussian_(gaussian) {}
-    explicit Bunch(std::vector<BunchParticle> listed)
-        : listed_(std::make_shared<const std::vector<BunchParticle>>(std::move(listed))) {}
+    Bunch(std::vector<BunchParticle> listed, double momentum_time)
+        : listed_(std::make_shared<const std::vector<BunchParticle>>(std::move(listed))),
+          momentum_time_(momentum_time) {}
 
     [[nodiscard]] std::int64_t size() const { return listed_ ? std::ssize(*listed_) : gaussian_.count; }
     [[nodiscard]] BunchParticle operator[](std::int64_t index) const;
     [[nodiscard]] double largest_weight() const;
+    /// The time at which the particles have their u. They have their positions at 0.
+    [[nodiscard]] double momentum_time() const { return momentum_time_; }
 
 private:
     GaussianBunch gaussian_;
     std::shared_ptr<const std::vector<BunchParticle>> listed_;
+    double momentum_time_ = 0;
 };
 
 }  // namespace trine::particles

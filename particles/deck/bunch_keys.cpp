@@ -26,6 +26,8 @@ Point uniform_vector(const std::array<Formula, 3>& components) {
 Point read_transverse(const std::optional<Value>& value, const Point& drift) {
     if (!value) return {};
     if (value->is_list()) return value->vector();
+    if (std::ranges::count(drift, 0.0) < 2)
+        throw value->error("needs three entries, since the drift is not along an axis");
     Point values{};
     values.fill(value->number());
     values[std::ranges::max_element(drift, {}, [](double u) { return std::abs(u); }) - drift.begin()] = 0;
@@ -87,7 +89,7 @@ void require_same_particles(const Value& file, const ParticleList& list, const S
     require("mass", list.mass, species.mass);
 }
 
-std::vector<BunchParticle> read_listed(Section section, const Species& species, const DeckFiles& files, Deck& deck) {
+Bunch read_listed(Section section, const Species& species, const DeckFiles& files, Deck& deck) {
     const Value file = section.need("file", "the name of an openPMD file in HDF5");
     const std::filesystem::path path = find_file(file, "species." + species.name + ".openpmd.file", files, deck);
     if (!files.read_openpmd) throw file.error("can be read only by the trine command: the library has no HDF5");
@@ -117,7 +119,7 @@ std::vector<BunchParticle> read_listed(Section section, const Species& species, 
         }
         particle.weight *= weight_factor;
     }
-    return std::move(list.particles);
+    return {std::move(list.particles), list.momentum_time / units.time};
 }
 
 }  // namespace
@@ -132,8 +134,8 @@ std::optional<Bunch> read_bunch(Section& section, const Species& species, const 
             section.section("bunch", {"charge", "particles", "centre", "size", "emittance", "alpha"}), species, deck));
     }
     for (const char* key : {"drift", "thermal"}) section.refuse(key, "cannot be given with openpmd");
-    return Bunch(read_listed(section.section("openpmd", {"file", "species", "iteration", "axes", "centre"}), species,
-                             files, deck));
+    return read_listed(section.section("openpmd", {"file", "species", "iteration", "axes", "centre"}), species, files,
+                       deck);
 }
 
 }  // namespace trine::particles

@@ -77,6 +77,9 @@ GasCollision read_gas_collision(Section& section, const std::string& name, GasPr
     if (process == GasProcess::ionisation) {
         collision.ions =
             read_ions(section.need("ions", "the species that receives them"), deck.species[collision.species], deck);
+        constexpr double lightest_fragment = 1e-3;
+        if (deck.species[collision.ions].mass < lightest_fragment * deck.gases[collision.gas].mass)
+            throw section.error("ions", "are far lighter than the gas's atoms; give that species its mass");
     } else {
         section.refuse("ions", "is only for ionisation");
     }

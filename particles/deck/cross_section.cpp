@@ -22,9 +22,14 @@ std::vector<std::string_view> pieces(std::string_view text, std::string_view sep
     return found;
 }
 
-/// The numbers that a line begins with. A comma is a decimal mark where a semicolon or a tab parts the columns.
+/// The numbers that a line begins with. A comma is a decimal mark in quotes, and where a semicolon or a tab parts the
+/// columns.
 std::vector<double> leading_numbers(std::string line) {
     if (line.find_first_of(";\t") != line.npos && line.find('.') == line.npos) std::ranges::replace(line, ',', '.');
+    for (bool is_quoted = false; char& letter : line) {
+        is_quoted ^= letter == '"';
+        if (is_quoted && letter == ',') letter = '.';
+    }
     std::vector<double> numbers;
     for (const std::string_view word : pieces(line, " ,;\t\"")) {
         if (word.empty()) continue;
@@ -36,6 +41,11 @@ std::vector<double> leading_numbers(std::string line) {
 }
 
 bool is_rule(std::string_view line) { return line.starts_with("-----"); }
+
+bool names_energy_last(std::string_view header) {
+    const std::size_t energy = header.find("nergy");
+    return energy != header.npos && header.find_first_of(",;\t") < energy && !header.starts_with('#');
+}
 
 void add_point(CrossSection& table, double energy, double area, std::string_view place) {
     if (!(energy >= 0 && energy <= highest_energy)) throw input_error("{} has an energy of {:g} eV", place, energy);
@@ -57,19 +67,25 @@ CrossSection read_cross_section(const std::filesystem::path& file) {
     const std::string text = read_text_file(file, cross_section_format);
     const std::vector<std::string_view> lines = pieces(text, "\n");
     // LXCat's table lies between two rules, and its header has numbers too.
-    const bool has_rules = std::ranges::count_if(lines, is_rule) > 1;
+    const auto rules = std::ranges::count_if(lines, is_rule);
+    if (rules > 3) throw input_error("{} has {} processes; give each its own file", file.string(), rules / 2);
+    const bool has_rules = rules > 1;
     bool is_in_table = !has_rules;
+    int energy_column = 0;
     CrossSection table;
     for (std::size_t i = 0; i < lines.size(); ++i) {
         if (has_rules && is_rule(lines[i])) is_in_table = !is_in_table;
         const std::vector<double> numbers = leading_numbers(std::string(lines[i]));
         const bool is_blank = lines[i].find_first_not_of(" ,;\t\"") == text.npos;
         if (!is_in_table || is_blank || is_rule(lines[i]) || lines[i].starts_with('#')) continue;
-        if (numbers.empty() && table.energies.empty()) continue;
+        if (numbers.empty() && table.energies.empty()) {
+            energy_column = int(names_energy_last(lines[i]));
+            continue;
+        }
         const std::string place = fmt::format("{}:{}", file.string(), i + 1);
         if (numbers.size() != 2)
             throw input_error("{} must have two numbers: the energy in eV, and the cross-section in m^2", place);
-        add_point(table, numbers[0], numbers[1], place);
+        add_point(table, numbers[energy_column], numbers[1 - energy_column], place);
     }
     if (table.energies.empty()) throw input_error("{} has no rows of an energy and a cross-section", file.string());
     return table;

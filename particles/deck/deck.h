@@ -69,6 +69,7 @@ struct Species : MomentumDistribution {
     std::optional<Bunch> bunch;    ///< in place of a density
     std::optional<FieldIonisation> ionisation;
     bool is_fed = false;  ///< whether injection or ionisation adds particles to it
+    int level = 0;        ///< of a charge state that field ionisation makes: the electrons that it has lost
 };
 
 /// Particles that enter through a wall.
@@ -103,6 +104,11 @@ struct WallLaser : GaussianBeam {
     Point direction{};  ///< a unit vector
     Point focus{};
     Formula envelope;  ///< of the field, in time, where the beam's axis meets the wall
+
+    /// From the wall, along the beam's axis.
+    [[nodiscard]] double distance_to_focus(const std::array<Axis, 3>& axes) const;
+    /// 0 for a plane wave.
+    [[nodiscard]] double radius_at_wall(const std::array<Axis, 3>& axes) const;
 };
 
 /// A current density that the deck prescribes: a profile times an envelope in time.

@@ -15,6 +15,9 @@ Injection read_injection(Section section, Deck& deck) {
 
     const Value wall = section.need("wall", "where the particles enter, such as \"x_lower\"");
     Injection injection{read_momenta(section, deck, species.mass), index, read_wall(wall, deck)};
+    if (!section.find("drift")) injection.drift = species.drift;
+    if (!section.find("thermal") && !section.find("temperature"))
+        injection.thermal = species.thermal, injection.has_temperature = species.has_temperature;
     const bool is_open = deck.axes[injection.wall.axis].fields[injection.wall.end] == FieldBoundary::absorbing;
     if (is_open && species.charge != 0 && !species.tracer)
         throw wall.error("must be conducting, so that a current can bring the charge; see grid.fields");

@@ -70,7 +70,8 @@ void add_charge_states(Section& keys, int first_state, Deck& deck) {
                                 .mass = first.mass,
                                 .per_cell = first.per_cell,
                                 .tracer = first.tracer,
-                                .is_fed = true});
+                                .is_fed = true,
+                                .level = level + 1});
         state = next_state;
     }
 }

@@ -103,15 +103,8 @@ void check_periods(const Value& direction, const WallLaser& laser, const Deck& d
 /// How long before its axis the edge of an oblique beam reaches the wall.
 double edge_lead(const WallLaser& laser, const Deck& deck) {
     constexpr double radii = 2.5;
-    const Axis& normal = deck.axes[laser.wall.axis];
-    const double cosine = std::abs(laser.direction[laser.wall.axis]);
-    double lead = 0;
-    if (laser.waist) {
-        const double distance =
-            (laser.focus[laser.wall.axis] - (laser.wall.end == 0 ? normal.lower : normal.upper)) / cosine;
-        const double radius = std::hypot(*laser.waist, distance * laser.wavelength / (std::numbers::pi * *laser.waist));
-        lead = radii * radius * std::tan(std::acos(std::min(cosine, 1.0)));
-    }
+    const double cosine = std::min(std::abs(laser.direction[laser.wall.axis]), 1.0);
+    double lead = radii * laser.radius_at_wall(deck.axes) * std::tan(std::acos(cosine));
     for (int a = 0; a < deck.dimensions && !laser.waist; ++a) {
         if (a != laser.wall.axis && !deck.axes[a].periodic())
             lead += std::abs(laser.direction[a]) * (deck.axes[a].upper - deck.axes[a].lower) / 2;
@@ -151,6 +144,14 @@ WallLaser read_wall_laser(Section& section, const std::string& name, const Value
 }
 
 }  // namespace
+
+double WallLaser::distance_to_focus(const std::array<Axis, 3>& axes) const {
+    return (focus[wall.axis] - (wall.end == 0 ? axes[wall.axis].lower : axes[wall.axis].upper)) / direction[wall.axis];
+}
+
+double WallLaser::radius_at_wall(const std::array<Axis, 3>& axes) const {
+    return waist ? std::hypot(*waist, distance_to_focus(axes) * wavelength / (std::numbers::pi * *waist)) : 0;
+}
 
 std::array<Point, 2> transverse_axes(const Point& direction) {
     const Eigen::Vector3d along(direction.data()), level = Eigen::Vector3d::UnitZ().cross(along);

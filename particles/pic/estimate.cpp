@@ -1,5 +1,7 @@
 #include "particles/pic/estimate.h"
 
+#include <numbers>
+
 #include "particles/pic/maxwell.h"
 #include "particles/pic/poisson.h"
 #include "particles/pic/profiles.h"
@@ -102,8 +104,31 @@ void check_wavelength(const GaussianBeam& laser, const Axis& axis, std::vector<s
     }
 }
 
+/// Of a beam's power, from its Gaussian footprint on the wall's plane.
+double share_through_wall(const Deck& deck, const WallLaser& laser) {
+    double share = 1;
+    for (int a = 0; a < deck.dimensions && laser.waist; ++a) {
+        if (a == laser.wall.axis) continue;
+        const double centre = laser.focus[a] - laser.distance_to_focus(deck.axes) * laser.direction[a];
+        const double slope = laser.direction[a] / laser.direction[laser.wall.axis];
+        const double width = laser.radius_at_wall(deck.axes) * std::hypot(1.0, slope) / std::numbers::sqrt2;
+        share *=
+            (std::erf((deck.axes[a].upper - centre) / width) - std::erf((deck.axes[a].lower - centre) / width)) / 2;
+    }
+    return share;
+}
+
 void check_laser(const Deck& deck, const WallLaser& laser, std::vector<std::string>& warnings) {
     check_wavelength(laser, deck.axes[laser.wall.axis], warnings);
+    constexpr double least_share = 0.05;
+    const double share = share_through_wall(deck, laser);
+    if (share < least_share) {
+        throw input_error("{}: only {:.2g}% of laser {} would pass through {}; move its focus, or turn it", deck.source,
+                          100 * share, laser.name, laser.wall.name());
+    }
+    if (share < 1 - max_truncation)
+        warnings.push_back(fmt::format("the edges of {} cut off {:.0f}% of laser {}", laser.wall.name(),
+                                       100 * (1 - share), laser.name));
     if (!deck.window_start) return;
     constexpr int samples = 1000;
     const double end = double(deck.steps) * deck.dt;
@@ -140,13 +165,11 @@ std::uint64_t grid_bytes(const Deck& deck, const Mesh& mesh) {
 }
 
 /// A weight is stored relative to the peak density, so that must allow for the particles that a species will gain.
-void allow_for_births(const Deck& deck, const Mesh& mesh, std::vector<double>& peak_density) {
+void allow_for_ionisation(const Deck& deck, std::vector<double>& peak_density) {
     const auto weight_of = [&](int s) { return peak_density[s] / deck.species[s].per_cell; };
     const auto allow = [&](int s, double weight) {
         peak_density[s] = std::max(peak_density[s], weight * deck.species[s].per_cell);
     };
-    for (const Injection& injection : deck.injections)
-        allow(injection.species, heaviest_injected(deck, mesh, injection) / mesh.cell_volume());
     for (int s = 0; s < std::ssize(deck.species); ++s) {
         const std::optional<FieldIonisation>& ionisation = deck.species[s].ionisation;
         if (!ionisation) continue;
@@ -192,7 +215,14 @@ ResourceEstimate estimate_resources(const Deck& deck) {
         if (species.ionisation) frequency_squared += double(species.ionisation->energies.size()) * profile.peak_density;
         check_species(deck, mesh, species, profile, estimate.warnings);
     }
-    allow_for_births(deck, mesh, estimate.peak_density);
+    for (const Injection& injection : deck.injections) {
+        const Species& species = deck.species[injection.species];
+        const InjectedPeaks peaks = sample_injection(deck, mesh, injection);
+        double& density = estimate.peak_density[injection.species];
+        density = std::max(density, peaks.weight * species.per_cell / mesh.cell_volume());
+        if (!species.tracer) frequency_squared += species.charge * species.charge * peaks.density / species.mass;
+    }
+    allow_for_ionisation(deck, estimate.peak_density);
     if (estimate.solves_poisson) estimate.device_bytes += PoissonSolver::bytes_for(mesh);
     check_step(deck, mesh, std::sqrt(frequency_squared), estimate.warnings);
     for (const Laser& laser : deck.lasers) check_laser(deck, laser, estimate.warnings);

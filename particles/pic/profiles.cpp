@@ -213,8 +213,9 @@ Profile sample_profile(const Deck& deck, const Mesh& mesh, const Species& specie
     return profile;
 }
 
-double heaviest_injected(const Deck& deck, const Mesh& mesh, const Injection& injection) {
+InjectedPeaks sample_injection(const Deck& deck, const Mesh& mesh, const Injection& injection) {
     double peak = 0;
+    Point at_peak{};
     for (int i = 0; i < (injection.flux.constant() ? 1 : max_samples / 8); ++i) {
         Point point{};
         for (int a = 0; a < mesh.dimensions(); ++a) {
@@ -223,9 +224,13 @@ double heaviest_injected(const Deck& deck, const Mesh& mesh, const Injection& in
             point[a] = mesh.coordinate(a, share * mesh.grid.cells[a]);
         }
         const double time = radical_inverse(i, 2) * double(deck.steps) * deck.dt;
-        peak = std::max(peak, injection.flux(point, {.t = time}));
+        if (const double flux = injection.flux(point, {.t = time}); flux > peak) peak = flux, at_peak = point;
     }
-    return peak * weight_per_flux(deck, mesh, injection);
+    if (peak == 0) return {};
+    const int axis = injection.wall.axis;
+    const double u = std::hypot(injection.drift[axis](at_peak), injection.thermal[axis](at_peak));
+    const double speed = deck.light_speed() * u / std::hypot(1.0, u);
+    return {peak * weight_per_flux(deck, mesh, injection), u > 0 ? peak / speed / mesh.units.density : 0};
 }
 
 // The squared net charge of any set of species is a sum of their products, so every set can be tried. A species that is

@@ -19,8 +19,13 @@ struct Profile {
 
 Profile sample_profile(const Deck& deck, const Mesh& mesh, const Species& species);
 
-/// The greatest weight that the injection gives a macroparticle during the run, in the deck's units.
-double heaviest_injected(const Deck& deck, const Mesh& mesh, const Injection& injection);
+/// The peaks of an injection during the run.
+struct InjectedPeaks {
+    double weight = 0;   ///< of a macroparticle, in the deck's units
+    double density = 0;  ///< at the wall, roughly; 0 for particles that start at rest
+};
+
+InjectedPeaks sample_injection(const Deck& deck, const Mesh& mesh, const Injection& injection);
 
 /// [species]: whether it is in the largest set of species whose charges cancel throughout the box at the start.
 std::vector<bool> neutral_set(const Deck& deck, const Mesh& mesh);

@@ -67,8 +67,7 @@ public:
         if (deck_.solver == Solver::electromagnetic) maxwell_.emplace(*queue_, mesh_, domain_);
         if (deck_.stream_axis) corrector_.emplace(*queue_, mesh_, domain_, *deck_.stream_axis);
         solve_initial_field();
-        // Leapfrog needs u half a step before x.
-        run_pass({.stages = kernel::PUSH_MOMENTUM | kernel::STORE_PARTICLES, .steps = -0.5});
+        stagger_momenta();
         measure();
     }
 
@@ -283,6 +282,16 @@ private:
             if (!is_chosen || is_chosen(s)) species_[s].run(work);
         }
         return work;
+    }
+
+    // Leapfrog needs u half a step before x.
+    void stagger_momenta() {
+        for (int s = 0; s < std::ssize(species_); ++s) {
+            const std::optional<Bunch>& bunch = deck_.species[s].bunch;
+            run_pass({.stages = kernel::PUSH_MOMENTUM | kernel::STORE_PARTICLES,
+                      .steps = -0.5 - (bunch ? bunch->momentum_time() / deck_.dt : 0)},
+                     [s](int chosen) { return chosen == s; });
+        }
     }
 
     void solve_initial_field() {

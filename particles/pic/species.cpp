@@ -112,11 +112,18 @@ ParticleSpecies::ParticleSpecies(Queue& queue, const Mesh& mesh, const Domain& d
     particles_->sort(&particles_->last_written(), count);
 }
 
+// Ions bring their ids from the lower charge states. So each higher state numbers its other particles apart, from the
+// top.
+std::uint32_t ParticleSpecies::new_id() {
+    constexpr std::uint32_t levels = 32;
+    return settings_.level == 0 ? loader_.take_id() : ~(loader_.take_id() * levels + settings_.level - 1);
+}
+
 HostParticles ParticleSpecies::own_share(std::span<const NewParticle> made) {
     const double unit = weight_unit(), heaviest = density_headroom(mesh_) * unit;
     HostParticles own;
     for (const NewParticle& particle : made) {
-        const std::uint32_t id = particle.id ? *particle.id : loader_.take_id();
+        const std::uint32_t id = particle.id ? *particle.id : new_id();
         if (particle.weight > heaviest) {
             throw input_error(
                 "{}: {} has gained a macroparticle of weight {:g}, where at most {:g} was foreseen. Either the run has "

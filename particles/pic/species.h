@@ -81,6 +81,7 @@ public:
 private:
     [[nodiscard]] kernel::AdvanceArgs arguments(const ParticlePass& pass) const;
     void load_into(ParticleSet& set, const LoadPlan& plan, const LoadFront& front);
+    [[nodiscard]] std::uint32_t new_id();
     /// This rank's share of them, as they are stored.
     [[nodiscard]] HostParticles own_share(std::span<const NewParticle> made);
     /// The columns of plasma that a moving window has newly reached.

@@ -129,10 +129,23 @@ def test_a_bunch_comes_from_an_openpmd_file(trine):
     own_snapshot = "species.beam.openpmd={file='run/data_000000.h5', axes='xyz'}"
     trine("run", "deck.toml", "--out", "again", "--set", own_snapshot)
     assert_allclose(datasets(trine.folder / "again", 0)["meshes/rho"], loaded["meshes/rho"], rtol=1e-4, atol=1e-12)
+    field = ("--set", "external.E=[0, 1e9, 0]")
+    trine("run", "deck.toml", "--out", "pushed", "--set", own_snapshot, *field)
+    momentum = "particles/beam/momentum/y"  # which that file has half a step before the positions already
+    assert_allclose(datasets(trine.folder / "pushed", 0)[momentum], loaded[momentum], atol=1e-6)
+
+    write_bunch(trine.folder / "flat.h5", np.stack([position[0], np.full(500, 5e-6), position[2]]), u, weights)
     for setting, cause in [
+        ("openpmd.file=flat.h5", "no positions along y"),
         ("charge=1", "charge -1"),
         ("openpmd.species=b", "bunch"),
         ("openpmd.iteration=3", "100"),
         ("openpmd.file=deck.toml", "cannot read"),
     ]:
         assert cause in trine.refuses("info", "deck.toml", "--set", f"species.beam.{setting}")
+
+
+def test_books_that_do_not_balance_give_a_warning(trine):
+    deck = (trine.assets / "plasma/diode.toml").read_text()
+    assert "warning" not in trine.run_deck(deck, "--steps", 1000).stderr
+    assert "out of balance" in trine.run_deck(deck, "--steps", 50, "--set", "time.dt=2e-7").stderr

@@ -75,6 +75,21 @@ TEST_P(Ionisation, ItKeepsGausssLawInAMovingWindow) {
     EXPECT_LT(std::abs(latest(*plasma, "charge_error")), 1e-12);
 }
 
+TEST_P(Ionisation, IdsStayUniqueInAChargeStateThatIsAlsoInjected) {
+    const auto plasma = start(R"toml(
+        plasma = { solver = "electrostatic", deterministic = true }
+        grid = { cells = [8], upper = [8], fields = "conducting", particles = "reflecting" }
+        time = { dt = 0.1, steps = 5 }
+        external.E = [0, 0, 20]
+        species.e = {}
+        species.H = { charge = 0, mass = 1837, density = 0.01, ionisation = { element = "H", electrons = "e" } }
+        injection.a = { species = "H_1", wall = "x_lower", flux = 1e-4, drift = [0.1, 0, 0] })toml");
+    plasma->step(5);
+    const std::vector<std::uint64_t> ids = plasma->particles("H_1").id;
+    EXPECT_EQ(ids.size(), 13);
+    EXPECT_EQ(std::ranges::adjacent_find(ids), ids.end());
+}
+
 /// In eV, along one axis.
 double temperature_along(const PlasmaParticles& all, int axis, double mass) {
     return mass * si::electron_rest_energy * weighted_mean(all, [&](int i) { return all.u[axis][i] * all.u[axis][i]; });
@@ -280,8 +295,9 @@ TEST(CrossSections, TablesAreReadAsPeopleSaveThem) {
     const auto read = [](const std::string& text) {
         return particles::read_cross_section(ScratchFile(text, ".txt").path);
     };
-    for (const char* text : {"energy_eV,cross_section_m2\n1.5,2e-20\n30,0\n", "# He\r\n 1.5  2.0E-20\r\n\r\n3e1\t0",
-                             "E;sigma;\n1,5;2E-20;\n30;0;\n;;\n", "\xef\xbb\xbf\"1.5\",\"2e-20\"\n\"30\",\"0\"\n",
+    for (const char* text : {"energy_eV,cross_section_m2\n1.5,2e-20\n30,0\n", "sigma,Energy\n2e-20,\"1,5\"\n0,30",
+                             "# He\r\n 1.5  2.0E-20\r\n\r\n3e1\t0", "E;sigma;\n1,5;2E-20;\n30;0;\n;;\n",
+                             "\xef\xbb\xbf\"1.5\",\"2e-20\"\n\"30\",\"0\"\n",
                              "EXCITATION\nHe -> He*\n 1.5e0 3\nCOLUMNS: Energy (eV)\n-----------\n 1.5\t2e-20\n "
                              "30\t0\n-----------\nxxxx\n"}) {
         const particles::CrossSection table = read(text);
@@ -292,6 +308,7 @@ TEST(CrossSections, TablesAreReadAsPeopleSaveThem) {
                                       {"1 2.5", "m^2"},
                                       {"1 1e-20\n2", "two numbers"},
                                       {"energy", "no rows"},
+                                      {"-----\n1 0\n-----\n-----\n2 0\n-----", "2 processes"},
                                       {"1 nan", "m^2"}}) {
         EXPECT_THAT(std::bind_front(read, text), throws<InputError>(cause));
     }

@@ -41,8 +41,11 @@ TEST_P(Diagnostics, AnAverageIsTheMeanOfItsSteps) {
         std::ranges::transform(mean, plain->field("a_density").values, mean.begin(),
                                [](double sum, double n) { return sum + n / 3; });
     }
-    averaging->step(20);
-    EXPECT_LT(largest_difference(averaging->field("a_density").values, mean), 1e-12);
+    const auto ending = start(tracer_gas, moving + Settings{"output.average={steps=7, stride=3}", "output.every=18"});
+    for (const auto& plasma : {averaging.get(), ending.get()}) {
+        plasma->step(20);
+        EXPECT_LT(largest_difference(plasma->field("a_density").values, mean), 1e-12);
+    }
 }
 
 TEST_P(Diagnostics, AnEnergySpectrumIsMaxwellian) {

@@ -184,6 +184,20 @@ TEST_P(Drives, AThermalFluxIsThatOfAMaxwellian) {
     EXPECT_NEAR(latest(*plasma, "energy_in") / (2 * 3900) / 8e-4, 1, 0.015);
 }
 
+TEST_P(Drives, ABeamThatMissesItsWallAndAFluxTooDenseForTheStepAreRefused) {
+    const Settings square{"grid.cells=[40, 40]", "grid.upper=[8, 8]", "output.probes.middle=[4, 4]", "laser.a.waist=1",
+                          "laser.a.direction=[1, 1]"};
+    EXPECT_THAT([&] { start(light_box, square + Settings{"laser.a.focus=[2, 20]"}); },
+                throws<InputError>("pass through x_lower"));
+    EXPECT_THAT(start(light_box, square + Settings{"laser.a.focus=[0, 0]"})->estimate().warnings,
+                testing::Contains(testing::HasSubstr("50%")));
+    EXPECT_THAT(
+        [&] {
+            start_asset("diode", {"species.ions.temperature=5", "injection.anode.flux=1e27"});
+        },
+        throws<InputError>("unstable"));
+}
+
 TEST_P(Drives, InjectionThroughAConductorKeepsGausssLaw) {
     constexpr std::string_view gun = R"toml(
         plasma.precision = "float64"

@@ -215,9 +215,7 @@ private:
     }
 
     void growth_panel(const PlasmaSnapshot& snapshot) {
-        if (std::string label = history_labels_[history_];
-            histories_.size() > 1 && ui::choice("Plot", label, history_labels_))
-            history_ = int(std::ranges::find(history_labels_, label) - history_labels_.begin());
+        if (histories_.size() > 1) ui::choice("Plot", history_, history_labels_);
         const std::optional<engine::RateFit> fit = latest_fit();
         ui::value(
             "Rate",

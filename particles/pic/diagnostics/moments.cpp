@@ -42,10 +42,14 @@ Moments::Moments(Queue& queue, const Mesh& mesh, const Domain& domain, const Dec
         for (const char* axis : {"", "x", "y", "z"}) {
             const std::optional<MomentField> field = deck.find_moment(name + axis);
             if (!field) continue;
-            for (const Key& key : sums_for(*field)) totals_[key].resize(std::size_t(nodes_[0]) * nodes_[1] * nodes_[2]);
+            std::ranges::copy(sums_for(*field), back_inserter(averaged_));
         }
     }
-    for (const auto& total : totals_) averaged_.push_back(total.first);
+    std::ranges::sort(averaged_);
+    averaged_.erase(std::ranges::unique(averaged_).begin(), averaged_.end());
+    for (Average& average : averages_) {
+        for (const Key& key : averaged_) average.totals[key].resize(std::size_t(nodes_[0]) * nodes_[1] * nodes_[2]);
+    }
 }
 
 std::map<Moments::Key, std::vector<double>> Moments::deposit(const std::vector<Key>& keys) {
@@ -73,31 +77,36 @@ std::map<Moments::Key, std::vector<double>> Moments::deposit(const std::vector<K
     return densities;
 }
 
-void Moments::end_step(std::int64_t step) {
-    const Output& output = deck_.output;
-    const std::int64_t regular = step + (output.every - step % output.every) % output.every;
-    const std::int64_t snapshot = step <= deck_.steps ? std::min(regular, deck_.steps) : regular;
-    if (averaged_.empty() || snapshot - step >= output.average_steps || (snapshot - step) % output.average_stride != 0)
-        return;
-    if (std::exchange(snapshot_, snapshot) != snapshot) samples_ = 0;
+void Moments::add_step(Average& average, std::int64_t snapshot, std::int64_t step) {
+    const std::int64_t ahead = snapshot - step;
+    if (ahead < 0 || ahead >= deck_.output.average_steps || ahead % deck_.output.average_stride != 0) return;
+    if (std::exchange(average.snapshot, snapshot) != snapshot) average.samples = 0;
     for (const auto& [key, values] : deposit(averaged_)) {
-        std::vector<double>& total = totals_.at(key);
-        for (std::size_t i = 0; i < total.size(); ++i) total[i] = (samples_ > 0 ? total[i] : 0) + values[i];
+        std::vector<double>& total = average.totals.at(key);
+        for (std::size_t i = 0; i < total.size(); ++i) total[i] = (average.samples > 0 ? total[i] : 0) + values[i];
     }
-    ++samples_;
+    ++average.samples;
+}
+
+void Moments::end_step(std::int64_t step) {
+    if (averaged_.empty()) return;
+    const std::int64_t every = deck_.output.every;
+    add_step(averages_[0], step + (every - step % every) % every, step);
+    if (deck_.steps % every != 0) add_step(averages_[1], deck_.steps, step);
 }
 
 std::vector<double> Moments::values(const MomentField& field, std::int64_t step) {
     const std::vector<Key> keys = sums_for(field);
-    const bool is_averaged = step == snapshot_ && std::ranges::includes(averaged_, keys);
+    const Average& average = averages_[int(averages_[0].snapshot != step)];
+    const bool is_averaged = average.snapshot == step && std::ranges::includes(averaged_, keys);
     const auto present = deposit(is_averaged ? std::vector<Key>() : keys);
     std::vector<std::span<const double>> sums;
-    for (const Key& key : keys) sums.emplace_back((is_averaged ? totals_ : present).at(key));
+    for (const Key& key : keys) sums.emplace_back((is_averaged ? average.totals : present).at(key));
 
     const Species& species = deck_.species[field.species];
     const double unit =
         (field.moment == Moment::current ? species.charge * mesh_.units.charge * mesh_.units.speed() : 1) /
-        double(is_averaged ? samples_ : 1);
+        double(is_averaged ? average.samples : 1);
     std::vector<double> values(sums[0].size());
     for (std::size_t i = 0; i < values.size(); ++i) {
         std::array<double, kernel::MOMENTS> at_node{};
@@ -110,11 +119,15 @@ std::vector<double> Moments::values(const MomentField& field, std::int64_t step)
 
 void Moments::serialise(Archive& archive) {
     if (averaged_.empty()) return;
-    archive.serialise("samples", samples_);
-    archive.serialise("snapshot", snapshot_);
-    for (auto& [key, total] : totals_)
-        archive.serialise_span<double>(fmt::format("{}/{}", deck_.species[key.first].name, key.second),
-                                       std::span(total));
+    for (Average& average : averages_) {
+        archive.within(&average == averages_.data() ? "regular" : "last", [&] {
+            archive.serialise("samples", average.samples);
+            archive.serialise("snapshot", average.snapshot);
+            for (auto& [key, total] : average.totals)
+                archive.serialise_span<double>(fmt::format("{}/{}", deck_.species[key.first].name, key.second),
+                                               std::span(total));
+        });
+    }
 }
 
 }  // namespace trine::particles

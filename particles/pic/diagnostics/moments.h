@@ -28,6 +28,12 @@ public:
 private:
     using Key = std::pair<int, int>;  // a species, and one of the sums of kernels/moments.h
 
+    struct Average {
+        std::map<Key, std::vector<double>> totals;
+        std::int64_t samples = 0, snapshot = -1;  // that the totals have, and are for
+    };
+
+    void add_step(Average& average, std::int64_t snapshot, std::int64_t step);
     /// The densities of those sums, now.
     [[nodiscard]] std::map<Key, std::vector<double>> deposit(const std::vector<Key>& keys);
 
@@ -39,8 +45,7 @@ private:
     Index nodes_{};
     Buffer<kernel::int64> sums_;
     std::vector<Key> averaged_;
-    std::map<Key, std::vector<double>> totals_;
-    std::int64_t samples_ = 0, snapshot_ = -1;  // that the totals have, and are for
+    std::array<Average, 2> averages_;  // for the regular snapshots, and for the last, whose steps may overlap those
 };
 
 }  // namespace trine::particles

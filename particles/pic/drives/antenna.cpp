@@ -26,11 +26,9 @@ public:
         : mesh_(mesh),
           laser_(laser),
           k_(2 * std::numbers::pi * mesh.units.length / laser.wavelength),
+          wall_to_focus_(laser.distance_to_focus(mesh.axes) / mesh.units.length),
           direction_(laser.direction.data()),
           focus_(in_cells(laser.focus)) {
-        const Wall wall = laser.wall;
-        const double at_wall = mesh.coordinate(wall.axis, wall.end * mesh.grid.cells[wall.axis]) / mesh.units.length;
-        wall_to_focus_ = (focus_[wall.axis] - at_wall) / direction_[wall.axis];
         const std::array<Point, 2> axes = transverse_axes(laser.direction);
         const Vector3d first(axes[0].data()), second(axes[1].data());
         const std::complex<double> along_first =
@@ -71,7 +69,7 @@ private:
 
     const Mesh& mesh_;
     const WallLaser& laser_;
-    double k_, wall_to_focus_ = 0;
+    double k_, wall_to_focus_;
     Vector3d direction_, focus_;
     Vector3cd electric_, magnetic_;  // the polarisations
 };

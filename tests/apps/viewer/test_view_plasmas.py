@@ -99,9 +99,10 @@ def test_orbits_are_traced_in_space_as_the_timeline_moves(view, trine):
 
 
 def test_a_species_moments_a_histogram_and_the_balance_are_shown(view, trine):
-    window = view(trine.assets / "plasma/foil.toml", "--paused", "--set", "time.steps=3", size="1100x1000")
+    spectrum = "histogram.spectrum={species='ions', axes='energy', upper=1e5}"
+    window = view(trine.assets / "plasma/diode.toml", "--paused", "--set", "time.steps=300", "--set", spectrum)
     play_to_the_end(window)
-    for name in ("protons_density", "proton_spectrum"):
+    for name in ("ions_density", "spectrum"):
         window.choose("Component", name)
         window.until(lambda state, name=name: state["field"] == name)
     window.settled()
