@@ -25,9 +25,10 @@ hdf5::Object open_stored_iteration(const hdf5::Object& file, std::optional<std::
     }
     if (names.empty()) throw make_error("it has no iterations");
     const auto found = wanted ? names.find(*wanted) : std::prev(names.end());
-    if (found == names.end())
+    if (found == names.end()) {
         throw make_error("it has no iteration {}; they run from {} to {}", *wanted, names.begin()->first,
                          names.rbegin()->first);
+    }
     return file.open_group("data/" + found->second);
 }
 

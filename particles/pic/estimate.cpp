@@ -126,9 +126,10 @@ void check_laser(const Deck& deck, const WallLaser& laser, std::vector<std::stri
         throw input_error("{}: only {:.2g}% of laser {} would pass through {}; move its focus, or turn it", deck.source,
                           100 * share, laser.name, laser.wall.name());
     }
-    if (share < 1 - max_truncation)
+    if (share < 1 - max_truncation) {
         warnings.push_back(fmt::format("the edges of {} cut off {:.0f}% of laser {}", laser.wall.name(),
                                        100 * (1 - share), laser.name));
+    }
     if (!deck.window_start) return;
     constexpr int samples = 1000;
     const double end = double(deck.steps) * deck.dt;

@@ -167,9 +167,10 @@ private:
         sources_.find_current([&] { advance_particles(kernel::DEPOSIT_CURRENT); });
         ledger_.tally_filter(fields_, sources_);
         maxwell_->advance(fields_, sources_, [&](bool is_second_half) {
-            for (int i = 0; i < std::ssize(currents_); ++i)
+            for (int i = 0; i < std::ssize(currents_); ++i) {
                 currents_[i].apply(fields_, steps_, is_second_half, window_cells_ - window_moved_,
                                    ledger_.work_of_source(i));
+            }
         });
         ledger_.tally_filter(fields_, sources_);
         if (window_moved_ != 0) shift_fields();

@@ -250,8 +250,8 @@ TEST_P(GasCollisions, IonisationAndExcitationCompeteAndTakeTheirThresholds) {
     const auto plasma = start(
         swarm, {"species.ions.density=0", "constants.u='sqrt((1 + 50/510998.95)^2 - 1)'",
                 "species.electrons={density=1e-6, drift=[0, 0, 'u'], per_cell=2048}", "gas.g.temperature=0",
-                "collisions.c={type='ionisation', species='electrons', gas='g', ions='ions', threshold=30, "
-                "cross_section=1e-21}",
+                "collisions.c={type='ionisation', species='electrons', gas='g', ions='ions', threshold=30}",
+                "collisions.c.cross_section=1e-21",
                 "collisions.d={type='excitation', species='electrons', gas='g', threshold=26, cross_section=3e-21}",
                 "time.dt=1e-9"});
     plasma->step(60);
@@ -298,8 +298,7 @@ TEST(CrossSections, TablesAreReadAsPeopleSaveThem) {
     for (const char* text : {"energy_eV,cross_section_m2\n1.5,2e-20\n30,0\n", "sigma,Energy\n2e-20,\"1,5\"\n0,30",
                              "# He\r\n 1.5  2.0E-20\r\n\r\n3e1\t0", "E;sigma;\n1,5;2E-20;\n30;0;\n;;\n",
                              "\xef\xbb\xbf\"1.5\",\"2e-20\"\n\"30\",\"0\"\n",
-                             "EXCITATION\nHe -> He*\n 1.5e0 3\nCOLUMNS: Energy (eV)\n-----------\n 1.5\t2e-20\n "
-                             "30\t0\n-----------\nxxxx\n"}) {
+                             "EXCITATION\nHe -> He*\n 1.5e0 3\nEnergy\n-----\n 1.5\t2e-20\n 30\t0\n-----\nxx\n"}) {
         const particles::CrossSection table = read(text);
         EXPECT_THAT(table.energies, testing::ElementsAre(1.5, 30)) << text;
         EXPECT_THAT(table.areas, testing::ElementsAre(2e-20, 0)) << text;

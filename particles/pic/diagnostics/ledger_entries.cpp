@@ -80,9 +80,10 @@ private:
     void add_particle_flow(int s, int flow, bool inward, const std::string& suffix) {
         const Species& species = deck_.species[s];
         const std::string ending = (inward ? "_in." : "_out.") + species.name + suffix;
-        if (species.charge != 0)
+        if (species.charge != 0) {
             add_flow("charge" + ending, inward ? Account::charge_in : Account::charge_out,
                      weighted(s, flow, charge_of(deck_, species)));
+        }
         add_flow("energy" + ending, inward ? Account::energy_in : Account::energy_out,
                  weighted(s, flow + 1, rest_energy(s)));
     }
@@ -105,12 +106,14 @@ private:
                 add_particle_flow(s, kernel::FIRST_EXIT_FLOW + 2 * index, false, '.' + wall.name());
         }
         if (species.ionisation) add_particle_flow(s, kernel::FIRST_EXIT_FLOW + 2 * kernel::IONISED, false, ".ionised");
-        if (std::ranges::count(deck_.gas_collisions, s, &GasCollision::species) > 0)
+        if (std::ranges::count(deck_.gas_collisions, s, &GasCollision::species) > 0) {
             add_flow("energy_out." + species.name + ".gas", Account::energy_out,
                      weighted(s, kernel::LOST_TO_GAS, rest_energy(s)));
-        if (has_external_e(deck_) && species.charge != 0)
+        }
+        if (has_external_e(deck_) && species.charge != 0) {
             add_flow("work.external." + species.name, Account::energy_in,
                      over_step(weighted(s, kernel::EXTERNAL_POWER, rest_energy(s))));
+        }
     }
 
     void add_sources() {
@@ -119,9 +122,10 @@ private:
             add_flow("work.laser." + laser.name, Account::energy_in, scaled(accumulator++, mesh_.energy_unit()));
         for (const ImpressedCurrent& current : deck_.currents)
             add_flow("work.current." + current.name, Account::energy_in, scaled(accumulator++, mesh_.energy_unit()));
-        if (deck_.smoothing > 0 && deck_.solver == Solver::electromagnetic)
+        if (deck_.smoothing > 0 && deck_.solver == Solver::electromagnetic) {
             add_flow("energy_out.smoothing", Account::energy_out,
                      scaled(layout_.filter, -mesh_.energy_unit() * mesh_.dt / 2));
+        }
     }
 
     // The circuit supplies whatever change of the surface charge the particles do not.
@@ -131,9 +135,10 @@ private:
         const double unit =
             mesh_.cell_size() / mesh_.spacing[wall.axis] * mesh_.units.charge * mesh_.units.weight(deck_.dimensions);
         std::vector<Read> absorbed;
-        for (int s = 0; s < std::ssize(deck_.species); ++s)
+        for (int s = 0; s < std::ssize(deck_.species); ++s) {
             absorbed.push_back(
                 weighted(s, kernel::FIRST_EXIT_FLOW + 2 * wall.index(), charge_of(deck_, deck_.species[s])));
+        }
         const Read supplied = [=](const LedgerReading& at) {
             double charge = unit * (at.row.sums[accumulator] - at.previous.sums[accumulator]) +
                             at.row.injected_charge[wall.index()];

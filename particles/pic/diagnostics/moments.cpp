@@ -123,9 +123,10 @@ void Moments::serialise(Archive& archive) {
         archive.within(&average == averages_.data() ? "regular" : "last", [&] {
             archive.serialise("samples", average.samples);
             archive.serialise("snapshot", average.snapshot);
-            for (auto& [key, total] : average.totals)
+            for (auto& [key, total] : average.totals) {
                 archive.serialise_span<double>(fmt::format("{}/{}", deck_.species[key.first].name, key.second),
                                                std::span(total));
+            }
         });
     }
 }

@@ -68,9 +68,10 @@ FN void add_screening(int cell, int first, int end) {
     }
     double n = args.own.density * double(weight), count = double(end - first);
     double spread = weight > 0 ? double(products - dot(u_sum, v_sum) / weight) / double(weight) : double(0);
-    if (spread > 0 && count > 1)
+    if (spread > 0 && count > 1) {
         args.screening.at[2 * cell] +=
             n * args.own.charge * args.own.charge / (args.own.mass * spread / 3 * count / (count - 1));
+    }
     args.screening.at[2 * cell + 1] += n;
 }
 

@@ -50,10 +50,11 @@ FN float cross_section_at(GasChannel channel, float energy) {
     int below = channel.first, above = channel.end - 1;
     while (above - below > 1) {
         int middle = (below + above) / 2;
-        if (args.energies.at[middle] <= energy)
+        if (args.energies.at[middle] <= energy) {
             below = middle;
-        else
+        } else {
             above = middle;
+        }
     }
     float width = args.energies.at[above] - args.energies.at[below];
     float share = width > 0.0f ? saturate((energy - args.energies.at[below]) / width) : 1.0f;
@@ -64,7 +65,8 @@ FN float cross_section_at(GasChannel channel, float energy) {
 FN float trial_rate(real3 u) {
     float fastest_atom = 6.0f * args.thermal_speed;
     const int exponent_bias = 127, significand_bits = 23;
-    float bound = 2.0f * (float(dot(u, u)) + fastest_atom * fastest_atom);
+    real squared = dot(u, u);
+    float bound = 2.0f * (float(squared) + fastest_atom * fastest_atom);
     return args.trial_rates[clamp(exponent_bias - (floatBitsToInt(bound) >> significand_bits), 0, SPEED_CLASSES - 1)];
 }
 

@@ -64,9 +64,10 @@ void inject_flux(const Deck& deck, const Mesh& mesh, int index, std::int64_t ste
             for (int a = 0; a < 3; ++a) point[a] = mesh.coordinate(a, place.cell[a] + place.fraction[a]);
             const double time_inside = random.uniform(), time = (double(step + 1) - time_inside) * deck.dt;
             const double flux = injection.flux(point, {.t = time});
-            if (flux < 0)
+            if (flux < 0) {
                 throw input_error("{} may not be negative, and is {:g} at t = {:g}", injection.flux.source(), flux,
                                   time);
+            }
             if (flux == 0) continue;
 
             const Point u = crossing_momentum(injection, point, sampler, random);
