@@ -2,6 +2,10 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <cmath>
+#include <map>
+
 #include "engine/output/hdf5.h"
 #include "engine/output/run_files.h"
 #include "engine/plasma/names.h"
@@ -49,9 +53,11 @@ class Records {
 public:
     explicit Records(hdf5::Object species) : species_(std::move(species)) {
         for (const char* axis : axis_names) {
-            if (has(std::string("position/") + axis)) count_ = size_of(std::string("position/") + axis);
+            for (const std::string record : {"position/", "momentum/"}) {
+                if (has(record + axis) && !species_.is_group(record + axis)) count_ = open(record + axis).shape().at(0);
+            }
         }
-        if (count_ == 0) throw make_error("the species has no particles");
+        if (count_ == 0) throw make_error("the species lists no positions or momenta");
         constexpr std::size_t max_particles = 1 << 30, bytes_each = 200;  // with the copies that loading makes
         if (count_ > max_particles) throw make_error("it has {} particles, and may have {}", count_, max_particles);
         particles::require_memory("it", count_ * bytes_each, "this machine", host_memory_bytes());
@@ -80,12 +86,6 @@ public:
 private:
     [[nodiscard]] hdf5::Object open(const std::string& path) const {
         return species_.is_group(path) ? species_.open_group(path) : species_.open_dataset(path);
-    }
-
-    [[nodiscard]] std::size_t size_of(const std::string& path) const {
-        if (!species_.is_group(path)) return open(path).shape().at(0);
-        const double size = open(path).attribute("shape", 1)[0];
-        return size > 0 ? std::size_t(std::min(size, 0x1p62)) : 0;
     }
 
     [[nodiscard]] std::vector<double> in_si(const std::string& path) const {

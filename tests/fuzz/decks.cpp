@@ -1,6 +1,10 @@
 // TOML and its overrides, plasma and tokamak decks, formulas, and the files that decks name.
+#include <algorithm>
+#include <sstream>
+
 #include "engine/output/hdf5.h"
 #include "engine/plasma/particle_file.h"
+#include "foundation/text/decimal.h"
 #include "foundation/text/table_reader.h"
 #include "particles/deck/deck.h"
 #include "particles/tokamak/deck.h"
@@ -48,23 +52,48 @@ void read_areas(const Parts& parts) {
 
 std::vector<Parts> area_seeds() { return {{"E;sigma\n1,5;2e-20\n30;0\n"}, {"He\n 1 3\n-----\n1.5\t2e-20\n-----\n"}}; }
 
+/// Each line is a dataset's path and its numbers, or `path@attribute` and its numbers.
+void write_species(const hdf5::Object& species, const std::string& text) {
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);) {
+        std::istringstream words(line);
+        std::string name;
+        words >> name;
+        std::vector<double> values;
+        for (std::string word; words >> word;) values.push_back(parse_decimal(word).value_or(0));
+        const std::string path = name.substr(0, name.find('@'));
+        if (path == name) {
+            species.create_dataset<double>(path, {values.size()}).write(values);
+            continue;
+        }
+        const hdf5::Object owner = !species.has_child(path) ? species.create_group(path)
+                                   : species.is_group(path) ? species.open_group(path)
+                                                            : species.open_dataset(path);
+        owner.set_numbers(name.substr(path.size() + 1).c_str(), values);
+    }
+}
+
 /// The second part names the species.
 void read_bunch_file(const Parts& parts) {
-    const particles::ParticleList list = engine::read_openpmd_particles(write("a.h5", parts[0]), {parts[1]});
+    const std::filesystem::path path = scratch_folder() / "a.h5";
+    try {
+        std::filesystem::remove(path);
+        const hdf5::Object file = hdf5::Object::create_file(path);
+        file.set_ascii("openPMD", "1.1.0");
+        file.set_ascii("particlesPath", "particles/");
+        write_species(file.create_group("data/0/particles/a"), parts[0]);
+    } catch (const Error&) {
+        return;  // HDF5 cannot hold it
+    }
+    const particles::ParticleList list = engine::read_openpmd_particles(path, {parts[1]});
     require(!list.particles.empty() && list.particles[0].weight > 0, "a file's particles have weight");
 }
 
 std::vector<Parts> bunch_file_seeds() {
-    const std::filesystem::path path = scratch_folder() / "seed.h5";
-    {
-        const hdf5::Object file = hdf5::Object::create_file(path);
-        file.set_ascii("openPMD", "1.1.0");
-        file.set_ascii("particlesPath", "particles/");
-        for (const char* name : {"position/x", "momentum/x", "weighting"})
-            file.create_dataset<double>(std::string("data/0/particles/a/") + name, {2})
-                .write(std::vector{1e-22, 2e-22});
-    }
-    return {{contents(path), "a"}};
+    return {
+        {"position/x 1 2\nposition/x@unitSI 1e-6\nposition/y@value 1\nposition/y@shape 2\nmomentum/x 1e-22 2e-22\n"
+         "momentum@macroWeighted 1\nmomentum@weightingPower 1\nmomentum@timeOffset -1\nweighting 1 2\nmass@value 1e-30",
+         "a"}};
 }
 
 void read_tokamak(const Parts& parts) {
