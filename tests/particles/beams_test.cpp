@@ -1,4 +1,4 @@
-// Fast and charged beams: their small gains, their own fields, their tails, and leaving the box.
+// Beams: their small gains and moves, their own fields, their tails, and leaving the box.
 #include <numeric>
 
 #include "tests/support/decks.h"
@@ -31,6 +31,41 @@ TEST_P(Beams, Float32KeepsTheGainOfAFastTail) {
     plasma->step(2000);
     const PlasmaParticles tail = plasma->particles("tail");
     for (const double u : tail.u[0]) EXPECT_NEAR(u - std::copysign(2e4, u), 1, 0.01);
+}
+
+// A position's last place is up to 6e-8 of a cell. These moves are a sixtieth of that, and 1.4 times it. They start on
+// a face, at powers of two and between them.
+TEST_P(Beams, Float32KeepsASlowParticlesMove) {
+    constexpr std::array starts{1.0, 2.5, 3.25, 4.7, 5.999};
+    for (const auto& [u, solver] : {std::pair(2e-9, "electromagnetic"), {1.7e-7, "electrostatic"}}) {
+        const auto plasma = start(
+            "plasma.deterministic = true\ngrid = { cells = [8, 8], upper = [8, 8] }\ntime = { dt = 0.5, steps = 4000 }",
+            {fmt::format("species.slow={{drift=[{0}, -{0}, 0], positions=[[1, 1], [2.5, 2.5], [3.25, 3.25], "
+                         "[4.7, 4.7], [5.999, 5.999]]}}",
+                         u),
+             "species.still={positions=[[0.5, 1]]}", fmt::format("plasma.solver={}", solver)});
+        plasma->step(4000);
+        const PlasmaParticles slow = plasma->particles("slow");
+        for (std::size_t i = 0; i < starts.size(); ++i) {
+            EXPECT_NEAR(slow.position[0][i] - starts[i], 2000 * u, 3e-7) << u;
+            EXPECT_NEAR(slow.position[1][i] - starts[i], -2000 * u, 3e-7) << u;
+        }
+        EXPECT_EQ(plasma->particles("still").position, (std::vector<std::vector<double>>{{0.5}, {1}}));
+    }
+}
+
+// By Ampere's law a uniform current builds up E = -q n v t.
+TEST_P(Beams, Float32KeepsTheCurrentOfSlowIons) {
+    for (const double u : {2e-9, -1.7e-7}) {
+        const auto plasma = start(R"toml(
+            grid = { cells = [16], upper = [16] }
+            time = { dt = 0.5, steps = 2000 }
+            species.ions = { charge = 1, mass = 1e12, density = 1, per_cell = 16, start = "lattice" })toml",
+                                  {fmt::format("species.ions.drift=[{}, 0, 0]", u)});
+        plasma->step(2000);
+        const std::vector<double> ex = plasma->field("Ex").values;
+        for (const double e : ex) EXPECT_NEAR(e / (-1000 * u), 1, 0.02) << u;
+    }
 }
 
 constexpr std::string_view bunch = R"toml(

@@ -29,9 +29,27 @@ FN float add_kick(float u, float kick, float dither) {
 }
 #endif
 
+// It would likewise lose every move that is under half of the position's last place, which is up to 2^-24 of a cell. So
+// a short move is rounded stochastically to a multiple of that, which any position can add. A longer move is off by
+// 2^-15 of itself at most, and is left alone, so that a cold beam on a lattice stays on one.
+#ifdef FLOAT64
+FN real rounded_move(real move, float) { return move; }
+#else
+FN float rounded_move(float move, float dither) {
+    const float last_place = 1.0f / 16777216.0f, longest_rounded = 1.0f / 1024.0f;
+    float offset = dither * 0.9999999f + 0.5f;  // never 1, which would move a particle that is at rest
+    float rounded = last_place * floor(move * (1.0f / last_place) + offset);
+    return abs(move) < longest_rounded ? rounded : move;
+}
+#endif
+
 // A particle's dithers are a golden-ratio (Weyl) sequence in time, so that its rounding errors soon cancel.
+FN float dither_of(int k) {
+    return float(int(batch_id[k] * 0x6a09e667u + args.step * 0x9e3779b9u)) * (1.0f / 4294967296.0f);
+}
+
 FN void add_to_momentum(int k, real3 kick) {
-    float dither = float(int(batch_id[k] * 0x6a09e667u + args.step * 0x9e3779b9u)) * (1.0f / 4294967296.0f);
+    float dither = dither_of(k);
     batch_u[0][k] = add_kick(batch_u[0][k], kick.x, dither);
     batch_u[1][k] = add_kick(batch_u[1][k], kick.y, dither);
     batch_u[2][k] = add_kick(batch_u[2][k], kick.z, dither);
@@ -56,7 +74,7 @@ FN void push_position() {
     UNROLL for (int a = 0; a < DIMENSIONS; ++a) {
         real courant = real(args.courant[a]);
         FOR_ROW(k, BATCH) {
-            real move = courant * inverse_gammas[k] * u_component(a, k);
+            real move = rounded_move(courant * inverse_gammas[k] * u_component(a, k), dither_of(k));
             move = move > -limit ? move : -limit;  // this way round, it also catches a NaN
             real reached = batch_fraction[a][k] + (move < limit ? move : limit), cells = floor(reached);
             batch_cell[a][k] += int(cells);
