@@ -133,8 +133,7 @@ public:
         }
         throw input_error(
             "there is no field '{}'; there are {}{}, a species' name with _density, _jx to _jz or _temperature, and "
-            "the "
-            "deck's histograms",
+            "the deck's histograms",
             name, fmt::join(field_names, ", "), poisson_ ? ", phi" : "");
     }
 
@@ -260,8 +259,10 @@ private:
 
     void require_converged() const {
         if (!poisson_->has_failed()) return;
-        throw make_error("{}: Poisson's equation has not converged by step {}; use fewer cells along the longest axis",
-                         deck_.source, steps_);
+        throw make_error(
+            "{}: Poisson's equation has not converged by step {}; use fewer cells along the longest axis, "
+            "or cells whose sides are more alike",
+            deck_.source, steps_);
     }
 
     void deposit_charge(const std::function<bool(int)>& is_chosen = {}) {

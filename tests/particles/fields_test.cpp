@@ -206,6 +206,17 @@ TEST_P(PlasmaFields, AChargedSlabBetweenPlates) {
 }
 
 // Twelve digits from a cold start, on random charge, whatever the numbers and shapes of the cells.
+// Across such thin cells, the rounding of the potential alone leaves a residual as large as the charge.
+TEST_P(PlasmaFields, MultigridReportsAGridThatFloat64CannotSolve) {
+    constexpr std::string_view slab = R"toml(
+        plasma.solver = "electrostatic"
+        grid = { cells = [512, 4], upper = [512, 4], fields = ["conducting", "periodic"] }
+        time = { dt = 0.1, steps = 1 }
+        species.electrons.density = 1e-6)toml";
+    EXPECT_NO_THROW(start(slab));
+    EXPECT_THAT([&] { start(slab, {"grid.upper=[512, 4e-6]"}); }, throws<Error>("has not converged by step 0"));
+}
+
 TEST_P(PlasmaFields, MultigridConvergesOnAnyGrid) {
     for (const auto& [cells, upper, ends] :
          {std::tuple("[1001]", "[3]", "'periodic'"),
