@@ -55,18 +55,18 @@ int read_gas_name(const Value& value, const Deck& deck) {
 int read_ions(const Value& value, Species& electrons, Deck& deck) {
     const int index = read_species_name(value, deck);
     Species& ions = deck.species[index];
-    if (electrons.charge != -1 || ions.charge != 1)
-        throw value.error("must have a charge of 1, and the species that ionises must be electrons, of charge -1");
+    if (ions.charge != 1) throw value.error("must have a charge of 1");
     if (electrons.tracer != ions.tracer) throw value.error("must be tracers just if the electrons are");
     if (!electrons.positions.empty() || !ions.positions.empty()) throw value.error("cannot go with single tracers");
-    electrons.is_fed = ions.is_fed = true;
+    electrons.has_source = ions.has_source = true;
     return index;
 }
 
 GasCollision read_gas_collision(Section& section, const std::string& name, GasProcess process, const DeckFiles& files,
                                 Deck& deck) {
     section.refuse("coulomb_log", "is only for Coulomb collisions");
-    GasCollision collision{process, read_species_name(section.need("species", "the one that collides"), deck),
+    const Value species = section.need("species", "the one that collides");
+    GasCollision collision{process, read_species_name(species, deck),
                            read_gas_name(section.need("gas", "the name of a [gas.NAME]"), deck)};
     if (process == GasProcess::excitation || process == GasProcess::ionisation) {
         collision.threshold =
@@ -75,6 +75,7 @@ GasCollision read_gas_collision(Section& section, const std::string& name, GasPr
         section.refuse("threshold", "is only for excitation and ionisation");
     }
     if (process == GasProcess::ionisation) {
+        require_electrons(species, deck.species[collision.species]);
         collision.ions =
             read_ions(section.need("ions", "the species that receives them"), deck.species[collision.species], deck);
         constexpr double lightest_fragment = 1e-3;

@@ -1,6 +1,7 @@
 // What a plasma deck says, in its own units. docs/plasma.md describes each key.
 #pragma once
 
+#include <complex>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -68,8 +69,8 @@ struct Species : MomentumDistribution {
     std::vector<Point> positions;  ///< of single tracers, in place of a density; each is inside the box
     std::optional<Bunch> bunch;    ///< in place of a density
     std::optional<FieldIonisation> ionisation;
-    bool is_fed = false;  ///< whether injection or ionisation adds particles to it
-    int level = 0;        ///< of a charge state that field ionisation makes: the electrons that it has lost
+    bool has_source = false;  ///< whether injection or ionisation adds particles to it
+    int level = 0;            ///< of a charge state that field ionisation makes: the electrons that it has lost
 };
 
 /// Particles that enter through a wall.
@@ -85,6 +86,9 @@ struct GaussianBeam {
     std::optional<double> waist;  ///< the radius at which the field falls to 1/e, at the focus; or else a plane wave
     double polarisation = 0;      ///< the angle from the first transverse axis towards the second, in radians
     bool circular = false;
+
+    /// The Jones vector: the field's complex amplitudes along the two transverse axes.
+    [[nodiscard]] std::array<std::complex<double>, 2> jones_vector() const;
 };
 
 /// The transverse axes of a beam along that unit vector. They are y and z for a beam along x.

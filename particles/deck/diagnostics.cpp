@@ -2,11 +2,12 @@
 #include <algorithm>
 
 #include "particles/deck/readers.h"
+#include "particles/pic/kernels/array_sizes.h"
 
 namespace trine::particles {
 namespace {
 
-constexpr std::size_t max_probes = 64, max_tracks = 64;
+constexpr std::size_t max_probes = 64, max_tracks = kernel::MAX_TRACKS;
 constexpr int default_bins = 100, max_bins = 4096;
 
 Formula particle_formula(const Value& value, const Deck& deck) {
@@ -73,7 +74,7 @@ void read_tracks(Section& output, Deck& deck) {
 
 bool is_driven(const Deck& deck) {
     return !deck.wall_lasers.empty() || !deck.currents.empty() || !deck.electrodes.empty() ||
-           !deck.gas_collisions.empty() || std::ranges::any_of(deck.species, &Species::is_fed);
+           !deck.gas_collisions.empty() || std::ranges::any_of(deck.species, &Species::has_source);
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ Injection read_injection(Section section, Deck& deck) {
     const int index = read_species_name(name, deck);
     Species& species = deck.species[index];
     if (!species.positions.empty()) throw name.error("has single tracers, which have no weight");
-    species.is_fed = true;
+    species.has_source = true;
 
     const Value wall = section.need("wall", "where the particles enter, such as \"x_lower\"");
     Injection injection{read_momenta(section, deck, species.mass), index, read_wall(wall, deck)};

@@ -2,11 +2,12 @@
 #include <algorithm>
 
 #include "particles/deck/readers.h"
+#include "particles/pic/kernels/array_sizes.h"
 
 namespace trine::particles {
 namespace {
 
-constexpr std::size_t max_levels = 32;
+constexpr std::size_t max_levels = kernel::MAX_IONISATION_LEVELS;
 constexpr double min_ionisation_energy = 0.1, max_ionisation_energy = 2e5;
 
 /// In eV, from the neutral atom on (NIST Atomic Spectra Database).
@@ -42,9 +43,9 @@ std::vector<double> read_energies(Section& section, int charge) {
 int read_electrons(const Value& value, const Species& ions, Deck& deck) {
     const int index = read_species_name(value, deck);
     Species& electrons = deck.species[index];
-    if (electrons.charge != -1) throw value.error("must name a species of charge -1");
+    require_electrons(value, electrons);
     if (electrons.tracer != ions.tracer) throw value.error("must be tracers just if the ions are");
-    electrons.is_fed = true;
+    electrons.has_source = true;
     return index;
 }
 
@@ -70,13 +71,22 @@ void add_charge_states(Section& keys, int first_state, Deck& deck) {
                                 .mass = first.mass,
                                 .per_cell = first.per_cell,
                                 .tracer = first.tracer,
-                                .is_fed = true,
+                                .has_source = true,
                                 .level = level + 1});
         state = next_state;
     }
 }
 
 }  // namespace
+
+void require_electrons(const Value& name, const Species& species) {
+    constexpr double mass_tolerance = 1e-3;  // for a formula with a rounded mass in kilograms
+    if (species.charge == -1 && std::abs(species.mass - 1) <= mass_tolerance) return;
+    throw name.error(
+        "must name electrons, of charge -1 and mass 1, since ionisation frees those; {} has charge {:g} and mass {:g}. "
+        "For a reduced mass ratio, make the ions lighter",
+        species.name, species.charge, species.mass);
+}
 
 void read_ionisation(Section& root, Deck& deck) {
     for (int s = 0, given = int(deck.species.size()); s < given; ++s) {

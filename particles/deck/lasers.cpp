@@ -153,6 +153,11 @@ double WallLaser::radius_at_wall(const std::array<Axis, 3>& axes) const {
     return waist ? std::hypot(*waist, distance_to_focus(axes) * wavelength / (std::numbers::pi * *waist)) : 0;
 }
 
+std::array<std::complex<double>, 2> GaussianBeam::jones_vector() const {
+    if (circular) return {1 / std::numbers::sqrt2, std::complex(0.0, 1 / std::numbers::sqrt2)};
+    return {std::cos(polarisation), std::sin(polarisation)};
+}
+
 std::array<Point, 2> transverse_axes(const Point& direction) {
     const Eigen::Vector3d along(direction.data()), level = Eigen::Vector3d::UnitZ().cross(along);
     const Eigen::Vector3d first = level.isZero() ? Eigen::Vector3d::UnitX() : level.normalized();

@@ -3,12 +3,13 @@
 
 #include "foundation/rounding.h"
 #include "particles/deck/readers.h"
+#include "particles/pic/kernels/array_sizes.h"
 
 namespace trine::particles {
 namespace {
 
 constexpr std::int64_t default_snapshots = 10;
-constexpr std::size_t max_modes = 32;
+constexpr std::size_t max_modes = kernel::MAX_MODES;
 constexpr std::array<std::string_view, 6> field_components{"Ex", "Ey", "Ez", "Bx", "By", "Bz"};
 
 std::vector<std::string> read_names(const Value& value, std::span<const std::string_view> known) {

@@ -40,6 +40,8 @@ Wall read_wall(const Value& value, const Deck& deck);
 Point read_point_in_box(const Value& value, const Deck& deck);
 /// The index of the species that the value names.
 int read_species_name(const Value& value, const Deck& deck);
+/// Throws unless that species, which the value names, can receive the electrons of an ionisation.
+void require_electrons(const Value& name, const Species& species);
 /// The keys `drift`, and `thermal` or `temperature`, for particles of that mass.
 MomentumDistribution read_momenta(Section& section, const Deck& deck, double mass);
 double read_mass(const Value& value);

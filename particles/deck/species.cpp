@@ -41,7 +41,7 @@ void read_spread(Section& section, const Deck& deck, double mass, MomentumDistri
     if (items.size() != 1 && items.size() != 3)
         throw given.error("must have one or three entries, and has {}", items.size());
 
-    const double rest_energy = mass * (deck.si ? si::electron_mass * si::c * si::c / si::e : 1);
+    const double rest_energy = mass * deck.rest_energy();
     for (std::size_t component = 0; component < 3; ++component) {
         const Value& item = items[component % items.size()];
         momenta.thermal[component] = thermal ? item.not_negative(deck.dimensions)
@@ -129,7 +129,7 @@ void read_species(Section& root, Deck& deck, const DeckFiles& files) {
 
 void require_particles(Section& root, const Deck& deck) {
     for (const Species& species : deck.species) {
-        if (species.is_fed || species.bunch || !species.positions.empty()) continue;
+        if (species.has_source || species.bunch || !species.positions.empty()) continue;
         root.section("species")
             .section(species.name)
             .need("density", deck.si ? "in particles per cubic metre" : "1 at the reference density");

@@ -102,6 +102,14 @@ std::size_t Fields::bytes() const {
     return sum;
 }
 
+kernel::FieldArrays Fields::gathered() const {
+    kernel::FieldArrays arrays = pointers_to(evolved);
+    for (int c = 0; c < kernel::COMPONENTS; ++c) {
+        if (corrected[c].size() > 0) arrays.components[c] = corrected[c].ptr();
+    }
+    return arrays;
+}
+
 kernel::FieldArrays pointers_to(const std::array<RealArray, kernel::COMPONENTS>& components) {
     kernel::FieldArrays arrays{};
     for (int c = 0; c < kernel::COMPONENTS; ++c) {

@@ -20,6 +20,8 @@ public:
     void set_time(double time, std::int64_t window_cells);
     void serialise(Archive& archive);
     [[nodiscard]] std::size_t bytes() const;
+    /// The self-consistent fields as particles feel them.
+    [[nodiscard]] kernel::FieldArrays gathered() const;
 
     /// Ex to Bz. A component that is always zero is not allocated: the evolved B of an electrostatic deck, and the
     /// external components that the deck leaves out.

@@ -7,7 +7,6 @@ namespace trine::particles {
 namespace {
 
 using Complex = std::complex<double>;
-constexpr Complex imaginary(0, 1);
 constexpr int ex = 0, ey = 1, ez = 2, bx = 3, by = 4, bz = 5;
 
 // The paraxial beam in d dimensions. With s the distance ahead of the centre, r the distance from the axis, and
@@ -32,8 +31,7 @@ Complex electric_amplitude(const Mesh& mesh, const Laser& laser, const Point& po
 // A component's factor on the amplitude, with B = e_x cross E. The grid's B is the mean of B half a step before and
 // after, and so is smaller by cos(omega dt / 2).
 Complex polarisation(const Mesh& mesh, const Laser& laser, int component) {
-    const Complex y = laser.circular ? 1 / std::numbers::sqrt2 : std::cos(laser.polarisation);
-    const Complex z = laser.circular ? imaginary / std::numbers::sqrt2 : std::sin(laser.polarisation);
+    const auto [y, z] = laser.jones_vector();
     const double averaging = std::cos(std::numbers::pi * mesh.dt * mesh.units.length / laser.wavelength);
     return component == ey ? y : component == ez ? z : component == by ? -averaging * z : averaging * y;
 }

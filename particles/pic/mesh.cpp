@@ -46,6 +46,12 @@ Point Mesh::position(int component, const Index& at) const {
     return point;
 }
 
+Point Mesh::cell_centre(std::int64_t cell) const {
+    Point centre{};
+    for (int a = 0; a < 3; cell /= grid.cells[a++]) centre[a] = coordinate(a, double(cell % grid.cells[a]) + 0.5);
+    return centre;
+}
+
 std::optional<Place> Mesh::locate(const Point& point) const {
     Place place;
     for (int a = 0; a < dimensions(); ++a) {

@@ -54,6 +54,8 @@ struct Mesh {
     [[nodiscard]] double coordinate(int axis, double cells) const {
         return axis < dimensions() ? axes[axis].lower + cells * axes[axis].spacing() : 0;
     }
+    /// Of a cell of the box, in the deck's units. Cells are numbered with x fastest.
+    [[nodiscard]] Point cell_centre(std::int64_t cell) const;
     /// Nothing if the point is outside the box. A periodic axis wraps it.
     [[nodiscard]] std::optional<Place> locate(const Point& point) const;
     [[nodiscard]] int code_of(const Index& cell) const {

@@ -179,9 +179,7 @@ Products charge_products(const Mesh& mesh, std::span<const Species* const> speci
     const std::int64_t stride = divide_up(cells, most_cells);
     for (std::int64_t first = 0; first < cells; first += stride) {
         const std::int64_t cell = first + std::int64_t(split_mix(0, first) % std::min(stride, cells - first));
-        Point point{};
-        for (std::int64_t a = 0, rest = cell; a < 3; rest /= mesh.grid.cells[a++])
-            point[a] = mesh.coordinate(int(a), double(rest % mesh.grid.cells[a]) + 0.5);
+        const Point point = mesh.cell_centre(cell);
         for (int s = 0; s < charges.size(); ++s) charges[s] = species[s]->charge * species[s]->density(point);
         products += charges.lazyProduct(charges.transpose());
     }

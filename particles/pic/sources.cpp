@@ -16,7 +16,7 @@ constexpr double noise_float32 = 1e-7, noise_float64 = 1e-12;
 int fraction_bits(const Mesh& mesh, const Deck& deck) {
     constexpr int sum_bits = 62, window_bits = 4, growth_bits = 24, most_in_float32 = 44, most_in_float64 = 51;
     int headroom = int(std::bit_width(std::uint64_t(mesh.cells() - 1))) + (deck.window_start ? window_bits : 0);
-    if (std::ranges::any_of(deck.species, &Species::is_fed)) headroom = std::max(headroom + 1, growth_bits);
+    if (std::ranges::any_of(deck.species, &Species::has_source)) headroom = std::max(headroom + 1, growth_bits);
     return std::min(sum_bits - headroom, mesh.float64 ? most_in_float64 : most_in_float32);
 }
 

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "foundation/assert.h"
+#include "particles/pic/kernels/array_sizes.h"
 
 #define TRINE_DECLARE_ORDERS(name)                                          \
     TRINE_DECLARE_KERNEL(name##_order1, AdvanceArgs)                        \
@@ -115,7 +116,7 @@ ParticleSpecies::ParticleSpecies(Queue& queue, const Mesh& mesh, const Domain& d
 // Ions bring their ids from the lower charge states. So each higher state numbers its other particles apart, from the
 // top.
 std::uint32_t ParticleSpecies::new_id() {
-    constexpr std::uint32_t levels = 32;
+    constexpr std::uint32_t levels = kernel::MAX_IONISATION_LEVELS;
     return settings_.level == 0 ? loader_.take_id() : ~(loader_.take_id() * levels + settings_.level - 1);
 }
 
@@ -165,12 +166,9 @@ kernel::AdvanceArgs ParticleSpecies::arguments(const ParticlePass& pass) const {
                              .exit_depth = std::min(3 + deck_.smoothing / 2, deck_.absorber_cells - 1),
                              .window_shift = int(pass.window_moves)};
     if (peak_charge() == 0) args.stages &= ~(kernel::DEPOSIT_CHARGE | kernel::DEPOSIT_CURRENT);
-    for (int c = 0; c < kernel::COMPONENTS && pass.fields != nullptr; ++c) {
-        args.fields[c] =
-            (pass.fields->corrected[c].size() > 0 ? pass.fields->corrected : pass.fields->evolved)[c].ptr();
-        args.external_fields[c] = pass.fields->external[c].ptr();
-        args.field_components |= int(pass.fields->evolved[c].size() > 0) << c;
-        args.external_components |= int(pass.fields->external[c].size() > 0) << c;
+    if (pass.fields != nullptr) {
+        args.fields = pass.fields->gathered();
+        args.external_fields = pointers_to(pass.fields->external);
     }
     for (int a = 0; a < 3; ++a) {
         args.courant[a] = mesh_.dt / mesh_.spacing[a];
@@ -185,7 +183,7 @@ kernel::AdvanceArgs ParticleSpecies::arguments(const ParticlePass& pass) const {
     if (args.sums[0].at != nullptr) {
         const double charge =
             std::copysign(peak_charge(), settings_.charge) / settings_.per_cell / pass.sources->charge_unit();
-        const bool coarse = !mesh_.float64 && settings_.density.constant() && !settings_.is_fed && !settings_.bunch;
+        const bool coarse = !mesh_.float64 && settings_.density.constant() && !settings_.has_source && !settings_.bunch;
         args.sum_scale <<= std::max(0, std::ilogb(charge) - (coarse ? coarse_tile_bits : fine_tile_bits));
         args.charge = charge / double(args.sum_scale);
     }

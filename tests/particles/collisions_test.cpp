@@ -90,6 +90,25 @@ TEST_P(Ionisation, IdsStayUniqueInAChargeStateThatIsAlsoInjected) {
     EXPECT_EQ(std::ranges::adjacent_find(ids), ids.end());
 }
 
+TEST(IonisationDecks, OnlyElectronsAreFreed) {
+    constexpr std::string_view deck = R"toml(
+        grid = { cells = [8], upper = [8] }
+        time.steps = 1
+        gas.g = { density = 1, mass = 1837, temperature = 0 }
+        species.e.density = 1
+        species.H = { charge = 1, mass = 1837, density = 1 })toml";
+    for (const Settings& ionisation :
+         {Settings{"species.H.ionisation={energies=[54], electrons='e'}"},
+          {"collisions.c={type='ionisation', species='e', gas='g', ions='H', threshold=14, cross_section=1e-20}"}}) {
+        const auto read = [&](const char* setting) {
+            return particles::parse_deck(deck, ionisation + Settings{setting});
+        };
+        EXPECT_TRUE(read("species.e.mass='9.11e-31/m_e'").species[0].has_source);
+        EXPECT_THAT([&] { read("species.e.mass=100"); }, throws<InputError>("e has charge -1 and mass 100"));
+        EXPECT_THAT([&] { read("species.e.charge=-2"); }, throws<InputError>("must name electrons"));
+    }
+}
+
 /// In eV, along one axis.
 double temperature_along(const PlasmaParticles& all, int axis, double mass) {
     return mass * si::electron_rest_energy * weighted_mean(all, [&](int i) { return all.u[axis][i] * all.u[axis][i]; });

@@ -126,7 +126,7 @@ public:
         snapshot->particles = plasma.particle_count();
         for (std::size_t i = 0; i < deck()->species.size(); ++i) {
             const std::int64_t count =
-                deck()->species[i].is_fed ? snapshot->particles : plasma.estimate().peak_count[i];
+                deck()->species[i].has_source ? snapshot->particles : plasma.estimate().peak_count[i];
             const double share = block_of(std::max<std::int64_t>(count, 1), query, description->layout);
             add_sample(*snapshot, plasma.sample(deck()->species[i].name, share));
         }

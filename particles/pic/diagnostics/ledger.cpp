@@ -30,6 +30,16 @@ Ledger::Ledger(Queue& queue, const Mesh& mesh, const Domain& domain, const Deck&
     if (entries_.empty()) return;
     accumulators_ = {queue.device(), std::size_t(ledger_rows) * layout_.size * kernel::ACCUMULATOR_WORDS};
     queue.zero(accumulators_);
+    note_species();
+}
+
+void Ledger::note_species() {
+    base_u_.clear();
+    weight_units_.clear();
+    for (const ParticleSpecies& one : species_) {
+        base_u_.push_back(one.base_u());
+        weight_units_.push_back(one.weight_unit());
+    }
 }
 
 kernel::Ptr<kernel::int64> Ledger::accumulator(int index) const {
@@ -161,11 +171,8 @@ void Ledger::complete(PlasmaSample& sample) {
     LedgerRow row = std::move(ended_.front());
     ended_.pop_front();
     TRINE_ASSERT(row.step == sample.step);
-    std::vector<std::array<float, 3>> base_u;
-    std::vector<double> weight_units;
-    for (const ParticleSpecies& one : species_)
-        base_u.push_back(one.base_u()), weight_units.push_back(one.weight_unit());
-    const LedgerReading reading{row, previous_, base_u, weight_units, sample.electric_energy + sample.magnetic_energy};
+    const LedgerReading reading{row, previous_, base_u_, weight_units_,
+                                sample.electric_energy + sample.magnetic_energy};
 
     std::array<double, int(Account::none) + 1> totals{};
     const auto total = [&](Account account) -> double& { return totals[int(account)]; };
@@ -193,6 +200,7 @@ void Ledger::serialise(Archive& archive) {
     archive.serialise("last_travel", previous_.window_cells);
     archive.serialise("first_energy", first_energy_);
     archive.serialise("first_charge", first_charge_);
+    note_species();  // a checkpoint has its own base_u
     ended_.clear();
     on_device_ = 0;
     queue_.zero(accumulators_);

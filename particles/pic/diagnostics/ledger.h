@@ -33,7 +33,7 @@ public:
 
     /// Gives the sample its diagnostics. Each step that has ended must come once, in order.
     void complete(PlasmaSample& sample);
-    /// Every step must have been completed.
+    /// Every step must have been completed, and the species serialised.
     void serialise(Archive& archive);
 
 private:
@@ -42,12 +42,15 @@ private:
     void launch(int species, kernel::ParticleTallyArgs args);
     void measure_fields(const Fields& fields, const Sources& sources);
     void fetch();
+    void note_species();
 
     Queue& queue_;
     const Mesh& mesh_;
     const Domain& domain_;
     const Deck& deck_;
     std::deque<ParticleSpecies>& species_;
+    std::vector<std::array<float, 3>> base_u_;  // [species]
+    std::vector<double> weight_units_;          // [species]
     LedgerLayout layout_;
     std::vector<LedgerEntry> entries_;
     Buffer<kernel::int64> accumulators_;

@@ -99,7 +99,7 @@ private:
             entries.push_back({"charge." + species.name, Dimension::charge,
                                weighted(s, kernel::WEIGHT_IN_BOX, charge_of(deck_, species)), Account::total_charge});
         }
-        if (species.is_fed || deck_.window_start) add_particle_flow(s, kernel::CREATED_FLOW, true, "");
+        if (species.has_source || deck_.window_start) add_particle_flow(s, kernel::CREATED_FLOW, true, "");
         for (int index = 0; index < Wall::count; ++index) {
             const Wall wall = Wall::at(index);
             if (deck_.axes[wall.axis].particles[wall.end] == ParticleBoundary::absorbing)

@@ -31,10 +31,7 @@ public:
           focus_(in_cells(laser.focus)) {
         const std::array<Point, 2> axes = transverse_axes(laser.direction);
         const Vector3d first(axes[0].data()), second(axes[1].data());
-        const std::complex<double> along_first =
-            laser.circular ? 1 / std::numbers::sqrt2 : std::cos(laser.polarisation);
-        const std::complex<double> along_second =
-            laser.circular ? std::complex(0.0, 1 / std::numbers::sqrt2) : std::sin(laser.polarisation);
+        const auto [along_first, along_second] = laser.jones_vector();
         electric_ = along_first * first + along_second * second;
         magnetic_ = along_first * second - along_second * first;
     }

@@ -13,20 +13,19 @@ CONST int DEPOSIT_CHARGE = 1, MEASURE_ENERGY = 2, PUSH_MOMENTUM = 4, PUSH_POSITI
 
 struct AdvanceArgs {
     TileBins bins;
-    PTR(uint) counts;                             // [tile]: the particles that end the pass there
-    CONST_PTR(real) fields[COMPONENTS];           // the self-consistent E and B
-    CONST_PTR(real) external_fields[COMPONENTS];  // fields that only particles feel
-    PTR(int64) sums[3];                           // the grid's jx, jy and jz in fixed point; or its charge, in sums[0]
-    PTR(int64) accumulators;                      // [index][word]; the kinetic energy goes to index `accumulator`
-    int64 sum_scale;                              // a tile's fixed-point unit, in the grid's: a power of two
-    double charge;                                // of a macroparticle of weight 1, in the tile's fixed-point unit
+    PTR(uint) counts;             // [tile]: the particles that end the pass there
+    FieldArrays fields;           // the self-consistent E and B
+    FieldArrays external_fields;  // fields that only particles feel
+    PTR(int64) sums[3];           // the grid's jx, jy and jz in fixed point; or its charge, in sums[0]
+    PTR(int64) accumulators;      // [index][word]; the kinetic energy goes to index `accumulator`
+    int64 sum_scale;              // a tile's fixed-point unit, in the grid's: a power of two
+    double charge;                // of a macroparticle of weight 1, in the tile's fixed-point unit
     double q_dt_over_2m;
     double escape_q_over_m;  // q / m times the escape length (exit_current.h)
     double courant[3];       // c dt / dx
     YeeGrid grid;
     Tiling tiling;
     int stages, pusher, electrostatic, accumulator;
-    int field_components, external_components;  // a bit for each component that is allocated
     float base_u[3];   // a drift that is common to the species, and is left out of the stored u
     uint step;         // seeds the stochastic rounding
     int reflecting;    // bit 2 * axis + end is set where the boundary reflects particles

@@ -52,7 +52,8 @@ FN bool escapes(int k, int a, bool upward) {
     int point[3] = {0, 0, 0};
     UNROLL for (int b = 0; b < DIMENSIONS; ++b) point[b] = batch_cell[b][k] + SHAPE_MARGIN + 1;
     int index = grid_point(a, point[0], point[1], point[2]).index;
-    real outside = args.fields[a].at[index + (upward ? args.exit_depth : -args.exit_depth) * stride_of(args.grid, a)];
+    real outside =
+        args.fields.components[a].at[index + (upward ? args.exit_depth : -args.exit_depth) * stride_of(args.grid, a)];
     return kinetic_energy(momentum_of(k)) >= abs(real(args.escape_q_over_m) * outside);
 }
 

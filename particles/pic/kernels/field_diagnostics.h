@@ -4,10 +4,10 @@
 #define TRINE_PARTICLES_PIC_KERNELS_FIELD_DIAGNOSTICS_H
 
 #include "particles/pic/kernels/accumulator.h"
+#include "particles/pic/kernels/array_sizes.h"
 #include "particles/pic/kernels/grid.h"
 
 BEGIN_KERNEL_TYPES
-CONST int MAX_MODES = 32;
 CONST int FIRST_MODE_ACCUMULATOR = 2;  // after E's and B's. A mode has two: its real and its imaginary part
 
 struct FieldDiagnosticsArgs {

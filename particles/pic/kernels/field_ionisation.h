@@ -8,13 +8,12 @@
 #ifndef TRINE_PARTICLES_PIC_KERNELS_FIELD_IONISATION_H
 #define TRINE_PARTICLES_PIC_KERNELS_FIELD_IONISATION_H
 
+#include "particles/pic/kernels/array_sizes.h"
 #include "particles/pic/kernels/draws.h"
 #include "particles/pic/kernels/ionisation_events.h"
 #include "particles/pic/kernels/point_gather.h"
 
 BEGIN_KERNEL_TYPES
-CONST int MAX_IONISATION_LEVELS = 32;
-
 // log(rate dt) = constant + power log F - F / 3, with F = field / |E|.
 struct AdkRate {
     float constant, power, field;

@@ -43,7 +43,7 @@ FN void gather() {
             UNROLL for (int c = 0; c < FIRST_MAGNETIC; ++c) gathered[c][k] = interpolate(k, c, false);
         }
     }
-    bool magnetised = (args.field_components | args.external_components) >> FIRST_MAGNETIC != 0;
+    bool magnetised = (args.fields.allocated | args.external_fields.allocated) >> FIRST_MAGNETIC != 0;
     FOR_OWNED(k, BATCH) {
         UNROLL for (int c = FIRST_MAGNETIC; c < COMPONENTS; ++c) gathered[c][k] =
             magnetised ? interpolate(k, c, false) : real(0);

@@ -25,6 +25,11 @@ struct YeeGrid {
     int segments;  // in the whole grid. A segment is up to SEGMENT_POINTS of a row along x: one team's work
 };
 
+struct FieldArrays {
+    CONST_PTR(real) components[COMPONENTS];
+    int allocated, unused;  // a bit for each component. The others are zero
+};
+
 HOST_FN bool is_staggered(int component, int axis) { return (component % 3 == axis) == (component < FIRST_MAGNETIC); }
 
 // The trapezoidal rule's weight along an axis: the fraction of the cell around point i that is inside the box.

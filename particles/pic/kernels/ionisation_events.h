@@ -1,4 +1,4 @@
-// The ionisations of one launch, in no order. The host makes their products (reactions.cpp).
+// The ionisations of one launch, in no order. The host makes their products (in processes/).
 #ifndef TRINE_PARTICLES_PIC_KERNELS_IONISATION_EVENTS_H
 #define TRINE_PARTICLES_PIC_KERNELS_IONISATION_EVENTS_H
 

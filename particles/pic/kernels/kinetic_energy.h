@@ -9,12 +9,11 @@
 int64 energy_digits[ENERGY_DIGITS];
 int energy_overflows;
 
-// u lags the fields by half a step, so half the electric impulse is added first. gamma - 1 is computed as
-// u^2 / (gamma + 1), which does not cancel.
+// u lags the fields by half a step, so half the electric impulse is added first.
 FN void measure_energy(real q_dt_over_2m) {
     FOR_ROW(k, BATCH) {
         real3 u = momentum_of(k) + q_dt_over_2m * gathered_e(k);
-        real energy = batch_weight[k] * dot(u, u) / (gamma_of(u) + 1);
+        real energy = batch_weight[k] * kinetic_energy(u);
         bool in_range = energy < real(ACCUMULATOR_BASE);
         energy_overflows += in_range ? 0 : valid[k];
         energy = in_range && valid[k] != 0 ? energy : real(0);

@@ -3,6 +3,7 @@
 #ifndef TRINE_PARTICLES_PIC_KERNELS_PARTICLE_TALLY_H
 #define TRINE_PARTICLES_PIC_KERNELS_PARTICLE_TALLY_H
 
+#include "particles/pic/kernels/array_sizes.h"
 #include "particles/pic/kernels/point_gather.h"
 
 BEGIN_KERNEL_TYPES
@@ -12,7 +13,6 @@ CONST int WEIGHT_IN_BOX = 0, EXTERNAL_POWER = 1, LOST_TO_GAS = 2, CREATED_FLOW =
 CONST int SPECIES_TALLIES = FIRST_EXIT_FLOW + 2 * EXITS;
 // A tracked particle's: 1 if it is present; then along each axis its cell, its position in the cell, and its u.
 CONST int TRACK_PRESENT = 0, TRACK_CELL = 1, TRACK_FRACTION = 4, TRACK_U = 7, TRACK_TALLIES = 10;
-CONST int MAX_TRACKS = 64;
 
 struct ParticleTallyArgs {
     ParticleRange range;

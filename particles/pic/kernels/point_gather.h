@@ -4,13 +4,6 @@
 
 #include "particles/pic/kernels/particle_range.h"
 
-BEGIN_KERNEL_TYPES
-struct FieldArrays {
-    CONST_PTR(real) components[COMPONENTS];
-    int allocated, unused;  // a bit for each component. The others are zero
-};
-END_KERNEL_TYPES
-
 #ifdef KERNEL_BODY
 // The two stored points around a position along one axis, as offsets in a grid array, and the second one's weight.
 struct Bracket {

@@ -85,9 +85,10 @@ FN GridPoint grid_point(int component, int x, int y, int z) {
 FN real field_at(int component, int x, int y, int z) {
     GridPoint point = grid_point(component, x, y, z);
     real value = 0;
-    if ((args.field_components >> component & 1) != 0)
-        value = real(point.image_sign) * args.fields[component].at[point.index];
-    if ((args.external_components >> component & 1) != 0) value += args.external_fields[component].at[point.index];
+    if ((args.fields.allocated >> component & 1) != 0)
+        value = real(point.image_sign) * args.fields.components[component].at[point.index];
+    if ((args.external_fields.allocated >> component & 1) != 0)
+        value += args.external_fields.components[component].at[point.index];
     return value;
 }
 

@@ -21,7 +21,7 @@ double area_at(const CrossSection& table, double energy) {
 
 /// A bound on the sum of sigma v / c, for g^2 up to a limit. Between two of the tables' points the sum of sigma is
 /// linear, and v rises.
-double most_swept_area(std::span<const GasCollision* const> collisions, double rest_energy, double g_squared) {
+double max_sigma_v(std::span<const GasCollision* const> collisions, double rest_energy, double g_squared) {
     const double highest = rest_energy * g_squared / (std::sqrt(1 + g_squared) + 1);
     std::vector<double> energies{0, highest};
     for (const GasCollision* one : collisions) std::ranges::copy(one->cross_section.energies, back_inserter(energies));
@@ -61,11 +61,11 @@ GasCollider::GasCollider(Queue& queue, const Mesh& mesh, const Deck& deck, int s
         for (const double energy : table.energies) energies.push_back(float(energy / rest_energy));
         for (const double area : table.areas) cross_sections.push_back(float(column_density * area));
         if (collision.process == GasProcess::ionisation)
-            most_ionisations_ += column_density * most_swept_area(std::array{&collision}, rest_energy, any_g_squared);
+            most_ionisations_ += column_density * max_sigma_v(std::array{&collision}, rest_energy, any_g_squared);
     }
     for (int k = 0; k < kernel::SPEED_CLASSES; ++k) {
         const double g_squared = k == 0 ? any_g_squared : std::ldexp(1, 1 - k);
-        args_.trial_rates[k] = float(column_density * most_swept_area(collisions_, rest_energy, g_squared));
+        args_.trial_rates[k] = float(column_density * max_sigma_v(collisions_, rest_energy, g_squared));
     }
     if (args_.trial_rates[0] > max_trial_rate) {
         throw input_error(
@@ -84,12 +84,7 @@ double GasCollider::upload_densities(const Mesh& mesh) {
     args_.is_uniform = int(uniform.has_value());
     if (uniform) return *uniform;
     std::vector<double> values(mesh.cells());
-    for (std::int64_t cell = 0; cell < mesh.cells(); ++cell) {
-        Point centre{};
-        for (std::int64_t a = 0, rest = cell; a < 3; rest /= mesh.grid.cells[a++])
-            centre[a] = mesh.coordinate(int(a), double(rest % mesh.grid.cells[a]) + 0.5);
-        values[cell] = density(centre);
-    }
+    for (std::int64_t cell = 0; cell < mesh.cells(); ++cell) values[cell] = density(mesh.cell_centre(cell));
     const auto [least, peak] = std::ranges::minmax(values);
     if (least < 0) throw input_error("{} may not be negative, and falls to {:g}", density.source(), least);
     std::vector<float> relative;
