@@ -180,6 +180,8 @@ struct Output {
 };
 
 struct Deck {
+    static constexpr int max_order = 3, max_smoothing = 64;
+
     std::string source;                                  ///< its file, for messages
     std::string text;                                    ///< as it was read
     std::vector<std::string> settings;                   ///< overrides of the text's keys, each as "key = value"

@@ -6,7 +6,6 @@
 namespace trine::particles {
 namespace {
 
-constexpr int max_order = 3, max_smoothing = 64;
 constexpr double min_reference_density = 1e-10, max_reference_density = 1e50;
 
 }  // namespace
@@ -23,10 +22,10 @@ void read_method(Section& root, Deck& deck) {
         deck.solver = solver->choice<Solver>({"electromagnetic", "electrostatic"});
     }
     if (const auto precision = plasma.find("precision")) deck.float64 = precision->choice<bool>({"float32", "float64"});
-    if (const auto order = plasma.find("order")) deck.order = int(order->whole(1, max_order));
+    if (const auto order = plasma.find("order")) deck.order = int(order->whole(1, Deck::max_order));
     if (const auto pusher = plasma.find("pusher"))
         deck.pusher = pusher->choice<Pusher>({"boris", "vay", "higuera-cary"});
-    if (const auto smoothing = plasma.find("smoothing")) deck.smoothing = int(smoothing->whole(0, max_smoothing));
+    if (const auto smoothing = plasma.find("smoothing")) deck.smoothing = int(smoothing->whole(0, Deck::max_smoothing));
     if (const auto deterministic = plasma.find("deterministic")) deck.deterministic = deterministic->flag();
     if (const auto seed = plasma.find("seed")) deck.seed = seed->whole(0, std::numeric_limits<std::int64_t>::max());
 }

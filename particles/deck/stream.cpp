@@ -1,4 +1,6 @@
 // Finds a plasma that streams through the box near c, which would be numerically unstable with no correction.
+#include "particles/deck/stream.h"
+
 #include <algorithm>
 
 #include "compute/random.h"
@@ -10,13 +12,16 @@ namespace {
 constexpr double slowest_stream = 2;  // gamma v / c
 constexpr int default_stream_smoothing = 4;
 
-// A stream is dense and fast over at least half of the box's length along its drift, unlike a bunch. This looks in each
-// of several slices across that axis, at the points of a Halton sequence.
-bool streams_along(const Deck& deck, const Species& species, int axis) {
+}  // namespace
+
+// This looks in each of several slices across the axis, at the points of a Halton sequence.
+std::optional<Stream> stream_along(const Deck& deck, const Species& species, int axis, double slowest) {
     constexpr int slices = 16, samples_in_slice = 256;
     constexpr double dense_fraction = 0.1;
-    if (species.tracer || species.charge == 0 || species.drift[axis].constant() == 0.0) return false;
-    std::array<double, slices> fast_density{};
+    if (species.tracer || species.charge == 0 || species.drift[axis].constant() == 0.0) return std::nullopt;
+    std::array<double, slices> peaks{}, means{};
+    Stream stream;
+    double peak = 0;
     for (int i = 0; i < slices * samples_in_slice; ++i) {
         const int slice = i / samples_in_slice;
         Point point{};
@@ -25,21 +30,25 @@ bool streams_along(const Deck& deck, const Species& species, int axis) {
             point[a] = std::lerp(deck.axes[a].lower, deck.axes[a].upper, a == axis ? (slice + 0.5) / slices : across);
         }
         const double density = species.density(point);
-        if (density <= fast_density[slice]) continue;
         const auto u = [&](int offset) { return std::abs(species.drift[(axis + offset) % 3](point)); };
-        if (u(0) >= std::max({slowest_stream, u(1), u(2)})) fast_density[slice] = density;
+        if (density <= 0 || u(0) < std::max({slowest, u(1), u(2)})) continue;
+        means[slice] += density / samples_in_slice;
+        peaks[slice] = std::max(peaks[slice], density);
+        if (density > peak) peak = density, stream.densest = point;
     }
-    const double least = dense_fraction * std::ranges::max(fast_density);
-    return 2 * std::ranges::count_if(fast_density, [&](double density) { return density > least; }) >= slices;
+    if (2 * std::ranges::count_if(peaks, [&](double density) { return density > dense_fraction * peak; }) < slices)
+        return std::nullopt;
+    stream.mean_density = std::ranges::max(means);
+    return stream;
 }
-
-}  // namespace
 
 void find_stream(Section& root, Deck& deck) {
     if (deck.solver == Solver::electrostatic || deck.dimensions == 1) return;
     for (int axis = 0; axis < deck.dimensions && !deck.stream_axis; ++axis) {
-        if (std::ranges::any_of(deck.species, [&](const Species& one) { return streams_along(deck, one, axis); }))
-            deck.stream_axis = axis;
+        const auto streams = [&](const Species& one) {
+            return stream_along(deck, one, axis, slowest_stream).has_value();
+        };
+        if (std::ranges::any_of(deck.species, streams)) deck.stream_axis = axis;
     }
     if (deck.stream_axis && !root.section("plasma").find("smoothing")) deck.smoothing = default_stream_smoothing;
 }

@@ -7,10 +7,10 @@ TRINE_DECLARE_KERNEL(cherenkov_filter32, CherenkovFilterArgs)
 TRINE_DECLARE_KERNEL(cherenkov_filter64, CherenkovFilterArgs)
 
 namespace trine::particles {
+namespace {
 
 // The filter's response, 1 + the sum of 2 w_j (cos(j k dx) - 1), is made exact at four wavenumbers.
-CherenkovCorrector::CherenkovCorrector(Queue& queue, const Mesh& mesh, const Domain& domain, int axis)
-    : queue_(queue), mesh_(mesh), domain_(domain), args_{.grid = mesh.grid, .axis = axis} {
+Eigen::Vector4d corrector_weights(const Mesh& mesh, int axis) {
     constexpr double shortest_exact_wave = 2.5;  // k dx
     const auto sinc = [](double x) { return std::sin(x) / x; };
     Eigen::Matrix4d responses;
@@ -20,7 +20,22 @@ CherenkovCorrector::CherenkovCorrector(Queue& queue, const Mesh& mesh, const Dom
         wanted[i] = sinc(k * mesh.dt / mesh.spacing[axis]) / std::pow(sinc(k / 2), 2) - 1;
         for (int j = 0; j < kernel::FILTER_REACH; ++j) responses(i, j) = 2 * (std::cos((j + 1) * k) - 1);
     }
-    Eigen::Vector4f::Map(args_.weights) = (responses.inverse() * wanted).cast<float>();
+    return responses.inverse() * wanted;
+}
+
+}  // namespace
+
+std::function<double(double)> corrector_response(const Mesh& mesh, int axis) {
+    return [weights = corrector_weights(mesh, axis)](double phase) {
+        double response = 1;
+        for (int j = 0; j < kernel::FILTER_REACH; ++j) response += 2 * weights[j] * (std::cos((j + 1) * phase) - 1);
+        return response;
+    };
+}
+
+CherenkovCorrector::CherenkovCorrector(Queue& queue, const Mesh& mesh, const Domain& domain, int axis)
+    : queue_(queue), mesh_(mesh), domain_(domain), args_{.grid = mesh.grid, .axis = axis} {
+    Eigen::Vector4f::Map(args_.weights) = corrector_weights(mesh, axis).cast<float>();
 }
 
 void CherenkovCorrector::apply(Fields& fields) {

@@ -1,4 +1,4 @@
-// Suppresses the numerical Cherenkov instability of a plasma that drifts near c (Godfrey and Vay 2014).
+// Slows the numerical Cherenkov instability of a plasma that drifts near c (Godfrey and Vay 2014).
 //
 // The Yee grid slows light, so some light waves keep pace with such a plasma, and grow if they push it sideways. Their
 // force, E + v x B, does not cancel on the grid: B is a mean over two half steps, and is gathered at a lower order than
@@ -7,13 +7,17 @@
 //     sinc(k c dt) / sinc^2(k dx / 2)
 //
 // times the transverse E, where k is the wavenumber along the drift. A filter approximates that factor. The aliases
-// that remain are near the grid's shortest waves, and the binomial filter removes those.
+// that remain are near the grid's shortest waves, and the binomial filter weakens those.
+// cherenkov_limit.h refuses a run that is long enough for the rest to matter.
 #pragma once
 
 #include "particles/pic/fields.h"
 #include "particles/pic/kernels/cherenkov_filter.h"
 
 namespace trine::particles {
+
+/// The filter's factor, as a function of k dx along that axis.
+std::function<double(double)> corrector_response(const Mesh& mesh, int axis);
 
 class CherenkovCorrector {
 public:

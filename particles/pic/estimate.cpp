@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "particles/pic/cherenkov_limit.h"
 #include "particles/pic/maxwell.h"
 #include "particles/pic/poisson.h"
 #include "particles/pic/profiles.h"
@@ -226,6 +227,7 @@ ResourceEstimate estimate_resources(const Deck& deck) {
     allow_for_ionisation(deck, estimate.peak_density);
     if (estimate.solves_poisson) estimate.device_bytes += PoissonSolver::bytes_for(mesh);
     check_step(deck, mesh, std::sqrt(frequency_squared), estimate.warnings);
+    estimate.stable_steps = checked_cherenkov_limit(deck, mesh, estimate.peak_density);
     for (const Laser& laser : deck.lasers) check_laser(deck, laser, estimate.warnings);
     for (const WallLaser& laser : deck.wall_lasers) check_laser(deck, laser, estimate.warnings);
     return estimate;

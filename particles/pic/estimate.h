@@ -23,6 +23,7 @@ struct ResourceEstimate {
     std::vector<std::int64_t> peak_count;  ///< [species], roughly
     std::uint64_t device_bytes = 0;
     std::vector<std::string> warnings;
+    double stable_steps = HUGE_VAL;    ///< after which a drifting plasma would be heated (cherenkov_limit.h)
     std::uint64_t particle_bytes = 0;  ///< the part of `device_bytes` that ranks divide
 
     /// Assumes that the particles are spread evenly over the ranks.
@@ -31,8 +32,8 @@ struct ResourceEstimate {
     }
 };
 
-/// Samples the deck's profiles. Throws InputError if the step is too long for the plasma frequency, or the
-/// solver cannot be right for a species.
+/// Samples the deck's profiles. Throws InputError if the step is too long for the plasma frequency, the
+/// solver cannot be right for a species, or the run is too long for a drifting plasma.
 ResourceEstimate estimate_resources(const Deck& deck);
 
 }  // namespace trine::particles

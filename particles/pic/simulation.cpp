@@ -80,6 +80,12 @@ public:
 
     void step(std::int64_t count) override {
         if (count < 0) throw input_error("a plasma cannot take {} steps", count);
+        if (double(steps_) + double(count) > estimate_.stable_steps) {
+            throw input_error(
+                "{}: a numerical instability would heat the drifting plasma after step {:.0f}; give the deck a "
+                "later end, and its error will name the settings that last",
+                deck_.source, estimate_.stable_steps);
+        }
         with_sticky_error([&] {
             for (std::int64_t i = 0; i < count; ++i) {
                 maxwell_ ? electromagnetic_step() : electrostatic_step();

@@ -12,6 +12,10 @@ namespace trine::particles {
 /// then, even where it has not yet been loaded.
 class WindowInjection {
 public:
+    /// The box moves a whole cell at a time, and so lags light by up to this many cells. Fast plasma injected any
+    /// nearer to the front wall would overtake the wall and be absorbed.
+    static constexpr int front_gap = 2;
+
     WindowInjection(const Deck& deck, const Species& species)
         : columns_(deck.window_start ? std::max(1, deck.axes[0].cells - front_gap) : deck.axes[0].cells),
           speed_(deck.window_start ? common_speed(species).value_or(0) : 0) {}
@@ -31,10 +35,6 @@ public:
     }
 
 private:
-    // The box moves a whole cell at a time, and so lags light by up to this many cells. Fast plasma injected any
-    // nearer to the front wall would overtake the wall and be absorbed.
-    static constexpr int front_gap = 2;
-
     int columns_;
     double speed_;
 };
