@@ -6,7 +6,9 @@ find_package(tinyxml2 REQUIRED)
 
 trine_library(physics)
 trine_unit(trine_physics import import)
-trine_unit(trine_physics worlds . api control task)
+trine_unit(trine_physics worlds . api)
+trine_unit(trine_physics control control)
+trine_unit(trine_physics task COLD task)
 target_link_libraries(trine_physics PUBLIC trine_compute Eigen3::Eigen
     PRIVATE MuJoCo::headers assimp::assimp OpenMP::OpenMP_CXX tinyxml2::tinyxml2 ${CMAKE_DL_LIBS})
 
@@ -23,6 +25,7 @@ trine_kernel(trine_physics query_rays queries/rays.h ${beside_step})
 trine_kernel(trine_physics transfer_states queries/states.h ${beside_step} ANY_MODE)
 trine_kernel(trine_physics update_tables update/update_tables.h ${beside_step})
 trine_kernel(trine_physics set_constants update/set_const.h ${beside_step})
+trine_kernel(trine_physics differences control/differences.h DEFINE ONE_SIMD_WIDTH)
 trine_kernel(trine_physics sampling control/sampling.h DEFINE ONE_SIMD_WIDTH)
 
 # Programs load this copy at run time, from lib/trine/ beside their own bin/.

@@ -66,6 +66,8 @@ public:
     void reset(const Keyframe& keyframe);
     /// Puts all worlds, or the chosen ones, at the state, and clears their status. The step count and schedule remain.
     void restore(const State& state, std::optional<std::span<const int>> chosen = {});
+    /// Puts each world at its own state.
+    void restore_each(std::span<const State> states);
     void save(int world, State& state);
     /// Takes the states and the step count of other worlds of the same model, but not their warm start.
     /// Worlds beyond `earlier.count()` copy its world 0.
@@ -140,12 +142,13 @@ public:
     /// Makes the launch write an output, at the steps that `args.outputs` selects.
     void add_output(Field field, kernel::StepArgs& args);
     void launch(const char* name, kernel::StepArgs args, int worlds);
+    /// An uninitialised array, [world, size]. Throws Error if kernels could not index it.
+    template <class T>
+    [[nodiscard]] Buffer<T> per_world(std::size_t size) const;
 
 private:
     using FieldBuffer = std::variant<Buffer<float>, Buffer<int>>;
 
-    template <class T>
-    Buffer<T> per_world(std::size_t size);
     template <class T>
     kernel::Ptr<T> workspace(std::size_t size);
 
@@ -223,7 +226,7 @@ private:
 };
 
 template <class T>
-Buffer<T> Worlds::per_world(std::size_t size) {
+Buffer<T> Worlds::per_world(std::size_t size) const {
     constexpr std::size_t max_index = std::numeric_limits<int>::max();
     if (size * count() > max_index) {
         throw make_error(

@@ -56,6 +56,13 @@ void Worlds::restore(const State& state, std::optional<std::span<const int>> cho
     launch("restore worlds", args, count());
 }
 
+void Worlds::restore_each(std::span<const State> states) {
+    StepArgs args = with_outputs(Outputs::none);
+    add_reset(states, args);
+    args_.pushed = args.pushed;
+    launch("restore worlds", args, count());
+}
+
 void Worlds::add_reset(std::span<const State> states, StepArgs& args) {
     TRINE_ASSERT(states.size() == 1 || std::ssize(states) == count());
     args.reset = reset_buffer_.upload(states, queue_);

@@ -12,7 +12,8 @@ if(TRINE_SANITIZE)  # these long runs reach no code that the short ones miss
     string(APPEND not_on_the_cpu :Theory.*:Itg.*:*ChargeInTheBenchmark*:Robots.RandomControls*:MujocoRows.*
         :TrainingOnTheCpu.*:Training.Learns*:*EnclosesItsVolume:Aligning.*:SdfGeoms.ARingIs*:SdfGeoms.ABall*:SdfGeoms.ARange*
         :Beams.ADrifting*:Beams.ABunchInAVacuum*:Beams.ASheet*:Drives.TheFoil*:Drives.ABeam*:Drives.TheDiode*
-        :CoulombCollisions.T*:GasCollisions.Ions*:Ionisation.ALaser*)
+        :CoulombCollisions.T*:GasCollisions.Ions*:Ionisation.ALaser*
+        :Cherenkov.TheSpread*:Cherenkov.ALong*)
 endif()
 foreach(layer compute physics splatting particles engine)
     gtest_suite(${layer}/cpu ${layer} -${not_on_the_cpu})

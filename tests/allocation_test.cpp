@@ -87,6 +87,34 @@ TEST_P(Allocation, AControlLoopAllocatesOnlyInItsFirstTick) {
     for (int i = 0; i < 5; ++i) EXPECT_EQ(count(tick), 0) << "tick " << i;
 }
 
+TEST_P(Allocation, AControllerAnswersWithoutAllocating) {
+    const Model arm = model_of(arm_xml);
+    State state = arm.initial_state();
+    Controller controller(
+        {arm, {{.of = {"tip"}}}, {.method = Method::ilqg, .horizon = 0.04, .simulation = simulation()}}, state);
+    std::array<float, 2> ctrl{};
+    for (int tick = 0; tick < 5; ++tick) {
+        if (tick == 0) controller.observe(state);
+        while (controller.report().plans <= tick) std::this_thread::yield();
+        // The count is of all threads, so the planner's waits meanwhile.
+        std::atomic<int> stage = 0;
+        std::future<void> paused = controller.update([&](Planner&) {
+            for (stage = 1; stage == 1;) std::this_thread::yield();
+        });
+        while (stage == 0) std::this_thread::yield();
+        state.time += 0.008;
+        ControlStatus status{};
+        const auto answer = [&] {
+            controller.observe(state);
+            status = controller.control(state.time, ctrl);
+        };
+        EXPECT_EQ(count(answer), 0);
+        stage = 2;
+        paused.get();
+        EXPECT_EQ(status, ControlStatus::following);
+    }
+}
+
 TEST_P(Allocation, ARendererAllocatesOnlyForItsFirstFrame) {
     Renderer renderer({.backend = GetParam()});
     renderer.add(random_splats(3000, 3, 0.1f));

@@ -1,4 +1,6 @@
 // rollout/leap/<batch>x<steps>/<backend>: one call, from a state and controls on the host to costs on the host.
+// rollout/leap_formulas/... has the same cost, written out as formulas.
+#include <fmt/ranges.h>
 #include <trine/physics.h>
 
 #include <random>
@@ -24,6 +26,21 @@ Cost cube_cost(const State& home) {
         {.of = {"cube"}, .goal = {0.12f}, .scale = {0, 0, 1}, .side = Side::below, .loss = Loss::step, .weight = 10}};
 }
 
+Cost cube_formulas(const State& home) {
+    const std::span qpos(home.qpos.data(), std::size_t(home.qpos.size()));
+    const auto squares = [](const std::string& vector) { return fmt::format("sum(({})^2)", vector); };
+    Cost cost = cube_cost(home);
+    const std::array formulas{squares(fmt::format("position(cube) - {}", qpos.last(7).first(3))),
+                              squares("velocity(cube)"), squares("spin(cube)"),
+                              squares(fmt::format("qpos(?f_*, th_*) - {}", qpos.first(qpos.size() - 7))),
+                              std::string("position(cube).z < 0.12")};
+    for (std::size_t i = 0; i < formulas.size(); ++i) {
+        Term& term = cost[i + 1];
+        term = {.formula = formulas[i], .loss = Loss::linear, .weight = term.weight, .final_weight = term.final_weight};
+    }
+    return cost;
+}
+
 /// Each rollout holds its own draw.
 std::vector<float> draw_controls(const Vector& home, int batch, int steps, std::mt19937& random) {
     std::vector<float> controls;
@@ -35,11 +52,11 @@ std::vector<float> draw_controls(const Vector& home, int batch, int steps, std::
     return controls;
 }
 
-void roll_out(benchmark::State& state, int batch, int steps, Backend backend) {
+void roll_out(benchmark::State& state, int batch, int steps, Backend backend, Cost (*cost_at)(const State&)) {
     require_real(open_device({.backend = backend})->info());
     const Model model(data_file("physics/models/leap_hand/scene_cube.xml"));
     const State home = model.keyframe("home");
-    Rollout rollout(model, {batch, steps, cube_cost(home), {.device = {.backend = backend}}});
+    Rollout rollout(model, {batch, steps, cost_at(home), {.device = {.backend = backend}}});
 
     std::mt19937 random(0);
     std::vector<std::vector<float>> controls;
@@ -71,8 +88,12 @@ void roll_out(benchmark::State& state, int batch, int steps, Backend backend) {
 void add_rollout_benchmarks() {
     for (const auto& [batch, steps] : {std::pair(256, 24), {2048, 48}}) {
         for (const Backend backend : {Backend::cuda, Backend::vulkan, Backend::cpu}) {
-            add(fmt::format("rollout/leap/{}x{}/{}", batch, steps, name_of(backend)),
-                [backend, b = batch, t = steps](benchmark::State& state) { roll_out(state, b, t, backend); });
+            for (const auto& [name, cost] : {std::pair("leap", &cube_cost), {"leap_formulas", &cube_formulas}}) {
+                add(fmt::format("rollout/{}/{}x{}/{}", name, batch, steps, name_of(backend)),
+                    [backend, b = batch, t = steps, c = cost](benchmark::State& state) {
+                        roll_out(state, b, t, backend, c);
+                    });
+            }
         }
     }
 }

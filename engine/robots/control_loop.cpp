@@ -2,7 +2,9 @@
 
 #include "compute/archive.h"
 #include "engine/output/json.h"
-#include "physics/control/sampler.h"
+#include "physics/control/plan.h"
+#include "physics/control/planner_access.h"
+#include "physics/control/planner_options.h"
 #include "physics/timing.h"
 
 #include "foundation/assert.h"
@@ -16,6 +18,7 @@ Json settings_of(const Task& task) {
         {"samples", planner.samples}, {"iterations", planner.iterations},
         {"horizon", planner.horizon}, {"period", task.period},
         {"delay", planner.delay},     {"deadline", std::isfinite(task.deadline) ? Json(task.deadline) : Json()}};
+    if (planner.noise.empty() || planner.temperature == 0) settings["adapts"] = true;
     if (planner.simulation.contact == ContactMode::mujoco) settings["planner_contact"] = "mujoco";
     return settings;
 }
@@ -31,11 +34,16 @@ void ControlLoop::drive(physics::Worlds& world) {
         world.save(0, state_);
         const Plan& plan = plans_.emplace_back(planner_.plan(state_, task_.deadline));
         seconds_.push_back(plan.seconds);
+        averages_.add(plan);
         troubled_ += int(plan.trouble.diverged || plan.trouble.overflowed);
     }
-    while (plans_.size() > 1 && has_come(plans_[1].start)) plans_.pop_front();
-    if (!has_come(plans_[0].start)) return;
-    const Vector ctrl = plans_[0].control(step * timestep);
+    while (plans_.size() > 1 && has_come(plans_[1].handover)) plans_.pop_front();
+    if (!has_come(plans_[0].handover)) return;
+    Vector ctrl = plans_[0].control(step * timestep);
+    if (plans_[0].feedback.gains.size() > 0) {
+        world.save(0, state_);
+        plans_[0].control(state_, physics::span_of(ctrl));
+    }
     world.write(Field::ctrl, {ctrl.data(), std::size_t(ctrl.size())});
 }
 
@@ -43,6 +51,7 @@ void ControlLoop::restart() {
     planner_.reset();
     plans_.clear();
     seconds_.clear();
+    averages_ = PlanAverages(task_);
     troubled_ = 0;
 }
 

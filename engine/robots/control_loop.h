@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "engine/robots/diagnosis.h"
 #include "engine/robots/frames.h"
 #include "physics/worlds.h"
 #include "trine/task.h"
@@ -22,6 +23,8 @@ struct PlanningRecord {
 class ControlLoop {
 public:
     explicit ControlLoop(const Task& task);
+    ControlLoop(const ControlLoop&) = delete;
+    ControlLoop& operator=(const ControlLoop&) = delete;
 
     /// Plans if a period has passed, and sets the controls of the world's next step.
     void drive(physics::Worlds& world);
@@ -40,10 +43,12 @@ public:
     void append_costs(std::vector<float>& values) const;
 
     [[nodiscard]] PlanningRecord record() const;
+    [[nodiscard]] Diagnosis diagnose() const { return averages_.diagnose(); }
 
 private:
     Task task_;
     Planner planner_;
+    PlanAverages averages_{task_};
     State state_;
     std::deque<Plan> plans_;  // the plan in effect, followed by those whose delay has not passed
     std::vector<double> seconds_;

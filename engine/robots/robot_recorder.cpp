@@ -24,6 +24,26 @@ void report_planning(const PlanningRecord& planning, Console& console) {
         counted(planning.troubled, "plan"));
 }
 
+void report_diagnosis(const Diagnosis& diagnosis, Console& console) {
+    constexpr std::size_t shown = 5;
+    if (diagnosis.terms.empty()) return;
+    const auto list = [&](float TermShare::*share) {
+        std::vector<TermShare> terms = diagnosis.terms;
+        std::ranges::stable_sort(terms, std::greater(), share);
+        std::vector<std::string> parts;
+        for (const TermShare& term : std::span(terms).first(std::min(shown, terms.size())))
+            parts.push_back(fmt::format("{} {:.0f}%", term.name, 100 * term.*share));
+        return fmt::format("{}", fmt::join(parts, ", "));
+    };
+    console.say("The cost at the end: {}", list(&TermShare::of_cost));
+    if (diagnosis.has_samples) {
+        console.say("The samples differ in: {}", list(&TermShare::of_spread));
+        console.say("Effective samples: {:.3g}. Failed: {:.0f}%. Factor on the noise: {:.2g}", diagnosis.effective,
+                    100 * diagnosis.failed_share, diagnosis.noise_factor);
+    }
+    for (const std::string& warning : diagnosis.warnings) console.say("warning: {}", warning);
+}
+
 }  // namespace
 
 SavedOutput RobotRecorder::saved_output(std::int64_t next_step) const {
@@ -71,7 +91,10 @@ void RobotRecorder::report(const RunProgress& progress, Console& console) {
         bytes += entry.is_regular_file() ? entry.file_size() : 0;
     console.say("Took {:.3g} s with recording: {}", progress.seconds,
                 rounded(worlds * double(progress.steps) / progress.seconds, "world-steps/s"));
-    if (simulation_.loop_) report_planning(simulation_.loop_->record(), console);
+    if (simulation_.loop_) {
+        report_planning(simulation_.loop_->record(), console);
+        report_diagnosis(simulation_.loop_->diagnose(), console);
+    }
     console.say("Wrote {}: {}, {}", output_.folder().string(), counted(writer_.frame_count(), "frame"),
                 rounded(double(bytes), "B"));
 

@@ -129,6 +129,10 @@ Scene RobotFiles::read(const RobotSettings& settings, const DeviceChoice& device
 RobotSource::RobotSource(const RobotSettings& settings, const DeviceInfo& device)
     : RobotFiles(settings, {device.backend, device.index, device.threads}), model(edited_model(scene, settings)) {
     if (task) task->planner.simulation.device = {device.backend, device.index, device.threads};
+    if (task && settings.plans_without_adapting) {
+        if (task->planner.noise.empty()) task->planner.noise = {0.2f};
+        if (task->planner.temperature == 0) task->planner.temperature = 0.01f;
+    }
     if (task && settings.plans_with_anchored && task->planner.simulation.contact == ContactMode::mujoco)
         task->planner.simulation.contact = ContactMode::anchored;
     if (!settings.keyframe.empty()) scene.keyframe = settings.keyframe;

@@ -21,8 +21,9 @@ struct RobotSettings {
     std::optional<double> time;  ///< s, in place of steps
     /// If `steps` come from an earlier run of a task: its duration then. A new duration takes their place.
     std::optional<double> earlier_duration;
-    bool plans_with_anchored = false;  ///< unless its task names a mode, as in runs from before the mode `mujoco`
-    std::optional<int> every;          ///< steps between frames; by default 1, or more to keep a run small
+    bool plans_without_adapting = false;  ///< with the noise and temperature that were defaults before those adapted
+    bool plans_with_anchored = false;     ///< unless its task names a mode, as in runs from before the mode `mujoco`
+    std::optional<int> every;             ///< steps between frames; by default 1, or more to keep a run small
     std::vector<std::string> record;
     std::optional<int> worlds;  ///< by default, as many as the inputs have, or one
     float noise = 0;

@@ -2,11 +2,14 @@
 #include <climits>
 
 #include "physics/api/worlds_parts.h"
+#include "physics/staging.h"
 
 namespace trine {
 namespace {
 
 using detail::require_size;
+
+constexpr float least_eps = 1e-6f;
 
 void check_mask(WorldMask mask, int worlds) {
     if (!mask.empty()) require_size("mask", mask.size(), {worlds});
@@ -70,6 +73,21 @@ void Worlds::contact_force(std::span<const int> contacts, bool in_world_axes, st
     if (contacts.size() > INT_MAX / 6) throw input_error("{} contacts are too many for one call", contacts.size());
     require_size("wrenches", wrenches.size(), {int(contacts.size()), 6});
     parts_->worlds.contact_force(contacts, in_world_axes, wrenches, location);
+}
+
+void Worlds::transition_fd(std::span<float> a, std::span<float> b, float eps, Location location) {
+    const physics::Model& model = detail::CompiledModel::of(parts_->model).tables;
+    const int size = physics::tangent_size(model);
+    require_size("A", a.size(), {count(), size, size});
+    require_size("B", b.size(), {count(), size, model.ctrl.size()});
+    if (std::max(a.size(), b.size()) > INT_MAX)
+        throw make_error("out of memory: the derivatives of {} worlds are more than kernels can index", count());
+    if (!(eps >= least_eps && eps < 1))
+        throw input_error("eps must be from {:g} to 1, since steps are taken in float32, and is {:g}", least_eps, eps);
+    if (!parts_->linearisation) parts_->linearisation.emplace(parts_->worlds, model);
+    physics::Staging staging(*parts_->queue, location);
+    parts_->linearisation->differentiate({staging.output<float>(a), staging.output<float>(b)}, eps);
+    staging.finish();
 }
 
 }  // namespace trine

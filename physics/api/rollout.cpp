@@ -9,13 +9,12 @@ struct Rollout::Parts : physics::Rollouts {
     using Rollouts::Rollouts;
 
     void check(std::span<const float> given, const RolloutResults& results) const {
-        const kernel::ModelTables& model = worlds.arguments().model;
         const auto require = [](std::string_view name, auto values, std::initializer_list<int> shape) {
             if (!values.empty()) detail::require_size(name, values.size(), shape);
         };
-        require("controls", given, {batch(), steps, model.nu});
-        require("states", results.states, {batch(), steps, model.nq + model.nv + model.na});
-        require("sensors", results.sensors, {batch(), steps, model.nsensordata});
+        require("controls", given, {batch(), steps(), model().ctrl.size()});
+        require("states", results.states, {batch(), steps(), state_size()});
+        require("sensors", results.sensors, {batch(), steps(), sensor_count});
         require("costs", results.costs, {batch()});
         require("term_costs", results.term_costs, {batch(), cost.size()});
         require("trouble", results.trouble, {batch()});
@@ -52,8 +51,8 @@ void Rollout::operator()(std::span<const State> starts, std::span<const float> c
 
     queue.download(results.states, own.states);
     queue.download(results.sensors, own.sensors);
-    queue.download(results.costs, own.costs);
-    queue.download(results.term_costs, own.term_costs);
+    queue.download(results.costs, own.costs.totals);
+    queue.download(results.term_costs, own.costs.terms);
     for (const std::span<float> costs : {results.costs, results.term_costs}) {
         std::ranges::replace(costs, kernel::UNBOUNDED, std::numeric_limits<float>::infinity());
     }
@@ -61,6 +60,10 @@ void Rollout::operator()(std::span<const State> starts, std::span<const float> c
 }
 
 void Rollout::set_goal(std::string_view term, std::span<const float> goal) { parts_->cost.set_goal(term, goal); }
+
+void Rollout::set_reference(std::string_view term, std::span<const float> rows, double interval, double start) {
+    parts_->cost.set_reference(term, rows, interval, start);
+}
 
 void Rollout::set_weight(std::string_view term, float weight, std::optional<float> final_weight) {
     parts_->cost.set_weight(term, weight, final_weight);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "physics/api/compiled_model.h"
+#include "physics/control/linearisation.h"
 #include "trine/worlds.h"
 
 namespace trine::detail {
@@ -16,6 +17,7 @@ struct WorldsParts {
     DeviceChoice device;
     physics::Worlds worlds;
     physics::Outputs step_outputs;
+    std::optional<physics::Linearisation> linearisation;  ///< from the first call of transition_fd
 };
 
 }  // namespace trine::detail

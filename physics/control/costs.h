@@ -1,99 +1,79 @@
-// The cost of a rollout. At each state, each term adds  weight * loss(max(|scale * side(value - goal)| - tolerance,
-// 0)).
+// The cost of a rollout. At each state, each term adds
+//
+//     weight * loss(max(|error| - tolerance, 0)),   error = scale * side(value - goal).
+//
+// That takes three phases: over the frames that the terms measure, over the errors' elements, and over the terms.
 #ifndef TRINE_PHYSICS_CONTROL_COSTS_H
 #define TRINE_PHYSICS_CONTROL_COSTS_H
 
-#include "physics/dynamics/actuators.h"
-#include "physics/dynamics/integrate.h"
+#include "physics/control/stack_machine.h"
 #include "physics/sensors/sensors.h"
-#include "physics/step/arena.h"
 #include "physics/step/frames.h"
 
-#define TERM_COST(t) args.outputs.term_costs.at[world() * args.outputs.cost.term_count + (t)]
+#define COST_ERROR(e) COST.errors.at[world() * COST.element_count + (e)]
+#define TERM_COST(t) args.outputs.term_costs.at[world() * COST.term_count + (t)]
 
-// The offsets of the two rows of a term's goal that bracket a time, and the interpolation weight of the second.
-struct GoalRows {
-    int before, after;
-    float blend;
-};
-
-FN GoalRows goal_rows_at(CostTerm term, float time) {
-    float rows = float(term.goal_rows), place = time * term.rows_per_second;
-    place = term.repeats != 0 ? place - rows * floor(place / rows) : clamp(place, 0.0f, rows - 1.0f);
-    int row = clamp(int(place), 0, term.goal_rows - 1);
-    int width = term.quantity == OF_ORIENTATION ? 4 : term.element_count;
-    GoalRows found = {term.first_goal + width * row, term.first_goal + width * ((row + 1) % term.goal_rows),
-                      place - float(row)};
-    return found;
-}
-
-FN float goal_at(int at) { return args.outputs.cost.goals.at[at]; }
-FN vec4 goal_rotation(int at) { return vec4(goal_at(at + 1), goal_at(at + 2), goal_at(at + 3), goal_at(at)); }
-
-// The value of a term of a frame. For an orientation, it is already the error from the goal.
-FN vec3 measure_frame(CostTerm term, GoalRows rows) {
-    Pose pose = frame_pose(named_frame(term.frame)), base = frame_pose(named_frame(term.reference));
-    if (term.quantity == OF_VELOCITY || term.quantity == OF_ANGULAR_VELOCITY) {
-        Spatial velocity = relative_motion(term.frame.body, pose.pos, term.reference.body, base.quat);
-        return term.quantity == OF_ANGULAR_VELOCITY ? velocity.angular : velocity.linear;
+FN vec3 measure_frame(CostFrame wanted, float time) {
+    Pose pose = frame_pose(named_frame(wanted.frame)), base = frame_pose(named_frame(wanted.reference));
+    if (wanted.quantity == OF_VELOCITY || wanted.quantity == OF_ANGULAR_VELOCITY) {
+        Spatial velocity = relative_motion(wanted.frame.body, pose.pos, wanted.reference.body, base.quat);
+        return wanted.quantity == OF_ANGULAR_VELOCITY ? velocity.angular : velocity.linear;
     }
     Pose relative = relative_pose(base, pose);
-    if (term.quantity == OF_POSITION) return relative.pos;
-    if (term.quantity == OF_DISTANCE) return vec3(length(relative.pos));
-    if (term.quantity == OF_Z_AXIS) return rotate(relative.quat, unit_axis(2));
-
-    vec4 before = goal_rotation(rows.before), after = goal_rotation(rows.after);
-    vec4 goal = (1.0f - rows.blend) * before + (rows.blend * sign_of(dot(before, after))) * after;
+    if (wanted.quantity == OF_POSITION) return relative.pos;
+    if (wanted.quantity == OF_DISTANCE) return vec3(length(relative.pos));
+    if (wanted.quantity != OF_ORIENTATION) return rotate(relative.quat, unit_axis(wanted.quantity - OF_X_AXIS));
+    vec4 goal = wanted.term != NONE ? goal_rotation(COST.terms.at[wanted.term], time) : no_rotation();
     return rotation_vector(multiply(conjugate(goal), relative.quat));
 }
 
-FN float measure_element(int quantity, int i) {
-    if (quantity == OF_QPOS) return QPOS(i);
-    if (quantity == OF_QVEL) return QVEL(i);
-    if (quantity == OF_CTRL) return CTRL(i);
-    return quantity == OF_FORCE ? ACTUATOR_FORCE(i) : DATA(sensordata, i);
+FN float error_of(int e, CostedState state) {
+    CostElement element = COST.elements.at[e];
+    float value = evaluate(element, state), error = value - goal_of_element(e, state.time);
+    int side = COST.terms.at[element.term].side;
+    if (side == SIDE_ABOVE) error = max(error, 0.0f);
+    if (side == SIDE_BELOW) error = min(error, 0.0f);
+    return value < UNBOUNDED ? element.scale * error : UNBOUNDED;
 }
 
-FN float loss_of(CostTerm term, float time) {
-    GoalRows rows = goal_rows_at(term, time);
-    bool of_frame = term.quantity < OF_QPOS;
-    vec3 measured = of_frame ? measure_frame(term, rows) : vec3(0.0f);
-
+FN float weighted_loss(CostTerm term, float weight) {
     float squares = 0.0f;
-    FOR_RANGE(i, 0, term.element_count) {
-        CostElement element = args.outputs.cost.elements.at[term.first_element + i];
-        float error = of_frame ? measured[i] : measure_element(term.quantity, element.source);
-        if (term.quantity != OF_ORIENTATION) {
-            error -= (1.0f - rows.blend) * goal_at(rows.before + i) + rows.blend * goal_at(rows.after + i);
-        }
-        if (term.side == SIDE_ABOVE) error = max(error, 0.0f);
-        if (term.side == SIDE_BELOW) error = min(error, 0.0f);
-        squares += (element.scale * error) * (element.scale * error);
-    }
-
+    FOR_RANGE(e, term.first_element, term.first_element + term.element_count) squares += COST_ERROR(e) * COST_ERROR(e);
+    if (!is_smaller(squares, UNBOUNDED)) return UNBOUNDED;
     float excess = max(sqrt(squares) - term.tolerance, 0.0f);
-    if (term.loss == LOSS_SQUARE) return excess * excess;
-    return term.loss == LOSS_LINEAR ? excess : float(excess > 0.0f);
+    if (term.loss == LOSS_SQUARE) return weight * excess * excess;
+    return weight * (term.loss == LOSS_LINEAR ? excess : float(excess > 0.0f));
 }
 
-// Adds the running cost of the state at which `step` begins, or the terminal cost of the state after the last step.
-FN void add_costs(int step, float time) {
+// Adds the running cost of a state at which a step begins, or the terminal cost of the state after the last step.
+FN void add_costs(CostedState state) {
+    FOR_EACH(f, 0, COST.frame_count) {
+        vec3 measured = measure_frame(COST.frames.at[f], state.time);
+        UNROLL for (int i = 0; i < 3; ++i) MEASUREMENT(3 * f + i) = measured[i];
+    }
+    end_phase();
+
+    FOR_EACH(e, 0, COST.element_count) COST_ERROR(e) = error_of(e, state);
+    end_phase();
+
     int steps = args.outputs.rollout_steps;
-    FOR_EACH(t, 0, args.outputs.cost.term_count) {
-        CostTerm term = args.outputs.cost.terms.at[t];
-        float weight = step < steps ? term.weight / float(steps) : term.final_weight;
-        TERM_COST(t) = (step > 0 ? TERM_COST(t) : 0.0f) + (weight != 0.0f ? weight * loss_of(term, time) : 0.0f);
+    FOR_EACH(t, 0, COST.term_count) {
+        CostTerm term = COST.terms.at[t];
+        float weight = state.step < steps ? term.weight / float(steps) : term.final_weight;
+        TERM_COST(t) = (state.step > 0 ? TERM_COST(t) : 0.0f) + (weight != 0.0f ? weighted_loss(term, weight) : 0.0f);
     }
     end_phase();
 }
 
+// A rollout that diverged has no finite term. One whose formula had no finite value keeps its other terms.
 FN void total_costs(bool diverged) {
     FOR_EACH(once, 0, 1) {
         float sum = 0.0f;
-        FOR_RANGE(t, 0, args.outputs.cost.term_count) sum += TERM_COST(t);
-        bool lost = diverged || !is_smaller(sum, UNBOUNDED);
-        for (int t = 0; lost && t < args.outputs.cost.term_count; ++t) TERM_COST(t) = UNBOUNDED;
-        args.outputs.costs.at[world()] = lost ? UNBOUNDED : sum;
+        FOR_RANGE(t, 0, COST.term_count) {
+            if (diverged || !is_smaller(TERM_COST(t), UNBOUNDED)) TERM_COST(t) = UNBOUNDED;
+            sum += TERM_COST(t);
+        }
+        args.outputs.costs.at[world()] = min(sum, UNBOUNDED);
     }
     end_phase();
 }

@@ -2,9 +2,9 @@
 
 #include <climits>
 #include <cmath>
-#include <numeric>
 
-#include "compute/archive.h"
+#include "physics/control/plan.h"
+#include "physics/control/planner_options.h"
 #include "physics/timing.h"
 
 TRINE_DECLARE_KERNEL(sampling, SamplingArgs)
@@ -16,135 +16,137 @@ using namespace kernel;
 
 static_assert(int(Spline::cubic) == SPLINE_CUBIC && int(Method::cross_entropy) == METHOD_CROSS_ENTROPY);
 
-constexpr int max_samples = 1 << 20, most_steps = 1 << 20, max_knots = 1024;
+// For noise that adapts. The samples' factors, correlations and shares of the actuators spread over these ranges, so
+// that some suit any task.
+constexpr float log_factor_half_width = 0.8f, least_log_factor = -4, most_log_factor = -0.5f;
+constexpr float most_correlation = 0.9f, least_changed_share = 0.2f;
 
-trine::Model planning_model(const trine::Model& model, const PlannerOptions& options) {
-    check(options, model);
-    return options.timestep > 0 ? model.with_timestep(options.timestep) : model;
+bool adapts_noise(const PlannerOptions& options) {
+    return options.noise.empty() && options.method != Method::cross_entropy;
 }
 
-/// World w is model w % models of sample w / models.
-RolloutOptions rollout_options(const Model& model, const Cost& cost, const PlannerOptions& options) {
-    if (cost.empty()) throw InputError("a planner's cost must have a term");
-    const int steps = step_at(options.delay + options.horizon, model.timestep);
-    RolloutOptions own{options.samples * options.models, steps, cost, options.simulation};
-    check_parameters(model, options.simulation.parameters, options.models);
-    for (const auto& [name, values] : options.simulation.parameters) {
-        for (int s = 1; s < options.samples; ++s)
-            std::ranges::copy(values, back_inserter(own.simulation.parameters[name]));
-    }
-    return own;
-}
-
-std::vector<ControlBounds> bounds_of(const Model& model, const std::vector<float>& noise) {
+std::vector<ControlBounds> bounds_of(const Model& model, const Vector& noise) {
+    constexpr float least_share = 0.1f;  // so that the cross-entropy method keeps exploring
     std::vector<ControlBounds> bounds;
     for (const vec2& range : model.control_ranges)
-        bounds.push_back({range.x, range.y, noise[bounds.size() % noise.size()]});
+        bounds.push_back({range.x, range.y, least_share * noise[size_of(bounds)]});
     return bounds;
+}
+
+/// The noise grows geometrically along the horizon, since later controls have had fewer updates (Xue et al. 2024).
+Matrix annealed_deviations(const Vector& noise, const PlannerOptions& options) {
+    const Eigen::ArrayXf exponents = Eigen::ArrayXf::LinSpaced(options.knots, 1, 0);
+    return Eigen::pow(options.horizon_annealing, exponents).matrix() * noise.transpose();
+}
+
+int tail_models(const PlannerOptions& options) {
+    if (options.risk == Risk::mean) return options.models;
+    return options.risk == Risk::worst ? 1 : std::max(int(std::lround(options.cvar_share * float(options.models))), 1);
+}
+
+/// The plan's controls within their ranges. A zero-order hold is resampled linearly if `smooth`.
+void resample(const Plan& plan, double time, bool smooth, const Model& model, std::span<float> ctrl) {
+    const auto [a, b, c, d, t] = segment_at(float((time - plan.start) / plan.spacing), int(plan.knots.rows()));
+    const int spline = std::max(int(plan.spline), smooth ? SPLINE_LINEAR : SPLINE_HOLD);
+    for (int u = 0; u < std::ssize(ctrl); ++u) {
+        const auto knots = plan.knots.col(u);
+        const vec2 range = model.control_ranges[u];
+        ctrl[u] = std::clamp(interpolate(spline, knots[a], knots[b], knots[c], knots[d], t), range.x, range.y);
+    }
 }
 
 }  // namespace
 
-void check(const PlannerOptions& options, const trine::Model& model) {
-    const int nu = model.size(Field::ctrl);
-    const auto require = [](std::string_view name, double value, bool holds, std::string_view rule) {
-        if (!holds || !std::isfinite(value)) throw input_error("{} must be {}, and is {:g}", name, rule, value);
-    };
-    const auto count = [&](std::string_view name, int value, int most) {
-        require(name, value, value >= 1 && value <= most, fmt::format("from 1 to {}", most));
-    };
-    const auto share = [&](std::string_view name, float value) {
-        require(name, value, value > 0 && value <= 1, "above 0 and at most 1");
-    };
-    if (nu == 0) throw InputError("a planner needs a model with actuators");
-    count("samples", options.samples, max_samples);
-    count("iterations", options.iterations, INT_MAX / options.samples);
-    count("models", options.models, INT_MAX / options.samples);
-    count("knots", options.knots, max_knots);
-    require("timestep", options.timestep, options.timestep >= 0, "positive, or 0 for the model's");
-    const double step = options.timestep > 0 ? options.timestep : model.timestep(), longest = most_steps * step;
-    require("horizon", options.horizon, options.horizon >= step && options.horizon <= longest,
-            fmt::format("from one step, {:g} s, to {:g} s", step, longest));
-    require("delay", options.delay, options.delay >= 0 && options.delay <= longest,
-            fmt::format("from 0 to {:g} s", longest));
-    require("temperature", options.temperature, options.temperature > 0, "positive");
-    share("least_noise_share", options.least_noise_share);
-    share("elite_share", options.elite_share);
-    if (options.noise.size() != 1 && std::ssize(options.noise) != nu) {
-        throw input_error("noise must have 1 or {} numbers, and has {}", nu, options.noise.size());
-    }
-    for (const float noise : options.noise) require("noise", noise, noise >= 0, "0 or more");
-}
-
-void serialise(Plan& plan, Archive& archive) {
-    std::array<std::int64_t, 4> form{int(plan.spline), plan.knots.rows(), plan.knots.cols(), plan.term_costs.size()};
-    archive.serialise_span<std::int64_t>("form", std::span<std::int64_t>(form));
-    plan.spline = Spline(form[0]);
-    plan.knots.resize(form[1], form[2]);
-    plan.term_costs.resize(form[3]);
-    archive.serialise("start", plan.start);
-    archive.serialise("spacing", plan.spacing);
-    archive.serialise("cost", plan.cost);
-    archive.serialise_span<float>("knots", std::span(plan.knots.data(), plan.knots.size()));
-    archive.serialise_span<float>("term_costs", std::span(plan.term_costs.data(), plan.term_costs.size()));
-}
-
-Sampler::Sampler(const trine::Model& model, const Cost& cost, const PlannerOptions& options)
-    : Sampler(detail::CompiledModel::of(planning_model(model, options)), cost, options) {}
-
-Sampler::Sampler(const detail::CompiledModel& model, const Cost& cost, const PlannerOptions& options)
-    : rollouts_(model, rollout_options(model.tables, cost, options)),
-      delay_(options.delay),
-      spacing_(options.horizon / (options.spline == Spline::hold ? options.knots : std::max(options.knots - 1, 1))),
-      elite_share_(options.method == Method::cross_entropy ? options.elite_share : 0),
-      resting_(state_of(model.tables.initial).ctrl) {
-    Device& device = rollouts_.queue->device();
-    const int nu = model.tables.ctrl.size();
-    const std::size_t values = std::size_t(options.knots) * nu;
-    if (values * options.samples > INT_MAX) throw Error("out of memory: the samples are more than kernels can index");
-    downloaded_.resize(values + SUMMARY_TERMS + cost.size());
-    args_ = {.plan = (plan_ = {device, downloaded_.size()}).ptr(),
-             .old_plan = (old_plan_ = {device, values}).ptr(),
+Sampler::Sampler(Rollouts& rollouts, const PlannerOptions& options)
+    : rollouts_(rollouts),
+      options_(options),
+      spacing_(options.horizon / (options.spline == Spline::hold ? options.knots : std::max(options.knots - 1, 1))) {
+    Device& device = rollouts.queue->device();
+    const Vector noise = noise_of(options, rollouts.model());
+    const std::size_t values = std::size_t(options.knots) * noise.size(), samples = options.samples;
+    if (values * samples > INT_MAX) throw Error("out of memory: the samples are more than kernels can index");
+    first_deviations_ = annealed_deviations(noise, options);
+    host_plan_.resize(values + SUMMARY_TERMS + 2 * rollouts.cost.size());
+    args_ = {.plan = (plan_ = {device, host_plan_.size()}).ptr(),
              .deviations = (deviations_ = {device, values}).ptr(),
-             .samples = (samples_ = {device, values * options.samples}).ptr(),
-             .scores = (scores_ = {device, std::size_t(options.samples)}).ptr(),
-             .ranking = (ranking_ = {device, 1}).ptr(),
-             .controls = rollouts_.controls.ptr(),
-             .costs = rollouts_.costs.ptr(),
-             .term_costs = rollouts_.term_costs.ptr(),
-             .statuses = rollouts_.worlds.arguments().data.status,
-             .bounds = (bounds_ = rollouts_.queue->upload(bounds_of(model.tables, options.noise))).ptr(),
+             .delay_controls = (device_delay_controls_ = {device, 0}).ptr(),
+             .samples = (samples_ = {device, values * samples}).ptr(),
+             .scores = (scores_ = {device, samples}).ptr(),
+             .weights = (weights_ = {device, samples}).ptr(),
+             .best = (best_ = {device, 1}).ptr(),
+             .costs = rollouts.costs.totals.ptr(),
+             .term_costs = rollouts.costs.terms.ptr(),
+             .statuses = rollouts.worlds.arguments().data.status,
+             .bounds = (bounds_ = rollouts.queue->upload(bounds_of(rollouts.model(), noise))).ptr(),
              .method = int(options.method),
              .spline = int(options.spline),
              .knots = options.knots,
-             .nu = nu,
-             .steps = rollouts_.steps,
+             .nu = int(noise.size()),
              .models = options.models,
-             .terms = size_of(cost),
+             .terms = rollouts.cost.size(),
+             .tail_models = tail_models(options),
              .temperature = options.temperature,
-             .least_noise_share = options.method == Method::cross_entropy ? 1 : options.least_noise_share,
-             .delay_steps = step_at(delay_, model.tables.timestep),
-             .knots_per_step = float(model.tables.timestep / spacing_),
-             .first_place = float(-delay_ / spacing_)};
+             .most_correlation = adapts_noise(options) ? most_correlation : 0,
+             .log_least_share = adapts_noise(options) ? std::log(least_changed_share) : 0,
+             .knots_per_step = float(options.timestep / spacing_)};
+    rollouts.queue->upload(deviations_, span_of(first_deviations_));
 }
 
-void Sampler::hold(const State& state, Plan& plan) const {
-    const Vector& ctrl = state.ctrl.size() == args_.nu ? state.ctrl : resting_;
-    plan.start = state.time;
-    plan.spacing = spacing_;
-    plan.spline = Spline(args_.spline);
-    plan.knots = ctrl.transpose().replicate(args_.knots, 1);
+void Sampler::begin(double time, const Plan& followed) {
+    Queue& queue = *rollouts_.queue;
+    const std::size_t nu = args_.nu;
+    handover_ = time + options_.delay;
+    args_.steps = rollouts_.steps();
+    args_.controls = rollouts_.controls.ptr();
+    args_.delay_steps = step_at(options_.delay, options_.timestep);
+    // Resampling blurs a plan. Knots that keep their times need none.
+    constexpr double rounding = 1e-6;
+    start_ = adapts_noise(options_) ? spacing_ * std::floor(handover_ / spacing_ + rounding) : handover_;
+    args_.first_place = float((time - start_) / spacing_);
+
+    delay_controls_.resize(args_.delay_steps * nu);
+    for (int step = 0; step < args_.delay_steps; ++step)
+        resample(followed, time + step * options_.timestep, false, rollouts_.model(),
+                 {&delay_controls_[step * nu], nu});
+    if (delay_controls_.size() > device_delay_controls_.size())
+        args_.delay_controls = (device_delay_controls_ = {queue.device(), delay_controls_.size()}).ptr();
+    queue.upload(device_delay_controls_, delay_controls_);
+
+    // Unless it is smoothed, a hold that is shifted by less than a knot never changes.
+    for (int knot = 0; knot < args_.knots; ++knot)
+        resample(followed, start_ + knot * spacing_, true, rollouts_.model(), {&host_plan_[knot * nu], nu});
+    queue.upload(plan_, host_plan_);
+    if (options_.method == Method::cross_entropy) queue.upload(deviations_, span_of(first_deviations_));
 }
 
-void Sampler::begin(const State& state, const Plan& plan) {
-    rollouts_.prepare({&state, 1}, {.states = keeps_paths_});
-    rollouts_.queue->upload(old_plan_, {plan.knots.data(), old_plan_.size()});
-    start_ = state.time + delay_;
-    args_.shift = float((start_ - plan.start) / spacing_);
-    run("shift plan", STAGE_SHIFT, 1);
+/// Adapted factors lie about `log_factor`, but for some that reach up to the widest noise, so the search never stops.
+NoiseFactors Sampler::noise_factors(int iteration) const {
+    if (options_.method == Method::cross_entropy) return {};
+    const float widest = float(iteration) * std::log(options_.iteration_annealing);
+    const vec2 given(widest + std::log(options_.least_noise_share), widest);
+    if (!options_.noise.empty()) return {given, given};
+    const float middle = widest + log_factor;
+    return {{middle - log_factor_half_width, std::min(middle + log_factor_half_width, widest)}, {middle, widest}};
 }
 
-void Sampler::try_samples(std::uint32_t seed, int first, int count, const std::function<void()>& poll) {
+int Sampler::elites() const {
+    constexpr float cross_entropy_share = 0.05f;
+    const auto tried = float(args_.tried);
+    const float usual = options_.method == Method::cross_entropy ? cross_entropy_share * tried : std::sqrt(tried) / 2;
+    return int(std::lround(options_.elite_share > 0 ? options_.elite_share * tried : usual));
+}
+
+/// A success rule, as in evolution strategies (Rechenberg 1973): the noise is as wide as lets only the elites beat the
+/// plan.
+void Sampler::adapt_noise(float successes) {
+    constexpr float rate = 0.3f;
+    const auto wanted = float(std::max(elites(), 1));
+    log_factor =
+        std::clamp(log_factor + rate * (successes - wanted) / (successes + wanted), least_log_factor, most_log_factor);
+}
+
+void Sampler::try_samples(int iteration, std::uint32_t seed, int first, int count, const std::function<void()>& poll) {
+    args_.factors = noise_factors(iteration);
     args_.seed = seed;
     args_.first_sample = first;
     run("draw samples", STAGE_SAMPLE, count);
@@ -152,40 +154,36 @@ void Sampler::try_samples(std::uint32_t seed, int first, int count, const std::f
 }
 
 void Sampler::update(int tried) {
+    const bool has_elites =
+        options_.method == Method::cross_entropy || (options_.method == Method::mppi && options_.temperature == 0);
     args_.tried = tried;
-    args_.elites = int(std::lround(elite_share_ * float(tried)));
-    run("rank samples", STAGE_RANK, 1);
-    run("update plan", STAGE_UPDATE, int(old_plan_.size()) + 1);
+    args_.elites = has_elites ? elites() : 0;
+    run("weigh samples", STAGE_WEIGH, 1);
+    run("update plan", STAGE_UPDATE, int(deviations_.size()) + args_.terms + 1);
 }
 
 void Sampler::end(Plan& plan) {
-    rollouts_.queue->download(downloaded_, plan_);
-    const float* summary = &downloaded_[old_plan_.size()];
+    rollouts_.queue->download(host_plan_, plan_);
+    const std::span summary = std::span(host_plan_).subspan(deviations_.size());
+    std::ranges::replace(summary, UNBOUNDED, std::numeric_limits<float>::infinity());
     plan.start = start_;
-    plan.knots = Matrix::Map(downloaded_.data(), args_.knots, args_.nu);
+    plan.handover = handover_;
+    plan.spacing = spacing_;
+    plan.spline = options_.spline;
+    plan.knots = Matrix::Map(host_plan_.data(), args_.knots, args_.nu);
+    plan.feedback = {};
     plan.cost = summary[SUMMARY_COST];
-    plan.term_costs = Vector::Map(summary + SUMMARY_TERMS, args_.terms);
-    if (plan.cost == UNBOUNDED) plan.term_costs.fill(plan.cost = std::numeric_limits<float>::infinity());
+    plan.term_costs = Vector::Map(summary.data() + SUMMARY_TERMS, args_.terms);
     plan.trouble = {summary[SUMMARY_DIVERGED] > 0, summary[SUMMARY_OVERFLOWED] > 0, summary[SUMMARY_UNCONVERGED] > 0};
-}
 
-SampledPaths Sampler::paths(int most) {
-    if (rollouts_.states.size() == 0) return {};
-    Queue& queue = *rollouts_.queue;
-    std::vector<float> scores(args_.tried);
-    queue.download(scores, scores_);
-    std::vector<int> ranked(scores.size());
-    std::iota(ranked.begin(), ranked.end(), 0);
-    std::ranges::sort(ranked, {}, [&](int sample) { return scores[sample]; });
-
-    const std::size_t count = std::min(most, args_.tried), size = rollouts_.states.size() / rollouts_.batch();
-    SampledPaths found{.steps = rollouts_.steps, .states = std::vector<float>(count * size)};
-    for (std::size_t i = 0; i < count; ++i) {
-        const int sample = ranked[i * ranked.size() / count];
-        found.costs.push_back(scores[sample]);
-        queue.download(std::span(found.states).subspan(i * size, size), rollouts_.states, size * sample * args_.models);
-    }
-    return found;
+    const bool adapts = adapts_noise(options_);
+    SampleStatistics& statistics = plan.statistics;
+    statistics.failed_share = summary[SUMMARY_FAILED] / float(args_.tried);
+    statistics.effective = summary[SUMMARY_EFFECTIVE];
+    statistics.temperature = options_.method == Method::mppi ? summary[SUMMARY_TEMPERATURE] : 0;
+    statistics.noise_factor = adapts ? std::exp(log_factor) : 1;
+    statistics.term_spreads = Vector::Map(summary.data() + SUMMARY_TERMS + args_.terms, args_.terms);
+    if (adapts && std::isfinite(plan.cost)) adapt_noise(summary[SUMMARY_SUCCESSES]);
 }
 
 void Sampler::run(const char* name, int stage, int teams) {

@@ -10,110 +10,143 @@
 
 BEGIN_KERNEL_TYPES
 
-// What a launch does. In these four, one team handles the whole plan, one sample, all samples, and one knot value (or
-// the summary).
-CONST int STAGE_SHIFT = 0, STAGE_SAMPLE = 1, STAGE_RANK = 2, STAGE_UPDATE = 3;
+// What a launch does. In these three, one team handles one sample, all samples, and one number of the results.
+CONST int STAGE_SAMPLE = 0, STAGE_WEIGH = 1, STAGE_UPDATE = 2;
 CONST int METHOD_MPPI = 0, METHOD_CROSS_ENTROPY = 1;
 
-// The summary of the best sample follows the plan's knots, so that one download brings both.
-CONST int SUMMARY_COST = 0, SUMMARY_DIVERGED = 1, SUMMARY_OVERFLOWED = 2, SUMMARY_UNCONVERGED = 3, SUMMARY_TERMS = 4;
+// A summary follows the plan's knots, so that one download brings both. It has the best sample's cost and trouble;
+CONST int SUMMARY_COST = 0, SUMMARY_DIVERGED = 1, SUMMARY_OVERFLOWED = 2, SUMMARY_UNCONVERGED = 3;
+// the numbers of samples with no finite cost, and of those that were no worse than the plan; the effective sample size,
+// and MPPI's temperature;
+CONST int SUMMARY_FAILED = 4, SUMMARY_SUCCESSES = 5, SUMMARY_EFFECTIVE = 6, SUMMARY_TEMPERATURE = 7;
+// and then the best sample's terms, and the samples' mean absolute deviations from those.
+CONST int SUMMARY_TERMS = 8;
 
 struct ControlBounds {  // of one actuator
     float low, high;    // ctrlrange
-    float noise;        // the standard deviation of the sampling noise
+    float least_noise;  // the standard deviation under which the cross-entropy method does not go
 };
 
-struct Ranking {
-    int best;           // the sample with the lowest score
-    float worst_elite;  // the highest score among the elites
+// The range in which the logarithm of a sample's factor on the noise is uniform: `wide` for every WIDE_PERIOD-th
+// sample.
+struct NoiseFactors {
+    vec2 usual, wide;
 };
+
+CONST int WIDE_PERIOD = 4;
 
 DECLARE_PTR(ControlBounds, 4)
-DECLARE_PTR(Ranking, 4)
 
 struct SamplingArgs {
-    PTR(float) plan;            // [knot, nu], then the summary
-    CONST_PTR(float) old_plan;  // [knot, nu]: the plan that the robot follows during the delay
-    PTR(float) deviations;      // [knot, nu]: standard deviations of the noise
-    PTR(float) samples;         // [sample, knot, nu]
-    PTR(float) scores;          // [sample]: its cost, averaged over the models
-    PTR(Ranking) ranking;       // just one
-    PTR(float) controls;        // [sample, model, step, nu]
-    CONST_PTR(float) costs;     // [sample, model]
+    PTR(float) plan;                  // [knot, nu], then the summary
+    PTR(float) deviations;            // [knot, nu]: standard deviations of the noise
+    CONST_PTR(float) delay_controls;  // [delay step, nu]: of the plan that the robot follows during the delay
+    PTR(float) samples;               // [sample, knot, nu]
+    PTR(float) scores;                // [sample]: the risk measure of its costs
+    PTR(float) weights;               // [sample]
+    PTR(int) best;                    // the sample with the lowest score
+    PTR(float) controls;              // [sample, model, step, nu]
+    CONST_PTR(float) costs;           // [sample, model]
     CONST_PTR(float) term_costs;
     CONST_PTR(WorldStatus) statuses;
     CONST_PTR(ControlBounds) bounds;  // [nu]
+    NoiseFactors factors;
 
     int stage, method, spline;
     int knots, nu, steps, models, terms;
-    int tried;  // samples that have been rolled out
-    int elites;
-    float temperature, least_noise_share;
-    int delay_steps;  // that follow the old plan
+    int tail_models;         // a score is the mean of this many of a sample's highest costs
+    int tried;               // samples that have been rolled out
+    int elites;              // that the cross-entropy method keeps, or that MPPI's weights amount to
+    float temperature;       // or 0, to find it from `elites`
+    float most_correlation;  // between consecutive knots
+    float log_least_share;   // of the actuators that a sample changes
+    int delay_steps;
     float knots_per_step;
     float first_place;  // the time of step 0 in the plan, in knot spacings
-    float shift;        // from the old plan's start to the new one's, in knot spacings
     uint seed;          // of this iteration
     int first_sample;   // of those to draw
+    int unused;
 };
 
 END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
+#include "physics/step/spatial.h"
+
 LARGE_ARGUMENTS(SamplingArgs)
 
 #define SAMPLE(s, value) args.samples.at[(s)*plan_size() + (value)]
-#define KNOTS_AROUND(array, first, segment)                                           \
-    array.at[(first) + segment.a * args.nu], array.at[(first) + segment.b * args.nu], \
-        array.at[(first) + segment.c * args.nu], array.at[(first) + segment.d * args.nu], segment.t
+#define SUMMARY(item) args.plan.at[plan_size() + (item)]
 
 FN int plan_size() { return args.knots * args.nu; }
 
 FN float within_bounds(float control, int u) { return clamp(control, args.bounds.at[u].low, args.bounds.at[u].high); }
 
-FN float old_control(int spline, float place, int u) {
-    Segment segment = segment_at(place + args.shift, args.knots);
-    return within_bounds(interpolate(spline, KNOTS_AROUND(args.old_plan, u, segment)), u);
+FN float to_unit(uint bits) { return abs(to_signed_unit(bits)); }
+
+FN float log_factor_of(int s) {
+    vec2 range = s % WIDE_PERIOD == 0 ? args.factors.wide : args.factors.usual;
+    return range.y + to_unit(hash_combine(args.seed, s)) * (range.x - range.y);
 }
 
-// The warm start: the old plan, resampled at the new knots' times. A zero-order hold is resampled linearly, or a shift
-// of less than a knot would never change it.
-FN void shift_plan() {
-    FOR_LANES(value, 0, plan_size()) {
-        int knot = value / args.nu, u = value % args.nu;
-        args.plan.at[value] = old_control(max(args.spline, SPLINE_LINEAR), float(knot), u);
-        args.deviations.at[value] = args.bounds.at[u].noise;
+FN float control_of(int s, int step, int u) {
+    if (step < args.delay_steps) return args.delay_controls.at[step * args.nu + u];
+    Segment at = segment_at(args.first_place + float(step) * args.knots_per_step, args.knots);
+    return interpolate(args.spline, SAMPLE(s, at.a * args.nu + u), SAMPLE(s, at.b * args.nu + u),
+                       SAMPLE(s, at.c * args.nu + u), SAMPLE(s, at.d * args.nu + u), at.t);
+}
+
+// Adds noise to one actuator's knots: a first-order autoregressive process of unit variance, times their deviations.
+FN void draw_knots(int s, int u, float factor, float correlation) {
+    uint bits = hash_combine(args.seed, s);
+    float normal = 0.0f;
+    FOR_STEPS(value, u, plan_size(), args.nu) {
+        float kept = value == u ? 0.0f : correlation;
+        normal = kept * normal + sqrt(1.0f - kept * kept) * to_standard_normal(hash_combine(bits, value));
+        SAMPLE(s, value) = within_bounds(args.plan.at[value] + factor * args.deviations.at[value] * normal, u);
     }
 }
 
-// Draws sample s, and evaluates its spline at each step. Sample 0 is the plan itself. Each other sample scales the
-// noise by a factor that is log-uniform between least_noise_share and 1.
+// Draws sample s, and evaluates its spline at each step. Sample 0 is the plan itself. Each other one has its own factor
+// on the noise, correlation between knots, and share of the actuators that it changes, of which there is at least one.
 FN void draw_sample(int s) {
     uint bits = hash_combine(args.seed, s);
-    float share = s == 0 ? 0.0f : exp(abs(to_signed_unit(bits)) * log(args.least_noise_share));
-    FOR_LANES(value, 0, plan_size()) {
-        float noise = share * args.deviations.at[value] * to_standard_normal(hash_combine(bits, value));
-        SAMPLE(s, value) = within_bounds(args.plan.at[value] + noise, value % args.nu);
+    float factor = s == 0 ? 0.0f : exp(log_factor_of(s));
+    float correlation = args.most_correlation * to_unit(hash_combine(bits, -1));
+    float share = exp(args.log_least_share * to_unit(hash_combine(bits, -2)));
+    int surely_changed = int(hash_combine(bits, -3) % uint(args.nu));
+    FOR_LANES(u, 0, args.nu) {
+        bool changes = u == surely_changed || to_unit(hash_combine(bits, -4 - u)) <= share;
+        draw_knots(s, u, changes ? factor : 0.0f, correlation);
     }
     team_sync();
 
     FOR_LANES(i, 0, args.steps * args.nu) {
-        int step = i / args.nu, u = i % args.nu;
-        float place = args.first_place + float(step) * args.knots_per_step;
-        Segment segment = segment_at(place, args.knots);
-        float control = step < args.delay_steps
-                            ? old_control(args.spline, place, u)
-                            : interpolate(args.spline, KNOTS_AROUND(args.samples, s * plan_size() + u, segment));
+        float control = control_of(s, i / args.nu, i % args.nu);
         for (int m = 0; m < args.models; ++m)
             args.controls.at[(s * args.models + m) * args.steps * args.nu + i] = control;
     }
 }
 
-// The mean over the models; or UNBOUNDED, if any diverged.
+// Whether world w's cost is among the highest `tail_models` of those that begin at `first`.
+FN bool is_in_tail(int w, int first) {
+    int above = 0;
+    FOR_RANGE(other, first, args.tail_models < args.models ? first + args.models : first) {
+        above +=
+            int(args.costs.at[other] > args.costs.at[w] || (args.costs.at[other] == args.costs.at[w] && other < w));
+    }
+    return above < args.tail_models;
+}
+
+// The conditional value at risk over the models; or UNBOUNDED, if any diverged or has no finite cost.
 FN float score_of(int s) {
+    int first = s * args.models;
     float sum = 0.0f;
-    for (int m = 0; m < args.models; ++m) sum += args.costs.at[s * args.models + m];
-    return sum < UNBOUNDED ? sum / float(args.models) : UNBOUNDED;
+    FOR_RANGE(w, first, first + args.models) {
+        if (!is_smaller(args.costs.at[w], UNBOUNDED) || args.statuses.at[w].diverged_at != 0) return UNBOUNDED;
+        if (is_in_tail(w, first)) sum += args.costs.at[w];
+    }
+    return min(sum / float(args.tail_models), UNBOUNDED);
 }
 
 // Turns a float's bits into an int that is ordered as the floats are, and back.
@@ -133,37 +166,76 @@ FN float nth_score(int n) {
     return intBitsToFloat(ordered(low));
 }
 
-// A tie goes to the earlier sample, so the plan stays unless something beats it.
-FN void rank_samples() {
-    FOR_LANES(s, 0, args.tried) args.scores.at[s] = score_of(s);
-    team_sync();
-    float lowest = nth_score(1), worst_elite = args.elites > 1 ? nth_score(args.elites) : -UNBOUNDED;
+// The sample with the lowest score. A tie goes to the earlier one, so the plan stays unless something beats it.
+FN int best_sample() {
+    float lowest = nth_score(1);
     int ties = 0;
     FOR_ROUNDS(s, args.tried) {
         bool ties_lowest = s < args.tried && args.scores.at[s] == lowest;
-        Ranking ranking = {s, worst_elite};
-        if (team_append(int(ties_lowest), ties) == 0 && ties_lowest) args.ranking.at[0] = ranking;
+        if (team_append(int(ties_lowest), ties) == 0 && ties_lowest) args.best.at[0] = s;
     }
+    team_sync();
+    return args.best.at[0];
 }
 
-// MPPI's softmin weight; or 1 for an elite and else 0. Predictive sampling has only the best sample as its elite.
-FN float weight_of(int s, Ranking ranking) {
-    float score = args.scores.at[s];
-    if (s == ranking.best) return 1.0f;
-    if (score == UNBOUNDED) return 0.0f;
-    if (args.method != METHOD_MPPI) return float(score <= ranking.worst_elite);
-    return exp((args.scores.at[ranking.best] - score) / args.temperature);
+// MPPI's softmin weights; or 1 for a score of up to `worst_elite`, and else 0. Returns Kish's effective sample size,
+// (sum w)^2 / sum w^2.
+FN float set_weights(int best, float worst_elite, float temperature) {
+    float total = 0.0f, squares = 0.0f;
+    FOR_LANES(s, 0, args.tried) {
+        float score = args.scores.at[s];
+        float weight = args.method == METHOD_MPPI ? exp((args.scores.at[best] - score) / temperature)
+                                                  : float(score <= worst_elite);
+        weight = s == best ? 1.0f : score < UNBOUNDED ? weight : 0.0f;
+        args.weights.at[s] = weight;
+        total += weight;
+        squares += weight * weight;
+    }
+    total = team_sum(total);
+    return total * total / team_sum(squares);
 }
 
-CONST float MIN_DEVIATION = 0.1f;  // as a fraction of the noise, so that the cross-entropy method keeps exploring
+// The temperature at which the effective sample size is `elites`, by bisection on its logarithm. The size grows with
+// the temperature, and the elites' range of scores gives the scale.
+FN float adapted_temperature(int best, float worst_elite) {
+    const int bisections = 12;
+    float range = clamp(worst_elite - args.scores.at[best], TINY, 1.0f / TINY), low = -24.0f, high = 4.0f;
+    FOR_RANGE(i, 0, bisections) {
+        float middle = 0.5f * (low + high);
+        bool enough = set_weights(best, worst_elite, range * exp(middle)) >= float(args.elites);
+        low = enough ? low : middle;
+        high = enough ? middle : high;
+    }
+    return range * exp(high);
+}
+
+// Predictive sampling has only the best sample as its elite.
+FN void weigh_samples() {
+    float failed = 0.0f;
+    FOR_LANES(s, 0, args.tried) {
+        args.scores.at[s] = score_of(s);
+        failed += float(args.scores.at[s] == UNBOUNDED);
+    }
+    failed = team_sum(failed);
+    team_sync();
+    int best = best_sample(), elites = min(args.elites, args.tried - int(failed));
+    float worst_elite = elites > 1 ? nth_score(elites) : -UNBOUNDED;
+    bool adapts = args.method == METHOD_MPPI && args.temperature == 0.0f;
+    float temperature = adapts ? adapted_temperature(best, worst_elite) : args.temperature;
+    float effective = set_weights(best, worst_elite, temperature);
+    if (lane() != 0) return;
+    SUMMARY(SUMMARY_COST) = args.scores.at[best];
+    SUMMARY(SUMMARY_FAILED) = failed;
+    SUMMARY(SUMMARY_EFFECTIVE) = effective;
+    SUMMARY(SUMMARY_TEMPERATURE) = temperature;
+}
 
 // Sets one knot value to the samples' weighted mean. The moments are about the best sample, to avoid cancellation.
 FN void update_value(int value) {
-    Ranking ranking = args.ranking.at[0];
     int u = value % args.nu;
-    float centre = SAMPLE(ranking.best, value), total = 0.0f, first = 0.0f, second = 0.0f;
+    float centre = SAMPLE(args.best.at[0], value), total = 0.0f, first = 0.0f, second = 0.0f;
     FOR_LANES(s, 0, args.tried) {
-        float weight = weight_of(s, ranking), offset = SAMPLE(s, value) - centre;
+        float weight = args.weights.at[s], offset = SAMPLE(s, value) - centre;
         total += weight;
         first += weight * offset;
         second += weight * offset * offset;
@@ -172,35 +244,55 @@ FN void update_value(int value) {
     float mean = team_sum(first) / total, variance = team_sum(second) / total - mean * mean;
     if (lane() != 0) return;
     args.plan.at[value] = within_bounds(centre + mean, u);
-    if (args.method == METHOD_CROSS_ENTROPY) {
-        args.deviations.at[value] = max(sqrt(max(variance, 0.0f)), MIN_DEVIATION * args.bounds.at[u].noise);
-    }
+    if (args.method == METHOD_CROSS_ENTROPY)
+        args.deviations.at[value] = max(sqrt(max(variance, 0.0f)), args.bounds.at[u].least_noise);
 }
 
-// The mean over the best sample's models.
-FN float summary_item(int item) {
-    int best = args.ranking.at[0].best;
+// The mean over a sample's models.
+FN float term_cost_of(int s, int t) {
     float sum = 0.0f;
-    for (int w = best * args.models; w < (best + 1) * args.models; ++w) {
-        if (item == SUMMARY_DIVERGED) sum += float(args.statuses.at[w].diverged_at != 0);
-        if (item == SUMMARY_OVERFLOWED) sum += float(args.statuses.at[w].overflowed_at != 0);
-        if (item == SUMMARY_UNCONVERGED) sum += float(args.statuses.at[w].unconverged_at != 0);
-        if (item >= SUMMARY_TERMS) sum += args.term_costs.at[w * args.terms + item - SUMMARY_TERMS];
+    FOR_RANGE(w, s * args.models, (s + 1) * args.models) sum += args.term_costs.at[w * args.terms + t];
+    return min(sum / float(args.models), UNBOUNDED);
+}
+
+FN void summarise_term(int t) {
+    float of_best = term_cost_of(args.best.at[0], t), deviation = 0.0f;
+    FOR_LANES(s, 0, args.tried) deviation += args.scores.at[s] < UNBOUNDED ? abs(term_cost_of(s, t) - of_best) : 0.0f;
+    deviation = team_sum(deviation) / max(float(args.tried) - SUMMARY(SUMMARY_FAILED), 1.0f);
+    if (lane() != 0) return;
+    SUMMARY(SUMMARY_TERMS + t) = of_best;
+    SUMMARY(SUMMARY_TERMS + args.terms + t) = deviation;
+}
+
+FN void summarise_successes_and_trouble() {
+    float successes = 0.0f;
+    FOR_LANES(s, 1, args.tried)
+        successes += float(args.scores.at[s] <= args.scores.at[0] && args.scores.at[s] < UNBOUNDED);
+    successes = team_sum(successes);
+    if (lane() != 0) return;
+    int diverged = 0, overflowed = 0, unconverged = 0;
+    FOR_RANGE(w, args.best.at[0] * args.models, (args.best.at[0] + 1) * args.models) {
+        diverged |= args.statuses.at[w].diverged_at;
+        overflowed |= args.statuses.at[w].overflowed_at;
+        unconverged |= args.statuses.at[w].unconverged_at;
     }
-    return item == SUMMARY_COST ? args.scores.at[best] : sum / float(args.models);
+    SUMMARY(SUMMARY_SUCCESSES) = successes;
+    SUMMARY(SUMMARY_DIVERGED) = float(diverged != 0);
+    SUMMARY(SUMMARY_OVERFLOWED) = float(overflowed != 0);
+    SUMMARY(SUMMARY_UNCONVERGED) = float(unconverged != 0);
 }
 
 FN void run() {
-    if (args.stage == STAGE_SHIFT) {
-        shift_plan();
-    } else if (args.stage == STAGE_SAMPLE) {
+    if (args.stage == STAGE_SAMPLE) {
         draw_sample(args.first_sample + team());
-    } else if (args.stage == STAGE_RANK) {
-        rank_samples();
+    } else if (args.stage == STAGE_WEIGH) {
+        weigh_samples();
     } else if (team() < plan_size()) {
         update_value(team());
+    } else if (team() < plan_size() + args.terms) {
+        summarise_term(team() - plan_size());
     } else {
-        FOR_LANES(item, 0, SUMMARY_TERMS + args.terms) args.plan.at[plan_size() + item] = summary_item(item);
+        summarise_successes_and_trouble();
     }
 }
 #endif

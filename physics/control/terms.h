@@ -1,56 +1,77 @@
 // From a cost as users give it to the tables that kernels read.
 #pragma once
 
-#include "physics/api/compiled_model.h"
-#include "trine/cost.h"
+#include "physics/control/quantities.h"
 
 namespace trine::physics {
 
-/// The indices that a term of qpos, qvel, ctrl, force or sensor reads, in the order that it names them.
-std::vector<int> elements_of(const Term& term, const Model& model);
-
-/// For a term of a frame: the name of that frame, and of the frame that it is relative to.
-std::pair<std::string, std::string> frames_of(const Term& term);
-
-/// A cost's tables on the host.
+/// A cost's tables on the host. Its functions throw InputError if what they are given makes no sense.
 class CostRows {
 public:
-    /// Both throw InputError if what they are given makes no sense.
-    void add(const Term& term, const detail::CompiledModel& model);
-    void store_goal(const kernel::CostTerm& term, std::span<const float> goal);
+    CostRows() = default;
+    /// Errors name the term.
+    CostRows(const Cost& cost, const detail::CompiledModel& model);
 
+    void add(const Term& term, const detail::CompiledModel& model);
+    void set_goal(int term, std::span<const float> goal);
+    /// Makes the goal a sequence of rows, of any length.
+    void set_reference(int term, std::span<const float> rows, double interval, double start);
+
+    /// Whether any program has the operation.
+    [[nodiscard]] bool uses(int operation) const;
+    /// The model that rollouts need, if the cost adds sensors to the given one.
+    [[nodiscard]] std::optional<Model> sensing_model(const detail::CompiledModel& model) const;
+
+    std::vector<std::string> names;
     std::vector<kernel::CostTerm> terms;
+    std::vector<std::vector<float>> goals;  ///< [term]
     std::vector<kernel::CostElement> elements;
-    std::vector<float> goals;
+    Program instructions;
+    Measurements measurements;
 
 private:
-    void add_elements(const Term& term, const Model& model, kernel::CostTerm& own);
-    void add_goal(const Term& term, kernel::CostTerm& own);
+    Programs value_of(const Term& term, const detail::CompiledModel& model);
+    [[nodiscard]] Programs goal_named(const std::string& name) const;
+    void add_elements(const Programs& value, std::span<const float> scale);
 };
 
 /// A cost on the device. Errors name the term.
 class DeviceCost {
 public:
-    DeviceCost(const detail::CompiledModel& model, const Cost& cost, Queue& queue);
+    /// The queue must outlive it.
+    DeviceCost(CostRows rows, Queue& queue);
 
-    [[nodiscard]] int size() const { return size_of(names_); }
-    [[nodiscard]] bool reads(Quantity quantity) const;
-    /// Uploads the goals and weights, if they have changed.
-    kernel::CostTables tables(Queue& queue);
+    [[nodiscard]] const CostRows& rows() const { return rows_; }
+    [[nodiscard]] int size() const { return size_of(rows_.terms); }
+    /// Makes a launch of these worlds compute the errors and costs, at the steps that `args.outputs` selects.
+    /// It uploads the goals and weights, if they have changed.
+    void add_to(Worlds& worlds, kernel::StepArgs& args);
 
     void set_goal(std::string_view name, std::span<const float> goal);
+    void set_reference(std::string_view name, std::span<const float> rows, double interval, double start);
     void set_weight(std::string_view name, float weight, std::optional<float> final_weight);
 
 private:
-    template <class Change>
-    void change(std::string_view name, Change apply);
+    void change(std::string_view name, const auto& apply);
+    void upload_terms();
 
-    std::vector<std::string> names_;
     CostRows rows_;
-    Buffer<kernel::CostTerm> terms_;
+    Queue& queue_;
+    std::vector<float> packed_goals_;
+    Buffer<kernel::CostFrame> frames_;
+    Buffer<kernel::CostInstruction> instructions_;
     Buffer<kernel::CostElement> elements_;
+    Buffer<kernel::CostTerm> terms_;
     Buffer<float> goals_;
-    bool changed_ = false;
+    bool changed_ = true;
+};
+
+/// What a launch writes of a cost, for each world.
+struct CostBuffers {
+    CostBuffers(const CostRows& rows, const Worlds& worlds);
+    void add_to(kernel::OutputRequest& outputs) const;
+
+    Buffer<float> measurements, errors, terms, totals;
 };
 
 }  // namespace trine::physics

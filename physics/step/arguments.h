@@ -66,6 +66,15 @@ struct ControlTable {
     int first_world;  // added to a world's index for its noise, if the worlds are a part of a larger batch
 };
 
+// Linear feedback about a reference trajectory, which is added to the schedule's controls (control/feedback.h).
+struct FeedbackTable {
+    CONST_PTR(float) states;  // [step, nq + nv + na]
+    CONST_PTR(float) gains;   // [step, nu, state_size]
+    PTR(float) controls;      // [world, step, nu]: the sums
+    int state_size;           // 2 nv + na; or 0, for no feedback
+    int unused;
+};
+
 // The arguments of the kernels whose arenas are in device memory. See spread.h.
 struct Spread {
     PTR(float) arenas;      // [world, arena size]
@@ -83,6 +92,7 @@ struct StepArgs {
     DataArrays data;
     Workspace workspace;
     ControlTable controls;
+    FeedbackTable feedback;
     ResetStates reset;
     OutputRequest outputs;
     Spread spread;

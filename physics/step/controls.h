@@ -12,6 +12,12 @@ FN float control_noise(int period, int control) {
         hash_combine(hash_combine(hash_combine(seed, args.controls.first_world + world()), period), control));
 }
 
+// Control i of the step before, in a rollout: its schedule has a row for each step, or none.
+FN float previous_control(int step, int i) {
+    if (step == 0 || args.controls.row_count == 0) return DATA(ctrl, i);
+    return args.controls.values.at[(step - 1) * args.controls.row_stride + world() * args.controls.world_stride + i];
+}
+
 // Sets ctrl for `step`. `row` is the schedule's row in force at the step before, and is advanced to this step's.
 FN void follow_control_table(int step, REF(int) row) {
     bool changed = args.controls.row_count > 0 && (step == args.first_step || step % NOISE_PERIOD == 0);

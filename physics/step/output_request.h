@@ -13,13 +13,14 @@ struct OutputRequest {
 
     // For rollouts:
     PTR(float) state_history;   // [world, step, nq + nv + na], if records_states
-    PTR(float) sensor_history;  // [world, step, nsensordata], if records_sensors
+    PTR(float) sensor_history;  // [world, step, recorded_sensors]
     PTR(float) term_costs;      // [world, term]
     PTR(float) costs;           // [world]; UNBOUNDED for a world that diverged
     CostTables cost;
-    int records_states, records_sensors;
-    int rollout_steps;    // a rollout begins at step 0, and may take several launches
-    int snapshot_stride;  // in floats
+    int records_states;
+    int recorded_sensors;  // the first elements of sensordata. A cost may add sensors after the model's own
+    int rollout_steps;     // a rollout begins at step 0, and may take several launches
+    int snapshot_stride;   // in floats
 
     int last_steps;   // outputs are computed at the start of this many of the launch's last steps
     int final_state;  // whether they are also computed for the state after the last step

@@ -35,7 +35,8 @@ STAGE void write_outputs(int step, int contacts) {
     if (args.outputs.body_poses != 0) write_body_poses();
     if (unless_basic(args.outputs.snapshot) != 0) take_snapshot(contacts);
     if (unless_basic(args.outputs.sensors) != 0) sense(contacts, time);
-    if (args.outputs.cost.term_count > 0) add_costs(step, time);
+    CostedState state = {step, contacts, time};
+    if (args.outputs.cost.term_count > 0) add_costs(state);
 }
 
 // Appends the state after `step`, and the sensor readings from its start, to the histories.
@@ -46,9 +47,8 @@ FN void record_history(int step) {
         int array = i < nq ? args.arena.qpos : i < nq + nv ? args.arena.qvel - nq : args.arena.act - nq - nv;
         args.outputs.state_history.at[row * width + i] = ARENA(array + i);
     }
-    FOR_EACH(i, 0, unless_basic(args.outputs.records_sensors) != 0 ? DATA_SIZE(sensordata) : 0) {
-        args.outputs.sensor_history.at[row * DATA_SIZE(sensordata) + i] = DATA(sensordata, i);
-    }
+    int sensors = unless_basic(args.outputs.recorded_sensors);
+    FOR_EACH(i, 0, sensors) args.outputs.sensor_history.at[row * sensors + i] = DATA(sensordata, i);
     end_phase();
 }
 

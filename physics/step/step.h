@@ -23,6 +23,7 @@
 #include "physics/constraint/constraint.h"
 #include "physics/constraint/warm_start.h"
 #include "physics/control/costs.h"
+#include "physics/control/feedback.h"
 #include "physics/dynamics/acceleration.h"
 #include "physics/dynamics/actuators.h"
 #include "physics/dynamics/forces.h"
@@ -89,7 +90,7 @@ FN void take_step(int step, bool is_idle, REF(WorldStatus) status) {
     }
 }
 
-FN bool records_history() { return (args.outputs.records_states | args.outputs.records_sensors) != 0; }
+FN bool records_history() { return (args.outputs.records_states | args.outputs.recorded_sensors) != 0; }
 
 // Loads the world's state, after resetting it if asked. Returns false if there is no such world, or if it has diverged
 // and has no history in which to repeat its last state. Such a world still shows its last finite poses.
@@ -124,6 +125,7 @@ FN void run() {
         block_sync();
         bool is_idle = !is_running || status.diverged_at != 0;
         if (!is_idle) follow_control_table(step, control_row);
+        if (!is_idle && step < end && args.feedback.state_size > 0) add_feedback(step);
         if (step < end || args.outputs.final_state != 0) take_step(step, is_idle, status);
         if (is_running && step < end && records_history()) record_history(step);
     }

@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "physics/control/terms.h"
+#include "physics/control/quantities.h"
 #include "physics/eigen.h"
 #include "physics/task/csv_reader.h"
 #include "physics/timing.h"
@@ -89,6 +89,8 @@ Eigen::VectorXd measure_pose(Quantity quantity, const Eigen::Isometry3d& pose) {
     switch (quantity) {
         case Quantity::position: return pose.translation();
         case Quantity::orientation: return Eigen::Vector4d(turn.w(), turn.x(), turn.y(), turn.z());
+        case Quantity::x_axis: return pose.linear().col(0);
+        case Quantity::y_axis: return pose.linear().col(1);
         case Quantity::z_axis: return pose.linear().col(2);
         default: return Eigen::VectorXd::Constant(1, pose.translation().norm());
     }
@@ -125,8 +127,8 @@ Motion read_motion(const std::filesystem::path& file, const trine::Model& model,
 
 std::vector<float> measure(const Term& term, const trine::Model& model, const State& state, const Matrix& qpos) {
     if (term.quantity == Quantity::qpos) return pick(term, model, qpos);
-    if (term.quantity == Quantity::velocity || term.quantity == Quantity::spin || term.quantity > Quantity::qpos) {
-        throw InputError("poses alone do not give this quantity");
+    if (!is_of_frame(term) || term.quantity == Quantity::velocity || term.quantity == Quantity::spin) {
+        throw InputError("a keyframe or a motion is no goal for this quantity; give numbers");
     }
     const auto [frame, reference] = frames_of(term);
     const auto poses = poses_of(frame, model, state, qpos), bases = poses_of(reference, model, state, qpos);

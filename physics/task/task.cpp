@@ -1,7 +1,8 @@
 #include "physics/task/task_file.h"
 
 #include "foundation/text/table_reader.h"
-#include "physics/control/sampler.h"
+#include "physics/control/planner_options.h"
+#include "physics/control/terms.h"
 #include "physics/task/motion.h"
 
 namespace trine {
@@ -37,16 +38,21 @@ PlannerOptions read_planner(TableReader& root, const Model& model) {
     table.choose("spline", options.spline, {"hold", "linear", "cubic"});
     table.read("samples", options.samples);
     table.read("iterations", options.iterations);
+    table.read("polish", options.polish);
     table.read("horizon", options.horizon);
     table.read("timestep", options.timestep);
     table.read("knots", options.knots);
     table.read("noise", options.noise);
     table.read("least_noise_share", options.least_noise_share);
+    table.read("horizon_annealing", options.horizon_annealing);
+    table.read("iteration_annealing", options.iteration_annealing);
     table.read("temperature", options.temperature);
     table.read("elite_share", options.elite_share);
     table.read("seed", options.seed);
     table.read("delay", options.delay);
     table.read("models", options.models);
+    table.choose("risk", options.risk, physics::risk_names);
+    table.read("cvar_share", options.cvar_share);
     read_simulation(table, options.simulation);
     const std::vector<Scaling> scalings = read_scalings(table.table("randomise"));
     table.finish();
@@ -77,11 +83,13 @@ void read_goal(TableReader& table, const Task& task, const std::optional<Motion>
 Term read_term(TableReader& terms, const std::string& name, const Task& task, const std::optional<Motion>& motion) {
     TableReader table = terms.table(name);
     if (name == "total") throw terms.error(name, "is the name of the sum of all terms; choose another");
-    if (!table.has("quantity")) throw table.error("quantity", "is missing");
+    if (!table.has("quantity") && !table.has("formula"))
+        throw table.error("quantity", "is missing, and there is no formula");
+    if (table.has("quantity") && table.has("formula")) throw table.error("formula", "takes the place of quantity");
     Term term{.name = name};
-    table.choose("quantity", term.quantity,
-                 {"position", "orientation", "z_axis", "velocity", "spin", "distance", "qpos", "qvel", "ctrl", "force",
-                  "sensor"});
+    table.choose("quantity", term.quantity, physics::quantity_names);
+    table.read("formula", term.formula);
+    if (table.has("formula") && term.formula.empty()) throw table.error("formula", "is empty");
     table.read("of", term.of);
     table.read("relative_to", term.relative_to);
     table.read("scale", term.scale);
@@ -92,7 +100,6 @@ Term read_term(TableReader& terms, const std::string& name, const Task& task, co
     table.read("final_weight", term.final_weight);
     read_goal(table, task, motion, term);
     table.finish();
-    terms.at(name, [&] { physics::CostRows().add(term, detail::CompiledModel::of(task.model)); });
     return term;
 }
 
@@ -142,7 +149,11 @@ physics::TaskFile physics::read_task(const std::filesystem::path& file, const st
 
     task.planner = read_planner(root, task.model);
     TableReader terms = root.table("cost");
-    for (const std::string& name : terms.keys()) task.cost.push_back(read_term(terms, name, task, motion));
+    physics::CostRows rows;
+    for (const std::string& name : terms.keys()) {
+        task.cost.push_back(read_term(terms, name, task, motion));
+        terms.at(name, [&] { rows.add(task.cost.back(), detail::CompiledModel::of(task.model)); });
+    }
     root.finish();
     if (task.cost.empty()) throw root.error("cost", "is missing: a task needs a term, as in [cost.upright]");
     return {std::move(task), std::move(text), motion ? std::move(motion->csv) : "", model_file,

@@ -31,9 +31,14 @@ FN int level_bits(int comb, float t) {
     return floatBitsToInt((comb == 0 ? ROOT_HALF : 1.0f) * (1.0f - 2.0f * LAST_LEVEL) * t + LAST_LEVEL);
 }
 
-// The greatest of three floats, of which the first two are not negative. As integers, that may be one instruction.
+// The greatest of three floats, of which the first two are not negative. As integers, CUDA has one instruction for
+// that. Elsewhere the combs share the greater of the last two.
 FN float greatest(float a, float b, float c) {
+#ifdef __CUDACC__
     return intBitsToFloat(max(max(floatBitsToInt(a), floatBitsToInt(b)), floatBitsToInt(c)));
+#else
+    return intBitsToFloat(max(floatBitsToInt(a), max(floatBitsToInt(b), floatBitsToInt(c))));
+#endif
 }
 
 // Before the pixel blends a splat of that weight. Its inverse depth is `inverse`, but at least `least`.

@@ -3,6 +3,7 @@
 #include "engine/robots/controls_file.h"
 #include "engine/scene/scene_file.h"
 #include "physics/api/compiled_model.h"
+#include "physics/control/terms.h"
 #include "physics/import/urdf.h"
 #include "physics/task/motion.h"
 #include "tests/fuzz/target.h"
@@ -78,6 +79,26 @@ std::vector<Parts> task_seeds() {
             {replaced(asset("control/retarget.toml"), "../", "")}};
 }
 
+void read_formula(const Parts& parts) {
+    const physics::CostRows rows({{.name = "place", .of = {"trunk"}}, {.formula = parts[0]}},
+                                 detail::CompiledModel::of(strider()));
+    for (const kernel::CostElement& element : rows.elements) {
+        int depth = 0;
+        for (int i = element.first_instruction; i < element.end_instruction; ++i) {
+            const int operation = rows.instructions.at(i).operation;
+            depth += int(operation < kernel::APPLY_NEGATE) - int(operation >= kernel::APPLY_ADD);
+            require(depth >= 1 && depth <= kernel::COST_STACK_DEPTH, "a program stays within the stack");
+        }
+        require(depth == 1, "a program leaves one number");
+    }
+}
+
+std::vector<Parts> formula_seeds() {
+    return {{"way = goal(place) - position(trunk); cross(normalize(way), z_axis('body:trunk', world)).x ^ -3"},
+            {"[mean(abs(power())), clip(qpos(*_knee)[1], -1, 2e-1) ** 2.5, mod(time, pi) < 0.5, com(trunk).z]"},
+            {"atan2(norm(contact_force(trunk)), geom_distance(trunk, \"world\")) / sum(ctrl_rate())"}};
+}
+
 void read_scene(const Parts& parts) {
     if (!names_outside_file(parts[0])) load_scene(write_toml(parts[0]));
 }
@@ -114,6 +135,7 @@ std::vector<Parts> urdf_seeds() {
 
 Targets robot_targets() {
     return {{"csv", {{read_controls, controls_seeds}, {read_motion, motion_seeds}}},
+            {"formula", {{read_formula, formula_seeds}}},
             {"urdf", {{read_urdf, urdf_seeds}}},
             {"task-scene", {{read_task, task_seeds}, {read_scene, scene_seeds}}}};
 }

@@ -1,6 +1,7 @@
 """The top-level module: models, costs, planners and tasks."""
 
 import pickle
+import time
 import typing
 
 import mujoco
@@ -78,21 +79,34 @@ def test_each_quantity_has_its_own_name(arm):
     data = mujoco.MjData(arm)
     data.qpos[:2], data.qvel[:], data.ctrl, data.act = (0.3, 0.4), np.arange(8) / 4, (2, 3), 5
     mujoco.mj_forward(arm, data)
+    mujoco.mj_subtreeVel(arm, data)
     measured = {
         "position": ("lower", data.body("lower").xpos),
         "orientation": ("lower", 0.7),
+        "x_axis": ("lower", 1),
+        "y_axis": ("lower", 1),
         "z_axis": ("lower", 1),
         "velocity": ("stone", data.qvel[2:5]),
         "spin": ("stone", data.qvel[5:]),
         "distance": ("stone", data.qpos[2:5]),
+        "com": ("upper", data.body("upper").subtree_com),
+        "com_velocity": ("upper", data.body("upper").subtree_linvel),
+        "angular_momentum": ("upper", data.body("upper").subtree_angmom),
+        "contact_force": ("stone", 0),
+        "geom_distance": ("stone", mujoco.mj_geomDistance(arm, data, 0, 3, 9, None)),
         "qpos": ("elbow", 0.4),
         "qvel": ("elbow", 0.25),
         "ctrl": ("elbow", 3),
+        "ctrl_rate": ("elbow", 0),
         "force": ("elbow", 5),
+        "power": ("elbow", 5 * 0.25),
         "sensor": ((), data.sensordata),
     }
     assert tuple(measured) == choices(trine.Term, "quantity")
-    cost = [trine.Term(quantity=quantity, of=of, loss="linear") for quantity, (of, _) in measured.items()]
+    cost = [
+        trine.Term(quantity=quantity, of=of, relative_to="target" if quantity == "geom_distance" else "", loss="linear")
+        for quantity, (of, _) in measured.items()
+    ]
     state = trine.State(qpos=data.qpos, qvel=data.qvel, act=data.act, ctrl=data.ctrl)
     costs = trine.Rollout(trine.Model(arm), cost=cost)(state).term_costs[0]
     assert_allclose(costs, [np.linalg.norm(value) for _, value in measured.values()], rtol=1e-5)
@@ -195,3 +209,70 @@ def test_wrong_types_are_named(slider):
         trine.Planner(trine.Model(slider), ["reach"])
     with pytest.raises(TypeError, match="sampels"):
         trine.Planner(trine.Model(slider), REACH, sampels=3)
+
+
+@pytest.mark.parametrize("read", [np.from_dlpack, np.asarray])
+def test_a_function_is_a_cost(slider, read):
+    kept = []
+
+    def reach(rollouts):
+        kept.append(rollouts)
+        return (read(rollouts.qpos)[:, -1, 0] - 0.5) ** 2 + 0.01 * read(rollouts.qvel)[:, -1, 0] ** 2
+
+    data = mujoco.MjData(slider)
+    drive(trine.Planner(trine.Model(slider), reach, backend="cpu", samples=32, horizon=0.1), slider, data, 150)
+    assert data.qpos[0] == pytest.approx(0.5, abs=0.01)
+
+    first = kept[0]  # its planner is gone
+    assert len(kept) == 150
+    assert first.qpos.shape == first.ctrl.shape == first.sensordata.shape == (32, 10, 1)
+    assert_allclose(first.time, np.arange(1, 11) / 100)
+    assert_allclose(first.qvel[:, :, 0], first.ctrl[:, :, 0].cumsum(1) / 100, atol=1e-5)
+    assert_array_equal(first.sensordata[:, 1:], first.qpos[:, :-1])
+
+
+def test_what_a_cost_function_does_wrong_reaches_the_caller(slider):
+    results = [lambda: 1 / 0, lambda: [1, 2], lambda: planner.reset(), lambda: np.zeros(4)]  # noqa: PLW0108
+    planner = trine.Planner(trine.Model(slider), [*REACH, lambda _: results.pop(0)()], samples=4)
+    with pytest.raises(ZeroDivisionError):
+        planner.plan(trine.State())
+    with pytest.raises(trine.InputError, match=r"result must have shape \(4,\)"):
+        planner.plan(trine.State())
+    with pytest.raises(trine.InputError, match="its own callback"):
+        planner.plan(trine.State())
+    plan = planner.plan(trine.State())
+    assert plan.cost == pytest.approx(plan.term_costs.sum())
+
+
+def test_a_plan_is_seeded_predicted_and_fed_back(slider):
+    planner = trine.Planner(trine.Model(slider), REACH, method="ilqg", iterations=3, horizon=0.1)
+    planner.warm_start(trine.Plan(start=0, spacing=1, knots=[[2]]))
+    assert_allclose(planner.predict(trine.State())[:, 1], np.arange(1, 11) * 0.02, rtol=1e-5)
+
+    planner.set_reference("reach", [0, 0.01, 0.01], 0.1)
+    plan = planner.plan(trine.State())
+    assert plan.gains.shape == (10, 1, 2)
+    assert_allclose(planner.predict(trine.State()), plan.states[1:], atol=1e-7)
+    moved = trine.State(qpos=[0.001], qvel=[0.0])
+    assert_allclose(plan.control(moved), plan.knots[0] + plan.gains[0] @ [0.001, 0], rtol=1e-5)
+    assert plan.gains[0, 0, 0] < 0
+
+
+def test_a_controller_calls_a_function_on_its_own_thread(slider):
+    data = mujoco.MjData(slider)
+    cost = [*REACH, lambda rollouts: 1e-6 * np.square(rollouts.ctrl[:, :, 0]).mean(1)]
+    with trine.Controller(trine.Model(slider), cost, trine.State(), samples=32) as controller:
+        controller.set_goal("reach", -0.25)
+        for tick in range(200):
+            controller.observe(trine.State(time=data.time, qpos=data.qpos, qvel=data.qvel))
+            while controller.report().plans <= tick:
+                assert not controller.report().error
+                time.sleep(0.001)
+            data.ctrl, status = controller.control(data.time)
+            assert status == "following"
+            mujoco.mj_step(slider, data)
+        assert data.qpos[0] == pytest.approx(-0.25, abs=0.02)
+        ctrl, status = controller.control(data.time + 1)
+        assert (ctrl, status) == (0, "no_states")
+    with pytest.raises(trine.InputError, match="closed"):
+        controller.control(0)

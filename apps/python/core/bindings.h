@@ -14,8 +14,10 @@
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 #include <span>
+#include <thread>
 
 #include "compute/device.h"
 #include "trine/physics.h"
@@ -117,18 +119,24 @@ class Guarded {
 public:
     template <class... Arguments>
     explicit Guarded(const Arguments&... arguments) : value_(std::make_unique<T>(arguments...)) {}
+    explicit Guarded(std::unique_ptr<T> value) : value_(std::move(value)) {}
 
     /// Releases the GIL, locks the object, and returns `work(object)`.
     template <class Work>
     auto use(const Work& work) {
         const nb::gil_scoped_release released;
         T& value = value_.get();
+        if (user_ == std::this_thread::get_id()) throw InputError("an object cannot be used from its own callback");
         const std::scoped_lock lock(mutex_);
+        user_ = std::this_thread::get_id();
+        const auto release = [](std::atomic<std::thread::id>* user) { *user = std::thread::id(); };
+        const std::unique_ptr<std::atomic<std::thread::id>, decltype(release)> in_use(&user_);
         return work(value);
     }
 
 private:
     std::mutex mutex_;
+    std::atomic<std::thread::id> user_;
     OnDevice<T> value_;
 };
 

@@ -3,6 +3,8 @@
 #include <fmt/ranges.h>
 
 #include "foundation/error.h"
+#include "physics/control/planner_options.h"
+#include "physics/control/quantities.h"
 #include "splatting/cameras/lens_model.h"
 
 namespace trine::python {
@@ -13,13 +15,11 @@ using Names = std::vector<std::string_view>;
 Names names_of(Side) { return {"both", "above", "below"}; }
 Names names_of(Loss) { return {"square", "linear", "step"}; }
 Names names_of(Spline) { return {"hold", "linear", "cubic"}; }
-Names names_of(Method) { return {"mppi", "cross_entropy", "predictive_sampling"}; }
+Names names_of(Method) { return {physics::method_names.begin(), physics::method_names.end()}; }
+Names names_of(Risk) { return {physics::risk_names.begin(), physics::risk_names.end()}; }
 Names names_of(ContactMode) { return {"anchored", "comfree", "mujoco"}; }
 Names names_of(Layer) { return {"rgba", "expected_depth", "median_depth"}; }
-Names names_of(Quantity) {
-    return {"position", "orientation", "z_axis", "velocity", "spin",  "distance",
-            "qpos",     "qvel",        "ctrl",   "force",    "sensor"};
-}
+Names names_of(Quantity) { return {physics::quantity_names.begin(), physics::quantity_names.end()}; }
 
 template <class Enum>
 Enum enumerator_named(std::string_view key, const std::string& name) {
@@ -45,13 +45,24 @@ void each_member(SimulationOptions& value, const auto& visit) {
 void each_member(PlannerOptions& value, const auto& visit) {
     MEMBER(method), MEMBER(samples), MEMBER(iterations), MEMBER(horizon), MEMBER(timestep), MEMBER(knots);
     MEMBER(spline), MEMBER(noise), MEMBER(least_noise_share), MEMBER(temperature), MEMBER(elite_share), MEMBER(seed);
-    MEMBER(delay), MEMBER(models);
+    MEMBER(polish), MEMBER(horizon_annealing), MEMBER(iteration_annealing);
+    MEMBER(delay), MEMBER(models), MEMBER(risk), MEMBER(cvar_share);
     each_member(value.simulation, visit);
 }
 
+void each_member(Feedback& value, const auto& visit) {
+    MEMBER(states), MEMBER(gains), MEMBER(quaternions), MEMBER(limits);
+}
+
+void each_member(SampleStatistics& value, const auto& visit) {
+    MEMBER(failed_share), MEMBER(effective), MEMBER(temperature), MEMBER(noise_factor), MEMBER(term_spreads);
+}
+
 void each_member(Plan& value, const auto& visit) {
-    MEMBER(start), MEMBER(spacing), MEMBER(spline), MEMBER(knots);
+    MEMBER(start), MEMBER(spacing), MEMBER(spline), MEMBER(knots), MEMBER(handover);
     MEMBER(cost), MEMBER(term_costs), MEMBER(samples), MEMBER(seconds);
+    each_member(value.feedback, visit);
+    each_member(value.statistics, visit);
     visit("diverged", value.trouble.diverged);
     visit("overflowed", value.trouble.overflowed);
     visit("unconverged", value.trouble.unconverged);
@@ -60,6 +71,7 @@ void each_member(Plan& value, const auto& visit) {
 void each_member(Term& value, const auto& visit) {
     MEMBER(name), MEMBER(quantity), MEMBER(of), MEMBER(relative_to), MEMBER(goal), MEMBER(interval), MEMBER(repeats);
     MEMBER(scale), MEMBER(side), MEMBER(tolerance), MEMBER(loss), MEMBER(weight), MEMBER(final_weight);
+    MEMBER(formula);
 }
 
 void each_member(State& value, const auto& visit) {

@@ -87,6 +87,15 @@ void find_contact_forces(Exporter<Worlds>& self, const InputArray& contact_ids, 
     });
 }
 
+void find_transitions(Exporter<Worlds>& self, const OutputArray& a, const OutputArray& b, float eps) {
+    query(self, [&](Worlds& worlds, CallArrays& arrays, std::size_t count) {
+        const std::size_t size = 2 * worlds.size(Field::qvel) + worlds.size(Field::act), nu = worlds.size(Field::ctrl);
+        const auto by_state = arrays.take<float>("A", a, {count, size, size});
+        const auto by_control = arrays.take<float>("B", b, {count, size, nu});
+        worlds.transition_fd(by_state, by_control, eps, arrays.location());
+    });
+}
+
 }  // namespace
 
 void bind_queries(nb::class_<Exporter<Worlds>>& bound) {
@@ -101,6 +110,7 @@ void bind_queries(nb::class_<Exporter<Worlds>>& bound) {
         .def("set_state", set_state, array, plain, optional)
         .def("rays", cast_rays, array, array, plain, plain, optional, array, array, array)
         .def("jac", find_jacobians, optional, optional, array, array)
+        .def("transition_fd", find_transitions, array, array, plain)
         .def("contact_force", find_contact_forces, array, plain, array);
 }
 

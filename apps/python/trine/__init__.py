@@ -8,7 +8,9 @@ from trine._budget import Budget, Gaze, thin
 from trine._camera import Camera, load_cameras, look_at, orbit
 from trine._cameras import Cameras, Image, Images
 from trine._collider import make_collider
+from trine._controller import Controller, ControllerReport
 from trine._cost import Term
+from trine._cost_function import Rollouts
 from trine._errors import Error, InputError
 from trine._generator import GeneratorFile, SplatTarget, load_generator
 from trine._model import Model, State, randomise
@@ -40,6 +42,8 @@ __all__ = [
     "Budget",
     "Camera",
     "Cameras",
+    "Controller",
+    "ControllerReport",
     "Error",
     "Frame",
     "Gaze",
@@ -67,6 +71,7 @@ __all__ = [
     "Renderer",
     "Rollout",
     "RolloutResults",
+    "Rollouts",
     "Scene",
     "Scenery",
     "SplatTarget",

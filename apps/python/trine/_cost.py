@@ -12,15 +12,19 @@ from trine.lib import _core
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Term:
-    """weight * loss(max(|scale * side(value - goal)| - tolerance, 0)), as docs/control.md explains."""
+    """weight * loss(max(|scale * side(value - goal)| - tolerance, 0)), as docs/costs.md explains."""
 
     name: str = ""
     quantity: Literal[
-        "position", "orientation", "z_axis", "velocity", "spin", "distance", "qpos", "qvel", "ctrl", "force", "sensor"
-    ] = "position"
+        "position", "orientation", "x_axis", "y_axis", "z_axis", "velocity", "spin", "distance",
+        "com", "com_velocity", "angular_momentum", "contact_force", "geom_distance",
+        "qpos", "qvel", "ctrl", "ctrl_rate", "force", "power", "sensor",
+    ] = "position"  # fmt: skip
     of: str | Sequence[str] = ()
     """One frame, such as "cube" or "site:tip". Or labels, in which * matches anything; with none, the whole vector."""
     relative_to: str = ""
+    formula: str = ""
+    """The value, in place of the three members above, as in "position(foot).z - 0.05 * sin(10 * time)"."""
     goal: ArrayLike = ()
     """Empty for zeros or no rotation. One number is broadcast. With an interval, a row for each time."""
     interval: float = 0.0
@@ -51,14 +55,20 @@ def cost_to_core(cost: Sequence[Term]) -> list[dict[str, Any]]:
 
 
 class HasCost:
-    """The methods that Rollout and Planner share."""
+    """The methods that Rollout, Planner and Controller share."""
 
-    _core: _core.Rollout | _core.Planner
+    _core: _core.Rollout | _core.Planner | _core.Controller
 
     def set_goal(self, term: str, goal: ArrayLike) -> None:
         """Sets the goal of every term with that name. A goal keeps its number of rows."""
         _check.instance("term", term, str)
         self._core.set_goal(term, _check.floats("goal", goal))
+
+    def set_reference(self, term: str, rows: ArrayLike, interval: float, start: float = 0.0) -> None:
+        """Makes the goal any number of rows, `interval` seconds apart, of which the first is at the time `start`."""
+        _check.instance("term", term, str)
+        times = _check.real("interval", interval), _check.real("start", start)
+        self._core.set_reference(term, _check.floats("rows", rows), *times)
 
     def set_weight(self, term: str, weight: float, final_weight: float | None = None) -> None:
         """Sets the weights of every term with that name."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from trine import _check
 from trine._data import Data, HostArray, as_input, as_mask, as_output
+from trine._errors import InputError
 from trine._warp_model import Model, worlds_of
 
 
@@ -106,6 +107,22 @@ def contact_force(m: Model, d: Data, contact_ids: Any, to_world_frame: bool, for
     """Fills (n, 6) with the force and then the torque of n rows of d.contact."""
     ids = as_input(d, "contact_ids", contact_ids, np.int32)
     worlds_of(m, d).contact_force(ids, bool(to_world_frame), as_output(d, "force", force))
+
+
+def transition_fd(m: Model, d: Data, eps: float = 1e-4, A: Any = None, B: Any = None) -> tuple[Any, Any]:  # noqa: N803
+    """The derivatives of each world's next step, as mjd_transitionFD gives them with centred differences.
+
+    With n = 2 nv + na, A is (nworld, n, n) and B is (nworld, n, nu). They are new arrays on the host, unless both are
+    given. `eps` is the step in positions. Nothing in `d` changes.
+    """
+    worlds = worlds_of(m, d)
+    if (A is None) != (B is None):
+        raise InputError("give both of A and B, or neither")
+    n = 2 * m.nv + m.na
+    a = np.empty((d.nworld, n, n), np.float32).view(HostArray) if A is None else A
+    b = np.empty((d.nworld, n, m.nu), np.float32).view(HostArray) if B is None else B
+    worlds.transition_fd(as_output(d, "A", a), as_output(d, "B", b), _check.real("eps", eps))
+    return a, b
 
 
 def _signature(sig: int) -> int:

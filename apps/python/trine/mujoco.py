@@ -13,7 +13,7 @@ from trine._errors import InputError
 from trine._field import Array
 from trine._imports import import_model
 from trine._model import STATE_FIELDS, shape_of
-from trine._queries import State, contact_force, get_state, jac, ray, rays, set_state
+from trine._queries import State, contact_force, get_state, jac, ray, rays, set_state, transition_fd
 from trine._render_context import (
     RenderContext,
     create_render_context,
@@ -65,6 +65,7 @@ __all__ = [
     "set_const_fixed",
     "set_state",
     "step",
+    "transition_fd",
 ]
 
 _SIZES = (

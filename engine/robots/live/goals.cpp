@@ -68,16 +68,16 @@ GoalHandle orientation_handle(const Isometry3f& own, const Quaternionf& base, co
 
 std::vector<float> expanded_goal(const RobotScene& scene, const Term& term) {
     if (term.interval > 0) return {};
-    physics::CostRows rows;
-    rows.add(term, detail::CompiledModel::of(scene.scene.model));
-    return rows.goals;
+    const Cost& cost = scene.task->cost;
+    const physics::CostRows rows(cost, detail::CompiledModel::of(scene.scene.model));
+    return rows.goals.at(std::ranges::find(cost, term.name, &Term::name) - cost.begin());
 }
 
 std::optional<GoalHandle> handle_of(const RobotScene& scene, const Term& term, const std::vector<float>& goal,
                                     const RobotSnapshot& snapshot) {
     if (goal.empty() || term.side != Side::both) return std::nullopt;
     if (term.quantity == Quantity::qpos && goal.size() == 1) return slider_handle(scene, term, goal[0], snapshot);
-    if (term.quantity >= Quantity::qpos) return std::nullopt;
+    if (!physics::is_of_frame(term)) return std::nullopt;
 
     const auto [frame, reference] = physics::frames_of(term);
     const Isometry3f own = pose_of(scene, frame, snapshot), base = pose_of(scene, reference, snapshot);

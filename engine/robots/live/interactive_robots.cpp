@@ -242,6 +242,7 @@ std::shared_ptr<const Snapshot> InteractiveRobots::take_snapshot() {
     snapshot->ctrl = read(Field::ctrl, 0);
     snapshot->contacts = contacts_in(read(Field::contacts, 0), *scene_);
     snapshot->planner_paths = planner_paths_;
+    if (loop_) snapshot->diagnosis = loop_->diagnose();
     snapshot->reading = sample_channels(*snapshot);
     if (!loop_ && controls_.starts.size() == 1) snapshot->ctrl = controls_.values;  // without the noise
 

@@ -4,6 +4,7 @@
 #include <Eigen/Geometry>
 
 #include "engine/playback/timeline.h"
+#include "engine/robots/diagnosis.h"
 #include "engine/robots/robot_source.h"
 
 namespace trine::engine {
@@ -59,6 +60,7 @@ struct RobotSnapshot final : Snapshot {
     ChannelSample reading;
     std::vector<std::shared_ptr<const ChannelSample>> history;
     std::shared_ptr<const PlannerPaths> planner_paths;
+    Diagnosis diagnosis;  ///< of a task
 
     [[nodiscard]] Eigen::Isometry3f pose(BodyId id) const;
 };

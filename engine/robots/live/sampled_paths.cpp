@@ -1,5 +1,6 @@
 #include "engine/robots/live/sampled_paths.h"
 
+#include "physics/control/quantities.h"
 #include "physics/eigen.h"
 
 namespace trine::engine {
@@ -16,7 +17,7 @@ std::vector<kernel::Frame> points_of(const RobotScene& scene) {
         if (is_new && scene.can_move(frame.body) && points.size() < max_points) points.push_back(frame);
     };
     for (const Term& term : scene.task->cost) {
-        if (term.quantity < Quantity::qpos) add(frame_of(m, find_frame(m, term.of.at(0))));
+        if (physics::is_of_frame(term)) add(frame_of(m, find_frame(m, term.of.at(0))));
     }
     for (int body = 1; body < scene.bodies(); ++body) {
         const int geoms = m["body_geomnum"].integer(body);
@@ -31,15 +32,15 @@ std::vector<kernel::Frame> points_of(const RobotScene& scene) {
 
 PathTracer::PathTracer(const RobotScene& scene, Planner& planner, Queue& queue)
     : scene_(scene),
-      sampler_(detail::PlannerAccess::sampler_of(planner)),
+      planner_(planner),
       points_(points_of(scene)),
       kinematics_(scene.model, queue, {.count = max_samples * traced_steps, .max_contacts = 1}) {
-    sampler_.keep_paths();
+    detail::PlannerAccess::keep_paths(planner);
     kinematics_.restore(scene.task->start);
 }
 
 std::shared_ptr<const PlannerPaths> PathTracer::trace() {
-    const physics::SampledPaths paths = sampler_.paths(max_samples);
+    const physics::SampledPaths paths = detail::PlannerAccess::paths(planner_, max_samples);
     const int samples = physics::size_of(paths.costs), nq = scene_.model.qpos.size();
     std::vector<float> qpos = kinematics_.read(Field::qpos);
     for (int i = 0; i < samples * traced_steps; ++i) {

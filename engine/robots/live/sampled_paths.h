@@ -2,7 +2,8 @@
 #pragma once
 
 #include "engine/robots/live/robot_snapshot.h"
-#include "physics/control/sampler.h"
+#include "physics/control/planner_access.h"
+#include "physics/worlds.h"
 
 namespace trine::engine {
 
@@ -14,11 +15,11 @@ public:
 
     /// The paths of the latest plan's samples.
     std::shared_ptr<const PlannerPaths> trace();
-    [[nodiscard]] Queue& planning_queue() { return *sampler_.rollouts().queue; }
+    [[nodiscard]] Queue& planning_queue() { return detail::PlannerAccess::queue_of(planner_); }
 
 private:
     const RobotScene& scene_;
-    physics::Sampler& sampler_;
+    Planner& planner_;
     std::vector<kernel::Frame> points_;
     physics::Worlds kinematics_;  // runs forward kinematics, with one world for each step of each sample
 };

@@ -19,6 +19,21 @@ void weight_slider(const char* label, float& weight, float given) {
         weight = size > usual / weight_range ? sign * size : 0;
 }
 
+void show_diagnosis(const engine::Diagnosis& diagnosis) {
+    constexpr std::size_t shown = 4;
+    for (const std::string& warning : diagnosis.warnings) ui::paragraph("Warning: " + warning, ui::amber);
+    if (diagnosis.has_samples) {
+        ui::value("Effective",
+                  fmt::format("{:.3g} samples; {:.0f}% fail", diagnosis.effective, 100 * diagnosis.failed_share));
+        ui::value("Noise", fmt::format("{:.2g} of the widest", diagnosis.noise_factor));
+    }
+    for (const engine::TermShare& term : std::span(diagnosis.terms).first(std::min(shown, diagnosis.terms.size()))) {
+        const std::string spread =
+            diagnosis.has_samples ? fmt::format(", {:.0f}% of spread", 100 * term.of_spread) : "";
+        ui::value(term.name, fmt::format("{:.0f}% of cost{}", 100 * term.of_cost, spread));
+    }
+}
+
 }  // namespace
 
 TaskPanel::TaskPanel(const engine::RobotScene& scene, engine::Player& player)
@@ -66,13 +81,16 @@ void TaskPanel::panel(const engine::RobotSnapshot& snapshot) {
         std::span(snapshot.reading.values).last(terms_.size() + 2);  // the total, each term's, and the time
     if (ui::section("Planner")) {
         const bool is_late = costs.back() > 1e3 * task.period;
-        ui::value("Samples", fmt::format("{} over {:g} s", task.planner.samples, task.planner.horizon));
+        const std::string method =
+            task.planner.method == Method::ilqg ? "none: iLQG" : std::to_string(task.planner.samples);
+        ui::value("Samples", fmt::format("{} over {:g} s", method, task.planner.horizon));
         ui::value("Planning", fmt::format("{:.3g} ms, every {:g} ms", costs.back(), 1e3 * task.period),
                   is_late ? ui::amber : ui::text);
         if (is_late) ui::tip("The world waits for each plan, so it runs slower than real time");
         ui::value("Cost", fmt::format("{:.4g}", costs.front()));
         ui::check("Sampled paths", shows_samples_);
     }
+    if (ui::section("Diagnosis")) show_diagnosis(snapshot.diagnosis);
     if (ui::section("Weights")) {
         for (std::size_t i = 0; i < terms_.size(); ++i) {
             Edit& edit = edits_[i];

@@ -20,7 +20,19 @@ enum class Quantity {
     qvel,
     ctrl,
     force,  ///< of actuators
-    sensor
+    sensor,
+    ctrl_rate,  ///< the change of ctrl since the step before, per second
+    power,      ///< of actuators: force times velocity
+    // More of a body, site or geom, each of 3 numbers:
+    x_axis,
+    y_axis,
+    // Of a body with all its descendants, in the world's frame, each of 3 numbers:
+    com,  ///< the centre of mass
+    com_velocity,
+    angular_momentum,  ///< about the centre of mass
+    // Of the geoms of a body, or of one geom, and those that `relative_to` names:
+    contact_force,  ///< 3 numbers in the world's axes: the net force on the first. By default from all others
+    geom_distance   ///< 1 number, between the nearest points. It is negative where they overlap
 };
 
 /// Which errors count: all of them, only values above the goal, or only values below it.
@@ -37,6 +49,8 @@ struct Term {
     /// "cube.*". No labels select the whole vector.
     std::vector<std::string> of;
     std::string relative_to;  ///< a frame; by default the world
+    /// The value, in place of the three members above, as in "position(foot).z - 0.05 * sin(10 * time)".
+    std::string formula;
 
     /// Empty for zeros or no rotation. One number is broadcast. With an interval, a row for each time.
     std::vector<float> goal;

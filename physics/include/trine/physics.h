@@ -4,6 +4,7 @@
 // and separate objects are safe on separate threads.
 #pragma once
 
+#include "trine/controller.h"
 #include "trine/planner.h"
 #include "trine/rollout.h"
 #include "trine/task.h"

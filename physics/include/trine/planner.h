@@ -1,12 +1,10 @@
-// Model-predictive control by sampling. docs/control.md has the methods.
+// Model-predictive control, by sampling or by iLQG. docs/control.md has the methods.
 #pragma once
 
-#include <functional>
-#include <limits>
-#include <span>
-
 #include "trine/cost.h"
+#include "trine/cost_function.h"
 #include "trine/model.h"
+#include "trine/plan.h"
 
 namespace trine {
 
@@ -14,55 +12,49 @@ namespace detail {
 struct PlannerAccess;
 }
 
-/// The update from samples to the next plan: their softmin-weighted mean, the elite samples' mean and standard
-/// deviation, or the best sample.
-enum class Method { mppi, cross_entropy, predictive_sampling };
+/// The first three update a plan from samples: to their softmin-weighted mean, to the elite samples' mean and standard
+/// deviation, or to the best sample. The last takes Gauss-Newton steps, and gives feedback gains.
+enum class Method { mppi, cross_entropy, predictive_sampling, ilqg };
 
-enum class Spline { hold, linear, cubic };
+/// A sample's cost over several models: the mean, the conditional value at risk, or the highest.
+enum class Risk { mean, cvar, worst };
 
 struct PlannerOptions {
     Method method = Method::mppi;
     int samples = 256;
     int iterations = 1;     ///< in each call, if the deadline allows
+    int polish = 0;         ///< iterations of iLQG after those of sampling
     double horizon = 0.25;  ///< s
     double timestep = 0;    ///< s, of the rollouts; 0 takes the model's
     int knots = 4;
     Spline spline = Spline::linear;
 
-    std::vector<float> noise{0.2f};   ///< the standard deviation at a knot: one for all actuators, or one each
-    float least_noise_share = 0.25f;  ///< each sample scales it by this to 1. Cross-entropy adapts it instead
-    float temperature = 0.01f;        ///< MPPI's, in units of cost
-    float elite_share = 0.05f;        ///< the fraction of samples that cross-entropy keeps
+    /// The standard deviation at the last knot: one for all actuators, or one each. If it is empty, it adapts.
+    std::vector<float> noise;
+    float least_noise_share = 0.25f;   ///< each sample scales a given noise by this to 1. Not for cross-entropy
+    float horizon_annealing = 1;       ///< the factor on the noise at the first knot
+    float iteration_annealing = 0.7f;  ///< the factor on the noise from each iteration to the next
+    float temperature = 0;             ///< MPPI's, in units of cost; 0 adapts it
+    /// Of the samples: those that cross-entropy keeps, or that adapted weights amount to. 0 chooses from their number.
+    float elite_share = 0;
     std::uint64_t seed = 0;
 
     /// s from the state's time until the new plan takes over. Until then, rollouts follow the old one.
     double delay = 0;
-    /// A sample's cost is its mean over this many models, whose values are in simulation.parameters.
+    /// Each sample is rolled out in this many models, whose values are in simulation.parameters.
     int models = 1;
+    Risk risk = Risk::mean;
+    float cvar_share = 0.25f;  ///< the conditional value at risk is the mean of this share of the highest costs
     SimulationOptions simulation;
 };
 
-/// Controls as a function of time. It is a plain value, which may be copied to the thread that drives the robot.
-struct TRINE_API Plan {
-    double start = 0, spacing = 0;  ///< s: knot k is at start + k spacing
-    Spline spline = Spline::linear;
-    Matrix knots;  ///< [knot, nu]
-
-    float cost = std::numeric_limits<float>::infinity();  ///< of the last iteration's best sample
-    Vector term_costs;                                    ///< of the same sample
-    int samples = 0;                                      ///< the number tried, in all iterations
-    Trouble trouble;                                      ///< of the best sample
-    double seconds = 0;                                   ///< the wall time of planning
-
-    /// The controls at a time: constant before the first knot and after the last, and else between their two knots.
-    void control(double time, std::span<float> ctrl) const;
-    [[nodiscard]] Vector control(double time) const;
-};
-
-/// Sampling, rollouts, costs and the update all stay on the device. After the first call it allocates nothing.
+/// Sampling, rollouts, the terms' costs and the update all stay on the device. After the first call, sampling allocates
+/// nothing.
 class TRINE_API Planner {
 public:
     Planner(const Model& model, const Cost& cost, const PlannerOptions& options = {});
+    /// The function is called once in each iteration, and adds to the terms' cost. There need be no term.
+    Planner(const Model& model, const Cost& cost, CostFunction function, const PlannerOptions& options);
     Planner(Planner&& other) noexcept;
     Planner& operator=(Planner&& other) noexcept;
     ~Planner();
@@ -76,13 +68,24 @@ public:
     /// keeps to about 50 ms. If that throws, so does this, and the next call starts from the last plan that was
     /// finished.
     const Plan& plan(const State& state, double deadline, const std::function<void()>& poll);
-    /// Discards the last plan, and reseeds the noise.
+    /// Discards the last plan and all that has adapted, and reseeds the noise.
     void reset();
+
+    /// Makes this the last plan. It may have any knots and spline.
+    void warm_start(const Plan& plan);
+    /// The states [step, nq + nv + na] after each step of a rollout that follows the last plan, in the first model.
+    [[nodiscard]] Matrix predict(const State& state);
+    /// For later plans. The horizon begins after it.
+    void set_delay(double seconds);
 
     /// These change every term with that name. A goal keeps its number of rows, and an omitted final weight is kept.
     void set_goal(std::string_view term, std::span<const float> goal);
     void set_weight(std::string_view term, float weight, std::optional<float> final_weight = {});
+    /// Makes the goal any number of rows, `interval` seconds apart, of which the first is at the time `start`.
+    void set_reference(std::string_view term, std::span<const float> rows, double interval, double start = 0);
 
+    /// With the timestep and the delay that are in use.
+    [[nodiscard]] const PlannerOptions& options() const;
     /// With the backend and the index filled in.
     [[nodiscard]] DeviceChoice device() const;
 

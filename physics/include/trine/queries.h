@@ -25,6 +25,9 @@ struct Rays {
     std::span<float> normals;    ///< [world, ray, 3]: zero for a miss
 };
 
+/// The step of finite differences in positions, in m or rad.
+inline constexpr float default_eps = 1e-4f;
+
 /// A byte for each world, which is not zero for those that a call acts on. If it is empty, the call acts on all.
 using WorldMask = std::span<const std::uint8_t>;
 

@@ -47,6 +47,8 @@ public:
     /// These change every term with that name. A goal keeps its number of rows, and an omitted final weight is kept.
     void set_goal(std::string_view term, std::span<const float> goal);
     void set_weight(std::string_view term, float weight, std::optional<float> final_weight = {});
+    /// Makes the goal any number of rows, `interval` seconds apart, of which the first is at the time `start`.
+    void set_reference(std::string_view term, std::span<const float> rows, double interval, double start = 0);
 
     /// With the backend and the index filled in.
     [[nodiscard]] DeviceChoice device() const;

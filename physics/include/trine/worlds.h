@@ -98,6 +98,11 @@ public:
     void contact_force(std::span<const int> contacts, bool in_world_axes, std::span<float> wrenches,
                        Location location = Location::host);
 
+    /// The derivatives of each world's next step, by central differences, as mjd_transitionFD gives them. With
+    /// n = 2 nv + na, A is [world, n, n] and B is [world, n, nu]. `eps` is the step in positions. No world changes.
+    void transition_fd(std::span<float> a, std::span<float> b, float eps = default_eps,
+                       Location location = Location::host);
+
     /// A model field has one copy that all worlds share, until `vary` or `write` gives each world its own.
     [[nodiscard]] int copies(ModelField field) const;
     void vary(ModelField field);

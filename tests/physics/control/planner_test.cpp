@@ -143,6 +143,89 @@ TEST_P(Planning, RandomisedModelsGiveTheBestCompromise) {
     EXPECT_NEAR(make(end_at(0.2f), options).plan({}).knots(0), 0.2 * reach.sum() / reach.squaredNorm(), 0.02);
 }
 
+TEST_P(Planning, RiskMeasuresWeighTheWorstModels) {
+    // A held push u takes these masses to reach u / mass. The lightest and the heaviest are the two worst, and at the
+    // least highest cost they miss the goal by the same distance.
+    PlannerOptions options{.samples = 32, .iterations = 8, .horizon = 0.5, .knots = 1, .models = 4, .cvar_share = 0.5f};
+    options.simulation.parameters["body_mass"] = {0, 0.5f, 0, 0.6f, 0, 0.6f, 0, 2};
+    const Eigen::Vector2d reach = 0.05 * 0.05 * 55 * Eigen::Vector2d(2, 0.5);
+    options.risk = Risk::cvar;
+    EXPECT_NEAR(make(end_at(0.2f), options).plan({}).knots(0), 0.2 * reach.sum() / reach.squaredNorm(), 0.02);
+    options.risk = Risk::worst;
+    EXPECT_NEAR(make(end_at(0.2f), options).plan({}).knots(0), 0.4 / reach.sum(), 0.02);
+}
+
+TEST_P(Planning, DefaultsAdaptToTheScalesOfTheCostAndOfTheProblem) {
+    for (const float weight : {1e-6f, 1e6f}) {
+        Cost cost = push_of(1.5f);
+        cost[0].weight = weight;
+        Planner planner = make(cost, {.samples = 100, .horizon = 0.05, .knots = 1, .elite_share = 0.1f});
+        EXPECT_NEAR(planner.plan({}).statistics.effective, 10, 0.2);
+        for (int call = 0; call < 30; ++call) planner.plan({});
+        EXPECT_NEAR(planner.plan({}).knots(0), 1.5, 1e-3);
+        EXPECT_LT(planner.plan({}).statistics.noise_factor, 0.02);
+
+        planner.set_goal("push", std::array{-1.5f});
+        for (int call = 0; call < 10; ++call) planner.plan({});
+        EXPECT_NEAR(planner.plan({}).knots(0), -1.5, 0.02);
+    }
+}
+
+TEST_P(Planning, AFunctionSeesEachIterationsRolloutsWithAnnealedNoise) {
+    constexpr int samples = 600;
+    std::vector<Trajectories> seen;
+    const CostFunction keep_the_plan = [&](const Trajectories& rollouts, std::span<float> costs) {
+        seen.push_back(rollouts);
+        std::ranges::fill(costs, NAN);
+        costs[0] = 7;
+    };
+    Planner planner(slider, {}, keep_the_plan,
+                    {.samples = samples,
+                     .iterations = 2,
+                     .horizon = 0.1,
+                     .knots = 2,
+                     .spline = Spline::hold,
+                     .noise = {0.4f},
+                     .least_noise_share = 1,
+                     .horizon_annealing = 0.25f,
+                     .iteration_annealing = 0.5f,
+                     .simulation = simulation()});
+    const Plan& plan = planner.plan({});
+    EXPECT_EQ(plan.cost, 7);
+    EXPECT_FLOAT_EQ(plan.statistics.failed_share, 1 - 1.0f / samples);
+    ASSERT_EQ(seen.size(), 2);
+    for (const auto& [iteration, noise] : {std::pair(0, 0.4f), {1, 0.2f}}) {
+        const auto ctrl = Matrix::Map(seen[iteration].ctrl().data(), samples, 2);
+        const auto states = Matrix::Map(seen[iteration].states().data(), samples, 4);
+        EXPECT_NEAR(ctrl.col(0).norm() / std::sqrt(samples) / noise, 0.25, 0.025);
+        EXPECT_NEAR(ctrl.col(1).norm() / std::sqrt(samples) / noise, 1, 0.1);
+        EXPECT_TRUE(states.col(3).isApprox(0.05f * ctrl.rowwise().sum(), 1e-5f));
+    }
+}
+
+TEST_P(Planning, AFunctionAddsToTheTerms) {
+    const CostFunction pull_back = [](const Trajectories& rollouts, std::span<float> costs) {
+        for (int r = 0; r < rollouts.count; ++r) costs[r] = 3 * std::pow(rollouts.ctrl()[r] + 1, 2.0f);
+    };
+    Planner planner(slider, push_of(1), pull_back,
+                    {.samples = 32, .iterations = 6, .horizon = 0.05, .knots = 1, .simulation = simulation()});
+    EXPECT_NEAR(planner.plan({}).knots(0), -0.5, 0.02);
+}
+
+TEST_P(Planning, ACallerSeedsThePlanAndReadsWhereItLeads) {
+    Planner planner = make(push_of(0), {.samples = 1, .horizon = 0.2, .knots = 2});
+    EXPECT_THAT([&] { std::ignore = planner.predict({}); }, throws<InputError>("no plan"));
+    EXPECT_THAT([&] { planner.warm_start({.spacing = 1, .knots = Matrix::Zero(2, 3)}); },
+                throws<InputError>("rows of 1"));
+    planner.warm_start({.start = -1, .spacing = 0.5, .knots = Matrix::Ones(7, 1)});
+    planner.set_delay(0.1);
+    EXPECT_FLOAT_EQ(planner.plan({}).cost, 1);
+    const Matrix states = planner.predict({});
+    ASSERT_EQ(states.rows(), 6);
+    EXPECT_FLOAT_EQ(states(5, 0), 0.05 * 0.05 * 21);
+    EXPECT_FLOAT_EQ(states(5, 1), 0.3);
+}
+
 TEST_P(Planning, DivergedSamplesGetNoWeight) {
     // With this gear, a push of over 0.2 passes the largest speed within a step.
     std::string xml(slider_xml);

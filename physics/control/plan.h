@@ -1,0 +1,36 @@
+// Plans, for those who make and store them.
+#pragma once
+
+#include <optional>
+
+#include "physics/model.h"
+#include "trine/plan.h"
+
+namespace trine {
+class Archive;
+}
+
+namespace trine::physics {
+
+/// Throws InputError unless a caller's plan is finite, and fits the model.
+void check(const Plan& plan, const Model& model);
+
+/// Saves or restores a plan.
+void serialise(Plan& plan, Archive& archive);
+
+/// The knot whose feedback acts at a time, and how far the time is towards the next. Nothing outside the plan's span.
+struct FeedbackPlace {
+    Eigen::Index knot;
+    float blend;
+};
+std::optional<FeedbackPlace> feedback_place(const Plan& plan, double time);
+
+/// What `Plan::control` does, at a time that may be later than the state's.
+void control_with_feedback(const Plan& plan, double time, const State& state, std::span<float> ctrl);
+
+template <class Dense>
+auto span_of(Dense&& values) {
+    return std::span(values.data(), std::size_t(values.size()));
+}
+
+}  // namespace trine::physics
