@@ -18,7 +18,7 @@ Json settings_of(const Task& task) {
         {"samples", planner.samples}, {"iterations", planner.iterations},
         {"horizon", planner.horizon}, {"period", task.period},
         {"delay", planner.delay},     {"deadline", std::isfinite(task.deadline) ? Json(task.deadline) : Json()}};
-    if (planner.noise.empty() || planner.temperature == 0) settings["adapts"] = true;
+    settings["iteration_annealing"] = planner.iteration_annealing;
     if (planner.simulation.contact == ContactMode::mujoco) settings["planner_contact"] = "mujoco";
     return settings;
 }

@@ -132,6 +132,7 @@ RobotSource::RobotSource(const RobotSettings& settings, const DeviceInfo& device
     if (task && settings.plans_without_adapting) {
         if (task->planner.noise.empty()) task->planner.noise = {0.2f};
         if (task->planner.temperature == 0) task->planner.temperature = 0.01f;
+        task->planner.iteration_annealing = 1;
     }
     if (task && settings.plans_with_anchored && task->planner.simulation.contact == ContactMode::mujoco)
         task->planner.simulation.contact = ContactMode::anchored;

@@ -21,7 +21,7 @@ struct RobotSettings {
     std::optional<double> time;  ///< s, in place of steps
     /// If `steps` come from an earlier run of a task: its duration then. A new duration takes their place.
     std::optional<double> earlier_duration;
-    bool plans_without_adapting = false;  ///< with the noise and temperature that were defaults before those adapted
+    bool plans_without_adapting = false;  ///< with the defaults of runs from before noise adapted and was annealed
     bool plans_with_anchored = false;     ///< unless its task names a mode, as in runs from before the mode `mujoco`
     std::optional<int> every;             ///< steps between frames; by default 1, or more to keep a run small
     std::vector<std::string> record;
