@@ -63,7 +63,7 @@ Outcome run_trial(const Scenario& scenario, const mjModel& m, const Task& task, 
             const Plan& plan = planner.plan(state, task.deadline);
             const double late = in_whole_steps(latency.value_or(plan.seconds));
             outcome.planning_seconds.push_back(plan.seconds);
-            plans.push_back({plan, std::max(plan.handover, d->time + late)});
+            plans.push_back({plan, std::max(plan.start, d->time + late)});
             estimator.add(late);
             next_plan = d->time + std::max(late, task.period);
         }
@@ -90,9 +90,10 @@ void report(const Scenario& scenario, const std::vector<Outcome>& outcomes, cons
     std::vector<double> times, plans;
     int seed = settings.first_seed;
     for (const auto& [verdict, time, seconds] : outcomes) {
-        if (settings.lists_trials)
+        if (settings.lists_trials) {
             fmt::print("  seed {}: {} at {:.1f} s; {}\n", seed++, verdict.succeeded ? "succeeded" : "failed", time,
                        verdict.remark);
+        }
         if (verdict.succeeded) times.push_back(time);
         plans.insert(plans.end(), seconds.begin(), seconds.end());
     }

@@ -18,7 +18,8 @@ Json settings_of(const Task& task) {
         {"samples", planner.samples}, {"iterations", planner.iterations},
         {"horizon", planner.horizon}, {"period", task.period},
         {"delay", planner.delay},     {"deadline", std::isfinite(task.deadline) ? Json(task.deadline) : Json()}};
-    settings["iteration_annealing"] = planner.iteration_annealing;
+    if (planner.noise.empty() || planner.temperature == 0 || planner.iteration_annealing != 1)
+        settings["adapts"] = true;
     if (planner.simulation.contact == ContactMode::mujoco) settings["planner_contact"] = "mujoco";
     return settings;
 }
@@ -37,8 +38,8 @@ void ControlLoop::drive(physics::Worlds& world) {
         averages_.add(plan);
         troubled_ += int(plan.trouble.diverged || plan.trouble.overflowed);
     }
-    while (plans_.size() > 1 && has_come(plans_[1].handover)) plans_.pop_front();
-    if (!has_come(plans_[0].handover)) return;
+    while (plans_.size() > 1 && has_come(plans_[1].start)) plans_.pop_front();
+    if (!has_come(plans_[0].start)) return;
     Vector ctrl = plans_[0].control(step * timestep);
     if (plans_[0].feedback.gains.size() > 0) {
         world.save(0, state_);

@@ -49,27 +49,31 @@ std::vector<std::string> PlanAverages::warnings() const {
     const PlannerOptions& planner = task_->planner;
     std::vector<std::string> found;
     for (int t = 0; t < costs_.size(); ++t) {
-        if (unbounded_[t] > many_failed)
+        if (unbounded_[t] > many_failed) {
             found.push_back(
                 fmt::format("the term '{}' has no finite value; look for a division by zero, or a root or a logarithm "
                             "of a negative number",
                             task_->cost[t].name));
+        }
     }
     if (planner.method == Method::ilqg || !found.empty()) return found;
-    if (failed_share_ > many_failed)
+    if (failed_share_ > many_failed) {
         return {fmt::format(
             "{:.0f}% of the samples diverge, or have no finite cost; lower planner.timestep or planner.noise",
             100 * failed_share_)};
+    }
 
     const bool has_fixed_temperature = planner.method == Method::mppi && planner.temperature > 0;
-    if (has_fixed_temperature && effective_ < few_effective && planner.samples > 1)
+    if (has_fixed_temperature && effective_ < few_effective && planner.samples > 1) {
         found.emplace_back(
             "the samples have collapsed, for one takes nearly all the weight; raise planner.temperature, or leave it "
             "out");
-    if (has_fixed_temperature && effective_ > most_samples * float(planner.samples) && planner.samples > 2)
+    }
+    if (has_fixed_temperature && effective_ > most_samples * float(planner.samples) && planner.samples > 2) {
         found.emplace_back(
             "the samples weigh nearly the same, so the plan hardly improves; lower planner.temperature, or leave it "
             "out");
+    }
     for (int t = 0; t < costs_.size(); ++t) {
         if (costs_[t] <= large_share * costs_.sum() || spreads_[t] >= small_spread * costs_[t]) continue;
         found.push_back(

@@ -106,7 +106,7 @@ void take_settings(RobotSettings& settings, const StoredRun& run) {
         take_step_settings(settings, stored);
         take_urdf_options(settings.urdf, stored);
         if (!run.has_copy(model_copy)) settings.urdf.as_in_mujoco = true;  // as version 1 read URDF
-        settings.plans_without_adapting = stored.contains("method") && !stored.contains("iteration_annealing");
+        settings.plans_without_adapting = stored.contains("method") && !stored.contains("adapts");
         settings.plans_with_anchored = !stored.contains("planner_contact");
         settings.keyframe = text_or_empty(stored.value("keyframe", Json()));
         settings.steps = read_count<int>(stored.at("steps"));

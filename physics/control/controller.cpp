@@ -101,13 +101,12 @@ struct Controller::Parts {
     }
 
     void plan_from(const State& state) {
-        const double delay = std::min(expected_delay.load(), options.timeout);
         std::string error;
         try {
             // After a gap the robot is not where the last plan left it, and has the safe controls.
             if (std::abs(state.time - published_at) > 2 * options.timeout) restart_from_safe_control(state.time);
             planned_at = state.time;
-            planner.set_delay(delay);
+            planner.set_delay(expected_delay);
             plans.back() = {planner.plan(state), state.time};
             if (!std::isfinite(plans.back().plan.cost)) error = "every sample diverged, or had no finite cost";
         } catch (const std::exception& thrown) {
@@ -133,16 +132,17 @@ struct Controller::Parts {
 
     // The thread of `control`:
 
-    /// A plan that has arrived waits in `plans.front()` for its handover, and the next one waits behind it.
+    /// A plan that has arrived waits in `plans.front()` for its start, and the next one waits behind it.
     void receive_plans(double time) {
         if (!is_waiting && plans.take()) {
             is_waiting = true;
-            estimator.add(time - plans.front().state_time);
+            const bool was_paused = std::abs(time - previous_time) > options.timeout;  // so the plan may have lain here
+            if (!was_paused) estimator.add(std::min(time - plans.front().state_time, options.timeout));
             expected_delay = estimator.delay();
-            if (previous_time >= plans.front().plan.handover) ++late_plans;
+            if (previous_time >= plans.front().plan.start) ++late_plans;
         }
         previous_time = time;
-        if (!is_waiting || (time < plans.front().plan.handover && time >= plans.front().state_time)) return;
+        if (!is_waiting || (time < plans.front().plan.start && time >= plans.front().state_time)) return;
         std::swap(current, plans.front());
         is_waiting = false;
         has_plan = true;
@@ -152,7 +152,7 @@ struct Controller::Parts {
         if (!(std::abs(time - state.time) <= options.timeout)) return ControlStatus::no_states;
         if (!has_plan)
             return time - first_state.time <= 2 * options.timeout ? ControlStatus::starting : ControlStatus::no_plans;
-        const bool serves = time >= current.state_time && time <= current.plan.handover + options.timeout;
+        const bool serves = time >= current.state_time && time <= current.plan.start + options.timeout;
         return serves ? ControlStatus::following : ControlStatus::no_plans;
     }
 

@@ -209,9 +209,10 @@ private:
         expect("(");
         if (is_function) {
             const std::vector<Programs> arguments = list_until(")", &FormulaParser::comparison);
-            if (arguments.size() != function->argument_count)
+            if (arguments.size() != function->argument_count) {
                 throw input_error("the arguments of {} must number {}, and there are {}", given,
                                   function->argument_count, arguments.size());
+            }
             return function->call(arguments);
         }
         std::vector<std::string> of = list_until(")", &FormulaParser::name);
@@ -261,7 +262,7 @@ Programs compile_formula(std::string_view text, const FormulaNames& names) {
                           error.what());
     }
     if (std::ranges::any_of(value, [](const Program& program) { return stack_depth_of(program) > COST_STACK_DEPTH; }))
-        throw input_error("its formula holds over {} unfinished operations at once", COST_STACK_DEPTH);
+        throw input_error("its formula needs a stack depth of over {}", COST_STACK_DEPTH);
     return value;
 }
 

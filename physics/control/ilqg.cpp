@@ -42,19 +42,20 @@ Ilqg::Ilqg(Rollouts& rollouts, const PlannerOptions& options)
       options_(options),
       policy_rollouts_(rollouts),
       noise_(noise_of(options, rollouts.model()).cast<double>()) {
-    if (rollouts.cost.rows().uses(PUSH_CTRL_RATE))
+    if (rollouts.cost.rows().uses(PUSH_CTRL_RATE)) {
         throw InputError(
             "iLQG cannot differentiate ctrl_rate, which is not of one state; use sampling, or a term of qvel");
+    }
     const Model& model = rollouts.model();
     result_.feedback.quaternions = quaternions_of(model);
     result_.feedback.limits = Matrix::Map(&model.control_ranges.front().x, model.ctrl.size(), 2);
 }
 
-void Ilqg::begin(const State& start, const Plan& followed, const Plan& guess, const std::function<void()>& poll) {
+void Ilqg::begin(const State& start, PlanSequence plans, const std::function<void()>& poll) {
     start_ = completed(start, rollouts_.model());
     delay_steps_ = std::min(step_at(options_.delay, options_.timestep), rollouts_.steps() - 1);
     damping_ = damping;
-    policy_ = policy_of(followed, guess, start.time, rollouts_);
+    policy_ = policy_of(plans, start.time, rollouts_);
     const Matrix unchanged = Matrix::Zero(policy_.controls.rows(), policy_.controls.cols());
     const float cost = policy_rollouts_.run(start_, policy_, {&unchanged, 1}, poll).front();
     result_.samples = 1;
@@ -79,7 +80,7 @@ void Ilqg::linearise() {
     Queue& queue = *rollouts_.queue;
     const int count = rollouts_.steps() + 1, nq = model.qpos.size(), nv = model.qvel.size(), nu = model.ctrl.size();
     const int n = tangent_size(model), elements = size_of(rollouts_.cost.rows().elements);
-    if (!trajectory_ || trajectory_->count() != count) {
+    if (!trajectory_ || trajectory_->count() < count) {
         WorldOptions options = rollouts_.worlds.options();
         options.count = count;
         linearisation_.reset();
@@ -101,6 +102,7 @@ void Ilqg::linearise() {
         state.ctrl = policy_.controls.row(std::min(step, count - 2));
         if (step > 0) state.force_cache.clear();
     }
+    states.resize(trajectory_->count(), State(states.back()));
     trajectory_->restore_each(states);
     linearisation_->differentiate({a_.ptr(), b_.ptr(), errors_.ptr()}, default_eps);
     result_.samples += COPIES_PER_COLUMN * (n + nu + 1);
@@ -177,13 +179,16 @@ bool Ilqg::iterate(const std::function<void()>& poll) {
 void Ilqg::end(Plan& plan) {
     const Eigen::Index knots = rollouts_.steps() - delay_steps_;
     const auto unbounded_to_infinite = [](float cost) { return cost == UNBOUNDED ? INFINITY : cost; };
-    plan.start = plan.handover = start_.time + delay_steps_ * options_.timestep;
+    plan.lead = 0;
+    plan.start = start_.time + delay_steps_ * options_.timestep;
     plan.spacing = options_.timestep;
     plan.spline = Spline::hold;
     plan.knots = policy_.controls.bottomRows(knots);
     plan.feedback = result_.feedback;
     plan.feedback.states = policy_.states.bottomRows(knots + 1);
     plan.feedback.gains = policy_.gains.bottomRows(plan.knots.size());
+    plan.feedback.earlier_states = policy_.states.topRows(delay_steps_);
+    if (result_.cost == UNBOUNDED) plan.feedback = {};
     plan.cost = unbounded_to_infinite(result_.cost);
     plan.term_costs = result_.term_costs.unaryExpr(unbounded_to_infinite);
     plan.trouble = result_.trouble;

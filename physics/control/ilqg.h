@@ -18,8 +18,9 @@ public:
     /// Throws InputError if the cost has a quantity that it cannot differentiate.
     Ilqg(Rollouts& rollouts, const PlannerOptions& options);
 
-    /// Rolls out a first guess, which starts after the delay. Until then the robot follows `followed`.
-    void begin(const State& start, const Plan& followed, const Plan& guess, const std::function<void()>& poll);
+    /// Rolls out the plans that the robot follows during the delay, and then the last of them, which is the first
+    /// guess.
+    void begin(const State& start, PlanSequence plans, const std::function<void()>& poll);
     /// Returns false if further iterations can gain nothing.
     bool iterate(const std::function<void()>& poll);
     /// Gives the plan its controls, feedback and costs, and adds to its samples.
@@ -41,7 +42,7 @@ private:
     PolicyRollouts policy_rollouts_;
     Eigen::VectorXd noise_;
 
-    std::optional<Worlds> trajectory_;  // a world at each of its states
+    std::optional<Worlds> trajectory_;  // a world at each of its states; any others repeat the last
     std::optional<Linearisation> linearisation_;
     Buffer<float> a_, b_, errors_;
 

@@ -13,8 +13,11 @@ Eigen::Quaternionf quaternion_of(const auto& numbers) { return {numbers[0], numb
 
 /// Calls `visit(j, x)` for each element of the difference between a state and a planned one.
 void each_deviation(const State& state, const Feedback& feedback, physics::FeedbackPlace place, const auto& visit) {
-    const auto planned =
-        (1 - place.blend) * feedback.states.row(place.knot) + place.blend * feedback.states.row(place.knot + 1);
+    const auto row = [&](Eigen::Index knot) {
+        return knot < 0 ? feedback.earlier_states.row(feedback.earlier_states.rows() + knot)
+                        : feedback.states.row(knot);
+    };
+    const auto planned = (1 - place.blend) * row(place.knot) + place.blend * row(place.knot + 1);
     Eigen::Index i = 0, j = 0;
     for (auto quaternion = feedback.quaternions.begin(); i < state.qpos.size();) {
         if (quaternion == feedback.quaternions.end() || *quaternion != i) {
@@ -22,7 +25,7 @@ void each_deviation(const State& state, const Feedback& feedback, physics::Feedb
             ++i;
             continue;
         }
-        const Eigen::AngleAxisf turn(quaternion_of(planned.segment<4>(i)).conjugate() *
+        const Eigen::AngleAxisf turn(quaternion_of(planned.template segment<4>(i)).conjugate() *
                                      quaternion_of(state.qpos.segment<4>(i)));
         for (const float component : turn.axis()) visit(j++, turn.angle() * component);
         i += 4;
@@ -41,6 +44,7 @@ void check_feedback(const Plan& plan, Eigen::Index nq, Eigen::Index nv, Eigen::I
         throw input_error("the plan's feedback does not fit a qpos, qvel and act of {}, {} and {} numbers", nq, nv, na);
     bool fits = feedback.states.rows() == plan.knots.rows() + 1 && feedback.gains.rows() == plan.knots.size() &&
                 feedback.limits.rows() == plan.knots.cols() && feedback.limits.cols() == 2;
+    fits = fits && (feedback.earlier_states.rows() == 0 || feedback.earlier_states.cols() == feedback.states.cols());
     int end = 0;
     for (const int first : feedback.quaternions) fits = fits && first >= std::exchange(end, first + 4) && end <= nq;
     if (!fits) throw InputError("the parts of the plan's feedback do not fit each other");
@@ -59,7 +63,7 @@ void Plan::control(double time, std::span<float> ctrl) const {
     if (knots.rows() == 0 || !(spacing > 0)) throw InputError("the plan is empty");
     if (std::isnan(time)) throw InputError("time must be a number");
     detail::require_size("ctrl", ctrl.size(), {int(knots.cols())});
-    const auto [a, b, c, d, t] = kernel::segment_at(float((time - start) / spacing), int(knots.rows()));
+    const auto [a, b, c, d, t] = kernel::segment_at(float((time - start + lead) / spacing), int(knots.rows()));
     for (int u = 0; u < knots.cols(); ++u) {
         const float value = kernel::interpolate(int(spline), knots(a, u), knots(b, u), knots(c, u), knots(d, u), t);
         ctrl[u] = std::clamp(value, std::min(knots(b, u), knots(c, u)), std::max(knots(b, u), knots(c, u)));
@@ -76,10 +80,19 @@ void Plan::control(const State& state, std::span<float> ctrl) const {
     physics::control_with_feedback(*this, state.time, state, ctrl);
 }
 
+const Plan& physics::plan_in_effect(PlanSequence plans, double time) {
+    constexpr double rounding = 1e-7;  // s
+    const Plan* found = plans.front();
+    for (const Plan* plan : plans) found = time + rounding >= plan->start ? plan : found;
+    return *found;
+}
+
 std::optional<physics::FeedbackPlace> physics::feedback_place(const Plan& plan, double time) {
     constexpr double rounding = 1e-4;  // as for a held knot
-    const double place = (time - plan.start) / plan.spacing, knot = std::floor(place + rounding);
-    if (plan.feedback.gains.size() == 0 || knot < 0 || knot >= double(plan.knots.rows())) return std::nullopt;
+    const double place = (time - plan.start + plan.lead) / plan.spacing, knot = std::floor(place + rounding);
+    if (plan.feedback.gains.size() == 0 || knot < -double(plan.feedback.earlier_states.rows()) ||
+        knot >= double(plan.knots.rows()))
+        return std::nullopt;
     return FeedbackPlace{Eigen::Index(knot), float(std::max(place - knot, 0.0))};
 }
 
@@ -89,10 +102,10 @@ void physics::control_with_feedback(const Plan& plan, double time, const State& 
     if (!place) return;
     check_feedback(plan, state.qpos.size(), state.qvel.size(), state.act.size());
     const Feedback& feedback = plan.feedback;
-    const Eigen::Index nu = plan.knots.cols();
+    const Eigen::Index nu = plan.knots.cols(), knot = std::max<Eigen::Index>(place->knot, 0);
     auto controls = Vector::Map(ctrl.data(), nu);
     each_deviation(state, feedback, *place, [&](Eigen::Index j, float deviation) {
-        controls += deviation * feedback.gains.col(j).segment(place->knot * nu, nu);
+        controls += deviation * feedback.gains.col(j).segment(knot * nu, nu);
     });
     controls = controls.cwiseMax(feedback.limits.col(0)).cwiseMin(feedback.limits.col(1));
 }
@@ -105,7 +118,7 @@ void physics::check(const Plan& plan, const Model& model) {
     if (!(plan.spacing > 0 && std::isfinite(plan.spacing)))
         throw input_error("a plan's spacing must be positive, and is {}", plan.spacing);
     if (plan.feedback.gains.size() > 0) check_feedback(plan, model.qpos.size(), model.qvel.size(), model.act.size());
-    if (!std::isfinite(plan.start) || !plan.knots.allFinite() || !plan.feedback.gains.allFinite() ||
+    if (!std::isfinite(plan.start - plan.lead) || !plan.knots.allFinite() || !plan.feedback.gains.allFinite() ||
         !plan.feedback.states.allFinite())
         throw InputError("a plan's numbers must be finite");
 }
@@ -121,10 +134,12 @@ void physics::serialise(Plan& plan, Archive& archive) {
     archive.serialise("cost", plan.cost);
     archive.serialise_span<float>("knots", span_of(plan.knots));
     archive.serialise_span<float>("term_costs", span_of(plan.term_costs));
-    if (archive.is_restoring()) plan.handover = plan.start;
-    if (archive.has_saved("handover") || plan.handover != plan.start) archive.serialise("handover", plan.handover);
+    if (archive.has_saved("lead") || plan.lead != 0) archive.serialise("lead", plan.lead);
     if (archive.is_restoring() ? !archive.has_saved("gains") : plan.feedback.gains.size() == 0) return;
     serialise_matrix(archive, "states", plan.feedback.states);
+    if (archive.has_saved("earlier_states") || plan.feedback.earlier_states.size() > 0) {
+        serialise_matrix(archive, "earlier_states", plan.feedback.earlier_states);
+    }
     serialise_matrix(archive, "gains", plan.feedback.gains);
     serialise_matrix(archive, "limits", plan.feedback.limits);
     archive.serialise("quaternions", plan.feedback.quaternions);

@@ -18,7 +18,12 @@ void check(const Plan& plan, const Model& model);
 /// Saves or restores a plan.
 void serialise(Plan& plan, Archive& archive);
 
-/// The knot whose feedback acts at a time, and how far the time is towards the next. Nothing outside the plan's span.
+/// Plans that a robot follows one after another, each from its start. The first also serves before then.
+using PlanSequence = std::span<const Plan* const>;
+const Plan& plan_in_effect(PlanSequence plans, double time);
+
+/// The knot before a time, which is negative during the delay, and how far the time is towards the next. Nothing if the
+/// plan has no state for that time.
 struct FeedbackPlace {
     Eigen::Index knot;
     float blend;

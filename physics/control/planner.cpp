@@ -96,19 +96,19 @@ struct Planner::Parts {
         const physics::Model& model = rollouts.model();
         const Vector ctrl = state.ctrl.size() == model.ctrl.size() ? state.ctrl : physics::state_of(model.initial).ctrl;
         // It has the sizes of a sampled plan, so that copies of it have too.
-        plan = {.start = state.time,
-                .spacing = options.horizon,
-                .knots = ctrl.transpose().replicate(options.knots, 1),
-                .term_costs = Vector::Zero(rollouts.cost.size()),
-                .statistics = {.term_spreads = Vector::Zero(rollouts.cost.size())}};
+        before = plan = {.start = state.time,
+                         .spacing = options.horizon,
+                         .knots = ctrl.transpose().replicate(options.knots, 1),
+                         .term_costs = Vector::Zero(rollouts.cost.size()),
+                         .statistics = {.term_spreads = Vector::Zero(rollouts.cost.size())}};
     }
 
     /// A rate of control is counted from the plan that the robot follows, whatever ctrl the state has.
     const State& with_followed_controls(const State& state) {
-        if (!rollouts.cost.rows().uses(kernel::PUSH_CTRL_RATE)) return state;
+        const double earlier = state.time - options.timestep;
         start = state;
         start.ctrl.resize(plan.knots.cols());
-        plan.control(state.time - options.timestep, physics::span_of(start.ctrl));
+        physics::plan_in_effect(followed, earlier).control(earlier, physics::span_of(start.ctrl));
         return start;
     }
 
@@ -137,7 +137,7 @@ struct Planner::Parts {
     bool plan_by_sampling(const State& state, DeadlineTimer& timer, const std::function<void()>& poll) {
         rollouts.prepare({&state, 1},
                          {.states = keeps_paths || function, .sensors = function && rollouts.sensor_count > 0});
-        sampler->begin(state.time, plan);
+        sampler->begin(state.time, followed);
         bool in_time = true;
         for (int i = 0; i < options.iterations && in_time; ++i) in_time = sample(i, state.time, timer, poll);
         sampler->end(next);
@@ -150,7 +150,6 @@ struct Planner::Parts {
         constexpr float share_of_noise = 0.05f;
         Plan guess{.start = time + options.delay, .spacing = options.horizon / options.knots};
         const Vector noise = share_of_noise * physics::noise_of(options, rollouts.model());
-        guess.handover = guess.start;
         guess.knots = plan.knots;
         for (auto knot : guess.knots.rowwise()) {
             for (int u = 0; u < noise.size(); ++u) knot[u] += noise[u] * (std::ldexp(float(draw_seed()), -31) - 1);
@@ -159,7 +158,8 @@ struct Planner::Parts {
     }
 
     void plan_by_ilqg(const State& state, bool in_time, DeadlineTimer& timer, const std::function<void()>& poll) {
-        ilqg->begin(state, plan, sampler ? next : warm ? plan : jittered_plan(state.time), poll);
+        const Plan guess = sampler ? next : warm ? plan : jittered_plan(state.time);
+        ilqg->begin(state, std::array<const Plan*, 3>{&before, &plan, &guess}, poll);
         const int iterations = options.polish + (sampler ? 0 : options.iterations);
         for (int i = 0; i < iterations && in_time; ++i) {
             if (poll) poll();
@@ -178,6 +178,7 @@ struct Planner::Parts {
     std::int64_t draws = 0;  ///< numbers drawn from `random` since it was seeded
     Plan plan, before;       ///< the last plan, and the one that the robot follows until that starts
     Plan next;               ///< the plan that is being made
+    const std::array<const Plan*, 2> followed{&before, &plan};
     State start;
     int tried = 0;      ///< the samples whose rollouts are on the device
     bool warm = false;  ///< whether `plan` warm-starts the next call
@@ -195,19 +196,20 @@ Planner::~Planner() = default;
 const Plan& Planner::plan(const State& state, double deadline) { return plan(state, deadline, {}); }
 
 const Plan& Planner::plan(const State& state, double deadline, const std::function<void()>& poll) {
-    constexpr double latest_time = 1 << 20;  // s, where a float's spacing reaches an eighth
     if (std::isnan(deadline)) throw InputError("the deadline must be a number");
     Parts& own = *parts_;
-    if (std::abs(state.time) > latest_time && own.rollouts.cost.rows().uses(kernel::PUSH_TIME))
+    if (std::abs(state.time) > physics::latest_time && own.rollouts.cost.rows().uses(kernel::PUSH_TIME)) {
         throw input_error("a formula reads the time in float32, so count it from the task's start; it is {:g} s",
                           state.time);
+    }
     DeadlineTimer timer(std::max(deadline, 0.0));
     if (!own.warm) own.start_cold(state);
     own.next.samples = 0;
     const std::int64_t draws = own.draws;
     const float log_factor = own.sampler ? own.sampler->log_factor : 0;
     try {
-        const State& start = own.with_followed_controls(state);
+        const State& start =
+            own.rollouts.cost.rows().uses(kernel::PUSH_CTRL_RATE) ? own.with_followed_controls(state) : state;
         const bool in_time = !own.sampler || own.plan_by_sampling(start, timer, poll);
         if (own.ilqg) own.plan_by_ilqg(start, in_time, timer, poll);
     } catch (...) {
@@ -238,7 +240,7 @@ void Planner::warm_start(const Plan& plan) {
 Matrix Planner::predict(const State& state) {
     Parts& own = *parts_;
     if (!own.warm) throw InputError("there is no plan to predict from");
-    physics::Policy policy = policy_of(own.before, own.plan, state.time, own.rollouts);
+    physics::Policy policy = policy_of(own.followed, state.time, own.rollouts);
     const Matrix unchanged = Matrix::Zero(policy.controls.rows(), policy.controls.cols());
     physics::PolicyRollouts rollouts(own.rollouts);
     rollouts.run(state, policy, {&unchanged, 1});
@@ -305,9 +307,13 @@ void detail::PlannerAccess::serialise(Planner& planner, Archive& archive) {
     physics::serialise(own.plan, archive);
     if (own.sampler && own.options.noise.empty()) archive.serialise("log_noise_factor", own.sampler->log_factor);
     if (own.ilqg) archive.serialise("damping", own.ilqg->damping);
+    if (archive.is_restoring() && !archive.has_saved("before/knots")) {
+        own.before = own.plan;
+    } else {
+        archive.within("before", [&] { physics::serialise(own.before, archive); });
+    }
     if (!archive.is_restoring()) return;
     own.warm = own.draws > 0;
-    own.before = own.plan;
     own.set_draws(own.draws);
 }
 

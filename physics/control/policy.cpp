@@ -1,24 +1,21 @@
 #include "physics/control/policy.h"
 
 #include "physics/control/linearisation.h"
-#include "physics/control/plan.h"
-#include "physics/timing.h"
 
 namespace trine::physics {
 
-Policy policy_of(const Plan& before, const Plan& plan, double time, const Rollouts& rollouts) {
+Policy policy_of(PlanSequence plans, double time, const Rollouts& rollouts) {
     const Model& model = rollouts.model();
     const Eigen::Index steps = rollouts.steps(), nu = model.ctrl.size();
     Policy policy{Matrix(steps, nu), Matrix(steps + 1, rollouts.state_size()),
                   Matrix::Zero(steps * nu, tangent_size(model))};
     policy.states.setOnes();  // whose quaternions have a length, though no gain acts on them
-    const int first_step = step_at(plan.handover - time, model.timestep);
     for (int step = 0; step < steps; ++step) {
-        const Plan& followed = step < first_step ? before : plan;
         const double now = time + step * model.timestep;
+        const Plan& followed = plan_in_effect(plans, now);
         followed.control(now, span_of(policy.controls.row(step)));
         const std::optional<FeedbackPlace> place = feedback_place(followed, now);
-        if (!place) continue;
+        if (!place || place->knot < 0) continue;
         const Matrix& states = followed.feedback.states;
         policy.states.row(step) =
             (1 - place->blend) * states.row(place->knot) + place->blend * states.row(place->knot + 1);

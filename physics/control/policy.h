@@ -1,8 +1,8 @@
 // Rollouts under linear feedback.
 #pragma once
 
+#include "physics/control/plan.h"
 #include "physics/control/rollouts.h"
-#include "trine/plan.h"
 
 namespace trine::physics {
 
@@ -13,8 +13,8 @@ struct Policy {
     Matrix gains;     ///< [step * nu, 2 nv + na]
 };
 
-/// The policy of a rollout from `time`, which follows `before` until `plan` takes over.
-Policy policy_of(const Plan& before, const Plan& plan, double time, const Rollouts& rollouts);
+/// The policy of a rollout from `time`.
+Policy policy_of(PlanSequence plans, double time, const Rollouts& rollouts);
 
 class PolicyRollouts {
 public:

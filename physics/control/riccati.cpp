@@ -11,8 +11,8 @@ using Eigen::MatrixXd, Eigen::VectorXd;
 /// steps at dx = 0. A control that presses on its limit is left out of a step, by a row of the identity.
 std::optional<ControlLaw> solve_box_qp(const MatrixXd& hessian, const VectorXd& gradient, const MatrixXd& coupling,
                                        const VectorXd& low, const VectorXd& high) {
-    constexpr int most_iterations = 20;
-    constexpr double shortest_step = 1e-6, least_progress = 1e-8;
+    constexpr int most_iterations = 20, most_halvings = 20;
+    constexpr double least_progress = 1e-8;
     const auto value_at = [&](const VectorXd& u) { return u.dot(gradient + hessian * u / 2); };
     VectorXd u = VectorXd::Zero(gradient.size()), is_free;
     Eigen::LLT<MatrixXd> factor;
@@ -26,8 +26,8 @@ std::optional<ControlLaw> solve_box_qp(const MatrixXd& hessian, const VectorXd& 
 
         const VectorXd direction = -factor.solve(is_free.cwiseProduct(slope));
         const double before = value_at(u);
-        for (double step = 1; step > shortest_step; step /= 2) {
-            const VectorXd tried = (u + step * direction).cwiseMax(low).cwiseMin(high);
+        for (int halvings = 0; halvings < most_halvings; ++halvings) {
+            const VectorXd tried = (u + std::ldexp(1.0, -halvings) * direction).cwiseMax(low).cwiseMin(high);
             if (value_at(tried) >= before) continue;
             u = tried;
             break;

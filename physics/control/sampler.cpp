@@ -46,7 +46,8 @@ int tail_models(const PlannerOptions& options) {
 
 /// The plan's controls within their ranges. A zero-order hold is resampled linearly if `smooth`.
 void resample(const Plan& plan, double time, bool smooth, const Model& model, std::span<float> ctrl) {
-    const auto [a, b, c, d, t] = segment_at(float((time - plan.start) / plan.spacing), int(plan.knots.rows()));
+    const auto [a, b, c, d, t] =
+        segment_at(float((time - plan.start + plan.lead) / plan.spacing), int(plan.knots.rows()));
     const int spline = std::max(int(plan.spline), smooth ? SPLINE_LINEAR : SPLINE_HOLD);
     for (int u = 0; u < std::ssize(ctrl); ++u) {
         const auto knots = plan.knots.col(u);
@@ -92,29 +93,32 @@ Sampler::Sampler(Rollouts& rollouts, const PlannerOptions& options)
     rollouts.queue->upload(deviations_, span_of(first_deviations_));
 }
 
-void Sampler::begin(double time, const Plan& followed) {
+void Sampler::begin(double time, PlanSequence followed) {
     Queue& queue = *rollouts_.queue;
     const std::size_t nu = args_.nu;
-    handover_ = time + options_.delay;
+    start_ = time + options_.delay;
     args_.steps = rollouts_.steps();
     args_.controls = rollouts_.controls.ptr();
     args_.delay_steps = step_at(options_.delay, options_.timestep);
     // Resampling blurs a plan. Knots that keep their times need none.
     constexpr double rounding = 1e-6;
-    start_ = adapts_noise(options_) ? spacing_ * std::floor(handover_ / spacing_ + rounding) : handover_;
-    args_.first_place = float((time - start_) / spacing_);
+    first_knot_ = adapts_noise(options_) ? spacing_ * std::floor(start_ / spacing_ + rounding) : start_;
+    args_.first_place = float((time - first_knot_) / spacing_);
 
     delay_controls_.resize(args_.delay_steps * nu);
-    for (int step = 0; step < args_.delay_steps; ++step)
-        resample(followed, time + step * options_.timestep, false, rollouts_.model(),
-                 {&delay_controls_[step * nu], nu});
+    for (int step = 0; step < args_.delay_steps; ++step) {
+        const double now = time + step * options_.timestep;
+        resample(plan_in_effect(followed, now), now, false, rollouts_.model(), {&delay_controls_[step * nu], nu});
+    }
     if (delay_controls_.size() > device_delay_controls_.size())
         args_.delay_controls = (device_delay_controls_ = {queue.device(), delay_controls_.size()}).ptr();
     queue.upload(device_delay_controls_, delay_controls_);
 
     // Unless it is smoothed, a hold that is shifted by less than a knot never changes.
-    for (int knot = 0; knot < args_.knots; ++knot)
-        resample(followed, start_ + knot * spacing_, true, rollouts_.model(), {&host_plan_[knot * nu], nu});
+    for (int knot = 0; knot < args_.knots; ++knot) {
+        resample(*followed.back(), first_knot_ + knot * spacing_, true, rollouts_.model(),
+                 {&host_plan_[knot * nu], nu});
+    }
     queue.upload(plan_, host_plan_);
     if (options_.method == Method::cross_entropy) queue.upload(deviations_, span_of(first_deviations_));
 }
@@ -167,7 +171,7 @@ void Sampler::end(Plan& plan) {
     const std::span summary = std::span(host_plan_).subspan(deviations_.size());
     std::ranges::replace(summary, UNBOUNDED, std::numeric_limits<float>::infinity());
     plan.start = start_;
-    plan.handover = handover_;
+    plan.lead = start_ - first_knot_;
     plan.spacing = spacing_;
     plan.spline = options_.spline;
     plan.knots = Matrix::Map(host_plan_.data(), args_.knots, args_.nu);

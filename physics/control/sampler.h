@@ -1,6 +1,7 @@
 // The samples of a planner on the device, and the stages that improve a plan from them.
 #pragma once
 
+#include "physics/control/plan.h"
 #include "physics/control/rollouts.h"
 #include "physics/control/sampling.h"
 #include "trine/planner.h"
@@ -12,8 +13,8 @@ public:
     /// World w of the rollouts is model w % models of sample w / models. The arguments must outlive the sampler.
     Sampler(Rollouts& rollouts, const PlannerOptions& options);
 
-    /// Shifts the plan that the robot follows, to start after the delay from `time`, and uploads it.
-    void begin(double time, const Plan& followed);
+    /// Shifts the last of the plans that the robot follows, to start after the delay from `time`, and uploads it.
+    void begin(double time, PlanSequence followed);
     /// Draws `count` of an iteration's samples from `first` on, and rolls them out as Rollouts::launch does.
     void try_samples(int iteration, std::uint32_t seed, int first, int count, const std::function<void()>& poll);
     /// Updates the plan from the first `tried` samples.
@@ -33,7 +34,7 @@ private:
 
     Rollouts& rollouts_;
     const PlannerOptions& options_;
-    double spacing_, start_ = 0, handover_ = 0;
+    double spacing_, start_ = 0, first_knot_ = 0;
     Matrix first_deviations_;                        // [knot, nu]
     std::vector<float> host_plan_, delay_controls_;  // the first with the summary
     Buffer<float> plan_, deviations_, device_delay_controls_, samples_, scores_, weights_;

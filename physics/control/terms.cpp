@@ -109,7 +109,8 @@ void CostRows::set_reference(int term, std::span<const float> rows, double inter
     const std::size_t width = goal_width(own);
     if (!(interval > 0 && std::isnormal(float(interval))))
         throw input_error("its interval must be positive, and is {}", interval);
-    require_finite("its start", std::array{float(start)});
+    if (!(std::abs(start) <= latest_time))
+        throw input_error("its start is read in float32, so count time from the task's start; it is {:g} s", start);
     if (rows.empty() || rows.size() % width != 0)
         throw input_error("its goal must be rows of {} numbers, and has {}", width, rows.size());
     store_goal(own, rows, goals[term], rows.size());

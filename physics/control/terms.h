@@ -5,6 +5,9 @@
 
 namespace trine::physics {
 
+/// s. Kernels have the time in float32, whose spacing here reaches an eighth.
+inline constexpr double latest_time = 1 << 20;
+
 /// A cost's tables on the host. Its functions throw InputError if what they are given makes no sense.
 class CostRows {
 public:

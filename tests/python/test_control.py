@@ -1,6 +1,7 @@
 """The top-level module: models, costs, planners and tasks."""
 
 import pickle
+import threading
 import time
 import typing
 
@@ -276,3 +277,23 @@ def test_a_controller_calls_a_function_on_its_own_thread(slider):
         assert (ctrl, status) == (0, "no_states")
     with pytest.raises(trine.InputError, match="closed"):
         controller.control(0)
+
+
+def test_a_controller_may_be_closed_from_its_own_cost_function(slider):
+    controllers, closed = [], threading.Event()
+
+    def cost(rollouts):
+        if controllers:
+            controllers.pop().close()
+            closed.set()
+        return np.zeros(rollouts.ctrl.shape[0])
+
+    controller = trine.Controller(trine.Model(slider), cost, trine.State(), samples=4)
+    controllers.append(controller)
+    controller.observe(trine.State())
+    closed.wait()
+    for thread in set(threading.enumerate()) - {threading.current_thread()}:
+        if "close" in thread.name:
+            thread.join()
+    with pytest.raises(trine.InputError, match="closed"):
+        controller.report()

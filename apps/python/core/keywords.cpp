@@ -51,7 +51,7 @@ void each_member(PlannerOptions& value, const auto& visit) {
 }
 
 void each_member(Feedback& value, const auto& visit) {
-    MEMBER(states), MEMBER(gains), MEMBER(quaternions), MEMBER(limits);
+    MEMBER(states), MEMBER(earlier_states), MEMBER(gains), MEMBER(quaternions), MEMBER(limits);
 }
 
 void each_member(SampleStatistics& value, const auto& visit) {
@@ -59,7 +59,7 @@ void each_member(SampleStatistics& value, const auto& visit) {
 }
 
 void each_member(Plan& value, const auto& visit) {
-    MEMBER(start), MEMBER(spacing), MEMBER(spline), MEMBER(knots), MEMBER(handover);
+    MEMBER(start), MEMBER(spacing), MEMBER(spline), MEMBER(knots), MEMBER(lead);
     MEMBER(cost), MEMBER(term_costs), MEMBER(samples), MEMBER(seconds);
     each_member(value.feedback, visit);
     each_member(value.statistics, visit);

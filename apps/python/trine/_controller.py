@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import threading
 import weakref
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, get_args
 
@@ -26,7 +28,7 @@ ControlStatus = Literal["following", "starting", "no_states", "no_plans"]
 class ControllerReport:
     plans: int
     late_plans: int
-    """Those that came after their handover."""
+    """Those that came after their start."""
     delay: float
     """The seconds that the next plan is allowed."""
     cost: float
@@ -35,9 +37,27 @@ class ControllerReport:
     """Why the latest attempt gave no plan; or empty."""
 
 
-def _close(core: _core.Controller, _evaluate: object) -> None:
-    """The cost function must outlive the thread that calls it."""
-    core.close()
+class _Planning:
+    """Owns the compiled controller, and its cost function, which must outlive the thread that calls it."""
+
+    def __init__(self, evaluate: Callable[[_core.Trajectories], Floats] | None) -> None:
+        self._evaluate = evaluate
+        self._thread: int | None = None
+        self.callback = None if evaluate is None else self._call
+        self.core: _core.Controller | None = None
+
+    def _call(self, rollouts: _core.Trajectories) -> Floats:
+        assert self._evaluate is not None
+        if self.core is not None:  # the first plan is made on the caller's thread
+            self._thread = threading.get_ident()
+        return self._evaluate(rollouts)
+
+    def close(self) -> None:
+        """The garbage collector may call this within the cost function, whose thread cannot wait for itself."""
+        if threading.get_ident() == self._thread:
+            threading.Thread(target=self.close).start()
+        elif self.core is not None:
+            self.core.close()
 
 
 class Controller(HasCost):
@@ -61,17 +81,18 @@ class Controller(HasCost):
     ) -> None:
         self._model = core_of(model)
         terms, evaluate = split_cost(cost, self._model)
-        self._core = _core.Controller(
+        planning = _Planning(evaluate)
+        self._core = planning.core = _core.Controller(
             self._model,
             terms,
-            evaluate,
+            planning.callback,
             options_to_core(options),
             state_to_core(self._model, "state", state),
             _check.real("period", period),
             _check.real("timeout", timeout),
             _check.floats("safe_control", safe_control),
         )
-        self._finalizer = weakref.finalize(self, _close, self._core, evaluate)
+        self._finalizer = weakref.finalize(self, planning.close)
 
     def observe(self, state: State) -> None:
         """Hands over a state with its time, and does not wait."""

@@ -26,7 +26,7 @@ class RolloutArray(DeviceArray):
         self.shape = rollouts.count, rollouts.steps, size
 
     def numpy(self) -> Floats:
-        return np.from_dlpack(self._rollouts.view(*self._columns, None))
+        return np.asarray(np.from_dlpack(self._rollouts.view(*self._columns, None)), np.float32)
 
     def __getitem__(self, index: Any) -> Any:
         return self.numpy()[index]

@@ -60,12 +60,11 @@ class Plan:
 
     start: float
     spacing: float
-    """Knot k is at start + k * spacing seconds."""
+    """It takes over at `start`, and knot k is at start - lead + k * spacing seconds."""
     spline: Literal["hold", "linear", "cubic"] = "linear"
     knots: Floats
     """[knot, nu]"""
-    handover: float = 0.0
-    """When it takes over from the last plan. The first knot may be earlier."""
+    lead: float = 0.0
 
     cost: float = math.inf
     """The cost of the last iteration's best rollout. term_costs and the three flags are of that rollout too."""
@@ -90,6 +89,8 @@ class Plan:
 
     states: Floats = _empty(2)
     """From iLQG, [knot + 1, nq + nv + na]: the planned states."""
+    earlier_states: Floats = _empty(2)
+    """Those of the delay, up to one step before the first knot."""
     gains: Floats = _empty(3)
     """From iLQG, [knot, nu, 2 nv + na]: the change of the controls with the state's difference from those."""
     quaternions: list[int] = field(default_factory=list)
@@ -109,7 +110,8 @@ class Plan:
         return _core.control_state(self._to_core(), {"time": _check.real("time", time.time), **given})
 
     def _to_core(self) -> dict[str, Any]:
-        arrays = {name: _check.floats(name, getattr(self, name)) for name in ("knots", "states", "gains", "limits")}
+        names = ("knots", "states", "earlier_states", "gains", "limits")
+        arrays = {name: _check.floats(name, getattr(self, name)) for name in names}
         gains = arrays["gains"]
         return {**vars(self), **arrays, "gains": gains.reshape(math.prod(gains.shape[:-1]), gains.shape[-1])}
 

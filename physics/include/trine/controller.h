@@ -20,7 +20,7 @@ enum class ControlStatus { following, starting, no_states, no_plans };
 
 struct ControllerReport {
     std::int64_t plans = 0;                               ///< that have been made
-    std::int64_t late_plans = 0;                          ///< that came after their handover
+    std::int64_t late_plans = 0;                          ///< that came after their start
     double delay = 0;                                     ///< s that the next plan is allowed
     float cost = std::numeric_limits<float>::infinity();  ///< of the latest plan
     std::string error;                                    ///< why the latest attempt gave no plan; or empty

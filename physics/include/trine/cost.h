@@ -1,4 +1,4 @@
-// The terms of a trajectory's cost. docs/control.md has the formula and examples.
+// The terms of a trajectory's cost. docs/costs.md has the formula and examples.
 #pragma once
 
 #include <string>

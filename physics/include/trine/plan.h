@@ -14,6 +14,7 @@ enum class Spline { hold, linear, cubic };
 /// The difference has n = 2 nv + na numbers: that of the positions as mj_differentiatePos gives it, then qvel and act.
 struct Feedback {
     Matrix states;                 ///< [knot + 1, nq + nv + na], at the knots' times and at the end
+    Matrix earlier_states;         ///< those of the delay, up to one step before the first knot
     Matrix gains;                  ///< [knot * nu, n]; empty for no feedback
     std::vector<int> quaternions;  ///< the indices in qpos at which they begin, ascending
     Matrix limits;                 ///< [nu, 2]: ctrlrange
@@ -30,11 +31,11 @@ struct SampleStatistics {
 
 /// Controls as a function of time. It is a plain value, which may be copied to the thread that drives the robot.
 struct TRINE_API Plan {
-    double start = 0, spacing = 0;  ///< s: knot k is at start + k spacing
+    double start = 0, spacing = 0;  ///< s: it takes over at `start`, and knot k is at start - lead + k spacing
     Spline spline = Spline::linear;
-    Matrix knots;         ///< [knot, nu]
-    Feedback feedback;    ///< from iLQG
-    double handover = 0;  ///< s: when it takes over from the last plan. The first knot may be earlier
+    Matrix knots;       ///< [knot, nu]
+    Feedback feedback;  ///< from iLQG
+    double lead = 0;    ///< s by which the first knot comes before the start
 
     float cost = std::numeric_limits<float>::infinity();  ///< of the last iteration's best rollout
     Vector term_costs;                                    ///< of the same rollout

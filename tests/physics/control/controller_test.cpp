@@ -48,6 +48,9 @@ TEST_P(Controlling, ItMeasuresItsDelayAndReachesItsGoals) {
     EXPECT_NEAR(run_for(25), -0.2, 0.01);
     EXPECT_NEAR(controller.report().delay, 0.15, 1e-6);
     EXPECT_EQ(controller.report().late_plans, 1);  // the first, which knew of no delay
+
+    controller.control(1000, ctrl);  // the last plan has waited through a pause, which is no delay
+    EXPECT_NEAR(controller.report().delay, 0.15, 1e-6);
 }
 
 TEST_P(Controlling, ItSaysWhenStatesOrPlansStopAndResumes) {

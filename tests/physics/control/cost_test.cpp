@@ -142,6 +142,7 @@ TEST_P(Costs, AReferenceMayChangeItsLengthAndFormulasReadIt) {
     rollout.set_reference("path", std::array{3.0f, 5.0f}, 2);
     EXPECT_THAT(costs_at(1), ElementsAre(4, 9));
     EXPECT_THAT([&] { rollout.set_reference("path", {}, 1); }, throws<InputError>("'path': its goal must be rows"));
+    EXPECT_THAT([&] { rollout.set_reference("path", std::array{1.0f}, 1, 1.7e9); }, throws<InputError>("float32"));
     EXPECT_THAT(costs_at(11.25), ElementsAre(5, 11));
 }
 
@@ -168,7 +169,7 @@ TEST(Formulas, MistakesAreNamedWithTheirPlace) {
         {"geom_distance(box)", "needs a second"},
         {"contact_force(mark)", "'mark' has no geom"},
         {std::string(100, '-') + "1", "nested over 64 deep"},
-        {deep, "over 16 unfinished operations"},
+        {deep, "stack depth of over 16"},
         {doubled + "a16", "expands to over"}};
     for (const auto& mistake : mistakes) {
         const RolloutOptions options{.cost = {{.formula = mistake.first}},

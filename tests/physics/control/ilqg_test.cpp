@@ -55,7 +55,18 @@ TEST_P(Ilqg, ControlsAtTheirLimitsHaveNoGainAndTheDelayIsLeftAlone) {
     EXPECT_EQ(plan.knots(0), -2);
     EXPECT_EQ(plan.feedback.gains.row(0).norm(), 0);
     EXPECT_FLOAT_EQ(plan.feedback.states(0, 1), 0.1f);  // 1 N for two steps
+    EXPECT_FLOAT_EQ(plan.feedback.earlier_states(1, 1), 0.05f);
     EXPECT_TRUE(planner.predict(far).bottomRows(21).isApprox(plan.feedback.states, 1e-5f));
+}
+
+TEST_P(Ilqg, FeedbackActsOnAStateFromDuringTheDelay) {
+    Planner planner = make(slider, regulator, {.method = Method::ilqg, .iterations = 3, .horizon = 1, .delay = 0.1});
+    const Plan& plan = planner.plan({.qvel = Vector::Constant(1, 0.2f)});
+    const Vector planned = plan.feedback.earlier_states.row(1);
+    std::array<float, 1> ctrl{};
+    plan.control({.time = 0.05, .qpos = planned.head(1).array() + 0.1f, .qvel = planned.tail(1)}, ctrl);
+    EXPECT_NEAR(ctrl[0], plan.knots(0) + 0.1f * plan.feedback.gains(0, 0), 1e-5);
+    EXPECT_LT(plan.feedback.gains(0, 0), -1);
 }
 
 TEST_P(Ilqg, PolishBeatsTheSampledPlanAndFeedbackActsOnRotations) {

@@ -96,6 +96,14 @@ TEST_P(Planning, RolloutsFollowThePlanThatTheHostReads) {
     }
 }
 
+TEST_P(Planning, ALongDelayFollowsEachEarlierPlanInTurn) {
+    Planner planner = make(push_of(1), {.samples = 1, .horizon = 0.1, .delay = 0.2});
+    planner.warm_start({.spacing = 0.1, .spline = Spline::hold, .knots = Eigen::Vector<float, 5>(-2, -2, 1, 1, 1)});
+    EXPECT_DOUBLE_EQ(planner.plan({}).start, 0.2);
+    // Two of the six steps from 0.1 s still have the seed's push of -2.
+    EXPECT_NEAR(planner.plan({.time = 0.1}).cost, 2 * 9.0 / 6, 1e-5);
+}
+
 TEST_P(Planning, AWarmStartShiftsThePlan) {
     const Cost ramp{{.name = "ramp", .quantity = Quantity::ctrl, .goal = {-1, 1}, .interval = 1}};
     Planner planner =
