@@ -307,10 +307,12 @@ void detail::PlannerAccess::serialise(Planner& planner, Archive& archive) {
     physics::serialise(own.plan, archive);
     if (own.sampler && own.options.noise.empty()) archive.serialise("log_noise_factor", own.sampler->log_factor);
     if (own.ilqg) archive.serialise("damping", own.ilqg->damping);
-    if (archive.is_restoring() && !archive.has_saved("before/knots")) {
-        own.before = own.plan;
-    } else {
+    int has_before = int(!archive.is_restoring());  // earlier checkpoints have only the last plan
+    if (has_before != 0 || archive.has_saved("has_before")) archive.serialise("has_before", has_before);
+    if (has_before != 0) {
         archive.within("before", [&] { physics::serialise(own.before, archive); });
+    } else {
+        own.before = own.plan;
     }
     if (!archive.is_restoring()) return;
     own.warm = own.draws > 0;
