@@ -47,7 +47,6 @@ blend_kernels(blend_with_depth DEPTH)
 blend_kernels(blend_overdraw OVERDRAW ONE_SIMD_WIDTH)
 trine_kernel(trine_splatting blend_over render/blend.h WARPS 4 REGISTERS 72 DEFINE OVER_SURFACES)
 trine_kernel(trine_splatting blend_over_fine render/blend.h WARPS 4 REGISTERS 72 DEFINE FINE OVER_SURFACES)
-trine_kernel(trine_splatting blend_over_fine_one_set render/blend.h WARPS 4 REGISTERS 72 DEFINE FINE OVER_SURFACES ONE_SET)
 
 trine_kernel(trine_splatting update_splats generators/update.h LANES 256 DEFINE ONE_SIMD_WIDTH)
 trine_kernel(trine_splatting spacetime_splats generators/spacetime.h LANES 256 DEFINE ONE_SIMD_WIDTH)

@@ -10,7 +10,6 @@
 TRINE_DECLARE_KERNEL(make_views, MakeViewsArgs)
 TRINE_DECLARE_KERNEL(blend_over, BlendOverArgs)
 TRINE_DECLARE_KERNEL(blend_over_fine, BlendOverArgs)
-TRINE_DECLARE_KERNEL(blend_over_fine_one_set, BlendOverArgs)
 
 namespace trine::splatting {
 namespace {
@@ -83,7 +82,6 @@ void BatchRasteriser::blend(kernel::TransformTable transforms, int camera, const
     const int max_keyed = int(std::bit_floor(unsigned(max_bins / tiling.bins_in(lens))));
     const int group = even_share(options_.worlds, std::min(options_.max_views, max_keyed));
     const int set_mask = int(std::bit_ceil(sets_.size())) - 1;
-    const auto fine_blend = set_mask == 0 ? kernel::blend_over_fine_one_set : kernel::blend_over_fine;
     for (int first = 0; first < options_.worlds; first += group) {
         const ViewBatch views{
             lens, {views_.ptr().at + first * sets_.size()}, std::min(group, options_.worlds - first), tiling};
@@ -93,7 +91,7 @@ void BatchRasteriser::blend(kernel::TransformTable transforms, int camera, const
         for (const kernel::Framebuffer framebuffer : framebuffers) {
             const kernel::Framebuffer own{
                 {framebuffer.rgba.at + pixel}, {framebuffer.depth.at + pixel}, {framebuffer.segments.at + pixel}};
-            queue_.run("blend over", tiling.fine ? fine_blend : kernel::blend_over,
+            queue_.run("blend over", tiling.fine ? kernel::blend_over_fine : kernel::blend_over,
                        {binned.bins.count * kernel::TEAMS_PER_BIN},
                        {binned, rays, own, chunk_sets_.ptr(), set_mask, options_.first_segment});
         }

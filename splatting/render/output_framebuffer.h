@@ -44,16 +44,9 @@ FN bool passes_depth_test(int i, int k) { return inverse_depth(batch_planes[i], 
 // A splat that reached halfway from its mean to the eye would be too large to project.
 FN bool hides_the_rest(int i, int k) { return 2.0f * MAX_DEPTH_RATIO * batch_planes[i].w < surface_inverse_depth[k]; }
 
-// Most scenes have one set, whose build spares each pixel an instruction for each splat.
-#ifdef ONE_SET
-FN int set_mask() { return 0; }
-#else
-FN int set_mask() { return args.set_mask; }
-#endif
-
 // An inverse depth carries its splat's set in its last bits, so that the median brings the set along.
 FN float labelled(float inverse, int set) {
-    return intBitsToFloat((floatBitsToInt(inverse) & ~set_mask()) | (set & set_mask()));
+    return intBitsToFloat((floatBitsToInt(inverse) & ~args.set_mask) | (set & args.set_mask));
 }
 
 FN void stage_footprint(int i, Footprint, uint slot) {
@@ -78,7 +71,7 @@ FN void end_pixel(int k, int index) {
     float median = median_inverse_depth(k);
     if (median == 0.0f) return;
     args.framebuffer.depth.at[index] = 1.0f / labelled(median, 0);
-    args.framebuffer.segments.at[index] = args.first_segment + (floatBitsToInt(median) & set_mask());
+    args.framebuffer.segments.at[index] = args.first_segment + (floatBitsToInt(median) & args.set_mask);
 }
 #endif
 #endif
