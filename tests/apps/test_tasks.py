@@ -3,6 +3,7 @@
 import json
 import subprocess
 
+import h5py
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -227,3 +228,15 @@ def test_flags_that_a_task_cannot_take_are_refused(trine):
     assert "an override: samples is not a key" in trine.refuses(
         "run", "task.toml", "--out", "run", "--set", "samples=1"
     )
+
+
+@pytest.mark.parametrize("setting", ["planner.iterations=2", "planner.method=ilqg", "planner.polish=1"])
+def test_what_has_adapted_resumes_to_the_bit(trine, setting):
+    arguments = "--set", setting, "--set", "planner.delay=0.03"  # over a period, so two plans are followed
+    task = write(trine, HOVER.replace("noise = 3\n", ""))
+    whole = trine.simulate(*arguments, "--steps", 40, model=task)["qpos"]
+    trine("run", task, "--out", "parts", *arguments, "--steps", 21)
+    trine("run", "parts", "--out", "parts", "--resume", "--steps", 40)
+    trine("export", "parts", "parts.h5")
+    with h5py.File(trine.folder / "parts.h5") as parts:
+        assert_array_equal(parts["qpos"], whole)

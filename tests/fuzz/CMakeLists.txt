@@ -40,7 +40,8 @@ group(parsers
     engine/tokamak/tokamak_reader.cpp engine/training/history.cpp
     particles/deck/*.cpp particles/tokamak/deck.cpp particles/tokamak/equilibrium.cpp particles/tokamak/geqdsk*.cpp
     particles/tokamak/outlines.cpp particles/tokamak/read_*.cpp particles/tokamak/surfaces.cpp
-    physics/control/terms.cpp physics/import/urdf_file.cpp physics/task/*.cpp
+    physics/control/formula*.cpp physics/control/quantities.cpp physics/control/terms.cpp
+    physics/import/urdf_file.cpp physics/task/*.cpp
     splatting/arrays.cpp splatting/origin.cpp splatting/budget/limits.cpp splatting/checks.cpp splatting/formats/*.cpp
     splatting/cameras/camera_files.cpp splatting/cameras/colmap.cpp splatting/cameras/dataset_files.cpp
     splatting/cameras/json_cameras.cpp splatting/cameras/lens_model.cpp splatting/cameras/photo_file.cpp
