@@ -11,10 +11,10 @@ struct detail::TrajectoryArrays {
         std::vector<float> on_host;  ///< empty until it is asked for
         std::size_t size = 0;
 
-        void copy(const Buffer<float>& from, std::size_t values, Queue& queue) {
+        void copy(const Buffer<float>& from, std::size_t values, Queue& writer) {
             if (on_device.size() < std::max<std::size_t>(from.size(), 1))
-                on_device = {queue.device(), std::max<std::size_t>(from.size(), 1)};
-            queue.copy(on_device, from);
+                on_device = {writer.device(), std::max<std::size_t>(from.size(), 1)};
+            writer.copy(on_device, from);
             on_host.clear();
             size = values;
         }
