@@ -24,7 +24,7 @@ Deck read_text(std::string text, std::string source, const std::vector<std::stri
     read_injections(root, deck);
     read_collisions(root, deck, files);
     require_particles(root, deck);
-    find_stream(root, deck);
+    choose_corrector(root, deck);
     read_fields(root, deck);
     read_lasers(root, deck);
     read_output(root, deck);
@@ -39,6 +39,19 @@ std::filesystem::path find_file(const Value& value, const std::string& key, cons
     if (value.text().empty()) throw value.error("must be the name of a file, in quotes");
     return deck.files[key] = files.locate ? files.locate(key, value.text())
                                           : std::filesystem::path(deck.source).parent_path() / value.text();
+}
+
+std::optional<double> MomentumDistribution::common_speed() const {
+    const auto x = drift[0].constant(), y = drift[1].constant(), z = drift[2].constant();
+    if (x == 0.0) return 0;
+    if (!x || !y || !z) return std::nullopt;
+    return *x / std::hypot(1.0, std::hypot(*x, *y, *z));
+}
+
+double Injection::entry_speed(const Point& point) const {
+    Point u = drift_at(point);
+    u[wall.axis] = std::hypot(u[wall.axis], thermal[wall.axis](point));
+    return u[wall.axis] / std::hypot(1.0, std::hypot(u[0], u[1], u[2]));
 }
 
 Deck read_deck(const std::filesystem::path& file, const std::vector<std::string>& settings, const DeckFiles& files) {

@@ -49,6 +49,12 @@ struct Wall {
 struct MomentumDistribution {
     std::array<Formula, 3> drift, thermal;  ///< the mean and the standard deviation of u = gamma v / c
     bool has_temperature = false;           ///< if so, `thermal` is sqrt(T / m c^2) in the drift's frame
+
+    [[nodiscard]] Point drift_at(const Point& point) const {
+        return {drift[0](point), drift[1](point), drift[2](point)};
+    }
+    /// The drift velocity along x, over c, if it is the same everywhere.
+    [[nodiscard]] std::optional<double> common_speed() const;
 };
 
 /// Tunnel ionisation of one charge state. Each higher state is a species too.
@@ -79,6 +85,9 @@ struct Injection : MomentumDistribution {
     Wall wall;
     Formula flux;         ///< of position and time
     double per_step = 1;  ///< macroparticles, for each cell of the wall
+
+    /// The typical velocity through a point of the wall, over c.
+    [[nodiscard]] double entry_speed(const Point& point) const;
 };
 
 struct GaussianBeam {

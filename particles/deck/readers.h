@@ -28,7 +28,7 @@ void read_collisions(Section& root, Deck& deck, const DeckFiles& files);
 /// Throws for a species that neither starts with particles nor gains any.
 void require_particles(Section& root, const Deck& deck);
 /// Sets `stream_axis`, and the filter that goes with it.
-void find_stream(Section& root, Deck& deck);
+void choose_corrector(Section& root, Deck& deck);
 void read_fields(Section& root, Deck& deck);
 void read_lasers(Section& root, Deck& deck);
 void read_output(Section& root, Deck& deck);

@@ -1,208 +1,143 @@
-// A wave exp(i k.x - i omega t) on the grid has aliases p = k + 2 pi m / dx along the drift x. With y the direction of
-// the rest of k, and
-//
-//     [omega] = 2 sin(omega dt / 2) / dt,    [k] = 2 sin(k dx / 2) / dx,    s = [k] / p,    S = (s_x s_y s_z)^(order +
-//     1), W = 2 tan(omega dt / 2) / dt,          b = p_x v dt / 2,              Omega = [omega - p_x v],
-//
-// the gather and the push displace the plasma by xi, where C is the corrector's factor:
-//
-//     -Omega^2 xi_x = (q S / m gamma^3) E_x / s_x
-//     -Omega^2 xi_y = (q S / m gamma) ((C - v p_x / W) E_y / s_y + (v p_y / W) E_x / s_x).
-//
-// Esirkepov's current, before the binomial filter, is
-//
-//     j_x = -i (q n S / s_x) ([omega] xi_x + (p_y / p_x) (2 / dt) sin(b) cos(omega dt / 2 - b) xi_y)
-//     j_y = -i (q n S / s_y) Omega cos(b) xi_y,
-//
-// and Yee's scheme has ([omega]^2 - [k]^2) E + [k] ([k].E) = -i [omega] j. The determinant's roots are complex near the
-// resonances, where an alias keeps pace with a light wave. A spread of velocities is taken to be Lorentzian.
+// Searches the box's modes and their aliases for resonances. These lie on surfaces in k, which are found along lines
+// that run in the direction of the drift's largest component.
 #include "particles/pic/cherenkov_growth.h"
 
 #include <algorithm>
-#include <complex>
 #include <numbers>
-#include <optional>
-#include <utility>
 #include <vector>
+
+#include "particles/pic/cherenkov_dispersion.h"
 
 namespace trine::particles {
 namespace {
 
-using Frequency = std::complex<double>;
-constexpr double half_turn = std::numbers::pi;
+using std::numbers::pi;
 
-double sinc(double x) { return x == 0 ? 1 : std::sin(x) / x; }
-
-/// By the secant method, from `centre + offset`.
-std::optional<Frequency> find_root(const auto& function, double centre, Frequency offset) {
-    constexpr int most_iterations = 40;
-    constexpr double tolerance = 1e-5;
-    Frequency before = centre + offset, root = centre + 0.9 * offset, value_before = function(before);
-    for (int i = 0; i < most_iterations; ++i) {
-        const Frequency value = function(root), step = value * (root - before) / (value - value_before);
-        before = std::exchange(root, root - step);
-        value_before = value;
-        if (std::abs(step) < tolerance * std::abs(offset)) return root;
-    }
-    return std::nullopt;
-}
-
-/// What the dispersion relation needs of k's components across the drift.
-struct TransverseWave {
-    double k = 0, on_grid = 0;  // the lengths of k and [k]
-    double shape = 1, filter = 1;
-};
-
-/// In a whole turn of k dx.
-int mode_count(const DriftingPlasma& plasma, int axis) { return plasma.cells[axis] * (plasma.periodic[axis] ? 1 : 2); }
-int sample_count(const DriftingPlasma& plasma, int axis) {
-    return std::min(mode_count(plasma, axis), plasma.dimensions == 2 ? 192 : 64);
-}
-
-/// The box's own modes along a transverse axis; or an even sample of them, if there are many.
-std::vector<double> phases_across(const DriftingPlasma& plasma, int axis) {
-    if (axis >= plasma.dimensions) return {0};
-    const int samples = sample_count(plasma, axis);
-    std::vector<double> phases;
-    for (int i = 0; 2 * i < samples; ++i) phases.push_back(2 * half_turn * i / samples);
-    return phases;
-}
-
-std::vector<TransverseWave> transverse_waves(const DriftingPlasma& plasma) {
-    std::vector<TransverseWave> waves;
-    for (const double y : phases_across(plasma, 1)) {
-        for (const double z : phases_across(plasma, 2)) {
-            if (y == 0 && z == 0) continue;
-            waves.push_back({std::hypot(y / plasma.spacing[1], z / plasma.spacing[2]),
-                             2 * std::hypot(std::sin(y / 2) / plasma.spacing[1], std::sin(z / 2) / plasma.spacing[2]),
-                             std::pow(sinc(y / 2) * sinc(z / 2), plasma.order + 1),
-                             std::pow(std::cos(y / 2) * std::cos(z / 2), 2 * plasma.smoothing)});
+class ResonanceSearch {
+public:
+    explicit ResonanceSearch(const DriftingPlasma& plasma)
+        : plasma_(plasma), is_oblique_((plasma.u.array() != 0).count() > 1) {
+        plasma.u.head(plasma.dimensions).cwiseAbs().maxCoeff(&along_);
+        for (int a = 0; a < plasma.dimensions; ++a) {
+            if (a != along_) stands_for_ *= double(mode_count(a)) / sample_count(a);
         }
     }
-    return waves;
-}
 
-class Dispersion {
-public:
-    Dispersion(const DriftingPlasma& plasma, const TransverseWave& across, int alias)
-        : plasma_(plasma), across_(across), alias_(alias), gamma_(std::hypot(1.0, plasma.u)), v_(plasma.u / gamma_) {}
-
-    /// Zero where the alias of the wave with that k dx keeps pace with light.
-    [[nodiscard]] double detuning(double phase) const {
-        const double light = std::pow(on_grid(phase), 2) + across_.on_grid * across_.on_grid;
-        return std::pow(2 * std::sin(p_of(phase, alias_) * v_ * plasma_.dt / 2) / plasma_.dt, 2) - light -
-               coupling(phase, 0) / gamma_;
-    }
-
-    /// Three roots lie about the alias's frequency, as the cube roots of a number of either sign.
-    [[nodiscard]] UnstableMode solve(double phase) const {
-        const Response own = response(phase, alias_), main = response(phase, 0);
-        const double scale = std::cbrt(own.coupling / gamma_ * across_.k);
-        const auto at = [&](Frequency omega) { return determinant(omega, on_grid(phase), own, main); };
+    [[nodiscard]] UnstableMode fastest() const {
         UnstableMode fastest;
-        for (const double angle : {half_turn / 3, half_turn / 2, 2 * half_turn / 3}) {
-            const std::optional<Frequency> omega = find_root(at, own.p * v_, std::polar(scale, angle));
-            if (!omega || omega->imag() <= fastest.growth_rate) continue;
-            const double velocity =
-                std::sin(phase) / plasma_.spacing[0] * plasma_.dt / std::sin(omega->real() * plasma_.dt);
-            fastest = {omega->imag(), std::clamp(velocity, -1.0, 1.0)};
+        for (const Eigen::Array3d& alias : combinations([&](int axis) { return aliases(axis); })) {
+            for (Eigen::Array3d phase : combinations([&](int axis) { return phases_across(axis); })) {
+                if (!may_exceed(phase, alias, fastest.growth_rate)) continue;
+                for (const double mode : is_oblique_&& alias.isZero() ? whole_line() : resonances(phase, alias)) {
+                    phase[along_] = mode;
+                    const Dispersion dispersion(plasma_, phase, alias);
+                    if (dispersion.width() < fastest.growth_rate) continue;
+                    const UnstableMode root = dispersion.solve();
+                    if (root.growth_rate > fastest.growth_rate) fastest = root;
+                }
+            }
         }
         return fastest;
     }
 
 private:
-    /// The plasma's, at one alias.
-    struct Response {
-        double p, s, coupling, damping, corrector;
-    };
-
-    [[nodiscard]] double on_grid(double phase) const { return 2 * std::sin(phase / 2) / plasma_.spacing[0]; }
-    [[nodiscard]] double p_of(double phase, int alias) const {
-        return (phase + 2 * half_turn * alias) / plasma_.spacing[0];
-    }
-    [[nodiscard]] double coupling(double phase, int alias) const {
-        const double shape = std::pow(on_grid(phase) / p_of(phase, alias), plasma_.order + 1) * across_.shape;
-        return plasma_.frequency_squared * shape * shape * across_.filter *
-               std::pow(std::cos(phase / 2), 2 * plasma_.smoothing);
-    }
-    [[nodiscard]] Response response(double phase, int alias) const {
-        const double p = p_of(phase, alias);
-        return {p, on_grid(phase) / p, coupling(phase, alias),
-                std::hypot(p * plasma_.spread_along, across_.k * plasma_.spread_across),
-                plasma_.corrector ? plasma_.corrector(phase) : 1};
+    static std::vector<Eigen::Array3d> combinations(const auto& values_along) {
+        std::vector<Eigen::Array3d> all;
+        for (const double x : values_along(0)) {
+            for (const double y : values_along(1)) {
+                for (const double z : values_along(2)) all.emplace_back(x, y, z);
+            }
+        }
+        return all;
     }
 
-    /// Times the resonant alias's Omega^2. Of the others, only m = 0 matters.
-    [[nodiscard]] Frequency determinant(Frequency omega, double kx, const Response& own, const Response& main) const {
-        const double dt = plasma_.dt, ky = across_.on_grid, sy = ky / across_.k;
-        const Frequency w = 2 / dt * std::sin(omega * dt / 2.0), v_over_w = v_ * std::cos(omega * dt / 2.0) / w;
-        Frequency xx = w * w - ky * ky, yy = w * w - kx * kx, xy = kx * ky, yx = xy;
-        const auto add = [&](const Response& r) {
-            const double b = r.p * v_ * dt / 2;
-            const Frequency doppler = 2 / dt * std::sin((omega + Frequency(0, r.damping)) * dt / 2.0 - b);
-            const Frequency factor = -r.coupling / gamma_ * w / (doppler * doppler);
-            const Frequency by_ex = v_over_w * across_.k / r.s, by_ey = (r.corrector - v_over_w * r.p) / sy;
-            const Frequency jx = across_.k / kx * 2 / dt * std::sin(b) * std::cos(omega * dt / 2.0 - b);
-            const Frequency jy = doppler * std::cos(b) / sy;
-            xx += factor * (w / std::pow(gamma_ * r.s, 2) + jx * by_ex);
-            xy += factor * jx * by_ey;
-            yx += factor * jy * by_ex;
-            yy += factor * jy * by_ey;
-            return doppler;
+    /// In a whole turn of k dx.
+    [[nodiscard]] int mode_count(int axis) const { return plasma_.cells[axis] * (plasma_.periodic[axis] ? 1 : 2); }
+    [[nodiscard]] int sample_count(int axis) const {
+        return std::min(mode_count(axis), plasma_.dimensions == 2 ? 192 : 32);
+    }
+
+    /// The strongest come first. An axis along which the plasma is at rest adds no resonances.
+    [[nodiscard]] std::vector<double> aliases(int axis) const {
+        if (axis >= plasma_.dimensions || plasma_.u[axis] == 0) return {0};
+        if (axis != along_) return {0, -1, 1, -2, 2};
+        return {0, -1, 1, -2, 2, -3, 3, -4, 4};
+    }
+
+    /// The box's own modes along a transverse axis; or an even sample of them, if there are many. The sign of k
+    /// matters only where the plasma drifts.
+    [[nodiscard]] std::vector<double> phases_across(int axis) const {
+        if (axis >= plasma_.dimensions || axis == along_) return {0};
+        const int samples = sample_count(axis);
+        std::vector<double> phases;
+        for (int i = plasma_.u[axis] == 0 ? 0 : -(samples - 1) / 2; 2 * i < samples; ++i)
+            phases.push_back(2 * pi * i / samples);
+        return phases;
+    }
+
+    /// Whether a resonance anywhere on the line through `phase` could be wide enough to grow at that rate.
+    [[nodiscard]] bool may_exceed(Eigen::Array3d phase, const Eigen::Array3d& alias, double rate) const {
+        constexpr int samples = 4;
+        for (int i = 0; i < samples; ++i) {
+            phase[along_] = pi * (i + 0.5) / samples;
+            if (Dispersion(plasma_, phase, alias).width() > rate) return true;
+        }
+        return false;
+    }
+
+    /// An oblique drift is also unstable away from any resonance, for one to filaments that lie along it.
+    [[nodiscard]] std::vector<double> whole_line() const {
+        const int samples = std::min(mode_count(along_), 48);
+        std::vector<double> phases;
+        for (int i = 0; 2 * i < samples; ++i) phases.push_back(2 * pi * i / samples);
+        return phases;
+    }
+
+    /// The k dx on that line at which the detuning crosses zero, or comes nearest to it.
+    [[nodiscard]] std::vector<double> resonances(Eigen::Array3d phase, const Eigen::Array3d& alias) const {
+        constexpr int intervals = 32, halvings = 12;
+        const auto detuning = [&](double at) {
+            phase[along_] = at;
+            return Dispersion(plasma_, phase, alias).detuning();
         };
-        if (alias_ != 0) add(main);
-        const Frequency doppler = add(own);
-        return (xx * yy - xy * yx) * doppler * doppler;
+        const auto edge = [](int i) { return pi * std::max(double(i), 0.01) / intervals; };
+        std::array<double, intervals + 1> at_edge{};
+        for (int i = 0; i <= intervals; ++i) at_edge[i] = detuning(edge(i));
+
+        std::vector<double> found;
+        for (int i = 0; i < intervals; ++i) {
+            double low = edge(i), high = edge(i + 1);
+            if (at_edge[i] * at_edge[i + 1] < 0) {
+                for (int h = 0; h < halvings; ++h) {
+                    const double middle = (low + high) / 2;
+                    (detuning(middle) * at_edge[i] > 0 ? low : high) = middle;
+                }
+                add_modes_near(low, found);
+            } else if (i > 0 && at_edge[i - 1] / at_edge[i] > 1 && at_edge[i + 1] / at_edge[i] > 1) {
+                add_modes_near(low, found);
+            }
+        }
+        return found;
+    }
+
+    /// A periodic box has only the modes on either side. Where one line stands for several, the nearest of their modes
+    /// is that many times nearer.
+    void add_modes_near(double phase, std::vector<double>& modes) const {
+        if (!plasma_.periodic[along_]) return modes.push_back(phase);
+        const double unit = 2 * pi / plasma_.cells[along_], below = std::floor(phase / unit) * unit;
+        for (const double mode : {below, below + unit}) {
+            if (mode > 0 && mode < pi) modes.push_back(std::lerp(phase, mode, 1 / stands_for_));
+        }
     }
 
     const DriftingPlasma& plasma_;
-    const TransverseWave& across_;
-    int alias_;
-    double gamma_, v_;
+    bool is_oblique_;
+    int along_ = 0;
+    double stands_for_ = 1;
 };
-
-/// The k dx at which the detuning is zero. A periodic box has only the modes on either side of each. Where one
-/// transverse wave stands for several, the nearest of their modes is that many times nearer.
-std::vector<double> resonances(const DriftingPlasma& plasma, const Dispersion& dispersion) {
-    constexpr int intervals = 32, halvings = 16;
-    double stands_for = 1;
-    for (int a = 1; a < plasma.dimensions; ++a) stands_for *= double(mode_count(plasma, a)) / sample_count(plasma, a);
-    std::vector<double> phases;
-    for (int i = 0; i < intervals; ++i) {
-        double low = half_turn * std::max(double(i), 0.01) / intervals, high = half_turn * (i + 1) / intervals;
-        const bool is_above = dispersion.detuning(low) > 0;
-        if (is_above == (dispersion.detuning(high) > 0)) continue;
-        for (int h = 0; h < halvings; ++h) {
-            const double middle = (low + high) / 2;
-            ((dispersion.detuning(middle) > 0) == is_above ? low : high) = middle;
-        }
-        if (!plasma.periodic[0]) {
-            phases.push_back(low);
-            continue;
-        }
-        const double unit = 2 * half_turn / plasma.cells[0], below = std::floor(low / unit) * unit;
-        for (const double mode : {below, below + unit}) {
-            if (mode > 0 && mode < half_turn) phases.push_back(std::lerp(low, mode, 1 / stands_for));
-        }
-    }
-    return phases;
-}
 
 }  // namespace
 
-UnstableMode fastest_cherenkov_mode(const DriftingPlasma& plasma) {
-    constexpr int farthest_alias = 4;
-    UnstableMode fastest;
-    for (const TransverseWave& across : transverse_waves(plasma)) {
-        for (int alias = -farthest_alias; alias <= farthest_alias; ++alias) {
-            const Dispersion dispersion(plasma, across, alias);
-            for (const double phase : resonances(plasma, dispersion)) {
-                const UnstableMode mode = dispersion.solve(phase);
-                if (mode.growth_rate > fastest.growth_rate) fastest = mode;
-            }
-        }
-    }
-    return fastest;
-}
+UnstableMode fastest_cherenkov_mode(const DriftingPlasma& plasma) { return ResonanceSearch(plasma).fastest(); }
 
 }  // namespace trine::particles

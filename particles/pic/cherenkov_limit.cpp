@@ -17,16 +17,22 @@ namespace {
 
 constexpr double slowest_checked = 0.5;  // gamma v / c
 
-/// One species at a point, in the kernels' units.
+/// A population at the place and time where a stream is densest, in the kernels' units.
 struct Fluid {
-    Fluid(const Mesh& mesh, const Species& species, double density, const Point& point, int axis) {
+    Fluid(const Deck& deck, const Mesh& mesh, const Population& population, const Stream& stream) {
+        const Species& species = *population.species;
+        const MomentumDistribution& momenta = population.momenta();
+        const Point origin = population.origin(deck, stream.densest, stream.time);
         Eigen::Vector3d thermal;
-        for (int a = 0; a < 3; ++a) u[a] = species.drift[a](point), thermal[a] = species.thermal[a](point);
-        if (!species.tracer)
-            frequency_squared = species.charge * species.charge * density / mesh.units.density / species.mass;
-        const double along = thermal[axis], across = std::sqrt((thermal.squaredNorm() - along * along) / 2);
+        for (int a = 0; a < 3; ++a) u[a] = momenta.drift[a](origin), thermal[a] = momenta.thermal[a](origin);
+        const double electrons = species.ionisation ? double(species.ionisation->energies.size()) : 0;
+        per_density = (species.charge * species.charge / species.mass + electrons) / mesh.units.density;
+        density = population.density(deck, stream.densest, stream.time);
+
+        const double along = u.stableNormalized().cwiseProduct(thermal).norm();
+        const double across = std::sqrt(std::max(0.0, thermal.squaredNorm() - along * along) / 2);
         gamma = std::sqrt(1 + u.squaredNorm());
-        if (species.has_temperature) {  // the spread is that of the rest frame
+        if (momenta.has_temperature) {  // the spread is that of the rest frame
             const double rest_gamma = std::sqrt(1 + thermal.squaredNorm());
             spread_along = along / rest_gamma / (gamma * gamma);
             spread_across = across / rest_gamma / gamma;
@@ -38,38 +44,42 @@ struct Fluid {
     }
 
     Eigen::Vector3d u;
-    double gamma, frequency_squared = 0, spread_along, spread_across;
+    double density;      // in the deck's units
+    double per_density;  // omega_p^2 for a density of 1, with the electrons that ionisation could free
+    double gamma, spread_along, spread_across;
 };
 
-/// One species' stream along one axis. Times are in the kernels' units.
+/// Times are in the kernels' units.
 class StreamStability {
 public:
-    StreamStability(const Deck& deck, const Mesh& mesh, std::span<const double> peak_density, const Species& species,
-                    int axis, const Stream& stream)
+    StreamStability(const Deck& deck, const Mesh& mesh, std::span<const double> peak_density, const Stream& stream)
         : deck_(deck),
           mesh_(mesh),
-          species_(species),
-          axis_(axis),
           stream_(stream),
-          own_(mesh, species, species.density(stream.densest), stream.densest, axis),
+          own_(deck, mesh, stream.population, stream),
           has_window_(deck.window_start && *deck.window_start < double(deck.steps) * deck.dt),
-          e_folds_(std::log(60 * std::sqrt(species.per_cell))) {
-        plasma_ = {.u = std::abs(u()),
-                   .spread_along = own_.spread_along,
-                   .spread_across = own_.spread_across,
-                   .dimensions = deck.dimensions,
-                   .dt = mesh.dt};
-        for (int i = 0; i < deck.dimensions; ++i) {
-            const int a = (axis + i) % deck.dimensions;
-            plasma_.spacing[i] = mesh.spacing[a];
-            plasma_.cells[i] = mesh.grid.cells[a];
-            plasma_.periodic[i] = mesh.axes[a].periodic();
+          e_folds_(std::log(60 * std::sqrt(per_cell()))),
+          plasma_{.u = own_.u,
+                  .spread_along = own_.spread_along,
+                  .spread_across = own_.spread_across,
+                  .dimensions = deck.dimensions,
+                  .dt = mesh.dt} {
+        for (int a = 0; a < deck.dimensions; ++a) {
+            plasma_.spacing[a] = mesh.spacing[a];
+            plasma_.cells[a] = mesh.grid.cells[a];
+            plasma_.periodic[a] = mesh.axes[a].periodic();
         }
-        if (deck.stream_axis == axis) plasma_.corrector = corrector_response(mesh, axis);
-        add_up_species(peak_density);
+        if (deck.stream_axis) {
+            plasma_.corrector_axis = *deck.stream_axis;
+            plasma_.corrector = corrector_response(mesh, *deck.stream_axis);
+        }
+        add_up_populations(peak_density);
     }
 
-    [[nodiscard]] double u() const { return own_.u[axis_]; }
+    [[nodiscard]] std::string description() const {
+        return fmt::format("{} drifts at u = ({:g}, {:g}, {:g})", stream_.population.species->name, own_.u.x(),
+                           own_.u.y(), own_.u.z());
+    }
 
     [[nodiscard]] double limit(int order, int smoothing) const {
         DriftingPlasma plasma = plasma_;
@@ -79,29 +89,29 @@ public:
         if (mode.growth_rate <= physical_rate_) return HUGE_VAL;
         double time = e_folds_ / mode.growth_rate;
         // A wave that slips out of the window after tau gains only (27 tau (t - tau)^2 / 4)^(1/3) times the rate.
-        if (has_window_ && axis_ == 0) {
-            const double slip = length(0) / (1 - std::copysign(1.0, u()) * mode.group_velocity);
+        if (has_window_ && stream_.axis == 0) {
+            const double slip = length(0) / (1 - mode.group_velocity.x());
             if (time > 3 * slip) time = slip + std::sqrt(4 * std::pow(time, 3) / (27 * slip));
         }
-        return time < transit_time() ? time : HUGE_VAL;
+        return time < time_to_grow() ? arrival() + time : HUGE_VAL;
     }
 
     /// The window's front wall holds the fields fixed, so their forces do not cancel on a stream that stays beside it.
     /// The rate, the gain and the fall with distance are fitted to runs, and depend little on the order.
     [[nodiscard]] double limit_at_front(int smoothing) const {
         constexpr double rate_factor = 0.25, fewer_e_folds = 1, falls_in_reach = 4.6;
-        if (!has_window_ || axis_ != 0 || u() < 0) return HUGE_VAL;
+        if (!has_window_ || stream_.axis != 0 || own_.u.x() < 0) return HUGE_VAL;
         const int reach = front_reach(smoothing) - empty_cells;
         double rate = 0;
         for (int i = 0; i < std::min(reach, mesh_.grid.cells[0] - empty_cells); ++i) {
             Point point = stream_.densest;
             point[0] = mesh_.coordinate(0, mesh_.grid.cells[0] - empty_cells - i - 0.5);
-            const double share = species_.density(point) / species_.density(stream_.densest);
+            const double share = stream_.population.density(deck_, point, stream_.time) / own_.density;
             rate = std::max(rate, rate_factor * std::sqrt(share * plasma_.frequency_squared / own_.gamma) *
                                       std::exp(-falls_in_reach * i / reach));
         }
         const double time = (e_folds_ - fewer_e_folds) / rate;
-        return time < empty_cells / (1 - u() / own_.gamma) ? time : HUGE_VAL;
+        return time < empty_cells / (1 - own_.u.x() / own_.gamma) ? arrival() + time : HUGE_VAL;
     }
 
     /// The cells behind the front at which that rate has fallen to a hundredth.
@@ -114,29 +124,37 @@ private:
 
     // Species that drift along and are no warmer are unstable together. Those with another drift break the stream up
     // by the two-stream instability, at (sqrt 3 / 2^(4/3)) (omega_lesser^2 omega_greater)^(1/3).
-    void add_up_species(std::span<const double> peak_density) {
+    void add_up_populations(std::span<const double> peak_density) {
         constexpr double same_drift = 0.1, same_spread = 2, two_stream_factor = 0.687;
-        const Point& point = stream_.densest;
         double along = 0, against = 0;
-        for (std::size_t s = 0; s < deck_.species.size(); ++s) {
-            const Species& other = deck_.species[s];
-            const Fluid fluid(mesh_, other, other.density(point), point, axis_);
+        for (const Population& other : charged_populations(deck_)) {
+            const Fluid fluid(deck_, mesh_, other, stream_);
             if ((fluid.u - own_.u).norm() > same_drift * own_.u.norm()) {
-                const Fluid met = has_window_ ? Fluid(mesh_, other, peak_density[s], point, axis_) : fluid;
-                against += met.frequency_squared / met.gamma;
+                const double met = has_window_ ? peak_density[other.species - deck_.species.data()] : fluid.density;
+                against += met * fluid.per_density / fluid.gamma;
                 continue;
             }
-            along += fluid.frequency_squared / fluid.gamma;
+            along += fluid.density * fluid.per_density / fluid.gamma;
             if (fluid.spread_across <= same_spread * own_.spread_across)
-                plasma_.frequency_squared += fluid.frequency_squared * stream_.mean_density / species_.density(point);
+                plasma_.frequency_squared += fluid.density * fluid.per_density * stream_.mean_density / own_.density;
         }
         physical_rate_ = two_stream_factor * std::cbrt(std::min(along, against) * std::sqrt(std::max(along, against)));
     }
 
+    [[nodiscard]] double per_cell() const {
+        const Injection* injection = stream_.population.injection;
+        if (injection == nullptr) return stream_.population.species->per_cell;
+        const int axis = injection->wall.axis;
+        return injection->per_step * mesh_.spacing[axis] * own_.gamma / (own_.u.norm() * mesh_.dt);
+    }
+
+    [[nodiscard]] double arrival() const { return stream_.arrival / mesh_.units.time; }
     [[nodiscard]] double length(int axis) const { return mesh_.grid.cells[axis] * mesh_.spacing[axis]; }
 
-    /// The longest that a particle stays in the box.
-    [[nodiscard]] double transit_time() const {
+    /// How long a wave can grow. That is the longest that a particle stays in the box, unless an injection replaces
+    /// the particles: the resonant waves travel upstream, and so grow for as long as it lasts.
+    [[nodiscard]] double time_to_grow() const {
+        if (stream_.population.injection != nullptr) return (stream_.departure - stream_.arrival) / mesh_.units.time;
         double least = HUGE_VAL;
         for (int a = 0; a < mesh_.dimensions(); ++a) {
             const double speed = std::abs(own_.u[a] / own_.gamma - (a == 0 && has_window_ ? 1 : 0));
@@ -147,8 +165,6 @@ private:
 
     const Deck& deck_;
     const Mesh& mesh_;
-    const Species& species_;
-    int axis_;
     Stream stream_;
     Fluid own_;
     bool has_window_;
@@ -180,29 +196,22 @@ std::string settings_that_last(const Deck& deck, std::span<const StreamStability
 }  // namespace
 
 double checked_cherenkov_limit(const Deck& deck, const Mesh& mesh, std::span<const double> peak_density) {
-    if (deck.solver == Solver::electrostatic || deck.dimensions == 1) return HUGE_VAL;
     const double end = double(deck.steps) * mesh.dt;
     std::vector<StreamStability> streams;
     double least = HUGE_VAL;
     std::string first_to_heat;
-    for (const Species& species : deck.species) {
-        for (int axis = 0; axis < deck.dimensions; ++axis) {
-            const std::optional<Stream> found = stream_along(deck, species, axis, slowest_checked);
-            if (!found) continue;
-            const StreamStability& stream = streams.emplace_back(deck, mesh, peak_density, species, axis, *found);
-            const std::string name =
-                fmt::format("{} drifts at u = {:g} along {}", species.name, stream.u(), "xyz"[axis]);
-            const double at_front = stream.limit_at_front(deck.smoothing);
-            if (at_front < end) {
-                throw input_error(
-                    "{}: {}, beside the window's front wall, where a numerical instability would heat it by t = "
-                    "{:.3g}; "
-                    "end the run by then, or end its density {} cells or more behind the front",
-                    deck.source, name, at_front * mesh.units.time, StreamStability::front_reach(deck.smoothing));
-            }
-            const double limit = std::min(at_front, stream.limit(deck.order, deck.smoothing));
-            if (limit < least) least = limit, first_to_heat = name;
+    for (const Stream& found : find_streams(deck, slowest_checked)) {
+        const StreamStability& stream = streams.emplace_back(deck, mesh, peak_density, found);
+        const double at_front = stream.limit_at_front(deck.smoothing);
+        if (at_front < end) {
+            throw input_error(
+                "{}: {}, beside the window's front wall, where a numerical instability would heat it by t = {:.3g}; "
+                "end the run by then, or end its density {} cells or more behind the front",
+                deck.source, stream.description(), at_front * mesh.units.time,
+                StreamStability::front_reach(deck.smoothing));
         }
+        const double limit = std::min(at_front, stream.limit(deck.order, deck.smoothing));
+        if (limit < least) least = limit, first_to_heat = stream.description();
     }
     const double steps = std::floor(least / mesh.dt);
     if (double(deck.steps) <= steps) return steps;

@@ -74,7 +74,7 @@ void check_species(const Deck& deck, const Mesh& mesh, const Species& species, c
         warnings.push_back(fmt::format("{:.3g}% of {} starts outside the box, and is left out",
                                        100 * profile.share_outside, species.name));
     }
-    if (deck.window_start && !WindowInjection::common_speed(species)) {
+    if (deck.window_start && !species.common_speed()) {
         warnings.push_back(
             fmt::format("the drift of {} varies, so the window takes it in as if it had waited at rest", species.name));
     }

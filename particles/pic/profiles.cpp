@@ -225,10 +225,8 @@ InjectedPeaks sample_injection(const Deck& deck, const Mesh& mesh, const Injecti
         if (const double flux = injection.flux(point, {.t = time}); flux > peak) peak = flux, at_peak = point;
     }
     if (peak == 0) return {};
-    const int axis = injection.wall.axis;
-    const double u = std::hypot(injection.drift[axis](at_peak), injection.thermal[axis](at_peak));
-    const double speed = deck.light_speed() * u / std::hypot(1.0, u);
-    return {peak * weight_per_flux(deck, mesh, injection), u > 0 ? peak / speed / mesh.units.density : 0};
+    const double speed = deck.light_speed() * injection.entry_speed(at_peak);
+    return {peak * weight_per_flux(deck, mesh, injection), speed > 0 ? peak / speed / mesh.units.density : 0};
 }
 
 // The squared net charge of any set of species is a sum of their products, so every set can be tried. A species that is

@@ -18,15 +18,7 @@ public:
 
     WindowInjection(const Deck& deck, const Species& species)
         : columns_(deck.window_start ? std::max(1, deck.axes[0].cells - front_gap) : deck.axes[0].cells),
-          speed_(deck.window_start ? common_speed(species).value_or(0) : 0) {}
-
-    /// The drift velocity along x, over c, if it is the same everywhere.
-    static std::optional<double> common_speed(const Species& species) {
-        const auto x = species.drift[0].constant(), y = species.drift[1].constant(), z = species.drift[2].constant();
-        if (x == 0.0) return 0;
-        if (!x || !y || !z) return std::nullopt;
-        return *x / std::hypot(1.0, std::hypot(*x, *y, *z));
-    }
+          speed_(deck.window_start ? species.common_speed().value_or(0) : 0) {}
 
     /// The column at the box's lower end, once the window has moved `window_cells`.
     [[nodiscard]] double plasma_offset(double window_cells, double time) const { return window_cells - speed_ * time; }

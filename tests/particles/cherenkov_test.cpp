@@ -12,61 +12,86 @@ using Cherenkov = PlasmaTest;
 ON_EVERY_BACKEND(Cherenkov);
 
 constexpr std::string_view pair_stream = R"toml(
-    constants = { u = 20, spread = 1e-4 }
+    constants = { u = 20, uy = 0, uz = 0, spread = 1e-4 }
     grid = { cells = [32, 32], upper = [16, 16] }
     time.steps = 1
-    species.electrons = { density = 1, drift = ["u", 0, 0], thermal = "spread", per_cell = 2 }
-    species.positrons = { charge = 1, density = 1, drift = ["u", 0, 0], thermal = "spread", per_cell = 2 })toml";
+    species.electrons = { density = 1, drift = ["u", "uy", "uz"], thermal = "spread", per_cell = 2 }
+    species.positrons = { charge = 1, density = 1, drift = ["u", "uy", "uz"], thermal = "spread", per_cell = 2 })toml";
 
 Settings with_density(std::string_view profile) {
     return {fmt::format("species.electrons.density='{}'", profile),
             fmt::format("species.positrons.density='{}'", profile)};
 }
 
+/// The same stream, entering an empty box.
+Settings injected(std::string_view envelope = "1") {
+    Settings settings = with_density("0") +
+                        Settings{"grid.fields=['conducting', 'periodic']", "grid.particles=['absorbing', 'periodic']"};
+    for (const char* species : {"electrons", "positrons"}) {
+        settings.push_back(fmt::format(
+            "injection.{0} = {{ species = '{0}', wall = 'x_lower', flux = '{1}*u/sqrt(1 + u^2)', per_step = 1.4 }}",
+            species, envelope));
+    }
+    return settings;
+}
+
 double stable_steps(const Settings& settings) {
     return particles::estimate_resources(particles::parse_deck(pair_stream, settings)).stable_steps;
 }
 
-/// Of u across the drift, over its first value.
+/// Of u across the drift in the plane of x and y, over its first value.
 double spread_gain(particles::Simulation& plasma) {
     const PlasmaParticles all = plasma.particles("electrons");
-    return std::sqrt(weighted_mean(all, [&](int i) { return all.u[1][i] * all.u[1][i]; })) / 1e-4;
+    const particles::Point drift = plasma.deck().species.front().drift_at({});
+    const auto squared = [&](int i) { return std::pow(all.u[1][i] * drift[0] - all.u[0][i] * drift[1], 2); };
+    return std::sqrt(weighted_mean(all, squared)) / std::hypot(drift[0], drift[1]) / 1e-4;
 }
 
-// An alias with the corrector, and a far faster one at a drift that gets none.
+// An alias with the corrector, a far faster one at a drift that gets none, and oblique drifts.
 TEST_P(Cherenkov, TheFieldGrowsAtTheRateOfLinearTheory) {
-    for (const double u : {5.0, 1.0}) {
-        const auto plasma = start(pair_stream, {fmt::format("constants.u={}", u)});
+    for (const auto& [u, uy] : {std::pair(5.0, 0.0), {1, 0}, {20, 1}, {3, -20}}) {
+        const auto plasma = start(pair_stream, {fmt::format("constants.u={}", u), fmt::format("constants.uy={}", uy)});
         const particles::Deck& deck = plasma->deck();
         const particles::Mesh mesh(deck);
         particles::DriftingPlasma theory{.frequency_squared = 2 / mesh.units.density,
-                                         .u = u,
+                                         .u = {u, uy, 0},
                                          .cells = {32, 32, 1},
                                          .periodic = {true, true, true},
                                          .dt = mesh.dt,
                                          .smoothing = deck.smoothing};
-        if (deck.stream_axis) theory.corrector = particles::corrector_response(mesh, 0);
+        theory.corrector_axis = deck.stream_axis.value_or(0);
+        if (deck.stream_axis) theory.corrector = particles::corrector_response(mesh, *deck.stream_axis);
         const auto steps = std::int64_t(plasma->estimate().stable_steps);
         plasma->step(steps);
         const std::vector<PlasmaSample> history = plasma->history(0);
         const std::int64_t span = steps / 4;
         const double rate = std::log(history[steps].magnetic_energy / history[steps - span].magnetic_energy) /
                             (2 * double(span) * mesh.dt);
-        // The energy sums all modes, of which the others are slower.
+        // The energy sums all modes, of which the others are slower. An oblique drift has many aliases of nearly one
+        // frequency, which the theory takes one at a time.
+        const auto [least, most] = uy == 0 ? std::pair(0.7, 1.05) : std::pair(1 / 1.5, 1.5);
         EXPECT_THAT(rate / particles::fastest_cherenkov_mode(theory).growth_rate,
-                    testing::AllOf(testing::Gt(0.7), testing::Lt(1.05)))
-            << u;
+                    testing::AllOf(testing::Gt(least), testing::Lt(most)))
+            << u << ", " << uy;
     }
 }
 
 // How soon the spread doubles also depends on how the noise seeds the fastest mode, which the limit does not foresee.
 TEST_P(Cherenkov, TheSpreadIsSmallAtHalfTheLimitAndGrowingAtIt) {
-    for (const Settings& settings : {Settings{},
-                                     {"constants.u=1"},
-                                     {"constants.u=-3", "time.cfl=0.6"},
-                                     {"constants.u=2", "grid.cells=[16, 16, 16]", "grid.upper=[8, 8, 8]"},
-                                     Settings{"window.start=0", "time.steps=2"} + with_density("(x > 2)*(x < 12)"),
-                                     {"window.start=0", "time.steps=2"}}) {
+    for (const Settings& settings :
+         {Settings{},
+          {"constants.u=1"},
+          {"constants.u=-3", "time.cfl=0.6"},
+          {"constants.uy=10"},
+          {"constants.uy=-20"},
+          {"constants.uy=10", "plasma.order=2", "plasma.smoothing=8"},  // filaments
+          {"constants.u=10", "constants.uz=20"},
+          {"constants.uy=10", "constants.uz=5", "grid.cells=[16, 16, 16]", "grid.upper=[8, 8, 8]"},
+          injected(),
+          injected() + Settings{"constants.u=1"},
+          {"constants.u=2", "grid.cells=[16, 16, 16]", "grid.upper=[8, 8, 8]"},
+          Settings{"window.start=0", "time.steps=2"} + with_density("(x > 2)*(x < 12)"),
+          {"window.start=0", "time.steps=2"}}) {
         const auto plasma = start(pair_stream, settings);
         SCOPED_TRACE(testing::PrintToString(settings));
         const auto limit = std::int64_t(plasma->estimate().stable_steps);
@@ -80,7 +105,10 @@ TEST_P(Cherenkov, TheSpreadIsSmallAtHalfTheLimitAndGrowingAtIt) {
 }
 
 TEST_P(Cherenkov, ALongRunIsRefusedAndTheSettingsThatItNamesServe) {
-    for (const Settings& settings : {Settings{"time.end=700"}, {"constants.u=1", "time.end=100"}}) {
+    for (const Settings& settings : {Settings{"time.end=700"},
+                                     {"constants.u=1", "time.end=100"},
+                                     {"constants.uy=10", "time.end=250"},
+                                     injected() + Settings{"constants.u=1", "time.end=100"}}) {
         std::string message;
         try {
             start(pair_stream, settings);
@@ -112,6 +140,27 @@ TEST(CherenkovLimit, SparesWhatTheInstabilityCannotHeat) {
         },
         throws<InputError>("no order or smoothing would last"));
     EXPECT_GT(stable_steps({"constants.spread=0.1"}), 2 * stable_steps({}));
+}
+
+TEST(CherenkovLimit, FindsAStreamThatEntersLater) {
+    EXPECT_EQ(particles::parse_deck(pair_stream, injected()).stream_axis, 0);
+    const double steady = stable_steps(injected());
+    EXPECT_GT(stable_steps(injected("(t > 400)") + Settings{"time.end=500"}), 2.5 * steady);
+    EXPECT_EQ(stable_steps(injected("(t < 20)") + Settings{"time.end=300"}), HUGE_VAL);
+    EXPECT_THAT([] { stable_steps(injected("(t > 400)") + Settings{"time.end=900"}); },
+                throws<InputError>("Cherenkov"));
+
+    const Settings ahead{"window.start=0", "constants.u=-1", "time.end=600", "grid.cells=[512, 32]",
+                         "grid.upper=[256, 16]"};
+    EXPECT_THAT([&] { stable_steps(ahead + with_density("x > 300")); }, throws<InputError>("Cherenkov"));
+}
+
+TEST_P(Cherenkov, ANeutralFlowEntersWithNoNoiseInItsCharge) {
+    for (const char* drift : {"constants.u=20", "constants.u=2"}) {
+        const auto plasma = start(pair_stream, injected() + Settings{drift});
+        plasma->step(60);
+        EXPECT_NEAR(spread_gain(*plasma), 1, 0.1) << drift;
+    }
 }
 
 TEST(CherenkovLimit, AStreamMayNotStayAtTheWindowsFront) {

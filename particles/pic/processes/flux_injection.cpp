@@ -44,25 +44,28 @@ double weight_per_flux(const Deck& deck, const Mesh& mesh, const Injection& inje
 }
 
 // An electrostatic particle enters at a random time in the step. An electromagnetic one starts on the wall, where its
-// image cancels it, so that its current accounts for all its charge.
+// image cancels it, so that its current accounts for all its charge. The injections through a wall share their random
+// places and times, so that a neutral flow enters with no noise in its charge.
 void inject_flux(const Deck& deck, const Mesh& mesh, int index, std::int64_t step, std::vector<NewParticle>& made) {
     const Injection& injection = deck.injections[index];
     const int normal = injection.wall.axis, b = (normal + 1) % 3, c = (normal + 2) % 3;
     const double last_fraction = mesh.float64 ? std::nextafter(1.0, 0.0) : std::nextafter(1.0f, 0.0f);
-    const std::uint64_t key = split_mix(split_mix(split_mix(1, deck.seed), index), step);
+    const std::uint64_t key = split_mix(split_mix(1, deck.seed), step);
+    const std::uint64_t place_key = split_mix(key, injection.wall.index());
+    const std::uint64_t momentum_key = split_mix(key, Wall::count + index);
     MomentumSampler sampler(injection.has_temperature, std::nullopt);
     for (int face = 0; face < mesh.grid.cells[b] * mesh.grid.cells[c]; ++face) {
         const double stagger = std::fmod(face * std::numbers::phi, 1);  // so that a slow rate's cells take turns
         const auto sent_before = [&](std::int64_t n) { return std::floor(double(n) * injection.per_step + stagger); };
-        RandomStream random(split_mix(key, face));
+        RandomStream places(split_mix(place_key, face)), momenta(split_mix(momentum_key, face));
         for (auto left = int(sent_before(step + 1) - sent_before(step)); left > 0; --left) {
             Place place;
             place.cell[b] = face % mesh.grid.cells[b], place.cell[c] = face / mesh.grid.cells[b];
-            place.fraction[b] = random.uniform(), place.fraction[c] = random.uniform();
+            place.fraction[b] = places.uniform(), place.fraction[c] = places.uniform();
             place.cell[normal] = injection.wall.end * mesh.grid.cells[normal];
             Point point{};
             for (int a = 0; a < 3; ++a) point[a] = mesh.coordinate(a, place.cell[a] + place.fraction[a]);
-            const double time_inside = random.uniform(), time = (double(step + 1) - time_inside) * deck.dt;
+            const double time_inside = places.uniform(), time = (double(step + 1) - time_inside) * deck.dt;
             const double flux = injection.flux(point, {.t = time});
             if (flux < 0) {
                 throw input_error("{} may not be negative, and is {:g} at t = {:g}", injection.flux.source(), flux,
@@ -70,7 +73,7 @@ void inject_flux(const Deck& deck, const Mesh& mesh, int index, std::int64_t ste
             }
             if (flux == 0) continue;
 
-            const Point u = crossing_momentum(injection, point, sampler, random);
+            const Point u = crossing_momentum(injection, point, sampler, momenta);
             const double move = deck.solver == Solver::electrostatic ? time_inside * mesh.dt / mesh.spacing[normal] : 0;
             const double position =
                 std::clamp(place.cell[normal] + move * velocity_along(u, normal), 0.0, double(mesh.grid.cells[normal]));
