@@ -6,6 +6,7 @@
 #ifndef TRINE_PHYSICS_NEWTON_ISLANDS_H
 #define TRINE_PHYSICS_NEWTON_ISLANDS_H
 
+#include "physics/dynamics/inertia.h"
 #include "physics/newton/scalar_rows.h"
 #include "physics/step/arena.h"
 
@@ -80,6 +81,27 @@ FN void unite_trees(int contacts) {
     FOR_RANGE(c, 0, contacts) unite(SOFT(c).tree_a, SOFT(c).tree_b);
 }
 
+CONST int MAX_JOINED_DOFS = WARP < 32 ? WARP : 32;
+CONST float ALIKE_INERTIAS = 8.0f;  // their largest ratio
+
+FN uint tree_bit(int tree) { return tree == NONE ? 0u : 1u << uint(tree); }
+FN float root_inertia(int tree) { return INERTIA(MODEL.dofs.at[MODEL.trees.at[tree].first_dof].column); }
+
+// A GPU's warp solves a few trees together in the time that it takes for one. So it joins those that have no contacts,
+// such as a hand's free fingers, if their inertias are alike. An island has one tolerance, which would otherwise be too
+// coarse for its lighter trees.
+FN void unite_trees_without_contacts(int contacts) {
+    uint touching = 0u;
+    FOR_RANGE(c, 0, contacts) touching |= tree_bit(SOFT(c).tree_a) | tree_bit(SOFT(c).tree_b);
+    int first = NONE;
+    FOR_RANGE(t, 0, MODEL.tree_count) {
+        if (label_of(t) == NONE || (touching & tree_bit(t)) != 0u) continue;
+        if (first == NONE) first = t;
+        float own = root_inertia(t), other = root_inertia(first);
+        if (max(own, other) <= ALIKE_INERTIAS * min(own, other)) unite(first, t);
+    }
+}
+
 // Replaces each tree's parent by its island, and returns the number of islands.
 FN int number_islands() {
     int count = 0;
@@ -149,6 +171,7 @@ FN int find_islands(int contacts) {
     int islands = 0;
     FOR_EACH(once, 0, 1) {
         if (MODEL.tree_count > 1) unite_trees(contacts);
+        if (MODEL.tree_count > 1 && MODEL.nv <= MAX_JOINED_DOFS) unite_trees_without_contacts(contacts);
         islands = number_islands();
         rank_members(islands, contacts);
     }

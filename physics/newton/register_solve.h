@@ -42,16 +42,25 @@ FN void mirror_in_diagonal_block(int i, BlockColumn own) {
 }
 
 // The entries of row i in the nth block of columns from the last, backwards. Those after the diagonal's block are
-// stored in column i.
+// stored in column i. It has no branches, each of which would make a lone warp wait for its instructions.
 FN vec4 load_entries(int i, BlockColumn own, int blocks, int n) {
-    int j = blocks - 1 - n;
-    if (n >= REGISTER_BLOCKS || j < 0) return vec4(vec3(0.0f), 0.0f);
+    if (n >= REGISTER_BLOCKS) return vec4(vec3(0.0f), 0.0f);
+    int j = max(blocks - 1 - n, 0);
     BlockColumn column = block_column(j);
-    bool is_after = j > block_of(i), is_stored = is_after ? j < own.end : block_of(i) < column.end;
-    int at = is_after ? block_address(j, own) + (i & (QUAD - 1)) : block_address(0, column) + QUAD * i;
-    int stride = is_after ? QUAD : 1;
-    if (!is_stored) return vec4(vec3(0.0f), 0.0f);
-    return vec4(ARENA(at + 3 * stride), ARENA(at + 2 * stride), ARENA(at + stride), ARENA(at));
+    bool is_after = j > block_of(i), is_stored = (is_after ? own.end - j : column.end - block_of(i)) > 0;
+    int in_column = block_address(j, own) + (i & (QUAD - 1)), in_row = block_address(0, column) + QUAD * i;
+    int at = is_stored ? (is_after ? in_column : in_row) : args.arena.blocks, stride = is_after ? QUAD : 1;
+    vec4 entries = vec4(ARENA(at + 3 * stride), ARENA(at + 2 * stride), ARENA(at + stride), ARENA(at));
+    return float(is_stored) * entries;
+}
+
+// The same for the blocks n and n + 1. Entries beyond the first column are never used.
+FN EightEntries load_eight_entries(int i, BlockColumn own, int blocks, int n) {
+    EightEntries entries = {vec4(vec3(0.0f), 0.0f), vec4(vec3(0.0f), 0.0f)};
+    if (n >= blocks) return entries;
+    entries.first = load_entries(i, own, blocks, n);
+    entries.second = load_entries(i, own, blocks, n + 1);
+    return entries;
 }
 
 // Lanes beyond the last row repeat it.
@@ -60,10 +69,10 @@ FN RegisterRow load_register_row(int blocks) {
     BlockColumn own = block_column(block_of(i));
     if (i == lane()) mirror_in_diagonal_block(i, own);
     end_phase();
-    RegisterRow row = {{load_entries(i, own, blocks, 0), load_entries(i, own, blocks, 1)},
-                       {load_entries(i, own, blocks, 2), load_entries(i, own, blocks, 3)},
-                       {load_entries(i, own, blocks, 4), load_entries(i, own, blocks, 5)},
-                       {load_entries(i, own, blocks, 6), load_entries(i, own, blocks, 7)},
+    RegisterRow row = {load_eight_entries(i, own, blocks, 0),
+                       load_eight_entries(i, own, blocks, 2),
+                       load_eight_entries(i, own, blocks, 4),
+                       load_eight_entries(i, own, blocks, 6),
                        RHS_AT(i),
                        LEAST_PIVOT_AT(i)};
     end_phase();
