@@ -108,7 +108,12 @@ struct Controller::Parts {
             planned_at = state.time;
             planner.set_delay(expected_delay);
             plans.back() = {planner.plan(state), state.time};
-            if (!std::isfinite(plans.back().plan.cost)) error = "every sample diverged, or had no finite cost";
+            if (std::isfinite(plans.back().plan.cost)) {
+                followed = plans.back().plan;
+            } else {
+                error = "every sample diverged, or had no finite cost";
+                followed ? planner.warm_start(*followed) : restart_from_safe_control(state.time);
+            }
         } catch (const std::exception& thrown) {
             error = thrown.what();
         }
@@ -127,7 +132,8 @@ struct Controller::Parts {
 
     void restart_from_safe_control(double time) {
         safe_controls.take();
-        planner.warm_start({.start = time, .spacing = 1, .knots = safe_controls.front().transpose()});
+        followed = Plan{.start = time, .spacing = 1, .knots = safe_controls.front().transpose()};
+        planner.warm_start(*followed);
     }
 
     // The thread of `control`:
@@ -192,7 +198,8 @@ struct Controller::Parts {
     // Of the planner's thread: the times of the states of its latest attempt, and of its latest plan.
     std::optional<double> planned_at;
     double published_at;
-    std::jthread thread;  ///< last, so that it ends first
+    std::optional<Plan> followed;  ///< by the robot, which a plan that fails does not replace
+    std::jthread thread;           ///< last, so that it ends first
 };
 
 Controller::Controller(Planner planner, const State& state, const ControllerOptions& options)

@@ -6,7 +6,8 @@
 //
 // Rounding in float32 calls for a long step, but that may lift a light body out of its contact. So a column has two
 // pairs of copies, with a long step and a short one, and takes the short pair only if the long one spans a kink.
-// Copy (4 column + i) worlds + w is of world w, where the columns are counted from the launch's first.
+// The short pair may be left out. Copy (copies_per_column column + i) worlds + w is of world w, where the columns are
+// counted from the launch's first.
 #ifndef TRINE_PHYSICS_CONTROL_DIFFERENCES_H
 #define TRINE_PHYSICS_CONTROL_DIFFERENCES_H
 
@@ -16,7 +17,6 @@
 BEGIN_KERNEL_TYPES
 
 CONST int STAGE_PERTURB = 0, STAGE_DIVIDE = 1;
-CONST int COPIES_PER_COLUMN = 4;
 
 // The arrays of worlds that decide their next step.
 struct SteppedArrays {
@@ -37,9 +37,10 @@ struct DifferenceArgs {
     PTR(float) a, b;                // [world, state, state] and [world, state, nu]
     PTR(float) error_jacobians;     // [world, error, state + nu + 1]
     int stage, world_count, error_count;
-    int first_column;
+    int first_column, copies_per_column;  // the latter is 4, or 2
     int has_remainders;  // whether solver_state holds the positions' rounding errors, as in the mode `mujoco`
     float eps;
+    int unused;
 };
 
 END_KERNEL_TYPES
@@ -150,7 +151,7 @@ FN bool spans_a_kink(int first) {
 // The column is NaN if a copy diverged.
 FN void divide_differences(int first, int w, int column) {
     int size = state_size(), nu = args.model.nu, width = size + nu + 1;
-    bool is_short = spans_a_kink(first);
+    bool is_short = args.copies_per_column > 2 && spans_a_kink(first);
     int low = first + (is_short ? 2 * args.world_count : 0), high = low + args.world_count;
     float side = is_short ? SHORT_STEP : 1.0f, span = perturbed(w, column, side) - perturbed(w, column, -side);
     float factor = span > 0.0f ? 1.0f / span : 0.0f;
@@ -174,10 +175,10 @@ FN void divide_differences(int first, int w, int column) {
 FN void run() {
     int w = team() % args.world_count, block = team() / args.world_count;
     if (args.stage == STAGE_PERTURB) {
-        float side = (block % 2 == 0 ? -1.0f : 1.0f) * (block % COPIES_PER_COLUMN < 2 ? 1.0f : SHORT_STEP);
-        make_copy(team(), w, args.first_column + block / COPIES_PER_COLUMN, side);
+        float side = (block % 2 == 0 ? -1.0f : 1.0f) * (block % args.copies_per_column < 2 ? 1.0f : SHORT_STEP);
+        make_copy(team(), w, args.first_column + block / args.copies_per_column, side);
     } else {
-        divide_differences(COPIES_PER_COLUMN * block * args.world_count + w, w, args.first_column + block);
+        divide_differences(args.copies_per_column * block * args.world_count + w, w, args.first_column + block);
     }
 }
 #endif

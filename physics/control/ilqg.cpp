@@ -10,6 +10,7 @@ namespace {
 using namespace kernel;
 
 constexpr float least_damping = 1e-6f, most_damping = 1e4f, damping_factor = 4;
+constexpr float converged_progress = 1e-3f;  // the share of the cost that a last step gains
 
 /// A term's gradient in its error e is `slope` e. Gauss and Newton's Hessian is `curvature` times the identity, which
 /// for a linear loss is that of the parabola that touches it from above, as in iteratively reweighted least squares.
@@ -105,7 +106,7 @@ void Ilqg::linearise() {
     states.resize(trajectory_->count(), State(states.back()));
     trajectory_->restore_each(states);
     linearisation_->differentiate({a_.ptr(), b_.ptr(), errors_.ptr()}, default_eps);
-    result_.samples += COPIES_PER_COLUMN * (n + nu + 1);
+    result_.samples += linearisation_->copies_of_each();
 
     const std::vector<float> a = queue.download(a_), b = queue.download(b_), errors = queue.download(errors_);
     for (int step = 0; step < count; ++step) {
@@ -169,11 +170,14 @@ bool Ilqg::iterate(const std::function<void()>& poll) {
         std::max(result_.term_costs.cwiseAbs().sum(), std::numeric_limits<float>::min()) / float(rollouts_.steps());
     const Eigen::VectorXd per_control = (noise_.array() > 0).select(noise_.array().square().inverse(), 1);
     const auto laws = solve_riccati(steps_, 2 * damping_ * scale * per_control);
+    const float cost_before = result_.cost;
     const bool took_long_step = laws && search_line(*laws, poll);
     const bool is_stuck = !took_long_step && damping_ == most_damping;
+    const bool has_converged = took_long_step && damping_ <= first_damping &&
+                               cost_before - result_.cost < converged_progress * std::abs(cost_before);
     damping_ =
         std::clamp(took_long_step ? damping_ / damping_factor : damping_ * damping_factor, least_damping, most_damping);
-    return !is_stuck;
+    return !is_stuck && !has_converged;
 }
 
 void Ilqg::end(Plan& plan) {
@@ -193,8 +197,8 @@ void Ilqg::end(Plan& plan) {
     plan.term_costs = result_.term_costs.unaryExpr(unbounded_to_infinite);
     plan.trouble = result_.trouble;
     plan.samples += result_.samples;
-    damping =
-        std::min(damping_, 1.0f);  // a plan at its optimum fails every search, and the next one may be far from it
+    // A plan at its optimum fails every search, and the next one may be far from it.
+    damping = std::min(damping_, 1.0f);
 }
 
 }  // namespace trine::physics

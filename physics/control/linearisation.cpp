@@ -12,9 +12,12 @@ int most_copies(const DeviceInfo& device) {
     return device.backend == Backend::cpu || device.software ? 1 << 12 : 1 << 16;
 }
 
-WorldOptions options_of_copies(const Worlds& worlds, int columns) {
+/// A planner needs the short steps only to stay within a light body's contacts.
+int copies_per_column(const Model& model, bool plans) { return plans && model.shapes.empty() ? 2 : 4; }
+
+WorldOptions options_of_copies(const Worlds& worlds, int copies) {
     WorldOptions options = worlds.options();
-    options.count = COPIES_PER_COLUMN * columns * worlds.count();
+    options.count = copies * worlds.count();
     options.outputs.clear();
     options.teams_per_world = 1;
     options.shows_nan = false;
@@ -51,9 +54,10 @@ Linearisation::Linearisation(Worlds& worlds, const Model& model, DeviceCost* cos
     : worlds_(worlds),
       cost_(cost),
       columns_(tangent_size(model) + model.ctrl.size() + int(cost != nullptr)),
+      copies_per_column_(copies_per_column(model, cost != nullptr)),
       columns_per_launch_(std::max(
-          std::min(most_copies(worlds.queue().device().info()) / COPIES_PER_COLUMN / worlds.count(), columns_), 1)),
-      copies_(model, worlds.queue(), options_of_copies(worlds, columns_per_launch_)),
+          std::min(most_copies(worlds.queue().device().info()) / copies_per_column_ / worlds.count(), columns_), 1)),
+      copies_(model, worlds.queue(), options_of_copies(worlds, copies_per_column_ * columns_per_launch_)),
       step_factors_(worlds.queue().upload(step_factors_of(model))) {
     if (cost != nullptr) costs_.emplace(cost->rows(), copies_);
 }
@@ -96,14 +100,15 @@ void Linearisation::differentiate(const Jacobians& jacobians, float eps) {
                         .error_jacobians = jacobians.errors,
                         .world_count = worlds_.count(),
                         .error_count = costs_ ? size_of(cost_->rows().elements) : 0,
+                        .copies_per_column = copies_per_column_,
                         .has_remainders = int(worlds_.options().solver.mode == MODE_MUJOCO),
                         .eps = eps};
     for (; args.first_column < columns_; args.first_column += columns_per_launch_) {
         const int columns =
             std::min(columns_per_launch_, columns_ - args.first_column) * worlds_.count();  // of all worlds
         args.stage = STAGE_PERTURB;
-        worlds_.queue().run("perturb worlds", differences, {COPIES_PER_COLUMN * columns}, args);
-        step_copies(COPIES_PER_COLUMN * columns);
+        worlds_.queue().run("perturb worlds", differences, {copies_per_column_ * columns}, args);
+        step_copies(copies_per_column_ * columns);
         args.stage = STAGE_DIVIDE;
         worlds_.queue().run("divide differences", differences, {columns}, args);
     }

@@ -18,6 +18,8 @@ public:
 
     /// Queues the work, and changes nothing in the worlds. `eps` is the step in positions.
     void differentiate(const Jacobians& jacobians, float eps);
+    /// The perturbed copies of a world that it steps.
+    [[nodiscard]] int copies_of_each() const { return copies_per_column_ * columns_; }
 
 private:
     void copy_model_fields();
@@ -25,7 +27,7 @@ private:
 
     Worlds& worlds_;
     DeviceCost* cost_;
-    int columns_, columns_per_launch_;
+    int columns_, copies_per_column_, columns_per_launch_;
     Worlds copies_;
     Buffer<float> step_factors_;
     std::optional<CostBuffers> costs_;

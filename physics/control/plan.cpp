@@ -63,10 +63,16 @@ void Plan::control(double time, std::span<float> ctrl) const {
     if (knots.rows() == 0 || !(spacing > 0)) throw InputError("the plan is empty");
     if (std::isnan(time)) throw InputError("time must be a number");
     detail::require_size("ctrl", ctrl.size(), {int(knots.cols())});
-    const auto [a, b, c, d, t] = kernel::segment_at(float((time - start + lead) / spacing), int(knots.rows()));
-    for (int u = 0; u < knots.cols(); ++u) {
-        const float value = kernel::interpolate(int(spline), knots(a, u), knots(b, u), knots(c, u), knots(d, u), t);
-        ctrl[u] = std::clamp(value, std::min(knots(b, u), knots(c, u)), std::max(knots(b, u), knots(c, u)));
+    physics::interpolate_knots(*this, spline, time, ctrl);
+}
+
+void physics::interpolate_knots(const Plan& plan, Spline spline, double time, std::span<float> ctrl) {
+    const auto [a, b, c, d, t] =
+        kernel::segment_at(float((time - plan.start + plan.lead) / plan.spacing), int(plan.knots.rows()));
+    for (int u = 0; u < plan.knots.cols(); ++u) {
+        const auto knots = plan.knots.col(u);
+        const float value = kernel::interpolate(int(spline), knots[a], knots[b], knots[c], knots[d], t);
+        ctrl[u] = std::clamp(value, std::min(knots[b], knots[c]), std::max(knots[b], knots[c]));
     }
 }
 

@@ -18,6 +18,9 @@ void check(const Plan& plan, const Model& model);
 /// Saves or restores a plan.
 void serialise(Plan& plan, Archive& archive);
 
+/// The plan's controls at a time, with no feedback, as if its spline were `spline`.
+void interpolate_knots(const Plan& plan, Spline spline, double time, std::span<float> ctrl);
+
 /// Plans that a robot follows one after another, each from its start. The first also serves before then.
 using PlanSequence = std::span<const Plan* const>;
 const Plan& plan_in_effect(PlanSequence plans, double time);

@@ -158,8 +158,9 @@ struct Planner::Parts {
     }
 
     void plan_by_ilqg(const State& state, bool in_time, DeadlineTimer& timer, const std::function<void()>& poll) {
-        const Plan guess = sampler ? next : warm ? plan : jittered_plan(state.time);
-        ilqg->begin(state, std::array<const Plan*, 3>{&before, &plan, &guess}, poll);
+        const Plan cold = sampler || warm ? Plan() : jittered_plan(state.time);
+        const Plan* guess = sampler ? &next : warm ? &plan : &cold;
+        ilqg->begin(state, std::array<const Plan*, 3>{&before, &plan, guess}, poll);
         const int iterations = options.polish + (sampler ? 0 : options.iterations);
         for (int i = 0; i < iterations && in_time; ++i) {
             if (poll) poll();

@@ -44,15 +44,12 @@ int tail_models(const PlannerOptions& options) {
     return options.risk == Risk::worst ? 1 : std::max(int(std::lround(options.cvar_share * float(options.models))), 1);
 }
 
-/// The plan's controls within their ranges. A zero-order hold is resampled linearly if `smooth`.
-void resample(const Plan& plan, double time, bool smooth, const Model& model, std::span<float> ctrl) {
-    const auto [a, b, c, d, t] =
-        segment_at(float((time - plan.start + plan.lead) / plan.spacing), int(plan.knots.rows()));
-    const int spline = std::max(int(plan.spline), smooth ? SPLINE_LINEAR : SPLINE_HOLD);
+/// The plan's controls within their ranges, as if its spline were `spline`.
+void resample(const Plan& plan, Spline spline, double time, const Model& model, std::span<float> ctrl) {
+    interpolate_knots(plan, spline, time, ctrl);
     for (int u = 0; u < std::ssize(ctrl); ++u) {
-        const auto knots = plan.knots.col(u);
         const vec2 range = model.control_ranges[u];
-        ctrl[u] = std::clamp(interpolate(spline, knots[a], knots[b], knots[c], knots[d], t), range.x, range.y);
+        ctrl[u] = std::clamp(ctrl[u], range.x, range.y);
     }
 }
 
@@ -108,15 +105,17 @@ void Sampler::begin(double time, PlanSequence followed) {
     delay_controls_.resize(args_.delay_steps * nu);
     for (int step = 0; step < args_.delay_steps; ++step) {
         const double now = time + step * options_.timestep;
-        resample(plan_in_effect(followed, now), now, false, rollouts_.model(), {&delay_controls_[step * nu], nu});
+        const Plan& plan = plan_in_effect(followed, now);
+        resample(plan, plan.spline, now, rollouts_.model(), {&delay_controls_[step * nu], nu});
     }
     if (delay_controls_.size() > device_delay_controls_.size())
         args_.delay_controls = (device_delay_controls_ = {queue.device(), delay_controls_.size()}).ptr();
     queue.upload(device_delay_controls_, delay_controls_);
 
     // Unless it is smoothed, a hold that is shifted by less than a knot never changes.
+    const Plan& last = *followed.back();
     for (int knot = 0; knot < args_.knots; ++knot) {
-        resample(*followed.back(), first_knot_ + knot * spacing_, true, rollouts_.model(),
+        resample(last, std::max(last.spline, Spline::linear), first_knot_ + knot * spacing_, rollouts_.model(),
                  {&host_plan_[knot * nu], nu});
     }
     queue.upload(plan_, host_plan_);
@@ -140,8 +139,8 @@ int Sampler::elites() const {
     return int(std::lround(options_.elite_share > 0 ? options_.elite_share * tried : usual));
 }
 
-/// A success rule, as in evolution strategies (Rechenberg 1973): the noise is as wide as lets only the elites beat the
-/// plan.
+/// A success rule, as in evolution strategies (Rechenberg 1973). The noise grows if more samples beat the plan than
+/// there are elites, and shrinks if fewer do.
 void Sampler::adapt_noise(float successes) {
     constexpr float rate = 0.3f;
     const auto wanted = float(std::max(elites(), 1));
