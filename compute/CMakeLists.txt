@@ -11,11 +11,8 @@ trine_kernel(trine_compute scan kernels/scan.h LANES 256 DEFINE ONE_SIMD_WIDTH)
 
 if(TRINE_CUDA)
     trine_unit(trine_compute cuda cuda)
-    string(REGEX MATCHALL "[0-9]+" architectures "${CMAKE_CUDA_ARCHITECTURES}")
-    list(SORT architectures COMPARE NATURAL)
-    list(APPEND architectures 0)  # "native" names none
-    list(GET architectures 0 oldest)
-    target_compile_definitions(trine_compute PRIVATE TRINE_CUDA TRINE_OLDEST_CUDA_ARCHITECTURE=${oldest})
+    list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
+    target_compile_definitions(trine_compute PRIVATE TRINE_CUDA "TRINE_CUDA_ARCHITECTURES=\"${architectures}\"")
     target_link_libraries(trine_compute PRIVATE CUDA::cudart_static)
 endif()
 

@@ -32,6 +32,11 @@ public:
     [[nodiscard]] std::size_t bytes() const { return size_ * sizeof(T); }
     [[nodiscard]] Memory& memory() const { return *memory_; }
 
+    /// Makes room for `size` elements. If that takes new memory, the contents are lost.
+    void reserve(Device& device, std::size_t size) {
+        if (size > size_) *this = {device, size};
+    }
+
     /// For a PTR(T) or CONST_PTR(T) among a kernel's arguments.
     [[nodiscard]] kernel::Ptr<T> ptr() const { return {static_cast<T*>(memory_->address())}; }
 

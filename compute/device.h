@@ -31,6 +31,9 @@ struct DeviceInfo {
     bool integrated = false;       ///< a GPU that shares the host's memory
     bool caps_loops = false;       ///< ends loops after 65,535 iterations, as lavapipe did before Mesa 25
     Uuid uuid{};
+    bool has_doubles = true;
+    bool has_wide_atomics = true;  ///< on 64-bit integers
+    bool aliases_scratch = true;   ///< can address shared memory as both floats and quads
 };
 
 /// A whole allocation that a Vulkan device has exported. Whoever imports it takes over the file descriptor.

@@ -11,6 +11,7 @@ namespace trine {
 
 #ifndef TRINE_CUDA
 Survey survey_cuda() { return {.problem = "this build has no CUDA backend; install the CUDA Toolkit and rebuild"}; }
+int current_cuda_device() { return 0; }
 std::shared_ptr<Device> open_cuda(const DeviceInfo& /*info*/) { throw make_error("{}", survey_cuda().problem); }
 #endif
 
@@ -38,25 +39,15 @@ const GpuDriver& driver_of(Backend backend) {
     return vulkan;
 }
 
-std::optional<DeviceInfo> best_of(std::vector<DeviceInfo> devices, std::optional<int> index) {
-    if (index) std::erase_if(devices, [&](const DeviceInfo& device) { return device.index != *index; });
-    if (devices.empty()) return std::nullopt;
-    return std::ranges::min(devices, {}, [](const DeviceInfo& d) { return std::pair(d.software, d.integrated); });
-}
-
-DeviceInfo choose(const DeviceChoice& choice) {
-    if (choice.backend) {
-        const std::string_view name = name_of(*choice.backend);
-        const Survey found = survey(*choice.backend);
-        if (found.devices.empty()) throw input_error("the {} backend is not available: {}", name, found.problem);
-        if (auto device = best_of(found.devices, choice.index)) return *device;
-        throw input_error("there is no {} device {}; `trine devices` lists them", name, choice.index.value_or(0));
-    }
-    for (const Backend backend : fastest_first) {
-        const auto device = best_of(survey(backend).devices, choice.index);
-        if (device && !device->software) return *device;
-    }
-    throw input_error("no backend has a device {}; `trine devices` lists them", choice.index.value_or(0));
+/// Under CUDA the caller's current device comes first, so that the processes of a job each keep to their own.
+std::vector<DeviceInfo> ranked_in(Backend backend) {
+    std::vector<DeviceInfo> devices = survey(backend).devices;
+    const bool has_current = backend == Backend::cuda && !devices.empty() && !is_lost_to_fork(backend);
+    const int current = has_current ? current_cuda_device() : -1;
+    std::ranges::stable_sort(devices, {}, [&](const DeviceInfo& device) {
+        return std::tuple(device.index != current, device.software, device.integrated);
+    });
+    return devices;
 }
 
 /// Lavapipe takes many seconds to compile a big kernel, so all its users share one device and that device's pipelines.
@@ -99,8 +90,32 @@ void require_unforked(Backend backend) {
         name_of(backend));
 }
 
+std::vector<DeviceInfo> ranked_devices(std::optional<Backend> backend) {
+    if (backend) return ranked_in(*backend);
+    std::vector<DeviceInfo> all;
+    for (const Backend each : fastest_first) std::ranges::copy(ranked_in(each), back_inserter(all));
+    return all;
+}
+
+// A backend's driver is started only if the faster backends have no device.
+DeviceInfo choose_device(const DeviceChoice& choice) {
+    for (const Backend backend : fastest_first) {
+        if (choice.backend.value_or(backend) != backend) continue;
+        for (const DeviceInfo& device : ranked_in(backend)) {
+            if (choice.index.value_or(device.index) == device.index && (choice.backend || !device.software))
+                return device;
+        }
+    }
+    const int index = choice.index.value_or(0);
+    if (!choice.backend) throw input_error("no backend has a device {}; `trine devices` lists them", index);
+    const std::string_view name = name_of(*choice.backend);
+    const Survey found = survey(*choice.backend);
+    if (found.devices.empty()) throw input_error("the {} backend is not available: {}", name, found.problem);
+    throw input_error("there is no {} device {}; `trine devices` lists them", name, index);
+}
+
 std::shared_ptr<Device> open_device(const DeviceChoice& choice) {
-    const DeviceInfo info = choose(choice);
+    const DeviceInfo info = choose_device(choice);
     require_unforked(info.backend);
     switch (info.backend) {
         case Backend::cuda: return open_cuda(info);

@@ -7,12 +7,14 @@
 
 #include "compute/buffer.h"
 #include "compute/kernel.h"
+#include "compute/pacer.h"
 
 namespace trine {
 
 struct Grid {
     int teams = 1;
     int scratch_floats = 0;  ///< the size of each team's `scratch`
+    int repeats = 1;         ///< how many times each team does its work, such as a step, for the pacing of submissions
 };
 
 struct KernelTime {
@@ -100,6 +102,14 @@ public:
     virtual void start() {}
     void finish();
 
+    /// The most `repeats` that a launch of so many teams should have, if a submission is to stay short.
+    template <class Arguments>
+    [[nodiscard]] int repeats_that_fit(Kernel<Arguments> kernel, int teams) const {
+        return pacer ? pacer->repeats_that_fit(work_of(kernel.image, {teams})) : INT_MAX;
+    }
+    std::optional<Pacer> pacer;    ///< under Vulkan
+    std::int64_t submissions = 0;  ///< so far, under Vulkan
+
     /// Under CUDA: this queue's later work waits for the stream's work so far, or the reverse.
     virtual void run_after(CudaStream /*stream*/) {}
     virtual void run_before(CudaStream /*stream*/) {}
@@ -121,6 +131,12 @@ protected:
         Grid grid;
         std::span<const std::byte> arguments;
     };
+
+    /// A launch of few teams leaves most of a GPU idle, and so takes as long as a larger one.
+    static Pacer::Work work_of(const KernelImage* image, Grid grid) {
+        constexpr int fewest_teams = 64;
+        return {image, double(std::max(grid.teams, fewest_teams)) * std::max(grid.repeats, 1)};
+    }
 
     [[nodiscard]] bool recording() const { return recording_; }
     /// Names the device and the latest launch, for error messages.

@@ -16,8 +16,8 @@ int tiles_for(std::size_t capacity, const DeviceInfo& device) {
         throw make_error("a sort takes at most {} items, not {}", RadixSort::max_items, capacity);
     }
     const int warps = kernel::sort_pass.image->warps;
-    const int tile =
-        device.backend == Backend::cpu ? kernel::CPU_KEYS_PER_LANE : warps * device.warp * kernel::GPU_KEYS_PER_LANE;
+    const int keys_per_lane = kernel::GPU_KEYS_PER_LANE / (device.shared_bytes < kernel::SORT_SHARED_BYTES ? 2 : 1);
+    const int tile = device.backend == Backend::cpu ? kernel::CPU_KEYS_PER_LANE : warps * device.warp * keys_per_lane;
     const std::size_t shared_bytes = sizeof(int) * (tile + (warps + 2) * kernel::DIGITS);
     if (shared_bytes > device.shared_bytes) {
         throw make_error("sorting needs {} bytes of shared memory, and {} has {}", shared_bytes, device.name,

@@ -70,8 +70,8 @@ void Worlds::step(int steps, Outputs outputs) {
             return step(1);
         }
     }
-    const int per_launch = args_.spread.teams_per_world > 1 ? 1 : steps;
-    for (int left = steps; left > 0; left -= per_launch) {
+    for (int left = steps, per_launch = 0; left > 0; left -= per_launch) {
+        per_launch = std::min(left, steps_per_launch(count()));
         StepArgs args = with_outputs(left == per_launch ? outputs : Outputs::none);
         args.steps = per_launch;
         launch("step worlds", args, count());
@@ -125,19 +125,26 @@ StepArgs Worlds::beside_step(StepArgs args, const std::optional<ArenaLayout>& la
     return args;
 }
 
+Kernel<StepArgs> Worlds::step_kernel(bool basic) const {
+    if (options_.solver.mode == MODE_MUJOCO) return options_.spread == true ? step_newton_spread : step_newton;
+    if (options_.spread == false) return basic ? step_basic : step_fused;
+    return step_spread;
+}
+
+int Worlds::steps_per_launch(int worlds) const {
+    if (args_.spread.teams_per_world > 1) return 1;
+    return std::max(queue_.repeats_that_fit(step_kernel(basic_), worlds),
+                    queue_.repeats_that_fit(step_kernel(false), worlds));
+}
+
 void Worlds::launch_step(const char* name, StepArgs args, int worlds) {
-    if (options_.solver.mode == MODE_MUJOCO) {
-        if (options_.spread == true) return queue_.run(name, step_newton_spread, {worlds}, args);
-        return queue_.run(name, step_newton, {worlds, args.arena.size}, args);
-    }
-    if (options_.spread == false) {
-        const bool basic = basic_ && !has_extra_outputs(args.outputs);
-        return queue_.run(name, basic ? step_basic : step_fused, {worlds, args.arena.size}, args);
-    }
+    const Kernel<StepArgs> kernel = step_kernel(basic_ && !has_extra_outputs(args.outputs));
+    if (options_.spread == false) return queue_.run(name, kernel, {worlds, args.arena.size, args.steps}, args);
+    if (options_.solver.mode == MODE_MUJOCO) return queue_.run(name, kernel, {worlds, 0, args.steps}, args);
     Spread& spread = args.spread;
     const int phases = args.outputs.last_steps > 0 ? phases_with_outputs_ : phases_without_outputs_;
     for (spread.phase = 0; spread.phase < phases; ++spread.phase) {
-        queue_.run(name, step_spread, {worlds * spread.teams_per_world}, args);
+        queue_.run(name, kernel, {worlds * spread.teams_per_world, 0, args.steps}, args);
     }
 }
 

@@ -142,6 +142,8 @@ public:
     /// Makes the launch write an output, at the steps that `args.outputs` selects.
     void add_output(Field field, kernel::StepArgs& args);
     void launch(const char* name, kernel::StepArgs args, int worlds);
+    /// The most steps of so many worlds that one launch should take.
+    [[nodiscard]] int steps_per_launch(int worlds) const;
     /// An uninitialised array, [world, size]. Throws Error if kernels could not index it.
     template <class T>
     [[nodiscard]] Buffer<T> per_world(std::size_t size) const;
@@ -178,6 +180,7 @@ private:
 
     void plan_spread();
     void launch_step(const char* name, kernel::StepArgs args, int worlds);
+    [[nodiscard]] Kernel<kernel::StepArgs> step_kernel(bool basic) const;
     [[nodiscard]] void* address_of(Field field) const;
     [[nodiscard]] std::size_t checked_world(int world) const;
     /// The launches that one step takes when several teams share a world: with no outputs, or with all of them.

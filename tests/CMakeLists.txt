@@ -73,6 +73,17 @@ if(TARGET trine_viewer)
     target_link_libraries(trine-tests-engine PRIVATE trine_viewer)
 endif()
 
+if(TRINE_VULKAN AND TARGET trine_kinds AND NOT TRINE_SANITIZE)
+    get_property(kernels GLOBAL PROPERTY TRINE_KERNELS)
+    list(TRANSFORM kernels REPLACE ".+" "KERNEL(\\0)")
+    list(JOIN kernels "\n" kernels)
+    file(CONFIGURE OUTPUT all_kernels.inc CONTENT "${kernels}\n")
+    add_executable(trine-compile-pipelines compile_pipelines.cpp)
+    target_include_directories(trine-compile-pipelines PRIVATE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
+    target_include_directories(trine-compile-pipelines SYSTEM PRIVATE ${VOLK_INCLUDE_DIR})
+    target_link_libraries(trine-compile-pipelines PRIVATE trine_kinds)
+endif()
+
 if(TRINE_SANITIZE)  # UBSan is for Trine's own code, and is slow to compile into the tests' assertions
     file(GLOB test_units ${CMAKE_CURRENT_BINARY_DIR}/units/*.cpp)
     set_property(SOURCE ${test_units} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=undefined)

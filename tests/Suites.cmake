@@ -28,6 +28,11 @@ if(NOT TRINE_SANITIZE)
         gtest_suite(compute/vulkan${bits} compute Sort.*/vulkan:Scans.*/vulkan LP_NATIVE_VECTOR_WIDTH=${bits})
         gtest_suite(splatting/vulkan${bits} splatting Render.*/vulkan LP_NATIVE_VECTOR_WIDTH=${bits})
     endforeach()
+    # A small integrated GPU's limits, with its subgroups of 16.
+    set(small TRINE_VULKAN_SMALL=1 LP_NATIVE_VECTOR_WIDTH=512)
+    gtest_suite(compute/small compute Sort.*/vulkan:Scans.*/vulkan ${small})
+    gtest_suite(physics/small physics Batch.*Cpu*/vulkan ${small})
+    gtest_suite(particles/small particles Gyro.AgreesWith*/vulkan ${small})
 endif()
 
 if(NOT TARGET trine)

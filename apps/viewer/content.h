@@ -7,6 +7,7 @@
 #include "apps/viewer/request.h"
 #include "apps/viewer/ui/screens.h"
 #include "apps/viewer/viewport.h"
+#include "compute/jobs.h"
 #include "engine/kind/registry.h"
 #include "engine/output/json.h"
 #include "engine/playback/player.h"
@@ -102,7 +103,7 @@ struct OpenContext {
     const Request& request;
     const engine::FileType* type;  ///< of the first file; null if no kind recognised it
     /// Simulation and drawing each open their own device, so that neither waits in the other's queue.
-    std::function<std::shared_ptr<Device>()> open_device;
+    std::function<std::shared_ptr<Device>(Job)> open_device;
     std::function<void()> changed;
     Progress& progress;
 };

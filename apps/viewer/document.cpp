@@ -13,8 +13,8 @@ constexpr float plot_em = 13;
 
 std::unique_ptr<Content> open(const Request& request, const std::function<void()>& wake, Progress& progress,
                               DeviceInfo& found) {
-    const auto open_one = [&] {
-        std::shared_ptr<Device> device = open_device(request.device);
+    const auto open_one = [&](Job job) {
+        std::shared_ptr<Device> device = open_device(choice_for(job, request.device));
         found = device->info();
         return device;
     };

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "compute/backends.h"
+#include "compute/cuda/architectures.h"
 #include "compute/queue.h"
 #include "foundation/rounding.h"
 
@@ -35,12 +36,29 @@ struct Destroyer {
 template <class Handle, auto Destroy>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>;
 
+/// Makes a device current on this thread, and then restores the caller's.
+class CurrentDevice {
+public:
+    explicit CurrentDevice(const DeviceInfo& device) : callers_(current_cuda_device()), own_(device.index) {
+        if (own_ == callers_) return;
+        if (const cudaError_t result = cudaSetDevice(own_); result != cudaSuccess) fail(result, device.name);
+    }
+    CurrentDevice(const CurrentDevice&) = delete;
+    CurrentDevice& operator=(const CurrentDevice&) = delete;
+    ~CurrentDevice() {
+        if (own_ != callers_) cudaSetDevice(callers_);
+    }
+
+private:
+    int callers_, own_;
+};
+
 class CudaMemory final : public Memory {
 public:
     CudaMemory(const DeviceInfo& device, std::size_t bytes) {
         void* data = nullptr;
-        cudaError_t result = cudaSetDevice(device.index);
-        if (result == cudaSuccess) result = cudaMalloc(&data, bytes);
+        const CurrentDevice current(device);
+        const cudaError_t result = cudaMalloc(&data, bytes);
         if (result == cudaErrorMemoryAllocation) {
             cudaGetLastError();
             throw out_of_memory(device, bytes);
@@ -54,8 +72,8 @@ public:
                                                   .handle = {.fd = exported.descriptor},
                                                   .size = exported.bytes};
         cudaExternalMemory_t imported = nullptr;
-        cudaError_t result = cudaSetDevice(device.index);
-        if (result == cudaSuccess) result = cudaImportExternalMemory(&imported, &handle);
+        const CurrentDevice current(device);
+        cudaError_t result = cudaImportExternalMemory(&imported, &handle);
         if (result != cudaSuccess) {
             close(exported.descriptor);
             fail(result, device.name);
@@ -83,7 +101,8 @@ struct CudaSequence final : Sequence {
 class CudaQueue final : public Queue {
 public:
     CudaQueue(std::shared_ptr<Device> owner, std::optional<CudaStream> borrowed) : Queue(std::move(owner)) {
-        check(cudaSetDevice(device().info().index));
+        const CurrentDevice current(device().info());
+        check(cudaDeviceGetAttribute(&multiprocessors_, cudaDevAttrMultiProcessorCount, device().info().index));
         stream_ = borrowed.value_or(nullptr);
         if (!borrowed) {
             check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
@@ -104,11 +123,13 @@ private:
         if (result != cudaSuccess) fail(result, error_context());
     }
 
-    /// The stream, with its device made current on this thread.
-    cudaStream_t stream() {
-        check(cudaSetDevice(device().info().index));
-        return stream_;
-    }
+    /// Converts to the stream, whose device is current for as long as this object lives.
+    struct CurrentStream {
+        CurrentDevice current;
+        cudaStream_t handle;
+        operator cudaStream_t() const { return handle; }  // NOLINT(google-explicit-constructor)
+    };
+    [[nodiscard]] CurrentStream stream() const { return {CurrentDevice(device().info()), stream_}; }
 
     void hand_over(cudaStream_t first, cudaStream_t then) {
         if (first == then) return;
@@ -123,12 +144,12 @@ private:
         check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, most));
     }
 
-    /// A small launch is faster with a multiprocessor for each team.
+    /// A small launch is spread over all multiprocessors, and only the teams that must share one share a block.
     [[nodiscard]] int teams_per_block_for(const Launch& work, std::size_t team_bytes) const {
-        constexpr int teams_to_fill_a_gpu = 1024;
         constexpr int blocks_per_multiprocessor = 2;  // one alone could leave half of the shared memory idle
-        if (work.grid.teams < teams_to_fill_a_gpu) return 1;
-        return work.image->teams_per_block(team_bytes, device().info().shared_bytes / blocks_per_multiprocessor);
+        return std::min(
+            divide_up(work.grid.teams, multiprocessors_),
+            work.image->teams_per_block(team_bytes, device().info().shared_bytes / blocks_per_multiprocessor));
     }
 
     /// Whether the code has dialect/cuda.h's wait_for_previous_kernel. All kernels are built alike, so one decides.
@@ -143,7 +164,7 @@ private:
     }
 
     void launch(const Launch& work) override {
-        cudaStream_t on = stream();
+        const CurrentStream on = stream();
         const void* entry = work.image->cuda();
         const std::size_t team_bytes = sizeof(float) * std::size_t(round_up(work.grid.scratch_floats, 4));
         const int teams_per_block = teams_per_block_for(work, team_bytes);
@@ -196,8 +217,9 @@ private:
     void begin_sequence() override { check(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeRelaxed)); }
 
     std::unique_ptr<Sequence> end_sequence() override {
+        const CurrentStream on = stream();
         cudaGraph_t captured = nullptr;
-        check(cudaStreamEndCapture(stream(), &captured));
+        check(cudaStreamEndCapture(on, &captured));
         const Owned<cudaGraph_t, cudaGraphDestroy> graph(captured);
         cudaGraphExec_t executable = nullptr;
         check(cudaGraphInstantiateWithFlags(&executable, graph.get(), 0));
@@ -211,6 +233,7 @@ private:
     }
 
     cudaStream_t stream_ = nullptr;
+    int multiprocessors_ = 1;
     std::optional<bool> starts_early_;
     Owned<cudaStream_t, cudaStreamDestroy> own_stream_;
     Owned<cudaEvent_t, cudaEventDestroy> start_, stop_, handover_;
@@ -241,11 +264,17 @@ std::string explain(cudaError_t result) {
                "spawn";
     }
     if (result != cudaErrorInsufficientDriver) return cudaGetErrorString(result);
-    return fmt::format("the NVIDIA driver supports CUDA {}, and this build needs CUDA {}", driver / 1000,
-                       CUDART_VERSION / 1000);
+    return fmt::format("the NVIDIA driver supports CUDA {}, and this build needs CUDA {}; update the driver",
+                       driver / 1000, CUDART_VERSION / 1000);
 }
 
 }  // namespace
+
+int current_cuda_device() {
+    int index = 0;
+    if (const cudaError_t result = cudaGetDevice(&index); result != cudaSuccess) fail(result, "the current device");
+    return index;
+}
 
 Survey survey_cuda() {
     int count = 0;
@@ -257,10 +286,11 @@ Survey survey_cuda() {
         cudaDeviceProp properties{};
         if (const cudaError_t result = cudaGetDeviceProperties(&properties, index); result != cudaSuccess) {
             found.problem = fmt::format("device {}: {}", index, cudaGetErrorString(result));
-        } else if (10 * properties.major + properties.minor < TRINE_OLDEST_CUDA_ARCHITECTURE) {
+        } else if (const int gpu = 10 * properties.major + properties.minor;
+                   !has_code_for(TRINE_CUDA_ARCHITECTURES, gpu, properties.integrated != 0)) {
             found.problem =
-                fmt::format("{} is older than this build's GPUs; rebuild with CMAKE_CUDA_ARCHITECTURES={}{}",
-                            properties.name, properties.major, properties.minor);
+                fmt::format("this build has no code for {}; build with CUDAARCHS={}, or use the vulkan backend",
+                            properties.name, gpu);
         } else {
             found.devices.push_back({.backend = Backend::cuda,
                                      .index = index,

@@ -58,6 +58,7 @@ layout(constant_id = 1) const int WARP = 32;
 layout(constant_id = 2) const int SCRATCH_QUADS = 1;  // of one team
 layout(constant_id = 3) const bool SOFTWARE = false;
 layout(constant_id = 4) const int TEAMS_PER_BLOCK = 1;
+layout(constant_id = 5) const int SHARED_BYTES = 49152;  // the most that a workgroup may have
 #if TEAM_SIZE > 0
 const int LANES = TEAM_SIZE;
 #else
@@ -75,7 +76,8 @@ int team() { return workgroup() * TEAMS_PER_BLOCK + team_in_block(); }
 void block_sync() { if (TEAMS_PER_BLOCK > 1) controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, 0, 0); }
 #else
 int team_in_block() { return 0; }
-int lane() { return int(gl_LocalInvocationIndex); }
+// Vulkan does not promise that local indices follow the subgroups' lanes.
+int lane() { return int(gl_SubgroupID) * WARP + int(gl_SubgroupInvocationID); }
 int team() { return workgroup(); }
 void block_sync() {}
 #endif

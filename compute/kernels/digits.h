@@ -7,6 +7,7 @@
 BEGIN_KERNEL_TYPES
 CONST int MAX_DIGIT_BITS = 8, DIGITS = 1 << MAX_DIGIT_BITS, MAX_PASSES = 32 / MAX_DIGIT_BITS;
 CONST int GPU_KEYS_PER_LANE = 32, CPU_KEYS_PER_LANE = 16384;
+CONST int SORT_SHARED_BYTES = 44 * 1024;  // a GPU that has less takes half as many keys in a lane
 
 // SortArgs::totals is [pass, digit], where each digit's keys begin in the output, and then [pass], the tiles begun.
 CONST int TILES_BEGUN = MAX_PASSES * DIGITS, SORT_TOTALS = TILES_BEGUN + MAX_PASSES;
@@ -31,7 +32,11 @@ END_KERNEL_TYPES
 #ifdef KERNEL_BODY
 ARGUMENTS(SortArgs)
 
+#ifdef __cplusplus
 CONST int KEYS_PER_LANE = LANES > 1 ? GPU_KEYS_PER_LANE : CPU_KEYS_PER_LANE;
+#else
+CONST int KEYS_PER_LANE = SHARED_BYTES < SORT_SHARED_BYTES ? GPU_KEYS_PER_LANE / 2 : GPU_KEYS_PER_LANE;
+#endif
 CONST int TILE = LANES * KEYS_PER_LANE;
 CONST int DIGITS_PER_LANE = DIGITS / LANES;
 CONST uint PADDING = ~0u;  // has the highest digit, so it sorts after every real key

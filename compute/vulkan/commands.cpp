@@ -48,9 +48,13 @@ VkCommandBuffer Commands::next(Work work) {
 
 void Commands::end() { check(vkEndCommandBuffer(buffer_), "recording commands"); }
 
-Batch::Batch(const VulkanDevice& device) : commands(device, VK_COMMAND_BUFFER_LEVEL_PRIMARY), done(device.handle()) {
+Batch::Batch(const VulkanDevice& device)
+    : commands(device, VK_COMMAND_BUFFER_LEVEL_PRIMARY), done(device.handle()), timestamps(device.handle()) {
     const VkFenceCreateInfo fence{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     check(vkCreateFence(device.handle(), &fence, nullptr, done.slot()), device.info().name);
+    const VkQueryPoolCreateInfo queries{
+        .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = 2};
+    check(vkCreateQueryPool(device.handle(), &queries, nullptr, timestamps.slot()), device.info().name);
 }
 
 }  // namespace trine::vulkan

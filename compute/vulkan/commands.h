@@ -34,6 +34,10 @@ struct Batch {
     Owned<VkFence, &vkDestroyFence> done;
     std::unique_lock<Retired> kept_memory;  ///< from the first command until all have run
     int size = 0;
+
+    Owned<VkQueryPool, &vkDestroyQueryPool> timestamps;  ///< of its start and its end
+    std::vector<Pacer::Work> work;
+    double predicted_seconds = 0;
 };
 
 }  // namespace trine::vulkan

@@ -113,11 +113,26 @@ std::uint32_t compute_family(VkPhysicalDevice handle, std::string_view name) {
     throw make_error("{} has no compute queue", name);
 }
 
-bool has_wide_numbers(VkPhysicalDevice handle) {
+void read_features(VkPhysicalDevice handle, DeviceInfo& info) {
     VkPhysicalDeviceVulkan12Features v12{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
     VkPhysicalDeviceFeatures2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &v12};
     vkGetPhysicalDeviceFeatures2(handle, &all);
-    return (all.features.shaderFloat64 & all.features.shaderInt64 & v12.shaderBufferInt64Atomics) != VK_FALSE;
+    info.has_doubles = all.features.shaderFloat64 != VK_FALSE;
+    info.has_wide_atomics = (all.features.shaderInt64 & v12.shaderBufferInt64Atomics) != VK_FALSE;
+    info.aliases_scratch = has_extension(handle, VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME);
+}
+
+/// For tests: TRINE_VULKAN_SMALL makes every device a small integrated GPU, with 32 KiB of shared memory and no
+/// doubles.
+void impose_small_gpu(DeviceInfo& info) {
+    info.shared_bytes = std::min<std::size_t>(info.shared_bytes, 32 << 10);
+    info.has_doubles = false;
+}
+
+/// Intel's threads have the same registers and scratch at any width, and the step overflows them with 32 lanes.
+std::uint32_t preferred_warp(const VkPhysicalDeviceProperties& device) {
+    constexpr std::uint32_t intel = 0x8086;
+    return device.vendorID == intel ? widest_warp / 2 : widest_warp;
 }
 
 /// Lavapipe's driver information reads "Mesa 22.3.6 (LLVM 15.0.6)".
@@ -148,7 +163,7 @@ Adapter inspect(VkPhysicalDevice handle, int index) {
     const bool chooses_warp = v13.minSubgroupSize < v13.maxSubgroupSize &&
                               (v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
     const std::uint32_t warp =
-        chooses_warp ? std::clamp(widest_warp, v13.minSubgroupSize, v13.maxSubgroupSize) : v11.subgroupSize;
+        chooses_warp ? std::clamp(preferred_warp(basic), v13.minSubgroupSize, v13.maxSubgroupSize) : v11.subgroupSize;
     if (warp > widest_warp) throw make_error("{} has no subgroup size of {} or less", basic.deviceName, widest_warp);
 
     Adapter found{.info = {.backend = Backend::vulkan,
@@ -163,12 +178,13 @@ Adapter inspect(VkPhysicalDevice handle, int index) {
                   .handle = handle,
                   .limits = basic.limits,
                   .max_buffer_bytes = std::min(v11.maxMemoryAllocationSize, widest_offset),
+                  .pipeline_cache_uuid = std::to_array(basic.pipelineCacheUUID),
                   .queue_family = compute_family(handle, basic.deviceName),
                   .chooses_warp = chooses_warp,
                   .float_atomics = has_extension(handle, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME),
-                  .wide_numbers = has_wide_numbers(handle),
-                  .aliases_scratch = has_extension(handle, VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME),
                   .shares_memory = has_extension(handle, VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME)};
+    read_features(handle, found.info);
+    if (std::getenv("TRINE_VULKAN_SMALL") != nullptr) impose_small_gpu(found.info);
     vkGetPhysicalDeviceMemoryProperties(handle, &found.memory);
     for (std::uint32_t i = 0; i < found.memory.memoryHeapCount; ++i) {
         const VkMemoryHeap& heap = found.memory.memoryHeaps[i];

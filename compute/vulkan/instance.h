@@ -45,11 +45,10 @@ struct Adapter {
     VkPhysicalDeviceLimits limits{};
     VkPhysicalDeviceMemoryProperties memory{};
     std::uint64_t max_buffer_bytes = 0;
+    std::array<std::uint8_t, VK_UUID_SIZE> pipeline_cache_uuid{};
     std::uint32_t queue_family = 0;
     bool chooses_warp = false;  ///< pipelines must ask for their subgroup size
     bool float_atomics = false;
-    bool wide_numbers = false;     ///< doubles, and 64-bit integers with atomics
-    bool aliases_scratch = false;  ///< as both floats and quads
     bool shares_memory = false;
 };
 

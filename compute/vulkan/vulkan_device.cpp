@@ -4,6 +4,9 @@
 #include <array>
 #include <utility>
 
+#include "compute/vulkan/pipeline_cache.h"
+#include "foundation/notice.h"
+
 namespace trine::vulkan {
 namespace {
 
@@ -19,15 +22,6 @@ int rounded_scratch(int floats, const DeviceInfo& device) {
     return floats > sizes.back() ? most : std::min(*std::ranges::lower_bound(sizes, floats), most);
 }
 
-/// A module begins with five words of header, and then declares its capabilities, in two words each.
-bool needs_wide_numbers(std::span<const std::uint32_t> spirv) {
-    constexpr std::uint32_t declaration = 2 << 16 | 17, float64 = 10, int64_atomics = 12;
-    for (std::size_t i = 5; spirv[i] == declaration; i += 2) {
-        if (spirv[i + 1] == float64 || spirv[i + 1] == int64_atomics) return true;
-    }
-    return false;
-}
-
 VkDevice open_adapter(const Adapter& adapter) {
     VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics{
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT};
@@ -35,7 +29,7 @@ VkDevice open_adapter(const Adapter& adapter) {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR};
     VkPhysicalDeviceVulkan13Features v13{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES};
     if (adapter.float_atomics) atomics.pNext = std::exchange(v13.pNext, &atomics);
-    if (adapter.aliases_scratch) aliases.pNext = std::exchange(v13.pNext, &aliases);
+    if (adapter.info.aliases_scratch) aliases.pNext = std::exchange(v13.pNext, &aliases);
     VkPhysicalDeviceVulkan12Features v12{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, &v13};
     VkPhysicalDeviceVulkan11Features v11{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &v12};
     VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &v11};
@@ -49,12 +43,24 @@ VkDevice open_adapter(const Adapter& adapter) {
 
     std::vector<const char*> extensions;
     if (adapter.float_atomics) extensions.push_back(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
-    if (adapter.aliases_scratch) extensions.push_back(VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME);
+    if (adapter.info.aliases_scratch) extensions.push_back(VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME);
     if (adapter.shares_memory) extensions.push_back(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
     return create_device(adapter.handle, adapter.queue_family, extensions, &features, adapter.info.name);
 }
 
 }  // namespace
+
+// A module begins with five words of header, and then declares its capabilities, in two words each.
+std::string_view missing_feature(std::span<const std::uint32_t> spirv, const DeviceInfo& device) {
+    constexpr std::uint32_t declaration = 2 << 16 | 17, float64 = 10, int64_atomics = 12, explicit_layout = 4428;
+    for (std::size_t i = 5; spirv[i] == declaration; i += 2) {
+        if (spirv[i + 1] == float64 && !device.has_doubles) return "doubles";
+        if (spirv[i + 1] == int64_atomics && !device.has_wide_atomics) return "64-bit atomics";
+        if (spirv[i + 1] == explicit_layout && !device.aliases_scratch)
+            return VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME;
+    }
+    return {};
+}
 
 VulkanDevice::VulkanDevice(const Adapter& adapter)
     : Device(adapter.info),
@@ -108,14 +114,8 @@ VkPipeline VulkanDevice::pipeline(const KernelImage& image, Workgroup group, std
 
 void VulkanDevice::compile(VkPipeline* pipeline, const KernelImage& image, Workgroup group, std::string_view name) {
     const std::string where = fmt::format("compiling '{}' for {}", name, info().name);
-    if (!adapter_.wide_numbers && needs_wide_numbers(image.spirv)) {
-        throw make_error("{} lacks the doubles or 64-bit atomics that '{}' needs; use the cpu backend", info().name,
-                         name);
-    }
-    if (!adapter_.aliases_scratch && image.max_teams_per_block > 1) {
-        throw make_error("{} lacks {}, which '{}' needs; use the cpu backend", info().name,
-                         VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME, name);
-    }
+    if (const std::string_view missing = missing_feature(image.spirv, info()); !missing.empty())
+        throw make_error("{} lacks {}, which '{}' needs; use the cpu backend", info().name, missing, name);
     const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                         .codeSize = image.spirv.size_bytes(),
                                         .pCode = image.spirv.data()};
@@ -124,8 +124,12 @@ void VulkanDevice::compile(VkPipeline* pipeline, const KernelImage& image, Workg
 
     // In the order of dialect/glsl.h's constant_id.
     const std::uint32_t warp_size = info().warp, lanes = group.teams * image.team_size(info().warp);
-    const std::array<std::uint32_t, 5> constants{lanes, warp_size, group.scratch_quads, info().software ? 1U : 0U,
-                                                 group.teams};
+    const std::array<std::uint32_t, 6> constants{lanes,
+                                                 warp_size,
+                                                 group.scratch_quads,
+                                                 info().software ? 1U : 0U,
+                                                 group.teams,
+                                                 std::uint32_t(info().shared_bytes)};
     std::array<VkSpecializationMapEntry, constants.size()> entries{};
     for (std::uint32_t i = 0; i < entries.size(); ++i) entries[i] = {i, i * 4, 4};
     const VkSpecializationInfo specialization{entries.size(), entries.data(), sizeof constants, constants.data()};
@@ -144,7 +148,13 @@ void VulkanDevice::compile(VkPipeline* pipeline, const KernelImage& image, Workg
                   .pName = "main",
                   .pSpecializationInfo = &specialization},
         .layout = pipeline_layout()};
-    check(vkCreateComputePipelines(handle(), VK_NULL_HANDLE, 1, &create, nullptr, pipeline), where);
+
+    constexpr std::size_t slow_to_compile = 100'000;  // words
+    const PipelineCache cache(*this, image.spirv, constants);
+    if (!cache.was_on_disk() && !info().software && image.spirv.size() > slow_to_compile)
+        notify_once(where + ", which later runs will not repeat");
+    check(vkCreateComputePipelines(handle(), cache.handle(), 1, &create, nullptr, pipeline), where);
+    cache.save();
 }
 
 VkResult VulkanDevice::submit(VkCommandBuffer commands, VkFence fence) {

@@ -55,6 +55,9 @@ private:
     std::vector<std::unique_ptr<Allocation>> allocations_;
 };
 
+/// The first of a kernel's optional features that the device does not have, or else nothing.
+std::string_view missing_feature(std::span<const std::uint32_t> spirv, const DeviceInfo& device);
+
 /// What a pipeline is specialised for.
 struct Workgroup {
     std::uint32_t teams, scratch_quads;  ///< scratch_quads is for each team

@@ -1,4 +1,5 @@
-// Work gathers in one batch while the device runs another. It is submitted when the host starts it, or waits.
+// Work gathers in one batch while the device runs another. It is submitted when the host starts it or waits, or when
+// the pacer predicts that more would make it too long.
 #include <array>
 #include <cstring>
 
@@ -29,14 +30,12 @@ public:
           watchdog_(owner, sizeof(Watchdog), VulkanMemory::Place::host),
           large_arguments_(owner, large_argument_bytes, VulkanMemory::Place::device),
           descriptor_pool_(owner->handle()),
-          timestamps_(owner->handle()),
           pending_(std::make_unique<Batch>(*owner)),
           running_(std::make_unique<Batch>(*owner)) {
         watchdog() = {};
         create_descriptor_set();
-        const VkQueryPoolCreateInfo queries{
-            .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = 2};
-        verify(vkCreateQueryPool(vulkan_.handle(), &queries, nullptr, timestamps_.slot()));
+        pacer.emplace();
+        for (Batch* batch : {pending_.get(), running_.get()}) batch->work.reserve(max_pending_commands + 1);
     }
 
     ~VulkanQueue() override {
@@ -46,10 +45,12 @@ public:
     void start() override {
         if (recording() || pending_->size == 0) return;
         const int size = std::exchange(pending_->size, 0);  // if they cannot be submitted, they are dropped
-        pending_->commands.next(Work::host);
+        vkCmdWriteTimestamp(pending_->commands.next(Work::host), VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
+                            pending_->timestamps.get(), 1);
         pending_->commands.end();
         verify(vulkan_.submit(pending_->commands.get(), pending_->done.get()));
         pending_->size = size;
+        ++submissions;
         std::swap(pending_, running_);
         wait_for(*pending_);
     }
@@ -92,14 +93,25 @@ private:
         if (!recording() && pending_->size++ == 0) {
             pending_->kept_memory = std::unique_lock(vulkan_.retired());
             pending_->commands.begin(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+            vkCmdResetQueryPool(pending_->commands.get(), pending_->timestamps.get(), 0, 2);
+            vkCmdWriteTimestamp(pending_->commands.get(), VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
+                                pending_->timestamps.get(), 0);
         }
         return (recording() ? *sequence_ : pending_->commands).next(work);
     }
 
+    /// Submits the pending batch first, if the work would make it too long.
+    void admit(Pacer::Work work) {
+        const double seconds = pacer->seconds_for(work);
+        if (pending_->size > max_pending_commands || pending_->predicted_seconds + seconds >= pacer->target) start();
+        pending_->work.push_back(work);
+        pending_->predicted_seconds += seconds;
+    }
+
     void launch(const Launch& work) override {
-        if (!recording() && pending_->size > max_pending_commands) wait();
         const Workgroup group = vulkan_.workgroup_for(*work.image, work.grid.scratch_floats);
         VkPipeline pipeline = vulkan_.pipeline(*work.image, group, work.name);
+        if (!recording()) admit(work_of(work.image, work.grid));
         VkPipelineLayout layout = vulkan_.pipeline_layout();
 
         const auto [bytes, arguments] = std::pair(std::uint32_t(work.arguments.size()), work.arguments.data());
@@ -120,13 +132,14 @@ private:
 
     double timed_launch(const Launch& work) override {
         wait();
-        vkCmdResetQueryPool(next(), timestamps_.get(), 0, 2);
-        vkCmdWriteTimestamp(next(), VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps_.get(), 0);
         launch(work);
-        vkCmdWriteTimestamp(next(), VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps_.get(), 1);
         wait();
+        return latest_seconds_;
+    }
+
+    double seconds_taken(const Batch& batch) const {
         std::array<std::uint64_t, 2> ticks{};
-        verify(vkGetQueryPoolResults(vulkan_.handle(), timestamps_.get(), 0, 2, sizeof ticks, ticks.data(),
+        verify(vkGetQueryPoolResults(vulkan_.handle(), batch.timestamps.get(), 0, 2, sizeof ticks, ticks.data(),
                                      sizeof ticks[0], VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT));
         return 1e-9 * vulkan_.adapter().limits.timestampPeriod * double(ticks[1] - ticks[0]);
     }
@@ -179,6 +192,11 @@ private:
         verify(vkWaitForFences(vulkan_.handle(), 1, batch.done.slot(), VK_TRUE, UINT64_MAX));
         verify(vkResetFences(vulkan_.handle(), 1, batch.done.slot()));
         batch.kept_memory.unlock();
+        if (batch.work.empty()) return;
+        latest_seconds_ = seconds_taken(batch);
+        pacer->learn(batch.work, latest_seconds_);
+        batch.work.clear();
+        batch.predicted_seconds = 0;
     }
 
     void wait() override {
@@ -200,11 +218,12 @@ private:
 
     std::unique_ptr<Sequence> end_sequence() override {
         sequence_->end();
+        pacer->forget(static_cast<const Sequence*>(sequence_.get()));
         return std::move(sequence_);
     }
 
     void launch_sequence(const Sequence& sequence) override {
-        if (pending_->size > max_pending_commands) wait();
+        admit({&sequence, 1});
         VkCommandBuffer recorded = dynamic_cast<const Commands&>(sequence).get();
         vkCmdExecuteCommands(next(), 1, &recorded);
     }
@@ -212,7 +231,7 @@ private:
     VulkanDevice& vulkan_;
     VulkanMemory staging_, watchdog_, large_arguments_;
     Owned<VkDescriptorPool, &vkDestroyDescriptorPool> descriptor_pool_;
-    Owned<VkQueryPool, &vkDestroyQueryPool> timestamps_;
+    double latest_seconds_ = 0;  // that the last batch to end took
     VkDescriptorSet descriptors_ = VK_NULL_HANDLE;
     std::unique_ptr<Batch> pending_, running_;
     std::unique_ptr<Commands> sequence_;

@@ -53,6 +53,7 @@ void run_file(RunRequest request, Ranks& ranks, Console& console,
     const auto [kind, type] = select_kind(request.file, Command::run, request.arguments, request.subcommand);
     find_earlier_run(request, *kind->run_format(), type == &run_type);
     if (request.earlier) inherit_shared_options(request);
+    request.device = choice_for(kind->job(), request.device);
     if (assign_device) request.device = assign_device(request.device);
     std::vector<int> barrier{0};  // every rank has read the folder before the first one writes it
     ranks.gather(barrier);

@@ -12,6 +12,7 @@
 
 #include <toml++/toml.h>
 
+#include "compute/jobs.h"
 #include "compute/ranks.h"
 #include "engine/kind/console.h"
 #include "engine/kind/options.h"
@@ -107,6 +108,9 @@ public:
     [[nodiscard]] virtual const FileType* recognise(const InputPath& input) const = 0;
     /// Asked only about an input that no kind recognises.
     [[nodiscard]] virtual const FileType* guess(const InputPath& /*input*/) const { return nullptr; }
+
+    /// What `run` asks of its device.
+    [[nodiscard]] virtual Job job() const { return Job::rendering; }
 
     [[nodiscard]] virtual CommandOptions options(Command /*command*/) const { return {}; }
     [[nodiscard]] virtual RunSubcommand run_subcommand() const { return {}; }

@@ -54,6 +54,7 @@ class PlasmaKind final : public Kind {
 public:
     [[nodiscard]] std::vector<const FileType*> file_types() const override { return {&plasma_deck_type}; }
     [[nodiscard]] const RunFormat* run_format() const override { return &plasma_format; }
+    [[nodiscard]] Job job() const override { return Job::plasma; }
 
     [[nodiscard]] const FileType* recognise(const InputPath& input) const override {
         // The other tables identify a deck whose [grid] is missing, so that the error can name that table.

@@ -155,6 +155,7 @@ public:
         return {&model_type, &scene_type, &task_type};
     }
     [[nodiscard]] const RunFormat* run_format() const override { return &robot_format; }
+    [[nodiscard]] Job job() const override { return Job::physics; }
 
     [[nodiscard]] const FileType* recognise(const InputPath& input) const override {
         const bool is_model =

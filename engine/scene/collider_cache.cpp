@@ -4,6 +4,7 @@
 
 #include "compute/device.h"
 #include "foundation/atomic_files.h"
+#include "foundation/user_cache.h"
 #include "splatting/formats/compression.h"
 #include "splatting/formats/input_file.h"
 
@@ -12,14 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Empty if the user has no home.
-fs::path collider_folder() {
-    const char *cache = std::getenv("XDG_CACHE_HOME"), *home = std::getenv("HOME");  // NOLINT(concurrency-mt-unsafe)
-    const fs::path base = cache != nullptr && *cache == '/' ? fs::path(cache)
-                          : home != nullptr                 ? fs::path(home) / ".cache"
-                                                            : "";
-    return base.is_absolute() ? base / "trine/colliders" : fs::path();
-}
+constexpr std::size_t max_cached_colliders = 32;
 
 template <class T>
 splatting::ByteView bytes_in(const std::vector<T>& values) {
@@ -69,19 +63,10 @@ void write_collider(const fs::path& path, const ColliderMesh& mesh) {
     file.publish();
 }
 
-void remove_oldest_colliders(const fs::path& folder) {
-    constexpr std::size_t max_files = 32;
-    std::multimap<fs::file_time_type, fs::path> files;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-        if (entry.path().extension() == ".gz") files.emplace(entry.last_write_time(), entry.path());
-    }
-    for (; files.size() > max_files; files.erase(files.begin())) fs::remove(files.begin()->second);
-}
-
 }  // namespace
 
 ColliderMesh cached_collider(const Splats& splats, const ColliderOptions& options) {
-    const fs::path folder = collider_folder();
+    const fs::path folder = user_cache_folder("colliders");
     if (folder.empty()) return make_collider(splats, options);
     const fs::path file = folder / collider_name(splats, options);
     try {
@@ -91,7 +76,7 @@ ColliderMesh cached_collider(const Splats& splats, const ColliderOptions& option
     ColliderMesh mesh = make_collider(splats, options);
     try {
         write_collider(file, mesh);
-        remove_oldest_colliders(folder);
+        remove_oldest_files(folder, max_cached_colliders);
     } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the folder may be read-only or full
     }
     return mesh;

@@ -63,6 +63,7 @@ public:
         return {&tokamak_deck_type, &equilibrium_type};
     }
     [[nodiscard]] const RunFormat* run_format() const override { return &tokamak_format; }
+    [[nodiscard]] Job job() const override { return Job::tokamaks; }
 
     [[nodiscard]] const FileType* recognise(const InputPath& input) const override {
         // The other tables identify a deck whose [equilibrium] is missing, so that the error can name that table.

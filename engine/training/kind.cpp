@@ -102,6 +102,7 @@ class TrainingKind final : public Kind {
 public:
     [[nodiscard]] std::vector<const FileType*> file_types() const override { return {&dataset_type}; }
     [[nodiscard]] const RunFormat* run_format() const override { return &training_format; }
+    [[nodiscard]] Job job() const override { return Job::training; }
 
     [[nodiscard]] const FileType* recognise(const InputPath& input) const override {
         return input.is_folder && splatting::cameras_in(input.path) ? &dataset_type : nullptr;

@@ -1,5 +1,6 @@
 #include "trine/plasma.h"
 
+#include "compute/jobs.h"
 #include "particles/pic/diagnostics/ledger_entries.h"
 #include "particles/pic/simulation.h"
 
@@ -35,7 +36,7 @@ std::vector<std::string> PlasmaDeck::diagnostics() const {
 }
 
 Plasma::Plasma(const PlasmaDeck& deck, const DeviceChoice& device)
-    : simulation_(particles::make_simulation(*deck.deck_, open_queue(device))),
+    : simulation_(particles::make_simulation(*deck.deck_, open_queue(choice_for(Job::plasma, device)))),
       device_(choice_of(simulation_->queue().device(), device)) {}
 Plasma::Plasma(Plasma&& other) noexcept = default;
 Plasma& Plasma::operator=(Plasma&& other) noexcept = default;

@@ -1,5 +1,6 @@
 #include "trine/tokamak.h"
 
+#include "compute/jobs.h"
 #include "particles/gyro/simulation.h"
 #include "particles/tokamak/orbits.h"
 
@@ -30,11 +31,11 @@ std::vector<Orbit> TokamakDeck::follow_orbits(const DeviceChoice& device) const 
 
 std::vector<Orbit> TokamakDeck::follow_orbits(const DeviceChoice& device,
                                               const std::function<bool(std::int64_t)>& go_on) const {
-    return tokamak::follow_orbits(*deck_, *open_queue(device), go_on);
+    return tokamak::follow_orbits(*deck_, *open_queue(choice_for(Job::tokamaks, device)), go_on);
 }
 
 Gyrokinetics::Gyrokinetics(const TokamakDeck& deck, int n, const DeviceChoice& device)
-    : simulation_(std::make_unique<tokamak::Simulation>(deck.deck_, n, open_queue(device))),
+    : simulation_(std::make_unique<tokamak::Simulation>(deck.deck_, n, open_queue(choice_for(Job::tokamaks, device)))),
       device_(choice_of(simulation_->queue().device(), device)) {}
 Gyrokinetics::Gyrokinetics(Gyrokinetics&& other) noexcept = default;
 Gyrokinetics& Gyrokinetics::operator=(Gyrokinetics&& other) noexcept = default;

@@ -1,5 +1,6 @@
 #include "trine/worlds.h"
 
+#include "compute/jobs.h"
 #include "physics/api/worlds_parts.h"
 
 namespace trine {
@@ -33,7 +34,7 @@ void require_shareable(const DeviceChoice& device) {
 
 detail::WorldsParts::WorldsParts(const Model& given, const WorldsOptions& options)
     : model(given),
-      queue(open_queue(options.simulation.device)),
+      queue(open_queue(choice_for(Job::physics, options.simulation.device))),
       device(choice_of(queue->device(), options.simulation.device)),
       worlds(CompiledModel::of(model).tables, *queue, world_options(options), options.simulation.parameters),
       step_outputs(options.sensors ? physics::Outputs::all : physics::Outputs::kinematic) {}

@@ -28,7 +28,7 @@ std::vector<float> PolicyRollouts::run(const State& start, const Policy& policy,
                                        const std::function<void()>& poll) {
     Queue& queue = *rollouts_.queue;
     const auto reserve = [&](Buffer<float>& buffer, std::size_t size) {
-        if (size > buffer.size()) buffer = {queue.device(), size};
+        buffer.reserve(queue.device(), size);
         return buffer.ptr();
     };
     const std::size_t size = policy.controls.size();

@@ -1,5 +1,7 @@
 #include "physics/control/rollouts.h"
 
+#include "compute/jobs.h"
+
 #include <climits>
 #include <numeric>
 
@@ -19,7 +21,7 @@ WorldOptions options_of(const RolloutOptions& options) {
 
 Rollouts::Rollouts(const detail::CompiledModel& model, const RolloutOptions& options)
     : sensor_count(model.tables.sensordata.size()),
-      queue(open_queue(options.simulation.device)),
+      queue(open_queue(choice_for(Job::physics, options.simulation.device))),
       device(choice_of(queue->device(), options.simulation.device)),
       cost(CostRows(options.cost, model), *queue),
       worlds(cost.rows().sensing_model(model).value_or(model.tables), *queue, options_of(options),
@@ -44,8 +46,7 @@ void Rollouts::reserve(Buffer<float>& buffer, int size) const {
     if (double(batch()) * steps_ * std::max(size, 1) > INT_MAX) {
         throw make_error("out of memory: {} rollouts of {} steps are more than kernels can index", batch(), steps_);
     }
-    const std::size_t wanted = std::size_t(batch()) * steps_ * size;
-    if (wanted > buffer.size()) buffer = {queue->device(), wanted};
+    buffer.reserve(queue->device(), std::size_t(batch()) * steps_ * size);
 }
 
 void Rollouts::prepare(std::span<const State> starts, const Uses& uses) {
@@ -81,16 +82,15 @@ void Rollouts::prepare(std::span<const State> starts, const Uses& uses) {
 
 void Rollouts::launch(int first, int count, const std::function<void()>& poll) {
     args_.first_world = first;
-    if (!poll) return launch_steps(0, steps_, count);
-    if (count > sized_for_) std::tie(batch_sizer_, sized_for_) = std::pair(BatchSizer(), count);
-    for (int done = 0; done < steps_;) {
-        if (done > 0) poll();
-        const int batch = std::min(batch_sizer_.steps(), steps_ - done);
+    if (poll && count > sized_for_) std::tie(batch_sizer_, sized_for_) = std::pair(BatchSizer(), count);
+    for (int done = 0, batch = 0; done < steps_; done += batch) {
+        if (poll && done > 0) poll();
+        batch = std::min({steps_ - done, worlds.steps_per_launch(count), poll ? batch_sizer_.steps() : INT_MAX});
         const auto launched = std::chrono::steady_clock::now();
         launch_steps(done, batch, count);
+        if (!poll) continue;
         queue->finish();
         batch_sizer_.update(batch, std::chrono::steady_clock::now() - launched);
-        done += batch;
     }
 }
 

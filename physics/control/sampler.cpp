@@ -108,8 +108,8 @@ void Sampler::begin(double time, PlanSequence followed) {
         const Plan& plan = plan_in_effect(followed, now);
         resample(plan, plan.spline, now, rollouts_.model(), {&delay_controls_[step * nu], nu});
     }
-    if (delay_controls_.size() > device_delay_controls_.size())
-        args_.delay_controls = (device_delay_controls_ = {queue.device(), delay_controls_.size()}).ptr();
+    device_delay_controls_.reserve(queue.device(), delay_controls_.size());
+    args_.delay_controls = device_delay_controls_.ptr();
     queue.upload(device_delay_controls_, delay_controls_);
 
     // Unless it is smoothed, a hold that is shifted by less than a knot never changes.

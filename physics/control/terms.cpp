@@ -143,7 +143,7 @@ void DeviceCost::upload_terms() {
         rows_.terms[t].first_goal = size_of(packed_goals_);
         packed_goals_.insert(packed_goals_.end(), rows_.goals[t].begin(), rows_.goals[t].end());
     }
-    if (packed_goals_.size() > goals_.size()) goals_ = {queue_.device(), packed_goals_.size()};
+    goals_.reserve(queue_.device(), packed_goals_.size());
     queue_.upload(terms_, rows_.terms);
     queue_.upload(goals_, packed_goals_);
 }

@@ -1,12 +1,13 @@
 #include "trine/trainer.h"
 
+#include "compute/jobs.h"
 #include "splatting/training/splat_trainer.h"
 
 namespace trine {
 
 struct Trainer::Parts {
     Parts(Dataset dataset, const TrainingOptions& options, const DeviceChoice& given)
-        : queue(open_queue(given)),
+        : queue(open_queue(choice_for(Job::training, given))),
           choice(choice_of(queue->device(), given)),
           trainer(std::make_shared<const Dataset>(std::move(dataset)), options, *queue) {}
 

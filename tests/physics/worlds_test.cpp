@@ -53,6 +53,25 @@ TEST_P(Batch, SplittingTheStepsChangesNoBit) {
         EXPECT_EQ(stir(*queue, options, {200}), stir(*queue, options, {1, 24, 0, 35, 3, 137}));
 }
 
+// With a target of no time, a submission's share is a single step.
+TEST_P(Batch, ALongCallIsSubmittedInSharesWithTheSameBits) {
+    if (!queue->pacer) GTEST_SKIP() << "only Vulkan paces its submissions";
+    constexpr int steps = 60;
+    const auto submissions_for = [&](double target, auto&& work) {
+        queue->pacer->target = target;
+        const std::int64_t before = queue->submissions;
+        work();
+        return queue->submissions - before;
+    };
+    std::vector<float> whole, shared, in_a_loop;
+    stir(*queue, {.count = 3}, {1});
+    EXPECT_LT(submissions_for(1e3, [&] { whole = stir(*queue, {.count = 3}, {steps}); }),
+              submissions_for(0, [&] { shared = stir(*queue, {.count = 3}, {steps}); }) - (steps - 2));
+    EXPECT_GE(submissions_for(0, [&] { in_a_loop = stir(*queue, {.count = 3}, std::vector(steps, 1)); }), 2 * steps);
+    EXPECT_EQ(shared, whole);
+    EXPECT_EQ(in_a_loop, whole);
+}
+
 TEST_P(Batch, TheNumberOfWorldsChangesNoBit) {
     const int nq = stirrer().qpos.size();
     for (WorldOptions options : both_modes({.count = 2})) {

@@ -4,6 +4,7 @@
 #include "apps/python/core/dlpack.h"
 #include "apps/python/core/keywords.h"
 #include "apps/python/core/splat_arrays.h"
+#include "compute/jobs.h"
 #include "splatting/training/gradient_renderer.h"
 
 namespace trine::python {
@@ -47,7 +48,9 @@ List<Tuple<nb::str, double, double>> evaluate_held_out(SharedTrainer& self) {
 /// It works in place on the caller's arrays, and under CUDA on the caller's stream.
 struct TensorRenderer {
     explicit TensorRenderer(const DeviceChoice& given)
-        : queue(open_queue(given)), renderer(*queue), choice(choice_of(queue->device(), given)) {}
+        : queue(open_queue(choice_for(Job::training, given))),
+          renderer(*queue),
+          choice(choice_of(queue->device(), given)) {}
 
     [[nodiscard]] DeviceChoice device() const { return choice; }
 

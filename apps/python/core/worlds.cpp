@@ -1,6 +1,7 @@
 // trine::Worlds. Methods whose arguments need no conversion are bound as they are.
 #include "apps/python/core/arrays.h"
 #include "apps/python/core/keywords.h"
+#include "compute/device.h"
 
 namespace trine::python {
 namespace {
@@ -8,10 +9,14 @@ namespace {
 using SharedWorlds = Exporter<Worlds>;
 
 void construct_worlds(SharedWorlds* self, const Model& model, int count, std::uintptr_t stream,
-                      const nb::dict& simulation, bool shows_nan) {
+                      const nb::dict& simulation, bool shows_nan, bool shares_memory) {
     WorldsOptions options{
         .count = count, .simulation = from_keywords<SimulationOptions>(simulation), .shows_nan = shows_nan};
-    options.simulation.device.stream = stream_of(stream);
+    DeviceChoice& device = options.simulation.device;
+    device.stream = stream_of(stream);
+    // Other libraries write to the worlds' arrays in place, which they cannot do to Vulkan's memory.
+    if (shares_memory && !device.backend)
+        device.backend = survey(Backend::cuda).devices.empty() ? Backend::cpu : Backend::cuda;
     without_gil([&] { new (self) SharedWorlds(stream_of(stream), model, options); });
 }
 
@@ -78,7 +83,9 @@ void restore_worlds(SharedWorlds& self, const nb::dict& keywords, const std::opt
 void bind_worlds(nb::module_& module) {
     nb::class_<SharedWorlds> bound(module, "Worlds");
     bind_queries(bound);
-    bound.def("__init__", construct_worlds, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg("shows_nan") = false)
+    bound
+        .def("__init__", construct_worlds, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg("shows_nan") = false,
+             nb::arg("shares_memory") = false)
         .def("device", [](SharedWorlds& self) { return to_python(self.device()); })
         .def("count", locked<SharedWorlds>(&Worlds::count))
         .def("shape", locked<SharedWorlds>(&Worlds::shape))

@@ -21,6 +21,7 @@ class Image(DeviceArray):
     """One camera's latest image of every world, from the top row. DLPack shares it without a copy."""
 
     __slots__ = ("_camera", "_cameras", "_shape")
+    _is_result = True
 
     def __init__(self, data: Data, cameras: _core.Cameras, camera: int, name: str, size: tuple[int, ...]) -> None:
         super().__init__(name, *data._worlds.device())

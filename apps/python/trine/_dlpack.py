@@ -23,6 +23,8 @@ def is_on_gpu(array: Any, backend: str, index: int) -> bool:
 
 class DeviceArray(ABC):
     __slots__ = ("_device", "_name")
+    _is_result = False
+    """Nothing reads what a consumer writes to it, so under Vulkan a copy on the host serves as well as a view."""
 
     def __init__(self, name: str, backend: str, index: int) -> None:
         self._name = name
@@ -42,6 +44,8 @@ class DeviceArray(ABC):
         return np.asarray(self.numpy(), dtype)
 
     def __dlpack_device__(self) -> tuple[int, int]:
+        if self._device is None and self._is_result:
+            return CPU, 0
         if self._device is None:
             raise BufferError(
                 f"DLPack cannot share {self._name} under Vulkan; use .numpy(), or the cuda or cpu backend"

@@ -23,6 +23,7 @@ class Layer(DeviceArray):
     """Float32 values of a frame, from the top row. DLPack shares them without a copy."""
 
     __slots__ = ("_frame", "_renderer", "_shape")
+    _is_result = True
 
     def __init__(self, renderer: _core.Renderer, frame: int, name: str, shape: tuple[int, ...]) -> None:
         super().__init__(name, *renderer.device())

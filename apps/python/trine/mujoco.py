@@ -132,7 +132,7 @@ def make_data(
         # Warp's worlds share one pool, so a number that suffices there may be too small for one world here.
         keywords["max_contacts"] = max(int(contacts), imported.model.default_max_contacts())
 
-    worlds = _core.Worlds(imported.model, nworld, stream, keywords, shows_nan=True)
+    worlds = _core.Worlds(imported.model, nworld, stream, keywords, shows_nan=True, shares_memory=True)
     backend, _ = worlds.device()
     worlds.forward()
     d = latest_data[imported.digest] = Data(nworld, backend, imported, worlds, stream)

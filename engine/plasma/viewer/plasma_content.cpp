@@ -29,12 +29,12 @@ std::unique_ptr<engine::Timeline> open_live(const OpenContext& context, std::vec
     if (context.type == &engine::run_type) return engine::replay_plasma(file);
     particles::Deck deck = engine::load_plasma_deck(file, context.request.assignments);
     context.progress.phase = "Setting up";
-    return engine::simulate_plasma(std::move(deck), context.open_device(), notes);
+    return engine::simulate_plasma(std::move(deck), context.open_device(Job::plasma), notes);
 }
 
 class PlasmaContent final : public Content {
 public:
-    explicit PlasmaContent(const OpenContext& context) : cloud_(*context.open_device()) {
+    explicit PlasmaContent(const OpenContext& context) : cloud_(*context.open_device(Job::plasma)) {
         std::unique_ptr<engine::Timeline> timeline = open_live(context, notes);
         auto& watched = dynamic_cast<engine::PlasmaView&>(*timeline);
         kind = timeline->info().can_seek ? "plasma run" : "plasma";

@@ -73,12 +73,12 @@ const ViewerKind& robots_viewer() {
 RobotContent::RobotContent(const OpenContext& context) : cameras_{free_camera}, keyframes_{no_keyframe} {
     const Request& request = context.request;
     const bool is_run = context.type == &engine::run_type;
-    const std::shared_ptr<Device> device = context.open_device();
+    const std::shared_ptr<Device> device = context.open_device(Job::physics);
     std::unique_ptr<engine::Timeline> timeline = is_run ? replay(request, *device) : simulate(request, *device);
     kind = !is_live() ? "robot run" : scene_->task ? "task" : "robots";
     context.progress.phase = "Preparing";
     player = std::make_unique<engine::Player>(std::move(timeline), context.changed);
-    renderer = std::make_shared<engine::RobotRenderer>(scene_, *context.open_device());
+    renderer = std::make_shared<engine::RobotRenderer>(scene_, *context.open_device(Job::physics));
 
     std::ranges::copy(scene_->scene.notes, back_inserter(notes));
     std::ranges::copy(engine::cameras_of(*scene_), back_inserter(cameras_));

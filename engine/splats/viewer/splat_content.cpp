@@ -26,7 +26,7 @@ class SplatContent final : public Content {
 public:
     explicit SplatContent(const OpenContext& context) : files_(context.request.files) {
         kind = "splats";
-        renderer = renderer_ = std::make_shared<engine::SplatRenderer>(*context.open_device());
+        renderer = renderer_ = std::make_shared<engine::SplatRenderer>(*context.open_device(Job::rendering));
         sources_ =
             engine::add_files(renderer_->rasteriser(), files_, {}, {context.request.arguments.find<int>("--level")});
         floor_up_ = splatting::guess_up(sources_.subject);

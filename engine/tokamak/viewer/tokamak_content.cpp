@@ -19,7 +19,7 @@ std::string measured(double value, double error) {
 
 class TokamakContent final : public Content {
 public:
-    explicit TokamakContent(const OpenContext& context) : cloud_(*context.open_device()) {
+    explicit TokamakContent(const OpenContext& context) : cloud_(*context.open_device(Job::tokamaks)) {
         const std::filesystem::path& file = context.request.files.front();
         renderer = cloud_.renderer();
         if (context.type == &engine::run_type) {
@@ -102,7 +102,7 @@ private:
         if (deck.gyrokinetic) numbers_ = deck.gyrokinetic->toroidal_numbers;
         n_ = numbers_.empty() ? 0 : numbers_.front();
         progress.phase = deck.gyrokinetic ? "Setting up" : "Following the orbits of";
-        return engine::simulate_tokamak(std::move(deck), context.open_device(), notes, [&](double share) {
+        return engine::simulate_tokamak(std::move(deck), context.open_device(Job::tokamaks), notes, [&](double share) {
             progress.share = share;
             return !progress.meter.cancelled;
         });

@@ -44,7 +44,7 @@ private:
 
 class TrainingContent final : public Content {
 public:
-    explicit TrainingContent(const OpenContext& context) : cloud_(*context.open_device()) {
+    explicit TrainingContent(const OpenContext& context) : cloud_(*context.open_device(Job::training)) {
         renderer = cloud_.renderer();
         std::vector<Camera> cameras = context.type == &engine::run_type ? open_run(context) : open_dataset(context);
         subject_ = splatting::subject_of(as_training(player ? player->playback().snapshot.get() : nullptr).splats);
@@ -123,7 +123,7 @@ private:
         context.progress.phase = "Decoding the photos of";
         auto dataset = std::make_shared<const Dataset>(splatting::load_photos(files_));
         player = std::make_unique<engine::Player>(
-            engine::train_live(settings, std::move(dataset), *context.open_device()), context.changed);
+            engine::train_live(settings, std::move(dataset), *context.open_device(Job::training)), context.changed);
         return cameras;
     }
 
