@@ -22,6 +22,7 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 include(Toolchain)
 include(Libraries)
 include(Kernels)
+include(Licences)
 
 # Each folder may include only those listed before it; trine_library checks that.
 add_subdirectory(foundation)

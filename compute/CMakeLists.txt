@@ -14,6 +14,9 @@ if(TRINE_CUDA)
     list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
     target_compile_definitions(trine_compute PRIVATE TRINE_CUDA "TRINE_CUDA_ARCHITECTURES=\"${architectures}\"")
     target_link_libraries(trine_compute PRIVATE CUDA::cudart_static)
+    set(toolkit ${CUDAToolkit_BIN_DIR}/..)
+    trine_licence(cuda ${toolkit}/EULA.txt ${toolkit}/dist-info/nvidia_cuda_runtime-*/licenses/*
+        /usr/share/doc/cuda-cudart-[0-9]*/copyright /usr/share/doc/nvidia-cuda-dev/copyright)
 endif()
 
 if(TRINE_VULKAN)

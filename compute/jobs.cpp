@@ -6,14 +6,14 @@
 namespace trine {
 
 std::string_view name_of(Job job) {
-    constexpr std::array<std::string_view, all_jobs.size()> names{"physics", "rendering", "training splats", "plasma",
-                                                                  "tokamaks"};
+    constexpr std::array<std::string_view, all_jobs.size()> names{"physics", "rendering",      "training splats",
+                                                                  "plasma",  "float64 plasma", "tokamaks"};
     return names[std::size_t(job)];
 }
 
 std::string_view lack_for(Job job, const DeviceInfo& device) {
     if (job == Job::physics && !device.aliases_scratch) return "VK_KHR_workgroup_memory_explicit_layout";
-    if (job == Job::plasma && !device.has_doubles) return "doubles";
+    if (job == Job::float64_plasma && !device.has_doubles) return "doubles";
     if (job != Job::physics && job != Job::rendering && !device.has_wide_atomics) return "64-bit atomics";
     return {};
 }

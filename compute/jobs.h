@@ -7,8 +7,9 @@
 
 namespace trine {
 
-enum class Job { physics, rendering, training, plasma, tokamaks };
-inline constexpr std::array all_jobs{Job::physics, Job::rendering, Job::training, Job::plasma, Job::tokamaks};
+enum class Job { physics, rendering, training, plasma, float64_plasma, tokamaks };
+inline constexpr std::array all_jobs{Job::physics, Job::rendering,      Job::training,
+                                     Job::plasma,  Job::float64_plasma, Job::tokamaks};
 
 std::string_view name_of(Job job);
 

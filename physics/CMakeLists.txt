@@ -38,3 +38,6 @@ if(TRINE_SANITIZE)  # ASan forbids the private binding that lets two copies shar
 else()
     configure_file(${MuJoCo_LIBRARY} ${TRINE_MUJOCO_COPY} COPYONLY)
 endif()
+get_filename_component(mujoco_folder ${MuJoCo_LIBRARY} DIRECTORY)
+trine_licence(mujoco ${mujoco_folder}/../mujoco-${mujoco_version}.dist-info/licenses/* ${mujoco_folder}/../LICENSE
+    ${mujoco_folder}/../THIRD_PARTY_NOTICES*)

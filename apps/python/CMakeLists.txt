@@ -2,18 +2,24 @@
 #
 #   trine/bin/trine
 #   trine/lib/_core.*.so    and its stub, _core.pyi
-#   trine/lib/trine/        MuJoCo, and the libraries that a bare Linux lacks
+#   trine/lib/trine/        MuJoCo, the plug-in for MPI, and the libraries that a bare Linux lacks
 #   trine/share/trine/      the viewer's examples
 
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
     OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
 # Its own domain keeps our exception translator and types apart from those of other nanobind modules.
-nanobind_add_module(trine_python NB_DOMAIN trine NB_SUPPRESS_WARNINGS)
+# From Python 3.12 on, pip builds it for the stable ABI.
+nanobind_add_module(trine_python NB_DOMAIN trine NB_SUPPRESS_WARNINGS STABLE_ABI)
+trine_licence(nanobind ${nanobind_ROOT}/../../nanobind-*.dist-info/licenses/*)
 trine_unit(trine_python python core)
-target_compile_options(nanobind-static PRIVATE -w)  # our warnings are for our code
+foreach(library nanobind-static nanobind-static-abi3)
+    if(TARGET ${library})
+        target_compile_options(${library} PRIVATE -w)  # our warnings are for our code
+    endif()
+endforeach()
 target_include_directories(trine_python PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(trine_python PRIVATE TRINE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(trine_python PRIVATE trine_particles trine_scene)
@@ -42,13 +48,9 @@ install(FILES ${stub} DESTINATION trine/lib)
 install(TARGETS trine DESTINATION trine/bin)
 install(FILES ${TRINE_MUJOCO_COPY} DESTINATION trine/lib/trine)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/assets DESTINATION trine/share/trine FILES_MATCHING REGEX "\\.(xml|toml|csv|spz)$")
-install(CODE "set(program $<TARGET_FILE:trine>)\nset(module $<TARGET_FILE:trine_python>)")
-install(SCRIPT BundleLibraries.cmake)
-
-get_filename_component(mujoco_folder ${MuJoCo_LIBRARY} DIRECTORY)
-file(GLOB mujoco_licences ${mujoco_folder}/../mujoco-3.12.0.dist-info/licenses/* ${mujoco_folder}/../LICENSE
-    ${mujoco_folder}/../THIRD_PARTY_NOTICES*)
-if(NOT mujoco_licences)
-    message(FATAL_ERROR "MuJoCo's licence must go into the wheel, and is not beside ${mujoco_folder}")
+if(TARGET trine-mpi)  # MPI itself stays outside, since it must be the launcher's
+    install(TARGETS trine-mpi DESTINATION trine/lib/trine)
 endif()
-install(FILES ${mujoco_licences} DESTINATION ${SKBUILD_METADATA_DIR}/licenses/mujoco)
+install(CODE "set(program $<TARGET_FILE:trine>)\nset(module $<TARGET_FILE:trine_python>)")
+install(CODE "set(copy_licences ${PROJECT_SOURCE_DIR}/cmake/copy_licences ${PROJECT_BINARY_DIR} ${SKBUILD_METADATA_DIR}/licenses)")
+install(SCRIPT BundleLibraries.cmake)

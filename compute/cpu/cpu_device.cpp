@@ -54,6 +54,21 @@ public:
 private:
     static constexpr unsigned flush_results = 0x8000, flush_operands = 0x40;
     unsigned saved_ = _mm_getcsr();
+#elif defined(__aarch64__)
+public:
+    FlushDenormals() {
+        asm volatile("mrs %0, fpcr" : "=r"(saved_));
+        set_control_register(saved_ | flush_to_zero);
+    }
+    FlushDenormals(const FlushDenormals&) = delete;
+    FlushDenormals& operator=(const FlushDenormals&) = delete;
+    ~FlushDenormals() { set_control_register(saved_); }
+
+private:
+    static void set_control_register(std::uint64_t bits) { asm volatile("msr fpcr, %0" : : "r"(bits) : "memory"); }
+
+    static constexpr std::uint64_t flush_to_zero = 1 << 24;
+    std::uint64_t saved_ = 0;
 #endif
 };
 

@@ -6,6 +6,9 @@ void main() {
 #if MAX_TEAMS_PER_BLOCK > 1
     first_float = subgroupShuffle(4 * SCRATCH_QUADS * team_in_block(), 0u);
 #endif
+#ifdef HAS_SOFT_DOUBLES
+    if (NEVER) keep_soft_doubles();
+#endif
     run();
     // Once old lavapipe has hit its cap on iterations, every loop makes a single trip.
     if (SOFTWARE) {

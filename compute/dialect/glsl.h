@@ -59,6 +59,8 @@ layout(constant_id = 2) const int SCRATCH_QUADS = 1;  // of one team
 layout(constant_id = 3) const bool SOFTWARE = false;
 layout(constant_id = 4) const int TEAMS_PER_BLOCK = 1;
 layout(constant_id = 5) const int SHARED_BYTES = 49152;  // the most that a workgroup may have
+// A warp has at most 32 lanes, so a subgroup of 64 holds two warps. They run in lockstep, and may diverge.
+layout(constant_id = 6) const bool HALF_SUBGROUPS = false;
 #if TEAM_SIZE > 0
 const int LANES = TEAM_SIZE;
 #else
@@ -77,7 +79,7 @@ void block_sync() { if (TEAMS_PER_BLOCK > 1) controlBarrier(gl_ScopeWorkgroup, g
 #else
 int team_in_block() { return 0; }
 // Vulkan does not promise that local indices follow the subgroups' lanes.
-int lane() { return int(gl_SubgroupID) * WARP + int(gl_SubgroupInvocationID); }
+int lane() { return int(gl_SubgroupID) * (HALF_SUBGROUPS ? 2 * WARP : WARP) + int(gl_SubgroupInvocationID); }
 int team() { return workgroup(); }
 void block_sync() {}
 #endif
@@ -113,14 +115,32 @@ void team_sync() {
 // Lavapipe makes every barrier the whole team's, so warps that meet it unequally often go wrong. Its lanes are in step.
 void warp_sync() {
     const int order = gl_SemanticsAcquireRelease | gl_SemanticsMakeAvailable | gl_SemanticsMakeVisible;
-    if (SOFTWARE) memoryBarrier(gl_ScopeSubgroup, gl_StorageSemanticsShared, order);
+    if (SOFTWARE || HALF_SUBGROUPS) memoryBarrier(gl_ScopeSubgroup, gl_StorageSemanticsShared, order);
     else controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared, order);
 }
 
-uint warp_ballot(bool vote) { return subgroupBallot(vote).x; }
-#define warp_read(x, from) subgroupShuffle(x, uint(from))
-#define warp_sum subgroupAdd
-#define warp_prefix subgroupExclusiveAdd
+// The index in the subgroup of this warp's first lane.
+uint warp_start() { return HALF_SUBGROUPS ? gl_SubgroupInvocationID & uint(WARP) : 0u; }
+
+uint warp_ballot(bool vote) {
+    if (!HALF_SUBGROUPS) return subgroupBallot(vote).x;
+    return bitfieldExtract(subgroupBallot(vote)[warp_start() / 32u], int(warp_start() % 32u), WARP);
+}
+
+#define warp_read(x, from) subgroupShuffle(x, warp_start() + uint(from))
+
+#define DEFINE_WARP_SUM(T, name, subgroup_sum) \
+    T name(T x) { \
+        if (!HALF_SUBGROUPS) return subgroup_sum(x); \
+        bool is_upper = warp_start() > 0u; \
+        T in_lower = subgroup_sum(is_upper ? T(0) : x), in_upper = subgroup_sum(is_upper ? x : T(0)); \
+        return is_upper ? in_upper : in_lower; \
+    }
+DEFINE_WARP_SUM(int, warp_sum, subgroupAdd)
+DEFINE_WARP_SUM(uint, warp_sum, subgroupAdd)
+DEFINE_WARP_SUM(float, warp_sum, subgroupAdd)
+DEFINE_WARP_SUM(int, warp_prefix, subgroupExclusiveAdd)
+DEFINE_WARP_SUM(uint, warp_prefix, subgroupExclusiveAdd)
 
 // Macros, because a function would get a copy of its target.
 #define atomic_add(target, x) atomicAdd(target, x, gl_ScopeQueueFamily, 0, 0)
@@ -130,7 +150,3 @@ uint warp_ballot(bool vote) { return subgroupBallot(vote).x; }
 #define team_add(target, x) atomicAdd(target, x, gl_ScopeWorkgroup, 0, 0)
 
 float saturate(float x) { return clamp(x, 0.0f, 1.0f); }
-
-#define half2 f16vec2
-#define to_half2 f16vec2
-#define to_vec2 vec2

@@ -1,4 +1,4 @@
-// half2, two 16-bit floats in one word, for the two C++ builds of a kernel. It is GLSL's f16vec2.
+// GLSL's packing of two 16-bit floats in one word, for the two C++ builds of a kernel.
 #pragma once
 
 #include "compute/dialect/functions.h"
@@ -11,19 +11,17 @@ namespace trine::kernel {
 
 #ifdef __CUDACC__
 
-using half2 = __half2;
+TRINE_BUILTIN uint packHalf2x16(vec2 v) {
+    const __half2 halves = __floats2half2_rn(v.x, v.y);
+    return reinterpret_cast<const uint&>(halves);
+}
 
-TRINE_BUILTIN half2 to_half2(vec2 v) { return __floats2half2_rn(v.x, v.y); }
-TRINE_BUILTIN vec2 to_vec2(half2 h) { return {__low2float(h), __high2float(h)}; }
-TRINE_BUILTIN uint packFloat2x16(half2 h) { return reinterpret_cast<const uint&>(h); }
-TRINE_BUILTIN half2 unpackFloat2x16(uint bits) { return reinterpret_cast<const half2&>(bits); }
+TRINE_BUILTIN vec2 unpackHalf2x16(uint bits) {
+    const __half2 halves = reinterpret_cast<const __half2&>(bits);
+    return {__low2float(halves), __high2float(halves)};
+}
 
 #else
-
-/// Held as floats that are always rounded to half precision, so arithmetic needs no conversion.
-struct half2 {
-    float x, y;
-};
 
 namespace half {
 
@@ -55,16 +53,10 @@ TRINE_INLINE float decode(int bits) {
 
 }  // namespace half
 
-TRINE_INLINE half2 unpackFloat2x16(uint bits) {
+TRINE_INLINE uint packHalf2x16(vec2 v) { return uint(half::encode(v.x)) | uint(half::encode(v.y)) << 16; }
+TRINE_INLINE vec2 unpackHalf2x16(uint bits) {
     return {half::decode(int(bits & 0xffff)), half::decode(int(bits >> 16))};
 }
-TRINE_INLINE uint packFloat2x16(half2 h) { return uint(half::encode(h.x)) | uint(half::encode(h.y)) << 16; }
-TRINE_INLINE half2 to_half2(vec2 v) { return unpackFloat2x16(packFloat2x16({v.x, v.y})); }
-TRINE_INLINE vec2 to_vec2(half2 h) { return {h.x, h.y}; }
-
-TRINE_INLINE half2 operator+(half2 a, half2 b) { return to_half2({a.x + b.x, a.y + b.y}); }
-TRINE_INLINE half2 operator-(half2 a, half2 b) { return to_half2({a.x - b.x, a.y - b.y}); }
-TRINE_INLINE half2 operator*(half2 a, half2 b) { return to_half2({a.x * b.x, a.y * b.y}); }
 
 #endif
 

@@ -30,6 +30,14 @@ DECLARE_PTR(real, 4)
 DECLARE_PTR(int64, 8)
 DECLARE_PTR(double, 8)
 #define atomic_add_wide atomic_add
+#ifdef FLOAT32  // such a kernel must run on a device that has no doubles
+#include "compute/dialect/soft_doubles.h"
+#endif
+
+double warp_sum(double x) {
+    for (int distance = WARP / 2; distance > 0; distance /= 2) x += warp_read(x, warp_lane() ^ distance);
+    return x;
+}
 // clang-format on
 
 #elif !defined(KERNEL_BODY)

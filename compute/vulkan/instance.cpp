@@ -160,17 +160,20 @@ Adapter inspect(VkPhysicalDevice handle, int index) {
     if ((v11.subgroupSupportedOperations & collectives) != collectives) {
         throw make_error("{} lacks subgroup arithmetic, ballots or shuffles", basic.deviceName);
     }
-    const bool chooses_warp = v13.minSubgroupSize < v13.maxSubgroupSize &&
-                              (v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
-    const std::uint32_t warp =
-        chooses_warp ? std::clamp(preferred_warp(basic), v13.minSubgroupSize, v13.maxSubgroupSize) : v11.subgroupSize;
-    if (warp > widest_warp) throw make_error("{} has no subgroup size of {} or less", basic.deviceName, widest_warp);
+    const bool chooses_subgroup = v13.minSubgroupSize < v13.maxSubgroupSize &&
+                                  (v13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
+    const std::uint32_t subgroup = chooses_subgroup
+                                       ? std::clamp(preferred_warp(basic), v13.minSubgroupSize, v13.maxSubgroupSize)
+                                       : v11.subgroupSize;
+    if (subgroup > 2 * widest_warp)
+        throw make_error("{} has no subgroup size of {} or less", basic.deviceName, 2 * widest_warp);
+    const bool halves_subgroups = subgroup > widest_warp || std::getenv("TRINE_VULKAN_HALF_SUBGROUPS") != nullptr;
 
     Adapter found{.info = {.backend = Backend::vulkan,
                            .index = index,
                            .name = basic.deviceName,
                            .shared_bytes = basic.limits.maxComputeSharedMemorySize,
-                           .warp = int(warp),
+                           .warp = int(halves_subgroups ? subgroup / 2 : subgroup),
                            .software = basic.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
                            .integrated = basic.deviceType == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU,
                            .caps_loops = caps_loops(v12),
@@ -180,7 +183,8 @@ Adapter inspect(VkPhysicalDevice handle, int index) {
                   .max_buffer_bytes = std::min(v11.maxMemoryAllocationSize, widest_offset),
                   .pipeline_cache_uuid = std::to_array(basic.pipelineCacheUUID),
                   .queue_family = compute_family(handle, basic.deviceName),
-                  .chooses_warp = chooses_warp,
+                  .subgroup = subgroup,
+                  .chooses_subgroup = chooses_subgroup,
                   .float_atomics = has_extension(handle, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME),
                   .shares_memory = has_extension(handle, VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME)};
     read_features(handle, found.info);

@@ -47,7 +47,8 @@ struct Adapter {
     std::uint64_t max_buffer_bytes = 0;
     std::array<std::uint8_t, VK_UUID_SIZE> pipeline_cache_uuid{};
     std::uint32_t queue_family = 0;
-    bool chooses_warp = false;  ///< pipelines must ask for their subgroup size
+    std::uint32_t subgroup = 0;     ///< its lanes: those of one warp, or of two
+    bool chooses_subgroup = false;  ///< pipelines must ask for that size
     bool float_atomics = false;
     bool shares_memory = false;
 };

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "compute/vulkan/lower_doubles.h"
 #include "compute/vulkan/pipeline_cache.h"
 #include "foundation/notice.h"
 
@@ -38,6 +39,7 @@ VkDevice open_adapter(const Adapter& adapter) {
 
     // Everything that the device offers is on, but for what slows kernels down.
     features.features.robustBufferAccess = VK_FALSE;
+    features.features.shaderFloat64 = VkBool32(adapter.info.has_doubles);
     v12.bufferDeviceAddressCaptureReplay = VK_FALSE;
     v13.robustImageAccess = VK_FALSE;
 
@@ -54,7 +56,7 @@ VkDevice open_adapter(const Adapter& adapter) {
 std::string_view missing_feature(std::span<const std::uint32_t> spirv, const DeviceInfo& device) {
     constexpr std::uint32_t declaration = 2 << 16 | 17, float64 = 10, int64_atomics = 12, explicit_layout = 4428;
     for (std::size_t i = 5; spirv[i] == declaration; i += 2) {
-        if (spirv[i + 1] == float64 && !device.has_doubles) return "doubles";
+        if (spirv[i + 1] == float64 && !device.has_doubles && !has_soft_doubles(spirv)) return "doubles";
         if (spirv[i + 1] == int64_atomics && !device.has_wide_atomics) return "64-bit atomics";
         if (spirv[i + 1] == explicit_layout && !device.aliases_scratch)
             return VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME;
@@ -100,8 +102,9 @@ std::unique_ptr<Memory> VulkanDevice::import_memory(const ExportedMemory& export
 Workgroup VulkanDevice::workgroup_for(const KernelImage& image, int scratch_floats) const {
     const int rounded = rounded_scratch(scratch_floats, info());
     // One pipeline serves any number of teams, since another might round differently. Lavapipe's barriers are too wide
-    // for several teams in a workgroup.
-    const int teams = info().software ? 1 : image.teams_per_block(sizeof(float) * rounded, info().shared_bytes);
+    // for several teams in a workgroup, and so are those of a subgroup that holds two warps.
+    const int teams =
+        info().software || halves_subgroups() ? 1 : image.teams_per_block(sizeof(float) * rounded, info().shared_bytes);
     return {std::uint32_t(teams), std::uint32_t(rounded / 4)};
 }
 
@@ -116,42 +119,46 @@ void VulkanDevice::compile(VkPipeline* pipeline, const KernelImage& image, Workg
     const std::string where = fmt::format("compiling '{}' for {}", name, info().name);
     if (const std::string_view missing = missing_feature(image.spirv, info()); !missing.empty())
         throw make_error("{} lacks {}, which '{}' needs; use the cpu backend", info().name, missing, name);
+    const bool emulates_doubles = !info().has_doubles && has_soft_doubles(image.spirv);
+    const auto spirv =
+        emulates_doubles ? lower_doubles(image.spirv) : std::vector(image.spirv.begin(), image.spirv.end());
     const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                        .codeSize = image.spirv.size_bytes(),
-                                        .pCode = image.spirv.data()};
+                                        .codeSize = std::span(spirv).size_bytes(),
+                                        .pCode = spirv.data()};
     Owned<VkShaderModule, &vkDestroyShaderModule> shader(handle());
     check(vkCreateShaderModule(handle(), &code, nullptr, shader.slot()), where);
 
     // In the order of dialect/glsl.h's constant_id.
     const std::uint32_t warp_size = info().warp, lanes = group.teams * image.team_size(info().warp);
-    const std::array<std::uint32_t, 6> constants{lanes,
+    const std::array<std::uint32_t, 7> constants{lanes,
                                                  warp_size,
                                                  group.scratch_quads,
                                                  info().software ? 1U : 0U,
                                                  group.teams,
-                                                 std::uint32_t(info().shared_bytes)};
+                                                 std::uint32_t(info().shared_bytes),
+                                                 halves_subgroups() ? 1U : 0U};
     std::array<VkSpecializationMapEntry, constants.size()> entries{};
     for (std::uint32_t i = 0; i < entries.size(); ++i) entries[i] = {i, i * 4, 4};
     const VkSpecializationInfo specialization{entries.size(), entries.data(), sizeof constants, constants.data()};
 
-    const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo warp{
+    const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroup{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
-        .requiredSubgroupSize = warp_size};
-    const VkComputePipelineCreateInfo create{
-        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-        .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
-        .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                  .pNext = adapter_.chooses_warp ? &warp : nullptr,
-                  .flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT,
-                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                  .module = shader.get(),
-                  .pName = "main",
-                  .pSpecializationInfo = &specialization},
-        .layout = pipeline_layout()};
+        .requiredSubgroupSize = adapter_.subgroup};
+    const VkFlags full_subgroups = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+    const VkComputePipelineCreateInfo create{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                             .flags = VK_PIPELINE_CREATE_DISPATCH_BASE_BIT,
+                                             .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                                       .pNext = adapter_.chooses_subgroup ? &subgroup : nullptr,
+                                                       .flags = lanes % adapter_.subgroup == 0 ? full_subgroups : 0,
+                                                       .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                                                       .module = shader.get(),
+                                                       .pName = "main",
+                                                       .pSpecializationInfo = &specialization},
+                                             .layout = pipeline_layout()};
 
     constexpr std::size_t slow_to_compile = 100'000;  // words
-    const PipelineCache cache(*this, image.spirv, constants);
-    if (!cache.was_on_disk() && !info().software && image.spirv.size() > slow_to_compile)
+    const PipelineCache cache(*this, spirv, constants);
+    if (!cache.was_on_disk() && !info().software && spirv.size() > slow_to_compile)
         notify_once(where + ", which later runs will not repeat");
     check(vkCreateComputePipelines(handle(), cache.handle(), 1, &create, nullptr, pipeline), where);
     cache.save();

@@ -84,6 +84,7 @@ public:
     Retired& retired() { return retired_; }
 
 private:
+    [[nodiscard]] bool halves_subgroups() const { return adapter_.subgroup > std::uint32_t(info().warp); }
     void compile(VkPipeline* pipeline, const KernelImage& image, Workgroup group, std::string_view name);
 
     const Adapter& adapter_;

@@ -119,7 +119,7 @@ public:
             deck.output.every = interval_of(*request.earlier);
 
         const ResourceEstimate estimate = particles::estimate_resources(deck);
-        const auto device = open_device(request.device);
+        const auto device = open_device(choice_for(particles::job_of(deck), request.device));
         announce(deck, estimate, device->info(), ranks.size(), console);
         particles::require_memory(deck.source, estimate.bytes_per_rank(ranks.size()), device->info().name,
                                   device->info().memory_bytes);

@@ -36,7 +36,8 @@ std::vector<std::string> PlasmaDeck::diagnostics() const {
 }
 
 Plasma::Plasma(const PlasmaDeck& deck, const DeviceChoice& device)
-    : simulation_(particles::make_simulation(*deck.deck_, open_queue(choice_for(Job::plasma, device)))),
+    : simulation_(
+          particles::make_simulation(*deck.deck_, open_queue(choice_for(particles::job_of(*deck.deck_), device)))),
       device_(choice_of(simulation_->queue().device(), device)) {}
 Plasma::Plasma(Plasma&& other) noexcept = default;
 Plasma& Plasma::operator=(Plasma&& other) noexcept = default;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compute/archive.h"
+#include "compute/jobs.h"
 #include "particles/pic/estimate.h"
 #include "trine/plasma.h"
 
@@ -45,6 +46,8 @@ public:
 
 /// Whether `sample` with that fraction includes the particle.
 bool is_sampled(std::uint32_t id, double fraction);
+
+inline Job job_of(const Deck& deck) { return deck.float64 ? Job::float64_plasma : Job::plasma; }
 
 std::unique_ptr<Simulation> make_simulation(Deck deck, std::unique_ptr<Queue> queue, Ranks& ranks = Ranks::alone());
 

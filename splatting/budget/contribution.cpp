@@ -20,7 +20,7 @@ std::vector<kernel::uvec4> index_colours(int count) {
     std::vector<kernel::uvec4> sh_first(count);
     for (int i = 0; i < count; ++i) {
         const auto [high, low] = std::div(i % kernel::CHUNK, kernel::INDEX_RADIX);
-        sh_first[i] = {kernel::packFloat2x16({harmonic(low), harmonic(high)}), 0, 0, 0};
+        sh_first[i] = {kernel::packHalf2x16({harmonic(low), harmonic(high)}), 0, 0, 0};
     }
     return sh_first;
 }

@@ -19,7 +19,7 @@ constexpr std::size_t piece_splats = std::size_t{1} << 16;
 
 using Halves = std::array<std::uint16_t, 3 * coefficients_of(Splats::highest_degree)>;
 
-std::uint32_t pack_halves(float low, float high) { return kernel::packFloat2x16({low, high}); }
+std::uint32_t pack_halves(float low, float high) { return kernel::packHalf2x16({low, high}); }
 
 std::uint32_t pack_shorts(float low, float high) {
     const auto to_short = [](float x) { return std::uint32_t(std::lrint(x * INT16_MAX)) & UINT16_MAX; };

@@ -41,13 +41,8 @@ HOST_FN int sh_blocks(int degree) { return (sh_values(degree) + HALVES_PER_BLOCK
 END_KERNEL_TYPES
 
 #ifdef KERNEL_BODY
-#ifdef __cplusplus
-FN vec2 unpack_halves(uint bits) { return to_vec2(unpackFloat2x16(bits)); }
-FN uint pack_halves(float low, float high) { return packFloat2x16(to_half2(vec2(low, high))); }
-#else  // these need no Float16, which some GPUs lack
 FN vec2 unpack_halves(uint bits) { return unpackHalf2x16(bits); }
 FN uint pack_halves(float low, float high) { return packHalf2x16(vec2(low, high)); }
-#endif
 FN float low_short(uint bits) { return float(int(bits << 16) >> 16); }
 FN float high_short(uint bits) { return float(int(bits) >> 16); }
 #endif

@@ -205,11 +205,11 @@ def test_the_integrator_can_be_set(trine):
 def test_a_device_is_listed_with_its_jobs_and_refuses_the_others(trine):
     small = os.environ | {"TRINE_VULKAN_SMALL": "1"}
     lines = trine("devices", env=small).stdout.splitlines()
-    assert lines[-1].endswith("does physics, rendering, training splats, plasma, tokamaks")
+    assert lines[-1].endswith("does physics, rendering, training splats, plasma, float64 plasma, tokamaks")
     if not any(line.startswith("vulkan 0") for line in lines):
         pytest.skip("there is no Vulkan device")
-    assert any(line.endswith("not plasma, for lack of doubles") for line in lines)
-    deck = trine.assets / "plasma/landau.toml"
-    refused = trine("run", deck, "--out", "a", "--backend", "vulkan", env=small, status=2)
-    assert "cannot do plasma, since it lacks doubles" in refused.stderr
-    assert "on cpu" in trine("run", deck, "--out", "b", "--steps", 2, env=small | {"CUDA_VISIBLE_DEVICES": ""}).stderr
+    assert any(line.endswith("not float64 plasma, for lack of doubles") for line in lines)
+    run = ["run", trine.assets / "plasma/landau.toml", "--steps", 2, "--backend", "vulkan", "--set"]
+    refused = trine(*run, "plasma.precision=float64", "--out", "a", env=small, status=2)
+    assert "cannot do float64 plasma, since it lacks doubles" in refused.stderr
+    assert "on vulkan" in trine(*run, "plasma.precision=float32", "--out", "b", env=small).stderr

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "tests/compute/kernels/collectives.h"
+#include "tests/compute/kernels/doubles.h"
 #include "tests/compute/kernels/halves.h"
 #include "tests/compute/kernels/long_loop.h"
 #include "tests/compute/kernels/tree_search.h"
@@ -10,6 +11,7 @@
 
 TRINE_DECLARE_KERNEL(test_collectives_warp, CollectivesArgs)
 TRINE_DECLARE_KERNEL(test_collectives_wide, CollectivesArgs)
+TRINE_DECLARE_KERNEL(test_doubles, DoublesArgs)
 TRINE_DECLARE_KERNEL(test_halves, HalvesArgs)
 TRINE_DECLARE_KERNEL(test_long_loop, LongLoopArgs)
 TRINE_DECLARE_KERNEL(test_tree_search, TreeSearchArgs)
@@ -92,7 +94,7 @@ TEST_P(Dialect, LanesDivergeWithTheirOwnStacks) {
     EXPECT_EQ(queue->download(counts), expected);
 }
 
-TEST_P(Dialect, HalvesPackAndMultiply) {
+TEST_P(Dialect, HalvesPackAndUnpack) {
     std::mt19937 random(3);
     std::uniform_real_distribution<float> uniform(0.1f, 100);
     std::vector<vec2> values{{1, -2}, {65504, 0x1p-14f}, {0.333251953125f, 0}};
@@ -100,20 +102,72 @@ TEST_P(Dialect, HalvesPackAndMultiply) {
 
     const auto in = queue->upload(values);
     const Buffer<uint> packed(*device, values.size());
-    const Buffer<vec2> squared(*device, values.size());
-    queue->run("halves", test_halves, {1}, {in.ptr(), packed.ptr(), squared.ptr()});
+    const Buffer<vec2> unpacked(*device, values.size());
+    queue->run("halves", test_halves, {1}, {in.ptr(), packed.ptr(), unpacked.ptr()});
 
     const auto words = queue->download(packed);
     EXPECT_EQ(words[0], 0xc0003c00U);
     EXPECT_EQ(words[1], 0x04007bffU);
     EXPECT_EQ(words[2], 0x00003555U);
 
-    // Three roundings of one unit each: Vulkan may round towards zero.
-    constexpr float tolerance = 3 * 0x1p-10f;
-    const auto squares = queue->download(squared);
+    constexpr float last_place = 0x1p-10f;  // Vulkan may round towards zero
+    const auto rounded = queue->download(unpacked);
     for (std::size_t i = 3; i < values.size(); ++i) {
-        EXPECT_NEAR(squares[i].x / (values[i].x * values[i].x), 1, tolerance);
-        EXPECT_NEAR(squares[i].y / (values[i].y * values[i].y), 1, tolerance);
+        EXPECT_NEAR(rounded[i].x / values[i].x, 1, last_place);
+        EXPECT_NEAR(rounded[i].y / values[i].y, 1, last_place);
+    }
+}
+
+/// Pairs of every kind: far apart, nearly equal, of few digits so that results tie, and not finite.
+std::vector<DoubleOperands> double_operands() {
+    std::vector<DoubleOperands> pairs;
+    const std::array special{0.0, -0.0, 1.0, -1.5, 1e300, HUGE_VAL, -HUGE_VAL, double(NAN)};
+    for (const double a : special) {
+        for (const double b : special) pairs.push_back({a, b, 0, float(a)});
+    }
+    std::mt19937_64 random(4);
+    const auto draw = [&] {
+        const double digits = double(std::int64_t(random()) >> random() % 60);
+        return std::ldexp(digits, int(random() % 100) - 80);
+    };
+    while (pairs.size() < 20'000) {
+        const double a = draw(), b = draw();
+        pairs.push_back(
+            {a, pairs.size() % 4 == 0 ? 1e-9 * b - a : b, std::int64_t(random()) >> random() % 64, float(b)});
+    }
+    return pairs;
+}
+
+// Under TRINE_VULKAN_SMALL these are the functions of soft_doubles.h.
+TEST_P(Dialect, DoublesRoundAsOnTheHost) {
+    const std::vector<DoubleOperands> pairs = double_operands();
+    const auto operands = queue->upload(pairs);
+    const Buffer<DoubleResults> outputs(*device, pairs.size());
+    queue->run("doubles", test_doubles, {int(pairs.size())}, {operands.ptr(), outputs.ptr()});
+    const std::vector<DoubleResults> results = queue->download(outputs);
+
+    const auto is_same = [](auto x, auto y) { return x == y || (std::isnan(x) && std::isnan(y)); };
+    const bool is_emulated = !device->info().has_doubles;
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+        const auto [a, b, integer, narrow, unused] = pairs[i];
+        const DoubleResults& got = results[i];
+        if (device->info().backend == Backend::vulkan && !is_emulated && !(std::isnormal(a) && std::isnormal(b)))
+            continue;  // Vulkan promises nothing for these
+        SCOPED_TRACE(fmt::format("{:a} and {:a}, and {}", a, b, integer));
+        ASSERT_PRED2(is_same, got.sum, a + b);
+        ASSERT_PRED2(is_same, got.difference, a - b);
+        ASSERT_PRED2(is_same, got.product, a * b);
+        ASSERT_THAT(got.quotient, testing::NanSensitiveDoubleEq(a / b));  // a GPU's own may be a place off
+        if (is_emulated) {
+            ASSERT_PRED2(is_same, got.quotient, a / b);
+        }
+        ASSERT_PRED2(is_same, got.narrowed, float(a));
+        ASSERT_PRED2(is_same, got.widened, double(narrow));
+        ASSERT_EQ(got.from_integer, double(integer));
+        if (std::abs(a) < 3e18) {
+            ASSERT_EQ(got.truncated, std::int64_t(a));
+        }
+        ASSERT_EQ(got.comparisons, (a == b) + 2 * (a != b) + 4 * (a < b) + 8 * (a > b) + 16 * (a <= b) + 32 * (a >= b));
     }
 }
 

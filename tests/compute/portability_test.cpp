@@ -15,9 +15,10 @@ TEST(Jobs, EachNeedsOnlyItsOwnFeatures) {
     };
     using enum Job;
     EXPECT_THAT(able({}), testing::ElementsAreArray(all_jobs));
-    EXPECT_THAT(able({.has_doubles = false}), testing::ElementsAre(physics, rendering, training, tokamaks));
+    EXPECT_THAT(able({.has_doubles = false}), testing::ElementsAre(physics, rendering, training, plasma, tokamaks));
     EXPECT_THAT(able({.has_wide_atomics = false}), testing::ElementsAre(physics, rendering));
-    EXPECT_THAT(able({.aliases_scratch = false}), testing::ElementsAre(rendering, training, plasma, tokamaks));
+    EXPECT_THAT(able({.aliases_scratch = false}),
+                testing::ElementsAre(rendering, training, plasma, float64_plasma, tokamaks));
 }
 
 TEST(CudaArchitectures, MachineCodeServesItsGenerationAndPtxAllLaterOnes) {

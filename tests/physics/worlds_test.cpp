@@ -65,9 +65,10 @@ TEST_P(Batch, ALongCallIsSubmittedInSharesWithTheSameBits) {
     };
     std::vector<float> whole, shared, in_a_loop;
     stir(*queue, {.count = 3}, {1});
-    EXPECT_LT(submissions_for(1e3, [&] { whole = stir(*queue, {.count = 3}, {steps}); }),
-              submissions_for(0, [&] { shared = stir(*queue, {.count = 3}, {steps}); }) - (steps - 2));
-    EXPECT_GE(submissions_for(0, [&] { in_a_loop = stir(*queue, {.count = 3}, std::vector(steps, 1)); }), 2 * steps);
+    const std::int64_t fewest = submissions_for(1e3, [&] { whole = stir(*queue, {.count = 3}, {steps}); });
+    EXPECT_GE(submissions_for(0, [&] { shared = stir(*queue, {.count = 3}, {steps}); }), fewest + steps - 1);
+    EXPECT_GE(submissions_for(0, [&] { in_a_loop = stir(*queue, {.count = 3}, std::vector(steps, 1)); }),
+              fewest + steps - 1);
     EXPECT_EQ(shared, whole);
     EXPECT_EQ(in_a_loop, whole);
 }

@@ -2,6 +2,7 @@
 
 import ast
 import importlib.metadata
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -40,7 +41,22 @@ def test_the_metadata():
     assert wheel.version == trine.__version__
     assert not any("mujoco" in requirement for requirement in wheel.requires)
     assert sum("libmujoco" in file for file in files) == 1
-    assert any(file.endswith("licenses/mujoco/LICENSE") for file in files)
+    assert ("Tag: cp312-abi3-" in wheel.read_text("WHEEL")) == (".abi3." in _core.__file__)
+
+
+def test_what_is_bundled_has_its_licence():
+    files = importlib.metadata.distribution("trine").files
+    licensed = " ".join(file.parent.name for file in files if "licenses" in file.parts)
+    for name in ("assimp", "eigen", "gomp", "hdf5", "mujoco", "muparser", "nanobind", "roboto", "zstd"):
+        assert name in licensed
+
+
+@pytest.mark.skipif(not shutil.which("mpirun"), reason="needs MPI")
+def test_the_command_runs_on_several_ranks(slider_file):
+    folder = slider_file.parent
+    words = [COMMAND, "run", slider_file, "--steps=5", "--worlds=4", "--backend=cpu", "--out=run"]
+    launched = run("mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "2", *words, cwd=folder, check=True)
+    assert "Of 2 ranks" in launched.stderr
 
 
 @pytest.mark.parametrize("binary", [PACKAGE / "bin/trine", _core.__file__], ids=["program", "module"])

@@ -5,6 +5,7 @@
 #include "engine/plasma/deck_files.h"
 #include "engine/plasma/kind.h"
 #include "engine/plasma/live/particle_cloud.h"
+#include "particles/pic/simulation.h"
 
 namespace trine::viewer {
 namespace {
@@ -29,12 +30,13 @@ std::unique_ptr<engine::Timeline> open_live(const OpenContext& context, std::vec
     if (context.type == &engine::run_type) return engine::replay_plasma(file);
     particles::Deck deck = engine::load_plasma_deck(file, context.request.assignments);
     context.progress.phase = "Setting up";
-    return engine::simulate_plasma(std::move(deck), context.open_device(Job::plasma), notes);
+    const std::shared_ptr<Device> device = context.open_device(particles::job_of(deck));
+    return engine::simulate_plasma(std::move(deck), device, notes);
 }
 
 class PlasmaContent final : public Content {
 public:
-    explicit PlasmaContent(const OpenContext& context) : cloud_(*context.open_device(Job::plasma)) {
+    explicit PlasmaContent(const OpenContext& context) : cloud_(*context.open_device(Job::rendering)) {
         std::unique_ptr<engine::Timeline> timeline = open_live(context, notes);
         auto& watched = dynamic_cast<engine::PlasmaView&>(*timeline);
         kind = timeline->info().can_seek ? "plasma run" : "plasma";

@@ -67,14 +67,40 @@ TEST_P(RollingOut, EachRolloutIsItsStartSteppedToTheBit) {
     }
 }
 
-TEST_P(RollingOut, ACallIsOneLaunch) {
+TEST_P(RollingOut, AShortCallIsOneLaunch) {
     physics::Rollouts rollouts(detail::CompiledModel::of(arm), {batch, steps, {{.of = {"tip"}}}, simulation()});
-    rollouts.queue->time_kernels(true);
     const State start;
-    rollouts.prepare({&start, 1}, {.controls = false, .states = true, .sensors = true});
-    rollouts.launch(0, batch);
+    if (rollouts.queue->pacer) rollouts.queue->pacer->target = 1e3;
+    for (const bool is_known : {false, true}) {  // a pacer first times one step
+        rollouts.queue->time_kernels(is_known);
+        rollouts.prepare({&start, 1}, {.controls = false, .states = true, .sensors = true});
+        rollouts.launch(0, batch);
+        rollouts.queue->finish();
+    }
     ASSERT_EQ(rollouts.queue->kernel_times().size(), 1);
     EXPECT_EQ(rollouts.queue->kernel_times().begin()->second.launches, 1);
+}
+
+// With a target of no time, a submission's share is a single step.
+TEST_P(RollingOut, NoSubmissionHoldsMoreThanItsShareOfALongOne) {
+    physics::Rollouts rollouts(detail::CompiledModel::of(arm), {batch, steps, {{.of = {"tip"}}}, simulation()});
+    Queue& on = *rollouts.queue;
+    if (!on.pacer) GTEST_SKIP() << "only Vulkan paces its submissions";
+    const State start;
+    std::vector<std::vector<float>> states;
+    std::vector<std::int64_t> submissions;
+    for (const double target : {0.0, 1e3}) {
+        on.pacer->target = target;
+        rollouts.prepare({&start, 1}, {.controls = false, .states = true});
+        on.finish();
+        const std::int64_t before = on.submissions;
+        rollouts.launch(0, batch);
+        on.finish();
+        submissions.push_back(on.submissions - before);
+        states.push_back(on.download(rollouts.states));
+    }
+    EXPECT_THAT(submissions, testing::ElementsAre(steps, 1));
+    EXPECT_EQ(states[0], states[1]);
 }
 
 struct Example {
