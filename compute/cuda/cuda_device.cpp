@@ -39,7 +39,8 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>
 /// Makes a device current on this thread, and then restores the caller's.
 class CurrentDevice {
 public:
-    explicit CurrentDevice(const DeviceInfo& device) : callers_(current_cuda_device()), own_(device.index) {
+    explicit CurrentDevice(const DeviceInfo& device) : callers_(device.index), own_(device.index) {
+        cudaGetDevice(&callers_);  // if the device is lost, the caller's next call says so, and names the kernel
         if (own_ == callers_) return;
         if (const cudaError_t result = cudaSetDevice(own_); result != cudaSuccess) fail(result, device.name);
     }
