@@ -31,16 +31,17 @@ using std::numbers::pi;
 
 double sinc(double x) { return x == 0 ? 1 : std::sin(x) / x; }
 
-/// By the secant method, from `centre + offset`.
+/// By the secant method, from `centre + offset`. A step is also short if the point before lies far off, where the
+/// function is huge, so the root is accepted only after two short steps.
 std::optional<Frequency> find_root(const auto& function, double centre, Frequency offset) {
     constexpr int most_iterations = 40;
-    constexpr double tolerance = 1e-5;
+    const double tolerance = 1e-5 * std::abs(offset);
     Frequency before = centre + offset, root = centre + 0.9 * offset, value_before = function(before);
     for (int i = 0; i < most_iterations; ++i) {
         const Frequency value = function(root), step = value * (root - before) / (value - value_before);
+        if (std::abs(step) < tolerance && std::abs(root - before) < tolerance) return root;
         before = std::exchange(root, root - step);
         value_before = value;
-        if (std::abs(step) < tolerance * std::abs(offset)) return root;
     }
     return std::nullopt;
 }

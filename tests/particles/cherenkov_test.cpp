@@ -142,6 +142,23 @@ TEST(CherenkovLimit, SparesWhatTheInstabilityCannotHeat) {
     EXPECT_GT(stable_steps({"constants.spread=0.1"}), 2 * stable_steps({}));
 }
 
+TEST(CherenkovLimit, AHotStreamGrowsMoreSlowlyThanAColdOne) {
+    for (const Eigen::Vector3d& u : {Eigen::Vector3d(0, 1, 1), {5, 3, 0}, {3, 3, 3}}) {
+        particles::DriftingPlasma plasma{.frequency_squared = 1.5,
+                                         .u = u,
+                                         .dimensions = 3,
+                                         .spacing = {1 / 3.0, 0.4, 0.25},
+                                         .cells = {6, 5, 24},
+                                         .dt = 0.17};
+        const double cold = particles::fastest_cherenkov_mode(plasma).growth_rate;
+        for (const double spread : {0.2, 0.44, 0.6}) {
+            plasma.spread_across = spread;
+            plasma.spread_along = 1.5 * spread / (1 + u.squaredNorm());
+            EXPECT_LT(particles::fastest_cherenkov_mode(plasma).growth_rate, cold / 2) << u << ", " << spread;
+        }
+    }
+}
+
 TEST(CherenkovLimit, FindsAStreamThatEntersLater) {
     EXPECT_EQ(particles::parse_deck(pair_stream, injected()).stream_axis, 0);
     const double steady = stable_steps(injected());
