@@ -73,6 +73,8 @@ void Worlds::step(int steps, Outputs outputs) {
     for (int left = steps, per_launch = 0; left > 0; left -= per_launch) {
         per_launch = std::min(left, steps_per_launch(count()));
         StepArgs args = with_outputs(left == per_launch ? outputs : Outputs::none);
+        // Kernels round differently, so an earlier launch must select the last one's, though it writes no output.
+        if (left > per_launch) args.outputs.sensors = int(has_extra_outputs(with_outputs(outputs).outputs));
         args.steps = per_launch;
         launch("step worlds", args, count());
         args_.first_step += per_launch;

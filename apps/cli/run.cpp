@@ -33,7 +33,8 @@ bool run_on_this_rank(RunRequest request) {
     engine::abort_job_on_error(ranks, [&] {
         engine::require_agreement(ranks, "another folder to write, or is another build",
                                   [&] { return request.target.folder.string() + engine::build_name(); });
-        engine::run_file(request, ranks, terminal, std::bind_front(device_for_rank, std::cref(*launch)));
+        request.assign_device = std::bind_front(device_for_rank, std::cref(*launch));
+        engine::run_file(request, ranks, terminal);
     });
     return ranks.is_root();
 }

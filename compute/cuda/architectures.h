@@ -6,8 +6,8 @@
 
 namespace trine {
 
-/// `architectures` are CMake's, apart by spaces, as in "80-real 90". `gpu` is a compute capability, as in 86. Machine
-/// code serves later GPUs of its own generation, except Jetsons, and PTX serves all later ones.
+/// `architectures` are CMake's, separated by spaces, as in "80-real 90". `gpu` is a compute capability, as in 86.
+/// Machine code serves later GPUs of its own generation, except Jetsons, and PTX serves all later ones.
 inline bool has_code_for(const std::string& architectures, int gpu, bool is_jetson) {
     std::istringstream list(architectures);
     for (std::string name; list >> name;) {

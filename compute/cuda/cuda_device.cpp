@@ -1,5 +1,6 @@
 // The CUDA backend: a team is a block, a queue is a stream, and a sequence is a graph.
 #include <cuda_runtime_api.h>
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <bit>
@@ -36,12 +37,23 @@ struct Destroyer {
 template <class Handle, auto Destroy>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>;
 
-/// Makes a device current on this thread, and then restores the caller's.
+/// The runtime has no call for this: it reports device 0 for a thread that has never used CUDA.
+bool thread_has_context() {
+    static const auto get_context =
+        reinterpret_cast<int (*)(void**)>(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuCtxGetCurrent"));
+    void* context = nullptr;
+    get_context(&context);
+    return context != nullptr;
+}
+
+/// Makes a device current on this thread, and then restores the caller's. A thread that has not used CUDA has none to
+/// restore, and selecting device 0 for it would create a context there, which takes memory and may lock the GPU.
 class CurrentDevice {
 public:
     explicit CurrentDevice(const DeviceInfo& device) : callers_(device.index), own_(device.index) {
-        cudaGetDevice(&callers_);  // if the device is lost, the caller's next call says so, and names the kernel
-        if (own_ == callers_) return;
+        const bool has_context = thread_has_context();
+        if (has_context) cudaGetDevice(&callers_);  // if the device is lost, the next call says so and names the kernel
+        if (has_context && own_ == callers_) return;
         if (const cudaError_t result = cudaSetDevice(own_); result != cudaSuccess) fail(result, device.name);
     }
     CurrentDevice(const CurrentDevice&) = delete;

@@ -64,17 +64,19 @@ std::string warning_on_binding(int local_size) {
         own, all);
 }
 
-DeviceChoice device_for_rank(const Launch& launch, DeviceChoice choice) {
+DeviceChoice device_for_rank(const Launch& launch, Job job, const DeviceChoice& given) {
+    DeviceChoice choice = choice_for(job, given);
     const DeviceInfo best = open_device(choice)->info();
     choice.backend = best.backend;
     if (best.backend == Backend::cpu && choice.threads == 0) {
         const int share = int(std::thread::hardware_concurrency()) / launch.local_size();
         choice.threads = std::clamp(share, 1, best.threads);
     }
-    if (choice.index) return choice;
+    if (given.index) return choice;
     std::vector<DeviceInfo> alike = survey(best.backend).devices;
     std::erase_if(alike, [&](const DeviceInfo& device) {
-        return device.software != best.software || device.integrated != best.integrated;
+        return device.software != best.software || device.integrated != best.integrated ||
+               !lack_for(job, device).empty();
     });
     choice.index = alike.at(launch.local_rank() % alike.size()).index;
     return choice;

@@ -1,7 +1,7 @@
 // The processes that mpirun or srun has started.
 #pragma once
 
-#include "compute/device.h"
+#include "compute/jobs.h"
 #include "compute/ranks.h"
 
 namespace trine {
@@ -23,8 +23,9 @@ std::unique_ptr<Launch> join_launch();
 /// Empty unless a launcher has bound this machine's `local_size` ranks to at most half of its cores.
 std::string warning_on_binding(int local_size);
 
-/// Fills in what the choice leaves open: the machine's GPUs go to its ranks in turn, and its cores are divided.
-DeviceChoice device_for_rank(const Launch& launch, DeviceChoice choice);
+/// Fills in what the choice leaves open: the machine's GPUs that can do the job go to its ranks in turn, and its cores
+/// are divided.
+DeviceChoice device_for_rank(const Launch& launch, Job job, const DeviceChoice& given);
 
 }  // namespace trine
 

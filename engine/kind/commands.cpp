@@ -47,14 +47,11 @@ Json describe_path(const fs::path& path, const std::vector<std::string>& assignm
     return type == &run_type ? kind->describe_run(path) : kind->describe_file(path, *type, assignments);
 }
 
-void run_file(RunRequest request, Ranks& ranks, Console& console,
-              const std::function<DeviceChoice(DeviceChoice)>& assign_device) {
+void run_file(RunRequest request, Ranks& ranks, Console& console) {
     if (ranks.is_root()) check_run_target(request.target);
     const auto [kind, type] = select_kind(request.file, Command::run, request.arguments, request.subcommand);
     find_earlier_run(request, *kind->run_format(), type == &run_type);
     if (request.earlier) inherit_shared_options(request);
-    request.device = choice_for(kind->job(), request.device);
-    if (assign_device) request.device = assign_device(request.device);
     std::vector<int> barrier{0};  // every rank has read the folder before the first one writes it
     ranks.gather(barrier);
     kind->run(request, ranks, console);

@@ -10,9 +10,8 @@ namespace trine::engine {
 /// `trine info`.
 Json describe_path(const std::filesystem::path& path, const std::vector<std::string>& assignments = {});
 
-/// `trine run`. Every rank calls it. `assign_device`, if given, completes the choice of a device for this rank.
-void run_file(RunRequest request, Ranks& ranks, Console& console,
-              const std::function<DeviceChoice(DeviceChoice)>& assign_device = {});
+/// `trine run`. Every rank calls it.
+void run_file(RunRequest request, Ranks& ranks, Console& console);
 
 /// `trine export`.
 void export_folder(const std::filesystem::path& folder, const std::filesystem::path& file, bool overwrite,

@@ -79,6 +79,8 @@ struct RunRequest {
     std::vector<std::string> assignments;  ///< of --set: "key=value"
     Arguments arguments;
     DeviceChoice device;
+    /// Completes that choice for a job. Under MPI it also divides the machine's devices among the ranks.
+    std::function<DeviceChoice(Job, const DeviceChoice&)> assign_device = choice_for;
     std::string subcommand = RunSubcommand().name;
 
     // `run_file` fills these two in.
@@ -87,6 +89,7 @@ struct RunRequest {
     /// The run that is being resumed, or else `original`. Its length and settings hold unless they are given.
     std::shared_ptr<const StoredRun> earlier;
 
+    [[nodiscard]] std::shared_ptr<Device> device_for(Job job) const { return open_device(assign_device(job, device)); }
     /// `file`, or the original run's copy of its deck.
     [[nodiscard]] std::filesystem::path deck() const;
     /// The earlier run's overrides, then `assignments`, and then the length, interval and seed as assignments to a
@@ -108,9 +111,6 @@ public:
     [[nodiscard]] virtual const FileType* recognise(const InputPath& input) const = 0;
     /// Asked only about an input that no kind recognises.
     [[nodiscard]] virtual const FileType* guess(const InputPath& /*input*/) const { return nullptr; }
-
-    /// What `run` asks of its device.
-    [[nodiscard]] virtual Job job() const { return Job::rendering; }
 
     [[nodiscard]] virtual CommandOptions options(Command /*command*/) const { return {}; }
     [[nodiscard]] virtual RunSubcommand run_subcommand() const { return {}; }

@@ -54,7 +54,6 @@ class PlasmaKind final : public Kind {
 public:
     [[nodiscard]] std::vector<const FileType*> file_types() const override { return {&plasma_deck_type}; }
     [[nodiscard]] const RunFormat* run_format() const override { return &plasma_format; }
-    [[nodiscard]] Job job() const override { return Job::plasma; }
 
     [[nodiscard]] const FileType* recognise(const InputPath& input) const override {
         // The other tables identify a deck whose [grid] is missing, so that the error can name that table.
@@ -119,7 +118,7 @@ public:
             deck.output.every = interval_of(*request.earlier);
 
         const ResourceEstimate estimate = particles::estimate_resources(deck);
-        const auto device = open_device(choice_for(particles::job_of(deck), request.device));
+        const auto device = request.device_for(particles::job_of(deck));
         announce(deck, estimate, device->info(), ranks.size(), console);
         particles::require_memory(deck.source, estimate.bytes_per_rank(ranks.size()), device->info().name,
                                   device->info().memory_bytes);

@@ -155,7 +155,6 @@ public:
         return {&model_type, &scene_type, &task_type};
     }
     [[nodiscard]] const RunFormat* run_format() const override { return &robot_format; }
-    [[nodiscard]] Job job() const override { return Job::physics; }
 
     [[nodiscard]] const FileType* recognise(const InputPath& input) const override {
         const bool is_model =
@@ -199,7 +198,7 @@ public:
 
     void run(const RunRequest& request, Ranks& ranks, Console& console) const override {
         const RobotSettings settings = settings_for(request, console);
-        const auto device = open_device(request.device);
+        const auto device = request.device_for(Job::physics);
         RobotSimulation simulation(settings, *device, ranks);
 
         for (const std::string& note : simulation.notes()) console.say("note: {}", note);

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 #include "engine/scene/splat_looks.h"
 
+#include "compute/jobs.h"
 #include "foundation/stopwatch.h"
 #include "physics/api/compiled_model.h"
 
@@ -50,7 +51,7 @@ RobotPictures::RobotPictures(PictureSettings settings, const RobotPictureOptions
       replay_(replay_of(settings_, options)),
       scene_(open(options)),
       model_(detail::CompiledModel::of(scene_.model).arrays),
-      queue_(open_queue(settings_.device)) {
+      queue_(open_queue(choice_for(Job::physics, settings_.device))) {
     Look& look = scene_.scenery.look;
     look.samples = options.samples.value_or(std::max(look.samples, default_samples));
     if (settings_.background) look.background = settings_.background;

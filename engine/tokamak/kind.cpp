@@ -63,7 +63,6 @@ public:
         return {&tokamak_deck_type, &equilibrium_type};
     }
     [[nodiscard]] const RunFormat* run_format() const override { return &tokamak_format; }
-    [[nodiscard]] Job job() const override { return Job::tokamaks; }
 
     [[nodiscard]] const FileType* recognise(const InputPath& input) const override {
         // The other tables identify a deck whose [equilibrium] is missing, so that the error can name that table.
@@ -130,7 +129,7 @@ public:
             throw InputError("orbits are followed by one process, not by several ranks");
 
         const ResourceEstimate estimate = estimate_all(*deck);
-        const auto device = open_device(request.device);
+        const auto device = request.device_for(Job::tokamaks);
         announce(*deck, estimate, device->info(), console);
         if (ranks.size() > 1) console.say("Of {} ranks, each takes a share of the markers", ranks.size());
         if (ranks.is_root()) require_disk(request.target, disk_forecast(*deck, estimate), console);

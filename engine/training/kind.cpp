@@ -102,7 +102,6 @@ class TrainingKind final : public Kind {
 public:
     [[nodiscard]] std::vector<const FileType*> file_types() const override { return {&dataset_type}; }
     [[nodiscard]] const RunFormat* run_format() const override { return &training_format; }
-    [[nodiscard]] Job job() const override { return Job::training; }
 
     [[nodiscard]] const FileType* recognise(const InputPath& input) const override {
         return input.is_folder && splatting::cameras_in(input.path) ? &dataset_type : nullptr;
@@ -172,7 +171,7 @@ public:
         const TrainingSettings settings = settings_for(request);
         const DatasetFiles files = splatting::find_dataset(settings.dataset, settings.photos);
         const TrainingPlan plan = plan_for(files, settings.options, ranks.size());
-        const auto device = open_device(request.device);
+        const auto device = request.device_for(Job::training);
         plan.require_room(device->info(), ranks.size());
         announce(files, plan, device->info(), ranks.size(), console);
         if (ranks.is_root()) require_disk(request.target, forecast_of(plan), console);

@@ -73,6 +73,19 @@ TEST_P(Batch, ALongCallIsSubmittedInSharesWithTheSameBits) {
     EXPECT_EQ(in_a_loop, whole);
 }
 
+TEST_P(Batch, SharesOfACallThatReadsSensorsChangeNoBit) {
+    if (!queue->pacer) GTEST_SKIP() << "only Vulkan paces its submissions";
+    const auto after_one_call = [&](double target) {
+        queue->pacer->target = target;
+        Worlds worlds(stirrer(), *queue, anchored({.count = 3}));
+        worlds.request(Field::sensordata);
+        worlds.set_control_schedule(shaking);
+        worlds.step(60, Outputs::all);
+        return std::pair(worlds.read(Field::qpos), worlds.read(Field::sensordata));
+    };
+    EXPECT_EQ(after_one_call(0), after_one_call(1e3));
+}
+
 TEST_P(Batch, TheNumberOfWorldsChangesNoBit) {
     const int nq = stirrer().qpos.size();
     for (WorldOptions options : both_modes({.count = 2})) {
