@@ -129,10 +129,11 @@ void impose_small_gpu(DeviceInfo& info) {
     info.has_doubles = false;
 }
 
-/// Intel's threads have the same registers and scratch at any width, and the step overflows them with 32 lanes.
+/// Intel's threads have the same registers and scratch at any width, so the narrowest subgroup spills least. With 16
+/// lanes its compiler takes many minutes over the step, and with 32 it fails.
 std::uint32_t preferred_warp(const VkPhysicalDeviceProperties& device) {
     constexpr std::uint32_t intel = 0x8086;
-    return device.vendorID == intel ? widest_warp / 2 : widest_warp;
+    return device.vendorID == intel ? 8 : widest_warp;
 }
 
 /// Lavapipe's driver information reads "Mesa 22.3.6 (LLVM 15.0.6)".
