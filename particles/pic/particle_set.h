@@ -30,10 +30,10 @@ struct ArrayInfo {
 void for_each_array(int dimensions, const auto& visit, auto&... sets) {
 #define IS_REAL(type) (std::string_view(#type) == "real")
 #define SCALAR(type, name) visit(ArrayInfo{#name, IS_REAL(type), true}, sets.name...);
-#define VECTOR(type, name, components)                                            \
-    for (int a = 0; const char* path : {#name "/x", #name "/y", #name "/z"}) {    \
-        visit(ArrayInfo{path, IS_REAL(type), a < (components)}, sets.name[a]...); \
-        ++a;                                                                      \
+#define VECTOR(type, name, components)                                                \
+    for (int a = 0; a < 3; ++a) {                                                     \
+        const std::array paths{#name "/x", #name "/y", #name "/z"};                   \
+        visit(ArrayInfo{paths[a], IS_REAL(type), a < (components)}, sets.name[a]...); \
     }
     PARTICLE_ARRAYS(SCALAR, VECTOR, dimensions)
 #undef IS_REAL

@@ -62,7 +62,7 @@ std::vector<float> spacings_of(const std::vector<SparsePoint>& points) {
     std::vector<float> spacings(points.size());
     for_each_index(points.size(), [&](std::size_t i) {
         std::array<Eigen::Index, with_itself> nearest{};
-        Eigen::Vector<float, with_itself> squares;
+        auto squares = Eigen::Vector<float, with_itself>::Zero().eval();
         tree.query(points[i].position.data(), with_itself, nearest.data(), squares.data());
         spacings[i] = std::sqrt(squares.sum() / (with_itself - 1));
     });
