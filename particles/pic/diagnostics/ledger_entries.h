@@ -1,6 +1,7 @@
 // The history's optional columns, and how each follows from a step's sums. docs/plasma-diagnostics.md lists them.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include "particles/pic/kernels/particle_tally.h"
