@@ -1,5 +1,6 @@
 #include "tests/physics/one_step.h"
 
+#include <cfloat>
 #include <random>
 
 namespace trine::test {
@@ -11,10 +12,13 @@ constexpr bool is_sanitized = true;
 constexpr bool is_sanitized = false;
 #endif
 
-/// While it lives, MuJoCo's colliders report the given contacts.
+/// While it lives, MuJoCo's colliders report the given contacts. Its mid-phase is off, since those tight boxes cull a
+/// pair that touches to within rounding.
 class GivenContacts {
 public:
-    explicit GivenContacts(std::span<const kernel::ContactReport> contacts) {
+    GivenContacts(mjModel& m, std::span<const kernel::ContactReport> contacts)
+        : disabled_(m.opt.disableflags), own_disabled_(disabled_) {
+        disabled_ |= mjDSBL_MIDPHASE;
         contacts_ = contacts;
         std::memcpy(own_, mjCOLLISIONFUNC, sizeof(own_));
         const auto exists = [](mjfCollision collider) { return collider != nullptr; };
@@ -22,7 +26,10 @@ public:
     }
     GivenContacts(const GivenContacts&) = delete;
     GivenContacts& operator=(const GivenContacts&) = delete;
-    ~GivenContacts() { std::memcpy(mjCOLLISIONFUNC, own_, sizeof(own_)); }
+    ~GivenContacts() {
+        disabled_ = own_disabled_;
+        std::memcpy(mjCOLLISIONFUNC, own_, sizeof(own_));
+    }
 
 private:
     static int report(const mjModel* m, mjData* d, mjPreContact* found, int first, int second, mjtNum /*margin*/) {
@@ -44,6 +51,8 @@ private:
     }
 
     static inline std::span<const kernel::ContactReport> contacts_;
+    int& disabled_;
+    int own_disabled_;
     mjfCollision own_[mjNGEOMTYPES][mjNGEOMTYPES];
 };
 
@@ -140,14 +149,15 @@ StepErrors compare_steps(const Oracle& oracle, Queue& queue, const std::vector<p
     StepErrors errors;
     for (int w = 0; w < options.count; ++w) {
         std::optional<GivenContacts> given;
-        if (own.integrator != mjINT_RK4) given.emplace(contacts[w]);  // RK4's later stages have other contacts
+        if (own.integrator != mjINT_RK4) given.emplace(*oracle.m, contacts[w]);  // RK4's later stages have others
         oracle.set(states[w]);
         mj_step(oracle.m, oracle.d);
         const Eigen::VectorXd theirs = to_vector(oracle.d->qvel, nv);
         const double change = inertial_norm(oracle, theirs - to_vector(states[w].qvel));
         const double free = oracle.m->opt.timestep * inertial_norm(oracle, to_vector(oracle.d->qacc_smooth, nv));
+        const double least_change = FLT_EPSILON * inertial_norm(oracle, theirs);  // that float32 can hold
         const double error = inertial_norm(oracle, ours.col(w) - theirs);
-        errors.velocity.push_back(error > 0 ? error / std::max(change, free) : 0);
+        errors.velocity.push_back(error > 0 ? error / std::max({change, free, least_change}) : 0);
         if (given) errors.force = std::max(errors.force, force_error(oracle, contacts[w]));
     }
     oracle.m->opt = own;
