@@ -1,4 +1,5 @@
-// physics/<scene>/<worlds>/<backend or mujoco>: 25 steps of a stock file, with controls drawn afresh for each world.
+// physics/<scene>/<worlds>/<backend or mujoco>: 25 steps of a stock file, as a training loop takes them: one in each
+// call, with sensors, and with noise on each world's controls.
 // anchored/<scene>/<worlds>/<backend> is the same in that contact mode.
 #include <mujoco/mujoco.h>
 
@@ -9,6 +10,7 @@
 #include "apps/bench/bin.h"
 #include "physics/import/import.h"
 #include "physics/worlds.h"
+#include "splatting/formats/zip_archive.h"
 
 namespace trine::bench {
 namespace {
@@ -21,7 +23,8 @@ struct Scene {
     std::string file;  ///< or none, for a made pile
     std::string keyframe;
     float noise = 0;
-    std::vector<int> world_counts{1, 256, 4096, 32768};
+    std::string recording;  ///< an .npz of states and controls, which replaces the keyframe
+    std::vector<int> world_counts{1, 256, 4096, 8192, 32768};
     int settling_steps = 0;
     int bodies = 0;  ///< of a made pile
     /// Iterations before worlds start again, so that a fast engine sees the same states as a slow one.
@@ -34,6 +37,10 @@ std::vector<Scene> scenes() {
         {"go2", "unitree_go2/scene_pd.xml", "home", 0.3f},
         {"humanoid", "humanoid/humanoid.xml", "", 0.4f},
         {"g1", "unitree_g1/scene.xml", "stand", 0.1f},
+        {"franka", "../benchmarks/franka.xml", "", 0.05f},
+        {"g1_flat", "../benchmarks/g1_flat.xml", "", 0.02f, "../benchmarks/shuffle_dance.npz"},
+        {"g1_hfield", "../benchmarks/g1_hfield.xml", "", 0.02f, "../benchmarks/shuffle_dance.npz"},
+        {"g1_boxes", "../benchmarks/g1_boxes.xml", "", 0.02f, "../benchmarks/shuffle_dance.npz"},
         {.name = "pile12", .file = "piles/pile_12.xml", .settling_steps = 1000},
         {.name = "pile100", .file = "piles/pile_100.xml", .world_counts = {1, 256}, .settling_steps = 1000},
         {.name = "pile1000", .file = "piles/pile_1000.xml", .world_counts = {1}, .settling_steps = 1000, .episode = 4}};
@@ -50,7 +57,31 @@ std::vector<Scene> scenes() {
 struct Loaded {
     physics::Model model;
     physics::Keyframe start;
+    physics::ControlSchedule controls;
 };
+
+/// The elements of an array in an .npz file, which must be of this type.
+template <class T>
+std::vector<T> read_array(splatting::ZipArchive& archive, const std::string& name) {
+    constexpr std::size_t header_size_at = 8, header_at = 10;
+    const splatting::Bytes bytes = archive.read(name + ".npy");
+    const std::size_t first = header_at + splatting::load<std::uint16_t>(&bytes.at(header_size_at));
+    std::vector<T> values((bytes.size() - first) / sizeof(T));
+    std::memcpy(values.data(), &bytes.at(first), values.size() * sizeof(T));
+    return values;
+}
+
+void follow_recording(const std::filesystem::path& file, Loaded& loaded) {
+    splatting::ZipArchive archive(file);
+    std::copy_n(read_array<float>(archive, "qpos").begin(), loaded.start.qpos.size(), loaded.start.qpos.begin());
+    std::copy_n(read_array<float>(archive, "qvel").begin(), loaded.start.qvel.size(), loaded.start.qvel.begin());
+    physics::ControlSchedule& controls = loaded.controls;
+    controls.values = read_array<float>(archive, "ctrl");
+    controls.starts.resize(controls.values.size() / loaded.start.ctrl.size());
+    const std::vector<double> times = read_array<double>(archive, "times");
+    for (std::size_t row = 0; row < controls.starts.size(); ++row)
+        controls.starts[row] = int(std::lround(times.at(row) / loaded.model.timestep));
+}
 
 const Loaded& load(const Scene& scene) {
     static std::map<std::string, Loaded> loaded;
@@ -67,7 +98,9 @@ const Loaded& load(const Scene& scene) {
         start.qpos = worlds.read(Field::qpos);
         start.qvel = worlds.read(Field::qvel);
     }
-    return loaded[scene.name] = {model, start};
+    Loaded made{model, start, {.starts = {0}, .values = start.ctrl, .noise = scene.noise}};
+    if (!scene.recording.empty()) follow_recording(data_file("physics/models") / scene.recording, made);
+    return loaded[scene.name] = made;
 }
 
 /// Times whole episodes, and leaves out the restarts between them.
@@ -97,17 +130,19 @@ void step_trine(benchmark::State& state, const Scene& scene, int count, Backend 
     require_real(device->info());
     const auto queue = device->make_queue();
     const Loaded& loaded = load(scene);
-    physics::Worlds worlds(loaded.model, *queue,
-                           {.count = count, .solver = physics::solver_options({.contact = mode})});
+    physics::Worlds worlds(
+        loaded.model, *queue,
+        {.count = count, .outputs = {Field::sensordata}, .solver = physics::solver_options({.contact = mode})});
 
-    std::uint64_t seed = 0;
+    physics::ControlSchedule controls = loaded.controls;
     const auto restart = [&] {
         worlds.reset(loaded.start);
-        worlds.set_control_schedule({.starts = {0}, .values = loaded.start.ctrl, .noise = scene.noise, .seed = seed++});
+        worlds.set_control_schedule(controls);
+        ++controls.seed;
         queue->finish();
     };
     const auto iterate = [&] {
-        worlds.step(steps_per_iteration);
+        for (int step = 0; step < steps_per_iteration; ++step) worlds.step(1, physics::Outputs::all);
         queue->finish();
     };
 
@@ -119,6 +154,7 @@ void step_trine(benchmark::State& state, const Scene& scene, int count, Backend 
 
 void step_mujoco(benchmark::State& state, const Scene& scene) {
     const physics::Keyframe& start = load(scene).start;
+    const physics::ControlSchedule& controls = load(scene).controls;
     const MujocoModel m =
         scene.file.empty()
             ? compile_bin(scene.bodies, scene.bodies)
@@ -127,15 +163,22 @@ void step_mujoco(benchmark::State& state, const Scene& scene) {
     const std::unique_ptr<mjData, decltype(&mj_deleteData)> d(mj_makeData(m.get()), mj_deleteData);
     std::mt19937 random(0);
     std::uniform_real_distribution noise(-scene.noise, scene.noise);
+    std::vector<float> offsets(m->nu);
+    int step = 0;
 
     const auto restart = [&] {
+        step = 0;
         mj_resetData(m.get(), d.get());
         std::ranges::copy(start.qpos, d->qpos);
         std::ranges::copy(start.qvel, d->qvel);
     };
     const auto iterate = [&] {
-        std::ranges::transform(start.ctrl, d->ctrl, [&](float control) { return control + noise(random); });
-        for (int step = 0; step < steps_per_iteration; ++step) mj_step(m.get(), d.get());
+        std::ranges::generate(offsets, [&] { return noise(random); });
+        for (const int end = step + steps_per_iteration; step < end; ++step) {
+            const auto row = std::ranges::upper_bound(controls.starts, step) - controls.starts.begin() - 1;
+            for (int u = 0; u < m->nu; ++u) d->ctrl[u] = controls.values[row * m->nu + u] + offsets[u];
+            mj_step(m.get(), d.get());
+        }
     };
     time_episodes(state, scene.episode, 1, restart, iterate);
     if (d->warning[mjWARN_BADQACC].number > 0) throw make_error("MuJoCo diverged");

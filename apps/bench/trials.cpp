@@ -86,14 +86,15 @@ double quantile(std::vector<double> values, double share) {
     return values.empty() ? NAN : values[std::size_t(share * double(values.size() - 1))];
 }
 
-void report(const Scenario& scenario, const std::vector<Outcome>& outcomes, const Settings& settings) {
+void report_trial(int seed, const Outcome& outcome) {
+    fmt::print("  seed {}: {} at {:.1f} s; {}\n", seed, outcome.verdict.succeeded ? "succeeded" : "failed",
+               outcome.time, outcome.verdict.remark);
+    std::fflush(stdout);
+}
+
+void report(const Scenario& scenario, const std::vector<Outcome>& outcomes) {
     std::vector<double> times, plans;
-    int seed = settings.first_seed;
     for (const auto& [verdict, time, seconds] : outcomes) {
-        if (settings.lists_trials) {
-            fmt::print("  seed {}: {} at {:.1f} s; {}\n", seed++, verdict.succeeded ? "succeeded" : "failed", time,
-                       verdict.remark);
-        }
         if (verdict.succeeded) times.push_back(time);
         plans.insert(plans.end(), seconds.begin(), seconds.end());
     }
@@ -114,13 +115,15 @@ void run_trials(const Scenario& scenario, Settings settings) {
     std::vector<Outcome> outcomes(settings.seeds);
     std::atomic<int> next = 0;
     const auto work = [&] {
-        for (int i = next++; i < settings.seeds; i = next++)
+        for (int i = next++; i < settings.seeds; i = next++) {
             outcomes[i] = run_trial(scenario, *m, task, settings.first_seed + i, settings.latency);
+            if (settings.lists_trials) report_trial(settings.first_seed + i, outcomes[i]);
+        }
     };
     std::vector<std::future<void>> workers;
     for (int job = 0; job < settings.jobs; ++job) workers.push_back(std::async(std::launch::async, work));
     for (std::future<void>& worker : workers) worker.get();
-    report(scenario, outcomes, settings);
+    report(scenario, outcomes);
 }
 
 }  // namespace
