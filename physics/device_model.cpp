@@ -84,8 +84,10 @@ void DeviceModel::upload_fixed() {
     tables_.bodies = upload(model_.bodies);
     tables_.fluid_ellipsoids = upload(model_.fluid_ellipsoids);
     tables_.sites = upload(model_.sites);
-    tables_.tree_edges = upload(model_.tree_edges);
-    tables_.edge_levels = upload(model_.edge_levels);
+    const TreeScan& scan = queue_.device().info().backend == Backend::cpu ? model_.serial_scan : model_.parallel_scan;
+    tables_.scan_steps = upload(scan.steps);
+    tables_.scan_rounds = upload(scan.rounds);
+    tables_.scan_round_count = size_of(scan.rounds) - 1;
     tables_.trees = upload(model_.trees);
     tables_.dofs = upload(model_.dofs);
     tables_.ancestors = upload(model_.ancestors);
@@ -211,7 +213,6 @@ void DeviceModel::describe() {
     tables_.nmocap = size_of(model_.initial.mocap_pos) / 3;
     tables_.nsensordata = model_.sensordata.size();
     tables_.body_count = size_of(model_.bodies);
-    tables_.edge_level_count = size_of(model_.edge_levels) - 1;
     tables_.tree_count = size_of(model_.trees);
     tables_.joint_count = size_of(model_.joints);
     tables_.entry_count = size_of(model_.entries);

@@ -42,6 +42,12 @@ inline constexpr std::array<std::string_view, 4> integrator_names{"Euler", "RK4"
 using ModelFieldSet = std::bitset<model_fields.size()>;
 
 /// The counterpart of mjModel. The headers in tables/ describe its tables.
+/// A schedule for prefix sums along the bodies' paths from the world.
+struct TreeScan {
+    std::vector<kernel::ScanStep> steps;
+    std::vector<int> rounds;  ///< where each starts in `steps`, and the last one ends
+};
+
 struct Model {
     std::string name;
     double timestep = 0;
@@ -69,8 +75,7 @@ struct Model {
     std::vector<kernel::FrameSource> frame_sources;
     std::vector<kernel::Site> sites;
     std::vector<kernel::Tracker> cameras, lights;
-    std::vector<kernel::TreeEdge> tree_edges;
-    std::vector<int> edge_levels;
+    TreeScan serial_scan, parallel_scan;  ///< with the fewest steps, and with the fewest rounds
     std::vector<kernel::Tree> trees;
     std::vector<kernel::Joint> joints;
     std::vector<kernel::Dof> dofs;

@@ -53,12 +53,12 @@ FN void place_bodies_in_parents(bool follows_mocap) {
     end_phase();
 }
 
-// Composes the poses, one level of the trees at a time. Level 0, the world's children, needs nothing.
+// A body's pose in the world is the product of the poses along its path.
 FN void place_bodies_in_world() {
-    FOR_RANGE(level, 1, MODEL.edge_level_count) {
-        FOR_EACH(i, MODEL.edge_levels.at[level], MODEL.edge_levels.at[level + 1]) {
-            TreeEdge edge = MODEL.tree_edges.at[i];
-            store_pose(args.arena.body_poses, edge.body, compose(body_pose(edge.parent), body_pose(edge.body)));
+    FOR_RANGE(round, 0, MODEL.scan_round_count) {
+        FOR_EACH(i, MODEL.scan_rounds.at[round], MODEL.scan_rounds.at[round + 1]) {
+            ScanStep scan = MODEL.scan_steps.at[i];
+            store_pose(args.arena.body_poses, scan.body, compose(body_pose(scan.ancestor), body_pose(scan.body)));
         }
         end_phase();
     }
@@ -73,7 +73,7 @@ FN void place_tree_origins() {
     end_phase();
 }
 
-// Computes cdof. The phase also starts the velocity stage: the world is at rest, and accelerates against gravity.
+// Computes cdof.
 FN void find_dof_motions() {
     FOR_EACH(k, 0, MODEL.nv) {
         Dof dof = MODEL.dofs.at[k];
@@ -83,10 +83,6 @@ FN void find_dof_motions() {
         vec3 arm = transform(parent, noted.linear) - tree_origin(dof.tree);
         store_spatial(args.arena.cdof, k,
                       dof.slides != 0 ? spatial(vec3(0.0f), axis) : spatial(axis, cross(arm, axis)));
-    }
-    FOR_EACH(ground, 0, 1) {
-        store_spatial(args.arena.cvel, ground, zero_spatial());
-        store_spatial(args.arena.cacc_bias, ground, spatial(vec3(0.0f), -GRAVITY));
     }
     end_phase();
 }

@@ -184,24 +184,35 @@ void lay_out_inertia_blocks(Model& model) {
     }
 }
 
-/// Sorts the bodies into levels by their depth.
-void schedule_tree_edges(Model& model) {
-    std::vector<std::vector<TreeEdge>> levels;
-    std::vector<std::size_t> depths(model.bodies.size());
-    for (int b = 1; b < int(model.bodies.size()); ++b) {
-        const Body& body = model.bodies[b];
-        TreeEdge edge{b, body.parent, body.joint_count > 0 ? model.joints[body.first_joint].dof : 0, 0};
-        for (int j = body.first_joint; j < body.first_joint + body.joint_count; ++j) {
-            const Joint& joint = model.joints[j];
-            const int first = joint.dof - edge.first_dof;
-            edge.group_ends |= 1 << (first + dof_count(joint.kind) - 1);
-            if (joint.kind == JOINT_FREE) edge.group_ends |= 1 << (first + 2);
-        }
-        depths[b] = depths[body.parent] + 1;
-        levels.resize(std::max(levels.size(), depths[b]));
-        levels[depths[b] - 1].push_back(edge);
+void group_dofs(Body& body, const Model& model) {
+    if (body.joint_count == 0) return;
+    body.first_dof = model.joints.at(body.first_joint).dof;
+    for (const Joint& joint : std::span(model.joints).subspan(body.first_joint, body.joint_count)) {
+        const int first = joint.dof - body.first_dof;
+        body.group_ends |= 1 << (first + dof_count(joint.kind) - 1);
+        if (joint.kind == JOINT_FREE) body.group_ends |= 1 << (first + 2);
     }
-    model.edge_levels = flatten(levels, model.tree_edges);
+}
+
+/// The serial scan combines each body with its parent, one level of depth at a time. The parallel one is Sklansky's
+/// (1960): in round r, a body whose depth has bit r takes the ancestor just above its block of 2^r levels.
+void schedule_tree_scans(Model& model) {
+    std::vector<std::vector<ScanStep>> serial, parallel;
+    const auto add = [](auto& rounds, std::size_t round, ScanStep step) {
+        rounds.resize(std::max(rounds.size(), round + 1));
+        rounds[round].push_back(step);
+    };
+    std::vector<int> path;  // the ancestors of body b, without the world
+    for (int b = 1; b < size_of(model.bodies); path.push_back(b++)) {
+        while (!path.empty() && path.back() != model.bodies[b].parent) path.pop_back();
+        const std::size_t depth = path.size();
+        if (depth > 0) add(serial, depth - 1, {b, path.back()});
+        for (std::size_t round = 0; depth >> round != 0; ++round) {
+            if ((depth >> round & 1) != 0) add(parallel, round, {b, path[(depth >> round << round) - 1]});
+        }
+    }
+    model.serial_scan.rounds = flatten(serial, model.serial_scan.steps);
+    model.parallel_scan.rounds = flatten(parallel, model.parallel_scan.steps);
 }
 
 }  // namespace
@@ -244,7 +255,8 @@ void import_articulation(const ModelArrays& m, Model& model) {
     import_fluid_ellipsoids(m, model);
     import_trees(model);
     lay_out_inertia_blocks(model);
-    schedule_tree_edges(model);
+    for (Body& body : model.bodies) group_dofs(body, model);
+    schedule_tree_scans(model);
 }
 
 }  // namespace trine::physics

@@ -19,6 +19,10 @@ struct ALIGNED Body {
     int first_ellipsoid, ellipsoid_count;
     int root;         // its ancestor that is a child of the world
     int only_slides;  // whether it is a lone body on slides along its principal axes (MuJoCo's body_simple is 2)
+    int first_dof;
+    // A bit for each of its dofs, set on the last of a group: a hinge, a slide, three translations or three rotations.
+    int group_ends;
+    int unused[2];
 };
 
 // A frame that is fixed to a body: that of a child, a site, an equality's anchor or a geom.
@@ -76,11 +80,10 @@ struct ALIGNED FluidEllipsoid {
     int geom;
 };
 
-// A body and its parent. Passes from the root outwards take these one level of depth at a time.
-struct ALIGNED TreeEdge {
-    int body, parent, first_dof;
-    int group_ends;  // a bit for each dof, set on the last of a group: a hinge, a slide, three translations or three
-                     // rotations
+// One step of a prefix sum along the paths from the world outwards: the body's partial result is combined with that of
+// an ancestor, which ends where the body's begins. The steps of one round are independent.
+struct ScanStep {
+    int body, ancestor;
 };
 
 // A kinematic tree: a body with joints and no moving ancestor, and all its descendants.
@@ -154,7 +157,7 @@ DECLARE_PTR(Site, 16)
 DECLARE_PTR(Tracker, 16)
 DECLARE_PTR(Inertial, 16)
 DECLARE_PTR(FluidEllipsoid, 16)
-DECLARE_PTR(TreeEdge, 16)
+DECLARE_PTR(ScanStep, 4)
 DECLARE_PTR(Tree, 16)
 DECLARE_PTR(Joint, 16)
 DECLARE_PTR(Dof, 16)

@@ -73,8 +73,8 @@ struct ModelTables {
     CONST_PTR(Tracker) cameras;
     CONST_PTR(Tracker) lights;
     CONST_PTR(FluidEllipsoid) fluid_ellipsoids;
-    CONST_PTR(TreeEdge) tree_edges;
-    CONST_PTR(int) edge_levels;  // where each level of depth starts in tree_edges, and the last one ends
+    CONST_PTR(ScanStep) scan_steps;
+    CONST_PTR(int) scan_rounds;  // where each round starts in scan_steps, and the last one ends
     CONST_PTR(Tree) trees;
     CONST_PTR(Dof) dofs;
     CONST_PTR(Ancestor) ancestors;
@@ -124,7 +124,7 @@ struct ModelTables {
     TableIntegers strides;  // from one world's copy of a table to the next one's. Zero where all share a copy
     Envelope inertia_envelope;
     int nq, nv, na, nu, nmocap, nsensordata;
-    int body_count, edge_level_count, tree_count, joint_count, entry_count, padded_entry_count, entry_level_count;
+    int body_count, scan_round_count, tree_count, joint_count, entry_count, padded_entry_count, entry_level_count;
     int tendon_count, derived_count, nonzero_count, actuator_count, controller_count;
     int sensor_count, contact_sensor_count, distance_sensor_count, sensed_pair_count;
     int geom_count, mesh_count, material_count, camera_count, light_count, explicit_pair_count, group_count;
