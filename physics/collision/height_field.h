@@ -13,7 +13,6 @@
 struct Footprint {
     int first_column, first_row, columns;
     int pieces;
-    float lowest;  // no ground below this height is within reach
 };
 
 FN vec3 cell_size(Shape field) {
@@ -31,7 +30,7 @@ FN Footprint footprint_of(ShapePair pair, float reach) {
     int first_column = cell_at(low.x, cell.x, pair.a.columns), first_row = cell_at(low.y, cell.y, pair.a.rows);
     int columns = cell_at(high.x, cell.x, pair.a.columns) - first_column + 1;
     int rows = cell_at(high.y, cell.y, pair.a.rows) - first_row + 1;
-    Footprint footprint = {first_column, first_row, columns, 2 * columns * rows, pair.offset.z - extent.z};
+    Footprint footprint = {first_column, first_row, columns, 2 * columns * rows};
     return footprint;
 }
 
@@ -39,9 +38,9 @@ FN float height_at(Shape field, int column, int row) {
     return MODEL.heights.at[field.first_cell + row * (field.columns + 1) + column];
 }
 
-// Replaces the height field in `pair` by one of its prisms, whose origin is at `corner`. Returns whether the prism is
-// high enough to matter. As in MuJoCo, a cell's diagonal runs from its lowest x and y to its highest.
-FN bool cut_prism(Footprint footprint, int piece, REF(ShapePair) pair, REF(vec3) corner) {
+// Replaces the height field in `pair` by one of its prisms, and returns the prism's origin. As in MuJoCo, a cell's
+// diagonal runs from its lowest x and y to its highest.
+FN vec3 cut_prism(Footprint footprint, int piece, REF(ShapePair) pair) {
     int upper = piece % 2, inward = 2 * upper - 1;
     int column = footprint.first_column + piece / 2 % footprint.columns + 1 - upper;
     int row = footprint.first_row + piece / 2 / footprint.columns + upper;
@@ -49,14 +48,43 @@ FN bool cut_prism(Footprint footprint, int piece, REF(ShapePair) pair, REF(vec3)
     vec2 rise =
         vec2(height_at(pair.a, column + inward, row) - height, height_at(pair.a, column, row - inward) - height);
     vec3 cell = cell_size(pair.a);
-    corner = vec3(float(column) * cell.x - pair.a.size.x, float(row) * cell.y - pair.a.size.y, height);
+    vec3 corner = vec3(float(column) * cell.x - pair.a.size.x, float(row) * cell.y - pair.a.size.y, height);
 
     pair.offset -= corner;
     pair.a.kind = SHAPE_PRISM;
     pair.a.size = vec3(float(inward) * cell.x, -float(inward) * cell.y, height + pair.a.size.z);
     pair.a.rise = rise;
     pair.a.scale = length(pair.a.size);
-    return height + max(0.0f, max(rise.x, rise.y)) > footprint.lowest;
+    return corner;
+}
+
+// Whether a prism is beyond reach of the other shape's bounding box along an axis that does not point downwards.
+FN bool is_separating_axis(ShapePair pair, vec3 axis, float reach) {
+    float highest = max(max(dot(axis, prism_leg(pair.a, 0)), dot(axis, prism_leg(pair.a, 1))), 0.0f);
+    float lowest = dot(axis, pair.offset) - dot(abs(axis * pair.axes), pair.b.size);
+    return lowest - highest > (pair.b.radius + reach) * length(axis);
+}
+
+// A conservative test, which spares most prisms GJK. Its axes are the vertical, the normals of the prism's top and
+// diagonal side, and two that are perpendicular to the other shape's z axis, which is a capsule's own.
+FN bool may_touch_prism(ShapePair pair, float reach) {
+    vec3 top = cross(prism_leg(pair.a, 1), prism_leg(pair.a, 0)), diagonal = vec3(pair.a.size.y, pair.a.size.x, 0.0f);
+    vec3 aside = cross(unit_axis(2), pair.axes[2]);
+    return !(is_separating_axis(pair, unit_axis(2), reach) || is_separating_axis(pair, top, reach) ||
+             is_separating_axis(pair, -diagonal, reach) ||
+             is_separating_axis(pair, sign_of(dot(aside, pair.offset)) * aside, reach) ||
+             is_separating_axis(pair, cross(pair.axes[2], aside), reach));
+}
+
+// The first piece from `first` on that the other shape may touch. With this search apart, a warp's lanes all go on to
+// collide a prism at the same time.
+FN int next_near_piece(Footprint footprint, int first, ShapePair pair, float reach) {
+    FOR_RANGE(piece, first, footprint.pieces) {
+        ShapePair cut = pair;
+        cut_prism(footprint, piece, cut);
+        if (may_touch_prism(cut, reach)) return piece;
+    }
+    return footprint.pieces;
 }
 
 // The height of the ground at a point of the height field's frame, or minus infinity beyond its edge.

@@ -60,6 +60,12 @@ FN void add_point_on_plane(vec3 point, float reach) {
     add_contact_point(vec4(point.x, point.y, 0.5f * point.z, point.z), unit_axis(2), reach);
 }
 
+// Or a sphere, whose core has no length.
+FN void plane_and_capsule(ShapePair pair, float reach) {
+    vec3 centre = pair.offset - pair.b.radius * unit_axis(2), half_axis = pair.b.size.z * pair.axes[2];
+    FOR_RANGE(end, 0, pair.b.size.z > 0.0f ? 2 : 1) add_point_on_plane(centre + float(1 - 2 * end) * half_axis, reach);
+}
+
 // Of each two opposite corners, the lower.
 FN void plane_and_box(ShapePair pair, float reach) {
     vec3 size = pair.b.size;
@@ -118,10 +124,7 @@ FN void parallel_capsules(ShapePair pair, Separation deepest, float reach) {
 }
 
 // Whether MuJoCo has a collider of its own for the pair, which clips whatever the flags say.
-FN bool always_clips(ShapePair pair) {
-    return pair.a.kind == SHAPE_PLANE ? pair.b.kind == SHAPE_CAPSULE
-                                      : pair.a.kind == SHAPE_BOX && pair.b.kind == SHAPE_BOX;
-}
+FN bool always_clips(ShapePair pair) { return pair.a.kind == SHAPE_BOX && pair.b.kind == SHAPE_BOX; }
 
 FN bool has_several_convex_points(ShapePair pair) {
     return MODEL.constraints.multiccd != 0 && pair.a.kind > SHAPE_SPHERE && pair.b.kind > SHAPE_CAPSULE &&
@@ -192,7 +195,9 @@ FN ShapePair tilted(ShapePair pair, vec4 axes, int tilt) {
 
 // Returns false if the pair has no such collider.
 FN bool add_closed_form_points(ShapePair pair, float reach) {
-    if (pair.a.kind == SHAPE_PLANE && pair.b.kind == SHAPE_BOX) {
+    if (pair.a.kind == SHAPE_PLANE && (pair.b.kind == SHAPE_SPHERE || pair.b.kind == SHAPE_CAPSULE)) {
+        plane_and_capsule(pair, reach);
+    } else if (pair.a.kind == SHAPE_PLANE && pair.b.kind == SHAPE_BOX) {
         plane_and_box(pair, reach);
     } else if (pair.a.kind == SHAPE_PLANE && pair.b.kind == SHAPE_CYLINDER) {
         plane_and_cylinder(pair, reach);

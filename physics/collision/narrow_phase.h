@@ -41,13 +41,14 @@ FN ShapePair shape_pair(Pair shapes) {
 // shape is one. A pair that `is_sensed` gets only its deepest point.
 FN void collide(Pair shapes, float margin, float reach, bool is_sensed) {
     bool is_hfield = unless_basic(SHAPE(shapes.a).kind == SHAPE_HFIELD);
-    Footprint footprint = {0, 0, 1, 1, 0.0f};
+    Footprint footprint = {0, 0, 1, 1};
     if (is_hfield) footprint = footprint_of(shape_pair(shapes), reach);
 
     FOR_RANGE(piece, 0, footprint.pieces) {
         ShapePair pair = shape_pair(shapes);
-        vec3 corner = vec3(0.0f);
-        if (is_hfield && !cut_prism(footprint, piece, pair, corner)) continue;
+        if (is_hfield) piece = next_near_piece(footprint, piece, pair, reach);
+        if (piece == footprint.pieces) break;
+        vec3 corner = is_hfield ? cut_prism(footprint, piece, pair) : vec3(0.0f);
         if (MUJOCO_MODE) {
             add_mujoco_points(pair, bound_pose(shapes.a).quat, corner, margin, reach, is_sensed);
             continue;
