@@ -160,8 +160,37 @@ FN void store_members(int contacts) {
     end_phase();
 }
 
+// A model with one tree needs no sort.
+FN int find_lone_island(int contacts) {
+    bool has_rows = false;
+    int list = open_list();
+    FOR_EACH_IN_ORDER(i, coordinate_count()) {
+        bool is_constrained = i < coordinate_count() && has_scalar_rows(i);
+        bool is_member = is_dof(i) || (is_constrained && DERIVED(i - MODEL.nv).nonzero_count > 0);
+        int place = append(int(is_member), list);
+        if (is_member) MEMBER(place) = i;
+        has_rows = has_rows || (is_member && is_constrained);
+    }
+    int coordinates = close_list(list);
+    list = open_list();
+    FOR_EACH_IN_ORDER(c, contacts) {
+        bool is_member = c < contacts && max(SOFT(c).tree_a, SOFT(c).tree_b) != NONE;
+        int place = append(int(is_member), list);
+        if (is_member) MEMBER(coordinates + place) = c;
+    }
+    int end = coordinates + close_list(list);
+    FOR_EACH(once, 0, 1) {
+        set_start(0, 0);
+        set_start(1, MODEL.nv);
+        set_start(2, coordinates);
+        set_start(3, end);
+    }
+    return int(end_phase_any(has_rows) || end > coordinates);
+}
+
 // Returns the number of islands. All rows must have been made.
 FN int find_islands(int contacts) {
+    if (MODEL.tree_count == 1) return find_lone_island(contacts);
     FOR_EACH(t, 0, MODEL.tree_count) set_label(t, NONE);
     FOR_EACH(list, 0, MEMBER_KINDS * MODEL.tree_count + 1) set_start(list, 0);
     end_phase();
@@ -170,8 +199,8 @@ FN int find_islands(int contacts) {
 
     int islands = 0;
     FOR_EACH(once, 0, 1) {
-        if (MODEL.tree_count > 1) unite_trees(contacts);
-        if (MODEL.tree_count > 1 && MODEL.nv <= MAX_JOINED_DOFS) unite_trees_without_contacts(contacts);
+        unite_trees(contacts);
+        if (MODEL.nv <= MAX_JOINED_DOFS) unite_trees_without_contacts(contacts);
         islands = number_islands();
         rank_members(islands, contacts);
     }
