@@ -56,6 +56,9 @@ endif()
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
 add_compile_options($<$<CONFIG:>:-O2>)  # kernels crawl without, and a project that fetches Trine may name no build type
+# Outside kernels, no multiplication is fused with an addition. GCC may fuse two copies of a sort's key differently, and
+# the sort then runs past its array.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
 add_link_options(LINKER:--as-needed)  # HDF5 names libraries for drivers that we do not use
 if(TRINE_WERROR)
     add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
