@@ -57,7 +57,7 @@ trine_kernel(trine_splatting blend_contributions render/blend.h WARPS 4 DEFINE C
 trine_kernel(trine_splatting thin_splats budget/thin_splats.h DEFINE ONE_SIMD_WIDTH)
 
 trine_kernel(trine_splatting refit_bvh surfaces/refit.h LANES 64 DEFINE ONE_SIMD_WIDTH)
-trine_kernel(trine_splatting cast_rays surfaces/cast.h LANES 64 REGISTERS 128 DEFINE ONE_SIMD_WIDTH)
+trine_kernel(trine_splatting cast_rays surfaces/cast.h LANES 64 REGISTERS 64 DEFINE ONE_SIMD_WIDTH)
 trine_kernel(trine_splatting shadow_splats surfaces/shadow_splats.h LANES 64 DEFINE ONE_SIMD_WIDTH)
 trine_kernel(trine_splatting resolve_edges surfaces/resolve_edges.h LANES 256 DEFINE ONE_SIMD_WIDTH)
 

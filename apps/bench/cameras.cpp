@@ -1,5 +1,8 @@
 // splat/<batch>/<backend>: colour, depth and segmentation of a captured scene, from one camera in each of many worlds.
 // cameras/go2[_playbot or _yard]/<worlds>/<backend>: ten steps of each world, and then its camera's images.
+// cameras/chase[_playbot]/<worlds>/<backend>: only the images, from behind Go2s that stand on a floor with no mirror.
+#include <random>
+
 #include "apps/bench/bin.h"
 #include "apps/bench/splat_workload.h"
 #include "physics/api/worlds_parts.h"
@@ -138,6 +141,42 @@ void run_go2(benchmark::State& state, const Capture* capture, int count, Backend
     check_go2_images(cameras, count, capture ? detail::CompiledModel::of(model).arrays.count("ngeom") : 0);
 }
 
+/// PLAYBOT stands upright ahead of the robot. It has no harmonics, which the peer lacks.
+Scenery chase_scenery(bool has_splats) {
+    const ViewOptions view{.width = 128, .height = 128, .fov = 60, .up = Eigen::Vector3f::UnitZ()};
+    Scenery scenery{.cameras = {BodyCamera{look_at({-0.8f, 0, 0.35f}, {0.2f, 0, 0.1f}, view), "base"}},
+                    .look = {.reflections = false}};
+    if (!has_splats) return scenery;
+    Splats splats = load_splats(data_file("splatting/scenes/playbot")).splats;
+    for (std::size_t i = 0; i < splats.size(); ++i) splats.harmonics[i] = splats.harmonics[i * splats.coefficients()];
+    splats.harmonics.resize(splats.size());
+    splats.degree = 0;
+    scenery.splats.push_back(
+        {splats,
+         {.position = {1.2f, 0, 0.05f}, .rotation = splatting::rotation_by_degrees({-90, 0, 0}).cast<float>()}});
+    return scenery;
+}
+
+void run_chase(benchmark::State& state, bool has_splats, int count, Backend backend) {
+    const Model model(data_file("physics/models/unitree_go2/scene_pd.xml"));
+    Worlds worlds = open_worlds(model, count, backend);
+    Eigen::MatrixXf qpos = model.keyframe("home").qpos.replicate(1, count);
+    std::mt19937 random(0);
+    for (float& place : qpos.topRows(2).reshaped()) place += std::uniform_real_distribution(-0.3f, 0.3f)(random);
+    worlds.write(Field::qpos, {qpos.data(), std::size_t(qpos.size())});
+    Cameras cameras(worlds, chase_scenery(has_splats));
+    const auto render = [&] {
+        cameras.render();
+        cameras.finish();
+    };
+    render();
+    warm_up(backend, render);
+    while (state.KeepRunning()) render();
+    state.SetItemsProcessed(state.iterations() * count);
+    count_kernel_times(state, queue_of(worlds), 1, render);
+    check_go2_images(cameras, count, 0);
+}
+
 }  // namespace
 
 void add_camera_benchmarks() {
@@ -149,6 +188,10 @@ void add_camera_benchmarks() {
         const int count = backend == Backend::cpu ? 4 : 1024;
         add(fmt::format("cameras/go2/{}/{}", count, name_of(backend)),
             [=](benchmark::State& state) { run_go2(state, nullptr, count, backend); });
+        for (const bool has_splats : {false, true}) {
+            add(fmt::format("cameras/chase{}/{}/{}", has_splats ? "_playbot" : "", count, name_of(backend)),
+                [=](benchmark::State& state) { run_chase(state, has_splats, count, backend); });
+        }
         for (const Capture& capture : captures) {
             add(fmt::format("cameras/go2_{}/{}/{}", capture.name, count, name_of(backend)),
                 [=, &capture](benchmark::State& state) { run_go2(state, &capture, count, backend); });

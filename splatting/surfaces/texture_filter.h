@@ -8,21 +8,28 @@
 
 CONST float MAX_TAPS = 4.0f;
 
-FN int wrap_texel(float texel, int size, bool repeats) {
-    float side = float(size);
-    return clamp(int(repeats ? texel - side * floor((texel + 0.5f) / side) : texel), 0, size - 1);
+// The two texels about a texture coordinate, along one axis.
+struct TexelPair {
+    int first, second;
+    float weight;  // of the second
+};
+
+FN TexelPair texels_about(float u, int size, bool repeats) {
+    float x = (repeats ? u - floor(u) : saturate(u)) * float(size) + 0.5f;
+    int second = clamp(int(x), 0, size), before = repeats ? size - 1 : 0;
+    TexelPair pair = {second > 0 ? second - 1 : before, second < size ? second : size - 1 - before, x - float(second)};
+    return pair;
+}
+
+FN vec4 along_row(int row_start, TexelPair x) {
+    return (1.0f - x.weight) * unpack_rgba(args.scene.texels.at[row_start + x.first]) +
+           x.weight * unpack_rgba(args.scene.texels.at[row_start + x.second]);
 }
 
 FN vec4 bilinear(MipLevel level, float u, float v, bool repeats) {
-    float x = u * float(level.width) - 0.5f, y = v * float(level.height) - 0.5f;
-    vec4 sum = vec4(0.0f, 0.0f, 0.0f, 0.0f);
-    FOR_OWNED(k, 4) {
-        float column = floor(x) + float(k & 1), row = floor(y) + float(k >> 1);
-        int texel = wrap_texel(row, level.height, repeats) * level.width + wrap_texel(column, level.width, repeats);
-        sum = sum + (1.0f - abs(x - column)) * (1.0f - abs(y - row)) *
-                        unpack_rgba(args.scene.texels.at[level.first_texel + texel]);
-    }
-    return sum;
+    TexelPair x = texels_about(u, level.width, repeats), y = texels_about(v, level.height, repeats);
+    return (1.0f - y.weight) * along_row(level.first_texel + y.first * level.width, x) +
+           y.weight * along_row(level.first_texel + y.second * level.width, x);
 }
 
 FN float length_in_texels(vec2 duv, MipLevel level) {
