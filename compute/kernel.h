@@ -14,6 +14,7 @@ struct KernelImage {
     int max_teams_per_block = 1;  ///< teams of one block stay in step, and so share the instruction cache
     void (*cpu)(const void* arguments, int team, float* scratch) = nullptr;
     const void* (*cuda)() = nullptr;
+    const void* (*cuda_halves)() = nullptr;  ///< with teams of half a warp, if it was built so too
     std::span<const std::uint32_t> spirv;
 
     [[nodiscard]] int team_size(int warp) const { return lanes > 0 ? lanes : warps * warp; }

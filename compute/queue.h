@@ -15,6 +15,8 @@ struct Grid {
     int teams = 1;
     int scratch_floats = 0;  ///< the size of each team's `scratch`
     int repeats = 1;         ///< how many times each team does its work, such as a step, for the pacing of submissions
+    bool half_warps =
+        false;  ///< whether half a warp is enough for a team. Only CUDA acts on it, and rounds differently
 };
 
 struct KernelTime {

@@ -158,11 +158,11 @@ private:
     }
 
     /// A small launch is spread over all multiprocessors, and only the teams that must share one share a block.
-    [[nodiscard]] int teams_per_block_for(const Launch& work, std::size_t team_bytes) const {
+    [[nodiscard]] int teams_per_block_for(const Launch& work, std::size_t team_bytes, int teams_per_warp) const {
         constexpr int blocks_per_multiprocessor = 2;  // one alone could leave half of the shared memory idle
-        return std::min(
-            divide_up(work.grid.teams, multiprocessors_),
-            work.image->teams_per_block(team_bytes, device().info().shared_bytes / blocks_per_multiprocessor));
+        const std::size_t block_bytes = device().info().shared_bytes / blocks_per_multiprocessor;
+        const int warps = work.image->teams_per_block(teams_per_warp * team_bytes, block_bytes);
+        return std::min(divide_up(work.grid.teams, multiprocessors_), warps > 1 ? teams_per_warp * warps : 1);
     }
 
     /// Whether the code has dialect/cuda.h's wait_for_previous_kernel. All kernels are built alike, so one decides.
@@ -178,21 +178,23 @@ private:
 
     void launch(const Launch& work) override {
         const CurrentStream on = stream();
-        const void* entry = work.image->cuda();
+        const int teams_per_warp = work.grid.half_warps && work.image->cuda_halves != nullptr ? 2 : 1;
+        const void* entry = teams_per_warp == 2 ? work.image->cuda_halves() : work.image->cuda();
         const std::size_t team_bytes = sizeof(float) * std::size_t(round_up(work.grid.scratch_floats, 4));
-        const int teams_per_block = teams_per_block_for(work, team_bytes);
+        const int teams_per_block = teams_per_block_for(work, team_bytes, teams_per_warp);
         const std::size_t scratch_bytes = teams_per_block * team_bytes;
         if (scratch_bytes > default_shared_bytes / 2) allow_all_shared_memory(entry);
 
         void* arguments[] = {const_cast<std::byte*>(work.arguments.data())};
         cudaLaunchAttribute early{.id = cudaLaunchAttributeProgrammaticStreamSerialization,
                                   .val = {.programmaticStreamSerializationAllowed = 1}};
-        const cudaLaunchConfig_t config{.gridDim = dim3(divide_up(work.grid.teams, teams_per_block)),
-                                        .blockDim = dim3(work.image->team_size(warp_size), teams_per_block),
-                                        .dynamicSmemBytes = scratch_bytes,
-                                        .stream = on,
-                                        .attrs = &early,
-                                        .numAttrs = may_start_early(entry) ? 1U : 0U};
+        const cudaLaunchConfig_t config{
+            .gridDim = dim3(divide_up(work.grid.teams, teams_per_block)),
+            .blockDim = dim3(work.image->team_size(warp_size / teams_per_warp), teams_per_block),
+            .dynamicSmemBytes = scratch_bytes,
+            .stream = on,
+            .attrs = &early,
+            .numAttrs = may_start_early(entry) ? 1U : 0U};
         check(cudaLaunchKernelExC(&config, entry, arguments));
     }
 

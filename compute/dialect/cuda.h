@@ -25,15 +25,22 @@
 
 namespace trine::kernel {
 
+#ifdef HALF_WARPS
+constexpr int WARP = 16;  // so two teams share each of the hardware's warps, and may diverge
+#else
 constexpr int WARP = 32;
+#endif
 constexpr int LANES = TEAM_SIZE > 0 ? TEAM_SIZE : TEAM_WARPS* WARP;
 constexpr bool FLUSHES_TO_ZERO = true;
-constexpr uint whole_warp = ~0U;
+
+// The place of this warp's lanes among the hardware's 32.
+FN uint warp_start() { return WARP == 32 ? 0 : threadIdx.y % 2 * WARP; }
+FN uint warp_mask() { return ~0U >> (32 - WARP) << warp_start(); }
 
 extern __shared__ __align__(16) float block_scratch[];
 
 // A shuffle tells the compiler that all lanes have the same value, which can then stay in a uniform register.
-FN int uniform(uint x) { return __shfl_sync(whole_warp, int(x), 0); }
+FN int uniform(uint x) { return WARP == 32 ? __shfl_sync(warp_mask(), int(x), 0) : int(x); }
 
 // It passes through a shuffle as a whole address, so that an access adds one uniform register to its offset.
 FN float* scratch_of_team() {
@@ -70,19 +77,19 @@ FN void block_sync() {
     if (MAX_TEAMS_PER_BLOCK > 1) __syncthreads();
 }
 
-FN void team_sync() { LANES == WARP ? __syncwarp() : __syncthreads(); }
+FN void team_sync() { LANES == WARP ? __syncwarp(warp_mask()) : __syncthreads(); }
 
-FN void warp_sync() { __syncwarp(); }
-FN uint warp_ballot(bool vote) { return __ballot_sync(whole_warp, vote); }
+FN void warp_sync() { __syncwarp(warp_mask()); }
+FN uint warp_ballot(bool vote) { return (__ballot_sync(warp_mask(), vote) & warp_mask()) >> warp_start(); }
 
 template <class T>
 FN T warp_read(T x, int from) {
-    return __shfl_sync(whole_warp, x, from);
+    return __shfl_sync(warp_mask(), x, from, WARP);
 }
 
 template <class T>
 FN T warp_sum(T x) {
-    UNROLL for (int distance = WARP / 2; distance > 0; distance /= 2) x += __shfl_xor_sync(whole_warp, x, distance);
+    UNROLL for (int distance = WARP / 2; distance > 0; distance /= 2) x += __shfl_xor_sync(warp_mask(), x, distance);
     return x;
 }
 
@@ -90,7 +97,7 @@ template <class T>
 FN T warp_prefix(T x) {
     T inclusive = x;
     UNROLL for (int distance = 1; distance < WARP; distance *= 2) {
-        const T below = __shfl_up_sync(whole_warp, inclusive, distance);
+        const T below = __shfl_up_sync(warp_mask(), inclusive, distance, WARP);
         if (lane() % WARP >= distance) inclusive += below;
     }
     return inclusive - x;
