@@ -15,7 +15,8 @@ target_link_libraries(trine_physics PUBLIC trine_compute Eigen3::Eigen
 trine_kernel(trine_physics step_basic step/step.h TEAMS_PER_BLOCK 8 REGISTERS 128 SHORT_LOOPS DEFINE BASIC)
 trine_kernel(trine_physics step_fused step/step.h TEAMS_PER_BLOCK 8 REGISTERS 128 SHORT_LOOPS)
 trine_kernel(trine_physics step_spread step/step.h LANES 256 REGISTERS 128 DEFINE SPREAD ONE_SIMD_WIDTH)
-trine_kernel(trine_physics step_newton step/step.h TEAMS_PER_BLOCK 8 REGISTERS 128 SHORT_LOOPS DEFINE NEWTON)
+trine_kernel(trine_physics step_newton step/step.h TEAMS_PER_BLOCK 8 REGISTERS 128 HALF_WARPS INLINE_SPIRV SHORT_LOOPS
+    DEFINE NEWTON)
 trine_kernel(trine_physics step_newton_spread step/step.h LANES 256 REGISTERS 128 SHORT_LOOPS DEFINE NEWTON SPREAD ONE_SIMD_WIDTH)
 # These share the step's arguments and stages. Their arenas are in device memory, and they serve every contact mode.
 set(beside_step SHORT_LOOPS DEFINE SPREAD ONE_TEAM ONE_SIMD_WIDTH)

@@ -26,12 +26,17 @@ std::int64_t dense_matrix_floats(std::int64_t dofs) {
 
 bool factors_every_island(const Model& model) { return dense_matrix_floats(size_of(model.dofs)) <= MAX_HESSIAN_FLOATS; }
 
-/// Room for the largest island that is factored, and for the trees' own blocks of any other (newton/hessian.h).
+bool is_small(const Model& model) { return size_of(model.coordinates) <= DENSE_SIZE; }
+
+/// Room for the largest island that is factored, for the trees' own blocks of any other (newton/hessian.h), and for
+/// newton/dense_matrices.h.
 int block_matrix_floats(const Model& model) {
     std::int64_t trees = 0;
     for (const Tree& tree : model.trees) trees += dense_matrix_floats(tree.end_of_dofs - tree.first_dof);
     if (trees > INT_MAX / 2) throw input_error("the model's trees have too many dofs for the contact mode mujoco");
-    return int(std::max(trees, std::min<std::int64_t>(dense_matrix_floats(size_of(model.dofs)), MAX_HESSIAN_FLOATS)));
+    const int nv = size_of(model.dofs);
+    const std::int64_t square = is_small(model) ? DENSE_SHARED_ROWS * DENSE_SIZE + nv * dense_stride(nv) : 0;
+    return int(std::max({trees, square, std::min<std::int64_t>(dense_matrix_floats(nv), MAX_HESSIAN_FLOATS)}));
 }
 
 bool lists_every_pair(const Model& model) { return model.grid_members.empty() && model.static_tree.shape_count == 0; }
@@ -60,7 +65,8 @@ void take_newton_arrays(const Model& model, ArenaLayout& layout, Allocator& take
     layout.tree_islands = take(size_of(model.trees));
     layout.island_starts = take(3 * size_of(model.trees) + 1);
     for (int* array : {&layout.coordinate_curvatures, &layout.search}) *array = take(coordinates);
-    for (int* array : {&layout.imbalance, &layout.gradient, &layout.inertia_search}) *array = take(nv);
+    for (int* array : {&layout.inverse_inertias, &layout.imbalance, &layout.gradient, &layout.inertia_search})
+        *array = take(nv);
     for (int* array : {&layout.cg_solution, &layout.cg_residual}) *array = take(nv, !factors_every_island(model));
     for (int* array : {&layout.dof_indices, &layout.column_addresses}) *array = take(nv);
     const int indices = QUAD * model.inertia_envelope.blocks;
@@ -136,6 +142,11 @@ int max_contact_dofs(const Model& model) {
     return round_up(widest, ROW_STRIDE);
 }
 
+int dense_jacobian_quads(const Model& model, int max_contacts) {
+    const int slots = size_of(model.derived_coordinates) + std::min(max_contacts, DENSE_SIZE);
+    return is_small(model) ? slots * (has_torques(model) ? 2 : 1) * size_of(model.dofs) : 0;
+}
+
 bool has_torques(const Model& model) {
     return std::ranges::any_of(model.pair_parameters,
                                [](const PairParameters& parameters) { return parameters.condim > 3; });
@@ -200,7 +211,6 @@ ArenaLayout arena_layout(const Model& model, int max_contacts, const SolverOptio
     layout.motor_velocities = take(size_of(model.controllers));
     layout.inverse_factor = take(entries, !newton);
     layout.inertia = take(entries, newton);
-    layout.inverse_pivots = take(nv, newton);
     for (int* array : {&layout.lower, &layout.upper}) *array = take(entries, model.integrator == Integrator::implicit);
     if (model.integrator == Integrator::runge_kutta) take_runge_kutta_arrays(model, layout, take);
 

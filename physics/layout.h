@@ -14,6 +14,8 @@ int max_candidates(const Model& model, int max_contacts);
 
 /// The most dofs that can move one contact, rounded up to ROW_STRIDE.
 int max_contact_dofs(const Model& model);
+/// The size of an island's Jacobian in newton/dense_matrices.h, or zero if the model is too large for that.
+int dense_jacobian_quads(const Model& model, int max_contacts);
 
 /// Whether any contact has torsional or rolling friction.
 bool has_torques(const Model& model);

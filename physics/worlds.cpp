@@ -141,7 +141,8 @@ int Worlds::steps_per_launch(int worlds) const {
 
 void Worlds::launch_step(const char* name, StepArgs args, int worlds) {
     const Kernel<StepArgs> kernel = step_kernel(basic_ && !has_extra_outputs(args.outputs));
-    if (options_.spread == false) return queue_.run(name, kernel, {worlds, args.arena.size, args.steps}, args);
+    if (options_.spread == false)
+        return queue_.run(name, kernel, {worlds, args.arena.size, args.steps, half_warps_}, args);
     if (options_.solver.mode == MODE_MUJOCO) return queue_.run(name, kernel, {worlds, 0, args.steps}, args);
     Spread& spread = args.spread;
     const int phases = args.outputs.last_steps > 0 ? phases_with_outputs_ : phases_without_outputs_;

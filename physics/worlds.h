@@ -225,7 +225,7 @@ private:
     int phases_without_outputs_ = 1, phases_with_outputs_ = 1;  // launches for one step
     int inactive_equality_rows_;                                // at the start
     double timestep_;
-    bool basic_ = false, senses_accelerations_;
+    bool basic_ = false, half_warps_, senses_accelerations_;
 };
 
 template <class T>

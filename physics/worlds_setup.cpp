@@ -36,6 +36,12 @@ WorldOptions resolve(WorldOptions options, const Model& model, const DeviceInfo&
     return options;
 }
 
+/// Whether 16 lanes have one for each body, and for each row of the inertia's block matrix.
+bool fits_half_warp(const Model& model) {
+    constexpr int lanes = 16;
+    return size_of(model.bodies) <= lanes && QUAD * model.inertia_envelope.blocks <= lanes;
+}
+
 template <class To, class From>
 Ptr<To> reinterpreted(Ptr<From> pointer) {
     return {reinterpret_cast<To*>(pointer.at)};
@@ -62,6 +68,7 @@ Worlds::Worlds(const Model& model, Queue& queue, const WorldOptions& options, co
       reset_buffer_(model, options_.solver.mode == MODE_MUJOCO ? 0 : options_.max_contacts, queue.device()),
       inactive_equality_rows_(count_inactive_equality_rows(model)),
       timestep_(model.timestep),
+      half_warps_(fits_half_warp(model)),
       senses_accelerations_(std::ranges::any_of(model.sensors, reads_acceleration)) {
     args_.solver = options_.solver;
     args_.shows_nan = int(options_.shows_nan);
@@ -104,6 +111,9 @@ void Worlds::allocate_workspace() {
     arrays.contacts = workspace<Contact>(arrays.max_contacts);
     arrays.next_sides = workspace<int>(model.tree_count > FEW_TREES ? 2 * arrays.max_contacts : 0);
     if (options_.solver.mode == MODE_MUJOCO) {
+        if (queue_.device().info().backend != Backend::cpu)
+            arrays.dense_jacobian_quads = dense_jacobian_quads(model_.host(), arrays.max_contacts);
+        arrays.dense_jacobians = workspace<vec4>(arrays.dense_jacobian_quads);
         arrays.soft_contacts = workspace<SoftContact>(arrays.max_contacts);
         for (Ptr<int>* array : {&arrays.island_members, &arrays.island_ranks})
             *array = workspace<int>(model.nv + model.derived_count + arrays.max_contacts);

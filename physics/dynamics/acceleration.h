@@ -5,9 +5,6 @@
 
 #include "physics/dynamics/inertia.h"
 #include "physics/step/arena.h"
-#ifdef NEWTON
-#include "physics/newton/inertia_solve.h"
-#endif
 
 #define QACC_SMOOTH(k) ARENA(args.arena.qacc_smooth + (k))
 
@@ -22,11 +19,10 @@ FN void solve_qacc_smooth() {
 }
 
 #ifdef NEWTON
-// The mode `mujoco` leaves qacc_smooth in QACC, and adds the damping only when it integrates.
+// The mode `mujoco` needs only M itself here, and adds the damping when it integrates.
 STAGE void forward_acceleration(bool /*is_explicit*/) {
     FOR_EACH(i, 0, MODEL.entry_count) INERTIA(MODEL.entries.at[i].address) = inertia_entry(MODEL.entries.at[i], false);
     end_phase();
-    solve_inertia(false);
 }
 #else
 // qacc_smooth takes the inertia without implicit damping, so it needs a factorisation before the final one.

@@ -12,9 +12,12 @@
 #define RHS_AT(index) ARENA(args.arena.rhs + (index))
 #define SOLUTION_AT(index) ARENA(args.arena.solution + (index))
 
-// One array holds a lower bound on each pivot, until factoring replaces that by the pivot's inverse square root.
+// A lower bound on each pivot, until factoring replaces that by the pivot's inverse square root.
 #define LEAST_PIVOT_AT(index) ARENA(args.arena.diagonal + (index))
-#define INVERSE_ROOT_AT(index) ARENA(args.arena.diagonal + (index))
+
+// The rounding error of a pivot, relative to its diagonal entry. Each diagonal entry is raised by that much, which
+// keeps the factorisation stable however stiff the rows are. That changes the directions, and not the minimum.
+CONST float PIVOT_ROUNDING = 3e-7f;
 
 FN BlockColumn block_column(int j) {
     vec4 bits = load4(args.arena.block_columns + QUAD * j);

@@ -59,6 +59,40 @@ FN ContactHessian contact_hessian(int c) {
     return w;
 }
 
+// A matrix R for which R' R = W:  R = diag(diagonal) + column row'
+struct HessianRoot {
+    Spatial diagonal, column, row;
+};
+
+FN Spatial root_times(HessianRoot root, Spatial x) {
+    return add_scaled(times(root.diagonal, x), spatial_dot(root.row, x), root.column);
+}
+
+FN vec3 square_roots(vec3 v) { return vec3(sqrt(v.x), sqrt(v.y), sqrt(v.z)); }
+
+// Elementwise; and zero where both are.
+FN Spatial divided(Spatial a, Spatial b) {
+    vec3 angular = max(b.angular, vec3(TINY)), linear = max(b.linear, vec3(TINY));
+    return times(a, spatial(vec3(1.0f / angular.x, 1.0f / angular.y, 1.0f / angular.z),
+                            vec3(1.0f / linear.x, 1.0f / linear.y, 1.0f / linear.z)));
+}
+
+// For a pyramid, R is the Cholesky factor with the normal row last. For a contact that slides in an elliptic cone, R's
+// first row is the gradient of N - mu T, and the others project u across the direction of sliding.
+FN HessianRoot square_root(Cone cone, ContactHessian w) {
+    HessianRoot root = {spatial(square_roots(w.diagonal.angular), square_roots(w.diagonal.linear)), zero_spatial(),
+                        spatial(vec3(0.0f), unit_axis(0))};
+    if (cone.mu == 0.0f) {
+        root.column = divided(w.border, root.diagonal);
+        root.diagonal.linear.x = sqrt(max(w.diagonal.linear.x - spatial_dot(root.column, root.column), 0.0f));
+        return root;
+    }
+    root.row = scaled(1.0f / max(w.diagonal.linear.x, TINY), w.border);
+    root.column = scaled(-1.0f, divided(times(root.diagonal, root.row), times(cone.friction, cone.friction)));
+    root.column.linear.x = root.diagonal.linear.x;
+    return root;
+}
+
 struct ContactResponse {
     Spatial force;
     ContactHessian hessian;

@@ -12,10 +12,6 @@
 
 #define GRADIENT(k) ARENA(args.arena.gradient + (k))
 
-// The rounding error of a pivot, relative to its diagonal entry. Each diagonal entry is raised by that much, which
-// keeps the factorisation stable however stiff the rows are. That changes the directions, and not the minimum.
-CONST float PIVOT_ROUNDING = 3e-7f;
-
 struct HessianLayout {
     Envelope envelope;
     bool is_whole;  // whether it is all of H, and not its block diagonal
@@ -155,8 +151,8 @@ FN bool add_contact_products(HessianRow row, Spatial reaction, int first) {
     return goes_on;
 }
 
-// The contacts' terms are added in one of two ways, which sum in the same order. A lone warp has few rows, of which
-// a tree's root has most of the work, so it takes one contact at a time. Other teams give each row to a lane.
+// The contacts' terms are added in one of two ways. A lone warp has few rows, of which a tree's root has most of the
+// work, so it takes the contacts of one pair of bodies at a time. Other teams give each row to a lane.
 CONST bool ADDS_CONTACTS_IN_TURN = WARP > 1 && LANES == WARP;
 
 // How many entries of a contact's row are before a dof that is the first of a tree.
@@ -179,37 +175,65 @@ FN void add_contacts_to_row(HessianRow row) {
     }
 }
 
-// The lower triangle of a contact's J' W J is cut into square tiles of ROW_STRIDE, and a lane takes a row of a tile.
-FN void add_contact(int c, int width, ContactHessian curvature, bool is_whole) {
-    int tiles = (width + ROW_STRIDE - 1) / ROW_STRIDE;
-    FOR_EACH(item, 0, ROW_STRIDE * (tiles * (tiles + 1) >> 1)) {
+FN mat3 three_columns(PTR(vec4) all, int first) {
+    int at = first_coefficient() + first;
+    return mat3(vec3(all.at[at]), vec3(all.at[at + 1]), vec3(all.at[at + 2]));
+}
+
+// Adds the products of one contact's entry i with its ROW_STRIDE entries from j on.
+FN vec3 add_tile_row(vec3 sums, int c, int i, int j) {
+    vec3 force = vec3(COEFFICIENT(force_by_row, row_start(c) + i));
+    vec3 torque = MODEL.has_torques != 0 ? vec3(COEFFICIENT(torque_by_row, row_start(c) + i)) : vec3(0.0f);
+    Spatial reaction = hessian_times(contact_hessian(c), spatial(torque, force));
+    sums += reaction.linear * three_columns(args.workspace.force_by_row, row_start(c) + j);
+    if (MODEL.has_torques != 0)
+        sums += reaction.angular * three_columns(args.workspace.torque_by_row, row_start(c) + j);
+    return sums;
+}
+
+// Adds those sums to the entries of H that are in its lower triangle.
+FN void add_to_hessian(vec3 sums, int c, int i, int j, bool is_whole) {
+    HessianRow row = hessian_row(index_of(COEFFICIENT(force_by_row, row_start(c) + i)), is_whole);
+    int addresses[ROW_STRIDE];
+    float entries[ROW_STRIDE];
+    FOR_OWNED(n, ROW_STRIDE) {
+        int column = index_of(COEFFICIENT(force_by_row, row_start(c) + j + n));
+        addresses[n] = j + n <= i && column >= row.first_dof ? column_address(column) + QUAD * row.index : NONE;
+    }
+    FOR_OWNED(n, ROW_STRIDE) entries[n] = addresses[n] != NONE ? ARENA(addresses[n]) : 0.0f;
+    FOR_OWNED(n, ROW_STRIDE) {
+        if (addresses[n] != NONE) ARENA(addresses[n]) = entries[n] + sums[n];
+    }
+}
+
+// Adds J' W J of the contacts that the lanes in `group` hold, whose rows all have the same dofs. Its lower triangle is
+// cut into square tiles of ROW_STRIDE, and a lane takes a row of a tile.
+FN void add_contact_group(uint group, int own_contact, bool is_whole) {
+    int first = warp_read(own_contact, findLSB(group)), width = SOFT(first).width;
+    int tiles = (width + ROW_STRIDE - 1) / ROW_STRIDE, items = ROW_STRIDE * (tiles * (tiles + 1) >> 1);
+    NO_UNROLL FOR_ROUNDS(own_item, items) {
+        int item = min(own_item, items - 1);
         int tile = int(uint(item) / uint(ROW_STRIDE)), tile_row = int(sqrt(2.0f * float(tile) + 1.25f) - 0.5f);
         int i = ROW_STRIDE * (tile_row - tile) + item, j = ROW_STRIDE * (tile - (tile_row * (tile_row + 1) >> 1));
-        if (i >= width) continue;
-        vec4 force = COEFFICIENT(force_by_row, row_start(c) + i);
-        vec3 torque = MODEL.has_torques != 0 ? vec3(COEFFICIENT(torque_by_row, row_start(c) + i)) : vec3(0.0f);
-        Spatial reaction = hessian_times(curvature, spatial(torque, vec3(force)));
-        add_contact_products(hessian_row(index_of(force), is_whole), reaction, row_start(c) + j);
+        vec3 sums = vec3(0.0f);
+        NO_UNROLL for (uint left = group; left != 0u; left &= left - 1u) sums =
+            add_tile_row(sums, warp_read(own_contact, findLSB(left)), i, j);
+        if (own_item < items && i < width) add_to_hessian(sums, first, i, j, is_whole);
     }
     end_phase();
 }
 
-FN Spatial read_rows(Spatial rows, int from) {
-    return spatial(MODEL.has_torques != 0 ? warp_read3(rows.angular, from) : vec3(0.0f), warp_read3(rows.linear, from));
-}
-
-// The lanes load a contact each, so that they wait for memory once.
+// Each lane holds a contact, and those between the same bodies are added together.
 FN void add_contacts_in_turn(Island island, bool is_whole) {
     int contacts = contact_count(island);
     FOR_ROUNDS(i, contacts) {
-        int c = MEMBER(island.end_of_coordinates + min(i, contacts - 1)), width = SOFT(c).width;
-        ContactHessian own = contact_hessian(c);
-        NO_UNROLL for (uint waiting = warp_ballot(i < contacts && !is_zero(own)); waiting != 0u;
-                       waiting &= waiting - 1u) {
-            int from = findLSB(waiting);
-            ContactHessian curvature = {read_rows(own.diagonal, from), read_rows(own.border, from),
-                                        warp_read(own.coupling, from)};
-            add_contact(warp_read(c, from), warp_read(width, from), curvature, is_whole);
+        int c = MEMBER(island.end_of_coordinates + min(i, contacts - 1));
+        int a = CONTACT(c).last_dof_a, b = CONTACT(c).last_dof_b;
+        NO_UNROLL for (uint waiting = warp_ballot(i < contacts && !is_zero(contact_hessian(c))); waiting != 0u;) {
+            int first_a = warp_read(a, findLSB(waiting)), first_b = warp_read(b, findLSB(waiting));
+            uint group = waiting & warp_ballot(a == first_a && b == first_b);
+            add_contact_group(group, c, is_whole);
+            waiting &= ~group;
         }
     }
 }
@@ -234,7 +258,7 @@ FN void fill_hessian(Island island, HessianLayout hessian) {
         int k = MEMBER(m), index = index_of_dof(k), diagonal = column_address(k) + QUAD * index;
         float rounding = PIVOT_ROUNDING * ARENA(diagonal);
         ARENA(diagonal) += rounding;
-        LEAST_PIVOT_AT(index) = max(1.0f / INVERSE_PIVOT(k), rounding);  // H >= M, so no pivot of H is less than M's
+        LEAST_PIVOT_AT(index) = max(rounding, SMALLEST_PIVOT);
     }
     end_phase();
 }

@@ -6,8 +6,6 @@
 #include "physics/newton/cholesky.h"
 #include "physics/step/arena.h"
 
-#define INVERSE_PIVOT(k) ARENA(args.arena.inverse_pivots + (k))
-
 FN void lay_out_inertia() {
     clear_system(MODEL.inertia_envelope);
     FOR_EACH(j, 0, MODEL.inertia_envelope.blocks) store_block_column(j, MODEL.inertia_columns.at[j]);
@@ -46,10 +44,7 @@ STAGE void solve_inertia(bool damped) {
     if (damped && (has_coupled_damping() || MODEL.implicit_bias != 0)) add_coupled_damping();
 
     solve_system(MODEL.inertia_envelope, false);
-    FOR_EACH(k, 0, MODEL.nv) {
-        QACC(k) = SOLUTION_AT(index_of_dof(k));
-        INVERSE_PIVOT(k) = INVERSE_ROOT_AT(index_of_dof(k)) * INVERSE_ROOT_AT(index_of_dof(k));
-    }
+    FOR_EACH(k, 0, MODEL.nv) QACC(k) = SOLUTION_AT(index_of_dof(k));
     end_phase();
 }
 

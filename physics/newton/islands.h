@@ -209,4 +209,11 @@ FN int find_islands(int contacts) {
     return islands;
 }
 
+FN bool has_tree_without_rows(int islands) {
+    if (MODEL.tree_count == 1) return islands == 0;
+    bool is_free = false;
+    FOR_EACH(t, 0, MODEL.tree_count) is_free = is_free || label_of(t) == NONE;
+    return end_phase_any(is_free);
+}
+
 #endif

@@ -18,6 +18,20 @@ struct LinePoint {
     float row_cost, slope, curvature;
 };
 
+// For a coordinate with its elements of J p, M p and M qacc - qfrc_smooth. The last two are zero unless it is a dof.
+FN void add_coordinate_part(REF(LinePoint) point, ScalarResponse response, float rate, float inertial, float imbalance,
+                            float alpha) {
+    point.row_cost += response.cost;
+    point.slope += rate * (imbalance + alpha * inertial - sum_of(response.forces));
+    point.curvature += rate * (inertial + response.curvature * rate);
+}
+
+FN void add_contact_part(REF(LinePoint) point, ContactResponse response, Spatial rate) {
+    point.row_cost += response.cost;
+    point.slope -= spatial_dot(rate, response.force);
+    point.curvature += spatial_dot(rate, hessian_times(response.hessian, rate));
+}
+
 // Stores the rows' forces and curvatures at qacc + alpha p. It is part of a phase.
 FN LinePoint try_step(Island island, float alpha) {
     LinePoint point = {0.0f, 0.0f, 0.0f};
@@ -27,9 +41,7 @@ FN LinePoint try_step(Island island, float alpha) {
         ScalarResponse response = scalar_response(load_scalar_rows(i), alpha * rate);
         store_scalar_forces(i, response.forces, response.curvature);
         float inertial = is_dof(i) ? INERTIA_SEARCH(i) : 0.0f, imbalance = is_dof(i) ? IMBALANCE(i) : 0.0f;
-        point.row_cost += response.cost;
-        point.slope += rate * (imbalance + alpha * inertial - sum_of(response.forces));
-        point.curvature += rate * (inertial + response.curvature * rate);
+        add_coordinate_part(point, response, rate, inertial, imbalance, alpha);
     }
     FOR_EACH(m, island.end_of_coordinates, island.end) {
         int c = MEMBER(m);
@@ -37,9 +49,7 @@ FN LinePoint try_step(Island island, float alpha) {
         ContactResponse response = contact_response(cone_of(c), add_scaled(SOFT_ROWS(c, residual), alpha, rate));
         STORE_SOFT_ROWS(c, force, response.force);
         store_contact_hessian(c, response.hessian);
-        point.row_cost += response.cost;
-        point.slope -= spatial_dot(rate, response.force);
-        point.curvature += spatial_dot(rate, hessian_times(response.hessian, rate));
+        add_contact_part(point, response, rate);
     }
     return point;
 }
@@ -49,22 +59,44 @@ struct LineMinimum {
     bool is_found;  // false if rounding hides the slope, or if p leads uphill
 };
 
-// `first_slope` is that at zero. The search also ends once the decrease that is left along the line is `negligible`.
-// The step that it returns is the last that it tried.
-FN LineMinimum search_line(Island island, float first_slope, float negligible) {
-    float low = 0.0f, high = UNBOUNDED, alpha = 1.0f;
-    NO_UNROLL for (int attempt = first_slope < 0.0f ? 0 : MAX_LINE_STEPS;; ++attempt) {
-        LineMinimum result = {attempt < MAX_LINE_STEPS ? alpha : low, attempt < MAX_LINE_STEPS};
-        LinePoint point = try_step(island, result.alpha);
-        float slope = end_phase_sum(point.slope), curvature = team_sum(point.curvature);
-        bool is_level = !(abs(slope) > -LINE_TOLERANCE * first_slope) || slope * slope < negligible * curvature;
-        if (is_level || !result.is_found) return result;
+struct LineSearch {
+    float first_slope;  // at zero
+    float negligible;   // a decrease
+    float low, high, alpha;
+    int attempt;
+};
 
-        low = slope < 0.0f ? alpha : low;
-        high = slope < 0.0f ? high : alpha;
-        // Steps that cross nearly all of the bracket would go back and forth, and hardly narrow it.
-        float step = -slope / max(curvature, TINY);
-        alpha = abs(step) < 0.9f * (high - low) ? alpha + step : 0.5f * (low + min(high, 4.0f * alpha));
+FN LineSearch begin_line_search(float first_slope, float negligible) {
+    LineSearch search = {first_slope, negligible, 0.0f, UNBOUNDED, 1.0f, first_slope < 0.0f ? 0 : MAX_LINE_STEPS};
+    return search;
+}
+
+// The step to try next. The search's result is the last one that it tried.
+FN LineMinimum trial_of(LineSearch s) {
+    LineMinimum trial = {s.attempt < MAX_LINE_STEPS ? s.alpha : s.low, s.attempt < MAX_LINE_STEPS};
+    return trial;
+}
+
+// Takes the derivatives at the trial. The search ends once the slope is level, or the decrease that is left negligible.
+FN bool ends_search(REF(LineSearch) s, float slope, float curvature) {
+    bool is_level = !(abs(slope) > -LINE_TOLERANCE * s.first_slope) || slope * slope < s.negligible * curvature;
+    if (is_level || s.attempt >= MAX_LINE_STEPS) return true;
+
+    s.low = slope < 0.0f ? s.alpha : s.low;
+    s.high = slope < 0.0f ? s.high : s.alpha;
+    // Steps that cross nearly all of the bracket would go back and forth, and hardly narrow it.
+    float step = -slope / max(curvature, TINY);
+    s.alpha = abs(step) < 0.9f * (s.high - s.low) ? s.alpha + step : 0.5f * (s.low + min(s.high, 4.0f * s.alpha));
+    ++s.attempt;
+    return false;
+}
+
+FN LineMinimum search_line(Island island, float first_slope, float negligible) {
+    NO_UNROLL for (LineSearch search = begin_line_search(first_slope, negligible);;) {
+        LineMinimum trial = trial_of(search);
+        LinePoint point = try_step(island, trial.alpha);
+        float slope = end_phase_sum(point.slope), curvature = team_sum(point.curvature);
+        if (ends_search(search, slope, curvature)) return trial;
     }
 }
 

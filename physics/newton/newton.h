@@ -7,14 +7,12 @@
 // along it (line_search.h). Each step is added to the residuals and to M a, which are never computed afresh. So in
 // float32 the gradient keeps falling, where the cancellation in J a - aref would stop it.
 //
-// The Hessian is at least M, so the cost is within g' M^-1 g / 2 of its minimum. That bound is estimated from M's
-// pivots. An island has converged when the estimate, or the decrease that the last direction promised, is under the
-// model's tolerance times the trace of the island's M, or is lost in rounding.
+// convergence.h has the start and the tests for stopping. On a GPU, a small world takes dense_newton.h instead.
 #ifndef TRINE_PHYSICS_NEWTON_NEWTON_H
 #define TRINE_PHYSICS_NEWTON_NEWTON_H
 
-#include "physics/dynamics/acceleration.h"
-#include "physics/dynamics/integrate.h"
+#include "physics/newton/convergence.h"
+#include "physics/newton/dense_newton.h"
 #include "physics/newton/direction.h"
 #include "physics/newton/islands.h"
 #include "physics/newton/line_search.h"
@@ -22,40 +20,34 @@
 #include "physics/newton/soft_contacts.h"
 #include "physics/step/arena.h"
 
-// The least decrease that float32 can tell, as a fraction of the accelerations' squared norm in M.
-CONST float COST_ROUNDING = 1e-13f;
-CONST float STALL_MARGIN = 1e4f;  // large forces that cancel may raise that least decrease by this factor
+#define INVERSE_INERTIA(k) ARENA(args.arena.inverse_inertias + (k))
 
-// The island's cost at qacc = p, for the direction p that multiply_search took. The residuals must still be those of
-// qacc = 0.
-FN float cost_at_search(Island island) {
-    float cost = try_step(island, 1.0f).row_cost;
+// The island's cost at qacc = alpha p, less a constant. The residuals must still be those of qacc = 0.
+FN float cost_along_search(Island island, float alpha) {
+    float cost = try_step(island, alpha).row_cost;
     FOR_EACH(m, island.first, island.end_of_dofs) {
         int k = MEMBER(m);
-        cost += 0.5f * (SEARCH(k) - QACC_SMOOTH(k)) * (INERTIA_SEARCH(k) - QFRC_SMOOTH(k));
+        cost += alpha * SEARCH(k) * (0.5f * alpha * INERTIA_SEARCH(k) - QFRC_SMOOTH(k));
     }
     return end_phase_sum(cost);
 }
 
-// Takes, as the search direction, the cheaper of qacc_smooth and the last step's qacc. The warm start mostly wins,
-// so it is tried second, and qacc_smooth is tried again only if it loses.
-FN void choose_start(Island island) {
-    float smooth_cost = 0.0f;
-    NO_UNROLL for (int attempt = MODEL.constraints.warmstart != 0 ? 0 : 2;; ++attempt) {
-        FOR_EACH(m, island.first, island.end_of_dofs) {
-            int k = MEMBER(m);
-            SEARCH(k) = attempt == 1 ? QACC_WARMSTART(k) : QACC_SMOOTH(k);
+// Sets the search direction p, and returns the alpha for which the start is alpha p.
+FN float choose_start(Island island) {
+    float cold_cost = 0.0f;
+    NO_UNROLL for (int start = first_start();; ++start) {
+        if (start_has_new_direction(start)) {
+            FOR_EACH(m, island.first, island.end_of_dofs) SEARCH(MEMBER(m)) = start_direction(start, MEMBER(m));
+            end_phase();
+            multiply_search(island, starts_along_qacc_smooth(start));
         }
-        end_phase();
-        multiply_search(island, attempt != 1);
-        float cost = cost_at_search(island);
-        if (attempt == 2 || (attempt == 1 && cost <= smooth_cost)) break;
-        smooth_cost = cost;
+        float cost = cost_along_search(island, start_alpha(start));
+        if (takes_start(start, cost, cold_cost)) return start_alpha(start);
+        cold_cost = cost;
     }
 }
 
-// Adds alpha p to qacc, where try_step has found the forces. Returns the rounding error of the contacts' cost: the
-// normal force of a contact that slides fast is a small difference of large residuals.
+// Adds alpha p to qacc, where try_step has found the forces. Returns the rounding error of the contacts' cost.
 FN float move_along_search(Island island, float alpha) {
     float rounding = 0.0f;
     FOR_EACH(m, island.first, island.end_of_coordinates) {
@@ -68,7 +60,7 @@ FN float move_along_search(Island island, float alpha) {
     FOR_EACH(m, island.end_of_coordinates, island.end) {
         int c = MEMBER(m);
         Spatial residual = add_scaled(SOFT_ROWS(c, residual), alpha, SOFT_ROWS(c, rate));
-        rounding += COST_ROUNDING * SOFT(c).diagonal[0].x * residual.linear.x * residual.linear.x;
+        rounding += contact_cost_rounding(SOFT(c).diagonal[0].x, residual);
         STORE_SOFT_ROWS(c, residual, residual);
     }
     return end_phase_sum(rounding);
@@ -81,48 +73,42 @@ FN float find_gradient(Island island) {
         int k = MEMBER(m);
         float gradient = IMBALANCE(k) - constraint_force(k);
         GRADIENT(k) = gradient;
-        estimate += 0.5f * INVERSE_PIVOT(k) * gradient * gradient;
+        estimate += 0.5f * INVERSE_INERTIA(k) * gradient * gradient;
     }
     return end_phase_sum(estimate);
 }
 
-// Puts the island at qacc = 0, and returns the decrease in cost below which it has converged. SEARCH must hold the
-// start.
-FN float begin_island(Island island) {
+// Puts the island at qacc = 0, and returns the decrease in cost below which it has converged. The start is alpha p.
+FN float begin_island(Island island, float alpha) {
     float least_decrease = 0.0f;
     FOR_EACH(m, island.first, island.end_of_dofs) {
         int k = MEMBER(m);
-        QACC(k) = 0.0f;
+        DofStart dof = start_dof(k, alpha * SEARCH(k) * INERTIA_SEARCH(k));
+        QACC(k) = dof.qacc;
         IMBALANCE(k) = -QFRC_SMOOTH(k);
-        least_decrease += FIELD(tolerance, 0) * INERTIA(MODEL.dofs.at[k].column) +
-                          COST_ROUNDING * (SEARCH(k) * INERTIA_SEARCH(k) + QACC_SMOOTH(k) * QFRC_SMOOTH(k));
+        INVERSE_INERTIA(k) = dof.inverse_inertia;
+        least_decrease += dof.least_decrease;
     }
     return end_phase_sum(least_decrease);
 }
 
 // Returns false if it gave up: if it found no way down, met a NaN, or had to solve inexactly and ran out of iterations.
 STAGE bool solve_island(Island island) {
-    choose_start(island);
-    float least_decrease = begin_island(island), decrease = UNBOUNDED;
-    LineMinimum step = {1.0f, true};
+    LineMinimum step = {choose_start(island), true};
+    Convergence c = {begin_island(island, step.alpha), UNBOUNDED, 0.0f, 0.0f};
     HessianLayout hessian = {{0, 0, 0, 0}, true};
     NO_UNROLL for (int iteration = 0;; ++iteration) {
-        float rounding = move_along_search(island, step.alpha), negligible = least_decrease + rounding;
-        if (!is_smaller(rounding, UNBOUNDED)) return false;
-        if (!(decrease > (step.is_found ? negligible : STALL_MARGIN * negligible))) return true;
-        if (step.alpha == 0.0f) return false;
-        float estimate = find_gradient(island);
-        if (!is_smaller(estimate, UNBOUNDED)) return false;
-        if (!(estimate > negligible)) return true;
+        c.rounding = move_along_search(island, step.alpha);
+        if (judge_step(c, step, iteration) != GOES_ON) return judge_step(c, step, iteration) == HAS_CONVERGED;
+        c.estimate = find_gradient(island);
+        if (judge_gradient(c) != GOES_ON) return judge_gradient(c) == HAS_CONVERGED;
         if (iteration >= MODEL.constraints.iterations) return hessian.is_whole;
 
         if (iteration == 0) hessian = lay_out_hessian(island);
         float slope = find_direction(island, hessian, iteration);
         multiply_search(island, false);
-        step = search_line(island, slope, LINE_TOLERANCE * least_decrease + rounding);
-        // Newton's method predicts this for a full step, so that a short step is not taken for convergence.
-        decrease = slope < 0.0f ? -0.5f * slope * max(step.alpha, 1.0f) : estimate;
-        least_decrease = max(least_decrease, COST_ROUNDING * decrease);
+        step = search_line(island, slope, negligible_along_line(c));
+        note_step(c, slope, step);
     }
 }
 
@@ -134,19 +120,29 @@ FN void make_soft_constraints(int contacts) {
     }
     FOR_EACH(c, 0, contacts) make_soft_contact(c);
     FOR_EACH(k, 0, whole_quads(MODEL.nv)) SEARCH(k) = 0.0f;  // products with M and J read beyond an island
-    FOR_EACH(k, 0, MODEL.nv) QACC_SMOOTH(k) = QACC(k);
     end_phase();
     sort_contact_lists();
-    make_contact_jacobians(contacts);
+    if (!solves_densely(contacts)) make_contact_jacobians(contacts);
 }
 
-// From the unconstrained acceleration in QACC, finds QACC and each row's force. Returns false if some island's solver
-// gave up.
+// Sets QACC and qacc_smooth to the unconstrained acceleration, if anything reads that.
+FN void find_smooth_acceleration(int islands) {
+    if (!has_tree_without_rows(islands) && !starts_as_mujoco() && args.outputs.snapshot == 0) return;
+    solve_inertia(false);
+    FOR_EACH(k, 0, MODEL.nv) QACC_SMOOTH(k) = QACC(k);
+    end_phase();
+}
+
+// Finds QACC and each row's force. Returns false if some island's solver gave up.
 FN bool solve_newton(int contacts) {
     make_soft_constraints(contacts);
     int islands = find_islands(contacts);
+    find_smooth_acceleration(islands);
     bool converged = true;
-    FOR_RANGE(i, 0, islands) converged = solve_island(island_at(i)) && converged;
+    FOR_RANGE(i, 0, islands) {
+        bool is_solved = solves_densely(contacts) ? solve_dense_island(island_at(i)) : solve_island(island_at(i));
+        converged = converged && is_solved;
+    }
     if (MODEL.constraints.noslip_iterations > 0) solve_noslip(islands);
     return converged;
 }

@@ -31,6 +31,7 @@ struct RegisterRow {
     EightEntries from_0, from_8, from_16, from_24;
     float rhs;
     float diagonal;  // the least pivot until the row's step, and then the pivot's inverse square root
+    float addend;    // to the entry on the diagonal, whose register is not known
 };
 
 // Copies row i's entries in its diagonal block to column i.
@@ -74,7 +75,8 @@ FN RegisterRow load_register_row(int blocks) {
                        load_eight_entries(i, own, blocks, 4),
                        load_eight_entries(i, own, blocks, 6),
                        RHS_AT(i),
-                       LEAST_PIVOT_AT(i)};
+                       LEAST_PIVOT_AT(i),
+                       0.0f};
     end_phase();
     return row;
 }
@@ -90,7 +92,7 @@ FN EightEntries shift_and_subtract(EightEntries a, float next, float s, int at) 
 // that one barrier serves a step. What they read beyond its end reaches only entries that are never used.
 FN void eliminate_column(int k, int width, REF(RegisterRow) row) {
     int column = (k & 1) == 0 ? args.arena.rhs : args.arena.solution;
-    float inverse_root = inversesqrt(warp_read(max(row.from_0.first.x, row.diagonal), k));
+    float inverse_root = inversesqrt(warp_read(max(row.from_0.first.x + row.addend, row.diagonal), k));
     float s = lane() == k ? 0.0f : inverse_root * row.from_0.first.x;
     if (lane() < k) ARENA(column + k - 1 - lane()) = s;
     if (lane() == k) row.diagonal = inverse_root;
@@ -108,18 +110,19 @@ FN void eliminate_eight_columns(int width, int rows, REF(RegisterRow) row) {
     NO_UNROLL for (int k = min(rows, width) - 1; k >= width - 8; k -= ROLLED(1)) eliminate_column(k, width, row);
 }
 
-// Sets the solution and INVERSE_ROOT_AT of the first `blocks` blocks, once any others have been eliminated.
-FN void solve_in_registers(int blocks) {
-    int rows = QUAD * blocks;
-    RegisterRow row = load_register_row(blocks);
+// Returns this lane's unknown.
+FN float solve_rows(int rows, RegisterRow row) {
     eliminate_eight_columns(32, rows, row);
     eliminate_eight_columns(24, rows, row);
     eliminate_eight_columns(16, rows, row);
     eliminate_eight_columns(8, rows, row);
-    if (lane() < rows) {
-        SOLUTION_AT(lane()) = row.diagonal * row.diagonal * row.rhs;
-        INVERSE_ROOT_AT(lane()) = row.diagonal;
-    }
+    return row.diagonal * row.diagonal * row.rhs;
+}
+
+// Sets the solution of the first `blocks` blocks, once any others have been eliminated.
+FN void solve_in_registers(int blocks) {
+    float x = solve_rows(QUAD * blocks, load_register_row(blocks));
+    if (lane() < QUAD * blocks) SOLUTION_AT(lane()) = x;
     end_phase();
 }
 

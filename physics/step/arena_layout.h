@@ -38,7 +38,6 @@ struct ArenaLayout {
     int motor_velocities;     // [controller]: of its transmission
     int inverse_factor;       // [inertia entry]: the inverse Cholesky factor G^-1 of the inertia
     int inertia;              // [inertia entry]: M without damping, in the mode `mujoco`
-    int inverse_pivots;       // [dof]: the reciprocals of the pivots of that M
     int lower, upper;         // [inertia entry]: the LU factors of the `implicit` integrator
 
     // For RK4: the state at the step's start, the weighted sums of the stages' rates, and the velocity that takes
@@ -70,6 +69,7 @@ struct ArenaLayout {
     int tree_islands;           // [tree]: its island, or NONE
     int island_starts;          // [3 tree + 1]: where each island's dofs, derived coordinates and contacts start
     int coordinate_curvatures;  // [coordinate]: the second derivative of its rows' cost
+    int inverse_inertias;       // [dof]: an estimate of the diagonal of M^-1
     int imbalance;              // [dof]: M qacc - qfrc_smooth
     int gradient;               // [dof]
     int search;                 // [coordinate]: the search direction p, and then J p of the derived coordinates
@@ -81,7 +81,7 @@ struct ArenaLayout {
     int column_addresses;  // [dof]: where its column lies there
     int block_columns;     // [block, 4]: BlockColumn
     int blocks;            // the matrix's envelope
-    int diagonal;          // [index]: LEAST_PIVOT_AT, and then INVERSE_ROOT_AT
+    int diagonal;          // [index]: LEAST_PIVOT_AT
     int rhs, solution;     // [index]
 
     int size;  // of the whole arena

@@ -48,10 +48,18 @@ struct Workspace {
     PTR(SoftContact) soft_contacts;  // [max_contacts]
     PTR(int) island_members;         // [coordinate + max_contacts]
     PTR(int) island_ranks;           // the same
+    PTR(vec4) dense_jacobians;       // [dense_jacobian_quads]: see newton/dense_matrices.h
 
     int max_neighbours, max_candidates, max_contacts;
     int max_width;  // the most dofs that can move one contact, rounded up to ROW_STRIDE
+    int dense_jacobian_quads, unused;
 };
+
+// The most coordinates, and contacts, for which a GPU keeps dense matrices; and the rows that precede M in the arena.
+CONST int DENSE_SIZE = 32, DENSE_SHARED_ROWS = 3;
+
+// Whole groups of eight columns, and an odd number of quads, so that the lanes' rows start in different banks.
+HOST_FN int dense_stride(int dofs) { return ((dofs + 7) & -8) + QUAD; }
 
 CONST int NOISE_PERIOD = 25;  // steps between draws of the control noise
 

@@ -15,7 +15,7 @@
 //     step_newton_spread   as step_spread, on one team
 //
 // GPU compilers inline every call, and the instruction cache limits the step's speed. So each stage is called from
-// one place, and a step that needs the dynamics more than once loops over `forward` (passes.h).
+// one place, and a step that needs the dynamics more than once loops over them (passes.h).
 #ifndef TRINE_PHYSICS_STEP_STEP_H
 #define TRINE_PHYSICS_STEP_STEP_H
 
@@ -40,8 +40,8 @@
 #include "physics/newton/implicit_damping.h"
 #endif
 
-// Computes qacc and the constraint forces from the state, as mj_forward does.
-FN void forward(REF(Pass) pass, REF(WorldStatus) status) {
+// The first part of mj_forward: the stages from the positions to collision.
+FN void find_contacts(REF(Pass) pass, REF(WorldStatus) status) {
     forward_position(true);
     forward_velocity();
     if (!needs_dynamics(pass) || is_launch_done()) return;
@@ -50,7 +50,11 @@ FN void forward(REF(Pass) pass, REF(WorldStatus) status) {
         pass.contacts = forward_collision(pass.step, writes_outputs(pass) && args.outputs.sensors != 0, status);
         pass.scheme = choose_scheme(pass);
     }
-    if (is_launch_done()) return;
+}
+
+// The rest of it, which computes qacc and the constraint forces.
+FN void find_accelerations(Pass pass, REF(WorldStatus) status) {
+    if (!needs_dynamics(pass) || is_launch_done()) return;
 
     bool is_explicit = is_explicit_pass(pass);
     forward_actuation(pass.contacts);
@@ -78,11 +82,14 @@ STAGE void integrate(Pass pass, REF(WorldStatus) status) {
     if (!advance_state(velocities, is_last_pass(pass))) status.diverged_at = pass.step + 1;
 }
 
-// An idle world only joins in the wait after the solver (see run).
+// An idle world only joins in the waits (see run).
 FN void take_step(int step, bool is_idle, REF(WorldStatus) status) {
     NO_UNROLL for (Pass pass = first_pass(step);; ++pass.index) {
-        if (!is_idle) forward(pass, status);
-        if (MUJOCO_MODE && pass.index == 0) block_sync();
+        bool waits = MUJOCO_MODE && pass.index == 0;
+        if (!is_idle) find_contacts(pass, status);
+        if (waits) block_sync();
+        if (!is_idle) find_accelerations(pass, status);
+        if (waits) block_sync();
         if (is_idle || is_launch_done()) break;
         if (writes_outputs(pass)) write_outputs(step, pass.contacts);  // sensors, poses and costs
         if (integrates(pass)) integrate(pass, status);
@@ -114,8 +121,8 @@ FN bool begin_world(REF(WorldStatus) status) {
 }
 
 // The kernel's entry point. A step's code is longer than a GPU's instruction cache, so the worlds of a block wait for
-// each other at each step, and then fetch the same instructions together. Newton's iteration count varies between
-// worlds, so they wait again after the solver. Idle worlds must join in both waits.
+// each other at each step, and then fetch the same instructions together. Collision and Newton's method take
+// longer in some worlds, so they wait again after each of those. Idle worlds must join in every wait.
 FN void run() {
     WorldStatus status = {0, 0, 0, 0, 0};
     bool is_running = begin_world(status);

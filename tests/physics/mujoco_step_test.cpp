@@ -219,6 +219,39 @@ TEST_P(MujocoStep, NoslipHoldsAPlanarBall) {
         <keyframe><key qvel="1 0 0"/></keyframe>)");
 }
 
+// Eight coordinates fit in any GPU's warp, and so get dense matrices.
+TEST_P(MujocoStep, ASmallWorldHasEveryKindOfRow) {
+    for (const char* cone : {R"(cone="pyramidal")", R"(cone="elliptic")", R"(cone="elliptic" impratio="100")"}) {
+        for (const int condim : {1, 3, 4, 6}) {
+            expect_same_steps(cone, "",
+                              fmt::format(R"(<default><geom friction=".6 .02 .01" condim="{}"/></default>
+                <worldbody><geom type="plane" size="0 0 1" euler="10 15 0"/>
+                  <body pos="0 0 .06" euler="5 10 20"><freejoint/><geom type="box" size=".06 .04 .03"/>
+                    <body pos=".08 0 0"><joint name="tail" axis="0 1 0" range="-30 10" frictionloss=".01"/>
+                      <geom type="capsule" size=".015" fromto="0 0 0 .1 0 0"/></body></body></worldbody>
+                <tendon><fixed range="-.1 1" frictionloss=".01"><joint joint="tail" coef=".5"/></fixed></tendon>
+                <actuator><motor joint="tail" gear=".3"/></actuator>
+                <keyframe><key qvel=".5 .2 0 1 2 9 0"/></keyframe>)",
+                                          condim));
+        }
+    }
+}
+
+TEST_P(MujocoStep, AWildWarmStartChangesNoAnswer) {
+    const Model model = load_xml(R"(<mujoco><worldbody><geom type="plane" size="0 0 1"/>
+        <body pos="0 0 .049" euler="1 0 0"><freejoint/><geom type="box" size=".05 .05 .05"/></body></worldbody></mujoco>)");
+    const std::array starts{0.0f, 3.0f, -1e4f, 1e9f, 1e30f, NAN};
+    Worlds worlds(model, *queue, {.count = int(starts.size())});
+    std::vector<float> warm_starts;
+    for (const float start : starts) warm_starts.insert(warm_starts.end(), 6, start);
+    worlds.set_state(warm_starts, state_warmstart, {}, Location::host);
+    worlds.step();
+    const Eigen::MatrixXd qvel = to_vector(worlds.read(Field::qvel)).reshaped(6, starts.size());
+    for (int w = 1; w < worlds.count(); ++w)
+        EXPECT_LE((qvel.col(w) - qvel.col(0)).norm(), step_tolerance * qvel.col(0).norm()) << starts.at(w);
+    EXPECT_GT(qvel(2, 0), 0);
+}
+
 TEST_P(MujocoStep, AWorldOnAWideTeamStepsAlike) {
     expect_same_steps(R"(cone="elliptic" integrator="implicitfast")", "", tumblers(R"(condim="6")"), {.spread = true});
 }
