@@ -1,6 +1,8 @@
 // Compiles the formula of a cost's term. docs/costs.md has the language.
 #pragma once
 
+#include <functional>
+
 #include "physics/control/program.h"
 #include "trine/cost.h"
 
